@@ -1,0 +1,1 @@
+"""The headless core: everything from a prompt to a verdict."""

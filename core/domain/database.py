@@ -1,0 +1,62 @@
+"""Where the data is, what it looks like, and what a query may cost."""
+
+from sqljury.core.domain.record import Record
+
+
+class Limits(Record, frozen=True):
+    seconds: float = 30.0
+    rows: int = 1_000_000
+    memory_mb: int = 4096
+
+
+class Source(Record, frozen=True):
+    # An absolute path (DuckDB, SQLite, a .sql script, a folder of CSV or Parquet) or a URL with no password.
+    location: str
+    clock: str | None = None  # ISO 8601; what now() returns, read in `timezone` if it has no offset
+    timezone: str = "UTC"
+    limits: Limits = Limits()
+    encoding: str | None = None  # of a script or of CSV files
+    transpile_from: str | None = None  # the dialect of the queries, when the user asked for a local copy
+    password_env: str | None = None  # only ever set from the command line or the user's config
+    read_only_role: bool = False  # the user's word that the URL's role cannot write
+
+    @property
+    def is_url(self) -> bool:
+        return "://" in self.location
+
+
+class ColumnInfo(Record, frozen=True):
+    name: str
+    type: str
+    not_null: bool = False
+    comment: str = ""
+
+
+class ForeignKey(Record, frozen=True):
+    columns: tuple[str, ...]
+    table: str
+    references: tuple[str, ...]
+
+
+class TableInfo(Record, frozen=True):
+    name: str
+    columns: tuple[ColumnInfo, ...]
+    namespace: str = ""  # empty for the default schema
+    primary_key: tuple[str, ...] = ()
+    unique: tuple[tuple[str, ...], ...] = ()
+    foreign_keys: tuple[ForeignKey, ...] = ()
+    comment: str = ""
+    is_view: bool = False
+
+
+class Schema(Record, frozen=True):
+    dialect: str  # sqlglot's name for the dialect that queries are written in
+    tables: tuple[TableInfo, ...] = ()
+
+
+class Database(Record, frozen=True):
+    """A source as it was when a run began."""
+
+    source: Source
+    schema: Schema
+    fingerprint: str

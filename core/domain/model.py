@@ -1,0 +1,93 @@
+"""A model under test, what it is sent, and what it returns."""
+
+from enum import StrEnum
+from typing import Any
+
+from sqljury.core.domain.record import Record
+
+
+class ModelKind(StrEnum):
+    LITELLM = "litellm"
+    PYTHON = "python"  # the user's function
+    HTTP = "http"  # the user's endpoint
+    CORTEX = "cortex"  # a Snowflake Cortex agent
+    SCRIPTED = "scripted"  # replies read from a file, for the demo
+    PREDICTIONS = "predictions"  # answers made elsewhere; never called
+
+
+class Profile(Record, frozen=True):
+    """A model's settings. It names the key's variable and never holds the key."""
+
+    name: str
+    model: str  # a litellm model, `module:function`, a URL or a file, by kind
+    kind: ModelKind = ModelKind.LITELLM
+    api_base: str | None = None
+    key_env: str | None = None
+    sampling: dict[str, Any] = {}
+    concurrency: int = 4
+    timeout: float = 120.0
+    input_price: float | None = None  # US dollars for a million tokens
+    output_price: float | None = None
+    repeat_of: str | None = None  # with --repeats, the name of the profile that this one runs again
+
+
+class Request(Record, frozen=True):
+    messages: tuple[dict[str, Any], ...]  # in OpenAI's chat format
+    tools: tuple[dict[str, Any], ...] = ()
+    tool_choice: str | None = None
+    # For functions, endpoints and scripts, which may want the question rather than the prompt.
+    case: str = ""
+    question: str = ""
+    database: str = ""
+    dialect: str = ""
+
+
+class FaultKind(StrEnum):
+    CONNECTION = "connection"
+    TIMEOUT = "timeout"
+    CREDENTIALS = "credentials"
+    NO_SUCH_MODEL = "no_such_model"
+    RATE_LIMIT = "rate_limit"
+    QUOTA = "quota"
+    REJECTED = "rejected"  # the server refused this request (HTTP 400 and the like)
+    SERVER = "server"
+    MALFORMED = "malformed"  # the answer was not the protocol's
+
+
+class Fault(Record, frozen=True):
+    """Why no reply came. The message is free of keys."""
+
+    kind: FaultKind
+    message: str
+    status: int | None = None
+
+
+class ToolCall(Record, frozen=True):
+    id: str
+    name: str
+    arguments: str  # JSON text as the model wrote it, which may not parse
+
+
+class Usage(Record, frozen=True):
+    """None means unknown, which is not zero."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None
+    seconds: float | None = None
+
+
+class Reply(Record, frozen=True):
+    text: str = ""
+    reasoning: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    truncated: bool = False
+    fault: Fault | None = None
+    usage: Usage = Usage()
+    sent: dict[str, Any] = {}  # the model name and sampling settings that really went out
+    tries: int = 1
+
+
+class Exchange(Record, frozen=True):
+    request: Request
+    reply: Reply

@@ -1,0 +1,27 @@
+"""How an answer ended."""
+
+from enum import StrEnum
+
+
+class Outcome(StrEnum):
+    PASS = "pass"
+    WRONG_RESULT = "wrong_result"
+    SQL_ERROR = "sql_error"
+    TIMEOUT = "timeout"
+    TOO_MANY_ROWS = "too_many_rows"
+    OUT_OF_MEMORY = "out_of_memory"
+    NO_SQL = "no_sql"
+    TRUNCATED = "truncated"
+    BAD_REPLY = "bad_reply"  # a smoke or agent task was failed
+    UNREACHABLE = "unreachable"
+    GOLD_ERROR = "gold_error"
+    DATABASE_ERROR = "database_error"  # the database, not the query, was at fault
+    UNTRANSLATABLE = "untranslatable"  # could not be transpiled for a local copy
+
+    @property
+    def judged(self) -> bool:
+        """Whether the outcome says anything about the model."""
+        return self not in _NOT_JUDGED
+
+
+_NOT_JUDGED = {Outcome.UNREACHABLE, Outcome.GOLD_ERROR, Outcome.DATABASE_ERROR, Outcome.UNTRANSLATABLE}

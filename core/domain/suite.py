@@ -1,0 +1,36 @@
+"""A suite as a run sees it: one language, paths resolved, files read."""
+
+from sqljury.core.domain.context import Context, Prompt
+from sqljury.core.domain.database import Source
+from sqljury.core.domain.record import Record
+
+
+class Case(Record, frozen=True):
+    id: str
+    question: str
+    golds: tuple[str, ...] = ()
+    database: str = ""  # a key of Suite.sources
+    evidence: str = ""  # a hint that belongs in the prompt
+    difficulty: str | None = None
+    type: str | None = None
+    tags: tuple[str, ...] = ()
+    ordered: bool | None = None  # None leaves it to the gold's ORDER BY
+    rules_off: tuple[str, ...] = ()
+    rules_on: tuple[str, ...] = ()
+
+
+class Suite(Record, frozen=True):
+    id: str
+    version: int
+    path: str
+    content_hash: str  # of what the suite says, not of how the file is laid out, and without `version`
+    cases: tuple[Case, ...]
+    sources: dict[str, Source]  # by the name that the file gives each database
+    prompt: Prompt
+    context: Context = Context()
+    kind: str = "sql"  # the task: sql, smoke or agent
+    builtin: bool = False
+    language: str | None = None
+    synonyms: dict[str, tuple[str, ...]] = {}
+    rules_off: tuple[str, ...] = ()
+    rules_on: tuple[str, ...] = ()

@@ -1,0 +1,29 @@
+"""What running a query gives."""
+
+from typing import Any
+
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.record import Record
+
+Row = tuple[Any, ...]
+
+
+class Table(Record, frozen=True):
+    """Values are as the driver returned them. Names may repeat, so work by position."""
+
+    columns: tuple[str, ...]
+    rows: list[Row]
+
+
+class QueryFailure(Record, frozen=True):
+    outcome: Outcome
+    message: str
+    position: int | None = None  # offset of the fault in the SQL, in characters
+
+
+class ResultRef(Record, frozen=True):
+    """A table whose rows are stored apart, once, under `digest`."""
+
+    digest: str
+    columns: tuple[str, ...]
+    row_count: int

@@ -1,0 +1,44 @@
+"""The machine's judgement of one answer, with its grounds."""
+
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.record import Record
+from sqljury.core.domain.table import QueryFailure, ResultRef
+
+
+class Pairing(Record, frozen=True):
+    """A gold column and the answer's column that stands for it, by position."""
+
+    gold: int
+    answer: int
+    by: str  # name, synonym, source, values or position
+
+
+class Step(Record, frozen=True):
+    """One use of a rule."""
+
+    rule: str
+    text: str
+    pairing: Pairing | None = None
+    before: str = ""  # an example: the answer's value, and the gold's that it is read as
+    after: str = ""
+    cells: int = 0
+
+
+class Verdict(Record, frozen=True):
+    outcome: Outcome
+    reason: str
+    ex: bool = False
+    rules: tuple[str, ...] = ()
+    steps: tuple[Step, ...] = ()
+    pairings: tuple[Pairing, ...] = ()
+    refusals: tuple[str, ...] = ()  # the guards that stopped a near miss
+    flags: tuple[str, ...] = ()  # why a pass proves little
+    gold: int = 0  # which of the case's golds it was held against
+    result: ResultRef | None = None
+    failure: QueryFailure | None = None
+    metrics: dict[str, float | None] = {}
+    metric_notes: tuple[str, ...] = ()  # why a metric disagrees with EX or custom EX
+
+    @property
+    def custom_ex(self) -> bool:
+        return self.outcome is Outcome.PASS

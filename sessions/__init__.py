@@ -1,0 +1,1 @@
+"""Sessions: the stored events of a run, and all that is derived from them."""

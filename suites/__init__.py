@@ -1,0 +1,1 @@
+"""Suite files: reading, checking, importing and building them."""

@@ -1,0 +1,26 @@
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Keep every test away from the user's own sessions and config."""
+    folder = tmp_path / "home"
+    monkeypatch.setenv("SQLJURY_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def library():
+    """A script that runs on DuckDB and on SQLite."""
+    return Path(__file__).parent / "data" / "library.sql"
+
+
+@pytest.fixture(scope="session")
+def public():
+    """Published benchmarks, which are not part of the project."""
+    folder = Path(__file__).parents[2] / "shared" / "public"
+    if not folder.is_dir():
+        pytest.skip("the public benchmark data is not here")
+    return folder

@@ -1,0 +1,1 @@
+"""One file for each command. Each holds a click command named `command`, and imports lazily."""

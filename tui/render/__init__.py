@@ -1,0 +1,1 @@
+"""How things are drawn, as Rich text. The commands and the widgets share it."""
