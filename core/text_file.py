@@ -1,0 +1,85 @@
+"""The one place where a user's file becomes text, and where text replaces a file."""
+
+import os
+import shutil
+from pathlib import Path
+
+from sqljury.core.errors import SqlJuryError
+
+MAX_BYTES = 256 * 2**20
+# Among all code pages, a short Shift-JIS file is often taken for Big5 or Central European.
+_CANDIDATES = ["utf_8", "utf_16", "utf_32", "cp932", "cp1252"]
+_ENCODING_HINT = "Save it as UTF-8, or name its encoding with --encoding (cp932 for Shift-JIS)."
+
+
+def read_text(path: Path, encoding: str | None = None) -> str:
+    """The file's text without its BOM, and with CRLF as LF."""
+    text, _ = read_as_saved(path, encoding)
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def read_as_saved(path: Path, encoding: str | None = None) -> tuple[str, str]:
+    """The text with its own line ends, and the encoding that writes it back."""
+    content = read_bytes(path)
+    encoding = encoding or _encoding_of(content, path)
+    try:
+        text = content.decode(encoding)
+    except LookupError:
+        raise SqlJuryError(f"{path}: there is no encoding named {encoding!r}.", _ENCODING_HINT) from None
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise SqlJuryError(f"{path}, line {line}: this is not {encoding} text.", _ENCODING_HINT) from None
+    if "\0" in text:
+        raise SqlJuryError(f"{path} is not a text file, or is UTF-16 without a BOM.", _ENCODING_HINT)
+    return text, encoding
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            # A pipe has no size to ask for, so the read is bounded as well.
+            too_large = os.fstat(file.fileno()).st_size > MAX_BYTES
+            content = b"" if too_large else file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise SqlJuryError(f"{path} cannot be read: {error.strerror}.", "Check the path.") from None
+    if too_large or len(content) > MAX_BYTES:
+        raise SqlJuryError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB.", "Split the file.")
+    return content
+
+
+def _encoding_of(content: bytes, path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    # The thresholds keep every candidate that decodes: SQL looks like a mess and like no language.
+    matches = from_bytes(
+        content, cp_isolation=_CANDIDATES, threshold=99, language_threshold=1, preemptive_behaviour=False
+    )
+    best = next((match for match in matches if match.encoding == "utf_8"), matches.best())
+    if best is None:
+        raise SqlJuryError(f"{path} is not text in an encoding that can be recognised.", _ENCODING_HINT)
+    return best.encoding
+
+
+def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
+    """Replace the file in one step, so that a crash or a full disk leaves the old one whole."""
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    try:
+        content = text.encode(encoding)
+    except UnicodeEncodeError as error:
+        character = error.object[error.start]
+        raise SqlJuryError(f"{path}: {encoding} cannot hold {character!r}.", "Save it as UTF-8.") from None
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise SqlJuryError(f"{path} cannot be written: {error.strerror}.", "Nothing was changed.") from None

@@ -1,0 +1,189 @@
+"""YAML or JSON text as plain values, without YAML 1.1's surprises and within fixed bounds."""
+
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from sqljury.core.errors import SqlJuryError
+
+MAX_DEPTH = 64
+Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+# How an unquoted scalar is read.
+Reading = Callable[[str], object]
+
+_WORDS: dict[str, object] = dict.fromkeys(["", "~", "null", "Null", "NULL"]) | {
+    spelling: value
+    for value in (True, False)
+    for spelling in (str(value), f"{value}".lower(), f"{value}".upper())
+}
+_WHOLE = re.compile(r"[-+]?[0-9]{1,100}")
+_DECIMAL = re.compile(r"[-+]?([0-9]{1,100}(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
+_TAGS = {None, "!", *(f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map"))}
+_QUOTE_HINT = (
+    "Check the indentation. Put text that holds ': ' or starts with a symbol in quotes, or under `|`."
+)
+
+
+def as_value(text: str) -> object:
+    if text in _WORDS:
+        return _WORDS[text]
+    return int(text) if _WHOLE.fullmatch(text) else float(text) if _DECIMAL.fullmatch(text) else text
+
+
+def as_typed(text: str) -> object:
+    """A number only where nothing is lost by it: 7 and 1.5, but not 007 or 1.10."""
+    value = as_value(text)
+    return value if text in _WORDS or str(value) == text else text
+
+
+def is_json(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
+
+
+def parse_values(text: str, path: Path, reading: Reading = as_typed) -> object:
+    return parse_json(text, path, reading) if is_json(path) else _parse_yaml(text, path, reading)
+
+
+def parse_json(text: str, path: Path, reading: Reading = as_typed, *, line: int = 1) -> object:
+    """`line` is where in the file the text begins."""
+
+    def unique(pairs: list[tuple[str, object]]) -> dict[str, object]:
+        mapping = dict(pairs)
+        if len(mapping) < len(pairs):
+            seen: set[str] = set()
+            for key, _ in pairs:
+                if key in seen:
+                    places = [match.start() for match in re.finditer(rf'"{re.escape(key)}"\s*:', text)]
+                    # With more than two, only a parser that keeps places could say which one it is.
+                    at = line + text.count("\n", 0, places[1]) if len(places) == 2 else None
+                    raise _repeated(path, at, key)
+                seen.add(key)
+        return mapping
+
+    try:
+        return json.loads(
+            text, object_pairs_hook=unique, parse_int=reading, parse_float=reading, strict=False
+        )
+    except json.JSONDecodeError as error:
+        place = f"{path}, line {line + error.lineno - 1}"
+        hint = f"Look for a missing or extra comma, quote or bracket near column {error.colno}."
+        raise SqlJuryError(f"{place}: this is not valid JSON ({error.msg}).", hint) from None
+    except RecursionError:
+        raise _too_deep(path, line) from None
+
+
+def compose(text: str, path: Path) -> yaml.Node | None:
+    """The nodes, with their places, of text that parse_values has accepted."""
+    if is_json(path):
+        # JSON is YAML but for these, which are masked without moving anything.
+        text = re.sub(r"[\x7f-\x9f\u2028\u2029\ufffe\uffff]", "?", re.sub(r"\\u[dD]", r"\\u0", text))
+        text = text.replace("\t", " ")
+    try:
+        node: yaml.Node | None = yaml.compose(text, Loader)
+    except yaml.YAMLError:
+        return None
+    return node
+
+
+def _parse_yaml(text: str, path: Path, reading: Reading) -> object:
+    try:
+        return _Builder(text, path, reading).document()
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        start = error.context_mark.line + 1 if error.context_mark else line
+        within = f", {error.context} that starts on line {start}" if start != line else ""
+        cause = f"this is not valid YAML ({error.problem}{within})"
+        raise SqlJuryError(f"{path}, line {line}: {cause}.", _QUOTE_HINT) from None
+    except yaml.reader.ReaderError as error:
+        line = text.encode().count(b"\n", 0, error.position) + 1
+        raise SqlJuryError(f"{path}, line {line}: YAML allows no control character.", "Remove it.") from None
+
+
+class _Builder:
+    """Builds values straight from the parser's events: faster than yaml.load, and it can stop early."""
+
+    def __init__(self, text: str, path: Path, reading: Reading) -> None:
+        self.next = Loader(text).get_event
+        self.path = path
+        self.reading = reading
+        self.anchors: dict[str, tuple[object, int]] = {}  # each with its size once aliases are spelt out
+        self.size = 0
+        self.max_size = 1_000_000 + 10 * len(text)
+
+    def document(self) -> object:
+        self.next()
+        if isinstance(self.next(), yaml.StreamEndEvent):
+            return None
+        value = self.value(self.next(), 0)
+        self.next()
+        if isinstance(self.next(), yaml.DocumentStartEvent):
+            following = self.next()
+            if getattr(following, "value", None) != "":
+                raise self.error(following, "a second YAML document starts here", "Remove the `---` line.")
+        return value
+
+    def value(self, event: Any, depth: int) -> object:
+        kind = type(event)
+        if kind is yaml.AliasEvent:
+            return self.alias(event)
+        if event.tag not in _TAGS:
+            raise self.error(event, f"the tag {event.tag!r} is not allowed", "Remove it, or quote the text.")
+        before = self.size
+        self.size += 1
+        value: object
+        if kind is yaml.ScalarEvent:
+            self.size += len(event.value)
+            value = event.value if event.style or event.tag else self.reading(event.value)
+        elif depth >= MAX_DEPTH:
+            raise _too_deep(self.path, event.start_mark.line + 1)
+        elif kind is yaml.MappingStartEvent:
+            value = self.mapping(depth + 1)
+        else:
+            value = items = list[object]()
+            while type(item := self.next()) is not yaml.SequenceEndEvent:
+                items.append(self.value(item, depth + 1))
+        if event.anchor:
+            self.anchors[event.anchor] = value, self.size - before
+        return value
+
+    def mapping(self, depth: int) -> dict[str, object]:
+        mapping: dict[str, object] = {}
+        while type(key := self.next()) is not yaml.MappingEndEvent:
+            if type(key) is not yaml.ScalarEvent:
+                raise self.error(key, "a key must be plain text", _QUOTE_HINT)
+            if key.value in mapping:
+                raise _repeated(self.path, key.start_mark.line + 1, key.value)
+            self.size += len(key.value)
+            mapping[key.value] = self.value(self.next(), depth)
+        if "<<" in mapping:
+            merged = mapping.pop("<<")
+            for defaults in merged if isinstance(merged, list) else [merged]:
+                if not isinstance(defaults, dict):
+                    raise self.error(key, "`<<` takes a mapping", "Write `<<: *name`.")
+                mapping = defaults | mapping
+        return mapping
+
+    def alias(self, event: Any) -> object:
+        if event.anchor not in self.anchors:
+            raise self.error(event, f"*{event.anchor} refers to nothing above it", _QUOTE_HINT)
+        value, size = self.anchors[event.anchor]
+        self.size += size
+        if self.size > self.max_size:
+            raise self.error(event, "aliases make this file far larger than it looks", "Use fewer aliases.")
+        return value
+
+    def error(self, event: Any, cause: str, hint: str) -> SqlJuryError:
+        return SqlJuryError(f"{self.path}, line {event.start_mark.line + 1}: {cause}.", hint)
+
+
+def _repeated(path: Path, line: int | None, key: str) -> SqlJuryError:
+    place = f"{path}, line {line}" if line else path
+    return SqlJuryError(f"{place}: the key {key!r} is given twice.", "Keep one of them.")
+
+
+def _too_deep(path: Path, line: int) -> SqlJuryError:
+    return SqlJuryError(f"{path}, line {line}: nested more than {MAX_DEPTH} levels deep.", "Flatten it.")
