@@ -3,20 +3,67 @@
 import logging
 from functools import lru_cache
 
-import sqlglot
-from sqlglot import exp
+from sqlglot import Dialect, exp
 from sqlglot.errors import SqlglotError
+from sqlglot.tokens import Token, TokenType
 
 # sqlglot warns about syntax it does not know, which would be printed over the screen.
 logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
 
+MAX_CHARACTERS = 200_000
+# Compiled sqlglot overflows the C stack on brackets or joins nested thousands deep.
+MAX_BRACKETS = 50
+MAX_JOINS = 200
+# A chain of ANDs or UNIONs is as deep as it is long, and callers walk trees by recursion.
+MAX_DEPTH = 250
+# Backtracking doubles with each nested DATE(...) or JOIN without ON. Discarded nodes count too.
+_NODES_PER_TOKEN = 4
+_SPARE_NODES = 20_000
+
+_OPENING = {TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE}
+_CLOSING = {TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE}
+
 
 @lru_cache(maxsize=1024)
 def parse(sql: str, dialect: str) -> exp.Query | None:
-    """The tree of a single query, or None. The tree is shared: copy it before changing it."""
+    """The tree of a single query within the limits above, or None. It is shared: copy it to change it."""
+    if len(sql) > MAX_CHARACTERS:
+        return None
+    reader = Dialect.get_or_raise(dialect)
     try:
-        statements = sqlglot.parse(sql, dialect=dialect)
+        tokens = reader.tokenize(sql)
+        if _nests_too_deeply(tokens):
+            return None
+        parser = reader.parser(max_nodes=_SPARE_NODES + _NODES_PER_TOKEN * len(tokens))
+        statements = parser.parse(tokens, sql)
     except (SqlglotError, RecursionError):
         return None
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, AssertionError):
+        # sqlglot's function builders trust their arguments, and a model may give them anything.
+        return None
     found = [tree for tree in statements if tree and not isinstance(tree, exp.Semicolon)]
-    return found[0] if len(found) == 1 and isinstance(found[0], exp.Query) else None
+    if len(found) != 1 or not isinstance(found[0], exp.Query):
+        return None
+    return None if len(tokens) > MAX_DEPTH and _is_too_deep(found[0]) else found[0]
+
+
+def _nests_too_deeply(tokens: list[Token]) -> bool:
+    depth = joins = 0
+    for token in tokens:
+        kind = token.token_type
+        if kind in _OPENING:
+            depth += 1
+        elif kind in _CLOSING:
+            depth = max(depth - 1, 0)
+        elif kind in (TokenType.JOIN, TokenType.STRAIGHT_JOIN):
+            joins += 1
+        if depth > MAX_BRACKETS or joins > MAX_JOINS:
+            return True
+    return False
+
+
+def _is_too_deep(tree: exp.Expr) -> bool:
+    level = [tree]
+    for _ in range(MAX_DEPTH):
+        level = [child for node in level for child in node.iter_expressions()]
+    return bool(level)

@@ -1,0 +1,1 @@
+"""What running more SQL can show about an answer."""

@@ -1,0 +1,138 @@
+"""A query's normal form, in which two spellings of one query have the same keys."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sqlglot.errors import SqlglotError
+
+from sqljury.core.domain.database import Schema
+from sqljury.core.parsing import parse
+from sqljury.core.sqldiff.derived import Derived
+from sqljury.core.sqldiff.names import Names
+from sqljury.core.sqldiff.records import Kind
+from sqljury.core.sqldiff.tree import Node, Part, build_tree, keyword
+from sqljury.core.sqldiff.words import Word, plain, read_words
+
+
+@dataclass(frozen=True)
+class Canonical:
+    tree: Node
+    resolved: bool = False  # it parsed, and its names were looked up
+    derived: tuple[Derived, ...] = ()
+
+
+def same_query(a: str, b: str, schema: Schema) -> bool:
+    """Whether two texts differ only in layout, aliases, letter case, quoting and the like."""
+    return a == b or _keys(a, schema, "") == _keys(b, schema, _model(a, schema))
+
+
+@lru_cache(maxsize=4096)
+def _keys(sql: str, schema: Schema, like: str) -> tuple[str, ...]:
+    return canonical(sql, schema, like).tree.keys
+
+
+@lru_cache(maxsize=4096)
+def _model(sql: str, schema: Schema) -> str:
+    return sql if canonical(sql, schema, "").derived else ""
+
+
+@lru_cache(maxsize=64)
+def canonical(sql: str, schema: Schema, like: str = "") -> Canonical:
+    """CTEs, subqueries and their columns take the names of their counterparts in `like`. Shared: read only."""
+    parsed = parse(sql, schema.dialect)
+    if parsed is None:
+        return unresolved(sql, schema.dialect)
+    names = Names(sql, schema, list(canonical(like, schema, "").derived) if like else [])
+    try:
+        names.resolve(parsed)
+    except SqlglotError:
+        return unresolved(sql, schema.dialect)
+    tree = build_tree(_without_noise(_with_names(read_words(sql, schema.dialect), names.spans)))
+    _tidy(tree)
+    return Canonical(tree, True, tuple(names.derived))
+
+
+def unresolved(sql: str, dialect: str) -> Canonical:
+    return Canonical(build_tree(_without_noise(read_words(sql, dialect))))
+
+
+def _with_names(words: list[Word], spans: dict[int, list[Word]]) -> list[Word]:
+    result: list[Word] = []
+    end = 0
+    for word in words:
+        if word.start < end or word.kind is Kind.COMMENT:
+            continue
+        if named := spans.get(word.start):
+            end = named[0].end
+            if named[0].kind is Kind.ALIAS and result and keyword(result[-1]) == "AS":
+                result.pop()
+            result += [name for name in named if name.text or name.code]
+        elif word.kind is Kind.NAME and word.text.isidentifier():
+            # The parser saw no name here, so it is a type, a unit or the like.
+            result.append(plain(word.text.upper(), Kind.KEYWORD, word.start, word.end))
+        else:
+            result.append(word)
+    return result
+
+
+def _without_noise(words: list[Word]) -> list[Word]:
+    kept = [word for word in words if word.kind is not Kind.COMMENT and keyword(word) != "ASC"]
+    while kept and keyword(kept[-1]) == ";":
+        kept.pop()
+    return kept
+
+
+def _tidy(node: Node, is_compound: bool = False) -> None:
+    """Runs before any node's cached words are read."""
+    children = [part for part in node.parts if isinstance(part, Node)]
+    for child in children:
+        _tidy(child, node.kind == "query" and len(children) > 1)
+    match node.parts:
+        case [Word(kind=Kind.NAME) as a, Word(key="=") as equals, Word(kind=Kind.NAME) as b] if a.key > b.key:
+            node.parts = [b, equals, a]
+    if node.kind == "block" and (select := node.clause("SELECT")):
+        expressions = [_expression(item) for item in select.children]
+        for clause in children:
+            if clause.kind in ("GROUP BY", "ORDER BY") and not (is_compound and clause.kind == "ORDER BY"):
+                _number_ordinals(clause, select)
+            if clause.kind not in ("WITH", "SELECT"):
+                _refer(clause, expressions)
+
+
+def _expression(item: Node) -> Node:
+    """Set a selected expression apart from its alias, so that references can share it."""
+    aliases: list[Part] = [p for p in item.parts if isinstance(p, Word) and p.kind is Kind.ALIAS]
+    expression = Node("expression", [part for part in item.parts if part not in aliases])
+    item.parts = [expression, *aliases]
+    return expression
+
+
+def _number_ordinals(clause: Node, select: Node) -> None:
+    if any(item.keys[-1:] and item.keys[-1].endswith("*") for item in select.children):
+        return
+    for item in clause.children:
+        match item.parts:
+            case [Word(kind=Kind.NUMBER) as number, *rest] if number.text.isdecimal():
+                if all(isinstance(part, Word) and part.kind is Kind.KEYWORD for part in rest):
+                    number.stands_for = int(number.text[:9]) - 1
+
+
+def _refer(node: Node, expressions: list[Node]) -> None:
+    """Put the selected expression in place of each alias and ordinal."""
+    for n, part in enumerate(node.parts):
+        if isinstance(part, Node):
+            if part.kind != "query":
+                _refer(part, expressions)
+        elif part.stands_for is not None and 0 <= part.stands_for < len(expressions):
+            target = expressions[part.stands_for]
+            # A constant would be read as an ordinal, and copies of subqueries could multiply without end.
+            if target.subqueries() or [word.kind for word in target.words] == [Kind.NUMBER]:
+                continue
+            inside: list[Part] = [target]
+            if _has_operator(target) and _has_operator(node):
+                inside = [plain("(", Kind.PUNCTUATION), target, plain(")", Kind.PUNCTUATION)]
+            node.parts[n] = Node("reference", inside, written=part)
+
+
+def _has_operator(node: Node) -> bool:
+    return any(isinstance(part, Word) and part.kind is Kind.OPERATOR for part in node.parts)

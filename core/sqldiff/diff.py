@@ -1,0 +1,102 @@
+"""The diff of two queries."""
+
+from collections.abc import Sequence
+
+from sqljury.core.domain.database import Schema
+from sqljury.core.parsing import MAX_CHARACTERS
+from sqljury.core.sqldiff.align import matching, pair_lines
+from sqljury.core.sqldiff.canonical import canonical, unresolved
+from sqljury.core.sqldiff.changes import describe_changes
+from sqljury.core.sqldiff.layout import WordLine, lay_out, long_clauses
+from sqljury.core.sqldiff.paint import Marks, as_typed, formatted
+from sqljury.core.sqldiff.records import Kind, Mark, Row, SqlDiff
+from sqljury.core.sqldiff.tree import Node
+from sqljury.core.sqldiff.words import Word
+
+
+def diff_sql(
+    left: str,
+    right: str,
+    schema: Schema,
+    *,
+    as_written: bool = False,
+    error_at: int | None = None,
+    repaired: str | None = None,
+) -> SqlDiff:
+    """`left` is the gold or another model's answer. `error_at` and `repaired` belong to `right`."""
+    is_cut = left != right and max(len(left), len(right)) > MAX_CHARACTERS
+    left, right = left[:MAX_CHARACTERS], right[:MAX_CHARACTERS]
+    trees = _trees(left, right, schema)
+    long = {place for tree in trees for place in long_clauses(tree)}
+    old, new = (lay_out(tree, long) for tree in trees)
+    shared = _shared(old, new)
+    differing = [word for word in _words(old) if word not in shared]
+    differing += [word for word in _words(new) if word not in shared]
+    marks = dict.fromkeys(differing if old and new else (), Mark.CHANGED)
+    if repaired is not None:
+        mended = lay_out(canonical(repaired, schema, right).tree, long)
+        marks = dict.fromkeys(marks, Mark.HARMLESS) | _culprits(old, new, mended, marks)
+    if error_at is not None and (words := [word for word in _words(new) if word.start >= 0]):
+        at = min(words, key=lambda word: (word.end <= error_at, abs(word.start - error_at)))
+        marks[at] = Mark.ERROR
+
+    if as_written:
+        sides = [as_typed(sql, schema.dialect, lines, marks) for sql, lines in ((left, old), (right, new))]
+    else:
+        qualify = _lookalikes(_words(old), _words(new))
+        sides = [[(line, formatted(line, marks, qualify)) for line in lines] for lines in (old, new)]
+    rows = [
+        Row(None if i is None else sides[0][i][1], None if j is None else sides[1][j][1])
+        for i, j in pair_lines(*([line.keys for line, _ in side] for side in sides))
+    ]
+    cut = (f"only the first {MAX_CHARACTERS:,} characters are compared",) if is_cut else ()
+    return SqlDiff(tuple(rows), (*cut, *describe_changes(*trees)))
+
+
+def _trees(left: str, right: str, schema: Schema) -> tuple[Node, Node]:
+    # Names are borrowed from the answer, since its repair is written in them.
+    old, new = canonical(left, schema, right), canonical(right, schema, "")
+    if old.resolved != new.resolved and old.tree.keys and new.tree.keys:
+        # Aliases that are resolved on one side only would all look like differences.
+        old, new = unresolved(left, schema.dialect), unresolved(right, schema.dialect)
+    return old.tree, new.tree
+
+
+def _words(lines: Sequence[WordLine]) -> list[Word]:
+    return [word for line in lines for word in line.words if word.key]
+
+
+def _shared(left: list[WordLine], right: list[WordLine]) -> dict[Word, Word]:
+    """Each word that is on both sides, with its twin."""
+    twins = {}
+    for i, j in pair_lines([line.keys for line in left], [line.keys for line in right]):
+        if i is not None and j is not None:
+            old, new = _words([left[i]]), _words([right[j]])
+            for a, b in matching(left[i].keys, right[j].keys):
+                twins[old[a]], twins[new[b]] = new[b], old[a]
+    return twins
+
+
+def _culprits(
+    gold: list[WordLine], answer: list[WordLine], mended: list[WordLine], differing: Marks
+) -> Marks:
+    kept, from_gold = _shared(answer, mended), _shared(gold, mended)
+    added = [word for word in _words(mended) if word not in kept]
+    # What the gold has in another place than the repair is found by its key.
+    moved = {word.key for word in added if word not in from_gold}
+    return dict.fromkeys(
+        [
+            *(word for word in _words(answer) if word not in kept),
+            *(from_gold[word] for word in added if word in from_gold),
+            *(word for word in _words(gold) if word.key in moved and word in differing),
+        ],
+        Mark.CULPRIT,
+    )
+
+
+def _lookalikes(left: list[Word], right: list[Word]) -> set[str]:
+    """Columns of different tables that would look the same without their table's name."""
+    old, new = ({w.key: w.text.lower() for w in side if w.kind is Kind.NAME} for side in (left, right))
+    only_old, only_new = old.keys() - new.keys(), new.keys() - old.keys()
+    names = {old[key] for key in only_old} & {new[key] for key in only_new}
+    return {key for key in only_old | only_new if (old.get(key) or new[key]) in names}

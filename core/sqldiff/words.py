@@ -1,0 +1,116 @@
+"""SQL text as words that remember their place. Any text can be read, whether or not it parses."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from sqlglot import Dialect
+
+from sqljury.core.sqldiff.records import Kind
+
+
+@dataclass(slots=True, eq=False)
+class Word:
+    kind: Kind
+    text: str  # as it is shown
+    key: str  # as it is compared; empty for what is never a difference
+    code: str  # as it is run
+    start: int = -1
+    end: int = -1
+    # Of a column, its table; of a table, itself. Spelled as `key`, `text` and `code` are.
+    table: str = ""
+    table_text: str = ""
+    table_code: str = ""
+    qualified: bool = False  # a reader needs the table to tell which column this is
+    stands_for: int | None = None  # an alias's place in the SELECT list
+    folds_to: "Word | None" = None  # the alias to show for the long expression that this is part of
+
+    @property
+    def shown(self) -> str:
+        return f"{self.table_text}.{self.text}" if self.qualified and self.table_text else self.text
+
+
+def plain(text: str, kind: Kind = Kind.KEYWORD, start: int = -1, end: int = -1) -> Word:
+    return Word(kind, text, text, text, start, end)
+
+
+_KEYWORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """ALL AND ANY AS ASC BETWEEN BY CASE CROSS DESC DISTINCT ELSE END EXCEPT EXISTS FALSE FILTER FROM
+        FULL GROUP HAVING ILIKE IN INNER INTERSECT INTERVAL IS JOIN LATERAL LIKE LIMIT MATERIALIZED NATURAL
+        NOT NULL OFFSET ON OR ORDER OUTER OVER PARTITION QUALIFY RECURSIVE SELECT THEN TRUE UNION USING
+        VALUES WHEN WHERE WINDOW WITH""",
+    )
+)
+_PHRASES = r"""(?:(?:NATURAL|LEFT|RIGHT|FULL|INNER|OUTER|CROSS|SEMI|ANTI|ASOF|POSITIONAL)\s+){1,3}JOIN
+    |(?:GROUP|ORDER|PARTITION)\s+BY|(?:UNION|EXCEPT|INTERSECT)(?:\s+(?:ALL|DISTINCT))?(?:\s+BY\s+NAME)?
+    |IS\s+(?:NOT\s+)?DISTINCT\s+FROM|IS\s+NOT|NOT\s+(?:IN|I?LIKE|BETWEEN|EXISTS)|NULLS\s+(?:FIRST|LAST)"""
+_SYNONYMS = {"<>": "!=", "==": "="}
+
+
+@cache
+def _pattern(dialect: str) -> re.Pattern[str]:
+    tokenizer = Dialect.get_or_raise(dialect).tokenizer_class
+    escape = r"\\.|" if "\\" in tokenizer.STRING_ESCAPES else ""
+    double = rf'"(?:{escape}""|[^"])*+"'
+    strings = [rf"[ebxnr]?'(?:{escape}''|[^'])*+'", r"\$\$.*?\$\$"]
+    names = [r"`[^`]*`", *([r"\[[^\[\]]*\]"] if ("[", "]") in tokenizer.IDENTIFIERS else [])]
+    (strings if '"' in tokenizer.QUOTES else names).append(double)
+    return re.compile(
+        rf"""(?P<comment>--[^\n]*|/\*.*?(?:\*/|\Z))|(?P<string>{"|".join(strings)})
+        |(?P<name>{"|".join(names)})|(?P<number>(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?(?!\w))
+        |(?P<keyword>(?:{_PHRASES})\b)|(?P<bare>[@$]?(?:[\w$]|[^\x00-\x7f\s])+)
+        |(?P<punctuation>::|[(),.;\[\]{{}}])
+        |(?P<operator>->>?|\#>>?|<=>|[<>!=:]=|<>|=>|\|\||//|\*\*|<<|>>|&&|@>|<@|!?~+\*?|\S)""",
+        re.VERBOSE | re.IGNORECASE | re.DOTALL,
+    )
+
+
+def read_words(sql: str, dialect: str) -> list[Word]:
+    """Every word and comment, with names told from keywords as well as can be done without parsing."""
+    words = []
+    for match in _pattern(dialect).finditer(sql):
+        raw, group, (start, end) = match[0], match.lastgroup or "", match.span()
+        if group == "keyword":
+            text = re.sub(r"INNER |OUTER |(?<=UNION) DISTINCT", "", " ".join(raw.upper().split()))
+            word = plain(text)
+        elif group == "bare" and raw.upper() in _KEYWORDS:
+            word = plain(raw.upper())
+        elif group == "bare" and sql[end : end + 2].lstrip().startswith("("):
+            word = plain(raw.upper(), Kind.FUNCTION)
+        elif group in ("bare", "name"):
+            word = Word(Kind.NAME, raw, (raw if group == "bare" else raw[1:-1]).lower(), raw)
+        else:
+            word = plain(_SYNONYMS.get(raw, raw), Kind(group))
+        word.start, word.end = start, end
+        words.append(word)
+    return words
+
+
+def spaced(words: Iterable[Word]) -> Iterator[tuple[bool, Word]]:
+    """Each word, and whether a space goes before it."""
+    last: Word | None = None
+    is_sign = False
+    for word in words:
+        tight = (
+            last is None
+            or (is_sign and word.kind is not Kind.OPERATOR)
+            or (last.kind is Kind.PUNCTUATION and last.text in ("(", "[", "{", ".", "::"))
+            or (word.kind is Kind.PUNCTUATION and word.text in (")", "]", "}", ",", ".", "::", ";"))
+            or (word.text == "(" and last.kind is Kind.FUNCTION)
+            or (word.text == "[" and (last.kind is Kind.NAME or last.text in (")", "]")))
+        )
+        is_sign = word.text == "-" and (
+            last is None or last.text in ("(", ",") or last.kind is Kind.OPERATOR or last.text in _BEFORE_SIGN
+        )
+        yield not tight, word
+        last = word
+
+
+_BEFORE_SIGN = _KEYWORDS - {"END", "NULL", "TRUE", "FALSE"}
+
+
+def text_of(words: Iterable[Word]) -> str:
+    return "".join(" " * space + word.shown for space, word in spaced(word for word in words if word.text))

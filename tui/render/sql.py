@@ -1,0 +1,138 @@
+"""Paints a diff of two queries. Syntax sets the foreground, and change the background."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import zip_longest
+
+from rich.cells import cell_len, chop_cells
+from rich.style import Style
+from rich.text import Text
+
+from sqljury.core.printable import printable
+from sqljury.core.sqldiff.records import Kind, Line, Mark, SqlDiff, Token
+
+# Each pair is for a light and for a dark background.
+_SYNTAX = {
+    Kind.KEYWORD: ("#6f32c4", "#d2a8ff"),
+    Kind.FUNCTION: ("#0550ae", "#79c0ff"),
+    Kind.TABLE: ("#08616b", "#76e3ea"),
+    Kind.STRING: ("#7d4200", "#f2cc60"),
+    Kind.NUMBER: ("#9a2f00", "#ffb77c"),
+    Kind.ALIAS: ("#59636e", "#a5aeb8"),
+    Kind.COMMENT: ("#59636e", "#a5aeb8"),
+}
+_SIGN = {"-": ("#b3202c", "#ff8a80"), "+": ("#116329", "#56d364"), "!": ("#b3202c", "#ff8a80")}
+_LINE = {"-": ("#ffebe9", "#3a1d20"), "+": ("#e2fbe8", "#16301f")}
+_WORD = {"-": ("#ffc4c2", "#78262b"), "+": ("#a6edb8", "#1a5429")}
+_ERROR = Style(color="#ffffff", bgcolor="#c4202e", bold=True, underline=True)
+_GUTTER = 2
+_HANG = 4
+
+
+def side_by_side(diff: SqlDiff, width: int, dark: bool) -> tuple[list[Text], list[Text]]:
+    """Two equally long lists of lines, each at most `width` cells wide."""
+    left: list[Text] = []
+    right: list[Text] = []
+    for row in diff.rows:
+        for old, new in zip_longest(_paint(row.left, "-", width, dark), _paint(row.right, "+", width, dark)):
+            left.append(Text() if old is None else old)
+            right.append(Text() if new is None else new)
+    return left, right
+
+
+def unified(diff: SqlDiff, width: int, dark: bool) -> list[Text]:
+    lines: list[Text] = []
+    for row in diff.rows:
+        marks = _marks(row.left) | _marks(row.right)
+        if marks or row.right is None:
+            lines += _paint(row.left, "-", width, dark, marks)
+        lines += _paint(row.right, "+", width, dark, marks)
+    return lines
+
+
+def highlighted(diff: SqlDiff, width: int, dark: bool) -> list[Text]:
+    """The right query alone."""
+    return [line for row in diff.rows for line in _paint(row.right, "+", width, dark)]
+
+
+def _marks(line: Line | None) -> set[Mark]:
+    return {token.mark for token in line or ()} - {Mark.SAME}
+
+
+def _paint(
+    line: Line | None, side: str, width: int, dark: bool, marks: set[Mark] | None = None
+) -> list[Text]:
+    if line is None:
+        return []
+    marks = _marks(line) if marks is None else marks
+    sign = "!" if Mark.ERROR in _marks(line) else side if marks else " "
+    matters = bool(marks - {Mark.HARMLESS})
+    background = Style(bgcolor=_LINE[side][dark]) if matters and marks != {Mark.ERROR} else Style()
+    gutter = Style(color=_SIGN[sign][dark], bold=True) if matters else Style(dim=True)
+    painted = []
+    for tokens in _wrap(line, max(width - _GUTTER, 2)):
+        text = Text(no_wrap=True)
+        text.append(f"{sign} ", background + gutter)
+        for token in tokens:
+            text.append(token.text, background + _style(token.kind, token.mark, side, dark))
+        if background:
+            text.append(" " * (width - text.cell_len), background)
+        painted.append(text)
+    return painted
+
+
+@cache
+def _style(kind: Kind, mark: Mark, side: str, dark: bool) -> Style:
+    syntax = Style(color=_SYNTAX[kind][dark]) if kind in _SYNTAX else Style()
+    match mark:
+        case Mark.CHANGED:
+            return syntax + Style(bgcolor=_WORD[side][dark], bold=True)
+        case Mark.CULPRIT:
+            return syntax + Style(bgcolor=_WORD[side][dark], bold=True, underline=True)
+        case Mark.HARMLESS:
+            return syntax + Style(dim=True, italic=True)
+        case Mark.ERROR:
+            return _ERROR
+    return syntax
+
+
+def _wrap(line: Line, width: int) -> list[list[Token]]:
+    """Breaks at spaces, and inside a word only when it is wider than a line."""
+    indent = len(line[0].text) if line and line[0].kind is Kind.SPACE else 0
+    hang = min(indent + _HANG, width // 4)
+    rows: list[list[Token]] = [[]]
+    used = 0
+
+    def start_row() -> None:
+        nonlocal used
+        if rows[-1] and rows[-1][-1].kind is Kind.SPACE:
+            rows[-1].pop()
+        rows.append([Token(" " * hang, Kind.SPACE)])
+        used = hang
+
+    for run in _unbroken(line):
+        size = sum(cell_len(token.text) for token in run)
+        if run[0].kind is Kind.SPACE:
+            run = [Token(" " * min(size, width - used if used else width // 2), Kind.SPACE, run[0].mark)]
+        elif used + size > width and used > hang:
+            start_row()
+        for token in run:
+            fits = used + cell_len(token.text) <= width
+            for piece in [token.text] if fits else chop_cells(token.text, width - hang):
+                if used + cell_len(piece) > width:
+                    start_row()
+                rows[-1].append(Token(piece, token.kind, token.mark))
+                used += cell_len(piece)
+    return rows
+
+
+def _unbroken(line: Line) -> Iterator[list[Token]]:
+    """Runs of tokens with no space between them, and the spaces."""
+    run: list[Token] = []
+    for token in line:
+        if run and Kind.SPACE in (token.kind, run[-1].kind):
+            yield run
+            run = []
+        run.append(Token(printable(token.text), token.kind, token.mark))
+    if run:
+        yield run
