@@ -153,10 +153,11 @@ class _Builder:
     def mapping(self, depth: int) -> dict[str, object]:
         mapping: dict[str, object] = {}
         while type(key := self.next()) is not yaml.MappingEndEvent:
+            line = key.start_mark.line + 1
             if type(key) is not yaml.ScalarEvent:
                 raise self.error(key, "a key must be plain text", _QUOTE_HINT)
             if key.value in mapping:
-                raise _repeated(self.path, key.start_mark.line + 1, key.value)
+                raise _repeated(self.path, line, key.value)
             self.size += len(key.value)
             mapping[key.value] = self.value(self.next(), depth)
         if "<<" in mapping:

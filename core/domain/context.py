@@ -6,11 +6,55 @@ from sqljury.core.domain.record import Record
 class Example(Record, frozen=True):
     question: str
     sql: str
+    name: str = ""  # of a verified query; a case imported from it has this id
+
+
+class Term(Record, frozen=True):
+    """A business name for an expression over a table's columns."""
+
+    kind: str  # dimension, time dimension, fact, metric or filter
+    name: str
+    expr: str
+    description: str = ""
+    synonyms: tuple[str, ...] = ()
+    samples: tuple[str, ...] = ()
+
+
+class LogicalTable(Record, frozen=True):
+    name: str
+    table: str  # the physical one
+    namespace: str = ""
+    description: str = ""
+    synonyms: tuple[str, ...] = ()
+    primary_key: tuple[str, ...] = ()
+    terms: tuple[Term, ...] = ()
+
+
+class Relationship(Record, frozen=True):
+    left: str
+    right: str
+    columns: tuple[tuple[str, str], ...]
+    remark: str = ""  # such as "many to one"
+
+
+class SemanticModel(Record, frozen=True):
+    name: str
+    tables: tuple[LogicalTable, ...]
+    description: str = ""
+    instructions: str = ""
+    relationships: tuple[Relationship, ...] = ()
+    verified: tuple[Example, ...] = ()  # written over the logical names
 
 
 class Context(Record, frozen=True):
     notes: str = ""
     examples: tuple[Example, ...] = ()
+    keys: bool = True  # whether the schema shows its keys
+    comments: bool = True  # whether the schema shows its comments
+    relationships: tuple[str, ...] = ()
+    descriptions: dict[str, str] = {}  # by `table` or `table.column`
+    samples: dict[str, tuple[str, ...]] = {}  # by `table.column`; never read from the database
+    semantic: SemanticModel | None = None
 
 
 class Prompt(Record, frozen=True):

@@ -17,6 +17,8 @@ class Case(Record, frozen=True):
     ordered: bool | None = None  # None leaves it to the gold's ORDER BY
     rules_off: tuple[str, ...] = ()
     rules_on: tuple[str, ...] = ()
+    drafted_by: str | None = None  # the model that drafted the gold
+    translations: tuple[str, ...] = ()  # the question in the suite's other languages
 
 
 class Suite(Record, frozen=True):
@@ -31,6 +33,7 @@ class Suite(Record, frozen=True):
     kind: str = "sql"  # the task: sql, smoke or agent
     builtin: bool = False
     language: str | None = None
+    encoding: str | None = None  # of the file, if the user had to name it
     synonyms: dict[str, tuple[str, ...]] = {}
     rules_off: tuple[str, ...] = ()
     rules_on: tuple[str, ...] = ()

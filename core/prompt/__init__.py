@@ -1,0 +1,1 @@
+"""What is sent to a model for a case."""

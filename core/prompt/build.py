@@ -1,0 +1,89 @@
+"""The request for a case: the suite's templates, filled in. It is the same for every model."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from sqljury.core.domain.context import Example
+from sqljury.core.domain.database import Database, Source
+from sqljury.core.domain.model import Request
+from sqljury.core.domain.suite import Case, Suite
+from sqljury.core.prompt.own_gold import examples_for, without_golds
+from sqljury.core.prompt.schema_text import schema_text
+from sqljury.core.prompt.semantic_text import semantic_text
+from sqljury.core.prompt.templates import fill
+
+_DIALECT_NAMES = {
+    "bigquery": "BigQuery",
+    "duckdb": "DuckDB",
+    "mysql": "MySQL",
+    "postgres": "PostgreSQL",
+    "sqlite": "SQLite",
+    "tsql": "SQL Server",
+}
+
+
+class Prompter:
+    def __init__(self, suite: Suite, databases: dict[str, Database]) -> None:
+        self._prompt = suite.prompt
+        self._context = suite.context
+        self._databases = databases
+        self._shared: dict[str, dict[str, str]] = {}
+
+    def request(self, case: Case) -> Request:
+        database = self._databases[case.database]
+        if case.database not in self._shared:
+            self._shared[case.database] = self._values_for(database)
+        shared = self._shared[case.database]
+        context = _paragraphs(without_golds(shared["context"], case), *self._examples(case))
+        values = shared | {"question": case.question, "evidence": case.evidence, "context": context}
+        messages = [
+            {"role": role, "content": content}
+            for role, template in (("system", self._prompt.system), ("user", self._prompt.user))
+            if (content := fill(without_golds(template, case), values))
+        ]
+        return Request(
+            messages=tuple(messages),
+            case=case.id,
+            question=case.question,
+            database=case.database,
+            dialect=database.schema.dialect,
+        )
+
+    def _values_for(self, database: Database) -> dict[str, str]:
+        context, schema = self._context, database.schema
+        today = _today(database.source)
+        joins = [f"- {relationship}" for relationship in context.relationships]
+        return {
+            "dialect": _DIALECT_NAMES.get(schema.dialect, schema.dialect.capitalize()),
+            "schema": schema_text(schema, context),
+            "today": today,
+            "context": _paragraphs(
+                "\n".join(["Relationships:", *joins]) if joins else "",
+                semantic_text(context.semantic, schema) if context.semantic else "",
+                f"Notes:\n{context.notes}" if context.notes else "",
+                # The real date is stated only on request, since it makes every day's prompt a new one.
+                f"Today is {today}." if database.source.clock else "",
+            ),
+        }
+
+    def _examples(self, case: Case) -> list[str]:
+        verified = self._context.semantic.verified if self._context.semantic else ()
+        return [
+            _examples_text("Examples:", examples_for(case, self._context.examples)),
+            _examples_text("Verified queries, in the semantic model's terms:", examples_for(case, verified)),
+        ]
+
+
+def _examples_text(heading: str, examples: list[Example]) -> str:
+    shown = [f"{example.question}\n```sql\n{example.sql}\n```" for example in examples]
+    return _paragraphs(heading, *shown) if shown else ""
+
+
+def _paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def _today(source: Source) -> str:
+    zone = ZoneInfo(source.timezone)
+    now = datetime.fromisoformat(source.clock) if source.clock else datetime.now(zone)
+    return (now.astimezone(zone) if now.tzinfo else now).date().isoformat()

@@ -1,0 +1,65 @@
+"""A semantic model as text for a prompt, whole or for some of its tables."""
+
+from collections.abc import Collection
+
+from sqljury.core.domain.context import LogicalTable, Relationship, SemanticModel, Term
+from sqljury.core.domain.database import Schema, TableInfo
+from sqljury.core.prompt.schema_text import one_line, sample_text, table_name
+
+
+def semantic_text(model: SemanticModel, schema: Schema, tables: Collection[str] | None = None) -> str:
+    """`tables` are logical names. Verified queries are left to the caller, who knows which case is asked."""
+    wanted = {
+        name.casefold() for name in ([table.name for table in model.tables] if tables is None else tables)
+    }
+    shown = {table.name.casefold(): table for table in model.tables if table.name.casefold() in wanted}
+    joins = [
+        _join_text(join, shown[join.left.casefold()], shown[join.right.casefold()])
+        for join in model.relationships
+        if {join.left.casefold(), join.right.casefold()} <= shown.keys()
+    ]
+    parts = [
+        f"Semantic model {model.name}. Its names are business terms: "
+        "in SQL, write the table or the expression that each one stands for.",
+        model.description,
+        *(_table_text(table, schema) for table in shown.values()),
+        "\n".join(["Joins:", *joins]) if joins else "",
+        model.instructions,
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def physical_table(logical: LogicalTable, schema: Schema) -> TableInfo | None:
+    """A local copy of a warehouse table often has no namespace, or goes by the logical name."""
+    for name in (logical.table, logical.name):
+        found = [table for table in schema.tables if table.name.casefold() == name.casefold()]
+        if len(found) > 1:
+            found = [table for table in found if table.namespace.casefold() == logical.namespace.casefold()]
+        if found:
+            return found[0]
+    return None
+
+
+def _table_text(table: LogicalTable, schema: Schema) -> str:
+    physical = physical_table(table, schema)
+    name = table_name(physical, schema.dialect) if physical else table.table
+    key = f"key: {', '.join(table.primary_key)}" if table.primary_key else ""
+    head = _described(f"{table.name} = table {name}", table.description, table.synonyms, key)
+    return "\n".join([head, *map(_term_text, table.terms)])
+
+
+def _term_text(term: Term) -> str:
+    meaning = "" if term.expr.casefold() == term.name.casefold() else f" = {one_line(term.expr)}"
+    samples = sample_text(term.samples) if term.samples else ""
+    return _described(f"- {term.kind} {term.name}{meaning}", term.description, term.synonyms, samples)
+
+
+def _described(head: str, description: str, synonyms: tuple[str, ...], more: str) -> str:
+    also = f"also called {', '.join(synonyms)}" if synonyms else ""
+    said = "; ".join(filter(None, [one_line(description).removesuffix("."), also, more]))
+    return f"{head}  -- {said}" if said else head
+
+
+def _join_text(join: Relationship, left: LogicalTable, right: LogicalTable) -> str:
+    pairs = " AND ".join(f"{left.name}.{one} = {right.name}.{other}" for one, other in join.columns)
+    return f"- {pairs} ({join.remark})" if join.remark else f"- {pairs}"

@@ -1,0 +1,1 @@
+"""Other people's formats as suites, a file for each."""

@@ -1,0 +1,98 @@
+"""What the importers share: finding databases, and writing their cases as a suite file."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from sqljury.core.domain.suite import Case
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.text_file import write_text
+from sqljury.suites.database_names import URL_HINT, holds_secret
+from sqljury.suites.sheets import Row
+from sqljury.suites.suite_text import case_values, suite_text
+
+_SUFFIXES = (".sqlite", ".duckdb", ".db", ".sqlite3", ".sql")
+
+
+class Databases:
+    """A folder that holds databases by name, or a path or URL with {name} in it."""
+
+    def __init__(self, where: str) -> None:
+        self._where = where
+        self._found: dict[str, str] = {}
+
+    def locate(self, name: str, place: str) -> str:
+        if name not in self._found:
+            self._found[name] = self._search(name, place)
+        return self._found[name]
+
+    def _search(self, name: str, place: str) -> str:
+        if "://" in self._where and "{name}" not in self._where:
+            raise SqlJuryError("The URL must say where a database's name goes.", "End it with /{name}.")
+        if "{name}" in self._where:
+            return database_location(self._where.replace("{name}", name))
+        folder = Path(self._where)
+        files = [base / f"{name}{suffix}" for suffix in _SUFFIXES for base in (folder / name, folder)]
+        for path in [*files, folder / name]:
+            if os.path.exists(path):  # noqa: PTH110  # Path.exists raises on a name that is too long
+                return str(path.absolute())
+        hint = "--databases names the folder that holds NAME/NAME.sqlite, or NAME.duckdb and the like."
+        raise SqlJuryError(f"{place}: there is no database {name[:80]!r} in {folder}.", hint)
+
+
+def database_location(given: str) -> str:
+    if holds_secret(given):
+        raise SqlJuryError("The database's URL holds a password, a key or a plugin.", URL_HINT)
+    if "://" in given:
+        return given
+    if not os.path.exists(given):  # noqa: PTH110
+        raise SqlJuryError(f"There is no database at {given}.", "Check the path.")
+    return str(Path(given).absolute())
+
+
+def require(row: Row, *fields: str) -> None:
+    for field in fields:
+        if not row.cells.get(field):
+            raise SqlJuryError(f"{row.place}: the {field} is empty.", "Fill it in, or remove this entry.")
+
+
+def with_unique_ids(cases: Sequence[Case]) -> list[Case]:
+    """A repeated id gets a suffix: 137, 137-2."""
+    given = {case.id for case in cases}
+    last: dict[str, int] = {}
+    unique = []
+    for case in cases:
+        number = last[case.id] = last.get(case.id, 0) + 1
+        while number > 1 and f"{case.id}-{number}" in given:
+            number = last[case.id] = number + 1
+        unique.append(case if number == 1 else replace(case, id=f"{case.id}-{number}"))
+    return unique
+
+
+def refuse_existing(output: Path, force: bool) -> None:
+    if output.suffix.lower() not in (".yaml", ".yml"):
+        raise SqlJuryError(f"{output}: the suite is written as YAML.", "Give -o a name that ends in .yaml.")
+    if output.exists() and not force:
+        raise SqlJuryError(f"{output} already exists.", "Choose another name, or replace it with --force.")
+
+
+def write_suite(
+    output: Path, suite_id: str, cases: Sequence[Case], settings: Mapping[str, object] | None = None
+) -> None:
+    """Each case's database is an absolute path or a URL, and is written relative to the output."""
+    names = {location: relative_to(output, location) for location in {case.database for case in cases}}
+    shared = next(iter(names.values())) if len(names) == 1 else None
+    head = {"id": suite_id, "version": 1, **({"database": shared} if shared else {}), **(settings or {})}
+    listed = [case_values(replace(case, database=names[case.database]), shared) for case in cases]
+    write_text(output, suite_text(head, listed))
+
+
+def relative_to(output: Path, location: str) -> str:
+    if "://" in location:
+        return location
+    try:
+        return Path(os.path.relpath(Path(location).resolve(), output.resolve().parent)).as_posix()
+    except ValueError:  # on another Windows drive
+        return location

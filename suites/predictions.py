@@ -1,0 +1,103 @@
+"""Answers made elsewhere, paired with a suite's cases and never silently misaligned."""
+
+import re
+from pathlib import Path
+
+from sqljury.core.domain.suite import Suite
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.text_file import read_text
+from sqljury.core.yaml_file import suggestion
+from sqljury.core.yaml_values import parse_json
+from sqljury.suites.database_names import short_names
+from sqljury.suites.json_records import json_rows, json_text
+from sqljury.suites.sheets import WORKBOOKS, Row, read_sheet
+
+_HEADERS = {
+    "case": ("case", "case_id", "id", "question_id", "ケース", "番号"),
+    "sql": ("sql", "prediction", "predicted_sql", "generated_sql", "回答SQL", "生成SQL", "回答"),
+}
+_BIRD_MARK = "\t----- bird -----\t"
+_BY_ID_HINT = (
+    "Answers are paired by position. To answer only some cases, use JSON Lines with `case` and `sql`."
+)
+
+
+def read_predictions(path: Path, suite: Suite, encoding: str | None = None) -> dict[str, str]:
+    """The SQL by case id. A case with no answer is absent."""
+    if path.suffix.lower() in (".csv", ".tsv", *WORKBOOKS):
+        return _by_id(read_sheet(path, _HEADERS, list(_HEADERS), encoding), path, suite)
+    text = read_text(path, encoding)
+    if re.match(r'\s*\{\s*"\d+"\s*:', text):
+        return _by_position(_bird_rows(text, path), path, suite)
+    if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?\{\s*"', text):
+        return _by_id(json_rows(text, path, _HEADERS, list(_HEADERS)), path, suite)
+    return _by_position(_spider_rows(text, path, suite), path, suite)
+
+
+def _by_id(rows: list[Row], path: Path, suite: Suite) -> dict[str, str]:
+    if not rows:
+        raise SqlJuryError(f"{path} holds no answers.", "Each answer has a `case` and its `sql`.")
+    known = dict.fromkeys(case.id for case in suite.cases)
+    places: dict[str, str] = {}
+    for place, cells in rows:
+        case = cells["case"]
+        if case not in known:
+            raise SqlJuryError(
+                f"{place}: suite {suite.id} has no case {case[:80]!r}.", suggestion(case, known)
+            )
+        if case in places:
+            hint = f"Keep one answer for each case. The first is at {places[case]}."
+            raise SqlJuryError(f"{place}: case {case!r} is answered twice.", hint)
+        places[case] = place
+    return {cells["case"]: cells["sql"] for _, cells in rows if cells["sql"]}
+
+
+def _by_position(rows: list[Row], path: Path, suite: Suite) -> dict[str, str]:
+    if len(rows) != len(suite.cases):
+        cause = f"{path} has {len(rows)} answers, and suite {suite.id} has {len(suite.cases)} cases."
+        raise SqlJuryError(cause, _BY_ID_HINT)
+    names = {key: short_names(source) for key, source in suite.sources.items()}
+    answers = {}
+    for case, (place, cells) in zip(suite.cases, rows, strict=True):
+        if cells["database"] and cells["database"] not in names[case.database]:
+            wanted = names[case.database][0]
+            cause = f"this answer is for database {cells['database']!r}, but case {case.id} is on {wanted!r}"
+            raise SqlJuryError(f"{place}: {cause}.", _BY_ID_HINT)
+        if cells["sql"]:
+            answers[case.id] = cells["sql"]
+    return answers
+
+
+def _bird_rows(text: str, path: Path) -> list[Row]:
+    answers = parse_json(text, path, lambda _: None)  # BIRD's own scripts write 0 for no answer
+    assert isinstance(answers, dict)
+    rows = []
+    for key in map(str, range(len(answers))):
+        if key not in answers:
+            raise SqlJuryError(f'{path}: the keys must count from 0, and "{key}" is missing.', _BY_ID_HINT)
+        place = f'{path}, key "{key}"'
+        # Padded, because the mark begins with a tab that an empty answer would lose.
+        sql, _, database = f"\t{json_text(answers[key], place, key)}\t".partition(_BIRD_MARK)
+        rows.append(Row(place, {"sql": sql.strip(), "database": database.strip()}))
+    return rows
+
+
+def _spider_rows(text: str, path: Path, suite: Suite) -> list[Row]:
+    # Not splitlines(), which also breaks at form feeds and other characters that a query may hold.
+    lines = text.removesuffix("\n").split("\n") if text else []
+    # A blank line is a case with no answer, unless it lies past the last case.
+    if len(lines) > len(suite.cases) and not "".join(lines[len(suite.cases) :]).strip():
+        lines = lines[: len(suite.cases)]
+    tails = [line.rstrip().rpartition("\t") for line in lines]
+    known = {name for source in suite.sources.values() for name in short_names(source)}
+    # A tab may be mere spacing in a query, unless every line ends in one and a word.
+    named = all(tab and re.fullmatch(r"[\w.-]+", name) for _, tab, name in tails if name) and len(lines) > 1
+    return [
+        Row(
+            f"{path}, line {number}",
+            {"sql": sql.strip(), "database": name}
+            if tab and (named or name in known)
+            else {"sql": line.strip(), "database": ""},
+        )
+        for number, (line, (sql, tab, name)) in enumerate(zip(lines, tails, strict=True), 1)
+    ]

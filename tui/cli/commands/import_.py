@@ -1,0 +1,91 @@
+"""`sqljury import`: other people's files as a suite."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from sqljury.core.domain.suite import Case
+
+_DATABASES_HELP = "The folder of databases, or a path or URL with {name} in it."
+_DATABASE_HELP = "A database file, a folder of CSV or Parquet files, or a URL."
+
+
+@click.group("import")
+def command() -> None:
+    """Turn a benchmark, a sheet or a semantic model into a suite."""
+
+
+def _importer(function: Callable[..., None]) -> click.Command:
+    """A subcommand with the argument and the options that every importer has."""
+    decorators: list[Callable[[Any], Any]] = [
+        click.argument("file", type=click.Path(path_type=Path)),
+        click.option(
+            "-o",
+            "--output",
+            type=click.Path(path_type=Path),
+            default="suite.yaml",
+            show_default=True,
+            help="The suite file to write.",
+        ),
+        click.option("--force", is_flag=True, help="Replace the output if it exists."),
+        click.option("--encoding", help="FILE's encoding, such as cp932. By default it is detected."),
+    ]
+    for decorate in decorators:
+        function = decorate(function)
+    return command.command()(function)
+
+
+@_importer
+@click.option("--databases", required=True, help=_DATABASES_HELP)
+def spider(file: Path, databases: str, output: Path, force: bool, encoding: str | None) -> None:
+    """Spider's dev.json. A case's id is its position, and its difficulty is Spider's hardness."""
+    from sqljury.suites.importers.output import Databases
+    from sqljury.suites.importers.spider import spider_cases
+
+    _write(spider_cases(file, Databases(databases), encoding), f"spider-{file.stem}", file, output, force)
+
+
+@_importer
+@click.option("--databases", required=True, help=_DATABASES_HELP)
+def bird(file: Path, databases: str, output: Path, force: bool, encoding: str | None) -> None:
+    """BIRD's JSON or JSON Lines, with evidence. A case's id is its question_id."""
+    from sqljury.suites.importers.bird import bird_cases
+    from sqljury.suites.importers.output import Databases
+
+    _write(bird_cases(file, Databases(databases), encoding), f"bird-{file.stem}", file, output, force)
+
+
+@_importer
+@click.option("--database", help=_DATABASE_HELP)
+@click.option("--databases", help=f"For a sheet with a database column. {_DATABASES_HELP}")
+def sheet(
+    file: Path, database: str | None, databases: str | None, output: Path, force: bool, encoding: str | None
+) -> None:
+    """A CSV or Excel sheet with a column of questions and a column of SQL."""
+    from sqljury.suites.importers.output import Databases
+    from sqljury.suites.importers.sheet import sheet_cases
+
+    cases = sheet_cases(file, database, Databases(databases) if databases else None, encoding)
+    _write(cases, file.stem, file, output, force)
+
+
+def _write(
+    cases: "Sequence[Case]",
+    suite_id: str,
+    file: Path,
+    output: Path,
+    force: bool,
+    settings: Mapping[str, object] | None = None,
+) -> None:
+    from sqljury.core.errors import SqlJuryError
+    from sqljury.core.printable import printable
+    from sqljury.suites.importers.output import refuse_existing, write_suite
+
+    if not cases:
+        raise SqlJuryError(f"{file} holds no questions.", "Check that it is the file you meant.")
+    refuse_existing(output, force)
+    write_suite(output, suite_id, cases, settings)
+    click.echo(printable(f"Wrote {len(cases)} case{'s' * (len(cases) != 1)} to {output}."))
