@@ -30,6 +30,12 @@ class Profile(Record, frozen=True):
     output_price: float | None = None
     repeat_of: str | None = None  # with --repeats, the name of the profile that this one runs again
 
+    @property
+    def prices(self) -> tuple[float, float] | None:
+        if self.input_price is None or self.output_price is None:
+            return None
+        return self.input_price, self.output_price
+
 
 class Request(Record, frozen=True):
     messages: tuple[dict[str, Any], ...]  # in OpenAI's chat format
@@ -60,6 +66,7 @@ class Fault(Record, frozen=True):
     kind: FaultKind
     message: str
     status: int | None = None
+    body: str = ""  # the start of what the server sent, or a function's traceback
 
 
 class ToolCall(Record, frozen=True):
@@ -85,7 +92,7 @@ class Reply(Record, frozen=True):
     fault: Fault | None = None
     usage: Usage = Usage()
     sent: dict[str, Any] = {}  # the model name and sampling settings that really went out
-    tries: int = 1
+    tries: int = 1  # 0 when the model was given up before this call's turn came
 
 
 class Exchange(Record, frozen=True):

@@ -1,0 +1,1 @@
+"""Calling the models under test, and reading their replies."""

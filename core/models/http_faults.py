@@ -1,0 +1,90 @@
+"""What an HTTP response that holds no reply says went wrong."""
+
+import re
+import time
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+
+import httpx
+
+from sqljury.core.domain.model import Fault, FaultKind
+from sqljury.core.models.kinds import CallError
+
+_BY_STATUS = {
+    401: FaultKind.CREDENTIALS,
+    402: FaultKind.QUOTA,
+    403: FaultKind.CREDENTIALS,
+    404: FaultKind.NO_SUCH_MODEL,
+    408: FaultKind.SERVER,
+    429: FaultKind.RATE_LIMIT,
+    501: FaultKind.REJECTED,
+}
+# Providers disagree on the status of these, so their words decide. The first match wins.
+_BY_WORDS = (
+    (
+        FaultKind.QUOTA,
+        r"insufficient[_ ](quota|balance|credit|funds)|credit balance is too low|budget[_ ](has been )?exceeded"
+        r"|billing[_ ]hard[_ ]limit|RequestsPerDay",
+    ),
+    (FaultKind.CREDENTIALS, r"api[_ ]key[_ ](not valid|invalid|expired)|(invalid|incorrect)[_ ]api[_ ]key"),
+    (FaultKind.NO_SUCH_MODEL, r"model_not_found|invalid model (name|id)|not a valid model id"),
+    # Waiting does not shrink a request, and llama.cpp refuses tools with a 500.
+    (FaultKind.REJECTED, r"request too large for|requires --jinja|exceeds the available context size"),
+)
+# OpenAI says this of an empty account. Gemini says it of a limit by the minute, and adds when to come back.
+_OVER_QUOTA = re.compile("exceeded your current quota", re.I)
+_RETRY_DELAY = re.compile(r'"retryDelay":\s*"(\d{1,9}(?:\.\d{1,9})?)s"')
+
+
+def failure_of(response: httpx.Response, expected: str = "a chat completion") -> CallError:
+    status, body = response.status_code, response.text
+    words = _server_words(response)
+    retry_after = _retry_after(response)
+    kind = next((kind for kind, pattern in _BY_WORDS if re.search(pattern, body[:10_000], re.I)), None)
+    if response.is_success and words is None:
+        what = "a web page" if body.lstrip().startswith("<") else "something else"
+        kind, message = (
+            FaultKind.MALFORMED,
+            f"Expected {expected}, but the server sent {what}. Check the URL.",
+        )
+    elif response.has_redirect_location:
+        kind = FaultKind.NO_SUCH_MODEL
+        message = (
+            f"HTTP {status}: the server redirects to {response.headers['location']}. Use that URL instead."
+        )
+    else:
+        if kind is None and retry_after is None and _OVER_QUOTA.search(body):
+            kind = FaultKind.QUOTA
+        kind = kind or _BY_STATUS.get(
+            status, FaultKind.REJECTED if response.is_client_error else FaultKind.SERVER
+        )
+        plain = "" if body.lstrip().startswith("<") else body.strip()
+        message = f"HTTP {status}: {words or plain or response.reason_phrase}"
+        if retry_after:
+            message += f" (the server asks for a wait of {retry_after:.3g} s)"
+    return CallError(Fault(kind, message, status, body), retry_after=retry_after)
+
+
+def _server_words(response: httpx.Response) -> str | None:
+    """The message in an error's JSON, which servers nest in several ways."""
+    try:
+        found = response.json()
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(found, dict) or (response.is_success and not found.get("error")):
+        return None
+    while isinstance(found, dict) and (
+        inner := found.get("error") or found.get("message") or found.get("detail")
+    ):
+        found = inner
+    return str(found)
+
+
+def _retry_after(response: httpx.Response) -> float | None:
+    value = response.headers.get("retry-after", "").strip()
+    if re.fullmatch(r"\d{1,9}(\.\d+)?", value):
+        return float(value)
+    with suppress(ValueError, OverflowError):
+        return max(0, parsedate_to_datetime(value).timestamp() - time.time())
+    delay = _RETRY_DELAY.search(response.text)
+    return float(delay[1]) if delay else None

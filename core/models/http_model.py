@@ -1,0 +1,49 @@
+"""The user's own endpoint as a model: one JSON POST for each question."""
+
+import httpx
+import msgspec
+
+from sqljury.core.domain.model import Profile, Reply, Request, Usage
+from sqljury.core.models.http_faults import failure_of
+from sqljury.core.models.keys import key_of
+from sqljury.core.models.kinds import Model
+from sqljury.core.models.wire import watched
+
+
+class _Answer(msgspec.Struct):
+    sql: str | msgspec.UnsetType | None = msgspec.UNSET
+    text: str | msgspec.UnsetType | None = msgspec.UNSET
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None
+
+
+class HttpModel(Model):
+    def __init__(self, profile: Profile) -> None:
+        super().__init__(profile)
+        self._client = httpx.AsyncClient(limits=httpx.Limits(max_connections=None))
+
+    async def ask(self, request: Request) -> Reply:
+        response = await self._send(
+            "POST", msgspec.structs.asdict(request) | {"sampling": self.profile.sampling}
+        )
+        try:
+            answer = msgspec.json.decode(response.content, type=_Answer)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            answer = _Answer()
+        if not response.is_success or answer.sql is answer.text is msgspec.UNSET:
+            raise failure_of(response, expected='JSON with "sql" or "text"')
+        usage = Usage(
+            answer.input_tokens, answer.output_tokens, answer.cost, response.elapsed.total_seconds()
+        )
+        return Reply(answer.sql or answer.text or "", usage=usage, sent=self.profile.sampling)
+
+    async def check(self) -> None:
+        # Any status shows that the server is up, and a HEAD sets no pipeline going.
+        await self._send("HEAD")
+
+    async def _send(self, method: str, body: object = None) -> httpx.Response:
+        key = key_of(self.profile)
+        headers = {"authorization": f"Bearer {key}"} if key else {}
+        with watched(self.profile.model, key):
+            return await self._client.request(method, self.profile.model, json=body, headers=headers)

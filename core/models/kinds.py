@@ -1,0 +1,49 @@
+"""The seam between the caller and each kind of model. A new kind is a subclass and a line in the table."""
+
+import pkgutil
+from typing import cast
+
+from sqljury.core.domain.model import Fault, FaultKind, ModelKind, Profile, Reply, Request
+
+REPLY_LIMIT = 4_000_000  # bytes; several times the longest reply that a model can write
+TOO_LARGE = Fault(FaultKind.MALFORMED, f"The reply is larger than the limit of {REPLY_LIMIT // 10**6} MB.")
+
+# Named rather than imported, so that a worker loads only its own kind.
+_CLASSES = {
+    ModelKind.LITELLM: "sqljury.core.models.litellm_model:LitellmModel",
+    ModelKind.PYTHON: "sqljury.core.models.python_model:PythonModel",
+    ModelKind.HTTP: "sqljury.core.models.http_model:HttpModel",
+    ModelKind.SCRIPTED: "sqljury.core.models.scripted_model:ScriptedModel",
+}
+
+
+class CallError(Exception):
+    """A fault that may pass on another try, or may hold for the model's other calls too."""
+
+    def __init__(self, fault: Fault, *, retry_after: float | None = None, connected: bool = True) -> None:
+        super().__init__(fault.message)
+        self.fault = fault
+        self.retry_after = retry_after
+        self.connected = connected
+
+
+class Model:
+    """Makes single tries. Queueing, retries, time limits and the hiding of keys are the lane's work."""
+
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+
+    async def ask(self, request: Request) -> Reply:
+        """Raises CallError. A fault that is returned instead is final, and concerns this call alone."""
+        raise CallError(Fault(FaultKind.NO_SUCH_MODEL, f"A {self.profile.kind} model cannot be called."))
+
+    async def check(self) -> None:
+        """Raises CallError if the model is not there."""
+        await self.ask(Request(({"role": "user", "content": "Reply with OK."},)))
+
+    def prices(self) -> tuple[float, float] | None:
+        return None
+
+
+def model_class(kind: ModelKind) -> type[Model]:
+    return cast(type[Model], pkgutil.resolve_name(_CLASSES[kind])) if kind in _CLASSES else Model

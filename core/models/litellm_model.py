@@ -1,0 +1,173 @@
+"""Any model that litellm can call. No other module imports litellm."""
+
+import json
+import os
+import re
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+import httpx
+from msgspec.structs import replace
+
+from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply, Request, ToolCall, Usage
+from sqljury.core.models.http_faults import failure_of
+from sqljury.core.models.keys import key_of
+from sqljury.core.models.kinds import CallError, Model
+from sqljury.core.models.listing import check_listing
+from sqljury.core.models.wire import Wire, watched
+
+# Without these, the import downloads prices and tokenizers, and loads any .env that it finds.
+os.environ.update(LITELLM_OFFLINE_MODE="true", LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_MODE="PRODUCTION")
+# Its Rust client would go round the wire's guards.
+os.environ["LITELLM_RUST"] = "false"
+
+import litellm
+
+litellm.suppress_debug_info = True
+
+# Given no key, litellm would send the provider's own to the user's endpoint. The wire removes this one.
+_NO_KEY = "no-key"
+_LISTS_MODELS = {"openai", "hosted_vllm", "lm_studio", "llamafile", "litellm_proxy", "openai_like"}
+_PROMPT_FIELDS = {"messages", "system", "prompt", "input", "instructions", "contents", "system_instruction"}
+_ABOUT_CREDENTIALS = re.compile(r"api[_ ]?key|credentials", re.I)
+
+
+class LitellmModel(Model):
+    def __init__(self, profile: Profile) -> None:
+        super().__init__(profile)
+        self._defaults: dict[str, Any] = {} if "temperature" in profile.sampling else {"temperature": 0}
+
+    async def ask(self, request: Request) -> Reply:
+        defaults = self._defaults
+        try:
+            return await self._complete(request, defaults | self.profile.sampling)
+        except CallError as error:
+            # litellm drops the temperature only for the models that it knows to refuse one.
+            if not (
+                defaults and error.fault.kind is FaultKind.REJECTED and "temperature" in error.fault.message
+            ):
+                raise
+        reply = await self._complete(request, self.profile.sampling)
+        self._defaults = {}
+        return reply
+
+    async def check(self) -> None:
+        name, provider = self._route
+        if self.profile.api_base and provider in _LISTS_MODELS:
+            await check_listing(self.profile.api_base, name, key_of(self.profile))
+            return
+        # Providers list their models in ways of their own, so the shortest of calls asks instead.
+        try:
+            await self._complete(
+                Request(({"role": "user", "content": "Reply with OK."},)), self._probe_settings()
+            )
+        except CallError as error:
+            if error.fault.kind is not FaultKind.REJECTED:
+                raise
+
+    def _probe_settings(self) -> dict[str, Any]:
+        return {name: v for name, v in self.profile.sampling.items() if name != "max_completion_tokens"} | {
+            "max_tokens": 16
+        }
+
+    def prices(self) -> tuple[float, float] | None:
+        with suppress(CallError):
+            name, provider = self._route
+            for entry in (litellm.model_cost.get(f"{provider}/{name}"), litellm.model_cost.get(name)):
+                if (
+                    entry
+                    and entry.get("litellm_provider", "").startswith(provider)
+                    and "input_cost_per_token" in entry
+                ):
+                    return entry["input_cost_per_token"] * 1e6, entry.get("output_cost_per_token", 0) * 1e6
+        return None
+
+    @cached_property
+    def _route(self) -> tuple[str, str]:
+        """The provider's name for the model, and litellm's name for the provider."""
+        try:
+            name, provider, _, _ = litellm.get_llm_provider(
+                self.profile.model, api_base=self.profile.api_base
+            )
+        except litellm.exceptions.BadRequestError:
+            model = self.profile.model
+            message = (
+                f"litellm does not know who serves {model}. Name the provider, as in hosted_vllm/{model}."
+            )
+            raise CallError(Fault(FaultKind.NO_SUCH_MODEL, message)) from None
+        return name, provider
+
+    async def _complete(self, request: Request, settings: dict[str, Any]) -> Reply:
+        profile, key = self.profile, key_of(self.profile)
+        _ = self._route
+        options = {name: value for name, value in settings.items() if value is not None}
+        if request.tools:
+            options |= {"tools": list(request.tools), "tool_choice": request.tool_choice}
+        with watched(profile.api_base, key) as wire:
+            try:
+                response = await litellm.acompletion(
+                    model=profile.model,
+                    messages=list(request.messages),
+                    api_base=profile.api_base,
+                    api_key=key or (_NO_KEY if profile.api_base else None),
+                    timeout=profile.timeout,
+                    max_retries=0,
+                    drop_params=True,
+                    **options,
+                )
+            except Exception as error:  # noqa: BLE001 - litellm raises many types, and the wire knows better
+                raise self._failure(wire, error) from None
+            if not response.choices:
+                raise self._failure(wire, ValueError("The reply holds no choices."))
+            return self._reply(response, wire)
+
+    def _reply(self, response: Any, wire: Wire) -> Reply:
+        choice = response.choices[0]
+        message = choice.message
+        calls = (
+            ToolCall(call.id or "", call.function.name or "", call.function.arguments or "")
+            for call in message.tool_calls or ()
+        )
+        return Reply(
+            text=message.content or "",
+            reasoning=getattr(message, "reasoning_content", None) or "",
+            tool_calls=tuple(calls),
+            truncated=choice.finish_reason == "length",
+            usage=self._usage(response, wire),
+            sent=_settings_sent(wire.response.request) if wire.response else {},
+        )
+
+    def _usage(self, response: Any, wire: Wire) -> Usage:
+        seconds = wire.response.elapsed.total_seconds() if wire.response else None
+        usage = getattr(response, "usage", None)
+        # litellm reads missing usage as 0 tokens, which no prompt has.
+        if not (usage and usage.prompt_tokens):
+            return Usage(seconds=seconds)
+        cost = response._hidden_params.get("response_cost")
+        # It may also price a model that it does not know at 0.
+        return Usage(
+            usage.prompt_tokens, usage.completion_tokens, cost if cost or self.prices() else None, seconds
+        )
+
+    def _failure(self, wire: Wire, error: Exception) -> CallError:
+        if wire.error:
+            return wire.error
+        if wire.response is None:
+            message = str(error).partition("\nTraceback")[0]
+            kind = FaultKind.CREDENTIALS if _ABOUT_CREDENTIALS.search(message) else FaultKind.REJECTED
+            return CallError(Fault(kind, message))
+        failure = failure_of(wire.response)
+        if failure.fault.kind is FaultKind.CREDENTIALS and self.profile.api_base and not self.profile.key_env:
+            message = f"No key was sent: name its variable with --key-env or key_env. {failure.fault.message}"
+            failure.fault = replace(failure.fault, message=message)
+        return failure
+
+
+def _settings_sent(request: httpx.Request) -> dict[str, Any]:
+    """The request's body without its prompt, which is stored already, and with only the number of its tools."""
+    with suppress(ValueError, httpx.RequestNotRead):
+        if isinstance(body := json.loads(request.content), dict):
+            sent = {name: value for name, value in body.items() if name not in _PROMPT_FIELDS}
+            return sent | ({"tools": len(sent["tools"])} if sent.get("tools") else {})
+    return {}

@@ -1,0 +1,127 @@
+"""The user's own function as a model. Its code runs on other threads, so time limits hold when it blocks."""
+
+import asyncio
+import importlib.util
+import inspect
+import pkgutil
+import sys
+import threading
+import traceback
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply, Request
+from sqljury.core.models.kinds import REPLY_LIMIT, TOO_LARGE, CallError, Model
+
+_OFFERED = (*Request.__struct_fields__, "sampling")
+
+
+class PythonModel(Model):
+    def __init__(self, profile: Profile) -> None:
+        super().__init__(profile)
+        # The import uses these threads too: at a concurrency of 1, a connection that it opens stays usable.
+        self._threads = ThreadPoolExecutor(profile.concurrency)
+        self._loading: asyncio.Future[Callable[..., object] | Fault] | None = None
+        self._loop = asyncio.new_event_loop()
+        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+
+    async def check(self) -> None:
+        await self._function()
+
+    async def ask(self, request: Request) -> Reply:
+        function = await self._function()
+        offered = msgspec.structs.asdict(request) | {"sampling": dict(self.profile.sampling)}
+        # The smoke gate's requests are prompts with no question of their own.
+        offered["question"] = request.question or (
+            request.messages[-1]["content"] if request.messages else ""
+        )
+        try:
+            answer = await asyncio.wrap_future(self._threads.submit(_call, function, offered))
+        except asyncio.CancelledError:
+            # A thread cannot be stopped, so later calls get new ones.
+            self._threads = ThreadPoolExecutor(self.profile.concurrency)
+            raise
+        if inspect.isawaitable(answer):
+            answer = await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(_finish(answer), self._loop))
+        if isinstance(answer, Fault):
+            return Reply(fault=answer)
+        if not isinstance(answer, str | None):
+            return Reply(
+                fault=Fault(FaultKind.MALFORMED, f"The function returned {type(answer).__name__}, not text.")
+            )
+        text = answer or ""
+        return Reply(text) if len(text.encode(errors="replace")) <= REPLY_LIMIT else Reply(fault=TOO_LARGE)
+
+    async def _function(self) -> Callable[..., object]:
+        if self._loading is None:
+            self._loading = asyncio.wrap_future(self._threads.submit(_load, self.profile.model))
+        loaded = await asyncio.shield(self._loading)
+        if isinstance(loaded, Fault):
+            self._loading = None
+            raise CallError(loaded)
+        return loaded
+
+
+def _load(target: str) -> Callable[..., object] | Fault:
+    place, _, name = target.rpartition(":")
+    try:
+        function: Callable[..., object] = attrgetter(name)(_import(place))
+        _arguments(function, dict.fromkeys(_OFFERED))
+    except BaseException as error:  # noqa: BLE001 - the user's code, which may even call sys.exit
+        return _fault(FaultKind.NO_SUCH_MODEL, f"Cannot load {target}:", error)
+    return function
+
+
+def _import(place: str) -> object:
+    importlib.invalidate_caches()
+    if not place.endswith(".py"):
+        # The current folder joins the path only if the named module is to be found nowhere else.
+        if importlib.util.find_spec(place.partition(".")[0]) is None:
+            sys.path.append(str(Path.cwd()))
+        return pkgutil.resolve_name(f"{place}:")
+    path = Path(place).absolute()
+    name = f"{path.stem}_" if path.stem in sys.modules else path.stem
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec and spec.loader
+    sys.path.insert(0, str(path.parent))
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _arguments(function: Callable[..., object], offered: dict[str, Any]) -> inspect.BoundArguments:
+    """Parameters are filled by name. A first one with any other name gets the question."""
+    signature = inspect.signature(function)
+    parameters = list(signature.parameters.values())
+    takes_all = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters)
+    named = {name: value for name, value in offered.items() if takes_all or name in signature.parameters}
+    first = parameters[0] if parameters else None
+    if first and first.kind < first.KEYWORD_ONLY and (first.name == "question" or first.name not in offered):
+        named.pop(first.name, None)
+        return signature.bind(offered["question"], **named)
+    return signature.bind(**named)
+
+
+def _call(function: Callable[..., object], offered: dict[str, Any]) -> object:
+    try:
+        bound = _arguments(function, offered)
+        return function(*bound.args, **bound.kwargs)
+    except BaseException as error:  # noqa: BLE001 - the user's code
+        return _fault(FaultKind.SERVER, "The function raised", error)
+
+
+async def _finish(answer: Awaitable[object]) -> object:
+    try:
+        return await answer
+    except BaseException as error:  # noqa: BLE001 - the user's code; after a cancellation nobody reads this
+        return _fault(FaultKind.SERVER, "The function raised", error)
+
+
+def _fault(kind: FaultKind, lead: str, error: BaseException) -> Fault:
+    trace = "".join(traceback.format_exception(error, limit=-4, chain=False))
+    return Fault(kind, f"{lead} {type(error).__name__}: {error}", body=trace)

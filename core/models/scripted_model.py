@@ -1,0 +1,81 @@
+"""A model that plays replies from a YAML file, for the demo."""
+
+import asyncio
+import json
+import zlib
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, RootModel
+
+from sqljury.core.domain.model import Fault, FaultKind, Reply, Request, ToolCall
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.models.kinds import CallError, Model
+from sqljury.core.yaml_file import read_model
+
+NO_ANSWER = "This scripted model has no answer to that question."
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class _Fault(_Entry):
+    kind: FaultKind = FaultKind.SERVER
+    message: str = "A scripted fault."
+    status: int | None = None
+
+
+class _ToolCall(_Entry):
+    name: str
+    arguments: dict[str, Any] | str = {}
+
+
+class _Turn(_Entry):
+    text: str = ""
+    truncated: bool = False
+    fault: _Fault | str | None = None  # text is a kind, or else a message
+    tool_calls: list[_ToolCall] = []
+
+
+class _Script(RootModel[dict[str, str | _Turn | list[str | _Turn]]]):
+    pass
+
+
+class ScriptedModel(Model):
+    async def check(self) -> None:
+        _ = self._script
+
+    async def ask(self, request: Request) -> Reply:
+        entry = self._script.get(request.case, [])
+        turns = entry if isinstance(entry, list) else [entry]
+        number = sum(message.get("role") == "assistant" for message in request.messages)
+        spread = zlib.crc32(f"{self.profile.name} {request.case} {number}".encode()) / 2**32
+        await asyncio.sleep(float(self.profile.sampling.get("delay", 0)) * (0.5 + spread))
+        turn = turns[number] if number < len(turns) else NO_ANSWER
+        return Reply(turn) if isinstance(turn, str) else _reply(turn, number)
+
+    @cached_property
+    def _script(self) -> dict[str, str | _Turn | list[str | _Turn]]:
+        try:
+            return read_model(Path(self.profile.model), _Script).root
+        except SqlJuryError as error:
+            raise CallError(Fault(FaultKind.NO_SUCH_MODEL, str(error))) from None
+
+
+def _reply(turn: _Turn, number: int) -> Reply:
+    if fault := turn.fault:
+        if isinstance(fault, str):
+            fault = _Fault(kind=FaultKind(fault)) if fault in set(FaultKind) else _Fault(message=fault)
+        return Reply(fault=Fault(fault.kind, fault.message, fault.status))
+    calls = []
+    for position, call in enumerate(turn.tool_calls):
+        arguments = call.arguments
+        text = (
+            arguments
+            if isinstance(arguments, str)
+            else json.dumps(arguments, ensure_ascii=False, default=str)
+        )
+        calls.append(ToolCall(f"call_{number}_{position}", call.name, text))
+    return Reply(turn.text, tool_calls=tuple(calls), truncated=turn.truncated)

@@ -1,0 +1,108 @@
+"""Finds where SQL begins and ends in text that has no fence round it.
+
+In doubt it keeps too much. That gives an SQL error, whereas cutting a clause away could give a wrong pass.
+"""
+
+import re
+from collections.abc import Iterator
+
+from sqljury.core.models.sql_or_prose import (
+    CLAUSE,
+    OPENING_WORDS,
+    WINDOW,
+    is_plain_sql,
+    is_prose,
+    opens_statement,
+)
+
+# At the start of a line, or after a label such as "SQL:".
+_LINE_START = re.compile(rf"(?:^|[:：]\**+)[ \t]*+(?P<sql>\(?(?:{OPENING_WORDS})\b)", re.I | re.M)
+_IN_SENTENCE = re.compile(r"(?<![A-Za-z_(`'\"])(?P<sql>SELECT|WITH|DELETE|DROP|UPDATE|INSERT)\b")
+_TOKEN = re.compile(
+    r"""'[^']*+'?|"[^"]*+"?|--[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?|(?P<end>;(?![ \t]*+(?:\r?\n|--|/\*|;))|\n\s*+)"""
+)
+_LINE = re.compile(r"\S[^\n]*+")
+_SHOUTED = re.compile(r"\b(?:SELECT|FROM|WHERE|JOIN|UNION|EXCEPT|INTERSECT|WITH|INTO|AS|BY|TABLE)\b")
+_LEADS_ON = re.compile(
+    r"(?:[(),]|\b(?:union|except|intersect|union all|as|in|exists|explain|analyze))$", re.I
+)
+_SENTENCE_TAIL = re.compile(r"(?:\s?(?:です|になります|となります)?。|\.)\Z")
+
+
+def statements(text: str, *, in_sentence: bool = False) -> Iterator[tuple[int, str]]:
+    """Each stretch of SQL, with its offset."""
+    position, pattern = 0, _IN_SENTENCE if in_sentence else _LINE_START
+    floor = 0
+    while match := pattern.search(text, position):
+        start, position = match.start("sql"), match.end()
+        if not opens_statement(text, start):
+            # The rest of this line is prose, or SQL whose beginning is broken.
+            position = line.end() if in_sentence and (line := _LINE.match(text, start)) else position
+            continue
+        end = _end(text, start)
+        if in_sentence:
+            before = text[max(floor, start - WINDOW) : start].rpartition("\n")[2].strip()
+            if not (_SHOUTED.search(before) or _LEADS_ON.search(before.rstrip(","))):
+                yield start, _SENTENCE_TAIL.sub("", text[start:end].strip())
+        else:
+            start = _beginning(text, start, floor)
+            yield start, text[start:end].strip()
+        position = floor = end
+
+
+def _beginning(text: str, start: int, floor: int) -> int:
+    """Takes in the lines above that belong to the statement: comments, or a first part that is misspelt."""
+    cursor = start
+    while cursor > floor:
+        top = max(text.rfind("\n", floor, cursor - 1) + 1, floor)
+        line = text[top:cursor].strip()
+        cursor = top
+        if not line:
+            continue
+        if line.endswith("*/") and (opening := text.rfind("/*", floor, start)) >= 0:
+            cursor = min(cursor, opening)
+        elif not line.startswith("--"):
+            # FROM alone is a whole query in DuckDB, so what stands above one is kept unless it is prose.
+            belongs = _SHOUTED.search(line) or _LEADS_ON.search(line[-20:]) or CLAUSE.match(line)
+            if is_prose(line) or not (belongs or text[start : start + 4].lower() == "from"):
+                break
+        start = cursor
+    return start
+
+
+def _end(text: str, start: int) -> int:
+    position = start
+    while token := _TOKEN.search(text, position):
+        position = token.end()
+        if not token["end"]:
+            continue
+        line = text[position : position + WINDOW].partition("\n")[0].strip()
+        closed = token["end"] == ";" or text[max(start, token.start() - 8) : token.start()].rstrip().endswith(
+            ";"
+        )
+        if line.startswith(("```", "~~~")) or is_prose(line) or (closed and not _may_be_sql(line)):
+            resumed = _resumption(text, position)
+            if resumed is None:
+                return token.start() + (token["end"] == ";")
+            position = resumed
+    return len(text)
+
+
+def _may_be_sql(line: str) -> bool:
+    return bool(
+        line.startswith(("--", "/*", "(", ")")) or CLAUSE.match(line) or _SHOUTED.search(line)
+    ) or opens_statement(line)
+
+
+def _resumption(text: str, position: int) -> int | None:
+    """Where the same query goes on after an interruption, as with a remark between two of its clauses."""
+    for match in _LINE.finditer(text, position):
+        line = match[0]
+        if clause := CLAUSE.match(line):
+            if clause[0].lower() == "select":
+                return None
+            if is_plain_sql(line) and not is_prose(line):
+                return match.end()
+        if (later := _LINE_START.search(line)) and opens_statement(text, match.start() + later.start("sql")):
+            return None
+    return None

@@ -1,0 +1,112 @@
+"""Watches and guards the HTTP of a call.
+
+litellm has no one hook that all its providers honour, and its exceptions blur what happened: a refused
+connection and a missing key are both a 500. But they all send through httpx, so that is where this listens.
+"""
+
+import time
+from collections.abc import Iterator
+from contextlib import aclosing, contextmanager
+from contextvars import ContextVar
+from datetime import timedelta
+from typing import Any
+
+import httpx
+
+from sqljury.core.domain.model import Fault, FaultKind
+from sqljury.core.models.keys import sent_credentials
+from sqljury.core.models.kinds import REPLY_LIMIT, TOO_LARGE, CallError
+
+_CONNECT_SECONDS = 10
+_CREDENTIAL_HEADERS = ("authorization", "api-key", "x-api-key", "x-goog-api-key", "x-amz-security-token")
+_HARMLESS_HEADERS = {
+    *("host", "accept", "accept-encoding", "connection", "content-length", "content-type", "user-agent"),
+    *("anthropic-version", "anthropic-beta"),
+}
+
+
+class Wire:
+    """The last request of a call, and what came of it."""
+
+    def __init__(self, endpoint: str | None, key: str | None) -> None:
+        self._endpoint = httpx.URL(endpoint) if endpoint else None
+        self._key = key
+        self.response: httpx.Response | None = None
+        self.error: CallError | None = None
+
+    def guard(self, request: httpx.Request) -> None:
+        """A call to the user's own endpoint goes nowhere else, and carries no credential but its own."""
+        if self._endpoint:
+            if (request.url.scheme, request.url.netloc) != (self._endpoint.scheme, self._endpoint.netloc):
+                message = f"litellm would call {request.url.host}, which is not this model's api_base."
+                raise CallError(Fault(FaultKind.NO_SUCH_MODEL, message))
+            for name, value in list(request.headers.items()):
+                if name not in _HARMLESS_HEADERS and not (self._key and self._key in value):
+                    del request.headers[name]
+        for name in _CREDENTIAL_HEADERS:
+            if name in request.headers:
+                sent_credentials.add(request.headers[name].rpartition(" ")[2])
+
+
+_wire: ContextVar[Wire] = ContextVar("wire")
+_send = httpx.AsyncClient.send
+
+
+@contextmanager
+def watched(endpoint: str | None, key: str | None) -> Iterator[Wire]:
+    token = _wire.set(wire := Wire(endpoint, key))
+    try:
+        yield wire
+    finally:
+        _wire.reset(token)
+
+
+async def _watched_send(client: httpx.AsyncClient, request: httpx.Request, **options: Any) -> httpx.Response:
+    wire = _wire.get()
+    wire.response = wire.error = None
+    try:
+        wire.guard(request)
+        wire.response = await _fetch(client, request, options)
+    except CallError as error:
+        wire.error = error
+        raise
+    return wire.response
+
+
+async def _fetch(
+    client: httpx.AsyncClient, request: httpx.Request, options: dict[str, Any]
+) -> httpx.Response:
+    # The lane limits the whole call. A redirect is not followed, since it would take the key along.
+    request.extensions["timeout"] = httpx.Timeout(None, connect=_CONNECT_SECONDS).as_dict()
+    options |= {"stream": True, "follow_redirects": False}
+    start, body, place = time.monotonic(), bytearray(), request.url.netloc.decode()
+    try:
+        async with aclosing(await _send(client, request, **options)) as response:
+            async for chunk in response.aiter_bytes():
+                body += chunk
+                if len(body) > REPLY_LIMIT:
+                    raise CallError(TOO_LARGE)
+    except httpx.DecodingError as error:
+        raise CallError(Fault(FaultKind.MALFORMED, f"The reply cannot be unpacked: {error}")) from None
+    except (httpx.ConnectError, httpx.TimeoutException, httpx.ProxyError) as error:
+        fault = Fault(FaultKind.CONNECTION, f"Cannot connect to {place}: {_cause(error)}")
+        raise CallError(fault, connected=False) from None
+    except httpx.RequestError as error:
+        raise CallError(
+            Fault(FaultKind.CONNECTION, f"The connection to {place} broke: {_cause(error)}")
+        ) from None
+    headers = [pair for pair in response.headers.raw if pair[0].lower() != b"content-encoding"]
+    whole = httpx.Response(response.status_code, headers=headers, content=bytes(body), request=request)
+    whole.elapsed = timedelta(seconds=time.monotonic() - start)
+    return whole
+
+
+def _cause(error: BaseException) -> str:
+    while not isinstance(error, ConnectionRefusedError) and (inner := error.__cause__ or error.__context__):
+        error = inner
+    if isinstance(error, ConnectionRefusedError):
+        return "nothing is listening there. Start the server, or check the URL."
+    return str(error) or type(error).__name__
+
+
+httpx.AsyncClient.send = _watched_send  # type: ignore[method-assign, assignment]

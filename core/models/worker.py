@@ -1,0 +1,64 @@
+"""The child process that calls models of one kind."""
+
+import asyncio
+import gc
+import os
+import threading
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from sqljury.core.child import Channel, parent
+from sqljury.core.domain.model import Profile
+from sqljury.core.models.kinds import Model, model_class
+from sqljury.core.models.lane import Lane
+
+
+class Worker:
+    def __init__(self, channel: Channel, kind: type[Model]) -> None:
+        self._channel = channel
+        self._kind = kind
+        self._lanes: dict[bytes, Lane] = {}
+        self._tasks: dict[int, asyncio.Task[None]] = {}
+
+    def listen(self, loop: asyncio.AbstractEventLoop) -> None:
+        with suppress(EOFError):
+            while True:
+                loop.call_soon_threadsafe(self._start, *self._channel.receive())
+        os._exit(0)
+
+    def _start(self, number: int, action: str, profile: Profile, arguments: tuple[Any, ...]) -> None:
+        if action != "cancel":
+            self._tasks[number] = task = asyncio.create_task(self._answer(number, action, profile, arguments))
+            task.add_done_callback(lambda _: self._finished(number))
+        elif number in self._tasks:
+            self._tasks[number].cancel()
+
+    async def _answer(self, number: int, action: str, profile: Profile, arguments: tuple[Any, ...]) -> None:
+        settings = msgspec.json.encode(profile)
+        if settings not in self._lanes:
+            self._lanes[settings] = Lane(profile, self._kind(profile))
+        self._channel.send((number, await getattr(self._lanes[settings], action)(*arguments)))
+
+    def _finished(self, number: int) -> None:
+        task = self._tasks.pop(number)
+        if not task.cancelled() and task.exception():
+            os._exit(1)  # The parent would otherwise wait for this answer for ever.
+
+
+def main() -> None:
+    channel = parent()
+    # Importing litellm makes a great many objects that all stay, so looking for garbage among them is wasted.
+    gc.disable()
+    worker = Worker(channel, model_class(channel.receive()))
+    gc.freeze()
+    gc.set_threshold(20_000)
+    gc.enable()
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=worker.listen, args=(loop,), daemon=True).start()
+    loop.run_forever()
+
+
+if __name__ == "__main__":
+    main()
