@@ -1,13 +1,12 @@
 """The demo: thelook with a few planted flaws, and four scripted models that answer it."""
 
-import hashlib
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
 from sqljury.core.domain.model import ModelKind, Profile
-from sqljury.core.domain.record import Record
+from sqljury.core.domain.record import Record, digest_of
 from sqljury.core.domain.suite import Case, Suite
 
 _FOLDER = Path(__file__).parent / "builtin" / "thelook" / "demo"
@@ -15,7 +14,7 @@ _MODELS = ("scripted-heron", "scripted-otter", "scripted-lynx", "scripted-moth")
 
 
 class _Override(Record, frozen=True, forbid_unknown_fields=True):
-    question: dict[str, str] = {}  # by language
+    question: dict[str, str] = msgspec.field(default_factory=dict)  # by language
     gold: str = ""
     difficulty: str = ""
     rules_on: tuple[str, ...] = ()
@@ -30,8 +29,7 @@ def demo_suite(language: str | None = None) -> Suite:
     cases = tuple(
         _overridden(case, overrides.get(case.id, _Override()), suite.language or "en") for case in suite.cases
     )
-    digest = hashlib.sha256(msgspec.json.encode((suite.content_hash, overrides))).hexdigest()
-    return replace(suite, id="thelook-demo", cases=cases, content_hash=digest[: len(suite.content_hash)])
+    return replace(suite, id="thelook-demo", cases=cases, content_hash=digest_of((suite.content_hash, overrides)))
 
 
 def demo_profiles(delay: float) -> tuple[Profile, ...]:
