@@ -34,18 +34,22 @@ class Wire:
         self.response: httpx.Response | None = None
         self.error: CallError | None = None
 
-    def guard(self, request: httpx.Request) -> None:
+    def guarded(self, request: httpx.Request) -> httpx.Request:
         """A call to the user's own endpoint goes nowhere else, and carries no credential but its own."""
+        headers = dict(request.headers)
         if self._endpoint:
             if (request.url.scheme, request.url.netloc) != (self._endpoint.scheme, self._endpoint.netloc):
                 message = f"litellm would call {request.url.host}, which is not this model's api_base."
                 raise CallError(Fault(FaultKind.NO_SUCH_MODEL, message))
-            for name, value in list(request.headers.items()):
-                if name not in _HARMLESS_HEADERS and not (self._key and self._key in value):
-                    del request.headers[name]
-        for name in _CREDENTIAL_HEADERS:
-            if name in request.headers:
-                sent_credentials.add(request.headers[name].rpartition(" ")[2])
+            headers = {
+                name: value
+                for name, value in headers.items()
+                if name in _HARMLESS_HEADERS or (self._key and self._key in value)
+            }
+        sent_credentials.update(headers[name].rpartition(" ")[2] for name in _CREDENTIAL_HEADERS if name in headers)
+        # The lane limits the whole call, so only connecting has a limit here.
+        extensions = {**request.extensions, "timeout": httpx.Timeout(None, connect=_CONNECT_SECONDS).as_dict()}
+        return httpx.Request(request.method, request.url, headers=headers, stream=request.stream, extensions=extensions)
 
 
 _wire: ContextVar[Wire] = ContextVar("wire")
@@ -65,19 +69,18 @@ async def _watched_send(client: httpx.AsyncClient, request: httpx.Request, **opt
     wire = _wire.get()
     wire.response = wire.error = None
     try:
-        wire.guard(request)
-        wire.response = await _fetch(client, request, options)
+        wire.response = await _fetch(client, wire.guarded(request), options)
     except CallError as error:
         wire.error = error
         raise
+    wire.response.request = request  # OpenAI's library reads its own headers back from there.
     return wire.response
 
 
 async def _fetch(
     client: httpx.AsyncClient, request: httpx.Request, options: dict[str, Any]
 ) -> httpx.Response:
-    # The lane limits the whole call. A redirect is not followed, since it would take the key along.
-    request.extensions["timeout"] = httpx.Timeout(None, connect=_CONNECT_SECONDS).as_dict()
+    # A redirect is not followed, since it could take the key along.
     options |= {"stream": True, "follow_redirects": False}
     start, body, place = time.monotonic(), bytearray(), request.url.netloc.decode()
     try:
@@ -96,7 +99,7 @@ async def _fetch(
             Fault(FaultKind.CONNECTION, f"The connection to {place} broke: {_cause(error)}")
         ) from None
     headers = [pair for pair in response.headers.raw if pair[0].lower() != b"content-encoding"]
-    whole = httpx.Response(response.status_code, headers=headers, content=bytes(body), request=request)
+    whole = httpx.Response(response.status_code, headers=headers, content=bytes(body))
     whole.elapsed = timedelta(seconds=time.monotonic() - start)
     return whole
 
