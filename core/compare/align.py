@@ -1,0 +1,160 @@
+"""Lines up two results that need not be equal: columns with columns, and rows on their natural key."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from sqljury.core.compare.links import Links
+from sqljury.core.compare.reading import Reading
+from sqljury.core.compare.readings import is_refused, readings
+from sqljury.core.compare.result import Column, Result, as_number
+from sqljury.core.compare.rows.matching import Partners, match_rows, pair_equal
+from sqljury.core.compare.settings import Settings
+from sqljury.core.domain.verdict import Pairing
+
+_LONGEST_KEY = 3
+
+
+@dataclass
+class Alignment:
+    gold: Result
+    answer: Result
+    pairings: list[Pairing]
+    readings: list[Reading]  # one for each pairing
+    key: list[Reading]
+    partners: Partners  # for each of the answer's rows, the gold's row that it stands for
+    changed: dict[int, list[Reading]]  # for an answer's row that has a partner, the columns that differ
+
+    @cached_property
+    def extra(self) -> list[int]:
+        return [row for row, partner in enumerate(self.partners) if partner is None]
+
+    @cached_property
+    def missing(self) -> list[int]:
+        return sorted(set(range(len(self.gold))).difference(self.partners))
+
+
+def align(gold: Result, answer: Result, settings: Settings, pairings: Sequence[Pairing] = ()) -> Alignment:
+    pairings = list(pairings) or _pair_columns(gold, answer, settings)
+    read = [_best_reading(gold.columns[pair.gold], answer.columns[pair.answer], settings) for pair in pairings]
+    if not read or not gold or not answer:
+        return Alignment(gold, answer, pairings, read, [], [None] * len(answer), {})
+    partners = match_rows([reading.paired for reading in read], all_or_nothing=False)
+    alignment = Alignment(gold, answer, pairings, read, _natural_key(read), partners, {})
+    answer_rows = [row for row, partner in enumerate(partners) if partner is None]
+    gold_rows = sorted(set(range(len(gold))).difference(partners)) if answer_rows else []
+    for row, found in zip(answer_rows, _pair_leftovers(alignment, answer_rows, gold_rows), strict=True):
+        if found is not None:
+            partners[row] = gold_rows[found]
+            alignment.changed[row] = [reading for reading in read if not agrees(reading, row, gold_rows[found])]
+    return alignment
+
+
+def agrees(reading: Reading, answer_row: int, gold_row: int) -> bool:
+    one, other = reading.answer.values[answer_row], reading.gold.values[gold_row]
+    if one == other or reading.tolerance is None:
+        return bool(one == other)
+    one, other = as_number(one), as_number(other)
+    return one is not None and other is not None and reading.tolerance.allows(one, other)
+
+
+def loosely(value: Any) -> Any:
+    return "".join(value.casefold().split()) if isinstance(value, str) else value
+
+
+def _pair_columns(gold: Result, answer: Result, settings: Settings) -> list[Pairing]:
+    links = Links(gold, answer, settings.synonyms)
+    wanted, free = list(range(len(gold.columns))), list(range(len(answer.columns)))
+    found: list[Pairing] = []
+
+    def pair(one: int, other: int, by: str) -> None:
+        wanted.remove(one)
+        free.remove(other)
+        found.append(Pairing(one, other, by))
+
+    for one in list(wanted):
+        if namesakes := [other for other in links.namesakes[one] if other in free]:
+            other = (
+                max(namesakes, key=lambda n: _shared(gold.columns[one], answer.columns[n]))
+                if namesakes[1:]
+                else namesakes[0]
+            )
+            pair(one, other, links.by(one, other))
+    for one in list(wanted) if len(wanted) + len(free) > 2 else ():
+        if (same := next((other for other in free if links.same_source(one, other)), None)) is not None:
+            pair(one, same, "source")
+    for one in list(wanted) if len(wanted) + len(free) > 2 else ():
+        column = gold.columns[one]
+        overlaps = {other: _shared(column, answer.columns[other]) for other in free}
+        if not any(overlaps.values()):
+            overlaps = {other: _overlap(_best_reading(column, answer.columns[other], settings)) for other in free[:8]}
+        if any(overlaps.values()):
+            pair(one, max(overlaps, key=overlaps.__getitem__), "values")
+    as_many = len(wanted) == len(free)
+    for one in list(wanted):
+        numeric = bool(gold.columns[one].numbers)
+        alike = [other for other in free if bool(answer.columns[other].numbers) == numeric]
+        if alike or (as_many and len(wanted) == 1):
+            pair(one, (alike or free)[0], "position")
+    return sorted(found, key=lambda pairing: pairing.gold)
+
+
+def _shared(gold: Column, answer: Column) -> int:
+    return len(gold.bag.keys() & answer.bag.keys())
+
+
+def _best_reading(gold: Column, answer: Column, settings: Settings) -> Reading:
+    """The reading under which most values agree, so that harmless differences do not hide the real one."""
+    best = Reading(gold, answer)
+    most = _overlap(best)
+    if most < min(len(gold.values), len(answer.values)):
+        for reading in readings(best, settings.rules, settings):
+            if reading.use and not is_refused(reading) and (overlap := _overlap(reading)) > most:
+                best, most = reading, overlap
+    return best
+
+
+def _overlap(reading: Reading) -> int:
+    """How many of the column's cells can be paired."""
+    gold, answer, tolerance = reading.gold, reading.answer, reading.tolerance
+    shared = gold.bag.keys() & answer.bag.keys()
+    if tolerance is None:
+        return sum(min(gold.bag[value], answer.bag[value]) for value in shared)
+    count = sum(min(gold.bag[value], answer.bag[value]) for value in shared if as_number(value) is None)
+    ones, others = list(gold.numbers), list(answer.numbers)
+    while ones and others:
+        if tolerance.allows(ones[-1], others[-1]):
+            count += 1
+            del ones[-1], others[-1]
+        else:
+            (ones if ones[-1] > others[-1] else others).pop()
+    return count
+
+
+def _natural_key(read: list[Reading]) -> list[Reading]:
+    """The fewest leading columns that tell the gold's rows apart, labels before whole numbers."""
+    labels = [reading for reading in read if not reading.gold.numbers]
+    # A number identifies a row when it stands first, as an id or a year does; further right it is a measure.
+    leading = [
+        reading for reading in read[:-1] if reading.tolerance is None and reading.gold.types <= {int, type(None)}
+    ]
+    columns = labels + leading
+    count = len(read[0].gold.values)
+    candidates = [[reading] for reading in columns] + [columns[:size] for size in range(2, _LONGEST_KEY + 1)]
+    for key in candidates:
+        if 0 < len(key) < len(read) and len(set(zip(*(r.gold.values for r in key), strict=True))) == count:
+            return key
+    return labels if len(labels) < len(read) else []
+
+
+def _pair_leftovers(alignment: Alignment, answer_rows: list[int], gold_rows: list[int]) -> Partners:
+    read, key = alignment.readings, alignment.key or alignment.readings
+    if not gold_rows:
+        return [None] * len(answer_rows)
+    nothing_matched = len(answer_rows) == len(alignment.answer) == len(alignment.gold)
+    if nothing_matched and (len(answer_rows) == 1 or (not alignment.key and all(r.gold.numbers for r in read))):
+        return list(range(len(answer_rows)))
+    left = zip(*([loosely(reading.answer.values[row]) for row in answer_rows] for reading in key), strict=True)
+    right = zip(*([loosely(reading.gold.values[row]) for row in gold_rows] for reading in key), strict=True)
+    return pair_equal(left, list(right))

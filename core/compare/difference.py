@@ -1,0 +1,142 @@
+"""Says in a sentence how a wrong result differs from the gold's."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from sqljury.core.compare.align import Alignment, loosely
+from sqljury.core.compare.reading import Reading, short
+from sqljury.core.compare.result import Column, Result, as_number
+from sqljury.core.domain.cells import contrasted, counted, listed, quoted
+
+_MOST_CLAUSES = 2
+
+
+def difference(alignment: Alignment, ordered: bool) -> str:
+    gold, answer = alignment.gold, alignment.answer
+    if not answer and gold:
+        return f"the answer returns no rows; the gold has {len(gold):,}"
+    if not gold and answer:
+        return f"the answer returns {counted(len(answer), 'row')}; the gold has none"
+    if not gold:
+        return f"both are empty, but the answer has {counted(len(answer.columns), 'column')} for {len(gold.columns)}"
+    clauses = list(_clauses(alignment))[:_MOST_CLAUSES]
+    if not clauses and ordered and alignment.partners != list(range(len(gold))):
+        reverse = answer.columns[alignment.pairings[0].answer].values[::-1] == gold.columns[0].values
+        return f"the same rows in {'the opposite' if reverse else 'another'} order"
+    return "; ".join(clauses)
+
+
+def _clauses(alignment: Alignment) -> Iterator[str]:
+    paired = {pairing.gold for pairing in alignment.pairings}
+    if absent := [short(column.name) for column in alignment.gold.columns if column.position not in paired]:
+        yield f"the answer has no column for {listed(absent)}"
+    if paired:
+        yield from _rows(alignment)
+        yield from _cells(alignment)
+
+
+def _rows(alignment: Alignment) -> Iterator[str]:
+    gold, answer, missing, extra = alignment.gold, alignment.answer, alignment.missing, alignment.extra
+    if not missing and not extra:
+        return
+    gold_columns = [reading.gold for reading in alignment.readings]
+    answer_columns = [reading.answer for reading in alignment.readings]
+    sizes = f"{counted(len(answer), 'row')} where the gold has {len(gold):,}"
+    if not alignment.changed and _distinct(gold_columns) == _distinct(answer_columns):
+        yield f"rows are repeated: {sizes}" if extra else f"repeated rows are dropped: {sizes}"
+    elif len(missing) == len(gold):
+        reading = next(
+            (r for r in alignment.readings if r.gold.bag.keys().isdisjoint(r.answer.bag)),
+            alignment.readings[0],
+        )
+        one, other = contrasted(_raw(reading.answer, 0), _raw(reading.gold, 0))
+        counts = "" if len(gold) == len(answer) else f" ({sizes})"
+        yield f"no row matches{counts}: {_subject(reading)} starts with {one}, the gold's with {other}"
+    else:
+        keys = {reading.gold.position for reading in alignment.key}
+        shown = sorted(alignment.readings, key=lambda reading: reading.gold.position not in keys)
+        if missing:
+            yield f"{_are(len(missing))} missing{_which(gold, [reading.gold for reading in shown], missing)}"
+        if extra:
+            yield f"{_are(len(extra))} extra{_which(answer, [reading.answer for reading in shown], extra)}"
+
+
+def _are(count: int) -> str:
+    return f"{counted(count, 'row')} {'is' if count == 1 else 'are'}"
+
+
+def _distinct(columns: list[Column]) -> set[tuple[Any, ...]]:
+    return set(zip(*(column.values for column in columns), strict=True))
+
+
+def _which(result: Result, columns: list[Column], rows: list[int]) -> str:
+    """What sets these rows apart from the others, or else a few of them by name."""
+    if len(rows) > 1:
+        for column in (*columns, *result.columns):
+            value = column.values[rows[0]]
+            if column.bag[value] == len(rows) < len(result) and all(column.values[row] == value for row in rows):
+                return f", all with {short(column.name)} {quoted(_raw(column, rows[0]))}"
+    names = list(dict.fromkeys(quoted(_raw(columns[0], row)) for row in rows[:20]))
+    return f" ({short(columns[0].name)} {', '.join(names[:3])}{', …' if len(names) > 3 or len(rows) > 20 else ''})"
+
+
+def _cells(alignment: Alignment) -> Iterator[str]:
+    rows_of: dict[int, list[int]] = {}
+    for row, differing in alignment.changed.items():
+        for reading in differing:
+            rows_of.setdefault(reading.gold.position, []).append(row)
+    for reading in alignment.readings:
+        if rows := rows_of.get(reading.gold.position):
+            yield _column(alignment, reading, [(row, alignment.partners[row] or 0) for row in rows])
+
+
+def _column(alignment: Alignment, reading: Reading, rows: list[tuple[int, int]]) -> str:
+    name, compared = _subject(reading), len(alignment.answer) - len(alignment.extra)
+    one, other = contrasted(_raw(reading.answer, rows[0][0]), _raw(reading.gold, rows[0][1]))
+    pairs = [(reading.answer.values[answer], reading.gold.values[gold]) for answer, gold in rows]
+    if all(isinstance(a, str) and loosely(a) == loosely(b) for a, b in pairs):
+        what = "letter case" if all(a.casefold() == b.casefold() for a, b in pairs) else "spaces or letter case"
+        return f"{name} differs only in {what} ({one} for {other})"
+    if len(alignment.gold) == len(alignment.answer) == 1:
+        return f"{name} is {one} where the gold has {other}"
+    if len(rows) == compared > 1 and (factor := _common_factor(pairs)):
+        size = f"{factor:.4} times too large" if factor > 1 else f"{1 / factor:.4} times too small"
+        return f"every {name} is {size}"
+    extent = f"all {compared:,} rows" if len(rows) == compared > 1 else f"{len(rows):,} of {counted(compared, 'row')}"
+    keys = [quoted(_raw(key.gold, rows[0][1])) for key in alignment.key if key is not reading]
+    where = f"{', '.join(keys)}: " if keys else ""
+    return f"{name} {_direction(pairs)} in {extent} ({where}{one} for {other})"
+
+
+def _subject(reading: Reading) -> str:
+    gold, answer = short(reading.gold.name), short(reading.answer.name)
+    return answer if gold.casefold() == answer.casefold() else f"{answer} (for {gold})"
+
+
+def _raw(column: Column, row: int) -> Any:
+    return column.result.table.rows[row][column.position]
+
+
+def _numbers(pairs: list[tuple[Any, Any]]) -> list[tuple[float, float]]:
+    numbers = [
+        (a, b) for one, other in pairs if (a := as_number(one)) is not None and (b := as_number(other)) is not None
+    ]
+    return numbers if len(numbers) == len(pairs) else []
+
+
+def _common_factor(pairs: list[tuple[Any, Any]]) -> float | None:
+    factors = [answer / gold if gold else 0.0 for answer, gold in _numbers(pairs)]
+    if (
+        factors
+        and min(factors) > 0
+        and abs(factors[0] - 1) > 0.01
+        and math.isclose(min(factors), max(factors), rel_tol=1e-4)
+    ):
+        return factors[0]
+    return None
+
+
+def _direction(pairs: list[tuple[Any, Any]]) -> str:
+    above = {answer > gold for answer, gold in _numbers(pairs)}
+    return "differs" if len(above) != 1 else "is too large" if True in above else "is too small"

@@ -1,0 +1,86 @@
+"""Gives the verdict on an answer that ran, against the golds of its case."""
+
+from collections.abc import Sequence
+
+from sqljury.core.compare.align import align
+from sqljury.core.compare.difference import difference
+from sqljury.core.compare.flags import flags
+from sqljury.core.compare.links import Links
+from sqljury.core.compare.result import Result
+from sqljury.core.compare.rule import Match
+from sqljury.core.compare.settings import Settings
+from sqljury.core.compare.steps import sentence, steps
+from sqljury.core.compare.trial import Trial
+from sqljury.core.domain.cells import listed
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.rule_names import RULE_NAMES
+from sqljury.core.domain.verdict import Verdict
+
+_EVERY_RULE = frozenset(RULE_NAMES)
+
+
+def passes_ex(gold: Result, answer: Result, settings: Settings) -> bool:
+    if len(gold) != len(answer) or len(gold.table.columns) != len(answer.table.columns):
+        return False
+    return gold.rows == answer.rows or (not settings.order_counts(gold) and gold.bag == answer.bag)
+
+
+def passes(golds: Sequence[Result], answer: Result, settings: Settings) -> bool:
+    """Custom EX alone, for searches that need no explanation."""
+    return any(
+        passes_ex(gold, answer, settings) or Trial(gold, answer, settings).match(settings.rules) for gold in golds
+    )
+
+
+def judge(golds: Sequence[Result], answer: Result, settings: Settings) -> Verdict:
+    for index, gold in enumerate(golds):
+        if passes_ex(gold, answer, settings):
+            doubts = tuple(flags(gold, Links(gold, answer, settings.synonyms)))
+            return Verdict(Outcome.PASS, "the result is the gold's", ex=True, flags=doubts, gold=index)
+    trials = [Trial(gold, answer, settings) for gold in golds]
+    verdicts = [_lenient(trial, index) for index, trial in enumerate(trials)]
+    return min(verdicts, key=lambda verdict: (not verdict.custom_ex, len(verdict.rules), not verdict.refusals))
+
+
+def _lenient(trial: Trial, index: int) -> Verdict:
+    rules = trial.settings.rules
+    # Most wrong answers fail even with every rule on and every guard off, so one search settles them.
+    near = trial.match(_EVERY_RULE, unguarded=True)
+    match = near if near is None or (near.rules <= rules and not near.refused) else trial.match(rules)
+    if match is None:
+        return _failure(trial, near, index)
+    match = trial.smallest(match)
+    pairings, taken = steps(match, trial.links)
+    return Verdict(
+        Outcome.PASS,
+        sentence(match.uses),
+        rules=tuple(name for name in RULE_NAMES if name in match.rules),
+        steps=taken,
+        pairings=pairings,
+        flags=tuple(flags(trial.gold, None)),
+        gold=index,
+    )
+
+
+def _failure(trial: Trial, near: Match | None, index: int) -> Verdict:
+    settings = trial.settings
+    refused = near.refused if near else []
+    off = [name for name in RULE_NAMES if name in near.rules - settings.rules] if near else []
+    guarded = {use.rule for use in refused}
+    alignment = align(trial.gold, trial.answer, settings._replace(rules=settings.rules - guarded))
+    reason = difference(alignment, settings.order_counts(trial.gold))
+    refusals = [f"{use.rule}: {use.refusal}" for use in refused]
+    if near and off and not refused:
+        reason = reason or sentence([use for use in near.uses if use.rule in off])
+        reason += f"; {listed(off)} would forgive this, but {'is' if len(off) == 1 else 'are'} off"
+    elif refused and not off:
+        reason = refused[0].refusal
+    else:
+        refusals = []  # with a rule off as well, no one guard is what stopped it
+    return Verdict(
+        Outcome.WRONG_RESULT,
+        reason or "the values agree column by column, but not as whole rows",
+        pairings=tuple(alignment.pairings),
+        refusals=tuple(refusals),
+        gold=index,
+    )

@@ -1,0 +1,80 @@
+"""What ties an answer's column to a gold column before any values are looked at."""
+
+from functools import cached_property
+
+from sqljury.core.compare.names import Synonyms, folded
+from sqljury.core.compare.query.origin import Kind
+from sqljury.core.compare.reading import short
+from sqljury.core.compare.result import Result
+
+
+class Links:
+    """Columns are given by position."""
+
+    def __init__(self, gold: Result, answer: Result, synonyms: Synonyms) -> None:
+        self._gold, self._answer = gold, answer
+        self._gold_names = list(map(folded, gold.table.columns))
+        self._answer_names = list(map(folded, answer.table.columns))
+        self._synonyms = synonyms
+
+    @cached_property
+    def namesakes(self) -> list[list[int]]:
+        """For each gold column, the answer's columns that bear its name, or else a synonym."""
+        positions: dict[str, list[int]] = {}
+        for position, name in enumerate(self._answer_names):
+            positions.setdefault(name, []).append(position)
+        taken = set(self._gold_names)
+        return [
+            positions.get(name)
+            or sorted(n for alike in self._synonyms.of(name) - taken for n in positions.get(alike, ()))
+            for name in self._gold_names
+        ]
+
+    @cached_property
+    def _owners(self) -> dict[str, int]:
+        """For each name, a gold column that it belongs to."""
+        owners = {alike: n for n, name in enumerate(self._gold_names) for alike in self._synonyms.of(name)}
+        return owners | {name: n for n, name in enumerate(self._gold_names)}
+
+    def by(self, gold: int, answer: int) -> str:
+        if self._bears_name(gold, answer):
+            return "name" if self._gold_names[gold] == self._answer_names[answer] else "synonym"
+        return "source" if self.same_source(gold, answer) else "values"
+
+    def same_source(self, gold: int, answer: int) -> bool:
+        source = self._gold.columns[gold].source
+        return bool(source) and source == self._answer.columns[answer].source
+
+    def misnamed(self, gold: int, answer: int) -> int | None:
+        """The other gold column whose name the answer's column bears, if it does not bear this one's."""
+        owner = self._owners.get(self._answer_names[answer])
+        return None if owner is None or self._bears_name(gold, answer) else owner
+
+    def objection(self, gold: int, answer: int) -> str:
+        """Why names forbid this pairing, or nothing."""
+        wanted, found = short(self._gold.table.columns[gold]), short(self._answer.table.columns[answer])
+        if (owner := self.misnamed(gold, answer)) is not None:
+            named = short(self._gold.table.columns[owner])
+            return f"{found} holds the values of the gold's {wanted}, but is named for its {named}"
+        if answer not in self.namesakes[gold] and self._is_claimed(gold, answer):
+            named = short(self._answer.table.columns[self.namesakes[gold][0]])
+            return f"{named} differs from the gold's {wanted}; only {found} has those values"
+        return ""
+
+    def _bears_name(self, gold: int, answer: int) -> bool:
+        name, other = self._gold_names[gold], self._answer_names[answer]
+        return name == other or (other in self._synonyms.of(name) and other not in self._gold_names)
+
+    def _is_claimed(self, gold: int, answer: int) -> bool:
+        """An answer that gives a column the gold's name has said which column it means."""
+        namesakes = self.namesakes[gold]
+        if not namesakes or self.namesakes.count(namesakes) > len(namesakes):
+            return False
+        column = self._gold.columns[gold]
+        # Not so when the engine made the name up from an expression, or two tables both have a `name`.
+        unchosen = column.name.endswith(")") or (self.same_source(gold, answer) and self._both_stored(gold))
+        return not unchosen
+
+    def _both_stored(self, gold: int) -> bool:
+        columns = [self._gold.columns[gold], *(self._answer.columns[n] for n in self.namesakes[gold])]
+        return all(column.origin.kind is Kind.STORED for column in columns)

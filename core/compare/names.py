@@ -1,0 +1,62 @@
+"""What a column's name says: which names mean the same, and which speak of a ratio."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+# Kept to words with one meaning: a name binds a pairing, so "total" or "n" would do harm.
+_BUILT_IN = (
+    ("revenue", "sales", "売上", "売上高", "売上金額"),
+    ("profit", "利益"),
+    ("quantity", "qty", "数量"),
+    ("customer", "顧客"),
+    ("category", "カテゴリ", "カテゴリー"),
+    ("brand", "ブランド"),
+    ("region", "地域"),
+    ("country", "国"),
+    ("gender", "性別"),
+    ("age", "年齢"),
+    ("status", "ステータス"),
+    ("order_count", "num_orders", "注文数", "注文件数"),
+    ("user_count", "num_users", "ユーザー数"),
+    ("return_rate", "返品率"),
+)
+_RATIO_WORDS = {"rate", "ratio", "share", "pct", "percent", "percentage"}
+_PERCENT_WORDS = {"pct", "percent", "percentage"}
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+
+
+@lru_cache(maxsize=4096)
+def folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().replace(" ", "_")
+
+
+class Synonyms:
+    def __init__(self, declared: Mapping[str, Sequence[str]]) -> None:
+        groups = [{folded(name) for name in (key, *others)} for key, others in declared.items()]
+        claimed = set[str]().union(*groups)
+        # Where a suite gives a word its meaning, the built-in list keeps out of it.
+        groups += [set(group) for group in _BUILT_IN if len(claimed.intersection(group)) < 2]
+        self._alike: dict[str, set[str]] = {}
+        for group in groups:
+            for name in group:
+                self._alike.setdefault(name, set()).update(group)
+
+    def of(self, name: str) -> set[str]:
+        return self._alike.get(folded(name), set())
+
+
+@lru_cache(maxsize=4096)
+def names_a_ratio(name: str) -> bool:
+    return bool(_words(name) & _RATIO_WORDS) or any(sign in name for sign in ("率", "割合", "比"))
+
+
+def names_a_percentage(name: str) -> bool:
+    # An engine names an unnamed column after its expression, where % with spaces is a remainder.
+    signs = folded(name.replace(" % ", " "))
+    return bool(_words(name) & _PERCENT_WORDS) or "%" in signs or "パーセント" in signs
+
+
+def _words(name: str) -> set[str]:
+    return {word.lower() for word in _WORD.findall(name)}

@@ -1,0 +1,199 @@
+"""What a query does to one of its columns: rounds, divides, sums, truncates, fills."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import Enum
+
+from sqlglot import exp
+
+from sqljury.core.compare.names import names_a_ratio
+from sqljury.core.compare.query.lineage import Definition, Lineage, Stored
+from sqljury.core.compare.query.roundings import rounding_at
+
+
+class Kind(Enum):
+    TOTAL = "total"  # a SUM or a COUNT
+    AVERAGE = "average"
+    RATIO = "ratio"
+    EXTREME = "minimum or maximum"
+    STORED = "stored value"
+    OTHER = "value"
+
+
+@dataclass(frozen=True)
+class Origin:
+    kind: Kind = Kind.OTHER
+    ratio: bool = False
+    places: int | None = None  # the decimal place that the column's values are rounded to
+    roundings: tuple[exp.Expr, ...] = ()  # the nodes that do so
+    period: str | None = None  # year, quarter or month, if dates are truncated to it
+    fills: frozenset[str] = frozenset()  # texts that stand in for NULL
+
+
+_SEE_THROUGH = (exp.Alias, exp.Paren, exp.Window, exp.Filter, exp.IgnoreNulls, exp.Nullif, exp.Neg, exp.Abs)
+_DATE_WRAPPERS = (exp.Date, exp.TsOrDsToDate, exp.TsOrDsToTimestamp, exp.AtTimeZone)
+_PICKS_A_ROW = (exp.AnyValue, exp.First, exp.Last, exp.FirstValue, exp.LastValue, exp.Lag, exp.Lead)
+_EXTREMES = (exp.Min, exp.Max, exp.ArgMin, exp.ArgMax)
+_PERIODS = ("year", "quarter", "month")
+_FIRST_DAY_FORMATS = {"%Y-%m-01": "month", "%Y-01-01": "year"}
+_UNKNOWN_TO_SQLGLOT = {"mean": Kind.AVERAGE, "favg": Kind.AVERAGE, "total": Kind.TOTAL, "fsum": Kind.TOTAL}
+
+
+class Origins:
+    def __init__(self, lineage: Lineage) -> None:
+        self._lineage = lineage
+        # Each level of a chain of CTEs may use a column twice, which doubles the paths to it.
+        self._origins: dict[int, Origin] = {}
+        self._sources: dict[int, int] = {}
+
+    def of(self, definitions: Iterable[Definition]) -> Origin:
+        return _merged([self._origin(definition) for definition in definitions if not _is_literal(definition)])
+
+    def source(self, node: Definition) -> int:
+        """Equal for two expressions that are the same, whatever the aliases and CTEs on the way."""
+        if isinstance(node, Stored):
+            return hash(node)
+        if id(node) not in self._sources:
+            self._sources[id(node)] = 0
+            self._sources[id(node)] = self._find_source(node)
+        return self._sources[id(node)]
+
+    def _find_source(self, node: exp.Expr) -> int:
+        if isinstance(node, exp.Alias | exp.Paren):
+            return self.source(node.this)
+        if isinstance(node, exp.Column) and not node.is_star:
+            sources = tuple(map(self.source, self._lineage.resolve(node)))
+            return sources[0] if len(sources) == 1 else hash(sources)
+        if isinstance(node, exp.Count) and node.this is not None and node.this.is_int:
+            return self._find_source(exp.Count(this=exp.Star()))
+        text = node.name if node.is_string else node.name.lower()
+        return hash((node.key, text if isinstance(node.this, str) else "", *map(self.source, node.iter_expressions())))
+
+    def _origin(self, node: Definition) -> Origin:
+        if isinstance(node, Stored):
+            return Origin(Kind.STORED, ratio=names_a_ratio(node.name))
+        if id(node) not in self._origins:
+            self._origins[id(node)] = Origin()
+            self._origins[id(node)] = self._find_origin(node)
+        return self._origins[id(node)]
+
+    def _find_origin(self, node: exp.Expr) -> Origin:
+        if rounding := rounding_at(node, self._lineage.schema.dialect):
+            inner = self._origin(rounding.operand)
+            places = rounding.places if inner.places is None else min(inner.places, rounding.places)
+            return replace(inner, places=places, roundings=(node, *inner.roundings))
+        if period := _period(node):
+            return Origin(period=period)
+        match node:
+            case exp.Column():
+                inner = self.of(self._lineage.resolve(node))
+                return replace(inner, ratio=True) if names_a_ratio(node.name) else inner
+            case exp.Query():
+                return self.of(found for output in self._lineage.outputs(node)[:1] for found in output.definitions)
+            case exp.Cast():
+                inner = self._origin(node.this)
+                # CAST(ROUND(x) AS INTEGER) would round again by itself.
+                repeats = inner.roundings and node.is_type(*exp.DataType.INTEGER_TYPES)
+                return replace(inner, roundings=(node, *inner.roundings)) if repeats else inner
+            case exp.Coalesce():
+                return self._filled([node.this, *node.expressions], node.expressions)
+            case exp.Case() | exp.If():
+                return self._filled(*_branches(node))
+            case exp.DPipe() | exp.Concat():
+                parts = [part for part in node.iter_expressions() if part.name.strip() not in ("%", "％")]
+                return self._origin(parts[0]) if len(parts) == 1 else Origin()
+            case exp.Mul() | exp.Div() | exp.SafeDivide():
+                return self._product(node)
+            case exp.Add() | exp.Sub():
+                terms = [self._origin(term) for term in node.iter_expressions() if not _is_literal(term)]
+                return Origin(_merged(terms).kind, ratio=any(term.ratio for term in terms))
+            case exp.Avg():
+                return Origin(Kind.AVERAGE, ratio=True)
+            case exp.Sum():
+                return Origin(Kind.TOTAL, ratio=self._origin(node.this).ratio)
+            case exp.Count() | exp.CountIf():
+                return Origin(Kind.TOTAL)
+            case exp.Anonymous():
+                kind = _UNKNOWN_TO_SQLGLOT.get(node.name.lower(), Kind.OTHER)
+                return Origin(kind, ratio=kind is Kind.AVERAGE)
+            case exp.TimeToStr():
+                return Origin(period=self._origin(node.this).period)
+        if isinstance(node, _SEE_THROUGH + _DATE_WRAPPERS) and node.this is not None:
+            return self._origin(node.this)
+        if isinstance(node, _EXTREMES + _PICKS_A_ROW):
+            return replace(self._origin(node.this), kind=Kind.EXTREME if isinstance(node, _EXTREMES) else Kind.STORED)
+        return Origin()
+
+    def _filled(self, branches: list[exp.Expr], for_null: list[exp.Expr]) -> Origin:
+        inner = self.of(branches)
+        return replace(inner, fills=inner.fills | {fill.name for fill in for_null if fill.is_string})
+
+    def _product(self, node: exp.Expr) -> Origin:
+        left, right = node.this, node.expression
+        divides = not isinstance(node, exp.Mul)
+        if not divides and _is_constant(left):
+            left, right = right, left
+        if not _is_constant(right):
+            return Origin(Kind.RATIO, ratio=True) if divides else Origin()
+        inner, shift = self._origin(left), _power_of_ten(right)
+        if inner.places is None or shift is None:
+            return Origin(inner.kind, inner.ratio)
+        return replace(inner, places=inner.places + (shift if divides else -shift))
+
+
+def _merged(origins: list[Origin]) -> Origin:
+    """What holds for every branch."""
+    if len(origins) <= 1:
+        return origins[0] if origins else Origin()
+    kinds, periods = {origin.kind for origin in origins}, {origin.period for origin in origins}
+    places = [origin.places for origin in origins]
+    return Origin(
+        kind=kinds.pop() if len(kinds) == 1 else Kind.OTHER,
+        ratio=all(origin.ratio for origin in origins),
+        places=None if None in places else max(place for place in places if place is not None),
+        roundings=tuple({id(node): node for origin in origins for node in origin.roundings}.values()),
+        period=periods.pop() if len(periods) == 1 else None,
+        fills=frozenset().union(*(origin.fills for origin in origins)),
+    )
+
+
+def _branches(node: exp.Case | exp.If) -> tuple[list[exp.Expr], list[exp.Expr]]:
+    """Every value that a conditional can take, and those of them that stand in for NULL."""
+    tests = node.args["ifs"] if isinstance(node, exp.Case) else [node]
+    default = node.args.get("default") or node.args.get("false")
+    otherwise = [default] if default else []
+    if_null = [test.args["true"] for test in tests if test.this.find(exp.Null)]
+    return [test.args["true"] for test in tests] + otherwise, if_null + otherwise
+
+
+def _period(node: exp.Expr) -> str | None:
+    if isinstance(node, exp.DateTrunc | exp.TimestampTrunc | exp.DatetimeTrunc):
+        unit = node.text("unit").lower()
+        return unit if unit in _PERIODS else None
+    if isinstance(node, exp.TimeToStr):
+        return _FIRST_DAY_FORMATS.get(node.text("format"))
+    if isinstance(node, exp.Anonymous) and node.name.lower() in ("date", "datetime") and node.expressions:
+        found = re.fullmatch("start of (month|year)", node.expressions[-1].name.lower())
+        return found and found[1]
+    return None
+
+
+def _is_literal(node: Definition) -> bool:
+    while isinstance(node, exp.Alias | exp.Paren | exp.Cast | exp.Neg):
+        node = node.this
+    return isinstance(node, exp.Literal | exp.Null)
+
+
+def _is_constant(node: exp.Expr) -> bool:
+    return node.find(exp.Column, exp.AggFunc, exp.Select, exp.Window, exp.Anonymous) is None
+
+
+def _power_of_ten(node: exp.Expr) -> int | None:
+    while isinstance(node, exp.Paren | exp.Cast):
+        node = node.this
+    if not node.is_number or not 0 < float(node.to_py()) < math.inf:
+        return None
+    exponent = math.log10(float(node.to_py()))
+    return int(exponent) if exponent.is_integer() else None

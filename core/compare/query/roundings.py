@@ -1,0 +1,72 @@
+"""The ways in which a query asks for a number of decimal places, and how to take them out."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from sqlglot import exp
+
+_PRINTF = re.compile(r"%[,']?\d*\.(?P<places>\d+)f(?P<percent>%%)?")
+_BRACES = re.compile(r"\{0?:,?\d*\.(?P<places>\d+)f\}(?P<percent>%)?")
+_TO_CHAR = re.compile(r"(?:FM)?[90,]+(?:[.D](?P<decimals>[90]+))?(?P<percent>\"?%\"?)?", re.IGNORECASE)
+
+
+class Rounding(NamedTuple):
+    operand: exp.Expr
+    places: int
+    percent_sign: bool = False
+
+
+def rounding_at(node: exp.Expr, dialect: str) -> Rounding | None:
+    if isinstance(node, exp.Round):
+        return None if node.args.get("truncate") else _round(node.this, node.args.get("decimals"))
+    if isinstance(node, exp.Cast):
+        return _decimal_cast(node, dialect)
+    if isinstance(node, exp.Format):
+        return _format([node.this, *node.expressions])
+    if isinstance(node, exp.TimeToStr | exp.ToChar):
+        found = _TO_CHAR.fullmatch(node.text("format"))
+        return found and Rounding(node.this, len(found["decimals"] or ""), bool(found["percent"]))
+    if isinstance(node, exp.Anonymous) and node.expressions:
+        if node.name.lower() == "printf":
+            return _format(node.expressions)
+        if node.name.lower() in ("round_even", "roundbankers"):
+            return _round(*node.expressions[:2])
+    return None
+
+
+def without_roundings(tree: exp.Query, nodes: Collection[exp.Expr], dialect: str) -> str:
+    """The query's text with each of `nodes` replaced by its operand."""
+    marked = {id(node) for node in nodes}
+    copy = tree.copy()
+    twins = [twin for node, twin in zip(tree.walk(), copy.walk(), strict=True) if id(node) in marked]
+    for node in reversed(twins):
+        rounding = rounding_at(node, dialect)
+        bare: exp.Expr = exp.Paren(this=rounding.operand if rounding else node.this)
+        if isinstance(node, exp.Cast):
+            bare = exp.Cast(this=bare, to=exp.DataType.build("double"))
+        if rounding and rounding.percent_sign:
+            bare = exp.Paren(this=exp.DPipe(this=bare, expression=exp.Literal.string("%")))
+        node.replace(bare)
+    return copy.sql(dialect, copy=False)
+
+
+def _round(operand: exp.Expr, places: exp.Expr | None = None) -> Rounding | None:
+    if places is None:
+        return Rounding(operand, 0)
+    return Rounding(operand, int(places.to_py())) if places.is_int else None
+
+
+def _decimal_cast(cast: exp.Cast, dialect: str) -> Rounding | None:
+    sizes = [size.this for size in cast.to.expressions]
+    # SQLite accepts DECIMAL(10, 2) and keeps every digit.
+    if dialect == "sqlite" or not cast.is_type("decimal") or not sizes:
+        return None
+    return _round(cast.this, sizes[1] if len(sizes) > 1 else None)
+
+
+def _format(arguments: list[exp.Expr]) -> Rounding | None:
+    if len(arguments) != 2 or not arguments[0].is_string:
+        return None
+    found = _PRINTF.fullmatch(arguments[0].name) or _BRACES.fullmatch(arguments[0].name)
+    return found and Rounding(arguments[1], int(found["places"]), bool(found["percent"]))

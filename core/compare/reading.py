@@ -1,0 +1,61 @@
+"""A way of reading an answer's column as one of the gold's."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sqljury.core.compare.result import Column
+from sqljury.core.compare.rows.matching import Paired
+from sqljury.core.compare.rows.tolerance import Tolerance
+
+
+class Use(NamedTuple):
+    """A rule at work. `subject` and `predicate` make its sentence: "pct" "is rounded to 1 place"."""
+
+    rule: str
+    subject: str
+    predicate: str
+    refusal: str = ""  # what the rule's guard has against this use; the answer then is only a near miss
+
+
+class Reading(NamedTuple):
+    gold: Column
+    answer: Column
+    tolerance: Tolerance | None = None
+    use: Use | None = None
+    earlier: "Reading | None" = None  # the reading that `use` was applied to
+
+    def then(self, use: Use, *columns: Column, tolerance: Tolerance | None = None) -> "Reading":
+        """This reading with one more rule, which replaces the given columns."""
+        gold, answer = self.gold, self.answer
+        for column in columns:
+            gold, answer = (column, answer) if self.is_gold(column) else (gold, column)
+        return Reading(gold, answer, tolerance or self.tolerance, use, self)
+
+    def history(self) -> Iterator["Reading"]:
+        """The reading after each rule, in the order applied."""
+        if self.earlier:
+            yield from self.earlier.history()
+            yield self
+
+    @property
+    def uses(self) -> list[Use]:
+        return [reading.use for reading in self.history() if reading.use]
+
+    @property
+    def paired(self) -> Paired:
+        return Paired(self.answer.values, self.gold.values, self.tolerance)
+
+    def both_ways(self) -> tuple[tuple[Column, Column], ...]:
+        return (self.answer, self.gold), (self.gold, self.answer)
+
+    def is_gold(self, column: Column) -> bool:
+        return column.result is self.gold.result
+
+    def label(self, column: Column) -> str:
+        return f"the gold's {short(column.name)}" if self.is_gold(column) else short(column.name)
+
+
+def short(name: str) -> str:
+    """An unnamed column is named after its whole expression."""
+    name = name.replace("count_star()", "count(*)")
+    return name if len(name) <= 40 else name[:39] + "…"

@@ -1,0 +1,138 @@
+"""A query's result, with all that is worked out about it on demand and then kept."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+from sqljury.core.compare.query.lineage import Definition, Lineage
+from sqljury.core.compare.query.order import has_outer_order
+from sqljury.core.compare.query.origin import Origin, Origins
+from sqljury.core.compare.values import NUMBER_TYPES, comparable_column
+from sqljury.core.domain.database import Schema
+from sqljury.core.domain.table import QueryFailure, Row, Table
+from sqljury.core.parsing import parse
+
+T = TypeVar("T")
+Run = Callable[[str], Table | QueryFailure]
+
+
+class Memo:
+    """Keeps what functions have computed from this object."""
+
+    @cached_property
+    def _derived(self) -> dict[tuple[object, ...], Any]:
+        return {}
+
+    def derived(self, function: Callable[..., T], *arguments: object) -> T:
+        key = (function, *arguments)
+        if key not in self._derived:
+            self._derived[key] = function(self, *arguments)
+        found: T = self._derived[key]
+        return found
+
+
+class Result(Memo):
+    """`run` executes the further queries that some rules need. Without it those rules forgive nothing."""
+
+    def __init__(self, sql: str, table: Table, schema: Schema, run: Run | None = None) -> None:
+        self.sql = sql
+        self.table = table
+        self.schema = schema
+        self.run = run
+
+    def __len__(self) -> int:
+        return len(self.table.rows)
+
+    @cached_property
+    def columns(self) -> list["Column"]:
+        raw = list(zip(*self.table.rows, strict=True)) or [()] * len(self.table.columns)
+        columns = []
+        for position, values in enumerate(raw):
+            types = set(map(type, values))
+            columns.append(Column(self, position, comparable_column(values, types), floating=float in types))
+        return columns
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        return list(zip(*(column.values for column in self.columns), strict=True))
+
+    @cached_property
+    def bag(self) -> dict[Row, int]:
+        return dict(Counter(self.rows))  # a plain dict compares much faster than a Counter
+
+    @cached_property
+    def is_ordered(self) -> bool:
+        return has_outer_order(self.sql, self.schema.dialect)
+
+    @cached_property
+    def lineage(self) -> Lineage | None:
+        tree = parse(self.sql, self.schema.dialect)
+        return Lineage(tree, self.schema) if tree else None
+
+    @cached_property
+    def origins(self) -> Origins | None:
+        return Origins(self.lineage) if self.lineage else None
+
+    @cached_property
+    def definitions(self) -> list[tuple[Definition, ...]]:
+        return self.lineage.result_columns(self.table.columns) if self.lineage else [()] * len(self.columns)
+
+
+@dataclass(eq=False)
+class Column(Memo):
+    """A result's column, as returned or as a rule has rewritten it."""
+
+    result: Result = field(repr=False)
+    position: int
+    values: Sequence[Any]
+    floating: bool  # whether it came from floating-point arithmetic
+    scale: int = 0  # the power of ten that a rule has multiplied it by
+
+    def rewritten(self, values: Sequence[Any], *, floating: bool = False, scale: int = 0) -> "Column":
+        return Column(self.result, self.position, values, self.floating or floating, self.scale + scale)
+
+    @property
+    def name(self) -> str:
+        return self.result.table.columns[self.position]
+
+    @property
+    def origin(self) -> Origin:
+        origins = self.result.origins
+        return origins.of(self.result.definitions[self.position]) if origins else Origin()
+
+    @cached_property
+    def source(self) -> tuple[int, ...]:
+        """Equal for columns made by the same expression; empty when that is unknown."""
+        origins = self.result.origins
+        return tuple(map(origins.source, self.result.definitions[self.position])) if origins else ()
+
+    @cached_property
+    def types(self) -> set[type]:
+        return set(map(type, self.values))
+
+    @cached_property
+    def bag(self) -> dict[Any, int]:
+        return dict(Counter(self.values))
+
+    @cached_property
+    def checksum(self) -> int:
+        """Equal for columns that hold the same values in any order."""
+        return sum(map(hash, self.values))
+
+    @cached_property
+    def numbers(self) -> list[float]:
+        """Its finite numbers, sorted."""
+        if not self.types & NUMBER_TYPES:
+            return []
+        if self.types <= {int, float}:
+            return sorted(filter(math.isfinite, self.values))
+        return sorted(number for number in map(as_number, self.values) if number is not None)
+
+
+def as_number(value: Any) -> float | None:
+    if type(value) not in NUMBER_TYPES or not math.isfinite(value):
+        return None
+    return value if isinstance(value, int) else float(value)

@@ -1,0 +1,84 @@
+"""Which rows an answer must have, and where each may stand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqljury.core.compare.reading import Reading, Use
+from sqljury.core.compare.result import Result
+from sqljury.core.compare.rows.matching import Paired, match_rows
+
+RowPairs = list[tuple[int, int]]  # (answer row, gold row)
+
+
+@dataclass(frozen=True)
+class Frame:
+    gold: Result  # the rows that the answer's may be
+    answer: Result
+    places: Sequence[int] | None  # rows may trade positions that have the same number; None is any order
+    required: int  # how many of the first gold rows must be there
+    as_sets: bool = False
+    uses: tuple[Use, ...] = ()
+
+    @property
+    def possible(self) -> bool:
+        return self.as_sets or self.required <= len(self.answer) <= len(self.gold)
+
+    def holds_column(self, reading: Reading) -> bool:
+        """A quick test that any pairing with this column has to pass."""
+        gold, answer, tolerance = reading.gold, reading.answer, reading.tolerance
+        if not self.as_sets and len(answer.values) < len(gold.values):
+            return self.admits([reading.paired])
+        if tolerance is None:
+            if self.as_sets:
+                return gold.bag.keys() == answer.bag.keys()
+            return gold.checksum == answer.checksum and gold.bag == answer.bag
+        ones, others = gold.numbers, answer.numbers
+        if self.as_sets:
+            ones, others = ones[:1] + ones[-1:], others[:1] + others[-1:]
+        return len(ones) == len(others) and all(map(tolerance.allows, ones, others))
+
+    def admits(self, columns: list[Paired]) -> bool:
+        """Whether these columns, which are only some of the table's, leave a match possible."""
+        if self.as_sets:
+            exact = [column for column in columns if column.tolerance is None]
+            return _first_rows([c.left for c in exact]).keys() == _first_rows([c.right for c in exact]).keys()
+        return self._match(columns) is not None
+
+    def match(self, columns: list[Paired]) -> RowPairs | None:
+        return self._match_sets(columns) if self.as_sets else self._match(columns)
+
+    def _match(self, columns: list[Paired]) -> RowPairs | None:
+        if self.places is not None:
+            columns = [Paired(self.places[: len(self.answer)], self.places), *columns]
+        partners = match_rows(columns)
+        if None in partners:
+            return None
+        if 0 < self.required < len(self.gold):
+            # If one matching covers the answer and another the required rows, a third covers both.
+            reverse = [Paired(gold[: self.required], answer, tolerance) for answer, gold, tolerance in columns]
+            if None in match_rows(reverse):
+                return None
+        return list(enumerate(partners))  # type: ignore[arg-type]
+
+    def _match_sets(self, columns: list[Paired]) -> RowPairs | None:
+        answer_rows = list(_first_rows([column.left for column in columns]).values())
+        gold_rows = list(_first_rows([column.right for column in columns]).values())
+        if len(answer_rows) != len(gold_rows):
+            return None
+        distinct = [
+            Paired([left[row] for row in answer_rows], [right[row] for row in gold_rows], tolerance)
+            for left, right, tolerance in columns
+        ]
+        if self.places is not None:
+            places = [self.places[row] for row in gold_rows]
+            distinct.append(Paired(places, places))
+        partners = match_rows(distinct)
+        pairs = [(answer_rows[n], gold_rows[row]) for n, row in enumerate(partners) if row is not None]
+        return pairs if len(pairs) == len(partners) else None
+
+
+def _first_rows(columns: list[Sequence[object]]) -> dict[tuple[object, ...], int]:
+    first: dict[tuple[object, ...], int] = {}
+    for position, row in enumerate(zip(*columns, strict=True)):
+        first.setdefault(row, position)
+    return first

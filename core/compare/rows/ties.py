@@ -1,0 +1,62 @@
+"""Which of a gold's rows tie on its sort keys, found by running it again with the keys shown."""
+
+import re
+from collections import Counter
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from sqljury.core.compare.query.order import with_sort_keys
+from sqljury.core.compare.result import Result
+from sqljury.core.domain.table import Table
+
+_GROWTH = 32
+_LIMIT = re.compile(r"\b(limit|fetch|top)\b", re.IGNORECASE)
+
+
+class Ties(NamedTuple):
+    groups: list[int]  # a number for each row of `extended`; rows that tie share one
+    extended: Result  # the gold's rows above its last tie, then every row of that tie
+    cut: bool  # whether the gold's LIMIT leaves out some of the last tie
+    all_tie: bool = False  # whether that tie is all there was to choose from
+
+    @property
+    def above(self) -> int:
+        return self.groups.index(self.groups[-1])
+
+
+def ties_of(gold: Result) -> Ties | None:
+    """None when it cannot be known. Call it through `gold.derived`, since it runs SQL."""
+    keyed = gold.lineage and len(gold) and with_sort_keys(gold.lineage, gold.table.columns)
+    if not keyed or not gold.run:
+        return None
+    count, width = len(gold), len(gold.columns)
+    # The whole of a ranking may be far too long, so look only as far as the tie reaches.
+    limit = count + _GROWTH
+    while True:
+        table = gold.run(keyed.sql(limit, gold.schema.dialect))
+        if not isinstance(table, Table) or len(table.rows) < count or max(keyed.keys) >= len(table.columns):
+            return None
+        probe = Result(gold.sql, table, gold.schema)
+        keys = zip(*(probe.columns[position].values for position in keyed.keys), strict=True)
+        groups = list(accumulate((before != after for before, after in pairwise(keys)), initial=0))
+        if not keyed.has_limit or len(probe) < limit or groups[-1] != groups[count - 1]:
+            break
+        limit = count + (limit - count) * _GROWTH
+
+    # A gold that depends on chance, or that the added keys changed, tells nothing about ties.
+    shown = Counter(zip(groups, (row[:width] for row in probe.rows), strict=True))
+    if not Counter(zip(groups, gold.rows, strict=False)) <= shown:
+        return None
+    start = groups.index(groups[count - 1])
+    end = start + groups.count(groups[start])
+    if end == count:
+        return Ties(groups[:end], gold, cut=False)
+    rows = gold.table.rows[:start] + [row[:width] for row in table.rows[start:end]]
+    extended = Result(gold.sql, Table(gold.table.columns, rows), gold.schema)
+    return Ties(groups[:end], extended, cut=True, all_tie=groups[-1] == 0)
+
+
+def cut_tie(gold: Result) -> Ties | None:
+    """The gold's ties, if its LIMIT cuts through one."""
+    ties = gold.derived(ties_of) if _LIMIT.search(gold.sql) else None
+    return ties if ties and ties.cut else None

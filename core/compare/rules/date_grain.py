@@ -1,0 +1,77 @@
+"""A period's label for another label of that period, or for its first day."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqljury.core.compare.moments import as_moments, moments_in
+from sqljury.core.compare.reading import Reading, Use
+from sqljury.core.compare.result import Column, as_number
+from sqljury.core.compare.rule import Rule
+from sqljury.core.compare.settings import Settings
+
+_LABELS = {
+    "year": re.compile(r"([12][0-9]{3})年?()"),
+    "quarter": re.compile(r"([12][0-9]{3})[- ]?Q([1-4])"),
+    "month": re.compile(r"([12][0-9]{3})(?:[-/]|年(?=.*月))(0?[1-9]|1[0-2])月?"),
+}
+_MONTHS = {"year": 12, "quarter": 3, "month": 1}
+
+
+class _Labels(NamedTuple):
+    period: str
+    first_days: Column
+
+
+class DateGrain(Rule):
+    name = "date_grain"
+    stage = 1
+
+    def read(self, reading: Reading, settings: Settings) -> Iterator[Reading]:
+        for one, other in reading.both_ways():
+            if not (labels := one.derived(_as_labels)):
+                continue
+            label, period = reading.label(one), labels.period
+            if (others := other.derived(_as_labels)) and others.period == period:
+                if one is reading.answer and str in one.types | other.types:
+                    use = Use(self.name, label, f"labels the same {period} in another way")
+                    yield reading.then(use, labels.first_days, others.first_days)
+            elif dates := other.derived(as_moments, settings.timezone):
+                predicate = f"names the {period}, where {reading.label(other)} has its first day"
+                refusal = ""
+                if len(moments_in(dates)) < 2 and dates.origin.period != period:
+                    refusal = f"{label} names a {period}, but {reading.label(other)} is one real date"
+                yield reading.then(Use(self.name, label, predicate, refusal), labels.first_days, dates)
+
+
+def _as_labels(column: Column) -> _Labels | None:
+    sample = next((value for value in column.values if _first_day_of_any(value)), None) if _may_hold(column) else None
+    if sample is None:
+        return None
+    period = next(period for period in _LABELS if _first_day(sample, period))
+    read = {value: day for value in column.bag if (day := _first_day(value, period))}
+    # One grain holds for the whole column: only texts such as 'Total' may stand among the labels.
+    if any(_first_day_of_any(value) or not isinstance(value, str | None) for value in column.bag.keys() - read):
+        return None
+    return _Labels(period, column.rewritten(list(map(read.get, column.values, column.values))))
+
+
+def _may_hold(column: Column) -> bool:
+    # Looking at a few values is enough, as nearly all have to be labels.
+    return any(_first_day_of_any(value) for value, _ in zip(column.bag, range(4), strict=False))
+
+
+def _first_day_of_any(value: Any) -> bool:
+    return any(_first_day(value, period) for period in _LABELS)
+
+
+def _first_day(value: Any, period: str) -> datetime | None:
+    if not isinstance(value, str):
+        number = as_number(value)
+        value = str(int(number)) if number is not None and number == int(number) else ""
+    found = _LABELS[period].fullmatch(value)
+    return found and datetime(int(found[1]), 1 + (int(found[2] or 1) - 1) * _MONTHS[period], 1)
+
+
+RULE = DateGrain()

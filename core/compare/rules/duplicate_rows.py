@@ -1,0 +1,24 @@
+"""The rows as sets. Off by default, because it also forgives a join that multiplies rows."""
+
+from dataclasses import replace
+
+from sqljury.core.compare.reading import Use
+from sqljury.core.compare.rows.frame import Frame
+from sqljury.core.compare.rule import Court, Rule
+
+
+class DuplicateRows(Rule):
+    name = "duplicate_rows"
+
+    def widen(self, frame: Frame, court: Court) -> Frame | None:
+        if frame.gold is not court.gold or len(court.gold) == len(court.answer) == 1:
+            return None
+        use = Use(
+            self.name,
+            "the rows",
+            f"are the same but for repeats ({len(court.answer):,} for {len(court.gold):,})",
+        )
+        return replace(frame, as_sets=True, uses=(*frame.uses, use))
+
+
+RULE = DuplicateRows()

@@ -1,0 +1,35 @@
+"""Further columns beside the gold's."""
+
+from sqljury.core.compare.reading import Use, short
+from sqljury.core.compare.result import Column
+from sqljury.core.compare.rule import Court, Match, Rule
+from sqljury.core.domain.cells import listed, quoted
+
+# Among a few small counts, one is likely to be right by chance.
+_SMALL = 100
+
+
+class ExtraColumns(Rule):
+    name = "extra_columns"
+
+    def review(self, match: Match, court: Court) -> Use | None:
+        paired = set(match.positions)
+        extra = [column for column in court.answer.columns if column.position not in paired]
+        if not extra:
+            return None
+        names = listed([short(column.name) for column in extra])
+        return Use(self.name, "the answer", f"adds {names}", _guess(match, extra, court))
+
+
+def _guess(match: Match, extra: list[Column], court: Court) -> str:
+    if len(court.gold) != 1 or not any(column.numbers for column in extra):
+        return ""
+    for gold, answer in enumerate(match.positions):
+        for value in court.gold.columns[gold].numbers or match.readings[gold].gold.numbers[:1]:
+            if value < _SMALL and value == int(value) and court.links.by(gold, answer) == "values":
+                name = short(court.answer.table.columns[answer])
+                return f"{name} is {quoted(value)} like the gold, but it is one of several numbers: it may be a guess"
+    return ""
+
+
+RULE = ExtraColumns()

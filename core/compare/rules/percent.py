@@ -1,0 +1,59 @@
+"""A ratio on one side, and the same as a percentage on the other."""
+
+from collections.abc import Iterator
+
+from sqljury.core.compare.names import names_a_percentage, names_a_ratio
+from sqljury.core.compare.numerals import parsed, percent_number, plain_number
+from sqljury.core.compare.reading import Reading, Use
+from sqljury.core.compare.result import Column
+from sqljury.core.compare.rows.tolerance import Tolerance
+from sqljury.core.compare.rule import Rule
+from sqljury.core.compare.settings import Settings
+from sqljury.core.compare.values import NUMBER_TYPES
+
+_NOISE = Tolerance(noise=True)
+
+
+class Percent(Rule):
+    name = "percent"
+    stage = 2
+
+    def read(self, reading: Reading, settings: Settings) -> Iterator[Reading]:
+        if any(use.rule == "value_type" for use in reading.uses):
+            return  # this rule changes types by itself
+        for large, small in reading.both_ways():
+            signed = large.derived(parsed, percent_number)
+            percentages = signed or large.derived(parsed, plain_number) or large
+            ratios = small.derived(parsed, plain_number) or small
+            if not percentages.numbers or not ratios.numbers:
+                continue
+            label = reading.label(large)
+            if signed:
+                yield reading.then(Use(self.name, label, "has a % sign"), signed, ratios, tolerance=_NOISE)
+            if _could_be_hundredfold(percentages, ratios):
+                said = bool(signed) or names_a_percentage(large.name)
+                refusal = _refusal(label, reading.label(small), ratios, said)
+                use = Use(self.name, label, f"is {reading.label(small)} × 100", refusal)
+                yield reading.then(use, percentages, ratios.derived(_hundredfold), tolerance=_NOISE)
+
+
+def _could_be_hundredfold(percentages: Column, ratios: Column) -> bool:
+    """A loose test, since rounding may follow, that spares parsing the queries."""
+    large, small = (max(abs(column.numbers[0]), abs(column.numbers[-1])) for column in (percentages, ratios))
+    return len(percentages.values) != len(ratios.values) or 0 < 45 * small <= large <= 220 * small
+
+
+def _refusal(large: str, small: str, ratios: Column, said_percent: bool) -> str:
+    if not names_a_ratio(ratios.name) and not ratios.origin.ratio:
+        return f"{large} is {small} × 100, but that is not a ratio, so it is no percentage"
+    if not said_percent and not all(abs(end) <= 1 + 1e-10 for end in (ratios.numbers[0], ratios.numbers[-1])):
+        return f"{large} is {small} × 100, but that goes beyond 1 and nothing calls it a percentage"
+    return ""
+
+
+def _hundredfold(column: Column) -> Column:
+    values = [value * 100 if type(value) in NUMBER_TYPES else value for value in column.values]
+    return column.rewritten(values, floating=True, scale=2)
+
+
+RULE = Percent()

@@ -1,0 +1,113 @@
+"""Values half a unit apart, at a place that one of the queries rounds to."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from sqljury.core.compare.query.roundings import without_roundings
+from sqljury.core.compare.reading import Reading, Use
+from sqljury.core.compare.result import Column, Result
+from sqljury.core.compare.rows.tolerance import Tolerance
+from sqljury.core.compare.rule import Court, Match, Rule
+from sqljury.core.compare.settings import Settings
+from sqljury.core.domain.cells import contrasted, counted
+from sqljury.core.domain.table import Table
+
+_MOST_PLACES = 15
+
+
+class Rounding(Rule):
+    name = "rounding"
+    stage = 3
+
+    def read(self, reading: Reading, settings: Settings) -> Iterator[Reading]:
+        gold, answer = reading.gold, reading.answer
+        if not gold.numbers or not answer.numbers or not _are_near(gold, answer):
+            return
+        asked = [(places, column) for column in (answer, gold) if (places := column.origin.places) is not None]
+        if asked:
+            places, column = min(asked, key=lambda pair: pair[0] - pair[1].scale)
+            yield self._at(reading, column, places, _too_coarse(reading.label(column), column, places))
+        elif gold.floating or answer.floating:
+            places, column = min(((_visible_places(side), side) for side in (answer, gold)), key=lambda pair: pair[0])
+            if places < _MOST_PLACES and not _too_coarse("", column, places):
+                one, other = contrasted(answer.numbers[-1], gold.numbers[-1])
+                refusal = (
+                    f"{reading.label(answer)} is close to the gold's ({one} and {other}), but neither query rounds"
+                )
+                yield self._at(reading, column, places, refusal)
+
+    def _at(self, reading: Reading, column: Column, places: int, refusal: str) -> Reading:
+        predicate = f"is rounded to {counted(places, 'place') if places else 'a whole number'}"
+        half_unit = 0.5 * 10.0 ** max(-300, min(300, column.scale - places))
+        tolerance = Tolerance(half_unit, noise=reading.gold.floating or reading.answer.floating)
+        return reading.then(Use(self.name, reading.label(column), predicate, refusal), tolerance=tolerance)
+
+    def review(self, match: Match, court: Court) -> Use | None:
+        """The answer does not get to choose its own tolerance: unrounded, it must still match."""
+        rounded = [
+            reading
+            for reading in match.readings
+            if any(use.rule == self.name for use in reading.uses) and reading.answer.origin.roundings
+        ]
+        if not rounded or match.refused:
+            return None
+        exact = court.answer.derived(_unrounded, tuple(reading.answer.position for reading in rounded))
+        label = rounded[0].label(rounded[0].answer)
+        if exact is None:
+            return Use(self.name, "", "", f"{label} could not be checked without its rounding")
+        frame = replace(match.frame, answer=exact, places=None)
+        columns = []
+        for reading in match.readings:
+            rules = frozenset({"float_noise", *(use.rule for use in reading.uses)})
+            gold, answer = frame.gold.columns[reading.gold.position], exact.columns[reading.answer.position]
+            again = court.read(gold, answer, frame, rules) if frame.possible else None
+            if again is None:
+                label = reading.label(reading.answer)
+                break
+            columns.append(again.paired)
+        if len(columns) == len(match.readings) and frame.match(columns) is not None:
+            return None
+        return Use(self.name, "", "", f"{label} matches only because the answer rounds it; unrounded, it differs")
+
+
+def _are_near(gold: Column, answer: Column) -> bool:
+    """Spares parsing the queries for most wrong answers. No accepted rounding moves a value this far."""
+    sizes = _largest(gold), _largest(answer)
+    if len(gold.numbers) != len(answer.numbers):
+        return True
+    return gold.numbers != answer.numbers and abs(sizes[0] - sizes[1]) <= max(0.5, 0.51 * max(sizes))
+
+
+def _largest(column: Column) -> float:
+    return max(abs(column.numbers[0]), abs(column.numbers[-1]))
+
+
+def _too_coarse(label: str, column: Column, places: int) -> str:
+    largest = _largest(column) / 10.0**column.scale
+    if places < 0:
+        return f"{label} is rounded to tens or coarser, which could hide a real difference"
+    if largest == 0:
+        return f"rounding turns all of {label} to zero"
+    if places < 2 and round(largest * 10**places) < 10:
+        return f"rounding leaves {label} with one significant digit, which could hide a real difference"
+    return ""
+
+
+def _visible_places(column: Column) -> int:
+    sample = column.numbers[:: 1 + len(column.numbers) // 20]
+    return next((n for n in range(_MOST_PLACES) if all(round(value, n) == value for value in sample)), _MOST_PLACES)
+
+
+def _unrounded(answer: Result, positions: tuple[int, ...]) -> Result | None:
+    if not answer.lineage or not answer.run:
+        return None
+    nodes = [node for position in positions for node in answer.columns[position].origin.roundings]
+    sql = without_roundings(answer.lineage.tree, nodes, answer.schema.dialect)
+    table = answer.run(sql)
+    if not isinstance(table, Table) or len(table.columns) != len(answer.columns):
+        return None
+    # Without `run`, and with its names, since a name can be what makes a column a percentage.
+    return Result(sql, Table(answer.table.columns, table.rows), answer.schema)
+
+
+RULE = Rounding()

@@ -1,0 +1,47 @@
+"""Values in a form whose == is the equality of EX."""
+
+import operator
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from typing import Any
+
+
+class Token:
+    """Stands for a value that Python compares in its own way: True == 1, and NaN != NaN."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+TRUE, FALSE, NAN = Token("true"), Token("false"), Token("NaN")
+NUMBER_TYPES = frozenset({int, float, Decimal})
+_AS_THEY_ARE = frozenset({type(None), int, float, str, bytes, date, datetime, time, timedelta})
+
+
+def comparable_column(values: Sequence[Any], types: set[type]) -> Sequence[Any]:
+    if types <= _AS_THEY_ARE and not (float in types and any(map(operator.ne, values, values))):
+        return values
+    return tuple(map(comparable, values))
+
+
+def comparable(value: Any) -> Any:
+    if isinstance(value, bool):
+        return TRUE if value else FALSE
+    if isinstance(value, float | Decimal) and value != value:
+        return NAN
+    if isinstance(value, Decimal):
+        if value.is_finite() and value == value.to_integral_value():
+            return int(value)
+        # DECIMAL 6.90 equals DOUBLE 6.9, but a decimal with more digits than a double holds does not.
+        return float(value) if Decimal(repr(float(value))) == value else value
+    if isinstance(value, list | tuple):
+        return tuple(map(comparable, value))
+    if isinstance(value, dict):
+        return frozenset((comparable(key), comparable(item)) for key, item in value.items())
+    if isinstance(value, bytearray | memoryview):
+        return bytes(value)
+    return value

@@ -1,0 +1,53 @@
+"""How a value is written for a person."""
+
+from decimal import Decimal
+from typing import Any
+
+_LONGEST_QUOTE = 40
+
+
+def shown(value: Any) -> str:
+    """The whole value, as in a table."""
+    if value is None:
+        return "NULL"
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, bytes):
+        return f"x'{value.hex()}'"
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(shown, value))}]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{shown(key)}: {shown(item)}" for key, item in value.items()) + "}"
+    return str(value)
+
+
+def quoted(value: Any) -> str:
+    """The value as in a sentence: text in quotes, and nothing very long."""
+    text = shown(round(value, 6) if isinstance(value, float) and abs(value) > 1e-3 else value)
+    text = text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
+    return f"'{text}'" if isinstance(value, str) else text
+
+
+def contrasted(one: Any, other: Any) -> tuple[str, str]:
+    """Two values for a sentence, with enough of each to tell them apart."""
+    if quoted(one) != quoted(other):
+        return quoted(one), quoted(other)
+    if shown(one) == shown(other):
+        return f"{quoted(one)} ({type(one).__name__})", f"{quoted(other)} ({type(other).__name__})"
+    if isinstance(one, str) and isinstance(other, str):
+        same = next((n for n, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), None)
+        start = (min(len(one), len(other)) if same is None else same) - 10
+        return quoted("…" + one[start:]), quoted("…" + other[start:])
+    return shown(one)[:200], shown(other)[:200]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def listed(items: list[str], most: int = 3) -> str:
+    if len(items) > most:
+        return f"{', '.join(items[:most])} and {len(items) - most:,} more"
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
