@@ -40,9 +40,11 @@ def demo_profiles(delay: float) -> tuple[Profile, ...]:
 
 
 def _overridden(case: Case, override: _Override, language: str) -> Case:
+    others = tuple(text for code, text in override.question.items() if code != language)
     return replace(
         case,
         question=override.question.get(language, case.question),
+        translations=others or case.translations,
         golds=(override.gold.strip(),) if override.gold else case.golds,
         difficulty=override.difficulty or case.difficulty,
         rules_on=override.rules_on or case.rules_on,

@@ -419,15 +419,15 @@ cases:
 
   - id: q25
     question:
-      en: The 5 most expensive women's products, by list price. Show the id, name and price, highest first, with ties going to the lower id.
-      ja: レディースの高額商品トップ5を、定価で教えてください。商品ID、商品名、定価を高い順に、同額ならIDの小さい順でお願いします。
+      en: The 5 most expensive women's products, by list price. Show the id, name and price, highest first.
+      ja: レディースの高額商品トップ5を、定価で教えてください。商品ID、商品名、定価を高い順にお願いします。
     difficulty: easy
     type: ranking
     gold: |
       SELECT id, name, retail_price
       FROM products
       WHERE department = 'Women'
-      ORDER BY retail_price DESC, id
+      ORDER BY retail_price DESC
       LIMIT 5
 
   - id: q26
@@ -978,24 +978,21 @@ cases:
     difficulty: hard
     type: funnel
     gold: |
-      WITH viewed AS (
-        SELECT p.category, COUNT(*) AS views
+      WITH activity AS (
+        SELECT p.category, 1 AS viewed, 0 AS sold
         FROM events AS e
         JOIN products AS p ON e.uri = '/product/' || p.id
         WHERE YEAR(e.created_at) = 2024
-        GROUP BY p.category
-      ),
-      sold AS (
-        SELECT p.category, COUNT(*) AS items
+        UNION ALL
+        SELECT p.category, 0, 1
         FROM order_items AS oi
         JOIN products AS p ON p.id = oi.product_id
         WHERE oi.status = 'Complete'
           AND YEAR(oi.created_at) = 2024
-        GROUP BY p.category
       )
-      SELECT v.category, v.views, s.items, s.items / v.views AS items_per_view
-      FROM viewed AS v
-      JOIN sold AS s ON s.category = v.category
+      SELECT category, SUM(viewed) AS views, SUM(sold) AS items, SUM(sold) / SUM(viewed) AS items_per_view
+      FROM activity
+      GROUP BY category
 
   - id: q58
     question:

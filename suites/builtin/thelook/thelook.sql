@@ -6,7 +6,7 @@
 
 CREATE TABLE distribution_centers (
     id INTEGER PRIMARY KEY,
-    name VARCHAR NOT NULL,
+    name VARCHAR NOT NULL UNIQUE,
     latitude DECIMAL(7, 4) NOT NULL,
     longitude DECIMAL(7, 4) NOT NULL
 );
@@ -27,7 +27,7 @@ CREATE TABLE users (
     id INTEGER PRIMARY KEY,
     first_name VARCHAR NOT NULL,
     last_name VARCHAR NOT NULL,
-    email VARCHAR NOT NULL,
+    email VARCHAR NOT NULL UNIQUE,
     age INTEGER,
     gender VARCHAR NOT NULL,
     state VARCHAR NOT NULL,
@@ -155,7 +155,7 @@ CREATE TEMP MACRO toward_evening(s) AS 1800 + s + s * (82800 - s) * 6 // 828000;
 CREATE TEMP MACRO moment(tick, day, first_tick, ticks) AS
     day + to_seconds(toward_evening((tick - first_tick) * 82800 // ticks));
 
--- The last center is new, and has no products yet.
+-- Center 8 has sold out of its products, which are the first ten. Center 9 is new, and has none yet.
 INSERT INTO distribution_centers VALUES
     (1, 'Memphis TN', 35.1174, -89.9711), (2, 'Chicago IL', 41.8369, -87.6847),
     (3, 'Houston TX', 29.7604, -95.3698), (4, 'Los Angeles CA', 34.0500, -118.2500),
@@ -176,7 +176,7 @@ drawn AS (
     SELECT
         id, category, noun,
         base_cents * (70 + draw_low(id, 2, 220)) // 10000 * 100 + pick(id, 3, [0, 50, 95, 99]) AS cents,
-        CASE WHEN draw(id, 4, 100) >= 6 THEN pick_early(id, 5, [
+        CASE WHEN draw(id, 79, 100) >= 13 THEN pick_early(id, 5, [
             'Northloom', 'Kinuito', 'Alder & Fenn', 'Bluewick', 'Hanaori', 'Marlowe Row', 'Tidewell',
             'Oakhollow', 'Sorairo', 'Vantry', 'Pellam', 'Quillon', 'Redfern Mill', 'Yukimi']) END AS brand,
         CASE WHEN women_only OR draw(id, 6, 100) < 45 THEN 'Women' ELSE 'Men' END AS department
@@ -188,7 +188,7 @@ SELECT
     concat_ws(' ', brand,
         pick(id, 8, ['Classic', 'Slim', 'Relaxed', 'Everyday', 'Heritage', 'Light', 'Studio', 'Weekend']), noun),
     brand, dollars(cents), department, printf('%s-%05d', upper(left(category, 3)), id * 7919 % 100000),
-    1 + draw_low(id, 9, 9)
+    CASE WHEN id <= 10 THEN 8 ELSE 1 + draw_low(id, 9, 8) END
 FROM drawn
 ORDER BY id;
 
@@ -279,8 +279,9 @@ WITH buyers AS (
 timed AS (
     SELECT
         * EXCLUDE (tick), user_id * 20 + nth AS key,
-        tick + (sum(20000 + draw_low(key, 32, 60000000) // CASE WHEN nth = 0 THEN pick(key, 33, [1, 4, 40]) ELSE 1 + wanted // 4 END)
-            OVER (PARTITION BY user_id ORDER BY nth))::BIGINT AS order_tick
+        CASE WHEN nth = 0 THEN pick(key, 33, [1, 4, 40]) ELSE 1 + wanted // 4 END AS haste,
+        20000 + draw_low(key, 32, 60000000) // haste AS wait,
+        tick + (sum(wait) OVER (PARTITION BY user_id ORDER BY nth))::BIGINT AS order_tick
     FROM buyers JOIN range(18) AS t(nth) ON nth < wanted
 ),
 fated AS (
@@ -320,7 +321,10 @@ ORDER BY order_id;
 -- Products 471 and up are never ordered. Discounts are commonest in July and November.
 CREATE TEMP TABLE lines AS
 WITH drawn AS (
-    SELECT orders.*, order_id * 5 + nth AS key, 1 + (draw_low(key, 40, 470) * 173) % 470 AS product_id
+    SELECT
+        orders.*, order_id * 5 + nth AS key,
+        -- A cancelled order's units stay in stock, so none may come from the center that has sold out.
+        greatest(1 + draw_low(key, 40, 470) * 173 % 470, CASE WHEN status = 'Cancelled' THEN 11 END) AS product_id
     FROM orders JOIN range(5) AS t(nth) ON nth < num_of_item
 )
 SELECT
@@ -341,7 +345,7 @@ WITH units AS (
     FROM lines
     UNION ALL
     SELECT
-        (SELECT count(*) FROM lines) + n, 1 + draw(n, 44, 490),
+        (SELECT count(*) FROM lines) + n, 11 + draw(n, 44, 480),
         TIMESTAMP '2025-01-01' - to_minutes(1 + draw_low(n, 45, 800000)), NULL
     FROM range(1, 1201) AS t(n)
 )
