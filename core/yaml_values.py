@@ -16,16 +16,12 @@ Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 Reading = Callable[[str], object]
 
 _WORDS: dict[str, object] = dict.fromkeys(["", "~", "null", "Null", "NULL"]) | {
-    spelling: value
-    for value in (True, False)
-    for spelling in (str(value), f"{value}".lower(), f"{value}".upper())
+    spelling: value for value in (True, False) for spelling in (str(value), f"{value}".lower(), f"{value}".upper())
 }
 _WHOLE = re.compile(r"[-+]?[0-9]{1,100}")
 _DECIMAL = re.compile(r"[-+]?([0-9]{1,100}(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _TAGS = {None, "!", *(f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map"))}
-_QUOTE_HINT = (
-    "Check the indentation. Put text that holds ': ' or starts with a symbol in quotes, or under `|`."
-)
+_QUOTE_HINT = "Check the indentation. Put text that holds ': ' or starts with a symbol in quotes, or under `|`."
 
 
 def as_value(text: str) -> object:
@@ -65,9 +61,7 @@ def parse_json(text: str, path: Path, reading: Reading = as_typed, *, line: int 
         return mapping
 
     try:
-        return json.loads(
-            text, object_pairs_hook=unique, parse_int=reading, parse_float=reading, strict=False
-        )
+        return json.loads(text, object_pairs_hook=unique, parse_int=reading, parse_float=reading, strict=False)
     except json.JSONDecodeError as error:
         place = f"{path}, line {line + error.lineno - 1}"
         hint = f"Look for a missing or extra comma, quote or bracket near column {error.colno}."

@@ -9,9 +9,7 @@ from sqljury.core.domain.database import Source
 URL_HINT = "A suite is shared, so it holds no secret. Give the password in the environment when you run it."
 
 _PASSWORD = re.compile(r"[^:]*://[^:/]*:[^@]*@")
-_SECRET_OPTION = re.compile(
-    r"[?&;][\w.-]{0,40}(pass|pwd|token|secret|key|cred|auth|plugin)[\w.-]{0,40}=", re.I
-)
+_SECRET_OPTION = re.compile(r"[?&;][\w.-]{0,40}(pass|pwd|token|secret|key|cred|auth|plugin)[\w.-]{0,40}=", re.I)
 
 
 def holds_secret(url: str) -> bool:

@@ -50,9 +50,7 @@ Texts = Annotated[list[Text], BeforeValidator(_as_list, json_schema_input_type=s
 Rule = Annotated[str, AfterValidator(_known_rule), Field(json_schema_extra={"enum": list(RULE_NAMES)})]
 Rules = Annotated[list[Rule], BeforeValidator(_as_list, json_schema_input_type=Rule | list[Rule])]
 # Text that is the same in every language has the key "".
-Translated = Annotated[
-    dict[str, T], BeforeValidator(_by_language, json_schema_input_type=str | dict[str, str])
-]
+Translated = Annotated[dict[str, T], BeforeValidator(_by_language, json_schema_input_type=str | dict[str, str])]
 
 
 class Section(BaseModel):
@@ -134,7 +132,5 @@ class SuiteFile(Section):
         """Comes first, since a newer file's unknown keys are not mistakes."""
         stated = given.get("format") if isinstance(given, dict) else None
         if isinstance(stated, int) and stated > FORMAT:
-            raise ValueError(
-                f"this suite has format {stated}, and this release reads {FORMAT}.\nUpgrade sqljury."
-            )
+            raise ValueError(f"this suite has format {stated}, and this release reads {FORMAT}.\nUpgrade sqljury.")
         return given

@@ -16,9 +16,7 @@ def json_rows(text: str, path: Path, headers: Headers, required: Sequence[str]) 
         records = [(f"{path}, item {number}", item) for number, item in enumerate(items, 1)]
     else:
         lines = enumerate(text.split("\n"), 1)
-        records = [
-            (f"{path}, line {n}", parse_json(line, path, str, line=n)) for n, line in lines if line.strip()
-        ]
+        records = [(f"{path}, line {n}", parse_json(line, path, str, line=n)) for n, line in lines if line.strip()]
     return [_row(place, record, headers, required) for place, record in records]
 
 

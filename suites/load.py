@@ -22,9 +22,7 @@ def builtin_suites() -> dict[str, Path]:
     return {path.parent.name: path for path in sorted(BUILTIN.glob("*/suite.yaml"))}
 
 
-def load_suite(
-    name_or_path: str | Path, *, language: str | None = None, encoding: str | None = None
-) -> Suite:
+def load_suite(name_or_path: str | Path, *, language: str | None = None, encoding: str | None = None) -> Suite:
     path = _find(name_or_path)
     builtin = path.resolve().is_relative_to(BUILTIN)
     file = OpenedFile(path, None if builtin else encoding)
@@ -33,9 +31,7 @@ def load_suite(
     language = _choose_language(entry, language, file)
     prompt = prompt_from(entry.prompt, file, ("prompt",)) if entry.prompt else None
     context = _context(entry, file)
-    said = entry.model_dump(
-        exclude={"format", "version", "description", "prompt", "context"}, exclude_defaults=True
-    )
+    said = entry.model_dump(exclude={"format", "version", "description", "prompt", "context"}, exclude_defaults=True)
     suite = Suite(
         id=entry.id or path.stem,
         version=entry.version,
@@ -80,13 +76,9 @@ def _find(name_or_path: str | Path) -> Path:
     if path.is_dir():
         path /= "suite.yaml"
     if not path.exists():
-        raise SqlJuryError(
-            f"There is no suite at {path}.", f"Name a suite file, or one of: {', '.join(builtin)}."
-        )
+        raise SqlJuryError(f"There is no suite at {path}.", f"Name a suite file, or one of: {', '.join(builtin)}.")
     if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xls", ".ods"):
-        raise SqlJuryError(
-            f"{path} is a sheet, not a suite.", "Make a suite of it with `sqljury import sheet`."
-        )
+        raise SqlJuryError(f"{path} is a sheet, not a suite.", "Make a suite of it with `sqljury import sheet`.")
     return path
 
 

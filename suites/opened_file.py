@@ -33,9 +33,7 @@ class OpenedFile:
         try:
             return Path(os.path.realpath(path, strict=True))
         except (OSError, ValueError):
-            raise self.error(
-                at, f"{name!r} does not exist.", f"Paths are relative to {self.folder}."
-            ) from None
+            raise self.error(at, f"{name!r} does not exist.", f"Paths are relative to {self.folder}.") from None
 
     def open(self, name: str, at: Location) -> "OpenedFile":
         """A file whose text will reach a model, so someone else's suite must not choose it freely."""

@@ -17,9 +17,7 @@ _HEADERS = {
     "sql": ("sql", "prediction", "predicted_sql", "generated_sql", "回答SQL", "生成SQL", "回答"),
 }
 _BIRD_MARK = "\t----- bird -----\t"
-_BY_ID_HINT = (
-    "Answers are paired by position. To answer only some cases, use JSON Lines with `case` and `sql`."
-)
+_BY_ID_HINT = "Answers are paired by position. To answer only some cases, use JSON Lines with `case` and `sql`."
 
 
 def read_predictions(path: Path, suite: Suite, encoding: str | None = None) -> dict[str, str]:
@@ -42,9 +40,7 @@ def _by_id(rows: list[Row], path: Path, suite: Suite) -> dict[str, str]:
     for place, cells in rows:
         case = cells["case"]
         if case not in known:
-            raise SqlJuryError(
-                f"{place}: suite {suite.id} has no case {case[:80]!r}.", suggestion(case, known)
-            )
+            raise SqlJuryError(f"{place}: suite {suite.id} has no case {case[:80]!r}.", suggestion(case, known))
         if case in places:
             hint = f"Keep one answer for each case. The first is at {places[case]}."
             raise SqlJuryError(f"{place}: case {case!r} is answered twice.", hint)

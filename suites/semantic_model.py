@@ -24,6 +24,7 @@ class _Named(_Entry):
 
 class _Term(_Named):
     expr: str = ""
+    data_type: str = ""
     sample_values: list[str | None] = Field([])
 
 
@@ -132,7 +133,8 @@ def _table(table: _Table) -> LogicalTable:
 
 def _term(kind: str, term: _Term) -> Term:
     synonyms, samples = tuple(filter(None, term.synonyms)), tuple(filter(None, term.sample_values))
-    return Term(kind, term.name, term.expr or term.name, term.description, synonyms, samples)
+    is_date = term.data_type.lower() == "date"
+    return Term(kind, term.name, term.expr or term.name, term.description, synonyms, samples, is_date)
 
 
 def _relationship(join: _Relationship) -> Relationship:

@@ -24,9 +24,7 @@ class Row(NamedTuple):
     cells: dict[str, str]  # by field; a field with no column is absent
 
 
-def read_sheet(
-    path: Path, headers: Headers, required: Sequence[str], encoding: str | None = None
-) -> list[Row]:
+def read_sheet(path: Path, headers: Headers, required: Sequence[str], encoding: str | None = None) -> list[Row]:
     """The rows below the first row that names every required field."""
     workbook = path.suffix.lower() in WORKBOOKS
     found: list[list[Row]] = []
@@ -43,15 +41,11 @@ def read_sheet(
         if found and not workbook:
             break
     if len(found) > 1:
-        raise SqlJuryError(
-            f"{path}: {len(found)} worksheets have these headers.", "Save the one you mean alone."
-        )
+        raise SqlJuryError(f"{path}: {len(found)} worksheets have these headers.", "Save the one you mean alone.")
     if not found:
         seen = f" The closest row is: {', '.join(closest)[:200]}." if closest else ""
         accepted = "; ".join(f"{field} may be {', '.join(headers[field])}" for field in required)
-        raise SqlJuryError(
-            f"{path}: no row has the headers {' and '.join(required)}.{seen}", f"Add them: {accepted}."
-        )
+        raise SqlJuryError(f"{path}: no row has the headers {' and '.join(required)}.{seen}", f"Add them: {accepted}.")
     return found[0]
 
 
@@ -75,20 +69,14 @@ def _refuse_twins(header: list[str], columns: dict[str, int], place: str) -> Non
             raise SqlJuryError(f"{place}: two columns are named {header[column]!r}.", "Rename one of them.")
 
 
-def _rows(
-    lines: _Lines, label: str, header: list[str], columns: dict[str, int], workbook: bool
-) -> Iterator[Row]:
+def _rows(lines: _Lines, label: str, header: list[str], columns: dict[str, int], workbook: bool) -> Iterator[Row]:
     width = max(position for position, cell in enumerate(header, 1) if cell.strip())
     for number, cells in lines:
         # Unquoted SQL is cut at its first comma, and what is left may still run.
         if not workbook and "".join(cells[width:]).strip():
             cause = "this row has more cells than the header"
-            raise SqlJuryError(
-                f"{label} {number}: {cause}.", "Put SQL in double quotes, and name every column."
-            )
-        row = {
-            field: cells[column].strip() if column < len(cells) else "" for field, column in columns.items()
-        }
+            raise SqlJuryError(f"{label} {number}: {cause}.", "Put SQL in double quotes, and name every column.")
+        row = {field: cells[column].strip() if column < len(cells) else "" for field, column in columns.items()}
         if any(row.values()) and cells != header:
             yield Row(f"{label} {number}", row)
 
@@ -110,9 +98,7 @@ def _csv_lines(text: str, separator: str, path: Path) -> _Lines:
         if cells == ["\0"]:
             return
         if cells and cells[-1].endswith("\0"):
-            raise SqlJuryError(
-                f"{path}, line {number}: a quote is never closed.", 'Write " inside a cell as "".'
-            )
+            raise SqlJuryError(f"{path}, line {number}: a quote is never closed.", 'Write " inside a cell as "".')
         yield number, cells
         number = reader.line_num + 1
 
@@ -123,13 +109,10 @@ def _worksheets(path: Path) -> Iterator[tuple[str, _Lines]]:
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
         sheets = {
-            name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            for name in workbook.sheet_names
+            name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in workbook.sheet_names
         }
     except CalamineError as error:
-        raise SqlJuryError(
-            f"{path} cannot be read as a workbook: {error}.", "Save it again, or as CSV."
-        ) from None
+        raise SqlJuryError(f"{path} cannot be read as a workbook: {error}.", "Save it again, or as CSV.") from None
     for name, rows in sheets.items():
         yield f"{path}, sheet {name}, row", ((n, list(map(_cell_text, row))) for n, row in enumerate(rows, 1))
 

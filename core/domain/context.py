@@ -18,6 +18,7 @@ class Term(Record, frozen=True):
     description: str = ""
     synonyms: tuple[str, ...] = ()
     samples: tuple[str, ...] = ()
+    is_date: bool = False  # a day, with no time
 
 
 class LogicalTable(Record, frozen=True):

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
 
 from sqljury.core.domain.context import Example
@@ -14,17 +14,13 @@ _COMMENT = re.compile(r"('[^']*')|--[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _SHORTEST_QUERY = len("select*fromt")
 
 
-def examples_for(case: Case, examples: Iterable[Example]) -> list[Example]:
+def examples_for(case: Case, examples: Sequence[Example]) -> list[Example]:
     """Those that neither ask the case's question, in any of its languages, nor hold one of its golds."""
     questions = {_bare_question(question) for question in (case.question, *case.translations)}
-    golds = [_bare_sql(gold) for gold in case.golds]
-    return [
-        example
-        for example in examples
-        if example.name != case.id
-        and _bare_question(example.question) not in questions
-        and not any(gold in _bare_sql(example.sql) for gold in golds)
-    ]
+    # An imported gold was rewritten for the physical tables, so its original counts as a gold as well.
+    originals = [e.sql for e in examples if e.name == case.id or _bare_question(e.question) in questions]
+    golds = [_bare_sql(gold) for gold in (*case.golds, *originals)]
+    return [example for example in examples if not any(gold in _bare_sql(example.sql) for gold in golds)]
 
 
 def without_golds(text: str, case: Case) -> str:

@@ -17,9 +17,7 @@ _RESERVED = re.compile(
 def schema_text(schema: Schema, context: Context) -> str:
     remarks = {name.casefold(): text for name, text in context.descriptions.items()}
     samples = {name.casefold(): values for name, values in context.samples.items()}
-    return "\n\n".join(
-        _table_text(table, schema.dialect, context, remarks, samples) for table in schema.tables
-    )
+    return "\n\n".join(_table_text(table, schema.dialect, context, remarks, samples) for table in schema.tables)
 
 
 def table_name(table: TableInfo, dialect: str) -> str:
@@ -50,8 +48,7 @@ def _table_text(
 
     parts = [
         (
-            f"{_quoted(column.name, dialect)} {column.type}".strip()
-            + (" NOT NULL" if column.not_null else ""),
+            f"{_quoted(column.name, dialect)} {column.type}".strip() + (" NOT NULL" if column.not_null else ""),
             comment(column.comment, column.name),
         )
         for column in table.columns

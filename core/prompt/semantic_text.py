@@ -9,9 +9,7 @@ from sqljury.core.prompt.schema_text import one_line, sample_text, table_name
 
 def semantic_text(model: SemanticModel, schema: Schema, tables: Collection[str] | None = None) -> str:
     """`tables` are logical names. Verified queries are left to the caller, who knows which case is asked."""
-    wanted = {
-        name.casefold() for name in ([table.name for table in model.tables] if tables is None else tables)
-    }
+    wanted = {name.casefold() for name in ([table.name for table in model.tables] if tables is None else tables)}
     shown = {table.name.casefold(): table for table in model.tables if table.name.casefold() in wanted}
     joins = [
         _join_text(join, shown[join.left.casefold()], shown[join.right.casefold()])
@@ -50,6 +48,7 @@ def _table_text(table: LogicalTable, schema: Schema) -> str:
 
 def _term_text(term: Term) -> str:
     meaning = "" if term.expr.casefold() == term.name.casefold() else f" = {one_line(term.expr)}"
+    meaning += ", as a DATE" if term.is_date else ""
     samples = sample_text(term.samples) if term.samples else ""
     return _described(f"- {term.kind} {term.name}{meaning}", term.description, term.synonyms, samples)
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.text_file import write_text
+from sqljury.core.text_file import read_text, write_text
 from sqljury.suites.database_names import URL_HINT, holds_secret
 from sqljury.suites.sheets import Row
 from sqljury.suites.suite_text import case_values, suite_text
@@ -82,14 +82,25 @@ def write_suite(
     output: Path, suite_id: str, cases: Sequence[Case], settings: Mapping[str, object] | None = None
 ) -> None:
     """Each case's database is an absolute path or a URL, and is written relative to the output."""
-    names = {location: relative_to(output, location) for location in {case.database for case in cases}}
+    names = {location: _relative_to(output, location) for location in {case.database for case in cases}}
     shared = next(iter(names.values())) if len(names) == 1 else None
     head = {"id": suite_id, "version": 1, **({"database": shared} if shared else {}), **(settings or {})}
     listed = [case_values(replace(case, database=names[case.database]), shared) for case in cases]
     write_text(output, suite_text(head, listed))
 
 
-def relative_to(output: Path, location: str) -> str:
+def copy_beside(output: Path, file: Path, text: str, force: bool) -> str:
+    """The name that the suite gives a prompt file. One from elsewhere is copied into the suite's folder."""
+    if file.resolve().is_relative_to(output.resolve().parent):
+        return _relative_to(output, str(file))
+    copy = output.with_name(file.name)
+    if copy == output or (copy.exists() and not force and read_text(copy) != text):
+        raise SqlJuryError(f"{copy} is in the way of a copy of {file}.", "Write the suite to another folder.")
+    write_text(copy, text)
+    return copy.name
+
+
+def _relative_to(output: Path, location: str) -> str:
     if "://" in location:
         return location
     try:

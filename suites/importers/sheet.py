@@ -43,9 +43,7 @@ def sheet_cases(
             tags=tuple(filter(None, map(str.strip, re.split("[,;、，\n]", cells.get("tags", ""))))),
         )
         if cases.setdefault(case.id, case) is not case:
-            raise SqlJuryError(
-                f"{row.place}: the id {case.id!r} is repeated.", "Give each row an id of its own."
-            )
+            raise SqlJuryError(f"{row.place}: the id {case.id!r} is repeated.", "Give each row an id of its own.")
     return list(cases.values())
 
 

@@ -14,9 +14,7 @@ def hardness(gold: str) -> str | None:
         return None
     where, group, having, order = map(query.args.get, ("where", "group", "having", "order"))
     joins = query.args.get("joins") or []
-    conditions = [
-        node for part in (where, having, *(join.args.get("on") for join in joins)) for node in _outer(part)
-    ]
+    conditions = [node for part in (where, having, *(join.args.get("on") for join in joins)) for node in _outer(part)]
     nested += _count(conditions, exp.Select, exp.SetOperation)
     clauses = sum(map(bool, (where, group, order, query.args.get("limit"))))
     clauses += len(joins) + _count(conditions, exp.Or, exp.Like)

@@ -72,6 +72,38 @@ def sheet(
     _write(cases, file.stem, file, output, force)
 
 
+@_importer
+@click.option("--databases", required=True, help=_DATABASES_HELP)
+def defog(file: Path, databases: str, output: Path, force: bool, encoding: str | None) -> None:
+    """defog's sql-eval CSV. A case's id is its position, and its type is the query category."""
+    from sqljury.suites.importers.defog import defog_cases
+    from sqljury.suites.importers.output import Databases
+
+    _write(defog_cases(file, Databases(databases), encoding), f"defog-{file.stem}", file, output, force)
+
+
+@_importer
+@click.option("--database", required=True, help=_DATABASE_HELP)
+def semantic_model(file: Path, database: str, output: Path, force: bool, encoding: str | None) -> None:
+    """A Snowflake semantic model's verified queries, with the model as their context."""
+    from sqljury.core.domain.database import Source
+    from sqljury.core.engines.connect import describe
+    from sqljury.core.printable import printable
+    from sqljury.suites.importers.output import copy_beside, database_location, refuse_existing
+    from sqljury.suites.importers.verified_queries import verified_cases
+    from sqljury.suites.opened_file import OpenedFile
+    from sqljury.suites.semantic_model import semantic_model_from
+
+    refuse_existing(output, force)
+    opened = OpenedFile(file, encoding)
+    model = semantic_model_from(opened)
+    cases, left_out = verified_cases(model, describe(Source(database_location(database))))
+    for reason in left_out:
+        click.echo(printable(f"Left out {reason}"), err=True)
+    context = {"semantic_model": copy_beside(output, file, opened.text, force)} if cases else {}
+    _write(cases, model.name, file, output, force, {"context": context})
+
+
 def _write(
     cases: "Sequence[Case]",
     suite_id: str,
@@ -85,7 +117,9 @@ def _write(
     from sqljury.suites.importers.output import refuse_existing, write_suite
 
     if not cases:
-        raise SqlJuryError(f"{file} holds no questions.", "Check that it is the file you meant.")
+        raise SqlJuryError(f"{file} holds no question to import.", "Check that it is the file you meant.")
     refuse_existing(output, force)
+    if output.resolve() == file.resolve():
+        raise SqlJuryError(f"{output} is the file that is being imported.", "Give -o another name.")
     write_suite(output, suite_id, cases, settings)
     click.echo(printable(f"Wrote {len(cases)} case{'s' * (len(cases) != 1)} to {output}."))

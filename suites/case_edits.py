@@ -1,0 +1,73 @@
+"""A three-way merge of cases, field by field: as the run saw them, as edited, and as the file has them now."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from sqljury.core.domain.suite import Case
+
+# Each field that a person can edit, with its key in the file.
+KEYS = {
+    "golds": "gold",
+    "difficulty": "difficulty",
+    "type": "type",
+    "tags": "tags",
+    "ordered": "ordered",
+    "rules_off": "rules_off",
+    "rules_on": "rules_on",
+    "drafted_by": "drafted_by",
+}
+
+
+@dataclass
+class Merge:
+    cases: dict[str, Case]  # what the file should hold, in its order
+    conflicts: list[str] = field(default_factory=list)
+
+
+def merge(seen: Sequence[Case], edited: Sequence[Case], in_file: Sequence[Case]) -> Merge:
+    before = {case.id: case for case in seen}
+    merged = Merge({case.id: case for case in in_file})
+    for mine in map(_as_it_would_load, edited):
+        base, theirs = before.get(mine.id), merged.cases.get(mine.id)
+        if base is None and theirs is None:
+            merged.cases[mine.id] = mine
+        elif base is None and theirs:
+            if theirs.question != mine.question or changed_fields(theirs, mine):
+                merged.conflicts.append(f"{mine.id}: the file now has another case with this id")
+        elif base and theirs:
+            _merge_fields(_as_it_would_load(base), mine, theirs, merged)
+        elif base and changed_fields(_as_it_would_load(base), mine):
+            merged.conflicts.append(f"{mine.id}: the case is no longer in the file")
+    return merged
+
+
+def changed_fields(old: Case, new: Case) -> list[str]:
+    return [name for name in KEYS if getattr(old, name) != getattr(new, name)]
+
+
+def _merge_fields(base: Case, mine: Case, theirs: Case, merged: Merge) -> None:
+    for name in changed_fields(base, mine):
+        value = getattr(mine, name)
+        if getattr(theirs, name) == value:
+            continue
+        if getattr(theirs, name) != getattr(base, name):
+            merged.conflicts.append(f"{mine.id}: {KEYS[name]} was also changed in the file")
+        elif name == "golds" and base.question not in (theirs.question, *theirs.translations):
+            merged.conflicts.append(f"{mine.id}: the question was changed in the file, so this gold may not fit")
+        else:
+            merged.cases[mine.id] = replace(merged.cases[mine.id], **{name: value})
+
+
+def _as_it_would_load(case: Case) -> Case:
+    """Loading trims text, and without this a second write would find something left to change."""
+    return replace(
+        case,
+        id=case.id.strip(),
+        question=case.question.strip(),
+        golds=tuple(gold.strip() for gold in case.golds),
+        tags=tuple(filter(None, map(str.strip, case.tags))),
+        difficulty=(case.difficulty or "").strip() or None,
+        type=(case.type or "").strip() or None,
+    )

@@ -1,0 +1,117 @@
+"""Writes a person's labels and golds back into the suite's file."""
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqljury.core.domain.suite import Case, Suite
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.text_file import read_as_saved, write_text
+from sqljury.core.yaml_file import parse_model
+from sqljury.suites.case_edits import KEYS, changed_fields, merge
+from sqljury.suites.file import SuiteFile
+from sqljury.suites.load import builtin_suites, case_from
+from sqljury.suites.suite_text import case_values
+from sqljury.suites.yaml_edits import YamlEdits, entry
+
+
+@dataclass(frozen=True)
+class WriteBack:
+    target: Path
+    diff: str  # empty when there is nothing to write
+    conflicts: tuple[str, ...]  # the edits that are left out, each with its reason
+    _source: Path  # the target, or the built-in suite that it is about to be copied from
+    _before: str
+    _after: str
+    _encoding: str
+
+    def write(self) -> None:
+        now = read_as_saved(self.target, self._encoding)[0] if self.target.exists() else None
+        if not self.diff or now == self._after:
+            return
+        if now != (self._before if self._source == self.target else None):
+            cause = f"{self.target} has changed since this diff was made."
+            raise SqlJuryError(cause, "Nothing was written. Ask for the diff again.")
+        if self._source != self.target:
+            _copy_companions(self._source, self.target)
+        write_text(self.target, self._after, self._encoding)
+
+
+def plan_write_back(suite: Suite, edited: Sequence[Case]) -> WriteBack:
+    """`suite` is the suite as the run saw it, and `edited` its cases after a person's changes."""
+    source = target = Path(suite.path)
+    if suite.builtin:
+        source = builtin_suites().get(suite.id, source)
+        target = Path.cwd() / source.parent.name / source.name
+        source = target if target.exists() else source
+    before, encoding = read_as_saved(source, suite.encoding)
+    text = before.removeprefix("\ufeff")
+    file = parse_model(text, source, SuiteFile)
+    if file.id not in (None, suite.id, target.parent.name if suite.builtin else None):
+        raise SqlJuryError(f"{source} now holds the suite {file.id!r}, not {suite.id!r}.", "Move it away.")
+    in_file = _cases(file, suite)
+    merged = merge(suite.cases, edited, in_file)
+    after = before
+    if (wanted := list(merged.cases.values())) != in_file:
+        changed = _edit(text, source, file, in_file, wanted)
+        _verify(changed, source, file, suite, wanted)
+        after = before.removesuffix(text) + changed
+    return WriteBack(
+        target, _diff(before, after, source, target), tuple(merged.conflicts), source, before, after, encoding
+    )
+
+
+def _cases(file: SuiteFile, suite: Suite) -> list[Case]:
+    cases = [case_from(case, file, suite.language) for case in file.cases]
+    if len({case.id for case in cases}) < len(cases):
+        raise SqlJuryError(f"{suite.path} now repeats an id.", "Run `sqljury check` on it to see where.")
+    return cases
+
+
+def _edit(text: str, path: Path, file: SuiteFile, in_file: list[Case], wanted: list[Case]) -> str:
+    edits = YamlEdits(text, path)
+    listed = entry(edits.root, "cases")
+    for node, old, new in zip(listed[1].value if listed else (), in_file, wanted, strict=False):
+        values = case_values(new, file.database)
+        for name in changed_fields(old, new):
+            if name == "golds" and new.golds[: len(old.golds)] == old.golds:
+                edits.append(node, "gold", list(new.golds[len(old.golds) :]), values["gold"])
+            else:
+                edits.set(node, KEYS[name], values.get(KEYS[name]))
+    if added := list[object](case_values(case, file.database) for case in wanted[len(in_file) :]):
+        edits.append(edits.root, "cases", added, added)
+    edits.set(edits.root, "version", file.version + 1, after=0)
+    return edits.result()
+
+
+def _verify(text: str, path: Path, old: SuiteFile, suite: Suite, wanted: list[Case]) -> None:
+    """Read the new text back, so that a layout which defeats the edit can never damage the file."""
+    hint = "Nothing was written. A value that others share by an anchor (&name) has to be changed by hand."
+    try:
+        new = parse_model(text, path, SuiteFile)
+    except SqlJuryError as error:
+        raise SqlJuryError(f"These edits would break the suite: {error.message}", hint) from None
+    found = _cases(new, suite)
+    same_cases = [case.id for case in found] == [case.id for case in wanted] and not any(
+        one.question != other.question or changed_fields(one, other) for one, other in zip(found, wanted, strict=True)
+    )
+    settings = {"cases", "version"}
+    if not same_cases or new.model_dump(exclude=settings) != old.model_dump(exclude=settings):
+        raise SqlJuryError(f"{path} cannot take these edits without changing something else.", hint)
+
+
+def _diff(before: str, after: str, source: Path, target: Path) -> str:
+    old, new = (text.replace("\r\n", "\n").removesuffix("\n").split("\n") for text in (before, after))
+    return "".join(f"{line}\n" for line in difflib.unified_diff(old, new, str(source), str(target), lineterm=""))
+
+
+def _copy_companions(source: Path, target: Path) -> None:
+    """A built-in suite's data and context are the text files beside it."""
+    files = [path for path in source.parent.iterdir() if path.is_file() and path != source]
+    copies = {target.with_name(path.name): read_as_saved(path, "utf-8")[0] for path in files}
+    for copy, text in copies.items():
+        if copy.exists() and read_as_saved(copy)[0] != text:
+            raise SqlJuryError(f"{copy} is in the way of the suite's copy.", "Move it, or work in another folder.")
+    for copy, text in copies.items():
+        write_text(copy, text)
