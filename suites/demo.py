@@ -34,8 +34,7 @@ def demo_suite(language: str | None = None) -> Suite:
 
 def demo_profiles(delay: float) -> tuple[Profile, ...]:
     return tuple(
-        Profile(name, str(_FOLDER / f"{name}.yaml"), ModelKind.SCRIPTED, sampling={"delay": delay})
-        for name in _MODELS
+        Profile(name, str(_FOLDER / f"{name}.yaml"), ModelKind.SCRIPTED, sampling={"delay": delay}) for name in _MODELS
     )
 
 

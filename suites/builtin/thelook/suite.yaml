@@ -8,7 +8,7 @@ timezone: UTC
 context:
   semantic_model: semantic_model.yaml
   notes: |
-    The data runs from 2022-01-01 to 2024-12-31. Times are UTC and amounts are US dollars.
+    Sign-ups, orders and events run from 2022-01-01 to 2024-12-31. Times are UTC and amounts are US dollars.
     Revenue is the sum of order_items.sale_price. Gross profit is revenue less the cost of those items.
     "Completed" means the status Complete. Where a question names no status, every status counts.
     An order or an item belongs to the day on which it was placed (created_at).

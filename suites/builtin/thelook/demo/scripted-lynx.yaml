@@ -26,7 +26,7 @@ q12: |
 q13: |
   {"sql": "SELECT user_id, COUNT(*) AS num_orders FROM orders WHERE status = 'Complete' GROUP BY 1 ORDER BY 2 DESC, MAX(created_at) DESC LIMIT 5", "note": "A tie goes to the more recent buyer."}
 q14: |
-  {"sql": "SELECT DISTINCT p.brand FROM products p WHERE p.category = 'Suits' AND p.brand IS NOT NULL ORDER BY 1"}
+  {"sql": "SELECT DISTINCT p.brand FROM products p WHERE p.name LIKE '%Suit' AND p.brand IS NOT NULL ORDER BY 1"}
 q15: |
   {"sql": "WITH m AS (SELECT DATE_TRUNC('month', created_at)::DATE AS month, SUM(sale_price) AS sales FROM order_items WHERE status = 'Complete' GROUP BY 1), g AS (SELECT month, sales, ROUND(sales / LAG(sales) OVER (ORDER BY month) - 1, 4) AS growth_rate FROM m) SELECT * FROM g WHERE YEAR(month) = 2024 ORDER BY month"}
 q16: |
