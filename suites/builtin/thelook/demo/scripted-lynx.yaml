@@ -24,7 +24,7 @@ q11: |
 q12: |
   {"sql": "SELECT state, city, COUNT(city) AS num_users FROM users WHERE country = 'Japan' GROUP BY state, city"}
 q13: |
-  {"sql": "SELECT user_id, COUNT(*) AS num_orders FROM orders WHERE status = 'Complete' GROUP BY 1 ORDER BY 2 DESC, MAX(created_at) DESC LIMIT 5", "note": "A tie goes to the more recent buyer."}
+  {"sql": "SELECT user_id, COUNT(*) AS num_orders FROM orders WHERE status = 'Complete' GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 5", "note": "A tie goes to the lower id."}
 q14: |
   {"sql": "SELECT DISTINCT p.brand FROM products p WHERE p.name LIKE '%Suit' AND p.brand IS NOT NULL ORDER BY 1"}
 q15: |
