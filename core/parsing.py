@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from sqlglot import Dialect, exp
 from sqlglot.errors import SqlglotError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 # sqlglot warns about syntax it does not know, which would be printed over the screen.
 logging.getLogger("sqlglot").setLevel(logging.CRITICAL)

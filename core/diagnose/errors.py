@@ -31,11 +31,11 @@ _UNKNOWN = {
 _AMBIGUOUS = r'ambiguous column name: (.+)|Ambiguous reference to column name "(.+?)"|reference "(.+?)" is ambig'
 # The first group, where there is one, is the text to point at.
 _OTHERS = (
-    (r'near "(.+?)": syntax error', Cause.SYNTAX, "Syntax error near {}."),
-    (r'syntax error at or near "(.+)"', Cause.SYNTAX, "Syntax error near {}."),
+    (r'near "(.+?)": syntax error', Cause.SYNTAX, 'Syntax error near "{}".'),
+    (r'syntax error at or near "(.+)"', Cause.SYNTAX, 'Syntax error near "{}".'),
     (r"incomplete input|syntax error at end of input", Cause.SYNTAX, "The query stops before it is complete."),
     (r"""unrecognized token: "(['"])|unterminated""", Cause.SYNTAX, "A quote is never closed."),
-    (r'unrecognized token: "(.+)"', Cause.SYNTAX, "Syntax error near {}."),
+    (r'unrecognized token: "(.+)"', Cause.SYNTAX, 'Syntax error near "{}".'),
     (r'column "?(.+?)"? must appear in the GROUP BY', Cause.GROUPING, "{} is neither grouped nor aggregated."),
     (r"misuse of (?:aliased )?aggregate(?: function)?:? (\w+)", Cause.AGGREGATION, "{} cannot be used there."),
     (r"(?:cannot contain|not allowed in).*aggregate|aggregate func.*(?:nested|not allowed)", Cause.AGGREGATION, ""),

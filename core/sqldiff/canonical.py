@@ -7,7 +7,7 @@ from sqlglot.errors import SqlglotError
 
 from sqljury.core.domain.database import Schema
 from sqljury.core.parsing import parse
-from sqljury.core.sqldiff.derived import Derived
+from sqljury.core.sqldiff.derived import Derived, Lender
 from sqljury.core.sqldiff.names import Names
 from sqljury.core.sqldiff.records import Kind
 from sqljury.core.sqldiff.tree import Node, Part, build_tree, keyword
@@ -37,12 +37,12 @@ def _model(sql: str, schema: Schema) -> str:
 
 
 @lru_cache(maxsize=64)
-def canonical(sql: str, schema: Schema, like: str = "") -> Canonical:
-    """CTEs, subqueries and their columns take the names of their counterparts in `like`. Shared: read only."""
+def canonical(sql: str, schema: Schema, like: str = "", *, lends_text: bool = False) -> Canonical:
+    """CTEs, subqueries and their columns take the names of their counterparts in `like`. Do not change it."""
     parsed = parse(sql, schema.dialect)
     if parsed is None:
         return unresolved(sql, schema.dialect)
-    names = Names(sql, schema, list(canonical(like, schema, "").derived) if like else [])
+    names = Names(sql, schema, Lender(list(canonical(like, schema, "").derived) if like else [], lends_text))
     try:
         names.resolve(parsed)
     except SqlglotError:

@@ -1,10 +1,12 @@
 """What one query does differently from another, in words, clause by clause."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from sqljury.core.sqldiff.joins import Joins, label_of
 from sqljury.core.sqldiff.pairing import pair_clauses, pair_up
 from sqljury.core.sqldiff.records import Kind
-from sqljury.core.sqldiff.tree import Node, keyword
+from sqljury.core.sqldiff.tree import CONDITIONS, Node, words_of
 from sqljury.core.sqldiff.words import Word, text_of
 
 _LONGEST = 90
@@ -18,21 +20,29 @@ def brief(words: list[Word]) -> str:
 def contrast(new: list[Word], old: list[Word]) -> str:
     """`new` instead of `old`, cut so that what differs stays in sight."""
     new, old = ([word for word in words if word.key] for words in (new, old))
-    if text_of(new) == text_of(old):
-        return f"{brief(_qualified(new))} instead of {brief(_qualified(old))}"
+    twins = lookalikes(new, old)
+    new, old = ([replace(w, qualified=True) if w.key in twins else w for w in words] for words in (new, old))
     shared = next((n for n, (a, b) in enumerate(zip(new, old, strict=False)) if a.key != b.key), 0)
     if max(len(text_of(new)), len(text_of(old))) > _LONGEST and shared > 4:
         return f"…{brief(new[shared - 4 :])} instead of …{brief(old[shared - 4 :])}"
     return f"{brief(new)} instead of {brief(old)}"
 
 
-def _qualified(words: list[Word]) -> list[Word]:
-    return [Word(w.kind, w.text, w.key, w.code, table_text=w.table_text, qualified=True) for w in words]
+def lookalikes(left: list[Word], right: list[Word]) -> set[str]:
+    """Columns of different tables that would look the same without their table's name."""
+    old, new = ({w.key: w.text.lower() for w in side if w.kind is Kind.NAME} for side in (left, right))
+    only_old, only_new = old.keys() - new.keys(), new.keys() - old.keys()
+    names = {old[key] for key in only_old} & {new[key] for key in only_new}
+    return {key for key in only_old | only_new if (old.get(key) or new[key]) in names}
+
+
+def differ_only_in_subqueries(left: Node, right: Node) -> bool:
+    return _outline(left) == _outline(right)
 
 
 def place_of(clause: Node, item: Node) -> str:
     """What to call the query inside an item."""
-    return item.words[0].text if clause.kind == "WITH" else "the subquery"
+    return f"the CTE {item.words[0].text}" if clause.kind == "WITH" else "the subquery"
 
 
 def describe_changes(left: Node, right: Node) -> tuple[str, ...]:
@@ -55,30 +65,42 @@ def _query(left: Node, right: Node) -> Iterator[str]:
 
 
 def _block(left: Node, right: Node) -> Iterator[str]:
-    reordered = _only_join_order_differs(left, right)
-    if reordered:
-        yield "joins the same tables in another order"
+    old_joins, new_joins = Joins(left), Joins(right)
+    # Inner joins are compared as sets, or one table moved would change every line.
+    as_sets = all(joins.is_plain and joins.tables for joins in (old_joins, new_joins))
     for old, new in pair_clauses(left, right):
         either = old or new
-        if either is None or (reordered and either.kind in ("FROM", "JOIN")):
+        if either is None:
             continue
-        if old is None or new is None:
+        if as_sets and either.kind in ("FROM", "JOIN"):
+            yield from _inner_joins(old_joins, new_joins) if either.kind == "FROM" else ()
+        elif old is None or new is None:
             yield f"{'lacks' if old else 'adds'} {brief(either.words)}"
         elif old.keys != new.keys:
             yield from _join(old, new) if old.kind == "JOIN" else _clause(old, new)
 
 
-def _only_join_order_differs(left: Node, right: Node) -> bool:
-    def joined(block: Node) -> list[tuple[str, ...]]:
-        found = []
-        for clause in block.children:
-            if clause.kind in ("FROM", "JOIN"):
-                found += [] if keyword(clause.parts[0]) == clause.kind else [clause.keys]
-                for child in clause.children:
-                    found += [item.keys for item in child.children] if child.kind == "ON" else [child.keys]
-        return found
-
-    return joined(left) != joined(right) and sorted(joined(left)) == sorted(joined(right))
+def _inner_joins(left: Joins, right: Joins) -> list[str]:
+    changes: list[str] = []
+    told: set[Node] = set()
+    for old, new in pair_up(list(left.tables), list(right.tables), least=0.6):
+        if old and new:
+            changes += _item(right.tables[new], old, new) if old.keys != new.keys else ()
+        elif table := old or new:
+            joins, other = (left, right) if old else (right, left)
+            present = {*other.labels, *(label_of(t) for t in joins.tables if t in told)}
+            conditions = joins.linking(label_of(table), present)
+            told |= {table, *conditions}
+            on = f" ON {brief(list(words_of(conditions)))}" if conditions else ""
+            changes.append(f"{'lacks' if old else 'adds'} JOIN {brief(table.words)}{on}")
+    ours, theirs = ([item for item in joins.conditions if item not in told] for joins in (left, right))
+    for old, new in pair_up(ours, theirs):
+        if old and new:
+            changes += _item(right.conditions[new], old, new) if old.keys != new.keys else ()
+        elif condition := old or new:
+            changes.append(f"ON: {'lacks' if old else 'adds'} {brief(condition.words)}")
+    is_reordered = [clause.keys for clause in left.clauses] != [clause.keys for clause in right.clauses]
+    return changes or ["joins the same tables in another order"] * is_reordered
 
 
 def _join(left: Node, right: Node) -> Iterator[str]:
@@ -105,14 +127,14 @@ def _clause(left: Node, right: Node) -> Iterator[str]:
             yield from _item(right, old, new)
         elif either := old or new:
             yield f"{left.kind}: {'lacks' if old else 'adds'} {brief(either.words)}"
-    partners = [new for old, new in pairs if old and new]
+    partners = [new for old, new in pairs if old and new and (old.keys == new.keys or left.kind not in CONDITIONS)]
     kept = set(partners)
     if partners != [item for item in right.children if item in kept]:
         yield f"{left.kind}: in another order"
 
 
 def _item(clause: Node, left: Node, right: Node) -> Iterator[str]:
-    if _outline(left) != _outline(right):
+    if not differ_only_in_subqueries(left, right):
         yield f"{clause.kind}: {contrast(right.words, left.words)}"
         return
     for old, new in zip(left.subqueries(), right.subqueries(), strict=True):

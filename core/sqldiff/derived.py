@@ -1,5 +1,6 @@
 """The names that a query gives its CTEs and subqueries, matched to those of another query."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from rapidfuzz.distance import Indel
@@ -21,48 +22,56 @@ class Derived:
     outputs: list[tuple[Name, tuple[str, ...]]] = field(default_factory=list)  # each with what it is made of
 
 
-def take_counterpart(own: Derived, others: list[Derived]) -> Derived | None:
-    """Remove from `others` the one that plainly plays the same part."""
+@dataclass
+class Lender:
+    """Lends one query's names to the CTEs, subqueries and columns that play the same part in another."""
 
-    def likeness(other: Derived) -> float:
-        alike = Indel.normalized_similarity(own.body, other.body)
-        return 2 if alike == 1 else alike + _PLAINLY_ALIKE * (own.name.key == other.name.key)
+    waiting: list[Derived]
+    lends_text: bool  # otherwise a name is still shown as it was written
 
-    best = max(others, key=likeness, default=None)
-    if best is None or likeness(best) < _PLAINLY_ALIKE:
-        return None
-    others.remove(best)
-    return best
+    def __post_init__(self) -> None:
+        self._taken = {other.name.key for other in self.waiting}
+
+    def names_for(self, own: Derived, *, is_only: bool) -> tuple[Name, list[Name]]:
+        def likeness(other: Derived) -> float:
+            alike = Indel.normalized_similarity(own.body, other.body)
+            is_lone_pair = is_only and len(self._taken) == 1 and len(own.outputs) == len(other.outputs)
+            return 2 if alike == 1 else alike + _PLAINLY_ALIKE * (own.name.key == other.name.key or is_lone_pair)
+
+        other = max(self.waiting, key=likeness, default=None)
+        if other is None or likeness(other) < _PLAINLY_ALIKE:
+            return _apart(own.name, self._taken), [name for name, _ in own.outputs]
+        self.waiting.remove(other)
+        twins = {a: other.outputs[b][0] for a, b in _matched_outputs(own, other).items()}
+        taken = {twin.key for twin in twins.values()}
+        return self._lent(own.name, other.name), [
+            self._lent(name, twins[a]) if a in twins else _apart(name, taken) for a, (name, _) in enumerate(own.outputs)
+        ]
+
+    def _lent(self, own: Name, other: Name) -> Name:
+        return Name(other.key, other.text if self.lends_text else own.text, other.code)
 
 
-def borrowed(own: Name, other: Name) -> Name:
-    """Shown as it was written, but compared and run under the other query's name."""
-    return Name(other.key, own.text, other.code) if other.code else Name(other.key, own.text, own.code)
-
-
-def apart(own: Name, taken: set[str]) -> Name:
+def _apart(own: Name, taken: set[str]) -> Name:
     """A name with no counterpart must not pass for one that has."""
-    return Name(f"{own.key}_b", own.text, f"{own.key}_b") if own.key in taken else own
+    return Name(f"{own.key}_b", own.text, own.code and f"{own.key}_b") if own.key in taken else own
 
 
-def matched_outputs(own: Derived, other: Derived) -> list[Name]:
+def _matched_outputs(own: Derived, other: Derived) -> dict[int, int]:
     """Columns correspond by their expression, failing that by name, and failing that by position."""
     mine, theirs = own.outputs, other.outputs
     found: dict[int, int] = {}
-    free = dict.fromkeys(range(len(theirs)))
-    for corresponds in (
+    free = dict.fromkeys(b for b, (name, _) in enumerate(theirs) if name.key)
+    tests: tuple[Callable[[int, int], bool], ...] = (
         lambda a, b: a == b and mine[a][1] == theirs[b][1],
         lambda a, b: mine[a][1] == theirs[b][1],
         lambda a, b: mine[a][0].key == theirs[b][0].key,
         lambda a, b: a == b and len(mine[a][1]) > 1 and len(theirs[b][1]) > 1,
-    ):
+    )
+    for corresponds in tests:
         for a in range(len(mine)):
             b = None if a in found else next((b for b in free if corresponds(a, b)), None)
-            if b is not None and theirs[b][0].key:
+            if b is not None:
                 found[a] = b
                 del free[b]
-    taken = {theirs[b][0].key for b in found.values()}
-    return [
-        borrowed(name, theirs[found[a]][0]) if a in found else apart(name, taken)
-        for a, (name, _) in enumerate(mine)
-    ]
+    return found

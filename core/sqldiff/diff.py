@@ -6,10 +6,10 @@ from sqljury.core.domain.database import Schema
 from sqljury.core.parsing import MAX_CHARACTERS
 from sqljury.core.sqldiff.align import matching, pair_lines
 from sqljury.core.sqldiff.canonical import canonical, unresolved
-from sqljury.core.sqldiff.changes import describe_changes
+from sqljury.core.sqldiff.changes import describe_changes, lookalikes
 from sqljury.core.sqldiff.layout import WordLine, lay_out, long_clauses
 from sqljury.core.sqldiff.paint import Marks, as_typed, formatted
-from sqljury.core.sqldiff.records import Kind, Mark, Row, SqlDiff
+from sqljury.core.sqldiff.records import Mark, Row, SqlDiff
 from sqljury.core.sqldiff.tree import Node
 from sqljury.core.sqldiff.words import Word
 
@@ -43,7 +43,7 @@ def diff_sql(
     if as_written:
         sides = [as_typed(sql, schema.dialect, lines, marks) for sql, lines in ((left, old), (right, new))]
     else:
-        qualify = _lookalikes(_words(old), _words(new))
+        qualify = lookalikes(_words(old), _words(new))
         sides = [[(line, formatted(line, marks, qualify)) for line in lines] for lines in (old, new)]
     rows = [
         Row(None if i is None else sides[0][i][1], None if j is None else sides[1][j][1])
@@ -77,9 +77,7 @@ def _shared(left: list[WordLine], right: list[WordLine]) -> dict[Word, Word]:
     return twins
 
 
-def _culprits(
-    gold: list[WordLine], answer: list[WordLine], mended: list[WordLine], differing: Marks
-) -> Marks:
+def _culprits(gold: list[WordLine], answer: list[WordLine], mended: list[WordLine], differing: Marks) -> Marks:
     kept, from_gold = _shared(answer, mended), _shared(gold, mended)
     added = [word for word in _words(mended) if word not in kept]
     # What the gold has in another place than the repair is found by its key.
@@ -92,11 +90,3 @@ def _culprits(
         ],
         Mark.CULPRIT,
     )
-
-
-def _lookalikes(left: list[Word], right: list[Word]) -> set[str]:
-    """Columns of different tables that would look the same without their table's name."""
-    old, new = ({w.key: w.text.lower() for w in side if w.kind is Kind.NAME} for side in (left, right))
-    only_old, only_new = old.keys() - new.keys(), new.keys() - old.keys()
-    names = {old[key] for key in only_old} & {new[key] for key in only_new}
-    return {key for key in only_old | only_new if (old.get(key) or new[key]) in names}

@@ -8,7 +8,7 @@ from sqlglot import exp
 from sqlglot.optimizer.scope import Scope, traverse_scope
 
 from sqljury.core.domain.database import Schema, TableInfo
-from sqljury.core.sqldiff.derived import Derived, Name, apart, borrowed, matched_outputs, take_counterpart
+from sqljury.core.sqldiff.derived import Derived, Lender, Name
 from sqljury.core.sqldiff.records import Kind
 from sqljury.core.sqldiff.words import Word
 
@@ -41,7 +41,7 @@ class Names:
 
     sql: str
     schema: Schema
-    others: list[Derived]  # of the query whose names are to be borrowed
+    lender: Lender
     spans: dict[int, list[Word]] = field(default_factory=dict)
     derived: list[Derived] = field(default_factory=list)
     _sources: dict[int, dict[str, _Source]] = field(default_factory=dict)
@@ -51,10 +51,10 @@ class Names:
 
     def resolve(self, tree: exp.Query) -> None:
         self._tables = tables_by_name(self.schema)
-        self._taken = {other.name.key for other in self.others}
         for identifier in tree.find_all(exp.Identifier):
             self._put(Kind.NAME, self._name(identifier), identifier)
         scopes = traverse_scope(tree)
+        self._derived_count = sum(scope.is_cte or scope.is_derived_table for scope in scopes)
         for scope in scopes:
             for column in scope.find_all(exp.Column):
                 self._column(column, scope)
@@ -107,9 +107,7 @@ class Names:
             return _Source(node, *self._results[id(inner.expression)], derived=True)
         if not is_named or node.alias_column_names:
             return _Source(node, Name(alias.lower(), alias, alias), {})
-        table = self._tables.get(f"{node.text('db')}.{node.name}".lower()) or self._tables.get(
-            node.name.lower()
-        )
+        table = self._tables.get(f"{node.text('db')}.{node.name}".lower()) or self._tables.get(node.name.lower())
         if table is None or inner is not None:
             return _Source(node, self._name(node.this), {})
         columns = {c.name.lower(): Name(c.name.lower(), _shown(c.name), "") for c in table.columns}
@@ -117,8 +115,8 @@ class Names:
 
     def _visible(self, scope: Scope | None) -> Iterator[tuple[Scope, dict[str, _Source]]]:
         while scope:
-            # Sources of a scope that is still being defined are out of sight, unless the join is lateral.
             yield scope, self._sources_of(scope)
+            # A CTE or a subquery in FROM cannot see the tables beside it.
             while scope and (scope.is_cte or scope.is_derived_table):
                 scope = scope.parent
             scope = scope and scope.parent
@@ -128,8 +126,8 @@ class Names:
         if isinstance(scope.expression, exp.SetOperation):
             names = [name.lower() for name in scope.expression.named_selects]
             if column.name.lower() in names:
-                place = str(names.index(column.name.lower()) + 1)
-                self._put(Kind.NAME, Name(place, column.name, place), parts[0], parts[-1])
+                ordinal = str(names.index(column.name.lower()) + 1)
+                self._put(Kind.NAME, Name(ordinal, column.name, ordinal), parts[0], parts[-1])
                 return
         for place in range(len(parts) - 1):
             for owner, sources in self._visible(scope):
@@ -189,11 +187,12 @@ class Names:
             self._reaches.setdefault(id(between), set()).add(source)
             between = between.parent
 
+    def _words_of(self, node: exp.Expr) -> list[Word] | None:
+        return self.spans.get(node.parts[0].meta.get("start", -1)) if isinstance(node, exp.Column) else None
+
     def _made_of(self, node: exp.Expr) -> tuple[str, ...]:
         def part(node: exp.Expr) -> str:
-            if isinstance(node, exp.Column) and (
-                words := self.spans.get(node.parts[0].meta.get("start", -1))
-            ):
+            if words := self._words_of(node):
                 return words[0].key
             return node.name.lower() if isinstance(node, exp.Table | exp.Literal) else node.key
 
@@ -209,9 +208,7 @@ class Names:
         while isinstance(first, exp.SetOperation | exp.Subquery):
             first = first.this
         items = (alias and alias.columns) or [item for item in first.expressions if not item.is_star]
-        labels = [
-            item.args.get("alias") or (item.this if isinstance(item, exp.Column) else item) for item in items
-        ]
+        labels = [item.args.get("alias") or (item.this if isinstance(item, exp.Column) else item) for item in items]
         outputs = [
             (
                 self._name(label) if isinstance(label, exp.Identifier) else Name("", "", ""),
@@ -223,9 +220,9 @@ class Names:
         self.derived.append(own)
         # A recursive CTE has used its own name already.
         is_recursive = bool(holder and holder.parent and holder.parent.args.get("recursive"))
-        other = None if is_recursive else take_counterpart(own, self.others)
-        name = borrowed(name, other.name) if other else name if is_recursive else apart(name, self._taken)
-        names = matched_outputs(own, other) if other else [output for output, _ in outputs]
+        names = [output for output, _ in outputs]
+        if not is_recursive:
+            name, names = self.lender.names_for(own, is_only=self._derived_count == 1)
         columns: dict[str, Name] = {}
         for source in self._sources_of((scope.set_operation_scopes or [scope])[0]).values():
             columns |= source.columns if first.is_star else {}
@@ -235,15 +232,12 @@ class Names:
                 self._alias(new, label)
             elif isinstance(item, exp.Identifier):
                 self._put(Kind.NAME, new, label)
-            elif isinstance(item, exp.Column) and (
-                words := self.spans.get(item.parts[0].meta.get("start", -1))
-            ):
-                if new.key != words[0].key:
-                    words.append(Word(Kind.ALIAS, "", "", f"AS {new.code}"))
+            elif (words := self._words_of(item)) and new.key != words[0].key:
+                words.append(Word(Kind.ALIAS, "", "", f"AS {new.code}"))
         if alias and alias.this and isinstance(holder, exp.CTE):
             self._put(Kind.TABLE, name, alias.this)
         elif alias and alias.this:
-            self._alias(name, alias.this)
+            self._alias(name, alias.this).table = name.key
         self._results[id(query)] = name, columns
 
     def _label_tables(self, scope: Scope) -> None:
@@ -266,7 +260,7 @@ class Names:
             if table.alias:
                 self._alias(Name("", "", ""), table.args["alias"].this)
             if source.copy > 1 and word.start in self.spans:
-                self.spans[word.start].append(Word(Kind.ALIAS, f"AS {label.text}", "", f"AS {label.code}"))
+                self.spans[word.start].append(Word(Kind.TABLE, f"AS {label.text}", "", f"AS {label.code}"))
 
 
 def _shown(name: str) -> str:

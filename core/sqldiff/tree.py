@@ -70,9 +70,7 @@ class Node:
     def subqueries(self) -> list["Node"]:
         """The nearest queries inside this node."""
         return [
-            query
-            for child in self.children
-            for query in ([child] if child.kind == "query" else child.subqueries())
+            query for child in self.children for query in ([child] if child.kind == "query" else child.subqueries())
         ]
 
 

@@ -59,9 +59,7 @@ def _marks(line: Line | None) -> set[Mark]:
     return {token.mark for token in line or ()} - {Mark.SAME}
 
 
-def _paint(
-    line: Line | None, side: str, width: int, dark: bool, marks: set[Mark] | None = None
-) -> list[Text]:
+def _paint(line: Line | None, side: str, width: int, dark: bool, marks: set[Mark] | None = None) -> list[Text]:
     if line is None:
         return []
     marks = _marks(line) if marks is None else marks

@@ -1,0 +1,148 @@
+"""Searches for the fewest and smallest edits that make an answer pass, and proves them by running them."""
+
+import re
+import time
+from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
+from itertools import combinations
+
+from rapidfuzz.distance import LCSseq
+
+from sqljury.core.diagnose.causes import Cause
+from sqljury.core.diagnose.repair.edit import ColumnIndex, Edit, Edited
+from sqljury.core.diagnose.repair.proposals import propose
+from sqljury.core.domain.database import Schema
+from sqljury.core.domain.diagnosis import Diagnosis, Repair
+from sqljury.core.sqldiff.canonical import canonical
+from sqljury.core.sqldiff.words import Word
+
+MOST_EDITS = 4
+MOST_RUNS = 300  # for each gold; on most databases this ends the search, and the clock never does
+_MOST_PROPOSALS = 120
+_MOST_TOKENS = 5_000
+_ANOTHER_EDIT = 6  # what a second edit costs beyond its words
+# A repair that ends as the gold itself must have started at least this close to it.
+_CLOSE_TO_GOLD = 0.7
+_LEAST_KEPT = 1 / 3
+
+Edits = tuple[Edit, ...]
+
+
+def find_repair(
+    golds: Sequence[str], answer: str, schema: Schema, passes: Callable[[str], bool], seconds: float = 3.0
+) -> Diagnosis:
+    """`passes` runs a candidate and judges it. The diagnosis is empty when there is nothing to compare."""
+    deadline = time.monotonic() + seconds
+    searches = [_Search(gold, answer, schema, passes, deadline) for gold in golds]
+    searches = [search for search in searches if search.is_possible()]
+    found = [(edits, search) for search in searches if (edits := search.run())]
+    if found:
+        edits, search = min(found, key=lambda pair: (len(pair[0]), _size(pair[0])))
+        texts = tuple(edit.text for edit in edits)
+        listed = texts[0] if len(texts) == 1 else f"{', '.join(texts[:-1])}, and {texts[-1]}"
+        causes = tuple(dict.fromkeys(edit.cause.value for edit in edits))
+        return Diagnosis(f"Passes with {listed}.", causes, Repair(texts, search.proven[frozenset(edits)]))
+    if not searches:
+        return Diagnosis()
+    if any(search.ran_out_of_time for search in searches):
+        return Diagnosis(f"No small repair was found in {seconds:g} s.")
+    return Diagnosis("The answer takes another approach: no small repair was found.", (Cause.ANOTHER_APPROACH.value,))
+
+
+def _size(edits: Edits) -> float:
+    return sum(edit.size + _ANOTHER_EDIT for edit in edits)
+
+
+class _Search:
+    def __init__(self, gold: str, answer: str, schema: Schema, passes: Callable[[str], bool], deadline: float) -> None:
+        self._texts = answer, gold
+        self._answer, self._gold = canonical(answer, schema, ""), canonical(gold, schema, answer, lends_text=True)
+        self._columns = ColumnIndex(schema)
+        self._passes, self._deadline = passes, deadline
+        self._width = Edited(self._gold.tree, (), self._columns).width() or 0
+        self._verdicts: dict[str, bool] = {}
+        self.proven: dict[frozenset[Edit], str] = {}
+        self.ran_out_of_time = False
+
+    def is_possible(self) -> bool:
+        ours, theirs = self._answer.tree.keys, self._gold.tree.keys
+        if not (self._answer.resolved and self._gold.resolved) or max(len(ours), len(theirs)) > _MOST_TOKENS:
+            return False
+        # Were the answer to pass merely by being respelled, any edit would seem to mend it.
+        return ours != theirs and not self._works(())
+
+    def run(self) -> Edits:
+        proposals = propose(self._answer.tree, self._gold.tree)
+        edits = proposals[:_MOST_PROPOSALS]
+        edits += [edit for edit in proposals[_MOST_PROPOSALS:] if edit.is_whole]
+        for edit in edits:
+            if self._repairs((edit,)):
+                return (edit.is_whole and self._best_pair(edits, _size((edit,)))) or (edit,)
+        several = self._pared_down(edits)
+        bound = _size(several) if 0 < len(several) <= 2 else float("inf")
+        return self._best_pair(edits, bound) or several
+
+    def _best_pair(self, edits: list[Edit], under: float) -> Edits:
+        pairs = sorted((pair for pair in combinations(edits, 2) if _size(pair) < under), key=_size)
+        return next((pair for pair in pairs if self._repairs(pair)), ())
+
+    def _pared_down(self, edits: list[Edit]) -> Edits:
+        """Make every clause the gold's, then take back what is not needed and shrink the rest."""
+        chosen: Edits = ()
+        # Smaller first, so a subquery's own clauses win over the clause that holds it.
+        for edit in edits:
+            if edit.is_whole and not any(edit.clashes(other) for other in chosen):
+                chosen += (edit,)
+        if not self._works(chosen):
+            return ()
+        while smaller := next((option for option in self._smaller(chosen, edits) if self._works(option)), ()):
+            chosen = smaller
+        return chosen if len(chosen) <= MOST_EDITS and self._repairs(chosen) else ()
+
+    def _smaller(self, chosen: Edits, edits: list[Edit]) -> list[Edits]:
+        rests = {edit: tuple(other for other in chosen if other is not edit) for edit in reversed(chosen)}
+        shrunk = [
+            (*rest, small)
+            for edit, rest in rests.items()
+            for small in edits
+            if small.size < edit.size and small not in rest and small.overlaps(edit)
+        ]
+        return [rest for rest in rests.values() if rest] + shrunk
+
+    def _repairs(self, edits: Edits) -> bool:
+        return self._works(edits) and not self._is_a_rewrite(edits)
+
+    def _works(self, edits: Edits) -> bool:
+        if len(self._verdicts) >= MOST_RUNS and frozenset(edits) not in self.proven:
+            return False
+        if time.monotonic() > self._deadline:
+            self.ran_out_of_time = True
+            return frozenset(edits) in self.proven
+        edited = Edited(self._answer.tree, edits, self._columns)
+        if any(a.clashes(b) for a, b in combinations(edits, 2)):
+            return False
+        if (edited.width() or self._width) < self._width or (sql := edited.sql()) is None:
+            return False
+        if sql not in self._verdicts:
+            self._verdicts[sql] = self._passes(sql)
+        if self._verdicts[sql]:
+            self.proven[frozenset(edits)] = sql
+        return self._verdicts[sql]
+
+    def _is_a_rewrite(self, edits: Edits) -> bool:
+        edited = Edited(self._answer.tree, edits, self._columns)
+        sql = edited.sql() or ""
+        before, after = self._answer.tree.keys, tuple(word.key for word in edited.words if word.key)
+        if LCSseq.similarity(before, after) < _LEAST_KEPT * len(before):
+            return True
+        normal = [" ".join(_bare(words)) for words in (self._answer.tree.words, self._gold.tree.words, edited.words)]
+        return _is_merely_the_gold(*self._texts, sql) or _is_merely_the_gold(*normal)
+
+
+def _bare(words: list[Word]) -> list[str]:
+    return [word.key.removeprefix(f"{word.table}.") for word in words]
+
+
+def _is_merely_the_gold(*texts: str) -> bool:
+    answer, gold, repaired = (re.findall(r"\w+", text.lower()) for text in texts)
+    return repaired == gold and SequenceMatcher(None, answer, gold).ratio() < _CLOSE_TO_GOLD
