@@ -65,9 +65,7 @@ def resolve_profiles(
     try:
         api_base = checked_url(api_base) if api_base is not None else None
         key_env = checked_variable(key_env) if key_env is not None else None
-        overrides = checked_sampling(
-            {name: value for name, value in (sampling or {}).items() if value is not None}
-        )
+        overrides = checked_sampling({name: value for name, value in (sampling or {}).items() if value is not None})
         limit = {} if concurrency is None else {"concurrency": checked_concurrency(concurrency)}
         bare = {name: _bare(name, api_base) for name in names if name not in config.profiles}
     except ValueError as error:
@@ -78,7 +76,7 @@ def resolve_profiles(
             "It is for litellm models named with -m. A profile's endpoint is its api_base in the config.",
         )
     if key_env:
-        bare |= {name: replace(bare[name], key_env=key_env) for name in _key_holders(bare)}
+        bare |= {name: replace(bare[name], key_env=key_env) for name in _key_holders(bare, api_base)}
     profiles = [bare.get(name) or config.profiles[name] for name in names]
     return tuple(
         replace(profile, name=name, sampling=profile.sampling | overrides, **limit)
@@ -98,18 +96,14 @@ def _bare(name: str, api_base: str | None) -> Profile:
     return Profile(url.path.rstrip("/").rpartition("/")[2] or url.netloc, model, kind)
 
 
-def _key_holders(bare: dict[str, Profile]) -> list[str]:
+def _key_holders(bare: dict[str, Profile], api_base: str | None) -> list[str]:
     """The models that --key-env is for. One key is meant for one place, so several places are refused."""
+    if api_base:
+        return [name for name, profile in bare.items() if profile.api_base == api_base]
     places = {name: _place(profile) for name, profile in bare.items() if profile.kind is not ModelKind.PYTHON}
     if len(distinct := sorted(set(places.values()))) != 1:
-        cause = (
-            f"would send one key to {' and '.join(distinct)}"
-            if distinct
-            else "applies to none of these models"
-        )
-        raise SqlJuryError(
-            f"--key-env {cause}.", "Give each model a profile with its own key_env in the config."
-        )
+        cause = f"would send one key to {' and '.join(distinct)}" if distinct else "applies to none of these models"
+        raise SqlJuryError(f"--key-env {cause}.", "Give each model a profile with its own key_env in the config.")
     return list(places)
 
 

@@ -15,6 +15,7 @@ from pydantic import (
 
 from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.models.settings import (
+    USE_KEY_ENV,
     checked_concurrency,
     checked_sampling,
     checked_url,
@@ -48,6 +49,13 @@ class ProfileSection(_Section):
     concurrency: Annotated[int, AfterValidator(checked_concurrency)] | None = None
     timeout: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _holds_no_key(cls, values: object) -> object:
+        if isinstance(values, dict) and "api_key" in values:
+            raise ValueError(f"This profile holds an api_key.\n{USE_KEY_ENV}")
+        return values
+
     @field_validator("model")
     @classmethod
     def _names_a_model(cls, model: str) -> str:
@@ -77,9 +85,7 @@ class DatabaseSection(_Section):
     @classmethod
     def _holds_no_password(cls, url: str) -> str:
         if holds_credentials(url):
-            raise ValueError(
-                "The URL holds a password.\nPut it in an environment variable named by password_env."
-            )
+            raise ValueError("The URL holds a password.\nPut it in an environment variable named by password_env.")
         return url
 
 

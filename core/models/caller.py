@@ -7,8 +7,8 @@ from typing import Self, cast
 from sqljury.core.domain.model import Fault, FaultKind, ModelKind, Profile, Reply, Request
 from sqljury.core.models.link import Link, WorkerLostError
 
-# With this many calls in flight, one process cannot keep up with a quick endpoint.
-_CALLS_FOR_ONE_PROCESS = 32
+# With more calls than this in flight, one process cannot keep up with a quick endpoint.
+_CALLS_FOR_ONE_PROCESS = 64
 
 
 class Caller:

@@ -6,19 +6,25 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from sqljury.core.models.reasoning import without_reasoning
-from sqljury.core.models.sql_or_prose import COMMENTS, WINDOW, is_prose, opens_statement
+from sqljury.core.models.sql_or_prose import CLAUSE, COMMENTS, WINDOW, is_prose, opens_statement
 from sqljury.core.models.unfenced import statements
 
 Found = Iterator[tuple[int, str]]  # stretches of SQL, each with its offset in the reply
 
+# Past these a reply is a runaway, and searching all of it would hold up the screen.
+_LONGEST_SEARCHED = 200_000
+_MOST_FENCES = 2000
+
 _DIALECTS = r"\w{0,8}sql\w{0,3}|duckdb|postgres|bigquery|snowflake|trino|presto"
 _FENCE = re.compile(
-    rf"(`{{3,}}+|~{{3,}}+)[ \t]*+(?:({_DIALECTS}|json)\b(?:[:{{][^\n]{{0,80}}\n)?|(?!select\b|from\b|with\b)([\w+-]++)[ \t\r]*+\n)?",
-    re.I,
+    rf"""(?P<marks>`{{3,}}+|~{{3,}}+)[ \t]*+
+    (?: (?P<dialect>{_DIALECTS})\b(?:[:{{][^\n]{{0,80}}\n)?
+      | json\b
+      | (?!select\b|from\b|with\b)[\w+-]++[ \t\r]*+\n  # any other language
+    )?""",
+    re.I | re.X,
 )
-_CLOSING = {
-    mark: re.compile(rf"^[ \t]*+({mark}{{3,}}+)|(?<!{mark})({mark}{{3,}}+)(?!['%\"])", re.M) for mark in "`~"
-}
+_CLOSING = {mark: re.compile(rf"^[ \t]*+({mark}{{3,}}+)|(?<!{mark})({mark}{{3,}}+)(?!['%\"])", re.M) for mark in "`~"}
 _TAGGED = re.compile(r"<(sql|query|answer|final_answer|solution)>|\[(SQL)\]", re.I)
 _JSON_FIELD = re.compile(
     r'[{,]\s*+"((?:\w{1,12}_)?sql(?:_?query)?|query|answer)"\s*+:\s*+("(?:[^"\\]++|\\.)*+")', re.I | re.S
@@ -29,8 +35,8 @@ _END_OF_TEXT = re.compile(r"(?:<\|\w{1,20}\|>|</s>|\[/SQL\])\Z")
 _SETUP = re.compile(r"create\s+(?:table|(?:unique\s+)?index)|insert\s+into|explain\b", re.I)
 _THEN_A_QUERY = re.compile(r"(?:;|\bas)\s*+(?:select|with)\b", re.I)
 _ASIDE = re.compile(
-    r"alternativ|another way|equivalent|if you |you (?:can|could|may) also|optional|for example|to (?:test|verify|check)"
-    r"|common mistake|would be wrong|別の|もし|場合は|例えば|参考|確認する",
+    r"alternativ|another way|equivalent|if you |you (?:can|could|may) also|optional|for example"
+    r"|to (?:test|verify|check)|common mistake|would be wrong|別の|もし|場合は|例えば|参考|確認する",
     re.I,
 )
 _CORRECTION = re.compile(r"\bfinal\b|correct(?:ed|ion)|actually|\bwait\b|revised|最終|修正|訂正|正しく", re.I)
@@ -39,6 +45,9 @@ _CORRECTION = re.compile(r"\bfinal\b|correct(?:ed|ion)|actually|\bwait\b|revised
 def extract_sql(text: str) -> str | None:
     """The reply's final SQL, or None. A statement that writes is returned too: the engine refuses it."""
     text = _END_OF_TEXT.sub("", without_reasoning(text).strip().removeprefix("\ufeff"))
+    if len(text) > _LONGEST_SEARCHED:
+        fenced = text.count("```") + text.count("~~~") <= _MOST_FENCES and _final(text, _fenced(text))
+        return fenced or _whole(text)
     setup = None
     for finder in (_fenced, _tagged, _unfenced_or_json, _inline, _in_sentence):
         sql = _final(text, finder(text))
@@ -54,13 +63,15 @@ def _fenced(text: str) -> Found:
         position = fence.end()
         if text[max(0, fence.start() - 1) : fence.start()] in ("'", "%"):
             continue  # part of an SQL string
-        closings = _CLOSING[fence[1][0]].finditer(text, position)
-        closing = next((mark for mark in closings if len(mark[1] or mark[2]) >= min(len(fence[1]), 4)), None)
+        closings = _CLOSING[fence["marks"][0]].finditer(text, position)
+        closing = next((mark for mark in closings if len(mark[1] or mark[2]) >= min(len(fence["marks"]), 4)), None)
         body = text[position : closing.start() if closing else None].strip()
         position = closing.end() if closing else len(text)
-        declared = bool(fence[2]) and fence[2].lower() != "json"
-        if sql := _whole(body, declared=declared) or _final(body, _json(body)):
+        if sql := _whole(body, declared=bool(fence["dialect"])) or _final(body, _json(body)):
             yield fence.start(), sql
+    if position and len(text) <= _LONGEST_SEARCHED and (correction := _CORRECTION.search(text, position)):
+        rest = correction.end()
+        yield from ((rest + start, sql) for start, sql in statements(text[rest:]) if _is_complete(sql))
 
 
 def _tagged(text: str) -> Found:
@@ -74,13 +85,11 @@ def _tagged(text: str) -> Found:
 
 def _json(text: str) -> Found:
     named = False
-    for field in _JSON_FIELD.finditer(text):
+    for field in _JSON_FIELD.finditer(text, 0, _LONGEST_SEARCHED):
         declared = "sql" in field[1].lower()
         with suppress(ValueError):
             value = json.loads(field[2], strict=False).strip()
-            sql = _whole(value, declared=declared) or _final(
-                value, _fenced(value) if value[:3] == "```" else iter(())
-            )
+            sql = _whole(value, declared=declared) or _final(value, _fenced(value) if value[:3] == "```" else iter(()))
             if sql and (declared or not named):
                 named = declared
                 yield field.start(), sql
@@ -114,17 +123,18 @@ def _whole(body: str, *, declared: bool = False) -> str | None:
 
 def _final(text: str, found: Found) -> str | None:
     """The last, unless it only sets up, explains or varies the one before."""
-    best, best_is_setup, best_is_complete, previous = None, True, False, 0
+    best, best_is_setup, whole, previous = None, True, "", 0
     for start, sql in found:
         lead = text[max(previous, start - WINDOW) : start].strip().rpartition("\n\n")[2]
         previous = start + len(sql)
-        is_setup, is_complete = _is_setup(sql), _is_complete(sql)
-        if best and not best_is_setup:
-            is_piece = not _begins_with_sql(sql) or (best_is_complete and not is_complete)
-            is_aside = _ASIDE.search(lead) or _is_subquery(sql, best)
-            if is_setup or ((is_piece or is_aside) and best_is_complete and not _CORRECTION.search(lead)):
-                continue
-        best, best_is_setup, best_is_complete = sql, is_setup, is_complete
+        is_setup = _is_setup(sql)
+        if not best_is_setup and is_setup:
+            continue
+        if whole and not _CORRECTION.search(lead) and (_ASIDE.search(lead) or _is_piece(sql, whole)):
+            continue
+        best, best_is_setup = sql, is_setup
+        # Bounded, or many small blocks after a huge one would take quadratic time.
+        whole = _squeezed(sql[:10_000]) if _is_complete(sql) and not is_setup else ""
     return best
 
 
@@ -150,7 +160,14 @@ def _is_complete(sql: str) -> bool:
     return bool(re.search(r"\bselect\b", code)) if code.startswith("from") else True
 
 
-def _is_subquery(sql: str, outer: str) -> bool:
-    if len(sql) >= len(outer) or len(outer) > 50 * len(sql):
-        return False  # The second test keeps many small blocks after a huge one from taking quadratic time.
-    return f"({''.join(sql.split()).rstrip(';')})" in "".join(outer.split())
+def _is_piece(sql: str, whole: str) -> bool:
+    """Whether it is a clause or a subquery, quoted to explain the whole."""
+    if not _begins_with_sql(sql):
+        return bool(CLAUSE.match(sql)) or not re.search(r"\bfrom\b", sql, re.I)
+    if _is_complete(sql):
+        return f"({_squeezed(sql)})" in whole
+    return _code(sql)[:4].lower() != "from" or _squeezed(sql) in whole
+
+
+def _squeezed(sql: str) -> str:
+    return "".join(sql.split()).rstrip(";")

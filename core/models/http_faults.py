@@ -23,8 +23,8 @@ _BY_STATUS = {
 _BY_WORDS = (
     (
         FaultKind.QUOTA,
-        r"insufficient[_ ](quota|balance|credit|funds)|credit balance is too low|budget[_ ](has been )?exceeded"
-        r"|billing[_ ]hard[_ ]limit|RequestsPerDay",
+        r"insufficient[_ ](quota|balance|credit|funds)|credit balance is too low"
+        r"|budget[_ ](has been )?exceeded|billing[_ ]hard[_ ]limit|RequestsPerDay",
     ),
     (FaultKind.CREDENTIALS, r"api[_ ]key[_ ](not valid|invalid|expired)|(invalid|incorrect)[_ ]api[_ ]key"),
     (FaultKind.NO_SUCH_MODEL, r"model_not_found|invalid model (name|id)|not a valid model id"),
@@ -49,15 +49,11 @@ def failure_of(response: httpx.Response, expected: str = "a chat completion") ->
         )
     elif response.has_redirect_location:
         kind = FaultKind.NO_SUCH_MODEL
-        message = (
-            f"HTTP {status}: the server redirects to {response.headers['location']}. Use that URL instead."
-        )
+        message = f"HTTP {status}: the server redirects to {response.headers['location']}. Use that URL instead."
     else:
         if kind is None and retry_after is None and _OVER_QUOTA.search(body):
             kind = FaultKind.QUOTA
-        kind = kind or _BY_STATUS.get(
-            status, FaultKind.REJECTED if response.is_client_error else FaultKind.SERVER
-        )
+        kind = kind or _BY_STATUS.get(status, FaultKind.REJECTED if response.is_client_error else FaultKind.SERVER)
         plain = "" if body.lstrip().startswith("<") else body.strip()
         message = f"HTTP {status}: {words or plain or response.reason_phrase}"
         if retry_after:
@@ -73,9 +69,7 @@ def _server_words(response: httpx.Response) -> str | None:
         return None
     if not isinstance(found, dict) or (response.is_success and not found.get("error")):
         return None
-    while isinstance(found, dict) and (
-        inner := found.get("error") or found.get("message") or found.get("detail")
-    ):
+    while isinstance(found, dict) and (inner := found.get("error") or found.get("message") or found.get("detail")):
         found = inner
     return str(found)
 

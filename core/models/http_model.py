@@ -24,18 +24,14 @@ class HttpModel(Model):
         self._client = httpx.AsyncClient(limits=httpx.Limits(max_connections=None))
 
     async def ask(self, request: Request) -> Reply:
-        response = await self._send(
-            "POST", msgspec.structs.asdict(request) | {"sampling": self.profile.sampling}
-        )
+        response = await self._send("POST", msgspec.structs.asdict(request) | {"sampling": self.profile.sampling})
         try:
             answer = msgspec.json.decode(response.content, type=_Answer)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             answer = _Answer()
         if not response.is_success or answer.sql is answer.text is msgspec.UNSET:
             raise failure_of(response, expected='JSON with "sql" or "text"')
-        usage = Usage(
-            answer.input_tokens, answer.output_tokens, answer.cost, response.elapsed.total_seconds()
-        )
+        usage = Usage(answer.input_tokens, answer.output_tokens, answer.cost, response.elapsed.total_seconds())
         return Reply(answer.sql or answer.text or "", usage=usage, sent=self.profile.sampling)
 
     async def check(self) -> None:

@@ -4,14 +4,16 @@ import html
 import json
 import os
 import re
+from functools import cache, lru_cache, partial
 from urllib.parse import quote
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
-from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply
+from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply, ToolCall
 from sqljury.core.models.kinds import CallError
 
 _SECRET_NAME = re.compile(r"(API_?KEY|(ACCESS|SECRET|MASTER)_KEY|TOKEN|SECRET|PASSWORD)(_[A-Z0-9]+)?$", re.I)
+_MASK = "[key]"
 _MESSAGE_LIMIT = 600
 _BODY_LIMIT = 2000
 
@@ -29,53 +31,52 @@ def key_of(profile: Profile) -> str | None:
     raise CallError(Fault(FaultKind.CREDENTIALS, f"The environment variable {profile.key_env} {problem}."))
 
 
-class Redactor:
-    def __init__(self, profile: Profile) -> None:
-        self._own = os.environ.get(profile.key_env or "", "").strip()
-
-    def reply(self, reply: Reply) -> Reply:
-        if reply.fault:
-            reply = replace(reply, fault=self.fault(reply.fault))
-        # A stand-in such as "EMPTY" or "password" is no secret, and hiding it would change the model's SQL.
-        keys = {key for key in (self._own, *sent_credentials) if len(key) >= 16 or _looks_random(key)}
-        calls = tuple(
-            replace(
-                call,
-                id=_hide(call.id, keys),
-                name=_hide(call.name, keys),
-                arguments=_hide(call.arguments, keys),
-            )
-            for call in reply.tool_calls
-        )
-        return replace(
-            reply, text=_hide(reply.text, keys), reasoning=_hide(reply.reasoning, keys), tool_calls=calls
-        )
-
-    def fault(self, fault: Fault) -> Fault:
-        keys = {key for key in (self._own, *sent_credentials) if len(key) >= 4}
-        # Cut after hiding, or half of a key could remain.
-        message, body = _hide(fault.message, keys), _hide(fault.body, keys)
-        return replace(fault, message=message[:_MESSAGE_LIMIT], body=body[:_BODY_LIMIT])
-
-
-def _looks_random(value: str) -> bool:
-    return (
-        len(value) >= 6 and re.search(r"\d", value) is not None and re.search("[A-Za-z]", value) is not None
+def reply_without_keys(reply: Reply, profile: Profile) -> Reply:
+    # A stand-in such as "EMPTY" or "password" is no secret, and hiding it would change the model's SQL.
+    hide = partial(_hide, _forms(frozenset(key for key in _keys(profile) if _looks_secret(key))))
+    return replace(
+        reply,
+        text=hide(reply.text),
+        reasoning=hide(reply.reasoning),
+        tool_calls=tuple(ToolCall(*map(hide, astuple(call))) for call in reply.tool_calls),
+        fault=reply.fault and fault_without_keys(reply.fault, profile),
+        sent={name: value if hide(str(value)) == str(value) else _MASK for name, value in reply.sent.items()},
     )
 
 
-_AMBIENT = {
-    value.strip()
-    for name, value in os.environ.items()
-    if _SECRET_NAME.search(name) and len(value.strip()) >= 12 and (len(value) >= 20 or _looks_random(value))
-}
+def fault_without_keys(fault: Fault, profile: Profile) -> Fault:
+    hide = partial(_hide, _forms(frozenset(key for key in _keys(profile) if len(key) >= 4)))
+    # Cut after hiding, or half of a key could remain.
+    return replace(fault, message=hide(fault.message)[:_MESSAGE_LIMIT], body=hide(fault.body)[:_BODY_LIMIT])
 
 
-def _hide(text: str, keys: set[str]) -> str:
-    if text:
-        for key in sorted(keys | _AMBIENT, key=len, reverse=True):
-            escaped = json.dumps(key)[1:-1].replace("/", r"\/")
-            for form in (key, escaped, quote(key, safe="", errors="replace"), html.escape(key)):
-                text = text.replace(form, "[key]")
+def _keys(profile: Profile) -> set[str]:
+    # Read afresh each time, since a user's function may load keys of its own.
+    ambient = (os.environ[name].strip() for name in os.environ if _is_secret_name(name))
+    own = os.environ.get(profile.key_env or "", "").strip()
+    return {own, *sent_credentials, *(key for key in ambient if len(key) >= 12 and _looks_secret(key))}
+
+
+@cache
+def _is_secret_name(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name))
+
+
+def _looks_secret(value: str) -> bool:
+    return len(value) >= 16 or bool(len(value) >= 6 and re.search(r"\d", value) and re.search("[A-Za-z]", value))
+
+
+@lru_cache(maxsize=16)
+def _forms(keys: frozenset[str]) -> list[str]:
+    """Each key as a server might echo it, longest first."""
+    forms = set(keys)
+    for key in keys:
+        forms |= {json.dumps(key)[1:-1].replace("/", r"\/"), quote(key, "", errors="replace"), html.escape(key)}
+    return sorted(forms, key=len, reverse=True)
+
+
+def _hide(forms: list[str], text: str) -> str:
+    for form in forms:
+        text = text.replace(form, _MASK)
     # A lone surrogate, which JSON allows, could not be stored.
     return text.encode(errors="replace").decode()

@@ -7,6 +7,7 @@ from sqljury.core.domain.model import Fault, FaultKind, ModelKind, Profile, Repl
 
 REPLY_LIMIT = 4_000_000  # bytes; several times the longest reply that a model can write
 TOO_LARGE = Fault(FaultKind.MALFORMED, f"The reply is larger than the limit of {REPLY_LIMIT // 10**6} MB.")
+PROBE = Request(({"role": "user", "content": "Reply with OK."},))
 
 # Named rather than imported, so that a worker loads only its own kind.
 _CLASSES = {
@@ -39,7 +40,7 @@ class Model:
 
     async def check(self) -> None:
         """Raises CallError if the model is not there."""
-        await self.ask(Request(({"role": "user", "content": "Reply with OK."},)))
+        await self.ask(PROBE)
 
     def prices(self) -> tuple[float, float] | None:
         return None

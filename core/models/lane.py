@@ -9,7 +9,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply, Request, Usage
-from sqljury.core.models.keys import Redactor
+from sqljury.core.models.keys import fault_without_keys, reply_without_keys
 from sqljury.core.models.kinds import CallError, Model
 
 T = TypeVar("T")
@@ -22,7 +22,6 @@ class Lane:
     def __init__(self, profile: Profile, model: Model) -> None:
         self._profile = profile
         self._model = model
-        self._redactor = Redactor(profile)
         self._slots = asyncio.Semaphore(profile.concurrency)
         self._paused_until = 0.0
         self._answered_at = 0.0  # 0 until the model answers, and again once it is given up
@@ -35,7 +34,7 @@ class Lane:
         given_up = self._given_up
         async with self._slots:
             reply = await self._keep_trying(request, given_up)
-        return self._redactor.reply(reply)
+        return reply_without_keys(reply, self._profile)
 
     async def served(self) -> Fault | None:
         for wait in (*_WAITS_FOR_SILENT_PORT, None):
@@ -46,7 +45,7 @@ class Lane:
                 if error.fault.kind is FaultKind.RATE_LIMIT:
                     break
                 if wait is None or error.fault.kind not in (FaultKind.CONNECTION, FaultKind.SERVER):
-                    return self._redactor.fault(error.fault)
+                    return fault_without_keys(error.fault, self._profile)
                 await asyncio.sleep(wait)
         return None
 
@@ -72,16 +71,14 @@ class Lane:
                     wait = self._pause(error, limits, began)
                 else:
                     failures += 1
-                    wait = self._wait(error, failures)
+                    wait = self._wait(error, failures, began)
                 if wait is None:
                     self._note_failure(error, given_up)
                     return Reply(fault=error.fault, tries=tries)
                 resume_at = time.monotonic() + wait
             else:
                 self._answered_at, self._failed_in_a_row = time.monotonic(), 0
-                return replace(
-                    reply, usage=self._complete(reply.usage, self._answered_at - start), tries=tries
-                )
+                return replace(reply, usage=self._complete(reply.usage, self._answered_at - start), tries=tries)
 
     async def _try(self, call: Awaitable[T]) -> T:
         try:
@@ -96,24 +93,25 @@ class Lane:
             raise CallError(Fault(FaultKind.MALFORMED, f"{type(error).__name__}: {error}")) from None
 
     def _pause(self, error: CallError, limits: int, began: float) -> float | None:
-        """Hold back the whole model after a 429, unless it would then have been silent past its timeout."""
-        pause = (
-            min(0.25 * 2 ** min(limits, 6), 15) if error.retry_after is None else max(error.retry_after, 0.05)
-        )
+        """Hold back the whole model after a 429. Returns this call's own wait, or None to give up."""
+        pause = min(0.25 * 2 ** min(limits, 6), 15) if error.retry_after is None else max(error.retry_after, 0.05)
         until = time.monotonic() + pause
-        if until > max(began, self._answered_at) + self._profile.timeout:
+        if until > self._patient_until(began):
             return None
         self._paused_until = max(self._paused_until, until)
         return pause * random.uniform(1, 1.2)
 
-    def _wait(self, error: CallError, failures: int) -> float | None:
+    def _wait(self, error: CallError, failures: int, began: float) -> float | None:
         # A timeout is not tried again: the call may be billed, and would be as slow the next time.
         waits = _WAITS if error.connected or self._answered_at else _WAITS_FOR_SILENT_PORT
         if error.fault.kind not in (FaultKind.CONNECTION, FaultKind.SERVER) or failures > len(waits):
             return None
-        if error.retry_after is None:
-            return waits[failures - 1] * random.uniform(0.8, 1.2)
-        return error.retry_after if error.retry_after <= self._profile.timeout else None
+        wait = waits[failures - 1] * random.uniform(0.8, 1.2) if error.retry_after is None else error.retry_after
+        return wait if time.monotonic() + wait <= self._patient_until(began) else None
+
+    def _patient_until(self, began: float) -> float:
+        """Trying again stops once the model has answered nothing at all for the length of its timeout."""
+        return max(began, self._answered_at) + self._profile.timeout
 
     def _note_failure(self, error: CallError, given_up: asyncio.Future[Fault]) -> None:
         kind = error.fault.kind
@@ -136,7 +134,5 @@ class Lane:
     def _complete(self, usage: Usage, seconds: float) -> Usage:
         prices = self._profile.prices
         if prices and usage.input_tokens is not None and usage.output_tokens is not None:
-            usage = replace(
-                usage, cost=(usage.input_tokens * prices[0] + usage.output_tokens * prices[1]) / 1e6
-            )
+            usage = replace(usage, cost=(usage.input_tokens * prices[0] + usage.output_tokens * prices[1]) / 1e6)
         return usage if usage.seconds is not None else replace(usage, seconds=seconds)

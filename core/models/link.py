@@ -67,4 +67,9 @@ class Link:
     def _deliver(self, number: int, answer: object) -> None:
         if future := self._waiting.get(number):
             with suppress(RuntimeError):  # Its event loop has closed.
-                future.get_loop().call_soon_threadsafe(lambda: future.done() or future.set_result(answer))
+                future.get_loop().call_soon_threadsafe(_settle, future, answer)
+
+
+def _settle(future: asyncio.Future[object], answer: object) -> None:
+    if not future.done():
+        future.set_result(answer)

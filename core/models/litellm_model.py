@@ -4,6 +4,7 @@ import json
 import os
 import re
 from contextlib import suppress
+from datetime import datetime
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +14,7 @@ from msgspec.structs import replace
 from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply, Request, ToolCall, Usage
 from sqljury.core.models.http_faults import failure_of
 from sqljury.core.models.keys import key_of
-from sqljury.core.models.kinds import CallError, Model
+from sqljury.core.models.kinds import PROBE, CallError, Model
 from sqljury.core.models.listing import check_listing
 from sqljury.core.models.wire import Wire, watched
 
@@ -23,6 +24,7 @@ os.environ.update(LITELLM_OFFLINE_MODE="true", LITELLM_LOCAL_MODEL_COST_MAP="Tru
 os.environ["LITELLM_RUST"] = "false"
 
 import litellm
+from litellm.litellm_core_utils.litellm_logging import Logging
 
 litellm.suppress_debug_info = True
 
@@ -31,6 +33,16 @@ _NO_KEY = "no-key"
 _LISTS_MODELS = {"openai", "hosted_vllm", "lm_studio", "llamafile", "litellm_proxy", "openai_like"}
 _PROMPT_FIELDS = {"messages", "system", "prompt", "input", "instructions", "contents", "system_instruction"}
 _ABOUT_CREDENTIALS = re.compile(r"api[_ ]?key|credentials", re.I)
+
+
+class _NoLog(Logging):
+    """Half of a call's time goes on a log that nobody reads, and on seeking prices that are not there."""
+
+    def response_cost_calculator(self, *_: Any, **__: Any) -> None:
+        return None
+
+    async def async_success_handler(self, *_: Any, **__: Any) -> None:
+        return None
 
 
 class LitellmModel(Model):
@@ -44,9 +56,7 @@ class LitellmModel(Model):
             return await self._complete(request, defaults | self.profile.sampling)
         except CallError as error:
             # litellm drops the temperature only for the models that it knows to refuse one.
-            if not (
-                defaults and error.fault.kind is FaultKind.REJECTED and "temperature" in error.fault.message
-            ):
+            if not (defaults and error.fault.kind is FaultKind.REJECTED and "temperature" in error.fault.message):
                 raise
         reply = await self._complete(request, self.profile.sampling)
         self._defaults = {}
@@ -59,27 +69,17 @@ class LitellmModel(Model):
             return
         # Providers list their models in ways of their own, so the shortest of calls asks instead.
         try:
-            await self._complete(
-                Request(({"role": "user", "content": "Reply with OK."},)), self._probe_settings()
-            )
+            await self._complete(PROBE, self.profile.sampling | {"max_tokens": 16, "max_completion_tokens": None})
         except CallError as error:
             if error.fault.kind is not FaultKind.REJECTED:
                 raise
 
-    def _probe_settings(self) -> dict[str, Any]:
-        return {name: v for name, v in self.profile.sampling.items() if name != "max_completion_tokens"} | {
-            "max_tokens": 16
-        }
-
     def prices(self) -> tuple[float, float] | None:
         with suppress(CallError):
             name, provider = self._route
-            for entry in (litellm.model_cost.get(f"{provider}/{name}"), litellm.model_cost.get(name)):
-                if (
-                    entry
-                    and entry.get("litellm_provider", "").startswith(provider)
-                    and "input_cost_per_token" in entry
-                ):
+            for spelling in (f"{provider}/{name}", name):
+                entry = litellm.model_cost.get(spelling, {})
+                if entry.get("litellm_provider", "").startswith(provider) and "input_cost_per_token" in entry:
                     return entry["input_cost_per_token"] * 1e6, entry.get("output_cost_per_token", 0) * 1e6
         return None
 
@@ -87,33 +87,31 @@ class LitellmModel(Model):
     def _route(self) -> tuple[str, str]:
         """The provider's name for the model, and litellm's name for the provider."""
         try:
-            name, provider, _, _ = litellm.get_llm_provider(
-                self.profile.model, api_base=self.profile.api_base
-            )
+            name, provider, _, _ = litellm.get_llm_provider(self.profile.model, api_base=self.profile.api_base)
         except litellm.exceptions.BadRequestError:
             model = self.profile.model
-            message = (
-                f"litellm does not know who serves {model}. Name the provider, as in hosted_vllm/{model}."
-            )
+            message = f"litellm does not know who serves {model}. Name the provider, as in hosted_vllm/{model}."
             raise CallError(Fault(FaultKind.NO_SUCH_MODEL, message)) from None
         return name, provider
 
     async def _complete(self, request: Request, settings: dict[str, Any]) -> Reply:
         profile, key = self.profile, key_of(self.profile)
-        _ = self._route
-        options = {name: value for name, value in settings.items() if value is not None}
+        name, _ = self._route
+        messages = list(request.messages)
+        options = {setting: value for setting, value in settings.items() if value is not None}
         if request.tools:
             options |= {"tools": list(request.tools), "tool_choice": request.tool_choice}
         with watched(profile.api_base, key) as wire:
             try:
                 response = await litellm.acompletion(
                     model=profile.model,
-                    messages=list(request.messages),
+                    messages=messages,
                     api_base=profile.api_base,
                     api_key=key or (_NO_KEY if profile.api_base else None),
                     timeout=profile.timeout,
                     max_retries=0,
                     drop_params=True,
+                    litellm_logging_obj=_NoLog(name, messages, False, "acompletion", datetime.now(), "", ""),
                     **options,
                 )
             except Exception as error:  # noqa: BLE001 - litellm raises many types, and the wire knows better
@@ -144,11 +142,18 @@ class LitellmModel(Model):
         # litellm reads missing usage as 0 tokens, which no prompt has.
         if not (usage and usage.prompt_tokens):
             return Usage(seconds=seconds)
-        cost = response._hidden_params.get("response_cost")
-        # It may also price a model that it does not know at 0.
-        return Usage(
-            usage.prompt_tokens, usage.completion_tokens, cost if cost or self.prices() else None, seconds
-        )
+        return Usage(usage.prompt_tokens, usage.completion_tokens, self._cost(response), seconds)
+
+    def _cost(self, response: Any) -> float | None:
+        if isinstance(billed := getattr(response.usage, "cost", None), float):
+            return billed
+        if self.profile.prices or not self.prices():
+            return None
+        name, provider = self._route
+        # Unlike the two plain prices, this knows about cached tokens and long prompts.
+        with suppress(Exception):  # litellm raises a bare Exception, and a paid reply matters more than its price.
+            return litellm.completion_cost(response, model=name, custom_llm_provider=provider)
+        return None
 
     def _failure(self, wire: Wire, error: Exception) -> CallError:
         if wire.error:
@@ -165,7 +170,7 @@ class LitellmModel(Model):
 
 
 def _settings_sent(request: httpx.Request) -> dict[str, Any]:
-    """The request's body without its prompt, which is stored already, and with only the number of its tools."""
+    """The request's body without its prompt, which is stored already. Tools are only counted."""
     with suppress(ValueError, httpx.RequestNotRead):
         if isinstance(body := json.loads(request.content), dict):
             sent = {name: value for name, value in body.items() if name not in _PROMPT_FIELDS}

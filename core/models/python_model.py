@@ -37,9 +37,7 @@ class PythonModel(Model):
         function = await self._function()
         offered = msgspec.structs.asdict(request) | {"sampling": dict(self.profile.sampling)}
         # The smoke gate's requests are prompts with no question of their own.
-        offered["question"] = request.question or (
-            request.messages[-1]["content"] if request.messages else ""
-        )
+        offered["question"] = request.question or (request.messages[-1]["content"] if request.messages else "")
         try:
             answer = await asyncio.wrap_future(self._threads.submit(_call, function, offered))
         except asyncio.CancelledError:
@@ -51,9 +49,7 @@ class PythonModel(Model):
         if isinstance(answer, Fault):
             return Reply(fault=answer)
         if not isinstance(answer, str | None):
-            return Reply(
-                fault=Fault(FaultKind.MALFORMED, f"The function returned {type(answer).__name__}, not text.")
-            )
+            return Reply(fault=Fault(FaultKind.MALFORMED, f"The function returned {type(answer).__name__}, not text."))
         text = answer or ""
         return Reply(text) if len(text.encode(errors="replace")) <= REPLY_LIMIT else Reply(fault=TOO_LARGE)
 

@@ -72,10 +72,6 @@ def _reply(turn: _Turn, number: int) -> Reply:
     calls = []
     for position, call in enumerate(turn.tool_calls):
         arguments = call.arguments
-        text = (
-            arguments
-            if isinstance(arguments, str)
-            else json.dumps(arguments, ensure_ascii=False, default=str)
-        )
+        text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False, default=str)
         calls.append(ToolCall(f"call_{number}_{position}", call.name, text))
     return Reply(turn.text, tool_calls=tuple(calls), truncated=turn.truncated)

@@ -22,9 +22,7 @@ _RESERVED = re.compile(
     r"model|messages|tools|tool_choice|n|stream|timeout|drop_params|client|custom_llm_provider|model_list"
     r"|api_base|base_url|.*_endpoint|.*fallbacks?(_dict)?|.*callbacks?|.*_retries|mock_.*"
 )
-_USE_KEY_ENV = (
-    "Profiles are stored in sessions. Put the key in an environment variable, named by key_env or --key-env."
-)
+USE_KEY_ENV = "Profiles are stored in sessions. Put the key in an environment variable, named by key_env or --key-env."
 
 
 def kind_and_model(text: str, folder: Path) -> tuple[ModelKind, str]:
@@ -34,9 +32,7 @@ def kind_and_model(text: str, folder: Path) -> tuple[ModelKind, str]:
     if text.startswith("python:"):
         place, _, function = text.removeprefix("python:").rpartition(":")
         if not place or not all(part.isidentifier() for part in function.split(".")):
-            raise ValueError(
-                f"{text} names no function.\nWrite python:MODULE:FUNCTION or python:FILE.py:FUNCTION."
-            )
+            raise ValueError(f"{text} names no function.\nWrite python:MODULE:FUNCTION or python:FILE.py:FUNCTION.")
         if place.endswith(".py"):
             place = str((folder / Path(place).expanduser()).absolute())
         return ModelKind.PYTHON, f"{place}:{function}"
@@ -57,7 +53,7 @@ def checked_url(url: str) -> str:
     except ValueError:
         valid = False
     if holds_credentials(url) or (valid and parts.username):
-        raise ValueError(f"The endpoint's URL holds a credential.\n{_USE_KEY_ENV}")
+        raise ValueError(f"The endpoint's URL holds a credential.\n{USE_KEY_ENV}")
     if not valid or not url.isprintable() or " " in url:
         raise ValueError("The endpoint is not a URL.\nWrite it in full, as in http://localhost:8000/v1.")
     return url
@@ -65,12 +61,8 @@ def checked_url(url: str) -> str:
 
 def checked_variable(name: str) -> str:
     # Some keys are valid names too, but names do not mix small letters into a long run with digits.
-    if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) or re.search(
-        r"(?=[^_]*\d)(?=[^_]*[a-z])[^_]{20}", name
-    ):
-        raise ValueError(
-            "That is not an environment variable's name.\nGive the name, such as MY_KEY, not its value."
-        )
+    if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) or re.search(r"(?=[^_]*\d)(?=[^_]*[a-z])[^_]{20}", name):
+        raise ValueError("That is not an environment variable's name.\nGive the name, such as MY_KEY, not its value.")
     return name
 
 
@@ -91,6 +83,6 @@ def checked_sampling(sampling: dict[str, Any]) -> dict[str, Any]:
 def _refuse_credentials(settings: dict[str, Any]) -> None:
     for name, value in settings.items():
         if _CREDENTIAL.search(name) and not _NOT_A_CREDENTIAL.fullmatch(name):
-            raise ValueError(f"The sampling setting {name} can hold a credential.\n{_USE_KEY_ENV}")
+            raise ValueError(f"The sampling setting {name} can hold a credential.\n{USE_KEY_ENV}")
         if isinstance(value, dict) and name not in ("response_format", "logit_bias"):
             _refuse_credentials(value)

@@ -19,27 +19,20 @@ from sqljury.core.models.sql_or_prose import (
 _LINE_START = re.compile(rf"(?:^|[:：]\**+)[ \t]*+(?P<sql>\(?(?:{OPENING_WORDS})\b)", re.I | re.M)
 _IN_SENTENCE = re.compile(r"(?<![A-Za-z_(`'\"])(?P<sql>SELECT|WITH|DELETE|DROP|UPDATE|INSERT)\b")
 _TOKEN = re.compile(
-    r"""'[^']*+'?|"[^"]*+"?|--[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?|(?P<end>;(?![ \t]*+(?:\r?\n|--|/\*|;))|\n\s*+)"""
+    r"""'[^']*+'?|"[^"]*+"?|--[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"""
+    r"""|(?P<end>;(?![ \t]*+(?:\r?\n|--|/\*|;))|\n\s*+)"""
 )
 _LINE = re.compile(r"\S[^\n]*+")
 _SHOUTED = re.compile(r"\b(?:SELECT|FROM|WHERE|JOIN|UNION|EXCEPT|INTERSECT|WITH|INTO|AS|BY|TABLE)\b")
-_LEADS_ON = re.compile(
-    r"(?:[(),]|\b(?:union|except|intersect|union all|as|in|exists|explain|analyze))$", re.I
-)
+_LEADS_ON = re.compile(r"(?:[(),]|\b(?:union|except|intersect|union all|as|in|exists|explain|analyze))$", re.I)
 _SENTENCE_TAIL = re.compile(r"(?:\s?(?:です|になります|となります)?。|\.)\Z")
 
 
 def statements(text: str, *, in_sentence: bool = False) -> Iterator[tuple[int, str]]:
     """Each stretch of SQL, with its offset."""
-    position, pattern = 0, _IN_SENTENCE if in_sentence else _LINE_START
-    floor = 0
-    while match := pattern.search(text, position):
-        start, position = match.start("sql"), match.end()
-        if not opens_statement(text, start):
-            # The rest of this line is prose, or SQL whose beginning is broken.
-            position = line.end() if in_sentence and (line := _LINE.match(text, start)) else position
-            continue
-        end = _end(text, start)
+    pattern, floor = _IN_SENTENCE if in_sentence else _LINE_START, 0
+    while (start := _next_start(text, floor, pattern)) < len(text):
+        end = _end(text, start, pattern)
         if in_sentence:
             before = text[max(floor, start - WINDOW) : start].rpartition("\n")[2].strip()
             if not (_SHOUTED.search(before) or _LEADS_ON.search(before.rstrip(","))):
@@ -47,7 +40,12 @@ def statements(text: str, *, in_sentence: bool = False) -> Iterator[tuple[int, s
         else:
             start = _beginning(text, start, floor)
             yield start, text[start:end].strip()
-        position = floor = end
+        floor = end
+
+
+def _next_start(text: str, position: int, pattern: re.Pattern[str]) -> int:
+    starts = (match.start("sql") for match in pattern.finditer(text, position))
+    return next((start for start in starts if opens_statement(text, start)), len(text))
 
 
 def _beginning(text: str, start: int, floor: int) -> int:
@@ -56,11 +54,13 @@ def _beginning(text: str, start: int, floor: int) -> int:
     while cursor > floor:
         top = max(text.rfind("\n", floor, cursor - 1) + 1, floor)
         line = text[top:cursor].strip()
-        cursor = top
+        cursor, bottom = top, cursor
         if not line:
             continue
-        if line.endswith("*/") and (opening := text.rfind("/*", floor, start)) >= 0:
-            cursor = min(cursor, opening)
+        if line.endswith("*/"):
+            cursor = text.rfind("/*", floor, bottom)
+            if cursor < 0:
+                break
         elif not line.startswith("--"):
             # FROM alone is a whole query in DuckDB, so what stands above one is kept unless it is prose.
             belongs = _SHOUTED.search(line) or _LEADS_ON.search(line[-20:]) or CLAUSE.match(line)
@@ -70,18 +70,16 @@ def _beginning(text: str, start: int, floor: int) -> int:
     return start
 
 
-def _end(text: str, start: int) -> int:
+def _end(text: str, start: int, pattern: re.Pattern[str]) -> int:
     position = start
     while token := _TOKEN.search(text, position):
         position = token.end()
         if not token["end"]:
             continue
         line = text[position : position + WINDOW].partition("\n")[0].strip()
-        closed = token["end"] == ";" or text[max(start, token.start() - 8) : token.start()].rstrip().endswith(
-            ";"
-        )
+        closed = token["end"] == ";" or text[max(start, token.start() - 8) : token.start()].rstrip().endswith(";")
         if line.startswith(("```", "~~~")) or is_prose(line) or (closed and not _may_be_sql(line)):
-            resumed = _resumption(text, position)
+            resumed = _resumption(text, position, _next_start(text, position, pattern))
             if resumed is None:
                 return token.start() + (token["end"] == ";")
             position = resumed
@@ -94,15 +92,12 @@ def _may_be_sql(line: str) -> bool:
     ) or opens_statement(line)
 
 
-def _resumption(text: str, position: int) -> int | None:
+def _resumption(text: str, position: int, next_start: int) -> int | None:
     """Where the same query goes on after an interruption, as with a remark between two of its clauses."""
-    for match in _LINE.finditer(text, position):
+    for match in _LINE.finditer(text, position, next_start + WINDOW):
         line = match[0]
-        if clause := CLAUSE.match(line):
-            if clause[0].lower() == "select":
-                return None
-            if is_plain_sql(line) and not is_prose(line):
-                return match.end()
-        if (later := _LINE_START.search(line)) and opens_statement(text, match.start() + later.start("sql")):
-            return None
+        if match.start() > next_start or (match.start() == next_start and line[:4].lower() != "from"):
+            break
+        if (CLAUSE.match(line) or line[0] in ",)") and is_plain_sql(line) and not is_prose(line):
+            return match.end()
     return None

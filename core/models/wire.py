@@ -47,13 +47,14 @@ class Wire:
                 if name in _HARMLESS_HEADERS or (self._key and self._key in value)
             }
         sent_credentials.update(headers[name].rpartition(" ")[2] for name in _CREDENTIAL_HEADERS if name in headers)
-        # The lane limits the whole call, so only connecting has a limit here.
-        extensions = {**request.extensions, "timeout": httpx.Timeout(None, connect=_CONNECT_SECONDS).as_dict()}
-        return httpx.Request(request.method, request.url, headers=headers, stream=request.stream, extensions=extensions)
+        return httpx.Request(
+            request.method, request.url, headers=headers, stream=request.stream, extensions=request.extensions
+        )
 
 
 _wire: ContextVar[Wire] = ContextVar("wire")
 _send = httpx.AsyncClient.send
+_blocking_send = httpx.Client.send
 
 
 @contextmanager
@@ -77,9 +78,18 @@ async def _watched_send(client: httpx.AsyncClient, request: httpx.Request, **opt
     return wire.response
 
 
-async def _fetch(
-    client: httpx.AsyncClient, request: httpx.Request, options: dict[str, Any]
-) -> httpx.Response:
+def _guarded_blocking_send(client: httpx.Client, request: httpx.Request, **options: Any) -> httpx.Response:
+    """litellm signs in to some providers this way. It also looks up Ollama's models, which it can do without."""
+    wire = _wire.get(None)
+    if wire is None or request.url.path.endswith("/api/show"):
+        raise httpx.ConnectError("Only model calls may use the network.")
+    options["follow_redirects"] = False
+    return _blocking_send(client, wire.guarded(request), **options)
+
+
+async def _fetch(client: httpx.AsyncClient, request: httpx.Request, options: dict[str, Any]) -> httpx.Response:
+    # The lane limits the whole call, so only connecting has a limit here.
+    request.extensions["timeout"] = httpx.Timeout(None, connect=_CONNECT_SECONDS).as_dict()
     # A redirect is not followed, since it could take the key along.
     options |= {"stream": True, "follow_redirects": False}
     start, body, place = time.monotonic(), bytearray(), request.url.netloc.decode()
@@ -95,9 +105,7 @@ async def _fetch(
         fault = Fault(FaultKind.CONNECTION, f"Cannot connect to {place}: {_cause(error)}")
         raise CallError(fault, connected=False) from None
     except httpx.RequestError as error:
-        raise CallError(
-            Fault(FaultKind.CONNECTION, f"The connection to {place} broke: {_cause(error)}")
-        ) from None
+        raise CallError(Fault(FaultKind.CONNECTION, f"The connection to {place} broke: {_cause(error)}")) from None
     headers = [pair for pair in response.headers.raw if pair[0].lower() != b"content-encoding"]
     whole = httpx.Response(response.status_code, headers=headers, content=bytes(body))
     whole.elapsed = timedelta(seconds=time.monotonic() - start)
@@ -113,3 +121,4 @@ def _cause(error: BaseException) -> str:
 
 
 httpx.AsyncClient.send = _watched_send  # type: ignore[method-assign, assignment]
+httpx.Client.send = _guarded_blocking_send  # type: ignore[method-assign, assignment]

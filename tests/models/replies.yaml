@@ -1,0 +1,154 @@
+# Model-written replies. In each, the SQL that must be extracted stands between « and ».
+# A reply with no such marks holds no SQL.
+
+# Bare
+- «SELECT 1»
+- «select name from users»
+- «SELECT name FROM users;»
+- "  «SELECT a\r\nFROM t\r\nWHERE b = 1»\r\n"
+- «(SELECT a FROM t) UNION (SELECT b FROM u)»
+- «Select name From users Where age > 3»
+- «WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3) SELECT * FROM n»
+- «with "a b" as materialized (select 1) select * from "a b"»
+- «FROM users»
+- «FROM users SELECT name WHERE age > 3»
+- «from users u join orders o on o.user_id = u.id select count(*)»
+- «PIVOT sales ON year USING sum(amount)»
+- «DELETE FROM users»
+- «DROP TABLE users;»
+- «UPDATE users SET age = 1»
+- «SELECT 1; DROP TABLE users;»
+- "«SELECT 1;\nDROP TABLE users;»"
+- "«SELECT a\nFROM t\n\nWHERE b = 1\n\nORDER BY a»"
+- "«-- Count the users.\n-- This is all that it does.\nSELECT count(*) FROM users»"
+- "«/* The users,\n   all of them. */\nSELECT * FROM users -- that's it.»"
+- "«SELECT 'a\n\nThis is the text of it.\n' FROM t»"
+- "«SELECT\n  名前,\n  売上 AS 合計\nFROM 注文\nWHERE 備考 = 'これは、メモです。'»"
+- "«SELECT a\n  || b\n  - c AS d\nFROM t»"
+- "«SELECT\n  * FROM t»"
+- "«SELECT a FROM t WHERE b > 5\n  - CASE WHEN c THEN 1 ELSE 0 END»"
+- "«SELECT a FROM t ORDER BY a\n# for ties\n, b»"
+- "«SELECT\n  t.*\nFROM t AS i\nLEFT JOIN u it ON it.id = i.id»"
+- «SELECT count(*) FROM t WHERE note LIKE '%```%'»
+- «SELECT a FROM t WHERE b = '</think> SELECT 2'»
+- «SELECT a FROM t WHERE b LIKE '%<think>%' AND c = 1»
+- "«SELECT '{\"sql\": \"SELECT 2\"}' AS j»"
+- «SELECT `a b` FROM `t`»
+- «SELECT a FROM t»<|im_end|>
+
+# Broken SQL stays whole, since a part of it could be right.
+- «SELECT a b c FROM t»
+- «SELECT a FROM t ORDER BY age FROM OLD TO YOUNG»
+- "«SELECT a FROM t\nWHRE b = 1»"
+- "«SELECT a FROM t;\nWHERE b = 1»"
+- "«SELEC a\nFROM t»"
+- "«SELCT a FROM t\nUNION\nSELECT b FROM u»"
+- "«WITH x (\nSELECT a FROM t\n)»"
+- "«SELECT a FROM t\n\nThen you should filter it:\nWHERE b = 1»"
+- "«SELECT a FROM t\n# only the first of them\nLIMIT 1»"
+- "«SELECT a FROM t WHERE b = 'oops\n\nThis is the query.»"
+- "```sql\n«SELEC a FROM t»\n```"
+- "```sql\nSELECT a FROM t\n```\nWait, that misses one.\n```sql\n«SELEC b FROM t»\n```"
+
+# Fences
+- "```sql\n«SELECT 1»\n```"
+- "```SQL\r\n«SELECT 1»\r\n```\r\n"
+- "```\n«SELECT 1»\n```"
+- "```duckdb\n«FROM users»\n```"
+- "```postgresql\n«SELECT 1»\n```"
+- "~~~sql\n«SELECT 1»\n~~~"
+- "````sql\n«SELECT '```'»\n````"
+- "```sql\n«SELECT a FROM t WHERE b = '```' AND c = 1»\n```"
+- "Here it is:\n```sql\n«SELECT a\nFROM t»"
+- "```sql «SELECT 1»```"
+- "```«SELECT 1»```"
+- "```«SELECT\n  a FROM t»```"
+- "Try this: ```sql\n«SELECT 1;»``` and tell me."
+- "«SELECT a FROM t»\n```"
+- "1. Run:\n   ```sql\n   «SELECT a\n   FROM t»\n   ```"
+- "```sql\n«-- Users\nSELECT 1»\n```"
+- "```sql\n«DELETE FROM users»\n```"
+- "```python\nprint(1)\n```\n```sql\n«SELECT 1»\n```"
+- "<sql>«SELECT a FROM t»</sql>"
+- "<answer>\n```sql\n«SELECT 1»\n```\n</answer>"
+- "[SQL]«SELECT a FROM t»[/SQL]"
+
+# Several blocks
+- "Given\n```sql\nCREATE TABLE t (a INT);\n```\nuse\n```sql\n«SELECT a FROM t»\n```"
+- "```sql\n«SELECT a FROM t»\n```\nIt assumes:\n```sql\nCREATE TABLE t (a INT);\n```"
+- "```sql\n«SELECT a FROM t»\n```\nFaster with\n```sql\nCREATE INDEX i ON t (a);\n```"
+- "```sql\nCREATE TABLE t (a INT);\n```\nThe query:\n«SELECT a FROM t»"
+- "```sql\nSELECT a FROM t LIMIT 1\n```\nThat drops ties. Better:\n```sql\n«SELECT a FROM t»\n```"
+- "```sql\n«SELECT a FROM t»\n```\nResult:\n```\n| a |\n|---|\n| 1 |\n```"
+- "```sql\n«SELECT a FROM t»\n```\nResult:\n```sql\na\n---\n1\n```"
+- "```sql\n«SELECT a FROM t»\n```\nAlternatively:\n```sql\nSELECT b FROM t\n```"
+- "```sql\n«SELECT a FROM t WHERE b = 1»\n```\nThe filter is\n```sql\nWHERE b = 1\n```\nand\n```sql\nSELECT a\n```"
+- "```sql\n«SELECT a FROM t WHERE b IN (SELECT b FROM u)»\n```\nThe inner part:\n```sql\nSELECT b FROM u\n```"
+- "```sql\nSELECT a FROM t\n```\nIf you look closely that is off. Final answer:\n```sql\n«SELECT b FROM t»\n```"
+- "```sql\nSELECT a FROM t\n```\nBetter:\n```sql\n«FROM u»\n```"
+- "```sql\nSELECT a FROM t\n```\nFinal answer:\n«SELECT b FROM t»"
+
+# Prose and no fence
+- "Here is the query:\n\n«SELECT a\nFROM t»\n\nThis returns all of them."
+- "Sure!\n«SELECT a FROM t;»\nDone"
+- "«SELECT a FROM t;» This returns the rows."
+- "«SELECT a FROM t»\nIt's the simplest way."
+- "«SELECT a FROM t»\n\nExplanation:\n- SELECT a picks the column\nFROM t names the table\nWHERE is not needed."
+- "«SELECT a FROM t»\n\nWhere needed, add a filter."
+- "«SELECT a FROM t»\n\n| a |\n|---|\n| 1 |"
+- "SQL: «SELECT a FROM t»"
+- "**Answer:** «select a from t»"
+- "Select the right table first.\n«SELECT a FROM t»"
+- "With the given schema, this works:\n«WITH x AS (SELECT 1) SELECT * FROM x»"
+- "First try:\nSELECT a FROM t\n\nThat is not it. The right one is:\n«SELECT b FROM t»"
+- The query is «SELECT a FROM t».
+- Use `«SELECT a FROM t»` to get them from `t`.
+- "`«SELECT 1»`"
+- "Avoid `SELECT *`; run `«SELECT a FROM t»`."
+- "以下のクエリで取得できます。\n\n«SELECT 名前\nFROM 顧客»\n\nこのクエリは顧客の名前を返します。"
+- "クエリ：«SELECT a FROM t;»\n以上です"
+- 答えは «SELECT count(*) FROM users» です。
+- "次のとおりです。\n```sql\n«SELECT 1»\n```\n説明は以上です。"
+
+# Reasoning
+- "<think>\n```sql\nSELECT 2\n```\n</think>\n«SELECT 1»"
+- "<think>Maybe SELECT 2, isn't it?</think>«SELECT 'a'»"
+- "Let me see.\n```sql\nSELECT 2\n```\n</think>\n\n«SELECT 1»"
+- "[THINK]SELECT 2[/THINK]«SELECT 1»"
+- "<|channel|>analysis<|message|>SELECT 2<|end|><|start|>assistant<|channel|>final<|message|>«SELECT 1»"
+- "<think>\nPerhaps\n```sql\nSELECT 2\n```\nbut"
+- "<think>SELECT a FROM t</think>I cannot answer that."
+
+# JSON
+- '{"sql": "«SELECT 1»"}'
+- '{"thought": "SELECT is needed", "query": "«SELECT a FROM t»"}'
+- '{"sql": "«SELECT a FROM t»", "answer": "Select one"}'
+- "```json\n{\n  \"sql\": \"«SELECT a FROM t»\",\n  \"confidence\": 1\n}\n```"
+- "Here:\n{\"sql\": \"«SELECT a\nFROM t»\"}"
+- '{"sql": null, "reason": "no such table"}'
+- '{"sql": "I cannot answer this question."}'
+- '{"query": "users by age"}'
+
+# No SQL
+- ""
+- Sorry
+- Sorry, I cannot help with that.
+- With the given schema I cannot answer this.
+- Select the table you want to query.
+- Select a table
+- Select one from the list.
+- From the schema, there is no such column.
+- From what I see
+- I can only write SELECT queries for this database.
+- I would use SELECT * FROM refunds but there is no such table.
+- SELECT statements cannot change data.
+- Update me when the schema is there.
+- Drop me a line.
+- Show me the schema
+- Use a different database.
+- "Values (such as age) are missing."
+- "```sql\n-- No table holds this.\n```"
+- "```sql\n```"
+- 申し訳ありませんが、このスキーマでは回答できません。
+- SELECT文では回答できません。
+- SELECT 文では回答できません。

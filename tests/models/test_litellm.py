@@ -1,0 +1,285 @@
+"""litellm against a loopback server. One worker serves the whole file, since it is slow to start."""
+
+import asyncio
+import gzip
+import time
+from collections import Counter
+
+import pytest
+from loopback import Loopback, Response, chat, dead_url, error
+
+from sqljury.core.domain.model import FaultKind, Profile, Request, ToolCall
+from sqljury.core.models.caller import Caller
+
+QUESTION = Request(({"role": "user", "content": "How many?"},))
+OWN_KEY = "own-key-0123456789/abc"
+AMBIENT = {
+    name: f"ambient-{name.lower()}-0123"
+    for name in (
+        *("OPENAI_API_KEY", "HOSTED_VLLM_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GROQ_API_KEY"),
+        *("AZURE_API_KEY", "AZURE_AD_TOKEN", "GEMINI_API_KEY", "OLLAMA_API_KEY", "OPENAI_ORGANIZATION"),
+    )
+}
+
+
+@pytest.fixture(scope="module")
+def provider():
+    """Stands in for the providers' own endpoints."""
+    with Loopback() as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def caller(provider):
+    endpoints = dict.fromkeys(("OPENAI_BASE_URL", "OLLAMA_API_BASE", "LITELLM_PROXY_API_BASE"), provider.url)
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in (AMBIENT | endpoints | {"OWN": OWN_KEY, "STAND_IN": "EMPTY"}).items():
+            patch.setenv(name, value)
+        started = Caller([Profile("m", "hosted_vllm/m", api_base=provider.url)])
+    with started:
+        yield started
+
+
+def on(server, model="hosted_vllm/m", **settings):
+    return Profile("m", model, api_base=getattr(server, "url", server), **settings)
+
+
+async def once(caller, response, model="hosted_vllm/m", request=QUESTION, **settings):
+    with Loopback(lambda call: response) as server:
+        return await caller.ask(on(server, model, **settings), request), server.calls
+
+
+async def many(caller, profile, count):
+    return await asyncio.gather(*(caller.ask(profile, QUESTION) for _ in range(count)))
+
+
+def kinds(replies):
+    return Counter(reply.fault and reply.fault.kind for reply in replies)
+
+
+@pytest.mark.parametrize("model", ["hosted_vllm/m", "openai/m"])
+async def test_a_reply_is_carried_whole(caller, model):
+    tool = {"type": "function", "function": {"name": "find", "parameters": {"type": "object"}}}
+    response = chat("SELECT 1", reasoning="Hmm.", tools=[("find", '{"id": ')], finish="length")
+    reply, [call] = await once(caller, response, model, Request(QUESTION.messages, (tool,), "required"))
+    assert (reply.text, reply.reasoning) == ("SELECT 1", "Hmm.")
+    assert reply.tool_calls == (ToolCall("call_0", "find", '{"id": '),)
+    assert reply.truncated
+    assert (reply.usage.input_tokens, reply.usage.output_tokens, reply.usage.cost) == (10, 5, None)
+    assert reply.sent == {"model": "m", "temperature": 0, "tools": 1, "tool_choice": "required"}
+    assert call.body["tools"] == [tool]
+
+
+async def test_missing_usage_is_unknown_and_missing_content_is_empty(caller):
+    reply, _ = await once(caller, chat(None, tokens=None), "openai/gpt-4.1")
+    assert (reply.text, reply.fault, reply.usage.input_tokens, reply.usage.cost) == ("", None, None, None)
+
+
+async def test_the_profiles_prices_come_before_the_table(caller):
+    own, _ = await once(caller, chat("x"), "openai/gpt-4.1", input_price=1e6, output_price=2e6)
+    listed, _ = await once(caller, chat("x"), "openai/gpt-4.1")
+    price_in, price_out = await caller.prices(Profile("m", "gpt-4.1"))
+    assert own.usage.cost == 20
+    assert 0 < listed.usage.cost == pytest.approx((10 * price_in + 5 * price_out) / 1e6)
+    assert await caller.prices(Profile("m", "hosted_vllm/gpt-4.1")) is None
+
+
+async def test_a_dropped_setting_is_not_recorded_as_sent(caller):
+    reply, [call] = await once(caller, chat("x"), "openai/gpt-5", sampling={"max_tokens": 9})
+    assert "temperature" not in call.body
+    assert reply.sent == {"model": "gpt-5", "max_completion_tokens": 9}
+
+
+async def test_only_the_default_temperature_is_withdrawn_when_refused(caller):
+    with Loopback(lambda call: error(400, "No temperature") if "temperature" in call.body else "x") as server:
+        default = await caller.ask(on(server), QUESTION)
+        chosen = await caller.ask(on(server, sampling={"temperature": 0.5}), QUESTION)
+    assert (default.text, default.sent) == ("x", {"model": "m"})
+    assert chosen.fault.kind is FaultKind.REJECTED
+
+
+@pytest.mark.parametrize(
+    ("response", "kind"),
+    [
+        (error(400, "tool_choice requires --enable-auto-tool-choice"), FaultKind.REJECTED),
+        (error(401), FaultKind.CREDENTIALS),
+        (error(400, "API key not valid"), FaultKind.CREDENTIALS),
+        (error(404), FaultKind.NO_SUCH_MODEL),
+        (error(429, code="insufficient_quota"), FaultKind.QUOTA),
+        (error(400, "Your credit balance is too low"), FaultKind.QUOTA),
+        (error(429, headers={"retry-after": 3600}), FaultKind.RATE_LIMIT),
+        (error(429, headers={"retry-after": "Fri, 01 Jan 2100 00:00:00 GMT"}), FaultKind.RATE_LIMIT),
+        (Response("<html>Sign in</html>", headers={"content-type": "text/html"}), FaultKind.MALFORMED),
+        (Response({"choices": []}), FaultKind.MALFORMED),
+        (Response([1]), FaultKind.MALFORMED),
+        (chat("x" * 10_000_000), FaultKind.MALFORMED),
+        (Response(gzip.compress(b" " * 10_000_000), headers={"content-encoding": "gzip"}), FaultKind.MALFORMED),
+    ],
+)
+@pytest.mark.parametrize("model", ["hosted_vllm/m", "openai/m"])
+async def test_faults_that_are_not_retried(caller, model, response, kind):
+    reply, calls = await once(caller, response, model)
+    assert (reply.fault.kind, len(calls)) == (kind, 1)
+
+
+async def test_a_fault_holds_the_servers_own_words(caller):
+    reply, _ = await once(caller, error(400, "auto tool choice is off", code="bad"))
+    assert (reply.fault.status, reply.fault.message) == (400, "HTTP 400: auto tool choice is off")
+    assert '"code": "bad"' in reply.fault.body
+
+
+async def test_a_hung_model_times_out_and_holds_up_no_other(caller):
+    with Loopback(lambda call: chat(delay=60) if call.model == "hung" else "x") as server:
+        waiting = asyncio.create_task(caller.ask(on(server, "hosted_vllm/hung"), QUESTION))
+        replies = await many(caller, on(server, "hosted_vllm/hung", timeout=0.15), 100)
+        assert (await caller.ask(on(server), QUESTION)).text == "x"
+        assert not waiting.done()
+        waiting.cancel()
+    assert kinds(replies) == {FaultKind.TIMEOUT: 100}
+    assert sum(reply.tries for reply in replies) < 20
+
+
+async def test_a_dead_port_fails_the_queue_and_a_later_call_tries_again(caller):
+    url = dead_url()
+    replies = await many(caller, on(url), 500)
+    assert kinds(replies) == {FaultKind.CONNECTION: 500}
+    assert sum(reply.tries for reply in replies) <= 12
+    assert "nothing is listening" in replies[-1].fault.message
+    with Loopback(port=int(url.split(":")[2].removesuffix("/v1"))):
+        assert kinds(await many(caller, on(url), 5)) == {None: 5}
+
+
+@pytest.mark.parametrize("response", [error(401), error(429, code="insufficient_quota")])
+async def test_a_bad_key_or_quota_fails_the_queue(caller, response):
+    with Loopback(lambda call: response) as server:
+        assert None not in kinds(await many(caller, on(server), 200))
+    assert len(server.calls) <= 4
+
+
+async def test_refused_questions_do_not_fail_the_rest(caller):
+    with Loopback(lambda call: error(400) if call.number < 12 else "x") as server:
+        assert kinds(await many(caller, on(server), 16)) == {FaultKind.REJECTED: 12, None: 4}
+
+
+async def test_a_hiccup_loses_nothing(caller):
+    hiccups = {5: Response(drop=True), 6: error(503), 7: Response("<html>", 502)}
+    with Loopback(lambda call: hiccups.get(call.number, "x")) as server:
+        replies = await many(caller, on(server), 20)
+    assert kinds(replies) == {None: 20}
+    assert sum(reply.tries for reply in replies) == 23
+
+
+async def test_a_restarted_server_loses_nothing(caller):
+    with Loopback(lambda call: Response(die=True) if call.number == 6 else "x") as server:
+        asking = asyncio.create_task(many(caller, on(server), 20))
+        await asyncio.to_thread(server.stopped.wait, 30)
+        with Loopback(port=server.port):
+            assert kinds(await asking) == {None: 20}
+
+
+async def test_a_server_that_dies_keeps_its_replies_and_fails_the_rest(caller):
+    with Loopback(lambda call: Response(die=True) if call.number == 6 else "x") as server:
+        replies = await many(caller, on(server, concurrency=1, timeout=1), 100)
+    assert kinds(replies) == {None: 6, FaultKind.CONNECTION: 94}
+
+
+async def test_a_429_pauses_the_whole_model(caller):
+    arrivals = []
+
+    def reply(call):
+        arrivals.append(time.monotonic())
+        return error(429, headers={"retry-after": 0.6}) if call.number == 0 else chat("x", delay=0.3)
+
+    with Loopback(reply) as server:
+        assert kinds(await many(caller, on(server, concurrency=2), 3)) == {None: 3}
+    assert min(arrivals[2:]) - arrivals[0] >= 0.6
+
+
+async def test_a_storm_of_429s_is_waited_out_unless_it_never_ends(caller):
+    limit = error(429, headers={"retry-after": 0})
+    with Loopback(lambda call: limit if call.number % 5 else "x") as passing, Loopback(lambda call: limit) as endless:
+        assert kinds(await many(caller, on(passing, concurrency=8), 12)) == {None: 12}
+        assert kinds(await many(caller, on(endless, timeout=0.5), 100)) == {FaultKind.RATE_LIMIT: 100}
+
+
+@pytest.mark.parametrize(
+    "model",
+    ["openai/m", "hosted_vllm/m", "anthropic/m", "azure/m", "gemini/m", "groq/m", "ollama/m", "ollama_chat/m"],
+)
+async def test_an_endpoint_gets_its_own_key_and_no_other(caller, provider, model):
+    _, [keyless] = await once(caller, error(400), model)
+    _, [keyed] = await once(caller, error(400), model, key_env="OWN")
+    assert "ambient" not in f"{keyless}{keyed}"
+    assert OWN_KEY in str(keyed)
+    assert not provider.calls
+
+
+async def test_a_provider_gets_its_usual_key(caller, provider):
+    assert (await caller.ask(Profile("m", "gpt-4.1"), QUESTION)).text == "SELECT 1"
+    assert provider.calls.pop().headers["authorization"] == f"Bearer {AMBIENT['OPENAI_API_KEY']}"
+
+
+async def test_a_missing_key_is_named_and_nothing_is_sent(caller):
+    reply, calls = await once(caller, chat("x"), "openai/m", key_env="NOT_SET_ANYWHERE")
+    assert (reply.fault.kind, calls) == (FaultKind.CREDENTIALS, [])
+    assert "NOT_SET_ANYWHERE" in reply.fault.message
+
+
+async def test_a_redirect_is_not_followed(caller):
+    with Loopback() as other:
+        reply, _ = await once(caller, Response(status=307, headers={"location": other.url}), key_env="OWN")
+    assert other.url in reply.fault.message
+    assert not other.calls
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        error(401, f"Bad key {OWN_KEY}"),
+        error(400, "x" * 580 + OWN_KEY),
+        Response(f"<html>{OWN_KEY} {AMBIENT['OPENAI_API_KEY']}"),
+        chat(OWN_KEY, reasoning=OWN_KEY, tools=[("f", {"key": OWN_KEY})]),
+    ],
+)
+async def test_an_echoed_key_is_hidden(caller, response):
+    reply, _ = await once(caller, response, key_env="OWN")
+    assert "[key]" in repr(reply)
+    assert "own-key" not in repr(reply)
+    assert "ambient" not in repr(reply)
+
+
+async def test_a_stand_in_key_does_not_change_the_sql(caller):
+    reply, _ = await once(caller, chat("SELECT 'EMPTY'"), key_env="STAND_IN")
+    assert reply.text == "SELECT 'EMPTY'"
+
+
+async def test_ollama_is_sent_the_call_and_no_look_up(caller, provider):
+    body = {"message": {"role": "assistant", "content": "x"}, "done": True, "prompt_eval_count": 3, "eval_count": 1}
+    tool = {"type": "function", "function": {"name": "find", "parameters": {"type": "object"}}}
+    reply, [call] = await once(caller, Response(body), "ollama_chat/m", Request(QUESTION.messages, (tool,)))
+    assert (reply.text, call.body["tools"], provider.calls) == ("x", [tool], [])
+
+
+@pytest.mark.parametrize(
+    ("models", "kind"),
+    [
+        (["other", "m"], None),
+        (None, None),
+        (Response("<html>"), None),
+        (["other"], FaultKind.NO_SUCH_MODEL),
+        (error(401), FaultKind.CREDENTIALS),
+        (error(503, "Loading model"), FaultKind.SERVER),
+    ],
+)
+async def test_served(caller, models, kind):
+    with Loopback(models=models) as server:
+        fault = await caller.served(on(server))
+    assert (fault and fault.kind, server.calls) == (kind, [])
+
+
+async def test_served_without_a_listing_to_ask(caller):
+    assert (await caller.served(on(dead_url()))).kind is FaultKind.CONNECTION
+    with Loopback(lambda call: "OK" if call.model == "m" else error(404)) as server:
+        assert await caller.served(on(server, "groq/m")) is None
+        assert (await caller.served(on(server, "groq/x"))).kind is FaultKind.NO_SUCH_MODEL
+        assert "hosted_vllm/mystery" in (await caller.served(on(server, "mystery"))).message
