@@ -9,13 +9,14 @@ from sqljury.core.errors import SqlJuryError
 MAX_BYTES = 256 * 2**20
 # Among all code pages, a short Shift-JIS file is often taken for Big5 or Central European.
 _CANDIDATES = ["utf_8", "utf_16", "utf_32", "cp932", "cp1252"]
+_GARBLED = 0.25  # nearly any bytes decode in those two code pages, but then read as a mess
 _ENCODING_HINT = "Save it as UTF-8, or name its encoding with --encoding (cp932 for Shift-JIS)."
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
-    """The file's text without its BOM, and with CRLF as LF."""
+    """The file's text without its BOM, and with LF for its line ends."""
     text, _ = read_as_saved(path, encoding)
-    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return text.removeprefix("\ufeff").replace("\r\n" if "\n" in text else "\r", "\n")
 
 
 def read_as_saved(path: Path, encoding: str | None = None) -> tuple[str, str]:
@@ -55,7 +56,7 @@ def _encoding_of(content: bytes, path: Path) -> str:
         content, cp_isolation=_CANDIDATES, threshold=99, language_threshold=1, preemptive_behaviour=False
     )
     best = next((match for match in matches if match.encoding == "utf_8"), matches.best())
-    if best is None:
+    if best is None or (best.encoding.startswith("cp") and best.chaos > _GARBLED):
         raise SqlJuryError(f"{path} is not text in an encoding that can be recognised.", _ENCODING_HINT)
     return best.encoding
 

@@ -57,8 +57,11 @@ def parse_model(text: str, path: Path, model: type[M]) -> M:
             return model.model_validate(values)
         except ValidationError as error:
             faults = error.errors(include_url=False)
-    # A misspelt key also makes the right one missing, and the misspelling is the news.
-    fault = next((fault for fault in faults if fault["type"] == "extra_forbidden"), faults[0])
+    fault = faults[0]
+    if fault["type"] == "missing":
+        # A misspelt key also makes the right one missing, and the misspelling is the news.
+        beside = (other for other in faults if other["loc"][:-1] == faults[0]["loc"][:-1])
+        fault = next((other for other in beside if other["type"] == "extra_forbidden"), fault)
     cause, hint = _explain(fault, model)
     more = f" ({len(faults) - 1} more to mend after this.)" if len(faults) > 2 else ""
     raise error_at(text, path, fault["loc"], cause, hint + more)
@@ -107,6 +110,8 @@ def _explain(fault: "ErrorDetails", model: "type[BaseModel]") -> tuple[str, str]
     names = [part for part in location if isinstance(part, str) and part.isidentifier()]
     names = [name for name in names if name not in ("str", "int", "float", "bool")]
     name = f"`{names[-1]}`" if names else "the file"
+    if kind == "model_type" and location and isinstance(location[-1], int):
+        name = f"each item of {name}"
     if kind == "missing":
         return f"{name} is missing.", f"Add {name} here."
     if kind == "value_error":

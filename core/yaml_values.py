@@ -21,7 +21,7 @@ _WORDS: dict[str, object] = dict.fromkeys(["", "~", "null", "Null", "NULL"]) | {
 _WHOLE = re.compile(r"[-+]?[0-9]{1,100}")
 _DECIMAL = re.compile(r"[-+]?([0-9]{1,100}(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _TAGS = {None, "!", *(f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map"))}
-_QUOTE_HINT = "Check the indentation. Put text that holds ': ' or starts with a symbol in quotes, or under `|`."
+_QUOTE_HINT = "Indent with spaces, not tabs. Put text that holds ': ' or starts with a symbol in quotes, or under `|`."
 
 
 def as_value(text: str) -> object:

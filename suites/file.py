@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
 
 from sqljury.core.domain.database import Limits
 from sqljury.core.domain.rule_names import RULE_NAMES
@@ -25,6 +25,12 @@ def _known_rule(name: str) -> str:
     if name not in RULE_NAMES:
         raise ValueError(f"there is no rule named {name!r}.\n{suggestion(name, RULE_NAMES)}")
     return name
+
+
+def _not_newer(stated: int) -> int:
+    if stated > FORMAT:
+        raise ValueError(f"this suite has format {stated}, and this release reads {FORMAT}.\nUpgrade sqljury.")
+    return stated
 
 
 def _moment(text: str) -> str:
@@ -88,6 +94,13 @@ class ContextFile(Section):
     semantic_model: Text | None = Field(None, description="A file in Snowflake's semantic model format.")
 
 
+# The discriminator keeps an error in an inline context from also being "not a file's name".
+ContextOrFile = Annotated[
+    Annotated[ContextFile, Tag("(inline)")] | Annotated[Text, Tag("(file)")],
+    Discriminator(lambda value: "(file)" if isinstance(value, str) else "(inline)"),
+]
+
+
 class LimitsEntry(Section):
     seconds: float = Field(Limits().seconds, gt=0, le=86_400, description="The time that a query may take.")
     rows: int = Field(Limits().rows, gt=0, le=10**9, description="The rows that a query may return.")
@@ -110,7 +123,7 @@ class CaseEntry(Section):
 
 
 class SuiteFile(Section):
-    format: int = Field(FORMAT, ge=1, description="The version of this file format.")
+    format: Annotated[int, AfterValidator(_not_newer)] = Field(FORMAT, ge=1, description="Of this file.")
     id: Text | None = Field(None, description="The suite's name. By default the file's.")
     version: int = Field(1, ge=0, le=10**15, description="Raise it whenever the content changes.")
     description: str = Field("", description="For readers of the file. It is not sent to a model.")
@@ -123,14 +136,5 @@ class SuiteFile(Section):
     rules_off: Rules = Field([], description="Rules of custom EX to switch off.")
     rules_on: Rules = Field([], description="Rules of custom EX to switch on.")
     prompt: PromptFile | None = Field(None, description="In place of the default prompt.")
-    context: ContextFile | Text | None = Field(None, description="What a model is told, or a file of it.")
+    context: ContextOrFile | None = Field(None, description="What a model is told, or a file of it.")
     cases: list[CaseEntry] = Field(description="The questions.")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_newer(cls, given: Any) -> Any:
-        """Comes first, since a newer file's unknown keys are not mistakes."""
-        stated = given.get("format") if isinstance(given, dict) else None
-        if isinstance(stated, int) and stated > FORMAT:
-            raise ValueError(f"this suite has format {stated}, and this release reads {FORMAT}.\nUpgrade sqljury.")
-        return given

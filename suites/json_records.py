@@ -28,7 +28,7 @@ def json_text(value: object, place: str, name: str) -> str:
 
 
 def _row(place: str, record: object, headers: Headers, required: Sequence[str]) -> Row:
-    shape = f"Each record is an object with {' and '.join(headers[field][0] for field in required)}."
+    shape = f"Each record is an object with {', '.join(headers[field][0] for field in required)}."
     if not isinstance(record, dict):
         raise SqlJuryError(f"{place}: this is not an object.", shape)
     given = {key.strip().lower(): value for key, value in record.items()}

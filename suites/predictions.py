@@ -80,10 +80,8 @@ def _bird_rows(text: str, path: Path) -> list[Row]:
 
 def _spider_rows(text: str, path: Path, suite: Suite) -> list[Row]:
     # Not splitlines(), which also breaks at form feeds and other characters that a query may hold.
-    lines = text.removesuffix("\n").split("\n") if text else []
-    # A blank line is a case with no answer, unless it lies past the last case.
-    if len(lines) > len(suite.cases) and not "".join(lines[len(suite.cases) :]).strip():
-        lines = lines[: len(suite.cases)]
+    # A blank line is a case with no answer, but not at the end, where it could make up for a lost line.
+    lines = text.rstrip().split("\n") if text.strip() else []
     tails = [line.rstrip().rpartition("\t") for line in lines]
     known = {name for source in suite.sources.values() for name in short_names(source)}
     # A tab may be mere spacing in a query, unless every line ends in one and a word.

@@ -15,6 +15,7 @@ from sqljury.core.text_file import MAX_BYTES, read_bytes, read_text
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 # For each field, the headers that mean it, the surest first.
 Headers = Mapping[str, Sequence[str]]
+MAX_CELLS = 5_000_000
 _HEADER_WITHIN = 30
 _Lines = Iterator[tuple[int, list[str]]]
 
@@ -108,13 +109,17 @@ def _worksheets(path: Path) -> Iterator[tuple[str, _Lines]]:
 
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
-        sheets = {
-            name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in workbook.sheet_names
-        }
+        for name in workbook.sheet_names:
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            last_row, last_column = sheet.end or (0, 0)
+            if last_row * last_column > MAX_CELLS:
+                hint = "Delete the stray cells far from the table, or save the table alone."
+                raise SqlJuryError(f"{path}: sheet {name} spans more than {MAX_CELLS:,} cells.", hint)
+            rows = enumerate(sheet.to_python(skip_empty_area=False), 1)
+            yield f"{path}, sheet {name}, row", ((number, list(map(_cell_text, row))) for number, row in rows)
     except CalamineError as error:
-        raise SqlJuryError(f"{path} cannot be read as a workbook: {error}.", "Save it again, or as CSV.") from None
-    for name, rows in sheets.items():
-        yield f"{path}, sheet {name}, row", ((n, list(map(_cell_text, row))) for n, row in enumerate(rows, 1))
+        hint = "Save it again, or as CSV."
+        raise SqlJuryError(f"{path} cannot be read as a workbook: {error}.", hint) from None
 
 
 def _cell_text(cell: object) -> str:

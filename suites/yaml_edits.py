@@ -13,6 +13,7 @@ from sqljury.suites.suite_text import indented, yaml_text
 
 _ALIAS = re.compile(r"\s*:\s*\*[^\s,\]}]+")
 _LINE_REST = re.compile(r"[^\r\n]*")
+_COMMENT_LINE = re.compile(r"\s*\n( *)#[^\r\n]*")
 _COMMENT = re.compile(r"[ \t]*#[^\r\n]*")
 
 
@@ -76,14 +77,23 @@ class YamlEdits:
         end = self._line_end(self._end(key, old))
         comments = "".join(self._comments(key, old, end))
         first, newline, rest = lines.removesuffix("\n").partition("\n")
-        new = (first + comments).lstrip() + newline + indented(rest, column)
+        # A `|` block would take in a comment below it, unless the block is indented further.
+        depth = max([column, *(len(found[1]) for found in self._hanging_comments(end, column))])
+        new = (first + comments).lstrip() + newline + indented(rest, depth)
         if not new:
             start = self._line_start(start) - len(self._newline)
         self._splices.append((start, end, new))
 
     def _insert_lines(self, offset: int, lines: str, column: int) -> None:
         end = self._line_end(offset)
+        end = max([end, *(found.end() for found in self._hanging_comments(end, column))])
         self._splices.append((end, end, "\n" + indented(lines.removesuffix("\n"), column)))
+
+    def _hanging_comments(self, end: int, column: int) -> Iterator[re.Match[str]]:
+        """The comment lines after `end` that are indented past the column."""
+        while (found := _COMMENT_LINE.match(self._text, end)) and len(found[1]) > column:
+            yield found
+            end = found.end()
 
     def _comments(self, key: yaml.Node, value: yaml.Node, end: int) -> Iterator[str]:
         offset = key.end_mark.index

@@ -1,0 +1,70 @@
+import json
+
+import pytest
+
+from sqljury.suites.predictions import read_predictions
+
+ANSWERS = {"1": "SELECT '東京', 1", "3": "SELECT 3"}
+BIRD = "\t----- bird -----\t"
+
+
+@pytest.fixture
+def read(load, save):
+    suite = load(
+        "  - {id: 2, question: q, gold: x}\n  - {id: 3, question: q, gold: x}", "{id: 1, question: q, gold: x}"
+    )
+    return lambda name, text, encoding="utf-8": read_predictions(save(name, text, encoding), suite)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp932", "utf-16"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.jsonl", '{"case": 3, "sql": "SELECT 3"}\n\n{"Case": "1", "SQL": "SELECT \'東京\', 1"}\n'),
+        ("a.json", json.dumps([{"case": n, "sql": ANSWERS.get(n)} for n in "123"], indent=1)),
+        ("a.csv", "case,sql\n1,\"SELECT '東京', 1\"\n2,\n3,SELECT 3\n"),
+        ("a.CSV", "Answers\n\n SQL ;Case\nSELECT '東京', 1;1\n;\nSELECT 3;3"),
+        ("a.sql", "SELECT '東京', 1\n\nSELECT 3\n\n"),
+        ("a.txt", "SELECT '東京', 1\tlibrary\n\tlibrary\nSELECT 3\tlibrary"),
+        ("a.json", json.dumps({"2": "SELECT 3", "0": f"SELECT '東京', 1{BIRD}library", "1": f" {BIRD}library"})),
+    ],
+    ids=range(7),
+)
+def test_every_form_gives_the_same_answers(read, name, text, newline, encoding):
+    assert read(name, text.replace("\n", newline), encoding) == ANSWERS
+
+
+def test_a_line_ends_only_at_a_line_feed(read):
+    odd = "SELECT '\x0b\x0c\x1c\x85\u2028\r'"
+    assert read("a.sql", f"{odd}\nSELECT\ta\nSELECT 3\n") == {"1": odd, "2": "SELECT\ta", "3": "SELECT 3"}
+
+
+def test_half_a_surrogate_pair_can_be_stored(read):
+    assert read("a.jsonl", '{"case": 1, "sql": "SELECT \\ud83d"}') == {"1": "SELECT ?"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.sql", "a\nb\n", "has 2 answers, and suite suite has 3 cases"),
+        ("a.sql", "a\nc\n\n", "has 2 answers"),
+        ("a.sql", "a\nb\nc\nd\n", "has 4 answers"),
+        ("a.sql", "a\tlibrary\nb\tshop\nc\tlibrary", "line 2: this answer is for database 'shop'"),
+        ("a.json", json.dumps({"0": "a", "1": "b"}), "has 2 answers"),
+        ("a.json", json.dumps({"1": "a", "2": "b", "3": "c"}), "the keys must count from 0"),
+        ("a.json", json.dumps({"0": "a", "1": "b", "2": f"c{BIRD}shop"}), "database 'shop'"),
+        ("a.json", '{"0": "a", "1": "b", "1": "b", "2": "c"}', "given twice"),
+        ("a.jsonl", '{"case": 1, "sql": "a"}\n{"case": 1, "sql": "b"}', "line 2: case '1' is answered twice"),
+        ("a.jsonl", '{"case": 4, "sql": "a"}', "line 1: suite suite has no case '4'"),
+        ("a.jsonl", '{"case": 1, "sql": "a"}\n{"case": 2', "line 2: this is not valid JSON"),
+        ("a.jsonl", '{"case": 1}', "`sql` is missing"),
+        ("a.jsonl", '{"case": 1, "sql": ["a"]}', "must be text"),
+        ("a.jsonl", "", "holds no answers"),
+        ("a.csv", "case,sql\n1,SELECT a, b\n", "line 2: this row has more cells"),
+        ("a.csv", 'case,sql\n1,"SELECT a\n2,SELECT b\n', "line 2: a quote is never closed"),
+        ("a.csv", "case,sql,SQL\n1,a,b\n", "two columns are named"),
+    ],
+)
+def test_answers_are_never_misaligned(read, refusal, name, text, message):
+    assert message in refusal(read, name, text)
