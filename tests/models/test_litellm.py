@@ -6,8 +6,8 @@ import time
 from collections import Counter
 
 import pytest
-from loopback import Loopback, Response, chat, dead_url, error
 
+from loopback import Loopback, Response, chat, dead_url, error
 from sqljury.core.domain.model import FaultKind, Profile, Request, ToolCall
 from sqljury.core.models.caller import Caller
 
@@ -22,6 +22,20 @@ AMBIENT = {
 }
 
 
+# Loaded by the worker as it starts. It notes and stops any attempt to leave this machine.
+WATCHMAN = """
+import pathlib, sys
+log = pathlib.Path(__file__).with_name("attempts")
+log.touch()
+def watch(event, arguments):
+    place = arguments[-1] if event == "socket.connect" else arguments
+    if event in ("socket.connect", "socket.getaddrinfo") and "127.0.0.1" not in str(place):
+        log.write_text(str(arguments))
+        raise OSError("stopped")
+sys.addaudithook(watch)
+"""
+
+
 @pytest.fixture(scope="module")
 def provider():
     """Stands in for the providers' own endpoints."""
@@ -30,14 +44,18 @@ def provider():
 
 
 @pytest.fixture(scope="module")
-def caller(provider):
+def caller(provider, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("worker")
+    (folder / "sitecustomize.py").write_text(WATCHMAN)
     endpoints = dict.fromkeys(("OPENAI_BASE_URL", "OLLAMA_API_BASE", "LITELLM_PROXY_API_BASE"), provider.url)
     with pytest.MonkeyPatch.context() as patch:
         for name, value in (AMBIENT | endpoints | {"OWN": OWN_KEY, "STAND_IN": "EMPTY"}).items():
             patch.setenv(name, value)
+        patch.setenv("PYTHONPATH", str(folder))
         started = Caller([Profile("m", "hosted_vllm/m", api_base=provider.url)])
     with started:
         yield started
+    assert (folder / "attempts").read_text() == ""
 
 
 def on(server, model="hosted_vllm/m", **settings):

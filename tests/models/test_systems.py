@@ -7,8 +7,8 @@ import threading
 
 import psutil
 import pytest
-from loopback import Loopback, Response, dead_url
 
+from loopback import Loopback, Response, dead_url
 from sqljury.core.domain.model import Fault, FaultKind, ModelKind, Profile, Request, ToolCall
 from sqljury.core.models.caller import Caller
 
