@@ -16,7 +16,7 @@ from sqljury.core.models.http_faults import failure_of
 from sqljury.core.models.keys import key_of
 from sqljury.core.models.kinds import PROBE, CallError, Model
 from sqljury.core.models.listing import check_listing
-from sqljury.core.models.wire import Wire, watched
+from sqljury.core.models.wire import Wire, take_turn, watched
 
 # Without these, the import downloads prices and tokenizers, and loads any .env that it finds.
 os.environ.update(LITELLM_OFFLINE_MODE="true", LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_MODE="PRODUCTION")
@@ -101,6 +101,7 @@ class LitellmModel(Model):
         options = {setting: value for setting, value in settings.items() if value is not None}
         if request.tools:
             options |= {"tools": list(request.tools), "tool_choice": request.tool_choice}
+        await take_turn()
         with watched(profile.api_base, key) as wire:
             try:
                 response = await litellm.acompletion(

@@ -4,6 +4,7 @@ litellm has no one hook that all its providers honour, and its exceptions blur w
 connection and a missing key are both a 500. But they all send through httpx, so that is where this listens.
 """
 
+import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import aclosing, contextmanager
@@ -53,8 +54,15 @@ class Wire:
 
 
 _wire: ContextVar[Wire] = ContextVar("wire")
+_turn = asyncio.Lock()
 _send = httpx.AsyncClient.send
 _blocking_send = httpx.Client.send
+
+
+async def take_turn() -> None:
+    """Lets calls into litellm one by one. A burst would leave replies unread and inflate their latency."""
+    async with _turn:
+        await asyncio.sleep(0)
 
 
 @contextmanager
@@ -75,6 +83,7 @@ async def _watched_send(client: httpx.AsyncClient, request: httpx.Request, **opt
         wire.error = error
         raise
     wire.response.request = request  # OpenAI's library reads its own headers back from there.
+    await take_turn()
     return wire.response
 
 
