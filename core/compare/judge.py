@@ -36,7 +36,7 @@ def judge(golds: Sequence[Result], answer: Result, settings: Settings) -> Verdic
     for index, gold in enumerate(golds):
         if passes_ex(gold, answer, settings):
             doubts = tuple(flags(gold, Links(gold, answer, settings.synonyms)))
-            return Verdict(Outcome.PASS, "the result is the gold's", ex=True, flags=doubts, gold=index)
+            return Verdict(Outcome.PASS, "the results are equal", ex=True, flags=doubts, gold=index)
     trials = [Trial(gold, answer, settings) for gold in golds]
     verdicts = [_lenient(trial, index) for index, trial in enumerate(trials)]
     return min(verdicts, key=lambda verdict: (not verdict.custom_ex, len(verdict.rules), not verdict.refusals))

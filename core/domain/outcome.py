@@ -15,6 +15,7 @@ class Outcome(StrEnum):
     BAD_REPLY = "bad_reply"  # a smoke or agent task was failed
     UNREACHABLE = "unreachable"
     GOLD_ERROR = "gold_error"
+    NO_GOLD = "no_gold"  # a question typed on the spot
     DATABASE_ERROR = "database_error"  # the database, not the query, was at fault
     UNTRANSLATABLE = "untranslatable"  # could not be transpiled for a local copy
 
@@ -23,5 +24,9 @@ class Outcome(StrEnum):
         """Whether the outcome says anything about the model."""
         return self not in _NOT_JUDGED
 
+    @property
+    def label(self) -> str:
+        return self.replace("_", " ").replace("sql", "SQL")
 
-_NOT_JUDGED = {Outcome.UNREACHABLE, Outcome.GOLD_ERROR, Outcome.DATABASE_ERROR, Outcome.UNTRANSLATABLE}
+
+_NOT_JUDGED = {Outcome.UNREACHABLE, Outcome.GOLD_ERROR, Outcome.NO_GOLD, Outcome.DATABASE_ERROR, Outcome.UNTRANSLATABLE}

@@ -119,8 +119,8 @@ def _earlier_alias(select: exp.Select, column: exp.Column) -> exp.Expr | None:
     own: exp.Expr = column
     while own.parent is not None and own.parent is not select:
         own = own.parent
-    item: exp.Expr
-    for item in select.expressions:
+    items: list[exp.Expr] = select.expressions
+    for item in items:
         if item is own:
             break
         if item.alias.lower() == column.name.lower():

@@ -1,7 +1,7 @@
 """Which rows an answer must have, and where each may stand."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.result import Result
@@ -24,10 +24,10 @@ class Frame:
         return self.as_sets or self.required <= len(self.answer) <= len(self.gold)
 
     def holds_column(self, reading: Reading) -> bool:
-        """A quick test that any pairing with this column has to pass."""
+        """A quick test, in any order of rows, that every pairing with this column has to pass."""
         gold, answer, tolerance = reading.gold, reading.answer, reading.tolerance
         if not self.as_sets and len(answer.values) < len(gold.values):
-            return self.admits([reading.paired])
+            return replace(self, places=None).admits([reading.paired])
         if tolerance is None:
             if self.as_sets:
                 return gold.bag.keys() == answer.bag.keys()

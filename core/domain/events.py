@@ -1,0 +1,91 @@
+"""What can happen in a session. A session is the list of these, in order."""
+
+from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.database import Database
+from sqljury.core.domain.diagnosis import Diagnosis
+from sqljury.core.domain.plan import Plan
+from sqljury.core.domain.record import Record
+from sqljury.core.domain.suite import Case
+from sqljury.core.domain.table import QueryFailure, ResultRef
+from sqljury.core.domain.verdict import Verdict
+
+
+class Started(Record, frozen=True, tag="started"):
+    plan: Plan
+
+
+class Answered(Record, frozen=True, tag="answered"):
+    model: str
+    answers: dict[str, Answer]  # by case
+
+
+class Ruling(Record, frozen=True):
+    """What judging one case found."""
+
+    case: str
+    verdicts: dict[str, Verdict]  # by model; only those that were waiting for one
+    golds: tuple[ResultRef | None, ...] = ()
+    gold_failure: QueryFailure | None = None
+    groups: tuple[tuple[str, ...], ...] = ()  # models that did not pass, and whose results agree
+
+
+# `as_of` is the last event that the work knew of. What has been overtaken since is ignored.
+class Judged(Record, frozen=True, tag="judged"):
+    as_of: int
+    rulings: tuple[Ruling, ...]
+
+
+class Timed(Record, frozen=True, tag="timed"):
+    as_of: int
+    case: str
+    metrics: dict[str, dict[str, float | None]]  # by model
+
+
+class Diagnosed(Record, frozen=True, tag="diagnosed"):
+    as_of: int
+    case: str
+    diagnoses: dict[str, Diagnosis]  # by model
+
+
+class DataAccepted(Record, frozen=True, tag="data_accepted"):
+    """The user chose to judge everything again on data that has changed or moved."""
+
+    databases: dict[str, Database]
+
+
+class Review(Record, frozen=True):
+    """A person's word on an answer, kept beside the machine's."""
+
+    passed: bool | None = None  # None agrees with the machine
+    note: str = ""
+
+
+class SetCase(Record, frozen=True, tag="case"):
+    case: Case
+
+
+class SetReview(Record, frozen=True, tag="review"):
+    case: str
+    model: str
+    review: Review | None
+
+
+class SetRules(Record, frozen=True, tag="rules"):
+    rules: tuple[str, ...]
+
+
+Change = SetCase | SetReview | SetRules
+
+
+class Edited(Record, frozen=True, tag="edited"):
+    """One action by a person."""
+
+    summary: str
+    changes: tuple[Change, ...]
+
+
+class Undone(Record, frozen=True, tag="undone"):
+    """Takes back the last edit that still stands."""
+
+
+Event = Started | Answered | Judged | Timed | Diagnosed | DataAccepted | Edited | Undone

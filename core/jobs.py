@@ -1,0 +1,76 @@
+"""What the main process has its workers do.
+
+A job is sent by name, so both processes import this module. Each job imports what it needs when it runs,
+which keeps sqlglot and the engines out of the main process.
+"""
+
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
+
+if TYPE_CHECKING:
+    from sqljury.core.domain.database import Database, Source
+    from sqljury.core.domain.diagnosis import Diagnosis
+    from sqljury.core.domain.inspection import Comparison
+    from sqljury.core.domain.layout import Layout
+    from sqljury.core.domain.verdict import Verdict
+    from sqljury.core.engines.pool import Pool
+    from sqljury.core.sqldiff.records import SqlDiff
+    from sqljury.core.tasks.task import Findings, Hearing
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+
+WORKERS = min(os.cpu_count() or 1, 4)
+
+# For Pool.start, so that workers import these while the main process is still busy.
+JUDGING = "sqljury.core.tasks.sql.judging"
+INSPECTING = "sqljury.core.tasks.sql.inspecting"
+
+
+async def in_worker(pool: "Pool", job: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+    import asyncio
+
+    return await asyncio.wrap_future(pool.submit(job, *arguments))
+
+
+def describe(source: "Source") -> "Database":
+    from sqljury.core.engines.connect import describe
+
+    return describe(source)
+
+
+def fingerprint(source: "Source") -> str:
+    from sqljury.core.engines.connect import fingerprint
+
+    return fingerprint(source)
+
+
+def judge_sql(hearing: "Hearing") -> "Findings":
+    from sqljury.core.tasks.sql.judging import judge_hearing
+
+    return judge_hearing(hearing)
+
+
+def time_answer(source: "Source", gold: str, answer: str) -> dict[str, float | None]:
+    from sqljury.core.metrics.ves import time_answer
+
+    return time_answer(source, gold, answer)
+
+
+def diagnose(hearing: "Hearing", verdict: "Verdict") -> "Diagnosis":
+    from sqljury.core.tasks.sql.diagnosing import diagnose_answer
+
+    return diagnose_answer(hearing, verdict)
+
+
+def diff(comparison: "Comparison", as_written: bool) -> "SqlDiff":
+    from sqljury.core.tasks.sql.inspecting import diff_of
+
+    return diff_of(comparison, as_written)
+
+
+def layout(comparison: "Comparison") -> "Layout":
+    from sqljury.core.tasks.sql.inspecting import layout_of
+
+    return layout_of(comparison)

@@ -1,0 +1,29 @@
+"""Scores one answer by the metrics that need no timing, and says where they part from custom EX."""
+
+from collections.abc import Sequence
+
+from sqljury.core.domain.database import Schema
+from sqljury.core.domain.verdict import Verdict
+from sqljury.core.metrics import bird_ex, em, soft_f1, spider_ex
+from sqljury.core.metrics.trial import Run, Trial
+
+_METRICS = {"em": em, "spider_ex": spider_ex, "bird_ex": bird_ex, "soft_f1": soft_f1}
+
+
+def score(
+    names: Sequence[str], golds: Sequence[str], answer: str | None, verdict: Verdict, run: Run, schema: Schema
+) -> tuple[dict[str, float | None], tuple[str, ...]]:
+    scores: dict[str, float | None] = {}
+    notes = []
+    for name in filter(_METRICS.__contains__, names):
+        if not verdict.outcome.judged or not answer:
+            scores[name] = 0 if verdict.outcome.judged else None
+            continue
+        trials = [Trial(gold, answer, verdict, run, schema) for gold in golds]
+        values: list[float] = [_METRICS[name].score(trial) for trial in trials]
+        scores[name] = best = max(values)
+        if (best == 1) != verdict.custom_ex:
+            trial = trials[values.index(best)]
+            why = _METRICS[name].why_it_passes(trial) if best == 1 else _METRICS[name].why_it_fails(trial)
+            notes.append(f"{name} is {best:.2g}: {why}")
+    return scores, tuple(notes)

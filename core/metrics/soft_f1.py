@@ -1,0 +1,31 @@
+"""BIRD's soft F1: the share of cells found, with distinct rows paired by position."""
+
+from sqljury.core.metrics import bird_ex
+from sqljury.core.metrics.trial import Trial
+
+
+def score(trial: Trial) -> float:
+    if (rows := trial.rows()) is None:
+        return 0.0
+    gold, answer = (list(dict.fromkeys(side)) for side in rows)
+    if not gold and not answer:
+        return 1.0
+    found, invented, missed = 0.0, float(max(0, len(answer) - len(gold))), float(max(0, len(gold) - len(answer)))
+    for gold_row, answer_row in zip(gold, answer, strict=False):
+        hits = sum(cell in gold_row for cell in answer_row)
+        found += hits / len(gold_row)
+        invented += (len(answer_row) - hits) / len(gold_row)
+        missed += sum(cell not in answer_row for cell in gold_row) / len(gold_row)
+    return 2 * found / (2 * found + invented + missed)
+
+
+def why_it_passes(trial: Trial) -> str:
+    if bird_ex.score(trial):
+        return bird_ex.why_it_passes(trial)
+    return "it looks for each cell anywhere in its row"
+
+
+def why_it_fails(trial: Trial) -> str:
+    if bird_ex.score(trial) or trial.verdict.rules == ("column_order",):
+        return "it pairs rows by position, even where order does not count"
+    return trial.lacks_rules

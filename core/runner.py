@@ -1,0 +1,34 @@
+"""Puts one case to one model, and keeps everything that was said."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.model import Exchange, Profile, Reply, Request, Usage
+from sqljury.core.domain.suite import Case
+from sqljury.core.models.caller import Caller
+from sqljury.core.tasks.task import Task
+
+
+async def put_case(task: Task, caller: Caller, case: Case, profile: Profile) -> tuple[Answer, list[Exchange]]:
+    exchanges: list[Exchange] = []
+
+    async def ask(request: Request) -> Reply:
+        reply = await caller.ask(profile, request)
+        exchanges.append(Exchange(request, reply))
+        return reply
+
+    answer = await task.answer(case, profile, ask)
+    usages = [exchange.reply.usage for exchange in exchanges if not exchange.reply.fault]
+    return replace(answer, usage=total_usage(usages)) if usages else answer, exchanges
+
+
+def total_usage(usages: list[Usage]) -> Usage:
+    """A total with an unknown part is unknown."""
+    return Usage(*(_total(getattr(usage, field) for usage in usages) for field in Usage.__struct_fields__))
+
+
+def _total(parts: Iterable[int | None]) -> int | None:
+    known = list(parts)
+    return None if None in known else sum(part for part in known if part is not None)

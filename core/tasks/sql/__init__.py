@@ -1,0 +1,1 @@
+"""Text to SQL: one request, one query, one verdict."""

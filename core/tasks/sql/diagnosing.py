@@ -1,0 +1,50 @@
+"""In a worker: looks for the repair of a wrong answer, or a witness against a passing one."""
+
+from sqljury.core.compare.judge import passes
+from sqljury.core.compare.names import Synonyms
+from sqljury.core.compare.result import Result
+from sqljury.core.compare.settings import Settings
+from sqljury.core.domain.diagnosis import Diagnosis
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.verdict import Verdict
+from sqljury.core.engines.connect import connect
+from sqljury.core.engines.guard import Fatal, guarded
+from sqljury.core.tasks.sql.results import DatabaseLostError, Results
+from sqljury.core.tasks.task import Hearing
+
+
+def diagnose_answer(hearing: Hearing, verdict: Verdict) -> Diagnosis:
+    """The hearing has one docket with one answer."""
+    (docket,) = hearing.dockets
+    (answer,) = docket.answers.values()
+    case, sql = docket.case, answer.sql or ""
+    database = hearing.databases[case.database]
+    if verdict.failure:
+        from sqljury.core.diagnose.errors import explain_error
+
+        return explain_error(sql, verdict.failure, database.schema)
+
+    settings = Settings(docket.rules, case.ordered, Synonyms(hearing.synonyms), database.source.timezone)
+    try:
+        with guarded(f"diagnosing {case.golds} {sql}", database.source.limits):
+            if verdict.outcome is Outcome.PASS:
+                from sqljury.core.diagnose.witness.search import find_witness
+
+                return find_witness(case.golds, sql, connect(database.source), database.source, settings)
+            return _repair(case.golds, sql, Results(database), settings)
+    except (Fatal, DatabaseLostError):
+        return Diagnosis()
+
+
+def _repair(golds: tuple[str, ...], sql: str, results: Results, settings: Settings) -> Diagnosis:
+    from sqljury.core.diagnose.repair.search import find_repair
+
+    wanted = [gold for gold in map(results.get, golds) if isinstance(gold, Result)]
+    # A candidate can be a cross join by accident, and is not worth the suite's whole time limit.
+    candidates = results.within(seconds=2.0, rows=1000 + 100 * max(map(len, wanted), default=0))
+
+    def candidate_passes(candidate: str) -> bool:
+        found = candidates.get(candidate)
+        return isinstance(found, Result) and passes(wanted, found, settings)
+
+    return find_repair(golds, sql, results.database.schema, candidate_passes)

@@ -1,0 +1,57 @@
+"""The diff and the lined-up results of two queries. It needs no database, unless a result was not stored."""
+
+from sqljury.core.compare.align import align
+from sqljury.core.compare.layout import alone, lay_out
+from sqljury.core.compare.names import Synonyms
+from sqljury.core.compare.result import Result
+from sqljury.core.compare.settings import Settings
+from sqljury.core.diagnose.errors import locate_error
+from sqljury.core.domain.inspection import Comparison, Exhibit
+from sqljury.core.domain.layout import Layout
+from sqljury.core.domain.packing import LARGEST_STORED_BYTES, unpack
+from sqljury.core.domain.table import Table
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.sqldiff.diff import diff_sql
+from sqljury.core.sqldiff.records import SqlDiff
+
+
+def diff_of(comparison: Comparison, as_written: bool = False) -> SqlDiff:
+    right, error_at = comparison.right, None
+    if right.failure:
+        position = right.failure.position
+        error_at = locate_error(right.sql, right.failure.message) if position is None else position
+    return diff_sql(
+        comparison.left.sql,
+        right.sql,
+        comparison.database.schema,
+        as_written=as_written,
+        error_at=error_at,
+        repaired=comparison.repaired,
+    )
+
+
+def layout_of(comparison: Comparison) -> Layout:
+    left, right = _result(comparison.left, comparison), _result(comparison.right, comparison)
+    if left is None or right is None:
+        return Layout(None if left is None else alone(left), None if right is None else alone(right))
+    settings = Settings(comparison.rules, None, Synonyms(comparison.synonyms), comparison.database.source.timezone)
+    return lay_out(align(left, right, settings, comparison.pairings))
+
+
+def _result(exhibit: Exhibit, comparison: Comparison) -> Result | None:
+    database = comparison.database
+    if exhibit.result is None:
+        return None
+    if exhibit.packed is not None:
+        return Result(exhibit.sql, Table(exhibit.result.columns, unpack(exhibit.packed)), database.schema)
+
+    from sqljury.core.engines.connect import fingerprint
+    from sqljury.core.tasks.sql.results import Results
+
+    why = f"A result over {LARGEST_STORED_BYTES >> 20} MB is not stored"
+    if not comparison.may_connect or fingerprint(database.source) != database.fingerprint:
+        raise SqlJuryError(f"{why}, and the data that it came from is no longer there as it was.")
+    found = Results(database).get(exhibit.sql)
+    if not isinstance(found, Result):
+        raise SqlJuryError(f"{why}, and running it again failed: {found.message}")
+    return found

@@ -1,0 +1,133 @@
+"""In a worker: from an answer's text to its verdict."""
+
+import time
+
+from msgspec.structs import replace
+
+from sqljury.core.compare.judge import judge, passes
+from sqljury.core.compare.names import Synonyms
+from sqljury.core.compare.result import Result
+from sqljury.core.compare.settings import Settings
+from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.database import Database
+from sqljury.core.domain.events import Ruling
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.table import QueryFailure
+from sqljury.core.domain.verdict import Verdict
+from sqljury.core.engines.guard import Fatal, guarded
+from sqljury.core.metrics.score import score
+from sqljury.core.tasks.sql.results import DatabaseLostError, Results, reference
+from sqljury.core.tasks.task import Docket, Findings, Hearing
+
+_SECONDS_FOR_A_BATCH = 0.25  # so that slow cases still show up one by one
+_SECONDS_TO_COMPARE = 300.0
+# Ties are the gold's to declare, and finding them costs a query.
+_ROW_RULES = {"tie_order", "tie_at_limit"}
+
+
+def judge_hearing(hearing: Hearing) -> Findings:
+    findings, until = Findings([], {}), time.monotonic() + _SECONDS_FOR_A_BATCH
+    synonyms = Synonyms(hearing.synonyms)
+    for docket in hearing.dockets:
+        database = hearing.databases[docket.case.database]
+        findings.rulings.append(_Bench(docket, database, synonyms, hearing.metrics, findings.blobs).rule())
+        if time.monotonic() > until:
+            break
+    return findings
+
+
+class _Bench:
+    def __init__(
+        self, docket: Docket, database: Database, synonyms: Synonyms, metrics: tuple[str, ...], blobs: dict[str, bytes]
+    ) -> None:
+        self._docket, self._metrics, self._blobs = docket, metrics, blobs
+        self._results = Results(database)
+        self._limits = replace(database.source.limits, seconds=_SECONDS_TO_COMPARE)
+        self._settings = Settings(docket.rules, docket.case.ordered, synonyms, database.source.timezone)
+        self._found = [self._results.get(gold) for gold in docket.case.golds]
+        self._golds = [gold for gold in self._found if isinstance(gold, Result)]
+        self._gold_failure = next((gold for gold in self._found if isinstance(gold, QueryFailure)), None)
+
+    def rule(self) -> Ruling:
+        distinct: dict[tuple[object, ...], Verdict] = {}
+        verdicts = {}
+        for model, answer in self._docket.answers.items():
+            key = (answer.sql, answer.truncated, answer.fault)
+            if key not in distinct:
+                distinct[key] = self._verdict(answer)
+            verdicts[model] = distinct[key]
+        failed = self._docket.failed | {
+            model: self._docket.answers[model].sql or ""
+            for model, verdict in verdicts.items()
+            if verdict.result and not verdict.custom_ex
+        }
+        golds = tuple(reference(gold, self._blobs) if isinstance(gold, Result) else None for gold in self._found)
+        return Ruling(self._docket.case.id, verdicts, golds, self._gold_failure, self._groups(failed))
+
+    def _verdict(self, answer: Answer) -> Verdict:
+        sql = None if answer.truncated or answer.fault else answer.sql
+        found = self._results.get(sql) if sql else None
+        try:
+            with guarded(f"judging {self._docket.case.golds} {sql}", self._limits):
+                verdict = self._with_metrics(self._decide(answer, found), sql)
+        except (Fatal, DatabaseLostError) as error:
+            verdict = Verdict(error.failure.outcome, f"the results could not be compared: {error.failure.message}")
+            verdict = self._with_metrics(verdict, None)
+        return replace(verdict, result=reference(found, self._blobs)) if isinstance(found, Result) else verdict
+
+    def _decide(self, answer: Answer, found: Result | QueryFailure | None) -> Verdict:
+        failure = found if isinstance(found, QueryFailure) else None
+        if answer.fault:
+            return Verdict(Outcome.UNREACHABLE, answer.fault.message)
+        if broken := self._gold_failure:
+            outcome = Outcome.GOLD_ERROR if broken.outcome.judged else broken.outcome
+            return Verdict(outcome, f"the gold does not run: {_first_line(broken)}", failure=failure)
+        if not self._golds:
+            return Verdict(Outcome.NO_GOLD, "this question has no gold yet", failure=failure)
+        if answer.truncated:
+            return Verdict(Outcome.TRUNCATED, "the reply was cut off at the limit on output tokens")
+        if found is None:
+            return Verdict(Outcome.NO_SQL, "the reply holds no SQL" if answer.transcript else "no answer was given")
+        if isinstance(found, QueryFailure):
+            return Verdict(found.outcome, _first_line(found), failure=found)
+        return judge(self._golds, found, self._settings)
+
+    def _with_metrics(self, verdict: Verdict, sql: str | None) -> Verdict:
+        if not self._metrics:
+            return verdict
+        results = self._results
+        scores, notes = score(
+            self._metrics, self._docket.case.golds, sql, verdict, results.run, results.database.schema
+        )
+        return replace(verdict, metrics=scores, metric_notes=notes)
+
+    def _groups(self, failed: dict[str, str]) -> tuple[tuple[str, ...], ...]:
+        """Answers that agree with each other, judged as if the first of them were the gold."""
+        if len(failed) < 2:
+            return ()
+        ordered = bool(self._golds) and self._settings.order_counts(self._golds[0])
+        settings = self._settings._replace(rules=self._settings.rules - _ROW_RULES, ordered=ordered)
+        groups: list[tuple[Result, list[str]]] = []
+        try:
+            with guarded(f"grouping {failed}", self._limits):
+                for model, sql in failed.items():
+                    if not isinstance(result := self._results.get(sql), Result):
+                        continue
+                    for leader, members in groups:
+                        if leader is result or (len(leader) == len(result) and _agree(leader, result, settings)):
+                            members.append(model)
+                            break
+                    else:
+                        groups.append((result, [model]))
+        except (Fatal, DatabaseLostError):
+            return ()
+        return tuple(tuple(members) for _, members in groups if len(members) > 1)
+
+
+def _agree(one: Result, other: Result, settings: Settings) -> bool:
+    narrow, wide = sorted((one, other), key=lambda result: len(result.table.columns))
+    return passes([narrow], wide, settings)
+
+
+def _first_line(failure: QueryFailure) -> str:
+    return failure.message.partition("\n")[0]

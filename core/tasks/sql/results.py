@@ -1,0 +1,83 @@
+"""Runs each distinct query once, in a worker, and keeps the recent results."""
+
+from collections import OrderedDict
+
+from msgspec.structs import replace
+
+from sqljury.core.compare.result import Result
+from sqljury.core.domain.database import Database
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.packing import LARGEST_STORED_BYTES, pack
+from sqljury.core.domain.record import digest
+from sqljury.core.domain.table import QueryFailure, ResultRef, Table
+from sqljury.core.engines.connect import connect
+
+_MOST_CELLS = 2_000_000
+_CELLS_FOR_A_QUERY = 2_000  # what its tree and caches weigh, so that small results are bounded too
+_ALWAYS_KEPT = 2  # a gold and an answer, however large
+
+_recent: OrderedDict[tuple[object, ...], Result | QueryFailure] = OrderedDict()
+_cells = 0
+
+
+class Results:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self._engine = connect(database.source)
+
+    def get(self, sql: str) -> Result | QueryFailure:
+        global _cells
+        key = (sql, self.database.source, self.database.fingerprint)
+        if key in _recent:
+            _recent.move_to_end(key)
+            return _recent[key]
+        table = self._engine.run(sql)
+        found = Result(sql, table, self.database.schema, self._probe) if isinstance(table, Table) else table
+        if isinstance(found, Result) or found.outcome is not Outcome.DATABASE_ERROR:
+            _recent[key] = found
+            _cells += _weight(found)
+        while _cells > _MOST_CELLS and len(_recent) > _ALWAYS_KEPT:
+            _cells -= _weight(_recent.popitem(last=False)[1])
+        return found
+
+    def run(self, sql: str) -> Table | QueryFailure:
+        found = self.get(sql)
+        return found.table if isinstance(found, Result) else found
+
+    def within(self, seconds: float, rows: int) -> "Results":
+        source = self.database.source
+        # Each distinct limit is a connection of its own, so the rows go up in few steps.
+        rows = min(source.limits.rows, 10 ** len(str(rows)))
+        limits = replace(source.limits, seconds=min(seconds, source.limits.seconds), rows=rows)
+        return Results(replace(self.database, source=replace(source, limits=limits)))
+
+    def _probe(self, sql: str) -> Table | QueryFailure:
+        table = self._engine.run(sql)
+        if isinstance(table, QueryFailure) and table.outcome is Outcome.DATABASE_ERROR:
+            raise DatabaseLostError(table)
+        return table
+
+
+class DatabaseLostError(Exception):
+    """A rule's further query met a dropped connection, which must not count against the answer."""
+
+    def __init__(self, failure: QueryFailure) -> None:
+        super().__init__(failure)
+        self.failure = failure
+
+
+def reference(result: Result, blobs: dict[str, bytes]) -> ResultRef:
+    """Adds the result's rows to `blobs`, unless they are too large to store."""
+    name, packed = result.derived(_packed)
+    if packed is not None:
+        blobs[name] = packed
+    return ResultRef(name, result.table.columns, len(result))
+
+
+def _packed(result: Result) -> tuple[str, bytes | None]:
+    packed = pack(result.table.rows)
+    return digest(packed), packed if len(packed) <= LARGEST_STORED_BYTES else None
+
+
+def _weight(found: Result | QueryFailure) -> int:
+    return _CELLS_FOR_A_QUERY + (len(found) * len(found.table.columns) if isinstance(found, Result) else 0)

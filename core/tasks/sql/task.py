@@ -1,0 +1,42 @@
+"""Asks a model for SQL, and has a worker judge it."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.model import Profile, Request
+from sqljury.core.domain.plan import Plan
+from sqljury.core.domain.suite import Case
+from sqljury.core.engines.pool import Pool
+from sqljury.core.jobs import in_worker, judge_sql
+from sqljury.core.tasks.task import Ask, Findings, Hearing
+
+if TYPE_CHECKING:
+    from sqljury.core.prompt.build import Prompter
+
+
+class SqlTask:
+    def __init__(self, plan: Plan, pool: Pool) -> None:
+        self._plan = plan
+        self._pool = pool
+
+    @cached_property
+    def _prompter(self) -> "Prompter":
+        from sqljury.core.prompt.build import Prompter
+
+        return Prompter(self._plan.suite, self._plan.databases)
+
+    def request(self, case: Case) -> Request:
+        return self._prompter.request(case)
+
+    async def answer(self, case: Case, profile: Profile, ask: Ask) -> Answer:
+        from sqljury.core.models.extract import extract_sql
+
+        reply = await ask(self.request(case))
+        return Answer(extract_sql(reply.text), reply.truncated, reply.fault)
+
+    async def judge(self, hearing: Hearing) -> Findings:
+        return await in_worker(self._pool, judge_sql, hearing)
+
+
+TASK = SqlTask

@@ -1,0 +1,61 @@
+"""The seam between the runner and a kind of suite."""
+
+from collections.abc import Awaitable, Callable
+from importlib import import_module
+from typing import NamedTuple, Protocol
+
+from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.database import Database
+from sqljury.core.domain.events import Ruling
+from sqljury.core.domain.model import Profile, Reply, Request
+from sqljury.core.domain.plan import Plan
+from sqljury.core.domain.record import Record
+from sqljury.core.domain.suite import Case
+from sqljury.core.engines.pool import Pool
+from sqljury.core.errors import SqlJuryError
+
+KINDS = ("sql", "smoke", "agent")
+
+Ask = Callable[[Request], Awaitable[Reply]]
+
+
+class Docket(Record, frozen=True):
+    """One case's answers that wait for a verdict."""
+
+    case: Case
+    rules: frozenset[str]
+    answers: dict[str, Answer]  # by model
+    failed: dict[str, str] = {}  # the SQL of models judged wrong before, to group with these
+
+
+class Hearing(Record, frozen=True):
+    """A batch of dockets, with all that a worker needs to judge them."""
+
+    dockets: tuple[Docket, ...]
+    databases: dict[str, Database]
+    synonyms: dict[str, tuple[str, ...]] = {}
+    metrics: tuple[str, ...] = ()
+
+
+class Findings(NamedTuple):
+    rulings: list[Ruling]  # of the first dockets: a worker stops early when they are slow
+    blobs: dict[str, bytes]  # packed results, by digest
+
+
+class Task(Protocol):
+    def request(self, case: Case) -> Request:
+        """The first request for the case."""
+
+    async def answer(self, case: Case, profile: Profile, ask: Ask) -> Answer:
+        """The runner adds the usage and the transcript of whatever goes through `ask`."""
+
+    async def judge(self, hearing: Hearing) -> Findings:
+        """Never calls a model, so it can be repeated for nothing."""
+
+
+def task_for(plan: Plan, pool: Pool) -> Task:
+    """Each kind is a package whose `task` module has a class `TASK(plan, pool)`."""
+    if plan.suite.kind not in KINDS:
+        raise SqlJuryError(f"This release does not know suites of the kind {plan.suite.kind!r}.", "Upgrade sqljury.")
+    task: Task = import_module(f"sqljury.core.tasks.{plan.suite.kind}.task").TASK(plan, pool)
+    return task

@@ -1,0 +1,147 @@
+"""Asks the models for the answers that a session lacks, and stores each reply as it arrives."""
+
+import os
+import tempfile
+from collections import deque
+from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from msgspec.structs import replace
+
+from sqljury.core import consent
+from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.events import Answered
+from sqljury.core.domain.model import Fault, ModelKind, Profile
+from sqljury.core.domain.record import digest
+from sqljury.core.domain.suite import Case
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.home import home_folder
+from sqljury.core.models.caller import Caller
+from sqljury.core.runner import put_case
+from sqljury.core.tasks.gate import shortfall
+from sqljury.core.tasks.task import Task
+from sqljury.sessions.session import Session
+from sqljury.sessions.state import State
+from sqljury.sessions.store import DiskFullError
+from sqljury.sessions.together import together
+from sqljury.sessions.transcripts import pack_transcript
+
+_RESERVE_BYTES = 8 << 20
+
+Wanted = list[tuple[Profile, list[Case]]]
+
+
+def missing(state: State) -> Wanted:
+    return _wanted(state, [(row.case, row.answers.keys()) for row in state.rows.values()])
+
+
+def unreachable(state: State) -> Wanted:
+    settled = [
+        (row.case, {model for model in state.models if not (model in row.answers and row.answers[model].fault)})
+        for row in state.rows.values()
+    ]
+    return _wanted(state, settled)
+
+
+def _wanted(state: State, settled: Sequence[tuple[Case, Container[str]]]) -> Wanted:
+    callable_models = [profile for profile in state.plan.models if profile.kind is not ModelKind.PREDICTIONS]
+    wanted = [(profile, [case for case, done in settled if profile.name not in done]) for profile in callable_models]
+    return [(profile, cases) for profile, cases in wanted if cases]
+
+
+def spent(state: State) -> float:
+    return sum(answer.usage.cost or 0 for row in state.rows.values() for answer in row.answers.values())
+
+
+def require_consent(wanted: Wanted) -> None:
+    for profile, _ in wanted:
+        if not consent.is_granted(profile):
+            raise SqlJuryError(
+                f"This session calls {profile.model}{f' at {profile.api_base}' if profile.api_base else ''}"
+                f"{f' with the key in {profile.key_env}' if profile.key_env else ''}, which you have not used here.",
+                "A session may be someone else's. If you mean to call it, use `sqljury resume SESSION --trust`.",
+            )
+
+
+class Asking:
+    def __init__(
+        self, session: Session, task: Task, caller: Caller, max_cost: float | None, faults: dict[str, Fault]
+    ) -> None:
+        self._faults = faults
+        self._session, self._task, self._caller = session, task, caller
+        self._max_cost = max_cost
+        self._spent = spent(session.state)
+        self._stop: SqlJuryError | None = None
+
+    async def ask(self, wanted: Wanted, *, gated: bool) -> None:
+        """Raises only after the replies that were on their way have been stored."""
+        with self._disk_reserve():
+            await self._check_prices(wanted)
+            await together(*(self._ask_model(profile, deque(cases), gated) for profile, cases in wanted))
+        if self._stop:
+            raise self._stop
+
+    async def _check_prices(self, wanted: Wanted) -> None:
+        for profile, _ in wanted if self._max_cost is not None else ():
+            if profile.kind is ModelKind.LITELLM and await self._caller.prices(profile) is None:
+                message = f"--max-cost cannot hold {profile.name} to a budget, because its prices are unknown."
+                raise SqlJuryError(message, "Give it a profile with prices in the config (0 for a free one).")
+
+    async def _ask_model(self, profile: Profile, queue: deque[Case], gated: bool) -> None:
+        if gated and (fault := await shortfall(self._session.state.plan, profile, self._caller)):
+            self._give_up(profile, queue, fault)
+        # Calls queued beyond the model's concurrency keep it busy, but also run past a budget.
+        lanes = profile.concurrency + (1 if self._max_cost is not None else profile.concurrency)
+        await together(*(self._work_through(profile, queue) for _ in range(lanes)))
+
+    async def _work_through(self, profile: Profile, queue: deque[Case]) -> None:
+        while queue and not self._stop:
+            if self._max_cost is not None and self._spent >= self._max_cost:
+                message = f"Stopped at ${self._spent:.4f}, since --max-cost is ${self._max_cost:g}."
+                self._stop = SqlJuryError(message, f"`sqljury resume {self._session.path}` goes on.")
+                return
+            case = queue.popleft()
+            answer, exchanges = await put_case(self._task, self._caller, case, profile)
+            transcript, blobs = pack_transcript(exchanges)
+            self._spent += answer.usage.cost or 0
+            self._store(Answered(profile.name, {case.id: replace(answer, transcript=transcript)}), blobs)
+            if answer.fault:
+                self._faults.setdefault(profile.name, answer.fault)
+            if answer.fault and exchanges and exchanges[-1].reply.tries == 0:
+                self._give_up(profile, queue, answer.fault)
+
+    def _give_up(self, profile: Profile, queue: deque[Case], fault: Fault) -> None:
+        self._faults.setdefault(profile.name, fault)
+        if queue:
+            self._store(Answered(profile.name, {case.id: Answer(fault=fault) for case in queue}), {})
+            queue.clear()
+
+    def _store(self, event: Answered, blobs: dict[str, bytes]) -> None:
+        try:
+            self._session.record(event, blobs)
+        except DiskFullError as error:
+            self._stop = error
+            self._reserve.close()
+            self._session.record(event, blobs)
+
+    @contextmanager
+    def _disk_reserve(self) -> Iterator[None]:
+        """Space that is given back when the disk fills, so that replies already paid for still fit."""
+        with tempfile.TemporaryFile(dir=self._session.path.parent, buffering=0) as self._reserve:
+            with suppress(OSError):  # then storing the first reply says so
+                self._reserve.write(os.urandom(1 << 16) * (_RESERVE_BYTES >> 16))
+            yield
+
+
+@contextmanager
+def sole_asker(session: Session) -> Iterator[None]:
+    """Two processes may have a session open, but if both asked, each reply would be paid for twice."""
+    from filelock import FileLock, Timeout
+
+    try:
+        lock = FileLock(home_folder("locks") / digest(bytes(session.path.resolve()))).acquire(blocking=False)
+    except Timeout:
+        message = f"Another process is already asking the models for {session.path}."
+        raise SqlJuryError(message, "`sqljury open` follows it as it goes.") from None
+    with lock:
+        yield

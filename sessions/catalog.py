@@ -1,0 +1,45 @@
+"""The sessions in the user's data folder."""
+
+import re
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from sqljury.core.domain.cells import counted, listed
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.home import home, home_folder
+from sqljury.sessions.session import Session
+
+SUFFIX = ".sqljury"
+
+
+def new_path(suite_id: str) -> Path:
+    stem = f"{re.sub(r'[^-A-Za-z0-9_]+', '-', suite_id).strip('-')[:40] or 'run'}-{datetime.now():%Y%m%d-%H%M%S}"
+    paths = (home_folder("sessions") / f"{stem}{f'-{n}' if n > 1 else ''}{SUFFIX}" for n in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def stored_paths() -> list[Path]:
+    """The newest first."""
+    return sorted((home() / "sessions").glob(f"*{SUFFIX}"), key=lambda path: path.stat().st_mtime, reverse=True)
+
+
+def find_session(name: str | None) -> Path:
+    """A file, a stored session's name, or the newest session."""
+    if name is None:
+        if not (paths := stored_paths()):
+            raise SqlJuryError("There are no sessions yet.", "Try `sqljury demo`, or `sqljury run SUITE -m MODEL`.")
+        return paths[0]
+    stored = home() / "sessions" / f"{name}{SUFFIX}"
+    return stored if not Path(name).exists() and stored.is_file() else Path(name)
+
+
+def describe(path: Path) -> str:
+    """One line. A file that does not open should not keep the others from being listed."""
+    try:
+        with Session.open(path, from_start=True) as session:
+            plan = session.state.plan
+    except SqlJuryError as error:
+        return error.message
+    models = listed([profile.name for profile in plan.models], 4)
+    return f"{plan.suite.id} v{plan.suite.version}, {counted(len(plan.suite.cases), 'question')}: {models}"

@@ -1,0 +1,49 @@
+"""Has workers look for repairs and witnesses, and stores what they find."""
+
+from collections.abc import Callable
+
+from sqljury.core import jobs
+from sqljury.core.domain.events import Diagnosed
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.engines.pool import Pool
+from sqljury.core.tasks.task import Docket
+from sqljury.sessions.driver import Driver
+from sqljury.sessions.state import Row, State
+from sqljury.sessions.together import together
+
+_FAILURES = (Outcome.WRONG_RESULT, Outcome.SQL_ERROR)
+
+
+def undiagnosed(state: State, row: Row, model: str, *, lucky: bool) -> bool:
+    verdict = row.verdicts.get(model)
+    if state.plan.suite.kind != "sql" or verdict is None or model in row.diagnoses:
+        return False
+    return verdict.outcome in _FAILURES or (lucky and verdict.custom_ex)
+
+
+async def diagnose(driver: Driver, row: Row, model: str, pool: Pool) -> None:
+    """Also settles the other models that gave the same SQL."""
+    state, answer, verdict = driver.session.state, row.answers[model], row.verdicts[model]
+    alike = [other for other, v in row.verdicts.items() if v == verdict and row.answers[other].sql == answer.sql]
+    as_of, hearing = state.position, driver.hearing([Docket(row.case, state.rules_for(row.case), {model: answer})])
+    found = await jobs.in_worker(pool, jobs.diagnose, hearing, verdict)
+    driver.session.record(Diagnosed(as_of, row.case.id, dict.fromkeys(alike, found)))
+
+
+async def diagnose_all(driver: Driver, *, lucky: bool, progress: Callable[[int, int], object]) -> None:
+    """`progress` is told how many questions are done, and of how many."""
+    state = driver.session.state
+    rows = [row for row in state.rows.values() if any(undiagnosed(state, row, m, lucky=lucky) for m in state.models)]
+    await driver.verify(row.case.database for row in rows)
+    queue, done = iter(rows), 0
+
+    async def work() -> None:
+        nonlocal done
+        for row in queue:
+            for model in state.models:
+                if undiagnosed(state, row, model, lucky=lucky):
+                    await diagnose(driver, row, model, driver.pool)
+            done += 1
+            progress(done, len(rows))
+
+    await together(*(work() for _ in range(jobs.WORKERS + 1)))

@@ -1,0 +1,27 @@
+"""Which golds to doubt."""
+
+from sqljury.sessions.state import Row, State
+
+
+def dissenters(state: State, row: Row) -> tuple[str, ...]:
+    """The models that agree with each other against the gold, if they are most of those judged."""
+    if not row.ruling or not row.ruling.groups or not row.case.golds or row.ruling.gold_failure:
+        return ()
+    # A model that is run three times still has one vote.
+    voter = {profile.name: profile.repeat_of or profile.name for profile in state.plan.models}
+    judged = {voter[model] for model, verdict in row.verdicts.items() if verdict.outcome.judged}
+    for group in row.ruling.groups:
+        verdict, votes = row.verdicts.get(group[0]), len({voter[model] for model in group})
+        # Finding nothing is where most mistakes end up, so agreeing on it shows little.
+        if votes >= 2 and 2 * votes > len(judged) and verdict and verdict.result and verdict.result.row_count:
+            return group
+    return ()
+
+
+def gold_doubt(state: State, row: Row) -> str:
+    """Why this question's gold should be checked, or nothing."""
+    if row.ruling and row.ruling.gold_failure and row.ruling.gold_failure.outcome.judged:
+        return "the gold does not run"
+    if group := dissenters(state, row):
+        return f"{len(group)} of {len(row.verdicts)} models agree with each other against the gold"
+    return ""

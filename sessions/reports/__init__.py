@@ -1,0 +1,1 @@
+"""A session written out for others. Each format is a module with `write(session, out, rows)`."""

@@ -1,0 +1,168 @@
+"""What a session holds now: its events, folded in order. A live run and a reopened one fold alike."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.diagnosis import Diagnosis
+from sqljury.core.domain.events import (
+    Answered,
+    Change,
+    DataAccepted,
+    Diagnosed,
+    Edited,
+    Event,
+    Judged,
+    Review,
+    Ruling,
+    SetCase,
+    SetReview,
+    SetRules,
+    Timed,
+    Undone,
+)
+from sqljury.core.domain.plan import Plan
+from sqljury.core.domain.rule_names import DEFAULT_RULES, switched
+from sqljury.core.domain.suite import Case
+from sqljury.core.domain.verdict import Verdict
+
+
+class Row:
+    """One question, and all that is known of it. The dicts are by model."""
+
+    __slots__ = (
+        "answered_at",
+        "answers",
+        "case",
+        "changed_at",
+        "diagnoses",
+        "original",
+        "reviews",
+        "ruling",
+        "verdicts",
+    )
+
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self.original = case  # as the suite had it
+        self.answers: dict[str, Answer] = {}
+        self.verdicts: dict[str, Verdict] = {}
+        self.reviews: dict[str, Review] = {}
+        self.diagnoses: dict[str, Diagnosis] = {}
+        self.ruling: Ruling | None = None
+        self.changed_at = 0  # the last event that changed how it is judged
+        self.answered_at: dict[str, int] = {}
+
+    def reviewed_pass(self, model: str) -> bool | None:
+        """The person's verdict if there is one, else the machine's; None when neither has judged."""
+        review, verdict = self.reviews.get(model), self.verdicts.get(model)
+        if review and review.passed is not None:
+            return review.passed
+        return verdict.custom_ex if verdict and verdict.outcome.judged else None
+
+    def is_current(self, model: str, as_of: int) -> bool:
+        return self.changed_at <= as_of and self.answered_at.get(model, as_of + 1) <= as_of
+
+
+class State:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.position = 1  # the last event folded in
+        self.models = [profile.name for profile in plan.models]
+        self.rows = {case.id: Row(case) for case in plan.suite.cases}
+        self.rules = switched(DEFAULT_RULES, plan.suite.rules_off, plan.suite.rules_on)
+        self.unjudged: dict[str, None] = {}  # cases with an answer that has no verdict, in order of arrival
+        self.undo_stack: list[Edited] = []  # for each edit that stands, the edit that takes it back
+
+    def rules_for(self, case: Case) -> frozenset[str]:
+        return switched(self.rules, case.rules_off, case.rules_on) if case.rules_off or case.rules_on else self.rules
+
+    def progress(self) -> tuple[int, int]:
+        """How many answers have a verdict, and how many there will be."""
+        return sum([len(row.verdicts) for row in self.rows.values()]), len(self.rows) * len(self.models)
+
+    def fold(self, position: int, event: Event) -> None:
+        self.position = position
+        match event:
+            case Answered():
+                self._answered(event)
+            case Judged():
+                for ruling in event.rulings:
+                    self._judged(ruling, event.as_of)
+            case Timed() if row := self.rows.get(event.case):
+                for model, metrics in event.metrics.items():
+                    if row.is_current(model, event.as_of) and (verdict := row.verdicts.get(model)):
+                        row.verdicts[model] = replace(verdict, metrics=verdict.metrics | metrics)
+            case Diagnosed() if row := self.rows.get(event.case):
+                row.diagnoses |= {m: found for m, found in event.diagnoses.items() if row.is_current(m, event.as_of)}
+            case DataAccepted():
+                self.plan = replace(self.plan, databases=event.databases)
+                self._unjudge(self.rows.values())
+            case Edited():
+                inverse = [undo for change in event.changes if (undo := self._change(change))]
+                if inverse:
+                    self.undo_stack.append(Edited(event.summary, tuple(reversed(inverse))))
+            case Undone() if self.undo_stack:
+                for change in self.undo_stack.pop().changes:
+                    self._change(change)
+
+    def rejudges(self, change: Change) -> bool:
+        """Whether stored verdicts would no longer hold after the change."""
+        if isinstance(change, SetCase):
+            row = self.rows.get(change.case.id)
+            return row is None or self._grounds(row.case) != self._grounds(change.case)
+        return isinstance(change, SetRules)
+
+    def _grounds(self, case: Case) -> tuple[object, ...]:
+        return case.golds, case.ordered, self.rules_for(case)
+
+    def _answered(self, event: Answered) -> None:
+        model = event.model
+        for case, answer in event.answers.items():
+            row = self.rows[case]
+            row.answers[model], row.answered_at[model] = answer, self.position
+            if row.verdicts.pop(model, None):
+                row.diagnoses.pop(model, None)
+                row.reviews.pop(model, None)
+            self.unjudged[case] = None
+
+    def _judged(self, ruling: Ruling, as_of: int) -> None:
+        row = self.rows[ruling.case]
+        if row.changed_at > as_of:
+            return
+        row.ruling = ruling
+        row.verdicts |= {model: verdict for model, verdict in ruling.verdicts.items() if row.is_current(model, as_of)}
+        if len(row.verdicts) == len(row.answers):
+            self.unjudged.pop(ruling.case, None)
+
+    def _change(self, change: Change) -> Change | None:
+        """Makes the change, and returns its inverse. A new question has none: its replies were paid for."""
+        match change:
+            case SetReview():
+                reviews = self.rows[change.case].reviews
+                before = reviews.pop(change.model, None)
+                if change.review:
+                    reviews[change.model] = change.review
+                return replace(change, review=before)
+            case SetRules():
+                rules, self.rules = self.rules, frozenset(change.rules)
+                self._unjudge(row for row in self.rows.values() if not all(v.ex for v in row.verdicts.values()))
+                for row in self.rows.values():
+                    row.changed_at = self.position  # a verdict on its way was reached by the old rules
+                return SetRules(tuple(sorted(rules)))
+            case SetCase() if change.case.id in self.rows:
+                row = self.rows[change.case.id]
+                if self.rejudges(change):
+                    self._unjudge([row])
+                case, row.case = row.case, change.case
+                return SetCase(case)
+            case _:
+                self.rows[change.case.id] = Row(change.case)
+                return None
+
+    def _unjudge(self, rows: Iterable[Row]) -> None:
+        for row in rows:
+            row.changed_at, row.ruling, row.verdicts, row.diagnoses = self.position, None, {}, {}
+            if row.answers:
+                self.unjudged[row.case.id] = None

@@ -1,0 +1,53 @@
+"""Where a run finds its data: what the suite names, or what the user puts in its place."""
+
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from msgspec.structs import replace
+
+from sqljury.core import consent
+from sqljury.core.config import Config
+from sqljury.core.domain.database import Source
+from sqljury.core.errors import SqlJuryError
+from sqljury.suites.database_names import holds_secret
+
+
+@dataclass(frozen=True)
+class DatabaseChoice:
+    """What the user said about the database on the command line."""
+
+    database: str | None = None  # a path, a URL or a name in the config; {name} stands for the suite's own
+    password_env: str | None = None
+    read_only_role: bool = False
+    transpile_from: str | None = None
+
+
+def chosen_sources(sources: dict[str, Source], choice: DatabaseChoice, config: Config) -> dict[str, Source]:
+    if choice.database and len(sources) > 1 and "{name}" not in choice.database:
+        message = f"The suite has {len(sources)} databases, and --database names one."
+        raise SqlJuryError(message, "Write {name} in it where each database's own name goes.")
+    if choice.password_env and not choice.database:
+        message = "--password-env needs --database: a password goes only to a URL that you give yourself."
+        raise SqlJuryError(message, "Or list the URL with its password_env under databases in the config.")
+    chosen = {name: _chosen(source, choice, config) for name, source in sources.items()}
+    for source in chosen.values():
+        consent.grant(source)
+    return chosen
+
+
+def _chosen(source: Source, choice: DatabaseChoice, config: Config) -> Source:
+    location = source.location
+    if choice.database:
+        location = choice.database.replace("{name}", PurePosixPath(location.partition("?")[0]).stem)
+    if holds_secret(location):
+        raise SqlJuryError("The database's URL holds a password or a key.", "Put it in a variable: --password-env.")
+    entries = config.databases
+    entry = entries.get(location) or next((entry for entry in entries.values() if entry.url == location), None)
+    location = entry.url if entry else location
+    return replace(
+        source,
+        location=location if "://" in location else str(Path(location).absolute()),
+        password_env=choice.password_env or (entry.password_env if entry else None),
+        read_only_role=choice.read_only_role or bool(entry and entry.read_only_role),
+        transpile_from=choice.transpile_from or source.transpile_from,
+    )

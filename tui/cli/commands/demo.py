@@ -1,0 +1,28 @@
+"""sqljury demo"""
+
+from pathlib import Path
+
+import click
+
+from sqljury.tui.cli import options
+
+_SECONDS_FOR_A_REPLY = 0.8
+
+
+@click.command("demo")
+@click.argument("kind", type=click.Choice(["sql", "smoke", "agent"]), default="sql")
+@options.language
+@options.session_file
+@options.headless
+def command(kind: str, language: str | None, session: Path | None, headless: bool) -> None:
+    """Play scripted answers through the real judge. Needs no key."""
+    from sqljury.tui.cli.workers import started_pool
+
+    pool = started_pool()
+
+    from sqljury.sessions.driver import Work
+    from sqljury.tui.cli.present import has_terminal, present
+    from sqljury.tui.launch import prepare_demo
+
+    delay = _SECONDS_FOR_A_REPLY if has_terminal() and not headless else 0
+    present(prepare_demo(pool, kind, language, delay).start(session), Work(), headless=headless)

@@ -1,0 +1,48 @@
+"""sqljury diagnose"""
+
+import click
+
+from sqljury.tui.cli import options
+
+
+@click.command("diagnose")
+@options.session_argument
+@click.option("--lucky", is_flag=True, help="Also look for small databases on which passing answers fail.")
+def command(session: str | None, lucky: bool) -> None:
+    """Find the smallest repair for each wrong answer.
+
+    It runs SQL, calls no model, and keeps what it finds in the session.
+    """
+    import asyncio
+    from collections import Counter
+    from contextlib import closing
+
+    from rich.console import Console
+    from rich.progress import Progress
+
+    from sqljury.core.domain.outcome import Outcome
+    from sqljury.core.printable import printable
+    from sqljury.sessions.diagnosing import diagnose_all
+    from sqljury.tui.cli.reopen import reopen
+
+    with closing(reopen(session)) as driver:
+        errors = Console(stderr=True)
+        with Progress(console=errors, transient=True, disable=not errors.is_terminal) as progress:
+            bar = progress.add_task("Diagnosing", total=None)
+            asyncio.run(
+                diagnose_all(
+                    driver, lucky=lucky, progress=lambda done, of: progress.update(bar, completed=done, total=of)
+                )
+            )
+        state = driver.session.state
+        for model in state.models:
+            found = [
+                (row.verdicts[model], row.diagnoses[model]) for row in state.rows.values() if model in row.diagnoses
+            ]
+            repairs = [diagnosis.repair for verdict, diagnosis in found if verdict.outcome is Outcome.WRONG_RESULT]
+            witnesses = [diagnosis.witness for verdict, diagnosis in found if verdict.custom_ex]
+            causes = Counter(cause for _, diagnosis in found for cause in diagnosis.causes)
+            line = f"{model}: {sum(map(bool, repairs))} of {len(repairs)} wrong results repaired"
+            line += f", {sum(map(bool, witnesses))} of {len(witnesses)} passes refuted" if lucky else ""
+            line += f" ({', '.join(f'{cause} {n}' for cause, n in causes.most_common(4))})" if causes else ""
+            click.echo(printable(line))

@@ -1,0 +1,24 @@
+"""sqljury open"""
+
+import click
+
+from sqljury.tui.cli import options
+
+
+@click.command("open")
+@options.session_argument
+def command(session: str | None) -> None:
+    """Browse a session; the newest if none is named."""
+    from sqljury.tui.cli.present import has_terminal
+    from sqljury.tui.cli.reopen import reopen
+
+    driver = reopen(session)
+    if has_terminal():
+        from sqljury.tui.app import JuryApp
+
+        JuryApp(driver).show()
+    else:
+        from sqljury.tui.render.summary import print_summary
+
+        print_summary(driver.session)
+        driver.close()

@@ -1,0 +1,22 @@
+"""sqljury resume"""
+
+import click
+
+from sqljury.tui.cli import options
+
+
+@click.command("resume")
+@options.session_argument
+@options.trust
+@click.option("--no-smoke", is_flag=True, help="Leave out the smoke gate.")
+@options.ending
+def command(
+    session: str | None, trust: bool, no_smoke: bool, max_cost: float | None, fail_under: float | None, headless: bool
+) -> None:
+    """Go on with a stopped run, asking only for what is missing."""
+    from sqljury.sessions.driver import Work
+    from sqljury.tui.cli.present import present
+    from sqljury.tui.cli.reopen import reopen
+
+    work = Work("missing", not no_smoke, max_cost)
+    present(reopen(session, trust=trust), work, headless=headless, fail_under=fail_under)

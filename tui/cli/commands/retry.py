@@ -1,0 +1,19 @@
+"""sqljury retry"""
+
+import click
+
+from sqljury.tui.cli import options
+
+
+@click.command("retry")
+@options.session_argument
+@options.trust
+@options.ending
+def command(session: str | None, trust: bool, max_cost: float | None, fail_under: float | None, headless: bool) -> None:
+    """Ask again where a model was unreachable or held back."""
+    from sqljury.sessions.driver import Work
+    from sqljury.tui.cli.present import present
+    from sqljury.tui.cli.reopen import reopen
+
+    work = Work("unreachable", max_cost=max_cost)
+    present(reopen(session, trust=trust), work, headless=headless, fail_under=fail_under)

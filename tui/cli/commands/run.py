@@ -1,0 +1,56 @@
+"""sqljury run"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sqljury.core.domain.metric_names import METRIC_NAMES
+from sqljury.tui.cli import options
+
+
+@click.command("run")
+@click.argument("suite", type=click.Path())
+@options.models
+@click.option("--predictions", type=options.FILE, multiple=True, help="Score answers made elsewhere. May be repeated.")
+@click.option("--repeats", type=click.IntRange(1, 100), default=1, help="Ask each model this many times.")
+@click.option("--metric", "metrics", type=click.Choice(METRIC_NAMES, False), multiple=True, help="Also score by this.")
+@click.option("--prompt", type=options.FILE, help="Use these templates instead of the suite's.")
+@click.option("--context", type=options.FILE, help="Tell the models this instead of the suite's context.")
+@options.language
+@options.encoding
+@options.database
+@options.session_file
+@click.option("--no-smoke", is_flag=True, help="Leave out the smoke gate.")
+@click.option("--dry-run", is_flag=True, help="Print what would be sent, and send nothing.")
+@options.ending
+def command(
+    session: Path | None,
+    no_smoke: bool,
+    dry_run: bool,
+    max_cost: float | None,
+    fail_under: float | None,
+    headless: bool,
+    **given: Any,
+) -> None:
+    """Run a suite against models, or score their answers.
+
+    SUITE is a file, or a built-in name such as thelook.
+    """
+    from sqljury.tui.cli.workers import started_pool
+
+    pool = started_pool()
+
+    from sqljury.sessions.driver import Work
+    from sqljury.tui.cli.present import present
+    from sqljury.tui.launch import RunOptions, prepare
+
+    choice, sampling = options.take_database(given), options.take_sampling(given)
+    prepared = prepare(RunOptions(database=choice, sampling=sampling, gated=not no_smoke, **given), pool)
+    if dry_run:
+        from sqljury.tui.cli.dry_run import print_dry_run
+
+        print_dry_run(prepared)
+        return
+    work = Work(max_cost=max_cost)
+    present(prepared.start(session), work, headless=headless, fail_under=fail_under, warning=prepared.warning)

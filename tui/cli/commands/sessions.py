@@ -1,0 +1,15 @@
+"""sqljury sessions"""
+
+import click
+
+
+@click.command("sessions")
+def command() -> None:
+    """List the stored sessions, the newest first."""
+    from sqljury.core.home import home
+    from sqljury.core.printable import printable
+    from sqljury.sessions.catalog import describe, stored_paths
+
+    for path in stored_paths():
+        click.echo(printable(f"{path.stem}  {describe(path)}"))
+    click.echo(f"They are kept in {home() / 'sessions'}", err=True)

@@ -1,0 +1,54 @@
+"""Prints what a run would send, with the number of calls and an estimate of the cost."""
+
+import asyncio
+import json
+
+import click
+
+from sqljury.core.domain.cells import counted
+from sqljury.core.domain.model import ModelKind, Profile, Request
+from sqljury.core.printable import printable
+from sqljury.core.tasks.task import task_for
+from sqljury.tui.launch import Prepared
+
+_REPLY_TOKENS = 200
+
+
+def print_dry_run(prepared: Prepared) -> None:
+    plan, tokens = prepared.plan, 0
+    task = task_for(plan, prepared.pool)
+    for case in plan.suite.cases:
+        request = task.request(case)
+        tokens += _estimated_tokens(request)
+        for message in request.messages:
+            _echo(f"── {case.id} · {message['role']} ──\n{message['content']}\n")
+        if request.tools:
+            tools = json.dumps(request.tools, ensure_ascii=False, indent=2)
+            _echo(f"── {case.id} · tools (tool_choice: {request.tool_choice or 'auto'}) ──\n{tools}\n")
+    profiles = [profile for profile in plan.models if profile.kind is not ModelKind.PREDICTIONS]
+    calls = len(plan.suite.cases)
+    for profile in profiles:
+        prices = asyncio.run(prepared.caller.prices(profile)) if prepared.caller else None
+        cost = (
+            f"about ${(tokens * prices[0] + calls * _REPLY_TOKENS * prices[1]) / 1e6:.4f}" if prices else "cost unknown"
+        )
+        _echo(f"{_settings(profile)}: {counted(calls, 'call')}, about {tokens:,} tokens in, {cost}")
+    more = " at least" if plan.suite.kind == "agent" else ""
+    _echo(f"{counted(calls * len(profiles), 'call')}{more} in all; nothing was sent.")
+    _echo(f"The estimate takes 4 ASCII characters or 1 other for a token, and {_REPLY_TOKENS} tokens for a reply.")
+
+
+def _settings(profile: Profile) -> str:
+    parts = [profile.model, profile.api_base, profile.key_env and f"key from {profile.key_env}"]
+    parts += [f"{name} {value}" for name, value in profile.sampling.items()]
+    return f"{profile.name} ({', '.join(filter(None, parts))})"
+
+
+def _estimated_tokens(request: Request) -> int:
+    text = "".join(str(message["content"]) for message in request.messages) + "".join(map(str, request.tools))
+    narrow = len(text.encode("ascii", "ignore"))
+    return narrow // 4 + len(text) - narrow
+
+
+def _echo(text: str) -> None:
+    click.echo(printable(text, lines=True))

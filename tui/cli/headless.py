@@ -1,0 +1,88 @@
+"""A run without the screen: progress on standard error, and a summary on standard output."""
+
+import asyncio
+import shlex
+import sys
+import time
+
+import click
+
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.printable import printable
+from sqljury.sessions.driver import Driver, Work
+from sqljury.sessions.state import State
+from sqljury.sessions.tally import scored_rows, tally
+
+_SECONDS_BETWEEN_LINES = 5.0
+
+
+def run_headless(driver: Driver, work: Work, fail_under: float | None = None, warning: str = "") -> None:
+    session = driver.session
+    if warning:
+        click.echo(printable(warning), err=True)
+    stopped = None
+    try:
+        asyncio.run(_watch(driver, work))
+    except KeyboardInterrupt:
+        click.echo(f"\nStopped. Every reply so far is kept: sqljury resume {shlex.quote(str(session.path))}", err=True)
+        sys.exit(130)
+    except SqlJuryError as error:
+        if not any(row.verdicts for row in session.state.rows.values()):
+            raise
+        stopped = error
+
+    from sqljury.tui.render.summary import print_summary
+
+    print_summary(session)
+    if stopped:
+        raise stopped
+    if fail_under is not None and (faults := _shortfalls(session.state, fail_under)):
+        raise SqlJuryError("; ".join(faults) + ".")
+
+
+async def _watch(driver: Driver, work: Work) -> None:
+    running, progress = asyncio.create_task(driver.run(work)), _Progress(driver)
+    try:
+        while not running.done():
+            await asyncio.wait([running], timeout=0.2)
+            progress.show()
+    finally:
+        progress.clear()
+    await running
+
+
+class _Progress:
+    def __init__(self, driver: Driver) -> None:
+        self._driver = driver
+        self._named: set[str] = set()
+        self._live = sys.stderr.isatty()
+        self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
+
+    def show(self) -> None:
+        state = self._driver.session.state
+        for model in self._driver.faults.keys() - self._named:
+            self._named.add(model)
+            self.clear()
+            click.echo(printable(f"{model} is unreachable: {self._driver.faults[model].message}"), err=True)
+        if self._live or time.monotonic() > self._next_line:
+            self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
+            done, total = state.progress()
+            line = f"{done:,} of {total:,} answers judged"
+            click.echo(
+                f"\r{'━' * (30 * done // total):┄<30} {line}" if self._live else line, nl=not self._live, err=True
+            )
+
+    def clear(self) -> None:
+        if self._live:
+            click.echo("\r\x1b[K", nl=False, err=True)
+
+
+def _shortfalls(state: State, least: float) -> list[str]:
+    faults, rows = [], scored_rows(state)
+    for model in state.models:
+        found = tally(rows, model)
+        if left_out := found.unjudged + found.waiting:
+            faults.append(f"{left_out:,} of {model}'s answers could not be judged")
+        if (score := found.percent(found.custom_ex)) is not None and score < least:
+            faults.append(f"{model}'s custom EX is {score:.2f}%, under {least:g}%")
+    return faults

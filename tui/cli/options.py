@@ -1,0 +1,88 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from sqljury.suites.sources import DatabaseChoice
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def _all_of(*options: Callable[[F], F]) -> Callable[[F], F]:
+    def apply(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+def _session_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
+    from click.shell_completion import CompletionItem
+
+    from sqljury.sessions.catalog import stored_paths
+
+    names = [path.stem for path in stored_paths() if path.stem.startswith(typed)]
+    return names or [CompletionItem(typed, type="file")]
+
+
+session_argument = click.argument("session", required=False, shell_complete=_session_names)
+headless = click.option("--headless", is_flag=True, help="Print progress and a summary instead of opening the screen.")
+session_file = click.option("--session", type=FILE, help="Keep the session in this file.")
+language = click.option("--language", metavar="CODE", help="The language of the questions, such as en or ja.")
+encoding = click.option("--encoding", metavar="NAME", help="The encoding of the files, such as cp932.")
+trust = click.option("--trust", is_flag=True, help="Use the endpoints, keys, code and URLs that the session names.")
+config = click.option("--config", type=FILE, help="Read profiles and databases from this file.")
+
+
+def models(command: F) -> F:
+    return _all_of(
+        click.option("-m", "--model", "models", multiple=True, help="A litellm model or a profile. May be repeated."),
+        click.option("--api-base", metavar="URL", help="The endpoint of the models named with -m."),
+        click.option("--key-env", metavar="VARIABLE", help="The environment variable that holds their key."),
+        click.option("--concurrency", type=click.IntRange(1), help="Calls at a time, for each model."),
+        click.option("--temperature", type=float, help="0 unless a profile says otherwise."),
+        click.option("--max-tokens", type=click.IntRange(1), help="The longest reply."),
+        config,
+    )(command)
+
+
+def database(command: F) -> F:
+    return _all_of(
+        click.option("--database", metavar="PATH|URL", help="A database file, folder or URL, or a name in the config."),
+        click.option("--password-env", metavar="VARIABLE", help="The environment variable that holds its password."),
+        click.option("--read-only-role", is_flag=True, help="State that the URL's role cannot write."),
+        click.option("--transpile-from", metavar="DIALECT", help="Run bigquery or snowflake SQL on a DuckDB copy."),
+    )(command)
+
+
+def ending(command: F) -> F:
+    return _all_of(
+        click.option("--max-cost", type=click.FloatRange(0), metavar="DOLLARS", help="Stop asking at this total."),
+        click.option(
+            "--fail-under",
+            type=click.FloatRange(0, 100),
+            metavar="PERCENT",
+            help="Exit 1 if a model's custom EX is lower, or an answer could not be judged. Implies --headless.",
+        ),
+        headless,
+    )(command)
+
+
+def take_database(given: dict[str, Any]) -> "DatabaseChoice":
+    """Removes the options of `database` from a command's arguments."""
+    from sqljury.suites.sources import DatabaseChoice
+
+    return DatabaseChoice(
+        *(given.pop(name) for name in ("database", "password_env", "read_only_role", "transpile_from"))
+    )
+
+
+def take_sampling(given: dict[str, Any]) -> dict[str, Any]:
+    return {name: given.pop(name) for name in ("temperature", "max_tokens")}

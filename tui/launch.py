@@ -1,0 +1,144 @@
+"""From what the user asked for to a new session, for the command line and the screens alike."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from sqljury.core import consent, jobs
+from sqljury.core.config import Config, load_config, resolve_profiles
+from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.database import Database, Source
+from sqljury.core.domain.events import Answered
+from sqljury.core.domain.model import ModelKind, Profile
+from sqljury.core.domain.plan import Plan
+from sqljury.core.domain.suite import Suite
+from sqljury.core.engines.pool import Pool
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.models.caller import Caller
+from sqljury.sessions.catalog import new_path
+from sqljury.sessions.driver import Driver
+from sqljury.sessions.session import Session
+from sqljury.suites.sources import DatabaseChoice, chosen_sources
+from sqljury.suites.versions import remember_version, unversioned_change
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    suite: str
+    models: Sequence[str] = ()
+    predictions: Sequence[Path] = ()
+    api_base: str | None = None
+    key_env: str | None = None
+    concurrency: int | None = None
+    sampling: dict[str, Any] = field(default_factory=dict)
+    repeats: int = 1
+    config: Path | None = None
+    database: DatabaseChoice = field(default_factory=DatabaseChoice)
+    language: str | None = None
+    encoding: str | None = None
+    prompt: Path | None = None
+    context: Path | None = None
+    metrics: Sequence[str] = ()
+    gated: bool = True
+
+
+@dataclass
+class Prepared:
+    """A run that is ready to start. Nothing has been sent or stored yet."""
+
+    plan: Plan
+    pool: Pool
+    caller: Caller | None = None
+    predictions: list[Answered] = field(default_factory=list)
+    warning: str = ""
+
+    def start(self, path: Path | None = None) -> Driver:
+        for profile in self.plan.models:
+            if profile.kind is not ModelKind.PREDICTIONS:
+                consent.grant(profile)
+        session = Session.create(path or new_path(self.plan.suite.id), self.plan, self.predictions)
+        remember_version(self.plan.suite)
+        return Driver(session, self.pool, self.caller, new=True)
+
+
+def prepare(options: RunOptions, pool: Pool) -> Prepared:
+    if not options.models and not options.predictions:
+        raise SqlJuryError("There is nothing to judge.", "Name a model with -m, or a file with --predictions.")
+    config = load_config(options.config)
+    profiles = _profiles(options, config)
+    with ExitStack() as on_error:
+        # Started first, so that litellm is imported while the suite is read.
+        caller = on_error.enter_context(Caller(profiles)) if profiles else None
+        suite = _suite(options)
+        databases = described(chosen_sources(suite.sources, options.database, config), pool)
+        files = _prediction_profiles(options.predictions, profiles)
+        predictions = [_predictions(profile, suite, options.encoding) for profile in files]
+        plan = new_plan(suite, (*profiles, *files), databases)
+        on_error.pop_all()
+    plan = replace(plan, metrics=tuple(dict.fromkeys(options.metrics)), gated=options.gated)
+    return Prepared(plan, pool, caller, predictions, unversioned_change(suite))
+
+
+def prepare_demo(pool: Pool, kind: str, language: str | None, delay: float) -> Prepared:
+    from sqljury.suites.demo import demo_profiles, demo_suite
+
+    suite = demo_suite(language)
+    return Prepared(new_plan(suite, demo_profiles(delay), described(suite.sources, pool)), pool)
+
+
+def new_plan(suite: Suite, profiles: Sequence[Profile], databases: dict[str, Database]) -> Plan:
+    return Plan(suite, tuple(profiles), databases, datetime.now(UTC).isoformat(timespec="seconds"))
+
+
+def described(sources: dict[str, Source], pool: Pool) -> dict[str, Database]:
+    futures = {name: pool.submit(jobs.describe, source) for name, source in sources.items()}
+    return {name: future.result() for name, future in futures.items()}
+
+
+def _profiles(options: RunOptions, config: Config) -> tuple[Profile, ...]:
+    profiles = resolve_profiles(
+        options.models,
+        config,
+        api_base=options.api_base,
+        key_env=options.key_env,
+        concurrency=options.concurrency,
+        sampling=options.sampling,
+    )
+    return tuple(
+        profile if turn == 1 else replace(profile, name=f"{profile.name} #{turn}", repeat_of=profile.name)
+        for profile in profiles
+        for turn in range(1, options.repeats + 1)
+    )
+
+
+def _suite(options: RunOptions) -> Suite:
+    from sqljury.suites.context_file import load_context, with_context
+    from sqljury.suites.load import load_suite
+    from sqljury.suites.prompt_file import load_prompt
+
+    suite = load_suite(options.suite, language=options.language, encoding=options.encoding)
+    if options.prompt:
+        suite = replace(suite, prompt=load_prompt(options.prompt))
+    return with_context(suite, load_context(options.context)) if options.context else suite
+
+
+def _prediction_profiles(paths: Sequence[Path], others: Sequence[Profile]) -> list[Profile]:
+    names = [profile.name for profile in others] + [path.stem for path in paths]
+    for path in paths:
+        if names.count(path.stem) > 1:
+            raise SqlJuryError(f"Two models would be named {path.stem}.", f"Rename {path}: its stem names the model.")
+    return [Profile(path.stem, str(path), ModelKind.PREDICTIONS) for path in paths]
+
+
+def _predictions(profile: Profile, suite: Suite, encoding: str | None) -> Answered:
+    from sqljury.suites.predictions import read_predictions
+
+    if suite.kind != "sql":
+        raise SqlJuryError(f"--predictions holds SQL, and {suite.id} is a suite of the kind {suite.kind}.")
+    found = read_predictions(Path(profile.model), suite, encoding)
+    return Answered(profile.name, {case.id: Answer(found.get(case.id) or None) for case in suite.cases})

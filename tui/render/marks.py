@@ -1,0 +1,48 @@
+"""The sign and the colour of each verdict. The sign alone is enough to tell them apart."""
+
+from typing import NamedTuple
+
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.verdict import Verdict
+
+
+class Mark(NamedTuple):
+    sign: str
+    tone: str
+    meaning: str
+
+
+EXACT = Mark("✓", "good", "passes EX")
+LENIENT = Mark("≈", "lenient", "passes custom EX only")
+WRONG = Mark("✗", "bad", "wrong result")
+BROKEN = Mark("!", "warning", "SQL error, or past a limit")
+EMPTY = Mark("∅", "warning", "no SQL, or cut off")
+UNJUDGED = Mark("–", "faint", "not judged: unreachable, or no working gold")
+WAITING = Mark("·", "faint", "waiting")
+LEGEND = (EXACT, LENIENT, WRONG, BROKEN, EMPTY, UNJUDGED, WAITING)
+
+# Each tone on a light background, and on a dark one.
+_TONES = {
+    "good": ("#1a7f37", "#56d364"),
+    "lenient": ("#0969da", "#58a6ff"),
+    "bad": ("#cf222e", "#ff7b72"),
+    "warning": ("#9a6700", "#e3b341"),
+    "faint": ("#656d76", "#8b949e"),
+}
+
+
+def colour(tone: str, dark: bool = True) -> str:
+    return _TONES[tone][dark]
+
+
+def mark_of(verdict: Verdict | None, *, strict: bool = False) -> Mark:
+    """With `strict`, as EX alone sees it."""
+    if verdict is None:
+        return WAITING
+    if verdict.custom_ex:
+        return EXACT if verdict.ex else WRONG if strict else LENIENT
+    if not verdict.outcome.judged:
+        return UNJUDGED
+    if verdict.outcome in (Outcome.WRONG_RESULT, Outcome.BAD_REPLY):
+        return WRONG
+    return EMPTY if verdict.outcome in (Outcome.NO_SQL, Outcome.TRUNCATED) else BROKEN
