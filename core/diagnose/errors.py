@@ -7,6 +7,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
 from sqljury.core.diagnose.causes import Cause
+from sqljury.core.domain.cells import listed
 from sqljury.core.domain.database import Schema, TableInfo
 from sqljury.core.domain.diagnosis import Diagnosis
 from sqljury.core.domain.outcome import Outcome
@@ -34,7 +35,7 @@ _OTHERS = (
     (r'near "(.+?)": syntax error', Cause.SYNTAX, 'Syntax error near "{}".'),
     (r'syntax error at or near "(.+)"', Cause.SYNTAX, 'Syntax error near "{}".'),
     (r"incomplete input|syntax error at end of input", Cause.SYNTAX, "The query stops before it is complete."),
-    (r"""unrecognized token: "(['"])|unterminated""", Cause.SYNTAX, "A quote is never closed."),
+    (r"""unrecognized token: "(['"`])|(unterminated)""", Cause.SYNTAX, "A quote is never closed."),
     (r'unrecognized token: "(.+)"', Cause.SYNTAX, 'Syntax error near "{}".'),
     (r'column "?(.+?)"? must appear in the GROUP BY', Cause.GROUPING, "{} is neither grouped nor aggregated."),
     (r"misuse of (?:aliased )?aggregate(?: function)?:? (\w+)", Cause.AGGREGATION, "{} cannot be used there."),
@@ -47,7 +48,6 @@ _OTHERS = (
     (r"Parser Error|syntax error|clause should come after", Cause.SYNTAX, ""),
 )  # fmt: skip
 _NEAR_ENOUGH = 0.6
-_MOST_NAMED = 3
 
 
 def explain_error(sql: str, failure: QueryFailure, schema: Schema) -> Diagnosis:
@@ -74,7 +74,7 @@ def explain_error(sql: str, failure: QueryFailure, schema: Schema) -> Diagnosis:
     elif match := re.search(_AMBIGUOUS, message):
         name, cause = _quoted(match), Cause.AMBIGUOUS_NAME
         holders = _holders(_last(name), read)
-        sentence = f"{name} is ambiguous" + (f": it is in {_listed(holders)}." if holders[1:] else ".")
+        sentence = f"{name} is ambiguous" + (f": it is in {listed(holders)}." if holders[1:] else ".")
     else:
         for pattern, known, wording in _OTHERS:
             if match := re.search(pattern, message, re.IGNORECASE):
@@ -94,6 +94,8 @@ def locate_error(sql: str, message: str) -> int | None:
     if not name:
         return None
     words = [word for word in read_words(sql[:MAX_CHARACTERS], "sqlite") if word.kind is not Kind.COMMENT]
+    if name in ("'", "unterminated") and words:
+        return words[-1].start  # a string that is never closed runs to the end
     keys = [word.key.lower() for word in words]
     for wanted in ([name.lower()], re.split(r"(\.)", name.lower()), [_last(name).lower()]):
         found = [n for n, key in enumerate(keys) if key == wanted[0] and keys[n : n + len(wanted)] == wanted]
@@ -138,10 +140,10 @@ def _unknown_column(name: str, owner: TableInfo | None, read: list[TableInfo], s
     column = _last(name)
     opening = f"{owner.name} has no column {column}." if owner else f"There is no column {name}."
     if holders := _holders(column, (table for table in read if table is not owner)):
-        return f"{opening if owner else f'{name} is not available there.'} It is in {_listed(holders)}."
+        return f"{opening if owner else f'{name} is not available there.'} It is in {listed(holders)}."
     if holders := _holders(column, schema.tables):
         opening = opening if owner else f"The query reads no table with a column {column}."
-        return f"{opening} It is in {_listed(holders)}."
+        return f"{opening} It is in {listed(holders)}."
     for tables in ([owner] if owner else [], read, schema.tables):
         if near := _closest(column, (c.name for table in tables for c in table.columns)):
             return f"{opening} The nearest is {_holders(near, tables)[0]}.{near}."
@@ -167,9 +169,3 @@ def _closest(name: str, known: Iterable[str]) -> str | None:
 def _nearest(name: str, known: Iterable[str]) -> str:
     near = _closest(name, known)
     return f" The nearest is {near}." if near else ""
-
-
-def _listed(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    *first, last = [*names[:_MOST_NAMED], f"{more} more"] if more > 0 else names
-    return f"{', '.join(first)} and {last}" if first else last

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from rapidfuzz.distance import Indel
+
 from sqljury.core.sqldiff.joins import Joins, label_of
 from sqljury.core.sqldiff.pairing import pair_clauses, pair_up
 from sqljury.core.sqldiff.records import Kind
 from sqljury.core.sqldiff.tree import CONDITIONS, Node, words_of
-from sqljury.core.sqldiff.words import Word, text_of
+from sqljury.core.sqldiff.words import Word, plain, text_of
 
 _LONGEST = 90
+_CONTEXT = 2  # words kept at each end of a stretch that both sides share
 
 
 def brief(words: list[Word]) -> str:
@@ -22,9 +25,12 @@ def contrast(new: list[Word], old: list[Word]) -> str:
     new, old = ([word for word in words if word.key] for words in (new, old))
     twins = lookalikes(new, old)
     new, old = ([replace(w, qualified=True) if w.key in twins else w for w in words] for words in (new, old))
-    shared = next((n for n, (a, b) in enumerate(zip(new, old, strict=False)) if a.key != b.key), 0)
-    if max(len(text_of(new)), len(text_of(old))) > _LONGEST and shared > 4:
-        return f"…{brief(new[shared - 4 :])} instead of …{brief(old[shared - 4 :])}"
+    if max(len(text_of(new)), len(text_of(old))) > _LONGEST:
+        shared = Indel.opcodes([word.key for word in new], [word.key for word in old]).as_matching_blocks()
+        for run in reversed(shared):
+            if run.size > 2 * _CONTEXT + 1:
+                for words, start in ((new, run.a), (old, run.b)):
+                    words[start + _CONTEXT : start + run.size - _CONTEXT] = [plain("…")]
     return f"{brief(new)} instead of {brief(old)}"
 
 

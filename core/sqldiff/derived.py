@@ -36,7 +36,9 @@ class Lender:
         def likeness(other: Derived) -> float:
             alike = Indel.normalized_similarity(own.body, other.body)
             is_lone_pair = is_only and len(self._taken) == 1 and len(own.outputs) == len(other.outputs)
-            return 2 if alike == 1 else alike + _PLAINLY_ALIKE * (own.name.key == other.name.key or is_lone_pair)
+            columns = Indel.normalized_similarity(*([made for _, made in d.outputs] for d in (own, other)))
+            hint = own.name.key == other.name.key or is_lone_pair or (bool(own.outputs) and columns > _PLAINLY_ALIKE)
+            return 2 if alike == 1 else alike + _PLAINLY_ALIKE * hint
 
         other = max(self.waiting, key=likeness, default=None)
         if other is None or likeness(other) < _PLAINLY_ALIKE:
@@ -49,7 +51,7 @@ class Lender:
         ]
 
     def _lent(self, own: Name, other: Name) -> Name:
-        return Name(other.key, other.text if self.lends_text else own.text, other.code)
+        return Name(other.key, other.text if self.lends_text else own.text, other.code or own.code)
 
 
 def _apart(own: Name, taken: set[str]) -> Name:

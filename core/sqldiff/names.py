@@ -157,7 +157,9 @@ class Names:
         while top.parent is not None and top.parent is not select:
             top = top.parent
         if place is not None and top.arg_key != "expressions":
-            self._put(Kind.NAME, written, column.this).stands_for = place
+            self._put(Kind.NAME, replace(written, key=str(place + 1)), column.this).stands_for = place
+        elif place is not None and place < (top.index or 0):
+            self._put(Kind.NAME, replace(written, key=f"#{place + 1}"), column.this)
         elif self._is_string(column.this, own):
             literal = "'" + column.name.replace("'", "''") + "'"
             self._put(Kind.STRING, Name(literal, literal, literal), column.this)
@@ -229,7 +231,7 @@ class Names:
         for item, label, (written, _), new in zip(items, labels, outputs, names, strict=True):
             columns[written.key] = new
             if isinstance(item, exp.Alias):
-                self._alias(new, label)
+                self._alias(new, label).key = new.key if is_recursive else ""
             elif isinstance(item, exp.Identifier):
                 self._put(Kind.NAME, new, label)
             elif (words := self._words_of(item)) and new.key != words[0].key:
@@ -260,7 +262,7 @@ class Names:
             if table.alias:
                 self._alias(Name("", "", ""), table.args["alias"].this)
             if source.copy > 1 and word.start in self.spans:
-                self.spans[word.start].append(Word(Kind.TABLE, f"AS {label.text}", "", f"AS {label.code}"))
+                self.spans[word.start].append(Word(Kind.TABLE, f"AS {label.text}", label.key, f"AS {label.code}"))
 
 
 def _shown(name: str) -> str:

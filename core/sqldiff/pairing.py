@@ -15,7 +15,7 @@ def likeness(a: Node, b: Node) -> float:
 
 
 def pair_up(ours: Sequence[Node], theirs: Sequence[Node], least: float = 0.3) -> list[Pair]:
-    """The most alike first, wherever they stand; one left over on each side is a pair too."""
+    """The most alike first, wherever they stand; equally many left over pair up in order."""
     waiting: dict[tuple[str, ...], list[Node]] = {}
     for node in reversed(theirs):
         waiting.setdefault(node.keys, []).append(node)
@@ -26,10 +26,12 @@ def pair_up(ours: Sequence[Node], theirs: Sequence[Node], least: float = 0.3) ->
     if len(mine) * len(free) <= _MOST_COMPARISONS:
         scores = [(-likeness(a, b), abs(i - j), i, j) for i, a in enumerate(mine) for j, b in enumerate(free)]
         for score, _, i, j in sorted(scores):
-            is_last = len(partner) + 1 == len(ours) == len(theirs)
-            if mine[i] not in partner and free[j] not in taken and (-score >= least or is_last):
+            if -score >= least and mine[i] not in partner and free[j] not in taken:
                 partner[mine[i]] = free[j]
                 taken.add(free[j])
+    if len(ours) == len(theirs):
+        partner.update(zip([n for n in mine if n not in partner], [n for n in free if n not in taken], strict=True))
+        taken.update(theirs)
     return [(node, partner.get(node)) for node in ours] + [(None, n) for n in theirs if n not in taken]
 
 

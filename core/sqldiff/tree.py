@@ -148,7 +148,8 @@ def _query(parts: list[Part]) -> Node:
     blocks: list[Part] = []
     for run in _split_before(parts, starts):
         lead = run.pop(0) if blocks else None
-        clauses = [_clause(c) for c in _split_before(run, [bool(_clause_kind(p)) for p in run])]
+        # Past the start, WITH is part of a phrase such as WITH TIME ZONE.
+        clauses = [_clause(c) for c in _split_before(run, [_clause_kind(p) not in ("", "WITH") for p in run])]
         blocks.append(Node("block", [*clauses], lead if isinstance(lead, Word) else None))
     return Node("query", blocks)
 
@@ -163,7 +164,9 @@ def _clause(parts: list[Part]) -> Node:
     if not kind:
         return Node("SELECT", [Node("item", parts)])
     size = 2 if parts[1:] and keyword(parts[1]) in ("DISTINCT", "RECURSIVE") else 1
-    head, rest = parts[:size], parts[size:]
+    if size == 2 and parts[3:] and keyword(parts[2]) == "ON":
+        size = 4
+    head, rest = list(words_of(parts[:size])), parts[size:]
     if kind != "JOIN":
         return Node(kind, [*head, *_items(rest, ("AND", "OR") if kind in CONDITIONS else (",",))])
     on = next((n for n, part in enumerate(rest) if keyword(part) == "ON"), len(rest))

@@ -55,7 +55,7 @@ def _pattern(dialect: str) -> re.Pattern[str]:
     tokenizer = Dialect.get_or_raise(dialect).tokenizer_class
     escape = r"\\.|" if "\\" in tokenizer.STRING_ESCAPES else ""
     double = rf'"(?:{escape}""|[^"])*+"'
-    strings = [rf"[ebxnr]?'(?:{escape}''|[^'])*+'", r"\$\$.*?\$\$"]
+    strings = [rf"[ebxnr]?'(?:{escape}''|[^'])*+(?:'|\Z)", r"\$\$.*?\$\$"]
     names = [r"`[^`]*`", *([r"\[[^\[\]]*\]"] if ("[", "]") in tokenizer.IDENTIFIERS else [])]
     (strings if '"' in tokenizer.QUOTES else names).append(double)
     return re.compile(

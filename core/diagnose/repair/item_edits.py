@@ -81,7 +81,8 @@ def _worded(kind: str, new: list[Word], old: list[Word]) -> str:
 def clause_edits(ours: Node, theirs: Node) -> Iterator[Edit]:
     kind = ours.kind
     if [word.key for word in ours.head] != [word.key for word in theirs.head] and kind == "SELECT":
-        text = f"DISTINCT {'added' if theirs.head[1:] else 'removed'}"
+        now, was = brief(theirs.head[1:]), brief(ours.head[1:])
+        text = f"{now} instead of {was}" if now and was else f"{now} added" if now else f"{was} removed"
         yield Edit(text, Cause.DISTINCT, 1, [Splice(ours, 0, len(ours.head), theirs.head)])
     pairs = pair_up(ours.children, theirs.children)
     unmatched = [(old, new) for old, new in pairs if not (old and new and old.keys == new.keys)]

@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from itertools import combinations
@@ -38,15 +39,22 @@ def find_repair(
     found = [(edits, search) for search in searches if (edits := search.run())]
     if found:
         edits, search = min(found, key=lambda pair: (len(pair[0]), _size(pair[0])))
-        texts = tuple(edit.text for edit in edits)
-        listed = texts[0] if len(texts) == 1 else f"{', '.join(texts[:-1])}, and {texts[-1]}"
-        causes = tuple(dict.fromkeys(edit.cause.value for edit in edits))
-        return Diagnosis(f"Passes with {listed}.", causes, Repair(texts, search.proven[frozenset(edits)]))
+        return _repaired(edits, search.proven[frozenset(edits)])
     if not searches:
         return Diagnosis()
     if any(search.ran_out_of_time for search in searches):
         return Diagnosis(f"No small repair was found in {seconds:g} s.")
     return Diagnosis("The answer takes another approach: no small repair was found.", (Cause.ANOTHER_APPROACH.value,))
+
+
+def _repaired(edits: Edits, sql: str) -> Diagnosis:
+    # A join is told first, since the other edits may use its columns.
+    ordered = sorted(edits, key=lambda edit: edit.cause is not Cause.JOIN)
+    texts = tuple(edit.text for edit in ordered)
+    *first, last = (text if n == 1 else f"{text} ({n} places)" for text, n in Counter(texts).items())
+    listed = f"{', '.join(first)}, and {last}" if first else last
+    causes = tuple(dict.fromkeys(edit.cause.value for edit in ordered))
+    return Diagnosis(f"Passes with {listed}.", causes, Repair(texts, sql))
 
 
 def _size(edits: Edits) -> float:

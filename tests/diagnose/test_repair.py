@@ -1,0 +1,182 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from sqljury.core.compare.judge import passes
+from sqljury.core.compare.result import Result
+from sqljury.core.compare.settings import Settings
+from sqljury.core.diagnose.causes import CAUSES
+from sqljury.core.diagnose.repair.search import MOST_RUNS, find_repair
+from sqljury.core.domain.database import Source
+from sqljury.core.domain.table import Table
+from sqljury.core.engines.connect import connect
+
+JOINED = "FROM members m JOIN loans l ON l.member_id = m.id"
+LATE = "SELECT id FROM loans WHERE state = 'Late'"
+
+
+@pytest.fixture(scope="module", params=["sqlite", "duckdb"])
+def engine(request, library, tmp_path_factory):
+    path = tmp_path_factory.mktemp("repair") / f"library.{request.param}"
+    if request.param == "sqlite":
+        with closing(sqlite3.connect(path)) as database:
+            database.executescript(library.read_text(encoding="utf-8"))
+    else:
+        import duckdb
+
+        with duckdb.connect(path) as database:
+            database.execute(library.read_text(encoding="utf-8"))
+    with closing(connect(Source(str(path)))) as opened:
+        yield opened
+
+
+def diagnose(engine, golds, answer, **options):
+    schema, verdicts = engine.schema(), {}
+    results = [Result(gold, engine.run(gold), schema, engine.run) for gold in golds]
+
+    def judge(sql):
+        table = engine.run(sql)
+        verdicts[sql] = isinstance(table, Table) and passes(results, Result(sql, table, schema), Settings())
+        return verdicts[sql]
+
+    assert isinstance(engine.run(answer), Table)
+    assert not judge(answer)
+    diagnosis = find_repair(golds, answer, schema, judge, **{"seconds": 60} | options)
+    assert diagnosis.repair is None or verdicts[diagnosis.repair.sql]
+    assert set(diagnosis.causes) <= set(CAUSES)
+    assert len(verdicts) <= MOST_RUNS * len(golds) + 1
+    return diagnosis
+
+
+@pytest.mark.parametrize(
+    ("gold", "answer", "edit", "cause"),
+    [
+        (
+            LATE,
+            "SELECT x.id FROM loans x WHERE x.state = 'late' AND fee > 0",
+            "state = 'Late' instead of 'late'",
+            "filter value",
+        ),
+        (
+            "SELECT id FROM members WHERE age >= 24",
+            "SELECT id FROM members WHERE age > 24",
+            "age >= 24 instead of age > 24",
+            "filter condition",
+        ),
+        (f"{LATE} AND fee > 20", LATE, "the filter fee > 20 added", "missing filter"),
+        (LATE, f"{LATE} AND fee > 20", "the filter fee > 20 removed", "extra filter"),
+        (f"{LATE} OR fee > 90", f"{LATE} AND fee > 90", "OR instead of AND before fee > 90", "filter condition"),
+        (
+            f"SELECT name, fee {JOINED.replace('JOIN', 'LEFT JOIN')}",
+            f"SELECT name, fee {JOINED}",
+            "LEFT JOIN instead of JOIN",
+            "join",
+        ),
+        (
+            f"SELECT name {JOINED}",
+            "SELECT name FROM loans JOIN members ON loans.id = members.id",
+            "ON loans.member_id = members.id instead of ON loans.id = members.id",
+            "join",
+        ),
+        (
+            f"SELECT city, COUNT(*) {JOINED} GROUP BY 1",
+            "SELECT city, COUNT(*) AS n FROM members GROUP BY city ORDER BY n",
+            "JOIN loans ON loans.member_id = members.id added",
+            "join",
+        ),
+        (
+            "SELECT state, SUM(fee) s FROM loans GROUP BY 1 ORDER BY s",
+            "SELECT state, AVG(fee) a FROM loans GROUP BY 1 ORDER BY a",
+            "SUM(fee) instead of AVG(fee)",
+            "aggregation",
+        ),
+        ("SELECT DISTINCT state FROM loans", "SELECT state FROM loans", "DISTINCT added", "distinct"),
+        (
+            "SELECT COUNT(*) FROM loans GROUP BY state",
+            "SELECT COUNT(*) FROM loans GROUP BY member_id",
+            "GROUP BY state instead of GROUP BY member_id",
+            "grouping",
+        ),
+        (
+            "SELECT id FROM loans ORDER BY fee DESC LIMIT 2",
+            "SELECT id FROM loans ORDER BY fee LIMIT 2",
+            "ORDER BY fee DESC instead of ORDER BY fee",
+            "order",
+        ),
+        (
+            "SELECT id FROM loans ORDER BY fee LIMIT 2",
+            "SELECT id FROM loans ORDER BY fee LIMIT 3",
+            "LIMIT 2 instead of 3",
+            "limit",
+        ),
+        (
+            "SELECT name FROM members WHERE age > 30",
+            "SELECT city FROM members WHERE age > 30",
+            "name instead of city",
+            "columns",
+        ),
+        (
+            "WITH t AS (SELECT state, SUM(fee) s FROM loans GROUP BY 1) SELECT state FROM t WHERE s > 50",
+            "WITH u AS (SELECT state k, SUM(fee) total FROM loans GROUP BY 1) SELECT k FROM u WHERE total < 50",
+            "total > 50 instead of total < 50",
+            "filter condition",
+        ),
+        (
+            LATE,
+            "WITH t AS (SELECT id FROM loans WHERE state = 'late') SELECT * FROM t",
+            "state = 'Late' instead of 'late' in the CTE t",
+            "filter value",
+        ),
+        (
+            "SELECT name FROM members WHERE id IN (SELECT member_id FROM loans WHERE fee > 40)",
+            "SELECT name FROM members WHERE id IN (SELECT member_id FROM loans)",
+            "WHERE fee > 40 added in the subquery",
+            "missing filter",
+        ),
+        (
+            "SELECT id FROM members EXCEPT SELECT member_id FROM loans",
+            "SELECT id FROM members INTERSECT SELECT member_id FROM loans",
+            "EXCEPT instead of INTERSECT",
+            "set operation",
+        ),
+        (
+            f"SELECT id FROM members UNION {LATE}",
+            f"SELECT id FROM members UNION {LATE.replace('Late', 'Lost')}",
+            "state = 'Late' instead of 'Lost' after UNION",
+            "filter value",
+        ),
+    ],
+)
+def test_one_edit(engine, gold, answer, edit, cause):
+    diagnosis = diagnose(engine, [gold], answer)
+    assert diagnosis.repair.edits == (edit,)
+    assert (diagnosis.sentence, diagnosis.causes) == (f"Passes with {edit}.", (cause,))
+
+
+def test_each_clause_counts_as_an_edit(engine):
+    gold = "SELECT id, fee FROM loans WHERE state = 'Late' ORDER BY fee DESC LIMIT 2"
+    answer = "SELECT id, fee FROM loans WHERE state = 'late' ORDER BY fee LIMIT 1"
+    diagnosis = diagnose(engine, [gold], answer)
+    assert sorted(diagnosis.causes) == ["filter value", "limit", "order"]
+    assert len(diagnosis.repair.edits) == 3
+    assert diagnose(engine, [gold], answer) == diagnosis
+
+
+def test_the_nearest_gold_is_used(engine):
+    golds = ["SELECT id FROM loans WHERE id IN (12, 16, 19)", LATE]
+    assert diagnose(engine, golds, LATE.replace("Late", "late")).causes == ("filter value",)
+
+
+def test_becoming_the_gold_is_no_repair(engine):
+    diagnosis = diagnose(engine, ["SELECT SUM(fee) FROM loans"], "SELECT name FROM members")
+    assert (diagnosis.repair, diagnosis.causes) == (None, ("another approach",))
+
+
+def test_running_out_of_time_blames_nothing(engine):
+    diagnosis = diagnose(engine, [LATE], LATE.replace("Late", "late"), seconds=0)
+    assert (diagnosis.sentence, diagnosis.causes) == ("No small repair was found in 0 s.", ())
+
+
+def test_an_answer_that_passes_unedited_gets_no_repair(engine):
+    assert find_repair([LATE], f"{LATE} AND fee > 0", engine.schema(), lambda sql: True).repair is None
