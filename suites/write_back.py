@@ -1,6 +1,5 @@
 """Writes a person's labels and golds back into the suite's file."""
 
-import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from sqljury.core.text_file import read_as_saved, write_text
 from sqljury.core.yaml_file import parse_model
 from sqljury.suites.case_edits import KEYS, changed_fields, merge
 from sqljury.suites.file import SuiteFile
+from sqljury.suites.line_diff import unified_diff
 from sqljury.suites.load import builtin_suites, case_from
 from sqljury.suites.suite_text import case_values
 from sqljury.suites.yaml_edits import YamlEdits, entry
@@ -58,7 +58,7 @@ def plan_write_back(suite: Suite, edited: Sequence[Case]) -> WriteBack:
         _verify(changed, source, file, suite, wanted)
         after = before.removesuffix(text) + changed
     return WriteBack(
-        target, _diff(before, after, source, target), tuple(merged.conflicts), source, before, after, encoding
+        target, unified_diff(before, after, source, target), tuple(merged.conflicts), source, before, after, encoding
     )
 
 
@@ -99,11 +99,6 @@ def _verify(text: str, path: Path, old: SuiteFile, suite: Suite, wanted: list[Ca
     settings = {"cases", "version"}
     if not same_cases or new.model_dump(exclude=settings) != old.model_dump(exclude=settings):
         raise SqlJuryError(f"{path} cannot take these edits without changing something else.", hint)
-
-
-def _diff(before: str, after: str, source: Path, target: Path) -> str:
-    old, new = (text.replace("\r\n", "\n").removesuffix("\n").split("\n") for text in (before, after))
-    return "".join(f"{line}\n" for line in difflib.unified_diff(old, new, str(source), str(target), lineterm=""))
 
 
 def _copy_companions(source: Path, target: Path) -> None:
