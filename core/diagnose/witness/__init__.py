@@ -1,0 +1,1 @@
+"""Finds a small database on which a passing answer fails."""

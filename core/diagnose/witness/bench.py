@@ -1,0 +1,166 @@
+"""Runs the golds and the answer on small databases, and says whether one refutes the pass."""
+
+import re
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from random import Random
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from sqljury.core.compare.judge import passes_ex
+from sqljury.core.compare.result import Result, Run
+from sqljury.core.compare.settings import Settings
+from sqljury.core.compare.trial import Trial
+from sqljury.core.diagnose.witness.data import Data, is_valid
+from sqljury.core.diagnose.witness.plan import Plan
+from sqljury.core.diagnose.witness.script import draft_script, full_script
+from sqljury.core.diagnose.witness.ties import Choices
+from sqljury.core.domain.database import Source
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.table import QueryFailure, Table
+from sqljury.core.engines.scratch import scratch_engine
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.parsing import parse
+
+_SHUFFLES = 4
+_QUERY_SECONDS = 1.0
+_MOST_ROWS = 10_000
+_READS_THE_CLOCK = re.compile(r"now|today|current_|local|\bage\s*\(|\bago\b|_timestamp|date\s*\(|time\s*\(", re.I)
+_TIE_RULES = frozenset({"tie_order", "tie_at_limit"})
+_NOT_LOADED = QueryFailure(Outcome.DATABASE_ERROR, "The rows break a constraint.")
+
+
+class Results(NamedTuple):
+    golds: list[Result]
+    answer: Result
+
+    @property
+    def each(self) -> list[Result]:
+        return [*self.golds, self.answer]
+
+
+class Bench:
+    def __init__(
+        self, plan: Plan, golds: Sequence[str], answer: str, source: Source, settings: Settings, deadline: float
+    ) -> None:
+        self.plan = plan
+        self.deadline = deadline
+        self._queries = [*golds, answer]
+        self._settings = settings
+        self._source = replace(source, limits=replace(source.limits, seconds=_QUERY_SECONDS, rows=_MOST_ROWS))
+        texts = self._queries + [text for view in plan.views for text in view.definition]
+        # Pinning the clock takes DuckDB longer than loading a draft and running both queries.
+        self._draft_source = (
+            self._source if _READS_THE_CLOCK.search(" ".join(texts)) else replace(self._source, clock=None)
+        )
+        by_tree = {id(lineage.tree): lineage for lineage in plan.lineages}
+        self._lineages = [by_tree[id(parse(sql, plan.dialect))] for sql in self._queries]
+        self._choices = [Choices(lineage) for lineage in self._lineages]
+        self._refutes: dict[str, bool] = {}
+
+    @property
+    def is_late(self) -> bool:
+        return time.monotonic() > self.deadline
+
+    def agree(self, data: Data) -> bool:
+        if not is_valid(self.plan, data):
+            return False
+        with self._loaded(draft_script(self.plan, data), self._draft_source) as run:
+            results = self._results(run)
+            return results is not None and not self._differ(results, self._settings)
+
+    def refutes(self, data: Data) -> bool:
+        """The quick test, on a draft."""
+        if not is_valid(self.plan, data):
+            return False
+        script = draft_script(self.plan, data)
+        if script not in self._refutes:
+            with self._loaded(script, self._draft_source) as run:
+                results = self._refutation(run)
+            backwards = {stock: entries[::-1] for stock, entries in data.items()}
+            self._refutes[script] = results is not None and self._is_the_same(results, backwards)
+        return self._refutes[script]
+
+    def proof(self, data: Data) -> Results | None:
+        """The whole test, on the script that the user gets."""
+        with self._loaded(full_script(self.plan, data), self._source) as run:
+            results = self._refutation(run)
+        chance = Random(0)
+        shuffles = (
+            {stock: chance.sample(entries, len(entries)) for stock, entries in data.items()} for _ in range(_SHUFFLES)
+        )
+        return results if results and all(self._is_the_same(results, rows) for rows in [data, *shuffles]) else None
+
+    def _refutation(self, run: Run) -> Results | None:
+        results = self._results(run)
+        if results is None or all(passes_ex(gold, results.answer, self._settings) for gold in results.golds):
+            return None
+        if any(choices.cuts_a_tie(run) for choices in self._choices) or not self._differ(results, self._settings):
+            return None
+        only_order = not self._differ(results, self._settings._replace(ordered=False))
+        for result, choices in zip(results.each, self._choices, strict=True):
+            for sql in choices.extremes:
+                table = run(sql)
+                if not isinstance(table, Table):
+                    return None
+                other = Result(sql, table, result.schema)
+                if not _same_rows(result, other) or (only_order and result.rows != other.rows):
+                    return None
+        return results
+
+    def _is_the_same(self, results: Results, reordered: Data) -> bool:
+        with self._loaded(draft_script(self.plan, reordered), self._draft_source) as run:
+            others = self._results(run)
+            return (
+                others is not None
+                and all(map(_same_rows, results.each, others.each))
+                and self._differ(others, self._settings)
+            )
+
+    def _differ(self, results: Results, settings: Settings) -> bool:
+        """The rules' guards mistrust tiny results, so a difference that only a guard upholds does not count."""
+        answer = results.answer
+        return not any(
+            passes_ex(gold, answer, settings)
+            or (_is_nothing(gold) and _is_nothing(answer))
+            or Trial(gold, answer, settings).match(settings.rules | _TIE_RULES, unguarded=True)
+            for gold in results.golds
+        )
+
+    def _results(self, run: Run) -> Results | None:
+        results = []
+        for sql, lineage in zip(self._queries, self._lineages, strict=True):
+            table = run(sql)
+            if not isinstance(table, Table):
+                return None
+            results.append(Result(sql, table, lineage.schema, run))
+            results[-1].lineage = lineage
+        return Results(results[:-1], results[-1])
+
+    @contextmanager
+    def _loaded(self, script: str, source: Source) -> Iterator[Run]:
+        try:
+            engine = scratch_engine(script, source, self.plan.dialect)
+        except SqlJuryError:
+            yield lambda _: _NOT_LOADED
+            return
+        try:
+            yield engine.run
+        finally:
+            engine.close()
+
+
+def _is_nothing(result: Result) -> bool:
+    """No rows, or what an aggregate makes of no rows."""
+    return not result or (len(result) == 1 and all(value is None or value == 0 for value in result.table.rows[0]))
+
+
+def _same_rows(one: Result, other: Result) -> bool:
+    """A sum of floats depends a little on the order of the rows."""
+    if one.bag == other.bag:
+        return True
+    settings = Settings(frozenset({"float_noise"}), ordered=False)
+    is_floating = any(column.floating for column in one.columns)
+    return is_floating and Trial(one, other, settings).match(settings.rules) is not None

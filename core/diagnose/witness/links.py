@@ -1,0 +1,90 @@
+"""How tables hang together: declared foreign keys, the ones that the data implies, and copied columns."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sqljury.core.diagnose.witness.stock import Catalog, Stock
+from sqljury.core.engines.base import identifier
+
+_ROWS_CHECKED = 500
+_ENOUGH_ROWS = 5
+
+Pairs = tuple[tuple[int, int], ...]  # a child's column, and the parent's column that it equals
+
+
+class Field(NamedTuple):
+    stock: Stock
+    column: int
+
+    @property
+    def name(self) -> str:
+        return self.stock.info.columns[self.column].name
+
+    @property
+    def is_key(self) -> bool:
+        return (self.column,) in self.stock.keys
+
+
+class Link(NamedTuple):
+    child: Stock
+    parent: Stock
+    key: Pairs
+    pairs: Pairs  # the key, and then the columns that the child always copies from its parent
+
+
+def declared_links(catalog: Catalog, child: Stock) -> Iterator[Link]:
+    for key in child.info.foreign_keys:
+        parent = catalog.find(key.table, child.info.namespace)
+        if parent and not parent.info.is_view and all(name.lower() in parent.names for name in key.references):
+            pairs = tuple(
+                (child.names.index(own.lower()), parent.names.index(other.lower()))
+                for own, other in zip(key.columns, key.references, strict=True)
+            )
+            yield _link(catalog, child, parent, pairs)
+
+
+def implied_link(catalog: Catalog, child: Field, parent: Field) -> Link | None:
+    """The link behind a join, if the real rows keep it though nothing declares it."""
+    if child == parent or not parent.stock.never_repeats(parent.column):
+        return None
+    if catalog.schema.dialect != "sqlite" and type(_any_value(child)) is not type(_any_value(parent)):
+        return None
+    own, other = identifier(child.name), identifier(parent.name)
+    orphans = catalog.read(
+        f"SELECT 1 FROM (SELECT {own} FROM {child.stock.sql_name} LIMIT {_ROWS_CHECKED}) AS c"
+        f" WHERE c.{own} NOT IN (SELECT {other} FROM {parent.stock.sql_name}) LIMIT 1"
+    )
+    return None if orphans else _link(catalog, child.stock, parent.stock, ((child.column, parent.column),))
+
+
+def _any_value(field: Field) -> object:
+    return next(iter(field.stock.values[field.column]), None)
+
+
+def _link(catalog: Catalog, child: Stock, parent: Stock, key: Pairs) -> Link:
+    """An item's user is its order's user, say. Nobody would believe a witness in which it is not."""
+    alike = [
+        (own, other)
+        for own, name in enumerate(child.names)
+        for other, original in enumerate(parent.names)
+        if (name == original or name.endswith(f"_{original}"))
+        and own not in dict(key)
+        and not Field(child, own).is_key
+        and not Field(parent, other).is_key
+    ]
+    if not alike or child is parent:
+        return Link(child, parent, key, key)
+
+    def both(pairs: Pairs | list[tuple[int, int]], between: str) -> list[str]:
+        return [f"c.{identifier(child.names[a])}{between}p.{identifier(parent.names[b])}" for a, b in pairs]
+
+    rows = catalog.read(
+        f"SELECT {', '.join(both(alike, ', '))} FROM (SELECT * FROM {child.sql_name} LIMIT {_ROWS_CHECKED}) AS c"
+        f" JOIN {parent.sql_name} AS p ON {' AND '.join(both(key, ' = '))} LIMIT {_ROWS_CHECKED}"
+    )
+    copies = tuple(
+        pair
+        for n, pair in enumerate(alike)
+        if len(rows) >= _ENOUGH_ROWS and all(row[2 * n] == row[2 * n + 1] for row in rows)
+    )
+    return Link(child, parent, key, key + copies)

@@ -1,0 +1,189 @@
+"""What the queries read, and where they draw their lines."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from sqlglot import exp
+
+from sqljury.core.compare.query.lineage import Lineage, Stored
+from sqljury.core.diagnose.witness.links import Field, Link, declared_links, implied_link
+from sqljury.core.diagnose.witness.stock import Catalog, Stock, Unreadable
+from sqljury.core.diagnose.witness.values import around, matching
+from sqljury.core.parsing import parse
+
+_AS = re.compile(r"\bAS\b", re.IGNORECASE)
+_COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.In, exp.Like, exp.ILike)
+_LARGEST_COUNT = 20
+
+
+class Plan:
+    def __init__(self, golds: Sequence[str], answer: str, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.dialect = catalog.schema.dialect
+        self.read: list[Stock] = []  # tables that a query names, itself or through a view
+        self.views: list[Stock] = []  # each after the views that it reads
+        self.lineages: list[Lineage] = []
+        self.tables: list[Stock] = []  # those that are read and their ancestors, parents first
+        self.links: list[Link] = []
+        self.boundaries: dict[Field, list[Any]] = {}  # values at and beside the lines that the queries draw
+        self.largest_count = 0  # the most rows that a LIMIT or a test of a count asks for
+        for gold in golds:
+            self._add_query(parse(gold, self.dialect))
+        trusted = len(self.lineages)
+        self._add_query(parse(answer, self.dialect))
+        self._add_links(trusted)
+        for number, lineage in enumerate(self.lineages):
+            self._add_boundaries(lineage, number < trusted)
+
+    @cached_property
+    def named(self) -> list[Field]:
+        """The columns that a query may name."""
+        names = {node.name.lower() for node in self._nodes(exp.Identifier)}
+        return [Field(stock, n) for stock in self.read for n, name in enumerate(stock.names) if name in names]
+
+    @cached_property
+    def seen(self) -> dict[Stock, list[int]]:
+        """The columns on which a result can depend."""
+        everything = (
+            any(not isinstance(star.parent, exp.Count) for star in self._nodes(exp.Star))
+            or any(self._nodes(exp.Columns))
+            or any(join.text("method") for join in self._nodes(exp.Join))
+        )
+        return {
+            stock: [n for n in range(len(stock.names)) if everything or Field(stock, n) in self.named] or [0]
+            for stock in self.read
+        }
+
+    @cached_property
+    def varied(self) -> dict[Stock, list[int]]:
+        """The columns whose values are worth changing. The others keep those of a real row or of a parent."""
+        roots = {self.root(field) for field in self.named}
+        return {
+            stock: [
+                n
+                for n, column in enumerate(stock.info.columns)
+                if Field(stock, n) in roots and column.name not in stock.generated and stock.values[n]
+            ]
+            for stock in self.tables
+        }
+
+    @cached_property
+    def links_from(self) -> dict[Stock, list[Link]]:
+        """A link that fixes more columns comes first, since it may decide the others."""
+        ordered = sorted(self.links, key=lambda link: -len(link.pairs))
+        return {stock: [link for link in ordered if link.child is stock] for stock in self.tables}
+
+    def link_of(self, field: Field) -> Link | None:
+        return next((link for link in self.links_from[field.stock] if field.column in dict(link.pairs)), None)
+
+    def root(self, field: Field) -> Field:
+        """The column from which this one takes its values."""
+        for _ in self.tables:
+            if link := self.link_of(field):
+                field = Field(link.parent, dict(link.pairs)[field.column])
+        return field
+
+    def _nodes(self, kind: type[exp.Expr]) -> Iterator[exp.Expr]:
+        return (node for lineage in self.lineages for node in lineage.tree.find_all(kind))
+
+    def _add_query(self, tree: exp.Query | None) -> None:
+        if tree is None:
+            raise Unreadable("the query cannot be parsed")
+        self.lineages.append(Lineage(tree, self.catalog.schema))
+        for table in tree.find_all(exp.Table):
+            stock = self.catalog.find(table.name, table.db)
+            if stock is None or stock in self.read or stock in self.views:
+                continue
+            if stock.info.is_view:
+                self.views.append(stock)
+                text = "".join(stock.definition)
+                bodies = (parse(text[found.end() :], self.dialect) for found in _AS.finditer(text))
+                self._add_query(next(filter(None, bodies), None))
+                self.views.remove(stock)
+                self.views.append(stock)
+            else:
+                self.read.append(stock)
+
+    def _add_links(self, trusted: int) -> None:
+        reached = list(self.read)
+        for stock in reached:
+            for link in declared_links(self.catalog, stock):
+                self.links.append(link)
+                if link.parent not in reached:
+                    reached.append(link.parent)
+        for number, lineage in enumerate(self.lineages):
+            for one, other in self._joined(lineage):
+                self._add_implied(one, other, number < trusted)
+        while reached:
+            waiting = {link.child for link in self.links if link.parent in reached and link.parent is not link.child}
+            self.tables.append(next((stock for stock in reached if stock not in waiting), reached[0]))
+            reached.remove(self.tables[-1])
+
+    def _add_implied(self, one: Field, other: Field, trusted: bool) -> None:
+        linked = {Field(link.child, own) for link in self.links for own, _ in link.pairs}
+        for child, parent in sorted([(one, other), (other, one)], key=lambda pair: not pair[1].is_key):
+            is_reverse = any(link.child is parent.stock and link.parent is child.stock for link in self.links)
+            # Two tables' own numbers match by chance, so that an answer joins them shows nothing.
+            if child in linked or (is_reverse and parent in linked) or (child.is_key and not trusted):
+                continue
+            if link := implied_link(self.catalog, child, parent):
+                self.links.append(link)
+                return
+
+    def _joined(self, lineage: Lineage) -> Iterator[tuple[Field, Field]]:
+        for node in lineage.tree.find_all(exp.EQ, exp.In):
+            query = node.args.get("query")
+            sides = [node.this, query.selects[0] if query and query.selects else node.args.get("expression")]
+            fields = [self._field(lineage, side) for side in sides if isinstance(side, exp.Column)]
+            if len(fields) == 2 and fields[0] and fields[1]:
+                yield fields[0], fields[1]
+
+    def _field(self, lineage: Lineage, node: exp.Expr, depth: int = 0) -> Field | None:
+        """The first stored column that goes into an expression."""
+        for column in node.find_all(exp.Column) if depth < 10 else ():
+            for definition in lineage.resolve(column):
+                if not isinstance(definition, Stored):
+                    return self._field(lineage, definition, depth + 1)
+                # A view's column mostly keeps the name that it has in its table.
+                for stock in sorted(self.read, key=lambda stock: stock.info.name.lower() != definition.table):
+                    if (position := stock.position(definition.name)) is not None:
+                        return Field(stock, position)
+        return None
+
+    def _add_boundaries(self, lineage: Lineage, trusted: bool) -> None:
+        for node in lineage.tree.find_all(exp.Limit, exp.Offset):
+            self._add_count(self._constant(node.expression))
+        for node in lineage.tree.find_all(*_COMPARISONS):
+            sides = list(node.iter_expressions())
+            constants = [value for value in map(self._constant, sides) if value is not None]
+            field = next(filter(None, (self._field(lineage, side) for side in sides)), None) if constants else None
+            for constant in constants:
+                if field is None or field.is_key or node.find(exp.Count):
+                    self._add_count(constant)
+                if field is None or node.find(exp.Count):
+                    continue
+                root = self.root(field)
+                if isinstance(node, exp.Like | exp.ILike):
+                    found = matching(root, str(constant), trusted)
+                else:
+                    found = around(root, constant, trusted)
+                if found:
+                    self.boundaries.setdefault(root, []).extend(found)
+
+    def _add_count(self, value: object) -> None:
+        if isinstance(value, int) and value <= _LARGEST_COUNT:
+            self.largest_count = max(self.largest_count, value)
+
+    def _constant(self, node: exp.Expr | None) -> Any:
+        if isinstance(node, exp.Literal):
+            return node.to_py()
+        if isinstance(node, exp.Column):  # SQLite reads "text" as a string when no column has that name
+            is_text = node.args["this"].args.get("quoted") and not node.table and self.dialect == "sqlite"
+            return node.name if is_text and all(stock.position(node.name) is None for stock in self.read) else None
+        if node and not node.find(exp.Column, exp.Query, exp.AggFunc, exp.Window, exp.Rand):
+            with suppress(Unreadable):
+                return self.catalog.read(f"SELECT {node.sql(self.dialect)}")[0][0]
+        return None

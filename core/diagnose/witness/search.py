@@ -1,0 +1,66 @@
+"""Looks for a small database on which a passing answer fails."""
+
+import time
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from random import Random
+
+from sqljury.core.compare.result import Result
+from sqljury.core.compare.settings import Settings
+from sqljury.core.diagnose.witness.bench import Bench
+from sqljury.core.diagnose.witness.contrast import contrast
+from sqljury.core.diagnose.witness.data import Data
+from sqljury.core.diagnose.witness.facts import circumstances
+from sqljury.core.diagnose.witness.generate import generate
+from sqljury.core.diagnose.witness.plan import Plan
+from sqljury.core.diagnose.witness.script import full_script
+from sqljury.core.diagnose.witness.shrink import shrink
+from sqljury.core.diagnose.witness.stock import Unreadable, catalog_of
+from sqljury.core.domain.cells import shown
+from sqljury.core.domain.database import Source
+from sqljury.core.domain.diagnosis import Diagnosis, Witness
+from sqljury.core.engines.base import Engine
+from sqljury.core.sqldiff.canonical import same_query
+
+# The size of each try, in rows of a parent table. A try costs DuckDB far more, whatever its size.
+_SIZES = {"sqlite": (3, 4, 6, 4) * 15, "duckdb": (4, 8, 12) * 10}
+_MOST_PROOFS = 3
+
+
+def find_witness(
+    golds: Sequence[str], answer: str, engine: Engine, source: Source, settings: Settings, seconds: float = 2.0
+) -> Diagnosis:
+    """`engine` is only read. Sampling it, once for each table, does not count against `seconds`."""
+    if engine.dialect not in _SIZES or not golds:
+        return Diagnosis()
+    catalog = catalog_of(engine, source)
+    if any(same_query(gold, answer, catalog.schema) for gold in golds):
+        return Diagnosis()
+    try:
+        plan = Plan(golds, answer, catalog)
+    except Unreadable:
+        return Diagnosis()
+    bench = Bench(plan, golds, answer, source, settings, time.monotonic() + seconds)
+    for found in islice(filter(bench.refutes, _tries(bench)), _MOST_PROOFS):
+        data = shrink(bench, found)
+        if results := bench.proof(data):
+            gold, own = results.golds[0], results.answer
+            sentence = f"With {circumstances(bench, data)}, {contrast(gold, own)}"
+            script = full_script(plan, data)
+            witness = Witness(script, sentence, gold.table.columns, _cells(gold), own.table.columns, _cells(own))
+            return Diagnosis(sentence, witness=witness)
+    return Diagnosis()
+
+
+def _tries(bench: Bench) -> Iterator[Data]:
+    """NULLs where the user has none come last, as the least convincing."""
+    chance, sizes = Random(0), _SIZES[bench.plan.dialect]
+    for odd_nulls, some in ((False, sizes), (True, sizes[: len(sizes) // 4])):
+        for size in some:
+            if bench.is_late or not bench.plan.read:
+                return
+            yield generate(bench.plan, chance, size, odd_nulls)
+
+
+def _cells(result: Result) -> tuple[tuple[str, ...], ...]:
+    return tuple(tuple(map(shown, row)) for row in result.table.rows)

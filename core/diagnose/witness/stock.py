@@ -1,0 +1,182 @@
+"""What the user's database offers a witness: each table's definition, keys and a sample of its rows."""
+
+import math
+import re
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property, lru_cache
+from typing import Any
+
+from sqljury.core.domain.database import Schema, Source, TableInfo
+from sqljury.core.domain.table import Row, Table
+from sqljury.core.engines.base import Engine, identifier, literal
+
+_SAMPLE_ROWS = 2000
+_LONGEST_CELL = 2000
+_ID = re.compile(r"(?:^|_)(?i:id)$|[a-z0-9]I[Dd]$|[^\x00-\x7f]ID$")
+_NUMERIC = re.compile(r"U?(?:TINY|SMALL|BIG|HUGE)?INT(?:EGER)?|DOUBLE|FLOAT|DECIMAL\(.*\)")
+_NATIVE = re.compile(rf"{_NUMERIC.pattern}|VARCHAR|BOOLEAN|DATE|TIMESTAMP(?:_\w+| WITH TIME ZONE)?")
+_STAND_INS = {
+    "STAMP": datetime(2024, 1, 1),
+    "DATE": date(2024, 1, 1),
+    "BOOL": True,
+    "CHAR": "a",
+    "TEXT": "a",
+}
+
+
+class Unreadable(Exception):
+    """Something that the queries read cannot be copied to a scratch database."""
+
+
+@dataclass(eq=False)
+class Stock:
+    """A table or view. Its columns are known by position."""
+
+    info: TableInfo
+    definition: list[str]  # the statements that create it
+    rows: list[Row]
+    generated: list[str]  # columns that the engine fills in
+    opaque: list[bool]  # columns read as text, such as lists and enums, for which no value can be made up
+
+    @cached_property
+    def sql_name(self) -> str:
+        return _sql_name(self.info)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [column.name.lower() for column in self.info.columns]
+
+    def position(self, name: str) -> int | None:
+        return self.names.index(name.lower()) if name.lower() in self.names else None
+
+    @cached_property
+    def values(self) -> list[list[Any]]:
+        """Each column's different values, without NULL."""
+        return [[value for value in dict.fromkeys(column) if value is not None] for column in self._columns]
+
+    @cached_property
+    def has_null(self) -> list[bool]:
+        return [None in column for column in self._columns]
+
+    @cached_property
+    def required(self) -> list[bool]:
+        return [column.not_null or column.name in self.info.primary_key for column in self.info.columns]
+
+    @cached_property
+    def keys(self) -> list[tuple[int, ...]]:
+        """The declared ones. A table with no primary key gets its first id that never repeats."""
+        declared = filter(None, (self.info.primary_key, *self.info.unique))
+        keys = [tuple(self.names.index(name.lower()) for name in key) for key in declared]
+        if not self.info.primary_key and _ID.search(self.info.columns[0].name) and self.never_repeats(0):
+            keys.append((0,))
+        return keys
+
+    def never_repeats(self, column: int) -> bool:
+        return len(self.values[column]) == len(self.rows)
+
+    @cached_property
+    def _columns(self) -> list[Row]:
+        return list(zip(*self.rows, strict=True))
+
+
+class Catalog:
+    """Reads each table of one database once."""
+
+    def __init__(self, engine: Engine, schema: Schema) -> None:
+        self.engine = engine
+        self.schema = schema
+        self._stocks: dict[TableInfo, Stock] = {}
+        self._results: dict[str, list[Row]] = {}
+
+    def find(self, name: str, namespace: str = "") -> Stock | None:
+        named = [info for info in self.schema.tables if info.name.lower() == name.lower()]
+        if not named:
+            return None
+        info = min(named, key=lambda info: (info.namespace.lower() != namespace.lower(), info.namespace != ""))
+        if info not in self._stocks:
+            self._stocks[info] = self._stock(info)
+        return self._stocks[info]
+
+    def read(self, sql: str) -> list[Row]:
+        if sql not in self._results:
+            table = self.engine.run(sql)
+            if not isinstance(table, Table):
+                raise Unreadable(table.message)
+            self._results[sql] = table.rows
+        return self._results[sql]
+
+    def _stock(self, info: TableInfo) -> Stock:
+        is_sqlite = self.schema.dialect == "sqlite"
+        definition, generated = self._from_sqlite(info) if is_sqlite else self._from_duckdb(info)
+        opaque = [not is_sqlite and not _NATIVE.fullmatch(column.type) for column in info.columns]
+        return Stock(info, definition, [] if info.is_view else self._sample(info, opaque), generated, opaque)
+
+    def _from_sqlite(self, info: TableInfo) -> tuple[list[str], list[str]]:
+        name = literal(info.name)
+        return (
+            self._texts(
+                f"SELECT sql FROM sqlite_master WHERE tbl_name = {name} COLLATE NOCASE"
+                " AND (type IN ('table', 'view') OR sql LIKE 'CREATE UNIQUE INDEX%') ORDER BY type = 'index'"
+            ),
+            self._texts(f"SELECT name FROM pragma_table_xinfo({name}) WHERE hidden > 1"),
+        )
+
+    def _from_duckdb(self, info: TableInfo) -> tuple[list[str], list[str]]:
+        here = f"database_name = current_database() AND schema_name = {literal(info.namespace or 'main')}"
+        name = literal(info.name)
+        if info.is_view:
+            return self._texts(f"SELECT sql FROM duckdb_views() WHERE {here} AND view_name = {name}"), []
+        own = f"WHERE {here} AND table_name = {name}"
+        table = self._texts(f"SELECT sql FROM duckdb_tables() {own}")
+        sequences = "SELECT sql FROM duckdb_sequences() WHERE database_name = current_database()"
+        return (
+            (self._texts(sequences) if "nextval(" in "".join(table) else [])
+            + table
+            + self._texts(f"SELECT sql FROM duckdb_indexes() {own} AND is_unique"),
+            self._texts(f"SELECT column_name FROM duckdb_columns() {own} AND is_generated"),
+        )
+
+    def _texts(self, sql: str) -> list[str]:
+        return [text for (text,) in self.read(sql)]
+
+    def _sample(self, info: TableInfo, opaque: list[bool]) -> list[Row]:
+        columns = [
+            f"CAST({identifier(column.name)} AS VARCHAR)" if as_text else identifier(column.name)
+            for column, as_text in zip(info.columns, opaque, strict=True)
+        ]
+        table = self.engine.run(f"SELECT {', '.join(columns)} FROM {_sql_name(info)} LIMIT {_SAMPLE_ROWS}")
+        if not isinstance(table, Table):
+            raise Unreadable(table.message)
+        rows = [tuple(map(_tamed, row)) for row in table.rows]
+        return rows or [tuple(_stand_in(column.type) for column in info.columns)]
+
+
+def catalog_of(engine: Engine, source: Source) -> Catalog:
+    schema = engine.schema()
+    catalog = _kept(source, schema).setdefault("catalog", Catalog(engine, schema))
+    catalog.engine = engine
+    return catalog
+
+
+@lru_cache(maxsize=32)
+def _kept(_source: Source, _schema: Schema) -> dict[str, Catalog]:
+    return {}
+
+
+def _sql_name(info: TableInfo) -> str:
+    return ".".join(map(identifier, filter(None, (info.namespace, info.name))))
+
+
+def _tamed(value: Any) -> Any:
+    """A value that a short script can hold."""
+    if isinstance(value, str):
+        return value[:_LONGEST_CELL].replace("\0", "")
+    if isinstance(value, bytes):
+        return value[:32]
+    return 0.0 if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _stand_in(declared: str) -> Any:
+    """For a table that has no rows yet."""
+    return next((value for word, value in _STAND_INS.items() if word in declared.upper()), 1)
