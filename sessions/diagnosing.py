@@ -30,11 +30,11 @@ async def diagnose(driver: Driver, row: Row, model: str, pool: Pool) -> None:
     driver.session.record(Diagnosed(as_of, row.case.id, dict.fromkeys(alike, found)))
 
 
-async def diagnose_all(driver: Driver, *, lucky: bool, progress: Callable[[int, int], object]) -> None:
+async def diagnose_all(driver: Driver, pool: Pool, *, lucky: bool, progress: Callable[[int, int], object]) -> None:
     """`progress` is told how many questions are done, and of how many."""
     state = driver.session.state
     rows = [row for row in state.rows.values() if any(undiagnosed(state, row, m, lucky=lucky) for m in state.models)]
-    await driver.verify(row.case.database for row in rows)
+    await driver.verify((row.case.database for row in rows), pool)
     queue, done = iter(rows), 0
 
     async def work() -> None:
@@ -42,7 +42,7 @@ async def diagnose_all(driver: Driver, *, lucky: bool, progress: Callable[[int, 
         for row in queue:
             for model in state.models:
                 if undiagnosed(state, row, model, lucky=lucky):
-                    await diagnose(driver, row, model, driver.pool)
+                    await diagnose(driver, row, model, pool)
             done += 1
             progress(done, len(rows))
 

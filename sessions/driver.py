@@ -81,12 +81,12 @@ class Driver:
         if not self.asking:
             await self._time()
 
-    async def verify(self, names: Iterable[str]) -> None:
+    async def verify(self, names: Iterable[str], pool: Pool | None = None) -> None:
         """Raises unless these databases hold the data that the session was judged on."""
         plan, hint = self.session.state.plan, "`sqljury rescore SESSION [--database PATH]` judges it all again."
         databases = [plan.database(name) for name in set(names) if name in plan.databases]
         require_known(database.source for database in databases)
-        checks = (jobs.in_worker(self.pool, jobs.fingerprint, database.source) for database in databases)
+        checks = (jobs.in_worker(pool or self.pool, jobs.fingerprint, database.source) for database in databases)
         for database, found in zip(databases, await asyncio.gather(*checks, return_exceptions=True), strict=True):
             if isinstance(found, SqlJuryError):
                 raise SqlJuryError(found.message, f"Stored answers and verdicts are intact. If it has moved, {hint}")

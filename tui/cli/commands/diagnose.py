@@ -31,7 +31,7 @@ def command(session: str | None, lucky: bool) -> None:
             bar = progress.add_task("Diagnosing", total=None)
             asyncio.run(
                 diagnose_all(
-                    driver, lucky=lucky, progress=lambda done, of: progress.update(bar, completed=done, total=of)
+                    driver, driver.pool, lucky=lucky, progress=lambda done, of: progress.update(bar, completed=done, total=of)
                 )
             )
         state = driver.session.state

@@ -1,0 +1,60 @@
+"""The app: it opens the home screen or a session."""
+
+import shlex
+from functools import partial
+
+from sqljury.core.printable import printable
+from sqljury.sessions.driver import Driver, Work
+from sqljury.tui.key_app import KeyApp
+from sqljury.tui.screens.grid import GridScreen
+from sqljury.tui.workbench import Workbench
+
+
+class JuryApp(KeyApp[None]):
+    def __init__(
+        self, driver: Driver | None = None, work: Work | None = None, warning: str = "", replay: float | None = None
+    ) -> None:
+        super().__init__()
+        self.benches: list[Workbench] = []
+        self._first = driver and partial(self.open_session, driver, work, warning, replay)
+        self._farewell = ""
+
+    def show(self) -> None:
+        self.run()
+        if self._farewell:
+            print(printable(self._farewell))
+        if self.return_code:
+            raise SystemExit(self.return_code)
+
+    def on_mount(self) -> None:
+        if self._first:
+            self._first()
+        else:
+            from sqljury.tui.screens.home import HomeScreen
+
+            self.push_screen(HomeScreen(self))
+
+    def on_unmount(self) -> None:
+        while self.benches:
+            self._close_bench()
+
+    def open_session(
+        self, driver: Driver, work: Work | None = None, warning: str = "", replay: float | None = None
+    ) -> None:
+        self.benches.append(bench := Workbench(self, driver))
+        self.push_screen(GridScreen(bench), lambda _: self._leave_session())
+        bench.start(work, replay)
+        if warning:
+            self.notify(printable(warning), severity="warning", timeout=10, markup=False)
+
+    def _leave_session(self) -> None:
+        self._close_bench()
+        if self._first and not self.benches:
+            self.exit()
+
+    def _close_bench(self) -> None:
+        bench = self.benches.pop()
+        done, total = bench.state.progress()
+        command = "Go on with it: sqljury resume" if done < total and not bench.replay_speed else "Saved: sqljury open"
+        self._farewell = f"{command} {shlex.quote(str(bench.session.path))}"
+        bench.close()

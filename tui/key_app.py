@@ -1,0 +1,60 @@
+"""What any app made of KeyScreens needs: the palette, the theme, and ways to tell the user."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+from typing import Any, TypeVar
+
+from textual.app import App, SystemCommand
+from textual.binding import Binding
+from textual.screen import Screen
+
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.home import home, home_folder
+from sqljury.core.printable import printable
+from sqljury.tui.screens.base import KeyScreen, key_names
+
+T = TypeVar("T")
+
+
+class KeyApp(App[T]):
+    TITLE = "sqljury"
+    BINDINGS = [
+        Binding("ctrl+p", "command_palette", "palette", show=False, priority=True, tooltip="Search these actions"),
+        Binding("ctrl+t", "flip_theme", "theme", show=False, tooltip="Flip between the light and the dark theme"),
+        Binding("ctrl+c,ctrl+q", "quit", "quit", show=False, tooltip="Quit. Everything is saved already"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.animation_level = "none"
+        with suppress(OSError):
+            if (saved := (home() / "settings" / "theme").read_text()) in self.available_themes:
+                self.theme = saved
+
+    def say(self, message: str) -> None:
+        screens = [screen for screen in self.screen_stack if isinstance(screen, KeyScreen)]
+        if screens:
+            screens[-1].say(message)
+
+    def report(self, error: SqlJuryError) -> None:
+        self.notify(printable(str(error), lines=True), severity="error", timeout=10, markup=False)
+
+    def state_changed(self) -> None:
+        if self.screen_stack and isinstance(self.screen, KeyScreen) and self.screen.is_mounted:
+            self.screen.state_changed()
+
+    def action_flip_theme(self) -> None:
+        self.theme = "textual-light" if self.current_theme.dark else "textual-dark"
+        with suppress(OSError):
+            (home_folder("settings") / "theme").write_text(self.theme)
+        self.state_changed()
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for node, binding in screen.keys() if isinstance(screen, KeyScreen) else ():
+            if binding.action != "command_palette":
+                keys = (binding.key_display or " ".join(key_names(binding))).replace("[", "\\[")
+                run = partial(self.run_action, binding.action, node)
+                yield SystemCommand(binding.tooltip or binding.description, keys, run)
+
+

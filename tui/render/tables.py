@@ -1,0 +1,152 @@
+"""Result tables: paired columns at the same widths, with each kind of difference marked in its own way."""
+
+from os.path import commonprefix
+
+from rich.cells import cell_len
+from rich.style import Style
+from rich.text import Text
+
+from sqljury.core.domain.cells import counted
+from sqljury.core.domain.layout import ABSENT, CellMark, Layout, ShownColumn, Side
+from sqljury.core.printable import printable
+from sqljury.tui.render.marks import colour
+from sqljury.tui.render.text import fitted
+
+LEFT, RIGHT = 0, 1
+_WIDEST_TEXT = 36
+_WIDEST_NAME = 22
+_NARROWEST_TEXT = 8
+_GAP = 2  # a space, and the sign of the cell that follows
+
+# Each on a light background, and on a dark one.
+_ONLY = (
+    (Style(bgcolor="#ffd7d5"), Style(bgcolor="#4b1d1f")),
+    (Style(bgcolor="#c6f6d0"), Style(bgcolor="#14391f")),
+)
+_CHANGED = (Style(bgcolor="#ffe58a", bold=True), Style(bgcolor="#5c4500", bold=True))
+_SIGNS = {CellMark.NORMALISED: "≈", CellMark.CHANGED: "≠"}
+
+
+class Tables:
+    """Draws a layout a line at a time."""
+
+    def __init__(self, layout: Layout, *, normalised: bool = False) -> None:
+        self.layout = layout
+        self.normalised = normalised
+        self.first_column = 1  # the first column is the key, and stays in view
+        self._sides = (layout.left, layout.right)
+        self._widths = [[self._width(column) for column in side.columns] if side else [] for side in self._sides]
+        if layout.left and layout.right:
+            for n, column in enumerate(layout.left.columns):
+                if column.marks is not None:
+                    self._widths[LEFT][n] = self._widths[RIGHT][n] = max(self._widths[LEFT][n], self._widths[RIGHT][n])
+        self._row_digits = len(str(max((side.row_count for side in self._sides if side), default=0)))
+
+    @property
+    def column_count(self) -> int:
+        return max(map(len, self._widths))
+
+    def full_width(self) -> int:
+        return self._gutter + max(sum(widths) + _GAP * len(widths) for widths in self._widths)
+
+    def reveal_difference(self, line: int, width: int) -> None:
+        """Scrolls sideways to the line's first changed cell."""
+        for n, column in enumerate(self.layout.right.columns if self.layout.right else ()):
+            if column.marks and column.marks[line] == CellMark.CHANGED:
+                if n not in dict(self._visible(RIGHT, width)):
+                    self.first_column = n
+                return
+
+    def title(self, side: int, width: int) -> str:
+        table = self._sides[side]
+        if table is None:
+            return "no result"
+        hidden = len(table.columns) - len(self._visible(side, width))
+        return counted(table.row_count, "row") + (f" · {counted(hidden, 'more column')} ⇧←→" if hidden else "")
+
+    def header(self, side: int, width: int, dark: bool) -> Text:
+        line, table = Text(" " * self._gutter), self._sides[side]
+        for n, size in self._visible(side, width) if table else ():
+            assert table
+            column = table.columns[n]
+            name = Text(printable(column.name), "bold")
+            if column.stands_for and cell_len(f"{name} (= {column.stands_for})") <= size:
+                name.append(f" (= {printable(column.stands_for)})", "not bold dim")
+            sign = " " if column.marks is not None else "-+"[side]
+            cell = Text.assemble(sign, fitted(name, size, right=column.numeric))
+            line.append(" ").append_text(cell if column.marks is not None else _on(cell, _ONLY[side][dark]))
+        return line
+
+    def row(self, side: int, line: int, width: int, dark: bool) -> Text:
+        table = self._sides[side]
+        if table is None or (row := table.rows[line]) == ABSENT:
+            return Text()
+        other = self._sides[1 - side]
+        alone = other is not None and other.rows[line] == ABSENT
+        text = Text.assemble("-+"[side] if alone else " ", (f"{row + 1:>{self._row_digits}}", "dim"))
+        for n, size in self._visible(side, width):
+            column = table.columns[n]
+            mark = column.marks[line] if column.marks else CellMark.SAME
+            cell = self._cell(column, row, size, self._counterpart(other, n, line) if mark == CellMark.CHANGED else None)
+            cell = Text.assemble(_SIGNS.get(CellMark(mark), " "), cell)
+            if mark == CellMark.CHANGED:
+                cell = _on(cell, _CHANGED[dark])
+            elif mark == CellMark.NORMALISED:
+                cell.stylize(colour("lenient", dark))
+            text.append(" ").append_text(cell)
+        return _on(fitted(text, width), _ONLY[side][dark]) if alone else text
+
+    def cells(self, column: ShownColumn) -> list[str | None]:
+        return column.normalised if self.normalised and column.normalised else column.cells
+
+    @property
+    def _gutter(self) -> int:
+        return 1 + self._row_digits
+
+    def _counterpart(self, other: Side | None, n: int, line: int) -> str | None:
+        return self.cells(other.columns[n])[other.rows[line]] if other else None
+
+    def _cell(self, column: ShownColumn, row: int, size: int, differs_from: str | None) -> Text:
+        value = self.cells(column)[row]
+        if not value:
+            return fitted(Text("NULL" if value is None else "''", "dim italic"), size, right=column.numeric)
+        if differs_from and cell_len(value[: 2 * size]) > size:
+            # Of a text that is too long, show the part that differs.
+            start = len(commonprefix([value, differs_from])) - size // 4
+            value = "…" + value[start:] if start > 0 else value
+        shown = printable(value[: 2 * size])
+        if differs_from is not None:
+            shown = shown.rstrip(" ") + "␣" * (len(shown) - len(shown.rstrip(" ")))
+        return fitted(Text(shown), size, right=column.numeric)
+
+    def _width(self, column: ShownColumn) -> int:
+        cells = self.cells(column)
+        longest = max(filter(None, cells), key=len, default="")
+        widest = max(map(cell_len, [longest[:200], *(cell[:200] for cell in cells[:200] if cell)]))
+        name = cell_len(f"{column.name} (= {column.stands_for})" if column.stands_for else column.name)
+        name = name if name <= _WIDEST_NAME else min(cell_len(column.name), _WIDEST_NAME)
+        return max(4, name, widest if column.numeric else min(widest, _WIDEST_TEXT))
+
+    def _visible(self, side: int, width: int) -> list[tuple[int, int]]:
+        """Columns and their widths. A column of numbers is shown whole or not at all."""
+        table, widths, room = self._sides[side], self._widths[side], width - self._gutter
+        shown: list[tuple[int, int]] = []
+        for n in (0, *range(self.first_column, len(widths))) if table and widths else ():
+            assert table
+            size, numeric = widths[n], table.columns[n].numeric
+            if n == 0 and self.first_column < len(widths) and not numeric:
+                size = min(size, max(_NARROWEST_TEXT, room - widths[self.first_column] - 2 * _GAP))
+            if size + _GAP > room:
+                if len(shown) == 1 and (numeric or room - _GAP < _NARROWEST_TEXT) and self.first_column > 1:
+                    shown, room = [], width - self._gutter  # no room for the key beside it
+                elif shown and (numeric or room - _GAP < _NARROWEST_TEXT):
+                    break
+                size = min(size, room - _GAP)
+            shown.append((n, size))
+            room -= size + _GAP
+        return shown
+
+
+def _on(text: Text, style: Style) -> Text:
+    text.stylize_before(style)
+    return text

@@ -1,0 +1,109 @@
+"""A screen whose key bindings are also its hints, its help and its entries in the command palette."""
+
+from collections.abc import Iterator
+from typing import TypeVar
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.binding import Binding
+from textual.dom import DOMNode
+from textual.screen import Screen
+from textual.timer import Timer
+from textual.widget import Widget
+
+from sqljury.tui.render.console import plain
+from sqljury.tui.render.text import fitted
+
+T = TypeVar("T")
+
+_MESSAGE_SECONDS = 4
+_KEY_NAMES = {"up": "↑", "down": "↓", "left": "←", "right": "→", "escape": "esc", "comma": ",", "full_stop": "."}
+
+
+def key_names(binding: Binding) -> list[str]:
+    return ["+".join(_KEY_NAMES.get(part, part) for part in key.split("+")) or key for key in binding.key.split(",")]
+
+
+def bindings_of(kind: type[DOMNode]) -> list[Binding]:
+    """Those that this project declares, the class's own first."""
+    ours = [parent for parent in kind.__mro__ if parent.__module__.startswith("sqljury.")]
+    declared = [b for parent in ours for b in vars(parent).get("BINDINGS", ()) if isinstance(b, Binding)]
+    first = {binding.key: binding for binding in reversed(declared)}
+    return [binding for binding in declared if first[binding.key] is binding]
+
+
+class KeyScreen(Screen[T]):
+    """A binding's description is its hint, shown if `show` is set, and its tooltip is its line in the help."""
+
+    BINDINGS = [Binding("?,f1", "help", "help", show=False, tooltip="List these keys")]
+
+    def state_changed(self) -> None:
+        """Called while this screen is on top, when the session has changed."""
+
+    def help_notes(self) -> list[Text]:
+        return []
+
+    def keys(self) -> Iterator[tuple[DOMNode, Binding]]:
+        """Each action that can be taken now, and the node that has it."""
+        seen = set()
+        focused = [self.focused] if self.focused else []
+        for node in (self, *focused, *self.query("*"), self.app):
+            for binding in bindings_of(type(node)):
+                name = binding.action.partition("(")[0]
+                if binding.key not in seen and binding.description and node.check_action(name, ()):
+                    seen.add(binding.key)
+                    yield node, binding
+
+    def say(self, message: str) -> None:
+        for hints in self.query(KeyHints):
+            hints.say(message)
+
+    def action_help(self) -> None:
+        from sqljury.tui.screens.dialogs import ShowText
+
+        rows = [(b.key_display or " ".join(key_names(b)), b.tooltip or b.description) for _, b in self.keys()]
+        width = max(len(keys) for keys, _ in rows) + 2
+        lines = [Text.assemble((keys.ljust(width), "bold"), text) for keys, text in rows]
+        self.app.push_screen(ShowText("Keys", [*lines, *self.help_notes()], indent=width))
+
+
+class KeyHints(Widget):
+    """The last line of a screen: as many hints as fit, or for a moment what has just happened."""
+
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "KeyHints { dock: bottom; height: 1; background: $panel; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._message = ""
+        self._timer: Timer | None = None
+        self._shown: list[tuple[DOMNode, Binding]] = []
+
+    def say(self, message: str) -> None:
+        self._message = message
+        if self._timer:
+            self._timer.stop()
+        self._timer = self.set_timer(_MESSAGE_SECONDS, lambda: self.say("")) if message else None
+        self.refresh()
+
+    def render(self) -> Text:
+        if self._message:
+            return fitted(plain(f" {self._message}", "bold"), self.size.width)
+        keys = list(self.screen.keys()) if isinstance(self.screen, KeyScreen) else []
+        helps = [pair for pair in keys if pair[1].action == "help"]
+        self._shown, room = [], self.size.width - len(" ? help ")
+        for node, binding in keys:
+            if binding.show and (room := room - self._hint(binding, 0).cell_len) >= 0:
+                self._shown.append((node, binding))
+        self._shown += helps
+        return Text.assemble(*(self._hint(binding, n) for n, (_, binding) in enumerate(self._shown)))
+
+    async def on_click(self, event: events.Click) -> None:
+        if (n := event.style.meta.get("hint")) is not None:
+            node, binding = self._shown[n]
+            await self.app.run_action(binding.action, node)
+
+    def _hint(self, binding: Binding, n: int) -> Text:
+        key = binding.key_display or key_names(binding)[0]
+        return Text.assemble(" ", (key, "bold"), f" {binding.description} ", style=Style.from_meta({"hint": n}))

@@ -1,0 +1,155 @@
+"""Small screens that ask one thing, or show one thing. Escape dismisses each with None."""
+
+from collections.abc import Callable, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Input, Static, TextArea
+
+from sqljury.core.printable import printable
+from sqljury.tui.render.console import plain
+from sqljury.tui.render.text import wrapped
+from sqljury.tui.widgets.lines import Lines, Source
+
+T = TypeVar("T")
+
+# Wrapping a reply of megabytes would freeze the screen. The session keeps it whole.
+_LONGEST_SHOWN = 200_000
+
+
+class _Dialog(ModalScreen[T | None]):
+    DEFAULT_CSS = """
+    _Dialog { align: center middle; background: $background 60%; }
+    _Dialog > Vertical { width: 100; max-width: 100%; height: auto; max-height: 100%; padding: 0 1;
+        border: round $primary; background: $surface; }
+    _Dialog.large > Vertical { width: 160; height: 100%; }
+    _Dialog .hint { color: $text-muted; }
+    """
+    BINDINGS = [Binding("escape", "dismiss(None)", "close")]
+
+    def __init__(self, title: str, hint: str, classes: str = "") -> None:
+        super().__init__(classes=classes)
+        self._heading, self._hint = title, hint
+
+    def compose(self) -> ComposeResult:
+        with Vertical():
+            yield Static(plain(self._heading, "bold"))
+            yield from self.body()
+            yield Static(plain(self._hint, lines=True), classes="hint")
+
+    def body(self) -> ComposeResult:
+        yield from ()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.dismiss(None)
+
+
+class AskText(_Dialog[str]):
+    """`check` returns a line to show as the text is typed, and whether the text can be accepted."""
+
+    def __init__(
+        self, title: str, value: str = "", hint: str = "", check: Callable[[str], tuple[str, bool]] | None = None
+    ) -> None:
+        super().__init__(title, f"{hint}\nenter accept   esc cancel".strip())
+        self._value, self._check = value, check
+
+    def body(self) -> ComposeResult:
+        yield Input(printable(self._value))
+        if self._check:
+            yield Static(id="checked")
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        if self._check:
+            self.query_one("#checked", Static).update(plain(self._check(event.value)[0]))
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        if not self._check or self._check(event.value)[1]:
+            self.dismiss(event.value.strip())
+
+
+class EditSql(_Dialog[str]):
+    DEFAULT_CSS = "EditSql TextArea { height: 1fr; }"
+    BINDINGS = [Binding("ctrl+s,ctrl+j,f5", "save", "save", priority=True)]
+
+    def __init__(self, title: str, sql: str = "", verb: str = "save") -> None:
+        super().__init__(title, f"ctrl+s {verb}   esc cancel", "large")
+        self._sql = sql
+
+    def body(self) -> ComposeResult:
+        yield TextArea(printable(self._sql, lines=True), show_line_numbers=True)
+
+    def action_save(self) -> None:
+        text = self.query_one(TextArea).text
+        self.dismiss((self._sql if text == printable(self._sql, lines=True) else text).strip() or None)
+
+
+class Option(NamedTuple, Generic[T]):
+    value: T
+    label: str
+    key: str = ""
+
+
+class Choose(_Dialog[T]):
+    """By arrows and enter, by a click, or by an option's own key."""
+
+    BINDINGS = [Binding("enter", "choose", "choose")]
+
+    def __init__(self, title: str, options: Sequence[Option[T]], hint: str = "") -> None:
+        super().__init__(title, hint or "enter choose   esc cancel")
+        self.options = options
+        self.list = Lines(self._lines, cursor=True)
+        self.list.styles.height = len(options)
+
+    def body(self) -> ComposeResult:
+        self.list.styles.max_height = max(1, self.app.size.height - 5)
+        yield self.list
+
+    def action_choose(self) -> None:
+        self.dismiss(self.options[self.list.cursor].value if self.options else None)
+
+    def on_lines_chosen(self) -> None:
+        self.action_choose()
+
+    def on_lines_moved(self) -> None:
+        self.list.redraw()
+
+    def on_key(self, event: events.Key) -> None:
+        for position, option in enumerate(self.options):
+            if option.key and option.key == event.character:
+                event.stop()
+                self.list.cursor = position
+                self.action_choose()
+
+    def _lines(self, width: int, dark: bool) -> list[Text]:
+        return [
+            Text.assemble("▌" if n == self.list.cursor else " ", (f"{option.key:2}", "bold"), plain(option.label))
+            for n, option in enumerate(self.options)
+        ]
+
+
+class ShowText(_Dialog[bool]):
+    """With `confirm`, enter dismisses it with True. Lines are wrapped, unless a Source lays them out."""
+
+    BINDINGS = [Binding("enter", "confirm", "confirm"), Binding("q", "dismiss(None)", "close")]
+
+    def __init__(self, title: str, text: Sequence[Text] | Source, *, confirm: str = "", indent: int = 0) -> None:
+        super().__init__(title, f"enter {confirm}   esc cancel" if confirm else "↑↓ scroll   esc close", "large")
+        self._confirms = bool(confirm)
+        self._text: Source = text if callable(text) else lambda width, _: wrapped(map(_bounded, text), width, indent)
+
+    def body(self) -> ComposeResult:
+        yield Lines(self._text)
+
+    def action_confirm(self) -> None:
+        self.dismiss(self._confirms or None)
+
+
+def _bounded(text: Text) -> Text:
+    more = len(text) - _LONGEST_SHOWN
+    return Text.assemble(text[:_LONGEST_SHOWN], (f" … and {more:,} more characters", "dim")) if more > 0 else text

@@ -1,0 +1,119 @@
+"""Which questions are shown and in what order, and which answer the cursor is on."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from sqljury.sessions.doubts import gold_doubt
+from sqljury.sessions.labels import scale
+from sqljury.sessions.query import Filter
+from sqljury.sessions.state import Row, State
+
+SUITE_ORDER = "the suite's order"
+
+
+class Selection:
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self.filter = Filter(state)
+        self.order = SUITE_ORDER
+        self.strict = False  # whether the grid shows EX rather than custom EX
+        self.rows = list(state.rows.values())
+        self.index = 0
+        self.model = state.models[0]
+        self._has_moved = False
+
+    @property
+    def models(self) -> list[str]:
+        return self.filter.models
+
+    @property
+    def row(self) -> Row | None:
+        return self.rows[self.index] if self.rows else None
+
+    def set_filter(self, text: str) -> None:
+        self.filter = Filter(self.state, text)
+        self.update(keep_current=False)
+        row, models = self.row, self.models
+        if self.model not in models or (row and not self.filter.picks(row, self.model)):
+            self.model = next((model for model in models if row and self.filter.picks(row, model)), models[0])
+
+    def set_order(self, order: str) -> None:
+        self.order = order
+        self.rows = []
+        self.update()
+
+    def update(self, *, keep_current: bool = True) -> None:
+        """Takes in changes. The current row stays in view, so that acting on it never moves the cursor."""
+        current, rows = self.row, list(self.state.rows.values())
+        if self.filter.text:
+            rows = [row for row in rows if (keep_current and row is current) or self.filter.shows(row)]
+        if self.order != SUITE_ORDER:
+            # Rows keep the places that they were sorted into.
+            places = {row: place for place, row in enumerate(self.rows)}
+            rows.sort(key=self.orders()[self.order])
+            rows.sort(key=lambda row: places.get(row, len(places)) if keep_current else 0)
+        self.rows, self.index = rows, rows.index(current) if current in rows else 0
+
+    def go_to(self, index: int, model: str | None = None) -> None:
+        index, model = max(0, min(index, len(self.rows) - 1)), model or self.model
+        self._has_moved |= (index, model) != (self.index, self.model)
+        self.index, self.model = index, model
+
+    def step_model(self, step: int) -> None:
+        self.go_to(self.index, self.models[(self.models.index(self.model) + step) % len(self.models)])
+
+    def step_to_failure(self, step: int) -> bool:
+        """Golds in doubt come first: a failure against a wrong gold is not worth reading."""
+        for index, model in self._onward(step):
+            row = self.rows[index]
+            if model not in row.reviews and self._needs_triage(row, model):
+                self.go_to(index, model)
+                self._has_moved = True
+                return True
+        return False
+
+    def orders(self) -> dict[str, Callable[[Row], Any]]:
+        state, model, labels = self.state, self.model, scale(self.state)
+
+        def verdict_key(row: Row, key: Callable[..., Any]) -> tuple[Any, ...]:
+            return (0, key(row.verdicts[model])) if model in row.verdicts else (1,)
+
+        def passes(row: Row) -> list[bool]:
+            return [verdict.custom_ex for verdict in row.verdicts.values() if verdict.outcome.judged]
+
+        return {
+            SUITE_ORDER: lambda row: 0,
+            "golds in doubt first": lambda row: not gold_doubt(state, row),
+            "most failures first": lambda row: -passes(row).count(False),
+            "where models disagree most": lambda row: -min(passes(row).count(False), passes(row).count(True)),
+            "where EX and custom EX disagree": lambda row: -sum(v.custom_ex != v.ex for v in row.verdicts.values()),
+            "this model's outcome": lambda row: verdict_key(row, lambda v: (v.custom_ex, v.ex, v.outcome)),
+            "this model's rules": lambda row: verdict_key(row, lambda v: (not v.rules, v.rules)),
+            "hardest first": lambda row: -labels.index(row.case.difficulty) if row.case.difficulty in labels else 1,
+            "question type": lambda row: (not row.case.type, row.case.type or ""),
+            "tag": lambda row: (not row.case.tags, row.case.tags),
+            "question text": lambda row: row.case.question.casefold(),
+        }
+
+    def _needs_triage(self, row: Row, model: str) -> bool:
+        if self.filter.picks_answers:
+            return self.filter.picks(row, model)
+        verdict = row.verdicts.get(model)
+        if verdict is None or not verdict.outcome.judged:
+            return bool(verdict and gold_doubt(self.state, row))
+        return not (verdict.ex if self.strict else verdict.custom_ex)
+
+    def _onward(self, step: int) -> Iterator[tuple[int, str]]:
+        """Every answer once, in the order of triage, starting after the current one."""
+        if not self.rows:
+            return
+        count, models = len(self.rows), self.models[::step]
+        # Two passes over the rows: the first for those in doubt, the second for the others.
+        start = self.index + (0 if gold_doubt(self.state, self.rows[self.index]) else count)
+        skipped = models.index(self.model) + 1
+        if not self._has_moved and step > 0:
+            start = skipped = 0
+        for turn in range(2 * count + 1):
+            second_pass, index = divmod((start + step * turn) % (2 * count), count)
+            if bool(gold_doubt(self.state, self.rows[index])) != bool(second_pass):
+                yield from ((index, model) for model in models[skipped if turn == 0 else 0 :])

@@ -1,0 +1,171 @@
+"""A scrolling list of Rich text that draws only the lines in view."""
+
+from collections.abc import Callable, Sequence
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.binding import Binding
+from textual.message import Message
+from textual.strip import Strip
+from textual.widget import Widget
+
+Source = Callable[[int, bool], Sequence[Text]]  # from a width, and whether the theme is dark
+
+_WHEEL_LINES = 3
+_CURSOR = (Style(bgcolor="#d0d7e2"), Style(bgcolor="#30363d"))
+
+
+class Lines(Widget, can_focus=True):
+    """Give it a `source`, or override `count`, `line` and perhaps `header`."""
+
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "Lines { height: 1fr; }"
+    BINDINGS = [
+        Binding("up,k", "move(-1)", "up", show=False, tooltip="Up a line"),
+        Binding("down,j", "move(1)", "down", show=False, tooltip="Down a line"),
+        Binding("pageup", "page(-1)", "page up", show=False, tooltip="Up a page"),
+        Binding("pagedown", "page(1)", "page down", show=False, tooltip="Down a page"),
+        Binding("home", "edge(-1)", "top", show=False, tooltip="To the top"),
+        Binding("end", "edge(1)", "bottom", show=False, tooltip="To the bottom"),
+    ]
+
+    class Moved(Message):
+        """The cursor is on another line."""
+
+    class Chosen(Message):
+        """The line under the cursor was clicked."""
+
+    def __init__(self, source: Source | None = None, *, cursor: bool = False, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.has_cursor = cursor
+        self.cursor = 0
+        self.top = 0
+        self._source = source
+        self._made: dict[tuple[int, bool], Sequence[Text]] = {}
+        self._header: dict[tuple[int, bool], Sequence[Text]] = {}
+
+    @property
+    def dark(self) -> bool:
+        return self.app.current_theme.dark
+
+    @property
+    def width(self) -> int:
+        """The last column is kept for the scroll bar."""
+        return max(1, (self.size.width or self.app.size.width) - 1)
+
+    @property
+    def page(self) -> int:
+        return max(1, self.size.height - len(self._head()))
+
+    def show(self, source: Source) -> None:
+        self._source = source
+        self.redraw()
+
+    def redraw(self) -> None:
+        self._made.clear()
+        self._header.clear()
+        self.cursor = max(0, min(self.cursor, self.count() - 1))
+        self._scroll(self.top)
+
+    def header(self) -> Sequence[Text]:
+        """Lines that stay in place."""
+        return ()
+
+    def count(self) -> int:
+        return len(self._lines())
+
+    def line(self, index: int) -> Text:
+        return self._lines()[index]
+
+    def wanted_height(self) -> int:
+        return len(self._head()) + self.count()
+
+    def go_to(self, index: int) -> None:
+        index = max(0, min(index, self.count() - 1))
+        if not self.has_cursor:
+            self._scroll(index)
+            return
+        moved, self.cursor = index != self.cursor, index
+        margin = min(2, (self.page - 1) // 2)
+        self._scroll(min(max(self.top, index + margin + 1 - self.page), index - margin))
+        if moved:
+            self.post_message(self.Moved())
+
+    def action_move(self, lines: int) -> None:
+        self.go_to((self.cursor if self.has_cursor else self.top) + lines)
+
+    def action_page(self, pages: int) -> None:
+        if self.has_cursor:
+            self._scroll(self.top + pages * self.page)
+        self.action_move(pages * self.page)
+
+    def action_edge(self, side: int) -> None:
+        self.action_move(side * self.count())
+
+    def on_mouse_scroll_down(self) -> None:
+        self._scroll(self.top + _WHEEL_LINES)
+
+    def on_mouse_scroll_up(self) -> None:
+        self._scroll(self.top - _WHEEL_LINES)
+
+    def on_click(self, event: events.Click) -> None:
+        if (at := event.get_content_offset(self)) is None:
+            return
+        index = self.index_at(at.y)
+        if at.x >= self.width:
+            self.go_to(self.count() * at.y // max(1, self.size.height - 1))
+        elif self.has_cursor and index is not None:
+            if not self.click_column(at.x) and index == self.cursor:
+                self.post_message(self.Chosen())
+            self.go_to(index)
+
+    def click_column(self, x: int) -> bool:
+        """Whether the click moved a cursor sideways."""
+        return False
+
+    def on_resize(self) -> None:
+        self.redraw()
+        if self.has_cursor:
+            self.go_to(self.cursor)
+
+    def index_at(self, y: int) -> int | None:
+        index = self.top + y - len(self._head())
+        return index if y >= len(self._head()) and index < self.count() else None
+
+    def text_at(self, y: int) -> Text:
+        index, head = self.index_at(y), self._head()
+        return self.line(index) if index is not None else head[y] if y < len(head) else Text()
+
+    def render_line(self, y: int) -> Strip:
+        text, style = self.text_at(y), self.rich_style
+        if self.has_cursor and self.index_at(y) == self.cursor:
+            style += _CURSOR[self.dark]
+        if isinstance(text.style, Style) or text.style:
+            text = Text.assemble(text)  # rendering leaves out the style of the whole
+        strip = Strip(text.render(self.app.console)).adjust_cell_length(self.width, Style())
+        return Strip.join([strip.apply_style(style), self._bar(y).apply_style(self.rich_style)])
+
+    def _bar(self, y: int) -> Strip:
+        count, first = self.count(), len(self._head())
+        track = self.size.height - first
+        size = max(1, track * self.page // max(1, count))
+        start = first + round((track - size) * self.top / max(1, count - self.page))
+        sign = "▐" if count > self.page and start <= y < start + size else " "
+        return Strip(Text.assemble((sign, "dim")).render(self.app.console), 1)
+
+    def _scroll(self, top: int) -> None:
+        self.top = max(0, min(top, self.count() - self.page))
+        self.refresh()
+
+    def _lines(self) -> Sequence[Text]:
+        key = (self.width, self.dark)
+        if key not in self._made:
+            self._made = {key: self._source(*key) if self._source else ()}
+        return self._made[key]
+
+    def _head(self) -> Sequence[Text]:
+        key = (self.width, self.dark)
+        if key not in self._header:
+            self._header = {key: self.header()}
+        return self._header[key]

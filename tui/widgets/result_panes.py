@@ -1,0 +1,153 @@
+"""Two results that scroll together: side by side where they fit, and else one above the other."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+
+from rich.text import Text
+from textual.binding import Binding
+
+from sqljury.core.domain.layout import ABSENT, Layout
+from sqljury.tui.render.console import plain
+from sqljury.tui.render.tables import LEFT, RIGHT, Tables
+from sqljury.tui.render.text import beside, rule
+from sqljury.tui.widgets.lines import Lines
+
+_ALWAYS_BESIDE = 120
+_HEAD_LINES = 2
+
+
+class ResultPanes(Lines):
+    BINDINGS = [
+        Binding("shift+left,H", "pan(-1)", "columns left", show=False, tooltip="Earlier columns of the results"),
+        Binding("shift+right,L", "pan(1)", "columns right", show=False, tooltip="Later columns of the results"),
+    ]
+
+    def __init__(self, id: str | None = None) -> None:
+        super().__init__(cursor=True, id=id)
+        self.tables = Tables(Layout())
+        self.differences_only = False
+        self._titles = ("", "")
+        self._note = ""
+
+    def show_layout(self, layout: Layout, left: str, right: str, note: str = "") -> None:
+        """`left` and `right` name the sides; one with no name is left out. `note` stands in for missing results."""
+        if layout is not self.tables.layout:
+            self.tables = Tables(layout, normalised=self.tables.normalised)
+            self.cursor = self.top = 0
+        self._titles, self._note = (left, right), note
+        self.redraw()
+
+    def flip_normalised(self) -> None:
+        first, self.tables = self.tables.first_column, Tables(self.tables.layout, normalised=not self.tables.normalised)
+        self.tables.first_column = first
+        self.redraw()
+
+    def flip_differences_only(self) -> None:
+        line = self._shown[self.cursor] if self._shown else 0
+        self.differences_only = not self.differences_only
+        self.redraw()
+        self.go_to(bisect_left(self._shown, line))
+
+    def to_difference(self, step: int) -> bool:
+        """The next or the previous one, going round at the ends. With a step of 0, the first."""
+        differences = self.tables.layout.differences
+        if not differences:
+            return False
+        line = self._shown[self.cursor]
+        at = 0 if not step else bisect_right(differences, line) if step > 0 else bisect_left(differences, line) - 1
+        line = differences[at % len(differences)]
+        self.tables.reveal_difference(line, self._side_width)
+        self.redraw()
+        self.go_to(bisect_left(self._shown, line))
+        return True
+
+    def current_row(self) -> list[Text]:
+        """Every cell of the row under the cursor, whole."""
+        lines: list[Text] = []
+        sides = (self.tables.layout.left, self.tables.layout.right)
+        for title, side in zip(self._titles, sides, strict=True) if self._shown else ():
+            if side and (row := side.rows[self._shown[self.cursor]]) != ABSENT:
+                lines.append(plain(f"{title}, row {row + 1:,}", "bold underline"))
+                for column in side.columns:
+                    value = column.cells[row]
+                    cell = plain(value, lines=True) if value else Text("NULL" if value is None else "''", "dim italic")
+                    lines.append(Text.assemble(plain(column.name, "bold"), ": ", cell))
+                lines.append(Text())
+        return lines
+
+    def action_pan(self, step: int) -> None:
+        self.tables.first_column = max(1, min(self.tables.first_column + step, self.tables.column_count - 1))
+        self.redraw()
+
+    def on_focus(self) -> None:
+        self.redraw()
+
+    def on_blur(self) -> None:
+        self.redraw()
+
+    def count(self) -> int:
+        return len(self._shown)
+
+    def wanted_height(self) -> int:
+        return (_HEAD_LINES + self.count()) * (2 if self._stacked else 1)
+
+    @property
+    def page(self) -> int:
+        return max(1, (self.size.height // 2 if self._stacked else self.size.height) - _HEAD_LINES)
+
+    def header(self) -> Sequence[Text]:
+        return self._across([self._head_of(side) for side in self._sides[: 1 if self._stacked else 2]])
+
+    def line(self, index: int) -> Text:
+        sides = self._sides[: 1 if self._stacked else 2]
+        return self._across([[self._row_of(side, index)] for side in sides])[0]
+
+    def index_at(self, y: int) -> int | None:
+        if self._stacked and y >= self.size.height // 2:
+            y -= self.size.height // 2
+        return super().index_at(y) if y < _HEAD_LINES + self.page else None
+
+    def text_at(self, y: int) -> Text:
+        half = self.size.height // 2
+        if not self._stacked or y < half:
+            return super().text_at(y)
+        if y - half < _HEAD_LINES:
+            return self._head_of(RIGHT)[y - half]
+        index = self.index_at(y)
+        return Text() if index is None else self._row_of(RIGHT, index)
+
+    @property
+    def _shown(self) -> Sequence[int]:
+        layout = self.tables.layout
+        return layout.differences if self.differences_only else range(layout.line_count)
+
+    @property
+    def _sides(self) -> list[int]:
+        layout = self.tables.layout
+        named = [side for side in (LEFT, RIGHT) if self._titles[side]]
+        # On a narrow screen, a side with no result is not worth half of it.
+        with_result = [side for side in named if (layout.left, layout.right)[side]]
+        return with_result if with_result and self.width < _ALWAYS_BESIDE else named or [LEFT]
+
+    @property
+    def _stacked(self) -> bool:
+        return len(self._sides) == 2 and self.width < min(_ALWAYS_BESIDE, 2 * self.tables.full_width() + 3)
+
+    @property
+    def _side_width(self) -> int:
+        return self.width if self._stacked or len(self._sides) == 1 else (self.width - 3) // 2
+
+    def _across(self, blocks: list[list[Text]]) -> list[Text]:
+        return blocks[0] if len(blocks) == 1 else beside(blocks, self._side_width, Text(" │ ", "dim"))
+
+    def _row_of(self, side: int, index: int) -> Text:
+        return self.tables.row(side, self._shown[index], self._side_width, self.dark)
+
+    def _head_of(self, side: int) -> list[Text]:
+        layout, width = self.tables.layout, self._side_width
+        has_result = (layout.left, layout.right)[side] is not None
+        modes = ["normalised"] * self.tables.normalised + ["differences only"] * self.differences_only
+        facts = [self.tables.title(side, width), *(modes if side == self._sides[0] else ())]
+        title = Text.assemble(plain(self._titles[side], "bold reverse" if self.has_focus else "bold"), " ")
+        title.append(" · ".join(facts) if has_result or not self._note else "", "dim")
+        return [rule(title, width), self.tables.header(side, width, self.dark) if has_result else plain(self._note, "dim")]
