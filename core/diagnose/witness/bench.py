@@ -22,7 +22,6 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines.scratch import scratch_engine
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.parsing import parse
 
 _SHUFFLES = 4
 _QUERY_SECONDS = 1.0
@@ -55,9 +54,7 @@ class Bench:
         self._draft_source = (
             self._source if _READS_THE_CLOCK.search(" ".join(texts)) else replace(self._source, clock=None)
         )
-        by_tree = {id(lineage.tree): lineage for lineage in plan.lineages}
-        self._lineages = [by_tree[id(parse(sql, plan.dialect))] for sql in self._queries]
-        self._choices = [Choices(lineage) for lineage in self._lineages]
+        self._choices = [Choices(lineage) for lineage in plan.queries]
         self._refutes: dict[str, bool] = {}
 
     @property
@@ -131,7 +128,7 @@ class Bench:
 
     def _results(self, run: Run) -> Results | None:
         results = []
-        for sql, lineage in zip(self._queries, self._lineages, strict=True):
+        for sql, lineage in zip(self._queries, self.plan.queries, strict=True):
             table = run(sql)
             if not isinstance(table, Table):
                 return None

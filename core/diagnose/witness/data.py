@@ -42,6 +42,9 @@ def is_valid(plan: Plan, data: Data) -> bool:
             whole = [cells for row in rows if None not in (cells := tuple(row[n] for n in key))]
             if len(set(whole)) < len(whole):
                 return False
+        for one, other in plan.dependencies[stock]:
+            if len({row[one] for row in rows}) < len({(row[one], row[other]) for row in rows}):
+                return False
     for link in plan.links:
         parents = [tuple(entry.values[other] for _, other in link.pairs) for entry in data[link.parent]]
         for row, _ in data[link.child]:
@@ -71,8 +74,9 @@ def without_orphans(plan: Plan, data: Data) -> Data:
 def with_row(plan: Plan, data: Data, stock: Stock, index: int, values: Row) -> Data:
     """One row changes, and its descendants follow."""
     entries = list(data[stock])
-    before = entries[index].values
-    entries[index] = entries[index]._replace(values=values)
+    before, real = entries[index]
+    values = with_habits(plan, stock, values, real)
+    entries[index] = Entry(values, real)
     data = data | {stock: entries}
     for link in plan.links:
         if link.parent is stock and any(before[other] != values[other] for _, other in link.pairs):
@@ -82,12 +86,23 @@ def with_row(plan: Plan, data: Data, stock: Stock, index: int, values: Row) -> D
     return data
 
 
+def with_habits(plan: Plan, stock: Stock, row: Row, real: Row) -> Row:
+    """What a row takes from its parents stays as it is."""
+    followed = stock.habits.followed(row, real)
+    if followed == row:
+        return row
+    return tuple(row[n] if plan.link_of(Field(stock, n)) else value for n, value in enumerate(followed))
+
+
 def with_cell(plan: Plan, data: Data, field: Field, index: int, value: Any) -> Data:
     """A column that is taken from a parent is changed there."""
     row = data[field.stock][index].values
     for _ in plan.tables:
         if (link := plan.link_of(field)) and not is_unlinked(link, row):
-            index = next(n for n, parent in enumerate(data[link.parent]) if is_child(link, row, parent.values))
+            parents = [n for n, parent in enumerate(data[link.parent]) if is_child(link, row, parent.values)]
+            if not parents:
+                break
+            index = parents[0]
             field, row = Field(link.parent, dict(link.pairs)[field.column]), data[link.parent][index].values
     return with_row(plan, data, field.stock, index, (*row[: field.column], value, *row[field.column + 1 :]))
 

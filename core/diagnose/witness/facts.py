@@ -1,7 +1,7 @@
 """What is special about a witness. A fact counts only if the queries agree once it is undone."""
 
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from sqljury.core.diagnose.witness.bench import Bench
@@ -14,26 +14,38 @@ from sqljury.core.domain.cells import listed, quoted
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _MOST_FACTS = 2
+_MOST_ALTERNATIVES = 5
 
 
 class _Fact(NamedTuple):
-    words: str
-    undone: list[Data]  # the witness without it, in one or more ways
+    rows: str  # "two customers"
+    trait: str  # "named 'Aoi'"
+    undone: Iterable[Data]  # the witness without it, in one or more ways
+    test: Callable[[Iterable[bool]], bool] = any
+    about: object = None  # equal for facts about the very same rows
 
 
 def circumstances(bench: Bench, data: Data) -> str:
-    """The words after "With"."""
+    """The words after "With". The kinds of fact are tried from the most telling down."""
     plan = bench.plan
+    one_sided = [field for field in plan.one_sided if not field.is_key and not _is_a_reference(plan, field)]
+    filtered = [field for field in plan.named if plan.root(field) in plan.boundaries]
     kinds = [
-        chain(_nulls(plan, data), _repeats(plan, data), _childless(plan, data)),
+        chain(_repeats(plan, data), _nulls(plan, data)),
+        chain(_childless(plan, data), _cells(plan, data, [field for field in one_sided if _is_tested(plan, field)])),
         _siblings(plan, data),
-        _boundaries(plan, data),
-        _single_values(plan, data),
+        _on_the_line(plan, data, filtered),
+        _cells(plan, data, one_sided),
+        _cells(plan, data, filtered),
+        _cells(plan, data, [field for field in plan.named if not field.is_key and not _is_a_reference(plan, field)]),
     ]
     for facts in kinds:
-        needed = (fact.words for fact in facts if not bench.is_late and all(map(bench.agree, fact.undone)))
-        if found := [words for _, words in zip(range(_MOST_FACTS), needed, strict=False)]:
-            return ", and ".join(dict.fromkeys(found))
+        needed = (fact for fact in facts if not bench.is_late and fact.test(map(bench.agree, fact.undone)))
+        match list(islice(needed, _MOST_FACTS)):
+            case [one, other] if one.about and one.about == other.about:
+                return f"{one.rows} {one.trait} and {other.trait}"
+            case [*found] if found:
+                return " and ".join(dict.fromkeys(f"{fact.rows} {fact.trait}" for fact in found))
     return "just " + listed([_rows(stock, len(data[stock])) for stock in plan.read], most=4)
 
 
@@ -49,25 +61,28 @@ def _nulls(plan: Plan, data: Data) -> Iterator[_Fact]:
                     filled = with_row(plan, filled, field.stock, index, row)
             else:
                 filled = with_cell(plan, filled, field, index, unused(plan.root(field), _places(filled, field)))
-        yield _Fact(f"{_rows(field.stock, len(places))} whose {field.name} is NULL", [filled])
+        yield _having(field, None, places, [filled])
 
 
 def _repeats(plan: Plan, data: Data) -> Iterator[_Fact]:
     for field in plan.named:
         if plan.link_of(field):
             continue
+        is_a_category = 2 * len(field.stock.values[field.column]) <= len(field.stock.rows)
         for value, places in _places(data, field).items():
-            # Rows that must pass a filter share its value, which is nothing special.
-            if value is None or len(places) < 2 or value in plan.boundaries.get(field, ()):
+            # Rows that must pass a filter share its category, which is nothing special.
+            if value is None or len(places) < 2 or (is_a_category and field in plan.boundaries):
                 continue
-            rows = _rows(field.stock, len(places))
-            words = f"named {quoted(value)}" if _is_name(field) else f"with the same {field.name} ({quoted(value)})"
-            yield _Fact(f"{rows} {words}", [_changed(plan, data, field, places[1:])])
+            apart = data
+            for index in places[1:]:
+                apart = with_cell(plan, apart, field, index, unused(field, _places(apart, field)))
+            trait = f"named {quoted(value)}" if _is_name(field) else f"with the same {field.name} ({quoted(value)})"
+            yield _Fact(_rows(field.stock, len(places)), trait, [apart], about=(field.stock, places))
 
 
 def _childless(plan: Plan, data: Data) -> Iterator[_Fact]:
     for link in plan.links:
-        if link.child not in plan.read or link.parent not in plan.read:
+        if link.child not in plan.read or link.parent not in plan.read or not _is_joined(plan, link):
             continue
         children = list(data[link.child])
         lonely = [row for row, _ in data[link.parent] if not any(is_child(link, c.values, row) for c in children)]
@@ -75,13 +90,16 @@ def _childless(plan: Plan, data: Data) -> Iterator[_Fact]:
             if row := with_own_keys(plan, link.child, adopted(link, children[0].values, parent), children):
                 children.append(Entry(row, row))
         if lonely:
-            words = f"{_rows(link.parent, len(lonely))} that no row in {link.child.info.name} refers to"
-            yield _Fact(words + _through(plan, link), [data | {link.child: children}])
+            trait = f"that no row in {link.child.info.name} refers to{_through(plan, link)}"
+            yield _Fact(_rows(link.parent, len(lonely)), trait, [data | {link.child: children}])
 
 
 def _siblings(plan: Plan, data: Data) -> Iterator[_Fact]:
     for link in plan.links:
-        for parent, _ in data[link.parent] if link.child in plan.read else ():
+        own = [Field(link.child, column) for column, _ in link.key]
+        if not all(field in plan.named and plan.root(field) not in plan.boundaries for field in own):
+            continue
+        for parent, _ in data[link.parent]:
             places = [n for n, child in enumerate(data[link.child]) if is_child(link, child.values, parent)]
             if len(places) < 2:
                 continue
@@ -97,35 +115,37 @@ def _siblings(plan: Plan, data: Data) -> Iterator[_Fact]:
                     apart = with_row(
                         plan, apart, link.child, index, adopted(link, apart[link.child][index].values, twin)
                     )
-            names = listed([Field(link.child, own).name for own, _ in link.key])
-            yield _Fact(f"{_rows(link.child, len(places))} with the same {names}", [apart])
+            names = listed([field.name for field in own])
+            yield _Fact(_rows(link.child, len(places)), f"with the same {names}", [apart], about=(link.child, places))
 
 
-def _boundaries(plan: Plan, data: Data) -> Iterator[_Fact]:
-    """A value for which no other of those at the queries' lines will do comes first."""
-    facts = []
-    for field in plan.named:
-        near = plan.boundaries.get(plan.root(field), [])
+def _on_the_line(plan: Plan, data: Data, fields: list[Field]) -> Iterator[_Fact]:
+    """Values for which none of their neighbours will do."""
+    for field in fields:
+        near = list(dict.fromkeys(plan.boundaries[plan.root(field)]))
         for value, places in _places(data, field).items():
-            if value in near and not (plan.link_of(field) and plan.root(field).stock in plan.read):
-                others = [other for other in dict.fromkeys(near) if other != value][:3]
-                undone = [_changed(plan, data, field, places[-1:], avoid=near)]
-                moved = [with_cell(plan, data, field, places[-1], other) for other in others]
-                facts.append((_having(field, value, len(places)), undone, moved))
-    yield from (_Fact(words, moved) for words, _, moved in facts if moved)
-    yield from (_Fact(words, undone) for words, undone, _ in facts)
+            if value in near and len(near) > 2:
+                others = [other for other in near if other != value]
+                yield _having(field, value, places, _replaced(plan, data, field, places, others))._replace(test=all)
 
 
-def _single_values(plan: Plan, data: Data) -> Iterator[_Fact]:
-    """A value that a filter takes or leaves, such as a status that the answer forgot."""
-    for field in plan.named:
-        near = plan.boundaries.get(plan.root(field), [])
-        for value, places in _places(data, field).items() if near else ():
-            if value is not None and value not in near:
-                undone = data
-                for index in places:
-                    undone = with_cell(plan, undone, field, index, near[0])
-                yield _Fact(_having(field, value, len(places)), [undone])
+def _cells(plan: Plan, data: Data, fields: list[Field]) -> Iterator[_Fact]:
+    for field in fields:
+        root, present = plan.root(field), _places(data, field)
+        near = plan.boundaries.get(root, [])
+        options = [*near[:1], unused(root, [*present, *near]), *present, *near]
+        options += [None] * root.stock.has_null[root.column]
+        for value, places in present.items():
+            others = [other for other in dict.fromkeys(options) if other != value]
+            yield _having(field, value, places, _replaced(plan, data, field, places, others))
+
+
+def _replaced(plan: Plan, data: Data, field: Field, places: list[int], values: list[Any]) -> Iterator[Data]:
+    for value in values[:_MOST_ALTERNATIVES]:
+        changed = data
+        for index in places:
+            changed = with_cell(plan, changed, field, index, value)
+        yield changed
 
 
 def _places(data: Data, field: Field) -> dict[Any, list[int]]:
@@ -135,16 +155,23 @@ def _places(data: Data, field: Field) -> dict[Any, list[int]]:
     return places
 
 
-def _changed(plan: Plan, data: Data, field: Field, places: list[int], avoid: list[Any] | None = None) -> Data:
-    root = plan.root(field)
-    for index in places:
-        data = with_cell(plan, data, field, index, unused(root, [*_places(data, root), *(avoid or ())]))
-    return data
+def _having(field: Field, value: Any, places: list[int], undone: Iterable[Data]) -> _Fact:
+    words = "named" if _is_name(field) and value is not None else f"whose {field.name} is"
+    return _Fact(_rows(field.stock, len(places)), f"{words} {quoted(value)}", undone, about=(field.stock, places))
 
 
-def _having(field: Field, value: Any, count: int) -> str:
-    words = "named" if _is_name(field) else f"whose {field.name} is"
-    return f"{_rows(field.stock, count)} {words} {quoted(value)}"
+def _is_tested(plan: Plan, field: Field) -> bool:
+    return plan.root(field) in plan.boundaries or field.stock.has_null[field.column]
+
+
+def _is_a_reference(plan: Plan, field: Field) -> bool:
+    return any(field.column in dict(link.key) for link in plan.links_from[field.stock])
+
+
+def _is_joined(plan: Plan, link: Link) -> bool:
+    """Of several links between two tables, only those that a query names matter."""
+    twins = [other for other in plan.links_from[link.child] if other.parent is link.parent]
+    return len(twins) == 1 or Field(link.child, link.key[0][0]) in plan.named
 
 
 def _is_name(field: Field) -> bool:

@@ -3,7 +3,7 @@
 from random import Random
 from typing import Any
 
-from sqljury.core.diagnose.witness.data import Data, Entry, adopted, with_own_keys
+from sqljury.core.diagnose.witness.data import Data, Entry, adopted, with_habits, with_own_keys
 from sqljury.core.diagnose.witness.links import Field, Link
 from sqljury.core.diagnose.witness.plan import Plan
 from sqljury.core.diagnose.witness.stock import Stock
@@ -30,7 +30,10 @@ def generate(plan: Plan, chance: Random, size: int, odd_nulls: bool) -> Data:
         spans = [chance.choice((2, 3, count, count)) for _ in links]
         for real, row in zip(reals, rows, strict=True):
             placed = _with_parents(data, list(zip(links, spans, strict=True)), tuple(row), chance)
-            if placed and (placed := with_own_keys(plan, stock, placed, data[stock])):
+            if placed is None:
+                continue
+            placed = with_habits(plan, stock, _like_its_kin(plan, stock, placed, data[stock]), real)
+            if placed := with_own_keys(plan, stock, placed, data[stock]):
                 data[stock].append(Entry(placed, real))
         chance.shuffle(data[stock])
     return data
@@ -55,6 +58,13 @@ def _vary(plan: Plan, field: Field, rows: list[list[Any]], chance: Random, odd_n
             row[column] = chance.choice(pool)
 
 
+def _like_its_kin(plan: Plan, stock: Stock, row: Row, others: list[Entry]) -> Row:
+    values = list(row)
+    for one, other in plan.dependencies[stock]:
+        values[other] = next((kin[other] for kin, _ in others if kin[one] == values[one]), values[other])
+    return tuple(values)
+
+
 def _is_in_a_key(plan: Plan, field: Field) -> bool:
     referred = (Field(link.parent, other) for link in plan.links for _, other in link.key)
     return field in referred or any(field.column in key for key in field.stock.keys)
@@ -68,7 +78,7 @@ def _with_parents(data: Data, links: list[tuple[Link, int]], row: Row, chance: R
         is_optional = not shared and all(link.child.has_null[own] for own, _ in link.key)
         if parents and not (is_optional and chance.random() < _SOMETIMES):
             row = adopted(link, row, chance.choice(parents[:span]))
-        elif is_optional or (not data[link.parent] and _is_nullable(link.child, link)):
+        elif is_optional or (not data[link.parent] and _is_nullable(link)):
             row = tuple(None if n in dict(link.key) else value for n, value in enumerate(row))
         elif link.parent is link.child:
             row = adopted(link, row, row)
@@ -78,5 +88,5 @@ def _with_parents(data: Data, links: list[tuple[Link, int]], row: Row, chance: R
     return row
 
 
-def _is_nullable(stock: Stock, link: Link) -> bool:
-    return not any(stock.required[own] for own, _ in link.key)
+def _is_nullable(link: Link) -> bool:
+    return not any(link.child.required[own] for own, _ in link.key)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import permutations
 from typing import Any
 
 from sqlglot import exp
@@ -30,19 +31,33 @@ class Plan:
         self.links: list[Link] = []
         self.boundaries: dict[Field, list[Any]] = {}  # values at and beside the lines that the queries draw
         self.largest_count = 0  # the most rows that a LIMIT or a test of a count asks for
-        for gold in golds:
-            self._add_query(parse(gold, self.dialect))
-        trusted = len(self.lineages)
-        self._add_query(parse(answer, self.dialect))
-        self._add_links(trusted)
+        self.queries = [self._add_query(parse(gold, self.dialect)) for gold in golds]
+        self._of_golds = len(self.lineages)
+        self.queries.append(self._add_query(parse(answer, self.dialect)))
+        self._add_links(self._of_golds)
         for number, lineage in enumerate(self.lineages):
-            self._add_boundaries(lineage, number < trusted)
+            self._add_boundaries(lineage, number < self._of_golds)
 
     @cached_property
     def named(self) -> list[Field]:
         """The columns that a query may name."""
-        names = {node.name.lower() for node in self._nodes(exp.Identifier)}
-        return [Field(stock, n) for stock in self.read for n, name in enumerate(stock.names) if name in names]
+        return self._named_in(self.lineages)
+
+    @cached_property
+    def one_sided(self) -> list[Field]:
+        """The columns that only the golds name, or only the answer."""
+        sides = self.lineages[: self._of_golds], self.queries[-1:]
+        gold, answer = ({self.root(field) for field in self._named_in(side)} for side in sides)
+        return [field for field in self.named if self.root(field) in gold ^ answer]
+
+    @cached_property
+    def dependencies(self) -> dict[Stock, list[tuple[int, int]]]:
+        """Pairs of named columns of which the first decides the second in the real rows."""
+        pairs: dict[Stock, list[tuple[int, int]]] = {stock: [] for stock in self.tables}
+        for one, other in permutations(self.named, 2):
+            if one.stock is other.stock and one.stock.habits.decides(one.column, other.column):
+                pairs[one.stock].append((one.column, other.column))
+        return pairs
 
     @cached_property
     def seen(self) -> dict[Stock, list[int]]:
@@ -86,13 +101,18 @@ class Plan:
                 field = Field(link.parent, dict(link.pairs)[field.column])
         return field
 
+    def _named_in(self, lineages: list[Lineage]) -> list[Field]:
+        names = {node.name.lower() for lineage in lineages for node in lineage.tree.find_all(exp.Identifier)}
+        return [Field(stock, n) for stock in self.read for n, name in enumerate(stock.names) if name in names]
+
     def _nodes(self, kind: type[exp.Expr]) -> Iterator[exp.Expr]:
         return (node for lineage in self.lineages for node in lineage.tree.find_all(kind))
 
-    def _add_query(self, tree: exp.Query | None) -> None:
+    def _add_query(self, tree: exp.Query | None) -> Lineage:
         if tree is None:
             raise Unreadable("the query cannot be parsed")
-        self.lineages.append(Lineage(tree, self.catalog.schema))
+        lineage = Lineage(tree, self.catalog.schema)
+        self.lineages.append(lineage)
         for table in tree.find_all(exp.Table):
             stock = self.catalog.find(table.name, table.db)
             if stock is None or stock in self.read or stock in self.views:
@@ -106,6 +126,7 @@ class Plan:
                 self.views.append(stock)
             else:
                 self.read.append(stock)
+        return lineage
 
     def _add_links(self, trusted: int) -> None:
         reached = list(self.read)
@@ -154,8 +175,8 @@ class Plan:
         return None
 
     def _add_boundaries(self, lineage: Lineage, trusted: bool) -> None:
-        for node in lineage.tree.find_all(exp.Limit, exp.Offset):
-            self._add_count(self._constant(node.expression))
+        for limit in lineage.tree.find_all(exp.Limit, exp.Offset):
+            self._add_count(self._constant(limit.expression))
         for node in lineage.tree.find_all(*_COMPARISONS):
             sides = list(node.iter_expressions())
             constants = [value for value in map(self._constant, sides) if value is not None]

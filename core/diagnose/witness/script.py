@@ -38,8 +38,8 @@ def draft_script(plan: Plan, data: Data) -> str:
 
 def _declaration(plan: Plan, stock: Stock, position: int) -> str:
     column = stock.info.columns[position]
-    # SQLite takes any text for a type.
-    return f"{identifier(column.name)} {identifier(column.type) if plan.dialect == 'sqlite' and column.type else column.type}"
+    is_any_text = plan.dialect == "sqlite" and column.type
+    return f"{identifier(column.name)} {identifier(column.type) if is_any_text else column.type}"
 
 
 def _batches(plan: Plan, stock: Stock, entries: list[Entry]) -> Iterable[list[Entry]]:

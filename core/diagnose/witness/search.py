@@ -23,7 +23,7 @@ from sqljury.core.engines.base import Engine
 from sqljury.core.sqldiff.canonical import same_query
 
 # The size of each try, in rows of a parent table. A try costs DuckDB far more, whatever its size.
-_SIZES = {"sqlite": (3, 4, 6, 4) * 15, "duckdb": (4, 8, 12) * 10}
+_SIZES = {"sqlite": (3, 4, 6, 4) * 30, "duckdb": (4, 8, 12) * 14}
 _MOST_PROOFS = 3
 
 

@@ -4,13 +4,15 @@ import math
 import re
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
+from sqljury.core.diagnose.witness.habits import Habits
 from sqljury.core.domain.database import Schema, Source, TableInfo
 from sqljury.core.domain.table import Row, Table
 from sqljury.core.engines.base import Engine, identifier, literal
 
+_DATABASES_KEPT = 8
 _SAMPLE_ROWS = 2000
 _LONGEST_CELL = 2000
 _ID = re.compile(r"(?:^|_)(?i:id)$|[a-z0-9]I[Dd]$|[^\x00-\x7f]ID$")
@@ -71,6 +73,10 @@ class Stock:
         if not self.info.primary_key and _ID.search(self.info.columns[0].name) and self.never_repeats(0):
             keys.append((0,))
         return keys
+
+    @cached_property
+    def habits(self) -> Habits:
+        return Habits(self._columns)
 
     def never_repeats(self, column: int) -> bool:
         return len(self.values[column]) == len(self.rows)
@@ -152,16 +158,17 @@ class Catalog:
         return rows or [tuple(_stand_in(column.type) for column in info.columns)]
 
 
+_catalogs: dict[tuple[Source, Schema], Catalog] = {}
+
+
 def catalog_of(engine: Engine, source: Source) -> Catalog:
     schema = engine.schema()
-    catalog = _kept(source, schema).setdefault("catalog", Catalog(engine, schema))
+    catalog = _catalogs.pop((source, schema), None) or Catalog(engine, schema)
     catalog.engine = engine
+    _catalogs[source, schema] = catalog
+    if len(_catalogs) > _DATABASES_KEPT:
+        del _catalogs[next(iter(_catalogs))]
     return catalog
-
-
-@lru_cache(maxsize=32)
-def _kept(_source: Source, _schema: Schema) -> dict[str, Catalog]:
-    return {}
 
 
 def _sql_name(info: TableInfo) -> str:
