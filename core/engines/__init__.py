@@ -1,0 +1,1 @@
+"""Running untrusted SQL safely, on files and on servers."""

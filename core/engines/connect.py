@@ -1,0 +1,112 @@
+"""From a source to its engine. Each engine's library is imported only when a source needs it."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+
+from sqljury.core.domain.database import Database, Schema, Source
+from sqljury.core.domain.table import QueryFailure, Table
+from sqljury.core.engines.base import Engine
+from sqljury.core.engines.guard import NO_LIMITS, GuardedEngine, guarded
+from sqljury.core.engines.local_files import Kind, content_digest, kind_of
+from sqljury.core.errors import SqlJuryError
+
+IDLE_SECONDS = 3.0
+
+_engines: dict[Source, Engine] = {}
+
+
+class _SharedEngine(GuardedEngine):
+    """Lets go of the database when idle, so that its owner can open it elsewhere."""
+
+    def __init__(self, engine: Engine, source: Source) -> None:
+        super().__init__(engine, source.limits, repr(source))
+        self._source = source
+        self._watched = False
+        self._touch()
+
+    def run(self, sql: str) -> Table | QueryFailure:
+        with self._lock:
+            result = super().run(sql)
+            self._touch()
+            return result
+
+    def schema(self) -> Schema:
+        with self._lock:
+            self._touch()
+            return super().schema()
+
+    def close(self) -> None:
+        with self._lock:
+            if _engines.get(self._source) is self:
+                _engines.pop(self._source, None)
+            super().close()
+
+    def _touch(self) -> None:
+        self._last_used = time.monotonic()
+        if not self._watched:
+            self._watched = True
+            threading.Thread(target=self._close_when_idle, daemon=True).start()
+
+    def _close_when_idle(self) -> None:
+        while True:
+            time.sleep(IDLE_SECONDS / 3)
+            with self._lock:
+                if time.monotonic() - self._last_used >= IDLE_SECONDS:
+                    self._watched = False
+                    self.close()
+                    return
+
+
+def connect(source: Source) -> Engine:
+    """This process's engine for the source. Cheap enough to call for every query."""
+    engine = _engines.get(source)
+    if engine is None:
+        # Building a database has limits of its own, and is no fault of the work that asked for it.
+        with guarded("connect", NO_LIMITS):
+            engine = _engines[source] = _SharedEngine(_open(source), source)
+    return engine
+
+
+def describe(source: Source) -> Database:
+    """The source as it is now. Nothing stays open afterwards."""
+    if stale := _engines.get(source):
+        stale.close()
+    with closing(_open(source)) as engine:
+        return Database(source, engine.schema(), fingerprint(source))
+
+
+def fingerprint(source: Source) -> str:
+    with _reading(source):
+        return content_digest(source)
+
+
+def _open(source: Source) -> Engine:
+    with _reading(source):
+        path = Path(source.location).absolute()
+        kind = kind_of(path)
+        if kind is Kind.SQLITE:
+            from sqljury.core.engines.sqlite_engine import SQLiteEngine, open_file
+
+            return SQLiteEngine(source, partial(open_file, path))
+        if kind is not Kind.DUCKDB:
+            from sqljury.core.engines.build import built_database
+
+            path = built_database(source)
+        from sqljury.core.engines.duckdb_engine import DuckDBEngine, attach_file
+
+        return DuckDBEngine(source, partial(attach_file, source, path))
+
+
+@contextmanager
+def _reading(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SqlJuryError(
+            f"{error.filename or source.location}: {error.strerror or error}.",
+            "Check the file's permissions, and that the disk has room.",
+        ) from error

@@ -1,0 +1,142 @@
+"""DuckDB as a sandbox."""
+
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from pathlib import Path
+
+import duckdb
+
+from sqljury.core.domain.database import Schema, Source
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.table import QueryFailure, Table
+from sqljury.core.engines import base
+from sqljury.core.engines import duckdb_sandbox as sandbox
+from sqljury.core.engines.duckdb_sandbox import Connection
+from sqljury.core.engines.duckdb_schema import read_schema
+from sqljury.core.errors import SqlJuryError
+
+# A locked instance, and the name of the database in it.
+Attachment = tuple[Connection, str]
+
+_VARIES = re.compile(r"\b(?:now|today|age|ago)\b|current_|localtime|_timestamp|random|uuid|sample", re.I)
+_QUERY_STARTS = {"select", "with", "from", "pivot", "pivot_wider", "unpivot", "values", "("}
+
+
+@contextmanager
+def attach_file(source: Source, path: Path) -> Iterator[Attachment]:
+    # Attached rather than opened, because DuckDB allows one set of settings for each file that is opened.
+    name = Path(source.location).stem
+    if name.lower() in ("memory", "system", "temp", "main") or Path(source.location) != path:
+        name = "db"
+    with sandbox.new_instance(source) as connection:
+        try:
+            connection.execute(f"ATTACH {base.literal(str(path))} AS {base.identifier(name)} (READ_ONLY)")
+        except duckdb.Error as error:
+            raise _unusable(source, error) from error
+        sandbox.lock(connection, source.limits.seconds)
+        yield connection, name
+
+
+class DuckDBEngine:
+    dialect = "duckdb"
+
+    def __init__(self, source: Source, attach: Callable[[], AbstractContextManager[Attachment]]) -> None:
+        self._source = source
+        self._attach = attach
+        self._pin = sandbox.clock_macros(base.pinned_clock(source)) + "SELECT setseed(0);"
+        self._open = ExitStack()
+        self._attachment: Attachment | None = None
+        self._schema: Schema | None = None
+        self._hides_sql: bool | None = None
+        self._cursor().close()
+
+    def run(self, sql: str) -> Table | QueryFailure:
+        if failure := base.unsendable(sql):
+            return failure
+        limits = self._source.limits
+        try:
+            # A cursor is a connection of its own: nothing that a query sets in it reaches the next.
+            with self._cursor() as cursor:
+                if failure := _refusal(cursor, sql):
+                    return failure
+                if _VARIES.search(sql) or (self._source.clock and self._has_views_or_macros(cursor)):
+                    cursor.execute(self._pin)
+                deadline = time.monotonic() + limits.seconds
+                cursor.execute("BEGIN TRANSACTION READ ONLY").execute(sql)
+                columns = tuple(column[0] for column in cursor.description)
+                return base.fetch(columns, cursor.fetchmany, limits, deadline)
+        except SqlJuryError as error:
+            return QueryFailure(Outcome.DATABASE_ERROR, error.message)
+        except (duckdb.OutOfMemoryException, MemoryError):
+            return base.out_of_memory(limits)
+        except duckdb.Error as error:
+            return self._failure(error, sql)
+        except (ValueError, OverflowError, TypeError) as error:  # a value that Python cannot hold
+            return QueryFailure(Outcome.SQL_ERROR, f"The result cannot be read: {error}")
+
+    def schema(self) -> Schema:
+        if self._schema is None:
+            try:
+                with self._cursor() as cursor:
+                    self._schema = read_schema(cursor)
+            except duckdb.Error as error:
+                raise _unusable(self._source, error) from error
+        return self._schema
+
+    def close(self) -> None:
+        self._attachment = None
+        self._open.close()
+
+    def _cursor(self) -> Connection:
+        if self._attachment is None:
+            self._attachment = self._open.enter_context(self._attach())
+        connection, name = self._attachment
+        return connection.cursor().execute(f"USE {base.identifier(name)}.main")
+
+    def _has_views_or_macros(self, cursor: Connection) -> bool:
+        """Whether a query can read the clock without naming it."""
+        if self._hides_sql is None:
+            definitions = cursor.execute(
+                "SELECT sql FROM duckdb_views() WHERE NOT internal UNION ALL "
+                "SELECT macro_definition FROM duckdb_functions() WHERE NOT internal"
+            )
+            self._hides_sql = any(_VARIES.search(sql or "") for (sql,) in definitions.fetchall())
+        return self._hides_sql
+
+    def _failure(self, error: duckdb.Error, sql: str) -> QueryFailure:
+        message, position = sandbox.explain(error, sql)
+        if isinstance(error, duckdb.InterruptException):
+            return base.timed_out(self._source.limits)
+        if isinstance(error, duckdb.IOException | duckdb.SerializationException) or (
+            message.startswith("Data Corruption")
+        ):
+            self.close()
+            return QueryFailure(Outcome.DATABASE_ERROR, _unusable(self._source, error).message)
+        return QueryFailure(Outcome.SQL_ERROR, message, position)
+
+
+def _refusal(cursor: Connection, sql: str) -> QueryFailure | None:
+    statements = cursor.extract_statements(sql)
+    if len(statements) != 1:
+        return base.SEVERAL_STATEMENTS if statements else base.NOT_A_QUERY
+    kind = statements[0].type.name
+    # A PIVOT is MULTI, and so is any statement around one. WITH ... INSERT fails in the transaction.
+    if kind != "SELECT" and not (kind == "MULTI" and sandbox.words(sql)[0] in _QUERY_STARTS):
+        return base.NOT_A_QUERY
+    function = sandbox.administrative_call(sql)
+    return base.forbidden(function) if function else None
+
+
+def _unusable(source: Source, error: duckdb.Error) -> SqlJuryError:
+    message, _ = sandbox.explain(error)
+    if re.search(r"Conflicting lock|already open|file handle conflict|another process", message):
+        holder = re.search(r"held in (.+? \(PID \d+\))", message)
+        return SqlJuryError(
+            f"{source.location} is open for writing in {holder[1] if holder else 'another program'}.",
+            "Close it there, open it there as read-only, or use a copy.",
+        )
+    return SqlJuryError(
+        f"{source.location} cannot be read: {message}", "If it is damaged, restore it or export it again."
+    )

@@ -1,0 +1,119 @@
+"""What kind of database a path is, which files hold its data, and a digest of those."""
+
+import glob
+import hashlib
+import os
+import re
+from enum import Enum, auto
+from pathlib import Path
+
+from sqljury.core.domain.database import Source
+from sqljury.core.domain.record import digest_of
+from sqljury.core.errors import SqlJuryError
+
+_HASHED_WHOLE_BYTES = 128 << 20
+_HEAD_BYTES = 1 << 20
+_DATA_SUFFIXES = (".csv", ".tsv", ".parquet")
+_BETWEEN_QUOTES = re.compile(r"""['"]([^'"\n\0]{1,400})(?=['"])""")
+_PATTERN = re.compile(r"[*?\[].*\.[A-Za-z]|\w/.*\*")
+KINDS = "A database is a DuckDB or SQLite file, a .sql script, a folder of CSV or Parquet files, or a URL."
+
+
+class Kind(Enum):
+    SQLITE = auto()
+    DUCKDB = auto()
+    SCRIPT = auto()
+    FOLDER = auto()
+
+
+def kind_of(path: Path) -> Kind:
+    if path.is_dir():
+        return Kind.FOLDER
+    if not path.is_file():
+        raise SqlJuryError(f"The database {path} does not exist.", "Correct the path, or put the file back.")
+    with path.open("rb") as file:
+        head = file.read(16)
+    if head == b"SQLite format 3\0":
+        return Kind.SQLITE
+    if head[8:12] == b"DUCK":
+        return Kind.DUCKDB
+    if path.suffix.lower() == ".sql":
+        return Kind.SCRIPT
+    if path.suffix.lower() in _DATA_SUFFIXES:
+        raise SqlJuryError(f"{path} is one table, not a database.", "Name the folder that holds it.")
+    raise SqlJuryError(f"{path} is {'damaged, or is not a database' if head else 'empty'}.", KINDS)
+
+
+def data_files(folder: Path) -> list[Path]:
+    """A folder's tables. Hidden files and Excel's lock files are not among them."""
+    files = [
+        file
+        for file in sorted(folder.iterdir())
+        if file.suffix.lower() in _DATA_SUFFIXES and not file.name.startswith((".", "~$")) and file.is_file()
+    ]
+    if not files:
+        raise SqlJuryError(f"The folder {folder} holds no CSV or Parquet file.", KINDS)
+    for file in files:
+        if not _inside(file, folder):
+            raise SqlJuryError(f"{file} is a link that leads out of its folder.", "Copy the file there.")
+    return files
+
+
+def named_files(script: str, folder: Path) -> dict[str, list[Path]]:
+    """The files in `folder` that each quoted path or pattern in a script stands for.
+
+    The script is allowed to read these and no others, so a digest of them covers all that it can read.
+    """
+    starts = {*os.listdir(folder), "."}  # noqa: PTH208 - names, not paths
+    named = {}
+    for text in set(_BETWEEN_QUOTES.findall(script)):
+        is_pattern = _PATTERN.search(text)
+        if not (is_pattern or text.partition("/")[0] in starts or text.startswith(str(folder))):
+            continue
+        if not Path(os.path.normpath(folder / text)).is_relative_to(folder):
+            continue
+        names = glob.glob(text, root_dir=folder, recursive=True) if is_pattern else []  # noqa: PTH207
+        files = [folder / name for name in sorted({text, *names})]
+        # os.path, unlike Path, takes a name that is too long as a name that is not there.
+        if files := [file for file in files if os.path.isfile(file) and _inside(file, folder)]:  # noqa: PTH113
+            named[text] = files
+    return named
+
+
+def read_script(source: Source) -> str:
+    from sqljury.core.text_file import read_text
+
+    return read_text(Path(source.location), source.encoding)
+
+
+def content_digest(source: Source) -> str:
+    path = Path(source.location)
+    kind = kind_of(path)
+    if kind is Kind.FOLDER:
+        return digest_of([source.encoding, _digests({file.name: file for file in data_files(path)})])
+    if kind is Kind.SCRIPT:
+        script = read_script(source)
+        named = named_files(script, path.parent).values()
+        files = {str(file.relative_to(path.parent)): file for files in named for file in files}
+        return digest_of([script, _digests(files)])
+    log = Path(f"{path.resolve()}{'-wal' if kind is Kind.SQLITE else '.wal'}")
+    return digest_of(_digests({"data": path} | ({"log": log} if log.exists() and log.stat().st_size else {})))
+
+
+def _digests(files: dict[str, Path]) -> dict[str, str]:
+    """Past a size, a large file is known by its head, size and time: a copy may differ, an edit always does."""
+    stats = {name: file.stat() for name, file in files.items()}
+    whole = sum(stat.st_size for stat in stats.values()) <= _HASHED_WHOLE_BYTES
+    digests = {}
+    for name, stat in stats.items():
+        with files[name].open("rb") as file:
+            if whole or stat.st_size <= _HEAD_BYTES:
+                digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
+            else:
+                head = hashlib.sha256(file.read(_HEAD_BYTES)).hexdigest()
+                digests[name] = f"{head} {stat.st_size} {stat.st_mtime_ns}"
+    return digests
+
+
+def _inside(file: Path, folder: Path) -> bool:
+    return file.resolve().is_relative_to(folder.resolve())

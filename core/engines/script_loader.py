@@ -1,0 +1,90 @@
+"""Running someone else's .sql script, which may fill a database and read files beside it, and no more."""
+
+import os
+import re
+from pathlib import Path
+
+import duckdb
+
+from sqljury.core.domain.database import Source
+from sqljury.core.engines import base
+from sqljury.core.engines import duckdb_sandbox as sandbox
+from sqljury.core.engines.duckdb_sandbox import Connection
+from sqljury.core.engines.local_files import named_files, read_script
+from sqljury.core.errors import SqlJuryError
+
+_ALLOWED = {
+    *("SELECT", "CREATE", "CREATE_FUNC", "ALTER", "DROP", "INSERT", "UPDATE", "DELETE", "MERGE_INTO", "COPY"),
+    *("MULTI", "TRANSACTION", "ANALYZE", "VACUUM", "SET", "VARIABLE_SET"),
+}
+_RULE = "A script may create and fill tables. It may read files in its own folder, named in quotes."
+_LEADING_COMMENTS = re.compile(r"(?:\s+|--.*|/\*[\s\S]*?\*/)*")
+
+
+def load_script(connection: Connection, source: Source, _workshop: Path) -> None:
+    path, script = Path(source.location), read_script(source)
+    named = named_files(script, path.parent)
+    os.chdir(path.parent)  # this process does nothing else
+    readable = {str(path.parent / text) for text in named} | {str(f) for fs in named.values() for f in fs}
+    connection.execute(sandbox.clock_macros(base.pinned_clock(source)) + "SELECT setseed(0)")
+    sandbox.lock(connection, source.limits.seconds, readable)
+    run_script(connection, script, str(path))
+    # Queries cannot read files, so a view of one has to become a table.
+    views = connection.execute("SELECT schema_name, view_name, sql FROM duckdb_views WHERE NOT temporary")
+    for namespace, name, sql in views.fetchall():
+        if any(base.literal(text) in sql or base.identifier(text) in sql for text in named):
+            view = f"{base.identifier(namespace)}.{base.identifier(name)}"
+            connection.execute(
+                f"CREATE OR REPLACE TEMP TABLE sqljury_view AS FROM {view}; DROP VIEW {view};"
+                f"CREATE TABLE {view} AS FROM sqljury_view"
+            )
+
+
+def run_script(connection: Connection, script: str, name: str) -> None:
+    def fault(position: int, message: str, hint: str) -> SqlJuryError:
+        line = script.count("\n", 0, position) + 1
+        return SqlJuryError(f"{name}, line {line}: {message}", hint)
+
+    mend = "Correct the statement. A script is written in DuckDB's SQL."
+    if failure := base.unsendable(script):
+        raise fault(failure.position or 0, failure.message, mend)
+    try:
+        statements = connection.extract_statements(script)
+    except duckdb.Error as error:
+        message, position = sandbox.explain(error, script)
+        raise fault(position or 0, message, mend) from None
+    end = 0
+    for statement in statements:
+        sql = statement.query
+        start = max(script.find(sql, end), end)
+        end = start + len(sql)
+        if statement.type.name not in _ALLOWED or _writes_a_file(sql) or sandbox.administrative_call(sql):
+            raise fault(start + _first_word(sql), "this statement is not allowed in a script.", _RULE)
+        try:
+            connection.execute(sql)
+        except duckdb.Error as error:
+            message, position = sandbox.explain(error, sql)
+            hint = _RULE if isinstance(error, duckdb.PermissionException) or "locked" in message else mend
+            raise fault(start + (position or _first_word(sql)), message, hint) from None
+
+
+def _first_word(sql: str) -> int:
+    comments = _LEADING_COMMENTS.match(sql)
+    return comments.end() if comments else 0
+
+
+def _writes_a_file(sql: str) -> bool:
+    """DuckDB lets a file that may be read be written too, and a COPY can hide in a WITH clause."""
+    if "copy" not in sql.lower():
+        return False
+    depth = 0
+    copies: set[int] = set()
+    for word in sandbox.words(sql):
+        if word == "copy":
+            copies.add(depth)
+        elif word == "to" and depth in copies:
+            return True
+        elif word in ("(", ")"):
+            copies.discard(depth + 1)
+            depth += 1 if word == "(" else -1
+    return False

@@ -1,0 +1,176 @@
+"""SQLite as a sandbox."""
+
+import codecs
+import os
+import re
+import sqlite3
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from sqljury.core.domain.database import Schema, Source
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.table import QueryFailure, Table
+from sqljury.core.engines import base, sqlite_clock
+from sqljury.core.engines.sqlite_schema import read_schema
+from sqljury.core.errors import SqlJuryError
+
+_LOCK_WAIT_SECONDS = 2.0
+_STEPS_BETWEEN_TIME_CHECKS = 20_000
+_READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_RECURSIVE}
+_READING_PRAGMAS = {"table_info", "table_xinfo", "foreign_key_list", "index_list", "index_info", "data_version"}
+_UNSAFE_FUNCTIONS = {"load_extension", "fts3_tokenizer"}
+_LOCKED = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED}
+_DAMAGED = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN}
+_CULPRIT = re.compile(r'near "(.+)": syntax error|(?:no such \w+|ambiguous column name): (.+)')
+
+
+def _show_bytes(error: UnicodeError) -> tuple[str, int]:
+    # Keeping the bytes' values keeps two different broken texts different.
+    assert isinstance(error, UnicodeDecodeError)
+    return "".join(f"\ufffd{byte:02X}" for byte in error.object[error.start : error.end]), error.end
+
+
+codecs.register_error("sqljury.show_bytes", _show_bytes)
+
+
+def open_file(path: Path) -> sqlite3.Connection:
+    # A database in WAL mode needs files beside it, unless SQLite is told that it cannot change.
+    frozen = not os.access(path.parent, os.W_OK) and not os.access(path, os.W_OK)
+    option = "immutable=1" if frozen and not Path(f"{path}-wal").exists() else "mode=ro"
+    return sqlite3.connect(
+        f"{path.as_uri()}?{option}", _LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+    )
+
+
+class SQLiteEngine:
+    dialect = "sqlite"
+
+    def __init__(self, source: Source, opener: Callable[[], sqlite3.Connection]) -> None:
+        self._source = source
+        self._opener = opener
+        self._clock = base.pinned_clock(source)
+        # Python's stand-ins for the date functions are slow, so only queries that need them get them.
+        self._connections: dict[bool, sqlite3.Connection] = {}
+        self._schema: Schema | None = None
+        self._deadline = float("inf")
+        try:
+            views = self._connection(False).execute("SELECT sql FROM sqlite_master WHERE type = 'view'")
+            self._views_need_pinning = any(sqlite_clock.needs_pinning(sql) for (sql,) in views)
+        except sqlite3.Error as error:
+            self.close()
+            raise self._unusable(error) from error
+
+    def run(self, sql: str) -> Table | QueryFailure:
+        if failure := base.unsendable(sql):
+            return failure
+        limits = self._source.limits
+        self._deadline = time.monotonic() + limits.seconds
+        try:
+            pinned = self._views_need_pinning or sqlite_clock.needs_pinning(sql)
+            connection = self._connection(pinned)
+            if pinned:
+                sqlite_clock.restart_random(connection)
+            connection.text_factory = str  # decoded in C, which is much the faster
+            try:
+                return self._read(connection, sql)
+            except sqlite3.OperationalError as error:
+                if not str(error).startswith("Could not decode"):
+                    raise
+            finally:
+                connection.text_factory = _decode
+            return self._read(connection, sql)
+        except sqlite3.Error as error:
+            return self._failure(error, sql)
+        except MemoryError:
+            return base.out_of_memory(limits)
+        except UnicodeDecodeError as error:  # in a column's name or in an error message
+            return QueryFailure(Outcome.SQL_ERROR, _decode(error.object))
+        finally:
+            self._deadline = float("inf")
+
+    def schema(self) -> Schema:
+        if self._schema is None:
+            try:
+                self._schema = read_schema(self._connection(False))
+            except sqlite3.Error as error:
+                raise self._unusable(error) from error
+        return self._schema
+
+    def close(self) -> None:
+        while self._connections:
+            self._connections.popitem()[1].close()
+
+    def _read(self, connection: sqlite3.Connection, sql: str) -> Table | QueryFailure:
+        cursor = connection.cursor()
+        try:
+            cursor.execute(sql.rstrip("; \t\r\n"))
+            if cursor.description is None:
+                return base.NOT_A_QUERY
+            columns = tuple([column[0] for column in cursor.description])
+            return base.fetch(columns, cursor.fetchmany, self._source.limits, self._deadline)
+        finally:
+            cursor.close()  # a half-read result would keep the file locked
+
+    def _connection(self, pinned: bool) -> sqlite3.Connection:
+        if pinned not in self._connections:
+            connection = self._opener()
+            connection.text_factory = _decode
+            connection.executescript("PRAGMA query_only = ON; PRAGMA temp_store = MEMORY")
+            connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
+            connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, min(self._source.limits.memory_mb, 1000) << 20)
+            connection.set_authorizer(_authorize)
+            connection.set_progress_handler(lambda: time.monotonic() > self._deadline, _STEPS_BETWEEN_TIME_CHECKS)
+            if pinned:
+                sqlite_clock.pin(connection, self._clock, base.time_zone(self._source))
+            self._connections[pinned] = connection
+        return self._connections[pinned]
+
+    def _failure(self, error: sqlite3.Error, sql: str) -> QueryFailure:
+        code, message = _code(error), str(error)
+        if code == sqlite3.SQLITE_INTERRUPT:
+            return base.timed_out(self._source.limits)
+        if code == sqlite3.SQLITE_TOOBIG:
+            return base.out_of_memory(self._source.limits)
+        if code in (sqlite3.SQLITE_AUTH, sqlite3.SQLITE_READONLY):
+            return base.NOT_A_QUERY
+        if code in _LOCKED | _DAMAGED:
+            self.close()
+            return QueryFailure(Outcome.DATABASE_ERROR, self._unusable(error).message)
+        if "one statement at a time" in message:
+            return base.SEVERAL_STATEMENTS
+        return QueryFailure(Outcome.SQL_ERROR, message, _position(message, sql))
+
+    def _unusable(self, error: sqlite3.Error) -> SqlJuryError:
+        location = self._source.location
+        if _code(error) in _LOCKED:
+            return SqlJuryError(f"{location} is locked by another program.", "Commit or close it there, or use a copy.")
+        return SqlJuryError(f"{location} cannot be read: {error}.", "If it is damaged, restore it or export it again.")
+
+
+def _decode(raw: bytes) -> str:
+    return raw.decode("utf-8", "sqljury.show_bytes")
+
+
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def _authorize(action: int, first: str | None, second: str | None, *_: str | None) -> int:
+    allowed = (
+        action in _READING
+        or (action == sqlite3.SQLITE_FUNCTION and second not in _UNSAFE_FUNCTIONS)
+        or (action == sqlite3.SQLITE_PRAGMA and first in _READING_PRAGMAS)
+        # Virtual tables, json_each among them, prepare writes as they connect. query_only stops real ones.
+        or action in (sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_INSERT, sqlite3.SQLITE_DELETE)
+    )
+    return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
+
+
+def _position(message: str, sql: str) -> int | None:
+    """Python does not pass on SQLite's offset, but the message often names a word that occurs only once."""
+    if named := _CULPRIT.fullmatch(message):
+        places = list(re.finditer(rf"(?<!\w){re.escape(named[1] or named[2])}(?!\w)", sql))
+        if len(places) == 1:
+            return places[0].start()
+    return None
