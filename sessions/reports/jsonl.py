@@ -13,6 +13,6 @@ _RAW_CONTROLS = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 def write(session: Session, out: TextIO, rows: bool) -> None:
-    for line in lines(session.state):
+    for line in lines(session.state, rows):
         text = msgspec.json.encode(line).decode()
         out.write(_RAW_CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n")

@@ -4,20 +4,54 @@ from collections.abc import Iterator
 from typing import Any
 
 from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.diagnosis import Diagnosis, Witness
+from sqljury.core.domain.events import Review
+from sqljury.core.domain.model import ModelKind
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.verdict import Verdict
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.state import Row, State
 
+Line = dict[str, Any]
 
-def lines(state: State) -> Iterator[dict[str, Any]]:
+
+def notice(rows: bool) -> str:
+    """What a report tells its reader about the data in it."""
+    if rows:
+        return "This report holds result rows and values from the database. Share it as you would the data."
+    return "This report was made without result rows, so it also leaves out reasons, error messages and notes."
+
+
+def lines(state: State, rows: bool) -> Iterator[Line]:
     for row in state.rows.values():
-        doubt = gold_doubt(state, row)
-        for model in state.models:
-            yield _line(row, model, doubt)
+        yield from lines_of(state, row, rows)
 
 
-def _line(row: Row, model: str, doubt: str) -> dict[str, Any]:
+def lines_of(state: State, row: Row, rows: bool) -> Iterator[Line]:
+    doubt, database = gold_doubt(state, row), state.plan.databases.get(row.case.database)
+    for profile in state.plan.models:
+        model = profile.name
+        found = row.verdicts.get(model), row.reviews.get(model), row.diagnoses.get(model)
+        line = _line(row, model, *(found if rows else _without_rows(*found)))
+        line["gold_doubt"] = doubt
+        line["scripted"] = profile.kind is ModelKind.SCRIPTED
+        line["transpiled_from"] = database and database.source.transpile_from
+        yield line
+
+
+def _without_rows(
+    verdict: Verdict | None, review: Review | None, diagnosis: Diagnosis | None
+) -> tuple[Verdict | None, Review | None, Diagnosis | None]:
+    """Any sentence may quote a cell, so this names what is kept. A repair is made from the two queries alone."""
+    return (
+        verdict and Verdict(verdict.outcome, "", verdict.ex, verdict.rules, gold=verdict.gold, metrics=verdict.metrics),
+        review and Review(review.passed),
+        diagnosis and Diagnosis("", diagnosis.causes, diagnosis.repair, diagnosis.witness and Witness("", "")),
+    )
+
+
+def _line(row: Row, model: str, verdict: Verdict | None, review: Review | None, diagnosis: Diagnosis | None) -> Line:
     case, answer = row.case, row.answers.get(model) or Answer()
-    verdict, review, diagnosis = row.verdicts.get(model), row.reviews.get(model), row.diagnoses.get(model)
     judged = verdict if verdict and verdict.outcome.judged else None
     repair, witness = (diagnosis.repair, diagnosis.witness) if diagnosis else (None, None)
     return {
@@ -37,13 +71,13 @@ def _line(row: Row, model: str, doubt: str) -> dict[str, Any]:
         "reason": verdict.reason if verdict else "",
         "refusals": verdict.refusals if verdict else (),
         "flags": verdict.flags if verdict else (),
-        "gold_doubt": doubt,
         "metrics": verdict.metrics if verdict else {},
         "metric_notes": verdict.metric_notes if verdict else (),
         "diagnosis": diagnosis.sentence if diagnosis else "",
         "causes": diagnosis.causes if diagnosis else (),
         "repair": repair and {"edits": repair.edits, "sql": repair.sql},
-        "witness": witness and {"sentence": witness.sentence, "sql": witness.sql},
+        "refuted": witness is not None,
+        "witness": {"sentence": witness.sentence, "sql": witness.sql} if witness and witness.sql else None,
         "gold": case.golds[verdict.gold if verdict else 0] if case.golds else None,
         "sql": answer.sql,
         "input_tokens": answer.usage.input_tokens,
@@ -51,3 +85,29 @@ def _line(row: Row, model: str, doubt: str) -> dict[str, Any]:
         "cost": answer.usage.cost,
         "seconds": answer.usage.seconds,
     }
+
+
+def remarks(line: Line) -> list[str]:
+    """All that a line says of its answer, for a person."""
+    repair = line["repair"]
+    found = [
+        line["diagnosis"] or (f"Passes with: {'; '.join(repair['edits'])}" if repair else ""),
+        "A small database refutes this pass." if line["refuted"] and not line["diagnosis"] else "",
+        "" if line["ex"] else line["reason"],
+        f"Rules: {', '.join(line['rules'])}" if line["rules"] else "",
+        *(f"Proves little: {flag}" for flag in line["flags"]),
+        f"Overridden to {'pass' if line['reviewed'] else 'fail'}." if line["reviewed"] != line["custom_ex"] else "",
+        f"Note: {line['note']}" if line["note"] else "",
+    ]
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def needs_a_look(line: Line) -> bool:
+    """Whether there is more to say than that it passed."""
+    return not (line["custom_ex"] and line["reviewed"]) or bool(line["rules"] or line["refuted"] or line["note"])
+
+
+def verdict_in_words(line: Line) -> str:
+    if line["outcome"] == "pending":
+        return "waiting"
+    return "passes custom EX only" if line["rules"] else Outcome(line["outcome"]).label

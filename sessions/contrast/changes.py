@@ -1,0 +1,142 @@
+"""What differs between two runs. Every field counts unless it is listed as noise, so a new setting shows by itself."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from sqljury.core.domain.cells import contrasted, listed
+from sqljury.core.domain.model import ModelKind, Profile
+from sqljury.sessions.state import Row, State
+
+# When, where and how fast a run was made, and what is only reported of it.
+_NOISE = {
+    *("started", "metrics", "gated"),
+    *("suite.path", "suite.builtin", "suite.encoding"),
+    *("source.location", "source.password_env", "source.read_only_role", "source.encoding"),
+    *("case.database", "case.difficulty", "case.type", "case.tags", "case.drafted_by", "case.translations"),
+    *("profile.name", "profile.repeat_of", "profile.key_env", "profile.concurrency"),
+    *("profile.input_price", "profile.output_price"),
+}
+# These are compared in their parts, as they stand after any edits.
+_APART = {"models", "databases", "suite.cases", "suite.sources", "suite.content_hash"}
+_APART |= {"suite.rules_off", "suite.rules_on", "case.rules_off", "case.rules_on", "database.source"}
+# Fields that are changed as one thing. Any other is a thing of its own.
+_TOPICS = {
+    "model": ("profile.model", "profile.kind", "profile.api_base"),
+    "suite": (
+        "suite.id",
+        "suite.version",
+        "suite.kind",
+        "suite.language",
+        "case.question",
+        "case.golds",
+        "case.ordered",
+    ),
+    "context": ("case.evidence",),
+    "rules": ("suite.synonyms",),
+    "data": ("database.fingerprint", "database.schema"),
+}
+_TOPIC_OF = {field: topic for topic, fields in _TOPICS.items() for field in fields}
+_LONGEST_VALUE = 60
+
+Changes = dict[str, list[str]]  # each thing that changed, with the details
+_Difference = tuple[tuple[str, ...], Any, Any]
+
+
+def changes(before: State, after: State, old_model: str, new_model: str) -> Changes:
+    found: Changes = defaultdict(list)
+    for path, old, new in _settings(before, after, old_model, new_model):
+        found[_topic(path)].append(_detail(path, old, new))
+    if _answer_files(before, old_model) and _answer_files(after, new_model):
+        shared = shared_rows(before, after)
+        answers = [(old.answers.get(old_model), new.answers.get(new_model)) for old, new in shared]
+        if differing := sum(1 for old, new in answers if old and new and old.sql != new.sql):
+            found["model"].append(f"the given answers differ in {differing:,} of {len(shared):,} questions")
+    for topic, detail in (*_cases(before, after), *_rules(before, after)):
+        found[topic].append(detail)
+    return {topic: list(dict.fromkeys(details)) for topic, details in found.items()}
+
+
+def _settings(before: State, after: State, old_model: str, new_model: str) -> Iterator[_Difference]:
+    yield from _differences((), before.plan, after.plan)
+    are_files = _answer_files(before, old_model) and _answer_files(after, new_model)
+    for difference in _differences(("profile",), _profile(before, old_model), _profile(after, new_model)):
+        # The path of a file of answers says nothing: its answers are compared instead.
+        if not (are_files and difference[0] == ("profile", "model")):
+            yield difference
+    # A database's name may be its path, so databases are paired by the questions that use them.
+    names = {(old.case.database, new.case.database) for old, new in shared_rows(before, after)}
+    for old_name, new_name in sorted(names):
+        if (old := before.plan.databases.get(old_name)) and (new := after.plan.databases.get(new_name)):
+            yield from _differences(("source",), old.source, new.source)
+            yield from _differences(("database",), old, new)
+
+
+def _differences(path: tuple[str, ...], old: Any, new: Any) -> Iterator[_Difference]:
+    if old == new or (name := ".".join(path)) in _NOISE or name in _APART:
+        return
+    if isinstance(old, msgspec.Struct) and type(old) is type(new):
+        for field in old.__struct_fields__:
+            yield from _differences((*path, field), getattr(old, field), getattr(new, field))
+    elif isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from _differences((*path, str(key)), old.get(key), new.get(key))
+    else:
+        yield path, old, new
+
+
+def _topic(path: tuple[str, ...]) -> str:
+    return _TOPIC_OF.get(".".join(path[:2])) or path[:2][-1].replace("_", " ")
+
+
+def _detail(path: tuple[str, ...], old: Any, new: Any) -> str:
+    name = ".".join(path[2:] or path[-1:])
+    if path == ("database", "fingerprint"):
+        return "the database's content differs"
+    if not all(map(_is_short, (old, new))):
+        return f"{name} differs"
+    one, other = contrasted(old, new)
+    return f"{name}: {'not set' if old is None else one} → {'not set' if new is None else other}"
+
+
+def _is_short(value: Any) -> bool:
+    if isinstance(value, str):
+        return "\n" not in value and len(value) <= _LONGEST_VALUE
+    return value is None or isinstance(value, int | float)
+
+
+def _cases(before: State, after: State) -> Iterator[tuple[str, str]]:
+    for word, one, other in (("removed", before, after), ("added", after, before)):
+        if ids := [case for case in one.rows if case not in other.rows]:
+            yield "suite", f"{word}: {listed(ids, 5)}"
+    fields = defaultdict(list)
+    for old, new in shared_rows(before, after):
+        for path, _, _ in _differences(("case",), old.case, new.case):
+            fields[path[:2]].append(new.case.id)
+    for path, ids in fields.items():
+        yield _topic(path), f"{path[1]} changed: {listed(ids, 5)}"
+
+
+def _rules(before: State, after: State) -> Iterator[tuple[str, str]]:
+    switched = defaultdict(list)
+    shared = shared_rows(before, after)
+    for old, new in shared:
+        now = after.rules_for(new.case)
+        for rule in sorted(before.rules_for(old.case) ^ now):
+            switched[f"{rule} is now {'on' if rule in now else 'off'}"].append(new.case.id)
+    for what, ids in switched.items():
+        yield "rules", what if len(ids) == len(shared) else f"{what} for {listed(ids, 5)}"
+
+
+def shared_rows(before: State, after: State) -> list[tuple[Row, Row]]:
+    return [(row, after.rows[case]) for case, row in before.rows.items() if case in after.rows]
+
+
+def _profile(state: State, model: str) -> Profile:
+    return next(profile for profile in state.plan.models if profile.name == model)
+
+
+def _answer_files(state: State, model: str) -> bool:
+    return _profile(state, model).kind in (ModelKind.PREDICTIONS, ModelKind.SCRIPTED)

@@ -1,0 +1,119 @@
+"""Pairs the models of two runs, and finds the questions that were fixed and broken."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sqljury.core.domain.cells import counted, listed
+from sqljury.core.errors import SqlJuryError
+from sqljury.sessions.contrast.changes import Changes, changes, shared_rows
+from sqljury.sessions.scores.blocks import Note
+from sqljury.sessions.scores.chance import LEVEL, Share, holm, p_text, paired_p
+from sqljury.sessions.state import Row, State
+
+
+class Flip(NamedTuple):
+    before: Row
+    after: Row
+    fixed: bool
+
+
+class Contrast(NamedTuple):
+    old_model: str
+    new_model: str
+    changes: Changes
+    flips: list[Flip]  # the broken ones first
+    before: Share  # by custom EX, on the questions judged in both runs
+    after: Share
+    left_out: int
+    p: float  # allowing for the other pairs
+    among: int = 1
+
+    @property
+    def name(self) -> str:
+        return self.old_model if self.old_model == self.new_model else f"{self.old_model} → {self.new_model}"
+
+    @property
+    def fixed(self) -> int:
+        return sum(flip.fixed for flip in self.flips)
+
+    @property
+    def broken(self) -> int:
+        return len(self.flips) - self.fixed
+
+
+def paired_models(before: State, after: State) -> list[tuple[str, str]]:
+    """By name, or with each other when each run has one. Empty when the user has to choose."""
+    if by_name := [(model, model) for model in before.models if model in after.models]:
+        return by_name
+    old, new = ([profile.name for profile in state.plan.models if not profile.repeat_of] for state in (before, after))
+    return [(old[0], new[0])] if len(old) == len(new) == 1 else []
+
+
+def contrasts(before: State, after: State, pairs: Sequence[tuple[str, str]]) -> list[Contrast]:
+    for pair in pairs:
+        for word, state, model in zip(("first", "second"), (before, after), pair, strict=True):
+            if model not in state.models:
+                raise SqlJuryError(f"The {word} run has no model {model}.", f"It has {listed(state.models, 20)}.")
+    found = [_contrast(before, after, *pair) for pair in pairs]
+    adjusted = holm([contrast.p for contrast in found])
+    return [contrast._replace(p=p, among=len(found)) for contrast, p in zip(found, adjusted, strict=True)]
+
+
+def same_questions(before: State, after: State) -> list[tuple[Row, Row]]:
+    # An imported case's id is only its position. A reworded question keeps its gold, and a mended gold its question.
+    return [
+        (old, new)
+        for old, new in shared_rows(before, after)
+        if old.case.question == new.case.question or set(old.case.golds) & set(new.case.golds)
+    ]
+
+
+def _contrast(before: State, after: State, old_model: str, new_model: str) -> Contrast:
+    flips, old_passes, new_passes, common = [], 0, 0, 0
+    for old, new in same_questions(before, after):
+        one, other = old.verdicts.get(old_model), new.verdicts.get(new_model)
+        if one and other and one.outcome.judged and other.outcome.judged:
+            common, old_passes, new_passes = common + 1, old_passes + one.custom_ex, new_passes + other.custom_ex
+            if one.custom_ex != other.custom_ex:
+                flips.append(Flip(old, new, other.custom_ex))
+    fixed = sum(flip.fixed for flip in flips)
+    return Contrast(
+        old_model,
+        new_model,
+        changes(before, after, old_model, new_model),
+        sorted(flips, key=lambda flip: flip.fixed),
+        Share(old_passes, common),
+        Share(new_passes, common),
+        len(before.rows.keys() | after.rows.keys()) - common,
+        paired_p(fixed, len(flips) - fixed),
+    )
+
+
+def findings(contrast: Contrast) -> Iterator[Note]:
+    """The contrast in words, the result first."""
+    yield _result(contrast)
+    if contrast.left_out:
+        text = f"Left out: {counted(contrast.left_out, 'question')} not judged in both runs."
+        yield Note(text, "faint")
+    if len(contrast.changes) > 1:
+        things = f"{len(contrast.changes)} things changed ({listed(list(contrast.changes), 9)})"
+        yield Note(f"Warning: {things}, so the result cannot be put down to any one of them.", "warning")
+    elif not contrast.changes:
+        yield Note("No setting changed." + " What differs is the model's own variation." * bool(contrast.flips))
+    for topic, details in contrast.changes.items():
+        yield Note(f"Changed {topic} · {'; '.join(details)}")
+
+
+def _result(contrast: Contrast) -> Note:
+    before, after = contrast.before, contrast.after
+    if not before.of:
+        return Note("No question was judged in both runs.", "warning")
+    text = f"{before.as_percent} → {after.as_percent} on {counted(before.of, 'question')}: "
+    if not contrast.flips:
+        return Note(text + "every verdict is the same.", "strong")
+    text += f"{contrast.fixed:,} fixed, {contrast.broken:,} broken. "
+    test = p_text(contrast.p) + (f", allowing for {contrast.among} pairs" if contrast.among > 1 else "")
+    if contrast.p >= LEVEL:
+        return Note(f"{text}That could be chance ({test}).", "strong")
+    is_better = after.passes > before.passes
+    return Note(f"{text}It is really {'better' if is_better else 'worse'} ({test}).", "good" if is_better else "bad")

@@ -1,0 +1,90 @@
+"""An answer's SQL diff and its lined-up results, cut down to what a page can hold."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+from sqljury.core.domain.inspection import Comparison
+from sqljury.core.domain.layout import ABSENT, CellMark, Layout, ShownColumn, Side
+from sqljury.core.printable import printable
+from sqljury.core.sqldiff.records import Kind, Line, Mark
+from sqljury.core.tasks.sql.inspecting import diff_of, layout_of
+
+_MOST_SQL_LINES = 150
+_MOST_ROWS = 10
+_MOST_COLUMNS = 12
+_LONGEST_CELL = 200
+_PAINTED = {Kind.KEYWORD: "k", Kind.FUNCTION: "f", Kind.TABLE: "t", Kind.STRING: "s", Kind.NUMBER: "n"}
+
+
+class Span(NamedTuple):
+    text: str
+    classes: str
+
+
+class SqlLine(NamedTuple):
+    spans: list[Span]
+    differs: bool
+
+
+class Grid(NamedTuple):
+    caption: str
+    head: list[Span]
+    rows: list[list[Span] | None]  # None where this side lacks the row
+
+
+class Evidence(NamedTuple):
+    sql: list[tuple[SqlLine, SqlLine]]
+    changes: tuple[str, ...]
+    grids: tuple[Grid | None, ...] = ()
+    remark: str = ""
+
+
+def evidence(comparison: Comparison, rows: bool) -> Evidence:
+    diff = diff_of(comparison)
+    cut = [f"only the first {_MOST_SQL_LINES} lines are shown"] * (len(diff.rows) > _MOST_SQL_LINES)
+    sql = [(_sql(row.left), _sql(row.right)) for row in diff.rows[:_MOST_SQL_LINES]]
+    found = Evidence(sql, (*diff.changes, *cut))
+    if not rows:
+        return found
+    # A result that was not stored would have to be run again, and an export leaves the database alone.
+    if any(side.result and side.packed is None for side in (comparison.left, comparison.right)):
+        return found._replace(remark="The results are too large for this report.")
+    layout = layout_of(comparison)
+    lines = _lines(layout)
+    remark = f"{len(lines)} of {layout.line_count:,} rows are shown" if len(lines) < layout.line_count else ""
+    remark += ", those that differ first." if remark and layout.differences else "." * bool(remark)
+    return found._replace(
+        grids=tuple(side and _grid(side, lines) for side in (layout.left, layout.right)), remark=remark
+    )
+
+
+def _sql(line: Line | None) -> SqlLine:
+    tokens = line or ()
+    runs = groupby(tokens, lambda t: f"{_PAINTED.get(t.kind, '')} {'' if t.mark is Mark.SAME else t.mark}".strip())
+    spans = [Span("".join(token.text for token in run), classes) for classes, run in runs]
+    return SqlLine(spans, any(token.mark not in (Mark.SAME, Mark.HARMLESS) for token in tokens))
+
+
+def _lines(layout: Layout) -> list[int]:
+    wanted = dict.fromkeys([*layout.differences[:_MOST_ROWS], *range(min(layout.line_count, _MOST_ROWS))])
+    return sorted(list(wanted)[:_MOST_ROWS])
+
+
+def _grid(side: Side, lines: list[int]) -> Grid:
+    columns = side.columns[:_MOST_COLUMNS]
+    caption = f"{side.row_count:,} row{'s' * (side.row_count != 1)}"
+    caption += f", {len(columns)} of {len(side.columns)} columns" * (len(columns) < len(side.columns))
+    head = [
+        Span(column.name + f" (= {column.stands_for})" * bool(column.stands_for), "num" * column.numeric)
+        for column in columns
+    ]
+    rows = [None if side.rows[n] == ABSENT else [_cell(column, n, side.rows[n]) for column in columns] for n in lines]
+    return Grid(caption, head, rows)
+
+
+def _cell(column: ShownColumn, line: int, row: int) -> Span:
+    text = column.cells[row]
+    mark = CellMark.ONLY if column.marks is None else CellMark(column.marks[line])
+    classes = ["num"] * column.numeric + ["null"] * (text is None) + [mark.name.lower()] * bool(mark)
+    text = "NULL" if text is None else printable(text[:_LONGEST_CELL]) + "…" * (len(text) > _LONGEST_CELL)
+    return Span(text, " ".join(classes))

@@ -1,0 +1,83 @@
+"""Markdown, for a pull request or a wiki: the scores, then each answer that did not simply pass."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TextIO
+
+from sqljury.core.printable import printable
+from sqljury.sessions.reports.lines import Line, lines_of, needs_a_look, notice, remarks, verdict_in_words
+from sqljury.sessions.reports.sections import sections
+from sqljury.sessions.scores.blocks import Bars, Block, Heading, Note, Scatter, Table
+from sqljury.sessions.scores.standings import title
+from sqljury.sessions.session import Session
+from sqljury.sessions.state import State
+
+# Markup anywhere, what would start a list, and what GitHub would make a link of.
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&#$@]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|:(?=\S)|(?<=www)\.|(?<=\d)[.)](?= |$)")
+
+
+def write(session: Session, out: TextIO, rows: bool) -> None:
+    for number, paragraph in enumerate(_paragraphs(session.state, rows)):
+        out.write("\n" * bool(number) + paragraph + "\n")
+
+
+def _paragraphs(state: State, rows: bool) -> Iterator[str]:
+    yield f"# {_text(title(state))}"
+    yield f"> {notice(rows)}"
+    for _, heading, blocks in sections(state):
+        yield f"## {heading}"
+        yield from map(_block, blocks)
+    yield "## Answers that did not simply pass"
+    for row in state.rows.values():
+        if found := list(filter(needs_a_look, lines_of(state, row, rows))):
+            yield from _case(found)
+
+
+def _case(found: list[Line]) -> Iterator[str]:
+    first = found[0]
+    yield f"### {_text(first['case'])} · {_text(first['question'])}"
+    if first["gold_doubt"]:
+        yield f"**Check the gold:** {first['gold_doubt']}."
+    gold = None
+    for line in found:
+        if line["gold"] != gold:
+            yield f"Gold:\n\n{_code(gold := line['gold'])}"
+        yield f"Answer of {_text(line['model'])}: **{verdict_in_words(line)}**"
+        if said := remarks(line):
+            yield "\n".join(f"- {_text(remark)}" for remark in said)
+        if line["sql"]:
+            yield _code(line["sql"])
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading():
+            return f"### {_text(block.text)}"
+        case Note():
+            return _text(block.text)
+        case Table():
+            return _table(block.head, ([figure.text for figure in row] for row in block.rows))
+        case Scatter():
+            points = ([point.label, f"{point.ex:.1f}%", f"{point.custom_ex:.1f}%"] for point in block.points)
+            return _table(["model", "EX", "custom EX"], points)
+        case Bars():
+            rows = (
+                ["" if n else name.text, bar.label, bar.share.as_percent, bar.share.as_count, bar.share.as_interval]
+                for name, bars in block.groups
+                for n, bar in enumerate(bars)
+            )
+            return _table(["", "model", "score", "passed", "95% CI"], rows)
+
+
+def _table(head: list[str], rows: Iterable[list[str]]) -> str:
+    lines = [map(_text, head), ["---", *["--:"] * (len(head) - 1)], *(map(_text, row) for row in rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _text(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", printable(" ".join(text.split())))
+
+
+def _code(sql: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", sql))])
+    return f"{fence}sql\n{printable(sql.strip(), lines=True)}\n{fence}"

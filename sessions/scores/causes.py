@@ -1,0 +1,54 @@
+"""Why answers failed, and how many passes were luck, as far as they have been diagnosed."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from sqljury.core.domain.cells import counted
+from sqljury.core.domain.outcome import Outcome
+from sqljury.sessions.scores.blocks import Block, Figure, Heading, Note, Table, count
+from sqljury.sessions.scores.chance import Share
+from sqljury.sessions.scores.leniency import by_model
+from sqljury.sessions.scores.sheet import Sheet
+
+_DIAGNOSABLE = (Outcome.WRONG_RESULT, Outcome.SQL_ERROR)
+
+
+def causes_page(sheet: Sheet) -> Iterator[Block]:
+    causes: Counter[tuple[str, str]] = Counter()
+    failures, passes, refuted = Counter[str](), Counter[str](), Counter[str]()
+    for row in sheet.rows:
+        for model, diagnosis in row.diagnoses.items():
+            if row.verdicts[model].custom_ex:
+                passes[model] += 1
+                refuted[model] += diagnosis.witness is not None
+            else:
+                failures[model] += 1
+                for cause in set(diagnosis.causes):
+                    causes[cause, model] += 1
+
+    all_failures = sum(found.outcomes[outcome] for found in sheet.tallies for outcome in _DIAGNOSABLE)
+    all_passes = sum(found.custom_ex for found in sheet.tallies)
+    failures_left, passes_left = all_failures - failures.total(), all_passes - passes.total()
+    if failures_left or passes_left:
+        text = f"{failures_left:,} of {counted(all_failures, 'wrong answer')} and {passes_left:,} of {all_passes:,}"
+        yield Note(f"Not yet diagnosed: {text} passes.", "warning")
+    if causes:
+        yield by_model(sheet, "cause", Counter(dict(sorted(causes.items()))))
+        yield Note("An answer with two causes counts under both.", "faint")
+    elif not all_failures:
+        yield Note("No answer gave a wrong result or an SQL error.")
+
+    yield Heading("Passes refuted by a small database on which they fail")
+    rows = [
+        [
+            Figure(found.model, (("model", found.model),)),
+            count(refuted[found.model], ("model", found.model), ("is", "refuted"), tone="strong"),
+            Figure(Share(refuted[found.model], passes[found.model]).as_percent),
+            count(passes[found.model]),
+            count(found.custom_ex - passes[found.model]),
+            count(sum(found.outcomes[outcome] for outcome in _DIAGNOSABLE) - failures[found.model]),
+        ]
+        for found in sheet.tallies
+    ]
+    yield Table(["model", "refuted", "share", "passes tried", "passes left", "failures left"], rows)
+    yield Note("A refuted pass still counts as a pass, since the gold may be at fault.", "faint")

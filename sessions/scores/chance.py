@@ -1,0 +1,63 @@
+"""How much of a score, or of the gap between two, could be chance."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+LEVEL = 0.05
+_Z = 1.959963984540054  # leaves half of LEVEL in each tail
+
+
+class Share(NamedTuple):
+    passes: int
+    of: int
+
+    @property
+    def percent(self) -> float | None:
+        return 100 * self.passes / self.of if self.of else None
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval in percent, which stays honest near 0 and 100 and on few questions."""
+        spread = _Z * math.sqrt(self.passes * (self.of - self.passes) / self.of + _Z**2 / 4)
+        centre, scale = self.passes + _Z**2 / 2, 100 / (self.of + _Z**2)
+        return max(scale * (centre - spread), 0.0), min(scale * (centre + spread), 100.0)
+
+    @property
+    def as_percent(self) -> str:
+        if self.percent is None:
+            return "–"
+        # One miss in 10,000 must not read as none.
+        return f"{min(max(self.percent, 0.1), 99.9) if 0 < self.passes < self.of else self.percent:.1f}%"
+
+    @property
+    def as_interval(self) -> str:
+        return "{:.1f}–{:.1f}".format(*self.interval) if self.of else ""
+
+    @property
+    def as_count(self) -> str:
+        return f"{self.passes}/{self.of}"
+
+
+def paired_p(wins: int, losses: int) -> float:
+    """McNemar's exact two-sided test: how often a fair coin would split the disagreements this unevenly."""
+    tosses, fewer = wins + losses, min(wins, losses)
+    # In logarithms, since 2 ** -tosses is zero as a float from about a thousand on.
+    ways = math.lgamma(tosses + 1) - math.lgamma(fewer + 1) - math.lgamma(tosses - fewer + 1)
+    term, tail = math.exp(ways - tosses * math.log(2)), 0.0
+    for heads in range(fewer, -1, -1):
+        tail += term
+        term *= heads / (tosses - heads + 1)
+    return min(2 * tail, 1.0)
+
+
+def holm(values: Sequence[float]) -> list[float]:
+    """Raises each p-value so that all of them together keep to LEVEL."""
+    adjusted, least = [1.0] * len(values), 0.0
+    for done, index in enumerate(sorted(range(len(values)), key=values.__getitem__)):
+        adjusted[index] = least = max(least, min((len(values) - done) * values[index], 1.0))
+    return adjusted
+
+
+def p_text(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"

@@ -1,0 +1,79 @@
+"""Whether two models really differ, judged on the questions where only one of them passes."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from sqljury.core.domain.cells import counted
+from sqljury.sessions.scores.blocks import Block, Figure, Heading, Note, Table, count
+from sqljury.sessions.scores.chance import LEVEL, holm, p_text, paired_p
+from sqljury.sessions.scores.sheet import Measure, Sheet
+
+
+class Pair(NamedTuple):
+    ahead: str
+    behind: str
+    wins: int  # questions that only the one ahead passes
+    losses: int
+    common: int
+    p: float  # allowing for the other pairs
+
+    @property
+    def differs(self) -> bool:
+        return self.p < LEVEL
+
+
+def pairs(sheet: Sheet) -> list[Pair]:
+    # A model's repeats are not rivals, and would only multiply the comparisons.
+    repeats = {profile.name for profile in sheet.state.plan.models if profile.repeat_of}
+    found = []
+    for one, other in combinations([model for model in sheet.models if model not in repeats], 2):
+        first, second = sheet.results(one), sheet.results(other)
+        if common := len(first.judged & second.judged):
+            wins = len((first.passed - second.passed) & second.judged)
+            losses = len((second.passed - first.passed) & first.judged)
+            names = (one, other) if wins >= losses else (other, one)
+            found.append(Pair(*names, max(wins, losses), min(wins, losses), common, paired_p(wins, losses)))
+    return [pair._replace(p=p) for pair, p in zip(found, holm([pair.p for pair in found]), strict=True)]
+
+
+def headline(found: list[Pair]) -> str:
+    """Of the two leading models."""
+    pair = found[0]
+    if not pair.wins:
+        return f"{pair.ahead} and {pair.behind} pass the same questions."
+    counts = f"it alone passes {counted(pair.wins, 'question')}, and the other {pair.losses:,} ({p_text(pair.p)})"
+    if pair.differs:
+        return f"{pair.ahead} is better than {pair.behind}: {counts}."
+    return f"{pair.ahead}'s lead over {pair.behind} could be chance: {counts}."
+
+
+def pairs_page(sheet: Sheet) -> Iterator[Block]:
+    if not (found := pairs(sheet)):
+        yield Note("It takes two models that were judged on the same questions.")
+        return
+    yield Note(headline(found), "strong")
+    method = "McNemar's exact test, on the questions that only one of the two passes."
+    if len(found) > 1:
+        method += f" Among {len(found)} pairs some would differ by luck, so each p is raised to allow for that (Holm)."
+    yield Note(f"{method} “Could be chance” does not mean that they are equal.", "faint")
+    for model in sheet.models:
+        if rows := [_row(sheet, pair) for pair in found if pair.ahead == model]:
+            yield Heading(f"{model} against")
+            yield Table(["model", "lead", "wins", "losses", "test", "verdict"], rows, ends_in_words=True)
+
+
+def _row(sheet: Sheet, pair: Pair) -> list[Figure]:
+    def alone(number: int, passing: str, failing: str) -> Figure:
+        # The grid's `passes` and `fails` know only the verdict that stands, overrides and all.
+        is_standing = sheet.measure is Measure.REVIEWED or sheet.measure is Measure.CUSTOM_EX
+        return count(number, ("passes", passing), ("fails", failing)) if is_standing else count(number)
+
+    return [
+        Figure(pair.behind, (("model", pair.behind),)),
+        Figure(f"+{100 * (pair.wins - pair.losses) / pair.common:.1f}"),
+        alone(pair.wins, pair.ahead, pair.behind),
+        alone(pair.losses, pair.behind, pair.ahead),
+        Figure(p_text(pair.p), tone="faint"),
+        Figure("really better", tone="good") if pair.differs else Figure("could be chance"),
+    ]

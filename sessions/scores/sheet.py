@@ -1,0 +1,94 @@
+"""Who passed what, as sets of rows, so that any slice of a score is one intersection."""
+
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from sqljury.core.domain.outcome import Outcome
+from sqljury.sessions.scores.chance import Share
+from sqljury.sessions.state import Row, State
+from sqljury.sessions.tally import Tally, ranking, scored_rows, tally
+
+_JUDGED = frozenset(outcome for outcome in Outcome if outcome.judged)
+
+
+class Measure(StrEnum):
+    CUSTOM_EX = "custom EX"
+    EX = "EX"
+    REVIEWED = "reviewed"
+
+
+class Results(NamedTuple):
+    passed: set[Row]
+    judged: set[Row]
+
+    def within(self, rows: set[Row]) -> Share:
+        return Share(len(rows & self.passed), len(rows & self.judged))
+
+
+class Sheet:
+    """A state at one moment. Each part is worked out when it is first asked for."""
+
+    def __init__(
+        self,
+        state: State,
+        measure: Measure = Measure.CUSTOM_EX,
+        *,
+        original_labels: bool = False,
+        clauses: Mapping[str, Sequence[str]] | None = None,
+    ) -> None:
+        self.state, self.measure, self.original_labels = state, measure, original_labels
+        self.clauses = clauses  # by case; None until the golds have been parsed
+        self.rows = scored_rows(state)
+        self.is_sql = state.plan.suite.kind == "sql"
+        self._results: dict[tuple[str, Measure], Results] = {}
+
+    @cached_property
+    def ranked(self) -> list[Tally]:
+        """On the questions judged for every model."""
+        return ranking(self.state, strict=self.measure is Measure.EX)
+
+    @cached_property
+    def models(self) -> list[str]:
+        """The best first."""
+        return list(dict.fromkeys([found.model for found in self.ranked] + self.state.models))
+
+    @cached_property
+    def tallies(self) -> list[Tally]:
+        whole = {found.model: found for found in self.ranked if found.judged == len(self.rows)}
+        return [whole.get(model) or tally(self.rows, model) for model in self.models]
+
+    @cached_property
+    def measures(self) -> list[Measure]:
+        """Those that say something different of this session."""
+        overridden = any(review.passed is not None for row in self.rows for review in row.reviews.values())
+        return [Measure.CUSTOM_EX, *[Measure.EX] * self.is_sql, *[Measure.REVIEWED] * overridden]
+
+    def name_of(self, measure: Measure) -> str:
+        if measure is Measure.REVIEWED:
+            return "reviewed score"
+        return measure.value if self.is_sql else "pass rate"
+
+    def results(self, model: str, measure: Measure | None = None) -> Results:
+        key = (model, measure or self.measure)
+        if key not in self._results:
+            self._results[key] = self._find(*key)
+        return self._results[key]
+
+    def _find(self, model: str, measure: Measure) -> Results:
+        if measure is Measure.CUSTOM_EX:
+            outcomes = {row: verdict.outcome for row in self.rows if (verdict := row.verdicts.get(model))}
+            passing = Outcome.PASS
+            return Results(
+                {row for row, outcome in outcomes.items() if outcome is passing},
+                {row for row, outcome in outcomes.items() if outcome in _JUDGED},
+            )
+        passed, judged = self.results(model, Measure.CUSTOM_EX)
+        if measure is Measure.EX:
+            return Results({row for row in passed if row.verdicts[model].ex}, judged)
+        reviewed = {row: row.reviewed_pass(model) for row in self.rows if model in row.reviews}
+        return Results(
+            passed - reviewed.keys() | {row for row, word in reviewed.items() if word},
+            judged | {row for row, word in reviewed.items() if word is not None},
+        )

@@ -1,0 +1,145 @@
+"""Each model's scores, outcomes, cost and latency."""
+
+import math
+import statistics
+from collections.abc import Iterator
+
+from sqljury.core.domain.cells import counted, listed
+from sqljury.core.domain.model import ModelKind, Usage
+from sqljury.core.domain.outcome import Outcome
+from sqljury.sessions.doubts import gold_doubt
+from sqljury.sessions.scores.blocks import Block, Figure, Heading, Note, Table, Terms, count
+from sqljury.sessions.scores.chance import Share
+from sqljury.sessions.scores.sheet import Measure, Sheet
+from sqljury.sessions.state import State
+from sqljury.sessions.tally import Tally, metric_mean
+
+
+def title(state: State) -> str:
+    suite = state.plan.suite
+    parts = [f"{suite.id} v{suite.version}", counted(len(state.rows), "question"), counted(len(state.models), "model")]
+    return " · ".join(parts + provenance(state))
+
+
+def provenance(state: State) -> list[str]:
+    """What a reader must know before taking the scores for those of real models on the real engine."""
+    scripted = any(profile.kind is ModelKind.SCRIPTED for profile in state.plan.models)
+    dialects = {database.source.transpile_from or "" for database in state.plan.databases.values()} - {""}
+    return ["scripted answers"] * scripted + [f"transpiled from {dialect}" for dialect in sorted(dialects)]
+
+
+def models_page(sheet: Sheet) -> Iterator[Block]:
+    yield score_table(sheet)
+    yield from caveats(sheet)
+    if sheet.state.plan.metrics:
+        yield Heading("Other metrics")
+        yield metric_table(sheet)
+    yield Heading("Outcomes")
+    yield _outcome_table(sheet)
+    if calls_models(sheet):
+        yield Heading("Cost and latency")
+        yield cost_table(sheet)
+
+
+def share_of(found: Tally, measure: Measure) -> Share:
+    if measure is Measure.REVIEWED:
+        return Share(found.reviewed, found.reviewed_of)
+    return Share(found.ex if measure is Measure.EX else found.custom_ex, found.judged)
+
+
+def passes_of(model: str, measure: Measure) -> Terms:
+    if measure is Measure.REVIEWED:
+        return ("model", model), ("is", "pass")
+    return ("model", model), ("outcome", Outcome.PASS.value), *[("-is", "lenient")] * (measure is Measure.EX)
+
+
+def score_table(sheet: Sheet) -> Table:
+    by = Measure.EX if sheet.measure is Measure.EX else Measure.CUSTOM_EX
+    passes = {found.model: share_of(found, by).passes for found in sheet.ranked}
+    any_unjudged = any(found.unjudged for found in sheet.tallies)
+    head = ["model", "rank"]
+    for measure in sheet.measures:
+        head += [sheet.name_of(measure).removesuffix(" score"), "95% CI"]
+    rows = []
+    for found in sheet.tallies:
+        model = found.model
+        rank = 1 + sum(other > passes[model] for other in passes.values()) if model in passes else "–"
+        row = [_name(model), Figure(str(rank), tone="faint")]
+        for measure in sheet.measures:
+            share = share_of(found, measure)
+            cases = passes_of(model, measure) if share.passes else ()
+            row += [Figure(share.as_percent, cases, "strong"), Figure(share.as_interval, tone="faint")]
+        row.append(Figure(share_of(found, sheet.measure).as_count))
+        row += [count(found.unjudged, ("model", model), ("is", "unjudged"), tone="warning")] * any_unjudged
+        rows.append(row)
+    return Table([*head, "passed", *["not judged"] * any_unjudged], rows)
+
+
+def caveats(sheet: Sheet) -> Iterator[Note]:
+    if waiting := sum(found.waiting for found in sheet.tallies):
+        yield Note(f"The run is not finished: no verdict yet for {counted(waiting, 'answer')}.", "warning")
+    reached = [found for found in sheet.tallies if found.judged]
+    if len(reached) > 1 and not sheet.ranked:
+        yield Note("No question was judged for every model, so they are not ranked.", "warning")
+    elif len(reached) > 1 and (common := sheet.ranked[0].judged) < len(sheet.rows):
+        strict = sheet.measure is Measure.EX
+        order = ", ".join(f"{found.model} {found.ex if strict else found.custom_ex}" for found in sheet.ranked)
+        yield Note(f"Ranked on the {counted(common, 'question')} judged for every model: {order}.")
+    if overrides := sum(found.overrides for found in sheet.tallies):
+        text = f"The reviewed score counts {counted(overrides, 'override')} by a person. The ranks do not."
+        yield Note(text, cases=(("is", "overridden"),))
+    if doubted := [row.case.id for row in sheet.rows if gold_doubt(sheet.state, row)]:
+        text = f"Check the gold of {listed(doubted, 8)}: it fails, or most models agree against it."
+        yield Note(text, "warning", (("is", "doubted"),))
+
+
+def metric_table(sheet: Sheet) -> Table:
+    names = sheet.state.plan.metrics
+    rows = []
+    for model in sheet.models:
+        means = (metric_mean(sheet.rows, model, name) for name in names)
+        rows.append([_name(model), *(Figure("–" if mean is None else f"{mean:.1f}") for mean in means)])
+    return Table(["model", *names], rows)
+
+
+def _outcome_table(sheet: Sheet) -> Table:
+    seen = [outcome for outcome in Outcome if any(found.outcomes[outcome] for found in sheet.tallies)]
+    rows = [
+        [_name(found.model), *(count(found.outcomes[o], ("model", found.model), ("outcome", o.value)) for o in seen)]
+        for found in sheet.tallies
+    ]
+    return Table(["model", *(outcome.label for outcome in seen)], rows)
+
+
+def calls_models(sheet: Sheet) -> bool:
+    return any(profile.kind not in (ModelKind.PREDICTIONS, ModelKind.SCRIPTED) for profile in sheet.state.plan.models)
+
+
+def cost_table(sheet: Sheet) -> Table:
+    rows = []
+    for model in sheet.models:
+        used = [answer.usage for row in sheet.rows if (answer := row.answers.get(model)) and not answer.fault]
+        rows.append([_name(model), *map(Figure, _spending(used))])
+    return Table(["model", "cost", "latency", "slowest 5%", "tokens in", "tokens out"], rows)
+
+
+def _spending(used: list[Usage]) -> Iterator[str]:
+    yield _total([usage.cost for usage in used], "${:,.4f}")
+    if seconds := sorted([usage.seconds for usage in used if usage.seconds is not None]):
+        yield f"{statistics.median(seconds):.2f} s"
+        yield f"{seconds[math.ceil(0.95 * len(seconds)) - 1]:.2f} s"
+    else:
+        yield from ["unknown" if used else "–"] * 2
+    yield _total([usage.input_tokens for usage in used], "{:,}")
+    yield _total([usage.output_tokens for usage in used], "{:,}")
+
+
+def _total(values: list[float | None], form: str) -> str:
+    known = [value for value in values if value is not None]
+    if not known:
+        return "unknown" if values else "–"
+    return ("" if len(known) == len(values) else "≥ ") + form.format(sum(known))
+
+
+def _name(model: str) -> Figure:
+    return Figure(model, (("model", model),))
