@@ -1,0 +1,64 @@
+"""A gold whose result changes with the day on which it runs."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+from sqlglot import exp
+
+from sqljury.core.compare.result import Result
+from sqljury.core.tasks.sql.results import Results
+from sqljury.suites.checks.finding import Finding
+from sqljury.suites.checks.gold import Gold
+
+_FIX = "Pin the date with `clock:` in the suite, or write the date in the question and the query."
+_NODES = (
+    exp.CurrentDate,
+    exp.CurrentDatetime,
+    exp.CurrentTime,
+    exp.CurrentTimestamp,
+    exp.Localtime,
+    exp.Localtimestamp,
+)
+_NAMES = {
+    "now", "today", "ago", "getdate", "sysdate", "curdate", "get_current_time", "get_current_timestamp",
+    "current_localtime", "current_localtimestamp", "clock_timestamp", "statement_timestamp", "transaction_timestamp",
+}  # fmt: skip
+_SQLITE_DATES = (exp.Date, exp.TimeToStr, exp.TsOrDsToTimestamp)
+_SQLITE_NAMES = {"date", "time", "datetime", "julianday", "unixepoch", "strftime", "timediff"}
+_RELATIVE_DAYS = {"now", "today", "tomorrow", "yesterday"}
+_LONG_AGO = "1990-06-15T03:00:00"
+
+
+def check(gold: Gold) -> Iterator[Finding]:
+    if gold.database.source.clock:
+        return
+    if reader := next((node for node in gold.nodes(exp.Func) if _reads_clock(node)), None):
+        yield Finding("clock", f"{gold.text(reader)} makes the result depend on when the query runs.", _FIX)
+    elif _changes_through_a_view(gold):
+        yield Finding("clock", "The query reads a view whose rows depend on when it runs.", _FIX)
+
+
+def _reads_clock(node: exp.Func) -> bool:
+    name = node.name.lower() if isinstance(node, exp.Anonymous) else ""
+    arguments = list(node.iter_expressions())
+    if isinstance(node, _NODES) or name in _NAMES or (name == "age" and len(arguments) == 1):
+        return True
+    is_cast = isinstance(node, exp.Cast) and node.to.is_type(*exp.DataType.TEMPORAL_TYPES)
+    if is_cast or isinstance(node, _SQLITE_DATES) or name in _SQLITE_NAMES:
+        return not arguments or any(_is_relative_day(argument) for argument in arguments)
+    return False
+
+
+def _is_relative_day(node: exp.Expr) -> bool:
+    # SQLite takes "now" in double quotes for text.
+    is_text = node.is_string or (isinstance(node, exp.Column) and node.this.args.get("quoted"))
+    return bool(is_text) and node.name.lower() in _RELATIVE_DAYS
+
+
+def _changes_through_a_view(gold: Gold) -> bool:
+    database = gold.database
+    views = {table.name.lower() for table in database.schema.tables if table.is_view}
+    if database.source.is_url or not any(table.name.lower() in views for table in gold.nodes(exp.Table)):
+        return False
+    then = Results(replace(database, source=replace(database.source, clock=_LONG_AGO))).get(gold.result.sql)
+    return isinstance(then, Result) and then.bag != gold.result.bag

@@ -1,0 +1,79 @@
+"""A gold that ran, and the further questions that a check may put to its query and its database."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+from sqlglot import exp
+
+from sqljury.core.compare.query.lineage import Definition, Stored
+from sqljury.core.compare.result import Result
+from sqljury.core.domain.database import ColumnInfo, TableInfo
+from sqljury.core.tasks.sql.results import Results
+
+N = TypeVar("N", bound=exp.Expr)
+
+_VALUES_READ = 1000
+
+
+class StoredColumn(NamedTuple):
+    table: TableInfo
+    info: ColumnInfo
+
+    def __str__(self) -> str:
+        return f"{self.table.name}.{self.info.name}"
+
+    @property
+    def node(self) -> exp.Column:
+        return exp.column(self.info.name, quoted=True)
+
+    def select(self, condition: exp.Expr) -> exp.Select:
+        table = exp.table_(self.table.name, self.table.namespace or None, quoted=True)
+        return exp.select(self.node).from_(table).where(condition)
+
+
+class Gold:
+    def __init__(self, result: Result, results: Results) -> None:
+        self.result = result
+        self.database = results.database
+        self.dialect = result.schema.dialect
+        self._results = results
+
+    def nodes(self, *kinds: type[N]) -> list[N]:
+        """None are found in a query that the engine takes and the parser does not."""
+        return list(self.result.lineage.tree.find_all(*kinds)) if self.result.lineage else []
+
+    def text(self, node: exp.Expr) -> str:
+        return node.sql(self.dialect, comments=False)
+
+    def run(self, query: exp.Expr) -> Result | None:
+        found = self._results.get(self.text(query))
+        return found if isinstance(found, Result) else None
+
+    def run_changed(self, node: N, change: Callable[[N], exp.Expr]) -> Result | None:
+        """The result of the whole query, with `change` applied to a copy of one of its nodes."""
+        tree = node.root()
+        copy = tree.copy()
+        twin = next(twin for own, twin in zip(tree.walk(), copy.walk(), strict=True) if own is node)
+        changed = change(node.copy())
+        twin.replace(changed)
+        return self.run(changed if twin is copy else copy)
+
+    def stored(self, node: Definition) -> StoredColumn | None:
+        """The table's column that the node stands for unchanged, through any aliases and CTEs."""
+        while isinstance(node, exp.Alias | exp.Paren | exp.Column) and self.result.lineage:
+            found = self.result.lineage.resolve(node) if isinstance(node, exp.Column) else (node.this,)
+            if len(found) != 1:
+                return None
+            node = found[0]
+        if not isinstance(node, Stored):
+            return None
+        tables = [table for table in self.result.schema.tables if table.name.lower() == node.table]
+        if len(tables) > 1:
+            named = {table.db.lower() for table in self.nodes(exp.Table) if table.name.lower() == node.table}
+            tables = [table for table in tables if {table.namespace.lower()} == named]
+        columns = (StoredColumn(table, info) for table in tables for info in table.columns)
+        return next((column for column in columns if column.info.name.lower() == node.name), None)
+
+    def some_values(self, column: StoredColumn) -> list[object]:
+        found = self.run(column.select(column.node.is_(exp.null()).not_()).distinct().limit(_VALUES_READ))
+        return [row[0] for row in found.table.rows] if found else []

@@ -1,0 +1,69 @@
+"""Checks a whole suite, with its golds run by the workers."""
+
+from pathlib import Path
+
+import yaml
+from msgspec.structs import replace
+
+from sqljury.core.domain.database import Database
+from sqljury.core.domain.suite import Suite
+from sqljury.core.engines.pool import Pool
+from sqljury.core.text_file import read_text
+from sqljury.core.yaml_values import compose
+from sqljury.suites.checks.finding import Finding
+from sqljury.suites.checks.repeats import repeats
+from sqljury.suites.versions import unversioned_change
+from sqljury.suites.yaml_edits import entry
+
+_GOLDS_IN_A_JOB = 10  # each job carries the schema
+
+
+def golds_to_run(suite: Suite) -> list[tuple[str, str]]:
+    """Each gold with its database. A smoke task has neither."""
+    return [(case.database, gold) for case in suite.cases if case.database in suite.sources for gold in case.golds]
+
+
+def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> list[Finding]:
+    by_database: dict[str, list[str]] = {}
+    for name, gold in dict.fromkeys(golds_to_run(suite)):
+        by_database.setdefault(name, []).append(gold)
+    jobs = [
+        (name, pool.submit(_examine_all, golds[start : start + _GOLDS_IN_A_JOB], databases[name]))
+        for name, golds in by_database.items()
+        for start in range(0, len(golds), _GOLDS_IN_A_JOB)
+    ]
+    version_line, lines = _lines(suite)
+    findings = list(repeats(suite.cases, lines))
+    if unversioned_change(suite):
+        cause = f"The suite has changed since version {suite.version} was first run, so runs of it do not compare."
+        findings.append(
+            Finding("unversioned change", cause, f"Write `version: {suite.version + 1}`.", line=version_line)
+        )
+    found = {(name, gold): its_own for name, job in jobs for gold, its_own in job.result().items()}
+    for case, line in zip(suite.cases, lines, strict=True):
+        for number, gold in enumerate(case.golds, 1):
+            which = f"Gold {number}: " if len(case.golds) > 1 else ""
+            findings += [
+                replace(finding, cause=which + finding.cause, case=case.id, line=line)
+                for finding in found.get((case.database, gold), ())
+            ]
+    return sorted(findings, key=lambda finding: finding.line)
+
+
+def _examine_all(golds: list[str], database: Database) -> dict[str, list[Finding]]:
+    from sqljury.core.tasks.sql.results import Results
+    from sqljury.suites.checks.examine import examine
+
+    return {gold: examine(gold, Results(database)) for gold in golds}
+
+
+def _lines(suite: Suite) -> tuple[int, list[int]]:
+    """The line of the version, and that of each case."""
+    path = Path(suite.path)
+    root = compose(read_text(path, suite.encoding), path)
+    version, cases = (entry(root, key) if root else None for key in ("version", "cases"))
+    nodes = cases[1].value if cases and isinstance(cases[1], yaml.SequenceNode) else []
+    lines = [node.start_mark.line + 1 for node in nodes]
+    return version[0].start_mark.line + 1 if version else 1, lines if len(lines) == len(suite.cases) else [1] * len(
+        suite.cases
+    )

@@ -1,0 +1,81 @@
+"""Numbers that are held as text and put in order as text, where '9' comes after '10'."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from sqlglot import exp
+
+from sqljury.core.compare.judge import passes
+from sqljury.core.compare.query.order import outermost, with_sort_keys
+from sqljury.core.compare.settings import Settings
+from sqljury.suites.checks.finding import Finding
+from sqljury.suites.checks.gold import Gold
+
+# A leading zero marks a code, which is meant to sort as text.
+_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?", re.ASCII)
+_NO_VALUE = {"", "null", "none", "nan", "n/a", "na", "-", "?"}
+_TEXT_TYPE = re.compile(r"char|text|string|clob|^$", re.IGNORECASE)
+_SAME_VALUES = Settings(frozenset({"value_type", "float_noise"}))
+_ROWS_READ = 1000
+
+
+def check(gold: Gold) -> Iterator[Finding]:
+    reported: set[str] = set()
+    for node in _ordered_values(gold):
+        meant = _meant_by(node)
+        name, values = _values_of(gold, node, meant)
+        if name not in reported and (pair := _out_of_order(values)) and _changes_result(gold, node, meant):
+            reported.add(name)
+            cause = f"{name} holds numbers as text ('{pair[0]}' < '{pair[1]}'), which changes the result."
+            yield Finding("text sort", cause, f"Write {gold.text(exp.cast(meant, 'double'))}.")
+
+
+def _ordered_values(gold: Gold) -> Iterator[exp.Expr]:
+    for node in gold.nodes(exp.Expr):
+        if isinstance(node, exp.Ordered | exp.Min | exp.Max | exp.Between):
+            yield node.this
+        elif isinstance(node, exp.GT | exp.GTE | exp.LT | exp.LTE):
+            yield from (node.this, node.expression)
+
+
+def _meant_by(node: exp.Expr) -> exp.Expr:
+    """A sort key may be the number or the alias of an item in the select list."""
+    select = node.parent and node.parent.parent and node.parent.parent.parent
+    if isinstance(node.parent, exp.Ordered) and isinstance(select, exp.Select):
+        for number, item in enumerate(select.expressions, 1):
+            by_alias = isinstance(node, exp.Column) and not node.table and item.alias.lower() == node.name.lower()
+            if (by_alias or (node.is_int and node.to_py() == number)) and not select.is_star:
+                found: exp.Expr = item.unalias()
+                return found
+    return node
+
+
+def _values_of(gold: Gold, node: exp.Expr, meant: exp.Expr) -> tuple[str, Sequence[object]]:
+    if column := gold.stored(meant):
+        return str(column), gold.some_values(column) if _TEXT_TYPE.search(column.info.type) else ()
+    # The values of a computed key are known only where the query can be made to show them.
+    lineage, key = gold.result.lineage, node.parent
+    if not lineage or not key or key.parent is not outermost(lineage.tree).args.get("order") or key.index is None:
+        return "", ()
+    keyed = with_sort_keys(lineage, gold.result.table.columns)
+    if not keyed or isinstance(meant, exp.Count | exp.Sum | exp.Avg):
+        return "", ()
+    position, shown = keyed.keys[key.index], gold.result.table
+    if position < len(shown.columns) and not any(isinstance(row[position], str) for row in shown.rows):
+        return "", ()
+    found = gold.run(keyed.tree.limit(_ROWS_READ))
+    return gold.text(meant), found.columns[position].values if found and position < len(found.columns) else ()
+
+
+def _out_of_order(values: Sequence[object]) -> tuple[str, str] | None:
+    """Two neighbours in the order of text that are the wrong way round, if all the values are numbers as text."""
+    texts = sorted({value for value in values if isinstance(value, str) and value.strip().lower() not in _NO_VALUE})
+    if not all(_NUMBER.fullmatch(text.strip()) for text in texts):
+        return None
+    return next(((one, other) for one, other in pairwise(texts) if float(one) > float(other)), None)
+
+
+def _changes_result(gold: Gold, node: exp.Expr, meant: exp.Expr) -> bool:
+    as_number = gold.run_changed(node, lambda _: exp.TryCast(this=meant.copy(), to=exp.DataType.build("double")))
+    return as_number is None or not passes([gold.result], as_number, _SAME_VALUES)

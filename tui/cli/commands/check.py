@@ -1,0 +1,41 @@
+"""sqljury check"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sqljury.tui.cli import options
+
+
+@click.command("check")
+@click.argument("name", metavar="SUITE", type=click.Path())
+@options.encoding
+@options.database
+@options.config
+def command(name: str, encoding: str | None, config: Path | None, **given: Any) -> None:
+    """Run every gold, and report those that a score should not rest on.
+
+    SUITE is a file, or a built-in name such as thelook. Exits 1 if anything is found.
+    """
+    from sqljury.tui.cli.workers import started_pool
+
+    pool = started_pool()
+
+    from sqljury.core.config import load_config
+    from sqljury.suites.checks.suite import check_suite, golds_to_run
+    from sqljury.suites.load import load_suite
+    from sqljury.suites.sources import chosen_sources
+    from sqljury.tui.launch import described
+    from sqljury.tui.render.console import console
+    from sqljury.tui.render.findings import located, tally
+
+    suite = load_suite(name, encoding=encoding)
+    databases = described(chosen_sources(suite.sources, options.take_database(given), load_config(config)), pool)
+    findings = check_suite(suite, databases, pool)
+    out, file = console(), name if Path(name).is_file() else suite.path
+    for finding in findings:
+        out.print(located(finding, file), soft_wrap=True)
+    out.print(tally(findings, len(suite.cases), len(golds_to_run(suite))), soft_wrap=True)
+    if findings:
+        raise SystemExit(1)

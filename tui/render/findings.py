@@ -1,0 +1,30 @@
+"""What `check` finds, as lines for the command line and for the review screen."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from sqljury.core.domain.cells import counted
+from sqljury.suites.checks.finding import Finding
+from sqljury.tui.render.console import plain
+from sqljury.tui.render.marks import colour
+
+
+def finding_text(finding: Finding, dark: bool = True) -> Text:
+    tone = "bad" if finding.kind == "fails" else "warning"
+    return Text.assemble(plain(f"{finding.kind}: ", f"bold {colour(tone, dark)}"), plain(finding.cause))
+
+
+def located(finding: Finding, file: str) -> Text:
+    """Begins with file:line, which editors and terminals can jump to."""
+    place = plain(f"{file}:{finding.line}: {finding.case}{': ' if finding.case else ''}", "bold")
+    return Text.assemble(place, finding_text(finding), "\n    ", plain(finding.fix))
+
+
+def tally(findings: Sequence[Finding], cases: int, golds: int) -> Text:
+    checked = f"Checked {counted(cases, 'case')} and ran {counted(golds, 'gold')}"
+    if not findings:
+        return plain(f"{checked}: nothing is wrong.", colour("good"))
+    kinds = ", ".join(f"{kind} {number:,}" for kind, number in Counter(f.kind for f in findings).most_common())
+    return plain(f"{checked}: {counted(len(findings), 'finding')} ({kinds}).", "bold")
