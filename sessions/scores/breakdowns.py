@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from sqljury.core.domain.cells import counted
+from sqljury.sessions.labels import scale
+from sqljury.sessions.query import NONE
 from sqljury.sessions.scores.blocks import Bar, Bars, Block, Figure, Note
 from sqljury.sessions.scores.sheet import Measure, Sheet
 from sqljury.sessions.state import Row
 
-_EASY_TO_HARD = ("easy", "simple", "medium", "moderate", "hard", "challenging", "extra")
 _MOST_GROUPS = 60
 _FEW = 10
 
@@ -27,8 +28,8 @@ def difficulty_page(sheet: Sheet) -> Iterator[Block]:
             yield Note(text, "warning")
     key = "original" if sheet.original_labels else "difficulty"
     groups = _grouped(sheet, lambda row: [(row.original if sheet.original_labels else row.case).difficulty])
-    known = {label: place for place, label in enumerate(_EASY_TO_HARD)}
-    order = sorted(groups, key=lambda label: (known.get(label.lower(), len(known)), label))
+    known = {label: place for place, label in enumerate(scale(sheet.state))}
+    order = sorted(groups, key=lambda label: (known.get(label, len(known)), label))
     yield from _bars(sheet, key, {label: groups[label] for label in order}, "a difficulty")
 
 
@@ -71,7 +72,7 @@ def _bars(sheet: Sheet, key: str, groups: dict[str, set[Row]], noun: str) -> Ite
     if len(groups) > _MOST_GROUPS:
         yield Note(f"{len(groups) - _MOST_GROUPS:,} more are not drawn.", "faint")
     if rest := len(sheet.rows) - len(set[Row]().union(*groups.values())):
-        yield Note(f"Not shown: {counted(rest, 'question')} without {noun}.", "faint")
+        yield Note(f"Not shown: {counted(rest, 'question')} without {noun}.", "faint", ((key, NONE),))
 
 
 def _bar(sheet: Sheet, model: str, rows: set[Row], group: tuple[str, str]) -> Bar:

@@ -65,9 +65,9 @@ def pairs_page(sheet: Sheet) -> Iterator[Block]:
 
 def _row(sheet: Sheet, pair: Pair) -> list[Figure]:
     def alone(number: int, passing: str, failing: str) -> Figure:
-        # The grid's `passes` and `fails` know only the verdict that stands, overrides and all.
-        is_standing = sheet.measure is Measure.REVIEWED or sheet.measure is Measure.CUSTOM_EX
-        return count(number, ("passes", passing), ("fails", failing)) if is_standing else count(number)
+        # The grid's `passes` and `fails` go by custom EX.
+        exact = [("passes", passing), ("fails", failing)] * (sheet.measure is Measure.CUSTOM_EX)
+        return count(number, ("model", passing), ("model", failing), *exact)
 
     return [
         Figure(pair.behind, (("model", pair.behind),)),

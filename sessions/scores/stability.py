@@ -25,14 +25,14 @@ def stability_table(sheet: Sheet) -> Table:
         common = set.intersection(*(found.judged for found in results))
         passed = [found.passed & common for found in results]
         always, ever = len(set.intersection(*passed)), len(set.union(*passed))
-        sizes = sorted(map(len, passed))
+        sizes, shown = sorted(map(len, passed)), [("model", run) for run in runs]
         rows.append(
             [
-                Figure(model, (("model", model),)),
+                Figure(model, tuple(shown)),
                 Figure(Share(len(common) - ever + always, len(common)).as_percent, tone="strong"),
-                count(always, *(("passes", run) for run in runs)),
-                count(ever - always, tone="warning"),
-                count(len(common) - ever, *(("fails", run) for run in runs)),
+                count(always, *shown, *(("passes", run) for run in runs)),
+                count(ever - always, *shown, ("is", "split"), tone="warning"),
+                count(len(common) - ever, *shown, *(("fails", run) for run in runs)),
                 *(Figure(Share(size, len(common)).as_percent) for size in (sizes[0], sizes[-1])),
             ]
         )

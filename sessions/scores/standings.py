@@ -47,10 +47,10 @@ def share_of(found: Tally, measure: Measure) -> Share:
     return Share(found.ex if measure is Measure.EX else found.custom_ex, found.judged)
 
 
-def passes_of(model: str, measure: Measure) -> Terms:
+def _behind(model: str, measure: Measure) -> Terms:
     if measure is Measure.REVIEWED:
-        return ("model", model), ("is", "pass")
-    return ("model", model), ("outcome", Outcome.PASS.value), *[("-is", "lenient")] * (measure is Measure.EX)
+        return ("model", model), ("is", "overridden")
+    return ("model", model), ("is", "pass"), *[("-is", "lenient")] * (measure is Measure.EX)
 
 
 def score_table(sheet: Sheet) -> Table:
@@ -58,21 +58,25 @@ def score_table(sheet: Sheet) -> Table:
     passes = {found.model: share_of(found, by).passes for found in sheet.ranked}
     any_unjudged = any(found.unjudged for found in sheet.tallies)
     head = ["model", "rank"]
-    for measure in sheet.measures:
+    measures = sorted(sheet.measures, key=lambda measure: measure is not sheet.measure)
+    for measure in measures:
         head += [sheet.name_of(measure).removesuffix(" score"), "95% CI"]
+    head.insert(3, "passed")
     rows = []
     for found in sheet.tallies:
         model = found.model
         rank = 1 + sum(other > passes[model] for other in passes.values()) if model in passes else "–"
         row = [_name(model), Figure(str(rank), tone="faint")]
-        for measure in sheet.measures:
+        for measure in measures:
             share = share_of(found, measure)
-            cases = passes_of(model, measure) if share.passes else ()
+            cases = (
+                _behind(model, measure) if (found.overrides if measure is Measure.REVIEWED else share.passes) else ()
+            )
             row += [Figure(share.as_percent, cases, "strong"), Figure(share.as_interval, tone="faint")]
-        row.append(Figure(share_of(found, sheet.measure).as_count))
+        row.insert(3, Figure(share_of(found, sheet.measure).as_count))
         row += [count(found.unjudged, ("model", model), ("is", "unjudged"), tone="warning")] * any_unjudged
         rows.append(row)
-    return Table([*head, "passed", *["not judged"] * any_unjudged], rows)
+    return Table(head + ["not judged"] * any_unjudged, rows)
 
 
 def caveats(sheet: Sheet) -> Iterator[Note]:

@@ -18,7 +18,7 @@ _GAP = 4
 _MARKERS = digits[1:] + ascii_lowercase
 
 
-def fitted(text: str, width: int) -> str:
+def shortened(text: str, width: int) -> str:
     """Exactly `width` cells. The middle gives way, since models' names differ at their ends."""
     text = printable(text)
     if cell_len(text) > width:
@@ -27,15 +27,15 @@ def fitted(text: str, width: int) -> str:
     return set_cell_size(text, width)
 
 
-def width_of(line: Line) -> int:
+def _width_of(line: Line) -> int:
     return sum([cell_len(figure.text) for figure in line])
 
 
-def beside(columns: list[list[Line]], width: int) -> list[Line]:
+def _in_columns(columns: list[list[Line]], width: int) -> list[Line]:
     """Each column but the last is padded to `width`."""
     lines = []
     for parts in zip_longest(*columns, fillvalue=Line()):
-        padded = [[*part, Figure(" " * (width - width_of(part)))] for part in parts[:-1]]
+        padded = [[*part, Figure(" " * (width - _width_of(part)))] for part in parts[:-1]]
         lines.append([figure for part in (*padded, parts[-1]) for figure in part])
     return lines
 
@@ -56,12 +56,12 @@ def bar_charts(chart: Bars, width: int) -> list[Line]:
     for start in range(0, len(chart.groups), across):
         drawn = [
             [
-                [Figure(fitted(title.text, each).rstrip(), title.cases, "strong")],
+                [Figure(shortened(title.text, each).rstrip(), title.cases, "strong")],
                 *(_bar(bar, names, length, counts) for bar in group),
             ]
             for title, group in chart.groups[start : start + across]
         ]
-        lines += [[]] * bool(lines) + beside(drawn, each + _GAP)
+        lines += [[]] * bool(lines) + _in_columns(drawn, each + _GAP)
     return lines
 
 
@@ -70,7 +70,7 @@ def _bar(bar: Bar, names: int, length: int, counts: int) -> Line:
     filled = round(length * share.passes / (share.of or 1))
     strict = filled if bar.strict is None else round(length * bar.strict / (share.of or 1))
     return [
-        Figure(f" {fitted(bar.label, names)} "),
+        Figure(f" {shortened(bar.label, names)} "),
         Figure(_STRICT * strict, tone="good"),
         Figure(_LENIENT * (filled - strict), tone="lenient"),
         Figure(_REST * (length - filled) + " ", tone="faint"),
@@ -108,13 +108,13 @@ def scatter_plot(plot: Scatter, width: int) -> list[Line]:
     key = _key(plot.points, signs, width - plot_width)
     key += [[], [Figure("· no rule was needed", tone="faint")]]
     key += [[Figure("* several models", tone="faint")]] * any(len(here) > 1 for here in at.values())
-    return beside([lines, key], plot_width)
+    return _in_columns([lines, key], plot_width)
 
 
 def _key(points: list[Point], signs: list[str], width: int) -> list[Line]:
     names = max(min(max(cell_len(point.label) for point in points), width - 16), 4)
     lines = [[Figure(f"{'':{names + 2}}    EX custom", tone="faint")]]
     for sign, point in zip(signs, points, strict=True):
-        name = [Figure(sign, tone="point"), Figure(f" {fitted(point.label, names)} ")]
+        name = [Figure(sign, tone="point"), Figure(f" {shortened(point.label, names)} ")]
         lines.append([*name, Figure(f"{point.ex:5.1f}  {point.custom_ex:5.1f}", point.cases)])
     return lines

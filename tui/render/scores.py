@@ -3,20 +3,19 @@
 from collections.abc import Iterable, Iterator
 
 from rich.cells import cell_len
-from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
 from sqljury.core.printable import printable
 from sqljury.sessions.scores.blocks import Bars, Block, Figure, Heading, Note, Scatter, Table
-from sqljury.tui.render.charts import Line, bar_charts, fitted, scatter_plot
+from sqljury.tui.render.charts import Line, bar_charts, scatter_plot, shortened
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.marks import colour
+from sqljury.tui.render.text import wrapped
 
 _LONGEST_NAME = 32
 _WIDEST_PROSE = 120
 _GAP = 2
-_MEASURER = Console()
 
 
 def lay_out(blocks: Iterable[Block], width: int) -> list[Line]:
@@ -60,7 +59,7 @@ def style_of(tone: str, dark: bool) -> Style:
 
 
 def _prose(note: Note, width: int) -> list[Line]:
-    parts = plain(note.text).wrap(_MEASURER, max(min(width, _WIDEST_PROSE), 10))
+    parts = wrapped([plain(note.text)], min(width, _WIDEST_PROSE))
     return [[Figure(part.plain.rstrip(), () if n else note.cases, note.tone)] for n, part in enumerate(parts)]
 
 
@@ -82,7 +81,7 @@ def _table(table: Table, width: int) -> Iterator[Line]:
     def line(cells: list[Figure], columns: list[int]) -> Line:
         found = []
         for column in columns:
-            text = fitted(cells[column].text, sizes[column]).rstrip()
+            text = shortened(cells[column].text, sizes[column]).rstrip()
             space = " " * (sizes[column] - cell_len(text))
             is_left = column == 0 or (table.ends_in_words and column == len(sizes) - 1)
             found += [Figure(" " * _GAP * bool(column) + space * (not is_left)), cells[column]._replace(text=text)]

@@ -14,8 +14,6 @@ from sqljury.sessions.tally import Tally
 from sqljury.tui.render.console import console, plain
 from sqljury.tui.render.scores import lay_out, paint
 
-__all__ = ["print_summary", "title"]
-
 
 def print_summary(session: Session) -> None:
     out, sheet = console(), Sheet(session.state)

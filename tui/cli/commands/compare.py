@@ -1,0 +1,42 @@
+"""sqljury compare"""
+
+import click
+
+from sqljury.tui.cli import options
+
+
+@click.command("compare")
+@click.argument("before")
+@click.argument("after")
+@click.option(
+    "--pair", "pairs", nargs=2, multiple=True, metavar="OLD NEW", help="A model from each run. May be repeated."
+)
+@options.headless
+def command(before: str, after: str, pairs: tuple[tuple[str, str], ...], headless: bool) -> None:
+    """Show what changed between two sessions, and what it fixed and broke."""
+    from sqljury.core.domain.cells import listed
+    from sqljury.core.engines.pool import Pool
+    from sqljury.core.errors import SqlJuryError
+    from sqljury.sessions.catalog import find_session
+    from sqljury.sessions.contrast.runs import contrasts, paired_models, same_questions
+    from sqljury.sessions.session import Session
+    from sqljury.tui.cli.present import has_terminal
+
+    with Session.open(find_session(before)) as old, Session.open(find_session(after)) as new:
+        if not same_questions(old.state, new.state):
+            raise SqlJuryError(f"{old.path} and {new.path} share no question.", "Compare two runs of the same suite.")
+        if not headless and has_terminal():
+            from sqljury.tui.screens.contrast import ContrastApp
+
+            with Pool(1) as pool:
+                app = ContrastApp(old, new, pool, pairs)
+                app.run()
+            raise SystemExit(app.return_code)
+
+        from sqljury.tui.render.contrast import print_contrasts
+
+        if not (chosen := pairs or paired_models(old.state, new.state)):
+            first, second = (listed(session.state.models, 20) for session in (old, new))
+            message = f"No model is in both runs: the first has {first}, and the second {second}."
+            raise SqlJuryError(message, "Choose one from each with --pair OLD NEW.")
+        print_contrasts(old, new, contrasts(old.state, new.state, chosen))
