@@ -1,6 +1,7 @@
 """The rows of a small database, and the changes to them that keep its keys. No change alters its input."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from sqljury.core.diagnose.witness.links import Field, Link
@@ -111,8 +112,8 @@ def with_own_keys(plan: Plan, stock: Stock, row: Row, others: list[Entry]) -> Ro
     """The row, with a new value in each key that another row has. None if its parents fix that key."""
     values = list(row)
     for key in stock.keys:
-        cells = [values[n] for n in key]
-        if None not in cells and any([other.values[n] for n in key] == cells for other in others):
+        cells = itemgetter(*key)
+        if cells(values) in [cells(other) for other, _ in others] and all(values[n] is not None for n in key):
             free = next((n for n in reversed(key) if not plan.link_of(Field(stock, n))), None)
             if free is None:
                 return None

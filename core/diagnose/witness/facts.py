@@ -32,7 +32,7 @@ def circumstances(bench: Bench, data: Data) -> str:
     filtered = [field for field in plan.named if plan.root(field) in plan.boundaries]
     kinds = [
         chain(_repeats(plan, data), _nulls(plan, data)),
-        chain(_childless(plan, data), _cells(plan, data, [field for field in one_sided if _is_tested(plan, field)])),
+        chain(_childless(plan, data), _cells(plan, data, plan.disputed)),
         _siblings(plan, data),
         _on_the_line(plan, data, filtered),
         _cells(plan, data, one_sided),
@@ -61,14 +61,15 @@ def _nulls(plan: Plan, data: Data) -> Iterator[_Fact]:
                     filled = with_row(plan, filled, field.stock, index, row)
             else:
                 filled = with_cell(plan, filled, field, index, unused(plan.root(field), _places(filled, field)))
-        yield _having(field, None, places, [filled])
+        fact = _having(field, None, places, [filled])
+        yield fact._replace(trait=f"{fact.trait} (none is today)") if field.stock.is_never_null(field.column) else fact
 
 
 def _repeats(plan: Plan, data: Data) -> Iterator[_Fact]:
     for field in plan.named:
         if plan.link_of(field):
             continue
-        is_a_category = 2 * len(field.stock.values[field.column]) <= len(field.stock.rows)
+        is_a_category = len(field.stock.values[field.column]) < 0.8 * len(field.stock.rows)
         for value, places in _places(data, field).items():
             # Rows that must pass a filter share its category, which is nothing special.
             if value is None or len(places) < 2 or (is_a_category and field in plan.boundaries):
@@ -85,13 +86,16 @@ def _childless(plan: Plan, data: Data) -> Iterator[_Fact]:
         if link.child not in plan.read or link.parent not in plan.read or not _is_joined(plan, link):
             continue
         children = list(data[link.child])
-        lonely = [row for row, _ in data[link.parent] if not any(is_child(link, c.values, row) for c in children)]
-        for parent in lonely:
-            if row := with_own_keys(plan, link.child, adopted(link, children[0].values, parent), children):
+        parents = [entry.values for entry in data[link.parent]]
+        places = [n for n, row in enumerate(parents) if not any(is_child(link, c.values, row) for c in children)]
+        for index in places:
+            if row := with_own_keys(plan, link.child, adopted(link, children[0].values, parents[index]), children):
                 children.append(Entry(row, row))
-        if lonely:
+        if places:
             trait = f"that no row in {link.child.info.name} refers to{_through(plan, link)}"
-            yield _Fact(_rows(link.parent, len(lonely)), trait, [data | {link.child: children}])
+            yield _Fact(
+                _rows(link.parent, len(places)), trait, [data | {link.child: children}], about=(link.parent, places)
+            )
 
 
 def _siblings(plan: Plan, data: Data) -> Iterator[_Fact]:
@@ -133,8 +137,8 @@ def _cells(plan: Plan, data: Data, fields: list[Field]) -> Iterator[_Fact]:
     for field in fields:
         root, present = plan.root(field), _places(data, field)
         near = plan.boundaries.get(root, [])
-        options = [*near[:1], unused(root, [*present, *near]), *present, *near]
-        options += [None] * root.stock.has_null[root.column]
+        options = [*near[:1], unused(root, [*present, *near, *root.stock.values[root.column][:3]]), *present, *near]
+        options[2:2] = [None] * root.stock.has_null[root.column]
         for value, places in present.items():
             others = [other for other in dict.fromkeys(options) if other != value]
             yield _having(field, value, places, _replaced(plan, data, field, places, others))
@@ -158,10 +162,6 @@ def _places(data: Data, field: Field) -> dict[Any, list[int]]:
 def _having(field: Field, value: Any, places: list[int], undone: Iterable[Data]) -> _Fact:
     words = "named" if _is_name(field) and value is not None else f"whose {field.name} is"
     return _Fact(_rows(field.stock, len(places)), f"{words} {quoted(value)}", undone, about=(field.stock, places))
-
-
-def _is_tested(plan: Plan, field: Field) -> bool:
-    return plan.root(field) in plan.boundaries or field.stock.has_null[field.column]
 
 
 def _is_a_reference(plan: Plan, field: Field) -> bool:

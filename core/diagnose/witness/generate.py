@@ -1,35 +1,42 @@
 """Makes a small database from real rows, varied in the ways that tell queries apart."""
 
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqljury.core.diagnose.witness.data import Data, Entry, adopted, with_habits, with_own_keys
 from sqljury.core.diagnose.witness.links import Field, Link
 from sqljury.core.diagnose.witness.plan import Plan
 from sqljury.core.diagnose.witness.stock import Stock
+from sqljury.core.diagnose.witness.values import unused
 from sqljury.core.domain.table import Row
 
 _OFTEN = 0.75
 _SOMETIMES = 0.3
 
 
+class _Parenting(NamedTuple):
+    link: Link
+    span: int  # how many parents get children; the fewer, the more each gets
+    orphans: float  # the share of rows that refer to no parent
+
+
 def generate(plan: Plan, chance: Random, size: int, odd_nulls: bool) -> Data:
-    """With `odd_nulls`, a column may be NULL although it never is in the user's rows."""
+    """With `odd_nulls`, a column that may be NULL can be, although it never is in the user's rows."""
     data: Data = {stock: [] for stock in plan.tables}
     for stock in plan.tables:
         links = plan.links_from[stock]
-        is_parent = any(link.parent is stock for link in plan.links)
-        most = size if is_parent else 2 * size
-        count = chance.randint(2, most + (plan.largest_count if chance.random() < _OFTEN else 0) * (1 + bool(links)))
+        most = size if any(link.parent is stock for link in plan.links) else 2 * size
+        if chance.random() < _OFTEN:
+            most += plan.largest_count * (2 if links else 1)
+        count = chance.randint(2, most)
         reals = chance.sample(stock.rows, min(count, len(stock.rows)))
         reals += chance.choices(stock.rows, k=count - len(reals))
         rows = [list(real) for real in reals]
         for column in plan.varied[stock]:
             _vary(plan, Field(stock, column), rows, chance, odd_nulls)
-        # Some parents are left without children, and so the others get several.
-        spans = [chance.choice((2, 3, count, count)) for _ in links]
+        choices = [_parenting(plan, link, count, chance, odd_nulls) for link in links]
         for real, row in zip(reals, rows, strict=True):
-            placed = _with_parents(data, list(zip(links, spans, strict=True)), tuple(row), chance)
+            placed = _with_parents(data, choices, tuple(row), chance)
             if placed is None:
                 continue
             placed = with_habits(plan, stock, _like_its_kin(plan, stock, placed, data[stock]), real)
@@ -42,20 +49,43 @@ def generate(plan: Plan, chance: Random, size: int, odd_nulls: bool) -> Data:
 def _vary(plan: Plan, field: Field, rows: list[list[Any]], chance: Random, odd_nulls: bool) -> None:
     stock, column = field
     if boundaries := plan.boundaries.get(field):
-        pool = chance.choices(boundaries, k=chance.randint(1, 5))
-        share = chance.choice((0.5, _OFTEN, 1))
+        _spread(
+            chance.choices(boundaries, k=chance.randint(1, 5)), column, rows, chance.choice((0.5, _OFTEN, 1)), chance
+        )
     elif not field.is_key and chance.random() < 0.6:
         pool = chance.choices(stock.values[column], k=chance.randint(1, 4))
-        share = chance.choice((_SOMETIMES, _OFTEN, 1))
-    else:
-        pool, share = [], 0
-    may_be_null = stock.has_null[column] or (odd_nulls and not stock.required[column] and not _is_in_a_key(plan, field))
-    null_share = _SOMETIMES if may_be_null and chance.random() < (0.5 if odd_nulls else _SOMETIMES) else 0
-    for row in rows if share or null_share else ():
-        if chance.random() < null_share:
-            row[column] = None
-        elif chance.random() < share:
+        _spread(pool, column, rows, chance.choice((_SOMETIMES, _OFTEN, 1)), chance)
+    elif _is_a_measure(field):
+        taken: set[Any] = set()  # a ranking tells something only where nothing ties
+        for row in rows:
+            if row[column] in taken and (value := unused(field, taken)) is not None:
+                row[column] = value
+            taken.add(row[column])
+    is_referred_to = any(link.parent is stock and column == other for link in plan.links for _, other in link.key)
+    is_odd = odd_nulls and not stock.required[column] and not is_referred_to and not field.is_key
+    if (stock.has_null[column] or is_odd) and chance.random() < _SOMETIMES:
+        _spread([None], column, rows, chance.choice((_SOMETIMES, _OFTEN)), chance)
+
+
+def _is_a_measure(field: Field) -> bool:
+    values = field.stock.values[field.column]
+    return (
+        isinstance(values[0], int | float)
+        and not set(values[:3]) <= {0, 1}
+        and not field.stock.habits.is_category(field.column)
+    )
+
+
+def _spread(pool: list[Any], column: int, rows: list[list[Any]], share: float, chance: Random) -> None:
+    for row in rows:
+        if chance.random() < share:
             row[column] = chance.choice(pool)
+
+
+def _parenting(plan: Plan, link: Link, count: int, chance: Random, odd_nulls: bool) -> _Parenting:
+    is_odd = odd_nulls and _is_nullable(link) and all(Field(link.child, own) in plan.named for own, _ in link.key)
+    is_optional = is_odd or all(link.child.has_null[own] for own, _ in link.key)
+    return _Parenting(link, chance.choice((2, 3, count, count)), chance.choice((0, _SOMETIMES, 0.6)) * is_optional)
 
 
 def _like_its_kin(plan: Plan, stock: Stock, row: Row, others: list[Entry]) -> Row:
@@ -65,20 +95,15 @@ def _like_its_kin(plan: Plan, stock: Stock, row: Row, others: list[Entry]) -> Ro
     return tuple(values)
 
 
-def _is_in_a_key(plan: Plan, field: Field) -> bool:
-    referred = (Field(link.parent, other) for link in plan.links for _, other in link.key)
-    return field in referred or any(field.column in key for key in field.stock.keys)
-
-
-def _with_parents(data: Data, links: list[tuple[Link, int]], row: Row, chance: Random) -> Row | None:
+def _with_parents(data: Data, choices: list[_Parenting], row: Row, chance: Random) -> Row | None:
     settled: set[int] = set()
-    for link, span in links:
-        shared = [(own, other) for own, other in link.pairs if own in settled]
-        parents = [parent for parent, _ in data[link.parent] if all(row[own] == parent[other] for own, other in shared)]
-        is_optional = not shared and all(link.child.has_null[own] for own, _ in link.key)
-        if parents and not (is_optional and chance.random() < _SOMETIMES):
-            row = adopted(link, row, chance.choice(parents[:span]))
-        elif is_optional or (not data[link.parent] and _is_nullable(link)):
+    for link, span, orphans in choices:
+        parents = data[link.parent]
+        if shared := [(own, other) for own, other in link.pairs if own in settled]:
+            parents = [entry for entry in parents if all(row[own] == entry.values[other] for own, other in shared)]
+        if parents and (shared or chance.random() >= orphans):
+            row = adopted(link, row, chance.choice(parents[:span]).values)
+        elif not shared and _is_nullable(link):
             row = tuple(None if n in dict(link.key) else value for n, value in enumerate(row))
         elif link.parent is link.child:
             row = adopted(link, row, row)

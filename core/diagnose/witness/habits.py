@@ -18,6 +18,9 @@ class Habits:
         self._counts = [len(set(column)) for column in self._columns]
         self._decides: dict[tuple[int, int], bool] = {}
 
+    def is_category(self, column: int) -> bool:
+        return bool(self._columns) and self._counts[column] <= _MOST_CATEGORIES
+
     def decides(self, one: int, other: int) -> bool:
         """Whether rows often share one column's value and then share the other's, as a visit's events do a browser."""
         if not self._columns or one == other:
@@ -53,7 +56,7 @@ class Habits:
         found = []
         optional = [n for n, column in enumerate(self._columns) if None in column and self._counts[n] > 1]
         for category, labels in enumerate(self._columns):
-            for column in optional if self._counts[category] <= _MOST_CATEGORIES else ():
+            for column in optional if self.is_category(category) else ():
                 pairs = list(zip(labels, self._columns[column], strict=True))
                 cases = {(label, value is None) for label, value in pairs}
                 if category != column and len(cases) == self._counts[category]:

@@ -30,6 +30,7 @@ class Plan:
         self.tables: list[Stock] = []  # those that are read and their ancestors, parents first
         self.links: list[Link] = []
         self.boundaries: dict[Field, list[Any]] = {}  # values at and beside the lines that the queries draw
+        self._drawn_by: dict[Field, set[bool]] = {}
         self.largest_count = 0  # the most rows that a LIMIT or a test of a count asks for
         self.queries = [self._add_query(parse(gold, self.dialect)) for gold in golds]
         self._of_golds = len(self.lineages)
@@ -49,6 +50,17 @@ class Plan:
         sides = self.lineages[: self._of_golds], self.queries[-1:]
         gold, answer = ({self.root(field) for field in self._named_in(side)} for side in sides)
         return [field for field in self.named if self.root(field) in gold ^ answer]
+
+    @cached_property
+    def disputed(self) -> list[Field]:
+        """The columns that only one side tests, against a constant or for NULL."""
+        by_root = {self.root(field): field for field in sorted(self.named, key=lambda field: field == self.root(field))}
+        return [
+            field
+            for root, field in by_root.items()
+            if len(self._drawn_by.get(root, ())) == 1
+            or (field in self.one_sided and field.stock.has_null[field.column])
+        ]
 
     @cached_property
     def dependencies(self) -> dict[Stock, list[tuple[int, int]]]:
@@ -193,6 +205,7 @@ class Plan:
                     found = around(root, constant, trusted)
                 if found:
                     self.boundaries.setdefault(root, []).extend(found)
+                    self._drawn_by.setdefault(root, set()).add(trusted)
 
     def _add_count(self, value: object) -> None:
         if isinstance(value, int) and value <= _LARGEST_COUNT:

@@ -23,7 +23,7 @@ from sqljury.core.engines.base import Engine
 from sqljury.core.sqldiff.canonical import same_query
 
 # The size of each try, in rows of a parent table. A try costs DuckDB far more, whatever its size.
-_SIZES = {"sqlite": (3, 4, 6, 4) * 30, "duckdb": (4, 8, 12) * 14}
+_SIZES = {"sqlite": (3, 4, 6, 2, 5) * 18, "duckdb": (4, 8, 12) * 10}
 _MOST_PROOFS = 3
 
 
@@ -55,7 +55,7 @@ def find_witness(
 def _tries(bench: Bench) -> Iterator[Data]:
     """NULLs where the user has none come last, as the least convincing."""
     chance, sizes = Random(0), _SIZES[bench.plan.dialect]
-    for odd_nulls, some in ((False, sizes), (True, sizes[: len(sizes) // 4])):
+    for odd_nulls, some in ((False, sizes), (True, sizes[: len(sizes) // 3])):
         for size in some:
             if bench.is_late or not bench.plan.read:
                 return

@@ -3,7 +3,8 @@
 from sqljury.core.diagnose.witness.bench import Bench
 from sqljury.core.diagnose.witness.data import Data, with_cell, without
 from sqljury.core.diagnose.witness.links import Field
-from sqljury.core.diagnose.witness.values import unused
+
+_MOST_FILLS = 4
 
 
 def shrink(bench: Bench, data: Data) -> Data:
@@ -36,10 +37,11 @@ def _real_values(bench: Bench, data: Data) -> Data:
             field = Field(stock, column)
             for index in range(len(data[stock])):
                 values, real = data[stock][index]
-                wanted = real[column]
-                if wanted is None:
-                    wanted = unused(field, ()) if values[column] is None else values[column]
-                if wanted != values[column] and not bench.is_late:
-                    restored = with_cell(bench.plan, data, field, index, wanted)
-                    data = restored if bench.refutes(restored) else data
+                spare = stock.values[column][:_MOST_FILLS] if values[column] is None else []
+                for wanted in (real[column], *spare):
+                    if wanted is None or wanted == values[column] or bench.is_late:
+                        continue
+                    if bench.refutes(restored := with_cell(bench.plan, data, field, index, wanted)):
+                        data = restored
+                        break
     return data

@@ -78,6 +78,10 @@ class Stock:
     def habits(self) -> Habits:
         return Habits(self._columns)
 
+    def is_never_null(self, column: int) -> bool:
+        """False too when the sample is only a part of the table."""
+        return len(self.rows) < _SAMPLE_ROWS and not self.has_null[column]
+
     def never_repeats(self, column: int) -> bool:
         return len(self.values[column]) == len(self.rows)
 
@@ -186,4 +190,4 @@ def _tamed(value: Any) -> Any:
 
 def _stand_in(declared: str) -> Any:
     """For a table that has no rows yet."""
-    return next((value for word, value in _STAND_INS.items() if word in declared.upper()), 1)
+    return next((value for word, value in _STAND_INS.items() if word in declared.upper()), 10)

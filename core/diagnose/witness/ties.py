@@ -36,7 +36,7 @@ class Choices:
 
     @cached_property
     def extremes(self) -> list[str]:
-        """The query with each open choice made one way, and then the other. None if it leaves none open."""
+        """The query with each open choice made one way, and then the other. Empty if it leaves none open."""
         trees = [self._decided(descending) for descending in (False, True)]
         return [tree.sql(self._dialect) for tree in trees if tree != self._lineage.tree]
 
