@@ -12,6 +12,7 @@ from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines.base import Engine
 from sqljury.core.engines.guard import NO_LIMITS, GuardedEngine, guarded
 from sqljury.core.engines.local_files import Kind, content_digest, kind_of
+from sqljury.core.engines.remote import open_remote
 from sqljury.core.errors import SqlJuryError
 
 IDLE_SECONDS = 3.0
@@ -80,11 +81,23 @@ def describe(source: Source) -> Database:
 
 
 def fingerprint(source: Source) -> str:
+    if source.is_url:
+        with closing(open_remote(source)) as engine:
+            return engine.fingerprint()
     with _reading(source):
         return content_digest(source)
 
 
 def _open(source: Source) -> Engine:
+    engine = open_remote(source) if source.is_url else _open_local(source)
+    if source.transpile_from is None:
+        return engine
+    from sqljury.core.engines.transpiled import TranspiledEngine
+
+    return TranspiledEngine(engine, source.transpile_from)
+
+
+def _open_local(source: Source) -> Engine:
     with _reading(source):
         path = Path(source.location).absolute()
         kind = kind_of(path)

@@ -34,6 +34,10 @@ def scratch_engine(script: str, like: Source, dialect: str) -> Engine:
         from sqljury.core.engines.duckdb_engine import DuckDBEngine
 
         engine = DuckDBEngine(like, partial(_fill_duckdb, script, like))
+        if dialect != "duckdb":
+            from sqljury.core.engines.transpiled import TranspiledEngine
+
+            engine = TranspiledEngine(engine, dialect)
     return GuardedEngine(engine, like.limits, digest(script.encode(errors="surrogatepass")))
 
 

@@ -1,0 +1,126 @@
+"""PostgreSQL as a sandbox: a cursor in a read-only transaction that is always rolled back."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+import psycopg
+import sqlalchemy
+
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.table import QueryFailure, Table
+from sqljury.core.engines import base
+from sqljury.core.engines.remote import CONNECT_SECONDS, RemoteEngine
+from sqljury.core.home import home
+
+_DECLARE = "DECLARE answer NO SCROLL CURSOR FOR "
+# A read-only transaction still lets functions lock, signal, change settings and read files.
+# PostgreSQL marks every such function of its own, or of an extension, as volatile.
+_VOLATILE = """
+SELECT DISTINCT lower(proname) FROM pg_proc JOIN pg_language l ON l.oid = prolang
+WHERE provolatile = 'v' AND (lanname IN ('c', 'internal') OR pronamespace = 'pg_catalog'::regnamespace)
+  AND NOT 'internal'::regtype = ANY (proargtypes)
+"""
+_HARMLESS = {"random", "random_normal", "clock_timestamp", "timeofday", "gen_random_uuid", "pg_sleep"}
+# Views of the server's files and passwords, and functions that run SQL or read a view named in a string.
+_ALSO_FORBIDDEN = {
+    *("pg_file_settings", "pg_hba_file_rules", "pg_ident_file_mappings", "pg_authid", "pg_shadow"),
+    *("crosstab", "crosstab2", "crosstab3", "crosstab4", "connectby", "xpath_table"),
+    *(f"{a}_to_{b}" for a in ("table", "schema", "database") for b in ("xml", "xml_and_xmlschema")),
+}
+_CLOCK = re.compile(
+    r"""'[^']*'|"[^"]*"|--.*|/\*[\s\S]*?\*/|(?<![\w.])(?:"""
+    r"(now|(?:transaction|statement|clock)_timestamp)\s*\(\s*\)"
+    r"|(current_(?:date|timestamp|time)|localtimestamp|localtime)\b(?:\s*\(\s*\d\s*\))?)",
+    re.IGNORECASE,
+)
+_CASTS = {"current_date": "date", "current_time": "timetz", "localtimestamp": "timestamp", "localtime": "time"}
+# Connection, resources, operator intervention, system error, a table locked elsewhere, corruption.
+_SERVER_FAULTS = ("08", "53", "57", "58", "55P03", "40", "XX001", "XX002")
+
+
+class PostgresEngine(RemoteEngine):
+    def _connect(self, url: sqlalchemy.URL) -> sqlalchemy.Connection:
+        # Given both of these, libpq takes no password from PGPASSWORD, .pgpass or a service file.
+        secrets = {"password": self._password, "passfile": str(home() / "no-password-file")}
+        connection = sqlalchemy.create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            poolclass=sqlalchemy.NullPool,
+            connect_args={**secrets, "connect_timeout": CONNECT_SECONDS, "client_encoding": "utf8"},
+        ).connect()
+        driver = _driver(connection)
+        driver.read_only = True
+        driver.prepare_threshold = None
+        self._forbidden = {name for (name,) in driver.execute(_VOLATILE)} - _HARMLESS | _ALSO_FORBIDDEN
+        driver.rollback()
+        return connection
+
+    def _run(self, connection: sqlalchemy.Connection, sql: str) -> Table | QueryFailure:
+        # Names are sought even in strings and comments, so that no way of quoting can hide one.
+        for word in re.findall(r'u&"|[a-z_][a-z0-9_]*', sql.lower()):
+            if word in self._forbidden:
+                return base.forbidden(word)
+            if word == 'u&"':
+                return QueryFailure(Outcome.SQL_ERROR, 'Names written as U&"..." are not allowed.')
+        driver, limits = _driver(connection), self._source.limits
+        sent = _pinned(sql, self._clock) if self._clock else sql
+        try:
+            driver.execute(self._settings(driver))
+            # A binary result needs the extended protocol, in which the server refuses a second statement.
+            driver.execute(_DECLARE + sent, binary=True)
+            cursor = driver.execute(f"FETCH {limits.rows + 1} FROM answer")
+            columns = tuple(column.name for column in cursor.description or ())
+            return base.fetch(columns, cursor.fetchmany, limits, float("inf"))
+        except psycopg.Error as error:
+            return self._failure(error, driver, placed=sent == sql)
+        finally:
+            with suppress(psycopg.Error):  # a dropped connection has rolled back already
+                driver.rollback()
+
+    def _settings(self, driver: psycopg.Connection[Any]) -> str:
+        milliseconds = max(2, round(self._source.limits.seconds * 1000))
+        settings = {
+            "statement_timeout": milliseconds,
+            "lock_timeout": milliseconds // 2,  # so that someone else's lock is not taken for a slow query
+            "TimeZone": base.literal(self._source.timezone),
+            "cursor_tuple_fraction": 1,
+            "synchronize_seqscans": "off",
+        }
+        return "".join(f"SET LOCAL {name} = {value};" for name, value in settings.items()) + "SELECT setseed(0)"
+
+    def _failure(self, error: psycopg.Error, driver: psycopg.Connection[Any], placed: bool) -> QueryFailure:
+        state, message = error.sqlstate or "", error.diag.message_primary or str(error).strip()
+        if state == "57014":
+            return base.timed_out(self._source.limits)
+        if state in ("53200", "53400"):
+            return QueryFailure(Outcome.OUT_OF_MEMORY, message)
+        if driver.closed or state.startswith(_SERVER_FAULTS):
+            return QueryFailure(Outcome.DATABASE_ERROR, message)
+        if "multiple commands" in message:
+            return base.SEVERAL_STATEMENTS
+        position = int(error.diag.statement_position or 0) - 1 - len(_DECLARE)
+        message = f"{message}\n{error.diag.message_hint or ''}".strip()
+        return QueryFailure(Outcome.SQL_ERROR, message, position if placed and position >= 0 else None)
+
+    def _changes(self, connection: sqlalchemy.Connection) -> Any:
+        rows = connection.exec_driver_sql(
+            "SELECT pg_relation_filenode(relid), n_tup_ins, n_tup_upd, n_tup_del "
+            "FROM pg_stat_user_tables ORDER BY relid"
+        )
+        return [tuple(row) for row in rows]
+
+
+def _driver(connection: sqlalchemy.Connection) -> psycopg.Connection[Any]:
+    driver = connection.connection.driver_connection
+    assert isinstance(driver, psycopg.Connection)
+    return driver
+
+
+def _pinned(sql: str, clock: datetime) -> str:
+    def replace(match: re.Match[str]) -> str:
+        if not (name := match[1] or match[2]):
+            return match[0]
+        return f"(timestamptz '{clock.isoformat()}'::{_CASTS.get(name.lower(), 'timestamptz')})"
+
+    return _CLOCK.sub(replace, sql)
