@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from sqljury.core.domain.diagnosis import Diagnosis
     from sqljury.core.domain.inspection import Comparison
     from sqljury.core.domain.layout import Layout
+    from sqljury.core.domain.table import Table
     from sqljury.core.domain.verdict import Verdict
     from sqljury.core.engines.pool import Pool
     from sqljury.core.sqldiff.records import SqlDiff
@@ -52,6 +53,12 @@ def judge_sql(hearing: "Hearing") -> "Findings":
     return judge_hearing(hearing)
 
 
+def judge_one(hearing: "Hearing") -> "tuple[Verdict, Comparison]":
+    from sqljury.core.tasks.sql.judging import judge_one
+
+    return judge_one(hearing)
+
+
 def time_answer(source: "Source", gold: str, answer: str) -> dict[str, float | None]:
     from sqljury.core.metrics.ves import time_answer
 
@@ -74,3 +81,9 @@ def layout(comparison: "Comparison") -> "Layout":
     from sqljury.core.tasks.sql.inspecting import layout_of
 
     return layout_of(comparison)
+
+
+def tables(comparison: "Comparison") -> "tuple[Table | None, Table | None]":
+    from sqljury.core.tasks.sql.inspecting import tables_of
+
+    return tables_of(comparison)

@@ -20,6 +20,7 @@ from sqljury.core.models.caller import Caller
 from sqljury.core.runner import put_case
 from sqljury.core.tasks.gate import shortfall
 from sqljury.core.tasks.task import Task
+from sqljury.sessions.heading import spent
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import State
 from sqljury.sessions.store import DiskFullError
@@ -31,8 +32,9 @@ _RESERVE_BYTES = 8 << 20
 Wanted = list[tuple[Profile, list[Case]]]
 
 
-def missing(state: State) -> Wanted:
-    return _wanted(state, [(row.case, row.answers.keys()) for row in state.rows.values()])
+def missing(state: State, only: str | None = None) -> Wanted:
+    rows = [state.rows[only]] if only else state.rows.values()
+    return _wanted(state, [(row.case, row.answers.keys()) for row in rows])
 
 
 def unreachable(state: State) -> Wanted:
@@ -44,13 +46,13 @@ def unreachable(state: State) -> Wanted:
 
 
 def _wanted(state: State, settled: Sequence[tuple[Case, Container[str]]]) -> Wanted:
-    callable_models = [profile for profile in state.plan.models if profile.kind is not ModelKind.PREDICTIONS]
+    callable_models = filter(can_be_called, state.plan.models)
     wanted = [(profile, [case for case, done in settled if profile.name not in done]) for profile in callable_models]
     return [(profile, cases) for profile, cases in wanted if cases]
 
 
-def spent(state: State) -> float:
-    return sum(answer.usage.cost or 0 for row in state.rows.values() for answer in row.answers.values())
+def can_be_called(profile: Profile) -> bool:
+    return profile.kind is not ModelKind.PREDICTIONS
 
 
 def require_consent(wanted: Wanted) -> None:

@@ -1,4 +1,4 @@
-"""Which golds to doubt."""
+"""Which models agree with each other, and so which golds to doubt."""
 
 from sqljury.sessions.state import Row, State
 
@@ -25,3 +25,12 @@ def gold_doubt(state: State, row: Row) -> str:
     if group := dissenters(state, row):
         return f"{len(group)} of {len(row.verdicts)} models agree with each other against the gold"
     return ""
+
+
+def agreeing(state: State, row: Row) -> list[list[str]]:
+    """The judged models in groups with equal results, the largest first. With a gold, those that pass lead."""
+    others = [model for model in state.models if model in row.verdicts and not row.verdicts[model].custom_ex]
+    groups = [[model for model in group if model in others] for group in (row.ruling.groups if row.ruling else ())]
+    groups += [[model] for model in others if not any(model in group for group in groups)]
+    passing = [model for model in state.models if model in row.verdicts and model not in others]
+    return [passing] * bool(row.case.golds) + sorted(filter(None, groups), key=len, reverse=True)

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from contextlib import nullcontext
+from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -32,13 +33,14 @@ class Work(NamedTuple):
     ask: Literal["missing", "unreachable", "nothing"] = "missing"
     gated: bool = True
     max_cost: float | None = None
+    only: str | None = None  # a question typed on the spot, which may be asked while a run goes on
 
 
 class Driver:
     def __init__(self, session: Session, pool: Pool, caller: "Caller | None" = None, *, new: bool = False) -> None:
         self.session = session
         self.pool = pool
-        self.asking = False
+        self.asking = 0  # how many runs are under way
         self.faults: dict[str, Fault] = {}  # each model's first fault in this run
         self._caller = caller
         self._is_resumed = not new  # a new session's fingerprints were taken a moment ago
@@ -57,23 +59,26 @@ class Driver:
 
     async def run(self, work: Work) -> None:
         """Asks the models, and judges their replies as they arrive."""
-        if self.asking:
+        if self.asking and not work.only:
             raise SqlJuryError("The models are still being asked.", "Wait until they have answered.")
         state = self.session.state
         for row in state.rows.values():
             if any(verdict.outcome is Outcome.DATABASE_ERROR for verdict in row.verdicts.values()):
                 self._again.add(row.case.id)
-        if self._is_resumed:
-            await self.verify(row.case.database for row in state.rows.values() if self._has_work(row, work))
-        self.asking = self._is_resumed = True
-        asking = asyncio.create_task(self._ask(work))
+        self.asking += 1
         try:
-            await self._judge_until(asking)
-            await asking
+            if self._is_resumed:
+                await self.verify(row.case.database for row in state.rows.values() if self._has_work(row, work))
+            self._is_resumed = True
+            asking = asyncio.create_task(self._ask(work))
+            try:
+                await self._judge_until(asking)
+                await asking
+            finally:
+                asking.cancel()
         finally:
-            self.asking = False
-            asking.cancel()
-        await self._time()
+            self.asking -= 1
+        await self.judge()
 
     async def judge(self) -> None:
         """Brings the verdicts up to date after an edit. No model is called."""
@@ -108,10 +113,10 @@ class Driver:
         from sqljury.core.models.caller import Caller
         from sqljury.sessions.asking import Asking, missing, require_consent, sole_asker, unreachable
 
-        session, find = self.session, unreachable if work.ask == "unreachable" else missing
+        session, find = self.session, unreachable if work.ask == "unreachable" else partial(missing, only=work.only)
         if work.ask == "nothing" or not find(session.state):
             return
-        with sole_asker(session):
+        with sole_asker(session) if self.asking == 1 else nullcontext():
             session.refresh()
             require_consent(wanted := find(session.state))
             self._caller = self._caller or Caller([profile for profile, _ in wanted])

@@ -128,10 +128,7 @@ class Filter:
         return not self._of_answers or any(self.picks(row, model) for model in self.models)
 
     def picks(self, row: Row, model: str) -> bool:
-        for values_of, values, wanted in self._of_answers:
-            if values.isdisjoint(values_of(row, model)) == wanted:
-                return False
-        return True
+        return all(values.isdisjoint(of(row, model)) != wanted for of, values, wanted in self._of_answers)
 
     def _add(self, key: str, written: set[str], wanted: bool) -> None:
         values = set(map(_folded, written))

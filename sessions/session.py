@@ -7,11 +7,9 @@ from typing import Self
 
 from sqljury.core import consent
 from sqljury.core.domain.events import Event, Started
-from sqljury.core.domain.inspection import Comparison, Exhibit
+from sqljury.core.domain.inspection import Blobs, Comparison, answer_exhibit, gold_exhibit
 from sqljury.core.domain.model import Exchange
 from sqljury.core.domain.plan import Plan
-from sqljury.core.domain.table import QueryFailure, ResultRef
-from sqljury.core.domain.verdict import Pairing, Verdict
 from sqljury.core.errors import SqlJuryError
 from sqljury.sessions.state import Row, State
 from sqljury.sessions.store import Entry, Store
@@ -87,38 +85,20 @@ class Session:
 
     def comparison(self, row: Row, model: str, against: str | None = None, *, rows: bool = True) -> Comparison:
         """A model's answer beside the gold, or beside another model's. Without `rows`, it serves only a diff."""
+        blobs: Blobs = self.store.blob if rows else lambda _: None
         verdict, diagnosis = row.verdicts.get(model), row.diagnoses.get(model)
+        if against:
+            left = answer_exhibit(row.answers.get(against), row.verdicts.get(against), blobs)
+        else:
+            left = gold_exhibit(row.case, row.ruling, verdict, blobs)
         database = self.state.plan.database(row.case.database)
-        # A rule whose guard refused the answer must not make the cells look harmless.
-        refused = {refusal.partition(":")[0] for refusal in verdict.refusals} if verdict else set()
-        return Comparison(
-            self._answer(row, against, rows) if against else self._gold(row, verdict.gold if verdict else 0, rows),
-            self._answer(row, model, rows),
+        comparison = Comparison(
+            left,
+            answer_exhibit(row.answers.get(model), verdict, blobs),
             database,
-            self.state.rules_for(row.case) - refused,
+            self.state.rules_for(row.case),
             self.state.plan.suite.synonyms,
-            pairings=_pairings(verdict) if verdict and not against else (),
             repaired=diagnosis.repair.sql if diagnosis and diagnosis.repair and not against else None,
             may_connect=consent.is_granted(database.source),
         )
-
-    def _gold(self, row: Row, index: int, rows: bool) -> Exhibit:
-        if not row.case.golds:
-            return Exhibit()
-        if row.ruling and row.ruling.gold_failure:
-            return Exhibit(row.case.golds[row.ruling.golds.index(None)], failure=row.ruling.gold_failure)
-        return self._exhibit(row.case.golds[index], row.ruling.golds[index] if row.ruling else None, None, rows)
-
-    def _answer(self, row: Row, model: str, rows: bool) -> Exhibit:
-        answer, verdict = row.answers.get(model), row.verdicts.get(model)
-        sql = answer.sql or "" if answer else ""
-        return self._exhibit(sql, verdict.result, verdict.failure, rows) if verdict else Exhibit(sql)
-
-    def _exhibit(self, sql: str, result: ResultRef | None, failure: QueryFailure | None, rows: bool) -> Exhibit:
-        return Exhibit(sql, result, self.store.blob(result.digest) if result and rows else None, failure)
-
-
-def _pairings(verdict: Verdict) -> tuple[Pairing, ...]:
-    if verdict.ex and verdict.result:
-        return tuple(Pairing(position, position, "position") for position in range(len(verdict.result.columns)))
-    return verdict.pairings
+        return comparison.as_judged(verdict) if verdict and not against else comparison

@@ -21,6 +21,7 @@ from sqljury.core.domain.events import (
     SetRules,
     Timed,
     Undone,
+    WrittenBack,
 )
 from sqljury.core.domain.plan import Plan
 from sqljury.core.domain.rule_names import DEFAULT_RULES, switched
@@ -68,6 +69,7 @@ class Row:
 class State:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
+        self.suite_on_disk = plan.suite  # as this session last read or wrote it
         self.position = 1  # the last event folded in
         self.models = [profile.name for profile in plan.models]
         self.rows = {case.id: Row(case) for case in plan.suite.cases}
@@ -99,6 +101,8 @@ class State:
             case DataAccepted():
                 self.plan = replace(self.plan, databases=event.databases)
                 self._unjudge(self.rows.values())
+            case WrittenBack():
+                self.suite_on_disk = replace(self.suite_on_disk, path=event.path, cases=event.cases, builtin=False)
             case Edited():
                 inverse = [undo for change in event.changes if (undo := self._change(change))]
                 if inverse:

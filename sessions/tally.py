@@ -71,6 +71,13 @@ def ranking(state: State, *, strict: bool = False) -> list[Tally]:
     return sorted(tallies, key=lambda t: (-t.ex, -t.custom_ex) if strict else (-t.custom_ex, -t.ex))
 
 
+def ranks(state: State, overall: list[Tally], *, strict: bool = False) -> dict[str, int]:
+    """Each ranked model's place; equal scores share one. `overall` has each model's tally on all scored rows."""
+    is_complete = not any(found.waiting or found.unjudged for found in overall)
+    scores = {t.model: t.ex if strict else t.custom_ex for t in (overall if is_complete else ranking(state))}
+    return {model: 1 + sum(other > score for other in scores.values()) for model, score in scores.items()}
+
+
 def metric_mean(rows: Iterable[Row], model: str, name: str) -> float | None:
     """As a percentage, over the answers that were judged."""
     verdicts = (verdict for row in rows if (verdict := row.verdicts.get(model)))

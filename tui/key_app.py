@@ -1,6 +1,6 @@
 """What any app made of KeyScreens needs: the palette, the theme, and ways to tell the user."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
@@ -15,6 +15,7 @@ from sqljury.core.printable import printable
 from sqljury.tui.screens.base import KeyScreen, key_names
 
 T = TypeVar("T")
+A = TypeVar("A")
 
 
 class KeyApp(App[T]):
@@ -31,6 +32,15 @@ class KeyApp(App[T]):
         with suppress(OSError):
             if (saved := (home() / "settings" / "theme").read_text()) in self.available_themes:
                 self.theme = saved
+
+    def ask(self, dialog: Screen[A | None], then: Callable[[A], object]) -> None:
+        """`then` is given the answer, unless the dialog is cancelled."""
+
+        def answered(answer: A | None) -> None:
+            if answer is not None:
+                then(answer)
+
+        self.push_screen(dialog, answered)
 
     def say(self, message: str) -> None:
         screens = [screen for screen in self.screen_stack if isinstance(screen, KeyScreen)]
@@ -56,5 +66,3 @@ class KeyApp(App[T]):
                 keys = (binding.key_display or " ".join(key_names(binding))).replace("[", "\\[")
                 run = partial(self.run_action, binding.action, node)
                 yield SystemCommand(binding.tooltip or binding.description, keys, run)
-
-

@@ -59,6 +59,12 @@ class Selection:
         self._has_moved |= (index, model) != (self.index, self.model)
         self.index, self.model = index, model
 
+    def reveal(self, row: Row, model: str | None = None) -> None:
+        """Goes to an answer, dropping the filter if that hides it."""
+        if row not in self.rows or (model and model not in self.models):
+            self.set_filter("")
+        self.go_to(self.rows.index(row), model)
+
     def step_model(self, step: int) -> None:
         self.go_to(self.index, self.models[(self.models.index(self.model) + step) % len(self.models)])
 

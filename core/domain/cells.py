@@ -37,10 +37,14 @@ def contrasted(one: Any, other: Any) -> tuple[str, str]:
     if shown(one) == shown(other):
         return f"{quoted(one)} ({type(one).__name__})", f"{quoted(other)} ({type(other).__name__})"
     if isinstance(one, str) and isinstance(other, str):
-        same = next((n for n, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), None)
-        start = (min(len(one), len(other)) if same is None else same) - 10
+        start = first_difference(one, other) - 10
         return quoted("…" + one[start:]), quoted("…" + other[start:])
     return shown(one)[:200], shown(other)[:200]
+
+
+def first_difference(one: str, other: str) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
 def counted(number: int, noun: str) -> str:

@@ -88,4 +88,11 @@ class Undone(Record, frozen=True, tag="undone"):
     """Takes back the last edit that still stands."""
 
 
-Event = Started | Answered | Judged | Timed | Diagnosed | DataAccepted | Edited | Undone
+class WrittenBack(Record, frozen=True, tag="written_back"):
+    """The suite's file now has these cases, so a later change to them is no conflict with it."""
+
+    path: str
+    cases: tuple[Case, ...]
+
+
+Event = Started | Answered | Judged | Timed | Diagnosed | DataAccepted | Edited | Undone | WrittenBack

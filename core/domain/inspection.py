@@ -1,9 +1,18 @@
-"""Two queries to be looked at side by side, and what looking finds."""
+"""Two queries to be looked at side by side."""
 
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.database import Database
+from sqljury.core.domain.events import Ruling
 from sqljury.core.domain.record import Record
+from sqljury.core.domain.suite import Case
 from sqljury.core.domain.table import QueryFailure, ResultRef
-from sqljury.core.domain.verdict import Pairing
+from sqljury.core.domain.verdict import Pairing, Verdict
+
+Blobs = Callable[[str], bytes | None]
 
 
 class Exhibit(Record, frozen=True):
@@ -22,3 +31,28 @@ class Comparison(Record, frozen=True):
     pairings: tuple[Pairing, ...] = ()
     repaired: str | None = None
     may_connect: bool = False
+
+    def as_judged(self, verdict: Verdict) -> "Comparison":
+        """With the columns paired as the verdict paired them."""
+        width = len(verdict.result.columns) if verdict.ex and verdict.result else 0
+        pairings = verdict.pairings or tuple(Pairing(position, position, "position") for position in range(width))
+        # A rule whose guard refused the answer must not make the cells look harmless.
+        refused = {refusal.partition(":")[0] for refusal in verdict.refusals}
+        return replace(self, pairings=pairings, rules=self.rules - refused)
+
+
+def gold_exhibit(case: Case, ruling: Ruling | None, verdict: Verdict | None, blobs: Blobs) -> Exhibit:
+    if not case.golds:
+        return Exhibit()
+    if ruling and ruling.gold_failure:
+        return Exhibit(case.golds[ruling.golds.index(None)], failure=ruling.gold_failure)
+    index = verdict.gold if verdict else 0
+    result = ruling.golds[index] if ruling else None
+    return Exhibit(case.golds[index], result, blobs(result.digest) if result else None)
+
+
+def answer_exhibit(answer: Answer | None, verdict: Verdict | None, blobs: Blobs) -> Exhibit:
+    sql = (answer and answer.sql) or ""
+    if verdict is None:
+        return Exhibit(sql)
+    return Exhibit(sql, verdict.result, blobs(verdict.result.digest) if verdict.result else None, verdict.failure)

@@ -1,0 +1,26 @@
+"""Judge text-to-SQL: `sqljury.judge(gold, answer, database)`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sqljury.core.api import Judgement, judge
+    from sqljury.core.domain.database import Limits, Source
+    from sqljury.core.domain.outcome import Outcome
+    from sqljury.core.errors import SqlJuryError
+
+__all__ = ["Judgement", "Limits", "Outcome", "Source", "SqlJuryError", "judge"]
+
+_HOMES = {
+    "Limits": "domain.database",
+    "Source": "domain.database",
+    "Outcome": "domain.outcome",
+    "SqlJuryError": "errors",
+}
+
+
+def __getattr__(name: str) -> object:
+    # Imported on first use, since the command line and every worker import this package too.
+    if name not in __all__:
+        raise AttributeError(f"module 'sqljury' has no attribute {name!r}")
+    return getattr(import_module(f"sqljury.core.{_HOMES.get(name, 'api')}"), name)

@@ -30,7 +30,23 @@ class _Commands(click.Group):
             raise click.ClickException(printable(str(error), lines=True)) from error
 
 
-@click.group("sqljury", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    "sqljury", cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="sqljury")
-def main() -> None:
-    """Judge text-to-SQL models on your own data."""
+@click.pass_context
+def main(context: click.Context) -> None:
+    """Judge text-to-SQL models on your own data.
+
+    With no command, it offers the demo, your suites and your sessions.
+    """
+    if context.invoked_subcommand:
+        return
+    from sqljury.tui.cli.present import has_terminal
+
+    if has_terminal():
+        from sqljury.tui.app import JuryApp
+
+        JuryApp().show()
+    else:
+        click.echo(context.get_help())

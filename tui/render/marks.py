@@ -2,8 +2,11 @@
 
 from typing import NamedTuple
 
+from rich.text import Text
+
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
+from sqljury.sessions.state import Row
 
 
 class Mark(NamedTuple):
@@ -20,6 +23,7 @@ EMPTY = Mark("∅", "warning", "no SQL, or cut off")
 UNJUDGED = Mark("–", "faint", "not judged: unreachable, or no working gold")
 WAITING = Mark("·", "faint", "waiting")
 LEGEND = (EXACT, LENIENT, WRONG, BROKEN, EMPTY, UNJUDGED, WAITING)
+_NOTES = ("⚑  a pass that proves little", "•  reviewed", "*  overridden, or relabelled", "?  the gold is in doubt")
 
 # Each tone on a light background, and on a dark one.
 _TONES = {
@@ -46,3 +50,19 @@ def mark_of(verdict: Verdict | None, *, strict: bool = False) -> Mark:
     if verdict.outcome in (Outcome.WRONG_RESULT, Outcome.BAD_REPLY):
         return WRONG
     return EMPTY if verdict.outcome in (Outcome.NO_SQL, Outcome.TRUNCATED) else BROKEN
+
+
+def signs(row: Row, model: str, dark: bool, *, strict: bool = False) -> Text:
+    """Two cells: the machine's verdict, and what a person or a witness has added to it."""
+    verdict, review, diagnosis = row.verdicts.get(model), row.reviews.get(model), row.diagnoses.get(model)
+    mark, note = mark_of(verdict, strict=strict), " "
+    if review:
+        note = "•" if review.passed is None else "*"
+    elif (verdict and verdict.flags) or (diagnosis and diagnosis.witness):
+        note = "⚑"
+    return Text.assemble((mark.sign, colour(mark.tone, dark)), (note, colour("warning", dark)))
+
+
+def legend(dark: bool) -> list[Text]:
+    marks = [Text.assemble((f"{mark.sign}  ", colour(mark.tone, dark)), mark.meaning) for mark in LEGEND]
+    return [Text(), *marks, *map(Text, _NOTES)]

@@ -1,12 +1,10 @@
 """Result tables: paired columns at the same widths, with each kind of difference marked in its own way."""
 
-from os.path import commonprefix
-
 from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 
-from sqljury.core.domain.cells import counted
+from sqljury.core.domain.cells import counted, first_difference
 from sqljury.core.domain.layout import ABSENT, CellMark, Layout, ShownColumn, Side
 from sqljury.core.printable import printable
 from sqljury.tui.render.marks import colour
@@ -87,7 +85,9 @@ class Tables:
         for n, size in self._visible(side, width):
             column = table.columns[n]
             mark = column.marks[line] if column.marks else CellMark.SAME
-            cell = self._cell(column, row, size, self._counterpart(other, n, line) if mark == CellMark.CHANGED else None)
+            cell = self._cell(
+                column, row, size, self._counterpart(other, n, line) if mark == CellMark.CHANGED else None
+            )
             cell = Text.assemble(_SIGNS.get(CellMark(mark), " "), cell)
             if mark == CellMark.CHANGED:
                 cell = _on(cell, _CHANGED[dark])
@@ -112,7 +112,7 @@ class Tables:
             return fitted(Text("NULL" if value is None else "''", "dim italic"), size, right=column.numeric)
         if differs_from and cell_len(value[: 2 * size]) > size:
             # Of a text that is too long, show the part that differs.
-            start = len(commonprefix([value, differs_from])) - size // 4
+            start = first_difference(value, differs_from) - size // 4
             value = "…" + value[start:] if start > 0 else value
         shown = printable(value[: 2 * size])
         if differs_from is not None:

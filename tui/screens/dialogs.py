@@ -22,13 +22,13 @@ T = TypeVar("T")
 _LONGEST_SHOWN = 200_000
 
 
-class _Dialog(ModalScreen[T | None]):
+class Dialog(ModalScreen[T | None]):
     DEFAULT_CSS = """
-    _Dialog { align: center middle; background: $background 60%; }
-    _Dialog > Vertical { width: 100; max-width: 100%; height: auto; max-height: 100%; padding: 0 1;
+    Dialog { align: center middle; background: $background 60%; }
+    Dialog > Vertical { width: 100; max-width: 100%; height: auto; max-height: 100%; padding: 0 1;
         border: round $primary; background: $surface; }
-    _Dialog.large > Vertical { width: 160; height: 100%; }
-    _Dialog .hint { color: $text-muted; }
+    Dialog.large > Vertical { width: 160; height: 100%; }
+    Dialog .hint { color: $text-muted; }
     """
     BINDINGS = [Binding("escape", "dismiss(None)", "close")]
 
@@ -50,7 +50,7 @@ class _Dialog(ModalScreen[T | None]):
             self.dismiss(None)
 
 
-class AskText(_Dialog[str]):
+class AskText(Dialog[str]):
     """`check` returns a line to show as the text is typed, and whether the text can be accepted."""
 
     def __init__(
@@ -73,7 +73,7 @@ class AskText(_Dialog[str]):
             self.dismiss(event.value.strip())
 
 
-class EditSql(_Dialog[str]):
+class EditSql(Dialog[str]):
     DEFAULT_CSS = "EditSql TextArea { height: 1fr; }"
     BINDINGS = [Binding("ctrl+s,ctrl+j,f5", "save", "save", priority=True)]
 
@@ -95,7 +95,7 @@ class Option(NamedTuple, Generic[T]):
     key: str = ""
 
 
-class Choose(_Dialog[T]):
+class Choose(Dialog[T]):
     """By arrows and enter, by a click, or by an option's own key."""
 
     BINDINGS = [Binding("enter", "choose", "choose")]
@@ -133,7 +133,7 @@ class Choose(_Dialog[T]):
         ]
 
 
-class ShowText(_Dialog[bool]):
+class ShowText(Dialog[bool]):
     """With `confirm`, enter dismisses it with True. Lines are wrapped, unless a Source lays them out."""
 
     BINDINGS = [Binding("enter", "confirm", "confirm"), Binding("q", "dismiss(None)", "close")]

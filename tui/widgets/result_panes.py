@@ -37,6 +37,9 @@ class ResultPanes(Lines):
         self._titles, self._note = (left, right), note
         self.redraw()
 
+    def retitle(self, left: str, right: str) -> None:
+        self.show_layout(self.tables.layout, left, right, self._note)
+
     def flip_normalised(self) -> None:
         first, self.tables = self.tables.first_column, Tables(self.tables.layout, normalised=not self.tables.normalised)
         self.tables.first_column = first
@@ -150,4 +153,7 @@ class ResultPanes(Lines):
         facts = [self.tables.title(side, width), *(modes if side == self._sides[0] else ())]
         title = Text.assemble(plain(self._titles[side], "bold reverse" if self.has_focus else "bold"), " ")
         title.append(" · ".join(facts) if has_result or not self._note else "", "dim")
-        return [rule(title, width), self.tables.header(side, width, self.dark) if has_result else plain(self._note, "dim")]
+        return [
+            rule(title, width),
+            self.tables.header(side, width, self.dark) if has_result else plain(self._note, "dim"),
+        ]

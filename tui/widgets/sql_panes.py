@@ -4,19 +4,16 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from sqljury.core.sqldiff.records import SqlDiff
-from sqljury.tui.render import sql
+from sqljury.core.sqldiff.records import Mark, SqlDiff
 from sqljury.tui.render.console import plain
-from sqljury.tui.render.diff import diff_lines
+from sqljury.tui.render.diff import WIDE, diff_lines, painted
 from sqljury.tui.render.text import beside, rule
 from sqljury.tui.widgets.lines import Lines
-
-_WIDE = 100
 
 
 class SqlPanes(Lines):
     def __init__(self, id: str | None = None) -> None:
-        super().__init__(self._painted, id=id)
+        super().__init__(self._diff_lines, id=id)
         self.diff = SqlDiff()
         self._titles = ("", "")
         self._unified: bool | None = None  # None follows the width
@@ -32,12 +29,13 @@ class SqlPanes(Lines):
 
     def reveal_change(self) -> None:
         """Scrolls to the culprit, or else to the first change, if that is out of view."""
-        signs = [line.plain[:2] + line.plain[self._half + 3 : self._half + 5] * (not self._is_unified) for line in self._lines()]
-        for wanted in (sql.POINTERS, "-+"):
-            if (at := next((n for n, sign in enumerate(signs) if set(sign) & set(wanted)), None)) is not None:
-                if not self.top <= at < self.top + self.page - 1:
-                    self.go_to(at - min(2, self.page // 3))
-                return
+        for marks in ({Mark.CULPRIT, Mark.ERROR}, {Mark.CHANGED}):
+            for n, row in enumerate(self.diff.rows):
+                if any(token.mark in marks for token in (*(row.left or ()), *(row.right or ()))):
+                    at = len(painted(SqlDiff(self.diff.rows[:n]), self.width, self.dark, unified=self._is_unified))
+                    if at + 2 > self.top + self.page:
+                        self.go_to(at - min(2, self.page // 3))
+                    return
 
     def on_focus(self) -> None:
         self.redraw()
@@ -53,11 +51,11 @@ class SqlPanes(Lines):
 
     @property
     def _is_unified(self) -> bool:
-        return self.width < _WIDE if self._unified is None else self._unified
+        return self.width < WIDE if self._unified is None else self._unified
 
     @property
     def _half(self) -> int:
         return (self.width - 3) // 2
 
-    def _painted(self, width: int, dark: bool) -> list[Text]:
+    def _diff_lines(self, width: int, dark: bool) -> list[Text]:
         return diff_lines(self.diff, width, dark, unified=self._is_unified)

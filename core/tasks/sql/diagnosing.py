@@ -41,7 +41,7 @@ def _repair(golds: tuple[str, ...], sql: str, results: Results, settings: Settin
 
     wanted = [gold for gold in map(results.get, golds) if isinstance(gold, Result)]
     # A candidate can be a cross join by accident, and is not worth the suite's whole time limit.
-    candidates = results.within(seconds=2.0, rows=1000 + 100 * max(map(len, wanted), default=0))
+    candidates = results.within(seconds=1.0, rows=1000 + 100 * max(map(len, wanted), default=0))
 
     def candidate_passes(candidate: str) -> bool:
         found = candidates.get(candidate)

@@ -38,6 +38,11 @@ def layout_of(comparison: Comparison) -> Layout:
     return lay_out(align(left, right, settings, comparison.pairings))
 
 
+def tables_of(comparison: Comparison) -> tuple[Table | None, Table | None]:
+    left, right = _result(comparison.left, comparison), _result(comparison.right, comparison)
+    return None if left is None else left.table, None if right is None else right.table
+
+
 def _result(exhibit: Exhibit, comparison: Comparison) -> Result | None:
     database = comparison.database
     if exhibit.result is None:

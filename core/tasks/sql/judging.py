@@ -11,6 +11,7 @@ from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.database import Database
 from sqljury.core.domain.events import Ruling
+from sqljury.core.domain.inspection import Comparison, answer_exhibit, gold_exhibit
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.verdict import Verdict
@@ -34,6 +35,16 @@ def judge_hearing(hearing: Hearing) -> Findings:
         if time.monotonic() > until:
             break
     return findings
+
+
+def judge_one(hearing: Hearing) -> tuple[Verdict, Comparison]:
+    """For a hearing of one answer that no session keeps: its verdict, and all that is needed to show it."""
+    (docket,), ((ruling,), blobs) = hearing.dockets, judge_hearing(hearing)
+    (answer,), (verdict,) = docket.answers.values(), ruling.verdicts.values()
+    gold, shown = gold_exhibit(docket.case, ruling, verdict, blobs.get), answer_exhibit(answer, verdict, blobs.get)
+    database = hearing.databases[docket.case.database]
+    comparison = Comparison(gold, shown, database, docket.rules, hearing.synonyms, may_connect=True)
+    return verdict, comparison.as_judged(verdict)
 
 
 class _Bench:

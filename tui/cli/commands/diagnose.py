@@ -31,7 +31,10 @@ def command(session: str | None, lucky: bool) -> None:
             bar = progress.add_task("Diagnosing", total=None)
             asyncio.run(
                 diagnose_all(
-                    driver, driver.pool, lucky=lucky, progress=lambda done, of: progress.update(bar, completed=done, total=of)
+                    driver,
+                    driver.pool,
+                    lucky=lucky,
+                    progress=lambda done, of: progress.update(bar, completed=done, total=of),
                 )
             )
         state = driver.session.state

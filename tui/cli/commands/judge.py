@@ -1,0 +1,63 @@
+"""sqljury judge"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sqljury.core.domain.metric_names import METRIC_NAMES
+from sqljury.core.domain.rule_names import RULE_NAMES
+from sqljury.tui.cli import options
+
+
+@click.command("judge")
+@click.argument("gold")
+@click.argument("answer")
+@options.database
+@options.config
+@click.option("--rule-off", "off", type=click.Choice(RULE_NAMES), multiple=True, metavar="RULE", help="Turn it off.")
+@click.option("--rule-on", "on", type=click.Choice(RULE_NAMES), multiple=True, metavar="RULE", help="Turn it on.")
+@click.option("--ordered/--unordered", default=None, help="Whether order counts, whatever the gold's ORDER BY.")
+@click.option("--metric", "metrics", type=click.Choice(METRIC_NAMES, False), multiple=True, help="Also score by this.")
+@options.encoding
+def command(
+    gold: str,
+    answer: str,
+    config: Path | None,
+    off: tuple[str, ...],
+    on: tuple[str, ...],
+    ordered: bool | None,
+    metrics: tuple[str, ...],
+    encoding: str | None,
+    **given: Any,
+) -> None:
+    """Compare one answer with one gold on --database.
+
+    GOLD and ANSWER are SQL, or .sql files. It exits 0 when custom EX passes, and 1 when it does not.
+    """
+    from sqljury.core import api, jobs
+
+    api.worker().start(jobs.JUDGING, jobs.INSPECTING)
+
+    from sqljury.core.config import load_config
+    from sqljury.core.domain.database import Source
+    from sqljury.suites.sources import chosen_sources
+    from sqljury.tui.render.judgement import print_judgement
+
+    choice = options.take_database(given)
+    if not choice.database:
+        raise click.UsageError("Missing option '--database'.")
+    source = chosen_sources({"": Source("", encoding=encoding)}, choice, load_config(config))[""]
+    queries = _sql(gold, encoding), _sql(answer, encoding)
+    found = api.judge(*queries, source, ordered=ordered, rules_off=off, rules_on=on, metrics=metrics)
+    diff = api.worker().submit(jobs.diff, found.comparison, False)
+    print_judgement(found.verdict, diff.result(), api.worker().submit(jobs.layout, found.comparison).result())
+    raise SystemExit(0 if found else 1)
+
+
+def _sql(argument: str, encoding: str | None) -> str:
+    if not argument.lower().endswith(".sql") or (len(argument.split()) > 1 and not Path(argument[:250]).exists()):
+        return argument
+    from sqljury.core.text_file import read_text
+
+    return read_text(Path(argument), encoding)

@@ -1,0 +1,90 @@
+"""Why an answer got its verdict: one sentence, and then the grounds."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from sqljury.core.domain.cells import counted
+from sqljury.core.domain.diagnosis import Diagnosis
+from sqljury.core.domain.events import Review
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.verdict import Step, Verdict
+from sqljury.sessions.doubts import gold_doubt
+from sqljury.sessions.state import Row, State
+from sqljury.tui.render.console import plain
+from sqljury.tui.render.marks import colour, mark_of
+
+_LONGEST_REASON = 600
+
+
+def headline(verdict: Verdict | None, dark: bool, *, is_sql: bool = True) -> Text:
+    mark = mark_of(verdict)
+    if verdict is None:
+        return Text(f"{mark.sign} Waiting for a verdict.", colour(mark.tone, dark))
+    if verdict.custom_ex:
+        lead = "Passes" if not is_sql else "EX and custom EX pass" if verdict.ex else "EX fails, custom EX passes"
+    elif verdict.refusals:
+        lead = f"Near miss, refused by {verdict.refusals[0].partition(':')[0]}"
+    else:
+        lead = _sentence_case(verdict.outcome.label) + ("" if verdict.outcome.judged else ", not judged")
+    reason = verdict.reason[:_LONGEST_REASON].rstrip(".")
+    return Text.assemble((f"{mark.sign} {lead}: ", f"bold {colour(mark.tone, dark)}"), plain(f"{reason}."))
+
+
+def leading(state: State, row: Row, model: str, dark: bool) -> list[Text]:
+    """What the eye should find first."""
+    lines = []
+    if doubt := gold_doubt(state, row):
+        lines.append(_tagged("? Check the gold", f"{doubt}.", "warning", dark))
+    diagnosis, verdict = row.diagnoses.get(model), row.verdicts.get(model)
+    sentence = [headline(verdict, dark, is_sql=state.plan.suite.kind == "sql")]
+    found = list(_diagnosis(diagnosis, dark))
+    lines += found + sentence if diagnosis and diagnosis.repair else sentence + found
+    return lines + list(_review(row.reviews.get(model), dark))
+
+
+def grounds(verdict: Verdict, dark: bool) -> Iterator[Text]:
+    for step in verdict.steps:
+        yield _step(step, dark)
+    for refusal in verdict.refusals[1:]:
+        yield _tagged("  Also refused", refusal, "bad", dark)
+    for flag in verdict.flags:
+        yield _tagged("⚑ Proves little", f"{flag}.", "warning", dark)
+    if verdict.outcome is not Outcome.PASS and verdict.failure and "\n" in verdict.failure.message:
+        # The line that an engine quotes, with its carets, is marked in the diff instead.
+        more = verdict.failure.message.partition("\n\nLINE ")[0].split("\n")[1:4]
+        yield from (plain(f"  {line[:_LONGEST_REASON]}", "dim") for line in more if line.strip())
+    if scores := [f"{name} {value:.3g}" for name, value in verdict.metrics.items() if value is not None]:
+        yield Text("  " + " · ".join(scores), "dim")
+    yield from (plain(f"  {note}", "dim") for note in verdict.metric_notes)
+
+
+def _step(step: Step, dark: bool) -> Text:
+    line = Text.assemble("  ", (step.rule, colour("lenient", dark)), " ", plain(step.text))
+    if step.cells:
+        line.append_text(plain(f": {step.before} → {step.after}", "bold"))
+        line.append(
+            f" ({counted(step.cells, 'cell')}{f', paired by {step.pairing.by}' if step.pairing else ''})", "dim"
+        )
+    return line
+
+
+def _diagnosis(diagnosis: Diagnosis | None, dark: bool) -> Iterator[Text]:
+    if diagnosis and diagnosis.witness:
+        yield _tagged("⚑ Right by luck", diagnosis.sentence, "warning", dark)
+    elif diagnosis and diagnosis.sentence:
+        yield plain(f"→ {diagnosis.sentence}", "bold" if diagnosis.repair else "")
+
+
+def _review(review: Review | None, dark: bool) -> Iterator[Text]:
+    if review:
+        word = "Reviewed" if review.passed is None else f"Overridden to {'pass' if review.passed else 'fail'}"
+        yield _tagged(f"{'•' if review.passed is None else '*'} {word}", review.note, "lenient", dark)
+
+
+def _tagged(tag: str, text: str, tone: str, dark: bool) -> Text:
+    return Text.assemble((tag + (": " if text else "."), f"bold {colour(tone, dark)}"), plain(text))
+
+
+def _sentence_case(text: str) -> str:
+    return text[0].upper() + text[1:]

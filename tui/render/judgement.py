@@ -1,0 +1,43 @@
+"""One verdict as printed lines: the explanation, the diff and the results, as the case view has them."""
+
+from rich.text import Text
+
+from sqljury.core.domain.cells import counted
+from sqljury.core.domain.layout import Layout
+from sqljury.core.domain.verdict import Verdict
+from sqljury.core.sqldiff.records import SqlDiff
+from sqljury.tui.render.console import console
+from sqljury.tui.render.diff import WIDE, diff_lines
+from sqljury.tui.render.explanation import grounds, headline
+from sqljury.tui.render.tables import LEFT, RIGHT, Tables
+from sqljury.tui.render.text import beside, rule, wrapped
+
+_MOST_LINES = 20
+
+
+def print_judgement(verdict: Verdict, diff: SqlDiff, layout: Layout) -> None:
+    out, dark = console(), True
+    width = out.width
+    lines = wrapped([headline(verdict, dark), *grounds(verdict, dark)], width, 2)
+    lines += [rule(Text("- gold  + answer", "bold"), width), *diff_lines(diff, width, dark, unified=width < WIDE)]
+    for line in lines + _results(layout, width, dark):
+        line.rstrip()
+        out.print(line, soft_wrap=True)
+
+
+def _results(layout: Layout, width: int, dark: bool) -> list[Text]:
+    tables, half = Tables(layout), (width - 3) // 2
+    size = half if tables.full_width() <= half else max(width, tables.full_width())
+    # Of a long result, the rows that differ are the ones worth printing.
+    wanted = layout.differences if layout.line_count > _MOST_LINES and layout.differences else range(layout.line_count)
+    blocks = [
+        [
+            rule(Text(f"{name} · {tables.title(side, size)}", "bold"), min(size, width)),
+            tables.header(side, size, dark),
+            *(tables.row(side, line, size, dark) for line in wanted[:_MOST_LINES]),
+        ]
+        for side, name in ((LEFT, "gold"), (RIGHT, "answer"))
+    ]
+    lines = beside(blocks, half, Text(" │ ", "dim")) if size == half else blocks[0] + blocks[1]
+    more = layout.line_count - min(len(wanted), _MOST_LINES)
+    return lines + [Text(f"and {counted(more, 'more row')}", "dim")] * bool(more)

@@ -1,0 +1,49 @@
+"""What was sent to a model, and its raw reply."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from sqljury.core.domain.model import Exchange, Reply
+from sqljury.tui.render.console import plain
+
+
+def transcript_lines(exchanges: Sequence[Exchange]) -> list[Text]:
+    if not exchanges:
+        return [Text("Nothing was sent: this answer was made elsewhere, or the model was not reached.")]
+    lines: list[Text] = []
+    for n, exchange in enumerate(exchanges, 1):
+        call = f" {n} of {len(exchanges)}" if len(exchanges) > 1 else ""
+        # The reply comes first, since the prompt is long and much the same each time.
+        lines += [Text(f"Reply{call}", "bold reverse"), *_reply(exchange.reply), Text()]
+        lines += [Text(f"Request{call}", "bold reverse"), plain(_json(exchange.reply.sent), "dim")]
+        for message in exchange.request.messages:
+            content = message.get("content") or _json(message.get("tool_calls"))
+            lines += [plain(str(message.get("role")), "bold"), plain(str(content), lines=True), Text()]
+        lines += [plain(f"tool: {_json(tool)}", "dim") for tool in exchange.request.tools]
+    return lines
+
+
+def _reply(reply: Reply) -> Iterator[Text]:
+    usage = reply.usage
+    facts = [
+        "tokens unknown"
+        if usage.input_tokens is None
+        else f"{usage.input_tokens} tokens in, {usage.output_tokens} out",
+        "cost unknown" if usage.cost is None else f"${usage.cost:.5f}",
+        *([f"{usage.seconds:.2f} s"] if usage.seconds is not None else []),
+        *([f"{reply.tries} tries"] if reply.tries > 1 else []),
+        *(["cut off"] if reply.truncated else []),
+    ]
+    yield Text(" · ".join(facts), "dim")
+    if reply.fault:
+        yield plain(f"{reply.fault.kind}: {reply.fault.message}\n{reply.fault.body}", lines=True)
+    if reply.reasoning:
+        yield plain(reply.reasoning, "dim italic", lines=True)
+    yield plain(reply.text, lines=True)
+    yield from (plain(f"calls {call.name}({call.arguments})") for call in reply.tool_calls)
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

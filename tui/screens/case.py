@@ -1,0 +1,123 @@
+"""One answer in full: the question, the reason, the SQL diff and both results."""
+
+from bisect import bisect_right
+from importlib import import_module
+from itertools import accumulate
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding
+
+from sqljury.sessions.state import Row
+from sqljury.tui.render.console import plain
+from sqljury.tui.render.explanation import grounds, leading
+from sqljury.tui.render.marks import signs
+from sqljury.tui.render.text import as_lines, fitted, wrapped
+from sqljury.tui.screens.answer_screen import AnswerScreen
+from sqljury.tui.screens.base import KeyHints
+from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.workbench import Workbench
+
+
+def open_case(bench: Workbench) -> None:
+    from sqljury.tui.screens.sql_case import SqlCaseScreen
+
+    bench.app.push_screen(SqlCaseScreen(bench) if bench.state.plan.suite.kind == "sql" else DetailScreen(bench))
+
+
+class CaseScreen(AnswerScreen):
+    """The part that every kind of task shares."""
+
+    DEFAULT_CSS = "CaseScreen #models { height: 1; background: $panel; }"
+    BINDINGS = [
+        Binding("escape,q", "dismiss", "back", tooltip="Back to the grid"),
+        Binding("],shift+down", "question(1)", "next question", show=False, tooltip="The next question"),
+        Binding("[,shift+up", "question(-1)", "previous question", show=False, tooltip="The previous question"),
+    ]
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.models = _ModelStrip(self)
+        self.why = Lines(self._why_lines, id="why")
+
+    def state_changed(self) -> None:
+        self.selection_moved()
+
+    def action_question(self, step: int) -> None:
+        self.choice.go_to(self.choice.index + step)
+        self.selection_moved()
+
+    def _why_lines(self, width: int, dark: bool) -> list[Text]:
+        row, model = self.row, self.choice.model
+        lines = [plain(row.case.question[:5000], "bold", lines=True), *leading(self.state, row, model, dark)]
+        if verdict := row.verdicts.get(model):
+            lines += grounds(verdict, dark)
+        if row.case.evidence:
+            lines.append(plain(f"  Evidence: {row.case.evidence}", "dim"))
+        return [Text.assemble(" ", line) for line in wrapped(lines, width - 1, 2)]
+
+
+class DetailScreen(CaseScreen):
+    """A smoke or an agent task, drawn by the module of that name in tui/render/details."""
+
+    AUTO_FOCUS = "#detail"
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self._detail = Lines(self._detail_lines, id="detail")
+        self._shown: tuple[Row, str] | None = None
+
+    def compose(self) -> ComposeResult:
+        yield from (self.models, self._detail, KeyHints())
+
+    def selection_moved(self) -> None:
+        if self._shown != (self.row, self.choice.model):
+            self._shown, self._detail.top = (self.row, self.choice.model), 0
+        self.models.redraw()
+        self._detail.redraw()
+
+    def _detail_lines(self, width: int, dark: bool) -> list[Text]:
+        detail = import_module(f"sqljury.tui.render.details.{self.state.plan.suite.kind}").detail
+        pane = detail(self.bench.session, self.row, self.choice.model, width, dark)
+        return [*self._why_lines(width, dark), Text(), *as_lines(pane, width)]
+
+
+class _ModelStrip(Lines, can_focus=False):
+    """The question's id and labels, and every model's sign. Names show as far as there is room."""
+
+    def __init__(self, screen: CaseScreen) -> None:
+        super().__init__(self._strip, id="models")
+        self._case = screen
+        self._ends: list[int] = []
+
+    def on_click(self, event: events.Click) -> None:
+        choice = self._case.choice
+        at = bisect_right(self._ends, event.x) - 1
+        if 0 <= at < len(choice.models):
+            choice.go_to(choice.index, choice.models[at])
+            self._case.selection_moved()
+
+    def _strip(self, width: int, dark: bool) -> list[Text]:
+        row, choice = self._case.row, self._case.choice
+        relabelled = f" (was {row.original.difficulty or 'unlabelled'})" * (
+            row.case.difficulty != row.original.difficulty
+        )
+        facts = [
+            row.case.id,
+            (row.case.difficulty or "") + relabelled,
+            row.case.type,
+            *(f"#{t}" for t in row.case.tags),
+        ]
+        left = plain(" " + " · ".join(filter(None, facts)), "bold")
+        cells = [self._cell(model, dark, named=True) for model in choice.models]
+        if sum(cell.cell_len for cell in cells) + min(left.cell_len, 20) > width:
+            cells = [self._cell(model, dark, named=model == choice.model) for model in choice.models]
+        left = fitted(left, max(8, width - sum(cell.cell_len for cell in cells)))
+        self._ends = list(accumulate(text.cell_len for text in (left, *cells)))
+        return [Text.assemble(left, *cells)]
+
+    def _cell(self, model: str, dark: bool, *, named: bool) -> Text:
+        here = model == self._case.choice.model
+        name = plain(f"{model[:30]} ", "bold underline" if here else "") if named else ""
+        return Text.assemble("▸" if here else " ", signs(self._case.row, model, dark), name)

@@ -1,0 +1,206 @@
+"""The first screen of a session: every question by every model, and the reason for the answer under the cursor."""
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+
+from sqljury.core.domain.cells import counted
+from sqljury.sessions.doubts import gold_doubt
+from sqljury.sessions.driver import Work
+from sqljury.sessions.heading import heading, spent
+from sqljury.tui.render.console import plain
+from sqljury.tui.render.explanation import leading
+from sqljury.tui.render.marks import colour
+from sqljury.tui.render.text import fitted, rule, wrapped
+from sqljury.tui.screens.answer_screen import AnswerScreen
+from sqljury.tui.screens.base import KeyHints
+from sqljury.tui.selection import SUITE_ORDER
+from sqljury.tui.widgets.grid import Grid
+from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.workbench import Workbench
+
+_BAR_CELLS = 12
+_SECONDS_BEFORE_WARMING = 0.05
+
+
+class GridScreen(AnswerScreen):
+    DEFAULT_CSS = """
+    GridScreen #title { height: 1; background: $panel; }
+    GridScreen #preview { height: 18%; min-height: 5; max-height: 7; }
+    """
+    AUTO_FOCUS = "Grid"
+    BINDINGS = [
+        Binding("enter", "open", "open", tooltip="Open the case"),
+        Binding("n,tab,ctrl+down", "failure(1)", "next failure", tooltip="The next unreviewed failure"),
+        Binding("N,shift+tab,ctrl+up", "failure(-1)", "previous", show=False, tooltip="The previous one"),
+        Binding("/", "filter", "filter", tooltip="Filter by words and by terms such as is:fail or tag:finance"),
+        Binding("x", "flip", "EX", tooltip="Flip the grid between custom EX and EX"),
+        Binding("s", "scores", "scores", tooltip="Scores, breakdowns and whether models really differ"),
+        Binding("L", "relabel", "relabel", tooltip="Each difficulty beside its observed pass rate"),
+        Binding("f", "pick_filter", "pick a filter", show=False, tooltip="Choose a filter from a list"),
+        Binding("S", "sort", "sort", show=False, tooltip="Sort the questions"),
+        Binding("r", "ask_again", "retry", show=False, tooltip="Ask for what is missing, unreachable or held back"),
+        Binding("+", "ask_live", "ask", show=False, tooltip="Put a new question to all the models"),
+        Binding("D", "diagnose", "diagnose", show=False, tooltip="Look for repairs and lucky passes everywhere"),
+        Binding("W", "write_back", "write back", show=False, tooltip="Write labels and golds back to the suite"),
+        Binding("c", "contrast", "compare", show=False, tooltip="Compare this run with another"),
+        Binding("P", "replay", "replay", show=False, tooltip="Replay this run"),
+        Binding(">", "speed(2)", "faster", show=False, tooltip="Replay faster"),
+        Binding("<", "speed(0.5)", "slower", show=False, tooltip="Replay slower"),
+        Binding("escape", "back", "clear", show=False, tooltip="Clear the filter"),
+        Binding("q", "dismiss", "quit", show=False, tooltip="Leave the session. Everything is saved already"),
+    ]
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self._grid = Grid(self.choice)
+        self._title, self._preview = Lines(self._title_lines, id="title"), Lines(self._preview_lines, id="preview")
+        self._title.can_focus = self._preview.can_focus = False
+        self._counted_at = (self.state.position, self.choice.strict)
+
+    def compose(self) -> ComposeResult:
+        yield from (self._title, self._grid, self._preview, KeyHints())
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self.set_timer, _SECONDS_BEFORE_WARMING, self._warm_up)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("flip", "ask_live", "diagnose") and self.state.plan.suite.kind != "sql":
+            return False
+        return self.bench.replay_speed is not None if action == "speed" else super().check_action(action, parameters)
+
+    def state_changed(self) -> None:
+        if self._counted_at != (now := (self.state.position, self.choice.strict)):
+            self._counted_at = now
+            self._grid.recount()
+        self._title.redraw()
+        self.selection_moved()
+
+    def selection_moved(self) -> None:
+        self._grid.follow()
+        self._preview.redraw()
+
+    def on_lines_moved(self) -> None:
+        self.choice.go_to(self._grid.cursor)
+        self.selection_moved()
+
+    def on_lines_chosen(self) -> None:
+        self.action_open()
+
+    def action_open(self) -> None:
+        from sqljury.tui.screens.case import open_case
+
+        open_case(self.bench)
+
+    def action_flip(self) -> None:
+        self.choice.strict = not self.choice.strict
+        self.state_changed()
+
+    def action_back(self) -> None:
+        self.apply_filter("")
+
+    def apply_filter(self, text: str | None) -> None:
+        if text is not None:
+            self.choice.set_filter(text)
+            self.state_changed()
+
+    def action_filter(self) -> None:
+        from sqljury.tui.screens.filtering import typed_filter
+
+        self.app.push_screen(typed_filter(self.choice), self.apply_filter)
+
+    def action_pick_filter(self) -> None:
+        from sqljury.tui.screens.filtering import listed_filters
+
+        self.app.push_screen(listed_filters(self.choice), self.apply_filter)
+
+    def action_sort(self) -> None:
+        from sqljury.tui.screens.dialogs import Choose, Option
+
+        options = [Option(order, order) for order in self.choice.orders()]
+        self.bench.app.ask(Choose("Sort by", options), self.choice.set_order)
+
+    def action_scores(self) -> None:
+        from sqljury.tui.screens.scores import ScoresScreen
+
+        self.app.push_screen(ScoresScreen(self.bench), self.apply_filter)
+
+    def action_relabel(self) -> None:
+        from sqljury.tui.screens.relabel import RelabelScreen
+
+        self.app.push_screen(RelabelScreen(self.bench))
+
+    def action_ask_again(self) -> None:
+        from sqljury.sessions.asking import missing, unreachable
+
+        if missing(self.state):
+            self.bench.run(Work("missing"))
+        else:
+            self.say("Asking again." if unreachable(self.state) else "No answer is missing or unreachable.")
+            self.bench.run(Work("unreachable"))
+
+    def action_ask_live(self) -> None:
+        from sqljury.tui.screens.editing import ask_live
+
+        ask_live(self.bench, self.row.case.database, self.action_all_models)
+
+    def action_diagnose(self) -> None:
+        self.bench.diagnose_all()
+
+    def action_write_back(self) -> None:
+        from sqljury.tui.screens.editing import write_back
+
+        self.bench.spawn(write_back(self.bench))
+
+    def action_contrast(self) -> None:
+        from sqljury.tui.screens.other_sessions import contrast_with_another
+
+        contrast_with_another(self.bench)
+
+    def action_replay(self) -> None:
+        from sqljury.tui.screens.other_sessions import replay
+
+        replay(self.bench)
+
+    def action_speed(self, factor: float) -> None:
+        self.bench.replay_speed = (self.bench.replay_speed or 1) * factor
+        self._title.redraw()
+
+    def _warm_up(self) -> None:
+        import sqljury.tui.screens.sql_case  # noqa: F401 - so that the first case opens at once
+
+        self.bench.warm_up()
+
+    def _title_lines(self, width: int, dark: bool) -> list[Text]:
+        state, bench, (done, total) = self.state, self.bench, self.state.progress()
+        notes = [Text(f"replay ×{bench.replay_speed:g}")] if bench.replay_speed else []
+        if done < total:
+            filled = _BAR_CELLS * done // total
+            notes.append(Text.assemble(f"{done:,}/{total:,} ", "━" * filled, ("─" * (_BAR_CELLS - filled), "dim")))
+            if not bench.driver.asking and not state.unjudged and not bench.replay_speed:
+                notes.append(Text("r resumes"))
+        elif any(answer.fault for row in state.rows.values() for answer in row.answers.values()):
+            notes.append(Text("r retries", colour("warning", dark)))
+        if doubted := sum(1 for row in state.rows.values() if gold_doubt(state, row)):
+            notes.append(Text(f"? {counted(doubted, 'gold')} to check", colour("warning", dark)))
+        if bench.activity:
+            notes.append(Text(bench.activity))
+        if cost := spent(state):
+            notes.append(Text(f"${cost:.2f}"))
+        right = Text("  ").join(notes)
+        left = heading(state) if self.choice.order == SUITE_ORDER else f"sorted by {self.choice.order}"
+        if self.choice.filter.text:
+            left = f"{len(self.choice.rows):,} of {len(state.rows):,} · {self.choice.filter.text} · esc clears"
+        return [Text.assemble(fitted(plain(f" {left}", "bold"), width - right.cell_len - 1), " ", right)]
+
+    def _preview_lines(self, width: int, dark: bool) -> list[Text]:
+        if (row := self.choice.row) is None:
+            return [rule(Text(), width), Text(" No question matches the filter. Escape clears it.")]
+        reasons = wrapped(leading(self.state, row, self.choice.model, dark), width - 1, 2)
+        question = wrapped([plain(" ".join(row.case.question[:2000].split()))], width - 1)
+        room = max(1, self._preview.size.height - 1 - len(reasons))
+        if len(question) > room:
+            question[room - 1 :] = [fitted(Text(" ").join(question[room - 1 :]), width - 1)]
+        facts = [row.case.id, self.choice.model, row.case.type, *(f"#{tag}" for tag in row.case.tags)]
+        title = rule(plain(" · ".join(filter(None, facts)), "bold"), width)
+        return [title, *(Text.assemble(" ", line) for line in question + reasons)]

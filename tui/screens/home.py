@@ -1,0 +1,131 @@
+"""What `sqljury` alone shows: the demo, suites to run, and stored sessions."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+
+from sqljury.core import jobs
+from sqljury.core.config import load_config
+from sqljury.core.engines.pool import Pool
+from sqljury.core.errors import SqlJuryError
+from sqljury.sessions.catalog import describe, stored_paths
+from sqljury.sessions.driver import Driver, Work
+from sqljury.sessions.session import Session
+from sqljury.suites.nearby import suites_nearby
+from sqljury.tui.launch import Prepared, RunOptions, prepare, prepare_demo
+from sqljury.tui.render.console import plain
+from sqljury.tui.screens.base import KeyHints, KeyScreen
+from sqljury.tui.screens.dialogs import AskText
+from sqljury.tui.widgets.lines import Lines
+
+if TYPE_CHECKING:
+    from sqljury.tui.app import JuryApp
+
+_MOST_SESSIONS = 30
+_SECONDS_FOR_A_REPLY = 0.8
+_DEMOS = {
+    "sql": "four scripted models answer 60 questions on a synthetic shop",
+    "smoke": "the three-task gate, on scripted servers with the usual faults",
+    "agent": "scripted agents choose among tools",
+}
+
+
+class HomeScreen(KeyScreen[None]):
+    DEFAULT_CSS = "HomeScreen #title { height: 2; }"
+    AUTO_FOCUS = "#choices"
+    BINDINGS = [
+        Binding("enter", "choose", "open", tooltip="Play the demo, run the suite or open the session"),
+        Binding("q,escape", "app.quit", "quit", tooltip="Quit"),
+    ]
+
+    def __init__(self, app: "JuryApp") -> None:
+        super().__init__()
+        self._jury = app
+        self._choices: list[tuple[str, str, str, Callable[[], object]]] = []
+        self._list = Lines(self._lines, cursor=True, id="choices")
+        self._starting = False
+
+    def compose(self) -> ComposeResult:
+        title = Lines(lambda *_: [Text.assemble((" sqljury", "bold"), "  Judge text-to-SQL on your data")], id="title")
+        title.can_focus = False
+        yield from (title, self._list, KeyHints())
+
+    async def on_screen_resume(self) -> None:
+        self._choices = await asyncio.to_thread(self._gather)
+        self._list.redraw()
+
+    def on_lines_moved(self) -> None:
+        self._list.redraw()
+
+    def on_lines_chosen(self) -> None:
+        self.action_choose()
+
+    def action_choose(self) -> None:
+        try:
+            if self._choices and not self._starting:
+                self._choices[self._list.cursor][3]()
+        except SqlJuryError as error:
+            self._jury.report(error)
+
+    def _gather(self) -> list[tuple[str, str, str, Callable[[], object]]]:
+        return [
+            *(("Demo", kind, text, partial(self._demo, kind)) for kind, text in _DEMOS.items()),
+            *(("Run", name, note, partial(self._ask_models, name)) for name, note in suites_nearby().items()),
+            ("Run", "another suite…", "", self._ask_suite),
+            *(("Open", p.stem, describe(p), partial(self._open, p)) for p in stored_paths()[:_MOST_SESSIONS]),
+        ]
+
+    def _lines(self, width: int, dark: bool) -> list[Text]:
+        lines = []
+        for n, (verb, name, note, _) in enumerate(self._choices):
+            is_first = n == 0 or self._choices[n - 1][0] != verb
+            lead = Text.assemble("▌" if n == self._list.cursor else " ", (f"{verb * is_first:6}", "bold"))
+            lines.append(Text.assemble(lead, plain(f"{name:8}"), "  ", plain(note, "dim")))
+        return lines
+
+    def _open(self, path: Path) -> None:
+        self._jury.open_session(Driver(Session.open(path), Pool(jobs.WORKERS)))
+
+    def _demo(self, kind: str) -> None:
+        self._launch(lambda pool: prepare_demo(pool, kind, None, _SECONDS_FOR_A_REPLY))
+
+    def _ask_suite(self) -> None:
+        self._jury.ask(AskText("The suite's file"), self._ask_models)
+
+    def _ask_models(self, suite: str, typed: str = "") -> None:
+        def chosen(text: str | None) -> None:
+            if text:
+                names = [quoted or bare for quoted, bare in re.findall(r'"([^"]+)"|(\S+)', text)]
+                files = [Path(name) for name in names if Path(name).is_file()]
+                options = RunOptions(suite, [name for name in names if Path(name) not in files], files)
+                self._launch(partial(prepare, options), partial(self._ask_models, suite, text))
+
+        hint = "Separate them by spaces: a litellm model, MODEL@URL, a file of predictions"
+        hint += f", or a profile ({', '.join(profiles)})." if (profiles := load_config(None).profiles) else "."
+        self.app.push_screen(AskText(f"Models to run on {suite}", typed, hint), chosen)
+
+    def _launch(self, make: Callable[[Pool], Prepared], try_again: Callable[[], object] | None = None) -> None:
+        async def start() -> None:
+            pool = Pool(jobs.WORKERS)
+            try:
+                pool.start(jobs.JUDGING)
+                prepared = await asyncio.to_thread(make, pool)
+                self._jury.open_session(prepared.start(), Work(), prepared.warning)
+            except SqlJuryError as error:
+                pool.close()
+                self._jury.report(error)
+                if try_again:
+                    try_again()
+            finally:
+                self._starting = False
+
+        self._starting = True
+        self.say("Starting…")
+        self.run_worker(start())

@@ -1,0 +1,145 @@
+"""Questions by models, under each model's scores."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len, chop_cells
+from rich.text import Text
+
+from sqljury.core.printable import printable
+from sqljury.sessions.doubts import gold_doubt
+from sqljury.sessions.tally import Tally, ranks, scored_rows, tally
+from sqljury.tui.render.console import plain
+from sqljury.tui.render.marks import colour, signs
+from sqljury.tui.render.text import fitted
+from sqljury.tui.selection import Selection
+from sqljury.tui.widgets.lines import Lines
+
+_NARROWEST_MODEL, _WIDEST_MODEL = 5, 16
+_NARROWEST_QUESTION, _WIDEST_QUESTION = 34, 130
+_WIDEST_ID, _WIDEST_LABEL = 14, 12
+
+
+class Grid(Lines):
+    def __init__(self, selection: Selection) -> None:
+        super().__init__(cursor=True)
+        self._selection = selection
+        self._first_model = 0
+        self.recount()
+
+    def recount(self) -> None:
+        """After a change to the session. Moving the cursor needs only `follow`."""
+        state = self._selection.state
+        rows = scored_rows(state)
+        self._tallies = {model: tally(rows, model) for model in state.models}
+        self._ranks = ranks(state, list(self._tallies.values()), strict=self._selection.strict)
+        self._id_width = min(_WIDEST_ID, max(map(cell_len, state.rows), default=0))
+        labels = {row.case.difficulty or "" for row in state.rows.values()}
+        self._label_width = min(_WIDEST_LABEL, max(map(cell_len, labels), default=0)) + 1
+
+    def follow(self) -> None:
+        at, count = self._selection.models.index(self._selection.model), self._models_in_view
+        self._first_model = min(max(self._first_model, at + 1 - count), at, len(self._selection.models) - count)
+        self.cursor = self._selection.index
+        self.redraw()
+        self.go_to(self._selection.index)
+
+    def click_column(self, x: int) -> bool:
+        at, before = (x - self._question_width) // self._model_width, self._selection.model
+        if 0 <= at < len(self._models):
+            self._selection.go_to(self._selection.index, self._models[at])
+            self.post_message(self.Moved())
+        return self._selection.model != before
+
+    def count(self) -> int:
+        return len(self._selection.rows)
+
+    def header(self) -> Sequence[Text]:
+        return [*self._names(), *self._scores()]
+
+    def line(self, index: int) -> Text:
+        selection, dark = self._selection, self.dark
+        row, here = selection.rows[index], index == self.cursor
+        relabelled = "*" * (row.case.difficulty != row.original.difficulty)
+        doubt = Text(" ? check gold" if self._question_width > 60 else " ?", f"bold {colour('warning', dark)}")
+        doubt = doubt if gold_doubt(selection.state, row) else Text()
+        lead = Text.assemble(
+            "▌" if here else " ",
+            fitted(plain(row.case.id, "dim"), self._id_width + 1),
+            fitted(plain((row.case.difficulty or "") + relabelled, "dim"), self._label_width),
+        )
+        room = self._question_width - lead.cell_len - doubt.cell_len - 1
+        line = Text.assemble(lead, fitted(plain(" ".join(row.case.question[: 2 * room].split())), room), doubt, " ")
+        for model in self._models:
+            cell = signs(row, model, dark, strict=selection.strict)
+            edges = "[]" if here and model == selection.model else "  "
+            cell = Text.assemble((edges[0], "bold"), cell[:1] if edges[0] == "[" and cell.plain[1] == " " else cell)
+            line.append_text(self._centred(fitted(cell.append(edges[1], "bold"), 4)))
+        return line
+
+    @property
+    def _models_in_view(self) -> int:
+        return max(1, min(len(self._selection.models), (self.width - _NARROWEST_QUESTION) // _NARROWEST_MODEL))
+
+    @property
+    def _models(self) -> list[str]:
+        return self._selection.models[self._first_model : self._first_model + self._models_in_view]
+
+    @property
+    def _model_width(self) -> int:
+        longest = max(map(cell_len, self._selection.models))
+        room = (self.width - max(_NARROWEST_QUESTION, self.width * 45 // 100)) // self._models_in_view
+        return max(_NARROWEST_MODEL, min(room, _WIDEST_MODEL, max(longest + 2, 9)))
+
+    @property
+    def _question_width(self) -> int:
+        return min(_WIDEST_QUESTION, self.width - self._model_width * self._models_in_view)
+
+    def _centred(self, text: Text) -> Text:
+        return fitted(Text.assemble(" " * ((self._model_width - text.cell_len + 1) // 2), text), self._model_width)
+
+    def _labelled(self, label: Text, cells: list[Text]) -> Text:
+        return Text.assemble(fitted(label.append(" "), self._question_width, right=True), *map(self._centred, cells))
+
+    def _names(self) -> Iterator[Text]:
+        """A long name takes two lines, its start and its end, since names tend to differ at one of them."""
+        halves = [_halves(printable(model), self._model_width - 1) for model in self._models]
+        styles = ["bold reverse" if model == self._selection.model else "bold" for model in self._models]
+        hidden = len(self._selection.models) - len(self._models)
+        for n in range(0 if any(first for first, _ in halves) else 1, 2):
+            label = Text(f"{hidden} more ←→" if hidden and n else "", "dim")
+            yield self._labelled(label, [Text(half[n], style) for half, style in zip(halves, styles, strict=True)])
+
+    def _scores(self) -> Iterator[Text]:
+        tallies, strict = [self._tallies[model] for model in self._models], self._selection.strict
+        is_sql = self._selection.state.plan.suite.kind == "sql"
+        yield self._score("custom EX" if is_sql else "passed", [(t, t.custom_ex) for t in tallies], not strict)
+        if is_sql:
+            yield self._score("EX", [(t, t.ex) for t in tallies], strict)
+        if any(t.overrides for t in tallies):
+            yield self._labelled(Text("reviewed", "dim"), [Text(_percent(t.reviewed, t.reviewed_of)) for t in tallies])
+        if any(t.unjudged for t in tallies):
+            style = colour("warning", self.dark)
+            yield self._labelled(Text("not judged", style), [Text(str(t.unjudged or ""), style) for t in tallies])
+
+    def _score(self, name: str, passes: list[tuple[Tally, int]], is_shown: bool) -> Text:
+        cells = []
+        for found, count in passes:
+            rank = self._ranks.get(found.model) if is_shown and len(self._ranks) > 1 else None
+            lead = f"#{rank} " if rank and self._model_width >= 8 else "★" * (rank == 1)
+            style = "dim" if not is_shown else f"bold {colour('good', self.dark)}" if rank == 1 else "bold"
+            cells.append(Text(lead + _percent(count, found.judged), style))
+        return self._labelled(Text(f"▸ {name}", "bold") if is_shown else Text(name, "dim"), cells)
+
+
+def _percent(passes: int, of: int) -> str:
+    # 100% must mean every one.
+    return f"{min(round(100 * passes / of), 99 + (passes == of))}%" if of else "–"
+
+
+def _halves(name: str, width: int) -> tuple[str, str]:
+    if cell_len(name) <= width:
+        return "", name
+    cut = max(name.rfind(sign, 0, width) for sign in "-_ ./@") + 1
+    first = name[:cut] if cut and cell_len(name[cut:]) <= width >= cell_len(name[:cut]) else chop_cells(name, width)[0]
+    rest = name[len(first) :]
+    return first, rest if cell_len(rest) <= width else "…" + chop_cells(rest[::-1], width - 1)[0][::-1]
