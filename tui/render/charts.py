@@ -51,7 +51,7 @@ def bar_charts(chart: Bars, width: int) -> list[Line]:
     if any(bar.strict is not None for bar in bars):
         key = [Figure(_STRICT, tone="good"), Figure(" EX  "), Figure(_LENIENT, tone="lenient")]
         lines.append(
-            [*key, Figure(" custom EX only  "), Figure("then the score, the count and the 95% CI", (), "faint")]
+            [*key, Figure(" custom EX only  "), Figure("figures: score, passed, 95% CI", (), "faint")]
         )
     for start in range(0, len(chart.groups), across):
         drawn = [

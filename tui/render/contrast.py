@@ -30,7 +30,7 @@ def reason_lines(contrast: Contrast, flip: Flip, dark: bool) -> Iterator[Text]:
     for word, row, model in (("before", flip.before, contrast.old_model), ("after ", flip.after, contrast.new_model)):
         verdict, diagnosis = row.verdicts.get(model), row.diagnoses.get(model)
         mark = mark_of(verdict)
-        said = filter(None, [diagnosis and diagnosis.sentence, verdict.reason if verdict else mark.meaning])
+        said = filter(None, [diagnosis.sentence if diagnosis else "", verdict.reason if verdict else mark.meaning])
         yield Text.assemble(f"{word} ", (mark.sign, colour(mark.tone, dark)), " ", plain(" · ".join(said)))
     if flip.before.case.golds != flip.after.case.golds:
         yield Text("The gold of this question changed between the runs.", colour("warning", dark))

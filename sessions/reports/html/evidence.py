@@ -54,7 +54,7 @@ def evidence(comparison: Comparison, rows: bool) -> Evidence:
     remark = f"{len(lines)} of {layout.line_count:,} rows are shown" if len(lines) < layout.line_count else ""
     remark += ", those that differ first." if remark and layout.differences else "." * bool(remark)
     return found._replace(
-        grids=tuple(side and _grid(side, lines) for side in (layout.left, layout.right)), remark=remark
+        grids=tuple(_grid(side, lines) if side else None for side in (layout.left, layout.right)), remark=remark
     )
 
 
