@@ -12,7 +12,7 @@ from sqljury.core.home import home_folder
 
 BUILD_SECONDS = 600.0
 _BUILD_MEMORY_MB = 4096
-_RECIPE = 2  # raise this when the same files would be built differently
+_RECIPE = 3  # raise this when the same files would be built differently
 
 
 def built_database(source: Source) -> Path:

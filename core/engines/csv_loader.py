@@ -19,6 +19,7 @@ from sqljury.core.text_file import read_text
 _READ_IN_PLACE_BYTES = 16 << 20
 _SAMPLE_CHARACTERS = 100_000
 _SAMPLE_ROWS = 200
+_TOTALS = ("total", "grand total", "合計", "総計", "計")
 _WHOLE = r"[-+]?(0|[1-9]\d{0,17})"  # 007 is an id, and so is a number too long to keep its digits
 _DAY = r"\d{4}[-/]\d\d?[-/]\d\d?"
 _TIME = r"\d\d?:\d\d(:\d\d(\.\d+)?)?"
@@ -68,6 +69,7 @@ def _load(connection: Connection, table: str, utf8: Path, shown: Path) -> None:
           columns = {{{", ".join(f"{field}: 'VARCHAR'" for field in fields)}}})
         WHERE trim(concat({", ".join(fields)})) <> ''"""
     )
+    _refuse_a_report(connection, fields, layout.names, shown)
     columns = [
         f"{_typed(connection, field, f'{shown}, column {name}')} AS {identifier(name or field)}"
         for field, name in zip(fields, layout.names, strict=True)
@@ -75,6 +77,16 @@ def _load(connection: Connection, table: str, utf8: Path, shown: Path) -> None:
     ]
     connection.execute(f"CREATE TABLE {identifier(table)} AS SELECT {', '.join(columns)} FROM temp.cells")
     connection.execute("DROP TABLE temp.cells")
+
+
+def _refuse_a_report(connection: Connection, fields: list[str], names: list[str], shown: Path) -> None:
+    # The first column may go unnamed, as pandas writes its index.
+    for number, (field, name) in enumerate(zip(fields[1:], names[1:], strict=True), 2):
+        if not name and _first(connection, field, "true") is not None:
+            raise SqlJuryError(f"{shown}: column {number} has no name.", "Name every column, in one row.")
+    last = connection.execute("FROM temp.cells ORDER BY rowid DESC LIMIT 1").fetchone()
+    if last and None in last and (last[0] or "").strip().lower() in _TOTALS:
+        raise SqlJuryError(f"{shown}: the last row is a total, which sums would count twice.", "Remove it.")
 
 
 def _layout(sample: str, shown: Path) -> _Layout:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 import sqlalchemy
+import sqlglot
 
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
@@ -39,7 +40,7 @@ class WarehouseEngine(RemoteEngine):
             return why_not_a_query(sql, self.dialect)
         cursor: Any = connection.connection.cursor()
         try:
-            cursor.execute(sql.rstrip("; \t\r\n"), **self._job_options())
+            cursor.execute(_without_ending(sql, self.dialect), **self._job_options())
             columns = tuple(column[0] for column in cursor.description)
             return base.fetch(
                 columns, lambda size: list(map(tuple, cursor.fetchmany(size))), self._source.limits, math.inf
@@ -65,3 +66,9 @@ class WarehouseEngine(RemoteEngine):
         cause = error.args[0] if error.args and isinstance(error.args[0], Exception) else error
         outcome = Outcome.SQL_ERROR if type(cause).__name__ in _QUERY_FAULTS else Outcome.DATABASE_ERROR
         return QueryFailure(outcome, str(getattr(cause, "message", cause)))
+
+
+def _without_ending(sql: str, dialect: str) -> str:
+    """Trino refuses a closing semicolon, and a comment may follow that."""
+    tokens = reversed(sqlglot.tokenize(sql, dialect=dialect))
+    return sql[: next(token for token in tokens if token.token_type.name != "SEMICOLON").end + 1]

@@ -40,7 +40,16 @@ def test_csv_as_people_save_it(folder):
         ], name
 
 
-@pytest.mark.parametrize("text", ["a;b\n1;1,5\n", "a,b\n1,01/02/2024\n", "a,b\n1,2\n3,4,5\n6,7\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a;b\n1;1,5\n",
+        "a,b\n1,01/02/2024\n",
+        "a,b\n1,2\n3,4,5\n6,7\n",
+        "a,b,c\nx,y,1\nTotal,,1\n",
+        "x,,y,\na,b,c,d\n1,2,3,4\n",
+    ],
+)
 def test_doubtful_csv_is_refused(folder, text):
     (folder / "t.csv").write_text(text)
     with pytest.raises(SqlJuryError, match=r"t\.csv"):
