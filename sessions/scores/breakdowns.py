@@ -66,7 +66,7 @@ def _bars(sheet: Sheet, key: str, groups: dict[str, set[Row]], noun: str) -> Ite
     drawn = []
     for label, rows in list(groups.items())[:_MOST_GROUPS]:
         size = counted(len(rows), "question") + (", too few to tell much" if len(rows) < _FEW else "")
-        bars = [_bar(sheet, model, rows, (key, label)) for model in sheet.models]
+        bars = [bar(sheet, model, rows, (key, label)) for model in sheet.models]
         drawn.append((Figure(f"{label} · {size}", ((key, label),)), bars))
     yield Bars(drawn)
     if len(groups) > _MOST_GROUPS:
@@ -75,7 +75,7 @@ def _bars(sheet: Sheet, key: str, groups: dict[str, set[Row]], noun: str) -> Ite
         yield Note(f"Not shown: {counted(rest, 'question')} without {noun}.", "faint", ((key, NONE),))
 
 
-def _bar(sheet: Sheet, model: str, rows: set[Row], group: tuple[str, str]) -> Bar:
+def bar(sheet: Sheet, model: str, rows: set[Row], *group: tuple[str, str]) -> Bar:
     is_split = sheet.is_sql and sheet.measure is Measure.CUSTOM_EX
     strict = len(rows & sheet.results(model, Measure.EX).passed) if is_split else None
-    return Bar(model, sheet.results(model).within(rows), (("model", model), group), strict)
+    return Bar(model, sheet.results(model).within(rows), (("model", model), *group), strict)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from sqljury.core.domain.cells import counted
+from sqljury.core.domain.cells import counted, listed
 from sqljury.core.domain.outcome import Outcome
 from sqljury.sessions.scores.blocks import Block, Figure, Heading, Note, Table, count
 from sqljury.sessions.scores.chance import Share
@@ -29,9 +29,10 @@ def causes_page(sheet: Sheet) -> Iterator[Block]:
     all_failures = sum(found.outcomes[outcome] for found in sheet.tallies for outcome in _DIAGNOSABLE)
     all_passes = sum(found.custom_ex for found in sheet.tallies)
     failures_left, passes_left = all_failures - failures.total(), all_passes - passes.total()
-    if failures_left or passes_left:
-        text = f"{failures_left:,} of {counted(all_failures, 'wrong answer')} and {passes_left:,} of {all_passes:,}"
-        yield Note(f"Not yet diagnosed: {text} passes.", "warning")
+    left = [f"{failures_left:,} of {counted(all_failures, 'wrong answer')}"] * bool(failures_left)
+    left += [f"{passes_left:,} of {counted(all_passes, 'passing answer')}"] * bool(passes_left)
+    if left:
+        yield Note(f"Not yet diagnosed: {listed(left)}.", "warning")
     if causes:
         yield by_model(sheet, "cause", Counter(dict(sorted(causes.items()))))
         yield Note("An answer with two causes counts under both.", "faint")

@@ -75,5 +75,5 @@ def _row(sheet: Sheet, pair: Pair) -> list[Figure]:
         alone(pair.wins, pair.ahead, pair.behind),
         alone(pair.losses, pair.behind, pair.ahead),
         Figure(p_text(pair.p), tone="faint"),
-        Figure("really better", tone="good") if pair.differs else Figure("could be chance"),
+        Figure("a real lead", tone="good") if pair.differs else Figure("could be chance"),
     ]

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from sqljury.core.domain.cells import counted
-from sqljury.sessions.scores.blocks import Bar, Bars, Block, Figure, Heading, Note, Table, count
+from sqljury.sessions.scores.blocks import Bars, Block, Figure, Heading, Note, Table, count
+from sqljury.sessions.scores.breakdowns import bar
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.scores.sheet import Sheet
 from sqljury.sessions.state import State
@@ -48,7 +49,7 @@ def repeats_page(sheet: Sheet) -> Iterator[Block]:
         [
             (
                 Figure(f"{model} · {counted(len(runs), 'run')}"),
-                [Bar(run, sheet.results(run).within(rows), (("model", run),)) for run in runs],
+                [bar(sheet, run, rows) for run in runs],
             )
             for model, runs in repeats(sheet.state).items()
         ]

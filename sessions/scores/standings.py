@@ -8,8 +8,10 @@ from sqljury.core.domain.cells import counted, listed
 from sqljury.core.domain.model import ModelKind, Usage
 from sqljury.core.domain.outcome import Outcome
 from sqljury.sessions.doubts import gold_doubt
-from sqljury.sessions.scores.blocks import Block, Figure, Heading, Note, Table, Terms, count
+from sqljury.sessions.scores.blocks import Bars, Block, Figure, Heading, Note, Table, Terms, count
+from sqljury.sessions.scores.breakdowns import bar
 from sqljury.sessions.scores.chance import Share
+from sqljury.sessions.scores.pairs import headline, pairs
 from sqljury.sessions.scores.sheet import Measure, Sheet
 from sqljury.sessions.state import State
 from sqljury.sessions.tally import Tally, metric_mean
@@ -30,15 +32,17 @@ def provenance(state: State) -> list[str]:
 
 def models_page(sheet: Sheet) -> Iterator[Block]:
     yield score_table(sheet)
-    yield from caveats(sheet)
-    if sheet.state.plan.metrics:
-        yield Heading("Other metrics")
-        yield metric_table(sheet)
+    yield from remarks(sheet)
     yield Heading("Outcomes")
     yield _outcome_table(sheet)
     if calls_models(sheet):
         yield Heading("Cost and latency")
         yield cost_table(sheet)
+    if sheet.state.plan.metrics:
+        yield Heading("Other metrics")
+        yield metric_table(sheet)
+    rows = set(sheet.rows)
+    yield Bars([(Figure(f"All {counted(len(rows), 'question')}"), [bar(sheet, model, rows) for model in sheet.models])])
 
 
 def share_of(found: Tally, measure: Measure) -> Share:
@@ -79,7 +83,9 @@ def score_table(sheet: Sheet) -> Table:
     return Table(head + ["not judged"] * any_unjudged, rows)
 
 
-def caveats(sheet: Sheet) -> Iterator[Note]:
+def remarks(sheet: Sheet) -> Iterator[Note]:
+    if compared := pairs(sheet):
+        yield Note(headline(compared))
     if waiting := sum(found.waiting for found in sheet.tallies):
         yield Note(f"The run is not finished: no verdict yet for {counted(waiting, 'answer')}.", "warning")
     reached = [found for found in sheet.tallies if found.judged]

@@ -117,7 +117,7 @@ def test_causes_say_what_is_not_yet_diagnosed():
     causes, refuted = (block for block in CAUSES.blocks(Sheet(state)) if isinstance(block, Table))
     assert cells(causes) == [["join", "1", "1"], ["order", "1", "1"]]
     assert cells(refuted) == [["a", "1", "100.0%", "1", "1", "2"]]
-    assert "2 of 3 wrong answers and 1 of 2 passes" in notes(CAUSES, Sheet(state))
+    assert "2 of 3 wrong answers and 1 of 2 passing answers" in notes(CAUSES, Sheet(state))
 
 
 def test_every_count_is_what_its_filter_finds():

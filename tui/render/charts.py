@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from itertools import zip_longest
-from string import ascii_lowercase, digits
+from string import ascii_uppercase
 
 from rich.cells import cell_len, set_cell_size
 
@@ -15,7 +15,6 @@ _STRICT, _LENIENT, _REST = "▇", "▒", "·"
 _CHART_WIDTH = 64  # at least, before charts stand side by side
 _LONGEST_BAR = 50
 _GAP = 4
-_MARKERS = digits[1:] + ascii_lowercase
 
 
 def shortened(text: str, width: int) -> str:
@@ -50,9 +49,7 @@ def bar_charts(chart: Bars, width: int) -> list[Line]:
     lines: list[Line] = []
     if any(bar.strict is not None for bar in bars):
         key = [Figure(_STRICT, tone="good"), Figure(" EX  "), Figure(_LENIENT, tone="lenient")]
-        lines.append(
-            [*key, Figure(" custom EX only  "), Figure("figures: score, passed, 95% CI", (), "faint")]
-        )
+        lines.append([*key, Figure(" custom EX only  "), Figure("figures: score, passed, 95% CI", (), "faint")])
     for start in range(0, len(chart.groups), across):
         drawn = [
             [
@@ -86,7 +83,7 @@ def scatter_plot(plot: Scatter, width: int) -> list[Line]:
     def place(percent: float, steps: int) -> int:
         return round((percent - low) / (high - low) * (steps - 1))
 
-    signs = [_MARKERS[n] if n < len(_MARKERS) else "+" for n in range(len(plot.points))]
+    signs = [ascii_uppercase[n] if n < len(ascii_uppercase) else "+" for n in range(len(plot.points))]
     at = defaultdict(list)
     for sign, point in zip(signs, plot.points, strict=True):
         at[place(point.ex, across), place(point.custom_ex, down)].append(sign)

@@ -31,7 +31,7 @@ def reason_lines(contrast: Contrast, flip: Flip, dark: bool) -> Iterator[Text]:
         verdict, diagnosis = row.verdicts.get(model), row.diagnoses.get(model)
         mark = mark_of(verdict)
         said = filter(None, [diagnosis.sentence if diagnosis else "", verdict.reason if verdict else mark.meaning])
-        yield Text.assemble(f"{word} ", (mark.sign, colour(mark.tone, dark)), " ", plain(" · ".join(said)))
+        yield Text.assemble((f"{word} ", "bold"), (mark.sign, colour(mark.tone, dark)), " ", plain(" · ".join(said)))
     if flip.before.case.golds != flip.after.case.golds:
         yield Text("The gold of this question changed between the runs.", colour("warning", dark))
 

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from sqljury.core.domain.outcome import Outcome
 from sqljury.sessions.scores.blocks import Block, Figure, Note, Table
-from sqljury.sessions.scores.pairs import headline, pairs
 from sqljury.sessions.scores.sheet import Sheet
 from sqljury.sessions.scores.stability import repeats, stability_table
-from sqljury.sessions.scores.standings import calls_models, caveats, cost_table, metric_table, share_of, title
+from sqljury.sessions.scores.standings import calls_models, cost_table, metric_table, remarks, share_of, title
 from sqljury.sessions.session import Session
 from sqljury.sessions.tally import Tally
 from sqljury.tui.render.console import console, plain
@@ -50,9 +49,7 @@ def _others(found: Tally) -> str:
 
 def _notes(session: Session, sheet: Sheet) -> Iterator[Note]:
     path = shlex.quote(str(session.path))
-    if found := pairs(sheet):
-        yield Note(headline(found))
-    yield from caveats(sheet)
+    yield from remarks(sheet)
     if any(answer.fault for row in sheet.rows for answer in row.answers.values()):
         yield Note(f"Unreachable answers are not judged. Ask again: sqljury retry {path}")
     yield Note(f"Browse it: sqljury open {path}")

@@ -49,6 +49,7 @@ class ContrastScreen(KeyScreen[None]):
     DEFAULT_CSS = """
     ContrastScreen > #title { height: 1; background: $panel; text-wrap: nowrap; text-overflow: ellipsis; }
     ContrastScreen > #findings, ContrastScreen > #reasons { height: auto; padding: 0 1; }
+    ContrastScreen > #reasons { background: $panel; }
     """
     BINDINGS = [
         Binding("n", "walk(1)", "next", show=False, tooltip="The next fixed or broken question"),
@@ -176,7 +177,7 @@ class ContrastScreen(KeyScreen[None]):
         for part in parts:
             found = wrapped(part, width)
             if len(found) > room:
-                found[room - 1 :] = [Text.assemble(fitted(found[room - 1], width - 8), (" … enter", "dim"))]
+                found[room - 1 :] = [Text.assemble(fitted(found[room - 1], width - 8), (" (enter)", "dim"))]
             lines += found
         self.query_one(where, Static).update(Text("\n").join(lines))
 

@@ -29,7 +29,7 @@ class ScoresScreen(KeyScreen[str | None]):
     DEFAULT_CSS = """
     ScoresScreen > Static { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }
     ScoresScreen > #title { background: $panel; }
-    ScoresScreen > #filter { color: $text-muted; }
+    ScoresScreen > #filter { color: $text-muted; background: $surface; }
     """
     BINDINGS = [
         Binding("enter", "open", "cases", tooltip="Show the cases behind this figure"),
