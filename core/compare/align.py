@@ -133,19 +133,29 @@ def _overlap(reading: Reading) -> int:
 
 
 def _natural_key(read: list[Reading]) -> list[Reading]:
-    """The fewest leading columns that tell the gold's rows apart, labels before whole numbers."""
+    """The fewest leading columns that tell the gold's rows apart, an id or labels before other whole numbers."""
     labels = [reading for reading in read if not reading.gold.numbers]
     # A number identifies a row when it stands first, as an id or a year does; further right it is a measure.
-    leading = [
-        reading for reading in read[:-1] if reading.tolerance is None and reading.gold.types <= {int, type(None)}
-    ]
+    leading = [reading for reading in read[:-1] if _may_identify(reading)]
     columns = labels + leading
+    if leading and leading[0].gold.name.lower().endswith("id"):
+        columns.insert(0, columns.pop(len(labels)))
     count = len(read[0].gold.values)
     candidates = [[reading] for reading in columns] + [columns[:size] for size in range(2, _LONGEST_KEY + 1)]
     for key in candidates:
         if 0 < len(key) < len(read) and len(set(zip(*(r.gold.values for r in key), strict=True))) == count:
             return key
     return labels if len(labels) < len(read) else []
+
+
+def _may_identify(reading: Reading) -> bool:
+    is_computed = reading.gold.name.endswith(")")
+    return (
+        reading.tolerance is None
+        and bool(reading.gold.numbers)
+        and reading.gold.types <= {int, type(None)}
+        and not is_computed
+    )
 
 
 def _pair_leftovers(alignment: Alignment, answer_rows: list[int], gold_rows: list[int]) -> Partners:

@@ -1,15 +1,19 @@
 """Says in a sentence how a wrong result differs from the gold's."""
 
 import math
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
-from sqljury.core.compare.align import Alignment, loosely
+from sqljury.core.compare.align import Alignment, agrees, loosely
 from sqljury.core.compare.reading import Reading, short
 from sqljury.core.compare.result import Column, Result, as_number
 from sqljury.core.domain.cells import contrasted, counted, listed, quoted
 
 _MOST_CLAUSES = 2
+_MOST_NAMING = 2  # columns that name a row, when there is no key
+_MOST_NAMED = 3
 
 
 def difference(alignment: Alignment, ordered: bool) -> str:
@@ -22,9 +26,14 @@ def difference(alignment: Alignment, ordered: bool) -> str:
         return f"both are empty, but the answer has {counted(len(answer.columns), 'column')} for {len(gold.columns)}"
     clauses = list(_clauses(alignment))[:_MOST_CLAUSES]
     if not clauses and ordered and alignment.partners != list(range(len(gold))):
-        reverse = answer.columns[alignment.pairings[0].answer].values[::-1] == gold.columns[0].values
-        return f"the same rows in {'the opposite' if reverse else 'another'} order"
+        # Where rows tie, only the column that they are sorted by is an exact mirror.
+        mirrored = any(_mirror(reading.gold.values, reading.answer.values) for reading in alignment.readings)
+        return f"the same rows in {'the opposite' if mirrored else 'another'} order"
     return "; ".join(clauses)
+
+
+def _mirror(gold: Sequence[Any], answer: Sequence[Any]) -> bool:
+    return list(gold) == list(answer[::-1]) != list(answer)
 
 
 def _clauses(alignment: Alignment) -> Iterator[str]:
@@ -46,20 +55,17 @@ def _rows(alignment: Alignment) -> Iterator[str]:
     if not alignment.changed and _distinct(gold_columns) == _distinct(answer_columns):
         yield f"rows are repeated: {sizes}" if extra else f"repeated rows are dropped: {sizes}"
     elif len(missing) == len(gold):
-        reading = next(
-            (r for r in alignment.readings if r.gold.bag.keys().isdisjoint(r.answer.bag)),
-            alignment.readings[0],
-        )
+        differing = [reading for reading in alignment.readings if not agrees(reading, 0, 0)] or alignment.readings
+        reading = min(differing, key=lambda found: len(found.gold.bag.keys() & found.answer.bag.keys()))
         one, other = contrasted(_raw(reading.answer, 0), _raw(reading.gold, 0))
         counts = "" if len(gold) == len(answer) else f" ({sizes})"
         yield f"no row matches{counts}: {_subject(reading)} starts with {one}, the gold's with {other}"
     else:
-        keys = {reading.gold.position for reading in alignment.key}
-        shown = sorted(alignment.readings, key=lambda reading: reading.gold.position not in keys)
+        key = alignment.key or alignment.readings[:_MOST_NAMING]
         if missing:
-            yield f"{_are(len(missing))} missing{_which(gold, [reading.gold for reading in shown], missing)}"
+            yield f"{_are(len(missing))} missing{_which(gold, [reading.gold for reading in key], missing)}"
         if extra:
-            yield f"{_are(len(extra))} extra{_which(answer, [reading.answer for reading in shown], extra)}"
+            yield f"{_are(len(extra))} extra{_which(answer, [reading.answer for reading in key], extra)}"
 
 
 def _are(count: int) -> str:
@@ -77,8 +83,16 @@ def _which(result: Result, columns: list[Column], rows: list[int]) -> str:
             value = column.values[rows[0]]
             if column.bag[value] == len(rows) < len(result) and all(column.values[row] == value for row in rows):
                 return f", all with {short(column.name)} {quoted(_raw(column, rows[0]))}"
-    names = list(dict.fromkeys(quoted(_raw(columns[0], row)) for row in rows[:20]))
-    return f" ({short(columns[0].name)} {', '.join(names[:3])}{', …' if len(names) > 3 or len(rows) > 20 else ''})"
+    most = _MOST_NAMED if len(columns) == 1 else _MOST_NAMED - 1
+    distinct = {tuple(column.values[row] for column in columns): row for row in rows}
+    names = [" / ".join(quoted(_raw(column, row)) for column in columns) for row in islice(distinct.values(), most)]
+    label = f"{short(columns[0].name)} " if len(columns) == 1 else ""
+    more = (
+        ", …"
+        if len(distinct) > most
+        else f", {len(rows) - len(distinct):,} of them repeats" * (len(distinct) < len(rows))
+    )
+    return f" ({label}{', '.join(names)}{more})"
 
 
 def _cells(alignment: Alignment) -> Iterator[str]:
@@ -103,7 +117,9 @@ def _column(alignment: Alignment, reading: Reading, rows: list[tuple[int, int]])
     if len(rows) == compared > 1 and (factor := _common_factor(pairs)):
         size = f"{factor:.4} times too large" if factor > 1 else f"{1 / factor:.4} times too small"
         return f"every {name} is {size}"
-    extent = f"all {compared:,} rows" if len(rows) == compared > 1 else f"{len(rows):,} of {counted(compared, 'row')}"
+    extent = f"{len(rows):,} of {compared:,} rows"
+    if len(rows) == compared:
+        extent = "every row" if compared == len(alignment.gold) else f"the {counted(compared, 'row')} that both have"
     keys = [quoted(_raw(key.gold, rows[0][1])) for key in alignment.key if key is not reading]
     where = f"{', '.join(keys)}: " if keys else ""
     return f"{name} {_direction(pairs)} in {extent} ({where}{one} for {other})"
@@ -111,7 +127,8 @@ def _column(alignment: Alignment, reading: Reading, rows: list[tuple[int, int]])
 
 def _subject(reading: Reading) -> str:
     gold, answer = short(reading.gold.name), short(reading.answer.name)
-    return answer if gold.casefold() == answer.casefold() else f"{answer} (for {gold})"
+    is_same = len({re.sub(r"\w+\.|\s", "", name.casefold()) for name in (gold, answer)}) == 1
+    return answer if is_same else f"{answer} (for {gold})"
 
 
 def _raw(column: Column, row: int) -> Any:

@@ -14,11 +14,15 @@ _MOST_CLAUSES = 4
 
 
 def sentence(uses: list[Use]) -> str:
-    clauses = []
+    subjects_of: dict[str, list[str]] = {}
     for subject, group in groupby(uses, key=lambda use: use.subject):
         first, *rest = (use.predicate for use in group)
-        more = [text.removeprefix("is ") if first.startswith("is ") else f"and {text}" for text in rest]
-        clauses.append(", ".join([f"{subject} {first}", *more]))
+        more = [text[3:] if first.startswith("is ") and text.startswith("is ") else f"and {text}" for text in rest]
+        subjects_of.setdefault(", ".join([first, *more]), []).append(subject)
+    clauses = [
+        f"{first} {predicate}" + (f" (likewise {listed(others)})" if others else "")
+        for predicate, (first, *others) in subjects_of.items()
+    ]
     if len(clauses) > _MOST_CLAUSES:
         clauses[_MOST_CLAUSES - 1 :] = [f"and {len(clauses) - _MOST_CLAUSES + 1} more such differences"]
     return "; ".join(clauses)
@@ -32,38 +36,35 @@ def steps(match: Match, links: Links) -> tuple[tuple[Pairing, ...], tuple[Step, 
         for step in _column_steps(reading, pairing, match.rows)
     ]
     of_columns = {use for reading in match.readings for use in reading.uses}
+    paired = listed(list(map(_pair, match.readings, pairings)), 6)
     for use in match.uses:
         if use not in of_columns:
-            text = f"{use.subject} {use.predicate}"
-            if use.rule in ("column_order", "extra_columns"):
-                text += f" ({_paired(match, pairings)})"
-            found.append(Step(use.rule, text))
+            is_about_columns = use.rule in ("column_order", "extra_columns")
+            found.append(Step(use.rule, f"pairs {paired}" if is_about_columns else f"{use.subject} {use.predicate}"))
     return pairings, tuple(found)
 
 
-def _paired(match: Match, pairings: tuple[Pairing, ...]) -> str:
-    pairs = []
-    for reading, pairing in zip(match.readings, pairings, strict=True):
-        gold, answer = short(reading.gold.name), short(reading.answer.name)
-        pairs.append(f"{answer} by name" if pairing.by == "name" else f"{answer} = {gold} by {pairing.by}")
-    return "paired: " + listed(pairs, 6)
+def _pair(reading: Reading, pairing: Pairing) -> str:
+    gold, answer = short(reading.gold.name), short(reading.answer.name)
+    return f"{answer} by name" if pairing.by == "name" else f"{answer} = {gold} by {pairing.by}"
 
 
 def _column_steps(final: Reading, pairing: Pairing, rows: RowPairs) -> Iterator[Step]:
     for reading in final.history():
         if reading.use and (touched := _touched(reading, rows)):
-            use = reading.use
-            yield Step(use.rule, f"{use.subject} {use.predicate}", pairing, *contrasted(*touched[0]), len(touched))
+            yield Step(reading.use.rule, _pair(reading, pairing), pairing, *contrasted(*touched[0]), len(touched))
 
 
 def _touched(reading: Reading, rows: RowPairs) -> list[tuple[object, object]]:
     """Each cell that the reading's last rule changed or forgave, before and after."""
     assert reading.earlier
     gold, answer = reading.earlier.gold.values, reading.earlier.answer.values
-    pairs = [(answer[one], gold[other]) for one, other in rows if answer[one] != gold[other]]
     changed = [(old, new) for old, new in zip(reading.earlier[:2], reading[:2], strict=True) if old is not new]
-    if len(changed) != 1:
-        return pairs
-    side = 1 if reading.is_gold(changed[0][1]) else 0
-    old, new = changed[0][0].values, changed[0][1].values
-    return [(old[row[side]], new[row[side]]) for row in rows if old[row[side]] != new[row[side]]]
+    if len(changed) == 1:
+        side = 1 if reading.is_gold(changed[0][1]) else 0
+        old, new = changed[0][0].values, changed[0][1].values
+        return [(old[row[side]], new[row[side]]) for row in rows if old[row[side]] != new[row[side]]]
+    pairs = [(answer[one], gold[other]) for one, other in rows if answer[one] != gold[other]]
+    if pairs and not changed and len(str(pairs[0][0])) < len(str(pairs[0][1])):
+        pairs[0] = pairs[0][::-1]  # a tolerance takes the longer number to the shorter
+    return pairs

@@ -17,9 +17,9 @@ class Step(Record, frozen=True):
     """One use of a rule."""
 
     rule: str
-    text: str
+    text: str  # the columns and how they were paired, or else what the rule forgave
     pairing: Pairing | None = None
-    before: str = ""  # an example: the answer's value, and the gold's that it is read as
+    before: str = ""  # an example value, and what the rule reads it as
     after: str = ""
     cells: int = 0
 

@@ -14,7 +14,7 @@ def painted(diff: SqlDiff, width: int, dark: bool, *, unified: bool) -> list[Tex
     if unified:
         return sql.unified(diff, width, dark)
     half = (width - 3) // 2
-    return beside(list(sql.side_by_side(diff, half, dark)), half, Text(" │ ", "dim"))
+    return beside(list(sql.side_by_side(diff, half, dark)), half)
 
 
 def diff_lines(diff: SqlDiff, width: int, dark: bool, *, unified: bool) -> list[Text]:

@@ -24,7 +24,7 @@ def headline(verdict: Verdict | None, dark: bool, *, is_sql: bool = True) -> Tex
     if verdict.custom_ex:
         lead = "Passes" if not is_sql else "EX and custom EX pass" if verdict.ex else "EX fails, custom EX passes"
     elif verdict.refusals:
-        lead = f"Near miss, refused by {verdict.refusals[0].partition(':')[0]}"
+        lead = f"Near miss ({verdict.refusals[0].partition(':')[0]} refuses it)"
     else:
         lead = _sentence_case(verdict.outcome.label) + ("" if verdict.outcome.judged else ", not judged")
     reason = verdict.reason[:_LONGEST_REASON].rstrip(".")
@@ -63,9 +63,7 @@ def _step(step: Step, dark: bool) -> Text:
     line = Text.assemble("  ", (step.rule, colour("lenient", dark)), " ", plain(step.text))
     if step.cells:
         line.append_text(plain(f": {step.before} → {step.after}", "bold"))
-        line.append(
-            f" ({counted(step.cells, 'cell')}{f', paired by {step.pairing.by}' if step.pairing else ''})", "dim"
-        )
+        line.append(f" ({counted(step.cells, 'cell')})", "dim")
     return line
 
 

@@ -27,7 +27,8 @@ def print_judgement(verdict: Verdict, diff: SqlDiff, layout: Layout) -> None:
 
 def _results(layout: Layout, width: int, dark: bool) -> list[Text]:
     tables, half = Tables(layout), (width - 3) // 2
-    size = half if tables.full_width() <= half else max(width, tables.full_width())
+    widest = max(tables.full_width(LEFT), tables.full_width(RIGHT))
+    size = half if widest <= half else max(width, widest)
     # Of a long result, the rows that differ are the ones worth printing.
     wanted = layout.differences if layout.line_count > _MOST_LINES and layout.differences else range(layout.line_count)
     blocks = [
@@ -38,6 +39,6 @@ def _results(layout: Layout, width: int, dark: bool) -> list[Text]:
         ]
         for side, name in ((LEFT, "gold"), (RIGHT, "answer"))
     ]
-    lines = beside(blocks, half, Text(" │ ", "dim")) if size == half else blocks[0] + blocks[1]
+    lines = beside(blocks, half) if size == half else blocks[0] + blocks[1]
     more = layout.line_count - min(len(wanted), _MOST_LINES)
     return lines + [Text(f"and {counted(more, 'more row')}", "dim")] * bool(more)

@@ -14,6 +14,7 @@ LEFT, RIGHT = 0, 1
 _WIDEST_TEXT = 36
 _WIDEST_NAME = 22
 _NARROWEST_TEXT = 8
+_BETWEEN = 3
 _GAP = 2  # a space, and the sign of the cell that follows
 
 # Each on a light background, and on a dark one.
@@ -34,24 +35,31 @@ class Tables:
         self.first_column = 1  # the first column is the key, and stays in view
         self._sides = (layout.left, layout.right)
         self._widths = [[self._width(column) for column in side.columns] if side else [] for side in self._sides]
-        if layout.left and layout.right:
-            for n, column in enumerate(layout.left.columns):
-                if column.marks is not None:
-                    self._widths[LEFT][n] = self._widths[RIGHT][n] = max(self._widths[LEFT][n], self._widths[RIGHT][n])
         self._row_digits = len(str(max((side.row_count for side in self._sides if side), default=0)))
 
     @property
     def column_count(self) -> int:
         return max(map(len, self._widths))
 
-    def full_width(self) -> int:
-        return self._gutter + max(sum(widths) + _GAP * len(widths) for widths in self._widths)
+    def full_width(self, side: int) -> int:
+        return self._gutter + sum(self._widths[side]) + _GAP * len(self._widths[side])
 
-    def reveal_difference(self, line: int, width: int) -> None:
+    def shares(self, width: int) -> tuple[int, int]:
+        """How two tables side by side share the width: evenly, unless one can spare what the other needs."""
+        half = (width - _BETWEEN) // 2
+        wants_left, wants_right = self.full_width(LEFT), self.full_width(RIGHT)
+        lent_to_left = max(0, min(wants_left - half, half - wants_right))
+        left = half + lent_to_left - max(0, min(wants_right - half, half - wants_left))
+        return left, 2 * half - left
+
+    def fit_beside(self, width: int) -> bool:
+        return all(self.full_width(side) <= share for side, share in enumerate(self.shares(width)))
+
+    def reveal_difference(self, line: int, widths: tuple[int, int]) -> None:
         """Scrolls sideways to the line's first changed cell."""
         for n, column in enumerate(self.layout.right.columns if self.layout.right else ()):
             if column.marks and column.marks[line] == CellMark.CHANGED:
-                if n not in dict(self._visible(RIGHT, width)):
+                if any(n not in dict(self._visible(side, width)) for side, width in enumerate(widths)):
                     self.first_column = n
                 return
 
@@ -123,14 +131,15 @@ class Tables:
         cells = self.cells(column)
         longest = max(filter(None, cells), key=len, default="")
         widest = max(map(cell_len, [longest[:200], *(cell[:200] for cell in cells[:200] if cell)]))
-        name = cell_len(f"{column.name} (= {column.stands_for})" if column.stands_for else column.name)
-        name = name if name <= _WIDEST_NAME else min(cell_len(column.name), _WIDEST_NAME)
+        name = min(cell_len(column.name), _WIDEST_NAME)
         return max(4, name, widest if column.numeric else min(widest, _WIDEST_TEXT))
 
     def _visible(self, side: int, width: int) -> list[tuple[int, int]]:
         """Columns and their widths. A column of numbers is shown whole or not at all."""
         table, widths, room = self._sides[side], self._widths[side], width - self._gutter
         shown: list[tuple[int, int]] = []
+        if table and sum(wider := list(map(_with_partner, table.columns, widths))) + _GAP * len(wider) <= room:
+            widths = wider
         for n in (0, *range(self.first_column, len(widths))) if table and widths else ():
             assert table
             size, numeric = widths[n], table.columns[n].numeric
@@ -145,6 +154,11 @@ class Tables:
             shown.append((n, size))
             room -= size + _GAP
         return shown
+
+
+def _with_partner(column: ShownColumn, width: int) -> int:
+    """The width that also has room to name the column that this one stands for."""
+    return max(width, cell_len(f"{column.name} (= {column.stands_for})" if column.stands_for else column.name))
 
 
 def _on(text: Text, style: Style) -> Text:

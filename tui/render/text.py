@@ -1,6 +1,6 @@
 """Fitting Rich text into cells, where a Japanese character takes two."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from rich.console import Console, RenderableType
@@ -19,8 +19,15 @@ def wrapped(texts: Iterable[Text], width: int, indent: int = 0) -> list[Text]:
     """Lines after the first of each text hang by `indent`."""
     lines = []
     for text in texts:
-        first, *rest = Text.assemble(text).wrap(_console(), max(4, width - indent)) or [Text()]
-        lines += [first, *(Text.assemble(" " * indent, line) for line in rest)]
+        for paragraph in Text.assemble(text).split("\n", allow_blank=True):
+            first, *rest = paragraph.wrap(_console(), max(4, width))
+            if rest and indent:
+                start = len(paragraph) - len(paragraph.plain[len(first) :].lstrip())
+                rest = [
+                    Text.assemble(" " * indent, line)
+                    for line in paragraph[start:].wrap(_console(), max(4, width - indent))
+                ]
+            lines += [first, *rest]
     return lines
 
 
@@ -31,10 +38,17 @@ def rule(title: Text, width: int, style: str = "dim") -> Text:
     return Text.assemble(label, ("─" * (width - label.cell_len), style))
 
 
-def beside(blocks: list[list[Text]], width: int, gap: Text) -> list[Text]:
-    """Blocks of lines side by side, each `width` cells wide."""
-    height = max(map(len, blocks), default=0)
-    return [gap.join(fitted(block[y] if y < len(block) else Text(), width) for block in blocks) for y in range(height)]
+def beside(blocks: list[list[Text]], width: int | Sequence[int], gap: Text | None = None) -> list[Text]:
+    """Blocks of lines side by side, each as wide as given."""
+    widths = [width] * len(blocks) if isinstance(width, int) else width
+    # Joining takes the separator's own style for the whole line, so its style has to be a span.
+    separator = Text.assemble((" │ ", "dim") if gap is None else gap)
+    return [
+        separator.join(
+            fitted(block[y] if y < len(block) else Text(), size) for block, size in zip(blocks, widths, strict=True)
+        )
+        for y in range(max(map(len, blocks), default=0))
+    ]
 
 
 def as_lines(renderable: RenderableType, width: int) -> list[Text]:

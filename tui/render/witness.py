@@ -22,7 +22,7 @@ def witness_lines(witness: Witness, model: str, width: int) -> list[Text]:
     ]
     return [
         *wrapped([plain(witness.sentence, "bold"), Text()], width),
-        *beside(results, half, Text(" │ ", "dim")),
+        *beside(results, half),
         rule(Text("the database", "bold"), width),
         *wrapped(map(plain, witness.sql.split("\n")), width, 4),
     ]

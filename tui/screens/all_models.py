@@ -127,7 +127,7 @@ class AllModelsScreen(KeyScreen[None]):
         for first in range(0, len(self._cards), across):
             numbers = range(first, min(first + across, len(self._cards)))
             self._starts += [len(lines) if first else 0] * len(numbers)
-            lines += [*beside([self._drawn(n, size, dark) for n in numbers], size, Text(" │ ", "dim")), Text()]
+            lines += [*beside([self._drawn(n, size, dark) for n in numbers], size), Text()]
         return lines
 
     def _drawn(self, number: int, width: int, dark: bool) -> list[Text]:

@@ -28,9 +28,7 @@ def key_names(binding: Binding) -> list[str]:
 def bindings_of(kind: type[DOMNode]) -> list[Binding]:
     """Those that this project declares, the class's own first."""
     ours = [parent for parent in kind.__mro__ if parent.__module__.startswith("sqljury.")]
-    declared = [b for parent in ours for b in vars(parent).get("BINDINGS", ()) if isinstance(b, Binding)]
-    first = {binding.key: binding for binding in reversed(declared)}
-    return [binding for binding in declared if first[binding.key] is binding]
+    return [binding for parent in ours for binding in vars(parent).get("BINDINGS", ()) if isinstance(binding, Binding)]
 
 
 class KeyScreen(Screen[T]):
@@ -46,13 +44,13 @@ class KeyScreen(Screen[T]):
 
     def keys(self) -> Iterator[tuple[DOMNode, Binding]]:
         """Each action that can be taken now, and the node that has it."""
-        seen = set()
+        seen: set[str] = set()
         focused = [self.focused] if self.focused else []
         for node in (self, *focused, *self.query("*"), self.app):
             for binding in bindings_of(type(node)):
                 name = binding.action.partition("(")[0]
-                if binding.key not in seen and binding.description and node.check_action(name, ()):
-                    seen.add(binding.key)
+                if seen.isdisjoint(binding.key.split(",")) and binding.description and node.check_action(name, ()):
+                    seen.update(binding.key.split(","))
                     yield node, binding
 
     def say(self, message: str) -> None:

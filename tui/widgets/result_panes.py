@@ -14,6 +14,7 @@ from sqljury.tui.widgets.lines import Lines
 
 _ALWAYS_BESIDE = 120
 _HEAD_LINES = 2
+_FEWEST_STACKED_ROWS = 3
 
 
 class ResultPanes(Lines):
@@ -59,7 +60,7 @@ class ResultPanes(Lines):
         line = self._shown[self.cursor]
         at = 0 if not step else bisect_right(differences, line) if step > 0 else bisect_left(differences, line) - 1
         line = differences[at % len(differences)]
-        self.tables.reveal_difference(line, self._side_width)
+        self.tables.reveal_difference(line, (self._width_of(LEFT), self._width_of(RIGHT)))
         self.redraw()
         self.go_to(bisect_left(self._shown, line))
         return True
@@ -92,7 +93,7 @@ class ResultPanes(Lines):
         return len(self._shown)
 
     def wanted_height(self) -> int:
-        return (_HEAD_LINES + self.count()) * (2 if self._stacked else 1)
+        return (_HEAD_LINES + self.count()) * (2 if self._would_stack else 1)
 
     @property
     def page(self) -> int:
@@ -133,21 +134,25 @@ class ResultPanes(Lines):
         return with_result if with_result and self.width < _ALWAYS_BESIDE else named or [LEFT]
 
     @property
-    def _stacked(self) -> bool:
-        return len(self._sides) == 2 and self.width < min(_ALWAYS_BESIDE, 2 * self.tables.full_width() + 3)
+    def _would_stack(self) -> bool:
+        return len(self._sides) == 2 and self.width < _ALWAYS_BESIDE and not self.tables.fit_beside(self.width)
 
     @property
-    def _side_width(self) -> int:
-        return self.width if self._stacked or len(self._sides) == 1 else (self.width - 3) // 2
+    def _stacked(self) -> bool:
+        """With hardly any rows in view, it is better to page through the columns."""
+        return self._would_stack and self.size.height // 2 - _HEAD_LINES >= min(self.count(), _FEWEST_STACKED_ROWS)
+
+    def _width_of(self, side: int) -> int:
+        return self.width if self._stacked or len(self._sides) == 1 else self.tables.shares(self.width)[side]
 
     def _across(self, blocks: list[list[Text]]) -> list[Text]:
-        return blocks[0] if len(blocks) == 1 else beside(blocks, self._side_width, Text(" │ ", "dim"))
+        return blocks[0] if len(blocks) == 1 else beside(blocks, self.tables.shares(self.width))
 
     def _row_of(self, side: int, index: int) -> Text:
-        return self.tables.row(side, self._shown[index], self._side_width, self.dark)
+        return self.tables.row(side, self._shown[index], self._width_of(side), self.dark)
 
     def _head_of(self, side: int) -> list[Text]:
-        layout, width = self.tables.layout, self._side_width
+        layout, width = self.tables.layout, self._width_of(side)
         has_result = (layout.left, layout.right)[side] is not None
         modes = ["normalised"] * self.tables.normalised + ["differences only"] * self.differences_only
         facts = [self.tables.title(side, width), *(modes if side == self._sides[0] else ())]

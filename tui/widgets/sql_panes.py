@@ -47,7 +47,7 @@ class SqlPanes(Lines):
         left, right = (plain(title, "bold reverse" if self.has_focus else "bold") for title in self._titles)
         if self._is_unified:
             return [rule(Text.assemble("- ", left, "  + ", right), self.width)]
-        return beside([[rule(left, self._half)], [rule(right, self._half)]], self._half, Text(" │ ", "dim"))
+        return beside([[rule(left, self._half)], [rule(right, self._half)]], self._half)
 
     @property
     def _is_unified(self) -> bool:

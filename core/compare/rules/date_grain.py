@@ -31,6 +31,7 @@ class DateGrain(Rule):
     def read(self, reading: Reading, settings: Settings) -> Iterator[Reading]:
         for one, other in reading.both_ways():
             if not (labels := one.derived(_as_labels)):
+                yield from self._month_numbers(reading, one, other, settings)
                 continue
             label, period = reading.label(one), labels.period
             if (others := other.derived(_as_labels)) and others.period == period:
@@ -43,6 +44,14 @@ class DateGrain(Rule):
                 if len(moments_in(dates)) < 2 and dates.origin.period != period:
                     refusal = f"{label} names a {period}, but {reading.label(other)} is one real date"
                 yield reading.then(Use(self.name, label, predicate, refusal), labels.first_days, dates)
+
+    def _month_numbers(self, reading: Reading, one: Column, other: Column, settings: Settings) -> Iterator[Reading]:
+        if one.numbers and one.numbers[0] >= 1 and one.numbers[-1] <= 12 and not other.numbers:
+            labels = other.derived(_as_labels)
+            if dates := labels.first_days if labels else other.derived(as_moments, settings.timezone):
+                months = dates.rewritten([day.month if isinstance(day, datetime) else day for day in dates.values])
+                refusal = f"{reading.label(one)} is a month's number without its year"
+                yield reading.then(Use(self.name, "", "", refusal), months)
 
 
 def _as_labels(column: Column) -> _Labels | None:
