@@ -29,7 +29,7 @@ def circumstances(bench: Bench, data: Data) -> str:
     """The words after "With". The kinds of fact are tried from the most telling down."""
     plan = bench.plan
     one_sided = [field for field in plan.one_sided if not field.is_key and not _is_a_reference(plan, field)]
-    filtered = [field for field in plan.named if plan.root(field) in plan.boundaries]
+    filtered = [field for root, field in plan.by_root.items() if root in plan.boundaries]
     kinds = [
         chain(_repeats(plan, data), _nulls(plan, data)),
         chain(_childless(plan, data), _cells(plan, data, plan.disputed)),
@@ -69,10 +69,11 @@ def _repeats(plan: Plan, data: Data) -> Iterator[_Fact]:
     for field in plan.named:
         if plan.link_of(field):
             continue
-        is_a_category = len(field.stock.values[field.column]) < 0.8 * len(field.stock.rows)
+        is_rarely_shared = len(field.stock.values[field.column]) >= 0.8 * len(field.stock.rows)
         for value, places in _places(data, field).items():
-            # Rows that must pass a filter share its category, which is nothing special.
-            if value is None or len(places) < 2 or (is_a_category and field in plan.boundaries):
+            # Rows that must pass a filter share a value, which is nothing special unless it is a name.
+            is_filtered = field in plan.boundaries and not (is_rarely_shared and isinstance(value, str))
+            if value is None or len(places) < 2 or is_filtered:
                 continue
             apart = data
             for index in places[1:]:

@@ -3,7 +3,7 @@
 from random import Random
 from typing import Any, NamedTuple
 
-from sqljury.core.diagnose.witness.data import Data, Entry, adopted, with_habits, with_own_keys
+from sqljury.core.diagnose.witness.data import Data, Entry, adopted, is_child, with_habits, with_own_keys
 from sqljury.core.diagnose.witness.links import Field, Link
 from sqljury.core.diagnose.witness.plan import Plan
 from sqljury.core.diagnose.witness.stock import Stock
@@ -97,19 +97,24 @@ def _like_its_kin(plan: Plan, stock: Stock, row: Row, others: list[Entry]) -> Ro
 
 def _with_parents(data: Data, choices: list[_Parenting], row: Row, chance: Random) -> Row | None:
     settled: set[int] = set()
+    done: list[Link] = []
     for link, span, orphans in choices:
         parents = data[link.parent]
         if shared := [(own, other) for own, other in link.pairs if own in settled]:
             parents = [entry for entry in parents if all(row[own] == entry.values[other] for own, other in shared)]
+        for other in done:
+            if other.parent is link.parent and link.child.never_equal(other.key[0][0], link.key[0][0]):
+                parents = [entry for entry in parents if not is_child(other, row, entry.values)]
         if parents and (shared or chance.random() >= orphans):
             row = adopted(link, row, chance.choice(parents[:span]).values)
-        elif not shared and _is_nullable(link):
+        elif not shared and _is_nullable(link) and (orphans or not data[link.parent]):
             row = tuple(None if n in dict(link.key) else value for n, value in enumerate(row))
         elif link.parent is link.child:
             row = adopted(link, row, row)
         else:
             return None
         settled.update(own for own, _ in link.pairs)
+        done.append(link)
     return row
 
 

@@ -52,12 +52,16 @@ class Plan:
         return [field for field in self.named if self.root(field) in gold ^ answer]
 
     @cached_property
+    def by_root(self) -> dict[Field, Field]:
+        """One named column for each source of values: the source itself, if it is named."""
+        return {self.root(field): field for field in sorted(self.named, key=lambda field: field == self.root(field))}
+
+    @cached_property
     def disputed(self) -> list[Field]:
         """The columns that only one side tests, against a constant or for NULL."""
-        by_root = {self.root(field): field for field in sorted(self.named, key=lambda field: field == self.root(field))}
         return [
             field
-            for root, field in by_root.items()
+            for root, field in self.by_root.items()
             if len(self._drawn_by.get(root, ())) == 1
             or (field in self.one_sided and field.stock.has_null[field.column])
         ]

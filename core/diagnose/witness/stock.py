@@ -1,6 +1,7 @@
 """What the user's database offers a witness: each table's definition, keys and a sample of its rows."""
 
 import math
+import operator
 import re
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -81,6 +82,10 @@ class Stock:
     def is_never_null(self, column: int) -> bool:
         """False too when the sample is only a part of the table."""
         return len(self.rows) < _SAMPLE_ROWS and not self.has_null[column]
+
+    def never_equal(self, one: int, other: int) -> bool:
+        """No flight lands where it took off."""
+        return not any(map(operator.eq, self._columns[one], self._columns[other]))
 
     def never_repeats(self, column: int) -> bool:
         return len(self.values[column]) == len(self.rows)

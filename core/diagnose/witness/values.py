@@ -77,7 +77,8 @@ def _numbers_around(number: Decimal, real: list[Decimal]) -> list[Decimal]:
     if all(value == int(value) for value in real):
         number, step = Decimal(int(number)), Decimal(1)
     near = [number, number, number - step, number + step]
-    return [value for value in near if value >= 0 or min(real) < 0]
+    lowest = min(real)  # what counts from 1 is never 0, and what is never negative stays so
+    return [value for value in near if lowest < 0 or value >= (1 if lowest == 1 and number else 0)]
 
 
 def _number(value: Any) -> Decimal | None:
