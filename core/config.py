@@ -93,7 +93,7 @@ def _bare(name: str, api_base: str | None) -> Profile:
     if kind is ModelKind.PYTHON:
         return Profile(model.rpartition(":")[2], model, kind)
     url = urlsplit(model)
-    return Profile(url.path.rstrip("/").rpartition("/")[2] or url.netloc, model, kind)
+    return Profile(url.path.rstrip("/").rpartition("/")[2].removesuffix(":run") or url.netloc, model, kind)
 
 
 def _key_holders(bare: dict[str, Profile], api_base: str | None) -> list[str]:
@@ -108,7 +108,7 @@ def _key_holders(bare: dict[str, Profile], api_base: str | None) -> list[str]:
 
 
 def _place(profile: Profile) -> str:
-    if url := profile.model if profile.kind is ModelKind.HTTP else profile.api_base:
+    if url := profile.model if profile.kind in (ModelKind.HTTP, ModelKind.CORTEX) else profile.api_base:
         return "://".join(urlsplit(url)[:2])
     # With no prefix, only litellm knows the provider. The family, such as gpt or claude, stands in for it.
     return profile.model.partition("/" if "/" in profile.model else "-")[0]

@@ -1,4 +1,4 @@
-"""The demo: thelook with a few planted flaws, and four scripted models that answer it."""
+"""The demos: thelook with a few planted flaws, the smoke and support suites, and scripted models that answer them."""
 
 from pathlib import Path
 
@@ -9,8 +9,13 @@ from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.domain.record import Record, digest_of
 from sqljury.core.domain.suite import Case, Suite
 
-_FOLDER = Path(__file__).parent / "builtin" / "thelook" / "demo"
-_MODELS = ("scripted-heron", "scripted-otter", "scripted-lynx", "scripted-moth")
+_BUILTIN = Path(__file__).parent / "builtin"
+_FOLDERS = {"sql": _BUILTIN / "thelook", "smoke": _BUILTIN / "smoke", "agent": _BUILTIN / "support"}
+_MODELS = {
+    "sql": ("scripted-heron", "scripted-otter", "scripted-lynx", "scripted-moth"),
+    "smoke": ("scripted-finch", "scripted-gecko", "scripted-sloth", "scripted-dodo"),
+    "agent": ("scripted-wren", "scripted-newt"),
+}
 
 
 class _Override(Record, frozen=True, forbid_unknown_fields=True):
@@ -20,21 +25,26 @@ class _Override(Record, frozen=True, forbid_unknown_fields=True):
     rules_on: tuple[str, ...] = ()
 
 
-def demo_suite(language: str | None = None) -> Suite:
+def demo_suite(language: str | None = None, kind: str = "sql") -> Suite:
     from sqljury.core.yaml_file import read_yaml
     from sqljury.suites.load import load_suite
 
-    suite = load_suite("thelook", language=language)
-    overrides = msgspec.convert(read_yaml(_FOLDER / "overrides.yaml"), dict[str, _Override])
+    suite = load_suite(_FOLDERS[kind], language=language)
+    if kind != "sql":
+        return replace(suite, semantic_models="both") if kind == "agent" else suite
+    overrides = msgspec.convert(read_yaml(_FOLDERS[kind] / "demo" / "overrides.yaml"), dict[str, _Override])
     cases = tuple(
         _overridden(case, overrides.get(case.id, _Override()), suite.language or "en") for case in suite.cases
     )
     return replace(suite, id="thelook-demo", cases=cases, content_hash=digest_of((suite.content_hash, overrides)))
 
 
-def demo_profiles(delay: float) -> tuple[Profile, ...]:
+def demo_profiles(delay: float, kind: str = "sql", language: str | None = None) -> tuple[Profile, ...]:
+    # An agent searches and answers in the suite's language, and takes several replies over a case.
+    suffix, delay = (f".{language}.yaml", delay / 4) if kind == "agent" else (".yaml", delay)
     return tuple(
-        Profile(name, str(_FOLDER / f"{name}.yaml"), ModelKind.SCRIPTED, sampling={"delay": delay}) for name in _MODELS
+        Profile(name, str(_FOLDERS[kind] / "demo" / (name + suffix)), ModelKind.SCRIPTED, sampling={"delay": delay})
+        for name in _MODELS[kind]
     )
 
 

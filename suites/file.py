@@ -1,7 +1,7 @@
 """The suite file, the context file and the prompt file, as people write them."""
 
 from datetime import datetime
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
 
@@ -55,6 +55,8 @@ Text = Annotated[str, Field(min_length=1)]
 Texts = Annotated[list[Text], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
 Rule = Annotated[str, AfterValidator(_known_rule), Field(json_schema_extra={"enum": list(RULE_NAMES)})]
 Rules = Annotated[list[Rule], BeforeValidator(_as_list, json_schema_input_type=Rule | list[Rule])]
+SmokeTask = Literal["coding", "json_schema", "tool_call"]
+SmokeTasks = Annotated[list[SmokeTask], BeforeValidator(_as_list, json_schema_input_type=SmokeTask | list[SmokeTask])]
 # Text that is the same in every language has the key "".
 Translated = Annotated[dict[str, T], BeforeValidator(_by_language, json_schema_input_type=str | dict[str, str])]
 
@@ -122,11 +124,17 @@ class CaseEntry(Section):
     drafted_by: str | None = Field(None, description="The model that drafted the gold.")
 
 
-class SuiteFile(Section):
+class SuiteHead(Section):
+    """What every kind of suite begins with."""
+
     format: Annotated[int, AfterValidator(_not_newer)] = Field(FORMAT, ge=1, description="Of this file.")
+    kind: Literal["sql", "smoke", "agent"] = Field("sql", description="The other two have keys of their own.")
     id: Text | None = Field(None, description="The suite's name. By default the file's.")
     version: int = Field(1, ge=0, le=10**15, description="Raise it whenever the content changes.")
     description: str = Field("", description="For readers of the file. It is not sent to a model.")
+
+
+class SuiteFile(SuiteHead):
     database: Text | None = Field(None, description="A file, a folder of CSV or Parquet files, or a URL.")
     encoding: Text | None = Field(None, description="The encoding of the database's script or CSV files.")
     clock: Annotated[str, AfterValidator(_moment)] | None = Field(None, description="What now() returns.")
@@ -137,4 +145,5 @@ class SuiteFile(Section):
     rules_on: Rules = Field([], description="Rules of custom EX to switch on.")
     prompt: PromptFile | None = Field(None, description="In place of the default prompt.")
     context: ContextOrFile | None = Field(None, description="What a model is told, or a file of it.")
+    requires: SmokeTasks = Field([], description="Smoke tasks that a model must pass first.")
     cases: list[CaseEntry] = Field(description="The questions.")

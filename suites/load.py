@@ -1,5 +1,7 @@
 """A suite file, or a built-in suite's name, as the suite that a run sees."""
 
+from collections.abc import Iterable
+from importlib import import_module
 from pathlib import Path
 
 from sqljury.core.domain.context import Context
@@ -12,6 +14,7 @@ from sqljury.core.yaml_file import Location
 from sqljury.suites.context_file import context_from, context_in, with_context
 from sqljury.suites.database_names import URL_HINT, holds_secret
 from sqljury.suites.file import CaseEntry, SuiteFile
+from sqljury.suites.kinds.dispatch import kind_of
 from sqljury.suites.opened_file import OpenedFile
 from sqljury.suites.prompt_file import prompt_from
 
@@ -24,11 +27,17 @@ def builtin_suites() -> dict[str, Path]:
 
 def load_suite(name_or_path: str | Path, *, language: str | None = None, encoding: str | None = None) -> Suite:
     path = _find(name_or_path)
-    builtin = path.resolve().is_relative_to(BUILTIN)
-    file = OpenedFile(path, None if builtin else encoding)
+    file = OpenedFile(path, None if path.resolve().is_relative_to(BUILTIN) else encoding)
+    if (kind := kind_of(file)) != "sql":
+        suite: Suite = import_module(f"sqljury.suites.kinds.{kind}").load(file, language)
+        return suite
     entry = file.parse(SuiteFile)
-    _refuse_repeated_ids(entry, file)
-    language = _choose_language(entry, language, file)
+    return suite_from(entry, file, choose_language(entry, language, file))
+
+
+def suite_from(entry: SuiteFile, file: OpenedFile, language: str | None) -> Suite:
+    path = file.path
+    refuse_repeated_ids([case.id for case in entry.cases], file)
     prompt = prompt_from(entry.prompt, file, ("prompt",)) if entry.prompt else None
     context = _context(entry, file)
     said = entry.model_dump(exclude={"format", "version", "description", "prompt", "context"}, exclude_defaults=True)
@@ -40,12 +49,13 @@ def load_suite(name_or_path: str | Path, *, language: str | None = None, encodin
         cases=tuple(case_from(case, entry, language) for case in entry.cases),
         sources=_sources(entry, file),
         prompt=prompt or DEFAULT_PROMPT,
-        builtin=builtin,
+        builtin=path.resolve().is_relative_to(BUILTIN),
         language=language,
         encoding=file.encoding,
         synonyms={name: tuple(others) for name, others in entry.synonyms.items()},
         rules_off=tuple(entry.rules_off),
         rules_on=tuple(entry.rules_on),
+        requires=_smoke_tasks(entry),
     )
     return with_context(suite, context)
 
@@ -82,16 +92,16 @@ def _find(name_or_path: str | Path) -> Path:
     return path
 
 
-def _refuse_repeated_ids(entry: SuiteFile, file: OpenedFile) -> None:
+def refuse_repeated_ids(ids: Iterable[str], file: OpenedFile) -> None:
     seen: set[str] = set()
-    for position, case in enumerate(entry.cases):
-        if case.id in seen:
-            cause = f"the id {case.id!r} is repeated."
+    for position, name in enumerate(ids):
+        if name in seen:
+            cause = f"the id {name!r} is repeated."
             raise file.error(("cases", position, "id"), cause, "Give each case an id of its own.")
-        seen.add(case.id)
+        seen.add(name)
 
 
-def _choose_language(entry: SuiteFile, wanted: str | None, file: OpenedFile) -> str | None:
+def choose_language(entry: SuiteFile, wanted: str | None, file: OpenedFile) -> str | None:
     offered = [name for name in dict.fromkeys(name for case in entry.cases for name in case.question) if name]
     if not offered:
         return None
@@ -106,6 +116,14 @@ def _choose_language(entry: SuiteFile, wanted: str | None, file: OpenedFile) -> 
 
 def _in_language(texts: dict[str, str], language: str | None) -> str:
     return texts.get(language or "") or next(iter(texts.values()))
+
+
+def _smoke_tasks(entry: SuiteFile) -> tuple[Case, ...]:
+    if not entry.requires:
+        return ()
+    from sqljury.suites.kinds.smoke import builtin_tasks
+
+    return builtin_tasks(entry.requires)
 
 
 def _context(entry: SuiteFile, file: OpenedFile) -> Context:

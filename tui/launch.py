@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from sqljury.core import consent, jobs
 from sqljury.core.config import Config, load_config, resolve_profiles
+from sqljury.core.domain.agent import LOOPED, SCORES
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.database import Database, Source
 from sqljury.core.domain.events import Answered
@@ -45,6 +46,10 @@ class RunOptions:
     context: Path | None = None
     metrics: Sequence[str] = ()
     gated: bool = True
+    # In place of an agent suite's own.
+    semantic_models: str | None = None
+    tool_choice: str | None = None
+    instruction: str | None = None
 
 
 @dataclass
@@ -75,29 +80,69 @@ def prepare(options: RunOptions, pool: Pool) -> Prepared:
         # Started first, so that litellm is imported while the suite is read.
         caller = on_error.enter_context(Caller(profiles)) if profiles else None
         suite = _suite(options)
+        _refuse_misfits(suite, profiles, options)
         databases = described(chosen_sources(suite.sources, options.database, config), pool)
         files = _prediction_profiles(options.predictions, profiles)
         predictions = [_predictions(profile, suite, options.encoding) for profile in files]
         plan = new_plan(suite, (*profiles, *files), databases)
         on_error.pop_all()
-    plan = replace(plan, metrics=tuple(dict.fromkeys(options.metrics)), gated=options.gated)
+    plan = replace(plan, metrics=tuple(dict.fromkeys([*plan.metrics, *options.metrics])), gated=options.gated)
     return Prepared(plan, pool, caller, predictions, unversioned_change(suite))
 
 
 def prepare_demo(pool: Pool, kind: str, language: str | None, delay: float) -> Prepared:
     from sqljury.suites.demo import demo_profiles, demo_suite
 
-    suite = demo_suite(language)
-    return Prepared(new_plan(suite, demo_profiles(delay), described(suite.sources, pool)), pool)
+    suite = demo_suite(language, kind)
+    profiles = demo_profiles(delay, kind, suite.language)
+    return Prepared(new_plan(suite, profiles, described(suite.sources, pool)), pool)
 
 
 def new_plan(suite: Suite, profiles: Sequence[Profile], databases: dict[str, Database]) -> Plan:
-    return Plan(suite, tuple(profiles), databases, datetime.now(UTC).isoformat(timespec="seconds"))
+    if suite.semantic_models == "both":
+        suite, profiles = _merged_and_split(suite, profiles)
+    started = datetime.now(UTC).isoformat(timespec="seconds")
+    return Plan(suite, tuple(profiles), databases, started, SCORES if suite.kind == "agent" else ())
 
 
 def described(sources: dict[str, Source], pool: Pool) -> dict[str, Database]:
     futures = {name: pool.submit(jobs.describe, source) for name, source in sources.items()}
     return {name: future.result() for name, future in futures.items()}
+
+
+def _merged_and_split(suite: Suite, profiles: Sequence[Profile]) -> tuple[Suite, list[Profile]]:
+    """A second column for each model that is given the analyst tools."""
+    columns, split_for = [], []
+    for profile in profiles:
+        columns.append(profile)
+        if profile.kind in LOOPED:
+            repeat_of = profile.repeat_of and f"{profile.repeat_of} split"
+            columns.append(replace(profile, name=f"{profile.name} split", repeat_of=repeat_of))
+            split_for.append(columns[-1].name)
+    if clash := {profile.name for profile in profiles}.intersection(split_for):
+        raise SqlJuryError(f"Two models would be named {clash.pop()}.", "Rename that profile.")
+    return replace(suite, split_for=tuple(split_for)), columns
+
+
+def _refuse_misfits(suite: Suite, profiles: Sequence[Profile], options: RunOptions) -> None:
+    """A setting that would do nothing is refused, since two runs would seem to differ in it."""
+    misfits = (
+        {} if suite.kind == "agent" else {f"--{name.replace('_', '-')}": True for name in _agent_settings(options)}
+    )
+    if suite.kind != "agent":
+        misfits |= {f"The Cortex agent {p.name}": True for p in profiles if p.kind is ModelKind.CORTEX}
+    if suite.kind != "sql":
+        misfits["--metric"] = bool(options.metrics)
+    if suite.kind == "smoke":
+        given = {"--prompt": options.prompt, "--context": options.context, "--database": options.database.database}
+        misfits |= {flag: bool(value) for flag, value in given.items()}
+    if misfit := next((name for name, is_given in misfits.items() if is_given), None):
+        raise SqlJuryError(f"{misfit} does not apply to {suite.id}, a suite of the kind {suite.kind}.", "Leave it out.")
+
+
+def _agent_settings(options: RunOptions) -> dict[str, Any]:
+    given = {name: getattr(options, name) for name in ("semantic_models", "tool_choice", "instruction")}
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def _profiles(options: RunOptions, config: Config) -> tuple[Profile, ...]:
@@ -122,6 +167,7 @@ def _suite(options: RunOptions) -> Suite:
     from sqljury.suites.prompt_file import load_prompt
 
     suite = load_suite(options.suite, language=options.language, encoding=options.encoding)
+    suite = replace(suite, **_agent_settings(options))
     if options.prompt:
         suite = replace(suite, prompt=load_prompt(options.prompt))
     return with_context(suite, load_context(options.context)) if options.context else suite

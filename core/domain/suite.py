@@ -1,8 +1,12 @@
 """A suite as a run sees it: one language, paths resolved, files read."""
 
+from msgspec.structs import replace
+
+from sqljury.core.domain.agent import Collection, Turn
 from sqljury.core.domain.context import Context, Prompt
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.record import Record
+from sqljury.core.domain.smoke import SmokeCheck
 
 
 class Case(Record, frozen=True):
@@ -19,6 +23,14 @@ class Case(Record, frozen=True):
     rules_on: tuple[str, ...] = ()
     drafted_by: str | None = None  # the model that drafted the gold
     translations: tuple[str, ...] = ()  # the question in the suite's other languages
+    smoke: SmokeCheck | None = None
+    turns: tuple[Turn, ...] = ()  # of an agent's case
+
+    @property
+    def conversation(self) -> tuple[Turn, ...]:
+        """The turns. The first takes the case's own question and golds, which a person may have edited."""
+        first, *later = self.turns or (Turn(self.question),)
+        return replace(first, question=self.question, golds=self.golds), *later
 
 
 class Suite(Record, frozen=True):
@@ -37,3 +49,11 @@ class Suite(Record, frozen=True):
     synonyms: dict[str, tuple[str, ...]] = {}
     rules_off: tuple[str, ...] = ()
     rules_on: tuple[str, ...] = ()
+    requires: tuple[Case, ...] = ()  # smoke tasks that a model must pass first
+    # The rest are for agents.
+    collections: tuple[Collection, ...] = ()
+    instruction: str = ""
+    semantic_models: str = "merged"  # or split, with one for each table, or both
+    split_for: tuple[str, ...] = ()  # with both, the models that get them split
+    tool_choice: str = "auto"
+    max_rounds: int = 8

@@ -14,6 +14,7 @@ _CLASSES = {
     ModelKind.LITELLM: "sqljury.core.models.litellm_model:LitellmModel",
     ModelKind.PYTHON: "sqljury.core.models.python_model:PythonModel",
     ModelKind.HTTP: "sqljury.core.models.http_model:HttpModel",
+    ModelKind.CORTEX: "sqljury.core.models.cortex_model:CortexModel",
     ModelKind.SCRIPTED: "sqljury.core.models.scripted_model:ScriptedModel",
 }
 

@@ -28,12 +28,12 @@ class _Fault(_Entry):
 
 
 class _ToolCall(_Entry):
-    name: str
+    name: str | list[str]  # of a list, the first that is on offer
     arguments: dict[str, Any] | str = {}
 
 
 class _Turn(_Entry):
-    text: str = ""
+    text: str = ""  # {result} stands for what the last tool returned
     truncated: bool = False
     fault: _Fault | str | None = None  # text is a kind, or else a message
     tool_calls: list[_ToolCall] = []
@@ -54,7 +54,7 @@ class ScriptedModel(Model):
         spread = zlib.crc32(f"{self.profile.name} {request.case} {number}".encode()) / 2**32
         await asyncio.sleep(float(self.profile.sampling.get("delay", 0)) * (0.5 + spread))
         turn = turns[number] if number < len(turns) else NO_ANSWER
-        return Reply(turn) if isinstance(turn, str) else _reply(turn, number)
+        return _reply(_Turn(text=turn) if isinstance(turn, str) else turn, number, request)
 
     @cached_property
     def _script(self) -> dict[str, str | _Turn | list[str | _Turn]]:
@@ -64,14 +64,16 @@ class ScriptedModel(Model):
             raise CallError(Fault(FaultKind.NO_SUCH_MODEL, str(error))) from None
 
 
-def _reply(turn: _Turn, number: int) -> Reply:
+def _reply(turn: _Turn, number: int, request: Request) -> Reply:
     if fault := turn.fault:
         if isinstance(fault, str):
             fault = _Fault(kind=FaultKind(fault)) if fault in set(FaultKind) else _Fault(message=fault)
         return Reply(fault=Fault(fault.kind, fault.message, fault.status))
-    calls = []
+    calls, offered = [], {tool["function"]["name"] for tool in request.tools}
     for position, call in enumerate(turn.tool_calls):
         arguments = call.arguments
         text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False, default=str)
-        calls.append(ToolCall(f"call_{number}_{position}", call.name, text))
-    return Reply(turn.text, tool_calls=tuple(calls), truncated=turn.truncated)
+        name = call.name if isinstance(call.name, str) else next((n for n in call.name if n in offered), "")
+        calls.append(ToolCall(f"call_{number}_{position}", name, text))
+    result = next((m["content"] for m in reversed(request.messages) if m.get("role") == "tool"), "")
+    return Reply(turn.text.replace("{result}", result), tool_calls=tuple(calls), truncated=turn.truncated)

@@ -11,6 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 from sqljury.core.domain.model import ModelKind
 
 _MOST_IN_FLIGHT = 256
+_CORTEX_RUN = re.compile(r"/api/v2/(cortex/agent|databases/[^/]+/schemas/[^/]+/agents/[^/]+):run$")
 _CREDENTIAL = re.compile(
     r"(^|[_-])(key|apikey|token|secret|password|pwd|credentials?|auth|authorization|headers|sig|signature)$"
     r"|(api|access|secret|subscription)[_-]?(key|token)",
@@ -37,7 +38,7 @@ def kind_and_model(text: str, folder: Path) -> tuple[ModelKind, str]:
             place = str((folder / Path(place).expanduser()).absolute())
         return ModelKind.PYTHON, f"{place}:{function}"
     if "://" in text:
-        return ModelKind.HTTP, checked_url(text)
+        return ModelKind.CORTEX if _CORTEX_RUN.search(text) else ModelKind.HTTP, checked_url(text)
     return ModelKind.LITELLM, text
 
 

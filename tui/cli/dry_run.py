@@ -33,6 +33,8 @@ def print_dry_run(prepared: Prepared) -> None:
             f"about ${(tokens * prices[0] + calls * _REPLY_TOKENS * prices[1]) / 1e6:.4f}" if prices else "cost unknown"
         )
         _echo(f"{_settings(profile)}: {counted(calls, 'call')}, about {tokens:,} tokens in, {cost}")
+    if plan.gated and plan.suite.requires:
+        _echo(f"First, each litellm model must pass: {', '.join(case.id for case in plan.suite.requires)}.")
     more = " at least" if plan.suite.kind == "agent" else ""
     _echo(f"{counted(calls * len(profiles), 'call')}{more} in all; nothing was sent.")
     _echo(f"The estimate takes 4 ASCII characters or 1 other for a token, and {_REPLY_TOKENS} tokens for a reply.")

@@ -15,14 +15,18 @@ _SECONDS_FOR_A_REPLY = 0.8
 @options.session_file
 @options.headless
 def command(kind: str, language: str | None, session: Path | None, headless: bool) -> None:
-    """Play scripted answers through the real judge. Needs no key."""
+    """Play scripted answers through the real judge. Needs no key.
+
+    In the agent demo, each script runs on one merged semantic model and on split ones.
+    """
     from sqljury.tui.cli.workers import started_pool
 
     pool = started_pool()
 
     from sqljury.sessions.driver import Work
-    from sqljury.tui.cli.present import has_terminal, present
+    from sqljury.tui.cli.present import has_terminal
+    from sqljury.tui.cli.present_new import present_new
     from sqljury.tui.launch import prepare_demo
 
     delay = _SECONDS_FOR_A_REPLY if has_terminal() and not headless else 0
-    present(prepare_demo(pool, kind, language, delay).start(session), Work(), headless=headless)
+    present_new(prepare_demo(pool, kind, language, delay), session, Work(), headless=headless)

@@ -17,6 +17,13 @@ from sqljury.tui.cli import options
 @click.option("--metric", "metrics", type=click.Choice(METRIC_NAMES, False), multiple=True, help="Also score by this.")
 @click.option("--prompt", type=options.FILE, help="Use these templates instead of the suite's.")
 @click.option("--context", type=options.FILE, help="Tell the models this instead of the suite's context.")
+@click.option(
+    "--semantic-models",
+    type=click.Choice(["merged", "split", "both"]),
+    help="Give an agent one analyst tool, one for each table, or each in a column of its own.",
+)
+@click.option("--tool-choice", type=click.Choice(["auto", "required", "none"]), help="For an agent's first reply.")
+@click.option("--instruction", metavar="TEXT", help="Tell an agent this instead of the suite's instruction.")
 @options.language
 @options.encoding
 @options.database
@@ -35,14 +42,14 @@ def command(
 ) -> None:
     """Run a suite against models, or score their answers.
 
-    SUITE is a file, or a built-in name such as thelook.
+    SUITE is a file, or a built-in name such as thelook or support.
     """
     from sqljury.tui.cli.workers import started_pool
 
     pool = started_pool()
 
     from sqljury.sessions.driver import Work
-    from sqljury.tui.cli.present import present
+    from sqljury.tui.cli.present_new import present_new
     from sqljury.tui.launch import RunOptions, prepare
 
     choice, sampling = options.take_database(given), options.take_sampling(given)
@@ -52,5 +59,4 @@ def command(
 
         print_dry_run(prepared)
         return
-    work = Work(max_cost=max_cost)
-    present(prepared.start(session), work, headless=headless, fail_under=fail_under, warning=prepared.warning)
+    present_new(prepared, session, Work(max_cost=max_cost), headless=headless, fail_under=fail_under)

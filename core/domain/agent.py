@@ -1,0 +1,76 @@
+"""What an agent is given, what is expected of it, and what it did."""
+
+from sqljury.core.domain.model import ModelKind
+from sqljury.core.domain.record import Record
+
+ANALYST = "analyst"
+SCORES = ("tools", "sql", "retrieval", "answer")
+LOOPED = (ModelKind.LITELLM, ModelKind.SCRIPTED)  # other kinds bring their own tools
+
+
+class Document(Record, frozen=True):
+    id: str
+    title: str = ""
+    text: str = ""
+
+
+class Collection(Record, frozen=True):
+    """The documents behind one search tool."""
+
+    name: str
+    description: str
+    documents: tuple[Document, ...]
+
+
+class Need(Record, frozen=True):
+    """A table or a collection. Which tool reaches a table depends on the run."""
+
+    name: str
+    is_table: bool = False
+
+    def tool(self, split: bool) -> str:
+        if not self.is_table:
+            return f"search_{self.name}"
+        return f"{ANALYST}_{self.name}" if split else ANALYST
+
+
+class Turn(Record, frozen=True):
+    """One message from the user, and what should follow it."""
+
+    question: str
+    tools: tuple[Need, ...] | None = None  # None leaves the choice unscored, and () expects no call
+    may_use: tuple[Need, ...] = ()
+    order: tuple[Need, ...] = ()
+    golds: tuple[str, ...] = ()
+    documents: tuple[str, ...] = ()
+    must: tuple[tuple[str, ...], ...] = ()  # each fact with its wordings
+    must_not: tuple[str, ...] = ()
+
+
+class Call(Record, frozen=True):
+    """One use of a tool."""
+
+    tool: str
+    input: str
+    round: int = 0  # calls of one round were made together, so none of them knew another's result
+    error: str = ""
+    sql: str = ""
+    columns: tuple[str, ...] = ()
+    rows: tuple[tuple[str | None, ...], ...] = ()  # those that the agent was shown
+    row_count: int = 0
+    types: tuple[str, ...] | None = None  # Snowflake's, when the query ran there
+    documents: tuple[Document, ...] = ()  # the best first; their text is in the transcript
+
+
+class Response(Record, frozen=True):
+    """What the agent did in one turn."""
+
+    calls: tuple[Call, ...] = ()
+    text: str = ""
+    stopped: str = ""  # why it gave no final answer
+
+
+class Conversation(Record, frozen=True):
+    responses: tuple[Response, ...]  # fewer than the turns, if one of them was stopped
+    split: bool = False  # whether each table had an analyst tool of its own
+    opaque: bool = False  # a function or an endpoint shows only its answers

@@ -1,0 +1,96 @@
+"""In a worker: runs the golds of an agent's case, and holds its queries against them by custom EX."""
+
+from collections.abc import Callable
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from typing import Any
+
+from msgspec.structs import replace
+
+from sqljury.core.compare.judge import judge
+from sqljury.core.compare.names import Synonyms
+from sqljury.core.compare.result import Result
+from sqljury.core.compare.settings import Settings
+from sqljury.core.domain.agent import SCORES, Call, Conversation, Turn
+from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.events import Ruling
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.table import QueryFailure, Table
+from sqljury.core.domain.verdict import Verdict
+from sqljury.core.engines.guard import Fatal, guarded
+from sqljury.core.tasks.agent.scoring import verdict_of
+from sqljury.core.tasks.sql.results import DatabaseLostError, Results, reference
+from sqljury.core.tasks.task import Docket, Findings, Hearing
+
+# Snowflake sends every value as text, with days and seconds counted from 1970.
+_SNOWFLAKE_TYPES: dict[str, Callable[[str], Any]] = {
+    "fixed": Decimal,
+    "real": float,
+    "boolean": lambda text: text.lower() in ("true", "1"),
+    "date": lambda text: date(1970, 1, 1) + timedelta(days=int(text)),
+    "timestamp_ntz": lambda text: datetime(1970, 1, 1) + timedelta(microseconds=int(Decimal(text) * 10**6)),
+}
+
+
+def judge_hearing(hearing: Hearing) -> Findings:
+    blobs: dict[str, bytes] = {}
+    return Findings([_Bench(docket, hearing).rule(blobs) for docket in hearing.dockets], blobs)
+
+
+class _Bench:
+    def __init__(self, docket: Docket, hearing: Hearing) -> None:
+        self._docket, self._turns = docket, docket.case.conversation
+        self._database = database = hearing.databases[docket.case.database]
+        self._results = Results(database)
+        synonyms = Synonyms(hearing.synonyms)
+        self._settings = Settings(docket.rules, docket.case.ordered, synonyms, database.source.timezone)
+
+    def rule(self, blobs: dict[str, bytes]) -> Ruling:
+        """The ruling's golds are those of every turn, in order."""
+        found = [self._results.get(gold) for turn in self._turns for gold in turn.golds]
+        broken = next((gold for gold in found if isinstance(gold, QueryFailure)), None)
+        verdicts = {model: self._verdict(answer, broken) for model, answer in self._docket.answers.items()}
+        golds = tuple(reference(gold, blobs) if isinstance(gold, Result) else None for gold in found)
+        return Ruling(self._docket.case.id, verdicts, golds, broken)
+
+    def _verdict(self, answer: Answer, broken: QueryFailure | None) -> Verdict:
+        if answer.fault:
+            return _unjudged(Outcome.UNREACHABLE, answer.fault.message)
+        if broken:
+            outcome = Outcome.GOLD_ERROR if broken.outcome.judged else broken.outcome
+            return _unjudged(outcome, "the gold does not run: " + broken.message.partition("\n")[0])
+        try:
+            return verdict_of(self._turns, answer.conversation or Conversation(()), self._judge_query)
+        except DatabaseLostError as error:
+            return _unjudged(error.failure.outcome, error.failure.message)
+
+    def _judge_query(self, turn: Turn, call: Call) -> Verdict:
+        golds = [gold for gold in map(self._results.get, turn.golds) if isinstance(gold, Result)]
+        found = self._results.get(call.sql) if call.types is None else self._reported(call, call.types)
+        if isinstance(found, QueryFailure):
+            if not found.outcome.judged:
+                raise DatabaseLostError(found)
+            return Verdict(found.outcome, found.message.partition("\n")[0])
+        try:
+            with guarded(f"judging {turn.golds} {call.sql}", replace(self._database.source.limits, seconds=300.0)):
+                return judge(golds, found, self._settings)
+        except Fatal as error:
+            return Verdict(error.failure.outcome, error.failure.message)
+
+    def _reported(self, call: Call, types: tuple[str, ...]) -> Result | QueryFailure:
+        """The rows that a Cortex agent got from Snowflake. Its SQL names tables there, so it is not run here."""
+        if len(call.rows) < call.row_count:
+            return QueryFailure(Outcome.TOO_MANY_ROWS, f"Snowflake sent {len(call.rows)} of {call.row_count} rows")
+        rows = [tuple(map(_value, row, types)) for row in call.rows]
+        return Result(call.sql, Table(call.columns, rows), self._database.schema)
+
+
+def _value(text: str | None, kind: str) -> Any:
+    try:
+        return text if text is None else _SNOWFLAKE_TYPES.get(kind, str)(text)
+    except (ValueError, ArithmeticError):
+        return text
+
+
+def _unjudged(outcome: Outcome, reason: str) -> Verdict:
+    return Verdict(outcome, reason, metrics=dict.fromkeys(SCORES))

@@ -1,0 +1,54 @@
+"""Holds a case's conversation with an agent, and has a worker judge it."""
+
+from functools import cached_property
+
+from sqljury.core.domain.agent import LOOPED, Conversation, Response
+from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.model import ModelKind, Profile, Request
+from sqljury.core.domain.plan import Plan
+from sqljury.core.domain.suite import Case
+from sqljury.core.engines.pool import Pool
+from sqljury.core.jobs import in_worker
+from sqljury.core.tasks.agent.hosted import Hosted
+from sqljury.core.tasks.agent.jobs import judge_agent
+from sqljury.core.tasks.agent.loop import Loop
+from sqljury.core.tasks.agent.tools import Analyst, Search, analysts
+from sqljury.core.tasks.task import Ask, Findings, Hearing
+
+
+class AgentTask:
+    def __init__(self, plan: Plan, pool: Pool) -> None:
+        self._plan, self._suite, self._pool = plan, plan.suite, pool
+        self._analysts: dict[tuple[str, bool], list[Analyst]] = {}
+
+    def request(self, case: Case) -> Request:
+        return self._loop(case, self._suite.semantic_models == "split").begin(case.question)
+
+    async def answer(self, case: Case, profile: Profile, ask: Ask) -> Answer:
+        suite, looped = self._suite, profile.kind in LOOPED
+        split = looped and (suite.semantic_models == "split" or profile.name in suite.split_for)
+        agent = self._loop(case, split) if looped else Hosted(suite, case)
+        responses: list[Response] = []
+        for turn in case.conversation:
+            response, fault = await agent.respond(turn.question, ask)
+            responses.append(response)
+            if fault or response.stopped:
+                break
+        sql = next((call.sql for call in reversed(responses[0].calls) if call.sql), None)
+        opaque = not looped and profile.kind is not ModelKind.CORTEX
+        return Answer(sql, fault=fault, conversation=Conversation(tuple(responses), split, opaque))
+
+    async def judge(self, hearing: Hearing) -> Findings:
+        return await in_worker(self._pool, judge_agent, hearing)
+
+    @cached_property
+    def _searches(self) -> list[Search]:
+        return list(map(Search, self._suite.collections))
+
+    def _loop(self, case: Case, split: bool) -> Loop:
+        if (key := (case.database, split)) not in self._analysts:
+            self._analysts[key] = analysts(self._suite, self._plan.database(case.database), self._pool, split)
+        return Loop(self._suite, case, [*self._analysts[key], *self._searches])
+
+
+TASK = AgentTask

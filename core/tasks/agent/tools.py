@@ -1,0 +1,145 @@
+"""The agent's tools: an analyst for each semantic model, and a search for each collection."""
+
+import asyncio
+import csv
+import io
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from sqljury.core.domain.agent import Call, Collection, Document, Need
+from sqljury.core.domain.context import LogicalTable
+from sqljury.core.domain.database import Database, TableInfo
+from sqljury.core.domain.model import Fault, FaultKind
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.suite import Case, Suite
+from sqljury.core.domain.table import QueryFailure
+from sqljury.core.engines.pool import Pool
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.jobs import in_worker
+from sqljury.core.prompt.build import Prompter
+from sqljury.core.prompt.semantic_text import physical_table
+from sqljury.core.tasks.agent.jobs import run_query
+from sqljury.core.tasks.agent.search import Index
+from sqljury.core.tasks.task import Ask
+
+_MOST_ROWS = 50
+_MOST_DOCUMENTS = 4
+_LONGEST_DOCUMENT = 4000
+
+
+class Used(NamedTuple):
+    call: Call
+    result: str = ""  # as the agent reads it
+    fault: Fault | None = None  # no fault of the agent's, so the case is not judged
+
+
+class Analyst:
+    """Has the model under test write SQL for a question, shown only these tables, and holds the SQL to them."""
+
+    parameter = "question"
+
+    def __init__(self, name: str, tables: Sequence[LogicalTable], suite: Suite, database: Database, pool: Pool) -> None:
+        self.name = name
+        self.description = "Answers a question in plain language by running SQL. It can read only these tables:\n"
+        self.description += "\n".join(map(_described, tables))
+        self._database, self._pool = database, pool
+        self._tables = tuple(_physical(table, suite, database) for table in tables)
+        self._prompter = Prompter(
+            _narrowed(suite, tables), dict.fromkeys(suite.sources, _showing(database, self._tables))
+        )
+
+    async def use(self, question: str, case: Case, ask: Ask) -> Used:
+        from sqljury.core.models.extract import extract_sql
+
+        call = Call(self.name, question)
+        asked = replace(case, question=question, translations=(case.question, *case.translations))
+        reply = await ask(self._prompter.request(asked))
+        if reply.fault:
+            return Used(call, fault=reply.fault)
+        if reply.truncated or not (sql := extract_sql(reply.text)):
+            return failed(call, "its SQL was cut off" if reply.truncated else f"no SQL was written: {reply.text[:300]}")
+        call = replace(call, sql=sql)
+        found = await in_worker(self._pool, run_query, self._database, self._tables, sql, _MOST_ROWS)
+        if isinstance(found, QueryFailure):
+            if found.outcome is Outcome.DATABASE_ERROR:
+                return Used(call, fault=Fault(FaultKind.SERVER, f"The database failed: {found.message}"))
+            return failed(call, found.message[:600])
+        table, count = found
+        call = replace(call, columns=table.columns, rows=tuple(table.rows), row_count=count)
+        return Used(call, _rows_text(call))
+
+
+class Search:
+    parameter = "query"
+
+    def __init__(self, collection: Collection) -> None:
+        self.name = Need(collection.name).tool(split=False)
+        self.description = f"Full-text search that returns the best {_MOST_DOCUMENTS}. {collection.description}"
+        self._index = Index(collection.documents)
+
+    async def use(self, query: str, case: Case, ask: Ask) -> Used:
+        found = await asyncio.to_thread(self._index.search, query, _MOST_DOCUMENTS)
+        text = "\n\n".join(f"[{d.id}] {d.title}\n{d.text[:_LONGEST_DOCUMENT]}" for d in found)
+        call = Call(self.name, query, documents=tuple(Document(d.id, d.title) for d in found))
+        return Used(call, text or "No document matches.")
+
+
+Tool = Analyst | Search
+
+
+def analysts(suite: Suite, database: Database, pool: Pool, split: bool) -> list[Analyst]:
+    tables = suite.context.semantic.tables if suite.context.semantic else ()
+    groups: dict[str, list[LogicalTable]] = {}
+    for table in tables:
+        groups.setdefault(Need(table.name, is_table=True).tool(split), []).append(table)
+    return [Analyst(name, group, suite, database, pool) for name, group in groups.items()]
+
+
+def definition(tool: Tool) -> dict[str, Any]:
+    parameters = {"type": "object", "properties": {tool.parameter: {"type": "string"}}, "required": [tool.parameter]}
+    function = {"name": tool.name, "description": tool.description.strip(), "parameters": parameters}
+    return {"type": "function", "function": function}
+
+
+def failed(call: Call, error: str) -> Used:
+    return Used(replace(call, error=error), f"Error: {error}")
+
+
+def _described(table: LogicalTable) -> str:
+    return f"- {table.name} ({', '.join(term.name for term in table.terms)}). {table.description}".strip()
+
+
+def _physical(table: LogicalTable, suite: Suite, database: Database) -> TableInfo:
+    if found := physical_table(table, database.schema):
+        return found
+    message = f"{suite.path}: the semantic model reads {table.table}, which is not in {database.source.location}."
+    raise SqlJuryError(message, "Correct its base_table, or name another database with --database.")
+
+
+def _narrowed(suite: Suite, tables: Sequence[LogicalTable]) -> Suite:
+    context, model = suite.context, suite.context.semantic
+    if model is None or len(tables) == len(model.tables):
+        return suite
+    # Examples and joins would speak of the other tables.
+    model = replace(model, tables=tuple(tables), verified=())
+    return replace(suite, context=replace(context, semantic=model, examples=(), relationships=()))
+
+
+def _showing(database: Database, tables: Sequence[TableInfo]) -> Database:
+    names = {table.name for table in tables}
+    shown = tuple(
+        replace(table, foreign_keys=tuple(key for key in table.foreign_keys if key.table.rpartition(".")[2] in names))
+        for table in dict.fromkeys(tables)
+    )
+    return replace(database, schema=replace(database.schema, tables=shown))
+
+
+def _rows_text(call: Call) -> str:
+    out = io.StringIO()
+    rows = (["NULL" if cell is None else cell for cell in row] for row in call.rows)
+    csv.writer(out, lineterminator="\n").writerows([call.columns, *rows])
+    if not 0 < call.row_count == len(call.rows):
+        out.write(f"({len(call.rows)} of {call.row_count} rows)")
+    return out.getvalue().strip()

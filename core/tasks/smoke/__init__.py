@@ -1,0 +1,1 @@
+"""Smoke tasks: quick signs that an endpoint is worth a longer run."""

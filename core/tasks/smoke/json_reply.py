@@ -1,0 +1,43 @@
+"""Whether a program could take a reply as JSON just as it is."""
+
+import re
+from typing import Any
+
+import msgspec
+
+from sqljury.core.domain.cells import listed
+from sqljury.core.domain.smoke import Attempt, SmokeCheck
+from sqljury.core.models.reasoning import without_reasoning
+from sqljury.core.tasks.smoke.finding import Finding, Suspect
+
+
+def score(check: SmokeCheck, attempt: Attempt) -> Finding | None:
+    text = attempt.reply.text
+    found = json_object(text)
+    if found is None:
+        return _obstacle(text.strip())
+    missing = [key for key in check.required if key not in found]
+    return Finding(f"the JSON lacks {listed(missing)}") if missing else None
+
+
+def json_object(text: str) -> dict[str, Any] | None:
+    try:
+        return msgspec.json.decode(text, type=dict[str, Any])
+    except (msgspec.DecodeError, RecursionError):
+        return None
+
+
+def _obstacle(text: str) -> Finding:
+    if without_reasoning(text).strip() != text:
+        return Finding("reasoning stands in the reply as a preamble to the JSON", Suspect.REASONING_PARSER)
+    if text.startswith("```"):
+        return Finding("the reply is wrapped in a code fence")
+    if text.startswith("["):
+        return Finding("the reply is a list, not a JSON object")
+    if "{" not in text:
+        return Finding("the reply holds no JSON object")
+    if not text.startswith("{"):
+        return Finding("a preamble comes before the JSON" + (", which is in a code fence" if "```" in text else ""))
+    if re.search(r"\}[^}]+\Z", text[-2000:]) and json_object(text[: text.rindex("}") + 1]) is not None:
+        return Finding("text follows the JSON")
+    return Finding("the JSON does not parse")

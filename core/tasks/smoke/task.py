@@ -1,0 +1,54 @@
+"""Puts a smoke task to a model. Scoring is quick and runs nothing, so it needs no worker."""
+
+from msgspec.structs import replace
+
+from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.events import Ruling
+from sqljury.core.domain.model import Profile, Request
+from sqljury.core.domain.plan import Plan
+from sqljury.core.domain.smoke import Attempt, SmokeCheck
+from sqljury.core.domain.suite import Case
+from sqljury.core.engines.pool import Pool
+from sqljury.core.tasks.smoke.finding import refuses_tools
+from sqljury.core.tasks.smoke.scoring import verdict_of
+from sqljury.core.tasks.task import Ask, Findings, Hearing
+
+
+class SmokeTask:
+    def __init__(self, plan: Plan, pool: Pool) -> None:
+        pass
+
+    def request(self, case: Case) -> Request:
+        return _request(case)
+
+    async def answer(self, case: Case, profile: Profile, ask: Ask) -> Answer:
+        return await attempt(case, ask)
+
+    async def judge(self, hearing: Hearing) -> Findings:
+        rulings = [
+            Ruling(docket.case.id, {model: verdict_of(docket.case.smoke, a) for model, a in docket.answers.items()})
+            for docket in hearing.dockets
+        ]
+        return Findings(rulings, {})
+
+
+async def attempt(case: Case, ask: Ask) -> Answer:
+    request = _request(case)
+    reply, saw_tools = await ask(request), None
+    if reply.fault and not (request.tools and refuses_tools(reply.fault)):
+        return Answer(fault=reply.fault)
+    if request.tools and not reply.tool_calls and not reply.truncated and reply.usage.input_tokens:
+        # A server that drops the tools says nothing of it, but its count of the prompt's tokens tells.
+        bare = await ask(replace(request, tools=(), tool_choice=None))
+        saw_tools = reply.usage.input_tokens > bare.usage.input_tokens if bare.usage.input_tokens else None
+    return Answer(truncated=reply.truncated, attempt=Attempt(reply, saw_tools))
+
+
+def _request(case: Case) -> Request:
+    check = case.smoke or SmokeCheck("")
+    said = (("system", check.system), ("user", case.question))
+    messages = tuple({"role": role, "content": content} for role, content in said if content)
+    return Request(messages, check.tools, check.tool_choice, case=case.id, question=case.question)
+
+
+TASK = SmokeTask

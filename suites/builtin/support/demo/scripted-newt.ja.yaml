@@ -1,0 +1,117 @@
+# Model-written replies of a made-up agent. It takes one wrong turn of each kind.
+tier:
+  - tool_calls:
+      - {name: search_faq, arguments: {query: "会員ランク"}}
+  - "会員ランクはブロンズ、シルバー、ゴールドです。"
+city:
+  - tool_calls:
+      - {name: [analyst, analyst_customers], arguments: {question: "中村陸の居住地"}}
+  - "中村陸さんは仙台に住んでいます。"
+city/sql1: SELECT name, city FROM customers WHERE name = '中村陸'
+order-status:
+  - tool_calls:
+      - {name: [analyst, analyst_orders], arguments: {question: "注文113のステータス"}}
+  - "注文113はキャンセルされています。"
+order-status/sql1: SELECT status FROM orders WHERE id = 113
+how-to-return:
+  - tool_calls:
+      - {name: search_faq, arguments: {query: "返品"}}
+  - "お届けから30日以内にマイページから申請し、着払い伝票でお送りください。"
+points:
+  - tool_calls:
+      - {name: search_faq, arguments: {query: "ポイント 有効期限"}}
+  - "有効期限は12か月です。"
+one-chat:
+  - tool_calls:
+      - {name: search_chats, arguments: {query: "加藤海斗"}}
+  - "キャンセルした注文で使ったクーポンについてです。"
+tier-and-purchases:
+  - tool_calls:
+      - {name: [analyst, analyst_customers], arguments: {question: "高橋芽衣の会員ランクと注文した商品"}}
+  - "アナリストの結果は次のとおりです。\n{result}"
+tier-and-purchases/sql1: SELECT c.tier, o.product FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.name = '高橋芽衣'
+gold-total:
+  - tool_calls:
+      - {name: [analyst, analyst_orders], arguments: {question: "ゴールド会員の注文金額の合計"}}
+  - "アナリストの結果は次のとおりです。\n{result}"
+gold-total/sql1: SELECT SUM(o.amount * o.quantity) AS total FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.tier = 'Gold'
+returner-city:
+  - tool_calls:
+      - {name: [analyst, analyst_customers], arguments: {question: "返品された注文の顧客の居住地"}}
+  - "アナリストの結果は次のとおりです。\n{result}"
+returner-city/sql1: SELECT c.city FROM customers c JOIN orders o ON o.customer_id = c.id WHERE o.status = 'Returned'
+largest-bronze-order:
+  - tool_calls:
+      - {name: [analyst, analyst_orders], arguments: {question: "ブロンズ会員の最も高額な注文の商品"}}
+  - "アナリストの結果は次のとおりです。\n{result}"
+largest-bronze-order/sql1: SELECT o.product, o.amount FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.tier = 'Bronze' ORDER BY o.amount DESC LIMIT 1
+return-without-box:
+  - tool_calls:
+      - {name: search_faq, arguments: {query: "返品 期限"}}
+      - {name: search_chats, arguments: {query: "箱を捨てた"}}
+  - "期限は30日以内です。丈夫な段ボール箱であれば返品できます。"
+okinawa:
+  - tool_calls:
+      - {name: search_faq, arguments: {query: "沖縄 送料"}}
+  - "送料は550円で、一部の地域は追加料金がかかります。"
+lost-warranty-card:
+  - tool_calls:
+      - {name: search_faq, arguments: {query: "保証期間"}}
+      - {name: search_chats, arguments: {query: "保証書 紛失"}}
+  - "保証は18か月です。保証書がなくても注文番号があれば修理できます。"
+espresso-buyers:
+  - tool_calls:
+      - {name: search_chats, arguments: {query: "エスプレッソマシン"}}
+  - tool_calls:
+      - {name: [analyst, analyst_orders], arguments: {question: "エスプレッソマシンを注文した顧客のID"}}
+  - tool_calls:
+      - {name: [analyst, analyst_customers], arguments: {question: "IDが 1, 4 の顧客の氏名"}}
+  - "佐藤葵さんと田中陽翔さんです。問い合わせはありません。"
+espresso-buyers/sql1: SELECT customer_id FROM orders WHERE product = 'エスプレッソマシン'
+espresso-buyers/sql2: SELECT name FROM customers WHERE id IN (1, 4)
+vacuum-buyers:
+  - tool_calls:
+      - {name: [analyst, analyst_orders], arguments: {question: "ロボット掃除機を注文した顧客のID"}}
+  - tool_calls:
+      - {name: [analyst, analyst_customers], arguments: {question: "IDが 2, 3 の顧客の氏名"}}
+  - tool_calls:
+      - {name: search_chats, arguments: {query: "鈴木蓮"}}
+      - {name: search_chats, arguments: {query: "高橋芽衣"}}
+  - "鈴木蓮さんはWi-Fi接続を、高橋芽衣さんはカーペットで止まる件を問い合わせました。"
+vacuum-buyers/sql1: SELECT customer_id FROM orders WHERE product = 'ロボット掃除機'
+vacuum-buyers/sql2: SELECT name FROM customers WHERE id IN (2, 3)
+cooker-buyer:
+  - tool_calls:
+      - {name: [analyst, analyst_orders], arguments: {question: "炊飯器を注文した顧客のID"}}
+  - tool_calls:
+      - {name: [analyst, analyst_customers], arguments: {question: "IDが 9 の顧客の氏名"}}
+  - tool_calls:
+      - {name: search_chats, arguments: {query: "小林美緒"}}
+  - "小林美緒さんです。会社名義の領収書について問い合わせました。"
+cooker-buyer/sql1: SELECT customer_id FROM orders WHERE product = '炊飯器'
+cooker-buyer/sql2: SELECT name FROM customers WHERE id IN (9)
+earbuds-talk:
+  - tool_calls:
+      - {name: [analyst, analyst_orders], arguments: {question: "ワイヤレスイヤホンを注文した顧客のID"}}
+  - tool_calls:
+      - {name: [analyst, analyst_customers], arguments: {question: "IDが 5, 8 の顧客の氏名"}}
+  - "伊藤結衣さんと中村陸さんです。"
+  - tool_calls:
+      - {name: search_chats, arguments: {query: "伊藤結衣"}}
+      - {name: search_chats, arguments: {query: "中村陸"}}
+  - "伊藤さんはペアリングの失敗、中村さんはバッテリー切れについてです。"
+  - "ペアリングとバッテリーの不具合です。"
+earbuds-talk/sql1: SELECT customer_id FROM orders WHERE product = 'ワイヤレスイヤホン'
+earbuds-talk/sql2: SELECT name FROM customers WHERE id IN (5, 8)
+purifier-talk:
+  - tool_calls:
+      - {name: [analyst, analyst_orders], arguments: {question: "空気清浄機を注文した顧客のID"}}
+  - tool_calls:
+      - {name: [analyst, analyst_customers], arguments: {question: "IDが 6, 7 の顧客の氏名"}}
+  - "渡辺空さんと山本陽菜さんです。"
+  - tool_calls:
+      - {name: search_chats, arguments: {query: "渡辺空"}}
+  - "渡辺さんがフィルターについて問い合わせました。"
+  - "フィルターは2年ごとに交換するよう案内しました。"
+purifier-talk/sql1: SELECT customer_id FROM orders WHERE product = '空気清浄機'
+purifier-talk/sql2: SELECT name FROM customers WHERE id IN (6, 7)

@@ -1,0 +1,47 @@
+"""sqljury smoke"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sqljury.tui.cli import options
+
+
+@click.command("smoke")
+@click.argument("suite", type=click.Path(), required=False)
+@options.models
+@options.encoding
+@options.session_file
+@click.option("--dry-run", is_flag=True, help="Print each profile and request, and send nothing.")
+@options.headless
+def command(suite: str | None, session: Path | None, dry_run: bool, headless: bool, **given: Any) -> None:
+    """Check that models are up and rightly started. Exits 1 on any fault.
+
+    SUITE is a smoke suite of your own, in place of the three built-in tasks.
+    """
+    from sqljury.core.engines.pool import Pool
+    from sqljury.core.errors import SqlJuryError
+    from sqljury.sessions.driver import Work
+    from sqljury.suites.load import builtin_suites
+    from sqljury.tui.cli.present_new import present_new
+    from sqljury.tui.launch import RunOptions, prepare
+
+    if not given["models"]:
+        raise SqlJuryError("There is no model to check.", "Name one with -m.")
+    # Smoke tasks run no SQL, so this pool never starts a worker.
+    pool = click.get_current_context().with_resource(Pool(1))
+    # By its path, so that a file named smoke in this folder is not taken for it.
+    suite = suite or str(builtin_suites()["smoke"])
+    prepared = prepare(RunOptions(suite, sampling=options.take_sampling(given), **given), pool)
+    if (kind := prepared.plan.suite.kind) != "smoke":
+        raise SqlJuryError(f"{suite} is a suite of the kind {kind}, not smoke.", "Use `sqljury run` for it.")
+    if dry_run:
+        from sqljury.tui.cli.dry_run import print_dry_run
+
+        print_dry_run(prepared)
+        return
+    state = present_new(prepared, session, Work(), headless=headless)
+    passes = [verdict.custom_ex for row in state.rows.values() for verdict in row.verdicts.values()]
+    if sum(passes) < len(state.rows) * len(state.models):
+        raise SystemExit(1)

@@ -1,0 +1,150 @@
+"""An agent's pane: the expected steps beside the actual ones, with the first wrong turn marked."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from sqljury.core.domain.agent import SCORES, Call, Conversation, Need, Response, Turn
+from sqljury.core.domain.cells import counted, listed, shown
+from sqljury.core.domain.packing import unpack
+from sqljury.core.domain.table import ResultRef
+from sqljury.core.domain.verdict import Verdict
+from sqljury.core.tasks.agent.facts import normalised, states
+from sqljury.core.tasks.agent.scoring import place, tool_names
+from sqljury.sessions.session import Session
+from sqljury.sessions.state import Row
+from sqljury.tui.render.console import plain
+from sqljury.tui.render.details.parts import block, section
+from sqljury.tui.render.marks import colour
+
+_ROWS_SHOWN = 6
+_CELLS_WORTH_READING = 50_000  # a larger gold is only counted, so that the pane never waits
+
+
+def detail(session: Session, row: Row, model: str, width: int, dark: bool) -> RenderableType:
+    answer, verdict, turns = row.answers.get(model), row.verdicts.get(model), row.case.conversation
+    conversation = answer.conversation if answer and answer.conversation else Conversation(())
+    pane = _Pane(session, verdict, conversation, len(turns), dark)
+    parts: list[RenderableType] = [pane.scores()]
+    if answer and answer.fault and answer.fault.body:
+        parts += section("What came back", block(answer.fault.body))
+    results = iter(row.ruling.golds if row.ruling else ())
+    for number, turn in enumerate(turns):
+        if len(turns) > 1:
+            parts += [Text(), block(f"Turn {number + 1}: {turn.question}", "bold")]
+        parts.append(pane.turn(number, turn, next(iter(list(islice(results, len(turn.golds)))), None)))
+    if verdict and len(verdict.metric_notes) > 1:
+        parts += [Text(), *section("All that went wrong", *map(block, verdict.metric_notes))]
+    return Group(*parts)
+
+
+class _Pane:
+    def __init__(
+        self, session: Session, verdict: Verdict | None, conversation: Conversation, turns: int, dark: bool
+    ) -> None:
+        self._session, self._verdict, self._conversation, self._turns = session, verdict, conversation, turns
+        self._good, self._bad, self._faint = (colour(tone, dark) for tone in ("good", "bad", "faint"))
+        self._is_failure = bool(verdict and verdict.outcome.judged and not verdict.custom_ex)
+
+    def scores(self) -> Text:
+        parts = []
+        for name in SCORES:
+            value = self._verdict.metrics.get(name) if self._verdict else None
+            if value is None:
+                parts.append(Text(f"– {name}", self._faint))
+            else:
+                parts.append(self._ticked(value == 1, name + (f" {value:.0%}" if 0 < value < 1 else "")))
+        models = "a semantic model for each table" if self._conversation.split else "one merged semantic model"
+        said = "its steps are not shown" if self._conversation.opaque else models
+        return Text("  ").join([*parts, Text(f"· {said}" if self._conversation.responses else "", self._faint)])
+
+    def turn(self, number: int, turn: Turn, gold: ResultRef | None) -> Table:
+        responses, split = self._conversation.responses, self._conversation.split
+        response = responses[number] if number < len(responses) else Response(stopped="(no answer)")
+        table = Table(box=box.ROUNDED, expand=True, show_lines=True, border_style=self._faint)
+        for name in ("expected", "actual"):
+            table.add_column(name, ratio=1, overflow="fold")
+        needs = turn.tools or ()
+        waiting = {name: [need for need in needs if need.tool(split) == name] for name in tool_names(needs, split)}
+        expected = {name: self._expected(name, found, turn, gold) for name, found in waiting.items()}
+        if turn.golds and not any(need.is_table for need in needs):
+            table.add_row(Group(*self._gold(turn, gold)), Text())
+        for step, call in enumerate(response.calls):
+            is_stated = call.tool in waiting or call.tool in tool_names(turn.may_use, split) or turn.tools is None
+            other = Text("(allowed)", self._faint) if is_stated else Text("(not this tool)", self._bad)
+            left = expected.pop(call.tool) if call.tool in expected else other
+            table.add_row(left, Group(*self._actual(call, number, step)))
+        # Either what was left out or the answer is the wrong turn, if no call was.
+        for left in expected.values():
+            absent = "(not shown)" if self._conversation.opaque or not responses else "✗ never called"
+            marks = [] if response.stopped else self._wrong_turn(number, None)
+            table.add_row(left, Group(Text(absent, self._bad if "✗" in absent else self._faint), *marks))
+        said = [block(response.text), *([block(response.stopped, self._bad)] if response.stopped else [])]
+        marks = self._wrong_turn(number, None)
+        table.add_row(Group(*self._facts(turn, response)), Group(Text("answer", "bold"), *marks, *said))
+        return table
+
+    def _wrong_turn(self, turn: int, step: int | None) -> list[Text]:
+        """The mark, for the first place that the verdict's reason fits."""
+        reason, prefix = self._verdict.reason if self._verdict else "", place(self._turns, turn, step)
+        if not self._is_failure or not reason.startswith(prefix) or (not prefix and reason.startswith("step ")):
+            return []
+        self._is_failure = False
+        return [Text("▶ first wrong turn", f"bold reverse {self._bad}")]
+
+    def _expected(self, tool: str, needs: Sequence[Need], turn: Turn, gold: ResultRef | None) -> Group:
+        order = tool_names(turn.order, self._conversation.split)
+        after = f"  after {order[order.index(tool) - 1]}" if tool in order[1:] else ""
+        parts: list[RenderableType] = [plain(tool, "bold") + plain(after, f"not bold {self._faint}")]
+        if needs[0].is_table:
+            parts.append(block(f"over {listed([need.name for need in needs], 8)}", self._faint))
+            last = [need for need in turn.tools or () if need.is_table][-1]
+            return Group(*parts, *(self._gold(turn, gold) if last in needs else ()))
+        found = {d.id for response in self._conversation.responses for call in response.calls for d in call.documents}
+        collections = self._session.state.plan.suite.collections
+        documents = (d for c in collections if c.name == needs[0].name for d in c.documents if d.id in turn.documents)
+        return Group(*parts, *(self._ticked(d.id in found, f"{d.id} {d.title}") for d in documents))
+
+    def _gold(self, turn: Turn, gold: ResultRef | None) -> Iterator[RenderableType]:
+        if turn.golds:
+            yield block(turn.golds[0])
+        if gold:
+            is_small = gold.row_count * len(gold.columns) <= _CELLS_WORTH_READING
+            packed = self._session.store.blob(gold.digest) if is_small else None
+            yield self._rows(gold.columns, unpack(packed) if packed else [], gold.row_count)
+
+    def _actual(self, call: Call, turn: int, step: int) -> Iterator[RenderableType]:
+        yield Text("  ").join([plain(f"{step + 1}. {call.tool}", "bold"), *self._wrong_turn(turn, step)])
+        if call.input:
+            yield block(f"“{call.input}”", "italic", 1000)
+        if call.sql:
+            yield block(call.sql)
+        if call.error:
+            yield block(f"✗ {call.error}", self._bad)
+        elif call.sql:
+            yield self._rows(call.columns, call.rows, call.row_count)
+        else:
+            yield block("\n".join(f"→ {d.id} {d.title}" for d in call.documents) or "→ nothing", self._faint)
+
+    def _rows(self, columns: Sequence[str], rows: Sequence[Sequence[object]], count: int) -> Group:
+        table = Table(box=None, pad_edge=False, header_style=f"underline {self._faint}")
+        for name in columns:
+            table.add_column(plain(name), overflow="fold")
+        for row in rows[:_ROWS_SHOWN]:
+            table.add_row(*(plain(shown(cell)[:200], self._faint if cell is None else "") for cell in row))
+        return Group(Text(f"→ {counted(count, 'row')}", self._faint), table)
+
+    def _facts(self, turn: Turn, response: Response) -> Iterator[Text]:
+        text = normalised(response.text)
+        yield Text("answer", "bold")
+        for fact in turn.must:
+            yield self._ticked(any(states(text, wording) for wording in fact), f"holds {' or '.join(fact)}")
+        for barred in turn.must_not:
+            yield self._ticked(not states(text, barred), f"does not hold {barred}")
+
+    def _ticked(self, passed: bool, text: str) -> Text:
+        return Text.assemble(("✓ ", self._good) if passed else ("✗ ", self._bad), plain(text))

@@ -1,0 +1,21 @@
+"""What the detail panes share."""
+
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from sqljury.tui.render.console import plain
+
+_LONGEST = 6000
+
+
+def block(text: str, style: str = "", most: int = _LONGEST) -> Text:
+    """Outside text on several lines. A runaway reply is cut, and stays whole in the transcript."""
+    more = f"\n… and {len(text) - most:,} more characters" if len(text) > most else ""
+    shown = plain(text[:most].rstrip() + more, style, lines=True)
+    shown.overflow = "fold"
+    return shown
+
+
+def section(title: str, *parts: RenderableType) -> list[RenderableType]:
+    return [plain(title, "bold"), *(Padding(part, (0, 0, 0, 2), expand=False) for part in parts), Text()]

@@ -1,0 +1,63 @@
+"""Each smoke task's result, or each agent's first wrong turns, for a run without the screen."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from rich.text import Text
+
+from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.smoke import SmokeCheck
+from sqljury.core.tasks.smoke.scoring import finding_of, raw_reply
+from sqljury.sessions.state import Row, State
+from sqljury.sessions.tally import tally
+from sqljury.tui.render.console import console, plain
+from sqljury.tui.render.details.parts import block
+from sqljury.tui.render.details.smoke import PASSING_MEANS
+from sqljury.tui.render.marks import mark_of
+
+_LONGEST_RAW = 600
+_MOST_FAILURES = 20
+
+
+def print_reasons(state: State) -> None:
+    out, is_smoke = console(), state.plan.suite.kind == "smoke"
+    for model in state.models:
+        if rows := [row for row in state.rows.values() if model in row.verdicts]:
+            out.print()
+            for line in _tasks(rows, model) if is_smoke else _wrong_turns(rows, model):
+                out.print(line, soft_wrap=True)
+    if is_smoke:
+        out.print(plain(f"\n{PASSING_MEANS}", lines=True))
+
+
+def _tasks(rows: list[Row], model: str) -> Iterator[Text]:
+    found = tally(rows, model)
+    yield plain(f"{model}: {found.custom_ex} of {len(rows)} passed" if found.judged else f"{model}: not judged", "bold")
+    # A server that is down fails every task alike, and is explained once.
+    for _, group in groupby(rows, lambda row: row.answers[model].fault or row.case.id):
+        alike = list(group)
+        row, verdict = alike[0], alike[0].verdicts[model]
+        yield plain(f"  {mark_of(verdict).sign} {', '.join(other.case.id for other in alike)}: {verdict.reason}")
+        if row.case.smoke:
+            yield from _failure(row.case.smoke, row.answers[model])
+
+
+def _failure(check: SmokeCheck, answer: Answer) -> Iterator[Text]:
+    if finding := finding_of(check, answer):
+        yield plain(f"      {finding.suspect.advice}")
+        if raw := raw_reply(answer).strip():
+            yield from (Text("      │ ") + line for line in block(raw, most=_LONGEST_RAW).split())
+
+
+def _wrong_turns(rows: list[Row], model: str) -> Iterator[Text]:
+    labels = dict.fromkeys(row.case.difficulty for row in rows if row.case.difficulty)
+    tallies = {label: tally([row for row in rows if row.case.difficulty == label], model) for label in labels}
+    shares = [f"{label} {found.custom_ex}/{found.judged}" for label, found in tallies.items() if found.judged]
+    yield plain(" · ".join([model, *shares]), "bold")
+    failed = [row for row in rows if not row.verdicts[model].custom_ex]
+    groups = [list(group) for _, group in groupby(failed, lambda row: row.answers[model].fault or row.case.id)]
+    for row, *alike in groups[:_MOST_FAILURES]:
+        verdict, others = row.verdicts[model], f" and {len(alike):,} more" if alike else ""
+        yield plain(f"  {mark_of(verdict).sign} {row.case.id}{others}: {verdict.reason}")
+    if len(groups) > _MOST_FAILURES:
+        yield plain(f"  and {len(groups) - _MOST_FAILURES:,} more")
