@@ -91,7 +91,7 @@ def judge(
     rules = switched(DEFAULT_RULES, _known(rules_off, RULE_NAMES, "rule"), _known(rules_on, RULE_NAMES, "rule"))
     wanted = _known(metrics, METRIC_NAMES, "metric")
     described = worker().submit(jobs.describe, _source(database)).result()
-    source = replace(described.source, clock=described.source.clock or _this_minute())
+    source = replace(described.source, started=_this_minute())
     docket = Docket(Case("", "", golds, ordered=ordered), rules, {"": Answer(answer.strip() or None)})
     alike = {name: tuple(others) for name, others in (synonyms or {}).items()}
     hearing = Hearing((docket,), {"": replace(described, source=source)}, alike, wanted)

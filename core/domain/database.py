@@ -19,6 +19,8 @@ class Source(Record, frozen=True):
     transpile_from: str | None = None  # the dialect of the queries, when the user asked for a local copy
     password_env: str | None = None  # only ever set from the command line or the user's config
     read_only_role: bool = False  # the user's word that the URL's role cannot write
+    # Stands in for a missing clock where the engine allows, so that the gold and the answer see one time.
+    started: str | None = None
 
     @property
     def is_url(self) -> bool:

@@ -19,6 +19,4 @@ class Plan(Record, frozen=True):
     def database(self, name: str) -> Database:
         """As queries see it. Unless the suite pins the clock, it stands at the start of the run."""
         database = self.databases[name]
-        if database.source.clock:
-            return database
-        return replace(database, source=replace(database.source, clock=self.started))
+        return replace(database, source=replace(database.source, started=self.started))

@@ -78,13 +78,13 @@ def time_zone(source: Source) -> ZoneInfo:
 
 def pinned_clock(source: Source) -> datetime | None:
     zone = time_zone(source)
-    if source.clock is None:
+    if not (clock := source.clock or source.started):
         return None
     try:
-        moment = datetime.fromisoformat(source.clock)
+        moment = datetime.fromisoformat(clock)
     except ValueError:
         raise SqlJuryError(
-            f"The clock {source.clock!r} is not a date and time.", "Write it as 2025-01-31T09:00:00."
+            f"The clock {clock!r} is not a date and time.", "Write it as 2025-01-31T09:00:00."
         ) from None
     return moment if moment.tzinfo else moment.replace(tzinfo=zone)
 

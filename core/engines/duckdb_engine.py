@@ -61,7 +61,7 @@ class DuckDBEngine:
             with self._cursor() as cursor:
                 if failure := _refusal(cursor, sql):
                     return failure
-                if _VARIES.search(sql) or (self._source.clock and self._has_views_or_macros(cursor)):
+                if _VARIES.search(sql) or ((self._source.clock or self._source.started) and self._has_views_or_macros(cursor)):
                     cursor.execute(self._pin)
                 deadline = time.monotonic() + limits.seconds
                 cursor.execute("BEGIN TRANSACTION READ ONLY").execute(sql)

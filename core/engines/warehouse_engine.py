@@ -21,7 +21,7 @@ _QUERY_FAULTS = {"TrinoUserError", "TrinoDataError", "ProgrammingError", "BadReq
 
 class WarehouseEngine(RemoteEngine):
     def _connect(self, url: sqlalchemy.URL) -> sqlalchemy.Connection:
-        if self._clock:
+        if self._source.clock:
             raise SqlJuryError(f"The clock cannot be pinned on {self.dialect}.", "Remove the suite's clock.")
         seconds, zone = math.ceil(self._source.limits.seconds), self._source.timezone
         options: dict[str, Any] = {
