@@ -20,7 +20,7 @@ _NOISE = {
     *("profile.input_price", "profile.output_price"),
 }
 # These are compared in their parts, as they stand after any edits.
-_APART = {"models", "databases", "suite.cases", "suite.sources", "suite.content_hash"}
+_APART = {"models", "databases", "suite.cases", "suite.sources", "suite.content_hash", "suite.split_for"}
 _APART |= {"suite.rules_off", "suite.rules_on", "case.rules_off", "case.rules_on", "database.source"}
 # Fields that are changed as one thing. Any other is a thing of its own.
 _TOPICS = {
@@ -33,8 +33,11 @@ _TOPICS = {
         "case.question",
         "case.golds",
         "case.ordered",
+        "case.turns",
+        "case.smoke",
     ),
     "context": ("case.evidence",),
+    "semantic models": ("suite.semantic_models",),
     "rules": ("suite.synonyms",),
     "data": ("database.fingerprint", "database.schema"),
 }
@@ -49,7 +52,7 @@ def changes(before: State, after: State, old_model: str, new_model: str) -> Chan
     found: Changes = defaultdict(list)
     for path, old, new in _settings(before, after, old_model, new_model):
         found[_topic(path)].append(_detail(path, old, new))
-    if _answer_files(before, old_model) and _answer_files(after, new_model):
+    if _are_other_answers(_profile(before, old_model), _profile(after, new_model)):
         shared = shared_rows(before, after)
         answers = [(old.answers.get(old_model), new.answers.get(new_model)) for old, new in shared]
         if differing := sum(1 for old, new in answers if old and new and old.sql != new.sql):
@@ -61,10 +64,12 @@ def changes(before: State, after: State, old_model: str, new_model: str) -> Chan
 
 def _settings(before: State, after: State, old_model: str, new_model: str) -> Iterator[_Difference]:
     yield from _differences((), before.plan, after.plan)
-    are_files = _answer_files(before, old_model) and _answer_files(after, new_model)
-    for difference in _differences(("profile",), _profile(before, old_model), _profile(after, new_model)):
+    split = old_model in before.plan.suite.split_for, new_model in after.plan.suite.split_for
+    yield from _differences(("suite", "semantic_models", "split"), *split)
+    profiles = _profile(before, old_model), _profile(after, new_model)
+    for difference in _differences(("profile",), *profiles):
         # The path of a file of answers says nothing: its answers are compared instead.
-        if not (are_files and difference[0] == ("profile", "model")):
+        if not (_are_other_answers(*profiles) and difference[0] == ("profile", "model")):
             yield difference
     # A database's name may be its path, so databases are paired by the questions that use them.
     names = {(old.case.database, new.case.database) for old, new in shared_rows(before, after)}
@@ -138,5 +143,7 @@ def _profile(state: State, model: str) -> Profile:
     return next(profile for profile in state.plan.models if profile.name == model)
 
 
-def _answer_files(state: State, model: str) -> bool:
-    return _profile(state, model).kind in (ModelKind.PREDICTIONS, ModelKind.SCRIPTED)
+def _are_other_answers(old: Profile, new: Profile) -> bool:
+    """Whether both are files of answers that need not be the same."""
+    kinds = {old.kind, new.kind}
+    return kinds == {ModelKind.PREDICTIONS} or (kinds == {ModelKind.SCRIPTED} and old.model != new.model)

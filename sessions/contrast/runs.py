@@ -112,7 +112,7 @@ def _result(contrast: Contrast) -> Note:
     if not contrast.flips:
         return Note(text + "every verdict is the same.", "strong")
     text += f"{contrast.fixed:,} fixed, {contrast.broken:,} broken. "
-    test = p_text(contrast.p) + (f", allowing for {contrast.among} pairs" if contrast.among > 1 else "")
+    test = p_text(contrast.p, contrast.among)
     if contrast.p >= LEVEL:
         return Note(f"{text}That could be chance ({test}).", "strong")
     is_better = after.passes > before.passes

@@ -33,6 +33,8 @@ def lines_of(state: State, row: Row, rows: bool) -> Iterator[Line]:
         model = profile.name
         found = row.verdicts.get(model), row.reviews.get(model), row.diagnoses.get(model)
         line = _line(row, model, *(found if rows else _without_rows(*found)))
+        if not rows and state.plan.suite.kind != "sql":
+            line["sql"] = None  # an agent writes its queries after seeing rows
         line["gold_doubt"] = doubt
         line["scripted"] = profile.kind is ModelKind.SCRIPTED
         line["transpiled_from"] = database and database.source.transpile_from

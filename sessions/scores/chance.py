@@ -59,5 +59,6 @@ def holm(values: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def p_text(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
+def p_text(p: float, among: int = 1) -> str:
+    text = "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
+    return f"{text}, allowing for {among} pairs" if among > 1 else text

@@ -23,7 +23,7 @@ class Page(NamedTuple):
         return self.title.format(sheet.name_of(sheet.measure))
 
 
-MODELS = Page("Models", "Models, ranked by {}", models_page)
+MODELS = Page("Models", "Each model's {}", models_page)
 DIFFICULTY = Page("Difficulty", "By difficulty: {}", difficulty_page)
 TYPE = Page("Type", "By question type: {}", type_page)
 TAG = Page("Tag", "By tag: {}", tag_page)

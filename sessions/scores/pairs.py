@@ -42,7 +42,8 @@ def headline(found: list[Pair]) -> str:
     pair = found[0]
     if not pair.wins:
         return f"{pair.ahead} and {pair.behind} pass the same questions."
-    counts = f"it alone passes {counted(pair.wins, 'question')}, and the other {pair.losses:,} ({p_text(pair.p)})"
+    test = p_text(pair.p, len(found))
+    counts = f"it alone passes {counted(pair.wins, 'question')}, and the other {pair.losses:,} ({test})"
     if pair.differs:
         return f"{pair.ahead} is better than {pair.behind}: {counts}."
     return f"{pair.ahead}'s lead over {pair.behind} could be chance: {counts}."

@@ -14,7 +14,7 @@ from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.scores.pairs import headline, pairs
 from sqljury.sessions.scores.sheet import Measure, Sheet
 from sqljury.sessions.state import State
-from sqljury.sessions.tally import Tally, metric_mean
+from sqljury.sessions.tally import Tally, metric_mean, ranks
 
 
 def title(state: State) -> str:
@@ -58,8 +58,7 @@ def _behind(model: str, measure: Measure) -> Terms:
 
 
 def score_table(sheet: Sheet) -> Table:
-    by = Measure.EX if sheet.measure is Measure.EX else Measure.CUSTOM_EX
-    passes = {found.model: share_of(found, by).passes for found in sheet.ranked}
+    places = ranks(sheet.state, sheet.tallies, strict=sheet.measure is Measure.EX)
     any_unjudged = any(found.unjudged for found in sheet.tallies)
     head = ["model", "rank"]
     measures = sorted(sheet.measures, key=lambda measure: measure is not sheet.measure)
@@ -69,8 +68,7 @@ def score_table(sheet: Sheet) -> Table:
     rows = []
     for found in sheet.tallies:
         model = found.model
-        rank = 1 + sum(other > passes[model] for other in passes.values()) if model in passes else "–"
-        row = [_name(model), Figure(str(rank), tone="faint")]
+        row = [_name(model), Figure(str(places.get(model, "–")), tone="faint")]
         for measure in measures:
             share = share_of(found, measure)
             cases = (

@@ -13,6 +13,7 @@ from sqljury.sessions import edits
 from sqljury.sessions.diagnosing import diagnose_all
 from sqljury.sessions.reports import jsonl
 from sqljury.sessions.reports.html import cases as html_cases
+from sqljury.sessions.reports.lines import lines
 from sqljury.sessions.session import Session
 
 FORMATS = ["jsonl", "csv", "md", "html"]
@@ -76,11 +77,11 @@ class Page(HTMLParser):
 
 
 def test_the_run_quotes_cells_in_every_kind_of_sentence(export):
-    lines = [line for line in map(json.loads, export("jsonl").splitlines()) if line["model"] == MODEL]
-    assert [line["outcome"] for line in lines] == ["wrong_result", "pass", "sql_error", "pass", "gold_error"]
-    assert all("Hush" in lines[n]["reason"] for n in (0, 2, 4))
-    assert lines[3]["refuted"] and "INSERT" in lines[3]["witness"]["sql"]
-    assert lines[0]["question"] == NASTY
+    found = [line for line in map(json.loads, export("jsonl").splitlines()) if line["model"] == MODEL]
+    assert [line["outcome"] for line in found] == ["wrong_result", "pass", "sql_error", "pass", "gold_error"]
+    assert all("Hush" in found[n]["reason"] for n in (0, 2, 4))
+    assert found[3]["refuted"] and "INSERT" in found[3]["witness"]["sql"]
+    assert found[0]["question"] == NASTY
 
 
 @pytest.mark.parametrize("form", FORMATS)
@@ -137,6 +138,11 @@ def test_scripted_and_transpiled_runs_say_so(export, tmp_path, kind):
         session.state, out = folded({"a": "+-"}, plan), io.StringIO()
         jsonl.write(session, out, True)
     assert out.getvalue().count('"scripted":true,"transpiled_from":"bigquery"') == 2
+
+
+def test_no_rows_leaves_out_what_an_agent_wrote_after_seeing_rows():
+    state = folded({"a": "+"}, plan_of(["a"], 1, "agent"))
+    assert [line["sql"] for rows in (True, False) for line in lines(state, rows)] == ["SELECT 1", None]
 
 
 def test_a_failed_export_leaves_the_old_file(run, tmp_path, monkeypatch):

@@ -49,6 +49,7 @@ def said(found):
         (suite(cases=PLAN.suite.cases[:3]), "suite", "removed: q3"),
         (suite(rules_off=("percent",)), "rules", "percent is now off"),
         (first_case(rules_off=("percent",)), "rules", "percent is now off for q0"),
+        (suite(split_for=("a",)), "semantic models", "split: false → true"),
         (database(fingerprint="other"), "data", "the database's content differs"),
     ],
 )

@@ -78,7 +78,7 @@ def _bar(bar: Bar, names: int, length: int, counts: int) -> Line:
 
 def scatter_plot(plot: Scatter, width: int) -> list[Line]:
     low, high = plot.span
-    across, down = (61, 21) if width >= 140 else (33, 13)
+    across, down = (61, 21) if width >= 140 else (37, 13) if width >= 76 else (25, 13)
 
     def place(percent: float, steps: int) -> int:
         return round((percent - low) / (high - low) * (steps - 1))
@@ -101,7 +101,7 @@ def scatter_plot(plot: Scatter, width: int) -> list[Line]:
     step = (across - 1) // 4
     lines.append([Figure("    └" + ("┬" + "─" * (step - 1)) * 4 + "┬", tone="faint")])
     lines.append([Figure("     " + "".join(f"{tick:<{step}}" for tick in ticks).rstrip() + " EX", tone="faint")])
-    plot_width = across + 12
+    plot_width = across + 11
     key = _key(plot.points, signs, width - plot_width)
     key += [[], [Figure("· no rule was needed", tone="faint")]]
     key += [[Figure("* several models", tone="faint")]] * any(len(here) > 1 for here in at.values())

@@ -11,7 +11,7 @@ from sqljury.sessions.scores.standings import calls_models, cost_table, metric_t
 from sqljury.sessions.session import Session
 from sqljury.sessions.tally import Tally
 from sqljury.tui.render.console import console, plain
-from sqljury.tui.render.scores import lay_out, paint
+from sqljury.tui.render.scores import lay_out
 
 
 def print_summary(session: Session) -> None:
@@ -19,7 +19,7 @@ def print_summary(session: Session) -> None:
     out.print(plain(title(session.state), "bold"), "", sep="\n")
     for line in lay_out(_tables(sheet), out.width):
         # The terminal's background is not known, so its own colours are kept.
-        out.print(paint([figure._replace(tone="") for figure in line], dark=True), soft_wrap=True)
+        out.print(plain("".join(figure.text for figure in line).rstrip()), soft_wrap=True)
     out.print()
     for note in _notes(session, sheet):
         out.print(plain(note.text), soft_wrap=True)  # so that a command can be copied whole
