@@ -13,5 +13,4 @@ def failure_finding(sql: str, failure: QueryFailure, schema: Schema) -> Finding:
     cause = failure.message.partition("\n")[0]
     if limit := _LIMITS.get(failure.outcome):
         return Finding("fails", cause, f"Narrow the query, or raise `{limit}` under the suite's `limits`.")
-    explained = explain_error(sql, failure, schema).sentence
-    return Finding("fails", cause, "Mend the query." if explained in cause else f"{explained} Mend the query.")
+    return Finding("fails", explain_error(sql, failure, schema).sentence or cause, "Mend the query.")

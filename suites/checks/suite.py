@@ -6,7 +6,7 @@ import yaml
 from msgspec.structs import replace
 
 from sqljury.core.domain.database import Database
-from sqljury.core.domain.suite import Suite
+from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.engines.pool import Pool
 from sqljury.core.text_file import read_text
 from sqljury.core.yaml_values import compose
@@ -20,7 +20,7 @@ _GOLDS_IN_A_JOB = 10  # each job carries the schema
 
 def golds_to_run(suite: Suite) -> list[tuple[str, str]]:
     """Each gold with its database. A smoke task has neither."""
-    return [(case.database, gold) for case in suite.cases if case.database in suite.sources for gold in case.golds]
+    return [(case.database, gold) for case in suite.cases if case.database in suite.sources for gold in _golds(case)]
 
 
 def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> list[Finding]:
@@ -33,7 +33,8 @@ def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> lis
         for start in range(0, len(golds), _GOLDS_IN_A_JOB)
     ]
     version_line, lines = _lines(suite)
-    findings = list(repeats(suite.cases, lines))
+    # The other kinds may open with the same words, and differ in their tools or their later turns.
+    findings = list(repeats(suite.cases, lines)) if suite.kind == "sql" else []
     if unversioned_change(suite):
         cause = f"The suite has changed since version {suite.version} was first run, so runs of it do not compare."
         findings.append(
@@ -41,13 +42,18 @@ def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> lis
         )
     found = {(name, gold): its_own for name, job in jobs for gold, its_own in job.result().items()}
     for case, line in zip(suite.cases, lines, strict=True):
-        for number, gold in enumerate(case.golds, 1):
-            which = f"Gold {number}: " if len(case.golds) > 1 else ""
+        golds = _golds(case)
+        for number, gold in enumerate(golds, 1):
+            which = f"Gold {number}: " if len(golds) > 1 else ""
             findings += [
                 replace(finding, cause=which + finding.cause, case=case.id, line=line)
                 for finding in found.get((case.database, gold), ())
             ]
     return sorted(findings, key=lambda finding: finding.line)
+
+
+def _golds(case: Case) -> list[str]:
+    return [gold for turn in case.conversation for gold in turn.golds]
 
 
 def _examine_all(golds: list[str], database: Database) -> dict[str, list[Finding]]:

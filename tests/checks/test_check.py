@@ -126,6 +126,11 @@ def test_thelook_is_clean():
     assert (result.exit_code, result.output) == (0, "Checked 60 cases and ran 60 golds: nothing is wrong.\n")
 
 
+@pytest.mark.parametrize("name", ["smoke", "support"])
+def test_suites_of_other_kinds_are_clean(name):
+    assert check(name).output.endswith("nothing is wrong.\n")
+
+
 def test_each_finding_has_its_file_line_cause_and_fix(tmp_path, library):
     path = suite_file(
         tmp_path,
@@ -133,15 +138,17 @@ def test_each_finding_has_its_file_line_cause_and_fix(tmp_path, library):
         ("a", "Who is a member?", "SELECT name FROM members"),
         ("b", "ＷＨＯ is a member", ["SELECT name FROM members", "SELECT nme FROM members"]),
         ("[red]\x1b", "Pinned", "SELECT id FROM loans WHERE lent_at < now() LIMIT 1"),
+        ("a", "Again", "SELECT 1"),
         settings="clock: 2025-01-01\n",
     )
     result = check(path)
     assert result.exit_code == 1
     assert f"{path}:5: b: repeated question: Case a on line 4 " in result.output
     assert f"{path}:5: b: fails: Gold 2: " in result.output
-    assert "name" in result.output.split("Gold 2")[1].splitlines()[1]
+    assert "name" in result.output.split("Gold 2")[1].splitlines()[0]
     assert f"{path}:6: [red]␛: unordered limit" in result.output
-    assert "3 findings" in result.output
+    assert f"{path}:7: a: repeated id: The case on line 4 " in result.output
+    assert "4 findings" in result.output
 
 
 def test_a_change_without_a_new_version(tmp_path, library):

@@ -23,14 +23,14 @@ def command(name: str, encoding: str | None, config: Path | None, **given: Any) 
     pool = started_pool()
 
     from sqljury.core.config import load_config
+    from sqljury.suites.checks.loading import load_for_checking
     from sqljury.suites.checks.suite import check_suite, golds_to_run
-    from sqljury.suites.load import load_suite
     from sqljury.suites.sources import chosen_sources
     from sqljury.tui.launch import described
     from sqljury.tui.render.console import console
     from sqljury.tui.render.findings import located, tally
 
-    suite = load_suite(name, encoding=encoding)
+    suite = load_for_checking(name, encoding)
     databases = described(chosen_sources(suite.sources, options.take_database(given), load_config(config)), pool)
     findings = check_suite(suite, databases, pool)
     out, file = console(), name if Path(name).is_file() else suite.path

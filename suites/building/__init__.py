@@ -1,0 +1,1 @@
+"""From a database to a reviewed suite: the starter files, drafts, and the review of them."""

@@ -1,0 +1,155 @@
+"""Has models propose questions and write SQL for them. Each reply is saved as it arrives, and never asked for twice."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from sqljury.core.domain.model import Profile, Reply, Request, Usage
+from sqljury.core.domain.record import digest_of
+from sqljury.core.domain.suite import Case
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.models.caller import Caller
+from sqljury.core.models.extract import extract_sql
+from sqljury.core.prompt.build import Prompter
+from sqljury.suites.building.assessment import Assessor
+from sqljury.suites.building.drafts import Attempt, Draft, DraftFile, Proposal, Status
+from sqljury.suites.building.history import excerpt
+from sqljury.suites.building.near_duplicates import Asked
+from sqljury.suites.building.questions import PROMPT, Proposed, instruction, questions_in
+
+QUESTIONS_IN_A_CALL = 10
+_BARREN_CALLS = 2  # in a row, after which a model is taken to have no more questions
+_SEND_BACK = "That query failed:\n{error}\n\nReply with a corrected query, in a ```sql block."
+
+
+@dataclass
+class Tally:
+    """Of one run."""
+
+    usages: list[Usage] = field(default_factory=list)
+    duplicates: int = 0
+    faults: dict[str, str] = field(default_factory=dict)  # by model
+    ran_dry: bool = False
+
+
+class Drafter:
+    def __init__(
+        self,
+        assessor: Assessor,
+        file: DraftFile,
+        profiles: Sequence[Profile],
+        history: Sequence[str] = (),
+        language: str | None = None,
+    ) -> None:
+        self._assessor, self.file, self.profiles = assessor, file, profiles
+        self._history, self._language = history, language
+        suite = assessor.suite
+        if not suite.sources:
+            raise SqlJuryError(f"{suite.path} names no database.", "Add `database:` to it.")
+        self._database = next(iter(suite.sources))
+        self._for_sql = Prompter(suite, assessor.databases)
+        self._for_questions = Prompter(replace(suite, prompt=PROMPT), assessor.databases)
+        self._asked = Asked(text for case in self._earlier() for text in (case.question, *case.translations))
+        self.tally = Tally()
+
+    def new_drafts(self, questions: Sequence[str]) -> list[Draft]:
+        """For the user's own questions, of which only exact repeats are dropped."""
+        return [self._new(Proposed(question)) for question in questions if not self._asked.has_exactly(question)]
+
+    def question_request(self, count: int, *, simply: bool = False) -> Request:
+        history = excerpt(self._history, self.file.proposals)
+        text = instruction(min(count, QUESTIONS_IN_A_CALL), self._earlier(), history, self._language, simply)
+        return self._for_questions.request(Case("questions", text, database=self._database))
+
+    def sql_request(self, draft: Draft) -> Request:
+        known = draft.database in self._assessor.databases
+        return self._for_sql.request(draft.case if known else replace(draft.case, database=self._database))
+
+    def needs_sql(self, draft: Draft, profile: Profile) -> bool:
+        last = draft.latest.get(profile.name)
+        return last is None or (not last.corrects and last.cut_at not in (None, _token_limit(profile)))
+
+    async def run(self, caller: Caller, count: int, report: Callable[[Draft], None]) -> None:
+        """Proposes until `count` drafts wait for review, while the SQL of earlier ones is being written."""
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                for draft in self.file.waiting:
+                    tasks.create_task(self._complete(caller, draft, report))
+                barren, wanted = 0, count - len(self.file.waiting)
+                while wanted > 0 and barren < _BARREN_CALLS:
+                    if (drafts := await self._propose(caller, wanted, simply=barren > 0)) is None:
+                        break
+                    barren, wanted = 0 if drafts else barren + 1, wanted - len(drafts)
+                    for draft in drafts:
+                        tasks.create_task(self._complete(caller, draft, report))
+                self.tally.ran_dry = barren == _BARREN_CALLS
+        except* SqlJuryError as errors:
+            raise errors.exceptions[0] from None
+
+    def _earlier(self) -> list[Case]:
+        drafts = [draft.case for draft in self.file.drafts.values() if draft.status is not Status.WRITTEN]
+        return [*self._assessor.suite.cases, *drafts]
+
+    def _new(self, proposed: Proposed) -> Draft:
+        self._asked.add(proposed.question)
+        key = digest_of([proposed.question, len(self.file.drafts)])[:12]
+        return Draft(key, proposed.question, self._database, proposed.difficulty, proposed.type)
+
+    async def _ask(self, caller: Caller, profile: Profile, request: Request) -> Reply | None:
+        reply = await caller.ask(profile, request)
+        if reply.fault:
+            self.tally.faults[profile.name] = reply.fault.message
+            return None
+        self.tally.usages.append(reply.usage)
+        return replace(reply, text=reply.text.encode(errors="replace").decode())
+
+    async def _propose(self, caller: Caller, wanted: int, *, simply: bool) -> list[Draft] | None:
+        profile = self.profiles[0]
+        if not (reply := await self._ask(caller, profile, self.question_request(wanted, simply=simply))):
+            return None
+        drafts: list[Draft] = []
+        for proposed in questions_in(reply.text, reply.truncated):
+            if self._asked.has_nearly(proposed.question):
+                self.tally.duplicates += 1
+            elif len(drafts) < wanted:
+                drafts.append(self._new(proposed))
+        self.file.save(Proposal(profile.name, reply.text, reply.usage), *drafts)
+        return drafts
+
+    async def _complete(self, caller: Caller, draft: Draft, report: Callable[[Draft], None]) -> None:
+        await asyncio.gather(*(self._write_sql(caller, draft.key, profile) for profile in self.profiles))
+        now = self.file.drafts[draft.key]
+        standing = (await self._assessor.assess(now)).standing
+        if standing is not now.standing:
+            self.file.change(draft.key, standing=standing)
+        if now.attempts != draft.attempts:
+            report(self.file.drafts[draft.key])
+
+    async def _write_sql(self, caller: Caller, key: str, profile: Profile) -> None:
+        draft = self.file.drafts[key]
+        request = self.sql_request(draft)
+        if self.needs_sql(draft, profile):
+            await self._attempt(caller, key, profile, request, corrects=False)
+        last = self.file.drafts[key].latest.get(profile.name)
+        if last and last.sql and not last.corrects and (error := await self._assessor.error_of(draft, last.sql)):
+            said = {"role": "assistant", "content": f"```sql\n{last.sql}\n```"}
+            answer = {"role": "user", "content": _SEND_BACK.format(error=error)}
+            await self._attempt(
+                caller, key, profile, replace(request, messages=(*request.messages, said, answer)), corrects=True
+            )
+
+    async def _attempt(self, caller: Caller, key: str, profile: Profile, request: Request, *, corrects: bool) -> None:
+        if reply := await self._ask(caller, profile, request):
+            # What is left of a query that was cut off may run, and be wrong.
+            sql = "" if reply.truncated else extract_sql(reply.text) or ""
+            cut_at = _token_limit(profile) if reply.truncated else None
+            attempt = Attempt(
+                profile.name, reply.text, sql.encode(errors="replace").decode(), corrects, cut_at, reply.usage
+            )
+            self.file.change(key, attempts=(*self.file.drafts[key].attempts, attempt))
+
+
+def _token_limit(profile: Profile) -> int:
+    return int(profile.sampling.get("max_tokens") or 0)

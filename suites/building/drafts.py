@@ -1,0 +1,166 @@
+"""Drafts, and the file beside the suite that keeps them. It holds no query result."""
+
+import os
+from codecs import BOM_UTF8
+from enum import StrEnum
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from sqljury.core.domain.model import Usage
+from sqljury.core.domain.record import Record
+from sqljury.core.domain.suite import Case, Suite
+from sqljury.core.errors import SqlJuryError
+
+
+class Standing(StrEnum):
+    """How a draft's queries compare, in the order in which they need a person."""
+
+    DISPUTED = "disputed"
+    WARNED = "warned"
+    BROKEN = "no working SQL"
+    ALONE = "one opinion"
+    AGREED = "agreed"
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    DEFERRED = "deferred"
+    REJECTED = "rejected"
+    ACCEPTED = "accepted"
+    WRITTEN = "written"  # accepted, and since put into the suite
+
+
+class Attempt(Record, frozen=True):
+    """One reply to a request for SQL."""
+
+    model: str
+    reply: str
+    sql: str = ""
+    corrects: bool = False  # whether it answers the error of the attempt before
+    cut_at: int | None = None  # if the reply was cut off, the limit on tokens; 0 for the server's own
+    usage: Usage = Usage()
+
+
+class Candidate(Record, frozen=True):
+    sql: str
+    models: tuple[str, ...]  # those that wrote it; for an edit, those that wrote what was edited
+    edited: bool = False
+
+
+class Draft(Record, frozen=True, tag="draft", tag_field="is"):
+    key: str
+    question: str
+    database: str
+    difficulty: str | None = None
+    type: str | None = None
+    attempts: tuple[Attempt, ...] = ()
+    edit: Candidate | None = None
+    standing: Standing = Standing.BROKEN
+    status: Status = Status.OPEN
+    gold: Candidate | None = None
+    turn: int = 0  # a deferred draft waits behind those with a lower one
+
+    @property
+    def waits(self) -> bool:
+        return self.status in (Status.OPEN, Status.DEFERRED)
+
+    @property
+    def case(self) -> Case:
+        return Case(self.key, self.question, database=self.database, difficulty=self.difficulty, type=self.type)
+
+    @property
+    def latest(self) -> dict[str, Attempt]:
+        return {attempt.model: attempt for attempt in self.attempts}
+
+    @property
+    def candidates(self) -> list[Candidate]:
+        """A correction that holds no SQL leaves the query before it standing."""
+        writers: dict[str, list[str]] = {}
+        for model, sql in {attempt.model: attempt.sql for attempt in self.attempts if attempt.sql}.items():
+            writers.setdefault(sql, []).append(model)
+        written = [Candidate(sql, tuple(models)) for sql, models in writers.items()]
+        return [self.edit, *written] if self.edit else written
+
+
+class Proposal(Record, frozen=True, tag="proposal", tag_field="is"):
+    """One reply to a request for questions."""
+
+    model: str
+    reply: str
+    usage: Usage = Usage()
+
+
+class DraftFile:
+    """JSON Lines that only grow, so that no crash loses a reply. A draft's last line is its state."""
+
+    def __init__(self, suite: Suite) -> None:
+        if suite.builtin or suite.kind != "sql":
+            what = "is built in" if suite.builtin else f"is a suite of the kind {suite.kind}"
+            raise SqlJuryError(
+                f"{suite.id} {what}, and takes no drafts.", "Begin your own with `sqljury init DATABASE`."
+            )
+        self.path = Path(suite.path).with_suffix(".drafts.jsonl")
+        self.drafts: dict[str, Draft] = {}
+        self.proposals = 0
+        self._bytes_read = self._lines_read = 0
+        self._catch_up()
+
+    @property
+    def waiting(self) -> list[Draft]:
+        return [draft for draft in self.drafts.values() if draft.waits]
+
+    def change(self, key: str, **fields: object) -> None:
+        """Leaves the other fields as the file has them now: a review may be open while drafting goes on."""
+        self._catch_up()
+        self.save(replace(self.drafts[key], **fields))
+
+    def save(self, *records: Draft | Proposal) -> None:
+        unended = self._catch_up()
+        try:
+            with self.path.open("ab") as file:
+                if unended and not self._take(unended):
+                    file.truncate(self._bytes_read)  # a write that was cut short
+                elif unended:
+                    file.write(b"\n")
+                file.write(msgspec.json.Encoder().encode_lines(records))
+        except OSError as error:
+            raise SqlJuryError(f"{self.path} cannot be written: {error.strerror}.", "What it holds is kept.") from None
+        self._catch_up()
+
+    def _catch_up(self) -> bytes:
+        """Reads the lines that are new, and returns what follows the last line end."""
+        try:
+            with self.path.open("rb") as file:
+                if file.seek(0, os.SEEK_END) < self._bytes_read:
+                    self._bytes_read = self._lines_read = 0
+                file.seek(self._bytes_read)
+                *lines, unended = file.read().split(b"\n")
+        except FileNotFoundError:
+            self._bytes_read = self._lines_read = 0
+            return b""
+        except OSError as error:
+            raise SqlJuryError(f"{self.path} cannot be read: {error.strerror}.", "Check the file.") from None
+        for line in lines:
+            if line.strip() and not self._take(line):
+                place = f"{self.path}, line {self._lines_read + 1}"
+                raise SqlJuryError(f"{place}: this is not a draft as sqljury saves it.", "Mend the line, or remove it.")
+            self._bytes_read += len(line) + 1
+            self._lines_read += 1
+        self._take(unended)  # an editor may have dropped the last line end
+        return unended
+
+    def _take(self, line: bytes) -> bool:
+        try:
+            record = _DECODER.decode(line.removeprefix(BOM_UTF8))
+        except (msgspec.DecodeError, UnicodeError):
+            return False
+        if isinstance(record, Draft):
+            self.drafts[record.key] = record
+        else:
+            self.proposals += 1
+        return True
+
+
+_DECODER: msgspec.json.Decoder[Draft | Proposal] = msgspec.json.Decoder(Draft | Proposal)

@@ -1,0 +1,111 @@
+"""One sitting of review: the queue, a person's decisions, and their way into the suite."""
+
+import re
+from collections import Counter
+
+from msgspec.structs import replace
+
+from sqljury.core.domain.suite import Case, Suite
+from sqljury.core.errors import SqlJuryError
+from sqljury.suites.building.drafts import Candidate, Draft, DraftFile, Standing, Status
+from sqljury.suites.checks.repeats import question_key
+from sqljury.suites.load import load_suite
+from sqljury.suites.write_back import plan_write_back
+
+_URGENCY = {standing: position for position, standing in enumerate(Standing)}
+
+
+class Review:
+    """Each decision is saved at once. The suite is written when the sitting ends, so its version rises once."""
+
+    def __init__(self, suite: Suite, file: DraftFile) -> None:
+        self._suite, self._file = suite, file
+        # Fixed for the sitting, so that a draft stays in view when an edit changes its standing.
+        ranked = sorted(file.drafts.values(), key=lambda draft: _URGENCY[draft.standing])
+        self._keys = [draft.key for draft in ranked if draft.status is not Status.WRITTEN]
+        self._undo: list[tuple[str, dict[str, object]]] = []
+
+    @property
+    def queue(self) -> list[Draft]:
+        drafts = (self._file.drafts[key] for key in self._keys)
+        return sorted((draft for draft in drafts if draft.waits), key=lambda draft: draft.turn)
+
+    @property
+    def counts(self) -> Counter[Status]:
+        return Counter(draft.status for draft in self._file.drafts.values())
+
+    def accept(self, draft: Draft, gold: Candidate) -> None:
+        self._change(draft, status=Status.ACCEPTED, gold=gold)
+
+    def reject(self, draft: Draft) -> None:
+        self._change(draft, status=Status.REJECTED)
+
+    def defer(self, draft: Draft) -> None:
+        self._change(draft, status=Status.DEFERRED, turn=1 + max(other.turn for other in self.queue))
+
+    def edit(self, draft: Draft, sql: str, original: Candidate | None) -> None:
+        self._change(draft, edit=Candidate(sql.strip(), original.models if original else (), edited=True))
+
+    def set_difficulty(self, draft: Draft, difficulty: str) -> None:
+        self._change(draft, difficulty=difficulty)
+
+    def reword(self, draft: Draft, question: str) -> None:
+        others = [d.case for d in self._file.drafts.values() if d.key != draft.key and d.status is not Status.REJECTED]
+        if question_key(question) in _questions([*self._suite.cases, *others]):
+            raise SqlJuryError("Another case or draft already asks this.")
+        self._change(draft, question=question.strip())
+
+    def undo(self) -> str | None:
+        """Takes back the last decision of this sitting, if there is one, and returns its draft's key."""
+        if not self._undo:
+            return None
+        key, fields = self._undo[-1]
+        self._file.change(key, **fields)
+        self._undo.pop()
+        return key
+
+    def finish(self) -> list[Case]:
+        """Writes the accepted drafts into the suite, with any left by a sitting that was cut short."""
+        accepted = [draft for draft in self._file.drafts.values() if draft.status is Status.ACCEPTED]
+        if not accepted:
+            return []
+        try:
+            added = self._add_to_suite(accepted)
+        except SqlJuryError as error:
+            hint = f"{error.hint} Your decisions are kept, and the next `sqljury review` writes them."
+            raise SqlJuryError(error.message, hint.strip()) from None
+        self._file.save(*(replace(draft, status=Status.WRITTEN) for draft in accepted))
+        return added
+
+    def _add_to_suite(self, accepted: list[Draft]) -> list[Case]:
+        suite = load_suite(self._suite.path, encoding=self._suite.encoding)  # it may have been edited meanwhile
+        # A crash may have come between writing the suite and noting that it was written.
+        there = {(case.question, gold) for case in suite.cases for gold in case.golds}
+        number = max(
+            (int(match[1]) for case in suite.cases if (match := re.fullmatch(r"q(\d{1,9})", case.id))), default=0
+        )
+        added: list[Case] = []
+        for draft in accepted:
+            if draft.gold and (draft.question, draft.gold.sql.strip()) not in there:
+                added.append(
+                    replace(
+                        draft.case,
+                        id=f"q{number + len(added) + 1:02}",
+                        golds=(draft.gold.sql,),
+                        database=draft.database if draft.database in suite.sources else next(iter(suite.sources), ""),
+                        drafted_by=next(iter(draft.gold.models), None),
+                    )
+                )
+        plan = plan_write_back(suite, [*suite.cases, *added])
+        if plan.conflicts:
+            raise SqlJuryError(f"{suite.path} changed while it was being written: {plan.conflicts[0]}.")
+        plan.write()
+        return added
+
+    def _change(self, draft: Draft, **fields: object) -> None:
+        self._file.change(draft.key, **fields)
+        self._undo.append((draft.key, {name: getattr(draft, name) for name in fields}))
+
+
+def _questions(cases: list[Case]) -> set[str]:
+    return {question_key(text) for case in cases for text in (case.question, *case.translations)}

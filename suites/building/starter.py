@@ -1,0 +1,66 @@
+"""The two files that a new suite begins with."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from sqljury.core.domain.database import Database
+from sqljury.core.engines.pool import Pool
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.text_file import write_text
+from sqljury.suites.importers.output import _relative_to
+from sqljury.suites.suite_text import yaml_text
+
+_CONTEXT_HEAD = """\
+# What a model is told beside the schema. All of this file but its comments goes to the model's provider.
+
+# notes: Revenue leaves out cancelled orders. The fiscal year begins in April.
+# relationships: [orders.user_id = users.id]
+# descriptions: {orders.amount: In yen and before tax}
+# semantic_model: semantic_model.yaml
+"""
+_SAMPLES_HEAD = "\n# Values copied from the database. Delete any that must not leave it.\n"
+
+
+class Starter(NamedTuple):
+    samples: dict[str, tuple[str, ...]]
+    unread_tables: int
+
+
+def context_path(suite: Path) -> Path:
+    return suite.with_name("context.yaml" if suite.stem == "suite" else f"{suite.stem}.context.yaml")
+
+
+def refuse_taken(suite: Path) -> None:
+    if suite.suffix.lower() not in (".yaml", ".yml"):
+        raise SqlJuryError(f"{suite}: the suite is written as YAML.", "Give -o a name that ends in .yaml.")
+    for path in (suite, context_path(suite)):
+        if path.exists():
+            raise SqlJuryError(
+                f"{path} already exists, and nothing was written.", "Give the suite another name with -o."
+            )
+
+
+def write_starter(suite: Path, database: Database, pool: Pool) -> Starter:
+    source = database.source
+    if not database.schema.tables:
+        raise SqlJuryError(f"{source.location} holds no table.", "Check that it is the database you meant.")
+    starter = pool.submit(_sample, database).result()
+    settings = {
+        "id": Path(source.location.partition("?")[0]).resolve().stem if suite.stem == "suite" else suite.stem,
+        "version": 0,
+        "database": _relative_to(suite, source.location),
+        **({"encoding": source.encoding} if source.encoding else {}),
+        "context": context_path(suite).name,
+        "cases": (),
+    }
+    samples = _SAMPLES_HEAD + yaml_text({"samples": starter.samples}) if starter.samples else ""
+    refuse_taken(suite)
+    write_text(context_path(suite), _CONTEXT_HEAD + samples)
+    write_text(suite, yaml_text(settings))
+    return starter
+
+
+def _sample(database: Database) -> Starter:
+    from sqljury.suites.building.samples import sample_values
+
+    return Starter(*sample_values(database))

@@ -1,0 +1,79 @@
+"""sqljury draft"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sqljury.tui.cli import options
+
+_COUNT = 20
+
+
+@click.command("draft")
+@click.argument("name", metavar="SUITE", type=click.Path())
+@options.models
+@click.option(
+    "--count",
+    type=click.IntRange(0, 1000),
+    help=f"Propose questions until this many drafts wait for review. {_COUNT} by default, or 0 with --questions.",
+)
+@click.option("--questions", type=options.FILE, help="Draft SQL for your own questions, one on each line.")
+@click.option("--history", type=options.FILE, help="Past SQL to base the questions on. It is sent to the first model.")
+@options.language
+@options.encoding
+@options.database
+@click.option("--dry-run", is_flag=True, help="Print what would be sent, and send nothing.")
+def command(
+    name: str,
+    count: int | None,
+    questions: Path | None,
+    history: Path | None,
+    language: str | None,
+    encoding: str | None,
+    dry_run: bool,
+    **given: Any,
+) -> None:
+    """Have the first model propose questions, and every model write SQL for them.
+
+    Drafts are kept beside SUITE until `sqljury review` accepts them. A second run goes on from the first.
+    """
+    from sqljury.tui.cli.workers import started_pool
+
+    pool = started_pool()
+
+    from sqljury.core.config import load_config, resolve_profiles
+    from sqljury.core.errors import SqlJuryError
+    from sqljury.core.models.caller import Caller
+
+    choice, sampling, config = (
+        options.take_database(given),
+        options.take_sampling(given),
+        load_config(given.pop("config")),
+    )
+    if not (profiles := resolve_profiles(given.pop("models"), config, sampling=sampling, **given)):
+        raise SqlJuryError("There is no model to draft with.", "Name one with -m. Two show where drafts disagree.")
+    caller = click.get_current_context().with_resource(Caller(profiles))
+
+    from sqljury.suites.building.assessment import Assessor
+    from sqljury.suites.building.drafting import Drafter
+    from sqljury.suites.building.drafts import DraftFile
+    from sqljury.suites.building.history import read_history
+    from sqljury.suites.building.questions import read_questions
+    from sqljury.suites.load import load_suite
+    from sqljury.suites.sources import chosen_sources
+    from sqljury.tui.cli.drafting import print_drafting_plan, run_drafting
+    from sqljury.tui.launch import described
+
+    suite = load_suite(name, language=language, encoding=encoding)
+    file = DraftFile(suite)
+    past = read_history(history, encoding) if history else ()
+    assessor = Assessor(suite, described(chosen_sources(suite.sources, choice, config), pool), pool)
+    drafter = Drafter(assessor, file, profiles, past, language)
+    own = drafter.new_drafts(read_questions(questions, encoding)) if questions else []
+    count = (0 if questions else _COUNT) if count is None else count
+    if dry_run:
+        print_drafting_plan(drafter, caller, [*file.waiting, *own], count)
+    else:
+        file.save(*own)  # even with none, so that a folder which cannot be written costs no call
+        run_drafting(drafter, caller, count, name)

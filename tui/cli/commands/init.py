@@ -1,0 +1,52 @@
+"""sqljury init"""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sqljury.tui.cli import options
+
+
+@click.command("init")
+@click.argument("database")
+@click.option("-o", "--output", type=options.FILE, default="suite.yaml", show_default=True, help="The suite to write.")
+@options.encoding
+@click.option("--password-env", metavar="VARIABLE", help="The environment variable that holds a URL's password.")
+@click.option("--read-only-role", is_flag=True, help="State that the URL's role cannot write.")
+@options.config
+def command(output: Path, encoding: str | None, config: Path | None, **given: Any) -> None:
+    """Begin a suite for your own data, with a context file to edit. Nothing is sent to a model.
+
+    DATABASE is a file, a folder of CSV or Parquet files, a URL, or a name in the config.
+    """
+    from sqljury.core.config import load_config
+    from sqljury.core.domain.cells import counted, listed
+    from sqljury.core.domain.database import Source
+    from sqljury.core.engines.pool import Pool
+    from sqljury.core.printable import printable
+    from sqljury.suites.building.starter import context_path, refuse_taken, write_starter
+    from sqljury.suites.sources import DatabaseChoice, chosen_sources
+    from sqljury.tui.launch import described
+
+    refuse_taken(output)
+    choice = DatabaseChoice(**given)
+    sources = chosen_sources({"": Source(given["database"], encoding=encoding)}, choice, load_config(config))
+    with Pool(1) as pool:
+        database = described(sources, pool)[""]
+        samples, unread = write_starter(output, database, pool)
+    context = context_path(output)
+    lines = [f"Wrote {output} and {context} for {counted(len(database.schema.tables), 'table')}."]
+    if samples:
+        lines += [
+            f"{context} holds values from your data, for {listed(list(samples))}.",
+            "They are from columns of a few labels that do not look personal, and will go to the model's provider.",
+            "Read them first, and delete any that must not leave.",
+        ]
+    if unread:
+        lines.append(f"No values were taken from {counted(unread, 'table')} that could not be read quickly.")
+    again = ["--database", choice.database, "--password-env", choice.password_env] if choice.password_env else []
+    again += ["--read-only-role"] * choice.read_only_role + (["--config", str(config)] if config else [])
+    lines.append(f"Next: sqljury draft {shlex.join(map(str, [output, *again]))} -m MODEL -m ANOTHER")
+    click.echo("\n".join(map(printable, lines)))

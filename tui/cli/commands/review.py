@@ -1,0 +1,53 @@
+"""sqljury review"""
+
+import shlex
+from pathlib import Path
+from typing import Any
+
+import click
+
+from sqljury.tui.cli import options
+
+
+@click.command("review")
+@click.argument("name", metavar="SUITE", type=click.Path())
+@options.encoding
+@options.database
+@options.config
+def command(name: str, encoding: str | None, config: Path | None, **given: Any) -> None:
+    """Go through a suite's drafts, and accept those that are right as its golds."""
+    from sqljury.tui.cli.workers import started_pool
+
+    pool = started_pool()
+
+    from sqljury.core.config import load_config
+    from sqljury.core.domain.cells import counted
+    from sqljury.core.printable import printable
+    from sqljury.suites.building.assessment import Assessor
+    from sqljury.suites.building.drafts import DraftFile
+    from sqljury.suites.building.review import Review
+    from sqljury.suites.load import load_suite
+    from sqljury.suites.sources import chosen_sources
+    from sqljury.tui.cli.present import require_terminal
+    from sqljury.tui.launch import described
+
+    suite = load_suite(name, encoding=encoding)
+    review = Review(suite, DraftFile(suite))
+    if review.queue:
+        require_terminal()
+        from sqljury.tui.screens.review import ReviewApp
+
+        sources = chosen_sources(suite.sources, options.take_database(given), load_config(config))
+        app = ReviewApp(review, Assessor(suite, described(sources, pool), pool))
+        app.run()
+        if app.return_code:
+            raise SystemExit(app.return_code)
+    added, left, quoted = review.finish(), len(review.queue), shlex.quote(name)
+    lines = [f"Wrote {counted(len(added), 'case')} to {name}."] if added else []
+    if left:
+        lines.append(f"{counted(left, 'draft')} still to review: sqljury review {quoted}")
+    elif added:
+        lines.append(f"Next: sqljury check {quoted}, then sqljury run {quoted} -m MODEL")
+    else:
+        lines.append(f"No draft is waiting. Make some with: sqljury draft {quoted} -m MODEL")
+    click.echo("\n".join(map(printable, lines)))

@@ -1,0 +1,69 @@
+"""What `sqljury draft` prints: its progress and its summary, or what it would send."""
+
+import asyncio
+import math
+import shlex
+from collections import Counter
+
+import click
+
+from sqljury.core.domain.cells import counted
+from sqljury.core.domain.model import Request
+from sqljury.core.models.caller import Caller
+from sqljury.core.printable import printable
+from sqljury.core.runner import total_usage
+from sqljury.suites.building.drafting import QUESTIONS_IN_A_CALL, Drafter
+from sqljury.suites.building.drafts import Draft, Standing
+from sqljury.tui.cli.dry_run import _REPLY_TOKENS, _estimated_tokens, _settings
+
+
+def run_drafting(drafter: Drafter, caller: Caller, count: int, suite: str) -> None:
+    file, tally = drafter.file, drafter.tally
+    try:
+        asyncio.run(drafter.run(caller, count, lambda draft: _echo(f"{draft.standing:<14}  {draft.question}")))
+    except KeyboardInterrupt:
+        _echo("Stopped. Every reply so far is saved, and the same command goes on from there.")
+        raise SystemExit(130) from None
+    standings = Counter(draft.standing for draft in file.waiting)
+    kinds = ", ".join(f"{standings[standing]} {standing}" for standing in Standing if standings[standing])
+    cost = total_usage(tally.usages).cost
+    _echo(f"{counted(len(file.waiting), 'draft')} to review in {file.path.name}" + (f": {kinds}." if kinds else "."))
+    _echo(f"{counted(len(tally.usages), 'call')}, {'cost unknown' if cost is None else f'${cost:.4f}'}.")
+    if tally.duplicates:
+        _echo(f"Dropped {counted(tally.duplicates, 'near-duplicate question')}.")
+    if cut := sum(attempt.cut_at is not None for draft in file.waiting for attempt in draft.latest.values()):
+        _echo(f"Cut off: {counted(cut, 'answer')}. A run with a higher --max-tokens asks again.")
+    if tally.ran_dry:
+        _echo(f"{drafter.profiles[0].name} gave no more new questions. Name another model first, or use --questions.")
+    for model, message in tally.faults.items():
+        _echo(f"{model} did not answer every call: {message} The same command asks for what is missing.")
+    if file.waiting:
+        _echo(f"Next: sqljury review {shlex.quote(suite)}")
+    if tally.faults or (tally.ran_dry and not file.waiting):
+        raise SystemExit(1)
+
+
+def print_drafting_plan(drafter: Drafter, caller: Caller, waiting: list[Draft], count: int) -> None:
+    missing = max(0, count - len(waiting))
+    for_questions = [drafter.question_request(missing)] * math.ceil(missing / QUESTIONS_IN_A_CALL)
+    for_new = [drafter.sql_request(Draft("", "(each proposed question)", ""))] * missing
+    needed = [draft for draft in waiting if any(drafter.needs_sql(draft, profile) for profile in drafter.profiles)]
+    for_sql = {draft.key: drafter.sql_request(draft) for draft in needed}
+    for title, requests in (("questions", for_questions[:1]), ("SQL", [*for_sql.values(), *for_new[:1]])):
+        for message in (message for request in requests for message in request.messages):
+            click.echo(printable(f"── {title} · {message['role']} ──\n{message['content']}\n", lines=True))
+    for profile in drafter.profiles:
+        calls: list[Request] = [for_sql[draft.key] for draft in needed if drafter.needs_sql(draft, profile)]
+        calls += for_new + for_questions * (profile is drafter.profiles[0])
+        tokens, prices = sum(map(_estimated_tokens, calls)), asyncio.run(caller.prices(profile))
+        cost = (
+            f"about ${(tokens * prices[0] + len(calls) * _REPLY_TOKENS * prices[1]) / 1e6:.4f}"
+            if prices
+            else "cost unknown"
+        )
+        _echo(f"{_settings(profile)}: {counted(len(calls), 'call')}, about {tokens:,} tokens in, {cost}")
+    _echo("Each query that fails adds a call, and so may near-duplicate questions. Nothing was sent.")
+
+
+def _echo(text: str) -> None:
+    click.echo(printable(text))

@@ -1,0 +1,74 @@
+"""The lines of the review screen: its progress, the question, the candidates and their warnings."""
+
+from collections import Counter
+
+from rich.text import Text
+
+from sqljury.core.domain.cells import counted
+from sqljury.suites.building.assessment import Assessment, Tried
+from sqljury.suites.building.drafts import Draft, Standing, Status
+from sqljury.tui.render.console import plain
+from sqljury.tui.render.findings import finding_text
+from sqljury.tui.render.marks import colour
+from sqljury.tui.render.text import fitted, wrapped
+
+_BAR = 16
+_STANDINGS = {
+    Standing.DISPUTED: ("bad", "the results differ"),
+    Standing.WARNED: ("warning", "a query has a warning"),
+    Standing.BROKEN: ("warning", "write it, or reject the question"),
+    Standing.ALONE: ("lenient", "no other model confirms it"),
+    Standing.AGREED: ("good", "the results agree"),
+}
+
+
+def progress_line(suite: str, counts: Counter[Status], width: int) -> Text:
+    accepted = counts[Status.ACCEPTED] + counts[Status.WRITTEN]
+    done, total = accepted + counts[Status.REJECTED], counts.total()
+    filled = _BAR * done // max(1, total)
+    tail = f"  {accepted} accepted · {counts[Status.REJECTED]} rejected · {counts[Status.DEFERRED]} deferred"
+    rest = Text.assemble(f" · {done}/{total} ", "━" * filled, ("─" * (_BAR - filled), "dim"), tail)
+    name = plain(f" {suite}", "bold")
+    return Text.assemble(fitted(name, max(8, min(name.cell_len, width - rest.cell_len))), rest)
+
+
+def question_lines(draft: Draft, assessment: Assessment | None, width: int, dark: bool) -> list[Text]:
+    labels = [draft.difficulty or "no difficulty", draft.type, draft.status is Status.DEFERRED and "deferred"]
+    standing = Text("running…", "dim")
+    if assessment:
+        tone, meaning = _STANDINGS[assessment.standing]
+        standing = Text.assemble((assessment.standing, f"bold {colour(tone, dark)}"), f": {meaning}")
+    facts = Text.assemble(standing, plain("".join(f" · {label}" for label in labels if label), "dim"))
+    return _indented([plain(draft.question, "bold", lines=True), facts], width)
+
+
+def title_of(tried: Tried, assessment: Assessment) -> str:
+    return f"{assessment.tried.index(tried) + 1} {_writers(tried)}"
+
+
+def candidate_lines(assessment: Assessment, picked: int, width: int, dark: bool) -> list[Text]:
+    groups = list(dict.fromkeys(tried.group for tried in assessment.tried if tried.group is not None))
+    names = min(width // 3, max((plain(_writers(tried)).cell_len for tried in assessment.tried), default=0))
+    lines = []
+    for position, tried in enumerate(assessment.tried):
+        line = Text.assemble("▌" if position == picked else " ", (f"{position + 1} ", "bold"))
+        line += fitted(plain(_writers(tried)), names)
+        if (result := tried.exhibit.result) and tried.group is not None:
+            size = f"{counted(result.row_count, 'row')} × {counted(len(result.columns), 'column')}"
+            line.append(f"  result {chr(ord('A') + groups.index(tried.group))} · {size}{', in order' * tried.ordered}")
+        if kinds := dict.fromkeys(finding.kind for finding in tried.findings):
+            line.append(f"  ! {', '.join(kinds)}", colour("warning", dark))
+        lines.append(fitted(line, width))
+    return lines
+
+
+def warning_lines(tried: Tried, width: int, dark: bool) -> list[Text]:
+    return _indented([Text.assemble(finding_text(f, dark), " ", plain(f.fix, "dim")) for f in tried.findings], width)
+
+
+def _writers(tried: Tried) -> str:
+    return "your edit" if tried.candidate.edited else ", ".join(tried.candidate.models)
+
+
+def _indented(texts: list[Text], width: int) -> list[Text]:
+    return [Text.assemble(" ", line) for line in wrapped(texts, width - 1)]
