@@ -170,7 +170,19 @@ def _suite(options: RunOptions) -> Suite:
     suite = replace(suite, **_agent_settings(options))
     if options.prompt:
         suite = replace(suite, prompt=load_prompt(options.prompt))
-    return with_context(suite, load_context(options.context)) if options.context else suite
+    if options.context:
+        suite = with_context(suite, load_context(options.context))
+        _require_tables(suite, options.context)
+    return suite
+
+
+def _require_tables(suite: Suite, context: Path) -> None:
+    """An agent would be failed for not calling a tool that it was never given."""
+    given = {table.name for table in suite.context.semantic.tables} if suite.context.semantic else set()
+    needed = {need.name for case in suite.cases for turn in case.turns for need in turn.tools or () if need.is_table}
+    if lacking := sorted(needed - given):
+        message = f"{suite.id} expects the table {lacking[0]}, and {context} has no semantic model with it."
+        raise SqlJuryError(message, "Add it there, under the same name.")
 
 
 def _prediction_profiles(paths: Sequence[Path], others: Sequence[Profile]) -> list[Profile]:

@@ -93,6 +93,7 @@ class Reply(Record, frozen=True):
     usage: Usage = Usage()
     sent: dict[str, Any] = {}  # the model name and sampling settings that really went out
     tries: int = 1  # 0 when the model was given up before this call's turn came
+    reasoned_inline: bool = False  # the server left the reasoning in the text, and litellm moved it
 
 
 class Exchange(Record, frozen=True):

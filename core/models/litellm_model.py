@@ -32,6 +32,7 @@ litellm.suppress_debug_info = True
 _NO_KEY = "no-key"
 _LISTS_MODELS = {"openai", "hosted_vllm", "lm_studio", "llamafile", "litellm_proxy", "openai_like"}
 _PROMPT_FIELDS = {"messages", "system", "prompt", "input", "instructions", "contents", "system_instruction"}
+_INLINE_REASONING = re.compile(rb'"content":\s*"(<|\\u003c)(budget:)?think', re.I)
 _ABOUT_CREDENTIALS = re.compile(r"api[_ ]?key|credentials", re.I)
 
 
@@ -135,6 +136,7 @@ class LitellmModel(Model):
             truncated=choice.finish_reason == "length",
             usage=self._usage(response, wire),
             sent=_settings_sent(wire.response.request) if wire.response else {},
+            reasoned_inline=bool(wire.response and _INLINE_REASONING.search(wire.response.content)),
         )
 
     def _usage(self, response: Any, wire: Wire) -> Usage:

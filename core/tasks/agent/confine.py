@@ -62,4 +62,4 @@ def _read(tree: exp.Query) -> Iterator[tuple[str, str]]:
 def _meant(namespace: str, name: str, schema: Schema) -> list[TableInfo]:
     named = [table for table in schema.tables if table.name.casefold() == name]
     exact = [table for table in named if table.namespace.casefold() == namespace]
-    return exact or named
+    return exact or [table for table in named if not table.namespace] or named

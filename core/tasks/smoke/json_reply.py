@@ -14,6 +14,8 @@ from sqljury.core.tasks.smoke.finding import Finding, Suspect
 def score(check: SmokeCheck, attempt: Attempt) -> Finding | None:
     text = attempt.reply.text
     found = json_object(text)
+    if attempt.reply.reasoned_inline or (found is None and without_reasoning(text).strip() != text.strip()):
+        return Finding("reasoning stands in the reply as a preamble to the JSON", Suspect.REASONING_PARSER)
     if found is None:
         return _obstacle(text.strip())
     missing = [key for key in check.required if key not in found]
@@ -28,8 +30,6 @@ def json_object(text: str) -> dict[str, Any] | None:
 
 
 def _obstacle(text: str) -> Finding:
-    if without_reasoning(text).strip() != text:
-        return Finding("reasoning stands in the reply as a preamble to the JSON", Suspect.REASONING_PARSER)
     if text.startswith("```"):
         return Finding("the reply is wrapped in a code fence")
     if text.startswith("["):

@@ -70,7 +70,7 @@ class _Pane:
             table.add_column(name, ratio=1, overflow="fold")
         needs = turn.tools or ()
         waiting = {name: [need for need in needs if need.tool(split) == name] for name in tool_names(needs, split)}
-        expected = {name: self._expected(name, found, turn, gold) for name, found in waiting.items()}
+        expected = {name: self._expected(name, found, turn, response, gold) for name, found in waiting.items()}
         if turn.golds and not any(need.is_table for need in needs):
             table.add_row(Group(*self._gold(turn, gold)), Text())
         for step, call in enumerate(response.calls):
@@ -96,7 +96,9 @@ class _Pane:
         self._is_failure = False
         return [Text("▶ first wrong turn", f"bold reverse {self._bad}")]
 
-    def _expected(self, tool: str, needs: Sequence[Need], turn: Turn, gold: ResultRef | None) -> Group:
+    def _expected(
+        self, tool: str, needs: Sequence[Need], turn: Turn, response: Response, gold: ResultRef | None
+    ) -> Group:
         order = tool_names(turn.order, self._conversation.split)
         after = f"  after {order[order.index(tool) - 1]}" if tool in order[1:] else ""
         parts: list[RenderableType] = [plain(tool, "bold") + plain(after, f"not bold {self._faint}")]
@@ -104,7 +106,7 @@ class _Pane:
             parts.append(block(f"over {listed([need.name for need in needs], 8)}", self._faint))
             last = [need for need in turn.tools or () if need.is_table][-1]
             return Group(*parts, *(self._gold(turn, gold) if last in needs else ()))
-        found = {d.id for response in self._conversation.responses for call in response.calls for d in call.documents}
+        found = {d.id for call in response.calls for d in call.documents}
         collections = self._session.state.plan.suite.collections
         documents = (d for c in collections if c.name == needs[0].name for d in c.documents if d.id in turn.documents)
         return Group(*parts, *(self._ticked(d.id in found, f"{d.id} {d.title}") for d in documents))

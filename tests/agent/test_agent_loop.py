@@ -1,0 +1,112 @@
+"""The tool loop through litellm, against a loopback server."""
+
+import pytest
+
+from loopback import Loopback, chat, error
+from sqljury.core.domain.model import ModelKind, Profile
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.models.caller import Caller
+
+ASK = ("analyst", {"question": "The tier of Aoi Sato"})
+SQL = "SELECT tier FROM customers WHERE name = 'Aoi Sato'"
+
+
+@pytest.fixture(scope="module")
+def caller():
+    with Caller([Profile("m", "hosted_vllm/m", api_base="http://127.0.0.1/v1")]) as started:
+        yield started
+
+
+@pytest.fixture
+def play(run_case, caller):
+    def play(case, *replies, **settings):
+        """The server gives the replies in order, and then repeats the last."""
+        with Loopback(lambda call: replies[min(call.number, len(replies) - 1)]) as server:
+            _, row = run_case(caller, Profile("m", "hosted_vllm/m", api_base=server.url), case, **settings)
+        return row.verdicts["m"], row.answers["m"], [call.body for call in server.calls]
+
+    return play
+
+
+def test_the_settings_and_the_tools_result_reach_the_model(play):
+    settings = {"tool_choice": "required", "instruction": "Be brief."}
+    verdict, answer, sent = play("tier", chat(tools=[ASK]), SQL, "**Gold**.", **settings)
+    assert (verdict.outcome, verdict.ex) == (Outcome.PASS, True)
+    assert [body.get("tool_choice") for body in sent] == ["required", None, "auto"]
+    assert [tool["function"]["name"] for tool in sent[0]["tools"]] == ["analyst", "search_faq", "search_chats"]
+    assert sent[0]["messages"][0] == {"role": "system", "content": "Be brief."}
+    assert sent[2]["messages"][-1] == {"role": "tool", "tool_call_id": "call_0", "content": "tier\nGold"}
+    assert answer.usage.input_tokens == 30
+
+
+def test_a_split_analyst_is_shown_only_its_table(play):
+    verdict, _, sent = play("tier", chat(tools=[("analyst_customers", ASK[1])]), SQL, "Gold", semantic_models="split")
+    assert verdict.custom_ex
+    prompt = sent[1]["messages"][0]["content"]
+    assert "CREATE TABLE customers" in prompt
+    assert "product_code" not in prompt
+    assert "customer_id" not in prompt
+
+
+def test_an_agent_may_mend_its_arguments_and_its_sql(play):
+    slips = chat(tools=[("analyst", '{"question": ')]), chat(tools=[ASK]), "SELECT rank FROM customers"
+    verdict, _, sent = play("tier", *slips, chat(tools=[ASK]), SQL, "Gold")
+    assert verdict.custom_ex
+    assert sent[1]["messages"][-2]["tool_calls"][0]["function"]["arguments"] == "{}"
+    assert sent[3]["messages"][-1]["content"].startswith("Error: Binder Error")
+
+
+@pytest.mark.parametrize(
+    ("case", "replies", "reason"),
+    [
+        ("tier", ["Gold"], "analyst was never called"),
+        ("tier", [chat(tools=[("shell", {})]), "Gold"], "step 1: shell was called, where analyst should have been"),
+        ("tier", [chat(tools=[ASK, ("search_faq", {"query": "tier"})]), SQL, "Gold"], "step 2: search_faq was called"),
+        ("tier", [chat(tools=[ASK]), SQL, "Gold or Silver"], "holds 'Silver', which it must not"),
+        ("tier", [chat(tools=[ASK]), SQL, "<think>Gold</think>Unknown"], "the answer lacks 'Gold'"),
+        ("tier", [chat(tools=[ASK]), SQL, chat("Gold, or", finish="length")], "cut off"),
+        ("tier", [chat(tools=[ASK]), "DELETE FROM customers", "Gold"], "step 1: analyst refused"),
+        ("tier", ['<tool_call>{"name": "analyst"}</tool_call>'], "a call arrived as text"),
+        ("tier", [chat(tools=[ASK] * 11)], "more than 10 calls at once"),
+        (
+            "cooker-buyer",
+            [chat(tools=[ASK, ("search_chats", {"query": "x"})]), "SELECT 'Mio Kobayashi'", "?"],
+            "before",
+        ),
+        ("earbuds-talk", [chat(None)], "turn 1: the reply is empty"),
+    ],
+)
+def test_a_wrong_turn_fails(play, case, replies, reason):
+    verdict, _, _ = play(case, *replies)
+    assert verdict.outcome is Outcome.BAD_REPLY
+    assert reason in verdict.reason
+
+
+def test_the_loop_is_bounded(play):
+    verdict, _, sent = play("points", chat(tools=[("search_faq", {"query": "points"})]), max_rounds=3)
+    assert verdict.reason == "it was still calling tools after 3 rounds"
+    assert verdict.metrics == {"tools": 1, "sql": None, "retrieval": 1, "answer": 0}
+    assert len(sent) == 4
+
+
+def test_a_fault_within_a_tool_is_not_judged(play):
+    verdict, _, _ = play("tier", chat(tools=[ASK]), error(400, "too long"))
+    assert verdict.outcome is Outcome.UNREACHABLE
+    assert set(verdict.metrics.values()) == {None}
+
+
+def test_a_model_that_calls_no_tools_is_held_back(play):
+    verdict, _, sent = play("tier", "Gold", gated=True)
+    assert verdict.outcome is Outcome.UNREACHABLE
+    assert verdict.reason.startswith("held back: it failed the smoke task tool_call: the tools were silently ignored")
+    assert "Aoi" not in str(sent)
+
+
+def test_a_function_is_judged_on_its_answer_and_flagged(run_case, tmp_path):
+    (tmp_path / "mine.py").write_text("def answer(question): return 'Gold'")
+    profile = Profile("m", f"{tmp_path / 'mine.py'}:answer", ModelKind.PYTHON)
+    with Caller([profile]) as own:
+        verdict = run_case(own, profile, "tier", gated=True)[1].verdicts["m"]
+    assert verdict.custom_ex
+    assert verdict.metrics == {"tools": None, "sql": None, "retrieval": None, "answer": 1}
+    assert "only the answer was judged" in verdict.flags[0]
