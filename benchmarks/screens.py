@@ -1,0 +1,105 @@
+"""The screens, in a real pseudo-terminal: from a key to the text that it brings."""
+
+import statistics
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from commands import calling, published
+from measure import SQLJURY, Figure, Terminal, against, command
+from workloads import scoring, write_workload
+
+from sqljury.sessions.session import Session
+
+_BARE = """
+from textual.app import App
+from textual.widgets import Label
+class Bare(App):
+    BINDINGS = [("j", "count")]
+    presses = 0
+    def compose(self):
+        yield Label("shown")
+    def action_count(self):
+        self.presses += 1
+        self.query_one(Label).update(f"press {self.presses}.")
+Bare().run()
+"""
+_BARE_KEY = "a key in a one-label Textual app"
+_KEYS = 40
+
+
+def _slowest_twentieth(seconds: list[float]) -> float:
+    return statistics.quantiles(seconds, n=20, method="inclusive")[-1]
+
+
+def _bare_key() -> float:
+    with Terminal(sys.executable, "-c", _BARE) as terminal:
+        terminal.wait_for("shown")
+        return _slowest_twentieth([terminal.press("j", f"press {n + 1}.") for n in range(_KEYS)])
+
+
+def _stored(folder: Path, spider: Path | None) -> tuple[Path, list[str]]:
+    command(*scoring(*published(folder, spider), folder / "session"))
+    with Session.open(folder / "session") as session:
+        return session.path, list(session.state.rows)
+
+
+def _shown(text: str, *arguments: object) -> None:
+    with Terminal(*arguments) as terminal:
+        terminal.wait_for(text)
+
+
+def opening(folder: Path, spider: Path | None) -> Iterator[Figure]:
+    session, _ = _stored(folder, spider)
+    bare = ("a one-label Textual app", lambda: _shown("shown", sys.executable, "-c", _BARE))
+    yield against("Open 9 × 972 answers", lambda: _shown("custom EX", SQLJURY, "open", session), *bare, 7)
+
+
+def keys(folder: Path, spider: Path | None) -> Iterator[Figure]:
+    session, ids = _stored(folder, spider)
+    with Terminal(SQLJURY, "open", session) as terminal:
+        terminal.wait_for("custom EX")
+        terminal.settle(1.5, 2)
+        times = {"move on the grid": [terminal.press("j", f"{case} · ") for case in ids[1 : _KEYS + 1]]}
+        for _ in range(_KEYS // 2):
+            times.setdefault("open a case, with its results", []).append(terminal.press("\r", " row"))
+            times.setdefault("back to the grid", []).append(terminal.press("q", "custom EX"))
+            terminal.press("j", " · ")
+        terminal.press("\r", " row")
+        times["next failure, with its results"] = [terminal.press("n", "•") for _ in range(_KEYS)]
+        terminal.press("q", "custom EX")
+        for name, key, text in (("scores", "s", "95%"), ("relabelling", "L", "Relabel"), ("help", "?", "Keys")):
+            for _ in range(6):
+                times.setdefault(f"open {name}", []).append(terminal.press(key, text))
+                terminal.press("q", "next failure")
+    floor = _bare_key()
+    for name, seconds in times.items():
+        yield Figure(f"Key: {name}", _slowest_twentieth(seconds), _BARE_KEY, floor, "95th percentile")
+
+
+def keys_in_a_live_run(folder: Path, spider: Path | None) -> Iterator[Figure]:
+    suite, _ = write_workload(folder / "work", 1000, 0)
+    with Terminal(SQLJURY, *calling(suite, 8)) as terminal:
+        terminal.wait_for("%")
+        seconds = [terminal.press("j", f"q{n + 1} · ") for n in range(_KEYS)]
+    yield Figure(
+        "Key: move on the grid in a live run", _slowest_twentieth(seconds), _BARE_KEY, _bare_key(), "95th percentile"
+    )
+
+
+def rescoring(folder: Path, spider: Path | None) -> Iterator[Figure]:
+    command("demo", "--headless", "--session", folder / "demo")
+    with Terminal(SQLJURY, "open", folder / "demo") as terminal:
+        terminal.wait_for("custom EX")
+        terminal.press("n", "q06 · ")
+        terminal.press("g", "Edit the gold")
+        terminal.settle(2, 2)  # a person reading the choices
+        gold = terminal.press("g", "93%")
+        terminal.press("R", "column_order")
+        terminal.settle(2, 2)
+        for _ in range(5):
+            terminal.press("j", "▌")
+        rules = [terminal.press(" ", score) for score in ("#2 ", "93%") * 2]
+    floor = _bare_key()
+    yield Figure("Rescore the demo's 60 × 4 after changing a gold", gold, _BARE_KEY, floor)
+    yield Figure("Rescore them after switching a rule", max(rules), _BARE_KEY, floor, "the slowest of 4")

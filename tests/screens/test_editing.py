@@ -1,0 +1,63 @@
+from person import SUITE, make_session, opened
+
+
+def passes(person, case):
+    return {model: verdict.custom_ex for model, verdict in person.state.rows[case].verdicts.items()}
+
+
+async def test_adopting_adding_and_editing_a_gold_rescore_at_once_and_undo(session):
+    async with opened(session) as person:
+        await person.press("n", "g", "g")
+        await person.until(lambda: passes(person, "doubt") == {"ant": True, "bee": True})
+        await person.sees_no("gold to check")
+        await person.press("u")
+        await person.until(lambda: passes(person, "doubt") == {"ant": False, "bee": False})
+        await person.press("g", "a")
+        await person.until(lambda: passes(person, "doubt") == {"ant": True, "bee": True})
+        assert len(person.state.rows["doubt"].case.golds) == 2
+        await person.press("home", "g", "e")
+        person.app.focused.text = "SELECT nope FROM members"
+        await person.press("ctrl+s")
+        await person.sees("Gold error, not judged", "not judged")
+
+
+async def test_rules_switch_for_the_session_or_one_question(session):
+    async with opened(session) as person:
+        await person.press("down", "down", "R", *["down"] * 5, "space")
+        await person.until(lambda: passes(person, "late") == {"ant": False, "bee": False})
+        await person.press("right", "space")
+        await person.until(lambda: passes(person, "late") == {"ant": True, "bee": False})
+        assert "percent" not in person.state.rules
+        assert person.state.rows["late"].case.rules_on == ("percent",)
+
+
+async def test_without_its_database_a_session_is_browsed_and_labelled_but_keeps_its_verdicts(tmp_path, library):
+    path = make_session(tmp_path / "run", library)
+    (tmp_path / "run" / "library.sqlite").unlink()
+    async with opened(path) as person:
+        await person.press("down", "enter")
+        await person.sees("Sora", "- LEFT JOIN")
+        await person.press("3", "g", "g")
+        await person.sees("library.sqlite")
+        assert person.state.rows["loans"].case.difficulty == "hard"
+        assert passes(person, "loans") == {"ant": False, "bee": True}
+
+
+async def test_relabelling_puts_the_largest_mismatch_first_and_writes_back_twice(tmp_path, library):
+    path = make_session(tmp_path / "run", library)
+    suite = tmp_path / "run" / "suite.yaml"
+    async with opened(path) as person:
+        await person.press("L")
+        await person.sees("3 of 4 differ", "Left out: 1 question", "circular", "▌count", "→ easy")
+        await person.press("space", "W")
+        await person.sees("-    difficulty: hard", "+    difficulty: easy", "+version: 2")
+        assert suite.read_text(encoding="utf-8") == SUITE
+        await person.press("enter")
+        await person.sees("Wrote")
+        expected = SUITE.replace("difficulty: hard", "difficulty: easy").replace("version: 1", "version: 2")
+        assert suite.read_text(encoding="utf-8") == expected
+
+        await person.press("A", "home", "2", "W")
+        await person.sees("+version: 3")
+        await person.press("enter")
+        await person.until(lambda: suite.read_text(encoding="utf-8").count("difficulty: medium") == 4)

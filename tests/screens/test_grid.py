@@ -1,0 +1,122 @@
+from person import opened
+
+
+async def test_two_keys_lead_from_the_grid_to_a_reason_and_doubted_golds_come_first(session):
+    async with opened(session) as person:
+        await person.sees("How many members", "会員ごとの貸出件数", "1 gold to check")
+        await person.press("n", "enter")
+        assert person.cursor == ("doubt", "ant")
+        await person.sees("2 of 2 models agree with each other against the gold", "2 rows are extra")
+
+
+async def test_failures_are_walked_in_order_and_reviewed_ones_are_skipped(session):
+    async with opened(session) as person:
+        visited = []
+        for _ in range(6):
+            await person.press("n")
+            visited.append(person.cursor)
+        doubted, others = [("doubt", "ant"), ("doubt", "bee")], [("loans", "ant"), ("late", "bee"), ("names", "bee")]
+        assert visited == [*doubted, *others, doubted[0]]
+        await person.press("space")
+        await person.until(lambda: person.cursor == ("doubt", "bee"))
+        await person.press("N")
+        assert person.cursor == ("names", "bee")
+
+
+async def test_one_key_flips_the_ranking_between_custom_ex_and_ex(session):
+    async with opened(session) as person:
+        await person.sees("▸ custom EX", "#1 60%", "#2 40%", "≈")
+        await person.press("x")
+        await person.sees("▸ EX")
+        assert person.screen().count("#1 40%") == 2
+
+
+async def test_a_filter_is_typed_or_picked_and_escape_clears_it(session):
+    async with opened(session) as person:
+        await person.press("/")
+        await person.type("model:bee outcome:sql_error")
+        await person.sees("1 of 5", "no such column: nope")
+        assert person.cursor == ("late", "bee")
+        await person.press("escape", "f", "down", "down", "enter")
+        await person.sees("1 of 5 · is:lenient")
+        await person.press("escape", "/")
+        await person.type("is:nonsense")
+        await person.sees("is: takes one of")
+        await person.press("ctrl+u")
+        await person.type("nothing-says-this")
+        await person.sees("No question matches")
+        await person.press("enter", "n", "1", "escape")
+        await person.sees("How many members")
+
+
+async def test_sorting(session):
+    async with opened(session) as person:
+        await person.press("S", "down", "enter")
+        await person.sees("sorted by golds in doubt first")
+        assert person.cursor[0] == "doubt"
+
+
+async def test_a_label_is_kept_and_can_be_undone_after_reopening(session):
+    async with opened(session) as person:
+        await person.press("1")
+        await person.sees("count is now easy", "easy*")
+    async with opened(session) as person:
+        row = person.state.rows["count"]
+        assert (row.case.difficulty, row.original.difficulty) == ("easy", "hard")
+        await person.press("u")
+        await person.until(lambda: row.case.difficulty == "hard")
+
+
+async def test_an_override_stands_beside_the_machines_verdict(session):
+    async with opened(session) as person:
+        await person.press("down", "o")
+        await person.type("members without loans do not matter")
+        await person.sees("Overridden to pass: members without loans do not matter", "reviewed", "80%", "#1 60%")
+        assert not person.state.rows["loans"].verdicts["ant"].custom_ex
+
+
+async def test_tags_and_types_for_one_question_or_all_that_are_shown(session):
+    async with opened(session) as person:
+        await person.press("T", "ctrl+u")
+        await person.type("counting")
+        await person.press("/")
+        await person.type("difficulty:easy")
+        await person.press("t", "a")
+        await person.type("checked")
+        await person.sees("3 questions tagged checked")
+        rows = person.state.rows
+        assert [row.case.tags for row in rows.values()] == [(), ("desk",), *[("checked",)] * 3]
+        assert rows["count"].case.type == "counting"
+
+
+async def test_the_mouse_moves_the_cursor_and_opens_a_case(session):
+    async with opened(session) as person:
+        x, y = person.screen().split("\n")[6].index("!"), 6
+        await person.pilot.click(offset=(x, y))
+        await person.until(lambda: person.cursor == ("late", "bee"))
+        await person.pilot.click(offset=(x, y))
+        await person.sees("SELECT nope")
+
+
+async def test_every_key_is_in_the_help_and_in_the_palette(session):
+    async with opened(session, (120, 70)) as person:
+        grid = person.app.screen
+        lines = [binding.tooltip for _, binding in grid.keys()]
+        assert len(lines) > 30
+        assert {command.title for command in person.app.get_system_commands(grid)} == set(lines) - {
+            "Search these actions"
+        }
+        await person.press("?")
+        await person.sees(*lines)
+        await person.press("escape", "ctrl+p")
+        await person.type("flip the grid", then="end")
+        await person.sees("Flip the grid between")
+        await person.pilot.pause(0.3)
+        await person.press("enter")
+        await person.sees("▸ EX")
+
+
+async def test_a_figure_on_the_scores_screen_opens_its_cases(session):
+    async with opened(session) as person:
+        await person.press("s", "enter")
+        await person.sees("esc clears")
