@@ -18,8 +18,8 @@ _BEFORE_ANY_ROW = re.compile(
 )
 _NAMED = re.compile(r"(no such (?:column|table|function)|ambiguous column name): (.*)")
 # These make names, types or queries out of cells.
-_CELLS_BECOME_NAMES = re.compile(r"pivot|\bmatch\b|json_execute|query_to_|crosstab", re.IGNORECASE)
-_QUOTED = re.compile(r"\"[^\"]*\"?|(?<!\w)'[^']*'?")
+_CELLS_BECOME_NAMES = re.compile(r"pivot|\bmatch\b|json_execute|query_to_|crosstab|reg(class|proc|type)", re.IGNORECASE)
+_QUOTED = re.compile(r"\"[^\"]*\"?|(?<!\w)'[^']*'?|(?<=with name ).+(?= does not exist)")
 _WORD = re.compile(r"\w+")
 _TYPE_WORDS = (
     "varchar text integer int bigint hugeint smallint tinyint double float decimal boolean date time timestamp with "

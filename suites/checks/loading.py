@@ -20,6 +20,11 @@ def load_for_checking(name: str, encoding: str | None) -> Suite:
         if "is repeated" not in error.message or kind_of(file := OpenedFile(path, encoding)) != "sql":
             raise
         return _with_repeated_ids(file)
+    return with_cases(suite, name)
+
+
+def with_cases(suite: Suite, name: str) -> Suite:
+    """A starter suite is refused, with what to do next. `name` is what the user called it."""
     if not suite.cases:
         hint = f"Draft some with `sqljury draft {name} -m MODEL`, and accept them with `sqljury review {name}`."
         raise SqlJuryError(f"{name} has no cases yet.", hint)
