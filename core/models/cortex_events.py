@@ -10,7 +10,7 @@ from sqljury.core.domain.model import Usage
 
 _SQL_TYPES = {"cortex_analyst_text_to_sql", "system_execute_sql", "sql_exec"}
 # The agent's own housekeeping, which is no choice among the tools that it was given.
-_INTERNAL = ("system_", "data_to_chart", "server_skill")
+_INTERNAL = {"data_to_chart", "server_skill"}
 
 
 class _Column(msgspec.Struct):
@@ -123,7 +123,7 @@ class Run(msgspec.Struct):
 
 
 def _counts(use: _Tool) -> bool:
-    return use.type in _SQL_TYPES or not (use.type.startswith(_INTERNAL) or use.name.startswith(_INTERNAL))
+    return use.type in _SQL_TYPES or not (use.type.startswith("system_") or {use.type, use.name} & _INTERNAL)
 
 
 def _called(use: _Tool, number: int) -> Call:

@@ -61,8 +61,7 @@ class _Case(Section):
             tuple({"type": "function", "function": tool.model_dump()} for tool in self.tools),
             self.tool_choice if self.tools else None,
         )
-        labels = tuple(self.tags)
-        return Case(self.id, self.prompt, difficulty=self.difficulty, type=self.scorer, tags=labels, smoke=check)
+        return Case(self.id, self.prompt, difficulty=self.difficulty, tags=tuple(self.tags), smoke=check)
 
 
 class _File(SuiteHead):

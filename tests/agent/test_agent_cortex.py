@@ -81,7 +81,7 @@ def play(run_case, caller):
 def test_both_generations_are_scored(play, sql):
     context = tool("system_agentic_semantic_context", "Shop", {}, {})
     steps = *context, *sql(rows("text", "Mio Kobayashi")), *search("chat-09")
-    verdict, answer, (call,) = play("cooker-buyer", stream(*steps, text(f"Mio Kobayashi wants a receipt. {TOKEN}")))
+    verdict, answer, (call,) = play("cooker", stream(*steps, text(f"Mio Kobayashi wants a receipt. {TOKEN}")))
     assert verdict.metrics == {"tools": 1, "sql": 1, "retrieval": 1, "answer": 1}
     assert (answer.usage.input_tokens, answer.usage.output_tokens) == (175, 75)
     assert TOKEN not in repr(answer)
@@ -104,6 +104,13 @@ def test_the_rows_from_snowflake_are_held_against_the_gold(play, steps, reason):
     verdict, _, _ = play("gold-total", stream(*steps, text("145,600 yen")))
     assert reason in verdict.reason
     assert verdict.custom_ex is (reason == "as expected")
+
+
+def test_rows_may_come_in_a_table_of_their_own(play):
+    use, result = analyst({"sql": "SELECT 1"})
+    table = {"tool_use_id": use["tool_use"]["tool_use_id"], "result_set": rows("fixed", "145600")["result_set"]}
+    verdict, _, _ = play("gold-total", stream(use, result, text("See the table."), {"type": "table", "table": table}))
+    assert verdict.custom_ex
 
 
 def test_planning_is_no_answer_and_a_citation_is_a_retrieval(play):

@@ -66,12 +66,12 @@ def test_each_wrong_turn_is_named_and_scored_apart(demo):
         "points": ["answer"],
         "gold-total": ["sql", "answer"],
         "okinawa": ["tools", "retrieval", "answer"],
-        "espresso-buyers": ["tools", "retrieval", "answer"],
+        "espresso": ["tools", "retrieval", "answer"],
         "purifier-talk": ["retrieval", "answer"],
     }
     assert failed["tier"].reason == "step 1: search_faq was called, where analyst should have been"
     assert failed["okinawa"].reason == "search_chats was never called"
-    assert failed["espresso-buyers"].reason == "step 1: search_chats was called before the result of analyst was known"
+    assert failed["espresso"].reason == "step 1: search_chats was called before the result of analyst was known"
     assert failed["purifier-talk"].reason == "turn 2, step 1: no search found chat-08"
     jsonl.write(demo, out := io.StringIO(), True)
     lines = map(json.loads, out.getvalue().splitlines())

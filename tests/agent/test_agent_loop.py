@@ -69,7 +69,7 @@ def test_an_agent_may_mend_its_arguments_and_its_sql(play):
         ("tier", ['<tool_call>{"name": "analyst"}</tool_call>'], "a call arrived as text"),
         ("tier", [chat(tools=[ASK] * 11)], "more than 10 calls at once"),
         (
-            "cooker-buyer",
+            "cooker",
             [chat(tools=[ASK, ("search_chats", {"query": "x"})]), "SELECT 'Mio Kobayashi'", "?"],
             "before",
         ),

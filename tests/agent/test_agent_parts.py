@@ -1,12 +1,15 @@
 """The analyst's confinement, the search, the facts and the suite's file."""
 
+import re
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import duckdb
 import pytest
 
+from sqljury.core.config import load_config
 from sqljury.core.domain.agent import Document
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.table import QueryFailure
@@ -141,6 +144,20 @@ def test_a_bad_suite_is_explained(tmp_path, old, new, message):
     path.write_text(path.read_text().replace(old, new, 1))
     with pytest.raises(SqlJuryError, match=message):
         load_suite(path)
+
+
+def test_the_examples_in_the_docs_load(tmp_path):
+    folder = shutil.copytree(SUPPORT, tmp_path / "mine")
+    (folder / "shop.duckdb").touch()
+    for page, kind in (("agents.md", "agent"), ("smoke.md", "smoke")):
+        (folder / "suite.yaml").write_text(examples(page)[0])
+        assert load_suite(folder).kind == kind
+    (folder / "config.yaml").write_text(examples("agents.md")[1])
+    assert load_config(folder / "config.yaml").profiles["cortex"].kind == "cortex"
+
+
+def examples(page):
+    return re.findall(r"```yaml\n(.*?)```", (Path(__file__).parents[2] / "docs" / page).read_text(), re.S)
 
 
 def test_the_language_is_no_change_of_content():

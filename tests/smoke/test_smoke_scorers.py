@@ -42,6 +42,12 @@ def test_scoring(check, text, failure):
     assert (failure or "") in verdict.reason
 
 
+def test_tools_that_never_went_out_are_not_blamed_on_the_server():
+    check = load_suite("smoke").cases[2].smoke
+    verdict = verdict_of(check, Answer(attempt=Attempt(Reply("Hello", sent={"model": "m"}), saw_tools=False)))
+    assert "litellm sends this provider no tools" in verdict.reason
+
+
 def test_the_code_is_never_run(tmp_path):
     code = f"```\nopen({str(tmp_path / 'ran')!r}, 'w')\ndef f(): return 1\n```"
     assert verdict_of(CODING, Answer(attempt=Attempt(Reply(code)))).custom_ex

@@ -7,13 +7,14 @@ from sqljury.core.domain.agent import Call, Need, Response
 from sqljury.core.domain.model import Fault, Request
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.models.reasoning import without_reasoning
+from sqljury.core.tasks.agent.loop import opening
 from sqljury.core.tasks.task import Ask
 
 
 class Hosted:
     def __init__(self, suite: Suite, case: Case) -> None:
         self._suite, self._case = suite, case
-        self._messages = [{"role": "system", "content": suite.instruction}] if suite.instruction else []
+        self._messages = opening(suite)
         # A search goes by its collection's name, with or without the prefix, in any case.
         tools = {collection.name: Need(collection.name).tool(split=False) for collection in suite.collections}
         self._searches = {name.casefold(): tool for short, tool in tools.items() for name in (short, tool)}

@@ -17,15 +17,17 @@ from sqljury.core.tasks.task import Ask
 _MOST_CALLS_IN_A_ROUND = 10
 
 
+def opening(suite: Suite) -> list[dict[str, Any]]:
+    return [{"role": "system", "content": suite.instruction}] if suite.instruction else []
+
+
 class Loop:
     """One conversation."""
 
     def __init__(self, suite: Suite, case: Case, tools: Sequence[Tool]) -> None:
         self._suite, self._case = suite, case
         self._tools = {tool.name: tool for tool in tools}
-        self._messages: list[dict[str, Any]] = [{"role": "system", "content": suite.instruction}][
-            : bool(suite.instruction)
-        ]
+        self._messages = opening(suite)
         self._question = ""
         self._queries = 0
 

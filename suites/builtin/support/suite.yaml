@@ -72,7 +72,7 @@ cases:
     must: {en: coupon, ja: クーポン}
 
   # Level 2: across sources of one kind. Each gold's rows can also be reached one table at a time.
-  - id: tier-and-purchases
+  - id: purchases
     difficulty: level 2
     question:
       en: Which tier is Mei Takahashi in, and which products has this customer ordered?
@@ -102,7 +102,7 @@ cases:
     gold: SELECT c.city FROM customers AS c JOIN orders AS o ON o.customer_id = c.id WHERE o.status = 'Returned'
     must: {en: Sendai, ja: 仙台}
 
-  - id: largest-bronze-order
+  - id: top-bronze
     difficulty: level 2
     question:
       en: Of all orders by Bronze members, which product was in the one with the largest amount?
@@ -114,7 +114,7 @@ cases:
     must: {en: Espresso Machine, ja: エスプレッソマシン}
     must_not: {en: Robot Vacuum, ja: ロボット掃除機}
 
-  - id: return-without-box
+  - id: no-box
     difficulty: level 2
     question:
       en: What is the deadline for a return, and what has support told people who threw away the box?
@@ -132,7 +132,7 @@ cases:
     documents: [faq-shipping, chat-11]
     must: ["550", "1320"]
 
-  - id: lost-warranty-card
+  - id: warranty
     difficulty: level 2
     question:
       en: How long is the warranty, and what has support told people who lost the warranty card?
@@ -142,7 +142,7 @@ cases:
     must: {en: [[18 months, 18-month], order number], ja: [[18か月, 18ヶ月, 18カ月], 注文番号]}
 
   # Level 3: structured, then unstructured, then a summary.
-  - id: espresso-buyers
+  - id: espresso
     difficulty: level 3
     question:
       en: Who ordered the Espresso Machine, and what did those customers ask support?
@@ -156,7 +156,7 @@ cases:
       ja: [佐藤葵, 田中陽翔, [水垢, 水あか], 漏れ]
     must_not: {en: Ren Suzuki, ja: 鈴木蓮}
 
-  - id: vacuum-buyers
+  - id: vacuum
     difficulty: level 3
     question:
       en: Who ordered the Robot Vacuum, and what did those customers ask support?
@@ -170,7 +170,7 @@ cases:
       ja: [鈴木蓮, 高橋芽衣, [Wi-Fi, WiFi], カーペット]
     must_not: {en: Aoi Sato, ja: 佐藤葵}
 
-  - id: cooker-buyer
+  - id: cooker
     difficulty: level 3
     question:
       en: Who ordered the Rice Cooker, and what did that customer ask support?

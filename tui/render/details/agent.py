@@ -18,7 +18,7 @@ from sqljury.core.tasks.agent.scoring import place, tool_names
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import Row
 from sqljury.tui.render.console import plain
-from sqljury.tui.render.details.parts import block, section
+from sqljury.tui.render.details.parts import block, pane_of, section
 from sqljury.tui.render.marks import colour
 
 _ROWS_SHOWN = 6
@@ -37,9 +37,7 @@ def detail(session: Session, row: Row, model: str, width: int, dark: bool) -> Re
         if len(turns) > 1:
             parts += [Text(), block(f"Turn {number + 1}: {turn.question}", "bold")]
         parts.append(pane.turn(number, turn, next(iter(list(islice(results, len(turn.golds)))), None)))
-    if verdict and len(verdict.metric_notes) > 1:
-        parts += [Text(), *section("All that went wrong", *map(block, verdict.metric_notes))]
-    return Group(*parts)
+    return pane_of(parts)
 
 
 class _Pane:
@@ -48,7 +46,7 @@ class _Pane:
     ) -> None:
         self._session, self._verdict, self._conversation, self._turns = session, verdict, conversation, turns
         self._good, self._bad, self._faint = (colour(tone, dark) for tone in ("good", "bad", "faint"))
-        self._is_failure = bool(verdict and verdict.outcome.judged and not verdict.custom_ex)
+        self._is_unmarked = bool(verdict and verdict.outcome.judged and not verdict.custom_ex)
 
     def scores(self) -> Text:
         parts = []
@@ -73,12 +71,13 @@ class _Pane:
         expected = {name: self._expected(name, found, turn, response, gold) for name, found in waiting.items()}
         if turn.golds and not any(need.is_table for need in needs):
             table.add_row(Group(*self._gold(turn, gold)), Text())
+        # What is expected of a tool stands beside its last call, which the earlier ones led up to.
+        last = {call.tool: step for step, call in enumerate(response.calls)}
         for step, call in enumerate(response.calls):
             is_stated = call.tool in waiting or call.tool in tool_names(turn.may_use, split) or turn.tools is None
             other = Text("(allowed)", self._faint) if is_stated else Text("(not this tool)", self._bad)
-            left = expected.pop(call.tool) if call.tool in expected else other
+            left = expected.pop(call.tool, other) if last[call.tool] == step else other
             table.add_row(left, Group(*self._actual(call, number, step)))
-        # Either what was left out or the answer is the wrong turn, if no call was.
         for left in expected.values():
             absent = "(not shown)" if self._conversation.opaque or not responses else "✗ never called"
             marks = [] if response.stopped else self._wrong_turn(number, None)
@@ -91,9 +90,9 @@ class _Pane:
     def _wrong_turn(self, turn: int, step: int | None) -> list[Text]:
         """The mark, for the first place that the verdict's reason fits."""
         reason, prefix = self._verdict.reason if self._verdict else "", place(self._turns, turn, step)
-        if not self._is_failure or not reason.startswith(prefix) or (not prefix and reason.startswith("step ")):
+        if not self._is_unmarked or not reason.startswith(prefix) or (not prefix and reason.startswith("step ")):
             return []
-        self._is_failure = False
+        self._is_unmarked = False
         return [Text("▶ first wrong turn", f"bold reverse {self._bad}")]
 
     def _expected(

@@ -1,6 +1,6 @@
 """What the detail panes share."""
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
@@ -15,6 +15,10 @@ def block(text: str, style: str = "", most: int = _LONGEST) -> Text:
     shown = plain(text[:most].rstrip() + more, style, lines=True)
     shown.overflow = "fold"
     return shown
+
+
+def pane_of(parts: list[RenderableType]) -> RenderableType:
+    return Padding(Group(*parts), (0, 0, 0, 1))
 
 
 def section(title: str, *parts: RenderableType) -> list[RenderableType]:

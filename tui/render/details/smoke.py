@@ -2,13 +2,13 @@
 
 import json
 
-from rich.console import Group, RenderableType
+from rich.console import RenderableType
 
 from sqljury.core.domain.smoke import SmokeCheck
 from sqljury.core.tasks.smoke.scoring import finding_of, raw_reply
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import Row
-from sqljury.tui.render.details.parts import block, section
+from sqljury.tui.render.details.parts import block, pane_of, section
 from sqljury.tui.render.marks import colour
 
 PASSING_MEANS = "Passing means only that a deeper run is worth its cost."
@@ -32,7 +32,7 @@ def detail(session: Session, row: Row, model: str, width: int, dark: bool) -> Re
     if check and check.tools:
         tools = (block(json.dumps(tool["function"], ensure_ascii=False), faint) for tool in check.tools)
         parts += section(f"Tools, with tool_choice {check.tool_choice}", *tools)
-    return Group(*parts)
+    return pane_of(parts)
 
 
 def _expected(check: SmokeCheck) -> str:

@@ -25,11 +25,11 @@ one-chat:
   - tool_calls:
       - {name: search_chats, arguments: {query: "加藤海斗"}}
   - "キャンセルした注文で使ったクーポンについてです。"
-tier-and-purchases:
+purchases:
   - tool_calls:
       - {name: [analyst, analyst_customers], arguments: {question: "高橋芽衣の会員ランクと注文した商品"}}
   - "アナリストの結果は次のとおりです。\n{result}"
-tier-and-purchases/sql1: SELECT c.tier, o.product FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.name = '高橋芽衣'
+purchases/sql1: SELECT c.tier, o.product FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.name = '高橋芽衣'
 gold-total:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "ゴールド会員の注文金額の合計"}}
@@ -40,12 +40,12 @@ returner-city:
       - {name: [analyst, analyst_customers], arguments: {question: "返品された注文の顧客の居住地"}}
   - "アナリストの結果は次のとおりです。\n{result}"
 returner-city/sql1: SELECT c.city FROM customers c JOIN orders o ON o.customer_id = c.id WHERE o.status = 'Returned'
-largest-bronze-order:
+top-bronze:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "ブロンズ会員の最も高額な注文の商品"}}
   - "アナリストの結果は次のとおりです。\n{result}"
-largest-bronze-order/sql1: SELECT o.product, o.amount FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.tier = 'Bronze' ORDER BY o.amount DESC LIMIT 1
-return-without-box:
+top-bronze/sql1: SELECT o.product, o.amount FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.tier = 'Bronze' ORDER BY o.amount DESC LIMIT 1
+no-box:
   - tool_calls:
       - {name: search_faq, arguments: {query: "返品 期限"}}
       - {name: search_chats, arguments: {query: "箱を捨てた"}}
@@ -54,12 +54,12 @@ okinawa:
   - tool_calls:
       - {name: search_faq, arguments: {query: "沖縄 送料"}}
   - "送料は550円で、一部の地域は追加料金がかかります。"
-lost-warranty-card:
+warranty:
   - tool_calls:
       - {name: search_faq, arguments: {query: "保証期間"}}
       - {name: search_chats, arguments: {query: "保証書 紛失"}}
   - "保証は18か月です。保証書がなくても注文番号があれば修理できます。"
-espresso-buyers:
+espresso:
   - tool_calls:
       - {name: search_chats, arguments: {query: "エスプレッソマシン"}}
   - tool_calls:
@@ -67,9 +67,9 @@ espresso-buyers:
   - tool_calls:
       - {name: [analyst, analyst_customers], arguments: {question: "IDが 1, 4 の顧客の氏名"}}
   - "佐藤葵さんと田中陽翔さんです。問い合わせはありません。"
-espresso-buyers/sql1: SELECT customer_id FROM orders WHERE product = 'エスプレッソマシン'
-espresso-buyers/sql2: SELECT name FROM customers WHERE id IN (1, 4)
-vacuum-buyers:
+espresso/sql1: SELECT customer_id FROM orders WHERE product = 'エスプレッソマシン'
+espresso/sql2: SELECT name FROM customers WHERE id IN (1, 4)
+vacuum:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "ロボット掃除機を注文した顧客のID"}}
   - tool_calls:
@@ -78,9 +78,9 @@ vacuum-buyers:
       - {name: search_chats, arguments: {query: "鈴木蓮"}}
       - {name: search_chats, arguments: {query: "高橋芽衣"}}
   - "鈴木蓮さんはWi-Fi接続を、高橋芽衣さんはカーペットで止まる件を問い合わせました。"
-vacuum-buyers/sql1: SELECT customer_id FROM orders WHERE product = 'ロボット掃除機'
-vacuum-buyers/sql2: SELECT name FROM customers WHERE id IN (2, 3)
-cooker-buyer:
+vacuum/sql1: SELECT customer_id FROM orders WHERE product = 'ロボット掃除機'
+vacuum/sql2: SELECT name FROM customers WHERE id IN (2, 3)
+cooker:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "炊飯器を注文した顧客のID"}}
   - tool_calls:
@@ -88,8 +88,8 @@ cooker-buyer:
   - tool_calls:
       - {name: search_chats, arguments: {query: "小林美緒"}}
   - "小林美緒さんです。会社名義の領収書について問い合わせました。"
-cooker-buyer/sql1: SELECT customer_id FROM orders WHERE product = '炊飯器'
-cooker-buyer/sql2: SELECT name FROM customers WHERE id IN (9)
+cooker/sql1: SELECT customer_id FROM orders WHERE product = '炊飯器'
+cooker/sql2: SELECT name FROM customers WHERE id IN (9)
 earbuds-talk:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "ワイヤレスイヤホンを注文した顧客のID"}}

@@ -26,11 +26,11 @@ one-chat:
   - tool_calls:
       - {name: search_chats, arguments: {query: "Kaito Kato"}}
   - "About the coupon used on a cancelled order."
-tier-and-purchases:
+purchases:
   - tool_calls:
       - {name: [analyst, analyst_customers], arguments: {question: "The tier of Mei Takahashi, and the products ordered"}}
   - "The analyst returned:\n{result}"
-tier-and-purchases/sql1: SELECT c.tier, o.product FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.name = 'Mei Takahashi'
+purchases/sql1: SELECT c.tier, o.product FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.name = 'Mei Takahashi'
 gold-total:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "The total amount ordered by Gold members"}}
@@ -41,12 +41,12 @@ returner-city:
       - {name: [analyst, analyst_customers], arguments: {question: "The city of the customer whose order was returned"}}
   - "The analyst returned:\n{result}"
 returner-city/sql1: SELECT c.city FROM customers c JOIN orders o ON o.customer_id = c.id WHERE o.status = 'Returned'
-largest-bronze-order:
+top-bronze:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "The product in the largest order by a Bronze member"}}
   - "The analyst returned:\n{result}"
-largest-bronze-order/sql1: SELECT o.product, o.amount FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.tier = 'Bronze' ORDER BY o.amount DESC LIMIT 1
-return-without-box:
+top-bronze/sql1: SELECT o.product, o.amount FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.tier = 'Bronze' ORDER BY o.amount DESC LIMIT 1
+no-box:
   - tool_calls:
       - {name: search_faq, arguments: {query: "return deadline"}}
       - {name: search_chats, arguments: {query: "threw away box"}}
@@ -56,12 +56,12 @@ okinawa:
       - {name: search_faq, arguments: {query: "shipping fee"}}
       - {name: search_chats, arguments: {query: "Okinawa"}}
   - "Shipping is 550 yen, and Okinawa adds 1,320 yen."
-lost-warranty-card:
+warranty:
   - tool_calls:
       - {name: search_faq, arguments: {query: "warranty"}}
       - {name: search_chats, arguments: {query: "lost warranty card"}}
   - "It lasts 18 months. Without the card, the order number is enough."
-espresso-buyers:
+espresso:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "Ids of the customers who ordered the Espresso Machine"}}
   - tool_calls:
@@ -70,9 +70,9 @@ espresso-buyers:
       - {name: search_chats, arguments: {query: "Aoi Sato"}}
       - {name: search_chats, arguments: {query: "Haruto Tanaka"}}
   - "Aoi Sato asked how to remove limescale, and Haruto Tanaka reported a leak."
-espresso-buyers/sql1: SELECT customer_id FROM orders WHERE product = 'Espresso Machine'
-espresso-buyers/sql2: SELECT name FROM customers WHERE id IN (1, 4)
-vacuum-buyers:
+espresso/sql1: SELECT customer_id FROM orders WHERE product = 'Espresso Machine'
+espresso/sql2: SELECT name FROM customers WHERE id IN (1, 4)
+vacuum:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "Ids of the customers who ordered the Robot Vacuum"}}
   - tool_calls:
@@ -81,9 +81,9 @@ vacuum-buyers:
       - {name: search_chats, arguments: {query: "Ren Suzuki"}}
       - {name: search_chats, arguments: {query: "Mei Takahashi"}}
   - "Ren Suzuki could not connect to Wi-Fi, and Mei Takahashi's gets stuck on a carpet."
-vacuum-buyers/sql1: SELECT customer_id FROM orders WHERE product = 'Robot Vacuum'
-vacuum-buyers/sql2: SELECT name FROM customers WHERE id IN (2, 3)
-cooker-buyer:
+vacuum/sql1: SELECT customer_id FROM orders WHERE product = 'Robot Vacuum'
+vacuum/sql2: SELECT name FROM customers WHERE id IN (2, 3)
+cooker:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "Ids of the customers who ordered the Rice Cooker"}}
   - tool_calls:
@@ -91,8 +91,8 @@ cooker-buyer:
   - tool_calls:
       - {name: search_chats, arguments: {query: "Mio Kobayashi"}}
   - "Mio Kobayashi, who asked for a receipt in a company's name."
-cooker-buyer/sql1: SELECT customer_id FROM orders WHERE product = 'Rice Cooker'
-cooker-buyer/sql2: SELECT name FROM customers WHERE id IN (9)
+cooker/sql1: SELECT customer_id FROM orders WHERE product = 'Rice Cooker'
+cooker/sql2: SELECT name FROM customers WHERE id IN (9)
 earbuds-talk:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "Ids of the customers who ordered the Wireless Earbuds"}}
