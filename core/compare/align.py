@@ -7,7 +7,7 @@ from typing import Any
 
 from sqljury.core.compare.links import Links
 from sqljury.core.compare.reading import Reading
-from sqljury.core.compare.readings import is_refused, readings
+from sqljury.core.compare.readings import is_refused, readings, with_presumed
 from sqljury.core.compare.result import Column, Result, as_number
 from sqljury.core.compare.rows.matching import Partners, match_rows, pair_equal
 from sqljury.core.compare.settings import Settings
@@ -65,6 +65,8 @@ def loosely(value: Any) -> Any:
 
 def _pair_columns(gold: Result, answer: Result, settings: Settings) -> list[Pairing]:
     links = Links(gold, answer, settings.synonyms)
+    if gold and gold.has_rows_of(answer):
+        return [Pairing(n, n, "name" if n in links.namesakes[n] else "position") for n in range(len(gold.columns))]
     wanted, free = list(range(len(gold.columns))), list(range(len(answer.columns)))
     found: list[Pairing] = []
 
@@ -112,7 +114,7 @@ def _best_reading(gold: Column, answer: Column, settings: Settings) -> Reading:
         for reading in readings(best, settings.rules, settings):
             if reading.use and not is_refused(reading) and (overlap := _overlap(reading)) > most:
                 best, most = reading, overlap
-    return best
+    return with_presumed(best, settings.rules, settings)
 
 
 def _overlap(reading: Reading) -> int:

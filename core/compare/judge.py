@@ -22,7 +22,7 @@ _EVERY_RULE = frozenset(RULE_NAMES)
 def passes_ex(gold: Result, answer: Result, settings: Settings) -> bool:
     if len(gold) != len(answer) or len(gold.table.columns) != len(answer.table.columns):
         return False
-    return gold.rows == answer.rows or (not settings.order_counts(gold) and gold.bag == answer.bag)
+    return gold.rows == answer.rows or (gold.has_rows_of(answer) and not settings.order_counts(gold))
 
 
 def passes(golds: Sequence[Result], answer: Result, settings: Settings) -> bool:

@@ -43,7 +43,10 @@ class Links:
 
     def same_source(self, gold: int, answer: int) -> bool:
         source = self._gold.columns[gold].source
-        return bool(source) and source == self._answer.columns[answer].source
+        if not source or source != self._answer.columns[answer].source:
+            return False
+        # COUNT(*) reads the same whatever it counts.
+        return not self._gold.tables or not self._gold.tables.isdisjoint(self._answer.tables)
 
     def misnamed(self, gold: int, answer: int) -> int | None:
         """The other gold column whose name the answer's column bears, if it does not bear this one's."""

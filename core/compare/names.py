@@ -53,9 +53,7 @@ def names_a_ratio(name: str) -> bool:
 
 
 def names_a_percentage(name: str) -> bool:
-    # An engine names an unnamed column after its expression, where % with spaces is a remainder.
-    signs = folded(name.replace(" % ", " "))
-    return bool(_words(name) & _PERCENT_WORDS) or "%" in signs or "パーセント" in signs
+    return bool(_words(name) & _PERCENT_WORDS) or any(sign in folded(name) for sign in ("%", "パーセント"))
 
 
 def _words(name: str) -> set[str]:

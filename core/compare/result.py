@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
-from sqljury.core.compare.query.lineage import Definition, Lineage
-from sqljury.core.compare.query.order import has_outer_order
+from sqljury.core.compare.query.lineage import Definition, Lineage, is_unnamed
+from sqljury.core.compare.query.order import has_outer_order, tables_read
 from sqljury.core.compare.query.origin import Origin, Origins
 from sqljury.core.compare.values import NUMBER_TYPES, comparable_column
 from sqljury.core.domain.database import Schema
@@ -63,6 +63,13 @@ class Result(Memo):
     def bag(self) -> dict[Row, int]:
         return dict(Counter(self.rows))  # a plain dict compares much faster than a Counter
 
+    def has_rows_of(self, other: "Result") -> bool:
+        """The same rows, each as often, in any order."""
+        if len(self) != len(other) or len(self.columns) != len(other.columns):
+            return False
+        alike = all(one.checksum == two.checksum for one, two in zip(self.columns, other.columns, strict=True))
+        return alike and self.bag == other.bag
+
     @cached_property
     def is_ordered(self) -> bool:
         return has_outer_order(self.sql, self.schema.dialect)
@@ -71,6 +78,10 @@ class Result(Memo):
     def lineage(self) -> Lineage | None:
         tree = parse(self.sql, self.schema.dialect)
         return Lineage(tree, self.schema) if tree else None
+
+    @cached_property
+    def tables(self) -> set[str]:
+        return tables_read(self.lineage.tree) if self.lineage else set()
 
     @cached_property
     def origins(self) -> Origins | None:
@@ -97,6 +108,11 @@ class Column(Memo):
     @property
     def name(self) -> str:
         return self.result.table.columns[self.position]
+
+    @property
+    def given_name(self) -> str:
+        """Nothing for a name that the engine made up from the expression."""
+        return "" if any(map(is_unnamed, self.result.definitions[self.position][:1])) else self.name
 
     @property
     def origin(self) -> Origin:
@@ -130,6 +146,17 @@ class Column(Memo):
         if self.types <= {int, float}:
             return sorted(filter(math.isfinite, self.values))
         return sorted(number for number in map(as_number, self.values) if number is not None)
+
+    @property
+    def largest(self) -> float:
+        """The size of its number that is furthest from zero."""
+        return max(map(abs, self.numbers[:1] + self.numbers[-1:]), default=0)
+
+    @cached_property
+    def non_numbers(self) -> dict[Any, int]:
+        if len(self.numbers) == len(self.values):
+            return {}
+        return {value: count for value, count in self.bag.items() if as_number(value) is None}
 
 
 def as_number(value: Any) -> float | None:

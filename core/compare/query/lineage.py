@@ -34,6 +34,7 @@ class Lineage:
         self.tree = tree
         self.schema = schema
         self._outputs: dict[int, list[Output]] = {}
+        self._constant: dict[int, bool] = {}
 
     def result_columns(self, names: Sequence[str]) -> list[tuple[Definition, ...]]:
         outputs = self.outputs(self.tree)
@@ -61,6 +62,21 @@ class Lineage:
             select = select.find_ancestor(exp.Select)
         return (Stored("", name),)
 
+    def is_constant(self, node: Definition) -> bool:
+        """Whether the expression reads no data, directly or through a CTE."""
+        if isinstance(node, Stored):
+            return False
+        if id(node) not in self._constant:
+            self._constant[id(node)] = False  # a recursive CTE finds this and stops
+            parts: Sequence[Definition] = list(node.iter_expressions())
+            if isinstance(node, exp.Column):
+                parts = self.resolve(node)
+                varies = len(parts) != 1
+            else:
+                varies = isinstance(node, exp.AggFunc | exp.Window | exp.Anonymous | exp.SetOperation | exp.Star)
+            self._constant[id(node)] = not varies and all(map(self.is_constant, parts))
+        return self._constant[id(node)]
+
     def _find_outputs(self, query: exp.Expr) -> Iterator[Output]:
         if isinstance(query, exp.Subquery):
             yield from self.outputs(query.this)
@@ -76,8 +92,15 @@ class Lineage:
 
     def _combined(self, query: exp.SetOperation) -> list[Output]:
         left, right = self.outputs(query.this), self.outputs(query.expression)
-        if query.args.get("by_name") or not isinstance(query, exp.Union) or len(left) != len(right):
+        if not isinstance(query, exp.Union):
             return left
+        if query.args.get("by_name"):
+            by_name: dict[str, tuple[Definition, ...]] = {}
+            for output in left + right:
+                by_name[output.name] = by_name.get(output.name, ()) + output.definitions
+            return [Output(*item) for item in by_name.items()]
+        if len(left) != len(right):
+            return [Output(output.name, (Stored("", output.name),)) for output in left] if right else left
         return [Output(a.name, a.definitions + b.definitions) for a, b in zip(left, right, strict=True)]
 
     def _expanded(self, select: exp.Select, star: exp.Star, qualifier: str) -> Iterator[Output]:
@@ -98,6 +121,8 @@ class Lineage:
             renamed = node.alias_column_names or renamed
             for position, output in enumerate(outputs):
                 yield output._replace(name=renamed[position].lower()) if position < len(renamed) else output
+            for name in renamed[len(outputs) :]:  # of VALUES or a table function
+                yield Output(name.lower(), (Stored("", name.lower()),))
 
     def _stored(self, table: str) -> list[Output]:
         for info in self.schema.tables:
@@ -112,6 +137,10 @@ class Lineage:
             return {id(scope.expression): dict(scope.selected_sources) for scope in traverse_scope(self.tree)}
         except SqlglotError:
             return {}  # such as an alias used twice, which SQLite allows
+
+
+def is_unnamed(definition: Definition) -> bool:
+    return not isinstance(definition, Stored | exp.Alias | exp.Column)
 
 
 def _earlier_alias(select: exp.Select, column: exp.Column) -> exp.Expr | None:

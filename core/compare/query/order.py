@@ -29,18 +29,31 @@ def outermost(tree: exp.Query) -> exp.Query:
 
 
 def tables_read(tree: exp.Query) -> set[str]:
-    own = {cte.alias.lower(): cte for cte in tree.find_all(exp.CTE)}
     read: set[str] = set()
+    seen: set[int] = set()
     # A CTE that nothing uses reads nothing.
     pending: list[exp.Expr] = [tree]
     while pending:
         for node in pending.pop().walk(prune=lambda node: isinstance(node, exp.With)):
             if isinstance(node, exp.Table) and node.name:
-                if cte := own.pop(node.name.lower(), None):
+                if (cte := _cte_named_by(node)) is None:
+                    read.add(node.name.lower())
+                elif id(cte) not in seen:
+                    seen.add(id(cte))
                     pending.append(cte.this)
-                    continue
-                read.add(node.name.lower())
     return read
+
+
+def _cte_named_by(table: exp.Table) -> exp.CTE | None:
+    inside = table.find_ancestor(exp.CTE)
+    query = None if table.db else table.find_ancestor(exp.Query)
+    while query:
+        for cte in query.ctes:
+            # Within its own body, the name of a CTE is the table's that it hides.
+            if cte.alias.lower() == table.name.lower() and (cte is not inside or cte.find(exp.Union)):
+                return cte
+        query = query.find_ancestor(exp.Query)
+    return None
 
 
 class KeyedQuery(NamedTuple):
@@ -55,6 +68,15 @@ class KeyedQuery(NamedTuple):
 
     def sql(self, limit: int, dialect: str) -> str:
         return (self.tree.limit(limit) if self.has_limit else self.tree).sql(dialect)
+
+    def from_the_top(self) -> tuple["KeyedQuery", int]:
+        """Without its OFFSET, since a tie can begin before it, and how many rows that skipped."""
+        offset = self.tree.args.get("offset")
+        if not offset or not self.has_limit or not offset.expression.is_int:
+            return self, 0
+        tree = self.tree.copy()
+        tree.set("offset", None)
+        return KeyedQuery(tree, self.keys), int(offset.expression.to_py())
 
 
 def with_sort_keys(lineage: Lineage, names: tuple[str, ...]) -> KeyedQuery | None:

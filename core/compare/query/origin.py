@@ -1,7 +1,6 @@
 """What a query does to one of its columns: rounds, divides, sums, truncates, fills."""
 
 import math
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -10,6 +9,7 @@ from sqlglot import exp
 
 from sqljury.core.compare.names import names_a_ratio
 from sqljury.core.compare.query.lineage import Definition, Lineage, Stored
+from sqljury.core.compare.query.periods import period_at
 from sqljury.core.compare.query.roundings import rounding_at
 
 
@@ -26,6 +26,7 @@ class Kind(Enum):
 class Origin:
     kind: Kind = Kind.OTHER
     ratio: bool = False
+    hundredfold: bool = False  # the query has already multiplied it by 100
     places: int | None = None  # the decimal place that the column's values are rounded to
     roundings: tuple[exp.Expr, ...] = ()  # the nodes that do so
     period: str | None = None  # year, quarter or month, if dates are truncated to it
@@ -36,8 +37,6 @@ _SEE_THROUGH = (exp.Alias, exp.Paren, exp.Window, exp.Filter, exp.IgnoreNulls, e
 _DATE_WRAPPERS = (exp.Date, exp.TsOrDsToDate, exp.TsOrDsToTimestamp, exp.AtTimeZone)
 _PICKS_A_ROW = (exp.AnyValue, exp.First, exp.Last, exp.FirstValue, exp.LastValue, exp.Lag, exp.Lead)
 _EXTREMES = (exp.Min, exp.Max, exp.ArgMin, exp.ArgMax)
-_PERIODS = ("year", "quarter", "month")
-_FIRST_DAY_FORMATS = {"%Y-%m-01": "month", "%Y-01-01": "year"}
 _UNKNOWN_TO_SQLGLOT = {"mean": Kind.AVERAGE, "favg": Kind.AVERAGE, "total": Kind.TOTAL, "fsum": Kind.TOTAL}
 
 
@@ -66,8 +65,11 @@ class Origins:
         if isinstance(node, exp.Column) and not node.is_star:
             sources = tuple(map(self.source, self._lineage.resolve(node)))
             return sources[0] if len(sources) == 1 else hash(sources)
-        if isinstance(node, exp.Count) and node.this is not None and node.this.is_int:
-            return self._find_source(exp.Count(this=exp.Star()))
+        if isinstance(node, exp.Subquery) and len(outputs := self._lineage.outputs(node)) == 1:
+            sources = tuple(map(self.source, outputs[0].definitions))
+            return sources[0] if len(sources) == 1 else hash(sources)
+        if isinstance(node, exp.Count) and (node.this is None or node.this.is_int or node.this.is_star):
+            return hash("count(*)")
         text = node.name if node.is_string else node.name.lower()
         return hash((node.key, text if isinstance(node.this, str) else "", *map(self.source, node.iter_expressions())))
 
@@ -84,7 +86,7 @@ class Origins:
             inner = self._origin(rounding.operand)
             places = rounding.places if inner.places is None else min(inner.places, rounding.places)
             return replace(inner, places=places, roundings=(node, *inner.roundings))
-        if period := _period(node):
+        if period := period_at(node):
             return Origin(period=period)
         match node:
             case exp.Column():
@@ -101,16 +103,17 @@ class Origins:
                 return self._filled([node.this, *node.expressions], node.expressions)
             case exp.Case() | exp.If():
                 return self._filled(*_branches(node))
+            case exp.Greatest() | exp.Least():
+                return replace(self.of(node.iter_expressions()), kind=Kind.EXTREME)
             case exp.DPipe() | exp.Concat():
                 parts = [part for part in node.iter_expressions() if part.name.strip() not in ("%", "％")]
                 return self._origin(parts[0]) if len(parts) == 1 else Origin()
             case exp.Mul() | exp.Div() | exp.SafeDivide():
                 return self._product(node)
             case exp.Add() | exp.Sub():
-                terms = [self._origin(term) for term in node.iter_expressions() if not _is_literal(term)]
-                return Origin(_merged(terms).kind, ratio=any(term.ratio for term in terms))
+                return self._sum(node)
             case exp.Avg():
-                return Origin(Kind.AVERAGE, ratio=True)
+                return Origin(Kind.AVERAGE, True, self._origin(node.this).hundredfold)
             case exp.Sum():
                 return Origin(Kind.TOTAL, ratio=self._origin(node.this).ratio)
             case exp.Count() | exp.CountIf():
@@ -130,17 +133,25 @@ class Origins:
         inner = self.of(branches)
         return replace(inner, fills=inner.fills | {fill.name for fill in for_null if fill.is_string})
 
+    def _sum(self, node: exp.Expr) -> Origin:
+        terms = [self._origin(term) for term in node.iter_expressions() if not _is_literal(term)]
+        if len(terms) == 1 and any(term.is_int for term in node.iter_expressions()):
+            return replace(terms[0], period=None)  # 100 - ROUND(x, 1) is still rounded
+        merged = _merged(terms)
+        return Origin(merged.kind, any(term.ratio for term in terms), merged.hundredfold)
+
     def _product(self, node: exp.Expr) -> Origin:
         left, right = node.this, node.expression
         divides = not isinstance(node, exp.Mul)
-        if not divides and _is_constant(left):
+        if not divides and self._lineage.is_constant(left):
             left, right = right, left
-        if not _is_constant(right):
-            return Origin(Kind.RATIO, ratio=True) if divides else Origin()
         inner, shift = self._origin(left), _power_of_ten(right)
+        if not self._lineage.is_constant(right):
+            return Origin(Kind.RATIO, True, inner.hundredfold) if divides else Origin()
+        hundredfold = not divides if shift == 2 else inner.hundredfold
         if inner.places is None or shift is None:
-            return Origin(inner.kind, inner.ratio)
-        return replace(inner, places=inner.places + (shift if divides else -shift))
+            return Origin(inner.kind, inner.ratio, hundredfold)
+        return replace(inner, hundredfold=hundredfold, places=inner.places + (shift if divides else -shift))
 
 
 def _merged(origins: list[Origin]) -> Origin:
@@ -152,6 +163,7 @@ def _merged(origins: list[Origin]) -> Origin:
     return Origin(
         kind=kinds.pop() if len(kinds) == 1 else Kind.OTHER,
         ratio=all(origin.ratio for origin in origins),
+        hundredfold=all(origin.hundredfold for origin in origins),
         places=None if None in places else max(place for place in places if place is not None),
         roundings=tuple({id(node): node for origin in origins for node in origin.roundings}.values()),
         period=periods.pop() if len(periods) == 1 else None,
@@ -164,30 +176,23 @@ def _branches(node: exp.Case | exp.If) -> tuple[list[exp.Expr], list[exp.Expr]]:
     tests = node.args["ifs"] if isinstance(node, exp.Case) else [node]
     default = node.args.get("default") or node.args.get("false")
     otherwise = [default] if default else []
-    if_null = [test.args["true"] for test in tests if test.this.find(exp.Null)]
-    return [test.args["true"] for test in tests] + otherwise, if_null + otherwise
+    for_null = [test.args["true"] for test in tests if True in _null_tests(test.this)]
+    # Any other ELSE names a category, and a query that leaves it out has lost that category.
+    if any(False in _null_tests(test.this) for test in tests):
+        for_null += otherwise
+    return [test.args["true"] for test in tests] + otherwise, for_null
 
 
-def _period(node: exp.Expr) -> str | None:
-    if isinstance(node, exp.DateTrunc | exp.TimestampTrunc | exp.DatetimeTrunc):
-        unit = node.text("unit").lower()
-        return unit if unit in _PERIODS else None
-    if isinstance(node, exp.TimeToStr):
-        return _FIRST_DAY_FORMATS.get(node.text("format"))
-    if isinstance(node, exp.Anonymous) and node.name.lower() in ("date", "datetime") and node.expressions:
-        found = re.fullmatch("start of (month|year)", node.expressions[-1].name.lower())
-        return found and found[1]
-    return None
+def _null_tests(condition: exp.Expr) -> set[bool]:
+    """True for an IS NULL in the condition, and False for an IS NOT NULL."""
+    tests = (test for test in condition.find_all(exp.Is) if isinstance(test.expression, exp.Null))
+    return {not (test.args.get("negate") or isinstance(test.parent, exp.Not)) for test in tests}
 
 
 def _is_literal(node: Definition) -> bool:
     while isinstance(node, exp.Alias | exp.Paren | exp.Cast | exp.Neg):
         node = node.this
     return isinstance(node, exp.Literal | exp.Null)
-
-
-def _is_constant(node: exp.Expr) -> bool:
-    return node.find(exp.Column, exp.AggFunc, exp.Select, exp.Window, exp.Anonymous) is None
 
 
 def _power_of_ten(node: exp.Expr) -> int | None:

@@ -35,6 +35,8 @@ class Frame:
         ones, others = gold.numbers, answer.numbers
         if self.as_sets:
             ones, others = ones[:1] + ones[-1:], others[:1] + others[-1:]
+        if gold.non_numbers.keys() != answer.non_numbers.keys():
+            return False
         return len(ones) == len(others) and all(map(tolerance.allows, ones, others))
 
     def admits(self, columns: list[Paired]) -> bool:

@@ -29,7 +29,8 @@ def ties_of(gold: Result) -> Ties | None:
     keyed = gold.lineage and len(gold) and with_sort_keys(gold.lineage, gold.table.columns)
     if not keyed or not gold.run:
         return None
-    count, width = len(gold), len(gold.columns)
+    keyed, skipped = keyed.from_the_top()
+    count, width = skipped + len(gold), len(gold.columns)
     # The whole of a ranking may be far too long, so look only as far as the tie reaches.
     limit = count + _GROWTH
     while True:
@@ -45,15 +46,17 @@ def ties_of(gold: Result) -> Ties | None:
 
     # A gold that depends on chance, or that the added keys changed, tells nothing about ties.
     shown = Counter(zip(groups, (row[:width] for row in probe.rows), strict=True))
-    if not Counter(zip(groups, gold.rows, strict=False)) <= shown:
+    if not Counter(zip(groups[skipped:], gold.rows, strict=False)) <= shown:
         return None
     start = groups.index(groups[count - 1])
     end = start + groups.count(groups[start])
-    if end == count:
-        return Ties(groups[:end], gold, cut=False)
-    rows = gold.table.rows[:start] + [row[:width] for row in table.rows[start:end]]
+    first = min(start, skipped)
+    numbers = [group - groups[first] for group in groups[first:end]]
+    if end - first == len(gold):
+        return Ties(numbers, gold, cut=False)
+    rows = gold.table.rows[: start - first] + [row[:width] for row in table.rows[start:end]]
     extended = Result(gold.sql, Table(gold.table.columns, rows), gold.schema)
-    return Ties(groups[:end], extended, cut=True, all_tie=groups[-1] == 0)
+    return Ties(numbers, extended, cut=True, all_tie=groups[-1] == 0)
 
 
 def cut_tie(gold: Result) -> Ties | None:

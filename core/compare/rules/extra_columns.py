@@ -1,5 +1,6 @@
 """Further columns beside the gold's."""
 
+from sqljury.core.compare.numerals import parsed, plain_number
 from sqljury.core.compare.reading import Use, short
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Court, Match, Rule
@@ -22,14 +23,21 @@ class ExtraColumns(Rule):
 
 
 def _guess(match: Match, extra: list[Column], court: Court) -> str:
-    if len(court.gold) != 1 or not any(column.numbers for column in extra):
+    if len(court.gold) != 1:
         return ""
     for gold, answer in enumerate(match.positions):
+        as_text = str in court.answer.columns[answer].types
+        rivals = [column for column in extra if column.numbers or (as_text and column.derived(parsed, plain_number))]
         for value in court.gold.columns[gold].numbers or match.readings[gold].gold.numbers[:1]:
-            if value < _SMALL and value == int(value) and court.links.by(gold, answer) == "values":
+            if rivals and value < _SMALL and value == int(value) and _by_value_alone(gold, answer, rivals, court):
                 name = short(court.answer.table.columns[answer])
                 return f"{name} is {quoted(value)} like the gold, but it is one of several numbers: it may be a guess"
     return ""
+
+
+def _by_value_alone(gold: int, answer: int, rivals: list[Column], court: Court) -> bool:
+    by = court.links.by(gold, answer)
+    return by == "values" or (by == "source" and any(court.links.same_source(gold, one.position) for one in rivals))
 
 
 RULE = ExtraColumns()

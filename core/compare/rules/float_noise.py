@@ -28,7 +28,7 @@ class FloatNoise(Rule):
 
 
 def _has_near_twins(column: Column) -> bool:
-    reach = _NOISE.reach(max(map(abs, column.numbers[:1] + column.numbers[-1:]), default=0))
+    reach = _NOISE.reach(column.largest)
     return any(0 < high - low <= reach and _NOISE.allows(low, high) for low, high in pairwise(column.numbers))
 
 

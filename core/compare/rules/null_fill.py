@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from sqljury.core.compare.numerals import plain_number
 from sqljury.core.compare.query.origin import Kind
 from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.result import Column
@@ -30,7 +31,9 @@ class NullFill(Rule):
                     refusal = f"{label} fills NULL with {quoted(fill)}, which is also a real value of {other}"
                     yield reading.then(use._replace(refusal=refusal), bare.derived(_swapped, None, fill))
                 else:
-                    refusal = _nothing_agrees(label, filled, bare, fill)
+                    is_zero = bare.numbers and plain_number(fill) == 0
+                    refusal = _zero_refusal(label, filled, bare) if is_zero else ""
+                    refusal = refusal or _nothing_agrees(label, filled, bare, fill)
                     yield reading.then(use._replace(refusal=refusal), filled.derived(_swapped, fill, None))
 
 

@@ -29,9 +29,11 @@ class Percent(Rule):
                 continue
             label = reading.label(large)
             if signed:
-                yield reading.then(Use(self.name, label, "has a % sign"), signed, ratios, tolerance=_NOISE)
+                refusal = f"{label} puts a % sign on a ratio without multiplying it by 100"
+                use = Use(self.name, label, "has a % sign", refusal if _is_plain_ratio(ratios) else "")
+                yield reading.then(use, signed, ratios, tolerance=_NOISE)
             if _could_be_hundredfold(percentages, ratios):
-                said = bool(signed) or names_a_percentage(large.name)
+                said = bool(signed) or names_a_percentage(large.given_name)
                 refusal = _refusal(label, reading.label(small), ratios, said)
                 use = Use(self.name, label, f"is {reading.label(small)} × 100", refusal)
                 yield reading.then(use, percentages, ratios.derived(_hundredfold), tolerance=_NOISE)
@@ -39,16 +41,31 @@ class Percent(Rule):
 
 def _could_be_hundredfold(percentages: Column, ratios: Column) -> bool:
     """A loose test, since rounding may follow, that spares parsing the queries."""
-    large, small = (max(abs(column.numbers[0]), abs(column.numbers[-1])) for column in (percentages, ratios))
+    large, small = percentages.largest, ratios.largest
     return len(percentages.values) != len(ratios.values) or 0 < 45 * small <= large <= 220 * small
 
 
 def _refusal(large: str, small: str, ratios: Column, said_percent: bool) -> str:
-    if not names_a_ratio(ratios.name) and not ratios.origin.ratio:
+    if not _is_ratio(ratios):
         return f"{large} is {small} × 100, but that is not a ratio, so it is no percentage"
-    if not said_percent and not all(abs(end) <= 1 + 1e-10 for end in (ratios.numbers[0], ratios.numbers[-1])):
-        return f"{large} is {small} × 100, but that goes beyond 1 and nothing calls it a percentage"
-    return ""
+    if _within_one(ratios):
+        return ""
+    if ratios.origin.hundredfold:
+        return f"{large} is {small} × 100, but that is a percentage already"
+    return "" if said_percent else f"{large} is {small} × 100, but that goes beyond 1 and nothing calls it a percentage"
+
+
+def _is_ratio(column: Column) -> bool:
+    return names_a_ratio(column.given_name) or column.origin.ratio
+
+
+def _within_one(column: Column) -> bool:
+    return column.largest <= 1 + 1e-10
+
+
+def _is_plain_ratio(column: Column) -> bool:
+    scaled = column.origin.hundredfold or names_a_percentage(column.given_name)
+    return _within_one(column) and _is_ratio(column) and not scaled
 
 
 def _hundredfold(column: Column) -> Column:

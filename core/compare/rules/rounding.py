@@ -13,6 +13,7 @@ from sqljury.core.domain.cells import contrasted, counted
 from sqljury.core.domain.table import Table
 
 _MOST_PLACES = 15
+_SURE_DIGITS = 14
 
 
 class Rounding(Rule):
@@ -26,7 +27,9 @@ class Rounding(Rule):
         asked = [(places, column) for column in (answer, gold) if (places := column.origin.places) is not None]
         if asked:
             places, column = min(asked, key=lambda pair: pair[0] - pair[1].scale)
-            yield self._at(reading, column, places, _too_coarse(reading.label(column), column, places))
+            # Exact decimals are compared as doubles here, which cannot tell a cent among trillions.
+            if gold.floating or answer.floating or column.largest < 10.0 ** min(300, _SURE_DIGITS - places):
+                yield self._at(reading, column, places, _too_coarse(reading.label(column), column, places))
         elif gold.floating or answer.floating:
             places, column = min(((_visible_places(side), side) for side in (answer, gold)), key=lambda pair: pair[0])
             if places < _MOST_PLACES and not _too_coarse("", column, places):
@@ -72,18 +75,14 @@ class Rounding(Rule):
 
 def _are_near(gold: Column, answer: Column) -> bool:
     """Spares parsing the queries for most wrong answers. No accepted rounding moves a value this far."""
-    sizes = _largest(gold), _largest(answer)
+    sizes = gold.largest, answer.largest
     if len(gold.numbers) != len(answer.numbers):
         return True
     return gold.numbers != answer.numbers and abs(sizes[0] - sizes[1]) <= max(0.5, 0.51 * max(sizes))
 
 
-def _largest(column: Column) -> float:
-    return max(abs(column.numbers[0]), abs(column.numbers[-1]))
-
-
 def _too_coarse(label: str, column: Column, places: int) -> str:
-    largest = _largest(column) / 10.0**column.scale
+    largest = column.largest / 10.0**column.scale
     if places < 0:
         return f"{label} is rounded to tens or coarser, which could hide a real difference"
     if largest == 0:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from sqljury.core.compare.query.order import tables_read
 from sqljury.core.compare.reading import Use
 from sqljury.core.compare.rows.frame import Frame
 from sqljury.core.compare.rows.ties import Ties, cut_tie
@@ -31,9 +30,8 @@ class TieAtLimit(Rule):
     def _use(self, ties: Ties, court: Court) -> Use:
         choice = "has them all" if len(court.answer) == len(ties.extended) else "picks others of them"
         predicate = f"cuts through {len(ties.extended) - ties.above:,} tied rows, and the answer {choice}"
-        gold, answer = court.gold.lineage, court.answer.lineage
         # Where many rows tie, an answer that ignores the question can land in the tie by chance.
-        unread = tables_read(gold.tree) - (tables_read(answer.tree) if answer else set()) if gold else set()
+        unread = court.gold.tables - court.answer.tables
         refusal = f"the answer's rows tie at the gold's LIMIT, but it does not read {listed(sorted(unread))}"
         return Use(self.name, "the gold's LIMIT", predicate, refusal if unread else "")
 
