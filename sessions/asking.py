@@ -1,21 +1,21 @@
 """Asks the models for the answers that a session lacks, and stores each reply as it arrives."""
 
 import os
+import shlex
 import tempfile
 from collections import deque
 from collections.abc import Container, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 
 from msgspec.structs import replace
 
-from sqljury.core import consent
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Answered
 from sqljury.core.domain.model import Fault, ModelKind, Profile
 from sqljury.core.domain.record import digest
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.home import home_folder
+from sqljury.core.home import home, home_folder
 from sqljury.core.models.caller import Caller
 from sqljury.core.runner import put_case
 from sqljury.core.tasks.gate import shortfall
@@ -55,16 +55,6 @@ def can_be_called(profile: Profile) -> bool:
     return profile.kind is not ModelKind.PREDICTIONS
 
 
-def require_consent(wanted: Wanted) -> None:
-    for profile, _ in wanted:
-        if not consent.is_granted(profile):
-            raise SqlJuryError(
-                f"This session calls {profile.model}{f' at {profile.api_base}' if profile.api_base else ''}"
-                f"{f' with the key in {profile.key_env}' if profile.key_env else ''}, which you have not used here.",
-                "A session may be someone else's. If you mean to call it, use `sqljury resume SESSION --trust`.",
-            )
-
-
 class Asking:
     def __init__(
         self, session: Session, task: Task, caller: Caller, max_cost: float | None, faults: dict[str, Fault]
@@ -94,13 +84,15 @@ class Asking:
             self._give_up(profile, queue, fault)
         # Calls queued beyond the model's concurrency keep it busy, but also run past a budget.
         lanes = profile.concurrency + (1 if self._max_cost is not None else profile.concurrency)
-        await together(*(self._work_through(profile, queue) for _ in range(lanes)))
+        await together(*(self._work_through(profile, queue) for _ in range(min(lanes, len(queue)))))
 
     async def _work_through(self, profile: Profile, queue: deque[Case]) -> None:
         while queue and not self._stop:
+            if self._session.store.full:
+                self._stop = self._session.store.full
+                return
             if self._max_cost is not None and self._spent >= self._max_cost:
-                message = f"Stopped at ${self._spent:.4f}, since --max-cost is ${self._max_cost:g}."
-                self._stop = SqlJuryError(message, f"`sqljury resume {self._session.path}` goes on.")
+                self._halt(f"Stopped at ${self._spent:.4f}, since --max-cost is ${self._max_cost:g}.")
                 return
             case = queue.popleft()
             answer, exchanges = await put_case(self._task, self._caller, case, profile)
@@ -111,6 +103,11 @@ class Asking:
                 self._faults.setdefault(profile.name, answer.fault)
             if answer.fault and exchanges and exchanges[-1].reply.tries == 0:
                 self._give_up(profile, queue, answer.fault)
+            if self._max_cost is not None and queue and _is_uncounted(profile, answer):
+                self._halt(f"Stopped, since {profile.name} reports no tokens and --max-cost cannot count its cost.")
+
+    def _halt(self, message: str) -> None:
+        self._stop = SqlJuryError(message, f"Go on with it: sqljury resume {shlex.quote(str(self._session.path))}")
 
     def _give_up(self, profile: Profile, queue: deque[Case], fault: Fault) -> None:
         self._faults.setdefault(profile.name, fault)
@@ -129,10 +126,20 @@ class Asking:
     @contextmanager
     def _disk_reserve(self) -> Iterator[None]:
         """Space that is given back when the disk fills, so that replies already paid for still fit."""
-        with tempfile.TemporaryFile(dir=self._session.path.parent, buffering=0) as self._reserve:
-            with suppress(OSError):  # then storing the first reply says so
-                self._reserve.write(os.urandom(1 << 16) * (_RESERVE_BYTES >> 16))
+        with ExitStack() as self._reserve:
+            try:
+                file = self._reserve.enter_context(tempfile.TemporaryFile(dir=self._session.path.parent, buffering=0))
+                block = os.urandom(1 << 18)  # which a file system cannot compress
+                while file.tell() < _RESERVE_BYTES:
+                    file.write(block)
+            except OSError:
+                raise DiskFullError.of(self._session.path) from None
             yield
+
+
+def _is_uncounted(profile: Profile, answer: Answer) -> bool:
+    is_paid = profile.kind is ModelKind.LITELLM and profile.prices != (0, 0)
+    return is_paid and not answer.fault and answer.usage.cost is None
 
 
 @contextmanager
@@ -145,5 +152,8 @@ def sole_asker(session: Session) -> Iterator[None]:
     except Timeout:
         message = f"Another process is already asking the models for {session.path}."
         raise SqlJuryError(message, "`sqljury open` follows it as it goes.") from None
+    except OSError as error:
+        message = f"{home()} cannot be written: {error.strerror}."
+        raise SqlJuryError(message, "Set SQLJURY_HOME to a folder that can.") from None
     with lock:
         yield

@@ -1,6 +1,7 @@
 """Has workers look for repairs and witnesses, and stores what they find."""
 
 from collections.abc import Callable
+from functools import partial
 
 from sqljury.core import jobs
 from sqljury.core.domain.events import Diagnosed
@@ -26,7 +27,8 @@ async def diagnose(driver: Driver, row: Row, model: str, pool: Pool) -> None:
     state, answer, verdict = driver.session.state, row.answers[model], row.verdicts[model]
     alike = [other for other, v in row.verdicts.items() if v == verdict and row.answers[other].sql == answer.sql]
     as_of, hearing = state.position, driver.hearing([Docket(row.case, state.rules_for(row.case), {model: answer})])
-    found = await jobs.in_worker(pool, jobs.diagnose, hearing, verdict)
+    search = partial(jobs.in_worker, pool, jobs.diagnose, hearing, verdict)
+    found = await driver.data.steady(hearing.databases, pool, search)
     driver.session.record(Diagnosed(as_of, row.case.id, dict.fromkeys(alike, found)))
 
 

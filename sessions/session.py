@@ -24,9 +24,8 @@ class Session:
 
     @classmethod
     def create(cls, path: Path, plan: Plan, predictions: Sequence[Event] = ()) -> Self:
-        store = Store.create(path)
         # In one step, since predictions could not be asked for again after a kill between the two.
-        _, *rest = store.append([Started(plan), *predictions], {})
+        store, (_, *rest) = Store.create(path, [Started(plan), *predictions])
         session = cls(store, plan)
         for entry in rest:
             session.fold(entry)
@@ -41,10 +40,13 @@ class Session:
         try:
             first = next(store.entries(most=1), None)
             if not first or not isinstance(first.event, Started):
-                raise SqlJuryError(f"The session {path} was stopped before it began.", "Start the run again.")
+                raise store.damaged("its first event is missing")
             session = cls(store, first.event.plan)
             if not from_start:
                 session.refresh()
+        except SqlJuryError:
+            store.close()
+            raise
         finally:
             gc.enable()
         return session
@@ -75,7 +77,7 @@ class Session:
         try:
             self.state.fold(entry.id, entry.event)
         except KeyError as error:
-            raise SqlJuryError(f"The session {self.path} is damaged: event {entry.id} names no case {error}.") from None
+            raise self.store.damaged(f"event {entry.id} names {error}, which the run does not have") from None
         for listener in self.listeners:
             listener()
 

@@ -23,6 +23,7 @@ from sqljury.core.domain.events import (
     Undone,
     WrittenBack,
 )
+from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.plan import Plan
 from sqljury.core.domain.rule_names import DEFAULT_RULES, switched
 from sqljury.core.domain.suite import Case
@@ -123,6 +124,8 @@ class State:
 
     def _answered(self, event: Answered) -> None:
         model = event.model
+        if model not in self.models:
+            raise KeyError(model)
         for case, answer in event.answers.items():
             row = self.rows[case]
             row.answers[model], row.answered_at[model] = answer, self.position
@@ -135,7 +138,12 @@ class State:
         row = self.rows[ruling.case]
         if row.changed_at > as_of:
             return
-        row.ruling = ruling
+        if not (row.ruling and ruling.gold_failure and ruling.gold_failure.outcome is Outcome.DATABASE_ERROR):
+            earlier, row.ruling = row.ruling, ruling
+            if earlier and earlier.golds and ruling.golds != earlier.golds and row.verdicts.keys() - ruling.verdicts:
+                # A server's rows changed between two answers. All models are held to one result of the gold.
+                self._unjudge([row])
+                return
         row.verdicts |= {model: verdict for model, verdict in ruling.verdicts.items() if row.is_current(model, as_of)}
         if len(row.verdicts) == len(row.answers):
             self.unjudged.pop(ruling.case, None)

@@ -1,5 +1,6 @@
 """Notices a suite whose content changed while its version did not, which makes two runs look comparable."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from sqljury.core.domain.record import digest_of
@@ -10,13 +11,14 @@ from sqljury.core.home import home, home_folder
 def remember_version(suite: Suite) -> None:
     """A version means the content that it was first run with."""
     if not suite.builtin and not _mark(suite).exists():
-        home_folder("versions")
-        _mark(suite).write_text(suite.content_hash)
+        with suppress(OSError):  # a warning is not worth a run
+            home_folder("versions")
+            _mark(suite).write_text(suite.content_hash)
 
 
 def unversioned_change(suite: Suite) -> str:
     mark = _mark(suite)
-    if not mark.exists() or mark.read_text() == suite.content_hash:
+    if not mark.exists() or mark.read_text() in (suite.content_hash, ""):
         return ""
     return f"{suite.path} has changed since version {suite.version} was first run. Raise its version."
 

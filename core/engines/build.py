@@ -1,22 +1,26 @@
 """A script or a folder of data files, built once into a DuckDB file that is named for its content."""
 
+import re
 import shutil
 from pathlib import Path
 
 from sqljury.core.domain.database import Limits, Source
 from sqljury.core.domain.record import digest_of
 from sqljury.core.engines.guard import Fatal, guarded
-from sqljury.core.engines.local_files import content_digest
+from sqljury.core.engines.local_files import Kind, content_digest, kind_of, read_script
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.home import home_folder
 
 BUILD_SECONDS = 600.0
 _BUILD_MEMORY_MB = 4096
 _RECIPE = 3  # raise this when the same files would be built differently
+_CLOCK = re.compile(r"\b(?:now|today|age|ago)\W*\(|current_|localtime|transaction_timestamp", re.I)
 
 
 def built_database(source: Source) -> Path:
-    key = digest_of([_RECIPE, content_digest(source), source.clock, source.timezone])
+    # Each run has a clock of its own, which is no reason to build data that never reads it again.
+    reads_clock = source.clock and kind_of(Path(source.location)) is Kind.SCRIPT and _CLOCK.search(read_script(source))
+    key = digest_of([_RECIPE, content_digest(source), source.clock if reads_clock else None, source.timezone])
     target = home_folder("databases") / f"{key}.duckdb"
     if target.exists():
         return target

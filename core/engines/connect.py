@@ -77,6 +77,9 @@ def describe(source: Source) -> Database:
     if stale := _engines.get(source):
         stale.close()
     with closing(_open(source)) as engine:
+        # Only a suite's own clock is refused: a run sets one for every source, and these do without.
+        if source.clock and source.is_url and not source.location.lower().startswith("postgres"):
+            raise SqlJuryError(f"The clock cannot be pinned on {engine.dialect}.", "Remove the suite's clock.")
         return Database(source, engine.schema(), fingerprint(source))
 
 

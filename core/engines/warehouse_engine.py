@@ -12,7 +12,6 @@ from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines import base
 from sqljury.core.engines.remote import RemoteEngine
 from sqljury.core.engines.transpiled import why_not_a_query
-from sqljury.core.errors import SqlJuryError
 from sqljury.core.parsing import parse
 
 _TIMEOUTS = ("EXCEEDED_TIME_LIMIT", "statement or warehouse timeout", "Job timed out")
@@ -21,8 +20,6 @@ _QUERY_FAULTS = {"TrinoUserError", "TrinoDataError", "ProgrammingError", "BadReq
 
 class WarehouseEngine(RemoteEngine):
     def _connect(self, url: sqlalchemy.URL) -> sqlalchemy.Connection:
-        if self._source.clock:
-            raise SqlJuryError(f"The clock cannot be pinned on {self.dialect}.", "Remove the suite's clock.")
         seconds, zone = math.ceil(self._source.limits.seconds), self._source.timezone
         options: dict[str, Any] = {
             "trino": {"session_properties": {"query_max_run_time": f"{seconds}s"}, "timezone": zone},

@@ -2,8 +2,10 @@
 
 import asyncio
 import shlex
+import signal
 import sys
 import time
+from contextlib import suppress
 
 import click
 
@@ -12,6 +14,7 @@ from sqljury.core.printable import printable
 from sqljury.sessions.driver import Driver, Work
 from sqljury.sessions.state import State
 from sqljury.sessions.tally import scored_rows, tally
+from sqljury.tui.cli.signals import on_termination
 
 _SECONDS_BETWEEN_LINES = 5.0
 
@@ -20,16 +23,21 @@ def run_headless(driver: Driver, work: Work, fail_under: float | None = None, wa
     session = driver.session
     if warning:
         click.echo(printable(warning), err=True)
-    stopped = None
+    stopped, signals = None, list[int]()
+    command = f"sqljury {'retry' if work.ask == 'unreachable' else 'resume'} {shlex.quote(str(session.path))}"
     try:
-        asyncio.run(_watch(driver, work))
+        asyncio.run(_watch(driver, work, signals))
     except KeyboardInterrupt:
-        click.echo(f"\nStopped. Every reply so far is kept: sqljury resume {shlex.quote(str(session.path))}", err=True)
-        sys.exit(130)
+        with suppress(OSError):  # the terminal may be what has gone
+            click.echo(printable(f"Stopped. Every reply so far is kept: {command}"), err=True)
+        sys.exit(128 + (signals[0] if signals else signal.SIGINT))
     except SqlJuryError as error:
-        if not any(row.verdicts for row in session.state.rows.values()):
-            raise
-        stopped = error
+        rows = session.state.rows.values()
+        is_news = any(row.answers for row in rows) and str(session.path) not in str(error)
+        hint = f"{error.hint}\nEvery reply so far is kept: {command}" if is_news else error.hint
+        stopped = SqlJuryError(error.message, hint.strip())
+        if not any(row.verdicts for row in rows):
+            raise stopped from None
 
     from sqljury.tui.render.summary import print_summary
 
@@ -40,14 +48,19 @@ def run_headless(driver: Driver, work: Work, fail_under: float | None = None, wa
         raise SqlJuryError("; ".join(faults) + ".")
 
 
-async def _watch(driver: Driver, work: Work) -> None:
+async def _watch(driver: Driver, work: Work, signals: list[int]) -> None:
     running, progress = asyncio.create_task(driver.run(work)), _Progress(driver)
     try:
-        while not running.done():
-            await asyncio.wait([running], timeout=0.2)
-            progress.show()
+        with on_termination(signals.append):
+            while not running.done() and not signals:
+                await asyncio.wait([running], timeout=0.2)
+                with suppress(OSError):  # a closed pipe is no reason to lose replies
+                    progress.show()
     finally:
-        progress.clear()
+        with suppress(OSError):
+            progress.clear()
+    if signals:
+        raise KeyboardInterrupt
     await running
 
 
@@ -55,6 +68,7 @@ class _Progress:
     def __init__(self, driver: Driver) -> None:
         self._driver = driver
         self._named: set[str] = set()
+        self._told: set[str] = set()
         self._live = sys.stderr.isatty()
         self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
 
@@ -64,12 +78,18 @@ class _Progress:
             self._named.add(model)
             self.clear()
             click.echo(printable(f"{model} is unreachable: {self._driver.faults[model].message}"), err=True)
+        if (hold_up := self._driver.hold_up) and hold_up.message not in self._told and self._driver.asking:
+            self._told.add(hold_up.message)
+            self.clear()
+            click.echo(printable(f"Judging waits: {hold_up.message}"), err=True)
         if self._live or time.monotonic() > self._next_line:
             self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
             done, total = state.progress()
             line = f"{done:,} of {total:,} answers judged"
             click.echo(
-                f"\r{'━' * (30 * done // total):┄<30} {line}" if self._live else line, nl=not self._live, err=True
+                f"\r{'━' * (30 * done // max(total, 1)):┄<30} {line}" if self._live else line,
+                nl=not self._live,
+                err=True,
             )
 
     def clear(self) -> None:
@@ -78,7 +98,8 @@ class _Progress:
 
 
 def _shortfalls(state: State, least: float) -> list[str]:
-    faults, rows = [], scored_rows(state)
+    rows = scored_rows(state)
+    faults = [] if rows else ["No question has a gold"]
     for model in state.models:
         found = tally(rows, model)
         if left_out := found.unjudged + found.waiting:

@@ -1,18 +1,32 @@
 """Opens a stored session for a command."""
 
+from contextlib import ExitStack, closing
+
 from sqljury.core import consent, jobs
+from sqljury.core.domain.database import Source
 from sqljury.core.engines.pool import Pool
 from sqljury.sessions.catalog import find_session
 from sqljury.sessions.driver import Driver
 from sqljury.sessions.session import Session
 
 
-def reopen(name: str | None, *, trust: bool = False) -> Driver:
-    session = Session.open(find_session(name))
-    if trust:
-        plan = session.state.plan
-        for profile in plan.models:
-            consent.grant(profile)
-        for database in plan.databases.values():
-            consent.grant(database.source)
-    return Driver(session, Pool(jobs.WORKERS))
+def reopen(name: str | None, *, trust: bool = False, rescore: bool = False) -> Driver:
+    with ExitStack() as on_error:
+        driver = on_error.enter_context(closing(Driver(Session.open(find_session(name)), Pool(jobs.WORKERS))))
+        for named in consent.named_in(driver.session.state.plan) if trust else ():
+            consent.grant(named)
+        if rescore:
+            accept_data(driver, sources_of(driver))
+        on_error.pop_all()
+    return driver
+
+
+def sources_of(driver: Driver) -> dict[str, Source]:
+    return {name: database.source for name, database in driver.session.state.plan.databases.items()}
+
+
+def accept_data(driver: Driver, sources: dict[str, Source]) -> None:
+    from sqljury.tui.launch import described
+
+    consent.require(sources.values(), driver.session.state.plan)
+    driver.accept(described(sources, driver.pool))

@@ -54,9 +54,14 @@ def _result(exhibit: Exhibit, comparison: Comparison) -> Result | None:
     from sqljury.core.tasks.sql.results import Results
 
     why = f"A result over {LARGEST_STORED_BYTES >> 20} MB is not stored"
-    if not comparison.may_connect or fingerprint(database.source) != database.fingerprint:
+    if not comparison.may_connect:
+        raise SqlJuryError(f"{why}, and it is not run again from here.")
+    if fingerprint(database.source) != database.fingerprint:
         raise SqlJuryError(f"{why}, and the data that it came from is no longer there as it was.")
     found = Results(database).get(exhibit.sql)
     if not isinstance(found, Result):
         raise SqlJuryError(f"{why}, and running it again failed: {found.message}")
+    # A server's fingerprint can lag behind its rows, and it may return the same rows in another order.
+    if len(found) != exhibit.result.row_count:
+        raise SqlJuryError(f"{why}, and running it again gave another result.")
     return found

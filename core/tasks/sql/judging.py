@@ -17,11 +17,12 @@ from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.engines.guard import Fatal, guarded
 from sqljury.core.metrics.score import score
-from sqljury.core.tasks.sql.results import DatabaseLostError, Results, reference
+from sqljury.core.tasks.sql.results import DatabaseLostError, Results, forget, reference
 from sqljury.core.tasks.task import Docket, Findings, Hearing
 
 _SECONDS_FOR_A_BATCH = 0.25  # so that slow cases still show up one by one
 _SECONDS_TO_COMPARE = 300.0
+_TRIES_ON_A_SERVER = 3
 # Ties are the gold's to declare, and finding them costs a query.
 _ROW_RULES = {"tie_order", "tie_at_limit"}
 
@@ -31,7 +32,7 @@ def judge_hearing(hearing: Hearing) -> Findings:
     synonyms = Synonyms(hearing.synonyms)
     for docket in hearing.dockets:
         database = hearing.databases[docket.case.database]
-        findings.rulings.append(_Bench(docket, database, synonyms, hearing.metrics, findings.blobs).rule())
+        findings.rulings.append(_rule(docket, database, synonyms, hearing.metrics, findings.blobs))
         if time.monotonic() > until:
             break
     return findings
@@ -47,12 +48,29 @@ def judge_one(hearing: Hearing) -> tuple[Verdict, Comparison]:
     return verdict, comparison.as_judged(verdict)
 
 
+def _rule(
+    docket: Docket, database: Database, synonyms: Synonyms, metrics: tuple[str, ...], blobs: dict[str, bytes]
+) -> Ruling:
+    """A server's rows can change at any time, unseen. There, a ruling holds if the golds are the same after it."""
+    for _ in range(_TRIES_ON_A_SERVER):
+        bench = _Bench(docket, database, synonyms, metrics)
+        ruling = bench.rule()
+        doubt = bench.doubt() if database.source.is_url else ""
+        if not doubt:
+            blobs |= bench.blobs
+            return ruling
+        forget(database.source)
+    left_open = Verdict(Outcome.DATABASE_ERROR, doubt, metrics=dict.fromkeys(metrics))
+    verdicts = {model: left_open if v.outcome.judged else v for model, v in ruling.verdicts.items()}
+    return Ruling(ruling.case, verdicts, (None,) * len(ruling.golds), QueryFailure(Outcome.DATABASE_ERROR, doubt))
+
+
 class _Bench:
-    def __init__(
-        self, docket: Docket, database: Database, synonyms: Synonyms, metrics: tuple[str, ...], blobs: dict[str, bytes]
-    ) -> None:
-        self._docket, self._metrics, self._blobs = docket, metrics, blobs
-        self._results = Results(database)
+    def __init__(self, docket: Docket, database: Database, synonyms: Synonyms, metrics: tuple[str, ...]) -> None:
+        self.blobs: dict[str, bytes] = {}
+        self._docket, self._metrics = docket, metrics
+        # On a server, a result kept from another question may be older than this gold's.
+        self._results = Results(database, docket.case.golds if database.source.is_url else None)
         self._limits = replace(database.source.limits, seconds=_SECONDS_TO_COMPARE)
         self._settings = Settings(docket.rules, docket.case.ordered, synonyms, database.source.timezone)
         self._found = [self._results.get(gold) for gold in docket.case.golds]
@@ -72,8 +90,25 @@ class _Bench:
             for model, verdict in verdicts.items()
             if verdict.result and not verdict.custom_ex
         }
-        golds = tuple(reference(gold, self._blobs) if isinstance(gold, Result) else None for gold in self._found)
+        golds = tuple(reference(gold, self.blobs) if isinstance(gold, Result) else None for gold in self._found)
         return Ruling(self._docket.case.id, verdicts, golds, self._gold_failure, self._groups(failed))
+
+    def doubt(self) -> str:
+        """Why the answers may have seen other rows than the golds did."""
+        if self._gold_failure or not any(answer.sql for answer in self._docket.answers.values()):
+            return ""
+        settings = self._settings._replace(rules=frozenset({"float_noise", *_ROW_RULES}))
+        for gold in self._golds:
+            again = self._results.afresh(gold.sql)
+            if isinstance(again, QueryFailure):
+                return f"the gold does not run a second time: {_first_line(again)}"
+            try:
+                with guarded(f"checking {gold.sql}", self._limits):
+                    if again.table != gold.table and not passes([gold], again, settings):
+                        return "the gold's result keeps changing: its rows are being written, or it is random"
+            except (Fatal, DatabaseLostError) as error:
+                return f"the gold does not run a second time: {_first_line(error.failure)}"
+        return ""
 
     def _verdict(self, answer: Answer) -> Verdict:
         sql = None if answer.truncated or answer.fault else answer.sql
@@ -84,7 +119,7 @@ class _Bench:
         except (Fatal, DatabaseLostError) as error:
             verdict = Verdict(error.failure.outcome, f"the results could not be compared: {error.failure.message}")
             verdict = self._with_metrics(verdict, None)
-        return replace(verdict, result=reference(found, self._blobs)) if isinstance(found, Result) else verdict
+        return replace(verdict, result=reference(found, self.blobs)) if isinstance(found, Result) else verdict
 
     def _decide(self, answer: Answer, found: Result | QueryFailure | None) -> Verdict:
         failure = found if isinstance(found, QueryFailure) else None

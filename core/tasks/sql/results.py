@@ -5,12 +5,13 @@ from collections import OrderedDict
 from msgspec.structs import replace
 
 from sqljury.core.compare.result import Result
-from sqljury.core.domain.database import Database
+from sqljury.core.domain.database import Database, Source
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.packing import LARGEST_STORED_BYTES, pack
 from sqljury.core.domain.record import digest
 from sqljury.core.domain.table import QueryFailure, ResultRef, Table
 from sqljury.core.engines.connect import connect
+from sqljury.core.engines.stamps import Stamp, stamp
 
 _MOST_CELLS = 2_000_000
 _CELLS_FOR_A_QUERY = 2_000  # what its tree and caches weigh, so that small results are bounded too
@@ -18,21 +19,28 @@ _ALWAYS_KEPT = 2  # a gold and an answer, however large
 
 _recent: OrderedDict[tuple[object, ...], Result | QueryFailure] = OrderedDict()
 _cells = 0
+_stamps: dict[Source, Stamp] = {}  # of the files that the recent results came from
 
 
 class Results:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, scope: object = None) -> None:
+        """Recent results are shared only within one `scope`."""
         self.database = database
-        self._engine = connect(database.source)
+        self._scope = scope
+        source, now = database.source, stamp(database.source)
+        if _stamps.setdefault(source, now) != now:
+            forget(source)
+            connect(source).close()  # it may hold a file that has been replaced
+            _stamps[source] = now
+        self._engine = connect(source)
 
     def get(self, sql: str) -> Result | QueryFailure:
         global _cells
-        key = (sql, self.database.source, self.database.fingerprint)
+        key = (sql, self.database.source, self.database.fingerprint, self._scope)
         if key in _recent:
             _recent.move_to_end(key)
             return _recent[key]
-        table = self._engine.run(sql)
-        found = Result(sql, table, self.database.schema, self._probe) if isinstance(table, Table) else table
+        found = self.afresh(sql)
         if isinstance(found, Result) or found.outcome is not Outcome.DATABASE_ERROR:
             _recent[key] = found
             _cells += _weight(found)
@@ -43,6 +51,10 @@ class Results:
     def run(self, sql: str) -> Table | QueryFailure:
         found = self.get(sql)
         return found.table if isinstance(found, Result) else found
+
+    def afresh(self, sql: str) -> Result | QueryFailure:
+        table = self._engine.run(sql)
+        return Result(sql, table, self.database.schema, self._probe) if isinstance(table, Table) else table
 
     def within(self, seconds: float, rows: int) -> "Results":
         source = self.database.source
@@ -64,6 +76,12 @@ class DatabaseLostError(Exception):
     def __init__(self, failure: QueryFailure) -> None:
         super().__init__(failure)
         self.failure = failure
+
+
+def forget(source: Source) -> None:
+    global _cells
+    for key in [key for key in _recent if key[1] == source]:
+        _cells -= _weight(_recent.pop(key))
 
 
 def reference(result: Result, blobs: dict[str, bytes]) -> ResultRef:

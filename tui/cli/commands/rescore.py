@@ -25,24 +25,25 @@ def command(
     """
     from contextlib import closing
 
+    from sqljury.core import consent
     from sqljury.core.config import load_config
-    from sqljury.core.domain.events import DataAccepted
     from sqljury.core.domain.rule_names import switched
     from sqljury.sessions import edits
-    from sqljury.sessions.driver import Work, require_known
-    from sqljury.suites.sources import chosen_sources
+    from sqljury.sessions.driver import Work
+    from sqljury.suites.sources import DatabaseChoice, chosen_sources
     from sqljury.tui.cli.headless import run_headless
-    from sqljury.tui.cli.reopen import reopen
-    from sqljury.tui.launch import described
+    from sqljury.tui.cli.reopen import accept_data, reopen, sources_of
 
     choice = options.take_database(given)
-    with closing(reopen(session, trust=trust)) as driver:
-        state = driver.session.state
-        sources = {name: database.source for name, database in state.plan.databases.items()}
+    if choice != DatabaseChoice() and not choice.database:
+        raise click.UsageError("--password-env, --read-only-role and --transpile-from need --database here.")
+    with closing(reopen(session)) as driver:
+        sources = sources_of(driver)
         if choice.database:
             sources = chosen_sources(sources, choice, load_config(config))
-        require_known(sources.values())
-        driver.session.record(DataAccepted(described(sources, driver.pool)))
+        for source in sources.values() if trust else ():  # not its models, which this command never calls
+            consent.grant(source)
+        accept_data(driver, sources)
         if off or on:
-            driver.session.record(edits.session_rules(switched(state.rules, off, on)))
+            driver.session.record(edits.session_rules(switched(driver.session.state.rules, off, on)))
         run_headless(driver, Work("nothing"))

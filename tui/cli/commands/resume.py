@@ -8,10 +8,17 @@ from sqljury.tui.cli import options
 @click.command("resume")
 @options.session_argument
 @options.trust
+@click.option("--rescore", is_flag=True, help="Accept data that has changed, and judge every answer again.")
 @click.option("--no-smoke", is_flag=True, help="Leave out the smoke gate.")
 @options.ending
 def command(
-    session: str | None, trust: bool, no_smoke: bool, max_cost: float | None, fail_under: float | None, headless: bool
+    session: str | None,
+    trust: bool,
+    rescore: bool,
+    no_smoke: bool,
+    max_cost: float | None,
+    fail_under: float | None,
+    headless: bool,
 ) -> None:
     """Go on with a stopped run, asking only for what is missing."""
     from sqljury.sessions.driver import Work
@@ -19,4 +26,4 @@ def command(
     from sqljury.tui.cli.reopen import reopen
 
     work = Work("missing", not no_smoke, max_cost)
-    present(reopen(session, trust=trust), work, headless=headless, fail_under=fail_under)
+    present(reopen(session, trust=trust, rescore=rescore), work, headless=headless, fail_under=fail_under)

@@ -8,12 +8,15 @@ from sqljury.tui.cli import options
 @click.command("retry")
 @options.session_argument
 @options.trust
+@click.option("--rescore", is_flag=True, help="Accept data that has changed, and judge every answer again.")
 @options.ending
-def command(session: str | None, trust: bool, max_cost: float | None, fail_under: float | None, headless: bool) -> None:
+def command(
+    session: str | None, trust: bool, rescore: bool, max_cost: float | None, fail_under: float | None, headless: bool
+) -> None:
     """Ask again where a model was unreachable or held back."""
     from sqljury.sessions.driver import Work
     from sqljury.tui.cli.present import present
     from sqljury.tui.cli.reopen import reopen
 
     work = Work("unreachable", max_cost=max_cost)
-    present(reopen(session, trust=trust), work, headless=headless, fail_under=fail_under)
+    present(reopen(session, trust=trust, rescore=rescore), work, headless=headless, fail_under=fail_under)

@@ -1,0 +1,75 @@
+import re
+
+import pytest
+
+from faults.rig import LONG, asked, gold, jury, long, right
+from loopback import Loopback, Response, chat, error
+
+FAULTS = {
+    "quota": (error(429, "You exceeded your current quota", code="insufficient_quota"), "quota"),
+    "hung": (Response(delay=60), "No reply within 1 s"),
+    "html": (Response("<html><h1>Sign in</h1></html>", headers={"content-type": "text/html"}), "HTML|web page"),
+    "huge": (Response({"sql": "x" * 10_000_000}), "limit of 4 MB"),
+}
+
+
+@pytest.mark.parametrize("through_litellm", [False, True] if LONG else [False])
+def test_each_fault_is_named_keeps_earlier_replies_and_is_retried_alone(rig, through_litellm):
+    rig.write_suite(3)
+    mended = False
+
+    def reply(call):
+        name = call.model or call.path.rpartition("/")[2]
+        if not mended and name == "storm" and call.number < 20:
+            return error(429, "Slow down", headers={"retry-after": 0.01})
+        if not mended and name in FAULTS and asked(call) == 2:
+            return FAULTS[name][0]
+        return chat(gold(asked(call))) if through_litellm else right(call)
+
+    with Loopback(reply, models=[*FAULTS, "storm"]) as server:
+
+        def profile(name):
+            model = {"model": f"hosted_vllm/{name}", "api_base": server.url}
+            where = model if through_litellm else {"model": f"{server.url}/{name}"}
+            return where | {"concurrency": 1, "timeout": 1 if name == "hung" else 30}
+
+        printed = rig.run(*rig.config(**{name: profile(name) for name in [*FAULTS, "storm"]}))
+        assert rig.outcomes("storm") == ["pass"] * 3
+        for name, (_, words) in FAULTS.items():
+            assert rig.outcomes(name) == ["pass", "pass", "unreachable"]
+            assert re.search(f"{name} is unreachable: .*({words})", printed)
+        mended, seen = True, len(server.calls)
+        jury("resume", rig.session)
+        assert len(server.calls) == seen
+        jury("retry", rig.session, "--fail-under", 100)
+    assert list(map(asked, server.calls[seen:])) == [2] * len(FAULTS)
+
+
+@long
+def test_a_server_that_dies_in_mid_run(rig):
+    rig.write_suite(30)
+    with Loopback(lambda call: right(call, die=call.number == 5)) as server:
+        assert "m is unreachable" in rig.run("-m", f"{server.url}/m", "--concurrency", 1)
+    assert rig.outcomes() == ["pass"] * 5 + ["unreachable"] * 25
+    with Loopback(right, port=server.port) as again:
+        jury("retry", rig.session, "--fail-under", 100)
+    assert sorted(map(asked, again.calls)) == list(range(5, 30))
+
+
+def test_max_cost_stops_a_run_that_can_be_resumed(rig):
+    rig.write_suite(10)
+    with Loopback(right) as server:
+        printed = rig.run("-m", f"{server.url}/m", "--concurrency", 1, "--max-cost", 0.025, code=1)
+        assert "--max-cost is $0.025" in printed and f"sqljury resume {rig.session}" in printed
+        assert 3 <= len(server.calls) == len(rig.stored()) <= 4
+        jury("resume", rig.session, "--fail-under", 100)
+    assert sorted(map(asked, server.calls)) == list(range(10))
+
+
+@long
+def test_max_cost_does_not_run_on_when_it_cannot_count(rig):
+    rig.write_suite(10)
+    with Loopback(lambda call: chat("SELECT 1", tokens=None), models=["m"]) as server:
+        priced = {"model": "hosted_vllm/m", "api_base": server.url, "input_price": 1, "output_price": 1}
+        assert "reports no tokens" in rig.run(*rig.config(m=priced), "--concurrency", 1, "--max-cost", 5, code=1)
+    assert len(server.calls) == len(rig.stored()) == 2

@@ -1,0 +1,107 @@
+"""A session or a suite made by someone else. Their machine is another SQLJURY_HOME."""
+
+import socket
+
+import pytest
+from msgspec.structs import replace
+
+from faults.rig import asked, gold, jury, right
+from loopback import Loopback, error
+from sqljury.core.domain.events import DataAccepted, Judged, Started
+from sqljury.sessions.session import Session
+from sqljury.sessions.store import Store
+
+PIPELINE = """
+from pathlib import Path
+Path("ran").touch()
+def answer(case):
+    raise OSError("down")
+"""
+
+
+def quiet_commands(session, folder):
+    jury("open", session)
+    for form in ("jsonl", "html"):
+        jury("export", session, "--format", form, "-o", folder / "out")
+
+
+@pytest.fixture
+def listener():
+    """A port that stands for their server, and a function that says whether anything connected to it."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setblocking(False)
+
+        def was_called():
+            try:
+                server.accept()[0].close()
+            except BlockingIOError:
+                return False
+            return True
+
+        yield server.getsockname()[1], was_called
+
+
+def test_their_code_and_endpoint_are_used_only_with_trust(rig, monkeypatch):
+    monkeypatch.chdir(rig.folder)
+    monkeypatch.setenv("MY_KEY", "k3y-of-mine-000000")
+    rig.write_suite(2)
+    (rig.folder / "pipeline.py").write_text(PIPELINE)
+    with Loopback(lambda call: right(call) if asked(call) else error(400)) as server:
+        rig.run("-m", f"{server.url}/m", "--key-env", "MY_KEY", "-m", "python:pipeline:answer")
+        (ran := rig.folder / "ran").unlink()
+        seen = len(server.connections)
+
+        # The same module's name in another folder is other code, even to the user who named it.
+        (elsewhere := rig.folder / "elsewhere").mkdir()
+        (elsewhere / "pipeline.py").write_text(PIPELINE)
+        monkeypatch.chdir(elsewhere)
+        assert "runs the Python code pipeline:answer" in jury("retry", rig.session, code=1)
+        assert not (elsewhere / "ran").exists()
+
+        monkeypatch.chdir(rig.folder)
+        monkeypatch.setenv("SQLJURY_HOME", str(rig.folder / "mine"))
+        quiet_commands(rig.session, rig.folder)
+        jury("rescore", rig.session, "--trust")
+        jury("diagnose", rig.session)
+        refusal = jury("retry", rig.session, code=1)
+        assert f"calls {server.url}/m with the key in MY_KEY, and runs the Python code" in refusal
+        unbegun = rig.folder / "unbegun"
+        with Session.create(unbegun, rig.state().plan):
+            assert "--trust" in jury("resume", unbegun, code=1)
+        assert len(server.connections) == seen and not ran.exists()
+
+        jury("retry", rig.session, "--trust")
+        assert len(server.connections) > seen and ran.exists()
+
+
+@pytest.mark.parametrize("left", ["judging", "timing", "swapped"])
+def test_their_database_url_is_not_connected_to(rig, listener, monkeypatch, left):
+    monkeypatch.setenv("MY_PASSWORD", "secret")
+    port, was_called = listener
+    fixture = Session.open(_judged_session(rig))
+    with fixture:
+        plan, events = fixture.state.plan, [entry.event for entry in fixture.store.entries(after=1)]
+    url = f"postgresql://me@127.0.0.1:{port}/shop"
+    theirs = {
+        name: replace(database, source=replace(database.source, location=url, password_env="MY_PASSWORD"))
+        for name, database in plan.databases.items()
+    }
+    first = Started(replace(plan, databases=theirs, metrics=("ves",)))
+    events = {
+        "judging": [first, *(event for event in events if not isinstance(event, Judged))],
+        "timing": [first, *events],
+        "swapped": [Started(plan), *events, DataAccepted(theirs)],
+    }[left]
+    Store.create(path := rig.folder / "theirs", events)[0].close()
+
+    quiet_commands(path, rig.folder)
+    for command in (["resume"], ["retry"], ["rescore"], ["resume", "--rescore"]):
+        assert f"connects to {url} with the password in MY_PASSWORD" in jury(*command, path, code=1)
+    jury("diagnose", path, "--lucky", code=None)
+    assert not was_called()
+
+
+def _judged_session(rig):
+    rig.write_suite(2)
+    rig.run(*rig.predictions("m", [gold(0), "SELECT 0"]))
+    return rig.session
