@@ -5,15 +5,18 @@ from sqljury.core.domain.model import ModelKind
 from sqljury.sessions.state import State
 
 
-def heading(state: State) -> str:
-    plan = state.plan
-    parts = [f"{plan.suite.id} v{plan.suite.version}"]
+def title(state: State) -> str:
+    suite = state.plan.suite
+    sizes = [counted(len(state.rows), "question"), counted(len(state.models), "model")]
     # What the answers are comes before how many, since a narrow screen cuts off the end.
-    if any(profile.kind is ModelKind.SCRIPTED for profile in plan.models):
-        parts.append("scripted answers")
-    if dialects := {database.source.transpile_from for database in plan.databases.values()} - {None}:
-        parts.append(f"transpiled from {dialects.pop()}")
-    return " · ".join([*parts, counted(len(state.rows), "question"), counted(len(state.models), "model")])
+    return " · ".join([f"{suite.id} v{suite.version}", *provenance(state), *sizes])
+
+
+def provenance(state: State) -> list[str]:
+    """What a reader must know before taking the scores for those of real models on the real engine."""
+    scripted = any(profile.kind is ModelKind.SCRIPTED for profile in state.plan.models)
+    dialects = {database.source.transpile_from or "" for database in state.plan.databases.values()} - {""}
+    return ["scripted answers"] * scripted + [f"transpiled from {dialect}" for dialect in sorted(dialects)]
 
 
 def spent(state: State) -> float:

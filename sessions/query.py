@@ -4,13 +4,13 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from sqljury.core.errors import SqlJuryError
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.state import Row, State
 
-_TERM = re.compile(r'(-?)(?:([a-z]+):)?("(?:[^"\\]|\\.)*"|\S+)')
+_TERM = re.compile(r'(-?)(?:([a-z_]+):)?("(?:[^"\\]|\\.)*"|\S+)')
 NONE = "none"  # matches a question that has no such label
 
 
@@ -21,10 +21,15 @@ def term(key: str, value: str | None) -> str:
 
 
 def _clauses(state: State, row: Row) -> Iterable[str]:
+    database = state.plan.databases.get(row.case.database)
+    return _clauses_of(row.case.golds[0], database.schema.dialect) if database and row.case.golds else ()
+
+
+@lru_cache(maxsize=65536)
+def _clauses_of(sql: str, dialect: str) -> tuple[str, ...]:
     from sqljury.core.sqldiff.clauses import clauses_of
 
-    database = state.plan.databases.get(row.case.database)
-    return clauses_of(row.case.golds[0], database.schema.dialect) if database and row.case.golds else ()
+    return clauses_of(sql, dialect)
 
 
 def _row_states(state: State, row: Row) -> Iterable[str]:
@@ -53,6 +58,18 @@ def _answer_states(row: Row, model: str) -> Iterable[str]:
         yield "refuted"
 
 
+def _passed(row: Row, model: str, *, strict: bool = False) -> bool | None:
+    verdict = row.verdicts.get(model)
+    if verdict is None or not verdict.outcome.judged:
+        return None
+    return verdict.ex if strict else verdict.custom_ex
+
+
+def _varies(state: State, row: Row, model: str) -> bool:
+    runs = [profile.name for profile in state.plan.models if model in (profile.name, profile.repeat_of)]
+    return {_passed(row, run) for run in runs} == {True, False}
+
+
 # For each key, the values that a question or an answer has.
 QUESTION_KEYS: dict[str, Callable[[State, Row], Iterable[str]]] = {
     "difficulty": lambda _, row: [row.case.difficulty or NONE],
@@ -61,8 +78,16 @@ QUESTION_KEYS: dict[str, Callable[[State, Row], Iterable[str]]] = {
     "tag": lambda _, row: row.case.tags or [NONE],
     "clause": lambda state, row: _clauses(state, row) or [NONE],
     "id": lambda _, row: [row.case.id],
-    "passes": lambda _, row: [model for model, verdict in row.verdicts.items() if verdict.custom_ex],
-    "fails": lambda _, row: [model for model, v in row.verdicts.items() if v.outcome.judged and not v.custom_ex],
+}
+# For each key, whether a question has that property for a given model.
+MODEL_KEYS: dict[str, Callable[[State, Row, str], bool]] = {
+    "passes": lambda _, row, model: _passed(row, model) is True,
+    "fails": lambda _, row, model: _passed(row, model) is False,
+    "passes_ex": lambda _, row, model: _passed(row, model, strict=True) is True,
+    "fails_ex": lambda _, row, model: _passed(row, model, strict=True) is False,
+    "passes_reviewed": lambda _, row, model: row.reviewed_pass(model) is True,
+    "fails_reviewed": lambda _, row, model: row.reviewed_pass(model) is False,
+    "varies": _varies,
 }
 ANSWER_KEYS: dict[str, Callable[[Row, str], Iterable[str]]] = {
     "outcome": lambda row, model: [row.verdicts[model].outcome.value] if model in row.verdicts else [],
@@ -86,7 +111,11 @@ STATES = {
     "relabelled": "its difficulty was changed",
 }
 _ROW_STATES = {"split", "doubted", "relabelled"}
-_EACH_MUST_HOLD = {"is", "passes", "fails"}  # other keys take any of their values
+_EACH_MUST_HOLD = {"is", *MODEL_KEYS}  # other keys take any of their values
+
+
+def _holding(key: str, models: list[str], state: State, row: Row) -> list[str]:
+    return [key for model in models if MODEL_KEYS[key](state, row, model)]
 
 
 @lru_cache(maxsize=65536)
@@ -105,7 +134,7 @@ class Filter:
         groups: dict[tuple[str, bool, str], set[str]] = {}
         for minus, key, written in _TERM.findall(self.text):
             value = _unquoted(written)
-            if key in (*QUESTION_KEYS, *ANSWER_KEYS, "model"):
+            if key in (*QUESTION_KEYS, *ANSWER_KEYS, *MODEL_KEYS, "model"):
                 groups.setdefault((key, not minus, value if key in _EACH_MUST_HOLD else ""), set()).add(value)
             else:
                 self._words.append((_folded(f"{key}:{value}" if key else value), not minus))
@@ -141,9 +170,8 @@ class Filter:
             raise SqlJuryError(f"is: takes one of {', '.join(STATES)}.")
         elif key == "is" and values <= _ROW_STATES:
             self._of_questions.append((_row_states, values, wanted))
-        elif key in ("passes", "fails"):
-            models = {_folded(name) for value in written for name in self._models_named(value)}
-            self._of_questions.append((QUESTION_KEYS[key], models, wanted))
+        elif key in MODEL_KEYS:
+            self._of_questions.append((partial(_holding, key, self._models_named(*written)), {key}, wanted))
         elif key in QUESTION_KEYS:
             self._of_questions.append((QUESTION_KEYS[key], values, wanted))
         else:

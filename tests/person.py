@@ -117,6 +117,11 @@ class Person:
     async def sees(self, *texts):
         await self.until(lambda: all(text in self.screen() for text in texts))
 
+    async def settled(self):
+        """Waits until the panes have caught up with the session."""
+        await self.until(lambda: not getattr(self.app.screen, "_loading", False))
+        await self.pilot.pause()
+
     async def sees_no(self, text):
         await self.until(lambda: text not in self.screen())
 

@@ -61,7 +61,7 @@ class KeyApp(App[T]):
         self.state_changed()
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for node, binding in screen.keys() if isinstance(screen, KeyScreen) else ():
+        for node, binding in screen.actions() if isinstance(screen, KeyScreen) else ():
             if binding.action != "command_palette":
                 keys = (binding.key_display or " ".join(key_names(binding))).replace("[", "\\[")
                 run = partial(self.run_action, binding.action, node)

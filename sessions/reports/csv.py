@@ -27,7 +27,7 @@ def write(session: Session, out: TextIO, rows: bool) -> None:
 def _flat(line: Line, metrics: tuple[str, ...]) -> Line:
     repair, witness, scores = line["repair"] or {}, line["witness"] or {}, line.pop("metrics")
     line |= {"repair": repair.get("edits"), "witness": witness.get("sql"), "repaired_sql": repair.get("sql")}
-    return line | {name: scores.get(name) for name in metrics}
+    return line | {f"{name}_score" if name in line else name: scores.get(name) for name in metrics}
 
 
 def _cell(value: Any) -> Any:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from sqljury.core.printable import printable
+from sqljury.sessions.heading import title
 from sqljury.sessions.reports.lines import Line, lines_of, needs_a_look, notice, remarks, verdict_in_words
 from sqljury.sessions.reports.sections import sections
 from sqljury.sessions.scores.blocks import Bars, Block, Heading, Note, Scatter, Table
-from sqljury.sessions.scores.standings import title
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import State
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqljury.core.domain.cells import counted
 from sqljury.sessions.scores.blocks import Block, Figure, Heading, Note, Table, count
 from sqljury.sessions.scores.chance import LEVEL, holm, p_text, paired_p
-from sqljury.sessions.scores.sheet import Measure, Sheet
+from sqljury.sessions.scores.sheet import Sheet
 
 
 class Pair(NamedTuple):
@@ -66,8 +66,7 @@ def pairs_page(sheet: Sheet) -> Iterator[Block]:
 
 def _row(sheet: Sheet, pair: Pair) -> list[Figure]:
     def alone(number: int, passing: str, failing: str) -> Figure:
-        # The grid's `passes` and `fails` go by custom EX.
-        exact = [("passes", passing), ("fails", failing)] * (sheet.measure is Measure.CUSTOM_EX)
+        exact = [(f"passes{sheet.measure.key_ending}", passing), (f"fails{sheet.measure.key_ending}", failing)]
         return count(number, ("model", passing), ("model", failing), *exact)
 
     return [

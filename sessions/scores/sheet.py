@@ -18,6 +18,11 @@ class Measure(StrEnum):
     EX = "EX"
     REVIEWED = "reviewed"
 
+    @property
+    def key_ending(self) -> str:
+        """Of the filter's `passes` and `fails`."""
+        return "" if self is Measure.CUSTOM_EX else f"_{self.lower()}"
+
 
 class Results(NamedTuple):
     passed: set[Row]

@@ -32,7 +32,7 @@ def stability_table(sheet: Sheet) -> Table:
                 Figure(model, tuple(shown)),
                 Figure(Share(len(common) - ever + always, len(common)).as_percent, tone="strong"),
                 count(always, *shown, *(("passes", run) for run in runs)),
-                count(ever - always, *shown, ("is", "split"), tone="warning"),
+                count(ever - always, *shown, ("varies", runs[0]), tone="warning"),
                 count(len(common) - ever, *shown, *(("fails", run) for run in runs)),
                 *(Figure(Share(size, len(common)).as_percent) for size in (sizes[0], sizes[-1])),
             ]

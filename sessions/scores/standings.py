@@ -13,21 +13,7 @@ from sqljury.sessions.scores.breakdowns import bar
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.scores.pairs import headline, pairs
 from sqljury.sessions.scores.sheet import Measure, Sheet
-from sqljury.sessions.state import State
 from sqljury.sessions.tally import Tally, metric_mean, ranks
-
-
-def title(state: State) -> str:
-    suite = state.plan.suite
-    parts = [f"{suite.id} v{suite.version}", counted(len(state.rows), "question"), counted(len(state.models), "model")]
-    return " · ".join(parts + provenance(state))
-
-
-def provenance(state: State) -> list[str]:
-    """What a reader must know before taking the scores for those of real models on the real engine."""
-    scripted = any(profile.kind is ModelKind.SCRIPTED for profile in state.plan.models)
-    dialects = {database.source.transpile_from or "" for database in state.plan.databases.values()} - {""}
-    return ["scripted answers"] * scripted + [f"transpiled from {dialect}" for dialect in sorted(dialects)]
 
 
 def models_page(sheet: Sheet) -> Iterator[Block]:
@@ -53,7 +39,7 @@ def share_of(found: Tally, measure: Measure) -> Share:
 
 def _behind(model: str, measure: Measure) -> Terms:
     if measure is Measure.REVIEWED:
-        return ("model", model), ("is", "overridden")
+        return ("model", model), ("passes_reviewed", model)
     return ("model", model), ("is", "pass"), *[("-is", "lenient")] * (measure is Measure.EX)
 
 

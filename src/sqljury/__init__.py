@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from sqljury.core.domain.outcome import Outcome
     from sqljury.core.errors import SqlJuryError
 
+__version__ = "0.1.0"
 __all__ = ["Judgement", "Limits", "Outcome", "Source", "SqlJuryError", "judge"]
 
 _HOMES = {

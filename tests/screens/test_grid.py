@@ -101,7 +101,7 @@ async def test_the_mouse_moves_the_cursor_and_opens_a_case(session):
 async def test_every_key_is_in_the_help_and_in_the_palette(session):
     async with opened(session, (120, 70)) as person:
         grid = person.app.screen
-        lines = [binding.tooltip for _, binding in grid.keys()]
+        lines = [binding.tooltip for _, binding in grid.actions()]
         assert len(lines) > 30
         assert {command.title for command in person.app.get_system_commands(grid)} == set(lines) - {
             "Search these actions"

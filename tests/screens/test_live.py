@@ -26,7 +26,9 @@ async def test_the_grid_is_usable_during_a_run_and_takes_retries_and_new_questio
         async with using(JuryApp(prepare(options, Pool(1)).start(), Work())) as person:
             await person.sees("9/10", "not judged")
             await person.press("enter", "p")
-            await person.sees("SELECT 7", "10 tokens in, 5 out", "CREATE TABLE members", "How many members")
+            await person.sees("SELECT 7", "10 tokens in, 5 out", "CREATE TABLE members")
+            await person.press("end")
+            await person.sees("How many members")
             await person.press("escape", "right")
             await person.sees("Unreachable, not judged")
             released.set()

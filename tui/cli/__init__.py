@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+import sqljury
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.printable import printable
 from sqljury.tui.cli import commands
@@ -33,7 +34,7 @@ class _Commands(click.Group):
 @click.group(
     "sqljury", cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
 )
-@click.version_option(package_name="sqljury")
+@click.version_option(sqljury.__version__, prog_name="sqljury")
 @click.pass_context
 def main(context: click.Context) -> None:
     """Judge text-to-SQL models on your own data.

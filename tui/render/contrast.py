@@ -6,7 +6,7 @@ from rich.text import Text
 
 from sqljury.core.domain.cells import listed
 from sqljury.sessions.contrast.runs import Contrast, Flip, findings
-from sqljury.sessions.scores.standings import title
+from sqljury.sessions.heading import title
 from sqljury.sessions.session import Session
 from sqljury.tui.render.console import console, plain
 from sqljury.tui.render.marks import colour, mark_of

@@ -52,15 +52,24 @@ def mark_of(verdict: Verdict | None, *, strict: bool = False) -> Mark:
     return EMPTY if verdict.outcome in (Outcome.NO_SQL, Outcome.TRUNCATED) else BROKEN
 
 
-def signs(row: Row, model: str, dark: bool, *, strict: bool = False) -> Text:
+class Signs(NamedTuple):
     """Two cells: the machine's verdict, and what a person or a witness has added to it."""
+
+    mark: Mark
+    note: str
+
+    def painted(self, dark: bool) -> Text:
+        return Text.assemble((self.mark.sign, colour(self.mark.tone, dark)), (self.note, colour("warning", dark)))
+
+
+def signs(row: Row, model: str, *, strict: bool = False) -> Signs:
     verdict, review, diagnosis = row.verdicts.get(model), row.reviews.get(model), row.diagnoses.get(model)
-    mark, note = mark_of(verdict, strict=strict), " "
+    note = " "
     if review:
         note = "•" if review.passed is None else "*"
     elif (verdict and verdict.flags) or (diagnosis and diagnosis.witness):
         note = "⚑"
-    return Text.assemble((mark.sign, colour(mark.tone, dark)), (note, colour("warning", dark)))
+    return Signs(mark_of(verdict, strict=strict), note)
 
 
 def legend(dark: bool) -> list[Text]:

@@ -4,10 +4,11 @@ import shlex
 from collections.abc import Iterator
 
 from sqljury.core.domain.outcome import Outcome
+from sqljury.sessions.heading import title
 from sqljury.sessions.scores.blocks import Block, Figure, Note, Table
 from sqljury.sessions.scores.sheet import Sheet
 from sqljury.sessions.scores.stability import repeats, stability_table
-from sqljury.sessions.scores.standings import calls_models, cost_table, metric_table, remarks, share_of, title
+from sqljury.sessions.scores.standings import calls_models, cost_table, metric_table, remarks, share_of
 from sqljury.sessions.session import Session
 from sqljury.sessions.tally import Tally
 from sqljury.tui.render.console import console, plain

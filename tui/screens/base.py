@@ -42,7 +42,7 @@ class KeyScreen(Screen[T]):
     def help_notes(self) -> list[Text]:
         return []
 
-    def keys(self) -> Iterator[tuple[DOMNode, Binding]]:
+    def actions(self) -> Iterator[tuple[DOMNode, Binding]]:
         """Each action that can be taken now, and the node that has it."""
         seen: set[str] = set()
         focused = [self.focused] if self.focused else []
@@ -60,7 +60,7 @@ class KeyScreen(Screen[T]):
     def action_help(self) -> None:
         from sqljury.tui.screens.dialogs import ShowText
 
-        rows = [(b.key_display or " ".join(key_names(b)), b.tooltip or b.description) for _, b in self.keys()]
+        rows = [(b.key_display or " ".join(key_names(b)), b.tooltip or b.description) for _, b in self.actions()]
         width = max(len(keys) for keys, _ in rows) + 2
         lines = [Text.assemble((keys.ljust(width), "bold"), text) for keys, text in rows]
         self.app.push_screen(ShowText("Keys", [*lines, *self.help_notes()], indent=width))
@@ -88,7 +88,7 @@ class KeyHints(Widget):
     def render(self) -> Text:
         if self._message:
             return fitted(plain(f" {self._message}", "bold"), self.size.width)
-        keys = list(self.screen.keys()) if isinstance(self.screen, KeyScreen) else []
+        keys = list(self.screen.actions()) if isinstance(self.screen, KeyScreen) else []
         helps = [pair for pair in keys if pair[1].action == "help"]
         self._shown, room = [], self.size.width - len(" ? help ")
         for node, binding in keys:

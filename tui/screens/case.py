@@ -87,7 +87,7 @@ class _ModelStrip(Lines, can_focus=False):
     """The question's id and labels, and every model's sign. Names show as far as there is room."""
 
     def __init__(self, screen: CaseScreen) -> None:
-        super().__init__(self._strip, id="models")
+        super().__init__(self._signs, id="models")
         self._case = screen
         self._ends: list[int] = []
 
@@ -98,7 +98,7 @@ class _ModelStrip(Lines, can_focus=False):
             choice.go_to(choice.index, choice.models[at])
             self._case.selection_moved()
 
-    def _strip(self, width: int, dark: bool) -> list[Text]:
+    def _signs(self, width: int, dark: bool) -> list[Text]:
         row, choice = self._case.row, self._case.choice
         relabelled = f" (was {row.original.difficulty or 'unlabelled'})" * (
             row.case.difficulty != row.original.difficulty
@@ -119,5 +119,5 @@ class _ModelStrip(Lines, can_focus=False):
 
     def _cell(self, model: str, dark: bool, *, named: bool) -> Text:
         here = model == self._case.choice.model
-        name = plain(f"{model[:30]} ", "bold underline" if here else "") if named else ""
-        return Text.assemble("▸" if here else " ", signs(self._case.row, model, dark), name)
+        name = Text.assemble(plain(model[:30], "bold underline" if here else ""), " ") if named else ""
+        return Text.assemble("▸" if here else " ", signs(self._case.row, model).painted(dark), name)

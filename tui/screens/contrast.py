@@ -14,7 +14,7 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.sessions.contrast.exhibits import view
 from sqljury.sessions.contrast.runs import Contrast, Flip, contrasts, paired_models
-from sqljury.sessions.scores.standings import provenance
+from sqljury.sessions.heading import provenance
 from sqljury.sessions.session import Session
 from sqljury.tui.key_app import KeyApp
 from sqljury.tui.render.console import plain

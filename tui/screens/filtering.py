@@ -4,13 +4,13 @@ from collections import Counter
 
 from sqljury.core.domain.cells import counted
 from sqljury.core.errors import SqlJuryError
-from sqljury.sessions.query import ANSWER_KEYS, NONE, QUESTION_KEYS, STATES, Filter, term
+from sqljury.sessions.query import ANSWER_KEYS, MODEL_KEYS, NONE, QUESTION_KEYS, STATES, Filter, term
 from sqljury.tui.screens.dialogs import AskText, Choose, Option
 from sqljury.tui.selection import Selection
 
 _HINT = (
     "Words search questions and SQL. A leading - excludes.\n"
-    f"{' '.join(f'{key}:' for key in ('model', *ANSWER_KEYS, *QUESTION_KEYS) if key != 'is')}\n"
+    f"{' '.join(f'{key}:' for key in ('model', *ANSWER_KEYS, *QUESTION_KEYS, *MODEL_KEYS) if key != 'is')}\n"
     f"is:{'|'.join(STATES)}"
 )
 

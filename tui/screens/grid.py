@@ -1,5 +1,7 @@
 """The first screen of a session: every question by every model, and the reason for the answer under the cursor."""
 
+import gc
+
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -7,7 +9,7 @@ from textual.binding import Binding
 from sqljury.core.domain.cells import counted
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.driver import Work
-from sqljury.sessions.heading import heading, spent
+from sqljury.sessions.heading import spent, title
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.explanation import leading
 from sqljury.tui.render.marks import colour
@@ -56,7 +58,7 @@ class GridScreen(AnswerScreen):
         self._grid = Grid(self.choice)
         self._title, self._preview = Lines(self._title_lines, id="title"), Lines(self._preview_lines, id="preview")
         self._title.can_focus = self._preview.can_focus = False
-        self._counted_at = (self.state.position, self.choice.strict)
+        self._drawn = self._status()
 
     def compose(self) -> ComposeResult:
         yield from (self._title, self._grid, self._preview, KeyHints())
@@ -70,10 +72,10 @@ class GridScreen(AnswerScreen):
         return self.bench.replay_speed is not None if action == "speed" else super().check_action(action, parameters)
 
     def state_changed(self) -> None:
-        if self._counted_at != (now := (self.state.position, self.choice.strict)):
-            self._counted_at = now
+        if self._drawn != self._status():
+            self._drawn = self._status()
             self._grid.recount()
-        self._title.redraw()
+            self._title.redraw()
         self.selection_moved()
 
     def selection_moved(self) -> None:
@@ -166,10 +168,17 @@ class GridScreen(AnswerScreen):
         self.bench.replay_speed = (self.bench.replay_speed or 1) * factor
         self._title.redraw()
 
+    def _status(self) -> tuple[object, ...]:
+        """What the title and the scores depend on. Both take a pass over the whole session."""
+        bench, choice = self.bench, self.choice
+        work = (bench.activity, bench.replay_speed, bench.driver.asking)
+        return self.state.position, choice.strict, choice.order, choice.filter.text, *work
+
     def _warm_up(self) -> None:
         import sqljury.tui.screens.sql_case  # noqa: F401 - so that the first case opens at once
 
         self.bench.warm_up()
+        gc.freeze()  # or each full collection would walk the whole session, between two keys
 
     def _title_lines(self, width: int, dark: bool) -> list[Text]:
         state, bench, (done, total) = self.state, self.bench, self.state.progress()
@@ -188,7 +197,7 @@ class GridScreen(AnswerScreen):
         if cost := spent(state):
             notes.append(Text(f"${cost:.2f}"))
         right = Text("  ").join(notes)
-        left = heading(state) if self.choice.order == SUITE_ORDER else f"sorted by {self.choice.order}"
+        left = title(state) if self.choice.order == SUITE_ORDER else f"sorted by {self.choice.order}"
         if self.choice.filter.text:
             left = f"{len(self.choice.rows):,} of {len(state.rows):,} · {self.choice.filter.text} · esc clears"
         return [Text.assemble(fitted(plain(f" {left}", "bold"), width - right.cell_len - 1), " ", right)]
@@ -198,9 +207,9 @@ class GridScreen(AnswerScreen):
             return [rule(Text(), width), Text(" No question matches the filter. Escape clears it.")]
         reasons = wrapped(leading(self.state, row, self.choice.model, dark), width - 1, 2)
         question = wrapped([plain(" ".join(row.case.question[:2000].split()))], width - 1)
-        room = max(1, self._preview.size.height - 1 - len(reasons))
+        room = max(1, self._preview.view.height - 1 - len(reasons))
         if len(question) > room:
             question[room - 1 :] = [fitted(Text(" ").join(question[room - 1 :]), width - 1)]
         facts = [row.case.id, self.choice.model, row.case.type, *(f"#{tag}" for tag in row.case.tags)]
-        title = rule(plain(" · ".join(filter(None, facts)), "bold"), width)
-        return [title, *(Text.assemble(" ", line) for line in question + reasons)]
+        top = rule(plain(" · ".join(filter(None, facts)), "bold"), width)
+        return [top, *(Text.assemble(" ", line) for line in question + reasons)]

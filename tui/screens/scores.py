@@ -9,11 +9,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Static
 
+from sqljury.sessions.heading import title
 from sqljury.sessions.query import term
 from sqljury.sessions.scores.clauses import Golds, clauses_by_case, golds_of
 from sqljury.sessions.scores.pages import CAUSES, CLAUSE, DIFFICULTY, MODELS, RULES, Page, pages_of
 from sqljury.sessions.scores.sheet import Measure, Sheet
-from sqljury.sessions.scores.standings import title
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.text import rule
 from sqljury.tui.screens.base import KeyHints, KeyScreen

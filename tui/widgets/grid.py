@@ -1,6 +1,7 @@
 """Questions by models, under each model's scores."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from rich.cells import cell_len, chop_cells
 from rich.text import Text
@@ -9,21 +10,22 @@ from sqljury.core.printable import printable
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.tally import Tally, ranks, scored_rows, tally
 from sqljury.tui.render.console import plain
-from sqljury.tui.render.marks import colour, signs
+from sqljury.tui.render.marks import Signs, colour, signs
 from sqljury.tui.render.text import fitted
 from sqljury.tui.selection import Selection
 from sqljury.tui.widgets.lines import Lines
 
 _NARROWEST_MODEL, _WIDEST_MODEL = 5, 16
 _NARROWEST_QUESTION, _WIDEST_QUESTION = 34, 130
-_WIDEST_ID, _WIDEST_LABEL = 14, 12
+_WIDEST_ID, _WIDEST_LABEL = 16, 12
 
 
 class Grid(Lines):
     def __init__(self, selection: Selection) -> None:
         super().__init__(cursor=True)
         self._selection = selection
-        self._first_model = 0
+        self._first_model = self._model_width = self._question_width = 0
+        self._models: list[str] = []  # those in view
         self.recount()
 
     def recount(self) -> None:
@@ -37,8 +39,6 @@ class Grid(Lines):
         self._label_width = min(_WIDEST_LABEL, max(map(cell_len, labels), default=0)) + 1
 
     def follow(self) -> None:
-        at, count = self._selection.models.index(self._selection.model), self._models_in_view
-        self._first_model = min(max(self._first_model, at + 1 - count), at, len(self._selection.models) - count)
         self.cursor = self._selection.index
         self.redraw()
         self.go_to(self._selection.index)
@@ -54,7 +54,15 @@ class Grid(Lines):
         return len(self._selection.rows)
 
     def header(self) -> Sequence[Text]:
+        self._fit_columns()
         return [*self._names(), *self._scores()]
+
+    def line_key(self, index: int) -> object:
+        selection, row = self._selection, self._selection.rows[index]
+        marks = tuple([signs(row, model, strict=selection.strict) for model in self._models])
+        here = self._models.index(selection.model) if index == self.cursor else None
+        widths = (self._id_width, self._label_width, self._model_width)
+        return row.case, bool(gold_doubt(selection.state, row)), marks, here, widths
 
     def line(self, index: int) -> Text:
         selection, dark = self._selection, self.dark
@@ -64,41 +72,30 @@ class Grid(Lines):
         doubt = doubt if gold_doubt(selection.state, row) else Text()
         lead = Text.assemble(
             "▌" if here else " ",
-            fitted(plain(row.case.id, "dim"), self._id_width + 1),
+            fitted(plain(row.case.id, "dim"), self._id_width),
+            " ",
             fitted(plain((row.case.difficulty or "") + relabelled, "dim"), self._label_width),
         )
         room = self._question_width - lead.cell_len - doubt.cell_len - 1
         line = Text.assemble(lead, fitted(plain(" ".join(row.case.question[: 2 * room].split())), room), doubt, " ")
         for model in self._models:
-            cell = signs(row, model, dark, strict=selection.strict)
-            edges = "[]" if here and model == selection.model else "  "
-            cell = Text.assemble((edges[0], "bold"), cell[:1] if edges[0] == "[" and cell.plain[1] == " " else cell)
-            line.append_text(self._centred(fitted(cell.append(edges[1], "bold"), 4)))
+            cell = signs(row, model, strict=selection.strict)
+            line.append_text(_cell(cell, here and model == selection.model, self._model_width, dark))
         return line
 
-    @property
-    def _models_in_view(self) -> int:
-        return max(1, min(len(self._selection.models), (self.width - _NARROWEST_QUESTION) // _NARROWEST_MODEL))
-
-    @property
-    def _models(self) -> list[str]:
-        return self._selection.models[self._first_model : self._first_model + self._models_in_view]
-
-    @property
-    def _model_width(self) -> int:
-        longest = max(map(cell_len, self._selection.models))
-        room = (self.width - max(_NARROWEST_QUESTION, self.width * 45 // 100)) // self._models_in_view
-        return max(_NARROWEST_MODEL, min(room, _WIDEST_MODEL, max(longest + 2, 9)))
-
-    @property
-    def _question_width(self) -> int:
-        return min(_WIDEST_QUESTION, self.width - self._model_width * self._models_in_view)
-
-    def _centred(self, text: Text) -> Text:
-        return fitted(Text.assemble(" " * ((self._model_width - text.cell_len + 1) // 2), text), self._model_width)
+    def _fit_columns(self) -> None:
+        models, width = self._selection.models, self.width
+        count = max(1, min(len(models), (width - _NARROWEST_QUESTION) // _NARROWEST_MODEL))
+        at = models.index(self._selection.model)
+        self._first_model = min(max(self._first_model, at + 1 - count), at, len(models) - count)
+        self._models = models[self._first_model : self._first_model + count]
+        room = (width - max(_NARROWEST_QUESTION, width * 45 // 100)) // count
+        self._model_width = max(_NARROWEST_MODEL, min(room, _WIDEST_MODEL, max(9, *(cell_len(m) + 2 for m in models))))
+        self._question_width = min(_WIDEST_QUESTION, width - self._model_width * count)
 
     def _labelled(self, label: Text, cells: list[Text]) -> Text:
-        return Text.assemble(fitted(label.append(" "), self._question_width, right=True), *map(self._centred, cells))
+        centred = (_centred(cell, self._model_width) for cell in cells)
+        return Text.assemble(fitted(label.append(" "), self._question_width, right=True), *centred)
 
     def _names(self) -> Iterator[Text]:
         """A long name takes two lines, its start and its end, since names tend to differ at one of them."""
@@ -129,6 +126,20 @@ class Grid(Lines):
             style = "dim" if not is_shown else f"bold {colour('good', self.dark)}" if rank == 1 else "bold"
             cells.append(Text(lead + _percent(count, found.judged), style))
         return self._labelled(Text(f"▸ {name}", "bold") if is_shown else Text(name, "dim"), cells)
+
+
+@cache
+def _cell(cell: Signs, is_current: bool, width: int, dark: bool) -> Text:
+    text = cell.painted(dark)
+    if is_current:
+        text.rstrip()
+    return _centred(
+        fitted(Text.assemble(("[", "bold"), text, ("]", "bold")) if is_current else Text.assemble(" ", text), 4), width
+    )
+
+
+def _centred(text: Text, width: int) -> Text:
+    return fitted(Text.assemble(" " * ((width - text.cell_len + 1) // 2), text), width)
 
 
 def _percent(passes: int, of: int) -> str:

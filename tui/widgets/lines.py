@@ -1,11 +1,14 @@
 """A scrolling list of Rich text that draws only the lines in view."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
+from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -14,6 +17,14 @@ Source = Callable[[int, bool], Sequence[Text]]  # from a width, and whether the 
 
 _WHEEL_LINES = 3
 _CURSOR = (Style(bgcolor="#d0d7e2"), Style(bgcolor="#30363d"))
+_BAR = Style(dim=True)
+_KEPT_STRIPS = 1000
+
+
+class _View(NamedTuple):
+    width: int
+    height: int
+    dark: bool
 
 
 class Lines(Widget, can_focus=True):
@@ -42,29 +53,39 @@ class Lines(Widget, can_focus=True):
         self.cursor = 0
         self.top = 0
         self._source = source
-        self._made: dict[tuple[int, bool], Sequence[Text]] = {}
-        self._header: dict[tuple[int, bool], Sequence[Text]] = {}
+        self._made: Sequence[Text] | None = None
+        self._header: Sequence[Text] | None = None
+        self._strips: dict[object, Strip] = {}
+        self._view: _View | None = None
+        self._base, self._bar = Style(), range(0)
+
+    @property
+    def view(self) -> _View:
+        """Kept until the next redraw, since Textual works its size and style out anew on each use."""
+        if self._view is None:
+            width, height = self.size
+            self._view = _View(width or self.app.size.width, height, self.app.current_theme.dark)
+        return self._view
 
     @property
     def dark(self) -> bool:
-        return self.app.current_theme.dark
+        return self.view.dark
 
     @property
     def width(self) -> int:
         """The last column is kept for the scroll bar."""
-        return max(1, (self.size.width or self.app.size.width) - 1)
+        return max(1, self.view.width - 1)
 
     @property
     def page(self) -> int:
-        return max(1, self.size.height - len(self._head()))
+        return max(1, self.view.height - len(self._head()))
 
     def show(self, source: Source) -> None:
         self._source = source
         self.redraw()
 
     def redraw(self) -> None:
-        self._made.clear()
-        self._header.clear()
+        self._made = self._header = self._view = None
         self.cursor = max(0, min(self.cursor, self.count() - 1))
         self._scroll(self.top)
 
@@ -77,6 +98,10 @@ class Lines(Widget, can_focus=True):
 
     def line(self, index: int) -> Text:
         return self._lines()[index]
+
+    def line_key(self, index: int) -> object:
+        """All that a line's look depends on, if it is costly enough to keep between redraws."""
+        return None
 
     def wanted_height(self) -> int:
         return len(self._head()) + self.count()
@@ -137,35 +162,49 @@ class Lines(Widget, can_focus=True):
         index, head = self.index_at(y), self._head()
         return self.line(index) if index is not None else head[y] if y < len(head) else Text()
 
-    def render_line(self, y: int) -> Strip:
-        text, style = self.text_at(y), self.rich_style
-        if self.has_cursor and self.index_at(y) == self.cursor:
-            style += _CURSOR[self.dark]
-        if isinstance(text.style, Style) or text.style:
-            text = Text.assemble(text)  # rendering leaves out the style of the whole
-        strip = Strip(text.render(self.app.console)).adjust_cell_length(self.width, Style())
-        return Strip.join([strip.apply_style(style), self._bar(y).apply_style(self.rich_style)])
+    def render_lines(self, crop: Region) -> list[Strip]:
+        if self.view != (*self.size, self.app.current_theme.dark):
+            self._made = self._header = self._view = None
+        self._base, self._bar = self.rich_style, self._bar_rows()
+        return super().render_lines(crop)
 
-    def _bar(self, y: int) -> Strip:
+    def render_line(self, y: int) -> Strip:
+        index = self.index_at(y)
+        style = self._base + _CURSOR[self.dark] if self.has_cursor and index == self.cursor else self._base
+        own = None if index is None else self.line_key(index)
+        key = (own, style, self.view, y in self._bar)
+        if own is None or key not in self._strips:
+            if len(self._strips) > _KEPT_STRIPS:
+                self._strips.clear()
+            self._strips[key] = self._strip(self.text_at(y), style, y in self._bar)
+        return self._strips[key]
+
+    def _strip(self, text: Text, style: Style, has_bar: bool) -> Strip:
+        if text.style:
+            text = Text.assemble(text)  # rendering leaves out the style of the whole
+        segments = Segment.adjust_line_length(list(text.render(self.app.console)), self.width)
+        bar = Segment("▐" if has_bar else " ", self._base + _BAR)
+        return Strip([*Segment.apply_style(segments, style), bar], self.width + 1)
+
+    def _bar_rows(self) -> range:
         count, first = self.count(), len(self._head())
-        track = self.size.height - first
-        size = max(1, track * self.page // max(1, count))
-        start = first + round((track - size) * self.top / max(1, count - self.page))
-        sign = "▐" if count > self.page and start <= y < start + size else " "
-        return Strip(Text.assemble((sign, "dim")).render(self.app.console), 1)
+        if count <= self.page:
+            return range(0)
+        track = self.view.height - first
+        size = max(1, track * self.page // count)
+        start = first + round((track - size) * self.top / (count - self.page))
+        return range(start, start + size)
 
     def _scroll(self, top: int) -> None:
         self.top = max(0, min(top, self.count() - self.page))
         self.refresh()
 
     def _lines(self) -> Sequence[Text]:
-        key = (self.width, self.dark)
-        if key not in self._made:
-            self._made = {key: self._source(*key) if self._source else ()}
-        return self._made[key]
+        if self._made is None:
+            self._made = self._source(self.width, self.dark) if self._source else ()
+        return self._made
 
     def _head(self) -> Sequence[Text]:
-        key = (self.width, self.dark)
-        if key not in self._header:
-            self._header = {key: self.header()}
-        return self._header[key]
+        if self._header is None:
+            self._header = self.header()
+        return self._header

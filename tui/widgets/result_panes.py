@@ -97,7 +97,7 @@ class ResultPanes(Lines):
 
     @property
     def page(self) -> int:
-        return max(1, (self.size.height // 2 if self._stacked else self.size.height) - _HEAD_LINES)
+        return max(1, (self.view.height // 2 if self._stacked else self.view.height) - _HEAD_LINES)
 
     def header(self) -> Sequence[Text]:
         return self._across([self._head_of(side) for side in self._sides[: 1 if self._stacked else 2]])
@@ -107,12 +107,12 @@ class ResultPanes(Lines):
         return self._across([[self._row_of(side, index)] for side in sides])[0]
 
     def index_at(self, y: int) -> int | None:
-        if self._stacked and y >= self.size.height // 2:
-            y -= self.size.height // 2
+        if self._stacked and y >= self.view.height // 2:
+            y -= self.view.height // 2
         return super().index_at(y) if y < _HEAD_LINES + self.page else None
 
     def text_at(self, y: int) -> Text:
-        half = self.size.height // 2
+        half = self.view.height // 2
         if not self._stacked or y < half:
             return super().text_at(y)
         if y - half < _HEAD_LINES:
@@ -140,7 +140,7 @@ class ResultPanes(Lines):
     @property
     def _stacked(self) -> bool:
         """With hardly any rows in view, it is better to page through the columns."""
-        return self._would_stack and self.size.height // 2 - _HEAD_LINES >= min(self.count(), _FEWEST_STACKED_ROWS)
+        return self._would_stack and self.view.height // 2 - _HEAD_LINES >= min(self.count(), _FEWEST_STACKED_ROWS)
 
     def _width_of(self, side: int) -> int:
         return self.width if self._stacked or len(self._sides) == 1 else self.tables.shares(self.width)[side]

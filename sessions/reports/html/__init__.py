@@ -6,10 +6,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from sqljury.core.printable import printable
+from sqljury.sessions.heading import provenance, title
 from sqljury.sessions.reports.html.cases import Cases
 from sqljury.sessions.reports.lines import notice, remarks, verdict_in_words
 from sqljury.sessions.reports.sections import sections
-from sqljury.sessions.scores.standings import provenance, title
 from sqljury.sessions.session import Session
 
 

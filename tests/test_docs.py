@@ -1,0 +1,48 @@
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import click
+import pytest
+from click.shell_completion import ShellComplete
+
+from sqljury.tui.cli import main
+
+ROOT = Path(__file__).parent.parent
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+
+
+def test_the_generated_references_are_in_step_with_the_code():
+    for name, text in runpy.run_path(str(ROOT / "docs" / "generate.py"))["pages"]().items():
+        assert (ROOT / "docs" / name).read_text(encoding="utf-8") == text, "run docs/generate.py"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere_and_commands_take_the_options_shown(page):
+    text = page.read_text(encoding="utf-8")
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
+        assert (page.parent / target).exists(), target
+    blocks = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).replace("\\\n", " ")
+    for line in re.findall(r"^(?:uv run )?sqljury (\w[^\n]*)", blocks, re.MULTILINE):
+        words, command = shlex.split(line, comments=True), main
+        while isinstance(command, click.Group):
+            command = command.get_command(click.Context(command), words.pop(0))
+        assert command, line
+        known = {name for parameter in command.params for name in (*parameter.opts, *parameter.secondary_opts)}
+        assert {word for word in words if re.fullmatch(r"--?[a-z-]+", word)} <= known, line
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [page.name for page in PAGES if page.parent.name == "docs" and f"docs/{page.name}" not in readme] == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "start", "expected"),
+    [([], "res", ["rescore", "resume"]), (["run", "x", "--metric"], "b", ["bird_ex"]), (["open"], "sh", ["shop-1"])],
+)
+def test_shell_completion(home, typed, start, expected):
+    (home / "sessions").mkdir(parents=True)
+    (home / "sessions" / "shop-1.sqljury").touch()
+    assert [item.value for item in ShellComplete(main, {}, "sqljury", "").get_completions(typed, start)] == expected
