@@ -75,7 +75,7 @@ class Workbench:
 
     def run(self, work: Work) -> None:
         self.driver.pool.start(jobs.JUDGING)
-        self.spawn(self.driver.run(work))
+        self.spawn(self._run(work))
 
     def edit(self, edit: Edited, then: Callable[[], object] | None = None) -> None:
         self.spawn(self._commit(edit, then))
@@ -108,6 +108,10 @@ class Workbench:
             self.activity = "diagnosing"
             self.spawn(work())
             self._changed.set()
+
+    async def _run(self, work: Work) -> None:
+        await self.driver.run(work)
+        self._changed.set()  # the title says whether the models are still being asked
 
     async def _commit(self, edit: Edited | None, then: Callable[[], object] | None) -> None:
         """Saves an edit or, given None, takes back the last one."""

@@ -1,5 +1,6 @@
 """The `sqljury` command: finds the subcommands and reports errors."""
 
+import gc
 import importlib
 import pkgutil
 from typing import Any
@@ -25,6 +26,8 @@ class _Commands(click.Group):
         return None
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Imports and sessions make many objects and few cycles, so the default looks for garbage in vain.
+        gc.set_threshold(30_000)
         try:
             return super().invoke(ctx)
         except SqlJuryError as error:

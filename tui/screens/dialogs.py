@@ -1,6 +1,7 @@
 """Small screens that ask one thing, or show one thing. Escape dismisses each with None."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from rich.text import Text
@@ -20,6 +21,7 @@ T = TypeVar("T")
 
 # Wrapping a reply of megabytes would freeze the screen. The session keeps it whole.
 _LONGEST_SHOWN = 200_000
+_SECONDS_OF_PAUSE = 0.1
 
 
 class Dialog(ModalScreen[T | None]):
@@ -65,8 +67,12 @@ class AskText(Dialog[str]):
             yield Static(id="checked")
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        if self._check:
-            self.query_one("#checked", Static).update(plain(self._check(event.value)[0]))
+        # Checking can take a pass over the session, so it waits for a pause in the typing.
+        self.set_timer(_SECONDS_OF_PAUSE, partial(self._show_check, event.value))
+
+    def _show_check(self, value: str) -> None:
+        if self._check and self.is_current and value == self.query_one(Input).value:
+            self.query_one("#checked", Static).update(plain(self._check(value)[0]))
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if not self._check or self._check(event.value)[1]:

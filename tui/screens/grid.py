@@ -58,7 +58,7 @@ class GridScreen(AnswerScreen):
         self._grid = Grid(self.choice)
         self._title, self._preview = Lines(self._title_lines, id="title"), Lines(self._preview_lines, id="preview")
         self._title.can_focus = self._preview.can_focus = False
-        self._drawn = self._status()
+        self._counted, self._drawn = (self.state.position, self.choice.strict), self._status()
 
     def compose(self) -> ComposeResult:
         yield from (self._title, self._grid, self._preview, KeyHints())
@@ -72,9 +72,11 @@ class GridScreen(AnswerScreen):
         return self.bench.replay_speed is not None if action == "speed" else super().check_action(action, parameters)
 
     def state_changed(self) -> None:
+        if self._counted != (now := (self.state.position, self.choice.strict)):
+            self._counted = now
+            self._grid.recount()
         if self._drawn != self._status():
             self._drawn = self._status()
-            self._grid.recount()
             self._title.redraw()
         self.selection_moved()
 
@@ -169,10 +171,10 @@ class GridScreen(AnswerScreen):
         self._title.redraw()
 
     def _status(self) -> tuple[object, ...]:
-        """What the title and the scores depend on. Both take a pass over the whole session."""
+        """What the title depends on. Like the scores, it takes a pass over the whole session."""
         bench, choice = self.bench, self.choice
-        work = (bench.activity, bench.replay_speed, bench.driver.asking)
-        return self.state.position, choice.strict, choice.order, choice.filter.text, *work
+        work = (bench.activity, bench.replay_speed, bench.driver.asking, bench.driver.hold_up)
+        return self.state.position, choice.order, choice.filter.text, *work
 
     def _warm_up(self) -> None:
         import sqljury.tui.screens.sql_case  # noqa: F401 - so that the first case opens at once
@@ -192,6 +194,8 @@ class GridScreen(AnswerScreen):
             notes.append(Text("r retries", colour("warning", dark)))
         if doubted := sum(1 for row in state.rows.values() if gold_doubt(state, row)):
             notes.append(Text(f"? {counted(doubted, 'gold')} to check", colour("warning", dark)))
+        if bench.driver.hold_up:
+            notes.append(plain(f"judging waits: {bench.driver.hold_up.message}"[:60], colour("warning", dark)))
         if bench.activity:
             notes.append(Text(bench.activity))
         if cost := spent(state):
