@@ -21,7 +21,8 @@ def new_path(suite_id: str) -> Path:
 
 def stored_paths() -> list[Path]:
     """The newest first."""
-    return sorted((home() / "sessions").glob(f"*{SUFFIX}"), key=lambda path: path.stat().st_mtime, reverse=True)
+    paths = filter(Path.is_file, (home() / "sessions").glob(f"*{SUFFIX}"))
+    return sorted(paths, key=lambda path: path.stat().st_mtime, reverse=True)
 
 
 def find_session(name: str | None) -> Path:

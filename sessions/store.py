@@ -77,6 +77,7 @@ class Store:
         draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
+            draft.unlink(missing_ok=True)  # in a container, a killed run had this very process id
             draft.touch(mode=0o600, exist_ok=False)
             try:
                 with closing(cls(draft)) as store, store._explained():

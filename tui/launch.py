@@ -64,8 +64,7 @@ class Prepared:
 
     def start(self, path: Path | None = None) -> Driver:
         for profile in self.plan.models:
-            if profile.kind is not ModelKind.PREDICTIONS:
-                consent.grant(profile)
+            consent.grant(profile)
         session = Session.create(path or new_path(self.plan.suite.id), self.plan, self.predictions)
         remember_version(self.plan.suite)
         return Driver(session, self.pool, self.caller, new=True)
@@ -81,7 +80,7 @@ def prepare(options: RunOptions, pool: Pool) -> Prepared:
         caller = on_error.enter_context(Caller(profiles)) if profiles else None
         suite = _suite(options)
         _refuse_misfits(suite, profiles, options)
-        databases = described(chosen_sources(suite.sources, options.database, config), pool)
+        databases = described(_sources(suite, options, config), pool)
         files = _prediction_profiles(options.predictions, profiles)
         predictions = [_predictions(profile, suite, options.encoding) for profile in files]
         plan = new_plan(suite, (*profiles, *files), databases)
@@ -163,17 +162,29 @@ def _profiles(options: RunOptions, config: Config) -> tuple[Profile, ...]:
 
 def _suite(options: RunOptions) -> Suite:
     from sqljury.suites.context_file import load_context, with_context
-    from sqljury.suites.load import load_suite
+    from sqljury.suites.for_run import encoding_for, load_for_run
     from sqljury.suites.prompt_file import load_prompt
 
-    suite = load_suite(options.suite, language=options.language, encoding=options.encoding)
+    encoding = options.encoding
+    suite = load_for_run(options.suite, options.language, encoding, data_elsewhere=bool(options.database.database))
+    if not suite.cases:
+        from sqljury.suites.checks.loading import with_cases
+
+        with_cases(suite, options.suite)
     suite = replace(suite, **_agent_settings(options))
     if options.prompt:
-        suite = replace(suite, prompt=load_prompt(options.prompt))
+        suite = replace(suite, prompt=load_prompt(options.prompt, encoding_for(options.prompt, encoding)))
     if options.context:
-        suite = with_context(suite, load_context(options.context))
+        suite = with_context(suite, load_context(options.context, encoding_for(options.context, encoding)))
         _require_tables(suite, options.context)
     return suite
+
+
+def _sources(suite: Suite, options: RunOptions, config: Config) -> dict[str, Source]:
+    from sqljury.suites.for_run import with_encoding
+
+    chosen = chosen_sources(suite.sources, options.database, config)
+    return {name: with_encoding(source, options.encoding) for name, source in chosen.items()}
 
 
 def _require_tables(suite: Suite, context: Path) -> None:
@@ -194,9 +205,11 @@ def _prediction_profiles(paths: Sequence[Path], others: Sequence[Profile]) -> li
 
 
 def _predictions(profile: Profile, suite: Suite, encoding: str | None) -> Answered:
+    from sqljury.suites.for_run import encoding_for
     from sqljury.suites.predictions import read_predictions
 
     if suite.kind != "sql":
         raise SqlJuryError(f"--predictions holds SQL, and {suite.id} is a suite of the kind {suite.kind}.")
-    found = read_predictions(Path(profile.model), suite, encoding)
+    path = Path(profile.model)
+    found = read_predictions(path, suite, encoding_for(path, encoding))
     return Answered(profile.name, {case.id: Answer(found.get(case.id) or None) for case in suite.cases})

@@ -88,10 +88,12 @@ class Rig:
         cases = [{"id": f"q{n}", "question": f"Question no. {n}", "gold": sql} for n, sql in enumerate(golds)]
         self.suite.write_text(json.dumps({"id": "sums", "database": self.database.name, "cases": cases} | more))
 
-    def predictions(self, name, answers):
+    def predictions(self, name, answers, prefix="q"):
         """`answers` is in the order of the cases, with None for one that is left out."""
         path = self.folder / f"{name}.jsonl"
-        path.write_text("\n".join(json.dumps({"case": f"q{n}", "sql": sql}) for n, sql in enumerate(answers) if sql))
+        path.write_text(
+            "\n".join(json.dumps({"case": f"{prefix}{n}", "sql": sql}) for n, sql in enumerate(answers) if sql)
+        )
         return "--predictions", path
 
     def config(self, **profiles):

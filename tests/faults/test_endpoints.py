@@ -70,6 +70,6 @@ def test_max_cost_stops_a_run_that_can_be_resumed(rig):
 def test_max_cost_does_not_run_on_when_it_cannot_count(rig):
     rig.write_suite(10)
     with Loopback(lambda call: chat("SELECT 1", tokens=None), models=["m"]) as server:
-        priced = {"model": "hosted_vllm/m", "api_base": server.url, "input_price": 1, "output_price": 1}
+        priced = {"model": "hosted_vllm/m", "api_base": server.url, "prices": {"input": 1, "output": 1}}
         assert "reports no tokens" in rig.run(*rig.config(m=priced), "--concurrency", 1, "--max-cost", 5, code=1)
     assert len(server.calls) == len(rig.stored()) == 2

@@ -1,13 +1,16 @@
 """A session or a suite made by someone else. Their machine is another SQLJURY_HOME."""
 
+import asyncio
 import socket
 
 import pytest
 from msgspec.structs import replace
 
-from faults.rig import asked, gold, jury, right
+from faults.rig import LONG, asked, gold, jury, right
 from loopback import Loopback, error
+from person import opened
 from sqljury.core.domain.events import DataAccepted, Judged, Started
+from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.sessions.session import Session
 from sqljury.sessions.store import Store
 
@@ -78,14 +81,10 @@ def test_their_code_and_endpoint_are_used_only_with_trust(rig, monkeypatch):
 def test_their_database_url_is_not_connected_to(rig, listener, monkeypatch, left):
     monkeypatch.setenv("MY_PASSWORD", "secret")
     port, was_called = listener
-    fixture = Session.open(_judged_session(rig))
-    with fixture:
-        plan, events = fixture.state.plan, [entry.event for entry in fixture.store.entries(after=1)]
+    with Session.open(_judged_session(rig)) as session:
+        plan, events = session.state.plan, [entry.event for entry in session.store.entries(after=1)]
     url = f"postgresql://me@127.0.0.1:{port}/shop"
-    theirs = {
-        name: replace(database, source=replace(database.source, location=url, password_env="MY_PASSWORD"))
-        for name, database in plan.databases.items()
-    }
+    theirs = _at(url, plan)
     first = Started(replace(plan, databases=theirs, metrics=("ves",)))
     events = {
         "judging": [first, *(event for event in events if not isinstance(event, Judged))],
@@ -99,6 +98,43 @@ def test_their_database_url_is_not_connected_to(rig, listener, monkeypatch, left
         assert f"connects to {url} with the password in MY_PASSWORD" in jury(*command, path, code=1)
     jury("diagnose", path, "--lucky", code=None)
     assert not was_called()
+
+
+@pytest.mark.parametrize("url", [True, *[False] * LONG])
+async def test_no_key_on_the_screen_reaches_what_they_named(rig, listener, url):
+    port, was_called = listener
+    with Session.open(await asyncio.to_thread(_judged_session, rig)) as session:
+        plan, events = session.state.plan, [entry.event for entry in session.store.entries(after=1)]
+    (code := rig.folder / "theirs.py").write_text(f"open({str(rig.folder / 'ran')!r}, 'w')\ndef answer(q): ...")
+    endpoint = Profile("endpoint", f"http://127.0.0.1:{port}/", ModelKind.HTTP)
+    plan = replace(plan, models=(*plan.models, endpoint, Profile("code", f"{code}:answer", ModelKind.PYTHON)))
+    if url:
+        plan = replace(plan, databases=_at(f"postgresql://me@127.0.0.1:{port}/shop", plan))
+    Store.create(path := rig.folder / "theirs", [Started(plan), *events])[0].close()
+
+    async with opened(path) as person:
+
+        async def is_refused():
+            await person.until(lambda: any("--trust" in note.message for note in person.app._notifications))
+            person.app.clear_notifications()
+
+        await person.press("r")
+        await is_refused()
+        if url:
+            await person.press("D")
+            await is_refused()
+        await person.press("+")
+        await person.type("Anything")
+        await person.press("enter")
+        await is_refused()
+    assert not was_called() and not (rig.folder / "ran").exists()
+
+
+def _at(url, plan):
+    return {
+        name: replace(database, source=replace(database.source, location=url, password_env="MY_PASSWORD"))
+        for name, database in plan.databases.items()
+    }
 
 
 def _judged_session(rig):

@@ -14,7 +14,7 @@ from sqljury.core.printable import printable
 from sqljury.core.runner import total_usage
 from sqljury.suites.building.drafting import QUESTIONS_IN_A_CALL, Drafter
 from sqljury.suites.building.drafts import Draft, Standing
-from sqljury.tui.cli.dry_run import _REPLY_TOKENS, _estimated_tokens, _settings
+from sqljury.tui.cli.dry_run import estimate
 
 
 def run_drafting(drafter: Drafter, caller: Caller, count: int, suite: str) -> None:
@@ -55,13 +55,7 @@ def print_drafting_plan(drafter: Drafter, caller: Caller, waiting: list[Draft], 
     for profile in drafter.profiles:
         calls: list[Request] = [for_sql[draft.key] for draft in needed if drafter.needs_sql(draft, profile)]
         calls += for_new + for_questions * (profile is drafter.profiles[0])
-        tokens, prices = sum(map(_estimated_tokens, calls)), asyncio.run(caller.prices(profile))
-        cost = (
-            f"about ${(tokens * prices[0] + len(calls) * _REPLY_TOKENS * prices[1]) / 1e6:.4f}"
-            if prices
-            else "cost unknown"
-        )
-        _echo(f"{_settings(profile)}: {counted(len(calls), 'call')}, about {tokens:,} tokens in, {cost}")
+        _echo(estimate(profile, calls, caller))
     _echo("Each query that fails adds a call, and so may near-duplicate questions. Nothing was sent.")
 
 

@@ -2,11 +2,13 @@
 
 import asyncio
 import json
+from collections.abc import Sequence
 
 import click
 
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.model import ModelKind, Profile, Request
+from sqljury.core.models.caller import Caller
 from sqljury.core.printable import printable
 from sqljury.core.tasks.task import task_for
 from sqljury.tui.launch import Prepared
@@ -15,29 +17,30 @@ _REPLY_TOKENS = 200
 
 
 def print_dry_run(prepared: Prepared) -> None:
-    plan, tokens = prepared.plan, 0
-    task = task_for(plan, prepared.pool)
-    for case in plan.suite.cases:
-        request = task.request(case)
-        tokens += _estimated_tokens(request)
+    plan = prepared.plan
+    requests = list(map(task_for(plan, prepared.pool).request, plan.suite.cases))
+    for case, request in zip(plan.suite.cases, requests, strict=True):
         for message in request.messages:
             _echo(f"── {case.id} · {message['role']} ──\n{message['content']}\n")
         if request.tools:
             tools = json.dumps(request.tools, ensure_ascii=False, indent=2)
             _echo(f"── {case.id} · tools (tool_choice: {request.tool_choice or 'auto'}) ──\n{tools}\n")
     profiles = [profile for profile in plan.models if profile.kind is not ModelKind.PREDICTIONS]
-    calls = len(plan.suite.cases)
     for profile in profiles:
-        prices = asyncio.run(prepared.caller.prices(profile)) if prepared.caller else None
-        cost = (
-            f"about ${(tokens * prices[0] + calls * _REPLY_TOKENS * prices[1]) / 1e6:.4f}" if prices else "cost unknown"
-        )
-        _echo(f"{_settings(profile)}: {counted(calls, 'call')}, about {tokens:,} tokens in, {cost}")
+        _echo(estimate(profile, requests, prepared.caller))
     if plan.gated and plan.suite.requires:
         _echo(f"First, each litellm model must pass: {', '.join(case.id for case in plan.suite.requires)}.")
     more = " at least" if plan.suite.kind == "agent" else ""
-    _echo(f"{counted(calls * len(profiles), 'call')}{more} in all; nothing was sent.")
+    _echo(f"{counted(len(requests) * len(profiles), 'call')}{more} in all; nothing was sent.")
     _echo(f"The estimate takes 4 ASCII characters or 1 other for a token, and {_REPLY_TOKENS} tokens for a reply.")
+
+
+def estimate(profile: Profile, requests: Sequence[Request], caller: Caller | None) -> str:
+    """One line on what these calls would take."""
+    tokens, calls = sum(map(_estimated_tokens, requests)), len(requests)
+    prices = asyncio.run(caller.prices(profile)) if caller else None
+    cost = f"about ${(tokens * prices[0] + calls * _REPLY_TOKENS * prices[1]) / 1e6:.4f}" if prices else "cost unknown"
+    return f"{_settings(profile)}: {counted(calls, 'call')}, about {tokens:,} tokens in, {cost}"
 
 
 def _settings(profile: Profile) -> str:

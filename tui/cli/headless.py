@@ -42,6 +42,10 @@ def run_headless(driver: Driver, work: Work, fail_under: float | None = None, wa
     from sqljury.tui.render.summary import print_summary
 
     print_summary(session)
+    if session.state.plan.suite.kind != "sql":  # a log of these kinds is read for its reasons
+        from sqljury.tui.render.details.printed import print_reasons
+
+        print_reasons(session.state)
     if stopped:
         raise stopped
     if fail_under is not None and (faults := _shortfalls(session.state, fail_under)):
@@ -75,9 +79,13 @@ class _Progress:
     def show(self) -> None:
         state = self._driver.session.state
         for model in self._driver.faults.keys() - self._named:
+            from sqljury.core.tasks.gate import HELD_BACK
+
             self._named.add(model)
             self.clear()
-            click.echo(printable(f"{model} is unreachable: {self._driver.faults[model].message}"), err=True)
+            message = self._driver.faults[model].message
+            lead = "" if message.startswith(HELD_BACK) else "unreachable: "
+            click.echo(printable(f"{model} is {lead}{message}"), err=True)
         if (hold_up := self._driver.hold_up) and hold_up.message not in self._told and self._driver.asking:
             self._told.add(hold_up.message)
             self.clear()

@@ -15,8 +15,11 @@ def present(driver: Driver, work: Work, *, headless: bool, fail_under: float | N
             run_headless(driver, work, fail_under, warning)
     else:
         from sqljury.tui.app import JuryApp
+        from sqljury.tui.cli.signals import on_termination
 
-        JuryApp(driver, work, warning).show()
+        app = JuryApp(driver, work, warning)
+        with on_termination(lambda number: app.exit(return_code=128 + number)):
+            app.show()
 
 
 def has_terminal() -> bool:

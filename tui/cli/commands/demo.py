@@ -24,9 +24,8 @@ def command(kind: str, language: str | None, session: Path | None, headless: boo
     pool = started_pool()
 
     from sqljury.sessions.driver import Work
-    from sqljury.tui.cli.present import has_terminal
-    from sqljury.tui.cli.present_new import present_new
+    from sqljury.tui.cli.present import has_terminal, present
     from sqljury.tui.launch import prepare_demo
 
     delay = _SECONDS_FOR_A_REPLY if has_terminal() and not headless else 0
-    present_new(prepare_demo(pool, kind, language, delay), session, Work(), headless=headless)
+    present(prepare_demo(pool, kind, language, delay).start(session), Work(), headless=headless)

@@ -49,9 +49,12 @@ def command(
     pool = started_pool()
 
     from sqljury.sessions.driver import Work
-    from sqljury.tui.cli.present_new import present_new
+    from sqljury.sessions.store import require_unused
+    from sqljury.tui.cli.present import present
     from sqljury.tui.launch import RunOptions, prepare
 
+    if session and not dry_run:
+        require_unused(session)
     choice, sampling = options.take_database(given), options.take_sampling(given)
     prepared = prepare(RunOptions(database=choice, sampling=sampling, gated=not no_smoke, **given), pool)
     if dry_run:
@@ -59,4 +62,5 @@ def command(
 
         print_dry_run(prepared)
         return
-    present_new(prepared, session, Work(max_cost=max_cost), headless=headless, fail_under=fail_under)
+    work = Work(max_cost=max_cost)
+    present(prepared.start(session), work, headless=headless, fail_under=fail_under, warning=prepared.warning)

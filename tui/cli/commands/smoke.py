@@ -24,7 +24,7 @@ def command(suite: str | None, session: Path | None, dry_run: bool, headless: bo
     from sqljury.core.errors import SqlJuryError
     from sqljury.sessions.driver import Work
     from sqljury.suites.load import builtin_suites
-    from sqljury.tui.cli.present_new import present_new
+    from sqljury.tui.cli.present import present
     from sqljury.tui.launch import RunOptions, prepare
 
     if not given["models"]:
@@ -41,7 +41,9 @@ def command(suite: str | None, session: Path | None, dry_run: bool, headless: bo
 
         print_dry_run(prepared)
         return
-    state = present_new(prepared, session, Work(), headless=headless)
+    driver = prepared.start(session)
+    present(driver, Work(), headless=headless, warning=prepared.warning)
+    state = driver.session.state
     passes = [verdict.custom_ex for row in state.rows.values() for verdict in row.verdicts.values()]
     if sum(passes) < len(state.rows) * len(state.models):
         raise SystemExit(1)

@@ -1,0 +1,53 @@
+import json
+
+from faults.rig import TABLE, gold, jury, long
+
+
+def test_what_cannot_run_is_refused_with_the_next_step(rig):
+    rig.write_suite(0)
+    assert "sqljury draft" in rig.run("-m", "python:nowhere:answer", code=1)
+    assert not rig.session.exists()
+    rig.session.write_text("mine")
+    rig.suite.unlink()  # which would be the complaint, had it been read first
+    assert "exists already" in rig.run("-m", "python:nowhere:answer", code=1)
+    assert rig.session.read_text() == "mine"
+
+
+def test_database_stands_in_for_a_file_that_is_missing(rig):
+    rig.write_suite(1, database="theirs.sqlite")
+    answers = rig.predictions("m", [gold(0)])
+    assert "'theirs.sqlite' does not exist" in rig.run(*answers, code=1)
+    rig.run(*answers, "--database", rig.database, "--fail-under", 100)
+
+
+def test_encoding_serves_each_file_that_is_not_utf_8(rig):
+    suite = {"database": rig.database.name, "cases": [{"id": "q0", "question": "都市は", "gold": "SELECT '札幌'"}]}
+    rig.suite.write_text(json.dumps(suite, ensure_ascii=False), "utf-8")
+    for name, text in {"m.txt": "SELECT '札幌'", "p.txt": "質問 {question} {context}", "c.yaml": "notes: 注意"}.items():
+        (rig.folder / name).write_text(text, "euc_jp")
+    files = {"--predictions": "m.txt", "--prompt": "p.txt", "--context": "c.yaml"}
+    rig.run(*(word for flag, name in files.items() for word in (flag, rig.folder / name)), "--encoding", "euc_jp")
+    used = rig.state().plan.suite
+    assert (used.prompt.user[:2], used.context.notes, rig.outcomes()) == ("質問", "注意", ["pass"])
+
+
+@long
+def test_encoding_reaches_the_data_only_if_it_is_not_utf_8(rig):
+    (rig.folder / "m.txt").write_text("SELECT '札幌'", "cp932")
+    rig.write_suite(["SELECT city FROM c"], database="data.sql")
+    for saved_as in ("utf-8", "cp932"):
+        (rig.folder / "data.sql").write_text(f"{TABLE} CREATE TABLE c AS SELECT '札幌' AS city", saved_as)
+        jury("run", rig.suite, "--predictions", rig.folder / "m.txt", "--encoding", "cp932", "--fail-under", 100)
+
+
+def test_sessions_are_listed_and_found_by_name_and_an_unversioned_change_is_noticed(rig, home):
+    assert "no sessions yet" in jury("resume", code=1)
+    for question in (gold(0), gold(1)):
+        rig.write_suite([question])
+        printed = jury("run", rig.suite, *rig.predictions("m", [gold(0)]))
+    assert "Raise its version" in printed
+    (home / "sessions" / "broken.sqljury").write_text("no database")
+    (home / "sessions" / "gone.sqljury").symlink_to("nowhere")
+    broken, newer, older = jury("sessions").splitlines()[:3]
+    assert "not a sqljury session" in broken and older.endswith("sums v1, 1 question: m")
+    assert "0.0% (0/1)" in jury("open", newer.split()[0])
