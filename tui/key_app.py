@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -29,6 +30,9 @@ class KeyApp(App[T]):
     def __init__(self) -> None:
         super().__init__()
         self.animation_level = "none"
+        # On Textual's own grey, the colours of a diff are hard to tell apart.
+        light = self.available_themes["textual-light"]
+        self.register_theme(replace(light, background="#ffffff", surface="#f6f8fa", panel="#dde3ea"))
         with suppress(OSError):
             if (saved := (home() / "settings" / "theme").read_text()) in self.available_themes:
                 self.theme = saved

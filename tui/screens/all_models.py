@@ -105,13 +105,12 @@ class AllModelsScreen(KeyScreen[None]):
         bench, row = self._bench, self._row
         both = bench.session.comparison(row, models[0] if models else "")
         alone = replace(both, left=Exhibit(), right=both.left if has_gold else both.right, pairings=(), repaired=None)
-        authors: dict[str, list[str]] = {gold: ["gold"] for gold in row.case.golds if has_gold}
-        for model in models:
-            authors.setdefault(row.answers[model].sql or "", []).append(model)
-        queries = [
-            (", ".join(names), await bench.look(jobs.diff, replace(alone, right=Exhibit(text)), False))
-            for text, names in authors.items()
-        ]
+        texts = [("gold", gold) for gold in row.case.golds if has_gold]
+        authors: dict[SqlDiff, list[str]] = {}
+        for name, text in texts + [(model, row.answers[model].sql or "") for model in models]:
+            formatted = await bench.look(jobs.diff, replace(alone, right=Exhibit(text)), False)
+            authors.setdefault(formatted, []).append(name)
+        queries = [(", ".join(names), formatted) for formatted, names in authors.items()]
         try:
             return _Card(models, has_gold, queries, Tables(await bench.look(jobs.layout, alone)))
         except SqlJuryError:
@@ -132,8 +131,9 @@ class AllModelsScreen(KeyScreen[None]):
 
     def _drawn(self, number: int, width: int, dark: bool) -> list[Text]:
         card, here = self._cards[number], number == self._at
-        names = " + ".join(["gold"] * card.has_gold + [counted(len(card.models), "model")] * bool(card.models))
-        lines = [rule(Text(f"▸ {names}", "bold reverse") if here else Text(names, "bold"), width)]
+        members = card.models if len(card.models) < 2 else [counted(len(card.models), "model")]
+        names = " + ".join(["gold"] * card.has_gold + members)
+        lines = [rule(plain(f"▸ {names}", "bold reverse") if here else plain(names, "bold"), width)]
         if (card.models and not card.has_gold and self._row.case.golds) or not card.tables.layout.right:
             lines += wrapped([headline(self._row.verdicts.get(card.models[0]), dark)] if card.models else [], width, 2)
         if side := card.tables.layout.right:
@@ -141,5 +141,5 @@ class AllModelsScreen(KeyScreen[None]):
             lines += [card.tables.row(RIGHT, line, width, dark) for line in range(min(side.row_count, _ROWS_SHOWN))]
             lines.append(Text(f" {card.tables.title(RIGHT, width).removesuffix(' ⇧←→')}", "dim"))
         for authors, diff in card.queries:
-            lines += [*wrapped([plain(authors, "bold")], width), *sql.highlighted(diff, width, dark)]
+            lines += wrapped([plain(authors, "bold")] * (authors != names), width) + sql.highlighted(diff, width, dark)
         return lines

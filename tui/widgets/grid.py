@@ -125,6 +125,7 @@ class Grid(Lines):
             lead = f"#{rank} " if rank and self._model_width >= 8 else "★" * (rank == 1)
             style = "dim" if not is_shown else f"bold {colour('good', self.dark)}" if rank == 1 else "bold"
             cells.append(Text(lead + _percent(count, found.judged), style))
+        name += " (of all)" * bool(self._selection.filter.text)
         return self._labelled(Text(f"▸ {name}", "bold") if is_shown else Text(name, "dim"), cells)
 
 

@@ -16,7 +16,7 @@ from textual.widget import Widget
 Source = Callable[[int, bool], Sequence[Text]]  # from a width, and whether the theme is dark
 
 _WHEEL_LINES = 3
-_CURSOR = (Style(bgcolor="#d0d7e2"), Style(bgcolor="#30363d"))
+_CURSOR = (Style(bgcolor="#dbe9fb"), Style(bgcolor="#30363d"))
 _BAR = Style(dim=True)
 _KEPT_STRIPS = 1000
 

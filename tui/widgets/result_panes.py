@@ -53,13 +53,18 @@ class ResultPanes(Lines):
         self.go_to(bisect_left(self._shown, line))
 
     def to_difference(self, step: int) -> bool:
-        """The next or the previous one, going round at the ends. With a step of 0, the first."""
+        """The next or the previous one, going round at the ends. With a step of 0, where to start reading."""
         differences = self.tables.layout.differences
         if not differences:
             return False
-        line = self._shown[self.cursor]
-        at = 0 if not step else bisect_right(differences, line) if step > 0 else bisect_left(differences, line) - 1
-        line = differences[at % len(differences)]
+        if step:
+            line = self._shown[self.cursor]
+            at = bisect_right(differences, line) if step > 0 else bisect_left(differences, line) - 1
+            line = differences[at % len(differences)]
+        else:
+            # A long run of missing rows would leave the answer's side blank.
+            right = self.tables.layout.right
+            line = next((n for n in differences if right and right.rows[n] != ABSENT), differences[0])
         self.tables.reveal_difference(line, (self._width_of(LEFT), self._width_of(RIGHT)))
         self.redraw()
         self.go_to(bisect_left(self._shown, line))
