@@ -13,16 +13,14 @@ from sqljury.core.domain.plan import Plan
 from sqljury.core.domain.record import digest_of
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.home import home, home_folder
+from sqljury.core.unwritable_home import writing_home
 
 
 def grant(named: Profile | Source) -> None:
     if not is_granted(named):
-        try:
+        with writing_home():
             home_folder("consent")
             _mark(named).touch()
-        except OSError as error:
-            message = f"{home()} cannot be written: {error.strerror}."
-            raise SqlJuryError(message, "Set SQLJURY_HOME to a folder that can.") from None
 
 
 def is_granted(named: Profile | Source) -> bool:

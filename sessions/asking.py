@@ -15,11 +15,12 @@ from sqljury.core.domain.model import Fault, ModelKind, Profile
 from sqljury.core.domain.record import digest
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.home import home, home_folder
+from sqljury.core.home import home_folder
 from sqljury.core.models.caller import Caller
 from sqljury.core.runner import put_case
 from sqljury.core.tasks.gate import shortfall
 from sqljury.core.tasks.task import Task
+from sqljury.core.unwritable_home import writing_home
 from sqljury.sessions.heading import spent
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import State
@@ -147,13 +148,11 @@ def sole_asker(session: Session) -> Iterator[None]:
     """Two processes may have a session open, but if both asked, each reply would be paid for twice."""
     from filelock import FileLock, Timeout
 
-    try:
-        lock = FileLock(home_folder("locks") / digest(bytes(session.path.resolve()))).acquire(blocking=False)
-    except Timeout:
-        message = f"Another process is already asking the models for {session.path}."
-        raise SqlJuryError(message, "`sqljury open` follows it as it goes.") from None
-    except OSError as error:
-        message = f"{home()} cannot be written: {error.strerror}."
-        raise SqlJuryError(message, "Set SQLJURY_HOME to a folder that can.") from None
+    with writing_home():
+        try:
+            lock = FileLock(home_folder("locks") / digest(bytes(session.path.resolve()))).acquire(blocking=False)
+        except Timeout:
+            message = f"Another process is already asking the models for {session.path}."
+            raise SqlJuryError(message, "`sqljury open` follows it as it goes.") from None
     with lock:
         yield

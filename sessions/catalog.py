@@ -8,6 +8,7 @@ from pathlib import Path
 from sqljury.core.domain.cells import counted, listed
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.home import home, home_folder
+from sqljury.core.unwritable_home import writing_home
 from sqljury.sessions.session import Session
 
 SUFFIX = ".sqljury"
@@ -15,7 +16,9 @@ SUFFIX = ".sqljury"
 
 def new_path(suite_id: str) -> Path:
     stem = f"{re.sub(r'[^-A-Za-z0-9_]+', '-', suite_id).strip('-')[:40] or 'run'}-{datetime.now():%Y%m%d-%H%M%S}"
-    paths = (home_folder("sessions") / f"{stem}{f'-{n}' if n > 1 else ''}{SUFFIX}" for n in count(1))
+    with writing_home():
+        folder = home_folder("sessions")
+    paths = (folder / f"{stem}{f'-{n}' if n > 1 else ''}{SUFFIX}" for n in count(1))
     return next(path for path in paths if not path.exists())
 
 

@@ -93,9 +93,9 @@ class Store:
         except DiskFullError:
             raise SqlJuryError(f"The session {path} cannot be made: the disk is full.", "Free some space.") from None
         except OSError as error:
-            raise (
-                _taken(path) if path.exists() else SqlJuryError(f"The session {path} cannot be made: {error.strerror}.")
-            ) from None
+            if os.path.lexists(path):
+                raise _taken(path) from None
+            raise SqlJuryError(f"The session {path} cannot be made in {path.parent}: {error.strerror}.") from None
         return cls(path), entries
 
     @classmethod

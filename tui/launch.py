@@ -1,5 +1,6 @@
 """From what the user asked for to a new session, for the command line and the screens alike."""
 
+import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -73,6 +74,7 @@ class Prepared:
 def prepare(options: RunOptions, pool: Pool) -> Prepared:
     if not options.models and not options.predictions:
         raise SqlJuryError("There is nothing to judge.", "Name a model with -m, or a file with --predictions.")
+    _refuse_garbled_names(options)
     config = load_config(options.config)
     profiles = _profiles(options, config)
     with ExitStack() as on_error:
@@ -121,6 +123,15 @@ def _merged_and_split(suite: Suite, profiles: Sequence[Profile]) -> tuple[Suite,
     if clash := {profile.name for profile in profiles}.intersection(split_for):
         raise SqlJuryError(f"Two models would be named {clash.pop()}.", "Rename that profile.")
     return replace(suite, split_for=tuple(split_for)), columns
+
+
+def _refuse_garbled_names(options: RunOptions) -> None:
+    """A session stores these as text. An archive from Windows may unpack to names in Shift-JIS."""
+    for name in (options.suite, options.database.database or options.suite, *options.predictions):
+        try:
+            (os.path.realpath(name) if os.path.lexists(name) else str(name)).encode()
+        except UnicodeEncodeError as error:
+            raise SqlJuryError(f"The path {error.object} is not UTF-8.", "Rename the file or its folder.") from None
 
 
 def _refuse_misfits(suite: Suite, profiles: Sequence[Profile], options: RunOptions) -> None:

@@ -1,4 +1,4 @@
-"""PostgreSQL from end to end."""
+"""Database servers, from end to end."""
 
 import os
 import re
@@ -15,6 +15,8 @@ from faults.rig import TABLE, asked, gold, jury, long, right, until
 from loopback import Loopback, Response
 from postgres import postgres  # noqa: F401 - a fixture
 from sqljury.suites.load import load_suite
+
+TRINO = os.environ.get("SQLJURY_TEST_TRINO")  # such as trino://me@localhost:8080/tpch/tiny
 
 
 @pytest.fixture
@@ -80,6 +82,17 @@ def test_rows_written_in_mid_run_never_meet_a_gold_from_before(rig, server):
         printed = rig.run(*models, "--database", server.url, "--password-env", "DB_PASSWORD", code=1)
     assert rig.outcomes() == ["wrong_result", "wrong_result", "database_error", "database_error"]
     assert "keeps changing" in printed
+
+
+@pytest.mark.skipif(not TRINO, reason="SQLJURY_TEST_TRINO is not set")
+def test_a_run_on_trino_does_without_a_pinned_clock(rig):
+    golds = ["SELECT regionkey, count(*) FROM nation GROUP BY 1"] * 2
+    answers = rig.predictions("m", ["SELECT regionkey, count(name) FROM nation GROUP BY regionkey", "SELECT 1"])
+    rig.write_suite(golds, database=TRINO, clock="2024-01-01")
+    assert "cannot be pinned" in rig.run(*answers, "--read-only-role", code=1)
+    rig.write_suite(golds, database=TRINO)
+    rig.run(*answers, "--read-only-role")
+    assert rig.outcomes() == ["pass", "wrong_result"]
 
 
 def reformatted(tree):

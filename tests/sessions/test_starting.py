@@ -1,4 +1,8 @@
 import json
+import os
+import sys
+
+import pytest
 
 from faults.rig import TABLE, gold, jury, long
 
@@ -11,6 +15,14 @@ def test_what_cannot_run_is_refused_with_the_next_step(rig):
     rig.suite.unlink()  # which would be the complaint, had it been read first
     assert "exists already" in rig.run("-m", "python:nowhere:answer", code=1)
     assert rig.session.read_text() == "mine"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+def test_a_name_in_shift_jis_and_a_home_that_cannot_be_written_are_explained(rig, monkeypatch):
+    rig.write_suite(1)
+    assert "is not UTF-8" in rig.run(*rig.predictions(os.fsdecode("回答".encode("cp932")), [gold(0)]), code=1)
+    monkeypatch.setenv("SQLJURY_HOME", str(rig.suite / "home"))
+    assert "Set SQLJURY_HOME" in jury("run", rig.suite, *rig.predictions("m", [gold(0)]), code=1)
 
 
 def test_database_stands_in_for_a_file_that_is_missing(rig):

@@ -1,0 +1,46 @@
+"""Files that sqljury made in format 1, with model-written questions and answers. Never make them again."""
+
+import json
+import shutil
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+from faults.rig import jury
+from sqljury.core.tasks.sql.inspecting import tables_of
+from sqljury.sessions.session import Session
+from sqljury.suites.load import load_suite
+
+TAGS = {"started", "answered", "judged", "timed", "diagnosed", "data_accepted", "edited", "undone", "written_back"}
+
+
+@pytest.fixture
+def kept(tmp_path):
+    return shutil.copytree(Path(__file__).parents[1] / "fixtures" / "format1", tmp_path / "kept")
+
+
+def records(path):
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def test_the_session_exports_as_it_did(kept):
+    for form in ("csv", "md", "html", "jsonl"):
+        jury("export", kept / "library.sqljury", "--format", form, "-o", kept / "out")
+    for then, now in zip(records(kept / "library.jsonl"), records(kept / "out"), strict=True):
+        assert {field: now[field] for field in then} == then  # a later release may add fields
+
+
+def test_the_session_and_its_suite_open_whole(kept):
+    with Session.open(kept / "library.sqljury") as session:
+        rows = session.state.rows
+        assert {entry.event.__struct_config__.tag for entry in session.store.entries()} == TAGS
+        (exchange,) = session.transcript(rows["count"], "scripted")
+        gold, answer = tables_of(session.comparison(rows["first"], "saved"))
+    assert "How many members" in exchange.request.messages[-1]["content"] and "会員数" in exchange.reply.text
+    moment = datetime(2024, 1, 8, 10, 15), date(2024, 1, 8), time(10, 15)
+    others = Decimal("12.40"), timedelta(days=83, hours=13, minutes=45), [11], {"state": "Returned"}, None
+    assert gold.rows == answer.rows == [(*moment, *others)]
+    assert "null_fill" not in session.state.rules and rows["late"].case.tags == ()
+    assert load_suite(kept / "suite.yaml").cases == tuple(row.case for row in rows.values())
