@@ -87,22 +87,24 @@ def judge(
     `database` is anything that a suite may name; a Source also sets limits, a clock or a password's variable.
     Raises SqlJuryError when the database or a gold is at fault, since that says nothing about the answer.
     """
-    golds = (gold,) if isinstance(gold, str) else tuple(gold)
+    golds = _tuple(gold)
     rules = switched(DEFAULT_RULES, _known(rules_off, RULE_NAMES, "rule"), _known(rules_on, RULE_NAMES, "rule"))
     wanted = _known(metrics, METRIC_NAMES, "metric")
     described = worker().submit(jobs.describe, _source(database)).result()
     source = replace(described.source, started=_this_minute())
     docket = Docket(Case("", "", golds, ordered=ordered), rules, {"": Answer(answer.strip() or None)})
-    alike = {name: tuple(others) for name, others in (synonyms or {}).items()}
+    alike = {name: _tuple(others) for name, others in (synonyms or {}).items()}
     hearing = Hearing((docket,), {"": replace(described, source=source)}, alike, wanted)
-    verdict, comparison = worker().submit(jobs.judge_one, hearing).result()
-    if not verdict.outcome.judged:
-        raise SqlJuryError(f"The answer could not be judged: {verdict.reason}")
-    if timed := [name for name in wanted if name in TIMED_METRICS]:
-        times = (
-            worker().submit(jobs.time_answer, source, golds[verdict.gold], answer).result() if verdict.custom_ex else {}
-        )
-        verdict = replace(verdict, metrics=verdict.metrics | {name: times.get(name, 0.0) for name in timed})
+    try:
+        verdict, comparison = worker().submit(jobs.judge_one, hearing).result()
+        if not verdict.outcome.judged:
+            raise SqlJuryError(f"The answer could not be judged: {verdict.reason}")
+        if timed := [name for name in wanted if name in TIMED_METRICS]:
+            pair = (golds[verdict.gold], answer)
+            times = worker().submit(jobs.time_answer, source, *pair).result() if verdict.custom_ex else {}
+            verdict = replace(verdict, metrics=verdict.metrics | {name: times.get(name, 0.0) for name in timed})
+    finally:
+        worker().submit(_let_go, source).result()
     return Judgement(verdict, comparison)
 
 
@@ -112,18 +114,32 @@ def worker() -> Pool:
     return Pool(1)
 
 
+def _let_go(source: Source) -> None:
+    """In the worker. The caller's next line may write to the database, which an open DuckDB file would block."""
+    from sqljury.core.engines.connect import connect
+    from sqljury.core.tasks.sql.results import forget
+
+    connect(source).close()
+    if source.is_url:
+        forget(source)
+
+
+def _tuple(texts: Iterable[str]) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(texts)
+
+
 def _source(database: str | os.PathLike[str] | Source) -> Source:
     source = database if isinstance(database, Source) else Source(os.fspath(database))
     return source if source.is_url else replace(source, location=str(Path(source.location).absolute()))
 
 
 def _this_minute() -> str:
-    # Both queries must see one clock, and calls that share a clock can share a connection.
+    # Both queries must see one clock, and calls that share a clock can share a gold's result.
     return datetime.now(UTC).replace(second=0, microsecond=0).isoformat()
 
 
 def _known(names: Iterable[str], known: tuple[str, ...], noun: str) -> tuple[str, ...]:
-    given = (names,) if isinstance(names, str) else tuple(names)
+    given = _tuple(names)
     for name in given:
         if name not in known:
             raise SqlJuryError(f"There is no {noun} named {name!r}.", f"The {noun}s are {', '.join(known)}.")

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress, product, repeat
+from operator import ne
 from typing import Any
 
 from sqljury.core.compare.links import Links
@@ -14,6 +16,7 @@ from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.verdict import Pairing
 
 _LONGEST_KEY = 3
+_MOST_TRIED = 8  # columns, when pairing one by its values
 
 
 @dataclass
@@ -36,18 +39,28 @@ class Alignment:
 
 
 def align(gold: Result, answer: Result, settings: Settings, pairings: Sequence[Pairing] = ()) -> Alignment:
-    pairings = list(pairings) or _pair_columns(gold, answer, settings)
-    read = [_best_reading(gold.columns[pair.gold], answer.columns[pair.answer], settings) for pair in pairings]
+    pairings = list(pairings) or pair_columns(gold, answer, settings)
+    read = [
+        answer.columns[pair.answer].derived(_best_reading, gold.columns[pair.gold], settings)[0] for pair in pairings
+    ]
     if not read or not gold or not answer:
         return Alignment(gold, answer, pairings, read, [], [None] * len(answer), {})
-    partners = match_rows([reading.paired for reading in read], all_or_nothing=False)
+    partners = match_rows([reading.paired for reading in read])
     alignment = Alignment(gold, answer, pairings, read, _natural_key(read), partners, {})
     answer_rows = [row for row, partner in enumerate(partners) if partner is None]
     gold_rows = sorted(set(range(len(gold))).difference(partners)) if answer_rows else []
-    for row, found in zip(answer_rows, _pair_leftovers(alignment, answer_rows, gold_rows), strict=True):
-        if found is not None:
-            partners[row] = gold_rows[found]
-            alignment.changed[row] = [reading for reading in read if not agrees(reading, row, gold_rows[found])]
+    leftovers = zip(answer_rows, _pair_leftovers(alignment, answer_rows, gold_rows), strict=True)
+    pairs = {row: gold_rows[found] for row, found in leftovers if found is not None}
+    for row, partner in pairs.items():
+        partners[row], alignment.changed[row] = partner, []
+    for reading in read:
+        ones, others = (
+            map(reading.answer.values.__getitem__, pairs),
+            map(reading.gold.values.__getitem__, pairs.values()),
+        )
+        for row in compress(pairs, map(ne, ones, others)):
+            if not agrees(reading, row, pairs[row]):
+                alignment.changed[row].append(reading)
     return alignment
 
 
@@ -63,7 +76,8 @@ def loosely(value: Any) -> Any:
     return "".join(value.casefold().split()) if isinstance(value, str) else value
 
 
-def _pair_columns(gold: Result, answer: Result, settings: Settings) -> list[Pairing]:
+def pair_columns(gold: Result, answer: Result, settings: Settings) -> list[Pairing]:
+    """The columns that were probably meant for each other, whether or not they agree."""
     links = Links(gold, answer, settings.synonyms)
     if gold and gold.has_rows_of(answer):
         return [Pairing(n, n, "name" if n in links.namesakes[n] else "position") for n in range(len(gold.columns))]
@@ -86,12 +100,17 @@ def _pair_columns(gold: Result, answer: Result, settings: Settings) -> list[Pair
     for one in list(wanted) if len(wanted) + len(free) > 2 else ():
         if (same := next((other for other in free if links.same_source(one, other)), None)) is not None:
             pair(one, same, "source")
-    for one in list(wanted) if len(wanted) + len(free) > 2 else ():
+    # Columns that agree throughout go first, so that a wrong one cannot take their partners.
+    for least, one in product((max(1, min(len(gold), len(answer))), 1), list(wanted)):
+        if one not in wanted or len(wanted) + len(free) <= 2:
+            continue
         column = gold.columns[one]
-        overlaps = {other: _shared(column, answer.columns[other]) for other in free}
-        if not any(overlaps.values()):
-            overlaps = {other: _overlap(_best_reading(column, answer.columns[other], settings)) for other in free[:8]}
-        if any(overlaps.values()):
+        overlaps = {}
+        for candidate in links.likeliest_first(column, [answer.columns[n] for n in free])[:_MOST_TRIED]:
+            overlaps[candidate.position] = candidate.derived(_best_reading, column, settings)[1]
+            if overlaps[candidate.position] == len(gold):
+                break
+        if max(overlaps.values(), default=0) >= least:
             pair(one, max(overlaps, key=overlaps.__getitem__), "values")
     as_many = len(wanted) == len(free)
     for one in list(wanted):
@@ -106,32 +125,40 @@ def _shared(gold: Column, answer: Column) -> int:
     return len(gold.bag.keys() & answer.bag.keys())
 
 
-def _best_reading(gold: Column, answer: Column, settings: Settings) -> Reading:
-    """The reading under which most values agree, so that harmless differences do not hide the real one."""
+def _best_reading(answer: Column, gold: Column, settings: Settings) -> tuple[Reading, int]:
+    """The reading under which most values agree, and how many do. Harmless differences must not hide the real one."""
     best = Reading(gold, answer)
     most = _overlap(best)
-    if most < min(len(gold.values), len(answer.values)):
-        for reading in readings(best, settings.rules, settings):
-            if reading.use and not is_refused(reading) and (overlap := _overlap(reading)) > most:
-                best, most = reading, overlap
-    return with_presumed(best, settings.rules, settings)
+    for reading in readings(best, settings.rules, settings):
+        if most == min(len(gold.values), len(answer.values)):
+            break
+        if reading.use and not is_refused(reading) and (overlap := _overlap(reading)) > most:
+            best, most = reading, overlap
+    return with_presumed(best, settings.rules, settings), most
 
 
 def _overlap(reading: Reading) -> int:
     """How many of the column's cells can be paired."""
     gold, answer, tolerance = reading.gold, reading.answer, reading.tolerance
-    shared = gold.bag.keys() & answer.bag.keys()
     if tolerance is None:
-        return sum(min(gold.bag[value], answer.bag[value]) for value in shared)
-    count = sum(min(gold.bag[value], answer.bag[value]) for value in shared if as_number(value) is None)
+        return _in_common(gold.bag, answer.bag)
+    count = _in_common(gold.non_numbers, answer.non_numbers)
+    if tolerance.allows_all(gold.numbers, answer.numbers):
+        return count + len(gold.numbers)
     ones, others = list(gold.numbers), list(answer.numbers)
+    reach = tolerance.reach(max(gold.largest, answer.largest))
     while ones and others:
-        if tolerance.allows(ones[-1], others[-1]):
+        gap = ones[-1] - others[-1]
+        if -reach <= gap <= reach and tolerance.allows(ones[-1], others[-1]):
             count += 1
             del ones[-1], others[-1]
         else:
-            (ones if ones[-1] > others[-1] else others).pop()
+            (ones if gap > 0 else others).pop()
     return count
+
+
+def _in_common(one: dict[Any, int], other: dict[Any, int]) -> int:
+    return sum(map(min, one.values(), map(other.get, one, repeat(0))))
 
 
 def _natural_key(read: list[Reading]) -> list[Reading]:

@@ -53,13 +53,18 @@ def _rows(alignment: Alignment) -> Iterator[str]:
     answer_columns = [reading.answer for reading in alignment.readings]
     sizes = f"{counted(len(answer), 'row')} where the gold has {len(gold):,}"
     if not alignment.changed and _distinct(gold_columns) == _distinct(answer_columns):
-        yield f"rows are repeated: {sizes}" if extra else f"repeated rows are dropped: {sizes}"
+        if missing and extra:
+            yield "the same rows, but not each as often"
+        else:
+            yield f"rows are repeated: {sizes}" if extra else f"repeated rows are dropped: {sizes}"
+    elif all(reading.gold.bag == reading.answer.bag for reading in alignment.readings):
+        yield f"each column has the right values, but they are combined wrongly in {counted(len(extra), 'row')}"
     elif len(missing) == len(gold):
         differing = [reading for reading in alignment.readings if not agrees(reading, 0, 0)] or alignment.readings
         reading = min(differing, key=lambda found: len(found.gold.bag.keys() & found.answer.bag.keys()))
         one, other = contrasted(_raw(reading.answer, 0), _raw(reading.gold, 0))
         counts = "" if len(gold) == len(answer) else f" ({sizes})"
-        yield f"no row matches{counts}: {_subject(reading)} starts with {one}, the gold's with {other}"
+        yield f"no row matches{counts}: the first {_subject(reading)} is {one} where the gold has {other}"
     else:
         key = alignment.key or alignment.readings[:_MOST_NAMING]
         if missing:
@@ -84,15 +89,15 @@ def _which(result: Result, columns: list[Column], rows: list[int]) -> str:
             if column.bag[value] == len(rows) < len(result) and all(column.values[row] == value for row in rows):
                 return f", all with {short(column.name)} {quoted(_raw(column, rows[0]))}"
     most = _MOST_NAMED if len(columns) == 1 else _MOST_NAMED - 1
-    distinct = {tuple(column.values[row] for column in columns): row for row in rows}
-    names = [" / ".join(quoted(_raw(column, row)) for column in columns) for row in islice(distinct.values(), most)]
+    alike: dict[tuple[Any, ...], list[int]] = {}
+    for row in rows:
+        alike.setdefault(tuple(column.values[row] for column in columns), []).append(row)
+    names = [
+        " / ".join(quoted(_raw(column, first)) for column in columns) + f" {len(more) + 1:,} times" * bool(more)
+        for first, *more in islice(alike.values(), most)
+    ]
     label = f"{short(columns[0].name)} " if len(columns) == 1 else ""
-    more = (
-        ", …"
-        if len(distinct) > most
-        else f", {len(rows) - len(distinct):,} of them repeats" * (len(distinct) < len(rows))
-    )
-    return f" ({label}{', '.join(names)}{more})"
+    return f" ({label}{', '.join(names)}{', …' * (len(alike) > most)})"
 
 
 def _cells(alignment: Alignment) -> Iterator[str]:
@@ -111,18 +116,23 @@ def _column(alignment: Alignment, reading: Reading, rows: list[tuple[int, int]])
     pairs = [(reading.answer.values[answer], reading.gold.values[gold]) for answer, gold in rows]
     if all(isinstance(a, str) and loosely(a) == loosely(b) for a, b in pairs):
         what = "letter case" if all(a.casefold() == b.casefold() for a, b in pairs) else "spaces or letter case"
-        return f"{name} differs only in {what} ({one} for {other})"
+        return f"{name} differs only in {what} ({one}, not {other})"
     if len(alignment.gold) == len(alignment.answer) == 1:
         return f"{name} is {one} where the gold has {other}"
-    if len(rows) == compared > 1 and (factor := _common_factor(pairs)):
-        size = f"{factor:.4} times too large" if factor > 1 else f"{1 / factor:.4} times too small"
-        return f"every {name} is {size}"
+    if len(rows) > 1 and (factor := _common_factor(pairs)) and len(rows) == _scalable(alignment, reading):
+        times = float(f"{max(factor, 1 / factor):.4g}")
+        return f"every {name} is {times:,} times too {'large' if factor > 1 else 'small'}"
     extent = f"{len(rows):,} of {compared:,} rows"
     if len(rows) == compared:
         extent = "every row" if compared == len(alignment.gold) else f"the {counted(compared, 'row')} that both have"
     keys = [quoted(_raw(key.gold, rows[0][1])) for key in alignment.key if key is not reading]
     where = f"{', '.join(keys)}: " if keys else ""
-    return f"{name} {_direction(pairs)} in {extent} ({where}{one} for {other})"
+    return f"{name} {_direction(pairs)} in {extent} ({where}{one}, not {other})"
+
+
+def _scalable(alignment: Alignment, reading: Reading) -> int:
+    """How many of the compared cells a factor would change: 0 and NULL stay as they are."""
+    return sum(row is not None and bool(reading.gold.values[row]) for row in alignment.partners)
 
 
 def _subject(reading: Reading) -> str:

@@ -1,15 +1,17 @@
 """Gives the verdict on an answer that ran, against the golds of its case."""
 
-from collections.abc import Sequence
+import gc
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from sqljury.core.compare.align import align
+from sqljury.core.compare.align import align, pair_columns
 from sqljury.core.compare.difference import difference
 from sqljury.core.compare.flags import flags
 from sqljury.core.compare.links import Links
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.rule import Match
 from sqljury.core.compare.settings import Settings
-from sqljury.core.compare.steps import sentence, steps
+from sqljury.core.compare.steps import pairings_of, sentence, steps
 from sqljury.core.compare.trial import Trial
 from sqljury.core.domain.cells import listed
 from sqljury.core.domain.outcome import Outcome
@@ -22,7 +24,7 @@ _EVERY_RULE = frozenset(RULE_NAMES)
 def passes_ex(gold: Result, answer: Result, settings: Settings) -> bool:
     if len(gold) != len(answer) or len(gold.table.columns) != len(answer.table.columns):
         return False
-    return gold.rows == answer.rows or (gold.has_rows_of(answer) and not settings.order_counts(gold))
+    return gold.has_rows_in_order_of(answer) or (gold.has_rows_of(answer) and not settings.order_counts(gold))
 
 
 def passes(golds: Sequence[Result], answer: Result, settings: Settings) -> bool:
@@ -32,6 +34,19 @@ def passes(golds: Sequence[Result], answer: Result, settings: Settings) -> bool:
     )
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large result makes millions of tuples, and Python would search them all for cycles again and again."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def judge(golds: Sequence[Result], answer: Result, settings: Settings) -> Verdict:
     for index, gold in enumerate(golds):
         if passes_ex(gold, answer, settings):
@@ -50,12 +65,12 @@ def _lenient(trial: Trial, index: int) -> Verdict:
     if match is None:
         return _failure(trial, near, index)
     match = trial.smallest(match)
-    pairings, taken = steps(match, trial.links)
+    pairings = pairings_of(match, trial.links)
     return Verdict(
         Outcome.PASS,
         sentence(match.uses),
         rules=tuple(name for name in RULE_NAMES if name in match.rules),
-        steps=taken,
+        steps=steps(match, pairings),
         pairings=pairings,
         flags=tuple(flags(trial.gold, None)),
         gold=index,
@@ -63,24 +78,23 @@ def _lenient(trial: Trial, index: int) -> Verdict:
 
 
 def _failure(trial: Trial, near: Match | None, index: int) -> Verdict:
-    settings = trial.settings
+    gold, answer, settings = trial.gold, trial.answer, trial.settings
     refused = near.refused if near else []
     off = [name for name in RULE_NAMES if name in near.rules - settings.rules] if near else []
-    guarded = {use.rule for use in refused}
-    alignment = align(trial.gold, trial.answer, settings._replace(rules=settings.rules - guarded))
-    reason = difference(alignment, settings.order_counts(trial.gold))
-    refusals = [f"{use.rule}: {use.refusal}" for use in refused]
+    # With a rule off as well, no one guard is what stopped it.
+    if near and refused and not off:
+        misnamed = refused[0].rule == "column_order"
+        return Verdict(
+            Outcome.WRONG_RESULT,
+            refused[0].refusal,
+            pairings=tuple(pair_columns(gold, answer, settings)) if misnamed else pairings_of(near, trial.links),
+            refusals=tuple(f"{use.rule}: {use.refusal}" for use in refused),
+            gold=index,
+        )
+    alignment = align(gold, answer, settings._replace(rules=settings.rules - {use.rule for use in refused}))
+    reason = difference(alignment, settings.order_counts(gold))
     if near and off and not refused:
         reason = reason or sentence([use for use in near.uses if use.rule in off])
         reason += f"; {listed(off)} would forgive this, but {'is' if len(off) == 1 else 'are'} off"
-    elif refused and not off:
-        reason = refused[0].refusal
-    else:
-        refusals = []  # with a rule off as well, no one guard is what stopped it
-    return Verdict(
-        Outcome.WRONG_RESULT,
-        reason or "the values agree column by column, but not as whole rows",
-        pairings=tuple(alignment.pairings),
-        refusals=tuple(refusals),
-        gold=index,
-    )
+    reason = reason or "the values agree column by column, but not as whole rows"
+    return Verdict(Outcome.WRONG_RESULT, reason, pairings=tuple(alignment.pairings), gold=index)

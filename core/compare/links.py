@@ -5,7 +5,7 @@ from functools import cached_property
 from sqljury.core.compare.names import Synonyms, folded
 from sqljury.core.compare.query.origin import Kind
 from sqljury.core.compare.reading import short
-from sqljury.core.compare.result import Result
+from sqljury.core.compare.result import Column, Result
 
 
 class Links:
@@ -35,6 +35,24 @@ class Links:
         """For each name, a gold column that it belongs to."""
         owners = {alike: n for n, name in enumerate(self._gold_names) for alike in self._synonyms.of(name)}
         return owners | {name: n for n, name in enumerate(self._gold_names)}
+
+    def likeliest_first(self, gold: Column, answers: list[Column]) -> list[Column]:
+        """By how alike the values look, then by source expression, then by position."""
+        if len(answers) < 2:
+            return answers
+        checksum, mean = gold.checksum, gold.mean
+        # Finding a source means parsing both queries, so it only chooses among twins.
+        source = gold.source if sum(other.checksum == checksum for other in answers) > 1 else ()
+        return sorted(
+            answers,
+            key=lambda other: (
+                other.checksum != checksum,
+                not source or other.source != source,
+                bool(other.numbers) != bool(gold.numbers),
+                abs(other.mean - mean),
+                other.position != gold.position,
+            ),
+        )
 
     def by(self, gold: int, answer: int) -> str:
         if self._bears_name(gold, answer):

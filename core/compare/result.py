@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from sqljury.core.compare.query.lineage import Definition, Lineage, is_unnamed
@@ -48,11 +49,13 @@ class Result(Memo):
 
     @cached_property
     def columns(self) -> list["Column"]:
-        raw = list(zip(*self.table.rows, strict=True)) or [()] * len(self.table.columns)
         columns = []
-        for position, values in enumerate(raw):
-            types = set(map(type, values))
-            columns.append(Column(self, position, comparable_column(values, types), floating=float in types))
+        for position in range(len(self.table.columns)):
+            raw = tuple(map(itemgetter(position), self.table.rows))
+            types = set(map(type, raw))
+            columns.append(column := Column(self, position, comparable_column(raw, types), floating=float in types))
+            if column.values is raw:
+                column.types = types
         return columns
 
     @cached_property
@@ -62,6 +65,9 @@ class Result(Memo):
     @cached_property
     def bag(self) -> dict[Row, int]:
         return dict(Counter(self.rows))  # a plain dict compares much faster than a Counter
+
+    def has_rows_in_order_of(self, other: "Result") -> bool:
+        return [column.values for column in self.columns] == [column.values for column in other.columns]
 
     def has_rows_of(self, other: "Result") -> bool:
         """The same rows, each as often, in any order."""
@@ -114,7 +120,7 @@ class Column(Memo):
         """Nothing for a name that the engine made up from the expression."""
         return "" if any(map(is_unnamed, self.result.definitions[self.position][:1])) else self.name
 
-    @property
+    @cached_property
     def origin(self) -> Origin:
         origins = self.result.origins
         return origins.of(self.result.definitions[self.position]) if origins else Origin()
@@ -147,10 +153,14 @@ class Column(Memo):
             return sorted(filter(math.isfinite, self.values))
         return sorted(number for number in map(as_number, self.values) if number is not None)
 
-    @property
+    @cached_property
     def largest(self) -> float:
         """The size of its number that is furthest from zero."""
         return max(map(abs, self.numbers[:1] + self.numbers[-1:]), default=0)
+
+    @cached_property
+    def mean(self) -> float:
+        return sum(self.numbers) / len(self.numbers) if self.numbers else 0
 
     @cached_property
     def non_numbers(self) -> dict[Any, int]:

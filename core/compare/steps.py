@@ -1,10 +1,13 @@
 """Explains a pass that needed rules: one sentence, and a step for each use of a rule."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import compress, count, groupby
+from operator import itemgetter, ne
+from typing import Any
 
 from sqljury.core.compare.links import Links
 from sqljury.core.compare.reading import Reading, Use, short
+from sqljury.core.compare.result import Column
 from sqljury.core.compare.rows.frame import RowPairs
 from sqljury.core.compare.rule import Match
 from sqljury.core.domain.cells import contrasted, listed
@@ -28,8 +31,11 @@ def sentence(uses: list[Use]) -> str:
     return "; ".join(clauses)
 
 
-def steps(match: Match, links: Links) -> tuple[tuple[Pairing, ...], tuple[Step, ...]]:
-    pairings = tuple(Pairing(gold, answer, links.by(gold, answer)) for gold, answer in enumerate(match.positions))
+def pairings_of(match: Match, links: Links) -> tuple[Pairing, ...]:
+    return tuple(Pairing(gold, answer, links.by(gold, answer)) for gold, answer in enumerate(match.positions))
+
+
+def steps(match: Match, pairings: tuple[Pairing, ...]) -> tuple[Step, ...]:
     found = [
         step
         for reading, pairing in zip(match.readings, pairings, strict=True)
@@ -41,7 +47,7 @@ def steps(match: Match, links: Links) -> tuple[tuple[Pairing, ...], tuple[Step, 
         if use not in of_columns:
             is_about_columns = use.rule in ("column_order", "extra_columns")
             found.append(Step(use.rule, f"pairs {paired}" if is_about_columns else f"{use.subject} {use.predicate}"))
-    return pairings, tuple(found)
+    return tuple(found)
 
 
 def _pair(reading: Reading, pairing: Pairing) -> str:
@@ -51,20 +57,26 @@ def _pair(reading: Reading, pairing: Pairing) -> str:
 
 def _column_steps(final: Reading, pairing: Pairing, rows: RowPairs) -> Iterator[Step]:
     for reading in final.history():
-        if reading.use and (touched := _touched(reading, rows)):
-            yield Step(reading.use.rule, _pair(reading, pairing), pairing, *contrasted(*touched[0]), len(touched))
+        before, after = _before_and_after(reading, rows)
+        touched = list(compress(count(), map(ne, before, after)))
+        if reading.use and touched:
+            example = contrasted(before[touched[0]], after[touched[0]])
+            yield Step(reading.use.rule, _pair(reading, pairing), pairing, *example, len(touched))
 
 
-def _touched(reading: Reading, rows: RowPairs) -> list[tuple[object, object]]:
-    """Each cell that the reading's last rule changed or forgave, before and after."""
-    assert reading.earlier
-    gold, answer = reading.earlier.gold.values, reading.earlier.answer.values
-    changed = [(old, new) for old, new in zip(reading.earlier[:2], reading[:2], strict=True) if old is not new]
-    if len(changed) == 1:
-        side = 1 if reading.is_gold(changed[0][1]) else 0
-        old, new = changed[0][0].values, changed[0][1].values
-        return [(old[row[side]], new[row[side]]) for row in rows if old[row[side]] != new[row[side]]]
-    pairs = [(answer[one], gold[other]) for one, other in rows if answer[one] != gold[other]]
-    if pairs and not changed and len(str(pairs[0][0])) < len(str(pairs[0][1])):
-        pairs[0] = pairs[0][::-1]  # a tolerance takes the longer number to the shorter
-    return pairs
+def _before_and_after(reading: Reading, rows: RowPairs) -> tuple[list[Any], list[Any]]:
+    """The cells that the reading's last rule worked on, and what it read them as."""
+    earlier = reading.earlier
+    assert earlier and reading.use
+    rewritten = [(old, new) for old, new in zip(earlier[:2], reading[:2], strict=True) if old is not new]
+    if len(rewritten) == 1:
+        before, after = rewritten[0]
+    elif not rewritten and reading.use.subject == reading.label(reading.answer):
+        before, after = earlier.gold, earlier.answer  # a tolerance, where the answer has the rounded value
+    else:
+        before, after = earlier.answer, earlier.gold
+    return _cells(before, reading.is_gold(before), rows), _cells(after, reading.is_gold(after), rows)
+
+
+def _cells(column: Column, of_gold: bool, rows: RowPairs) -> list[Any]:
+    return list(map(column.values.__getitem__, map(itemgetter(of_gold), rows)))

@@ -97,15 +97,7 @@ class Trial:
         key = (gold.result, gold.position)
         if key not in self._ranked:
             others = [column for column in columns if column.position not in namesakes]
-            if len(others) > 1:
-                others.sort(
-                    key=lambda other: (
-                        not gold.source or other.source != gold.source,
-                        other.checksum != gold.checksum,
-                        other.position != gold.position,
-                    )
-                )
-            self._ranked[key] = others
+            self._ranked[key] = self.links.likeliest_first(gold, others)
         yield from self._ranked[key]
 
     def _reviewed(self, frame: Frame, chosen: list[Reading]) -> Match | None:

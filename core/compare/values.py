@@ -25,6 +25,8 @@ _AS_THEY_ARE = frozenset({type(None), int, float, str, bytes, date, datetime, ti
 def comparable_column(values: Sequence[Any], types: set[type]) -> Sequence[Any]:
     if types <= _AS_THEY_ARE and not (float in types and any(map(operator.ne, values, values))):
         return values
+    if types <= {bool, type(None)}:
+        return tuple(map({True: TRUE, False: FALSE}.get, values))
     return tuple(map(comparable, values))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 from uuid import UUID
 
@@ -31,11 +32,12 @@ _MAPPING = 100
 
 def pack(rows: list[Row]) -> bytes:
     try:
-        if set(map(type, chain.from_iterable(rows))) <= _NATIVE:
+        if _NATIVE.issuperset(map(type, chain.from_iterable(rows))):
             return msgpack.encode(rows)
     except OverflowError:
         pass  # an integer past 64 bits
-    return msgpack.encode(list(zip(*map(_packable_column, zip(*rows, strict=True)), strict=True)))
+    columns = (tuple(map(itemgetter(position), rows)) for position in range(len(rows[0])))
+    return msgpack.encode(list(zip(*map(_packable_column, columns), strict=True)))
 
 
 def unpack(packed: bytes) -> list[Row]:
@@ -46,6 +48,8 @@ def _packable_column(values: tuple[Any, ...]) -> Any:
     types = set(map(type, values))
     if types <= _NATIVE - {int} or (types == {int} and max(map(abs, values)) < 1 << 63):
         return values
+    if types <= {date, type(None)}:  # days repeat, and equal ones are written alike
+        return map({day: _packable(day) for day in set(values)}.__getitem__, values)
     return map(_packable, values)
 
 

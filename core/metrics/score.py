@@ -23,7 +23,11 @@ def score(
         values: list[float] = [_METRICS[name].score(trial) for trial in trials]
         scores[name] = best = max(values)
         if (best == 1) != verdict.custom_ex:
-            trial = trials[values.index(best)]
-            why = _METRICS[name].why_it_passes(trial) if best == 1 else _METRICS[name].why_it_fails(trial)
-            notes.append(f"{name} is {best:.2g}: {why}")
+            metric = _METRICS[name]
+            why = (
+                metric.why_it_passes(trials[values.index(1)])
+                if best == 1
+                else metric.why_it_fails(trials[verdict.gold])
+            )
+            notes.append(f"{name} is {1 if best == 1 else min(best, 0.99):.2g}: {why}")
     return scores, tuple(notes)

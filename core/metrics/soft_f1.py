@@ -26,6 +26,7 @@ def why_it_passes(trial: Trial) -> str:
 
 
 def why_it_fails(trial: Trial) -> str:
-    if bird_ex.score(trial) or trial.verdict.rules == ("column_order",):
+    gold, answer = ({frozenset(row) for row in side} for side in trial.rows() or ([], []))
+    if gold == answer:
         return "it pairs rows by position, even where order does not count"
-    return trial.lacks_rules
+    return trial.lacks_rules("column_order", "tie_order", "duplicate_rows")

@@ -6,36 +6,43 @@ from collections.abc import Callable
 from typing import Any
 
 from sqljury.core.domain.table import Row
-from sqljury.core.metrics.trial import Trial
+from sqljury.core.metrics.trial import TRUE_IS_ONE, Trial
 
 _PIECES = re.compile(r"""'(?:[^']|'')*'|"[^"]*"|`[^`]*`|--[^\n]*|/\*.*?\*/|(\bdistinct\b|;.*)""", re.I | re.DOTALL)
 
 
 def score(trial: Trial) -> float:
-    if (rows := trial.rows(_rewritten)) is None:
-        return 0
-    gold, answer = rows
-    if not gold or len(gold) != len(answer) or len(gold[0]) != len(answer[0]):
-        return int(gold == answer)
-    return int(_some_order_fits(gold, answer, list if _is_ordered(trial) else Counter))
+    return int(_fits(trial.rows(_rewritten), _is_ordered(trial)))
 
 
 def why_it_passes(trial: Trial) -> str:
-    if trial.verdict.failure:
-        return "it mends the SQL first, keeping the first statement and closing up operators such as > ="
-    if trial.rows(_rewritten) == ([], []):
+    if not _fits(rows := trial.rows(), _is_ordered(trial)):
+        if trial.verdict.failure and "distinct" not in trial.answer.lower():
+            return "it mends the SQL first, keeping the first statement and closing up operators such as > ="
+        return "it rewrites the SQL first" if trial.verdict.failure else "it deletes DISTINCT from both queries"
+    gold, answer = rows or ([], [])
+    if not gold:
         return "any two empty results match"
-    if trial.rows() != trial.rows(_rewritten):
-        return "it deletes DISTINCT from both queries"
-    return "it tries every order of the columns, whatever their names"
+    if Counter(gold) != Counter(answer):
+        return "it tries every order of the columns, whatever their names"
+    return TRUE_IS_ONE if gold == answer else "it counts the order of rows only if the gold's text has ORDER BY"
 
 
 def why_it_fails(trial: Trial) -> str:
-    if set(trial.verdict.rules) - {"column_order"}:
-        return trial.lacks_rules
-    if trial.rows() != trial.rows(_rewritten):
+    if _fits(trial.rows(), _is_ordered(trial)):
         return "it deletes DISTINCT from both queries"
-    return "it asks for the gold's order whenever its text has ORDER BY" if _is_ordered(trial) else trial.lacks_rules
+    if _fits(trial.rows(), ordered=False) and "tie_order" not in trial.verdict.rules:
+        return "it asks for the gold's order whenever its text has ORDER BY"
+    return trial.lacks_rules("column_order")
+
+
+def _fits(rows: tuple[list[Row], list[Row]] | None, ordered: bool) -> bool:
+    if rows is None:
+        return False
+    gold, answer = rows
+    if not gold or len(gold) != len(answer) or len(gold[0]) != len(answer[0]):
+        return gold == answer
+    return _some_order_fits(gold, answer, list if ordered else Counter)
 
 
 def _is_ordered(trial: Trial) -> bool:

@@ -10,6 +10,8 @@ from sqljury.core.domain.verdict import Verdict
 
 Run = Callable[[str], Table | QueryFailure]
 
+TRUE_IS_ONE = "it compares values as Python does, where true is 1"
+
 
 class Trial(NamedTuple):
     gold: str
@@ -25,10 +27,10 @@ class Trial(NamedTuple):
             return _hashable(gold.rows), _hashable(answer.rows)
         return None
 
-    @property
-    def lacks_rules(self) -> str:
-        if self.verdict.rules:
-            return f"it has nothing like {listed(list(self.verdict.rules))}"
+    def lacks_rules(self, *has: str) -> str:
+        """Why a metric fails a pass, given the rules that it has something like."""
+        if lacking := [rule for rule in self.verdict.rules if rule not in has]:
+            return f"it has nothing like {listed(lacking)}"
         return "it compares values as Python does, where NaN is not NaN and a decimal is not a float"
 
 

@@ -16,7 +16,8 @@ _REWARDS = ((2, 1.25), (1, 1.0), (0.5, 0.75), (0.25, 0.5), (0, 0.25))
 def time_answer(source: Source, gold: str, answer: str) -> dict[str, float | None]:
     """Call it while nothing else runs."""
     # Identical SQL sits right on a step of the reward, where noise would decide.
-    ratio = 1.0 if gold.split() == answer.removesuffix(";").split() or gold == answer else _ratio(source, gold, answer)
+    is_same = gold.rstrip("; \n").split() == answer.rstrip("; \n").split()
+    ratio = 1.0 if is_same else _ratio(source, gold, answer)
     if ratio is None:
         return {"ves": None, "r_ves": None}
     return {"ves": math.sqrt(ratio), "r_ves": math.sqrt(next(reward for step, reward in _REWARDS if ratio >= step))}

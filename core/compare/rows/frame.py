@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.result import Result
-from sqljury.core.compare.rows.matching import Paired, match_rows
+from sqljury.core.compare.rows.matching import Paired, agree_in_place, match_rows
 
 RowPairs = list[tuple[int, int]]  # (answer row, gold row)
 
@@ -37,19 +37,25 @@ class Frame:
             ones, others = ones[:1] + ones[-1:], others[:1] + others[-1:]
         if gold.non_numbers.keys() != answer.non_numbers.keys():
             return False
-        return len(ones) == len(others) and all(map(tolerance.allows, ones, others))
+        return tolerance.allows_all(ones, others)
 
     def admits(self, columns: list[Paired]) -> bool:
         """Whether these columns, which are only some of the table's, leave a match possible."""
         if self.as_sets:
             exact = [column for column in columns if column.tolerance is None]
             return _first_rows([c.left for c in exact]).keys() == _first_rows([c.right for c in exact]).keys()
+        if len(self.answer) == len(self.gold) and not any(column.tolerance for column in columns):
+            places = [] if self.places is None else [self.places]
+            lefts, rights, _ = zip(*columns, strict=True)
+            return _hashes(*places, *lefts) == _hashes(*places, *rights)
         return self._match(columns) is not None
 
     def match(self, columns: list[Paired]) -> RowPairs | None:
         return self._match_sets(columns) if self.as_sets else self._match(columns)
 
     def _match(self, columns: list[Paired]) -> RowPairs | None:
+        if len(self.answer) == len(self.gold) and agree_in_place(columns):
+            return list(enumerate(range(len(self.gold))))
         if self.places is not None:
             columns = [Paired(self.places[: len(self.answer)], self.places), *columns]
         partners = match_rows(columns)
@@ -77,6 +83,10 @@ class Frame:
         partners = match_rows(distinct)
         pairs = [(answer_rows[n], gold_rows[row]) for n, row in enumerate(partners) if row is not None]
         return pairs if len(pairs) == len(partners) else None
+
+
+def _hashes(*columns: Sequence[object]) -> list[int]:
+    return sorted(map(hash, zip(*columns, strict=True)))
 
 
 def _first_rows(columns: list[Sequence[object]]) -> dict[tuple[object, ...], int]:

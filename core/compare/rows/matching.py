@@ -1,19 +1,18 @@
 """Pairs each row of one table with a different row of another that equals it, or is close enough.
 
 Being close is not transitive, so sorting and zipping is not enough: this is a bipartite matching.
-Hashing on grid cells settles nearly every row, and augmenting paths settle the rest.
+Numbers that are close to the same numbers are interchangeable, which leaves few kinds of row to match.
 """
 
-from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import product, repeat
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from sqljury.core.compare.result import as_number
+from sqljury.core.compare.rows.flow import largest_flow
 from sqljury.core.compare.rows.tolerance import Tolerance
-
-# Looking around a row costs up to three cells for each column in the index.
-_INDEXED_COLUMNS = 3
 
 Partners = list[int | None]
 
@@ -26,27 +25,46 @@ class Paired(NamedTuple):
     tolerance: Tolerance | None = None
 
 
-def match_rows(columns: Sequence[Paired], *, all_or_nothing: bool = True) -> Partners:
-    """Each left row's partner. With `all_or_nothing`, it gives up at the first row that can have none."""
-    exact = [column for column in columns if column.tolerance is None]
-    loose: list[_Loose] = []
-    for column in columns:
-        if column.tolerance is not None:
-            left, right = _split(column.left), _split(column.right)
-            loose.append(_Loose(left[0], right[0], column.tolerance))
-            exact.append(Paired(left[1], right[1]))
-    left_keys = list(zip(*(column.left for column in exact), strict=True))
-    right_keys = list(zip(*(column.right for column in exact), strict=True))
-    if not loose:
-        return pair_equal(left_keys, right_keys)
-    if len(set(right_keys)) == len(right_keys) and all_or_nothing:
-        return _verified(pair_equal(left_keys, right_keys), loose)
-    left_cells = zip(left_keys, *(map(column.cell, column.left) for column in loose), strict=True)
-    right_cells = zip(right_keys, *(map(column.cell, column.right) for column in loose), strict=True)
-    partners = _verified(pair_equal(left_cells, list(right_cells)), loose)
-    if None in partners:
-        _Augmenter(left_keys, right_keys, loose, partners).complete(all_or_nothing)
-    return partners
+class _Loose(NamedTuple):
+    left: Sequence[float]
+    right: Sequence[float]
+    tolerance: Tolerance
+
+
+class _Kinds(NamedTuple):
+    """A column with a number for each set of interchangeable values, rising with the values."""
+
+    left: list[int]
+    right: list[int]
+    near: list[list[int]]  # for each left kind, the right kinds that it is close to
+
+
+def match_rows(columns: Sequence[Paired]) -> Partners:
+    """Each left row's partner, in a matching that leaves as few as possible without one."""
+    exact, loose = _separated(columns)
+    if exact:
+        left, right = _keys(exact)
+        if not loose:
+            return pair_equal(left, right)
+        if len(set(right)) == len(right) and len(set(left)) == len(left):
+            return _verified(pair_equal(left, right), loose)
+    overlapping = []
+    for kinds in map(_kinds, loose):
+        near = [found[0] if found else -1 for found in kinds.near]
+        if all(len(found) < 2 for found in kinds.near):
+            exact.append(Paired(list(map(near.__getitem__, kinds.left)), kinds.right))
+        else:
+            overlapping.append(kinds)
+    left, right = _keys(exact or [Paired([0] * len(columns[0].left), [0] * len(columns[0].right))])
+    return _by_flow(left, right, overlapping) if overlapping else pair_equal(left, right)
+
+
+def agree_in_place(columns: Sequence[Paired]) -> bool:
+    """Whether each left row matches the right row at its own position."""
+    exact, loose = _separated(columns)
+    return all(list(left) == list(right) for left, right, _ in exact) and all(
+        tolerance.allows_all(left, right) for left, right, tolerance in loose
+    )
 
 
 def pair_equal(left: Iterable[Any], right: Sequence[Any]) -> Partners:
@@ -54,118 +72,108 @@ def pair_equal(left: Iterable[Any], right: Sequence[Any]) -> Partners:
     only: dict[Any, int] = dict(zip(right, range(len(right)), strict=True))
     if len(only) == len(right):
         return list(map(only.pop, left, repeat(None)))
-    waiting = defaultdict(list)
-    for row in reversed(range(len(right))):
-        waiting[right[row]].append(row)
+    waiting = _rows_by_key(right)
     return [rows.pop() if (rows := waiting.get(key)) else None for key in left]
 
 
-class _Loose:
-    def __init__(self, left: Sequence[float], right: Sequence[float], tolerance: Tolerance) -> None:
-        self.left, self.right, self.tolerance = left, right, tolerance
-        self.cell = tolerance.grid(max(map(abs, right), default=0))
-
-    def cells_around(self, value: float) -> range:
-        reach = self.tolerance.reach(2 * abs(value) + self.tolerance.half_unit)
-        return range(self.cell(value - reach), self.cell(value + reach) + 1)
+def _rows_by_key(keys: Sequence[Any]) -> dict[Any, list[int]]:
+    """The last row first, so that they pop in order."""
+    rows = defaultdict(list)
+    for row in reversed(range(len(keys))):
+        rows[keys[row]].append(row)
+    return rows
 
 
-def _split(values: Sequence[Any]) -> tuple[Sequence[float], Sequence[Any]]:
-    """A column's numbers, and its NULLs and other values, which must be equal."""
-    if set(map(type, values)) <= {int, float} and as_number(sum(map(abs, values))) is not None:
-        return values, [0] * len(values)
+def _keys(exact: list[Paired]) -> tuple[Sequence[Any], Sequence[Any]]:
+    if len(exact) == 1:
+        return exact[0].left, exact[0].right
+    lefts, rights, _ = zip(*exact, strict=True)
+    return list(zip(*lefts, strict=True)), list(zip(*rights, strict=True))
+
+
+def _separated(columns: Sequence[Paired]) -> tuple[list[Paired], list[_Loose]]:
+    """What must be equal, which includes the NULLs among numbers, and what may be close."""
+    exact, loose = [], []
+    for column in columns:
+        left, right, tolerance = column
+        if tolerance is None:
+            exact.append(column)
+        elif _all_finite(left) and _all_finite(right):
+            loose.append(_Loose(left, right, tolerance))
+        else:
+            (left, left_others), (right, right_others) = _split(left), _split(right)
+            loose.append(_Loose(left, right, tolerance))
+            exact.append(Paired(left_others, right_others))
+    return exact, loose
+
+
+def _all_finite(values: Sequence[Any]) -> bool:
+    return set(map(type, values)) <= {int, float} and as_number(sum(values)) is not None
+
+
+def _split(values: Sequence[Any]) -> tuple[list[float], list[Any]]:
     numbers = list(map(as_number, values))
     others = [value if number is None else 0 for value, number in zip(values, numbers, strict=True)]
     return [number or 0 for number in numbers], others
 
 
 def _verified(partners: Partners, loose: list[_Loose]) -> Partners:
-    for column in loose:
-        allows, right = column.tolerance.allows, column.right
-        partners = [
-            row if row is not None and allows(value, right[row]) else None
-            for value, row in zip(column.left, partners, strict=True)
-        ]
+    rows = [row or 0 for row in partners]
+    for left, right, tolerance in loose:
+        for row in tolerance.refused(left, list(map(right.__getitem__, rows))) if right else ():
+            partners[row] = None
     return partners
 
 
-class _Augmenter:
-    """Finds partners for the rows left over, moving other rows where that makes room."""
+def _kinds(column: _Loose) -> _Kinds:
+    lefts, rights, tolerance = sorted(set(column.left)), sorted(set(column.right)), column.tolerance
+    # One side is usually rounded, and so has far fewer values to look around.
+    if len(lefts) > len(rights):
+        turned = _kinds(_Loose(column.right, column.left, tolerance))
+        near: list[list[int]] = [[] for _ in range(max(turned.right) + 1)]
+        for right, found in enumerate(turned.near):
+            for left in found:
+                near[left].append(right)
+        return _Kinds(turned.right, turned.left, near)
+    close: list[Sequence[float]] = []
+    neighbours: dict[float, tuple[int, ...]] = dict.fromkeys(rights, ())
+    for number, value in enumerate(lefts):
+        reach = tolerance.reach(2 * (abs(value) + tolerance.half_unit))
+        around = rights[bisect_left(rights, value - reach) : bisect_right(rights, value + reach)]
+        close.append([other for other in around if tolerance.allows(value, other)])
+        for other in close[-1]:
+            neighbours[other] += (number,)
+    numbers: dict[tuple[int, ...], int] = {}
+    right_kind = {value: numbers.setdefault(found, len(numbers)) for value, found in neighbours.items()}
+    left_kind = dict(zip(lefts, range(len(lefts)), strict=True))
+    return _Kinds(
+        list(map(left_kind.__getitem__, column.left)),
+        list(map(right_kind.__getitem__, column.right)),
+        [sorted({right_kind[other] for other in found}) for found in close],
+    )
 
-    def __init__(
-        self, left_keys: Sequence[Any], right_keys: Sequence[Any], loose: list[_Loose], partners: Partners
-    ) -> None:
-        self._loose = sorted(loose, key=lambda column: -len(set(map(column.cell, column.right[:1000]))))
-        self._partners = partners
-        self._left = list(zip(left_keys, *(column.left for column in self._loose), strict=True))
-        self._right = list(zip(right_keys, *(column.right for column in self._loose), strict=True))
-        self._holder = {row: left for left, row in enumerate(partners) if row is not None}
-        # Equal rows are interchangeable, so the search runs over distinct ones.
-        self._rows: dict[Any, list[int]] = defaultdict(list)
-        self._free: dict[Any, list[int]] = defaultdict(list)
-        for row, values in enumerate(self._right):
-            self._rows[values].append(row)
-            if row not in self._holder:
-                self._free[values].append(row)
-        self._by_cell = self._index(self._rows)
-        self._free_by_cell = self._index(self._free)
-        self._hopeless: set[Any] = set()
 
-    def complete(self, all_or_nothing: bool) -> None:
-        for row in [row for row, partner in enumerate(self._partners) if partner is None]:
-            if not self._place(row) and all_or_nothing:
-                return
-
-    def _place(self, start: int) -> bool:
-        displaced_by: dict[int, int] = {}
-        tried: set[Any] = set()
-        reached: set[Any] = set()
-        queue = deque([start])
-        while queue:
-            row = queue.popleft()
-            values = self._left[row]
-            if values in tried or values in self._hopeless:
-                continue
-            tried.add(values)
-            for near in self._near(values, self._free_by_cell, ()):
-                self._shift(row, self._take(near), displaced_by)
-                return True
-            for near in self._near(values, self._by_cell, reached):
-                reached.add(near)
-                holders = [self._holder[taken] for taken in self._rows[near]]
-                displaced_by.update(dict.fromkeys(holders, row))
-                queue += holders
-        # No later search can get through these rows either.
-        self._hopeless |= tried
-        return False
-
-    def _take(self, values: Any) -> int:
-        if len(self._free[values]) == 1:
-            del self._free_by_cell[self._cell_of(values)][values]
-        return self._free[values].pop()
-
-    def _shift(self, row: int, target: int, displaced_by: dict[int, int]) -> None:
-        while True:
-            vacated, self._partners[row], self._holder[target] = self._partners[row], target, row
-            if vacated is None:
-                return
-            row, target = displaced_by[row], vacated
-
-    def _index(self, distinct: Iterable[Any]) -> dict[Any, dict[Any, None]]:
-        cells: dict[Any, dict[Any, None]] = defaultdict(dict)
-        for values in distinct:
-            cells[self._cell_of(values)][values] = None
-        return cells
-
-    def _cell_of(self, values: Any) -> tuple[Any, ...]:
-        indexed = zip(self._loose[:_INDEXED_COLUMNS], values[1:], strict=False)
-        return (values[0], *[column.cell(value) for column, value in indexed])
-
-    def _near(self, values: Any, index: dict[Any, dict[Any, None]], skip: Any) -> Iterator[Any]:
-        indexed = zip(self._loose[:_INDEXED_COLUMNS], values[1:], strict=False)
-        for cell in product([values[0]], *[column.cells_around(value) for column, value in indexed]):
-            for other in index.get(cell, ()):
-                if other not in skip and all(
-                    column.tolerance.allows(values[n], other[n]) for n, column in enumerate(self._loose, 1)
-                ):
-                    yield other
+def _by_flow(left_keys: Sequence[Any], right_keys: Sequence[Any], columns: list[_Kinds]) -> Partners:
+    left = _rows_by_key(list(zip(left_keys, *(column.left for column in columns), strict=True)))
+    right = _rows_by_key(list(zip(right_keys, *(column.right for column in columns), strict=True)))
+    # A tree with a level for each column, so that only combinations that occur are looked at.
+    tree: dict[Any, Any] = {}
+    for kind in right:
+        node = tree
+        for part in kind[:-1]:
+            node = node.setdefault(part, {})
+        node[kind[-1]] = kind
+    edges = {}
+    # In rising order, taking the lowest partner first is already the best choice for one column.
+    for kind in sorted(left, key=lambda kind: kind[1:]):
+        nodes = [tree.get(kind[0], {})]
+        for column, part in zip(columns, kind[1:], strict=True):
+            nodes = [node[near] for node in nodes for near in column.near[part] if near in node]
+        edges[kind] = nodes
+    supply, room = ({kind: len(rows) for kind, rows in side.items()} for side in (left, right))
+    partners: Partners = [None] * len(left_keys)
+    for target, sources in largest_flow(edges, supply, room).items():
+        for source, amount in sources.items():
+            for _ in range(amount):
+                partners[left[source].pop()] = right[target].pop()
+    return partners

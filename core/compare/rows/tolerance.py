@@ -1,7 +1,8 @@
 """How far apart two numbers may be."""
 
-import math
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
+from itertools import compress, count, repeat
+from operator import lt, sub
 from typing import NamedTuple
 
 _RELATIVE = 1e-10
@@ -26,13 +27,14 @@ class Tolerance(NamedTuple):
             return self.half_unit + max(_ABSOLUTE, _RELATIVE * size)
         return self.half_unit + _REPRESENTATION * size
 
-    def grid(self, largest: float) -> Callable[[float], int]:
-        """Numbers a cell for each value, in order, so that close values mostly share one."""
-        if self.half_unit:
-            width = max(2 * self.half_unit, _RELATIVE * largest)
-            return lambda value: round(value / width)
-        knee, width = _ABSOLUTE / _RELATIVE, 20 * _RELATIVE
-        return lambda value: round(math.copysign(math.log(abs(value) + knee) - math.log(knee), value) / width)
+    def refused(self, ones: Sequence[float], others: Sequence[float]) -> Iterator[int]:
+        """The positions at which the two are too far apart."""
+        surely = self.half_unit + (_ABSOLUTE if self.noise else 0)
+        doubtful = compress(count(), map(lt, repeat(surely), map(abs, map(sub, ones, others))))
+        return (n for n in doubtful if not self.allows(ones[n], others[n]))
+
+    def allows_all(self, ones: Sequence[float], others: Sequence[float]) -> bool:
+        return len(ones) == len(others) and next(self.refused(ones, others), None) is None
 
 
 def _both_integers(one: float, other: float) -> bool:

@@ -23,7 +23,7 @@ class DateFormat(Rule):
         gold = reading.gold.derived(as_moments, settings.timezone)
         answer = reading.answer.derived(as_moments, settings.timezone)
         if gold and answer:
-            predicate = f"is the same date as {_form(reading.answer)}, where the gold has {_form(reading.gold)}"
+            predicate = f"has the same dates {_contrast(_form(reading.answer), _form(reading.gold))}"
             use = Use(self.name, reading.label(answer), predicate)
             yield reading.then(use, gold, answer)
             for timed, days in ((gold, answer), (answer, gold)):
@@ -36,6 +36,10 @@ class DateFormat(Rule):
             for parse in (_day_first, _month_first):
                 if guessed := text.derived(parsed, parse):
                     yield reading.then(Use(self.name, "", "", refusal), dates, guessed)
+
+
+def _contrast(answer: str, gold: str) -> str:
+    return "written in another way" if answer == gold else f"as the gold, in {answer} rather than {gold}"
 
 
 def _form(column: Column) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
 from typing import Any, NamedTuple
 
 from sqljury.core.compare.moments import as_moments, moments_in
@@ -68,7 +69,8 @@ def _as_labels(column: Column) -> _Labels | None:
 
 def _may_hold(column: Column) -> bool:
     # Looking at a few values is enough, as nearly all have to be labels.
-    return any(_first_day_of_any(value) for value, _ in zip(column.bag, range(4), strict=False))
+    values = column.bag if str in column.types else filter(None, column.values)
+    return any(map(_first_day_of_any, islice(values, 4)))
 
 
 def _first_day_of_any(value: Any) -> bool:

@@ -11,12 +11,13 @@ class DuplicateRows(Rule):
     name = "duplicate_rows"
 
     def widen(self, frame: Frame, court: Court) -> Frame | None:
-        if frame.gold is not court.gold or len(court.gold) == len(court.answer) == 1:
+        gold = court.gold
+        if frame.gold is not gold or len(court.answer) <= len(gold) == len(gold.bag):
             return None
         use = Use(
             self.name,
             "the rows",
-            f"are the same but for repeats ({len(court.answer):,} for {len(court.gold):,})",
+            f"are the same but for repeats ({len(court.answer):,} where the gold has {len(gold):,})",
         )
         return replace(frame, as_sets=True, uses=(*frame.uses, use))
 

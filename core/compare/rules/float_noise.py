@@ -1,7 +1,9 @@
 """The last digits of floating-point arithmetic."""
 
+import math
 from collections.abc import Iterator
 from itertools import pairwise
+from operator import sub
 
 from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.result import Column
@@ -29,7 +31,10 @@ class FloatNoise(Rule):
 
 def _has_near_twins(column: Column) -> bool:
     reach = _NOISE.reach(column.largest)
-    return any(0 < high - low <= reach and _NOISE.allows(low, high) for low, high in pairwise(column.numbers))
+    numbers = column.numbers
+    if min(filter(None, map(sub, numbers[1:], numbers)), default=math.inf) > reach:
+        return False
+    return any(low != high and _NOISE.allows(low, high) for low, high in pairwise(numbers))
 
 
 RULE = FloatNoise()

@@ -42,7 +42,9 @@ class Percent(Rule):
 def _could_be_hundredfold(percentages: Column, ratios: Column) -> bool:
     """A loose test, since rounding may follow, that spares parsing the queries."""
     large, small = percentages.largest, ratios.largest
-    return len(percentages.values) != len(ratios.values) or 0 < 45 * small <= large <= 220 * small
+    if len(percentages.values) != len(ratios.values):
+        return ratios.floating or int not in ratios.types or small <= 1 or large >= 45 * small
+    return 0 < 45 * small <= large <= 220 * small
 
 
 def _refusal(large: str, small: str, ratios: Column, said_percent: bool) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from sqljury.core.compare.query.roundings import without_roundings
 from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.result import Column, Result
+from sqljury.core.compare.rows.matching import Paired, agree_in_place
 from sqljury.core.compare.rows.tolerance import Tolerance
 from sqljury.core.compare.rule import Court, Match, Rule
 from sqljury.core.compare.settings import Settings
@@ -63,21 +64,32 @@ class Rounding(Rule):
         for reading in match.readings:
             rules = frozenset({"float_noise", *(use.rule for use in reading.uses)})
             gold, answer = frame.gold.columns[reading.gold.position], exact.columns[reading.answer.position]
-            again = court.read(gold, answer, frame, rules) if frame.possible else None
+            untouched = "rounding" not in rules and answer.values == court.answer.columns[answer.position].values
+            again = reading if untouched else court.read(gold, answer, frame, rules) if frame.possible else None
             if again is None:
                 label = reading.label(reading.answer)
                 break
             columns.append(again.paired)
-        if len(columns) == len(match.readings) and frame.match(columns) is not None:
+        if len(columns) == len(match.readings) and (
+            _same_pairs_hold(match, columns) or frame.match(columns) is not None
+        ):
             return None
         return Use(self.name, "", "", f"{label} matches only because the answer rounds it; unrounded, it differs")
+
+
+def _same_pairs_hold(match: Match, columns: list[Paired]) -> bool:
+    """The rows usually come back in the same order, which spares matching them again."""
+    if not len(match.rows) == len(match.frame.gold) == len(match.frame.answer) == len(columns[0].left):
+        return False
+    partners = [gold for _, gold in match.rows]
+    return agree_in_place([one._replace(right=list(map(one.right.__getitem__, partners))) for one in columns])
 
 
 def _are_near(gold: Column, answer: Column) -> bool:
     """Spares parsing the queries for most wrong answers. No accepted rounding moves a value this far."""
     sizes = gold.largest, answer.largest
     if len(gold.numbers) != len(answer.numbers):
-        return True
+        return gold.floating or answer.floating or not gold.types | answer.types <= {int, type(None)}
     return gold.numbers != answer.numbers and abs(sizes[0] - sizes[1]) <= max(0.5, 0.51 * max(sizes))
 
 

@@ -9,6 +9,7 @@ from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Rule
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import FALSE, TRUE, Token
+from sqljury.core.domain.cells import quoted
 
 
 class ValueType(Rule):
@@ -30,7 +31,8 @@ class ValueType(Rule):
         if other.numbers and (numbers := text.derived(parsed, plain_number)):
             yield reading.then(Use(self.name, label, "is a number written as text"), numbers)
         if other.numbers and (numbers := text.derived(parsed, decorated_number)):
-            refusal = f"{label} is text with leading zeros, a unit or a currency sign, which a number lacks"
+            odd = (old for old in text.bag if isinstance(old, str) and plain_number(old) != decorated_number(old))
+            refusal = f"{label} is text such as {quoted(next(odd, ''))}: leading zeros, units and currency signs count"
             yield reading.then(Use(self.name, label, "is a number written as text", refusal), numbers)
 
 

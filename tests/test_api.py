@@ -1,0 +1,95 @@
+"""sqljury.judge and `sqljury judge`."""
+
+import sqlite3
+from contextlib import closing
+
+import duckdb
+import pytest
+from click.testing import CliRunner
+
+import sqljury
+from sqljury.core.errors import SqlJuryError
+from sqljury.tui.cli.commands.judge import command
+
+GOLD = "SELECT count(age) / count(*) AS rate FROM members"
+PERCENT = "SELECT round(100 * count(age) / count(*), 1) AS pct FROM members"
+
+
+@pytest.fixture(scope="module")
+def database(library, tmp_path_factory):
+    path = tmp_path_factory.mktemp("api") / "library.duckdb"
+    with duckdb.connect(path) as connection:
+        connection.execute(library.read_text(encoding="utf-8"))
+    return path
+
+
+def test_a_pass_explains_itself(database):
+    found = sqljury.judge(GOLD, PERCENT, database, metrics=["bird_ex", "ves"])
+    assert found
+    assert (found.ex, found.rules) == (False, ("rounding", "percent"))
+    assert [step.rule for step in found.steps] == ["percent", "rounding"]
+    assert found.metrics["bird_ex"] == 0
+    assert found.metrics["ves"] > 0
+    assert [table.rows for table in found.results] == [[(6 / 7,)], [(85.7,)]]
+
+
+def test_a_failure_is_false_and_shows_its_reason(database):
+    found = sqljury.judge(GOLD, PERCENT, database, rules_off=["percent"], metrics=["r_ves"])
+    assert not found
+    assert "percent would forgive this" in repr(found)
+    assert found.metrics == {"r_ves": 0}
+
+
+def test_options(database):
+    states = "SELECT state FROM loans"
+    assert sqljury.judge(["SELECT 1", f"{states} GROUP BY 1"], states, database, rules_on="duplicate_rows")
+    assert sqljury.judge(f"{states} ORDER BY fee", states, database, ordered=False).ex
+    swapped = ("SELECT 1 AS low, 2 AS high", "SELECT 2 AS 安値, 1 AS 高値", database)
+    assert sqljury.judge(*swapped)
+    assert not sqljury.judge(*swapped, synonyms={"low": ["安値"]})
+    assert not sqljury.judge(*swapped, synonyms={"low": "安値"})
+
+
+@pytest.mark.parametrize(("answer", "outcome"), [("SELECT nothing", "sql_error"), (" ", "no_sql")])
+def test_an_answer_that_does_not_run_is_a_verdict(database, answer, outcome):
+    found = sqljury.judge(GOLD, answer, database)
+    assert (found.outcome.value, found.results[1]) == (outcome, None)
+
+
+def test_faults_that_are_not_the_answers_are_raised(database, tmp_path):
+    with pytest.raises(SqlJuryError, match="the gold does not run"):
+        sqljury.judge("SELECT nothing", GOLD, database)
+    with pytest.raises(SqlJuryError, match=r"absent\.duckdb"):
+        sqljury.judge(GOLD, GOLD, tmp_path / "absent.duckdb")
+    with pytest.raises(SqlJuryError, match="no rule named 'round'"):
+        sqljury.judge(GOLD, GOLD, database, rules_off=["round"])
+
+
+@pytest.mark.parametrize(("name", "connect"), [("t.duckdb", duckdb.connect), ("t.sqlite", sqlite3.connect)])
+def test_a_database_can_change_between_two_calls(tmp_path, name, connect):
+    path = tmp_path / name
+    for count, change in enumerate(["CREATE TABLE t AS SELECT 1 AS n", *["INSERT INTO t VALUES (2)"] * 2], 1):
+        with closing(connect(path)) as connection:
+            connection.execute(change)
+            connection.commit()
+        assert sqljury.judge("SELECT count(*) FROM t", f"SELECT {count}", path)
+
+
+def run(*arguments):
+    return CliRunner().invoke(command, list(map(str, arguments)))
+
+
+def test_the_command_prints_the_reason_the_diff_and_the_results(database, tmp_path):
+    (tmp_path / "gold.sql").write_text(GOLD, encoding="utf-8-sig")
+    done = run(tmp_path / "gold.sql", PERCENT, "--database", database, "--metric", "bird_ex")
+    assert done.exit_code == 0
+    for text in ("pct is the gold's rate × 100", "ROUND", "85.7", "bird_ex"):
+        assert text in done.output
+
+
+def test_the_command_exits_with_one_on_a_failure(database):
+    assert run(GOLD, PERCENT, "--database", database, "--rule-off", "rounding").exit_code == 1
+    done = run(GOLD, "SELECT nothing", "--database", database)
+    assert done.exit_code == 1
+    assert "nothing" in done.output
+    assert run(GOLD, GOLD).exit_code == 2
