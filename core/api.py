@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from sqljury.core import jobs
+from sqljury.core.compare.collector import collector_paused
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.inspection import Comparison
@@ -96,7 +97,7 @@ def judge(
     alike = {name: _tuple(others) for name, others in (synonyms or {}).items()}
     hearing = Hearing((docket,), {"": replace(described, source=source)}, alike, wanted)
     try:
-        verdict, comparison = worker().submit(jobs.judge_one, hearing).result()
+        verdict, comparison = worker().submit(_judge_one, hearing).result()
         if not verdict.outcome.judged:
             raise SqlJuryError(f"The answer could not be judged: {verdict.reason}")
         if timed := [name for name in wanted if name in TIMED_METRICS]:
@@ -112,6 +113,11 @@ def judge(
 def worker() -> Pool:
     """Kept between calls, since starting one takes far longer than judging. It ends with this process."""
     return Pool(1)
+
+
+def _judge_one(hearing: Hearing) -> tuple[Verdict, Comparison]:
+    with collector_paused():
+        return jobs.judge_one(hearing)
 
 
 def _let_go(source: Source) -> None:

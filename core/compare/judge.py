@@ -1,10 +1,9 @@
 """Gives the verdict on an answer that ran, against the golds of its case."""
 
-import gc
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from sqljury.core.compare.align import align, pair_columns
+from sqljury.core.compare.collector import collector_paused
 from sqljury.core.compare.difference import difference
 from sqljury.core.compare.flags import flags
 from sqljury.core.compare.links import Links
@@ -34,19 +33,7 @@ def passes(golds: Sequence[Result], answer: Result, settings: Settings) -> bool:
     )
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A large result makes millions of tuples, and Python would search them all for cycles again and again."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def judge(golds: Sequence[Result], answer: Result, settings: Settings) -> Verdict:
     for index, gold in enumerate(golds):
         if passes_ex(gold, answer, settings):

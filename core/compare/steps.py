@@ -1,6 +1,6 @@
 """Explains a pass that needed rules: one sentence, and a step for each use of a rule."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import compress, count, groupby
 from operator import itemgetter, ne
 from typing import Any
@@ -64,13 +64,15 @@ def _column_steps(final: Reading, pairing: Pairing, rows: RowPairs) -> Iterator[
             yield Step(reading.use.rule, _pair(reading, pairing), pairing, *example, len(touched))
 
 
-def _before_and_after(reading: Reading, rows: RowPairs) -> tuple[list[Any], list[Any]]:
+def _before_and_after(reading: Reading, rows: RowPairs) -> tuple[Sequence[Any], Sequence[Any]]:
     """The cells that the reading's last rule worked on, and what it read them as."""
     earlier = reading.earlier
     assert earlier and reading.use
     rewritten = [(old, new) for old, new in zip(earlier[:2], reading[:2], strict=True) if old is not new]
     if len(rewritten) == 1:
         before, after = rewritten[0]
+        if len(before.values) == len(rows):
+            return before.values, after.values
     elif not rewritten and reading.use.subject == reading.label(reading.answer):
         before, after = earlier.gold, earlier.answer  # a tolerance, where the answer has the rounded value
     else:

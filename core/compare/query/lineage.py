@@ -78,7 +78,7 @@ class Lineage:
         return self._constant[id(node)]
 
     def _find_outputs(self, query: exp.Expr) -> Iterator[Output]:
-        if isinstance(query, exp.Subquery):
+        if isinstance(query, exp.Subquery | exp.Lateral):
             yield from self.outputs(query.this)
         elif isinstance(query, exp.SetOperation):
             yield from self._combined(query)

@@ -79,15 +79,20 @@ class KeyedQuery(NamedTuple):
         return KeyedQuery(tree, self.keys), int(offset.expression.to_py())
 
 
-def with_sort_keys(lineage: Lineage, names: tuple[str, ...]) -> KeyedQuery | None:
-    """None when there is no ORDER BY, or showing a key would change the rows."""
+def with_sort_keys(lineage: Lineage, names: tuple[str, ...], *, may_repeat: bool = False) -> KeyedQuery | None:
+    """None when there is no ORDER BY, or showing a key could change the rows.
+
+    With `may_repeat`, a key is shown even where that can make DISTINCT keep a row twice.
+    """
     query = outermost(lineage.tree)
     order = query.args.get("order")
     if order is None or (query is not lineage.tree and lineage.tree.args.get("limit")):
         return None
     keys: list[int] = []
     hidden: list[exp.Expr] = []
-    for key in (ordered.this for ordered in order.expressions):
+    for key in (_bare(ordered.this) for ordered in order.expressions):
+        if key.is_star or key.find(exp.Columns):
+            return None  # one key that stands for several
         if isinstance(key, exp.Var) and key.name.upper() == "ALL":
             keys += range(len(names))
         elif (shown := _shown_at(key, query, names)) is not None:
@@ -97,10 +102,21 @@ def with_sort_keys(lineage: Lineage, names: tuple[str, ...]) -> KeyedQuery | Non
             hidden.append(_with_aliases_spelled_out(key, lineage))
     if not hidden:
         return KeyedQuery(query, keys)
-    distinct = query.args.get("distinct")
-    if not isinstance(query, exp.Select) or (distinct and not distinct.args.get("on")):
+    if not isinstance(query, exp.Select) or (is_distinct(query) and not may_repeat):
         return None
     return KeyedQuery(query.select(*(key.as_(f"sort_key_{n}") for n, key in enumerate(hidden))), keys)
+
+
+def is_distinct(query: exp.Query) -> bool:
+    distinct = query.args.get("distinct")
+    return isinstance(distinct, exp.Distinct) and not distinct.args.get("on")
+
+
+def _bare(key: exp.Expr) -> exp.Expr:
+    """Engines read (1), #1 and 1 COLLATE NOCASE as the first column, too."""
+    while isinstance(key, exp.Paren | exp.Collate | exp.PositionalColumn):
+        key = key.this
+    return key
 
 
 def _shown_at(key: exp.Expr, query: exp.Query, names: tuple[str, ...]) -> int | None:

@@ -29,11 +29,22 @@ class Origin:
     hundredfold: bool = False  # the query has already multiplied it by 100
     places: int | None = None  # the decimal place that the column's values are rounded to
     roundings: tuple[exp.Expr, ...] = ()  # the nodes that do so
+    cut: bool = False  # digits are cut off, not rounded
     period: str | None = None  # year, quarter or month, if dates are truncated to it
     fills: frozenset[str] = frozenset()  # texts that stand in for NULL
 
 
-_SEE_THROUGH = (exp.Alias, exp.Paren, exp.Window, exp.Filter, exp.IgnoreNulls, exp.Nullif, exp.Neg, exp.Abs)
+_SEE_THROUGH = (
+    exp.Alias,
+    exp.Paren,
+    exp.Window,
+    exp.Filter,
+    exp.WithinGroup,
+    exp.IgnoreNulls,
+    exp.Nullif,
+    exp.Neg,
+    exp.Abs,
+)
 _DATE_WRAPPERS = (exp.Date, exp.TsOrDsToDate, exp.TsOrDsToTimestamp, exp.AtTimeZone)
 _PICKS_A_ROW = (exp.AnyValue, exp.First, exp.Last, exp.FirstValue, exp.LastValue, exp.Lag, exp.Lead)
 _EXTREMES = (exp.Min, exp.Max, exp.ArgMin, exp.ArgMax)
@@ -114,6 +125,10 @@ class Origins:
                 return self._sum(node)
             case exp.Avg():
                 return Origin(Kind.AVERAGE, True, self._origin(node.this).hundredfold)
+            case exp.Median() | exp.Quantile() | exp.PercentileCont() | exp.PercentileDisc():
+                return Origin(Kind.AVERAGE)
+            case exp.Trunc() | exp.Floor() | exp.Ceil():
+                return Origin(self._origin(node.this).kind, self._origin(node.this).ratio, cut=True)
             case exp.Sum():
                 return Origin(Kind.TOTAL, ratio=self._origin(node.this).ratio)
             case exp.Count() | exp.CountIf():
@@ -131,7 +146,7 @@ class Origins:
 
     def _filled(self, branches: list[exp.Expr], for_null: list[exp.Expr]) -> Origin:
         inner = self.of(branches)
-        return replace(inner, fills=inner.fills | {fill.name for fill in for_null if fill.is_string})
+        return replace(inner, fills=inner.fills | {fill.name for fill in map(_unwrapped, for_null) if fill.is_string})
 
     def _sum(self, node: exp.Expr) -> Origin:
         terms = [self._origin(term) for term in node.iter_expressions() if not _is_literal(term)]
@@ -150,7 +165,7 @@ class Origins:
             return Origin(Kind.RATIO, True, inner.hundredfold) if divides else Origin()
         hundredfold = not divides if shift == 2 else inner.hundredfold
         if inner.places is None or shift is None:
-            return Origin(inner.kind, inner.ratio, hundredfold)
+            return Origin(inner.kind, inner.ratio, hundredfold, cut=inner.cut)
         return replace(inner, hundredfold=hundredfold, places=inner.places + (shift if divides else -shift))
 
 
@@ -166,6 +181,7 @@ def _merged(origins: list[Origin]) -> Origin:
         hundredfold=all(origin.hundredfold for origin in origins),
         places=None if None in places else max(place for place in places if place is not None),
         roundings=tuple({id(node): node for origin in origins for node in origin.roundings}.values()),
+        cut=any(origin.cut for origin in origins),
         period=periods.pop() if len(periods) == 1 else None,
         fills=frozenset().union(*(origin.fills for origin in origins)),
     )
@@ -190,9 +206,13 @@ def _null_tests(condition: exp.Expr) -> set[bool]:
 
 
 def _is_literal(node: Definition) -> bool:
+    return not isinstance(node, Stored) and isinstance(_unwrapped(node), exp.Literal | exp.Null)
+
+
+def _unwrapped(node: exp.Expr) -> exp.Expr:
     while isinstance(node, exp.Alias | exp.Paren | exp.Cast | exp.Neg):
         node = node.this
-    return isinstance(node, exp.Literal | exp.Null)
+    return node
 
 
 def _power_of_ten(node: exp.Expr) -> int | None:

@@ -37,7 +37,7 @@ def rounding_at(node: exp.Expr, dialect: str) -> Rounding | None:
 
 def without_roundings(tree: exp.Query, nodes: Collection[exp.Expr], dialect: str) -> str:
     """The query's text with each of `nodes` replaced by its operand."""
-    marked = {id(node) for node in nodes}
+    marked = {id(twin) for node in nodes for twin in (node, *_repeats(node))}
     copy = tree.copy()
     twins = [twin for node, twin in zip(tree.walk(), copy.walk(), strict=True) if id(node) in marked]
     for node in reversed(twins):
@@ -49,6 +49,13 @@ def without_roundings(tree: exp.Query, nodes: Collection[exp.Expr], dialect: str
             bare = exp.Paren(this=exp.DPipe(this=bare, expression=exp.Literal.string("%")))
         node.replace(bare)
     return copy.sql(dialect, copy=False)
+
+
+def _repeats(node: exp.Expr) -> list[exp.Expr]:
+    """The same expression in GROUP BY or ORDER BY, which an engine may need to match the select list."""
+    select = node.find_ancestor(exp.Select)
+    clauses = filter(None, map(select.args.get, ("group", "order"))) if select else ()
+    return [found for clause in clauses for found in clause.find_all(type(node)) if found == node]
 
 
 def _round(operand: exp.Expr, places: exp.Expr | None = None) -> Rounding | None:

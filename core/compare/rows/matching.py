@@ -46,8 +46,9 @@ def match_rows(columns: Sequence[Paired]) -> Partners:
         left, right = _keys(exact)
         if not loose:
             return pair_equal(left, right)
-        if len(set(right)) == len(right) and len(set(left)) == len(left):
-            return _verified(pair_equal(left, right), loose)
+        partners = _verified(pair_equal(left, right), loose)
+        if None not in partners or (len(set(right)) == len(right) and len(set(left)) == len(left)):
+            return partners
     overlapping = []
     for kinds in map(_kinds, loose):
         near = [found[0] if found else -1 for found in kinds.near]

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from sqljury.core.compare.query.order import with_sort_keys
+from sqljury.core.compare.query.order import is_distinct, with_sort_keys
 from sqljury.core.compare.result import Result
 from sqljury.core.domain.table import Table
 
@@ -26,7 +26,7 @@ class Ties(NamedTuple):
 
 def ties_of(gold: Result) -> Ties | None:
     """None when it cannot be known. Call it through `gold.derived`, since it runs SQL."""
-    keyed = gold.lineage and len(gold) and with_sort_keys(gold.lineage, gold.table.columns)
+    keyed = gold.lineage and len(gold) and with_sort_keys(gold.lineage, gold.table.columns, may_repeat=True)
     if not keyed or not gold.run:
         return None
     keyed, skipped = keyed.from_the_top()
@@ -47,6 +47,8 @@ def ties_of(gold: Result) -> Ties | None:
     # A gold that depends on chance, or that the added keys changed, tells nothing about ties.
     shown = Counter(zip(groups, (row[:width] for row in probe.rows), strict=True))
     if not Counter(zip(groups[skipped:], gold.rows, strict=False)) <= shown:
+        return None
+    if is_distinct(keyed.tree) and len({row for _, row in shown}) < len(probe):
         return None
     start = groups.index(groups[count - 1])
     end = start + groups.count(groups[start])

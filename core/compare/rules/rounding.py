@@ -6,7 +6,7 @@ from dataclasses import replace
 from sqljury.core.compare.query.roundings import without_roundings
 from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.result import Column, Result
-from sqljury.core.compare.rows.matching import Paired, agree_in_place
+from sqljury.core.compare.rows.matching import agree_in_place
 from sqljury.core.compare.rows.tolerance import Tolerance
 from sqljury.core.compare.rule import Court, Match, Rule
 from sqljury.core.compare.settings import Settings
@@ -30,7 +30,8 @@ class Rounding(Rule):
             places, column = min(asked, key=lambda pair: pair[0] - pair[1].scale)
             # Exact decimals are compared as doubles here, which cannot tell a cent among trillions.
             if gold.floating or answer.floating or column.largest < 10.0 ** min(300, _SURE_DIGITS - places):
-                yield self._at(reading, column, places, _too_coarse(reading.label(column), column, places))
+                refusal = _too_coarse(reading.label(column), column, places) or _cuts_off(reading)
+                yield self._at(reading, column, places, refusal)
         elif gold.floating or answer.floating:
             places, column = min(((_visible_places(side), side) for side in (answer, gold)), key=lambda pair: pair[0])
             if places < _MOST_PLACES and not _too_coarse("", column, places):
@@ -38,7 +39,7 @@ class Rounding(Rule):
                 refusal = (
                     f"{reading.label(answer)} is close to the gold's ({one} and {other}), but neither query rounds"
                 )
-                yield self._at(reading, column, places, refusal)
+                yield self._at(reading, column, places, _cuts_off(reading) or refusal)
 
     def _at(self, reading: Reading, column: Column, places: int, refusal: str) -> Reading:
         predicate = f"is rounded to {counted(places, 'place') if places else 'a whole number'}"
@@ -59,30 +60,34 @@ class Rounding(Rule):
         label = rounded[0].label(rounded[0].answer)
         if exact is None:
             return Use(self.name, "", "", f"{label} could not be checked without its rounding")
-        frame = replace(match.frame, answer=exact, places=None)
-        columns = []
-        for reading in match.readings:
-            rules = frozenset({"float_noise", *(use.rule for use in reading.uses)})
-            gold, answer = frame.gold.columns[reading.gold.position], exact.columns[reading.answer.position]
-            untouched = "rounding" not in rules and answer.values == court.answer.columns[answer.position].values
-            again = reading if untouched else court.read(gold, answer, frame, rules) if frame.possible else None
-            if again is None:
-                label = reading.label(reading.answer)
-                break
-            columns.append(again.paired)
-        if len(columns) == len(match.readings) and (
-            _same_pairs_hold(match, columns) or frame.match(columns) is not None
-        ):
+        if not (differing := _differs_unrounded(match, exact, court)):
             return None
+        label = differing.label(differing.answer) if differing in rounded else label
         return Use(self.name, "", "", f"{label} matches only because the answer rounds it; unrounded, it differs")
 
 
-def _same_pairs_hold(match: Match, columns: list[Paired]) -> bool:
-    """The rows usually come back in the same order, which spares matching them again."""
-    if not len(match.rows) == len(match.frame.gold) == len(match.frame.answer) == len(columns[0].left):
-        return False
-    partners = [gold for _, gold in match.rows]
-    return agree_in_place([one._replace(right=list(map(one.right.__getitem__, partners))) for one in columns])
+def _differs_unrounded(match: Match, exact: Result, court: Court) -> Reading | None:
+    """A column that no longer matches in `exact`, which is the answer's result without its roundings."""
+    frame = replace(match.frame, answer=exact, places=None)
+    if not frame.possible:
+        return match.readings[0]
+    columns, changed = [], []
+    for reading in match.readings:
+        rules = frozenset({"float_noise", *(use.rule for use in reading.uses)})
+        answer = exact.columns[reading.answer.position]
+        if "rounding" not in rules and answer.values == court.answer.columns[answer.position].values:
+            columns.append(reading.paired)
+        elif again := court.read(frame.gold.columns[reading.gold.position], answer, frame, rules):
+            columns.append(again.paired)
+            changed.append(again.paired)
+        else:
+            return reading
+    # The rows usually come back in the same order, which spares matching them again.
+    if len(match.rows) == len(frame.gold) == len(court.answer) == len(exact):
+        partners = [gold for _, gold in match.rows]
+        if agree_in_place([one._replace(right=list(map(one.right.__getitem__, partners))) for one in changed]):
+            return None
+    return match.readings[0] if frame.match(columns) is None else None
 
 
 def _are_near(gold: Column, answer: Column) -> bool:
@@ -91,6 +96,11 @@ def _are_near(gold: Column, answer: Column) -> bool:
     if len(gold.numbers) != len(answer.numbers):
         return gold.floating or answer.floating or not gold.types | answer.types <= {int, type(None)}
     return gold.numbers != answer.numbers and abs(sizes[0] - sizes[1]) <= max(0.5, 0.51 * max(sizes))
+
+
+def _cuts_off(reading: Reading) -> str:
+    cutting = next((column for column in (reading.answer, reading.gold) if column.origin.cut), None)
+    return f"{reading.label(cutting)} cuts digits off rather than rounding them" if cutting else ""
 
 
 def _too_coarse(label: str, column: Column, places: int) -> str:
