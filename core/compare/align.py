@@ -101,6 +101,10 @@ def pair_columns(gold: Result, answer: Result, settings: Settings) -> list[Pairi
         if (same := next((other for other in free if links.same_source(one, other)), None)) is not None:
             pair(one, same, "source")
     # Columns that agree throughout go first, so that a wrong one cannot take their partners.
+    for one in list(wanted) if gold else ():
+        values = gold.columns[one].values
+        if (same := next((other for other in free if answer.columns[other].values == values), None)) is not None:
+            pair(one, same, "values")
     for least, one in product((max(1, min(len(gold), len(answer))), 1), list(wanted)):
         if one not in wanted or len(wanted) + len(free) <= 2:
             continue

@@ -47,6 +47,7 @@ class Links:
             answers,
             key=lambda other: (
                 other.checksum != checksum,
+                other.values != gold.values,
                 not source or other.source != source,
                 bool(other.numbers) != bool(gold.numbers),
                 abs(other.mean - mean),
