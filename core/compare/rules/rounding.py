@@ -109,7 +109,7 @@ def _too_coarse(label: str, column: Column, places: int) -> str:
         return f"{label} is rounded to tens or coarser, which could hide a real difference"
     if largest == 0:
         return f"rounding turns all of {label} to zero"
-    if places < 2 and round(largest * 10**places) < 10:
+    if places < 2 and largest * 10**places < 9.5:
         return f"rounding leaves {label} with one significant digit, which could hide a real difference"
     return ""
 
