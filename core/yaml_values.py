@@ -21,6 +21,7 @@ _WORDS: dict[str, object] = dict.fromkeys(["", "~", "null", "Null", "NULL"]) | {
 _WHOLE = re.compile(r"[-+]?[0-9]{1,100}")
 _DECIMAL = re.compile(r"[-+]?([0-9]{1,100}(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _TAGS = {None, "!", *(f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map"))}
+_FULL_WIDTH_SYNTAX = re.compile(r"^[ -]*(\u3000|[a-z_]+(：|:\u3000))", re.MULTILINE)
 _QUOTE_HINT = "Indent with spaces, not tabs. Put text that holds ': ' or starts with a symbol in quotes, or under `|`."
 
 
@@ -87,6 +88,10 @@ def _parse_yaml(text: str, path: Path, reading: Reading) -> object:
     try:
         return _Builder(text, path, reading).document()
     except yaml.MarkedYAMLError as error:
+        if wide := _FULL_WIDTH_SYNTAX.search(text):
+            line = text.count("\n", 0, wide.start()) + 1
+            cause = "a full-width space or colon stands where YAML needs a plain one"
+            raise SqlJuryError(f"{path}, line {line}: {cause}.", "Type it again with the input method off.") from None
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         start = error.context_mark.line + 1 if error.context_mark else line
         within = f", {error.context} that starts on line {start}" if start != line else ""

@@ -56,7 +56,7 @@ def keys_page() -> Iterator[str]:
     yield "Every move has an arrow key, for when an input method holds on to letters.\n"
     for title, kinds in _SCREENS.items():
         yield f"## {title}\n\n| Key | Action |\n|---|---|"
-        bindings = {b.key: b for kind in reversed(kinds) for b in vars(kind)["BINDINGS"] if b.tooltip}
+        bindings = {b.key: b for kind in reversed(kinds) for b in vars(kind)["BINDINGS"] if b.tooltip and b.description}
         for binding in bindings.values():
             keys = [binding.key_display] if binding.key_display else key_names(binding)
             yield f"| {' '.join(f'`{key}`' for key in keys)} | {binding.tooltip} |"

@@ -23,7 +23,8 @@ def gold_doubt(state: State, row: Row) -> str:
     if row.ruling and row.ruling.gold_failure and row.ruling.gold_failure.outcome.judged:
         return "the gold does not run"
     if group := dissenters(state, row):
-        return f"{len(group)} of {len(row.verdicts)} models agree with each other against the gold"
+        judged = sum(verdict.outcome.judged for verdict in row.verdicts.values())
+        return f"{len(group)} of {judged} models agree with each other against the gold"
     return ""
 
 

@@ -6,8 +6,9 @@ from sqljury.sessions.state import State
 
 
 def title(state: State) -> str:
-    suite = state.plan.suite
-    sizes = [counted(len(state.rows), "question"), counted(len(state.models), "model")]
+    suite, repeats = state.plan.suite, sum(bool(profile.repeat_of) for profile in state.plan.models)
+    sizes = [counted(len(state.rows), "question"), counted(len(state.models) - repeats, "model")]
+    sizes += ["with repeats"] * bool(repeats)
     # What the answers are comes before how many, since a narrow screen cuts off the end.
     return " · ".join([f"{suite.id} v{suite.version}", *provenance(state), *sizes])
 

@@ -10,7 +10,8 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.state import Row, State
 
-_TERM = re.compile(r'(-?)(?:([a-z_]+):)?("(?:[^"\\]|\\.)*"|\S+)')
+_TERM = re.compile(r'(-?)(?:([a-z_ａ-ｚ]+):)?("(?:[^"\\]|\\.)*"|\S+)')
+_NARROW = str.maketrans("\u3000：＂“”－", ' :"""-')  # as a Japanese input method types them
 NONE = "none"  # matches a question that has no such label
 
 
@@ -132,8 +133,8 @@ class Filter:
         self._of_answers: list[tuple[Callable[[Row, str], Iterable[str]], set[str], bool]] = []
         self._words: list[tuple[str, bool]] = []
         groups: dict[tuple[str, bool, str], set[str]] = {}
-        for minus, key, written in _TERM.findall(self.text):
-            value = _unquoted(written)
+        for minus, key, written in _TERM.findall(self.text.translate(_NARROW)):
+            key, value = _folded(key), _unquoted(written)
             if key in (*QUESTION_KEYS, *ANSWER_KEYS, *MODEL_KEYS, "model"):
                 groups.setdefault((key, not minus, value if key in _EACH_MUST_HOLD else ""), set()).add(value)
             else:

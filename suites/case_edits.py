@@ -26,7 +26,7 @@ class Merge:
     conflicts: list[str] = field(default_factory=list)
 
 
-def merge(seen: Sequence[Case], edited: Sequence[Case], in_file: Sequence[Case]) -> Merge:
+def merge(seen: Sequence[Case], edited: Sequence[Case], in_file: Sequence[Case], *, mine_win: bool = False) -> Merge:
     before = {case.id: case for case in seen}
     merged = Merge({case.id: case for case in in_file})
     for mine in map(_as_it_would_load, edited):
@@ -37,7 +37,7 @@ def merge(seen: Sequence[Case], edited: Sequence[Case], in_file: Sequence[Case])
             if theirs.question != mine.question or changed_fields(theirs, mine):
                 merged.conflicts.append(f"{mine.id}: the file now has another case with this id")
         elif base and theirs:
-            _merge_fields(_as_it_would_load(base), mine, theirs, merged)
+            _merge_fields(_as_it_would_load(base), mine, theirs, merged, mine_win)
         elif base and changed_fields(_as_it_would_load(base), mine):
             merged.conflicts.append(f"{mine.id}: the case is no longer in the file")
     return merged
@@ -47,12 +47,12 @@ def changed_fields(old: Case, new: Case) -> list[str]:
     return [name for name in KEYS if getattr(old, name) != getattr(new, name)]
 
 
-def _merge_fields(base: Case, mine: Case, theirs: Case, merged: Merge) -> None:
+def _merge_fields(base: Case, mine: Case, theirs: Case, merged: Merge, mine_win: bool) -> None:
     for name in changed_fields(base, mine):
         value = getattr(mine, name)
         if getattr(theirs, name) == value:
             continue
-        if getattr(theirs, name) != getattr(base, name):
+        if getattr(theirs, name) != getattr(base, name) and not mine_win:
             merged.conflicts.append(f"{mine.id}: {KEYS[name]} was also changed in the file")
         elif name == "golds" and base.question not in (theirs.question, *theirs.translations):
             merged.conflicts.append(f"{mine.id}: the question was changed in the file, so this gold may not fit")

@@ -54,7 +54,8 @@ def plan_write_back(suite: Suite, edited: Sequence[Case]) -> WriteBack:
     if file.id not in (None, suite.id, target.parent.name if suite.builtin else None):
         raise SqlJuryError(f"{source} now holds the suite {file.id!r}, not {suite.id!r}.", "Move it away.")
     in_file = _cases(file, suite)
-    merged = merge(suite.cases, edited, in_file)
+    # Nobody has edited a built-in file. Where it differs from the run, that is the demo's doing.
+    merged = merge(suite.cases, edited, in_file, mine_win=source != target)
     after = before
     if (wanted := list(merged.cases.values())) != in_file:
         changed = _edit(text, source, file, in_file, wanted)

@@ -102,6 +102,7 @@ class Person:
     async def press(self, *keys):
         for key in keys:
             await self.pilot.press(key)
+            await self.app.typeahead.drained()
 
     async def type(self, text, then="enter"):
         self.app.focused.insert_text_at_cursor(text)

@@ -1,11 +1,14 @@
 """What any app made of KeyScreens needs: the palette, the theme, and ways to tell the user."""
 
+import os
+import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
+from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
@@ -14,9 +17,12 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.home import home, home_folder
 from sqljury.core.printable import printable
 from sqljury.tui.screens.base import KeyScreen, key_names
+from sqljury.tui.typeahead import Typeahead
 
 T = TypeVar("T")
 A = TypeVar("A")
+
+_SECONDS_TO_READ = 1.0
 
 
 class KeyApp(App[T]):
@@ -28,7 +34,10 @@ class KeyApp(App[T]):
     ]
 
     def __init__(self) -> None:
-        super().__init__()
+        # Told that colours are the terminal's own, Textual drops them for NO_COLOR rather than painting greys.
+        super().__init__(ansi_color=True if os.environ.get("NO_COLOR") else None)
+        self.typeahead = Typeahead(self, super().on_event)
+        self._reported_at = 0.0
         self.animation_level = "none"
         # On Textual's own grey, the colours of a diff are hard to tell apart.
         light = self.available_themes["textual-light"]
@@ -36,6 +45,17 @@ class KeyApp(App[T]):
         with suppress(OSError):
             if (saved := (home() / "settings" / "theme").read_text()) in self.available_themes:
                 self.theme = saved
+
+    async def on_event(self, event: events.Event) -> None:
+        is_typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
+        if not is_typed:
+            await super().on_event(event)
+            return
+        # An error that has been read should not go on covering the screen.
+        if self._reported_at and time.monotonic() > self._reported_at + _SECONDS_TO_READ:
+            self._reported_at = 0.0
+            self.clear_notifications()
+        self.typeahead.add(event)
 
     def ask(self, dialog: Screen[A | None], then: Callable[[A], object]) -> None:
         """`then` is given the answer, unless the dialog is cancelled."""
@@ -52,6 +72,7 @@ class KeyApp(App[T]):
             screens[-1].say(message)
 
     def report(self, error: SqlJuryError) -> None:
+        self._reported_at = time.monotonic()
         self.notify(printable(str(error), lines=True), severity="error", timeout=10, markup=False)
 
     def state_changed(self) -> None:

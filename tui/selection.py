@@ -1,9 +1,9 @@
 """Which questions are shown and in what order, and which answer the cursor is on."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from sqljury.sessions.doubts import gold_doubt
+from sqljury.sessions.doubts import dissenters, gold_doubt
 from sqljury.sessions.labels import scale
 from sqljury.sessions.query import Filter
 from sqljury.sessions.state import Row, State
@@ -20,7 +20,7 @@ class Selection:
         self.rows = list(state.rows.values())
         self.index = 0
         self.model = state.models[0]
-        self._has_moved = False
+        self.among_doubts: bool | None = None  # None until triage has begun
 
     @property
     def models(self) -> list[str]:
@@ -55,9 +55,10 @@ class Selection:
         self.rows, self.index = rows, rows.index(current) if current in rows else 0
 
     def go_to(self, index: int, model: str | None = None) -> None:
-        index, model = max(0, min(index, len(self.rows) - 1)), model or self.model
-        self._has_moved |= (index, model) != (self.index, self.model)
-        self.index, self.model = index, model
+        index = max(0, min(index, len(self.rows) - 1))
+        if self.among_doubts and index != self.index:
+            self.among_doubts = False  # the person has chosen where to go on from
+        self.index, self.model = index, model or self.model
 
     def reveal(self, row: Row, model: str | None = None) -> None:
         """Goes to an answer, dropping the filter if that hides it."""
@@ -69,14 +70,19 @@ class Selection:
         self.go_to(self.index, self.models[(self.models.index(self.model) + step) % len(self.models)])
 
     def step_to_failure(self, step: int) -> bool:
-        """Golds in doubt come first: a failure against a wrong gold is not worth reading."""
-        for index, model in self._onward(step):
-            row = self.rows[index]
-            if model not in row.reviews and self._needs_triage(row, model):
-                self.go_to(index, model)
-                self._has_moved = True
+        """Triage begins with the golds in doubt: a failure against a wrong gold is not worth reading."""
+        is_first = self.among_doubts is None and step > 0
+        if is_first or self.among_doubts:
+            rows = range(0 if is_first else self.index + step, len(self.rows) if step > 0 else -1, step)
+            doubted = (index for index in rows if gold_doubt(self.state, self.rows[index]))
+            if self._go_to_first((index, model) for index in doubted for model in self._dissenters_first(index)):
+                self.among_doubts = True
                 return True
-        return False
+        from_the_top, self.among_doubts = bool(self.among_doubts) and step > 0, False
+        here = -1 if from_the_top else self.index * len(self.models) + self.models.index(self.model) - is_first
+        count = len(self.rows) * len(self.models)
+        cells = (divmod((here + step * turn) % count, len(self.models)) for turn in range(1, count + 1))
+        return self._go_to_first((index, self.models[column]) for index, column in cells)
 
     def orders(self) -> dict[str, Callable[[Row], Any]]:
         state, model, labels = self.state, self.model, scale(self.state)
@@ -109,17 +115,13 @@ class Selection:
             return bool(verdict and gold_doubt(self.state, row))
         return not (verdict.ex if self.strict else verdict.custom_ex)
 
-    def _onward(self, step: int) -> Iterator[tuple[int, str]]:
-        """Every answer once, in the order of triage, starting after the current one."""
-        if not self.rows:
-            return
-        count, models = len(self.rows), self.models[::step]
-        # Two passes over the rows: the first for those in doubt, the second for the others.
-        start = self.index + (0 if gold_doubt(self.state, self.rows[self.index]) else count)
-        skipped = models.index(self.model) + 1
-        if not self._has_moved and step > 0:
-            start = skipped = 0
-        for turn in range(2 * count + 1):
-            second_pass, index = divmod((start + step * turn) % (2 * count), count)
-            if bool(gold_doubt(self.state, self.rows[index])) != bool(second_pass):
-                yield from ((index, model) for model in models[skipped if turn == 0 else 0 :])
+    def _go_to_first(self, answers: Iterable[tuple[int, str]]) -> bool:
+        for index, model in answers:
+            if model not in self.rows[index].reviews and self._needs_triage(self.rows[index], model):
+                self.index, self.model = index, model
+                return True
+        return False
+
+    def _dissenters_first(self, index: int) -> list[str]:
+        group = dissenters(self.state, self.rows[index])
+        return sorted(self.models, key=lambda model: model not in group)

@@ -6,9 +6,13 @@ from collections.abc import Awaitable, Callable, Coroutine
 from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
 
 from sqljury.core import jobs
+from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Edited, SetCase, Undone
+from sqljury.core.domain.inspection import Comparison
+from sqljury.core.domain.verdict import Verdict
 from sqljury.core.engines.pool import Pool
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.tasks.task import Docket
 from sqljury.sessions.driver import Driver, Work
 from sqljury.sessions.state import Row
 from sqljury.tui.selection import Selection
@@ -73,6 +77,12 @@ class Workbench:
     def looking_pool(self) -> Pool:
         return self._looking
 
+    async def try_query(self, row: Row, sql: str) -> tuple[Verdict, Comparison]:
+        """Judges SQL as an answer to the question, and stores nothing."""
+        await self.driver.verify([row.case.database])
+        hearing = self.driver.hearing([Docket(row.case, self.state.rules_for(row.case), {"": Answer(sql)})])
+        return await jobs.in_worker(self.driver.pool, jobs.judge_one, hearing)
+
     def run(self, work: Work) -> None:
         self.driver.pool.start(jobs.JUDGING)
         self.spawn(self._run(work))
@@ -127,7 +137,7 @@ class Workbench:
                 named = [change.case.database for change in stale if isinstance(change, SetCase)]
                 await self.driver.verify(named or self.state.plan.databases)
             self.session.record(edit or Undone())
-        self.app.say(f"{made.summary}. u undoes it." if edit else f"Undone: {made.summary}.")
+        self.app.say(f"{made.summary}. u undoes it." if edit else f"Took back “{made.summary}”.")
         self._draw()
         if then:
             then()

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from sqljury.core.compare.align import Alignment, agrees, loosely
-from sqljury.core.compare.reading import Reading, short
+from sqljury.core.compare.reading import Reading, named
 from sqljury.core.compare.result import Column, Result, as_number
 from sqljury.core.domain.cells import contrasted, counted, listed, quoted
 
@@ -38,7 +38,7 @@ def _mirror(gold: Sequence[Any], answer: Sequence[Any]) -> bool:
 
 def _clauses(alignment: Alignment) -> Iterator[str]:
     paired = {pairing.gold for pairing in alignment.pairings}
-    if absent := [short(column.name) for column in alignment.gold.columns if column.position not in paired]:
+    if absent := [named(column) for column in alignment.gold.columns if column.position not in paired]:
         yield f"the answer has no column for {listed(absent)}"
     if paired:
         yield from _rows(alignment)
@@ -87,7 +87,7 @@ def _which(result: Result, columns: list[Column], rows: list[int]) -> str:
         for column in (*columns, *result.columns):
             value = column.values[rows[0]]
             if column.bag[value] == len(rows) < len(result) and all(column.values[row] == value for row in rows):
-                return f", all with {short(column.name)} {quoted(_raw(column, rows[0]))}"
+                return f", all with {named(column)} {quoted(_raw(column, rows[0]))}"
     most = _MOST_NAMED if len(columns) == 1 else _MOST_NAMED - 1
     alike: dict[tuple[Any, ...], list[int]] = {}
     for row in rows:
@@ -96,7 +96,7 @@ def _which(result: Result, columns: list[Column], rows: list[int]) -> str:
         " / ".join(quoted(_raw(column, first)) for column in columns) + f" {len(more) + 1:,} times" * bool(more)
         for first, *more in islice(alike.values(), most)
     ]
-    label = f"{short(columns[0].name)} " if len(columns) == 1 else ""
+    label = f"{named(columns[0])} " if len(columns) == 1 else ""
     return f" ({label}{', '.join(names)}{', …' * (len(alike) > most)})"
 
 
@@ -136,7 +136,7 @@ def _scalable(alignment: Alignment, reading: Reading) -> int:
 
 
 def _subject(reading: Reading) -> str:
-    gold, answer = short(reading.gold.name), short(reading.answer.name)
+    gold, answer = named(reading.gold), named(reading.answer)
     is_same = len({re.sub(r"\w+\.|\s", "", name.casefold()) for name in (gold, answer)}) == 1
     return answer if is_same else f"{answer} (for {gold})"
 

@@ -27,7 +27,7 @@ def lay_out(alignment: Alignment) -> Layout:
     return Layout(
         Side(tuple(left), gold_rows, len(alignment.gold)),
         Side(tuple(right), answer_rows, len(alignment.answer)),
-        [line for line, rows in lines if ABSENT in rows or alignment.changed.get(rows[1])],
+        [line for line, rows in lines if _are_strangers(alignment, *rows) or alignment.changed.get(rows[1])],
     )
 
 
@@ -38,20 +38,29 @@ def alone(result: Result) -> Side:
 
 
 def _lines(alignment: Alignment) -> tuple[list[int], list[int]]:
-    """In the gold's order, with each extra row after the row that it follows in the answer."""
+    """In the gold's order. Extra rows follow the row that they follow in the answer, beside any missing there."""
     partner_of: dict[int, int] = {}
     following: dict[int, list[int]] = {}
-    last = ABSENT if any(partner is not None for partner in alignment.partners) else len(alignment.gold) - 1
+    last = ABSENT
     for row, partner in enumerate(alignment.partners):
         if partner is None:
             following.setdefault(last, []).append(row)
         else:
             partner_of[last := partner] = row
-    lines = [(ABSENT, row) for row in following.get(ABSENT, ())]
+    lines: list[tuple[int, int]] = []
+    extra = iter(following.get(ABSENT, ()))
     for gold_row in range(len(alignment.gold)):
-        lines.append((gold_row, partner_of.get(gold_row, ABSENT)))
-        lines += [(ABSENT, row) for row in following.get(gold_row, ())]
+        if gold_row in partner_of:
+            lines += [*((ABSENT, row) for row in extra), (gold_row, partner_of[gold_row])]
+            extra = iter(following.get(gold_row, ()))
+        else:
+            lines.append((gold_row, next(extra, ABSENT)))
+    lines += [(ABSENT, row) for row in extra]
     return [line[0] for line in lines], [line[1] for line in lines]
+
+
+def _are_strangers(alignment: Alignment, gold_row: int, answer_row: int) -> bool:
+    return answer_row == ABSENT or alignment.partners[answer_row] != gold_row
 
 
 def _marks(alignment: Alignment, reading: Reading, gold_rows: list[int], answer_rows: list[int]) -> bytes:
@@ -60,7 +69,7 @@ def _marks(alignment: Alignment, reading: Reading, gold_rows: list[int], answer_
     changed = {row for row, readings in alignment.changed.items() if any(reading is other for other in readings)}
 
     def mark(gold_row: int, answer_row: int) -> int:
-        if gold_row == ABSENT or answer_row == ABSENT:
+        if _are_strangers(alignment, gold_row, answer_row):
             return CellMark.ONLY
         if gold[gold_row] == answer[answer_row]:
             return 0

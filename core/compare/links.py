@@ -4,7 +4,7 @@ from functools import cached_property
 
 from sqljury.core.compare.names import Synonyms, folded
 from sqljury.core.compare.query.origin import Kind
-from sqljury.core.compare.reading import short
+from sqljury.core.compare.reading import named
 from sqljury.core.compare.result import Column, Result
 
 
@@ -74,13 +74,13 @@ class Links:
 
     def objection(self, gold: int, answer: int) -> str:
         """Why names forbid this pairing, or nothing."""
-        wanted, found = short(self._gold.table.columns[gold]), short(self._answer.table.columns[answer])
+        wanted, found = named(self._gold.columns[gold]), named(self._answer.columns[answer])
         if (owner := self.misnamed(gold, answer)) is not None:
-            named = short(self._gold.table.columns[owner])
-            return f"{found} holds the values of the gold's {wanted}, but is named for its {named}"
+            title = named(self._gold.columns[owner])
+            return f"{found} holds the values of the gold's {wanted}, but is named for its {title}"
         if answer not in self.namesakes[gold] and self._is_claimed(gold, answer):
-            named = short(self._answer.table.columns[self.namesakes[gold][0]])
-            return f"{named} differs from the gold's {wanted}; only {found} has those values"
+            title = named(self._answer.columns[self.namesakes[gold][0]])
+            return f"{title} differs from the gold's {wanted}; only {found} has those values"
         return ""
 
     def _bears_name(self, gold: int, answer: int) -> bool:

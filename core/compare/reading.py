@@ -52,7 +52,13 @@ class Reading(NamedTuple):
         return column.result is self.gold.result
 
     def label(self, column: Column) -> str:
-        return f"the gold's {short(column.name)}" if self.is_gold(column) else short(column.name)
+        return f"the gold's {named(column)}" if self.is_gold(column) else named(column)
+
+
+def named(column: Column) -> str:
+    """The column in a sentence, where a long expression would drown the rest."""
+    name = short(column.name)
+    return f"column {column.position + 1}" if len(name) > 28 and "(" in name else name
 
 
 def short(name: str) -> str:

@@ -6,7 +6,7 @@ from operator import itemgetter, ne
 from typing import Any
 
 from sqljury.core.compare.links import Links
-from sqljury.core.compare.reading import Reading, Use, short
+from sqljury.core.compare.reading import Reading, Use, named
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rows.frame import RowPairs
 from sqljury.core.compare.rule import Match
@@ -51,7 +51,7 @@ def steps(match: Match, pairings: tuple[Pairing, ...]) -> tuple[Step, ...]:
 
 
 def _pair(reading: Reading, pairing: Pairing) -> str:
-    gold, answer = short(reading.gold.name), short(reading.answer.name)
+    gold, answer = named(reading.gold), named(reading.answer)
     return f"{answer} by name" if pairing.by == "name" else f"{answer} = {gold} by {pairing.by}"
 
 

@@ -28,6 +28,11 @@ class Side(Record, frozen=True):
     rows: list[int]  # the row on each line
     row_count: int
 
+    def is_alone_at(self, line: int) -> bool:
+        """Whether the other side lacks the row on this line. It may have a row of its own there."""
+        marks = self.columns[0].marks if self.columns else None
+        return marks is None or marks[line] == CellMark.ONLY
+
 
 class Layout(Record, frozen=True):
     """A side is None when its query gave no result."""

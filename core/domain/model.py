@@ -60,6 +60,9 @@ class FaultKind(StrEnum):
     MALFORMED = "malformed"  # the answer was not the protocol's
 
 
+HELD_BACK = "held back: "  # starts the message of a fault that the smoke gate found
+
+
 class Fault(Record, frozen=True):
     """Why no reply came. The message is free of keys."""
 

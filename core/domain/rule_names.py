@@ -3,20 +3,21 @@
 from collections.abc import Iterable
 
 # Where two rules would each do, a verdict names the one that stands first here.
-RULE_NAMES = (
-    "column_order",
-    "extra_columns",
-    "float_noise",
-    "value_type",
-    "rounding",
-    "percent",
-    "date_format",
-    "date_grain",
-    "null_fill",
-    "tie_order",
-    "tie_at_limit",
-    "duplicate_rows",
-)
+RULE_SUMMARIES = {
+    "column_order": "columns in another order",
+    "extra_columns": "further columns beside the gold's",
+    "float_noise": "the last digits of a float",
+    "value_type": "'42' for 42, or 1 for true",
+    "rounding": "one side rounds the other",
+    "percent": "27.3 or '27.3%' for 0.273",
+    "date_format": "a date as a timestamp or text",
+    "date_grain": "'2024-01' for that month's first day",
+    "null_fill": "0 or a label in place of NULL",
+    "tie_order": "tied rows in another order",
+    "tie_at_limit": "other rows of a tie that LIMIT cuts",
+    "duplicate_rows": "repeated rows",
+}
+RULE_NAMES = tuple(RULE_SUMMARIES)
 
 # Comparing rows as sets would also forgive a join that multiplies rows.
 DEFAULT_RULES = frozenset(RULE_NAMES) - {"duplicate_rows"}

@@ -1,5 +1,6 @@
 """The program that a pool's worker process runs."""
 
+import gc
 import importlib
 import mmap
 import pickle
@@ -14,8 +15,11 @@ from sqljury.core.errors import SqlJuryError
 def main() -> None:
     channel = child.parent()
     guard.report_to(mmap.mmap(2, guard.SLOT.size))
+    # Imports and result rows make many objects and no cycles, so looking for garbage often is wasted.
+    gc.set_threshold(100_000)
     for module in channel.receive():
         importlib.import_module(module)
+    gc.freeze()
     with suppress(EOFError, BrokenPipeError):
         while True:
             call, fatal_work = channel.receive()

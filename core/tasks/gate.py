@@ -5,13 +5,12 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from sqljury.core.domain.model import Fault, FaultKind, ModelKind, Profile
+from sqljury.core.domain.model import HELD_BACK, Fault, FaultKind, ModelKind, Profile
 from sqljury.core.domain.plan import Plan
 from sqljury.core.domain.suite import Case
 from sqljury.core.models.caller import Caller
 from sqljury.core.tasks.smoke.finding import of_fault
 
-HELD_BACK = "held back: "
 _LONGEST_BODY = 2000
 
 

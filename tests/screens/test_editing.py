@@ -1,3 +1,5 @@
+from textual import events
+
 from person import SUITE, make_session, opened
 
 
@@ -18,7 +20,10 @@ async def test_adopting_adding_and_editing_a_gold_rescore_at_once_and_undo(sessi
         await person.press("home", "g", "e")
         person.app.focused.text = "SELECT nope FROM members"
         await person.press("ctrl+s")
-        await person.sees("Gold error, not judged", "not judged")
+        await person.sees("It does not run: no such column: nope")
+        person.app.focused.text = "SELECT count(age) FROM members"
+        await person.press("ctrl+s")
+        await person.until(lambda: passes(person, "count") == {"ant": False, "bee": False})
 
 
 async def test_rules_switch_for_the_session_or_one_question(session):
@@ -61,3 +66,13 @@ async def test_relabelling_puts_the_largest_mismatch_first_and_writes_back_twice
         await person.sees("+version: 3")
         await person.press("enter")
         await person.until(lambda: suite.read_text(encoding="utf-8").count("difficulty: medium") == 4)
+
+
+async def test_an_edit_is_not_lost_to_one_escape_or_to_a_quick_save(session):
+    async with opened(session) as person:
+        await person.press("g", "e", "end", "x", "escape")
+        await person.sees("esc again discards your edit")
+        await person.press("backspace")
+        person.app.post_message(events.Paste(" WHERE staff"))
+        person.app.post_message(events.Key("ctrl+s", None))
+        await person.until(lambda: person.state.rows["count"].case.golds[0].endswith("members WHERE staff"))

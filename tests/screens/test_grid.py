@@ -1,3 +1,5 @@
+from textual import events
+
 from person import opened
 
 
@@ -15,12 +17,35 @@ async def test_failures_are_walked_in_order_and_reviewed_ones_are_skipped(sessio
         for _ in range(6):
             await person.press("n")
             visited.append(person.cursor)
-        doubted, others = [("doubt", "ant"), ("doubt", "bee")], [("loans", "ant"), ("late", "bee"), ("names", "bee")]
-        assert visited == [*doubted, *others, doubted[0]]
-        await person.press("space")
-        await person.until(lambda: person.cursor == ("doubt", "bee"))
+        failures = [("loans", "ant"), ("late", "bee"), ("doubt", "ant"), ("doubt", "bee"), ("names", "bee")]
+        assert visited == [("doubt", "ant"), *failures]
+        await person.press("N", "space")
+        await person.until(lambda: person.cursor == ("names", "bee"))
         await person.press("N")
-        assert person.cursor == ("names", "bee")
+        assert person.cursor == ("doubt", "ant")
+
+
+async def test_keys_that_arrive_in_one_burst_or_at_full_width_do_what_they_would_one_by_one(session):
+    async with opened(session) as person:
+        keys = [
+            ("slash", "/"),
+            *((letter, letter) for letter in "ｉｓ：ｓｐｌｉｔ\u3000貸出"),
+            ("enter", "\r"),
+            ("３", "３"),
+        ]
+        for key in keys:
+            person.app.post_message(events.Key(*key))
+        await person.sees("1 of 5", "loans is now hard")
+
+
+async def test_an_export_from_the_screen_never_overwrites(session, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "session.md").write_text("mine")
+    async with opened(session) as person:
+        await person.press("E", "down", "enter")
+        await person.sees("Wrote session-2.md")
+    assert (tmp_path / "session.md").read_text() == "mine"
+    assert "library v1" in (tmp_path / "session-2.md").read_text(encoding="utf-8")
 
 
 async def test_one_key_flips_the_ranking_between_custom_ex_and_ex(session):

@@ -1,12 +1,14 @@
 import threading
 
+import pytest
+
 from loopback import Loopback, error
 from person import make_session, opened, using
 from sqljury.core.engines.pool import Pool
 from sqljury.sessions.catalog import stored_paths
 from sqljury.sessions.driver import Work
 from sqljury.tui.app import JuryApp
-from sqljury.tui.launch import RunOptions, prepare
+from sqljury.tui.launch import RunOptions, prepare, prepare_demo
 
 
 async def test_the_grid_is_usable_during_a_run_and_takes_retries_and_new_questions(scored):
@@ -82,3 +84,16 @@ async def test_the_demo_starts_from_the_home_screen_and_says_that_it_is_scripted
         await person.sees("Demo")
         await person.press("enter")
         await person.sees("scripted answers", "Orders by status", "≈")
+
+
+@pytest.mark.parametrize(("kind", "detail"), [("smoke", "look first"), ("agent", "first wrong turn")])
+async def test_smoke_and_agent_runs_use_the_same_grid_with_a_pane_of_their_own(kind, detail):
+    async with using(JuryApp(prepare_demo(Pool(1), kind, None, 0).start(), Work()), (120, 50)) as person:
+        await person.until(lambda: len(set(person.state.progress())) == 1)
+        await person.sees("scripted answers", "passed")
+        await person.press("n", "enter")
+        await person.sees(detail)
+        await person.press("g", "a", "R", ":", "1", "p")
+        await person.sees("Reply")
+        await person.press("escape", "escape", "L", "escape", "s")
+        await person.sees("Scores")

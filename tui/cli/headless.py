@@ -79,7 +79,7 @@ class _Progress:
     def show(self) -> None:
         state = self._driver.session.state
         for model in self._driver.faults.keys() - self._named:
-            from sqljury.core.tasks.gate import HELD_BACK
+            from sqljury.core.domain.model import HELD_BACK
 
             self._named.add(model)
             self.clear()

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
 from rich.text import Text
 
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.diagnosis import Diagnosis
 from sqljury.core.domain.events import Review
-from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.model import HELD_BACK
 from sqljury.core.domain.verdict import Step, Verdict
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.state import Row, State
@@ -23,11 +24,15 @@ def headline(verdict: Verdict | None, dark: bool, *, is_sql: bool = True) -> Tex
         return Text(f"{mark.sign} Waiting for a verdict.", colour(mark.tone, dark))
     if verdict.custom_ex:
         lead = "Passes" if not is_sql else "EX and custom EX pass" if verdict.ex else "EX fails, custom EX passes"
+    elif verdict.reason.startswith(HELD_BACK):
+        return _tagged(
+            f"{mark.sign} Held back", f"{verdict.reason.removeprefix(HELD_BACK)} (r lets it through)", "warning", dark
+        )
     elif verdict.refusals:
         lead = f"Near miss ({verdict.refusals[0].partition(':')[0]} refuses it)"
     else:
         lead = _sentence_case(verdict.outcome.label) + ("" if verdict.outcome.judged else ", not judged")
-    reason = verdict.reason[:_LONGEST_REASON].rstrip(".")
+    reason = verdict.reason[:_LONGEST_REASON].rstrip(".!")
     return Text.assemble((f"{mark.sign} {lead}: ", f"bold {colour(mark.tone, dark)}"), plain(f"{reason}."))
 
 
@@ -40,7 +45,10 @@ def leading(state: State, row: Row, model: str, dark: bool) -> list[Text]:
     sentence = [headline(verdict, dark, is_sql=state.plan.suite.kind == "sql")]
     found = list(_diagnosis(diagnosis, dark))
     lines += found + sentence if diagnosis and diagnosis.repair else sentence + found
-    return lines + list(_review(row.reviews.get(model), dark))
+    review = row.reviews.get(model)
+    if review and diagnosis and review.note == diagnosis.sentence:
+        review = replace(review, note="")  # it stands just above
+    return lines + list(_review(review, dark))
 
 
 def grounds(verdict: Verdict, dark: bool) -> Iterator[Text]:
@@ -50,10 +58,10 @@ def grounds(verdict: Verdict, dark: bool) -> Iterator[Text]:
         yield _tagged("  Also refused", refusal, "bad", dark)
     for flag in verdict.flags:
         yield _tagged("⚑ Proves little", f"{flag}.", "warning", dark)
-    if verdict.outcome is not Outcome.PASS and verdict.failure and "\n" in verdict.failure.message:
+    if verdict.failure:
         # The line that an engine quotes, with its carets, is marked in the diff instead.
         more = verdict.failure.message.partition("\n\nLINE ")[0].split("\n")[1:4]
-        yield from (plain(f"  {line[:_LONGEST_REASON]}", "dim") for line in more if line.strip())
+        yield from (plain(f"  The engine adds: {line[:_LONGEST_REASON]}", "dim") for line in more if line.strip())
     if scores := [f"{name} {value:.3g}" for name, value in verdict.metrics.items() if value is not None]:
         yield Text("  " + " · ".join(scores), "dim")
     yield from (plain(f"  {note}", "dim") for note in verdict.metric_notes)

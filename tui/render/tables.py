@@ -88,7 +88,7 @@ class Tables:
         if table is None or (row := table.rows[line]) == ABSENT:
             return Text()
         other = self._sides[1 - side]
-        alone = other is not None and other.rows[line] == ABSENT
+        alone = table.is_alone_at(line)
         text = Text.assemble("-+"[side] if alone else " ", (f"{row + 1:>{self._row_digits}}", "dim"))
         for n, size in self._visible(side, width):
             column = table.columns[n]

@@ -20,11 +20,15 @@ def witness_lines(witness: Witness, model: str, width: int) -> list[Text]:
             (model, witness.answer_columns, witness.answer_rows),
         )
     ]
+    script = witness.sql.replace("\t", "  ").split("\n")
+    rows = [line for line in script if line.startswith("INSERT")]
     return [
         *wrapped([plain(witness.sentence, "bold"), Text()], width),
         *beside(results, half),
-        rule(Text("the database", "bold"), width),
-        *wrapped(map(plain, witness.sql.split("\n")), width, 4),
+        rule(Text("the rows", "bold"), width),
+        *wrapped((plain(line.removeprefix("INSERT INTO ")) for line in rows), width, 4),
+        rule(Text("the whole script", "bold"), width),
+        *wrapped(map(plain, script), width, 4),
     ]
 
 

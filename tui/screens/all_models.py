@@ -38,8 +38,10 @@ class _Card:
 class AllModelsScreen(KeyScreen[None]):
     BINDINGS = [
         Binding("escape,q,a", "dismiss", "back", tooltip="Back"),
-        Binding("left,h", "card(-1)", "group", key_display="←→", tooltip="The previous group (also h)"),
-        Binding("right,l", "card(1)", "group", show=False, tooltip="The next group"),
+        Binding(
+            "left,h", "card(-1)", "group", key_display="←→", tooltip="The previous or the next group (also h and l)"
+        ),
+        Binding("right,l", "card(1)", show=False),
         Binding("enter", "open", "open", tooltip="Open the first answer of this group"),
         Binding("g", "gold", "gold", tooltip="Edit the gold, or adopt or add this group's answer as one"),
         Binding("u", "undo", "undo", tooltip="Undo the last change"),

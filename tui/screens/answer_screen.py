@@ -33,8 +33,10 @@ def label_for(bench: Workbench, row: Row, number: int) -> Edited | None:
 
 class AnswerScreen(KeyScreen[None]):
     BINDINGS = [
-        Binding("left,h", "model(-1)", "model", key_display="←→", tooltip="The previous model (also h)"),
-        Binding("right,l", "model(1)", "model", show=False, tooltip="The next model"),
+        Binding(
+            "left,h", "model(-1)", "model", key_display="←→", tooltip="The previous or the next model (also h and l)"
+        ),
+        Binding("right,l", "model(1)", show=False),
         Binding("n,ctrl+down", "failure(1)", "next failure", tooltip="The next unreviewed failure"),
         Binding("N,ctrl+up", "failure(-1)", "previous", show=False, tooltip="The previous unreviewed failure"),
         Binding("space", "reviewed", "reviewed", show=False, tooltip="Mark as reviewed and go on, or clear the review"),
@@ -82,8 +84,11 @@ class AnswerScreen(KeyScreen[None]):
         self.selection_moved()
 
     def action_failure(self, step: int) -> None:
+        is_first = self.choice.among_doubts is None
         if not self.choice.step_to_failure(step):
             self.say("No unreviewed failure is left.")
+        elif self.choice.among_doubts and is_first:
+            self.say("Golds in doubt come first. Move to another question to go on from there.")
         self.selection_moved()
 
     def action_label(self, number: int) -> None:

@@ -49,7 +49,7 @@ class Dialog(ModalScreen[T | None]):
 
     def on_click(self, event: events.Click) -> None:
         if event.widget is self:
-            self.dismiss(None)
+            self.call_next(self.app.simulate_key, "escape")
 
 
 class AskText(Dialog[str]):
@@ -81,18 +81,27 @@ class AskText(Dialog[str]):
 
 class EditSql(Dialog[str]):
     DEFAULT_CSS = "EditSql TextArea { height: 1fr; }"
-    BINDINGS = [Binding("ctrl+s,ctrl+j,f5", "save", "save", priority=True)]
+    # Not priority keys, which would overtake text that is still on its way to the editor.
+    BINDINGS = [Binding("ctrl+s,ctrl+j,f5", "save", "save"), Binding("escape", "cancel", "cancel")]
 
     def __init__(self, title: str, sql: str = "", verb: str = "save") -> None:
         super().__init__(title, f"ctrl+s {verb}   esc cancel", "large")
-        self._sql = sql
+        self._sql, self._verb = sql, verb
+        self._warned_of = self._shown = printable(sql, lines=True)
 
     def body(self) -> ComposeResult:
-        yield TextArea(printable(self._sql, lines=True), show_line_numbers=True)
+        yield TextArea(self._shown, show_line_numbers=True)
 
     def action_save(self) -> None:
         text = self.query_one(TextArea).text
-        self.dismiss((self._sql if text == printable(self._sql, lines=True) else text).strip() or None)
+        self.dismiss((self._sql if text == self._shown else text).strip() or None)
+
+    def action_cancel(self) -> None:
+        if (text := self.query_one(TextArea).text) in (self._shown, self._warned_of):
+            self.dismiss(None)
+        else:
+            self._warned_of = text
+            self.query_one(".hint", Static).update(f"[b]esc again discards your edit[/]   ctrl+s {self._verb}")
 
 
 class Option(NamedTuple, Generic[T]):

@@ -1,6 +1,7 @@
 """Short dialogues that end in an edit: golds, tags, types, a new question, and writing back."""
 
 import asyncio
+import re
 from collections.abc import Callable, Iterable
 
 from rich.text import Text
@@ -8,6 +9,7 @@ from rich.text import Text
 from sqljury.core import jobs
 from sqljury.core.domain.cells import counted, listed
 from sqljury.core.domain.events import WrittenBack
+from sqljury.core.domain.model import ModelKind
 from sqljury.core.errors import SqlJuryError
 from sqljury.sessions import edits
 from sqljury.sessions.driver import Work
@@ -25,19 +27,32 @@ def change_gold(bench: Workbench, row: Row, model: str) -> None:
     options = [Option("edit", "Edit the gold" if golds else "Write a gold", "e")]
     if sql:
         options.append(Option("adopt", f"Use {model}'s answer as the gold", "g"))
-    if sql and golds:
+    is_broken = bool(row.ruling and row.ruling.gold_failure)
+    if sql and golds and not is_broken:  # while any gold fails, no answer is judged
         options.append(Option("add", f"Add {model}'s answer as another gold", "a"))
     at = row.ruling.golds.index(None) if row.ruling and row.ruling.gold_failure else verdict.gold if verdict else 0
     if len(golds) > 1:
         options.append(Option("remove", f"Remove gold {at + 1} of {len(golds)}", "x"))
 
-    def edited(text: str) -> None:
-        if golds[at : at + 1] != (text,):
+    def edit(text: str, title: str) -> None:
+        bench.app.ask(EditSql(title, text), lambda edited: bench.spawn(save(edited)))
+
+    async def save(text: str) -> None:
+        if golds[at : at + 1] == (text,):
+            return
+        try:
+            failure = (await bench.try_query(row, text))[0].failure
+            problem = failure and f"It does not run: {failure.message.splitlines()[0]}"
+        except SqlJuryError as error:
+            problem = error.message
+        if problem:
+            edit(text, problem)
+        else:
             bench.edit(edits.set_golds(row, [*golds[:at], text, *golds[at + 1 :]], "has an edited gold"))
 
     def chosen(choice: str) -> None:
         if choice == "edit":
-            bench.app.ask(EditSql(f"{row.case.id} · {row.case.question}", golds[at] if golds else ""), edited)
+            edit(golds[at] if golds else "", f"{row.case.id} · {row.case.question}")
         elif choice == "adopt" and sql:
             bench.edit(edits.set_golds(row, [sql], f"has {model}'s answer as its gold"))
         elif choice == "add" and sql:
@@ -52,7 +67,9 @@ def change_tags(bench: Workbench, row: Row) -> None:
     def ask(rows: list[Row]) -> None:
         hint = f"A word adds a tag, and -word removes it. Now: {_values(tag for r in rows for tag in r.case.tags)}"
         dialog = AskText(f"Tags of {_subject(rows)}", hint=hint)
-        bench.app.ask(dialog, lambda words: bench.edit(edits.retag(rows, words)) if words else None)
+        bench.app.ask(
+            dialog, lambda words: bench.edit(edits.retag(rows, re.sub("[,、，]", " ", words))) if words else None
+        )
 
     _one_or_many(bench, row, ask)
 
@@ -68,10 +85,8 @@ def change_type(bench: Workbench, row: Row) -> None:
 
 def ask_live(bench: Workbench, database: str, show: Callable[[], object]) -> None:
     """A question typed on the spot goes to every model that can be called."""
-    from sqljury.sessions.asking import can_be_called
-
-    if not any(map(can_be_called, bench.state.plan.models)):
-        bench.app.say("These answers were made elsewhere, so there is no model to ask.")
+    if all(profile.kind in (ModelKind.PREDICTIONS, ModelKind.SCRIPTED) for profile in bench.state.plan.models):
+        bench.app.say("These answers were scripted or made elsewhere: there is no model to ask.")
         return
 
     def asked(question: str) -> None:

@@ -45,6 +45,7 @@ class GridScreen(AnswerScreen):
         Binding("+", "ask_live", "ask", show=False, tooltip="Put a new question to all the models"),
         Binding("D", "diagnose", "diagnose", show=False, tooltip="Look for repairs and lucky passes everywhere"),
         Binding("W", "write_back", "write back", show=False, tooltip="Write labels and golds back to the suite"),
+        Binding("E", "export", "export", show=False, tooltip="Export a report to the current folder"),
         Binding("c", "contrast", "compare", show=False, tooltip="Compare this run with another"),
         Binding("P", "replay", "replay", show=False, tooltip="Replay this run"),
         Binding(">", "speed(2)", "faster", show=False, tooltip="Replay faster"),
@@ -156,6 +157,11 @@ class GridScreen(AnswerScreen):
 
         self.bench.spawn(write_back(self.bench))
 
+    def action_export(self) -> None:
+        from sqljury.tui.screens.export import choose_export
+
+        choose_export(self.bench)
+
     def action_contrast(self) -> None:
         from sqljury.tui.screens.other_sessions import contrast_with_another
 
@@ -190,7 +196,9 @@ class GridScreen(AnswerScreen):
             notes.append(Text.assemble(f"{done:,}/{total:,} ", "━" * filled, ("─" * (_BAR_CELLS - filled), "dim")))
             if not bench.driver.asking and not state.unjudged and not bench.replay_speed:
                 notes.append(Text("r resumes"))
-        elif any(answer.fault for row in state.rows.values() for answer in row.answers.values()):
+        elif not bench.driver.asking and any(
+            answer.fault for row in state.rows.values() for answer in row.answers.values()
+        ):
             notes.append(Text("r retries", colour("warning", dark)))
         if doubted := sum(1 for row in state.rows.values() if gold_doubt(state, row)):
             notes.append(Text(f"? {counted(doubted, 'gold')} to check", colour("warning", dark)))

@@ -111,7 +111,7 @@ class _Suggestions(Lines):
         if self._left_out:
             note += f" Left out: {counted(self._left_out, 'question')} with a gold in doubt or no judged answer."
         names = self._cells(*map(Text, ("", "id", "question", "was", "label", "passes", "suggested")))
-        title = plain(f" Relabel · {differing:,} of {len(self.found):,} differ from the suggestion · {keys}", "bold")
+        title = plain(f" Relabel · {differing:,} of {len(self.found):,} differ · {keys}", "bold")
         return [title, *wrapped([Text(note, "dim")], self.width, 1), Text.assemble(names, style="bold underline")]
 
     def line(self, index: int) -> Text:

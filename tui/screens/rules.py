@@ -5,7 +5,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from sqljury.core import jobs
-from sqljury.core.domain.rule_names import RULE_NAMES
+from sqljury.core.domain.rule_names import RULE_NAMES, RULE_SUMMARIES
 from sqljury.sessions import edits
 from sqljury.sessions.state import Row
 from sqljury.tui.render.console import plain
@@ -14,7 +14,7 @@ from sqljury.tui.screens.dialogs import Dialog
 from sqljury.tui.widgets.lines import Lines
 from sqljury.tui.workbench import Workbench
 
-_NAME, _BOX = 18, 16
+_NAME, _BOX = 17, 10
 
 
 class RulesDialog(Dialog[None]):
@@ -51,7 +51,9 @@ class RulesDialog(Dialog[None]):
         self.action_switch()
 
     def heading(self) -> Text:
-        return Text.assemble(" " * _NAME, "session".ljust(_BOX), plain(self._row.case.id), style="bold")
+        return Text.assemble(
+            " " * _NAME, "session".ljust(_BOX), fitted(plain(self._row.case.id), _BOX), "forgives", style="bold"
+        )
 
     def line(self, index: int) -> Text:
         state, name, here = self._bench.state, RULE_NAMES[index], index == self._list.cursor
@@ -59,7 +61,7 @@ class RulesDialog(Dialog[None]):
         for is_question, rules in ((False, state.rules), (True, state.rules_for(self._row.case))):
             style = "bold reverse" if here and is_question == self._for_question else ""
             line.append_text(fitted(Text("[x] on" if name in rules else "[ ] off", style), _BOX))
-        return line
+        return line.append(RULE_SUMMARIES[name], "dim")
 
 
 class _RuleList(Lines):

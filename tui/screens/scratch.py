@@ -6,10 +6,8 @@ from textual.binding import Binding
 from textual.widgets import TextArea
 
 from sqljury.core import jobs
-from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.inspection import Comparison, Exhibit
 from sqljury.core.printable import printable
-from sqljury.core.tasks.task import Docket
 from sqljury.sessions.state import Row
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.explanation import headline
@@ -23,7 +21,7 @@ from sqljury.tui.workbench import Workbench
 class ScratchScreen(KeyScreen[None]):
     DEFAULT_CSS = "ScratchScreen TextArea { height: 35%; min-height: 5; } ScratchScreen #verdict { height: 2; }"
     BINDINGS = [
-        Binding("ctrl+r,ctrl+j,f5", "run_query", "run", priority=True, tooltip="Run the query"),
+        Binding("ctrl+r,ctrl+j,f5", "run_query", "run", tooltip="Run the query"),
         Binding("escape", "dismiss", "back", priority=True, tooltip="Back"),
         Binding("tab", "app.focus_next", "pane", tooltip="Focus the next pane"),
         Binding("f2", "schema", "schema", tooltip="Browse the schema"),
@@ -42,6 +40,9 @@ class ScratchScreen(KeyScreen[None]):
     def compose(self) -> ComposeResult:
         yield from (self._editor, self._verdict, self._results, KeyHints())
 
+    def on_mount(self) -> None:
+        self._editor.select_all()  # so that typing replaces the answer, and an arrow keeps it
+
     def action_run_query(self) -> None:
         self._verdict.show(lambda *_: [plain("Running…", "dim")])
         self._bench.spawn(self._run(self._editor.text))
@@ -52,10 +53,7 @@ class ScratchScreen(KeyScreen[None]):
         self.app.push_screen(SchemaDialog(self._bench.state.plan.databases[self._row.case.database].schema))
 
     async def _run(self, sql: str) -> None:
-        driver, case = self._bench.driver, self._row.case
-        await driver.verify([case.database])
-        hearing = driver.hearing([Docket(case, self._bench.state.rules_for(case), {"": Answer(sql)})])
-        verdict, comparison = await jobs.in_worker(driver.pool, jobs.judge_one, hearing)
+        verdict, comparison = await self._bench.try_query(self._row, sql)
         # A query that only looks around is no answer, and lining it up with the gold would garble it.
         is_answer = any(pairing.by != "position" for pairing in verdict.pairings) or verdict.custom_ex
         layout = await self._bench.look(jobs.layout, comparison if is_answer else _alone(comparison))

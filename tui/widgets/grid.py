@@ -17,6 +17,7 @@ from sqljury.tui.widgets.lines import Lines
 
 _NARROWEST_MODEL, _WIDEST_MODEL = 5, 16
 _NARROWEST_QUESTION, _WIDEST_QUESTION = 34, 130
+_ROOM_FOR_WORDS = 26
 _WIDEST_ID, _WIDEST_LABEL = 16, 12
 
 
@@ -62,7 +63,7 @@ class Grid(Lines):
         marks = tuple([signs(row, model, strict=selection.strict) for model in self._models])
         here = self._models.index(selection.model) if index == self.cursor else None
         widths = (self._id_width, self._label_width, self._model_width)
-        return row.case, bool(gold_doubt(selection.state, row)), marks, here, widths
+        return row, row.case.difficulty, bool(gold_doubt(selection.state, row)), marks, here, widths
 
     def line(self, index: int) -> Text:
         selection, dark = self._selection, self.dark
@@ -89,7 +90,8 @@ class Grid(Lines):
         at = models.index(self._selection.model)
         self._first_model = min(max(self._first_model, at + 1 - count), at, len(models) - count)
         self._models = models[self._first_model : self._first_model + count]
-        room = (width - max(_NARROWEST_QUESTION, width * 45 // 100)) // count
+        wanted = max(_NARROWEST_QUESTION, width * 45 // 100, self._id_width + self._label_width + _ROOM_FOR_WORDS)
+        room = (width - wanted) // count
         self._model_width = max(_NARROWEST_MODEL, min(room, _WIDEST_MODEL, max(9, *(cell_len(m) + 2 for m in models))))
         self._question_width = min(_WIDEST_QUESTION, width - self._model_width * count)
 

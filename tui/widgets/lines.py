@@ -170,7 +170,9 @@ class Lines(Widget, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         index = self.index_at(y)
-        style = self._base + _CURSOR[self.dark] if self.has_cursor and index == self.cursor else self._base
+        style = self._base
+        if self.has_cursor and index == self.cursor:
+            style += Style(bold=True, underline=True) if self.app.no_color else _CURSOR[self.dark]
         own = None if index is None else self.line_key(index)
         key = (own, style, self.view, y in self._bar)
         if own is None or key not in self._strips:

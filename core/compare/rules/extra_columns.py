@@ -1,7 +1,7 @@
 """Further columns beside the gold's."""
 
 from sqljury.core.compare.numerals import parsed, plain_number
-from sqljury.core.compare.reading import Use, short
+from sqljury.core.compare.reading import Use, named
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Court, Match, Rule
 from sqljury.core.domain.cells import listed, quoted
@@ -18,7 +18,7 @@ class ExtraColumns(Rule):
         extra = [column for column in court.answer.columns if column.position not in paired]
         if not extra:
             return None
-        names = listed([short(column.name) for column in extra])
+        names = listed([named(column) for column in extra])
         return Use(self.name, "the answer", f"adds {names}", _guess(match, extra, court))
 
 
@@ -30,7 +30,7 @@ def _guess(match: Match, extra: list[Column], court: Court) -> str:
         rivals = [column for column in extra if column.numbers or (as_text and column.derived(parsed, plain_number))]
         for value in court.gold.columns[gold].numbers or match.readings[gold].gold.numbers[:1]:
             if rivals and value < _SMALL and value == int(value) and _by_value_alone(gold, answer, rivals, court):
-                name = short(court.answer.table.columns[answer])
+                name = named(court.answer.columns[answer])
                 return f"{name} is {quoted(value)} like the gold, but it is one of several numbers: it may be a guess"
     return ""
 

@@ -1,0 +1,30 @@
+"""Writes a session's export, for the command and for the screen."""
+
+import importlib
+import io
+import sys
+from pathlib import Path
+
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.text_file import write_text
+from sqljury.sessions.session import Session
+
+
+def export(session: Path, form: str, output: Path | None, rows: bool) -> None:
+    write = importlib.import_module(f"sqljury.sessions.reports.{form}").write
+    with Session.open(session) as opened:
+        if output and output.exists() and output.samefile(opened.path):
+            raise SqlJuryError(f"{output} is the session itself.", "Choose another file for the export.")
+        # A pipe or a device, such as /dev/stdout, has nothing to lose and must not be replaced.
+        if output and (output.is_file() or not output.exists()):
+            draft = io.StringIO(newline="")
+            write(opened, draft, rows)
+            write_text(output, draft.getvalue())
+            return
+        try:
+            with open(output or sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=bool(output)) as out:
+                write(opened, out, rows)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise SqlJuryError(f"{output or 'The export'} cannot be written: {error.strerror}.") from None
