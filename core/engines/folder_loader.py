@@ -1,6 +1,8 @@
 """A folder of CSV and Parquet files, loaded as one table for each."""
 
+import errno
 import glob
+import os
 import unicodedata
 from pathlib import Path
 
@@ -31,5 +33,7 @@ def load_folder(connection: Connection, source: Source, workshop: Path) -> None:
             else:
                 load_csv(connection, name, file, source.encoding, workshop)
         except duckdb.Error as error:
+            if os.strerror(errno.ENOSPC) in str(error):
+                raise  # no fault of the file's
             cause = sandbox.explain(error)[0].partition("\nPossible ")[0].strip()
             raise SqlJuryError(f"{file} cannot be read: {cause}", "Mend the file, or export it again.") from None

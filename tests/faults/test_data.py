@@ -1,5 +1,6 @@
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 
 import pytest
@@ -94,3 +95,33 @@ def test_a_result_too_large_to_store_is_judged_whole_and_shown_only_from_the_sam
     rig.change("UPDATE t SET n = 7 WHERE n = 3")
     with pytest.raises(SqlJuryError, match=r"over 16 MB is not stored.*no longer there"):
         tables_of(comparison)
+
+
+@long
+def test_a_lock_that_is_lifted_in_mid_run_needs_no_resume(rig):
+    rig.write_suite(4)
+    with closing(sqlite3.connect(rig.database, isolation_level=None, check_same_thread=False)) as writer:
+
+        def reply(call):
+            if asked(call) == 3:
+                time.sleep(3)  # past SQLite's wait for a lock
+                writer.execute("ROLLBACK")
+            return right(call)
+
+        run_with(rig, lambda: writer.execute("BEGIN EXCLUSIVE"), code=0, reply=reply)
+    assert rig.outcomes() == ["pass"] * 4
+
+
+@long
+def test_a_disk_that_fills_while_parquet_is_built(rig, disk, monkeypatch):
+    import duckdb
+
+    folder, remount = disk
+    (tables := rig.folder / "tables").mkdir()
+    duckdb.execute(f"COPY (SELECT md5(n::TEXT) AS n FROM range(200000) r(n)) TO '{tables}/t.parquet'")
+    rig.write_suite(["SELECT count(*) FROM t"], database="tables")
+    monkeypatch.setenv("SQLJURY_HOME", str(folder))
+    remount("size=512k")
+    assert "room" in rig.run(*rig.predictions("m", ["SELECT 200000"]), code=1)
+    remount("size=64m")
+    rig.run(*rig.predictions("m", ["SELECT 200000"]), "--fail-under", 100)
