@@ -49,6 +49,7 @@ def test_missing_predictions_count_and_ranks_are_on_common_questions(rig):
         printed = rig.run(*partial, "-m", f"{server.url}/patchy", "-m", f"{dead_url()}/dead")
 
     assert "75.0% (3/4)" in printed and "100.0% (2/2)" in printed
+    assert "dead is unreachable: Cannot connect" in printed
     assert rig.outcomes("dead") == ["unreachable"] * 4
     assert [(t.model, t.custom_ex, t.judged) for t in ranking(rig.state())] == [("patchy", 2, 2), ("partial", 1, 2)]
     assert "2 of patchy's answers could not be judged" in jury("resume", rig.session, "--fail-under", 0, code=1)

@@ -79,13 +79,15 @@ class _Progress:
     def show(self) -> None:
         state = self._driver.session.state
         for model in self._driver.faults.keys() - self._named:
-            from sqljury.core.domain.model import HELD_BACK
+            from sqljury.core.domain.model import HELD_BACK, FaultKind
 
             self._named.add(model)
             self.clear()
-            message = self._driver.faults[model].message
-            lead = "" if message.startswith(HELD_BACK) else "unreachable: "
-            click.echo(printable(f"{model} is {lead}{message}"), err=True)
+            fault = self._driver.faults[model]
+            # The gate also stops a dead endpoint, but only a model that answered badly is held back.
+            is_held = fault.kind is FaultKind.REJECTED and fault.message.startswith(HELD_BACK)
+            words = fault.message if is_held else f"unreachable: {fault.message.removeprefix(HELD_BACK)}"
+            click.echo(printable(f"{model} is {words}"), err=True)
         if (hold_up := self._driver.hold_up) and hold_up.message not in self._told and self._driver.asking:
             self._told.add(hold_up.message)
             self.clear()
