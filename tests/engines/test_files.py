@@ -18,6 +18,8 @@ VARIANTS = {
     "semicolons": CLEAN.replace(",", ";").encode(),
     "title": f"Fees\n\n{CLEAN}".encode(),
     "padded_title": f"Fees,,,\n,,,\n{CLEAN}".encode(),
+    "dated_title": f"料金一覧,,出力日,2024/12/31\n{CLEAN}".encode(),
+    "two_titles": f"料金一覧,,,\n作成日,2024/12/31,,\n{CLEAN}".encode(),
     "empty_rows": CLEAN.replace("\n", "\n\n,,,\n").encode(),
     "slashes": CLEAN.replace("-0", "/").replace("-", "/").encode(),
 }
@@ -43,7 +45,11 @@ def test_csv_as_people_save_it(folder):
 @pytest.mark.parametrize(
     "text",
     [
-        "a;b\n1;1,5\n",
+        "a;b\n1;1,234\n2;950\n",
+        "a;b\n1;1.200\n",
+        "a\tb\n1\t1,200\n",
+        'a,b\n1,"1,5"\n',
+        'a,b\n1,"1,200"\n2,"1,5"\n',
         "a,b\n1,01/02/2024\n",
         "a,b\n1,2\n3,4,5\n6,7\n",
         "a,b,c\nx,y,1\nTotal,,1\n",
@@ -54,6 +60,46 @@ def test_doubtful_csv_is_refused(folder, text):
     (folder / "t.csv").write_text(text)
     with pytest.raises(SqlJuryError, match=r"t\.csv"):
         describe(Source(str(folder)))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "売上一覧,2024年度\n地域,金額\n東京,900\n大阪,1200\n",
+        "売上一覧,2024年度\n作成日,2024/12/31\n地域,金額\n東京,900\n大阪,1200\n",
+        "名簿,,総務部\n名前,地域,部署\n山田,東京,営業\n",
+    ],
+)
+def test_a_title_that_could_be_the_header_is_refused(folder, text):
+    (folder / "t.csv").write_text(text)
+    with pytest.raises(SqlJuryError, match="rows above the header"):
+        describe(Source(str(folder)))
+
+
+def test_formatted_numbers(folder):
+    columns = [
+        (",", ["1,200", "-3,400"], [1200, -3400]),
+        (",", ["1,234.5", "950"], [1234.5, 950.0]),
+        (",", ["¥1,200", "-¥950"], [1200, -950]),
+        (",", ["\\1,200", "\\950 "], [1200, 950]),
+        (",", ["$1.50", "€2"], ["$1.50", "€2"]),
+        (",", ["n/a", "1", "2"], ["n/a", "1", "2"]),
+        ("\t", ["1,234", "950"], [1234, 950]),
+        ("\t", ["1.234"], [1.234]),
+        (";", ["1,200", "1,234,567"], [1200, 1234567]),
+        (";", ["1,200", "950"], [1200, 950]),
+        (";", ["1,50", "1.234,5", "1,200"], [1.5, 1234.5, 1.2]),
+    ]
+    for number, (mark, cells, _) in enumerate(columns):
+        (folder / f"t{number}.csv").write_text(f"a{mark}b\n" + "".join(f'x{mark}"{cell}"\n' for cell in cells))
+    for number, (_, _, values) in enumerate(columns):
+        assert repr([b for (b,) in connect(Source(str(folder))).run(f"SELECT b FROM t{number}").rows]) == repr(values)
+
+
+def test_a_parquet_file_keeps_its_types_and_joins_a_csv_file(folder):
+    duckdb.sql("SELECT '007' AS id, [1, 2] AS sizes").write_parquet(str(folder / "寸法.parquet"))
+    (folder / "fees.csv").write_text(CLEAN)
+    assert connect(Source(str(folder))).run("SELECT sizes[2], fee FROM 寸法 JOIN fees USING (id)").rows == [(2, 1.5)]
 
 
 def test_a_script_is_rebuilt_when_a_file_it_reads_changes(folder):
