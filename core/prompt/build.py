@@ -4,7 +4,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from sqljury.core.domain.context import Example
-from sqljury.core.domain.database import Database, Source
+from sqljury.core.domain.database import Database, Schema, Source
 from sqljury.core.domain.model import Request
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.prompt.own_gold import examples_for, without_golds
@@ -34,12 +34,12 @@ class Prompter:
         if case.database not in self._shared:
             self._shared[case.database] = self._values_for(database)
         shared = self._shared[case.database]
-        context = _paragraphs(without_golds(shared["context"], case), *self._examples(case))
+        context = _paragraphs(shared["context"], *self._examples(case, database.schema))
         values = shared | {"question": case.question, "evidence": case.evidence, "context": context}
         messages = [
             {"role": role, "content": content}
             for role, template in (("system", self._prompt.system), ("user", self._prompt.user))
-            if (content := fill(without_golds(template, case), values))
+            if (content := without_golds(fill(template, values), case))
         ]
         return Request(
             messages=tuple(messages),
@@ -66,11 +66,11 @@ class Prompter:
             ),
         }
 
-    def _examples(self, case: Case) -> list[str]:
+    def _examples(self, case: Case, schema: Schema) -> list[str]:
         verified = self._context.semantic.verified if self._context.semantic else ()
         return [
-            _examples_text("Examples:", examples_for(case, self._context.examples)),
-            _examples_text("Verified queries, in the semantic model's terms:", examples_for(case, verified)),
+            _examples_text("Examples:", examples_for(case, self._context.examples, schema)),
+            _examples_text("Verified queries, in the semantic model's terms:", examples_for(case, verified, schema)),
         ]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from sqljury.core.domain.context import Example
+from sqljury.core.domain.database import Schema
 from sqljury.core.domain.suite import Case
 
 _NOISE = r"""[\s;"`]"""
@@ -14,19 +15,27 @@ _COMMENT = re.compile(r"('[^']*')|--[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _SHORTEST_QUERY = len("select*fromt")
 
 
-def examples_for(case: Case, examples: Sequence[Example]) -> list[Example]:
+def examples_for(case: Case, examples: Sequence[Example], schema: Schema) -> list[Example]:
     """Those that neither ask the case's question, in any of its languages, nor hold one of its golds."""
+    if not examples:
+        return []
+    from sqljury.core.sqldiff.canonical import same_query
+
     questions = {_bare_question(question) for question in (case.question, *case.translations)}
     # An imported gold was rewritten for the physical tables, so its original counts as a gold as well.
     originals = [e.sql for e in examples if e.name == case.id or _bare_question(e.question) in questions]
-    golds = [_bare_sql(gold) for gold in (*case.golds, *originals)]
-    return [example for example in examples if not any(gold in _bare_sql(example.sql) for gold in golds)]
+    golds = (*case.golds, *originals)
+    return [
+        example
+        for example in examples
+        if not any(_bare_sql(gold) in _bare_sql(example.sql) or same_query(gold, example.sql, schema) for gold in golds)
+    ]
 
 
 def without_golds(text: str, case: Case) -> str:
-    """Notes and templates can quote a query too."""
-    for gold in map(_bare_sql, case.golds):
-        if len(gold) >= _SHORTEST_QUERY and gold in _squeezed(text):
+    """Any part of a message can quote a query. One that the question itself spells out is no secret."""
+    for gold in (form(gold) for gold in case.golds for form in (_squeezed, _bare_sql)):
+        if len(gold) >= _SHORTEST_QUERY and gold in _squeezed(text) and gold not in _squeezed(case.question):
             text = re.sub(f"{_NOISE}*".join(map(re.escape, gold)), "(left out)", text, flags=re.IGNORECASE)
     return text
 

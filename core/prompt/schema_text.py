@@ -24,6 +24,12 @@ def table_name(table: TableInfo, dialect: str) -> str:
     return ".".join(_quoted(part, dialect) for part in (table.namespace, table.name) if part)
 
 
+def context_keys(table: TableInfo, *column: str) -> list[str]:
+    """What a context may call a table or its column, the most exact first."""
+    name = ".".join((table.name, *column)).casefold()
+    return [f"{table.namespace.casefold()}.{name}", name] if table.namespace else [name]
+
+
 def sample_text(values: Iterable[str]) -> str:
     return "e.g. " + ", ".join(map(repr, values))
 
@@ -40,7 +46,7 @@ def _table_text(
     samples: dict[str, tuple[str, ...]],
 ) -> str:
     def comment(own: str, *column: str) -> str:
-        keys = [".".join((*prefix, table.name, *column)).casefold() for prefix in ((table.namespace,), ())]
+        keys = context_keys(table, *column)
         described = next((remarks[key] for key in keys if key in remarks), own) if context.comments else ""
         values = next((samples[key] for key in keys if key in samples), ())
         said = "; ".join(filter(None, [one_line(described), sample_text(values) if values else ""]))

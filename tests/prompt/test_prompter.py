@@ -87,6 +87,7 @@ def test_each_part_of_the_context_is_sent(sent):
         Example("how many  MEMBERS", "SELECT 'leak'"),
         Example("会員は何人?", "SELECT 'leak'"),
         Example("leak", 'select COUNT( * ) -- all\n  from "members";'),
+        Example("leak", "SELECT count(*) AS total FROM members AS m"),
         Example("Reworded", "SELECT 'leak'", name="a"),
     ],
 )
@@ -102,6 +103,13 @@ def test_nor_is_it_quoted_in_notes_or_a_template(sent):
     quoted = "Use select count(*)\nfrom members here."
     text = sent(Context(notes=quoted), prompt=Prompt(quoted, "{context}{question}"))
     assert text.count("Use (left out) here.") == 2
+
+
+def test_nor_in_a_description_or_the_evidence(sent):
+    gold = "SELECT count(*) -- all\nFROM members"
+    text = sent(Context(descriptions={"members": gold}), replace(CASE, golds=(gold,), evidence=CASE.golds[0]))
+    assert text.count("(left out)") == 2
+    assert "count(*)" not in text
 
 
 def test_a_semantic_model_for_some_tables(database):
