@@ -1,6 +1,7 @@
 """The one place where a user's file becomes text, and where text replaces a file."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -10,6 +11,9 @@ MAX_BYTES = 256 * 2**20
 # Among all code pages, a short Shift-JIS file is often taken for Big5 or Central European.
 _CANDIDATES = ["utf_8", "utf_16", "utf_32", "cp932", "cp1252"]
 _GARBLED = 0.25  # nearly any bytes decode in those two code pages, but then read as a mess
+_ABOUT_AS_GOOD = 0.1
+# The library finds no mess in “Œ‹ž, which is 東京, or in ¡®, though no Western text has such runs.
+_NOT_WESTERN = re.compile(r"[^\0-\x7f]{3}|[^\0-\x7f\w]{2}")
 _ENCODING_HINT = "Save it as UTF-8, or name its encoding with --encoding (cp932 for Shift-JIS)."
 
 
@@ -58,6 +62,10 @@ def _encoding_of(content: bytes, path: Path) -> str:
     best = next((match for match in matches if match.encoding == "utf_8"), matches.best())
     if best is None or (best.encoding.startswith("cp") and best.chaos > _GARBLED):
         raise SqlJuryError(f"{path} is not text in an encoding that can be recognised.", _ENCODING_HINT)
+    rival = next((match for match in matches if match.encoding == "cp1252"), None) if best.encoding == "cp932" else None
+    if rival and rival.chaos - best.chaos < _ABOUT_AS_GOOD and not _NOT_WESTERN.search(str(rival)):
+        hint = "Save it as UTF-8, or say which with --encoding cp932 or --encoding cp1252."
+        raise SqlJuryError(f"{path} reads as well in Shift-JIS as in Windows-1252.", hint)
     return best.encoding
 
 

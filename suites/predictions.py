@@ -1,10 +1,12 @@
 """Answers made elsewhere, paired with a suite's cases and never silently misaligned."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 from sqljury.core.domain.suite import Suite
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.models.sql_or_prose import CLAUSE, is_prose, opens_statement
 from sqljury.core.text_file import read_text
 from sqljury.core.yaml_file import suggestion
 from sqljury.core.yaml_values import parse_json
@@ -17,6 +19,8 @@ _HEADERS = {
     "sql": ("sql", "prediction", "predicted_sql", "generated_sql", "回答SQL", "生成SQL", "回答"),
 }
 _BIRD_MARK = "\t----- bird -----\t"
+# It ends in a set operator, or is a WITH that has no query yet.
+_UNFINISHED = re.compile(r".*\b(union( all)?|except|intersect)|with\b(?!.*\)\s*(select|from)\b).*\)", re.IGNORECASE)
 _BY_ID_HINT = "Answers are paired by position. To answer only some cases, use JSON Lines with `case` and `sql`."
 
 
@@ -86,7 +90,7 @@ def _spider_rows(text: str, path: Path, suite: Suite) -> list[Row]:
     known = {name for source in suite.sources.values() for name in short_names(source)}
     # A tab may be mere spacing in a query, unless every line ends in one and a word.
     named = all(tab and re.fullmatch(r"[\w.-]+", name) for _, tab, name in tails if name) and len(lines) > 1
-    return [
+    rows = [
         Row(
             f"{path}, line {number}",
             {"sql": sql.strip(), "database": name}
@@ -95,3 +99,19 @@ def _spider_rows(text: str, path: Path, suite: Suite) -> list[Row]:
         )
         for number, (line, (sql, tab, name)) in enumerate(zip(lines, tails, strict=True), 1)
     ]
+    for above, row in pairwise(row for row in rows if row.cells["sql"]):
+        if _continues(above.cells["sql"], row.cells["sql"]):
+            hint = "Put each query on one line, or use JSON Lines with `case` and `sql`."
+            raise SqlJuryError(f"{row.place}: this continues the query above, but each line is one answer.", hint)
+    return rows
+
+
+def _continues(above: str, line: str) -> bool:
+    """A line that is merely no SQL is a wrong answer, and published files have those."""
+    if above.endswith(";") or is_prose(above) or is_prose(line):
+        return False
+    if re.match(r"from\b", line, re.IGNORECASE):  # which can also open a query in DuckDB
+        return not re.search(r"\bfrom\b", re.sub(r"\([^()]*\)", "", above), re.IGNORECASE)
+    if opens_statement(line):
+        return bool(_UNFINISHED.fullmatch(above))
+    return bool(CLAUSE.match(line)) or line.startswith((")", ",")) or line.endswith(";")

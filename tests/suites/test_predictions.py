@@ -40,6 +40,13 @@ def test_a_line_ends_only_at_a_line_feed(read):
     assert read("a.sql", f"{odd}\nSELECT\ta\nSELECT 3\n") == {"1": odd, "2": "SELECT\ta", "3": "SELECT 3"}
 
 
+@pytest.mark.parametrize(
+    "line", ["sql placeholder", "FROM u", "From the schema, this cannot be answered.", "SELECT (a,"]
+)
+def test_a_line_that_stands_alone_is_an_answer(read, line):
+    assert read("a.sql", f"SELECT a FROM t\n{line}\nSELECT 3;")["2"] == line
+
+
 def test_half_a_surrogate_pair_can_be_stored(read):
     assert read("a.jsonl", '{"case": 1, "sql": "SELECT \\ud83d"}') == {"1": "SELECT ?"}
 
@@ -48,6 +55,10 @@ def test_half_a_surrogate_pair_can_be_stored(read):
     ("name", "text", "message"),
     [
         ("a.sql", "a\nb\n", "has 2 answers, and suite suite has 3 cases"),
+        ("a.sql", "SELECT 1;\nSELECT a\nFROM t;\n", "line 3: this continues the query above"),
+        ("a.sql", "SELECT a FROM t\n  where b\nSELECT 1", "line 2: this continues"),
+        ("a.sql", "SELECT 1;\nSELECT a,\nb FROM t;", "line 3: this continues"),
+        ("a.sql", "WITH t AS (SELECT 1)\nSELECT * FROM t;\nSELECT 1;", "line 2: this continues"),
         ("a.sql", "a\nc\n\n", "has 2 answers"),
         ("a.sql", "a\nb\nc\nd\n", "has 4 answers"),
         ("a.sql", "a\tlibrary\nb\tshop\nc\tlibrary", "line 2: this answer is for database 'shop'"),

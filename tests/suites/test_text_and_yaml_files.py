@@ -36,6 +36,13 @@ def test_an_encoding_that_is_not_detected_can_be_named(save, refusal):
     assert "no encoding named 'hex'" in refusal(read_text, path, "hex")
 
 
+@pytest.mark.parametrize("text", ["name\nSão Paulo\n", "id,city\n" + "1,Lima\n" * 900 + "2,Málaga\n"], ids=range(2))
+def test_two_equally_good_readings_are_refused(save, refusal, text):
+    path = save("a.csv", text, "cp1252")
+    assert "--encoding cp932 or --encoding cp1252" in refusal(read_text, path)
+    assert read_text(path, "cp1252") == text
+
+
 def test_files_that_cannot_be_read(save, folder, refusal):
     assert "cannot be read" in refusal(read_text, folder / "absent")
     assert "UTF-16 without a BOM" in refusal(read_text, save("a", "text", "utf-16-le"))
