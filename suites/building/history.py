@@ -15,9 +15,14 @@ _CHARACTERS_READ = 5_000_000
 _CHARACTERS_IN_A_PROMPT = 6000
 _LONGEST_QUERY = 2000
 # Other statements carry rows and passwords.
-_QUERY = re.compile(r"(\s|\(|--[^\n]*+|/\*.*?\*/)*+(select|with)\b", re.IGNORECASE | re.DOTALL)
+_QUERY = re.compile(r"[\s(]*+(select|with)\b", re.IGNORECASE)
+# Comments name customers and tickets. A quote ends with its line here, so that a stray one hides no comment below.
+_COMMENT = re.compile(
+    r"""('[^'\n]*+'|"[^"\n]*+"|`[^`\n]*+`)|(?:--|(?<![^\s;])#(?![>a-zA-Z])|^[ \t]*+//)[^\n]*+|/\*.*?(?:\*/|\Z)""",
+    re.DOTALL | re.MULTILINE,
+)
 _WRITE = re.compile(r"\b(insert\s+into|delete\s+from|update\s+\S+\s+set|(create|alter)\s+\w+)\b", re.IGNORECASE)
-_UP_TO_A_SEMICOLON = re.compile(r"(?:'[^']*+'|--[^\n]*+|[^;])++")
+_UP_TO_A_SEMICOLON = re.compile(r"(?:'[^']*+'|[^;])++")
 _CONSTANT = re.compile(r"'[^']*'|\b\d+\b")
 
 
@@ -26,7 +31,8 @@ def read_history(path: Path, encoding: str | None) -> list[str]:
     text = read_text(path, encoding)[:_CHARACTERS_READ]
     try:
         is_csv = path.suffix.lower() == ".csv"
-        parts = [cell for row in csv.reader(io.StringIO(text)) for cell in row] if is_csv else _parts(text)
+        cells = (cell for row in csv.reader(io.StringIO(text)) for cell in row)
+        parts = list(map(_without_comments, cells)) if is_csv else _parts(_without_comments(text))
     except csv.Error as error:
         raise SqlJuryError(f"{path} cannot be read as CSV: {error}.", "Export it again, or as a .sql file.") from None
     examples: dict[str, str] = {}
@@ -39,6 +45,10 @@ def read_history(path: Path, encoding: str | None) -> list[str]:
     if not counts:
         raise SqlJuryError(f"{path} holds no SELECT query.", "Give a .sql file, or a CSV file with a column of SQL.")
     return [examples[shape] for shape, _ in counts.most_common()]
+
+
+def _without_comments(text: str) -> str:
+    return _COMMENT.sub(lambda match: match[1] or " ", text)
 
 
 def _parts(text: str) -> list[str]:

@@ -18,9 +18,15 @@ _PERSONAL = re.compile(
 _OF_A_PERSON = re.compile(
     r"name|user|customer|client|employee|staff|member|person|patient|student|teacher|doctor|owner|author|manager"
     r"|agent|assignee|buyer|seller|sender|recipient|\brep\b|名|者|担当|顧客|会員|社員|ユーザー"
+    r"|[引意入宛付送]先|受付|営業|窓口|従業員|職員|店長|講師|医師|スタッフ|客"
 )
 _IDENTIFYING = re.compile(r"@|://|\d(\D?\d){5}|[0-9a-f]{16}|(様|さん|氏)$", re.IGNORECASE)
-_FULL_NAME = re.compile(r"[A-Z][a-z]*\.?,?( [A-Z][a-z'-]*\.?){1,2}|[一-龠]{1,3} [一-龠ぁ-ヶ]{1,4}")
+_FULL_NAME = re.compile(r"[A-Z][a-z]*\.?,?( [A-Z][a-z'-]*\.?){1,2}|[一-龠々ぁ-ヶー]{1,6} [一-龠々ぁ-ヶー]{1,6}")
+# Common ones that are not also prefectures. A column of people will mostly hold at least one.
+_SURNAME = re.compile(
+    "[佐伊加斎斉後近遠工安]藤|[山吉前藤岡太原松柴池和上森内]田|[山松橋坂宮]本|田中|[中木西田]村|[鈴青]木|[高髙]橋"
+    "|渡[辺邊邉部]|小[林川野島山]|佐々木|井上|清水|山[崎下]|阿部|石井|長谷川|村上|藤[井原]|福田|三浦|中[島川野山]|金子|竹内"
+)
 
 
 def names_a_category(column: str) -> bool:
@@ -36,8 +42,10 @@ def are_personal_values(column: str, values: Sequence[str]) -> bool:
     texts = [unicodedata.normalize("NFKC", value).strip() for value in values]
     if any(_IDENTIFYING.search(text) for text in texts):
         return True
-    # "North America" has the form of a full name, and only its column can tell them apart.
-    return not names_a_category(column) and 2 * sum(bool(_FULL_NAME.fullmatch(text)) for text in texts) >= len(texts)
+    if names_a_category(column):
+        return False  # "North America" has the form of a full name, and only its column can tell them apart
+    full_names = sum(bool(_FULL_NAME.fullmatch(text)) for text in texts)
+    return 2 * full_names >= len(texts) or any(map(_SURNAME.match, texts))
 
 
 def _words(column: str) -> str:

@@ -87,4 +87,4 @@ def _fix(gold: Gold, column: StoredColumn, value: exp.Expr) -> str:
         )
         if near:
             return f"The nearest value in the data is {quoted(near[0])}. Use the value that the question means."
-    return "Use a value that the data holds."
+    return "Use a value that this column holds, or drop the test."

@@ -13,4 +13,5 @@ def failure_finding(sql: str, failure: QueryFailure, schema: Schema) -> Finding:
     cause = failure.message.partition("\n")[0]
     if limit := _LIMITS.get(failure.outcome):
         return Finding("fails", cause, f"Narrow the query, or raise `{limit}` under the suite's `limits`.")
-    return Finding("fails", explain_error(sql, failure, schema).sentence or cause, "Mend the query.")
+    cause = explain_error(sql, failure, schema).sentence or cause
+    return Finding("fails", cause if cause.endswith((".", "?", "!")) else f"{cause}.", "Mend the query.")

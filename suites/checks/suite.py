@@ -10,6 +10,7 @@ from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.engines.pool import Pool
 from sqljury.core.text_file import read_text
 from sqljury.core.yaml_values import compose
+from sqljury.suites.checks.context_names import unknown_names
 from sqljury.suites.checks.finding import Finding
 from sqljury.suites.checks.repeats import repeats
 from sqljury.suites.versions import unversioned_change
@@ -32,9 +33,10 @@ def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> lis
         for name, golds in by_database.items()
         for start in range(0, len(golds), _GOLDS_IN_A_JOB)
     ]
-    version_line, lines = _lines(suite)
+    version_line, context_line, lines = _lines(suite)
     # The other kinds may open with the same words, and differ in their tools or their later turns.
     findings = list(repeats(suite.cases, lines)) if suite.kind == "sql" else []
+    findings += unknown_names(suite.context, databases.values(), context_line)
     if unversioned_change(suite):
         cause = f"The suite has changed since version {suite.version} was first run, so runs of it do not compare."
         findings.append(
@@ -63,13 +65,12 @@ def _examine_all(golds: list[str], database: Database) -> dict[str, list[Finding
     return {gold: examine(gold, Results(database)) for gold in golds}
 
 
-def _lines(suite: Suite) -> tuple[int, list[int]]:
-    """The line of the version, and that of each case."""
+def _lines(suite: Suite) -> tuple[int, int, list[int]]:
+    """The lines of the version and the context, and that of each case."""
     path = Path(suite.path)
     root = compose(read_text(path, suite.encoding), path)
-    version, cases = (entry(root, key) if root else None for key in ("version", "cases"))
+    version, context, cases = (entry(root, key) if root else None for key in ("version", "context", "cases"))
     nodes = cases[1].value if cases and isinstance(cases[1], yaml.SequenceNode) else []
     lines = [node.start_mark.line + 1 for node in nodes]
-    return version[0].start_mark.line + 1 if version else 1, lines if len(lines) == len(suite.cases) else [1] * len(
-        suite.cases
-    )
+    version_line, context_line = (found[0].start_mark.line + 1 if found else 1 for found in (version, context))
+    return version_line, context_line, lines if len(lines) == len(suite.cases) else [1] * len(suite.cases)

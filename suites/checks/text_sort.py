@@ -28,7 +28,7 @@ def check(gold: Gold) -> Iterator[Finding]:
         if name not in reported and (pair := _out_of_order(values)) and _changes_result(gold, node, meant):
             reported.add(name)
             cause = f"{name} holds numbers as text ('{pair[0]}' < '{pair[1]}'), which changes the result."
-            yield Finding("text sort", cause, f"Write {gold.text(exp.cast(meant, 'double'))}.")
+            yield Finding("text sort", cause, f"Write {gold.text(exp.cast(_uncast(meant), 'double'))}.")
 
 
 def _ordered_values(gold: Gold) -> Iterator[exp.Expr]:
@@ -51,9 +51,16 @@ def _meant_by(node: exp.Expr) -> exp.Expr:
     return node
 
 
+def _uncast(node: exp.Expr) -> exp.Expr:
+    inner: exp.Expr = node.this if isinstance(node, exp.Cast) and node.to.is_type(*exp.DataType.TEXT_TYPES) else node
+    return inner
+
+
 def _values_of(gold: Gold, node: exp.Expr, meant: exp.Expr) -> tuple[str, Sequence[object]]:
     if column := gold.stored(meant):
         return str(column), gold.some_values(column) if _TEXT_TYPE.search(column.info.type) else ()
+    if column := gold.stored(_uncast(meant)):
+        return gold.text(meant), [str(value) for value in gold.some_values(column)]
     # The values of a computed key are known only where the query can be made to show them.
     lineage, key = gold.result.lineage, node.parent
     if not lineage or not key or key.parent is not outermost(lineage.tree).args.get("order") or key.index is None:

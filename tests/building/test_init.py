@@ -19,6 +19,12 @@ COLUMNS = {
     "c2": (["090-1234-5678"], False),
     "c3": (["Ren Sato", "Mia Lund"], False),
     "c4": (["佐藤　花子", "鈴木　一郎"], False),
+    "取引先": (["轟太郎", "東花子"], False),
+    "営業": (["轟", "東"], False),
+    "c5": (["すずき はなこ", "やまだ たろう"], False),
+    "c6": (["山田太郎", "轟花子"], False),
+    "c7": (["佐藤", "轟"], False),
+    "店舗": (["東京", "山口"], True),
     "kind": ([f"kind {n}" for n in range(30)], False),
 }
 
@@ -45,7 +51,7 @@ def test_only_labels_are_sampled_and_the_user_is_told(sqljury, shop):
     assert (suite.id, suite.cases) == ("shop", ())
     expected = {f"sales.{name}": tuple(sorted(values)) for name, (values, taken) in COLUMNS.items() if taken}
     assert suite.context.samples == expected | {"a few.product_line": ("Books", "Toys")}
-    assert "will go to the model's provider" in result.output
+    assert "will go to the model's provider, and may include names" in result.output
     assert "Next: sqljury draft suite.yaml" in result.output
     assert "sqljury draft suite.yaml" in sqljury("check", "suite.yaml").output
 

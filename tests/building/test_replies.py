@@ -87,6 +87,16 @@ def test_history_keeps_one_query_of_each_shape_and_nothing_else(tmp_path):
         read_history(sheet, None)
 
 
+@pytest.mark.parametrize("name", ["past.sql", "past.csv"])
+def test_history_loses_its_comments(tmp_path, name):
+    sql = (
+        "-- 顧客 山田太郎 090-1234-5678\nSELECT '--a' /* Ren's; order */, b # 山田\nFROM t -- 山田\nWHERE c; -- 山田\n"
+    )
+    (tmp_path / name).write_text(f'"{sql}"' if name.endswith("csv") else sql)
+    [query] = read_history(tmp_path / name, None)
+    assert " ".join(query.rstrip(";").split()) == "SELECT '--a' , b FROM t WHERE c"
+
+
 def test_a_long_history_is_sent_a_page_at_a_time():
     queries = [f"SELECT {n} {'x' * 1000}" for n in range(12)]
     assert [query for turn in range(3) for query in excerpt(queries, turn)] == queries

@@ -136,6 +136,12 @@ def test_edits_to_the_suite_during_a_sitting_are_kept(suite, sqljury):
     assert "needs a terminal" in sqljury("review", "suite.yaml").output
 
 
+def test_drafts_accepted_in_a_killed_sitting_are_pointed_out(suite, sqljury):
+    assert "Accept its drafts" in sqljury("check", suite).output
+    accept_one(reopened(suite))
+    assert "before it wrote 1 accepted draft" in sqljury("check", suite).output
+
+
 def test_a_crash_after_writing_the_suite_adds_nothing_twice(suite):
     accept_one(reopened(suite))
     drafts = suite.with_suffix(".drafts.jsonl")

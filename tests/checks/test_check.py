@@ -48,6 +48,9 @@ ON_BOTH = [
     ("WITH s AS (SELECT width AS w FROM shelves) SELECT MAX(w) FROM s", ["text sort"]),
     ("SELECT label FROM shelves WHERE width > '50'", ["text sort"]),
     ("SELECT id FROM loans ORDER BY CAST(fee AS TEXT)", ["text sort"]),
+    ("SELECT MIN(CAST(fee AS VARCHAR)) FROM loans", ["text sort"]),
+    ("SELECT MAX(CAST(joined AS VARCHAR)) FROM members", []),
+    ("SELECT id FROM loans WHERE state NOT IN ('Gone') AND member_id NOT IN (99)", ["absent value"]),
     ("SELECT label FROM shelves ORDER BY CAST(width AS INTEGER)", []),
     ("SELECT label FROM shelves ORDER BY label, width", []),
     ("SELECT label FROM shelves ORDER BY floor", []),
@@ -110,6 +113,11 @@ def test_an_absent_value_comes_with_the_nearest_one(engines):
     assert "'Returned'" in finding.fix
 
 
+def test_an_engines_own_words_end_as_a_sentence(engines):
+    [finding] = examine("SELECT CAST(name AS INTEGER) FROM members", Results(engines["duckdb"]))
+    assert finding.cause.endswith("name.")
+
+
 def check(*arguments):
     return CliRunner().invoke(main, ["check", *map(str, arguments)])
 
@@ -149,6 +157,14 @@ def test_each_finding_has_its_file_line_cause_and_fix(tmp_path, library):
     assert f"{path}:6: [red]␛: unordered limit" in result.output
     assert f"{path}:7: a: repeated id: The case on line 4 " in result.output
     assert "4 findings" in result.output
+
+
+def test_a_misspelt_name_in_the_context(tmp_path, library):
+    context = "context: {descriptions: {Members: a, members.City: b, members.ctiy: c}, samples: {lons.state: [d]}}"
+    output = check(suite_file(tmp_path, library, ("a", "One", "SELECT 1"), settings=context)).output
+    assert "suite.yaml:5: unknown name: members.ctiy" in output
+    assert "Did you mean 'loans.state'?" in output
+    assert "2 findings" in output
 
 
 def test_a_change_without_a_new_version(tmp_path, library):

@@ -41,7 +41,7 @@ def command(output: Path, encoding: str | None, config: Path | None, **given: An
     if samples:
         lines += [
             f"{context} holds values from your data, for {listed(list(samples))}.",
-            "They are from columns of a few labels that do not look personal, and will go to the model's provider.",
+            "They will go to the model's provider, and may include names or other personal data.",
             "Read them first, and delete any that must not leave.",
         ]
     if unread:
