@@ -444,7 +444,7 @@ cases:
 
   - id: q27
     question:
-      en: Abandoned carts won back. Of signed-in sessions in 2024 that reached the cart with no purchase, how many were there, and how many were followed by an order from that user (of any status) within 30 × 24 hours of the session's last event?
+      en: Abandoned carts won back. How many signed-in sessions in 2024 reached the cart with no purchase, and how many of those were followed by an order from that user (of any status) within 30 × 24 hours of the session's last event?
       ja: カゴ落ちからの復帰を調べたいです。2024年にカートまで進んで購入しなかったログイン済みセッションの数と、そのうち最後のイベントから30×24時間以内に同じユーザーが注文（ステータス不問）したセッションの数を教えてください。
     difficulty: hard
     type: funnel
@@ -642,7 +642,7 @@ cases:
   - id: q39
     question:
       en: Conversion by landing page. Group sessions by the type of their first event, and show that type, the number of sessions, the share that reached the cart, and the share that purchased.
-      ja: 入口ページ別の転換率を知りたいです。セッションを最初のイベントの種別で分け、種別、セッション数、カートに進んだ割合、購入した割合を出してください。
+      ja: 入口ページ別の購入率を知りたいです。セッションを最初のイベントの種別で分け、種別、セッション数、カートに進んだ割合、購入した割合を出してください。
     difficulty: hard
     type: funnel
     gold: |
@@ -857,8 +857,8 @@ cases:
 
   - id: q51
     question:
-      en: Customers by spending tier. Put every user in 'None', 'Low' (under $100), 'Mid' (under $500) or 'High' by their total spend on completed items. Show the tier, its number of users and its share of that revenue.
-      ja: 購入額の層別に顧客を分けてください。完了した明細の合計額で全ユーザーを 'None'（購入なし）、'Low'（100ドル未満）、'Mid'（500ドル未満）、'High' に分け、層、ユーザー数、売上構成比を出してください。
+      en: Customers by spending tier. Put every user in 'None' (spent nothing), 'Low' (under $100), 'Mid' (under $500) or 'High' by their total spend on completed items. Show the tier, its number of users and its share of that revenue, which is 0 for 'None'.
+      ja: 購入額の層別に顧客を分けてください。完了した明細の合計額で全ユーザーを 'None'（購入なし）、'Low'（100ドル未満）、'Mid'（500ドル未満）、'High' に分け、層、ユーザー数、売上構成比を出してください。'None' の構成比は0とします。
     difficulty: hard
     type: segmentation
     gold: |
