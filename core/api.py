@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from sqljury.core import jobs
-from sqljury.core.compare.collector import collector_paused
+from sqljury.core.collector import collector_paused
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.inspection import Comparison

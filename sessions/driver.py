@@ -3,7 +3,7 @@
 import asyncio
 import shlex
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -46,7 +46,8 @@ class Driver:
         self.session = session
         self.pool = pool
         self.data = DataWatch(session)
-        self.asking = 0  # how many runs are under way
+        self.asking: list[Work] = []  # what is under way
+        self._lock: ExitStack | None = None  # held from the first call until nothing is under way
         self.faults: dict[str, Fault] = {}  # each model's first fault in this run
         self.hold_up: SqlJuryError | None = None  # why judging waits while the models go on being asked
         self._caller = caller
@@ -67,18 +68,22 @@ class Driver:
 
     async def run(self, work: Work) -> None:
         """Asks the models, and judges their replies as they arrive."""
-        if self.asking and not work.only:
+        # A retry or a new question may join a run, since neither asks for what the run does.
+        if self.asking and not work.only and (work.ask == "missing" or work in self.asking):
             raise SqlJuryError("The models are still being asked.", "Wait until they have answered.")
         rows = self.session.state.rows
         self.session.store.full = None
-        self.asking += 1
+        self.asking.append(work)
         try:
             # Before anything is paid for.
             names = (row.case.database for row in rows.values() if self._has_work(row, work))
             await self.data.verify(names, self.pool, servers=False)
             await self._ask_and_judge(work)
         finally:
-            self.asking -= 1
+            self.asking.remove(work)
+            if not self.asking and self._lock:
+                self._lock.close()
+                self._lock = None
         self._again.update(case for case, row in rows.items() if _left_open(row))
         await self.judge()
         if left := [verdict for row in rows.values() for verdict in _left_open(row)]:
@@ -129,16 +134,18 @@ class Driver:
         session, find = self.session, unreachable if work.ask == "unreachable" else partial(missing, only=work.only)
         if work.ask == "nothing" or not find(session.state):
             return
-        with sole_asker(session) if self.asking == 1 else nullcontext():
-            session.refresh()
-            wanted = find(session.state)
-            consent.require((profile for profile, _ in wanted), session.state.plan)
-            session.store.require_writable()
-            self._caller = self._caller or Caller([profile for profile, _ in wanted])
-            self.faults.clear()
-            # To retry is also how a model that was held back is let through.
-            gated = work.gated and session.state.plan.gated and work.ask == "missing"
-            await Asking(session, self.task, self._caller, work.max_cost, self.faults).ask(wanted, gated=gated)
+        if self._lock is None:
+            (lock := ExitStack()).enter_context(sole_asker(session))
+            self._lock = lock
+        session.refresh()
+        wanted = find(session.state)
+        consent.require((profile for profile, _ in wanted), session.state.plan)
+        session.store.require_writable()
+        self._caller = self._caller or Caller([profile for profile, _ in wanted])
+        self.faults.clear()
+        # To retry is also how a model that was held back is let through.
+        gated = work.gated and session.state.plan.gated and work.ask == "missing"
+        await Asking(session, self.task, self._caller, work.max_cost, self.faults).ask(wanted, gated=gated)
 
     async def _judge_until(self, asking: "asyncio.Task[None]") -> None:
         arrived = asyncio.Event()

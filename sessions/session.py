@@ -1,11 +1,11 @@
 """An open session: its file, and the state that is kept in step with it."""
 
-import gc
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
 from sqljury.core import consent
+from sqljury.core.collector import collector_paused
 from sqljury.core.domain.events import Event, Started
 from sqljury.core.domain.inspection import Blobs, Comparison, answer_exhibit, gold_exhibit
 from sqljury.core.domain.model import Exchange
@@ -32,11 +32,10 @@ class Session:
         return session
 
     @classmethod
+    @collector_paused()
     def open(cls, path: Path, *, from_start: bool = False) -> Self:
         """With `from_start`, only the plan is read, and `fold` plays the rest."""
         store = Store.open(path)
-        # Looking for cycles among records that have none would take most of the time.
-        gc.disable()
         try:
             first = next(store.entries(most=1), None)
             if not first or not isinstance(first.event, Started):
@@ -47,8 +46,6 @@ class Session:
         except SqlJuryError:
             store.close()
             raise
-        finally:
-            gc.enable()
         return session
 
     @property

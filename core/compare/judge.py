@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from sqljury.core.collector import collector_paused
 from sqljury.core.compare.align import align, pair_columns
-from sqljury.core.compare.collector import collector_paused
 from sqljury.core.compare.difference import difference
 from sqljury.core.compare.flags import flags
 from sqljury.core.compare.links import Links

@@ -33,11 +33,12 @@ async def test_the_grid_is_usable_during_a_run_and_takes_retries_and_new_questio
             await person.sees("How many members")
             await person.press("escape", "right")
             await person.sees("Unreachable, not judged")
-            released.set()
             broken.clear()
             await person.press("escape")
             await person.sees("r retries")
             await person.press("r")
+            await person.until(lambda: person.state.rows["count"].reviewed_pass("down"))  # while `up` still waits
+            released.set()
             await person.sees_no("not judged")
             await person.until(lambda: person.state.progress() == (10, 10))
 

@@ -138,10 +138,10 @@ class GridScreen(AnswerScreen):
     def action_ask_again(self) -> None:
         from sqljury.sessions.asking import missing, unreachable
 
-        if missing(self.state):
+        if missing(self.state) and not self.bench.driver.asking:
             self.bench.run(Work("missing"))
         else:
-            self.say("Asking again." if unreachable(self.state) else "No answer is missing or unreachable.")
+            self.say("Asking again." if unreachable(self.state) else "No answer is unreachable.")
             self.bench.run(Work("unreachable"))
 
     def action_ask_live(self) -> None:
@@ -179,7 +179,7 @@ class GridScreen(AnswerScreen):
     def _status(self) -> tuple[object, ...]:
         """What the title depends on. Like the scores, it takes a pass over the whole session."""
         bench, choice = self.bench, self.choice
-        work = (bench.activity, bench.replay_speed, bench.driver.asking, bench.driver.hold_up)
+        work = (bench.activity, bench.replay_speed, len(bench.driver.asking), bench.driver.hold_up)
         return self.state.position, choice.order, choice.filter.text, *work
 
     def _warm_up(self) -> None:
@@ -191,14 +191,13 @@ class GridScreen(AnswerScreen):
     def _title_lines(self, width: int, dark: bool) -> list[Text]:
         state, bench, (done, total) = self.state, self.bench, self.state.progress()
         notes = [Text(f"replay ×{bench.replay_speed:g}")] if bench.replay_speed else []
+        is_stopped = done < total and not (bench.driver.asking or state.unjudged or bench.replay_speed)
         if done < total:
             filled = _BAR_CELLS * done // total
             notes.append(Text.assemble(f"{done:,}/{total:,} ", "━" * filled, ("─" * (_BAR_CELLS - filled), "dim")))
-            if not bench.driver.asking and not state.unjudged and not bench.replay_speed:
+            if is_stopped:
                 notes.append(Text("r resumes"))
-        elif not bench.driver.asking and any(
-            answer.fault for row in state.rows.values() for answer in row.answers.values()
-        ):
+        if not is_stopped and any(answer.fault for row in state.rows.values() for answer in row.answers.values()):
             notes.append(Text("r retries", colour("warning", dark)))
         if doubted := sum(1 for row in state.rows.values() if gold_doubt(state, row)):
             notes.append(Text(f"? {counted(doubted, 'gold')} to check", colour("warning", dark)))

@@ -1,4 +1,4 @@
-"""Keeps Python's cycle collector out of the way of large results."""
+"""Keeps Python's cycle collector out of the way of large results and sessions."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """A large result makes millions of tuples, and Python would search them all for cycles again and again."""
+    """They make millions of objects, and Python would search them all for cycles again and again."""
     enabled = gc.isenabled()
     gc.disable()
     try:
