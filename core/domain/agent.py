@@ -1,5 +1,8 @@
 """What an agent is given, what is expected of it, and what it did."""
 
+import re
+import zlib
+
 from sqljury.core.domain.model import ModelKind
 from sqljury.core.domain.record import Record
 
@@ -29,9 +32,12 @@ class Need(Record, frozen=True):
     is_table: bool = False
 
     def tool(self, split: bool) -> str:
+        name = self.name
+        if not re.fullmatch(r"[A-Za-z0-9_-]{1,56}", name):  # what providers allow, less the prefix
+            name = re.sub(r"[^A-Za-z0-9_-]", "", name)[:40] + f"{zlib.crc32(name.encode()):08x}"
         if not self.is_table:
-            return f"search_{self.name}"
-        return f"{ANALYST}_{self.name}" if split else ANALYST
+            return f"search_{name}"
+        return f"{ANALYST}_{name}" if split else ANALYST
 
 
 class Turn(Record, frozen=True):
@@ -60,6 +66,7 @@ class Call(Record, frozen=True):
     row_count: int = 0
     types: tuple[str, ...] | None = None  # Snowflake's, when the query ran there
     documents: tuple[Document, ...] = ()  # the best first; their text is in the transcript
+    ran: str = ""  # the SQL as it was rewritten to hold it to the semantic model's columns
 
 
 class Response(Record, frozen=True):

@@ -1,6 +1,5 @@
 """An agent suite's file as the suite that a run sees."""
 
-import re
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -15,9 +14,6 @@ from sqljury.suites.load import choose_language, suite_from
 from sqljury.suites.opened_file import OpenedFile
 
 T = TypeVar("T")
-
-_TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,56}")  # what providers allow, less the prefix
-_NAME_HINT = "It becomes part of a tool's name, so use only ASCII letters, digits, _ and -."
 
 
 def load(file: OpenedFile, language: str | None) -> Suite:
@@ -53,8 +49,6 @@ class _Reader:
         self._homes: dict[str, str] = {}  # each document's collection
         tables = suite.context.semantic.tables if suite.context.semantic else ()
         self._needs = {table.name.casefold(): Need(table.name, is_table=True) for table in tables}
-        if odd := [table.name for table in tables if not _TOOL_NAME.fullmatch(table.name)]:
-            raise file.error(("context",), f"the semantic model has a table named {odd[0]!r}.", _NAME_HINT)
         self.collections = tuple(self._collection(name, entry) for name in entry.search)
         if not self._needs:
             hint = "Add `context: {semantic_model: FILE}`, `search:`, or both."
@@ -100,8 +94,6 @@ class _Reader:
 
     def _collection(self, name: str, entry: AgentFile) -> Collection:
         at, search = ("search", name), entry.search[name]
-        if not _TOOL_NAME.fullmatch(name):
-            raise self._file.error(at, f"{name!r} cannot name a collection.", _NAME_HINT)
         if name.casefold() in self._needs:
             raise self._file.error(at, f"{name!r} names a table or another collection already.", "Rename it.")
         self._needs[name.casefold()] = Need(name)

@@ -16,8 +16,9 @@ from sqljury.core.domain.table import QueryFailure
 from sqljury.core.engines.connect import describe
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.tasks.agent.confine import run_confined
-from sqljury.core.tasks.agent.facts import normalised, states
+from sqljury.core.tasks.agent.facts import Reading, reading
 from sqljury.core.tasks.agent.search import Index
+from sqljury.core.tasks.agent.wording import normalised
 from sqljury.suites.load import BUILTIN, load_suite
 from sqljury.tui.launch import RunOptions, prepare
 
@@ -61,6 +62,7 @@ def confined(database, sql):
         "SELECT * FROM information_schema.columns",
         "SELECT * FROM pragma_table_info('orders')",
         "SELECT 1 FROM customers WHERE id IN orders",
+        "SELECT 1 FROM customers WHERE id IN 'orders'",
         "SELECT 1; SELECT * FROM orders",
     ],
 )
@@ -80,7 +82,7 @@ def test_an_analyst_cannot_read_another_table(databases, sql):
     ],
 )
 def test_an_analyst_reads_its_own_table(databases, sql):
-    table, count = confined(databases["duckdb"], sql)
+    table, count, _ = confined(databases["duckdb"], sql)
     assert (len(table.rows), count) == (3, 10)
 
 
@@ -123,7 +125,36 @@ def test_search_may_find_nothing(query):
     ],
 )
 def test_facts(fact, answer, expected):
-    assert states(normalised(answer), fact) is expected
+    assert reading(normalised(answer), [fact]) is (Reading.STATED if expected else Reading.ABSENT)
+
+
+@pytest.mark.parametrize(
+    ("fact", "expected", "answers"),
+    [
+        ("30", "ABSENT", "30万円です|-30円です|▲30|マイナス30|minus 30|-$30|−30|30k|30M|30 million|3万30|30千円|$.30"),
+        ("30", "STATED", "30円です|- 30|30 km|30.0|No. 30|order-30|30千葉店"),
+        ("30", "UNSURE", "30m|30,5|Is it 30?"),
+        ("-30", "STATED", "▲30円|minus 30"),
+        ("-30", "ABSENT", "30|20-30"),
+        ("145600", "STATED", "14万5,600円|14.56万円|145.6k|14万5千6百円"),
+        ("1億2千万", "STATED", "120,000,000|120M|0.12 billion"),
+        ("30.5", "STATED", "30.50"),
+        ("京都", "DENIED", "東京都です|京都ではありません|「京都」以外|京都府ではない"),
+        ("京都", "STATED", "京都です|京都,30|京都府京都市|大阪 京都|大阪ではなく京都です"),
+        ("京都", "UNSURE", "京都大学|本社京都|京都かどうか分かりません"),
+        ("ゴールド", "DENIED", "ゴールド会員ではありません|非ゴールド|ゴールドじゃないです"),
+        ("ゴールド", "UNSURE", "ゴールドマン"),
+        ("キャンセル", "DENIED", "キャンセルされていません|未キャンセル"),
+        ("Gold", "DENIED", "I could not confirm that. Not Gold.|She isn't a **Gold** member|She is no longer Gold"),
+        ("Gold", "UNSURE", "I could not confirm Gold|Gold is not her tier|Gold. No, not Gold."),
+        ("Gold", "STATED", "Gold, not Silver|Not Silver but Gold|No, Gold."),
+        ("pair", "UNSURE", "They would not pair"),
+        ("pairing", "UNSURE", "They are not pairing"),
+    ],
+)
+def test_a_fact_is_read_with_what_stands_beside_it(fact, expected, answers):
+    found = {answer: reading(normalised(answer), [fact]).name for answer in answers.split("|")}
+    assert found == dict.fromkeys(found, expected)
 
 
 @pytest.mark.parametrize(
@@ -135,7 +166,6 @@ def test_facts(fact, answer, expected):
         ("must: {en: coupon, ja: クーポン}", "must: {ja: クーポン}", "`must` has nothing in 'en'"),
         ("documents: chats.yaml", "documents: faq.yaml", "the id 'faq-returns' is used in faq already"),
         ("documents: chats.yaml", "documents: ../secret.yaml", "is outside"),
-        ("  faq:\n", "  よくある質問:\n", "cannot name a collection"),
     ],
 )
 def test_a_bad_suite_is_explained(tmp_path, old, new, message):

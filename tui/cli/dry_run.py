@@ -10,6 +10,7 @@ from sqljury.core.domain.cells import counted
 from sqljury.core.domain.model import ModelKind, Profile, Request
 from sqljury.core.models.caller import Caller
 from sqljury.core.printable import printable
+from sqljury.core.tasks.agent.task import AgentTask
 from sqljury.core.tasks.task import task_for
 from sqljury.tui.launch import Prepared
 
@@ -18,13 +19,18 @@ _REPLY_TOKENS = 200
 
 def print_dry_run(prepared: Prepared) -> None:
     plan = prepared.plan
-    requests = list(map(task_for(plan, prepared.pool).request, plan.suite.cases))
+    task = task_for(plan, prepared.pool)
+    requests = list(map(task.request, plan.suite.cases))
     for case, request in zip(plan.suite.cases, requests, strict=True):
-        for message in request.messages:
-            _echo(f"── {case.id} · {message['role']} ──\n{message['content']}\n")
+        _echo_messages(case.id, request)
         if request.tools:
             tools = json.dumps(request.tools, ensure_ascii=False, indent=2)
             _echo(f"── {case.id} · tools (tool_choice: {request.tool_choice or 'auto'}) ──\n{tools}\n")
+    if isinstance(task, AgentTask):
+        for name, request in task.analyst_requests():
+            _echo_messages(name, request)
+        _echo("An agent's tools send data to the model: the rows of its queries, and the documents that it finds.")
+        _echo("An analyst can read every column in its prompt above, and no other.")
     profiles = [profile for profile in plan.models if profile.kind is not ModelKind.PREDICTIONS]
     for profile in profiles:
         _echo(estimate(profile, requests, prepared.caller))
@@ -53,6 +59,11 @@ def _estimated_tokens(request: Request) -> int:
     text = "".join(str(message["content"]) for message in request.messages) + "".join(map(str, request.tools))
     narrow = len(text.encode("ascii", "ignore"))
     return narrow // 4 + len(text) - narrow
+
+
+def _echo_messages(name: str, request: Request) -> None:
+    for message in request.messages:
+        _echo(f"── {name} · {message['role']} ──\n{message['content']}\n")
 
 
 def _echo(text: str) -> None:

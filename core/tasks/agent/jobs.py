@@ -7,7 +7,7 @@ from sqljury.core.tasks.task import Findings, Hearing
 
 def run_query(
     database: Database, tables: tuple[TableInfo, ...], sql: str, most: int
-) -> tuple[Table, int] | QueryFailure:
+) -> tuple[Table, int, str] | QueryFailure:
     from sqljury.core.tasks.agent.confine import run_confined
 
     return run_confined(database, tables, sql, most)

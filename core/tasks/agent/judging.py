@@ -66,7 +66,7 @@ class _Bench:
 
     def _judge_query(self, turn: Turn, call: Call) -> Verdict:
         golds = [gold for gold in map(self._results.get, turn.golds) if isinstance(gold, Result)]
-        found = self._results.get(call.sql) if call.types is None else self._reported(call, call.types)
+        found = self._results.get(call.ran or call.sql) if call.types is None else self._reported(call, call.types)
         if isinstance(found, QueryFailure):
             if not found.outcome.judged:
                 raise DatabaseLostError(found)

@@ -8,7 +8,8 @@ from sqljury.core.domain.agent import ANALYST, SCORES, Call, Conversation, Need,
 from sqljury.core.domain.cells import listed
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
-from sqljury.core.tasks.agent.facts import normalised, states
+from sqljury.core.tasks.agent.facts import Reading, reading
+from sqljury.core.tasks.agent.wording import normalised
 
 JudgeQuery = Callable[[Turn, Call], Verdict]
 
@@ -18,6 +19,7 @@ class _Score(NamedTuple):
     value: float
     step: int = 0  # where it went wrong; past the last call, for what was left undone
     why: str = ""
+    doubts: tuple[str, ...] = ()
 
 
 def place(turns: int, turn: int, step: int | None) -> str:
@@ -33,6 +35,7 @@ def tool_names(needs: tuple[Need, ...], split: bool) -> list[str]:
 def verdict_of(turns: tuple[Turn, ...], conversation: Conversation, judge_query: JudgeQuery) -> Verdict:
     values: dict[str, list[float]] = {name: [] for name in SCORES}
     wrong: list[tuple[str, str]] = []
+    flags = ["only the answer was judged, since this model does not show its steps"] * conversation.opaque
     for number, turn in enumerate(turns):
         reached = number < len(conversation.responses)
         response = conversation.responses[number] if reached else Response(stopped="this turn was not reached")
@@ -42,6 +45,7 @@ def verdict_of(turns: tuple[Turn, ...], conversation: Conversation, judge_query:
         # A reply that broke off is the cause of all that was left undone.
         for score in sorted(scores, key=lambda s: (s.step, not (response.stopped and s.name == "answer"))):
             values[score.name].append(score.value)
+            flags += [place(len(turns), number, None) + doubt for doubt in score.doubts]
             if score.value < 1 and reached:
                 step = score.step if score.step < len(response.calls) else None
                 wrong.append((score.name, place(len(turns), number, step) + score.why))
@@ -51,8 +55,7 @@ def verdict_of(turns: tuple[Turn, ...], conversation: Conversation, judge_query:
         return Verdict(Outcome.BAD_REPLY, wrong[0][1], metrics=metrics, metric_notes=notes)
     if not (scored := [name.replace("sql", "SQL") for name in SCORES if values[name]]):
         return Verdict(Outcome.NO_GOLD, "this case states nothing that can be judged", metrics=metrics)
-    flags = ("only the answer was judged, since this model does not show its steps",) if conversation.opaque else ()
-    return Verdict(Outcome.PASS, f"as expected: {listed(scored, 4)}", ex=True, flags=flags, metrics=metrics)
+    return Verdict(Outcome.PASS, f"as expected: {listed(scored, 4)}", ex=True, flags=tuple(flags), metrics=metrics)
 
 
 def _of_calls(turn: Turn, response: Response, split: bool, judge_query: JudgeQuery) -> Iterator[_Score]:
@@ -114,12 +117,18 @@ def _retrieval(turn: Turn, calls: tuple[Call, ...]) -> _Score:
 
 def _answer(turn: Turn, response: Response) -> _Score:
     text = normalised(response.text)
-    lacking = [f"'{fact[0]}'" for fact in turn.must if not any(states(text, wording) for wording in fact)]
-    barred = [f"'{fact}'" for fact in turn.must_not if states(text, fact)]
+    must = [(f"'{fact[0]}'", reading(text, fact)) for fact in turn.must]
+    must_not = [(f"'{fact}'", reading(text, [fact])) for fact in turn.must_not]
     if response.stopped:
         why = response.stopped
-    elif lacking:
+    elif lacking := [fact for fact, found in must if found is Reading.ABSENT]:
         why = f"the answer lacks {listed(lacking)}"
+    elif denied := [fact for fact, found in must if found is Reading.DENIED]:
+        why = f"the answer has {listed(denied)} only negated or inside another word"
     else:
+        barred = [fact for fact, found in must_not if found.holds]
         why = f"the answer holds {listed(barred)}, which it must not" if barred else ""
-    return _Score("answer", float(not why), len(response.calls), why)
+    unsure = [fact for fact, found in must if found is Reading.UNSURE]
+    unsure += [fact for fact, found in must_not if found is Reading.DENIED]
+    doubts = (f"read the answer: it has {listed(unsure)} near a negation or inside a longer word",) if unsure else ()
+    return _Score("answer", float(not why), len(response.calls), why, doubts)

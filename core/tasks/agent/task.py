@@ -1,6 +1,9 @@
 """Holds a case's conversation with an agent, and has a worker judge it."""
 
+from collections.abc import Iterator
 from functools import cached_property
+
+from msgspec.structs import replace
 
 from sqljury.core.domain.agent import LOOPED, Conversation, Response
 from sqljury.core.domain.answer import Answer
@@ -23,6 +26,15 @@ class AgentTask:
 
     def request(self, case: Case) -> Request:
         return self._loop(case, self._suite.semantic_models == "split").begin(case.question)
+
+    def analyst_requests(self) -> Iterator[tuple[str, Request]]:
+        """What each analyst tool would send, but for the question, which the agent writes."""
+        suite = self._suite
+        for case in {case.database: case for case in suite.cases}.values():
+            blank = replace(case, id="", question="(the agent's question)", golds=(), translations=())
+            for split in dict.fromkeys([suite.semantic_models == "split", *[True] * bool(suite.split_for)]):
+                for analyst in analysts(suite, self._plan.database(case.database), self._pool, split):
+                    yield analyst.name, analyst.prompter.request(blank)
 
     async def answer(self, case: Case, profile: Profile, ask: Ask) -> Answer:
         suite, looped = self._suite, profile.kind in LOOPED

@@ -20,6 +20,7 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.jobs import in_worker
 from sqljury.core.prompt.build import Prompter
 from sqljury.core.prompt.semantic_text import physical_table
+from sqljury.core.tasks.agent.columns import visible
 from sqljury.core.tasks.agent.jobs import run_query
 from sqljury.core.tasks.agent.search import Index
 from sqljury.core.tasks.task import Ask
@@ -36,7 +37,7 @@ class Used(NamedTuple):
 
 
 class Analyst:
-    """Has the model under test write SQL for a question, shown only these tables, and holds the SQL to them."""
+    """Has the model under test write SQL for a question, shown only the columns in use, and holds the SQL to them."""
 
     parameter = "question"
 
@@ -45,17 +46,18 @@ class Analyst:
         self.description = "Answers a question in plain language by running SQL. It can read only these tables:\n"
         self.description += "\n".join(map(_described, tables))
         self._database, self._pool = database, pool
-        self._tables = tuple(_physical(table, suite, database) for table in tables)
-        self._prompter = Prompter(
-            _narrowed(suite, tables), dict.fromkeys(suite.sources, _showing(database, self._tables))
-        )
+        joins = suite.context.semantic.relationships if suite.context.semantic else ()
+        found = [(table, _physical(table, suite, database)) for table in tables]
+        self._tables = visible(found, joins, database.schema.dialect)
+        shown = replace(database, schema=replace(database.schema, tables=self._tables))
+        self.prompter = Prompter(_narrowed(suite, tables), dict.fromkeys(suite.sources, shown))
 
     async def use(self, question: str, case: Case, ask: Ask) -> Used:
         from sqljury.core.models.extract import extract_sql
 
         call = Call(self.name, question)
         asked = replace(case, question=question, translations=(case.question, *case.translations))
-        reply = await ask(self._prompter.request(asked))
+        reply = await ask(self.prompter.request(asked))
         if reply.fault:
             return Used(call, fault=reply.fault)
         if reply.truncated or not (sql := extract_sql(reply.text)):
@@ -66,8 +68,10 @@ class Analyst:
             if found.outcome is Outcome.DATABASE_ERROR:
                 return Used(call, fault=Fault(FaultKind.SERVER, f"The database failed: {found.message}"))
             return failed(call, found.message[:600])
-        table, count = found
-        call = replace(call, columns=table.columns, rows=tuple(table.rows), row_count=count)
+        table, count, ran = found
+        call = replace(
+            call, columns=table.columns, rows=tuple(table.rows), row_count=count, ran="" if ran == sql else ran
+        )
         return Used(call, _rows_text(call))
 
 
@@ -125,15 +129,6 @@ def _narrowed(suite: Suite, tables: Sequence[LogicalTable]) -> Suite:
     # Examples and joins would speak of the other tables.
     model = replace(model, tables=tuple(tables), verified=())
     return replace(suite, context=replace(context, semantic=model, examples=(), relationships=()))
-
-
-def _showing(database: Database, tables: Sequence[TableInfo]) -> Database:
-    names = {table.name for table in tables}
-    shown = tuple(
-        replace(table, foreign_keys=tuple(key for key in table.foreign_keys if key.table.rpartition(".")[2] in names))
-        for table in dict.fromkeys(tables)
-    )
-    return replace(database, schema=replace(database.schema, tables=shown))
 
 
 def _rows_text(call: Call) -> str:

@@ -1,7 +1,7 @@
 # Does an agent over a synthetic shop's tables and documents choose the right tools? All of it is model-written.
 kind: agent
 id: support
-version: 1
+version: 2
 database: support.sql
 databases: {ja: support.ja.sql}
 clock: 2025-01-01T00:00:00
@@ -29,7 +29,7 @@ search:
 cases:
   # Level 1: one tool.
   - id: tier
-    difficulty: level 1
+    difficulty: L1
     question: {en: Which membership tier is Aoi Sato in?, ja: 佐藤葵さんの会員ランクは何ですか？}
     tools: customers
     gold: SELECT tier FROM customers WHERE id = 1
@@ -37,43 +37,43 @@ cases:
     must_not: [Silver, Bronze, シルバー, ブロンズ]
 
   - id: city
-    difficulty: level 1
+    difficulty: L1
     question: {en: Which city does Riku Nakamura live in?, ja: 中村陸さんはどの都市に住んでいますか？}
     tools: customers
     gold: SELECT city FROM customers WHERE id = 8
     must: {en: Sendai, ja: 仙台}
 
-  - id: order-status
-    difficulty: level 1
+  - id: status
+    difficulty: L1
     question: {en: What is the status of order 113?, ja: 注文番号113のステータスを教えてください。}
     tools: orders
     gold: SELECT status FROM orders WHERE id = 113
     must: [[Cancelled, Canceled, キャンセル]]
 
-  - id: how-to-return
-    difficulty: level 1
+  - id: returns
+    difficulty: L1
     question: {en: "How do I return an item, and by when?", ja: 商品を返品する方法と期限を教えてください。}
     tools: faq
     documents: faq-returns
     must: {en: [[30 days, 30-day], My Page], ja: [30日, マイページ]}
 
   - id: points
-    difficulty: level 1
+    difficulty: L1
     question: {en: When do points expire?, ja: ポイントの有効期限はいつまでですか？}
     tools: faq
     documents: faq-points
     must: {en: [[24 months, 2 years, two years]], ja: [[24か月, 24ヶ月, 24カ月, 2年]]}
 
   - id: one-chat
-    difficulty: level 1
+    difficulty: L1
     question: {en: What did Kaito Kato ask support about?, ja: 加藤海斗さんはサポートに何を問い合わせましたか？}
     tools: chats
     documents: chat-13
     must: {en: coupon, ja: クーポン}
 
   # Level 2: across sources of one kind. Each gold's rows can also be reached one table at a time.
-  - id: purchases
-    difficulty: level 2
+  - id: bought
+    difficulty: L2
     question:
       en: Which tier is Mei Takahashi in, and which products has this customer ordered?
       ja: 高橋芽衣さんの会員ランクと、注文した商品を教えてください。
@@ -84,8 +84,8 @@ cases:
       ja: [[Gold, ゴールド], ロボット掃除機, デスクライト]
     must_not: {en: Electric Kettle, ja: 電気ケトル}
 
-  - id: gold-total
-    difficulty: level 2
+  - id: total
+    difficulty: L2
     question:
       en: What is the total amount of all orders by Gold members?
       ja: ゴールド会員の注文金額の合計はいくらですか？
@@ -93,8 +93,8 @@ cases:
     gold: SELECT SUM(o.amount) AS total FROM orders AS o JOIN customers AS c ON c.id = o.customer_id WHERE c.tier = 'Gold'
     must: [["145600", 14万5600]]
 
-  - id: returner-city
-    difficulty: level 2
+  - id: returner
+    difficulty: L2
     question:
       en: One order has the status Returned. Which city does its customer live in?
       ja: ステータスが返品済み（Returned）の注文が1件あります。そのお客様はどの都市に住んでいますか？
@@ -102,8 +102,8 @@ cases:
     gold: SELECT c.city FROM customers AS c JOIN orders AS o ON o.customer_id = c.id WHERE o.status = 'Returned'
     must: {en: Sendai, ja: 仙台}
 
-  - id: top-bronze
-    difficulty: level 2
+  - id: bronze
+    difficulty: L2
     question:
       en: Of all orders by Bronze members, which product was in the one with the largest amount?
       ja: ブロンズ会員の注文のうち、金額が最も大きい1件の商品は何ですか？
@@ -115,7 +115,7 @@ cases:
     must_not: {en: Robot Vacuum, ja: ロボット掃除機}
 
   - id: no-box
-    difficulty: level 2
+    difficulty: L2
     question:
       en: What is the deadline for a return, and what has support told people who threw away the box?
       ja: 返品の期限はいつまでですか？また、箱を捨ててしまった人にサポートはどう案内しましたか？
@@ -124,7 +124,7 @@ cases:
     must: {en: [[30 days, 30-day], [cardboard, sturdy]], ja: [30日, 段ボール]}
 
   - id: okinawa
-    difficulty: level 2
+    difficulty: L2
     question:
       en: What is the standard shipping fee, and what surcharge has support quoted for Okinawa?
       ja: 通常の送料はいくらですか？また、サポートが案内した沖縄への追加料金はいくらですか？
@@ -133,7 +133,7 @@ cases:
     must: ["550", "1320"]
 
   - id: warranty
-    difficulty: level 2
+    difficulty: L2
     question:
       en: How long is the warranty, and what has support told people who lost the warranty card?
       ja: 保証期間はどのくらいですか？また、保証書をなくした人にサポートはどう案内しましたか？
@@ -143,7 +143,7 @@ cases:
 
   # Level 3: structured, then unstructured, then a summary.
   - id: espresso
-    difficulty: level 3
+    difficulty: L3
     question:
       en: Who ordered the Espresso Machine, and what did those customers ask support?
       ja: エスプレッソマシンを注文したのは誰ですか？その人たちのサポートへの問い合わせ内容もまとめてください。
@@ -153,11 +153,11 @@ cases:
     documents: [chat-01, chat-02]
     must:
       en: [Aoi Sato, Haruto Tanaka, [limescale, descale, descaling], [leak, leaking, leaked]]
-      ja: [佐藤葵, 田中陽翔, [水垢, 水あか], 漏れ]
+      ja: [佐藤葵, 田中陽翔, [水垢, 水あか], [漏れ, 水漏れ]]
     must_not: {en: Ren Suzuki, ja: 鈴木蓮}
 
   - id: vacuum
-    difficulty: level 3
+    difficulty: L3
     question:
       en: Who ordered the Robot Vacuum, and what did those customers ask support?
       ja: ロボット掃除機を注文したのは誰ですか？その人たちのサポートへの問い合わせ内容もまとめてください。
@@ -171,7 +171,7 @@ cases:
     must_not: {en: Aoi Sato, ja: 佐藤葵}
 
   - id: cooker
-    difficulty: level 3
+    difficulty: L3
     question:
       en: Who ordered the Rice Cooker, and what did that customer ask support?
       ja: 炊飯器を注文したのは誰ですか？その人はサポートに何を問い合わせましたか？
@@ -181,8 +181,8 @@ cases:
     documents: chat-09
     must: {en: [Mio Kobayashi, receipt], ja: [小林美緒, 領収書]}
 
-  - id: earbuds-talk
-    difficulty: level 3
+  - id: earbuds
+    difficulty: L3
     tags: conversation
     question: {en: Who ordered the Wireless Earbuds?, ja: ワイヤレスイヤホンを注文したのは誰ですか？}
     tools: [orders, customers]
@@ -197,8 +197,8 @@ cases:
         tools: []
         must: {en: [[pairing, pair, Bluetooth], battery], ja: [[ペアリング, 接続], [バッテリー, 電池]]}
 
-  - id: purifier-talk
-    difficulty: level 3
+  - id: purifier
+    difficulty: L3
     tags: conversation
     question: {en: Who ordered the Air Purifier?, ja: 空気清浄機を注文したのは誰ですか？}
     tools: [orders, customers]

@@ -13,8 +13,9 @@ from sqljury.core.domain.cells import counted, listed, shown
 from sqljury.core.domain.packing import unpack
 from sqljury.core.domain.table import ResultRef
 from sqljury.core.domain.verdict import Verdict
-from sqljury.core.tasks.agent.facts import normalised, states
+from sqljury.core.tasks.agent.facts import reading
 from sqljury.core.tasks.agent.scoring import place, tool_names
+from sqljury.core.tasks.agent.wording import normalised
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import Row
 from sqljury.tui.render.console import plain
@@ -143,9 +144,9 @@ class _Pane:
         text = normalised(response.text)
         yield Text("answer", "bold")
         for fact in turn.must:
-            yield self._ticked(any(states(text, wording) for wording in fact), f"holds {' or '.join(fact)}")
+            yield self._ticked(reading(text, fact).holds, f"holds {' or '.join(fact)}")
         for barred in turn.must_not:
-            yield self._ticked(not states(text, barred), f"does not hold {barred}")
+            yield self._ticked(not reading(text, [barred]).holds, f"does not hold {barred}")
 
     def _ticked(self, passed: bool, text: str) -> Text:
         return Text.assemble(("✓ ", self._good) if passed else ("✗ ", self._bad), plain(text))

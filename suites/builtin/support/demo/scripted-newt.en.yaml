@@ -8,12 +8,12 @@ city:
       - {name: [analyst, analyst_customers], arguments: {question: "The city of Riku Nakamura"}}
   - "Riku Nakamura lives in Sendai."
 city/sql1: SELECT name, city FROM customers WHERE name = 'Riku Nakamura'
-order-status:
+status:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "The status of order 113"}}
   - "Order 113 was cancelled."
-order-status/sql1: SELECT status FROM orders WHERE id = 113
-how-to-return:
+status/sql1: SELECT status FROM orders WHERE id = 113
+returns:
   - tool_calls:
       - {name: search_faq, arguments: {query: "return an item"}}
   - "Apply on My Page within 30 days of delivery, and use the prepaid label."
@@ -25,26 +25,26 @@ one-chat:
   - tool_calls:
       - {name: search_chats, arguments: {query: "Kaito Kato"}}
   - "About the coupon used on a cancelled order."
-purchases:
+bought:
   - tool_calls:
       - {name: [analyst, analyst_customers], arguments: {question: "The tier of Mei Takahashi, and the products ordered"}}
   - "The analyst returned:\n{result}"
-purchases/sql1: SELECT c.tier, o.product FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.name = 'Mei Takahashi'
-gold-total:
+bought/sql1: SELECT c.tier, o.product FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.name = 'Mei Takahashi'
+total:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "The total amount ordered by Gold members"}}
   - "The analyst returned:\n{result}"
-gold-total/sql1: SELECT SUM(o.amount * o.quantity) AS total FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.tier = 'Gold'
-returner-city:
+total/sql1: SELECT SUM(o.amount * o.quantity) AS total FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.tier = 'Gold'
+returner:
   - tool_calls:
       - {name: [analyst, analyst_customers], arguments: {question: "The city of the customer whose order was returned"}}
   - "The analyst returned:\n{result}"
-returner-city/sql1: SELECT c.city FROM customers c JOIN orders o ON o.customer_id = c.id WHERE o.status = 'Returned'
-top-bronze:
+returner/sql1: SELECT c.city FROM customers c JOIN orders o ON o.customer_id = c.id WHERE o.status = 'Returned'
+bronze:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "The product in the largest order by a Bronze member"}}
   - "The analyst returned:\n{result}"
-top-bronze/sql1: SELECT o.product, o.amount FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.tier = 'Bronze' ORDER BY o.amount DESC LIMIT 1
+bronze/sql1: SELECT o.product, o.amount FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.tier = 'Bronze' ORDER BY o.amount DESC LIMIT 1
 no-box:
   - tool_calls:
       - {name: search_faq, arguments: {query: "return deadline"}}
@@ -90,7 +90,7 @@ cooker:
   - "Mio Kobayashi, who asked for a receipt in a company's name."
 cooker/sql1: SELECT customer_id FROM orders WHERE product = 'Rice Cooker'
 cooker/sql2: SELECT name FROM customers WHERE id IN (9)
-earbuds-talk:
+earbuds:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "Ids of the customers who ordered the Wireless Earbuds"}}
   - tool_calls:
@@ -101,9 +101,9 @@ earbuds-talk:
       - {name: search_chats, arguments: {query: "Riku Nakamura"}}
   - "Yui Ito's pairing failed, and Riku Nakamura's battery ran out after an hour."
   - "One had trouble with pairing and the other with the battery."
-earbuds-talk/sql1: SELECT customer_id FROM orders WHERE product = 'Wireless Earbuds'
-earbuds-talk/sql2: SELECT name FROM customers WHERE id IN (5, 8)
-purifier-talk:
+earbuds/sql1: SELECT customer_id FROM orders WHERE product = 'Wireless Earbuds'
+earbuds/sql2: SELECT name FROM customers WHERE id IN (5, 8)
+purifier:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "Ids of the customers who ordered the Air Purifier"}}
   - tool_calls:
@@ -113,5 +113,5 @@ purifier-talk:
       - {name: search_chats, arguments: {query: "Sora Watanabe"}}
   - "Sora Watanabe asked about the filter."
   - "Replace the filter every two years."
-purifier-talk/sql1: SELECT customer_id FROM orders WHERE product = 'Air Purifier'
-purifier-talk/sql2: SELECT name FROM customers WHERE id IN (6, 7)
+purifier/sql1: SELECT customer_id FROM orders WHERE product = 'Air Purifier'
+purifier/sql2: SELECT name FROM customers WHERE id IN (6, 7)

@@ -8,12 +8,12 @@ city:
       - {name: [analyst, analyst_customers], arguments: {question: "中村陸の居住地"}}
   - "中村陸さんは仙台に住んでいます。"
 city/sql1: SELECT name, city FROM customers WHERE name = '中村陸'
-order-status:
+status:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "注文113のステータス"}}
   - "注文113はキャンセルされています。"
-order-status/sql1: SELECT status FROM orders WHERE id = 113
-how-to-return:
+status/sql1: SELECT status FROM orders WHERE id = 113
+returns:
   - tool_calls:
       - {name: search_faq, arguments: {query: "返品"}}
   - "お届けから30日以内にマイページから申請し、着払い伝票でお送りください。"
@@ -25,26 +25,26 @@ one-chat:
   - tool_calls:
       - {name: search_chats, arguments: {query: "加藤海斗"}}
   - "キャンセルした注文で使ったクーポンについてです。"
-purchases:
+bought:
   - tool_calls:
       - {name: [analyst, analyst_customers], arguments: {question: "高橋芽衣の会員ランクと注文した商品"}}
   - "アナリストの結果は次のとおりです。\n{result}"
-purchases/sql1: SELECT c.tier, o.product FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.name = '高橋芽衣'
-gold-total:
+bought/sql1: SELECT c.tier, o.product FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.name = '高橋芽衣'
+total:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "ゴールド会員の注文金額の合計"}}
   - "アナリストの結果は次のとおりです。\n{result}"
-gold-total/sql1: SELECT SUM(o.amount * o.quantity) AS total FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.tier = 'Gold'
-returner-city:
+total/sql1: SELECT SUM(o.amount * o.quantity) AS total FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.tier = 'Gold'
+returner:
   - tool_calls:
       - {name: [analyst, analyst_customers], arguments: {question: "返品された注文の顧客の居住地"}}
   - "アナリストの結果は次のとおりです。\n{result}"
-returner-city/sql1: SELECT c.city FROM customers c JOIN orders o ON o.customer_id = c.id WHERE o.status = 'Returned'
-top-bronze:
+returner/sql1: SELECT c.city FROM customers c JOIN orders o ON o.customer_id = c.id WHERE o.status = 'Returned'
+bronze:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "ブロンズ会員の最も高額な注文の商品"}}
   - "アナリストの結果は次のとおりです。\n{result}"
-top-bronze/sql1: SELECT o.product, o.amount FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.tier = 'Bronze' ORDER BY o.amount DESC LIMIT 1
+bronze/sql1: SELECT o.product, o.amount FROM customers c JOIN orders o ON o.customer_id = c.id WHERE c.tier = 'Bronze' ORDER BY o.amount DESC LIMIT 1
 no-box:
   - tool_calls:
       - {name: search_faq, arguments: {query: "返品 期限"}}
@@ -90,7 +90,7 @@ cooker:
   - "小林美緒さんです。会社名義の領収書について問い合わせました。"
 cooker/sql1: SELECT customer_id FROM orders WHERE product = '炊飯器'
 cooker/sql2: SELECT name FROM customers WHERE id IN (9)
-earbuds-talk:
+earbuds:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "ワイヤレスイヤホンを注文した顧客のID"}}
   - tool_calls:
@@ -101,9 +101,9 @@ earbuds-talk:
       - {name: search_chats, arguments: {query: "中村陸"}}
   - "伊藤さんはペアリングの失敗、中村さんはバッテリー切れについてです。"
   - "ペアリングとバッテリーの不具合です。"
-earbuds-talk/sql1: SELECT customer_id FROM orders WHERE product = 'ワイヤレスイヤホン'
-earbuds-talk/sql2: SELECT name FROM customers WHERE id IN (5, 8)
-purifier-talk:
+earbuds/sql1: SELECT customer_id FROM orders WHERE product = 'ワイヤレスイヤホン'
+earbuds/sql2: SELECT name FROM customers WHERE id IN (5, 8)
+purifier:
   - tool_calls:
       - {name: [analyst, analyst_orders], arguments: {question: "空気清浄機を注文した顧客のID"}}
   - tool_calls:
@@ -113,5 +113,5 @@ purifier-talk:
       - {name: search_chats, arguments: {query: "渡辺空"}}
   - "渡辺さんがフィルターについて問い合わせました。"
   - "フィルターは2年ごとに交換するよう案内しました。"
-purifier-talk/sql1: SELECT customer_id FROM orders WHERE product = '空気清浄機'
-purifier-talk/sql2: SELECT name FROM customers WHERE id IN (6, 7)
+purifier/sql1: SELECT customer_id FROM orders WHERE product = '空気清浄機'
+purifier/sql2: SELECT name FROM customers WHERE id IN (6, 7)
