@@ -100,7 +100,8 @@ def _detail(path: tuple[str, ...], old: Any, new: Any) -> str:
     name = ".".join(path[2:] or path[-1:])
     if path == ("database", "fingerprint"):
         return "the database's content differs"
-    if not all(map(_is_short, (old, new))):
+    is_text = path[0] == "suite" and isinstance(old, str) and isinstance(new, str)  # shown where the two part
+    if not (is_text or all(map(_is_short, (old, new)))):
         return f"{name} differs"
     one, other = contrasted(old, new)
     return f"{name}: {'not set' if old is None else one} → {'not set' if new is None else other}"

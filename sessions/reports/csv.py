@@ -5,6 +5,7 @@ from typing import Any, TextIO
 
 from sqljury.core.printable import printable
 from sqljury.sessions.reports.lines import Line, lines
+from sqljury.sessions.reports.replies import transcript
 from sqljury.sessions.session import Session
 
 # Japanese Excel takes the full-width signs for a formula too.
@@ -25,6 +26,8 @@ def write(session: Session, out: TextIO, rows: bool) -> None:
 
 
 def _flat(line: Line, metrics: tuple[str, ...]) -> Line:
+    if "turns" in line:
+        line["turns"] = transcript(line) if line["turns"] else ""
     repair, witness, scores = line["repair"] or {}, line["witness"] or {}, line.pop("metrics")
     line |= {"repair": repair.get("edits"), "witness": witness.get("sql"), "repaired_sql": repair.get("sql")}
     return line | {f"{name}_score" if name in line else name: scores.get(name) for name in metrics}

@@ -10,13 +10,17 @@ from sqljury.core.domain.model import ModelKind
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
 from sqljury.sessions.doubts import gold_doubt
+from sqljury.sessions.reports.replies import replies
+from sqljury.sessions.scores.sheet import is_held_back
 from sqljury.sessions.state import Row, State
 
 Line = dict[str, Any]
 
 
-def notice(rows: bool) -> str:
+def notice(state: State, rows: bool) -> str:
     """What a report tells its reader about the data in it."""
+    if state.plan.suite.kind == "smoke":
+        return "This report holds the models' raw replies and the servers' error messages."
     if rows:
         return "This report holds result rows and values from the database. Share it as you would the data."
     return "This report was made without result rows, so it also leaves out reasons, error messages and notes."
@@ -29,12 +33,17 @@ def lines(state: State, rows: bool) -> Iterator[Line]:
 
 def lines_of(state: State, row: Row, rows: bool) -> Iterator[Line]:
     doubt, database = gold_doubt(state, row), state.plan.databases.get(row.case.database)
+    kind = state.plan.suite.kind
+    rows = rows or kind == "smoke"  # which has no database to quote
     for profile in state.plan.models:
         model = profile.name
         found = row.verdicts.get(model), row.reviews.get(model), row.diagnoses.get(model)
         line = _line(row, model, *(found if rows else _without_rows(*found)))
-        if not rows and state.plan.suite.kind != "sql":
-            line["sql"] = None  # an agent writes its queries after seeing rows
+        if is_held_back(found[0]):
+            line["outcome"] = "held_back"
+        if kind != "sql":
+            line |= replies(row.case, row.answers.get(model) or Answer(), rows)
+            line["sql"] = line["sql"] if rows else None  # an agent writes its queries after seeing rows
         line["gold_doubt"] = doubt
         line["scripted"] = profile.kind is ModelKind.SCRIPTED
         line["transpiled_from"] = database and database.source.transpile_from
@@ -106,10 +115,11 @@ def remarks(line: Line) -> list[str]:
 
 def needs_a_look(line: Line) -> bool:
     """Whether there is more to say than that it passed."""
-    return not (line["custom_ex"] and line["reviewed"]) or bool(line["rules"] or line["refuted"] or line["note"])
+    remarked = line["rules"] or line["refuted"] or line["note"] or (line["flags"] and "turns" in line)
+    return not (line["custom_ex"] and line["reviewed"]) or bool(remarked)
 
 
 def verdict_in_words(line: Line) -> str:
-    if line["outcome"] == "pending":
-        return "waiting"
+    if words := {"pending": "waiting", "held_back": "held back"}.get(line["outcome"]):
+        return words
     return "passes custom EX only" if line["rules"] else Outcome(line["outcome"]).label

@@ -7,6 +7,7 @@ from typing import TextIO
 from sqljury.core.printable import printable
 from sqljury.sessions.heading import title
 from sqljury.sessions.reports.lines import Line, lines_of, needs_a_look, notice, remarks, verdict_in_words
+from sqljury.sessions.reports.replies import transcript
 from sqljury.sessions.reports.sections import sections
 from sqljury.sessions.scores.blocks import Bars, Block, Heading, Note, Scatter, Table
 from sqljury.sessions.session import Session
@@ -23,7 +24,7 @@ def write(session: Session, out: TextIO, rows: bool) -> None:
 
 def _paragraphs(state: State, rows: bool) -> Iterator[str]:
     yield f"# {_text(title(state))}"
-    yield f"> {notice(rows)}"
+    yield f"> {notice(state, rows)}"
     for _, heading, blocks in sections(state):
         yield f"## {heading}"
         yield from map(_block, blocks)
@@ -45,7 +46,9 @@ def _case(found: list[Line]) -> Iterator[str]:
         yield f"Answer of {_text(line['model'])}: **{verdict_in_words(line)}**"
         if said := remarks(line):
             yield "\n".join(f"- {_text(remark)}" for remark in said)
-        if line["sql"]:
+        if text := transcript(line):
+            yield _code(text, "text")
+        elif line["sql"]:
             yield _code(line["sql"])
 
 
@@ -78,6 +81,6 @@ def _text(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", printable(" ".join(text.split())))
 
 
-def _code(sql: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", sql))])
-    return f"{fence}sql\n{printable(sql.strip(), lines=True)}\n{fence}"
+def _code(text: str, language: str = "sql") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{printable(text.strip(), lines=True)}\n{fence}"

@@ -5,12 +5,18 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
+from sqljury.core.domain.model import HELD_BACK
 from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.verdict import Verdict
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.state import Row, State
 from sqljury.sessions.tally import Tally, ranking, scored_rows, tally
 
 _JUDGED = frozenset(outcome for outcome in Outcome if outcome.judged)
+
+
+def is_held_back(verdict: Verdict | None) -> bool:
+    return verdict is not None and verdict.outcome is Outcome.UNREACHABLE and verdict.reason.startswith(HELD_BACK)
 
 
 class Measure(StrEnum):
@@ -47,6 +53,7 @@ class Sheet:
         self.clauses = clauses  # by case; None until the golds have been parsed
         self.rows = scored_rows(state)
         self.is_sql = state.plan.suite.kind == "sql"
+        self.is_smoke = state.plan.suite.kind == "smoke"  # too few tasks for an interval, a rank or a test
         self._results: dict[tuple[str, Measure], Results] = {}
 
     @cached_property
@@ -69,6 +76,14 @@ class Sheet:
         """Those that say something different of this session."""
         overridden = any(review.passed is not None for row in self.rows for review in row.reviews.values())
         return [Measure.CUSTOM_EX, *[Measure.EX] * self.is_sql, *[Measure.REVIEWED] * overridden]
+
+    def endings(self, found: Tally) -> dict[tuple[Outcome, str], int]:
+        """A model's outcomes with their labels. What the gate held back is stored as unreachable."""
+        counts = {(outcome, outcome.label): n for outcome, n in found.outcomes.most_common()}
+        if found.outcomes[lost := Outcome.UNREACHABLE]:
+            counts[lost, "held back"] = sum(is_held_back(row.verdicts.get(found.model)) for row in self.rows)
+            counts[lost, lost.label] -= counts[lost, "held back"]
+        return {ending: n for ending, n in counts.items() if n}
 
     def name_of(self, measure: Measure) -> str:
         if measure is Measure.REVIEWED:

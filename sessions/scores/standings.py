@@ -27,6 +27,8 @@ def models_page(sheet: Sheet) -> Iterator[Block]:
     if sheet.state.plan.metrics:
         yield Heading("Other metrics")
         yield metric_table(sheet)
+    if sheet.is_smoke:
+        return
     rows = set(sheet.rows)
     yield Bars([(Figure(f"All {counted(len(rows), 'question')}"), [bar(sheet, model, rows) for model in sheet.models])])
 
@@ -64,15 +66,17 @@ def score_table(sheet: Sheet) -> Table:
         row.insert(3, Figure(share_of(found, sheet.measure).as_count))
         row += [count(found.unjudged, ("model", model), ("is", "unjudged"), tone="warning")] * any_unjudged
         rows.append(row)
-    return Table(head + ["not judged"] * any_unjudged, rows)
+    head += ["not judged"] * any_unjudged
+    kept = [n for n, name in enumerate(head) if not (sheet.is_smoke and name in ("rank", "95% CI"))]
+    return Table([head[n] for n in kept], [[row[n] for n in kept] for row in rows])
 
 
 def remarks(sheet: Sheet) -> Iterator[Note]:
-    if compared := pairs(sheet):
+    if not sheet.is_smoke and (compared := pairs(sheet)):
         yield Note(headline(compared))
     if waiting := sum(found.waiting for found in sheet.tallies):
         yield Note(f"The run is not finished: no verdict yet for {counted(waiting, 'answer')}.", "warning")
-    reached = [found for found in sheet.tallies if found.judged]
+    reached = [found for found in sheet.tallies if found.judged and not sheet.is_smoke]
     if len(reached) > 1 and not sheet.ranked:
         yield Note("No question was judged for every model, so they are not ranked.", "warning")
     elif len(reached) > 1 and (common := sheet.ranked[0].judged) < len(sheet.rows):
@@ -97,12 +101,13 @@ def metric_table(sheet: Sheet) -> Table:
 
 
 def _outcome_table(sheet: Sheet) -> Table:
-    seen = [outcome for outcome in Outcome if any(found.outcomes[outcome] for found in sheet.tallies)]
+    endings = {found.model: sheet.endings(found) for found in sheet.tallies}
+    seen = sorted(set().union(*endings.values()), key=lambda ending: (list(Outcome).index(ending[0]), ending[1]))
     rows = [
-        [_name(found.model), *(count(found.outcomes[o], ("model", found.model), ("outcome", o.value)) for o in seen)]
-        for found in sheet.tallies
+        [_name(model), *(count(own.get(e, 0), ("model", model), ("outcome", e[0].value)) for e in seen)]
+        for model, own in endings.items()
     ]
-    return Table(["model", *(outcome.label for outcome in seen)], rows)
+    return Table(["model", *(label for _, label in seen)], rows)
 
 
 def calls_models(sheet: Sheet) -> bool:

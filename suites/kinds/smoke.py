@@ -9,6 +9,7 @@ from sqljury.core.domain.context import Prompt
 from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.smoke import SmokeCheck
 from sqljury.core.domain.suite import Case, Suite
+from sqljury.core.tasks.smoke.fragments import tokens
 from sqljury.core.yaml_file import suggestion
 from sqljury.suites.file import Section, SuiteHead, Text, Texts
 from sqljury.suites.load import BUILTIN, refuse_repeated_ids
@@ -44,6 +45,8 @@ class _Case(Section):
                 raise ValueError(f"`{min(stray)}` is for the scorer {scorer}, not {self.scorer}.\nRemove it.")
         if self.scorer == "coding" and not self.function.isidentifier():
             raise ValueError("a coding task needs the name of its function.\nAdd `function: NAME`.")
+        if self.scorer == "coding" and (odd := [text for text in self.required + self.forbidden if not tokens(text)]):
+            raise ValueError(f"{odd[0]!r} holds no code, and comments are not searched.\nName a piece of Python.")
         names = [tool.name for tool in self.tools]
         if self.scorer == "tool_call" and self.tool not in names:
             hint = suggestion(self.tool, names) if names else "Add `tools:`, each with its name and parameters."

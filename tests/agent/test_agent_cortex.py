@@ -101,7 +101,7 @@ def test_both_generations_are_scored(play, sql):
     ],
 )
 def test_the_rows_from_snowflake_are_held_against_the_gold(play, steps, reason):
-    verdict, _, _ = play("gold-total", stream(*steps, text("145,600 yen")))
+    verdict, _, _ = play("total", stream(*steps, text("145,600 yen")))
     assert reason in verdict.reason
     assert verdict.custom_ex is (reason == "as expected")
 
@@ -109,7 +109,7 @@ def test_the_rows_from_snowflake_are_held_against_the_gold(play, steps, reason):
 def test_rows_may_come_in_a_table_of_their_own(play):
     use, result = analyst({"sql": "SELECT 1"})
     table = {"tool_use_id": use["tool_use"]["tool_use_id"], "result_set": rows("fixed", "145600")["result_set"]}
-    verdict, _, _ = play("gold-total", stream(use, result, text("See the table."), {"type": "table", "table": table}))
+    verdict, _, _ = play("total", stream(use, result, text("See the table."), {"type": "table", "table": table}))
     assert verdict.custom_ex
 
 
@@ -121,7 +121,7 @@ def test_planning_is_no_answer_and_a_citation_is_a_retrieval(play):
 
 def test_without_an_agent_object_the_request_holds_the_agent_and_the_history(play):
     agent = {"models": {"orchestration": "auto"}, "tools": [{"tool_spec": {"type": "cortex_search", "name": "Chats"}}]}
-    _, _, calls = play("earbuds-talk", *[stream(text("Hm."))] * 3, path=BARE, gated=True, agent=agent)
+    _, _, calls = play("earbuds", *[stream(text("Hm."))] * 3, path=BARE, gated=True, agent=agent)
     assert calls[0].body["tools"] == agent["tools"]
     assert calls[0].body["instructions"]["orchestration"].startswith("You help")
     assert [message["role"] for message in calls[2].body["messages"]] == ["user", "assistant"] * 2 + ["user"]

@@ -11,7 +11,7 @@ from rich.console import Console
 
 from sqljury.core.models.caller import Caller
 from sqljury.sessions.driver import Work
-from sqljury.sessions.reports import jsonl
+from sqljury.sessions.reports import csv, html, jsonl, md
 from sqljury.sessions.session import Session
 from sqljury.tui.launch import prepare_demo
 from sqljury.tui.render.details.agent import detail
@@ -51,7 +51,7 @@ def test_one_script_passes_merged_and_fails_level_2_split(demo):
     assert len(failed) == 4
     for case, verdict in failed.items():
         row = demo.state.rows[case]
-        assert row.case.difficulty == "level 2"
+        assert row.case.difficulty == "L2"
         assert "outside this tool's semantic model" in verdict.reason
         assert row.answers[merged.name].sql == row.answers[split.name].sql
         assert verdict.metrics == {"tools": 0, "sql": 0, "retrieval": None, "answer": 0}
@@ -64,19 +64,31 @@ def test_each_wrong_turn_is_named_and_scored_apart(demo):
     } == {
         "tier": ["tools", "sql", "answer"],
         "points": ["answer"],
-        "gold-total": ["sql", "answer"],
+        "total": ["sql", "answer"],
         "okinawa": ["tools", "retrieval", "answer"],
         "espresso": ["tools", "retrieval", "answer"],
-        "purifier-talk": ["retrieval", "answer"],
+        "purifier": ["retrieval", "answer"],
     }
     assert failed["tier"].reason == "step 1: search_faq was called, where analyst should have been"
     assert failed["okinawa"].reason == "search_chats was never called"
     assert failed["espresso"].reason == "step 1: search_chats was called before the result of analyst was known"
-    assert failed["purifier-talk"].reason == "turn 2, step 1: no search found chat-08"
+    assert failed["purifier"].reason == "turn 2, step 1: no search found chat-08"
     jsonl.write(demo, out := io.StringIO(), True)
     lines = map(json.loads, out.getvalue().splitlines())
     exported = next(line for line in lines if (line["case"], line["model"]) == ("okinawa", "scripted-newt"))
     assert exported["metrics"] == {"tools": 0, "sql": None, "retrieval": 0.5, "answer": 0}
+
+
+@pytest.mark.parametrize("form", [csv, html, jsonl, md])
+def test_an_export_holds_the_steps_and_the_answer_unless_rows_are_left_out(demo, form):
+    response = demo.state.rows["total"].answers["scripted-newt"].conversation.responses[0]
+    for rows in (True, False):
+        form.write(demo, out := io.StringIO(), rows)
+        assert "search_faq" in out.getvalue()
+        assert [text in out.getvalue() for text in (response.text.splitlines()[0], response.calls[0].rows[0][0])] == [
+            rows,
+            rows,
+        ]
 
 
 def test_the_pane_marks_one_wrong_turn_in_each_failure(demo):
@@ -85,7 +97,7 @@ def test_the_pane_marks_one_wrong_turn_in_each_failure(demo):
             shown = pane(demo, case, model, 78)
             assert shown.count("▶") == (not row.verdicts[model].custom_ex), shown
             assert max(map(cell_len, shown.splitlines())) <= 78
-    shown = pane(demo, "gold-total", "scripted-newt")
+    shown = pane(demo, "total", "scripted-newt")
     assert "1. analyst  ▶ first wrong turn" in shown
     assert any("145600" in line and "│ 145600" in line for line in shown.splitlines())
     assert "155400" in shown

@@ -1,11 +1,15 @@
 """The tool loop through litellm, against a loopback server."""
 
+import io
+
 import pytest
 
 from loopback import Loopback, chat, error
 from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.models.caller import Caller
+from sqljury.sessions.reports import csv, html, jsonl, md
+from sqljury.tui.render.summary import print_summary
 
 ASK = ("analyst", {"question": "The tier of Aoi Sato"})
 SQL = "SELECT tier FROM customers WHERE name = 'Aoi Sato'"
@@ -63,6 +67,7 @@ def test_an_agent_may_mend_its_arguments_and_its_sql(play):
         ("tier", [chat(tools=[("shell", {})]), "Gold"], "step 1: shell was called, where analyst should have been"),
         ("tier", [chat(tools=[ASK, ("search_faq", {"query": "tier"})]), SQL, "Gold"], "step 2: search_faq was called"),
         ("tier", [chat(tools=[ASK]), SQL, "Gold or Silver"], "holds 'Silver', which it must not"),
+        ("tier", [chat(tools=[ASK]), SQL, "I could not confirm that. Not Gold."], "'Gold' only negated"),
         ("tier", [chat(tools=[ASK]), SQL, "<think>Gold</think>Unknown"], "the answer lacks 'Gold'"),
         ("tier", [chat(tools=[ASK]), SQL, chat("Gold, or", finish="length")], "cut off"),
         ("tier", [chat(tools=[ASK]), "DELETE FROM customers", "Gold"], "step 1: analyst refused"),
@@ -73,13 +78,35 @@ def test_an_agent_may_mend_its_arguments_and_its_sql(play):
             [chat(tools=[ASK, ("search_chats", {"query": "x"})]), "SELECT 'Mio Kobayashi'", "?"],
             "before",
         ),
-        ("earbuds-talk", [chat(None)], "turn 1: the reply is empty"),
+        ("earbuds", [chat(None)], "turn 1: the reply is empty"),
     ],
 )
 def test_a_wrong_turn_fails(play, case, replies, reason):
     verdict, _, _ = play(case, *replies)
     assert verdict.outcome is Outcome.BAD_REPLY
     assert reason in verdict.reason
+
+
+@pytest.mark.parametrize(("said", "flagged"), [("Gold", 0), ("I cannot confirm Gold", 1), ("Gold, not Silver", 1)])
+def test_a_pass_in_doubt_is_flagged(play, said, flagged):
+    verdict, _, _ = play("tier", chat(tools=[ASK]), SQL, said)
+    assert (verdict.custom_ex, len(verdict.flags)) == (True, flagged)
+
+
+def test_a_model_that_was_held_back_is_not_called_unreachable(run_case, caller, capsys):
+    with Loopback(lambda call: "Just words") as server:
+        session, _ = run_case(caller, Profile("m", "hosted_vllm/m", api_base=server.url), "tier", gated=True)
+    print_summary(session)
+    texts = [capsys.readouterr().out]
+    assert "--no-smoke" in texts[0]
+    assert "skipping the gate: sqljury retry" in texts[0]
+    for form in (csv, html, jsonl, md):
+        form.write(session, out := io.StringIO(), True)
+        texts.append(out.getvalue())
+        assert "Just words" in texts[-1]
+    for text in texts:
+        assert "held back" in text
+        assert "unreachable" not in text.lower().replace(str(session.path).lower(), "")
 
 
 def test_the_loop_is_bounded(play):

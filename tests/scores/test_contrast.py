@@ -42,7 +42,12 @@ def said(found):
     [
         (profile(name="b", model="gpt"), "model", "model: 'm' → 'gpt'"),
         (profile(sampling={"temperature": 0.7}), "sampling", "temperature: not set → 0.7"),
-        (suite(prompt=Prompt("be\nbrief", "user")), "prompt", "system differs"),
+        (suite(prompt=Prompt("be\nbrief", "user")), "prompt", "system: 'system' → 'be\nbrief'"),
+        (
+            suite(instruction="Answer from the tools. " * 9),
+            "instruction",
+            "instruction: '' → 'Answer from the tools. Answer from the …'",
+        ),
         (suite(context=Context(keys=False)), "context", "keys: true → false"),
         (suite(version=2), "suite", "version: 1 → 2"),
         (first_case(golds=("SELECT 2",)), "suite", "golds changed: q0"),

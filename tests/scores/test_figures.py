@@ -138,7 +138,7 @@ def test_other_suites_have_one_score(kind):
     plan = plan_of(["a", "b"], 2, kind)
     plan = replace(plan, suite=replace(plan.suite, cases=tuple(replace(c, golds=()) for c in plan.suite.cases)))
     state = folded({"a": "++", "b": "+-"}, plan)
-    assert [page.name for page in pages_of(state)] == ["Models", "Difficulty", "Pairs"]
+    assert [page.name for page in pages_of(state)] == ["Models", "Difficulty", *["Pairs"] * (kind == "agent")]
     lines = [line for page in pages_of(state) for line in lay_out(page.blocks(Sheet(state)), 80)]
     text = "\n".join(paint(line, True).plain for line in lines)
     assert "pass rate" in text and "50.0%" in text and "EX" not in text

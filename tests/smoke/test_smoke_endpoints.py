@@ -1,5 +1,6 @@
 """Each way that an endpoint fails, through litellm against a loopback server."""
 
+import io
 import json
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from sqljury.core.engines.pool import Pool
 from sqljury.core.models.caller import Caller
 from sqljury.core.tasks.gate import shortfall
 from sqljury.sessions.driver import Work
+from sqljury.sessions.reports import csv, html, jsonl, md
 from sqljury.suites.load import load_suite
 from sqljury.tui.launch import Prepared, described, new_plan
 from sqljury.tui.render.details.smoke import detail
@@ -117,6 +119,17 @@ async def test_a_fault_is_never_a_bad_reply(caller, reply, models, what, where):
         assert where in verdict.reason.partition("look first")[2]
 
 
+async def test_each_export_holds_the_raw_reply(caller):
+    with endpoint(json_schema="Gladly, here it is") as server:
+        session = await smoke(caller, profile(server.url))
+    for form in (csv, html, jsonl, md):
+        for rows in (True, False):
+            form.write(session, out := io.StringIO(), rows)
+            assert "Gladly, here it is" in out.getvalue()
+            assert "from the database" not in out.getvalue()
+            assert "95% CI" not in out.getvalue()
+
+
 async def test_the_pane_shows_the_raw_reply_as_text(caller):
     with endpoint(json_schema="[/bold]\x1b[2J{}") as server:
         session = await smoke(caller, profile(server.url))
@@ -172,6 +185,8 @@ def test_the_command_exits_1_on_a_fault_and_prints_it():
     assert done.returncode == 1
     for text in ("m: 2 of 3 passed", "✓ coding", "✗ tool_call", '│ {"error"', "down: not judged", "worth its cost"):
         assert text in done.stdout
+    assert done.stdout.splitlines()[2] == "m: 2 of 3 passed"
+    assert not [text for text in ("95% CI", "chance", "Ranked") if text in done.stdout]
 
 
 def test_a_users_suite_exits_0_when_it_passes_and_a_dry_run_sends_nothing(tmp_path):

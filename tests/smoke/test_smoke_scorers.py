@@ -8,6 +8,7 @@ from sqljury.core.tasks.smoke.scoring import verdict_of
 from sqljury.suites.load import load_suite
 
 CODING = SmokeCheck("coding", name="f", required=("return",), forbidden=("eval(",))
+NO_RE = SmokeCheck("coding", name="f", forbidden=("import re", "'x'"))
 JSON = SmokeCheck("json_schema", required=("a", "b"))
 
 
@@ -25,6 +26,14 @@ JSON = SmokeCheck("json_schema", required=("a", "b"))
         (CODING, "def f(x):\n    return " + "(" * 20_000, "does not parse"),
         (CODING, "def f(x):\n    return " + "-" * 40_000 + "1", "does not parse"),
         (CODING, "def f(x):\n    return '\0'", "does not parse"),
+        (CODING, 'def f(x):\n    print("return", f"return{x}")', "lacks `return`"),
+        (CODING, "def f(x):\n    return literal_eval(x), 'eval('", None),
+        (CODING, "def f(x):\n    return f'{eval (x)}'", "forbidden"),
+        (NO_RE, "import requests\ndef f(): 'import re'", None),
+        (NO_RE, "from re import sub\ndef f(): pass", "forbidden"),
+        (NO_RE, "import os, re as r\ndef f(): pass", "forbidden"),
+        (NO_RE, "def f(): __import__('re')", "forbidden"),
+        (NO_RE, 'def f(): g("x")', "forbidden"),
         (CODING, "x" * 60_000, "longer than"),
         (JSON, ' {"a": null, "b": []}\n', None),
         (JSON, '{"a": 1}', "lacks b"),
@@ -58,6 +67,7 @@ def test_the_code_is_never_run(tmp_path):
     ("case", "message"),
     [
         ("{id: a, scorer: coding, prompt: p}", "line 3: a coding task needs the name of its function"),
+        ("{id: a, scorer: coding, prompt: p, function: f, forbidden: '# TODO'}", "holds no code"),
         ("{id: a, scorer: code, prompt: p}", "'coding', 'json_schema' or 'tool_call'"),
         ("{id: a, scorer: json_schema, prompt: p, forbidden: x}", "`forbidden` is for the scorer coding"),
         ("{id: a, scorer: tool_call, prompt: p, tools: [{name: look}], tool: lok}", "Did you mean 'look'"),

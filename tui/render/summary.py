@@ -18,9 +18,14 @@ from sqljury.tui.render.scores import lay_out
 def print_summary(session: Session) -> None:
     out, sheet = console(), Sheet(session.state)
     out.print(plain(title(session.state), "bold"), "", sep="\n")
-    for line in lay_out(_tables(sheet), out.width):
-        # The terminal's background is not known, so its own colours are kept.
-        out.print(plain("".join(figure.text for figure in line).rstrip()), soft_wrap=True)
+    if sheet.is_smoke:
+        from sqljury.tui.render.details.printed import print_tasks
+
+        print_tasks(session.state)
+    else:
+        for line in lay_out(_tables(sheet), out.width):
+            # The terminal's background is not known, so its own colours are kept.
+            out.print(plain("".join(figure.text for figure in line).rstrip()), soft_wrap=True)
     out.print()
     for note in _notes(session, sheet):
         out.print(plain(note.text), soft_wrap=True)  # so that a command can be copied whole
@@ -33,7 +38,7 @@ def _tables(sheet: Sheet) -> Iterator[Block]:
         cells = [found.model]
         for share in (share_of(found, measure) for measure in sheet.measures):
             cells += [f"{share.as_percent} ({share.as_count})" if share.of else "–", share.as_interval]
-        rows.append([*map(Figure, cells), Figure(_others(found))])
+        rows.append([*map(Figure, cells), Figure(_others(sheet, found))])
     yield Table(["model", *head, "not passed"], rows, ends_in_words=True)
     if sheet.state.plan.metrics:
         yield metric_table(sheet)
@@ -43,14 +48,18 @@ def _tables(sheet: Sheet) -> Iterator[Block]:
         yield stability_table(sheet)
 
 
-def _others(found: Tally) -> str:
-    parts = [f"{n} {outcome.label}" for outcome, n in found.outcomes.most_common() if outcome is not Outcome.PASS]
+def _others(sheet: Sheet, found: Tally) -> str:
+    parts = [f"{n} {label}" for (outcome, label), n in sheet.endings(found).items() if outcome is not Outcome.PASS]
     return ", ".join(parts + [f"{found.waiting} waiting"] * bool(found.waiting))
 
 
 def _notes(session: Session, sheet: Sheet) -> Iterator[Note]:
     path = shlex.quote(str(session.path))
     yield from remarks(sheet)
-    if any(answer.fault for row in sheet.rows for answer in row.answers.values()):
+    labels = {label for found in sheet.tallies for _, label in sheet.endings(found)}
+    if "held back" in labels:
+        yield Note("A model that was held back is not judged. To leave the gate out of a run, add --no-smoke.")
+        yield Note(f"Ask it now, skipping the gate: sqljury retry {path}")
+    if Outcome.UNREACHABLE.label in labels:
         yield Note(f"Unreachable answers are not judged. Ask again: sqljury retry {path}")
     yield Note(f"Browse it: sqljury open {path}")

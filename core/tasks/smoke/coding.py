@@ -1,15 +1,14 @@
 """Whether a reply holds the Python function that was asked for. The code is parsed and never run."""
 
 import ast
-import io
 import re
 import textwrap
-import tokenize
 import warnings
 
 from sqljury.core.domain.smoke import Attempt, SmokeCheck
 from sqljury.core.models.reasoning import without_reasoning
 from sqljury.core.tasks.smoke.finding import Finding
+from sqljury.core.tasks.smoke.fragments import holds
 
 _LONGEST = 50_000
 _FENCED = re.compile(r"^[ \t]*```[^\n`]*\n(.*?)(?:^[ \t]*```|\Z)", re.S | re.M)
@@ -31,24 +30,14 @@ def score(check: SmokeCheck, attempt: Attempt) -> Finding | None:
     try:
         with warnings.catch_warnings(action="ignore"):  # an odd escape would be printed over the screen
             tree = ast.parse(code)
-        code = _without_comments(code)
     except SyntaxError as error:
         return Finding(f"the code does not parse ({error.msg}, line {error.lineno})")
-    except (ValueError, RecursionError, MemoryError, tokenize.TokenError):
+    except (ValueError, RecursionError, MemoryError):
         return Finding("the code does not parse")
     if not any(isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef) and n.name == check.name for n in tree.body):
         return undefined
-    if missing := [fragment for fragment in check.required if fragment not in code]:
+    if missing := [fragment for fragment in check.required if not holds(code, tree, fragment)]:
         return Finding(f"the code lacks `{missing[0]}`")
-    if present := [fragment for fragment in check.forbidden if fragment in code]:
+    if present := [fragment for fragment in check.forbidden if holds(code, tree, fragment)]:
         return Finding(f"the code holds `{present[0]}`, which is forbidden")
     return None
-
-
-def _without_comments(code: str) -> str:
-    lines = code.split("\n")
-    for token in tokenize.generate_tokens(io.StringIO(code).readline):
-        if token.type == tokenize.COMMENT:
-            line, column = token.start
-            lines[line - 1] = lines[line - 1][:column]
-    return "\n".join(lines)

@@ -9,6 +9,7 @@ from sqljury.core.printable import printable
 from sqljury.sessions.heading import provenance, title
 from sqljury.sessions.reports.html.cases import Cases
 from sqljury.sessions.reports.lines import notice, remarks, verdict_in_words
+from sqljury.sessions.reports.replies import transcript
 from sqljury.sessions.reports.sections import sections
 from sqljury.sessions.session import Session
 
@@ -23,13 +24,14 @@ def write(session: Session, out: TextIO, rows: bool) -> None:
         lstrip_blocks=True,
     )
     environment.filters |= {"kind": lambda block: type(block).__name__, "remarks": remarks, "verdict": verdict_in_words}
+    environment.filters["transcript"] = transcript
     state = session.state
     out.writelines(
         environment.get_template("report.html").generate(
             title=title(state),
             provenance=provenance(state),
             plan=state.plan,
-            notice=notice(rows),
+            notice=notice(state, rows),
             sections=list(sections(state)),
             cases=Cases(session, rows),
         )

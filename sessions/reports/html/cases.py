@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.reports.html.evidence import Evidence, evidence
 from sqljury.sessions.reports.lines import Line, lines_of, needs_a_look
+from sqljury.sessions.reports.replies import transcript
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import Row
 
@@ -71,5 +72,5 @@ def _alike(lines: list[Line]) -> list[list[Line]]:
     groups: dict[tuple[object, ...], list[Line]] = {}
     for line in sorted(lines, key=lambda line: (bool(line["custom_ex"]), not needs_a_look(line))):
         key = tuple(line[field] for field in ("sql", "outcome", "reason", "diagnosis", "reviewed", "note"))
-        groups.setdefault(key, []).append(line)
+        groups.setdefault((*key, transcript(line)), []).append(line)
     return list(groups.values())

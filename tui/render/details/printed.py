@@ -6,6 +6,7 @@ from itertools import groupby
 from rich.text import Text
 
 from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.cells import listed
 from sqljury.core.domain.smoke import SmokeCheck
 from sqljury.core.tasks.smoke.scoring import finding_of, raw_reply
 from sqljury.sessions.state import Row, State
@@ -19,15 +20,24 @@ _LONGEST_RAW = 600
 _MOST_FAILURES = 20
 
 
+def print_tasks(state: State) -> None:
+    out = console()
+    for model, rows in _judged(state):
+        out.print(*_tasks(rows, model), "", sep="\n", soft_wrap=True)
+    out.print(plain(PASSING_MEANS), soft_wrap=True)
+
+
 def print_reasons(state: State) -> None:
-    out, is_smoke = console(), state.plan.suite.kind == "smoke"
+    """A smoke suite's are in its summary."""
+    if state.plan.suite.kind == "agent":
+        for model, rows in _judged(state):
+            console().print("", *_wrong_turns(rows, model), sep="\n", soft_wrap=True)
+
+
+def _judged(state: State) -> Iterator[tuple[str, list[Row]]]:
     for model in state.models:
         if rows := [row for row in state.rows.values() if model in row.verdicts]:
-            out.print()
-            for line in _tasks(rows, model) if is_smoke else _wrong_turns(rows, model):
-                out.print(line, soft_wrap=True)
-    if is_smoke:
-        out.print(plain(f"\n{PASSING_MEANS}", lines=True))
+            yield model, rows
 
 
 def _tasks(rows: list[Row], model: str) -> Iterator[Text]:
@@ -61,3 +71,5 @@ def _wrong_turns(rows: list[Row], model: str) -> Iterator[Text]:
         yield plain(f"  {mark_of(verdict).sign} {row.case.id}{others}: {verdict.reason}")
     if len(groups) > _MOST_FAILURES:
         yield plain(f"  and {len(groups) - _MOST_FAILURES:,} more")
+    if flagged := [row.case.id for row in rows if row.verdicts[model].flags]:
+        yield plain(f"  Flagged, so read the answer: {listed(flagged, _MOST_FAILURES)}")
