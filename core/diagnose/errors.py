@@ -47,6 +47,9 @@ _OTHERS = (
     (r"invalid input syntax|datatype mismatch|cannot be matched", Cause.TYPE, ""),
     (r"Parser Error|syntax error|clause should come after", Cause.SYNTAX, ""),
 )  # fmt: skip
+_CANDIDATES = r'(?:Candidate bindings|Perhaps you meant)[^"]*(".+")'
+_QUOTED = r'"(.+?)"'
+_FEW_COLUMNS = 10
 _NEAR_ENOUGH = 0.6
 
 
@@ -63,7 +66,7 @@ def explain_error(sql: str, failure: QueryFailure, schema: Schema) -> Diagnosis:
         kind, name = unknown
         cause = Cause.UNKNOWN_NAME
         if kind == _COLUMN:
-            sentence = _unknown_column(name, _table_called(name, words, read), read, schema)
+            sentence = _unknown_column(name, _table_called(name, words, read), read, schema, failure.message)
         elif kind == _TABLE:
             sentence = f"There is no table {name}.{_nearest(_last(name), (t.name for t in schema.tables))}"
         elif kind == _ALIAS:
@@ -136,7 +139,7 @@ def _table_called(column: str, words: list[Word], read: list[TableInfo]) -> Tabl
     return found[0] if len(found) == 1 else None
 
 
-def _unknown_column(name: str, owner: TableInfo | None, read: list[TableInfo], schema: Schema) -> str:
+def _unknown_column(name: str, owner: TableInfo | None, read: list[TableInfo], schema: Schema, message: str) -> str:
     column = _last(name)
     opening = f"{owner.name} has no column {column}." if owner else f"There is no column {name}."
     if holders := _holders(column, (table for table in read if table is not owner)):
@@ -147,6 +150,12 @@ def _unknown_column(name: str, owner: TableInfo | None, read: list[TableInfo], s
     for tables in ([owner] if owner else [], read, schema.tables):
         if near := _closest(column, (c.name for table in tables for c in table.columns)):
             return f"{opening} The nearest is {_holders(near, tables)[0]}.{near}."
+    tables = [owner] if owner else read
+    if tables and sum(len(table.columns) for table in tables) <= _FEW_COLUMNS:
+        listings = (f"{t.name} has {listed([c.name for c in t.columns], _FEW_COLUMNS)}." for t in tables)
+        return " ".join([opening, *listings])
+    if hint := re.search(_CANDIDATES, message):
+        return f"{opening} The engine suggests {listed(re.findall(_QUOTED, hint[1]))}."
     return opening
 
 

@@ -89,7 +89,8 @@ def _tidy(node: Node, is_compound: bool = False) -> None:
         _tidy(child, node.kind == "query" and len(children) > 1)
     match node.parts:
         case [Word(kind=Kind.NAME) as a, Word(key="=") as equals, Word(kind=Kind.NAME) as b] if a.key > b.key:
-            node.parts = [b, equals, a]
+            if b.table or not b.text.startswith('"'):  # or else it may be a string
+                node.parts = [b, equals, a]
     if node.kind == "block" and (select := node.clause("SELECT")):
         expressions = [_expression(item) for item in select.children]
         for clause in children:

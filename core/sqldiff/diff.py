@@ -1,6 +1,6 @@
 """The diff of two queries."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from sqljury.core.domain.database import Schema
 from sqljury.core.parsing import MAX_CHARACTERS
@@ -9,8 +9,8 @@ from sqljury.core.sqldiff.canonical import canonical, unresolved
 from sqljury.core.sqldiff.changes import describe_changes, lookalikes
 from sqljury.core.sqldiff.layout import WordLine, lay_out, long_clauses
 from sqljury.core.sqldiff.paint import Marks, as_typed, formatted
-from sqljury.core.sqldiff.records import Mark, Row, SqlDiff
-from sqljury.core.sqldiff.tree import Node
+from sqljury.core.sqldiff.records import Kind, Mark, Row, SqlDiff
+from sqljury.core.sqldiff.tree import CONDITIONS, Node
 from sqljury.core.sqldiff.words import Word
 
 
@@ -33,9 +33,16 @@ def diff_sql(
     differing = [word for word in _words(old) if word not in shared]
     differing += [word for word in _words(new) if word not in shared]
     marks = dict.fromkeys(differing if old and new else (), Mark.CHANGED)
+    changes = describe_changes(*trees)
     if repaired is not None:
-        mended = lay_out(canonical(repaired, schema, right).tree, long)
-        marks = dict.fromkeys(marks, Mark.HARMLESS) | _culprits(old, new, mended, marks)
+        mended = canonical(repaired, schema, right).tree
+        marks = dict.fromkeys(marks, Mark.HARMLESS) | _culprits(old, new, lay_out(mended, long), marks)
+        marks |= _widened(trees[0], old, marks) | _widened(trees[1], new, marks)
+        harmless = set(describe_changes(trees[0], mended))
+        if not harmless.issuperset(changes):
+            changes = tuple(
+                f"{c} (harmless here)" if c in harmless else c for c in sorted(changes, key=harmless.__contains__)
+            )
     if error_at is not None and (words := [word for word in _words(new) if word.start >= 0]):
         at = min(words, key=lambda word: (word.end <= error_at, abs(word.start - error_at)))
         marks[at] = Mark.ERROR
@@ -50,7 +57,7 @@ def diff_sql(
         for i, j in pair_lines(*([line.keys for line, _ in side] for side in sides))
     ]
     cut = (f"only the first {MAX_CHARACTERS:,} characters are compared",) if is_cut else ()
-    return SqlDiff(tuple(rows), (*cut, *describe_changes(*trees)))
+    return SqlDiff(tuple(rows), (*cut, *changes))
 
 
 def _trees(left: str, right: str, schema: Schema) -> tuple[Node, Node]:
@@ -90,3 +97,25 @@ def _culprits(gold: list[WordLine], answer: list[WordLine], mended: list[WordLin
         ],
         Mark.CULPRIT,
     )
+
+
+def _widened(tree: Node, lines: list[WordLine], marks: Marks) -> Marks:
+    """A lone operator is easy to miss, and half a condition dimmed looks like none, so the whole takes the mark."""
+    words: dict[int, list[Word]] = {}
+    for word in _words(lines):
+        words.setdefault(word.start, []).append(word)
+    widened: Marks = {}
+    for condition in _conditions(tree):
+        own = [word for start in {w.start for w in condition.words} - {-1} for word in words.get(start, ())]
+        culprits = {word.kind for word in own if marks.get(word) is Mark.CULPRIT}
+        if any(word in marks for word in own) and culprits <= {Kind.OPERATOR, Kind.KEYWORD}:
+            widened |= dict.fromkeys(own, Mark.CULPRIT if culprits else Mark.HARMLESS)
+    return widened
+
+
+def _conditions(node: Node) -> Iterator[Node]:
+    for child in node.children:
+        if node.kind in CONDITIONS and not child.subqueries():
+            yield child
+        else:
+            yield from _conditions(child)

@@ -71,9 +71,10 @@ class Names:
 
     def _name(self, node: exp.Expr, spelling: str = "") -> Name:
         raw = self.sql[node.meta["start"] : node.meta["end"] + 1] if "start" in node.meta else node.name
-        # SQLite would take a misplaced "name" for a string, and so hide the mistake.
-        code = f"`{node.name}`" if self.schema.dialect == "sqlite" and raw.startswith('"') else raw
-        return Name(node.name.lower(), _shown(spelling or node.name), code)
+        if self.schema.dialect == "sqlite" and raw.startswith('"'):
+            # SQLite takes a misplaced "name" for a string. So the quotes are shown, but not run: they hide mistakes.
+            return Name(node.name.lower(), _shown(spelling) if spelling else raw, f"`{node.name}`")
+        return Name(node.name.lower(), _shown(spelling or node.name), raw)
 
     def _put(self, kind: Kind, name: Name, first: exp.Expr, last: exp.Expr | None = None) -> Word:
         word = Word(kind, name.text, name.key, name.code)

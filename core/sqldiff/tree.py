@@ -45,7 +45,8 @@ class Node:
     def words(self) -> list[Word]:
         words = list(words_of(self.parts))
         if self.written:
-            return [replace(word, start=self.written.start, end=self.written.end) for word in words]
+            alias = self.written if self.written.kind is Kind.NAME else None
+            return [replace(word, start=self.written.start, end=self.written.end, folds_to=alias) for word in words]
         return words
 
     @cached_property
@@ -118,7 +119,7 @@ def build_tree(words: list[Word]) -> Node:
 def _inside(opener: str, parts: list[Part]) -> list[Node]:
     if opener == "CASE":
         return [Node("item", run) for run in _split_before(parts, [keyword(p) in _ARMS for p in parts])]
-    if parts and (keyword(parts[0]) in ("SELECT", "WITH", "FROM") or any(map(_is_set_operator, parts))):
+    if parts and (keyword(parts[0]) in ("SELECT", "WITH", "FROM") or any(map(is_set_operator, parts))):
         return [_query(parts)]
     items = _items(parts, (",", "AND", "OR"))
     if len(items) > 1 and items[1].lead:
@@ -129,7 +130,7 @@ def _inside(opener: str, parts: list[Part]) -> list[Node]:
 _ARMS = ("WHEN", "ELSE")
 
 
-def _is_set_operator(part: Part) -> bool:
+def is_set_operator(part: Part) -> bool:
     return keyword(part).startswith(("UNION", "EXCEPT", "INTERSECT"))
 
 
@@ -144,7 +145,7 @@ def _split_before(parts: list[Part], starts: list[bool]) -> list[list[Part]]:
 
 def _query(parts: list[Part]) -> Node:
     # In `* EXCEPT (a)` the word is no set operator.
-    starts = [_is_set_operator(p) and keyword(parts[n - 1]) != "*" for n, p in enumerate(parts)]
+    starts = [is_set_operator(p) and keyword(parts[n - 1]) != "*" for n, p in enumerate(parts)]
     blocks: list[Part] = []
     for run in _split_before(parts, starts):
         lead = run.pop(0) if blocks else None

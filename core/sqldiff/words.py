@@ -24,7 +24,7 @@ class Word:
     table_code: str = ""
     qualified: bool = False  # a reader needs the table to tell which column this is
     stands_for: int | None = None  # an alias's place in the SELECT list
-    folds_to: "Word | None" = None  # the alias to show for the long expression that this is part of
+    folds_to: "Word | None" = None  # the alias that was written for the expression that this is part of
 
     @property
     def shown(self) -> str:

@@ -42,7 +42,7 @@ def explain(sql, message):
             "There is no column home_city. The nearest is members.city.",
             "unknown name",
         ),
-        ("SELECT ^住所 FROM members", "There is no column 住所.", "unknown name"),
+        ("SELECT ^住所 FROM members", "There is no column 住所. members has id, name and city.", "unknown name"),
         (
             "SELECT l.fee, ^m.fee FROM members AS m, loans l",
             "members has no column fee. It is in loans.",
@@ -89,6 +89,15 @@ def test_kinds(fail, sql, cause):
 )
 def test_postgresql_wording(message, sentence):
     assert explain("SELECT m.fee FROM members m", message)[0] == sentence
+
+
+def test_the_engine_suggests_names_for_a_wide_table():
+    names = [f"c{n}" for n in range(20)]
+    with pytest.raises(duckdb.Error) as caught, duckdb.connect() as database:
+        database.execute(f"CREATE TABLE t ({' INT, '.join(names)} INT); SELECT 住所 FROM t")
+    schema = Schema("duckdb", (TableInfo("t", tuple(ColumnInfo(name, "") for name in names)),))
+    diagnosis = explain_error("SELECT 住所 FROM t", QueryFailure(Outcome.SQL_ERROR, str(caught.value)), schema)
+    assert diagnosis.sentence.startswith("There is no column 住所. The engine suggests c")
 
 
 def test_a_timeout_is_not_explained():

@@ -8,16 +8,18 @@ from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.diagnose.causes import CAUSES
 from sqljury.core.diagnose.repair.search import MOST_RUNS, find_repair
-from sqljury.core.domain.database import Source
+from sqljury.core.domain.database import Database, Source
 from sqljury.core.domain.table import Table
 from sqljury.core.engines.connect import connect
+from sqljury.core.tasks.sql.diagnosing import repair_of
+from sqljury.core.tasks.sql.results import Results
 
 JOINED = "FROM members m JOIN loans l ON l.member_id = m.id"
 LATE = "SELECT id FROM loans WHERE state = 'Late'"
 
 
 @pytest.fixture(scope="module", params=["sqlite", "duckdb"])
-def engine(request, library, tmp_path_factory):
+def source(request, library, tmp_path_factory):
     path = tmp_path_factory.mktemp("repair") / f"library.{request.param}"
     if request.param == "sqlite":
         with closing(sqlite3.connect(path)) as database:
@@ -27,7 +29,12 @@ def engine(request, library, tmp_path_factory):
 
         with duckdb.connect(path) as database:
             database.execute(library.read_text(encoding="utf-8"))
-    with closing(connect(Source(str(path)))) as opened:
+    return Source(str(path))
+
+
+@pytest.fixture(scope="module")
+def engine(source):
+    with closing(connect(source)) as opened:
         yield opened
 
 
@@ -101,7 +108,7 @@ def diagnose(engine, golds, answer, **options):
         (
             "SELECT id FROM loans ORDER BY fee DESC LIMIT 2",
             "SELECT id FROM loans ORDER BY fee LIMIT 2",
-            "ORDER BY fee DESC instead of ORDER BY fee",
+            "ORDER BY fee descending instead of ascending",
             "order",
         ),
         (
@@ -146,6 +153,30 @@ def diagnose(engine, golds, answer, **options):
             "state = 'Late' instead of 'Lost' after UNION",
             "filter value",
         ),
+        (
+            "SELECT member_id, COUNT(*) FROM loans GROUP BY member_id",
+            f"SELECT m.id, COUNT(l.id) {JOINED.replace('JOIN', 'LEFT JOIN')} GROUP BY m.id",
+            "JOIN instead of LEFT JOIN",
+            "join",
+        ),
+        (
+            "SELECT id, fee * 22 FROM loans",
+            "SELECT id, fee * 220 FROM loans",
+            "fee * 22 instead of fee * 220",
+            "calculation",
+        ),
+        (
+            "SELECT id, fee FROM loans",
+            "SELECT id, CASE WHEN id = 12 THEN 0 ELSE ABS(fee) END FROM loans",
+            "fee instead of CASE WHEN id = 12 THEN 0 ELSE ABS(fee) END",
+            "calculation",
+        ),
+        (
+            "SELECT state, COUNT(*) FILTER (WHERE id IS NOT NULL) / 70.0 FROM loans GROUP BY 1",
+            "SELECT state, ROUND(COUNT(id) / 70.0, 0) FROM loans GROUP BY 1",
+            "no ROUND around COUNT(id) / 70.0",
+            "calculation",
+        ),
     ],
 )
 def test_one_edit(engine, gold, answer, edit, cause):
@@ -158,9 +189,44 @@ def test_each_clause_counts_as_an_edit(engine):
     gold = "SELECT id, fee FROM loans WHERE state = 'Late' ORDER BY fee DESC LIMIT 2"
     answer = "SELECT id, fee FROM loans WHERE state = 'late' ORDER BY fee LIMIT 1"
     diagnosis = diagnose(engine, [gold], answer)
-    assert sorted(diagnosis.causes) == ["filter value", "limit", "order"]
+    assert diagnosis.causes == ("filter value", "order", "limit")
     assert len(diagnosis.repair.edits) == 3
     assert diagnose(engine, [gold], answer) == diagnosis
+
+
+def test_added_clauses_are_listed_as_sql_has_them(engine):
+    diagnosis = diagnose(engine, ["SELECT id FROM loans ORDER BY fee DESC LIMIT 1"], "SELECT id + 0 FROM loans")
+    assert diagnosis.repair.edits == ("ORDER BY fee DESC added", "LIMIT 1 added")
+
+
+def test_a_repair_never_says_a_condition_twice(engine):
+    gold = "SELECT id FROM members WHERE age > 900 OR age < 24"
+    diagnosis = diagnose(engine, [gold], "SELECT id FROM members WHERE age <= 24 AND age >= 900")
+    assert " OR " in diagnosis.repair.sql
+
+
+def test_long_sql_is_named_in_the_sentence_and_whole_in_the_edits(engine):
+    condition = f"id NOT IN (SELECT member_id FROM loans WHERE state IN ('Late', 'Lost', '{'x' * 60}'))"
+    diagnosis = diagnose(engine, [f"SELECT name FROM members WHERE {condition}"], "SELECT name, age FROM members")
+    assert diagnosis.repair.edits == (f"WHERE {condition} added",)
+    assert diagnosis.sentence == "Passes with the gold's WHERE clause added."
+
+
+@pytest.mark.parametrize(
+    ("gold", "answer", "doubt"),
+    [
+        (LATE, LATE.replace("Late", "late"), ""),
+        (LATE.replace("Late", "late"), LATE, " That proves little: the gold's result is empty."),
+        (
+            f"{LATE} AND fee < 9000",
+            LATE.replace("Late", "late"),
+            " On other rows it would still differ from the gold.",
+        ),
+    ],
+)
+def test_a_repair_that_may_be_a_coincidence_says_so(engine, source, gold, answer, doubt):
+    diagnosis = repair_of((gold,), answer, Results(Database(source, engine.schema(), "")), Settings())
+    assert diagnosis.sentence == f"Passes with {diagnosis.repair.edits[0]}.{doubt}"
 
 
 def test_the_nearest_gold_is_used(engine):

@@ -1,5 +1,6 @@
 """Witnesses against lucky passes, on both engines."""
 
+import re
 import sqlite3
 from contextlib import closing
 
@@ -79,7 +80,7 @@ def test_repeated_names(lab):
     )
     (name, _), (twin, _) = found.witness.gold_rows
     assert name == twin
-    assert found.sentence == f"With two customers named '{name}', the gold gives 2 rows and this answer 1"
+    assert found.sentence == f"With two customers named '{name}', the gold gives 2 rows and this answer 1."
     assert len(found.witness.answer_rows) == 1
     real, witness = (connect(source) for source in lab.sources)
     assert set(witness.schema().tables) == {table for table in real.schema().tables if not table.is_view}
@@ -105,6 +106,11 @@ def test_repeated_names(lab):
             "With two orders with the same customer_id, the gold gives 1 and this answer 2",
         ),
         (
+            "SELECT id FROM orders WHERE note = 'gift'",
+            "SELECT id FROM orders WHERE note LIKE '%gift%'",
+            "With a row in orders whose note is '",
+        ),
+        (
             "SELECT COUNT(*) FROM orders",
             "SELECT COUNT(note) FROM orders",
             "With a row in orders whose note is NULL (none is today), the gold gives 1 and this answer 0",
@@ -113,6 +119,11 @@ def test_repeated_names(lab):
             "SELECT id FROM orders WHERE placed < '2024-03-01'",
             "SELECT id FROM orders WHERE placed <= '2024-02-29'",
             "With a row in orders whose placed is '2024-02-29 ",
+        ),
+        (
+            f"SELECT total {JOINED} WHERE name = 'Aoi'",
+            "SELECT total FROM customers c JOIN orders o ON o.id = c.id WHERE name = 'Aoi'",
+            "On a database of ",
         ),
     ],
 )
@@ -209,6 +220,12 @@ def test_rules_that_the_real_rows_follow_are_kept(lab):
         ("SELECT o.status FROM items JOIN orders o ON o.id = order_id", "SELECT status FROM items"),
     ]:
         assert lab.search(gold, answer, script) == Diagnosis()
+
+
+def test_a_value_that_no_query_names_is_set_beside_one_that_would_do(lab):
+    script = "CREATE TABLE t (kind TEXT NOT NULL, step INTEGER NOT NULL); INSERT INTO t VALUES ('a', 1), ('b', 7);"
+    found = lab.search("SELECT 1 FROM t WHERE kind = 'a'", "SELECT 1 FROM t WHERE kind = 'a' AND step = 1", script)
+    assert re.fullmatch(r"With a row in t whose step is \d rather than 1, the gold .* none\.", found.sentence)
 
 
 def test_an_empty_table_gets_rows(lab):

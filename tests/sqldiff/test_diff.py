@@ -163,6 +163,32 @@ def test_a_repair_tells_the_culprit_from_the_harmless(as_written, schema):
     assert [marked(diff, side, Mark.HARMLESS) for side in ("left", "right")] == [["*"], ["id"]]
 
 
+def test_a_condition_is_marked_whole_where_one_word_would_be_missed(schema):
+    gold = "SELECT id FROM loans WHERE ABS(fee) = 2 AND state NOT IN ('a', 'b')"
+    answer = "SELECT id FROM loans WHERE ROUND(fee) = 2 AND state != 'a'"
+    diff = diff_sql(gold, answer, schema, repaired=gold.replace("ABS", "ROUND"))
+    assert marked(diff, "right", Mark.CULPRIT) == ["state", "!=", "'a'"]
+    assert marked(diff, "right", Mark.HARMLESS) == ["ROUND", "(", "fee", ")", "=", "2"]
+    assert diff.changes == (
+        "WHERE: state != 'a' instead of state NOT IN ('a', 'b')",
+        "WHERE: ROUND(fee) = 2 instead of ABS(fee) = 2 (harmless here)",
+    )
+
+
+def test_changes_use_an_alias_as_written_and_name_a_direction(schema):
+    plain = "SELECT state, ROUND(100.0 * SUM(fee) / COUNT(*), 1) AS 率 FROM loans GROUP BY state"
+    falling = f"{plain} ORDER BY 率 DESC"
+    assert diff_sql(plain, falling, schema).changes == ("adds ORDER BY 率 DESC",)
+    assert diff_sql(falling, f"{plain} ORDER BY 率", schema).changes == (
+        "ORDER BY: 率 ascending instead of descending",
+    )
+
+
+def test_quotes_stay_on_what_may_be_a_string():
+    diff = diff_sql("SELECT 1", 'SELECT 1 FROM a JOIN song s WHERE s.title = "Hey"', Schema("sqlite"))
+    assert lines(diff, "right")[-1] == 'WHERE song.title = "Hey"'
+
+
 def test_broken_sql_gets_a_diff_and_its_error_a_place(schema):
     answer = "SELECT name FROM members WHER age > 3 AND city = 'unclosed"
     diff = diff_sql("SELECT name FROM members WHERE age > 3", answer, schema, error_at=answer.index("HER"))

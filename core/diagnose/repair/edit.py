@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from sqljury.core.diagnose.causes import Cause
+from sqljury.core.diagnose.repair.wording import Phrase
 from sqljury.core.domain.database import Schema
 from sqljury.core.sqldiff.joins import label_of
 from sqljury.core.sqldiff.names import tables_by_name
 from sqljury.core.sqldiff.records import Kind
-from sqljury.core.sqldiff.tree import CLAUSES, Node, Part, with_leads
+from sqljury.core.sqldiff.tree import CLAUSES, CONDITIONS, Node, Part, with_leads, words_of
 from sqljury.core.sqldiff.words import Word, spaced
+
+_STRICT = {"<=": "<", ">=": ">"}
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,17 @@ class Splice:
     @property
     def old(self) -> list[Part]:
         return self.node.parts[self.start : self.stop]
+
+    @property
+    def place(self) -> tuple[int, int]:
+        """Sorts as the answer's text reads."""
+        if starts := [word.start for word in words_of(self.old) if word.start >= 0]:
+            return min(starts), 0
+        before, rank = self.node.parts[: self.start], 0
+        if self.node.kind == "block" and isinstance(added := self.parts[0], Node):
+            rank = CLAUSES.index(added.kind)
+            before = [clause for clause in self.node.children if CLAUSES.index(clause.kind) <= rank]
+        return max(word.end for word in [*words_of(before), *self.node.words[:1]]), rank
 
 
 def replacing(node: Node, old: Part, *new: Part) -> Splice:
@@ -41,11 +55,12 @@ def appending(node: Node, *new: Part) -> Splice:
 
 @dataclass(eq=False)
 class Edit:
-    text: str  # reads on from "Passes with"
+    text: Phrase  # reads on from "Passes with"
     cause: Cause
     size: float
     splices: Sequence[Splice]
     is_whole: bool = False  # it makes a clause the gold's, so all such edits together tend to pass
+    is_one_column: bool = False  # it swaps one selected expression, which is a repair however long that is
     renames: str = ""  # a table that it swaps for another, whose columns then come from that one
 
     @cached_property
@@ -89,11 +104,12 @@ class Edited:
         for splice in sorted((s for edit in edits for s in edit.splices), key=lambda s: (s.start, s.stop)):
             self._splices.setdefault(splice.node, []).append(splice)
         self.words: list[Word] = []
+        self.repeats = 0  # conditions that say again what one beside them says
         self._code: list[str] = []
         self._scopes: list[tuple[set[str], set[str]]] = []  # the tables and aliases of each open block
 
     def sql(self) -> str | None:
-        """None when it is not worth running."""
+        """None when it is not worth running. Calling it fills in `words` and `repeats`."""
         try:
             self._write(self._query)
         except _SenselessError:
@@ -123,12 +139,17 @@ class Edited:
         if node.kind == "block":
             self._write_block(node)
             return
+        items = []
         for part in with_leads(self._parts(node)):
             if isinstance(part, Node):
+                start = len(self.words)
                 self._write(part)
+                if node.kind in CONDITIONS:
+                    items.append(tuple(_STRICT.get(word.key, word.key) for word in self.words[start:]))
             elif part.code:
                 self.words.append(part)
                 self._code.append(self._column(part) if part.kind is Kind.NAME and part.table else part.code)
+        self.repeats += len(items) - len(set(items))
 
     def _write_block(self, block: Node) -> None:
         clauses = [clause for clause in self._children(block) if self._children(clause)]

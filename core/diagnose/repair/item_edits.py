@@ -1,17 +1,19 @@
 """Edits within one clause: a word, an expression or an item from the gold."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
 from sqljury.core.diagnose.causes import Cause
 from sqljury.core.diagnose.repair.edit import Edit, Splice, appending, relinking, replacing
+from sqljury.core.diagnose.repair.wording import ANSWER, GOLD, Phrase, instead, quote, said
 from sqljury.core.sqldiff.align import matching
-from sqljury.core.sqldiff.changes import brief, contrast, differ_only_in_subqueries
+from sqljury.core.sqldiff.changes import differ_only_in_subqueries
 from sqljury.core.sqldiff.pairing import likeness, pair_up
 from sqljury.core.sqldiff.records import Kind
 from sqljury.core.sqldiff.tree import CONDITIONS, Node, Part, words_of
-from sqljury.core.sqldiff.words import Word
+from sqljury.core.sqldiff.words import Word, plain, text_of
 
 _AGGREGATES = {"COUNT", "SUM", "AVG", "MIN", "MAX", "MEDIAN", "TOTAL", "GROUP_CONCAT", "STRING_AGG"}
 _LITERALS = (Kind.STRING, Kind.NUMBER)
@@ -65,25 +67,16 @@ def swap(kind: str, new: list[Word], old: list[Word], *splices: Splice) -> Edit:
     cause = cause_of(kind, new, old)
     # Of two edits that both pass, a mended value is far less likely to do so by chance.
     size = size_of(new, old) / (2 if cause is Cause.FILTER_VALUE else 1)
-    return Edit(_worded(kind, new, old), cause, size, splices)
-
-
-def _worded(kind: str, new: list[Word], old: list[Word]) -> str:
-    prefix = f"{kind} " if kind in ("GROUP BY", "ORDER BY", "LIMIT", "ON") else ""
-    new, old = ([word for word in words if word.key] for words in (new, old))
-    differing = [b for a, b in zip(new, old, strict=False) if a.key != b.key]
-    is_one_value = len(new) == len(old) and len(differing) == 1 and differing[0].kind in _LITERALS
-    if is_one_value and new[-1].kind in _LITERALS and differing[0] is old[-1] and "…" not in brief(new):
-        return f"{prefix}{brief(new)} instead of {differing[0].text}"
-    return prefix + contrast(new, old).replace(" instead of ", f" instead of {prefix}", 1)
+    clause = f"{kind} " if kind in ("GROUP BY", "ORDER BY", "LIMIT", "ON") else ""
+    return Edit(instead(new, old, clause), cause, size, splices)
 
 
 def clause_edits(ours: Node, theirs: Node) -> Iterator[Edit]:
     kind = ours.kind
     if [word.key for word in ours.head] != [word.key for word in theirs.head] and kind == "SELECT":
-        now, was = brief(theirs.head[1:]), brief(ours.head[1:])
+        now, was = text_of(theirs.head[1:]), text_of(ours.head[1:])
         text = f"{now} instead of {was}" if now and was else f"{now} added" if now else f"{was} removed"
-        yield Edit(text, Cause.DISTINCT, 1, [Splice(ours, 0, len(ours.head), theirs.head)])
+        yield Edit(said(text), Cause.DISTINCT, 1, [Splice(ours, 0, len(ours.head), theirs.head)])
     pairs = pair_up(ours.children, theirs.children)
     unmatched = [(old, new) for old, new in pairs if not (old and new and old.keys == new.keys)]
     spare, wanted = [old for old, _ in unmatched if old], [new for _, new in unmatched if new]
@@ -103,19 +96,19 @@ def clause_edits(ours: Node, theirs: Node) -> Iterator[Edit]:
     for item in ours.children[1:]:
         for link in links.values():
             if item.lead and item.lead.key != link.key:
-                text = f"{link.text} instead of {item.lead.text} before {brief(item.words)}"
-                yield Edit(text, Cause.FILTER_CONDITION, 2, [relinking(ours, item, link)])
+                relinked = said(f"{link.text} instead of {item.lead.text} before ") + quote(ANSWER, item.words)
+                yield Edit(relinked, Cause.FILTER_CONDITION, 2, [relinking(ours, item, link)])
 
 
-def _named(kind: str, item: Node) -> str:
+def _named(owner: str, kind: str, item: Node) -> Phrase:
     noun = {"SELECT": "the column ", "WHERE": "the filter ", "HAVING": "HAVING ", "QUALIFY": "QUALIFY "}
-    return noun.get(kind, "") + brief(item.words)
+    return quote(owner, item.words, noun.get(kind, ""))
 
 
 def removal(clause: Node, item: Node) -> Edit:
     kind = clause.kind
     place = f" from {kind}" if kind in ("GROUP BY", "ORDER BY", "ON") else ""
-    text = f"{_named(kind, item)} removed{place}"
+    text = _named(ANSWER, kind, item) + f" removed{place}"
     return Edit(text, cause_of(kind, [], item.words), len(item.keys), [replacing(clause, item)])
 
 
@@ -123,7 +116,7 @@ def addition(clause: Node, item: Node, position: int) -> Edit:
     kind = clause.kind
     is_alternative = position > 0 and item.lead is not None and item.lead.key == "OR"
     place = f" to {kind}" if kind in ("GROUP BY", "ORDER BY", "ON") else ""
-    text = f"OR {brief(item.words)} added" if is_alternative else f"{_named(kind, item)} added{place}"
+    text = quote(GOLD, item.words, "OR ") + " added" if is_alternative else _named(GOLD, kind, item) + f" added{place}"
     at = min(len(clause.head) + position, len(clause.parts))
     splice = appending(clause, item) if kind in CONDITIONS else Splice(clause, at, at, [item])
     cause = Cause.FILTER_CONDITION if is_alternative and kind != "ON" else cause_of(kind, item.words, [])
@@ -134,6 +127,7 @@ def item_edits(clause: Node, old: Node, new: Node, *, finely: bool = True) -> It
     """The item for the gold's, and each difference between the two on its own."""
     ours, theirs = old.clause("expression") or old, new.clause("expression") or new
     whole = swap(clause.kind, new.words, old.words, Splice(ours, 0, len(ours.parts), theirs.parts))
+    whole.is_one_column = clause.kind == "SELECT" and not new.subqueries()
     if finely:
         for edit in _differences(clause.kind, ours, theirs, old):
             edit.size += _PARTIAL * (edit.size < whole.size)
@@ -156,6 +150,28 @@ def _differences(kind: str, ours: Node, theirs: Node, context: Node) -> Iterator
             yield from _differences(kind, old, new, context)
     for splice in _hunks(ours, theirs):
         yield swap(kind, list(_after(context, splice)), context.words, splice)
+    yield from _unwrapped(kind, ours, theirs)
+
+
+def _unwrapped(kind: str, ours: Node, theirs: Node) -> Iterator[Edit]:
+    """A call that the gold does not make, such as ROUND, gives way to its first argument."""
+    for n, (function, call) in enumerate(pairwise(ours.parts)):
+        if (
+            isinstance(function, Node)
+            or function.kind is not Kind.FUNCTION
+            or isinstance(call, Word)
+            or not call.children
+        ):
+            continue
+        inner = call.children[0]
+        if function.key in _AGGREGATES or function.key in theirs.keys or not any(word.table for word in inner.words):
+            continue
+        parts: list[Part] = list(inner.parts)
+        if len(parts) > 1 and len(ours.parts) > 2:
+            parts = [plain("(", Kind.PUNCTUATION), *parts, plain(")", Kind.PUNCTUATION)]
+        text = said(f"no {function.text} around ") + quote(ANSWER, inner.words)
+        old = [function, *call.words]
+        yield Edit(text, cause_of(kind, inner.words, old), size_of(inner.words, old), [Splice(ours, n, n + 2, parts)])
 
 
 def _shape(part: Part) -> str:

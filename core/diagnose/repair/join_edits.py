@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sqljury.core.diagnose.causes import Cause
 from sqljury.core.diagnose.repair.edit import Edit, Splice, appending, replacing
 from sqljury.core.diagnose.repair.item_edits import addition, item_edits, removal, size_of
-from sqljury.core.sqldiff.changes import brief, contrast
+from sqljury.core.diagnose.repair.wording import ANSWER, GOLD, Phrase, instead, quote, said
 from sqljury.core.sqldiff.joins import Joins, label_of, tables_in
 from sqljury.core.sqldiff.tree import Node, words_of
 from sqljury.core.sqldiff.words import plain
@@ -28,19 +28,19 @@ def join_edits(ours: Joins, theirs: Joins) -> Iterator[Edit]:
 
 
 def _join_types(ours: Joins, theirs: Joins) -> Iterator[Edit]:
-    """Any join type in the gold is worth a try, since the tables may come in another order."""
+    """Any join type in the gold is worth a try, since the tables may come in another order. So is a plain JOIN."""
     for clause in ours.clauses:
         if clause.kind != "JOIN" or not clause.children:
             continue
         old, table = clause.head[0], clause.children[0]
         twin = theirs.labels.get(label_of(table))
         mirrored = twin is not None and theirs.tables[twin].kind == "FROM"
-        kinds = {c.head[0].text: None for c in theirs.clauses if c.kind == "JOIN"}
+        kinds = {c.head[0].text: None for c in theirs.clauses if c.kind == "JOIN"} | {"JOIN": None}
         for kind in kinds:
             new = plain(kind.replace("LEFT", "RIGHT") if mirrored else kind)
             if new.key != old.key and "CROSS" not in new.key + old.key:
                 named = "" if table.subqueries() or len(ours.clauses) == 2 else f" {table.text}"
-                text = f"{new.text}{named} instead of {old.text}"
+                text = said(f"{new.text}{named} instead of {old.text}")
                 yield Edit(text, Cause.JOIN, 2 + mirrored, [replacing(clause, old, new)])
 
 
@@ -54,7 +54,7 @@ def _conditions(ours: Joins, theirs: Joins) -> Iterator[Edit]:
         elif not theirs.conditions and len(theirs.tables) > 1:
             whole = ours.conditions[old]
             clause = next(clause for clause in ours.clauses if whole in clause.children)
-            yield Edit(f"{brief(whole.words)} removed", Cause.JOIN, len(whole.keys), [replacing(clause, whole)])
+            yield Edit(quote(ANSWER, whole.words) + " removed", Cause.JOIN, len(whole.keys), [replacing(clause, whole)])
         for new in wanted:
             if tables_in(old) & tables_in(new):
                 yield from item_edits(ours.conditions[old], old, new)
@@ -65,7 +65,7 @@ def _conditions(ours: Joins, theirs: Joins) -> Iterator[Edit]:
             yield addition(on, new, theirs.conditions[new].children.index(new))
         elif clause.kind == "JOIN":
             on = Node("ON", [plain("ON"), new])
-            yield Edit(f"{brief(on.words)} added", Cause.JOIN, len(on.keys), [appending(clause, on)])
+            yield Edit(quote(GOLD, on.words) + " added", Cause.JOIN, len(on.keys), [appending(clause, on)])
 
 
 def _join(theirs: Joins, table: Node, others: set[str]) -> Node | None:
@@ -84,7 +84,7 @@ def _added(ours: Joins, theirs: Joins, wanted: list[Node]) -> Iterator[Edit]:
     present, waiting = set(ours.labels), list(wanted)
     while joins := {table: join for table in waiting if (join := _join(theirs, table, present))}:
         for table, join in joins.items():
-            yield Edit(f"{brief(join.words)} added", Cause.JOIN, _JOIN_SIZE, [appending(ours.block, join)])
+            yield Edit(quote(GOLD, join.words) + " added", Cause.JOIN, _JOIN_SIZE, [appending(ours.block, join)])
             waiting.remove(table)
         present |= set(map(label_of, joins))
 
@@ -92,12 +92,12 @@ def _added(ours: Joins, theirs: Joins, wanted: list[Node]) -> Iterator[Edit]:
 def _removed(ours: Joins, table: Node) -> Iterator[Edit]:
     clause = ours.tables[table]
     if clause.kind == "JOIN":
-        text, splices = f"JOIN {brief(table.words)} removed", [replacing(ours.block, clause)]
+        text, splices = quote(ANSWER, [plain("JOIN"), *table.words]) + " removed", [replacing(ours.block, clause)]
     elif len(clause.children) > 1:
-        text, splices = f"{brief(table.words)} removed from FROM", [replacing(clause, table)]
+        text, splices = quote(ANSWER, table.words) + " removed from FROM", [replacing(clause, table)]
     elif len(ours.clauses) > 1 and ours.clauses[1].children:
         following = ours.clauses[1]
-        text = f"the join with {brief(table.words)} removed"
+        text = quote(ANSWER, table.words, "the join with ") + " removed"
         splices = [replacing(clause, table, following.children[0]), replacing(ours.block, following)]
     else:
         return
@@ -110,16 +110,16 @@ def _swapped(ours: Joins, theirs: Joins, old: Node, new: Node) -> Iterator[Edit]
     clause, label = ours.tables[old], label_of(old)
     if clause.kind == "FROM" or not clause.clause("ON"):
         splices = [replacing(clause, old, new)]
-        text = contrast([*clause.head, *new.words], [*clause.head, *old.words])
+        text = instead([*clause.head, *new.words], [*clause.head, *old.words])
         yield Edit(text, Cause.TABLE, 3, splices, renames=label)
     others = ours.labels.keys() - {label}
     join = _join(theirs, new, others)
     if join and clause.kind == "JOIN":
-        text = f"{brief(join.words)} instead of JOIN {brief(old.words)}"
+        text = quote(GOLD, join.words) + f" instead of JOIN {old.text}"
         yield Edit(text, Cause.JOIN, _JOIN_SIZE + 1, [replacing(ours.block, clause, join)], renames=label)
     elif join and len(clause.children) == 1 and len(ours.clauses) > 1:
         for removed in _removed(ours, old):
-            text = f"{brief(join.words)} instead of the join with {brief(old.words)}"
+            text = quote(GOLD, join.words) + f" instead of the join with {old.text}"
             splices = [*removed.splices, appending(ours.block, join)]
             yield Edit(text, Cause.JOIN, _JOIN_SIZE + 2, splices, renames=label)
 
@@ -133,7 +133,7 @@ def whole_from(ours: Joins, theirs: Joins) -> Edit | None:
     splices: list[Splice] = [replacing(ours.block, clause) for clause in ours.clauses]
     cause = Cause.JOIN if len(ours.tables) + len(theirs.tables) > 2 else Cause.TABLE
     if len(theirs.tables) > 1:
-        text = f"the gold's FROM clause ({', '.join(table.text for table in theirs.tables)})"
+        text = Phrase(instead(new, old).whole, f"{GOLD} FROM clause ({', '.join(t.text for t in theirs.tables)})")
     else:
-        text = contrast(new, old)
+        text = instead(new, old)
     return Edit(text, cause, size_of(new, old), [*splices, appending(ours.block, *theirs.clauses)])

@@ -7,7 +7,8 @@ from sqljury.core.diagnose.causes import Cause
 from sqljury.core.diagnose.repair.edit import Edit, appending, relinking, replacing
 from sqljury.core.diagnose.repair.item_edits import cause_of, clause_edits, removal, size_of
 from sqljury.core.diagnose.repair.join_edits import join_edits, whole_from
-from sqljury.core.sqldiff.changes import brief, contrast, differ_only_in_subqueries, place_of
+from sqljury.core.diagnose.repair.wording import ANSWER, GOLD, instead, quote, said
+from sqljury.core.sqldiff.changes import differ_only_in_subqueries, place_of
 from sqljury.core.sqldiff.joins import Joins
 from sqljury.core.sqldiff.pairing import likeness, pair_up
 from sqljury.core.sqldiff.tree import CLAUSES, Node
@@ -94,13 +95,13 @@ def _ctes(block: Node) -> dict[str, Node]:
 def _set_edits(ours: Node, theirs: Node) -> Iterator[Edit]:
     for old, new in zip(ours.children[1:], theirs.children[1:], strict=False):
         if old.lead and new.lead and old.lead.key != new.lead.key:
-            text = f"{new.lead.text} instead of {old.lead.text}"
+            text = said(f"{new.lead.text} instead of {old.lead.text}")
             yield Edit(text, Cause.SET_OPERATION, 2, [relinking(ours, old, new.lead)], is_whole=True)
     for block in ours.children[len(theirs.children) :]:
-        text = f"{brief([block.lead, *block.words] if block.lead else block.words)} removed"
+        text = quote(ANSWER, [block.lead, *block.words] if block.lead else block.words) + " removed"
         yield Edit(text, Cause.SET_OPERATION, len(block.keys), [replacing(ours, block)], is_whole=True)
     for block in theirs.children[len(ours.children) :]:
-        text = f"{brief([block.lead, *block.words] if block.lead else block.words)} added"
+        text = quote(GOLD, [block.lead, *block.words] if block.lead else block.words) + " added"
         size = len(block.keys) + _WHOLE_CLAUSE
         yield Edit(text, Cause.SET_OPERATION, size, [appending(ours, block)], is_whole=True)
 
@@ -121,7 +122,7 @@ def _block_edits(ours: Node, theirs: Node) -> Iterator[Edit]:
                 continue
             size = size_of(new.words, old.words) + _WHOLE_CLAUSE
             cause = cause_of(kind, new.words, old.words)
-            yield Edit(contrast(new.words, old.words), cause, size, [replacing(ours, old, new)], is_whole=True)
+            yield Edit(instead(new.words, old.words), cause, size, [replacing(ours, old, new)], is_whole=True)
         elif new and not old:
             yield from _new_clause(ours, new)
         elif old and not new:
@@ -132,11 +133,11 @@ def _new_clause(block: Node, clause: Node) -> Iterator[Edit]:
     singles = [Node(clause.kind, [*clause.head, item]) for item in clause.children]
     for new in (*(singles if len(singles) > 1 else ()), clause):
         cause, splices = cause_of(clause.kind, new.words, []), [appending(block, new)]
-        yield Edit(f"{brief(new.words)} added", cause, len(new.keys), splices, is_whole=new is clause)
+        yield Edit(quote(GOLD, new.words) + " added", cause, len(new.keys), splices, is_whole=new is clause)
 
 
 def _dropped_clause(block: Node, clause: Node) -> Iterator[Edit]:
     if len(clause.children) > 1:
         yield from (removal(clause, item) for item in clause.children)
     cause, splices = cause_of(clause.kind, [], clause.words), [replacing(block, clause)]
-    yield Edit(f"{brief(clause.words)} removed", cause, len(clause.keys), splices, is_whole=True)
+    yield Edit(quote(ANSWER, clause.words) + " removed", cause, len(clause.keys), splices, is_whole=True)

@@ -3,11 +3,11 @@
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher
-from itertools import combinations
+from itertools import combinations, groupby
 
-from rapidfuzz.distance import LCSseq
+from rapidfuzz.distance import Indel, LCSseq
 
 from sqljury.core.diagnose.causes import Cause
 from sqljury.core.diagnose.repair.edit import ColumnIndex, Edit, Edited
@@ -48,13 +48,12 @@ def find_repair(
 
 
 def _repaired(edits: Edits, sql: str) -> Diagnosis:
-    # A join is told first, since the other edits may use its columns.
-    ordered = sorted(edits, key=lambda edit: edit.cause is not Cause.JOIN)
-    texts = tuple(edit.text for edit in ordered)
-    *first, last = (text if n == 1 else f"{text} ({n} places)" for text, n in Counter(texts).items())
+    ordered = sorted(edits, key=lambda edit: edit.splices[0].place)
+    texts = Counter(edit.text.short for edit in ordered)
+    *first, last = (text if n == 1 else f"{text} ({n} places)" for text, n in texts.items())
     listed = f"{', '.join(first)}, and {last}" if first else last
     causes = tuple(dict.fromkeys(edit.cause.value for edit in ordered))
-    return Diagnosis(f"Passes with {listed}.", causes, Repair(texts, sql))
+    return Diagnosis(f"Passes with {listed}.", causes, Repair(tuple(edit.text.whole for edit in ordered), sql))
 
 
 def _size(edits: Edits) -> float:
@@ -68,6 +67,9 @@ class _Search:
         self._columns = ColumnIndex(schema)
         self._passes, self._deadline = passes, deadline
         self._width = Edited(self._gold.tree, (), self._columns).width() or 0
+        unedited = Edited(self._answer.tree, (), self._columns)
+        unedited.sql()
+        self._repeats = unedited.repeats
         self._verdicts: dict[str, bool] = {}
         self.proven: dict[frozenset[Edit], str] = {}
         self.ran_out_of_time = False
@@ -83,16 +85,26 @@ class _Search:
         proposals = propose(self._answer.tree, self._gold.tree)
         edits = proposals[:_MOST_PROPOSALS]
         edits += [edit for edit in proposals[_MOST_PROPOSALS:] if edit.is_whole]
-        for edit in edits:
-            if self._repairs((edit,)):
-                return (edit.is_whole and self._best_pair(edits, _size((edit,)))) or (edit,)
+        if one := self._best((edit,) for edit in edits):
+            return (one[0].is_whole and self._best_pair(edits, _size(one))) or one
         several = self._pared_down(edits)
         bound = _size(several) if 0 < len(several) <= 2 else float("inf")
         return self._best_pair(edits, bound) or several
 
     def _best_pair(self, edits: list[Edit], under: float) -> Edits:
-        pairs = sorted((pair for pair in combinations(edits, 2) if _size(pair) < under), key=_size)
-        return next((pair for pair in pairs if self._repairs(pair)), ())
+        return self._best(pair for pair in combinations(edits, 2) if _size(pair) < under)
+
+    def _best(self, options: Iterable[Edits]) -> Edits:
+        """Of the smallest that pass, the one that ends closest to the gold is the least likely to be a coincidence."""
+        for _, equals in groupby(sorted(options, key=_size), _size):
+            if repairs := list(filter(self._repairs, equals)):
+                return min(repairs, key=self._distance_from_gold)
+        return ()
+
+    def _distance_from_gold(self, edits: Edits) -> int:
+        edited = Edited(self._answer.tree, edits, self._columns)
+        edited.sql()
+        return Indel.distance([word.key for word in edited.words if word.key], self._gold.tree.keys)
 
     def _pared_down(self, edits: list[Edit]) -> Edits:
         """Make every clause the gold's, then take back what is not needed and shrink the rest."""
@@ -131,6 +143,8 @@ class _Search:
             return False
         if (edited.width() or self._width) < self._width or (sql := edited.sql()) is None:
             return False
+        if edited.repeats > self._repeats:
+            return False
         if sql not in self._verdicts:
             self._verdicts[sql] = self._passes(sql)
         if self._verdicts[sql]:
@@ -138,6 +152,8 @@ class _Search:
         return self._verdicts[sql]
 
     def _is_a_rewrite(self, edits: Edits) -> bool:
+        if len(edits) == 1 and edits[0].is_one_column:
+            return False
         edited = Edited(self._answer.tree, edits, self._columns)
         sql = edited.sql() or ""
         before, after = self._answer.tree.keys, tuple(word.key for word in edited.words if word.key)

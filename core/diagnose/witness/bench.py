@@ -51,9 +51,8 @@ class Bench:
         self._source = replace(source, limits=replace(source.limits, seconds=_QUERY_SECONDS, rows=_MOST_ROWS))
         texts = self._queries + [text for view in plan.views for text in view.definition]
         # Pinning the clock takes DuckDB longer than loading a draft and running both queries.
-        self._draft_source = (
-            self._source if _READS_THE_CLOCK.search(" ".join(texts)) else replace(self._source, clock=None)
-        )
+        reads_the_clock = _READS_THE_CLOCK.search(" ".join(texts))
+        self._draft_source = self._source if reads_the_clock else replace(self._source, clock=None, started=None)
         self._choices = [Choices(lineage) for lineage in plan.queries]
         self._refutes: dict[str, bool] = {}
 
@@ -61,12 +60,16 @@ class Bench:
     def is_late(self) -> bool:
         return time.monotonic() > self.deadline
 
-    def agree(self, data: Data) -> bool:
-        if not is_valid(self.plan, data):
+    def agree(self, data: Data, *, on_nothing: bool = False) -> bool:
+        """Taking away a row that both queries need, or making a tie, ends any difference without being its cause."""
+        if self.is_late or not is_valid(self.plan, data):
             return False
         with self._loaded(draft_script(self.plan, data), self._draft_source) as run:
             results = self._results(run)
-            return results is not None and not self._differ(results, self._settings)
+            if results is None or self._differ(results, self._settings):
+                return False
+            is_empty = _is_nothing(results.answer) and not on_nothing
+            return not is_empty and not any(choices.cuts_a_tie(run) for choices in self._choices)
 
     def refutes(self, data: Data) -> bool:
         """The quick test, on a draft."""

@@ -1,6 +1,6 @@
 """What is special about a witness. A fact counts only if the queries agree once it is undone."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -10,46 +10,40 @@ from sqljury.core.diagnose.witness.links import Field, Link
 from sqljury.core.diagnose.witness.plan import Plan
 from sqljury.core.diagnose.witness.stock import Stock
 from sqljury.core.diagnose.witness.values import unused
-from sqljury.core.domain.cells import listed, quoted
+from sqljury.core.domain.cells import contrasted, counted, listed, quoted
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _MOST_FACTS = 2
-_MOST_ALTERNATIVES = 5
+_MOST_ALTERNATIVES = 6
 
 
 class _Fact(NamedTuple):
     rows: str  # "two customers"
     trait: str  # "named 'Aoi'"
-    undone: Iterable[Data]  # the witness without it, in one or more ways
-    test: Callable[[Iterable[bool]], bool] = any
-    about: object = None  # equal for facts about the very same rows
+    about: tuple[Stock, list[int]]  # which rows those are
 
 
 def circumstances(bench: Bench, data: Data) -> str:
-    """The words after "With". The kinds of fact are tried from the most telling down."""
+    """The opening of a sentence. The kinds of fact are tried from the most telling down."""
     plan = bench.plan
     one_sided = [field for field in plan.one_sided if not field.is_key and not _is_a_reference(plan, field)]
-    filtered = [field for root, field in plan.by_root.items() if root in plan.boundaries]
     kinds = [
-        chain(_repeats(plan, data), _nulls(plan, data)),
-        chain(_childless(plan, data), _cells(plan, data, plan.disputed)),
-        _siblings(plan, data),
-        _on_the_line(plan, data, filtered),
-        _cells(plan, data, one_sided),
-        _cells(plan, data, filtered),
-        _cells(plan, data, [field for field in plan.named if not field.is_key and not _is_a_reference(plan, field)]),
+        chain(_repeats(bench, data), _nulls(bench, data)),
+        chain(_childless(bench, data), _cells(bench, data, plan.disputed)),
+        _siblings(bench, data),
+        _cells(bench, data, [field for field in one_sided if field not in plan.disputed]),
     ]
     for facts in kinds:
-        needed = (fact for fact in facts if not bench.is_late and fact.test(map(bench.agree, fact.undone)))
-        match list(islice(needed, _MOST_FACTS)):
-            case [one, other] if one.about and one.about == other.about:
-                return f"{one.rows} {one.trait} and {other.trait}"
+        match sorted(islice(facts, _MOST_FACTS), key=lambda fact: not fact.trait.startswith("named")):
+            case [one, other] if one.about == other.about:
+                return f"With {one.rows} {one.trait}{' ' if one.trait.startswith('named') else ' and '}{other.trait}"
             case [*found] if found:
-                return " and ".join(dict.fromkeys(f"{fact.rows} {fact.trait}" for fact in found))
-    return "just " + listed([_rows(stock, len(data[stock])) for stock in plan.read], most=4)
+                return "With " + " and ".join(dict.fromkeys(f"{fact.rows} {fact.trait}" for fact in found))
+    return f"On a database of {counted(sum(map(len, data.values())), 'row')}"
 
 
-def _nulls(plan: Plan, data: Data) -> Iterator[_Fact]:
+def _nulls(bench: Bench, data: Data) -> Iterator[_Fact]:
+    plan = bench.plan
     for field in plan.named:
         if not (places := _places(data, field).get(None)):
             continue
@@ -61,11 +55,12 @@ def _nulls(plan: Plan, data: Data) -> Iterator[_Fact]:
                     filled = with_row(plan, filled, field.stock, index, row)
             else:
                 filled = with_cell(plan, filled, field, index, unused(plan.root(field), _places(filled, field)))
-        fact = _having(field, None, places, [filled])
-        yield fact._replace(trait=f"{fact.trait} (none is today)") if field.stock.is_never_null(field.column) else fact
+        if bench.agree(filled):
+            yield _having(field, places, "NULL (none is today)" if field.stock.is_never_null(field.column) else "NULL")
 
 
-def _repeats(plan: Plan, data: Data) -> Iterator[_Fact]:
+def _repeats(bench: Bench, data: Data) -> Iterator[_Fact]:
+    plan = bench.plan
     for field in plan.named:
         if plan.link_of(field):
             continue
@@ -79,10 +74,13 @@ def _repeats(plan: Plan, data: Data) -> Iterator[_Fact]:
             for index in places[1:]:
                 apart = with_cell(plan, apart, field, index, unused(field, _places(apart, field)))
             trait = f"named {quoted(value)}" if _is_name(field) else f"with the same {field.name} ({quoted(value)})"
-            yield _Fact(_rows(field.stock, len(places)), trait, [apart], about=(field.stock, places))
+            # A repeat that is rare, or that only one query can see, is the cause even where it alone makes a row.
+            if bench.agree(apart, on_nothing=is_rarely_shared or field in plan.one_sided):
+                yield _fact(field.stock, places, trait)
 
 
-def _childless(plan: Plan, data: Data) -> Iterator[_Fact]:
+def _childless(bench: Bench, data: Data) -> Iterator[_Fact]:
+    plan = bench.plan
     for link in plan.links:
         if link.child not in plan.read or link.parent not in plan.read or not _is_joined(plan, link):
             continue
@@ -92,14 +90,12 @@ def _childless(plan: Plan, data: Data) -> Iterator[_Fact]:
         for index in places:
             if row := with_own_keys(plan, link.child, adopted(link, children[0].values, parents[index]), children):
                 children.append(Entry(row, row))
-        if places:
-            trait = f"that no row in {link.child.info.name} refers to{_through(plan, link)}"
-            yield _Fact(
-                _rows(link.parent, len(places)), trait, [data | {link.child: children}], about=(link.parent, places)
-            )
+        if places and bench.agree(data | {link.child: children}):
+            yield _fact(link.parent, places, f"that no row in {link.child.info.name} refers to{_through(plan, link)}")
 
 
-def _siblings(plan: Plan, data: Data) -> Iterator[_Fact]:
+def _siblings(bench: Bench, data: Data) -> Iterator[_Fact]:
+    plan = bench.plan
     for link in plan.links:
         own = [Field(link.child, column) for column, _ in link.key]
         if not all(field in plan.named and plan.root(field) not in plan.boundaries for field in own):
@@ -120,37 +116,39 @@ def _siblings(plan: Plan, data: Data) -> Iterator[_Fact]:
                     apart = with_row(
                         plan, apart, link.child, index, adopted(link, apart[link.child][index].values, twin)
                     )
-            names = listed([field.name for field in own])
-            yield _Fact(_rows(link.child, len(places)), f"with the same {names}", [apart], about=(link.child, places))
+            if bench.agree(apart):
+                yield _fact(link.child, places, f"with the same {listed([field.name for field in own])}")
 
 
-def _on_the_line(plan: Plan, data: Data, fields: list[Field]) -> Iterator[_Fact]:
-    """Values for which none of their neighbours will do."""
-    for field in fields:
-        near = list(dict.fromkeys(plan.boundaries[plan.root(field)]))
-        for value, places in _places(data, field).items():
-            if value in near and len(near) > 2:
-                others = [other for other in near if other != value]
-                yield _having(field, value, places, _replaced(plan, data, field, places, others))._replace(test=all)
-
-
-def _cells(plan: Plan, data: Data, fields: list[Field]) -> Iterator[_Fact]:
+def _cells(bench: Bench, data: Data, fields: list[Field]) -> Iterator[_Fact]:
+    """A value that no query mentions means something only beside one on which they agree."""
+    plan = bench.plan
     for field in fields:
         root, present = plan.root(field), _places(data, field)
-        near = plan.boundaries.get(root, [])
-        options = [*near[:1], unused(root, [*present, *near, *root.stock.values[root.column][:3]]), *present, *near]
-        options[2:2] = [None] * root.stock.has_null[root.column]
+        near = list(dict.fromkeys(plan.boundaries.get(root, [])))
+        options = [*near[:4], *[None] * root.stock.has_null[root.column], unused(root, [*present, *near]), *present]
         for value, places in present.items():
-            others = [other for other in dict.fromkeys(options) if other != value]
-            yield _having(field, value, places, _replaced(plan, data, field, places, others))
+            for other in [other for other in dict.fromkeys(options + near) if other != value][:_MOST_ALTERNATIVES]:
+                changed = data
+                for index in places:
+                    changed = with_cell(plan, changed, field, index, other)
+                if bench.agree(changed):
+                    if value is None or plan.is_a_constant(field, value):
+                        yield _having(field, places, quoted(value))
+                    else:
+                        yield from islice(_constants(plan, data, field.stock, places), 1)
+                        apart = "not NULL" if other is None else " rather than ".join(contrasted(value, other))
+                        yield _having(field, places, apart)
+                    break
 
 
-def _replaced(plan: Plan, data: Data, field: Field, places: list[int], values: list[Any]) -> Iterator[Data]:
-    for value in values[:_MOST_ALTERNATIVES]:
-        changed = data
-        for index in places:
-            changed = with_cell(plan, changed, field, index, value)
-        yield changed
+def _constants(plan: Plan, data: Data, stock: Stock, places: list[int]) -> Iterator[_Fact]:
+    """What else in these rows only one query asks for: it takes a name where the other takes a code, say."""
+    for field in plan.disputed:
+        if field.stock is stock and field in plan.one_sided:
+            for value, rows in _places(data, field).items():
+                if rows == places and plan.is_a_constant(field, value):
+                    yield _having(field, places, quoted(value))
 
 
 def _places(data: Data, field: Field) -> dict[Any, list[int]]:
@@ -160,9 +158,12 @@ def _places(data: Data, field: Field) -> dict[Any, list[int]]:
     return places
 
 
-def _having(field: Field, value: Any, places: list[int], undone: Iterable[Data]) -> _Fact:
-    words = "named" if _is_name(field) and value is not None else f"whose {field.name} is"
-    return _Fact(_rows(field.stock, len(places)), f"{words} {quoted(value)}", undone, about=(field.stock, places))
+def _having(field: Field, places: list[int], value: str) -> _Fact:
+    return _fact(field.stock, places, f"whose {field.name} is {value}")
+
+
+def _fact(stock: Stock, places: list[int], trait: str) -> _Fact:
+    return _Fact(_rows(stock, len(places)), trait, (stock, places))
 
 
 def _is_a_reference(plan: Plan, field: Field) -> bool:

@@ -18,6 +18,7 @@ from sqljury.core.parsing import parse
 _AS = re.compile(r"\bAS\b", re.IGNORECASE)
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.In, exp.Like, exp.ILike)
 _LARGEST_COUNT = 20
+_Test = tuple[str, str, str]
 
 
 class Plan:
@@ -30,7 +31,8 @@ class Plan:
         self.tables: list[Stock] = []  # those that are read and their ancestors, parents first
         self.links: list[Link] = []
         self.boundaries: dict[Field, list[Any]] = {}  # values at and beside the lines that the queries draw
-        self._drawn_by: dict[Field, set[bool]] = {}
+        # How a column is tested: the comparison, where it stands and the constant. First the answer's, then the golds'.
+        self._tests: dict[Field, tuple[set[_Test], set[_Test]]] = {}
         self.largest_count = 0  # the most rows that a LIMIT or a test of a count asks for
         self.queries = [self._add_query(parse(gold, self.dialect)) for gold in golds]
         self._of_golds = len(self.lineages)
@@ -58,13 +60,21 @@ class Plan:
 
     @cached_property
     def disputed(self) -> list[Field]:
-        """The columns that only one side tests, against a constant or for NULL."""
+        """The columns that the two sides test differently, against a constant or for NULL."""
+        differing = {root for root, (answer, gold) in self._tests.items() if answer != gold}
         return [
             field
             for root, field in self.by_root.items()
-            if len(self._drawn_by.get(root, ())) == 1
-            or (field in self.one_sided and field.stock.has_null[field.column])
+            if root in differing or (field in self.one_sided and field.stock.has_null[field.column])
         ]
+
+    @cached_property
+    def ranks_groups(self) -> bool:
+        return any(select.args.get("group") and select.args.get("limit") for select in self._nodes(exp.Select))
+
+    def is_a_constant(self, field: Field, value: Any) -> bool:
+        """Whether a query tests the column against this very value."""
+        return any(str(value) == constant for side in self._tests.get(self.root(field), ()) for *_, constant in side)
 
     @cached_property
     def dependencies(self) -> dict[Stock, list[tuple[int, int]]]:
@@ -209,7 +219,8 @@ class Plan:
                     found = around(root, constant, trusted)
                 if found:
                     self.boundaries.setdefault(root, []).extend(found)
-                    self._drawn_by.setdefault(root, set()).add(trusted)
+                    holder = node.find_ancestor(exp.Where, exp.Having, exp.Filter, exp.AggFunc, exp.Select) or node
+                    self._tests.setdefault(root, (set(), set()))[trusted].add((node.key, holder.key, str(constant)))
 
     def _add_count(self, value: object) -> None:
         if isinstance(value, int) and value <= _LARGEST_COUNT:

@@ -20,10 +20,14 @@ from sqljury.core.domain.cells import shown
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.diagnosis import Diagnosis, Witness
 from sqljury.core.engines.base import Engine
-from sqljury.core.sqldiff.canonical import same_query
+from sqljury.core.sqldiff.canonical import canonical
+from sqljury.core.sqldiff.changes import differ_only_in_join_order
 
 # The size of each try, in rows of a parent table. A try costs DuckDB far more, whatever its size.
 _SIZES = {"sqlite": (3, 4, 6, 2, 5) * 18, "duckdb": (4, 8, 12) * 10}
+# Few databases change which group comes first and yet make no tie.
+_MORE_FOR_RANKINGS = {"sqlite": (6, 8, 5) * 60, "duckdb": ()}
+_SHORT_SEARCH = {"sqlite": 30, "duckdb": 6}
 _MOST_PROOFS = 3
 
 
@@ -31,31 +35,50 @@ def find_witness(
     golds: Sequence[str], answer: str, engine: Engine, source: Source, settings: Settings, seconds: float = 2.0
 ) -> Diagnosis:
     """`engine` is only read. Sampling it, once for each table, does not count against `seconds`."""
-    if engine.dialect not in _SIZES or not golds:
+    bench = _bench(golds, answer, engine, source, settings, seconds)
+    if bench is None:
         return Diagnosis()
-    catalog = catalog_of(engine, source)
-    if any(same_query(gold, answer, catalog.schema) for gold in golds):
-        return Diagnosis()
-    try:
-        plan = Plan(golds, answer, catalog)
-    except Unreadable:
-        return Diagnosis()
-    bench = Bench(plan, golds, answer, source, settings, time.monotonic() + seconds)
     for found in islice(filter(bench.refutes, _tries(bench)), _MOST_PROOFS):
         data = shrink(bench, found)
         if results := bench.proof(data):
             gold, own = results.golds[0], results.answer
-            sentence = f"With {circumstances(bench, data)}, {contrast(gold, own)}"
-            script = full_script(plan, data)
+            sentence = f"{circumstances(bench, data)}, {contrast(gold, own)}."
+            script = full_script(bench.plan, data)
             witness = Witness(script, sentence, gold.table.columns, _cells(gold), own.table.columns, _cells(own))
             return Diagnosis(sentence, witness=witness)
     return Diagnosis()
 
 
+def is_refutable(golds: Sequence[str], answer: str, engine: Engine, source: Source, settings: Settings) -> bool:
+    """A short search, which neither shrinks nor explains what it finds."""
+    bench = _bench(golds, answer, engine, source, settings, seconds=1.0)
+    if bench is None:
+        return False
+    tries = islice(_tries(bench), _SHORT_SEARCH[engine.dialect])
+    return any(map(bench.proof, filter(bench.refutes, tries)))
+
+
+def _bench(
+    golds: Sequence[str], answer: str, engine: Engine, source: Source, settings: Settings, seconds: float
+) -> Bench | None:
+    if engine.dialect not in _SIZES or not golds:
+        return None
+    catalog = catalog_of(engine, source)
+    own = canonical(answer, catalog.schema, "").tree
+    if any(differ_only_in_join_order(canonical(gold, catalog.schema, answer).tree, own) for gold in golds):
+        return None
+    try:
+        plan = Plan(golds, answer, catalog)
+    except Unreadable:
+        return None
+    return Bench(plan, golds, answer, source, settings, time.monotonic() + seconds)
+
+
 def _tries(bench: Bench) -> Iterator[Data]:
     """NULLs where the user has none come last, as the least convincing."""
     chance, sizes = Random(0), _SIZES[bench.plan.dialect]
-    for odd_nulls, some in ((False, sizes), (True, sizes[: len(sizes) // 3])):
+    more = _MORE_FOR_RANKINGS[bench.plan.dialect] if bench.plan.ranks_groups else ()
+    for odd_nulls, some in ((False, sizes + more), (True, sizes[: len(sizes) // 3])):
         for size in some:
             if bench.is_late or not bench.plan.read:
                 return

@@ -46,7 +46,7 @@ def matching(field: Field, pattern: str, trusted: bool) -> list[Any]:
     if not is_free_text or not (found or trusted) or not words or "%" in words:
         return found
     other = next((value for value in real if value not in found), "")
-    if len(words) == 1 or " " not in other.strip():
+    if len(words) == 1 or not other.strip():
         return found or [words]
     return [*found, words, f"{words} {other.split()[-1]}", f"{other.split()[0]} {words}"]
 

@@ -1,5 +1,8 @@
 """In a worker: looks for the repair of a wrong answer, or a witness against a passing one."""
 
+from msgspec.structs import replace
+
+from sqljury.core.compare.flags import flags
 from sqljury.core.compare.judge import passes
 from sqljury.core.compare.names import Synonyms
 from sqljury.core.compare.result import Result
@@ -31,13 +34,14 @@ def diagnose_answer(hearing: Hearing, verdict: Verdict) -> Diagnosis:
                 from sqljury.core.diagnose.witness.search import find_witness
 
                 return find_witness(case.golds, sql, connect(database.source), database.source, settings)
-            return _repair(case.golds, sql, Results(database), settings)
+            return repair_of(case.golds, sql, Results(database), settings)
     except (Fatal, DatabaseLostError):
         return Diagnosis()
 
 
-def _repair(golds: tuple[str, ...], sql: str, results: Results, settings: Settings) -> Diagnosis:
+def repair_of(golds: tuple[str, ...], sql: str, results: Results, settings: Settings) -> Diagnosis:
     from sqljury.core.diagnose.repair.search import find_repair
+    from sqljury.core.diagnose.witness.search import is_refutable
 
     wanted = [gold for gold in map(results.get, golds) if isinstance(gold, Result)]
     # A candidate can be a cross join by accident, and is not worth the suite's whole time limit.
@@ -47,4 +51,14 @@ def _repair(golds: tuple[str, ...], sql: str, results: Results, settings: Settin
         found = candidates.get(candidate)
         return isinstance(found, Result) and passes(wanted, found, settings)
 
-    return find_repair(golds, sql, results.database.schema, candidate_passes)
+    diagnosis = find_repair(golds, sql, results.database.schema, candidate_passes)
+    if diagnosis.repair is None:
+        return diagnosis
+    # A repair can pass by coincidence, as any answer can.
+    doubts = [next(flags(gold, None), "") if gold else "the gold's result is empty" for gold in wanted]
+    source = results.database.source
+    if all(doubts):
+        return replace(diagnosis, sentence=f"{diagnosis.sentence} That proves little: {doubts[0]}.")
+    if is_refutable(golds, diagnosis.repair.sql, connect(source), source, settings):
+        return replace(diagnosis, sentence=f"{diagnosis.sentence} On other rows it would still differ from the gold.")
+    return diagnosis
