@@ -127,9 +127,9 @@ def _merged_and_split(suite: Suite, profiles: Sequence[Profile]) -> tuple[Suite,
 
 def _refuse_garbled_names(options: RunOptions) -> None:
     """A session stores these as text. An archive from Windows may unpack to names in Shift-JIS."""
-    for name in (options.suite, options.database.database or options.suite, *options.predictions):
+    for name in (options.suite, options.database.database or options.suite, *map(str, options.predictions)):
         try:
-            (os.path.realpath(name) if os.path.lexists(name) else str(name)).encode()
+            (os.path.realpath(name) if os.path.lexists(name) else name).encode()
         except UnicodeEncodeError as error:
             raise SqlJuryError(f"The path {error.object} is not UTF-8.", "Rename the file or its folder.") from None
 

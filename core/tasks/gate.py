@@ -18,7 +18,7 @@ async def shortfall(plan: Plan, profile: Profile, caller: Caller) -> Fault | Non
     """Why the model is held back, or None to let it through."""
     if fault := await caller.served(profile):
         # A smoke run is the check itself, and its verdicts say where to look.
-        return fault if plan.suite.kind == "smoke" else replace(fault, message=HELD_BACK + of_fault(fault).sentence)
+        return fault if plan.suite.kind == "smoke" else replace(fault, message=of_fault(fault).sentence)
     # The tasks test a chat endpoint. A function, a script or a hosted agent has none to be wrongly started.
     cases = plan.suite.requires if profile.kind is ModelKind.LITELLM else ()
     faults = await asyncio.gather(*(_failure(case, profile, caller) for case in cases))
@@ -34,6 +34,7 @@ async def _failure(case: Case, profile: Profile, caller: Caller) -> Fault | None
     if finding is None:
         return None
     if answer.fault:
-        return replace(answer.fault, message=HELD_BACK + finding.sentence)
+        # Only a model that was reached is held back.
+        return replace(answer.fault, message=HELD_BACK * (answer.fault.kind is FaultKind.REJECTED) + finding.sentence)
     message = f"{HELD_BACK}it failed the smoke task {case.id}: {finding.sentence}"
     return Fault(FaultKind.REJECTED, message, body=raw_reply(answer)[:_LONGEST_BODY])

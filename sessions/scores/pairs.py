@@ -43,7 +43,7 @@ def headline(found: list[Pair]) -> str:
     if not pair.wins:
         return f"{pair.ahead} and {pair.behind} pass the same questions."
     test = p_text(pair.p, len(found))
-    counts = f"it alone passes {counted(pair.wins, 'question')}, and the other {pair.losses:,} ({test})"
+    counts = f"it wins on {counted(pair.wins, 'question')} and loses on {pair.losses:,} ({test})"
     if pair.differs:
         return f"{pair.ahead} is better than {pair.behind}: {counts}."
     return f"{pair.ahead}'s lead over {pair.behind} could be chance: {counts}."

@@ -17,6 +17,7 @@ from sqljury.sessions.tally import Tally, metric_mean, ranks
 
 
 def models_page(sheet: Sheet) -> Iterator[Block]:
+    yield from unfinished(sheet)
     yield score_table(sheet)
     yield from remarks(sheet)
     yield Heading("Outcomes")
@@ -71,11 +72,15 @@ def score_table(sheet: Sheet) -> Table:
     return Table([head[n] for n in kept], [[row[n] for n in kept] for row in rows])
 
 
+def unfinished(sheet: Sheet) -> Iterator[Note]:
+    """It stands above the scores, since the answers still waiting need not be like the others."""
+    if waiting := sum(found.waiting for found in sheet.tallies):
+        yield Note(f"The run is not finished: no verdict yet for {counted(waiting, 'answer')}.", "warning")
+
+
 def remarks(sheet: Sheet) -> Iterator[Note]:
     if not sheet.is_smoke and (compared := pairs(sheet)):
         yield Note(headline(compared))
-    if waiting := sum(found.waiting for found in sheet.tallies):
-        yield Note(f"The run is not finished: no verdict yet for {counted(waiting, 'answer')}.", "warning")
     reached = [found for found in sheet.tallies if found.judged and not sheet.is_smoke]
     if len(reached) > 1 and not sheet.ranked:
         yield Note("No question was judged for every model, so they are not ranked.", "warning")

@@ -147,5 +147,5 @@ def test_a_fault_is_not_judged_and_not_paid_for_twice(play, reply, reason):
 
 def test_an_agent_that_does_not_exist_is_held_back(play):
     verdict, _, calls = play("tier", gated=True)
-    assert verdict.reason.startswith("held back: HTTP 404")
+    assert verdict.reason.startswith("HTTP 404")
     assert not calls

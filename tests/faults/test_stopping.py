@@ -42,7 +42,10 @@ def test_kill_9_at_random_moments_loses_nothing(rig, home, through_litellm):
             assert len(new - rig.stored()) <= 8
         before, seen = rig.stored(), len(server.calls)
         allowed.release(10 * count)
-        jury("resume", rig.session)
+        # On a slow machine, every kill may have come before there was a session.
+        process = start("resume", rig.session) if rig.session.exists() else rig.start("-m", model)
+        process.communicate()
+        assert process.returncode == 0
 
     assert sorted(map(asked, server.calls[seen:])) == sorted(set(range(count)) - before)
     assert rig.outcomes() == ["pass"] * count

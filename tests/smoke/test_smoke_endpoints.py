@@ -147,7 +147,7 @@ async def test_the_gate_asks_what_the_kind_of_suite_needs(caller, suite, tasks):
         assert await shortfall(plan, profile(server.url), caller) is None
     assert len(server.calls) == tasks
     fault = await shortfall(plan, profile(dead_url()), caller)
-    assert fault.message.startswith("held back: Cannot connect")
+    assert fault.message.startswith("Cannot connect")
     assert fault.message.endswith("look first at reachability")
 
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import click
 
+from sqljury.core.domain.model import HELD_BACK
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.printable import printable
 from sqljury.sessions.driver import Driver, Work
@@ -79,14 +80,10 @@ class _Progress:
     def show(self) -> None:
         state = self._driver.session.state
         for model in self._driver.faults.keys() - self._named:
-            from sqljury.core.domain.model import HELD_BACK, FaultKind
-
             self._named.add(model)
             self.clear()
-            fault = self._driver.faults[model]
-            # The gate also stops a dead endpoint, but only a model that answered badly is held back.
-            is_held = fault.kind is FaultKind.REJECTED and fault.message.startswith(HELD_BACK)
-            words = fault.message if is_held else f"unreachable: {fault.message.removeprefix(HELD_BACK)}"
+            message = self._driver.faults[model].message
+            words = message if message.startswith(HELD_BACK) else f"unreachable: {message}"
             click.echo(printable(f"{model} is {words}"), err=True)
         if (hold_up := self._driver.hold_up) and hold_up.message not in self._told and self._driver.asking:
             self._told.add(hold_up.message)

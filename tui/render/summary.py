@@ -8,7 +8,7 @@ from sqljury.sessions.heading import title
 from sqljury.sessions.scores.blocks import Block, Figure, Note, Table
 from sqljury.sessions.scores.sheet import Sheet
 from sqljury.sessions.scores.stability import repeats, stability_table
-from sqljury.sessions.scores.standings import calls_models, cost_table, metric_table, remarks, share_of
+from sqljury.sessions.scores.standings import calls_models, cost_table, metric_table, remarks, share_of, unfinished
 from sqljury.sessions.session import Session
 from sqljury.sessions.tally import Tally
 from sqljury.tui.render.console import console, plain
@@ -18,6 +18,8 @@ from sqljury.tui.render.scores import lay_out
 def print_summary(session: Session) -> None:
     out, sheet = console(), Sheet(session.state)
     out.print(plain(title(session.state), "bold"), "", sep="\n")
+    for note in unfinished(sheet):
+        out.print(plain(note.text))
     if sheet.is_smoke:
         from sqljury.tui.render.details.printed import print_tasks
 
