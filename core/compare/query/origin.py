@@ -107,8 +107,8 @@ class Origins:
                 return self.of(found for output in self._lineage.outputs(node)[:1] for found in output.definitions)
             case exp.Cast():
                 inner = self._origin(node.this)
-                # CAST(ROUND(x) AS INTEGER) would round again by itself.
-                repeats = inner.roundings and node.is_type(*exp.DataType.INTEGER_TYPES)
+                # CAST(ROUND(x) AS INTEGER) would round again by itself, and so would a four-byte FLOAT.
+                repeats = inner.roundings and node.is_type("float", *exp.DataType.INTEGER_TYPES)
                 return replace(inner, roundings=(node, *inner.roundings)) if repeats else inner
             case exp.Coalesce():
                 return self._filled([node.this, *node.expressions], node.expressions)
@@ -162,11 +162,16 @@ class Origins:
             left, right = right, left
         inner, shift = self._origin(left), _power_of_ten(right)
         if not self._lineage.is_constant(right):
+            divides = divides or self._is_reciprocal(left) or self._is_reciprocal(right)
             return Origin(Kind.RATIO, True, inner.hundredfold) if divides else Origin()
         hundredfold = not divides if shift == 2 else inner.hundredfold
         if inner.places is None or shift is None:
             return Origin(inner.kind, inner.ratio, hundredfold, cut=inner.cut)
         return replace(inner, hundredfold=hundredfold, places=inner.places + (shift if divides else -shift))
+
+    def _is_reciprocal(self, node: exp.Expr) -> bool:
+        inner = node.unnest()
+        return isinstance(inner, exp.Div) and _power_of_ten(inner.this) == 0 and self._origin(inner).ratio
 
 
 def _merged(origins: list[Origin]) -> Origin:
