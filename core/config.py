@@ -43,9 +43,10 @@ def load_config(path: Path | None) -> Config:
         path = home() / "config.yaml"
         if not path.exists():
             return Config()
-    from sqljury.core.config_file import read_config_file
+    from sqljury.core.config_file import ConfigFile
+    from sqljury.core.yaml_file import read_model
 
-    file = read_config_file(path)
+    file = read_model(path, ConfigFile)
     return Config(
         {name: entry.profile(name, path.parent) for name, entry in file.profiles.items()},
         {name: DatabaseEntry(**entry.model_dump()) for name, entry in file.databases.items()},

@@ -20,10 +20,9 @@ from sqljury.core.models.settings import (
     checked_sampling,
     checked_url,
     checked_variable,
-    holds_credentials,
     kind_and_model,
 )
-from sqljury.core.yaml_file import read_model
+from sqljury.core.url_secrets import CREDENTIAL, holds_secret
 
 Variable = Annotated[str, AfterValidator(checked_variable)]
 Price = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -84,7 +83,7 @@ class DatabaseSection(_Section):
     @field_validator("url")
     @classmethod
     def _holds_no_password(cls, url: str) -> str:
-        if holds_credentials(url):
+        if holds_secret(url, CREDENTIAL):
             raise ValueError("The URL holds a password.\nPut it in an environment variable named by password_env.")
         return url
 
@@ -92,7 +91,3 @@ class DatabaseSection(_Section):
 class ConfigFile(_Section):
     profiles: Annotated[dict[str, ProfileSection], _MAY_BE_EMPTY] = {}
     databases: Annotated[dict[str, DatabaseSection], _MAY_BE_EMPTY] = {}
-
-
-def read_config_file(path: Path) -> ConfigFile:
-    return read_model(path, ConfigFile)

@@ -24,10 +24,15 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 
 def read_as_saved(path: Path, encoding: str | None = None) -> tuple[str, str]:
-    """The text with its own line ends, and the encoding that writes it back."""
+    """The text with its own line ends, and the encoding that writes it back.
+
+    One encoding is named for files of mixed origin, so it is for those that are not UTF-8.
+    """
     content = read_bytes(path)
-    encoding = encoding or _encoding_of(content, path)
+    encoding = encoding or _detected(content, path)
     try:
+        "".encode(encoding)  # a misspelt name is refused even where it is not needed
+        encoding = "utf-8" if is_utf_8(content) else encoding
         text = content.decode(encoding)
     except LookupError:
         raise SqlJuryError(f"{path}: there is no encoding named {encoding!r}.", _ENCODING_HINT) from None
@@ -52,7 +57,16 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
-def _encoding_of(content: bytes, path: Path) -> str:
+def is_utf_8(content: bytes) -> bool:
+    try:
+        content.decode()
+    except UnicodeError:
+        return False
+    # UTF-16 and ISO-2022-JP can pass for UTF-8, but for these two bytes.
+    return b"\0" not in content and b"\x1b" not in content
+
+
+def _detected(content: bytes, path: Path) -> str:
     from charset_normalizer import from_bytes
 
     # The thresholds keep every candidate that decodes: SQL looks like a mess and like no language.

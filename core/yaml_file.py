@@ -1,12 +1,13 @@
 """A YAML or JSON file as values or as a pydantic model, with errors that name the line and the fix."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import yaml
 
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.suggestion import suggestion
 from sqljury.core.text_file import read_text
 from sqljury.core.yaml_values import as_value, compose, parse_values
 
@@ -79,16 +80,6 @@ def error_at(text: str, path: Path, location: Location, cause: str, hint: str) -
                 if key.value == part:
                     node, line = value, key.start_mark.line
     return SqlJuryError(f"{path}, line {line + 1}: {cause}", hint)
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """The hint for a name that is not among the known ones."""
-    from difflib import get_close_matches
-
-    names = list(known)
-    close = get_close_matches(word[:100].lower(), names, n=1)
-    listed = ", ".join(names[:30]) + (", ..." if len(names) > 30 else "")
-    return f"Did you mean {close[0]!r}?" if close else f"Choose from: {listed}."
 
 
 def _restore_text(values: Any, typed: Any, location: Location) -> None:

@@ -1,16 +1,15 @@
 """The demos: thelook with a few planted flaws, the smoke and support suites, and scripted models that answer them."""
 
-from pathlib import Path
-
 import msgspec
 from msgspec.structs import replace
 
 from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.domain.record import Record, digest_of
 from sqljury.core.domain.suite import Case, Suite
+from sqljury.core.yaml_file import read_yaml
+from sqljury.suites.load import BUILTIN, load_suite
 
-_BUILTIN = Path(__file__).parent / "builtin"
-_FOLDERS = {"sql": _BUILTIN / "thelook", "smoke": _BUILTIN / "smoke", "agent": _BUILTIN / "support"}
+_FOLDERS = {"sql": BUILTIN / "thelook", "smoke": BUILTIN / "smoke", "agent": BUILTIN / "support"}
 _MODELS = {
     "sql": ("scripted-heron", "scripted-otter", "scripted-lynx", "scripted-moth"),
     "smoke": ("scripted-finch", "scripted-gecko", "scripted-sloth", "scripted-dodo"),
@@ -26,9 +25,6 @@ class _Override(Record, frozen=True, forbid_unknown_fields=True):
 
 
 def demo_suite(language: str | None = None, kind: str = "sql") -> Suite:
-    from sqljury.core.yaml_file import read_yaml
-    from sqljury.suites.load import load_suite
-
     suite = load_suite(_FOLDERS[kind], language=language)
     if kind != "sql":
         return replace(suite, semantic_models="both") if kind == "agent" else suite

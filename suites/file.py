@@ -7,13 +7,13 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Dis
 
 from sqljury.core.domain.database import Limits
 from sqljury.core.domain.rule_names import RULE_NAMES
-from sqljury.core.yaml_file import suggestion
+from sqljury.core.suggestion import suggestion
 
 FORMAT = 1
 T = TypeVar("T")
 
 
-def _as_list(value: object) -> object:
+def as_list(value: object) -> object:
     return value if isinstance(value, list) else [value]
 
 
@@ -52,11 +52,11 @@ def _known_zone(name: str) -> str:
 
 Text = Annotated[str, Field(min_length=1)]
 # One value stands for a list of one.
-Texts = Annotated[list[Text], BeforeValidator(_as_list, json_schema_input_type=str | list[str])]
+Texts = Annotated[list[Text], BeforeValidator(as_list, json_schema_input_type=str | list[str])]
 Rule = Annotated[str, AfterValidator(_known_rule), Field(json_schema_extra={"enum": list(RULE_NAMES)})]
-Rules = Annotated[list[Rule], BeforeValidator(_as_list, json_schema_input_type=Rule | list[Rule])]
+Rules = Annotated[list[Rule], BeforeValidator(as_list, json_schema_input_type=Rule | list[Rule])]
 SmokeTask = Literal["coding", "json_schema", "tool_call"]
-SmokeTasks = Annotated[list[SmokeTask], BeforeValidator(_as_list, json_schema_input_type=SmokeTask | list[SmokeTask])]
+SmokeTasks = Annotated[list[SmokeTask], BeforeValidator(as_list, json_schema_input_type=SmokeTask | list[SmokeTask])]
 # Text that is the same in every language has the key "".
 Translated = Annotated[dict[str, T], BeforeValidator(_by_language, json_schema_input_type=str | dict[str, str])]
 

@@ -1,8 +1,10 @@
 """A suite file, or a built-in suite's name, as the suite that a run sees."""
 
-from collections.abc import Iterable
+import re
 from importlib import import_module
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from sqljury.core.domain.context import Context
 from sqljury.core.domain.database import Limits, Source
@@ -10,34 +12,49 @@ from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.prompt.templates import DEFAULT_PROMPT
+from sqljury.core.suggestion import suggestion
+from sqljury.core.url_secrets import holds_secret
 from sqljury.core.yaml_file import Location
+from sqljury.core.yaml_values import parse_values
 from sqljury.suites.context_file import context_from, context_in, with_context
-from sqljury.suites.database_names import URL_HINT, holds_secret
+from sqljury.suites.database_names import URL_HINT
 from sqljury.suites.file import CaseEntry, SuiteFile
-from sqljury.suites.kinds.dispatch import kind_of
 from sqljury.suites.opened_file import OpenedFile
 from sqljury.suites.prompt_file import prompt_from
 
 BUILTIN = Path(__file__).resolve().parent / "builtin"
+_KINDS = ("sql", "smoke", "agent")
+_MAY_NAME_A_KIND = re.compile(r"""kind["']?\s*:""")
 
 
 def builtin_suites() -> dict[str, Path]:
     return {path.parent.name: path for path in sorted(BUILTIN.glob("*/suite.yaml"))}
 
 
-def load_suite(name_or_path: str | Path, *, language: str | None = None, encoding: str | None = None) -> Suite:
+def load_suite(
+    name_or_path: str | Path,
+    *,
+    language: str | None = None,
+    encoding: str | None = None,
+    data_elsewhere: bool = False,
+    repeated_ids: bool = False,
+) -> Suite:
+    """With `data_elsewhere` its databases may be missing, and with `repeated_ids` SQL cases may share an id."""
     path = _find(name_or_path)
-    file = OpenedFile(path, None if path.resolve().is_relative_to(BUILTIN) else encoding)
-    if (kind := kind_of(file)) != "sql":
-        suite: Suite = import_module(f"sqljury.suites.kinds.{kind}").load(file, language)
-        return suite
-    entry = file.parse(SuiteFile)
-    return suite_from(entry, file, choose_language(entry, language, file))
+    is_builtin = path.resolve().is_relative_to(BUILTIN)
+    file = OpenedFile(path, None if is_builtin else encoding, data_elsewhere=data_elsewhere)
+    if (kind := _kind_of(file)) == "sql":
+        entry = file.parse(SuiteFile)
+        suite = suite_from(entry, file, choose_language(entry, language, file))
+    else:
+        suite = import_module(f"sqljury.suites.kinds.{kind}").load(file, language)
+    if not (repeated_ids and kind == "sql"):
+        _refuse_repeated_ids(suite, file)
+    return replace(suite, builtin=is_builtin)
 
 
 def suite_from(entry: SuiteFile, file: OpenedFile, language: str | None) -> Suite:
     path = file.path
-    refuse_repeated_ids([case.id for case in entry.cases], file)
     prompt = prompt_from(entry.prompt, file, ("prompt",)) if entry.prompt else None
     context = _context(entry, file)
     said = entry.model_dump(exclude={"format", "version", "description", "prompt", "context"}, exclude_defaults=True)
@@ -49,7 +66,6 @@ def suite_from(entry: SuiteFile, file: OpenedFile, language: str | None) -> Suit
         cases=tuple(case_from(case, entry, language) for case in entry.cases),
         sources=_sources(entry, file),
         prompt=prompt or DEFAULT_PROMPT,
-        builtin=path.resolve().is_relative_to(BUILTIN),
         language=language,
         encoding=file.encoding,
         synonyms={name: tuple(others) for name, others in entry.synonyms.items()},
@@ -92,13 +108,22 @@ def _find(name_or_path: str | Path) -> Path:
     return path
 
 
-def refuse_repeated_ids(ids: Iterable[str], file: OpenedFile) -> None:
+def _kind_of(file: OpenedFile) -> str:
+    # Most files name none, and are not parsed twice.
+    values = parse_values(file.text, file.path) if _MAY_NAME_A_KIND.search(file.text) else None
+    kind = str(values.get("kind") or "sql") if isinstance(values, dict) else "sql"
+    if kind not in _KINDS:
+        raise file.error(("kind",), f"there is no kind of suite named {kind!r}.", suggestion(kind, _KINDS))
+    return kind
+
+
+def _refuse_repeated_ids(suite: Suite, file: OpenedFile) -> None:
     seen: set[str] = set()
-    for position, name in enumerate(ids):
-        if name in seen:
-            cause = f"the id {name!r} is repeated."
+    for position, case in enumerate(suite.cases):
+        if case.id in seen:
+            cause = f"the id {case.id!r} is repeated."
             raise file.error(("cases", position, "id"), cause, "Give each case an id of its own.")
-        seen.add(name)
+        seen.add(case.id)
 
 
 def choose_language(entry: SuiteFile, wanted: str | None, file: OpenedFile) -> str | None:
@@ -151,4 +176,4 @@ def _sources(entry: SuiteFile, file: OpenedFile) -> dict[str, Source]:
 def _location(name: str, at: Location, file: OpenedFile) -> str:
     if holds_secret(name):
         raise file.error(at, "the database's URL holds a password, a key or a plugin.", URL_HINT)
-    return name if "://" in name else str(file.existing(name, at))
+    return name if "://" in name else str(file.database(name, at))

@@ -7,8 +7,8 @@ from pathlib import Path
 from sqljury.core.domain.suite import Suite
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.models.sql_or_prose import CLAUSE, is_prose, opens_statement
+from sqljury.core.suggestion import suggestion
 from sqljury.core.text_file import read_text
-from sqljury.core.yaml_file import suggestion
 from sqljury.core.yaml_values import parse_json
 from sqljury.suites.database_names import short_names
 from sqljury.suites.json_records import json_rows, json_text

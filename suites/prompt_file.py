@@ -6,7 +6,8 @@ from pathlib import Path
 from sqljury.core.domain.context import Prompt
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.prompt.templates import DEFAULT_PROMPT, PLACEHOLDERS, placeholders_in
-from sqljury.core.yaml_file import Location, suggestion
+from sqljury.core.suggestion import suggestion
+from sqljury.core.yaml_file import Location
 from sqljury.suites.file import PromptFile
 from sqljury.suites.opened_file import OpenedFile, names_text_file
 

@@ -6,7 +6,7 @@ from typing import ClassVar
 from pydantic import ConfigDict, Field
 
 from sqljury.core.domain.context import Example, LogicalTable, Relationship, SemanticModel, Term
-from sqljury.core.yaml_file import suggestion
+from sqljury.core.suggestion import suggestion
 from sqljury.suites.file import Section, Text
 from sqljury.suites.opened_file import OpenedFile
 

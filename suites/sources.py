@@ -9,7 +9,7 @@ from sqljury.core import consent
 from sqljury.core.config import Config
 from sqljury.core.domain.database import Source
 from sqljury.core.errors import SqlJuryError
-from sqljury.suites.database_names import holds_secret
+from sqljury.core.url_secrets import holds_secret
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,9 @@ def _chosen(source: Source, choice: DatabaseChoice, config: Config) -> Source:
     if choice.database:
         location = choice.database.replace("{name}", PurePosixPath(location.partition("?")[0]).stem)
     if holds_secret(location):
-        raise SqlJuryError("The database's URL holds a password or a key.", "Put it in a variable: --password-env.")
+        raise SqlJuryError(
+            "The database's URL holds a password, a key or a plugin.", "Put it in a variable: --password-env."
+        )
     entries = config.databases
     entry = entries.get(location) or next((entry for entry in entries.values() if entry.url == location), None)
     location = entry.url if entry else location

@@ -41,6 +41,12 @@ def forbidden(function: str) -> QueryFailure:
     return QueryFailure(Outcome.SQL_ERROR, f"{function}() is not allowed: it can do more than read data.")
 
 
+def unreadable(source: Source, cause: str) -> SqlJuryError:
+    return SqlJuryError(
+        f"{source.location} cannot be read: {cause}", "If it is damaged, restore it or export it again."
+    )
+
+
 def unsendable(sql: str) -> QueryFailure | None:
     """Drivers raise on these characters, or silently drop what follows them."""
     position = sql.find("\0")
@@ -73,7 +79,9 @@ def time_zone(source: Source) -> ZoneInfo:
     try:
         return ZoneInfo(source.timezone)
     except (KeyError, ValueError, OSError):
-        raise SqlJuryError(f"Unknown time zone {source.timezone!r}.", "Use a name such as UTC or Asia/Tokyo.") from None
+        raise SqlJuryError(
+            f"There is no time zone named {source.timezone!r}.", "Write it like Asia/Tokyo or UTC."
+        ) from None
 
 
 def pinned_clock(source: Source) -> datetime | None:
@@ -84,7 +92,7 @@ def pinned_clock(source: Source) -> datetime | None:
         moment = datetime.fromisoformat(clock)
     except ValueError:
         raise SqlJuryError(
-            f"The clock {clock!r} is not a date and time.", "Write it as 2025-01-31T09:00:00."
+            f"The clock {clock!r} is not a date or a time.", "Write it like 2025-01-31T09:00:00."
         ) from None
     return moment if moment.tzinfo else moment.replace(tzinfo=zone)
 

@@ -61,7 +61,9 @@ class DuckDBEngine:
             with self._cursor() as cursor:
                 if failure := _refusal(cursor, sql):
                     return failure
-                if _VARIES.search(sql) or ((self._source.clock or self._source.started) and self._has_views_or_macros(cursor)):
+                if _VARIES.search(sql) or (
+                    (self._source.clock or self._source.started) and self._has_views_or_macros(cursor)
+                ):
                     cursor.execute(self._pin)
                 deadline = time.monotonic() + limits.seconds
                 cursor.execute("BEGIN TRANSACTION READ ONLY").execute(sql)
@@ -137,6 +139,4 @@ def _unusable(source: Source, error: duckdb.Error) -> SqlJuryError:
             f"{source.location} is open for writing in {holder[1] if holder else 'another program'}.",
             "Close it there, open it there as read-only, or use a copy.",
         )
-    return SqlJuryError(
-        f"{source.location} cannot be read: {message}", "If it is damaged, restore it or export it again."
-    )
+    return base.unreadable(source, message)

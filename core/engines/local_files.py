@@ -10,6 +10,7 @@ from pathlib import Path
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.record import digest_of
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.text_file import is_utf_8, read_bytes, read_text
 
 _HASHED_WHOLE_BYTES = 128 << 20
 _HEAD_BYTES = 1 << 20
@@ -81,8 +82,6 @@ def named_files(script: str, folder: Path) -> dict[str, list[Path]]:
 
 
 def read_script(source: Source) -> str:
-    from sqljury.core.text_file import read_text
-
     return read_text(Path(source.location), source.encoding)
 
 
@@ -90,7 +89,11 @@ def content_digest(source: Source) -> str:
     path = Path(source.location)
     kind = kind_of(path)
     if kind is Kind.FOLDER:
-        return digest_of([source.encoding, _digests({file.name: file for file in data_files(path)})])
+        files = {file.name: file for file in data_files(path)}
+        texts = (read_bytes(file) for file in files.values() if file.suffix.lower() != ".parquet")
+        # An encoding that no file needs leaves the data as it is.
+        is_needed = source.encoding and not all(map(is_utf_8, texts))
+        return digest_of([source.encoding if is_needed else None, _digests(files)])
     if kind is Kind.SCRIPT:
         script = read_script(source)
         named = named_files(script, path.parent).values()

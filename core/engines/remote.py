@@ -12,6 +12,7 @@ from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines import base
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.url_secrets import DRIVER_SECRET, holds_secret
 
 if TYPE_CHECKING:
     import sqlalchemy
@@ -25,13 +26,12 @@ _SCHEMES = {
     "bigquery": ("bigquery", "sqlalchemy_bigquery"),
     "snowflake": ("snowflake", "snowflake"),
 }
-_SECRET = re.compile(r"://[^/:]*:.*@|[?&][^=&]*(pass|pwd|token|secret|key|base64|service)[^=&]*=", re.I)
 
 
 def open_remote(source: Source) -> "RemoteEngine":
-    if _SECRET.search(source.location):
+    if holds_secret(source.location, DRIVER_SECRET):
         raise SqlJuryError(
-            "The database URL holds a password or key, or names a file of them.",
+            "The database's URL holds a password or a key, or names a file of them.",
             "Take it out of the URL. Put the password in a variable, and name that with --password-env.",
         )
     scheme = re.split("[+:]", source.location)[0].lower()

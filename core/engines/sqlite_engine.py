@@ -145,7 +145,7 @@ class SQLiteEngine:
         location = self._source.location
         if _code(error) in _LOCKED:
             return SqlJuryError(f"{location} is locked by another program.", "Commit or close it there, or use a copy.")
-        return SqlJuryError(f"{location} cannot be read: {error}.", "If it is damaged, restore it or export it again.")
+        return base.unreadable(self._source, f"{error}.")
 
 
 def _decode(raw: bytes) -> str:

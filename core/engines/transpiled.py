@@ -24,7 +24,7 @@ class TranspiledEngine:
         try:
             sqlglot.Dialect.get_or_raise(dialect)
         except ValueError:
-            raise SqlJuryError(f"Unknown dialect {dialect!r}.", "Try bigquery or snowflake.") from None
+            raise SqlJuryError(f"There is no dialect named {dialect!r}.", "Try bigquery or snowflake.") from None
         self.dialect = dialect
         self._local = local
 

@@ -6,17 +6,13 @@ Each raises ValueError with the cause and, on a second line, the fix. None repea
 import re
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 
 from sqljury.core.domain.model import ModelKind
+from sqljury.core.url_secrets import CREDENTIAL, holds_secret
 
 _MOST_IN_FLIGHT = 256
 _CORTEX_RUN = re.compile(r"/api/v2/(cortex/agent|databases/[^/]+/schemas/[^/]+/agents/[^/]+):run$")
-_CREDENTIAL = re.compile(
-    r"(^|[_-])(key|apikey|token|secret|password|pwd|credentials?|auth|authorization|headers|sig|signature)$"
-    r"|(api|access|secret|subscription)[_-]?(key|token)",
-    re.I,
-)
 _NOT_A_CREDENTIAL = re.compile(r"prompt_cache_key|.*(eos|bos|pad|stop)_token|.*_per_token")
 # Through these, a sampling setting could redirect a call or its key, or replace the prompt or the reply.
 _RESERVED = re.compile(
@@ -42,18 +38,13 @@ def kind_and_model(text: str, folder: Path) -> tuple[ModelKind, str]:
     return ModelKind.LITELLM, text
 
 
-def holds_credentials(url: str) -> bool:
-    has_password = re.match(r"[^/]*//[^/:@]*:[^@]*@", url)
-    return bool(has_password) or any(_CREDENTIAL.search(name) for name, _ in parse_qsl(url.partition("?")[2]))
-
-
 def checked_url(url: str) -> str:
     try:
         parts = urlsplit(url)
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         valid = False
-    if holds_credentials(url) or (valid and parts.username):
+    if holds_secret(url, CREDENTIAL) or (valid and parts.username):
         raise ValueError(f"The endpoint's URL holds a credential.\n{USE_KEY_ENV}")
     if not valid or not url.isprintable() or " " in url:
         raise ValueError("The endpoint is not a URL.\nWrite it in full, as in http://localhost:8000/v1.")
@@ -83,7 +74,7 @@ def checked_sampling(sampling: dict[str, Any]) -> dict[str, Any]:
 
 def _refuse_credentials(settings: dict[str, Any]) -> None:
     for name, value in settings.items():
-        if _CREDENTIAL.search(name) and not _NOT_A_CREDENTIAL.fullmatch(name):
+        if CREDENTIAL.search(name) and not _NOT_A_CREDENTIAL.fullmatch(name):
             raise ValueError(f"The sampling setting {name} can hold a credential.\n{USE_KEY_ENV}")
         if isinstance(value, dict) and name not in ("response_format", "logit_bias"):
             _refuse_credentials(value)

@@ -103,7 +103,7 @@ class Drafter:
             self.tally.faults[profile.name] = reply.fault.message
             return None
         self.tally.usages.append(reply.usage)
-        return replace(reply, text=reply.text.encode(errors="replace").decode())
+        return reply
 
     async def _propose(self, caller: Caller, wanted: int, *, simply: bool) -> list[Draft] | None:
         profile = self.profiles[0]

@@ -7,7 +7,7 @@ from sqljury.core.domain.database import Database
 from sqljury.core.engines.pool import Pool
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.text_file import write_text
-from sqljury.suites.importers.output import _relative_to
+from sqljury.suites.importers.output import relative_location, require_yaml
 from sqljury.suites.suite_text import yaml_text
 
 _CONTEXT_HEAD = """\
@@ -31,8 +31,7 @@ def context_path(suite: Path) -> Path:
 
 
 def refuse_taken(suite: Path) -> None:
-    if suite.suffix.lower() not in (".yaml", ".yml"):
-        raise SqlJuryError(f"{suite}: the suite is written as YAML.", "Give -o a name that ends in .yaml.")
+    require_yaml(suite)
     for path in (suite, context_path(suite)):
         if path.exists():
             raise SqlJuryError(
@@ -48,7 +47,7 @@ def write_starter(suite: Path, database: Database, pool: Pool) -> Starter:
     settings = {
         "id": Path(source.location.partition("?")[0]).resolve().stem if suite.stem == "suite" else suite.stem,
         "version": 0,
-        "database": _relative_to(suite, source.location),
+        "database": relative_location(suite, source.location),
         **({"encoding": source.encoding} if source.encoding else {}),
         "context": context_path(suite).name,
         "cases": (),

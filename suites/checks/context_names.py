@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from sqljury.core.domain.context import Context
 from sqljury.core.domain.database import Database
 from sqljury.core.prompt.schema_text import context_keys
-from sqljury.core.yaml_file import suggestion
+from sqljury.core.suggestion import suggestion
 from sqljury.suites.checks.finding import Finding
 
 

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.text_file import read_text, write_text
-from sqljury.suites.database_names import URL_HINT, holds_secret
+from sqljury.core.url_secrets import holds_secret
+from sqljury.suites.database_names import URL_HINT
 from sqljury.suites.sheets import Row
 from sqljury.suites.suite_text import case_values, suite_text
 
@@ -71,9 +72,13 @@ def with_unique_ids(cases: Sequence[Case]) -> list[Case]:
     return unique
 
 
-def refuse_existing(output: Path, force: bool) -> None:
+def require_yaml(output: Path) -> None:
     if output.suffix.lower() not in (".yaml", ".yml"):
         raise SqlJuryError(f"{output}: the suite is written as YAML.", "Give -o a name that ends in .yaml.")
+
+
+def refuse_existing(output: Path, force: bool) -> None:
+    require_yaml(output)
     if output.exists() and not force:
         raise SqlJuryError(f"{output} already exists.", "Choose another name, or replace it with --force.")
 
@@ -82,7 +87,7 @@ def write_suite(
     output: Path, suite_id: str, cases: Sequence[Case], settings: Mapping[str, object] | None = None
 ) -> None:
     """Each case's database is an absolute path or a URL, and is written relative to the output."""
-    names = {location: _relative_to(output, location) for location in {case.database for case in cases}}
+    names = {location: relative_location(output, location) for location in {case.database for case in cases}}
     shared = next(iter(names.values())) if len(names) == 1 else None
     head = {"id": suite_id, "version": 1, **({"database": shared} if shared else {}), **(settings or {})}
     listed = [case_values(replace(case, database=names[case.database]), shared) for case in cases]
@@ -92,7 +97,7 @@ def write_suite(
 def copy_beside(output: Path, file: Path, text: str, force: bool) -> str:
     """The name that the suite gives a prompt file. One from elsewhere is copied into the suite's folder."""
     if file.resolve().is_relative_to(output.resolve().parent):
-        return _relative_to(output, str(file))
+        return relative_location(output, str(file))
     copy = output.with_name(file.name)
     if copy == output or (copy.exists() and not force and read_text(copy) != text):
         raise SqlJuryError(f"{copy} is in the way of a copy of {file}.", "Write the suite to another folder.")
@@ -100,7 +105,7 @@ def copy_beside(output: Path, file: Path, text: str, force: bool) -> str:
     return copy.name
 
 
-def _relative_to(output: Path, location: str) -> str:
+def relative_location(output: Path, location: str) -> str:
     if "://" in location:
         return location
     try:

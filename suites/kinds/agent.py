@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from sqljury.core.domain.agent import Collection, Document, Need, Turn
 from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.suite import Suite
-from sqljury.core.yaml_file import Location, suggestion
+from sqljury.core.suggestion import suggestion
+from sqljury.core.yaml_file import Location
 from sqljury.suites.kinds.agent_file import AgentFile, DocumentsFile, TurnEntry
 from sqljury.suites.kinds.smoke import builtin_tasks
 from sqljury.suites.load import choose_language, suite_from

@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, RootModel
 
-from sqljury.suites.file import CaseEntry, Section, SuiteFile, Text, Texts, Translated
+from sqljury.suites.file import CaseEntry, Section, SuiteFile, Text, Texts, Translated, as_list
 
 # Each fact is text, or a list of its wordings.
-_Facts = Annotated[list[Texts], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
+_Facts = Annotated[list[Texts], BeforeValidator(as_list)]
 
 
 class TurnEntry(Section):

@@ -9,10 +9,10 @@ from sqljury.core.domain.context import Prompt
 from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.smoke import SmokeCheck
 from sqljury.core.domain.suite import Case, Suite
+from sqljury.core.suggestion import suggestion
 from sqljury.core.tasks.smoke.fragments import tokens
-from sqljury.core.yaml_file import suggestion
 from sqljury.suites.file import Section, SuiteHead, Text, Texts
-from sqljury.suites.load import BUILTIN, refuse_repeated_ids
+from sqljury.suites.load import BUILTIN
 from sqljury.suites.opened_file import OpenedFile
 
 _OWN_KEYS = {"coding": {"function", "forbidden"}, "json_schema": set(), "tool_call": {"tools", "tool", "tool_choice"}}
@@ -73,18 +73,16 @@ class _File(SuiteHead):
 
 def load(file: OpenedFile, language: str | None) -> Suite:
     entry = file.parse(_File)
-    refuse_repeated_ids([case.id for case in entry.cases], file)
-    cases, path = tuple(case.case() for case in entry.cases), file.path.resolve()
+    cases = tuple(case.case() for case in entry.cases)
     return Suite(
         id=entry.id or file.path.stem,
         version=entry.version,
-        path=str(path),
+        path=str(file.path.resolve()),
         content_hash=digest_of(cases),
         cases=cases,
         sources={},
         prompt=Prompt("", ""),
         kind="smoke",
-        builtin=path.is_relative_to(BUILTIN),
         encoding=file.encoding,
     )
 
