@@ -3,11 +3,19 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
+from sqljury.core.engines.pool import Pool
 from sqljury.tui.cli import main
 
 
+@pytest.fixture(scope="session")
+def pool():
+    with Pool(1) as pool:
+        yield pool
+
+
 @pytest.fixture
-def sqljury(tmp_path, monkeypatch):
+def sqljury(tmp_path, monkeypatch, pool):
+    monkeypatch.setattr("sqljury.tui.cli.workers.started_pool", lambda: pool)
     monkeypatch.chdir(tmp_path)
     return lambda *arguments: CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 

@@ -1,9 +1,12 @@
+from contextlib import nullcontext
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 from loopback import Loopback, chat, error
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.models.caller import Caller
 from sqljury.suites.building.drafts import Draft, DraftFile
 from sqljury.suites.load import load_suite
 
@@ -44,7 +47,16 @@ def draft(sqljury, server, *more):
     )
 
 
-def test_drafting_stops_and_goes_on_without_paying_twice(sqljury, starter):
+@pytest.fixture
+def one_caller(monkeypatch):
+    """Serves every run of a test, since litellm is slow to start."""
+    import_module("sqljury.tui.cli.drafting")  # before the patch, or it would keep the stand-in
+    with Caller([]) as caller:
+        monkeypatch.setattr("sqljury.core.models.caller.Caller", lambda profiles: nullcontext(caller))
+        yield
+
+
+def test_drafting_stops_and_goes_on_without_paying_twice(sqljury, starter, one_caller):
     before = starter.read_text()
     Path("past.sql").write_text("SELECT city FROM members;")
     Path("own.txt").write_bytes("延滞は何件ですか。\r\n\r\n延滞は何件ですか？\r\n".encode("cp932"))

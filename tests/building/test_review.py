@@ -4,7 +4,6 @@ from contextlib import asynccontextmanager
 import pytest
 from textual.widgets import Input, TextArea
 
-from sqljury.core.engines.pool import Pool
 from sqljury.core.errors import SqlJuryError
 from sqljury.suites.building.assessment import Assessor
 from sqljury.suites.building.drafts import Attempt, Draft, DraftFile, Standing
@@ -21,12 +20,6 @@ DRAFTS = [
     ("Late loans?", Standing.WARNED, "SELECT id FROM loans WHERE state = 'late'", ""),
     ("状態別の料金は？", Standing.DISPUTED, SUMS, MEANS),
 ]
-
-
-@pytest.fixture(scope="module")
-def pool():
-    with Pool(1) as pool:
-        yield pool
 
 
 @pytest.fixture

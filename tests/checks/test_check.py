@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 from sqljury.core.domain.database import Source
 from sqljury.core.engines.connect import describe
+from sqljury.core.engines.pool import Pool
 from sqljury.core.tasks.sql.results import Results
 from sqljury.suites.checks.examine import examine
 from sqljury.suites.load import load_suite
@@ -118,8 +119,17 @@ def test_an_engines_own_words_end_as_a_sentence(engines):
     assert finding.cause.endswith("name.")
 
 
-def check(*arguments):
-    return CliRunner().invoke(main, ["check", *map(str, arguments)])
+@pytest.fixture(scope="module")
+def pool():
+    with Pool(1) as pool:
+        yield pool
+
+
+@pytest.fixture
+def check(pool, monkeypatch):
+    """The command, with one worker for the whole file."""
+    monkeypatch.setattr("sqljury.tui.cli.workers.started_pool", lambda: pool)
+    return lambda *arguments: CliRunner().invoke(main, ["check", *map(str, arguments)])
 
 
 def suite_file(folder, database, *cases, settings=""):
@@ -129,17 +139,17 @@ def suite_file(folder, database, *cases, settings=""):
     return path
 
 
-def test_thelook_is_clean():
+def test_thelook_is_clean(check):
     result = check("thelook")
     assert (result.exit_code, result.output) == (0, "Checked 60 cases and ran 60 golds: nothing is wrong.\n")
 
 
 @pytest.mark.parametrize("name", ["smoke", "support"])
-def test_suites_of_other_kinds_are_clean(name):
+def test_suites_of_other_kinds_are_clean(check, name):
     assert check(name).output.endswith("nothing is wrong.\n")
 
 
-def test_each_finding_has_its_file_line_cause_and_fix(tmp_path, library):
+def test_each_finding_has_its_file_line_cause_and_fix(check, tmp_path, library):
     path = suite_file(
         tmp_path,
         library,
@@ -159,7 +169,7 @@ def test_each_finding_has_its_file_line_cause_and_fix(tmp_path, library):
     assert "4 findings" in result.output
 
 
-def test_a_misspelt_name_in_the_context(tmp_path, library):
+def test_a_misspelt_name_in_the_context(check, tmp_path, library):
     context = "context: {descriptions: {Members: a, members.City: b, members.ctiy: c}, samples: {lons.state: [d]}}"
     output = check(suite_file(tmp_path, library, ("a", "One", "SELECT 1"), settings=context)).output
     assert "suite.yaml:5: unknown name: members.ctiy" in output
@@ -167,7 +177,7 @@ def test_a_misspelt_name_in_the_context(tmp_path, library):
     assert "2 findings" in output
 
 
-def test_a_change_without_a_new_version(tmp_path, library):
+def test_a_change_without_a_new_version(check, tmp_path, library):
     remember_version(load_suite(suite_file(tmp_path, library, ("a", "One", "SELECT 1"))))
     result = check(suite_file(tmp_path, library, ("a", "One", "SELECT 2")))
     assert result.exit_code == 1
@@ -175,6 +185,6 @@ def test_a_change_without_a_new_version(tmp_path, library):
     assert "`version: 2`" in result.output
 
 
-def test_another_database_and_a_gold_past_a_limit(tmp_path, library, engines):
+def test_another_database_and_a_gold_past_a_limit(check, tmp_path, library, engines):
     path = suite_file(tmp_path, library, ("a", "Shelves", "SELECT label FROM shelves"), settings="limits: {rows: 2}")
     assert "raise `rows`" in check(path, "--database", engines["sqlite"].source.location).output

@@ -7,6 +7,8 @@ import pytest
 
 from sqljury.core.domain.database import Source
 from sqljury.core.engines.connect import connect, describe, fingerprint
+from sqljury.core.engines.duckdb_sandbox import new_instance
+from sqljury.core.engines.folder_loader import load_folder
 from sqljury.core.errors import SqlJuryError
 
 CLEAN = "id,都市,fee,day\n007,札幌市の中央区,1.5,2024-01-31\n010,神戸市の東灘区,,2024-02-01\n"
@@ -30,6 +32,13 @@ def folder(tmp_path):
     folder = tmp_path / "売上 data"
     folder.mkdir()
     return folder
+
+
+def load_here(folder):
+    """Without the process that a build starts."""
+    source = Source(str(folder))
+    with new_instance(source) as connection:
+        load_folder(connection, source, folder.parent)
 
 
 def test_csv_as_people_save_it(folder):
@@ -59,7 +68,7 @@ def test_csv_as_people_save_it(folder):
 def test_doubtful_csv_is_refused(folder, text):
     (folder / "t.csv").write_text(text)
     with pytest.raises(SqlJuryError, match=r"t\.csv"):
-        describe(Source(str(folder)))
+        load_here(folder)
 
 
 @pytest.mark.parametrize(
@@ -73,7 +82,16 @@ def test_doubtful_csv_is_refused(folder, text):
 def test_a_title_that_could_be_the_header_is_refused(folder, text):
     (folder / "t.csv").write_text(text)
     with pytest.raises(SqlJuryError, match="rows above the header"):
-        describe(Source(str(folder)))
+        load_here(folder)
+
+
+def test_a_named_encoding_is_for_the_files_that_need_one(folder):
+    plain, named = Source(str(folder)), Source(str(folder), encoding="euc_jp")
+    (folder / "a.csv").write_text(CLEAN, "utf-8")
+    assert fingerprint(named) == fingerprint(plain)
+    (folder / "b.csv").write_text(CLEAN, "euc_jp")
+    assert fingerprint(named) != fingerprint(plain)
+    assert connect(named).run("SELECT count(*) FROM a JOIN b USING (都市)").rows == [(2,)]
 
 
 def test_formatted_numbers(folder):

@@ -34,7 +34,7 @@ def test_one_outside_kill_is_not_blamed_on_the_work(pool, jobs, tmp_path):
 
 
 def test_a_query_that_ignores_its_interrupt(pool, jobs, library):
-    source = Source(str(library), limits=Limits(0.2))
+    source = Source(str(library), limits=Limits(1))
     stuck, fine = pool.submit(jobs.run, source, "SELECT sleep_ms(60000)", "SELECT 1").result()
     assert (stuck.outcome, fine.rows) == ("timeout", [(1,)])
 

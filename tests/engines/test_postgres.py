@@ -22,7 +22,7 @@ def server(postgres, library):  # noqa: F811
 @pytest.fixture
 def source(server, monkeypatch):
     monkeypatch.setenv("SECRET", server.password)
-    return Source(server.url, "2024-04-01", "Asia/Tokyo", Limits(0.5, 100), password_env="SECRET")
+    return Source(server.url, "2024-04-01", "Asia/Tokyo", Limits(30, 100), password_env="SECRET")
 
 
 def test_schema_clock_and_errors(source):
@@ -31,7 +31,7 @@ def test_schema_clock_and_errors(source):
     run = connect(source).run
     assert run("SELECT current_date, 'now() 5%'; -- x").rows == [(datetime.date(2024, 4, 1), "now() 5%")]
     assert run("SELECT '札幌', nope FROM loans").position == 13
-    assert run("SELECT pg_sleep(5)").outcome == "timeout"
+    assert connect(replace(source, limits=Limits(0.2))).run("SELECT pg_sleep(60)").outcome == "timeout"
     assert run("SELECT generate_series(1, 1000000000)").outcome == "too_many_rows"
 
 

@@ -11,18 +11,27 @@ ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
 
 
 @pytest.fixture(scope="module", params=["duckdb", "sqlite", "scratch duckdb", "scratch sqlite"])
-def engine(request, library, tmp_path_factory):
+def opened(request, library, tmp_path_factory):
+    """Opens an engine that gives each query so many seconds."""
     folder = tmp_path_factory.mktemp("sandbox")
     path = folder / "library.db" if request.param == "sqlite" else library
     if request.param == "sqlite":
         with closing(sqlite3.connect(path)) as connection:
             connection.executescript(library.read_text())
-    source = Source(str(path), "2024-04-01T12:00", "Asia/Tokyo", Limits(0.3, 100))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SQLJURY_HOME", str(folder))
-        scratch, _, dialect = request.param.rpartition(" ")
-        engine = scratch_engine(library.read_text(), source, dialect) if scratch else connect(source)
-    with closing(engine):
+    scratch, _, dialect = request.param.rpartition(" ")
+
+    def opened(seconds):
+        source = Source(str(path), "2024-04-01T12:00", "Asia/Tokyo", Limits(seconds, 100))
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("SQLJURY_HOME", str(folder))
+            return closing(scratch_engine(library.read_text(), source, dialect) if scratch else connect(source))
+
+    return opened
+
+
+@pytest.fixture(scope="module")
+def engine(opened):
+    with opened(30) as engine:
         yield engine
 
 
@@ -53,8 +62,9 @@ def test_only_one_reading_query_runs(engine, sql, tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
-def test_limits(engine):
-    assert engine.run(ENDLESS + "SELECT max(i) FROM n").outcome == "timeout"
+def test_limits(engine, opened):
+    with opened(0.3) as hurried:
+        assert hurried.run(ENDLESS + "SELECT max(i) FROM n").outcome == "timeout"
     assert engine.run("SELECT 1 FROM loans a, loans b, loans c").outcome == "too_many_rows"
     assert len(engine.run("SELECT 1 FROM loans a, loans b, loans c LIMIT 100").rows) == 100
 

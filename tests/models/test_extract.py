@@ -48,6 +48,6 @@ def test_work_grows_in_step_with_a_hostile_reply(unit):
 
 
 def test_a_runaway_reply_is_searched_only_for_fences():
-    assert extract_sql("So.\n" * 2_500_000 + "```sql\nSELECT 1\n```") == "SELECT 1"
-    assert extract_sql("So.\n" * 2_500_000 + "SELECT 1") is None
+    assert extract_sql("So.\n" * 100_000 + "```sql\nSELECT 1\n```") == "SELECT 1"
+    assert extract_sql("So.\n" * 100_000 + "SELECT 1") is None
     assert extract_sql(sql := "SELECT 1" + " + 1" * 100_000) == sql

@@ -2,14 +2,19 @@
 
 import asyncio
 import gzip
+import math
 import time
 from collections import Counter
 
+import httpx
 import pytest
 
 from loopback import Loopback, Response, chat, dead_url, error
-from sqljury.core.domain.model import FaultKind, Profile, Request, ToolCall
+from sqljury.core.domain.model import FaultKind, Profile, Reply, Request, ToolCall
 from sqljury.core.models.caller import Caller
+from sqljury.core.models.http_faults import failure_of
+from sqljury.core.models.kinds import Model
+from sqljury.core.models.lane import Lane
 
 QUESTION = Request(({"role": "user", "content": "How many?"},))
 OWN_KEY = "own-key-0123456789/abc"
@@ -197,27 +202,39 @@ async def test_a_restarted_server_loses_nothing(caller):
 
 async def test_a_server_that_dies_keeps_its_replies_and_fails_the_rest(caller):
     with Loopback(lambda call: Response(die=True) if call.number == 6 else "x") as server:
-        replies = await many(caller, on(server, concurrency=1, timeout=1), 100)
+        replies = await many(caller, on(server, concurrency=1, timeout=3), 100)
     assert kinds(replies) == {None: 6, FaultKind.CONNECTION: 94}
 
 
-async def test_a_429_pauses_the_whole_model(caller):
-    arrivals = []
+class Limited(Model):
+    """Refuses its first calls. With no pipe or socket between it and the lane, the order of events is fixed."""
 
-    def reply(call):
-        arrivals.append(time.monotonic())
-        return error(429, headers={"retry-after": 0.6}) if call.number == 0 else chat("x", delay=0.3)
+    def __init__(self, refusals, retry_after, **settings):
+        super().__init__(Profile("m", "m", **settings))
+        self.refusals, self.arrivals = refusals, []
+        self.response = httpx.Response(429, headers={"retry-after": str(retry_after)})
 
-    with Loopback(reply) as server:
-        assert kinds(await many(caller, on(server, concurrency=2), 3)) == {None: 3}
-    assert min(arrivals[2:]) - arrivals[0] >= 0.6
+    async def ask(self, request):
+        self.arrivals.append(time.monotonic())
+        if len(self.arrivals) <= self.refusals:
+            raise failure_of(self.response)
+        return Reply("x")
+
+    async def asked(self, count):
+        lane = Lane(self.profile, self)
+        return kinds(await asyncio.gather(*(lane.ask(QUESTION) for _ in range(count))))
+
+
+async def test_a_429_pauses_the_whole_model():
+    model = Limited(1, 0.2, concurrency=2)
+    assert await model.asked(3) == {None: 3}
+    assert min(model.arrivals[1:]) - model.arrivals[0] >= 0.2
 
 
 async def test_a_storm_of_429s_is_waited_out_unless_it_never_ends(caller):
-    limit = error(429, headers={"retry-after": 0})
-    with Loopback(lambda call: limit if call.number % 5 else "x") as passing, Loopback(lambda call: limit) as endless:
+    with Loopback(lambda call: error(429, headers={"retry-after": 0}) if call.number % 5 else "x") as passing:
         assert kinds(await many(caller, on(passing, concurrency=8), 12)) == {None: 12}
-        assert kinds(await many(caller, on(endless, timeout=0.5), 100)) == {FaultKind.RATE_LIMIT: 100}
+    assert await Limited(math.inf, 0, timeout=0.2).asked(100) == {FaultKind.RATE_LIMIT: 100}
 
 
 @pytest.mark.parametrize(

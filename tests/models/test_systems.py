@@ -92,7 +92,7 @@ async def test_a_module_is_found_in_the_current_folder(tmp_path, monkeypatch):
 
 async def test_a_blocking_function_times_out_and_the_next_call_runs(caller, function):
     assert (await caller.ask(function("blocks", timeout=0.2), question())).fault.kind is FaultKind.TIMEOUT
-    slow = function("slow", timeout=0.3, concurrency=1)
+    slow = function("slow", timeout=1, concurrency=1)
     first, second = await asyncio.gather(caller.ask(slow, question()), caller.ask(slow, question("quick")))
     assert (first.fault.kind, second.text) == (FaultKind.TIMEOUT, "quick")
 

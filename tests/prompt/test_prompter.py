@@ -23,9 +23,11 @@ MODEL = SemanticModel(
 )
 
 
-@pytest.fixture
-def database(library):
-    return describe(Source(str(library)))
+@pytest.fixture(scope="module")
+def database(library, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SQLJURY_HOME", str(tmp_path_factory.mktemp("home")))
+        return describe(Source(str(library)))
 
 
 @pytest.fixture

@@ -36,6 +36,13 @@ def test_an_encoding_that_is_not_detected_can_be_named(save, refusal):
     assert "no encoding named 'hex'" in refusal(read_text, path, "hex")
 
 
+@pytest.mark.parametrize("named", ["cp932", "euc_jp", "iso2022_jp", "utf-16-le"])
+def test_a_named_encoding_leaves_utf_8_alone(save, refusal, named):
+    text = SHEET.format("月別の売上")
+    assert read_text(save("a.csv", text, named), named) == read_text(path := save("b.csv", text), named) == text
+    assert "no encoding named 'cp9322'" in refusal(read_text, path, "cp9322")
+
+
 @pytest.mark.parametrize("text", ["name\nSão Paulo\n", "id,city\n" + "1,Lima\n" * 900 + "2,Málaga\n"], ids=range(2))
 def test_two_equally_good_readings_are_refused(save, refusal, text):
     path = save("a.csv", text, "cp1252")
