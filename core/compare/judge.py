@@ -59,7 +59,7 @@ def _lenient(trial: Trial, index: int) -> Verdict:
         rules=tuple(name for name in RULE_NAMES if name in match.rules),
         steps=steps(match, pairings),
         pairings=pairings,
-        flags=tuple(flags(trial.gold, None)),
+        flags=(*flags(trial.gold, None), *trial.doubts(match)),
         gold=index,
     )
 

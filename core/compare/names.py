@@ -56,5 +56,13 @@ def names_a_percentage(name: str) -> bool:
     return bool(_words(name) & _PERCENT_WORDS) or any(sign in folded(name) for sign in ("%", "パーセント"))
 
 
+def mentions(name: str, other: str) -> bool:
+    """Whether `name` holds all of `other`, as first_order_date holds first_order."""
+    if other.isascii():
+        return bool(_words(other)) and _words(other) <= _words(name)
+    return folded(other) in folded(name)
+
+
+@lru_cache(maxsize=4096)
 def _words(name: str) -> set[str]:
     return {word.lower() for word in _WORD.findall(name)}

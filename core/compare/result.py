@@ -8,7 +8,7 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Any, TypeVar
 
-from sqljury.core.compare.query.lineage import Definition, Lineage, is_unnamed
+from sqljury.core.compare.query.lineage import Definition, Lineage, Stored, is_unnamed
 from sqljury.core.compare.query.order import has_outer_order, tables_read
 from sqljury.core.compare.query.origin import Origin, Origins
 from sqljury.core.compare.values import NUMBER_TYPES, comparable_column
@@ -124,6 +124,11 @@ class Column(Memo):
     def origin(self) -> Origin:
         origins = self.result.origins
         return origins.of(self.result.definitions[self.position]) if origins else Origin()
+
+    @property
+    def stored(self) -> set[Stored]:
+        lineage = self.result.lineage
+        return lineage.stored_in(self.result.definitions[self.position]) if lineage else set()
 
     @cached_property
     def source(self) -> tuple[int, ...]:

@@ -62,3 +62,7 @@ class Rule:
     def review(self, match: Match, court: Court) -> Use | None:
         """A use, or a refusal, that shows only once every column is paired."""
         return None
+
+    def doubt(self, match: Match, court: Court) -> str:
+        """Why a pass that needed this rule proves little, though the rule accepts it."""
+        return ""

@@ -51,6 +51,9 @@ class Trial:
                 match, rules = smaller, rules - {name}
         return match
 
+    def doubts(self, match: Match) -> list[str]:
+        return [doubt for rule in RULES if rule.name in match.rules and (doubt := rule.doubt(match, self))]
+
     def read(
         self, gold: Column, answer: Column, frame: Frame, rules: frozenset[str], unguarded: bool = False
     ) -> Reading | None:

@@ -3,7 +3,7 @@
 sqlglot's own lineage rewrites the tree and takes milliseconds. This leaves the tree as written.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -76,6 +76,18 @@ class Lineage:
                 varies = isinstance(node, exp.AggFunc | exp.Window | exp.Anonymous | exp.SetOperation | exp.Star)
             self._constant[id(node)] = not varies and all(map(self.is_constant, parts))
         return self._constant[id(node)]
+
+    def stored_in(self, definitions: Iterable[Definition]) -> set[Stored]:
+        """The tables' columns that these are made of."""
+        stored, seen, pending = set(), set(), list(definitions)
+        while pending:
+            node = pending.pop()
+            if isinstance(node, Stored):
+                stored.add(node)
+            elif id(node) not in seen:
+                seen.add(id(node))
+                pending += [found for column in node.find_all(exp.Column) for found in self.resolve(column)]
+        return stored
 
     def _find_outputs(self, query: exp.Expr) -> Iterator[Output]:
         if isinstance(query, exp.Subquery | exp.Lateral):

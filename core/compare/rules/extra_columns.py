@@ -1,5 +1,6 @@
 """Further columns beside the gold's."""
 
+from sqljury.core.compare.names import mentions
 from sqljury.core.compare.numerals import parsed, plain_number
 from sqljury.core.compare.reading import Use, named
 from sqljury.core.compare.result import Column
@@ -20,6 +21,19 @@ class ExtraColumns(Rule):
             return None
         names = listed([named(column) for column in extra])
         return Use(self.name, "the answer", f"adds {names}", _guess(match, extra, court))
+
+    def doubt(self, match: Match, court: Court) -> str:
+        extra = [column for column in court.answer.columns if column.position not in match.positions]
+        for position, (gold, answer, *_) in enumerate(match.readings):
+            if not answer.numbers or court.links.by(position, answer.position) != "values":
+                continue
+            rivals = [column for column in extra if column.numbers]
+            namesakes = [column for column in rivals if mentions(column.name, court.gold.columns[position].given_name)]
+            if namesakes and not mentions(answer.name, gold.name):
+                return f"the gold's {named(gold)} is matched by {named(answer)}, not by {named(namesakes[0])}"
+            if rivals and len(court.gold) == 1:
+                return f"{named(answer)} is one of several numbers, and only its value ties it to the gold's"
+        return ""
 
 
 def _guess(match: Match, extra: list[Column], court: Court) -> str:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from sqljury.core.compare.names import names_a_percentage, names_a_ratio
 from sqljury.core.compare.numerals import parsed, percent_number, plain_number
+from sqljury.core.compare.query.origin import Kind
 from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rows.tolerance import Tolerance
-from sqljury.core.compare.rule import Rule
+from sqljury.core.compare.rule import Court, Match, Rule
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import NUMBER_TYPES
 
@@ -38,6 +39,13 @@ class Percent(Rule):
                 use = Use(self.name, label, f"is {reading.label(small)} × 100", refusal)
                 yield reading.then(use, percentages, ratios.derived(_hundredfold), tolerance=_NOISE)
 
+    def doubt(self, match: Match, court: Court) -> str:
+        for reading in match.readings:
+            for column in (reading.gold, reading.answer):
+                if column.scale and column.origin.kind is Kind.AVERAGE and column.largest > 100:
+                    return f"{reading.label(column)} is an average above 1, and only a name or a sign makes it a ratio"
+        return ""
+
 
 def _could_be_hundredfold(percentages: Column, ratios: Column) -> bool:
     """A loose test, since rounding may follow, that spares parsing the queries."""
@@ -49,7 +57,7 @@ def _could_be_hundredfold(percentages: Column, ratios: Column) -> bool:
 
 def _refusal(large: str, small: str, ratios: Column, said_percent: bool) -> str:
     if not _is_ratio(ratios):
-        return f"{large} is {small} × 100, but that is not a ratio, so it is no percentage"
+        return f"{large} is {small} × 100, but neither its query nor its name shows that to be a ratio"
     if _within_one(ratios):
         return ""
     if ratios.origin.hundredfold:

@@ -65,6 +65,23 @@ class Rounding(Rule):
         label = differing.label(differing.answer) if differing in rounded else label
         return Use(self.name, "", "", f"{label} matches only because the answer rounds it; unrounded, it differs")
 
+    def doubt(self, match: Match, court: Court) -> str:
+        """A gold that rounds sets the tolerance, but a forgotten filter can hide inside it."""
+        rounded = [reading for reading in match.readings if any(use.rule == self.name for use in reading.uses)]
+        positions = tuple(r.gold.position for r in rounded if court.gold.columns[r.gold.position].origin.roundings)
+        if not positions or match.frame.gold is not court.gold:
+            return ""
+        own = tuple(reading.answer.position for reading in rounded if reading.answer.origin.roundings)
+        gold = court.gold.derived(_unrounded, positions)
+        answer = court.answer.derived(_unrounded, own) if own else None
+        frame = replace(match.frame, gold=gold or court.gold, answer=answer or court.answer, places=None)
+        for reading in rounded if gold and frame.possible else ():
+            rules = frozenset({"float_noise", *(use.rule for use in reading.uses)}) - {self.name}
+            columns = frame.gold.columns[reading.gold.position], frame.answer.columns[reading.answer.position]
+            if not court.read(*columns, frame, rules):
+                return f"{reading.label(reading.answer)} matches only as far as the gold rounds; unrounded, they differ"
+        return ""
+
 
 def _differs_unrounded(match: Match, exact: Result, court: Court) -> Reading | None:
     """A column that no longer matches in `exact`, which is the answer's result without its roundings."""

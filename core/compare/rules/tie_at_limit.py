@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from sqljury.core.compare.reading import Use
+from sqljury.core.compare.query.origin import Kind
+from sqljury.core.compare.reading import Use, named
 from sqljury.core.compare.rows.frame import Frame
 from sqljury.core.compare.rows.ties import Ties, cut_tie
-from sqljury.core.compare.rule import Court, Rule
+from sqljury.core.compare.rule import Court, Match, Rule
 from sqljury.core.domain.cells import listed
 
 
@@ -34,6 +35,18 @@ class TieAtLimit(Rule):
         unread = court.gold.tables - court.answer.tables
         refusal = f"the answer's rows tie at the gold's LIMIT, but it does not read {listed(sorted(unread))}"
         return Use(self.name, "the gold's LIMIT", predicate, refusal if unread else "")
+
+    def review(self, match: Match, court: Court) -> Use | None:
+        """Among many tied ids, the maximum that they tie on is likely to be one."""
+        for position, reading in enumerate(match.readings) if match.frame.gold is not court.gold else ():
+            gold, answer = court.gold.columns[position], reading.answer
+            if gold.origin.kind is Kind.STORED and court.links.by(position, answer.position) == "values":
+                tables = {column.table for column in gold.stored}
+                # A column of another table may be the same key under another name.
+                if gold.stored.isdisjoint(answer.stored) and all(column.table in tables for column in answer.stored):
+                    refusal = f"{named(answer)} is not the gold's {named(gold)}, though it equals one in the tie"
+                    return Use(self.name, "", "", refusal)
+        return None
 
 
 RULE = TieAtLimit()
