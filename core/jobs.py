@@ -9,11 +9,11 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
 
 if TYPE_CHECKING:
-    from sqljury.core.domain.database import Database, Source
+    from sqljury.core.domain.database import Database, Source, TableInfo
     from sqljury.core.domain.diagnosis import Diagnosis
     from sqljury.core.domain.inspection import Comparison
     from sqljury.core.domain.layout import Layout
-    from sqljury.core.domain.table import Table
+    from sqljury.core.domain.table import QueryFailure, Table
     from sqljury.core.domain.verdict import Verdict
     from sqljury.core.engines.pool import Pool
     from sqljury.core.sqldiff.records import SqlDiff
@@ -87,3 +87,17 @@ def tables(comparison: "Comparison") -> "tuple[Table | None, Table | None]":
     from sqljury.core.tasks.sql.inspecting import tables_of
 
     return tables_of(comparison)
+
+
+def judge_agent(hearing: "Hearing") -> "Findings":
+    from sqljury.core.tasks.agent.judging import judge_hearing
+
+    return judge_hearing(hearing)
+
+
+def run_confined(
+    database: "Database", tables: "tuple[TableInfo, ...]", sql: str, most: int
+) -> "tuple[Table, int, str] | QueryFailure":
+    from sqljury.core.tasks.agent.confine import run_confined
+
+    return run_confined(database, tables, sql, most)

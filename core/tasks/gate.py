@@ -35,6 +35,7 @@ async def _failure(case: Case, profile: Profile, caller: Caller) -> Fault | None
         return None
     if answer.fault:
         # Only a model that was reached is held back.
-        return replace(answer.fault, message=HELD_BACK * (answer.fault.kind is FaultKind.REJECTED) + finding.sentence)
+        lead = HELD_BACK if answer.fault.kind is FaultKind.REJECTED else ""
+        return replace(answer.fault, message=lead + finding.sentence)
     message = f"{HELD_BACK}it failed the smoke task {case.id}: {finding.sentence}"
     return Fault(FaultKind.REJECTED, message, body=raw_reply(answer)[:_LONGEST_BODY])

@@ -90,7 +90,8 @@ class Loop:
         text = (json_object(wanted.arguments) or {}).get(tool.parameter)
         if not isinstance(text, str) or not text.strip():
             return failed(call, f'the arguments must be a JSON object with text in "{tool.parameter}"')
-        self._queries += isinstance(tool, Analyst)
+        if isinstance(tool, Analyst):
+            self._queries += 1
         # Under an id of its own, a script can tell the analyst's request from the agent's.
         golds = tuple(gold for turn in self._case.conversation for gold in turn.golds)
         case = replace(self._case, id=f"{self._case.id}/sql{self._queries}", golds=golds)

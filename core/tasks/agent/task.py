@@ -11,9 +11,8 @@ from sqljury.core.domain.model import ModelKind, Profile, Request
 from sqljury.core.domain.plan import Plan
 from sqljury.core.domain.suite import Case
 from sqljury.core.engines.pool import Pool
-from sqljury.core.jobs import in_worker
+from sqljury.core.jobs import in_worker, judge_agent
 from sqljury.core.tasks.agent.hosted import Hosted
-from sqljury.core.tasks.agent.jobs import judge_agent
 from sqljury.core.tasks.agent.loop import Loop
 from sqljury.core.tasks.agent.tools import Analyst, Search, analysts
 from sqljury.core.tasks.task import Ask, Findings, Hearing
@@ -30,9 +29,10 @@ class AgentTask:
     def analyst_requests(self) -> Iterator[tuple[str, Request]]:
         """What each analyst tool would send, but for the question, which the agent writes."""
         suite = self._suite
+        splits = [True] if suite.semantic_models == "split" else [False, True] if suite.split_for else [False]
         for case in {case.database: case for case in suite.cases}.values():
             blank = replace(case, id="", question="(the agent's question)", golds=(), translations=())
-            for split in dict.fromkeys([suite.semantic_models == "split", *[True] * bool(suite.split_for)]):
+            for split in splits:
                 for analyst in analysts(suite, self._plan.database(case.database), self._pool, split):
                     yield analyst.name, analyst.prompter.request(blank)
 

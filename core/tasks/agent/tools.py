@@ -17,11 +17,10 @@ from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.engines.pool import Pool
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.jobs import in_worker
+from sqljury.core.jobs import in_worker, run_confined
 from sqljury.core.prompt.build import Prompter
 from sqljury.core.prompt.semantic_text import physical_table
 from sqljury.core.tasks.agent.columns import visible
-from sqljury.core.tasks.agent.jobs import run_query
 from sqljury.core.tasks.agent.search import Index
 from sqljury.core.tasks.task import Ask
 
@@ -63,7 +62,7 @@ class Analyst:
         if reply.truncated or not (sql := extract_sql(reply.text)):
             return failed(call, "its SQL was cut off" if reply.truncated else f"no SQL was written: {reply.text[:300]}")
         call = replace(call, sql=sql)
-        found = await in_worker(self._pool, run_query, self._database, self._tables, sql, _MOST_ROWS)
+        found = await in_worker(self._pool, run_confined, self._database, self._tables, sql, _MOST_ROWS)
         if isinstance(found, QueryFailure):
             if found.outcome is Outcome.DATABASE_ERROR:
                 return Used(call, fault=Fault(FaultKind.SERVER, f"The database failed: {found.message}"))
