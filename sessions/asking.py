@@ -75,7 +75,9 @@ class Asking:
             raise self._stop
 
     async def _check_prices(self, wanted: Wanted) -> None:
-        for profile, _ in wanted if self._max_cost is not None else ():
+        if self._max_cost is None:
+            return
+        for profile, _ in wanted:
             if profile.kind is ModelKind.LITELLM and await self._caller.prices(profile) is None:
                 message = f"--max-cost cannot hold {profile.name} to a budget, because its prices are unknown."
                 raise SqlJuryError(message, "Give it a profile with prices in the config (0 for a free one).")

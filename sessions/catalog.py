@@ -18,7 +18,12 @@ def new_path(suite_id: str) -> Path:
     stem = f"{re.sub(r'[^-A-Za-z0-9_]+', '-', suite_id).strip('-')[:40] or 'run'}-{datetime.now():%Y%m%d-%H%M%S}"
     with writing_home():
         folder = home_folder("sessions")
-    paths = (folder / f"{stem}{f'-{n}' if n > 1 else ''}{SUFFIX}" for n in count(1))
+    return unused_path(folder, stem, SUFFIX)
+
+
+def unused_path(folder: Path, stem: str, suffix: str) -> Path:
+    """Numbered from 2 on, if the plain name is taken."""
+    paths = (folder / (f"{stem}-{n}{suffix}" if n > 1 else stem + suffix) for n in count(1))
     return next(path for path in paths if not path.exists())
 
 

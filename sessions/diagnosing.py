@@ -5,21 +5,18 @@ from functools import partial
 
 from sqljury.core import jobs
 from sqljury.core.domain.events import Diagnosed
-from sqljury.core.domain.outcome import Outcome
 from sqljury.core.engines.pool import Pool
 from sqljury.core.tasks.task import Docket
 from sqljury.sessions.driver import Driver
-from sqljury.sessions.state import Row, State
+from sqljury.sessions.state import DIAGNOSABLE, Row, State
 from sqljury.sessions.together import together
-
-_FAILURES = (Outcome.WRONG_RESULT, Outcome.SQL_ERROR)
 
 
 def undiagnosed(state: State, row: Row, model: str, *, lucky: bool) -> bool:
     verdict = row.verdicts.get(model)
-    if state.plan.suite.kind != "sql" or verdict is None or model in row.diagnoses:
+    if not state.is_sql or verdict is None or model in row.diagnoses:
         return False
-    return verdict.outcome in _FAILURES or (lucky and verdict.custom_ex)
+    return verdict.outcome in DIAGNOSABLE or (lucky and verdict.custom_ex)
 
 
 async def diagnose(driver: Driver, row: Row, model: str, pool: Pool) -> None:

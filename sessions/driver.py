@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import cached_property, partial
 from itertools import islice
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 from sqljury.core import consent
 from sqljury.core.domain.cells import counted
@@ -55,6 +56,11 @@ class Driver:
         self._again: set[str] = set()  # cases with verdicts that the database's fault left open
         if new:
             self.data.take_as_verified()
+
+    @classmethod
+    def open(cls, path: Path, *, from_start: bool = False) -> Self:
+        """A stored session, with workers of its own."""
+        return cls(Session.open(path, from_start=from_start), Pool(WORKERS))
 
     @cached_property
     def task(self) -> Task:
@@ -131,11 +137,13 @@ class Driver:
         from sqljury.core.models.caller import Caller
         from sqljury.sessions.asking import Asking, missing, sole_asker, unreachable
 
-        session, find = self.session, unreachable if work.ask == "unreachable" else partial(missing, only=work.only)
+        session = self.session
+        find = unreachable if work.ask == "unreachable" else partial(missing, only=work.only)
         if work.ask == "nothing" or not find(session.state):
             return
         if self._lock is None:
-            (lock := ExitStack()).enter_context(sole_asker(session))
+            lock = ExitStack()
+            lock.enter_context(sole_asker(session))
             self._lock = lock
         session.refresh()
         wanted = find(session.state)

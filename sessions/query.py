@@ -38,7 +38,7 @@ def _row_states(state: State, row: Row) -> Iterable[str]:
         yield "doubted"
     if len({verdict.custom_ex for verdict in row.verdicts.values() if verdict.outcome.judged}) > 1:
         yield "split"
-    if row.case.difficulty != row.original.difficulty:
+    if row.is_relabelled:
         yield "relabelled"
 
 

@@ -29,6 +29,8 @@ from sqljury.core.domain.rule_names import DEFAULT_RULES, switched
 from sqljury.core.domain.suite import Case
 from sqljury.core.domain.verdict import Verdict
 
+DIAGNOSABLE = (Outcome.WRONG_RESULT, Outcome.SQL_ERROR)  # the failures that a repair is looked for
+
 
 class Row:
     """One question, and all that is known of it. The dicts are by model."""
@@ -56,6 +58,15 @@ class Row:
         self.changed_at = 0  # the last event that changed how it is judged
         self.answered_at: dict[str, int] = {}
 
+    @property
+    def is_relabelled(self) -> bool:
+        return self.case.difficulty != self.original.difficulty
+
+    def gold_for(self, model: str) -> str | None:
+        """The gold that this model's answer was held against."""
+        verdict = self.verdicts.get(model)
+        return self.case.golds[verdict.gold if verdict else 0] if self.case.golds else None
+
     def reviewed_pass(self, model: str) -> bool | None:
         """The person's verdict if there is one, else the machine's; None when neither has judged."""
         review, verdict = self.reviews.get(model), self.verdicts.get(model)
@@ -70,6 +81,7 @@ class Row:
 class State:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
+        self.is_sql = plan.suite.kind == "sql"
         self.suite_on_disk = plan.suite  # as this session last read or wrote it
         self.position = 1  # the last event folded in
         self.models = [profile.name for profile in plan.models]

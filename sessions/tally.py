@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from sqljury.core.domain.outcome import Outcome
+from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.state import Row, State
 
 
@@ -31,13 +32,13 @@ class Tally:
         return self.outcomes.total() - self.judged
 
     def percent(self, passes: int) -> float | None:
-        return 100 * passes / self.judged if self.judged else None
+        return Share(passes, self.judged).percent
 
 
 def scored_rows(state: State) -> list[Row]:
     """A question typed on the spot counts once it has a gold."""
     rows = state.rows.values()
-    return [row for row in rows if row.case.golds] if state.plan.suite.kind == "sql" else list(rows)
+    return [row for row in rows if row.case.golds] if state.is_sql else list(rows)
 
 
 def tally(rows: Iterable[Row], model: str) -> Tally:

@@ -14,7 +14,9 @@ async def time_answers(session: Session, pool: Pool, data: DataWatch) -> None:
     """One query at a time, after all else, so that nothing competes with what is being timed."""
     state = session.state
     names = [name for name in state.plan.metrics if name in TIMED_METRICS]
-    for row in list(state.rows.values()) if names else ():
+    if not names:
+        return
+    for row in list(state.rows.values()):
         as_of, case, metrics = state.position, row.case, {}
         measured: dict[tuple[str, str], dict[str, float | None]] = {}
         for model, verdict in [(model, v) for model, v in row.verdicts.items() if names[0] not in v.metrics]:

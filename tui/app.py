@@ -17,14 +17,6 @@ class JuryApp(KeyApp[None]):
         super().__init__()
         self.benches: list[Workbench] = []
         self._first = driver and partial(self.open_session, driver, work, warning, replay)
-        self._farewell = ""
-
-    def show(self) -> None:
-        self.run()
-        if self._farewell:
-            print(printable(self._farewell))
-        if self.return_code:
-            raise SystemExit(self.return_code)
 
     def on_mount(self) -> None:
         if self._first:
@@ -56,5 +48,5 @@ class JuryApp(KeyApp[None]):
         bench = self.benches.pop()
         done, total = bench.state.progress()
         command = "Go on with it: sqljury resume" if done < total and not bench.replay_speed else "Saved: sqljury open"
-        self._farewell = f"{command} {shlex.quote(str(bench.session.path))}"
+        self.farewell = f"{command} {shlex.quote(str(bench.session.path))}"
         bench.close()

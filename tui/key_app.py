@@ -37,6 +37,7 @@ class KeyApp(App[T]):
         # Told that colours are the terminal's own, Textual drops them for NO_COLOR rather than painting greys.
         super().__init__(ansi_color=True if os.environ.get("NO_COLOR") else None)
         self.typeahead = Typeahead(self, super().on_event)
+        self.farewell = ""  # printed once the screen has gone
         self._reported_at = 0.0
         self.animation_level = "none"
         # On Textual's own grey, the colours of a diff are hard to tell apart.
@@ -45,6 +46,14 @@ class KeyApp(App[T]):
         with suppress(OSError):
             if (saved := (home() / "settings" / "theme").read_text()) in self.available_themes:
                 self.theme = saved
+
+    def show(self) -> None:
+        """Runs the app, and ends the process with its code if that is not 0."""
+        self.run()
+        if self.farewell:
+            print(printable(self.farewell))
+        if self.return_code:
+            raise SystemExit(self.return_code)
 
     async def on_event(self, event: events.Event) -> None:
         is_typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded

@@ -36,7 +36,7 @@ class Workbench:
         self.activity = ""
         self.replay_speed: float | None = None
         # Each has a process of its own, so that neither a run nor a search holds up what is being looked at.
-        self._looking, self._searching = Pool(1), Pool(1)
+        self.looking_pool, self._searching_pool = Pool(1), Pool(1)
         self._tasks: set[asyncio.Task[None]] = set()
         self._changed = asyncio.Event()
         self._edits = asyncio.Lock()
@@ -54,12 +54,12 @@ class Workbench:
             self.run(Work("nothing"))
 
     def warm_up(self) -> None:
-        self._looking.start(jobs.INSPECTING)
+        self.looking_pool.start(jobs.INSPECTING)
 
     def close(self) -> None:
         for task in self._tasks:
             task.cancel()
-        for closable in (self._looking, self._searching, self.driver):
+        for closable in (self.looking_pool, self._searching_pool, self.driver):
             closable.close()
 
     def spawn(self, work: Coroutine[Any, Any, object]) -> None:
@@ -71,11 +71,7 @@ class Workbench:
 
     def look(self, job: Callable[[*Arguments], T], *arguments: *Arguments) -> Awaitable[T]:
         self.warm_up()
-        return jobs.in_worker(self._looking, job, *arguments)
-
-    @property
-    def looking_pool(self) -> Pool:
-        return self._looking
+        return jobs.in_worker(self.looking_pool, job, *arguments)
 
     async def try_query(self, row: Row, sql: str) -> tuple[Verdict, Comparison]:
         """Judges SQL as an answer to the question, and stores nothing."""
@@ -153,9 +149,9 @@ class Workbench:
                 if wanted is self._in_view:
                     self._in_view = None
                     if undiagnosed(self.state, *wanted, lucky=True):
-                        await self.driver.verify([wanted[0].case.database], self._searching)
+                        await self.driver.verify([wanted[0].case.database], self._searching_pool)
                     if undiagnosed(self.state, *wanted, lucky=True):
-                        await diagnose(self.driver, *wanted, self._searching)
+                        await diagnose(self.driver, *wanted, self._searching_pool)
         except SqlJuryError:
             pass  # a session is meant to be browsed without its database
         finally:

@@ -73,7 +73,9 @@ def _contrast(before: State, after: State, old_model: str, new_model: str) -> Co
     for old, new in same_questions(before, after):
         one, other = old.verdicts.get(old_model), new.verdicts.get(new_model)
         if one and other and one.outcome.judged and other.outcome.judged:
-            common, old_passes, new_passes = common + 1, old_passes + one.custom_ex, new_passes + other.custom_ex
+            common += 1
+            old_passes += one.custom_ex
+            new_passes += other.custom_ex
             if one.custom_ex != other.custom_ex:
                 flips.append(Flip(old, new, other.custom_ex))
     fixed = sum(flip.fixed for flip in flips)

@@ -1,1 +1,3 @@
 """A session written out for others. Each format is a module with `write(session, out, rows)`."""
+
+FORMATS = {"html": "HTML report", "md": "Markdown", "csv": "CSV", "jsonl": "JSON Lines"}

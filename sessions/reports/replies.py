@@ -17,11 +17,15 @@ def replies(case: Case, answer: Answer, rows: bool) -> dict[str, Any]:
 
     responses = answer.conversation.responses if answer.conversation else ()
     turns = [
-        {"question": turn.question, "steps": [_step(call, rows) for call in said.calls], "answer": said.text * rows}
+        {
+            "question": turn.question,
+            "steps": [_step(call, rows) for call in said.calls],
+            "answer": said.text if rows else "",
+        }
         for turn, said in zip(case.conversation, responses, strict=False)
     ]
     reply = responses[-1].text if responses and not answer.fault else raw_reply(answer)
-    return {"reply": reply * rows, "turns": turns}
+    return {"reply": reply if rows else "", "turns": turns}
 
 
 def _step(call: Call, rows: bool) -> dict[str, Any]:

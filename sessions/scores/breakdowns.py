@@ -15,7 +15,7 @@ _FEW = 10
 
 
 def relabelled(sheet: Sheet) -> int:
-    return sum(row.case.difficulty != row.original.difficulty for row in sheet.rows)
+    return sum(row.is_relabelled for row in sheet.rows)
 
 
 def difficulty_page(sheet: Sheet) -> Iterator[Block]:

@@ -4,13 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from sqljury.core.domain.cells import counted, listed
-from sqljury.core.domain.outcome import Outcome
 from sqljury.sessions.scores.blocks import Block, Figure, Heading, Note, Table, count
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.scores.leniency import by_model
 from sqljury.sessions.scores.sheet import Sheet
-
-_DIAGNOSABLE = (Outcome.WRONG_RESULT, Outcome.SQL_ERROR)
+from sqljury.sessions.state import DIAGNOSABLE
 
 
 def causes_page(sheet: Sheet) -> Iterator[Block]:
@@ -26,7 +24,7 @@ def causes_page(sheet: Sheet) -> Iterator[Block]:
                 for cause in set(diagnosis.causes):
                     causes[cause, model] += 1
 
-    all_failures = sum(found.outcomes[outcome] for found in sheet.tallies for outcome in _DIAGNOSABLE)
+    all_failures = sum(found.outcomes[outcome] for found in sheet.tallies for outcome in DIAGNOSABLE)
     all_passes = sum(found.custom_ex for found in sheet.tallies)
     failures_left, passes_left = all_failures - failures.total(), all_passes - passes.total()
     left = [f"{failures_left:,} of {counted(all_failures, 'wrong answer')}"] * bool(failures_left)
@@ -47,7 +45,7 @@ def causes_page(sheet: Sheet) -> Iterator[Block]:
             Figure(Share(refuted[found.model], passes[found.model]).as_percent),
             count(passes[found.model]),
             count(found.custom_ex - passes[found.model]),
-            count(sum(found.outcomes[outcome] for outcome in _DIAGNOSABLE) - failures[found.model]),
+            count(sum(found.outcomes[outcome] for outcome in DIAGNOSABLE) - failures[found.model]),
         ]
         for found in sheet.tallies
     ]

@@ -27,8 +27,14 @@ class Share(NamedTuple):
     def as_percent(self) -> str:
         if self.percent is None:
             return "–"
-        # One miss in 10,000 must not read as none.
+        # One miss in 10,000 must not read as none, nor one pass.
         return f"{min(max(self.percent, 0.1), 99.9) if 0 < self.passes < self.of else self.percent:.1f}%"
+
+    @property
+    def as_whole_percent(self) -> str:
+        if self.percent is None:
+            return "–"
+        return f"{min(max(self.percent, 1), 99) if 0 < self.passes < self.of else self.percent:.0f}%"
 
     @property
     def as_interval(self) -> str:

@@ -35,7 +35,7 @@ REPEATS = Page("Repeats", "Stability over repeats: {}", repeats_page)
 
 
 def pages_of(state: State) -> list[Page]:
-    is_sql, rows = state.plan.suite.kind == "sql", state.rows.values()
+    is_sql, rows = state.is_sql, state.rows.values()
     wanted = {
         MODELS: True,
         DIFFICULTY: any(row.case.difficulty or row.original.difficulty for row in rows),

@@ -52,7 +52,7 @@ class Sheet:
         self.state, self.measure, self.original_labels = state, measure, original_labels
         self.clauses = clauses  # by case; None until the golds have been parsed
         self.rows = scored_rows(state)
-        self.is_sql = state.plan.suite.kind == "sql"
+        self.is_sql = state.is_sql
         self.is_smoke = state.plan.suite.kind == "smoke"  # too few tasks for an interval, a rank or a test
         self._results: dict[tuple[str, Measure], Results] = {}
 

@@ -60,9 +60,8 @@ def score_table(sheet: Sheet) -> Table:
         row = [_name(model), Figure(str(places.get(model, "–")), tone="faint")]
         for measure in measures:
             share = share_of(found, measure)
-            cases = (
-                _behind(model, measure) if (found.overrides if measure is Measure.REVIEWED else share.passes) else ()
-            )
+            has_cases = found.overrides if measure is Measure.REVIEWED else share.passes
+            cases = _behind(model, measure) if has_cases else ()
             row += [Figure(share.as_percent, cases, "strong"), Figure(share.as_interval, tone="faint")]
         row.insert(3, Figure(share_of(found, sheet.measure).as_count))
         row += [count(found.unjudged, ("model", model), ("is", "unjudged"), tone="warning")] * any_unjudged

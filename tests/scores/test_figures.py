@@ -152,3 +152,8 @@ def test_every_page_fits(width, signs):
     for page in pages_of(state):
         for line in lay_out(page.blocks(Sheet(state, clauses={"q0": ["join"]})), width):
             assert cell_len(paint(line, True).plain.rstrip()) <= width, page.name
+
+
+def test_a_whole_percent_is_0_only_for_none_and_100_only_for_all():
+    shown = [Share(passes, 1000).as_whole_percent for passes in (0, 1, 334, 999, 1000)]
+    assert shown == ["0%", "1%", "33%", "99%", "100%"] and Share(0, 0).as_whole_percent == "–"

@@ -43,10 +43,10 @@ def run_headless(driver: Driver, work: Work, fail_under: float | None = None, wa
     from sqljury.tui.render.summary import print_summary
 
     print_summary(session)
-    if session.state.plan.suite.kind != "sql":  # a log of these kinds is read for its reasons
-        from sqljury.tui.render.details.printed import print_reasons
+    if session.state.plan.suite.kind == "agent":  # its log is read for its reasons; a smoke suite's are in its summary
+        from sqljury.tui.render.details.printed import print_wrong_turns
 
-        print_reasons(session.state)
+        print_wrong_turns(session.state)
     if stopped:
         raise stopped
     if fail_under is not None and (faults := _shortfalls(session.state, fail_under)):

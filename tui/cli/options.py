@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from sqljury.core.domain.metric_names import METRIC_NAMES
+from sqljury.core.domain.rule_names import RULE_NAMES
+
 if TYPE_CHECKING:
     from sqljury.suites.sources import DatabaseChoice
 
@@ -23,7 +26,7 @@ def _all_of(*options: Callable[[F], F]) -> Callable[[F], F]:
     return apply
 
 
-def _session_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
+def session_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
     from click.shell_completion import CompletionItem
 
     from sqljury.sessions.catalog import stored_paths
@@ -32,13 +35,38 @@ def _session_names(context: click.Context, parameter: click.Parameter, typed: st
     return names or [CompletionItem(typed, type="file")]
 
 
-session_argument = click.argument("session", required=False, shell_complete=_session_names)
+session_argument = click.argument("session", required=False, shell_complete=session_names)
 headless = click.option("--headless", is_flag=True, help="Print progress and a summary instead of opening the screen.")
 session_file = click.option("--session", type=FILE, help="Keep the session in this file.")
 language = click.option("--language", metavar="CODE", help="The language of the questions, such as en or ja.")
 encoding = click.option("--encoding", metavar="NAME", help="The encoding of the files, such as cp932.")
 trust = click.option("--trust", is_flag=True, help="Use the endpoints, keys, code and URLs that the session names.")
 config = click.option("--config", type=FILE, help="Read profiles and databases from this file.")
+dry_run = click.option("--dry-run", is_flag=True, help="Print what would be sent, and send nothing.")
+no_smoke = click.option("--no-smoke", is_flag=True, help="Leave out the smoke gate.")
+rescore = click.option("--rescore", is_flag=True, help="Accept data that has changed, and judge every answer again.")
+metrics = click.option(
+    "--metric",
+    "metrics",
+    type=click.Choice(METRIC_NAMES, case_sensitive=False),
+    multiple=True,
+    help="Also score by this.",
+)
+suite_output = click.option(
+    "-o", "--output", type=FILE, default="suite.yaml", show_default=True, help="The suite file to write."
+)
+password_env = click.option(
+    "--password-env", metavar="VARIABLE", help="The environment variable that holds the URL's password."
+)
+read_only_role = click.option("--read-only-role", is_flag=True, help="State that the URL's role cannot write.")
+
+
+def rules(command: F) -> F:
+    rule = click.Choice(RULE_NAMES)
+    return _all_of(
+        click.option("--rule-off", "off", type=rule, multiple=True, metavar="RULE", help="Turn it off."),
+        click.option("--rule-on", "on", type=rule, multiple=True, metavar="RULE", help="Turn it on."),
+    )(command)
 
 
 def models(command: F) -> F:
@@ -56,8 +84,8 @@ def models(command: F) -> F:
 def database(command: F) -> F:
     return _all_of(
         click.option("--database", metavar="PATH|URL", help="A database file, folder or URL, or a name in the config."),
-        click.option("--password-env", metavar="VARIABLE", help="The environment variable that holds its password."),
-        click.option("--read-only-role", is_flag=True, help="State that the URL's role cannot write."),
+        password_env,
+        read_only_role,
         click.option("--transpile-from", metavar="DIALECT", help="Run bigquery or snowflake SQL on a DuckDB copy."),
     )(command)
 

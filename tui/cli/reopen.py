@@ -2,17 +2,15 @@
 
 from contextlib import ExitStack, closing
 
-from sqljury.core import consent, jobs
+from sqljury.core import consent
 from sqljury.core.domain.database import Source
-from sqljury.core.engines.pool import Pool
 from sqljury.sessions.catalog import find_session
 from sqljury.sessions.driver import Driver
-from sqljury.sessions.session import Session
 
 
 def reopen(name: str | None, *, trust: bool = False, rescore: bool = False) -> Driver:
     with ExitStack() as on_error:
-        driver = on_error.enter_context(closing(Driver(Session.open(find_session(name)), Pool(jobs.WORKERS))))
+        driver = on_error.enter_context(closing(Driver.open(find_session(name))))
         for named in consent.named_in(driver.session.state.plan) if trust else ():
             consent.grant(named)
         if rescore:

@@ -5,7 +5,7 @@ from rich.text import Text
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.tui.render import sql
 from sqljury.tui.render.console import plain
-from sqljury.tui.render.text import beside, wrapped
+from sqljury.tui.render.text import beside, half_of, wrapped
 
 WIDE = 100  # columns from which two queries fit side by side
 
@@ -13,7 +13,7 @@ WIDE = 100  # columns from which two queries fit side by side
 def painted(diff: SqlDiff, width: int, dark: bool, *, unified: bool) -> list[Text]:
     if unified:
         return sql.unified(diff, width, dark)
-    half = (width - 3) // 2
+    half = half_of(width)
     return beside(list(sql.side_by_side(diff, half, dark)), half)
 
 

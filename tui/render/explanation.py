@@ -42,7 +42,7 @@ def leading(state: State, row: Row, model: str, dark: bool) -> list[Text]:
     if doubt := gold_doubt(state, row):
         lines.append(_tagged("? Check the gold", f"{doubt}.", "warning", dark))
     diagnosis, verdict = row.diagnoses.get(model), row.verdicts.get(model)
-    sentence = [headline(verdict, dark, is_sql=state.plan.suite.kind == "sql")]
+    sentence = [headline(verdict, dark, is_sql=state.is_sql)]
     found = list(_diagnosis(diagnosis, dark))
     lines += found + sentence if diagnosis and diagnosis.repair else sentence + found
     review = row.reviews.get(model)

@@ -10,7 +10,7 @@ from sqljury.tui.render.console import console
 from sqljury.tui.render.diff import WIDE, diff_lines
 from sqljury.tui.render.explanation import grounds, headline
 from sqljury.tui.render.tables import LEFT, RIGHT, Tables
-from sqljury.tui.render.text import beside, rule, wrapped
+from sqljury.tui.render.text import beside, half_of, rule, wrapped
 
 _MOST_LINES = 20
 
@@ -26,7 +26,7 @@ def print_judgement(verdict: Verdict, diff: SqlDiff, layout: Layout) -> None:
 
 
 def _results(layout: Layout, width: int, dark: bool) -> list[Text]:
-    tables, half = Tables(layout), (width - 3) // 2
+    tables, half = Tables(layout), half_of(width)
     widest = max(tables.full_width(LEFT), tables.full_width(RIGHT))
     size = half if widest <= half else max(width, widest)
     # Of a long result, the rows that differ are the ones worth printing.

@@ -8,13 +8,12 @@ from sqljury.core.domain.cells import counted, first_difference
 from sqljury.core.domain.layout import ABSENT, CellMark, Layout, ShownColumn, Side
 from sqljury.core.printable import printable
 from sqljury.tui.render.marks import colour
-from sqljury.tui.render.text import fitted
+from sqljury.tui.render.text import fitted, half_of
 
 LEFT, RIGHT = 0, 1
 _WIDEST_TEXT = 36
 _WIDEST_NAME = 22
 _NARROWEST_TEXT = 8
-_BETWEEN = 3
 _GAP = 2  # a space, and the sign of the cell that follows
 
 # Each on a light background, and on a dark one.
@@ -46,7 +45,7 @@ class Tables:
 
     def shares(self, width: int) -> tuple[int, int]:
         """How two tables side by side share the width: evenly, unless one can spare what the other needs."""
-        half = (width - _BETWEEN) // 2
+        half = half_of(width)
         wants_left, wants_right = self.full_width(LEFT), self.full_width(RIGHT)
         lent_to_left = max(0, min(wants_left - half, half - wants_right))
         left = half + lent_to_left - max(0, min(wants_right - half, half - wants_left))
@@ -72,8 +71,9 @@ class Tables:
 
     def header(self, side: int, width: int, dark: bool) -> Text:
         line, table = Text(" " * self._gutter), self._sides[side]
-        for n, size in self._visible(side, width) if table else ():
-            assert table
+        if table is None:
+            return line
+        for n, size in self._visible(side, width):
             column = table.columns[n]
             name = Text(printable(column.name), "bold")
             if column.stands_for and cell_len(f"{name} (= {column.stands_for})") <= size:
@@ -137,11 +137,13 @@ class Tables:
     def _visible(self, side: int, width: int) -> list[tuple[int, int]]:
         """Columns and their widths. A column of numbers is shown whole or not at all."""
         table, widths, room = self._sides[side], self._widths[side], width - self._gutter
+        if table is None or not widths:
+            return []
         shown: list[tuple[int, int]] = []
-        if table and sum(wider := list(map(_with_partner, table.columns, widths))) + _GAP * len(wider) <= room:
+        wider = list(map(_with_partner, table.columns, widths))
+        if sum(wider) + _GAP * len(wider) <= room:
             widths = wider
-        for n in (0, *range(self.first_column, len(widths))) if table and widths else ():
-            assert table
+        for n in (0, *range(self.first_column, len(widths))):
             size, numeric = widths[n], table.columns[n].numeric
             if n == 0 and self.first_column < len(widths) and not numeric:
                 size = min(size, max(_NARROWEST_TEXT, room - widths[self.first_column] - 2 * _GAP))

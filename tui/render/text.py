@@ -6,6 +6,8 @@ from functools import cache
 from rich.console import Console, RenderableType
 from rich.text import Text
 
+_DIVIDER = " │ "
+
 
 def fitted(text: Text, width: int, *, right: bool = False) -> Text:
     """Exactly `width` cells, cut with an ellipsis if need be."""
@@ -31,6 +33,21 @@ def wrapped(texts: Iterable[Text], width: int, indent: int = 0) -> list[Text]:
     return lines
 
 
+def inset(texts: Iterable[Text], width: int, indent: int = 0) -> list[Text]:
+    """Wrapped, behind a margin of one cell."""
+    return [Text.assemble(" ", line) for line in wrapped(texts, width - 1, indent)]
+
+
+def progress_bar(done: int, total: int, cells: int) -> Text:
+    filled = cells * done // max(1, total)
+    return Text.assemble("━" * filled, ("─" * (cells - filled), "dim"))
+
+
+def half_of(width: int) -> int:
+    """The width of each of two blocks that `beside` joins."""
+    return (width - len(_DIVIDER)) // 2
+
+
 def rule(title: Text, width: int, style: str = "dim") -> Text:
     label = Text.assemble(("─ ", style), title, " ") if title else Text()
     if label.cell_len > width:
@@ -42,7 +59,7 @@ def beside(blocks: list[list[Text]], width: int | Sequence[int], gap: Text | Non
     """Blocks of lines side by side, each as wide as given."""
     widths = [width] * len(blocks) if isinstance(width, int) else width
     # Joining takes the separator's own style for the whole line, so its style has to be a span.
-    separator = Text.assemble((" │ ", "dim") if gap is None else gap)
+    separator = Text.assemble((_DIVIDER, "dim") if gap is None else gap)
     return [
         separator.join(
             fitted(block[y] if y < len(block) else Text(), size) for block, size in zip(blocks, widths, strict=True)

@@ -8,11 +8,11 @@ from rich.text import Text
 
 from sqljury.core.domain.diagnosis import Witness
 from sqljury.tui.render.console import plain
-from sqljury.tui.render.text import as_lines, beside, rule, wrapped
+from sqljury.tui.render.text import as_lines, beside, half_of, rule, wrapped
 
 
 def witness_lines(witness: Witness, model: str, width: int) -> list[Text]:
-    half = (width - 3) // 2
+    half = half_of(width)
     results = [
         [rule(plain(title, "bold"), half), *as_lines(_table(columns, rows), half)]
         for title, columns, rows in (

@@ -19,6 +19,7 @@ from sqljury.tui.render.console import plain
 from sqljury.tui.render.explanation import headline
 from sqljury.tui.render.tables import RIGHT, Tables
 from sqljury.tui.render.text import beside, rule, wrapped
+from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.widgets.lines import Lines
 from sqljury.tui.workbench import Workbench
@@ -44,7 +45,7 @@ class AllModelsScreen(KeyScreen[None]):
         Binding("right,l", "card(1)", show=False),
         Binding("enter", "open", "open", tooltip="Open the first answer of this group"),
         Binding("g", "gold", "gold", tooltip="Edit the gold, or adopt or add this group's answer as one"),
-        Binding("u", "undo", "undo", tooltip="Undo the last change"),
+        keys.UNDO,
     ]
 
     def __init__(self, bench: Workbench) -> None:
@@ -86,7 +87,7 @@ class AllModelsScreen(KeyScreen[None]):
                 open_case(self._bench)
 
     def action_gold(self) -> None:
-        from sqljury.tui.screens.editing import change_gold
+        from sqljury.tui.screens.golds import change_gold
 
         models = self._cards[self._at].models if self._cards else []
         change_gold(self._bench, self._row, models[0] if models else "")

@@ -11,16 +11,12 @@ from sqljury.sessions import edits
 from sqljury.sessions.labels import scale
 from sqljury.sessions.state import Row
 from sqljury.tui.render.marks import legend
+from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyScreen
 from sqljury.tui.workbench import Workbench
 
-LABEL_KEYS = [
-    Binding("1", "label(1)", "difficulty", key_display="1-9", tooltip="Set the difficulty; 1 is the easiest"),
-    *(Binding(str(n), f"label({n})", show=False) for n in range(2, 10)),
-    Binding("0", "label(0)", "original", show=False, tooltip="Put back the suite's own difficulty"),
-]
 _ONLY_FOR_SQL = {"gold", "rules", "all_models", "scratch", "fail_refuted", "witness"}
-_WITHOUT_AN_ANSWER = {"help", "undo", "scores", "filter", "pick_filter", "back", "leave", "dismiss"}
+_WITHOUT_AN_ANSWER = {"help", "undo", "scores", "filter", "pick_filter", "back", "dismiss"}
 
 
 def label_for(bench: Workbench, row: Row, number: int) -> Edited | None:
@@ -37,33 +33,33 @@ class AnswerScreen(KeyScreen[None]):
             "left,h", "model(-1)", "model", key_display="←→", tooltip="The previous or the next model (also h and l)"
         ),
         Binding("right,l", "model(1)", show=False),
-        Binding("n,ctrl+down", "failure(1)", "next failure", tooltip="The next unreviewed failure"),
-        Binding("N,ctrl+up", "failure(-1)", "previous", show=False, tooltip="The previous unreviewed failure"),
+        keys.NEXT_FAILURE,
+        keys.PREVIOUS_FAILURE,
         Binding("space", "reviewed", "reviewed", show=False, tooltip="Mark as reviewed and go on, or clear the review"),
         Binding("o", "override", "override", tooltip="Override the verdict, with a note"),
         Binding("F", "fail_refuted", "fail", show=False, tooltip="Override a flagged pass to a fail"),
         Binding("g", "gold", "gold", tooltip="Edit the gold, or adopt or add this answer as one"),
-        *LABEL_KEYS,
+        *keys.LABELS,
         Binding("a", "all_models", "all models", tooltip="All models for this question, grouped by result"),
         Binding("p", "prompt", "prompt", tooltip="The request as sent, and the raw reply"),
         Binding("y", "copy", "copy", show=False, tooltip="Copy the answer's SQL"),
         Binding("Y", "copy(True)", "copy gold", show=False, tooltip="Copy the gold's SQL"),
-        Binding("t", "tag", "tags", show=False, tooltip="Edit the tags of this question, or of all that are shown"),
-        Binding("T", "type", "type", show=False, tooltip="Set the type of this question, or of all that are shown"),
+        keys.unhinted(keys.TAGS),
+        keys.unhinted(keys.TYPE),
         Binding("R", "rules", "rules", show=False, tooltip="Switch rules, for the session or this question"),
         Binding("b", "schema", "schema", show=False, tooltip="Browse the schema"),
         Binding(":", "scratch", "query", show=False, tooltip="Try a query of your own against the gold"),
-        Binding("u", "undo", "undo", show=False, tooltip="Undo the last change"),
+        keys.unhinted(keys.UNDO),
     ]
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
-        self.bench, self.state, self.choice = bench, bench.state, bench.selection
+        self.bench, self.state, self.selection = bench, bench.state, bench.selection
 
     @property
     def row(self) -> Row:
-        assert self.choice.row
-        return self.choice.row
+        assert self.selection.row
+        return self.selection.row
 
     def selection_moved(self) -> None:
         raise NotImplementedError
@@ -72,22 +68,22 @@ class AnswerScreen(KeyScreen[None]):
         self.state_changed()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if self.choice.row is None:
+        if self.selection.row is None:
             return action in _WITHOUT_AN_ANSWER
-        return self.state.plan.suite.kind == "sql" or action not in _ONLY_FOR_SQL
+        return self.state.is_sql or action not in _ONLY_FOR_SQL
 
     def help_notes(self) -> list[Text]:
         return legend(self.app.current_theme.dark)
 
     def action_model(self, step: int) -> None:
-        self.choice.step_model(step)
+        self.selection.step_model(step)
         self.selection_moved()
 
     def action_failure(self, step: int) -> None:
-        is_first = self.choice.among_doubts is None
-        if not self.choice.step_to_failure(step):
+        is_first = self.selection.among_doubts is None
+        if not self.selection.step_to_failure(step):
             self.say("No unreviewed failure is left.")
-        elif self.choice.among_doubts and is_first:
+        elif self.selection.among_doubts and is_first:
             self.say("Golds in doubt come first. Move to another question to go on from there.")
         self.selection_moved()
 
@@ -99,7 +95,7 @@ class AnswerScreen(KeyScreen[None]):
         self.bench.undo()
 
     def action_reviewed(self) -> None:
-        row, model = self.row, self.choice.model
+        row, model = self.row, self.selection.model
         if model in row.reviews:
             self.bench.edit(edits.unreview(row, model))
         else:
@@ -108,7 +104,7 @@ class AnswerScreen(KeyScreen[None]):
     def action_override(self) -> None:
         from sqljury.tui.screens.dialogs import AskText
 
-        row, model = self.row, self.choice.model
+        row, model = self.row, self.selection.model
         verdict, review = row.verdicts.get(model), row.reviews.get(model)
         if verdict is None:
             self.say("This answer has no verdict yet.")
@@ -119,7 +115,7 @@ class AnswerScreen(KeyScreen[None]):
         self.bench.app.ask(dialog, lambda note: self.bench.edit(edits.review(row, model, passed, note)))
 
     def action_fail_refuted(self) -> None:
-        row, model = self.row, self.choice.model
+        row, model = self.row, self.selection.model
         verdict, diagnosis = row.verdicts.get(model), row.diagnoses.get(model)
         flags = [diagnosis.sentence] if diagnosis and diagnosis.witness else verdict.flags if verdict else ()
         if flags:
@@ -128,17 +124,17 @@ class AnswerScreen(KeyScreen[None]):
             self.say("This answer has no flag. o overrides any verdict.")
 
     def action_gold(self) -> None:
-        from sqljury.tui.screens.editing import change_gold
+        from sqljury.tui.screens.golds import change_gold
 
-        change_gold(self.bench, self.row, self.choice.model)
+        change_gold(self.bench, self.row, self.selection.model)
 
     def action_tag(self) -> None:
-        from sqljury.tui.screens.editing import change_tags
+        from sqljury.tui.screens.tagging import change_tags
 
         change_tags(self.bench, self.row)
 
     def action_type(self) -> None:
-        from sqljury.tui.screens.editing import change_type
+        from sqljury.tui.screens.tagging import change_type
 
         change_type(self.bench, self.row)
 
@@ -155,15 +151,15 @@ class AnswerScreen(KeyScreen[None]):
     def action_scratch(self) -> None:
         from sqljury.tui.screens.scratch import ScratchScreen
 
-        answer = self.row.answers.get(self.choice.model)
+        answer = self.row.answers.get(self.selection.model)
         self.app.push_screen(ScratchScreen(self.bench, self.row, (answer and answer.sql) or ""))
 
     def action_prompt(self) -> None:
         from sqljury.tui.render.transcript import transcript_lines
         from sqljury.tui.screens.dialogs import ShowText
 
-        lines = transcript_lines(self.bench.session.transcript(self.row, self.choice.model))
-        self.app.push_screen(ShowText(f"{self.row.case.id} · {self.choice.model}", lines))
+        lines = transcript_lines(self.bench.session.transcript(self.row, self.selection.model))
+        self.app.push_screen(ShowText(f"{self.row.case.id} · {self.selection.model}", lines))
 
     def action_schema(self) -> None:
         from sqljury.tui.screens.schema import SchemaDialog
@@ -172,9 +168,8 @@ class AnswerScreen(KeyScreen[None]):
             self.app.push_screen(SchemaDialog(database.schema))
 
     def action_copy(self, gold: bool = False) -> None:
-        answer, verdict = self.row.answers.get(self.choice.model), self.row.verdicts.get(self.choice.model)
-        golds = self.row.case.golds
-        sql = (golds[verdict.gold if verdict else 0] if golds else None) if gold else answer and answer.sql
+        answer = self.row.answers.get(self.selection.model)
+        sql = self.row.gold_for(self.selection.model) if gold else answer and answer.sql
         if sql:
             self.app.copy_to_clipboard(printable(sql, lines=True))
         self.say("Copied, if your terminal allows it (OSC 52)." if sql else "There is no SQL to copy.")

@@ -13,7 +13,7 @@ from sqljury.sessions.state import Row
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.explanation import grounds, leading
 from sqljury.tui.render.marks import signs
-from sqljury.tui.render.text import as_lines, fitted, wrapped
+from sqljury.tui.render.text import as_lines, fitted, inset
 from sqljury.tui.screens.answer_screen import AnswerScreen
 from sqljury.tui.screens.base import KeyHints
 from sqljury.tui.widgets.lines import Lines
@@ -23,7 +23,7 @@ from sqljury.tui.workbench import Workbench
 def open_case(bench: Workbench) -> None:
     from sqljury.tui.screens.sql_case import SqlCaseScreen
 
-    bench.app.push_screen(SqlCaseScreen(bench) if bench.state.plan.suite.kind == "sql" else DetailScreen(bench))
+    bench.app.push_screen(SqlCaseScreen(bench) if bench.state.is_sql else DetailScreen(bench))
 
 
 class CaseScreen(AnswerScreen):
@@ -45,17 +45,17 @@ class CaseScreen(AnswerScreen):
         self.selection_moved()
 
     def action_question(self, step: int) -> None:
-        self.choice.go_to(self.choice.index + step)
+        self.selection.go_to(self.selection.index + step)
         self.selection_moved()
 
     def _why_lines(self, width: int, dark: bool) -> list[Text]:
-        row, model = self.row, self.choice.model
+        row, model = self.row, self.selection.model
         lines = [plain(row.case.question[:5000], "bold", lines=True), *leading(self.state, row, model, dark)]
         if verdict := row.verdicts.get(model):
             lines += grounds(verdict, dark)
         if row.case.evidence:
             lines.append(plain(f"  Evidence: {row.case.evidence}", "dim"))
-        return [Text.assemble(" ", line) for line in wrapped(lines, width - 1, 2)]
+        return inset(lines, width, 2)
 
 
 class DetailScreen(CaseScreen):
@@ -72,14 +72,14 @@ class DetailScreen(CaseScreen):
         yield from (self.models, self._detail, KeyHints())
 
     def selection_moved(self) -> None:
-        if self._shown != (self.row, self.choice.model):
-            self._shown, self._detail.top = (self.row, self.choice.model), 0
+        if self._shown != (self.row, self.selection.model):
+            self._shown, self._detail.top = (self.row, self.selection.model), 0
         self.models.redraw()
         self._detail.redraw()
 
     def _detail_lines(self, width: int, dark: bool) -> list[Text]:
         detail = import_module(f"sqljury.tui.render.details.{self.state.plan.suite.kind}").detail
-        pane = detail(self.bench.session, self.row, self.choice.model, width, dark)
+        pane = detail(self.bench.session, self.row, self.selection.model, width, dark)
         return [*self._why_lines(width, dark), Text(), *as_lines(pane, width)]
 
 
@@ -92,17 +92,15 @@ class _ModelStrip(Lines, can_focus=False):
         self._ends: list[int] = []
 
     def on_click(self, event: events.Click) -> None:
-        choice = self._case.choice
+        selection = self._case.selection
         at = bisect_right(self._ends, event.x) - 1
-        if 0 <= at < len(choice.models):
-            choice.go_to(choice.index, choice.models[at])
+        if 0 <= at < len(selection.models):
+            selection.go_to(selection.index, selection.models[at])
             self._case.selection_moved()
 
     def _signs(self, width: int, dark: bool) -> list[Text]:
-        row, choice = self._case.row, self._case.choice
-        relabelled = f" (was {row.original.difficulty or 'unlabelled'})" * (
-            row.case.difficulty != row.original.difficulty
-        )
+        row, selection = self._case.row, self._case.selection
+        relabelled = f" (was {row.original.difficulty or 'unlabelled'})" if row.is_relabelled else ""
         facts = [
             row.case.id,
             (row.case.difficulty or "") + relabelled,
@@ -110,14 +108,14 @@ class _ModelStrip(Lines, can_focus=False):
             *(f"#{t}" for t in row.case.tags),
         ]
         left = plain(" " + " · ".join(filter(None, facts)), "bold")
-        cells = [self._cell(model, dark, named=True) for model in choice.models]
+        cells = [self._cell(model, dark, named=True) for model in selection.models]
         if sum(cell.cell_len for cell in cells) + min(left.cell_len, 20) > width:
-            cells = [self._cell(model, dark, named=model == choice.model) for model in choice.models]
+            cells = [self._cell(model, dark, named=model == selection.model) for model in selection.models]
         left = fitted(left, max(8, width - sum(cell.cell_len for cell in cells)))
         self._ends = list(accumulate(text.cell_len for text in (left, *cells)))
         return [Text.assemble(left, *cells)]
 
     def _cell(self, model: str, dark: bool, *, named: bool) -> Text:
-        here = model == self._case.choice.model
+        here = model == self._case.selection.model
         name = Text.assemble(plain(model[:30], "bold underline" if here else ""), " ") if named else ""
         return Text.assemble("▸" if here else " ", signs(self._case.row, model).painted(dark), name)

@@ -20,6 +20,7 @@ from sqljury.tui.key_app import KeyApp
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.contrast import finding_lines, flip_line, reason_lines, run_lines
 from sqljury.tui.render.text import fitted, rule, wrapped
+from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.dialogs import Choose, Option, ShowText
 from sqljury.tui.widgets.lines import Lines
@@ -63,7 +64,7 @@ class ContrastScreen(KeyScreen[None]):
         Binding("left,h", "turn(-1)", "previous model", show=False, tooltip="The previous pair of models"),
         Binding("m", "choose", "pair", tooltip="Choose a model from each run"),
         Binding("escape,q", "dismiss(None)", "back", tooltip="Leave the comparison"),
-        Binding("tab", "app.focus_next", "pane", show=False, tooltip="Go to the next pane, to scroll it"),
+        keys.unhinted(keys.NEXT_PANE),
     ]
 
     def __init__(self, before: Session, after: Session, pool: Pool, pairs: Sequence[tuple[str, str]] = ()) -> None:
@@ -105,7 +106,7 @@ class ContrastScreen(KeyScreen[None]):
         self.action_details()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        has_sql = self.flip is not None and all(run.state.plan.suite.kind == "sql" for run in self._runs)
+        has_sql = self.flip is not None and all(run.state.is_sql for run in self._runs)
         able = {"turn": len(self._contrasts) > 1, "gold": has_sql, "results": has_sql and self.app.size.height < _TALL}
         return able.get(action, True)
 

@@ -13,7 +13,8 @@ from sqljury.sessions.heading import spent, title
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.explanation import leading
 from sqljury.tui.render.marks import colour
-from sqljury.tui.render.text import fitted, rule, wrapped
+from sqljury.tui.render.text import fitted, progress_bar, rule, wrapped
+from sqljury.tui.screens import keys
 from sqljury.tui.screens.answer_screen import AnswerScreen
 from sqljury.tui.screens.base import KeyHints
 from sqljury.tui.selection import SUITE_ORDER
@@ -32,9 +33,9 @@ class GridScreen(AnswerScreen):
     """
     AUTO_FOCUS = "Grid"
     BINDINGS = [
-        Binding("enter", "open", "open", tooltip="Open the case"),
-        Binding("n,tab,ctrl+down", "failure(1)", "next failure", tooltip="The next unreviewed failure"),
-        Binding("N,shift+tab,ctrl+up", "failure(-1)", "previous", show=False, tooltip="The previous one"),
+        keys.OPEN,
+        keys.NEXT_FAILURE.with_key("n,tab,ctrl+down"),
+        keys.PREVIOUS_FAILURE.with_key("N,shift+tab,ctrl+up"),
         Binding("/", "filter", "filter", tooltip="Filter by words and by terms such as is:fail or tag:finance"),
         Binding("x", "flip", "EX", tooltip="Flip the grid between custom EX and EX"),
         Binding("s", "scores", "scores", tooltip="Scores, breakdowns and whether models really differ"),
@@ -43,8 +44,8 @@ class GridScreen(AnswerScreen):
         Binding("S", "sort", "sort", show=False, tooltip="Sort the questions"),
         Binding("r", "ask_again", "retry", show=False, tooltip="Ask for what is missing, unreachable or held back"),
         Binding("+", "ask_live", "ask", show=False, tooltip="Put a new question to all the models"),
-        Binding("D", "diagnose", "diagnose", show=False, tooltip="Look for repairs and lucky passes everywhere"),
-        Binding("W", "write_back", "write back", show=False, tooltip="Write labels and golds back to the suite"),
+        keys.unhinted(keys.DIAGNOSE),
+        keys.unhinted(keys.WRITE_BACK),
         Binding("E", "export", "export", show=False, tooltip="Export a report to the current folder"),
         Binding("c", "contrast", "compare", show=False, tooltip="Compare this run with another"),
         Binding("P", "replay", "replay", show=False, tooltip="Replay this run"),
@@ -56,10 +57,10 @@ class GridScreen(AnswerScreen):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self._grid = Grid(self.choice)
+        self._grid = Grid(self.selection)
         self._title, self._preview = Lines(self._title_lines, id="title"), Lines(self._preview_lines, id="preview")
         self._title.can_focus = self._preview.can_focus = False
-        self._counted, self._drawn = (self.state.position, self.choice.strict), self._status()
+        self._counted, self._drawn = (self.state.position, self.selection.strict), self._status()
 
     def compose(self) -> ComposeResult:
         yield from (self._title, self._grid, self._preview, KeyHints())
@@ -68,12 +69,12 @@ class GridScreen(AnswerScreen):
         self.call_after_refresh(self.set_timer, _SECONDS_BEFORE_WARMING, self._warm_up)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("flip", "ask_live", "diagnose") and self.state.plan.suite.kind != "sql":
+        if action in ("flip", "ask_live", "diagnose") and not self.state.is_sql:
             return False
         return self.bench.replay_speed is not None if action == "speed" else super().check_action(action, parameters)
 
     def state_changed(self) -> None:
-        if self._counted != (now := (self.state.position, self.choice.strict)):
+        if self._counted != (now := (self.state.position, self.selection.strict)):
             self._counted = now
             self._grid.recount()
         if self._drawn != self._status():
@@ -86,7 +87,7 @@ class GridScreen(AnswerScreen):
         self._preview.redraw()
 
     def on_lines_moved(self) -> None:
-        self.choice.go_to(self._grid.cursor)
+        self.selection.go_to(self._grid.cursor)
         self.selection_moved()
 
     def on_lines_chosen(self) -> None:
@@ -98,7 +99,7 @@ class GridScreen(AnswerScreen):
         open_case(self.bench)
 
     def action_flip(self) -> None:
-        self.choice.strict = not self.choice.strict
+        self.selection.strict = not self.selection.strict
         self.state_changed()
 
     def action_back(self) -> None:
@@ -106,24 +107,24 @@ class GridScreen(AnswerScreen):
 
     def apply_filter(self, text: str | None) -> None:
         if text is not None:
-            self.choice.set_filter(text)
+            self.selection.set_filter(text)
             self.state_changed()
 
     def action_filter(self) -> None:
         from sqljury.tui.screens.filtering import typed_filter
 
-        self.app.push_screen(typed_filter(self.choice), self.apply_filter)
+        self.app.push_screen(typed_filter(self.selection), self.apply_filter)
 
     def action_pick_filter(self) -> None:
         from sqljury.tui.screens.filtering import listed_filters
 
-        self.app.push_screen(listed_filters(self.choice), self.apply_filter)
+        self.app.push_screen(listed_filters(self.selection), self.apply_filter)
 
     def action_sort(self) -> None:
         from sqljury.tui.screens.dialogs import Choose, Option
 
-        options = [Option(order, order) for order in self.choice.orders()]
-        self.bench.app.ask(Choose("Sort by", options), self.choice.set_order)
+        options = [Option(order, order) for order in self.selection.orders()]
+        self.bench.app.ask(Choose("Sort by", options), self.selection.set_order)
 
     def action_scores(self) -> None:
         from sqljury.tui.screens.scores import ScoresScreen
@@ -145,7 +146,7 @@ class GridScreen(AnswerScreen):
             self.bench.run(Work("unreachable"))
 
     def action_ask_live(self) -> None:
-        from sqljury.tui.screens.editing import ask_live
+        from sqljury.tui.screens.live_question import ask_live
 
         ask_live(self.bench, self.row.case.database, self.action_all_models)
 
@@ -153,7 +154,7 @@ class GridScreen(AnswerScreen):
         self.bench.diagnose_all()
 
     def action_write_back(self) -> None:
-        from sqljury.tui.screens.editing import write_back
+        from sqljury.tui.screens.write_back import write_back
 
         self.bench.spawn(write_back(self.bench))
 
@@ -178,9 +179,9 @@ class GridScreen(AnswerScreen):
 
     def _status(self) -> tuple[object, ...]:
         """What the title depends on. Like the scores, it takes a pass over the whole session."""
-        bench, choice = self.bench, self.choice
+        bench, selection = self.bench, self.selection
         work = (bench.activity, bench.replay_speed, len(bench.driver.asking), bench.driver.hold_up)
-        return self.state.position, choice.order, choice.filter.text, *work
+        return self.state.position, selection.order, selection.filter.text, *work
 
     def _warm_up(self) -> None:
         import sqljury.tui.screens.sql_case  # noqa: F401 - so that the first case opens at once
@@ -193,8 +194,7 @@ class GridScreen(AnswerScreen):
         notes = [Text(f"replay ×{bench.replay_speed:g}")] if bench.replay_speed else []
         is_stopped = done < total and not (bench.driver.asking or state.unjudged or bench.replay_speed)
         if done < total:
-            filled = _BAR_CELLS * done // total
-            notes.append(Text.assemble(f"{done:,}/{total:,} ", "━" * filled, ("─" * (_BAR_CELLS - filled), "dim")))
+            notes.append(Text.assemble(f"{done:,}/{total:,} ", progress_bar(done, total, _BAR_CELLS)))
             if is_stopped:
                 notes.append(Text("r resumes"))
         if not is_stopped and any(answer.fault for row in state.rows.values() for answer in row.answers.values()):
@@ -208,19 +208,19 @@ class GridScreen(AnswerScreen):
         if cost := spent(state):
             notes.append(Text(f"${cost:.2f}"))
         right = Text("  ").join(notes)
-        left = title(state) if self.choice.order == SUITE_ORDER else f"sorted by {self.choice.order}"
-        if self.choice.filter.text:
-            left = f"{len(self.choice.rows):,} of {len(state.rows):,} · {self.choice.filter.text} · esc clears"
+        left = title(state) if self.selection.order == SUITE_ORDER else f"sorted by {self.selection.order}"
+        if self.selection.filter.text:
+            left = f"{len(self.selection.rows):,} of {len(state.rows):,} · {self.selection.filter.text} · esc clears"
         return [Text.assemble(fitted(plain(f" {left}", "bold"), width - right.cell_len - 1), " ", right)]
 
     def _preview_lines(self, width: int, dark: bool) -> list[Text]:
-        if (row := self.choice.row) is None:
+        if (row := self.selection.row) is None:
             return [rule(Text(), width), Text(" No question matches the filter. Escape clears it.")]
-        reasons = wrapped(leading(self.state, row, self.choice.model, dark), width - 1, 2)
+        reasons = wrapped(leading(self.state, row, self.selection.model, dark), width - 1, 2)
         question = wrapped([plain(" ".join(row.case.question[:2000].split()))], width - 1)
         room = max(1, self._preview.view.height - 1 - len(reasons))
         if len(question) > room:
             question[room - 1 :] = [fitted(Text(" ").join(question[room - 1 :]), width - 1)]
-        facts = [row.case.id, self.choice.model, row.case.type, *(f"#{tag}" for tag in row.case.tags)]
+        facts = [row.case.id, self.selection.model, row.case.type, *(f"#{tag}" for tag in row.case.tags)]
         top = rule(plain(" · ".join(filter(None, facts)), "bold"), width)
         return [top, *(Text.assemble(" ", line) for line in question + reasons)]

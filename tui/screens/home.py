@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -17,8 +17,8 @@ from sqljury.core.engines.pool import Pool
 from sqljury.core.errors import SqlJuryError
 from sqljury.sessions.catalog import describe, stored_paths
 from sqljury.sessions.driver import Driver, Work
-from sqljury.sessions.session import Session
 from sqljury.suites.nearby import suites_nearby
+from sqljury.tui.demos import DEMOS, SECONDS_FOR_A_REPLY
 from sqljury.tui.launch import Prepared, RunOptions, prepare, prepare_demo
 from sqljury.tui.render.console import plain
 from sqljury.tui.screens.base import KeyHints, KeyScreen
@@ -29,12 +29,13 @@ if TYPE_CHECKING:
     from sqljury.tui.app import JuryApp
 
 _MOST_SESSIONS = 30
-_SECONDS_FOR_A_REPLY = 0.8
-_DEMOS = {
-    "sql": "four scripted models answer 60 questions on a synthetic shop",
-    "smoke": "the three-task gate, on scripted servers with the usual faults",
-    "agent": "scripted agents choose among tools",
-}
+
+
+class _Choice(NamedTuple):
+    verb: str
+    name: str
+    note: str
+    take: Callable[[], object]
 
 
 class HomeScreen(KeyScreen[None]):
@@ -48,7 +49,7 @@ class HomeScreen(KeyScreen[None]):
     def __init__(self, app: "JuryApp") -> None:
         super().__init__()
         self._jury = app
-        self._choices: list[tuple[str, str, str, Callable[[], object]]] = []
+        self._choices: list[_Choice] = []
         self._list = Lines(self._lines, cursor=True, id="choices")
         self._starting = False
 
@@ -70,37 +71,37 @@ class HomeScreen(KeyScreen[None]):
     def action_choose(self) -> None:
         try:
             if self._choices and not self._starting:
-                self._choices[self._list.cursor][3]()
+                self._choices[self._list.cursor].take()
         except SqlJuryError as error:
             self._jury.report(error)
 
-    def _gather(self) -> list[tuple[str, str, str, Callable[[], object]]]:
+    def _gather(self) -> list[_Choice]:
         return [
-            *(("Demo", kind, text, partial(self._demo, kind)) for kind, text in _DEMOS.items()),
-            *(("Run", name, note, partial(self._ask_models, name)) for name, note in suites_nearby().items()),
-            ("Run", "another suite…", "", self._ask_suite),
-            *(("Open", p.stem, describe(p), partial(self._open, p)) for p in stored_paths()[:_MOST_SESSIONS]),
+            *(_Choice("Demo", kind, text, partial(self._demo, kind)) for kind, text in DEMOS.items()),
+            *(_Choice("Run", name, note, partial(self._ask_models, name)) for name, note in suites_nearby().items()),
+            _Choice("Run", "another suite…", "", self._ask_suite),
+            *(_Choice("Open", p.stem, describe(p), partial(self._open, p)) for p in stored_paths()[:_MOST_SESSIONS]),
         ]
 
     def _lines(self, width: int, dark: bool) -> list[Text]:
         lines = []
         for n, (verb, name, note, _) in enumerate(self._choices):
-            is_first = n == 0 or self._choices[n - 1][0] != verb
-            lead = Text.assemble("▌" if n == self._list.cursor else " ", (f"{verb * is_first:6}", "bold"))
+            is_first = n == 0 or self._choices[n - 1].verb != verb
+            lead = Text.assemble("▌" if n == self._list.cursor else " ", ((verb if is_first else "").ljust(6), "bold"))
             lines.append(Text.assemble(lead, plain(f"{name:8}"), "  ", plain(note, "dim")))
         return lines
 
     def _open(self, path: Path) -> None:
-        self._jury.open_session(Driver(Session.open(path), Pool(jobs.WORKERS)))
+        self._jury.open_session(Driver.open(path))
 
     def _demo(self, kind: str) -> None:
-        self._launch(lambda pool: prepare_demo(pool, kind, None, _SECONDS_FOR_A_REPLY))
+        self._launch(lambda pool: prepare_demo(pool, kind, None, SECONDS_FOR_A_REPLY))
 
     def _ask_suite(self) -> None:
         self._jury.ask(AskText("The suite's file"), self._ask_models)
 
     def _ask_models(self, suite: str, typed: str = "") -> None:
-        def chosen(text: str | None) -> None:
+        def chosen(text: str) -> None:
             if text:
                 names = [quoted or bare for quoted, bare in re.findall(r'"([^"]+)"|(\S+)', text)]
                 files = [Path(name) for name in names if Path(name).is_file()]
@@ -109,7 +110,7 @@ class HomeScreen(KeyScreen[None]):
 
         hint = "Separate them by spaces: a litellm model, MODEL@URL, a file of predictions"
         hint += f", or a profile ({', '.join(profiles)})." if (profiles := load_config(None).profiles) else "."
-        self.app.push_screen(AskText(f"Models to run on {suite}", typed, hint), chosen)
+        self._jury.ask(AskText(f"Models to run on {suite}", typed, hint), chosen)
 
     def _launch(self, make: Callable[[Pool], Prepared], try_again: Callable[[], object] | None = None) -> None:
         async def start() -> None:

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from sqljury.core import jobs
-from sqljury.core.engines.pool import Pool
 from sqljury.core.errors import SqlJuryError
 from sqljury.sessions.catalog import describe, stored_paths
 from sqljury.sessions.driver import Driver
@@ -17,23 +15,21 @@ _MOST_OFFERED = 30
 def contrast_with_another(bench: Workbench) -> None:
     from sqljury.tui.screens.contrast import ContrastScreen
 
-    def chosen(path: Path | None) -> None:
+    def chosen(path: Path) -> None:
         try:
-            if path:
-                other = Session.open(path)
-                before, after = sorted((other, bench.session), key=lambda session: session.state.plan.started)
-                bench.app.push_screen(ContrastScreen(before, after, bench.looking_pool), lambda _: other.store.close())
+            other = Session.open(path)
+            before, after = sorted((other, bench.session), key=lambda session: session.state.plan.started)
+            bench.app.push_screen(ContrastScreen(before, after, bench.looking_pool), lambda _: other.store.close())
         except SqlJuryError as error:
             bench.app.report(error)
 
     paths = [path for path in stored_paths() if path != bench.session.path][:_MOST_OFFERED]
     if paths:
         options = [Option(path, f"{path.stem}  {describe(path)}") for path in paths]
-        bench.app.push_screen(Choose("Compare this run with", options), chosen)
+        bench.app.ask(Choose("Compare this run with", options), chosen)
     else:
         bench.app.say("There is no other stored session. `sqljury compare A B` takes any two files.")
 
 
 def replay(bench: Workbench) -> None:
-    driver = Driver(Session.open(bench.session.path, from_start=True), Pool(jobs.WORKERS))
-    bench.app.open_session(driver, replay=1.0)
+    bench.app.open_session(Driver.open(bench.session.path, from_start=True), replay=1.0)

@@ -10,9 +10,11 @@ from sqljury.sessions.labels import Suggestion, scale, suggestions
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, wrapped
-from sqljury.tui.screens import editing
-from sqljury.tui.screens.answer_screen import LABEL_KEYS, label_for
+from sqljury.tui.screens import keys
+from sqljury.tui.screens.answer_screen import label_for
 from sqljury.tui.screens.base import KeyHints, KeyScreen
+from sqljury.tui.screens.tagging import change_tags, change_type
+from sqljury.tui.screens.write_back import write_back
 from sqljury.tui.widgets.lines import Lines
 from sqljury.tui.workbench import Workbench
 
@@ -24,12 +26,12 @@ class RelabelScreen(KeyScreen[None]):
         Binding("escape,q", "dismiss", "back", tooltip="Back to the grid"),
         Binding("space,a", "accept", "accept", tooltip="Accept the suggested label, and go on"),
         Binding("A", "accept_all", "accept all", tooltip="Accept every suggestion in the list"),
-        *LABEL_KEYS,
-        Binding("u", "undo", "undo", tooltip="Undo the last change"),
-        Binding("W", "write_back", "write back", tooltip="Write labels and golds back to the suite"),
-        Binding("enter", "open", "open", tooltip="Open the case"),
-        Binding("t", "tag", "tags", tooltip="Edit the tags of this question, or of all that the filter shows"),
-        Binding("T", "type", "type", tooltip="Set the type of this question, or of all that the filter shows"),
+        *keys.LABELS,
+        keys.UNDO,
+        keys.WRITE_BACK,
+        keys.OPEN,
+        keys.TAGS,
+        keys.TYPE,
     ]
 
     def __init__(self, bench: Workbench) -> None:
@@ -72,13 +74,13 @@ class RelabelScreen(KeyScreen[None]):
         self._bench.undo()
 
     def action_tag(self) -> None:
-        editing.change_tags(self._bench, self._current.row)
+        change_tags(self._bench, self._current.row)
 
     def action_type(self) -> None:
-        editing.change_type(self._bench, self._current.row)
+        change_type(self._bench, self._current.row)
 
     def action_write_back(self) -> None:
-        self._bench.spawn(editing.write_back(self._bench))
+        self._bench.spawn(write_back(self._bench))
 
     def action_open(self) -> None:
         from sqljury.tui.screens.case import open_case
@@ -106,12 +108,12 @@ class _Suggestions(Lines):
 
     def header(self) -> list[Text]:
         differing = sum(found.label != found.row.case.difficulty for found in self.found)
-        keys = "  ".join(f"{n} {label}" for n, label in enumerate(self._labels, 1))
+        legend = "  ".join(f"{n} {label}" for n, label in enumerate(self._labels, 1))
         note = " Scores by a label taken from this same run are circular, so the original is kept."
         if self._left_out:
             note += f" Left out: {counted(self._left_out, 'question')} with a gold in doubt or no judged answer."
         names = self._cells(*map(Text, ("", "id", "question", "was", "label", "passes", "suggested")))
-        title = plain(f" Relabel · {differing:,} of {len(self.found):,} differ · {keys}", "bold")
+        title = plain(f" Relabel · {differing:,} of {len(self.found):,} differ · {legend}", "bold")
         return [title, *wrapped([Text(note, "dim")], self.width, 1), Text.assemble(names, style="bold underline")]
 
     def line(self, index: int) -> Text:

@@ -16,6 +16,7 @@ from sqljury.tui.key_app import KeyApp
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.sql import highlighted
 from sqljury.tui.render.text import rule
+from sqljury.tui.screens import keys
 from sqljury.tui.screens import review_text as text
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.dialogs import AskText, Choose, EditSql, Option, ShowText
@@ -39,13 +40,12 @@ class ReviewScreen(KeyScreen[None]):
         Binding("u,left", "undo", "undo", tooltip="Undo the last decision"),
         Binding("q", "app.quit", "finish", tooltip="Write the accepted drafts into the suite, and quit"),
         Binding("d,f4", "difficulty", "difficulty", tooltip="Set the difficulty"),
-        Binding("n", "next_difference", "next difference", tooltip="Go to the next row in which the results differ"),
-        Binding("v", "row", "whole row", tooltip="Show the result's row in full"),
-        Binding("tab", "app.focus_next", "pane", tooltip="Move on to the SQL, the results and the candidates"),
-        *(
-            Binding(str(n), f"pick({n - 1})", "pick" * (n == 1), False, "1-9", tooltip="Pick a candidate")
-            for n in range(1, 10)
-        ),
+        keys.NEXT_DIFFERENCE,
+        keys.PREVIOUS_DIFFERENCE,
+        Binding("v", "row", "whole row", tooltip="Every cell of this row, whole"),
+        keys.NEXT_PANE,
+        Binding("1", "pick(0)", "pick", show=False, key_display="1-9", tooltip="Pick a candidate"),
+        *(Binding(str(n), f"pick({n - 1})", show=False) for n in range(2, 10)),
     ]
 
     def __init__(self, review: Review, assessor: Assessor) -> None:
@@ -147,8 +147,8 @@ class ReviewScreen(KeyScreen[None]):
             options = [Option(label, label, str(number)) for number, label in enumerate(DIFFICULTIES, 1)]
             self.app.push_screen(Choose("Difficulty", options), chosen)
 
-    def action_next_difference(self) -> None:
-        if not self.view or not self.view.rival or not self._results.to_difference(1):
+    def action_difference(self, step: int) -> None:
+        if not self.view or not self.view.rival or not self._results.to_difference(step):
             self.say("No row differs.")
 
     def action_row(self) -> None:

@@ -10,7 +10,7 @@ from sqljury.suites.building.drafts import Draft, Standing, Status
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.findings import finding_text
 from sqljury.tui.render.marks import colour
-from sqljury.tui.render.text import fitted, wrapped
+from sqljury.tui.render.text import fitted, inset, progress_bar
 
 _BAR = 16
 _STANDINGS = {
@@ -25,9 +25,8 @@ _STANDINGS = {
 def progress_line(suite: str, counts: Counter[Status], width: int) -> Text:
     accepted = counts[Status.ACCEPTED] + counts[Status.WRITTEN]
     done, total = accepted + counts[Status.REJECTED], counts.total()
-    filled = _BAR * done // max(1, total)
     tail = f"  {accepted} accepted · {counts[Status.REJECTED]} rejected · {counts[Status.DEFERRED]} deferred"
-    rest = Text.assemble(f" · {done}/{total} ", "━" * filled, ("─" * (_BAR - filled), "dim"), tail)
+    rest = Text.assemble(f" · {done}/{total} ", progress_bar(done, total, _BAR), tail)
     name = plain(f" {suite}", "bold")
     return Text.assemble(fitted(name, max(8, min(name.cell_len, width - rest.cell_len))), rest)
 
@@ -39,7 +38,7 @@ def question_lines(draft: Draft, assessment: Assessment | None, width: int, dark
         tone, meaning = _STANDINGS[assessment.standing]
         standing = Text.assemble((assessment.standing, f"bold {colour(tone, dark)}"), f": {meaning}")
     facts = Text.assemble(standing, plain("".join(f" · {label}" for label in labels if label), "dim"))
-    return _indented([plain(draft.question, "bold", lines=True), facts], width)
+    return inset([plain(draft.question, "bold", lines=True), facts], width)
 
 
 def title_of(tried: Tried, assessment: Assessment) -> str:
@@ -63,12 +62,8 @@ def candidate_lines(assessment: Assessment, picked: int, width: int, dark: bool)
 
 
 def warning_lines(tried: Tried, width: int, dark: bool) -> list[Text]:
-    return _indented([Text.assemble(finding_text(f, dark), " ", plain(f.fix, "dim")) for f in tried.findings], width)
+    return inset([Text.assemble(finding_text(f, dark), " ", plain(f.fix, "dim")) for f in tried.findings], width)
 
 
 def _writers(tried: Tried) -> str:
     return "your edit" if tried.candidate.edited else ", ".join(tried.candidate.models)
-
-
-def _indented(texts: list[Text], width: int) -> list[Text]:
-    return [Text.assemble(" ", line) for line in wrapped(texts, width - 1)]

@@ -16,6 +16,7 @@ from sqljury.sessions.scores.pages import CAUSES, CLAUSE, DIFFICULTY, MODELS, RU
 from sqljury.sessions.scores.sheet import Measure, Sheet
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.text import rule
+from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.scores_figures import Figures
 
@@ -42,13 +43,11 @@ class ScoresScreen(KeyScreen[str | None]):
             "page",
             key_display="shift+tab",
             show=False,
-            tooltip="The page before",
+            tooltip="The previous page",
         ),
         Binding("x", "measure", "other score", tooltip="Flip between custom EX, EX and the reviewed score"),
         Binding("o", "labels", "original labels", tooltip="Flip between the current and the original difficulty"),
-        Binding(
-            "D", "diagnose", "diagnose all", tooltip="Find the cause of every failure, and try to refute every pass"
-        ),
+        keys.DIAGNOSE,
         Binding("escape,q,s", "dismiss(None)", "back", tooltip="Back to the grid"),
     ]
 

@@ -12,6 +12,7 @@ from sqljury.sessions.state import Row
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.explanation import headline
 from sqljury.tui.render.text import wrapped
+from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.widgets.lines import Lines
 from sqljury.tui.widgets.result_panes import ResultPanes
@@ -23,7 +24,7 @@ class ScratchScreen(KeyScreen[None]):
     BINDINGS = [
         Binding("ctrl+r,ctrl+j,f5", "run_query", "run", tooltip="Run the query"),
         Binding("escape", "dismiss", "back", priority=True, tooltip="Back"),
-        Binding("tab", "app.focus_next", "pane", tooltip="Focus the next pane"),
+        keys.NEXT_PANE,
         Binding("f2", "schema", "schema", tooltip="Browse the schema"),
         Binding("f1", "help", "help", show=False, tooltip="List these keys"),
     ]

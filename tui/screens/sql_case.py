@@ -1,6 +1,7 @@
 """The case view of an SQL answer: the reason above the diff, above both results."""
 
 import asyncio
+import dataclasses
 
 from msgspec.structs import replace
 from textual.app import ComposeResult
@@ -11,6 +12,7 @@ from sqljury.core.domain.inspection import Comparison
 from sqljury.core.domain.layout import Layout
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.sqldiff.records import SqlDiff
+from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints
 from sqljury.tui.screens.case import CaseScreen
 from sqljury.tui.screens.dialogs import Choose, Option, ShowText
@@ -27,13 +29,13 @@ class SqlCaseScreen(CaseScreen):
     AUTO_FOCUS = "ResultPanes"
     BINDINGS = [
         Binding("escape,q", "back", "back", tooltip="Back to the grid, or out of the zoom"),
-        Binding("n,ctrl+down", "failure(1)", "next", tooltip="The next unreviewed failure"),
+        dataclasses.replace(keys.NEXT_FAILURE, description="next"),
         Binding("d", "differences_only", "differences", tooltip="Show only the rows that differ"),
         Binding("v", "normalised", "raw/normalised", tooltip="Flip the results between raw and normalised"),
         Binding("z", "zoom", "zoom", tooltip="Zoom the pane in focus"),
-        Binding("tab", "app.focus_next", "pane", show=False, tooltip="Focus the next pane"),
-        Binding("full_stop", "difference(1)", "next difference", show=False, tooltip="The next row that differs"),
-        Binding("comma", "difference(-1)", "previous difference", show=False, tooltip="The previous row that differs"),
+        keys.unhinted(keys.NEXT_PANE),
+        keys.unhinted(keys.NEXT_DIFFERENCE),
+        keys.PREVIOUS_DIFFERENCE,
         Binding("enter", "whole_row", "row", show=False, tooltip="Every cell of this row, whole"),
         Binding("w", "as_written", "as written", show=False, tooltip="Flip the SQL between formatted and as written"),
         Binding("U", "unified", "unified", show=False, tooltip="Flip the diff between side by side and unified"),
@@ -61,7 +63,7 @@ class SqlCaseScreen(CaseScreen):
         self.models.redraw()
         self.why.redraw()
         self._share_height()
-        self.bench.diagnose(self.row, self.choice.model)
+        self.bench.diagnose(self.row, self.selection.model)
         if not self._loading:
             self._loading = True
             self.bench.spawn(self._load())
@@ -104,17 +106,16 @@ class SqlCaseScreen(CaseScreen):
             self.app.push_screen(ShowText(self.row.case.id, lines, indent=2))
 
     def action_against(self) -> None:
-        def chosen(name: str | None) -> None:
-            if name is not None:
-                self._against = name or None
+        def chosen(name: str) -> None:
+            self._against = name or None
 
-        options = [Option("", "the gold", "g"), *(Option(m, m) for m in self.state.models if m != self.choice.model)]
-        self.app.push_screen(Choose(f"Compare {self.choice.model} with", options), chosen)
+        options = [Option("", "the gold", "g"), *(Option(m, m) for m in self.state.models if m != self.selection.model)]
+        self.bench.app.ask(Choose(f"Compare {self.selection.model} with", options), chosen)
 
     def action_witness(self) -> None:
         from sqljury.tui.render.witness import witness_lines
 
-        row, model = self.row, self.choice.model
+        row, model = self.row, self.selection.model
         if (diagnosis := row.diagnoses.get(model)) and (witness := diagnosis.witness):
             title = f"{row.case.id} · {model} passes on your data, but not on this"
             dialog = ShowText(
@@ -125,13 +126,13 @@ class SqlCaseScreen(CaseScreen):
             self.say("No database has been found on which this answer fails.")
 
     def _wanted(self, *, rows: bool = False) -> Comparison:
-        return self.bench.session.comparison(self.row, self.choice.model, self._against, rows=rows)
+        return self.bench.session.comparison(self.row, self.selection.model, self._against, rows=rows)
 
     @property
     def _titles(self) -> tuple[str, str]:
-        verdict, golds = self.row.verdicts.get(self.choice.model), self.row.case.golds
+        verdict, golds = self.row.verdicts.get(self.selection.model), self.row.case.golds
         gold = f"gold {verdict.gold + 1} of {len(golds)}" if verdict and len(golds) > 1 else "gold"
-        return self._against or gold, self.choice.model
+        return self._against or gold, self.selection.model
 
     async def _load(self) -> None:
         """Fetches what the cursor is on now, skipping whatever it has passed over meanwhile."""

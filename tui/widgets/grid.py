@@ -8,6 +8,7 @@ from rich.text import Text
 
 from sqljury.core.printable import printable
 from sqljury.sessions.doubts import gold_doubt
+from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.tally import Tally, ranks, scored_rows, tally
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.marks import Signs, colour, signs
@@ -68,7 +69,7 @@ class Grid(Lines):
     def line(self, index: int) -> Text:
         selection, dark = self._selection, self.dark
         row, here = selection.rows[index], index == self.cursor
-        relabelled = "*" * (row.case.difficulty != row.original.difficulty)
+        relabelled = "*" if row.is_relabelled else ""
         doubt = Text(" ? check gold" if self._question_width > 60 else " ?", f"bold {colour('warning', dark)}")
         doubt = doubt if gold_doubt(selection.state, row) else Text()
         lead = Text.assemble(
@@ -110,12 +111,14 @@ class Grid(Lines):
 
     def _scores(self) -> Iterator[Text]:
         tallies, strict = [self._tallies[model] for model in self._models], self._selection.strict
-        is_sql = self._selection.state.plan.suite.kind == "sql"
+        is_sql = self._selection.state.is_sql
         yield self._score("custom EX" if is_sql else "passed", [(t, t.custom_ex) for t in tallies], not strict)
         if is_sql:
             yield self._score("EX", [(t, t.ex) for t in tallies], strict)
         if any(t.overrides for t in tallies):
-            yield self._labelled(Text("reviewed", "dim"), [Text(_percent(t.reviewed, t.reviewed_of)) for t in tallies])
+            yield self._labelled(
+                Text("reviewed", "dim"), [Text(Share(t.reviewed, t.reviewed_of).as_whole_percent) for t in tallies]
+            )
         if any(t.unjudged for t in tallies):
             style = colour("warning", self.dark)
             yield self._labelled(Text("not judged", style), [Text(str(t.unjudged or ""), style) for t in tallies])
@@ -126,7 +129,7 @@ class Grid(Lines):
             rank = self._ranks.get(found.model) if is_shown and len(self._ranks) > 1 else None
             lead = f"#{rank} " if rank and self._model_width >= 8 else "★" * (rank == 1)
             style = "dim" if not is_shown else f"bold {colour('good', self.dark)}" if rank == 1 else "bold"
-            cells.append(Text(lead + _percent(count, found.judged), style))
+            cells.append(Text(lead + Share(count, found.judged).as_whole_percent, style))
         name += " (of all)" * bool(self._selection.filter.text)
         return self._labelled(Text(f"▸ {name}", "bold") if is_shown else Text(name, "dim"), cells)
 
@@ -143,11 +146,6 @@ def _cell(cell: Signs, is_current: bool, width: int, dark: bool) -> Text:
 
 def _centred(text: Text, width: int) -> Text:
     return fitted(Text.assemble(" " * ((width - text.cell_len + 1) // 2), text), width)
-
-
-def _percent(passes: int, of: int) -> str:
-    # 100% must mean every one.
-    return f"{min(round(100 * passes / of), 99 + (passes == of))}%" if of else "–"
 
 
 def _halves(name: str, width: int) -> tuple[str, str]:

@@ -7,7 +7,7 @@ from rich.text import Text
 from sqljury.core.sqldiff.records import Mark, SqlDiff
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.diff import WIDE, diff_lines, painted
-from sqljury.tui.render.text import beside, rule
+from sqljury.tui.render.text import beside, half_of, rule
 from sqljury.tui.widgets.lines import Lines
 
 
@@ -55,7 +55,7 @@ class SqlPanes(Lines):
 
     @property
     def _half(self) -> int:
-        return (self.width - 3) // 2
+        return half_of(self.width)
 
     def _diff_lines(self, width: int, dark: bool) -> list[Text]:
         return diff_lines(self.diff, width, dark, unified=self._is_unified)

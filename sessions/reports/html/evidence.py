@@ -3,6 +3,7 @@
 from itertools import groupby
 from typing import NamedTuple
 
+from sqljury.core.domain.cells import counted
 from sqljury.core.domain.inspection import Comparison
 from sqljury.core.domain.layout import ABSENT, CellMark, Layout, ShownColumn, Side
 from sqljury.core.printable import printable
@@ -51,8 +52,10 @@ def evidence(comparison: Comparison, rows: bool) -> Evidence:
         return found._replace(remark="The results are too large for this report.")
     layout = layout_of(comparison)
     lines = _lines(layout)
-    remark = f"{len(lines)} of {layout.line_count:,} rows are shown" if len(lines) < layout.line_count else ""
-    remark += ", those that differ first." if remark and layout.differences else "." * bool(remark)
+    remark = ""
+    if len(lines) < layout.line_count:
+        which = ", those that differ first" if layout.differences else ""
+        remark = f"{len(lines)} of {layout.line_count:,} rows are shown{which}."
     return found._replace(
         grids=tuple(_grid(side, lines) if side else None for side in (layout.left, layout.right)), remark=remark
     )
@@ -72,8 +75,9 @@ def _lines(layout: Layout) -> list[int]:
 
 def _grid(side: Side, lines: list[int]) -> Grid:
     columns = side.columns[:_MOST_COLUMNS]
-    caption = f"{side.row_count:,} row{'s' * (side.row_count != 1)}"
-    caption += f", {len(columns)} of {len(side.columns)} columns" * (len(columns) < len(side.columns))
+    caption = counted(side.row_count, "row")
+    if len(columns) < len(side.columns):
+        caption += f", {len(columns)} of {len(side.columns)} columns"
     head = [
         Span(column.name + f" (= {column.stands_for})" * bool(column.stands_for), "num" * column.numeric)
         for column in columns

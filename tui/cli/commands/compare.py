@@ -6,8 +6,8 @@ from sqljury.tui.cli import options
 
 
 @click.command("compare")
-@click.argument("before")
-@click.argument("after")
+@click.argument("before", shell_complete=options.session_names)
+@click.argument("after", shell_complete=options.session_names)
 @click.option(
     "--pair", "pairs", nargs=2, multiple=True, metavar="OLD NEW", help="A model from each run. May be repeated."
 )
@@ -29,9 +29,8 @@ def command(before: str, after: str, pairs: tuple[tuple[str, str], ...], headles
             from sqljury.tui.screens.contrast import ContrastApp
 
             with Pool(1) as pool:
-                app = ContrastApp(old, new, pool, pairs)
-                app.run()
-            raise SystemExit(app.return_code)
+                ContrastApp(old, new, pool, pairs).show()
+            return
 
         from sqljury.tui.render.contrast import print_contrasts
 

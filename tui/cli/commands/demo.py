@@ -5,12 +5,11 @@ from pathlib import Path
 import click
 
 from sqljury.tui.cli import options
-
-_SECONDS_FOR_A_REPLY = 0.8
+from sqljury.tui.demos import DEMOS, SECONDS_FOR_A_REPLY
 
 
 @click.command("demo")
-@click.argument("kind", type=click.Choice(["sql", "smoke", "agent"]), default="sql")
+@click.argument("kind", type=click.Choice(list(DEMOS)), default="sql")
 @options.language
 @options.session_file
 @options.headless
@@ -27,5 +26,5 @@ def command(kind: str, language: str | None, session: Path | None, headless: boo
     from sqljury.tui.cli.present import has_terminal, present
     from sqljury.tui.launch import prepare_demo
 
-    delay = _SECONDS_FOR_A_REPLY if has_terminal() and not headless else 0
+    delay = SECONDS_FOR_A_REPLY if has_terminal() and not headless else 0
     present(prepare_demo(pool, kind, language, delay).start(session), Work(), headless=headless)

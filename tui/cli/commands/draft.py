@@ -23,7 +23,7 @@ _COUNT = 20
 @options.language
 @options.encoding
 @options.database
-@click.option("--dry-run", is_flag=True, help="Print what would be sent, and send nothing.")
+@options.dry_run
 def command(
     name: str,
     count: int | None,
@@ -46,11 +46,8 @@ def command(
     from sqljury.core.errors import SqlJuryError
     from sqljury.core.models.caller import Caller
 
-    choice, sampling, config = (
-        options.take_database(given),
-        options.take_sampling(given),
-        load_config(given.pop("config")),
-    )
+    choice, sampling = options.take_database(given), options.take_sampling(given)
+    config = load_config(given.pop("config"))
     if not (profiles := resolve_profiles(given.pop("models"), config, sampling=sampling, **given)):
         raise SqlJuryError("There is no model to draft with.", "Name one with -m. Two show where drafts disagree.")
     caller = click.get_current_context().with_resource(Caller(profiles))

@@ -4,14 +4,15 @@ from pathlib import Path
 
 import click
 
+from sqljury.sessions.reports import FORMATS
 from sqljury.tui.cli import options
-
-FORMATS = ("jsonl", "csv", "md", "html")
 
 
 @click.command("export")
 @options.session_argument
-@click.option("--format", "form", type=click.Choice(FORMATS), help="By default as the output is named, or else jsonl.")
+@click.option(
+    "--format", "form", type=click.Choice(list(FORMATS)), help="By default as the output is named, or else jsonl."
+)
 @click.option("--no-rows", is_flag=True, help="Leave out everything that comes from the database's rows.")
 @click.option("-o", "--output", type=options.FILE, help="Write here instead of to standard output.")
 def command(session: str | None, form: str | None, no_rows: bool, output: Path | None) -> None:

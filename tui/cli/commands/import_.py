@@ -1,16 +1,19 @@
-"""`sqljury import`: other people's files as a suite."""
+"""sqljury import"""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
+
+from sqljury.tui.cli import options
 
 if TYPE_CHECKING:
     from sqljury.core.domain.suite import Case
 
 _DATABASES_HELP = "The folder of databases, or a path or URL with {name} in it."
 _DATABASE_HELP = "A database file, a folder of CSV or Parquet files, or a URL."
+_databases = click.option("--databases", metavar="PATH|URL", required=True, help=_DATABASES_HELP)
 
 
 @click.group("import")
@@ -20,26 +23,14 @@ def command() -> None:
 
 def _importer(function: Callable[..., None]) -> click.Command:
     """A subcommand with the argument and the options that every importer has."""
-    decorators: list[Callable[[Any], Any]] = [
-        click.argument("file", type=click.Path(path_type=Path)),
-        click.option(
-            "-o",
-            "--output",
-            type=click.Path(path_type=Path),
-            default="suite.yaml",
-            show_default=True,
-            help="The suite file to write.",
-        ),
-        click.option("--force", is_flag=True, help="Replace the output if it exists."),
-        click.option("--encoding", help="FILE's encoding, such as cp932. By default it is detected."),
-    ]
-    for decorate in decorators:
-        function = decorate(function)
-    return command.command()(function)
+    function = click.argument("file", type=click.Path(path_type=Path))(function)
+    function = options.suite_output(function)
+    function = click.option("--force", is_flag=True, help="Replace the output if it exists.")(function)
+    return command.command()(options.encoding(function))
 
 
 @_importer
-@click.option("--databases", required=True, help=_DATABASES_HELP)
+@_databases
 def spider(file: Path, databases: str, output: Path, force: bool, encoding: str | None) -> None:
     """Spider's dev.json. A case's id is its position, and its difficulty is Spider's hardness."""
     from sqljury.suites.importers.output import Databases
@@ -49,7 +40,7 @@ def spider(file: Path, databases: str, output: Path, force: bool, encoding: str 
 
 
 @_importer
-@click.option("--databases", required=True, help=_DATABASES_HELP)
+@_databases
 def bird(file: Path, databases: str, output: Path, force: bool, encoding: str | None) -> None:
     """BIRD's JSON or JSON Lines, with evidence. A case's id is its question_id."""
     from sqljury.suites.importers.bird import bird_cases
@@ -59,8 +50,8 @@ def bird(file: Path, databases: str, output: Path, force: bool, encoding: str | 
 
 
 @_importer
-@click.option("--database", help=_DATABASE_HELP)
-@click.option("--databases", help=f"For a sheet with a database column. {_DATABASES_HELP}")
+@click.option("--database", metavar="PATH|URL", help=_DATABASE_HELP)
+@click.option("--databases", metavar="PATH|URL", help=f"For a sheet with a database column. {_DATABASES_HELP}")
 def sheet(
     file: Path, database: str | None, databases: str | None, output: Path, force: bool, encoding: str | None
 ) -> None:
@@ -73,7 +64,7 @@ def sheet(
 
 
 @_importer
-@click.option("--databases", required=True, help=_DATABASES_HELP)
+@_databases
 def defog(file: Path, databases: str, output: Path, force: bool, encoding: str | None) -> None:
     """defog's sql-eval CSV. A case's id is its position, and its type is the query category."""
     from sqljury.suites.importers.defog import defog_cases
@@ -83,7 +74,7 @@ def defog(file: Path, databases: str, output: Path, force: bool, encoding: str |
 
 
 @_importer
-@click.option("--database", required=True, help=_DATABASE_HELP)
+@click.option("--database", metavar="PATH|URL", required=True, help=_DATABASE_HELP)
 def semantic_model(file: Path, database: str, output: Path, force: bool, encoding: str | None) -> None:
     """A Snowflake semantic model's verified queries, with the model as their context."""
     from sqljury.core.domain.database import Source
@@ -112,6 +103,7 @@ def _write(
     force: bool,
     settings: Mapping[str, object] | None = None,
 ) -> None:
+    from sqljury.core.domain.cells import counted
     from sqljury.core.errors import SqlJuryError
     from sqljury.core.printable import printable
     from sqljury.suites.importers.output import refuse_existing, write_suite
@@ -122,4 +114,4 @@ def _write(
     if output.resolve() == file.resolve():
         raise SqlJuryError(f"{output} is the file that is being imported.", "Give -o another name.")
     write_suite(output, suite_id, cases, settings)
-    click.echo(printable(f"Wrote {len(cases)} case{'s' * (len(cases) != 1)} to {output}."))
+    click.echo(printable(f"Wrote {counted(len(cases), 'case')} to {output}."))

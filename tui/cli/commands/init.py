@@ -11,10 +11,10 @@ from sqljury.tui.cli import options
 
 @click.command("init")
 @click.argument("database")
-@click.option("-o", "--output", type=options.FILE, default="suite.yaml", show_default=True, help="The suite to write.")
+@options.suite_output
 @options.encoding
-@click.option("--password-env", metavar="VARIABLE", help="The environment variable that holds a URL's password.")
-@click.option("--read-only-role", is_flag=True, help="State that the URL's role cannot write.")
+@options.password_env
+@options.read_only_role
 @options.config
 def command(output: Path, encoding: str | None, config: Path | None, **given: Any) -> None:
     """Begin a suite for your own data, with a context file to edit. Nothing is sent to a model.
@@ -47,6 +47,9 @@ def command(output: Path, encoding: str | None, config: Path | None, **given: An
     if unread:
         lines.append(f"No values were taken from {counted(unread, 'table')} that could not be read quickly.")
     again = ["--database", choice.database, "--password-env", choice.password_env] if choice.password_env else []
-    again += ["--read-only-role"] * choice.read_only_role + (["--config", str(config)] if config else [])
+    if choice.read_only_role:
+        again.append("--read-only-role")
+    if config:
+        again += ["--config", str(config)]
     lines.append(f"Next: sqljury draft {shlex.join(map(str, [output, *again]))} -m MODEL -m ANOTHER")
     click.echo("\n".join(map(printable, lines)))

@@ -5,8 +5,6 @@ from typing import Any
 
 import click
 
-from sqljury.core.domain.metric_names import METRIC_NAMES
-from sqljury.core.domain.rule_names import RULE_NAMES
 from sqljury.tui.cli import options
 
 
@@ -15,10 +13,9 @@ from sqljury.tui.cli import options
 @click.argument("answer")
 @options.database
 @options.config
-@click.option("--rule-off", "off", type=click.Choice(RULE_NAMES), multiple=True, metavar="RULE", help="Turn it off.")
-@click.option("--rule-on", "on", type=click.Choice(RULE_NAMES), multiple=True, metavar="RULE", help="Turn it on.")
+@options.rules
 @click.option("--ordered/--unordered", default=None, help="Whether order counts, whatever the gold's ORDER BY.")
-@click.option("--metric", "metrics", type=click.Choice(METRIC_NAMES, False), multiple=True, help="Also score by this.")
+@options.metrics
 @options.encoding
 def command(
     gold: str,

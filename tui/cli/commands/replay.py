@@ -10,13 +10,10 @@ from sqljury.tui.cli import options
 @click.option("--speed", type=click.FloatRange(0.001), default=1.0, help="How many times as fast as it happened.")
 def command(session: str | None, speed: float) -> None:
     """Play a stored run again, with no model call."""
-    from sqljury.core import jobs
-    from sqljury.core.engines.pool import Pool
     from sqljury.sessions.catalog import find_session
     from sqljury.sessions.driver import Driver
-    from sqljury.sessions.session import Session
     from sqljury.tui.app import JuryApp
     from sqljury.tui.cli.present import require_terminal
 
     require_terminal()
-    JuryApp(Driver(Session.open(find_session(session), from_start=True), Pool(jobs.WORKERS)), replay=speed).show()
+    JuryApp(Driver.open(find_session(session), from_start=True), replay=speed).show()

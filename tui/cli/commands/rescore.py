@@ -5,14 +5,12 @@ from typing import Any
 
 import click
 
-from sqljury.core.domain.rule_names import RULE_NAMES
 from sqljury.tui.cli import options
 
 
 @click.command("rescore")
 @options.session_argument
-@click.option("--rule-off", "off", type=click.Choice(RULE_NAMES), multiple=True, metavar="RULE", help="Turn it off.")
-@click.option("--rule-on", "on", type=click.Choice(RULE_NAMES), multiple=True, metavar="RULE", help="Turn it on.")
+@options.rules
 @options.database
 @options.config
 @options.trust

@@ -8,8 +8,8 @@ from sqljury.tui.cli import options
 @click.command("resume")
 @options.session_argument
 @options.trust
-@click.option("--rescore", is_flag=True, help="Accept data that has changed, and judge every answer again.")
-@click.option("--no-smoke", is_flag=True, help="Leave out the smoke gate.")
+@options.rescore
+@options.no_smoke
 @options.ending
 def command(
     session: str | None,

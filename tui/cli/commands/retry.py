@@ -8,7 +8,7 @@ from sqljury.tui.cli import options
 @click.command("retry")
 @options.session_argument
 @options.trust
-@click.option("--rescore", is_flag=True, help="Accept data that has changed, and judge every answer again.")
+@options.rescore
 @options.ending
 def command(
     session: str | None, trust: bool, rescore: bool, max_cost: float | None, fail_under: float | None, headless: bool

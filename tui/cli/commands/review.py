@@ -38,10 +38,7 @@ def command(name: str, encoding: str | None, config: Path | None, **given: Any) 
         from sqljury.tui.screens.review import ReviewApp
 
         sources = chosen_sources(suite.sources, options.take_database(given), load_config(config))
-        app = ReviewApp(review, Assessor(suite, described(sources, pool), pool))
-        app.run()
-        if app.return_code:
-            raise SystemExit(app.return_code)
+        ReviewApp(review, Assessor(suite, described(sources, pool), pool)).show()
     added, left, quoted = review.finish(), len(review.queue), shlex.quote(name)
     lines = [f"Wrote {counted(len(added), 'case')} to {name}."] if added else []
     if left:

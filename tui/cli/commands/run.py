@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from sqljury.core.domain.metric_names import METRIC_NAMES
 from sqljury.tui.cli import options
 
 
@@ -14,7 +13,7 @@ from sqljury.tui.cli import options
 @options.models
 @click.option("--predictions", type=options.FILE, multiple=True, help="Score answers made elsewhere. May be repeated.")
 @click.option("--repeats", type=click.IntRange(1, 100), default=1, help="Ask each model this many times.")
-@click.option("--metric", "metrics", type=click.Choice(METRIC_NAMES, False), multiple=True, help="Also score by this.")
+@options.metrics
 @click.option("--prompt", type=options.FILE, help="Use these templates instead of the suite's.")
 @click.option("--context", type=options.FILE, help="Tell the models this instead of the suite's context.")
 @click.option(
@@ -28,8 +27,8 @@ from sqljury.tui.cli import options
 @options.encoding
 @options.database
 @options.session_file
-@click.option("--no-smoke", is_flag=True, help="Leave out the smoke gate.")
-@click.option("--dry-run", is_flag=True, help="Print what would be sent, and send nothing.")
+@options.no_smoke
+@options.dry_run
 @options.ending
 def command(
     session: Path | None,

@@ -13,7 +13,7 @@ from sqljury.tui.cli import options
 @options.models
 @options.encoding
 @options.session_file
-@click.option("--dry-run", is_flag=True, help="Print each profile and request, and send nothing.")
+@options.dry_run
 @options.headless
 def command(suite: str | None, session: Path | None, dry_run: bool, headless: bool, **given: Any) -> None:
     """Check that models are up and rightly started. Exits 1 on any fault.
@@ -44,6 +44,6 @@ def command(suite: str | None, session: Path | None, dry_run: bool, headless: bo
     driver = prepared.start(session)
     present(driver, Work(), headless=headless, warning=prepared.warning)
     state = driver.session.state
-    passes = [verdict.custom_ex for row in state.rows.values() for verdict in row.verdicts.values()]
-    if sum(passes) < len(state.rows) * len(state.models):
+    passes = sum(verdict.custom_ex for row in state.rows.values() for verdict in row.verdicts.values())
+    if passes < len(state.rows) * len(state.models):
         raise SystemExit(1)

@@ -37,7 +37,8 @@ def detail(session: Session, row: Row, model: str, width: int, dark: bool) -> Re
     for number, turn in enumerate(turns):
         if len(turns) > 1:
             parts += [Text(), block(f"Turn {number + 1}: {turn.question}", "bold")]
-        parts.append(pane.turn(number, turn, next(iter(list(islice(results, len(turn.golds)))), None)))
+        golds = list(islice(results, len(turn.golds)))
+        parts.append(pane.turn(number, turn, golds[0] if golds else None))
     return pane_of(parts)
 
 
@@ -80,9 +81,10 @@ class _Pane:
             left = expected.pop(call.tool, other) if last[call.tool] == step else other
             table.add_row(left, Group(*self._actual(call, number, step)))
         for left in expected.values():
-            absent = "(not shown)" if self._conversation.opaque or not responses else "✗ never called"
+            is_unknown = self._conversation.opaque or not responses
+            absent = Text("(not shown)", self._faint) if is_unknown else Text("✗ never called", self._bad)
             marks = [] if response.stopped else self._wrong_turn(number, None)
-            table.add_row(left, Group(Text(absent, self._bad if "✗" in absent else self._faint), *marks))
+            table.add_row(left, Group(absent, *marks))
         said = [block(response.text), *([block(response.stopped, self._bad)] if response.stopped else [])]
         marks = self._wrong_turn(number, None)
         table.add_row(Group(*self._facts(turn, response)), Group(Text("answer", "bold"), *marks, *said))

@@ -27,11 +27,9 @@ def print_tasks(state: State) -> None:
     out.print(plain(PASSING_MEANS), soft_wrap=True)
 
 
-def print_reasons(state: State) -> None:
-    """A smoke suite's are in its summary."""
-    if state.plan.suite.kind == "agent":
-        for model, rows in _judged(state):
-            console().print("", *_wrong_turns(rows, model), sep="\n", soft_wrap=True)
+def print_wrong_turns(state: State) -> None:
+    for model, rows in _judged(state):
+        console().print("", *_wrong_turns(rows, model), sep="\n", soft_wrap=True)
 
 
 def _judged(state: State) -> Iterator[tuple[str, list[Row]]]:
