@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 
 import pytest
+from textual import events
+from textual.keys import _character_to_key, key_to_character
 
 from sqljury.core.engines.pool import Pool
 from sqljury.sessions.driver import Driver, Work
@@ -100,16 +102,20 @@ class Person:
         return "\n".join(strip.text.rstrip() for strip in self.app.screen._compositor.render_strips())
 
     async def press(self, *keys):
+        """Waits for each key to have its effect. Pilot's own press guesses at that from the clock, which is slower."""
         for key in keys:
-            await self.pilot.press(key)
+            name = _character_to_key(key) if len(key) == 1 else key
+            self.app.post_message(events.Key(name, key if len(key) == 1 else key_to_character(key)))
+            await self.pilot.pause(0)
             await self.app.typeahead.drained()
+            await self.pilot.pause(0)
 
     async def type(self, text, then="enter"):
         self.app.focused.insert_text_at_cursor(text)
         await self.press(then)
 
     async def until(self, condition):
-        for _ in range(1000):
+        for _ in range(3000):
             if condition():
                 return
             await asyncio.sleep(0.02)

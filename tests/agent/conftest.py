@@ -3,7 +3,9 @@ import asyncio
 import pytest
 from msgspec.structs import replace
 
+from sqljury.core.domain.model import Profile
 from sqljury.core.engines.pool import Pool
+from sqljury.core.models.caller import Caller
 from sqljury.sessions.driver import Work
 from sqljury.suites.load import load_suite
 from sqljury.tui.launch import Prepared, described, new_plan
@@ -15,6 +17,13 @@ def pool(tmp_path_factory):
         patch.setenv("SQLJURY_HOME", str(tmp_path_factory.mktemp("workers")))
         started.start()
         patch.undo()
+        yield started
+
+
+@pytest.fixture(scope="session")
+def caller():
+    """One worker serves every test, since litellm is slow to start."""
+    with Caller([Profile("m", "hosted_vllm/m", api_base="http://127.0.0.1/v1")]) as started:
         yield started
 
 

@@ -98,7 +98,7 @@ def test_keys_and_joins_open_their_columns_and_a_terms_name_does_not():
 
 
 @pytest.mark.parametrize("mode", ["merged", "split"])
-def test_a_japanese_table_is_asked_and_its_other_columns_are_never_sent(tmp_path, pool, capsys, mode):
+def test_a_japanese_table_is_asked_and_its_other_columns_are_never_sent(tmp_path, pool, caller, capsys, mode):
     (tmp_path / "a.sql").write_text(SCRIPT)
     (tmp_path / "faq.yaml").write_text("[{id: a, text: 返品}]")
     (tmp_path / "m.yaml").write_text(
@@ -113,11 +113,12 @@ def test_a_japanese_table_is_asked_and_its_other_columns_are_never_sent(tmp_path
     replies = [chat(tools=[(name, {"question": "全部"})]), "SELECT * FROM 注文", "どうぞ"]
     with Loopback(lambda call: replies[call.number]) as server:
         prepared = prepare(RunOptions(str(tmp_path / "s.yaml"), models=[f"hosted_vllm/m@{server.url}"]), pool)
-        with closing(prepared.caller):
-            print_dry_run(prepared)
-            driver = prepared.start()
-            with closing(driver.session.store):
-                asyncio.run(driver.run(Work(gated=False)))
+        prepared.caller.close()
+        prepared.caller = caller  # which has started already
+        print_dry_run(prepared)
+        driver = prepared.start()
+        with closing(driver.session.store):
+            asyncio.run(driver.run(Work(gated=False)))
     assert driver.session.state.rows["a"].verdicts["m"].ex
     assert all(re.fullmatch(r"\w+", tool["function"]["name"], re.A) for tool in server.calls[0].body["tools"])
     dry, sent = capsys.readouterr().out, json.dumps([call.body for call in server.calls], ensure_ascii=False)

@@ -15,12 +15,6 @@ ASK = ("analyst", {"question": "The tier of Aoi Sato"})
 SQL = "SELECT tier FROM customers WHERE name = 'Aoi Sato'"
 
 
-@pytest.fixture(scope="module")
-def caller():
-    with Caller([Profile("m", "hosted_vllm/m", api_base="http://127.0.0.1/v1")]) as started:
-        yield started
-
-
 @pytest.fixture
 def play(run_case, caller):
     def play(case, *replies, **settings):

@@ -109,6 +109,7 @@ async def test_hostile_text_stays_text_on_every_screen(tmp_path, library):
         async def check(*keys, text="a[/x]b"):
             await person.press(*keys)
             await person.sees(text)
+            await person.settled()
             assert not {"\x1b", "\x07"} & set(person.screen())
 
         await check()

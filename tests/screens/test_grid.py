@@ -1,4 +1,5 @@
 from textual import events
+from textual.command import CommandList
 
 from person import opened
 
@@ -136,7 +137,7 @@ async def test_every_key_is_in_the_help_and_in_the_palette(session):
         await person.press("escape", "ctrl+p")
         await person.type("flip the grid", then="end")
         await person.sees("Flip the grid between")
-        await person.pilot.pause(0.3)
+        await person.until(lambda: person.app.screen.query_one(CommandList).highlighted is not None)
         await person.press("enter")
         await person.sees("▸ EX")
 

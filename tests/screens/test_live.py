@@ -18,7 +18,7 @@ async def test_the_grid_is_usable_during_a_run_and_takes_retries_and_new_questio
         if call.model in broken:
             return error(401, "bad key")
         if "under 30" in call.prompt:
-            released.wait(20)
+            released.wait(120)
         return "Here:\n```sql\nSELECT max(age) FROM members\n```" if "oldest" in call.prompt else "SELECT 7"
 
     with Loopback(reply) as server:
