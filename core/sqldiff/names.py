@@ -178,6 +178,7 @@ class Names:
         if part.is_star and len(sources) == 1 and owner is scope:
             word.kind = Kind.OPERATOR
             return
+        word.written_with_table = part is not column.parts[0]
         word.qualified = (
             owner is not scope
             or (len(sources) > 1 and written.key not in source.columns)

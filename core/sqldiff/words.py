@@ -23,6 +23,7 @@ class Word:
     table_text: str = ""
     table_code: str = ""
     qualified: bool = False  # a reader needs the table to tell which column this is
+    written_with_table: bool = False
     stands_for: int | None = None  # an alias's place in the SELECT list
     folds_to: "Word | None" = None  # the alias that was written for the expression that this is part of
 

@@ -229,6 +229,11 @@ def test_a_repair_that_may_be_a_coincidence_says_so(engine, source, gold, answer
     assert diagnosis.sentence == f"Passes with {diagnosis.repair.edits[0]}.{doubt}"
 
 
+def test_the_repaired_query_keeps_the_answers_qualifiers(engine):
+    diagnosis = diagnose(engine, ["SELECT MAX(fee), MIN(id) FROM loans"], "SELECT MAX(loans.fee), MAX(id) FROM loans")
+    assert diagnosis.repair.sql == "SELECT MAX(loans.fee), MIN(id) FROM loans"
+
+
 def test_the_nearest_gold_is_used(engine):
     golds = ["SELECT id FROM loans WHERE id IN (12, 16, 19)", LATE]
     assert diagnose(engine, golds, LATE.replace("Late", "late")).causes == ("filter value",)

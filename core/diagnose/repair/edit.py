@@ -174,7 +174,8 @@ class Edited:
         tables, aliases = self._scopes[-1]
         if any(word.table in outer for outer, _ in self._scopes):
             is_clear = tables == {word.table} and f"as {word.code.lower()}" not in aliases
-            return word.code if is_clear or not word.table_code else f"{word.table_code}.{word.code}"
+            is_bare = not word.table_code or (is_clear and not word.written_with_table)
+            return word.code if is_bare else f"{word.table_code}.{word.code}"
         # Its table has gone. It may come from another only if the edits, as worded, leave that open.
         name = word.key.removeprefix(f"{word.table}.")
         holders = [table for table in tables if self._columns.may_have(table, name)]
