@@ -84,7 +84,8 @@ class DatabaseSection(_Section):
     @classmethod
     def _holds_no_password(cls, url: str) -> str:
         if holds_secret(url, CREDENTIAL):
-            raise ValueError("The URL holds a password.\nPut it in an environment variable named by password_env.")
+            hint = "Put it in an environment variable named by password_env."
+            raise ValueError(f"The database's URL holds a password or a key.\n{hint}")
         return url
 
 

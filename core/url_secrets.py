@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote
 
 _USER_AND_COLON = re.compile(r"//[^/:]*:")
-_OPTION = re.compile(r"[?&;]([^=?&;]*)=")
+_OPTION = re.compile(r"[?&;]([^=&]*)(=?)")  # it never fails once begun, which keeps the search linear
 
 # The names of the options that count. A driver takes these as a password or a key, or as a file of them.
 DRIVER_SECRET = re.compile("pass|pwd|token|secret|key|base64|service", re.I)
@@ -12,7 +12,7 @@ DRIVER_SECRET = re.compile("pass|pwd|token|secret|key|base64|service", re.I)
 _NOT_FOR_SHARING = re.compile(f"{DRIVER_SECRET.pattern}|cred|auth|plugin", re.I)
 # By whole words, since a model has harmless settings such as max_tokens.
 CREDENTIAL = re.compile(
-    r"(^|[_-])(key|apikey|token|secret|password|pwd|credentials?|auth|authorization|headers|sig|signature)$"
+    r"(^|[?;_-])(key|apikey|token|secret|password|pwd|credentials?|auth|authorization|headers|sig|signature)$"
     r"|(api|access|secret|subscription)[_-]?(key|token)",
     re.I,
 )
@@ -23,4 +23,5 @@ def holds_secret(url: str, options: re.Pattern[str] = _NOT_FOR_SHARING) -> bool:
     if "://" not in url:
         return False
     user = _USER_AND_COLON.search(url)
-    return bool(user and "@" in url[user.end() :]) or any(map(options.search, _OPTION.findall(unquote(url))))
+    names = (name for form in (url, unquote(url)) for name, has_value in _OPTION.findall(form) if has_value)
+    return bool(user and "@" in url[user.end() :]) or any(map(options.search, names))

@@ -113,6 +113,7 @@ def _predictions(profile: Profile, suite: Suite, encoding: str | None) -> Answer
     from sqljury.suites.predictions import read_predictions
 
     if suite.kind != "sql":
-        raise SqlJuryError(f"--predictions holds SQL, and {suite.id} is a suite of the kind {suite.kind}.")
+        message = f"--predictions holds SQL, and {suite.id} is a suite of the kind {suite.kind}."
+        raise SqlJuryError(message, "Name a model with -m instead.")
     found = read_predictions(Path(profile.model), suite, encoding)
     return Answered(profile.name, {case.id: Answer(found.get(case.id) or None) for case in suite.cases})

@@ -1,7 +1,6 @@
 """The two files that a new suite begins with."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 from sqljury.core.domain.database import Database
 from sqljury.core.engines.pool import Pool
@@ -21,9 +20,7 @@ _CONTEXT_HEAD = """\
 _SAMPLES_HEAD = "\n# Values copied from the database. Delete any that must not leave it.\n"
 
 
-class Starter(NamedTuple):
-    samples: dict[str, tuple[str, ...]]
-    unread_tables: int
+Sampled = tuple[dict[str, tuple[str, ...]], int]  # values by `table.column`, and how many tables went unread
 
 
 def context_path(suite: Path) -> Path:
@@ -39,11 +36,11 @@ def refuse_taken(suite: Path) -> None:
             )
 
 
-def write_starter(suite: Path, database: Database, pool: Pool) -> Starter:
+def write_starter(suite: Path, database: Database, pool: Pool) -> Sampled:
     source = database.source
     if not database.schema.tables:
         raise SqlJuryError(f"{source.location} holds no table.", "Check that it is the database you meant.")
-    starter = pool.submit(_sample, database).result()
+    samples, unread = pool.submit(_sample, database).result()
     settings = {
         "id": Path(source.location.partition("?")[0]).resolve().stem if suite.stem == "suite" else suite.stem,
         "version": 0,
@@ -52,14 +49,14 @@ def write_starter(suite: Path, database: Database, pool: Pool) -> Starter:
         "context": context_path(suite).name,
         "cases": (),
     }
-    samples = _SAMPLES_HEAD + yaml_text({"samples": starter.samples}) if starter.samples else ""
+    listed = _SAMPLES_HEAD + yaml_text({"samples": samples}) if samples else ""
     refuse_taken(suite)
-    write_text(context_path(suite), _CONTEXT_HEAD + samples)
+    write_text(context_path(suite), _CONTEXT_HEAD + listed)
     write_text(suite, yaml_text(settings))
-    return starter
+    return samples, unread
 
 
-def _sample(database: Database) -> Starter:
+def _sample(database: Database) -> Sampled:
     from sqljury.suites.building.samples import sample_values
 
-    return Starter(*sample_values(database))
+    return sample_values(database)

@@ -1,5 +1,7 @@
 """A semantic model's verified queries as cases, rewritten to run on the physical tables."""
 
+from contextlib import closing
+
 from sqlglot import exp
 from sqlglot.errors import ErrorLevel, SqlglotError
 
@@ -19,8 +21,7 @@ _DIALECT = "snowflake"
 def verified_cases(model: SemanticModel, database: Database) -> tuple[list[Case], list[str]]:
     """The cases whose golds run on the database, and why each of the others is left out."""
     cases, left_out = [], []
-    engine = connect(database.source)
-    try:
+    with closing(connect(database.source)) as engine:
         for query in model.verified:
             try:
                 gold = physical_sql(query.sql, model, database.schema)
@@ -31,8 +32,6 @@ def verified_cases(model: SemanticModel, database: Database) -> tuple[list[Case]
                 left_out.append(f"{query.name}: {result.message}")
             else:
                 cases.append(Case(query.name, query.question, (gold,), database.source.location))
-    finally:
-        engine.close()
     return with_unique_ids(cases), left_out
 
 
