@@ -166,7 +166,7 @@ def diagnose(engine, golds, answer, **options):
             "calculation",
         ),
         (
-            "SELECT id, fee FROM loans",
+            "SELECT id, fee AS paid FROM loans",
             "SELECT id, CASE WHEN id = 12 THEN 0 ELSE ABS(fee) END FROM loans",
             "fee instead of CASE WHEN id = 12 THEN 0 ELSE ABS(fee) END",
             "calculation",
@@ -242,6 +242,12 @@ def test_the_nearest_gold_is_used(engine):
 def test_becoming_the_gold_is_no_repair(engine):
     diagnosis = diagnose(engine, ["SELECT SUM(fee) FROM loans"], "SELECT name FROM members")
     assert (diagnosis.repair, diagnosis.causes) == (None, ("another approach",))
+
+
+def test_an_expression_that_is_most_of_the_query_is_named_but_is_no_repair(engine):
+    diagnosis = diagnose(engine, ["SELECT fee FROM loans"], "SELECT CASE WHEN id = 12 THEN 0 ELSE fee END FROM loans")
+    assert (diagnosis.repair, diagnosis.causes) == (None, ("calculation",))
+    assert diagnosis.sentence.startswith("One expression is wrong")
 
 
 def test_running_out_of_time_blames_nothing(engine):

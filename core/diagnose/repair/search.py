@@ -42,6 +42,9 @@ def find_repair(
         return _repaired(edits, search.proven[frozenset(edits)])
     if not searches:
         return Diagnosis()
+    proven = (edit for search in searches for edits in search.proven if len(edits) == 1 for edit in edits)
+    if edit := next((edit for edit in proven if edit.is_one_column), None):
+        return Diagnosis(f"One expression is wrong, and is most of the query: {edit.text.short}.", (edit.cause.value,))
     if any(search.ran_out_of_time for search in searches):
         return Diagnosis(f"No small repair was found in {seconds:g} s.")
     return Diagnosis("The answer takes another approach: no small repair was found.", (Cause.ANOTHER_APPROACH.value,))
@@ -152,15 +155,16 @@ class _Search:
         return self._verdicts[sql]
 
     def _is_a_rewrite(self, edits: Edits) -> bool:
+        edited = Edited(self._answer.tree, edits, self._columns)
+        if _is_merely_the_gold(*self._texts, edited.sql() or ""):
+            return True
         if len(edits) == 1 and edits[0].is_one_column:
             return False
-        edited = Edited(self._answer.tree, edits, self._columns)
-        sql = edited.sql() or ""
         before, after = self._answer.tree.keys, tuple(word.key for word in edited.words if word.key)
         if LCSseq.similarity(before, after) < _LEAST_KEPT * len(before):
             return True
         normal = [" ".join(_bare(words)) for words in (self._answer.tree.words, self._gold.tree.words, edited.words)]
-        return _is_merely_the_gold(*self._texts, sql) or _is_merely_the_gold(*normal)
+        return _is_merely_the_gold(*normal)
 
 
 def _bare(words: list[Word]) -> list[str]:
