@@ -11,6 +11,7 @@ import sqlalchemy
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines import base
+from sqljury.core.engines.postgres_loaders import read_odd_dates_as_text
 from sqljury.core.engines.remote import CONNECT_SECONDS, RemoteEngine
 from sqljury.core.home import home
 
@@ -51,6 +52,7 @@ class PostgresEngine(RemoteEngine):
         ).connect()
         driver = _driver(connection)
         driver.read_only = True
+        read_odd_dates_as_text(driver)
         driver.prepare_threshold = None
         self._forbidden = {name for (name,) in driver.execute(_VOLATILE)} - _HARMLESS | _ALSO_FORBIDDEN
         driver.rollback()
@@ -100,6 +102,8 @@ class PostgresEngine(RemoteEngine):
         if "multiple commands" in message:
             return base.SEVERAL_STATEMENTS
         position = int(error.diag.statement_position or 0) - 1 - len(_DECLARE)
+        if state == "42601" and position == 0:  # its first word begins no query
+            return base.NOT_A_QUERY
         message = f"{message}\n{error.diag.message_hint or ''}".strip()
         return QueryFailure(Outcome.SQL_ERROR, message, position if placed and position >= 0 else None)
 

@@ -47,7 +47,9 @@ def open_remote(source: Source) -> "RemoteEngine":
             "Connect with a role that cannot write, and say so with --read-only-role.",
         )
     if not (find_spec("sqlalchemy") and find_spec(driver)):
-        raise SqlJuryError(f"The driver for {dialect} is not installed.", f"Install sqljury[{dialect}].")
+        raise SqlJuryError(
+            f"The driver for {dialect} is not installed.", f"In its clone: uv tool install '.[{dialect}]'"
+        )
     if dialect == "postgres":
         from sqljury.core.engines.postgres_engine import PostgresEngine
 

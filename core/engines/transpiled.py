@@ -10,6 +10,7 @@ from sqljury.core.domain.database import Schema
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines import base
+from sqljury.core.engines.mistranslations import mended
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.parsing import parse
 
@@ -35,7 +36,9 @@ class TranspiledEngine:
         if tree is None:
             return why_not_a_query(sql, self.dialect)
         try:
-            translated = self._localised(tree.copy()).sql("duckdb", unsupported_level=ErrorLevel.RAISE)
+            translated = mended(self._localised(tree.copy()), self.dialect).sql(
+                "duckdb", unsupported_level=ErrorLevel.RAISE
+            )
         except (SqlglotError, RecursionError, ValueError) as error:
             return QueryFailure(Outcome.UNTRANSLATABLE, f"Cannot be translated for DuckDB: {error}")
         result = self._local.run(translated)
