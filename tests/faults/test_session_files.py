@@ -1,5 +1,6 @@
 import os
 import random
+import shutil
 import sqlite3
 import subprocess
 from contextlib import closing, suppress
@@ -15,9 +16,9 @@ def test_a_full_disk_stops_the_run_with_every_paid_reply_stored(rig, disk):
 
     def reply(call):
         if call.number == 8:
-            with suppress(OSError), (folder / "filler").open("wb", buffering=0) as filler:
-                while filler.write(bytes(4096)):
-                    pass
+            # Only what is free now: writing on until it fails could also take the reserve that the run gives back.
+            with suppress(OSError):
+                (folder / "filler").write_bytes(bytes(shutil.disk_usage(folder).free))
         return Response({"text": f"```sql\n{gold(asked(call))}\n```\n{os.urandom(20_000).hex()}"}, delay=0.02)
 
     with Loopback(reply) as server:
