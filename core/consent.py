@@ -12,8 +12,7 @@ from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.domain.plan import Plan
 from sqljury.core.domain.record import digest_of
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.home import home, home_folder
-from sqljury.core.unwritable_home import writing_home
+from sqljury.core.home import home, home_folder, writing_home
 
 
 def grant(named: Profile | Source) -> None:
@@ -38,8 +37,8 @@ def require(needed: Iterable[Profile | Source], plan: Plan) -> None:
     if not all(map(is_granted, needed)):
         unknown = dict.fromkeys(_action(named) for named in named_in(plan) if not is_granted(named))
         raise SqlJuryError(
-            f"This session {', and '.join(unknown)}, which you have not used here.",
-            "A session may be someone else's. To allow all of that, add --trust to `sqljury resume SESSION`.",
+            "This session names what you have not used here:" + "".join(f"\n  It {action}." for action in unknown),
+            "A session may be someone else's. To allow all of that, give --trust to `resume`, `retry` or `rescore`.",
         )
 
 

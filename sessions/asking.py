@@ -15,12 +15,11 @@ from sqljury.core.domain.model import Fault, ModelKind, Profile
 from sqljury.core.domain.record import digest
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.home import home_folder
+from sqljury.core.home import home_folder, writing_home
 from sqljury.core.models.caller import Caller
 from sqljury.core.runner import put_case
 from sqljury.core.tasks.gate import shortfall
 from sqljury.core.tasks.task import Task
-from sqljury.core.unwritable_home import writing_home
 from sqljury.sessions.heading import spent
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import State
@@ -56,6 +55,13 @@ def can_be_called(profile: Profile) -> bool:
     return profile.kind is not ModelKind.PREDICTIONS
 
 
+async def require_prices(profiles: Sequence[Profile], caller: Caller) -> None:
+    for profile in profiles:
+        if profile.kind is ModelKind.LITELLM and await caller.prices(profile) is None:
+            message = f"--max-cost cannot hold {profile.name} to a budget, because its prices are unknown."
+            raise SqlJuryError(message, "Give it a profile with prices in the config (0 for a free one).")
+
+
 class Asking:
     def __init__(
         self, session: Session, task: Task, caller: Caller, max_cost: float | None, faults: dict[str, Fault]
@@ -69,18 +75,11 @@ class Asking:
     async def ask(self, wanted: Wanted, *, gated: bool) -> None:
         """Raises only after the replies that were on their way have been stored."""
         with self._disk_reserve():
-            await self._check_prices(wanted)
+            if self._max_cost is not None:
+                await require_prices([profile for profile, _ in wanted], self._caller)
             await together(*(self._ask_model(profile, deque(cases), gated) for profile, cases in wanted))
         if self._stop:
             raise self._stop
-
-    async def _check_prices(self, wanted: Wanted) -> None:
-        if self._max_cost is None:
-            return
-        for profile, _ in wanted:
-            if profile.kind is ModelKind.LITELLM and await self._caller.prices(profile) is None:
-                message = f"--max-cost cannot hold {profile.name} to a budget, because its prices are unknown."
-                raise SqlJuryError(message, "Give it a profile with prices in the config (0 for a free one).")
 
     async def _ask_model(self, profile: Profile, queue: deque[Case], gated: bool) -> None:
         if gated and (fault := await shortfall(self._session.state.plan, profile, self._caller)):
@@ -95,7 +94,7 @@ class Asking:
                 self._stop = self._session.store.full
                 return
             if self._max_cost is not None and self._spent >= self._max_cost:
-                self._halt(f"Stopped at ${self._spent:.4f}, since --max-cost is ${self._max_cost:g}.")
+                self._halt(f"Stopped, since --max-cost is ${self._max_cost:g}. Calls under way were finished.")
                 return
             case = queue.popleft()
             answer, exchanges = await put_case(self._task, self._caller, case, profile)
@@ -110,7 +109,10 @@ class Asking:
                 self._halt(f"Stopped, since {profile.name} reports no tokens and --max-cost cannot count its cost.")
 
     def _halt(self, message: str) -> None:
-        self._stop = SqlJuryError(message, f"Go on with it: sqljury resume {shlex.quote(str(self._session.path))}")
+        hint = (
+            f"Go on with it, with no limit or a new --max-cost: sqljury resume {shlex.quote(str(self._session.path))}"
+        )
+        self._stop = SqlJuryError(message, hint)
 
     def _give_up(self, profile: Profile, queue: deque[Case], fault: Fault) -> None:
         self._faults.setdefault(profile.name, fault)

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from sqljury.core.domain.cells import counted, listed
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.home import home, home_folder
-from sqljury.core.unwritable_home import writing_home
+from sqljury.core.home import home, home_folder, writing_home
 from sqljury.sessions.session import Session
 
 SUFFIX = ".sqljury"

@@ -40,7 +40,12 @@ def test_the_readme_lists_every_page():
 
 @pytest.mark.parametrize(
     ("typed", "start", "expected"),
-    [([], "res", ["rescore", "resume"]), (["run", "x", "--metric"], "b", ["bird_ex"]), (["open"], "sh", ["shop-1"])],
+    [
+        ([], "res", ["rescore", "resume"]),
+        (["run", "x", "--metric"], "b", ["bird_ex"]),
+        (["open"], "sh", ["shop-1"]),
+        (["run"], "thel", ["thelook"]),
+    ],
 )
 def test_shell_completion(home, typed, start, expected):
     (home / "sessions").mkdir(parents=True)

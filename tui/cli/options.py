@@ -27,19 +27,34 @@ def _all_of(*options: Callable[[F], F]) -> Callable[[F], F]:
 
 
 def session_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
-    from click.shell_completion import CompletionItem
-
     from sqljury.sessions.catalog import stored_paths
 
     names = [path.stem for path in stored_paths() if path.stem.startswith(typed)]
-    return names or [CompletionItem(typed, type="file")]
+    return names or _files(context, parameter, typed)
 
 
+def _files(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
+    from click.shell_completion import CompletionItem
+
+    return [CompletionItem(typed, type="file")]
+
+
+def _suite_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
+    from sqljury.suites.load import builtin_suites
+
+    is_a_file = not typed or any(name.startswith(typed) for name in map(str, Path().iterdir()))
+    names = [] if is_a_file else [name for name in builtin_suites() if name.startswith(typed)]
+    return names or _files(context, parameter, typed)
+
+
+suite_argument = click.argument("suite", shell_complete=_suite_names)
 session_argument = click.argument("session", required=False, shell_complete=session_names)
 headless = click.option("--headless", is_flag=True, help="Print progress and a summary instead of opening the screen.")
 session_file = click.option("--session", type=FILE, help="Keep the session in this file.")
 language = click.option("--language", metavar="CODE", help="The language of the questions, such as en or ja.")
-encoding = click.option("--encoding", metavar="NAME", help="The encoding of the files, such as cp932.")
+encoding = click.option(
+    "--encoding", metavar="NAME", help="The encoding of the files that are not UTF-8, such as cp932."
+)
 trust = click.option("--trust", is_flag=True, help="Use the endpoints, keys, code and URLs that the session names.")
 config = click.option("--config", type=FILE, help="Read profiles and databases from this file.")
 dry_run = click.option("--dry-run", is_flag=True, help="Print what would be sent, and send nothing.")
@@ -83,7 +98,12 @@ def models(command: F) -> F:
 
 def database(command: F) -> F:
     return _all_of(
-        click.option("--database", metavar="PATH|URL", help="A database file, folder or URL, or a name in the config."),
+        click.option(
+            "--database",
+            metavar="PATH|URL",
+            shell_complete=_files,
+            help="A database file, folder or URL, or a name in the config.",
+        ),
         password_env,
         read_only_role,
         click.option("--transpile-from", metavar="DIALECT", help="Run bigquery or snowflake SQL on a DuckDB copy."),

@@ -22,8 +22,8 @@ _SYNTAX = {
     Kind.COMMENT: ("#59636e", "#a5aeb8"),
 }
 _SIGN = {"-": ("#b3202c", "#ff8a80"), "+": ("#116329", "#56d364"), "!": ("#b3202c", "#ff8a80")}
-_LINE = {"-": ("#ffebe9", "#3a1d20"), "+": ("#e2fbe8", "#16301f")}
-_WORD = {"-": ("#ffc4c2", "#78262b"), "+": ("#a6edb8", "#1a5429")}
+_LINE = {"-": ("#ffebe9", "#3a1d20"), "+": ("#e2fbe8", "#12261a")}
+_WORD = {"-": ("#ffc4c2", "#78262b"), "+": ("#a6edb8", "#196c2e")}
 _ERROR = Style(color="#ffffff", bgcolor="#c4202e", bold=True, underline=True)
 _GUTTER = 2
 _HANG = 4

@@ -9,7 +9,7 @@ from sqljury.tui.cli import options
 
 
 @click.command("run")
-@click.argument("suite", type=click.Path())
+@options.suite_argument
 @options.models
 @click.option("--predictions", type=options.FILE, multiple=True, help="Score answers made elsewhere. May be repeated.")
 @click.option("--repeats", type=click.IntRange(1, 100), default=1, help="Ask each model this many times.")
@@ -61,5 +61,11 @@ def command(
 
         print_dry_run(prepared)
         return
+    if max_cost is not None and prepared.caller:
+        import asyncio
+
+        from sqljury.sessions.asking import require_prices
+
+        asyncio.run(require_prices(prepared.plan.models, prepared.caller))  # before there is a session to leave empty
     work = Work(max_cost=max_cost)
     present(prepared.start(session), work, headless=headless, fail_under=fail_under, warning=prepared.warning)
