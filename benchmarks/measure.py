@@ -88,11 +88,14 @@ class Terminal:
                 raise TimeoutError(f"{text!r} was never shown")
             seen = seen[-200:] + os.read(self._ours, 1 << 16)
 
+    def send(self, key: str) -> None:
+        os.write(self._ours, key.encode())
+
     def press(self, key: str, text: str) -> float:
         """Seconds from the key to the moment that `text` is written to the screen."""
         self.settle()
         start = time.perf_counter()
-        os.write(self._ours, key.encode())
+        self.send(key)
         self.wait_for(text)
         return time.perf_counter() - start
 

@@ -2,6 +2,7 @@
 
 import statistics
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -89,17 +90,25 @@ def keys_in_a_live_run(folder: Path, spider: Path | None) -> Iterator[Figure]:
 
 def rescoring(folder: Path, spider: Path | None) -> Iterator[Figure]:
     command("demo", "--headless", "--session", folder / "demo")
-    with Terminal(SQLJURY, "open", folder / "demo") as terminal:
+    with Terminal(SQLJURY, "open", folder / "demo") as terminal, Session.open(folder / "demo") as session:
+
+        def until_judged(key: str) -> float:
+            """From the key until every new verdict is stored."""
+            terminal.settle(2, 2)  # a person reading the choices
+            before, start = session.state.position, time.perf_counter()
+            terminal.send(key)
+            while session.state.position == before or session.state.unjudged:
+                terminal.settle(0.005, 0.005)
+                session.refresh()
+            return time.perf_counter() - start
+
         terminal.wait_for("custom EX")
         terminal.press("n", "q06 · ")
         terminal.press("g", "Edit the gold")
-        terminal.settle(2, 2)  # a person reading the choices
-        gold = terminal.press("g", "93%")
+        gold = until_judged("g")
         terminal.press("R", "column_order")
-        terminal.settle(2, 2)
-        for _ in range(5):
-            terminal.press("j", "▌")
-        rules = [terminal.press(" ", score) for score in ("#2 ", "93%") * 2]
+        first, *later = (until_judged(" ") for _ in range(4))
     floor = _bare_key()
     yield Figure("Rescore the demo's 60 × 4 after changing a gold", gold, _BARE_KEY, floor)
-    yield Figure("Rescore them after switching a rule", max(rules), _BARE_KEY, floor, "the slowest of 4")
+    yield Figure("Rescore them after the first switch of a rule", first, _BARE_KEY, floor)
+    yield Figure("Rescore them after a later switch", statistics.median(later), _BARE_KEY, floor)

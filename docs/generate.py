@@ -40,7 +40,7 @@ def cli_page() -> Iterator[str]:
     yield f"{_NOTICE}# Commands\n"
     yield "For completion in bash, add this to `~/.bashrc`; for zsh, say `zsh_source` in `~/.zshrc`.\n"
     yield '```sh\neval "$(_SQLJURY_COMPLETE=bash_source sqljury)"\n```\n'
-    yield from _command(click.Context(main, info_name="sqljury", terminal_width=110))
+    yield from _command(click.Context(main, info_name="sqljury", terminal_width=110, **main.context_settings))
 
 
 def _command(context: click.Context) -> Iterator[str]:

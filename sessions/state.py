@@ -31,6 +31,8 @@ from sqljury.core.domain.verdict import Verdict
 
 DIAGNOSABLE = (Outcome.WRONG_RESULT, Outcome.SQL_ERROR)  # the failures that a repair is looked for
 
+_COMPARED = (Outcome.WRONG_RESULT, Outcome.BAD_REPLY)
+
 
 class Row:
     """One question, and all that is known of it. The dicts are by model."""
@@ -171,9 +173,8 @@ class State:
                 return replace(change, review=before)
             case SetRules():
                 rules, self.rules = self.rules, frozenset(change.rules)
-                self._unjudge(row for row in self.rows.values() if not all(v.ex for v in row.verdicts.values()))
                 for row in self.rows.values():
-                    row.changed_at = self.position  # a verdict on its way was reached by the old rules
+                    self._rules_switched(row)
                 return SetRules(tuple(sorted(rules)))
             case SetCase() if change.case.id in self.rows:
                 row = self.rows[change.case.id]
@@ -184,6 +185,18 @@ class State:
             case _:
                 self.rows[change.case.id] = Row(change.case)
                 return None
+
+    def _rules_switched(self, row: Row) -> None:
+        """Drops only the verdicts that could change, so that a switch is quick however long the queries take."""
+        row.changed_at = self.position  # a verdict on its way was reached by the old rules
+        if all(verdict.ex for verdict in row.verdicts.values()):
+            return
+        rules, row.diagnoses = self.rules_for(row.case), {}
+        for model, verdict in list(row.verdicts.items()):
+            may_pass = verdict.outcome in _COMPARED and not verdict.beyond_rules
+            if may_pass or not rules.issuperset(verdict.rules):
+                del row.verdicts[model]
+                self.unjudged[row.case.id] = None
 
     def _unjudge(self, rows: Iterable[Row]) -> None:
         for row in rows:

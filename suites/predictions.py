@@ -108,7 +108,9 @@ def _spider_rows(text: str, path: Path, suite: Suite) -> list[Row]:
 
 def _continues(above: str, line: str) -> bool:
     """A line that is merely no SQL is a wrong answer, and published files have those."""
-    if above.endswith(";") or is_prose(above) or is_prose(line):
+    if above.endswith(";") or (line[:6].lower() == "select" and not _UNFINISHED.fullmatch(above)):
+        return False
+    if is_prose(above) or is_prose(line):
         return False
     if re.match(r"from\b", line, re.IGNORECASE):  # which can also open a query in DuckDB
         return not re.search(r"\bfrom\b", re.sub(r"\([^()]*\)", "", above), re.IGNORECASE)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from sqljury.core.collector import collector_paused
 from sqljury.core.compare.align import align, pair_columns
 from sqljury.core.compare.difference import difference
@@ -41,7 +43,8 @@ def judge(golds: Sequence[Result], answer: Result, settings: Settings) -> Verdic
             return Verdict(Outcome.PASS, "the results are equal", ex=True, flags=doubts, gold=index)
     trials = [Trial(gold, answer, settings) for gold in golds]
     verdicts = [_lenient(trial, index) for index, trial in enumerate(trials)]
-    return min(verdicts, key=lambda verdict: (not verdict.custom_ex, len(verdict.rules), not verdict.refusals))
+    best = min(verdicts, key=lambda verdict: (not verdict.custom_ex, len(verdict.rules), not verdict.refusals))
+    return replace(best, beyond_rules=all(verdict.beyond_rules for verdict in verdicts))
 
 
 def _lenient(trial: Trial, index: int) -> Verdict:
@@ -84,4 +87,6 @@ def _failure(trial: Trial, near: Match | None, index: int) -> Verdict:
         reason = reason or sentence([use for use in near.uses if use.rule in off])
         reason += f"; {listed(off)} would forgive this, but {'is' if len(off) == 1 else 'are'} off"
     reason = reason or "the values agree column by column, but not as whole rows"
-    return Verdict(Outcome.WRONG_RESULT, reason, pairings=tuple(alignment.pairings), gold=index)
+    return Verdict(
+        Outcome.WRONG_RESULT, reason, pairings=tuple(alignment.pairings), gold=index, beyond_rules=near is None
+    )

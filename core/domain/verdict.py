@@ -38,6 +38,7 @@ class Verdict(Record, frozen=True):
     failure: QueryFailure | None = None
     metrics: dict[str, float | None] = {}
     metric_notes: tuple[str, ...] = ()  # why a metric disagrees with EX or custom EX
+    beyond_rules: bool = False  # a wrong result that no choice of rules would pass
 
     @property
     def custom_ex(self) -> bool:

@@ -8,7 +8,7 @@ from sqljury.core.domain.model import Fault, FaultKind, ModelKind, Profile, Repl
 from sqljury.core.models.link import Link, WorkerLostError
 
 # With more calls than this in flight, one process cannot keep up with a quick endpoint.
-_CALLS_FOR_ONE_PROCESS = 64
+_CALLS_FOR_ONE_PROCESS = 32
 
 
 class Caller:

@@ -157,10 +157,10 @@ def test_a_failed_export_leaves_the_old_file(run, tmp_path, monkeypatch):
     assert "is the session itself" in sqljury("export", run, "-o", run).output
 
 
-def test_an_export_replaces_only_an_earlier_export(run, tmp_path):
-    (other := tmp_path / "other.sqljury").write_text("mine")
-    assert "does not end in .csv" in sqljury("export", run, "--format", "csv", "-o", other).output
-    assert other.read_text() == "mine"
+def test_an_export_never_replaces_a_session(run, tmp_path):
+    (other := tmp_path / "other").write_bytes(run.read_bytes())
+    assert "may be a session or a database" in sqljury("export", run, "--format", "csv", "-o", other).output
+    assert other.read_bytes() == run.read_bytes()
     for _ in range(2):
         assert sqljury("export", run, "-o", tmp_path / "report.html").exit_code == 0
     assert (tmp_path / "report.html").read_text(encoding="utf-8").lower().startswith("<!doctype html")

@@ -1,6 +1,7 @@
 from textual import events
 
 from person import SUITE, make_session, opened
+from sqljury.sessions.session import Session
 
 
 def passes(person, case):
@@ -76,3 +77,14 @@ async def test_an_edit_is_not_lost_to_one_escape_or_to_a_quick_save(session):
         person.app.post_message(events.Paste(" WHERE staff"))
         person.app.post_message(events.Key("ctrl+s", None))
         await person.until(lambda: person.state.rows["count"].case.golds[0].endswith("members WHERE staff"))
+
+
+async def test_a_switched_rule_gives_the_verdicts_of_a_run_that_began_with_it(session, tmp_path, library):
+    fresh = make_session(tmp_path / "fresh", library, SUITE + "rules_off: [percent]\n")
+    async with opened(session) as person:
+        await person.press("R", *["down"] * 5, "space")
+        await person.until(lambda: "percent" not in person.state.rules and not person.state.unjudged)
+        with Session.open(fresh) as other:
+            assert [row.verdicts for row in person.state.rows.values()] == [
+                r.verdicts for r in other.state.rows.values()
+            ]

@@ -15,12 +15,14 @@ from sqljury.tui.render.text import beside, half_of, rule, wrapped
 _MOST_LINES = 20
 
 
-def print_judgement(verdict: Verdict, diff: SqlDiff, layout: Layout) -> None:
+def print_judgement(verdict: Verdict, diff: SqlDiff, layout: Layout | None) -> None:
     out, dark = console(), True
     width = out.width
     lines = wrapped([headline(verdict, dark), *grounds(verdict, dark)], width, 2)
     lines += [rule(Text("- gold  + answer", "bold"), width), *diff_lines(diff, width, dark, unified=width < WIDE)]
-    for line in lines + _results(layout, width, dark):
+    for line in lines + (
+        _results(layout, width, dark) if layout else [Text("The results are too large to print.", "dim")]
+    ):
         line.rstrip()
         out.print(line, soft_wrap=True)
 

@@ -48,7 +48,11 @@ def command(
     queries = _sql(gold, encoding), _sql(answer, encoding)
     found = api.judge(*queries, source, ordered=ordered, rules_off=off, rules_on=on, metrics=metrics)
     diff = api.worker().submit(jobs.diff, found.comparison, False)
-    print_judgement(found.verdict, diff.result(), api.worker().submit(jobs.layout, found.comparison).result())
+    sides = (found.comparison.left, found.comparison.right)
+    # A result too large to keep would have to be fetched again, for the sake of twenty rows.
+    is_kept = all(side.packed is not None for side in sides if side.result)
+    layout = api.worker().submit(jobs.layout, found.comparison).result() if is_kept else None
+    print_judgement(found.verdict, diff.result(), layout)
     raise SystemExit(0 if found else 1)
 
 
