@@ -70,7 +70,7 @@ def keys(folder: Path, spider: Path | None) -> Iterator[Figure]:
         times["next failure, with its results"] = [terminal.press("n", "•") for _ in range(_KEYS)]
         terminal.press("q", "custom EX")
         for name, key, text in (("scores", "s", "95%"), ("relabelling", "L", "Relabel"), ("help", "?", "Keys")):
-            for _ in range(6):
+            for _ in range(_KEYS // 2):
                 times.setdefault(f"open {name}", []).append(terminal.press(key, text))
                 terminal.press("q", "next failure")
     floor = _bare_key()

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
 
 from sqljury.core import jobs
@@ -53,9 +53,6 @@ class Workbench:
         elif self.state.unjudged:
             self.run(Work("nothing"))
 
-    def warm_up(self) -> None:
-        self.looking_pool.start(jobs.INSPECTING)
-
     def close(self) -> None:
         for task in self._tasks:
             task.cancel()
@@ -69,9 +66,9 @@ class Workbench:
         task.add_done_callback(self._tasks.discard)
         task.add_done_callback(lambda _: work.close())
 
-    def look(self, job: Callable[[*Arguments], T], *arguments: *Arguments) -> Awaitable[T]:
-        self.warm_up()
-        return jobs.in_worker(self.looking_pool, job, *arguments)
+    async def look(self, job: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        self.looking_pool.start(jobs.INSPECTING)
+        return await jobs.in_worker(self.looking_pool, job, *arguments)
 
     async def try_query(self, row: Row, sql: str) -> tuple[Verdict, Comparison]:
         """Judges SQL as an answer to the question, and stores nothing."""

@@ -67,7 +67,7 @@ def test_their_code_and_endpoint_are_used_only_with_trust(rig, monkeypatch):
         jury("rescore", rig.session, "--trust")
         jury("diagnose", rig.session)
         refusal = jury("retry", rig.session, code=1)
-        assert f"calls {server.url}/m with the key in MY_KEY, and runs the Python code" in refusal
+        assert f"calls {server.url}/m with the key in MY_KEY.\n  It runs the Python code" in refusal
         unbegun = rig.folder / "unbegun"
         with Session.create(unbegun, rig.state().plan):
             assert "--trust" in jury("resume", unbegun, code=1)

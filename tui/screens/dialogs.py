@@ -29,6 +29,7 @@ class Dialog(ModalScreen[T | None]):
     Dialog { align: center middle; background: $background 60%; }
     Dialog > Vertical { width: 100; max-width: 100%; height: auto; max-height: 100%; padding: 0 1;
         border: round $primary; background: $surface; }
+    Dialog.large { background: $background; }
     Dialog.large > Vertical { width: 160; height: 100%; }
     Dialog .hint { color: $text-muted; }
     """

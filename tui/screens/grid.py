@@ -1,11 +1,13 @@
 """The first screen of a session: every question by every model, and the reason for the answer under the cursor."""
 
 import gc
+from importlib import import_module
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 
+from sqljury.core import jobs
 from sqljury.core.domain.cells import counted
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.driver import Work
@@ -184,9 +186,12 @@ class GridScreen(AnswerScreen):
         return self.state.position, selection.order, selection.filter.text, *work
 
     def _warm_up(self) -> None:
-        import sqljury.tui.screens.sql_case  # noqa: F401 - so that the first case opens at once
-
-        self.bench.warm_up()
+        """Does now what would make the first use of each screen slow."""
+        for screen in ("sql_case", "scores", "relabel"):
+            import_module(f"sqljury.tui.screens.{screen}")
+        if self.selection.row and self.state.plan.suite.kind == "sql":
+            comparison = self.bench.session.comparison(self.row, self.selection.model, rows=False)
+            self.bench.spawn(self.bench.look(jobs.diff, comparison, False))
         gc.freeze()  # or each full collection would walk the whole session, between two keys
 
     def _title_lines(self, width: int, dark: bool) -> list[Text]:
