@@ -59,9 +59,9 @@ def tally(rows: Iterable[Row], model: str) -> Tally:
 def common_rows(state: State) -> tuple[list[str], list[Row]]:
     """The models that can be ranked, and the questions judged for all of them."""
     rows = scored_rows(state)
-    judged = [{model for model, verdict in row.verdicts.items() if verdict.outcome.judged} for row in rows]
+    judged = [[model for model, verdict in row.verdicts.items() if verdict.outcome.judged] for row in rows]
     reached = set[str]().union(*judged)
-    common = [row for row, models in zip(rows, judged, strict=True) if reached and models == reached]
+    common = [row for row, models in zip(rows, judged, strict=True) if reached and len(models) == len(reached)]
     return [model for model in state.models if model in reached], common
 
 

@@ -59,12 +59,13 @@ class Workbench:
         for closable in (self.looking_pool, self._searching_pool, self.driver):
             closable.close()
 
-    def spawn(self, work: Coroutine[Any, Any, object]) -> None:
+    def spawn(self, work: Coroutine[Any, Any, object]) -> "asyncio.Task[None]":
         """Runs `work` beside the screen, and shows its error if it has one."""
         task = asyncio.create_task(self._reported(work))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         task.add_done_callback(lambda _: work.close())
+        return task
 
     async def look(self, job: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         self.looking_pool.start(jobs.INSPECTING)

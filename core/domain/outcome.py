@@ -1,6 +1,7 @@
 """How an answer ended."""
 
 from enum import StrEnum
+from functools import cached_property
 
 
 class Outcome(StrEnum):
@@ -19,7 +20,7 @@ class Outcome(StrEnum):
     DATABASE_ERROR = "database_error"  # the database, not the query, was at fault
     UNTRANSLATABLE = "untranslatable"  # could not be transpiled for a local copy
 
-    @property
+    @cached_property
     def judged(self) -> bool:
         """Whether the outcome says anything about the model."""
         return self not in _NOT_JUDGED

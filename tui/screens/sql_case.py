@@ -23,6 +23,7 @@ from sqljury.tui.workbench import Workbench
 
 # Panes are emptied only if their new content is slower than this, so that quick moves do not flicker.
 _SECONDS_BEFORE_CLEARING = 0.08
+_SECONDS_BEFORE_OPENING = 0.025
 
 
 class SqlCaseScreen(CaseScreen):
@@ -55,6 +56,11 @@ class SqlCaseScreen(CaseScreen):
 
     def compose(self) -> ComposeResult:
         yield from (self.models, self.why, self.sql, self.results, KeyHints())
+
+    async def on_mount(self) -> None:
+        # Waiting a moment for the panes saves painting the whole screen twice.
+        self._loading = True
+        await asyncio.wait([self.bench.spawn(self._load())], timeout=_SECONDS_BEFORE_OPENING)
 
     def on_resize(self) -> None:
         self._share_height()

@@ -19,6 +19,8 @@ class SqlPanes(Lines):
         self._unified: bool | None = None  # None follows the width
 
     def show_diff(self, diff: SqlDiff, left: str, right: str) -> None:
+        if diff is self.diff and (left, right) == self._titles:
+            return
         self.top = self.top if diff is self.diff else 0
         self.diff, self._titles = diff, (left, right)
         self.redraw()

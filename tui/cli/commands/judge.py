@@ -7,6 +7,8 @@ import click
 
 from sqljury.tui.cli import options
 
+_MOST_ROWS = 100_000
+
 
 @click.command("judge")
 @click.argument("gold")
@@ -49,9 +51,9 @@ def command(
     found = api.judge(*queries, source, ordered=ordered, rules_off=off, rules_on=on, metrics=metrics)
     diff = api.worker().submit(jobs.diff, found.comparison, False)
     sides = (found.comparison.left, found.comparison.right)
-    # A result too large to keep would have to be fetched again, for the sake of twenty rows.
-    is_kept = all(side.packed is not None for side in sides if side.result)
-    layout = api.worker().submit(jobs.layout, found.comparison).result() if is_kept else None
+    # Lining up a huge result would take longer than judging it, for the sake of twenty printed rows.
+    is_small = all(side.packed is not None and side.result.row_count <= _MOST_ROWS for side in sides if side.result)
+    layout = api.worker().submit(jobs.layout, found.comparison).result() if is_small else None
     print_judgement(found.verdict, diff.result(), layout)
     raise SystemExit(0 if found else 1)
 
