@@ -1,6 +1,8 @@
 import re
-import runpy
 import shlex
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import click
@@ -13,9 +15,12 @@ ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
-def test_the_generated_references_are_in_step_with_the_code():
-    for name, text in runpy.run_path(str(ROOT / "docs" / "generate.py"))["pages"]().items():
-        assert (ROOT / "docs" / name).read_text(encoding="utf-8") == text, "run docs/generate.py"
+def test_the_generated_references_are_in_step_with_the_code(tmp_path):
+    # A new process, since click caches a command's help option as the first test to call it left it.
+    subprocess.run([sys.executable, shutil.copy(ROOT / "docs" / "generate.py", tmp_path)], check=True)
+    for name in ("cli.md", "keys.md"):
+        made, kept = ((folder / name).read_text(encoding="utf-8") for folder in (tmp_path, ROOT / "docs"))
+        assert kept == made, "run docs/generate.py"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

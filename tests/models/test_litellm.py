@@ -174,7 +174,11 @@ async def test_a_dead_port_fails_the_queue_and_a_later_call_tries_again(caller):
 
 @pytest.mark.parametrize("response", [error(401), error(429, code="insufficient_quota")])
 async def test_a_bad_key_or_quota_fails_the_queue(caller, response):
-    with Loopback(lambda call: response) as server:
+    def refuse(call):
+        time.sleep(0.5)  # lets every call join the queue; one that comes after the refusal rightly tries again
+        return response
+
+    with Loopback(refuse) as server:
         assert None not in kinds(await many(caller, on(server), 200))
     assert len(server.calls) <= 4
 
