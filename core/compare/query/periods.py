@@ -5,6 +5,7 @@ import re
 from sqlglot import exp
 
 _PERIODS = ("year", "quarter", "month")
+_BUCKET_WIDTHS = {"1 year": "year", "1 quarter": "quarter", "3 month": "quarter", "1 month": "month"}
 _FIRST_DAY_FORMATS = {"%Y-%m-01": "month", "%Y-01-01": "year"}
 
 
@@ -12,6 +13,9 @@ def period_at(node: exp.Expr) -> str | None:
     if isinstance(node, exp.DateTrunc | exp.TimestampTrunc | exp.DatetimeTrunc):
         unit = node.text("unit").lower().removesuffix("s")
         return unit if unit in _PERIODS else None
+    # With an origin or an offset, a bucket need not start where its period does.
+    if isinstance(node, exp.DateBin) and len(list(node.iter_expressions())) == 2:
+        return _BUCKET_WIDTHS.get(f"{node.this.name} {node.this.text('unit')}".strip().lower().removesuffix("s"))
     if isinstance(node, exp.TimeToStr):
         return _FIRST_DAY_FORMATS.get(node.text("format"))
     if isinstance(node, exp.DPipe) and isinstance(node.this, exp.TimeToStr):
