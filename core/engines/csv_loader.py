@@ -9,13 +9,13 @@ import duckdb
 
 from sqljury.core.engines.base import identifier, literal
 from sqljury.core.engines.csv_layout import HEADER_HINT, Layout, layout_of
+from sqljury.core.engines.csv_totals import refuse_totals
 from sqljury.core.engines.duckdb_sandbox import Connection
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.text_file import read_text
 
 _READ_IN_PLACE_BYTES = 16 << 20
 _SAMPLE_CHARACTERS = 100_000
-_TOTALS = ("total", "grand total", "合計", "総計", "計")
 _WHOLE = r"[-+]?(0|[1-9]\d{0,17})"  # 007 is an id, and so is a number too long to keep its digits
 _DAY = r"\d{4}[-/]\d\d?[-/]\d\d?"
 _TIME = r"\d\d?:\d\d(:\d\d(\.\d+)?)?"
@@ -62,7 +62,7 @@ def _load(connection: Connection, table: str, utf8: Path, shown: Path) -> None:
           columns = {{{", ".join(f"{field}: 'VARCHAR'" for field in fields)}}})
         WHERE CASE WHEN trim(c0) <> '' THEN true ELSE trim(concat({", ".join(fields)})) <> '' END"""
     )
-    _refuse_a_report(connection, fields, layout, shown)
+    _refuse_unnamed_columns(connection, fields, layout, shown)
     columns = [
         f"{_typed(connection, field, layout.delimiter, f'{shown}, column {name}')} AS {identifier(name or field)}"
         for field, name in zip(fields, layout.names, strict=True)
@@ -70,17 +70,15 @@ def _load(connection: Connection, table: str, utf8: Path, shown: Path) -> None:
     ]
     connection.execute(f"CREATE TABLE {identifier(table)} AS SELECT {', '.join(columns)} FROM temp.cells")
     connection.execute("DROP TABLE temp.cells")
+    refuse_totals(connection, table, shown)
 
 
-def _refuse_a_report(connection: Connection, fields: list[str], layout: Layout, shown: Path) -> None:
+def _refuse_unnamed_columns(connection: Connection, fields: list[str], layout: Layout, shown: Path) -> None:
     # The first column may go unnamed, as pandas writes its index.
     for number, (field, name) in enumerate(zip(fields[1:], layout.names[1:], strict=True), 2):
         if not name and _first(connection, field, "true") is not None:
             cause = f"row {layout.rows_above_data} is a title, or a header that gives column {number} no name"
             raise SqlJuryError(f"{shown}: {cause}.", HEADER_HINT)
-    last = connection.execute("FROM temp.cells ORDER BY rowid DESC LIMIT 1").fetchone()
-    if last and None in last and (last[0] or "").strip().lower() in _TOTALS:
-        raise SqlJuryError(f"{shown}: the last row is a total, which sums would count twice.", "Remove it.")
 
 
 def _typed(connection: Connection, field: str, delimiter: str, place: str) -> str:

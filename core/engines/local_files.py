@@ -14,7 +14,9 @@ from sqljury.core.text_file import is_utf_8, read_bytes, read_text
 
 _HASHED_WHOLE_BYTES = 128 << 20
 _HEAD_BYTES = 1 << 20
-_DATA_SUFFIXES = (".csv", ".tsv", ".parquet")
+DATA_SUFFIXES = (".csv", ".tsv", ".parquet")
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_WORKBOOK_HINT = "Workbooks are not read as tables. Save each sheet as a CSV file."
 _BETWEEN_QUOTES = re.compile(r"""['"]([^'"\n\0]{1,400})(?=['"])""")
 _PATTERN = re.compile(r"[*?\[].*\.[A-Za-z]|\w/.*\*")
 KINDS = "A database is a DuckDB or SQLite file, a .sql script, a folder of CSV or Parquet files, or a URL."
@@ -40,24 +42,32 @@ def kind_of(path: Path) -> Kind:
         return Kind.DUCKDB
     if path.suffix.lower() == ".sql":
         return Kind.SCRIPT
-    if path.suffix.lower() in _DATA_SUFFIXES:
+    if path.suffix.lower() in DATA_SUFFIXES:
         raise SqlJuryError(f"{path} is one table, not a database.", "Name the folder that holds it.")
+    if path.suffix.lower() in WORKBOOKS:
+        raise SqlJuryError(f"{path} is a workbook, not a database.", f"{_WORKBOOK_HINT} Then name their folder.")
     raise SqlJuryError(f"{path} is {'damaged, or is not a database' if head else 'empty'}.", KINDS)
 
 
 def data_files(folder: Path) -> list[Path]:
-    """A folder's tables. Hidden files and Excel's lock files are not among them."""
-    files = [
-        file
-        for file in sorted(folder.iterdir())
-        if file.suffix.lower() in _DATA_SUFFIXES and not file.name.startswith((".", "~$")) and file.is_file()
-    ]
+    """A folder's tables."""
+    files = _files(folder, DATA_SUFFIXES)
     if not files:
-        raise SqlJuryError(f"The folder {folder} holds no CSV or Parquet file.", KINDS)
+        hint = _WORKBOOK_HINT if _files(folder, WORKBOOKS) else KINDS
+        raise SqlJuryError(f"The folder {folder} holds no CSV or Parquet file.", hint)
     for file in files:
         if not _inside(file, folder):
             raise SqlJuryError(f"{file} is a link that leads out of its folder.", "Copy the file there.")
     return files
+
+
+def unread_workbooks(source: Source) -> list[str]:
+    """A note on each workbook in a data folder, unless a table has its name already."""
+    folder = Path(source.location)
+    if source.is_url or not folder.is_dir():
+        return []
+    tables = {file.stem for file in _files(folder, DATA_SUFFIXES)}
+    return [f"{file} is left out. {_WORKBOOK_HINT}" for file in _files(folder, WORKBOOKS) if file.stem not in tables]
 
 
 def named_files(script: str, folder: Path) -> dict[str, list[Path]]:
@@ -101,6 +111,15 @@ def content_digest(source: Source) -> str:
         return digest_of([script, _digests(files)])
     log = Path(f"{path.resolve()}{'-wal' if kind is Kind.SQLITE else '.wal'}")
     return digest_of(_digests({"data": path} | ({"log": log} if log.exists() and log.stat().st_size else {})))
+
+
+def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    """Hidden files and Excel's lock files are not among them."""
+    return [
+        file
+        for file in sorted(folder.iterdir())
+        if file.suffix.lower() in suffixes and not file.name.startswith((".", "~$")) and file.is_file()
+    ]
 
 
 def _digests(files: dict[str, Path]) -> dict[str, str]:

@@ -1,10 +1,12 @@
 import datetime
 import subprocess
 import sys
+from pathlib import Path
 
 import duckdb
 import pytest
 
+from scores.made_runs import sqljury
 from sqljury.core.domain.database import Source
 from sqljury.core.engines.connect import connect, describe, fingerprint
 from sqljury.core.engines.duckdb_sandbox import new_instance
@@ -83,6 +85,88 @@ def test_a_title_that_could_be_the_header_is_refused(folder, text):
     (folder / "t.csv").write_text(text)
     with pytest.raises(SqlJuryError, match="rows above the header"):
         load_here(folder)
+
+
+def save_rows(folder, rows):
+    (folder / "t.csv").write_text(rows.replace(" / ", "\n"), "utf-8")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        *(f"r,v / 東京,100 / 大阪,200 / {label},300" for label in ("合計", "Total", "総計", "合　計", "TOTAL:", "")),
+        *(f"id,r,v / 1,東京,150 / 2,大阪,200 / {last}" for last in (",合計,350", ",,350", "合計,,350", "3,計,350")),
+        'r,v,share / 東京,"¥1,000",1 / 大阪,¥200,1 / 合計,"¥1,200",1',
+        "day,v / 2024-01-01 09:00Z,0.1 / 2024-01-02 09:00Z,0.2 / ,0.3 / , / ",
+        "r,rowid / 東京,200 / 大阪,1 / 合計,201",
+        "r,v / 東京,100 / 合計,100",
+    ],
+)
+def test_a_last_row_of_totals_is_refused(folder, rows):
+    save_rows(folder, rows)
+    with pytest.raises(SqlJuryError, match=r"t\.csv: the last row is a total"):
+        load_here(folder)
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "1,東京,100 / 2,大阪,200 / 3,福岡,5",
+        "東京,100 / 大阪,200",
+        "2024-01-01,晴れ / 2024-01-02,雨",
+        "2023,東京,100 / 2024,大阪,200",
+        "山田,1990 / 佐藤,1985",
+        "売上 / 1,東京,1 / 2,大阪,",
+        "100 / 200",
+        "1,東京,100",
+    ],
+)
+def test_a_file_with_no_header_is_refused(folder, rows):
+    save_rows(folder, rows)
+    with pytest.raises(SqlJuryError, match=r"t\.csv has no header"):
+        load_here(folder)
+
+
+def test_rows_that_only_resemble_totals_and_headers_that_only_resemble_data(folder):
+    files = [
+        "name,v / Shell,100 / BP,200 / Total,250",
+        "name,v / 靴,100 / 鞄,200 / 時計,300",
+        "id,name,debt,v / 1,Shell,0,100 / 2,BP,0,200 / 3,Total,0,250",
+        "name,year,v / Shell,2024,100 / Total,2024,250",
+        "id,name,flag / 7,a,1 / 8,b,0 / 9,,1",
+        "a,note / 10,new / 20, / 30, / 60,",
+        "a,b / 10,1 / 20,2 / 30,3",
+        "name,v",
+        "地域,2023,2024 / 東京,100,200 / 大阪,5,6",
+        "地域,2023,2024 / 東京,2000,1950",
+        "地域,2024 / 東京,100",
+        "地域,2024-01,2024-02 / 東京,100,200",
+        "地域,202401,202402 / 東京,100,200",
+        "地域,2024/01/01,2024/01/02 / 東京,100,200",
+        "地域,11,12,1 / 東京,100,200,5",
+        "地域,<10,50% / 東京,100,200",
+        "id,25,50 / 1,100,200",
+        ",25,50 / a,100,200",
+    ]
+    for number, rows in enumerate(files):
+        (folder / f"t{number}.csv").write_text(rows.replace(" / ", "\n"), "utf-8")
+    engine = connect(Source(str(folder)))
+    for number, rows in enumerate(files):
+        assert engine.run(f"SELECT count(*) FROM t{number}").rows == [(rows.count(" / "),)], rows
+
+
+def test_a_workbook_is_said_not_to_be_read(folder, monkeypatch):
+    (folder / "顧客.xlsx").write_bytes(b"PK")
+    for location in (folder, folder / "顧客.xlsx"):
+        with pytest.raises(SqlJuryError, match="Save each sheet as a CSV file"):
+            describe(Source(str(location)))
+    for name in ("fees.csv", "fees.xlsx", "~$顧客.xlsx"):
+        (folder / name).write_text(CLEAN, "utf-8")
+    monkeypatch.chdir(folder.parent)
+    Path("s.yaml").write_text(f"database: {folder.name}\ncases: [{{id: a, question: q, gold: FROM fees}}]", "utf-8")
+    for done in (sqljury("init", folder, "-o", "new.yaml"), sqljury("check", "s.yaml")):
+        assert done.exit_code == 0, done.output
+        assert "顧客.xlsx is left out" in done.output and done.output.count(".xlsx") == 1
 
 
 def test_a_named_encoding_is_for_the_files_that_need_one(folder):

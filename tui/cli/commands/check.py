@@ -23,11 +23,12 @@ def command(name: str, encoding: str | None, config: Path | None, **given: Any) 
     pool = started_pool()
 
     from sqljury.core.config import load_config
+    from sqljury.core.engines.local_files import unread_workbooks
     from sqljury.suites.checks.loading import load_for_checking
     from sqljury.suites.checks.suite import check_suite, golds_to_run
     from sqljury.suites.sources import chosen_sources
     from sqljury.tui.launch import described
-    from sqljury.tui.render.console import console
+    from sqljury.tui.render.console import console, plain
     from sqljury.tui.render.findings import located, tally
 
     suite = load_for_checking(name, encoding)
@@ -36,6 +37,9 @@ def command(name: str, encoding: str | None, config: Path | None, **given: Any) 
     out, file = console(), name if Path(name).is_file() else suite.path
     for finding in findings:
         out.print(located(finding, file), soft_wrap=True)
+    for database in databases.values():
+        for note in unread_workbooks(database.source):
+            out.print(plain(note), soft_wrap=True)
     out.print(tally(findings, len(suite.cases), len(golds_to_run(suite))), soft_wrap=True)
     if findings:
         raise SystemExit(1)

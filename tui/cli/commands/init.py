@@ -24,6 +24,7 @@ def command(output: Path, encoding: str | None, config: Path | None, **given: An
     from sqljury.core.config import load_config
     from sqljury.core.domain.cells import counted, listed
     from sqljury.core.domain.database import Source
+    from sqljury.core.engines.local_files import unread_workbooks
     from sqljury.core.engines.pool import Pool
     from sqljury.core.printable import printable
     from sqljury.suites.building.starter import context_path, refuse_taken, write_starter
@@ -38,6 +39,7 @@ def command(output: Path, encoding: str | None, config: Path | None, **given: An
         samples, unread = write_starter(output, database, pool)
     context = context_path(output)
     lines = [f"Wrote {output} and {context} for {counted(len(database.schema.tables), 'table')}."]
+    lines += unread_workbooks(database.source)
     if samples:
         lines += [
             f"{context} holds values from your data, for {listed(list(samples))}.",
