@@ -9,7 +9,7 @@ import yaml
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.suggestion import suggestion
 from sqljury.core.text_file import read_text
-from sqljury.core.yaml_values import as_value, compose, parse_values
+from sqljury.core.yaml_values import Check, as_value, compose, parse_values
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -40,11 +40,11 @@ def read_model(path: Path, model: type[M], encoding: str | None = None) -> M:
     return parse_model(read_text(path, encoding), path, model)
 
 
-def parse_model(text: str, path: Path, model: type[M]) -> M:
+def parse_model(text: str, path: Path, model: type[M], check: Check | None = None) -> M:
     """The model decides what 1.10 is: text as typed where it wants text, and else a number."""
     from pydantic import ValidationError
 
-    values = parse_values(text, path, as_value)
+    values = parse_values(text, path, as_value, check)
     values = {} if values is None else values
     try:
         return model.model_validate(values)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,8 @@ MAX_DEPTH = 64
 Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 # How an unquoted scalar is read.
 Reading = Callable[[str], object]
+# Sees each YAML scalar as it is parsed, and may refuse it. It gets the text, its path, the keys above and the event.
+Check = Callable[[str, Path, Sequence[str], Any], None]
 
 _WORDS: dict[str, object] = dict.fromkeys(["", "~", "null", "Null", "NULL"]) | {
     spelling: value for value in (True, False) for spelling in (str(value), f"{value}".lower(), f"{value}".upper())
@@ -41,8 +43,8 @@ def is_json(path: Path) -> bool:
     return path.suffix.lower() == ".json"
 
 
-def parse_values(text: str, path: Path, reading: Reading = as_typed) -> object:
-    return parse_json(text, path, reading) if is_json(path) else _parse_yaml(text, path, reading)
+def parse_values(text: str, path: Path, reading: Reading = as_typed, check: Check | None = None) -> object:
+    return parse_json(text, path, reading) if is_json(path) else _parse_yaml(text, path, reading, check)
 
 
 def parse_json(text: str, path: Path, reading: Reading = as_typed, *, line: int = 1) -> object:
@@ -84,9 +86,9 @@ def compose(text: str, path: Path) -> yaml.Node | None:
     return node
 
 
-def _parse_yaml(text: str, path: Path, reading: Reading) -> object:
+def _parse_yaml(text: str, path: Path, reading: Reading, check: Check | None) -> object:
     try:
-        return _Builder(text, path, reading).document()
+        return _Builder(text, path, reading, check).document()
     except yaml.MarkedYAMLError as error:
         if wide := _FULL_WIDTH_SYNTAX.search(text):
             line = text.count("\n", 0, wide.start()) + 1
@@ -105,10 +107,13 @@ def _parse_yaml(text: str, path: Path, reading: Reading) -> object:
 class _Builder:
     """Builds values straight from the parser's events: faster than yaml.load, and it can stop early."""
 
-    def __init__(self, text: str, path: Path, reading: Reading) -> None:
+    def __init__(self, text: str, path: Path, reading: Reading, check: Check | None) -> None:
         self.next = Loader(text).get_event
+        self.text = text
         self.path = path
         self.reading = reading
+        self.check = check
+        self.keys: list[str] = []
         self.anchors: dict[str, tuple[object, int]] = {}  # each with its size once aliases are spelt out
         self.size = 0
         self.max_size = 1_000_000 + 10 * len(text)
@@ -136,6 +141,8 @@ class _Builder:
         value: object
         if kind is yaml.ScalarEvent:
             self.size += len(event.value)
+            if self.check:
+                self.check(self.text, self.path, self.keys, event)
             value = event.value if event.style or event.tag else self.reading(event.value)
         elif depth >= MAX_DEPTH:
             raise _too_deep(self.path, event.start_mark.line + 1)
@@ -158,7 +165,9 @@ class _Builder:
             if key.value in mapping:
                 raise _repeated(self.path, line, key.value)
             self.size += len(key.value)
+            self.keys.append(key.value)
             mapping[key.value] = self.value(self.next(), depth)
+            self.keys.pop()
         if "<<" in mapping:
             merged = mapping.pop("<<")
             for defaults in merged if isinstance(merged, list) else [merged]:

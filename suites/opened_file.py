@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.text_file import read_text
 from sqljury.core.yaml_file import Location, error_at, parse_model
+from sqljury.suites.lost_text import refuse_lost_text
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -25,7 +26,7 @@ class OpenedFile:
         self._data_elsewhere = data_elsewhere
 
     def parse(self, model: type[M]) -> M:
-        return parse_model(self.text, self.path, model)
+        return parse_model(self.text, self.path, model, refuse_lost_text)
 
     def error(self, at: Location, cause: str, hint: str) -> SqlJuryError:
         return error_at(self.text, self.path, at, cause, hint)
