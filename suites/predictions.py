@@ -1,10 +1,11 @@
 """Answers made elsewhere, paired with a suite's cases and never silently misaligned."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from sqljury.core.domain.suite import Suite
+from sqljury.core.engines.local_files import WORKBOOKS
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.models.sql_or_prose import CLAUSE, is_prose, opens_statement
 from sqljury.core.suggestion import suggestion
@@ -12,7 +13,7 @@ from sqljury.core.text_file import read_text
 from sqljury.core.yaml_values import parse_json
 from sqljury.suites.database_names import short_names
 from sqljury.suites.json_records import json_rows, json_text
-from sqljury.suites.sheets import WORKBOOKS, Row, read_sheet
+from sqljury.suites.sheets import HEADER_WITHIN, Row, is_header, read_sheet
 
 _HEADERS = {
     "case": ("case", "case_id", "id", "question_id", "ケース", "番号"),
@@ -33,7 +34,19 @@ def read_predictions(path: Path, suite: Suite, encoding: str | None = None) -> d
         return _by_position(_bird_rows(text, path), path, suite)
     if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?\{\s*"', text):
         return _by_id(json_rows(text, path, _HEADERS, list(_HEADERS)), path, suite)
+    if _is_sheet(text, suite):
+        return _by_id(read_sheet(path, _HEADERS, list(_HEADERS), encoding), path, suite)
     return _by_position(_spider_rows(text, path, suite), path, suite)
+
+
+def _is_sheet(text: str, suite: Suite) -> bool:
+    """Above any query, it has the header, or a row of a case's id and SQL that shows the header to be missing."""
+    ids = {case.id for case in suite.cases}
+    for line in takewhile(lambda line: not opens_statement(line), text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN]):
+        first, *rest = (cell.strip(' "') for cell in re.split(r"[,;\t|]", line, maxsplit=1))
+        if is_header(line, _HEADERS) or (first in ids and any(map(opens_statement, rest))):
+            return True
+    return False
 
 
 def _by_id(rows: list[Row], path: Path, suite: Suite) -> dict[str, str]:

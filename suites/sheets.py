@@ -9,14 +9,15 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from sqljury.core.engines.local_files import WORKBOOKS
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.text_file import MAX_BYTES, read_bytes, read_text
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 # For each field, the headers that mean it, the surest first.
 Headers = Mapping[str, Sequence[str]]
 MAX_CELLS = 5_000_000
-_HEADER_WITHIN = 30
+HEADER_WITHIN = 30
+_SEPARATORS = ",;\t|"
 _Lines = Iterator[tuple[int, list[str]]]
 
 
@@ -31,7 +32,7 @@ def read_sheet(path: Path, headers: Headers, required: Sequence[str], encoding: 
     found: list[list[Row]] = []
     closest: list[str] = []
     for label, lines in _worksheets(path) if workbook else _readings(path, encoding):
-        for number, cells in islice(lines, _HEADER_WITHIN):
+        for number, cells in islice(lines, HEADER_WITHIN):
             columns = _columns(cells, headers)
             if all(field in columns for field in required):
                 _refuse_twins(cells, columns, f"{label} {number}")
@@ -48,6 +49,11 @@ def read_sheet(path: Path, headers: Headers, required: Sequence[str], encoding: 
         accepted = "; ".join(f"{field} may be {', '.join(headers[field])}" for field in required)
         raise SqlJuryError(f"{path}: no row has the headers {' and '.join(required)}.{seen}", f"Add them: {accepted}.")
     return found[0]
+
+
+def is_header(line: str, headers: Headers) -> bool:
+    """Whether a line of text names every field."""
+    return any(len(_columns(line.split(separator), headers)) == len(headers) for separator in _SEPARATORS)
 
 
 def _bare(header: str) -> str:
@@ -86,7 +92,7 @@ def _readings(path: Path, encoding: str | None) -> Iterator[tuple[str, _Lines]]:
     """The file as each separator would split it. The right one is the one that shows the headers."""
     text = read_text(path, encoding)
     csv.field_size_limit(MAX_BYTES)
-    for separator in ",;\t|":
+    for separator in _SEPARATORS:
         yield f"{path}, line", _csv_lines(text, separator, path)
 
 

@@ -25,11 +25,13 @@ def read(load, save):
         ("a.json", json.dumps([{"case": n, "sql": ANSWERS.get(n)} for n in "123"], indent=1)),
         ("a.csv", "case,sql\n1,\"SELECT '東京', 1\"\n2,\n3,SELECT 3\n"),
         ("a.CSV", "Answers\n\n SQL ;Case\nSELECT '東京', 1;1\n;\nSELECT 3;3"),
+        ("a.txt", "case,sql\n1,\"SELECT '東京', 1\"\n3,SELECT 3\n"),
+        ("a.txt", "Answers\n番号\t回答\n1\tSELECT '東京', 1\n3\tSELECT 3\n"),
         ("a.sql", "SELECT '東京', 1\n\nSELECT 3\n\n"),
         ("a.txt", "SELECT '東京', 1\tlibrary\n\tlibrary\nSELECT 3\tlibrary"),
         ("a.json", json.dumps({"2": "SELECT 3", "0": f"SELECT '東京', 1{BIRD}library", "1": f" {BIRD}library"})),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_every_form_gives_the_same_answers(read, name, text, newline, encoding):
     assert read(name, text.replace("\n", newline), encoding) == ANSWERS
@@ -45,6 +47,11 @@ def test_a_line_ends_only_at_a_line_feed(read):
 )
 def test_a_line_that_stands_alone_is_an_answer(read, line):
     assert read("a.sql", f"SELECT a FROM t\n{line}\nSELECT 3;")["2"] == line
+
+
+def test_a_query_is_not_taken_for_a_header(read):
+    query = "SELECT a, id, sql, b FROM t"
+    assert read("a.txt", f"{query}\nSELECT 2\nSELECT 3")["1"] == query
 
 
 def test_half_a_surrogate_pair_can_be_stored(read):
@@ -74,6 +81,7 @@ def test_half_a_surrogate_pair_can_be_stored(read):
         ("a.jsonl", "", "holds no answers"),
         ("a.csv", "case,sql\n1,SELECT a, b\n", "line 2: this row has more cells"),
         ("a.csv", 'case,sql\n1,"SELECT a\n2,SELECT b\n', "line 2: a quote is never closed"),
+        ("a.txt", "1,SELECT 1\n2,SELECT 2\n3,SELECT 3\n", "no row has the headers case and sql"),
         ("a.csv", "case,sql,SQL\n1,a,b\n", "two columns are named"),
     ],
 )
