@@ -1,3 +1,4 @@
+import sys
 from typing import Any
 
 import pytest
@@ -105,7 +106,9 @@ BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for
         ("a.yaml", "a: 1\nb: x: y", "line 2: this is not valid YAML"),
         ("a.yaml", "a: 日本語\nb: \x1b", "line 2: YAML allows no control character"),
         ("a.yaml", "a:\n\tb: 1", "not tabs"),
-        ("a.json", '{\n"a": 1,\n}', "line 3: this is not valid JSON"),
+        ("a.json", '{\n"a": 1\n"b": 2}', "line 3: this is not valid JSON"),
+        # From 3.13 Python points at a trailing comma, and before that at what follows it.
+        ("a.json", '{\n"a": 1,\n}', f"line {2 if sys.version_info >= (3, 13) else 3}: this is not valid JSON"),
     ],
     ids=lambda value: value[:20],
 )
