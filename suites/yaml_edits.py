@@ -41,11 +41,15 @@ class YamlEdits:
         if key is None or old is None:
             self._add(mapping, name, value, after)
         elif _is_flow(mapping):
-            self._splices.append((key.start_mark.index, self._end(key, old), self._flow_entry(name, value)))
+            start, new = key.start_mark.index, self._flow_entry(name, value)
+            if value is None and _is_removable(mapping, key):
+                previous = self._end(*mapping.value[mapping.value.index((key, old)) - 1])
+                # The comma goes with the key, unless a comment stands between them.
+                if self._text[previous:start].strip() == ",":
+                    start, new = previous, ""
+            self._splices.append((start, self._end(key, old), new))
         else:
-            # The first key shares its line with the dash, and a merged value would show through.
-            removable = key is not mapping.value[0][0] and not entry(mapping, "<<")
-            self._replace(key, old, "" if value is None and removable else yaml_text({name: value}))
+            self._replace(key, old, "" if value is None and _is_removable(mapping, key) else yaml_text({name: value}))
 
     def append(self, mapping: yaml.Node, name: str, items: list[object], whole: object) -> None:
         """Add items to the list under a key. `whole` is the value with them, for where there is no list yet."""
@@ -76,6 +80,9 @@ class YamlEdits:
         start, column = key.start_mark.index, key.start_mark.column
         end = self._line_end(self._end(key, old))
         comments = "".join(self._comments(key, old, end))
+        if key.value == "gold":
+            # After a gold that needs no quotes, #note would be refused as a part of it that YAML cuts off.
+            comments = re.sub(r"^(\s*#+)(?=[^\s#])", r"\1 ", comments)
         first, newline, rest = lines.removesuffix("\n").partition("\n")
         # A `|` block would take in a comment below it, unless the block is indented further.
         depth = max([column, *(len(found[1]) for found in self._hanging_comments(end, column))])
@@ -140,6 +147,11 @@ class YamlEdits:
 
 def entry(mapping: yaml.Node, name: str) -> tuple[yaml.Node, yaml.Node] | None:
     return next(((key, value) for key, value in mapping.value if key.value == name), None)
+
+
+def _is_removable(mapping: yaml.Node, key: yaml.Node) -> bool:
+    # The first key shares its line with the dash, and a merged value would show through.
+    return key is not mapping.value[0][0] and not entry(mapping, "<<")
 
 
 def _is_flow(node: yaml.Node) -> bool:

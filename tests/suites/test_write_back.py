@@ -144,6 +144,36 @@ def test_shared_values_change_for_one_case_or_not_at_all(load, refusal):
     assert [case.tags for case in load_suite(suite.path).cases] == [("t",), ("u",)]
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("suite.yaml", "version: 1\ndatabase: library.sql\ncases:\n  - {id: a, question: q, gold: x}\n"),
+        ("suite.yaml", "version: 1\ndatabase: library.sql\ncases:\n  - id: a\n    question: q\n    gold: x\n"),
+        (
+            "suite.json",
+            json.dumps(
+                {"version": 1, "database": "library.sql", "cases": [{"id": "a", "question": "q", "gold": "x"}]},
+                indent=2,
+            ),
+        ),
+    ],
+    ids=["flow", "block", "json"],
+)
+def test_labels_that_are_taken_back_leave_no_key(save, name, text):
+    path = save(name, text)
+    for label in ("hard", None):
+        suite = load_suite(path)
+        plan_write_back(suite, edit(suite, a={"difficulty": label, "type": label})).write()
+    assert path.read_text() == text.replace(": 1", ": 3")
+
+
+def test_a_comment_beside_a_new_gold_stays_a_comment(load):
+    suite = load(case="id: a\n    question: q\n    gold: 'SELECT 1' #checked")
+    plan_write_back(suite, edit(suite, a={"golds": ("SELECT 2",)})).write()
+    assert load_suite(suite.path).cases[0].golds == ("SELECT 2",)
+    assert "checked" in Path(suite.path).read_text()
+
+
 def test_the_first_case_of_an_empty_suite(save):
     suite = load_suite(save("suite.yaml", "database: library.sql\ncases: []  # none yet\n"))
     plan_write_back(suite, [Case("a", "q", ("x",))]).write()
