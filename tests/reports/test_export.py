@@ -150,17 +150,69 @@ def test_a_failed_export_leaves_the_old_file(run, tmp_path, monkeypatch):
         out.write("half")
         raise KeyboardInterrupt
 
-    (old := tmp_path / "report.jsonl").write_text("old")
+    sqljury("export", run, "-o", old := tmp_path / "report.jsonl")
+    before = old.read_bytes()
     monkeypatch.setattr(jsonl, "write", interrupted)
     assert sqljury("export", run, "-o", old).exit_code == 1
-    assert old.read_text() == "old" and not list(tmp_path.glob(".*"))
-    assert "is the session itself" in sqljury("export", run, "-o", run).output
+    assert old.read_bytes() == before and not list(tmp_path.glob(".*"))
+    assert "is the session itself" in sqljury("export", run, "--format", "jsonl", "-o", run).output
 
 
 def test_an_export_never_replaces_a_session(run, tmp_path):
     (other := tmp_path / "other").write_bytes(run.read_bytes())
-    assert "may be a session or a database" in sqljury("export", run, "--format", "csv", "-o", other).output
+    assert "is not an earlier export" in sqljury("export", run, "--format", "csv", "-o", other).output
     assert other.read_bytes() == run.read_bytes()
     for _ in range(2):
         assert sqljury("export", run, "-o", tmp_path / "report.html").exit_code == 0
     assert (tmp_path / "report.html").read_text(encoding="utf-8").lower().startswith("<!doctype html")
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [("a", "jsonl"), ("a.json", "jsonl"), ("a.ndjson", "jsonl"), ("a.HTM", "html"), ("a.markdown", "md")],
+)
+def test_the_name_decides_the_format(run, export, tmp_path, name, form):
+    assert sqljury("export", run, "-o", tmp_path / name).exit_code == 0
+    assert (tmp_path / name).read_bytes().decode() == export(form)
+
+
+@pytest.mark.parametrize(("name", "hint"), [("a.xlsx", ".csv, which Excel opens"), ("a.yaml", "--format")])
+def test_a_name_of_no_format_is_refused(run, tmp_path, name, hint):
+    done = sqljury("export", run, "-o", tmp_path / name)
+    assert done.exit_code == 1 and hint in done.output and not (tmp_path / name).exists()
+    assert sqljury("export", run, "--format", "md", "-o", tmp_path / name).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id: other\ncases: []\n",
+        '\ufeff"case","sql"\r\n"q0","SELECT 1"\r\n',
+        '{"case":"q0","model":"m","sql":"SELECT 1"}\n',
+        "# Notes\n\n> Mine\n",
+        "<!doctype html>\n<p>Mine</p>\n",
+    ],
+)
+def test_a_file_that_is_no_export_is_left(run, tmp_path, text):
+    (mine := tmp_path / "予測.csv").write_bytes(text.encode())
+    done = sqljury("export", run, "-o", mine)
+    assert done.exit_code == 1 and "is not an earlier export" in done.output
+    assert mine.read_bytes() == text.encode()
+
+
+def test_an_empty_file_and_an_export_of_any_format_are_replaced(export, tmp_path):
+    (tmp_path / "out").touch()
+    for form in FORMATS:
+        assert export(form, "--no-rows") != export(form)
+
+
+def test_an_export_never_becomes_a_table(tmp_path, monkeypatch):
+    (data := tmp_path / "data").mkdir()
+    (data / "t.csv").write_text("n\n1\n")
+    session = judged(tmp_path, data, [{"id": "a", "question": "q", "gold": "FROM t"}], {"m": ["FROM t"]})
+    monkeypatch.chdir(data)
+    for name in ("new.csv", "../data/new.TSV"):
+        assert "would be read as a table" in sqljury("export", session, "--format", "csv", "-o", name).output
+    assert [file.name for file in data.iterdir()] == ["t.csv"]
+    for _ in range(2):
+        assert sqljury("export", session, "-o", "report.md").exit_code == 0

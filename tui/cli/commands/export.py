@@ -18,7 +18,6 @@ from sqljury.tui.cli import options
 def command(session: str | None, form: str | None, no_rows: bool, output: Path | None) -> None:
     """Write a session's verdicts for other programs or people."""
     from sqljury.sessions.catalog import find_session
-    from sqljury.tui.exporting import export
+    from sqljury.tui.exporting import export, format_named_by
 
-    by_name = output.suffix[1:].lower() if output else ""
-    export(find_session(session), form or (by_name if by_name in FORMATS else "jsonl"), output, not no_rows)
+    export(find_session(session), form or format_named_by(output), output, not no_rows)
