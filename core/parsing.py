@@ -11,9 +11,10 @@ from sqlglot.tokenizer_core import Token, TokenType
 logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
 
 MAX_CHARACTERS = 200_000
-# Compiled sqlglot overflows the C stack on brackets or joins nested thousands deep.
+# Compiled sqlglot overflows the C stack on what is nested thousands deep.
 MAX_BRACKETS = 50
 MAX_JOINS = 200
+MAX_CHAINABLE = 1500
 # A chain of ANDs or UNIONs is as deep as it is long, and callers walk trees by recursion.
 MAX_DEPTH = 250
 # Backtracking doubles with each nested DATE(...) or JOIN without ON. Discarded nodes count too.
@@ -22,6 +23,10 @@ _SPARE_NODES = 20_000
 
 _OPENING = {TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE}
 _CLOSING = {TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE}
+# These nest with no bracket left open, as ARRAY<ARRAY<... and a[1][1]... do.
+_CHAINABLE = {"CASE", "IF", "FROM", "<", "["}
+# SQLite casts to each of these as it does to NUMERIC.
+_NUMERIC_IN_SQLITE = ("date", "datetime", "timestamp", "time", "boolean", "decimal", "json")
 
 
 @lru_cache(maxsize=1024)
@@ -44,11 +49,22 @@ def parse(sql: str, dialect: str) -> exp.Query | None:
     found = [tree for tree in statements if tree and not isinstance(tree, exp.Semicolon)]
     if len(found) != 1 or not isinstance(found[0], exp.Query):
         return None
-    return None if len(tokens) > MAX_DEPTH and _is_too_deep(found[0]) else found[0]
+    if len(tokens) > MAX_DEPTH and _is_too_deep(found[0]):
+        return None
+    if dialect == "sqlite" and "cast" in sql.lower():
+        _keep_casts_as_written(found[0])
+    return found[0]
+
+
+def _keep_casts_as_written(tree: exp.Query) -> None:
+    """sqlglot would write CAST(x AS DATE) back as DATE(x), which is another value in SQLite."""
+    for cast in tree.find_all(exp.Cast):
+        if cast.is_type(*_NUMERIC_IN_SQLITE):
+            cast.set("to", exp.DataType(this=exp.DType.USERDEFINED, kind=cast.to.sql()))
 
 
 def _nests_too_deeply(tokens: list[Token]) -> bool:
-    depth = joins = 0
+    depth = joins = chainable = 0
     for token in tokens:
         kind = token.token_type
         if kind in _OPENING:
@@ -57,7 +73,8 @@ def _nests_too_deeply(tokens: list[Token]) -> bool:
             depth = max(depth - 1, 0)
         elif kind in (TokenType.JOIN, TokenType.STRAIGHT_JOIN):
             joins += 1
-        if depth > MAX_BRACKETS or joins > MAX_JOINS:
+        chainable += token.text.upper() in _CHAINABLE
+        if depth > MAX_BRACKETS or joins > MAX_JOINS or chainable > MAX_CHAINABLE:
             return True
     return False
 

@@ -23,6 +23,12 @@ def test_ordinary_nesting_parses_and_absurd_nesting_does_not(shape):
     assert parse(SHAPES[shape](5000), "duckdb") is None
 
 
+@pytest.mark.parametrize("loop", ["CASE ", "IF ", "FROM ", "ARRAY<", "a[1]."])
+def test_a_reply_that_repeats_itself_does_not_overflow_the_stack(loop):
+    for start in ("SELECT ", "SELECT 1::", ""):
+        assert parse(start + loop * 30_000, "duckdb") is None
+
+
 @pytest.mark.parametrize("shape", ["join", "date", "limit"])
 def test_backtracking_is_cut_short(shape):
     assert parse(SHAPES[shape](40), "duckdb") is None
