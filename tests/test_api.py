@@ -93,3 +93,11 @@ def test_the_command_exits_with_one_on_a_failure(database):
     assert done.exit_code == 1
     assert "nothing" in done.output
     assert run(GOLD, GOLD).exit_code == 2
+
+
+def test_the_hour_that_repeats_when_clocks_go_back_holds_two_instants(tmp_path):
+    (script := tmp_path / "empty.sql").write_text("CREATE TABLE t (n INT);")
+    source = sqljury.Source(str(script), timezone="America/New_York")
+    first, second = (f"SELECT TIMESTAMPTZ '2024-11-03 {hour}:30:00+00'" for hour in ("05", "06"))
+    assert not sqljury.judge(first, second, source)
+    assert sqljury.judge(second, "SELECT TIMESTAMPTZ '2024-11-03 01:30:00-05'", source).ex

@@ -94,9 +94,11 @@ class Links:
             return False
         column = self._gold.columns[gold]
         # Not so when the engine made the name up from an expression, or two tables both have a `name`.
-        unchosen = column.name.endswith(")") or (self.same_source(gold, answer) and self._both_stored(gold))
-        return not unchosen
+        return bool(column.given_name) and not (self.same_source(gold, answer) and self._is_homonym(gold))
 
-    def _both_stored(self, gold: int) -> bool:
-        columns = [self._gold.columns[gold], *(self._answer.columns[n] for n in self.namesakes[gold])]
-        return all(column.origin.kind is Kind.STORED for column in columns)
+    def _is_homonym(self, gold: int) -> bool:
+        """Whether the namesakes are other stored columns, which bear the name in their own tables."""
+        column, namesakes = self._gold.columns[gold], [self._answer.columns[n] for n in self.namesakes[gold]]
+        return column.origin.kind is Kind.STORED and all(
+            other.has_stored_name and other.source != column.source for other in namesakes
+        )

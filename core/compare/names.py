@@ -25,6 +25,8 @@ _BUILT_IN = (
 _RATIO_WORDS = {"rate", "ratio", "share", "pct", "percent", "percentage"}
 _PERCENT_WORDS = {"pct", "percent", "percentage"}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# A word with any short number on it (q1), a year, or a run of Japanese. Other numbers only count columns off.
+_PART = re.compile(rf"(?:{_WORD.pattern})(?:\d{{1,3}}(?!\d))?|(?<!\d)(?:19|20)\d\d(?!\d)|[^\W\x00-\x7f]+")
 
 
 @lru_cache(maxsize=4096)
@@ -56,11 +58,13 @@ def names_a_percentage(name: str) -> bool:
     return bool(_words(name) & _PERCENT_WORDS) or any(sign in folded(name) for sign in ("%", "パーセント"))
 
 
-def mentions(name: str, other: str) -> bool:
-    """Whether `name` holds all of `other`, as first_order_date holds first_order."""
-    if other.isascii():
-        return bool(_words(other)) and _words(other) <= _words(name)
-    return folded(other) in folded(name)
+@lru_cache(maxsize=4096)
+def parts_of(name: str) -> frozenset[str]:
+    """What two names can have in common. Japanese has no spaces, so each pair of characters is a part."""
+    parts = set()
+    for part in _PART.findall(unicodedata.normalize("NFKC", name)):
+        parts |= {part.lower()} if part.isascii() else {part[n : n + 2] for n in range(max(1, len(part) - 1))}
+    return frozenset(parts)
 
 
 @lru_cache(maxsize=4096)

@@ -130,6 +130,11 @@ class Column(Memo):
         lineage = self.result.lineage
         return lineage.stored_in(self.result.definitions[self.position]) if lineage else set()
 
+    @property
+    def has_stored_name(self) -> bool:
+        """Whether it is a table's column, unchanged and under its own name."""
+        return any(self.source == (hash(one),) and one.name == self.name.lower() for one in self.stored)
+
     @cached_property
     def source(self) -> tuple[int, ...]:
         """Equal for columns made by the same expression; empty when that is unknown."""

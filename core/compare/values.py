@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Sequence
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from typing import Any
 
@@ -23,7 +23,9 @@ _AS_THEY_ARE = frozenset({type(None), int, float, str, bytes, date, datetime, ti
 
 
 def comparable_column(values: Sequence[Any], types: set[type]) -> Sequence[Any]:
-    if types <= _AS_THEY_ARE and not (float in types and any(map(operator.ne, values, values))):
+    has_nan = float in types and any(map(operator.ne, values, values))
+    has_zone = datetime in types and _is_zoned(next(value for value in values if type(value) is datetime))
+    if types <= _AS_THEY_ARE and not has_nan and not has_zone:
         return values
     if types <= {bool, type(None)}:
         return tuple(map({True: TRUE, False: FALSE}.get, values))
@@ -40,6 +42,9 @@ def comparable(value: Any) -> Any:
             return int(value)
         # DECIMAL 6.90 equals DOUBLE 6.9, but a decimal with more digits than a double holds does not.
         return float(value) if Decimal(repr(float(value))) == value else value
+    if _is_zoned(value):
+        # Within one zone Python compares clock times, which repeat when the clocks go back.
+        return value.replace(tzinfo=timezone(value.utcoffset()), fold=0)
     if isinstance(value, list | tuple):
         return tuple(map(comparable, value))
     if isinstance(value, dict):
@@ -47,3 +52,7 @@ def comparable(value: Any) -> Any:
     if isinstance(value, bytearray | memoryview):
         return bytes(value)
     return value
+
+
+def _is_zoned(value: Any) -> bool:
+    return isinstance(value, datetime) and value.tzinfo is not None

@@ -64,7 +64,7 @@ NAMES = "SELECT name FROM members"
         (
             "SELECT id FROM members",
             "SELECT '$' || id AS id FROM members",
-            "id is text such as '$1': leading zeros, units and currency signs count",
+            "id is text such as '$1': spaces, leading zeros, units and currency signs count",
         ),
         (
             "SELECT 6 / count(*) AS rate FROM members",

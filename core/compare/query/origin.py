@@ -8,6 +8,7 @@ from enum import Enum
 from sqlglot import exp
 
 from sqljury.core.compare.names import names_a_ratio
+from sqljury.core.compare.query.fills import branches
 from sqljury.core.compare.query.lineage import Definition, Lineage, Stored
 from sqljury.core.compare.query.periods import period_at
 from sqljury.core.compare.query.roundings import rounding_at
@@ -26,12 +27,16 @@ class Kind(Enum):
 class Origin:
     kind: Kind = Kind.OTHER
     ratio: bool = False
-    hundredfold: bool = False  # the query has already multiplied it by 100
+    exponent: int = 0  # the power of ten that the query has multiplied it by
     places: int | None = None  # the decimal place that the column's values are rounded to
     roundings: tuple[exp.Expr, ...] = ()  # the nodes that do so
     cut: bool = False  # digits are cut off, not rounded
     period: str | None = None  # year, quarter or month, if dates are truncated to it
-    fills: frozenset[str] = frozenset()  # texts that stand in for NULL
+    fills: tuple[exp.Expr, ...] = ()  # the texts that stand in for NULL
+
+    @property
+    def hundredfold(self) -> bool:
+        return self.exponent >= 2
 
 
 _SEE_THROUGH = (
@@ -113,7 +118,7 @@ class Origins:
             case exp.Coalesce():
                 return self._filled([node.this, *node.expressions], node.expressions)
             case exp.Case() | exp.If():
-                return self._filled(*_branches(node))
+                return self._filled(*branches(node))
             case exp.Greatest() | exp.Least():
                 return replace(self.of(node.iter_expressions()), kind=Kind.EXTREME)
             case exp.DPipe() | exp.Concat():
@@ -124,13 +129,14 @@ class Origins:
             case exp.Add() | exp.Sub():
                 return self._sum(node)
             case exp.Avg():
-                return Origin(Kind.AVERAGE, True, self._origin(node.this).hundredfold)
+                return Origin(Kind.AVERAGE, True, self._origin(node.this).exponent)
             case exp.Median() | exp.Quantile() | exp.PercentileCont() | exp.PercentileDisc():
                 return Origin(Kind.AVERAGE)
             case exp.Trunc() | exp.Floor() | exp.Ceil():
-                return Origin(self._origin(node.this).kind, self._origin(node.this).ratio, cut=True)
+                inner = self._origin(node.this)
+                return Origin(inner.kind, inner.ratio, inner.exponent, cut=True)
             case exp.Sum():
-                return Origin(Kind.TOTAL, ratio=self._origin(node.this).ratio)
+                return Origin(Kind.TOTAL, self._origin(node.this).ratio, self._origin(node.this).exponent)
             case exp.Count() | exp.CountIf():
                 return Origin(Kind.TOTAL)
             case exp.Anonymous():
@@ -144,30 +150,33 @@ class Origins:
             return replace(self._origin(node.this), kind=Kind.EXTREME if isinstance(node, _EXTREMES) else Kind.STORED)
         return Origin()
 
-    def _filled(self, branches: list[exp.Expr], for_null: list[exp.Expr]) -> Origin:
-        inner = self.of(branches)
-        return replace(inner, fills=inner.fills | {fill.name for fill in map(_unwrapped, for_null) if fill.is_string})
+    def _filled(self, values: list[exp.Expr], for_null: list[exp.Expr]) -> Origin:
+        inner = self.of(values)
+        if all(map(_is_literal, values)) and 2 in map(_power_of_ten, values):
+            inner = replace(inner, exponent=2)  # THEN 100 ELSE 0, to be averaged
+        return replace(inner, fills=(*inner.fills, *(fill for fill in map(_unwrapped, for_null) if fill.is_string)))
 
     def _sum(self, node: exp.Expr) -> Origin:
         terms = [self._origin(term) for term in node.iter_expressions() if not _is_literal(term)]
         if len(terms) == 1 and any(term.is_int for term in node.iter_expressions()):
             return replace(terms[0], period=None)  # 100 - ROUND(x, 1) is still rounded
         merged = _merged(terms)
-        return Origin(merged.kind, any(term.ratio for term in terms), merged.hundredfold)
+        return Origin(merged.kind, any(term.ratio for term in terms), merged.exponent)
 
     def _product(self, node: exp.Expr) -> Origin:
         left, right = node.this, node.expression
         divides = not isinstance(node, exp.Mul)
         if not divides and self._lineage.is_constant(left):
             left, right = right, left
-        inner, shift = self._origin(left), _power_of_ten(right)
+        inner, shift, sign = self._origin(left), _power_of_ten(right), -1 if divides else 1
         if not self._lineage.is_constant(right):
+            exponent = (_power_of_ten(left) or inner.exponent) + sign * self._origin(right).exponent
             divides = divides or self._is_reciprocal(left) or self._is_reciprocal(right)
-            return Origin(Kind.RATIO, True, inner.hundredfold) if divides else Origin()
-        hundredfold = not divides if shift == 2 else inner.hundredfold
+            return Origin(Kind.RATIO, True, exponent) if divides else Origin(exponent=exponent)
+        exponent = inner.exponent + sign * (shift or 0)
         if inner.places is None or shift is None:
-            return Origin(inner.kind, inner.ratio, hundredfold, cut=inner.cut)
-        return replace(inner, hundredfold=hundredfold, places=inner.places + (shift if divides else -shift))
+            return Origin(inner.kind, inner.ratio, exponent, cut=inner.cut)
+        return replace(inner, exponent=exponent, places=inner.places - sign * shift)
 
     def _is_reciprocal(self, node: exp.Expr) -> bool:
         inner = node.unnest()
@@ -183,31 +192,13 @@ def _merged(origins: list[Origin]) -> Origin:
     return Origin(
         kind=kinds.pop() if len(kinds) == 1 else Kind.OTHER,
         ratio=all(origin.ratio for origin in origins),
-        hundredfold=all(origin.hundredfold for origin in origins),
+        exponent=min(origin.exponent for origin in origins),
         places=None if None in places else max(place for place in places if place is not None),
         roundings=tuple({id(node): node for origin in origins for node in origin.roundings}.values()),
         cut=any(origin.cut for origin in origins),
         period=periods.pop() if len(periods) == 1 else None,
-        fills=frozenset().union(*(origin.fills for origin in origins)),
+        fills=tuple({id(node): node for origin in origins for node in origin.fills}.values()),
     )
-
-
-def _branches(node: exp.Case | exp.If) -> tuple[list[exp.Expr], list[exp.Expr]]:
-    """Every value that a conditional can take, and those of them that stand in for NULL."""
-    tests = node.args["ifs"] if isinstance(node, exp.Case) else [node]
-    default = node.args.get("default") or node.args.get("false")
-    otherwise = [default] if default else []
-    for_null = [test.args["true"] for test in tests if True in _null_tests(test.this)]
-    # Any other ELSE names a category, and a query that leaves it out has lost that category.
-    if any(False in _null_tests(test.this) for test in tests):
-        for_null += otherwise
-    return [test.args["true"] for test in tests] + otherwise, for_null
-
-
-def _null_tests(condition: exp.Expr) -> set[bool]:
-    """True for an IS NULL in the condition, and False for an IS NOT NULL."""
-    tests = (test for test in condition.find_all(exp.Is) if isinstance(test.expression, exp.Null))
-    return {not (test.args.get("negate") or isinstance(test.parent, exp.Not)) for test in tests}
 
 
 def _is_literal(node: Definition) -> bool:
@@ -223,6 +214,9 @@ def _unwrapped(node: exp.Expr) -> exp.Expr:
 def _power_of_ten(node: exp.Expr) -> int | None:
     while isinstance(node, exp.Paren | exp.Cast):
         node = node.this
+    if isinstance(node, exp.Mul):
+        one, other = _power_of_ten(node.this), _power_of_ten(node.expression)
+        return None if one is None or other is None else one + other
     if not node.is_number or not 0 < float(node.to_py()) < math.inf:
         return None
     exponent = math.log10(float(node.to_py()))

@@ -38,4 +38,7 @@ class Tolerance(NamedTuple):
 
 
 def _both_integers(one: float, other: float) -> bool:
-    return all(isinstance(n, int) or (n.is_integer() and abs(n) < _LARGEST_EXACT_FLOAT) for n in (one, other))
+    """Every huge double is whole, so two of them may still differ by noise. An exact integer may be an id."""
+    if not all(isinstance(n, int) or n.is_integer() for n in (one, other)):
+        return False
+    return isinstance(one, int) or isinstance(other, int) or max(abs(one), abs(other)) < _LARGEST_EXACT_FLOAT

@@ -43,7 +43,8 @@ class DateGrain(Rule):
                 predicate = f"names the {period}, where {reading.label(other)} has its first day"
                 refusal = ""
                 if len(moments_in(dates)) < 2 and dates.origin.period != period:
-                    refusal = f"{label} names a {period}, but {reading.label(other)} is one real date"
+                    what = f"the start of a {dates.origin.period}" if dates.origin.period else "one real date"
+                    refusal = f"{label} names a {period}, but {reading.label(other)} is {what}"
                 yield reading.then(Use(self.name, label, predicate, refusal), labels.first_days, dates)
 
     def _month_numbers(self, reading: Reading, one: Column, other: Column, settings: Settings) -> Iterator[Reading]:

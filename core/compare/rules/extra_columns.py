@@ -1,7 +1,8 @@
 """Further columns beside the gold's."""
 
-from sqljury.core.compare.names import mentions
+from sqljury.core.compare.names import parts_of
 from sqljury.core.compare.numerals import parsed, plain_number
+from sqljury.core.compare.query.origin import Kind
 from sqljury.core.compare.reading import Use, named
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Court, Match, Rule
@@ -20,18 +21,22 @@ class ExtraColumns(Rule):
         if not extra:
             return None
         names = listed([named(column) for column in extra])
-        return Use(self.name, "the answer", f"adds {names}", _guess(match, extra, court))
+        return Use(
+            self.name, "the answer", f"adds {names}", _guess(match, extra, court) or _stand_in(match, extra, court)
+        )
 
     def doubt(self, match: Match, court: Court) -> str:
         extra = [column for column in court.answer.columns if column.position not in match.positions]
         for position, (gold, answer, *_) in enumerate(match.readings):
-            if not answer.numbers or court.links.by(position, answer.position) != "values":
+            if answer.position in court.links.namesakes[position]:
                 continue
-            rivals = [column for column in extra if column.numbers]
-            namesakes = [column for column in rivals if mentions(column.name, court.gold.columns[position].given_name)]
-            if namesakes and not mentions(answer.name, gold.name):
+            rivals = [column for column in extra if bool(column.numbers) == bool(answer.numbers)]
+            parts = parts_of(court.gold.columns[position].given_name)
+            namesakes = [column for column in rivals if parts & parts_of(column.given_name)]
+            if namesakes and parts.isdisjoint(parts_of(answer.name)):
                 return f"the gold's {named(gold)} is matched by {named(answer)}, not by {named(namesakes[0])}"
-            if rivals and len(court.gold) == 1:
+            by_value = court.links.by(position, answer.position) == "values"
+            if rivals and answer.numbers and by_value and len(court.gold) == 1:
                 return f"{named(answer)} is one of several numbers, and only its value ties it to the gold's"
         return ""
 
@@ -46,6 +51,21 @@ def _guess(match: Match, extra: list[Column], court: Court) -> str:
             if rivals and value < _SMALL and value == int(value) and _by_value_alone(gold, answer, rivals, court):
                 name = named(court.answer.columns[answer])
                 return f"{name} is {quoted(value)} like the gold, but it is one of several numbers: it may be a guess"
+    return ""
+
+
+def _stand_in(match: Match, extra: list[Column], court: Court) -> str:
+    """A row number can equal the gold's ids, while the ids beside it are of other rows."""
+    for position, (_, answer, *_) in enumerate(match.readings):
+        gold = court.gold.columns[position]
+        if answer.types != {int} or court.links.by(position, answer.position) != "values":
+            continue
+        if gold.origin.kind is Kind.STORED and answer.origin.kind is Kind.OTHER:
+            for column in extra:
+                if court.links.same_source(position, column.position):
+                    return (
+                        f"{named(column)} differs from the gold's {named(gold)}; only {named(answer)} has those values"
+                    )
     return ""
 
 

@@ -13,6 +13,7 @@ from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import NUMBER_TYPES
 
 _NOISE = Tolerance(noise=True)
+_SIGNED = "has a % sign"
 
 
 class Percent(Rule):
@@ -31,7 +32,7 @@ class Percent(Rule):
             label = reading.label(large)
             if signed:
                 refusal = f"{label} puts a % sign on a ratio without multiplying it by 100"
-                use = Use(self.name, label, "has a % sign", refusal if _is_plain_ratio(ratios) else "")
+                use = Use(self.name, label, _SIGNED, refusal if _is_plain_ratio(ratios) else "")
                 yield reading.then(use, signed, ratios, tolerance=_NOISE)
             if _could_be_hundredfold(percentages, ratios):
                 said = bool(signed) or names_a_percentage(large.given_name)
@@ -42,8 +43,13 @@ class Percent(Rule):
     def doubt(self, match: Match, court: Court) -> str:
         for reading in match.readings:
             for column in (reading.gold, reading.answer):
-                if column.scale and column.origin.kind is Kind.AVERAGE and column.largest > 100:
-                    return f"{reading.label(column)} is an average above 1, and only a name or a sign makes it a ratio"
+                kind = column.origin.kind
+                if column.scale and kind in (Kind.AVERAGE, Kind.STORED) and column.largest > 100:
+                    what = "an average" if kind is Kind.AVERAGE else "stored"
+                    return f"{reading.label(column)} is {what} above 1, and only a name or a sign makes it a ratio"
+            signed = any(use.predicate == _SIGNED for use in reading.uses)
+            if signed and not any(one.origin.hundredfold or names_a_ratio(one.given_name) for one in reading[:2]):
+                return f"nothing but a % sign makes {reading.label(reading.gold)} a percentage"
         return ""
 
 
@@ -58,10 +64,10 @@ def _could_be_hundredfold(percentages: Column, ratios: Column) -> bool:
 def _refusal(large: str, small: str, ratios: Column, said_percent: bool) -> str:
     if not _is_ratio(ratios):
         return f"{large} is {small} × 100, but neither its query nor its name shows that to be a ratio"
-    if _within_one(ratios):
-        return ""
     if ratios.origin.hundredfold:
         return f"{large} is {small} × 100, but that is a percentage already"
+    if _within_one(ratios):
+        return ""
     return "" if said_percent else f"{large} is {small} × 100, but that goes beyond 1 and nothing calls it a percentage"
 
 
@@ -74,7 +80,9 @@ def _within_one(column: Column) -> bool:
 
 
 def _is_plain_ratio(column: Column) -> bool:
-    scaled = column.origin.hundredfold or names_a_percentage(column.given_name)
+    # A division shows its own scale, whatever it is called.
+    is_said = names_a_percentage(column.given_name) and column.origin.kind is not Kind.RATIO
+    scaled = column.origin.hundredfold or is_said
     return _within_one(column) and _is_ratio(column) and not scaled
 
 

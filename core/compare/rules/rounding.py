@@ -36,9 +36,7 @@ class Rounding(Rule):
             places, column = min(((_visible_places(side), side) for side in (answer, gold)), key=lambda pair: pair[0])
             if places < _MOST_PLACES and not _too_coarse("", column, places):
                 one, other = contrasted(answer.numbers[-1], gold.numbers[-1])
-                refusal = (
-                    f"{reading.label(answer)} is close to the gold's ({one} and {other}), but neither query rounds"
-                )
+                refusal = f"{reading.label(answer)} is close to the gold's ({one} and {other}), but no rounding is seen"
                 yield self._at(reading, column, places, _cuts_off(reading) or refusal)
 
     def _at(self, reading: Reading, column: Column, places: int, refusal: str) -> Reading:

@@ -43,7 +43,8 @@ class TieAtLimit(Rule):
             if gold.origin.kind is Kind.STORED and court.links.by(position, answer.position) == "values":
                 tables = {column.table for column in gold.stored}
                 # A column of another table may be the same key under another name.
-                if gold.stored.isdisjoint(answer.stored) and all(column.table in tables for column in answer.stored):
+                is_other = gold.stored.isdisjoint(answer.stored) and all(one.table in tables for one in answer.stored)
+                if is_other or answer.origin.kind in (Kind.TOTAL, Kind.AVERAGE, Kind.RATIO):
                     refusal = f"{named(answer)} is not the gold's {named(gold)}, though it equals one in the tie"
                     return Use(self.name, "", "", refusal)
         return None

@@ -32,7 +32,8 @@ class ValueType(Rule):
             yield reading.then(Use(self.name, label, "is a number written as text"), numbers)
         if other.numbers and (numbers := text.derived(parsed, decorated_number)):
             odd = (old for old in text.bag if isinstance(old, str) and plain_number(old) != decorated_number(old))
-            refusal = f"{label} is text such as {quoted(next(odd, ''))}: leading zeros, units and currency signs count"
+            example = quoted(next(odd, ""))
+            refusal = f"{label} is text such as {example}: spaces, leading zeros, units and currency signs count"
             yield reading.then(Use(self.name, label, "is a number written as text", refusal), numbers)
 
 
