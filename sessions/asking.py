@@ -1,7 +1,6 @@
 """Asks the models for the answers that a session lacks, and stores each reply as it arrives."""
 
 import os
-import shlex
 import tempfile
 from collections import deque
 from collections.abc import Container, Iterator, Sequence
@@ -20,6 +19,7 @@ from sqljury.core.models.caller import Caller
 from sqljury.core.runner import put_case
 from sqljury.core.tasks.gate import shortfall
 from sqljury.core.tasks.task import Task
+from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.heading import spent
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import State
@@ -109,9 +109,7 @@ class Asking:
                 self._halt(f"Stopped, since {profile.name} reports no tokens and --max-cost cannot count its cost.")
 
     def _halt(self, message: str) -> None:
-        hint = (
-            f"Go on with it, with no limit or a new --max-cost: sqljury resume {shlex.quote(str(self._session.path))}"
-        )
+        hint = f"Go on with it, with no limit or a new --max-cost: sqljury resume {as_argument(self._session.path)}"
         self._stop = SqlJuryError(message, hint)
 
     def _give_up(self, profile: Profile, queue: deque[Case], fault: Fault) -> None:

@@ -1,6 +1,8 @@
 """The sessions in the user's data folder."""
 
 import re
+import shlex
+import unicodedata
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -14,7 +16,9 @@ SUFFIX = ".sqljury"
 
 
 def new_path(suite_id: str) -> Path:
-    stem = f"{re.sub(r'[^-A-Za-z0-9_]+', '-', suite_id).strip('-')[:40] or 'run'}-{datetime.now():%Y%m%d-%H%M%S}"
+    # Letters, marks and numbers of any script. Hindi and Thai write their vowels as marks, which \w leaves out.
+    kept = "".join(c if c in "-_" or unicodedata.category(c)[0] in "LMN" else " " for c in suite_id)
+    stem = f"{'-'.join(kept.split()).strip('-')[:40] or 'run'}-{datetime.now():%Y%m%d-%H%M%S}"
     with writing_home():
         folder = home_folder("sessions")
     return unused_path(folder, stem, SUFFIX)
@@ -40,6 +44,12 @@ def find_session(name: str | None) -> Path:
         return paths[0]
     stored = home() / "sessions" / f"{name}{SUFFIX}"
     return stored if not Path(name).exists() and stored.is_file() else Path(name)
+
+
+def as_argument(path: Path) -> str:
+    """The session as a command takes it: a stored one's name, or else its path."""
+    name = path.stem if find_session(path.stem) == path else str(path)
+    return name if re.fullmatch(r"[-\w]+", name) else shlex.quote(name)
 
 
 def describe(path: Path) -> str:

@@ -1,7 +1,6 @@
 """Holds a session's work to the data that it was begun on."""
 
 import asyncio
-import shlex
 from collections.abc import Awaitable, Callable, Collection, Iterable
 from typing import TypeVar
 
@@ -10,6 +9,7 @@ from sqljury.core.domain.database import Database
 from sqljury.core.engines.pool import Pool
 from sqljury.core.engines.stamps import Stamp, stamp
 from sqljury.core.errors import SqlJuryError
+from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.session import Session
 
 T = TypeVar("T")
@@ -55,12 +55,11 @@ class DataWatch:
         return [plan.databases[name] for name in dict.fromkeys(names) if name in plan.databases]
 
     async def _check(self, database: Database, pool: Pool) -> None:
-        before, path = stamp(database.source), shlex.quote(str(self._session.path))
+        before, path = stamp(database.source), as_argument(self._session.path)
         try:
             found = await jobs.in_worker(pool, jobs.fingerprint, database.source)
         except SqlJuryError as error:
-            hint = f"Every reply is kept. If it has moved: sqljury rescore {path} --database NEW_PLACE"
-            raise SqlJuryError(error.message, f"{error.hint}\n{hint}".strip()) from None
+            raise perhaps_moved(error, self._session) from None
         if found != database.fingerprint:
             raise SqlJuryError(
                 f"The data in {database.source.location} has changed since this run began.",
@@ -68,6 +67,12 @@ class DataWatch:
                 "To ask the models as well, add --rescore to `resume` or `retry`.",
             )
         self._stamps[_key(database)] = before
+
+
+def perhaps_moved(error: SqlJuryError, session: Session) -> SqlJuryError:
+    """The error of a database that does not open, with the way out."""
+    hint = f"Every reply is kept. If it has moved: sqljury rescore {as_argument(session.path)} --database NEW_PLACE"
+    return SqlJuryError(error.message, f"{error.hint}\n{hint}".strip())
 
 
 def _key(database: Database) -> tuple[str, str]:

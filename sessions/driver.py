@@ -1,7 +1,6 @@
 """Does a session's outstanding work: asks for missing answers, and judges those without a verdict."""
 
 import asyncio
-import shlex
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import cached_property, partial
@@ -20,6 +19,7 @@ from sqljury.core.engines.pool import Pool
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.jobs import WORKERS
 from sqljury.core.tasks.task import Docket, Hearing, Task, task_for
+from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.data_watch import DataWatch
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import Row
@@ -95,7 +95,7 @@ class Driver:
         if left := [verdict for row in rows.values() for verdict in _left_open(row)]:
             raise SqlJuryError(
                 f"The database failed on {counted(len(left), 'answer')}: {left[0].reason}",
-                f"That is not held against a model. Judge again: sqljury resume {shlex.quote(str(self.session.path))}",
+                f"That is not held against a model. Judge again: sqljury resume {as_argument(self.session.path)}",
             )
 
     async def judge(self) -> None:

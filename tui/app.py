@@ -1,9 +1,9 @@
 """The app: it opens the home screen or a session."""
 
-import shlex
 from functools import partial
 
 from sqljury.core.printable import printable
+from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.driver import Driver, Work
 from sqljury.tui.key_app import KeyApp
 from sqljury.tui.screens.grid import GridScreen
@@ -48,5 +48,5 @@ class JuryApp(KeyApp[None]):
         bench = self.benches.pop()
         done, total = bench.state.progress()
         command = "Go on with it: sqljury resume" if done < total and not bench.replay_speed else "Saved: sqljury open"
-        self.farewell = f"{command} {shlex.quote(str(bench.session.path))}"
+        self.farewell = f"{command} {as_argument(bench.session.path)}"
         bench.close()

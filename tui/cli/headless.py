@@ -1,7 +1,6 @@
 """A run without the screen: progress on standard error, and a summary on standard output."""
 
 import asyncio
-import shlex
 import signal
 import sys
 import time
@@ -12,6 +11,7 @@ import click
 from sqljury.core.domain.model import HELD_BACK
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.printable import printable
+from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.driver import Driver, Work
 from sqljury.sessions.state import State
 from sqljury.sessions.tally import scored_rows, tally
@@ -25,7 +25,8 @@ def run_headless(driver: Driver, work: Work, fail_under: float | None = None, wa
     if warning:
         click.echo(printable(warning), err=True)
     stopped, signals = None, list[int]()
-    command = f"sqljury {'retry' if work.ask == 'unreachable' else 'resume'} {shlex.quote(str(session.path))}"
+    name = as_argument(session.path)
+    command = f"sqljury {'retry' if work.ask == 'unreachable' else 'resume'} {name}"
     try:
         asyncio.run(_watch(driver, work, signals))
     except KeyboardInterrupt:
@@ -34,7 +35,7 @@ def run_headless(driver: Driver, work: Work, fail_under: float | None = None, wa
         sys.exit(128 + (signals[0] if signals else signal.SIGINT))
     except SqlJuryError as error:
         rows = session.state.rows.values()
-        is_news = any(row.answers for row in rows) and str(session.path) not in str(error)
+        is_news = any(row.answers for row in rows) and name not in str(error) and str(session.path) not in str(error)
         hint = f"{error.hint}\nEvery reply so far is kept: {command}" if is_news else error.hint
         stopped = SqlJuryError(error.message, hint.strip())
         if not any(row.verdicts for row in rows):

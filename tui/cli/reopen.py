@@ -4,7 +4,9 @@ from contextlib import ExitStack, closing
 
 from sqljury.core import consent
 from sqljury.core.domain.database import Source
+from sqljury.core.errors import SqlJuryError
 from sqljury.sessions.catalog import find_session
+from sqljury.sessions.data_watch import perhaps_moved
 from sqljury.sessions.driver import Driver
 
 
@@ -27,4 +29,8 @@ def accept_data(driver: Driver, sources: dict[str, Source]) -> None:
     from sqljury.tui.launch import described
 
     consent.require(sources.values(), driver.session.state.plan)
-    driver.accept(described(sources, driver.pool))
+    try:
+        databases = described(sources, driver.pool)
+    except SqlJuryError as error:
+        raise (perhaps_moved(error, driver.session) if sources == sources_of(driver) else error) from None
+    driver.accept(databases)
