@@ -33,6 +33,7 @@ _BY_WORDS = (
 )
 # OpenAI says this of an empty account. Gemini says it of a limit by the minute, and adds when to come back.
 _OVER_QUOTA = re.compile("exceeded your current quota", re.I)
+_LIKE_A_TOKEN = re.compile(r"[^/]{20,}")
 _RETRY_DELAY = re.compile(r'"retryDelay":\s*"(\d{1,9}(?:\.\d{1,9})?)s"')
 
 
@@ -55,10 +56,17 @@ def failure_of(response: httpx.Response, expected: str = "a chat completion") ->
             kind = FaultKind.QUOTA
         kind = kind or _BY_STATUS.get(status, FaultKind.REJECTED if response.is_client_error else FaultKind.SERVER)
         plain = "" if body.lstrip().startswith("<") else body.strip()
-        message = f"HTTP {status}: {words or plain or response.reason_phrase}"
+        place = f" from {shown_url(response.request.url)}" if kind is FaultKind.NO_SUCH_MODEL else ""
+        message = f"HTTP {status}{place}: {words or plain or response.reason_phrase}"
         if retry_after:
             message += f" (the server asks for a wait of {retry_after:.3g} s)"
     return CallError(Fault(kind, message, status, body), retry_after=retry_after)
+
+
+def shown_url(url: httpx.URL | str) -> str:
+    """For a message, which reports carry. A gateway's token may be in the query, or be a long part of the path."""
+    url = httpx.URL(url)
+    return f"{url.scheme}://{url.netloc.decode()}{_LIKE_A_TOKEN.sub('…', url.path)}"
 
 
 def _server_words(response: httpx.Response) -> str | None:

@@ -7,7 +7,7 @@ import httpx
 import msgspec
 
 from sqljury.core.domain.model import Fault, FaultKind
-from sqljury.core.models.http_faults import failure_of
+from sqljury.core.models.http_faults import failure_of, shown_url
 from sqljury.core.models.kinds import CallError
 from sqljury.core.models.wire import watched
 
@@ -44,5 +44,7 @@ async def check_listing(api_base: str, model: str, key: str | None) -> None:
     # Ollama adds a tag, Gemini a folder, and a gateway may list patterns.
     spellings = {model, f"{model}:latest", f"models/{model}"}
     if names and not any(name in spellings or ("*" in name and fnmatchcase(model, name)) for name in names):
-        message = f"The server does not list {model}. It serves: {', '.join(dict.fromkeys(names))}."
+        message = (
+            f"{shown_url(base)} does not list {model}, so check the name. It serves: {', '.join(dict.fromkeys(names))}."
+        )
         raise CallError(Fault(FaultKind.NO_SUCH_MODEL, message))

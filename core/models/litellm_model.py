@@ -12,7 +12,7 @@ import httpx
 from msgspec.structs import replace
 
 from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply, Request, ToolCall, Usage
-from sqljury.core.models.http_faults import failure_of
+from sqljury.core.models.http_faults import failure_of, shown_url
 from sqljury.core.models.keys import key_of
 from sqljury.core.models.kinds import PROBE, CallError, Model
 from sqljury.core.models.listing import check_listing
@@ -90,8 +90,9 @@ class LitellmModel(Model):
         try:
             name, provider, _, _ = litellm.get_llm_provider(self.profile.model, api_base=self.profile.api_base)
         except litellm.exceptions.BadRequestError:
-            model = self.profile.model
-            message = f"litellm does not know who serves {model}. Name the provider, as in hosted_vllm/{model}."
+            model, base = self.profile.model, self.profile.api_base
+            place = f" at {shown_url(base)}" if base else ""
+            message = f"litellm does not know who serves {model}{place}. Name the provider, as in hosted_vllm/{model}."
             raise CallError(Fault(FaultKind.NO_SUCH_MODEL, message)) from None
         return name, provider
 
@@ -169,7 +170,18 @@ class LitellmModel(Model):
         if failure.fault.kind is FaultKind.CREDENTIALS and self.profile.api_base and not self.profile.key_env:
             message = f"No key was sent: name its variable with --key-env or key_env. {failure.fault.message}"
             failure.fault = replace(failure.fault, message=message)
+        elif failure.fault.kind is FaultKind.NO_SUCH_MODEL and not wire.response.has_redirect_location:
+            message = f"{failure.fault.message.rstrip('. ')}. {self._likely_fix(failure.fault)}"
+            failure.fault = replace(failure.fault, message=message)
         return failure
+
+    def _likely_fix(self, fault: Fault) -> str:
+        (name, provider), base = self._route, self.profile.api_base
+        if not base or re.search(r"\bmodel", fault.body, re.I):
+            return f"Check the model's name, {name}."
+        if provider in _LISTS_MODELS and not re.search(r"/v\d", httpx.URL(base).path):
+            return f"The address probably lacks /v1: try {shown_url(base).rstrip('/')}/v1 as --api-base or api_base."
+        return f"Check the address, the provider ({provider}) and the model's name ({name})."
 
 
 def _settings_sent(request: httpx.Request) -> dict[str, Any]:

@@ -41,6 +41,7 @@ class Wire:
         if self._endpoint:
             if (request.url.scheme, request.url.netloc) != (self._endpoint.scheme, self._endpoint.netloc):
                 message = f"litellm would call {request.url.host}, which is not this model's api_base."
+                message += " Name another provider, as in hosted_vllm/NAME."
                 raise CallError(Fault(FaultKind.NO_SUCH_MODEL, message))
             headers = {
                 name: value

@@ -73,3 +73,26 @@ def test_max_cost_does_not_run_on_when_it_cannot_count(rig):
         priced = {"model": "hosted_vllm/m", "api_base": server.url, "prices": {"input": 1, "output": 1}}
         assert "reports no tokens" in rig.run(*rig.config(m=priced), "--concurrency", 1, "--max-cost", 5, code=1)
     assert len(server.calls) == len(rig.stored()) == 2
+
+
+def test_a_wrong_address_or_name_is_named_with_its_likely_fix(rig):
+    rig.write_suite(1)
+
+    def reply(call):
+        is_found = call.path == "/v1/chat/completions"
+        return error(404, "The model does not exist") if is_found else Response({"detail": "Not Found"}, 404)
+
+    with Loopback(reply) as server, Loopback(models=["good"]) as listing:
+        root, token = server.url.removesuffix("/v1"), "hush1" * 6
+        wrong = {
+            "bare": ("hosted_vllm/good", root, f"{root}/chat/completions: Not Found. The address probably lacks /v1"),
+            "gateway": ("hosted_vllm/good", f"{root}/{token}/v1?tenant={token}", f"HTTP 404 from {root}/…/v1"),
+            "typo": ("hosted_vllm/god", server.url, "Check the model's name, god."),
+            "unlisted": ("hosted_vllm/god", listing.url, f"{listing.url} does not list god, so check the name"),
+            "prefix": ("good", server.url, f"good at {server.url}. Name the provider, as in hosted_vllm/good"),
+        }
+        printed = rig.run(*rig.config(**{name: {"model": m, "api_base": url} for name, (m, url, _) in wrong.items()}))
+    for name, (_, _, words) in wrong.items():
+        assert re.search(f"{name} is unreachable: .*{re.escape(words)}", printed)
+    assert "needs a new run" in printed and "Ask again" not in printed
+    assert "hush" not in printed + str(rig.lines())

@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import sys
 
 import pytest
@@ -63,3 +64,16 @@ def test_sessions_are_listed_and_found_by_name_and_an_unversioned_change_is_noti
     broken, newer, older = jury("sessions").splitlines()[:3]
     assert "not a sqljury session" in broken and older.endswith("sums v1, 1 question: m")
     assert "0.0% (0/1)" in jury("open", newer.split()[0])
+
+
+@pytest.mark.parametrize(
+    ("suite_id", "start"), [("売上 分析/1", "売上-分析-1-2"), ("बिक्री", "बिक्री-2"), ("../", "run-2")]
+)
+def test_a_stored_session_keeps_its_suites_letters_and_goes_by_its_name(rig, home, suite_id, start):
+    rig.write_suite(1, id=suite_id)
+    printed = jury("run", rig.suite, *rig.predictions("m", [gold(0)]))
+    (stored,) = (home / "sessions").glob("*.sqljury")
+    assert stored.stem.startswith(start) and str(home) not in printed
+    assert shlex.split(printed.splitlines()[-1])[-3:] == ["sqljury", "open", stored.stem]
+    rig.database.unlink()
+    assert str(home) not in jury("rescore", stored.stem, code=1)

@@ -5,16 +5,18 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 from rich.text import Text
 
+from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.diagnosis import Diagnosis
 from sqljury.core.domain.events import Review
-from sqljury.core.domain.model import HELD_BACK
+from sqljury.core.domain.model import HELD_BACK, FaultKind
 from sqljury.core.domain.verdict import Step, Verdict
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.state import Row, State
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.marks import colour, mark_of
 
+NEW_RUN = "A wrong address or model name needs a new run: a retry asks the same one again."
 _LONGEST_REASON = 600
 
 
@@ -45,10 +47,18 @@ def leading(state: State, row: Row, model: str, dark: bool) -> list[Text]:
     sentence = [headline(verdict, dark, is_sql=state.is_sql)]
     found = list(_diagnosis(diagnosis, dark))
     lines += found + sentence if diagnosis and diagnosis.repair else sentence + found
+    if needs_new_run(row.answers.get(model)):
+        lines.append(Text(NEW_RUN))
     review = row.reviews.get(model)
     if review and diagnosis and review.note == diagnosis.sentence:
-        review = replace(review, note="")  # it stands just above
-    return lines + list(_review(review, dark))
+        review = replace(review, note="")  # it stands just below
+    # A person's word comes first, since a short pane cuts off the end.
+    return [*_review(review, dark), *lines]
+
+
+def needs_new_run(answer: Answer | None) -> bool:
+    """Whether its fault points at the model's address or name, which a session cannot change."""
+    return bool(answer and answer.fault and answer.fault.kind is FaultKind.NO_SUCH_MODEL)
 
 
 def grounds(verdict: Verdict, dark: bool) -> Iterator[Text]:

@@ -1,9 +1,9 @@
 """The scores at the end of a headless run."""
 
-import shlex
 from collections.abc import Iterator
 
 from sqljury.core.domain.outcome import Outcome
+from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.heading import title
 from sqljury.sessions.scores.blocks import Block, Figure, Note, Table
 from sqljury.sessions.scores.sheet import Sheet
@@ -12,6 +12,7 @@ from sqljury.sessions.scores.standings import calls_models, cost_table, metric_t
 from sqljury.sessions.session import Session
 from sqljury.sessions.tally import Tally
 from sqljury.tui.render.console import console, plain
+from sqljury.tui.render.explanation import NEW_RUN, needs_new_run
 from sqljury.tui.render.scores import lay_out
 
 
@@ -56,12 +57,16 @@ def _others(sheet: Sheet, found: Tally) -> str:
 
 
 def _notes(session: Session, sheet: Sheet) -> Iterator[Note]:
-    path = shlex.quote(str(session.path))
+    path = as_argument(session.path)
     yield from remarks(sheet)
     labels = {label for found in sheet.tallies for _, label in sheet.endings(found)}
     if "held back" in labels:
         yield Note("A model that was held back is not judged. To leave the gate out of a run, add --no-smoke.")
         yield Note(f"Ask it now, skipping the gate: sqljury retry {path}")
     if Outcome.UNREACHABLE.label in labels:
-        yield Note(f"Unreachable answers are not judged. Ask again: sqljury retry {path}")
+        if any(needs_new_run(answer) for row in sheet.rows for answer in row.answers.values()):
+            yield Note(f"Unreachable answers are not judged. {NEW_RUN}")
+            yield Note(f"If both are right, and the fault has been mended: sqljury retry {path}")
+        else:
+            yield Note(f"Unreachable answers are not judged. Ask again: sqljury retry {path}")
     yield Note(f"Browse it: sqljury open {path}")
