@@ -126,3 +126,16 @@ async def test_hostile_text_stays_text_on_every_screen(tmp_path, library):
         await check("escape", "f", text="tag:[/t]")
         await check("escape", "R", text="[/i]")
         await check("escape", "s", text="[red]")
+
+
+async def test_a_scratch_query_that_cannot_be_run_says_why_until_one_can(tmp_path, library):
+    path = make_session(tmp_path / "run", library)
+    database = tmp_path / "run" / "library.sqlite"
+    async with opened(path, (80, 24)) as person:
+        moved = database.rename(tmp_path / "moved.sqlite")
+        await person.press(":", "f5")
+        await person.sees("--database")
+        assert "Running…" not in person.screen()
+        moved.rename(database)
+        await person.press("f5")
+        await person.sees("EX and custom EX pass", "your query")

@@ -85,10 +85,13 @@ class EditSql(Dialog[str]):
     # Not priority keys, which would overtake text that is still on its way to the editor.
     BINDINGS = [Binding("ctrl+s,ctrl+j,f5", "save", "save"), Binding("escape", "cancel", "cancel")]
 
-    def __init__(self, title: str, sql: str = "", verb: str = "save") -> None:
+    def __init__(self, title: str, sql: str = "", verb: str = "save", *, unsaved: bool = False) -> None:
+        """With `unsaved`, `sql` is itself an edit, which leaving would lose."""
         super().__init__(title, f"ctrl+s {verb}   esc cancel", "large")
         self._sql, self._verb = sql, verb
-        self._warned_of = self._shown = printable(sql, lines=True)
+        self._shown = printable(sql, lines=True)
+        self._kept = None if unsaved else self._shown
+        self._warned_of: str | None = None
 
     def body(self) -> ComposeResult:
         yield TextArea(self._shown, show_line_numbers=True)
@@ -98,7 +101,7 @@ class EditSql(Dialog[str]):
         self.dismiss((self._sql if text == self._shown else text).strip() or None)
 
     def action_cancel(self) -> None:
-        if (text := self.query_one(TextArea).text) in (self._shown, self._warned_of):
+        if (text := self.query_one(TextArea).text) in (self._kept, self._warned_of):
             self.dismiss(None)
         else:
             self._warned_of = text

@@ -22,8 +22,8 @@ def change_gold(bench: Workbench, row: Row, model: str) -> None:
     if len(golds) > 1:
         options.append(Option("remove", f"Remove gold {at + 1} of {len(golds)}", "x"))
 
-    def edit(text: str, title: str) -> None:
-        bench.app.ask(EditSql(title, text), lambda edited: bench.spawn(save(edited)))
+    def edit(text: str, title: str, *, unsaved: bool = False) -> None:
+        bench.app.ask(EditSql(title, text, unsaved=unsaved), lambda edited: bench.spawn(save(edited)))
 
     async def save(text: str) -> None:
         if golds[at : at + 1] == (text,):
@@ -34,7 +34,7 @@ def change_gold(bench: Workbench, row: Row, model: str) -> None:
         except SqlJuryError as error:
             problem = error.message
         if problem:
-            edit(text, problem)
+            edit(text, problem, unsaved=True)
         else:
             bench.edit(edits.set_golds(row, [*golds[:at], text, *golds[at + 1 :]], "has an edited gold"))
 
