@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from msgspec.structs import replace
 
 from sqljury.core.domain.cells import counted
-from sqljury.core.domain.events import Edited, Review, SetCase, SetReview, SetRules
+from sqljury.core.domain.events import Edited, Review, SetCase, SetReview, SetRules, WrittenBack
 from sqljury.core.domain.suite import Case
 from sqljury.sessions.state import Row, State
 
@@ -60,6 +60,10 @@ def new_question(state: State, question: str, database: str) -> Case:
 
 def add_case(case: Case) -> Edited:
     return _cases("asked", [case])
+
+
+def from_file(cases: list[Case], file: WrittenBack) -> Edited:
+    return replace(_cases("updated from the suite's file", cases), taken_from=file)
 
 
 def _cases(what: str, cases: list[Case]) -> Edited:

@@ -117,14 +117,21 @@ class State:
                 self.plan = replace(self.plan, databases=event.databases)
                 self._unjudge(self.rows.values())
             case WrittenBack():
-                self.suite_on_disk = replace(self.suite_on_disk, path=event.path, cases=event.cases, builtin=False)
+                self._saw_file(event)
             case Edited():
                 inverse = [undo for change in event.changes if (undo := self._change(change))]
+                # Once undone, what was taken must be news again, or it would seem that a person had reverted it.
+                unseen = event.taken_from and replace(event.taken_from, cases=self.suite_on_disk.cases)
+                if event.taken_from:
+                    self._saw_file(event.taken_from)
                 if inverse:
-                    self.undo_stack.append(Edited(event.summary, tuple(reversed(inverse))))
+                    self.undo_stack.append(Edited(event.summary, tuple(reversed(inverse)), unseen))
             case Undone() if self.undo_stack:
-                for change in self.undo_stack.pop().changes:
+                undoing = self.undo_stack.pop()
+                for change in undoing.changes:
                     self._change(change)
+                if undoing.taken_from:  # the file stays where it was last found
+                    self.suite_on_disk = replace(self.suite_on_disk, cases=undoing.taken_from.cases)
 
     def rejudges(self, change: Change) -> bool:
         """Whether stored verdicts would no longer hold after the change."""
@@ -135,6 +142,12 @@ class State:
 
     def _grounds(self, case: Case) -> tuple[object, ...]:
         return case.golds, case.ordered, self.rules_for(case)
+
+    def _saw_file(self, file: WrittenBack) -> None:
+        suite = self.suite_on_disk
+        self.suite_on_disk = replace(
+            suite, id=file.suite_id or suite.id, path=file.path, cases=file.cases, builtin=file.builtin
+        )
 
     def _answered(self, event: Answered) -> None:
         model = event.model

@@ -43,6 +43,42 @@ def merge(seen: Sequence[Case], edited: Sequence[Case], in_file: Sequence[Case],
     return merged
 
 
+@dataclass
+class Intake:
+    """What a session can take from its suite's file."""
+
+    changed: list[Case]  # the session's cases that change, as they become
+    seen: tuple[Case, ...]  # the base of the next merge
+    conflicts: list[str]  # where the file's value replaces an edit
+    left: dict[str, list[str]]  # ids, by why they are left as they are
+    shared: int  # how many cases are in both, and ask the same
+
+
+def take_in(seen: Sequence[Case], edited: Sequence[Case], in_file: Sequence[Case]) -> Intake:
+    """The same merge, for the session's side. An answer was given to one question, so no other can use it."""
+    base, mine, theirs = ({case.id: case for case in cases} for cases in (seen, edited, in_file))
+    same = {name: case for name, case in mine.items() if name in theirs and _asks_the_same(case, theirs[name])}
+    merged = merge(seen, list(same.values()), in_file)
+    changed = [
+        replace(case, **{name: getattr(merged.cases[case.id], name) for name in names})
+        for case in same.values()
+        if (names := changed_fields(_as_it_would_load(case), merged.cases[case.id]))
+    ]
+    left = {
+        "changed": [name for name in mine if name in theirs and name not in same],
+        "added": [name for name in theirs if name not in mine],
+        "removed": [name for name in mine if name in base and name not in theirs],
+    }
+    now_seen = base | {name: theirs[name] for name in same}
+    return Intake(changed, tuple(now_seen.values()), merged.conflicts, left, len(same))
+
+
+def _asks_the_same(mine: Case, theirs: Case) -> bool:
+    # What a smoke task or an agent's turns expect cannot be edited in a session, except for the first gold.
+    asked = [(case.smoke, replace(case, question="", golds=()).conversation) for case in (mine, theirs)]
+    return mine.question.strip() in (theirs.question.strip(), *theirs.translations) and asked[0] == asked[1]
+
+
 def changed_fields(old: Case, new: Case) -> list[str]:
     return [name for name in KEYS if getattr(old, name) != getattr(new, name)]
 

@@ -19,6 +19,7 @@ from sqljury.suites.yaml_edits import YamlEdits, entry
 @dataclass(frozen=True)
 class WriteBack:
     target: Path
+    suite_id: str  # as the target has it
     diff: str  # empty when there is nothing to write
     conflicts: tuple[str, ...]  # the edits that are left out, each with its reason
     _source: Path  # the target, or the built-in suite that it is about to be copied from
@@ -61,9 +62,8 @@ def plan_write_back(suite: Suite, edited: Sequence[Case]) -> WriteBack:
         changed = _edit(text, source, file, in_file, wanted)
         _verify(changed, source, file, suite, wanted)
         after = before.removesuffix(text) + changed
-    return WriteBack(
-        target, unified_diff(before, after, source, target), tuple(merged.conflicts), source, before, after, encoding
-    )
+    diff = unified_diff(before, after, source, target)
+    return WriteBack(target, file.id or suite.id, diff, tuple(merged.conflicts), source, before, after, encoding)
 
 
 def _cases(file: SuiteFile, suite: Suite) -> list[Case]:

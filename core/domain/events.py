@@ -77,22 +77,25 @@ class SetRules(Record, frozen=True, tag="rules"):
 Change = SetCase | SetReview | SetRules
 
 
-class Edited(Record, frozen=True, tag="edited"):
-    """One action by a person."""
-
-    summary: str
-    changes: tuple[Change, ...]
-
-
-class Undone(Record, frozen=True, tag="undone"):
-    """Takes back the last edit that still stands."""
-
-
 class WrittenBack(Record, frozen=True, tag="written_back"):
     """The suite's file now has these cases, so a later change to them is no conflict with it."""
 
     path: str
     cases: tuple[Case, ...]
+    suite_id: str = ""  # as the file has it; empty leaves it as it was
+    builtin: bool = False
+
+
+class Edited(Record, frozen=True, tag="edited"):
+    """One action by a person."""
+
+    summary: str
+    changes: tuple[Change, ...]
+    taken_from: WrittenBack | None = None  # the suite's file, if the changes were read from it
+
+
+class Undone(Record, frozen=True, tag="undone"):
+    """Takes back the last edit that still stands."""
 
 
 Event = Started | Answered | Judged | Timed | Diagnosed | DataAccepted | Edited | Undone | WrittenBack

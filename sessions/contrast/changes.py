@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from sqljury.core.domain.cells import contrasted, listed
 from sqljury.core.domain.model import ModelKind, Profile
+from sqljury.core.domain.suite import Case
 from sqljury.sessions.state import Row, State
 
 # When, where and how fast a run was made, and what is only reported of it.
@@ -120,10 +122,15 @@ def _cases(before: State, after: State) -> Iterator[tuple[str, str]]:
             yield "suite", f"{word}: {listed(ids, 5)}"
     fields = defaultdict(list)
     for old, new in shared_rows(before, after):
-        for path, _, _ in _differences(("case",), old.case, new.case):
+        for path, _, _ in _differences(("case",), _as_judged(old.case), _as_judged(new.case)):
             fields[path[:2]].append(new.case.id)
     for path, ids in fields.items():
         yield _topic(path), f"{path[1]} changed: {listed(ids, 5)}"
+
+
+def _as_judged(case: Case) -> Case:
+    """An agent's first turn keeps a copy of the gold, which an edit leaves behind."""
+    return replace(case, turns=case.conversation) if case.turns else case
 
 
 def _rules(before: State, after: State) -> Iterator[tuple[str, str]]:

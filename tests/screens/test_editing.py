@@ -1,7 +1,13 @@
+import asyncio
+
 from textual import events
 
-from person import SUITE, make_session, opened
+from faults.rig import jury
+from person import SUITE, make_session, opened, using
+from sqljury.core.engines.pool import Pool
 from sqljury.sessions.session import Session
+from sqljury.tui.app import JuryApp
+from sqljury.tui.launch import prepare_demo
 
 
 def passes(person, case):
@@ -88,3 +94,37 @@ async def test_a_switched_rule_gives_the_verdicts_of_a_run_that_began_with_it(se
             assert [row.verdicts for row in person.state.rows.values()] == [
                 r.verdicts for r in other.state.rows.values()
             ]
+
+
+async def test_an_edit_that_failed_to_save_is_not_lost_to_one_escape(session):
+    async with opened(session) as person:
+        await person.press("g", "e", "end", "x", "ctrl+s")
+        await person.sees("It does not run")
+        await person.press("escape")
+        await person.sees("esc again discards your edit", "membersx")
+        await person.press("escape")
+        await person.sees_no("membersx")
+
+
+async def test_writing_to_a_suite_that_has_moved_gives_the_way_out(tmp_path, library):
+    path = make_session(tmp_path / "run", library)
+    moved = (tmp_path / "run" / "suite.yaml").rename(tmp_path / "moved.yaml")
+    async with opened(path, (240, 36)) as person:
+        await person.press("1", "W")
+        await person.sees("The suite is no longer at", "--suite", "--database")
+        await asyncio.to_thread(jury, "rescore", path, "--suite", moved)
+        await person.until(lambda: person.state.suite_on_disk.path == str(moved))
+        await person.press("W")
+        await person.sees("+    difficulty: easy")
+        await person.press("enter")
+        await person.until(lambda: "difficulty: hard" not in moved.read_text(encoding="utf-8"))
+
+
+async def test_the_demos_copy_is_written_to_twice(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with using(JuryApp(prepare_demo(Pool(1), "sql", None, 0).start())) as person:
+        for label, version in (("3", "version: 2"), ("2", "version: 3")):
+            await person.press(label, "W")
+            await person.sees(f"+{version}")
+            await person.press("enter")
+            assert version in (tmp_path / "thelook" / "suite.yaml").read_text(encoding="utf-8")

@@ -10,12 +10,24 @@ from sqljury.tui.cli import options
 
 @click.command("rescore")
 @options.session_argument
+@click.option(
+    "--suite",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Take this suite file's golds, labels and rules for each question, and record where it is.",
+)
 @options.rules
 @options.database
 @options.config
 @options.trust
 def command(
-    session: str | None, off: tuple[str, ...], on: tuple[str, ...], config: Path | None, trust: bool, **given: Any
+    session: str | None,
+    suite: Path | None,
+    off: tuple[str, ...],
+    on: tuple[str, ...],
+    config: Path | None,
+    trust: bool,
+    **given: Any,
 ) -> None:
     """Judge stored answers again, on the data as it is now.
 
@@ -26,9 +38,11 @@ def command(
     from sqljury.core import consent
     from sqljury.core.config import load_config
     from sqljury.core.domain.rule_names import switched
+    from sqljury.core.printable import printable
     from sqljury.sessions import edits
     from sqljury.sessions.driver import Work
     from sqljury.suites.sources import DatabaseChoice, chosen_sources
+    from sqljury.tui.cli.changed_suite import changed_golds, read_again, take_suite
     from sqljury.tui.cli.headless import run_headless
     from sqljury.tui.cli.reopen import accept_data, reopen, sources_of
 
@@ -36,6 +50,8 @@ def command(
     if choice != DatabaseChoice() and not choice.database:
         raise click.UsageError("--password-env, --read-only-role and --transpile-from need --database here.")
     with closing(reopen(session)) as driver:
+        # First, so that a file that does not load leaves the verdicts as they are.
+        file = suite and read_again(driver.session.state, suite)
         sources = sources_of(driver)
         if choice.database:
             sources = chosen_sources(sources, choice, load_config(config))
@@ -44,4 +60,6 @@ def command(
         accept_data(driver, sources)
         if off or on:
             driver.session.record(edits.session_rules(switched(driver.session.state.rules, off, on)))
+        for line in take_suite(driver.session, file) if file else filter(None, [changed_golds(driver.session)]):
+            click.echo(printable(line), err=True)
         run_headless(driver, Work("nothing"))
