@@ -101,9 +101,9 @@ def _line(row: Row, model: str, verdict: Verdict | None, review: Review | None, 
 def remarks(line: Line) -> list[str]:
     """All that a line says of its answer, for a person."""
     repair = line["repair"]
+    diagnosis = line["diagnosis"] or (f"Passes with: {'; '.join(repair['edits'])}" if repair else "")
     found = [
-        line["diagnosis"] or (f"Passes with: {'; '.join(repair['edits'])}" if repair else ""),
-        "A small database refutes this pass." if line["refuted"] and not line["diagnosis"] else "",
+        f"Right by luck: {diagnosis or 'A small database refutes this pass.'}" if line["refuted"] else diagnosis,
         "" if line["ex"] else line["reason"],
         f"Rules: {', '.join(line['rules'])}" if line["rules"] else "",
         *(f"Proves little: {flag}" for flag in line["flags"]),
@@ -122,4 +122,5 @@ def needs_a_look(line: Line) -> bool:
 def verdict_in_words(line: Line) -> str:
     if words := {"pending": "waiting", "held_back": "held back"}.get(line["outcome"]):
         return words
-    return "passes custom EX only" if line["rules"] else Outcome(line["outcome"]).label
+    words = "passes custom EX only" if line["rules"] else Outcome(line["outcome"]).label
+    return f"{words}, by luck" if line["refuted"] else words

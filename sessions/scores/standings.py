@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from sqljury.core.domain.cells import counted, listed
 from sqljury.core.domain.model import ModelKind, Usage
 from sqljury.core.domain.outcome import Outcome
-from sqljury.sessions.doubts import gold_doubt
+from sqljury.sessions.doubts import dissenters, gold_doubt
 from sqljury.sessions.scores.blocks import Bars, Block, Figure, Heading, Note, Table, Terms, count
 from sqljury.sessions.scores.breakdowns import bar
 from sqljury.sessions.scores.chance import Share
@@ -31,6 +31,7 @@ def models_page(sheet: Sheet) -> Iterator[Block]:
     if sheet.is_smoke:
         return
     rows = set(sheet.rows)
+    yield Heading("Overall")
     yield Bars([(Figure(f"All {counted(len(rows), 'question')}"), [bar(sheet, model, rows) for model in sheet.models])])
 
 
@@ -90,9 +91,12 @@ def remarks(sheet: Sheet) -> Iterator[Note]:
     if overrides := sum(found.overrides for found in sheet.tallies):
         text = f"The reviewed score counts {counted(overrides, 'override')} by a person. The ranks do not."
         yield Note(text, cases=(("is", "overridden"),))
-    if doubted := [row.case.id for row in sheet.rows if gold_doubt(sheet.state, row)]:
-        text = f"Check the gold of {listed(doubted, 8)}: it fails, or most models agree against it."
-        yield Note(text, "warning", (("is", "doubted"),))
+    doubted = [row for row in sheet.rows if gold_doubt(sheet.state, row)]
+    outvoted = [row.case.id for row in doubted if dissenters(sheet.state, row)]
+    broken = [row.case.id for row in doubted if not dissenters(sheet.state, row)]
+    for ids, why in ((broken, "it does not run"), (outvoted, "most models agree with each other against it")):
+        if ids:
+            yield Note(f"Check the gold of {listed(ids, 8)}: {why}.", "warning", (("is", "doubted"),))
 
 
 def metric_table(sheet: Sheet) -> Table:

@@ -4,10 +4,12 @@ from msgspec.structs import replace
 
 from scores.made_runs import folded, plan_of, sqljury
 from sqljury.core.domain.context import Context, Prompt
+from sqljury.core.domain.diagnosis import Diagnosis, Repair, Witness
 from sqljury.core.domain.model import ModelKind
 from sqljury.core.domain.plan import Plan
 from sqljury.sessions import edits
 from sqljury.sessions.contrast.runs import contrasts, findings, paired_models
+from sqljury.tui.render.contrast import reason_lines
 
 PLAN = plan_of(["a"], 4)
 
@@ -111,3 +113,14 @@ def test_the_command_prints_what_was_fixed_and_broken(run):
     assert "50.0% → 75.0% on 4 questions: 2 fixed, 1 broken." in printed
     assert "broken q1 札幌の会員 a[/x]b" in printed and "fixed  q3 Late loans ␛[31m" in printed
     assert "The second run has no model best" in sqljury("compare", run, run, "--pair", "good", "best").output
+
+
+def test_a_repair_does_not_read_as_a_pass_nor_a_witness_as_a_failure():
+    found = contrast(PLAN, signs="+++-")
+    (flip,) = found.flips
+    flip.before.diagnoses["a"] = Diagnosis("Passes with x instead of y.", repair=Repair(("x instead of y",), ""))
+    flip.after.diagnoses["a"] = Diagnosis("With two rows, they differ.", witness=Witness("", ""))
+    assert [line.plain for line in reason_lines(found, flip, True)] == [
+        "before ✗ Fails, but would pass with x instead of y. · wrong",
+        "after  ✓ Right by luck: With two rows, they differ. · equal",
+    ]

@@ -127,3 +127,21 @@ def test_data_that_never_reads_the_clock_is_built_once(rig, home):
     rig.write_suite(1, database="tables")
     rig.run(*rig.predictions("a", ["SELECT 6"]), "--fail-under", 100)
     assert len(list(home.glob("databases/*.duckdb"))) == 1
+
+
+def test_the_summary_says_why_each_gold_is_in_doubt(rig):
+    rig.write_suite(["SELECT nope", "SELECT 1"])
+    printed = rig.run(*rig.predictions("a", ["SELECT 2"] * 2), *rig.predictions("b", ["SELECT 2"] * 2))
+    assert "Check the gold of q0: it does not run.\n" in printed
+    assert "Check the gold of q1: most models agree with each other against it.\n" in printed
+
+
+def test_markdown_names_a_lucky_pass_and_gives_the_overall_scores_a_heading(rig):
+    rig.write_suite(["SELECT n FROM t"])
+    rig.run(*rig.predictions("m", ["SELECT DISTINCT n FROM t"]))
+    jury("diagnose", rig.session, "--lucky")
+    for options in ([], ["--no-rows"]):
+        jury("export", rig.session, "-o", rig.folder / "report.md", *options)
+        report = (rig.folder / "report.md").read_text("utf-8")
+        assert "**pass, by luck**\n\n- Right by luck: " in report
+        assert "### Overall\n\n|  | model | score |" in report

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from sqljury.core.domain.cells import listed
+from sqljury.core.domain.diagnosis import Diagnosis
 from sqljury.sessions.contrast.runs import Contrast, Flip, findings
 from sqljury.sessions.heading import title
 from sqljury.sessions.session import Session
@@ -30,10 +31,17 @@ def reason_lines(contrast: Contrast, flip: Flip, dark: bool) -> Iterator[Text]:
     for word, row, model in (("before", flip.before, contrast.old_model), ("after ", flip.after, contrast.new_model)):
         verdict, diagnosis = row.verdicts.get(model), row.diagnoses.get(model)
         mark = mark_of(verdict)
-        said = filter(None, [diagnosis.sentence if diagnosis else "", verdict.reason if verdict else mark.meaning])
+        said = filter(None, [_diagnosed(diagnosis) if diagnosis else "", verdict.reason if verdict else mark.meaning])
         yield Text.assemble((f"{word} ", "bold"), (mark.sign, colour(mark.tone, dark)), " ", plain(" · ".join(said)))
     if flip.before.case.golds != flip.after.case.golds:
         yield Text("The gold of this question changed between the runs.", colour("warning", dark))
+
+
+def _diagnosed(diagnosis: Diagnosis) -> str:
+    """With no headline beside it, the bare sentence would read as the opposite verdict."""
+    if diagnosis.repair:
+        return f"Fails, but would pass {diagnosis.sentence.removeprefix('Passes ')}"
+    return f"Right by luck: {diagnosis.sentence}" if diagnosis.witness else diagnosis.sentence
 
 
 def run_lines(before: Session, after: Session) -> Iterator[Text]:
