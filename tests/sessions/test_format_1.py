@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from faults.rig import jury
+from person import opened
 from sqljury.core.tasks.sql.inspecting import tables_of
 from sqljury.sessions.session import Session
 from sqljury.suites.load import load_suite
@@ -25,7 +26,9 @@ def records(path):
     return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
 
 
-def test_the_session_exports_as_it_did(kept):
+@pytest.mark.parametrize("folder", [".", "smoke", "agent"])
+def test_the_session_exports_as_it_did(kept, folder):
+    kept /= folder
     for form in ("csv", "md", "html", "jsonl"):
         jury("export", kept / "library.sqljury", "--format", form, "-o", kept / "out")
     for then, now in zip(records(kept / "library.jsonl"), records(kept / "out"), strict=True):
@@ -44,3 +47,22 @@ def test_the_session_and_its_suite_open_whole(kept):
     assert gold.rows == answer.rows == [(*moment, *others)]
     assert "null_fill" not in session.state.rules and rows["late"].case.tags == ()
     assert load_suite(kept / "suite.yaml").cases == tuple(row.case for row in rows.values())
+
+
+@pytest.mark.parametrize(
+    ("kind", "outcomes", "sent", "shown"),
+    [
+        ("smoke", ["pass", "bad_reply", "pass", "unreachable"], 1, ["return 2 * days"]),
+        ("agent", ["pass", "bad_reply", "unreachable"], 5, ["analyst", "search_rules", "Say only the city."]),
+    ],
+)
+async def test_the_other_kinds_open_whole(kept, kind, outcomes, sent, shown):
+    suite = load_suite(kept / kind / "suite.yaml")
+    async with opened(kept / kind / "library.sqljury", (160, 60)) as person:
+        rows, run = list(person.state.rows.values()), person.state.plan.suite
+        assert (suite.kind, suite.cases, suite.collections) == (kind, run.cases, run.collections)
+        assert [row.verdicts["scripted"].outcome.value for row in rows] == outcomes
+        assert rows[-1].answers["scripted"].fault.status == 503
+        assert len(person.app.benches[-1].session.transcript(rows[0], "scripted")) == sent
+        await person.press("enter")
+        await person.sees(*shown)
