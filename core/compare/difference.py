@@ -114,8 +114,8 @@ def _column(alignment: Alignment, reading: Reading, rows: list[tuple[int, int]])
     name, compared = _subject(reading), len(alignment.answer) - len(alignment.extra)
     pairs = [(reading.answer.values[answer], reading.gold.values[gold]) for answer, gold in rows]
     raw = _raw(reading.answer, rows[0][0]), _raw(reading.gold, rows[0][1])
-    # A cell that equals the gold's is the odd one out where the rest of its column is scaled.
-    one, other = contrasted(*(pairs[0] if raw[0] == raw[1] and reading.use else raw))
+    # Raw values on two scales would not show which is the larger.
+    one, other = contrasted(*(pairs[0] if reading.gold.scale or reading.answer.scale else raw))
     if all(isinstance(a, str) and loosely(a) == loosely(b) for a, b in pairs):
         what = "letter case" if all(a.casefold() == b.casefold() for a, b in pairs) else "spaces or letter case"
         return f"{name} differs only in {what} ({one}, not {other})"

@@ -97,8 +97,6 @@ class Links:
         return bool(column.given_name) and not (self.same_source(gold, answer) and self._is_homonym(gold))
 
     def _is_homonym(self, gold: int) -> bool:
-        """Whether the namesakes are other stored columns, which bear the name in their own tables."""
+        """Whether the namesakes are stored columns too, which bear the name in their own tables."""
         column, namesakes = self._gold.columns[gold], [self._answer.columns[n] for n in self.namesakes[gold]]
-        return column.origin.kind is Kind.STORED and all(
-            other.has_stored_name and other.source != column.source for other in namesakes
-        )
+        return column.origin.kind is Kind.STORED and all(other.has_stored_name for other in namesakes)

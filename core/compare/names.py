@@ -27,6 +27,9 @@ _PERCENT_WORDS = {"pct", "percent", "percentage"}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # A word with any short number on it (q1), a year, or a run of Japanese. Other numbers only count columns off.
 _PART = re.compile(rf"(?:{_WORD.pattern})(?:\d{{1,3}}(?!\d))?|(?<!\d)(?:19|20)\d\d(?!\d)|[^\W\x00-\x7f]+")
+# Words that fit any column, and so tell none from another.
+_VAGUE = {"total", "sum", "count", "cnt", "num", "number", "n", "value", "amount", "amt", "of", "is", "has", "name"}
+_VAGUE_JAPANESE = re.compile("合計|件数|回数|金額|総額|総|数|名|の")
 
 
 @lru_cache(maxsize=4096)
@@ -48,6 +51,11 @@ class Synonyms:
     def of(self, name: str) -> set[str]:
         return self._alike.get(folded(name), set())
 
+    def parts_of(self, name: str) -> frozenset[str]:
+        """The name's own parts, and those of its words' synonyms."""
+        alike = (other for word in (name, *_words(name)) for other in self.of(word))
+        return parts_of(name).union(*map(parts_of, alike))
+
 
 @lru_cache(maxsize=4096)
 def names_a_ratio(name: str) -> bool:
@@ -60,11 +68,15 @@ def names_a_percentage(name: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def parts_of(name: str) -> frozenset[str]:
-    """What two names can have in common. Japanese has no spaces, so each pair of characters is a part."""
+    """What a name says that its column is about. Japanese has no spaces, so each pair of characters is a part."""
     parts = set()
-    for part in _PART.findall(unicodedata.normalize("NFKC", name)):
-        parts |= {part.lower()} if part.isascii() else {part[n : n + 2] for n in range(max(1, len(part) - 1))}
-    return frozenset(parts)
+    for part in _PART.findall(_VAGUE_JAPANESE.sub(" ", unicodedata.normalize("NFKC", name))):
+        parts |= {_singular(part)} if part.isascii() else {part[n : n + 2] for n in range(max(1, len(part) - 1))}
+    return frozenset(parts - _VAGUE)
+
+
+def _singular(word: str) -> str:
+    return re.sub("ies$", "y", word.lower()).removesuffix("s") if len(word) > 3 else word.lower()
 
 
 @lru_cache(maxsize=4096)

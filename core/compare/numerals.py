@@ -23,7 +23,7 @@ def decorated_number(text: str) -> Any:
 
 
 def percent_number(text: str) -> Any:
-    number = plain_number(text[:-1].removesuffix(" ")) if text.endswith(("%", "％")) else text
+    number = plain_number(text[:-1].removesuffix(" ").removeprefix("+")) if text.endswith(("%", "％")) else text
     return text if isinstance(number, str) else number
 
 

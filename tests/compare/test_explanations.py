@@ -62,6 +62,11 @@ NAMES = "SELECT name FROM members"
             "id is too large in 1 of 7 rows ('Sora': 4, not 3)",
         ),
         (
+            "SELECT id, 1 / (id + 1) AS rate FROM members",
+            "SELECT id, CASE WHEN id = 1 THEN 1 ELSE 100 END / (id + 1) AS rate FROM members",
+            "rate is too small in 1 of 7 rows (1: 0.5, not 50.0)",
+        ),
+        (
             "SELECT id FROM members",
             "SELECT '$' || id AS id FROM members",
             "id is text such as '$1': spaces, leading zeros, units and currency signs count",

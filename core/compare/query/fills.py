@@ -1,43 +1,69 @@
-"""The values that a query puts in place of NULL, and how to tell them from the same values in the data."""
-
-from collections.abc import Collection
+"""The texts that a query puts in place of NULL, and how to tell them from the same texts in the data."""
 
 from sqlglot import exp
 
+from sqljury.core.compare.query.literals import is_literal, unwrapped
+
+Choice = exp.Coalesce | exp.Case | exp.If
 # It has no width and sorts late, so that the rows keep their order.
 _MARK = "\u200b"
+# Whether a comparison with an empty text or 0 is true, or false, of nothing else.
+_FINDS_NOTHING: dict[type, bool] = {exp.EQ: True, exp.LTE: True, exp.NEQ: False, exp.GT: False}
 
 
-def branches(node: exp.Case | exp.If) -> tuple[list[exp.Expr], list[exp.Expr]]:
-    """Every value that a conditional can take, and those of them that stand in for NULL."""
-    tests = node.args["ifs"] if isinstance(node, exp.Case) else [node]
-    default = node.args.get("default") or node.args.get("false")
-    otherwise = [default] if default else []
-    for_null = [test.args["true"] for test in tests if _only_where_missing(test.this, True)]
-    # Any other ELSE names a category, and a query that leaves it out has lost that category.
-    if any(_only_where_missing(test.this, False) for test in tests):
-        for_null += otherwise
-    return [test.args["true"] for test in tests] + otherwise, for_null
+def branches(node: Choice) -> list[exp.Expr]:
+    """Every value that it can take."""
+    if isinstance(node, exp.Coalesce):
+        return [node.this, *node.expressions]
+    return [test.args["true"] for test in _tests(node)] + _otherwise(node)
 
 
-def with_marked_fills(tree: exp.Query, fills: Collection[exp.Expr], dialect: str) -> str:
-    """The query's text with a mark on each of `fills`, and wherever GROUP BY or the like repeats one."""
+def fills(node: Choice) -> list[exp.Expr]:
+    """Its texts that stand in for NULL. Any other names a category, which a query that leaves it out has lost."""
+    if isinstance(node, exp.Coalesce):
+        found = node.expressions
+    else:
+        # Among texts alone, 0 is a category like any other. Beside a computed value it guards a division.
+        zero = not all(map(is_literal, branches(node)))
+        found = [test.args["true"] for test in _tests(node) if _only_where_missing(test.this, True, zero)]
+        if any(_only_where_missing(test.this, False, zero) for test in _tests(node)):
+            found += _otherwise(node)
+    return [value for value in map(unwrapped, found) if value.is_string]
+
+
+def with_marked_fill(tree: exp.Query, text: str, dialect: str) -> str:
+    """The query with a mark on `text` wherever that is a fill, so that GROUP BY still matches the select list."""
     copy = tree.copy()
-    places = {(fill.parent, fill.name) for fill in fills}
-    for literal in [one for one in copy.find_all(exp.Literal) if one.is_string and (one.parent, one.name) in places]:
-        literal.set("this", literal.name + _MARK)
+    choices = [node for node in copy.walk() if isinstance(node, Choice)]
+    for fill in [fill for node in choices for fill in fills(node) if fill.name == text]:
+        fill.set("this", text + _MARK)
     return copy.sql(dialect, copy=False)
 
 
-def _only_where_missing(condition: exp.Expr, outcome: bool) -> bool:
-    """Whether the condition has this outcome only for a value that is NULL or empty."""
-    condition = condition.unnest()
-    if isinstance(condition, exp.Not):
-        return _only_where_missing(condition.this, not outcome)
-    if isinstance(condition, exp.And | exp.Or):
-        each_suffices = isinstance(condition, exp.Or) == outcome
-        return (all if each_suffices else any)(_only_where_missing(part, outcome) for part in condition.flatten())
-    if isinstance(condition, exp.Is):
-        return isinstance(condition.expression, exp.Null) and outcome != bool(condition.args.get("negate"))
-    is_about_empty = isinstance(condition, exp.EQ | exp.NEQ) and condition.expression == exp.Literal.string("")
-    return is_about_empty and outcome == isinstance(condition, exp.EQ)
+def _tests(node: exp.Case | exp.If) -> list[exp.Expr]:
+    return node.args["ifs"] if isinstance(node, exp.Case) else [node]
+
+
+def _otherwise(node: exp.Case | exp.If) -> list[exp.Expr]:
+    default = node.args.get("default") or node.args.get("false")
+    return [default] if default else []
+
+
+def _only_where_missing(condition: exp.Expr, outcome: bool, zero: bool) -> bool:
+    """Whether the condition has this outcome only for NULL, an empty text, a ROLLUP's total or, with `zero`, 0."""
+    match condition := condition.unnest():
+        case exp.Not():
+            return _only_where_missing(condition.this, not outcome, zero)
+        case exp.And() | exp.Or():
+            needed = all if isinstance(condition, exp.Or) == outcome else any
+            return needed(_only_where_missing(part, outcome, zero) for part in condition.flatten())
+        case exp.Is():
+            return isinstance(condition.expression, exp.Null) and outcome != bool(condition.args.get("negate"))
+        case exp.Grouping():
+            return outcome
+        case exp.EQ() if isinstance(condition.this, exp.Grouping):
+            return outcome != bool(condition.expression == exp.Literal.number(0))
+        case exp.In():
+            return outcome and zero and exp.Literal.string("") in condition.expressions
+    nothings = [exp.Literal.string("")] + [exp.Literal.number(0)] * zero
+    return _FINDS_NOTHING.get(type(condition)) == outcome and condition.expression in nothings

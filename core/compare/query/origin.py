@@ -1,6 +1,5 @@
 """What a query does to one of its columns: rounds, divides, sums, truncates, fills."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -8,8 +7,9 @@ from enum import Enum
 from sqlglot import exp
 
 from sqljury.core.compare.names import names_a_ratio
-from sqljury.core.compare.query.fills import branches
+from sqljury.core.compare.query.fills import Choice, branches, fills
 from sqljury.core.compare.query.lineage import Definition, Lineage, Stored
+from sqljury.core.compare.query.literals import is_literal, power_of_ten
 from sqljury.core.compare.query.periods import period_at
 from sqljury.core.compare.query.roundings import rounding_at
 
@@ -32,11 +32,11 @@ class Origin:
     roundings: tuple[exp.Expr, ...] = ()  # the nodes that do so
     cut: bool = False  # digits are cut off, not rounded
     period: str | None = None  # year, quarter or month, if dates are truncated to it
-    fills: tuple[exp.Expr, ...] = ()  # the texts that stand in for NULL
+    fills: frozenset[str] = frozenset()  # texts that stand in for NULL
 
     @property
     def hundredfold(self) -> bool:
-        return self.exponent >= 2
+        return self.exponent == 2
 
 
 _SEE_THROUGH = (
@@ -64,7 +64,7 @@ class Origins:
         self._sources: dict[int, int] = {}
 
     def of(self, definitions: Iterable[Definition]) -> Origin:
-        return _merged([self._origin(definition) for definition in definitions if not _is_literal(definition)])
+        return _merged([self._origin(definition) for definition in definitions if not is_literal(definition)])
 
     def source(self, node: Definition) -> int:
         """Equal for two expressions that are the same, whatever the aliases and CTEs on the way."""
@@ -115,10 +115,8 @@ class Origins:
                 # CAST(ROUND(x) AS INTEGER) would round again by itself, and so would a four-byte FLOAT.
                 repeats = inner.roundings and node.is_type("float", *exp.DataType.INTEGER_TYPES)
                 return replace(inner, roundings=(node, *inner.roundings)) if repeats else inner
-            case exp.Coalesce():
-                return self._filled([node.this, *node.expressions], node.expressions)
-            case exp.Case() | exp.If():
-                return self._filled(*branches(node))
+            case exp.Coalesce() | exp.Case() | exp.If():
+                return self._chosen(node)
             case exp.Greatest() | exp.Least():
                 return replace(self.of(node.iter_expressions()), kind=Kind.EXTREME)
             case exp.DPipe() | exp.Concat():
@@ -131,7 +129,7 @@ class Origins:
             case exp.Avg():
                 return Origin(Kind.AVERAGE, True, self._origin(node.this).exponent)
             case exp.Median() | exp.Quantile() | exp.PercentileCont() | exp.PercentileDisc():
-                return Origin(Kind.AVERAGE)
+                return Origin(Kind.AVERAGE, self._origin(node.this).ratio, self._origin(node.this).exponent)
             case exp.Trunc() | exp.Floor() | exp.Ceil():
                 inner = self._origin(node.this)
                 return Origin(inner.kind, inner.ratio, inner.exponent, cut=True)
@@ -150,27 +148,30 @@ class Origins:
             return replace(self._origin(node.this), kind=Kind.EXTREME if isinstance(node, _EXTREMES) else Kind.STORED)
         return Origin()
 
-    def _filled(self, values: list[exp.Expr], for_null: list[exp.Expr]) -> Origin:
+    def _chosen(self, node: Choice) -> Origin:
+        values = branches(node)
         inner = self.of(values)
-        if all(map(_is_literal, values)) and 2 in map(_power_of_ten, values):
+        if all(map(is_literal, values)) and 2 in map(power_of_ten, values):
             inner = replace(inner, exponent=2)  # THEN 100 ELSE 0, to be averaged
-        return replace(inner, fills=(*inner.fills, *(fill for fill in map(_unwrapped, for_null) if fill.is_string)))
+        return replace(inner, fills=inner.fills | {fill.name for fill in fills(node)})
 
     def _sum(self, node: exp.Expr) -> Origin:
-        terms = [self._origin(term) for term in node.iter_expressions() if not _is_literal(term)]
+        terms = [self._origin(term) for term in node.iter_expressions() if not is_literal(term)]
         if len(terms) == 1 and any(term.is_int for term in node.iter_expressions()):
             return replace(terms[0], period=None)  # 100 - ROUND(x, 1) is still rounded
         merged = _merged(terms)
-        return Origin(merged.kind, any(term.ratio for term in terms), merged.exponent)
+        # This month's sum less last month's is a change, and a missing change is not 0.
+        is_change = isinstance(node, exp.Sub) and self.source(node.this) == self.source(node.expression)
+        return Origin(Kind.OTHER if is_change else merged.kind, any(term.ratio for term in terms), merged.exponent)
 
     def _product(self, node: exp.Expr) -> Origin:
         left, right = node.this, node.expression
         divides = not isinstance(node, exp.Mul)
         if not divides and self._lineage.is_constant(left):
             left, right = right, left
-        inner, shift, sign = self._origin(left), _power_of_ten(right), -1 if divides else 1
+        inner, shift, sign = self._origin(left), power_of_ten(right), -1 if divides else 1
         if not self._lineage.is_constant(right):
-            exponent = (_power_of_ten(left) or inner.exponent) + sign * self._origin(right).exponent
+            exponent = (power_of_ten(left) or inner.exponent) + sign * self._origin(right).exponent
             divides = divides or self._is_reciprocal(left) or self._is_reciprocal(right)
             return Origin(Kind.RATIO, True, exponent) if divides else Origin(exponent=exponent)
         exponent = inner.exponent + sign * (shift or 0)
@@ -180,7 +181,7 @@ class Origins:
 
     def _is_reciprocal(self, node: exp.Expr) -> bool:
         inner = node.unnest()
-        return isinstance(inner, exp.Div) and _power_of_ten(inner.this) == 0 and self._origin(inner).ratio
+        return isinstance(inner, exp.Div) and power_of_ten(inner.this) == 0 and self._origin(inner).ratio
 
 
 def _merged(origins: list[Origin]) -> Origin:
@@ -197,27 +198,5 @@ def _merged(origins: list[Origin]) -> Origin:
         roundings=tuple({id(node): node for origin in origins for node in origin.roundings}.values()),
         cut=any(origin.cut for origin in origins),
         period=periods.pop() if len(periods) == 1 else None,
-        fills=tuple({id(node): node for origin in origins for node in origin.fills}.values()),
+        fills=frozenset().union(*(origin.fills for origin in origins)),
     )
-
-
-def _is_literal(node: Definition) -> bool:
-    return not isinstance(node, Stored) and isinstance(_unwrapped(node), exp.Literal | exp.Null)
-
-
-def _unwrapped(node: exp.Expr) -> exp.Expr:
-    while isinstance(node, exp.Alias | exp.Paren | exp.Cast | exp.Neg):
-        node = node.this
-    return node
-
-
-def _power_of_ten(node: exp.Expr) -> int | None:
-    while isinstance(node, exp.Paren | exp.Cast):
-        node = node.this
-    if isinstance(node, exp.Mul):
-        one, other = _power_of_ten(node.this), _power_of_ten(node.expression)
-        return None if one is None or other is None else one + other
-    if not node.is_number or not 0 < float(node.to_py()) < math.inf:
-        return None
-    exponent = math.log10(float(node.to_py()))
-    return int(exponent) if exponent.is_integer() else None

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-_PRINTF = re.compile(r"%[,']?\d*\.(?P<places>\d+)f(?P<percent>%%)?")
+_PRINTF = re.compile(r"%[,'+]{0,2}\d*\.(?P<places>\d+)f(?P<percent>%%)?")
 _BRACES = re.compile(r"\{0?:,?\d*\.(?P<places>\d+)f\}(?P<percent>%)?")
 _TO_CHAR = re.compile(r"(?:FM)?[90,]+(?:[.D](?P<decimals>[90]+))?(?P<percent>\"?%\"?)?", re.IGNORECASE)
 

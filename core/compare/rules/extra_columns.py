@@ -28,14 +28,15 @@ class ExtraColumns(Rule):
     def doubt(self, match: Match, court: Court) -> str:
         extra = [column for column in court.answer.columns if column.position not in match.positions]
         for position, (gold, answer, *_) in enumerate(match.readings):
-            if answer.position in court.links.namesakes[position]:
+            if court.links.namesakes[position]:
                 continue
             rivals = [column for column in extra if bool(column.numbers) == bool(answer.numbers)]
-            parts = parts_of(court.gold.columns[position].given_name)
-            namesakes = [column for column in rivals if parts & parts_of(column.given_name)]
-            if namesakes and parts.isdisjoint(parts_of(answer.name)):
-                return f"the gold's {named(gold)} is matched by {named(answer)}, not by {named(namesakes[0])}"
             by_value = court.links.by(position, answer.position) == "values"
+            parts = parts_of(court.gold.columns[position].given_name)
+            if parts and parts.isdisjoint(court.settings.synonyms.parts_of(answer.name)):
+                for rival in rivals:
+                    if parts == parts_of(rival.given_name) or (by_value and parts < parts_of(rival.given_name)):
+                        return f"the gold's {named(gold)} is matched by {named(answer)}, not by {named(rival)}"
             if rivals and answer.numbers and by_value and len(court.gold) == 1:
                 return f"{named(answer)} is one of several numbers, and only its value ties it to the gold's"
         return ""

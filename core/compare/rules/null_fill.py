@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from sqljury.core.compare.moments import as_moments
 from sqljury.core.compare.numerals import percent_number, plain_number
-from sqljury.core.compare.query.fills import with_marked_fills
+from sqljury.core.compare.query.fills import with_marked_fill
 from sqljury.core.compare.query.origin import Kind
 from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.result import Column
@@ -39,39 +40,40 @@ class NullFill(Rule):
 
     def review(self, match: Match, court: Court) -> Use | None:
         """Where the data holds the fill too, the side with the NULLs has lost real values."""
-        for reading in (one for last in match.readings for one in last.history()) if not match.refused else ():
-            if reading.earlier and reading.use and reading.use.rule == self.name:
-                for before, after, result in zip(
-                    reading.earlier[:2], reading[:2], (court.gold, court.answer), strict=True
-                ):
-                    for fill in _fills(before) - after.bag.keys():
-                        if result.columns[before.position].derived(_is_in_the_data, fill):
-                            refusal = (
-                                f"{quoted(fill)} is a real value of {reading.label(after)}, not only a fill for NULL"
-                            )
-                            return Use(self.name, "", "", refusal)
+        if match.refused:
+            return None
+        for step in (step for reading in match.readings for step in reading.history()):
+            if not step.use or step.use.rule != self.name:
+                continue
+            for before, after in zip(step.earlier[:2], step[:2], strict=True) if step.earlier else ():
+                column = (court.gold if step.is_gold(after) else court.answer).columns[after.position]
+                for fill in _fills(before) - after.bag.keys():
+                    if doubt := column.derived(_in_the_data, fill):
+                        return Use(self.name, "", "", f"{step.label(after)} fills NULL with {quoted(fill)}, {doubt}")
         return None
 
 
 def _fills(column: Column) -> set[str]:
-    return {fill.name for fill in column.origin.fills} & column.bag.keys() if str in column.types else set()
+    return column.bag.keys() & column.origin.fills if str in column.types else set()
 
 
-def _is_in_the_data(column: Column, fill: str) -> bool:
-    result = column.result
-    if not result.lineage or not result.run:
-        return True
-    table = result.run(with_marked_fills(result.lineage.tree, column.origin.fills, result.schema.dialect))
-    return not isinstance(table, Table) or any(row[column.position] == fill for row in table.rows)
+def _in_the_data(column: Column, fill: str) -> str:
+    result, table = column.result, None
+    if result.lineage and result.run:
+        table = result.run(with_marked_fill(result.lineage.tree, fill, result.schema.dialect))
+    if not isinstance(table, Table):
+        return "which could not be told from its real values"
+    return "which is also one of its real values" if any(row[column.position] == fill for row in table.rows) else ""
 
 
 def _made_up(label: str, filled: Column, bare: Column, fill: str) -> str:
-    """A text that reads as one of the column's numbers or booleans is no sign of a gap."""
+    """A text that reads as one of the column's numbers, booleans or dates is no sign of a gap."""
     number = percent_number(fill) if fill.endswith(("%", "％")) else plain_number(fill)
     is_measure = bool(bare.numbers) or bare.origin.kind in (Kind.AVERAGE, Kind.RATIO, Kind.TOTAL)
     if is_measure and number == 0:
         return _zero_refusal(label, filled, bare)
-    if (is_measure and not isinstance(number, str)) or (Token in bare.types and fill.lower() in ("true", "false")):
+    is_boolean = Token in bare.types and fill.lower() in ("true", "false")
+    if (is_measure and not isinstance(number, str)) or is_boolean or as_moments(filled.rewritten([fill]), "UTC"):
         return f"{label} fills NULL with {quoted(fill)}, which reads as a real value"
     return ""
 

@@ -48,7 +48,7 @@ class Percent(Rule):
                     what = "an average" if kind is Kind.AVERAGE else "stored"
                     return f"{reading.label(column)} is {what} above 1, and only a name or a sign makes it a ratio"
             signed = any(use.predicate == _SIGNED for use in reading.uses)
-            if signed and not any(one.origin.hundredfold or names_a_ratio(one.given_name) for one in reading[:2]):
+            if signed and not names_a_ratio(reading.gold.given_name) and not reading.gold.origin.hundredfold:
                 return f"nothing but a % sign makes {reading.label(reading.gold)} a percentage"
         return ""
 
@@ -80,10 +80,13 @@ def _within_one(column: Column) -> bool:
 
 
 def _is_plain_ratio(column: Column) -> bool:
-    # A division shows its own scale, whatever it is called.
-    is_said = names_a_percentage(column.given_name) and column.origin.kind is not Kind.RATIO
-    scaled = column.origin.hundredfold or is_said
-    return _within_one(column) and _is_ratio(column) and not scaled
+    if column.origin.hundredfold or not _is_ratio(column):
+        return False
+    is_said = names_a_percentage(column.given_name)
+    if column.origin.kind is not Kind.RATIO:
+        return _within_one(column) and not is_said
+    # A division shows its own scale, unless what it divides may be percentages already.
+    return _within_one(column) or not (is_said or any(names_a_ratio(one.name) for one in column.stored))
 
 
 def _hundredfold(column: Column) -> Column:
