@@ -1,21 +1,33 @@
 """The sessions in the user's data folder."""
 
+import os
 import re
 import shlex
 import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
 from sqljury.core.domain.cells import counted, listed
+from sqljury.core.domain.events import Event
+from sqljury.core.domain.plan import Plan
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.home import home, home_folder, writing_home
 from sqljury.sessions.session import Session
+from sqljury.sessions.store import NameTakenError
 
 SUFFIX = ".sqljury"
 
 
-def new_path(suite_id: str) -> Path:
+def create_stored(plan: Plan, predictions: Sequence[Event]) -> Session:
+    while True:
+        with suppress(NameTakenError):  # by another run that began in the same second
+            return Session.create(_new_path(plan.suite.id), plan, predictions)
+
+
+def _new_path(suite_id: str) -> Path:
     # Letters, marks and numbers of any script. Hindi and Thai write their vowels as marks, which \w leaves out.
     kept = "".join(c if c in "-_" or unicodedata.category(c)[0] in "LMN" else " " for c in suite_id)
     stem = f"{'-'.join(kept.split()).strip('-')[:40] or 'run'}-{datetime.now():%Y%m%d-%H%M%S}"
@@ -27,7 +39,7 @@ def new_path(suite_id: str) -> Path:
 def unused_path(folder: Path, stem: str, suffix: str) -> Path:
     """Numbered from 2 on, if the plain name is taken."""
     paths = (folder / (f"{stem}-{n}{suffix}" if n > 1 else stem + suffix) for n in count(1))
-    return next(path for path in paths if not path.exists())
+    return next(path for path in paths if not os.path.lexists(path))
 
 
 def stored_paths() -> list[Path]:

@@ -41,9 +41,13 @@ def require_unused(path: Path) -> None:
         raise _taken(path)
 
 
-def _taken(path: Path) -> SqlJuryError:
+class NameTakenError(SqlJuryError):
+    pass
+
+
+def _taken(path: Path) -> NameTakenError:
     hint = "Choose another name, or go on with that session by `sqljury resume`."
-    return SqlJuryError(f"{path} exists already, and is left as it is.", hint)
+    return NameTakenError(f"{path} exists already, and is left as it is.", hint)
 
 
 class Entry(NamedTuple):

@@ -20,7 +20,7 @@ from sqljury.core.domain.suite import Suite
 from sqljury.core.engines.pool import Pool
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.models.caller import Caller
-from sqljury.sessions.catalog import new_path
+from sqljury.sessions.catalog import create_stored
 from sqljury.sessions.driver import Driver
 from sqljury.sessions.session import Session
 from sqljury.suites.sources import chosen_sources
@@ -43,7 +43,8 @@ class Prepared:
     def start(self, path: Path | None = None) -> Driver:
         for profile in self.plan.models:
             consent.grant(profile)
-        session = Session.create(path or new_path(self.plan.suite.id), self.plan, self.predictions)
+        first = self.plan, self.predictions
+        session = Session.create(path, *first) if path else create_stored(*first)
         remember_version(self.plan.suite)
         return Driver(session, self.pool, self.caller, new=True)
 

@@ -6,6 +6,8 @@ import sys
 import pytest
 
 from faults.rig import TABLE, gold, jury, long
+from sqljury.sessions import catalog
+from sqljury.sessions.session import Session
 
 
 def test_what_cannot_run_is_refused_with_the_next_step(rig):
@@ -77,3 +79,23 @@ def test_a_stored_session_keeps_its_suites_letters_and_goes_by_its_name(rig, hom
     assert shlex.split(printed.splitlines()[-1])[-3:] == ["sqljury", "open", stored.stem]
     rig.database.unlink()
     assert str(home) not in jury("rescore", stored.stem, code=1)
+
+
+def test_a_run_whose_name_is_taken_while_it_starts_gets_the_next(rig, monkeypatch):
+    rig.write_suite(1)
+    rig.run(*rig.predictions("m", [gold(0)]))
+    with Session.open(rig.session) as session:
+        plan = session.state.plan
+    taken, unused_path = [], catalog.unused_path
+
+    def lose_the_first_race(*arguments):
+        path = unused_path(*arguments)
+        if not taken:
+            taken.append(path)
+            path.write_text("theirs")
+        return path
+
+    monkeypatch.setattr(catalog, "unused_path", lose_the_first_race)
+    with catalog.create_stored(plan, ()) as session:
+        assert session.path != taken[0] and session.state.plan == plan
+    assert taken[0].read_text() == "theirs"
