@@ -35,7 +35,9 @@ class Link:
             self._outbox.put((number, action, profile, arguments))
             answer = await future
         except asyncio.CancelledError:
-            self._outbox.put((number, "cancel", None, ()))
+            # All at once, or the slot that this call frees would go to one whose cancellation is on its way.
+            others = [other for other, waiting in self._waiting.copy().items() if waiting.cancelled()]
+            self._outbox.put((number, "cancel", None, (number, *others)))
             raise
         finally:
             del self._waiting[number]

@@ -32,8 +32,9 @@ class Worker:
         if action != "cancel":
             self._tasks[number] = task = asyncio.create_task(self._answer(number, action, profile, arguments))
             task.add_done_callback(lambda _: self._finished(number))
-        elif number in self._tasks:
-            self._tasks[number].cancel()
+        else:
+            for cancelled in self._tasks.keys() & arguments:
+                self._tasks[cancelled].cancel()
 
     async def _answer(self, number: int, action: str, profile: Profile, arguments: tuple[Any, ...]) -> None:
         settings = msgspec.json.encode(profile)

@@ -4,6 +4,7 @@ import asyncio
 import subprocess
 import sys
 import threading
+import time
 
 import psutil
 import pytest
@@ -155,8 +156,9 @@ async def test_cancelling_frees_the_slot_and_sends_nothing_that_waited(caller):
         running, queued = (asyncio.create_task(caller.ask(profile, question(text))) for text in "ab")
         while not server.calls:
             await asyncio.sleep(0.01)
-        queued.cancel()
         running.cancel()
+        asyncio.get_running_loop().call_soon(time.sleep, 0.2)  # a busy machine, between the two cancellations
+        queued.cancel()
         assert (await caller.ask(profile, question("c"))).tries == 1
     assert [call.body["case"] for call in server.calls] == ["a", "c"]
 
