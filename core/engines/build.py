@@ -13,7 +13,7 @@ from sqljury.core.home import home_folder
 
 BUILD_SECONDS = 600.0
 _BUILD_MEMORY_MB = 4096
-_RECIPE = 6  # raise this when the same files would be built differently
+_RECIPE = 7  # raise this when the same files would be built differently
 _CLOCK = re.compile(r"\b(?:now|today|age|ago)\W*\(|current_|localtime|transaction_timestamp", re.I)
 
 

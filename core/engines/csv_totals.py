@@ -1,4 +1,4 @@
-"""Refuses a CSV file that ends in a row of totals, which sums would count twice."""
+"""Refuses a CSV file with a row of totals, which sums would count twice."""
 
 import math
 import re
@@ -12,43 +12,53 @@ from sqljury.core.errors import SqlJuryError
 
 _BARE_LABELS = ("total", "grand total", "合計", "総計", "計")
 _LABEL = re.compile(r"\b((sub)?totals?|sum|計)\b|[合総小]\s*計", re.IGNORECASE)
+_ROWS_AT_THE_FOOT = 6  # an average or a footnote may stand below the total
+_ROUNDING = 0.005
 
 
 def refuse_totals(connection: Connection, table: str, shown: Path) -> None:
-    """`table` is the file once its columns have types. Only a last row that looks like a total is added up."""
+    """`table` is the file once its columns have types. Only a row that looks like a total is added up."""
     rows = connection.sql(f"FROM {identifier(table)}")
-    if (count := len(rows)) < 2:
-        return
-    above = rows.limit(count - 1)
-    cells = rows.limit(1, count - 1).select("COLUMNS(*)::VARCHAR").fetchall()[0]
-    last = dict(zip(rows.columns, cells, strict=True))
-    numeric = [name for name, type_ in zip(rows.columns, rows.types, strict=True) if type_.id in ("bigint", "double")]
-    texts = {name: cell.strip() if cell else "" for name, cell in last.items() if name not in numeric}
+    count = len(rows)
+    places = [(at, rows.limit(at)) for at in range(count - 1, max(0, count - 1 - _ROWS_AT_THE_FOOT), -1)]
+    for at, others in places + [(0, rows.limit(count, 1))] * (count > 2):
+        cells = rows.limit(1, at).select("COLUMNS(*)::VARCHAR").fetchall()[0]
+        if _is_total(cells, others, is_last=at == count - 1):
+            place = "the last row" if at == count - 1 else f"row {at + 1:,} of the data"
+            hint = "Remove it. If it is data, move it to the middle."
+            raise SqlJuryError(f"{shown}: {place} is a total, which sums would count twice.", hint)
+
+
+def _is_total(cells: tuple[str | None, ...], others: Relation, *, is_last: bool) -> bool:
+    row = dict(zip(others.columns, cells, strict=True))
+    types = zip(others.columns, others.types, strict=True)
+    numeric = [name for name, type_ in types if type_.id in ("bigint", "double")]
+    texts = {name: (cell or "").strip() for name, cell in row.items() if name not in numeric}
+    numbers = {name: float(cell) for name in numeric if (cell := row[name])}
+    # A label beside a gap needs no sum, which an average would spoil.
+    if is_last and None in cells and (cells[0] or "").strip().lower() in _BARE_LABELS:
+        return True
     if any(texts.values()):
-        looks_like_one = any(map(_LABEL.search, texts.values()))
-    else:
-        looks_like_one = any(_is_mostly_filled(above, name) for name in texts)
-    numbers = {name: float(last[name]) for name in numeric if last[name]}
-    # A label beside a gap needs no sum, which rounding or an average would spoil.
-    is_bare_label = None in cells and (cells[0] or "").strip().lower() in _BARE_LABELS
-    if is_bare_label or (looks_like_one and _adds_up(above, numbers)):
-        hint = "Remove it. If it is data, move it up."
-        raise SqlJuryError(f"{shown}: the last row is a total, which sums would count twice.", hint)
+        return any(map(_LABEL.search, texts.values())) and _adds_up(others, numbers, labelled=True)
+    is_unlabelled = is_last and any(_is_mostly_filled(others, name) for name in texts)
+    return is_unlabelled and _adds_up(others, numbers, labelled=False)
 
 
-def _is_mostly_filled(above: Relation, name: str) -> bool:
-    return bool(above.aggregate(f"2 * count({identifier(name)}) > count(*)").fetchall()[0][0])
+def _is_mostly_filled(others: Relation, name: str) -> bool:
+    return bool(others.aggregate(f"2 * count({identifier(name)}) > count(*)").fetchall()[0][0])
 
 
-def _adds_up(above: Relation, numbers: dict[str, float]) -> bool:
+def _adds_up(others: Relation, numbers: dict[str, float], *, labelled: bool) -> bool:
     matches = []
     for name, number in numbers.items():
         value = f"{identifier(name)}::DOUBLE"
         figures = f"coalesce(fsum({value}), 0), count(nullif({value}, 0)), max({value})"
-        total, terms, largest = above.aggregate(figures).fetchall()[0]
+        total, terms, largest = others.aggregate(figures).fetchall()[0]
         # Ids 1, 2 and 3 add up by chance.
-        is_next_id = name == above.columns[0] and largest == number - 1
-        matches.append(math.isclose(total, number) and not is_next_id)
+        is_next_id = name == others.columns[0] and largest == number - 1
+        # Subtotals count each row twice.
+        is_near = labelled and terms > 1 and any(math.isclose(total, n * number, rel_tol=_ROUNDING) for n in (1, 2))
+        matches.append((is_near or math.isclose(total, number)) and not is_next_id)
         if matches[-1] and terms > 1:
             return True
     # A value that only repeats the one above it, as a year or a flag may, proves nothing unless they all do.

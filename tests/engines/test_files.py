@@ -127,6 +127,22 @@ def test_a_file_with_no_header_is_refused(folder, rows):
         load_here(folder)
 
 
+@pytest.mark.parametrize(
+    ("rows", "place"),
+    [
+        ("店舗,売上 / 東京,10 / 大阪,20 / 合計,30 / ※単位は千円,", "row 3 of the data"),
+        ("shop,v / a,10 / b,20 / Total,30 / Average,15", "row 3 of the data"),
+        ("shop,v / Total,30 / a,10 / b,20", "row 1 of the data"),
+        ("shop,v / a,10.3 / b,20.3 / c,5.3 / Total,36.0", "the last row"),
+        ("r,shop,v / e,a,10 / e,b,20 / Subtotal,e,30 / w,c,5 / Subtotal,w,5 / Total,All,35", "the last row"),
+    ],
+)
+def test_totals_on_top_above_a_footnote_rounded_or_under_subtotals_are_refused(folder, rows, place):
+    save_rows(folder, rows)
+    with pytest.raises(SqlJuryError, match=f"{place} is a total"):
+        load_here(folder)
+
+
 def test_rows_that_only_resemble_totals_and_headers_that_only_resemble_data(folder):
     files = [
         "name,v / Shell,100 / BP,200 / Total,250",
