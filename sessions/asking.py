@@ -1,5 +1,6 @@
 """Asks the models for the answers that a session lacks, and stores each reply as it arrives."""
 
+import asyncio
 import os
 import tempfile
 from collections import deque
@@ -71,6 +72,7 @@ class Asking:
         self._max_cost = max_cost
         self._spent = spent(session.state)
         self._stop: SqlJuryError | None = None
+        self._slots: dict[str, asyncio.Semaphore] = {}  # by model, shared by its repeats
 
     async def ask(self, wanted: Wanted, *, gated: bool) -> None:
         """Raises only after the replies that were on their way have been stored."""
@@ -85,28 +87,34 @@ class Asking:
         if gated and (fault := await shortfall(self._session.state.plan, profile, self._caller)):
             self._give_up(profile, queue, fault)
         # Calls queued beyond the model's concurrency keep it busy, but also run past a budget.
-        lanes = profile.concurrency + (1 if self._max_cost is not None else profile.concurrency)
-        await together(*(self._work_through(profile, queue) for _ in range(min(lanes, len(queue)))))
+        lanes = profile.concurrency * (1 if self._max_cost is not None else 2)
+        slots = self._slots.setdefault(profile.original.name, asyncio.Semaphore(lanes))
+        await together(*(self._work_through(profile, queue, slots) for _ in range(min(lanes, len(queue)))))
 
-    async def _work_through(self, profile: Profile, queue: deque[Case]) -> None:
+    async def _work_through(self, profile: Profile, queue: deque[Case], slots: asyncio.Semaphore) -> None:
         while queue and not self._stop:
-            if self._session.store.full:
-                self._stop = self._session.store.full
-                return
-            if self._max_cost is not None and self._spent >= self._max_cost:
-                self._halt(f"Stopped, since --max-cost is ${self._max_cost:g}. Calls under way were finished.")
-                return
-            case = queue.popleft()
-            answer, exchanges = await put_case(self._task, self._caller, case, profile)
-            transcript, blobs = pack_transcript(exchanges)
-            self._spent += answer.usage.cost or 0
-            self._store(Answered(profile.name, {case.id: replace(answer, transcript=transcript)}), blobs)
-            if answer.fault:
-                self._faults.setdefault(profile.name, answer.fault)
-            if answer.fault and exchanges and exchanges[-1].reply.tries == 0:
-                self._give_up(profile, queue, answer.fault)
-            if self._max_cost is not None and queue and _is_uncounted(profile, answer):
-                self._halt(f"Stopped, since {profile.name} reports no tokens and --max-cost cannot count its cost.")
+            async with slots:
+                if queue and not self._stop:
+                    await self._ask_next(profile, queue)
+
+    async def _ask_next(self, profile: Profile, queue: deque[Case]) -> None:
+        if self._session.store.full:
+            self._stop = self._session.store.full
+            return
+        if self._max_cost is not None and self._spent >= self._max_cost:
+            self._halt(f"Stopped, since --max-cost is ${self._max_cost:g}. Calls under way were finished.")
+            return
+        case = queue.popleft()
+        answer, exchanges = await put_case(self._task, self._caller, case, profile)
+        transcript, blobs = pack_transcript(exchanges)
+        self._spent += answer.usage.cost or 0
+        self._store(Answered(profile.name, {case.id: replace(answer, transcript=transcript)}), blobs)
+        if answer.fault:
+            self._faults.setdefault(profile.name, answer.fault)
+        if answer.fault and exchanges and exchanges[-1].reply.tries == 0:
+            self._give_up(profile, queue, answer.fault)
+        if self._max_cost is not None and queue and _is_uncounted(profile, answer):
+            self._halt(f"Stopped, since {profile.name} reports no tokens and --max-cost cannot count its cost.")
 
     def _halt(self, message: str) -> None:
         hint = f"Go on with it, with no limit or a new --max-cost: sqljury resume {as_argument(self._session.path)}"

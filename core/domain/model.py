@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Any
 
+from msgspec.structs import replace
+
 from sqljury.core.domain.record import Record
 
 
@@ -29,6 +31,11 @@ class Profile(Record, frozen=True):
     input_price: float | None = None  # US dollars for a million tokens
     output_price: float | None = None
     repeat_of: str | None = None  # with --repeats, the name of the profile that this one runs again
+
+    @property
+    def original(self) -> "Profile":
+        """Repeats are one model, with one concurrency."""
+        return replace(self, name=self.repeat_of, repeat_of=None) if self.repeat_of else self
 
     @property
     def prices(self) -> tuple[float, float] | None:

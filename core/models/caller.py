@@ -13,7 +13,7 @@ _CALLS_FOR_ONE_PROCESS = 32
 
 class Caller:
     def __init__(self, profiles: Sequence[Profile]) -> None:
-        in_flight = sum(profile.concurrency for profile in profiles if profile.kind is ModelKind.LITELLM)
+        in_flight = sum(one.concurrency for one in profiles if one.kind is ModelKind.LITELLM and not one.repeat_of)
         self._litellm_workers = 2 if in_flight > _CALLS_FOR_ONE_PROCESS and (os.cpu_count() or 1) > 1 else 1
         self._litellm_profiles: dict[str, int] = {}
         self._links: dict[tuple[ModelKind, object], Link] = {}
@@ -59,7 +59,7 @@ class Caller:
     def _link(self, profile: Profile) -> Link:
         if self._closed:
             raise WorkerLostError("The run was stopped.")
-        place = (profile.kind, self._share(profile))
+        place = (profile.kind, self._share(profile.original))
         if place not in self._links or self._links[place].lost:
             self._links[place] = Link(profile)
         return self._links[place]

@@ -1,4 +1,5 @@
 import re
+import time
 
 import pytest
 
@@ -61,9 +62,27 @@ def test_max_cost_stops_a_run_that_can_be_resumed(rig):
     with Loopback(right) as server:
         printed = rig.run("-m", f"{server.url}/m", "--concurrency", 1, "--max-cost", 0.025, code=1)
         assert "--max-cost is $0.025" in printed and f"sqljury resume {rig.session}" in printed
-        assert 3 <= len(server.calls) == len(rig.stored()) <= 4
+        assert len(server.calls) == len(rig.stored()) == 3
         jury("resume", rig.session, "--fail-under", 100)
     assert sorted(map(asked, server.calls)) == list(range(10))
+
+
+def test_repeats_share_their_models_concurrency_and_budget(rig):
+    rig.write_suite(2)
+    inside, most = [], []
+
+    def reply(call):
+        inside.append(call)
+        most.append(len(inside))
+        time.sleep(0.03)
+        inside.remove(call)
+        return right(call)
+
+    with Loopback(reply) as server:
+        rig.run("-m", f"{server.url}/m", "--concurrency", 1, "--repeats", 5, "--max-cost", 0.015, code=1)
+        assert len(server.calls) == 2
+        jury("resume", rig.session, "--fail-under", 100)
+    assert (len(server.calls), max(most)) == (10, 1)
 
 
 @long
@@ -72,7 +91,7 @@ def test_max_cost_does_not_run_on_when_it_cannot_count(rig):
     with Loopback(lambda call: chat("SELECT 1", tokens=None), models=["m"]) as server:
         priced = {"model": "hosted_vllm/m", "api_base": server.url, "prices": {"input": 1, "output": 1}}
         assert "reports no tokens" in rig.run(*rig.config(m=priced), "--concurrency", 1, "--max-cost", 5, code=1)
-    assert len(server.calls) == len(rig.stored()) == 2
+    assert len(server.calls) == len(rig.stored()) == 1
 
 
 def test_a_wrong_address_or_name_is_named_with_its_likely_fix(rig):
