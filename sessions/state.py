@@ -128,10 +128,10 @@ class State:
                     self.undo_stack.append(Edited(event.summary, tuple(reversed(inverse)), unseen))
             case Undone() if self.undo_stack:
                 undoing = self.undo_stack.pop()
+                if undoing.taken_from:
+                    self._unsee(undoing.changes, undoing.taken_from)
                 for change in undoing.changes:
                     self._change(change)
-                if undoing.taken_from:  # the file stays where it was last found
-                    self.suite_on_disk = replace(self.suite_on_disk, cases=undoing.taken_from.cases)
 
     def rejudges(self, change: Change) -> bool:
         """Whether stored verdicts would no longer hold after the change."""
@@ -148,6 +148,16 @@ class State:
         self.suite_on_disk = replace(
             suite, id=file.suite_id or suite.id, path=file.path, cases=file.cases, builtin=file.builtin
         )
+
+    def _unsee(self, undoing: Iterable[Change], before: WrittenBack) -> None:
+        """Only the fields that were taken: the file stays where it was found, with what was written to it since."""
+        seen, earlier = ({case.id: case for case in file.cases} for file in (self.suite_on_disk, before))
+        for case in (change.case for change in undoing if isinstance(change, SetCase)):
+            if case.id in seen and case.id in earlier:
+                now = self.rows[case.id].case
+                taken = [name for name in case.__struct_fields__ if getattr(case, name) != getattr(now, name)]
+                seen[case.id] = replace(seen[case.id], **{name: getattr(earlier[case.id], name) for name in taken})
+        self.suite_on_disk = replace(self.suite_on_disk, cases=tuple(seen.values()))
 
     def _answered(self, event: Answered) -> None:
         model = event.model

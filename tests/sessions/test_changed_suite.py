@@ -65,6 +65,20 @@ def test_a_mended_gold_is_noticed_taken_and_undone_as_one_edit(run):
     assert "Updated" in take(run) and run.outcomes() == ["pass"] * 3
 
 
+def test_a_label_written_since_can_still_be_taken_back_from_the_file(run):
+    rewrite(run, q1={"gold": gold(1)})
+    take(run)
+    record(run, lambda rows: edits.relabel({rows["q1"]: "hard"}))
+    cases = tuple(row.case for row in run.state().rows.values())
+    plan_write_back(run.state().suite_on_disk, cases).write()
+    for event in (WrittenBack(str(run.suite), cases), Undone(), Undone()):
+        record(run, lambda _, event=event: event)
+    state = run.state()
+    plan_write_back(state.suite_on_disk, [row.case for row in state.rows.values()]).write()
+    case = load_suite(run.suite).cases[1]
+    assert (case.difficulty, case.golds) == (None, (gold(1),))
+
+
 def test_the_sessions_edits_stay_or_are_named(run):
     record(run, lambda rows: edits.set_golds(rows["q0"], ["SELECT 6"], "edited"))
     record(run, lambda rows: edits.set_golds(rows["q1"], ["SELECT 7"], "edited"))

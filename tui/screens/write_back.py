@@ -26,7 +26,7 @@ async def write_back(bench: Workbench) -> None:
         raise SqlJuryError(f"The suite is no longer at {suite.path}.", hint)
     planned = await asyncio.to_thread(plan_write_back, suite, cases)
     if not planned.diff and not planned.conflicts:
-        bench.app.say("The suite already has every label and gold of this session.")
+        bench.app.say("This session has no edit that the suite lacks.")
         return
     dark = bench.app.current_theme.dark
     tones = {"+": colour("good", dark), "-": colour("bad", dark), "@": "dim"}
