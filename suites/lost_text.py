@@ -25,7 +25,7 @@ def refuse_lost_text(text: str, path: Path, keys: Sequence[str], scalar: Any) ->
     if not (cut or may_fold) or not (field := _field(keys)):
         return
     is_sql = field in _SQL_FIELDS
-    if cut and (cut[2] or (is_sql and _ends_in_a_string(scalar.value))):
+    if cut and (cut[2] or cut[1].startswith("# of ") or (is_sql and _ends_in_a_string(scalar.value))):
         cause = f"YAML takes {cut[1][:40]!r} for a comment, and cuts it from `{field}`"
         hint = "Put the text in quotes, or under `|`. If it is a comment, put a space after the #."
         raise SqlJuryError(f"{path}, line {scalar.end_mark.line + 1}: {cause}.", hint)

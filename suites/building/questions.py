@@ -57,7 +57,7 @@ class Proposed(NamedTuple):
 
 def read_questions(path: Path, encoding: str | None) -> list[str]:
     lines = (line.strip() for line in read_text(path, encoding).split("\n"))
-    if not (questions := [line for line in lines if line and not line.startswith("# ")]):
+    if not (questions := list(filter(None, lines))):
         raise SqlJuryError(f"{path} holds no question.", "Write one on each line.")
     return questions
 

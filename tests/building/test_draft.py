@@ -8,6 +8,7 @@ from loopback import Loopback, chat, error
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.models.caller import Caller
 from sqljury.suites.building.drafts import Draft, DraftFile
+from sqljury.suites.building.questions import read_questions
 from sqljury.suites.load import load_suite
 
 PROPOSED = """\
@@ -54,6 +55,11 @@ def one_caller(monkeypatch):
     with Caller([]) as caller:
         monkeypatch.setattr("sqljury.core.models.caller.Caller", lambda profiles: nullcontext(caller))
         yield
+
+
+def test_a_question_may_begin_with_a_hash(tmp_path):
+    (path := tmp_path / "own.txt").write_text("# of returns by store\n")
+    assert read_questions(path, None) == ["# of returns by store"]
 
 
 def test_drafting_stops_and_goes_on_without_paying_twice(sqljury, starter, one_caller):

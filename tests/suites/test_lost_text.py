@@ -57,6 +57,7 @@ def test_a_gold_that_loses_nothing_loads(load, gold):
     [
         ("question: Orders for store #3 in 2024\ngold: x", "line 4: YAML takes '#3 in 2024' for a comment"),
         ("question:\n  en: Orders\n  ja: 店舗 #3 の注文\ngold: x", "line 6: YAML takes '#3 の注文'"),
+        ("question: What is the # of orders?\ngold: x", "line 4: YAML takes '# of orders"),
         ("question: Orders\n  for store #3\ngold: x", "line 5: YAML takes '#3'"),
         ("question: q\ngold: SELECT 1 WHERE tag = 'a #1'", "cuts it from `gold`"),
         ("question: q\ngold:\n  - SELECT 1 WHERE tag = 'a # 1'", "line 6: YAML takes"),
