@@ -26,6 +26,7 @@ Arguments = TypeVarTuple("Arguments")
 _SECONDS_BETWEEN_DRAWS = 0.1
 _SECONDS_BETWEEN_READS = 0.5
 _SECONDS_BEFORE_DIAGNOSIS = 0.05  # so that holding a key down starts none
+_SECONDS_OF_A_SLICE = 0.1
 _LONGEST_PAUSE_IN_A_REPLAY = 1.5
 
 
@@ -164,6 +165,10 @@ class Workbench:
         clock = None
         while self.replay_speed and (entry := next(self.session.store.entries(self.state.position, 1), None)):
             pause = min(entry.time - (clock or entry.time), _LONGEST_PAUSE_IN_A_REPLAY)
+            # In slices, so that a change of speed shortens the pause under way.
+            while pause > _SECONDS_OF_A_SLICE * self.replay_speed:
+                pause -= _SECONDS_OF_A_SLICE * self.replay_speed
+                await asyncio.sleep(_SECONDS_OF_A_SLICE)
             await asyncio.sleep(pause / self.replay_speed)
             self.session.fold(entry)
             clock = entry.time

@@ -20,4 +20,5 @@ def command(session: str | None, form: str | None, no_rows: bool, output: Path |
     from sqljury.sessions.catalog import find_session
     from sqljury.tui.exporting import export, format_named_by
 
+    output = None if output == Path("-") else output
     export(find_session(session), form or format_named_by(output), output, not no_rows)
