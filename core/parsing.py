@@ -10,6 +10,10 @@ from sqlglot.tokenizer_core import Token, TokenType
 # sqlglot warns about syntax it does not know, which would be printed over the screen.
 logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
 
+# sqlglot's functions trust their arguments, and a model may give them anything.
+_BAD_ARGUMENTS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, AssertionError)
+SQLGLOT_FAULTS = (SqlglotError, RecursionError, *_BAD_ARGUMENTS)
+
 MAX_CHARACTERS = 200_000
 # Compiled sqlglot overflows the C stack on what is nested thousands deep.
 MAX_BRACKETS = 50
@@ -41,10 +45,7 @@ def parse(sql: str, dialect: str) -> exp.Query | None:
             return None
         parser = reader.parser(max_nodes=_SPARE_NODES + _NODES_PER_TOKEN * len(tokens))
         statements = parser.parse(tokens, sql)
-    except (SqlglotError, RecursionError):
-        return None
-    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, AssertionError):
-        # sqlglot's function builders trust their arguments, and a model may give them anything.
+    except SQLGLOT_FAULTS:
         return None
     found = [tree for tree in statements if tree and not isinstance(tree, exp.Semicolon)]
     if len(found) != 1 or not isinstance(found[0], exp.Query):

@@ -4,7 +4,7 @@ import re
 
 import sqlglot
 from sqlglot import exp
-from sqlglot.errors import ErrorLevel, ParseError, SqlglotError
+from sqlglot.errors import ErrorLevel, ParseError
 
 from sqljury.core.domain.database import Schema
 from sqljury.core.domain.outcome import Outcome
@@ -12,7 +12,7 @@ from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines import base
 from sqljury.core.engines.mistranslations import mended
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.parsing import parse
+from sqljury.core.parsing import SQLGLOT_FAULTS, parse
 
 # What DuckDB lacks, the warehouse may well have.
 _DUCKDB_LACKS = re.compile(r"Parser Error|Not implemented|(Function|Type) with name|No function matches")
@@ -39,7 +39,7 @@ class TranspiledEngine:
             translated = mended(self._localised(tree.copy()), self.dialect).sql(
                 "duckdb", unsupported_level=ErrorLevel.RAISE
             )
-        except (SqlglotError, RecursionError, ValueError) as error:
+        except SQLGLOT_FAULTS as error:
             return QueryFailure(Outcome.UNTRANSLATABLE, f"Cannot be translated for DuckDB: {error}")
         result = self._local.run(translated)
         if isinstance(result, Table) or result.outcome is not Outcome.SQL_ERROR:
@@ -66,7 +66,7 @@ class TranspiledEngine:
 def why_not_a_query(sql: str, dialect: str) -> QueryFailure:
     try:
         statements = [tree for tree in sqlglot.parse(sql, dialect=dialect) if tree]
-    except (SqlglotError, RecursionError) as error:
+    except SQLGLOT_FAULTS as error:
         cause = error.errors[0]["description"] if isinstance(error, ParseError) and error.errors else error
         return QueryFailure(Outcome.SQL_ERROR, f"This is not valid {dialect} SQL: {cause}")
     return base.SEVERAL_STATEMENTS if len(statements) > 1 else base.NOT_A_QUERY

@@ -27,3 +27,16 @@ def test_values_are_the_warehouses(library, dialect, sql, value):
 def test_what_has_no_equal_is_not_judged(library, sql):
     failure = connect(Source(str(library), transpile_from="bigquery")).run(f"SELECT {sql} FROM loans")
     assert failure.outcome == "untranslatable"
+
+
+@pytest.mark.parametrize(
+    ("dialect", "sql", "outcome"),
+    [
+        ("snowflake", "OBJECT_CONSTRUCT(fee)", "sql_error"),
+        ("bigquery", "WEEK()", "sql_error"),
+        ("bigquery", "FORMAT_DATE(lent_at)", "untranslatable"),
+        ("bigquery", "DATE()", "untranslatable"),
+    ],
+)
+def test_a_call_with_too_few_arguments_fails_without_raising(library, dialect, sql, outcome):
+    assert connect(Source(str(library), transpile_from=dialect)).run(f"SELECT {sql} FROM loans").outcome == outcome

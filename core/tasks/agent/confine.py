@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 
 from sqlglot import exp
-from sqlglot.errors import SqlglotError
 
 from sqljury.core.domain.cells import listed, shown
 from sqljury.core.domain.database import Database, Schema, TableInfo
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
-from sqljury.core.parsing import parse
+from sqljury.core.parsing import SQLGLOT_FAULTS, parse
 from sqljury.core.tasks.sql.results import Results
 
 _MAKES_ROWS = {"range", "generate_series", "unnest", "json_each", "json_tree"}
@@ -32,11 +31,11 @@ def run_confined(
         names = listed([table.name for table in tables], 8)
         message = f"refused: the SQL reads {listed(outside)}, outside this tool's semantic model ({names})"
         return QueryFailure(Outcome.SQL_ERROR, message)
-    narrowed = {whole: shown for whole, shown in allowed.items() if whole.columns != shown.columns}
+    narrowed = {whole: part for whole, part in allowed.items() if whole.columns != part.columns}
     try:
         if (shadowed := _shadowed(tree.copy(), narrowed, schema)) != tree:
             sql = shadowed.sql(schema.dialect, comments=False)
-    except (SqlglotError, RecursionError, ValueError):
+    except SQLGLOT_FAULTS:
         return QueryFailure(Outcome.SQL_ERROR, "refused: the SQL cannot be held to the semantic model's columns")
     found = Results(database).run(sql)
     if isinstance(found, QueryFailure):
