@@ -18,7 +18,7 @@ _CLOCK = re.compile(r"\b(?:now|today|age|ago)\W*\(|current_|localtime|transactio
 
 
 def built_database(source: Source) -> Path:
-    # Each run has a clock of its own, which is no reason to build data that never reads it again.
+    # Another clock builds a script again only if the script reads it. The start of a run never does.
     reads_clock = source.clock and kind_of(Path(source.location)) is Kind.SCRIPT and _CLOCK.search(read_script(source))
     key = digest_of([_RECIPE, content_digest(source), source.clock if reads_clock else None, source.timezone])
     target = home_folder("databases") / f"{key}.duckdb"
@@ -31,8 +31,6 @@ def built_database(source: Source) -> Path:
     with FileLock(target.with_suffix(".lock")):
         if not target.exists():
             workshop = target.with_suffix(".building")
-            shutil.rmtree(workshop, ignore_errors=True)  # left by a build that was killed
-            workshop.mkdir()
             limits = Limits(BUILD_SECONDS, memory_mb=max(_BUILD_MEMORY_MB, source.limits.memory_mb))
             try:
                 with Pool(1) as pool:
@@ -51,8 +49,8 @@ def _build(source: Source, target: Path, limits: Limits) -> None:
     from sqljury.core.engines.folder_loader import load_folder
     from sqljury.core.engines.script_loader import load_script
 
-    for leftover in target.parent.iterdir():  # from a first try that crashed
-        leftover.unlink()
+    shutil.rmtree(target.parent, ignore_errors=True)  # left by a try, or a whole build, that was killed
+    target.parent.mkdir()
     load = load_folder if Path(source.location).is_dir() else load_script
     source = replace(source, limits=limits)
     try:

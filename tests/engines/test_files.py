@@ -7,7 +7,8 @@ import duckdb
 import pytest
 
 from scores.made_runs import sqljury
-from sqljury.core.domain.database import Source
+from sqljury.core.domain.database import Limits, Source
+from sqljury.core.engines.build import _build
 from sqljury.core.engines.connect import connect, describe, fingerprint
 from sqljury.core.engines.duckdb_sandbox import new_instance
 from sqljury.core.engines.folder_loader import load_folder
@@ -258,3 +259,12 @@ def test_a_locked_file(folder):
     with duckdb.connect(path):
         other = subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True)
     assert "is open for writing" in other.stderr
+
+
+def test_a_build_that_died_after_spilling_is_tried_again(folder, tmp_path):
+    (folder / "t.csv").write_text(CLEAN, "utf-8")
+    workshop = tmp_path / "workshop"
+    (workshop / "spill").mkdir(parents=True)
+    (workshop / "db.duckdb").write_text("half written")
+    _build(Source(str(folder)), workshop / "db.duckdb", Limits())
+    assert connect(Source(str(workshop / "db.duckdb"))).run("SELECT count(*) FROM t").rows == [(2,)]
