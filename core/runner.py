@@ -1,7 +1,5 @@
 """Puts one case to one model, and keeps everything that was said."""
 
-from collections.abc import Iterable
-
 from msgspec.structs import replace
 
 from sqljury.core.domain.answer import Answer
@@ -26,9 +24,5 @@ async def put_case(task: Task, caller: Caller, case: Case, profile: Profile) -> 
 
 def total_usage(usages: list[Usage]) -> Usage:
     """A total with an unknown part is unknown."""
-    return Usage(*(_total(getattr(usage, field) for usage in usages) for field in Usage.__struct_fields__))
-
-
-def _total(parts: Iterable[int | None]) -> int | None:
-    known = list(parts)
-    return None if None in known else sum(part for part in known if part is not None)
+    by_field = ([getattr(usage, field) for usage in usages] for field in Usage.__struct_fields__)
+    return Usage(*(None if None in parts else sum(parts) for parts in by_field))

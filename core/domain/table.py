@@ -20,6 +20,10 @@ class QueryFailure(Record, frozen=True):
     message: str
     position: int | None = None  # offset of the fault in the SQL, in characters
 
+    @property
+    def first_line(self) -> str:
+        return self.message.partition("\n")[0]
+
 
 class ResultRef(Record, frozen=True):
     """A table whose rows are stored apart, once, under `digest`."""

@@ -19,6 +19,7 @@ from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.engines.guard import Fatal, guarded
 from sqljury.core.tasks.agent.scoring import verdict_of
+from sqljury.core.tasks.sql.judging import SECONDS_TO_COMPARE, broken_gold
 from sqljury.core.tasks.sql.results import DatabaseLostError, Results, reference
 from sqljury.core.tasks.task import Docket, Findings, Hearing
 
@@ -42,6 +43,7 @@ class _Bench:
         self._docket, self._turns = docket, docket.case.conversation
         self._database = database = hearing.databases[docket.case.database]
         self._results = Results(database)
+        self._limits = replace(database.source.limits, seconds=SECONDS_TO_COMPARE)
         synonyms = Synonyms(hearing.synonyms)
         self._settings = Settings(docket.rules, docket.case.ordered, synonyms, database.source.timezone)
 
@@ -57,8 +59,7 @@ class _Bench:
         if answer.fault:
             return _unjudged(Outcome.UNREACHABLE, answer.fault.message)
         if broken:
-            outcome = Outcome.GOLD_ERROR if broken.outcome.judged else broken.outcome
-            return _unjudged(outcome, "the gold does not run: " + broken.message.partition("\n")[0])
+            return _unjudged(*broken_gold(broken))
         try:
             return verdict_of(self._turns, answer.conversation or Conversation(()), self._judge_query)
         except DatabaseLostError as error:
@@ -70,9 +71,9 @@ class _Bench:
         if isinstance(found, QueryFailure):
             if not found.outcome.judged:
                 raise DatabaseLostError(found)
-            return Verdict(found.outcome, found.message.partition("\n")[0])
+            return Verdict(found.outcome, found.first_line)
         try:
-            with guarded(f"judging {turn.golds} {call.sql}", replace(self._database.source.limits, seconds=300.0)):
+            with guarded(f"judging {turn.golds} {call.sql}", self._limits):
                 return judge(golds, found, self._settings)
         except Fatal as error:
             return Verdict(error.failure.outcome, error.failure.message)

@@ -21,7 +21,7 @@ from sqljury.core.tasks.sql.results import DatabaseLostError, Results, forget, r
 from sqljury.core.tasks.task import Docket, Findings, Hearing
 
 _SECONDS_FOR_A_BATCH = 0.25  # so that slow cases still show up one by one
-_SECONDS_TO_COMPARE = 300.0
+SECONDS_TO_COMPARE = 300.0
 _TRIES_ON_A_SERVER = 3
 # Ties are the gold's to declare, and finding them costs a query.
 _ROW_RULES = {"tie_order", "tie_at_limit"}
@@ -48,6 +48,12 @@ def judge_one(hearing: Hearing) -> tuple[Verdict, Comparison]:
     return verdict, comparison.as_judged(verdict)
 
 
+def broken_gold(failure: QueryFailure) -> tuple[Outcome, str]:
+    """The outcome and the reason for every answer to a case whose gold failed."""
+    outcome = Outcome.GOLD_ERROR if failure.outcome.judged else failure.outcome
+    return outcome, f"the gold does not run: {failure.first_line}"
+
+
 def _rule(
     docket: Docket, database: Database, synonyms: Synonyms, metrics: tuple[str, ...], blobs: dict[str, bytes]
 ) -> Ruling:
@@ -71,7 +77,7 @@ class _Bench:
         self._docket, self._metrics = docket, metrics
         # On a server, a result kept from another question may be older than this gold's.
         self._results = Results(database, docket.case.golds if database.source.is_url else None)
-        self._limits = replace(database.source.limits, seconds=_SECONDS_TO_COMPARE)
+        self._limits = replace(database.source.limits, seconds=SECONDS_TO_COMPARE)
         self._settings = Settings(docket.rules, docket.case.ordered, synonyms, database.source.timezone)
         self._found = [self._results.get(gold) for gold in docket.case.golds]
         self._golds = [gold for gold in self._found if isinstance(gold, Result)]
@@ -101,13 +107,13 @@ class _Bench:
         for gold in self._golds:
             again = self._results.afresh(gold.sql)
             if isinstance(again, QueryFailure):
-                return f"the gold does not run a second time: {_first_line(again)}"
+                return f"the gold does not run a second time: {again.first_line}"
             try:
                 with guarded(f"checking {gold.sql}", self._limits):
                     if again.table != gold.table and not passes([gold], again, settings):
                         return "the gold's result keeps changing: its rows are being written, or it is random"
             except (Fatal, DatabaseLostError) as error:
-                return f"the gold does not run a second time: {_first_line(error.failure)}"
+                return f"the gold does not run a second time: {error.failure.first_line}"
         return ""
 
     def _verdict(self, answer: Answer) -> Verdict:
@@ -125,9 +131,8 @@ class _Bench:
         failure = found if isinstance(found, QueryFailure) else None
         if answer.fault:
             return Verdict(Outcome.UNREACHABLE, answer.fault.message)
-        if broken := self._gold_failure:
-            outcome = Outcome.GOLD_ERROR if broken.outcome.judged else broken.outcome
-            return Verdict(outcome, f"the gold does not run: {_first_line(broken)}", failure=failure)
+        if self._gold_failure:
+            return Verdict(*broken_gold(self._gold_failure), failure=failure)
         if not self._golds:
             return Verdict(Outcome.NO_GOLD, "this question has no gold yet", failure=failure)
         if answer.truncated:
@@ -135,7 +140,7 @@ class _Bench:
         if found is None:
             return Verdict(Outcome.NO_SQL, "the reply holds no SQL" if answer.transcript else "no answer was given")
         if isinstance(found, QueryFailure):
-            return Verdict(found.outcome, _first_line(found), failure=found)
+            return Verdict(found.outcome, found.first_line, failure=found)
         return judge(self._golds, found, self._settings)
 
     def _with_metrics(self, verdict: Verdict, sql: str | None) -> Verdict:
@@ -173,7 +178,3 @@ class _Bench:
 def _agree(one: Result, other: Result, settings: Settings) -> bool:
     narrow, wide = sorted((one, other), key=lambda result: len(result.table.columns))
     return passes([narrow], wide, settings)
-
-
-def _first_line(failure: QueryFailure) -> str:
-    return failure.message.partition("\n")[0]
