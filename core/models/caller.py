@@ -61,7 +61,7 @@ class Caller:
             raise WorkerLostError("The run was stopped.")
         place = (profile.kind, self._share(profile.original))
         if place not in self._links or self._links[place].lost:
-            self._links[place] = Link(profile)
+            self._links[place] = Link(profile.kind)
         return self._links[place]
 
     def _share(self, profile: Profile) -> object:

@@ -99,7 +99,7 @@ class Run(msgspec.Struct):
         calls: dict[str, Call] = {}
         number = 0
         for block in self.content:
-            if (use := block.tool_use) and _counts(use):
+            if (use := block.tool_use) and _is_a_choice(use):
                 calls[use.tool_use_id] = _called(use, number)
             elif (result := block.tool_result) and (call := calls.get(result.tool_use_id)):
                 calls[result.tool_use_id], number = _finished(call, result), max(number, call.round + 1)
@@ -113,7 +113,7 @@ class Run(msgspec.Struct):
         """What follows the last call. Text before it is the agent's planning."""
         parts: list[str] = []
         for block in self.content:
-            if block.tool_use and _counts(block.tool_use):
+            if block.tool_use and _is_a_choice(block.tool_use):
                 parts = []
             elif block.type == "text":
                 parts.append(block.text)
@@ -122,7 +122,7 @@ class Run(msgspec.Struct):
         return "\n".join(parts)
 
 
-def _counts(use: _Tool) -> bool:
+def _is_a_choice(use: _Tool) -> bool:
     return use.type in _SQL_TYPES or not (use.type.startswith("system_") or {use.type, use.name} & _INTERNAL)
 
 

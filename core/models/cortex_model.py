@@ -12,7 +12,7 @@ from sqljury.core.models.cortex_events import Run
 from sqljury.core.models.http_faults import failure_of
 from sqljury.core.models.keys import key_of
 from sqljury.core.models.kinds import CallError, Model
-from sqljury.core.models.wire import watched
+from sqljury.core.models.wire import send_with_key
 
 
 class _Error(msgspec.Struct):
@@ -63,9 +63,8 @@ class CortexModel(Model):
         if key is None:
             message = "A Cortex agent needs a token: name its variable with --key-env or key_env."
             raise CallError(Fault(FaultKind.CREDENTIALS, message))
-        headers = {"authorization": f"Bearer {key}", "accept": "text/event-stream" if body else "application/json"}
-        with watched(url, key):
-            return await self._client.request(method, url, json=body, headers=headers)
+        accept = "text/event-stream" if body else "application/json"
+        return await send_with_key(self._client, method, url, key, body, accept=accept)
 
 
 def _reply(response: httpx.Response) -> Reply:

@@ -44,10 +44,8 @@ def failure_of(response: httpx.Response, expected: str = "a chat completion") ->
     kind = next((kind for kind, pattern in _BY_WORDS if re.search(pattern, body[:10_000], re.I)), None)
     if response.is_success and words is None:
         what = "a web page" if body.lstrip().startswith("<") else "something else"
-        kind, message = (
-            FaultKind.MALFORMED,
-            f"Expected {expected}, but the server sent {what}. Check the URL.",
-        )
+        kind = FaultKind.MALFORMED
+        message = f"Expected {expected}, but the server sent {what}. Check the URL."
     elif response.has_redirect_location:
         kind = FaultKind.NO_SUCH_MODEL
         message = f"HTTP {status}: the server redirects to {response.headers['location']}. Use that URL instead."

@@ -7,7 +7,7 @@ from sqljury.core.domain.model import Profile, Reply, Request, Usage
 from sqljury.core.models.http_faults import failure_of
 from sqljury.core.models.keys import key_of
 from sqljury.core.models.kinds import Model
-from sqljury.core.models.wire import watched
+from sqljury.core.models.wire import send_with_key
 
 
 class _Answer(msgspec.Struct):
@@ -39,7 +39,4 @@ class HttpModel(Model):
         await self._send("HEAD")
 
     async def _send(self, method: str, body: object = None) -> httpx.Response:
-        key = key_of(self.profile)
-        headers = {"authorization": f"Bearer {key}"} if key else {}
-        with watched(self.profile.model, key):
-            return await self._client.request(method, self.profile.model, json=body, headers=headers)
+        return await send_with_key(self._client, method, self.profile.model, key_of(self.profile), body)

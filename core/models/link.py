@@ -7,7 +7,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 
 from sqljury.core.child import Child
-from sqljury.core.domain.model import Profile
+from sqljury.core.domain.model import ModelKind, Profile
 
 
 class WorkerLostError(Exception):
@@ -15,11 +15,11 @@ class WorkerLostError(Exception):
 
 
 class Link:
-    def __init__(self, first: Profile) -> None:
+    def __init__(self, kind: ModelKind) -> None:
         self.lost = ""  # why, once the worker is gone
         self._child = Child("sqljury.core.models.worker")
         self._outbox: SimpleQueue[object] = SimpleQueue()
-        self._outbox.put(first.kind)
+        self._outbox.put(kind)
         self._numbers = itertools.count()
         self._waiting: dict[int, asyncio.Future[object]] = {}
         threading.Thread(target=self._write, daemon=True).start()

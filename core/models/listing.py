@@ -9,7 +9,7 @@ import msgspec
 from sqljury.core.domain.model import Fault, FaultKind
 from sqljury.core.models.http_faults import failure_of, shown_url
 from sqljury.core.models.kinds import CallError
-from sqljury.core.models.wire import watched
+from sqljury.core.models.wire import send_with_key
 
 _SECONDS = 15
 
@@ -28,9 +28,8 @@ async def check_listing(api_base: str, model: str, key: str | None) -> None:
     base = httpx.URL(api_base)
     url = base.copy_with(path=base.path.rstrip("/") + "/models")
     try:
-        with watched(api_base, key):
-            async with asyncio.timeout(_SECONDS), httpx.AsyncClient() as client:
-                response = await client.get(url, headers={"authorization": f"Bearer {key}"} if key else {})
+        async with asyncio.timeout(_SECONDS), httpx.AsyncClient() as client:
+            response = await send_with_key(client, "GET", str(url), key)
     except TimeoutError:
         raise CallError(Fault(FaultKind.TIMEOUT, f"{url} did not answer within {_SECONDS} s.")) from None
     # Any other status may only mean that the server has no listing, or that this key may not see it.

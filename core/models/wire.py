@@ -75,6 +75,16 @@ def watched(endpoint: str | None, key: str | None) -> Iterator[Wire]:
         _wire.reset(token)
 
 
+async def send_with_key(
+    client: httpx.AsyncClient, method: str, url: str, key: str | None, body: object = None, **headers: str
+) -> httpx.Response:
+    """A request of our own to the user's endpoint, under the same guards as litellm's."""
+    if key:
+        headers["authorization"] = f"Bearer {key}"
+    with watched(url, key):
+        return await client.request(method, url, json=body, headers=headers)
+
+
 async def _watched_send(client: httpx.AsyncClient, request: httpx.Request, **options: Any) -> httpx.Response:
     wire = _wire.get()
     wire.response = wire.error = None
