@@ -45,11 +45,11 @@ class DuckDBEngine:
     def __init__(self, source: Source, attach: Callable[[], AbstractContextManager[Attachment]]) -> None:
         self._source = source
         self._attach = attach
-        self._pin = sandbox.clock_macros(base.pinned_clock(source)) + "SELECT setseed(0);"
+        self._pin = sandbox.pinning(source)
         self._open = ExitStack()
         self._attachment: Attachment | None = None
         self._schema: Schema | None = None
-        self._hides_sql: bool | None = None
+        self._views_vary: bool | None = None
         self._cursor().close()
 
     def run(self, sql: str) -> Table | QueryFailure:
@@ -62,7 +62,7 @@ class DuckDBEngine:
                 if failure := _refusal(cursor, sql):
                     return failure
                 if _VARIES.search(sql) or (
-                    (self._source.clock or self._source.started) and self._has_views_or_macros(cursor)
+                    (self._source.clock or self._source.started) and self._has_varying_views(cursor)
                 ):
                     cursor.execute(self._pin)
                 deadline = time.monotonic() + limits.seconds
@@ -97,15 +97,15 @@ class DuckDBEngine:
         connection, name = self._attachment
         return connection.cursor().execute(f"USE {base.identifier(name)}.main")
 
-    def _has_views_or_macros(self, cursor: Connection) -> bool:
-        """Whether a query can read the clock without naming it."""
-        if self._hides_sql is None:
+    def _has_varying_views(self, cursor: Connection) -> bool:
+        """Whether a query can read the clock without naming it, through a view or a macro."""
+        if self._views_vary is None:
             definitions = cursor.execute(
                 "SELECT sql FROM duckdb_views() WHERE NOT internal UNION ALL "
                 "SELECT macro_definition FROM duckdb_functions() WHERE NOT internal"
             )
-            self._hides_sql = any(_VARIES.search(sql or "") for (sql,) in definitions.fetchall())
-        return self._hides_sql
+            self._views_vary = any(_VARIES.search(sql or "") for (sql,) in definitions.fetchall())
+        return self._views_vary
 
     def _failure(self, error: duckdb.Error, sql: str) -> QueryFailure:
         message, position = sandbox.explain(error, sql)

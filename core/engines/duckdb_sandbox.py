@@ -10,7 +10,7 @@ from itertools import pairwise
 import duckdb
 
 from sqljury.core.domain.database import Source
-from sqljury.core.engines.base import literal
+from sqljury.core.engines.base import literal, pinned_clock
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -51,10 +51,13 @@ def lock(connection: Connection, seconds: float, readable: Iterable[str] = ()) -
     )
 
 
-def clock_macros(clock: datetime | None) -> str:
-    """Statements that pin the clock for one connection, even inside views."""
-    if clock is None:
-        return ""
+def pinning(source: Source) -> str:
+    """Statements that pin the clock and the random numbers for one connection, even inside views."""
+    clock = pinned_clock(source)
+    return (_clock_macros(clock) if clock else "") + "SELECT setseed(0)"
+
+
+def _clock_macros(clock: datetime) -> str:
     now = f"TIMESTAMPTZ '{clock.isoformat()}'"
     local = f"{now}::TIMESTAMP"
     macros = {

@@ -68,7 +68,7 @@ class PostgresEngine(RemoteEngine):
         driver, limits = _driver(connection), self._source.limits
         sent = _pinned(sql, self._clock) if self._clock else sql
         try:
-            driver.execute(self._settings(driver))
+            driver.execute(self._settings())
             # A binary result needs the extended protocol, in which the server refuses a second statement.
             driver.execute(_DECLARE + sent, binary=True)
             cursor = driver.execute(f"FETCH {limits.rows + 1} FROM answer")
@@ -80,7 +80,7 @@ class PostgresEngine(RemoteEngine):
             with suppress(psycopg.Error):  # a dropped connection has rolled back already
                 driver.rollback()
 
-    def _settings(self, driver: psycopg.Connection[Any]) -> str:
+    def _settings(self) -> str:
         milliseconds = max(2, round(self._source.limits.seconds * 1000))
         settings = {
             "statement_timeout": milliseconds,

@@ -26,7 +26,7 @@ def load_script(connection: Connection, source: Source, _workshop: Path) -> None
     named = named_files(script, path.parent)
     os.chdir(path.parent)  # this process does nothing else
     readable = {str(path.parent / text) for text in named} | {str(f) for fs in named.values() for f in fs}
-    connection.execute(sandbox.clock_macros(base.pinned_clock(source)) + "SELECT setseed(0)")
+    connection.execute(sandbox.pinning(source))
     sandbox.lock(connection, source.limits.seconds, readable)
     run_script(connection, script, str(path))
     # Queries cannot read files, so a view of one has to become a table.

@@ -8,7 +8,7 @@ from sqljury.core.domain.database import ColumnInfo, ForeignKey, Schema, TableIn
 _TABLES = r"""
 SELECT name, type FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\_%' ESCAPE '\'
 """
-_COLUMNS = 'SELECT name, type, "notnull", pk FROM pragma_table_xinfo(?) WHERE hidden <> 1'
+_COLUMNS = 'SELECT name, type, "notnull" FROM pragma_table_xinfo(?) WHERE hidden <> 1'
 _FOREIGN_KEYS = 'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?) ORDER BY id DESC, seq'
 _UNIQUE = """
 SELECT list.name, info.name FROM pragma_index_list(?) AS list, pragma_index_info(list.name) AS info
@@ -34,7 +34,7 @@ def _table(connection: sqlite3.Connection, name: str, is_view: bool) -> TableInf
     unique = [tuple(column for _, column in rows) for _, rows in indexes]
     return TableInfo(
         name,
-        tuple(ColumnInfo(column, type_, bool(not_null)) for column, type_, not_null, _ in columns),
+        tuple(ColumnInfo(column, type_, bool(not_null)) for column, type_, not_null in columns),
         primary_key=_primary_key(connection, name),
         unique=tuple(key for key in unique if None not in key),  # None stands for an expression
         foreign_keys=tuple(_foreign_keys(connection, name)),

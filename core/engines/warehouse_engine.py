@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 import sqlalchemy
@@ -51,8 +52,6 @@ class WarehouseEngine(RemoteEngine):
     def _job_options(self) -> dict[str, Any]:
         if self.dialect != "bigquery":
             return {}
-        from importlib import import_module
-
         milliseconds = math.ceil(self._source.limits.seconds * 1000)
         return {"job_config": import_module("google.cloud.bigquery").QueryJobConfig(job_timeout_ms=milliseconds)}
 
