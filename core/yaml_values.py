@@ -17,8 +17,10 @@ Reading = Callable[[str], object]
 # Sees each YAML scalar as it is parsed, and may refuse it. It gets the text, its path, the keys above and the event.
 Check = Callable[[str, Path, Sequence[str], Any], None]
 
-_WORDS: dict[str, object] = dict.fromkeys(["", "~", "null", "Null", "NULL"]) | {
-    spelling: value for value in (True, False) for spelling in (str(value), f"{value}".lower(), f"{value}".upper())
+_WORDS: dict[str, object] = {
+    **dict.fromkeys(["", "~", "null", "Null", "NULL"]),
+    **dict.fromkeys(["true", "True", "TRUE"], True),
+    **dict.fromkeys(["false", "False", "FALSE"], False),
 }
 _WHOLE = re.compile(r"[-+]?[0-9]{1,100}")
 _DECIMAL = re.compile(r"[-+]?([0-9]{1,100}(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")

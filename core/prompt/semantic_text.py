@@ -1,16 +1,13 @@
-"""A semantic model as text for a prompt, whole or for some of its tables."""
-
-from collections.abc import Collection
+"""A semantic model as text for a prompt."""
 
 from sqljury.core.domain.context import LogicalTable, Relationship, SemanticModel, Term
 from sqljury.core.domain.database import Schema, TableInfo
 from sqljury.core.prompt.schema_text import one_line, sample_text, table_name
 
 
-def semantic_text(model: SemanticModel, schema: Schema, tables: Collection[str] | None = None) -> str:
-    """`tables` are logical names. Verified queries are left to the caller, who knows which case is asked."""
-    wanted = {name.casefold() for name in ([table.name for table in model.tables] if tables is None else tables)}
-    shown = {table.name.casefold(): table for table in model.tables if table.name.casefold() in wanted}
+def semantic_text(model: SemanticModel, schema: Schema) -> str:
+    """Verified queries are left to the caller, who knows which case is asked."""
+    shown = {table.name.casefold(): table for table in model.tables}
     joins = [
         _join_text(join, shown[join.left.casefold()], shown[join.right.casefold()])
         for join in model.relationships

@@ -116,7 +116,7 @@ def test_nor_in_a_description_or_the_evidence(sent):
 
 def test_a_semantic_model_for_some_tables(database):
     assert "loans = table loans\n\nJoins:\n- loans.member_id = people.id" in semantic_text(MODEL, database.schema)
-    text = semantic_text(MODEL, database.schema, ["PEOPLE"])
+    text = semantic_text(replace(MODEL, tables=MODEL.tables[:1]), database.schema)
     assert text.endswith("people = table members\n- dimension town = city  -- also called 市")
 
 
