@@ -19,6 +19,8 @@ class Token:
 
 TRUE, FALSE, NAN = Token("true"), Token("false"), Token("NaN")
 NUMBER_TYPES = frozenset({int, float, Decimal})
+# PostgreSQL's NUMERIC goes far beyond a double. As an int, such a value raises OverflowError wherever it meets a float.
+_MOST_DIGITS = 300
 _AS_THEY_ARE = frozenset({type(None), int, float, str, bytes, date, datetime, time, timedelta})
 
 
@@ -38,7 +40,7 @@ def comparable(value: Any) -> Any:
     if isinstance(value, float | Decimal) and value != value:
         return NAN
     if isinstance(value, Decimal):
-        if value.is_finite() and value == value.to_integral_value():
+        if value.is_finite() and value.adjusted() < _MOST_DIGITS and value == value.to_integral_value():
             return int(value)
         # DECIMAL 6.90 equals DOUBLE 6.9, but a decimal with more digits than a double holds does not.
         return float(value) if Decimal(repr(float(value))) == value else value

@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from datetime import date, timedelta
+from decimal import Decimal
 from itertools import permutations
 
 import pytest
@@ -171,3 +172,12 @@ def test_clock_times_are_read_in_the_suites_zone():
     gold, answer = made([("2024-01-05 09:30:00",)], "g"), made([("2024-01-05T00:30:00Z",)], "a")
     assert passes([gold], answer, Settings(DEFAULT_RULES, timezone="Asia/Tokyo"))
     assert not passes([gold], answer, Settings(DEFAULT_RULES, timezone="UTC"))
+
+
+@pytest.mark.parametrize("exponent", [307, 400])
+def test_a_decimal_too_large_for_a_double_is_compared_exactly(exponent):
+    huge = 10**exponent
+    gold = made([(Decimal(huge), 0.5)], "g")
+    assert judge([gold], made([(0.5, Decimal(huge))], "a"), Settings()).rules == ("column_order",)
+    for other in (Decimal(huge + 1), Decimal(100 * huge), 5, 5.5):
+        assert not judge([gold], made([(other, 0.5)], "a"), Settings()).custom_ex
