@@ -9,7 +9,7 @@ from typing import Any
 
 from sqljury.core.compare.links import Links
 from sqljury.core.compare.reading import Reading
-from sqljury.core.compare.readings import is_refused, readings, with_presumed
+from sqljury.core.compare.readings import readings, with_presumed
 from sqljury.core.compare.result import Column, Result, as_number
 from sqljury.core.compare.rows.matching import Partners, match_rows, pair_equal
 from sqljury.core.compare.settings import Settings
@@ -92,7 +92,7 @@ def pair_columns(gold: Result, answer: Result, settings: Settings) -> list[Pairi
     for one in list(wanted):
         if namesakes := [other for other in links.namesakes[one] if other in free]:
             other = (
-                max(namesakes, key=lambda n: _shared(gold.columns[one], answer.columns[n]))
+                max(namesakes, key=lambda n: shared_values(gold.columns[one], answer.columns[n]))
                 if namesakes[1:]
                 else namesakes[0]
             )
@@ -125,7 +125,7 @@ def pair_columns(gold: Result, answer: Result, settings: Settings) -> list[Pairi
     return sorted(found, key=lambda pairing: pairing.gold)
 
 
-def _shared(gold: Column, answer: Column) -> int:
+def shared_values(gold: Column, answer: Column) -> int:
     return len(gold.bag.keys() & answer.bag.keys())
 
 
@@ -136,7 +136,7 @@ def _best_reading(answer: Column, gold: Column, settings: Settings) -> tuple[Rea
     for reading in readings(best, settings.rules, settings):
         if most == min(len(gold.values), len(answer.values)):
             break
-        if reading.use and not is_refused(reading) and (overlap := _overlap(reading)) > most:
+        if reading.use and not reading.is_refused and (overlap := _overlap(reading)) > most:
             best, most = reading, overlap
     return with_presumed(best, settings.rules, settings), most
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from sqljury.core.compare.align import Alignment, agrees, loosely
+from sqljury.core.compare.align import Alignment, agrees, loosely, shared_values
 from sqljury.core.compare.reading import Reading, named
 from sqljury.core.compare.result import Column, Result, as_number
 from sqljury.core.domain.cells import contrasted, counted, listed, quoted
@@ -61,7 +61,7 @@ def _rows(alignment: Alignment) -> Iterator[str]:
         yield f"each column has the right values, but they are combined wrongly in {counted(len(extra), 'row')}"
     elif len(missing) == len(gold):
         differing = [reading for reading in alignment.readings if not agrees(reading, 0, 0)] or alignment.readings
-        reading = min(differing, key=lambda found: len(found.gold.bag.keys() & found.answer.bag.keys()))
+        reading = min(differing, key=lambda found: shared_values(found.gold, found.answer))
         one, other = contrasted(_raw(reading.answer, 0), _raw(reading.gold, 0))
         counts = "" if len(gold) == len(answer) else f" ({sizes})"
         yield f"no row matches{counts}: the first {_subject(reading)} is {one} where the gold has {other}"

@@ -18,7 +18,7 @@ def as_moments(column: Column, timezone: str) -> Column | None:
     if not column.types & {str, date, datetime}:
         return None
     read = {value: moment for value in column.bag if (moment := _moment(value, timezone))}
-    return column.rewritten(list(map(read.get, column.values, column.values))) if read else None
+    return column.translated(read) if read else None
 
 
 def moments_in(column: Column) -> list[datetime]:

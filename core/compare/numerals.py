@@ -1,6 +1,7 @@
 """Numbers that are written as text."""
 
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
@@ -27,10 +28,10 @@ def percent_number(text: str) -> Any:
     return text if isinstance(number, str) else number
 
 
-def parsed(column: Column, parse: Any) -> Column | None:
+def parsed(column: Column, parse: Callable[[str], Any]) -> Column | None:
     """The column with `parse` applied to its texts, or None if that changes nothing."""
     if str not in column.types:
         return None
     read = {value: parse(value) for value in column.bag if isinstance(value, str)}
     changed = {text: value for text, value in read.items() if value is not text}
-    return column.rewritten(list(map(changed.get, column.values, column.values))) if changed else None
+    return column.translated(changed) if changed else None

@@ -42,6 +42,14 @@ class Reading(NamedTuple):
         return [reading.use for reading in self.history() if reading.use]
 
     @property
+    def rules(self) -> frozenset[str]:
+        return frozenset(use.rule for use in self.uses)
+
+    @property
+    def is_refused(self) -> bool:
+        return any(use.refusal for use in self.uses)
+
+    @property
     def paired(self) -> Paired:
         return Paired(self.answer.values, self.gold.values, self.tolerance)
 

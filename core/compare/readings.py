@@ -29,7 +29,3 @@ def with_presumed(reading: Reading, rules: frozenset[str], settings: Settings) -
         if rule.name in rules and rule.is_presumed(reading):
             reading = next(rule.read(reading, settings), reading)
     return reading
-
-
-def is_refused(reading: Reading) -> bool:
-    return any(use.refusal for use in reading.uses)

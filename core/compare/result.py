@@ -2,15 +2,16 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import itemgetter
 from typing import Any, TypeVar
 
 from sqljury.core.compare.query.lineage import Definition, Lineage, Stored, is_unnamed
-from sqljury.core.compare.query.order import has_outer_order, tables_read
+from sqljury.core.compare.query.order import has_outer_order
 from sqljury.core.compare.query.origin import Origin, Origins
+from sqljury.core.compare.query.tables import tables_read
 from sqljury.core.compare.values import NUMBER_TYPES, comparable_column
 from sqljury.core.domain.database import Schema
 from sqljury.core.domain.table import QueryFailure, Row, Table
@@ -110,6 +111,10 @@ class Column(Memo):
 
     def rewritten(self, values: Sequence[Any], *, floating: bool = False, scale: int = 0) -> "Column":
         return Column(self.result, self.position, values, self.floating or floating, self.scale + scale)
+
+    def translated(self, new_for_old: Mapping[Any, Any]) -> "Column":
+        """Values that the mapping lacks stay as they are."""
+        return self.rewritten(list(map(new_for_old.get, self.values, self.values)))
 
     @property
     def name(self) -> str:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from sqljury.core.compare.links import Links
 from sqljury.core.compare.pairing import pairings
 from sqljury.core.compare.reading import Reading
-from sqljury.core.compare.readings import is_refused, readings, with_presumed
+from sqljury.core.compare.readings import readings, with_presumed
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.rows.frame import Frame, RowPairs
 from sqljury.core.compare.rule import Match
@@ -35,7 +36,7 @@ class Trial:
         for frame in self._frames(rules):
             options = partial(self._options, frame, rules, unguarded)
             found = pairings(frame, options, in_order="column_order" not in rules)
-            for chosen, _ in zip(found, range(_MOST_REVIEWS), strict=False):
+            for chosen in islice(found, _MOST_REVIEWS):
                 match = self._reviewed(frame, chosen)
                 if match and (unguarded or not match.refused):
                     return match
@@ -62,7 +63,7 @@ class Trial:
         if key not in self._readings:
             found = None
             for reading in readings(Reading(gold, answer), rules, self.settings):
-                if not is_refused(reading):
+                if not reading.is_refused:
                     if frame.holds_column(reading):
                         found = with_presumed(reading, rules, self.settings)
                         break

@@ -79,15 +79,17 @@ class Origins:
         if isinstance(node, exp.Alias | exp.Paren):
             return self.source(node.this)
         if isinstance(node, exp.Column) and not node.is_star:
-            sources = tuple(map(self.source, self._lineage.resolve(node)))
-            return sources[0] if len(sources) == 1 else hash(sources)
+            return self._source_of_branches(self._lineage.resolve(node))
         if isinstance(node, exp.Subquery) and len(outputs := self._lineage.outputs(node)) == 1:
-            sources = tuple(map(self.source, outputs[0].definitions))
-            return sources[0] if len(sources) == 1 else hash(sources)
+            return self._source_of_branches(outputs[0].definitions)
         if isinstance(node, exp.Count) and (node.this is None or node.this.is_int or node.this.is_star):
             return hash("count(*)")
         text = node.name if node.is_string else node.name.lower()
         return hash((node.key, text if isinstance(node.this, str) else "", *map(self.source, node.iter_expressions())))
+
+    def _source_of_branches(self, definitions: Iterable[Definition]) -> int:
+        sources = tuple(map(self.source, definitions))
+        return sources[0] if len(sources) == 1 else hash(sources)
 
     def _origin(self, node: Definition) -> Origin:
         if isinstance(node, Stored):

@@ -37,6 +37,9 @@ class Tolerance(NamedTuple):
         return len(ones) == len(others) and next(self.refused(ones, others), None) is None
 
 
+NOISE = Tolerance(noise=True)
+
+
 def _both_integers(one: float, other: float) -> bool:
     """Every huge double is whole, so two of them may still differ by noise. An exact integer may be an id."""
     if not all(isinstance(n, int) or n.is_integer() for n in (one, other)):

@@ -57,24 +57,23 @@ class DateGrain(Rule):
 
 
 def _as_labels(column: Column) -> _Labels | None:
-    sample = next((value for value in column.values if _first_day_of_any(value)), None) if _may_hold(column) else None
-    if sample is None:
+    if not _shows_a_label(column):
         return None
-    period = next(period for period in _LABELS if _first_day(sample, period))
+    period = next(period for value in column.values for period in _LABELS if _first_day(value, period))
     read = {value: day for value in column.bag if (day := _first_day(value, period))}
     # One grain holds for the whole column: only texts such as 'Total' may stand among the labels.
-    if any(_first_day_of_any(value) or not isinstance(value, str | None) for value in column.bag.keys() - read):
+    if any(_is_label(value) or not isinstance(value, str | None) for value in column.bag.keys() - read):
         return None
-    return _Labels(period, column.rewritten(list(map(read.get, column.values, column.values))))
+    return _Labels(period, column.translated(read))
 
 
-def _may_hold(column: Column) -> bool:
+def _shows_a_label(column: Column) -> bool:
     # Looking at a few values is enough, as nearly all have to be labels.
     values = column.bag if str in column.types else filter(None, column.values)
-    return any(map(_first_day_of_any, islice(values, 4)))
+    return any(map(_is_label, islice(values, 4)))
 
 
-def _first_day_of_any(value: Any) -> bool:
+def _is_label(value: Any) -> bool:
     return any(_first_day(value, period) for period in _LABELS)
 
 

@@ -16,8 +16,7 @@ class ExtraColumns(Rule):
     name = "extra_columns"
 
     def review(self, match: Match, court: Court) -> Use | None:
-        paired = set(match.positions)
-        extra = [column for column in court.answer.columns if column.position not in paired]
+        extra = _extra(match, court)
         if not extra:
             return None
         names = listed([named(column) for column in extra])
@@ -26,7 +25,7 @@ class ExtraColumns(Rule):
         )
 
     def doubt(self, match: Match, court: Court) -> str:
-        extra = [column for column in court.answer.columns if column.position not in match.positions]
+        extra = _extra(match, court)
         for position, (gold, answer, *_) in enumerate(match.readings):
             if court.links.namesakes[position]:
                 continue
@@ -40,6 +39,11 @@ class ExtraColumns(Rule):
             if rivals and answer.numbers and by_value and len(court.gold) == 1:
                 return f"{named(answer)} is one of several numbers, and only its value ties it to the gold's"
         return ""
+
+
+def _extra(match: Match, court: Court) -> list[Column]:
+    paired = set(match.positions)
+    return [column for column in court.answer.columns if column.position not in paired]
 
 
 def _guess(match: Match, extra: list[Column], court: Court) -> str:

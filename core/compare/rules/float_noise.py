@@ -7,11 +7,9 @@ from operator import sub
 
 from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.result import Column
-from sqljury.core.compare.rows.tolerance import Tolerance
+from sqljury.core.compare.rows.tolerance import NOISE
 from sqljury.core.compare.rule import Rule
 from sqljury.core.compare.settings import Settings
-
-_NOISE = Tolerance(noise=True)
 
 
 class FloatNoise(Rule):
@@ -22,7 +20,7 @@ class FloatNoise(Rule):
         gold, answer = reading.gold, reading.answer
         if reading.tolerance is None and (gold.floating or answer.floating) and gold.numbers and answer.numbers:
             use = Use(self.name, reading.label(answer), "differs only in floating-point noise")
-            yield reading.then(use, tolerance=_NOISE)
+            yield reading.then(use, tolerance=NOISE)
 
     def is_presumed(self, reading: Reading) -> bool:
         # Both sides can hold 0.3 and 0.30000000000000004, in different rows.
@@ -30,11 +28,11 @@ class FloatNoise(Rule):
 
 
 def _has_near_twins(column: Column) -> bool:
-    reach = _NOISE.reach(column.largest)
+    reach = NOISE.reach(column.largest)
     numbers = column.numbers
     if min(filter(None, map(sub, numbers[1:], numbers)), default=math.inf) > reach:
         return False
-    return any(low != high and _NOISE.allows(low, high) for low, high in pairwise(numbers))
+    return any(low != high and NOISE.allows(low, high) for low, high in pairwise(numbers))
 
 
 RULE = FloatNoise()

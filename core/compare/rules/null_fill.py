@@ -95,9 +95,7 @@ def _nothing_agrees(label: str, filled: Column, bare: Column, fill: Any) -> str:
 
 
 def _swapped(column: Column, old: Any, new: Any) -> Column:
-    if old not in column.bag:
-        return column
-    return column.rewritten([new if value == old else value for value in column.values])
+    return column.translated({old: new}) if old in column.bag else column
 
 
 RULE = NullFill()

@@ -7,12 +7,11 @@ from sqljury.core.compare.numerals import parsed, percent_number, plain_number
 from sqljury.core.compare.query.origin import Kind
 from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.result import Column
-from sqljury.core.compare.rows.tolerance import Tolerance
+from sqljury.core.compare.rows.tolerance import NOISE
 from sqljury.core.compare.rule import Court, Match, Rule
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import NUMBER_TYPES
 
-_NOISE = Tolerance(noise=True)
 _SIGNED = "has a % sign"
 
 
@@ -21,7 +20,7 @@ class Percent(Rule):
     stage = 2
 
     def read(self, reading: Reading, settings: Settings) -> Iterator[Reading]:
-        if any(use.rule == "value_type" for use in reading.uses):
+        if "value_type" in reading.rules:
             return  # this rule changes types by itself
         for large, small in reading.both_ways():
             signed = large.derived(parsed, percent_number)
@@ -33,12 +32,12 @@ class Percent(Rule):
             if signed:
                 refusal = f"{label} puts a % sign on a ratio without multiplying it by 100"
                 use = Use(self.name, label, _SIGNED, refusal if _is_plain_ratio(ratios) else "")
-                yield reading.then(use, signed, ratios, tolerance=_NOISE)
+                yield reading.then(use, signed, ratios, tolerance=NOISE)
             if _could_be_hundredfold(percentages, ratios):
                 said = bool(signed) or names_a_percentage(large.given_name)
                 refusal = _refusal(label, reading.label(small), ratios, said)
                 use = Use(self.name, label, f"is {reading.label(small)} × 100", refusal)
-                yield reading.then(use, percentages, ratios.derived(_hundredfold), tolerance=_NOISE)
+                yield reading.then(use, percentages, ratios.derived(_hundredfold), tolerance=NOISE)
 
     def doubt(self, match: Match, court: Court) -> str:
         for reading in match.readings:

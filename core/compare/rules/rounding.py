@@ -47,11 +47,7 @@ class Rounding(Rule):
 
     def review(self, match: Match, court: Court) -> Use | None:
         """The answer does not get to choose its own tolerance: unrounded, it must still match."""
-        rounded = [
-            reading
-            for reading in match.readings
-            if any(use.rule == self.name for use in reading.uses) and reading.answer.origin.roundings
-        ]
+        rounded = [one for one in match.readings if self.name in one.rules and one.answer.origin.roundings]
         if not rounded or match.refused:
             return None
         exact = court.answer.derived(_unrounded, tuple(reading.answer.position for reading in rounded))
@@ -65,7 +61,7 @@ class Rounding(Rule):
 
     def doubt(self, match: Match, court: Court) -> str:
         """A gold that rounds sets the tolerance, but a forgotten filter can hide inside it."""
-        rounded = [reading for reading in match.readings if any(use.rule == self.name for use in reading.uses)]
+        rounded = [reading for reading in match.readings if self.name in reading.rules]
         positions = tuple(r.gold.position for r in rounded if court.gold.columns[r.gold.position].origin.roundings)
         if not positions or match.frame.gold is not court.gold:
             return ""
@@ -74,7 +70,7 @@ class Rounding(Rule):
         answer = court.answer.derived(_unrounded, own) if own else None
         frame = replace(match.frame, gold=gold or court.gold, answer=answer or court.answer, places=None)
         for reading in rounded if gold and frame.possible else ():
-            rules = frozenset({"float_noise", *(use.rule for use in reading.uses)}) - {self.name}
+            rules = (reading.rules | {"float_noise"}) - {self.name}
             columns = frame.gold.columns[reading.gold.position], frame.answer.columns[reading.answer.position]
             if not court.read(*columns, frame, rules):
                 return f"{reading.label(reading.answer)} matches only as far as the gold rounds; unrounded, they differ"
@@ -88,7 +84,7 @@ def _differs_unrounded(match: Match, exact: Result, court: Court) -> Reading | N
         return match.readings[0]
     columns, changed = [], []
     for reading in match.readings:
-        rules = frozenset({"float_noise", *(use.rule for use in reading.uses)})
+        rules = reading.rules | {"float_noise"}
         answer = exact.columns[reading.answer.position]
         if "rounding" not in rules and answer.values == court.answer.columns[answer.position].values:
             columns.append(reading.paired)
@@ -134,16 +130,16 @@ def _visible_places(column: Column) -> int:
     return next((n for n in range(_MOST_PLACES) if all(round(value, n) == value for value in sample)), _MOST_PLACES)
 
 
-def _unrounded(answer: Result, positions: tuple[int, ...]) -> Result | None:
-    if not answer.lineage or not answer.run:
+def _unrounded(result: Result, positions: tuple[int, ...]) -> Result | None:
+    if not result.lineage or not result.run:
         return None
-    nodes = [node for position in positions for node in answer.columns[position].origin.roundings]
-    sql = without_roundings(answer.lineage.tree, nodes, answer.schema.dialect)
-    table = answer.run(sql)
-    if not isinstance(table, Table) or len(table.columns) != len(answer.columns):
+    nodes = [node for position in positions for node in result.columns[position].origin.roundings]
+    sql = without_roundings(result.lineage.tree, nodes, result.schema.dialect)
+    table = result.run(sql)
+    if not isinstance(table, Table) or len(table.columns) != len(result.columns):
         return None
     # Without `run`, and with its names, since a name can be what makes a column a percentage.
-    return Result(sql, Table(answer.table.columns, table.rows), answer.schema)
+    return Result(sql, Table(result.table.columns, table.rows), result.schema)
 
 
 RULE = Rounding()

@@ -43,9 +43,7 @@ def _boolean(text: str) -> Any:
 
 def _as_bits(column: Column) -> Column | None:
     bits = {TRUE: 1, FALSE: 0}
-    if bits.keys().isdisjoint(column.bag):
-        return None
-    return column.rewritten([bits.get(value, value) for value in column.values])
+    return None if bits.keys().isdisjoint(column.bag) else column.translated(bits)
 
 
 RULE = ValueType()
