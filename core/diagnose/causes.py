@@ -24,6 +24,3 @@ class Cause(StrEnum):
     SYNTAX = "syntax"
     OTHER_ERROR = "other error"
     ANOTHER_APPROACH = "another approach"
-
-
-CAUSES = tuple(cause.value for cause in Cause)

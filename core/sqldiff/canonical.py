@@ -23,7 +23,7 @@ class Canonical:
 
 def same_query(a: str, b: str, schema: Schema) -> bool:
     """Whether two texts differ only in layout, aliases, letter case, quoting and the like."""
-    return a == b or _keys(a, schema, "") == _keys(b, schema, _model(a, schema))
+    return a == b or _keys(a, schema, "") == _keys(b, schema, _lender(a, schema))
 
 
 @lru_cache(maxsize=4096)
@@ -32,13 +32,17 @@ def _keys(sql: str, schema: Schema, like: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4096)
-def _model(sql: str, schema: Schema) -> str:
+def _lender(sql: str, schema: Schema) -> str:
+    """Nothing for a query with no names to lend, so that the other's keys are cached once for all such queries."""
     return sql if canonical(sql, schema, "").derived else ""
 
 
 @lru_cache(maxsize=64)
 def canonical(sql: str, schema: Schema, like: str = "", *, lends_text: bool = False) -> Canonical:
-    """CTEs, subqueries and their columns take the names of their counterparts in `like`. Do not change it."""
+    """CTEs, subqueries and their columns take the names of their counterparts in `like`.
+
+    The result is cached, so do not change it.
+    """
     parsed = parse(sql, schema.dialect)
     if parsed is None:
         return unresolved(sql, schema.dialect)

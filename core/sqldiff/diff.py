@@ -6,9 +6,10 @@ from sqljury.core.domain.database import Schema
 from sqljury.core.parsing import MAX_CHARACTERS
 from sqljury.core.sqldiff.align import matching, pair_lines
 from sqljury.core.sqldiff.canonical import canonical, unresolved
-from sqljury.core.sqldiff.changes import describe_changes, lookalikes
+from sqljury.core.sqldiff.changes import describe_changes
 from sqljury.core.sqldiff.layout import WordLine, lay_out, long_clauses
 from sqljury.core.sqldiff.paint import Marks, as_typed, formatted
+from sqljury.core.sqldiff.quoting import lookalikes
 from sqljury.core.sqldiff.records import Kind, Mark, Row, SqlDiff
 from sqljury.core.sqldiff.tree import CONDITIONS, Node
 from sqljury.core.sqldiff.words import Word
@@ -30,8 +31,7 @@ def diff_sql(
     long = {place for tree in trees for place in long_clauses(tree)}
     old, new = (lay_out(tree, long) for tree in trees)
     shared = _shared(old, new)
-    differing = [word for word in _words(old) if word not in shared]
-    differing += [word for word in _words(new) if word not in shared]
+    differing = [word for word in _words(old + new) if word not in shared]
     marks = dict.fromkeys(differing if old and new else (), Mark.CHANGED)
     changes = describe_changes(*trees)
     if repaired is not None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from sqljury.core.sqldiff.tree import Node, with_leads
-from sqljury.core.sqldiff.words import Word
+from sqljury.core.sqldiff.words import Word, keys_of
 
 _LONG_CLAUSE = 100
 _LONG_REFERENCE = 6
@@ -18,7 +18,7 @@ class WordLine:
 
     @property
     def keys(self) -> tuple[str, ...]:
-        return tuple(word.key for word in self.words if word.key)
+        return keys_of(self.words)
 
 
 def long_clauses(query: Node, path: Place = ()) -> Iterator[Place]:

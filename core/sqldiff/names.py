@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import TypeGuard
 
 from sqlglot import exp
 from sqlglot.optimizer.scope import Scope, traverse_scope
@@ -100,10 +101,9 @@ class Names:
         return self._sources[id(scope)]
 
     def _source(self, alias: str, node: exp.Expr, scope: Scope) -> _Source:
-        is_named = isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier)
+        is_named = _is_named_table(node)
         ctes = {name.lower(): cte for name, cte in scope.cte_sources.items()}
-        inner = (None if node.text("db") else ctes.get(node.name.lower())) if is_named else None
-        inner = inner if is_named else scope.sources.get(alias)
+        inner = (None if node.text("db") else ctes.get(node.name.lower())) if is_named else scope.sources.get(alias)
         if isinstance(inner, Scope) and id(inner.expression) in self._results:
             return _Source(node, *self._results[id(inner.expression)], derived=True)
         if not is_named or node.alias_column_names:
@@ -248,23 +248,23 @@ class Names:
         used = {source.label.key for source in self._reaches.get(id(scope), ())}
         for source in self._sources_of(scope).values():
             table = source.node
-            is_named = isinstance(table, exp.Table) and isinstance(table.this, exp.Identifier)
-            if not isinstance(table, exp.Table) or not is_named or table.alias_column_names:
+            if not _is_named_table(table) or table.alias_column_names:
                 continue
             while source.label.key in used:
                 source.copy += 1
             label = source.label
             used.add(label.key)
-            word = self._put(Kind.TABLE, source.name, table.this)
+            is_in_main = table.db.lower() == "main" and not table.catalog
+            word = self._put(Kind.TABLE, source.name, table.args["db"] if is_in_main else table.this, table.this)
             word.table = label.key
-            if table.db.lower() == "main" and not table.catalog:
-                self.spans.pop(word.start, None)
-                word = self._put(Kind.TABLE, source.name, table.args["db"], table.this)
-                word.table = label.key
             if table.alias:
                 self._alias(Name("", "", ""), table.args["alias"].this)
             if source.copy > 1 and word.start in self.spans:
                 self.spans[word.start].append(Word(Kind.TABLE, f"AS {label.text}", label.key, f"AS {label.code}"))
+
+
+def _is_named_table(node: exp.Expr) -> TypeGuard[exp.Table]:
+    return isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier)
 
 
 def _shown(name: str) -> str:

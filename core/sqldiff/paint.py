@@ -1,6 +1,7 @@
 """Turns marked words into the tokens of a diff, formatted or as they were written."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import groupby
 
@@ -16,7 +17,7 @@ def formatted(line: WordLine, marks: Marks, qualify: set[str]) -> Line:
     shown: Marks = {}
     for alias, group in groupby(line.words, lambda word: word.folds_to):
         if alias:
-            shown[alias] = max((marks.get(word, Mark.SAME) for word in group), key=_BY_WEIGHT.index)
+            shown[alias] = _heaviest(group, marks)
         else:
             shown |= {word: marks.get(word, Mark.SAME) for word in group}
     keyed = {shown[word] for word in shown if word.key}
@@ -52,9 +53,12 @@ def as_typed(sql: str, dialect: str, lines: list[WordLine], marks: Marks) -> lis
         words = starting.get(raw.start, [])
         result[-1][0].words += words
         end = words[0].end if words else raw.end
-        mark = max((marks.get(word, Mark.SAME) for word in words), key=_BY_WEIGHT.index, default=Mark.SAME)
-        add(sql[raw.start : end], words[0].kind if len(words) == 1 else raw.kind, mark)
+        add(sql[raw.start : end], words[0].kind if len(words) == 1 else raw.kind, _heaviest(words, marks))
     return [(words, _bridged(tokens)) for words, tokens in result] if end else []
+
+
+def _heaviest(words: Iterable[Word], marks: Marks) -> Mark:
+    return max((marks.get(word, Mark.SAME) for word in words), key=_BY_WEIGHT.index, default=Mark.SAME)
 
 
 def _bridged(tokens: list[Token]) -> Line:

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from sqljury.core.parsing import MAX_BRACKETS
 from sqljury.core.sqldiff.records import Kind
-from sqljury.core.sqldiff.words import Word, plain, text_of
+from sqljury.core.sqldiff.words import Word, keys_of, plain, text_of
 
 CLAUSES = (
     "WITH",
@@ -27,6 +27,8 @@ CLAUSES = (
 )
 CONDITIONS = ("WHERE", "HAVING", "QUALIFY", "ON")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "CASE": "END"}
+_ARMS = ("WHEN", "ELSE")
+_SYNTAX = (Kind.KEYWORD, Kind.PUNCTUATION, Kind.OPERATOR)
 
 
 @dataclass(eq=False)
@@ -49,9 +51,13 @@ class Node:
             return [replace(word, start=self.written.start, end=self.written.end, folds_to=alias) for word in words]
         return words
 
+    @property
+    def lead_and_words(self) -> list[Word]:
+        return [self.lead, *self.words] if self.lead else self.words
+
     @cached_property
     def keys(self) -> tuple[str, ...]:
-        return tuple(word.key for word in self.words if word.key)
+        return keys_of(self.words)
 
     @cached_property
     def children(self) -> list["Node"]:
@@ -98,8 +104,7 @@ def words_of(parts: Sequence[Part]) -> Iterator[Word]:
 
 def keyword(part: Part) -> str:
     """The text of a keyword, operator or mark; empty for anything else."""
-    is_syntax = isinstance(part, Word) and part.kind in (Kind.KEYWORD, Kind.PUNCTUATION, Kind.OPERATOR)
-    return part.text if isinstance(part, Word) and is_syntax else ""
+    return part.text if isinstance(part, Word) and part.kind in _SYNTAX else ""
 
 
 def build_tree(words: list[Word]) -> Node:
@@ -125,9 +130,6 @@ def _inside(opener: str, parts: list[Part]) -> list[Node]:
     if len(items) > 1 and items[1].lead:
         items[0].lead = plain(items[1].lead.text, items[1].lead.kind)
     return items
-
-
-_ARMS = ("WHEN", "ELSE")
 
 
 def is_set_operator(part: Part) -> bool:

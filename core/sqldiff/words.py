@@ -45,6 +45,7 @@ _KEYWORDS = frozenset(
         VALUES WHEN WHERE WINDOW WITH""",
     )
 )
+_BEFORE_SIGN = _KEYWORDS - {"END", "NULL", "TRUE", "FALSE"}
 _PHRASES = r"""(?:(?:NATURAL|LEFT|RIGHT|FULL|INNER|OUTER|CROSS|SEMI|ANTI|ASOF|POSITIONAL)\s+){1,3}JOIN
     |(?:GROUP|ORDER|PARTITION)\s+BY|(?:UNION|EXCEPT|INTERSECT)(?:\s+(?:ALL|DISTINCT))?(?:\s+BY\s+NAME)?
     |IS\s+(?:NOT\s+)?DISTINCT\s+FROM|IS\s+NOT|NOT\s+(?:IN|I?LIKE|BETWEEN|EXISTS)|NULLS\s+(?:FIRST|LAST)"""
@@ -110,7 +111,8 @@ def spaced(words: Iterable[Word]) -> Iterator[tuple[bool, Word]]:
         last = word
 
 
-_BEFORE_SIGN = _KEYWORDS - {"END", "NULL", "TRUE", "FALSE"}
+def keys_of(words: Iterable[Word]) -> tuple[str, ...]:
+    return tuple(word.key for word in words if word.key)
 
 
 def text_of(words: Iterable[Word]) -> str:

@@ -6,7 +6,7 @@ import pytest
 from sqljury.core.compare.judge import passes
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
-from sqljury.core.diagnose.causes import CAUSES
+from sqljury.core.diagnose.causes import Cause
 from sqljury.core.diagnose.repair.search import MOST_RUNS, find_repair
 from sqljury.core.domain.database import Database, Source
 from sqljury.core.domain.table import Table
@@ -51,7 +51,7 @@ def diagnose(engine, golds, answer, **options):
     assert not judge(answer)
     diagnosis = find_repair(golds, answer, schema, judge, **{"seconds": 60} | options)
     assert diagnosis.repair is None or verdicts[diagnosis.repair.sql]
-    assert set(diagnosis.causes) <= set(CAUSES)
+    assert set(diagnosis.causes) <= {cause.value for cause in Cause}
     assert len(verdicts) <= MOST_RUNS * len(golds) + 1
     return diagnosis
 

@@ -1,14 +1,13 @@
 """One change to an answer, and the SQL that a set of changes makes of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from sqljury.core.diagnose.causes import Cause
 from sqljury.core.diagnose.repair.wording import Phrase
-from sqljury.core.domain.database import Schema
+from sqljury.core.domain.database import TableInfo
 from sqljury.core.sqldiff.joins import label_of
-from sqljury.core.sqldiff.names import tables_by_name
 from sqljury.core.sqldiff.records import Kind
 from sqljury.core.sqldiff.tree import CLAUSES, CONDITIONS, Node, Part, with_leads, words_of
 from sqljury.core.sqldiff.words import Word, spaced
@@ -97,8 +96,8 @@ class _SenselessError(Exception):
 class Edited:
     """An answer with some edits made."""
 
-    def __init__(self, query: Node, edits: Sequence[Edit], columns: "ColumnIndex") -> None:
-        self._query, self._columns = query, columns
+    def __init__(self, query: Node, edits: Sequence[Edit], tables: Mapping[str, TableInfo]) -> None:
+        self._query, self._tables = query, tables
         self._renamed = {edit.renames for edit in edits}
         self._splices: dict[Node, list[Splice]] = {}
         for splice in sorted((s for edit in edits for s in edit.splices), key=lambda s: (s.start, s.stop)):
@@ -178,16 +177,12 @@ class Edited:
             return word.code if is_bare else f"{word.table_code}.{word.code}"
         # Its table has gone. It may come from another only if the edits, as worded, leave that open.
         name = word.key.removeprefix(f"{word.table}.")
-        holders = [table for table in tables if self._columns.may_have(table, name)]
+        holders = [table for table in tables if _may_have(self._tables.get(table), name)]
         if not holders or (word.qualified and word.table not in self._renamed):
             raise _SenselessError
         return word.code
 
 
-class ColumnIndex:
-    def __init__(self, schema: Schema) -> None:
-        self._tables = tables_by_name(schema)
-
-    def may_have(self, table: str, column: str) -> bool:
-        known = self._tables.get(table)
-        return known is None or column == "*" or any(c.name.lower() == column for c in known.columns)
+def _may_have(table: TableInfo | None, column: str) -> bool:
+    """What the schema does not know, such as a CTE, may have any column."""
+    return table is None or column == "*" or any(c.name.lower() == column for c in table.columns)

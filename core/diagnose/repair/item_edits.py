@@ -13,7 +13,7 @@ from sqljury.core.sqldiff.changes import differ_only_in_subqueries
 from sqljury.core.sqldiff.pairing import likeness, pair_up
 from sqljury.core.sqldiff.records import Kind
 from sqljury.core.sqldiff.tree import CONDITIONS, Node, Part, words_of
-from sqljury.core.sqldiff.words import Word, plain, text_of
+from sqljury.core.sqldiff.words import Word, keys_of, plain, text_of
 
 _AGGREGATES = {"COUNT", "SUM", "AVG", "MIN", "MAX", "MEDIAN", "TOTAL", "GROUP_CONCAT", "STRING_AGG"}
 _LITERALS = (Kind.STRING, Kind.NUMBER)
@@ -33,7 +33,7 @@ _MOST_CROSSINGS = 16
 
 def size_of(new: Sequence[Word], old: Sequence[Word]) -> float:
     """The words that a reader sees change."""
-    return Indel.distance([w.key for w in new if w.key], [w.key for w in old if w.key])
+    return Indel.distance(keys_of(new), keys_of(old))
 
 
 def cause_of(kind: str, new: Sequence[Word], old: Sequence[Word]) -> Cause:
@@ -63,7 +63,7 @@ def cause_of(kind: str, new: Sequence[Word], old: Sequence[Word]) -> Cause:
     return _CAUSES.get(kind, Cause.CALCULATION)
 
 
-def swap(kind: str, new: list[Word], old: list[Word], *splices: Splice) -> Edit:
+def _swap(kind: str, new: list[Word], old: list[Word], *splices: Splice) -> Edit:
     cause = cause_of(kind, new, old)
     # Of two edits that both pass, a mended value is far less likely to do so by chance.
     size = size_of(new, old) / (2 if cause is Cause.FILTER_VALUE else 1)
@@ -126,7 +126,7 @@ def addition(clause: Node, item: Node, position: int) -> Edit:
 def item_edits(clause: Node, old: Node, new: Node, *, finely: bool = True) -> Iterator[Edit]:
     """The item for the gold's, and each difference between the two on its own."""
     ours, theirs = old.clause("expression") or old, new.clause("expression") or new
-    whole = swap(clause.kind, new.words, old.words, Splice(ours, 0, len(ours.parts), theirs.parts))
+    whole = _swap(clause.kind, new.words, old.words, Splice(ours, 0, len(ours.parts), theirs.parts))
     whole.is_one_column = clause.kind == "SELECT" and not new.subqueries()
     if finely:
         for edit in _differences(clause.kind, ours, theirs, old):
@@ -149,7 +149,7 @@ def _differences(kind: str, ours: Node, theirs: Node, context: Node) -> Iterator
         if isinstance(old, Node) and isinstance(new, Node) and old.kind != "query" and old.keys != new.keys:
             yield from _differences(kind, old, new, context)
     for splice in _hunks(ours, theirs):
-        yield swap(kind, list(_after(context, splice)), context.words, splice)
+        yield _swap(kind, list(_after(context, splice)), context.words, splice)
     yield from _unwrapped(kind, ours, theirs)
 
 

@@ -98,10 +98,10 @@ def _set_edits(ours: Node, theirs: Node) -> Iterator[Edit]:
             text = said(f"{new.lead.text} instead of {old.lead.text}")
             yield Edit(text, Cause.SET_OPERATION, 2, [relinking(ours, old, new.lead)], is_whole=True)
     for block in ours.children[len(theirs.children) :]:
-        text = quote(ANSWER, [block.lead, *block.words] if block.lead else block.words) + " removed"
+        text = quote(ANSWER, block.lead_and_words) + " removed"
         yield Edit(text, Cause.SET_OPERATION, len(block.keys), [replacing(ours, block)], is_whole=True)
     for block in theirs.children[len(ours.children) :]:
-        text = quote(GOLD, [block.lead, *block.words] if block.lead else block.words) + " added"
+        text = quote(GOLD, block.lead_and_words) + " added"
         size = len(block.keys) + _WHOLE_CLAUSE
         yield Edit(text, Cause.SET_OPERATION, size, [appending(ours, block)], is_whole=True)
 

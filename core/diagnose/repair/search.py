@@ -10,14 +10,15 @@ from itertools import combinations, groupby
 from rapidfuzz.distance import Indel, LCSseq
 
 from sqljury.core.diagnose.causes import Cause
-from sqljury.core.diagnose.repair.edit import ColumnIndex, Edit, Edited
+from sqljury.core.diagnose.repair.edit import Edit, Edited
 from sqljury.core.diagnose.repair.proposals import propose
 from sqljury.core.domain.database import Schema
 from sqljury.core.domain.diagnosis import Diagnosis, Repair
 from sqljury.core.sqldiff.canonical import canonical
-from sqljury.core.sqldiff.words import Word
+from sqljury.core.sqldiff.names import tables_by_name
+from sqljury.core.sqldiff.words import Word, keys_of
 
-MOST_EDITS = 4
+_MOST_EDITS = 4
 MOST_RUNS = 300  # for each gold; on most databases this ends the search, and the clock never does
 _MOST_PROPOSALS = 120
 _MOST_TOKENS = 5_000
@@ -67,10 +68,10 @@ class _Search:
     def __init__(self, gold: str, answer: str, schema: Schema, passes: Callable[[str], bool], deadline: float) -> None:
         self._texts = answer, gold
         self._answer, self._gold = canonical(answer, schema, ""), canonical(gold, schema, answer, lends_text=True)
-        self._columns = ColumnIndex(schema)
+        self._tables = tables_by_name(schema)
         self._passes, self._deadline = passes, deadline
-        self._width = Edited(self._gold.tree, (), self._columns).width() or 0
-        unedited = Edited(self._answer.tree, (), self._columns)
+        self._width = Edited(self._gold.tree, (), self._tables).width() or 0
+        unedited = Edited(self._answer.tree, (), self._tables)
         unedited.sql()
         self._repeats = unedited.repeats
         self._verdicts: dict[str, bool] = {}
@@ -105,9 +106,9 @@ class _Search:
         return ()
 
     def _distance_from_gold(self, edits: Edits) -> int:
-        edited = Edited(self._answer.tree, edits, self._columns)
+        edited = Edited(self._answer.tree, edits, self._tables)
         edited.sql()
-        return Indel.distance([word.key for word in edited.words if word.key], self._gold.tree.keys)
+        return Indel.distance(keys_of(edited.words), self._gold.tree.keys)
 
     def _pared_down(self, edits: list[Edit]) -> Edits:
         """Make every clause the gold's, then take back what is not needed and shrink the rest."""
@@ -120,7 +121,7 @@ class _Search:
             return ()
         while smaller := next((option for option in self._smaller(chosen, edits) if self._works(option)), ()):
             chosen = smaller
-        return chosen if len(chosen) <= MOST_EDITS and self._repairs(chosen) else ()
+        return chosen if len(chosen) <= _MOST_EDITS and self._repairs(chosen) else ()
 
     def _smaller(self, chosen: Edits, edits: list[Edit]) -> list[Edits]:
         rests = {edit: tuple(other for other in chosen if other is not edit) for edit in reversed(chosen)}
@@ -141,7 +142,7 @@ class _Search:
         if time.monotonic() > self._deadline:
             self.ran_out_of_time = True
             return frozenset(edits) in self.proven
-        edited = Edited(self._answer.tree, edits, self._columns)
+        edited = Edited(self._answer.tree, edits, self._tables)
         if any(a.clashes(b) for a, b in combinations(edits, 2)):
             return False
         if (edited.width() or self._width) < self._width or (sql := edited.sql()) is None:
@@ -155,12 +156,12 @@ class _Search:
         return self._verdicts[sql]
 
     def _is_a_rewrite(self, edits: Edits) -> bool:
-        edited = Edited(self._answer.tree, edits, self._columns)
+        edited = Edited(self._answer.tree, edits, self._tables)
         if _is_merely_the_gold(*self._texts, edited.sql() or ""):
             return True
         if len(edits) == 1 and edits[0].is_one_column:
             return False
-        before, after = self._answer.tree.keys, tuple(word.key for word in edited.words if word.key)
+        before, after = self._answer.tree.keys, keys_of(edited.words)
         if LCSseq.similarity(before, after) < _LEAST_KEPT * len(before):
             return True
         normal = [" ".join(_bare(words)) for words in (self._answer.tree.words, self._gold.tree.words, edited.words)]

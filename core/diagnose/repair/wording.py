@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqljury.core.sqldiff.changes import elided, redirection, told_apart
+from sqljury.core.sqldiff.quoting import elided, redirection, told_apart
 from sqljury.core.sqldiff.records import Kind
 from sqljury.core.sqldiff.tree import CLAUSES, is_set_operator
 from sqljury.core.sqldiff.words import Word, text_of

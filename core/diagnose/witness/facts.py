@@ -170,10 +170,13 @@ def _is_a_reference(plan: Plan, field: Field) -> bool:
     return any(field.column in dict(link.key) for link in plan.links_from[field.stock])
 
 
+def _is_the_only_link(plan: Plan, link: Link) -> bool:
+    return sum(other.parent is link.parent for other in plan.links_from[link.child]) == 1
+
+
 def _is_joined(plan: Plan, link: Link) -> bool:
     """Of several links between two tables, only those that a query names matter."""
-    twins = [other for other in plan.links_from[link.child] if other.parent is link.parent]
-    return len(twins) == 1 or Field(link.child, link.key[0][0]) in plan.named
+    return _is_the_only_link(plan, link) or Field(link.child, link.key[0][0]) in plan.named
 
 
 def _is_name(field: Field) -> bool:
@@ -181,7 +184,7 @@ def _is_name(field: Field) -> bool:
 
 
 def _through(plan: Plan, link: Link) -> str:
-    if sum(other.parent is link.parent for other in plan.links_from[link.child]) == 1:
+    if _is_the_only_link(plan, link):
         return ""
     return " by " + listed([Field(link.child, own).name for own, _ in link.key])
 

@@ -37,7 +37,7 @@ class Plan:
         self.queries = [self._add_query(parse(gold, self.dialect)) for gold in golds]
         self._of_golds = len(self.lineages)
         self.queries.append(self._add_query(parse(answer, self.dialect)))
-        self._add_links(self._of_golds)
+        self._add_links()
         for number, lineage in enumerate(self.lineages):
             self._add_boundaries(lineage, number < self._of_golds)
 
@@ -154,7 +154,7 @@ class Plan:
                 self.read.append(stock)
         return lineage
 
-    def _add_links(self, trusted: int) -> None:
+    def _add_links(self) -> None:
         reached = list(self.read)
         for stock in reached:
             for link in declared_links(self.catalog, stock):
@@ -163,7 +163,7 @@ class Plan:
                     reached.append(link.parent)
         for number, lineage in enumerate(self.lineages):
             for one, other in self._joined(lineage):
-                self._add_implied(one, other, number < trusted)
+                self._add_implied(one, other, number < self._of_golds)
         while reached:
             waiting = {link.child for link in self.links if link.parent in reached and link.parent is not link.child}
             self.tables.append(next((stock for stock in reached if stock not in waiting), reached[0]))
@@ -208,10 +208,11 @@ class Plan:
             constants = [value for value in map(self._constant, sides) if value is not None]
             field = next(filter(None, (self._field(lineage, side) for side in sides)), None) if constants else None
             for constant in constants:
-                if field is None or field.is_key or node.find(exp.Count):
-                    self._add_count(constant)
                 if field is None or node.find(exp.Count):
+                    self._add_count(constant)
                     continue
+                if field.is_key:
+                    self._add_count(constant)
                 root = self.root(field)
                 if isinstance(node, exp.Like | exp.ILike):
                     found = matching(root, str(constant), trusted)
