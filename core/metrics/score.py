@@ -19,15 +19,12 @@ def score(
         if not verdict.outcome.judged or not answer:
             scores[name] = 0 if verdict.outcome.judged else None
             continue
+        metric = _METRICS[name]
         trials = [Trial(gold, answer, verdict, run, schema) for gold in golds]
-        values: list[float] = [_METRICS[name].score(trial) for trial in trials]
+        values: list[float] = [metric.score(trial) for trial in trials]
         scores[name] = best = max(values)
-        if (best == 1) != verdict.custom_ex:
-            metric = _METRICS[name]
-            why = (
-                metric.why_it_passes(trials[values.index(1)])
-                if best == 1
-                else metric.why_it_fails(trials[verdict.gold])
-            )
-            notes.append(f"{name} is {1 if best == 1 else min(best, 0.99):.2g}: {why}")
+        if best == 1 and not verdict.custom_ex:
+            notes.append(f"{name} is 1: {metric.why_it_passes(trials[values.index(1)])}")
+        elif best != 1 and verdict.custom_ex:
+            notes.append(f"{name} is {min(best, 0.99):.2g}: {metric.why_it_fails(trials[verdict.gold])}")
     return scores, tuple(notes)
