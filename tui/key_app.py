@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
@@ -67,11 +67,12 @@ class KeyApp(App[T]):
         self.typeahead.add(event)
 
     def ask(self, dialog: Screen[A | None], then: Callable[[A], object]) -> None:
-        """`then` is given the answer, unless the dialog is cancelled."""
+        """`then` is given the answer, unless the dialog is cancelled. Its error, if it has one, is shown."""
 
         def answered(answer: A | None) -> None:
             if answer is not None:
-                then(answer)
+                with self.reporting():
+                    then(answer)
 
         self.push_screen(dialog, answered)
 
@@ -83,6 +84,14 @@ class KeyApp(App[T]):
     def report(self, error: SqlJuryError) -> None:
         self._reported_at = time.monotonic()
         self.notify(printable(str(error), lines=True), severity="error", timeout=10, markup=False)
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Shows an error that would otherwise end the app."""
+        try:
+            yield
+        except SqlJuryError as error:
+            self.report(error)
 
     def state_changed(self) -> None:
         if self.screen_stack and isinstance(self.screen, KeyScreen) and self.screen.is_mounted:

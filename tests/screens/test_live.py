@@ -61,6 +61,24 @@ async def test_a_replay_fills_the_grid_again_and_changes_nothing(session):
         assert person.state.position == position
 
 
+async def test_a_replay_of_a_session_that_has_been_moved_is_refused_without_a_crash(session):
+    async with opened(session) as person:
+        session.rename(session.with_name("moved"))
+        await person.press("P")
+        await person.sees("There is no session")
+        assert len(person.app.benches) == 1
+
+
+async def test_a_broken_config_is_reported_after_a_suite_is_typed_on_the_home_screen(home):
+    home.mkdir()
+    (home / "config.yaml").write_text("no_such_setting: 1")
+    async with using(JuryApp()) as person:
+        await person.sees("another suite")
+        await person.press("end", "enter")
+        await person.type("thelook")
+        await person.sees("no_such_setting")
+
+
 async def test_the_home_screen_starts_runs_and_opens_them_and_two_runs_are_compared(tmp_path, library, monkeypatch):
     make_session(tmp_path / "run", library)
     monkeypatch.chdir(tmp_path / "run")

@@ -69,11 +69,9 @@ class HomeScreen(KeyScreen[None]):
         self.action_choose()
 
     def action_choose(self) -> None:
-        try:
-            if self._choices and not self._starting:
+        if self._choices and not self._starting:
+            with self._jury.reporting():
                 self._choices[self._list.cursor].take()
-        except SqlJuryError as error:
-            self._jury.report(error)
 
     def _gather(self) -> list[_Choice]:
         return [

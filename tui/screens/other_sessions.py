@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from sqljury.core.errors import SqlJuryError
 from sqljury.sessions.catalog import describe, stored_paths
 from sqljury.sessions.driver import Driver
 from sqljury.sessions.session import Session
@@ -16,12 +15,9 @@ def contrast_with_another(bench: Workbench) -> None:
     from sqljury.tui.screens.contrast import ContrastScreen
 
     def chosen(path: Path) -> None:
-        try:
-            other = Session.open(path)
-            before, after = sorted((other, bench.session), key=lambda session: session.state.plan.started)
-            bench.app.push_screen(ContrastScreen(before, after, bench.looking_pool), lambda _: other.store.close())
-        except SqlJuryError as error:
-            bench.app.report(error)
+        other = Session.open(path)
+        before, after = sorted((other, bench.session), key=lambda session: session.state.plan.started)
+        bench.app.push_screen(ContrastScreen(before, after, bench.looking_pool), lambda _: other.store.close())
 
     paths = [path for path in stored_paths() if path != bench.session.path][:_MOST_OFFERED]
     if paths:
@@ -32,4 +28,5 @@ def contrast_with_another(bench: Workbench) -> None:
 
 
 def replay(bench: Workbench) -> None:
-    bench.app.open_session(Driver.open(bench.session.path, from_start=True), replay=1.0)
+    with bench.app.reporting():
+        bench.app.open_session(Driver.open(bench.session.path, from_start=True), replay=1.0)

@@ -34,12 +34,9 @@ async def write_back(bench: Workbench) -> None:
     lines += [Text()] * bool(lines) + [plain(line, tones.get(line[:1], "")) for line in planned.diff.split("\n")]
 
     def confirmed(_: bool) -> None:
-        try:
-            planned.write()
-            if not planned.conflicts:
-                bench.session.record(WrittenBack(str(planned.target.absolute()), cases, planned.suite_id))
-            bench.app.say(f"Wrote {planned.target}")
-        except SqlJuryError as error:
-            bench.app.report(error)
+        planned.write()
+        if not planned.conflicts:
+            bench.session.record(WrittenBack(str(planned.target.absolute()), cases, planned.suite_id))
+        bench.app.say(f"Wrote {planned.target}")
 
     bench.app.ask(ShowText(f"Write to {planned.target}?", lines, confirm="write" if planned.diff else ""), confirmed)
