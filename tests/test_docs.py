@@ -50,6 +50,15 @@ def test_the_readme_lists_every_page():
         (["run", "x", "--metric"], "b", ["bird_ex"]),
         (["open"], "sh", ["shop-1"]),
         (["run"], "thel", ["thelook"]),
+        (["check"], "thel", ["thelook"]),
+        # What was typed is handed back, for the shell to complete as a file.
+        (["init"], "sh", ["sh"]),
+        (["judge"], "go", ["go"]),
+        (["judge", "gold.sql"], "an", ["an"]),
+        (["import", "sheet", "--database"], "sh", ["sh"]),
+        (["import", "sheet", "--databases"], "sh", ["sh"]),
+        (["import", "bird", "--databases"], "sh", ["sh"]),
+        (["import", "semantic-model", "--database"], "sh", ["sh"]),
     ],
 )
 def test_shell_completion(home, typed, start, expected):

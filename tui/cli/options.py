@@ -30,24 +30,25 @@ def session_names(context: click.Context, parameter: click.Parameter, typed: str
     from sqljury.sessions.catalog import stored_paths
 
     names = [path.stem for path in stored_paths() if path.stem.startswith(typed)]
-    return names or _files(context, parameter, typed)
+    return names or file_names(context, parameter, typed)
 
 
-def _files(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
+def file_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
+    """For a parameter that may be a file, but also a URL, a name or SQL."""
     from click.shell_completion import CompletionItem
 
     return [CompletionItem(typed, type="file")]
 
 
-def _suite_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
+def suite_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
     from sqljury.suites.load import builtin_suites
 
     is_a_file = not typed or any(name.startswith(typed) for name in map(str, Path().iterdir()))
     names = [] if is_a_file else [name for name in builtin_suites() if name.startswith(typed)]
-    return names or _files(context, parameter, typed)
+    return names or file_names(context, parameter, typed)
 
 
-suite_argument = click.argument("suite", shell_complete=_suite_names)
+suite_argument = click.argument("suite", shell_complete=suite_names)
 session_argument = click.argument("session", required=False, shell_complete=session_names)
 headless = click.option("--headless", is_flag=True, help="Print progress and a summary instead of opening the screen.")
 session_file = click.option("--session", type=FILE, help="Keep the session in this file.")
@@ -101,7 +102,7 @@ def database(command: F) -> F:
         click.option(
             "--database",
             metavar="PATH|URL",
-            shell_complete=_files,
+            shell_complete=file_names,
             help="A database file, folder or URL, or a name in the config.",
         ),
         password_env,

@@ -9,7 +9,7 @@ from sqljury.tui.cli import options
 
 
 @click.command("check")
-@click.argument("name", metavar="SUITE", type=click.Path())
+@click.argument("name", metavar="SUITE", type=click.Path(), shell_complete=options.suite_names)
 @options.encoding
 @options.database
 @options.config

@@ -1,6 +1,7 @@
 """sqljury import"""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +14,8 @@ if TYPE_CHECKING:
 
 _DATABASES_HELP = "The folder of databases, or a path or URL with {name} in it."
 _DATABASE_HELP = "A database file, a folder of CSV or Parquet files, or a URL."
-_databases = click.option("--databases", metavar="PATH|URL", required=True, help=_DATABASES_HELP)
+_location = partial(click.option, metavar="PATH|URL", shell_complete=options.file_names)
+_databases = _location("--databases", required=True, help=_DATABASES_HELP)
 
 
 @click.group("import")
@@ -50,8 +52,8 @@ def bird(file: Path, databases: str, output: Path, force: bool, encoding: str | 
 
 
 @_importer
-@click.option("--database", metavar="PATH|URL", help=_DATABASE_HELP)
-@click.option("--databases", metavar="PATH|URL", help=f"For a sheet with a database column. {_DATABASES_HELP}")
+@_location("--database", help=_DATABASE_HELP)
+@_location("--databases", help=f"For a sheet with a database column. {_DATABASES_HELP}")
 def sheet(
     file: Path, database: str | None, databases: str | None, output: Path, force: bool, encoding: str | None
 ) -> None:
@@ -74,7 +76,7 @@ def defog(file: Path, databases: str, output: Path, force: bool, encoding: str |
 
 
 @_importer
-@click.option("--database", metavar="PATH|URL", required=True, help=_DATABASE_HELP)
+@_location("--database", required=True, help=_DATABASE_HELP)
 def semantic_model(file: Path, database: str, output: Path, force: bool, encoding: str | None) -> None:
     """A Snowflake semantic model's verified queries, with the model as their context."""
     from sqljury.core.domain.database import Source

@@ -10,7 +10,7 @@ from sqljury.tui.cli import options
 
 
 @click.command("init")
-@click.argument("database")
+@click.argument("database", shell_complete=options.file_names)
 @options.suite_output
 @options.encoding
 @options.password_env

@@ -11,8 +11,8 @@ _MOST_ROWS = 100_000
 
 
 @click.command("judge")
-@click.argument("gold")
-@click.argument("answer")
+@click.argument("gold", shell_complete=options.file_names)
+@click.argument("answer", shell_complete=options.file_names)
 @options.database
 @options.config
 @options.rules
