@@ -1,7 +1,7 @@
 """Where a run finds its data: what the suite names, or what the user puts in its place."""
 
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -10,6 +10,7 @@ from sqljury.core.config import Config
 from sqljury.core.domain.database import Source
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.url_secrets import holds_secret
+from sqljury.suites.database_names import short_names
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def chosen_sources(sources: dict[str, Source], choice: DatabaseChoice, config: C
 def _chosen(source: Source, choice: DatabaseChoice, config: Config) -> Source:
     location = source.location
     if choice.database:
-        location = choice.database.replace("{name}", PurePosixPath(location.partition("?")[0]).stem)
+        location = choice.database.replace("{name}", short_names(source)[0])
     if holds_secret(location):
         raise SqlJuryError(
             "The database's URL holds a password, a key or a plugin.", "Put it in a variable: --password-env."
