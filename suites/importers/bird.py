@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sqljury.core.domain.suite import Case
 from sqljury.core.text_file import read_text
-from sqljury.suites.importers.output import Databases, require, with_unique_ids
+from sqljury.suites.importers.output import Databases, case_in, require, with_unique_ids
 from sqljury.suites.json_records import json_rows
 
 _HEADERS = {
@@ -22,14 +22,6 @@ def bird_cases(path: Path, databases: Databases, encoding: str | None = None) ->
     cases = []
     for position, row in enumerate(json_rows(read_text(path, encoding), path, _HEADERS, _REQUIRED)):
         require(row, *_REQUIRED)
-        cases.append(
-            Case(
-                id=row.cells.get("id") or str(position),  # the training set has no ids
-                question=row.cells["question"],
-                golds=(row.cells["gold"],),
-                database=databases.locate(row.cells["database"], row.place),
-                evidence=row.cells.get("evidence", ""),
-                difficulty=row.cells.get("difficulty") or None,
-            )
-        )
+        case_id = row.cells.get("id") or str(position)  # the training set has no ids
+        cases.append(case_in(row, case_id, databases.locate(row.cells["database"], row.place)))
     return with_unique_ids(cases)

@@ -4,9 +4,11 @@ import re
 from itertools import combinations, product
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
-from sqljury.suites.importers.output import Databases, require
+from sqljury.suites.importers.output import Databases, case_in, require
 from sqljury.suites.sheets import read_sheet
 
 MAX_CHOICES = 8
@@ -26,16 +28,9 @@ def defog_cases(path: Path, databases: Databases, encoding: str | None = None) -
     cases = []
     for position, row in enumerate(read_sheet(path, _HEADERS, _REQUIRED, encoding)):
         require(row, *_REQUIRED)
-        cases.append(
-            Case(
-                id=str(position),
-                question=row.cells["question"],
-                golds=_golds(row.cells["gold"], row.place),
-                database=databases.locate(row.cells["database"], row.place),
-                evidence=row.cells.get("evidence", ""),
-                type=row.cells.get("type") or None,
-            )
-        )
+        golds = _golds(row.cells["gold"], row.place)
+        case = case_in(row, str(position), databases.locate(row.cells["database"], row.place))
+        cases.append(replace(case, golds=golds))
     return cases
 
 

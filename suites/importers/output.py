@@ -1,6 +1,7 @@
-"""What the importers share: finding databases, and writing their cases as a suite file."""
+"""What the importers share: finding databases, making cases of rows, and writing them as a suite file."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -57,6 +58,20 @@ def require(row: Row, *fields: str) -> None:
     for field in fields:
         if not row.cells.get(field):
             raise SqlJuryError(f"{row.place}: the {field} is empty.", "Fill it in, or remove this entry.")
+
+
+def case_in(row: Row, case_id: str, database: str) -> Case:
+    cells = row.cells
+    return Case(
+        id=case_id,
+        question=cells["question"],
+        golds=(cells["gold"],),
+        database=database,
+        evidence=cells.get("evidence", ""),
+        difficulty=cells.get("difficulty") or None,
+        type=cells.get("type") or None,
+        tags=tuple(filter(None, map(str.strip, re.split("[,;、，\n]", cells.get("tags", ""))))),
+    )
 
 
 def with_unique_ids(cases: Sequence[Case]) -> list[Case]:

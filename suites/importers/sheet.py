@@ -1,11 +1,10 @@
 """A CSV or Excel sheet of questions and SQL, with English or Japanese headers."""
 
-import re
 from pathlib import Path
 
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
-from sqljury.suites.importers.output import Databases, database_location, require
+from sqljury.suites.importers.output import Databases, case_in, database_location, require
 from sqljury.suites.sheets import Row, read_sheet
 
 HEADERS = {
@@ -31,17 +30,7 @@ def sheet_cases(
     cases: dict[str, Case] = {}
     for position, row in enumerate(rows, 1):
         require(row, "question", "gold", *(["id"] if "id" in row.cells else []))
-        cells = row.cells
-        case = Case(
-            id=cells.get("id") or f"q{position:02}",
-            question=cells["question"],
-            golds=(cells["gold"],),
-            database=_database(row, shared, databases),
-            evidence=cells.get("evidence", ""),
-            difficulty=cells.get("difficulty") or None,
-            type=cells.get("type") or None,
-            tags=tuple(filter(None, map(str.strip, re.split("[,;、，\n]", cells.get("tags", ""))))),
-        )
+        case = case_in(row, row.cells.get("id") or f"q{position:02}", _database(row, shared, databases))
         if cases.setdefault(case.id, case) is not case:
             raise SqlJuryError(f"{row.place}: the id {case.id!r} is repeated.", "Give each row an id of its own.")
     return list(cases.values())
