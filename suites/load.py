@@ -13,6 +13,7 @@ from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.prompt.templates import DEFAULT_PROMPT
 from sqljury.core.suggestion import suggestion
+from sqljury.core.tasks.task import KINDS
 from sqljury.core.url_secrets import holds_secret
 from sqljury.core.yaml_file import Location
 from sqljury.core.yaml_values import parse_values
@@ -23,7 +24,6 @@ from sqljury.suites.opened_file import OpenedFile
 from sqljury.suites.prompt_file import prompt_from
 
 BUILTIN = Path(__file__).resolve().parent / "builtin"
-_KINDS = ("sql", "smoke", "agent")
 _MAY_NAME_A_KIND = re.compile(r"""kind["']?\s*:""")
 
 
@@ -112,8 +112,8 @@ def _kind_of(file: OpenedFile) -> str:
     # Most files name none, and are not parsed twice.
     values = parse_values(file.text, file.path) if _MAY_NAME_A_KIND.search(file.text) else None
     kind = str(values.get("kind") or "sql") if isinstance(values, dict) else "sql"
-    if kind not in _KINDS:
-        raise file.error(("kind",), f"there is no kind of suite named {kind!r}.", suggestion(kind, _KINDS))
+    if kind not in KINDS:
+        raise file.error(("kind",), f"there is no kind of suite named {kind!r}.", suggestion(kind, KINDS))
     return kind
 
 

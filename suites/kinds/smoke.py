@@ -11,7 +11,7 @@ from sqljury.core.domain.smoke import SmokeCheck
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.suggestion import suggestion
 from sqljury.core.tasks.smoke.fragments import tokens
-from sqljury.suites.file import Section, SuiteHead, Text, Texts
+from sqljury.suites.file import Section, SmokeTask, SuiteHead, Text, Texts
 from sqljury.suites.load import BUILTIN
 from sqljury.suites.opened_file import OpenedFile
 
@@ -26,7 +26,7 @@ class _Tool(Section):
 
 class _Case(Section):
     id: Text
-    scorer: Literal["coding", "json_schema", "tool_call"]
+    scorer: SmokeTask
     prompt: Text
     system: str = ""
     required: Texts = Field([], description="Fragments of code, keys or arguments, by scorer.")
