@@ -1,7 +1,7 @@
 """Does a session's outstanding work: asks for missing answers, and judges those without a verdict."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import cached_property, partial
 from itertools import islice
@@ -173,12 +173,11 @@ class Driver:
                 arrived.clear()
                 await arrived.wait()
 
-        listener: Callable[[], object] = arrived.set
-        self.session.listeners.append(listener)
+        self.session.listeners.append(arrived.set)
         try:
             await together(*(keep_judging() for _ in range(2 * WORKERS)))
         finally:
-            self.session.listeners.remove(listener)
+            self.session.listeners.remove(arrived.set)
 
     async def _judge_batches(self) -> None:
         """Several of these run at once, so that a worker's next batch is waiting when it finishes."""

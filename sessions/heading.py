@@ -6,9 +6,9 @@ from sqljury.sessions.state import State
 
 
 def title(state: State) -> str:
-    suite, repeats = state.plan.suite, sum(bool(profile.repeat_of) for profile in state.plan.models)
-    sizes = [counted(len(state.rows), "question"), counted(len(state.models) - repeats, "model")]
-    sizes += ["with repeats"] * bool(repeats)
+    suite = state.plan.suite
+    sizes = [counted(len(state.rows), "question"), counted(len(state.rivals), "model")]
+    sizes += ["with repeats"] * (state.rivals != state.models)
     # What the answers are comes before how many, since a narrow screen cuts off the end.
     return " · ".join([f"{suite.id} v{suite.version}", *provenance(state), *sizes])
 

@@ -59,16 +59,9 @@ def _answer_states(row: Row, model: str) -> Iterable[str]:
         yield "refuted"
 
 
-def _passed(row: Row, model: str, *, strict: bool = False) -> bool | None:
-    verdict = row.verdicts.get(model)
-    if verdict is None or not verdict.outcome.judged:
-        return None
-    return verdict.ex if strict else verdict.custom_ex
-
-
 def _varies(state: State, row: Row, model: str) -> bool:
     runs = [profile.name for profile in state.plan.models if model in (profile.name, profile.repeat_of)]
-    return {_passed(row, run) for run in runs} == {True, False}
+    return {row.passed(run) for run in runs} == {True, False}
 
 
 # For each key, the values that a question or an answer has.
@@ -82,10 +75,10 @@ QUESTION_KEYS: dict[str, Callable[[State, Row], Iterable[str]]] = {
 }
 # For each key, whether a question has that property for a given model.
 MODEL_KEYS: dict[str, Callable[[State, Row, str], bool]] = {
-    "passes": lambda _, row, model: _passed(row, model) is True,
-    "fails": lambda _, row, model: _passed(row, model) is False,
-    "passes_ex": lambda _, row, model: _passed(row, model, strict=True) is True,
-    "fails_ex": lambda _, row, model: _passed(row, model, strict=True) is False,
+    "passes": lambda _, row, model: row.passed(model) is True,
+    "fails": lambda _, row, model: row.passed(model) is False,
+    "passes_ex": lambda _, row, model: row.passed(model, strict=True) is True,
+    "fails_ex": lambda _, row, model: row.passed(model, strict=True) is False,
     "passes_reviewed": lambda _, row, model: row.reviewed_pass(model) is True,
     "fails_reviewed": lambda _, row, model: row.reviewed_pass(model) is False,
     "varies": _varies,

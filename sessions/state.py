@@ -69,12 +69,17 @@ class Row:
         verdict = self.verdicts.get(model)
         return self.case.golds[verdict.gold if verdict else 0] if self.case.golds else None
 
+    def passed(self, model: str, *, strict: bool = False) -> bool | None:
+        """By custom EX, or with `strict` by EX; None when the answer is not judged."""
+        verdict = self.verdicts.get(model)
+        if verdict is None or not verdict.outcome.judged:
+            return None
+        return verdict.ex if strict else verdict.custom_ex
+
     def reviewed_pass(self, model: str) -> bool | None:
         """The person's verdict if there is one, else the machine's; None when neither has judged."""
-        review, verdict = self.reviews.get(model), self.verdicts.get(model)
-        if review and review.passed is not None:
-            return review.passed
-        return verdict.custom_ex if verdict and verdict.outcome.judged else None
+        review = self.reviews.get(model)
+        return review.passed if review and review.passed is not None else self.passed(model)
 
     def is_current(self, model: str, as_of: int) -> bool:
         return self.changed_at <= as_of and self.answered_at.get(model, as_of + 1) <= as_of
@@ -87,6 +92,7 @@ class State:
         self.suite_on_disk = plan.suite  # as this session last read or wrote it
         self.position = 1  # the last event folded in
         self.models = [profile.name for profile in plan.models]
+        self.rivals = [profile.name for profile in plan.models if not profile.repeat_of]  # without their repeats
         self.rows = {case.id: Row(case) for case in plan.suite.cases}
         self.rules = switched(DEFAULT_RULES, plan.suite.rules_off, plan.suite.rules_on)
         self.unjudged: dict[str, None] = {}  # cases with an answer that has no verdict, in order of arrival

@@ -45,7 +45,7 @@ def paired_models(before: State, after: State) -> list[tuple[str, str]]:
     """By name, or with each other when each run has one. Empty when the user has to choose."""
     if by_name := [(model, model) for model in before.models if model in after.models]:
         return by_name
-    old, new = ([profile.name for profile in state.plan.models if not profile.repeat_of] for state in (before, after))
+    old, new = before.rivals, after.rivals
     return [(old[0], new[0])] if len(old) == len(new) == 1 else []
 
 
@@ -71,13 +71,13 @@ def same_questions(before: State, after: State) -> list[tuple[Row, Row]]:
 def _contrast(before: State, after: State, old_model: str, new_model: str) -> Contrast:
     flips, old_passes, new_passes, common = [], 0, 0, 0
     for old, new in same_questions(before, after):
-        one, other = old.verdicts.get(old_model), new.verdicts.get(new_model)
-        if one and other and one.outcome.judged and other.outcome.judged:
+        was, now = old.passed(old_model), new.passed(new_model)
+        if was is not None and now is not None:
             common += 1
-            old_passes += one.custom_ex
-            new_passes += other.custom_ex
-            if one.custom_ex != other.custom_ex:
-                flips.append(Flip(old, new, other.custom_ex))
+            old_passes += was
+            new_passes += now
+            if was != now:
+                flips.append(Flip(old, new, now))
     fixed = sum(flip.fixed for flip in flips)
     return Contrast(
         old_model,

@@ -64,5 +64,9 @@ class Scatter(NamedTuple):
 Block = Heading | Note | Table | Bars | Scatter
 
 
+def model_name(model: str) -> Figure:
+    return Figure(model, (("model", model),))
+
+
 def count(number: int, *cases: tuple[str, str], tone: str = "") -> Figure:
     return Figure(f"{number:,}", cases, tone) if number else Figure("·", tone="faint")

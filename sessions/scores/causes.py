@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from sqljury.core.domain.cells import counted, listed
-from sqljury.sessions.scores.blocks import Block, Figure, Heading, Note, Table, count
+from sqljury.sessions.scores.blocks import Block, Figure, Heading, Note, Table, count, model_name
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.scores.leniency import by_model
 from sqljury.sessions.scores.sheet import Sheet
@@ -40,7 +40,7 @@ def causes_page(sheet: Sheet) -> Iterator[Block]:
     yield Heading("Passes refuted by a small database on which they fail")
     rows = [
         [
-            Figure(found.model, (("model", found.model),)),
+            model_name(found.model),
             count(refuted[found.model], ("model", found.model), ("is", "refuted"), tone="strong"),
             Figure(Share(refuted[found.model], passes[found.model]).as_percent),
             count(passes[found.model]),

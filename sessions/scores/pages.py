@@ -44,7 +44,7 @@ def pages_of(state: State) -> list[Page]:
         CLAUSE: is_sql,
         RULES: is_sql,
         CAUSES: is_sql,
-        PAIRS: state.plan.suite.kind != "smoke" and sum(not profile.repeat_of for profile in state.plan.models) > 1,
+        PAIRS: state.plan.suite.kind != "smoke" and len(state.rivals) > 1,
         REPEATS: bool(repeats(state)),
     }
     return [page for page, has in wanted.items() if has]

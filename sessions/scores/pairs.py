@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from sqljury.core.domain.cells import counted
-from sqljury.sessions.scores.blocks import Block, Figure, Heading, Note, Table, count
+from sqljury.sessions.scores.blocks import Block, Figure, Heading, Note, Table, count, model_name
 from sqljury.sessions.scores.chance import LEVEL, holm, p_text, paired_p
 from sqljury.sessions.scores.sheet import Sheet
 
@@ -24,10 +24,9 @@ class Pair(NamedTuple):
 
 
 def pairs(sheet: Sheet) -> list[Pair]:
-    # A model's repeats are not rivals, and would only multiply the comparisons.
-    repeats = {profile.name for profile in sheet.state.plan.models if profile.repeat_of}
     found = []
-    for one, other in combinations([model for model in sheet.models if model not in repeats], 2):
+    # A model's repeats are not rivals, and would only multiply the comparisons.
+    for one, other in combinations([model for model in sheet.models if model in sheet.state.rivals], 2):
         first, second = sheet.results(one), sheet.results(other)
         if common := len(first.judged & second.judged):
             wins = len((first.passed - second.passed) & second.judged)
@@ -70,7 +69,7 @@ def _row(sheet: Sheet, pair: Pair) -> list[Figure]:
         return count(number, ("model", passing), ("model", failing), *exact)
 
     return [
-        Figure(pair.behind, (("model", pair.behind),)),
+        model_name(pair.behind),
         Figure(f"+{100 * (pair.wins - pair.losses) / pair.common:.1f}"),
         alone(pair.wins, pair.ahead, pair.behind),
         alone(pair.losses, pair.behind, pair.ahead),

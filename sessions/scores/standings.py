@@ -8,7 +8,7 @@ from sqljury.core.domain.cells import counted, listed
 from sqljury.core.domain.model import ModelKind, Usage
 from sqljury.core.domain.outcome import Outcome
 from sqljury.sessions.doubts import dissenters, gold_doubt
-from sqljury.sessions.scores.blocks import Bars, Block, Figure, Heading, Note, Table, Terms, count
+from sqljury.sessions.scores.blocks import Bars, Block, Figure, Heading, Note, Table, Terms, count, model_name
 from sqljury.sessions.scores.breakdowns import bar
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.scores.pairs import headline, pairs
@@ -58,7 +58,7 @@ def score_table(sheet: Sheet) -> Table:
     rows = []
     for found in sheet.tallies:
         model = found.model
-        row = [_name(model), Figure(str(places.get(model, "–")), tone="faint")]
+        row = [model_name(model), Figure(str(places.get(model, "–")), tone="faint")]
         for measure in measures:
             share = share_of(found, measure)
             has_cases = found.overrides if measure is Measure.REVIEWED else share.passes
@@ -104,7 +104,7 @@ def metric_table(sheet: Sheet) -> Table:
     rows = []
     for model in sheet.models:
         means = (metric_mean(sheet.rows, model, name) for name in names)
-        rows.append([_name(model), *(Figure("–" if mean is None else f"{mean:.1f}") for mean in means)])
+        rows.append([model_name(model), *(Figure("–" if mean is None else f"{mean:.1f}") for mean in means)])
     return Table(["model", *names], rows)
 
 
@@ -112,7 +112,7 @@ def _outcome_table(sheet: Sheet) -> Table:
     endings = {found.model: sheet.endings(found) for found in sheet.tallies}
     seen = sorted(set().union(*endings.values()), key=lambda ending: (list(Outcome).index(ending[0]), ending[1]))
     rows = [
-        [_name(model), *(count(own.get(e, 0), ("model", model), ("outcome", e[0].value)) for e in seen)]
+        [model_name(model), *(count(own.get(e, 0), ("model", model), ("outcome", e[0].value)) for e in seen)]
         for model, own in endings.items()
     ]
     return Table(["model", *(label for _, label in seen)], rows)
@@ -126,7 +126,7 @@ def cost_table(sheet: Sheet) -> Table:
     rows = []
     for model in sheet.models:
         used = [answer.usage for row in sheet.rows if (answer := row.answers.get(model)) and not answer.fault]
-        rows.append([_name(model), *map(Figure, _spending(used))])
+        rows.append([model_name(model), *map(Figure, _spending(used))])
     return Table(["model", "cost", "latency", "slowest 5%", "tokens in", "tokens out"], rows)
 
 
@@ -146,7 +146,3 @@ def _total(values: list[float | None], form: str) -> str:
     if not known:
         return "unknown" if values else "–"
     return ("" if len(known) == len(values) else "≥ ") + form.format(sum(known))
-
-
-def _name(model: str) -> Figure:
-    return Figure(model, (("model", model),))
