@@ -32,7 +32,7 @@ def command(
 ) -> None:
     """Compare one answer with one gold on --database.
 
-    GOLD and ANSWER are SQL, or .sql files. It exits 0 when custom EX passes, and 1 when it does not.
+    GOLD and ANSWER are SQL, or .sql files. Exits 0 if custom EX passes, and 1 if it does not.
     """
     from sqljury.core import api, jobs
 
