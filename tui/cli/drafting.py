@@ -14,7 +14,7 @@ from sqljury.core.printable import printable
 from sqljury.core.runner import total_usage
 from sqljury.suites.building.drafting import QUESTIONS_IN_A_CALL, Drafter
 from sqljury.suites.building.drafts import Draft, Standing
-from sqljury.tui.cli.dry_run import estimate
+from sqljury.tui.cli.dry_run import estimate, print_messages
 
 
 def run_drafting(drafter: Drafter, caller: Caller, count: int, suite: str) -> None:
@@ -50,8 +50,8 @@ def print_drafting_plan(drafter: Drafter, caller: Caller, waiting: list[Draft], 
     needed = [draft for draft in waiting if any(drafter.needs_sql(draft, profile) for profile in drafter.profiles)]
     for_sql = {draft.key: drafter.sql_request(draft) for draft in needed}
     for title, requests in (("questions", for_questions[:1]), ("SQL", [*for_sql.values(), *for_new[:1]])):
-        for message in (message for request in requests for message in request.messages):
-            click.echo(printable(f"── {title} · {message['role']} ──\n{message['content']}\n", lines=True))
+        for request in requests:
+            print_messages(title, request)
     for profile in drafter.profiles:
         calls: list[Request] = [for_sql[draft.key] for draft in needed if drafter.needs_sql(draft, profile)]
         calls += for_new + for_questions * (profile is drafter.profiles[0])

@@ -22,13 +22,13 @@ def print_dry_run(prepared: Prepared) -> None:
     task = task_for(plan, prepared.pool)
     requests = list(map(task.request, plan.suite.cases))
     for case, request in zip(plan.suite.cases, requests, strict=True):
-        _echo_messages(case.id, request)
+        print_messages(case.id, request)
         if request.tools:
             tools = json.dumps(request.tools, ensure_ascii=False, indent=2)
             _echo(f"── {case.id} · tools (tool_choice: {request.tool_choice or 'auto'}) ──\n{tools}\n")
     if isinstance(task, AgentTask):
         for name, request in task.analyst_requests():
-            _echo_messages(name, request)
+            print_messages(name, request)
         _echo("An agent's tools send data to the model: the rows of its queries, and the documents that it finds.")
         _echo("An analyst can read every column in its prompt above, and no other.")
     profiles = [profile for profile in plan.models if profile.kind is not ModelKind.PREDICTIONS]
@@ -61,7 +61,7 @@ def _estimated_tokens(request: Request) -> int:
     return narrow // 4 + len(text) - narrow
 
 
-def _echo_messages(name: str, request: Request) -> None:
+def print_messages(name: str, request: Request) -> None:
     for message in request.messages:
         _echo(f"── {name} · {message['role']} ──\n{message['content']}\n")
 

@@ -15,9 +15,10 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 
 FILE = click.Path(dir_okay=False, path_type=Path)
+_RULE = click.Choice(RULE_NAMES)
 
 
-def _all_of(*options: Callable[[F], F]) -> Callable[[F], F]:
+def _all_of(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     def apply(command: F) -> F:
         for option in reversed(options):
             command = option(command)
@@ -75,53 +76,40 @@ password_env = click.option(
     "--password-env", metavar="VARIABLE", help="The environment variable that holds the URL's password."
 )
 read_only_role = click.option("--read-only-role", is_flag=True, help="State that the URL's role cannot write.")
-
-
-def rules(command: F) -> F:
-    rule = click.Choice(RULE_NAMES)
-    return _all_of(
-        click.option("--rule-off", "off", type=rule, multiple=True, metavar="RULE", help="Turn it off."),
-        click.option("--rule-on", "on", type=rule, multiple=True, metavar="RULE", help="Turn it on."),
-    )(command)
-
-
-def models(command: F) -> F:
-    return _all_of(
-        click.option("-m", "--model", "models", multiple=True, help="A litellm model or a profile. May be repeated."),
-        click.option("--api-base", metavar="URL", help="The endpoint of the models named with -m."),
-        click.option("--key-env", metavar="VARIABLE", help="The environment variable that holds their key."),
-        click.option("--concurrency", type=click.IntRange(1), help="Calls at a time, for each model."),
-        click.option("--temperature", type=float, help="0 unless a profile says otherwise."),
-        click.option("--max-tokens", type=click.IntRange(1), help="The longest reply."),
-        config,
-    )(command)
-
-
-def database(command: F) -> F:
-    return _all_of(
-        click.option(
-            "--database",
-            metavar="PATH|URL",
-            shell_complete=file_names,
-            help="A database file, folder or URL, or a name in the config.",
-        ),
-        password_env,
-        read_only_role,
-        click.option("--transpile-from", metavar="DIALECT", help="Run bigquery or snowflake SQL on a DuckDB copy."),
-    )(command)
-
-
-def ending(command: F) -> F:
-    return _all_of(
-        click.option("--max-cost", type=click.FloatRange(0), metavar="DOLLARS", help="Stop asking at this total."),
-        click.option(
-            "--fail-under",
-            type=click.FloatRange(0, 100),
-            metavar="PERCENT",
-            help="Exit 1 if a model's custom EX is lower, or an answer could not be judged. Implies --headless.",
-        ),
-        headless,
-    )(command)
+rules = _all_of(
+    click.option("--rule-off", "off", type=_RULE, multiple=True, metavar="RULE", help="Turn it off."),
+    click.option("--rule-on", "on", type=_RULE, multiple=True, metavar="RULE", help="Turn it on."),
+)
+models = _all_of(
+    click.option("-m", "--model", "models", multiple=True, help="A litellm model or a profile. May be repeated."),
+    click.option("--api-base", metavar="URL", help="The endpoint of the models named with -m."),
+    click.option("--key-env", metavar="VARIABLE", help="The environment variable that holds their key."),
+    click.option("--concurrency", type=click.IntRange(1), help="Calls at a time, for each model."),
+    click.option("--temperature", type=float, help="0 unless a profile says otherwise."),
+    click.option("--max-tokens", type=click.IntRange(1), help="The longest reply."),
+    config,
+)
+database = _all_of(
+    click.option(
+        "--database",
+        metavar="PATH|URL",
+        shell_complete=file_names,
+        help="A database file, folder or URL, or a name in the config.",
+    ),
+    password_env,
+    read_only_role,
+    click.option("--transpile-from", metavar="DIALECT", help="Run bigquery or snowflake SQL on a DuckDB copy."),
+)
+ending = _all_of(
+    click.option("--max-cost", type=click.FloatRange(0), metavar="DOLLARS", help="Stop asking at this total."),
+    click.option(
+        "--fail-under",
+        type=click.FloatRange(0, 100),
+        metavar="PERCENT",
+        help="Exit 1 if a model's custom EX is lower, or an answer could not be judged. Implies --headless.",
+    ),
+    headless,
+)
 
 
 def take_database(given: dict[str, Any]) -> "DatabaseChoice":

@@ -22,7 +22,7 @@ def located(finding: Finding, file: str) -> Text:
     return Text.assemble(place, finding_text(finding), "\n    ", plain(finding.fix))
 
 
-def tally(findings: Sequence[Finding], cases: int, golds: int) -> Text:
+def closing_line(findings: Sequence[Finding], cases: int, golds: int) -> Text:
     checked = f"Checked {counted(cases, 'case')} and ran {counted(golds, 'gold')}"
     if not findings:
         return plain(f"{checked}: nothing is wrong.", colour("good"))

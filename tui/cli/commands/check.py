@@ -29,7 +29,7 @@ def command(name: str, encoding: str | None, config: Path | None, **given: Any) 
     from sqljury.suites.sources import chosen_sources
     from sqljury.tui.launch import described
     from sqljury.tui.render.console import console, plain
-    from sqljury.tui.render.findings import located, tally
+    from sqljury.tui.render.findings import closing_line, located
 
     suite = load_for_checking(name, encoding)
     databases = described(chosen_sources(suite.sources, options.take_database(given), load_config(config)), pool)
@@ -40,6 +40,6 @@ def command(name: str, encoding: str | None, config: Path | None, **given: Any) 
     for database in databases.values():
         for note in unread_workbooks(database.source):
             out.print(plain(note), soft_wrap=True)
-    out.print(tally(findings, len(suite.cases), len(golds_to_run(suite))), soft_wrap=True)
+    out.print(closing_line(findings, len(suite.cases), len(golds_to_run(suite))), soft_wrap=True)
     if findings:
         raise SystemExit(1)
