@@ -1,4 +1,4 @@
-"""An open session as the screens use it: edits, and work in the background. Screens do no I/O of their own."""
+"""An open session as the screens use it: edits, and work in the background."""
 
 import asyncio
 import time

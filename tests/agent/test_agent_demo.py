@@ -38,7 +38,7 @@ def failures(demo, model):
 def pane(demo, case, model, width=120):
     console = Console(width=width, force_terminal=False)
     with console.capture() as captured:
-        console.print(detail(demo, demo.state.rows[case], model, width, True))
+        console.print(detail(demo, demo.state.rows[case], model, True))
     return captured.get()
 
 

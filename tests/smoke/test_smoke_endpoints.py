@@ -134,7 +134,7 @@ async def test_the_pane_shows_the_raw_reply_as_text(caller):
     with endpoint(json_schema="[/bold]\x1b[2J{}") as server:
         session = await smoke(caller, profile(server.url))
     console = Console(width=78, record=True, force_terminal=False)
-    console.print(detail(session, session.state.rows["json_schema"], "m", 78, True))
+    console.print(detail(session, session.state.rows["json_schema"], "m", True))
     shown = console.export_text()
     assert "Look first at the model" in shown
     assert "[/bold]␛[2J{}" in shown

@@ -6,6 +6,7 @@ from rich.text import Text
 
 from sqljury.core.domain.cells import listed
 from sqljury.core.domain.diagnosis import Diagnosis
+from sqljury.core.printable import printable
 from sqljury.sessions.contrast.runs import Contrast, Flip, findings
 from sqljury.sessions.heading import title
 from sqljury.sessions.session import Session
@@ -18,7 +19,7 @@ _MOST_LISTED = 100
 
 
 def finding_lines(contrast: Contrast, dark: bool) -> list[Text]:
-    return [Text.assemble((plain(note.text).plain, style_of(note.tone, dark))) for note in findings(contrast)]
+    return [Text.assemble((printable(note.text), style_of(note.tone, dark))) for note in findings(contrast)]
 
 
 def flip_line(flip: Flip, dark: bool) -> Text:

@@ -48,18 +48,18 @@ def half_of(width: int) -> int:
     return (width - len(_DIVIDER)) // 2
 
 
-def rule(title: Text, width: int, style: str = "dim") -> Text:
-    label = Text.assemble(("─ ", style), title, " ") if title else Text()
+def rule(title: Text, width: int) -> Text:
+    label = Text.assemble(("─ ", "dim"), title, " ") if title else Text()
     if label.cell_len > width:
         return fitted(label, width)
-    return Text.assemble(label, ("─" * (width - label.cell_len), style))
+    return Text.assemble(label, ("─" * (width - label.cell_len), "dim"))
 
 
-def beside(blocks: list[list[Text]], width: int | Sequence[int], gap: Text | None = None) -> list[Text]:
+def beside(blocks: list[list[Text]], width: int | Sequence[int]) -> list[Text]:
     """Blocks of lines side by side, each as wide as given."""
     widths = [width] * len(blocks) if isinstance(width, int) else width
     # Joining takes the separator's own style for the whole line, so its style has to be a span.
-    separator = Text.assemble((_DIVIDER, "dim") if gap is None else gap)
+    separator = Text.assemble((_DIVIDER, "dim"))
     return [
         separator.join(
             fitted(block[y] if y < len(block) else Text(), size) for block, size in zip(blocks, widths, strict=True)

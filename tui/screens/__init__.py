@@ -1,1 +1,1 @@
-"""One file for each screen."""
+"""The screens, and the dialogs that their keys open."""

@@ -15,7 +15,7 @@ from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyScreen
 from sqljury.tui.workbench import Workbench
 
-_ONLY_FOR_SQL = {"gold", "rules", "all_models", "scratch", "fail_refuted", "witness"}
+_ONLY_FOR_SQL = {"gold", "rules", "all_models", "scratch", "fail_refuted"}
 _WITHOUT_AN_ANSWER = {"help", "undo", "scores", "filter", "pick_filter", "back", "dismiss"}
 
 

@@ -1,4 +1,4 @@
-"""One answer in full: the question, the reason, the SQL diff and both results."""
+"""One answer in full: what every case view has, and the view of a smoke or an agent task."""
 
 from bisect import bisect_right
 from importlib import import_module
@@ -79,7 +79,7 @@ class DetailScreen(CaseScreen):
 
     def _detail_lines(self, width: int, dark: bool) -> list[Text]:
         detail = import_module(f"sqljury.tui.render.details.{self.state.plan.suite.kind}").detail
-        pane = detail(self.bench.session, self.row, self.selection.model, width, dark)
+        pane = detail(self.bench.session, self.row, self.selection.model, dark)
         return [*self._why_lines(width, dark), Text(), *as_lines(pane, width)]
 
 

@@ -107,20 +107,19 @@ class GridScreen(AnswerScreen):
     def action_back(self) -> None:
         self.apply_filter("")
 
-    def apply_filter(self, text: str | None) -> None:
-        if text is not None:
-            self.selection.set_filter(text)
-            self.state_changed()
+    def apply_filter(self, text: str) -> None:
+        self.selection.set_filter(text)
+        self.state_changed()
 
     def action_filter(self) -> None:
         from sqljury.tui.screens.filtering import typed_filter
 
-        self.app.push_screen(typed_filter(self.selection), self.apply_filter)
+        self.bench.app.ask(typed_filter(self.selection), self.apply_filter)
 
     def action_pick_filter(self) -> None:
         from sqljury.tui.screens.filtering import listed_filters
 
-        self.app.push_screen(listed_filters(self.selection), self.apply_filter)
+        self.bench.app.ask(listed_filters(self.selection), self.apply_filter)
 
     def action_sort(self) -> None:
         from sqljury.tui.screens.dialogs import Choose, Option
@@ -131,7 +130,7 @@ class GridScreen(AnswerScreen):
     def action_scores(self) -> None:
         from sqljury.tui.screens.scores import ScoresScreen
 
-        self.app.push_screen(ScoresScreen(self.bench), self.apply_filter)
+        self.bench.app.ask(ScoresScreen(self.bench), self.apply_filter)
 
     def action_relabel(self) -> None:
         from sqljury.tui.screens.relabel import RelabelScreen
@@ -189,7 +188,7 @@ class GridScreen(AnswerScreen):
         """Does now what would make the first use of each screen slow."""
         for screen in ("sql_case", "scores", "relabel"):
             import_module(f"sqljury.tui.screens.{screen}")
-        if self.selection.row and self.state.plan.suite.kind == "sql":
+        if self.selection.row and self.state.is_sql:
             comparison = self.bench.session.comparison(self.row, self.selection.model, rows=False)
             self.bench.spawn(self.bench.look(jobs.diff, comparison, False))
         gc.freeze()  # or each full collection would walk the whole session, between two keys

@@ -173,7 +173,7 @@ class ReviewScreen(KeyScreen[None]):
         else:
             self.view, self._candidates.cursor = None, 0
             self._load()
-        self.query_one(KeyHints).say("")
+        self.say("")
 
     def _load(self) -> None:
         if self._loading:

@@ -1,7 +1,5 @@
 """The scores, a page at a time. It is dismissed with a filter for the cases behind the chosen figure."""
 
-from typing import TYPE_CHECKING
-
 from rich.style import Style
 from rich.text import Text
 from textual import events
@@ -19,9 +17,7 @@ from sqljury.tui.render.text import rule
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.scores_figures import Figures
-
-if TYPE_CHECKING:
-    from sqljury.tui.workbench import Workbench
+from sqljury.tui.workbench import Workbench
 
 _GOLDS_AT_A_TIME = 300  # so that leaving the screen frees the worker soon
 
@@ -51,7 +47,7 @@ class ScoresScreen(KeyScreen[str | None]):
         Binding("escape,q,s", "dismiss(None)", "back", tooltip="Back to the grid"),
     ]
 
-    def __init__(self, bench: "Workbench") -> None:
+    def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self.bench, self.page = bench, MODELS
         self.figures = Figures()

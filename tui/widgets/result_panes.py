@@ -23,8 +23,8 @@ class ResultPanes(Lines):
         Binding("shift+right,L", "pan(1)", "columns right", show=False, tooltip="Later columns of the results"),
     ]
 
-    def __init__(self, id: str | None = None) -> None:
-        super().__init__(cursor=True, id=id)
+    def __init__(self) -> None:
+        super().__init__(cursor=True)
         self.tables = Tables(Layout())
         self.differences_only = False
         self._titles = ("", "")

@@ -12,8 +12,8 @@ from sqljury.tui.widgets.lines import Lines
 
 
 class SqlPanes(Lines):
-    def __init__(self, id: str | None = None) -> None:
-        super().__init__(self._diff_lines, id=id)
+    def __init__(self) -> None:
+        super().__init__(self._diff_lines)
         self.diff = SqlDiff()
         self._titles = ("", "")
         self._unified: bool | None = None  # None follows the width

@@ -26,7 +26,7 @@ _ROWS_SHOWN = 6
 _CELLS_WORTH_READING = 50_000  # a larger gold is only counted, so that the pane never waits
 
 
-def detail(session: Session, row: Row, model: str, width: int, dark: bool) -> RenderableType:
+def detail(session: Session, row: Row, model: str, dark: bool) -> RenderableType:
     answer, verdict, turns = row.answers.get(model), row.verdicts.get(model), row.case.conversation
     conversation = answer.conversation if answer and answer.conversation else Conversation(())
     pane = _Pane(session, verdict, conversation, len(turns), dark)

@@ -14,7 +14,7 @@ from sqljury.tui.render.marks import colour
 PASSING_MEANS = "Passing means only that a deeper run is worth its cost."
 
 
-def detail(session: Session, row: Row, model: str, width: int, dark: bool) -> RenderableType:
+def detail(session: Session, row: Row, model: str, dark: bool) -> RenderableType:
     check, answer, faint = row.case.smoke, row.answers.get(model), colour("faint", dark)
     parts: list[RenderableType] = []
     if answer and check:
