@@ -17,6 +17,7 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.home import home, home_folder
 from sqljury.core.printable import printable
 from sqljury.tui.screens.base import KeyScreen, key_names
+from sqljury.tui.terminal import drawing_never_fails
 from sqljury.tui.typeahead import Typeahead
 
 T = TypeVar("T")
@@ -49,7 +50,8 @@ class KeyApp(App[T]):
 
     def show(self) -> None:
         """Runs the app, and ends the process with its code if that is not 0."""
-        self.run()
+        with drawing_never_fails():
+            self.run()
         if self.farewell:
             print(printable(self.farewell))
         if self.return_code:

@@ -5,10 +5,11 @@ import shlex
 import shutil
 import subprocess
 import threading
+import time
 
 import pytest
 
-from faults.rig import COMMAND, asked, jury, long, processes, right, until
+from faults.rig import COMMAND, asked, gold, jury, long, processes, right, until
 from loopback import Loopback
 
 
@@ -40,3 +41,24 @@ def test_a_resize_changes_nothing_and_a_closed_terminal_loses_nothing(rig, home,
         allowed.release(20)
         jury("resume", rig.session, "--fail-under", 100)
     assert list(map(asked, server.calls)) == [*range(8), *range(7, 12)]
+
+
+def test_a_screen_that_can_no_longer_be_drawn_does_not_hang_the_app(rig):
+    rig.write_suite(2)
+    rig.run(*rig.predictions("m", map(gold, range(2))))
+    # Textual reads standard input and draws on standard error. Closing only the second leaves it time to draw.
+    (keyboard, keys), (monitor, screen) = os.openpty(), os.openpty()
+    with subprocess.Popen([*COMMAND, "open", rig.session], stdin=keys, stdout=keys, stderr=screen) as process:
+        try:
+            shown = b""
+            while b"q1" not in shown:
+                shown += os.read(monitor, 1 << 16)
+            os.close(monitor)
+            for key in b"jk" * 30 + b"q":
+                os.write(keyboard, bytes([key]))
+                time.sleep(0.03)
+            assert process.wait(20) == 0
+        finally:
+            process.kill()
+            for descriptor in (keyboard, keys, screen):
+                os.close(descriptor)
