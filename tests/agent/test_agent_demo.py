@@ -6,6 +6,7 @@ import json
 from collections import Counter
 
 import pytest
+from msgspec.structs import replace
 from rich.cells import cell_len
 from rich.console import Console
 
@@ -28,6 +29,10 @@ def demo(request, pool, tmp_path_factory):
             asyncio.run(driver.run(Work()))
     driver.session.store.close()
     with Session.open(driver.session.path) as session:
+        # A measured latency has enough digits to hold, now and then, a figure that a test looks for in an export.
+        for row in session.state.rows.values():
+            for model, answer in row.answers.items():
+                row.answers[model] = replace(answer, usage=replace(answer.usage, seconds=0.5))
         yield session
 
 
