@@ -13,7 +13,7 @@ from sqljury.core.text_file import read_text
 from sqljury.core.yaml_values import parse_json
 from sqljury.suites.database_names import short_names
 from sqljury.suites.json_records import json_rows, json_text
-from sqljury.suites.sheets import HEADER_WITHIN, Row, is_header, read_sheet
+from sqljury.suites.sheets import HEADER_WITHIN, SEPARATORS, Row, is_header, read_sheet
 
 _HEADERS = {
     "case": ("case", "case_id", "id", "question_id", "ケース", "番号"),
@@ -43,7 +43,7 @@ def _is_sheet(text: str, suite: Suite) -> bool:
     """Above any query, it has the header, or a row of a case's id and SQL that shows the header to be missing."""
     ids = {case.id for case in suite.cases}
     for line in takewhile(lambda line: not opens_statement(line), text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN]):
-        first, *rest = (cell.strip(' "') for cell in re.split(r"[,;\t|]", line, maxsplit=1))
+        first, *rest = (cell.strip(' "') for cell in re.split(f"[{SEPARATORS}]", line, maxsplit=1))
         if is_header(line, _HEADERS) or (first in ids and any(map(opens_statement, rest))):
             return True
     return False

@@ -17,7 +17,7 @@ from sqljury.core.text_file import MAX_BYTES, read_bytes, read_text
 Headers = Mapping[str, Sequence[str]]
 MAX_CELLS = 5_000_000
 HEADER_WITHIN = 30
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 _Lines = Iterator[tuple[int, list[str]]]
 
 
@@ -53,7 +53,7 @@ def read_sheet(path: Path, headers: Headers, required: Sequence[str], encoding: 
 
 def is_header(line: str, headers: Headers) -> bool:
     """Whether a line of text names every field."""
-    return any(len(_columns(line.split(separator), headers)) == len(headers) for separator in _SEPARATORS)
+    return any(len(_columns(line.split(separator), headers)) == len(headers) for separator in SEPARATORS)
 
 
 def _bare(header: str) -> str:
@@ -92,7 +92,7 @@ def _readings(path: Path, encoding: str | None) -> Iterator[tuple[str, _Lines]]:
     """The file as each separator would split it. The right one is the one that shows the headers."""
     text = read_text(path, encoding)
     csv.field_size_limit(MAX_BYTES)
-    for separator in _SEPARATORS:
+    for separator in SEPARATORS:
         yield f"{path}, line", _csv_lines(text, separator, path)
 
 

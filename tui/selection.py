@@ -110,10 +110,9 @@ class Selection:
     def _needs_triage(self, row: Row, model: str) -> bool:
         if self.filter.picks_answers:
             return self.filter.picks(row, model)
-        verdict = row.verdicts.get(model)
-        if verdict is None or not verdict.outcome.judged:
-            return bool(verdict and gold_doubt(self.state, row))
-        return not (verdict.ex if self.strict else verdict.custom_ex)
+        if (passed := row.passed(model, strict=self.strict)) is None:
+            return model in row.verdicts and bool(gold_doubt(self.state, row))
+        return not passed
 
     def _go_to_first(self, answers: Iterable[tuple[int, str]]) -> bool:
         for index, model in answers:

@@ -15,7 +15,7 @@ def repeats(state: State) -> dict[str, list[str]]:
     """The runs of each model that was run more than once."""
     runs = defaultdict(list)
     for profile in state.plan.models:
-        runs[profile.repeat_of or profile.name].append(profile.name)
+        runs[profile.original.name].append(profile.name)
     return {model: names for model, names in runs.items() if len(names) > 1}
 
 

@@ -91,9 +91,10 @@ def remarks(sheet: Sheet) -> Iterator[Note]:
     if overrides := sum(found.overrides for found in sheet.tallies):
         text = f"The reviewed score counts {counted(overrides, 'override')} by a person. The ranks do not."
         yield Note(text, cases=(("is", "overridden"),))
-    doubted = [row for row in sheet.rows if gold_doubt(sheet.state, row)]
-    outvoted = [row.case.id for row in doubted if dissenters(sheet.state, row)]
-    broken = [row.case.id for row in doubted if not dissenters(sheet.state, row)]
+    broken, outvoted = list[str](), list[str]()
+    for row in sheet.rows:
+        if gold_doubt(sheet.state, row):
+            (outvoted if dissenters(sheet.state, row) else broken).append(row.case.id)
     for ids, why in ((broken, "it does not run"), (outvoted, "most models agree with each other against it")):
         if ids:
             yield Note(f"Check the gold of {listed(ids, 8)}: {why}.", "warning", (("is", "doubted"),))

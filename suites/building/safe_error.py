@@ -40,7 +40,7 @@ _OUR_OWN = (Outcome.TIMEOUT, Outcome.TOO_MANY_ROWS, Outcome.OUT_OF_MEMORY)
 
 
 def safe_error(sql: str, failure: QueryFailure, schema: Schema) -> str:
-    message = failure.message.partition("\n")[0]
+    message = failure.first_line
     if failure.outcome in _OUR_OWN or failure in (NOT_A_QUERY, SEVERAL_STATEMENTS):
         return message
     if not _CELLS_BECOME_NAMES.search(sql):

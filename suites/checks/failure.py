@@ -10,7 +10,7 @@ _LIMITS = {Outcome.TIMEOUT: "seconds", Outcome.TOO_MANY_ROWS: "rows", Outcome.OU
 
 
 def failure_finding(sql: str, failure: QueryFailure, schema: Schema) -> Finding:
-    cause = failure.message.partition("\n")[0]
+    cause = failure.first_line
     if limit := _LIMITS.get(failure.outcome):
         return Finding("fails", cause, f"Narrow the query, or raise `{limit}` under the suite's `limits`.")
     cause = explain_error(sql, failure, schema).sentence or cause

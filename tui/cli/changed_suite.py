@@ -24,15 +24,15 @@ _LEFT = {
 }
 
 
-def read_again(state: State, path: Path) -> Suite:
-    """The file, read as the run read its own."""
+def read_again(state: State, path: Path) -> tuple[Suite, Intake]:
+    """The file, read as the run read its own, and what it would change as the session stands."""
     run = state.plan.suite
     suite = load_suite(path, language=run.language, encoding=run.encoding, data_elsewhere=True)
-    if suite.kind != run.kind or not _intake(state, suite).shared:
+    if suite.kind != run.kind or not (intake := _intake(state, suite)).shared:
         raise SqlJuryError(
             f"{path} has no question of this session.", "Name the suite that was run, or start a new run."
         )
-    return suite
+    return suite, intake
 
 
 def take_suite(session: Session, suite: Suite) -> list[str]:
@@ -55,10 +55,10 @@ def changed_golds(session: Session) -> str:
         is_local = path.is_absolute() and not path.anchor.startswith("\\\\") and not state.suite_on_disk.builtin
         if not (is_local and path.is_file() and 0 < path.stat().st_size <= _MOST_BYTES_UNASKED):
             return ""
-        changed = _intake(state, read_again(state, path)).changed
+        _, intake = read_again(state, path)
     except (SqlJuryError, OSError, ValueError):
         return ""
-    if not (ids := [case.id for case in changed if case.golds != state.rows[case.id].case.golds]):
+    if not (ids := [case.id for case in intake.changed if case.golds != state.rows[case.id].case.golds]):
         return ""
     command = f"sqljury rescore {as_argument(session.path)} --suite {shlex.quote(str(path))}"
     return f"The suite's file now has another gold for {listed(ids, 5)}. To judge by the file: {command}"

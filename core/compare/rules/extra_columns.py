@@ -65,12 +65,10 @@ def _stand_in(match: Match, extra: list[Column], court: Court) -> str:
         gold = court.gold.columns[position]
         if answer.types != {int} or court.links.by(position, answer.position) != "values":
             continue
-        if gold.origin.kind is Kind.STORED and answer.origin.kind is Kind.OTHER:
-            for column in extra:
-                if court.links.same_source(position, column.position):
-                    return (
-                        f"{named(column)} differs from the gold's {named(gold)}; only {named(answer)} has those values"
-                    )
+        if gold.origin.kind is not Kind.STORED or answer.origin.kind is not Kind.OTHER:
+            continue
+        if own := next((column for column in extra if court.links.same_source(position, column.position)), None):
+            return f"{named(own)} differs from the gold's {named(gold)}; only {named(answer)} has those values"
     return ""
 
 

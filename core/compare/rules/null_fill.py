@@ -42,15 +42,19 @@ class NullFill(Rule):
         """Where the data holds the fill too, the side with the NULLs has lost real values."""
         if match.refused:
             return None
-        for step in (step for reading in match.readings for step in reading.history()):
-            if not step.use or step.use.rule != self.name:
-                continue
-            for before, after in zip(step.earlier[:2], step[:2], strict=True) if step.earlier else ():
-                column = (court.gold if step.is_gold(after) else court.answer).columns[after.position]
-                for fill in _fills(before) - after.bag.keys():
-                    if doubt := column.derived(_in_the_data, fill):
-                        return Use(self.name, "", "", f"{step.label(after)} fills NULL with {quoted(fill)}, {doubt}")
+        for reading in match.readings:
+            for column, fill in _fills_read_as_null(reading):
+                whole = (court.gold if reading.is_gold(column) else court.answer).columns[column.position]
+                if doubt := whole.derived(_in_the_data, fill):
+                    return Use(self.name, "", "", f"{reading.label(column)} fills NULL with {quoted(fill)}, {doubt}")
         return None
+
+
+def _fills_read_as_null(reading: Reading) -> Iterator[tuple[Column, str]]:
+    for step in reading.history():
+        if step.earlier and step.use and step.use.rule == NullFill.name:
+            for before, after in ((step.earlier.gold, step.gold), (step.earlier.answer, step.answer)):
+                yield from ((after, fill) for fill in _fills(before) - after.bag.keys())
 
 
 def _fills(column: Column) -> set[str]:

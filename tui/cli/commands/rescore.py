@@ -51,7 +51,7 @@ def command(
         raise click.UsageError("--password-env, --read-only-role and --transpile-from need --database here.")
     with closing(reopen(session)) as driver:
         # First, so that a file that does not load leaves the verdicts as they are.
-        file = suite and read_again(driver.session.state, suite)
+        file = suite and read_again(driver.session.state, suite)[0]
         sources = sources_of(driver)
         if choice.database:
             sources = chosen_sources(sources, choice, load_config(config))
