@@ -44,9 +44,14 @@ def new_instance(source: Source, path: str = ":memory:") -> Connection:
     return connection
 
 
-def lock(connection: Connection, seconds: float, readable: Iterable[str] = ()) -> None:
+def lock(connection: Connection, seconds: float, readable: Iterable[str] | None = None) -> None:
+    """Fix the settings for good. Without `readable`, no file can be opened from now on."""
+    paths = ", ".join(map(literal, readable or ()))
+    connection.execute(f"SET allowed_paths = [{paths}]; SET enable_external_access = false")
+    if readable is None:
+        # DuckDB allows the paths of attached databases and their logs, whose bytes may hold deleted rows.
+        connection.execute("SET disabled_filesystems = 'LocalFileSystem'")
     connection.execute(
-        f"SET allowed_paths = [{', '.join(map(literal, readable))}]; SET enable_external_access = false;"
         f"SET GLOBAL max_execution_time = {max(1, round(seconds * 1000))}; SET lock_configuration = true"
     )
 

@@ -13,7 +13,7 @@ def mended(tree: exp.Query, dialect: str) -> exp.Query:
     for node in reversed(list(tree.walk())):
         if isinstance(node, exp.ApproxQuantile | exp.ApproxQuantiles | exp.ApproxDistinct):
             raise UnsupportedError("each engine approximates in its own way")
-        if better := _bigquery(node) if dialect == "bigquery" else _snowflake(node) if dialect == "snowflake" else None:
+        if better := MENDED_DIALECTS[dialect](node):
             node.replace(better)
     return tree
 
@@ -39,3 +39,7 @@ def _snowflake(node: exp.Expr) -> exp.Expr | None:
     if isinstance(node, exp.ToChar) and (form := node.args.get("format")) and _DATE_FORMAT.search(form.name):
         return exp.TimeToStr(this=node.this.copy(), format=Dialect.get_or_raise("snowflake").format_time(form))
     return None
+
+
+# Others differ from DuckDB in ways that no translation shows: MySQL, for one, compares text without regard to case.
+MENDED_DIALECTS = {"bigquery": _bigquery, "snowflake": _snowflake}

@@ -10,7 +10,7 @@ from sqljury.core.domain.database import Schema
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines import base
-from sqljury.core.engines.mistranslations import mended
+from sqljury.core.engines.mistranslations import MENDED_DIALECTS, mended
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.parsing import SQLGLOT_FAULTS, parse
 
@@ -22,10 +22,11 @@ class TranspiledEngine:
     def __init__(self, local: base.Engine, dialect: str) -> None:
         if local.dialect != "duckdb":
             raise SqlJuryError("Transpiled queries run only on DuckDB.", "Name a DuckDB copy of the data.")
-        try:
-            sqlglot.Dialect.get_or_raise(dialect)
-        except ValueError:
-            raise SqlJuryError(f"There is no dialect named {dialect!r}.", "Try bigquery or snowflake.") from None
+        if dialect not in MENDED_DIALECTS:
+            raise SqlJuryError(
+                f"SQL in {dialect!r} cannot be judged on a DuckDB copy: it may give other results there.",
+                f"--transpile-from takes {' or '.join(MENDED_DIALECTS)}. Judge other SQL on its own engine.",
+            )
         self.dialect = dialect
         self._local = local
 

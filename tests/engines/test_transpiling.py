@@ -3,7 +3,8 @@ from decimal import Decimal
 import pytest
 
 from sqljury.core.domain.database import Source
-from sqljury.core.engines.connect import connect
+from sqljury.core.engines.connect import connect, describe
+from sqljury.core.errors import SqlJuryError
 
 
 @pytest.mark.parametrize(
@@ -40,3 +41,9 @@ def test_what_has_no_equal_is_not_judged(library, sql):
 )
 def test_a_call_with_too_few_arguments_fails_without_raising(library, dialect, sql, outcome):
     assert connect(Source(str(library), transpile_from=dialect)).run(f"SELECT {sql} FROM loans").outcome == outcome
+
+
+@pytest.mark.parametrize("dialect", ["mysql", "tsql", "postgres", "sqlite", "oracle", "MySQL", "nope"])
+def test_a_dialect_that_means_something_else_on_duckdb_is_refused(library, dialect):
+    with pytest.raises(SqlJuryError, match="bigquery or snowflake"):
+        describe(Source(str(library), transpile_from=dialect))
