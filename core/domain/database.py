@@ -38,6 +38,7 @@ class ForeignKey(Record, frozen=True):
     columns: tuple[str, ...]
     table: str
     references: tuple[str, ...]
+    namespace: str = ""  # of the table referred to; empty for the default schema
 
 
 class TableInfo(Record, frozen=True):
@@ -54,6 +55,7 @@ class TableInfo(Record, frozen=True):
 class Schema(Record, frozen=True):
     dialect: str  # sqlglot's name for the dialect that queries are written in
     tables: tuple[TableInfo, ...] = ()
+    folds_to_upper: bool = False  # whether a bare name means its upper-case form: on Snowflake, but not on a copy
 
 
 class Database(Record, frozen=True):

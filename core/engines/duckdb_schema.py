@@ -1,8 +1,11 @@
-"""The tables, views, keys and comments of a DuckDB database, in three queries however many there are."""
+"""The tables, views, keys and comments of a DuckDB database."""
 
 from collections import defaultdict
 
+import duckdb
+
 from sqljury.core.domain.database import ColumnInfo, ForeignKey, Schema, TableInfo
+from sqljury.core.engines.base import identifier
 from sqljury.core.engines.duckdb_sandbox import Connection
 
 _HERE = "database_name = current_database()"
@@ -30,14 +33,16 @@ def read_schema(cursor: Connection) -> Schema:
     foreign_keys = defaultdict(list)
     for namespace, table, kind, names, parent, references in cursor.execute(_KEYS).fetchall():
         if kind == "FOREIGN KEY":
-            foreign_keys[namespace, table].append(ForeignKey(tuple(names), parent, tuple(references)))
+            # DuckDB has no key from one schema to another.
+            key = ForeignKey(tuple(names), parent, tuple(references), _shown(namespace))
+            foreign_keys[namespace, table].append(key)
         else:
             keys[namespace, table, kind].append(tuple(names))
     tables = (
         TableInfo(
             name,
             tuple(columns[namespace, name]),
-            namespace="" if namespace == "main" else namespace,
+            namespace=_shown(namespace),
             primary_key=next(iter(keys[namespace, name, "PRIMARY KEY"]), ()),
             unique=tuple(keys[namespace, name, "UNIQUE"]),
             foreign_keys=tuple(foreign_keys[namespace, name]),
@@ -45,5 +50,19 @@ def read_schema(cursor: Connection) -> Schema:
             is_view=is_view,
         )
         for namespace, name, comment, is_view in cursor.execute(_TABLES).fetchall()
+        if not is_view or _can_be_read(cursor, namespace, name)
     )
     return Schema("duckdb", tuple(tables))
+
+
+def _shown(namespace: str) -> str:
+    return "" if namespace == "main" else namespace
+
+
+def _can_be_read(cursor: Connection, namespace: str, view: str) -> bool:
+    """A view may read a table that was dropped, or a file, which the sandbox refuses."""
+    try:
+        cursor.execute(f"DESCRIBE {identifier(namespace)}.{identifier(view)}")
+    except (duckdb.CatalogException, duckdb.BinderException, duckdb.PermissionException):
+        return False
+    return True

@@ -18,7 +18,15 @@ from sqljury.core.errors import SqlJuryError
 _LOCK_WAIT_SECONDS = 2.0
 _STEPS_BETWEEN_TIME_CHECKS = 20_000
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_RECURSIVE}
-_READING_PRAGMAS = {"table_info", "table_xinfo", "foreign_key_list", "index_list", "index_info", "data_version"}
+_READING_PRAGMAS = {
+    "table_list",
+    "table_info",
+    "table_xinfo",
+    "foreign_key_list",
+    "index_list",
+    "index_info",
+    "data_version",
+}
 _UNSAFE_FUNCTIONS = {"load_extension", "fts3_tokenizer"}
 _LOCKED = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED}
 _DAMAGED = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN}

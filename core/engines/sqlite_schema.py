@@ -17,8 +17,12 @@ WHERE list."unique" AND NOT list.partial AND list.origin <> 'pk' ORDER BY list.s
 
 
 def read_schema(connection: sqlite3.Connection) -> Schema:
+    # A virtual table, such as a full-text index, keeps its data in shadow tables.
+    shadows = {name for _, name, kind, *_ in connection.execute("PRAGMA table_list") if kind == "shadow"}
     tables = []
     for name, kind in connection.execute(_TABLES).fetchall():
+        if name in shadows:
+            continue
         try:
             tables.append(_table(connection, name, kind == "view"))
         except sqlite3.OperationalError as error:

@@ -1,27 +1,16 @@
 """A database's schema as the CREATE statements that a model reads."""
 
-import re
 from collections.abc import Iterable
 
 from sqljury.core.domain.context import Context
 from sqljury.core.domain.database import Schema, TableInfo
-
-_BARE = re.compile(r"[^\W\d]\w*")
-_RESERVED = re.compile(
-    "all|and|as|by|case|check|column|default|desc|distinct|end|from|group|having|in|index|is|join|limit|not"
-    "|null|on|or|order|primary|references|select|table|then|to|union|unique|user|values|when|where|window|with",
-    re.IGNORECASE,
-)
+from sqljury.core.domain.quoting import written
 
 
 def schema_text(schema: Schema, context: Context) -> str:
     remarks = {name.casefold(): text for name, text in context.descriptions.items()}
     samples = {name.casefold(): values for name, values in context.samples.items()}
-    return "\n\n".join(_table_text(table, schema.dialect, context, remarks, samples) for table in schema.tables)
-
-
-def table_name(table: TableInfo, dialect: str) -> str:
-    return ".".join(_quoted(part, dialect) for part in (table.namespace, table.name) if part)
+    return "\n\n".join(_table_text(table, schema, context, remarks, samples) for table in schema.tables)
 
 
 def context_keys(table: TableInfo, *column: str) -> list[str]:
@@ -40,7 +29,7 @@ def one_line(text: str) -> str:
 
 def _table_text(
     table: TableInfo,
-    dialect: str,
+    schema: Schema,
     context: Context,
     remarks: dict[str, str],
     samples: dict[str, tuple[str, ...]],
@@ -54,35 +43,26 @@ def _table_text(
 
     parts = [
         (
-            f"{_quoted(column.name, dialect)} {column.type}".strip() + (" NOT NULL" if column.not_null else ""),
+            f"{written(schema, column.name)} {column.type}".strip() + (" NOT NULL" if column.not_null else ""),
             comment(column.comment, column.name),
         )
         for column in table.columns
     ]
     if context.keys:
-        parts += [(key, "") for key in _keys(table, dialect)]
+        parts += [(key, "") for key in _keys(table, schema)]
     lines = [f"  {part}{',' if n < len(parts) else ''}{said}" for n, (part, said) in enumerate(parts, 1)]
     kind = "VIEW" if table.is_view else "TABLE"
-    head = f"CREATE {kind} {table_name(table, dialect)} ({comment(table.comment)}"
+    head = f"CREATE {kind} {written(schema, table.namespace, table.name)} ({comment(table.comment)}"
     return "\n".join([head, *lines, ");"])
 
 
-def _keys(table: TableInfo, dialect: str) -> list[str]:
+def _keys(table: TableInfo, schema: Schema) -> list[str]:
     def listed(names: tuple[str, ...]) -> str:
-        return f" ({', '.join(_quoted(name, dialect) for name in names)})" if names else ""
+        return f" ({', '.join(written(schema, name) for name in names)})" if names else ""
 
     keys = [f"PRIMARY KEY{listed(table.primary_key)}"] if table.primary_key else []
     keys += [f"UNIQUE{listed(columns)}" for columns in table.unique if columns != table.primary_key]
     for key in table.foreign_keys:
-        target = ".".join(_quoted(part, dialect) for part in key.table.split("."))
+        target = written(schema, key.namespace, key.table)
         keys.append(f"FOREIGN KEY{listed(key.columns)} REFERENCES {target}{listed(key.references)}")
     return keys
-
-
-def _quoted(name: str, dialect: str) -> str:
-    """As a query would have to write it."""
-    folded_away = dialect == "postgres" and name != name.lower()
-    if _BARE.fullmatch(name) and not _RESERVED.fullmatch(name) and not folded_away:
-        return name
-    mark = "`" if dialect in ("bigquery", "mysql") else '"'
-    return mark + name.replace(mark, mark * 2) + mark

@@ -2,7 +2,8 @@
 
 from sqljury.core.domain.context import LogicalTable, Relationship, SemanticModel, Term
 from sqljury.core.domain.database import Schema, TableInfo
-from sqljury.core.prompt.schema_text import one_line, sample_text, table_name
+from sqljury.core.domain.quoting import written
+from sqljury.core.prompt.schema_text import one_line, sample_text
 
 
 def semantic_text(model: SemanticModel, schema: Schema) -> str:
@@ -37,7 +38,7 @@ def physical_table(logical: LogicalTable, schema: Schema) -> TableInfo | None:
 
 def _table_text(table: LogicalTable, schema: Schema) -> str:
     physical = physical_table(table, schema)
-    name = table_name(physical, schema.dialect) if physical else table.table
+    name = written(schema, physical.namespace, physical.name) if physical else table.table
     key = f"key: {', '.join(table.primary_key)}" if table.primary_key else ""
     head = _described(f"{table.name} = table {name}", table.description, table.synonyms, key)
     return "\n".join([head, *map(_term_text, table.terms)])

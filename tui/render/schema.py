@@ -10,7 +10,7 @@ def table_lines(table: TableInfo) -> list[Text]:
     name = ".".join(filter(None, (table.namespace, table.name)))
     lines = [Text.assemble(plain(name, "bold"), " (view)" * table.is_view, "  ", plain(table.comment, "dim"))]
     targets = {
-        column: f"→ {key.table}.{target}"
+        column: "→ " + ".".join(filter(None, (key.namespace, key.table, target)))
         for key in table.foreign_keys
         for column, target in zip(key.columns, key.references, strict=False)
     }

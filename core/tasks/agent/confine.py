@@ -73,10 +73,9 @@ def _shadowed(tree: exp.Query, narrowed: dict[TableInfo, TableInfo], schema: Sch
             column.set("catalog", None)
     for cte in ctes:
         cte.args["alias"].set("this", exp.to_identifier(renamed[cte.alias.casefold()]))
-    quoted = None if schema.dialect == "snowflake" else True  # its names are reflected in lower case
     for table, name in shadows.items():
-        columns: list[exp.Expr] = [exp.column(column.name, quoted=quoted) for column in narrowed[table].columns]
-        source = exp.table_(table.name, table.namespace or None, quoted=quoted)
+        columns: list[exp.Expr] = [exp.column(column.name, quoted=True) for column in narrowed[table].columns]
+        source = exp.table_(table.name, table.namespace or None, quoted=True)
         query = exp.select(*columns or [exp.null().as_("nothing", quoted=True)]).from_(source)
         clause = tree.args.get("with_") or exp.With()
         clause.set(
