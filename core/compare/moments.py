@@ -6,23 +6,37 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from sqljury.core.compare.result import Column
+from sqljury.core.domain.values import INFINITIES, WrittenTime
 
 _YEAR_FIRST = re.compile(
     r"([0-9]{4})(?:-([0-9]{1,2})-([0-9]{1,2})|/([0-9]{1,2})/([0-9]{1,2})|年([0-9]{1,2})月([0-9]{1,2})日)"
-    r"(?:[T ]([0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]{1,6}0*)?)?) ?(Z|[+-][0-9]{2}(?::?[0-9]{2})?)?)?"
+    r"(?:[T ]([0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?) ?(Z|[+-][0-9]{2}(?::?[0-9]{2})?)?)?"
 )
+_PAST_MICROSECONDS = re.compile(r"\.[0-9]{6}([0-9]*[1-9])")
 
 
 def as_moments(column: Column, timezone: str) -> Column | None:
     """The column with each date read as a datetime, or None if it has no dates."""
-    if not column.types & {str, date, datetime}:
+    if not column.types & {str, date, datetime, WrittenTime}:
         return None
-    read = {value: moment for value in column.bag if (moment := _moment(value, timezone))}
+    read = {value: moment for value in column.bag if (moment := _exact_moment(value, timezone))}
     return column.translated(read) if read else None
 
 
 def moments_in(column: Column) -> list[datetime]:
     return [value for value in column.bag if isinstance(value, datetime)]
+
+
+def _exact_moment(value: Any, timezone: str) -> datetime | WrittenTime | None:
+    """Also reads the infinities, and keeps the digits that a datetime has no room for."""
+    if isinstance(value, WrittenTime) and value.kind != "interval":
+        value = value.text
+    if value in INFINITIES:
+        return WrittenTime("timestamp", value)
+    moment = _moment(value, timezone)
+    if moment and isinstance(value, str) and "." in value and (finer := _PAST_MICROSECONDS.search(value)):
+        return WrittenTime("timestamp", f"{moment:%Y-%m-%d %H:%M:%S.%f}{finer[1]}{moment:%z}")
+    return moment
 
 
 def _moment(value: Any, timezone: str) -> datetime | None:

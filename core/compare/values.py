@@ -6,6 +6,8 @@ from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from typing import Any
 
+from sqljury.core.domain.values import RowValue
+
 
 class Token:
     """Stands for a value that Python compares in its own way: True == 1, and NaN != NaN."""
@@ -48,7 +50,7 @@ def comparable(value: Any) -> Any:
         # Within one zone Python compares clock times, which repeat when the clocks go back.
         return value.replace(tzinfo=timezone(value.utcoffset()), fold=0)
     if isinstance(value, list | tuple):
-        return tuple(map(comparable, value))
+        return (RowValue if isinstance(value, RowValue) else tuple)(map(comparable, value))
     if isinstance(value, dict):
         return frozenset((comparable(key), comparable(item)) for key, item in value.items())
     if isinstance(value, bytearray | memoryview):

@@ -3,6 +3,8 @@
 from decimal import Decimal
 from typing import Any
 
+from sqljury.core.domain.values import RowValue, WrittenTime
+
 _LONGEST_QUOTE = 40
 
 
@@ -16,6 +18,10 @@ def shown(value: Any) -> str:
         return f"x'{value.hex()}'"
     if isinstance(value, Decimal):
         return f"{value:f}"
+    if isinstance(value, RowValue):
+        return f"({', '.join(map(shown, value))})"
+    if isinstance(value, frozenset):  # a struct or a map, in the form that is compared
+        return shown(dict(sorted(value, key=lambda pair: shown(pair[0]))))
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(shown, value))}]"
     if isinstance(value, dict):
@@ -35,11 +41,15 @@ def contrasted(one: Any, other: Any) -> tuple[str, str]:
     if quoted(one) != quoted(other):
         return quoted(one), quoted(other)
     if shown(one) == shown(other):
-        return f"{quoted(one)} ({type(one).__name__})", f"{quoted(other)} ({type(other).__name__})"
+        return f"{quoted(one)} ({_type(one)})", f"{quoted(other)} ({_type(other)})"
     if isinstance(one, str) and isinstance(other, str):
         start = first_difference(one, other) - 10
         return quoted("…" + one[start:]), quoted("…" + other[start:])
     return shown(one)[:200], shown(other)[:200]
+
+
+def _type(value: Any) -> str:
+    return value.kind if isinstance(value, WrittenTime) else type(value).__name__
 
 
 def first_difference(one: str, other: str) -> int:

@@ -11,6 +11,7 @@ from uuid import UUID
 from msgspec import msgpack
 
 from sqljury.core.domain.table import Row
+from sqljury.core.domain.values import Interval, RowValue, WrittenTime
 
 # A larger result is judged in full but not kept.
 LARGEST_STORED_BYTES = 16 << 20
@@ -27,7 +28,7 @@ _AS_TEXT: tuple[tuple[type, Callable[[str], Any]], ...] = (
     (timedelta, lambda text: timedelta(microseconds=int(text))),
 )
 _CODES = {kind: code for code, (kind, _) in enumerate(_AS_TEXT)}
-_MAPPING = 100
+_MAPPING, _ROW, _INTERVAL, _WRITTEN_TIME = range(100, 104)
 
 
 def pack(rows: list[Row]) -> bytes:
@@ -60,6 +61,12 @@ def _packable(value: Any) -> Any:
     if kind in _CODES:
         text = value // timedelta(microseconds=1) if kind is timedelta else value
         return msgpack.Ext(_CODES[kind], str(text).encode())
+    if kind is RowValue:
+        return msgpack.Ext(_ROW, pack([tuple(value)]))
+    if kind is Interval:
+        return msgpack.Ext(_INTERVAL, pack([(value.months, value.rest)]))
+    if kind is WrittenTime:
+        return msgpack.Ext(_WRITTEN_TIME, pack([(value.kind, value.text)]))
     if isinstance(value, list | tuple):
         return list(map(_packable, value))
     if isinstance(value, dict):
@@ -70,4 +77,7 @@ def _packable(value: Any) -> Any:
 def _unpacked(code: int, data: memoryview) -> Any:
     if code == _MAPPING:
         return {tuple(key) if isinstance(key, list) else key: value for key, value in unpack(bytes(data))}
+    if code > _MAPPING:
+        fields = unpack(bytes(data))[0]
+        return RowValue(fields) if code == _ROW else {_INTERVAL: Interval, _WRITTEN_TIME: WrittenTime}[code](*fields)
     return _AS_TEXT[code][1](str(data, "ascii"))

@@ -9,7 +9,7 @@ Row = tuple[Any, ...]
 
 
 class Table(Record, frozen=True):
-    """Values are as the driver returned them. Names may repeat, so work by position."""
+    """Values are as the driver returned them, or of the types in values.py. Names may repeat, so work by position."""
 
     columns: tuple[str, ...]
     rows: list[Row]

@@ -11,7 +11,7 @@ import duckdb
 from sqljury.core.domain.database import Schema, Source
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
-from sqljury.core.engines import base
+from sqljury.core.engines import base, duckdb_values
 from sqljury.core.engines import duckdb_sandbox as sandbox
 from sqljury.core.engines.duckdb_sandbox import Connection
 from sqljury.core.engines.duckdb_schema import read_schema
@@ -67,8 +67,7 @@ class DuckDBEngine:
                     cursor.execute(self._pin)
                 deadline = time.monotonic() + limits.seconds
                 cursor.execute("BEGIN TRANSACTION READ ONLY").execute(sql)
-                columns = tuple(column[0] for column in cursor.description)
-                return base.fetch(columns, cursor.fetchmany, limits, deadline)
+                return duckdb_values.fetch(cursor, sql, limits, deadline)
         except SqlJuryError as error:
             return QueryFailure(Outcome.DATABASE_ERROR, error.message)
         except (duckdb.OutOfMemoryException, MemoryError):

@@ -11,7 +11,7 @@ import sqlalchemy
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines import base
-from sqljury.core.engines.postgres_loaders import read_odd_dates_as_text
+from sqljury.core.engines.postgres_loaders import read_values_exactly
 from sqljury.core.engines.remote import CONNECT_SECONDS, RemoteEngine
 from sqljury.core.home import home
 
@@ -52,7 +52,7 @@ class PostgresEngine(RemoteEngine):
         ).connect()
         driver = _driver(connection)
         driver.read_only = True
-        read_odd_dates_as_text(driver)
+        read_values_exactly(driver)
         driver.prepare_threshold = None
         self._forbidden = {name for (name,) in driver.execute(_VOLATILE)} - _HARMLESS | _ALSO_FORBIDDEN
         driver.rollback()

@@ -5,6 +5,7 @@ from uuid import UUID
 import pytest
 
 from sqljury.core.domain.packing import pack, unpack
+from sqljury.core.domain.values import Interval, RowValue, WrittenTime
 
 VALUES = [
     None,
@@ -27,6 +28,9 @@ VALUES = [
     time(9, 30, tzinfo=UTC),
     timedelta(days=-3, microseconds=7),
     UUID(int=5),
+    Interval(-14, timedelta(hours=3)),
+    WrittenTime("date", "infinity"),
+    RowValue((1, [Interval(1, timedelta())])),
     [],
     [1, None, [date(2024, 1, 5), 2**100]],
     {},

@@ -11,6 +11,7 @@ from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Rule
 from sqljury.core.compare.settings import Settings
+from sqljury.core.domain.values import WrittenTime
 
 _YEAR_LAST = re.compile(r"([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})")
 
@@ -43,7 +44,9 @@ def _contrast(answer: str, gold: str) -> str:
 
 
 def _form(column: Column) -> str:
-    sample = next(value for value in column.values if isinstance(value, str | date))
+    sample = next(value for value in column.values if isinstance(value, str | date | WrittenTime))
+    if isinstance(sample, WrittenTime):
+        return sample.kind.upper()
     if isinstance(sample, datetime):
         return "TIMESTAMPTZ" if sample.tzinfo else "TIMESTAMP"
     return "text" if isinstance(sample, str) else "DATE"

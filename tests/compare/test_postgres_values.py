@@ -1,0 +1,40 @@
+"""Verdicts on the values that PostgreSQL's driver would change."""
+
+from postgres import postgres  # noqa: F401
+from sqljury.core.compare.judge import judge
+from sqljury.core.compare.result import Result
+from sqljury.core.compare.settings import Settings
+from sqljury.core.domain.database import Source
+from sqljury.core.engines.connect import connect
+
+EX, FAIL = (), None
+CASES = [
+    ("SELECT interval '1 year'", "SELECT interval '365 days'", FAIL),
+    ("SELECT ARRAY[interval '1 month']", "SELECT ARRAY[interval '30 days']", FAIL),
+    ("SELECT interval '1 year -1 day +1 hour'", "SELECT interval '12 months -23 hours'", EX),
+    ("SELECT 'infinity'::date", "SELECT date '9999-12-31'", FAIL),
+    ("SELECT '-infinity'::timestamp", "SELECT '-infinity'::date", ("date_format",)),
+    ("SELECT ARRAY['a', 'b']", "SELECT ROW('a', 'b')", FAIL),
+    ("SELECT code, ARRAY[code] FROM fees", "SELECT code::text, ARRAY[code::text] FROM fees", EX),
+    ("SELECT code FROM fees", "SELECT code || ' ' FROM fees", FAIL),
+]
+
+
+def test_verdicts(postgres, monkeypatch):  # noqa: F811
+    with postgres.admin() as admin:
+        admin.execute("CREATE DATABASE fees")
+    server = postgres._replace(url=postgres.url.removesuffix("postgres") + "fees")
+    with server.admin() as admin:
+        admin.execute(
+            "CREATE TABLE fees AS SELECT n, mod(n, 7)::char(4) AS code, (mod(n * 37, 1000) / 9.7)::real AS fee "
+            "FROM generate_series(1, 20000) n"
+        )
+    monkeypatch.setenv("SECRET", server.password)
+    engine = connect(Source(server.url, password_env="SECRET"))
+
+    def rules(*queries):
+        gold, answer = (Result(sql, engine.run(sql), engine.schema(), engine.run) for sql in queries)
+        verdict = judge([gold], answer, Settings())
+        return verdict.rules if verdict.custom_ex else FAIL
+
+    assert [(gold, answer, rules(gold, answer)) for gold, answer, _ in CASES] == CASES
