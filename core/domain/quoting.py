@@ -24,7 +24,7 @@ _OWN = {
     """,
     "sqlite": """
         add alter autoincrement between collate commit deferrable delete drop escape except exists foreign insert
-        false isnull nothing notnull raise returning set transaction true update
+        isnull nothing notnull raise returning set transaction update
     """,
     "bigquery": f"""
         {_JOINS} any array asc assert_rows_modified at between collate contains cube current define enum escape except

@@ -124,10 +124,11 @@ def test_a_column_named_like_any_keyword_can_be_read_as_it_is_shown(engine):
     words = {word for (word,) in duckdb.connect().execute("SELECT keyword_name FROM duckdb_keywords()").fetchall()}
     words |= {word.lower() for word in Dialect.get_or_raise("sqlite").tokenizer_class.KEYWORDS if word.isidentifier()}
     schema = Schema(engine.__name__.rstrip("3"))
-    stored = ", ".join(f'7 AS "{word}"' for word in words)
+    stored = ", ".join(f'"{word}" INT DEFAULT 7' for word in words)
     shown = ", ".join(written(schema, word) for word in words)
     with closing(engine.connect(":memory:")) as connection:
-        assert connection.execute(f"SELECT {shown} FROM (SELECT {stored})").fetchall() == [(7,) * len(words)]
+        connection.execute(f"CREATE TABLE t ({stored})").execute("INSERT INTO t DEFAULT VALUES")
+        assert connection.execute(f"SELECT {shown} FROM t").fetchall() == [(7,) * len(words)]
 
 
 @pytest.mark.parametrize("dialect", ["bigquery", "trino"])
