@@ -109,9 +109,14 @@ def judge(
     return Judgement(verdict, comparison)
 
 
-@cache
 def worker() -> Pool:
-    """Kept between calls, since starting one takes far longer than judging. It ends with this process."""
+    """This process's pool. It is kept between calls, since starting one takes far longer than judging."""
+    return _pool_of(os.getpid())
+
+
+@cache
+def _pool_of(process_id: int) -> Pool:
+    """A fork inherits its parent's pool without the threads that serve it, so each process has its own."""
     return Pool(1)
 
 

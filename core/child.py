@@ -63,6 +63,15 @@ def parent() -> Channel:
 
 def _exit_when_orphaned(parent_id: int) -> None:
     # A child busy with a query would not notice its input closing.
-    while sys.platform == "win32" or os.getppid() == parent_id:
+    starter = os.getppid()
+    # A launcher may stand between the two, and Windows goes on reporting a parent that has ended.
+    sees_parent = starter == parent_id and sys.platform != "win32"
+    while os.getppid() == starter and (sees_parent or _exists(parent_id)):
         time.sleep(0.2)
     os._exit(1)
+
+
+def _exists(process_id: int) -> bool:
+    import psutil
+
+    return psutil.pid_exists(process_id)

@@ -7,6 +7,7 @@ that passes them, and runs the job again with that digest marked as fatal.
 import hashlib
 import math
 import mmap
+import os
 import struct
 import threading
 import time
@@ -16,7 +17,7 @@ from sqljury.core.domain.database import Limits, Schema
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines.base import Engine
 
-SLOT = struct.Struct("16sddq")
+SLOT = struct.Struct("16sddqq")
 _GRACE_SECONDS = 1.0  # for the engine's own interrupt, which is cheaper than a new worker
 
 
@@ -25,9 +26,10 @@ class Work(NamedTuple):
     deadline: float  # by time.monotonic(), which processes share
     seconds: float
     memory_mb: int
+    process_id: int  # on Windows, the process that the parent started is only a venv's launcher
 
 
-IDLE = Work(bytes(16), 0.0, 0.0, 0)
+IDLE = Work(bytes(16), 0.0, 0.0, 0, 0)
 NO_LIMITS = Limits(seconds=math.inf, memory_mb=2**40)
 
 fatal_work: dict[bytes, QueryFailure] = {}
@@ -64,7 +66,7 @@ class guarded:
         self._outer = _current
         self._began = time.monotonic()
         seconds = self._limits.seconds
-        _publish(Work(digest, self._began + seconds + self._grace, seconds, self._limits.memory_mb))
+        _publish(Work(digest, self._began + seconds + self._grace, seconds, self._limits.memory_mb, os.getpid()))
 
     def __exit__(self, *_: object) -> None:
         if _slot is None:

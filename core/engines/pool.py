@@ -64,7 +64,7 @@ class _Worker:
 
         # Growth counts, not size: the work is not to blame for what the process held already.
         with suppress(psutil.Error):
-            used = psutil.Process(self.child.process.pid).memory_info().rss
+            used = psutil.Process(work.process_id).memory_info().rss
             grown = used - self._memory_before.setdefault(work.digest, used)
             if grown > work.memory_mb << 20 and self.work() == work:
                 return work.digest, out_of_memory(limits)

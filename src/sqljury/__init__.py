@@ -1,5 +1,6 @@
 """Judge text-to-SQL: `sqljury.judge(gold, answer, database)`."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,10 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = ["Judgement", "Limits", "Outcome", "Source", "SqlJuryError", "judge"]
+
+# Where Git cannot make symbolic links, as on Windows, the four beside this file are text files.
+if os.path.isfile(f"{__path__[0]}/core"):  # noqa: PTH113 - pathlib is slow to import
+    __path__.append(os.path.realpath(f"{__path__[0]}/../.."))
 
 _HOMES = {
     "Limits": "domain.database",

@@ -27,3 +27,15 @@ def misbehave(how, marker=None):
     except Fatal as fatal:
         return fatal.failure.outcome
     return "finished"
+
+
+def hold(megabytes, limit):
+    try:
+        with guarded("hold", Limits(10, memory_mb=limit)):
+            hoard = []
+            for _ in range(megabytes):
+                hoard.append(b"x" * (1 << 20))
+                time.sleep(0.01)
+    except Fatal as fatal:
+        return fatal.failure.outcome
+    return "finished"

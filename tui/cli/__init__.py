@@ -2,7 +2,10 @@
 
 import gc
 import importlib
+import io
 import pkgutil
+import sys
+from collections import Counter
 from typing import Any
 
 import click
@@ -14,6 +17,21 @@ from sqljury.tui.cli import commands
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        # Windows gives redirected output the ANSI code page, which lacks our signs and most scripts.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+        return super().main(*args, **kwargs)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _refuse_repeats(click.Context(command, ctx, name, **command.context_settings), rest)
+        return name, command, rest
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         # `import` is a keyword, so its file is import_.py.
         return sorted(module.name.rstrip("_") for module in pkgutil.iter_modules(commands.__path__))
@@ -32,6 +50,17 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except SqlJuryError as error:
             raise click.ClickException(printable(str(error), lines=True)) from error
+
+
+def _refuse_repeats(context: click.Context, arguments: list[str]) -> None:
+    """Raises if an option that takes one value is given twice. Click would keep the last in silence."""
+    command = context.command
+    _, rest, given = command.make_parser(context).parse_args(list(arguments))
+    for option, times in Counter(given).items():
+        if times > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag or option.count):
+            context.fail(f"{max(option.opts, key=len)} takes one value, and was given {times} times. Keep one.")
+    if isinstance(command, click.Group) and rest and (inner := command.get_command(context, rest[0])):
+        _refuse_repeats(click.Context(inner, context, rest[0], **inner.context_settings), rest[1:])
 
 
 @click.group(
