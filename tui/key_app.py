@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from textual import events
+from textual.actions import SkipAction
 from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
@@ -31,7 +32,11 @@ class KeyApp(App[T]):
     BINDINGS = [
         Binding("ctrl+p", "command_palette", "palette", show=False, priority=True, tooltip="Search these actions"),
         Binding("ctrl+t", "flip_theme", "theme", show=False, tooltip="Flip between the light and the dark theme"),
-        Binding("ctrl+c,ctrl+q", "quit", "quit", show=False, tooltip="Quit. Everything is saved already"),
+        # A dialog keeps all but priority keys from the app.
+        Binding("ctrl+c", "copy_selection", show=False, priority=True),
+        Binding(
+            "ctrl+c,ctrl+q", "quit", "quit", show=False, priority=True, tooltip="Quit. Everything is saved already"
+        ),
     ]
 
     def __init__(self) -> None:
@@ -83,6 +88,10 @@ class KeyApp(App[T]):
         if screens:
             screens[-1].say(message)
 
+    def warn(self, warning: str) -> None:
+        if warning:
+            self.notify(printable(warning), severity="warning", timeout=10, markup=False)
+
     def report(self, error: SqlJuryError) -> None:
         self._reported_at = time.monotonic()
         self.notify(printable(str(error), lines=True), severity="error", timeout=10, markup=False)
@@ -98,6 +107,27 @@ class KeyApp(App[T]):
     def state_changed(self) -> None:
         if self.screen_stack and isinstance(self.screen, KeyScreen) and self.screen.is_mounted:
             self.screen.state_changed()
+
+    def action_copy_selection(self) -> None:
+        """Copies and deselects the selected text, so that the same key next quits. With none, it quits now."""
+        from textual.widgets import Input, TextArea
+
+        editor = self.focused
+        if text := self.screen.get_selected_text():
+            self.screen.clear_selection()
+        elif isinstance(editor, TextArea) and (text := editor.selected_text):
+            editor.move_cursor(editor.cursor_location)
+        elif isinstance(editor, Input) and editor.selected_text not in ("", editor.value):  # it opens all selected
+            text, editor.cursor_position = editor.selected_text, editor.cursor_position
+        else:
+            raise SkipAction
+        self.copy_to_clipboard(text)
+
+    async def action_quit(self) -> None:
+        from sqljury.tui.screens.dialogs import EditSql
+
+        if not isinstance(self.screen, EditSql) or self.screen.may_discard("ctrl+c"):
+            await super().action_quit()
 
     def action_flip_theme(self) -> None:
         self.theme = "textual-light" if self.current_theme.dark else "textual-dark"

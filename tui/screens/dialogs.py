@@ -101,11 +101,16 @@ class EditSql(Dialog[str]):
         self.dismiss((self._sql if text == self._shown else text).strip() or None)
 
     def action_cancel(self) -> None:
-        if (text := self.query_one(TextArea).text) in (self._kept, self._warned_of):
+        if self.may_discard("esc"):
             self.dismiss(None)
-        else:
-            self._warned_of = text
-            self.query_one(".hint", Static).update(f"[b]esc again discards your edit[/]   ctrl+s {self._verb}")
+
+    def may_discard(self, key: str) -> bool:
+        """Whether the text is unchanged or the user has been warned. If neither, this warns them."""
+        if (text := self.query_one(TextArea).text) in (self._kept, self._warned_of):
+            return True
+        self._warned_of = text
+        self.query_one(".hint", Static).update(f"[b]{key} again discards your edit[/]   ctrl+s {self._verb}")
+        return False
 
 
 class Option(NamedTuple, Generic[T]):
