@@ -83,8 +83,11 @@ def _detected(content: bytes, path: Path) -> str:
     return best.encoding
 
 
-def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
-    """Replace the file in one step, so that a crash or a full disk leaves the old one whole."""
+def write_text(path: Path, text: str, encoding: str = "utf-8", *, private: bool = False) -> None:
+    """Replace the file in one step, so that a crash or a full disk leaves the old one whole.
+
+    Only its owner can read a `private` file. Any other keeps the permissions that it had.
+    """
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
     try:
@@ -95,8 +98,10 @@ def write_text(path: Path, text: str, encoding: str = "utf-8") -> None:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
+            draft.unlink(missing_ok=True)  # one that a killed process left has its own permissions
+            draft.touch(0o600 if private else 0o666, exist_ok=False)
             with draft.open("wb") as file:
-                if target.exists():
+                if target.exists() and not private:
                     shutil.copymode(target, draft)
                 file.write(content)
                 file.flush()

@@ -84,7 +84,8 @@ class Driver:
             # Before anything is paid for.
             names = (row.case.database for row in rows.values() if self._has_work(row, work))
             await self.data.verify(names, self.pool, servers=False)
-            await self._ask_and_judge(work)
+            with self.session.store.appending_many():
+                await self._ask_and_judge(work)
         finally:
             self.asking.remove(work)
             if not self.asking and self._lock:
@@ -100,9 +101,10 @@ class Driver:
 
     async def judge(self) -> None:
         """Brings the verdicts up to date after an edit. No model is called."""
-        await together(*(self._judge_batches() for _ in range(2 * WORKERS)))
-        if not self.asking:
-            await time_answers(self.session, self.pool, self.data)
+        with self.session.store.appending_many():
+            await together(*(self._judge_batches() for _ in range(2 * WORKERS)))
+            if not self.asking:
+                await time_answers(self.session, self.pool, self.data)
 
     async def verify(self, names: Iterable[str], pool: Pool | None = None) -> None:
         """Raises unless these databases hold the data that the session was judged on."""

@@ -1,5 +1,7 @@
 """A session's file: SQLite in WAL mode, with events that are only ever appended, and blobs by digest."""
 
+import logging
+import math
 import os
 import shlex
 import sqlite3
@@ -14,6 +16,7 @@ import msgspec
 from sqljury.core.domain.events import Event
 from sqljury.core.domain.record import digest
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.printable import printable
 
 FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"sqlj")
@@ -27,6 +30,10 @@ CREATE TABLE blobs (digest TEXT PRIMARY KEY, content BLOB NOT NULL);
 COMMIT;
 """
 _DECODER = msgspec.json.Decoder(Event)
+_SECONDS_TO_WAIT = 20
+_SECONDS_BETWEEN_CHECKPOINTS = 1.0
+# A view of this name is put in the file and dropped by the -wal's next entry, so it is seen only without the -wal.
+_NEEDS_WAL = "needs_wal"
 
 
 class DiskFullError(SqlJuryError):
@@ -60,6 +67,10 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.full: DiskFullError | None = None  # once a write has found the disk full
+        self.warning = ""  # for a copy that lacks its -wal
+        self._appenders = 0  # the blocks of `appending_many` that are under way
+        self._marked_at = -math.inf
+        self._is_behind = False  # whether the file lacks something that this store has put in the -wal
         real = path.resolve()
         self._is_writable = os.access(real, os.W_OK) and os.access(real.parent, os.W_OK)
         # WAL needs to write beside the file, even to read it. But `immutable` would overlook a log that is there.
@@ -69,11 +80,12 @@ class Store:
                 f"{real.as_uri()}?{mode}",
                 uri=True,
                 isolation_level=None,
-                timeout=20,
+                timeout=_SECONDS_TO_WAIT,
                 check_same_thread=False,
             )
             # NORMAL survives kill -9 without waiting for the disk at each reply.
             self._db.executescript("PRAGMA synchronous = NORMAL; PRAGMA trusted_schema = OFF")
+            self._db.execute("PRAGMA wal_autocheckpoint = 0")  # it would remove the mark of _NEEDS_WAL
 
     @classmethod
     def create(cls, path: Path, first: Sequence[Event]) -> tuple[Self, list[Entry]]:
@@ -115,8 +127,24 @@ class Store:
             if found[1] > FORMAT:
                 message = f"{path} is a session of format {found[1]}, and this release reads up to {FORMAT}."
                 raise SqlJuryError(message, "Upgrade sqljury.")
+            store._warn_of_missing_wal()
             on_error.pop_all()
         return store
+
+    def _warn_of_missing_wal(self) -> None:
+        with self._explained():
+            if not self._db.execute("SELECT 1 FROM sqlite_master WHERE name = ?", (_NEEDS_WAL,)).fetchone():
+                return
+        wal = Path(f"{self.path.resolve()}-wal")
+        if wal.exists() and wal.stat().st_size:  # its writer is about to drop the mark, or was killed just then
+            with suppress(sqlite3.Error):
+                self._db.execute(f"DROP VIEW IF EXISTS {_NEEDS_WAL}")
+            return
+        self.warning = (
+            f"{self.path} lacks its newest replies and verdicts: it was copied during a run, without {wal.name}. "
+            "Copy it again once the run has stopped."
+        )
+        logging.getLogger("sqljury").warning(printable(self.warning))
 
     def require_writable(self) -> None:
         if not self._is_writable:
@@ -127,13 +155,48 @@ class Store:
         """All or nothing."""
         self.require_writable()
         now, entries = time.time(), []
+        if self._appenders and time.monotonic() > self._marked_at + _SECONDS_BETWEEN_CHECKPOINTS:
+            self._mark_as_needing_wal()
         with self._explained(), self._db:
             self._db.execute("BEGIN IMMEDIATE")
+            self._db.execute(f"DROP VIEW IF EXISTS {_NEEDS_WAL}")
             self._db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", blobs.items())
             for event in events:
                 added = self._db.execute("INSERT INTO events VALUES (NULL, ?, ?)", (now, msgspec.json.encode(event)))
                 entries.append(Entry(added.lastrowid or 0, now, event))
+        self._is_behind = True
+        if not self._appenders:
+            self._make_whole()
         return entries
+
+    @contextmanager
+    def appending_many(self) -> Iterator[None]:
+        """Lets appends stay in the -wal, which is quicker. Outside such a block, the one file is always whole."""
+        self._appenders += 1
+        try:
+            yield
+        finally:
+            self._appenders -= 1
+            if not self._appenders:
+                self._make_whole()
+
+    def _mark_as_needing_wal(self) -> None:
+        """Also copies what the -wal holds so far into the file."""
+        self._marked_at = time.monotonic()
+        if not self.full:  # a checkpoint would use up any room that is made
+            with suppress(sqlite3.Error):  # the append that follows reports it
+                self._db.executescript(f"CREATE VIEW IF NOT EXISTS {_NEEDS_WAL} AS SELECT 1; PRAGMA wal_checkpoint")
+
+    def _make_whole(self) -> None:
+        self._marked_at = -math.inf
+        if self._is_behind and not self.full:
+            with suppress(sqlite3.Error):  # nothing is lost: it is all in the -wal
+                try:
+                    # Readers hold up a checkpoint. Ours are brief, and another program's must not freeze the screen.
+                    self._db.execute("PRAGMA busy_timeout = 500")
+                    self._is_behind = bool(self._db.execute("PRAGMA wal_checkpoint(FULL)").fetchone()[0])
+                finally:
+                    self._db.execute(f"PRAGMA busy_timeout = {1000 * _SECONDS_TO_WAIT}")
 
     def entries(self, after: int = 0, most: int = -1) -> Iterator[Entry]:
         with self._explained():
@@ -156,6 +219,7 @@ class Store:
         return found[0] if found else None
 
     def close(self) -> None:
+        self._make_whole()  # SQLite does so only for the last process to close it
         self._db.close()
 
     @contextmanager
@@ -166,8 +230,6 @@ class Store:
             name = getattr(error, "sqlite_errorname", "")
             if name in ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"):
                 self.full = DiskFullError.of(self.path)
-                with suppress(sqlite3.Error):  # copying the log into the file would use up any room that is made
-                    self._db.execute("PRAGMA wal_autocheckpoint = 0")
                 raise self.full from None
             if name == "SQLITE_NOTADB":
                 raise SqlJuryError(f"{self.path} is not a sqljury session, or its start is damaged.") from None

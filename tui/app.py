@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from sqljury.core.printable import printable
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.driver import Driver, Work
 from sqljury.tui.key_app import KeyApp
@@ -36,8 +35,8 @@ class JuryApp(KeyApp[None]):
         self.benches.append(bench := Workbench(self, driver))
         self.push_screen(GridScreen(bench), lambda _: self._leave_session())
         bench.start(work, replay)
-        if warning:
-            self.notify(printable(warning), severity="warning", timeout=10, markup=False)
+        self.warn(warning)
+        self.warn(driver.session.store.warning)
 
     def _leave_session(self) -> None:
         self._close_bench()

@@ -46,7 +46,7 @@ def export(session: Path, form: str, output: Path | None, rows: bool) -> None:
         if output and (output.is_file() or not output.exists()):
             draft = io.StringIO(newline="")
             write(opened, draft, rows)
-            write_text(output, draft.getvalue())
+            write_text(output, draft.getvalue(), private=True)
             return
         try:
             with open(output or sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=bool(output)) as out:

@@ -16,6 +16,7 @@ def contrast_with_another(bench: Workbench) -> None:
 
     def chosen(path: Path) -> None:
         other = Session.open(path)
+        bench.app.warn(other.store.warning)
         before, after = sorted((other, bench.session), key=lambda session: session.state.plan.started)
         bench.app.push_screen(ContrastScreen(before, after, bench.looking_pool), lambda _: other.store.close())
 
