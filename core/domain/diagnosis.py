@@ -24,3 +24,4 @@ class Diagnosis(Record, frozen=True):
     causes: tuple[str, ...] = ()
     repair: Repair | None = None
     witness: Witness | None = None
+    failed: bool = False  # the search broke off, so it shows nothing about the answer; `sentence` says why

@@ -16,6 +16,8 @@ def causes_page(sheet: Sheet) -> Iterator[Block]:
     failures, passes, refuted = Counter[str](), Counter[str](), Counter[str]()
     for row in sheet.rows:
         for model, diagnosis in row.diagnoses.items():
+            if diagnosis.failed:
+                continue
             if row.verdicts[model].custom_ex:
                 passes[model] += 1
                 refuted[model] += diagnosis.witness is not None

@@ -1,6 +1,7 @@
 """Rules that a table's real rows all follow, though nothing declares them. A witness that broke one would be absurd."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import permutations
@@ -42,12 +43,14 @@ class Habits:
             if (example is None) != (values[column] is None):
                 values[column] = example
         for earlier, later in self._sequences:
-            if values[earlier] and values[later] and values[earlier] > values[later]:
+            # A cell that was taken from another table may be of another kind.
+            is_comparable = len(_kinds((values[earlier], values[later], real[earlier], real[later]))) == 1
+            if is_comparable and values[earlier] and values[later] and values[earlier] > values[later]:
                 gap = real[later] - real[earlier] if real[earlier] and real[later] else timedelta()
                 if values[earlier] == real[earlier] and real[later] and values[later] != real[later]:
-                    values[earlier] = values[later] - gap
+                    values[earlier] = _moved(values[later], -gap)
                 else:
-                    values[later] = values[earlier] + gap
+                    values[later] = _moved(values[earlier], gap)
         return tuple(values)
 
     @cached_property
@@ -66,8 +69,8 @@ class Habits:
     @cached_property
     def _sequences(self) -> list[tuple[int, int]]:
         """Pairs of dates that are always in this order, the earliest first."""
-        kinds = [set(map(type, column)) - {type(None)} for column in self._columns]
-        dates = [n for n, kind in enumerate(kinds) if len(kind) == 1 and issubclass(next(iter(kind)), date)]
+        kinds = [_kinds(column) for column in self._columns]
+        dates = [n for n, kind in enumerate(kinds) if len(kind) == 1 and issubclass(next(iter(kind))[0], date)]
         pairs = [
             (a, b)
             for a, b in permutations(dates, 2)
@@ -75,3 +78,14 @@ class Habits:
             and all(x <= y for x, y in zip(self._columns[a], self._columns[b], strict=True) if x and y)
         ]
         return sorted(pairs, key=lambda pair: sum(later == pair[0] for _, later in pairs))
+
+
+def _kinds(values: Row) -> set[tuple[type, bool]]:
+    """Each value's type, and whether it has a time zone. Python orders dates only within one kind."""
+    return {(type(value), getattr(value, "tzinfo", None) is not None) for value in values if value is not None}
+
+
+def _moved(moment: date, gap: timedelta) -> date:
+    with suppress(OverflowError):  # 9999-12-31 often stands for "no end"
+        return moment + gap
+    return moment

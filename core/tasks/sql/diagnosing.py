@@ -12,7 +12,7 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.engines.connect import connect
 from sqljury.core.engines.guard import Fatal, guarded
-from sqljury.core.tasks.sql.results import DatabaseLostError, Results
+from sqljury.core.tasks.sql.results import Results
 from sqljury.core.tasks.task import Hearing
 
 
@@ -22,21 +22,20 @@ def diagnose_answer(hearing: Hearing, verdict: Verdict) -> Diagnosis:
     (answer,) = docket.answers.values()
     case, sql = docket.case, answer.sql or ""
     database = hearing.databases[case.database]
-    if verdict.failure:
-        from sqljury.core.diagnose.errors import explain_error
-
-        return explain_error(sql, verdict.failure, database.schema)
-
     settings = Settings(docket.rules, case.ordered, Synonyms(hearing.synonyms), database.source.timezone)
     try:
         with guarded(f"diagnosing {case.golds} {sql}", database.source.limits):
+            if verdict.failure:
+                from sqljury.core.diagnose.errors import explain_error
+
+                return explain_error(sql, verdict.failure, database.schema)
             if verdict.outcome is Outcome.PASS:
                 from sqljury.core.diagnose.witness.search import find_witness
 
                 return find_witness(case.golds, sql, connect(database.source), database.source, settings)
             return repair_of(case.golds, sql, Results(database), settings)
-    except (Fatal, DatabaseLostError):
-        return Diagnosis()
+    except Fatal as fatal:
+        return Diagnosis(f"The diagnosis was stopped. {fatal.failure.first_line}", failed=True)
 
 
 def repair_of(golds: tuple[str, ...], sql: str, results: Results, settings: Settings) -> Diagnosis:

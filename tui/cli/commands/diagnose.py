@@ -48,4 +48,6 @@ def command(session: str | None, lucky: bool) -> None:
             line = f"{model}: {sum(map(bool, repairs))} of {len(repairs)} wrong results repaired"
             line += f", {sum(map(bool, witnesses))} of {len(witnesses)} passes refuted" if lucky else ""
             line += f" ({', '.join(f'{cause} {n}' for cause, n in causes.most_common(4))})" if causes else ""
+            if failed := [diagnosis for _, diagnosis in found if diagnosis.failed]:
+                line += f"; {len(failed)} failed. {failed[0].sentence}"
             click.echo(printable(line))
