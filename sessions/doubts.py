@@ -12,8 +12,9 @@ def dissenters(state: State, row: Row) -> tuple[str, ...]:
     judged = {voter[model] for model, verdict in row.verdicts.items() if verdict.outcome.judged}
     for group in row.ruling.groups:
         verdict, votes = row.verdicts.get(group[0]), len({voter[model] for model in group})
-        # Finding nothing is where most mistakes end up, so agreeing on it shows little.
-        if votes >= 2 and 2 * votes > len(judged) and verdict and verdict.result and verdict.result.row_count:
+        result = verdict.result if verdict else None
+        # Most mistakes end in finding nothing, be it no rows, a count of 0 or a NULL sum. Agreeing on it shows little.
+        if votes >= 2 and 2 * votes > len(judged) and result and result.row_count and not result.is_all_zero:
             return group
     return ()
 

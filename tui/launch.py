@@ -22,6 +22,7 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.models.caller import Caller
 from sqljury.sessions.catalog import create_stored
 from sqljury.sessions.driver import Driver
+from sqljury.sessions.model_files import model_files
 from sqljury.sessions.session import Session
 from sqljury.suites.sources import chosen_sources
 from sqljury.suites.versions import remember_version, unversioned_change
@@ -80,7 +81,8 @@ def new_plan(suite: Suite, profiles: Sequence[Profile], databases: dict[str, Dat
     if suite.semantic_models == "both":
         suite, profiles = _merged_and_split(suite, profiles)
     started = datetime.now(UTC).isoformat(timespec="seconds")
-    return Plan(suite, tuple(profiles), databases, started, SCORES if suite.kind == "agent" else ())
+    files = {profile.name: found for profile in profiles if (found := model_files(profile))}
+    return Plan(suite, tuple(profiles), databases, started, SCORES if suite.kind == "agent" else (), model_files=files)
 
 
 def described(sources: dict[str, Source], pool: Pool) -> dict[str, Database]:

@@ -15,6 +15,7 @@ class Plan(Record, frozen=True):
     started: str  # ISO 8601, with an offset
     metrics: tuple[str, ...] = ()
     gated: bool = True  # whether a model must pass the smoke gate first
+    model_files: dict[str, dict[str, str]] = {}  # by model, the digest of each file behind a function or a script
 
     def database(self, name: str) -> Database:
         """As queries see it. Unless the suite pins the clock, it stands at the start of the run."""

@@ -31,3 +31,4 @@ class ResultRef(Record, frozen=True):
     digest: str
     columns: tuple[str, ...]
     row_count: int
+    is_all_zero: bool = False  # it has rows, and every cell is 0, false or NULL

@@ -22,7 +22,7 @@ _NOISE = {
     *("profile.input_price", "profile.output_price"),
 }
 # These are compared in their parts, as they stand after any edits.
-_APART = {"models", "databases", "suite.cases", "suite.sources", "suite.content_hash", "suite.split_for"}
+_APART = {"models", "model_files", "databases", "suite.cases", "suite.sources", "suite.content_hash", "suite.split_for"}
 _APART |= {"suite.rules_off", "suite.rules_on", "case.rules_off", "case.rules_on", "database.source"}
 # Fields that are changed as one thing. Any other is a thing of its own.
 _TOPICS = {
@@ -54,6 +54,10 @@ def changes(before: State, after: State, old_model: str, new_model: str) -> Chan
     found: Changes = defaultdict(list)
     for path, old, new in _settings(before, after, old_model, new_model):
         found[_topic(path)].append(_detail(path, old, new))
+    old_files, new_files = before.plan.model_files.get(old_model, {}), after.plan.model_files.get(new_model, {})
+    for name, content in old_files.items():
+        if new_files.get(name, content) != content:
+            found["model"].append(f"{name} differs")
     if _are_other_answers(_profile(before, old_model), _profile(after, new_model)):
         shared = shared_rows(before, after)
         answers = [(old.answers.get(old_model), new.answers.get(new_model)) for old, new in shared]
@@ -62,6 +66,17 @@ def changes(before: State, after: State, old_model: str, new_model: str) -> Chan
     for topic, detail in (*_cases(before, after), *_rules(before, after)):
         found[topic].append(detail)
     return {topic: list(dict.fromkeys(details)) for topic, details in found.items()}
+
+
+def is_opaque(state: State, model: str) -> bool:
+    """Whether it is a program of the user's, which can change in ways that a session does not record."""
+    return _profile(state, model).kind in (ModelKind.PYTHON, ModelKind.HTTP, ModelKind.CORTEX)
+
+
+def lacks_files(state: State, model: str) -> bool:
+    """Whether it is a function or a script, and the session has no digests of its files."""
+    has_files = _profile(state, model).kind in (ModelKind.PYTHON, ModelKind.SCRIPTED)
+    return has_files and model not in state.plan.model_files
 
 
 def _settings(before: State, after: State, old_model: str, new_model: str) -> Iterator[_Difference]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqljury.core.domain.cells import counted, listed
 from sqljury.core.errors import SqlJuryError
-from sqljury.sessions.contrast.changes import Changes, changes, shared_rows
+from sqljury.sessions.contrast.changes import Changes, changes, is_opaque, lacks_files, shared_rows
 from sqljury.sessions.scores.blocks import Note
 from sqljury.sessions.scores.chance import LEVEL, Share, holm, p_text, paired_p
 from sqljury.sessions.state import Row, State
@@ -27,6 +27,8 @@ class Contrast(NamedTuple):
     left_out: int
     p: float  # allowing for the other pairs
     among: int = 1
+    is_opaque: bool = False
+    lacks_files: bool = False
 
     @property
     def name(self) -> str:
@@ -88,6 +90,8 @@ def _contrast(before: State, after: State, old_model: str, new_model: str) -> Co
         Share(new_passes, common),
         len(before.rows.keys() | after.rows.keys()) - common,
         paired_p(fixed, len(flips) - fixed),
+        is_opaque=is_opaque(after, new_model),
+        lacks_files=lacks_files(before, old_model) or lacks_files(after, new_model),
     )
 
 
@@ -101,9 +105,19 @@ def findings(contrast: Contrast) -> Iterator[Note]:
         things = f"{len(contrast.changes)} things changed ({listed(list(contrast.changes), 9)})"
         yield Note(f"Warning: {things}, so the result cannot be put down to any one of them.", "warning")
     elif not contrast.changes:
-        yield Note("No setting changed." + " What differs is the model's own variation." * bool(contrast.flips))
+        yield Note(_no_change(contrast))
     for topic, details in contrast.changes.items():
         yield Note(f"Changed {topic} · {'; '.join(details)}")
+
+
+def _no_change(contrast: Contrast) -> str:
+    if contrast.lacks_files:
+        return "The model's files may have changed: one of the runs did not record them. The settings are the same."
+    if not contrast.flips:
+        return "No setting changed."
+    if contrast.is_opaque:
+        return "The recorded settings are the same. Either the model varies, or something that it uses has changed."
+    return "No setting changed. What differs is the model's own variation."
 
 
 def _result(contrast: Contrast) -> Note:

@@ -89,7 +89,8 @@ def reference(result: Result, blobs: dict[str, bytes]) -> ResultRef:
     name, packed = result.derived(_packed)
     if packed is not None:
         blobs[name] = packed
-    return ResultRef(name, result.table.columns, len(result))
+    is_all_zero = bool(result) and all(value is None or value == 0 for row in result.table.rows for value in row)
+    return ResultRef(name, result.table.columns, len(result), is_all_zero)
 
 
 def _packed(result: Result) -> tuple[str, bytes | None]:
