@@ -1,41 +1,46 @@
-"""The objects of a JSON array or of a JSON Lines file, as rows of text."""
+"""The objects of a JSON array or of a JSON Lines file, as a table."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
 from pathlib import Path
 
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.yaml_values import parse_json
-from sqljury.suites.sheets import Headers, Row
+from sqljury.suites.column_names import ID, QUESTION
+from sqljury.suites.table import Table, bare
 
 
-def json_rows(text: str, path: Path, headers: Headers, required: Sequence[str]) -> list[Row]:
-    """Numbers stay as they were typed, and null is empty text."""
-    if text.lstrip().startswith("["):
-        items = parse_json(text, path, str)
-        assert isinstance(items, list)
-        records = [(f"{path}, item {number}", item) for number, item in enumerate(items, 1)]
-    else:
-        lines = enumerate(text.split("\n"), 1)
-        records = [(f"{path}, line {n}", parse_json(line, path, str, line=n)) for n, line in lines if line.strip()]
-    return [_row(place, record, headers, required) for place, record in records]
+def is_json(path: Path, text: str) -> bool:
+    return path.suffix.lower() in (".json", ".jsonl", ".ndjson") or bool(re.match(r'\s*+(\[\s*+)?\{\s*+"', text))
 
 
-def json_text(value: object, place: str, name: str) -> str:
-    if not isinstance(value, str | None):
-        raise SqlJuryError(f"{place}: `{name}` must be text.", "Write it as a JSON string.")
-    # Half of a surrogate pair, as in a reply that was cut off, could not be stored.
-    return (value or "").encode(errors="replace").decode().strip()
+def json_table(text: str, path: Path) -> Table:
+    """Numbers stay as they were typed. Keys that differ only in spelling are one column, unless a record has both."""
+    records: list[tuple[str, dict[str, object]]] = []
+    for place, record in _records(text, path):
+        if not isinstance(record, dict):
+            raise SqlJuryError(f"{place}: this is not an object.", 'Write each record as {"key": "value"}.')
+        records.append((place, record))
+    shapes = dict.fromkeys(tuple(record) for _, record in records)
+    twins = {name for keys in shapes for name, count in Counter(map(bare, keys)).items() if count > 1}
+    first: dict[str, str] = {}
+    names = {key: key if bare(key) in twins else first.setdefault(bare(key), key) for keys in shapes for key in keys}
+    columns = {name: column for column, name in enumerate(dict.fromkeys(names.values()))}
+    values = [(place, {columns[names[key]]: value for key, value in record.items()}) for place, record in records]
+    return Table(str(path), list(columns), values)
 
 
-def _row(place: str, record: object, headers: Headers, required: Sequence[str]) -> Row:
-    shape = f"Each record is an object with {', '.join(headers[field][0] for field in required)}."
-    if not isinstance(record, dict):
-        raise SqlJuryError(f"{place}: this is not an object.", shape)
-    given = {key.strip().lower(): value for key, value in record.items()}
-    cells = {}
-    for field, names in headers.items():
-        if name := next((name for name in names if name.lower() in given), None):
-            cells[field] = json_text(given[name.lower()], place, name)
-        elif field in required:
-            raise SqlJuryError(f"{place}: `{names[0]}` is missing.", shape)
-    return Row(place, cells)
+def _records(text: str, path: Path) -> list[tuple[str, object]]:
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if not lines or (len(lines) > 1 and re.match(r'\s*\{\s*"', lines[0][1]) and not lines[0][1].rstrip().endswith("[")):
+        return [(f"{path}, line {n}", parse_json(line, path, str, line=n)) for n, line in lines]
+    whole = parse_json(text, path, str)
+    if isinstance(whole, dict):
+        # A list under a key, as in {"questions": [...]}, unless the object is itself a record.
+        lists = [value for value in whole.values() if isinstance(value, list) and value and isinstance(value[0], dict)]
+        own = {bare(key) for key, value in whole.items() if isinstance(value, str)}
+        if len(lists) == 1 and own.isdisjoint(map(bare, (*QUESTION, ID[0], "sql"))):
+            whole = lists[0]
+    if not isinstance(whole, list):
+        return [(f"{path}, line {lines[0][0]}", whole)]
+    return [(f"{path}, item {number}", item) for number, item in enumerate(whole, 1)]

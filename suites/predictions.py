@@ -1,6 +1,7 @@
 """Answers made elsewhere, paired with a suite's cases and never silently misaligned."""
 
 import re
+from collections.abc import Mapping
 from itertools import pairwise, takewhile
 from pathlib import Path
 
@@ -11,58 +12,80 @@ from sqljury.core.models.sql_or_prose import CLAUSE, is_prose, opens_statement
 from sqljury.core.suggestion import suggestion
 from sqljury.core.text_file import read_text
 from sqljury.core.yaml_values import parse_json
+from sqljury.suites.answer_column import answer_column
+from sqljury.suites.column_names import ANSWER, EITHER, ID, QUESTION
 from sqljury.suites.database_names import short_names
-from sqljury.suites.json_records import json_rows, json_text
-from sqljury.suites.sheets import HEADER_WITHIN, SEPARATORS, Row, is_header, read_sheet
+from sqljury.suites.json_records import is_json, json_table
+from sqljury.suites.sheets import HEADER_WITHIN, SEPARATORS, is_header, read_sheet
+from sqljury.suites.table import Headers, Row, Table, text_of
 
-_HEADERS = {
-    "case": ("case", "case_id", "id", "question_id", "ケース", "番号"),
-    "sql": ("sql", "prediction", "predicted_sql", "generated_sql", "回答SQL", "生成SQL", "回答"),
-}
+_HEADERS = {"case": (*ID, *QUESTION), "sql": ("sql", *ANSWER, *EITHER)}
 _BIRD_MARK = "\t----- bird -----\t"
 # It ends in a set operator, or is a WITH that has no query yet.
 _UNFINISHED = re.compile(r".*\b(union( all)?|except|intersect)|with\b(?!.*\)\s*(select|from)\b).*\)", re.IGNORECASE)
 _BY_ID_HINT = "Answers are paired by position. To answer only some cases, use JSON Lines with `case` and `sql`."
 
 
-def read_predictions(path: Path, suite: Suite, encoding: str | None = None) -> dict[str, str]:
-    """The SQL by case id. A case with no answer is absent."""
+def read_predictions(
+    path: Path, suite: Suite, encoding: str | None = None, choices: Mapping[str, str] | None = None
+) -> dict[str, str]:
+    """The SQL by case id. A case with no answer is absent. `choices` names the columns `case` and `sql`."""
+    choices = choices or {}
+    headers = {field: [choices[field]] if field in choices else names for field, names in _HEADERS.items()}
     if path.suffix.lower() in (".csv", ".tsv", *WORKBOOKS):
-        return _by_id(read_sheet(path, _HEADERS, list(_HEADERS), encoding), path, suite)
+        return _from_table(read_sheet(path, headers, encoding), path, suite, choices)
     text = read_text(path, encoding)
     if re.match(r'\s*\{\s*"\d+"\s*:', text):
         return _by_position(_bird_rows(text, path), path, suite)
-    if path.suffix.lower() in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?\{\s*"', text):
-        return _by_id(json_rows(text, path, _HEADERS, list(_HEADERS)), path, suite)
-    if _is_sheet(text, suite):
-        return _by_id(read_sheet(path, _HEADERS, list(_HEADERS), encoding), path, suite)
+    if is_json(path, text):
+        return _from_table(json_table(text, path), path, suite, choices)
+    if _is_sheet(text, suite, headers):
+        return _from_table(read_sheet(path, headers, encoding), path, suite, choices)
     return _by_position(_spider_rows(text, path, suite), path, suite)
 
 
-def _is_sheet(text: str, suite: Suite) -> bool:
+def _from_table(table: Table, path: Path, suite: Suite, choices: Mapping[str, str]) -> dict[str, str]:
+    if not table.records:
+        raise SqlJuryError(f"{path} holds no answers.", "Each answer has a `case` and its `sql`.")
+    columns = table.chosen(choices)
+    if "sql" not in columns:
+        columns["sql"] = answer_column(table, suite)
+    similar = table.called((*ANSWER, *EITHER))
+    for place, record in table.records:
+        if columns["sql"] not in record and any(column in record for column in similar):
+            cause = f"`{table.names[columns['sql'] or 0]}` is missing"
+            raise SqlJuryError(f"{place}: {cause}.", "Use one name throughout, with an empty value for no answer.")
+    if "case" not in columns:
+        columns["case"] = table.first(table.called(ID), "case")
+    if columns["case"] is not None:
+        return _by_id([row for row in table.rows(columns) if any(row.cells.values())], suite)
+    if (question := table.first(table.called(QUESTION), "case")) is None:
+        raise table.missing("case", ID)
+    return _by_position(table.rows({**columns, "question": question}), path, suite)
+
+
+def _is_sheet(text: str, suite: Suite, headers: Headers) -> bool:
     """Above any query, it has the header, or a row of a case's id and SQL that shows the header to be missing."""
     ids = {case.id for case in suite.cases}
     for line in takewhile(lambda line: not opens_statement(line), text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN]):
         first, *rest = (cell.strip(' "') for cell in re.split(f"[{SEPARATORS}]", line, maxsplit=1))
-        if is_header(line, _HEADERS) or (first in ids and any(map(opens_statement, rest))):
+        if is_header(line, headers) or (first in ids and any(map(opens_statement, rest))):
             return True
     return False
 
 
-def _by_id(rows: list[Row], path: Path, suite: Suite) -> dict[str, str]:
-    if not rows:
-        raise SqlJuryError(f"{path} holds no answers.", "Each answer has a `case` and its `sql`.")
+def _by_id(rows: list[Row], suite: Suite) -> dict[str, str]:
     known = dict.fromkeys(case.id for case in suite.cases)
     places: dict[str, str] = {}
     for place, cells in rows:
-        case = cells["case"]
+        case = cells.get("case", "")
         if case not in known:
             raise SqlJuryError(f"{place}: suite {suite.id} has no case {case[:80]!r}.", suggestion(case, known))
         if case in places:
             hint = f"Keep one answer for each case. The first is at {places[case]}."
             raise SqlJuryError(f"{place}: case {case!r} is answered twice.", hint)
         places[case] = place
-    return {cells["case"]: cells["sql"] for _, cells in rows if cells["sql"]}
+    return {cells["case"]: cells["sql"] for _, cells in rows if cells.get("sql")}
 
 
 def _by_position(rows: list[Row], path: Path, suite: Suite) -> dict[str, str]:
@@ -72,11 +95,13 @@ def _by_position(rows: list[Row], path: Path, suite: Suite) -> dict[str, str]:
     names = {key: short_names(source) for key, source in suite.sources.items()}
     answers = {}
     for case, (place, cells) in zip(suite.cases, rows, strict=True):
-        if cells["database"] and cells["database"] not in names[case.database]:
+        if "question" in cells and cells["question"].split() != case.question.split():
+            raise SqlJuryError(f"{place}: this is not the question of case {case.id}.", _BY_ID_HINT)
+        if cells.get("database") and cells["database"] not in names[case.database]:
             wanted = names[case.database][0]
             cause = f"this answer is for database {cells['database']!r}, but case {case.id} is on {wanted!r}"
             raise SqlJuryError(f"{place}: {cause}.", _BY_ID_HINT)
-        if cells["sql"]:
+        if cells.get("sql"):
             answers[case.id] = cells["sql"]
     return answers
 
@@ -90,7 +115,7 @@ def _bird_rows(text: str, path: Path) -> list[Row]:
             raise SqlJuryError(f'{path}: the keys must count from 0, and "{key}" is missing.', _BY_ID_HINT)
         place = f'{path}, key "{key}"'
         # Padded, because the mark begins with a tab that an empty answer would lose.
-        sql, _, database = f"\t{json_text(answers[key], place, key)}\t".partition(_BIRD_MARK)
+        sql, _, database = f"\t{text_of(answers[key], place, key)}\t".partition(_BIRD_MARK)
         rows.append(Row(place, {"sql": sql.strip(), "database": database.strip()}))
     return rows
 

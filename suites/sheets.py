@@ -1,91 +1,67 @@
-"""The rows of a CSV or Excel sheet as people save it, by the meaning of their headers."""
+"""A CSV or Excel sheet as people save it, as a table."""
 
 import csv
 import io
-import re
-import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from sqljury.core.engines.local_files import WORKBOOKS
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.text_file import MAX_BYTES, read_bytes, read_text
+from sqljury.suites.table import Headers, Table, bare, column_hint
 
-# For each field, the headers that mean it, the surest first.
-Headers = Mapping[str, Sequence[str]]
 MAX_CELLS = 5_000_000
 HEADER_WITHIN = 30
 SEPARATORS = ",;\t|"
 _Lines = Iterator[tuple[int, list[str]]]
 
 
-class Row(NamedTuple):
-    place: str  # the file and the line, for a message
-    cells: dict[str, str]  # by field; a field with no column is absent
-
-
-def read_sheet(path: Path, headers: Headers, required: Sequence[str], encoding: str | None = None) -> list[Row]:
-    """The rows below the first row that names every required field."""
+def read_sheet(path: Path, required: Headers, encoding: str | None = None) -> Table:
+    """The table whose header is the first row that names every required field."""
     workbook = path.suffix.lower() in WORKBOOKS
-    found: list[list[Row]] = []
+    found: list[Table] = []
     closest: list[str] = []
     for label, lines in _worksheets(path) if workbook else _readings(path, encoding):
         for number, cells in islice(lines, HEADER_WITHIN):
-            columns = _columns(cells, headers)
-            if all(field in columns for field in required):
-                _refuse_twins(cells, columns, f"{label} {number}")
-                found.append(list(_rows(lines, label, cells, columns, workbook)))
+            if _is_header(cells, required):
+                found.append(Table(f"{label} {number}", cells, list(_records(lines, label, cells, workbook))))
                 break
-            if columns and not closest:
-                closest = cells
+            closest = max(closest, cells, key=lambda row: (-len(_lacking(row, required)), len(row) > 1))
         if found and not workbook:
             break
     if len(found) > 1:
         raise SqlJuryError(f"{path}: {len(found)} worksheets have these headers.", "Save the one you mean alone.")
     if not found:
         seen = f" The closest row is: {', '.join(closest)[:200]}." if closest else ""
-        accepted = "; ".join(f"{field} may be {', '.join(headers[field])}" for field in required)
-        raise SqlJuryError(f"{path}: no row has the headers {' and '.join(required)}.{seen}", f"Add them: {accepted}.")
+        hint = " ".join(column_hint(field, required[field]) for field in _lacking(closest, required) or required)
+        raise SqlJuryError(f"{path}: no row has the headers {' and '.join(required)}.{seen}", hint)
     return found[0]
 
 
-def is_header(line: str, headers: Headers) -> bool:
+def is_header(line: str, required: Headers) -> bool:
     """Whether a line of text names every field."""
-    return any(len(_columns(line.split(separator), headers)) == len(headers) for separator in SEPARATORS)
+    return any(_is_header(line.split(separator), required) for separator in SEPARATORS)
 
 
-def _bare(header: str) -> str:
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", header[:100]).casefold())
+def _is_header(cells: list[str], required: Headers) -> bool:
+    return len(list(filter(None, cells))) >= len(required) and not _lacking(cells, required)
 
 
-def _columns(cells: list[str], headers: Headers) -> dict[str, int]:
-    bare = [_bare(cell) for cell in cells]
-    columns = {}
-    for field, names in headers.items():
-        if name := next((name for name in map(_bare, names) if name in bare), None):
-            columns[field] = bare.index(name)
-    return columns
+def _lacking(cells: list[str], required: Headers) -> list[str]:
+    own = set(map(bare, cells))
+    return [field for field, names in required.items() if own.isdisjoint(map(bare, names))]
 
 
-def _refuse_twins(header: list[str], columns: dict[str, int], place: str) -> None:
-    bare = [_bare(cell) for cell in header]
-    for column in columns.values():
-        if bare.count(bare[column]) > 1:
-            raise SqlJuryError(f"{place}: two columns are named {header[column]!r}.", "Rename one of them.")
-
-
-def _rows(lines: _Lines, label: str, header: list[str], columns: dict[str, int], workbook: bool) -> Iterator[Row]:
+def _records(lines: _Lines, label: str, header: list[str], workbook: bool) -> Iterator[tuple[str, dict[int, object]]]:
     width = max(position for position, cell in enumerate(header, 1) if cell.strip())
     for number, cells in lines:
         # Unquoted SQL is cut at its first comma, and what is left may still run.
         if not workbook and "".join(cells[width:]).strip():
             cause = "this row has more cells than the header"
             raise SqlJuryError(f"{label} {number}: {cause}.", "Put SQL in double quotes, and name every column.")
-        row = {field: cells[column].strip() if column < len(cells) else "" for field, column in columns.items()}
-        if any(row.values()) and cells != header:
-            yield Row(f"{label} {number}", row)
+        if "".join(cells).strip() and cells != header:
+            yield f"{label} {number}", dict(enumerate([*cells, *[""] * width][:width]))
 
 
 def _readings(path: Path, encoding: str | None) -> Iterator[tuple[str, _Lines]]:

@@ -62,7 +62,7 @@ def prepare(options: RunOptions, pool: Pool) -> Prepared:
         suite = chosen_suite(options, profiles)
         databases = described(chosen_sources(suite.sources, options.database, config), pool)
         files = _prediction_profiles(options.predictions, profiles)
-        predictions = [_predictions(profile, suite, options.encoding) for profile in files]
+        predictions = [_predictions(profile, suite, options) for profile in files]
         plan = new_plan(suite, (*profiles, *files), databases)
         on_error.pop_all()
     plan = replace(plan, metrics=tuple(dict.fromkeys([*plan.metrics, *options.metrics])), gated=options.gated)
@@ -112,11 +112,11 @@ def _prediction_profiles(paths: Sequence[Path], others: Sequence[Profile]) -> li
     return [Profile(path.stem, str(path), ModelKind.PREDICTIONS) for path in paths]
 
 
-def _predictions(profile: Profile, suite: Suite, encoding: str | None) -> Answered:
+def _predictions(profile: Profile, suite: Suite, options: RunOptions) -> Answered:
     from sqljury.suites.predictions import read_predictions
 
     if suite.kind != "sql":
         message = f"--predictions holds SQL, and {suite.id} is a suite of the kind {suite.kind}."
         raise SqlJuryError(message, "Name a model with -m instead.")
-    found = read_predictions(Path(profile.model), suite, encoding)
+    found = read_predictions(Path(profile.model), suite, options.encoding, options.columns)
     return Answered(profile.name, {case.id: Answer(found.get(case.id) or None) for case in suite.cases})

@@ -20,6 +20,7 @@ class RunOptions:
     suite: str
     models: Sequence[str] = ()
     predictions: Sequence[Path] = ()
+    columns: dict[str, str] = field(default_factory=dict)  # in the files of predictions, by field
     api_base: str | None = None
     key_env: str | None = None
     concurrency: int | None = None
@@ -95,6 +96,8 @@ def _misfits(kind: str, profiles: Sequence[Profile], options: RunOptions) -> Ite
     if kind != "agent":
         yield from (f"--{name.replace('_', '-')}" for name in _agent_settings(options))
         yield from (f"The Cortex agent {profile.name}" for profile in profiles if profile.kind is ModelKind.CORTEX)
+    if options.columns and not options.predictions:
+        yield "--column without --predictions"
     if kind != "sql" and options.metrics:
         yield "--metric"
     if kind == "smoke":

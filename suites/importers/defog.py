@@ -6,32 +6,32 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
-from sqljury.suites.importers.output import Databases, case_in, require
+from sqljury.suites.importers.output import Databases, Imported, benchmark_rows, case_in, complete_rows
 from sqljury.suites.sheets import read_sheet
 
 MAX_CHOICES = 8
 _HEADERS = {
-    "question": ("question",),
-    "gold": ("query",),
-    "database": ("db_name",),
-    "type": ("query_category",),
-    "evidence": ("instructions",),
+    "question": "question",
+    "gold": "query",
+    "database": "db_name",
+    "type": "query_category",
+    "evidence": "instructions",
 }
 _REQUIRED = ("question", "gold", "database")
 # Quoted text and comments are single tokens, so the marks inside them mean nothing.
 _TOKEN = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?(?:\*/|\Z)|\w+|.""", re.DOTALL)
 
 
-def defog_cases(path: Path, databases: Databases, encoding: str | None = None) -> list[Case]:
+def defog_cases(path: Path, databases: Databases, encoding: str | None = None) -> Imported:
+    table = read_sheet(path, {field: [_HEADERS[field]] for field in _REQUIRED}, encoding)
+    rows, left_out = complete_rows(benchmark_rows(table, _HEADERS, _REQUIRED), *_REQUIRED)
     cases = []
-    for position, row in enumerate(read_sheet(path, _HEADERS, _REQUIRED, encoding)):
-        require(row, *_REQUIRED)
+    for position, row in rows:
         golds = _golds(row.cells["gold"], row.place)
         case = case_in(row, str(position), databases.locate(row.cells["database"], row.place))
         cases.append(replace(case, golds=golds))
-    return cases
+    return Imported(cases, left_out)
 
 
 def _golds(cell: str, place: str) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,10 +13,15 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.text_file import read_text, write_text
 from sqljury.core.url_secrets import holds_secret
 from sqljury.suites.database_names import URL_HINT
-from sqljury.suites.sheets import Row
 from sqljury.suites.suite_text import case_values, suite_text
+from sqljury.suites.table import Row, Table
 
 _SUFFIXES = (".sqlite", ".duckdb", ".db", ".sqlite3", ".sql")
+
+
+class Imported(NamedTuple):
+    cases: Sequence[Case]
+    left_out: Sequence[str]  # for each entry that gave no case, its place and the reason
 
 
 class Databases:
@@ -54,10 +60,25 @@ def database_location(given: str) -> str:
     return str(Path(given).absolute())
 
 
-def require(row: Row, *fields: str) -> None:
-    for field in fields:
-        if not row.cells.get(field):
-            raise SqlJuryError(f"{row.place}: the {field} is empty.", "Fill it in, or remove this entry.")
+def benchmark_rows(table: Table, names: Mapping[str, str], required: Sequence[str]) -> list[Row]:
+    """The rows of a format that fixes the name of each field."""
+    columns = {field: table.spelt(name, field) for field, name in names.items()}
+    for field in required:
+        if table.records and columns[field] is None:
+            hint = "For columns with other names, use `sqljury import sheet`."
+            raise SqlJuryError(f"{table.place}: `{names[field]}` is missing.", hint)
+    return table.rows(columns)
+
+
+def complete_rows(rows: Sequence[Row], *required: str) -> tuple[list[tuple[int, Row]], list[str]]:
+    """The rows that have every required cell, each with its position among all, and why the others are left out."""
+    complete, left_out = [], []
+    for position, row in enumerate(rows):
+        if empty := next((field for field in required if not row.cells.get(field)), None):
+            left_out.append(f"{row.place}: the {empty} is empty.")
+        else:
+            complete.append((position, row))
+    return complete, left_out
 
 
 def case_in(row: Row, case_id: str, database: str) -> Case:

@@ -1,45 +1,74 @@
-"""A CSV or Excel sheet of questions and SQL, with English or Japanese headers."""
+"""A CSV, Excel or JSON list of questions and SQL, with English or Japanese names for its columns."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from sqljury.core.domain.suite import Case
+from sqljury.core.engines.local_files import WORKBOOKS
 from sqljury.core.errors import SqlJuryError
-from sqljury.suites.importers.output import Databases, case_in, database_location, require
-from sqljury.suites.sheets import Row, read_sheet
+from sqljury.core.text_file import read_text
+from sqljury.suites.column_names import EITHER, GOLD, ID, QUESTION
+from sqljury.suites.importers.output import Databases, Imported, case_in, complete_rows, database_location
+from sqljury.suites.json_records import is_json, json_table
+from sqljury.suites.sheets import read_sheet
+from sqljury.suites.table import Row, Table, bare
 
 HEADERS = {
-    "id": ("id", "case", "case_id", "question_id", "no", "番号", "項番"),
-    "question": ("question", "questions", "質問", "質問文", "問題", "設問"),
-    "gold": ("gold", "gold_sql", "expected_sql", "正解SQL", "sql", "query", "正解", "SQL文", "クエリ"),
+    "gold": (*GOLD, *EITHER),
+    "question": (*QUESTION, "query", "prompt", "input", "instruction", "text"),
+    "id": ("id", *ID),
     "evidence": ("evidence", "hint", "ヒント", "補足"),
     "difficulty": ("difficulty", "level", "難易度"),
     "type": ("type", "category", "種類", "種別", "分類", "カテゴリ"),
     "tags": ("tags", "tag", "タグ"),
     "database": ("database", "db", "db_id", "db_name", "データベース"),
 }
+_REQUIRED = ("question", "gold")
 
 
 def sheet_cases(
-    path: Path, database: str | None, databases: Databases | None, encoding: str | None = None
-) -> list[Case]:
-    """`database` serves the rows that name none, and `databases` those that do."""
+    path: Path, database: str | None, databases: Databases | None, encoding: str | None, choices: Mapping[str, str]
+) -> Imported:
+    """`database` serves the rows that name none, and `databases` those that do. `choices` names columns by field."""
     shared = database_location(database) if database else None
-    rows = read_sheet(path, HEADERS, ("question", "gold"), encoding)
-    if not databases and len({row.cells.get("database") for row in rows} - {None, ""}) > 1:
+    if path.suffix.lower() not in WORKBOOKS and is_json(path, text := read_text(path, encoding)):
+        table = json_table(text, path)
+    else:
+        wanted = {field: [choices[field]] if field in choices else HEADERS[field] for field in _REQUIRED}
+        table = read_sheet(path, wanted, encoding)
+    rows = _rows(table, choices) if table.records else []
+    named = {row.cells.get("database") for row in rows} - {None, ""}
+    if not databases and len(named) > 1:
         raise SqlJuryError(f"{path}: its rows name several databases.", "Give their folder with --databases.")
+    if rows and not shared and not (databases and named):
+        hint = "Give it with --database, or add a `database` column and give --databases."
+        raise SqlJuryError(f"{rows[0].place}: this question has no database.", hint)
+    complete, left_out = complete_rows(rows, *_REQUIRED, *([] if shared else ["database"]))
     cases: dict[str, Case] = {}
-    for position, row in enumerate(rows, 1):
-        require(row, "question", "gold", *(["id"] if "id" in row.cells else []))
-        case = case_in(row, row.cells.get("id") or f"q{position:02}", _database(row, shared, databases))
+    for position, row in complete:
+        name = row.cells.get("database")
+        location = databases.locate(name, row.place) if databases and name else str(shared)
+        case = case_in(row, row.cells.get("id") or f"q{position + 1:02}", location)
         if cases.setdefault(case.id, case) is not case:
             raise SqlJuryError(f"{row.place}: the id {case.id!r} is repeated.", "Give each row an id of its own.")
-    return list(cases.values())
+    return Imported(list(cases.values()), left_out)
 
 
-def _database(row: Row, shared: str | None, databases: Databases | None) -> str:
-    if databases and (name := row.cells.get("database")):
-        return databases.locate(name, row.place)
-    if not shared:
-        hint = "Give it with --database, or add a `database` column and give --databases."
-        raise SqlJuryError(f"{row.place}: this question has no database.", hint)
-    return shared
+def _rows(table: Table, choices: Mapping[str, str]) -> list[Row]:
+    columns = table.chosen(choices)
+    for field, names in HEADERS.items():
+        if field not in columns:
+            free = [column for column in table.called(names) if column not in columns.values()]
+            columns[field] = table.first(_golds(table, free) if field == "gold" else free, field)
+        if field in _REQUIRED and columns[field] is None:
+            raise table.missing(field, names)
+    for _, record in table.records:
+        if (column := columns["tags"]) is not None and isinstance(tags := record.get(column), list):
+            record[column] = ",".join(map(str, tags))
+    return table.rows(columns)
+
+
+def _golds(table: Table, columns: list[int]) -> list[int]:
+    """Those that hold SQL, since `expected` may hold a result and `query` the question."""
+    named_sql = [column for column in columns if "sql" in bare(table.names[column])]
+    return list(filter(table.holds_sql, columns)) or named_sql

@@ -61,6 +61,52 @@ def test_bird_lines_with_repeated_ids(imported, save):
     assert (cases[0].evidence, cases[0].difficulty) == ("e", "simple")
 
 
+def test_keys_that_differ_in_case_stay_apart(imported, save):
+    entry = {"db_id": "library", "question": "q", "SQL": "SELECT 1", "sql": ["SELECT 2"]}
+    for kind in ("bird", "sheet"):
+        assert imported(kind, save("a.json", json.dumps([entry]))).cases[0].golds == ("SELECT 1",)
+
+
+ENTRY = {"id": "a", "question": "q", "sql": "SELECT 1"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.json", json.dumps([ENTRY | {"tags": ["x", "y"]}], indent=2)),
+        ("a.json", json.dumps({"name": "n", "questions": [ENTRY]}, indent=2)),
+        ("a.json", json.dumps({"questions": [ENTRY]})),
+        ("a.jsonl", json.dumps(ENTRY)),
+        ("a.txt", json.dumps({"id": "a", "query": "q", "sql": "SELECT 1"})),
+        ("a.json", json.dumps([ENTRY | {"query": "SELECT 1", "sql": {"from": 1}}])),
+        ("a.csv", "id,User Question,Ground Truth SQL\na,q,SELECT 1"),
+        ("a.csv", "id,question,sql,ground_truth\na,q,SELECT 2,SELECT 1"),
+        ("a.csv", "id,question,expected,sql\na,q,42,SELECT 1"),
+        ("a.csv", "No.,質問内容,生成SQL,期待SQL\na,q,SELECT 2,SELECT 1"),
+    ],
+    ids=range(10),
+)
+def test_lists_of_questions(imported, save, name, text):
+    (case,) = imported("sheet", save(name, text)).cases
+    assert (case.id, case.question, case.golds) == ("a", "q", ("SELECT 1",))
+
+
+def test_a_flag_names_any_other_column(imported, save, folder):
+    file = save("a.csv", "ask,sql,mine\nq,SELECT 2,SELECT 1")
+    flags = ["--database", folder / "library.sql", "--column", "question=ask", "--column", "gold=mine"]
+    (case,) = imported("sheet", file, *flags).cases
+    assert (case.question, case.golds) == ("q", ("SELECT 1",))
+
+
+@pytest.mark.parametrize(("kind", "ids"), [("sheet", ["q01", "q04"]), ("spider", ["0", "3"]), ("bird", ["0", "3"])])
+def test_an_entry_with_an_empty_cell_is_named_and_the_others_keep_their_ids(imported, save, kind, ids):
+    entry = {"db_id": "library", "question": "q", "query": "SELECT 1", "SQL": "SELECT 1"}
+    file = save("a.json", json.dumps([entry, entry | {"query": "", "SQL": None}, {"other": 1}, entry]))
+    assert [case.id for case in imported(kind, file).cases] == ids
+    assert "item 2" in imported.result.stderr
+    assert "item 3" in imported.result.stderr
+
+
 ROWS = [["番号", "質問", "正解SQL", "難易度", "タグ"], [7, "札幌の会員", "SELECT a,\n  b", "易", "会員、地域"]]
 
 
@@ -91,9 +137,10 @@ def test_sheets_as_people_save_them(imported, folder, form, title):
 @pytest.mark.parametrize(
     ("kind", "name", "text", "message"),
     [
-        ("sheet", "a.csv", "question,answer\na,b", "The closest row is: question, answer"),
+        ("sheet", "a.csv", "question,answer\na,b", "The columns are: question, answer"),
+        ("sheet", "a.csv", "question,mine\na,b", "The closest row is: question, mine"),
+        ("sheet", "a.json", '[{"question": "q", "SQL": "SELECT 1", "sql": "SELECT 2"}]', "'SQL' and 'sql'"),
         ("sheet", "a.csv", "question,sql\n", "holds no question"),
-        ("sheet", "a.csv", 'question,sql\n"a\nb",c\nd,', "line 4: the gold is empty"),
         ("sheet", "a.csv", "id,question,sql\n1,a,b\n1,c,d", "line 3: the id '1' is repeated"),
         ("sheet", "a.csv", "db,question,sql\nx,a,b\ny,c,d", "several databases"),
         ("sheet", "a.xlsx", "not a workbook", "cannot be read as a workbook"),

@@ -1,3 +1,5 @@
+import csv
+import io
 import json
 
 import pytest
@@ -13,7 +15,9 @@ def read(load, save):
     suite = load(
         "  - {id: 2, question: q, gold: x}\n  - {id: 3, question: q, gold: x}", "{id: 1, question: q, gold: x}"
     )
-    return lambda name, text, encoding="utf-8": read_predictions(save(name, text, encoding), suite)
+    return lambda name, text, encoding="utf-8", **columns: read_predictions(
+        save(name, text, encoding), suite, None, columns
+    )
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp932", "utf-16"])
@@ -82,8 +86,70 @@ def test_half_a_surrogate_pair_can_be_stored(read):
         ("a.csv", "case,sql\n1,SELECT a, b\n", "line 2: this row has more cells"),
         ("a.csv", 'case,sql\n1,"SELECT a\n2,SELECT b\n', "line 2: a quote is never closed"),
         ("a.txt", "1,SELECT 1\n2,SELECT 2\n3,SELECT 3\n", "no row has the headers case and sql"),
-        ("a.csv", "case,sql,SQL\n1,a,b\n", "two columns are named"),
+        ("a.csv", "case,sql,SQL\n1,a,b\n", "`sql` or `SQL`"),
     ],
 )
 def test_answers_are_never_misaligned(read, refusal, name, text, message):
     assert message in refusal(read, name, text)
+
+
+GOLD, ANSWER = "SELECT name FROM books", "SELECT id FROM books"
+
+
+@pytest.fixture(params=["a.json", "a.jsonl", "a.csv"])
+def read_record(request, load, save):
+    suite = load("", f"{{id: 1, question: q, gold: {GOLD}}}")
+
+    def read(record, **columns):
+        sheet = io.StringIO()
+        csv.writer(sheet).writerows([record, record.values()])
+        text = {"a.json": json.dumps([record]), "a.jsonl": json.dumps(record), "a.csv": sheet.getvalue()}
+        return read_predictions(save(request.param, text[request.param]), suite, None, columns)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"question_id": 1, "SQL": GOLD, "predicted_sql": ANSWER},
+        {"question_id": 1, "SQL": "SELECT 'an older gold'", "Pred SQL": ANSWER},
+        {"db_id": "library", "question": "q", "query": GOLD, "sql": {"from": 1}, "prediction": ANSWER},
+        {"question": "q", "query": GOLD, "db_name": "library", "generated_query": ANSWER},
+        {"番号": 1, "SQL": GOLD, "生成SQL": ANSWER},
+        {"番号": 1, "正解SQL": GOLD, "回答": ANSWER},
+        {"case": 1, "question": "q", "gold": GOLD, "sql": ANSWER},
+        {"case": 1, "query": GOLD, "sql": ANSWER},
+        {"case": 1, "sql": ANSWER, "raw": f"{ANSWER};\nDone.", "answer": "42"},
+    ],
+)
+def test_the_answer_is_found_beside_the_gold(read_record, record):
+    assert read_record(record) == {"1": ANSWER}
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"id": 1, "SQL": GOLD, "mine": ANSWER},
+        {"id": 1, "SQL": "SELECT 'an older gold'", "mine": ANSWER},
+        {"id": 1, "SQL": GOLD, "mine": f"Here:\n```sql\n{ANSWER}\n```"},
+        {"id": 1, "SQL": GOLD, "sql": ANSWER},
+        {"id": 1, "SQL": GOLD, "回答": ANSWER},
+        {"id": 1, "SQL": GOLD, "predicted_sql": ""},
+        {"id": 1, "prediction": GOLD, "generated_sql": ANSWER},
+        {"id": 1, "question": "q", "SQL": GOLD, "mine": "I cannot say."},
+    ],
+)
+def test_a_column_that_may_be_the_gold_is_not_guessed_at(read_record, refusal, record):
+    *_, doubtful, meant = record
+    assert f"`{doubtful}`" in refusal(read_record, record)
+    assert read_record(record, sql=meant).get("1", "") == record[meant]
+
+
+def test_the_golds_can_be_scored_on_purpose(read_record):
+    assert read_record({"case": 1, "sql": GOLD}) == {"1": GOLD}
+    assert read_record({"key": 1, "question": "q", "SQL": GOLD}, case="key", sql="SQL") == {"1": GOLD}
+
+
+def test_records_without_ids_must_repeat_the_questions(read_record, refusal):
+    assert "case 1" in refusal(read_record, {"question": "another", "prediction": ANSWER})

@@ -27,6 +27,21 @@ def _all_of(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     return apply
 
 
+def columns(*fields: str) -> Callable[[F], F]:
+    """--column FIELD=NAME, which the command receives as `columns`: the names by field."""
+
+    def by_field(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+        names: dict[str, str] = {}
+        for field, _, name in (choice.partition("=") for choice in given):
+            if field not in fields or field in names or not name:
+                raise click.BadParameter(f"Write FIELD=NAME, once for each field. The fields are {', '.join(fields)}.")
+            names[field] = name
+        return names
+
+    about = f"Name the file's column for a field: {', '.join(fields)}. May be repeated."
+    return click.option("--column", "columns", metavar="FIELD=NAME", multiple=True, callback=by_field, help=about)
+
+
 def session_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
     from sqljury.sessions.catalog import stored_paths
 

@@ -1,6 +1,6 @@
 """sqljury import"""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +10,7 @@ import click
 from sqljury.tui.cli import options
 
 if TYPE_CHECKING:
-    from sqljury.core.domain.suite import Case
+    from sqljury.suites.importers.output import Imported
 
 _DATABASES_HELP = "The folder of databases, or a path or URL with {name} in it."
 _DATABASE_HELP = "A database file, a folder of CSV or Parquet files, or a URL."
@@ -54,15 +54,22 @@ def bird(file: Path, databases: str, output: Path, force: bool, encoding: str | 
 @_importer
 @_location("--database", help=_DATABASE_HELP)
 @_location("--databases", help=f"For a sheet with a database column. {_DATABASES_HELP}")
+@options.columns("question", "gold", "id", "evidence", "difficulty", "type", "tags", "database")
 def sheet(
-    file: Path, database: str | None, databases: str | None, output: Path, force: bool, encoding: str | None
+    file: Path,
+    database: str | None,
+    databases: str | None,
+    columns: dict[str, str],
+    output: Path,
+    force: bool,
+    encoding: str | None,
 ) -> None:
-    """A CSV or Excel sheet with a column of questions and a column of SQL."""
+    """Questions and their SQL, in CSV, Excel, JSON or JSON Lines."""
     from sqljury.suites.importers.output import Databases
     from sqljury.suites.importers.sheet import sheet_cases
 
-    cases = sheet_cases(file, database, Databases(databases) if databases else None, encoding)
-    _write(cases, file.stem, file, output, force)
+    imported = sheet_cases(file, database, Databases(databases) if databases else None, encoding, columns)
+    _write(imported, file.stem, file, output, force)
 
 
 @_importer
@@ -81,8 +88,7 @@ def semantic_model(file: Path, database: str, output: Path, force: bool, encodin
     """A Snowflake semantic model's verified queries, with the model as their context."""
     from sqljury.core.domain.database import Source
     from sqljury.core.engines.connect import describe
-    from sqljury.core.printable import printable
-    from sqljury.suites.importers.output import copy_beside, database_location, refuse_existing
+    from sqljury.suites.importers.output import Imported, copy_beside, database_location, refuse_existing
     from sqljury.suites.importers.verified_queries import verified_cases
     from sqljury.suites.opened_file import OpenedFile
     from sqljury.suites.semantic_model import semantic_model_from
@@ -91,14 +97,12 @@ def semantic_model(file: Path, database: str, output: Path, force: bool, encodin
     opened = OpenedFile(file, encoding)
     model = semantic_model_from(opened)
     cases, left_out = verified_cases(model, describe(Source(database_location(database))))
-    for reason in left_out:
-        click.echo(printable(f"Left out {reason}"), err=True)
     context = {"semantic_model": copy_beside(output, file, opened.text, force)} if cases else {}
-    _write(cases, model.name, file, output, force, {"context": context})
+    _write(Imported(cases, left_out), model.name, file, output, force, {"context": context})
 
 
 def _write(
-    cases: "Sequence[Case]",
+    imported: "Imported",
     suite_id: str,
     file: Path,
     output: Path,
@@ -110,10 +114,14 @@ def _write(
     from sqljury.core.printable import printable
     from sqljury.suites.importers.output import refuse_existing, write_suite
 
+    cases, left_out = imported
+    for reason in left_out:
+        click.echo(printable(f"Left out {reason}"), err=True)
     if not cases:
         raise SqlJuryError(f"{file} holds no question to import.", "Check that it is the file you meant.")
     refuse_existing(output, force)
     if output.resolve() == file.resolve():
         raise SqlJuryError(f"{output} is the file that is being imported.", "Give -o another name.")
     write_suite(output, suite_id, cases, settings)
-    click.echo(printable(f"Wrote {counted(len(cases), 'case')} to {output}."))
+    rest = f", and left out {len(left_out):,}" if left_out else ""
+    click.echo(printable(f"Wrote {counted(len(cases), 'case')} to {output}{rest}."))

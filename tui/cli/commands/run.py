@@ -12,6 +12,7 @@ from sqljury.tui.cli import options
 @options.suite_argument
 @options.models
 @click.option("--predictions", type=options.FILE, multiple=True, help="Score answers made elsewhere. May be repeated.")
+@options.columns("sql", "case")
 @click.option("--repeats", type=click.IntRange(1, 100), default=1, help="Ask each model this many times.")
 @options.metrics
 @click.option("--prompt", type=options.FILE, help="Use these templates instead of the suite's.")
