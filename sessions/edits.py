@@ -32,7 +32,15 @@ def retag(rows: Iterable[Row], words: str) -> Edited:
 
 
 def set_golds(row: Row, golds: Iterable[str], how: str) -> Edited:
-    return _cases(how, [replace(row.case, golds=tuple(dict.fromkeys(gold.strip() for gold in golds)))])
+    """`drafted_by` speaks of the first gold. It stays through an edit of that gold, and goes when it is removed."""
+    kept = tuple(dict.fromkeys(gold.strip() for gold in golds))
+    is_removed = not kept or kept[0] in row.case.golds[1:]
+    return _cases(how, [replace(row.case, golds=kept, drafted_by=None if is_removed else row.case.drafted_by)])
+
+
+def adopt(row: Row, model: str, sql: str) -> Edited:
+    case = replace(row.case, golds=(sql.strip(),), drafted_by=model)
+    return _cases(f"has {model}'s answer as its gold", [case])
 
 
 def review(row: Row, model: str, passed: bool | None, note: str = "") -> Edited:

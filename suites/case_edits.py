@@ -88,6 +88,8 @@ def _merge_fields(base: Case, mine: Case, theirs: Case, merged: Merge, mine_win:
         value = getattr(mine, name)
         if getattr(theirs, name) == value:
             continue
+        if name == "drafted_by" and base.golds != mine.golds != merged.cases[mine.id].golds:
+            continue  # it speaks of a gold that was left out
         if getattr(theirs, name) != getattr(base, name) and not mine_win:
             merged.conflicts.append(f"{mine.id}: {KEYS[name]} was also changed in the file")
         elif name == "golds" and base.question not in (theirs.question, *theirs.translations):

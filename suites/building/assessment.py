@@ -16,7 +16,7 @@ from sqljury.suites.checks.finding import Finding
 class Tried(Record, frozen=True):
     candidate: Candidate
     exhibit: Exhibit
-    group: int | None  # candidates with the same result share one; None if it does not run
+    group: int | None  # shared by candidates that pass as answers to each other; None if it does not run
     findings: tuple[Finding, ...]
     ordered: bool  # whether, as a gold, it would hold answers to its order
 

@@ -76,9 +76,9 @@ class Draft(Record, frozen=True, tag="draft", tag_field="is"):
 
     @property
     def candidates(self) -> list[Candidate]:
-        """A correction that holds no SQL leaves the query before it standing."""
+        """By their models' names, whichever replied first. A correction without SQL leaves the query before it."""
         writers: dict[str, list[str]] = {}
-        for model, sql in {attempt.model: attempt.sql for attempt in self.attempts if attempt.sql}.items():
+        for model, sql in sorted({attempt.model: attempt.sql for attempt in self.attempts if attempt.sql}.items()):
             writers.setdefault(sql, []).append(model)
         written = [Candidate(sql, tuple(models)) for sql, models in writers.items()]
         return [self.edit, *written] if self.edit else written

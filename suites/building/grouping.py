@@ -1,5 +1,7 @@
 """In a worker: runs a draft's candidates, checks each as a gold, and groups those whose results agree."""
 
+from collections.abc import Iterable
+
 from sqljury.core.compare.judge import passes
 from sqljury.core.compare.names import Synonyms
 from sqljury.core.compare.result import Result
@@ -17,34 +19,43 @@ def assess(
 ) -> Assessment:
     results = Results(database)
     settings = Settings(rules, None, Synonyms(synonyms), database.source.timezone)
-    groups: list[list[Result]] = []
-    tried = []
-    for candidate in candidates:
-        found = run_gold(candidate.sql, results)
-        if isinstance(found, Result):
-            blobs: dict[str, bytes] = {}
-            result = reference(found, blobs)
-            exhibit, group = Exhibit(candidate.sql, result, blobs.get(result.digest)), _join(groups, found, settings)
+    found = [run_gold(candidate.sql, results) for candidate in candidates]
+    ran = {position: result for position, result in enumerate(found) if isinstance(result, Result)}
+    # For each result as the gold, the results that `run` would pass.
+    passing = {
+        gold: {answer for answer in ran if answer == gold or passes([ran[gold]], ran[answer], settings)} for gold in ran
+    }
+    groups = _groups(passing)
+
+    def votes(positions: Iterable[int]) -> int:
+        return sum(len(candidates[position].models) for position in positions)
+
+    ranked: list[tuple[tuple[int, ...], Tried]] = []
+    for position, (candidate, result) in enumerate(zip(candidates, found, strict=True)):
+        findings = tuple(examine(candidate.sql, results))
+        if not isinstance(result, Result):
+            tried = Tried(candidate, Exhibit(candidate.sql, failure=result), None, findings, False)
+            ranked.append(((not candidate.edited, True), tried))
+            continue
+        blobs: dict[str, bytes] = {}
+        stored = reference(result, blobs)
+        group = next(number for number, members in enumerate(groups) if position in members)
+        exhibit = Exhibit(candidate.sql, stored, blobs.get(stored.digest))
+        # An answer may have more columns than its gold but never fewer, so the narrowest gold is the fairest.
+        merit = (-votes(groups[group]), len(findings), -votes(passing[position]), len(stored.columns))
+        tried = Tried(candidate, exhibit, group, findings, settings.order_counts(result))
+        ranked.append(((not candidate.edited, False, *merit, len(candidate.sql)), tried))
+    return Assessment(tuple(tried for _, tried in sorted(ranked, key=lambda pair: pair[0])))
+
+
+def _groups(passing: dict[int, set[int]]) -> list[list[int]]:
+    """Results that all pass, whichever of them becomes the gold. Passing is neither mutual nor transitive."""
+    groups: list[list[int]] = []
+    for one in passing:
+        for members in groups:
+            if all(one in passing[member] and member in passing[one] for member in members):
+                members.append(one)
+                break
         else:
-            exhibit, group = Exhibit(candidate.sql, failure=found), None
-        ordered = isinstance(found, Result) and settings.order_counts(found)
-        tried.append(Tried(candidate, exhibit, group, tuple(examine(candidate.sql, results)), ordered))
-    return Assessment(tuple(sorted(tried, key=lambda one: _rank(one, tried))))
-
-
-def _join(groups: list[list[Result]], result: Result, settings: Settings) -> int:
-    """Agreement is not transitive: two orders of the same rows each agree with those rows unordered."""
-    for number, members in enumerate(groups):
-        if all(passes([member], result, settings) or passes([result], member, settings) for member in members):
-            members.append(result)
-            return number
-    groups.append([result])
-    return len(groups) - 1
-
-
-def _rank(one: Tried, everyone: list[Tried]) -> tuple[int, ...]:
-    if not one.exhibit.result or one.group is None:
-        return (not one.candidate.edited, True)
-    votes = sum(len(other.candidate.models) for other in everyone if other.group == one.group)
-    # An answer may have more columns than its gold but never fewer, so the narrowest gold is the fairest.
-    return (not one.candidate.edited, False, -votes, len(one.findings), len(one.exhibit.result.columns))
+            groups.append([one])
+    return groups

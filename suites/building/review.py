@@ -44,7 +44,10 @@ class Review:
         self._change(draft, status=Status.DEFERRED, turn=1 + max(other.turn for other in self.queue))
 
     def edit(self, draft: Draft, sql: str, original: Candidate | None) -> None:
-        self._change(draft, edit=Candidate(sql.strip(), original.models if original else (), edited=True))
+        """An edit into another model's query is that model's work."""
+        written = (other for other in draft.candidates if not other.edited and other.sql.split() == sql.split())
+        source = next(written, original)
+        self._change(draft, edit=Candidate(sql.strip(), source.models if source else (), edited=True))
 
     def set_difficulty(self, draft: Draft, difficulty: str) -> None:
         self._change(draft, difficulty=difficulty)

@@ -19,8 +19,10 @@ async def test_adopting_adding_and_editing_a_gold_rescore_at_once_and_undo(sessi
         await person.press("n", "g", "g")
         await person.until(lambda: passes(person, "doubt") == {"ant": True, "bee": True})
         await person.sees_no("gold to check")
+        assert person.state.rows["doubt"].case.drafted_by == "ant"
         await person.press("u")
         await person.until(lambda: passes(person, "doubt") == {"ant": False, "bee": False})
+        assert person.state.rows["doubt"].case.drafted_by is None
         await person.press("g", "a")
         await person.until(lambda: passes(person, "doubt") == {"ant": True, "bee": True})
         assert len(person.state.rows["doubt"].case.golds) == 2

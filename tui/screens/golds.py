@@ -42,7 +42,7 @@ def change_gold(bench: Workbench, row: Row, model: str) -> None:
         if choice == "edit":
             edit(golds[at] if golds else "", f"{row.case.id} · {row.case.question}")
         elif choice == "adopt" and sql:
-            bench.edit(edits.set_golds(row, [sql], f"has {model}'s answer as its gold"))
+            bench.edit(edits.adopt(row, model, sql))
         elif choice == "add" and sql:
             bench.edit(edits.set_golds(row, [*golds, sql], f"has {model}'s answer as another gold"))
         elif choice == "remove":
