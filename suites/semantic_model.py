@@ -1,4 +1,4 @@
-"""Snowflake's semantic model file, and the synonyms that it holds."""
+"""Snowflake's file for a semantic model or a semantic view, and the synonyms that it holds."""
 
 import re
 from typing import ClassVar
@@ -22,15 +22,21 @@ class _Named(_Entry):
     synonyms: list[str] = Field([])
 
 
+class _Dimension(_Entry):
+    dimension: Text
+
+
 class _Term(_Named):
     expr: str = ""
     data_type: str = ""
     sample_values: list[str | None] = Field([])
+    non_additive_dimensions: list[_Dimension | str] = Field([])
 
 
 class _BaseTable(_Entry):
     namespace: str = Field("", alias="schema")
-    table: Text
+    table: str = ""
+    definition: str = ""
 
 
 class _Key(_Entry):
@@ -72,6 +78,7 @@ class _ModuleInstructions(_Entry):
 
 class _Model(_Named):
     tables: list[_Table]
+    metrics: list[_Term] = Field([])
     relationships: list[_Relationship] = Field([])
     verified_queries: list[_Verified] = Field([])
     custom_instructions: str = ""
@@ -81,6 +88,10 @@ class _Model(_Named):
 def semantic_model_from(file: OpenedFile) -> SemanticModel:
     model = file.parse(_Model)
     names = [table.name.lower() for table in model.tables]
+    for position, table in enumerate(model.tables):
+        if (base := table.base_table) and bool(base.table.strip()) == bool(base.definition.strip()):
+            cause = "a base table needs either `table` or `definition`."
+            raise file.error(("tables", position, "base_table"), cause, "Name a table, or write the query.")
     for position, join in enumerate(model.relationships):
         for key, name in (("left_table", join.left_table), ("right_table", join.right_table)):
             if name.lower() not in names:
@@ -97,14 +108,15 @@ def semantic_model_from(file: OpenedFile) -> SemanticModel:
             Example(query.question, query.sql, query.name or f"verified_{position}")
             for position, query in enumerate(model.verified_queries, 1)
         ),
+        metrics=tuple(_term("metric", term) for term in model.metrics),
     )
 
 
 def synonyms_of(model: SemanticModel) -> list[tuple[str, tuple[str, ...]]]:
     """Each result column's name with its other names, the physical column's among them."""
     found = []
-    for table in model.tables:
-        for term in table.terms:
+    for terms in (*(table.terms for table in model.tables), model.metrics):
+        for term in terms:
             column = re.fullmatch(r"(?:\w+\.)?([^\W\d]\w*)", term.expr)
             renamed = (column[1],) if column and column[1].lower() != term.name.lower() else ()
             if term.kind != "filter" and (term.synonyms or renamed):
@@ -120,21 +132,26 @@ def _table(table: _Table) -> LogicalTable:
         "metric": table.metrics,
         "filter": table.filters,
     }
+    base = table.base_table or _BaseTable(schema="")
     return LogicalTable(
         name=table.name,
-        table=table.base_table.table if table.base_table else table.name,
-        namespace=table.base_table.namespace if table.base_table else "",
+        table=base.table.strip() or table.name,
+        namespace=base.namespace,
         description=table.description,
         synonyms=tuple(filter(None, table.synonyms)),
         primary_key=tuple(table.primary_key.columns) if table.primary_key else (),
         terms=tuple(_term(kind, term) for kind, terms in kinds.items() for term in terms),
+        definition=base.definition.strip(),
     )
 
 
 def _term(kind: str, term: _Term) -> Term:
     synonyms, samples = tuple(filter(None, term.synonyms)), tuple(filter(None, term.sample_values))
     is_date = term.data_type.lower() == "date"
-    return Term(kind, term.name, term.expr or term.name, term.description, synonyms, samples, is_date)
+    description = term.description
+    if over := [each if isinstance(each, str) else each.dimension for each in term.non_additive_dimensions]:
+        description = f"{description} It must not be added up over {', '.join(over)}.".strip()
+    return Term(kind, term.name, term.expr or term.name, description, synonyms, samples, is_date)
 
 
 def _relationship(join: _Relationship) -> Relationship:

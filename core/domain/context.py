@@ -29,6 +29,7 @@ class LogicalTable(Record, frozen=True):
     synonyms: tuple[str, ...] = ()
     primary_key: tuple[str, ...] = ()
     terms: tuple[Term, ...] = ()
+    definition: str = ""  # a query that stands in the physical table's place
 
 
 class Relationship(Record, frozen=True):
@@ -45,6 +46,7 @@ class SemanticModel(Record, frozen=True):
     instructions: str = ""
     relationships: tuple[Relationship, ...] = ()
     verified: tuple[Example, ...] = ()  # written over the logical names
+    metrics: tuple[Term, ...] = ()  # those derived from the tables' metrics
 
 
 class Context(Record, frozen=True):

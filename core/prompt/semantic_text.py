@@ -1,8 +1,10 @@
 """A semantic model as text for a prompt."""
 
 from sqljury.core.domain.context import LogicalTable, Relationship, SemanticModel, Term
-from sqljury.core.domain.database import Schema, TableInfo
+from sqljury.core.domain.database import Schema
 from sqljury.core.domain.quoting import written
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.prompt.base_tables import physical_table
 from sqljury.core.prompt.schema_text import one_line, sample_text
 
 
@@ -19,29 +21,35 @@ def semantic_text(model: SemanticModel, schema: Schema) -> str:
         "in SQL, write the table or the expression that each one stands for.",
         model.description,
         *(_table_text(table, schema) for table in shown.values()),
+        "\n".join(["Derived metrics:", *map(_term_text, model.metrics)]) if model.metrics else "",
         "\n".join(["Joins:", *joins]) if joins else "",
         model.instructions,
     ]
     return "\n\n".join(filter(None, parts))
 
 
-def physical_table(logical: LogicalTable, schema: Schema) -> TableInfo | None:
-    """A local copy of a warehouse table often has no namespace, or goes by the logical name."""
-    for name in (logical.table, logical.name):
-        found = [table for table in schema.tables if table.name.casefold() == name.casefold()]
-        if len(found) > 1:
-            found = [table for table in found if table.namespace.casefold() == logical.namespace.casefold()]
-        if found:
-            return found[0]
-    return None
-
-
 def _table_text(table: LogicalTable, schema: Schema) -> str:
-    physical = physical_table(table, schema)
-    name = written(schema, physical.namespace, physical.name) if physical else table.table
     key = f"key: {', '.join(table.primary_key)}" if table.primary_key else ""
-    head = _described(f"{table.name} = table {name}", table.description, table.synonyms, key)
+    head = _described(f"{table.name} = {_base_text(table, schema)}", table.description, table.synonyms, key)
     return "\n".join([head, *map(_term_text, table.terms)])
+
+
+def _base_text(table: LogicalTable, schema: Schema) -> str:
+    if table.definition:
+        return f"query ({_definition_text(table, schema)})"
+    if physical := physical_table(table, schema):
+        return f"table {written(schema, physical.namespace, physical.name)}"
+    # Only the URL's schema is read from a warehouse, and a query can reach the others.
+    return f"table {table.namespace}.{table.table}" if table.namespace else f"table {table.table}"
+
+
+def _definition_text(table: LogicalTable, schema: Schema) -> str:
+    from sqljury.core.prompt.defined_tables import defining_query
+
+    try:
+        return defining_query(table, schema).sql(schema.dialect, comments=False)
+    except SqlJuryError:  # `check` says why
+        return table.definition
 
 
 def _term_text(term: Term) -> str:

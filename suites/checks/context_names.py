@@ -1,6 +1,6 @@
-"""A description or a sample for a table or column that no database has, which no model is ever told."""
+"""Tables and columns that the context names and no database has."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 
 from sqljury.core.domain.context import Context
 from sqljury.core.domain.database import Database
@@ -9,7 +9,7 @@ from sqljury.core.suggestion import suggestion
 from sqljury.suites.checks.finding import Finding
 
 
-def unknown_names(context: Context, databases: Iterable[Database], line: int) -> Iterator[Finding]:
+def unknown_names(context: Context, databases: Collection[Database], line: int) -> Iterator[Finding]:
     known = dict.fromkeys(
         key
         for database in databases
@@ -22,3 +22,8 @@ def unknown_names(context: Context, databases: Iterable[Database], line: int) ->
             if name.casefold() not in known:
                 cause = f"{name} in the context's `{part}` is no table or column, so it is never sent."
                 yield Finding("unknown name", cause, suggestion(name, known), line=line)
+    if context.semantic and databases:
+        from sqljury.suites.checks.semantic_names import semantic_faults
+
+        for cause, fix in semantic_faults(context.semantic, list(databases)):
+            yield Finding("unknown name", cause, fix, line=line)

@@ -18,8 +18,8 @@ from sqljury.core.domain.table import QueryFailure
 from sqljury.core.engines.pool import Pool
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.jobs import in_worker, run_confined
+from sqljury.core.prompt.base_tables import physical_table
 from sqljury.core.prompt.build import Prompter
-from sqljury.core.prompt.semantic_text import physical_table
 from sqljury.core.tasks.agent.columns import visible
 from sqljury.core.tasks.agent.search import Index
 from sqljury.core.tasks.task import Ask
@@ -117,6 +117,9 @@ def _described(table: LogicalTable) -> str:
 def _physical(table: LogicalTable, suite: Suite, database: Database) -> TableInfo:
     if found := physical_table(table, database.schema):
         return found
+    if table.definition:
+        message = f"{suite.path}: an agent's tool cannot be held to {table.name}, which a query defines."
+        raise SqlJuryError(message, "Make that query a view, and name the view as its base_table.")
     message = f"{suite.path}: the semantic model reads {table.table}, which is not in {database.source.location}."
     raise SqlJuryError(message, "Correct its base_table, or name another database with --database.")
 
@@ -125,8 +128,8 @@ def _narrowed(suite: Suite, tables: Sequence[LogicalTable]) -> Suite:
     context, model = suite.context, suite.context.semantic
     if model is None or len(tables) == len(model.tables):
         return suite
-    # Examples and joins would speak of the other tables.
-    model = replace(model, tables=tuple(tables), verified=())
+    # Examples, joins and derived metrics would speak of the other tables.
+    model = replace(model, tables=tuple(tables), verified=(), metrics=())
     return replace(suite, context=replace(context, semantic=model, examples=(), relationships=()))
 
 
