@@ -41,10 +41,10 @@ def describe(source: "Source") -> "Database":
     return describe(source)
 
 
-def fingerprint(source: "Source") -> str:
-    from sqljury.core.engines.connect import fingerprint
+def has_changed(database: "Database", queries: list[str]) -> bool:
+    from sqljury.core.engines.connect import has_changed
 
-    return fingerprint(source)
+    return has_changed(database, queries)
 
 
 def judge_sql(hearing: "Hearing") -> "Findings":

@@ -54,13 +54,19 @@ class DataWatch:
         plan = self._session.state.plan
         return [plan.databases[name] for name in dict.fromkeys(names) if name in plan.databases]
 
+    def _golds_on(self, database: Database) -> list[str]:
+        state = self._session.state
+        names = {name for name, each in state.plan.databases.items() if each.source == database.source}
+        cases = (row.case for row in state.rows.values() if row.case.database in names)
+        return [gold for case in cases for turn in case.conversation for gold in turn.golds]
+
     async def _check(self, database: Database, pool: Pool) -> None:
         before, path = stamp(database.source), as_argument(self._session.path)
         try:
-            found = await jobs.in_worker(pool, jobs.fingerprint, database.source)
+            changed = await jobs.in_worker(pool, jobs.has_changed, database, self._golds_on(database))
         except SqlJuryError as error:
             raise perhaps_moved(error, self._session) from None
-        if found != database.fingerprint:
+        if changed:
             raise SqlJuryError(
                 f"The data in {database.source.location} has changed since this run began.",
                 f"Every reply is kept. To judge them all on the data as it is now: sqljury rescore {path}\n"

@@ -9,7 +9,7 @@ from sqljury.core import consent
 from sqljury.core.config import Config
 from sqljury.core.domain.database import Source
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.url_secrets import holds_secret
+from sqljury.core.url_secrets import holds_secret, without_sign_in
 from sqljury.suites.database_names import short_names
 
 
@@ -37,10 +37,11 @@ def chosen_sources(sources: dict[str, Source], choice: DatabaseChoice, config: C
 
 
 def _chosen(source: Source, choice: DatabaseChoice, config: Config) -> Source:
-    location = source.location
+    location = checked = source.location
     if choice.database:
-        location = choice.database.replace("{name}", short_names(source)[0])
-    if holds_secret(location):
+        name = short_names(source)[0]
+        location, checked = (url.replace("{name}", name) for url in (choice.database, without_sign_in(choice.database)))
+    if holds_secret(checked):
         raise SqlJuryError(
             "The database's URL holds a password, a key or a plugin.", "Put it in a variable: --password-env."
         )

@@ -64,3 +64,5 @@ class Database(Record, frozen=True):
     source: Source
     schema: Schema
     fingerprint: str
+    # On a server, a fingerprint for each name that a query can read, so that other tables are free to change.
+    marks: tuple[tuple[str, str], ...] = ()

@@ -2,17 +2,18 @@
 
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 
 from sqljury.core.domain.database import Database, Schema, Source
+from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines.base import Engine
 from sqljury.core.engines.guard import NO_LIMITS, GuardedEngine, guarded
 from sqljury.core.engines.local_files import Kind, content_digest, kind_of
-from sqljury.core.engines.remote import open_remote
+from sqljury.core.engines.remote import RemoteEngine, open_remote
 from sqljury.core.errors import SqlJuryError
 
 IDLE_SECONDS = 3.0
@@ -39,6 +40,9 @@ class _SharedEngine(GuardedEngine):
         with self._lock:
             self._touch()
             return super().schema()
+
+    def snapshot(self) -> AbstractContextManager[bool]:
+        return self._engine.snapshot() if isinstance(self._engine, RemoteEngine) else nullcontext(False)
 
     def close(self) -> None:
         with self._lock:
@@ -80,15 +84,37 @@ def describe(source: Source) -> Database:
         # Only a suite's own clock is refused: a run sets one for every source, and these do without.
         if source.clock and source.is_url and not source.location.lower().startswith("postgres"):
             raise SqlJuryError(f"The clock cannot be pinned on {engine.dialect}.", "Remove the suite's clock.")
+        if isinstance(engine, RemoteEngine):
+            marks = tuple(sorted(engine.marks().items()))
+            return Database(source, engine.schema(), digest_of([engine.schema(), marks]), marks)
         return Database(source, engine.schema(), fingerprint(source))
 
 
 def fingerprint(source: Source) -> str:
     if source.is_url:
-        with closing(open_remote(source)) as engine:
-            return engine.fingerprint()
+        return describe(source).fingerprint
     with _reading(source):
         return content_digest(source)
+
+
+def has_changed(database: Database, queries: Iterable[str]) -> bool:
+    """Whether the data is no longer as described. On a server, only what these queries read counts."""
+    if not database.marks:
+        return fingerprint(database.source) != database.fingerprint
+    from sqljury.core.engines.names_read import names_read
+
+    with closing(open_remote(database.source)) as engine:
+        then, now = dict(database.marks), engine.marks()
+    if then == now:
+        return False
+    known = then.keys() | now.keys()
+    return any(then.get(name) != now.get(name) for sql in queries for name in names_read(sql, engine.dialect, known))
+
+
+def snapshot(source: Source) -> AbstractContextManager[bool]:
+    """Holds a server's rows still for this process's queries. It gives whether the source can do that."""
+    engine = connect(source)
+    return engine.snapshot() if isinstance(engine, _SharedEngine) else nullcontext(False)
 
 
 def _open(source: Source) -> Engine:

@@ -1,7 +1,8 @@
 """PostgreSQL as a sandbox: a cursor in a read-only transaction that is always rolled back."""
 
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
@@ -11,10 +12,13 @@ import sqlalchemy
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines import base
+from sqljury.core.engines.postgres_changes import read_marks
 from sqljury.core.engines.postgres_loaders import read_values_exactly
 from sqljury.core.engines.remote import CONNECT_SECONDS, RemoteEngine
 from sqljury.core.home import home
 
+_IN_SNAPSHOT = "SAVEPOINT query;"
+_ALONE = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;"  # sees what a writer that it waited for has left
 _DECLARE = "DECLARE answer NO SCROLL CURSOR FOR "
 # A read-only transaction still lets functions lock, signal, change settings and read files.
 # PostgreSQL marks every such function of its own, or of an extension, as volatile.
@@ -39,9 +43,34 @@ _CLOCK = re.compile(
 _CASTS = {"current_date": "date", "current_time": "timetz", "localtimestamp": "timestamp", "localtime": "time"}
 # Connection, resources, operator intervention, system error, a table locked elsewhere, corruption.
 _SERVER_FAULTS = ("08", "53", "57", "58", "55P03", "40", "XX001", "XX002")
+# A snapshot does not hide TRUNCATE or a table's replacement: the table looks empty. This finds one that was just read.
+_REWRITTEN = """
+SELECT l.relation::regclass::text FROM pg_locks l LEFT JOIN pg_class c ON c.oid = l.relation
+WHERE l.pid = pg_backend_pid() AND l.locktype = 'relation'
+  AND (c.oid IS NULL OR c.relfilenode NOT IN (0, pg_relation_filenode(c.oid)))
+"""
 
 
 class PostgresEngine(RemoteEngine):
+    def marks(self) -> dict[str, str]:
+        with self._reading_catalog() as connection:
+            return read_marks(connection)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[bool]:
+        """One transaction, with a savepoint around each query."""
+        link = self._link
+        with link.lock:
+            outer, link.in_snapshot = link.in_snapshot, True
+        try:
+            yield True
+        finally:
+            if not outer:
+                with link.lock:
+                    link.in_snapshot, link.lost = False, None
+                    if link.connection is not None:
+                        self._undo(_driver(link.connection))
+
     def _connect(self, url: sqlalchemy.URL) -> sqlalchemy.Connection:
         # Given both of these, libpq takes no password from PGPASSWORD, .pgpass or a service file.
         secrets = {"password": self._password, "passfile": str(home() / "no-password-file")}
@@ -52,33 +81,48 @@ class PostgresEngine(RemoteEngine):
         ).connect()
         driver = _driver(connection)
         driver.read_only = True
+        driver.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
         read_values_exactly(driver)
         driver.prepare_threshold = None
-        self._forbidden = {name for (name,) in driver.execute(_VOLATILE)} - _HARMLESS | _ALSO_FORBIDDEN
+        connection.info["forbidden"] = {name for (name,) in driver.execute(_VOLATILE)} - _HARMLESS | _ALSO_FORBIDDEN
         driver.rollback()
         return connection
 
     def _run(self, connection: sqlalchemy.Connection, sql: str) -> Table | QueryFailure:
         # Names are sought even in strings and comments, so that no way of quoting can hide one.
         for word in re.findall(r'u&"|[a-z_][a-z0-9_]*', sql.lower()):
-            if word in self._forbidden:
+            if word in connection.info["forbidden"]:
                 return base.forbidden(word)
             if word == 'u&"':
                 return QueryFailure(Outcome.SQL_ERROR, 'Names written as U&"..." are not allowed.')
         driver, limits = _driver(connection), self._source.limits
         sent = _pinned(sql, self._clock) if self._clock else sql
         try:
-            driver.execute(self._settings())
+            driver.execute((_IN_SNAPSHOT if self._link.in_snapshot else _ALONE) + self._settings())
             # A binary result needs the extended protocol, in which the server refuses a second statement.
             driver.execute(_DECLARE + sent, binary=True)
             cursor = driver.execute(f"FETCH {limits.rows + 1} FROM answer")
             columns = tuple(column.name for column in cursor.description or ())
+            if self._link.in_snapshot and (table := driver.execute(_REWRITTEN).fetchone()):
+                self._link.drop()
+                return QueryFailure(Outcome.DATABASE_ERROR, f"{table[0]} was emptied or replaced while it was read.")
             return base.fetch(columns, cursor.fetchmany, limits, float("inf"))
         except psycopg.Error as error:
             return self._failure(error, driver, placed=sent == sql)
         finally:
-            with suppress(psycopg.Error):  # a dropped connection has rolled back already
+            self._undo(driver)
+
+    def _undo(self, driver: psycopg.Connection[Any]) -> None:
+        """Take back what a query set, and free the tables that it locked."""
+        try:
+            if self._link.in_snapshot:
+                driver.execute("ROLLBACK TO query; RELEASE query")
+            else:
                 driver.rollback()
+        except psycopg.Error as error:
+            self._link.drop()
+            if self._link.in_snapshot:
+                self._link.lost = QueryFailure(Outcome.DATABASE_ERROR, f"The connection was lost: {self._cause(error)}")
 
     def _settings(self) -> str:
         milliseconds = max(2, round(self._source.limits.seconds * 1000))
@@ -106,13 +150,6 @@ class PostgresEngine(RemoteEngine):
             return base.NOT_A_QUERY
         message = f"{message}\n{error.diag.message_hint or ''}".strip()
         return QueryFailure(Outcome.SQL_ERROR, message, position if placed and position >= 0 else None)
-
-    def _changes(self, connection: sqlalchemy.Connection) -> Any:
-        rows = connection.exec_driver_sql(
-            "SELECT pg_relation_filenode(relid), n_tup_ins, n_tup_upd, n_tup_del "
-            "FROM pg_stat_user_tables ORDER BY relid"
-        )
-        return [tuple(row) for row in rows]
 
 
 def _driver(connection: sqlalchemy.Connection) -> psycopg.Connection[Any]:

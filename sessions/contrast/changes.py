@@ -17,6 +17,7 @@ _NOISE = {
     *("started", "metrics", "gated"),
     *("suite.path", "suite.builtin", "suite.encoding"),
     *("source.location", "source.password_env", "source.read_only_role", "source.encoding"),
+    "database.marks",  # the fingerprint covers them
     *("case.database", "case.difficulty", "case.type", "case.tags", "case.drafted_by", "case.translations"),
     *("profile.name", "profile.repeat_of", "profile.key_env", "profile.concurrency"),
     *("profile.input_price", "profile.output_price"),

@@ -8,7 +8,7 @@ from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.database import Database
 from sqljury.core.domain.inspection import Exhibit
-from sqljury.core.tasks.sql.results import Results, reference
+from sqljury.core.tasks.sql.results import Results, at_one_moment, reference
 from sqljury.suites.building.assessment import Assessment, Tried
 from sqljury.suites.building.drafts import Candidate
 from sqljury.suites.checks.examine import examine, run_gold
@@ -17,8 +17,11 @@ from sqljury.suites.checks.examine import examine, run_gold
 def assess(
     candidates: list[Candidate], database: Database, rules: frozenset[str], synonyms: dict[str, tuple[str, ...]]
 ) -> Assessment:
-    results = Results(database)
-    settings = Settings(rules, None, Synonyms(synonyms), database.source.timezone)
+    with at_one_moment(database) as results:
+        return _assess(candidates, results, Settings(rules, None, Synonyms(synonyms), database.source.timezone))
+
+
+def _assess(candidates: list[Candidate], results: Results, settings: Settings) -> Assessment:
     found = [run_gold(candidate.sql, results) for candidate in candidates]
     ran = {position: result for position, result in enumerate(found) if isinstance(result, Result)}
     # For each result as the gold, the results that `run` would pass.

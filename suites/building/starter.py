@@ -6,6 +6,7 @@ from sqljury.core.domain.database import Database
 from sqljury.core.engines.pool import Pool
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.text_file import write_text
+from sqljury.core.url_secrets import without_sign_in
 from sqljury.suites.importers.output import relative_location, require_yaml
 from sqljury.suites.suite_text import yaml_text
 
@@ -44,7 +45,7 @@ def write_starter(suite: Path, database: Database, pool: Pool) -> Sampled:
     settings = {
         "id": Path(source.location.partition("?")[0]).resolve().stem if suite.stem == "suite" else suite.stem,
         "version": 0,
-        "database": relative_location(suite, source.location),
+        "database": relative_location(suite, without_sign_in(source.location)),
         **({"encoding": source.encoding} if source.encoding else {}),
         "context": context_path(suite).name,
         "cases": (),

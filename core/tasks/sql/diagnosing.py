@@ -1,5 +1,7 @@
 """In a worker: looks for the repair of a wrong answer, or a witness against a passing one."""
 
+import math
+
 from msgspec.structs import replace
 
 from sqljury.core.compare.flags import flags
@@ -9,11 +11,16 @@ from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.diagnosis import Diagnosis
 from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.engines.connect import connect
 from sqljury.core.engines.guard import Fatal, guarded
-from sqljury.core.tasks.sql.results import Results
+from sqljury.core.tasks.sql.results import DatabaseLostError, Results, at_one_moment
 from sqljury.core.tasks.task import Hearing
+
+# A warehouse may queue a query or wake up for it, however quickly it gave the gold from its cache.
+_LEAST_SECONDS_ON_A_WAREHOUSE = 10
+_MOST_SECONDS_TO_SEARCH = 120
 
 
 def diagnose_answer(hearing: Hearing, verdict: Verdict) -> Diagnosis:
@@ -33,7 +40,8 @@ def diagnose_answer(hearing: Hearing, verdict: Verdict) -> Diagnosis:
                 from sqljury.core.diagnose.witness.search import find_witness
 
                 return find_witness(case.golds, sql, connect(database.source), database.source, settings)
-            return repair_of(case.golds, sql, Results(database), settings)
+            with at_one_moment(database) as results:
+                return repair_of(case.golds, sql, results, settings)
     except Fatal as fatal:
         return Diagnosis(f"The diagnosis was stopped. {fatal.failure.first_line}", failed=True)
 
@@ -42,15 +50,17 @@ def repair_of(golds: tuple[str, ...], sql: str, results: Results, settings: Sett
     from sqljury.core.diagnose.repair.search import find_repair
     from sqljury.core.diagnose.witness.search import is_refutable
 
-    wanted = [gold for gold in map(results.get, golds) if isinstance(gold, Result)]
-    # A candidate can be a cross join by accident, and is not worth the suite's whole time limit.
-    candidates = results.within(seconds=1.0, rows=1000 + 100 * max(map(len, wanted), default=0))
+    wanted = [gold for gold in (_result(results, gold) for gold in golds) if gold is not None]
+    seconds = _seconds_for_a_candidate(golds, results)
+    candidates = results.within(seconds, rows=1000 + 100 * max(map(len, wanted), default=0))
 
     def candidate_passes(candidate: str) -> bool:
-        found = candidates.get(candidate)
-        return isinstance(found, Result) and passes(wanted, found, settings)
+        found = _result(candidates, candidate)
+        return found is not None and passes(wanted, found, settings)
 
-    diagnosis = find_repair(golds, sql, results.database.schema, candidate_passes)
+    diagnosis = find_repair(
+        golds, sql, results.database.schema, candidate_passes, min(3 * seconds, _MOST_SECONDS_TO_SEARCH)
+    )
     if diagnosis.repair is None:
         return diagnosis
     # A repair can pass by coincidence, as any answer can.
@@ -61,3 +71,17 @@ def repair_of(golds: tuple[str, ...], sql: str, results: Results, settings: Sett
     if is_refutable(golds, diagnosis.repair.sql, connect(source), source, settings):
         return replace(diagnosis, sentence=f"{diagnosis.sentence} On other rows it would still differ from the gold.")
     return diagnosis
+
+
+def _seconds_for_a_candidate(golds: tuple[str, ...], results: Results) -> float:
+    """A few times what the gold takes: a candidate can be a cross join by accident, and is not worth more."""
+    is_warehouse = results.database.source.is_url and results.database.schema.dialect != "postgres"
+    least = _LEAST_SECONDS_ON_A_WAREHOUSE if is_warehouse else 1
+    return float(max([least, *(math.ceil(3 * results.seconds(gold)) for gold in golds)]))
+
+
+def _result(results: Results, sql: str) -> Result | None:
+    found = results.get(sql)
+    if isinstance(found, QueryFailure) and found.outcome is Outcome.DATABASE_ERROR:
+        raise DatabaseLostError(found)  # which says nothing of whether there is a repair
+    return found if isinstance(found, Result) else None

@@ -50,13 +50,13 @@ def _result(exhibit: Exhibit, comparison: Comparison) -> Result | None:
     if exhibit.packed is not None:
         return Result(exhibit.sql, Table(exhibit.result.columns, unpack(exhibit.packed)), database.schema)
 
-    from sqljury.core.engines.connect import fingerprint
+    from sqljury.core.engines.connect import has_changed
     from sqljury.core.tasks.sql.results import Results
 
     why = f"A result over {LARGEST_STORED_BYTES >> 20} MB is not stored"
     if not comparison.may_connect:
         raise SqlJuryError(f"{why}, and it is not run again from here.")
-    if fingerprint(database.source) != database.fingerprint:
+    if has_changed(database, [exhibit.sql]):
         raise SqlJuryError(f"{why}, and the data that it came from is no longer there as it was.")
     found = Results(database).get(exhibit.sql)
     if not isinstance(found, Result):

@@ -17,7 +17,7 @@ from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.engines.guard import Fatal, guarded
 from sqljury.core.metrics.score import score
-from sqljury.core.tasks.sql.results import DatabaseLostError, Results, forget, reference
+from sqljury.core.tasks.sql.results import DatabaseLostError, Results, at_one_moment, forget, reference
 from sqljury.core.tasks.task import Docket, Findings, Hearing
 
 _SECONDS_FOR_A_BATCH = 0.25  # so that slow cases still show up one by one
@@ -57,11 +57,12 @@ def broken_gold(failure: QueryFailure) -> tuple[Outcome, str]:
 def _rule(
     docket: Docket, database: Database, synonyms: Synonyms, metrics: tuple[str, ...], blobs: dict[str, bytes]
 ) -> Ruling:
-    """A server's rows can change at any time, unseen. There, a ruling holds if the golds are the same after it."""
+    """On a server, a ruling holds if the golds are the same after it: not every server or view keeps to a snapshot."""
     for _ in range(_TRIES_ON_A_SERVER):
-        bench = _Bench(docket, database, synonyms, metrics)
-        ruling = bench.rule()
-        doubt = bench.doubt() if database.source.is_url else ""
+        with at_one_moment(database, docket.case.golds) as results:
+            bench = _Bench(docket, results, synonyms, metrics)
+            ruling = bench.rule()
+            doubt = bench.doubt() if database.source.is_url else ""
         if not doubt:
             blobs |= bench.blobs
             return ruling
@@ -72,13 +73,12 @@ def _rule(
 
 
 class _Bench:
-    def __init__(self, docket: Docket, database: Database, synonyms: Synonyms, metrics: tuple[str, ...]) -> None:
+    def __init__(self, docket: Docket, results: Results, synonyms: Synonyms, metrics: tuple[str, ...]) -> None:
         self.blobs: dict[str, bytes] = {}
-        self._docket, self._metrics = docket, metrics
-        # On a server, a result kept from another question may be older than this gold's.
-        self._results = Results(database, docket.case.golds if database.source.is_url else None)
-        self._limits = replace(database.source.limits, seconds=SECONDS_TO_COMPARE)
-        self._settings = Settings(docket.rules, docket.case.ordered, synonyms, database.source.timezone)
+        self._docket, self._results, self._metrics = docket, results, metrics
+        source = results.database.source
+        self._limits = replace(source.limits, seconds=SECONDS_TO_COMPARE)
+        self._settings = Settings(docket.rules, docket.case.ordered, synonyms, source.timezone)
         self._found = [self._results.get(gold) for gold in docket.case.golds]
         self._golds = [gold for gold in self._found if isinstance(gold, Result)]
         self._gold_failure = next((gold for gold in self._found if isinstance(gold, QueryFailure)), None)

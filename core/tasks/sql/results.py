@@ -1,6 +1,10 @@
 """Runs each distinct query once, in a worker, and keeps the recent results."""
 
+import time
 from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -10,14 +14,20 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.packing import LARGEST_STORED_BYTES, pack
 from sqljury.core.domain.record import digest
 from sqljury.core.domain.table import QueryFailure, ResultRef, Table
-from sqljury.core.engines.connect import connect
+from sqljury.core.engines.connect import connect, snapshot
 from sqljury.core.engines.stamps import Stamp, stamp
 
 _MOST_CELLS = 2_000_000
 _CELLS_FOR_A_QUERY = 2_000  # what its tree and caches weigh, so that small results are bounded too
 _ALWAYS_KEPT = 2  # a gold and an answer, however large
 
-_recent: OrderedDict[tuple[object, ...], Result | QueryFailure] = OrderedDict()
+
+class _Run(NamedTuple):
+    found: Result | QueryFailure
+    seconds: float
+
+
+_recent: OrderedDict[tuple[object, ...], _Run] = OrderedDict()
 _cells = 0
 _stamps: dict[Source, Stamp] = {}  # of the files that the recent results came from
 
@@ -35,18 +45,27 @@ class Results:
         self._engine = connect(source)
 
     def get(self, sql: str) -> Result | QueryFailure:
+        return self._once(sql).found
+
+    def seconds(self, sql: str) -> float:
+        """How long the query took."""
+        return self._once(sql).seconds
+
+    def _once(self, sql: str) -> _Run:
         global _cells
         key = (sql, self.database.source, self.database.fingerprint, self._scope)
         if key in _recent:
             _recent.move_to_end(key)
             return _recent[key]
+        began = time.monotonic()
         found = self.afresh(sql)
+        run = _Run(found, time.monotonic() - began)
         if isinstance(found, Result) or found.outcome is not Outcome.DATABASE_ERROR:
-            _recent[key] = found
+            _recent[key] = run
             _cells += _weight(found)
         while _cells > _MOST_CELLS and len(_recent) > _ALWAYS_KEPT:
-            _cells -= _weight(_recent.popitem(last=False)[1])
-        return found
+            _cells -= _weight(_recent.popitem(last=False)[1].found)
+        return run
 
     def run(self, sql: str) -> Table | QueryFailure:
         found = self.get(sql)
@@ -61,13 +80,26 @@ class Results:
         # Each distinct limit is a connection of its own, so the rows go up in few steps.
         rows = min(source.limits.rows, 10 ** len(str(rows)))
         limits = replace(source.limits, seconds=min(seconds, source.limits.seconds), rows=rows)
-        return Results(replace(self.database, source=replace(source, limits=limits)))
+        return Results(replace(self.database, source=replace(source, limits=limits)), self._scope)
 
     def _probe(self, sql: str) -> Table | QueryFailure:
         table = self._engine.run(sql)
         if isinstance(table, QueryFailure) and table.outcome is Outcome.DATABASE_ERROR:
             raise DatabaseLostError(table)
         return table
+
+
+@contextmanager
+def at_one_moment(database: Database, scope: object = None) -> Iterator[Results]:
+    """Results that can be compared with each other, though a server's rows may change at any time.
+
+    On PostgreSQL they come from one snapshot. A warehouse has none, and shares earlier results only within `scope`.
+    """
+    if not database.source.is_url:
+        yield Results(database)
+        return
+    with snapshot(database.source) as is_held:
+        yield Results(database, object() if is_held or scope is None else scope)
 
 
 class DatabaseLostError(Exception):
@@ -81,7 +113,7 @@ class DatabaseLostError(Exception):
 def forget(source: Source) -> None:
     global _cells
     for key in [key for key in _recent if key[1] == source]:
-        _cells -= _weight(_recent.pop(key))
+        _cells -= _weight(_recent.pop(key).found)
 
 
 def reference(result: Result, blobs: dict[str, bytes]) -> ResultRef:

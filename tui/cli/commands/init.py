@@ -27,6 +27,7 @@ def command(output: Path, encoding: str | None, config: Path | None, **given: An
     from sqljury.core.engines.local_files import unread_workbooks
     from sqljury.core.engines.pool import Pool
     from sqljury.core.printable import printable
+    from sqljury.core.url_secrets import without_sign_in
     from sqljury.suites.building.starter import context_path, refuse_taken, write_starter
     from sqljury.suites.sources import DatabaseChoice, chosen_sources
     from sqljury.tui.launch import described
@@ -48,7 +49,10 @@ def command(output: Path, encoding: str | None, config: Path | None, **given: An
         ]
     if unread:
         lines.append(f"No values were taken from {counted(unread, 'table')} that could not be read quickly.")
-    again = ["--database", choice.database, "--password-env", choice.password_env] if choice.password_env else []
+    location = database.source.location
+    again = ["--database", choice.database] if choice.password_env or without_sign_in(location) != location else []
+    if choice.password_env:
+        again += ["--password-env", choice.password_env]
     if choice.read_only_role:
         again.append("--read-only-role")
     if config:
