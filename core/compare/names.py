@@ -24,6 +24,13 @@ _BUILT_IN = (
 )
 _RATIO_WORDS = {"rate", "ratio", "share", "pct", "percent", "percentage"}
 _PERCENT_WORDS = {"pct", "percent", "percentage"}
+_AGGREGATES = {
+    "min": ("min", "minimum", "lowest", "smallest", "earliest", "最小", "最低", "最安"),
+    "max": ("max", "maximum", "highest", "largest", "latest", "最大", "最高"),
+    "avg": ("avg", "average", "mean", "平均"),
+    "count": ("count", "cnt", "件数", "回数", "人数"),
+    "sum": ("sum", "合計", "総額"),
+}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # A word with any short number on it (q1), a year, or a run of Japanese. Other numbers only count columns off.
 _PART = re.compile(rf"(?:{_WORD.pattern})(?:\d{{1,3}}(?!\d))?|(?<!\d)(?:19|20)\d\d(?!\d)|[^\W\x00-\x7f]+")
@@ -60,6 +67,20 @@ class Synonyms:
 @lru_cache(maxsize=4096)
 def names_a_ratio(name: str) -> bool:
     return bool(_words(name) & _RATIO_WORDS) or any(sign in name for sign in ("率", "割合", "比"))
+
+
+def names_a_year(name: str) -> bool:
+    return bool(_words(name) & {"year", "yr", "fy"}) or name.endswith(("年", "年度", "西暦"))
+
+
+def aggregates_named(name: str) -> set[str]:
+    """The aggregates that a name speaks of: `lowest_fee` and 最低額 both say min."""
+    words = _words(name)
+    return {
+        aggregate
+        for aggregate, signs in _AGGREGATES.items()
+        if any(sign in (words if sign.isascii() else name) for sign in signs)
+    }
 
 
 def names_a_percentage(name: str) -> bool:

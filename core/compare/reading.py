@@ -23,6 +23,7 @@ class Reading(NamedTuple):
     tolerance: Tolerance | None = None
     use: Use | None = None
     earlier: "Reading | None" = None  # the reading that `use` was applied to
+    parts: tuple["Reading", ...] = ()  # for nested values, the readings of what they hold that needed a rule
 
     def then(self, use: Use, *columns: Column, tolerance: Tolerance | None = None) -> "Reading":
         """This reading with one more rule, which replaces the given columns."""
@@ -33,9 +34,15 @@ class Reading(NamedTuple):
 
     def history(self) -> Iterator["Reading"]:
         """The reading after each rule, in the order applied."""
+        for part in self.parts:
+            yield from part.history()
         if self.earlier:
             yield from self.earlier.history()
             yield self
+
+    @property
+    def plain_parts(self) -> tuple["Reading", ...]:
+        return self.parts or (self,)
 
     @property
     def uses(self) -> list[Use]:

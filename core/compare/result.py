@@ -8,6 +8,9 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Any, TypeVar
 
+from sqlglot import exp
+
+from sqljury.core.compare.query.containers import Step, inside
 from sqljury.core.compare.query.lineage import Definition, Lineage, Stored, is_unnamed
 from sqljury.core.compare.query.order import has_outer_order
 from sqljury.core.compare.query.origin import Origin, Origins
@@ -108,9 +111,10 @@ class Column(Memo):
     values: Sequence[Any]
     floating: bool  # whether it came from floating-point arithmetic
     scale: int = 0  # the power of ten that a rule has multiplied it by
+    path: tuple[Step, ...] = ()  # where its values stand inside the nested values of the result's column
 
     def rewritten(self, values: Sequence[Any], *, floating: bool = False, scale: int = 0) -> "Column":
-        return Column(self.result, self.position, values, self.floating or floating, self.scale + scale)
+        return Column(self.result, self.position, values, self.floating or floating, self.scale + scale, self.path)
 
     def translated(self, new_for_old: Mapping[Any, Any]) -> "Column":
         """Values that the mapping lacks stay as they are."""
@@ -118,22 +122,41 @@ class Column(Memo):
 
     @property
     def name(self) -> str:
-        return self.result.table.columns[self.position]
+        name = self.result.table.columns[self.position]
+        return ".".join([name, *self._fields]) if self.path else name
+
+    @property
+    def _fields(self) -> list[str]:
+        return [step for step in self.path if isinstance(step, str)]
+
+    @cached_property
+    def definitions(self) -> tuple[Definition, ...]:
+        found, lineage = self.result.definitions[self.position], self.result.lineage
+        for step in self.path:
+            found = inside(lineage, found, step) if lineage else ()
+        return found
 
     @property
     def given_name(self) -> str:
         """Nothing for a name that the engine made up from the expression."""
-        return "" if any(map(is_unnamed, self.result.definitions[self.position][:1])) else self.name
+        is_made_up = any(map(is_unnamed, self.result.definitions[self.position][:1]))
+        return ".".join(self._fields) if is_made_up else self.name
 
     @cached_property
     def origin(self) -> Origin:
         origins = self.result.origins
-        return origins.of(self.result.definitions[self.position]) if origins else Origin()
+        return origins.of(self.definitions) if origins else Origin()
 
     @property
     def stored(self) -> set[Stored]:
         lineage = self.result.lineage
-        return lineage.stored_in(self.result.definitions[self.position]) if lineage else set()
+        return lineage.stored_in(self.definitions) if lineage else set()
+
+    @property
+    def nodes(self) -> list[exp.Expr]:
+        """Every part of the query that it is made of."""
+        lineage = self.result.lineage
+        return lineage.nodes_in(self.definitions) if lineage else []
 
     @property
     def has_stored_name(self) -> bool:
@@ -144,7 +167,7 @@ class Column(Memo):
     def source(self) -> tuple[int, ...]:
         """Equal for columns made by the same expression; empty when that is unknown."""
         origins = self.result.origins
-        return tuple(map(origins.source, self.result.definitions[self.position])) if origins else ()
+        return tuple(map(origins.source, self.definitions)) if origins else ()
 
     @cached_property
     def types(self) -> set[type]:

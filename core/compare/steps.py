@@ -9,6 +9,7 @@ from sqljury.core.compare.links import Links
 from sqljury.core.compare.reading import Reading, Use, named
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rows.frame import RowPairs
+from sqljury.core.compare.rows.matching import match_rows
 from sqljury.core.compare.rule import Match
 from sqljury.core.domain.cells import contrasted, listed
 from sqljury.core.domain.verdict import Pairing, Step
@@ -56,7 +57,10 @@ def _pair(reading: Reading, pairing: Pairing) -> str:
 
 
 def _column_steps(final: Reading, pairing: Pairing, rows: RowPairs) -> Iterator[Step]:
-    for reading in final.history():
+    for part in final.parts:
+        pairs = [(row, partner) for row, partner in enumerate(match_rows([part.paired])) if partner is not None]
+        yield from _column_steps(part, pairing, pairs if part.gold.path else rows)
+    for reading in () if final.parts else final.history():
         before, after = _before_and_after(reading, rows)
         touched = list(compress(count(), map(ne, before, after)))
         if reading.use and touched:

@@ -4,7 +4,7 @@ gold, answer   SQL; the gold may be a list
 verdict        "ex", "custom_ex" (which fails EX) or "fail"
 rules          the rules that a custom EX pass must list
 refused_by     the rule that a near miss must name
-flags          a word from each flag that a pass must carry
+flags          a word from each flag that a pass carries, in order; any other flag fails the case
 engines        DuckDB, unless it says otherwise
 ordered, rules_off, rules_on, synonyms   as in a suite
 """
@@ -44,8 +44,9 @@ def test_case(case, engine, query):
     assert passes(golds, answer, settings) == verdict.custom_ex
     if guard := case.get("refused_by"):
         assert guard in verdict.reason or guard in [text.split(":")[0] for text in verdict.refusals], verdict.reason
-    for word in case.get("flags", ()):
-        assert any(word in flag for flag in verdict.flags)
+    words = case.get("flags", [])
+    assert len(verdict.flags) == len(words), verdict.flags
+    assert all(word in flag for word, flag in zip(words, verdict.flags, strict=True)), verdict.flags
     assert {step.rule for step in verdict.steps} == set(verdict.rules)
     for rule in verdict.rules:
         assert not passes(golds, answer, settings._replace(rules=frozenset(verdict.rules) - {rule}))

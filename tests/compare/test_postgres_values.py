@@ -7,7 +7,7 @@ from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.database import Source
 from sqljury.core.engines.connect import connect
 
-EX, FAIL = (), None
+EX, FAIL, NOISE = (), None, ("float_noise",)
 CASES = [
     ("SELECT interval '1 year'", "SELECT interval '365 days'", FAIL),
     ("SELECT ARRAY[interval '1 month']", "SELECT ARRAY[interval '30 days']", FAIL),
@@ -17,6 +17,12 @@ CASES = [
     ("SELECT ARRAY['a', 'b']", "SELECT ROW('a', 'b')", FAIL),
     ("SELECT code, ARRAY[code] FROM fees", "SELECT code::text, ARRAY[code::text] FROM fees", EX),
     ("SELECT code FROM fees", "SELECT code || ' ' FROM fees", FAIL),
+    ("SELECT sum(fee) FROM fees", "SELECT sum(f) FROM (SELECT sum(fee) AS f FROM fees GROUP BY code) x", NOISE),
+    ("SELECT sum(fee) FROM fees", "WITH f AS (SELECT fee FROM fees) SELECT sum(fee::numeric) FROM f", NOISE),
+    ("SELECT sum(fee) FROM fees", "SELECT sum(fee) FROM fees WHERE n <> 1", FAIL),
+    ("SELECT sum(fee) FROM fees", "SELECT round(sum(fee::numeric), 2) FROM fees", (*NOISE, "rounding")),
+    ("SELECT json_agg(n / 7.0) FROM fees", "SELECT json_agg(round(n / 7.0, 2)) FROM fees", ("rounding",)),
+    ("SELECT jsonb_build_object('a', 1 / 3.0)", "SELECT jsonb_build_object('a', round(1 / 3.0, 2))", ("rounding",)),
 ]
 
 

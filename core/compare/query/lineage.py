@@ -23,6 +23,19 @@ class Stored(NamedTuple):
 
 Definition = exp.Expr | Stored
 
+_VARYING = (exp.Column, exp.AggFunc, exp.Window, exp.Anonymous, exp.Query, exp.Star)
+_ONE_OF_ITS_VALUES = (
+    exp.Min,
+    exp.Max,
+    exp.Avg,
+    exp.Median,
+    exp.AnyValue,
+    exp.First,
+    exp.Last,
+    exp.Window,
+    exp.IgnoreNulls,
+)
+
 
 class Output(NamedTuple):
     name: str
@@ -63,37 +76,55 @@ class Lineage:
         return (Stored("", name),)
 
     def is_constant(self, node: Definition) -> bool:
-        """Whether the expression reads no data, directly or through a CTE."""
+        """Whether the expression reads no data, directly or through a CTE, a subquery or VALUES."""
         if isinstance(node, Stored):
             return False
         if id(node) not in self._constant:
             self._constant[id(node)] = False  # a recursive CTE finds this and stops
-            parts: Sequence[Definition] = list(node.iter_expressions())
-            if isinstance(node, exp.Column):
-                parts = self.resolve(node)
-                varies = len(parts) != 1
-            else:
-                varies = isinstance(node, exp.AggFunc | exp.Window | exp.Anonymous | exp.SetOperation | exp.Star)
-            self._constant[id(node)] = not varies and all(map(self.is_constant, parts))
+            if (same := self.same_as(node)) is not None:
+                self._constant[id(node)] = self.is_constant(same)
+            elif not isinstance(node, _VARYING):
+                self._constant[id(node)] = all(map(self.is_constant, node.iter_expressions()))
         return self._constant[id(node)]
 
-    def stored_in(self, definitions: Iterable[Definition]) -> set[Stored]:
+    def same_as(self, node: exp.Expr) -> Definition | None:
+        """The one expression that a name or a subquery stands for, or that an aggregate picks a value of."""
+        if isinstance(node, _ONE_OF_ITS_VALUES):
+            picked: exp.Expr = node.this
+            return picked
+        found: Sequence[Definition] = ()
+        if isinstance(node, exp.Column):
+            found = self.resolve(node)
+        elif isinstance(node, exp.Query) and len(outputs := self.outputs(node)) == 1:
+            found = outputs[0].definitions
+        bare = [one.this if isinstance(one, exp.Alias) else one for one in found]
+        return bare[0] if bare and all(one == bare[0] for one in bare) else None
+
+    def stored_in(self, definitions: Sequence[Definition]) -> set[Stored]:
         """The tables' columns that these are made of."""
-        stored, seen, pending = set(), set(), list(definitions)
+        columns = (node for node in self.nodes_in(definitions) if isinstance(node, exp.Column))
+        found = (*definitions, *(one for column in columns for one in self.resolve(column)))
+        return {one for one in found if isinstance(one, Stored)}
+
+    def nodes_in(self, definitions: Iterable[Definition]) -> list[exp.Expr]:
+        """Every part of these expressions, and of those that their columns stand for."""
+        nodes: dict[int, exp.Expr] = {}
+        pending = list(definitions)
         while pending:
             node = pending.pop()
-            if isinstance(node, Stored):
-                stored.add(node)
-            elif id(node) not in seen:
-                seen.add(id(node))
-                pending += [found for column in node.find_all(exp.Column) for found in self.resolve(column)]
-        return stored
+            if not isinstance(node, Stored) and id(node) not in nodes:
+                nodes[id(node)] = node
+                pending += self.resolve(node) if isinstance(node, exp.Column) else node.iter_expressions()
+        return list(nodes.values())
 
     def _find_outputs(self, query: exp.Expr) -> Iterator[Output]:
         if isinstance(query, exp.Subquery | exp.Lateral):
             yield from self.outputs(query.this)
         elif isinstance(query, exp.SetOperation):
             yield from self._combined(query)
+        elif isinstance(query, exp.Values):
+            for column in zip(*(row.expressions for row in query.expressions), strict=False):
+                yield Output("", column)
         elif isinstance(query, exp.Select):
             for item in query.expressions:
                 star = item.this if isinstance(item, exp.Column) else item
@@ -133,7 +164,7 @@ class Lineage:
             renamed = node.alias_column_names or renamed
             for position, output in enumerate(outputs):
                 yield output._replace(name=renamed[position].lower()) if position < len(renamed) else output
-            for name in renamed[len(outputs) :]:  # of VALUES or a table function
+            for name in renamed[len(outputs) :]:  # of a table function
                 yield Output(name.lower(), (Stored("", name.lower()),))
 
     def _stored(self, table: str) -> list[Output]:

@@ -171,7 +171,7 @@ class Origins:
         divides = not isinstance(node, exp.Mul)
         if not divides and self._lineage.is_constant(left):
             left, right = right, left
-        inner, shift, sign = self._origin(left), power_of_ten(right), -1 if divides else 1
+        inner, shift, sign = self._origin(left), self._power_of_ten(right), -1 if divides else 1
         if not self._lineage.is_constant(right):
             exponent = (power_of_ten(left) or inner.exponent) + sign * self._origin(right).exponent
             divides = divides or self._is_reciprocal(left) or self._is_reciprocal(right)
@@ -180,6 +180,12 @@ class Origins:
         if inner.places is None or shift is None:
             return Origin(inner.kind, inner.ratio, exponent, cut=inner.cut)
         return replace(inner, exponent=exponent, places=inner.places - sign * shift)
+
+    def _power_of_ten(self, node: exp.Expr) -> int | None:
+        """Also of a constant that the query names elsewhere."""
+        while self._lineage.is_constant(node) and isinstance(same := self._lineage.same_as(node), exp.Expr):
+            node = same
+        return power_of_ten(node)
 
     def _is_reciprocal(self, node: exp.Expr) -> bool:
         inner = node.unnest()

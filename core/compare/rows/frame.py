@@ -28,16 +28,12 @@ class Frame:
         gold, answer, tolerance = reading.gold, reading.answer, reading.tolerance
         if not self.as_sets and len(answer.values) < len(gold.values):
             return replace(self, places=None).admits([reading.paired])
+        if not self.as_sets:
+            return same_values(reading)
         if tolerance is None:
-            if self.as_sets:
-                return gold.bag.keys() == answer.bag.keys()
-            return gold.checksum == answer.checksum and gold.bag == answer.bag
-        ones, others = gold.numbers, answer.numbers
-        if self.as_sets:
-            ones, others = ones[:1] + ones[-1:], others[:1] + others[-1:]
-        if gold.non_numbers.keys() != answer.non_numbers.keys():
-            return False
-        return tolerance.allows_all(ones, others)
+            return gold.bag.keys() == answer.bag.keys()
+        ends = (numbers[:1] + numbers[-1:] for numbers in (gold.numbers, answer.numbers))
+        return gold.non_numbers.keys() == answer.non_numbers.keys() and tolerance.allows_all(*ends)
 
     def admits(self, columns: list[Paired]) -> bool:
         """Whether these columns, which are only some of the table's, leave a match possible."""
@@ -83,6 +79,14 @@ class Frame:
         partners = match_rows(distinct)
         pairs = [(answer_rows[n], gold_rows[row]) for n, row in enumerate(partners) if row is not None]
         return pairs if len(pairs) == len(partners) else None
+
+
+def same_values(reading: Reading) -> bool:
+    """Whether the two columns hold the same values, in any order."""
+    gold, answer, tolerance = reading.gold, reading.answer, reading.tolerance
+    if tolerance is None:
+        return gold.checksum == answer.checksum and gold.bag == answer.bag
+    return gold.non_numbers.keys() == answer.non_numbers.keys() and tolerance.allows_all(gold.numbers, answer.numbers)
 
 
 def _hashes(*columns: Sequence[object]) -> list[int]:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 _RELATIVE = 1e-10
 _ABSOLUTE = 1e-12
+# A long sum of four-byte floats strays this far. It is too wide to trust, so such a match is checked in doubles.
+_FOUR_BYTE_RELATIVE = 1e-4
 # Half a unit, and the decimals either side of it, are not exact in binary.
 _REPRESENTATION = 1e-15
 _LARGEST_EXACT_FLOAT = 2**53
@@ -15,14 +17,17 @@ _LARGEST_EXACT_FLOAT = 2**53
 class Tolerance(NamedTuple):
     half_unit: float = 0.0
     noise: bool = False
+    four_byte: bool = False
 
     def allows(self, one: float, other: float) -> bool:
         gap = abs(one - other)
         if gap <= self.half_unit:
             return True
-        return gap <= self.reach(max(abs(one), abs(other))) and not _both_integers(one, other)
+        return gap <= self.reach(max(abs(one), abs(other))) and (self.four_byte or not _both_integers(one, other))
 
     def reach(self, size: float) -> float:
+        if self.four_byte:
+            return self.half_unit + max(_ABSOLUTE, _FOUR_BYTE_RELATIVE * size)
         if self.noise:
             return self.half_unit + max(_ABSOLUTE, _RELATIVE * size)
         return self.half_unit + _REPRESENTATION * size

@@ -2,8 +2,11 @@
 
 from collections import Counter
 
-from sqljury.core.compare.names import Synonyms, parts_of
+from sqlglot import exp
+
+from sqljury.core.compare.names import Synonyms, aggregates_named, parts_of
 from sqljury.core.compare.reading import Use, named
+from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Court, Match, Rule
 from sqljury.core.domain.cells import listed
 
@@ -32,19 +35,42 @@ class ColumnOrder(Rule):
 
 def _swap(match: Match, synonyms: Synonyms) -> str:
     """Columns that are each named for another of them, in words of the answer's own."""
-    strays = {n: golds for n, golds in enumerate(_named_for(match, synonyms)) if n not in golds}
+    strays = _in_a_circle(_named_for(match, synonyms)) or _in_a_circle(_made_for(match, synonyms))
+    return f"{listed([named(match.readings[n].answer) for n in strays])} hold each other's values" if strays else ""
+
+
+def _in_a_circle(named_for: list[set[int]]) -> list[int]:
+    strays = {n: golds for n, golds in enumerate(named_for) if n not in golds}
     # One stray name may be chance. What is left after this goes round in a circle.
     while loose := {n for n, golds in strays.items() if golds.isdisjoint(strays)}:
         strays = {n: strays[n] for n in strays if n not in loose}
-    return f"{listed([named(match.readings[n].answer) for n in strays])} hold each other's values" if strays else ""
+    return list(strays)
 
 
 def _named_for(match: Match, synonyms: Synonyms) -> list[set[int]]:
     """For each paired column of the answer, the gold's columns that alone have some part of its name."""
     golds = [parts_of(reading.gold.name) for reading in match.readings]
+    return _owners(golds, [synonyms.parts_of(reading.answer.name) for reading in match.readings])
+
+
+def _made_for(match: Match, synonyms: Synonyms) -> list[set[int]]:
+    """As `_named_for`, but a gold's column also goes by its aggregates and the stored columns that it is made of."""
+    if sum(reading.gold.name != reading.answer.name for reading in match.readings) < 2:
+        return []
+    names = [reading.answer.given_name for reading in match.readings]
+    answers = [synonyms.parts_of(name) | aggregates_named(name) for name in names]
+    return _owners([_description(reading.gold) for reading in match.readings], answers)
+
+
+def _description(column: Column) -> frozenset[str]:
+    aggregates = {node.key for node in column.nodes if isinstance(node, exp.AggFunc)}
+    sources = (parts_of(stored.name) for stored in column.stored)
+    return parts_of(column.given_name).union(aggregates, aggregates_named(column.given_name), *sources)
+
+
+def _owners(golds: list[frozenset[str]], answers: list[frozenset[str]]) -> list[set[int]]:
     times = Counter(part for parts in golds for part in parts)
     owners = {part: n for n, parts in enumerate(golds) for part in parts if times[part] == 1}
-    answers = (synonyms.parts_of(reading.answer.name) for reading in match.readings)
     return [{owners[part] for part in parts if part in owners} for parts in answers]
 
 

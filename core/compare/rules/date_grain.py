@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date, datetime
 from itertools import islice
 from typing import Any, NamedTuple
 
 from sqljury.core.compare.moments import as_moments, moments_in
+from sqljury.core.compare.names import names_a_year
+from sqljury.core.compare.numerals import parsed, plain_number
+from sqljury.core.compare.query.origin import Kind
+from sqljury.core.compare.query.periods import takes_a_year
 from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.result import Column, as_number
 from sqljury.core.compare.rule import Rule
@@ -17,6 +21,7 @@ _LABELS = {
     "quarter": re.compile(r"([12][0-9]{3})[- ]?Q([1-4])"),
     "month": re.compile(r"([12][0-9]{3})(?:[-/]|年(?=.*月))(0?[1-9]|1[0-2])月?"),
 }
+_MEASURES = (Kind.TOTAL, Kind.AVERAGE, Kind.RATIO)
 _MONTHS = {"year": 12, "quarter": 3, "month": 1}
 
 
@@ -37,11 +42,11 @@ class DateGrain(Rule):
             label, period = reading.label(one), labels.period
             if (others := other.derived(_as_labels)) and others.period == period:
                 if one is reading.answer and str in one.types | other.types:
-                    use = Use(self.name, label, f"labels the same {period} in another way")
+                    use = Use(self.name, label, f"labels the same {period} in another way", _no_year(reading))
                     yield reading.then(use, labels.first_days, others.first_days)
             elif dates := other.derived(as_moments, settings.timezone):
                 predicate = f"names the {period}, where {reading.label(other)} has its first day"
-                refusal = ""
+                refusal = _no_year(reading)
                 if len(moments_in(dates)) < 2 and dates.origin.period != period:
                     what = f"the start of a {dates.origin.period}" if dates.origin.period else "one real date"
                     refusal = f"{label} names a {period}, but {reading.label(other)} is {what}"
@@ -54,6 +59,33 @@ class DateGrain(Rule):
                 months = dates.rewritten([day.month if isinstance(day, datetime) else day for day in dates.values])
                 refusal = f"{reading.label(one)} is a month's number without its year"
                 yield reading.then(Use(self.name, "", "", refusal), months)
+
+
+def _no_year(reading: Reading) -> str:
+    """Four digits alone may be a price or a count: a query or a name has to show that they are a year."""
+    for bare, other in reading.both_ways():
+        if (bare.numbers or parsed(bare, plain_number)) and not _is_a_year(bare, other):
+            return f"{reading.label(bare)} is a number, and neither a query nor its name shows it to be a year"
+    return ""
+
+
+def _is_a_year(bare: Column, other: Column) -> bool:
+    if _takes_a_year(bare):
+        return True
+    if bare.origin.kind in _MEASURES:
+        return False
+    # A constant has no meaning of its own, so the other side may give it one.
+    return _is_named_a_year(bare) or (
+        not bare.stored and (_takes_a_year(other) or bool(other.types & {date, datetime}))
+    )
+
+
+def _takes_a_year(column: Column) -> bool:
+    return column.origin.kind is not Kind.TOTAL and any(map(takes_a_year, column.nodes))
+
+
+def _is_named_a_year(column: Column) -> bool:
+    return any(map(names_a_year, (column.given_name, *(one.name for one in column.stored))))
 
 
 def _as_labels(column: Column) -> _Labels | None:

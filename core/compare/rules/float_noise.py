@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from operator import sub
 
+from sqljury.core.compare.query.floats import four_byte_nodes
 from sqljury.core.compare.reading import Reading, Use
+from sqljury.core.compare.reruns import differing_in_doubles
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rows.tolerance import NOISE
-from sqljury.core.compare.rule import Rule
+from sqljury.core.compare.rule import Court, Match, Rule
 from sqljury.core.compare.settings import Settings
 
 
@@ -21,10 +23,43 @@ class FloatNoise(Rule):
         if reading.tolerance is None and (gold.floating or answer.floating) and gold.numbers and answer.numbers:
             use = Use(self.name, reading.label(answer), "differs only in floating-point noise")
             yield reading.then(use, tolerance=NOISE)
+        # Where a query rounds, the rule for that comes first and adds this noise to its own tolerance.
+        for noisy in with_four_byte_noise(reading):
+            if gold.origin.places is None and answer.origin.places is None:
+                yield noisy
+
+    def review(self, match: Match, court: Court) -> Use | None:
+        """Seven digits leave room for a real difference, so the two must also match when computed in doubles."""
+        noisy = [one for one in match.readings if any(_has_four_byte_noise(part) for part in one.plain_parts)]
+        if not noisy or match.refused or not (found := differing_in_doubles(match, court.answer, noisy, court)):
+            return None
+        refusal = f"{found.label(found.answer)} is close to the gold's, but does not match it when computed in doubles"
+        return Use(self.name, "", "", refusal)
 
     def is_presumed(self, reading: Reading) -> bool:
         # Both sides can hold 0.3 and 0.30000000000000004, in different rows.
         return reading.gold.floating and reading.gold.derived(_has_near_twins)
+
+
+def with_four_byte_noise(reading: Reading) -> Iterator[Reading]:
+    """The reading with a wider tolerance, if a side computes with four-byte floats and both can be run again."""
+    gold, answer = reading.gold, reading.answer
+    if not (gold.numbers and answer.numbers and gold.result.run and answer.result.run):
+        return
+    tolerance = (reading.tolerance or NOISE)._replace(four_byte=True)
+    is_near = tolerance.allows_all(gold.numbers, answer.numbers)
+    if is_near and (gold.derived(_has_four_bytes) or answer.derived(_has_four_bytes)):
+        use = Use(FloatNoise.name, reading.label(answer), "differs only in the noise of four-byte floats")
+        yield reading.then(use, tolerance=tolerance)
+
+
+def _has_four_byte_noise(reading: Reading) -> bool:
+    return reading.tolerance is not None and reading.tolerance.four_byte
+
+
+def _has_four_bytes(column: Column) -> bool:
+    lineage = column.result.lineage
+    return bool(lineage and four_byte_nodes(lineage, column.definitions))
 
 
 def _has_near_twins(column: Column) -> bool:

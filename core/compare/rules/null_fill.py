@@ -4,16 +4,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from sqljury.core.compare.moments import as_moments
+from sqljury.core.compare.nested import Path, plain_columns
 from sqljury.core.compare.numerals import percent_number, plain_number
 from sqljury.core.compare.query.fills import with_marked_fill
 from sqljury.core.compare.query.origin import Kind
 from sqljury.core.compare.reading import Reading, Use
+from sqljury.core.compare.reruns import rerun
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Court, Match, Rule
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import Token
 from sqljury.core.domain.cells import quoted
-from sqljury.core.domain.table import Table
 
 
 class NullFill(Rule):
@@ -45,7 +46,7 @@ class NullFill(Rule):
         for reading in match.readings:
             for column, fill in _fills_read_as_null(reading):
                 whole = (court.gold if reading.is_gold(column) else court.answer).columns[column.position]
-                if doubt := whole.derived(_in_the_data, fill):
+                if doubt := whole.derived(_in_the_data, column.path, fill):
                     return Use(self.name, "", "", f"{reading.label(column)} fills NULL with {quoted(fill)}, {doubt}")
         return None
 
@@ -61,13 +62,14 @@ def _fills(column: Column) -> set[str]:
     return column.bag.keys() & column.origin.fills if str in column.types else set()
 
 
-def _in_the_data(column: Column, fill: str) -> str:
-    result, table = column.result, None
-    if result.lineage and result.run:
-        table = result.run(with_marked_fill(result.lineage.tree, fill, result.schema.dialect))
-    if not isinstance(table, Table):
+def _in_the_data(column: Column, path: Path, fill: str) -> str:
+    result, marked = column.result, None
+    if result.lineage:
+        marked = rerun(result, with_marked_fill(result.lineage.tree, fill, result.schema.dialect), result.run)
+    values = None if marked is None else plain_columns(marked.columns[column.position]).get(path)
+    if values is None:
         return "which could not be told from its real values"
-    return "which is also one of its real values" if any(row[column.position] == fill for row in table.rows) else ""
+    return "which is also one of its real values" if fill in values.bag else ""
 
 
 def _made_up(label: str, filled: Column, bare: Column, fill: str) -> str:

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
+from sqlglot import exp
+
 from sqljury.core.compare.names import names_a_percentage, names_a_ratio
 from sqljury.core.compare.numerals import parsed, percent_number, plain_number
+from sqljury.core.compare.query.literals import power_of_ten
 from sqljury.core.compare.query.origin import Kind
 from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.result import Column
@@ -36,11 +39,13 @@ class Percent(Rule):
             if _could_be_hundredfold(percentages, ratios):
                 said = bool(signed) or names_a_percentage(large.given_name)
                 refusal = _refusal(label, reading.label(small), ratios, said)
+                if not refusal and _is_undivided(percentages, ratios):
+                    refusal = f"{label} lacks the division in {reading.label(small)}, whose divisor is 100"
                 use = Use(self.name, label, f"is {reading.label(small)} × 100", refusal)
                 yield reading.then(use, percentages, ratios.derived(_hundredfold), tolerance=NOISE)
 
     def doubt(self, match: Match, court: Court) -> str:
-        for reading in match.readings:
+        for reading in (part for whole in match.readings for part in whole.plain_parts):
             for column in (reading.gold, reading.answer):
                 kind = column.origin.kind
                 if column.scale and kind in (Kind.AVERAGE, Kind.STORED) and column.largest > 100:
@@ -68,6 +73,25 @@ def _refusal(large: str, small: str, ratios: Column, said_percent: bool) -> str:
     if _within_one(ratios):
         return ""
     return "" if said_percent else f"{large} is {small} × 100, but that goes beyond 1 and nothing calls it a percentage"
+
+
+def _is_undivided(percentages: Column, ratios: Column) -> bool:
+    """Whether the larger side is the other's figure as it was before a division, which only happens to be by 100."""
+    if ratios.origin.kind is not Kind.RATIO or percentages.origin.exponent:
+        return False
+    stored = percentages.stored
+    reads_data = bool(stored) or percentages.origin.kind is Kind.TOTAL
+    if not reads_data or not stored <= ratios.stored or any(names_a_ratio(one.name) for one in stored):
+        return False
+    return _divisions(percentages) < _divisions(ratios) and not any(map(_is_hundred, percentages.nodes))
+
+
+def _divisions(column: Column) -> int:
+    return sum(isinstance(node, exp.Div | exp.SafeDivide) for node in column.nodes)
+
+
+def _is_hundred(node: exp.Expr) -> bool:
+    return power_of_ten(node) == 2 and not isinstance(node.parent, exp.Predicate)
 
 
 def _is_ratio(column: Column) -> bool:

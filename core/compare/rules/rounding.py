@@ -3,15 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from sqlglot import exp
+
+from sqljury.core.compare.nested import plain_columns
+from sqljury.core.compare.numerals import parsed, percent_number, plain_number
 from sqljury.core.compare.query.roundings import without_roundings
 from sqljury.core.compare.reading import Reading, Use
+from sqljury.core.compare.reruns import differing, differing_in_doubles, rerun
 from sqljury.core.compare.result import Column, Result
-from sqljury.core.compare.rows.matching import agree_in_place
-from sqljury.core.compare.rows.tolerance import Tolerance
+from sqljury.core.compare.rows.tolerance import NOISE, Tolerance
 from sqljury.core.compare.rule import Court, Match, Rule
+from sqljury.core.compare.rules.float_noise import with_four_byte_noise
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.cells import contrasted, counted
-from sqljury.core.domain.table import Table
 
 _MOST_PLACES = 15
 _SURE_DIGITS = 14
@@ -31,7 +35,8 @@ class Rounding(Rule):
             # Exact decimals are compared as doubles here, which cannot tell a cent among trillions.
             if gold.floating or answer.floating or column.largest < 10.0 ** min(300, _SURE_DIGITS - places):
                 refusal = _too_coarse(reading.label(column), column, places) or _cuts_off(reading)
-                yield self._at(reading, column, places, refusal)
+                yield (rounded := self._at(reading, column, places, refusal))
+                yield from with_four_byte_noise(rounded)
         elif gold.floating or answer.floating:
             places, column = min(((_visible_places(side), side) for side in (answer, gold)), key=lambda pair: pair[0])
             if places < _MOST_PLACES and not _too_coarse("", column, places):
@@ -46,26 +51,19 @@ class Rounding(Rule):
         return reading.then(Use(self.name, reading.label(column), predicate, refusal), tolerance=tolerance)
 
     def review(self, match: Match, court: Court) -> Use | None:
-        """The answer does not get to choose its own tolerance: unrounded, it must still match."""
-        rounded = [one for one in match.readings if self.name in one.rules and one.answer.origin.roundings]
-        if not rounded or match.refused:
+        doubted = [reading for reading in match.readings if self.name in reading.rules]
+        if not doubted or match.refused:
             return None
-        exact = court.answer.derived(_unrounded, tuple(reading.answer.position for reading in rounded))
-        label = rounded[0].label(rounded[0].answer)
-        if exact is None:
-            return Use(self.name, "", "", f"{label} could not be checked without its rounding")
-        if not (differing := _differs_unrounded(match, exact, court)):
-            return None
-        label = differing.label(differing.answer) if differing in rounded else label
-        return Use(self.name, "", "", f"{label} matches only because the answer rounds it; unrounded, it differs")
+        refusal = _own_tolerance(match, doubted, court) or _cut_within_the_golds(doubted, court)
+        return Use(self.name, "", "", refusal) if refusal else None
 
     def doubt(self, match: Match, court: Court) -> str:
         """A gold that rounds sets the tolerance, but a forgotten filter can hide inside it."""
         rounded = [reading for reading in match.readings if self.name in reading.rules]
-        positions = tuple(r.gold.position for r in rounded if court.gold.columns[r.gold.position].origin.roundings)
+        positions = _rounding_positions(court.gold, [reading.gold for reading in rounded])
         if not positions or match.frame.gold is not court.gold:
             return ""
-        own = tuple(reading.answer.position for reading in rounded if reading.answer.origin.roundings)
+        own = _rounding_positions(court.answer, [reading.answer for reading in rounded])
         gold = court.gold.derived(_unrounded, positions)
         answer = court.answer.derived(_unrounded, own) if own else None
         frame = replace(match.frame, gold=gold or court.gold, answer=answer or court.answer, places=None)
@@ -77,28 +75,55 @@ class Rounding(Rule):
         return ""
 
 
-def _differs_unrounded(match: Match, exact: Result, court: Court) -> Reading | None:
-    """A column that no longer matches in `exact`, which is the answer's result without its roundings."""
-    frame = replace(match.frame, answer=exact, places=None)
-    if not frame.possible:
-        return match.readings[0]
-    columns, changed = [], []
-    for reading in match.readings:
-        rules = reading.rules | {"float_noise"}
-        answer = exact.columns[reading.answer.position]
-        if "rounding" not in rules and answer.values == court.answer.columns[answer.position].values:
-            columns.append(reading.paired)
-        elif again := court.read(frame.gold.columns[reading.gold.position], answer, frame, rules):
-            columns.append(again.paired)
-            changed.append(again.paired)
-        else:
-            return reading
-    # The rows usually come back in the same order, which spares matching them again.
-    if len(match.rows) == len(frame.gold) == len(court.answer) == len(exact):
-        partners = [gold for _, gold in match.rows]
-        if agree_in_place([one._replace(right=list(map(one.right.__getitem__, partners))) for one in changed]):
-            return None
-    return match.readings[0] if frame.match(columns) is None else None
+def _own_tolerance(match: Match, doubted: list[Reading], court: Court) -> str:
+    """The answer does not get to choose its own tolerance: unrounded, it must still match."""
+    if not (positions := _rounding_positions(court.answer, [reading.answer for reading in doubted])):
+        return ""
+    rounded = [reading for reading in doubted if reading.answer.position in positions]
+    if (exact := court.answer.derived(_unrounded, positions)) is None:
+        return f"{rounded[0].label(rounded[0].answer)} could not be checked without its rounding"
+    found = differing(match, match.frame.gold, exact, doubted, court)
+    if not found or not differing_in_doubles(match, exact, doubted, court):
+        return ""
+    found = found if found in rounded else rounded[0]
+    return f"{found.label(found.answer)} matches only because the answer rounds it; unrounded, it differs"
+
+
+def _cut_within_the_golds(doubted: list[Reading], court: Court) -> str:
+    """Queries cut digits off in too many ways to list, so this looks at the values that the gold rounds."""
+    positions = _rounding_positions(court.gold, [reading.gold for reading in doubted])
+    if not positions or (gold := court.gold.derived(_unrounded, positions)) is None:
+        return ""
+    own = _rounding_positions(court.answer, [reading.answer for reading in doubted])
+    answer = (court.answer.derived(_unrounded, own) if own else None) or court.answer
+    for part in (part for reading in doubted if reading.gold.position in positions for part in reading.plain_parts):
+        if Rounding.name in part.rules and _is_cut(_numbers(answer, part.answer), _numbers(gold, part.gold)):
+            return f"{part.label(part.answer)} cuts digits off rather than rounding them"
+    return ""
+
+
+def _numbers(result: Result, like: Column) -> list[float]:
+    """The sorted numbers that another run has in place of this column's, on the same scale."""
+    if not (column := plain_columns(result.columns[like.position]).get(like.path)):
+        return []
+    column = parsed(column, percent_number) or parsed(column, plain_number) or column
+    return [number * 10**like.scale for number in column.numbers]
+
+
+def _is_cut(short: list[float], exact: list[float]) -> bool:
+    """Whether `short` is `exact` but for the digits past some place."""
+    if len(short) != len(exact) or NOISE.allows_all(short, exact):
+        return False
+    places = next((n for n in range(_MOST_PLACES) if all(NOISE.allows(round(one, n), one) for one in short)), None)
+    return places is not None and all(abs(one - other) < 10.0**-places for one, other in zip(short, exact, strict=True))
+
+
+def _rounding_positions(result: Result, columns: list[Column]) -> tuple[int, ...]:
+    return tuple(column.position for column in columns if _roundings(result.columns[column.position]))
+
+
+def _roundings(column: Column) -> list[exp.Expr]:
+    return list({id(node): node for part in plain_columns(column).values() for node in part.origin.roundings}.values())
 
 
 def _are_near(gold: Column, answer: Column) -> bool:
@@ -131,15 +156,10 @@ def _visible_places(column: Column) -> int:
 
 
 def _unrounded(result: Result, positions: tuple[int, ...]) -> Result | None:
-    if not result.lineage or not result.run:
+    if not result.lineage:
         return None
-    nodes = [node for position in positions for node in result.columns[position].origin.roundings]
-    sql = without_roundings(result.lineage.tree, nodes, result.schema.dialect)
-    table = result.run(sql)
-    if not isinstance(table, Table) or len(table.columns) != len(result.columns):
-        return None
-    # Without `run`, and with its names, since a name can be what makes a column a percentage.
-    return Result(sql, Table(result.table.columns, table.rows), result.schema)
+    nodes = [node for position in positions for node in _roundings(result.columns[position])]
+    return rerun(result, without_roundings(result.lineage.tree, nodes, result.schema.dialect), result.run)
 
 
 RULE = Rounding()
