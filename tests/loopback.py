@@ -77,14 +77,16 @@ class Loopback(ThreadingHTTPServer):
 
     request_queue_size = 256
 
-    def __init__(self, reply=lambda call: "SELECT 1", *, models=None, port=0):
+    def __init__(self, reply=lambda call: "SELECT 1", *, models=None, port=0, tls=None):
         super().__init__(("127.0.0.1", port), _Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.reply = reply
         self.models = models
         self.calls = []  # each POST
         self.gets = []
         self.port = self.server_address[1]
-        self.url = f"http://127.0.0.1:{self.port}/v1"
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}/v1"
         self.stopped = threading.Event()
         self.lock = threading.Lock()
         self.connections = []
@@ -123,6 +125,9 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(models)
         else:
             self._send(Response({"object": "list", "data": [{"id": name} for name in models]}))
+
+    def do_CONNECT(self):
+        self._send(Response("<html>Sign in to the proxy</html>", 407))
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers.get("content-length", 0)))

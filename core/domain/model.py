@@ -83,6 +83,7 @@ class ToolCall(Record, frozen=True):
     id: str
     name: str
     arguments: str  # JSON text as the model wrote it, which may not parse
+    signed: dict[str, Any] = {}  # like a reply's, for a provider that signs each call
 
 
 class Usage(Record, frozen=True):
@@ -104,6 +105,7 @@ class Reply(Record, frozen=True):
     sent: dict[str, Any] = {}  # the model name and sampling settings that really went out
     tries: int = 1  # 0 when the model was given up before this call's turn came
     reasoned_inline: bool = False  # the server left the reasoning in the text, and litellm moved it
+    signed: dict[str, Any] = {}  # the message's signed reasoning, which must go back with its tools' results
 
 
 class Exchange(Record, frozen=True):

@@ -82,12 +82,22 @@ class _Metadata(msgspec.Struct):
     usage: _Usage | None = None
 
 
+class RunWarning(msgspec.Struct):
+    message: str = ""
+
+    @property
+    def is_about_a_tool(self) -> bool:
+        """Snowflake runs an agent without the tools that it cannot reach, and only warns."""
+        return "tool" in self.message.lower()
+
+
 class Run(msgspec.Struct):
     """The `response` event, which holds all that the earlier ones did."""
 
     content: list[_Block]
     status: str = ""
     metadata: _Metadata | None = None
+    warnings: list[RunWarning] | None = None
 
     def usage(self) -> Usage:
         counts = self.metadata.usage.tokens_consumed if self.metadata and self.metadata.usage else []

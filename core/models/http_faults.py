@@ -1,20 +1,25 @@
 """What an HTTP response that holds no reply says went wrong."""
 
+import json
 import re
 import time
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
+from typing import Any
 
 import httpx
 
 from sqljury.core.domain.model import Fault, FaultKind
+from sqljury.core.models.endings import found_at
 from sqljury.core.models.kinds import CallError
+from sqljury.core.models.network import proxy_note
 
 _BY_STATUS = {
     401: FaultKind.CREDENTIALS,
     402: FaultKind.QUOTA,
     403: FaultKind.CREDENTIALS,
     404: FaultKind.NO_SUCH_MODEL,
+    407: FaultKind.CREDENTIALS,
     408: FaultKind.SERVER,
     429: FaultKind.RATE_LIMIT,
     501: FaultKind.REJECTED,
@@ -39,7 +44,12 @@ _RETRY_DELAY = re.compile(r'"retryDelay":\s*"(\d{1,9}(?:\.\d{1,9})?)s"')
 
 def failure_of(response: httpx.Response, expected: str = "a chat completion") -> CallError:
     status, body = response.status_code, response.text
-    words = _server_words(response)
+    content = json_of(response.content)
+    inner = error_in(content)
+    words = _words(inner or content) if inner or (isinstance(content, dict) and not response.is_success) else None
+    # OpenRouter has sent its 200 before its provider fails, so the real status is in the error.
+    if response.is_success and (code := found_at(inner, "code")) in range(400, 600):
+        status = int(code)
     retry_after = _retry_after(response)
     kind = next((kind for kind, pattern in _BY_WORDS if re.search(pattern, body[:10_000], re.I)), None)
     if response.is_success and words is None:
@@ -52,12 +62,15 @@ def failure_of(response: httpx.Response, expected: str = "a chat completion") ->
     else:
         if kind is None and retry_after is None and _OVER_QUOTA.search(body):
             kind = FaultKind.QUOTA
-        kind = kind or _BY_STATUS.get(status, FaultKind.REJECTED if response.is_client_error else FaultKind.SERVER)
+        kind = kind or _BY_STATUS.get(status, FaultKind.REJECTED if 400 <= status < 500 else FaultKind.SERVER)
         plain = "" if body.lstrip().startswith("<") else body.strip()
         place = f" from {shown_url(response.request.url)}" if kind is FaultKind.NO_SUCH_MODEL else ""
         message = f"HTTP {status}{place}: {words or plain or response.reason_phrase}"
         if retry_after:
             message += f" (the server asks for a wait of {retry_after:.3g} s)"
+    # A proxy answers for itself with a page, where a model's server would send JSON.
+    if content is None and status != 429 and (proxy := proxy_note(response.request.url)):
+        message = f"{message[:300].rstrip('.')}.{proxy}"
     return CallError(Fault(kind, message, status, body), retry_after=retry_after)
 
 
@@ -67,17 +80,29 @@ def shown_url(url: httpx.URL | str) -> str:
     return f"{url.scheme}://{url.netloc.decode()}{_LIKE_A_TOKEN.sub('…', url.path)}"
 
 
-def _server_words(response: httpx.Response) -> str | None:
-    """The message in an error's JSON, which servers nest in several ways."""
+def json_of(text: bytes | str) -> Any:
+    """The text as JSON, or None if it is not."""
     try:
-        found = response.json()
+        return json.loads(text)
     except (ValueError, RecursionError):
         return None
-    if not isinstance(found, dict) or (response.is_success and not found.get("error")):
-        return None
-    while isinstance(found, dict) and (inner := found.get("error") or found.get("message") or found.get("detail")):
-        found = inner
-    return str(found)
+
+
+def error_in(content: object) -> Any:
+    """The error that a response's JSON reports, whatever its status was."""
+    return found_at(content, "error") or found_at(content, "choices", 0, "error")
+
+
+def _words(error: Any) -> str:
+    """The message in an error's JSON, which servers nest in several ways. OpenRouter adds its provider's own."""
+    cause = found_at(error, "metadata", "raw") or found_at(error, "metadata", "reasons")
+    provider = found_at(error, "metadata", "provider_name")
+    while isinstance(error, dict) and (inner := error.get("error") or error.get("message") or error.get("detail")):
+        error = inner
+    if not cause:
+        return str(error)
+    cause = (json_of(cause) or cause) if isinstance(cause, str) else cause
+    return f"{error} ({provider or 'the provider'}: {_words(cause)})"
 
 
 def _retry_after(response: httpx.Response) -> float | None:

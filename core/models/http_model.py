@@ -3,7 +3,7 @@
 import httpx
 import msgspec
 
-from sqljury.core.domain.model import Profile, Reply, Request, Usage
+from sqljury.core.domain.model import Reply, Request, Usage
 from sqljury.core.models.http_faults import failure_of
 from sqljury.core.models.keys import key_of
 from sqljury.core.models.kinds import Model
@@ -19,10 +19,6 @@ class _Answer(msgspec.Struct):
 
 
 class HttpModel(Model):
-    def __init__(self, profile: Profile) -> None:
-        super().__init__(profile)
-        self._client = httpx.AsyncClient(limits=httpx.Limits(max_connections=None))
-
     async def ask(self, request: Request) -> Reply:
         response = await self._send("POST", msgspec.structs.asdict(request) | {"sampling": self.profile.sampling})
         try:
@@ -39,4 +35,4 @@ class HttpModel(Model):
         await self._send("HEAD")
 
     async def _send(self, method: str, body: object = None) -> httpx.Response:
-        return await send_with_key(self._client, method, self.profile.model, key_of(self.profile), body)
+        return await send_with_key(method, self.profile.model, key_of(self.profile), body)

@@ -5,9 +5,10 @@ import json
 import os
 import re
 from functools import cache, lru_cache, partial
+from typing import Any
 from urllib.parse import quote
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply, ToolCall
 from sqljury.core.models.kinds import CallError
@@ -34,11 +35,19 @@ def key_of(profile: Profile) -> str | None:
 def reply_without_keys(reply: Reply, profile: Profile) -> Reply:
     # A stand-in such as "EMPTY" or "password" is no secret, and hiding it would change the model's SQL.
     hide = partial(_hide, _forms(frozenset(key for key in _keys(profile) if _looks_secret(key))))
+
+    def hide_within(fields: dict[str, Any]) -> dict[str, Any]:
+        return json.loads(hide(json.dumps(fields, ensure_ascii=False))) if fields else {}
+
     return replace(
         reply,
         text=hide(reply.text),
         reasoning=hide(reply.reasoning),
-        tool_calls=tuple(ToolCall(*map(hide, astuple(call))) for call in reply.tool_calls),
+        tool_calls=tuple(
+            ToolCall(hide(call.id), hide(call.name), hide(call.arguments), hide_within(call.signed))
+            for call in reply.tool_calls
+        ),
+        signed=hide_within(reply.signed),
         fault=reply.fault and fault_without_keys(reply.fault, profile),
         sent={name: value if hide(str(value)) == str(value) else _MASK for name, value in reply.sent.items()},
     )

@@ -28,8 +28,8 @@ async def check_listing(api_base: str, model: str, key: str | None) -> None:
     base = httpx.URL(api_base)
     url = base.copy_with(path=base.path.rstrip("/") + "/models")
     try:
-        async with asyncio.timeout(_SECONDS), httpx.AsyncClient() as client:
-            response = await send_with_key(client, "GET", str(url), key)
+        async with asyncio.timeout(_SECONDS):
+            response = await send_with_key("GET", str(url), key)
     except TimeoutError:
         raise CallError(Fault(FaultKind.TIMEOUT, f"{url} did not answer within {_SECONDS} s.")) from None
     # Any other status may only mean that the server has no listing, or that this key may not see it.

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from sqljury.core.child import Channel, parent
-from sqljury.core.domain.model import Profile
+from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.models.kinds import Model, model_class
 from sqljury.core.models.lane import Lane
 
@@ -53,7 +53,13 @@ def main() -> None:
     channel = parent()
     # Importing litellm makes a great many objects that all stay, so looking for garbage among them is wasted.
     gc.disable()
-    worker = Worker(channel, model_class(channel.receive()))
+    kind = channel.receive()
+    # A user's function keeps httpx as it is, and a script is spared the import.
+    if kind in (ModelKind.LITELLM, ModelKind.HTTP, ModelKind.CORTEX):
+        from sqljury.core.models import wire
+
+        wire.install()
+    worker = Worker(channel, model_class(kind))
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()

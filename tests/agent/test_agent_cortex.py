@@ -8,6 +8,7 @@ from loopback import Loopback, Response, error
 from sqljury.core.config import Config, resolve_profiles
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.models.caller import Caller
+from sqljury.core.tasks.agent.judging import _value
 
 TOKEN = "pat-0123456789-abcdef"
 OBJECT, BARE = "databases/D/schemas/S/agents/HELPER:run", "cortex/agent:run"
@@ -149,3 +150,40 @@ def test_an_agent_that_does_not_exist_is_held_back(play):
     verdict, _, calls = play("tier", gated=True)
     assert verdict.reason.startswith("HTTP 404")
     assert not calls
+
+
+LACKS_A_TOOL = {"code": "399569", "message": "TOOL_NOT_ACCESSIBLE: Shop"}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        stream(text("I cannot say."), warnings=[LACKS_A_TOOL]),
+        events(("response.warning", LACKS_A_TOOL), ("response", {"content": [text("I cannot say.")]})),
+    ],
+)
+def test_an_agent_that_lacked_a_tool_is_not_judged(play, reply):
+    verdict, _, _ = play("tier", reply)
+    assert verdict.outcome is Outcome.UNREACHABLE
+    assert LACKS_A_TOOL["message"] in verdict.reason
+
+
+@pytest.mark.parametrize(("path", "name"), [(OBJECT, "agent"), (BARE, "temperature")])
+def test_a_setting_that_an_agent_cannot_take_is_refused(play, path, name):
+    verdict, _, calls = play("tier", path=path, **{name: 1})
+    assert (verdict.outcome, calls) == (Outcome.UNREACHABLE, [])
+    assert name in verdict.reason
+
+
+@pytest.mark.parametrize(
+    ("kind", "sent", "value"),
+    [
+        ("timestamp_ntz", "1704067200.500000000", "2024-01-01 00:00:00.500000"),
+        ("timestamp_ltz", "1704067200.000000000", "2024-01-01 00:00:00+00:00"),
+        ("timestamp_tz", "1704067200.000000000 1980", "2024-01-01 09:00:00+09:00"),
+        ("time", "82919.000000000", "23:01:59"),
+        ("binary", "4142", "b'AB'"),
+    ],
+)
+def test_snowflakes_text_is_read_by_its_type(kind, sent, value):
+    assert str(_value(sent, kind)) == value

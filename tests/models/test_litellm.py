@@ -2,9 +2,12 @@
 
 import asyncio
 import gzip
+import json
 import math
 import time
 from collections import Counter
+from functools import partial
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -15,6 +18,7 @@ from sqljury.core.models.caller import Caller
 from sqljury.core.models.http_faults import failure_of
 from sqljury.core.models.kinds import Model
 from sqljury.core.models.lane import Lane
+from sqljury.core.tasks.agent.loop import Loop
 
 QUESTION = Request(({"role": "user", "content": "How many?"},))
 OWN_KEY = "own-key-0123456789/abc"
@@ -24,6 +28,13 @@ AMBIENT = {
         *("OPENAI_API_KEY", "HOSTED_VLLM_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GROQ_API_KEY"),
         *("AZURE_API_KEY", "AZURE_AD_TOKEN", "GEMINI_API_KEY", "OLLAMA_API_KEY", "OPENAI_ORGANIZATION"),
     )
+}
+AWS = {
+    "AWS_ACCESS_KEY_ID": "made-up-id",
+    "AWS_SECRET_ACCESS_KEY": "made-up-secret",
+    "AWS_REGION_NAME": "us-east-1",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "NO_GCE_CHECK": "true",
 }
 
 
@@ -38,6 +49,7 @@ def watch(event, arguments):
         log.write_text(str(arguments))
         raise OSError("stopped")
 sys.addaudithook(watch)
+sys.modules["google.auth"] = None  # as without the vertex extra
 """
 
 
@@ -54,7 +66,7 @@ def caller(provider, tmp_path_factory):
     (folder / "sitecustomize.py").write_text(WATCHMAN)
     endpoints = dict.fromkeys(("OPENAI_BASE_URL", "OLLAMA_API_BASE", "LITELLM_PROXY_API_BASE"), provider.url)
     with pytest.MonkeyPatch.context() as patch:
-        for name, value in (AMBIENT | endpoints | {"OWN": OWN_KEY, "STAND_IN": "EMPTY"}).items():
+        for name, value in (AMBIENT | AWS | endpoints | {"OWN": OWN_KEY, "STAND_IN": "EMPTY"}).items():
             patch.setenv(name, value)
         patch.setenv("PYTHONPATH", str(folder))
         started = Caller([Profile("m", "hosted_vllm/m", api_base=provider.url)])
@@ -107,7 +119,7 @@ async def test_the_profiles_prices_come_before_the_table(caller):
     assert await caller.prices(Profile("m", "hosted_vllm/gpt-4.1")) is None
 
 
-async def test_a_dropped_setting_is_not_recorded_as_sent(caller):
+async def test_settings_are_recorded_as_they_were_sent(caller):
     reply, [call] = await once(caller, chat("x"), "openai/gpt-5", sampling={"max_tokens": 9})
     assert "temperature" not in call.body
     assert reply.sent == {"model": "gpt-5", "max_completion_tokens": 9}
@@ -322,3 +334,239 @@ async def test_served_without_a_listing_to_ask(caller):
         assert await caller.served(on(server, "groq/m")) is None
         assert (await caller.served(on(server, "groq/x"))).kind is FaultKind.NO_SUCH_MODEL
         assert "hosted_vllm/mystery" in (await caller.served(on(server, "mystery"))).message
+
+
+def gemini(*parts, finish="STOP"):
+    candidate = {"content": {"role": "model", "parts": list(parts or [{"text": "x"}])}, "finishReason": finish}
+    return Response({"candidates": [candidate], "usageMetadata": {"promptTokenCount": 9, "totalTokenCount": 9}})
+
+
+def claude(*blocks, finish="end_turn"):
+    body = {"id": "m", "type": "message", "role": "assistant", "model": "m", "stop_reason": finish}
+    content = list(blocks or [{"type": "text", "text": "x"}])
+    return Response(body | {"content": content, "usage": {"input_tokens": 9, "output_tokens": 9}})
+
+
+def bedrock(*blocks, finish="end_turn"):
+    output = {"message": {"role": "assistant", "content": list(blocks or [{"text": "x"}])}}
+    usage = {"inputTokens": 9, "outputTokens": 9, "totalTokens": 18}
+    return Response({"output": output, "stopReason": finish, "usage": usage})
+
+
+def ollama(read=9, written=9, finish="stop", done=True):
+    body = {"message": {"role": "assistant", "content": "x"}, "response": "x", "done": done, "done_reason": finish}
+    return Response(body | {"prompt_eval_count": read, "eval_count": written})
+
+
+def with_fields(response, *path, **fields):
+    place = response.body
+    for step in path:
+        place = place[step]
+    place.update(fields)
+    return response
+
+
+def prompt(text):
+    return Request(({"role": "user", "content": text},))
+
+
+@pytest.mark.parametrize(
+    ("model", "response", "reason"),
+    [
+        ("azure/gpt-4.1", chat(None, finish="content_filter"), "content_filter"),
+        ("hosted_vllm/m", chat("SELECT 1", finish="content_filter"), "content_filter"),
+        ("gemini/gemini-2.5-pro", Response({"promptFeedback": {"blockReason": "BLOCKLIST"}}), "BLOCKLIST"),
+        ("gemini/gemini-2.5-pro", gemini(finish="RECITATION"), "RECITATION"),
+        ("anthropic/m", claude(finish="refusal"), "refusal"),
+        ("bedrock/amazon.nova-pro-v1:0", bedrock(finish="guardrail_intervened"), "guardrail_intervened"),
+    ],
+)
+async def test_a_filtered_reply_is_no_answer_and_is_asked_once(caller, model, response, reason):
+    reply, calls = await once(caller, response, model)
+    assert (reply.fault.kind, reply.text, len(calls)) == (FaultKind.REJECTED, "", 1)
+    assert reason in reply.fault.message
+
+
+async def test_a_reply_that_the_provider_broke_off_is_asked_for_again(caller):
+    async def asked(model, broken, whole):
+        with Loopback(lambda call: whole if call.number else broken) as server:
+            reply = await caller.ask(on(server, model), QUESTION)
+        return reply.text, reply.tries
+
+    reasons = ("insufficient_system_resource", "abort", "error", "a_new_reason")
+    replies = await asyncio.gather(
+        *(asked("deepseek/deepseek-chat", chat("SELECT 1", finish=reason), "x") for reason in reasons),
+        asked("ollama_chat/m", ollama(done=False), ollama()),
+    )
+    assert replies == [("x", 2)] * 5
+
+
+@pytest.mark.parametrize("reason", ["eos", "eos_token", "end_turn", "COMPLETE", None, "", "max_output_tokens"])
+async def test_other_words_for_the_models_own_end(caller, reason):
+    reply, _ = await once(caller, chat("x", finish=reason))
+    assert (reply.text, reply.fault, reply.truncated) == ("x", None, reason == "max_output_tokens")
+
+
+@pytest.mark.parametrize("model", ["ollama_chat/m", "ollama/m"])
+async def test_ollama_gets_a_context_that_holds_the_prompt_and_never_shrinks(caller, model):
+    with Loopback(lambda call: ollama()) as server:
+        for text in ("short", "顧客" * 10_000, "short"):
+            assert (await caller.ask(on(server, model), prompt(text))).text == "x"
+        await caller.ask(on(server, model, sampling={"num_ctx": 2000}), QUESTION)
+    assert [call.body["options"]["num_ctx"] for call in server.calls] == [8192, 65536, 65536, 2000]
+    assert all(call.body["truncate"] is call.body["shift"] is False for call in server.calls)
+
+
+@pytest.mark.parametrize(
+    ("model", "response", "is_fault"),
+    [
+        ("ollama_chat/m", ollama(read=2050), True),
+        ("openai/m", with_fields(chat("x", tokens=(4096, 9)), system_fingerprint="fp_ollama"), True),
+        ("ollama_chat/m", error(400, "the prompt is longer than the context length"), True),
+        ("ollama_chat/m", ollama(read=8000, written=50, finish="length"), True),
+        ("ollama_chat/m", ollama(read=8000, written=9000, finish="length"), False),
+        ("ollama_chat/m", ollama(read=8192), False),
+    ],
+)
+async def test_a_context_that_was_too_small_is_not_the_models_fault(caller, model, response, is_fault):
+    reply, _ = await once(caller, response, model, prompt("column text, " * 2500))
+    assert "num_ctx" in reply.fault.message if is_fault else reply.text == "x"
+
+
+async def test_bedrock_is_signed_and_asked_for_the_models_whole_output(caller, provider, monkeypatch):
+    monkeypatch.setattr(provider, "reply", lambda call: bedrock())
+    for sampling, limit in ({}, 10_000), ({"max_tokens": 50}, 50):
+        sampling["aws_bedrock_runtime_endpoint"] = provider.url
+        await caller.ask(Profile("m", "bedrock/amazon.nova-pro-v1:0", sampling=sampling), QUESTION)
+        call = provider.calls.pop()
+        assert call.body["inferenceConfig"]["maxTokens"] == limit
+        assert call.headers["authorization"].startswith("AWS4")
+    unsigned, _ = await once(caller, error(403), "bedrock/amazon.nova-pro-v1:0")
+    assert "AWS_BEDROCK_RUNTIME_ENDPOINT" in unsigned.fault.message
+
+
+async def test_a_refused_default_limit_is_withdrawn_and_a_cut_is_then_a_fault(caller):
+    def answer(call):
+        if "maxTokens" in call.body["inferenceConfig"]:
+            return error(400, "The maximum tokens you requested exceeds the model limit")
+        return bedrock(finish="end_turn" if call.number == 1 else "max_tokens")
+
+    with Loopback(answer) as server:
+        whole, cut = [await caller.ask(on(server, "bedrock/converse/new.model"), QUESTION) for _ in range(2)]
+    assert (whole.text, cut.fault.kind, len(server.calls)) == ("x", FaultKind.REJECTED, 3)
+
+
+@pytest.mark.parametrize(
+    ("model", "sampling", "temperature"),
+    [
+        ("hosted_vllm/Qwen/QwQ-32B", {}, None),
+        ("hosted_vllm/DeepSeek-R1-Distill-Llama-8B", {}, None),
+        ("openrouter/google/gemini-3.5-flash", {}, None),
+        ("deepseek/deepseek-reasoner", {}, None),
+        ("hosted_vllm/mine", {"reasoning_effort": "high"}, None),
+        ("hosted_vllm/Qwen3-32B", {}, None),
+        ("hosted_vllm/Qwen3-32B", {"temperature": 0}, 0),
+        ("hosted_vllm/Qwen3-32B", {"extra_body": {"chat_template_kwargs": {"enable_thinking": False}}}, 0),
+        ("hosted_vllm/Qwen3-Coder-30B", {}, 0),
+        ("openai/gpt-4.1", {}, 0),
+    ],
+)
+async def test_reasoning_models_keep_their_makers_temperature(caller, model, sampling, temperature):
+    _, [call] = await once(caller, chat("x"), model, sampling=sampling)
+    assert call.body.get("temperature") == temperature
+
+
+@pytest.mark.parametrize(
+    ("model", "sampling"),
+    [
+        ("azure/prod-chat", {"reasoning_effort": "high", "seed": 0}),
+        ("lm_studio/m", {"reasoning_effort": "low"}),
+        ("hosted_vllm/m", {"top_k": 1, "stop": [";"], "chat_template_kwargs": {"enable_thinking": True}}),
+        ("anthropic/claude-sonnet-4-5", {"max_tokens": 64000, "thinking": {"type": "enabled", "budget_tokens": 2000}}),
+        ("openai/gpt-4.1", {"temperature": 1, "response_format": {"type": "json_object"}, "logit_bias": {"5": 1}}),
+    ],
+)
+async def test_a_given_setting_is_sent(caller, model, sampling):
+    _, [call] = await once(caller, error(400), model, sampling=sampling)
+    assert {name: call.body.get(name) for name in sampling} == sampling
+
+
+@pytest.mark.parametrize(
+    ("model", "sampling", "name"),
+    [
+        ("openai/gpt-5", {"temperature": 0}, "temperature"),
+        ("openai/gpt-5", {"reasoning_effort": "xhigh"}, "reasoning_effort"),
+        ("anthropic/claude-sonnet-4-5", {"seed": 1, "max_tokens": 99}, "seed"),
+        ("gemini/gemini-3.5-flash", {"frequency_penalty": 0.5}, "frequency_penalty"),
+        ("deepseek/deepseek-chat", {"thinking": {"type": "enabled", "budget_tokens": 2000}}, "thinking.budget_tokens"),
+    ],
+)
+async def test_a_setting_that_cannot_be_sent_is_refused_before_any_call(caller, model, sampling, name):
+    with Loopback() as server:
+        profile = on(server, model, sampling=sampling)
+        faults = await caller.served(profile), (await caller.ask(profile, QUESTION)).fault
+    assert all(fault.kind is FaultKind.REJECTED and f"send {name} to" in fault.message for fault in faults)
+    assert not server.calls
+
+
+async def test_vertex_without_its_extra_names_the_extra(caller, provider):
+    profile = on(provider, "vertex_ai/gemini-2.5-pro", sampling={"vertex_project": "p", "vertex_location": "global"})
+    assert "[vertex]" in (await caller.served(profile)).message
+
+
+@pytest.mark.parametrize("raw", ["the cause", json.dumps({"error": {"message": "the cause"}})])
+async def test_openrouters_cause_is_shown(caller, raw):
+    failure = {"code": 400, "message": "Provider returned error", "metadata": {"raw": raw, "provider_name": "X"}}
+    in_a_choice = with_fields(chat("SELECT 1", finish="error"), "choices", 0, error=failure)
+    for response in Response({"error": failure}, 400), Response({"error": failure}), in_a_choice:
+        reply, [_] = await once(caller, response, "openrouter/a/b")
+        assert reply.fault.message == "HTTP 400: Provider returned error (X: the cause)"
+
+
+def calling(*path, **fields):
+    return with_fields(chat(None, tools=[("find", {})], finish="tool_calls"), "choices", 0, "message", *path, **fields)
+
+
+@pytest.mark.parametrize(
+    ("model", "first", "last"),
+    [
+        ("openrouter/a/b", calling(reasoning_details=[{"type": "reasoning.encrypted", "data": "U0lHTkVE"}]), chat("x")),
+        ("openai/m", calling("tool_calls", 0, extra_content={"google": {"thought_signature": "U0lHTkVE"}}), chat("x")),
+        (
+            "anthropic/claude-opus-5",
+            claude(
+                {"type": "thinking", "thinking": "Hm.", "signature": "U0lHTkVE"},
+                {"type": "tool_use", "id": "toolu_1", "name": "find", "input": {}},
+                finish="tool_use",
+            ),
+            claude(),
+        ),
+        (
+            "bedrock/us.anthropic.claude-sonnet-5",
+            bedrock(
+                {"reasoningContent": {"reasoningText": {"text": "Hm.", "signature": "U0lHTkVE"}}},
+                {"toolUse": {"toolUseId": "t1", "name": "find", "input": {}}},
+                finish="tool_use",
+            ),
+            bedrock(),
+        ),
+        (
+            "gemini/gemini-3.5-flash",
+            gemini({"functionCall": {"name": "find", "args": {}}, "thoughtSignature": "U0lHTkVE"}),
+            gemini(),
+        ),
+    ],
+)
+async def test_the_tool_loop_returns_signed_reasoning(caller, model, first, last):
+    suite = SimpleNamespace(instruction="", tool_choice="auto", max_rounds=2)
+    tool = SimpleNamespace(name="find", description="Finds.", parameter="query")
+    loop = Loop(suite, SimpleNamespace(id="q", database="d"), [tool])
+    with Loopback(lambda call: last if call.number else first) as server:
+        _, fault = await loop.respond("Who?", partial(caller.ask, on(server, model)))
+    assert fault is None
+    assert "U0lHTkVE" in str(server.calls[1].body)
+
+
+async def test_a_reply_that_went_round_the_guard_is_not_used(caller):
+    reply, calls = await once(caller, chat("x"), sampling={"mock_response": "SELECT 1"})
+    assert (reply.text, reply.fault.kind, calls) == ("", FaultKind.MALFORMED, [])

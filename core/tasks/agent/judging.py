@@ -1,7 +1,7 @@
 """In a worker: runs the golds of an agent's case, and holds its queries against them by custom EX."""
 
 from collections.abc import Callable
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
 from typing import Any
 
@@ -23,13 +23,28 @@ from sqljury.core.tasks.sql.judging import SECONDS_TO_COMPARE, broken_gold
 from sqljury.core.tasks.sql.results import DatabaseLostError, Results, reference
 from sqljury.core.tasks.task import Docket, Findings, Hearing
 
+
+def _moment(seconds: str) -> datetime:
+    return datetime(1970, 1, 1) + timedelta(microseconds=int(Decimal(seconds) * 10**6))
+
+
+def _zoned_moment(text: str) -> datetime:
+    """Reads seconds in UTC, followed by the zone's offset as minutes plus 1,440."""
+    seconds, offset = text.split()
+    return _moment(seconds).replace(tzinfo=UTC).astimezone(timezone(timedelta(minutes=int(offset) - 1440)))
+
+
 # Snowflake sends every value as text, with days and seconds counted from 1970.
 _SNOWFLAKE_TYPES: dict[str, Callable[[str], Any]] = {
     "fixed": Decimal,
     "real": float,
     "boolean": lambda text: text.lower() in ("true", "1"),
     "date": lambda text: date(1970, 1, 1) + timedelta(days=int(text)),
-    "timestamp_ntz": lambda text: datetime(1970, 1, 1) + timedelta(microseconds=int(Decimal(text) * 10**6)),
+    "time": lambda text: _moment(text).time(),
+    "timestamp_ntz": _moment,
+    "timestamp_ltz": lambda text: _moment(text).replace(tzinfo=UTC),
+    "timestamp_tz": _zoned_moment,
+    "binary": bytes.fromhex,
 }
 
 

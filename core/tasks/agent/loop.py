@@ -78,8 +78,10 @@ class Loop:
         calls = [replace(call, id=call.id or f"call_{position}_{n}") for n, call in enumerate(reply.tool_calls)]
         # Servers refuse a history whose arguments do not parse, which would turn the model's slip into a fault.
         functions = [{"name": c.name, "arguments": c.arguments if json_object(c.arguments) else "{}"} for c in calls]
-        noted = [{"id": c.id, "type": "function", "function": f} for c, f in zip(calls, functions, strict=True)]
-        message = {"role": "assistant", "content": reply.text or None, "tool_calls": noted}
+        noted = [
+            c.signed | {"id": c.id, "type": "function", "function": f} for c, f in zip(calls, functions, strict=True)
+        ]
+        message = reply.signed | {"role": "assistant", "content": reply.text or None, "tool_calls": noted}
         self._messages.append(message | ({"reasoning_content": reply.reasoning} if reply.reasoning else {}))
         return calls
 
