@@ -69,8 +69,14 @@ class Workbench:
         return task
 
     async def look(self, job: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        """Runs a job that only explains a verdict, such as a diff. Any fault in it is raised as a SqlJuryError."""
         self.looking_pool.start(jobs.INSPECTING)
-        return await jobs.in_worker(self.looking_pool, job, *arguments)
+        try:
+            return await jobs.in_worker(self.looking_pool, job, *arguments)
+        except SqlJuryError:
+            raise
+        except Exception as error:
+            raise SqlJuryError(f"This cannot be shown. {type(error).__name__}: {error}") from error
 
     async def try_query(self, row: Row, sql: str) -> tuple[Verdict, Comparison]:
         """Judges SQL as an answer to the question, and stores nothing."""

@@ -63,8 +63,9 @@ def test_a_failed_diagnosis_is_reported_and_tried_again(rig, monkeypatch, job):
     assert rig.state().rows["q0"].diagnoses["m"].repair
 
 
-async def test_the_app_outlives_a_failed_diagnosis(rig, monkeypatch):
-    monkeypatch.setattr(jobs, "diagnose", Broken(int, ("x",)))
+@pytest.mark.parametrize("job", ["diagnose", "diff", "layout"])
+async def test_the_app_outlives_a_failed_explanation(rig, monkeypatch, job):
+    monkeypatch.setattr(jobs, job, Broken(int, ("x",)))
     async with opened(rig.session) as person:
         await person.press("enter")
         await person.sees("ValueError")

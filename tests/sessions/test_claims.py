@@ -1,10 +1,13 @@
 """What a run says of its options, its golds and another run."""
 
 import pytest
+from msgspec.structs import replace
 
 from faults.rig import gold, jury
+from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.sessions.contrast.runs import contrasts
 from sqljury.sessions.doubts import gold_doubt
+from sqljury.sessions.model_files import model_files
 from sqljury.sessions.session import Session
 
 
@@ -63,3 +66,14 @@ def test_compare_names_the_changed_files_of_a_function(rig, monkeypatch, place):
     pair = [("answer", "answer")]
     assert contrasts(before, before, pair)[0].changes == {}
     assert contrasts(before, after, pair)[0].changes == {"model": [f"{file} differs" for file in sorted(FILES)]}
+    assert not contrasts(before, after, pair)[0].lacks_files
+    before.plan = replace(before.plan, model_files={})  # as an earlier release stored it
+    assert contrasts(before, after, pair)[0].lacks_files
+
+
+def test_a_script_is_known_by_its_content(tmp_path):
+    script, found = tmp_path / "replies.yaml", []
+    for text in ("q0: SELECT 1", "q0: SELECT 2", "q0: SELECT 1"):
+        script.write_text(text)
+        found.append(model_files(Profile("m", str(script), ModelKind.SCRIPTED)))
+    assert found[0] == found[2] != found[1]
