@@ -14,8 +14,10 @@ from sqljury.core.engines.warehouse_engine import WarehouseEngine, open_connecti
 
 _TAKE_A_TOKEN = ("oauth", "programmatic_access_token")
 _STATEMENT_TIMEOUT = 630
-# Connection, sign-in, resources, a warehouse that is missing or a query that was cancelled, system errors.
-_SERVER_FAULTS = ("08", "28", "53", "57", "58", "XX")
+_SESSION_ERRORS = range(390_000, 400_000)
+_SESSION_FAULTS = ("08", "28")
+# Resources, a warehouse that is missing or a query that was cancelled, system errors.
+_SERVER_FAULTS = ("53", "57", "58", "XX")
 
 
 class SnowflakeEngine(WarehouseEngine):
@@ -50,14 +52,18 @@ class SnowflakeEngine(WarehouseEngine):
         return super()._run(connection, sql)
 
     def _failure(self, error: Exception) -> QueryFailure:
-        if not isinstance(error, errors.Error):
+        if not isinstance(error, errors.Error) or self._may_end_the_session(error):
             return QueryFailure(Outcome.DATABASE_ERROR, self._cause(error))
         if error.errno == _STATEMENT_TIMEOUT:
             return base.timed_out(self._source.limits)
-        is_the_querys = isinstance(error, errors.ProgrammingError | errors.DataError | errors.NotSupportedError)
-        if (error.sqlstate or "").startswith(_SERVER_FAULTS):
-            is_the_querys = False
-        return QueryFailure(Outcome.SQL_ERROR if is_the_querys else Outcome.DATABASE_ERROR, self._cause(error))
+        is_the_servers = (error.sqlstate or "").startswith(_SERVER_FAULTS)
+        return QueryFailure(Outcome.DATABASE_ERROR if is_the_servers else Outcome.SQL_ERROR, self._cause(error))
+
+    def _may_end_the_session(self, error: Exception) -> bool:
+        """Unless Snowflake took the statement, and gave it an id."""
+        if not isinstance(error, errors.Error) or not error.sfqid:
+            return True
+        return error.errno in _SESSION_ERRORS or (error.sqlstate or "").startswith(_SESSION_FAULTS)
 
     def _cause(self, error: BaseException) -> str:
         """On one line, since Snowflake's first says only where the fault is."""

@@ -30,14 +30,14 @@ class WarehouseEngine(RemoteEngine):
     def _execute(self, cursor: Any, sql: str) -> None:
         cursor.execute(sql)
 
+    def _may_end_the_session(self, error: Exception) -> bool:
+        return True
+
     def _run(self, connection: sqlalchemy.Connection, sql: str) -> Table | QueryFailure:
         if parse(sql, self.dialect) is None:
             return why_not_a_query(sql, self.dialect)
         with guarded(f"on a warehouse {self._source} {sql}", self._source.limits, _GRACE_SECONDS):
-            result = self._fetch(connection, _without_ending(sql, self.dialect))
-        if isinstance(result, QueryFailure) and result.outcome is Outcome.DATABASE_ERROR:
-            self._link.drop()
-        return result
+            return self._fetch(connection, _without_ending(sql, self.dialect))
 
     def _fetch(self, connection: sqlalchemy.Connection, sql: str) -> Table | QueryFailure:
         cursor: Any = None
@@ -51,7 +51,10 @@ class WarehouseEngine(RemoteEngine):
         except MemoryError:
             raise
         except Exception as error:  # noqa: BLE001 - drivers share no base class
-            return self._failure(error)
+            failure = self._failure(error)
+            if failure.outcome is Outcome.DATABASE_ERROR and self._may_end_the_session(error):
+                self._link.drop()
+            return failure
         finally:
             with suppress(Exception):  # the result stands even if the server can no longer be told
                 cursor.close()

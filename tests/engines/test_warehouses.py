@@ -175,6 +175,7 @@ def test_a_suite_cannot_choose_how_to_sign_in():
     ("code", "state", "message", "outcome"),
     [
         ("000904", "42000", "SQL compilation error: error line 1 at position 7\ninvalid identifier 'X'", "sql_error"),
+        ("002003", "42S02", "SQL compilation error:\nObject 'X' does not exist or not authorized.", "sql_error"),
         ("100051", "22012", "Division by zero", "sql_error"),
         ("100038", "22018", "Numeric value 'Job timed out' is not recognized", "sql_error"),
         ("000606", "57P03", "No active warehouse selected in the current session.", "database_error"),
@@ -183,9 +184,18 @@ def test_a_suite_cannot_choose_how_to_sign_in():
 )
 def test_snowflakes_errors_keep_their_cause_and_their_owner(snowflake, code, state, message, outcome):
     snowflake.errors["SELECT x"] = code, state, message
-    failure = connect(snowflake.source()).run("SELECT x")
+    engine = connect(snowflake.source())
+    failure = engine.run("SELECT x")
+    assert engine.run("SELECT 1").rows and len(snowflake.logins) == 1
     assert failure.outcome == outcome
     assert outcome == "timeout" or message.splitlines()[-1] in failure.first_line
+
+
+def test_an_expired_snowflake_session_is_not_the_models_error(snowflake):
+    snowflake.errors["SELECT x"] = "390114", None, "Authentication token has expired."
+    engine = connect(snowflake.source())
+    assert engine.run("SELECT x").outcome == "database_error"
+    assert engine.run("SELECT 1").rows and len(snowflake.logins) == 2
 
 
 @pytest.fixture

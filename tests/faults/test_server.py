@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from collections import Counter
 from decimal import Decimal
@@ -82,6 +83,20 @@ def test_rows_written_in_mid_run_never_meet_a_gold_from_before(rig, server):
         printed = rig.run(*models, "--database", server.url, "--password-env", "DB_PASSWORD", code=1)
     assert rig.outcomes() == ["wrong_result", "wrong_result", "database_error", "database_error"]
     assert "keeps changing" in printed
+
+
+def test_only_writes_to_what_the_golds_read_block_a_diagnosis(rig, server):
+    flush = "SELECT pg_stat_force_next_flush()"
+    execute(server, f"DROP TABLE IF EXISTS log; CREATE TABLE log (n int); {flush}")
+    rig.write_suite(["SELECT n FROM t WHERE n > 2"])
+    answers = rig.predictions("m", ["SELECT n FROM t WHERE n >= 2"])
+    rig.run(*answers, "--database", server.url, "--password-env", "DB_PASSWORD")
+    copy = shutil.copy(rig.session, rig.folder / "copy.sqljury")
+    execute(server, f"INSERT INTO log VALUES (1); {flush}")
+    jury("diagnose", rig.session)
+    assert rig.lines()[0]["repair"]
+    execute(server, f"INSERT INTO t VALUES (4); {flush}")
+    assert "sqljury rescore" in jury("diagnose", copy, code=1)
 
 
 @pytest.mark.skipif(not TRINO, reason="SQLJURY_TEST_TRINO is not set")
