@@ -278,7 +278,7 @@ class LitellmModel(Model):
         provider = self._route[1]
         if wire.response is None:
             if provider.startswith("vertex_ai") and not _has_google_auth():
-                message = "Vertex AI needs google-auth, which is not installed. In sqljury's clone: uv tool install '.[vertex]'"
+                message = "Vertex AI needs google-auth. In sqljury's clone: uv tool install '.[vertex]'"
                 return CallError(Fault(FaultKind.CREDENTIALS, message))
             message = str(error).partition("\nTraceback")[0]
             kind = FaultKind.CREDENTIALS if _ABOUT_CREDENTIALS.search(message) else FaultKind.REJECTED

@@ -3,6 +3,7 @@
 import os
 import ssl
 from functools import cache
+from pathlib import Path
 from urllib.request import getproxies, proxy_bypass
 
 import httpx
@@ -19,7 +20,7 @@ CERTIFICATE_HINT = "If your company signs its own certificates, set SSL_CERT_FIL
 def trust_company_certificates() -> None:
     """Makes this process trust the system's certificates, and the file that the environment names."""
     truststore.inject_into_ssl()
-    if bundle := _bundle():
+    if (bundle := _bundle()) and Path(bundle[1]).is_file():
         os.environ["SSL_CERT_FILE"] = bundle[1]
         os.environ.setdefault("REQUESTS_CA_BUNDLE", bundle[1])
 

@@ -60,6 +60,10 @@ class PythonModel(Model):
         if isinstance(loaded, Fault):
             self._loading = None
             raise CallError(loaded)
+        given = [name for name, value in self.profile.sampling.items() if value is not None]
+        if given and not _takes(loaded, "sampling"):
+            message = f"The function cannot be sent {', '.join(given)}. Give it a parameter named sampling."
+            raise CallError(Fault(FaultKind.REJECTED, message))
         return loaded
 
 
@@ -94,13 +98,17 @@ def _arguments(function: Callable[..., object], offered: dict[str, Any]) -> insp
     """Parameters are filled by name. A first one with any other name gets the question."""
     signature = inspect.signature(function)
     parameters = list(signature.parameters.values())
-    takes_all = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters)
-    named = {name: value for name, value in offered.items() if takes_all or name in signature.parameters}
+    named = {name: value for name, value in offered.items() if _takes(function, name)}
     first = parameters[0] if parameters else None
     if first and first.kind < first.KEYWORD_ONLY and (first.name == "question" or first.name not in offered):
         named.pop(first.name, None)
         return signature.bind(offered["question"], **named)
     return signature.bind(**named)
+
+
+def _takes(function: Callable[..., object], name: str) -> bool:
+    parameters = inspect.signature(function).parameters
+    return name in parameters or any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
 
 
 def _call(function: Callable[..., object], offered: dict[str, Any]) -> object:

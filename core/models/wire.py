@@ -84,7 +84,8 @@ async def take_turn() -> None:
 def watched(endpoint: str | None, key: str | None, withhold: bytes | None = None) -> Iterator[Wire]:
     if httpx.AsyncClient.send is _send:
         raise RuntimeError("wire.install() was not called, so nothing would guard this call.")
-    check_certificates()
+    if not (endpoint and endpoint.startswith("http:")):
+        check_certificates()
     token = _wire.set(wire := Wire(endpoint, key, withhold))
     try:
         yield wire
@@ -104,6 +105,9 @@ async def send_with_key(method: str, url: str, key: str | None, body: object = N
 def _own_client() -> httpx.AsyncClient:
     try:
         return httpx.AsyncClient(limits=httpx.Limits(max_connections=None))
+    except OSError:
+        check_certificates()
+        raise
     except (ImportError, ValueError, httpx.InvalidURL) as error:
         message = f"HTTPS_PROXY, HTTP_PROXY, ALL_PROXY or NO_PROXY cannot be used: {_USER_IN_URL.sub('', str(error))}"
         raise CallError(Fault(FaultKind.CONNECTION, message), connected=False) from None

@@ -122,7 +122,7 @@ def _detail(path: tuple[str, ...], old: Any, new: Any) -> str:
     if not (is_text or all(map(_is_short, (old, new)))):
         return f"{name} differs"
     one, other = contrasted(old, new)
-    unset = "0 by default" if path[-1] == "temperature" else "not set"
+    unset = "the default" if path[-1] == "temperature" else "not set"
     return f"{name}: {unset if old is None else one} → {unset if new is None else other}"
 
 

@@ -62,10 +62,16 @@ async def test_the_companys_authority_is_trusted_and_no_other(monkeypatch, tmp_p
 )
 async def test_a_variable_that_cannot_be_used_is_named(monkeypatch, name, value):
     monkeypatch.setenv(name, value)
-    fault = (await ask(endpoint(dead_url()))).fault
+    fault = (await ask(endpoint(dead_url().replace("http", "https")))).fault
     assert fault.kind is FaultKind.CONNECTION
     assert name in fault.message
     assert "secret" not in fault.message
+
+
+async def test_a_stale_certificate_file_does_not_stop_plain_http(monkeypatch):
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", "no-such.pem")
+    with Loopback(answer) as server:
+        assert (await ask(endpoint(server.url))).text == "x"
 
 
 async def test_a_proxy_is_used_and_its_refusal_is_named_without_its_password(monkeypatch):

@@ -199,3 +199,9 @@ from sqljury.core.models import http_model, python_model, scripted_model, worker
 assert "litellm" not in sys.modules
 """
     subprocess.run([sys.executable, "-P", "-c", code], check=True)
+
+
+async def test_a_setting_is_refused_if_the_function_cannot_take_it(caller, function):
+    refused = await caller.ask(function("plain", sampling={"temperature": 0.5}), question())
+    taken = await caller.ask(function("greedy", sampling={"temperature": 0.5}), question())
+    assert (refused.fault.kind, taken.fault) == (FaultKind.REJECTED, None)

@@ -43,7 +43,7 @@ def said(found):
     ("after", "topic", "detail"),
     [
         (profile(name="b", model="gpt"), "model", "model: 'm' → 'gpt'"),
-        (profile(sampling={"temperature": 0.7}), "sampling", "temperature: 0 by default → 0.7"),
+        (profile(sampling={"temperature": 0.7}), "sampling", "temperature: the default → 0.7"),
         (suite(prompt=Prompt("be\nbrief", "user")), "prompt", "system: 'system' → 'be\nbrief'"),
         (
             suite(instruction="Answer from the tools. " * 9),

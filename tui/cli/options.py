@@ -100,7 +100,7 @@ models = _all_of(
     click.option("--api-base", metavar="URL", help="The endpoint of the models named with -m."),
     click.option("--key-env", metavar="VARIABLE", help="The environment variable that holds their key."),
     click.option("--concurrency", type=click.IntRange(1), help="Calls at a time, for each model."),
-    click.option("--temperature", type=float, help="0 unless a profile says otherwise."),
+    click.option("--temperature", type=float, help="0 by default, except for models that reason."),
     click.option("--max-tokens", type=click.IntRange(1), help="The longest reply."),
     config,
 )
