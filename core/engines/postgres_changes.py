@@ -19,7 +19,8 @@ WITH RECURSIVE own_schemas AS (
 ), everything AS (
     SELECT md5(string_agg(mark, ',' ORDER BY oid)) AS mark FROM relations
 ), functions AS (
-    SELECT p.oid, nspname, proname, concat(md5(prosrc), (SELECT mark FROM everything WHERE provolatile <> 'i')) AS mark
+    SELECT p.oid, nspname, proname,
+        concat(md5(prosrc), CASE WHEN provolatile <> 'i' THEN (SELECT mark FROM everything) END) AS mark
     FROM pg_proc p JOIN own_schemas n ON n.oid = pronamespace
     WHERE NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_proc'::regclass AND objid = p.oid AND deptype = 'e')
 ), named AS (

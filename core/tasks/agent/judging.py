@@ -20,7 +20,7 @@ from sqljury.core.domain.verdict import Verdict
 from sqljury.core.engines.guard import Fatal, guarded
 from sqljury.core.tasks.agent.scoring import verdict_of
 from sqljury.core.tasks.sql.judging import SECONDS_TO_COMPARE, broken_gold
-from sqljury.core.tasks.sql.results import DatabaseLostError, Results, reference
+from sqljury.core.tasks.sql.results import DatabaseLostError, Results, at_one_moment, reference
 from sqljury.core.tasks.task import Docket, Findings, Hearing
 
 
@@ -50,14 +50,18 @@ _SNOWFLAKE_TYPES: dict[str, Callable[[str], Any]] = {
 
 def judge_hearing(hearing: Hearing) -> Findings:
     blobs: dict[str, bytes] = {}
-    return Findings([_Bench(docket, hearing).rule(blobs) for docket in hearing.dockets], blobs)
+    rulings = []
+    for docket in hearing.dockets:
+        with at_one_moment(hearing.databases[docket.case.database]) as results:
+            rulings.append(_Bench(docket, hearing, results).rule(blobs))
+    return Findings(rulings, blobs)
 
 
 class _Bench:
-    def __init__(self, docket: Docket, hearing: Hearing) -> None:
+    def __init__(self, docket: Docket, hearing: Hearing, results: Results) -> None:
         self._docket, self._turns = docket, docket.case.conversation
-        self._database = database = hearing.databases[docket.case.database]
-        self._results = Results(database)
+        self._database = database = results.database
+        self._results = results
         self._limits = replace(database.source.limits, seconds=SECONDS_TO_COMPARE)
         synonyms = Synonyms(hearing.synonyms)
         self._settings = Settings(docket.rules, docket.case.ordered, synonyms, database.source.timezone)
