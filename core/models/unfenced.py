@@ -4,100 +4,94 @@ In doubt it keeps too much. That gives an SQL error, whereas cutting a clause aw
 """
 
 import re
-from collections.abc import Iterator
 
-from sqljury.core.models.sql_or_prose import (
-    CLAUSE,
-    OPENING_WORDS,
-    WINDOW,
-    is_plain_sql,
-    is_prose,
-    opens_statement,
+from sqljury.core.models.sql_or_prose import CLAUSE, QUOTED, WINDOW, is_plain_sql, is_prose, opens_statement, parses
+
+_BREAK = re.compile(
+    rf"""{QUOTED}|`[^`\n]++`
+    | (?P<line> \n\s*+ | ;(?![ \t]*+(?:\r?\n|--|/\*|;)) | (?=</[a-z_:]+>|\[/SQL\]|```) )
+    | (?P<sentence> [.!][ ]++(?=[A-Z][a-z]|I\b) | 。 )
+    | (?P<phrase> ,[ ]which[ ] | [ ](?:to[ ](?:get|find|list|see|return)|and[ ]you|[—–][ ](?:it|this|that))[ ]
+        | です | を(?:実行|使) | で(?:取得|求め|確認|得ら) | [とに]なります | というクエリ )""",
+    re.X,
 )
-
-# At the start of a line, or after a label such as "SQL:".
-_LINE_START = re.compile(rf"(?:^|[:：]\**+)[ \t]*+(?P<sql>\(?(?:{OPENING_WORDS})\b)", re.I | re.M)
-_IN_SENTENCE = re.compile(r"(?<![A-Za-z_(`'\"])(?P<sql>SELECT|WITH|DELETE|DROP|UPDATE|INSERT)\b")
-_TOKEN = re.compile(
-    r"""'[^']*+'?|"[^"]*+"?|--[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"""
-    r"""|(?P<end>;(?![ \t]*+(?:\r?\n|--|/\*|;))|\n\s*+)"""
-)
-_LINE = re.compile(r"\S[^\n]*+")
-_SHOUTED = re.compile(r"\b(?:SELECT|FROM|WHERE|JOIN|UNION|EXCEPT|INTERSECT|WITH|INTO|AS|BY|TABLE)\b")
-_LEADS_ON = re.compile(r"(?:[(),]|\b(?:union|except|intersect|union all|as|in|exists|explain|analyze))$", re.I)
-_SENTENCE_TAIL = re.compile(r"(?:\s?(?:です|になります|となります)?。|\.)\Z")
+_LABELLED = re.compile(r"[\w ]{1,30}[:：]\s*+`?(?:select|with)\b", re.I)
+KEYWORD_IN_CAPITALS = re.compile(r"\b(?:SELECT|FROM|WHERE|JOIN|UNION|EXCEPT|INTERSECT|WITH|INTO|AS|BY|TABLE)\b")
+LEADS_ON = re.compile(r"(?:[()]|\b(?:union|except|intersect|union all|as|in|exists|explain|analyze))$", re.I)
+_UNFINISHED = re.compile(r"(?:,|\b(?:BY|AND|OR|ON|FROM|JOIN|WHERE|SELECT))\s*\Z")
+_LINES_AHEAD = 12
 
 
-def statements(text: str, *, in_sentence: bool = False) -> Iterator[tuple[int, str]]:
-    """Each stretch of SQL, with its offset."""
-    pattern, floor = _IN_SENTENCE if in_sentence else _LINE_START, 0
-    while (start := _next_start(text, floor, pattern)) < len(text):
-        end = _end(text, start, pattern)
-        if in_sentence:
-            before = text[max(floor, start - WINDOW) : start].rpartition("\n")[2].strip()
-            if not (_SHOUTED.search(before) or _LEADS_ON.search(before.rstrip(","))):
-                yield start, _SENTENCE_TAIL.sub("", text[start:end].strip())
-        else:
-            start = _beginning(text, start, floor)
-            yield start, text[start:end].strip()
-        floor = end
-
-
-def _next_start(text: str, position: int, pattern: re.Pattern[str]) -> int:
-    starts = (match.start("sql") for match in pattern.finditer(text, position))
-    return next((start for start in starts if opens_statement(text, start)), len(text))
-
-
-def _beginning(text: str, start: int, floor: int) -> int:
+def beginning(text: str, start: int, floor: int) -> int:
     """Takes in the lines above that belong to the statement: comments, or a first part that is misspelt."""
     cursor = start
     while cursor > floor:
         top = max(text.rfind("\n", floor, cursor - 1) + 1, floor)
         line = text[top:cursor].strip()
         cursor, bottom = top, cursor
-        if not line:
-            continue
         if line.endswith("*/"):
-            cursor = text.rfind("/*", floor, bottom)
-            if cursor < 0:
+            if (cursor := text.rfind("/*", floor, bottom)) < 0:
                 break
-        elif not line.startswith("--"):
+        elif line and not line.startswith("--"):
+            belongs = KEYWORD_IN_CAPITALS.search(line) or LEADS_ON.search(line[-20:].rstrip(",")) or CLAUSE.match(line)
             # FROM alone is a whole query in DuckDB, so what stands above one is kept unless it is prose.
-            belongs = _SHOUTED.search(line) or _LEADS_ON.search(line[-20:]) or CLAUSE.match(line)
-            if is_prose(line) or not (belongs or text[start : start + 4].lower() == "from"):
+            if line[-1] in ":：" or is_prose(line) or not (belongs or text[start : start + 4].lower() == "from"):
                 break
-        start = cursor
+        start = cursor if line else start
     return start
 
 
-def _end(text: str, start: int, pattern: re.Pattern[str]) -> int:
-    position = start
-    while token := _TOKEN.search(text, position):
-        position = token.end()
-        if not token["end"]:
+def end(text: str) -> int:
+    """The first break outside quotes that has prose after it, and no further clause."""
+    resumed, may_end_at_phrase = 0, True
+    for mark in _BREAK.finditer(text):
+        if not mark.lastgroup or mark.start() < resumed:
             continue
-        line = text[position : position + WINDOW].partition("\n")[0].strip()
-        closed = token["end"] == ";" or text[max(start, token.start() - 8) : token.start()].rstrip().endswith(";")
-        if line.startswith(("```", "~~~")) or is_prose(line) or (closed and not _may_be_sql(line)):
-            resumed = _resumption(text, position, _next_start(text, position, pattern))
-            if resumed is None:
-                return token.start() + (token["end"] == ";")
-            position = resumed
+        stop, rest = mark.start() + (mark[0] == ";"), text[mark.end() : mark.end() + 2 * WINDOW].partition("\n")[0]
+        if mark["phrase"]:
+            # Within a sentence only the parser can tell that the query is over. It is asked once, to bound the time.
+            if not may_end_at_phrase or KEYWORD_IN_CAPITALS.search(rest) or re.search("[=<>]", rest):
+                continue
+            may_end_at_phrase = False
+            ends = "from" in text[:stop].lower() and parses(text[:stop])
+        elif text[max(0, stop - 8) : stop].rstrip().endswith(";"):
+            ends = is_prose(rest) or _is_label(rest) or not _may_be_sql(rest)
+        elif _UNFINISHED.search(text, max(0, stop - 8), stop):
+            ends = _is_label(rest)  # even a word like "Name." is more of the query here
+        else:
+            ends = is_prose(rest) or _is_label(rest) or (mark[0] == "。" and not rest.strip())
+        if ends and not (resumed := _resumption(text, mark.end())):
+            return stop
     return len(text)
 
 
+def end_of_quote(text: str, quote: str) -> int:
+    """Where the quote closes that the statement stands in. The statement may use the same mark itself."""
+    mark = re.escape({"「": "」", "“": "”"}.get(quote, quote))
+    inside = re.compile(rf"(?:[^{mark}]|(?<=[ (,.=<>]){mark}(?![\s.,])[^{mark}\n]*+{mark})*+").match(text)
+    stop = inside.end() if inside else 0
+    rest = text[stop + 1 : stop + WINDOW].lstrip(" \n`").partition("\n")[0]
+    goes_on = CLAUSE.match(rest) and not rest[:2].istitle() and (rest[:2].isupper() or re.search("[=<>]", rest))
+    return end(text) if goes_on else stop
+
+
+def _is_label(line: str) -> bool:
+    return bool(_LABELLED.match(line)) and not CLAUSE.match(line)
+
+
 def _may_be_sql(line: str) -> bool:
-    return bool(
-        line.startswith(("--", "/*", "(", ")")) or CLAUSE.match(line) or _SHOUTED.search(line)
-    ) or opens_statement(line)
+    signs = re.match(r"--|/\*|[(),]|[A-Z]{2}|.*[=<>]", line) or CLAUSE.match(line) or KEYWORD_IN_CAPITALS.search(line)
+    return bool(signs) or opens_statement(line)
 
 
-def _resumption(text: str, position: int, next_start: int) -> int | None:
-    """Where the same query goes on after an interruption, as with a remark between two of its clauses."""
-    for match in _LINE.finditer(text, position, next_start + WINDOW):
-        line = match[0]
-        if match.start() > next_start or (match.start() == next_start and line[:4].lower() != "from"):
+def _resumption(text: str, position: int) -> int:
+    """Where the same query goes on after a remark between two of its clauses, or 0."""
+    for line in text[position : position + _LINES_AHEAD * WINDOW].split("\n", _LINES_AHEAD)[:_LINES_AHEAD]:
+        position += len(line) + 1
+        line = line.strip()
+        opens = _is_label(line) or (opens_statement(line) and line[:4].lower() != "from")
+        if opens or "```" in line or (not CLAUSE.match(line) and "SELECT" in line):
             break
-        if (CLAUSE.match(line) or line[0] in ",)") and is_plain_sql(line) and not is_prose(line):
-            return match.end()
-    return None
+        if (CLAUSE.match(line) or line.startswith((",", ")"))) and is_plain_sql(line) and not is_prose(line):
+            return position - 1
+    return 0

@@ -152,3 +152,71 @@
 - 申し訳ありませんが、このスキーマでは回答できません。
 - SELECT文では回答できません。
 - SELECT 文では回答できません。
+
+# Reasoning channels and control tokens
+- "<|channel>thought\n```sql\nSELECT a FROM t\n```\nNo.<channel|>«SELECT b FROM t»<turn|>"
+- "◁think▷SELECT a FROM t◁/think▷«SELECT b FROM t»"
+- "<seed:think>```sql\nSELECT a FROM t\n```</seed:think>«SELECT b FROM t»"
+- "<|START_THINKING|>SELECT a FROM t<|END_THINKING|><|START_RESPONSE|>«SELECT b FROM t»<|END_RESPONSE|>"
+- "analysisWe try SELECT a FROM t.assistantfinal«SELECT b FROM t»"
+- "<|channel|>analysis<|message|>SELECT a FROM t<|end|><|start|>assistant<|channel|>final<|message|>«SELECT b FROM t»<|return|>"
+- '<|channel|>analysis<|message|>SELECT a FROM t<|end|><|start|>assistant<|channel|>commentary to=run <|constrain|>json<|message|>{"sql":"«SELECT b FROM t»"}<|call|>'
+- "<|channel>thought\n```sql\nSELECT a FROM t\n```"
+- "◁think▷\nSELECT a FROM t"
+- "<|channel|>analysis<|message|>SELECT a FROM t<|end|>"
+- "«SELECT a FROM t»<end_of_turn>\n<eos>"
+- "«SELECT a FROM t;»<｜end▁of▁sentence｜>"
+- "```sql\n«SELECT a FROM t»<|eot_id|>"
+- «SELECT a FROM t WHERE b = '<|im_end|>' AND c = 1»
+- «SELECT [analysis], [thought] FROM t»
+
+# Tool calls
+- "<tool_call>\n<function=run>\n<parameter=sql>\n«SELECT a FROM t»\n</parameter>\n</function>\n</tool_call>"
+- '<invoke name="run"><parameter name="query">«SELECT a FROM t WHERE b < 1»</parameter></invoke>'
+- "<tool_call>run\n<arg_key>sql</arg_key>\n<arg_value>«SELECT a FROM t»</arg_value>\n</tool_call>"
+- '<tool_call>{"name": "run", "arguments": {"sql": "«SELECT a FROM t»"}}</tool_call>'
+- '[TOOL_CALLS]run[ARGS]{"query": "«SELECT a FROM t»"}'
+- "```sql\nSELECT a FROM t\n```\nNow to run it.\n```sql\nrun(sql=\"«SELECT b FROM t»\")\n```"
+- "```sql\n«SELECT a FROM t»\n```\nNow to run it.\n```sql\nrun(query)\n```"
+- "```python\nrun(sql=\"«SELECT a FROM t»\")\n```"
+
+# Labels, quotes and sentences
+- "Sketch: select t.a from t where big\nSQL: «SELECT a FROM t WHERE b > 1»"
+- "Question: Which?\nSQLQuery: «SELECT a FROM t»\nSQLResult: 1"
+- "```sql\nSQL: «SELECT a FROM t»\n```"
+- "`«WITH c AS (\nSELECT a FROM t\n)\nSELECT a FROM c;»`"
+- '"«SELECT a FROM t WHERE b = ''x''»"'
+- '"«SELECT "a b" FROM t»"'
+- "'«SELECT a FROM t WHERE b = 'x'»'"
+- "**«SELECT a FROM t»**"
+- "Cats only, so use «SELECT a FROM t WHERE b = 'cat'». That should do it."
+- "«SELECT a FROM t WHERE b = 1». This returns one row."
+- Run «SELECT a FROM t» to get all of them.
+- Run «SELECT a FROM t», which lists all of them.
+- You could run «select a from t where b = 1».
+- You can select the rows from the table with «SELECT a FROM t».
+- 「«SELECT 名前 FROM 顧客»」を実行してください。
+- 猫だけなので、«SELECT a FROM t WHERE b = '猫'»を実行します。これで取得できます。
+- "回答：«SELECT a FROM t»。以上です。"
+- "«SELECT a FROM t»\nこれで顧客の名前が取得できます"
+- "```sql\n«SELECT a FROM t WHERE b = 1»\n```\nA plain `SELECT * FROM u` is slower. The final `SELECT a FROM t` picks it."
+- "```sql\n«SELECT a FROM t WHERE b = 1»\n```\n1. SELECT a FROM t picks the column.\n2. WHERE b = 1 keeps the rows."
+
+# SQL that only an engine knows
+- "Here it is:\n«SELECT a FROM t USING SAMPLE frob(3) ZORK 5»\nThat is all of it."
+- "Use «SELECT a FROM t WHERE b @@@ 'x' ZORK». That should do it."
+
+# Later corrections
+- "```sql\nSELECT a FROM t\n```\nThat has too many. This does it:\n«SELECT b FROM t»"
+- "```sql\nSELECT a FROM t\n```\nOops, that is off.\n\nIf you want the cats:\n```sql\n«SELECT b FROM t»\n```"
+- "```sql\nSELECT a FROM t\n```\nSorry, I meant `«SELECT b FROM t»`."
+- "```sql\nSELECT a FROM t\n```\nOr rather\n```sql\n«SELECT 42»\n```"
+- "```sql\n«SELECT a FROM t WHERE b = 1»\n```\nI fixed the filter:\n```sql\nWHERE b = 1\n```"
+
+# A sentence that ends on the query's last line
+- "答えは «SELECT a FROM t ORDER BY a\nDESC» です。"
+- "Use «SELECT a FROM t GROUP BY\nName». That should do it."
+- クエリは«SELECT 名前 FROM 顧客»です。
+- "«SELECT a FROM t»\nWHERE 句は要りません。"
+- "`-- From the pets: select them all\n«SELECT a FROM t»`"
+- "```sql\nSELECT a FROM t\n```\nThat has too many, so use `«SELECT b FROM t»`."
