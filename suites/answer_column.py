@@ -13,36 +13,36 @@ _SHARE_OF_A_COPY = 0.8
 
 def answer_column(table: Table, suite: Suite) -> int:
     """The column of answers. Raises if it could be the gold, or if another column could be the answers."""
-    golds = {_squeezed(gold) for case in suite.cases for gold in case.golds}
-    named, either, gold = table.called(ANSWER), table.called(EITHER), table.called(GOLD)
-    with_sql = [column for column in range(len(table.names)) if column not in gold and table.holds_sql(column)]
+    named, either = table.called(ANSWER), table.called(EITHER)
     if named:
-        likely = [column for column in named if column in with_sql] or [*named, *either]
+        likely = list(filter(table.holds_sql, named)) or [*named, *either]
     elif either:
-        column = next((column for column in either if column in with_sql), either[0])
-        others = [other for other in range(len(table.names)) if other != column and other not in gold]
-        if not _copies(table, column, golds):
-            rivals = [other for other in others if other in with_sql and not _copies(table, other, golds)]
-            # Beside a column that is named as the gold, the plain name is the answer.
-            likely = [column, *(other for other in rivals if not gold and not _quotes(table, other, column))]
-        else:
-            rivals = [other for other in others if _mentions_sql(table, other) and not _quotes(table, other, column)]
-            if not gold and not rivals and table.called(QUESTION):
-                name = table.names[column]
-                hint = (
-                    f"Name the column of answers with --column sql=NAME. If it is this one, give --column sql={name}."
-                )
-                raise SqlJuryError(f"{table.place}: `{name}` holds the suite's golds, and not answers.", hint)
-            likely = [column, *(other for other in rivals if not gold or other in with_sql)]
-        likely += [
-            other for other in table.called([table.names[column]]) if other not in likely and _is_text(table, other)
-        ]
+        column = next(filter(table.holds_sql, either), either[0])
+        likely = [column, *_rivals(table, column, {_squeezed(gold) for case in suite.cases for gold in case.golds})]
     else:
         raise table.missing("sql", ("sql", *ANSWER))
     if len(likely) > 1:
         names = " or ".join(f"`{table.names[column]}`" for column in likely[:10])
         raise SqlJuryError(f"{table.place}: the answers could be in {names}.", "Choose with --column sql=NAME.")
     return likely[0]
+
+
+def _rivals(table: Table, column: int, golds: set[str]) -> list[int]:
+    """The other columns that could hold the answers, if this one, with a name such as `sql`, holds the gold."""
+    name, gold = table.names[column], table.called(GOLD)
+    twins = [other for other in table.called([name]) if other != column and _is_text(table, other)]
+    others = [other for other in range(len(table.names)) if other not in (column, *gold, *twins)]
+    others = [other for other in others if not _quotes(table, other, column)]
+    if not _copies(table, column, golds):
+        # Beside a column that is named as the gold, the plain name is the answer.
+        return twins + [
+            other for other in others if not gold and table.holds_sql(other) and not _copies(table, other, golds)
+        ]
+    rivals = twins + [other for other in others if (table.holds_sql(other) if gold else _mentions_sql(table, other))]
+    if not rivals and not gold and table.called(QUESTION):
+        hint = f"Name the column of answers with --column sql=NAME. If it is this one, give --column sql={name}."
+        raise SqlJuryError(f"{table.place}: `{name}` holds the suite's golds, and not answers.", hint)
+    return rivals
 
 
 def _copies(table: Table, column: int, golds: set[str]) -> bool:

@@ -19,7 +19,7 @@ _FENCE = r"""(?<!['%`~])(?P<marks>`{3,}+|~{3,}+)[ \t]*+
     (?: (?P<dialect>\w{0,8}sql\w{0,3}|duckdb|postgres|bigquery|snowflake|trino|presto)\b(?:[:{][^\n]{0,80}\n)?
       | json\b | (?!select\b|from\b|with\b)[\w+-]++[ \t\r]*+\n )?"""
 _FIELD = r"""[{,(]\s*+"?(?P<key>(?:\w{1,12}_)?sql(?:_?query)?|query|answer)"?\s*+[:=]\s*+
-    (?P<value>"(?!"")(?:[^"\\]++|\\.)*+")"""
+    (?P<value>"(?!"")(?:[^"\\]++|\\.)*+")(?=\s*+(?:[,})`]|\Z))"""
 _FENCES = re.compile(_FENCE, re.I | re.X)
 _PARTS = re.compile(rf"{_FENCE} | {_FIELD} | (?P<opening>\(?(?<![a-z0-9_]){OPENING})", re.I | re.S | re.X)
 _CLOSING = {mark: re.compile(rf"^[ \t]*+({mark}{{3,}}+)|(?<!{mark})({mark}{{3,}}+)(?!['%\"])", re.M) for mark in "`~"}

@@ -10,8 +10,8 @@ _MARK = re.compile(
     | (?P<close> [<\[◁]/{_NAME}[>\]▷] | <channel\|> | <unused95> | assistantfinal | \[BEGIN\ FINAL\ RESPONSE\]
         | <\|(?:end_thinking|end_of_thought|inner_suffix)\|> | <\|channel\|>final[^\n]{{0,40}}?<\|message\|> )
     | (?P<call> <\|channel\|>commentary[^\n]{{0,120}}?<\|message\|> )
-    | <(?:[|｜][\w▁"]{{1,40}}[|｜]?|\w{{1,20}}\||end_of_turn|eos(?:_token)?|/s)>(?:assistant(?![a-z]))?
-    | \[(?:\|endofturn\||/INST)\] )""",
+    | <(?:[|｜][\w▁]{{1,40}}[|｜]?|\w{{1,20}}\||end_of_turn|eos(?:_token)?|/s)>(?:assistant(?![a-z]))?
+    | <\|"\|>\}}? | \[(?:\|endofturn\||/INST)\] )""",
     re.I | re.X,
 )
 _QUOTE = re.compile(r"(?<!\w)'|'(?!\w)")

@@ -70,7 +70,7 @@ def end_of_quote(text: str, quote: str) -> int:
     mark = re.escape({"「": "」", "“": "”"}.get(quote, quote))
     inside = re.compile(rf"(?:[^{mark}]|(?<=[ (,.=<>]){mark}(?![\s.,])[^{mark}\n]*+{mark})*+").match(text)
     stop = inside.end() if inside else 0
-    rest = text[stop + 1 : stop + WINDOW].lstrip(" \n`").partition("\n")[0]
+    rest = text[stop + 1 : stop + WINDOW].lstrip(' \n`"+').partition("\n")[0]
     goes_on = CLAUSE.match(rest) and not rest[:2].istitle() and (rest[:2].isupper() or re.search("[=<>]", rest))
     return end(text) if goes_on else stop
 

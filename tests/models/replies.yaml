@@ -220,3 +220,7 @@
 - "«SELECT a FROM t»\nWHERE 句は要りません。"
 - "`-- From the pets: select them all\n«SELECT a FROM t»`"
 - "```sql\nSELECT a FROM t\n```\nThat has too many, so use `«SELECT b FROM t»`."
+
+# Quotes that a tool call does not escape
+- '{"sql": "«SELECT a FROM t "x" WHERE b = 1»"}'
+- '<|tool_call>call:run{sql:<|"|>«SELECT "a" FROM t»<|"|>}<tool_call|>'
