@@ -14,8 +14,8 @@ def rerun(result: Result, sql: str, run: Run | None) -> Result | None:
     table = run(sql) if run else None
     if not isinstance(table, Table) or len(table.columns) != len(result.columns):
         return None
-    # Without `run`, and with its names, since a name can be what makes a column a percentage.
-    return Result(sql, Table(result.table.columns, table.rows), result.schema)
+    # With its names, since a name can be what makes a column a percentage.
+    return Result(sql, Table(result.table.columns, table.rows), result.schema, is_check=True)
 
 
 def in_doubles(result: Result, positions: tuple[int, ...], run: Run | None) -> Result | None:

@@ -42,7 +42,10 @@ class Memo:
 class Result(Memo):
     """`run` executes the further queries that some rules need. Without it those rules forgive nothing."""
 
-    def __init__(self, sql: str, table: Table, schema: Schema, run: Run | None = None) -> None:
+    def __init__(
+        self, sql: str, table: Table, schema: Schema, run: Run | None = None, *, is_check: bool = False
+    ) -> None:
+        self.is_check = is_check  # whether a rule ran it to check a match, which nothing will check again
         self.sql = sql
         self.table = table
         self.schema = schema

@@ -39,5 +39,7 @@ def _hashable(rows: list[Row]) -> list[Row]:
     try:
         hash(tuple(rows))
     except TypeError:
-        return [tuple(repr(value) if isinstance(value, list | dict) else value for value in row) for row in rows]
+        return [
+            tuple(repr(value) if isinstance(value, list | dict | tuple) else value for value in row) for row in rows
+        ]
     return rows

@@ -18,8 +18,11 @@ from sqljury.core.compare.align import align
 from sqljury.core.compare.judge import judge, passes
 from sqljury.core.compare.layout import lay_out
 from sqljury.core.compare.names import Synonyms
+from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
+from sqljury.core.domain.packing import pack, unpack
 from sqljury.core.domain.rule_names import DEFAULT_RULES, RULE_NAMES, switched
+from sqljury.core.domain.table import Table
 
 FILES = {path.stem: tomllib.loads(path.read_text("utf-8")) for path in sorted(Path(__file__).parent.glob("cases/*"))}
 CASES = [
@@ -28,6 +31,11 @@ CASES = [
     for name, case in cases.items()
     for engine in case.get("engines", ["duckdb"])
 ]
+
+
+def as_stored(result):
+    """What the screens have: rows that were packed, and no database."""
+    return Result(result.sql, Table(result.table.columns, unpack(pack(result.table.rows))), result.schema)
 
 
 @pytest.mark.parametrize(("case", "engine"), CASES)
@@ -50,7 +58,7 @@ def test_case(case, engine, query):
     assert {step.rule for step in verdict.steps} == set(verdict.rules)
     for rule in verdict.rules:
         assert not passes(golds, answer, settings._replace(rules=frozenset(verdict.rules) - {rule}))
-    layout = lay_out(align(golds[verdict.gold], answer, settings, verdict.pairings))
+    layout = lay_out(align(as_stored(golds[verdict.gold]), as_stored(answer), settings, verdict.pairings))
     if verdict.custom_ex and not {"tie_at_limit", "duplicate_rows"} & set(verdict.rules):
         assert not layout.differences
 

@@ -23,7 +23,7 @@ def four_byte_nodes(lineage: Lineage, definitions: Iterable[Definition]) -> list
     return [
         node
         for node in lineage.nodes_in(definitions)
-        if (isinstance(node, exp.Cast) and node.is_type("float"))
+        if (isinstance(node, exp.DataType) and node.is_type("float"))
         or (isinstance(node, exp.Column) and not stored.isdisjoint(lineage.resolve(node)))
     ]
 
@@ -32,8 +32,8 @@ def with_doubles(tree: exp.Query, nodes: Collection[exp.Expr], dialect: str) -> 
     """The query's text with each of `nodes` as a double."""
     marked, copy = set(map(id, nodes)), tree.copy()
     for node in [twin for node, twin in zip(tree.walk(), copy.walk(), strict=True) if id(node) in marked]:
-        if isinstance(node, exp.Cast):
-            node.set("to", exp.DataType.build("double"))
+        if isinstance(node, exp.DataType):
+            node.replace(exp.DataType.build("double"))
         else:
             double = exp.cast(node, "double")
             is_output = isinstance(node.parent, exp.Select) and node.arg_key == "expressions"

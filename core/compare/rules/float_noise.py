@@ -12,6 +12,7 @@ from sqljury.core.compare.result import Column
 from sqljury.core.compare.rows.tolerance import NOISE
 from sqljury.core.compare.rule import Court, Match, Rule
 from sqljury.core.compare.settings import Settings
+from sqljury.core.domain.cells import contrasted
 
 
 class FloatNoise(Rule):
@@ -33,7 +34,11 @@ class FloatNoise(Rule):
         noisy = [one for one in match.readings if any(_has_four_byte_noise(part) for part in one.plain_parts)]
         if not noisy or match.refused or not (found := differing_in_doubles(match, court.answer, noisy, court)):
             return None
-        refusal = f"{found.label(found.answer)} is close to the gold's, but does not match it when computed in doubles"
+        part = next(filter(_has_four_byte_noise, found.plain_parts), None)
+        pairs = zip(part.answer.numbers, part.gold.numbers, strict=True) if part else ()
+        widest = max(pairs, key=lambda pair: abs(pair[0] - pair[1]), default=None)
+        example = f" ({' and '.join(contrasted(*widest))})" if widest else ""
+        refusal = f"{found.label(found.answer)} is close to the gold's{example}, but does not match it in doubles"
         return Use(self.name, "", "", refusal)
 
     def is_presumed(self, reading: Reading) -> bool:
@@ -42,9 +47,9 @@ class FloatNoise(Rule):
 
 
 def with_four_byte_noise(reading: Reading) -> Iterator[Reading]:
-    """The reading with a wider tolerance, if a side computes with four-byte floats and both can be run again."""
+    """The reading with a wider tolerance, if a side computes with four-byte floats and `review` is still to come."""
     gold, answer = reading.gold, reading.answer
-    if not (gold.numbers and answer.numbers and gold.result.run and answer.result.run):
+    if not gold.numbers or not answer.numbers or gold.result.is_check or answer.result.is_check:
         return
     tolerance = (reading.tolerance or NOISE)._replace(four_byte=True)
     is_near = tolerance.allows_all(gold.numbers, answer.numbers)
@@ -59,7 +64,7 @@ def _has_four_byte_noise(reading: Reading) -> bool:
 
 def _has_four_bytes(column: Column) -> bool:
     lineage = column.result.lineage
-    return bool(lineage and four_byte_nodes(lineage, column.definitions))
+    return bool(lineage and four_byte_nodes(lineage, column.result.definitions[column.position]))
 
 
 def _has_near_twins(column: Column) -> bool:

@@ -11,6 +11,7 @@ from typing import Any
 from sqljury.core.diagnose.witness.habits import Habits
 from sqljury.core.domain.database import Schema, Source, TableInfo
 from sqljury.core.domain.table import Row, Table
+from sqljury.core.domain.values import INFINITIES, WrittenTime
 from sqljury.core.engines.base import Engine, identifier, literal
 
 _DATABASES_KEPT = 8
@@ -190,6 +191,11 @@ def _tamed(value: Any) -> Any:
         return value[:_LONGEST_CELL].replace("\0", "")
     if isinstance(value, bytes):
         return value[:32]
+    if isinstance(value, WrittenTime):
+        kind = date if value.kind == "date" else datetime
+        return dict(zip(INFINITIES, (kind.max, kind.min), strict=True)).get(value.text) or kind.fromisoformat(
+            value.text
+        )
     return 0.0 if isinstance(value, float) and not math.isfinite(value) else value
 
 
