@@ -68,6 +68,11 @@ def extract_sql(text: str) -> str | None:
     return fenced or (text if opens_statement(text) else None)
 
 
+def statements(text: str) -> Iterator[str]:
+    """Each statement that begins a line or follows a label, as in a log of queries."""
+    return (found.sql for found in _found(text, _PARTS) if found.form >= Form.OWN_LINE)
+
+
 def _found(text: str, parts: re.Pattern[str]) -> Iterator[Found]:
     """Each stretch of SQL from left to right, so that what one of them quotes is not taken for another."""
     position = floor = 0
@@ -132,7 +137,7 @@ def _unmarked(text: str, start: int, floor: int) -> Found | None:
     if not is_statement:
         line = sql.partition("\n")[0]
         return Found(start, start + len(line), line, Form.DOUBTFUL)
-    stop = start + len(statement(text[start:]))
+    stop = start + len(statement(text[start : start + _LONGEST_SEARCHED]))
     if form is not Form.IN_SENTENCE and not before and not quote:
         start = unfenced.beginning(text, start, floor)
     return Found(start, stop, text[start:stop].strip(), form)

@@ -2,7 +2,7 @@
 
 import re
 
-_NAME = r"(?:\w{1,8}:)?(?:think|thinking|thoughts?|reasoning|analysis|scratchpad)"
+_NAME = r"(?:\w{1,8}:)?(?:think|thinking|thoughts?|reasoning|scratchpad)"
 _MARK = re.compile(
     rf"""(?=[<\[◁aA])(?:
       (?P<open> [<◁]{_NAME}[>▷] | <\|channel\|?>(?:analysis|thought) | (?-i:\[THINK\]|\Aanalysis[A-Z])

@@ -82,7 +82,7 @@ def is_prose(line: str) -> bool:
     if _JAPANESE_SENTENCE.search(masked):
         return not _SQL_BEFORE_JAPANESE.match(masked)
     has_condition = re.search("[=<>]", first) and not _EVERYDAY_WORD.search(first)
-    is_sentence = _is_wordy(masked) or _SENTENCE_END.search(masked)
+    is_sentence = _is_wordy(masked) or bool(_SENTENCE_END.search(masked))
     return bool(_CAPITALISED.match(line) and is_sentence and not has_condition)
 
 

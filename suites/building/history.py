@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.models.unfenced import statements
+from sqljury.core.models.extract import statements
 from sqljury.core.text_file import read_text
 
 _CHARACTERS_READ = 5_000_000
@@ -37,7 +37,7 @@ def read_history(path: Path, encoding: str | None) -> list[str]:
         raise SqlJuryError(f"{path} cannot be read as CSV: {error}.", "Export it again, or as a .sql file.") from None
     examples: dict[str, str] = {}
     counts: Counter[str] = Counter()
-    for sql in (sql for part in parts for _, sql in statements(part)):
+    for sql in (sql for part in parts for sql in statements(part)):
         if len(sql) <= _LONGEST_QUERY and _QUERY.match(sql) and not _WRITE.search(sql):
             shape = " ".join(_CONSTANT.sub("?", sql).lower().rstrip(";").split())
             examples.setdefault(shape, sql)
