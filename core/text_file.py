@@ -1,7 +1,6 @@
 """The one place where a user's file becomes text, and where text replaces a file."""
 
 import os
-import re
 import shutil
 from pathlib import Path
 
@@ -9,11 +8,8 @@ from sqljury.core.errors import SqlJuryError
 
 MAX_BYTES = 256 * 2**20
 # Among all code pages, a short Shift-JIS file is often taken for Big5 or Central European.
-_CANDIDATES = ["utf_8", "utf_16", "utf_32", "cp932", "cp1252"]
-_GARBLED = 0.25  # nearly any bytes decode in those two code pages, but then read as a mess
-_ABOUT_AS_GOOD = 0.1
-# The library finds no mess in “Œ‹ž, which is 東京, or in ¡®, though no Western text has such runs.
-_NOT_WESTERN = re.compile(r"[^\0-\x7f]{3}|[^\0-\x7f\w]{2}")
+_CANDIDATES = ["utf_16", "utf_32", "cp932", "euc_jp", "cp1252"]
+_GARBLED = 0.5  # at the library's own 0.2, the right reading of a short file is sometimes the one thrown out
 _ENCODING_HINT = "Save it as UTF-8, or name its encoding with --encoding (cp932 for Shift-JIS)."
 
 
@@ -29,10 +25,9 @@ def read_as_saved(path: Path, encoding: str | None = None) -> tuple[str, str]:
     One encoding is named for files of mixed origin, so it is for those that are not UTF-8.
     """
     content = read_bytes(path)
-    encoding = encoding or _detected(content, path)
     try:
-        "".encode(encoding)  # a misspelt name is refused even where it is not needed
-        encoding = "utf-8" if is_utf_8(content) else encoding
+        "".encode(encoding or "utf-8")  # a misspelt name is refused even where it is not needed
+        encoding = "utf-8" if is_utf_8(content) else encoding or _detected(content, path)
         text = content.decode(encoding)
     except LookupError:
         raise SqlJuryError(f"{path}: there is no encoding named {encoding!r}.", _ENCODING_HINT) from None
@@ -62,25 +57,21 @@ def is_utf_8(content: bytes) -> bool:
         content.decode()
     except UnicodeError:
         return False
-    # UTF-16 and ISO-2022-JP can pass for UTF-8, but for these two bytes.
-    return b"\0" not in content and b"\x1b" not in content
+    # UTF-16 and ISO-2022-JP can pass for UTF-8, but for these bytes.
+    return b"\0" not in content and b"\x1b$" not in content
 
 
 def _detected(content: bytes, path: Path) -> str:
     from charset_normalizer import from_bytes
 
-    # The thresholds keep every candidate that decodes: SQL looks like a mess and like no language.
-    matches = from_bytes(
-        content, cp_isolation=_CANDIDATES, threshold=99, language_threshold=1, preemptive_behaviour=False
-    )
-    best = next((match for match in matches if match.encoding == "utf_8"), matches.best())
-    if best is None or (best.encoding.startswith("cp") and best.chaos > _GARBLED):
+    readings = from_bytes(content, cp_isolation=_CANDIDATES, threshold=_GARBLED, preemptive_behaviour=False)
+    names = [reading.encoding for reading in readings]
+    if len(names) > 1:
+        hint = f"Save it as UTF-8, or say which with {' or '.join(f'--encoding {name}' for name in sorted(names))}."
+        raise SqlJuryError(f"{path} can be read in more than one encoding.", f"{hint} Shift-JIS is cp932.")
+    if not names:
         raise SqlJuryError(f"{path} is not text in an encoding that can be recognised.", _ENCODING_HINT)
-    rival = next((match for match in matches if match.encoding == "cp1252"), None) if best.encoding == "cp932" else None
-    if rival and rival.chaos - best.chaos < _ABOUT_AS_GOOD and not _NOT_WESTERN.search(str(rival)):
-        hint = "Save it as UTF-8, or say which with --encoding cp932 or --encoding cp1252."
-        raise SqlJuryError(f"{path} reads as well in Shift-JIS as in Windows-1252.", hint)
-    return best.encoding
+    return names[0]
 
 
 def write_text(path: Path, text: str, encoding: str = "utf-8", *, private: bool = False) -> None:

@@ -130,14 +130,15 @@ def _open_local(source: Source) -> Engine:
     with _reading(source):
         path = Path(source.location).absolute()
         kind = kind_of(path)
+        if kind in (Kind.SCRIPT, Kind.FOLDER):
+            from sqljury.core.engines.build import built_database
+
+            path = built_database(source)
+            kind = kind_of(path)
         if kind is Kind.SQLITE:
             from sqljury.core.engines.sqlite_engine import SQLiteEngine, open_file
 
             return SQLiteEngine(source, partial(open_file, path))
-        if kind is not Kind.DUCKDB:
-            from sqljury.core.engines.build import built_database
-
-            path = built_database(source)
         from sqljury.core.engines.duckdb_engine import DuckDBEngine, attach_file
 
         return DuckDBEngine(source, partial(attach_file, source, path))

@@ -1,119 +1,114 @@
 """Where a CSV file's table begins, and what parts its cells."""
 
 import csv
+import glob
 import io
 import re
-from collections import Counter
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
+from statistics import mode
 from typing import NamedTuple
 
+import duckdb
+
+from sqljury.core.engines.csv_types import MISSING
+from sqljury.core.engines.duckdb_sandbox import Connection
 from sqljury.core.errors import SqlJuryError
 
 HEADER_HINT = "Remove any rows above the header, and name every column, in one row."
+_SAMPLE_CHARACTERS = 1_000_000
 _SAMPLE_ROWS = 200
-_TITLE_ROWS = 5
-_YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
-_PERIOD = re.compile(r"(19|20)\d\d(\.?(0?[1-9]|1[0-2])([0-3]\d)?)?")  # 2024, 2024.1, 202401 or 20240131
-_SHAPE = re.compile(
-    r"(?P<date>\d+[-/]\d+[-/]\d.*)|(?P<number>\W{0,2}\d[\d.,]*%?)"
-    r"|(?P<nothing>\W*|n/?a|nan|null|none|unknown|tbd|なし|不明|未定)|(?P<word>.*)",
-    re.IGNORECASE | re.DOTALL,
-)
+_TITLE_ROWS = 30
+_VALUE = re.compile(r"[-+¥￥\\$€£]{0,2}\d[\d.,]*|\d+[-/]\d+[-/]\d.*")  # a number or a date
+_YEAR = re.compile(r"(19|20)\d\d")
+# Left to itself, the sniffer drops rows that begin with # and rows that it takes for a title.
+_SNIFF = """SELECT Delimiter FROM sniff_csv(?, skip = ?, quote = '"', escape = '"', comment = '',
+  ignore_errors = true, all_varchar = true, sample_size = 200)"""
+
+Rows = list[list[str]]
 
 
 class Layout(NamedTuple):
     delimiter: str
-    rows_above_data: int
+    above: Rows  # the rows above the header, empty ones too
     names: list[str]
 
 
-def layout_of(sample: str, shown: Path) -> Layout:
-    """The delimiter is the one that splits most rows alike. The header is the first row that is no title."""
-    readings = []
-    for delimiter in ",;\t|":
-        rows = list(islice(csv.reader(io.StringIO(sample), delimiter=delimiter), _SAMPLE_ROWS))
-        widths = Counter(len(row) for row in rows if _filled(row))
-        if not widths:
-            raise SqlJuryError(f"{shown} is empty.", "Give it a header row, or remove it.")
-        width, agreeing = max(widths.items(), key=lambda item: item[::-1])
-        readings.append(((width > 1, agreeing, width), delimiter, width, rows))
-    _, delimiter, width, rows = max(readings, key=lambda reading: reading[0])
-    least = min(2, max(map(_filled, rows)), width)
-    table = {number: row for number, row in enumerate(rows) if len(row) == width and _filled(row) >= least}
-    header = next(iter(table), None)
-    if header is None or any(_filled(row) > 1 and len(row) > width for row in rows[:header]):
-        raise SqlJuryError(f"{shown}: the header and the rows differ in width.", HEADER_HINT)
-    if any(_filled(row) > 1 and len(row) == width - 1 for row in rows[:header]):
-        raise SqlJuryError(f"{shown}: the rows have one field more than the header.", HEADER_HINT)
-    header = _past_titles(table, shown) if width > 1 else header
-    names = [name.strip() for name in rows[header]]
-    if value := _value_in_header(names, [row for number, row in table.items() if number > header]):
+def layout_of(connection: Connection, utf8: Path, shown: Path) -> Layout:
+    with utf8.open(encoding="utf-8-sig") as text:
+        sample = text.read(_SAMPLE_CHARACTERS)
+    delimiter = _delimiter(connection, utf8, sample)
+    rows = _rows(sample, delimiter)
+    if not any(map(any, rows)):
+        raise SqlJuryError(f"{shown} is empty.", "Give it a header row, or remove it.")
+    at = _header(rows, shown)
+    if delimiter in ";|" and at == 1 and len(rows[0]) == 1 and not any(map(_is_typed, zip(*rows[2:], strict=False))):
+        return Layout(",", [], rows[0])  # one column of lists, such as Action|Drama
+    if _is_data(rows[at], rows[at + 1 :]):
         hint = "Add a row of column names above it. If it is the header, put a letter in each name that is a number."
-        raise SqlJuryError(f"{shown} has no header: {value!r} in row {header + 1} is like the values below it.", hint)
-    if repeated := [name for name, times in Counter(map(str.lower, names)).items() if name and times > 1]:
+        raise SqlJuryError(f"{shown} has no header: row {at + 1} is like the rows below it.", hint)
+    names = [name.lower() for name in rows[at] if name]
+    if repeated := [name for name in rows[at] if names.count(name.lower()) > 1]:
         raise SqlJuryError(f"{shown}: two columns are named {repeated[0]!r}.", "Rename one of them.")
-    return Layout(delimiter, header + 1, names)
+    return Layout(delimiter, rows[:at], rows[at])
 
 
-def _past_titles(table: dict[int, list[str]], shown: Path) -> int:
-    """A title of several cells shows in what follows it: a row of words that heads numbers or dates."""
-    numbers, rows = list(table), list(table.values())
-    shapes = [list(map(_shape, row)) for row in rows]
-    fullest = max(map(_filled, rows))
-    for at in range(1, min(_TITLE_ROWS + 1, len(rows) // 2 + 1)):
-        if shapes[at].count("word") == fullest and any(_heads(column, at) for column in zip(*shapes, strict=True)):
-            # Without a gap and a year, as in `Orders,,,printed,2024/12/31`, it may be the header or half of it.
-            if all(_filled(row[1:]) < _filled(rows[at][1:]) and _YEAR.search(" ".join(row)) for row in rows[:at]):
-                return numbers[at]
-            raise SqlJuryError(
-                f"{shown}: row {numbers[at] + 1} looks like the header, but so does row {numbers[0] + 1}.",
-                f"{HEADER_HINT} If row {numbers[at] + 1} is data, move it to the end.",
-            )
-    return numbers[0]
+def _delimiter(connection: Connection, utf8: Path, sample: str) -> str:
+    """The sniffer judges by the first row that it reads, so it is asked again from each row that may be the header."""
+    for skip, row in enumerate(_rows(sample, "\0")[:_TITLE_ROWS]):
+        if row and re.search(r"[,;\t|]", sample.split("\n", skip + 1)[skip]):
+            try:
+                delimiter: str = connection.execute(_SNIFF, [glob.escape(str(utf8)), skip]).fetchall()[0][0]
+            except duckdb.InvalidInputException:
+                continue
+            widths = [len(row) for row in _rows(sample, delimiter)[skip:] if row]
+            if widths and mode(widths) >= widths[0] > 1:
+                return delimiter
+    return ","
 
 
-def _heads(shapes: tuple[str | None, ...], at: int) -> bool:
-    below = set(shapes[at + 1 :]) - {"nothing"}
-    return below in ({"number"}, {"date"}) and below.isdisjoint(shapes[1:at])
+def _rows(sample: str, delimiter: str) -> Rows:
+    csv.field_size_limit(max(csv.field_size_limit(), _SAMPLE_CHARACTERS))
+    rows = csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True)
+    return [[cell.strip() for cell in row] for row in islice(rows, _SAMPLE_ROWS)]
 
 
-def _value_in_header(names: list[str], rows: list[list[str]]) -> str | None:
-    """A number or a date that heads others of its kind, in a row that nothing else shows to be a header."""
-    alike = {}
-    for at, name in enumerate(names):
-        cells = [row[at].strip() for row in rows if _shape(row[at]) != "nothing"]
-        shape, below = _shape(name), set(map(_shape, cells))
-        if shape in ("number", "date") and below <= {shape}:
-            # 50% or <10 above plain numbers is a name.
-            if not cells or _signs(name) in map(_signs, cells):
-                alike[at] = cells
-        elif shape != "nothing" and below in ({"number"}, {"date"}):
-            return None
-    # A pivot table leaves its corner empty, or has months or hours across the top.
-    if not alike or not names[0] or _counts_up([names[at] for at in alike]):
-        return None
-    for at, cells in alike.items():
-        is_one_of_many_years = len(alike) == 1 and cells and all(map(_PERIOD.fullmatch, cells))
-        if is_one_of_many_years or not _PERIOD.fullmatch(names[at]):
-            return names[at]
-    return None
+def _header(rows: Rows, shown: Path) -> int:
+    """A row of one cell is a title. One of several is a title only if it has gaps, and a surer header follows it."""
+    width = mode(len(row) for row in reversed(rows) if any(row))
+    used = sorted({n for row in rows if len(row) == width for n, cell in enumerate(row) if cell})
+    wide = [at for at, row in enumerate(rows) if sum(map(bool, row)) > 1 or (len(used) < 3 and any(row[used[-1] :]))]
+    # The first column may go unnamed, as pandas writes its index.
+    whole = [at for at in wide if len(rows[at]) >= width and all(rows[at][n] for n in used[1:])]
+    sure = [at for at in whole[:3] if _heads(rows[at], rows[at + 1 :]) and not any(map(_VALUE.fullmatch, rows[at]))]
+    first = wide[0]
+    if first in whole and sure and sure[0] > first and _YEAR.search("".join(rows[first])):
+        raise SqlJuryError(f"{shown}: row {sure[0] + 1} looks like the header, as does row {first + 1}.", HEADER_HINT)
+    if first in whole or (len(rows[first]) == width and _heads(rows[first], rows[first + 1 :])):
+        return first
+    if sure:
+        return sure[0]
+    raise SqlJuryError(f"{shown}: row {first + 1} is a title, or a header that leaves a column unnamed.", HEADER_HINT)
 
 
-def _counts_up(names: list[str]) -> bool:
-    if len(names) < 3 or not all(re.fullmatch(r"\d\d?", name) for name in names):
+def _heads(row: list[str], below: Rows) -> bool:
+    """Whether a word in the row stands above a column of numbers or dates."""
+    columns = zip(row, *(other for other in below if len(other) == len(row)), strict=True)
+    return any(not _is_typed((name, "0")) and _is_typed(tuple(cells)) for name, *cells in columns)
+
+
+def _is_typed(cells: tuple[str, ...]) -> bool:
+    values = [cell for cell in cells if cell.upper() not in MISSING]
+    return bool(values) and all(map(_VALUE.fullmatch, values))
+
+
+def _is_data(row: list[str], below: Rows) -> bool:
+    """A pivot table has numbers in its header too: years, or a series such as months, beside a word or a gap."""
+    values = [cell for cell in row if _VALUE.fullmatch(cell)]
+    if not values or not row[0] or _heads(row, below):
         return False
-    return all(after == before + 1 or (before, after) == (12, 1) for before, after in pairwise(map(int, names)))
-
-
-def _shape(cell: str) -> str | None:
-    match = _SHAPE.fullmatch(cell.strip())
-    return match and match.lastgroup
-
-
-def _signs(cell: str) -> str:
-    return re.sub(r"[\d\s.,+-]", "", cell)
-
-
-def _filled(row: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    under = [other[row.index(values[0])] for other in below if len(other) == len(row)]
+    years = all(map(_YEAR.match, values)) and (len(values) > 1 or not all(map(_YEAR.match, under)))
+    start = int(values[0]) if values[0].isdecimal() else 0
+    series = [[str(start + n) for n in range(len(values))], [str((start + n - 1) % 12 + 1) for n in range(len(values))]]
+    return row[0] in values or not (years or (len(values) > 2 and [v.lstrip("0") or "0" for v in values] in series))

@@ -2,6 +2,8 @@
 
 import os
 import re
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import duckdb
@@ -19,9 +21,37 @@ _ALLOWED = {
 }
 _RULE = "A script may create and fill tables. It may read files in its own folder, named in quotes."
 _LEADING_COMMENTS = re.compile(r"(?:\s+|--.*|/\*[\s\S]*?\*/)*")
+# What each server's dump program writes, with the command that restores it.
+_DUMPS = {
+    "PostgreSQL": (
+        r"-- PostgreSQL database|COPY .* FROM stdin;|SELECT pg_catalog\.set_config",
+        "Restore it with `psql -d NAME -f FILE`, and name the server: postgresql://user@host/NAME.",
+    ),
+    "MySQL": (
+        r"-- (MySQL|MariaDB|phpMyAdmin SQL) dump|/\*M?!\d{5}|LOCK TABLES `|.*\) ?ENGINE ?=",
+        "sqljury does not run MySQL. Restore it there, export each table as CSV, and name the folder of those files.",
+    ),
+}
 
 
-def load_script(connection: Connection, source: Source, _workshop: Path) -> None:
+class ScriptError(SqlJuryError):
+    """A statement that failed. It is `bad_data` if the engine understood it, and refused its values."""
+
+    def __init__(self, name: str, script: str, position: int, cause: str, hint: str, bad_data: bool = False) -> None:
+        self.line, self.cause, self.bad_data = script.count("\n", 0, position) + 1, cause, bad_data
+        super().__init__(f"{name}, line {self.line}: {cause}", hint)
+
+    def __reduce__(self) -> tuple[type[SqlJuryError], tuple[str, str]]:
+        return SqlJuryError, (self.message, self.hint)
+
+
+def refuse_dump(script: str, name: str) -> None:
+    for server, (mark, hint) in _DUMPS.items():
+        if re.search(f"^({mark})", script, re.MULTILINE | re.IGNORECASE):
+            raise SqlJuryError(f"{name} is a {server} dump, which only {server} can load.", hint)
+
+
+def load_script(connection: Connection, source: Source) -> None:
     path, script = Path(source.location), read_script(source)
     named = named_files(script, path.parent)
     os.chdir(path.parent)  # this process does nothing else
@@ -41,34 +71,46 @@ def load_script(connection: Connection, source: Source, _workshop: Path) -> None
 
 
 def run_script(connection: Connection, script: str, name: str) -> None:
-    def fault(position: int, message: str, hint: str) -> SqlJuryError:
-        line = script.count("\n", 0, position) + 1
-        return SqlJuryError(f"{name}, line {line}: {message}", hint)
-
-    mend = "Correct the statement. A script is written in DuckDB's SQL."
+    fault = partial(ScriptError, name, script)
+    mend = "Correct the statement. A script is written in DuckDB's SQL or in SQLite's."
     if failure := base.unsendable(script):
         raise fault(failure.position or 0, failure.message, mend)
     try:
         statements = connection.extract_statements(script)
     except duckdb.Error as error:
         message, position = sandbox.explain(error, script)
-        raise fault(position or 0, message, mend) from None
+        raise fault(position or _first_unparsed(connection, script), message, mend) from None
     end = 0
     for statement in statements:
         sql = statement.query
         start = max(script.find(sql, end), end)
         end = start + len(sql)
         if statement.type.name not in _ALLOWED or _writes_a_file(sql) or sandbox.administrative_call(sql):
-            raise fault(start + _first_word(sql), "this statement is not allowed in a script.", _RULE)
+            raise fault(start + first_word(sql), "this statement is not allowed in a script.", _RULE)
         try:
             connection.execute(sql)
         except duckdb.Error as error:
             message, position = sandbox.explain(error, sql)
             hint = _RULE if isinstance(error, duckdb.PermissionException) or "locked" in message else mend
-            raise fault(start + (position or _first_word(sql)), message, hint) from None
+            bad_data = isinstance(error, duckdb.ConversionException) or "Violates foreign key" in message
+            raise fault(start + max(position or 0, first_word(sql)), message, hint, bad_data) from None
 
 
-def _first_word(sql: str) -> int:
+def _first_unparsed(connection: Connection, script: str) -> int:
+    """Where the first statement that does not parse begins, for an error that gives no place."""
+    raw = script.encode()
+    ends = [
+        at + 1 for at, kind in duckdb.tokenize(script) if kind == duckdb.token_type.operator and raw[at] == ord(";")
+    ]
+    for start, end in pairwise([0, *ends, len(raw)]):
+        try:
+            connection.extract_statements(sql := raw[start:end].decode())
+        except duckdb.Error:
+            return len(raw[:start].decode()) + first_word(sql)
+    return 0
+
+
+def first_word(sql: str) -> int:
     comments = _LEADING_COMMENTS.match(sql)
     return comments.end() if comments else 0
 

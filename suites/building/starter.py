@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from sqljury.core.domain.cells import counted
 from sqljury.core.domain.database import Database
 from sqljury.core.engines.pool import Pool
 from sqljury.core.errors import SqlJuryError
@@ -16,12 +17,10 @@ _CONTEXT_HEAD = """\
 # notes: Revenue leaves out cancelled orders. The fiscal year begins in April.
 # relationships: [orders.user_id = users.id]
 # descriptions: {orders.amount: In yen and before tax}
+# samples: {orders.status: [paid, cancelled]}
 # semantic_model: semantic_model.yaml
 """
 _SAMPLES_HEAD = "\n# Values copied from the database. Delete any that must not leave it.\n"
-
-
-Sampled = tuple[dict[str, tuple[str, ...]], int]  # values by `table.column`, and how many tables went unread
 
 
 def context_path(suite: Path) -> Path:
@@ -37,11 +36,12 @@ def refuse_taken(suite: Path) -> None:
             )
 
 
-def write_starter(suite: Path, database: Database, pool: Pool) -> Sampled:
+def write_starter(suite: Path, database: Database, pool: Pool, sampled: tuple[str, ...] = ()) -> list[str]:
+    """Write both files, with values of the `sampled` columns and of no other. Returns those columns' names."""
     source = database.source
     if not database.schema.tables:
         raise SqlJuryError(f"{source.location} holds no table.", "Check that it is the database you meant.")
-    samples, unread = pool.submit(_sample, database).result()
+    samples = pool.submit(_sample, database, sampled).result() if sampled else {}
     settings = {
         "id": Path(source.location.partition("?")[0]).resolve().stem if suite.stem == "suite" else suite.stem,
         "version": 0,
@@ -54,10 +54,24 @@ def write_starter(suite: Path, database: Database, pool: Pool) -> Sampled:
     refuse_taken(suite)
     write_text(context_path(suite), _CONTEXT_HEAD + listed)
     write_text(suite, yaml_text(settings))
-    return samples, unread
+    return list(samples)
 
 
-def _sample(database: Database) -> Sampled:
+def _sample(database: Database, columns: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
     from sqljury.suites.building.samples import sample_values
 
-    return sample_values(database)
+    return sample_values(database, columns)
+
+
+def overview(database: Database) -> list[str]:
+    """In a worker: lines that show each table as it was loaded, so that a wrong header or type is seen at once."""
+    from sqljury.core.engines.build import skipped_titles
+    from sqljury.suites.building.samples import name_of, row_counts
+
+    counts, titles, lines = row_counts(database), skipped_titles(database.source), []
+    for table in database.schema.tables:
+        name = name_of(table)
+        size = counted(counts[name], "row") if name in counts else "view" if table.is_view else "table"
+        lines += [f"{name}: {size}", "  " + ", ".join(f"{c.name} {c.type}".strip() for c in table.columns)]
+        lines += [f"  Skipped above the header: {title}" for title in titles.get(name, ())]
+    return lines

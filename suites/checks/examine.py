@@ -5,12 +5,12 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.tasks.sql.results import DatabaseLostError, Results
-from sqljury.suites.checks import absent_value, chance, clock, cut_tie, empty, text_sort, unordered_limit
+from sqljury.suites.checks import absent_value, chance, clock, cut_tie, empty, text_sort, total_rows, unordered_limit
 from sqljury.suites.checks.failure import failure_finding
 from sqljury.suites.checks.finding import Finding
 from sqljury.suites.checks.gold import Gold
 
-_CHECKS = (absent_value, empty, clock, chance, unordered_limit, cut_tie, text_sort)
+_CHECKS = (absent_value, empty, clock, chance, unordered_limit, cut_tie, text_sort, total_rows)
 
 
 def run_gold(sql: str, results: Results) -> Result | QueryFailure:

@@ -5,55 +5,49 @@ import pytest
 
 from sqljury.suites.load import load_suite
 
-COLUMNS = {
-    "status": (["no", "007", "発送済"], True),
-    "RegionName": (["North America", "East Asia"], True),
-    "会員区分": (["一般", "優良"], True),
-    "shade": (["red", "blue"], True),
-    "name": (["Ren", "Mia"], False),
-    "sales_rep": (["ren", "mia"], False),
-    "createdBy": (["ren", "mia"], False),
-    "担当者": (["佐藤", "鈴木"], False),
-    "diagnosis_type": (["flu", "gout"], False),
-    "c1": (["a@example.com", "b@example.com"], False),
-    "c2": (["090-1234-5678"], False),
-    "c3": (["Ren Sato", "Mia Lund"], False),
-    "c4": (["佐藤　花子", "鈴木　一郎"], False),
-    "取引先": (["轟太郎", "東花子"], False),
-    "営業": (["轟", "東"], False),
-    "c5": (["すずき はなこ", "やまだ たろう"], False),
-    "c6": (["山田太郎", "轟花子"], False),
-    "c7": (["佐藤", "轟"], False),
-    "店舗": (["東京", "山口"], True),
-    "kind": ([f"kind {n}" for n in range(30)], False),
-}
-
 
 @pytest.fixture
 def shop(tmp_path):
     with sqlite3.connect(tmp_path / "shop.sqlite") as connection:
-        connection.execute(f"CREATE TABLE sales ({', '.join(f'{name} TEXT' for name in COLUMNS)})")
-        rows = [[values[n % len(values)] for values, _ in COLUMNS.values()] for n in range(120)]
-        connection.executemany(f"INSERT INTO sales VALUES ({', '.join('?' * len(COLUMNS))})", rows)
         connection.executescript("""
-            CREATE TABLE "a few" (who TEXT, product_line TEXT);
-            INSERT INTO "a few" VALUES ('Ren', 'Toys'), ('Mia', 'Books');
-            CREATE TABLE unfilled (status TEXT);
-            CREATE VIEW endless AS
-                WITH RECURSIVE n(status) AS (SELECT 'a' UNION ALL SELECT status FROM n) SELECT * FROM n;
+            CREATE TABLE "my sales" (status TEXT, 病名 TEXT, n INTEGER);
+            CREATE VIEW endless AS WITH RECURSIVE n(a) AS (SELECT 'a' UNION ALL SELECT a FROM n) SELECT * FROM n;
         """)
+        rows = [(("shipped", "007", None)[n % 3], "喘息", min(n, 30)) for n in range(60)]
+        connection.executemany('INSERT INTO "my sales" VALUES (?, ?, ?)', rows)
     return "shop.sqlite"
 
 
-def test_only_labels_are_sampled_and_the_user_is_told(sqljury, shop):
+def test_no_value_is_written_or_sent_by_default(sqljury, shop):
     result = sqljury("init", shop)
     suite = load_suite("suite.yaml")
-    assert (suite.id, suite.cases) == ("shop", ())
-    expected = {f"sales.{name}": tuple(sorted(values)) for name, (values, taken) in COLUMNS.items() if taken}
-    assert suite.context.samples == expected | {"a few.product_line": ("Books", "Toys")}
-    assert "will go to the model's provider, and may include names" in result.output
+    assert (suite.id, suite.cases, suite.context.samples) == ("shop", (), {})
     assert "Next: sqljury draft suite.yaml" in result.output
     assert "sqljury draft suite.yaml" in sqljury("check", "suite.yaml").output
+    Path("m.py").write_text("def answer(question): return None")
+    prompt = sqljury("draft", "suite.yaml", "-m", "python:m.py:answer", "--dry-run").output
+    assert "病名" in prompt and "喘息" not in prompt and "shipped" not in prompt
+
+
+def test_only_the_columns_asked_for_are_sampled(sqljury, shop):
+    result = sqljury("init", shop, "--sample", "my sales.statos")
+    assert (result.exit_code, list(Path().glob("*.yaml"))) == (1, [])
+    assert "my sales.status" in result.output
+    sqljury("init", shop, "--sample", "MY SALES.status", "--sample", "my sales.n")
+    assert load_suite("suite.yaml").context.samples == {
+        "my sales.status": ("007", "shipped"),
+        "my sales.n": tuple(sorted(map(str, [*range(19), 30]))),
+    }
+
+
+def test_what_was_loaded_is_shown_from_a_cached_build_too(sqljury):
+    Path("d").mkdir()
+    Path("d/売上.csv").write_text("月次の一覧,,\n\n店,額,日\n東京,5,2024/1/2\n大阪,-,2024/1/3\n", "utf-8")
+    for name in ("a.yaml", "b.yaml"):
+        lines = sqljury("init", "d", "-o", name).output.splitlines()
+        assert lines[:2] == ["売上: 2 rows", "  店 VARCHAR, 額 BIGINT, 日 DATE"]
+        assert lines[2].endswith("月次の一覧")
+    assert "月次" not in Path("a.context.yaml").read_text("utf-8")
 
 
 @pytest.mark.parametrize("name", ["suite.yaml", "context.yaml"])

@@ -25,6 +25,9 @@ VARIANTS = {
     "padded_title": f"Fees,,,\n,,,\n{CLEAN}".encode(),
     "dated_title": f"料金一覧,,出力日,2024/12/31\n{CLEAN}".encode(),
     "two_titles": f"料金一覧,,,\n作成日,2024/12/31,,\n{CLEAN}".encode(),
+    "title_with_a_comma": f"Fees, by city\n{CLEAN.replace(',', ';')}".encode(),
+    "excel_mark": f"sep=;\n{CLEAN.replace(',', ';')}".encode(),
+    "tabs_in_utf_16": f"Fees\n\n{CLEAN}".replace(",", "\t").encode("utf-16"),
     "empty_rows": CLEAN.replace("\n", "\n\n,,,\n").encode(),
     "slashes": CLEAN.replace("-0", "/").replace("-", "/").encode(),
 }
@@ -64,8 +67,11 @@ def test_csv_as_people_save_it(folder):
         'a,b\n1,"1,200"\n2,"1,5"\n',
         "a,b\n1,01/02/2024\n",
         "a,b\n1,2\n3,4,5\n6,7\n",
-        "a,b,c\nx,y,1\nTotal,,1\n",
-        "x,,y,\na,b,c,d\n1,2,3,4\n",
+        "a,b,c\n1,2,3\n4,5\n6,7,8\n",
+        "a,b\n1,2,3\n4,5,6\n",
+        "a,b\nx,y,z\nu,v,w\n",
+        "a,b\n1,24/1/19\n",
+        "a,A\n1,2\n",
     ],
 )
 def test_doubtful_csv_is_refused(folder, text):
@@ -95,23 +101,6 @@ def save_rows(folder, rows):
 @pytest.mark.parametrize(
     "rows",
     [
-        *(f"r,v / 東京,100 / 大阪,200 / {label},300" for label in ("合計", "Total", "総計", "合　計", "TOTAL:", "")),
-        *(f"id,r,v / 1,東京,150 / 2,大阪,200 / {last}" for last in (",合計,350", ",,350", "合計,,350", "3,計,350")),
-        'r,v,share / 東京,"¥1,000",1 / 大阪,¥200,1 / 合計,"¥1,200",1',
-        "day,v / 2024-01-01 09:00Z,0.1 / 2024-01-02 09:00Z,0.2 / ,0.3 / , / ",
-        "r,rowid / 東京,200 / 大阪,1 / 合計,201",
-        "r,v / 東京,100 / 合計,100",
-    ],
-)
-def test_a_last_row_of_totals_is_refused(folder, rows):
-    save_rows(folder, rows)
-    with pytest.raises(SqlJuryError, match=r"t\.csv: the last row is a total"):
-        load_here(folder)
-
-
-@pytest.mark.parametrize(
-    "rows",
-    [
         "1,東京,100 / 2,大阪,200 / 3,福岡,5",
         "東京,100 / 大阪,200",
         "2024-01-01,晴れ / 2024-01-02,雨",
@@ -128,24 +117,20 @@ def test_a_file_with_no_header_is_refused(folder, rows):
         load_here(folder)
 
 
-@pytest.mark.parametrize(
-    ("rows", "place"),
-    [
-        ("店舗,売上 / 東京,10 / 大阪,20 / 合計,30 / ※単位は千円,", "row 3 of the data"),
-        ("shop,v / a,10 / b,20 / Total,30 / Average,15", "row 3 of the data"),
-        ("shop,v / Total,30 / a,10 / b,20", "row 1 of the data"),
-        ("shop,v / a,10.3 / b,20.3 / c,5.3 / Total,36.0", "the last row"),
-        ("r,shop,v / e,a,10 / e,b,20 / Subtotal,e,30 / w,c,5 / Subtotal,w,5 / Total,All,35", "the last row"),
-    ],
-)
-def test_totals_on_top_above_a_footnote_rounded_or_under_subtotals_are_refused(folder, rows, place):
-    save_rows(folder, rows)
-    with pytest.raises(SqlJuryError, match=f"{place} is a total"):
-        load_here(folder)
-
-
-def test_rows_that_only_resemble_totals_and_headers_that_only_resemble_data(folder):
+def test_no_row_is_dropped(folder):
     files = [
+        ",capital / France,Paris / Italy,Rome",
+        ",name / 0,Ann / 1,Bob",
+        "tags / a|b / c|d / e|f",
+        "tags / a;b / c;d",
+        "product,size / Shirt,M / Shoe,42 / Boot,44 / Sandal,39",
+        "a,b / #1,2 / 3,4",
+        "a,b / 'x,2 / y',4",
+        "a;b / 1,5;2,5 / 3,5;4,5",
+        "a,,c / 1,x,3 / 4,y,6",
+        "a,b, / 1,2, / 3,4,note",
+        "a,b / x, / y,",
+        "店舗,売上 / 東京,10 / 大阪,20 / 合計,30",
         "name,v / Shell,100 / BP,200 / Total,250",
         "name,v / 靴,100 / 鞄,200 / 時計,300",
         "id,name,debt,v / 1,Shell,0,100 / 2,BP,0,200 / 3,Total,0,250",
@@ -195,14 +180,27 @@ def test_a_named_encoding_is_for_the_files_that_need_one(folder):
     assert connect(named).run("SELECT count(*) FROM a JOIN b USING (都市)").rows == [(2,)]
 
 
-def test_formatted_numbers(folder):
+def test_numbers_dates_and_missing_values(folder):
     columns = [
         (",", ["1,200", "-3,400"], [1200, -3400]),
         (",", ["1,234.5", "950"], [1234.5, 950.0]),
         (",", ["¥1,200", "-¥950"], [1200, -950]),
         (",", ["\\1,200", "\\950 "], [1200, 950]),
         (",", ["$1.50", "€2"], ["$1.50", "€2"]),
-        (",", ["n/a", "1", "2"], ["n/a", "1", "2"]),
+        (",", ["n/a", "1", "#N/A", "NULL", "-", "NA", "2"], [None, 1, None, None, None, None, 2]),
+        (",", ["NA", "EU"], ["NA", "EU"]),
+        (",", ["NA", "-"], ["NA", "-"]),
+        (",", ["+815550100", "+14155550100"], ["+815550100", "+14155550100"]),
+        (",", ["+5", "-3"], [5, -3]),
+        (",", ["1/19/2024", "NA", "2/3/2024"], [datetime.date(2024, 1, 19), None, datetime.date(2024, 2, 3)]),
+        (";", ["19.01.2024", "2.3.2024"], [datetime.date(2024, 1, 19), datetime.date(2024, 3, 2)]),
+        (",", ["1/19/24"], [datetime.date(2024, 1, 19)]),
+        (",", ["2024年1月31日"], [datetime.date(2024, 1, 31)]),
+        (",", ["31 Jan 2024", "Feb 1, 2024"], [datetime.date(2024, 1, 31), datetime.date(2024, 2, 1)]),
+        (",", ["9/15/2023 3:00 PM"], [datetime.datetime(2023, 9, 15, 15)]),
+        (",", ["2023-09-15T03:04:05.25"], [datetime.datetime(2023, 9, 15, 3, 4, 5, 250000)]),
+        (",", ["2024-02-30", "2024-01-01"], ["2024-02-30", "2024-01-01"]),
+        (",", ["1.2.3", "2024-1-5x"], ["1.2.3", "2024-1-5x"]),
         ("\t", ["1,234", "950"], [1234, 950]),
         ("\t", ["1.234"], [1.234]),
         (";", ["1,200", "1,234,567"], [1200, 1234567]),

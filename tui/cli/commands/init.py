@@ -12,11 +12,17 @@ from sqljury.tui.cli import options
 @click.command("init")
 @click.argument("database", shell_complete=options.file_names)
 @options.suite_output
+@click.option(
+    "--sample",
+    multiple=True,
+    metavar="TABLE.COLUMN",
+    help="Copy this column's 20 commonest values into the context, which models are sent. Repeat for more.",
+)
 @options.encoding
 @options.password_env
 @options.read_only_role
 @options.config
-def command(output: Path, encoding: str | None, config: Path | None, **given: Any) -> None:
+def command(output: Path, sample: tuple[str, ...], encoding: str | None, config: Path | None, **given: Any) -> None:
     """Begin a suite for your own data, with a context file to edit. Nothing is sent to a model.
 
     DATABASE is a file, a folder of CSV or Parquet files, a URL, or a name in the config.
@@ -28,7 +34,7 @@ def command(output: Path, encoding: str | None, config: Path | None, **given: An
     from sqljury.core.engines.pool import Pool
     from sqljury.core.printable import printable
     from sqljury.core.url_secrets import without_sign_in
-    from sqljury.suites.building.starter import context_path, refuse_taken, write_starter
+    from sqljury.suites.building.starter import context_path, overview, refuse_taken, write_starter
     from sqljury.suites.sources import DatabaseChoice, chosen_sources
     from sqljury.tui.launch import described
 
@@ -37,18 +43,16 @@ def command(output: Path, encoding: str | None, config: Path | None, **given: An
     sources = chosen_sources({"": Source(given["database"], encoding=encoding)}, choice, load_config(config))
     with Pool(1) as pool:
         database = described(sources, pool)[""]
-        samples, unread = write_starter(output, database, pool)
+        sampled = write_starter(output, database, pool, sample)
+        lines = pool.submit(overview, database).result()
     context = context_path(output)
-    lines = [f"Wrote {output} and {context} for {counted(len(database.schema.tables), 'table')}."]
     lines += unread_workbooks(database.source)
-    if samples:
-        lines += [
-            f"{context} holds values from your data, for {listed(list(samples))}.",
-            "They will go to the model's provider, and may include names or other personal data.",
-            "Read them first, and delete any that must not leave.",
-        ]
-    if unread:
-        lines.append(f"No values were taken from {counted(unread, 'table')} that could not be read quickly.")
+    tables = counted(len(database.schema.tables), "table")
+    lines += ["", f"Wrote {output} and {context} for {tables}. Queries are written for {database.schema.dialect}."]
+    if sampled:
+        lines.append(f"{context} holds values of {listed(sampled)}. They will go to the model's provider.")
+    else:
+        lines.append(f"No value from any row was copied. To show a model a column's values, list them in {context}.")
     location = database.source.location
     again = ["--database", choice.database] if choice.password_env or without_sign_in(location) != location else []
     if choice.password_env:

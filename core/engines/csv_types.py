@@ -1,0 +1,92 @@
+"""The type of a CSV file's column. A column gets one only if every value fits it, in one way."""
+
+import re
+from itertools import product
+from typing import NamedTuple
+
+from sqljury.core.engines.base import literal
+from sqljury.core.engines.duckdb_sandbox import Connection
+from sqljury.core.errors import SqlJuryError
+
+MISSING = ("", "NA", "N/A", "#N/A", "NULL", "NAN", "\\N", "-", "－", "―", "—", "–", "#DIV/0!", "#VALUE!")
+# 007 is an id, +815550100 a telephone, and a longer number would lose digits.
+_WHOLE = r"([-+]?0|-?[1-9]\d{0,17}|\+[1-9]\d{0,6})"
+_WITH_POINT = rf"({_WHOLE}(\.\d*)?|-?\.\d+)([eE][-+]\d+)?|[-+]?[1-9]\d{{0,2}}(,\d{{3}}){{1,5}}(\.\d+)?"  # 1,234.5
+_WITH_COMMA = rf"({_WHOLE}|[-+]?[1-9]\d{{0,2}}(\.\d{{3}}){{1,5}})(,\d+)?"  # 1.234,5
+_CURRENCIES = "¥￥\\$€£"  # Shift-JIS keeps the yen sign where ASCII has the backslash
+_ZONED = r"\d{4}[-/]\d\d?[-/]\d\d?[ T]\d\d?:\d\d(:\d\d(\.\d+)?)?(Z| UTC|[-+]\d\d(:?\d\d)?)"
+# How a date begins, and its possible readings. The formats of one reading differ only in their marks.
+_DAYS = {
+    r"\d{4}\D": [["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日"]],
+    r"\d\d?[-/.]\d\d?[-/.]\d{4}": [["%m/%d/%Y", "%m-%d-%Y", "%m.%d.%Y"], ["%d/%m/%Y", "%d-%m-%Y", "%d.%m.%Y"]],
+    r"\d\d?/\d\d?/\d\d?\b": [["%m/%d/%y"], ["%d/%m/%y"], ["%y/%m/%d"]],
+    r"[\w ,-]+[ -]\d{4}": [["%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y"]],
+    r"\d\d?-[A-Za-z]{3}-\d\d\b": [["%d-%b-%y"]],
+}
+_TIMES = ["", *map("".join, product(" T", ["%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p"]))]
+_NUMBER_HINT = "Write numbers as 1234.5, with no comma."
+
+
+class _Column(NamedTuple):
+    connection: Connection
+    value: str  # an expression over temp.cells
+    place: str
+
+    def first(self, condition: str = "true") -> str | None:
+        sql = f"FROM (SELECT {self.value} AS v FROM temp.cells) WHERE v IS NOT NULL AND ({condition}) LIMIT 1"
+        row = self.connection.execute(sql).fetchone()
+        return str(row[0]) if row else None
+
+    def matches(self, pattern: str) -> bool:
+        return self.first(f"NOT regexp_full_match(v, {literal(pattern)})") is None
+
+    def ambiguous(self, example: str | None, fix: str) -> SqlJuryError:
+        return SqlJuryError(f"{self.place}: {example!r} is read differently from country to country.", fix)
+
+
+def typed(connection: Connection, field: str, delimiter: str, place: str) -> str:
+    """An expression that gives a field of temp.cells its type. Text stays as it is, NA and spaces included."""
+    present = f"CASE WHEN upper(trim({field})) NOT IN ({', '.join(map(literal, MISSING))}) THEN trim({field}) END"
+    # Trimming costs more than all the rest, and few columns need it.
+    for column in (_Column(connection, field, place), _Column(connection, present, place)):
+        if (first := column.first()) and (cast := _number(column, first, delimiter) or _other(column, first)):
+            return cast
+    return field
+
+
+def _number(column: _Column, first: str, delimiter: str) -> str | None:
+    """Only a file with semicolons is taken to come from a country that writes a decimal comma."""
+    sign = next((sign for sign in _CURRENCIES if first.lstrip("-").startswith(sign)), None)
+    if sign and column.matches(rf"-?{re.escape(sign)}-?\d[\d.,]*"):
+        column = column._replace(value=f"replace({column.value}, {literal(sign)}, '')")
+    if column.matches(_WHOLE):
+        return f"({column.value})::BIGINT"
+    with_point, with_comma = column.matches(_WITH_POINT), delimiter != "," and column.matches(_WITH_COMMA)
+    if with_point and with_comma:
+        # A format that pads 1,2 to 1,200 would also pad the 950 beside it.
+        grouped = column.first("v LIKE '%,%0'" if delimiter == ";" else "v LIKE '%,%'")
+        if not (grouped and column.first("v NOT LIKE '%,%'")) and (delimiter == ";" or grouped):
+            raise column.ambiguous(column.first("regexp_matches(v, '[.,]')"), _NUMBER_HINT)
+    if with_point or (with_comma and delimiter == ";"):
+        bare = f"replace({column.value}, ',', '')" if with_point else f"translate({column.value}, ',.', '.')"
+        return f"{bare}::{'BIGINT' if column._replace(value=bare).matches(_WHOLE) else 'DOUBLE'}"
+    if column.matches(rf"{_WITH_POINT}|{_WITH_COMMA}"):  # as text, these would sort wrongly without a word
+        raise column.ambiguous(column.first("regexp_matches(v, ',')") or first, _NUMBER_HINT)
+    return None
+
+
+def _other(column: _Column, first: str) -> str | None:
+    for type_, pattern in (("BOOLEAN", "(?i)true|false"), ("TIMESTAMPTZ", _ZONED)):
+        if re.fullmatch(pattern, first) and column.matches(pattern):
+            return None if column.first(f"try_cast(v AS {type_}) IS NULL") else f"({column.value})::{type_}"
+    for start, readings in _DAYS.items():
+        if re.match(start, first) and column.matches(f"{start}.*"):
+            formats = [f"[{', '.join(literal(day + time) for time in _TIMES for day in days)}]" for days in readings]
+            fitting = [one for one in formats if not column.first(f"try_strptime(v, {one}) IS NULL")]
+            for other in fitting[1:]:
+                if example := column.first(f"strptime(v, {fitting[0]}) <> strptime(v, {other})"):
+                    raise column.ambiguous(example, "Write dates with the year first, as 2025-01-31.")
+            if fitting:
+                type_ = "TIMESTAMP" if column.first("v LIKE '%:%'") else "DATE"
+                return f"strptime({column.value}, {fitting[0]})::{type_}"
+    return None
