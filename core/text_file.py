@@ -1,15 +1,21 @@
 """The one place where a user's file becomes text, and where text replaces a file."""
 
+import codecs
 import os
+import re
 import shutil
+from itertools import islice
 from pathlib import Path
 
 from sqljury.core.errors import SqlJuryError
 
 MAX_BYTES = 256 * 2**20
 # Among all code pages, a short Shift-JIS file is often taken for Big5 or Central European.
-_CANDIDATES = ["utf_16", "utf_32", "cp932", "euc_jp", "cp1252"]
-_GARBLED = 0.5  # at the library's own 0.2, the right reading of a short file is sometimes the one thrown out
+_CANDIDATES = ["cp932", "cp1252"]
+# The library reads a few short stretches of what it is given, so it is given only the words that are not ASCII.
+_WORD = re.compile(rb"(?<![@-\x7f])[@-\x7f]*+[\x80-\xff][@-\xff]*")
+_WORDS_READ = 5000
+_CLEAR_LEAD = 0.45  # in the library's measure of how garbled a reading is
 _ENCODING_HINT = "Save it as UTF-8, or name its encoding with --encoding (cp932 for Shift-JIS)."
 
 
@@ -62,16 +68,19 @@ def is_utf_8(content: bytes) -> bool:
 
 
 def _detected(content: bytes, path: Path) -> str:
+    """The encoding of a file that is not UTF-8. One that the library cannot tell clearly is refused."""
     from charset_normalizer import from_bytes
 
-    readings = from_bytes(content, cp_isolation=_CANDIDATES, threshold=_GARBLED, preemptive_behaviour=False)
-    names = [reading.encoding for reading in readings]
-    if len(names) > 1:
-        hint = f"Save it as UTF-8, or say which with {' or '.join(f'--encoding {name}' for name in sorted(names))}."
-        raise SqlJuryError(f"{path} can be read in more than one encoding.", f"{hint} Shift-JIS is cp932.")
-    if not names:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    words = dict.fromkeys(word[0] for word in islice(_WORD.finditer(content), _WORDS_READ))
+    readings = from_bytes(b" ".join(words), cp_isolation=_CANDIDATES, threshold=99, preemptive_behaviour=False)
+    if not readings or readings[0].chaos >= 1:
         raise SqlJuryError(f"{path} is not text in an encoding that can be recognised.", _ENCODING_HINT)
-    return names[0]
+    if len(readings) > 1 and readings[1].chaos - readings[0].chaos <= _CLEAR_LEAD:
+        hint = "Save it as UTF-8, or say which with --encoding cp932 or --encoding cp1252."
+        raise SqlJuryError(f"{path} reads as well in Shift-JIS as in Windows-1252.", hint)
+    return readings[0].encoding
 
 
 def write_text(path: Path, text: str, encoding: str = "utf-8", *, private: bool = False) -> None:

@@ -7,6 +7,7 @@ from sqljury.core.engines.base import identifier, literal
 from sqljury.core.engines.csv_layout import layout_of
 from sqljury.core.engines.csv_types import typed
 from sqljury.core.engines.duckdb_sandbox import Connection
+from sqljury.core.errors import SqlJuryError
 from sqljury.core.text_file import MAX_BYTES, read_text
 
 
@@ -21,10 +22,11 @@ def load_csv(connection: Connection, table: str, file: Path, encoding: str | Non
     connection.execute(
         f"""CREATE OR REPLACE TEMP TABLE cells AS FROM read_csv({literal(glob.escape(str(utf8)))},
           auto_detect = false, header = false, hive_partitioning = false, quote = '"', escape = '"',
-          delim = {literal(delimiter)}, skip = {len(above) + 1},
+          delim = {literal(delimiter)}, skip = {len(above) + 1}, store_rejects = true,
           columns = {{{", ".join(f"{field}: 'VARCHAR'" for field in fields)}}})
         WHERE CASE WHEN trim(column0) <> '' THEN true ELSE trim(concat({", ".join(fields)})) <> '' END"""
     )
+    _refuse_broken_rows(connection, file)
     columns = [
         f"{typed(connection, field, delimiter, f'{file}, column {name or field}')} AS {identifier(name or field)}"
         for field, name in zip(fields, names, strict=True)
@@ -33,3 +35,15 @@ def load_csv(connection: Connection, table: str, file: Path, encoding: str | Non
     connection.execute(f"CREATE TABLE {identifier(table)} AS SELECT {', '.join(columns)} FROM temp.cells")
     connection.execute("DROP TABLE temp.cells")
     return [" ".join(filter(None, row)) for row in above if any(row)]
+
+
+def _refuse_broken_rows(connection: Connection, file: Path) -> None:
+    """Of the lines that DuckDB set aside, only those of nothing but spaces and delimiters may be left out."""
+    broken = connection.execute(
+        r"""SELECT line, error_message FROM temp.reject_errors
+        WHERE NOT regexp_full_match(csv_line, '[\s　,;|]*') ORDER BY line LIMIT 1"""
+    ).fetchone()
+    if broken:
+        hint = "Give the row as many cells as the header, with its quotes closed, or remove it if it is a note."
+        raise SqlJuryError(f"{file}, row {broken[0]}: {broken[1]}", hint)
+    connection.execute("DROP TABLE temp.reject_errors; DROP TABLE temp.reject_scans")

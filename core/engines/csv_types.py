@@ -13,6 +13,9 @@ MISSING = ("", "NA", "N/A", "#N/A", "NULL", "NAN", "\\N", "-", "－", "―", "�
 _WHOLE = r"([-+]?0|-?[1-9]\d{0,17}|\+[1-9]\d{0,6})"
 _WITH_POINT = rf"({_WHOLE}(\.\d*)?|-?\.\d+)([eE][-+]\d+)?|[-+]?[1-9]\d{{0,2}}(,\d{{3}}){{1,5}}(\.\d+)?"  # 1,234.5
 _WITH_COMMA = rf"({_WHOLE}|[-+]?[1-9]\d{{0,2}}(\.\d{{3}}){{1,5}})(,\d+)?"  # 1.234,5
+_SPACE = "[ \u00a0\u202f]"
+_WITH_SPACES = rf"-?(0|[1-9]\d{{0,2}}({_SPACE}\d{{3}})*)([.,]\d+)?"  # 1 234,5
+_TRIPLES = r"\d{3}( \d{3})+"
 _CURRENCIES = "¥￥\\$€£"  # Shift-JIS keeps the yen sign where ASCII has the backslash
 _ZONED = r"\d{4}[-/]\d\d?[-/]\d\d?[ T]\d\d?:\d\d(:\d\d(\.\d+)?)?(Z| UTC|[-+]\d\d(:?\d\d)?)"
 # How a date begins, and its possible readings. The formats of one reading differ only in their marks.
@@ -24,7 +27,7 @@ _DAYS = {
     r"\d\d?-[A-Za-z]{3}-\d\d\b": [["%d-%b-%y"]],
 }
 _TIMES = ["", *map("".join, product(" T", ["%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p"]))]
-_NUMBER_HINT = "Write numbers as 1234.5, with no comma."
+_NUMBER_HINT = "Write numbers as 1234.5, with no mark between the thousands."
 
 
 class _Column(NamedTuple):
@@ -45,13 +48,15 @@ class _Column(NamedTuple):
 
 
 def typed(connection: Connection, field: str, delimiter: str, place: str) -> str:
-    """An expression that gives a field of temp.cells its type. Text stays as it is, NA and spaces included."""
-    present = f"CASE WHEN upper(trim({field})) NOT IN ({', '.join(map(literal, MISSING))}) THEN trim({field}) END"
+    """An expression that gives a field of temp.cells its type. Text stays as it is, NA included."""
+    plain = f"translate(trim({field}), '０１２３４５６７８９．，－／：', '0123456789.,-/:')"
+    present = f"CASE WHEN upper(trim({field})) NOT IN ({', '.join(map(literal, MISSING))}) THEN {plain} END"
     # Trimming costs more than all the rest, and few columns need it.
     for column in (_Column(connection, field, place), _Column(connection, present, place)):
         if (first := column.first()) and (cast := _number(column, first, delimiter) or _other(column, first)):
             return cast
-    return field
+    # A space before every value belongs to the delimiter, as in `Osaka, Kyoto`.
+    return f"nullif(ltrim({field}), '')" if _Column(connection, field, place).matches("(?s) .*") else field
 
 
 def _number(column: _Column, first: str, delimiter: str) -> str | None:
@@ -59,6 +64,11 @@ def _number(column: _Column, first: str, delimiter: str) -> str | None:
     sign = next((sign for sign in _CURRENCIES if first.lstrip("-").startswith(sign)), None)
     if sign and column.matches(rf"-?{re.escape(sign)}-?\d[\d.,]*"):
         column = column._replace(value=f"replace({column.value}, {literal(sign)}, '')")
+    if not re.search(r"\d", first):
+        return None
+    # 612 345 678 is a telephone, unless a shorter group in its column shows these to be thousands.
+    if column.matches(_WITH_SPACES) and column.first(f"regexp_matches(v, '{_SPACE}')") and not column.matches(_TRIPLES):
+        column = column._replace(value=f"regexp_replace({column.value}, '{_SPACE}', '', 'g')")
     if column.matches(_WHOLE):
         return f"({column.value})::BIGINT"
     with_point, with_comma = column.matches(_WITH_POINT), delimiter != "," and column.matches(_WITH_COMMA)

@@ -28,6 +28,8 @@ VARIANTS = {
     "title_with_a_comma": f"Fees, by city\n{CLEAN.replace(',', ';')}".encode(),
     "excel_mark": f"sep=;\n{CLEAN.replace(',', ';')}".encode(),
     "tabs_in_utf_16": f"Fees\n\n{CLEAN}".replace(",", "\t").encode("utf-16"),
+    "spaces_after_commas": CLEAN.replace(",", ", ").encode(),
+    "line_of_spaces": CLEAN.replace("\n010", "\n  \n010").encode(),
     "empty_rows": CLEAN.replace("\n", "\n\n,,,\n").encode(),
     "slashes": CLEAN.replace("-0", "/").replace("-", "/").encode(),
 }
@@ -72,6 +74,7 @@ def test_csv_as_people_save_it(folder):
         "a,b\nx,y,z\nu,v,w\n",
         "a,b\n1,24/1/19\n",
         "a,A\n1,2\n",
+        'a,b\n1,2\n3,"x\n5,6\n7,8\n',
     ],
 )
 def test_doubtful_csv_is_refused(folder, text):
@@ -191,6 +194,9 @@ def test_numbers_dates_and_missing_values(folder):
         (",", ["NA", "EU"], ["NA", "EU"]),
         (",", ["NA", "-"], ["NA", "-"]),
         (",", ["+815550100", "+14155550100"], ["+815550100", "+14155550100"]),
+        (",", ["１２００", "－５"], [1200, -5]),
+        (";", ["1 200,5", "950"], [1200.5, 950.0]),
+        (",", ["612 345 678"], ["612 345 678"]),
         (",", ["+5", "-3"], [5, -3]),
         (",", ["1/19/2024", "NA", "2/3/2024"], [datetime.date(2024, 1, 19), None, datetime.date(2024, 2, 3)]),
         (";", ["19.01.2024", "2.3.2024"], [datetime.date(2024, 1, 19), datetime.date(2024, 3, 2)]),

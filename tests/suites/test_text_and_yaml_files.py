@@ -11,7 +11,7 @@ from sqljury.core.yaml_file import read_model, read_yaml
 SHEET = "question,sql\n{},SELECT 1\n"
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp932"])
 @pytest.mark.parametrize("text", ["売上", "①注文の件数", "髙橋さんの表", "ｶﾀｶﾅ"])
 def test_short_japanese_files(save, text, encoding):
     saved = SHEET.format(text).replace("\n", "\r\n")
@@ -22,7 +22,7 @@ def test_short_japanese_files(save, text, encoding):
     ("text", "encoding"),
     [
         (SHEET.format("Größe für März, café"), "cp1252"),
-        *((SHEET.format(text), "cp932") for text in ["月別の売上は？", "①注文の件数", "髙橋さんの表の行数"]),
+        ("SELECT 1\n" * 2000 + "-- 東京\n" + "SELECT 2\n" * 99, "cp932"),
         *((text, "utf-8") for text in ["", "×", "～", "£5", "\u200b", "# coding: cp1252\né", "😀\x1b[31m"]),
     ],
 )
@@ -30,20 +30,10 @@ def test_other_files(save, text, encoding):
     assert read_text(save("a.txt", text, encoding)) == text
 
 
-@pytest.mark.parametrize("form", [SHEET, "name\n{}\n", "id,city\n" + "1,Lima\n" * 900 + "2,{}\n"], ids=range(3))
-def test_a_short_file_is_read_rightly_or_refused(save, form):
-    words = {"cp932": "売上 東京 ｶﾀｶﾅ 渡邊 顧客ID 有 﨑", "cp1252": "São £5 25°C ½ Nestlé® it’s Ångström"}
-    for encoding, text in ((name, form.format(word)) for name in words for word in words[name].split()):
-        try:
-            assert read_text(save("a.csv", text, encoding)) == text
-        except SqlJuryError as error:
-            assert "--encoding" in error.hint
-
-
 def test_an_encoding_that_is_not_detected_can_be_named(save, refusal):
-    path = save("a.csv", SHEET.format("Сколько заказов в месяц"), "cp1251")
+    path = save("a.csv", SHEET.format("月別の売上は？"), "euc_jp")
     assert "--encoding" in refusal(read_text, path)
-    assert "Сколько" in read_text(path, "cp1251")
+    assert "月別の売上は？" in read_text(path, "euc_jp")
     assert "line 2: this is not utf-8" in refusal(read_text, path, "utf-8")
     assert "no encoding named 'hex'" in refusal(read_text, path, "hex")
 
@@ -55,16 +45,26 @@ def test_a_named_encoding_leaves_utf_8_alone(save, refusal, named):
     assert "no encoding named 'cp9322'" in refusal(read_text, path, "cp9322")
 
 
-@pytest.mark.parametrize("text", ["name\nSão Paulo\n", "id,city\n" + "1,Lima\n" * 900 + "2,Málaga\n"], ids=range(2))
-def test_two_equally_good_readings_are_refused(save, refusal, text):
+@pytest.mark.parametrize("form", [SHEET, "name\n{}\n", "id,city\n" + "1,Lima\n" * 900 + "2,{}\n"], ids=range(3))
+def test_a_file_with_one_telling_word_is_read_rightly_or_refused(save, form):
+    words = {"cp932": "売上 東京 ｶﾀｶﾅ 渡邊 顧客ID 有 﨑", "cp1252": "São £5,£6 25°C Málaga Nestlé® it’s Ångström"}
+    for encoding, text in ((name, form.format(word)) for name in words for word in words[name].split()):
+        try:
+            assert read_text(save("a.csv", text, encoding)) == text
+        except SqlJuryError as error:
+            assert "--encoding" in error.hint
+
+
+def test_two_equally_good_readings_are_refused(save, refusal):
+    text = "name\nSão Paulo\n"
     path = save("a.csv", text, "cp1252")
-    assert "--encoding cp1252 or --encoding cp932" in refusal(read_text, path)
+    assert "--encoding cp932 or --encoding cp1252" in refusal(read_text, path)
     assert read_text(path, "cp1252") == text
 
 
 def test_files_that_cannot_be_read(save, folder, refusal):
     assert "cannot be read" in refusal(read_text, folder / "absent")
-    assert "--encoding" in refusal(read_text, save("a", "text", "utf-16-le"))
+    assert "UTF-16 without a BOM" in refusal(read_text, save("a", "text", "utf-16-le"))
     with (folder / "huge").open("wb") as file:
         file.truncate(MAX_BYTES + 1)
     assert "larger than the limit" in refusal(read_text, folder / "huge")
