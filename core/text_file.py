@@ -11,7 +11,7 @@ from sqljury.core.errors import SqlJuryError
 
 MAX_BYTES = 256 * 2**20
 # Among all code pages, a short Shift-JIS file is often taken for Big5 or Central European.
-_CANDIDATES = ["cp932", "cp1252"]
+_CANDIDATES = ["cp932", "cp1252", "euc_jp"]
 # The library reads a few short stretches of what it is given, so it is given only the words that are not ASCII.
 _WORD = re.compile(rb"(?<![@-\x7f])[@-\x7f]*+[\x80-\xff][@-\xff]*")
 _WORDS_READ = 5000
@@ -78,8 +78,9 @@ def _detected(content: bytes, path: Path) -> str:
     if not readings or readings[0].chaos >= 1:
         raise SqlJuryError(f"{path} is not text in an encoding that can be recognised.", _ENCODING_HINT)
     if len(readings) > 1 and readings[1].chaos - readings[0].chaos <= _CLEAR_LEAD:
-        hint = "Save it as UTF-8, or say which with --encoding cp932 or --encoding cp1252."
-        raise SqlJuryError(f"{path} reads as well in Shift-JIS as in Windows-1252.", hint)
+        choices = " or ".join(f"--encoding {name}" for name in sorted(one.encoding for one in readings))
+        hint = f"Save it as UTF-8, or say which with {choices}. Shift-JIS is cp932."
+        raise SqlJuryError(f"{path} can be read in more than one encoding.", hint)
     return readings[0].encoding
 
 

@@ -99,6 +99,11 @@ def fingerprint(source: Source) -> str:
 
 def has_changed(database: Database, queries: Iterable[str]) -> bool:
     """Whether the data is no longer as described. On a server, only what these queries read counts."""
+    if not database.source.is_url and Path(database.source.location).is_dir():
+        # Another version of the loader may have made other tables of the same files.
+        return fingerprint(database.source) != database.fingerprint or (
+            _columns(describe(database.source).schema) != _columns(database.schema)
+        )
     if not database.marks:
         return fingerprint(database.source) != database.fingerprint
     from sqljury.core.engines.names_read import names_read
@@ -109,6 +114,10 @@ def has_changed(database: Database, queries: Iterable[str]) -> bool:
         return False
     known = then.keys() | now.keys()
     return any(then.get(name) != now.get(name) for sql in queries for name in names_read(sql, engine.dialect, known))
+
+
+def _columns(schema: Schema) -> set[tuple[str, str, str]]:
+    return {(table.name, column.name, column.type) for table in schema.tables for column in table.columns}
 
 
 def snapshot(source: Source) -> AbstractContextManager[bool]:

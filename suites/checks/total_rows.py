@@ -96,7 +96,7 @@ def _adds_up(totals: list[_Group], parts: list[_Group], tolerance: float) -> boo
 
 
 def _changes_result(gold: Gold, node: exp.Table, kept: str) -> bool:
-    rows = parse_one(f"SELECT * FROM main.{identifier(node.name)} WHERE {kept}", "duckdb", into=exp.Select)
+    rows = exp.select("*").from_(exp.table_(node.name, "main", quoted=True)).where(kept, dialect="duckdb")
     alias = exp.to_identifier(node.alias_or_name, quoted=True)
     without = gold.run_changed(node, lambda _: rows.subquery(alias))
     # A gold that is left with nothing was asking for the total itself.

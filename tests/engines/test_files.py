@@ -5,11 +5,12 @@ from pathlib import Path
 
 import duckdb
 import pytest
+from msgspec.structs import replace
 
 from scores.made_runs import sqljury
 from sqljury.core.domain.database import Limits, Source
 from sqljury.core.engines.build import _build
-from sqljury.core.engines.connect import connect, describe, fingerprint
+from sqljury.core.engines.connect import connect, describe, fingerprint, has_changed
 from sqljury.core.engines.duckdb_sandbox import new_instance
 from sqljury.core.engines.folder_loader import load_folder
 from sqljury.core.errors import SqlJuryError
@@ -217,6 +218,15 @@ def test_numbers_dates_and_missing_values(folder):
         (folder / f"t{number}.csv").write_text(f"a{mark}b\n" + "".join(f'x{mark}"{cell}"\n' for cell in cells))
     for number, (_, _, values) in enumerate(columns):
         assert repr([b for (b,) in connect(Source(str(folder))).run(f"SELECT b FROM t{number}").rows]) == repr(values)
+
+
+def test_files_that_an_earlier_loader_typed_otherwise_count_as_changed(folder):
+    (folder / "t.csv").write_text("n\n5\nNA\n")
+    now = describe(Source(str(folder)))
+    (table,) = now.schema.tables
+    as_text = replace(table, columns=(replace(table.columns[0], type="VARCHAR"),))
+    assert not has_changed(now, [])
+    assert has_changed(replace(now, schema=replace(now.schema, tables=(as_text,))), [])
 
 
 def test_a_parquet_file_keeps_its_types_and_joins_a_csv_file(folder):

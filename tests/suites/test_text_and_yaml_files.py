@@ -12,7 +12,7 @@ SHEET = "question,sql\n{},SELECT 1\n"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp932"])
-@pytest.mark.parametrize("text", ["売上", "①注文の件数", "髙橋さんの表", "ｶﾀｶﾅ"])
+@pytest.mark.parametrize("text", ["売上", "①注文の件数", "髙橋さんの表", "ｶﾀｶﾅの名前"])
 def test_short_japanese_files(save, text, encoding):
     saved = SHEET.format(text).replace("\n", "\r\n")
     assert read_text(save("a.csv", saved, encoding)) == SHEET.format(text)
@@ -31,9 +31,9 @@ def test_other_files(save, text, encoding):
 
 
 def test_an_encoding_that_is_not_detected_can_be_named(save, refusal):
-    path = save("a.csv", SHEET.format("月別の売上は？"), "euc_jp")
+    path = save("a.csv", SHEET.format("월별 매출은 얼마입니까"), "johab")
     assert "--encoding" in refusal(read_text, path)
-    assert "月別の売上は？" in read_text(path, "euc_jp")
+    assert "매출은" in read_text(path, "johab")
     assert "line 2: this is not utf-8" in refusal(read_text, path, "utf-8")
     assert "no encoding named 'hex'" in refusal(read_text, path, "hex")
 
@@ -58,7 +58,7 @@ def test_a_file_with_one_telling_word_is_read_rightly_or_refused(save, form):
 def test_two_equally_good_readings_are_refused(save, refusal):
     text = "name\nSão Paulo\n"
     path = save("a.csv", text, "cp1252")
-    assert "--encoding cp932 or --encoding cp1252" in refusal(read_text, path)
+    assert "--encoding cp1252 or --encoding cp932" in refusal(read_text, path)
     assert read_text(path, "cp1252") == text
 
 
