@@ -62,12 +62,13 @@ def _parts(column: Column) -> Parts | None:
 
 def _rebuilt(value: Any, path: Path, plain: Callable[[Any, Path], Any]) -> Any:
     """The value in the form that `comparable` gives, with each plain value in it replaced."""
+    if not isinstance(value, (list, tuple, dict)):
+        return plain(value, path)
     if isinstance(value, RowValue):
         return RowValue(_rebuilt(item, (*path, n), plain) for n, item in enumerate(value))
-    if isinstance(value, list | tuple):
-        return tuple(_rebuilt(item, (*path, Every.ITEM), plain) for item in value)
     if not isinstance(value, dict):
-        return plain(value, path)
+        path = (*path, Every.ITEM)
+        return tuple([_rebuilt(item, path, plain) for item in value])
     if all(type(key) is str for key in value):
         return frozenset((key, _rebuilt(item, (*path, key), plain)) for key, item in value.items())
     return frozenset(

@@ -14,7 +14,7 @@ import duckdb
 from duckdb.sqltypes import DuckDBPyType
 
 from sqljury.core.domain.database import Limits
-from sqljury.core.domain.table import QueryFailure, Row, Table
+from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.domain.values import INFINITIES, RowValue, WrittenTime, interval
 from sqljury.core.engines import base
 
@@ -38,14 +38,13 @@ def fetch(cursor: duckdb.DuckDBPyConnection, sql: str, limits: Limits, deadline:
             return table
     shown = [f"#{n + 1}" for n in range(len(names))] + [f"#{n + 1}::{_as_text(kind)}" for n, kind in lossy.items()]
     cursor.execute(f"SELECT {', '.join(shown)} FROM ({_without_semicolons(sql)}\n)")
-
-    def mended(row: Row) -> Row:
-        values = list(row[: len(names)])
-        for (n, kind), text in zip(lossy.items(), row[len(names) :], strict=True):
-            values[n] = _exact(values[n], text, kind)
-        return tuple(values)
-
-    return base.fetch(names, lambda size: list(map(mended, cursor.fetchmany(size))), limits, deadline)
+    table = base.fetch(names, cursor.fetchmany, limits, deadline)
+    if not isinstance(table, Table) or not table.rows:
+        return table
+    columns: list[Any] = list(zip(*table.rows, strict=True))
+    for (n, kind), texts in zip(lossy.items(), columns[len(names) :], strict=True):
+        columns[n] = _each(columns[n], texts, kind)
+    return Table(names, list(zip(*columns[: len(names)], strict=True)))
 
 
 def _has_an_end(table: Table, position: int, kind: DuckDBPyType) -> bool:
@@ -100,14 +99,17 @@ def _exact(value: Any, text: Any, kind: DuckDBPyType) -> Any:
 
 
 def _each(values: Any, texts: Any, kind: DuckDBPyType) -> list[Any]:
-    return [_exact(value, text, kind) for value, text in zip(values, texts, strict=True)]
+    pairs, name = zip(values, texts, strict=True), kind.id
+    if name in _NESTED:
+        return [_exact(value, text, kind) for value, text in pairs]
+    return [None if value is None else _plain(value, text, name) for value, text in pairs]
 
 
 def _plain(value: Any, text: str, kind: str) -> Any:
     if kind == "bignum":
         return Decimal(text)
     if isinstance(value, timedelta):
-        return interval(text)
+        return interval(text) if "year" in text or "month" in text else value
     if not isinstance(value, date | time) or not (text in INFINITIES or _NANOSECONDS.search(text)):
         return value
     if isinstance(value, datetime):

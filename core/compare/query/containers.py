@@ -12,6 +12,8 @@ class Every(Enum):
     ITEM = "item"  # of a list, or the values of a map
     KEY = "key"
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and a path is hashed for each value
+
 
 # One step into a nested value: a field's name, a row's position, or every item or key.
 Step = str | int | Every
