@@ -79,11 +79,15 @@ def _header(rows: Rows, shown: Path) -> int:
     used = sorted({n for row in rows if len(row) == width for n, cell in enumerate(row) if cell})
     wide = [at for at, row in enumerate(rows) if sum(map(bool, row)) > 1 or (len(used) < 3 and any(row[used[-1] :]))]
     # The first column may go unnamed, as pandas writes its index.
-    whole = [at for at in wide if len(rows[at]) >= width and all(rows[at][n] for n in used[1:])]
+    whole = [at for at in wide if len(rows[at]) > used[-1] and all(rows[at][n] for n in used[1:])]
     sure = [at for at in whole[:3] if _heads(rows[at], rows[at + 1 :]) and not any(map(_VALUE.fullmatch, rows[at]))]
     first = wide[0]
     if first in whole and sure and sure[0] > first and _YEAR.search("".join(rows[first])):
         raise SqlJuryError(f"{shown}: row {sure[0] + 1} looks like the header, as does row {first + 1}.", HEADER_HINT)
+    # Rows of one cell on both sides of a row of text are data, beside a column that is mostly empty.
+    lone = [at for at, row in enumerate(rows) if len(row) == width and any(row) and at not in wide]
+    if lone and lone[0] < first < lone[-1] and not _heads(rows[first], rows[first + 1 :]):
+        first = lone[0]
     if first in whole or (len(rows[first]) == width and _heads(rows[first], rows[first + 1 :])):
         return first
     if sure:

@@ -75,6 +75,7 @@ def test_csv_as_people_save_it(folder):
         "a,b\nx,y,z\nu,v,w\n",
         "a,b\n1,24/1/19\n",
         "a,A\n1,2\n",
+        "name,\nAnn,\nBob,left\nCy,\n",
         'a,b\n1,2\n3,"x\n5,6\n7,8\n',
     ],
 )
@@ -134,6 +135,7 @@ def test_no_row_is_dropped(folder):
         "a,,c / 1,x,3 / 4,y,6",
         "a,b, / 1,2, / 3,4,note",
         "a,b / x, / y,",
+        "a,b / 1,2, / 3,4,",
         "店舗,売上 / 東京,10 / 大阪,20 / 合計,30",
         "name,v / Shell,100 / BP,200 / Total,250",
         "name,v / 靴,100 / 鞄,200 / 時計,300",
