@@ -11,7 +11,7 @@ from sqljury.core.errors import SqlJuryError
 
 MAX_BYTES = 256 * 2**20
 # Among all code pages, a short Shift-JIS file is often taken for Big5 or Central European.
-_CANDIDATES = ["cp932", "cp1252", "euc_jp"]
+_CANDIDATES = ["cp932", "cp1252"]
 # The library reads a few short stretches of what it is given, so it is given only the words that are not ASCII.
 _WORD = re.compile(rb"(?<![@-\x7f])[@-\x7f]*+[\x80-\xff][@-\xff]*")
 _WORDS_READ = 5000

@@ -17,7 +17,14 @@ _SPACE = "[ \u00a0\u202f]"
 _WITH_SPACES = rf"-?(0|[1-9]\d{{0,2}}({_SPACE}\d{{3}})*)([.,]\d+)?"  # 1 234,5
 _TRIPLES = r"\d{3}( \d{3})+"
 _CURRENCIES = "¥￥\\$€£"  # Shift-JIS keeps the yen sign where ASCII has the backslash
-_ZONED = r"\d{4}[-/]\d\d?[-/]\d\d?[ T]\d\d?:\d\d(:\d\d(\.\d+)?)?(Z| UTC|[-+]\d\d(:?\d\d)?)"
+_DAY, _TIME = r"\d{4}[-/]\d\d?[-/]\d\d?", r"[ T]\d\d?:\d\d(:\d\d(\.\d+)?)?"
+# What a cast reads, which is several times faster than trying formats.
+_CASTS = {
+    "BOOLEAN": "(?i)true|false",
+    "DATE": _DAY,
+    "TIMESTAMP": _DAY + _TIME,
+    "TIMESTAMPTZ": rf"{_DAY}{_TIME}(Z| UTC|[-+]\d\d(:?\d\d)?)",
+}
 # How a date begins, and its possible readings. The formats of one reading differ only in their marks.
 _DAYS = {
     r"\d{4}\D": [["%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日"]],
@@ -51,12 +58,14 @@ def typed(connection: Connection, field: str, delimiter: str, place: str) -> str
     """An expression that gives a field of temp.cells its type. Text stays as it is, NA included."""
     plain = f"translate(trim({field}), '０１２３４５６７８９．，－／：', '0123456789.,-/:')"
     present = f"CASE WHEN upper(trim({field})) NOT IN ({', '.join(map(literal, MISSING))}) THEN {plain} END"
+    text = _Column(connection, field, place)
     # Trimming costs more than all the rest, and few columns need it.
-    for column in (_Column(connection, field, place), _Column(connection, present, place)):
+    for column in (text, text._replace(value=present)):
         if (first := column.first()) and (cast := _number(column, first, delimiter) or _other(column, first)):
             return cast
-    # A space before every value belongs to the delimiter, as in `Osaka, Kyoto`.
-    return f"nullif(ltrim({field}), '')" if _Column(connection, field, place).matches("(?s) .*") else field
+    # A space before every value belongs to the delimiter, as in `Osaka, Kyoto`. A quoted value has lost it already.
+    is_spaced = text.matches(r'(?s) .*|.*[,;"\n].*') and text.first("v LIKE ' %'")
+    return f"nullif(ltrim({field}), '')" if is_spaced else field
 
 
 def _number(column: _Column, first: str, delimiter: str) -> str | None:
@@ -86,7 +95,7 @@ def _number(column: _Column, first: str, delimiter: str) -> str | None:
 
 
 def _other(column: _Column, first: str) -> str | None:
-    for type_, pattern in (("BOOLEAN", "(?i)true|false"), ("TIMESTAMPTZ", _ZONED)):
+    for type_, pattern in _CASTS.items():
         if re.fullmatch(pattern, first) and column.matches(pattern):
             return None if column.first(f"try_cast(v AS {type_}) IS NULL") else f"({column.value})::{type_}"
     for start, readings in _DAYS.items():

@@ -1,7 +1,7 @@
 import pytest
 
 from sqljury.core.domain.database import Source
-from sqljury.core.engines.connect import describe
+from sqljury.core.engines.connect import connect, describe
 from sqljury.core.tasks.sql.results import Results
 from sqljury.suites.checks.examine import examine
 
@@ -38,7 +38,8 @@ def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sheets")
     for number, (rows, _, _) in enumerate(CASES):
         (folder / f"t{number}.csv").write_text(rows.replace(" / ", "\n"), "utf-8")
-    return Results(describe(Source(str(folder))))
+    yield Results(describe(source := Source(str(folder))))
+    connect(source).close()
 
 
 @pytest.mark.parametrize("number", range(len(CASES)))

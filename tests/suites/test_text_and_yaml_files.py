@@ -12,7 +12,7 @@ SHEET = "question,sql\n{},SELECT 1\n"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp932"])
-@pytest.mark.parametrize("text", ["売上", "①注文の件数", "髙橋さんの表", "ｶﾀｶﾅの名前"])
+@pytest.mark.parametrize("text", ["売上", "①注文の件数", "髙橋さんの表", "ｶﾀｶﾅ"])
 def test_short_japanese_files(save, text, encoding):
     saved = SHEET.format(text).replace("\n", "\r\n")
     assert read_text(save("a.csv", saved, encoding)) == SHEET.format(text)
@@ -31,9 +31,9 @@ def test_other_files(save, text, encoding):
 
 
 def test_an_encoding_that_is_not_detected_can_be_named(save, refusal):
-    path = save("a.csv", SHEET.format("월별 매출은 얼마입니까"), "johab")
+    path = save("a.csv", SHEET.format("月別の売上は？"), "euc_jp")
     assert "--encoding" in refusal(read_text, path)
-    assert "매출은" in read_text(path, "johab")
+    assert "月別の売上は？" in read_text(path, "euc_jp")
     assert "line 2: this is not utf-8" in refusal(read_text, path, "utf-8")
     assert "no encoding named 'hex'" in refusal(read_text, path, "hex")
 
