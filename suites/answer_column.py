@@ -33,13 +33,13 @@ def _rivals(table: Table, column: int, golds: set[str]) -> list[int]:
     twins = [other for other in table.called([name]) if other != column and _is_text(table, other)]
     others = [other for other in range(len(table.names)) if other not in (column, *gold, *twins)]
     others = [other for other in others if not _quotes(table, other, column)]
-    if not _copies(table, column, golds):
-        # Beside a column that is named as the gold, the plain name is the answer.
-        return twins + [
-            other for other in others if not gold and table.holds_sql(other) and not _copies(table, other, golds)
-        ]
-    rivals = twins + [other for other in others if (table.holds_sql(other) if gold else _mentions_sql(table, other))]
-    if not rivals and not gold and table.called(QUESTION):
+    is_copy, has_questions = _copies(table, column, golds), bool(table.called(QUESTION))
+    if gold and not is_copy:
+        return twins  # beside a column that is named as the gold, the plain name is the answer
+    is_suspect = not gold and (is_copy or has_questions)
+    with_sql = [other for other in others if table.holds_sql(other) or (is_suspect and _mentions_sql(table, other))]
+    rivals = twins + [other for other in with_sql if is_copy or not _copies(table, other, golds)]
+    if is_copy and has_questions and not gold and not rivals:
         hint = f"Name the column of answers with --column sql=NAME. If it is this one, give --column sql={name}."
         raise SqlJuryError(f"{table.place}: `{name}` holds the suite's golds, and not answers.", hint)
     return rivals

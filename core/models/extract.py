@@ -40,7 +40,11 @@ _RETRACTION = re.compile(
     re.I,
 )
 _OFFER = re.compile(r"(?:\b(?:use|run|try|be|is)|は|ので)\W*\Z", re.I)
-_CONCLUSION = re.compile(r"\bfinal\b|actually|(?:right|correct) (?:one|query|sql|answer)|最終|正しい", re.I)
+_CONCLUSION = re.compile(
+    r"\bfinal\b|actually|(?:right|correct) (?:one|query|sql|answer)|最終|正しい"
+    r"|^(?:or )?(?:better|rather|instead)\W*\Z",
+    re.I | re.M,
+)
 
 
 class Form(IntEnum):
@@ -165,7 +169,7 @@ def _replaces(later: Found, earlier: Found, between: str) -> bool:
     is_concluded = _CONCLUSION.search(lead) and (later.form >= Form.OWN_LINE or part not in whole)
     if _RETRACTION.search(between) or is_concluded or (later.form > earlier.form and not _ASIDE.search(lead)):
         return _is_complete(later.sql) or part not in whole or (later.form is Form.MARKED and part.startswith("sel"))
-    if _ASIDE.search(lead) or "..." in part:
+    if _ASIDE.search(lead) or ("..." in part and not parses(later.sql)):
         return False
     if later.form < earlier.form:
         is_offered = later.form is Form.OWN_LINE or _OFFER.search(lead[-20:])

@@ -1,6 +1,7 @@
 """Tells SQL from prose. The parser can vouch for SQL, but not against it: engines know more, and models err."""
 
 import re
+from difflib import get_close_matches
 
 WINDOW = 400
 _LONGEST_PARSED = 20_000
@@ -16,7 +17,7 @@ _KEYWORD = re.compile(
     re.I,
 )
 _EVERYDAY_WORD = re.compile(
-    r"\b(?![A-Z]{2})(?i:the|this|that|these|those|your?|i|we|its?|will|would|should|can|cannot|could|are|was"
+    r"\b(?![A-Z]{2})(?i:the|this|that|these|those|your?|(?-i:I)|we|its?|will|would|should|can|cannot|could|are|was"
     r"|has|have|which|to|of|for|please|because|but|sorry|t?here|me)\b"
 )
 _NAME = r"""(?:[\w.]++|"[^"\n]++"|`[^`\n]++`|'[^'\n]++'|\[[^\]\n]++\])"""
@@ -76,9 +77,9 @@ def is_prose(line: str) -> bool:
     if _MARKUP.match(line[:WINDOW]) or (_BULLET.match(line) and not is_plain_sql(line)):
         return True
     first = re.split(r"(?<=[.!?]) ", masked)[0]
-    if (CLAUSE.match(line) and not re.match("[A-Z ]+句", line)) or f"|{first.lower().rstrip('.')}" in _KEYWORD.pattern:
-        is_sentence = _longest_run(first) >= 3 or bool(_EVERYDAY_WORD.search(first) and _SENTENCE_END.search(first))
-        return line[:2].istitle() and is_sentence and not re.search("[=<>]", first)
+    if _begins_like_a_clause(first):
+        has_words = _EVERYDAY_WORD.search(first) or (", " in first and _longest_run(first) >= 3)
+        return bool(line[:2].istitle() and has_words and _SENTENCE_END.search(first) and not re.search("[=<>]", first))
     if _JAPANESE_SENTENCE.search(masked):
         return not _SQL_BEFORE_JAPANESE.match(masked)
     has_condition = re.search("[=<>]", first) and not _EVERYDAY_WORD.search(first)
@@ -90,6 +91,16 @@ def is_plain_sql(line: str) -> bool:
     """Whether a line has no words of explanation in it."""
     masked = _masked(line.strip())
     return _longest_run(masked) < 3 and not re.search(r"(?<!:): |[.。：]$| [-–—] \w+ \w", masked)
+
+
+def _begins_like_a_clause(sentence: str) -> bool:
+    """Whether its first word is a clause's, even cut short or misspelt."""
+    if CLAUSE.match(sentence):
+        return not re.match("[A-Z ]+句", sentence)
+    words = sentence.lower().rstrip(".")
+    is_misspelt = get_close_matches(words.partition(" ")[0], ("where", "order", "limit"), cutoff=0.75)
+    is_cut_short = f"|{words}" in _KEYWORD.pattern
+    return is_cut_short or bool(is_misspelt and not _EVERYDAY_WORD.search(sentence))
 
 
 def _masked(line: str) -> str:

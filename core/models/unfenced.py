@@ -86,12 +86,15 @@ def _may_be_sql(line: str) -> bool:
 
 def _resumption(text: str, position: int) -> int:
     """Where the same query goes on after a remark between two of its clauses, or 0."""
+    above = text[max(0, position - _LINES_AHEAD * WINDOW) : position]
     for line in text[position : position + _LINES_AHEAD * WINDOW].split("\n", _LINES_AHEAD)[:_LINES_AHEAD]:
         position += len(line) + 1
         line = line.strip()
         opens = _is_label(line) or (opens_statement(line) and line[:4].lower() != "from")
         if opens or "```" in line or (not CLAUSE.match(line) and "SELECT" in line):
             break
-        if (CLAUSE.match(line) or line.startswith((",", ")"))) and is_plain_sql(line) and not is_prose(line):
+        # An explanation quotes conditions that the query has. A new one is more of the query, however it is worded.
+        is_code = is_plain_sql(line) or (re.search("[=<>]", line) and " ".join(line.split()[:2]) not in above)
+        if (CLAUSE.match(line) or line.startswith((",", ")"))) and is_code and not is_prose(line):
             return position - 1
     return 0

@@ -224,3 +224,9 @@
 # Quotes that a tool call does not escape
 - '{"sql": "«SELECT a FROM t "x" WHERE b = 1»"}'
 - '<|tool_call>call:run{sql:<|"|>«SELECT "a" FROM t»<|"|>}<tool_call|>'
+
+# A broken addition or replacement is still part of the answer
+- "«SELECT a FROM t\n\nOnly the big ones:\nWHERE b = the size of it»"
+- "```sql\nSELECT a FROM t\n```\nBetter:\n«SELECT b FROM t WHERE (»"
+- "```sql\nSELECT a FROM t\n```\n```sql\n«SELECT '...' FROM t»\n```"
+- "«SELECT a FROM t WHERE b = 1»\n\nExplanation:\nWHERE b = 1 keeps only the big rows."

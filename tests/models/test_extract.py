@@ -65,7 +65,7 @@ CLAUSES = [
     *("WHERE kind = 'cat'", "AND age < 9", "and kind is not null", "ORDER BY age DESC", "Order by age", "LIMIT 1"),
     *("GROUP BY name HAVING count(*) > 1", "EXCEPT SELECT name FROM strays", "JOIN owners o ON o.id = owner"),
     *("WHRE kind = 'cat'", "WHERE the kind of it is cat", "where it has the kind cat", "Where kind = 'cat'"),
-    *("WHERE 種類 が 猫 です", ", owners", "Desc", "t.age > 1;", "ORDR BY the age of it"),
+    *("WHERE 種類 が 猫 です", ", owners", "Desc", "Whre kind is cat.", "t.age > 1;", "ORDR BY the age of it"),
 ]
 WRAPPINGS = [
     *(

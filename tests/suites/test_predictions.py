@@ -133,6 +133,7 @@ def test_the_answer_is_found_beside_the_gold(read_record, record):
         {"id": 1, "SQL": GOLD, "mine": ANSWER},
         {"id": 1, "SQL": "SELECT 'an older gold'", "mine": ANSWER},
         {"id": 1, "SQL": GOLD, "mine": f"Here:\n```sql\n{ANSWER}\n```"},
+        {"id": 1, "question": "q", "SQL": "SELECT 'an older gold'", "mine": f"```sql\n{ANSWER}\n```"},
         {"id": 1, "SQL": GOLD, "sql": ANSWER},
         {"id": 1, "SQL": GOLD, "回答": ANSWER},
         {"id": 1, "SQL": GOLD, "predicted_sql": ""},
