@@ -7,7 +7,6 @@ from pathlib import Path
 
 import commands
 import library
-
 import screens
 
 BENCHMARKS = {

@@ -9,20 +9,19 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sqljury.core import jobs
-from sqljury.core.collector import collector_paused
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.inspection import Comparison
-from sqljury.core.domain.metric_names import METRIC_NAMES, TIMED_METRICS
+from sqljury.core.domain.names import DEFAULT_RULES, METRIC_NAMES, RULE_NAMES, TIMED_METRICS, switched
 from sqljury.core.domain.outcome import Outcome
-from sqljury.core.domain.rule_names import DEFAULT_RULES, RULE_NAMES, switched
 from sqljury.core.domain.suite import Case
 from sqljury.core.domain.table import Table
 from sqljury.core.domain.verdict import Step, Verdict
-from sqljury.core.engines.pool import Pool
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.tasks.task import Docket, Hearing
+from sqljury.core.pause_gc import gc_paused
+from sqljury.core.tasks.task import Batch, CaseAnswers
+from sqljury.core.workers import jobs
+from sqljury.core.workers.pool import Pool
 
 
 @dataclass(frozen=True, repr=False)
@@ -93,11 +92,11 @@ def judge(
     wanted = _known(metrics, METRIC_NAMES, "metric")
     described = worker().submit(jobs.describe, _source(database)).result()
     source = replace(described.source, started=_this_minute())
-    docket = Docket(Case("", "", golds, ordered=ordered), rules, {"": Answer(answer.strip() or None)})
+    waiting = CaseAnswers(Case("", "", golds, ordered=ordered), rules, {"": Answer(answer.strip() or None)})
     alike = {name: _tuple(others) for name, others in (synonyms or {}).items()}
-    hearing = Hearing((docket,), {"": replace(described, source=source)}, alike, wanted)
+    batch = Batch((waiting,), {"": replace(described, source=source)}, alike, wanted)
     try:
-        verdict, comparison = worker().submit(_judge_one, hearing).result()
+        verdict, comparison = worker().submit(_judge_one, batch).result()
         if not verdict.outcome.judged:
             raise SqlJuryError(f"The answer could not be judged: {verdict.reason}")
         if timed := [name for name in wanted if name in TIMED_METRICS]:
@@ -120,9 +119,9 @@ def _pool_of(process_id: int) -> Pool:
     return Pool(1)
 
 
-def _judge_one(hearing: Hearing) -> tuple[Verdict, Comparison]:
-    with collector_paused():
-        return jobs.judge_one(hearing)
+def _judge_one(batch: Batch) -> tuple[Verdict, Comparison]:
+    with gc_paused():
+        return jobs.judge_one(batch)
 
 
 def _let_go(source: Source) -> None:

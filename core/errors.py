@@ -1,4 +1,6 @@
-"""The one exception that users are meant to see."""
+"""The one exception that users are meant to see, and the hint for a mistyped name."""
+
+from collections.abc import Iterable
 
 
 class SqlJuryError(Exception):
@@ -11,3 +13,12 @@ class SqlJuryError(Exception):
 
     def __str__(self) -> str:
         return f"{self.message}\n{self.hint}" if self.hint else self.message
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    names = list(known)
+    close = get_close_matches(word[:100].lower(), names, n=1)
+    listed = ", ".join(names[:30]) + (", ..." if len(names) > 30 else "")
+    return f"Did you mean {close[0]!r}?" if close else f"Choose from: {listed}."

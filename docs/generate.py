@@ -7,17 +7,17 @@ import click
 
 from sqljury.tui.cli import main
 from sqljury.tui.key_app import KeyApp
-from sqljury.tui.screens.all_models import AllModelsScreen
-from sqljury.tui.screens.answer_screen import AnswerScreen
 from sqljury.tui.screens.base import KeyScreen, key_names
-from sqljury.tui.screens.case import CaseScreen
-from sqljury.tui.screens.contrast import ContrastScreen
-from sqljury.tui.screens.grid import GridScreen
-from sqljury.tui.screens.relabel import RelabelScreen
-from sqljury.tui.screens.review import ReviewScreen
-from sqljury.tui.screens.scores import ScoresScreen
-from sqljury.tui.screens.scratch import ScratchScreen
-from sqljury.tui.screens.sql_case import SqlCaseScreen
+from sqljury.tui.screens.review.screen import ReviewScreen
+from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
+from sqljury.tui.screens.scores.screen import ScoresScreen
+from sqljury.tui.screens.session.all_models import AllModelsScreen
+from sqljury.tui.screens.session.answer import AnswerScreen
+from sqljury.tui.screens.session.case import CaseScreen
+from sqljury.tui.screens.session.grid import GridScreen
+from sqljury.tui.screens.session.relabel import RelabelScreen
+from sqljury.tui.screens.session.scratch import ScratchScreen
+from sqljury.tui.screens.session.sql_case import SqlCaseScreen
 from sqljury.tui.widgets.lines import Lines
 from sqljury.tui.widgets.result_panes import ResultPanes
 
@@ -31,7 +31,7 @@ _SCREENS = {
     "A scratch query": (ScratchScreen,),
     "Relabelling": (RelabelScreen,),
     "Scores": (ScoresScreen,),
-    "Two runs": (ContrastScreen,),
+    "Two runs": (CompareRunsScreen,),
     "Reviewing drafts": (ReviewScreen,),
 }
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from rich.cells import cell_len
 
-from sqljury.core.engines.pool import Pool
-from sqljury.sessions.driver import Work
+from sqljury.core.workers.pool import Pool
+from sqljury.sessions.run.driver import Work
+from sqljury.sessions.run.start import prepare_demo
 from sqljury.tui.app import JuryApp
-from sqljury.tui.launch import prepare_demo
 
 _CELL_PIXELS = 12.2
 # The keys that lead to each picture from the one before.

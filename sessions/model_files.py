@@ -10,7 +10,7 @@ from pathlib import Path
 from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.domain.record import digest
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.text_file import read_bytes
+from sqljury.core.files.text import read_bytes
 
 # Prompts and settings. Logs, databases and files of keys are left alone.
 _TEXT_SUFFIXES = (".txt", ".md", ".sql", ".json", ".yaml", ".yml", ".toml", ".j2", ".jinja", ".prompt")

@@ -4,13 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
-from sqljury.core import consent
-from sqljury.core.collector import collector_paused
-from sqljury.core.domain.events import Event, Started
-from sqljury.core.domain.inspection import Blobs, Comparison, answer_exhibit, gold_exhibit
+from sqljury.core.config import consent
+from sqljury.core.domain.events import Event, Plan, Started
+from sqljury.core.domain.inspection import Blobs, Comparison, shown_answer, shown_gold
 from sqljury.core.domain.model import Exchange
-from sqljury.core.domain.plan import Plan
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.pause_gc import gc_paused
 from sqljury.sessions.state import Row, State
 from sqljury.sessions.store import Entry, Store
 from sqljury.sessions.transcripts import unpack_transcript
@@ -32,7 +31,7 @@ class Session:
         return session
 
     @classmethod
-    @collector_paused()
+    @gc_paused()
     def open(cls, path: Path, *, from_start: bool = False) -> Self:
         """With `from_start`, only the plan is read, and `fold` plays the rest."""
         store = Store.open(path)
@@ -87,13 +86,13 @@ class Session:
         blobs: Blobs = self.store.blob if rows else lambda _: None
         verdict, diagnosis = row.verdicts.get(model), row.diagnoses.get(model)
         if against:
-            left = answer_exhibit(row.answers.get(against), row.verdicts.get(against), blobs)
+            left = shown_answer(row.answers.get(against), row.verdicts.get(against), blobs)
         else:
-            left = gold_exhibit(row.case, row.ruling, verdict, blobs)
+            left = shown_gold(row.case, row.ruling, verdict, blobs)
         database = self.state.plan.database(row.case.database)
         comparison = Comparison(
             left,
-            answer_exhibit(row.answers.get(model), verdict, blobs),
+            shown_answer(row.answers.get(model), verdict, blobs),
             database,
             self.state.rules_for(row.case),
             self.state.plan.suite.synonyms,

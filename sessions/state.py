@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from sqljury.core.domain.answer import Answer
-from sqljury.core.domain.diagnosis import Diagnosis
 from sqljury.core.domain.events import (
     Answered,
     Change,
@@ -14,6 +13,7 @@ from sqljury.core.domain.events import (
     Edited,
     Event,
     Judged,
+    Plan,
     Review,
     Ruling,
     SetCase,
@@ -23,11 +23,10 @@ from sqljury.core.domain.events import (
     Undone,
     WrittenBack,
 )
+from sqljury.core.domain.names import DEFAULT_RULES, switched
 from sqljury.core.domain.outcome import Outcome
-from sqljury.core.domain.plan import Plan
-from sqljury.core.domain.rule_names import DEFAULT_RULES, switched
 from sqljury.core.domain.suite import Case
-from sqljury.core.domain.verdict import Verdict
+from sqljury.core.domain.verdict import Diagnosis, Verdict
 
 DIAGNOSABLE = (Outcome.WRONG_RESULT, Outcome.SQL_ERROR)  # the failures that a repair is looked for
 

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.domain.record import Record, digest_of
 from sqljury.core.domain.suite import Case, Suite
-from sqljury.core.yaml_file import read_yaml
-from sqljury.suites.load import BUILTIN, load_suite
+from sqljury.core.files.yaml_file import read_yaml
+from sqljury.suites.format.load import BUILTIN, load_suite
 
 _FOLDERS = {"sql": BUILTIN / "thelook", "smoke": BUILTIN / "smoke", "agent": BUILTIN / "support"}
 _MODELS = {

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from sqljury.suites.load import builtin_suites
+from sqljury.suites.format.load import builtin_suites
 
 _CASES = re.compile(rb'^(cases|\s*"cases")\s*:', re.MULTILINE)
 _BYTES_TO_LOOK_AT = 1 << 16

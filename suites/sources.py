@@ -5,12 +5,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sqljury.core import consent
-from sqljury.core.config import Config
+from sqljury.core.config import consent
+from sqljury.core.config.profiles import Config
+from sqljury.core.config.url_secrets import holds_secret, without_sign_in
 from sqljury.core.domain.database import Source
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.url_secrets import holds_secret, without_sign_in
-from sqljury.suites.database_names import short_names
+from sqljury.suites.format.database_names import short_names
 
 
 @dataclass(frozen=True)

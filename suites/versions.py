@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.suite import Suite
-from sqljury.core.home import home, home_folder
+from sqljury.core.files.home import home, home_folder
 
 
 def remember_version(suite: Suite) -> None:

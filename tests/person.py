@@ -10,11 +10,11 @@ import pytest
 from textual import events
 from textual.keys import _character_to_key, key_to_character
 
-from sqljury.core.engines.pool import Pool
-from sqljury.sessions.driver import Driver, Work
+from sqljury.core.workers.pool import Pool
+from sqljury.sessions.run.driver import Driver, Work
+from sqljury.sessions.run.start import RunOptions, prepare
 from sqljury.sessions.session import Session
 from sqljury.tui.app import JuryApp
-from sqljury.tui.launch import RunOptions, prepare
 
 HOSTILE = "a[/x]b [red]c \x1b[31m\x1b]0;title\x07 <script>alert(1)</script> =SUM(A1)"
 

@@ -3,10 +3,10 @@
 from functools import partial
 
 from sqljury.sessions.catalog import as_argument
-from sqljury.sessions.driver import Driver, Work
+from sqljury.sessions.run.driver import Driver, Work
 from sqljury.tui.key_app import KeyApp
-from sqljury.tui.screens.grid import GridScreen
-from sqljury.tui.workbench import Workbench
+from sqljury.tui.screens.session.grid import GridScreen
+from sqljury.tui.screens.session.open_session import OpenSession
 
 
 class JuryApp(KeyApp[None]):
@@ -14,7 +14,7 @@ class JuryApp(KeyApp[None]):
         self, driver: Driver | None = None, work: Work | None = None, warning: str = "", replay: float | None = None
     ) -> None:
         super().__init__()
-        self.benches: list[Workbench] = []
+        self.benches: list[OpenSession] = []
         self._first = driver and partial(self.open_session, driver, work, warning, replay)
 
     def on_mount(self) -> None:
@@ -32,7 +32,7 @@ class JuryApp(KeyApp[None]):
     def open_session(
         self, driver: Driver, work: Work | None = None, warning: str = "", replay: float | None = None
     ) -> None:
-        self.benches.append(bench := Workbench(self, driver))
+        self.benches.append(bench := OpenSession(self, driver))
         self.push_screen(GridScreen(bench), lambda _: self._leave_session())
         bench.start(work, replay)
         self.warn(warning)

@@ -15,7 +15,7 @@ from textual.binding import Binding
 from textual.screen import Screen
 
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.home import home, home_folder
+from sqljury.core.files.home import home, home_folder
 from sqljury.core.printable import printable
 from sqljury.tui.screens.base import KeyScreen, key_names
 from sqljury.tui.terminal import drawing_never_fails

@@ -8,8 +8,8 @@ from operator import ne
 from typing import Any
 
 from sqljury.core.compare.links import Links
+from sqljury.core.compare.matcher import readings, with_presumed
 from sqljury.core.compare.reading import Reading
-from sqljury.core.compare.readings import readings, with_presumed
 from sqljury.core.compare.result import Column, Result, as_number
 from sqljury.core.compare.rows.matching import Partners, match_rows, pair_equal
 from sqljury.core.compare.settings import Settings

@@ -1,23 +1,37 @@
 """Gives the verdict on an answer that ran, against the golds of its case."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from sqljury.core.collector import collector_paused
 from sqljury.core.compare.align import align, pair_columns
 from sqljury.core.compare.difference import difference
-from sqljury.core.compare.flags import flags
 from sqljury.core.compare.links import Links
+from sqljury.core.compare.matcher import Matcher
 from sqljury.core.compare.result import Result
+from sqljury.core.compare.rows.ties import cut_tie
 from sqljury.core.compare.rule import Match
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.steps import pairings_of, sentence, steps
-from sqljury.core.compare.trial import Trial
 from sqljury.core.domain.cells import listed
+from sqljury.core.domain.names import RULE_NAMES
 from sqljury.core.domain.outcome import Outcome
-from sqljury.core.domain.rule_names import RULE_NAMES
 from sqljury.core.domain.verdict import Verdict
+from sqljury.core.pause_gc import gc_paused
+
+
+def flags(gold: Result, links: Links | None) -> Iterator[str]:
+    """`links` is given when the columns were paired by position alone."""
+    width = len(gold.table.columns)
+    if not gold:
+        yield "both results are empty"
+    elif gold.table.rows in ([(None,)], [(0,)]) and not isinstance(gold.table.rows[0][0], bool):
+        yield f"the result is a single {'NULL' if gold.table.rows[0][0] is None else 0}"
+    if gold and links and width > 1 and any(links.misnamed(n, n) is not None for n in range(width)):
+        yield "the columns agree by position, but their names are swapped"
+    if (ties := cut_tie(gold)) and ties.all_tie:
+        yield "every row that the gold's LIMIT chose from ties"
+
 
 _EVERY_RULE = frozenset(RULE_NAMES)
 
@@ -31,44 +45,44 @@ def passes_ex(gold: Result, answer: Result, settings: Settings) -> bool:
 def passes(golds: Sequence[Result], answer: Result, settings: Settings) -> bool:
     """Custom EX alone, for searches that need no explanation."""
     return any(
-        passes_ex(gold, answer, settings) or Trial(gold, answer, settings).match(settings.rules) for gold in golds
+        passes_ex(gold, answer, settings) or Matcher(gold, answer, settings).match(settings.rules) for gold in golds
     )
 
 
-@collector_paused()
+@gc_paused()
 def judge(golds: Sequence[Result], answer: Result, settings: Settings) -> Verdict:
     for index, gold in enumerate(golds):
         if passes_ex(gold, answer, settings):
             doubts = tuple(flags(gold, Links(gold, answer, settings.synonyms)))
             return Verdict(Outcome.PASS, "the results are equal", ex=True, flags=doubts, gold=index)
-    trials = [Trial(gold, answer, settings) for gold in golds]
-    verdicts = [_lenient(trial, index) for index, trial in enumerate(trials)]
+    trials = [Matcher(gold, answer, settings) for gold in golds]
+    verdicts = [_lenient(matcher, index) for index, matcher in enumerate(trials)]
     best = min(verdicts, key=lambda verdict: (not verdict.custom_ex, len(verdict.rules), not verdict.refusals))
     return replace(best, beyond_rules=all(verdict.beyond_rules for verdict in verdicts))
 
 
-def _lenient(trial: Trial, index: int) -> Verdict:
-    rules = trial.settings.rules
+def _lenient(matcher: Matcher, index: int) -> Verdict:
+    rules = matcher.settings.rules
     # Most wrong answers fail even with every rule on and every guard off, so one search settles them.
-    near = trial.match(_EVERY_RULE, unguarded=True)
-    match = near if near is None or (near.rules <= rules and not near.refused) else trial.match(rules)
+    near = matcher.match(_EVERY_RULE, unguarded=True)
+    match = near if near is None or (near.rules <= rules and not near.refused) else matcher.match(rules)
     if match is None:
-        return _failure(trial, near, index)
-    match = trial.smallest(match)
-    pairings = pairings_of(match, trial.links)
+        return _failure(matcher, near, index)
+    match = matcher.smallest(match)
+    pairings = pairings_of(match, matcher.links)
     return Verdict(
         Outcome.PASS,
         sentence(match.uses),
         rules=tuple(name for name in RULE_NAMES if name in match.rules),
         steps=steps(match, pairings),
         pairings=pairings,
-        flags=(*flags(trial.gold, None), *trial.doubts(match)),
+        flags=(*flags(matcher.gold, None), *matcher.doubts(match)),
         gold=index,
     )
 
 
-def _failure(trial: Trial, near: Match | None, index: int) -> Verdict:
-    gold, answer, settings = trial.gold, trial.answer, trial.settings
+def _failure(matcher: Matcher, near: Match | None, index: int) -> Verdict:
+    gold, answer, settings = matcher.gold, matcher.answer, matcher.settings
     refused = near.refused if near else []
     off = [name for name in RULE_NAMES if name in near.rules - settings.rules] if near else []
     # With a rule off as well, no one guard is what stopped it.
@@ -77,7 +91,7 @@ def _failure(trial: Trial, near: Match | None, index: int) -> Verdict:
         return Verdict(
             Outcome.WRONG_RESULT,
             refused[0].refusal,
-            pairings=tuple(pair_columns(gold, answer, settings)) if misnamed else pairings_of(near, trial.links),
+            pairings=tuple(pair_columns(gold, answer, settings)) if misnamed else pairings_of(near, matcher.links),
             refusals=tuple(f"{use.rule}: {use.refusal}" for use in refused),
             gold=index,
         )

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from sqljury.core.compare.query.containers import Every, Step
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.values import comparable, comparable_column
 from sqljury.core.domain.values import RowValue
+from sqljury.core.sql.containers import Every, Step
 
 Path = tuple[Step, ...]
 

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from sqljury.core.compare.query.floats import four_byte_nodes, with_doubles
 from sqljury.core.compare.reading import Reading
 from sqljury.core.compare.result import Result, Run
 from sqljury.core.compare.rows.matching import agree_in_place
-from sqljury.core.compare.rule import Court, Match
+from sqljury.core.compare.rule import Match, MatchContext
 from sqljury.core.domain.table import Table
+from sqljury.core.sql.floats import four_byte_nodes, with_doubles
 
 
 def rerun(result: Result, sql: str, run: Run | None) -> Result | None:
@@ -27,17 +27,19 @@ def in_doubles(result: Result, positions: tuple[int, ...], run: Run | None) -> R
     return rerun(result, with_doubles(lineage.tree, nodes, result.schema.dialect), run)
 
 
-def differing_in_doubles(match: Match, answer: Result, doubted: list[Reading], court: Court) -> Reading | None:
+def differing_in_doubles(match: Match, answer: Result, doubted: list[Reading], context: MatchContext) -> Reading | None:
     """As `differing`, with the doubted columns computed in doubles on both sides."""
     gold = match.frame.gold
     golds = gold.derived(in_doubles, tuple(one.gold.position for one in doubted), gold.run)
-    answers = answer.derived(in_doubles, tuple(one.answer.position for one in doubted), court.answer.run)
+    answers = answer.derived(in_doubles, tuple(one.answer.position for one in doubted), context.answer.run)
     if golds is None or answers is None or (golds is gold and answers is answer):
         return doubted[0]
-    return differing(match, golds, answers, doubted, court)
+    return differing(match, golds, answers, doubted, context)
 
 
-def differing(match: Match, gold: Result, answer: Result, doubted: list[Reading], court: Court) -> Reading | None:
+def differing(
+    match: Match, gold: Result, answer: Result, doubted: list[Reading], context: MatchContext
+) -> Reading | None:
     """A column that no longer matches in these results. The doubted ones are read again even if they are unchanged."""
     frame = replace(match.frame, gold=gold, answer=answer, places=None)
     if not frame.possible:
@@ -46,18 +48,18 @@ def differing(match: Match, gold: Result, answer: Result, doubted: list[Reading]
     for reading in match.readings:
         at = reading.gold.position, reading.answer.position
         old, new = (
-            (match.frame.gold.columns[at[0]], court.answer.columns[at[1]]),
+            (match.frame.gold.columns[at[0]], context.answer.columns[at[1]]),
             (gold.columns[at[0]], answer.columns[at[1]]),
         )
         if reading not in doubted and all(one.values == other.values for one, other in zip(old, new, strict=True)):
             columns.append(reading.paired)
-        elif again := court.read(*new, frame, reading.rules | {"float_noise"}):
+        elif again := context.read(*new, frame, reading.rules | {"float_noise"}):
             columns.append(again.paired)
             changed.append(again.paired)
         else:
             return reading
     # The rows usually come back in the same order, which spares matching them again.
-    if len(match.rows) == len(gold) == len(court.answer) == len(answer):
+    if len(match.rows) == len(gold) == len(context.answer) == len(answer):
         partners = [row for _, row in match.rows]
         if agree_in_place([one._replace(right=list(map(one.right.__getitem__, partners))) for one in changed]):
             return None

@@ -10,15 +10,14 @@ from typing import Any, TypeVar
 
 from sqlglot import exp
 
-from sqljury.core.compare.query.containers import Step, inside
-from sqljury.core.compare.query.lineage import Definition, Lineage, Stored, is_unnamed
-from sqljury.core.compare.query.order import has_outer_order
-from sqljury.core.compare.query.origin import Origin, Origins
-from sqljury.core.compare.query.tables import tables_read
 from sqljury.core.compare.values import NUMBER_TYPES, comparable_column
 from sqljury.core.domain.database import Schema
 from sqljury.core.domain.table import QueryFailure, Row, Table
-from sqljury.core.parsing import parse
+from sqljury.core.sql.containers import Step, inside
+from sqljury.core.sql.lineage import Definition, Lineage, Stored, is_unnamed, tables_read
+from sqljury.core.sql.order import has_outer_order
+from sqljury.core.sql.origin import Origin, Origins
+from sqljury.core.sql.parse import parse
 
 T = TypeVar("T")
 Run = Callable[[str], Table | QueryFailure]

@@ -31,7 +31,7 @@ class Match(NamedTuple):
         return [use for use in self.uses if use.refusal]
 
 
-class Court(Protocol):
+class MatchContext(Protocol):
     """What a rule may ask about the comparison that it is part of."""
 
     gold: Result
@@ -55,14 +55,14 @@ class Rule:
         """Whether whole rows may need this rule although the column, on its own, does not."""
         return False
 
-    def widen(self, frame: Frame, court: Court) -> Frame | None:
+    def widen(self, frame: Frame, context: MatchContext) -> Frame | None:
         """A frame that accepts more arrangements of rows."""
         return None
 
-    def review(self, match: Match, court: Court) -> Use | None:
+    def review(self, match: Match, context: MatchContext) -> Use | None:
         """A use, or a refusal, that shows only once every column is paired."""
         return None
 
-    def doubt(self, match: Match, court: Court) -> str:
+    def doubt(self, match: Match, context: MatchContext) -> str:
         """Why a pass that needed this rule proves little, though the rule accepts it."""
         return ""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sqljury.core.compare.names import Synonyms
 from sqljury.core.compare.result import Result
-from sqljury.core.domain.rule_names import DEFAULT_RULES
+from sqljury.core.domain.names import DEFAULT_RULES
 
 
 class Settings(NamedTuple):

@@ -9,10 +9,10 @@ from rapidfuzz.distance import OSA
 from sqljury.core.diagnose.causes import Cause
 from sqljury.core.domain.cells import listed
 from sqljury.core.domain.database import Schema, TableInfo
-from sqljury.core.domain.diagnosis import Diagnosis
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
-from sqljury.core.parsing import MAX_CHARACTERS
+from sqljury.core.domain.verdict import Diagnosis
+from sqljury.core.sql.parse import MAX_CHARACTERS
 from sqljury.core.sqldiff.records import Kind
 from sqljury.core.sqldiff.words import Word, read_words
 

@@ -15,7 +15,7 @@ from sqljury.core.domain.verdict import Pairing, Verdict
 Blobs = Callable[[str], bytes | None]
 
 
-class Exhibit(Record, frozen=True):
+class ShownQuery(Record, frozen=True):
     sql: str = ""
     result: ResultRef | None = None
     packed: bytes | None = None  # None beside a result means that it was too large to store
@@ -23,8 +23,8 @@ class Exhibit(Record, frozen=True):
 
 
 class Comparison(Record, frozen=True):
-    left: Exhibit  # the gold, or another model
-    right: Exhibit
+    left: ShownQuery  # the gold, or another model
+    right: ShownQuery
     database: Database
     rules: frozenset[str]
     synonyms: dict[str, tuple[str, ...]] = {}
@@ -41,18 +41,18 @@ class Comparison(Record, frozen=True):
         return replace(self, pairings=pairings, rules=self.rules - refused)
 
 
-def gold_exhibit(case: Case, ruling: Ruling | None, verdict: Verdict | None, blobs: Blobs) -> Exhibit:
+def shown_gold(case: Case, ruling: Ruling | None, verdict: Verdict | None, blobs: Blobs) -> ShownQuery:
     if not case.golds:
-        return Exhibit()
+        return ShownQuery()
     if ruling and ruling.gold_failure:
-        return Exhibit(case.golds[ruling.golds.index(None)], failure=ruling.gold_failure)
+        return ShownQuery(case.golds[ruling.golds.index(None)], failure=ruling.gold_failure)
     index = verdict.gold if verdict else 0
     result = ruling.golds[index] if ruling else None
-    return Exhibit(case.golds[index], result, blobs(result.digest) if result else None)
+    return ShownQuery(case.golds[index], result, blobs(result.digest) if result else None)
 
 
-def answer_exhibit(answer: Answer | None, verdict: Verdict | None, blobs: Blobs) -> Exhibit:
+def shown_answer(answer: Answer | None, verdict: Verdict | None, blobs: Blobs) -> ShownQuery:
     sql = (answer and answer.sql) or ""
     if verdict is None:
-        return Exhibit(sql)
-    return Exhibit(sql, verdict.result, blobs(verdict.result.digest) if verdict.result else None, verdict.failure)
+        return ShownQuery(sql)
+    return ShownQuery(sql, verdict.result, blobs(verdict.result.digest) if verdict.result else None, verdict.failure)

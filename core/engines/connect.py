@@ -11,10 +11,10 @@ from sqljury.core.domain.database import Database, Schema, Source
 from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines.base import Engine
-from sqljury.core.engines.guard import NO_LIMITS, GuardedEngine, guarded
 from sqljury.core.engines.local_files import Kind, content_digest, kind_of
 from sqljury.core.engines.remote import RemoteEngine, open_remote
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.workers.guard import NO_LIMITS, GuardedEngine, guarded
 
 IDLE_SECONDS = 3.0
 
@@ -140,7 +140,7 @@ def _open_local(source: Source) -> Engine:
         path = Path(source.location).absolute()
         kind = kind_of(path)
         if kind in (Kind.SCRIPT, Kind.FOLDER):
-            from sqljury.core.engines.build import built_database
+            from sqljury.core.engines.loaders.build import built_database
 
             path = built_database(source)
             kind = kind_of(path)

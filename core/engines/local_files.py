@@ -10,7 +10,7 @@ from pathlib import Path
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.record import digest_of
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.text_file import is_utf_8, read_bytes, read_text
+from sqljury.core.files.text import is_utf_8, read_bytes, read_text
 
 _HASHED_WHOLE_BYTES = 128 << 20
 _HEAD_BYTES = 1 << 20

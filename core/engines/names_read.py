@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sqlglot import exp
 
-from sqljury.core.parsing import parse
+from sqljury.core.sql.parse import parse
 
 
 def names_read(sql: str, dialect: str, known: Collection[str]) -> set[str]:

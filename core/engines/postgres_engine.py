@@ -15,7 +15,7 @@ from sqljury.core.engines import base
 from sqljury.core.engines.postgres_changes import read_marks
 from sqljury.core.engines.postgres_loaders import read_values_exactly
 from sqljury.core.engines.remote import CONNECT_SECONDS, RemoteEngine
-from sqljury.core.home import home
+from sqljury.core.files.home import home
 
 _IN_SNAPSHOT = "SAVEPOINT query;"
 _ALONE = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;"  # sees what a writer that it waited for has left

@@ -9,15 +9,15 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from sqljury.core.config.url_secrets import DRIVER_SECRET, holds_secret, without_sign_in
 from sqljury.core.domain.database import Schema, Source
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines import base
-from sqljury.core.engines.guard import NO_LIMITS, guarded
-from sqljury.core.engines.link import link_for
+from sqljury.core.engines.server_connection import link_for
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.url_secrets import DRIVER_SECRET, holds_secret, without_sign_in
+from sqljury.core.workers.guard import NO_LIMITS, guarded
 
 if TYPE_CHECKING:
     import sqlalchemy

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.record import digest
 from sqljury.core.engines.base import Engine
-from sqljury.core.engines.guard import GuardedEngine
 from sqljury.core.engines.sqlite_engine import SQLiteEngine
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.workers.guard import GuardedEngine
 
 if TYPE_CHECKING:
     from sqljury.core.engines.duckdb_engine import Attachment
@@ -54,7 +54,7 @@ def _fill_sqlite(script: str) -> sqlite3.Connection:
 
 @contextmanager
 def _fill_duckdb(script: str, like: Source) -> Iterator["Attachment"]:
-    from sqljury.core.engines.script_loader import run_script
+    from sqljury.core.engines.loaders.script import run_script
 
     instance, name = _duckdb_instance(like), f"scratch_{next(_numbers)}"
     instance.cursor().execute(f"ATTACH ':memory:' AS {name}").close()

@@ -12,7 +12,7 @@ from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines import base
 from sqljury.core.engines.mistranslations import MENDED_DIALECTS, mended
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.parsing import SQLGLOT_FAULTS, parse
+from sqljury.core.sql.parse import SQLGLOT_FAULTS, parse
 
 # What DuckDB lacks, the warehouse may well have.
 _DUCKDB_LACKS = re.compile(r"Parser Error|Not implemented|(Function|Type) with name|No function matches")

@@ -11,10 +11,10 @@ import sqlglot
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines import base
-from sqljury.core.engines.guard import guarded
 from sqljury.core.engines.remote import RemoteEngine
 from sqljury.core.engines.transpiled import why_not_a_query
-from sqljury.core.parsing import parse
+from sqljury.core.sql.parse import parse
+from sqljury.core.workers.guard import guarded
 
 # The warehouse stops a query itself, and is slow to say so. A worker killed meanwhile must sign in again.
 _GRACE_SECONDS = 15.0

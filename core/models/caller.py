@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Self, cast
 
 from sqljury.core.domain.model import Fault, FaultKind, ModelKind, Profile, Reply, Request
-from sqljury.core.models.link import Link, WorkerLostError
+from sqljury.core.models.worker_link import Link, WorkerLostError
 
 # With more calls than this in flight, one process cannot keep up with a quick endpoint.
 _CALLS_FOR_ONE_PROCESS = 32

@@ -11,11 +11,11 @@ PROBE = Request(({"role": "user", "content": "Reply with OK."},))
 
 # Named rather than imported, so that a worker loads only its own kind.
 _CLASSES = {
-    ModelKind.LITELLM: "sqljury.core.models.litellm_model:LitellmModel",
-    ModelKind.PYTHON: "sqljury.core.models.python_model:PythonModel",
-    ModelKind.HTTP: "sqljury.core.models.http_model:HttpModel",
-    ModelKind.CORTEX: "sqljury.core.models.cortex_model:CortexModel",
-    ModelKind.SCRIPTED: "sqljury.core.models.scripted_model:ScriptedModel",
+    ModelKind.LITELLM: "sqljury.core.models.providers.litellm:LitellmModel",
+    ModelKind.PYTHON: "sqljury.core.models.providers.python:PythonModel",
+    ModelKind.HTTP: "sqljury.core.models.providers.http:HttpModel",
+    ModelKind.CORTEX: "sqljury.core.models.providers.cortex:CortexModel",
+    ModelKind.SCRIPTED: "sqljury.core.models.providers.scripted:ScriptedModel",
 }
 
 

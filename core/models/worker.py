@@ -9,10 +9,10 @@ from typing import Any
 
 import msgspec
 
-from sqljury.core.child import Channel, parent
 from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.models.kinds import Model, model_class
-from sqljury.core.models.lane import Lane
+from sqljury.core.models.queue import Lane
+from sqljury.core.workers.child import Channel, parent
 
 
 class Worker:
@@ -56,9 +56,9 @@ def main() -> None:
     kind = channel.receive()
     # A user's function keeps httpx as it is, and a script is spared the import.
     if kind in (ModelKind.LITELLM, ModelKind.HTTP, ModelKind.CORTEX):
-        from sqljury.core.models import wire
+        from sqljury.core.models.transport import http_guard
 
-        wire.install()
+        http_guard.install()
     worker = Worker(channel, model_class(kind))
     gc.freeze()
     gc.set_threshold(20_000)

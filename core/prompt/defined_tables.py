@@ -7,8 +7,8 @@ from sqljury.core.domain.context import LogicalTable
 from sqljury.core.domain.database import ColumnInfo, Schema, TableInfo
 from sqljury.core.domain.quoting import needs_quotes
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.parsing import SQLGLOT_FAULTS, parse
 from sqljury.core.prompt.base_tables import table_named
+from sqljury.core.sql.parse import SQLGLOT_FAULTS, parse
 
 
 def defining_query(table: LogicalTable, schema: Schema) -> exp.Query:

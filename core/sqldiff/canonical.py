@@ -6,7 +6,7 @@ from functools import lru_cache
 from sqlglot.errors import SqlglotError
 
 from sqljury.core.domain.database import Schema
-from sqljury.core.parsing import parse
+from sqljury.core.sql.parse import parse
 from sqljury.core.sqldiff.derived import Derived, Lender
 from sqljury.core.sqldiff.names import Names
 from sqljury.core.sqldiff.records import Kind

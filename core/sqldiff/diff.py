@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from sqljury.core.domain.database import Schema
-from sqljury.core.parsing import MAX_CHARACTERS
+from sqljury.core.sql.parse import MAX_CHARACTERS
 from sqljury.core.sqldiff.align import matching, pair_lines
 from sqljury.core.sqldiff.canonical import canonical, unresolved
 from sqljury.core.sqldiff.changes import describe_changes
-from sqljury.core.sqldiff.layout import WordLine, lay_out, long_clauses
+from sqljury.core.sqldiff.format import WordLine, lay_out, long_clauses
 from sqljury.core.sqldiff.paint import Marks, as_typed, formatted
 from sqljury.core.sqldiff.quoting import lookalikes
 from sqljury.core.sqldiff.records import Kind, Mark, Row, SqlDiff

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import groupby
 
-from sqljury.core.sqldiff.layout import WordLine
+from sqljury.core.sqldiff.format import WordLine
 from sqljury.core.sqldiff.records import Kind, Line, Mark, Token
 from sqljury.core.sqldiff.words import Word, read_words, spaced
 

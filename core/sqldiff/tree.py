@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from sqljury.core.parsing import MAX_BRACKETS
+from sqljury.core.sql.parse import MAX_BRACKETS
 from sqljury.core.sqldiff.records import Kind
 from sqljury.core.sqldiff.words import Word, keys_of, plain, text_of
 

@@ -6,20 +6,19 @@ from typing import NamedTuple, Protocol
 
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.database import Database
-from sqljury.core.domain.events import Ruling
+from sqljury.core.domain.events import Plan, Ruling
 from sqljury.core.domain.model import Profile, Reply, Request
-from sqljury.core.domain.plan import Plan
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.suite import Case
-from sqljury.core.engines.pool import Pool
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.workers.pool import Pool
 
 KINDS = ("sql", "smoke", "agent")
 
 Ask = Callable[[Request], Awaitable[Reply]]
 
 
-class Docket(Record, frozen=True):
+class CaseAnswers(Record, frozen=True):
     """One case's answers that wait for a verdict."""
 
     case: Case
@@ -28,17 +27,17 @@ class Docket(Record, frozen=True):
     failed: dict[str, str] = {}  # the SQL of models judged wrong before, to group with these
 
 
-class Hearing(Record, frozen=True):
-    """A batch of dockets, with all that a worker needs to judge them."""
+class Batch(Record, frozen=True):
+    """A batch of case_answers, with all that a worker needs to judge them."""
 
-    dockets: tuple[Docket, ...]
+    case_answers: tuple[CaseAnswers, ...]
     databases: dict[str, Database]
     synonyms: dict[str, tuple[str, ...]] = {}
     metrics: tuple[str, ...] = ()
 
 
-class Findings(NamedTuple):
-    rulings: list[Ruling]  # of the first dockets: a worker stops early when they are slow
+class JudgedBatch(NamedTuple):
+    rulings: list[Ruling]  # of the first case_answers: a worker stops early when they are slow
     blobs: dict[str, bytes]  # packed results, by digest
 
 
@@ -49,7 +48,7 @@ class Task(Protocol):
     async def answer(self, case: Case, profile: Profile, ask: Ask) -> Answer:
         """The runner adds the usage and the transcript of whatever goes through `ask`."""
 
-    async def judge(self, hearing: Hearing) -> Findings:
+    async def judge(self, batch: Batch) -> JudgedBatch:
         """Never calls a model, so it can be repeated for nothing."""
 
 

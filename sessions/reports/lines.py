@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from sqljury.core.domain.answer import Answer
-from sqljury.core.domain.diagnosis import Diagnosis, Witness
 from sqljury.core.domain.events import Review
 from sqljury.core.domain.model import ModelKind
 from sqljury.core.domain.outcome import Outcome
-from sqljury.core.domain.verdict import Verdict
+from sqljury.core.domain.verdict import Diagnosis, Verdict, Witness
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.reports.replies import replies
 from sqljury.sessions.scores.sheet import is_held_back

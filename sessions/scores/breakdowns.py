@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from sqljury.core.domain.cells import counted
+from sqljury.sessions.filter import NONE
 from sqljury.sessions.labels import scale
-from sqljury.sessions.query import NONE
 from sqljury.sessions.scores.blocks import Bar, Bars, Block, Figure, Note
 from sqljury.sessions.scores.sheet import Measure, Sheet
 from sqljury.sessions.state import Row

@@ -13,7 +13,7 @@ def golds_of(state: State) -> Golds:
 
 
 def clauses_by_case(golds: Golds) -> dict[str, tuple[str, ...]]:
-    from sqljury.core.sqldiff.clauses import clauses_of
+    from sqljury.core.sql.features import clauses_of
 
     distinct = {gold: clauses_of(*gold) for gold in set(golds.values())}
     return {case: distinct[gold] for case, gold in golds.items()}

@@ -9,8 +9,8 @@ from sqljury.core.domain.model import HELD_BACK
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
 from sqljury.sessions.scores.chance import Share
+from sqljury.sessions.scores.tally import Tally, ranking, scored_rows, tally
 from sqljury.sessions.state import Row, State
-from sqljury.sessions.tally import Tally, ranking, scored_rows, tally
 
 _JUDGED = frozenset(outcome for outcome in Outcome if outcome.judged)
 

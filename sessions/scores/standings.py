@@ -13,7 +13,7 @@ from sqljury.sessions.scores.breakdowns import bar
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.scores.pairs import headline, pairs
 from sqljury.sessions.scores.sheet import Measure, Sheet
-from sqljury.sessions.tally import Tally, metric_mean, ranks
+from sqljury.sessions.scores.tally import Tally, metric_mean, ranks
 
 
 def models_page(sheet: Sheet) -> Iterator[Block]:

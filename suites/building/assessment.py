@@ -3,19 +3,19 @@
 from typing import NamedTuple
 
 from sqljury.core.domain.database import Database
-from sqljury.core.domain.inspection import Exhibit
+from sqljury.core.domain.inspection import ShownQuery
+from sqljury.core.domain.names import DEFAULT_RULES, switched
 from sqljury.core.domain.record import Record
-from sqljury.core.domain.rule_names import DEFAULT_RULES, switched
 from sqljury.core.domain.suite import Suite
-from sqljury.core.engines.pool import Pool
-from sqljury.core.jobs import in_worker
+from sqljury.core.workers.jobs import in_worker
+from sqljury.core.workers.pool import Pool
 from sqljury.suites.building.drafts import Candidate, Draft, Standing
-from sqljury.suites.checks.finding import Finding
+from sqljury.suites.checks.gold import Finding
 
 
 class Tried(Record, frozen=True):
     candidate: Candidate
-    exhibit: Exhibit
+    exhibit: ShownQuery
     group: int | None  # shared by candidates that pass as answers to each other; None if it does not run
     findings: tuple[Finding, ...]
     ordered: bool  # whether, as a gold, it would hold answers to its order

@@ -11,7 +11,7 @@ from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.models.caller import Caller
-from sqljury.core.models.extract import extract_sql
+from sqljury.core.models.replies.extract import extract_sql
 from sqljury.core.prompt.build import Prompter
 from sqljury.suites.building.assessment import Assessor
 from sqljury.suites.building.drafts import Attempt, Draft, DraftFile, Proposal, Status

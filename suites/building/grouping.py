@@ -7,7 +7,7 @@ from sqljury.core.compare.names import Synonyms
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.database import Database
-from sqljury.core.domain.inspection import Exhibit
+from sqljury.core.domain.inspection import ShownQuery
 from sqljury.core.tasks.sql.results import Results, at_one_moment, reference
 from sqljury.suites.building.assessment import Assessment, Tried
 from sqljury.suites.building.drafts import Candidate
@@ -37,13 +37,13 @@ def _assess(candidates: list[Candidate], results: Results, settings: Settings) -
     for position, (candidate, result) in enumerate(zip(candidates, found, strict=True)):
         findings = tuple(examine(candidate.sql, results))
         if not isinstance(result, Result):
-            tried = Tried(candidate, Exhibit(candidate.sql, failure=result), None, findings, False)
+            tried = Tried(candidate, ShownQuery(candidate.sql, failure=result), None, findings, False)
             ranked.append(((not candidate.edited, True), tried))
             continue
         blobs: dict[str, bytes] = {}
         stored = reference(result, blobs)
         group = next(number for number, members in enumerate(groups) if position in members)
-        exhibit = Exhibit(candidate.sql, stored, blobs.get(stored.digest))
+        exhibit = ShownQuery(candidate.sql, stored, blobs.get(stored.digest))
         # An answer may have more columns than its gold but never fewer, so the narrowest gold is the fairest.
         merit = (-votes(groups[group]), len(findings), -votes(passing[position]), len(stored.columns))
         tried = Tried(candidate, exhibit, group, findings, settings.order_counts(result))

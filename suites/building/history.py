@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.models.extract import statements
-from sqljury.core.text_file import read_text
+from sqljury.core.files.text import read_text
+from sqljury.core.models.replies.extract import statements
 
 _CHARACTERS_READ = 5_000_000
 _CHARACTERS_IN_A_PROMPT = 6000

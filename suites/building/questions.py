@@ -12,8 +12,8 @@ from sqljury.core.domain.cells import counted
 from sqljury.core.domain.context import Prompt
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.models.reasoning import without_reasoning
-from sqljury.core.text_file import read_text
+from sqljury.core.files.text import read_text
+from sqljury.core.models.replies.reasoning import without_reasoning
 
 DIFFICULTIES = ("easy", "medium", "hard")
 TYPES = ("aggregation", "time_series", "ranking", "segmentation", "cohort", "funnel")

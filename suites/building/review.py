@@ -9,8 +9,8 @@ from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.errors import SqlJuryError
 from sqljury.suites.building.drafts import Candidate, Draft, DraftFile, Standing, Status
 from sqljury.suites.checks.repeats import question_key
-from sqljury.suites.load import load_suite
-from sqljury.suites.write_back import plan_write_back
+from sqljury.suites.editing.write_back import plan_write_back
+from sqljury.suites.format.load import load_suite
 
 _URGENCY = {standing: position for position, standing in enumerate(Standing)}
 

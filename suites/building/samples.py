@@ -5,8 +5,7 @@ from sqlglot import exp
 from sqljury.core.domain.database import Database, TableInfo
 from sqljury.core.domain.table import Table
 from sqljury.core.engines.connect import connect
-from sqljury.core.errors import SqlJuryError
-from sqljury.core.suggestion import suggestion
+from sqljury.core.errors import SqlJuryError, suggestion
 
 MOST_VALUES = 20
 

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
+from sqljury.core.config.url_secrets import without_sign_in
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.database import Database
-from sqljury.core.engines.pool import Pool
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.text_file import write_text
-from sqljury.core.url_secrets import without_sign_in
+from sqljury.core.files.text import write_text
+from sqljury.core.workers.pool import Pool
+from sqljury.suites.editing.suite_text import yaml_text
 from sqljury.suites.importers.output import relative_location, require_yaml
-from sqljury.suites.suite_text import yaml_text
 
 _CONTEXT_HEAD = """\
 # What a model is told beside the schema. All of this file but its comments goes to the model's provider.
@@ -65,7 +65,7 @@ def _sample(database: Database, columns: tuple[str, ...]) -> dict[str, tuple[str
 
 def overview(database: Database) -> list[str]:
     """In a worker: lines that show each table as it was loaded, so that a wrong header or type is seen at once."""
-    from sqljury.core.engines.build import skipped_titles
+    from sqljury.core.engines.loaders.build import skipped_titles
     from sqljury.suites.building.samples import name_of, row_counts
 
     counts, titles, lines = row_counts(database), skipped_titles(database.source), []

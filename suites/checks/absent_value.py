@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from rapidfuzz import fuzz, process, utils
 from sqlglot import exp
 
-from sqljury.core.compare.query.lineage import Stored
 from sqljury.core.domain.cells import quoted
-from sqljury.suites.checks.finding import Finding
-from sqljury.suites.checks.gold import Gold, StoredColumn
+from sqljury.core.sql.lineage import Stored
+from sqljury.suites.checks.gold import Finding, Gold, StoredColumn
 
 _WRAPPERS = (exp.Lower, exp.Upper, exp.Trim, exp.Paren)
 _MOST_VALUES = 50  # of one gold, since each costs a query

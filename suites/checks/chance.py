@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from sqljury.suites.checks.finding import Finding
-from sqljury.suites.checks.gold import Gold
+from sqljury.suites.checks.gold import Finding, Gold
 
 _NAMES = {"random", "randomblob", "gen_random_uuid", "newid", "uuidv4", "uuidv7", "uuid_generate_v4"}
 

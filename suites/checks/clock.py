@@ -7,8 +7,7 @@ from sqlglot import exp
 
 from sqljury.core.compare.result import Result
 from sqljury.core.tasks.sql.results import Results
-from sqljury.suites.checks.finding import Finding
-from sqljury.suites.checks.gold import Gold
+from sqljury.suites.checks.gold import Finding, Gold
 
 _FIX = "Pin the date with `clock:` in the suite, or write the date in the question and the query."
 _NODES = (

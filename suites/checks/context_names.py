@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator
 
 from sqljury.core.domain.context import Context
 from sqljury.core.domain.database import Database
+from sqljury.core.errors import suggestion
 from sqljury.core.prompt.schema_text import context_keys
-from sqljury.core.suggestion import suggestion
-from sqljury.suites.checks.finding import Finding
+from sqljury.suites.checks.gold import Finding
 
 
 def unknown_names(context: Context, databases: Collection[Database], line: int) -> Iterator[Finding]:

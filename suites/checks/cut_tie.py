@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from sqljury.core.compare.judge import passes
-from sqljury.core.compare.query.order import outermost
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.rows.ties import ties_of
 from sqljury.core.compare.settings import Settings
-from sqljury.suites.checks.finding import Finding
-from sqljury.suites.checks.gold import Gold
+from sqljury.core.sql.order import outermost
+from sqljury.suites.checks.gold import Finding, Gold
 
 _FIX = "Break the tie in ORDER BY and say how in the question, or return every tied row."
 _SAME_ROWS = Settings(frozenset({"float_noise"}), ordered=False)

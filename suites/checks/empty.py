@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from sqljury.suites.checks.finding import Finding
-from sqljury.suites.checks.gold import Gold
+from sqljury.suites.checks.gold import Finding, Gold
 
 
 def check(gold: Gold) -> Iterator[Finding]:

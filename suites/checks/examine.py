@@ -7,8 +7,7 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.tasks.sql.results import DatabaseLostError, Results
 from sqljury.suites.checks import absent_value, chance, clock, cut_tie, empty, text_sort, total_rows, unordered_limit
 from sqljury.suites.checks.failure import failure_finding
-from sqljury.suites.checks.finding import Finding
-from sqljury.suites.checks.gold import Gold
+from sqljury.suites.checks.gold import Finding, Gold
 
 _CHECKS = (absent_value, empty, clock, chance, unordered_limit, cut_tie, text_sort, total_rows)
 

@@ -4,7 +4,7 @@ from sqljury.core.diagnose.errors import explain_error
 from sqljury.core.domain.database import Schema
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
-from sqljury.suites.checks.finding import Finding
+from sqljury.suites.checks.gold import Finding
 
 _LIMITS = {Outcome.TIMEOUT: "seconds", Outcome.TOO_MANY_ROWS: "rows", Outcome.OUT_OF_MEMORY: "memory_mb"}
 

@@ -1,14 +1,24 @@
-"""A gold that ran, and the further questions that a check may put to its query and its database."""
+"""What a check is given, a gold that ran, and what it gives back, a finding."""
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from sqlglot import exp
 
-from sqljury.core.compare.query.lineage import Definition, Stored
 from sqljury.core.compare.result import Result
 from sqljury.core.domain.database import ColumnInfo, TableInfo
+from sqljury.core.domain.record import Record
+from sqljury.core.sql.lineage import Definition, Stored
 from sqljury.core.tasks.sql.results import Results
+
+
+class Finding(Record, frozen=True):
+    kind: str
+    cause: str
+    fix: str
+    case: str = ""  # empty when it is about the suite, or about a draft
+    line: int = 1
+
 
 N = TypeVar("N", bound=exp.Expr)
 

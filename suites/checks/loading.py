@@ -6,7 +6,7 @@ from sqljury.core.domain.cells import counted
 from sqljury.core.domain.suite import Suite
 from sqljury.core.errors import SqlJuryError
 from sqljury.suites.building.drafts import DraftFile, Status
-from sqljury.suites.load import load_suite
+from sqljury.suites.format.load import load_suite
 
 
 def load_for_checking(name: str, encoding: str | None) -> Suite:

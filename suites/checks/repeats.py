@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from sqljury.core.domain.suite import Case
-from sqljury.suites.checks.finding import Finding
+from sqljury.suites.checks.gold import Finding
 
 
 def question_key(question: str) -> str:

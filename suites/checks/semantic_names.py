@@ -7,11 +7,10 @@ from sqlglot import exp
 
 from sqljury.core.domain.context import LogicalTable, SemanticModel, Term
 from sqljury.core.domain.database import Database
-from sqljury.core.errors import SqlJuryError
-from sqljury.core.parsing import parse
+from sqljury.core.errors import SqlJuryError, suggestion
 from sqljury.core.prompt.base_tables import physical_table
 from sqljury.core.prompt.defined_tables import defined_columns
-from sqljury.core.suggestion import suggestion
+from sqljury.core.sql.parse import parse
 
 
 def semantic_faults(model: SemanticModel, databases: Sequence[Database]) -> Iterator[tuple[str, str]]:

@@ -7,14 +7,14 @@ from msgspec.structs import replace
 
 from sqljury.core.domain.database import Database
 from sqljury.core.domain.suite import Case, Suite
-from sqljury.core.engines.pool import Pool
-from sqljury.core.text_file import read_text
-from sqljury.core.yaml_values import compose
+from sqljury.core.files.text import read_text
+from sqljury.core.files.yaml_values import compose
+from sqljury.core.workers.pool import Pool
 from sqljury.suites.checks.context_names import unknown_names
-from sqljury.suites.checks.finding import Finding
+from sqljury.suites.checks.gold import Finding
 from sqljury.suites.checks.repeats import repeats
+from sqljury.suites.editing.yaml_edits import entry
 from sqljury.suites.versions import unversioned_change
-from sqljury.suites.yaml_edits import entry
 
 _GOLDS_IN_A_JOB = 10  # each job carries the schema
 

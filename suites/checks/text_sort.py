@@ -7,10 +7,9 @@ from itertools import pairwise
 from sqlglot import exp
 
 from sqljury.core.compare.judge import passes
-from sqljury.core.compare.query.order import outermost, with_sort_keys
 from sqljury.core.compare.settings import Settings
-from sqljury.suites.checks.finding import Finding
-from sqljury.suites.checks.gold import Gold
+from sqljury.core.sql.order import outermost, with_sort_keys
+from sqljury.suites.checks.gold import Finding, Gold
 
 # A leading zero marks a code, which is meant to sort as text.
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?", re.ASCII)

@@ -13,8 +13,7 @@ from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.cells import listed
 from sqljury.core.domain.database import TableInfo
 from sqljury.core.engines.base import identifier, literal
-from sqljury.suites.checks.finding import Finding
-from sqljury.suites.checks.gold import Gold
+from sqljury.suites.checks.gold import Finding, Gold
 
 # These words name nothing else. The next may: Total is a company, and 時計 a watch.
 _SURELY = r"(?i)\b(sub[- ]?|grand )totals?\b|[小合総][\s　]*計[\s　）)】:：]*$"

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from sqljury.core.text_file import read_text
+from sqljury.core.files.text import read_text
 from sqljury.suites.importers.output import Databases, Imported, benchmark_rows, case_in, complete_rows, with_unique_ids
-from sqljury.suites.json_records import json_table
+from sqljury.suites.records.json import json_table
 
 _HEADERS = {
     "id": "question_id",

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from sqljury.core.errors import SqlJuryError
 from sqljury.suites.importers.output import Databases, Imported, benchmark_rows, case_in, complete_rows
-from sqljury.suites.sheets import read_sheet
+from sqljury.suites.records.sheets import read_sheet
 
 MAX_CHOICES = 8
 _HEADERS = {

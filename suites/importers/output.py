@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from sqljury.core.config.url_secrets import holds_secret
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.text_file import read_text, write_text
-from sqljury.core.url_secrets import holds_secret
-from sqljury.suites.database_names import URL_HINT
-from sqljury.suites.suite_text import case_values, suite_text
-from sqljury.suites.table import Row, Table
+from sqljury.core.files.text import read_text, write_text
+from sqljury.suites.editing.suite_text import case_values, suite_text
+from sqljury.suites.format.database_names import URL_HINT
+from sqljury.suites.records.table import Row, Table
 
 _SUFFIXES = (".sqlite", ".duckdb", ".db", ".sqlite3", ".sql")
 

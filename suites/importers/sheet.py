@@ -6,12 +6,12 @@ from pathlib import Path
 from sqljury.core.domain.suite import Case
 from sqljury.core.engines.local_files import WORKBOOKS
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.text_file import read_text
-from sqljury.suites.column_names import EITHER, GOLD, ID, QUESTION
+from sqljury.core.files.text import read_text
 from sqljury.suites.importers.output import Databases, Imported, case_in, complete_rows, database_location
-from sqljury.suites.json_records import is_json, json_table
-from sqljury.suites.sheets import read_sheet
-from sqljury.suites.table import Row, Table, bare
+from sqljury.suites.records.column_names import EITHER, GOLD, ID, QUESTION
+from sqljury.suites.records.json import is_json, json_table
+from sqljury.suites.records.sheets import read_sheet
+from sqljury.suites.records.table import Row, Table, bare
 
 HEADERS = {
     "gold": (*GOLD, *EITHER),

@@ -12,9 +12,9 @@ from sqljury.core.domain.table import QueryFailure
 from sqljury.core.engines.connect import connect
 from sqljury.core.engines.mistranslations import mended
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.parsing import parse
 from sqljury.core.prompt.base_tables import physical_table, table_named
 from sqljury.core.prompt.defined_tables import defined_columns, defining_query, identifier
+from sqljury.core.sql.parse import parse
 from sqljury.suites.importers.output import with_unique_ids
 
 _DIALECT = "snowflake"

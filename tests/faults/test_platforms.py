@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from faults.rig import COMMAND, gold, processes, until
-from sqljury.core.engines.pool import Pool
+from sqljury.core.workers.pool import Pool
 
 ROOT = Path(__file__).parents[2]
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs fork or a shell")
@@ -62,7 +62,7 @@ def test_memory_is_watched_in_the_worker_behind_a_launcher(launcher, monkeypatch
 def test_a_busy_worker_behind_a_launcher_ends_with_its_parent(launcher, home):
     script = f"""
 import os, sys, time
-from sqljury.core.engines.pool import Pool
+from sqljury.core.workers.pool import Pool
 sys.executable = {launcher!r}
 pool = Pool(1)
 pool.submit(time.sleep, 0.3).result()

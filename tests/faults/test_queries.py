@@ -51,7 +51,7 @@ def test_a_query_that_crashes_its_worker_fails_alone(rig, home):
     while process.poll() is None:
         for worker in processes(home):
             with suppress(psutil.Error):
-                if "sqljury.core.engines.worker" in worker.cmdline() and worker.cpu_times().user > 2:
+                if "sqljury.core.workers.main" in worker.cmdline() and worker.cpu_times().user > 2:
                     worker.send_signal(signal.SIGSEGV)
     assert process.returncode == 0, process.communicate()
     assert rig.outcomes() == ["pass", "sql_error", "pass"]

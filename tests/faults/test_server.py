@@ -15,7 +15,7 @@ from sqlglot import exp
 from faults.rig import TABLE, asked, gold, jury, long, right, until
 from loopback import Loopback, Response
 from postgres import postgres  # noqa: F401 - a fixture
-from sqljury.suites.load import load_suite
+from sqljury.suites.format.load import load_suite
 
 TRINO = os.environ.get("SQLJURY_TEST_TRINO")  # such as trino://me@localhost:8080/tpch/tiny
 

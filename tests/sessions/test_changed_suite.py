@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from faults.rig import Rig, gold, jury
 from sqljury.core.domain.events import Undone, WrittenBack
-from sqljury.sessions import edits
-from sqljury.sessions.contrast.changes import changes
+from sqljury.sessions.compare_runs.changes import changes
+from sqljury.sessions.run import edits
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import State
-from sqljury.suites.case_edits import take_in
-from sqljury.suites.load import load_suite
-from sqljury.suites.write_back import plan_write_back
+from sqljury.suites.editing.case_merge import take_in
+from sqljury.suites.editing.write_back import plan_write_back
+from sqljury.suites.format.load import load_suite
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from faults.rig import gold, jury
 from sqljury.core.domain.model import ModelKind, Profile
-from sqljury.sessions.contrast.runs import contrasts
+from sqljury.sessions.compare_runs.runs import contrasts
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.model_files import model_files
 from sqljury.sessions.session import Session

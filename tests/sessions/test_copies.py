@@ -10,11 +10,11 @@ import pytest
 from faults.rig import gold, jury
 from person import opened
 from sqljury.core.domain.events import Edited, Review, SetReview
-from sqljury.core.engines.pool import Pool
-from sqljury.sessions.driver import Work
+from sqljury.core.workers.pool import Pool
 from sqljury.sessions.reports import FORMATS
+from sqljury.sessions.run.driver import Work
+from sqljury.sessions.run.start import RunOptions, prepare
 from sqljury.sessions.session import Session
-from sqljury.tui.launch import RunOptions, prepare
 
 NOTE = Edited("Noted", (SetReview("q0", "m", Review(note="seen")),))
 

@@ -12,7 +12,7 @@ from faults.rig import jury
 from person import opened
 from sqljury.core.tasks.sql.inspecting import tables_of
 from sqljury.sessions.session import Session
-from sqljury.suites.load import load_suite
+from sqljury.suites.format.load import load_suite
 
 TAGS = {"started", "answered", "judged", "timed", "diagnosed", "data_accepted", "edited", "undone", "written_back"}
 

@@ -6,8 +6,8 @@ from contextlib import closing
 
 from faults.rig import asked, gold, jury, long, right, until
 from loopback import Loopback, Response, chat, dead_url, error
+from sqljury.sessions.scores.tally import ranking
 from sqljury.sessions.session import Session
-from sqljury.sessions.tally import ranking
 
 ENDLESS = "WITH RECURSIVE c(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM c) SELECT {} FROM c"
 KEY = "sk-4f9a0c1d7e2b48f6a3c5"

@@ -4,7 +4,7 @@ from textwrap import dedent
 import pytest
 
 from sqljury.core.errors import SqlJuryError
-from sqljury.suites.load import load_suite
+from sqljury.suites.format.load import load_suite
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
 from sqljury.core.errors import SqlJuryError
-from sqljury.suites.load import load_suite
+from sqljury.suites.format.load import load_suite
 
 
 @pytest.mark.parametrize("line", ["\u3000\u3000question: 件数", "    question：件数"])

@@ -11,10 +11,10 @@ from sqljury.core.domain.database import Source
 from sqljury.core.domain.suite import Case
 from sqljury.core.engines.connect import connect
 from sqljury.core.errors import SqlJuryError
+from sqljury.suites.format.load import load_suite
 from sqljury.suites.importers.output import write_suite
-from sqljury.suites.importers.spider_hardness import hardness
-from sqljury.suites.load import load_suite
-from sqljury.suites.predictions import read_predictions
+from sqljury.suites.importers.spider import hardness
+from sqljury.suites.records.predictions import read_predictions
 from sqljury.tui.cli.commands.import_ import command
 
 

@@ -7,11 +7,10 @@ import pytest
 from sqljury.core.domain.database import Limits, Source
 from sqljury.core.domain.suite import Case
 from sqljury.core.prompt.templates import DEFAULT_PROMPT, PLACEHOLDERS
-from sqljury.suites.context_file import load_context, with_context
-from sqljury.suites.file import CaseEntry, ContextFile, LimitsEntry, PromptFile, SuiteFile
-from sqljury.suites.json_schema import json_schema
-from sqljury.suites.load import builtin_suites, load_suite
-from sqljury.suites.prompt_file import load_prompt
+from sqljury.suites.format.context import load_context, load_prompt, with_context
+from sqljury.suites.format.file import CaseEntry, ContextFile, LimitsEntry, PromptFile, SuiteFile
+from sqljury.suites.format.json_schema import json_schema
+from sqljury.suites.format.load import builtin_suites, load_suite
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -149,7 +148,7 @@ def test_real_semantic_models(public):
 
 def test_the_json_schema_is_in_step():
     stored = json.loads((DOCS / "suite.schema.json").read_text(encoding="utf-8"))
-    assert stored == json.loads(json_schema()), "python -m sqljury.suites.json_schema > docs/suite.schema.json"
+    assert stored == json.loads(json_schema()), "python -m sqljury.suites.format.json_schema > docs/suite.schema.json"
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import pytest
 import yaml
 
-from sqljury.suites.context_file import load_context
-from sqljury.suites.load import load_suite
+from sqljury.suites.format.context import load_context
+from sqljury.suites.format.load import load_suite
 
 
 def case(*lines):

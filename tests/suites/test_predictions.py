@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sqljury.suites.predictions import read_predictions
+from sqljury.suites.records.predictions import read_predictions
 
 ANSWERS = {"1": "SELECT '東京', 1", "3": "SELECT 3"}
 BIRD = "\t----- bird -----\t"

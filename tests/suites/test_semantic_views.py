@@ -10,9 +10,9 @@ from sqljury.core.engines.connect import connect, describe
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.prompt.semantic_text import semantic_text
 from sqljury.suites.checks.context_names import unknown_names
-from sqljury.suites.context_file import load_context
+from sqljury.suites.format.context import load_context
+from sqljury.suites.format.load import builtin_suites, load_suite
 from sqljury.suites.importers.verified_queries import physical_sql, verified_cases
-from sqljury.suites.load import builtin_suites, load_suite
 
 
 def terms(**expressions):

@@ -1,6 +1,6 @@
 import pytest
 
-from sqljury.core.config import Config
+from sqljury.core.config.profiles import Config
 from sqljury.core.domain.database import Source
 from sqljury.suites.sources import DatabaseChoice, chosen_sources
 

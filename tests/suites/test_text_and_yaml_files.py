@@ -5,8 +5,8 @@ import pytest
 from pydantic import BaseModel
 
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.text_file import MAX_BYTES, read_text, write_text
-from sqljury.core.yaml_file import read_model, read_yaml
+from sqljury.core.files.text import MAX_BYTES, read_text, write_text
+from sqljury.core.files.yaml_file import read_model, read_yaml
 
 SHEET = "question,sql\n{},SELECT 1\n"
 

@@ -7,8 +7,8 @@ import yaml
 from msgspec.structs import replace
 
 from sqljury.core.domain.suite import Case
-from sqljury.suites.load import load_suite
-from sqljury.suites.write_back import plan_write_back
+from sqljury.suites.editing.write_back import plan_write_back
+from sqljury.suites.format.load import load_suite
 
 SUITE = """\
 # 図書館の質問

@@ -11,7 +11,7 @@ from sqljury.core.domain.cells import counted
 from sqljury.core.domain.model import Request
 from sqljury.core.models.caller import Caller
 from sqljury.core.printable import printable
-from sqljury.core.runner import total_usage
+from sqljury.core.tasks.answering import total_usage
 from sqljury.suites.building.drafting import QUESTIONS_IN_A_CALL, Drafter
 from sqljury.suites.building.drafts import Draft, Standing
 from sqljury.tui.cli.dry_run import estimate, print_messages

@@ -12,7 +12,7 @@ from sqljury.core.models.caller import Caller
 from sqljury.core.printable import printable
 from sqljury.core.tasks.agent.task import AgentTask
 from sqljury.core.tasks.task import task_for
-from sqljury.tui.launch import Prepared
+from sqljury.sessions.run.start import Prepared
 
 _REPLY_TOKENS = 200
 

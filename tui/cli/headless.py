@@ -12,9 +12,9 @@ from sqljury.core.domain.model import HELD_BACK
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.printable import printable
 from sqljury.sessions.catalog import as_argument
-from sqljury.sessions.driver import Driver, Work
+from sqljury.sessions.run.driver import Driver, Work
+from sqljury.sessions.scores.tally import scored_rows, tally
 from sqljury.sessions.state import State
-from sqljury.sessions.tally import scored_rows, tally
 from sqljury.tui.cli.signals import on_termination
 
 _SECONDS_BETWEEN_LINES = 5.0

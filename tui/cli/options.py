@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from sqljury.core.domain.metric_names import METRIC_NAMES
-from sqljury.core.domain.rule_names import RULE_NAMES
+from sqljury.core.domain.names import METRIC_NAMES, RULE_NAMES
 
 if TYPE_CHECKING:
     from sqljury.suites.sources import DatabaseChoice
@@ -57,7 +56,7 @@ def file_names(context: click.Context, parameter: click.Parameter, typed: str) -
 
 
 def suite_names(context: click.Context, parameter: click.Parameter, typed: str) -> list[Any]:
-    from sqljury.suites.load import builtin_suites
+    from sqljury.suites.format.load import builtin_suites
 
     is_a_file = not typed or any(name.startswith(typed) for name in map(str, Path().iterdir()))
     names = [] if is_a_file else [name for name in builtin_suites() if name.startswith(typed)]

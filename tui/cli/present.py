@@ -4,7 +4,7 @@ import sys
 from contextlib import closing
 
 from sqljury.core.errors import SqlJuryError
-from sqljury.sessions.driver import Driver, Work
+from sqljury.sessions.run.driver import Driver, Work
 
 
 def present(driver: Driver, work: Work, *, headless: bool, fail_under: float | None = None, warning: str = "") -> None:

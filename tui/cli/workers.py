@@ -2,8 +2,8 @@
 
 import click
 
-from sqljury.core import jobs
-from sqljury.core.engines.pool import Pool
+from sqljury.core.workers import jobs
+from sqljury.core.workers.pool import Pool
 
 
 def started_pool() -> Pool:

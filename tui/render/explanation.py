@@ -7,10 +7,9 @@ from rich.text import Text
 
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.cells import counted
-from sqljury.core.domain.diagnosis import Diagnosis
 from sqljury.core.domain.events import Review
 from sqljury.core.domain.model import HELD_BACK, FaultKind
-from sqljury.core.domain.verdict import Step, Verdict
+from sqljury.core.domain.verdict import Diagnosis, Step, Verdict
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.state import Row, State
 from sqljury.tui.render.console import plain

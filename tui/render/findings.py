@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from sqljury.core.domain.cells import counted
-from sqljury.suites.checks.finding import Finding
+from sqljury.suites.checks.gold import Finding
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.marks import colour
 

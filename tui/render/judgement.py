@@ -3,12 +3,12 @@
 from rich.text import Text
 
 from sqljury.core.domain.cells import counted
-from sqljury.core.domain.layout import Layout
+from sqljury.core.domain.result_layout import Layout
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.tui.render.console import console
-from sqljury.tui.render.diff import WIDE, diff_lines
 from sqljury.tui.render.explanation import grounds, headline
+from sqljury.tui.render.sql import WIDE, diff_lines
 from sqljury.tui.render.tables import LEFT, RIGHT, Tables
 from sqljury.tui.render.text import beside, half_of, rule, wrapped
 

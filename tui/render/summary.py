@@ -9,8 +9,8 @@ from sqljury.sessions.scores.blocks import Block, Figure, Note, Table
 from sqljury.sessions.scores.sheet import Sheet
 from sqljury.sessions.scores.stability import repeats, stability_table
 from sqljury.sessions.scores.standings import calls_models, cost_table, metric_table, remarks, share_of, unfinished
+from sqljury.sessions.scores.tally import Tally
 from sqljury.sessions.session import Session
-from sqljury.sessions.tally import Tally
 from sqljury.tui.render.console import console, plain
 from sqljury.tui.render.explanation import NEW_RUN, needs_new_run
 from sqljury.tui.render.scores import lay_out

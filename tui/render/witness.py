@@ -6,7 +6,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from sqljury.core.domain.diagnosis import Witness
+from sqljury.core.domain.verdict import Witness
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.text import as_lines, beside, half_of, rule, wrapped
 

@@ -11,15 +11,15 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from sqljury.core import jobs
-from sqljury.core.config import load_config
-from sqljury.core.engines.pool import Pool
+from sqljury.core.config.profiles import load_config
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.workers import jobs
+from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import describe, stored_paths
-from sqljury.sessions.driver import Driver, Work
+from sqljury.sessions.run.driver import Driver, Work
+from sqljury.sessions.run.start import Prepared, RunOptions, prepare, prepare_demo
 from sqljury.suites.nearby import suites_nearby
 from sqljury.tui.demos import DEMOS, SECONDS_FOR_A_REPLY
-from sqljury.tui.launch import Prepared, RunOptions, prepare, prepare_demo
 from sqljury.tui.render.console import plain
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.dialogs import AskText

@@ -9,11 +9,11 @@ from rich.text import Text
 from sqljury.core.printable import printable
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.scores.chance import Share
-from sqljury.sessions.tally import Tally, ranks, scored_rows, tally
+from sqljury.sessions.scores.tally import Tally, ranks, scored_rows, tally
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.marks import Signs, colour, signs
 from sqljury.tui.render.text import fitted
-from sqljury.tui.selection import Selection
+from sqljury.tui.screens.session.selection import Selection
 from sqljury.tui.widgets.lines import Lines
 
 _NARROWEST_MODEL, _WIDEST_MODEL = 5, 16

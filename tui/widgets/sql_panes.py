@@ -6,7 +6,7 @@ from rich.text import Text
 
 from sqljury.core.sqldiff.records import Mark, SqlDiff
 from sqljury.tui.render.console import plain
-from sqljury.tui.render.diff import WIDE, diff_lines, painted
+from sqljury.tui.render.sql import WIDE, diff_lines, painted
 from sqljury.tui.render.text import beside, half_of, rule
 from sqljury.tui.widgets.lines import Lines
 

@@ -5,9 +5,9 @@ from collections import Counter
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from sqljury.core.compare.query.order import is_distinct, with_sort_keys
 from sqljury.core.compare.result import Result
 from sqljury.core.domain.table import Table
+from sqljury.core.sql.order import is_distinct, with_sort_keys
 
 _GROWTH = 32
 _LIMIT = re.compile(r"\b(limit|fetch|top)\b", re.IGNORECASE)

@@ -7,23 +7,23 @@ from sqlglot import exp
 from sqljury.core.compare.names import Synonyms, aggregates_named, parts_of
 from sqljury.core.compare.reading import Use, named
 from sqljury.core.compare.result import Column
-from sqljury.core.compare.rule import Court, Match, Rule
+from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.domain.cells import listed
 
 
 class ColumnOrder(Rule):
     name = "column_order"
 
-    def review(self, match: Match, court: Court) -> Use | None:
+    def review(self, match: Match, context: MatchContext) -> Use | None:
         positions = match.positions
-        objections = (court.links.objection(gold, answer) for gold, answer in enumerate(positions))
-        objection = next(filter(None, objections), "") or _swap(match, court.settings.synonyms)
+        objections = (context.links.objection(gold, answer) for gold, answer in enumerate(positions))
+        objection = next(filter(None, objections), "") or _swap(match, context.settings.synonyms)
         if objection or positions != sorted(positions):
             return Use(self.name, "the columns", "are in another order", objection)
         return None
 
-    def doubt(self, match: Match, court: Court) -> str:
-        named_for = _named_for(match, court.settings.synonyms)
+    def doubt(self, match: Match, context: MatchContext) -> str:
+        named_for = _named_for(match, context.settings.synonyms)
         for n, golds in enumerate(named_for):
             for other in sorted(golds) if n not in golds else ():
                 if other not in named_for[other]:

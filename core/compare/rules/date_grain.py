@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 from sqljury.core.compare.moments import as_moments, moments_in
 from sqljury.core.compare.names import names_a_year
 from sqljury.core.compare.numerals import parsed, plain_number
-from sqljury.core.compare.query.origin import Kind
-from sqljury.core.compare.query.periods import takes_a_year
 from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.result import Column, as_number
 from sqljury.core.compare.rule import Rule
 from sqljury.core.compare.settings import Settings
+from sqljury.core.sql.origin import Kind, takes_a_year
 
 _LABELS = {
     "year": re.compile(r"([12][0-9]{3})年?()"),

@@ -2,11 +2,11 @@
 
 from sqljury.core.compare.names import parts_of
 from sqljury.core.compare.numerals import parsed, plain_number
-from sqljury.core.compare.query.origin import Kind
 from sqljury.core.compare.reading import Use, named
 from sqljury.core.compare.result import Column
-from sqljury.core.compare.rule import Court, Match, Rule
+from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.domain.cells import listed, quoted
+from sqljury.core.sql.origin import Kind
 
 # Among a few small counts, one is likely to be right by chance.
 _SMALL = 100
@@ -15,66 +15,66 @@ _SMALL = 100
 class ExtraColumns(Rule):
     name = "extra_columns"
 
-    def review(self, match: Match, court: Court) -> Use | None:
-        extra = _extra(match, court)
+    def review(self, match: Match, context: MatchContext) -> Use | None:
+        extra = _extra(match, context)
         if not extra:
             return None
         names = listed([named(column) for column in extra])
         return Use(
-            self.name, "the answer", f"adds {names}", _guess(match, extra, court) or _stand_in(match, extra, court)
+            self.name, "the answer", f"adds {names}", _guess(match, extra, context) or _stand_in(match, extra, context)
         )
 
-    def doubt(self, match: Match, court: Court) -> str:
-        extra = _extra(match, court)
+    def doubt(self, match: Match, context: MatchContext) -> str:
+        extra = _extra(match, context)
         for position, (gold, answer, *_) in enumerate(match.readings):
-            if court.links.namesakes[position]:
+            if context.links.namesakes[position]:
                 continue
             rivals = [column for column in extra if bool(column.numbers) == bool(answer.numbers)]
-            by_value = court.links.by(position, answer.position) == "values"
-            parts = parts_of(court.gold.columns[position].given_name)
-            if parts and parts.isdisjoint(court.settings.synonyms.parts_of(answer.name)):
+            by_value = context.links.by(position, answer.position) == "values"
+            parts = parts_of(context.gold.columns[position].given_name)
+            if parts and parts.isdisjoint(context.settings.synonyms.parts_of(answer.name)):
                 for rival in rivals:
                     if parts == parts_of(rival.given_name) or (by_value and parts < parts_of(rival.given_name)):
                         return f"the gold's {named(gold)} is matched by {named(answer)}, not by {named(rival)}"
-            if rivals and answer.numbers and by_value and len(court.gold) == 1:
+            if rivals and answer.numbers and by_value and len(context.gold) == 1:
                 return f"{named(answer)} is one of several numbers, and only its value ties it to the gold's"
         return ""
 
 
-def _extra(match: Match, court: Court) -> list[Column]:
+def _extra(match: Match, context: MatchContext) -> list[Column]:
     paired = set(match.positions)
-    return [column for column in court.answer.columns if column.position not in paired]
+    return [column for column in context.answer.columns if column.position not in paired]
 
 
-def _guess(match: Match, extra: list[Column], court: Court) -> str:
-    if len(court.gold) != 1:
+def _guess(match: Match, extra: list[Column], context: MatchContext) -> str:
+    if len(context.gold) != 1:
         return ""
     for gold, answer in enumerate(match.positions):
-        as_text = str in court.answer.columns[answer].types
+        as_text = str in context.answer.columns[answer].types
         rivals = [column for column in extra if column.numbers or (as_text and column.derived(parsed, plain_number))]
-        for value in court.gold.columns[gold].numbers or match.readings[gold].gold.numbers[:1]:
-            if rivals and value < _SMALL and value == int(value) and _by_value_alone(gold, answer, rivals, court):
-                name = named(court.answer.columns[answer])
+        for value in context.gold.columns[gold].numbers or match.readings[gold].gold.numbers[:1]:
+            if rivals and value < _SMALL and value == int(value) and _by_value_alone(gold, answer, rivals, context):
+                name = named(context.answer.columns[answer])
                 return f"{name} is {quoted(value)} like the gold, but it is one of several numbers: it may be a guess"
     return ""
 
 
-def _stand_in(match: Match, extra: list[Column], court: Court) -> str:
+def _stand_in(match: Match, extra: list[Column], context: MatchContext) -> str:
     """A row number can equal the gold's ids, while the ids beside it are of other rows."""
     for position, (_, answer, *_) in enumerate(match.readings):
-        gold = court.gold.columns[position]
-        if answer.types != {int} or court.links.by(position, answer.position) != "values":
+        gold = context.gold.columns[position]
+        if answer.types != {int} or context.links.by(position, answer.position) != "values":
             continue
         if gold.origin.kind is not Kind.STORED or answer.origin.kind is not Kind.OTHER:
             continue
-        if own := next((column for column in extra if court.links.same_source(position, column.position)), None):
+        if own := next((column for column in extra if context.links.same_source(position, column.position)), None):
             return f"{named(own)} differs from the gold's {named(gold)}; only {named(answer)} has those values"
     return ""
 
 
-def _by_value_alone(gold: int, answer: int, rivals: list[Column], court: Court) -> bool:
-    by = court.links.by(gold, answer)
-    return by == "values" or (by == "source" and any(court.links.same_source(gold, one.position) for one in rivals))
+def _by_value_alone(gold: int, answer: int, rivals: list[Column], context: MatchContext) -> bool:
+    by = context.links.by(gold, answer)
+    return by == "values" or (by == "source" and any(context.links.same_source(gold, one.position) for one in rivals))
 
 
 RULE = ExtraColumns()

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from itertools import pairwise
 from operator import sub
 
-from sqljury.core.compare.query.floats import four_byte_nodes
 from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.reruns import differing_in_doubles
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rows.tolerance import NOISE
-from sqljury.core.compare.rule import Court, Match, Rule
+from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.cells import contrasted
+from sqljury.core.sql.floats import four_byte_nodes
 
 
 class FloatNoise(Rule):
@@ -29,10 +29,10 @@ class FloatNoise(Rule):
             if gold.origin.places is None and answer.origin.places is None:
                 yield noisy
 
-    def review(self, match: Match, court: Court) -> Use | None:
+    def review(self, match: Match, context: MatchContext) -> Use | None:
         """Seven digits leave room for a real difference, so the two must also match when computed in doubles."""
         noisy = [one for one in match.readings if any(_has_four_byte_noise(part) for part in one.plain_parts)]
-        if not noisy or match.refused or not (found := differing_in_doubles(match, court.answer, noisy, court)):
+        if not noisy or match.refused or not (found := differing_in_doubles(match, context.answer, noisy, context)):
             return None
         part = next(filter(_has_four_byte_noise, found.plain_parts), None)
         pairs = zip(part.answer.numbers, part.gold.numbers, strict=True) if part else ()

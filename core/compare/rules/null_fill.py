@@ -6,15 +6,15 @@ from typing import Any
 from sqljury.core.compare.moments import as_moments
 from sqljury.core.compare.nested import Path, plain_columns
 from sqljury.core.compare.numerals import percent_number, plain_number
-from sqljury.core.compare.query.fills import with_marked_fill
-from sqljury.core.compare.query.origin import Kind
 from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.reruns import rerun
 from sqljury.core.compare.result import Column
-from sqljury.core.compare.rule import Court, Match, Rule
+from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import Token
 from sqljury.core.domain.cells import quoted
+from sqljury.core.sql.literals import with_marked_fill
+from sqljury.core.sql.origin import Kind
 
 
 class NullFill(Rule):
@@ -39,13 +39,13 @@ class NullFill(Rule):
                     refusal = _made_up(label, filled, bare, fill) or _nothing_agrees(label, filled, bare, fill)
                     yield reading.then(use._replace(refusal=refusal), filled.derived(_swapped, fill, None))
 
-    def review(self, match: Match, court: Court) -> Use | None:
+    def review(self, match: Match, context: MatchContext) -> Use | None:
         """Where the data holds the fill too, the side with the NULLs has lost real values."""
         if match.refused:
             return None
         for reading in match.readings:
             for column, fill in _fills_read_as_null(reading):
-                whole = (court.gold if reading.is_gold(column) else court.answer).columns[column.position]
+                whole = (context.gold if reading.is_gold(column) else context.answer).columns[column.position]
                 if doubt := whole.derived(_in_the_data, column.path, fill):
                     return Use(self.name, "", "", f"{reading.label(column)} fills NULL with {quoted(fill)}, {doubt}")
         return None

@@ -6,14 +6,14 @@ from sqlglot import exp
 
 from sqljury.core.compare.names import names_a_percentage, names_a_ratio
 from sqljury.core.compare.numerals import parsed, percent_number, plain_number
-from sqljury.core.compare.query.literals import power_of_ten
-from sqljury.core.compare.query.origin import Kind
 from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rows.tolerance import NOISE
-from sqljury.core.compare.rule import Court, Match, Rule
+from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import NUMBER_TYPES
+from sqljury.core.sql.literals import power_of_ten
+from sqljury.core.sql.origin import Kind
 
 _SIGNED = "has a % sign"
 
@@ -44,7 +44,7 @@ class Percent(Rule):
                 use = Use(self.name, label, f"is {reading.label(small)} × 100", refusal)
                 yield reading.then(use, percentages, ratios.derived(_hundredfold), tolerance=NOISE)
 
-    def doubt(self, match: Match, court: Court) -> str:
+    def doubt(self, match: Match, context: MatchContext) -> str:
         for reading in (part for whole in match.readings for part in whole.plain_parts):
             for column in (reading.gold, reading.answer):
                 kind = column.origin.kind

@@ -7,15 +7,15 @@ from sqlglot import exp
 
 from sqljury.core.compare.nested import plain_columns
 from sqljury.core.compare.numerals import parsed, percent_number, plain_number
-from sqljury.core.compare.query.roundings import without_roundings
 from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.reruns import differing, differing_in_doubles, rerun
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.rows.tolerance import NOISE, Tolerance
-from sqljury.core.compare.rule import Court, Match, Rule
+from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.compare.rules.float_noise import with_four_byte_noise
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.cells import contrasted, counted
+from sqljury.core.sql.roundings import without_roundings
 
 _MOST_PLACES = 15
 _SURE_DIGITS = 14
@@ -50,52 +50,52 @@ class Rounding(Rule):
         tolerance = Tolerance(half_unit, noise=reading.gold.floating or reading.answer.floating)
         return reading.then(Use(self.name, reading.label(column), predicate, refusal), tolerance=tolerance)
 
-    def review(self, match: Match, court: Court) -> Use | None:
+    def review(self, match: Match, context: MatchContext) -> Use | None:
         doubted = [reading for reading in match.readings if self.name in reading.rules]
         if not doubted or match.refused:
             return None
-        refusal = _own_tolerance(match, doubted, court) or _cut_within_the_golds(doubted, court)
+        refusal = _own_tolerance(match, doubted, context) or _cut_within_the_golds(doubted, context)
         return Use(self.name, "", "", refusal) if refusal else None
 
-    def doubt(self, match: Match, court: Court) -> str:
+    def doubt(self, match: Match, context: MatchContext) -> str:
         """A gold that rounds sets the tolerance, but a forgotten filter can hide inside it."""
         rounded = [reading for reading in match.readings if self.name in reading.rules]
-        positions = _rounding_positions(court.gold, [reading.gold for reading in rounded])
-        if not positions or match.frame.gold is not court.gold:
+        positions = _rounding_positions(context.gold, [reading.gold for reading in rounded])
+        if not positions or match.frame.gold is not context.gold:
             return ""
-        own = _rounding_positions(court.answer, [reading.answer for reading in rounded])
-        gold = court.gold.derived(_unrounded, positions)
-        answer = court.answer.derived(_unrounded, own) if own else None
-        frame = replace(match.frame, gold=gold or court.gold, answer=answer or court.answer, places=None)
+        own = _rounding_positions(context.answer, [reading.answer for reading in rounded])
+        gold = context.gold.derived(_unrounded, positions)
+        answer = context.answer.derived(_unrounded, own) if own else None
+        frame = replace(match.frame, gold=gold or context.gold, answer=answer or context.answer, places=None)
         for reading in rounded if gold and frame.possible else ():
             rules = (reading.rules | {"float_noise"}) - {self.name}
             columns = frame.gold.columns[reading.gold.position], frame.answer.columns[reading.answer.position]
-            if not court.read(*columns, frame, rules):
+            if not context.read(*columns, frame, rules):
                 return f"{reading.label(reading.answer)} matches only as far as the gold rounds; unrounded, they differ"
         return ""
 
 
-def _own_tolerance(match: Match, doubted: list[Reading], court: Court) -> str:
+def _own_tolerance(match: Match, doubted: list[Reading], context: MatchContext) -> str:
     """The answer does not get to choose its own tolerance: unrounded, it must still match."""
-    if not (positions := _rounding_positions(court.answer, [reading.answer for reading in doubted])):
+    if not (positions := _rounding_positions(context.answer, [reading.answer for reading in doubted])):
         return ""
     rounded = [reading for reading in doubted if reading.answer.position in positions]
-    if (exact := court.answer.derived(_unrounded, positions)) is None:
+    if (exact := context.answer.derived(_unrounded, positions)) is None:
         return f"{rounded[0].label(rounded[0].answer)} could not be checked without its rounding"
-    found = differing(match, match.frame.gold, exact, doubted, court)
-    if not found or not differing_in_doubles(match, exact, doubted, court):
+    found = differing(match, match.frame.gold, exact, doubted, context)
+    if not found or not differing_in_doubles(match, exact, doubted, context):
         return ""
     found = found if found in rounded else rounded[0]
     return f"{found.label(found.answer)} matches only because the answer rounds it; unrounded, it differs"
 
 
-def _cut_within_the_golds(doubted: list[Reading], court: Court) -> str:
+def _cut_within_the_golds(doubted: list[Reading], context: MatchContext) -> str:
     """Queries cut digits off in too many ways to list, so this looks at the values that the gold rounds."""
-    positions = _rounding_positions(court.gold, [reading.gold for reading in doubted])
-    if not positions or (gold := court.gold.derived(_unrounded, positions)) is None:
+    positions = _rounding_positions(context.gold, [reading.gold for reading in doubted])
+    if not positions or (gold := context.gold.derived(_unrounded, positions)) is None:
         return ""
-    own = _rounding_positions(court.answer, [reading.answer for reading in doubted])
-    answer = (court.answer.derived(_unrounded, own) if own else None) or court.answer
+    own = _rounding_positions(context.answer, [reading.answer for reading in doubted])
+    answer = (context.answer.derived(_unrounded, own) if own else None) or context.answer
     for part in (part for reading in doubted if reading.gold.position in positions for part in reading.plain_parts):
         if Rounding.name in part.rules and _is_cut(_numbers(answer, part.answer), _numbers(gold, part.gold)):
             return f"{part.label(part.answer)} cuts digits off rather than rounding them"

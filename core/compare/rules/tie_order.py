@@ -5,16 +5,16 @@ from dataclasses import replace
 from sqljury.core.compare.reading import Use
 from sqljury.core.compare.rows.frame import Frame
 from sqljury.core.compare.rows.ties import ties_of
-from sqljury.core.compare.rule import Court, Rule
+from sqljury.core.compare.rule import MatchContext, Rule
 
 
 class TieOrder(Rule):
     name = "tie_order"
 
-    def widen(self, frame: Frame, court: Court) -> Frame | None:
-        if frame.places is None or not (ties := court.gold.derived(ties_of)):
+    def widen(self, frame: Frame, context: MatchContext) -> Frame | None:
+        if frame.places is None or not (ties := context.gold.derived(ties_of)):
             return None
-        places = ties.groups[: len(court.gold)]
+        places = ties.groups[: len(context.gold)]
         if places[-1] == len(places) - 1:
             return None  # no two rows tie
         use = Use(self.name, "rows that tie on the gold's sort keys", "are in another order")

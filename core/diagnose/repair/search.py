@@ -13,7 +13,7 @@ from sqljury.core.diagnose.causes import Cause
 from sqljury.core.diagnose.repair.edit import Edit, Edited
 from sqljury.core.diagnose.repair.proposals import propose
 from sqljury.core.domain.database import Schema
-from sqljury.core.domain.diagnosis import Diagnosis, Repair
+from sqljury.core.domain.verdict import Diagnosis, Repair
 from sqljury.core.sqldiff.canonical import canonical
 from sqljury.core.sqldiff.names import tables_by_name
 from sqljury.core.sqldiff.words import Word, keys_of

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from sqljury.core.compare.judge import passes_ex
+from sqljury.core.compare.matcher import Matcher
 from sqljury.core.compare.result import Result, Run
 from sqljury.core.compare.settings import Settings
-from sqljury.core.compare.trial import Trial
 from sqljury.core.diagnose.witness.data import Data, is_valid
 from sqljury.core.diagnose.witness.plan import Plan
 from sqljury.core.diagnose.witness.script import draft_script, full_script
@@ -125,7 +125,7 @@ class Bench:
         return not any(
             passes_ex(gold, answer, settings)
             or (_is_nothing(gold) and _is_nothing(answer))
-            or Trial(gold, answer, settings).match(settings.rules | _TIE_RULES, unguarded=True)
+            or Matcher(gold, answer, settings).match(settings.rules | _TIE_RULES, unguarded=True)
             for gold in results.golds
         )
 
@@ -163,4 +163,4 @@ def _same_rows(one: Result, other: Result) -> bool:
         return True
     settings = Settings(frozenset({"float_noise"}), ordered=False)
     is_floating = any(column.floating for column in one.columns)
-    return is_floating and Trial(one, other, settings).match(settings.rules) is not None
+    return is_floating and Matcher(one, other, settings).match(settings.rules) is not None

@@ -9,11 +9,11 @@ from typing import Any
 
 from sqlglot import exp
 
-from sqljury.core.compare.query.lineage import Lineage, Stored
 from sqljury.core.diagnose.witness.links import Field, Link, declared_links, implied_link
 from sqljury.core.diagnose.witness.stock import Catalog, Stock, Unreadable
 from sqljury.core.diagnose.witness.values import around, matching
-from sqljury.core.parsing import parse
+from sqljury.core.sql.lineage import Lineage, Stored
+from sqljury.core.sql.parse import parse
 
 _AS = re.compile(r"\bAS\b", re.IGNORECASE)
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.In, exp.Like, exp.ILike)

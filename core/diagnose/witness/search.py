@@ -18,7 +18,7 @@ from sqljury.core.diagnose.witness.shrink import shrink
 from sqljury.core.diagnose.witness.stock import Unreadable, catalog_of
 from sqljury.core.domain.cells import shown
 from sqljury.core.domain.database import Source
-from sqljury.core.domain.diagnosis import Diagnosis, Witness
+from sqljury.core.domain.verdict import Diagnosis, Witness
 from sqljury.core.engines.base import Engine
 from sqljury.core.sqldiff.canonical import canonical
 from sqljury.core.sqldiff.changes import differ_only_in_join_order

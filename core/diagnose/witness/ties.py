@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from sqljury.core.compare.query.lineage import Lineage
-from sqljury.core.compare.query.order import with_sort_keys
 from sqljury.core.compare.result import Run
 from sqljury.core.domain.table import Table
+from sqljury.core.sql.lineage import Lineage
+from sqljury.core.sql.order import with_sort_keys
 
 _TAKE_A_NEIGHBOUR = (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.NthValue, exp.Ntile)
 

@@ -36,7 +36,7 @@ def visible(
 def _used(table: LogicalTable, joins: Sequence[Relationship], dialect: str) -> Iterator[str]:
     from sqlglot import exp
 
-    from sqljury.core.parsing import parse
+    from sqljury.core.sql.parse import parse
 
     own = {table.name.casefold(), table.table.casefold()}
     for term in table.terms:

@@ -9,7 +9,7 @@ from sqljury.core.domain.cells import listed, shown
 from sqljury.core.domain.database import Database, Schema, TableInfo
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
-from sqljury.core.parsing import SQLGLOT_FAULTS, parse
+from sqljury.core.sql.parse import SQLGLOT_FAULTS, parse
 from sqljury.core.tasks.sql.results import Results
 
 _MAKES_ROWS = {"range", "generate_series", "unnest", "json_each", "json_tree"}

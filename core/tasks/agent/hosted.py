@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from sqljury.core.domain.agent import Call, Need, Response
 from sqljury.core.domain.model import Fault, Request
 from sqljury.core.domain.suite import Case, Suite
-from sqljury.core.models.reasoning import without_reasoning
+from sqljury.core.models.replies.reasoning import without_reasoning
 from sqljury.core.tasks.agent.loop import opening
 from sqljury.core.tasks.task import Ask
 

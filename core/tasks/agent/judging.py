@@ -17,11 +17,11 @@ from sqljury.core.domain.events import Ruling
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.domain.verdict import Verdict
-from sqljury.core.engines.guard import Fatal, guarded
 from sqljury.core.tasks.agent.scoring import verdict_of
 from sqljury.core.tasks.sql.judging import SECONDS_TO_COMPARE, broken_gold
 from sqljury.core.tasks.sql.results import DatabaseLostError, Results, at_one_moment, reference
-from sqljury.core.tasks.task import Docket, Findings, Hearing
+from sqljury.core.tasks.task import Batch, CaseAnswers, JudgedBatch
+from sqljury.core.workers.guard import Fatal, guarded
 
 
 def _moment(seconds: str) -> datetime:
@@ -48,31 +48,31 @@ _SNOWFLAKE_TYPES: dict[str, Callable[[str], Any]] = {
 }
 
 
-def judge_hearing(hearing: Hearing) -> Findings:
+def judge_batch(batch: Batch) -> JudgedBatch:
     blobs: dict[str, bytes] = {}
     rulings = []
-    for docket in hearing.dockets:
-        with at_one_moment(hearing.databases[docket.case.database]) as results:
-            rulings.append(_Bench(docket, hearing, results).rule(blobs))
-    return Findings(rulings, blobs)
+    for waiting in batch.case_answers:
+        with at_one_moment(batch.databases[waiting.case.database]) as results:
+            rulings.append(_Bench(waiting, batch, results).rule(blobs))
+    return JudgedBatch(rulings, blobs)
 
 
 class _Bench:
-    def __init__(self, docket: Docket, hearing: Hearing, results: Results) -> None:
-        self._docket, self._turns = docket, docket.case.conversation
+    def __init__(self, waiting: CaseAnswers, batch: Batch, results: Results) -> None:
+        self._waiting, self._turns = waiting, waiting.case.conversation
         self._database = database = results.database
         self._results = results
         self._limits = replace(database.source.limits, seconds=SECONDS_TO_COMPARE)
-        synonyms = Synonyms(hearing.synonyms)
-        self._settings = Settings(docket.rules, docket.case.ordered, synonyms, database.source.timezone)
+        synonyms = Synonyms(batch.synonyms)
+        self._settings = Settings(waiting.rules, waiting.case.ordered, synonyms, database.source.timezone)
 
     def rule(self, blobs: dict[str, bytes]) -> Ruling:
         """The ruling's golds are those of every turn, in order."""
         found = [self._results.get(gold) for turn in self._turns for gold in turn.golds]
         broken = next((gold for gold in found if isinstance(gold, QueryFailure)), None)
-        verdicts = {model: self._verdict(answer, broken) for model, answer in self._docket.answers.items()}
+        verdicts = {model: self._verdict(answer, broken) for model, answer in self._waiting.answers.items()}
         golds = tuple(reference(gold, blobs) if isinstance(gold, Result) else None for gold in found)
-        return Ruling(self._docket.case.id, verdicts, golds, broken)
+        return Ruling(self._waiting.case.id, verdicts, golds, broken)
 
     def _verdict(self, answer: Answer, broken: QueryFailure | None) -> Verdict:
         if answer.fault:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from sqljury.core.domain.agent import Call, Response
 from sqljury.core.domain.model import Fault, Reply, Request, ToolCall
 from sqljury.core.domain.suite import Case, Suite
-from sqljury.core.models.reasoning import without_reasoning
+from sqljury.core.models.replies.reasoning import without_reasoning
 from sqljury.core.tasks.agent.tools import Analyst, Tool, Used, definition, failed
 from sqljury.core.tasks.smoke.json_reply import json_object
 from sqljury.core.tasks.smoke.tool_call import is_call_as_text

@@ -7,15 +7,15 @@ from msgspec.structs import replace
 
 from sqljury.core.domain.agent import LOOPED, Conversation, Response
 from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.events import Plan
 from sqljury.core.domain.model import ModelKind, Profile, Request
-from sqljury.core.domain.plan import Plan
 from sqljury.core.domain.suite import Case
-from sqljury.core.engines.pool import Pool
-from sqljury.core.jobs import in_worker, judge_agent
 from sqljury.core.tasks.agent.hosted import Hosted
 from sqljury.core.tasks.agent.loop import Loop
 from sqljury.core.tasks.agent.tools import Analyst, Search, analysts
-from sqljury.core.tasks.task import Ask, Findings, Hearing
+from sqljury.core.tasks.task import Ask, Batch, JudgedBatch
+from sqljury.core.workers.jobs import in_worker, judge_agent
+from sqljury.core.workers.pool import Pool
 
 
 class AgentTask:
@@ -50,8 +50,8 @@ class AgentTask:
         opaque = not looped and profile.kind is not ModelKind.CORTEX
         return Answer(sql, fault=fault, conversation=Conversation(tuple(responses), split, opaque))
 
-    async def judge(self, hearing: Hearing) -> Findings:
-        return await in_worker(self._pool, judge_agent, hearing)
+    async def judge(self, batch: Batch) -> JudgedBatch:
+        return await in_worker(self._pool, judge_agent, batch)
 
     @cached_property
     def _searches(self) -> list[Search]:

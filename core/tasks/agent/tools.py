@@ -15,14 +15,14 @@ from sqljury.core.domain.model import Fault, FaultKind
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.domain.table import QueryFailure
-from sqljury.core.engines.pool import Pool
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.jobs import in_worker, run_confined
 from sqljury.core.prompt.base_tables import physical_table
 from sqljury.core.prompt.build import Prompter
 from sqljury.core.tasks.agent.columns import visible
 from sqljury.core.tasks.agent.search import Index
 from sqljury.core.tasks.task import Ask
+from sqljury.core.workers.jobs import in_worker, run_confined
+from sqljury.core.workers.pool import Pool
 
 _MOST_ROWS = 50
 _MOST_DOCUMENTS = 4
@@ -52,7 +52,7 @@ class Analyst:
         self.prompter = Prompter(_narrowed(suite, tables), dict.fromkeys(suite.sources, shown))
 
     async def use(self, question: str, case: Case, ask: Ask) -> Used:
-        from sqljury.core.models.extract import extract_sql
+        from sqljury.core.models.replies.extract import extract_sql
 
         call = Call(self.name, question)
         asked = replace(case, question=question, translations=(case.question, *case.translations))

@@ -5,7 +5,7 @@ from sqljury.core.domain.model import Reply
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.smoke import SmokeCheck
 from sqljury.core.domain.verdict import Verdict
-from sqljury.core.models.reasoning import without_reasoning
+from sqljury.core.models.replies.reasoning import without_reasoning
 from sqljury.core.tasks.smoke import coding, json_reply, tool_call
 from sqljury.core.tasks.smoke.finding import Finding, Suspect, of_fault
 

@@ -3,15 +3,14 @@
 from msgspec.structs import replace
 
 from sqljury.core.domain.answer import Answer
-from sqljury.core.domain.events import Ruling
+from sqljury.core.domain.events import Plan, Ruling
 from sqljury.core.domain.model import Profile, Request
-from sqljury.core.domain.plan import Plan
 from sqljury.core.domain.smoke import Attempt, SmokeCheck
 from sqljury.core.domain.suite import Case
-from sqljury.core.engines.pool import Pool
 from sqljury.core.tasks.smoke.finding import refuses_tools
 from sqljury.core.tasks.smoke.scoring import verdict_of
-from sqljury.core.tasks.task import Ask, Findings, Hearing
+from sqljury.core.tasks.task import Ask, Batch, JudgedBatch
+from sqljury.core.workers.pool import Pool
 
 
 class SmokeTask:
@@ -24,12 +23,12 @@ class SmokeTask:
     async def answer(self, case: Case, profile: Profile, ask: Ask) -> Answer:
         return await attempt(case, ask)
 
-    async def judge(self, hearing: Hearing) -> Findings:
+    async def judge(self, batch: Batch) -> JudgedBatch:
         rulings = [
-            Ruling(docket.case.id, {model: verdict_of(docket.case.smoke, a) for model, a in docket.answers.items()})
-            for docket in hearing.dockets
+            Ruling(waiting.case.id, {model: verdict_of(waiting.case.smoke, a) for model, a in waiting.answers.items()})
+            for waiting in batch.case_answers
         ]
-        return Findings(rulings, {})
+        return JudgedBatch(rulings, {})
 
 
 async def attempt(case: Case, ask: Ask) -> Answer:

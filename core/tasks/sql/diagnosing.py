@@ -4,32 +4,30 @@ import math
 
 from msgspec.structs import replace
 
-from sqljury.core.compare.flags import flags
-from sqljury.core.compare.judge import passes
+from sqljury.core.compare.judge import flags, passes
 from sqljury.core.compare.names import Synonyms
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
-from sqljury.core.domain.diagnosis import Diagnosis
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
-from sqljury.core.domain.verdict import Verdict
+from sqljury.core.domain.verdict import Diagnosis, Verdict
 from sqljury.core.engines.connect import connect
-from sqljury.core.engines.guard import Fatal, guarded
 from sqljury.core.tasks.sql.results import DatabaseLostError, Results, at_one_moment
-from sqljury.core.tasks.task import Hearing
+from sqljury.core.tasks.task import Batch
+from sqljury.core.workers.guard import Fatal, guarded
 
 # A warehouse may queue a query or wake up for it, however quickly it gave the gold from its cache.
 _LEAST_SECONDS_ON_A_WAREHOUSE = 10
 _MOST_SECONDS_TO_SEARCH = 120
 
 
-def diagnose_answer(hearing: Hearing, verdict: Verdict) -> Diagnosis:
-    """The hearing has one docket with one answer."""
-    (docket,) = hearing.dockets
-    (answer,) = docket.answers.values()
-    case, sql = docket.case, answer.sql or ""
-    database = hearing.databases[case.database]
-    settings = Settings(docket.rules, case.ordered, Synonyms(hearing.synonyms), database.source.timezone)
+def diagnose_answer(batch: Batch, verdict: Verdict) -> Diagnosis:
+    """The batch has one waiting with one answer."""
+    (waiting,) = batch.case_answers
+    (answer,) = waiting.answers.values()
+    case, sql = waiting.case, answer.sql or ""
+    database = batch.databases[case.database]
+    settings = Settings(waiting.rules, case.ordered, Synonyms(batch.synonyms), database.source.timezone)
     try:
         with guarded(f"diagnosing {case.golds} {sql}", database.source.limits):
             if verdict.failure:

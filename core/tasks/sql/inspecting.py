@@ -1,14 +1,14 @@
 """The diff and the lined-up results of two queries. It needs no database, unless a result was not stored."""
 
 from sqljury.core.compare.align import align
-from sqljury.core.compare.layout import alone, lay_out
 from sqljury.core.compare.names import Synonyms
 from sqljury.core.compare.result import Result
+from sqljury.core.compare.result_layout import alone, lay_out
 from sqljury.core.compare.settings import Settings
 from sqljury.core.diagnose.errors import locate_error
-from sqljury.core.domain.inspection import Comparison, Exhibit
-from sqljury.core.domain.layout import Layout
+from sqljury.core.domain.inspection import Comparison, ShownQuery
 from sqljury.core.domain.packing import LARGEST_STORED_BYTES, unpack
+from sqljury.core.domain.result_layout import Layout
 from sqljury.core.domain.table import Table
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.sqldiff.diff import diff_sql
@@ -43,7 +43,7 @@ def tables_of(comparison: Comparison) -> tuple[Table | None, Table | None]:
     return None if left is None else left.table, None if right is None else right.table
 
 
-def _result(exhibit: Exhibit, comparison: Comparison) -> Result | None:
+def _result(exhibit: ShownQuery, comparison: Comparison) -> Result | None:
     database = comparison.database
     if exhibit.result is None:
         return None

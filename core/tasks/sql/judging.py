@@ -11,14 +11,14 @@ from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.database import Database
 from sqljury.core.domain.events import Ruling
-from sqljury.core.domain.inspection import Comparison, answer_exhibit, gold_exhibit
+from sqljury.core.domain.inspection import Comparison, shown_answer, shown_gold
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.verdict import Verdict
-from sqljury.core.engines.guard import Fatal, guarded
 from sqljury.core.metrics.score import score
 from sqljury.core.tasks.sql.results import DatabaseLostError, Results, at_one_moment, forget, reference
-from sqljury.core.tasks.task import Docket, Findings, Hearing
+from sqljury.core.tasks.task import Batch, CaseAnswers, JudgedBatch
+from sqljury.core.workers.guard import Fatal, guarded
 
 _SECONDS_FOR_A_BATCH = 0.25  # so that slow cases still show up one by one
 SECONDS_TO_COMPARE = 300.0
@@ -27,24 +27,24 @@ _TRIES_ON_A_SERVER = 3
 _ROW_RULES = {"tie_order", "tie_at_limit"}
 
 
-def judge_hearing(hearing: Hearing) -> Findings:
-    findings, until = Findings([], {}), time.monotonic() + _SECONDS_FOR_A_BATCH
-    synonyms = Synonyms(hearing.synonyms)
-    for docket in hearing.dockets:
-        database = hearing.databases[docket.case.database]
-        findings.rulings.append(_rule(docket, database, synonyms, hearing.metrics, findings.blobs))
+def judge_batch(batch: Batch) -> JudgedBatch:
+    findings, until = JudgedBatch([], {}), time.monotonic() + _SECONDS_FOR_A_BATCH
+    synonyms = Synonyms(batch.synonyms)
+    for waiting in batch.case_answers:
+        database = batch.databases[waiting.case.database]
+        findings.rulings.append(_rule(waiting, database, synonyms, batch.metrics, findings.blobs))
         if time.monotonic() > until:
             break
     return findings
 
 
-def judge_one(hearing: Hearing) -> tuple[Verdict, Comparison]:
-    """For a hearing of one answer that no session keeps: its verdict, and all that is needed to show it."""
-    (docket,), ((ruling,), blobs) = hearing.dockets, judge_hearing(hearing)
-    (answer,), (verdict,) = docket.answers.values(), ruling.verdicts.values()
-    gold, shown = gold_exhibit(docket.case, ruling, verdict, blobs.get), answer_exhibit(answer, verdict, blobs.get)
-    database = hearing.databases[docket.case.database]
-    comparison = Comparison(gold, shown, database, docket.rules, hearing.synonyms, may_connect=True)
+def judge_one(batch: Batch) -> tuple[Verdict, Comparison]:
+    """For a batch of one answer that no session keeps: its verdict, and all that is needed to show it."""
+    (waiting,), ((ruling,), blobs) = batch.case_answers, judge_batch(batch)
+    (answer,), (verdict,) = waiting.answers.values(), ruling.verdicts.values()
+    gold, shown = shown_gold(waiting.case, ruling, verdict, blobs.get), shown_answer(answer, verdict, blobs.get)
+    database = batch.databases[waiting.case.database]
+    comparison = Comparison(gold, shown, database, waiting.rules, batch.synonyms, may_connect=True)
     return verdict, comparison.as_judged(verdict)
 
 
@@ -55,12 +55,12 @@ def broken_gold(failure: QueryFailure) -> tuple[Outcome, str]:
 
 
 def _rule(
-    docket: Docket, database: Database, synonyms: Synonyms, metrics: tuple[str, ...], blobs: dict[str, bytes]
+    waiting: CaseAnswers, database: Database, synonyms: Synonyms, metrics: tuple[str, ...], blobs: dict[str, bytes]
 ) -> Ruling:
     """On a server, a ruling holds if the golds are the same after it: not every server or view keeps to a snapshot."""
     for _ in range(_TRIES_ON_A_SERVER):
-        with at_one_moment(database, docket.case.golds) as results:
-            bench = _Bench(docket, results, synonyms, metrics)
+        with at_one_moment(database, waiting.case.golds) as results:
+            bench = _Bench(waiting, results, synonyms, metrics)
             ruling = bench.rule()
             doubt = bench.doubt() if database.source.is_url else ""
         if not doubt:
@@ -73,35 +73,35 @@ def _rule(
 
 
 class _Bench:
-    def __init__(self, docket: Docket, results: Results, synonyms: Synonyms, metrics: tuple[str, ...]) -> None:
+    def __init__(self, waiting: CaseAnswers, results: Results, synonyms: Synonyms, metrics: tuple[str, ...]) -> None:
         self.blobs: dict[str, bytes] = {}
-        self._docket, self._results, self._metrics = docket, results, metrics
+        self._waiting, self._results, self._metrics = waiting, results, metrics
         source = results.database.source
         self._limits = replace(source.limits, seconds=SECONDS_TO_COMPARE)
-        self._settings = Settings(docket.rules, docket.case.ordered, synonyms, source.timezone)
-        self._found = [self._results.get(gold) for gold in docket.case.golds]
+        self._settings = Settings(waiting.rules, waiting.case.ordered, synonyms, source.timezone)
+        self._found = [self._results.get(gold) for gold in waiting.case.golds]
         self._golds = [gold for gold in self._found if isinstance(gold, Result)]
         self._gold_failure = next((gold for gold in self._found if isinstance(gold, QueryFailure)), None)
 
     def rule(self) -> Ruling:
         distinct: dict[tuple[object, ...], Verdict] = {}
         verdicts = {}
-        for model, answer in self._docket.answers.items():
+        for model, answer in self._waiting.answers.items():
             key = (answer.sql, answer.truncated, answer.fault)
             if key not in distinct:
                 distinct[key] = self._verdict(answer)
             verdicts[model] = distinct[key]
-        failed = self._docket.failed | {
-            model: self._docket.answers[model].sql or ""
+        failed = self._waiting.failed | {
+            model: self._waiting.answers[model].sql or ""
             for model, verdict in verdicts.items()
             if verdict.result and not verdict.custom_ex
         }
         golds = tuple(reference(gold, self.blobs) if isinstance(gold, Result) else None for gold in self._found)
-        return Ruling(self._docket.case.id, verdicts, golds, self._gold_failure, self._groups(failed))
+        return Ruling(self._waiting.case.id, verdicts, golds, self._gold_failure, self._groups(failed))
 
     def doubt(self) -> str:
         """Why the answers may have seen other rows than the golds did."""
-        if self._gold_failure or not any(answer.sql for answer in self._docket.answers.values()):
+        if self._gold_failure or not any(answer.sql for answer in self._waiting.answers.values()):
             return ""
         settings = self._settings._replace(rules=frozenset({"float_noise", *_ROW_RULES}))
         for gold in self._golds:
@@ -120,7 +120,7 @@ class _Bench:
         sql = None if answer.truncated or answer.fault else answer.sql
         found = self._results.get(sql) if sql else None
         try:
-            with guarded(f"judging {self._docket.case.golds} {sql}", self._limits):
+            with guarded(f"judging {self._waiting.case.golds} {sql}", self._limits):
                 verdict = self._with_metrics(self._decide(answer, found), sql)
         except (Fatal, DatabaseLostError) as error:
             verdict = Verdict(error.failure.outcome, f"the results could not be compared: {error.failure.message}")
@@ -148,7 +148,7 @@ class _Bench:
             return verdict
         results = self._results
         scores, notes = score(
-            self._metrics, self._docket.case.golds, sql, verdict, results.run, results.database.schema
+            self._metrics, self._waiting.case.golds, sql, verdict, results.run, results.database.schema
         )
         return replace(verdict, metrics=scores, metric_notes=notes)
 

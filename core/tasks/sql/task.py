@@ -4,12 +4,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.events import Plan
 from sqljury.core.domain.model import Profile, Request
-from sqljury.core.domain.plan import Plan
 from sqljury.core.domain.suite import Case
-from sqljury.core.engines.pool import Pool
-from sqljury.core.jobs import in_worker, judge_sql
-from sqljury.core.tasks.task import Ask, Findings, Hearing
+from sqljury.core.tasks.task import Ask, Batch, JudgedBatch
+from sqljury.core.workers.jobs import in_worker, judge_sql
+from sqljury.core.workers.pool import Pool
 
 if TYPE_CHECKING:
     from sqljury.core.prompt.build import Prompter
@@ -30,13 +30,13 @@ class SqlTask:
         return self._prompter.request(case)
 
     async def answer(self, case: Case, profile: Profile, ask: Ask) -> Answer:
-        from sqljury.core.models.extract import extract_sql
+        from sqljury.core.models.replies.extract import extract_sql
 
         reply = await ask(self.request(case))
         return Answer(extract_sql(reply.text), reply.truncated, reply.fault)
 
-    async def judge(self, hearing: Hearing) -> Findings:
-        return await in_worker(self._pool, judge_sql, hearing)
+    async def judge(self, batch: Batch) -> JudgedBatch:
+        return await in_worker(self._pool, judge_sql, batch)
 
 
 TASK = SqlTask

@@ -22,12 +22,12 @@ def command(name: str, encoding: str | None, config: Path | None, **given: Any) 
 
     pool = started_pool()
 
-    from sqljury.core.config import load_config
+    from sqljury.core.config.profiles import load_config
     from sqljury.core.engines.local_files import unread_workbooks
+    from sqljury.sessions.run.start import described
     from sqljury.suites.checks.loading import load_for_checking
     from sqljury.suites.checks.suite import check_suite, golds_to_run
     from sqljury.suites.sources import chosen_sources
-    from sqljury.tui.launch import described
     from sqljury.tui.render.console import console, plain
     from sqljury.tui.render.findings import closing_line, located
 

@@ -15,10 +15,10 @@ from sqljury.tui.cli import options
 def command(before: str, after: str, pairs: tuple[tuple[str, str], ...], headless: bool) -> None:
     """Show what changed between two sessions, and what it fixed and broke."""
     from sqljury.core.domain.cells import listed
-    from sqljury.core.engines.pool import Pool
     from sqljury.core.errors import SqlJuryError
+    from sqljury.core.workers.pool import Pool
     from sqljury.sessions.catalog import find_session
-    from sqljury.sessions.contrast.runs import contrasts, paired_models, same_questions
+    from sqljury.sessions.compare_runs.runs import contrasts, paired_models, same_questions
     from sqljury.sessions.session import Session
     from sqljury.tui.cli.present import has_terminal
 
@@ -26,13 +26,13 @@ def command(before: str, after: str, pairs: tuple[tuple[str, str], ...], headles
         if not same_questions(old.state, new.state):
             raise SqlJuryError(f"{old.path} and {new.path} share no question.", "Compare two runs of the same suite.")
         if not headless and has_terminal():
-            from sqljury.tui.screens.contrast import ContrastApp
+            from sqljury.tui.screens.scores.compare_runs import CompareRunsApp
 
             with Pool(1) as pool:
-                ContrastApp(old, new, pool, pairs).show()
+                CompareRunsApp(old, new, pool, pairs).show()
             return
 
-        from sqljury.tui.render.contrast import print_contrasts
+        from sqljury.tui.render.compare_runs import print_contrasts
 
         if not (chosen := pairs or paired_models(old.state, new.state)):
             first, second = (listed(session.state.models, 20) for session in (old, new))

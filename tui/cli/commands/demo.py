@@ -22,9 +22,9 @@ def command(kind: str, language: str | None, session: Path | None, headless: boo
 
     pool = started_pool()
 
-    from sqljury.sessions.driver import Work
+    from sqljury.sessions.run.driver import Work
+    from sqljury.sessions.run.start import prepare_demo
     from sqljury.tui.cli.present import has_terminal, present
-    from sqljury.tui.launch import prepare_demo
 
     delay = SECONDS_FOR_A_REPLY if has_terminal() and not headless else 0
     present(prepare_demo(pool, kind, language, delay).start(session), Work(), headless=headless)

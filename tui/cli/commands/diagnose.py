@@ -22,8 +22,8 @@ def command(session: str | None, lucky: bool) -> None:
 
     from sqljury.core.domain.outcome import Outcome
     from sqljury.core.printable import printable
-    from sqljury.sessions.diagnosing import diagnose_all
-    from sqljury.tui.cli.reopen import reopen
+    from sqljury.sessions.run.diagnosing import diagnose_all
+    from sqljury.sessions.run.resume import reopen
 
     with closing(reopen(session)) as driver:
         errors = Console(stderr=True)

@@ -42,7 +42,7 @@ def command(
 
     pool = started_pool()
 
-    from sqljury.core.config import load_config, resolve_profiles
+    from sqljury.core.config.profiles import load_config, resolve_profiles
     from sqljury.core.errors import SqlJuryError
     from sqljury.core.models.caller import Caller
 
@@ -52,15 +52,15 @@ def command(
         raise SqlJuryError("There is no model to draft with.", "Name one with -m. Two show where drafts disagree.")
     caller = click.get_current_context().with_resource(Caller(profiles))
 
+    from sqljury.sessions.run.start import described
     from sqljury.suites.building.assessment import Assessor
     from sqljury.suites.building.drafting import Drafter
     from sqljury.suites.building.drafts import DraftFile
     from sqljury.suites.building.history import read_history
     from sqljury.suites.building.questions import read_questions
-    from sqljury.suites.load import load_suite
+    from sqljury.suites.format.load import load_suite
     from sqljury.suites.sources import chosen_sources
     from sqljury.tui.cli.drafting import print_drafting_plan, run_drafting
-    from sqljury.tui.launch import described
 
     suite = load_suite(name, language=language, encoding=encoding)
     file = DraftFile(suite)

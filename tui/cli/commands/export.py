@@ -18,7 +18,7 @@ from sqljury.tui.cli import options
 def command(session: str | None, form: str | None, no_rows: bool, output: Path | None) -> None:
     """Write a session's verdicts for other programs or people."""
     from sqljury.sessions.catalog import find_session
-    from sqljury.tui.exporting import export, format_named_by
+    from sqljury.sessions.reports.export import export, format_named_by
 
     output = None if output == Path("-") else output
     export(find_session(session), form or format_named_by(output), output, not no_rows)

@@ -88,10 +88,10 @@ def semantic_model(file: Path, database: str, output: Path, force: bool, encodin
     """A Snowflake semantic model's verified queries, with the model as their context."""
     from sqljury.core.domain.database import Source
     from sqljury.core.engines.connect import describe
+    from sqljury.suites.format.opened_file import OpenedFile
+    from sqljury.suites.format.semantic_model import semantic_model_from
     from sqljury.suites.importers.output import Imported, copy_beside, database_location, refuse_existing
     from sqljury.suites.importers.verified_queries import verified_cases
-    from sqljury.suites.opened_file import OpenedFile
-    from sqljury.suites.semantic_model import semantic_model_from
 
     refuse_existing(output, force)
     opened = OpenedFile(file, encoding)

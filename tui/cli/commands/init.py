@@ -27,16 +27,16 @@ def command(output: Path, sample: tuple[str, ...], encoding: str | None, config:
 
     DATABASE is a file, a folder of CSV or Parquet files, a URL, or a name in the config.
     """
-    from sqljury.core.config import load_config
+    from sqljury.core.config.profiles import load_config
+    from sqljury.core.config.url_secrets import without_sign_in
     from sqljury.core.domain.cells import counted, listed
     from sqljury.core.domain.database import Source
     from sqljury.core.engines.local_files import unread_workbooks
-    from sqljury.core.engines.pool import Pool
     from sqljury.core.printable import printable
-    from sqljury.core.url_secrets import without_sign_in
+    from sqljury.core.workers.pool import Pool
+    from sqljury.sessions.run.start import described
     from sqljury.suites.building.starter import context_path, overview, refuse_taken, write_starter
     from sqljury.suites.sources import DatabaseChoice, chosen_sources
-    from sqljury.tui.launch import described
 
     refuse_taken(output)
     choice = DatabaseChoice(**given)

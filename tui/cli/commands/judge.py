@@ -34,11 +34,12 @@ def command(
 
     GOLD and ANSWER are SQL, or .sql files. Exits 0 if custom EX passes, and 1 if it does not.
     """
-    from sqljury.core import api, jobs
+    from sqljury.core import api
+    from sqljury.core.workers import jobs
 
     api.worker().start(jobs.JUDGING, jobs.INSPECTING)
 
-    from sqljury.core.config import load_config
+    from sqljury.core.config.profiles import load_config
     from sqljury.core.domain.database import Source
     from sqljury.suites.sources import chosen_sources
     from sqljury.tui.render.judgement import print_judgement
@@ -61,6 +62,6 @@ def command(
 def _sql(argument: str, encoding: str | None) -> str:
     if not argument.lower().endswith(".sql") or (len(argument.split()) > 1 and not Path(argument[:250]).exists()):
         return argument
-    from sqljury.core.text_file import read_text
+    from sqljury.core.files.text import read_text
 
     return read_text(Path(argument), encoding)

@@ -9,8 +9,8 @@ from sqljury.tui.cli import options
 @options.session_argument
 def command(session: str | None) -> None:
     """Browse a session; the newest if none is named."""
+    from sqljury.sessions.run.resume import reopen
     from sqljury.tui.cli.present import has_terminal
-    from sqljury.tui.cli.reopen import reopen
 
     driver = reopen(session)
     if has_terminal():

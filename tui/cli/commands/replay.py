@@ -11,7 +11,7 @@ from sqljury.tui.cli import options
 def command(session: str | None, speed: float) -> None:
     """Play a stored run again, with no model call."""
     from sqljury.sessions.catalog import find_session
-    from sqljury.sessions.driver import Driver
+    from sqljury.sessions.run.driver import Driver
     from sqljury.tui.app import JuryApp
     from sqljury.tui.cli.present import require_terminal
 

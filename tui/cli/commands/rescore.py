@@ -35,16 +35,16 @@ def command(
     """
     from contextlib import closing
 
-    from sqljury.core import consent
-    from sqljury.core.config import load_config
-    from sqljury.core.domain.rule_names import switched
+    from sqljury.core.config import consent
+    from sqljury.core.config.profiles import load_config
+    from sqljury.core.domain.names import switched
     from sqljury.core.printable import printable
-    from sqljury.sessions import edits
-    from sqljury.sessions.driver import Work
+    from sqljury.sessions.run import edits
+    from sqljury.sessions.run.changed_suite import changed_golds, read_again, take_suite
+    from sqljury.sessions.run.driver import Work
+    from sqljury.sessions.run.resume import accept_data, reopen, sources_of
     from sqljury.suites.sources import DatabaseChoice, chosen_sources
-    from sqljury.tui.cli.changed_suite import changed_golds, read_again, take_suite
     from sqljury.tui.cli.headless import run_headless
-    from sqljury.tui.cli.reopen import accept_data, reopen, sources_of
 
     choice = options.take_database(given)
     if choice != DatabaseChoice() and not choice.database:

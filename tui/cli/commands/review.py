@@ -20,22 +20,22 @@ def command(name: str, encoding: str | None, config: Path | None, **given: Any) 
 
     pool = started_pool()
 
-    from sqljury.core.config import load_config
+    from sqljury.core.config.profiles import load_config
     from sqljury.core.domain.cells import counted
     from sqljury.core.printable import printable
+    from sqljury.sessions.run.start import described
     from sqljury.suites.building.assessment import Assessor
     from sqljury.suites.building.drafts import DraftFile
     from sqljury.suites.building.review import Review
-    from sqljury.suites.load import load_suite
+    from sqljury.suites.format.load import load_suite
     from sqljury.suites.sources import chosen_sources
     from sqljury.tui.cli.present import require_terminal
-    from sqljury.tui.launch import described
 
     suite = load_suite(name, encoding=encoding)
     review = Review(suite, DraftFile(suite))
     if review.queue:
         require_terminal()
-        from sqljury.tui.screens.review import ReviewApp
+        from sqljury.tui.screens.review.screen import ReviewApp
 
         sources = chosen_sources(suite.sources, options.take_database(given), load_config(config))
         ReviewApp(review, Assessor(suite, described(sources, pool), pool)).show()

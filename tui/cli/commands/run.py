@@ -48,10 +48,10 @@ def command(
 
     pool = started_pool()
 
-    from sqljury.sessions.driver import Work
+    from sqljury.sessions.run.driver import Work
+    from sqljury.sessions.run.start import RunOptions, prepare
     from sqljury.sessions.store import require_unused
     from sqljury.tui.cli.present import present
-    from sqljury.tui.launch import RunOptions, prepare
 
     if session and not dry_run:
         require_unused(session)
@@ -65,7 +65,7 @@ def command(
     if max_cost is not None and prepared.caller:
         import asyncio
 
-        from sqljury.sessions.asking import require_prices
+        from sqljury.sessions.run.asking import require_prices
 
         asyncio.run(require_prices(prepared.plan.models, prepared.caller))  # before there is a session to leave empty
     work = Work(max_cost=max_cost)

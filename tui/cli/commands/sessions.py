@@ -6,7 +6,7 @@ import click
 @click.command("sessions")
 def command() -> None:
     """List the stored sessions, the newest first."""
-    from sqljury.core.home import home
+    from sqljury.core.files.home import home
     from sqljury.core.printable import printable
     from sqljury.sessions.catalog import describe, stored_paths
 

@@ -20,12 +20,12 @@ def command(suite: str | None, session: Path | None, dry_run: bool, headless: bo
 
     SUITE is a smoke suite of your own, in place of the three built-in tasks.
     """
-    from sqljury.core.engines.pool import Pool
     from sqljury.core.errors import SqlJuryError
-    from sqljury.sessions.driver import Work
-    from sqljury.suites.load import builtin_suites
+    from sqljury.core.workers.pool import Pool
+    from sqljury.sessions.run.driver import Work
+    from sqljury.sessions.run.start import RunOptions, prepare
+    from sqljury.suites.format.load import builtin_suites
     from sqljury.tui.cli.present import present
-    from sqljury.tui.launch import RunOptions, prepare
 
     if not given["models"]:
         raise SqlJuryError("There is no model to check.", "Name one with -m.")

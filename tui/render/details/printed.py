@@ -9,8 +9,8 @@ from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.cells import listed
 from sqljury.core.domain.smoke import SmokeCheck
 from sqljury.core.tasks.smoke.scoring import finding_of, raw_reply
+from sqljury.sessions.scores.tally import tally
 from sqljury.sessions.state import Row, State
-from sqljury.sessions.tally import tally
 from sqljury.tui.render.console import console, plain
 from sqljury.tui.render.details.parts import block
 from sqljury.tui.render.details.smoke import PASSING_MEANS

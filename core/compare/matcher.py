@@ -1,0 +1,207 @@
+"""Searches for the rules under which one answer's result equals one gold's."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from sqljury.core.compare.column_search import pairings
+from sqljury.core.compare.links import Links
+from sqljury.core.compare.nested import Parts, parts
+from sqljury.core.compare.reading import Reading, Use
+from sqljury.core.compare.result import Column, Result, as_number
+from sqljury.core.compare.rows.frame import Frame, RowPairs, same_values
+from sqljury.core.compare.rule import Match, Rule
+from sqljury.core.compare.rules import RULES
+from sqljury.core.compare.settings import Settings
+from sqljury.core.domain.names import RULE_NAMES
+
+_READERS = sorted((rule for rule in RULES if type(rule).read is not Rule.read), key=lambda rule: rule.stage)
+
+
+def readings(plain: Reading, rules: frozenset[str], settings: Settings) -> Iterator[Reading]:
+    yield from _plain_readings(plain, rules, settings)
+    if (gold := parts(plain.gold)) and (answer := parts(plain.answer)):
+        yield from _nested_readings(plain, gold, answer, rules, settings)
+
+
+def with_presumed(reading: Reading, rules: frozenset[str], settings: Settings) -> Reading:
+    for rule in _READERS:
+        if rule.name in rules and rule.is_presumed(reading):
+            reading = next(rule.read(reading, settings), reading)
+    return reading
+
+
+def _plain_readings(plain: Reading, rules: frozenset[str], settings: Settings) -> Iterator[Reading]:
+    """Those with fewer rules come first. Rules of one stage exclude each other."""
+    yield plain
+    level = [(plain, -1)]
+    while level:
+        previous, level = level, []
+        for reading, stage in previous:
+            for rule in _READERS:
+                if rule.stage > stage and rule.name in rules:
+                    for further in rule.read(reading, settings):
+                        if further.use and further.use.rule in rules:
+                            level.append((further, rule.stage))
+                            yield further
+
+
+def _nested_readings(
+    plain: Reading, gold: Parts, answer: Parts, rules: frozenset[str], settings: Settings
+) -> Iterator[Reading]:
+    """Reads the values at each place as a column of their own, if all of them can agree."""
+    if gold.columns.keys() != answer.columns.keys():
+        return
+    read = {}
+    for path, column in gold.columns.items():
+        if not (found := _agreeing(Reading(column, answer.columns[path]), rules, settings)):
+            return
+        read[path] = found
+    settled = {path: _settled(reading) for path, reading in read.items()}
+    columns = (
+        plain.gold.rewritten(gold.joined({path: both[0] for path, both in settled.items()})),
+        plain.answer.rewritten(answer.joined({path: both[1] for path, both in settled.items()})),
+    )
+    used = tuple(reading for reading in read.values() if reading.use)
+    if gold.from_text or answer.from_text:
+        if "value_type" not in rules:
+            return
+        use = Use("value_type", plain.label(plain.answer if answer.from_text else plain.gold), "is read as JSON")
+        used = (plain.then(use, columns[answer.from_text]), *used)
+    if used:
+        yield Reading(*columns, use=used[0].use, parts=used)
+
+
+def _agreeing(plain: Reading, rules: frozenset[str], settings: Settings) -> Reading | None:
+    """The reading with the fewest rules under which the two hold the same values, or else a refused one."""
+    if len(plain.gold.values) != len(plain.answer.values):
+        return None
+    refused = None
+    for reading in filter(same_values, _plain_readings(plain, rules, settings)):
+        if not reading.is_refused:
+            return with_presumed(reading, rules, settings)
+        refused = refused or reading
+    return refused
+
+
+def _settled(reading: Reading) -> tuple[Sequence[Any], Sequence[Any]]:
+    """Both columns, with one value for each run of numbers in which every gold is close to every answer."""
+    gold, answer, tolerance = reading.gold, reading.answer, reading.tolerance
+    if tolerance is None:
+        return gold.values, answer.values
+    for_gold: dict[float, float] = {}
+    for_answer: dict[float, float] = {}
+    first = None
+    for one, other in zip(gold.numbers, answer.numbers, strict=True):
+        if first is None or not (tolerance.allows(first[0], other) and tolerance.allows(one, first[1])):
+            first = one, other
+        for_gold.setdefault(one, first[0])
+        for_answer.setdefault(other, first[0])
+    return _replaced(gold, for_gold), _replaced(answer, for_answer)
+
+
+def _replaced(column: Column, numbers: dict[float, float]) -> list[Any]:
+    return [value if (number := as_number(value)) is None else numbers[number] for value in column.values]
+
+
+_MOST_REVIEWS = 200
+
+
+class Matcher:
+    def __init__(self, gold: Result, answer: Result, settings: Settings) -> None:
+        self.gold = gold
+        self.answer = answer
+        self.settings = settings
+        self.links = Links(gold, answer, settings.synonyms)
+        self._readings: dict[tuple[object, ...], Reading | None] = {}
+        self._rows: dict[tuple[object, ...], RowPairs | None] = {}
+        self._ranked: dict[tuple[Result, int], list[Column]] = {}
+
+    def match(self, rules: frozenset[str], *, unguarded: bool = False) -> Match | None:
+        """With `unguarded`, a match that a guard refuses is returned too, to explain a near miss."""
+        spare = len(self.answer.columns) - len(self.gold.columns)
+        if not self.gold or not self.answer or spare < 0 or (spare and "extra_columns" not in rules):
+            return None
+        for frame in self._frames(rules):
+            options = partial(self._options, frame, rules, unguarded)
+            found = pairings(frame, options, in_order="column_order" not in rules)
+            for chosen in islice(found, _MOST_REVIEWS):
+                match = self._reviewed(frame, chosen)
+                if match and (unguarded or not match.refused):
+                    return match
+        return None
+
+    def smallest(self, match: Match) -> Match:
+        """Drops rules, the last in the table first, until each one left is needed."""
+        rules = self.settings.rules
+        for name in reversed(RULE_NAMES):
+            if name not in match.rules:
+                rules -= {name}
+            elif smaller := self.match(rules - {name}):
+                match, rules = smaller, rules - {name}
+        return match
+
+    def doubts(self, match: Match) -> list[str]:
+        return [doubt for rule in RULES if rule.name in match.rules and (doubt := rule.doubt(match, self))]
+
+    def read(
+        self, gold: Column, answer: Column, frame: Frame, rules: frozenset[str], unguarded: bool = False
+    ) -> Reading | None:
+        """The reading with the fewest rules under which the two columns can agree."""
+        key = (gold, answer, frame.as_sets, rules, unguarded)
+        if key not in self._readings:
+            found = None
+            for reading in readings(Reading(gold, answer), rules, self.settings):
+                if not reading.is_refused:
+                    if frame.holds_column(reading):
+                        found = with_presumed(reading, rules, self.settings)
+                        break
+                elif unguarded and found is None and frame.holds_column(reading):
+                    found = reading
+            self._readings[key] = found
+        return self._readings[key]
+
+    def _frames(self, rules: frozenset[str]) -> Iterator[Frame]:
+        """The strictest first, so that the gold is run again for its ties only when they may matter."""
+        places = range(len(self.gold)) if self.settings.order_counts(self.gold) else None
+        frames = [Frame(self.gold, self.answer, places, required=len(self.gold))]
+        if frames[0].possible:
+            yield frames[0]
+        for rule in RULES:
+            for frame in list(frames) if rule.name in rules else ():
+                if wider := rule.widen(frame, self):
+                    frames.append(wider)
+                    if wider.possible:
+                        yield wider
+
+    def _options(self, frame: Frame, rules: frozenset[str], unguarded: bool, position: int) -> Iterator[Reading]:
+        gold = frame.gold.columns[position]
+        spare = len(self.answer.columns) - len(self.gold.columns)
+        for answer in self._likeliest_first(gold):
+            if "column_order" not in rules and not position <= answer.position <= position + spare:
+                continue
+            reading = self.read(gold, answer, frame, rules, unguarded)
+            if reading and (unguarded or not self.links.objection(position, answer.position)):
+                yield reading
+
+    def _likeliest_first(self, gold: Column) -> Iterator[Column]:
+        columns, namesakes = self.answer.columns, self.links.namesakes[gold.position]
+        yield from (columns[position] for position in namesakes)
+        key = (gold.result, gold.position)
+        if key not in self._ranked:
+            others = [column for column in columns if column.position not in namesakes]
+            self._ranked[key] = self.links.likeliest_first(gold, others)
+        yield from self._ranked[key]
+
+    def _reviewed(self, frame: Frame, chosen: list[Reading]) -> Match | None:
+        key = (tuple(use.rule for use in frame.uses), *(reading[:3] for reading in chosen))
+        if key not in self._rows:
+            self._rows[key] = frame.match([reading.paired for reading in chosen])
+        if (rows := self._rows[key]) is None:
+            return None
+        match = Match(frame, chosen, rows, [use for reading in chosen for use in reading.uses] + [*frame.uses])
+        for rule in RULES:
+            if use := rule.review(match, self):
+                match.uses.append(use)
+        return match

@@ -1,0 +1,1 @@
+"""The user's config: model profiles, named databases, and what they have consented to."""

@@ -1,0 +1,62 @@
+"""Remembers which endpoints, functions and database URLs the user has named on this machine.
+
+A session file records its models and databases, and may come from someone else. What it names is used
+again only if the user has named it here too, so opening it cannot run their code or send a key to them.
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from sqljury.core.domain.database import Source
+from sqljury.core.domain.events import Plan
+from sqljury.core.domain.model import ModelKind, Profile
+from sqljury.core.domain.record import digest_of
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.files.home import home, home_folder, writing_home
+
+
+def grant(named: Profile | Source) -> None:
+    if not is_granted(named):
+        with writing_home():
+            home_folder("consent")
+            _mark(named).touch()
+
+
+def is_granted(named: Profile | Source) -> bool:
+    # A local file is only ever read, in the sandbox, and predictions are never called.
+    is_harmless = not named.is_url if isinstance(named, Source) else named.kind is ModelKind.PREDICTIONS
+    return is_harmless or _mark(named).exists()
+
+
+def named_in(plan: Plan) -> list[Profile | Source]:
+    return [*plan.models, *(database.source for database in plan.databases.values())]
+
+
+def require(needed: Iterable[Profile | Source], plan: Plan) -> None:
+    """The refusal lists all that --trust would allow, so that nothing can hide behind a harmless first entry."""
+    if not all(map(is_granted, needed)):
+        unknown = dict.fromkeys(_action(named) for named in named_in(plan) if not is_granted(named))
+        raise SqlJuryError(
+            "This session names what you have not used here:" + "".join(f"\n  It {action}." for action in unknown),
+            "A session may be someone else's. To allow all of that, give --trust to `resume`, `retry` or `rescore`.",
+        )
+
+
+def _action(named: Profile | Source) -> str:
+    if isinstance(named, Source):
+        password = f" with the password in {named.password_env}" if named.password_env else ""
+        return f"connects to {named.location}{password}"
+    if named.kind is ModelKind.PYTHON:
+        return f"runs the Python code {named.model}"
+    place = f" at {named.api_base}" if named.api_base else ""
+    key = f" with the key in {named.key_env}" if named.key_env else ""
+    return f"calls {named.model}{place}{key}{f' with the settings {named.sampling}' if named.sampling else ''}"
+
+
+def _mark(named: Profile | Source) -> Path:
+    if isinstance(named, Source):
+        return home() / "consent" / digest_of([named.location, named.password_env, named.read_only_role])
+    parts = [named.kind, named.model, named.api_base, named.key_env, named.sampling]
+    if named.kind is ModelKind.PYTHON and not Path(named.model).is_absolute():
+        parts.append(bytes(Path.cwd()).hex())  # in another folder, a module of that name is other code
+    return home() / "consent" / digest_of(parts)

@@ -1,0 +1,1 @@
+"""Builds a database from a script or from a folder of data files."""

@@ -1,0 +1,118 @@
+"""Where a CSV file's table begins, and what parts its cells."""
+
+import csv
+import glob
+import io
+import re
+from itertools import islice
+from pathlib import Path
+from statistics import mode
+from typing import NamedTuple
+
+import duckdb
+
+from sqljury.core.engines.duckdb_sandbox import Connection
+from sqljury.core.engines.loaders.csv_types import MISSING
+from sqljury.core.errors import SqlJuryError
+
+HEADER_HINT = "Remove any rows above the header, and name every column, in one row."
+_SAMPLE_CHARACTERS = 1_000_000
+_SAMPLE_ROWS = 200
+_TITLE_ROWS = 30
+_VALUE = re.compile(r"[-+¥￥\\$€£]{0,2}\d[\d.,]*|\d+[-/]\d+[-/]\d.*")  # a number or a date
+_YEAR = re.compile(r"(19|20)\d\d")
+# Left to itself, the sniffer drops rows that begin with # and rows that it takes for a title.
+_SNIFF = """SELECT Delimiter FROM sniff_csv(?, skip = ?, quote = '"', escape = '"', comment = '',
+  ignore_errors = true, all_varchar = true, sample_size = 200)"""
+
+Rows = list[list[str]]
+
+
+class Layout(NamedTuple):
+    delimiter: str
+    above: Rows  # the rows above the header, empty ones too
+    names: list[str]
+
+
+def layout_of(connection: Connection, utf8: Path, shown: Path) -> Layout:
+    with utf8.open(encoding="utf-8-sig") as text:
+        sample = text.read(_SAMPLE_CHARACTERS)
+    delimiter = _delimiter(connection, utf8, sample)
+    rows = _rows(sample, delimiter)
+    if not any(map(any, rows)):
+        raise SqlJuryError(f"{shown} is empty.", "Give it a header row, or remove it.")
+    at = _header(rows, shown)
+    if delimiter in ";|" and at == 1 and len(rows[0]) == 1 and not any(map(_is_typed, zip(*rows[2:], strict=False))):
+        return Layout(",", [], rows[0])  # one column of lists, such as Action|Drama
+    if _is_data(rows[at], rows[at + 1 :]):
+        hint = "Add a row of column names above it. If it is the header, put a letter in each name that is a number."
+        raise SqlJuryError(f"{shown} has no header: row {at + 1} is like the rows below it.", hint)
+    names = [name.lower() for name in rows[at] if name]
+    if repeated := [name for name in rows[at] if names.count(name.lower()) > 1]:
+        raise SqlJuryError(f"{shown}: two columns are named {repeated[0]!r}.", "Rename one of them.")
+    return Layout(delimiter, rows[:at], rows[at])
+
+
+def _delimiter(connection: Connection, utf8: Path, sample: str) -> str:
+    """The sniffer judges by the first row that it reads, so it is asked again from each row that may be the header."""
+    for skip, row in enumerate(_rows(sample, "\0")[:_TITLE_ROWS]):
+        if row and re.search(r"[,;\t|]", sample.split("\n", skip + 1)[skip]):
+            try:
+                delimiter: str = connection.execute(_SNIFF, [glob.escape(str(utf8)), skip]).fetchall()[0][0]
+            except duckdb.InvalidInputException:
+                continue
+            widths = [len(row) for row in _rows(sample, delimiter)[skip:] if row]
+            if widths and mode(widths) >= widths[0] > 1:
+                return delimiter
+    return ","
+
+
+def _rows(sample: str, delimiter: str) -> Rows:
+    csv.field_size_limit(max(csv.field_size_limit(), _SAMPLE_CHARACTERS))
+    rows = csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True)
+    return [[cell.strip() for cell in row] for row in islice(rows, _SAMPLE_ROWS)]
+
+
+def _header(rows: Rows, shown: Path) -> int:
+    """A row of one cell is a title. One of several is a title only if it has gaps, and a surer header follows it."""
+    width = mode(len(row) for row in reversed(rows) if any(row))
+    used = sorted({n for row in rows if len(row) == width for n, cell in enumerate(row) if cell})
+    wide = [at for at, row in enumerate(rows) if sum(map(bool, row)) > 1 or (len(used) < 3 and any(row[used[-1] :]))]
+    # The first column may go unnamed, as pandas writes its index.
+    whole = [at for at in wide if len(rows[at]) > used[-1] and all(rows[at][n] for n in used[1:])]
+    sure = [at for at in whole[:3] if _heads(rows[at], rows[at + 1 :]) and not any(map(_VALUE.fullmatch, rows[at]))]
+    first = wide[0]
+    if first in whole and sure and sure[0] > first and _YEAR.search("".join(rows[first])):
+        raise SqlJuryError(f"{shown}: row {sure[0] + 1} looks like the header, as does row {first + 1}.", HEADER_HINT)
+    # Rows of one cell on both sides of a row of text are data, beside a column that is mostly empty.
+    lone = [at for at, row in enumerate(rows) if len(row) == width and any(row) and at not in wide]
+    if lone and lone[0] < first < lone[-1] and not _heads(rows[first], rows[first + 1 :]):
+        first = lone[0]
+    if first in whole or (len(rows[first]) == width and _heads(rows[first], rows[first + 1 :])):
+        return first
+    if sure:
+        return sure[0]
+    raise SqlJuryError(f"{shown}: row {first + 1} is a title, or a header that leaves a column unnamed.", HEADER_HINT)
+
+
+def _heads(row: list[str], below: Rows) -> bool:
+    """Whether a word in the row stands above a column of numbers or dates."""
+    columns = zip(row, *(other for other in below if len(other) == len(row)), strict=True)
+    return any(not _is_typed((name, "0")) and _is_typed(tuple(cells)) for name, *cells in columns)
+
+
+def _is_typed(cells: tuple[str, ...]) -> bool:
+    values = [cell for cell in cells if cell.upper() not in MISSING]
+    return bool(values) and all(map(_VALUE.fullmatch, values))
+
+
+def _is_data(row: list[str], below: Rows) -> bool:
+    """A pivot table has numbers in its header too: years, or a series such as months, beside a word or a gap."""
+    values = [cell for cell in row if _VALUE.fullmatch(cell)]
+    if not values or not row[0] or _heads(row, below):
+        return False
+    under = [other[row.index(values[0])] for other in below if len(other) == len(row)]
+    years = all(map(_YEAR.match, values)) and (len(values) > 1 or not all(map(_YEAR.match, under)))
+    start = int(values[0]) if values[0].isdecimal() else 0
+    series = [[str(start + n) for n in range(len(values))], [str((start + n - 1) % 12 + 1) for n in range(len(values))]]
+    return row[0] in values or not (years or (len(values) > 2 and [v.lstrip("0") or "0" for v in values] in series))

@@ -1,0 +1,1 @@
+"""Takes the SQL out of a model's reply."""

@@ -1,0 +1,1 @@
+"""The HTTP of a call: keys, certificates, proxies and faults."""

@@ -1,0 +1,1 @@
+"""What a query says and does, read from its text."""

@@ -1,0 +1,28 @@
+"""Puts one case to one model, and keeps everything that was said."""
+
+from msgspec.structs import replace
+
+from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.model import Exchange, Profile, Reply, Request, Usage
+from sqljury.core.domain.suite import Case
+from sqljury.core.models.caller import Caller
+from sqljury.core.tasks.task import Task
+
+
+async def answer_case(task: Task, caller: Caller, case: Case, profile: Profile) -> tuple[Answer, list[Exchange]]:
+    exchanges: list[Exchange] = []
+
+    async def ask(request: Request) -> Reply:
+        reply = await caller.ask(profile, request)
+        exchanges.append(Exchange(request, reply))
+        return reply
+
+    answer = await task.answer(case, profile, ask)
+    usages = [exchange.reply.usage for exchange in exchanges if not exchange.reply.fault]
+    return replace(answer, usage=total_usage(usages)) if usages else answer, exchanges
+
+
+def total_usage(usages: list[Usage]) -> Usage:
+    """A total with an unknown part is unknown."""
+    by_field = ([getattr(usage, field) for usage in usages] for field in Usage.__struct_fields__)
+    return Usage(*(None if None in parts else sum(parts) for parts in by_field))

@@ -1,0 +1,135 @@
+"""Pairs the models of two runs, and finds the questions that were fixed and broken."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sqljury.core.domain.cells import counted, listed
+from sqljury.core.errors import SqlJuryError
+from sqljury.sessions.compare_runs.changes import Changes, changes, is_opaque, lacks_files, shared_rows
+from sqljury.sessions.scores.blocks import Note
+from sqljury.sessions.scores.chance import LEVEL, Share, holm, p_text, paired_p
+from sqljury.sessions.state import Row, State
+
+
+class Flip(NamedTuple):
+    before: Row
+    after: Row
+    fixed: bool
+
+
+class RunComparison(NamedTuple):
+    old_model: str
+    new_model: str
+    changes: Changes
+    flips: list[Flip]  # the broken ones first
+    before: Share  # by custom EX, on the questions judged in both runs
+    after: Share
+    left_out: int
+    p: float  # allowing for the other pairs
+    among: int = 1
+    is_opaque: bool = False
+    lacks_files: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.old_model if self.old_model == self.new_model else f"{self.old_model} → {self.new_model}"
+
+    @property
+    def fixed(self) -> int:
+        return sum(flip.fixed for flip in self.flips)
+
+    @property
+    def broken(self) -> int:
+        return len(self.flips) - self.fixed
+
+
+def paired_models(before: State, after: State) -> list[tuple[str, str]]:
+    """By name, or with each other when each run has one. Empty when the user has to choose."""
+    if by_name := [(model, model) for model in before.models if model in after.models]:
+        return by_name
+    old, new = before.rivals, after.rivals
+    return [(old[0], new[0])] if len(old) == len(new) == 1 else []
+
+
+def contrasts(before: State, after: State, pairs: Sequence[tuple[str, str]]) -> list[RunComparison]:
+    for pair in pairs:
+        for word, state, model in zip(("first", "second"), (before, after), pair, strict=True):
+            if model not in state.models:
+                raise SqlJuryError(f"The {word} run has no model {model}.", f"It has {listed(state.models, 20)}.")
+    found = [_contrast(before, after, *pair) for pair in pairs]
+    adjusted = holm([contrast.p for contrast in found])
+    return [contrast._replace(p=p, among=len(found)) for contrast, p in zip(found, adjusted, strict=True)]
+
+
+def same_questions(before: State, after: State) -> list[tuple[Row, Row]]:
+    # An imported case's id is only its position. A reworded question keeps its gold, and a mended gold its question.
+    return [
+        (old, new)
+        for old, new in shared_rows(before, after)
+        if old.case.question == new.case.question or set(old.case.golds) & set(new.case.golds)
+    ]
+
+
+def _contrast(before: State, after: State, old_model: str, new_model: str) -> RunComparison:
+    flips, old_passes, new_passes, common = [], 0, 0, 0
+    for old, new in same_questions(before, after):
+        was, now = old.passed(old_model), new.passed(new_model)
+        if was is not None and now is not None:
+            common += 1
+            old_passes += was
+            new_passes += now
+            if was != now:
+                flips.append(Flip(old, new, now))
+    fixed = sum(flip.fixed for flip in flips)
+    return RunComparison(
+        old_model,
+        new_model,
+        changes(before, after, old_model, new_model),
+        sorted(flips, key=lambda flip: flip.fixed),
+        Share(old_passes, common),
+        Share(new_passes, common),
+        len(before.rows.keys() | after.rows.keys()) - common,
+        paired_p(fixed, len(flips) - fixed),
+        is_opaque=is_opaque(after, new_model),
+        lacks_files=lacks_files(before, old_model) or lacks_files(after, new_model),
+    )
+
+
+def findings(contrast: RunComparison) -> Iterator[Note]:
+    """The contrast in words, the result first."""
+    yield _result(contrast)
+    if contrast.left_out:
+        text = f"Left out: {counted(contrast.left_out, 'question')} not judged in both runs."
+        yield Note(text, "faint")
+    if len(contrast.changes) > 1:
+        things = f"{len(contrast.changes)} things changed ({listed(list(contrast.changes), 9)})"
+        yield Note(f"Warning: {things}, so the result cannot be put down to any one of them.", "warning")
+    elif not contrast.changes:
+        yield Note(_no_change(contrast))
+    for topic, details in contrast.changes.items():
+        yield Note(f"Changed {topic} · {'; '.join(details)}")
+
+
+def _no_change(contrast: RunComparison) -> str:
+    if contrast.lacks_files:
+        return "The model's files may have changed: one of the runs did not record them. The settings are the same."
+    if not contrast.flips:
+        return "No setting changed."
+    if contrast.is_opaque:
+        return "The recorded settings are the same. Either the model varies, or something that it uses has changed."
+    return "No setting changed. What differs is the model's own variation."
+
+
+def _result(contrast: RunComparison) -> Note:
+    before, after = contrast.before, contrast.after
+    if not before.of:
+        return Note("No question was judged in both runs.", "warning")
+    text = f"{before.as_percent} → {after.as_percent} on {counted(before.of, 'question')}: "
+    if not contrast.flips:
+        return Note(text + "every verdict is the same.", "strong")
+    text += f"{contrast.fixed:,} fixed, {contrast.broken:,} broken. "
+    test = p_text(contrast.p, contrast.among)
+    if contrast.p >= LEVEL:
+        return Note(f"{text}That could be chance ({test}).", "strong")
+    is_better = after.passes > before.passes
+    return Note(f"{text}It is really {'better' if is_better else 'worse'} ({test}).", "good" if is_better else "bad")

@@ -1,0 +1,82 @@
+"""Writes a session's export, for the command and for the screen."""
+
+import importlib
+import io
+import os
+import re
+import sys
+from pathlib import Path
+
+from sqljury.core.domain.events import Plan
+from sqljury.core.engines.local_files import DATA_SUFFIXES, WORKBOOKS
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.files.text import write_text
+from sqljury.sessions.reports import FORMATS
+from sqljury.sessions.session import Session
+
+_OTHER_SUFFIXES = {"": "jsonl", "json": "jsonl", "ndjson": "jsonl", "htm": "html", "markdown": "md"}
+_HEAD_BYTES = 1 << 20
+# How an export begins in each format.
+_OPENINGS = (
+    rb'\{"case":".*,"original_difficulty":',
+    rb'\xef\xbb\xbf"case","model","question","difficulty","original_difficulty",',
+    rb"# .* v\d+ .*\n\n> This report (holds|was made) ",
+    rb'(?s)\s*<!doctype html>.*<p class="notice">This report (holds|was made) ',
+)
+
+
+def format_named_by(output: Path | None) -> str:
+    suffix = output.suffix[1:].lower() if output else ""
+    if (form := _OTHER_SUFFIXES.get(suffix, suffix)) in FORMATS:
+        return form
+    hint = f"End the name in one of .{', .'.join(FORMATS)}, or give --format."
+    if f".{suffix}" in WORKBOOKS:
+        hint = "End the name in .csv, which Excel opens."
+    raise SqlJuryError(f"{output}: there is no export in the format .{suffix}.", hint)
+
+
+def export(session: Path, form: str, output: Path | None, rows: bool) -> None:
+    write = importlib.import_module(f"sqljury.sessions.reports.{form}").write
+    with Session.open(session) as opened:
+        if output:
+            _refuse_to_add_a_table(output, opened.state.plan)
+        if output and output.is_file():
+            _refuse_to_replace_data(output, opened)
+        # A pipe or a device, such as /dev/stdout, has nothing to lose and must not be replaced.
+        if output and (output.is_file() or not output.exists()):
+            draft = io.StringIO(newline="")
+            write(opened, draft, rows)
+            write_text(output, draft.getvalue(), private=True)
+            return
+        try:
+            with open(output or sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=bool(output)) as out:
+                write(opened, out, rows)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise SqlJuryError(f"{output or 'The export'} cannot be written: {error.strerror}.") from None
+
+
+def _refuse_to_add_a_table(output: Path, plan: Plan) -> None:
+    sources = [*plan.suite.sources.values(), *(database.source for database in plan.databases.values())]
+    folders = {os.path.realpath(source.location) for source in sources}
+    if output.suffix.lower() in DATA_SUFFIXES and os.path.realpath(output.parent) in folders:
+        cause = f"{output} is in the session's data folder, where it would be read as a table."
+        raise SqlJuryError(cause, "Export to another folder.")
+
+
+def _refuse_to_replace_data(output: Path, session: Session) -> None:
+    """A slip of the fingers must not put a report in place of anything but an earlier one."""
+    plan, hint = session.state.plan, "It is left as it is. Choose another file for the export."
+    if output.samefile(session.path):
+        raise SqlJuryError(f"{output} is the session itself.", hint)
+    # An export can serve as another run's predictions.
+    if os.path.realpath(output) in {os.path.realpath(profile.model) for profile in plan.models}:
+        raise SqlJuryError(f"{output} is among the files that this session was made from.", hint)
+    try:
+        with output.open("rb") as file:
+            head = file.read(_HEAD_BYTES)
+    except OSError as error:
+        raise SqlJuryError(f"{output} cannot be read: {error.strerror}.", hint) from None
+    if head and not any(re.match(opening, head) for opening in _OPENINGS):
+        raise SqlJuryError(f"{output} exists, and is not an earlier export.", hint)

@@ -1,0 +1,168 @@
+"""Asks the models for the answers that a session lacks, and stores each reply as it arrives."""
+
+import asyncio
+import os
+import tempfile
+from collections import deque
+from collections.abc import Container, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+from msgspec.structs import replace
+
+from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.events import Answered
+from sqljury.core.domain.model import Fault, ModelKind, Profile
+from sqljury.core.domain.record import digest
+from sqljury.core.domain.suite import Case
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.files.home import home_folder, writing_home
+from sqljury.core.models.caller import Caller
+from sqljury.core.tasks.answering import answer_case
+from sqljury.core.tasks.smoke.gate import shortfall
+from sqljury.core.tasks.task import Task
+from sqljury.sessions.catalog import as_argument
+from sqljury.sessions.heading import spent
+from sqljury.sessions.run.together import together
+from sqljury.sessions.session import Session
+from sqljury.sessions.state import State
+from sqljury.sessions.store import DiskFullError
+from sqljury.sessions.transcripts import pack_transcript
+
+_RESERVE_BYTES = 8 << 20
+
+Wanted = list[tuple[Profile, list[Case]]]
+
+
+def missing(state: State, only: str | None = None) -> Wanted:
+    rows = [state.rows[only]] if only else state.rows.values()
+    return _wanted(state, [(row.case, row.answers.keys()) for row in rows])
+
+
+def unreachable(state: State) -> Wanted:
+    settled = [
+        (row.case, {model for model in state.models if not (model in row.answers and row.answers[model].fault)})
+        for row in state.rows.values()
+    ]
+    return _wanted(state, settled)
+
+
+def _wanted(state: State, settled: Sequence[tuple[Case, Container[str]]]) -> Wanted:
+    callable_models = filter(can_be_called, state.plan.models)
+    wanted = [(profile, [case for case, done in settled if profile.name not in done]) for profile in callable_models]
+    return [(profile, cases) for profile, cases in wanted if cases]
+
+
+def can_be_called(profile: Profile) -> bool:
+    return profile.kind is not ModelKind.PREDICTIONS
+
+
+async def require_prices(profiles: Sequence[Profile], caller: Caller) -> None:
+    for profile in profiles:
+        if profile.kind is ModelKind.LITELLM and await caller.prices(profile) is None:
+            message = f"--max-cost cannot hold {profile.name} to a budget, because its prices are unknown."
+            raise SqlJuryError(message, "Give it a profile with prices in the config (0 for a free one).")
+
+
+class Asking:
+    def __init__(
+        self, session: Session, task: Task, caller: Caller, max_cost: float | None, faults: dict[str, Fault]
+    ) -> None:
+        self._faults = faults
+        self._session, self._task, self._caller = session, task, caller
+        self._max_cost = max_cost
+        self._spent = spent(session.state)
+        self._stop: SqlJuryError | None = None
+        self._slots: dict[str, asyncio.Semaphore] = {}  # by model, shared by its repeats
+
+    async def ask(self, wanted: Wanted, *, gated: bool) -> None:
+        """Raises only after the replies that were on their way have been stored."""
+        with self._disk_reserve():
+            if self._max_cost is not None:
+                await require_prices([profile for profile, _ in wanted], self._caller)
+            await together(*(self._ask_model(profile, deque(cases), gated) for profile, cases in wanted))
+        if self._stop:
+            raise self._stop
+
+    async def _ask_model(self, profile: Profile, queue: deque[Case], gated: bool) -> None:
+        if gated and (fault := await shortfall(self._session.state.plan, profile, self._caller)):
+            self._give_up(profile, queue, fault)
+        # Calls queued beyond the model's concurrency keep it busy, but also run past a budget.
+        lanes = profile.concurrency * (1 if self._max_cost is not None else 2)
+        slots = self._slots.setdefault(profile.original.name, asyncio.Semaphore(lanes))
+        await together(*(self._work_through(profile, queue, slots) for _ in range(min(lanes, len(queue)))))
+
+    async def _work_through(self, profile: Profile, queue: deque[Case], slots: asyncio.Semaphore) -> None:
+        while queue and not self._stop:
+            async with slots:
+                if queue and not self._stop:
+                    await self._ask_next(profile, queue)
+
+    async def _ask_next(self, profile: Profile, queue: deque[Case]) -> None:
+        if self._session.store.full:
+            self._stop = self._session.store.full
+            return
+        if self._max_cost is not None and self._spent >= self._max_cost:
+            self._halt(f"Stopped, since --max-cost is ${self._max_cost:g}. Calls under way were finished.")
+            return
+        case = queue.popleft()
+        answer, exchanges = await answer_case(self._task, self._caller, case, profile)
+        transcript, blobs = pack_transcript(exchanges)
+        self._spent += answer.usage.cost or 0
+        self._store(Answered(profile.name, {case.id: replace(answer, transcript=transcript)}), blobs)
+        if answer.fault:
+            self._faults.setdefault(profile.name, answer.fault)
+        if answer.fault and exchanges and exchanges[-1].reply.tries == 0:
+            self._give_up(profile, queue, answer.fault)
+        if self._max_cost is not None and queue and _is_uncounted(profile, answer):
+            self._halt(f"Stopped, since {profile.name} reports no tokens and --max-cost cannot count its cost.")
+
+    def _halt(self, message: str) -> None:
+        hint = f"Go on with it, with no limit or a new --max-cost: sqljury resume {as_argument(self._session.path)}"
+        self._stop = SqlJuryError(message, hint)
+
+    def _give_up(self, profile: Profile, queue: deque[Case], fault: Fault) -> None:
+        self._faults.setdefault(profile.name, fault)
+        if queue:
+            self._store(Answered(profile.name, {case.id: Answer(fault=fault) for case in queue}), {})
+            queue.clear()
+
+    def _store(self, event: Answered, blobs: dict[str, bytes]) -> None:
+        try:
+            self._session.record(event, blobs)
+        except DiskFullError as error:
+            self._stop = error
+            self._reserve.close()
+            self._session.record(event, blobs)
+
+    @contextmanager
+    def _disk_reserve(self) -> Iterator[None]:
+        """Space that is given back when the disk fills, so that replies already paid for still fit."""
+        with ExitStack() as self._reserve:
+            try:
+                file = self._reserve.enter_context(tempfile.TemporaryFile(dir=self._session.path.parent, buffering=0))
+                block = os.urandom(1 << 18)  # which a file system cannot compress
+                while file.tell() < _RESERVE_BYTES:
+                    file.write(block)
+            except OSError:
+                raise DiskFullError.of(self._session.path) from None
+            yield
+
+
+def _is_uncounted(profile: Profile, answer: Answer) -> bool:
+    is_paid = profile.kind is ModelKind.LITELLM and profile.prices != (0, 0)
+    return is_paid and not answer.fault and answer.usage.cost is None
+
+
+@contextmanager
+def sole_asker(session: Session) -> Iterator[None]:
+    """Two processes may have a session open, but if both asked, each reply would be paid for twice."""
+    from filelock import FileLock, Timeout
+
+    with writing_home():
+        try:
+            lock = FileLock(home_folder("locks") / digest(bytes(session.path.resolve()))).acquire(blocking=False)
+        except Timeout:
+            message = f"Another process is already asking the models for {session.path}."
+            raise SqlJuryError(message, "`sqljury open` follows it as it goes.") from None
+    with lock:
+        yield

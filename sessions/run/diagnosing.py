@@ -1,0 +1,64 @@
+"""Has workers look for repairs and witnesses, and stores what they find."""
+
+from collections.abc import Callable
+from functools import partial
+
+import msgspec
+
+from sqljury.core.domain.events import Diagnosed
+from sqljury.core.domain.verdict import Diagnosis, Verdict
+from sqljury.core.printable import printable
+from sqljury.core.tasks.task import Batch, CaseAnswers
+from sqljury.core.workers import jobs
+from sqljury.core.workers.pool import Pool
+from sqljury.sessions.run.driver import Driver
+from sqljury.sessions.run.together import together
+from sqljury.sessions.state import DIAGNOSABLE, Row, State
+
+
+def undiagnosed(state: State, row: Row, model: str, *, lucky: bool, retry: bool = False) -> bool:
+    """Whether the answer can be diagnosed, and has not been. With `retry`, a search that failed does not count."""
+    verdict, found = row.verdicts.get(model), row.diagnoses.get(model)
+    if not state.is_sql or verdict is None or (found and not (retry and found.failed)):
+        return False
+    return verdict.outcome in DIAGNOSABLE or (lucky and verdict.custom_ex)
+
+
+async def diagnose(driver: Driver, row: Row, model: str, pool: Pool) -> None:
+    """Also settles the other models that gave the same SQL."""
+    state, answer, verdict = driver.session.state, row.answers[model], row.verdicts[model]
+    alike = [other for other, v in row.verdicts.items() if v == verdict and row.answers[other].sql == answer.sql]
+    as_of, batch = state.position, driver.batch([CaseAnswers(row.case, state.rules_for(row.case), {model: answer})])
+    found = await driver.data.steady(batch.databases, pool, partial(_search, pool, batch, verdict))
+    driver.session.record(Diagnosed(as_of, row.case.id, dict.fromkeys(alike, found)))
+
+
+async def _search(pool: Pool, batch: Batch, verdict: Verdict) -> Diagnosis:
+    try:
+        found = await jobs.in_worker(pool, jobs.diagnose, batch, verdict)
+        msgspec.json.encode(found)  # a cell that it quotes may not be valid text
+    except Exception as error:  # noqa: BLE001 - a diagnosis is an extra, and no fault in one may end the app
+        cause = printable(f"{type(error).__name__}: {error}".partition("\n")[0][:300])
+        return Diagnosis(f"The diagnosis failed, which does not affect the verdict. {cause}", failed=True)
+    return found
+
+
+async def diagnose_all(driver: Driver, pool: Pool, *, lucky: bool, progress: Callable[[int, int], object]) -> None:
+    """`progress` is told how many questions are done, and of how many."""
+    state = driver.session.state
+    is_wanted = partial(undiagnosed, state, lucky=lucky, retry=True)
+    rows = [row for row in state.rows.values() if any(is_wanted(row, model) for model in state.models)]
+    await driver.verify((row.case.database for row in rows), pool)
+    queue, done = iter(rows), 0
+
+    async def work() -> None:
+        nonlocal done
+        for row in queue:
+            for model in state.models:
+                if is_wanted(row, model):
+                    await diagnose(driver, row, model, pool)
+            done += 1
+            progress(done, len(rows))
+
+    with driver.session.store.appending_many():
+        await together(*(work() for _ in range(jobs.WORKERS + 1)))

@@ -1,0 +1,218 @@
+"""Does a session's outstanding work: asks for missing answers, and judges those without a verdict."""
+
+import asyncio
+from collections.abc import Iterable
+from contextlib import ExitStack
+from functools import cached_property, partial
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
+
+from sqljury.core.config import consent
+from sqljury.core.domain.cells import counted
+from sqljury.core.domain.database import Database
+from sqljury.core.domain.events import DataAccepted, Judged
+from sqljury.core.domain.model import Fault
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.verdict import Verdict
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.tasks.task import Batch, CaseAnswers, Task, task_for
+from sqljury.core.workers.jobs import WORKERS
+from sqljury.core.workers.pool import Pool
+from sqljury.sessions.catalog import as_argument
+from sqljury.sessions.run.data_watch import DataWatch
+from sqljury.sessions.run.timing import time_answers
+from sqljury.sessions.run.together import together
+from sqljury.sessions.session import Session
+from sqljury.sessions.state import Row
+
+if TYPE_CHECKING:
+    from sqljury.core.models.caller import Caller
+
+_LARGEST_BATCH = 32
+_SECONDS_BEFORE_JUDGING_AGAIN = 2.0
+
+
+class Work(NamedTuple):
+    """Which answers to ask for."""
+
+    ask: Literal["missing", "unreachable", "nothing"] = "missing"
+    gated: bool = True
+    max_cost: float | None = None
+    only: str | None = None  # a question typed on the spot, which may be asked while a run goes on
+
+
+class Driver:
+    def __init__(self, session: Session, pool: Pool, caller: "Caller | None" = None, *, new: bool = False) -> None:
+        self.session = session
+        self.pool = pool
+        self.data = DataWatch(session)
+        self.asking: list[Work] = []  # what is under way
+        self._lock: ExitStack | None = None  # held from the first call until nothing is under way
+        self.faults: dict[str, Fault] = {}  # each model's first fault in this run
+        self.hold_up: SqlJuryError | None = None  # why judging waits while the models go on being asked
+        self._caller = caller
+        self._in_hand: set[str] = set()
+        self._again: set[str] = set()  # cases with verdicts that the database's fault left open
+        if new:
+            self.data.take_as_verified()
+
+    @classmethod
+    def open(cls, path: Path, *, from_start: bool = False) -> Self:
+        """A stored session, with workers of its own."""
+        return cls(Session.open(path, from_start=from_start), Pool(WORKERS))
+
+    @cached_property
+    def task(self) -> Task:
+        return task_for(self.session.state.plan, self.pool)
+
+    def close(self) -> None:
+        self.pool.close()
+        self.session.store.close()
+        if self._caller:
+            self._caller.close()
+
+    async def run(self, work: Work) -> None:
+        """Asks the models, and judges their replies as they arrive."""
+        # A retry or a new question may join a run, since neither asks for what the run does.
+        if self.asking and not work.only and (work.ask == "missing" or work in self.asking):
+            raise SqlJuryError("The models are still being asked.", "Wait until they have answered.")
+        rows = self.session.state.rows
+        self.session.store.full = None
+        self.asking.append(work)
+        try:
+            # Before anything is paid for.
+            names = (row.case.database for row in rows.values() if self._has_work(row, work))
+            await self.data.verify(names, self.pool, servers=False)
+            with self.session.store.appending_many():
+                await self._ask_and_judge(work)
+        finally:
+            self.asking.remove(work)
+            if not self.asking and self._lock:
+                self._lock.close()
+                self._lock = None
+        self._again.update(case for case, row in rows.items() if _left_open(row))
+        await self.judge()
+        if left := [verdict for row in rows.values() for verdict in _left_open(row)]:
+            raise SqlJuryError(
+                f"The database failed on {counted(len(left), 'answer')}: {left[0].reason}",
+                f"That is not held against a model. Judge again: sqljury resume {as_argument(self.session.path)}",
+            )
+
+    async def judge(self) -> None:
+        """Brings the verdicts up to date after an edit. No model is called."""
+        with self.session.store.appending_many():
+            await together(*(self._judge_batches() for _ in range(2 * WORKERS)))
+            if not self.asking:
+                await time_answers(self.session, self.pool, self.data)
+
+    async def verify(self, names: Iterable[str], pool: Pool | None = None) -> None:
+        """Raises unless these databases hold the data that the session was judged on."""
+        await self.data.verify(names, pool or self.pool)
+
+    def accept(self, databases: dict[str, Database]) -> None:
+        """Sets every verdict aside, to be reached again on these databases, which were described a moment ago."""
+        self.session.record(DataAccepted(databases))
+        self.data.take_as_verified()
+
+    def batch(self, case_answers: Iterable[CaseAnswers]) -> Batch:
+        plan, case_answers = self.session.state.plan, tuple(case_answers)
+        names = {waiting.case.database for waiting in case_answers} & plan.databases.keys()
+        consent.require((plan.databases[name].source for name in names), plan)
+        return Batch(case_answers, {name: plan.database(name) for name in names}, plan.suite.synonyms, plan.metrics)
+
+    def _has_work(self, row: Row, work: Work) -> bool:
+        unfinished = len(row.verdicts) < len(self.session.state.models) or bool(_left_open(row))
+        return unfinished or (work.ask == "unreachable" and any(answer.fault for answer in row.answers.values()))
+
+    async def _ask_and_judge(self, work: Work) -> None:
+        asking = asyncio.create_task(self._ask(work))
+        try:
+            # Neither one's failure cancels the other: a reply that is on its way has been paid for.
+            for error in await asyncio.gather(asking, self._judge_until(asking), return_exceptions=True):
+                if error:
+                    raise error
+        finally:
+            self.hold_up = None
+
+    async def _ask(self, work: Work) -> None:
+        from sqljury.core.models.caller import Caller
+        from sqljury.sessions.run.asking import Asking, missing, sole_asker, unreachable
+
+        session = self.session
+        find = unreachable if work.ask == "unreachable" else partial(missing, only=work.only)
+        if work.ask == "nothing" or not find(session.state):
+            return
+        if self._lock is None:
+            lock = ExitStack()
+            lock.enter_context(sole_asker(session))
+            self._lock = lock
+        session.refresh()
+        wanted = find(session.state)
+        consent.require((profile for profile, _ in wanted), session.state.plan)
+        session.store.require_writable()
+        self._caller = self._caller or Caller([profile for profile, _ in wanted])
+        self.faults.clear()
+        # To retry is also how a model that was held back is let through.
+        gated = work.gated and session.state.plan.gated and work.ask == "missing"
+        await Asking(session, self.task, self._caller, work.max_cost, self.faults).ask(wanted, gated=gated)
+
+    async def _judge_until(self, asking: "asyncio.Task[None]") -> None:
+        arrived = asyncio.Event()
+        asking.add_done_callback(lambda _: arrived.set())
+
+        async def keep_judging() -> None:
+            while True:
+                try:
+                    await self._judge_batches()
+                except SqlJuryError as error:
+                    self.hold_up = error
+                    if not asking.done():
+                        await asyncio.wait([asking], timeout=_SECONDS_BEFORE_JUDGING_AGAIN)
+                        continue
+                if asking.done():
+                    return
+                arrived.clear()
+                await arrived.wait()
+
+        self.session.listeners.append(arrived.set)
+        try:
+            await together(*(keep_judging() for _ in range(2 * WORKERS)))
+        finally:
+            self.session.listeners.remove(arrived.set)
+
+    async def _judge_batches(self) -> None:
+        """Several of these run at once, so that a worker's next batch is waiting when it finishes."""
+        state, store = self.session.state, self.session.store
+        while cases := self._next_batch():
+            self._in_hand.update(cases)
+            try:
+                as_of, batch = state.position, self.batch(self._waiting(state.rows[case]) for case in cases)
+                judging = partial(self.task.judge, batch)
+                rulings, blobs = await self.data.steady(batch.databases, self.pool, judging)
+                if store.full:
+                    raise store.full  # what room there is goes to replies
+                self._again.difference_update(ruling.case for ruling in rulings)
+                self.session.record(Judged(as_of, tuple(rulings)), blobs)
+                self.hold_up = None
+            finally:
+                self._in_hand.difference_update(cases)
+
+    def _next_batch(self) -> list[str]:
+        waiting = self.session.state.unjudged
+        size = min(_LARGEST_BATCH, 1 + len(waiting) // (4 * WORKERS))
+        cases = waiting | dict.fromkeys(self._again) if self._again else waiting
+        return list(islice((case for case in cases if case not in self._in_hand), size))
+
+    def _waiting(self, row: Row) -> CaseAnswers:
+        settled = {model: v for model, v in row.verdicts.items() if v.outcome is not Outcome.DATABASE_ERROR}
+        return CaseAnswers(
+            row.case,
+            self.session.state.rules_for(row.case),
+            {model: answer for model, answer in row.answers.items() if model not in settled},
+            {model: row.answers[model].sql or "" for model, v in settled.items() if v.result and not v.custom_ex},
+        )
+
+
+def _left_open(row: Row) -> list[Verdict]:
+    return [verdict for verdict in row.verdicts.values() if verdict.outcome is Outcome.DATABASE_ERROR]

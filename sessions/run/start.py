@@ -1,0 +1,122 @@
+"""From what the user asked for to a new session, for the command line and the screens alike."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from sqljury.core.config import consent
+from sqljury.core.config.profiles import load_config
+from sqljury.core.domain.agent import LOOPED, SCORES
+from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.database import Database, Source
+from sqljury.core.domain.events import Answered, Plan
+from sqljury.core.domain.model import ModelKind, Profile
+from sqljury.core.domain.suite import Suite
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.models.caller import Caller
+from sqljury.core.workers import jobs
+from sqljury.core.workers.pool import Pool
+from sqljury.sessions.catalog import create_stored
+from sqljury.sessions.model_files import model_files
+from sqljury.sessions.run.driver import Driver
+from sqljury.sessions.run.prepare import RunOptions, chosen_profiles, chosen_suite, refuse_garbled_names
+from sqljury.sessions.session import Session
+from sqljury.suites.sources import chosen_sources
+from sqljury.suites.versions import remember_version, unversioned_change
+
+__all__ = ["Prepared", "RunOptions", "described", "new_plan", "prepare", "prepare_demo"]
+
+
+@dataclass
+class Prepared:
+    """A run that is ready to start. Nothing has been sent or stored yet."""
+
+    plan: Plan
+    pool: Pool
+    caller: Caller | None = None
+    predictions: list[Answered] = field(default_factory=list)
+    warning: str = ""
+
+    def start(self, path: Path | None = None) -> Driver:
+        for profile in self.plan.models:
+            consent.grant(profile)
+        first = self.plan, self.predictions
+        session = Session.create(path, *first) if path else create_stored(*first)
+        remember_version(self.plan.suite)
+        return Driver(session, self.pool, self.caller, new=True)
+
+
+def prepare(options: RunOptions, pool: Pool) -> Prepared:
+    if not options.models and not options.predictions:
+        raise SqlJuryError("There is nothing to judge.", "Name a model with -m, or a file with --predictions.")
+    refuse_garbled_names(options)
+    config = load_config(options.config)
+    profiles = chosen_profiles(options, config)
+    with ExitStack() as on_error:
+        # Started first, so that litellm is imported while the suite is read.
+        caller = on_error.enter_context(Caller(profiles)) if profiles else None
+        suite = chosen_suite(options, profiles)
+        databases = described(chosen_sources(suite.sources, options.database, config), pool)
+        files = _prediction_profiles(options.predictions, profiles)
+        predictions = [_predictions(profile, suite, options) for profile in files]
+        plan = new_plan(suite, (*profiles, *files), databases)
+        on_error.pop_all()
+    plan = replace(plan, metrics=tuple(dict.fromkeys([*plan.metrics, *options.metrics])), gated=options.gated)
+    return Prepared(plan, pool, caller, predictions, unversioned_change(suite))
+
+
+def prepare_demo(pool: Pool, kind: str, language: str | None, delay: float) -> Prepared:
+    from sqljury.suites.demo import demo_profiles, demo_suite
+
+    suite = demo_suite(language, kind)
+    profiles = demo_profiles(delay, kind, suite.language)
+    return Prepared(new_plan(suite, profiles, described(suite.sources, pool)), pool)
+
+
+def new_plan(suite: Suite, profiles: Sequence[Profile], databases: dict[str, Database]) -> Plan:
+    if suite.semantic_models == "both":
+        suite, profiles = _merged_and_split(suite, profiles)
+    started = datetime.now(UTC).isoformat(timespec="seconds")
+    files = {profile.name: found for profile in profiles if (found := model_files(profile))}
+    return Plan(suite, tuple(profiles), databases, started, SCORES if suite.kind == "agent" else (), model_files=files)
+
+
+def described(sources: dict[str, Source], pool: Pool) -> dict[str, Database]:
+    futures = {name: pool.submit(jobs.describe, source) for name, source in sources.items()}
+    return {name: future.result() for name, future in futures.items()}
+
+
+def _merged_and_split(suite: Suite, profiles: Sequence[Profile]) -> tuple[Suite, list[Profile]]:
+    """A second column for each model that is given the analyst tools."""
+    columns, split_for = [], []
+    for profile in profiles:
+        columns.append(profile)
+        if profile.kind in LOOPED:
+            repeat_of = profile.repeat_of and f"{profile.repeat_of} split"
+            columns.append(replace(profile, name=f"{profile.name} split", repeat_of=repeat_of))
+            split_for.append(columns[-1].name)
+    if clash := {profile.name for profile in profiles}.intersection(split_for):
+        raise SqlJuryError(f"Two models would be named {clash.pop()}.", "Rename that profile.")
+    return replace(suite, split_for=tuple(split_for)), columns
+
+
+def _prediction_profiles(paths: Sequence[Path], others: Sequence[Profile]) -> list[Profile]:
+    names = [profile.name for profile in others] + [path.stem for path in paths]
+    for path in paths:
+        if names.count(path.stem) > 1:
+            raise SqlJuryError(f"Two models would be named {path.stem}.", f"Rename {path}: its stem names the model.")
+    return [Profile(path.stem, str(path), ModelKind.PREDICTIONS) for path in paths]
+
+
+def _predictions(profile: Profile, suite: Suite, options: RunOptions) -> Answered:
+    from sqljury.suites.records.predictions import read_predictions
+
+    if suite.kind != "sql":
+        message = f"--predictions holds SQL, and {suite.id} is a suite of the kind {suite.kind}."
+        raise SqlJuryError(message, "Name a model with -m instead.")
+    found = read_predictions(Path(profile.model), suite, options.encoding, options.columns)
+    return Answered(profile.name, {case.id: Answer(found.get(case.id) or None) for case in suite.cases})

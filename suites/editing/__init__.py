@@ -1,0 +1,1 @@
+"""Changes a suite's file, and keeps its comments and layout."""

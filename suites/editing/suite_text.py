@@ -1,0 +1,70 @@
+"""Suites and cases as YAML that a person would like to review."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import yaml
+
+from sqljury.core.domain.suite import Case
+from sqljury.core.files.yaml_values import as_value
+
+_NO_FOLDING = 2**30
+
+
+def case_values(case: Case, shared_database: str | None) -> dict[str, object]:
+    """The case's keys in the file, without those that say nothing."""
+    values: dict[str, object] = {
+        "id": case.id,
+        "question": case.question,
+        "evidence": case.evidence,
+        "gold": case.golds[0] if len(case.golds) == 1 else list(case.golds),
+        "difficulty": case.difficulty,
+        "type": case.type,
+        "tags": case.tags,
+        "ordered": case.ordered,
+        "rules_off": case.rules_off,
+        "rules_on": case.rules_on,
+        "database": "" if case.database == shared_database else case.database,
+        "drafted_by": case.drafted_by,
+    }
+    return {key: value for key, value in values.items() if value or value is False}
+
+
+def suite_text(settings: Mapping[str, object], cases: list[dict[str, object]]) -> str:
+    listed = "\n".join(indented(yaml_text([case]), 2) for case in cases)
+    return f"{yaml_text(dict(settings))}\ncases:\n{listed}"
+
+
+def yaml_text(value: object) -> str:
+    """Text of several lines is a `|` block, a tuple is one line, and a list has a line for each item."""
+    text: str = yaml.dump(value, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=_NO_FOLDING)
+    return text.removesuffix("...\n") if text.endswith("\n...\n") else text
+
+
+def indented(text: str, width: int) -> str:
+    return "\n".join(" " * width + line if line else line for line in text.split("\n"))
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+    def text(self, text: str) -> yaml.Node:
+        style = None
+        if any(mark in text for mark in "\x85\u2028\u2029"):
+            style = '"'  # YAML would read these as line ends
+        elif "\n" in text or ("'" in text and ": " in text):
+            style = "|"
+        elif not isinstance(as_value(text), str):
+            style = "'"
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+    def one_line(self, items: tuple[str, ...]) -> yaml.Node:
+        return self.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=True)
+
+
+_Dumper.add_representer(str, _Dumper.text)
+_Dumper.add_representer(tuple, _Dumper.one_line)

@@ -1,0 +1,143 @@
+"""Writes a person's labels and golds back into the suite's file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import Any
+
+from rapidfuzz.distance import Levenshtein
+
+from sqljury.core.domain.suite import Case, Suite
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.files.text import read_as_saved, write_text
+from sqljury.core.files.yaml_file import parse_model
+from sqljury.suites.editing.case_merge import KEYS, changed_fields, merge
+from sqljury.suites.editing.suite_text import case_values
+from sqljury.suites.editing.yaml_edits import YamlEdits, entry
+from sqljury.suites.format.file import SuiteFile
+from sqljury.suites.format.load import builtin_suites, case_from
+
+
+class _Matcher(SequenceMatcher[str]):
+    """difflib's grouping into hunks, over rapidfuzz's alignment."""
+
+    def __init__(self, old: list[str], new: list[str]) -> None:
+        self._steps = Levenshtein.opcodes(old, new).as_list()
+
+    def get_opcodes(self) -> list[Any]:
+        return self._steps
+
+
+def unified_diff(before: str, after: str, source: Path, target: Path) -> str:
+    if before == after:
+        return ""
+    old, new = (text.replace("\r\n", "\n").removesuffix("\n").split("\n") for text in (before, after))
+    lines = [f"--- {source}", f"+++ {target}"]
+    for hunk in _Matcher(old, new).get_grouped_opcodes():
+        (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = hunk[0], hunk[-1]
+        lines.append(f"@@ -{old_start + 1},{old_end - old_start} +{new_start + 1},{new_end - new_start} @@")
+        for step, old_from, old_to, new_from, new_to in hunk:
+            lines += [(" " if step == "equal" else "-") + line for line in old[old_from:old_to]]
+            lines += ["+" + line for line in new[new_from:new_to] if step != "equal"]
+    return "\n".join([*lines, ""])
+
+
+@dataclass(frozen=True)
+class WriteBack:
+    target: Path
+    suite_id: str  # as the target has it
+    diff: str  # empty when there is nothing to write
+    conflicts: tuple[str, ...]  # the edits that are left out, each with its reason
+    _source: Path  # the target, or the built-in suite that it is about to be copied from
+    _before: str
+    _after: str
+    _encoding: str
+
+    def write(self) -> None:
+        now = read_as_saved(self.target, self._encoding)[0] if self.target.exists() else None
+        if not self.diff or now == self._after:
+            return
+        if now != (self._before if self._source == self.target else None):
+            cause = f"{self.target} has changed since this diff was made."
+            raise SqlJuryError(cause, "Nothing was written. Ask for the diff again.")
+        if self._source != self.target:
+            _copy_companions(self._source, self.target)
+        write_text(self.target, self._after, self._encoding)
+
+
+def plan_write_back(suite: Suite, edited: Sequence[Case]) -> WriteBack:
+    """`suite` is the suite as the run saw it, and `edited` its cases after a person's changes."""
+    if suite.kind != "sql":
+        message = f"Edits are written back only to SQL suites, and {suite.id} is of the kind {suite.kind}."
+        raise SqlJuryError(message, f"They are kept in the session. To change the suite, edit {suite.path}.")
+    source = target = Path(suite.path)
+    if suite.builtin:
+        source = builtin_suites().get(suite.id, source)
+        target = Path.cwd() / source.parent.name / source.name
+        source = target if target.exists() else source
+    before, encoding = read_as_saved(source, suite.encoding)
+    text = before.removeprefix("\ufeff")
+    file = parse_model(text, source, SuiteFile)
+    if file.id not in (None, suite.id, target.parent.name if suite.builtin else None):
+        raise SqlJuryError(f"{source} now holds the suite {file.id!r}, not {suite.id!r}.", "Move it away.")
+    in_file = _cases(file, suite)
+    # Nobody has edited a built-in file. Where it differs from the run, that is the demo's doing.
+    merged = merge(suite.cases, edited, in_file, mine_win=source != target)
+    after = before
+    if (wanted := list(merged.cases.values())) != in_file:
+        changed = _edit(text, source, file, in_file, wanted)
+        _verify(changed, source, file, suite, wanted)
+        after = before.removesuffix(text) + changed
+    diff = unified_diff(before, after, source, target)
+    return WriteBack(target, file.id or suite.id, diff, tuple(merged.conflicts), source, before, after, encoding)
+
+
+def _cases(file: SuiteFile, suite: Suite) -> list[Case]:
+    cases = [case_from(case, file, suite.language) for case in file.cases]
+    if len({case.id for case in cases}) < len(cases):
+        raise SqlJuryError(f"{suite.path} now repeats an id.", "Run `sqljury check` on it to see where.")
+    return cases
+
+
+def _edit(text: str, path: Path, file: SuiteFile, in_file: list[Case], wanted: list[Case]) -> str:
+    edits = YamlEdits(text, path)
+    listed = entry(edits.root, "cases")
+    for node, old, new in zip(listed[1].value if listed else (), in_file, wanted, strict=False):
+        values = case_values(new, file.database)
+        for name in changed_fields(old, new):
+            if name == "golds" and new.golds[: len(old.golds)] == old.golds:
+                edits.append(node, "gold", list(new.golds[len(old.golds) :]), values["gold"])
+            else:
+                edits.set(node, KEYS[name], values.get(KEYS[name]))
+    if added := list[object](case_values(case, file.database) for case in wanted[len(in_file) :]):
+        edits.append(edits.root, "cases", added, added)
+    edits.set(edits.root, "version", file.version + 1, after=0)
+    return edits.result()
+
+
+def _verify(text: str, path: Path, old: SuiteFile, suite: Suite, wanted: list[Case]) -> None:
+    """Read the new text back, so that a layout which defeats the edit can never damage the file."""
+    hint = "Nothing was written. A value that others share by an anchor (&name) has to be changed by hand."
+    try:
+        new = parse_model(text, path, SuiteFile)
+    except SqlJuryError as error:
+        raise SqlJuryError(f"These edits would break the suite: {error.message}", hint) from None
+    found = _cases(new, suite)
+    same_cases = [case.id for case in found] == [case.id for case in wanted] and not any(
+        one.question != other.question or changed_fields(one, other) for one, other in zip(found, wanted, strict=True)
+    )
+    settings = {"cases", "version"}
+    if not same_cases or new.model_dump(exclude=settings) != old.model_dump(exclude=settings):
+        raise SqlJuryError(f"{path} cannot take these edits without changing something else.", hint)
+
+
+def _copy_companions(source: Path, target: Path) -> None:
+    """A built-in suite's data and context are the text files beside it."""
+    files = [path for path in source.parent.iterdir() if path.is_file() and path != source]
+    copies = {target.with_name(path.name): read_as_saved(path, "utf-8")[0] for path in files}
+    for copy, text in copies.items():
+        if copy.exists() and read_as_saved(copy)[0] != text:
+            raise SqlJuryError(f"{copy} is in the way of the suite's copy.", "Move it, or work in another folder.")
+    for copy, text in copies.items():
+        write_text(copy, text)

@@ -1,0 +1,1 @@
+"""Suite files as people write them, and how they are loaded."""

@@ -1,0 +1,102 @@
+"""A context and prompt templates, from a suite or from files of their own."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from sqljury.core.domain.context import Context, Example, Prompt
+from sqljury.core.domain.suite import Suite
+from sqljury.core.errors import SqlJuryError, suggestion
+from sqljury.core.files.yaml_file import Location
+from sqljury.core.files.yaml_values import parse_values
+from sqljury.core.prompt.templates import DEFAULT_PROMPT, PLACEHOLDERS, placeholders_in
+from sqljury.suites.format.file import ContextFile, PromptFile
+from sqljury.suites.format.opened_file import OpenedFile, names_text_file
+from sqljury.suites.format.semantic_model import semantic_model_from, synonyms_of
+
+
+def load_context(path: Path, encoding: str | None = None) -> Context:
+    return context_in(OpenedFile(path, encoding))
+
+
+def with_context(suite: Suite, context: Context) -> Suite:
+    """The suite with this context in place of its own. It keeps its synonyms and gains the context's."""
+    synonyms = dict(suite.synonyms)
+    for name, others in synonyms_of(context.semantic) if context.semantic else ():
+        synonyms[name] = tuple(dict.fromkeys((*synonyms.get(name, ()), *others)))
+    return replace(suite, context=context, synonyms=synonyms)
+
+
+def context_in(file: OpenedFile) -> Context:
+    """A semantic model alone is a context too."""
+    values = parse_values(file.text, file.path)
+    if isinstance(values, dict) and {"name", "tables"} <= values.keys():
+        return Context(semantic=semantic_model_from(file))
+    return context_from(file.parse(ContextFile), file, ())
+
+
+def context_from(entry: ContextFile, file: OpenedFile, at: Location) -> Context:
+    for name in entry.samples:
+        if "." not in name:
+            raise file.error((*at, "samples", name), f"{name!r} names no table.", f"Write `table.{name}`.")
+    semantic = file.open(entry.semantic_model, (*at, "semantic_model")) if entry.semantic_model else None
+    notes = [
+        file.open(note, (*at, "notes", position)).text.strip() if names_text_file(note) else note
+        for position, note in enumerate(entry.notes)
+    ]
+    return Context(
+        notes="\n".join(notes),
+        examples=tuple(Example(example.question, example.sql) for example in entry.examples),
+        keys=entry.keys,
+        comments=entry.comments,
+        relationships=tuple(entry.relationships),
+        descriptions={name: text for name, text in entry.descriptions.items() if text},
+        samples={name: tuple(values) for name, values in entry.samples.items()},
+        semantic=semantic_model_from(semantic) if semantic else None,
+    )
+
+
+_NO_QUESTION = "the prompt never states the question."
+_NO_QUESTION_HINT = "Add {question} to it."
+
+
+def load_prompt(path: Path, encoding: str | None = None) -> Prompt:
+    """YAML or JSON with `system` and `user`. Any other file is the whole prompt, as one user message."""
+    file = OpenedFile(path, encoding)
+    if path.suffix.lower() in (".yaml", ".yml", ".json"):
+        return prompt_from(file.parse(PromptFile), file, ())
+    template = _template_in(file)
+    if "question" not in placeholders_in(template):
+        raise SqlJuryError(f"{path}: {_NO_QUESTION}", _NO_QUESTION_HINT)
+    return Prompt(system="", user=template)
+
+
+def prompt_from(entry: PromptFile, file: OpenedFile, at: Location) -> Prompt:
+    system = DEFAULT_PROMPT.system if entry.system is None else _template(entry.system, file, (*at, "system"))
+    user = DEFAULT_PROMPT.user if entry.user is None else _template(entry.user, file, (*at, "user"))
+    if "question" not in placeholders_in(f"{system}\n{user}"):
+        raise file.error((*at, "user"), _NO_QUESTION, _NO_QUESTION_HINT)
+    return Prompt(system, user)
+
+
+def _template(value: str, file: OpenedFile, at: Location) -> str:
+    if names_text_file(value):
+        return _template_in(file.open(value, at))
+    for _, cause, hint in _faults(value):
+        raise file.error(at, cause, hint)
+    return value
+
+
+def _template_in(file: OpenedFile) -> str:
+    for line, cause, hint in _faults(file.text):
+        raise SqlJuryError(f"{file.path}, line {line}: {cause}", hint)
+    return file.text.strip()
+
+
+def _faults(template: str) -> Iterator[tuple[int, str, str]]:
+    for number, line in enumerate(template.split("\n"), 1):
+        for name in placeholders_in(line):
+            if name not in PLACEHOLDERS:
+                cause = f"{name!r} is not a placeholder, and a template only fills in text."
+                yield number, cause, suggestion(name, PLACEHOLDERS)

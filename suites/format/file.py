@@ -1,0 +1,149 @@
+"""The suite file, the context file and the prompt file, as people write them."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
+
+from sqljury.core.domain.database import Limits
+from sqljury.core.domain.names import RULE_NAMES
+from sqljury.core.errors import suggestion
+
+FORMAT = 1
+T = TypeVar("T")
+
+
+def as_list(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
+def _by_language(value: object) -> object:
+    return value if isinstance(value, dict) else {"": value}
+
+
+def _known_rule(name: str) -> str:
+    if name not in RULE_NAMES:
+        raise ValueError(f"there is no rule named {name!r}.\n{suggestion(name, RULE_NAMES)}")
+    return name
+
+
+def _not_newer(stated: int) -> int:
+    if stated > FORMAT:
+        raise ValueError(f"this suite has format {stated}, and this release reads {FORMAT}.\nUpgrade sqljury.")
+    return stated
+
+
+def _moment(text: str) -> str:
+    try:
+        return datetime.fromisoformat(text).isoformat()
+    except ValueError:
+        raise ValueError(f"{text!r} is not a date or a time.\nWrite it like 2025-01-31T09:00:00.") from None
+
+
+def _known_zone(name: str) -> str:
+    from zoneinfo import ZoneInfo
+
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"there is no time zone named {name!r}.\nWrite it like Asia/Tokyo or UTC.") from None
+    return name
+
+
+Text = Annotated[str, Field(min_length=1)]
+# One value stands for a list of one.
+Texts = Annotated[list[Text], BeforeValidator(as_list, json_schema_input_type=str | list[str])]
+Rule = Annotated[str, AfterValidator(_known_rule), Field(json_schema_extra={"enum": list(RULE_NAMES)})]
+Rules = Annotated[list[Rule], BeforeValidator(as_list, json_schema_input_type=Rule | list[Rule])]
+SmokeTask = Literal["coding", "json_schema", "tool_call"]
+SmokeTasks = Annotated[list[SmokeTask], BeforeValidator(as_list, json_schema_input_type=SmokeTask | list[SmokeTask])]
+# Text that is the same in every language has the key "".
+Translated = Annotated[dict[str, T], BeforeValidator(_by_language, json_schema_input_type=str | dict[str, str])]
+
+
+class Section(BaseModel):
+    # Deferred, so that a run builds only the validators that it uses, and each of them once.
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, defer_build=True, frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _skip_blanks(cls, given: Any) -> Any:
+        """A key with nothing after it says nothing."""
+        if isinstance(given, dict) and None in given.values():
+            known = cls.model_fields
+            return {key: value for key, value in given.items() if value is not None or key not in known}
+        return given
+
+
+class PromptFile(Section):
+    system: str | None = Field(None, description="The system message's template, or a .txt or .md file.")
+    user: Text | None = Field(None, description="The user message's template, or a .txt or .md file.")
+
+
+class ExampleEntry(Section):
+    question: Text = Field(description="What the example answers.")
+    sql: Text = Field(description="The example's query.")
+
+
+class ContextFile(Section):
+    keys: bool = Field(True, description="Whether the schema shows primary, unique and foreign keys.")
+    comments: bool = Field(True, description="Whether the schema shows comments and descriptions.")
+    descriptions: dict[str, str | None] = Field({}, description="Comments, by `table` or `table.column`.")
+    samples: dict[str, Texts] = Field({}, description="Sample values, by `table.column`.")
+    relationships: Texts = Field([], description="Joins that the keys do not show.")
+    notes: Texts = Field([], description="Business notes, or a .txt or .md file.")
+    examples: list[ExampleEntry] = Field([], description="Questions with their SQL.")
+    semantic_model: Text | None = Field(None, description="A file in Snowflake's semantic model format.")
+
+
+# The discriminator keeps an error in an inline context from also being "not a file's name".
+ContextOrFile = Annotated[
+    Annotated[ContextFile, Tag("(inline)")] | Annotated[Text, Tag("(file)")],
+    Discriminator(lambda value: "(file)" if isinstance(value, str) else "(inline)"),
+]
+
+
+class LimitsEntry(Section):
+    seconds: float = Field(Limits().seconds, gt=0, le=86_400, description="The time that a query may take.")
+    rows: int = Field(Limits().rows, gt=0, le=10**9, description="The rows that a query may return.")
+    memory_mb: int = Field(Limits().memory_mb, gt=0, le=2**24, description="The memory that a query may use.")
+
+
+class CaseEntry(Section):
+    id: Text = Field(description="Unique in the suite.")
+    question: Translated[Text] = Field(min_length=1, description="Text, or text by language.")
+    gold: Texts = Field(min_length=1, description="The right SQL, or a list of which any one passes.")
+    evidence: Translated[str] | None = Field(None, description="A hint for the prompt, or hints by language.")
+    difficulty: str | None = Field(None, description="Any label.")
+    type: str | None = Field(None, description="The kind of question; any label.")
+    tags: Texts = Field(default_factory=list, description="Any labels.")
+    ordered: bool | None = Field(None, description="Whether row order counts. By default the gold decides.")
+    rules_off: Rules = Field(default_factory=list, description="Rules of custom EX to switch off.")
+    rules_on: Rules = Field(default_factory=list, description="Rules of custom EX to switch on.")
+    database: Text | None = Field(None, description="In place of the suite's database.")
+    drafted_by: str | None = Field(None, description="The model that drafted the gold.")
+
+
+class SuiteHead(Section):
+    """What every kind of suite begins with."""
+
+    format: Annotated[int, AfterValidator(_not_newer)] = Field(FORMAT, ge=1, description="Of this file.")
+    kind: Literal["sql", "smoke", "agent"] = Field("sql", description="The other two have keys of their own.")
+    id: Text | None = Field(None, description="The suite's name. By default the file's.")
+    version: int = Field(1, ge=0, le=10**15, description="Raise it whenever the content changes.")
+    description: str = Field("", description="For readers of the file. It is not sent to a model.")
+
+
+class SuiteFile(SuiteHead):
+    database: Text | None = Field(None, description="A file, a folder of CSV or Parquet files, or a URL.")
+    encoding: Text | None = Field(None, description="The encoding of the database's script or CSV files.")
+    clock: Annotated[str, AfterValidator(_moment)] | None = Field(None, description="What now() returns.")
+    timezone: Annotated[str, AfterValidator(_known_zone)] = Field("UTC", description="Of every query.")
+    limits: LimitsEntry | None = Field(None, description="What a query may cost.")
+    synonyms: dict[str, Texts] = Field({}, description="Column names that mean the same.")
+    rules_off: Rules = Field([], description="Rules of custom EX to switch off.")
+    rules_on: Rules = Field([], description="Rules of custom EX to switch on.")
+    prompt: PromptFile | None = Field(None, description="In place of the default prompt.")
+    context: ContextOrFile | None = Field(None, description="What a model is told, or a file of it.")
+    requires: SmokeTasks = Field([], description="Smoke tasks that a model must pass first.")
+    cases: list[CaseEntry] = Field(description="The questions.")

@@ -1,0 +1,1 @@
+"""Questions and answers in other people's files: sheets, JSON and JSON Lines."""

@@ -1,0 +1,156 @@
+"""Answers made elsewhere, paired with a suite's cases and never silently misaligned."""
+
+import re
+from collections.abc import Mapping
+from itertools import pairwise, takewhile
+from pathlib import Path
+
+from sqljury.core.domain.suite import Suite
+from sqljury.core.engines.local_files import WORKBOOKS
+from sqljury.core.errors import SqlJuryError, suggestion
+from sqljury.core.files.text import read_text
+from sqljury.core.files.yaml_values import parse_json
+from sqljury.core.models.replies.sql_or_prose import CLAUSE, is_prose, opens_statement
+from sqljury.suites.format.database_names import short_names
+from sqljury.suites.records.answer_column import answer_column
+from sqljury.suites.records.column_names import ANSWER, EITHER, ID, QUESTION
+from sqljury.suites.records.json import is_json, json_table
+from sqljury.suites.records.sheets import HEADER_WITHIN, SEPARATORS, is_header, read_sheet
+from sqljury.suites.records.table import Headers, Row, Table, text_of
+
+_HEADERS = {"case": (*ID, *QUESTION), "sql": ("sql", *ANSWER, *EITHER)}
+_BIRD_MARK = "\t----- bird -----\t"
+# It ends in a set operator, or is a WITH that has no query yet.
+_UNFINISHED = re.compile(r".*\b(union( all)?|except|intersect)|with\b(?!.*\)\s*(select|from)\b).*\)", re.IGNORECASE)
+_BY_ID_HINT = "Answers are paired by position. To answer only some cases, use JSON Lines with `case` and `sql`."
+
+
+def read_predictions(
+    path: Path, suite: Suite, encoding: str | None = None, choices: Mapping[str, str] | None = None
+) -> dict[str, str]:
+    """The SQL by case id. A case with no answer is absent. `choices` names the columns `case` and `sql`."""
+    choices = choices or {}
+    headers = {field: [choices[field]] if field in choices else names for field, names in _HEADERS.items()}
+    if path.suffix.lower() in (".csv", ".tsv", *WORKBOOKS):
+        return _from_table(read_sheet(path, headers, encoding), path, suite, choices)
+    text = read_text(path, encoding)
+    if re.match(r'\s*\{\s*"\d+"\s*:', text):
+        return _by_position(_bird_rows(text, path), path, suite)
+    if is_json(path, text):
+        return _from_table(json_table(text, path), path, suite, choices)
+    if _is_sheet(text, suite, headers):
+        return _from_table(read_sheet(path, headers, encoding), path, suite, choices)
+    return _by_position(_spider_rows(text, path, suite), path, suite)
+
+
+def _from_table(table: Table, path: Path, suite: Suite, choices: Mapping[str, str]) -> dict[str, str]:
+    if not table.records:
+        raise SqlJuryError(f"{path} holds no answers.", "Each answer has a `case` and its `sql`.")
+    columns = table.chosen(choices)
+    if "sql" not in columns:
+        columns["sql"] = answer_column(table, suite)
+    similar = table.called((*ANSWER, *EITHER))
+    for place, record in table.records:
+        if columns["sql"] not in record and any(column in record for column in similar):
+            cause = f"`{table.names[columns['sql'] or 0]}` is missing"
+            raise SqlJuryError(f"{place}: {cause}.", "Use one name throughout, with an empty value for no answer.")
+    if "case" not in columns:
+        columns["case"] = table.first(table.called(ID), "case")
+    if columns["case"] is not None:
+        return _by_id([row for row in table.rows(columns) if any(row.cells.values())], suite)
+    if (question := table.first(table.called(QUESTION), "case")) is None:
+        raise table.missing("case", ID)
+    return _by_position(table.rows({**columns, "question": question}), path, suite)
+
+
+def _is_sheet(text: str, suite: Suite, headers: Headers) -> bool:
+    """Above any query, it has the header, or a row of a case's id and SQL that shows the header to be missing."""
+    ids = {case.id for case in suite.cases}
+    for line in takewhile(lambda line: not opens_statement(line), text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN]):
+        first, *rest = (cell.strip(' "') for cell in re.split(f"[{SEPARATORS}]", line, maxsplit=1))
+        if is_header(line, headers) or (first in ids and any(map(opens_statement, rest))):
+            return True
+    return False
+
+
+def _by_id(rows: list[Row], suite: Suite) -> dict[str, str]:
+    known = dict.fromkeys(case.id for case in suite.cases)
+    places: dict[str, str] = {}
+    for place, cells in rows:
+        case = cells.get("case", "")
+        if case not in known:
+            raise SqlJuryError(f"{place}: suite {suite.id} has no case {case[:80]!r}.", suggestion(case, known))
+        if case in places:
+            hint = f"Keep one answer for each case. The first is at {places[case]}."
+            raise SqlJuryError(f"{place}: case {case!r} is answered twice.", hint)
+        places[case] = place
+    return {cells["case"]: cells["sql"] for _, cells in rows if cells.get("sql")}
+
+
+def _by_position(rows: list[Row], path: Path, suite: Suite) -> dict[str, str]:
+    if len(rows) != len(suite.cases):
+        cause = f"{path} has {len(rows)} answers, and suite {suite.id} has {len(suite.cases)} cases."
+        raise SqlJuryError(cause, _BY_ID_HINT)
+    names = {key: short_names(source) for key, source in suite.sources.items()}
+    answers = {}
+    for case, (place, cells) in zip(suite.cases, rows, strict=True):
+        if "question" in cells and cells["question"].split() != case.question.split():
+            raise SqlJuryError(f"{place}: this is not the question of case {case.id}.", _BY_ID_HINT)
+        if cells.get("database") and cells["database"] not in names[case.database]:
+            wanted = names[case.database][0]
+            cause = f"this answer is for database {cells['database']!r}, but case {case.id} is on {wanted!r}"
+            raise SqlJuryError(f"{place}: {cause}.", _BY_ID_HINT)
+        if cells.get("sql"):
+            answers[case.id] = cells["sql"]
+    return answers
+
+
+def _bird_rows(text: str, path: Path) -> list[Row]:
+    answers = parse_json(text, path, lambda _: None)  # BIRD's own scripts write 0 for no answer
+    assert isinstance(answers, dict)
+    rows = []
+    for key in map(str, range(len(answers))):
+        if key not in answers:
+            raise SqlJuryError(f'{path}: the keys must count from 0, and "{key}" is missing.', _BY_ID_HINT)
+        place = f'{path}, key "{key}"'
+        # Padded, because the mark begins with a tab that an empty answer would lose.
+        sql, _, database = f"\t{text_of(answers[key], place, key)}\t".partition(_BIRD_MARK)
+        rows.append(Row(place, {"sql": sql.strip(), "database": database.strip()}))
+    return rows
+
+
+def _spider_rows(text: str, path: Path, suite: Suite) -> list[Row]:
+    # Not splitlines(), which also breaks at form feeds and other characters that a query may hold.
+    # A blank line is a case with no answer, but not at the end, where it could make up for a lost line.
+    lines = text.rstrip().split("\n") if text.strip() else []
+    tails = [line.rstrip().rpartition("\t") for line in lines]
+    known = {name for source in suite.sources.values() for name in short_names(source)}
+    # A tab may be mere spacing in a query, unless every line ends in one and a word.
+    named = all(tab and re.fullmatch(r"[\w.-]+", name) for _, tab, name in tails if name) and len(lines) > 1
+    rows = [
+        Row(
+            f"{path}, line {number}",
+            {"sql": sql.strip(), "database": name}
+            if tab and (named or name in known)
+            else {"sql": line.strip(), "database": ""},
+        )
+        for number, (line, (sql, tab, name)) in enumerate(zip(lines, tails, strict=True), 1)
+    ]
+    for above, row in pairwise(row for row in rows if row.cells["sql"]):
+        if _continues(above.cells["sql"], row.cells["sql"]):
+            hint = "Put each query on one line, or use JSON Lines with `case` and `sql`."
+            raise SqlJuryError(f"{row.place}: this continues the query above, but each line is one answer.", hint)
+    return rows
+
+
+def _continues(above: str, line: str) -> bool:
+    """A line that is merely no SQL is a wrong answer, and published files have those."""
+    if above.endswith(";") or (line[:6].lower() == "select" and not _UNFINISHED.fullmatch(above)):
+        return False
+    if is_prose(above) or is_prose(line):
+        return False
+    if re.match(r"from\b", line, re.IGNORECASE):  # which can also open a query in DuckDB
+        return not re.search(r"\bfrom\b", re.sub(r"\([^()]*\)", "", above), re.IGNORECASE)
+    if opens_statement(line):
+        return bool(_UNFINISHED.fullmatch(above))
+    return bool(CLAUSE.match(line)) or line.startswith((")", ",")) or line.endswith(";")

@@ -1,0 +1,110 @@
+"""A CSV or Excel sheet as people save it, as a table."""
+
+import csv
+import io
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from sqljury.core.engines.local_files import WORKBOOKS
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.files.text import MAX_BYTES, read_bytes, read_text
+from sqljury.suites.records.table import Headers, Table, bare, column_hint
+
+MAX_CELLS = 5_000_000
+HEADER_WITHIN = 30
+SEPARATORS = ",;\t|"
+_Lines = Iterator[tuple[int, list[str]]]
+
+
+def read_sheet(path: Path, required: Headers, encoding: str | None = None) -> Table:
+    """The table whose header is the first row that names every required field."""
+    workbook = path.suffix.lower() in WORKBOOKS
+    found: list[Table] = []
+    closest: list[str] = []
+    for label, lines in _worksheets(path) if workbook else _readings(path, encoding):
+        for number, cells in islice(lines, HEADER_WITHIN):
+            if _is_header(cells, required):
+                found.append(Table(f"{label} {number}", cells, list(_records(lines, label, cells, workbook))))
+                break
+            closest = max(closest, cells, key=lambda row: (-len(_lacking(row, required)), len(row) > 1))
+        if found and not workbook:
+            break
+    if len(found) > 1:
+        raise SqlJuryError(f"{path}: {len(found)} worksheets have these headers.", "Save the one you mean alone.")
+    if not found:
+        seen = f" The closest row is: {', '.join(closest)[:200]}." if closest else ""
+        hint = " ".join(column_hint(field, required[field]) for field in _lacking(closest, required) or required)
+        raise SqlJuryError(f"{path}: no row has the headers {' and '.join(required)}.{seen}", hint)
+    return found[0]
+
+
+def is_header(line: str, required: Headers) -> bool:
+    """Whether a line of text names every field."""
+    return any(_is_header(line.split(separator), required) for separator in SEPARATORS)
+
+
+def _is_header(cells: list[str], required: Headers) -> bool:
+    return len(list(filter(None, cells))) >= len(required) and not _lacking(cells, required)
+
+
+def _lacking(cells: list[str], required: Headers) -> list[str]:
+    own = set(map(bare, cells))
+    return [field for field, names in required.items() if own.isdisjoint(map(bare, names))]
+
+
+def _records(lines: _Lines, label: str, header: list[str], workbook: bool) -> Iterator[tuple[str, dict[int, object]]]:
+    width = max(position for position, cell in enumerate(header, 1) if cell.strip())
+    for number, cells in lines:
+        # Unquoted SQL is cut at its first comma, and what is left may still run.
+        if not workbook and "".join(cells[width:]).strip():
+            cause = "this row has more cells than the header"
+            raise SqlJuryError(f"{label} {number}: {cause}.", "Put SQL in double quotes, and name every column.")
+        if "".join(cells).strip() and cells != header:
+            yield f"{label} {number}", dict(enumerate([*cells, *[""] * width][:width]))
+
+
+def _readings(path: Path, encoding: str | None) -> Iterator[tuple[str, _Lines]]:
+    """The file as each separator would split it. The right one is the one that shows the headers."""
+    text = read_text(path, encoding)
+    csv.field_size_limit(MAX_BYTES)
+    for separator in SEPARATORS:
+        yield f"{path}, line", _csv_lines(text, separator, path)
+
+
+def _csv_lines(text: str, separator: str, path: Path) -> _Lines:
+    # A quote that is never closed swallows the rows below it. It then swallows this last line too.
+    source = io.StringIO(f"{text}\n\0", newline=None)
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
+    number = 1
+    for cells in reader:
+        if cells == ["\0"]:
+            return
+        if cells and cells[-1].endswith("\0"):
+            raise SqlJuryError(f"{path}, line {number}: a quote is never closed.", 'Write " inside a cell as "".')
+        yield number, cells
+        number = reader.line_num + 1
+
+
+def _worksheets(path: Path) -> Iterator[tuple[str, _Lines]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
+        for name in workbook.sheet_names:
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+            last_row, last_column = sheet.end or (0, 0)
+            if last_row * last_column > MAX_CELLS:
+                hint = "Delete the stray cells far from the table, or save the table alone."
+                raise SqlJuryError(f"{path}: sheet {name} spans more than {MAX_CELLS:,} cells.", hint)
+            rows = enumerate(sheet.to_python(skip_empty_area=False), 1)
+            yield f"{path}, sheet {name}, row", ((number, list(map(_cell_text, row))) for number, row in rows)
+    except CalamineError as error:
+        hint = "Save it again, or as CSV."
+        raise SqlJuryError(f"{path} cannot be read as a workbook: {error}.", hint) from None
+
+
+def _cell_text(cell: object) -> str:
+    # A workbook stores 7 as 7.0.
+    text = str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+    return text.replace("\r\n", "\n")

@@ -1,0 +1,91 @@
+"""The records of a sheet or a JSON file, and which of their columns means what."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqljury.core.errors import SqlJuryError, suggestion
+from sqljury.core.models.replies.sql_or_prose import opens_statement
+
+# For each field, the names that mean it, the surest first.
+Headers = Mapping[str, Sequence[str]]
+
+
+class Row(NamedTuple):
+    place: str  # the file and the line, for a message
+    cells: dict[str, str]  # by field; a field with no column, or no key in this record, is absent
+
+
+@dataclass(frozen=True)
+class Table:
+    place: str
+    names: list[str]  # of the columns, as they were written
+    records: list[tuple[str, dict[int, object]]]  # each one's place, and its values by column
+
+    def called(self, names: Sequence[str]) -> list[int]:
+        """The columns that have one of these names in any spelling, in the order of the names."""
+        own = list(map(bare, self.names))
+        return [column for name in dict.fromkeys(map(bare, names)) for column, one in enumerate(own) if one == name]
+
+    def values(self, column: int) -> list[object]:
+        return [record.get(column) for _, record in self.records]
+
+    def holds_sql(self, column: int) -> bool:
+        return any(isinstance(value, str) and opens_statement(value) for value in self.values(column))
+
+    def first(self, columns: Sequence[int], field: str) -> int | None:
+        """The first of these columns, unless another of the same name holds something else."""
+        if not columns:
+            return None
+        name = bare(self.names[columns[0]])
+        for other in columns[1:]:
+            if bare(self.names[other]) == name and self.values(other) != self.values(columns[0]):
+                cause = f"two columns are named {self.names[columns[0]]!r} and {self.names[other]!r}"
+                raise SqlJuryError(f"{self.place}: {cause}.", f"Rename one, or choose with --column {field}=NAME.")
+        return columns[0]
+
+    def spelt(self, name: str, field: str) -> int | None:
+        """The column with exactly this name, or else with this name in another spelling."""
+        columns = self.called([name])
+        return self.first([column for column in columns if self.names[column] == name] or columns, field)
+
+    def chosen(self, choices: Mapping[str, str]) -> dict[str, int | None]:
+        """The columns that the user named, by field."""
+        columns = {field: self.spelt(name, field) for field, name in choices.items()}
+        for field, name in choices.items():
+            if columns[field] is None:
+                raise SqlJuryError(f"{self.place}: no column is named {name!r}.", suggestion(name, self.names))
+        return columns
+
+    def missing(self, field: str, usual: Sequence[str]) -> SqlJuryError:
+        cause = f"{self.place}: `{field}` is missing. The columns are: {', '.join(self.names)[:300]}."
+        return SqlJuryError(cause, column_hint(field, usual))
+
+    def rows(self, columns: Mapping[str, int | None]) -> list[Row]:
+        """The text of these columns."""
+        found = {field: column for field, column in columns.items() if column is not None}
+        return [
+            Row(
+                place,
+                {field: text_of(record[at], place, self.names[at]) for field, at in found.items() if at in record},
+            )
+            for place, record in self.records
+        ]
+
+
+def bare(name: str) -> str:
+    """A column's name without its case, width, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name[:100]).casefold()) or name.strip()
+
+
+def column_hint(field: str, usual: Sequence[str]) -> str:
+    return f"Call the column {' or '.join(usual[:2])}, or give its name with --column {field}=NAME."
+
+
+def text_of(value: object, place: str, name: str) -> str:
+    if not isinstance(value, str | None):
+        raise SqlJuryError(f"{place}: `{name}` must be text.", "Write it as a JSON string.")
+    # Half of a surrogate pair, as in a reply that was cut off, could not be stored.
+    return (value or "").encode(errors="replace").decode().strip()

@@ -1,0 +1,251 @@
+"""Witnesses against lucky passes, on both engines."""
+
+import re
+import sqlite3
+from contextlib import closing
+
+import duckdb
+import pytest
+
+from sqljury.core.compare.judge import passes
+from sqljury.core.compare.result import Result
+from sqljury.core.compare.settings import Settings
+from sqljury.core.diagnose.witness.search import find_witness
+from sqljury.core.domain.database import Source
+from sqljury.core.domain.verdict import Diagnosis
+from sqljury.core.engines.connect import connect
+
+SHOP = """
+CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT NOT NULL, email TEXT NOT NULL UNIQUE, age INTEGER NOT NULL);
+INSERT INTO customers VALUES (1, 'Aoi', 'a@x', 31), (2, 'Ren', 'r@x', 24), (3, 'Mia', 'm@x', 47);
+CREATE TABLE orders (
+  id INTEGER PRIMARY KEY, customer_id INTEGER NOT NULL REFERENCES customers (id),
+  total INTEGER NOT NULL, placed TIMESTAMP NOT NULL, note TEXT
+);
+INSERT INTO orders VALUES
+  (1, 1, 10, '2024-01-08 10:15:00', 'gift'), (2, 2, 25, '2024-02-19 16:40:00', 'rush'),
+  (3, 3, 70, '2024-03-27 11:05:00', 'call');
+CREATE VIEW grown AS SELECT * FROM customers WHERE age >= 30;
+CREATE VIEW grown_names AS SELECT name FROM grown;
+"""
+JOINED = "FROM customers c JOIN orders o ON o.customer_id = c.id"
+NO_HURRY = 600
+
+
+class Lab:
+    def __init__(self, folder, dialect):
+        self.folder, self.dialect, self.sources = folder, dialect, []
+
+    def build(self, script):
+        path = self.folder / f"db{len(self.sources)}.{self.dialect}"
+        if self.dialect == "sqlite":
+            with closing(sqlite3.connect(path)) as connection:
+                connection.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = OFF;" + script)
+        else:
+            with duckdb.connect(path) as connection:
+                connection.execute(script)
+        self.sources.append(Source(str(path)))
+        return self.sources[-1]
+
+    def passes(self, source, golds, answer):
+        engine = connect(source)
+        *results, own = (Result(sql, engine.run(sql), engine.schema(), engine.run) for sql in (*golds, answer))
+        return passes(results, own, Settings())
+
+    def search(self, gold, answer, script=SHOP):
+        """Any witness has to hold in a database of its own."""
+        golds, source = [gold] if isinstance(gold, str) else gold, self.build(script)
+        assert self.passes(source, golds, answer)
+        found = find_witness(golds, answer, connect(source), source, Settings(), NO_HURRY)
+        if found.witness:
+            assert not self.passes(self.build(found.witness.sql), golds, answer)
+        return found
+
+
+@pytest.fixture
+def lab(request, tmp_path):
+    lab = Lab(tmp_path, getattr(request, "param", "sqlite"))
+    yield lab
+    for source in lab.sources:
+        connect(source).close()
+
+
+on_both = pytest.mark.parametrize("lab", ["sqlite", "duckdb"], indirect=True)
+
+
+@on_both
+def test_repeated_names(lab):
+    found = lab.search(
+        f"SELECT name, SUM(total) {JOINED} GROUP BY c.id, name", f"SELECT name, SUM(total) {JOINED} GROUP BY name"
+    )
+    (name, _), (twin, _) = found.witness.gold_rows
+    assert name == twin
+    assert found.sentence == f"With two customers named '{name}', the gold gives 2 rows and this answer 1."
+    assert len(found.witness.answer_rows) == 1
+    real, witness = (connect(source) for source in lab.sources)
+    assert set(witness.schema().tables) == {table for table in real.schema().tables if not table.is_view}
+    assert len(witness.run("SELECT id FROM customers UNION ALL SELECT id FROM orders").rows) == 4
+
+
+@pytest.mark.parametrize(
+    ("gold", "answer", "sentence"),
+    [
+        (
+            "SELECT name FROM customers WHERE age >= 30",
+            "SELECT name FROM customers WHERE age > 30",
+            "With a row in customers whose age is 30, the gold gives 1 row and this answer none",
+        ),
+        (
+            "SELECT name FROM customers",
+            "SELECT name FROM customers WHERE id IN (SELECT customer_id FROM orders)",
+            "With a row in customers that no row in orders refers to, the gold gives 2 rows and this answer 1",
+        ),
+        (
+            "SELECT COUNT(DISTINCT customer_id) FROM orders",
+            "SELECT COUNT(*) FROM orders",
+            "With two orders with the same customer_id, the gold gives 1 and this answer 2",
+        ),
+        (
+            "SELECT id FROM orders WHERE note = 'gift'",
+            "SELECT id FROM orders WHERE note LIKE '%gift%'",
+            "With a row in orders whose note is '",
+        ),
+        (
+            "SELECT COUNT(*) FROM orders",
+            "SELECT COUNT(note) FROM orders",
+            "With a row in orders whose note is NULL (none is today), the gold gives 1 and this answer 0",
+        ),
+        (
+            "SELECT id FROM orders WHERE placed < '2024-03-01'",
+            "SELECT id FROM orders WHERE placed <= '2024-02-29'",
+            "With a row in orders whose placed is '2024-02-29 ",
+        ),
+        (
+            f"SELECT total {JOINED} WHERE name = 'Aoi'",
+            "SELECT total FROM customers c JOIN orders o ON o.id = c.id WHERE name = 'Aoi'",
+            "On a database of ",
+        ),
+    ],
+)
+def test_the_sentence_names_the_cause(lab, gold, answer, sentence):
+    assert lab.search(gold, answer).sentence.startswith(sentence)
+
+
+@pytest.mark.parametrize(
+    ("gold", "answer"),
+    [
+        ("SELECT name FROM customers", "select C.NAME from customers as c"),
+        ("SELECT name FROM customers WHERE age > 30", "SELECT name FROM customers WHERE age >= 31"),
+        ("SELECT COUNT(*) FROM customers", "SELECT COUNT(name) FROM customers"),
+        ("SELECT COUNT(*) FROM customers", "SELECT COUNT(DISTINCT email) FROM customers"),
+        ("SELECT total FROM orders", f"SELECT total {JOINED}"),
+        (
+            "SELECT MAX(age) FROM customers WHERE age > 30",
+            "SELECT age FROM customers WHERE age > 30 ORDER BY 1 DESC LIMIT 1",
+        ),
+        ("SELECT name FROM customers WHERE age > 30", "SELECT name, age FROM customers WHERE age > 30"),
+        ("SELECT SUM(total) FROM orders", "SELECT COUNT(*), SUM(total + 0) FROM orders"),
+        (
+            ["SELECT name FROM customers", "SELECT DISTINCT name FROM customers"],
+            "SELECT name FROM customers GROUP BY 1",
+        ),
+        ("SELECT 1", "SELECT 2 - 1"),
+    ],
+)
+def test_no_witness_when_the_schema_or_a_rule_makes_them_agree(lab, gold, answer):
+    assert lab.search(gold, answer) == Diagnosis()
+
+
+OLDEST = "SELECT name FROM customers WHERE age = (SELECT MAX(age) FROM customers)"
+
+
+@pytest.mark.parametrize(
+    ("gold", "answer"),
+    [
+        (OLDEST, "SELECT name FROM customers ORDER BY age DESC LIMIT 1"),
+        (OLDEST, "SELECT name FROM customers WHERE id = (SELECT id FROM customers ORDER BY age DESC LIMIT 1)"),
+        (OLDEST, "SELECT name FROM (SELECT *, ROW_NUMBER() OVER (ORDER BY age DESC) n FROM customers) WHERE n = 1"),
+        ("SELECT name FROM customers ORDER BY age DESC, id DESC LIMIT 1", "SELECT name, MAX(age) FROM customers"),
+        ("SELECT age, MAX(name) FROM customers GROUP BY age", "SELECT age, name FROM customers GROUP BY age"),
+        ("SELECT name FROM customers ORDER BY age, id DESC", "SELECT name FROM customers ORDER BY age"),
+    ],
+)
+def test_a_choice_among_tied_rows_is_no_witness(lab, gold, answer):
+    assert lab.search(gold, answer) == Diagnosis()
+
+
+@on_both
+def test_views_are_rebuilt_on_their_tables(lab):
+    found = lab.search("SELECT name FROM grown_names", "SELECT name FROM customers WHERE age > 30")
+    assert "age is 30" in found.sentence
+
+
+@on_both
+def test_checks_and_collations_hold(lab):
+    script = """CREATE TABLE t (n INTEGER NOT NULL CHECK (n <> 5), s TEXT COLLATE NOCASE NOT NULL);
+        INSERT INTO t VALUES (1, 'a'), (9, 'B');"""
+    assert not lab.search("SELECT n FROM t WHERE n > 5", "SELECT n FROM t WHERE n >= 5", script).witness
+    assert not lab.search("SELECT n FROM t WHERE s = 'b'", "SELECT n FROM t WHERE s = 'B'", script).witness
+
+
+@on_both
+def test_awkward_names_and_values_are_quoted(lab):
+    script = '''CREATE TABLE "顧客 ""表""" ("select" INTEGER PRIMARY KEY, "名前" TEXT NOT NULL,
+          boss INTEGER REFERENCES "顧客 ""表""" ("select"), twice INTEGER GENERATED ALWAYS AS ("select" * 2));
+        INSERT INTO "顧客 ""表""" VALUES (1, '葵''); --', NULL);
+        INSERT INTO "顧客 ""表""" VALUES (2, '蓮''); --', 1);'''
+    found = lab.search('SELECT "名前" FROM "顧客 ""表"""', 'SELECT DISTINCT "名前" FROM "顧客 ""表"""', script)
+    assert found.witness.answer_rows[0][0].endswith("'); --")
+
+
+@pytest.mark.parametrize("lab", ["duckdb"], indirect=True)
+def test_duckdb_schemas_sequences_and_nested_types(lab):
+    script = """CREATE SCHEMA s; CREATE SEQUENCE n; CREATE TYPE mood AS ENUM ('up', 'down');
+        CREATE TABLE s.t (id INT PRIMARY KEY DEFAULT nextval('n'), m mood, tags TEXT[], p STRUCT(a INT), b BLOB,
+          seen TIMESTAMPTZ, price DECIMAL(4, 2), u UUID, span INTERVAL);
+        INSERT INTO s.t VALUES (1, 'up', ['it''s', 'a, b'], {a: 1}, '\\x00', '2024-01-01', 1.25, uuid(), '1 day');"""
+    found = lab.search("SELECT * FROM s.t WHERE price < 9.5", "SELECT * FROM s.t WHERE price <= 9.5", script)
+    assert "price is 9.5" in found.sentence
+    assert found.witness.answer_rows[0][2] == "[it's, a, b]"
+
+
+def test_rules_that_the_real_rows_follow_are_kept(lab):
+    script = """CREATE TABLE orders (id INTEGER PRIMARY KEY, status TEXT NOT NULL, returned TEXT);
+        CREATE TABLE items (id INTEGER PRIMARY KEY, order_id INTEGER NOT NULL, status TEXT NOT NULL);
+        INSERT INTO orders WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 120)
+          SELECT i, IIF(i % 3, 'Kept', 'Returned'), IIF(i % 3, NULL, date('2024-01-01', i || ' days')) FROM n;
+        INSERT INTO items SELECT id + 500, id, status FROM orders;"""
+    for gold, answer in [
+        ("SELECT COUNT(returned) FROM orders", "SELECT COUNT(*) FROM orders WHERE status = 'Returned'"),
+        ("SELECT o.status FROM items JOIN orders o ON o.id = order_id", "SELECT status FROM items"),
+    ]:
+        assert lab.search(gold, answer, script) == Diagnosis()
+
+
+def test_a_value_that_no_query_names_is_set_beside_one_that_would_do(lab):
+    script = "CREATE TABLE t (kind TEXT NOT NULL, step INTEGER NOT NULL); INSERT INTO t VALUES ('a', 1), ('b', 7);"
+    found = lab.search("SELECT 1 FROM t WHERE kind = 'a'", "SELECT 1 FROM t WHERE kind = 'a' AND step = 1", script)
+    assert re.fullmatch(r"With a row in t whose step is \d rather than 1, the gold .* none\.", found.sentence)
+
+
+def test_an_empty_table_gets_rows(lab):
+    found = lab.search(
+        "SELECT n FROM t WHERE n > 5", "SELECT n FROM t WHERE n > 6", "CREATE TABLE t (n INTEGER, s TEXT)"
+    )
+    assert "whose n is 6" in found.sentence
+
+
+def test_the_search_is_repeatable_bounded_and_reads_only(lab):
+    source = lab.build(SHOP)
+    before = (lab.folder / "db0.sqlite").read_bytes()
+    arguments = (
+        ["SELECT name FROM customers"],
+        "SELECT DISTINCT name FROM customers",
+        connect(source),
+        source,
+        Settings(),
+    )
+    assert find_witness(*arguments, NO_HURRY).witness
+    assert find_witness(*arguments, NO_HURRY) == find_witness(*arguments, NO_HURRY)
+    assert find_witness(*arguments, -1) == Diagnosis()
+    assert (lab.folder / "db0.sqlite").read_bytes() == before

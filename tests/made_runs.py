@@ -1,0 +1,73 @@
+"""Sessions for the tests of scores and reports: really judged, or folded from given verdicts."""
+
+import asyncio
+import json
+
+from click.testing import CliRunner
+
+from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.context import Prompt
+from sqljury.core.domain.database import Database, Schema, Source
+from sqljury.core.domain.events import Answered, Judged, Plan, Ruling
+from sqljury.core.domain.model import Profile
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.suite import Case, Suite
+from sqljury.core.domain.verdict import Verdict
+from sqljury.core.workers.pool import Pool
+from sqljury.sessions.run.driver import Work
+from sqljury.sessions.run.start import RunOptions, prepare
+from sqljury.sessions.state import State
+from sqljury.tui.cli import main
+
+VERDICTS = {
+    "+": Verdict(Outcome.PASS, "equal", ex=True),
+    "~": Verdict(Outcome.PASS, "rounded", rules=("rounding",)),
+    "-": Verdict(Outcome.WRONG_RESULT, "wrong"),
+    "!": Verdict(Outcome.SQL_ERROR, "error"),
+    "?": Verdict(Outcome.UNREACHABLE, "down"),
+}
+
+
+def plan_of(models, size, kind="sql"):
+    labels = ("hard", "easy")
+    cases = tuple(Case(f"q{n}", f"question {n}", ("SELECT 1",), "db", difficulty=labels[n % 2]) for n in range(size))
+    source = Source("/data/shop.duckdb")
+    suite = Suite("shop", 1, "/suite.yaml", "hash", cases, {"db": source}, Prompt("system", "user"), kind=kind)
+    profiles = tuple(Profile(name, "m", repeat_of=name.split(" #")[0] if " #" in name else None) for name in models)
+    return Plan(suite, profiles, {"db": Database(source, Schema("duckdb"), "abc")}, "2024-01-01T00:00:00+00:00")
+
+
+def folded(signs, plan=None):
+    """`signs` has a sign of VERDICTS for each question, by model."""
+    state = State(plan or plan_of(signs, len(next(iter(signs.values())))))
+    for model in signs:
+        state.fold(2, Answered(model, dict.fromkeys(state.rows, Answer("SELECT 1"))))
+    rulings = (Ruling(case, {m: VERDICTS[signs[m][n]] for m in signs}) for n, case in enumerate(state.rows))
+    state.fold(3, Judged(2, tuple(rulings)))
+    return state
+
+
+def judged(folder, database, cases, answers, then=None):
+    """Scores each model's answers, and returns the session's path. `then` is awaited with the driver."""
+    folder.mkdir(exist_ok=True)
+    suite = folder / "suite.json"
+    suite.write_text(json.dumps({"id": "library", "version": 1, "database": str(database), "cases": cases}))
+    files = [folder / f"{model}.jsonl" for model in answers]
+    for file, queries in zip(files, answers.values(), strict=True):
+        lines = (json.dumps({"case": case["id"], "sql": sql}) for case, sql in zip(cases, queries, strict=True))
+        file.write_text("\n".join(lines))
+
+    async def work():
+        await driver.run(Work())
+        if then:
+            await then(driver)
+
+    with Pool(1) as pool:
+        driver = prepare(RunOptions(str(suite), predictions=files), pool).start(folder / "run.sqljury")
+        asyncio.run(work())
+        driver.close()
+    return driver.session.path
+
+
+def sqljury(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)

@@ -1,0 +1,118 @@
+import threading
+
+import pytest
+
+from loopback import Loopback, error
+from person import make_session, opened, using
+from sqljury.core.workers.pool import Pool
+from sqljury.sessions.catalog import stored_paths
+from sqljury.sessions.run.driver import Work
+from sqljury.sessions.run.start import RunOptions, prepare, prepare_demo
+from sqljury.tui.app import JuryApp
+
+
+async def test_the_grid_is_usable_during_a_run_and_takes_retries_and_new_questions(scored):
+    released, broken = threading.Event(), {"down"}
+
+    def reply(call):
+        if call.model in broken:
+            return error(401, "bad key")
+        if "under 30" in call.prompt:
+            released.wait(120)
+        return "Here:\n```sql\nSELECT max(age) FROM members\n```" if "oldest" in call.prompt else "SELECT 7"
+
+    with Loopback(reply) as server:
+        options = RunOptions(
+            str(scored.parent / "suite.yaml"), ["hosted_vllm/up", "hosted_vllm/down"], api_base=server.url
+        )
+        async with using(JuryApp(prepare(options, Pool(1)).start(), Work())) as person:
+            await person.sees("9/10", "not judged")
+            await person.press("enter", "p")
+            await person.sees("SELECT 7", "10 tokens in, 5 out", "CREATE TABLE members")
+            await person.press("end")
+            await person.sees("How many members")
+            await person.press("escape", "right")
+            await person.sees("Unreachable, not judged")
+            broken.clear()
+            await person.press("escape")
+            await person.sees("r retries")
+            await person.press("r")
+            await person.until(lambda: person.state.rows["count"].reviewed_pass("down"))  # while `up` still waits
+            released.set()
+            await person.sees_no("not judged")
+            await person.until(lambda: person.state.progress() == (10, 10))
+
+            await person.press("+")
+            await person.type("How old is the oldest member?")
+            await person.sees("2 models", "MAX(age)", "58")
+            await person.press("g", "g", "escape")
+            await person.sees("33%")
+
+
+async def test_a_replay_fills_the_grid_again_and_changes_nothing(session):
+    async with opened(session) as person:
+        position = person.state.position
+        await person.press("P")
+        await person.until(lambda: len(person.app.benches) == 2)
+        await person.until(lambda: person.state.progress() == (10, 10))
+        await person.sees_no("replay ×")
+        await person.press("q")
+        await person.until(lambda: len(person.app.benches) == 1)
+        assert person.state.position == position
+
+
+async def test_a_replay_of_a_session_that_has_been_moved_is_refused_without_a_crash(session):
+    async with opened(session) as person:
+        session.rename(session.with_name("moved"))
+        await person.press("P")
+        await person.sees("There is no session")
+        assert len(person.app.benches) == 1
+
+
+async def test_a_broken_config_is_reported_after_a_suite_is_typed_on_the_home_screen(home):
+    home.mkdir()
+    (home / "config.yaml").write_text("no_such_setting: 1")
+    async with using(JuryApp()) as person:
+        await person.sees("another suite")
+        await person.press("end", "enter")
+        await person.type("thelook")
+        await person.sees("no_such_setting")
+
+
+async def test_the_home_screen_starts_runs_and_opens_them_and_two_runs_are_compared(tmp_path, library, monkeypatch):
+    make_session(tmp_path / "run", library)
+    monkeypatch.chdir(tmp_path / "run")
+    async with using(JuryApp()) as person:
+        await person.sees("Demo", "suite.yaml", "thelook")
+        for model, score in (("ant", "60%"), ("bee", "40%")):
+            await person.press("home", "down", "down", "down", "enter")
+            await person.type(f"{model}.jsonl")
+            await person.sees("library v1", score)
+            await person.until(lambda: person.state.progress() == (5, 5))
+            await person.press("q")
+            await person.sees(f"5 questions: {model}")
+        assert len(stored_paths()) == 2
+        await person.press("end", "enter")
+        await person.sees("60%")
+        await person.press("c", "enter")
+        await person.sees("ant", "bee", "fixed", "broken")
+
+
+async def test_the_demo_starts_from_the_home_screen_and_says_that_it_is_scripted():
+    async with using(JuryApp()) as person:
+        await person.sees("Demo")
+        await person.press("enter")
+        await person.sees("scripted answers", "Orders by status", "≈")
+
+
+@pytest.mark.parametrize(("kind", "detail"), [("smoke", "look first"), ("agent", "first wrong turn")])
+async def test_smoke_and_agent_runs_use_the_same_grid_with_a_pane_of_their_own(kind, detail):
+    async with using(JuryApp(prepare_demo(Pool(1), kind, None, 0).start(), Work()), (120, 50)) as person:
+        await person.until(lambda: len(set(person.state.progress())) == 1)
+        await person.sees("scripted answers", "passed")
+        await person.press("n", "enter")
+        await person.sees(detail)
+        await person.press("g", "a", "R", ":", "1", "p")
+        await person.sees("Reply")
+        await person.press("escape", "escape", "L", "escape", "s")
+        await person.sees("Scores")

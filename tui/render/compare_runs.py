@@ -1,0 +1,73 @@
+"""Two runs as lines of text, for the command line and for the screen."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from sqljury.core.domain.cells import listed
+from sqljury.core.domain.verdict import Diagnosis
+from sqljury.core.printable import printable
+from sqljury.sessions.compare_runs.runs import Flip, RunComparison, findings
+from sqljury.sessions.heading import title
+from sqljury.sessions.session import Session
+from sqljury.tui.render.console import console, plain
+from sqljury.tui.render.marks import colour, mark_of
+from sqljury.tui.render.scores import style_of
+
+_MOST_EXPLAINED = 10  # of the fixed and of the broken, in print
+_MOST_LISTED = 100
+
+
+def finding_lines(contrast: RunComparison, dark: bool) -> list[Text]:
+    return [Text.assemble((printable(note.text), style_of(note.tone, dark))) for note in findings(contrast)]
+
+
+def flip_line(flip: Flip, dark: bool) -> Text:
+    word, tone = ("fixed ", "good") if flip.fixed else ("broken", "bad")
+    case = flip.after.case
+    return Text.assemble((word, colour(tone, dark)), " ", plain(case.id, "bold"), " ", plain(case.question))
+
+
+def reason_lines(contrast: RunComparison, flip: Flip, dark: bool) -> Iterator[Text]:
+    for word, row, model in (("before", flip.before, contrast.old_model), ("after ", flip.after, contrast.new_model)):
+        verdict, diagnosis = row.verdicts.get(model), row.diagnoses.get(model)
+        mark = mark_of(verdict)
+        said = filter(None, [_diagnosed(diagnosis) if diagnosis else "", verdict.reason if verdict else mark.meaning])
+        yield Text.assemble((f"{word} ", "bold"), (mark.sign, colour(mark.tone, dark)), " ", plain(" · ".join(said)))
+    if flip.before.case.golds != flip.after.case.golds:
+        yield Text("The gold of this question changed between the runs.", colour("warning", dark))
+
+
+def _diagnosed(diagnosis: Diagnosis) -> str:
+    """With no headline beside it, the bare sentence would read as the opposite verdict."""
+    if diagnosis.repair:
+        return f"Fails, but would pass {diagnosis.sentence.removeprefix('Passes ')}"
+    return f"Right by luck: {diagnosis.sentence}" if diagnosis.witness else diagnosis.sentence
+
+
+def run_lines(before: Session, after: Session) -> Iterator[Text]:
+    for word, session in (("before", before), ("after ", after)):
+        yield plain(f"{word} {session.path.stem} · {title(session.state)}")
+
+
+def print_contrasts(before: Session, after: Session, found: list[RunComparison]) -> None:
+    out = console()
+    for line in _printed(before, after, found):
+        # The terminal's background is not known, so its own colours are kept.
+        out.print(Text(line.plain), soft_wrap=True)
+
+
+def _printed(before: Session, after: Session, found: list[RunComparison]) -> Iterator[Text]:
+    yield from run_lines(before, after)
+    paired = {model for contrast in found for model in (contrast.old_model, contrast.new_model)}
+    if others := [model for model in dict.fromkeys(before.state.models + after.state.models) if model not in paired]:
+        yield plain(f"Not compared: {listed(others, 20)}.")
+    for contrast in found:
+        yield from (Text(), plain(contrast.name), *finding_lines(contrast, True))
+        for fixed in (False, True):
+            flips = [flip for flip in contrast.flips if flip.fixed == fixed]
+            for flip in flips[:_MOST_EXPLAINED]:
+                yield Text.assemble("  ", flip_line(flip, True))
+                yield from (Text.assemble("    ", line) for line in reason_lines(contrast, flip, True))
+            if rest := [flip.after.case.id for flip in flips[_MOST_EXPLAINED:]]:
+                yield plain(f"  also {'fixed' if fixed else 'broken'}: {listed(rest, _MOST_LISTED)}")

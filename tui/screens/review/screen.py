@@ -1,0 +1,250 @@
+"""The queue of drafts, in which a person decides what becomes gold."""
+
+import asyncio
+from collections.abc import Callable
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+
+from sqljury.core.errors import SqlJuryError
+from sqljury.suites.building.assessment import Assessor
+from sqljury.suites.building.drafts import Draft
+from sqljury.suites.building.questions import DIFFICULTIES
+from sqljury.suites.building.review import Review
+from sqljury.tui.key_app import KeyApp
+from sqljury.tui.render.console import plain
+from sqljury.tui.render.sql import highlighted
+from sqljury.tui.render.text import rule
+from sqljury.tui.screens import keys
+from sqljury.tui.screens.base import KeyHints, KeyScreen
+from sqljury.tui.screens.dialogs import AskText, Choose, EditSql, Option, ShowText
+from sqljury.tui.screens.review import drafts as text
+from sqljury.tui.screens.review.drafts import Desk, View
+from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.widgets.result_panes import ResultPanes
+from sqljury.tui.widgets.sql_panes import SqlPanes
+
+_DONE = " Every draft is reviewed. q writes the accepted ones into the suite."
+
+
+class ReviewScreen(KeyScreen[None]):
+    DEFAULT_CSS = "ReviewScreen #progress { height: 1; background: $panel; }"
+    AUTO_FOCUS = "#candidates"
+    BINDINGS = [
+        Binding("a,enter", "accept", "accept", tooltip="Accept the picked query as this question's gold"),
+        Binding("e,f2", "edit", "edit", tooltip="Edit the picked query, and run it again"),
+        Binding("w,f3", "reword", "reword", tooltip="Reword the question"),
+        Binding("x,delete", "reject", "reject", tooltip="Reject the question"),
+        Binding("s,right", "defer", "defer", tooltip="Defer it to the end of the queue"),
+        Binding("u,left", "undo", "undo", tooltip="Undo the last decision"),
+        Binding("q", "app.quit", "finish", tooltip="Write the accepted drafts into the suite, and quit"),
+        Binding("d,f4", "difficulty", "difficulty", tooltip="Set the difficulty"),
+        keys.NEXT_DIFFERENCE,
+        keys.PREVIOUS_DIFFERENCE,
+        Binding("v", "row", "whole row", tooltip="Every cell of this row, whole"),
+        keys.NEXT_PANE,
+        Binding("1", "pick(0)", "pick", show=False, key_display="1-9", tooltip="Pick a candidate"),
+        *(Binding(str(n), f"pick({n - 1})", show=False) for n in range(2, 10)),
+    ]
+
+    def __init__(self, review: Review, assessor: Assessor) -> None:
+        super().__init__()
+        self._review, self._desk, self._suite = review, Desk(assessor), assessor.suite.id
+        self.draft: Draft | None = None
+        self.view: View | None = None
+        self._loading: asyncio.Task[None] | None = None
+        self._trouble = ""
+        self._position = 0  # of the candidate that is shown, or about to be
+        self._progress = Lines(lambda width, _: [text.progress_line(self._suite, review.counts, width)], id="progress")
+        self._question = Lines(self._question_lines)
+        self._candidates = Lines(self._candidate_lines, cursor=True, id="candidates")
+        self._warnings = Lines(self._warning_lines)
+        self._sql, self._diff, self._results = Lines(self._sql_lines), SqlPanes(), ResultPanes()
+
+    def compose(self) -> ComposeResult:
+        self._progress.can_focus = False
+        yield from (self._progress, self._question, self._candidates, self._warnings)
+        yield from (self._sql, self._diff, self._results, KeyHints())
+
+    def on_mount(self) -> None:
+        self._go_on()
+
+    def on_unmount(self) -> None:
+        self._desk.prepare([])
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self._share_height)
+
+    def on_lines_moved(self) -> None:
+        if self.view and self._candidates.cursor != self._position:
+            self._load()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return self.draft is not None or action in ("undo", "help", "app.quit")
+
+    def action_pick(self, position: int) -> None:
+        if position < self._candidates.count():
+            self._candidates.go_to(position)
+
+    def action_accept(self) -> None:
+        draft, picked = self.draft, self.view and self.view.picked
+        # Only what is on the screen can be accepted, however fast the keys come.
+        if not draft or not self.view or self._loading or self._candidates.cursor != self._position:
+            self.say(self._trouble or "Its SQL is still running.")
+        elif not picked or picked.group is None:
+            self.say("Only a query that runs can be gold. Edit it with e.")
+        else:
+            self._decide(lambda: self._review.accept(draft, picked.candidate), stay=False)
+
+    def action_reject(self) -> None:
+        if draft := self.draft:
+            self._decide(lambda: self._review.reject(draft), stay=False)
+
+    def action_defer(self) -> None:
+        if draft := self.draft:
+            self._decide(lambda: self._review.defer(draft), stay=False)
+
+    def action_undo(self) -> None:
+        try:
+            key = self._review.undo()
+        except SqlJuryError as error:
+            self.say(error.message)
+            return
+        if key:
+            self._go_on(key)
+        else:
+            self.say("There is nothing to undo.")
+
+    def action_edit(self) -> None:
+        if draft := self.draft:
+            picked = (
+                self.view.picked.candidate if self.view and self.view.picked else next(iter(draft.candidates), None)
+            )
+
+            def edited(sql: str | None) -> None:
+                if sql and not (picked and sql == picked.sql):
+                    self._decide(lambda: self._review.edit(draft, sql, picked), stay=True)
+
+            self.app.push_screen(EditSql(draft.question, picked.sql if picked else "", "run"), edited)
+
+    def action_reword(self) -> None:
+        if draft := self.draft:
+
+            def reworded(question: str | None) -> None:
+                if question and question != draft.question:
+                    self._decide(lambda: self._review.reword(draft, question), stay=True)
+
+            self.app.push_screen(AskText("Question", draft.question), reworded)
+
+    def action_difficulty(self) -> None:
+        if draft := self.draft:
+
+            def chosen(label: str | None) -> None:
+                if label:
+                    self._decide(lambda: self._review.set_difficulty(draft, label), stay=True)
+
+            options = [Option(label, label, str(number)) for number, label in enumerate(DIFFICULTIES, 1)]
+            self.app.push_screen(Choose("Difficulty", options), chosen)
+
+    def action_difference(self, step: int) -> None:
+        if not self.view or not self.view.rival or not self._results.to_difference(step):
+            self.say("No row differs.")
+
+    def action_row(self) -> None:
+        if self.view and (row := self._results.current_row()):
+            self.app.push_screen(ShowText("Row", row))
+
+    def _decide(self, save: Callable[[], None], *, stay: bool) -> None:
+        try:
+            save()
+        except SqlJuryError as error:
+            self.say(error.message)
+        else:
+            self._go_on(self.draft.key if stay and self.draft else None)
+
+    def _go_on(self, key: str | None = None) -> None:
+        """Shows the draft with this key, or else the first in the queue."""
+        queue, before = sorted(self._review.queue, key=lambda draft: draft.key != key), self.draft
+        self.draft = queue[0] if queue else None
+        self._desk.prepare(queue[:2])
+        if self.view and before and self.draft and (before.key, before.candidates) == (key, self.draft.candidates):
+            self._draw()  # new words or a new label leave the pick as it is
+        else:
+            self.view, self._candidates.cursor = None, 0
+            self._load()
+        self.say("")
+
+    def _load(self) -> None:
+        if self._loading:
+            self._loading.cancel()
+        self._trouble, self._position = "", self._candidates.cursor
+        self._loading = asyncio.create_task(self._show(self.draft)) if self.draft else None
+        self._draw()
+
+    async def _show(self, draft: Draft) -> None:
+        try:
+            self.view = view = await self._desk.view(draft, self._position)
+        except SqlJuryError as error:
+            self.view, self._trouble = None, str(error)
+        else:
+            picked, rival = (
+                text.title_of(tried, view.assessment) if tried else "" for tried in (view.picked, view.rival)
+            )
+            self._diff.show_diff(view.diff, rival, f"{picked} (picked)")
+            self._results.show_layout(view.layout, rival, picked)
+            self._sql.top = 0
+            if rival:
+                self._results.to_difference(0)
+        self._loading = None
+        self._draw()
+
+    def _draw(self) -> None:
+        picked, rival = (self.view.picked, self.view.rival) if self.view else (None, None)
+        self._sql.display, self._diff.display = bool(picked and not rival), bool(rival)
+        self._results.display = bool(picked and picked.exhibit.result)
+        for lines in (self._progress, self._question, self._candidates, self._warnings, self._sql):
+            lines.redraw()
+        self._share_height()
+        if self.focused is None or not self.focused.display:
+            self._candidates.focus()
+
+    def _share_height(self) -> None:
+        """The results take what is left, and yield to long SQL where they are short."""
+        height = self.size.height
+        room = height - 2
+        for lines, most in (
+            (self._question, height // 4),
+            (self._candidates, height // 5),
+            (self._warnings, height // 6),
+        ):
+            lines.styles.height = taken = min(lines.wanted_height(), most)
+            lines.can_focus = lines is self._candidates or lines.wanted_height() > taken
+            room -= taken
+        for_results = min(self._results.wanted_height(), room // 2) if self._results.display else 0
+        for lines in (self._sql, self._diff):
+            lines.styles.height = max(1, min(lines.wanted_height(), room - for_results))
+
+    def _question_lines(self, width: int, dark: bool) -> list[Text]:
+        if not self.draft:
+            return [Text(), Text(_DONE)]
+        lines = text.question_lines(self.draft, self.view.assessment if self.view else None, width, dark)
+        return [*lines[:-1], *(plain(f" {line}") for line in self._trouble.split("\n"))] if self._trouble else lines
+
+    def _candidate_lines(self, width: int, dark: bool) -> list[Text]:
+        return text.candidate_lines(self.view.assessment, self._candidates.cursor, width, dark) if self.view else []
+
+    def _warning_lines(self, width: int, dark: bool) -> list[Text]:
+        return text.warning_lines(self.view.picked, width, dark) if self.view and self.view.picked else []
+
+    def _sql_lines(self, width: int, dark: bool) -> list[Text]:
+        return [rule(Text("SQL"), width), *highlighted(self.view.diff, width, dark)] if self.view else []
+
+
+class ReviewApp(KeyApp[None]):
+    def __init__(self, review: Review, assessor: Assessor) -> None:
+        super().__init__()
+        self.queue = ReviewScreen(review, assessor)
+
+    def on_mount(self) -> None:
+        self.push_screen(self.queue)

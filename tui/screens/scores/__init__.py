@@ -1,0 +1,1 @@
+"""The screens of scores, for one run and for two."""

@@ -1,0 +1,225 @@
+"""Two runs: what changed, and a walk through the questions that were fixed and broken."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import Static
+
+from sqljury.core.domain.result_layout import Layout
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.sqldiff.records import SqlDiff
+from sqljury.core.workers import jobs
+from sqljury.core.workers.pool import Pool
+from sqljury.sessions.compare_runs.exhibits import view
+from sqljury.sessions.compare_runs.runs import Flip, RunComparison, contrasts, paired_models
+from sqljury.sessions.heading import provenance
+from sqljury.sessions.session import Session
+from sqljury.tui.key_app import KeyApp
+from sqljury.tui.render.compare_runs import finding_lines, flip_line, reason_lines, run_lines
+from sqljury.tui.render.console import plain
+from sqljury.tui.render.text import fitted, rule, wrapped
+from sqljury.tui.screens import keys
+from sqljury.tui.screens.base import KeyHints, KeyScreen
+from sqljury.tui.screens.dialogs import Choose, Option, ShowText
+from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.widgets.result_panes import ResultPanes
+from sqljury.tui.widgets.sql_panes import SqlPanes
+
+_TALL = 36  # from this height on, the SQL and the results are both shown
+
+
+class _Flips(Lines):
+    def __init__(self) -> None:
+        super().__init__(cursor=True)
+        self.flips: list[Flip] = []
+
+    def header(self) -> Sequence[Text]:
+        return [rule(Text(f"{self.cursor + 1:,} of {len(self.flips):,} changed verdicts", "bold"), self.width)]
+
+    def count(self) -> int:
+        return len(self.flips)
+
+    def line(self, index: int) -> Text:
+        pointer = "▌" if index == self.cursor else " "
+        return fitted(Text.assemble(pointer, flip_line(self.flips[index], self.dark)), self.width)
+
+
+class CompareRunsScreen(KeyScreen[None]):
+    DEFAULT_CSS = """
+    CompareRunsScreen > #title { height: 1; background: $panel; text-wrap: nowrap; text-overflow: ellipsis; }
+    CompareRunsScreen > #findings, CompareRunsScreen > #reasons { height: auto; padding: 0 1; }
+    CompareRunsScreen > #reasons { background: $panel; }
+    """
+    BINDINGS = [
+        Binding("n", "walk(1)", "next", show=False, tooltip="The next fixed or broken question"),
+        Binding("N", "walk(-1)", "previous", show=False, tooltip="The previous fixed or broken question"),
+        Binding("enter", "details", "details", tooltip="Read all that changed, the question and both reasons"),
+        Binding("r", "results", "results", tooltip="Flip between the SQL and the results"),
+        Binding(
+            "g", "gold", "gold", tooltip="Hold the answer that failed against its gold, or against the other answer"
+        ),
+        Binding("right,l", "turn(1)", "next model", tooltip="The next pair of models"),
+        Binding("left,h", "turn(-1)", "previous model", show=False, tooltip="The previous pair of models"),
+        Binding("m", "choose", "pair", tooltip="Choose a model from each run"),
+        Binding("escape,q", "dismiss(None)", "back", tooltip="Leave the comparison"),
+        keys.unhinted(keys.NEXT_PANE),
+    ]
+
+    def __init__(self, before: Session, after: Session, pool: Pool, pairs: Sequence[tuple[str, str]] = ()) -> None:
+        super().__init__()
+        self._runs, self._pool = (before, after), pool
+        self._contrasts = contrasts(before.state, after.state, pairs or paired_models(before.state, after.state))
+        self._at, self._gold, self._wants_results, self._loading = 0, False, False, False
+        self._shown: tuple[object, ...] = ()
+        self.list, self.sql, self.results = _Flips(), SqlPanes(), ResultPanes()
+
+    @property
+    def contrast(self) -> RunComparison | None:
+        return self._contrasts[self._at] if self._contrasts else None
+
+    @property
+    def flip(self) -> Flip | None:
+        return self.list.flips[self.list.cursor] if self.list.flips else None
+
+    def compose(self) -> ComposeResult:
+        yield from (Static(id="title"), Static(id="findings"), self.list, Static(id="reasons"))
+        yield from (self.sql, self.results, KeyHints())
+
+    def on_mount(self) -> None:
+        self._pool.start(jobs.INSPECTING)
+        self.action_turn(0)
+        if not self._contrasts:
+            self.action_choose()
+
+    def on_resize(self) -> None:
+        self._draw()
+
+    def state_changed(self) -> None:
+        self._draw()
+
+    def on_lines_moved(self) -> None:
+        self._draw()
+
+    def on_lines_chosen(self) -> None:
+        self.action_details()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        has_sql = self.flip is not None and all(run.state.is_sql for run in self._runs)
+        able = {"turn": len(self._contrasts) > 1, "gold": has_sql, "results": has_sql and self.app.size.height < _TALL}
+        return able.get(action, True)
+
+    def action_walk(self, step: int) -> None:
+        self.list.action_move(step)
+
+    def action_turn(self, step: int) -> None:
+        self._at = (self._at + step) % max(len(self._contrasts), 1)
+        self.list.flips, self.list.cursor, self.list.top = self.contrast.flips if self.contrast else [], 0, 0
+        self._draw()
+
+    def action_gold(self) -> None:
+        self._gold = not self._gold
+        self._draw()
+
+    def action_results(self) -> None:
+        self._wants_results = not self._wants_results
+        self._draw()
+
+    def action_details(self) -> None:
+        if contrast := self.contrast:
+            dark = self.list.dark
+            lines = [*run_lines(*self._runs), Text(), *finding_lines(contrast, dark)]
+            if flip := self.flip:
+                lines += [Text(), flip_line(flip, dark), *reason_lines(contrast, flip, dark)]
+            self.app.push_screen(ShowText(contrast.name, lines))
+
+    def action_choose(self) -> None:
+        self.run_worker(self._choose())
+
+    async def _choose(self) -> None:
+        pair = []
+        for word, run in zip(("before", "after"), self._runs, strict=True):
+            options = [Option(model, model) for model in run.state.models]
+            model = await self.app.push_screen_wait(Choose(f"The model {word}, in {run.path.stem}", options))
+            if model is None:
+                return
+            pair.append(model)
+        (chosen,) = contrasts(self._runs[0].state, self._runs[1].state, [(pair[0], pair[1])])
+        if chosen.name not in (names := [contrast.name for contrast in self._contrasts]):
+            self._contrasts.append(chosen)
+        self._at = [*names, chosen.name].index(chosen.name)
+        self.action_turn(0)
+        self.list.focus()
+
+    def _draw(self) -> None:
+        contrast, flip, dark, height = self.contrast, self.flip, self.list.dark, self.app.size.height
+        place = f" ({self._at + 1} of {len(self._contrasts)})" * (len(self._contrasts) > 1)
+        labels = dict.fromkeys(label for run in self._runs for label in provenance(run.state))
+        top = [contrast.name + place if contrast else "Two runs", *labels, " → ".join(r.path.stem for r in self._runs)]
+        self.query_one("#title", Static).update(plain(f" {' · '.join(top)}", "bold"))
+        said = finding_lines(contrast, dark) if contrast else [Text("No model is in both runs. m chooses a pair.")]
+        self._put("#findings", [said], height // 4 if flip else height - 2)
+        self._put("#reasons", [[line] for line in reason_lines(contrast, flip, dark)] if contrast and flip else [], 2)
+        has_sql = self.check_action("gold", ())
+        self.list.display = flip is not None
+        self.list.styles.height = 1 + min(self.list.count(), height // 6 if has_sql else height // 2)
+        self.list.redraw()
+        self.sql.display = has_sql and (height >= _TALL or not self._wants_results)
+        self.results.display = has_sql and (height >= _TALL or self._wants_results)
+        self.query_one(KeyHints).refresh()
+        if has_sql and not self._loading:
+            self._loading = True
+            self.run_worker(self._load())
+
+    def _put(self, where: str, parts: list[list[Text]], room: int) -> None:
+        """Each part gets `room` lines at most. Enter shows them whole."""
+        width, lines = self.app.size.width - 2, []
+        for part in parts:
+            found = wrapped(part, width)
+            if len(found) > room:
+                found[room - 1 :] = [Text.assemble(fitted(found[room - 1], width - 8), (" (enter)", "dim"))]
+            lines += found
+        self.query_one(where, Static).update(Text("\n").join(lines))
+
+    async def _load(self) -> None:
+        """One question at a time, so that holding a key down queues no work."""
+        try:
+            while (wanted := self._wanted()) != self._shown:
+                await self._show(*wanted)
+                self._shown = wanted
+        finally:
+            self._loading = False
+
+    def _wanted(self) -> tuple[RunComparison | None, Flip | None, bool, bool]:
+        return self.contrast, self.flip, self._gold, self.results.display
+
+    async def _show(self, contrast: RunComparison | None, flip: Flip | None, gold: bool, rows: bool) -> None:
+        if not contrast or not flip:
+            return
+        self.results.show_layout(Layout(), "results", "", "…")
+        try:
+            seen = view(*self._runs, contrast, flip, gold=gold, rows=rows)
+            diff = await jobs.in_worker(self._pool, jobs.diff, seen.comparison, False)
+        except SqlJuryError as error:
+            self.sql.show_diff(SqlDiff(), "", "")
+            self.say(error.message)
+            return
+        self.sql.show_diff(diff, seen.left, seen.right)
+        self.sql.reveal_change()
+        try:
+            layout = await jobs.in_worker(self._pool, jobs.layout, seen.comparison) if rows else Layout()
+        except SqlJuryError as error:
+            self.results.show_layout(Layout(), "results", "", error.message)
+        else:
+            self.results.show_layout(layout, seen.left, seen.right, "no result")
+            self.results.to_difference(0)
+
+
+class CompareRunsApp(KeyApp[None]):
+    def __init__(self, before: Session, after: Session, pool: Pool, pairs: Sequence[tuple[str, str]] = ()) -> None:
+        super().__init__()
+        self._first = CompareRunsScreen(before, after, pool, pairs)
+
+    def on_mount(self) -> None:
+        self.push_screen(self._first, lambda _: self.exit())

@@ -1,0 +1,150 @@
+"""Every model's SQL and result for one question, side by side and grouped by equal results."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+
+from sqljury.core.domain.cells import counted
+from sqljury.core.domain.inspection import ShownQuery
+from sqljury.core.domain.result_layout import Layout
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.sqldiff.records import SqlDiff
+from sqljury.core.workers import jobs
+from sqljury.sessions.doubts import agreeing
+from sqljury.tui.render import sql
+from sqljury.tui.render.console import plain
+from sqljury.tui.render.explanation import headline
+from sqljury.tui.render.tables import RIGHT, Tables
+from sqljury.tui.render.text import beside, rule, wrapped
+from sqljury.tui.screens import keys
+from sqljury.tui.screens.base import KeyHints, KeyScreen
+from sqljury.tui.screens.session.open_session import OpenSession
+from sqljury.tui.widgets.lines import Lines
+
+_NARROWEST_CARD = 38
+_ROWS_SHOWN = 8
+
+
+@dataclass
+class _Card:
+    models: list[str]
+    has_gold: bool
+    queries: list[tuple[str, SqlDiff]]  # each distinct text, under the names of those who wrote it
+    tables: Tables
+
+
+class AllModelsScreen(KeyScreen[None]):
+    BINDINGS = [
+        Binding("escape,q,a", "dismiss", "back", tooltip="Back"),
+        Binding(
+            "left,h", "card(-1)", "group", key_display="←→", tooltip="The previous or the next group (also h and l)"
+        ),
+        Binding("right,l", "card(1)", show=False),
+        Binding("enter", "open", "open", tooltip="Open the first answer of this group"),
+        Binding("g", "gold", "gold", tooltip="Edit the gold, or adopt or add this group's answer as one"),
+        keys.UNDO,
+    ]
+
+    def __init__(self, bench: OpenSession) -> None:
+        super().__init__()
+        assert bench.selection.row
+        self._bench, self._row = bench, bench.selection.row
+        self._cards: list[_Card] = []
+        self._at = 0
+        self._starts: list[int] = []
+        self._loaded: object = None
+        self._list = Lines(self._lines)
+
+    def compose(self) -> ComposeResult:
+        yield from (self._list, KeyHints())
+
+    def on_screen_resume(self) -> None:
+        self.state_changed()
+
+    def state_changed(self) -> None:
+        if self._loaded != (now := (self._row.case, dict(self._row.verdicts))):
+            self._loaded = now
+            self._bench.spawn(self._load(now))
+        self._list.redraw()
+
+    def action_card(self, step: int) -> None:
+        if self._cards:
+            self._at = (self._at + step) % len(self._cards)
+            self._list.redraw()
+            self._list.go_to(self._starts[self._at])
+
+    def action_open(self) -> None:
+        from sqljury.tui.screens.session.case import CaseScreen, open_case
+
+        if self._cards and (models := self._cards[self._at].models):
+            self._bench.selection.reveal(self._row, models[0])
+            came_from_a_case = isinstance(self.app.screen_stack[-2], CaseScreen)
+            self.dismiss()
+            if not came_from_a_case:
+                open_case(self._bench)
+
+    def action_gold(self) -> None:
+        from sqljury.tui.screens.session.case_edits import change_gold
+
+        models = self._cards[self._at].models if self._cards else []
+        change_gold(self._bench, self._row, models[0] if models else "")
+
+    def action_undo(self) -> None:
+        self._bench.undo()
+
+    async def _load(self, wanted: object) -> None:
+        groups = agreeing(self._bench.state, self._row)
+        cards = [
+            await self._card(models, has_gold=n == 0 and bool(self._row.case.golds)) for n, models in enumerate(groups)
+        ]
+        if wanted is self._loaded and self.is_attached:
+            self._cards, self._at = cards, max(0, min(self._at, len(cards) - 1))
+            self._list.redraw()
+
+    async def _card(self, models: list[str], has_gold: bool) -> _Card:
+        bench, row = self._bench, self._row
+        both = bench.session.comparison(row, models[0] if models else "")
+        alone = replace(
+            both, left=ShownQuery(), right=both.left if has_gold else both.right, pairings=(), repaired=None
+        )
+        texts = [("gold", gold) for gold in row.case.golds if has_gold]
+        authors: dict[SqlDiff, list[str]] = {}
+        for name, text in texts + [(model, row.answers[model].sql or "") for model in models]:
+            formatted = await bench.look(jobs.diff, replace(alone, right=ShownQuery(text)), False)
+            authors.setdefault(formatted, []).append(name)
+        queries = [(", ".join(names), formatted) for formatted, names in authors.items()]
+        try:
+            return _Card(models, has_gold, queries, Tables(await bench.look(jobs.layout, alone)))
+        except SqlJuryError:
+            return _Card(models, has_gold, queries, Tables(Layout()))
+
+    def _lines(self, width: int, dark: bool) -> list[Text]:
+        row = self._row
+        lines = wrapped([plain(f"{row.case.id} · {row.case.question[:2000]}", "bold")], width)
+        if waiting := [model for model in self._bench.state.models if model not in row.verdicts]:
+            lines += wrapped([plain(f"Waiting for {', '.join(waiting)}", "dim")], width)
+        across = max(1, min(len(self._cards), (width + 3) // (_NARROWEST_CARD + 3)))
+        size, self._starts = (width + 3) // across - 3, []
+        for first in range(0, len(self._cards), across):
+            numbers = range(first, min(first + across, len(self._cards)))
+            self._starts += [len(lines) if first else 0] * len(numbers)
+            lines += [*beside([self._drawn(n, size, dark) for n in numbers], size), Text()]
+        return lines
+
+    def _drawn(self, number: int, width: int, dark: bool) -> list[Text]:
+        card, here = self._cards[number], number == self._at
+        members = card.models if len(card.models) < 2 else [counted(len(card.models), "model")]
+        names = " + ".join(["gold"] * card.has_gold + members)
+        lines = [rule(plain(f"▸ {names}", "bold reverse") if here else plain(names, "bold"), width)]
+        if (card.models and not card.has_gold and self._row.case.golds) or not card.tables.layout.right:
+            lines += wrapped([headline(self._row.verdicts.get(card.models[0]), dark)] if card.models else [], width, 2)
+        if side := card.tables.layout.right:
+            lines.append(card.tables.header(RIGHT, width, dark))
+            lines += [card.tables.row(RIGHT, line, width, dark) for line in range(min(side.row_count, _ROWS_SHOWN))]
+            lines.append(Text(f" {card.tables.title(RIGHT, width).removesuffix(' ⇧←→')}", "dim"))
+        for authors, diff in card.queries:
+            lines += wrapped([plain(authors, "bold")] * (authors != names), width) + sql.highlighted(diff, width, dark)
+        return lines

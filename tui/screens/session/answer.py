@@ -1,0 +1,175 @@
+"""What can be done to the answer under the cursor, on the grid and in the case view alike."""
+
+from functools import partial
+
+from rich.text import Text
+from textual.binding import Binding
+
+from sqljury.core.domain.events import Edited
+from sqljury.core.printable import printable
+from sqljury.sessions.labels import scale
+from sqljury.sessions.run import edits
+from sqljury.sessions.state import Row
+from sqljury.tui.render.marks import legend
+from sqljury.tui.screens import keys
+from sqljury.tui.screens.base import KeyScreen
+from sqljury.tui.screens.session.open_session import OpenSession
+
+_ONLY_FOR_SQL = {"gold", "rules", "all_models", "scratch", "fail_refuted"}
+_WITHOUT_AN_ANSWER = {"help", "undo", "scores", "filter", "pick_filter", "back", "dismiss"}
+
+
+def label_for(bench: OpenSession, row: Row, number: int) -> Edited | None:
+    labels = scale(bench.state)
+    if number > len(labels):
+        bench.app.say("The difficulties are " + ", ".join(f"{n} {label}" for n, label in enumerate(labels, 1)))
+        return None
+    return edits.relabel({row: labels[number - 1] if number else row.original.difficulty})
+
+
+class AnswerScreen(KeyScreen[None]):
+    BINDINGS = [
+        Binding(
+            "left,h", "model(-1)", "model", key_display="←→", tooltip="The previous or the next model (also h and l)"
+        ),
+        Binding("right,l", "model(1)", show=False),
+        keys.NEXT_FAILURE,
+        keys.PREVIOUS_FAILURE,
+        Binding("space", "reviewed", "reviewed", show=False, tooltip="Mark as reviewed and go on, or clear the review"),
+        Binding("o", "override", "override", tooltip="Override the verdict, with a note"),
+        Binding("F", "fail_refuted", "fail", show=False, tooltip="Override a flagged pass to a fail"),
+        Binding("g", "gold", "gold", tooltip="Edit the gold, or adopt or add this answer as one"),
+        *keys.LABELS,
+        Binding("a", "all_models", "all models", tooltip="All models for this question, grouped by result"),
+        Binding("p", "prompt", "prompt", tooltip="The request as sent, and the raw reply"),
+        Binding("y", "copy", "copy", show=False, tooltip="Copy the answer's SQL"),
+        Binding("Y", "copy(True)", "copy gold", show=False, tooltip="Copy the gold's SQL"),
+        keys.unhinted(keys.TAGS),
+        keys.unhinted(keys.TYPE),
+        Binding("R", "rules", "rules", show=False, tooltip="Switch rules, for the session or this question"),
+        Binding("b", "schema", "schema", show=False, tooltip="Browse the schema"),
+        Binding(":", "scratch", "query", show=False, tooltip="Try a query of your own against the gold"),
+        keys.unhinted(keys.UNDO),
+    ]
+
+    def __init__(self, bench: OpenSession) -> None:
+        super().__init__()
+        self.bench, self.state, self.selection = bench, bench.state, bench.selection
+
+    @property
+    def row(self) -> Row:
+        assert self.selection.row
+        return self.selection.row
+
+    def selection_moved(self) -> None:
+        raise NotImplementedError
+
+    def on_screen_resume(self) -> None:
+        self.state_changed()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if self.selection.row is None:
+            return action in _WITHOUT_AN_ANSWER
+        return self.state.is_sql or action not in _ONLY_FOR_SQL
+
+    def help_notes(self) -> list[Text]:
+        return legend(self.app.current_theme.dark)
+
+    def action_model(self, step: int) -> None:
+        self.selection.step_model(step)
+        self.selection_moved()
+
+    def action_failure(self, step: int) -> None:
+        is_first = self.selection.among_doubts is None
+        if not self.selection.step_to_failure(step):
+            self.say("No unreviewed failure is left.")
+        elif self.selection.among_doubts and is_first:
+            self.say("Golds in doubt come first. Move to another question to go on from there.")
+        self.selection_moved()
+
+    def action_label(self, number: int) -> None:
+        if edit := label_for(self.bench, self.row, number):
+            self.bench.edit(edit)
+
+    def action_undo(self) -> None:
+        self.bench.undo()
+
+    def action_reviewed(self) -> None:
+        row, model = self.row, self.selection.model
+        if model in row.reviews:
+            self.bench.edit(edits.unreview(row, model))
+        else:
+            self.bench.edit(edits.review(row, model, None), then=partial(self.action_failure, 1))
+
+    def action_override(self) -> None:
+        from sqljury.tui.screens.dialogs import AskText
+
+        row, model = self.row, self.selection.model
+        verdict, review = row.verdicts.get(model), row.reviews.get(model)
+        if verdict is None:
+            self.say("This answer has no verdict yet.")
+            return
+        passed = not verdict.custom_ex
+        title = f"Count {model} on {row.case.id} as a {'pass' if passed else 'fail'}. Why?"
+        dialog = AskText(title, review.note if review else "", "The machine's verdict is kept beside yours.")
+        self.bench.app.ask(dialog, lambda note: self.bench.edit(edits.review(row, model, passed, note)))
+
+    def action_fail_refuted(self) -> None:
+        row, model = self.row, self.selection.model
+        verdict, diagnosis = row.verdicts.get(model), row.diagnoses.get(model)
+        flags = [diagnosis.sentence] if diagnosis and diagnosis.witness else verdict.flags if verdict else ()
+        if flags:
+            self.bench.edit(edits.review(row, model, False, flags[0]))
+        else:
+            self.say("This answer has no flag. o overrides any verdict.")
+
+    def action_gold(self) -> None:
+        from sqljury.tui.screens.session.case_edits import change_gold
+
+        change_gold(self.bench, self.row, self.selection.model)
+
+    def action_tag(self) -> None:
+        from sqljury.tui.screens.session.case_edits import change_tags
+
+        change_tags(self.bench, self.row)
+
+    def action_type(self) -> None:
+        from sqljury.tui.screens.session.case_edits import change_type
+
+        change_type(self.bench, self.row)
+
+    def action_rules(self) -> None:
+        from sqljury.tui.screens.session.rules import RulesDialog
+
+        self.app.push_screen(RulesDialog(self.bench, self.row))
+
+    def action_all_models(self) -> None:
+        from sqljury.tui.screens.session.all_models import AllModelsScreen
+
+        self.app.push_screen(AllModelsScreen(self.bench))
+
+    def action_scratch(self) -> None:
+        from sqljury.tui.screens.session.scratch import ScratchScreen
+
+        answer = self.row.answers.get(self.selection.model)
+        self.app.push_screen(ScratchScreen(self.bench, self.row, (answer and answer.sql) or ""))
+
+    def action_prompt(self) -> None:
+        from sqljury.tui.render.transcript import transcript_lines
+        from sqljury.tui.screens.dialogs import ShowText
+
+        lines = transcript_lines(self.bench.session.transcript(self.row, self.selection.model))
+        self.app.push_screen(ShowText(f"{self.row.case.id} · {self.selection.model}", lines))
+
+    def action_schema(self) -> None:
+        from sqljury.tui.screens.session.schema import SchemaDialog
+
+        if database := self.state.plan.databases.get(self.row.case.database):
+            self.app.push_screen(SchemaDialog(database.schema))
+
+    def action_copy(self, gold: bool = False) -> None:
+        answer = self.row.answers.get(self.selection.model)
+        sql = self.row.gold_for(self.selection.model) if gold else answer and answer.sql
+        if sql:
+            self.app.copy_to_clipboard(printable(sql, lines=True))
+        self.say("Copied, if your terminal allows it (OSC 52)." if sql else "There is no SQL to copy.")

@@ -1,0 +1,136 @@
+"""The dialogs that edit questions' golds, tags and types, and write them back to the suite."""
+
+import asyncio
+import os
+import re
+from collections.abc import Callable, Iterable
+
+from rich.text import Text
+
+from sqljury.core.domain.cells import counted, listed
+from sqljury.core.domain.events import WrittenBack
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.workers import jobs
+from sqljury.sessions.catalog import as_argument
+from sqljury.sessions.run import edits
+from sqljury.sessions.state import Row
+from sqljury.tui.render.console import plain
+from sqljury.tui.render.marks import colour
+from sqljury.tui.screens.dialogs import AskText, Choose, EditSql, Option, ShowText
+from sqljury.tui.screens.session.open_session import OpenSession
+
+
+def change_gold(bench: OpenSession, row: Row, model: str) -> None:
+    bench.driver.pool.start(jobs.JUDGING)  # so that they are ready when the choice is made
+    answer, verdict, golds = row.answers.get(model), row.verdicts.get(model), row.case.golds
+    sql = answer.sql if answer and verdict and verdict.result else None
+    options = [Option("edit", "Edit the gold" if golds else "Write a gold", "e")]
+    if sql:
+        options.append(Option("adopt", f"Use {model}'s answer as the gold", "g"))
+    is_broken = bool(row.ruling and row.ruling.gold_failure)
+    if sql and golds and not is_broken:  # while any gold fails, no answer is judged
+        options.append(Option("add", f"Add {model}'s answer as another gold", "a"))
+    at = _gold_to_change(row, model)
+    if len(golds) > 1:
+        options.append(Option("remove", f"Remove gold {at + 1} of {len(golds)}", "x"))
+
+    def edit(text: str, title: str, *, unsaved: bool = False) -> None:
+        bench.app.ask(EditSql(title, text, unsaved=unsaved), lambda edited: bench.spawn(save(edited)))
+
+    async def save(text: str) -> None:
+        if golds[at : at + 1] == (text,):
+            return
+        try:
+            failure = (await bench.try_query(row, text))[0].failure
+            problem = failure and f"It does not run: {failure.message.splitlines()[0]}"
+        except SqlJuryError as error:
+            problem = error.message
+        if problem:
+            edit(text, problem, unsaved=True)
+        else:
+            bench.edit(edits.set_golds(row, [*golds[:at], text, *golds[at + 1 :]], "has an edited gold"))
+
+    def chosen(choice: str) -> None:
+        if choice == "edit":
+            edit(golds[at] if golds else "", f"{row.case.id} · {row.case.question}")
+        elif choice == "adopt" and sql:
+            bench.edit(edits.adopt(row, model, sql))
+        elif choice == "add" and sql:
+            bench.edit(edits.set_golds(row, [*golds, sql], f"has {model}'s answer as another gold"))
+        elif choice == "remove":
+            bench.edit(edits.set_golds(row, [*golds[:at], *golds[at + 1 :]], "has one gold fewer"))
+
+    bench.app.ask(Choose(f"The gold of {row.case.id}. Stored answers are judged again at once.", options), chosen)
+
+
+def _gold_to_change(row: Row, model: str) -> int:
+    """The first that does not run, or else the one that the answer was held against."""
+    if row.ruling and row.ruling.gold_failure:
+        return row.ruling.golds.index(None)
+    verdict = row.verdicts.get(model)
+    return verdict.gold if verdict else 0
+
+
+def change_tags(bench: OpenSession, row: Row) -> None:
+    def ask(rows: list[Row]) -> None:
+        hint = f"A word adds a tag, and -word removes it. Now: {_values(tag for r in rows for tag in r.case.tags)}"
+        dialog = AskText(f"Tags of {_subject(rows)}", hint=hint)
+        bench.app.ask(
+            dialog, lambda words: bench.edit(edits.retag(rows, re.sub("[,、，]", " ", words))) if words else None
+        )
+
+    _one_or_many(bench, row, ask)
+
+
+def change_type(bench: OpenSession, row: Row) -> None:
+    def ask(rows: list[Row]) -> None:
+        hint = f"In this suite: {_values(r.case.type or '' for r in bench.state.rows.values())}"
+        dialog = AskText(f"Type of {_subject(rows)}", row.case.type or "", hint)
+        bench.app.ask(dialog, lambda kind: bench.edit(edits.set_type(rows, kind)))
+
+    _one_or_many(bench, row, ask)
+
+
+def _one_or_many(bench: OpenSession, row: Row, then: Callable[[list[Row]], object]) -> None:
+    shown = list(bench.selection.rows)
+    if not bench.selection.filter.text or len(shown) < 2:
+        then([row])
+        return
+    options = [Option([row], f"Only {row.case.id}", "o"), Option(shown, f"All {len(shown):,} that are shown", "a")]
+    bench.app.ask(Choose("Which questions?", options), then)
+
+
+def _subject(rows: list[Row]) -> str:
+    return rows[0].case.id if len(rows) == 1 else counted(len(rows), "question")
+
+
+def _values(values: Iterable[str]) -> str:
+    return listed(sorted(set(filter(None, values))), 12) or "none"
+
+
+async def write_back(bench: OpenSession) -> None:
+    from sqljury.suites.editing.write_back import plan_write_back
+
+    state = bench.state
+    cases = tuple(row.case for row in state.rows.values() if row.case.golds or not state.is_sql)
+    suite = state.suite_on_disk
+    if state.is_sql and not suite.builtin and not await asyncio.to_thread(os.path.isfile, suite.path):
+        command = f"sqljury rescore {as_argument(bench.session.path)} --suite NEW_PLACE"
+        hint = f"If it has moved: {command}\nAdd --database if the data has moved too. Then press W again."
+        raise SqlJuryError(f"The suite is no longer at {suite.path}.", hint)
+    planned = await asyncio.to_thread(plan_write_back, suite, cases)
+    if not planned.diff and not planned.conflicts:
+        bench.app.say("This session has no edit that the suite lacks.")
+        return
+    dark = bench.app.current_theme.dark
+    tones = {"+": colour("good", dark), "-": colour("bad", dark), "@": "dim"}
+    lines = [plain(f"Left as it is: {conflict}", colour("warning", dark)) for conflict in planned.conflicts]
+    lines += [Text()] * bool(lines) + [plain(line, tones.get(line[:1], "")) for line in planned.diff.split("\n")]
+
+    def confirmed(_: bool) -> None:
+        planned.write()
+        if not planned.conflicts:
+            bench.session.record(WrittenBack(str(planned.target.absolute()), cases, planned.suite_id))
+        bench.app.say(f"Wrote {planned.target}")
+
+    bench.app.ask(ShowText(f"Write to {planned.target}?", lines, confirm="write" if planned.diff else ""), confirmed)

@@ -1,0 +1,230 @@
+"""The first screen of a session: every question by every model, and the reason for the answer under the cursor."""
+
+import gc
+from importlib import import_module
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding
+
+from sqljury.core.domain.cells import counted
+from sqljury.core.workers import jobs
+from sqljury.sessions.doubts import gold_doubt
+from sqljury.sessions.heading import spent, title
+from sqljury.sessions.run.driver import Work
+from sqljury.tui.render.console import plain
+from sqljury.tui.render.explanation import leading
+from sqljury.tui.render.marks import colour
+from sqljury.tui.render.text import fitted, progress_bar, rule, wrapped
+from sqljury.tui.screens import keys
+from sqljury.tui.screens.base import KeyHints
+from sqljury.tui.screens.session.answer import AnswerScreen
+from sqljury.tui.screens.session.open_session import OpenSession
+from sqljury.tui.screens.session.selection import SUITE_ORDER
+from sqljury.tui.widgets.grid import Grid
+from sqljury.tui.widgets.lines import Lines
+
+_BAR_CELLS = 12
+_SECONDS_BEFORE_WARMING = 0.05
+
+
+class GridScreen(AnswerScreen):
+    DEFAULT_CSS = """
+    GridScreen #title { height: 1; background: $panel; }
+    GridScreen #preview { height: 18%; min-height: 5; max-height: 7; }
+    """
+    AUTO_FOCUS = "Grid"
+    BINDINGS = [
+        keys.OPEN,
+        keys.NEXT_FAILURE.with_key("n,tab,ctrl+down"),
+        keys.PREVIOUS_FAILURE.with_key("N,shift+tab,ctrl+up"),
+        Binding("/", "filter", "filter", tooltip="Filter by words and by terms such as is:fail or tag:finance"),
+        Binding("x", "flip", "EX", tooltip="Flip the grid between custom EX and EX"),
+        Binding("s", "scores", "scores", tooltip="Scores, breakdowns and whether models really differ"),
+        Binding("L", "relabel", "relabel", tooltip="Each difficulty beside its observed pass rate"),
+        Binding("f", "pick_filter", "pick a filter", show=False, tooltip="Choose a filter from a list"),
+        Binding("S", "sort", "sort", show=False, tooltip="Sort the questions"),
+        Binding("r", "ask_again", "retry", show=False, tooltip="Ask for what is missing, unreachable or held back"),
+        Binding("+", "ask_live", "ask", show=False, tooltip="Put a new question to all the models"),
+        keys.unhinted(keys.DIAGNOSE),
+        keys.unhinted(keys.WRITE_BACK),
+        Binding("E", "export", "export", show=False, tooltip="Export a report to the current folder"),
+        Binding("c", "contrast", "compare", show=False, tooltip="Compare this run with another"),
+        Binding("P", "replay", "replay", show=False, tooltip="Replay this run"),
+        Binding(">", "speed(2)", "faster", show=False, tooltip="Replay faster"),
+        Binding("<", "speed(0.5)", "slower", show=False, tooltip="Replay slower"),
+        Binding("escape", "back", "clear", show=False, tooltip="Clear the filter"),
+        Binding("q", "dismiss", "quit", show=False, tooltip="Leave the session. Everything is saved already"),
+    ]
+
+    def __init__(self, bench: OpenSession) -> None:
+        super().__init__(bench)
+        self._grid = Grid(self.selection)
+        self._title, self._preview = Lines(self._title_lines, id="title"), Lines(self._preview_lines, id="preview")
+        self._title.can_focus = self._preview.can_focus = False
+        self._counted, self._drawn = (self.state.position, self.selection.strict), self._status()
+
+    def compose(self) -> ComposeResult:
+        yield from (self._title, self._grid, self._preview, KeyHints())
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(self.set_timer, _SECONDS_BEFORE_WARMING, self._warm_up)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("flip", "ask_live", "diagnose") and not self.state.is_sql:
+            return False
+        return self.bench.replay_speed is not None if action == "speed" else super().check_action(action, parameters)
+
+    def state_changed(self) -> None:
+        if self._counted != (now := (self.state.position, self.selection.strict)):
+            self._counted = now
+            self._grid.recount()
+        if self._drawn != self._status():
+            self._drawn = self._status()
+            self._title.redraw()
+        self.selection_moved()
+
+    def selection_moved(self) -> None:
+        self._grid.follow()
+        self._preview.redraw()
+
+    def on_lines_moved(self) -> None:
+        self.selection.go_to(self._grid.cursor)
+        self.selection_moved()
+
+    def on_lines_chosen(self) -> None:
+        self.action_open()
+
+    def action_open(self) -> None:
+        from sqljury.tui.screens.session.case import open_case
+
+        open_case(self.bench)
+
+    def action_flip(self) -> None:
+        self.selection.strict = not self.selection.strict
+        self.state_changed()
+
+    def action_back(self) -> None:
+        self.apply_filter("")
+
+    def apply_filter(self, text: str) -> None:
+        self.selection.set_filter(text)
+        self.state_changed()
+
+    def action_filter(self) -> None:
+        from sqljury.tui.screens.session.grid_actions import typed_filter
+
+        self.bench.app.ask(typed_filter(self.selection), self.apply_filter)
+
+    def action_pick_filter(self) -> None:
+        from sqljury.tui.screens.session.grid_actions import listed_filters
+
+        self.bench.app.ask(listed_filters(self.selection), self.apply_filter)
+
+    def action_sort(self) -> None:
+        from sqljury.tui.screens.dialogs import Choose, Option
+
+        options = [Option(order, order) for order in self.selection.orders()]
+        self.bench.app.ask(Choose("Sort by", options), self.selection.set_order)
+
+    def action_scores(self) -> None:
+        from sqljury.tui.screens.scores.screen import ScoresScreen
+
+        self.bench.app.ask(ScoresScreen(self.bench), self.apply_filter)
+
+    def action_relabel(self) -> None:
+        from sqljury.tui.screens.session.relabel import RelabelScreen
+
+        self.app.push_screen(RelabelScreen(self.bench))
+
+    def action_ask_again(self) -> None:
+        from sqljury.sessions.run.asking import missing, unreachable
+
+        if missing(self.state) and not self.bench.driver.asking:
+            self.bench.run(Work("missing"))
+        else:
+            self.say("Asking again." if unreachable(self.state) else "No answer is unreachable.")
+            self.bench.run(Work("unreachable"))
+
+    def action_ask_live(self) -> None:
+        from sqljury.tui.screens.session.grid_actions import ask_live
+
+        ask_live(self.bench, self.row.case.database, self.action_all_models)
+
+    def action_diagnose(self) -> None:
+        self.bench.diagnose_all()
+
+    def action_write_back(self) -> None:
+        from sqljury.tui.screens.session.case_edits import write_back
+
+        self.bench.spawn(write_back(self.bench))
+
+    def action_export(self) -> None:
+        from sqljury.tui.screens.session.grid_actions import choose_export
+
+        choose_export(self.bench)
+
+    def action_contrast(self) -> None:
+        from sqljury.tui.screens.session.grid_actions import contrast_with_another
+
+        contrast_with_another(self.bench)
+
+    def action_replay(self) -> None:
+        from sqljury.tui.screens.session.grid_actions import replay
+
+        replay(self.bench)
+
+    def action_speed(self, factor: float) -> None:
+        self.bench.replay_speed = (self.bench.replay_speed or 1) * factor
+        self._title.redraw()
+
+    def _status(self) -> tuple[object, ...]:
+        """What the title depends on. Like the scores, it takes a pass over the whole session."""
+        bench, selection = self.bench, self.selection
+        work = (bench.activity, bench.replay_speed, len(bench.driver.asking), bench.driver.hold_up)
+        return self.state.position, selection.order, selection.filter.text, *work
+
+    def _warm_up(self) -> None:
+        """Does now what would make the first use of each screen slow."""
+        for screen in ("session.sql_case", "scores.screen", "session.relabel"):
+            import_module(f"sqljury.tui.screens.{screen}")
+        if self.selection.row and self.state.is_sql:
+            comparison = self.bench.session.comparison(self.row, self.selection.model, rows=False)
+            self.bench.spawn(self.bench.look(jobs.diff, comparison, False))
+        gc.freeze()  # or each full collection would walk the whole session, between two keys
+
+    def _title_lines(self, width: int, dark: bool) -> list[Text]:
+        state, bench, (done, total) = self.state, self.bench, self.state.progress()
+        notes = [Text(f"replay ×{bench.replay_speed:g}")] if bench.replay_speed else []
+        is_stopped = done < total and not (bench.driver.asking or state.unjudged or bench.replay_speed)
+        if done < total:
+            notes.append(Text.assemble(f"{done:,}/{total:,} ", progress_bar(done, total, _BAR_CELLS)))
+            if is_stopped:
+                notes.append(Text("r resumes"))
+        if not is_stopped and any(answer.fault for row in state.rows.values() for answer in row.answers.values()):
+            notes.append(Text("r retries", colour("warning", dark)))
+        if doubted := sum(1 for row in state.rows.values() if gold_doubt(state, row)):
+            notes.append(Text(f"? {counted(doubted, 'gold')} to check", colour("warning", dark)))
+        if bench.driver.hold_up:
+            notes.append(plain(f"judging waits: {bench.driver.hold_up.message}"[:60], colour("warning", dark)))
+        if bench.activity:
+            notes.append(Text(bench.activity))
+        if cost := spent(state):
+            notes.append(Text(f"${cost:.2f}"))
+        right = Text("  ").join(notes)
+        left = title(state) if self.selection.order == SUITE_ORDER else f"sorted by {self.selection.order}"
+        if self.selection.filter.text:
+            left = f"{len(self.selection.rows):,} of {len(state.rows):,} · {self.selection.filter.text} · esc clears"
+        return [Text.assemble(fitted(plain(f" {left}", "bold"), width - right.cell_len - 1), " ", right)]
+
+    def _preview_lines(self, width: int, dark: bool) -> list[Text]:
+        if (row := self.selection.row) is None:
+            return [rule(Text(), width), Text(" No question matches the filter. Escape clears it.")]
+        reasons = wrapped(leading(self.state, row, self.selection.model, dark), width - 1, 2)
+        question = wrapped([plain(" ".join(row.case.question[:2000].split()))], width - 1)
+        room = max(1, self._preview.view.height - 1 - len(reasons))
+        if len(question) > room:
+            question[room - 1 :] = [fitted(Text(" ").join(question[room - 1 :]), width - 1)]
+        facts = [row.case.id, self.selection.model, row.case.type, *(f"#{tag}" for tag in row.case.tags)]
+        top = rule(plain(" · ".join(filter(None, facts)), "bold"), width)
+        return [top, *(Text.assemble(" ", line) for line in question + reasons)]

@@ -1,0 +1,212 @@
+"""An open session as the screens use it: edits, and work in the background."""
+
+import asyncio
+import time
+from collections.abc import Callable, Coroutine
+from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
+
+from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.events import Edited, SetCase, Undone
+from sqljury.core.domain.inspection import Comparison
+from sqljury.core.domain.verdict import Verdict
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.tasks.task import CaseAnswers
+from sqljury.core.workers import jobs
+from sqljury.core.workers.pool import Pool
+from sqljury.sessions.run.driver import Driver, Work
+from sqljury.sessions.state import Row
+from sqljury.tui.screens.session.selection import Selection
+
+if TYPE_CHECKING:
+    from sqljury.tui.app import JuryApp
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+
+_SECONDS_BETWEEN_DRAWS = 0.1
+_SECONDS_BETWEEN_READS = 0.5
+_SECONDS_BEFORE_DIAGNOSIS = 0.05  # so that holding a key down starts none
+_SECONDS_OF_A_SLICE = 0.1
+_LONGEST_PAUSE_IN_A_REPLAY = 1.5
+
+
+class OpenSession:
+    def __init__(self, app: "JuryApp", driver: Driver) -> None:
+        self.app, self.driver, self.session, self.state = app, driver, driver.session, driver.session.state
+        self.selection = Selection(self.state)
+        self.activity = ""
+        self.replay_speed: float | None = None
+        # Each has a process of its own, so that neither a run nor a search holds up what is being looked at.
+        self.looking_pool, self._searching_pool = Pool(1), Pool(1)
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._changed = asyncio.Event()
+        self._edits = asyncio.Lock()
+        self._in_view: tuple[Row, str] | None = None
+        self._diagnosing = False
+
+    def start(self, work: Work | None, replay_speed: float | None) -> None:
+        self.session.listeners.append(self._changed.set)
+        self.replay_speed = replay_speed
+        self.spawn(self._keep_drawing())
+        self.spawn(self._keep_reading())
+        if work:
+            self.run(work)
+        elif self.state.unjudged:
+            self.run(Work("nothing"))
+
+    def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        for closable in (self.looking_pool, self._searching_pool, self.driver):
+            closable.close()
+
+    def spawn(self, work: Coroutine[Any, Any, object]) -> "asyncio.Task[None]":
+        """Runs `work` beside the screen, and shows its error if it has one."""
+        task = asyncio.create_task(self._reported(work))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        task.add_done_callback(lambda _: work.close())
+        return task
+
+    async def look(self, job: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        """Runs a job that only explains a verdict, such as a diff. Any fault in it is raised as a SqlJuryError."""
+        self.looking_pool.start(jobs.INSPECTING)
+        try:
+            return await jobs.in_worker(self.looking_pool, job, *arguments)
+        except SqlJuryError:
+            raise
+        except Exception as error:
+            raise SqlJuryError(f"This cannot be shown. {type(error).__name__}: {error}") from error
+
+    async def try_query(self, row: Row, sql: str) -> tuple[Verdict, Comparison]:
+        """Judges SQL as an answer to the question, and stores nothing."""
+        await self.driver.verify([row.case.database])
+        batch = self.driver.batch([CaseAnswers(row.case, self.state.rules_for(row.case), {"": Answer(sql)})])
+        return await jobs.in_worker(self.driver.pool, jobs.judge_one, batch)
+
+    def run(self, work: Work) -> None:
+        self.driver.pool.start(jobs.JUDGING)
+        self.spawn(self._run(work))
+
+    def edit(self, edit: Edited, then: Callable[[], object] | None = None) -> None:
+        self.spawn(self._commit(edit, then))
+
+    def undo(self) -> None:
+        self.spawn(self._commit(None, None))
+
+    def diagnose(self, row: Row, model: str) -> None:
+        """Starts on the answer in view, as soon as the search before it has ended."""
+        self._in_view = (row, model)
+        if not self._diagnosing and self.replay_speed is None:
+            self._diagnosing = True
+            self.spawn(self._diagnose_in_view())
+
+    def diagnose_all(self) -> None:
+        from sqljury.sessions.run.diagnosing import diagnose_all
+
+        def progress(done: int, total: int) -> None:
+            self.activity = f"diagnosing {done}/{total}"
+
+        async def work() -> None:
+            try:
+                self._refuse_in_replay()
+                with Pool(jobs.WORKERS) as pool:
+                    await diagnose_all(self.driver, pool, lucky=True, progress=progress)
+            finally:
+                self.activity = ""
+
+        if not self.activity:
+            self.activity = "diagnosing"
+            self.spawn(work())
+            self._changed.set()
+
+    async def _run(self, work: Work) -> None:
+        await self.driver.run(work)
+        self._changed.set()  # the title says whether the models are still being asked
+
+    async def _commit(self, edit: Edited | None, then: Callable[[], object] | None) -> None:
+        """Saves an edit or, given None, takes back the last one."""
+        async with self._edits:
+            self._refuse_in_replay()
+            self.session.refresh()
+            if not edit and not self.state.undo_stack:
+                self.app.say("There is nothing to undo.")
+                return
+            made = edit or self.state.undo_stack[-1]
+            if stale := [change for change in made.changes if self.state.rejudges(change)]:
+                # Checked first: without the data, the old verdicts would be gone and no new ones could come.
+                named = [change.case.database for change in stale if isinstance(change, SetCase)]
+                await self.driver.verify(named or self.state.plan.databases)
+            self.session.record(edit or Undone())
+        self.app.say(f"{made.summary}. u undoes it." if edit else f"Took back “{made.summary}”.")
+        self._draw()
+        if then:
+            then()
+        if stale:
+            await self.driver.judge()
+
+    async def _diagnose_in_view(self) -> None:
+        from sqljury.sessions.run.diagnosing import diagnose, undiagnosed
+
+        try:
+            while wanted := self._in_view:
+                await asyncio.sleep(_SECONDS_BEFORE_DIAGNOSIS)
+                if wanted is self._in_view:
+                    self._in_view = None
+                    if undiagnosed(self.state, *wanted, lucky=True):
+                        await self.driver.verify([wanted[0].case.database], self._searching_pool)
+                    if undiagnosed(self.state, *wanted, lucky=True):
+                        await diagnose(self.driver, *wanted, self._searching_pool)
+        except SqlJuryError:
+            pass  # a session is meant to be browsed without its database
+        finally:
+            self._diagnosing = False
+
+    def _refuse_in_replay(self) -> None:
+        if self.replay_speed is not None:
+            raise SqlJuryError("A replay cannot be changed while it plays.")
+
+    async def _keep_reading(self) -> None:
+        """Plays a replay, and then follows whatever other processes add."""
+        clock = None
+        while self.replay_speed and (entry := next(self.session.store.entries(self.state.position, 1), None)):
+            pause = min(entry.time - (clock or entry.time), _LONGEST_PAUSE_IN_A_REPLAY)
+            # In slices, so that a change of speed shortens the pause under way.
+            while pause > _SECONDS_OF_A_SLICE * self.replay_speed:
+                pause -= _SECONDS_OF_A_SLICE * self.replay_speed
+                await asyncio.sleep(_SECONDS_OF_A_SLICE)
+            await asyncio.sleep(pause / self.replay_speed)
+            self.session.fold(entry)
+            clock = entry.time
+        if self.replay_speed:
+            self.replay_speed = None
+            self._changed.set()
+        while True:
+            await asyncio.sleep(_SECONDS_BETWEEN_READS)
+            self.session.refresh()
+
+    async def _keep_drawing(self) -> None:
+        """Bursts of events become one drawing, and a large session is drawn less often."""
+        while True:
+            await self._changed.wait()
+            start = time.perf_counter()
+            self._draw()
+            await asyncio.sleep(max(_SECONDS_BETWEEN_DRAWS, 5 * (time.perf_counter() - start)))
+
+    def _draw(self) -> None:
+        self._changed.clear()
+        self.selection.update()
+        self.app.state_changed()
+
+    async def _reported(self, work: Coroutine[Any, Any, object]) -> None:
+        try:
+            await work
+        except SqlJuryError as error:
+            self.app.report(error)
+            self._changed.set()
+        except Exception as error:  # noqa: BLE001 - a bug ends the app with its traceback, as in a handler
+            self.app.call_next(_raise, error)
+
+
+def _raise(error: Exception) -> None:
+    raise error
