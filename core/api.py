@@ -45,7 +45,7 @@ class Judgement:
 
     @property
     def reason(self) -> str:
-        return self.verdict.reason
+        return str(self.verdict.reason)
 
     @property
     def rules(self) -> tuple[str, ...]:

@@ -1,15 +1,20 @@
 """The one exception that users are meant to see, and the hint for a mistyped name."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # --help loads this module
+    from sqljury.core.messages import Words
 
 
 class SqlJuryError(Exception):
     """A fault that the user can mend. The message names the file, the place and the cause."""
 
-    def __init__(self, message: str, hint: str = "") -> None:
+    def __init__(self, message: "Words", hint: "Words" = "") -> None:
         super().__init__(message, hint)
-        self.message = message
-        self.hint = hint
+        self.words = message  # for a session, which words it when it is shown
+        self.message = str(message)
+        self.hint = str(hint)
 
     def __str__(self) -> str:
         return f"{self.message}\n{self.hint}" if self.hint else self.message

@@ -10,10 +10,11 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from sqljury.core.domain.cells import counted, listed
+from sqljury.core.domain.cells import counted
 from sqljury.core.domain.events import Event, Plan
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home, home_folder, writing_home
+from sqljury.core.messages import listed
 from sqljury.sessions.session import Session
 from sqljury.sessions.store import NameTakenError
 

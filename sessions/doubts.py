@@ -1,9 +1,9 @@
 """Which models agree with each other, and so which golds to doubt."""
 
-from sqljury.sessions.state import Row, State
+from sqljury.sessions.state import GridRow, State
 
 
-def dissenters(state: State, row: Row) -> tuple[str, ...]:
+def dissenters(state: State, row: GridRow) -> tuple[str, ...]:
     """The models that agree with each other against the gold, if they are most of those judged."""
     if not row.ruling or not row.ruling.groups or not row.case.golds or row.ruling.gold_failure:
         return ()
@@ -19,7 +19,7 @@ def dissenters(state: State, row: Row) -> tuple[str, ...]:
     return ()
 
 
-def gold_doubt(state: State, row: Row) -> str:
+def gold_doubt(state: State, row: GridRow) -> str:
     """Why this question's gold should be checked, or nothing."""
     if row.ruling and row.ruling.gold_failure and row.ruling.gold_failure.outcome.judged:
         return "the gold does not run"
@@ -29,7 +29,7 @@ def gold_doubt(state: State, row: Row) -> str:
     return ""
 
 
-def agreeing(state: State, row: Row) -> list[list[str]]:
+def agreeing(state: State, row: GridRow) -> list[list[str]]:
     """The judged models in groups with equal results, the largest first. With a gold, those that pass lead."""
     others = [model for model in state.models if model in row.verdicts and not row.verdicts[model].custom_ex]
     groups = [[model for model in group if model in others] for group in (row.ruling.groups if row.ruling else ())]

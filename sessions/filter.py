@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 
 from sqljury.core.errors import SqlJuryError
 from sqljury.sessions.doubts import gold_doubt
-from sqljury.sessions.state import Row, State
+from sqljury.sessions.state import GridRow, State
 
 _TERM = re.compile(r'(-?)(?:([a-z_ａ-ｚ]+):)?("(?:[^"\\]|\\.)*"|\S+)')
 _NARROW = str.maketrans("\u3000：＂“”－", ' :"""-')  # as a Japanese input method types them
@@ -21,7 +21,7 @@ def term(key: str, value: str | None) -> str:
     return f"{key}:{value if is_one_word else json.dumps(value, ensure_ascii=False)}"
 
 
-def _clauses(state: State, row: Row) -> Iterable[str]:
+def _clauses(state: State, row: GridRow) -> Iterable[str]:
     database = state.plan.databases.get(row.case.database)
     return _clauses_of(row.case.golds[0], database.schema.dialect) if database and row.case.golds else ()
 
@@ -33,7 +33,7 @@ def _clauses_of(sql: str, dialect: str) -> tuple[str, ...]:
     return clauses_of(sql, dialect)
 
 
-def _row_states(state: State, row: Row) -> Iterable[str]:
+def _row_states(state: State, row: GridRow) -> Iterable[str]:
     if gold_doubt(state, row):
         yield "doubted"
     if len({verdict.custom_ex for verdict in row.verdicts.values() if verdict.outcome.judged}) > 1:
@@ -42,7 +42,7 @@ def _row_states(state: State, row: Row) -> Iterable[str]:
         yield "relabelled"
 
 
-def _answer_states(row: Row, model: str) -> Iterable[str]:
+def _answer_states(row: GridRow, model: str) -> Iterable[str]:
     verdict, review, diagnosis = row.verdicts.get(model), row.reviews.get(model), row.diagnoses.get(model)
     yield "reviewed" if review else "unreviewed"
     if review and review.passed is not None:
@@ -59,13 +59,13 @@ def _answer_states(row: Row, model: str) -> Iterable[str]:
         yield "refuted"
 
 
-def _varies(state: State, row: Row, model: str) -> bool:
+def _varies(state: State, row: GridRow, model: str) -> bool:
     runs = [profile.name for profile in state.plan.models if model in (profile.name, profile.repeat_of)]
     return {row.passed(run) for run in runs} == {True, False}
 
 
 # For each key, the values that a question or an answer has.
-QUESTION_KEYS: dict[str, Callable[[State, Row], Iterable[str]]] = {
+QUESTION_KEYS: dict[str, Callable[[State, GridRow], Iterable[str]]] = {
     "difficulty": lambda _, row: [row.case.difficulty or NONE],
     "original": lambda _, row: [row.original.difficulty or NONE],
     "type": lambda _, row: [row.case.type or NONE],
@@ -74,7 +74,7 @@ QUESTION_KEYS: dict[str, Callable[[State, Row], Iterable[str]]] = {
     "id": lambda _, row: [row.case.id],
 }
 # For each key, whether a question has that property for a given model.
-MODEL_KEYS: dict[str, Callable[[State, Row, str], bool]] = {
+MODEL_KEYS: dict[str, Callable[[State, GridRow, str], bool]] = {
     "passes": lambda _, row, model: row.passed(model) is True,
     "fails": lambda _, row, model: row.passed(model) is False,
     "passes_ex": lambda _, row, model: row.passed(model, strict=True) is True,
@@ -83,7 +83,7 @@ MODEL_KEYS: dict[str, Callable[[State, Row, str], bool]] = {
     "fails_reviewed": lambda _, row, model: row.reviewed_pass(model) is False,
     "varies": _varies,
 }
-ANSWER_KEYS: dict[str, Callable[[Row, str], Iterable[str]]] = {
+ANSWER_KEYS: dict[str, Callable[[GridRow, str], Iterable[str]]] = {
     "outcome": lambda row, model: [row.verdicts[model].outcome.value] if model in row.verdicts else [],
     "rule": lambda row, model: row.verdicts[model].rules if model in row.verdicts else (),
     "cause": lambda row, model: row.diagnoses[model].causes if model in row.diagnoses else (),
@@ -108,7 +108,7 @@ _ROW_STATES = {"split", "doubted", "relabelled"}
 _EACH_MUST_HOLD = {"is", *MODEL_KEYS}  # other keys take any of their values
 
 
-def _holding(key: str, models: list[str], state: State, row: Row) -> list[str]:
+def _holding(key: str, models: list[str], state: State, row: GridRow) -> list[str]:
     return [key for model in models if MODEL_KEYS[key](state, row, model)]
 
 
@@ -122,8 +122,8 @@ class Filter:
         self.text = text.strip()
         self.models = state.models
         self._state = state
-        self._of_questions: list[tuple[Callable[[State, Row], Iterable[str]], set[str], bool]] = []
-        self._of_answers: list[tuple[Callable[[Row, str], Iterable[str]], set[str], bool]] = []
+        self._of_questions: list[tuple[Callable[[State, GridRow], Iterable[str]], set[str], bool]] = []
+        self._of_answers: list[tuple[Callable[[GridRow, str], Iterable[str]], set[str], bool]] = []
         self._words: list[tuple[str, bool]] = []
         groups: dict[tuple[str, bool, str], set[str]] = {}
         for minus, key, written in _TERM.findall(self.text.translate(_NARROW)):
@@ -139,7 +139,7 @@ class Filter:
     def picks_answers(self) -> bool:
         return bool(self._of_answers)
 
-    def shows(self, row: Row) -> bool:
+    def shows(self, row: GridRow) -> bool:
         for values_of, values, wanted in self._of_questions:
             if values.isdisjoint(map(_folded, values_of(self._state, row))) == wanted:
                 return False
@@ -150,7 +150,7 @@ class Filter:
                 return False
         return not self._of_answers or any(self.picks(row, model) for model in self.models)
 
-    def picks(self, row: Row, model: str) -> bool:
+    def picks(self, row: GridRow, model: str) -> bool:
         return all(values.isdisjoint(of(row, model)) != wanted for of, values, wanted in self._of_answers)
 
     def _add(self, key: str, written: set[str], wanted: bool) -> None:

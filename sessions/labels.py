@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from sqljury.sessions.doubts import gold_doubt
-from sqljury.sessions.state import Row, State
+from sqljury.sessions.state import GridRow, State
 
 _SCALES = (
     ("easy", "medium", "hard"),
@@ -19,7 +19,7 @@ _SCALES = (
 
 
 class Suggestion(NamedTuple):
-    row: Row
+    row: GridRow
     passes: int
     judged: int
     label: str
@@ -36,7 +36,7 @@ def scale(state: State) -> list[str]:
     return sorted(used, key=_number) if all(map(_number, used)) else used
 
 
-def suggestions(state: State, rows: Iterable[Row]) -> list[Suggestion]:
+def suggestions(state: State, rows: Iterable[GridRow]) -> list[Suggestion]:
     """The largest mismatch first. Each label takes an equal band of the failure rate."""
     labels, found = scale(state), []
     for row in rows:

@@ -10,22 +10,25 @@ from sqljury.core.domain.inspection import Blobs, Comparison, shown_answer, show
 from sqljury.core.domain.model import Exchange
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.pause_gc import gc_paused
-from sqljury.sessions.state import Row, State
-from sqljury.sessions.store import Entry, Store
+from sqljury.sessions.format_1 import upgraded
+from sqljury.sessions.state import GridRow, State
+from sqljury.sessions.store import FORMAT, Entry, Store
 from sqljury.sessions.transcripts import unpack_transcript
 
 
 class Session:
-    def __init__(self, store: Store, plan: Plan) -> None:
+    def __init__(self, store: Store, started: Started) -> None:
         self.store = store
-        self.state = State(plan)
+        self.state = State(started.plan)
+        self._format = started.format
         self.listeners: list[Callable[[], object]] = []
 
     @classmethod
     def create(cls, path: Path, plan: Plan, predictions: Sequence[Event] = ()) -> Self:
         # In one step, since predictions could not be asked for again after a kill between the two.
-        store, (_, *rest) = Store.create(path, [Started(plan), *predictions])
-        session = cls(store, plan)
+        started = Started(plan, FORMAT)
+        store, (_, *rest) = Store.create(path, [started, *predictions])
+        session = cls(store, started)
         for entry in rest:
             session.fold(entry)
         return session
@@ -39,7 +42,7 @@ class Session:
             first = next(store.entries(most=1), None)
             if not first or not isinstance(first.event, Started):
                 raise store.damaged("its first event is missing")
-            session = cls(store, first.event.plan)
+            session = cls(store, first.event)
             if not from_start:
                 session.refresh()
         except SqlJuryError:
@@ -71,17 +74,17 @@ class Session:
 
     def fold(self, entry: Entry) -> None:
         try:
-            self.state.fold(entry.id, entry.event)
+            self.state.fold(entry.id, upgraded(entry.event) if self._format == 1 else entry.event)
         except KeyError as error:
             raise self.store.damaged(f"event {entry.id} names {error}, which the run does not have") from None
         for listener in self.listeners:
             listener()
 
-    def transcript(self, row: Row, model: str) -> list[Exchange]:
+    def transcript(self, row: GridRow, model: str) -> list[Exchange]:
         answer = row.answers.get(model)
         return unpack_transcript(answer.transcript, self.store.blob) if answer and answer.transcript else []
 
-    def comparison(self, row: Row, model: str, against: str | None = None, *, rows: bool = True) -> Comparison:
+    def comparison(self, row: GridRow, model: str, against: str | None = None, *, rows: bool = True) -> Comparison:
         """A model's answer beside the gold, or beside another model's. Without `rows`, it serves only a diff."""
         blobs: Blobs = self.store.blob if rows else lambda _: None
         verdict, diagnosis = row.verdicts.get(model), row.diagnoses.get(model)

@@ -33,7 +33,7 @@ DIAGNOSABLE = (Outcome.WRONG_RESULT, Outcome.SQL_ERROR)  # the failures that a r
 _COMPARED = (Outcome.WRONG_RESULT, Outcome.BAD_REPLY)
 
 
-class Row:
+class GridRow:
     """One question, and all that is known of it. The dicts are by model."""
 
     __slots__ = (
@@ -92,7 +92,7 @@ class State:
         self.position = 1  # the last event folded in
         self.models = [profile.name for profile in plan.models]
         self.rivals = [profile.name for profile in plan.models if not profile.repeat_of]  # without their repeats
-        self.rows = {case.id: Row(case) for case in plan.suite.cases}
+        self.rows = {case.id: GridRow(case) for case in plan.suite.cases}
         self.rules = switched(DEFAULT_RULES, plan.suite.rules_off, plan.suite.rules_on)
         self.unjudged: dict[str, None] = {}  # cases with an answer that has no verdict, in order of arrival
         self.undo_stack: list[Edited] = []  # for each edit that stands, the edit that takes it back
@@ -211,10 +211,10 @@ class State:
                 case, row.case = row.case, change.case
                 return SetCase(case)
             case _:
-                self.rows[change.case.id] = Row(change.case)
+                self.rows[change.case.id] = GridRow(change.case)
                 return None
 
-    def _rules_switched(self, row: Row) -> None:
+    def _rules_switched(self, row: GridRow) -> None:
         """Drops only the verdicts that could change, so that a switch is quick however long the queries take."""
         row.changed_at = self.position  # a verdict on its way was reached by the old rules
         if all(verdict.ex for verdict in row.verdicts.values()):
@@ -226,7 +226,7 @@ class State:
                 del row.verdicts[model]
                 self.unjudged[row.case.id] = None
 
-    def _unjudge(self, rows: Iterable[Row]) -> None:
+    def _unjudge(self, rows: Iterable[GridRow]) -> None:
         for row in rows:
             row.changed_at, row.ruling, row.verdicts, row.diagnoses = self.position, None, {}, {}
             if row.answers:

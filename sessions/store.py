@@ -18,7 +18,7 @@ from sqljury.core.domain.record import digest
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.printable import printable
 
-FORMAT = 1
+FORMAT = 2
 _APPLICATION_ID = int.from_bytes(b"sqlj")
 _SCHEMA = f"""
 PRAGMA journal_mode = MEMORY;
@@ -68,6 +68,7 @@ class Store:
         self.path = path
         self.full: DiskFullError | None = None  # once a write has found the disk full
         self.warning = ""  # for a copy that lacks its -wal
+        self._format = FORMAT  # as the file was opened
         self._appenders = 0  # the blocks of `appending_many` that are under way
         self._marked_at = -math.inf
         self._is_behind = False  # whether the file lacks something that this store has put in the -wal
@@ -127,6 +128,7 @@ class Store:
             if found[1] > FORMAT:
                 message = f"{path} is a session of format {found[1]}, and this release reads up to {FORMAT}."
                 raise SqlJuryError(message, "Upgrade sqljury.")
+            store._format = found[1]
             store._warn_of_missing_wal()
             on_error.pop_all()
         return store
@@ -139,6 +141,8 @@ class Store:
         if wal.exists() and wal.stat().st_size:  # its writer is about to drop the mark, or was killed just then
             with suppress(sqlite3.Error):
                 self._db.execute(f"DROP VIEW IF EXISTS {_NEEDS_WAL}")
+            if self._format < FORMAT:  # so that an older release asks for an upgrade, and does not call it damaged
+                self._db.execute(f"PRAGMA user_version = {FORMAT}")
             return
         self.warning = (
             f"{self.path} lacks its newest replies and verdicts: it was copied during a run, without {wal.name}. "

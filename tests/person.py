@@ -91,11 +91,11 @@ class Person:
 
     @property
     def state(self):
-        return self.app.benches[-1].state
+        return self.app.open_sessions[-1].state
 
     @property
     def cursor(self):
-        selection = self.app.benches[-1].selection
+        selection = self.app.open_sessions[-1].selection
         return selection.row.case.id, selection.model
 
     def screen(self):

@@ -14,7 +14,7 @@ class JuryApp(KeyApp[None]):
         self, driver: Driver | None = None, work: Work | None = None, warning: str = "", replay: float | None = None
     ) -> None:
         super().__init__()
-        self.benches: list[OpenSession] = []
+        self.open_sessions: list[OpenSession] = []
         self._first = driver and partial(self.open_session, driver, work, warning, replay)
 
     def on_mount(self) -> None:
@@ -26,26 +26,26 @@ class JuryApp(KeyApp[None]):
             self.push_screen(HomeScreen(self))
 
     def on_unmount(self) -> None:
-        while self.benches:
+        while self.open_sessions:
             self._close_bench()
 
     def open_session(
         self, driver: Driver, work: Work | None = None, warning: str = "", replay: float | None = None
     ) -> None:
-        self.benches.append(bench := OpenSession(self, driver))
-        self.push_screen(GridScreen(bench), lambda _: self._leave_session())
-        bench.start(work, replay)
+        self.open_sessions.append(opened := OpenSession(self, driver))
+        self.push_screen(GridScreen(opened), lambda _: self._leave_session())
+        opened.start(work, replay)
         self.warn(warning)
         self.warn(driver.session.store.warning)
 
     def _leave_session(self) -> None:
         self._close_bench()
-        if self._first and not self.benches:
+        if self._first and not self.open_sessions:
             self.exit()
 
     def _close_bench(self) -> None:
-        bench = self.benches.pop()
-        done, total = bench.state.progress()
-        command = "Go on with it: sqljury resume" if done < total and not bench.replay_speed else "Saved: sqljury open"
-        self.farewell = f"{command} {as_argument(bench.session.path)}"
-        bench.close()
+        opened = self.open_sessions.pop()
+        done, total = opened.state.progress()
+        command = "Go on with it: sqljury resume" if done < total and not opened.replay_speed else "Saved: sqljury open"
+        self.farewell = f"{command} {as_argument(opened.session.path)}"
+        opened.close()

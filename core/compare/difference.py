@@ -9,7 +9,8 @@ from typing import Any
 from sqljury.core.compare.align import Alignment, agrees, loosely, shared_values
 from sqljury.core.compare.reading import Reading, named
 from sqljury.core.compare.result import Column, Result, as_number
-from sqljury.core.domain.cells import contrasted, counted, listed, quoted
+from sqljury.core.domain.cells import contrasted, counted, quoted
+from sqljury.core.messages import listed
 
 _MOST_CLAUSES = 2
 _MOST_NAMING = 2  # columns that name a row, when there is no key

@@ -13,10 +13,10 @@ from sqljury.core.compare.rows.ties import cut_tie
 from sqljury.core.compare.rule import Match
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.steps import pairings_of, sentence, steps
-from sqljury.core.domain.cells import listed
 from sqljury.core.domain.names import RULE_NAMES
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
+from sqljury.core.messages import listed
 from sqljury.core.pause_gc import gc_paused
 
 
@@ -93,6 +93,7 @@ def _failure(matcher: Matcher, near: Match | None, index: int) -> Verdict:
             refused[0].refusal,
             pairings=tuple(pair_columns(gold, answer, settings)) if misnamed else pairings_of(near, matcher.links),
             refusals=tuple(f"{use.rule}: {use.refusal}" for use in refused),
+            refused_by=tuple(use.rule for use in refused),
             gold=index,
         )
     alignment = align(gold, answer, settings._replace(rules=settings.rules - {use.rule for use in refused}))

@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
-from sqljury.core.compare.names import Synonyms, folded
 from sqljury.core.compare.reading import named
 from sqljury.core.compare.result import Column, Result
+from sqljury.core.sql.column_names import Synonyms, folded
 from sqljury.core.sql.origin import Kind
 
 

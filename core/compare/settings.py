@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from sqljury.core.compare.names import Synonyms
 from sqljury.core.compare.result import Result
 from sqljury.core.domain.names import DEFAULT_RULES
+from sqljury.core.sql.column_names import Synonyms
 
 
 class Settings(NamedTuple):

@@ -11,8 +11,9 @@ from sqljury.core.compare.result import Column
 from sqljury.core.compare.rows.frame import RowPairs
 from sqljury.core.compare.rows.matching import match_rows
 from sqljury.core.compare.rule import Match
-from sqljury.core.domain.cells import contrasted, listed
+from sqljury.core.domain.cells import contrasted
 from sqljury.core.domain.verdict import Pairing, Step
+from sqljury.core.messages import listed
 
 _MOST_CLAUSES = 4
 

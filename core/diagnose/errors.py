@@ -7,11 +7,11 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
 from sqljury.core.diagnose.causes import Cause
-from sqljury.core.domain.cells import listed
 from sqljury.core.domain.database import Schema, TableInfo
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.verdict import Diagnosis
+from sqljury.core.messages import listed
 from sqljury.core.sql.parse import MAX_CHARACTERS
 from sqljury.core.sqldiff.records import Kind
 from sqljury.core.sqldiff.words import Word, read_words
@@ -57,7 +57,7 @@ def explain_error(sql: str, failure: QueryFailure, schema: Schema) -> Diagnosis:
     """Empty unless the failure is an SQL error."""
     if failure.outcome is not Outcome.SQL_ERROR:
         return Diagnosis()
-    message = _first_line(failure.message)
+    message = _first_line(str(failure.message))
     words = read_words(sql[:MAX_CHARACTERS], schema.dialect)
     names = {word.key.lower() for word in words if word.kind in (Kind.NAME, Kind.FUNCTION)}
     read = [table for table in schema.tables if table.name.lower() in names]
@@ -66,13 +66,13 @@ def explain_error(sql: str, failure: QueryFailure, schema: Schema) -> Diagnosis:
         kind, name = unknown
         cause = Cause.UNKNOWN_NAME
         if kind == _COLUMN:
-            sentence = _unknown_column(name, _table_called(name, words, read), read, schema, failure.message)
+            sentence = _unknown_column(name, _table_called(name, words, read), read, schema, str(failure.message))
         elif kind == _TABLE:
             sentence = f"There is no table {name}.{_nearest(_last(name), (t.name for t in schema.tables))}"
         elif kind == _ALIAS:
             sentence = f"No table in FROM is called {name}."
         else:
-            hint = re.search(r'Did you mean "(.+?)"', failure.message)
+            hint = re.search(r'Did you mean "(.+?)"', str(failure.message))
             sentence = f"There is no function {name}.{_nearest(name, hint.groups() if hint else ())}"
     elif match := re.search(_AMBIGUOUS, message):
         name, cause = _quoted(match), Cause.AMBIGUOUS_NAME

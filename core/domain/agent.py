@@ -5,6 +5,7 @@ import zlib
 
 from sqljury.core.domain.model import ModelKind
 from sqljury.core.domain.record import Record
+from sqljury.core.messages import Words
 
 ANALYST = "analyst"
 SCORES = ("tools", "sql", "retrieval", "answer")
@@ -74,7 +75,7 @@ class Response(Record, frozen=True):
 
     calls: tuple[Call, ...] = ()
     text: str = ""
-    stopped: str = ""  # why it gave no final answer
+    stopped: Words = ""  # why it gave no final answer
 
 
 class Conversation(Record, frozen=True):

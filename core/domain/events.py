@@ -9,6 +9,7 @@ from sqljury.core.domain.record import Record
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.domain.table import QueryFailure, ResultRef
 from sqljury.core.domain.verdict import Diagnosis, Verdict
+from sqljury.core.messages import Words
 
 
 class Plan(Record, frozen=True):
@@ -28,6 +29,7 @@ class Plan(Record, frozen=True):
 
 class Started(Record, frozen=True, tag="started"):
     plan: Plan
+    format: int = 1  # of the release that began the session
 
 
 class Answered(Record, frozen=True, tag="answered"):
@@ -105,7 +107,7 @@ class WrittenBack(Record, frozen=True, tag="written_back"):
 class Edited(Record, frozen=True, tag="edited"):
     """One action by a person."""
 
-    summary: str
+    summary: Words
     changes: tuple[Change, ...]
     taken_from: WrittenBack | None = None  # the suite's file, if the changes were read from it
 

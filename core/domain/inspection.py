@@ -37,8 +37,7 @@ class Comparison(Record, frozen=True):
         width = len(verdict.result.columns) if verdict.ex and verdict.result else 0
         pairings = verdict.pairings or tuple(Pairing(position, position, "position") for position in range(width))
         # A rule whose guard refused the answer must not make the cells look harmless.
-        refused = {refusal.partition(":")[0] for refusal in verdict.refusals}
-        return replace(self, pairings=pairings, rules=self.rules - refused)
+        return replace(self, pairings=pairings, rules=self.rules.difference(verdict.refused_by))
 
 
 def shown_gold(case: Case, ruling: Ruling | None, verdict: Verdict | None, blobs: Blobs) -> ShownQuery:

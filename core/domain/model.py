@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from sqljury.core.domain.record import Record
+from sqljury.core.messages import Words
 
 
 class ModelKind(StrEnum):
@@ -67,16 +68,14 @@ class FaultKind(StrEnum):
     MALFORMED = "malformed"  # the answer was not the protocol's
 
 
-HELD_BACK = "held back: "  # starts the message of a fault that the smoke gate found
-
-
 class Fault(Record, frozen=True):
     """Why no reply came. The message is free of keys."""
 
     kind: FaultKind
-    message: str
+    message: Words
     status: int | None = None
     body: str = ""  # the start of what the server sent, or a function's traceback
+    held_back: bool = False  # the model was reached, and the smoke gate stopped it
 
 
 class ToolCall(Record, frozen=True):

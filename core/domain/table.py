@@ -4,6 +4,7 @@ from typing import Any
 
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.record import Record
+from sqljury.core.messages import Words
 
 Row = tuple[Any, ...]
 
@@ -17,12 +18,13 @@ class Table(Record, frozen=True):
 
 class QueryFailure(Record, frozen=True):
     outcome: Outcome
-    message: str
+    message: Words
     position: int | None = None  # offset of the fault in the SQL, in characters
 
     @property
-    def first_line(self) -> str:
-        return self.message.partition("\n")[0]
+    def first_line(self) -> Words:
+        """An engine's own message may go on to quote the query."""
+        return self.message.partition("\n")[0] if isinstance(self.message, str) else self.message
 
 
 class ResultRef(Record, frozen=True):

@@ -3,6 +3,7 @@
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.table import QueryFailure, ResultRef
+from sqljury.core.messages import Words
 
 
 class Pairing(Record, frozen=True):
@@ -17,7 +18,7 @@ class Step(Record, frozen=True):
     """One use of a rule."""
 
     rule: str
-    text: str  # the columns and how they were paired, or else what the rule forgave
+    text: Words  # the columns and how they were paired, or else what the rule forgave
     pairing: Pairing | None = None
     before: str = ""  # an example value, and what the rule reads it as
     after: str = ""
@@ -26,19 +27,21 @@ class Step(Record, frozen=True):
 
 class Verdict(Record, frozen=True):
     outcome: Outcome
-    reason: str
+    reason: Words
     ex: bool = False
     rules: tuple[str, ...] = ()
     steps: tuple[Step, ...] = ()
     pairings: tuple[Pairing, ...] = ()
-    refusals: tuple[str, ...] = ()  # the guards that stopped a near miss
-    flags: tuple[str, ...] = ()  # why a pass proves little
+    refusals: tuple[Words, ...] = ()  # the guards that stopped a near miss
+    refused_by: tuple[str, ...] = ()  # the rule of each
+    flags: tuple[Words, ...] = ()  # why a pass proves little
     gold: int = 0  # which of the case's golds it was held against
     result: ResultRef | None = None
     failure: QueryFailure | None = None
     metrics: dict[str, float | None] = {}
-    metric_notes: tuple[str, ...] = ()  # why a metric disagrees with EX or custom EX
+    metric_notes: tuple[Words, ...] = ()  # why a metric disagrees with EX or custom EX
     beyond_rules: bool = False  # a wrong result that no choice of rules would pass
+    held_back: bool = False  # unreachable only because the smoke gate stopped the model
 
     @property
     def custom_ex(self) -> bool:
@@ -46,7 +49,7 @@ class Verdict(Record, frozen=True):
 
 
 class Repair(Record, frozen=True):
-    edits: tuple[str, ...]  # each in words: "LEFT JOIN instead of JOIN"
+    edits: tuple[Words, ...]  # each in words: "LEFT JOIN instead of JOIN"
     sql: str  # the answer with the edits made; it was run, and passed
 
 
@@ -54,7 +57,7 @@ class Witness(Record, frozen=True):
     """A small database on which a passing answer fails."""
 
     sql: str  # CREATE TABLE and INSERT statements
-    sentence: str
+    sentence: Words
     gold_columns: tuple[str, ...] = ()
     gold_rows: tuple[tuple[str, ...], ...] = ()  # cells as they are shown
     answer_columns: tuple[str, ...] = ()
@@ -62,7 +65,7 @@ class Witness(Record, frozen=True):
 
 
 class Diagnosis(Record, frozen=True):
-    sentence: str = ""  # empty when the search found nothing to say
+    sentence: Words = ""  # empty when the search found nothing to say
     causes: tuple[str, ...] = ()
     repair: Repair | None = None
     witness: Witness | None = None

@@ -87,7 +87,7 @@ class RemoteEngine(ABC):
                 result = base.out_of_memory(self._source.limits)
             if isinstance(result, Table):
                 return result
-            failure = QueryFailure(result.outcome, self._hidden(result.message), result.position)
+            failure = QueryFailure(result.outcome, self._hidden(str(result.message)), result.position)
             if link.in_snapshot and link.connection is None:  # a new connection would see newer rows
                 link.lost = QueryFailure(Outcome.DATABASE_ERROR, failure.message)
             return failure

@@ -45,7 +45,7 @@ class TranspiledEngine:
         result = self._local.run(translated)
         if isinstance(result, Table) or result.outcome is not Outcome.SQL_ERROR:
             return result
-        lacking = _DUCKDB_LACKS.search(result.message)
+        lacking = _DUCKDB_LACKS.search(str(result.message))
         return QueryFailure(Outcome.UNTRANSLATABLE if lacking else Outcome.SQL_ERROR, result.message)
 
     def schema(self) -> Schema:

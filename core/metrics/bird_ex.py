@@ -2,16 +2,16 @@
 
 from collections import Counter
 
-from sqljury.core.metrics.trial import TRUE_IS_ONE, Trial
+from sqljury.core.metrics.scoring import TRUE_IS_ONE, Scoring
 
 
-def score(trial: Trial) -> float:
-    rows = trial.rows()
+def score(scoring: Scoring) -> float:
+    rows = scoring.rows()
     return int(rows is not None and set(rows[0]) == set(rows[1]))
 
 
-def why_it_passes(trial: Trial) -> str:
-    gold, answer = trial.rows() or ([], [])
+def why_it_passes(scoring: Scoring) -> str:
+    gold, answer = scoring.rows() or ([], [])
     if not gold:
         return "any two empty results match"
     if Counter(gold) != Counter(answer):
@@ -19,5 +19,5 @@ def why_it_passes(trial: Trial) -> str:
     return TRUE_IS_ONE if gold == answer else "it ignores the order of rows"
 
 
-def why_it_fails(trial: Trial) -> str:
-    return trial.lacks_rules("tie_order", "duplicate_rows")
+def why_it_fails(scoring: Scoring) -> str:
+    return scoring.lacks_rules("tie_order", "duplicate_rows")

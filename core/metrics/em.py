@@ -1,17 +1,17 @@
 """Exact match: the two queries are the same text once both are normalised."""
 
-from sqljury.core.metrics.trial import Trial
+from sqljury.core.metrics.scoring import Scoring
 
 
-def score(trial: Trial) -> float:
+def score(scoring: Scoring) -> float:
     from sqljury.core.sqldiff.canonical import same_query
 
-    return int(same_query(trial.gold, trial.answer, trial.schema))
+    return int(same_query(scoring.gold, scoring.answer, scoring.schema))
 
 
-def why_it_passes(trial: Trial) -> str:
+def why_it_passes(scoring: Scoring) -> str:
     return "it reads the text and runs nothing"
 
 
-def why_it_fails(trial: Trial) -> str:
+def why_it_fails(scoring: Scoring) -> str:
     return "the answer is right, but written in another way"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqljury.core.domain.database import Schema
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.metrics import bird_ex, em, soft_f1, spider_ex
-from sqljury.core.metrics.trial import Run, Trial
+from sqljury.core.metrics.scoring import Run, Scoring
 
 _METRICS = {"em": em, "spider_ex": spider_ex, "bird_ex": bird_ex, "soft_f1": soft_f1}
 
@@ -20,8 +20,8 @@ def score(
             scores[name] = 0 if verdict.outcome.judged else None
             continue
         metric = _METRICS[name]
-        trials = [Trial(gold, answer, verdict, run, schema) for gold in golds]
-        values: list[float] = [metric.score(trial) for trial in trials]
+        trials = [Scoring(gold, answer, verdict, run, schema) for gold in golds]
+        values: list[float] = [metric.score(scoring) for scoring in trials]
         scores[name] = best = max(values)
         if best == 1 and not verdict.custom_ex:
             notes.append(f"{name} is 1: {metric.why_it_passes(trials[values.index(1)])}")

@@ -1,11 +1,11 @@
 """BIRD's soft F1: the share of cells found, with distinct rows paired by position."""
 
 from sqljury.core.metrics import bird_ex
-from sqljury.core.metrics.trial import Trial
+from sqljury.core.metrics.scoring import Scoring
 
 
-def score(trial: Trial) -> float:
-    if (rows := trial.rows()) is None:
+def score(scoring: Scoring) -> float:
+    if (rows := scoring.rows()) is None:
         return 0.0
     gold, answer = (list(dict.fromkeys(side)) for side in rows)
     if not gold and not answer:
@@ -19,14 +19,14 @@ def score(trial: Trial) -> float:
     return 2 * found / (2 * found + invented + missed)
 
 
-def why_it_passes(trial: Trial) -> str:
-    if bird_ex.score(trial):
-        return bird_ex.why_it_passes(trial)
+def why_it_passes(scoring: Scoring) -> str:
+    if bird_ex.score(scoring):
+        return bird_ex.why_it_passes(scoring)
     return "it looks for each cell anywhere in its row"
 
 
-def why_it_fails(trial: Trial) -> str:
-    gold, answer = ({frozenset(row) for row in side} for side in trial.rows() or ([], []))
+def why_it_fails(scoring: Scoring) -> str:
+    gold, answer = ({frozenset(row) for row in side} for side in scoring.rows() or ([], []))
     if gold == answer:
         return "it pairs rows by position, even where order does not count"
-    return trial.lacks_rules("column_order", "tie_order", "duplicate_rows")
+    return scoring.lacks_rules("column_order", "tie_order", "duplicate_rows")

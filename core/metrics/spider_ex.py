@@ -6,20 +6,20 @@ from collections.abc import Callable
 from typing import Any
 
 from sqljury.core.domain.table import Row
-from sqljury.core.metrics.trial import TRUE_IS_ONE, Trial
+from sqljury.core.metrics.scoring import TRUE_IS_ONE, Scoring
 
 _PIECES = re.compile(r"""'(?:[^']|'')*'|"[^"]*"|`[^`]*`|--[^\n]*|/\*.*?\*/|(\bdistinct\b|;.*)""", re.I | re.DOTALL)
 
 
-def score(trial: Trial) -> float:
-    return int(_fits(trial.rows(_rewritten), _is_ordered(trial)))
+def score(scoring: Scoring) -> float:
+    return int(_fits(scoring.rows(_rewritten), _is_ordered(scoring)))
 
 
-def why_it_passes(trial: Trial) -> str:
-    if not _fits(rows := trial.rows(), _is_ordered(trial)):
-        if trial.verdict.failure and "distinct" not in trial.answer.lower():
+def why_it_passes(scoring: Scoring) -> str:
+    if not _fits(rows := scoring.rows(), _is_ordered(scoring)):
+        if scoring.verdict.failure and "distinct" not in scoring.answer.lower():
             return "it mends the SQL first, keeping the first statement and closing up operators such as > ="
-        return "it rewrites the SQL first" if trial.verdict.failure else "it deletes DISTINCT from both queries"
+        return "it rewrites the SQL first" if scoring.verdict.failure else "it deletes DISTINCT from both queries"
     gold, answer = rows or ([], [])
     if not gold:
         return "any two empty results match"
@@ -28,12 +28,12 @@ def why_it_passes(trial: Trial) -> str:
     return TRUE_IS_ONE if gold == answer else "it counts the order of rows only if the gold's text has ORDER BY"
 
 
-def why_it_fails(trial: Trial) -> str:
-    if _fits(trial.rows(), _is_ordered(trial)):
+def why_it_fails(scoring: Scoring) -> str:
+    if _fits(scoring.rows(), _is_ordered(scoring)):
         return "it deletes DISTINCT from both queries"
-    if _fits(trial.rows(), ordered=False) and "tie_order" not in trial.verdict.rules:
+    if _fits(scoring.rows(), ordered=False) and "tie_order" not in scoring.verdict.rules:
         return "it asks for the gold's order whenever its text has ORDER BY"
-    return trial.lacks_rules("column_order")
+    return scoring.lacks_rules("column_order")
 
 
 def _fits(rows: tuple[list[Row], list[Row]] | None, ordered: bool) -> bool:
@@ -45,8 +45,8 @@ def _fits(rows: tuple[list[Row], list[Row]] | None, ordered: bool) -> bool:
     return _some_order_fits(gold, answer, list if ordered else Counter)
 
 
-def _is_ordered(trial: Trial) -> bool:
-    return "order by" in trial.gold.lower()
+def _is_ordered(scoring: Scoring) -> bool:
+    return "order by" in scoring.gold.lower()
 
 
 def _rewritten(sql: str) -> str:

@@ -7,7 +7,7 @@ from enum import Enum
 
 from sqlglot import exp
 
-from sqljury.core.compare.names import names_a_ratio
+from sqljury.core.sql.column_names import names_a_ratio
 from sqljury.core.sql.lineage import Definition, Lineage, Stored
 from sqljury.core.sql.literals import Choice, branches, fills, is_literal, power_of_ten
 from sqljury.core.sql.roundings import rounding_at

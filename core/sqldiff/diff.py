@@ -10,7 +10,7 @@ from sqljury.core.sqldiff.changes import describe_changes
 from sqljury.core.sqldiff.format import WordLine, lay_out, long_clauses
 from sqljury.core.sqldiff.paint import Marks, as_typed, formatted
 from sqljury.core.sqldiff.quoting import lookalikes
-from sqljury.core.sqldiff.records import Kind, Mark, Row, SqlDiff
+from sqljury.core.sqldiff.records import DiffLine, Kind, Mark, SqlDiff
 from sqljury.core.sqldiff.tree import CONDITIONS, Node
 from sqljury.core.sqldiff.words import Word
 
@@ -53,7 +53,7 @@ def diff_sql(
         qualify = lookalikes(_words(old), _words(new))
         sides = [[(line, formatted(line, marks, qualify)) for line in lines] for lines in (old, new)]
     rows = [
-        Row(None if i is None else sides[0][i][1], None if j is None else sides[1][j][1])
+        DiffLine(None if i is None else sides[0][i][1], None if j is None else sides[1][j][1])
         for i, j in pair_lines(*([line.keys for line, _ in side] for side in sides))
     ]
     cut = (f"only the first {MAX_CHARACTERS:,} characters are compared",) if is_cut else ()

@@ -36,13 +36,13 @@ class Token(Record, frozen=True):
 Line = tuple[Token, ...]  # spaces are tokens too, so the texts join into the line
 
 
-class Row(Record, frozen=True):
+class DiffLine(Record, frozen=True):
     left: Line | None
     right: Line | None
 
 
 class SqlDiff(Record, frozen=True):
-    rows: tuple[Row, ...] = ()
+    rows: tuple[DiffLine, ...] = ()
     changes: tuple[str, ...] = ()  # what the right query does differently, clause by clause
 
     @property

@@ -7,10 +7,11 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from sqljury.core.domain.cells import contrasted, listed
+from sqljury.core.domain.cells import contrasted
 from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.domain.suite import Case
-from sqljury.sessions.state import Row, State
+from sqljury.core.messages import listed
+from sqljury.sessions.state import GridRow, State
 
 # When, where and how fast a run was made, and what is only reported of it.
 _NOISE = {
@@ -160,7 +161,7 @@ def _rules(before: State, after: State) -> Iterator[tuple[str, str]]:
         yield "rules", what if len(ids) == len(shared) else f"{what} for {listed(ids, 5)}"
 
 
-def shared_rows(before: State, after: State) -> list[tuple[Row, Row]]:
+def shared_rows(before: State, after: State) -> list[tuple[GridRow, GridRow]]:
     return [(row, after.rows[case]) for case, row in before.rows.items() if case in after.rows]
 
 

@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sqljury.core.domain.cells import counted, listed
+from sqljury.core.domain.cells import counted
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import listed
 from sqljury.sessions.compare_runs.changes import Changes, changes, is_opaque, lacks_files, shared_rows
 from sqljury.sessions.scores.blocks import Note
 from sqljury.sessions.scores.chance import LEVEL, Share, holm, p_text, paired_p
-from sqljury.sessions.state import Row, State
+from sqljury.sessions.state import GridRow, State
 
 
 class Flip(NamedTuple):
-    before: Row
-    after: Row
+    before: GridRow
+    after: GridRow
     fixed: bool
 
 
@@ -61,7 +62,7 @@ def contrasts(before: State, after: State, pairs: Sequence[tuple[str, str]]) -> 
     return [contrast._replace(p=p, among=len(found)) for contrast, p in zip(found, adjusted, strict=True)]
 
 
-def same_questions(before: State, after: State) -> list[tuple[Row, Row]]:
+def same_questions(before: State, after: State) -> list[tuple[GridRow, GridRow]]:
     # An imported case's id is only its position. A reworded question keeps its gold, and a mended gold its question.
     return [
         (old, new)

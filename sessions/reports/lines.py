@@ -8,10 +8,11 @@ from sqljury.core.domain.events import Review
 from sqljury.core.domain.model import ModelKind
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Diagnosis, Verdict, Witness
+from sqljury.core.messages import Words
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.reports.replies import replies
 from sqljury.sessions.scores.sheet import is_held_back
-from sqljury.sessions.state import Row, State
+from sqljury.sessions.state import GridRow, State
 
 Line = dict[str, Any]
 
@@ -30,7 +31,7 @@ def lines(state: State, rows: bool) -> Iterator[Line]:
         yield from lines_of(state, row, rows)
 
 
-def lines_of(state: State, row: Row, rows: bool) -> Iterator[Line]:
+def lines_of(state: State, row: GridRow, rows: bool) -> Iterator[Line]:
     doubt, database = gold_doubt(state, row), state.plan.databases.get(row.case.database)
     kind = state.plan.suite.kind
     rows = rows or kind == "smoke"  # which has no database to quote
@@ -60,7 +61,9 @@ def _without_rows(
     )
 
 
-def _line(row: Row, model: str, verdict: Verdict | None, review: Review | None, diagnosis: Diagnosis | None) -> Line:
+def _line(
+    row: GridRow, model: str, verdict: Verdict | None, review: Review | None, diagnosis: Diagnosis | None
+) -> Line:
     case, answer = row.case, row.answers.get(model) or Answer()
     judged = verdict if verdict and verdict.outcome.judged else None
     repair, witness = (diagnosis.repair, diagnosis.witness) if diagnosis else (None, None)
@@ -78,16 +81,16 @@ def _line(row: Row, model: str, verdict: Verdict | None, review: Review | None, 
         "reviewed": row.reviewed_pass(model),
         "note": review.note if review else "",
         "rules": verdict.rules if verdict else (),
-        "reason": verdict.reason if verdict else "",
-        "refusals": verdict.refusals if verdict else (),
-        "flags": verdict.flags if verdict else (),
+        "reason": str(verdict.reason) if verdict else "",
+        "refusals": _worded(verdict.refusals) if verdict else (),
+        "flags": _worded(verdict.flags) if verdict else (),
         "metrics": verdict.metrics if verdict else {},
-        "metric_notes": verdict.metric_notes if verdict else (),
-        "diagnosis": diagnosis.sentence if diagnosis else "",
+        "metric_notes": _worded(verdict.metric_notes) if verdict else (),
+        "diagnosis": str(diagnosis.sentence) if diagnosis else "",
         "causes": diagnosis.causes if diagnosis else (),
-        "repair": repair and {"edits": repair.edits, "sql": repair.sql},
+        "repair": repair and {"edits": _worded(repair.edits), "sql": repair.sql},
         "refuted": witness is not None,
-        "witness": {"sentence": witness.sentence, "sql": witness.sql} if witness and witness.sql else None,
+        "witness": {"sentence": str(witness.sentence), "sql": witness.sql} if witness and witness.sql else None,
         "gold": row.gold_for(model),
         "sql": answer.sql,
         "input_tokens": answer.usage.input_tokens,
@@ -95,6 +98,10 @@ def _line(row: Row, model: str, verdict: Verdict | None, review: Review | None, 
         "cost": answer.usage.cost,
         "seconds": answer.usage.seconds,
     }
+
+
+def _worded(sentences: tuple[Words, ...]) -> tuple[str, ...]:
+    return tuple(map(str, sentences))
 
 
 def remarks(line: Line) -> list[str]:

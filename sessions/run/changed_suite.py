@@ -4,10 +4,10 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from sqljury.core.domain.cells import listed
 from sqljury.core.domain.events import WrittenBack
 from sqljury.core.domain.suite import Suite
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import listed
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.run import edits
 from sqljury.sessions.session import Session

@@ -13,10 +13,10 @@ from sqljury.core.workers import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.run.driver import Driver
 from sqljury.sessions.run.together import together
-from sqljury.sessions.state import DIAGNOSABLE, Row, State
+from sqljury.sessions.state import DIAGNOSABLE, GridRow, State
 
 
-def undiagnosed(state: State, row: Row, model: str, *, lucky: bool, retry: bool = False) -> bool:
+def undiagnosed(state: State, row: GridRow, model: str, *, lucky: bool, retry: bool = False) -> bool:
     """Whether the answer can be diagnosed, and has not been. With `retry`, a search that failed does not count."""
     verdict, found = row.verdicts.get(model), row.diagnoses.get(model)
     if not state.is_sql or verdict is None or (found and not (retry and found.failed)):
@@ -24,7 +24,7 @@ def undiagnosed(state: State, row: Row, model: str, *, lucky: bool, retry: bool 
     return verdict.outcome in DIAGNOSABLE or (lucky and verdict.custom_ex)
 
 
-async def diagnose(driver: Driver, row: Row, model: str, pool: Pool) -> None:
+async def diagnose(driver: Driver, row: GridRow, model: str, pool: Pool) -> None:
     """Also settles the other models that gave the same SQL."""
     state, answer, verdict = driver.session.state, row.answers[model], row.verdicts[model]
     alike = [other for other, v in row.verdicts.items() if v == verdict and row.answers[other].sql == answer.sql]

@@ -24,7 +24,7 @@ from sqljury.sessions.run.data_watch import DataWatch
 from sqljury.sessions.run.timing import time_answers
 from sqljury.sessions.run.together import together
 from sqljury.sessions.session import Session
-from sqljury.sessions.state import Row
+from sqljury.sessions.state import GridRow
 
 if TYPE_CHECKING:
     from sqljury.core.models.caller import Caller
@@ -121,7 +121,7 @@ class Driver:
         consent.require((plan.databases[name].source for name in names), plan)
         return Batch(case_answers, {name: plan.database(name) for name in names}, plan.suite.synonyms, plan.metrics)
 
-    def _has_work(self, row: Row, work: Work) -> bool:
+    def _has_work(self, row: GridRow, work: Work) -> bool:
         unfinished = len(row.verdicts) < len(self.session.state.models) or bool(_left_open(row))
         return unfinished or (work.ask == "unreachable" and any(answer.fault for answer in row.answers.values()))
 
@@ -204,7 +204,7 @@ class Driver:
         cases = waiting | dict.fromkeys(self._again) if self._again else waiting
         return list(islice((case for case in cases if case not in self._in_hand), size))
 
-    def _waiting(self, row: Row) -> CaseAnswers:
+    def _waiting(self, row: GridRow) -> CaseAnswers:
         settled = {model: v for model, v in row.verdicts.items() if v.outcome is not Outcome.DATABASE_ERROR}
         return CaseAnswers(
             row.case,
@@ -214,5 +214,5 @@ class Driver:
         )
 
 
-def _left_open(row: Row) -> list[Verdict]:
+def _left_open(row: GridRow) -> list[Verdict]:
     return [verdict for verdict in row.verdicts.values() if verdict.outcome is Outcome.DATABASE_ERROR]

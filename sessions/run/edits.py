@@ -7,20 +7,20 @@ from msgspec.structs import replace
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.events import Edited, Review, SetCase, SetReview, SetRules, WrittenBack
 from sqljury.core.domain.suite import Case
-from sqljury.sessions.state import Row, State
+from sqljury.sessions.state import GridRow, State
 
 
-def relabel(labels: Mapping[Row, str | None]) -> Edited:
+def relabel(labels: Mapping[GridRow, str | None]) -> Edited:
     cases = [replace(row.case, difficulty=label) for row, label in labels.items()]
     chosen = set(labels.values())
     return _cases(f"is now {chosen.pop() or 'unlabelled'}" if len(chosen) == 1 else "relabelled", cases)
 
 
-def set_type(rows: Iterable[Row], kind: str) -> Edited:
+def set_type(rows: Iterable[GridRow], kind: str) -> Edited:
     return _cases(f"is now of type {kind or 'none'}", [replace(row.case, type=kind or None) for row in rows])
 
 
-def retag(rows: Iterable[Row], words: str) -> Edited:
+def retag(rows: Iterable[GridRow], words: str) -> Edited:
     """Each word adds a tag, and `-word` removes one."""
     removed = {word[1:] for word in words.split() if word.startswith("-")}
     added = [word.removeprefix("+") for word in words.split() if not word.startswith("-")]
@@ -31,24 +31,24 @@ def retag(rows: Iterable[Row], words: str) -> Edited:
     return _cases(f"tagged {words}", cases)
 
 
-def set_golds(row: Row, golds: Iterable[str], how: str) -> Edited:
+def set_golds(row: GridRow, golds: Iterable[str], how: str) -> Edited:
     """`drafted_by` speaks of the first gold. It stays through an edit of that gold, and goes when it is removed."""
     kept = tuple(dict.fromkeys(gold.strip() for gold in golds))
     is_removed = not kept or kept[0] in row.case.golds[1:]
     return _cases(how, [replace(row.case, golds=kept, drafted_by=None if is_removed else row.case.drafted_by)])
 
 
-def adopt(row: Row, model: str, sql: str) -> Edited:
+def adopt(row: GridRow, model: str, sql: str) -> Edited:
     case = replace(row.case, golds=(sql.strip(),), drafted_by=model)
     return _cases(f"has {model}'s answer as its gold", [case])
 
 
-def review(row: Row, model: str, passed: bool | None, note: str = "") -> Edited:
+def review(row: GridRow, model: str, passed: bool | None, note: str = "") -> Edited:
     word = "reviewed" if passed is None else "overridden to pass" if passed else "overridden to fail"
     return Edited(f"{row.case.id} · {model} {word}", (SetReview(row.case.id, model, Review(passed, note)),))
 
 
-def unreview(row: Row, model: str) -> Edited:
+def unreview(row: GridRow, model: str) -> Edited:
     return Edited(f"{row.case.id} · {model} is unreviewed", (SetReview(row.case.id, model, None),))
 
 
@@ -56,7 +56,7 @@ def session_rules(rules: frozenset[str]) -> Edited:
     return Edited("the session's rules changed", (SetRules(tuple(sorted(rules))),))
 
 
-def case_rules(state: State, row: Row, rules: frozenset[str]) -> Edited:
+def case_rules(state: State, row: GridRow, rules: frozenset[str]) -> Edited:
     case = replace(row.case, rules_off=tuple(sorted(state.rules - rules)), rules_on=tuple(sorted(rules - state.rules)))
     return _cases("has its own rules", [case])
 

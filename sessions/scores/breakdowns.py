@@ -8,7 +8,7 @@ from sqljury.sessions.filter import NONE
 from sqljury.sessions.labels import scale
 from sqljury.sessions.scores.blocks import Bar, Bars, Block, Figure, Note
 from sqljury.sessions.scores.sheet import Measure, Sheet
-from sqljury.sessions.state import Row
+from sqljury.sessions.state import GridRow
 
 _MOST_GROUPS = 60
 _FEW = 10
@@ -49,7 +49,7 @@ def clause_page(sheet: Sheet) -> Iterator[Block]:
         yield from _bars(sheet, "clause", _grouped(sheet, lambda row: clauses.get(row.case.id, ())), "these clauses")
 
 
-def _grouped(sheet: Sheet, labels_of: Callable[[Row], Iterable[str | None]]) -> dict[str, set[Row]]:
+def _grouped(sheet: Sheet, labels_of: Callable[[GridRow], Iterable[str | None]]) -> dict[str, set[GridRow]]:
     """The largest first."""
     groups = defaultdict(set)
     for row in sheet.rows:
@@ -59,7 +59,7 @@ def _grouped(sheet: Sheet, labels_of: Callable[[Row], Iterable[str | None]]) -> 
     return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
 
-def _bars(sheet: Sheet, key: str, groups: dict[str, set[Row]], noun: str) -> Iterator[Block]:
+def _bars(sheet: Sheet, key: str, groups: dict[str, set[GridRow]], noun: str) -> Iterator[Block]:
     if not groups:
         yield Note(f"No question has {noun}.")
         return
@@ -71,11 +71,11 @@ def _bars(sheet: Sheet, key: str, groups: dict[str, set[Row]], noun: str) -> Ite
     yield Bars(drawn)
     if len(groups) > _MOST_GROUPS:
         yield Note(f"{len(groups) - _MOST_GROUPS:,} more are not drawn.", "faint")
-    if rest := len(sheet.rows) - len(set[Row]().union(*groups.values())):
+    if rest := len(sheet.rows) - len(set[GridRow]().union(*groups.values())):
         yield Note(f"Not shown: {counted(rest, 'question')} without {noun}.", "faint", ((key, NONE),))
 
 
-def bar(sheet: Sheet, model: str, rows: set[Row], *group: tuple[str, str]) -> Bar:
+def bar(sheet: Sheet, model: str, rows: set[GridRow], *group: tuple[str, str]) -> Bar:
     is_split = sheet.is_sql and sheet.measure is Measure.CUSTOM_EX
     strict = len(rows & sheet.results(model, Measure.EX).passed) if is_split else None
     return Bar(model, sheet.results(model).within(rows), (("model", model), *group), strict)

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from sqljury.core.domain.cells import counted, listed
+from sqljury.core.domain.cells import counted
+from sqljury.core.messages import listed
 from sqljury.sessions.scores.blocks import Block, Figure, Heading, Note, Table, count, model_name
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.scores.leniency import by_model

@@ -5,18 +5,17 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from sqljury.core.domain.model import HELD_BACK
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.scores.tally import Tally, ranking, scored_rows, tally
-from sqljury.sessions.state import Row, State
+from sqljury.sessions.state import GridRow, State
 
 _JUDGED = frozenset(outcome for outcome in Outcome if outcome.judged)
 
 
 def is_held_back(verdict: Verdict | None) -> bool:
-    return verdict is not None and verdict.outcome is Outcome.UNREACHABLE and verdict.reason.startswith(HELD_BACK)
+    return verdict is not None and verdict.held_back
 
 
 class Measure(StrEnum):
@@ -31,10 +30,10 @@ class Measure(StrEnum):
 
 
 class Results(NamedTuple):
-    passed: set[Row]
-    judged: set[Row]
+    passed: set[GridRow]
+    judged: set[GridRow]
 
-    def within(self, rows: set[Row]) -> Share:
+    def within(self, rows: set[GridRow]) -> Share:
         return Share(len(rows & self.passed), len(rows & self.judged))
 
 

@@ -4,9 +4,10 @@ import math
 import statistics
 from collections.abc import Iterator
 
-from sqljury.core.domain.cells import counted, listed
+from sqljury.core.domain.cells import counted
 from sqljury.core.domain.model import ModelKind, Usage
 from sqljury.core.domain.outcome import Outcome
+from sqljury.core.messages import listed
 from sqljury.sessions.doubts import dissenters, gold_doubt
 from sqljury.sessions.scores.blocks import Bars, Block, Figure, Heading, Note, Table, Terms, count, model_name
 from sqljury.sessions.scores.breakdowns import bar

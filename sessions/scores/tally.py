@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from sqljury.core.domain.outcome import Outcome
 from sqljury.sessions.scores.chance import Share
-from sqljury.sessions.state import Row, State
+from sqljury.sessions.state import GridRow, State
 
 
 @dataclass
@@ -35,13 +35,13 @@ class Tally:
         return Share(passes, self.judged).percent
 
 
-def scored_rows(state: State) -> list[Row]:
+def scored_rows(state: State) -> list[GridRow]:
     """A question typed on the spot counts once it has a gold."""
     rows = state.rows.values()
     return [row for row in rows if row.case.golds] if state.is_sql else list(rows)
 
 
-def tally(rows: Iterable[Row], model: str) -> Tally:
+def tally(rows: Iterable[GridRow], model: str) -> Tally:
     rows = list(rows)
     verdicts = [verdict for row in rows if (verdict := row.verdicts.get(model))]
     found = Tally(model, Counter([verdict.outcome for verdict in verdicts]), sum([verdict.ex for verdict in verdicts]))
@@ -56,7 +56,7 @@ def tally(rows: Iterable[Row], model: str) -> Tally:
     return found
 
 
-def common_rows(state: State) -> tuple[list[str], list[Row]]:
+def common_rows(state: State) -> tuple[list[str], list[GridRow]]:
     """The models that can be ranked, and the questions judged for all of them."""
     rows = scored_rows(state)
     judged = [[model for model, verdict in row.verdicts.items() if verdict.outcome.judged] for row in rows]
@@ -79,7 +79,7 @@ def ranks(state: State, overall: list[Tally], *, strict: bool = False) -> dict[s
     return {model: 1 + sum(other > score for other in scores.values()) for model, score in scores.items()}
 
 
-def metric_mean(rows: Iterable[Row], model: str, name: str) -> float | None:
+def metric_mean(rows: Iterable[GridRow], model: str, name: str) -> float | None:
     """As a percentage, over the answers that were judged."""
     verdicts = (verdict for row in rows if (verdict := row.verdicts.get(model)))
     values = [value for verdict in verdicts if (value := verdict.metrics.get(name)) is not None]

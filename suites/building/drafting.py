@@ -100,7 +100,7 @@ class Drafter:
     async def _ask(self, caller: Caller, profile: Profile, request: Request) -> Reply | None:
         reply = await caller.ask(profile, request)
         if reply.fault:
-            self.tally.faults[profile.name] = reply.fault.message
+            self.tally.faults[profile.name] = str(reply.fault.message)
             return None
         self.tally.usages.append(reply.usage)
         return reply

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from sqljury.core.compare.judge import passes
-from sqljury.core.compare.names import Synonyms
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.database import Database
 from sqljury.core.domain.inspection import ShownQuery
+from sqljury.core.sql.column_names import Synonyms
 from sqljury.core.tasks.sql.results import Results, at_one_moment, reference
 from sqljury.suites.building.assessment import Assessment, Tried
 from sqljury.suites.building.drafts import Candidate

@@ -10,6 +10,7 @@ from sqljury.core.domain.database import Schema
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.engines.base import NOT_A_QUERY, SEVERAL_STATEMENTS
+from sqljury.core.messages import english
 
 _BEFORE_ANY_ROW = re.compile(
     r"(Parser|Binder|Catalog) Error: |syntax error at |(column|relation|function|operator) .*does not exist"
@@ -40,7 +41,7 @@ _OUR_OWN = (Outcome.TIMEOUT, Outcome.TOO_MANY_ROWS, Outcome.OUT_OF_MEMORY)
 
 
 def safe_error(sql: str, failure: QueryFailure, schema: Schema) -> str:
-    message = failure.first_line
+    message = english(failure.first_line)
     if failure.outcome in _OUR_OWN or failure in (NOT_A_QUERY, SEVERAL_STATEMENTS):
         return message
     if not _CELLS_BECOME_NAMES.search(sql):

@@ -10,8 +10,8 @@ _LIMITS = {Outcome.TIMEOUT: "seconds", Outcome.TOO_MANY_ROWS: "rows", Outcome.OU
 
 
 def failure_finding(sql: str, failure: QueryFailure, schema: Schema) -> Finding:
-    cause = failure.first_line
+    cause = str(failure.first_line)
     if limit := _LIMITS.get(failure.outcome):
         return Finding("fails", cause, f"Narrow the query, or raise `{limit}` under the suite's `limits`.")
-    cause = explain_error(sql, failure, schema).sentence or cause
+    cause = str(explain_error(sql, failure, schema).sentence) or cause
     return Finding("fails", cause if cause.endswith((".", "?", "!")) else f"{cause}.", "Mend the query.")

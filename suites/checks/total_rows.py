@@ -10,9 +10,9 @@ from sqlglot import exp, parse_one
 
 from sqljury.core.compare.judge import passes
 from sqljury.core.compare.settings import Settings
-from sqljury.core.domain.cells import listed
 from sqljury.core.domain.database import TableInfo
 from sqljury.core.engines.base import identifier, literal
+from sqljury.core.messages import listed
 from sqljury.suites.checks.gold import Finding, Gold
 
 # These words name nothing else. The next may: Total is a company, and 時計 a watch.

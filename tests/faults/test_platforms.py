@@ -51,8 +51,8 @@ def launcher(tmp_path):
 
 @posix
 def test_memory_is_watched_in_the_worker_behind_a_launcher(launcher, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests" / "engines"))
-    monkeypatch.syspath_prepend(ROOT / "tests" / "engines")
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests" / "core" / "engines"))
+    monkeypatch.syspath_prepend(ROOT / "tests" / "core" / "engines")
     monkeypatch.setattr(sys, "executable", launcher)
     with Pool(1) as pool:
         assert pool.submit(importlib.import_module("engine_jobs").hold, 100, 20).result() == "out_of_memory"

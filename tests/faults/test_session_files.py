@@ -83,7 +83,7 @@ def test_files_that_are_no_whole_session_get_a_message_and_are_left_alone(rig):
         (b"id: shop\n" * 100, "not a sqljury session"),
         (rig.database.read_bytes(), "not a sqljury session"),
         (whole[: len(whole) // 2], "is damaged"),
-        (altered("PRAGMA user_version = 2"), "Upgrade sqljury"),
+        (altered("PRAGMA user_version = 99"), "Upgrade sqljury"),
         (altered("DELETE FROM events WHERE id = 2"), "event 2 is missing"),
         (altered("DELETE FROM events"), "is damaged"),
         (altered("DROP TABLE events"), "is damaged"),

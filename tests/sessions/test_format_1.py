@@ -63,6 +63,6 @@ async def test_the_other_kinds_open_whole(kept, kind, outcomes, sent, shown):
         assert (suite.kind, suite.cases, suite.collections) == (kind, run.cases, run.collections)
         assert [row.verdicts["scripted"].outcome.value for row in rows] == outcomes
         assert rows[-1].answers["scripted"].fault.status == 503
-        assert len(person.app.benches[-1].session.transcript(rows[0], "scripted")) == sent
+        assert len(person.app.open_sessions[-1].session.transcript(rows[0], "scripted")) == sent
         await person.press("enter")
         await person.sees(*shown)

@@ -8,7 +8,6 @@ from contextlib import suppress
 
 import click
 
-from sqljury.core.domain.model import HELD_BACK
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.printable import printable
 from sqljury.sessions.catalog import as_argument
@@ -83,8 +82,8 @@ class _Progress:
         for model in self._driver.faults.keys() - self._named:
             self._named.add(model)
             self.clear()
-            message = self._driver.faults[model].message
-            words = message if message.startswith(HELD_BACK) else f"unreachable: {message}"
+            fault = self._driver.faults[model]
+            words = fault.message if fault.held_back else f"unreachable: {fault.message}"
             click.echo(printable(f"{model} is {words}"), err=True)
         if (hold_up := self._driver.hold_up) and hold_up.message not in self._told and self._driver.asking:
             self._told.add(hold_up.message)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from sqljury.core.domain.cells import listed
 from sqljury.core.domain.verdict import Diagnosis
+from sqljury.core.messages import listed
 from sqljury.core.printable import printable
 from sqljury.sessions.compare_runs.runs import Flip, RunComparison, findings
 from sqljury.sessions.heading import title
@@ -32,7 +32,9 @@ def reason_lines(contrast: RunComparison, flip: Flip, dark: bool) -> Iterator[Te
     for word, row, model in (("before", flip.before, contrast.old_model), ("after ", flip.after, contrast.new_model)):
         verdict, diagnosis = row.verdicts.get(model), row.diagnoses.get(model)
         mark = mark_of(verdict)
-        said = filter(None, [_diagnosed(diagnosis) if diagnosis else "", verdict.reason if verdict else mark.meaning])
+        said = filter(
+            None, [_diagnosed(diagnosis) if diagnosis else "", str(verdict.reason) if verdict else mark.meaning]
+        )
         yield Text.assemble((f"{word} ", "bold"), (mark.sign, colour(mark.tone, dark)), " ", plain(" · ".join(said)))
     if flip.before.case.golds != flip.after.case.golds:
         yield Text("The gold of this question changed between the runs.", colour("warning", dark))
@@ -41,8 +43,8 @@ def reason_lines(contrast: RunComparison, flip: Flip, dark: bool) -> Iterator[Te
 def _diagnosed(diagnosis: Diagnosis) -> str:
     """With no headline beside it, the bare sentence would read as the opposite verdict."""
     if diagnosis.repair:
-        return f"Fails, but would pass {diagnosis.sentence.removeprefix('Passes ')}"
-    return f"Right by luck: {diagnosis.sentence}" if diagnosis.witness else diagnosis.sentence
+        return f"Fails, but would pass {str(diagnosis.sentence).removeprefix('Passes ')}"
+    return f"Right by luck: {diagnosis.sentence!s}" if diagnosis.witness else str(diagnosis.sentence)
 
 
 def run_lines(before: Session, after: Session) -> Iterator[Text]:

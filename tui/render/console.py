@@ -3,6 +3,7 @@
 from rich.console import Console
 from rich.text import Text
 
+from sqljury.core.messages import Words
 from sqljury.core.printable import printable
 
 _WIDTH_IN_A_FILE = 120
@@ -15,6 +16,6 @@ def console() -> Console:
     return made
 
 
-def plain(text: str, style: str = "", *, lines: bool = False) -> Text:
+def plain(text: Words, style: str = "", *, lines: bool = False) -> Text:
     """Text from a user, a model or a database."""
-    return Text(printable(text, lines=lines), style)
+    return Text(printable(str(text), lines=lines), style)

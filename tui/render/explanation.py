@@ -8,10 +8,11 @@ from rich.text import Text
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.events import Review
-from sqljury.core.domain.model import HELD_BACK, FaultKind
+from sqljury.core.domain.model import FaultKind
 from sqljury.core.domain.verdict import Diagnosis, Step, Verdict
+from sqljury.core.messages import Words
 from sqljury.sessions.doubts import gold_doubt
-from sqljury.sessions.state import Row, State
+from sqljury.sessions.state import GridRow, State
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.marks import colour, mark_of
 
@@ -25,19 +26,18 @@ def headline(verdict: Verdict | None, dark: bool, *, is_sql: bool = True) -> Tex
         return Text(f"{mark.sign} Waiting for a verdict.", colour(mark.tone, dark))
     if verdict.custom_ex:
         lead = "Passes" if not is_sql else "EX and custom EX pass" if verdict.ex else "EX fails, custom EX passes"
-    elif verdict.reason.startswith(HELD_BACK):
-        return _tagged(
-            f"{mark.sign} Held back", f"{verdict.reason.removeprefix(HELD_BACK)} (r lets it through)", "warning", dark
-        )
-    elif verdict.refusals:
-        lead = f"Near miss ({verdict.refusals[0].partition(':')[0]} refuses it)"
+    elif verdict.held_back:
+        sentence = f"{mark.sign} {_sentence_case(str(verdict.reason))} (r lets it through)"
+        return plain(sentence, colour("warning", dark))
+    elif verdict.refused_by:
+        lead = f"Near miss ({verdict.refused_by[0]} refuses it)"
     else:
         lead = _sentence_case(verdict.outcome.label) + ("" if verdict.outcome.judged else ", not judged")
-    reason = verdict.reason[:_LONGEST_REASON].rstrip(".!")
+    reason = str(verdict.reason)[:_LONGEST_REASON].rstrip(".!")
     return Text.assemble((f"{mark.sign} {lead}: ", f"bold {colour(mark.tone, dark)}"), plain(f"{reason}."))
 
 
-def leading(state: State, row: Row, model: str, dark: bool) -> list[Text]:
+def leading(state: State, row: GridRow, model: str, dark: bool) -> list[Text]:
     """What the eye should find first."""
     lines = []
     if doubt := gold_doubt(state, row):
@@ -69,7 +69,7 @@ def grounds(verdict: Verdict, dark: bool) -> Iterator[Text]:
         yield _tagged("⚑ Proves little", f"{flag}.", "warning", dark)
     if verdict.failure:
         # The line that an engine quotes, with its carets, is marked in the diff instead.
-        more = verdict.failure.message.partition("\n\nLINE ")[0].split("\n")[1:4]
+        more = str(verdict.failure.message).partition("\n\nLINE ")[0].split("\n")[1:4]
         yield from (plain(f"  The engine adds: {line[:_LONGEST_REASON]}", "dim") for line in more if line.strip())
     if scores := [f"{name} {value:.3g}" for name, value in verdict.metrics.items() if value is not None]:
         yield Text("  " + " · ".join(scores), "dim")
@@ -97,7 +97,7 @@ def _review(review: Review | None, dark: bool) -> Iterator[Text]:
         yield _tagged(f"{'•' if review.passed is None else '*'} {word}", review.note, "lenient", dark)
 
 
-def _tagged(tag: str, text: str, tone: str, dark: bool) -> Text:
+def _tagged(tag: str, text: Words, tone: str, dark: bool) -> Text:
     return Text.assemble((tag + (": " if text else "."), f"bold {colour(tone, dark)}"), plain(text))
 
 

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
-from sqljury.sessions.state import Row
+from sqljury.sessions.state import GridRow
 
 
 class Mark(NamedTuple):
@@ -62,7 +62,7 @@ class Signs(NamedTuple):
         return Text.assemble((self.mark.sign, colour(self.mark.tone, dark)), (self.note, colour("warning", dark)))
 
 
-def signs(row: Row, model: str, *, strict: bool = False) -> Signs:
+def signs(row: GridRow, model: str, *, strict: bool = False) -> Signs:
     verdict, review, diagnosis = row.verdicts.get(model), row.reviews.get(model), row.diagnoses.get(model)
     note = " "
     if review:

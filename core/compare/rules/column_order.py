@@ -4,11 +4,11 @@ from collections import Counter
 
 from sqlglot import exp
 
-from sqljury.core.compare.names import Synonyms, aggregates_named, parts_of
 from sqljury.core.compare.reading import Use, named
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Match, MatchContext, Rule
-from sqljury.core.domain.cells import listed
+from sqljury.core.messages import listed
+from sqljury.core.sql.column_names import Synonyms, aggregates_named, parts_of
 
 
 class ColumnOrder(Rule):

@@ -7,12 +7,12 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from sqljury.core.compare.moments import as_moments, moments_in
-from sqljury.core.compare.names import names_a_year
 from sqljury.core.compare.numerals import parsed, plain_number
 from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.result import Column, as_number
 from sqljury.core.compare.rule import Rule
 from sqljury.core.compare.settings import Settings
+from sqljury.core.sql.column_names import names_a_year
 from sqljury.core.sql.origin import Kind, takes_a_year
 
 _LABELS = {

@@ -1,11 +1,12 @@
 """Further columns beside the gold's."""
 
-from sqljury.core.compare.names import parts_of
 from sqljury.core.compare.numerals import parsed, plain_number
 from sqljury.core.compare.reading import Use, named
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Match, MatchContext, Rule
-from sqljury.core.domain.cells import listed, quoted
+from sqljury.core.domain.cells import quoted
+from sqljury.core.messages import listed
+from sqljury.core.sql.column_names import parts_of
 from sqljury.core.sql.origin import Kind
 
 # Among a few small counts, one is likely to be right by chance.

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from sqljury.core.compare.names import names_a_percentage, names_a_ratio
 from sqljury.core.compare.numerals import parsed, percent_number, plain_number
 from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.result import Column
@@ -12,6 +11,7 @@ from sqljury.core.compare.rows.tolerance import NOISE
 from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import NUMBER_TYPES
+from sqljury.core.sql.column_names import names_a_percentage, names_a_ratio
 from sqljury.core.sql.literals import power_of_ten
 from sqljury.core.sql.origin import Kind
 

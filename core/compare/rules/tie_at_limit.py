@@ -6,7 +6,7 @@ from sqljury.core.compare.reading import Use, named
 from sqljury.core.compare.rows.frame import Frame
 from sqljury.core.compare.rows.ties import Ties, cut_tie
 from sqljury.core.compare.rule import Match, MatchContext, Rule
-from sqljury.core.domain.cells import listed
+from sqljury.core.messages import listed
 from sqljury.core.sql.origin import Kind
 
 

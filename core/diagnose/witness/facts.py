@@ -10,7 +10,8 @@ from sqljury.core.diagnose.witness.links import Field, Link
 from sqljury.core.diagnose.witness.plan import Plan
 from sqljury.core.diagnose.witness.stock import Stock
 from sqljury.core.diagnose.witness.values import unused
-from sqljury.core.domain.cells import contrasted, counted, listed, quoted
+from sqljury.core.domain.cells import contrasted, counted, quoted
+from sqljury.core.messages import listed
 
 _NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _MOST_FACTS = 2
@@ -186,7 +187,7 @@ def _is_name(field: Field) -> bool:
 def _through(plan: Plan, link: Link) -> str:
     if _is_the_only_link(plan, link):
         return ""
-    return " by " + listed([Field(link.child, own).name for own, _ in link.key])
+    return f" by {listed([Field(link.child, own).name for own, _ in link.key])}"
 
 
 def _rows(stock: Stock, count: int) -> str:

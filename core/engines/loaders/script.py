@@ -74,7 +74,7 @@ def run_script(connection: Connection, script: str, name: str) -> None:
     fault = partial(ScriptError, name, script)
     mend = "Correct the statement. A script is written in DuckDB's SQL or in SQLite's."
     if failure := base.unsendable(script):
-        raise fault(failure.position or 0, failure.message, mend)
+        raise fault(failure.position or 0, str(failure.message), mend)
     try:
         statements = connection.extract_statements(script)
     except duckdb.Error as error:

@@ -77,7 +77,7 @@ class LitellmModel(Model):
             try:
                 reply = await self._complete(request, defaults | given)
             except CallError as error:
-                refused = {name for name in defaults if re.search(_ABOUT_DEFAULT[name], error.fault.message, re.I)}
+                refused = {name for name in defaults if re.search(_ABOUT_DEFAULT[name], str(error.fault.message), re.I)}
                 if error.fault.kind is not FaultKind.REJECTED or not refused:
                     raise
                 defaults = {name: value for name, value in defaults.items() if name not in refused}
@@ -295,10 +295,10 @@ class LitellmModel(Model):
             message = f"No key was sent: {fix}. {failure.fault.message}"
             failure.fault = replace(failure.fault, message=message)
         elif failure.fault.kind is FaultKind.NO_SUCH_MODEL and not wire.response.has_redirect_location:
-            message = f"{failure.fault.message.rstrip('. ')}. {self._likely_fix(failure.fault)}"
+            message = f"{str(failure.fault.message).rstrip('. ')}. {self._likely_fix(failure.fault)}"
             failure.fault = replace(failure.fault, message=message)
-        elif failure.fault.kind is FaultKind.REJECTED and self._context and "context" in failure.fault.message:
-            message = f"{failure.fault.message.rstrip('. ')}. Raise num_ctx in sampling, if the model allows it."
+        elif failure.fault.kind is FaultKind.REJECTED and self._context and "context" in str(failure.fault.message):
+            message = f"{str(failure.fault.message).rstrip('. ')}. Raise num_ctx in sampling, if the model allows it."
             failure.fault = replace(failure.fault, message=message)
         return failure
 

@@ -56,7 +56,7 @@ def reply_without_keys(reply: Reply, profile: Profile) -> Reply:
 def fault_without_keys(fault: Fault, profile: Profile) -> Fault:
     hide = partial(_hide, _forms(frozenset(key for key in _keys(profile) if len(key) >= 4)))
     # Cut after hiding, or half of a key could remain.
-    return replace(fault, message=hide(fault.message)[:_MESSAGE_LIMIT], body=hide(fault.body)[:_BODY_LIMIT])
+    return replace(fault, message=hide(str(fault.message))[:_MESSAGE_LIMIT], body=hide(fault.body)[:_BODY_LIMIT])
 
 
 def _keys(profile: Profile) -> set[str]:

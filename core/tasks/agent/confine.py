@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from sqljury.core.domain.cells import listed, shown
+from sqljury.core.domain.cells import shown
 from sqljury.core.domain.database import Database, Schema, TableInfo
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
+from sqljury.core.messages import listed
 from sqljury.core.sql.parse import SQLGLOT_FAULTS, parse
 from sqljury.core.tasks.sql.results import Results
 

@@ -8,7 +8,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from sqljury.core.compare.judge import judge
-from sqljury.core.compare.names import Synonyms
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.agent import SCORES, Call, Conversation, Turn
@@ -17,6 +16,8 @@ from sqljury.core.domain.events import Ruling
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.domain.verdict import Verdict
+from sqljury.core.messages import Words
+from sqljury.core.sql.column_names import Synonyms
 from sqljury.core.tasks.agent.scoring import verdict_of
 from sqljury.core.tasks.sql.judging import SECONDS_TO_COMPARE, broken_gold
 from sqljury.core.tasks.sql.results import DatabaseLostError, Results, at_one_moment, reference
@@ -76,7 +77,7 @@ class _Bench:
 
     def _verdict(self, answer: Answer, broken: QueryFailure | None) -> Verdict:
         if answer.fault:
-            return _unjudged(Outcome.UNREACHABLE, answer.fault.message)
+            return replace(_unjudged(Outcome.UNREACHABLE, answer.fault.message), held_back=answer.fault.held_back)
         if broken:
             return _unjudged(*broken_gold(broken))
         try:
@@ -112,5 +113,5 @@ def _value(text: str | None, kind: str) -> Any:
         return text
 
 
-def _unjudged(outcome: Outcome, reason: str) -> Verdict:
+def _unjudged(outcome: Outcome, reason: Words) -> Verdict:
     return Verdict(outcome, reason, metrics=dict.fromkeys(SCORES))

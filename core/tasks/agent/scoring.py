@@ -5,9 +5,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from sqljury.core.domain.agent import ANALYST, SCORES, Call, Conversation, Need, Response, Turn
-from sqljury.core.domain.cells import listed
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
+from sqljury.core.messages import listed
 from sqljury.core.tasks.agent.facts import Reading, reading
 from sqljury.core.tasks.agent.wording import normalised
 
@@ -131,4 +131,4 @@ def _answer(turn: Turn, response: Response) -> _Score:
     unsure = [fact for fact, found in must if found is Reading.UNSURE]
     unsure += [fact for fact, found in must_not if found is Reading.DENIED]
     doubts = (f"read the answer: it has {listed(unsure)} near a negation or inside a longer word",) if unsure else ()
-    return _Score("answer", float(not why), len(response.calls), why, doubts)
+    return _Score("answer", float(not why), len(response.calls), str(why), doubts)

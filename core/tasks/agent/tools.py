@@ -66,7 +66,7 @@ class Analyst:
         if isinstance(found, QueryFailure):
             if found.outcome is Outcome.DATABASE_ERROR:
                 return Used(call, fault=Fault(FaultKind.SERVER, f"The database failed: {found.message}"))
-            return failed(call, found.message[:600])
+            return failed(call, str(found.message)[:600])
         table, count, ran = found
         call = replace(
             call, columns=table.columns, rows=tuple(table.rows), row_count=count, ran="" if ran == sql else ran

@@ -57,10 +57,10 @@ _SUSPECTS = {
 
 
 def of_fault(fault: Fault) -> Finding:
-    return Finding(fault.message, _SUSPECTS.get(fault.kind, Suspect.REACHABILITY))
+    return Finding(str(fault.message), _SUSPECTS.get(fault.kind, Suspect.REACHABILITY))
 
 
 def refuses_tools(fault: Fault) -> bool:
     """Such a server was reached, and has shown that it cannot do the task. OpenRouter says so with a 404."""
-    refusal = fault.kind is FaultKind.REJECTED or (fault.status == 404 and "tool use" in fault.message)
-    return refusal and bool(_ABOUT_TOOLS.search(fault.message))
+    refusal = fault.kind is FaultKind.REJECTED or (fault.status == 404 and "tool use" in str(fault.message))
+    return refusal and bool(_ABOUT_TOOLS.search(str(fault.message)))

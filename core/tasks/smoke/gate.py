@@ -6,8 +6,9 @@ from functools import partial
 from msgspec.structs import replace
 
 from sqljury.core.domain.events import Plan
-from sqljury.core.domain.model import HELD_BACK, Fault, FaultKind, ModelKind, Profile
+from sqljury.core.domain.model import Fault, FaultKind, ModelKind, Profile
 from sqljury.core.domain.suite import Case
+from sqljury.core.messages import msg
 from sqljury.core.models.caller import Caller
 from sqljury.core.tasks.smoke.finding import of_fault
 
@@ -35,7 +36,8 @@ async def _failure(case: Case, profile: Profile, caller: Caller) -> Fault | None
         return None
     if answer.fault:
         # Only a model that was reached is held back.
-        lead = HELD_BACK if answer.fault.kind is FaultKind.REJECTED else ""
-        return replace(answer.fault, message=lead + finding.sentence)
-    message = f"{HELD_BACK}it failed the smoke task {case.id}: {finding.sentence}"
-    return Fault(FaultKind.REJECTED, message, body=raw_reply(answer)[:_LONGEST_BODY])
+        if answer.fault.kind is not FaultKind.REJECTED:
+            return replace(answer.fault, message=finding.sentence)
+        return replace(answer.fault, message=msg("held back: {why}", why=finding.sentence), held_back=True)
+    message = msg("held back: it failed the smoke task {task}: {why}", task=case.id, why=finding.sentence)
+    return Fault(FaultKind.REJECTED, message, body=raw_reply(answer)[:_LONGEST_BODY], held_back=True)

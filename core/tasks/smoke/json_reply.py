@@ -5,8 +5,8 @@ from typing import Any
 
 import msgspec
 
-from sqljury.core.domain.cells import listed
 from sqljury.core.domain.smoke import Attempt, SmokeCheck
+from sqljury.core.messages import listed
 from sqljury.core.models.replies.reasoning import without_reasoning
 from sqljury.core.tasks.smoke.finding import Finding, Suspect
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from sqljury.core.domain.cells import listed
 from sqljury.core.domain.model import ToolCall
 from sqljury.core.domain.smoke import Attempt, SmokeCheck
+from sqljury.core.messages import listed
 from sqljury.core.models.replies.reasoning import without_reasoning
 from sqljury.core.tasks.smoke.finding import Finding, Suspect
 from sqljury.core.tasks.smoke.json_reply import json_object

@@ -5,13 +5,13 @@ import math
 from msgspec.structs import replace
 
 from sqljury.core.compare.judge import flags, passes
-from sqljury.core.compare.names import Synonyms
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.verdict import Diagnosis, Verdict
 from sqljury.core.engines.connect import connect
+from sqljury.core.sql.column_names import Synonyms
 from sqljury.core.tasks.sql.results import DatabaseLostError, Results, at_one_moment
 from sqljury.core.tasks.task import Batch
 from sqljury.core.workers.guard import Fatal, guarded

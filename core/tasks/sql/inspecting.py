@@ -1,7 +1,6 @@
 """The diff and the lined-up results of two queries. It needs no database, unless a result was not stored."""
 
 from sqljury.core.compare.align import align
-from sqljury.core.compare.names import Synonyms
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.result_layout import alone, lay_out
 from sqljury.core.compare.settings import Settings
@@ -11,6 +10,7 @@ from sqljury.core.domain.packing import LARGEST_STORED_BYTES, unpack
 from sqljury.core.domain.result_layout import Layout
 from sqljury.core.domain.table import Table
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.sql.column_names import Synonyms
 from sqljury.core.sqldiff.diff import diff_sql
 from sqljury.core.sqldiff.records import SqlDiff
 
@@ -19,7 +19,7 @@ def diff_of(comparison: Comparison, as_written: bool = False) -> SqlDiff:
     right, error_at = comparison.right, None
     if right.failure:
         position = right.failure.position
-        error_at = locate_error(right.sql, right.failure.message) if position is None else position
+        error_at = locate_error(right.sql, str(right.failure.message)) if position is None else position
     return diff_sql(
         comparison.left.sql,
         right.sql,

@@ -5,7 +5,6 @@ import time
 from msgspec.structs import replace
 
 from sqljury.core.compare.judge import judge, passes
-from sqljury.core.compare.names import Synonyms
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.answer import Answer
@@ -16,6 +15,7 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.metrics.score import score
+from sqljury.core.sql.column_names import Synonyms
 from sqljury.core.tasks.sql.results import DatabaseLostError, Results, at_one_moment, forget, reference
 from sqljury.core.tasks.task import Batch, CaseAnswers, JudgedBatch
 from sqljury.core.workers.guard import Fatal, guarded
@@ -130,7 +130,7 @@ class _Bench:
     def _decide(self, answer: Answer, found: Result | QueryFailure | None) -> Verdict:
         failure = found if isinstance(found, QueryFailure) else None
         if answer.fault:
-            return Verdict(Outcome.UNREACHABLE, answer.fault.message)
+            return Verdict(Outcome.UNREACHABLE, answer.fault.message, held_back=answer.fault.held_back)
         if self._gold_failure:
             return Verdict(*broken_gold(self._gold_failure), failure=failure)
         if not self._golds:

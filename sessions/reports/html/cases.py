@@ -9,7 +9,7 @@ from sqljury.sessions.reports.html.evidence import Evidence, evidence
 from sqljury.sessions.reports.lines import Line, lines_of, needs_a_look
 from sqljury.sessions.reports.replies import transcript
 from sqljury.sessions.session import Session
-from sqljury.sessions.state import Row
+from sqljury.sessions.state import GridRow
 
 MOST_ANSWERS = 10_000  # listed, in whole questions
 MOST_DIFFS = 600
@@ -51,7 +51,7 @@ class Cases:
             if lines := self._lines.get(row):
                 yield Question(lines, [self._answer(row, alike) for alike in _alike(lines)])
 
-    def _answer(self, row: Row, alike: list[Line]) -> Answer:
+    def _answer(self, row: GridRow, alike: list[Line]) -> Answer:
         models = [line["model"] for line in alike]
         if (row, models[0]) not in self._diffed:
             return Answer(models, alike[0], None)
@@ -63,7 +63,7 @@ class Cases:
         return Answer(models, alike[0], evidence(self._session.comparison(row, models[0]), self._rows))
 
 
-def _all_pass(row: Row) -> bool:
+def _all_pass(row: GridRow) -> bool:
     return all(verdict.custom_ex for verdict in row.verdicts.values())
 
 

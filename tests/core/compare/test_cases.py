@@ -16,13 +16,13 @@ import pytest
 
 from sqljury.core.compare.align import align
 from sqljury.core.compare.judge import judge, passes
-from sqljury.core.compare.names import Synonyms
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.result_layout import lay_out
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.names import DEFAULT_RULES, RULE_NAMES, switched
 from sqljury.core.domain.packing import pack, unpack
 from sqljury.core.domain.table import Table
+from sqljury.core.sql.column_names import Synonyms
 
 FILES = {path.stem: tomllib.loads(path.read_text("utf-8")) for path in sorted(Path(__file__).parent.glob("cases/*"))}
 CASES = [

@@ -15,15 +15,15 @@ from sqljury.tui.screens.session.open_session import OpenSession
 @asynccontextmanager
 async def scores(run):
     app, chosen = KeyApp(), []
-    bench = OpenSession(app, Driver(Session.open(Path(run)), Pool(1)))
+    opened = OpenSession(app, Driver(Session.open(Path(run)), Pool(1)))
     async with using(app, (80, 24)) as person:
-        await app.push_screen(ScoresScreen(bench), chosen.append)
-        bench.start(None, None)
+        await app.push_screen(ScoresScreen(opened), chosen.append)
+        opened.start(None, None)
         await person.sees("75.0%")
         try:
-            yield person, bench, chosen
+            yield person, opened, chosen
         finally:
-            bench.close()
+            opened.close()
 
 
 async def test_enter_on_a_figure_gives_its_cases(run):
@@ -34,10 +34,10 @@ async def test_enter_on_a_figure_gives_its_cases(run):
 
 
 async def test_keys_flip_the_score_and_the_labels_as_the_session_changes(run):
-    async with scores(run) as (person, bench, chosen):
+    async with scores(run) as (person, opened, chosen):
         await person.press("tab", "x")
         await person.sees("By difficulty: EX")
-        bench.session.record(edits.relabel({bench.state.rows["q1"]: "hard"}))
+        opened.session.record(edits.relabel({opened.state.rows["q1"]: "hard"}))
         await person.sees("circular")
         await person.sees("hard · 3 questions")
         await person.press("o", "down")

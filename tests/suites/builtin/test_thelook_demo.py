@@ -3,7 +3,6 @@ import asyncio
 import pytest
 
 from sqljury.core.compare.judge import judge
-from sqljury.core.compare.names import Synonyms
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.model import Request
@@ -13,6 +12,7 @@ from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.models.providers.scripted import NO_ANSWER, ScriptedModel
 from sqljury.core.models.replies.extract import extract_sql
+from sqljury.core.sql.column_names import Synonyms
 from sqljury.suites.demo import demo_profiles, demo_suite
 
 MODELS = ("heron", "otter", "lynx", "moth")

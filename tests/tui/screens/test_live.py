@@ -53,11 +53,11 @@ async def test_a_replay_fills_the_grid_again_and_changes_nothing(session):
     async with opened(session) as person:
         position = person.state.position
         await person.press("P")
-        await person.until(lambda: len(person.app.benches) == 2)
+        await person.until(lambda: len(person.app.open_sessions) == 2)
         await person.until(lambda: person.state.progress() == (10, 10))
         await person.sees_no("replay ×")
         await person.press("q")
-        await person.until(lambda: len(person.app.benches) == 1)
+        await person.until(lambda: len(person.app.open_sessions) == 1)
         assert person.state.position == position
 
 
@@ -66,7 +66,7 @@ async def test_a_replay_of_a_session_that_has_been_moved_is_refused_without_a_cr
         session.rename(session.with_name("moved"))
         await person.press("P")
         await person.sees("There is no session")
-        assert len(person.app.benches) == 1
+        assert len(person.app.open_sessions) == 1
 
 
 async def test_a_broken_config_is_reported_after_a_suite_is_typed_on_the_home_screen(home):

@@ -29,9 +29,10 @@ def command(output: Path, sample: tuple[str, ...], encoding: str | None, config:
     """
     from sqljury.core.config.profiles import load_config
     from sqljury.core.config.url_secrets import without_sign_in
-    from sqljury.core.domain.cells import counted, listed
+    from sqljury.core.domain.cells import counted
     from sqljury.core.domain.database import Source
     from sqljury.core.engines.local_files import unread_workbooks
+    from sqljury.core.messages import listed
     from sqljury.core.printable import printable
     from sqljury.core.workers.pool import Pool
     from sqljury.sessions.run.start import described

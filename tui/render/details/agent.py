@@ -9,15 +9,16 @@ from rich.table import Table
 from rich.text import Text
 
 from sqljury.core.domain.agent import SCORES, Call, Conversation, Need, Response, Turn
-from sqljury.core.domain.cells import counted, listed, shown
+from sqljury.core.domain.cells import counted, shown
 from sqljury.core.domain.packing import unpack
 from sqljury.core.domain.table import ResultRef
 from sqljury.core.domain.verdict import Verdict
+from sqljury.core.messages import listed
 from sqljury.core.tasks.agent.facts import reading
 from sqljury.core.tasks.agent.scoring import place, tool_names
 from sqljury.core.tasks.agent.wording import normalised
 from sqljury.sessions.session import Session
-from sqljury.sessions.state import Row
+from sqljury.sessions.state import GridRow
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.details.parts import block, pane_of, section
 from sqljury.tui.render.marks import colour
@@ -26,7 +27,7 @@ _ROWS_SHOWN = 6
 _CELLS_WORTH_READING = 50_000  # a larger gold is only counted, so that the pane never waits
 
 
-def detail(session: Session, row: Row, model: str, dark: bool) -> RenderableType:
+def detail(session: Session, row: GridRow, model: str, dark: bool) -> RenderableType:
     answer, verdict, turns = row.answers.get(model), row.verdicts.get(model), row.case.conversation
     conversation = answer.conversation if answer and answer.conversation else Conversation(())
     pane = _Pane(session, verdict, conversation, len(turns), dark)
@@ -92,7 +93,7 @@ class _Pane:
 
     def _wrong_turn(self, turn: int, step: int | None) -> list[Text]:
         """The mark, for the first place that the verdict's reason fits."""
-        reason, prefix = self._verdict.reason if self._verdict else "", place(self._turns, turn, step)
+        reason, prefix = str(self._verdict.reason) if self._verdict else "", place(self._turns, turn, step)
         if not self._is_unmarked or not reason.startswith(prefix) or (not prefix and reason.startswith("step ")):
             return []
         self._is_unmarked = False

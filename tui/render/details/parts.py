@@ -4,13 +4,15 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
+from sqljury.core.messages import Words
 from sqljury.tui.render.console import plain
 
 _LONGEST = 6000
 
 
-def block(text: str, style: str = "", most: int = _LONGEST) -> Text:
+def block(words: Words, style: str = "", most: int = _LONGEST) -> Text:
     """Outside text on several lines. A runaway reply is cut, and stays whole in the transcript."""
+    text = str(words)
     more = f"\n… and {len(text) - most:,} more characters" if len(text) > most else ""
     shown = plain(text[:most].rstrip() + more, style, lines=True)
     shown.overflow = "fold"

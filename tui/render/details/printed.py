@@ -6,11 +6,11 @@ from itertools import groupby
 from rich.text import Text
 
 from sqljury.core.domain.answer import Answer
-from sqljury.core.domain.cells import listed
 from sqljury.core.domain.smoke import SmokeCheck
+from sqljury.core.messages import listed
 from sqljury.core.tasks.smoke.scoring import finding_of, raw_reply
 from sqljury.sessions.scores.tally import tally
-from sqljury.sessions.state import Row, State
+from sqljury.sessions.state import GridRow, State
 from sqljury.tui.render.console import console, plain
 from sqljury.tui.render.details.parts import block
 from sqljury.tui.render.details.smoke import PASSING_MEANS
@@ -32,13 +32,13 @@ def print_wrong_turns(state: State) -> None:
         console().print("", *_wrong_turns(rows, model), sep="\n", soft_wrap=True)
 
 
-def _judged(state: State) -> Iterator[tuple[str, list[Row]]]:
+def _judged(state: State) -> Iterator[tuple[str, list[GridRow]]]:
     for model in state.models:
         if rows := [row for row in state.rows.values() if model in row.verdicts]:
             yield model, rows
 
 
-def _tasks(rows: list[Row], model: str) -> Iterator[Text]:
+def _tasks(rows: list[GridRow], model: str) -> Iterator[Text]:
     found = tally(rows, model)
     yield plain(f"{model}: {found.custom_ex} of {len(rows)} passed" if found.judged else f"{model}: not judged", "bold")
     # A server that is down fails every task alike, and is explained once.
@@ -57,7 +57,7 @@ def _failure(check: SmokeCheck, answer: Answer) -> Iterator[Text]:
             yield from (Text("      │ ") + line for line in block(raw, most=_LONGEST_RAW).split())
 
 
-def _wrong_turns(rows: list[Row], model: str) -> Iterator[Text]:
+def _wrong_turns(rows: list[GridRow], model: str) -> Iterator[Text]:
     labels = dict.fromkeys(row.case.difficulty for row in rows if row.case.difficulty)
     tallies = {label: tally([row for row in rows if row.case.difficulty == label], model) for label in labels}
     shares = [f"{label} {found.custom_ex}/{found.judged}" for label, found in tallies.items() if found.judged]

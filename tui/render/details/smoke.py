@@ -7,14 +7,14 @@ from rich.console import RenderableType
 from sqljury.core.domain.smoke import SmokeCheck
 from sqljury.core.tasks.smoke.scoring import finding_of, raw_reply
 from sqljury.sessions.session import Session
-from sqljury.sessions.state import Row
+from sqljury.sessions.state import GridRow
 from sqljury.tui.render.details.parts import block, pane_of, section
 from sqljury.tui.render.marks import colour
 
 PASSING_MEANS = "Passing means only that a deeper run is worth its cost."
 
 
-def detail(session: Session, row: Row, model: str, dark: bool) -> RenderableType:
+def detail(session: Session, row: GridRow, model: str, dark: bool) -> RenderableType:
     check, answer, faint = row.case.smoke, row.answers.get(model), colour("faint", dark)
     parts: list[RenderableType] = []
     if answer and check:
@@ -24,7 +24,7 @@ def detail(session: Session, row: Row, model: str, dark: bool) -> RenderableType
         else:
             parts += section("Passed", block(PASSING_MEANS, faint))
     if answer:
-        raw = raw_reply(answer) or (answer.fault.message if answer.fault else "")
+        raw = raw_reply(answer) or (str(answer.fault.message) if answer.fault else "")
         parts += section("What came back", block(raw) if raw.strip() else block("(nothing)", faint))
     if check:
         parts += section(f"What {check.scorer} expects", block(_expected(check)))

@@ -47,12 +47,12 @@ class ScoresScreen(KeyScreen[str | None]):
         Binding("escape,q,s", "dismiss(None)", "back", tooltip="Back to the grid"),
     ]
 
-    def __init__(self, bench: OpenSession) -> None:
+    def __init__(self, opened: OpenSession) -> None:
         super().__init__()
-        self.bench, self.page = bench, MODELS
+        self.opened, self.page = opened, MODELS
         self.figures = Figures()
-        self._pages = pages_of(bench.state)
-        self._sheet, self._position = Sheet(bench.state), bench.state.position
+        self._pages = pages_of(opened.state)
+        self._sheet, self._position = Sheet(opened.state), opened.state.position
         self._golds: Golds | None = None  # those whose clauses have been asked for
 
     def compose(self) -> ComposeResult:
@@ -68,10 +68,10 @@ class ScoresScreen(KeyScreen[str | None]):
         self._show_frame()
 
     def state_changed(self) -> None:
-        if self._position == self.bench.state.position:
+        if self._position == self.opened.state.position:
             self._show_frame()
         else:
-            self._position, self._pages = self.bench.state.position, pages_of(self.bench.state)
+            self._position, self._pages = self.opened.state.position, pages_of(self.opened.state)
             self._renew(self._sheet.measure)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -95,7 +95,7 @@ class ScoresScreen(KeyScreen[str | None]):
         self._show(from_top=True)
 
     def action_diagnose(self) -> None:
-        self.bench.diagnose_all()
+        self.opened.diagnose_all()
         self._turn_to(CAUSES)
 
     def on_key(self, event: events.Key) -> None:
@@ -121,7 +121,7 @@ class ScoresScreen(KeyScreen[str | None]):
 
     def _renew(self, measure: Measure) -> None:
         old = self._sheet
-        self._sheet = Sheet(self.bench.state, measure, original_labels=old.original_labels, clauses=old.clauses)
+        self._sheet = Sheet(self.opened.state, measure, original_labels=old.original_labels, clauses=old.clauses)
         # An undo elsewhere can take away the last override or the last tag.
         if measure not in self._sheet.measures:
             self._sheet.measure = Measure.CUSTOM_EX
@@ -129,9 +129,9 @@ class ScoresScreen(KeyScreen[str | None]):
         self._show(from_top=False)
 
     def _show(self, *, from_top: bool) -> None:
-        if self.page is CLAUSE and (golds := golds_of(self.bench.state)) != self._golds:
+        if self.page is CLAUSE and (golds := golds_of(self.opened.state)) != self._golds:
             self._golds, self._sheet.clauses = golds, None
-            self.bench.spawn(self._read_clauses(golds))
+            self.opened.spawn(self._read_clauses(golds))
         self.figures.show_blocks(list(self.page.blocks(self._sheet)), from_top=from_top)
         self._show_frame()
         self.on_lines_moved()
@@ -146,7 +146,7 @@ class ScoresScreen(KeyScreen[str | None]):
             (name, Style(bold=page is self.page, reverse=page is self.page, meta={"page": place}))
             for place, (name, page) in enumerate(zip(names, self._pages, strict=True))
         ]
-        top = " · ".join(filter(None, ["Scores", self.bench.activity, title(self.bench.state)]))
+        top = " · ".join(filter(None, ["Scores", self.opened.activity, title(self.opened.state)]))
         self.query_one("#title", Static).update(plain(f" {top}", "bold"))
         self.query_one("#pages", Static).update(Text.assemble(*tabs))
         self.query_one("#heading", Static).update(rule(plain(self.page.heading(self._sheet), "bold"), width))
@@ -154,7 +154,7 @@ class ScoresScreen(KeyScreen[str | None]):
     async def _read_clauses(self, golds: Golds) -> None:
         waiting, found = list(golds.items()), dict[str, tuple[str, ...]]()
         for start in range(0, len(waiting), _GOLDS_AT_A_TIME):
-            found |= await self.bench.look(clauses_by_case, dict(waiting[start : start + _GOLDS_AT_A_TIME]))
+            found |= await self.opened.look(clauses_by_case, dict(waiting[start : start + _GOLDS_AT_A_TIME]))
             if golds is not self._golds or not self.is_attached:
                 return
         self._sheet.clauses = found

@@ -48,10 +48,10 @@ class AllModelsScreen(KeyScreen[None]):
         keys.UNDO,
     ]
 
-    def __init__(self, bench: OpenSession) -> None:
+    def __init__(self, opened: OpenSession) -> None:
         super().__init__()
-        assert bench.selection.row
-        self._bench, self._row = bench, bench.selection.row
+        assert opened.selection.row
+        self._opened, self._row = opened, opened.selection.row
         self._cards: list[_Card] = []
         self._at = 0
         self._starts: list[int] = []
@@ -67,7 +67,7 @@ class AllModelsScreen(KeyScreen[None]):
     def state_changed(self) -> None:
         if self._loaded != (now := (self._row.case, dict(self._row.verdicts))):
             self._loaded = now
-            self._bench.spawn(self._load(now))
+            self._opened.spawn(self._load(now))
         self._list.redraw()
 
     def action_card(self, step: int) -> None:
@@ -80,23 +80,23 @@ class AllModelsScreen(KeyScreen[None]):
         from sqljury.tui.screens.session.case import CaseScreen, open_case
 
         if self._cards and (models := self._cards[self._at].models):
-            self._bench.selection.reveal(self._row, models[0])
+            self._opened.selection.reveal(self._row, models[0])
             came_from_a_case = isinstance(self.app.screen_stack[-2], CaseScreen)
             self.dismiss()
             if not came_from_a_case:
-                open_case(self._bench)
+                open_case(self._opened)
 
     def action_gold(self) -> None:
         from sqljury.tui.screens.session.case_edits import change_gold
 
         models = self._cards[self._at].models if self._cards else []
-        change_gold(self._bench, self._row, models[0] if models else "")
+        change_gold(self._opened, self._row, models[0] if models else "")
 
     def action_undo(self) -> None:
-        self._bench.undo()
+        self._opened.undo()
 
     async def _load(self, wanted: object) -> None:
-        groups = agreeing(self._bench.state, self._row)
+        groups = agreeing(self._opened.state, self._row)
         cards = [
             await self._card(models, has_gold=n == 0 and bool(self._row.case.golds)) for n, models in enumerate(groups)
         ]
@@ -105,26 +105,26 @@ class AllModelsScreen(KeyScreen[None]):
             self._list.redraw()
 
     async def _card(self, models: list[str], has_gold: bool) -> _Card:
-        bench, row = self._bench, self._row
-        both = bench.session.comparison(row, models[0] if models else "")
+        opened, row = self._opened, self._row
+        both = opened.session.comparison(row, models[0] if models else "")
         alone = replace(
             both, left=ShownQuery(), right=both.left if has_gold else both.right, pairings=(), repaired=None
         )
         texts = [("gold", gold) for gold in row.case.golds if has_gold]
         authors: dict[SqlDiff, list[str]] = {}
         for name, text in texts + [(model, row.answers[model].sql or "") for model in models]:
-            formatted = await bench.look(jobs.diff, replace(alone, right=ShownQuery(text)), False)
+            formatted = await opened.look(jobs.diff, replace(alone, right=ShownQuery(text)), False)
             authors.setdefault(formatted, []).append(name)
         queries = [(", ".join(names), formatted) for formatted, names in authors.items()]
         try:
-            return _Card(models, has_gold, queries, Tables(await bench.look(jobs.layout, alone)))
+            return _Card(models, has_gold, queries, Tables(await opened.look(jobs.layout, alone)))
         except SqlJuryError:
             return _Card(models, has_gold, queries, Tables(Layout()))
 
     def _lines(self, width: int, dark: bool) -> list[Text]:
         row = self._row
         lines = wrapped([plain(f"{row.case.id} · {row.case.question[:2000]}", "bold")], width)
-        if waiting := [model for model in self._bench.state.models if model not in row.verdicts]:
+        if waiting := [model for model in self._opened.state.models if model not in row.verdicts]:
             lines += wrapped([plain(f"Waiting for {', '.join(waiting)}", "dim")], width)
         across = max(1, min(len(self._cards), (width + 3) // (_NARROWEST_CARD + 3)))
         size, self._starts = (width + 3) // across - 3, []

@@ -9,7 +9,7 @@ from sqljury.core.domain.events import Edited
 from sqljury.core.printable import printable
 from sqljury.sessions.labels import scale
 from sqljury.sessions.run import edits
-from sqljury.sessions.state import Row
+from sqljury.sessions.state import GridRow
 from sqljury.tui.render.marks import legend
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyScreen
@@ -19,10 +19,10 @@ _ONLY_FOR_SQL = {"gold", "rules", "all_models", "scratch", "fail_refuted"}
 _WITHOUT_AN_ANSWER = {"help", "undo", "scores", "filter", "pick_filter", "back", "dismiss"}
 
 
-def label_for(bench: OpenSession, row: Row, number: int) -> Edited | None:
-    labels = scale(bench.state)
+def label_for(opened: OpenSession, row: GridRow, number: int) -> Edited | None:
+    labels = scale(opened.state)
     if number > len(labels):
-        bench.app.say("The difficulties are " + ", ".join(f"{n} {label}" for n, label in enumerate(labels, 1)))
+        opened.app.say("The difficulties are " + ", ".join(f"{n} {label}" for n, label in enumerate(labels, 1)))
         return None
     return edits.relabel({row: labels[number - 1] if number else row.original.difficulty})
 
@@ -52,12 +52,12 @@ class AnswerScreen(KeyScreen[None]):
         keys.unhinted(keys.UNDO),
     ]
 
-    def __init__(self, bench: OpenSession) -> None:
+    def __init__(self, opened: OpenSession) -> None:
         super().__init__()
-        self.bench, self.state, self.selection = bench, bench.state, bench.selection
+        self.opened, self.state, self.selection = opened, opened.state, opened.selection
 
     @property
-    def row(self) -> Row:
+    def row(self) -> GridRow:
         assert self.selection.row
         return self.selection.row
 
@@ -88,18 +88,18 @@ class AnswerScreen(KeyScreen[None]):
         self.selection_moved()
 
     def action_label(self, number: int) -> None:
-        if edit := label_for(self.bench, self.row, number):
-            self.bench.edit(edit)
+        if edit := label_for(self.opened, self.row, number):
+            self.opened.edit(edit)
 
     def action_undo(self) -> None:
-        self.bench.undo()
+        self.opened.undo()
 
     def action_reviewed(self) -> None:
         row, model = self.row, self.selection.model
         if model in row.reviews:
-            self.bench.edit(edits.unreview(row, model))
+            self.opened.edit(edits.unreview(row, model))
         else:
-            self.bench.edit(edits.review(row, model, None), then=partial(self.action_failure, 1))
+            self.opened.edit(edits.review(row, model, None), then=partial(self.action_failure, 1))
 
     def action_override(self) -> None:
         from sqljury.tui.screens.dialogs import AskText
@@ -112,53 +112,53 @@ class AnswerScreen(KeyScreen[None]):
         passed = not verdict.custom_ex
         title = f"Count {model} on {row.case.id} as a {'pass' if passed else 'fail'}. Why?"
         dialog = AskText(title, review.note if review else "", "The machine's verdict is kept beside yours.")
-        self.bench.app.ask(dialog, lambda note: self.bench.edit(edits.review(row, model, passed, note)))
+        self.opened.app.ask(dialog, lambda note: self.opened.edit(edits.review(row, model, passed, note)))
 
     def action_fail_refuted(self) -> None:
         row, model = self.row, self.selection.model
         verdict, diagnosis = row.verdicts.get(model), row.diagnoses.get(model)
         flags = [diagnosis.sentence] if diagnosis and diagnosis.witness else verdict.flags if verdict else ()
         if flags:
-            self.bench.edit(edits.review(row, model, False, flags[0]))
+            self.opened.edit(edits.review(row, model, False, str(flags[0])))
         else:
             self.say("This answer has no flag. o overrides any verdict.")
 
     def action_gold(self) -> None:
         from sqljury.tui.screens.session.case_edits import change_gold
 
-        change_gold(self.bench, self.row, self.selection.model)
+        change_gold(self.opened, self.row, self.selection.model)
 
     def action_tag(self) -> None:
         from sqljury.tui.screens.session.case_edits import change_tags
 
-        change_tags(self.bench, self.row)
+        change_tags(self.opened, self.row)
 
     def action_type(self) -> None:
         from sqljury.tui.screens.session.case_edits import change_type
 
-        change_type(self.bench, self.row)
+        change_type(self.opened, self.row)
 
     def action_rules(self) -> None:
         from sqljury.tui.screens.session.rules import RulesDialog
 
-        self.app.push_screen(RulesDialog(self.bench, self.row))
+        self.app.push_screen(RulesDialog(self.opened, self.row))
 
     def action_all_models(self) -> None:
         from sqljury.tui.screens.session.all_models import AllModelsScreen
 
-        self.app.push_screen(AllModelsScreen(self.bench))
+        self.app.push_screen(AllModelsScreen(self.opened))
 
     def action_scratch(self) -> None:
         from sqljury.tui.screens.session.scratch import ScratchScreen
 
         answer = self.row.answers.get(self.selection.model)
-        self.app.push_screen(ScratchScreen(self.bench, self.row, (answer and answer.sql) or ""))
+        self.app.push_screen(ScratchScreen(self.opened, self.row, (answer and answer.sql) or ""))
 
     def action_prompt(self) -> None:
         from sqljury.tui.render.transcript import transcript_lines
         from sqljury.tui.screens.dialogs import ShowText
 
-        lines = transcript_lines(self.bench.session.transcript(self.row, self.selection.model))
+        lines = transcript_lines(self.opened.session.transcript(self.row, self.selection.model))
         self.app.push_screen(ShowText(f"{self.row.case.id} · {self.selection.model}", lines))
 
     def action_schema(self) -> None:

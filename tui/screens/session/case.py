@@ -9,7 +9,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from sqljury.sessions.state import Row
+from sqljury.sessions.state import GridRow
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.explanation import grounds, leading
 from sqljury.tui.render.marks import signs
@@ -20,10 +20,10 @@ from sqljury.tui.screens.session.open_session import OpenSession
 from sqljury.tui.widgets.lines import Lines
 
 
-def open_case(bench: OpenSession) -> None:
+def open_case(opened: OpenSession) -> None:
     from sqljury.tui.screens.session.sql_case import SqlCaseScreen
 
-    bench.app.push_screen(SqlCaseScreen(bench) if bench.state.is_sql else DetailScreen(bench))
+    opened.app.push_screen(SqlCaseScreen(opened) if opened.state.is_sql else DetailScreen(opened))
 
 
 class CaseScreen(AnswerScreen):
@@ -36,8 +36,8 @@ class CaseScreen(AnswerScreen):
         Binding("[,shift+up", "question(-1)", "previous question", show=False, tooltip="The previous question"),
     ]
 
-    def __init__(self, bench: OpenSession) -> None:
-        super().__init__(bench)
+    def __init__(self, opened: OpenSession) -> None:
+        super().__init__(opened)
         self.models = _ModelStrip(self)
         self.why = Lines(self._why_lines, id="why")
 
@@ -63,10 +63,10 @@ class DetailScreen(CaseScreen):
 
     AUTO_FOCUS = "#detail"
 
-    def __init__(self, bench: OpenSession) -> None:
-        super().__init__(bench)
+    def __init__(self, opened: OpenSession) -> None:
+        super().__init__(opened)
         self._detail = Lines(self._detail_lines, id="detail")
-        self._shown: tuple[Row, str] | None = None
+        self._shown: tuple[GridRow, str] | None = None
 
     def compose(self) -> ComposeResult:
         yield from (self.models, self._detail, KeyHints())
@@ -79,7 +79,7 @@ class DetailScreen(CaseScreen):
 
     def _detail_lines(self, width: int, dark: bool) -> list[Text]:
         detail = import_module(f"sqljury.tui.render.details.{self.state.plan.suite.kind}").detail
-        pane = detail(self.bench.session, self.row, self.selection.model, dark)
+        pane = detail(self.opened.session, self.row, self.selection.model, dark)
         return [*self._why_lines(width, dark), Text(), *as_lines(pane, width)]
 
 

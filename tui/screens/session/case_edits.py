@@ -7,21 +7,22 @@ from collections.abc import Callable, Iterable
 
 from rich.text import Text
 
-from sqljury.core.domain.cells import counted, listed
+from sqljury.core.domain.cells import counted
 from sqljury.core.domain.events import WrittenBack
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import listed
 from sqljury.core.workers import jobs
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.run import edits
-from sqljury.sessions.state import Row
+from sqljury.sessions.state import GridRow
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.marks import colour
 from sqljury.tui.screens.dialogs import AskText, Choose, EditSql, Option, ShowText
 from sqljury.tui.screens.session.open_session import OpenSession
 
 
-def change_gold(bench: OpenSession, row: Row, model: str) -> None:
-    bench.driver.pool.start(jobs.JUDGING)  # so that they are ready when the choice is made
+def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
+    opened.driver.pool.start(jobs.JUDGING)  # so that they are ready when the choice is made
     answer, verdict, golds = row.answers.get(model), row.verdicts.get(model), row.case.golds
     sql = answer.sql if answer and verdict and verdict.result else None
     options = [Option("edit", "Edit the gold" if golds else "Write a gold", "e")]
@@ -35,35 +36,35 @@ def change_gold(bench: OpenSession, row: Row, model: str) -> None:
         options.append(Option("remove", f"Remove gold {at + 1} of {len(golds)}", "x"))
 
     def edit(text: str, title: str, *, unsaved: bool = False) -> None:
-        bench.app.ask(EditSql(title, text, unsaved=unsaved), lambda edited: bench.spawn(save(edited)))
+        opened.app.ask(EditSql(title, text, unsaved=unsaved), lambda edited: opened.spawn(save(edited)))
 
     async def save(text: str) -> None:
         if golds[at : at + 1] == (text,):
             return
         try:
-            failure = (await bench.try_query(row, text))[0].failure
-            problem = failure and f"It does not run: {failure.message.splitlines()[0]}"
+            failure = (await opened.try_query(row, text))[0].failure
+            problem = failure and f"It does not run: {str(failure.message).splitlines()[0]}"
         except SqlJuryError as error:
             problem = error.message
         if problem:
             edit(text, problem, unsaved=True)
         else:
-            bench.edit(edits.set_golds(row, [*golds[:at], text, *golds[at + 1 :]], "has an edited gold"))
+            opened.edit(edits.set_golds(row, [*golds[:at], text, *golds[at + 1 :]], "has an edited gold"))
 
     def chosen(choice: str) -> None:
         if choice == "edit":
             edit(golds[at] if golds else "", f"{row.case.id} · {row.case.question}")
         elif choice == "adopt" and sql:
-            bench.edit(edits.adopt(row, model, sql))
+            opened.edit(edits.adopt(row, model, sql))
         elif choice == "add" and sql:
-            bench.edit(edits.set_golds(row, [*golds, sql], f"has {model}'s answer as another gold"))
+            opened.edit(edits.set_golds(row, [*golds, sql], f"has {model}'s answer as another gold"))
         elif choice == "remove":
-            bench.edit(edits.set_golds(row, [*golds[:at], *golds[at + 1 :]], "has one gold fewer"))
+            opened.edit(edits.set_golds(row, [*golds[:at], *golds[at + 1 :]], "has one gold fewer"))
 
-    bench.app.ask(Choose(f"The gold of {row.case.id}. Stored answers are judged again at once.", options), chosen)
+    opened.app.ask(Choose(f"The gold of {row.case.id}. Stored answers are judged again at once.", options), chosen)
 
 
-def _gold_to_change(row: Row, model: str) -> int:
+def _gold_to_change(row: GridRow, model: str) -> int:
     """The first that does not run, or else the one that the answer was held against."""
     if row.ruling and row.ruling.gold_failure:
         return row.ruling.golds.index(None)
@@ -71,58 +72,58 @@ def _gold_to_change(row: Row, model: str) -> int:
     return verdict.gold if verdict else 0
 
 
-def change_tags(bench: OpenSession, row: Row) -> None:
-    def ask(rows: list[Row]) -> None:
+def change_tags(opened: OpenSession, row: GridRow) -> None:
+    def ask(rows: list[GridRow]) -> None:
         hint = f"A word adds a tag, and -word removes it. Now: {_values(tag for r in rows for tag in r.case.tags)}"
         dialog = AskText(f"Tags of {_subject(rows)}", hint=hint)
-        bench.app.ask(
-            dialog, lambda words: bench.edit(edits.retag(rows, re.sub("[,、，]", " ", words))) if words else None
+        opened.app.ask(
+            dialog, lambda words: opened.edit(edits.retag(rows, re.sub("[,、，]", " ", words))) if words else None
         )
 
-    _one_or_many(bench, row, ask)
+    _one_or_many(opened, row, ask)
 
 
-def change_type(bench: OpenSession, row: Row) -> None:
-    def ask(rows: list[Row]) -> None:
-        hint = f"In this suite: {_values(r.case.type or '' for r in bench.state.rows.values())}"
+def change_type(opened: OpenSession, row: GridRow) -> None:
+    def ask(rows: list[GridRow]) -> None:
+        hint = f"In this suite: {_values(r.case.type or '' for r in opened.state.rows.values())}"
         dialog = AskText(f"Type of {_subject(rows)}", row.case.type or "", hint)
-        bench.app.ask(dialog, lambda kind: bench.edit(edits.set_type(rows, kind)))
+        opened.app.ask(dialog, lambda kind: opened.edit(edits.set_type(rows, kind)))
 
-    _one_or_many(bench, row, ask)
+    _one_or_many(opened, row, ask)
 
 
-def _one_or_many(bench: OpenSession, row: Row, then: Callable[[list[Row]], object]) -> None:
-    shown = list(bench.selection.rows)
-    if not bench.selection.filter.text or len(shown) < 2:
+def _one_or_many(opened: OpenSession, row: GridRow, then: Callable[[list[GridRow]], object]) -> None:
+    shown = list(opened.selection.rows)
+    if not opened.selection.filter.text or len(shown) < 2:
         then([row])
         return
     options = [Option([row], f"Only {row.case.id}", "o"), Option(shown, f"All {len(shown):,} that are shown", "a")]
-    bench.app.ask(Choose("Which questions?", options), then)
+    opened.app.ask(Choose("Which questions?", options), then)
 
 
-def _subject(rows: list[Row]) -> str:
+def _subject(rows: list[GridRow]) -> str:
     return rows[0].case.id if len(rows) == 1 else counted(len(rows), "question")
 
 
 def _values(values: Iterable[str]) -> str:
-    return listed(sorted(set(filter(None, values))), 12) or "none"
+    return str(listed(sorted(set(filter(None, values))), 12)) or "none"
 
 
-async def write_back(bench: OpenSession) -> None:
+async def write_back(opened: OpenSession) -> None:
     from sqljury.suites.editing.write_back import plan_write_back
 
-    state = bench.state
+    state = opened.state
     cases = tuple(row.case for row in state.rows.values() if row.case.golds or not state.is_sql)
     suite = state.suite_on_disk
     if state.is_sql and not suite.builtin and not await asyncio.to_thread(os.path.isfile, suite.path):
-        command = f"sqljury rescore {as_argument(bench.session.path)} --suite NEW_PLACE"
+        command = f"sqljury rescore {as_argument(opened.session.path)} --suite NEW_PLACE"
         hint = f"If it has moved: {command}\nAdd --database if the data has moved too. Then press W again."
         raise SqlJuryError(f"The suite is no longer at {suite.path}.", hint)
     planned = await asyncio.to_thread(plan_write_back, suite, cases)
     if not planned.diff and not planned.conflicts:
-        bench.app.say("This session has no edit that the suite lacks.")
+        opened.app.say("This session has no edit that the suite lacks.")
         return
-    dark = bench.app.current_theme.dark
+    dark = opened.app.current_theme.dark
     tones = {"+": colour("good", dark), "-": colour("bad", dark), "@": "dim"}
     lines = [plain(f"Left as it is: {conflict}", colour("warning", dark)) for conflict in planned.conflicts]
     lines += [Text()] * bool(lines) + [plain(line, tones.get(line[:1], "")) for line in planned.diff.split("\n")]
@@ -130,7 +131,7 @@ async def write_back(bench: OpenSession) -> None:
     def confirmed(_: bool) -> None:
         planned.write()
         if not planned.conflicts:
-            bench.session.record(WrittenBack(str(planned.target.absolute()), cases, planned.suite_id))
-        bench.app.say(f"Wrote {planned.target}")
+            opened.session.record(WrittenBack(str(planned.target.absolute()), cases, planned.suite_id))
+        opened.app.say(f"Wrote {planned.target}")
 
-    bench.app.ask(ShowText(f"Write to {planned.target}?", lines, confirm="write" if planned.diff else ""), confirmed)
+    opened.app.ask(ShowText(f"Write to {planned.target}?", lines, confirm="write" if planned.diff else ""), confirmed)

@@ -57,8 +57,8 @@ class GridScreen(AnswerScreen):
         Binding("q", "dismiss", "quit", show=False, tooltip="Leave the session. Everything is saved already"),
     ]
 
-    def __init__(self, bench: OpenSession) -> None:
-        super().__init__(bench)
+    def __init__(self, opened: OpenSession) -> None:
+        super().__init__(opened)
         self._grid = Grid(self.selection)
         self._title, self._preview = Lines(self._title_lines, id="title"), Lines(self._preview_lines, id="preview")
         self._title.can_focus = self._preview.can_focus = False
@@ -73,7 +73,7 @@ class GridScreen(AnswerScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action in ("flip", "ask_live", "diagnose") and not self.state.is_sql:
             return False
-        return self.bench.replay_speed is not None if action == "speed" else super().check_action(action, parameters)
+        return self.opened.replay_speed is not None if action == "speed" else super().check_action(action, parameters)
 
     def state_changed(self) -> None:
         if self._counted != (now := (self.state.position, self.selection.strict)):
@@ -98,7 +98,7 @@ class GridScreen(AnswerScreen):
     def action_open(self) -> None:
         from sqljury.tui.screens.session.case import open_case
 
-        open_case(self.bench)
+        open_case(self.opened)
 
     def action_flip(self) -> None:
         self.selection.strict = not self.selection.strict
@@ -114,74 +114,74 @@ class GridScreen(AnswerScreen):
     def action_filter(self) -> None:
         from sqljury.tui.screens.session.grid_actions import typed_filter
 
-        self.bench.app.ask(typed_filter(self.selection), self.apply_filter)
+        self.opened.app.ask(typed_filter(self.selection), self.apply_filter)
 
     def action_pick_filter(self) -> None:
         from sqljury.tui.screens.session.grid_actions import listed_filters
 
-        self.bench.app.ask(listed_filters(self.selection), self.apply_filter)
+        self.opened.app.ask(listed_filters(self.selection), self.apply_filter)
 
     def action_sort(self) -> None:
         from sqljury.tui.screens.dialogs import Choose, Option
 
         options = [Option(order, order) for order in self.selection.orders()]
-        self.bench.app.ask(Choose("Sort by", options), self.selection.set_order)
+        self.opened.app.ask(Choose("Sort by", options), self.selection.set_order)
 
     def action_scores(self) -> None:
         from sqljury.tui.screens.scores.screen import ScoresScreen
 
-        self.bench.app.ask(ScoresScreen(self.bench), self.apply_filter)
+        self.opened.app.ask(ScoresScreen(self.opened), self.apply_filter)
 
     def action_relabel(self) -> None:
         from sqljury.tui.screens.session.relabel import RelabelScreen
 
-        self.app.push_screen(RelabelScreen(self.bench))
+        self.app.push_screen(RelabelScreen(self.opened))
 
     def action_ask_again(self) -> None:
         from sqljury.sessions.run.asking import missing, unreachable
 
-        if missing(self.state) and not self.bench.driver.asking:
-            self.bench.run(Work("missing"))
+        if missing(self.state) and not self.opened.driver.asking:
+            self.opened.run(Work("missing"))
         else:
             self.say("Asking again." if unreachable(self.state) else "No answer is unreachable.")
-            self.bench.run(Work("unreachable"))
+            self.opened.run(Work("unreachable"))
 
     def action_ask_live(self) -> None:
         from sqljury.tui.screens.session.grid_actions import ask_live
 
-        ask_live(self.bench, self.row.case.database, self.action_all_models)
+        ask_live(self.opened, self.row.case.database, self.action_all_models)
 
     def action_diagnose(self) -> None:
-        self.bench.diagnose_all()
+        self.opened.diagnose_all()
 
     def action_write_back(self) -> None:
         from sqljury.tui.screens.session.case_edits import write_back
 
-        self.bench.spawn(write_back(self.bench))
+        self.opened.spawn(write_back(self.opened))
 
     def action_export(self) -> None:
         from sqljury.tui.screens.session.grid_actions import choose_export
 
-        choose_export(self.bench)
+        choose_export(self.opened)
 
     def action_contrast(self) -> None:
         from sqljury.tui.screens.session.grid_actions import contrast_with_another
 
-        contrast_with_another(self.bench)
+        contrast_with_another(self.opened)
 
     def action_replay(self) -> None:
         from sqljury.tui.screens.session.grid_actions import replay
 
-        replay(self.bench)
+        replay(self.opened)
 
     def action_speed(self, factor: float) -> None:
-        self.bench.replay_speed = (self.bench.replay_speed or 1) * factor
+        self.opened.replay_speed = (self.opened.replay_speed or 1) * factor
         self._title.redraw()
 
     def _status(self) -> tuple[object, ...]:
         """What the title depends on. Like the scores, it takes a pass over the whole session."""
-        bench, selection = self.bench, self.selection
-        work = (bench.activity, bench.replay_speed, len(bench.driver.asking), bench.driver.hold_up)
+        opened, selection = self.opened, self.selection
+        work = (opened.activity, opened.replay_speed, len(opened.driver.asking), opened.driver.hold_up)
         return self.state.position, selection.order, selection.filter.text, *work
 
     def _warm_up(self) -> None:
@@ -189,14 +189,14 @@ class GridScreen(AnswerScreen):
         for screen in ("session.sql_case", "scores.screen", "session.relabel"):
             import_module(f"sqljury.tui.screens.{screen}")
         if self.selection.row and self.state.is_sql:
-            comparison = self.bench.session.comparison(self.row, self.selection.model, rows=False)
-            self.bench.spawn(self.bench.look(jobs.diff, comparison, False))
+            comparison = self.opened.session.comparison(self.row, self.selection.model, rows=False)
+            self.opened.spawn(self.opened.look(jobs.diff, comparison, False))
         gc.freeze()  # or each full collection would walk the whole session, between two keys
 
     def _title_lines(self, width: int, dark: bool) -> list[Text]:
-        state, bench, (done, total) = self.state, self.bench, self.state.progress()
-        notes = [Text(f"replay ×{bench.replay_speed:g}")] if bench.replay_speed else []
-        is_stopped = done < total and not (bench.driver.asking or state.unjudged or bench.replay_speed)
+        state, opened, (done, total) = self.state, self.opened, self.state.progress()
+        notes = [Text(f"replay ×{opened.replay_speed:g}")] if opened.replay_speed else []
+        is_stopped = done < total and not (opened.driver.asking or state.unjudged or opened.replay_speed)
         if done < total:
             notes.append(Text.assemble(f"{done:,}/{total:,} ", progress_bar(done, total, _BAR_CELLS)))
             if is_stopped:
@@ -205,10 +205,10 @@ class GridScreen(AnswerScreen):
             notes.append(Text("r retries", colour("warning", dark)))
         if doubted := sum(1 for row in state.rows.values() if gold_doubt(state, row)):
             notes.append(Text(f"? {counted(doubted, 'gold')} to check", colour("warning", dark)))
-        if bench.driver.hold_up:
-            notes.append(plain(f"judging waits: {bench.driver.hold_up.message}"[:60], colour("warning", dark)))
-        if bench.activity:
-            notes.append(Text(bench.activity))
+        if opened.driver.hold_up:
+            notes.append(plain(f"judging waits: {opened.driver.hold_up.message}"[:60], colour("warning", dark)))
+        if opened.activity:
+            notes.append(Text(opened.activity))
         if cost := spent(state):
             notes.append(Text(f"${cost:.2f}"))
         right = Text("  ").join(notes)

@@ -21,20 +21,20 @@ from sqljury.tui.screens.session.open_session import OpenSession
 from sqljury.tui.screens.session.selection import Selection
 
 
-def choose_export(bench: OpenSession) -> None:
+def choose_export(opened: OpenSession) -> None:
     async def write(form: str, rows: bool) -> None:
-        output = unused_path(Path.cwd(), bench.session.path.stem, f".{form}")
-        bench.app.say("Exporting…")
+        output = unused_path(Path.cwd(), opened.session.path.stem, f".{form}")
+        opened.app.say("Exporting…")
         with Pool(1) as pool:
-            await jobs.in_worker(pool, export, bench.session.path, form, output, rows)
-        bench.app.say(f"Wrote {output.name}")
+            await jobs.in_worker(pool, export, opened.session.path, form, output, rows)
+        opened.app.say(f"Wrote {output.name}")
 
     options = [
         Option((form, rows), f"{name}, {'with' if rows else 'without'} values from the database's rows")
         for rows in (True, False)
         for form, name in FORMATS.items()
     ]
-    bench.app.ask(Choose("Export to the current folder", options), lambda chosen: bench.spawn(write(*chosen)))
+    opened.app.ask(Choose("Export to the current folder", options), lambda chosen: opened.spawn(write(*chosen)))
 
 
 _HINT = (
@@ -71,44 +71,44 @@ def listed_filters(selection: Selection) -> Choose[str]:
     return Choose("Narrow the grid to", options)
 
 
-def ask_live(bench: OpenSession, database: str, show: Callable[[], object]) -> None:
-    if all(profile.kind in (ModelKind.PREDICTIONS, ModelKind.SCRIPTED) for profile in bench.state.plan.models):
-        bench.app.say("These answers were scripted or made elsewhere: there is no model to ask.")
+def ask_live(opened: OpenSession, database: str, show: Callable[[], object]) -> None:
+    if all(profile.kind in (ModelKind.PREDICTIONS, ModelKind.SCRIPTED) for profile in opened.state.plan.models):
+        opened.app.say("These answers were scripted or made elsewhere: there is no model to ask.")
         return
 
     def asked(question: str) -> None:
         def added() -> None:
-            bench.selection.reveal(bench.state.rows[case.id])
-            bench.run(Work(gated=False, only=case.id))
+            opened.selection.reveal(opened.state.rows[case.id])
+            opened.run(Work(gated=False, only=case.id))
             show()
 
         if question:
-            case = edits.new_question(bench.state, question, database)
-            bench.edit(edits.add_case(case), then=added)
+            case = edits.new_question(opened.state, question, database)
+            opened.edit(edits.add_case(case), then=added)
 
-    bench.app.ask(AskText("A question for all the models", hint="It is scored once you give it a gold."), asked)
+    opened.app.ask(AskText("A question for all the models", hint="It is scored once you give it a gold."), asked)
 
 
 _MOST_OFFERED = 30
 
 
-def contrast_with_another(bench: OpenSession) -> None:
+def contrast_with_another(opened: OpenSession) -> None:
     from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
 
     def chosen(path: Path) -> None:
         other = Session.open(path)
-        bench.app.warn(other.store.warning)
-        before, after = sorted((other, bench.session), key=lambda session: session.state.plan.started)
-        bench.app.push_screen(CompareRunsScreen(before, after, bench.looking_pool), lambda _: other.store.close())
+        opened.app.warn(other.store.warning)
+        before, after = sorted((other, opened.session), key=lambda session: session.state.plan.started)
+        opened.app.push_screen(CompareRunsScreen(before, after, opened.looking_pool), lambda _: other.store.close())
 
-    paths = [path for path in stored_paths() if path != bench.session.path][:_MOST_OFFERED]
+    paths = [path for path in stored_paths() if path != opened.session.path][:_MOST_OFFERED]
     if paths:
         options = [Option(path, f"{path.stem}  {describe(path)}") for path in paths]
-        bench.app.ask(Choose("Compare this run with", options), chosen)
+        opened.app.ask(Choose("Compare this run with", options), chosen)
     else:
-        bench.app.say("There is no other stored session. `sqljury compare A B` takes any two files.")
+        opened.app.say("There is no other stored session. `sqljury compare A B` takes any two files.")
 
 
-def replay(bench: OpenSession) -> None:
-    with bench.app.reporting():
-        bench.app.open_session(Driver.open(bench.session.path, from_start=True), replay=1.0)
+def replay(opened: OpenSession) -> None:
+    with opened.app.reporting():
+        opened.app.open_session(Driver.open(opened.session.path, from_start=True), replay=1.0)

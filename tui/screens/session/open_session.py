@@ -14,7 +14,7 @@ from sqljury.core.tasks.task import CaseAnswers
 from sqljury.core.workers import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.run.driver import Driver, Work
-from sqljury.sessions.state import Row
+from sqljury.sessions.state import GridRow
 from sqljury.tui.screens.session.selection import Selection
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class OpenSession:
         self._tasks: set[asyncio.Task[None]] = set()
         self._changed = asyncio.Event()
         self._edits = asyncio.Lock()
-        self._in_view: tuple[Row, str] | None = None
+        self._in_view: tuple[GridRow, str] | None = None
         self._diagnosing = False
 
     def start(self, work: Work | None, replay_speed: float | None) -> None:
@@ -78,7 +78,7 @@ class OpenSession:
         except Exception as error:
             raise SqlJuryError(f"This cannot be shown. {type(error).__name__}: {error}") from error
 
-    async def try_query(self, row: Row, sql: str) -> tuple[Verdict, Comparison]:
+    async def try_query(self, row: GridRow, sql: str) -> tuple[Verdict, Comparison]:
         """Judges SQL as an answer to the question, and stores nothing."""
         await self.driver.verify([row.case.database])
         batch = self.driver.batch([CaseAnswers(row.case, self.state.rules_for(row.case), {"": Answer(sql)})])
@@ -94,7 +94,7 @@ class OpenSession:
     def undo(self) -> None:
         self.spawn(self._commit(None, None))
 
-    def diagnose(self, row: Row, model: str) -> None:
+    def diagnose(self, row: GridRow, model: str) -> None:
         """Starts on the answer in view, as soon as the search before it has ended."""
         self._in_view = (row, model)
         if not self._diagnosing and self.replay_speed is None:

@@ -33,10 +33,10 @@ class RelabelScreen(KeyScreen[None]):
         keys.TYPE,
     ]
 
-    def __init__(self, bench: OpenSession) -> None:
+    def __init__(self, opened: OpenSession) -> None:
         super().__init__()
-        self._bench = bench
-        self._list = _Suggestions(bench)
+        self._opened = opened
+        self._list = _Suggestions(opened)
 
     def compose(self) -> ComposeResult:
         yield from (self._list, KeyHints())
@@ -55,37 +55,37 @@ class RelabelScreen(KeyScreen[None]):
 
     def action_accept(self) -> None:
         if self._current.label != self._current.row.case.difficulty:
-            self._bench.edit(edits.relabel({self._current.row: self._current.label}))
+            self._opened.edit(edits.relabel({self._current.row: self._current.label}))
         self._list.action_move(1)
 
     def action_accept_all(self) -> None:
         if labels := {found.row: found.label for found in self._list.found if found.label != found.row.case.difficulty}:
-            self._bench.edit(edits.relabel(labels))
+            self._opened.edit(edits.relabel(labels))
         else:
             self.say("Every label is as suggested.")
 
     def action_label(self, number: int) -> None:
-        if edit := label_for(self._bench, self._current.row, number):
-            self._bench.edit(edit)
+        if edit := label_for(self._opened, self._current.row, number):
+            self._opened.edit(edit)
             self._list.action_move(1)
 
     def action_undo(self) -> None:
-        self._bench.undo()
+        self._opened.undo()
 
     def action_tag(self) -> None:
-        change_tags(self._bench, self._current.row)
+        change_tags(self._opened, self._current.row)
 
     def action_type(self) -> None:
-        change_type(self._bench, self._current.row)
+        change_type(self._opened, self._current.row)
 
     def action_write_back(self) -> None:
-        self._bench.spawn(write_back(self._bench))
+        self._opened.spawn(write_back(self._opened))
 
     def action_open(self) -> None:
         from sqljury.tui.screens.session.case import open_case
 
-        self._bench.selection.reveal(self._current.row)
-        open_case(self._bench)
+        self._opened.selection.reveal(self._current.row)
+        open_case(self._opened)
 
     @property
     def _current(self) -> Suggestion:
@@ -95,11 +95,11 @@ class RelabelScreen(KeyScreen[None]):
 class _Suggestions(Lines):
     """The list is made once, so that a row stays where it is when its label changes."""
 
-    def __init__(self, bench: OpenSession) -> None:
+    def __init__(self, opened: OpenSession) -> None:
         super().__init__(cursor=True)
-        self.found = suggestions(bench.state, bench.selection.rows)
-        self._left_out = len(bench.selection.rows) - len(self.found)
-        self._labels = scale(bench.state)
+        self.found = suggestions(opened.state, opened.selection.rows)
+        self._left_out = len(opened.selection.rows) - len(self.found)
+        self._labels = scale(opened.state)
         self._label_width = min(_LABEL, max(10, *(Text(label).cell_len + 3 for label in self._labels)))
 
     def count(self) -> int:

@@ -7,7 +7,7 @@ from textual.binding import Binding
 from sqljury.core.domain.names import RULE_NAMES, RULE_SUMMARIES
 from sqljury.core.workers import jobs
 from sqljury.sessions.run import edits
-from sqljury.sessions.state import Row
+from sqljury.sessions.state import GridRow
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.text import fitted
 from sqljury.tui.screens.dialogs import Dialog
@@ -24,13 +24,13 @@ class RulesDialog(Dialog[None]):
         Binding("space,enter", "switch"),
     ]
 
-    def __init__(self, bench: OpenSession, row: Row) -> None:
+    def __init__(self, opened: OpenSession, row: GridRow) -> None:
         super().__init__("Rules of custom EX. No model is called.", "space switch   ←→ session or question   esc close")
-        self._bench, self._row = bench, row
+        self._opened, self._row = opened, row
         self._for_question = False
         self._list = _RuleList(self)
         self._list.styles.height = len(RULE_NAMES) + 1
-        bench.driver.pool.start(jobs.JUDGING)
+        opened.driver.pool.start(jobs.JUDGING)
 
     def body(self) -> ComposeResult:
         yield self._list
@@ -40,12 +40,12 @@ class RulesDialog(Dialog[None]):
         self._list.redraw()
 
     def action_switch(self) -> None:
-        state, name = self._bench.state, {RULE_NAMES[self._list.cursor]}
+        state, name = self._opened.state, {RULE_NAMES[self._list.cursor]}
         if self._for_question:
             edit = edits.case_rules(state, self._row, state.rules_for(self._row.case) ^ name)
         else:
             edit = edits.session_rules(state.rules ^ name)
-        self._bench.edit(edit, then=self._list.redraw)
+        self._opened.edit(edit, then=self._list.redraw)
 
     def on_lines_chosen(self) -> None:
         self.action_switch()
@@ -56,7 +56,7 @@ class RulesDialog(Dialog[None]):
         )
 
     def line(self, index: int) -> Text:
-        state, name, here = self._bench.state, RULE_NAMES[index], index == self._list.cursor
+        state, name, here = self._opened.state, RULE_NAMES[index], index == self._list.cursor
         line = fitted(Text(("▌" if here else " ") + name), _NAME)
         for is_question, rules in ((False, state.rules), (True, state.rules_for(self._row.case))):
             style = "bold reverse" if here and is_question == self._for_question else ""

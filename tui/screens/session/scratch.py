@@ -10,7 +10,7 @@ from sqljury.core.domain.inspection import Comparison, ShownQuery
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.printable import printable
 from sqljury.core.workers import jobs
-from sqljury.sessions.state import Row
+from sqljury.sessions.state import GridRow
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.explanation import headline
 from sqljury.tui.render.marks import colour
@@ -37,14 +37,14 @@ class ScratchScreen(KeyScreen[None]):
         Binding("f1", "help", "help", show=False, tooltip="List these keys"),
     ]
 
-    def __init__(self, bench: OpenSession, row: Row, sql: str) -> None:
+    def __init__(self, opened: OpenSession, row: GridRow, sql: str) -> None:
         super().__init__()
-        self._bench, self._row = bench, row
+        self._opened, self._row = opened, row
         self._editor = TextArea(printable(sql, lines=True), show_line_numbers=True, compact=True)
         self._verdict = Lines(lambda width, _: wrapped([plain(row.case.question, "dim")], width), id="verdict")
         self._verdict.can_focus = False
         self._results = ResultPanes()
-        bench.driver.pool.start(jobs.JUDGING)
+        opened.driver.pool.start(jobs.JUDGING)
 
     def compose(self) -> ComposeResult:
         yield from (self._editor, self._verdict, self._results, KeyHints())
@@ -54,12 +54,12 @@ class ScratchScreen(KeyScreen[None]):
 
     def action_run_query(self) -> None:
         self._verdict.show(lambda *_: [plain("Running…", "dim")])
-        self._bench.spawn(self._run(self._editor.text))
+        self._opened.spawn(self._run(self._editor.text))
 
     def action_schema(self) -> None:
         from sqljury.tui.screens.session.schema import SchemaDialog
 
-        self.app.push_screen(SchemaDialog(self._bench.state.plan.databases[self._row.case.database].schema))
+        self.app.push_screen(SchemaDialog(self._opened.state.plan.databases[self._row.case.database].schema))
 
     async def _run(self, sql: str) -> None:
         try:
@@ -78,10 +78,10 @@ class ScratchScreen(KeyScreen[None]):
         self.add_class("failed")  # the error takes the room of the results, which are an earlier query's
 
     async def _show_result(self, sql: str) -> None:
-        verdict, comparison = await self._bench.try_query(self._row, sql)
+        verdict, comparison = await self._opened.try_query(self._row, sql)
         # A query that only looks around is no answer, and lining it up with the gold would garble it.
         is_answer = any(pairing.by != "position" for pairing in verdict.pairings) or verdict.custom_ex
-        layout = await self._bench.look(jobs.layout, comparison if is_answer else _alone(comparison))
+        layout = await self._opened.look(jobs.layout, comparison if is_answer else _alone(comparison))
         if self.is_attached:
             self.remove_class("failed")
             self._verdict.show(lambda width, dark: wrapped([headline(verdict, dark)], width, 2))

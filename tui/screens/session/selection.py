@@ -6,7 +6,7 @@ from typing import Any
 from sqljury.sessions.doubts import dissenters, gold_doubt
 from sqljury.sessions.filter import Filter
 from sqljury.sessions.labels import scale
-from sqljury.sessions.state import Row, State
+from sqljury.sessions.state import GridRow, State
 
 SUITE_ORDER = "the suite's order"
 
@@ -27,7 +27,7 @@ class Selection:
         return self.filter.models
 
     @property
-    def row(self) -> Row | None:
+    def row(self) -> GridRow | None:
         return self.rows[self.index] if self.rows else None
 
     def set_filter(self, text: str) -> None:
@@ -60,7 +60,7 @@ class Selection:
             self.among_doubts = False  # the person has chosen where to go on from
         self.index, self.model = index, model or self.model
 
-    def reveal(self, row: Row, model: str | None = None) -> None:
+    def reveal(self, row: GridRow, model: str | None = None) -> None:
         """Goes to an answer, dropping the filter if that hides it."""
         if row not in self.rows or (model and model not in self.models):
             self.set_filter("")
@@ -84,13 +84,13 @@ class Selection:
         cells = (divmod((here + step * turn) % count, len(self.models)) for turn in range(1, count + 1))
         return self._go_to_first((index, self.models[column]) for index, column in cells)
 
-    def orders(self) -> dict[str, Callable[[Row], Any]]:
+    def orders(self) -> dict[str, Callable[[GridRow], Any]]:
         state, model, labels = self.state, self.model, scale(self.state)
 
-        def verdict_key(row: Row, key: Callable[..., Any]) -> tuple[Any, ...]:
+        def verdict_key(row: GridRow, key: Callable[..., Any]) -> tuple[Any, ...]:
             return (0, key(row.verdicts[model])) if model in row.verdicts else (1,)
 
-        def passes(row: Row) -> list[bool]:
+        def passes(row: GridRow) -> list[bool]:
             return [verdict.custom_ex for verdict in row.verdicts.values() if verdict.outcome.judged]
 
         return {
@@ -107,7 +107,7 @@ class Selection:
             "question text": lambda row: row.case.question.casefold(),
         }
 
-    def _needs_triage(self, row: Row, model: str) -> bool:
+    def _needs_triage(self, row: GridRow, model: str) -> bool:
         if self.filter.picks_answers:
             return self.filter.picks(row, model)
         if (passed := row.passed(model, strict=self.strict)) is None:

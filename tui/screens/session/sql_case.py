@@ -44,8 +44,8 @@ class SqlCaseScreen(CaseScreen):
         Binding("!", "witness", "witness", show=False, tooltip="The small database on which this pass fails"),
     ]
 
-    def __init__(self, bench: OpenSession) -> None:
-        super().__init__(bench)
+    def __init__(self, opened: OpenSession) -> None:
+        super().__init__(opened)
         self.sql, self.results = SqlPanes(), ResultPanes()
         self._against: str | None = None
         self._as_written = False
@@ -60,7 +60,7 @@ class SqlCaseScreen(CaseScreen):
     async def on_mount(self) -> None:
         # Waiting a moment for the panes saves painting the whole screen twice.
         self._loading = True
-        await asyncio.wait([self.bench.spawn(self._load())], timeout=_SECONDS_BEFORE_OPENING)
+        await asyncio.wait([self.opened.spawn(self._load())], timeout=_SECONDS_BEFORE_OPENING)
 
     def on_resize(self) -> None:
         self._share_height()
@@ -69,10 +69,10 @@ class SqlCaseScreen(CaseScreen):
         self.models.redraw()
         self.why.redraw()
         self._share_height()
-        self.bench.diagnose(self.row, self.selection.model)
+        self.opened.diagnose(self.row, self.selection.model)
         if not self._loading:
             self._loading = True
-            self.bench.spawn(self._load())
+            self.opened.spawn(self._load())
 
     def on_lines_chosen(self) -> None:
         self.action_whole_row()
@@ -116,7 +116,7 @@ class SqlCaseScreen(CaseScreen):
             self._against = name or None
 
         options = [Option("", "the gold", "g"), *(Option(m, m) for m in self.state.models if m != self.selection.model)]
-        self.bench.app.ask(Choose(f"Compare {self.selection.model} with", options), chosen)
+        self.opened.app.ask(Choose(f"Compare {self.selection.model} with", options), chosen)
 
     def action_witness(self) -> None:
         from sqljury.tui.render.witness import witness_lines
@@ -127,12 +127,12 @@ class SqlCaseScreen(CaseScreen):
             dialog = ShowText(
                 title, lambda width, _: witness_lines(witness, model, width), confirm="count it as a fail"
             )
-            self.bench.app.ask(dialog, lambda _: self.action_fail_refuted())
+            self.opened.app.ask(dialog, lambda _: self.action_fail_refuted())
         else:
             self.say("No database has been found on which this answer fails.")
 
     def _wanted(self, *, rows: bool = False) -> Comparison:
-        return self.bench.session.comparison(self.row, self.selection.model, self._against, rows=rows)
+        return self.opened.session.comparison(self.row, self.selection.model, self._against, rows=rows)
 
     @property
     def _titles(self) -> tuple[str, str]:
@@ -155,10 +155,10 @@ class SqlCaseScreen(CaseScreen):
 
     async def _fetch(self, wanted: Comparison, as_written: bool) -> tuple[SqlDiff, Layout | str | None]:
         """The layout is None when it is the one on show, and text when it cannot be had."""
-        diff = asyncio.ensure_future(self.bench.look(jobs.diff, wanted, as_written))
+        diff = asyncio.ensure_future(self.opened.look(jobs.diff, wanted, as_written))
         if self._layout_of == replace(wanted, repaired=None):
             return await diff, None
-        layout = asyncio.ensure_future(self.bench.look(jobs.layout, self._wanted(rows=True)))
+        layout = asyncio.ensure_future(self.opened.look(jobs.layout, self._wanted(rows=True)))
         await asyncio.wait([layout], timeout=_SECONDS_BEFORE_CLEARING)
         if not layout.done() and self.is_attached:
             self._diff_of = None

@@ -119,7 +119,9 @@ def test_a_fault_within_a_tool_is_not_judged(play):
 def test_a_model_that_calls_no_tools_is_held_back(play):
     verdict, _, sent = play("tier", "Gold", gated=True)
     assert verdict.outcome is Outcome.UNREACHABLE
-    assert verdict.reason.startswith("held back: it failed the smoke task tool_call: the tools were silently ignored")
+    assert verdict.held_back and "it failed the smoke task tool_call: the tools were silently ignored" in str(
+        verdict.reason
+    )
     assert "Aoi" not in str(sent)
 
 

@@ -163,7 +163,7 @@ async def test_a_suite_may_require_more_and_a_retry_lets_the_model_through(calle
             held, answer = verdicts(driver.session)["a"], driver.session.state.rows["a"].answers["m"]
             await driver.run(Work("unreachable"))
     assert not held.outcome.judged
-    assert held.reason.startswith("held back: it failed the smoke task coding: the reply defines no function")
+    assert held.held_back and "it failed the smoke task coding: the reply defines no function" in str(held.reason)
     assert answer.fault.body == "SELECT 1"
     assert verdicts(driver.session)["a"].custom_ex
 

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sqljury.core.domain.cells import listed
 from sqljury.core.domain.database import Schema
 from sqljury.core.domain.table import QueryFailure, Row, Table
 from sqljury.core.domain.verdict import Verdict
+from sqljury.core.messages import listed
 
 Run = Callable[[str], Table | QueryFailure]
 
 TRUE_IS_ONE = "it compares values as Python does, where true is 1"
 
 
-class Trial(NamedTuple):
+class Scoring(NamedTuple):
     gold: str
     answer: str
     verdict: Verdict
