@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from sqljury.core.compare.align import align, pair_columns
-from sqljury.core.compare.difference import difference
-from sqljury.core.compare.links import Links
+from sqljury.core.compare.column_hints import ColumnHints
+from sqljury.core.compare.explain_failure import difference
+from sqljury.core.compare.explain_pass import pairings_of, sentence, steps
 from sqljury.core.compare.matcher import Matcher
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.rows.ties import cut_tie
 from sqljury.core.compare.rule import Match
 from sqljury.core.compare.settings import Settings
-from sqljury.core.compare.steps import pairings_of, sentence, steps
 from sqljury.core.domain.names import RULE_NAMES
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
@@ -20,14 +20,14 @@ from sqljury.core.messages import listed
 from sqljury.core.pause_gc import gc_paused
 
 
-def flags(gold: Result, links: Links | None) -> Iterator[str]:
-    """`links` is given when the columns were paired by position alone."""
+def flags(gold: Result, hints: ColumnHints | None) -> Iterator[str]:
+    """`hints` is given when the columns were paired by position alone."""
     width = len(gold.table.columns)
     if not gold:
         yield "both results are empty"
     elif gold.table.rows in ([(None,)], [(0,)]) and not isinstance(gold.table.rows[0][0], bool):
         yield f"the result is a single {'NULL' if gold.table.rows[0][0] is None else 0}"
-    if gold and links and width > 1 and any(links.misnamed(n, n) is not None for n in range(width)):
+    if gold and hints and width > 1 and any(hints.misnamed(n, n) is not None for n in range(width)):
         yield "the columns agree by position, but their names are swapped"
     if (ties := cut_tie(gold)) and ties.all_tie:
         yield "every row that the gold's LIMIT chose from ties"
@@ -53,7 +53,7 @@ def passes(golds: Sequence[Result], answer: Result, settings: Settings) -> bool:
 def judge(golds: Sequence[Result], answer: Result, settings: Settings) -> Verdict:
     for index, gold in enumerate(golds):
         if passes_ex(gold, answer, settings):
-            doubts = tuple(flags(gold, Links(gold, answer, settings.synonyms)))
+            doubts = tuple(flags(gold, ColumnHints(gold, answer, settings.synonyms)))
             return Verdict(Outcome.PASS, "the results are equal", ex=True, flags=doubts, gold=index)
     trials = [Matcher(gold, answer, settings) for gold in golds]
     verdicts = [_lenient(matcher, index) for index, matcher in enumerate(trials)]
@@ -69,14 +69,14 @@ def _lenient(matcher: Matcher, index: int) -> Verdict:
     if match is None:
         return _failure(matcher, near, index)
     match = matcher.smallest(match)
-    pairings = pairings_of(match, matcher.links)
+    pairings = pairings_of(match, matcher.hints)
     return Verdict(
         Outcome.PASS,
         sentence(match.uses),
         rules=tuple(name for name in RULE_NAMES if name in match.rules),
         steps=steps(match, pairings),
         pairings=pairings,
-        flags=(*flags(matcher.gold, None), *matcher.doubts(match)),
+        flags=(*flags(matcher.gold, None), *matcher.flags(match)),
         gold=index,
     )
 
@@ -91,7 +91,7 @@ def _failure(matcher: Matcher, near: Match | None, index: int) -> Verdict:
         return Verdict(
             Outcome.WRONG_RESULT,
             refused[0].refusal,
-            pairings=tuple(pair_columns(gold, answer, settings)) if misnamed else pairings_of(near, matcher.links),
+            pairings=tuple(pair_columns(gold, answer, settings)) if misnamed else pairings_of(near, matcher.hints),
             refusals=tuple(f"{use.rule}: {use.refusal}" for use in refused),
             refused_by=tuple(use.rule for use in refused),
             gold=index,

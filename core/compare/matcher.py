@@ -5,89 +5,91 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from sqljury.core.compare.column_hints import ColumnHints
+from sqljury.core.compare.column_pair import ColumnPair, RuleUse
 from sqljury.core.compare.column_search import pairings
-from sqljury.core.compare.links import Links
 from sqljury.core.compare.nested import Parts, parts
-from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.result import Column, Result, as_number
-from sqljury.core.compare.rows.frame import Frame, RowPairs, same_values
+from sqljury.core.compare.rows.expected import ExpectedRows, RowPairs, same_values
 from sqljury.core.compare.rule import Match, Rule
 from sqljury.core.compare.rules import RULES
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.names import RULE_NAMES
 
-_READERS = sorted((rule for rule in RULES if type(rule).read is not Rule.read), key=lambda rule: rule.stage)
+_REWRITING_RULES = sorted(
+    (rule for rule in RULES if type(rule).rewrite is not Rule.rewrite), key=lambda rule: rule.stage
+)
 
 
-def readings(plain: Reading, rules: frozenset[str], settings: Settings) -> Iterator[Reading]:
-    yield from _plain_readings(plain, rules, settings)
+def rewritings(plain: ColumnPair, rules: frozenset[str], settings: Settings) -> Iterator[ColumnPair]:
+    yield from _plain_rewritings(plain, rules, settings)
     if (gold := parts(plain.gold)) and (answer := parts(plain.answer)):
-        yield from _nested_readings(plain, gold, answer, rules, settings)
+        yield from _nested_rewritings(plain, gold, answer, rules, settings)
 
 
-def with_presumed(reading: Reading, rules: frozenset[str], settings: Settings) -> Reading:
-    for rule in _READERS:
-        if rule.name in rules and rule.is_presumed(reading):
-            reading = next(rule.read(reading, settings), reading)
-    return reading
+def with_presumed(pair: ColumnPair, rules: frozenset[str], settings: Settings) -> ColumnPair:
+    for rule in _REWRITING_RULES:
+        if rule.name in rules and rule.is_presumed(pair):
+            pair = next(rule.rewrite(pair, settings), pair)
+    return pair
 
 
-def _plain_readings(plain: Reading, rules: frozenset[str], settings: Settings) -> Iterator[Reading]:
+def _plain_rewritings(plain: ColumnPair, rules: frozenset[str], settings: Settings) -> Iterator[ColumnPair]:
     """Those with fewer rules come first. Rules of one stage exclude each other."""
     yield plain
     level = [(plain, -1)]
     while level:
         previous, level = level, []
-        for reading, stage in previous:
-            for rule in _READERS:
+        for pair, stage in previous:
+            for rule in _REWRITING_RULES:
                 if rule.stage > stage and rule.name in rules:
-                    for further in rule.read(reading, settings):
+                    for further in rule.rewrite(pair, settings):
                         if further.use and further.use.rule in rules:
                             level.append((further, rule.stage))
                             yield further
 
 
-def _nested_readings(
-    plain: Reading, gold: Parts, answer: Parts, rules: frozenset[str], settings: Settings
-) -> Iterator[Reading]:
+def _nested_rewritings(
+    plain: ColumnPair, gold: Parts, answer: Parts, rules: frozenset[str], settings: Settings
+) -> Iterator[ColumnPair]:
     """Reads the values at each place as a column of their own, if all of them can agree."""
     if gold.columns.keys() != answer.columns.keys():
         return
     read = {}
     for path, column in gold.columns.items():
-        if not (found := _agreeing(Reading(column, answer.columns[path]), rules, settings)):
+        if not (found := _agreeing(ColumnPair(column, answer.columns[path]), rules, settings)):
             return
         read[path] = found
-    settled = {path: _settled(reading) for path, reading in read.items()}
+    settled = {path: _settled(pair) for path, pair in read.items()}
     columns = (
         plain.gold.rewritten(gold.joined({path: both[0] for path, both in settled.items()})),
         plain.answer.rewritten(answer.joined({path: both[1] for path, both in settled.items()})),
     )
-    used = tuple(reading for reading in read.values() if reading.use)
+    used = tuple(pair for pair in read.values() if pair.use)
     if gold.from_text or answer.from_text:
         if "value_type" not in rules:
             return
-        use = Use("value_type", plain.label(plain.answer if answer.from_text else plain.gold), "is read as JSON")
+        use = RuleUse("value_type", plain.label(plain.answer if answer.from_text else plain.gold), "is read as JSON")
         used = (plain.then(use, columns[answer.from_text]), *used)
     if used:
-        yield Reading(*columns, use=used[0].use, parts=used)
+        yield ColumnPair(*columns, use=used[0].use, parts=used)
 
 
-def _agreeing(plain: Reading, rules: frozenset[str], settings: Settings) -> Reading | None:
-    """The reading with the fewest rules under which the two hold the same values, or else a refused one."""
+def _agreeing(plain: ColumnPair, rules: frozenset[str], settings: Settings) -> ColumnPair | None:
+    """The pair with the fewest rules under which the two hold the same values, or else a refused one."""
     if len(plain.gold.values) != len(plain.answer.values):
         return None
     refused = None
-    for reading in filter(same_values, _plain_readings(plain, rules, settings)):
-        if not reading.is_refused:
-            return with_presumed(reading, rules, settings)
-        refused = refused or reading
+    for pair in filter(same_values, _plain_rewritings(plain, rules, settings)):
+        if not pair.is_refused:
+            return with_presumed(pair, rules, settings)
+        refused = refused or pair
     return refused
 
 
-def _settled(reading: Reading) -> tuple[Sequence[Any], Sequence[Any]]:
+def _settled(pair: ColumnPair) -> tuple[Sequence[Any], Sequence[Any]]:
     """Both columns, with one value for each run of numbers in which every gold is close to every answer."""
-    gold, answer, tolerance = reading.gold, reading.answer, reading.tolerance
+    gold, answer, tolerance = pair.gold, pair.answer, pair.tolerance
     if tolerance is None:
         return gold.values, answer.values
     for_gold: dict[float, float] = {}
@@ -113,8 +115,8 @@ class Matcher:
         self.gold = gold
         self.answer = answer
         self.settings = settings
-        self.links = Links(gold, answer, settings.synonyms)
-        self._readings: dict[tuple[object, ...], Reading | None] = {}
+        self.hints = ColumnHints(gold, answer, settings.synonyms)
+        self._agreeing: dict[tuple[object, ...], ColumnPair | None] = {}
         self._rows: dict[tuple[object, ...], RowPairs | None] = {}
         self._ranked: dict[tuple[Result, int], list[Column]] = {}
 
@@ -123,11 +125,11 @@ class Matcher:
         spare = len(self.answer.columns) - len(self.gold.columns)
         if not self.gold or not self.answer or spare < 0 or (spare and "extra_columns" not in rules):
             return None
-        for frame in self._frames(rules):
-            options = partial(self._options, frame, rules, unguarded)
-            found = pairings(frame, options, in_order="column_order" not in rules)
+        for expected in self._expectations(rules):
+            options = partial(self._options, expected, rules, unguarded)
+            found = pairings(expected, options, in_order="column_order" not in rules)
             for chosen in islice(found, _MOST_REVIEWS):
-                match = self._reviewed(frame, chosen)
+                match = self._reviewed(expected, chosen)
                 if match and (unguarded or not match.refused):
                     return match
         return None
@@ -142,65 +144,67 @@ class Matcher:
                 match, rules = smaller, rules - {name}
         return match
 
-    def doubts(self, match: Match) -> list[str]:
-        return [doubt for rule in RULES if rule.name in match.rules and (doubt := rule.doubt(match, self))]
+    def flags(self, match: Match) -> list[str]:
+        return [doubt for rule in RULES if rule.name in match.rules and (doubt := rule.flag(match, self))]
 
-    def read(
-        self, gold: Column, answer: Column, frame: Frame, rules: frozenset[str], unguarded: bool = False
-    ) -> Reading | None:
-        """The reading with the fewest rules under which the two columns can agree."""
-        key = (gold, answer, frame.as_sets, rules, unguarded)
-        if key not in self._readings:
+    def agreeing_pair(
+        self, gold: Column, answer: Column, expected: ExpectedRows, rules: frozenset[str], unguarded: bool = False
+    ) -> ColumnPair | None:
+        """The pair with the fewest rules under which the two columns can agree."""
+        key = (gold, answer, expected.as_sets, rules, unguarded)
+        if key not in self._agreeing:
             found = None
-            for reading in readings(Reading(gold, answer), rules, self.settings):
-                if not reading.is_refused:
-                    if frame.holds_column(reading):
-                        found = with_presumed(reading, rules, self.settings)
+            for pair in rewritings(ColumnPair(gold, answer), rules, self.settings):
+                if not pair.is_refused:
+                    if expected.holds_column(pair):
+                        found = with_presumed(pair, rules, self.settings)
                         break
-                elif unguarded and found is None and frame.holds_column(reading):
-                    found = reading
-            self._readings[key] = found
-        return self._readings[key]
+                elif unguarded and found is None and expected.holds_column(pair):
+                    found = pair
+            self._agreeing[key] = found
+        return self._agreeing[key]
 
-    def _frames(self, rules: frozenset[str]) -> Iterator[Frame]:
+    def _expectations(self, rules: frozenset[str]) -> Iterator[ExpectedRows]:
         """The strictest first, so that the gold is run again for its ties only when they may matter."""
         places = range(len(self.gold)) if self.settings.order_counts(self.gold) else None
-        frames = [Frame(self.gold, self.answer, places, required=len(self.gold))]
-        if frames[0].possible:
-            yield frames[0]
+        expectations = [ExpectedRows(self.gold, self.answer, places, required=len(self.gold))]
+        if expectations[0].possible:
+            yield expectations[0]
         for rule in RULES:
-            for frame in list(frames) if rule.name in rules else ():
-                if wider := rule.widen(frame, self):
-                    frames.append(wider)
+            for expected in list(expectations) if rule.name in rules else ():
+                if wider := rule.widen(expected, self):
+                    expectations.append(wider)
                     if wider.possible:
                         yield wider
 
-    def _options(self, frame: Frame, rules: frozenset[str], unguarded: bool, position: int) -> Iterator[Reading]:
-        gold = frame.gold.columns[position]
+    def _options(
+        self, expected: ExpectedRows, rules: frozenset[str], unguarded: bool, position: int
+    ) -> Iterator[ColumnPair]:
+        gold = expected.gold.columns[position]
         spare = len(self.answer.columns) - len(self.gold.columns)
         for answer in self._likeliest_first(gold):
             if "column_order" not in rules and not position <= answer.position <= position + spare:
                 continue
-            reading = self.read(gold, answer, frame, rules, unguarded)
-            if reading and (unguarded or not self.links.objection(position, answer.position)):
-                yield reading
+            pair = self.agreeing_pair(gold, answer, expected, rules, unguarded)
+            if pair and (unguarded or not self.hints.objection(position, answer.position)):
+                yield pair
 
     def _likeliest_first(self, gold: Column) -> Iterator[Column]:
-        columns, namesakes = self.answer.columns, self.links.namesakes[gold.position]
+        columns, namesakes = self.answer.columns, self.hints.namesakes[gold.position]
         yield from (columns[position] for position in namesakes)
         key = (gold.result, gold.position)
         if key not in self._ranked:
             others = [column for column in columns if column.position not in namesakes]
-            self._ranked[key] = self.links.likeliest_first(gold, others)
+            self._ranked[key] = self.hints.likeliest_first(gold, others)
         yield from self._ranked[key]
 
-    def _reviewed(self, frame: Frame, chosen: list[Reading]) -> Match | None:
-        key = (tuple(use.rule for use in frame.uses), *(reading[:3] for reading in chosen))
+    def _reviewed(self, expected: ExpectedRows, chosen: list[ColumnPair]) -> Match | None:
+        key = (tuple(use.rule for use in expected.uses), *(pair[:3] for pair in chosen))
         if key not in self._rows:
-            self._rows[key] = frame.match([reading.paired for reading in chosen])
+            self._rows[key] = expected.match([pair.paired for pair in chosen])
         if (rows := self._rows[key]) is None:
             return None
-        match = Match(frame, chosen, rows, [use for reading in chosen for use in reading.uses] + [*frame.uses])
+        match = Match(expected, chosen, rows, [use for pair in chosen for use in pair.uses] + [*expected.uses])
         for rule in RULES:
             if use := rule.review(match, self):
                 match.uses.append(use)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sqljury.core.compare.reading import Reading
+from sqljury.core.compare.column_pair import ColumnPair
 from sqljury.core.compare.result import Result, Run
 from sqljury.core.compare.rows.matching import agree_in_place
 from sqljury.core.compare.rule import Match, MatchContext
@@ -27,9 +27,11 @@ def in_doubles(result: Result, positions: tuple[int, ...], run: Run | None) -> R
     return rerun(result, with_doubles(lineage.tree, nodes, result.schema.dialect), run)
 
 
-def differing_in_doubles(match: Match, answer: Result, doubted: list[Reading], context: MatchContext) -> Reading | None:
+def differing_in_doubles(
+    match: Match, answer: Result, doubted: list[ColumnPair], context: MatchContext
+) -> ColumnPair | None:
     """As `differing`, with the doubted columns computed in doubles on both sides."""
-    gold = match.frame.gold
+    gold = match.expected.gold
     golds = gold.derived(in_doubles, tuple(one.gold.position for one in doubted), gold.run)
     answers = answer.derived(in_doubles, tuple(one.answer.position for one in doubted), context.answer.run)
     if golds is None or answers is None or (golds is gold and answers is answer):
@@ -38,29 +40,29 @@ def differing_in_doubles(match: Match, answer: Result, doubted: list[Reading], c
 
 
 def differing(
-    match: Match, gold: Result, answer: Result, doubted: list[Reading], context: MatchContext
-) -> Reading | None:
+    match: Match, gold: Result, answer: Result, doubted: list[ColumnPair], context: MatchContext
+) -> ColumnPair | None:
     """A column that no longer matches in these results. The doubted ones are read again even if they are unchanged."""
-    frame = replace(match.frame, gold=gold, answer=answer, places=None)
-    if not frame.possible:
-        return match.readings[0]
+    expected = replace(match.expected, gold=gold, answer=answer, places=None)
+    if not expected.possible:
+        return match.column_pairs[0]
     columns, changed = [], []
-    for reading in match.readings:
-        at = reading.gold.position, reading.answer.position
+    for pair in match.column_pairs:
+        at = pair.gold.position, pair.answer.position
         old, new = (
-            (match.frame.gold.columns[at[0]], context.answer.columns[at[1]]),
+            (match.expected.gold.columns[at[0]], context.answer.columns[at[1]]),
             (gold.columns[at[0]], answer.columns[at[1]]),
         )
-        if reading not in doubted and all(one.values == other.values for one, other in zip(old, new, strict=True)):
-            columns.append(reading.paired)
-        elif again := context.read(*new, frame, reading.rules | {"float_noise"}):
+        if pair not in doubted and all(one.values == other.values for one, other in zip(old, new, strict=True)):
+            columns.append(pair.paired)
+        elif again := context.agreeing_pair(*new, expected, pair.rules | {"float_noise"}):
             columns.append(again.paired)
             changed.append(again.paired)
         else:
-            return reading
+            return pair
     # The rows usually come back in the same order, which spares matching them again.
     if len(match.rows) == len(gold) == len(context.answer) == len(answer):
         partners = [row for _, row in match.rows]
         if agree_in_place([one._replace(right=list(map(one.right.__getitem__, partners))) for one in changed]):
             return None
-    return match.readings[0] if frame.match(columns) is None else None
+    return match.column_pairs[0] if expected.match(columns) is None else None

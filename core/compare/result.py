@@ -23,7 +23,7 @@ T = TypeVar("T")
 Run = Callable[[str], Table | QueryFailure]
 
 
-class Memo:
+class Caching:
     """Keeps what functions have computed from this object."""
 
     @cached_property
@@ -38,7 +38,7 @@ class Memo:
         return found
 
 
-class Result(Memo):
+class Result(Caching):
     """`run` executes the further queries that some rules need. Without it those rules forgive nothing."""
 
     def __init__(
@@ -105,7 +105,7 @@ class Result(Memo):
 
 
 @dataclass(eq=False)
-class Column(Memo):
+class Column(Caching):
     """A result's column, as returned or as a rule has rewritten it."""
 
     result: Result = field(repr=False)

@@ -5,29 +5,29 @@ from datetime import datetime, time
 from typing import Any
 
 from sqljury.core.compare.align import Alignment
-from sqljury.core.compare.reading import Reading, short
+from sqljury.core.compare.column_pair import ColumnPair, short
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.values import NUMBER_TYPES
 from sqljury.core.domain.cells import shown
-from sqljury.core.domain.result_layout import ABSENT, CellMark, Layout, ShownColumn, Side
+from sqljury.core.domain.inspection import ABSENT, CellMark, Layout, ShownColumn, Side
 
 
 def lay_out(alignment: Alignment) -> Layout:
     gold_rows, answer_rows = _lines(alignment)
     left, right = [], []
-    for reading in alignment.readings:
-        marks = _marks(alignment, reading, gold_rows, answer_rows)
-        gold, answer = _normalised(reading, marks, gold_rows, answer_rows)
-        renamed = short(reading.gold.name) if reading.gold.name.lower() != reading.answer.name.lower() else ""
-        left.append(_column(alignment.gold, reading.gold.position, gold, marks))
-        right.append(_column(alignment.answer, reading.answer.position, answer, marks, renamed))
-    left += _unpaired(alignment.gold, [reading.gold for reading in alignment.readings])
-    right += _unpaired(alignment.answer, [reading.answer for reading in alignment.readings])
+    for pair in alignment.column_pairs:
+        marks = _marks(alignment, pair, gold_rows, answer_rows)
+        gold, answer = _normalised(pair, marks, gold_rows, answer_rows)
+        renamed = short(pair.gold.name) if pair.gold.name.lower() != pair.answer.name.lower() else ""
+        left.append(_column(alignment.gold, pair.gold.position, gold, marks))
+        right.append(_column(alignment.answer, pair.answer.position, answer, marks, renamed))
+    left += _unpaired(alignment.gold, [pair.gold for pair in alignment.column_pairs])
+    right += _unpaired(alignment.answer, [pair.answer for pair in alignment.column_pairs])
     lines = enumerate(zip(gold_rows, answer_rows, strict=True))
     return Layout(
         Side(tuple(left), gold_rows, len(alignment.gold)),
         Side(tuple(right), answer_rows, len(alignment.answer)),
-        [line for line, rows in lines if _are_strangers(alignment, *rows) or alignment.changed.get(rows[1])],
+        [line for line, rows in lines if _are_unpaired(alignment, *rows) or alignment.changed.get(rows[1])],
     )
 
 
@@ -59,17 +59,17 @@ def _lines(alignment: Alignment) -> tuple[list[int], list[int]]:
     return [line[0] for line in lines], [line[1] for line in lines]
 
 
-def _are_strangers(alignment: Alignment, gold_row: int, answer_row: int) -> bool:
+def _are_unpaired(alignment: Alignment, gold_row: int, answer_row: int) -> bool:
     return answer_row == ABSENT or alignment.partners[answer_row] != gold_row
 
 
-def _marks(alignment: Alignment, reading: Reading, gold_rows: list[int], answer_rows: list[int]) -> bytes:
-    gold = alignment.gold.columns[reading.gold.position].values
-    answer = alignment.answer.columns[reading.answer.position].values
-    changed = {row for row, readings in alignment.changed.items() if any(reading is other for other in readings)}
+def _marks(alignment: Alignment, pair: ColumnPair, gold_rows: list[int], answer_rows: list[int]) -> bytes:
+    gold = alignment.gold.columns[pair.gold.position].values
+    answer = alignment.answer.columns[pair.answer.position].values
+    changed = {row for row, column_pairs in alignment.changed.items() if any(pair is other for other in column_pairs)}
 
     def mark(gold_row: int, answer_row: int) -> int:
-        if _are_strangers(alignment, gold_row, answer_row):
+        if _are_unpaired(alignment, gold_row, answer_row):
             return CellMark.ONLY
         if gold[gold_row] == answer[answer_row]:
             return 0
@@ -79,11 +79,11 @@ def _marks(alignment: Alignment, reading: Reading, gold_rows: list[int], answer_
 
 
 def _normalised(
-    reading: Reading, marks: bytes, gold_rows: list[int], answer_rows: list[int]
+    pair: ColumnPair, marks: bytes, gold_rows: list[int], answer_rows: list[int]
 ) -> tuple[list[str | None] | None, list[str | None] | None]:
-    if not reading.use:
+    if not pair.use:
         return None, None
-    gold, answer = (_cells(list(map(_tidy, column.values))) for column in (reading.gold, reading.answer))
+    gold, answer = (_cells(list(map(_tidy, column.values))) for column in (pair.gold, pair.answer))
     for mark, gold_row, answer_row in zip(marks, gold_rows, answer_rows, strict=True):
         if mark == CellMark.NORMALISED:
             # Within a tolerance the two count as one value, and the shorter is the rounded one.

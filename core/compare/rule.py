@@ -3,31 +3,31 @@
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
-from sqljury.core.compare.links import Links
-from sqljury.core.compare.reading import Reading, Use
+from sqljury.core.compare.column_hints import ColumnHints
+from sqljury.core.compare.column_pair import ColumnPair, RuleUse
 from sqljury.core.compare.result import Column, Result
-from sqljury.core.compare.rows.frame import Frame, RowPairs
+from sqljury.core.compare.rows.expected import ExpectedRows, RowPairs
 from sqljury.core.compare.settings import Settings
 
 
 class Match(NamedTuple):
     """One way in which the answer's result equals the gold's."""
 
-    frame: Frame
-    readings: list[Reading]  # one for each gold column
+    expected: ExpectedRows
+    column_pairs: list[ColumnPair]  # one for each gold column
     rows: RowPairs
-    uses: list[Use]
+    uses: list[RuleUse]
 
     @property
     def positions(self) -> list[int]:
-        return [reading.answer.position for reading in self.readings]
+        return [pair.answer.position for pair in self.column_pairs]
 
     @property
     def rules(self) -> frozenset[str]:
         return frozenset(use.rule for use in self.uses)
 
     @property
-    def refused(self) -> list[Use]:
+    def refused(self) -> list[RuleUse]:
         return [use for use in self.uses if use.refusal]
 
 
@@ -37,9 +37,11 @@ class MatchContext(Protocol):
     gold: Result
     answer: Result
     settings: Settings
-    links: Links
+    hints: ColumnHints
 
-    def read(self, gold: Column, answer: Column, frame: Frame, rules: frozenset[str]) -> Reading | None: ...
+    def agreeing_pair(
+        self, gold: Column, answer: Column, expected: ExpectedRows, rules: frozenset[str]
+    ) -> ColumnPair | None: ...
 
 
 class Rule:
@@ -47,22 +49,22 @@ class Rule:
     # Rules that read values apply in the order of their stage: NULLs, types, scale, then tolerance.
     stage = 0
 
-    def read(self, reading: Reading, settings: Settings) -> Iterator[Reading]:
+    def rewrite(self, pair: ColumnPair, settings: Settings) -> Iterator[ColumnPair]:
         """Ways to rewrite a pair of columns. One that the guard refuses carries its refusal."""
         return iter(())
 
-    def is_presumed(self, reading: Reading) -> bool:
+    def is_presumed(self, pair: ColumnPair) -> bool:
         """Whether whole rows may need this rule although the column, on its own, does not."""
         return False
 
-    def widen(self, frame: Frame, context: MatchContext) -> Frame | None:
-        """A frame that accepts more arrangements of rows."""
+    def widen(self, expected: ExpectedRows, context: MatchContext) -> ExpectedRows | None:
+        """A expected that accepts more arrangements of rows."""
         return None
 
-    def review(self, match: Match, context: MatchContext) -> Use | None:
+    def review(self, match: Match, context: MatchContext) -> RuleUse | None:
         """A use, or a refusal, that shows only once every column is paired."""
         return None
 
-    def doubt(self, match: Match, context: MatchContext) -> str:
+    def flag(self, match: Match, context: MatchContext) -> str:
         """Why a pass that needed this rule proves little, though the rule accepts it."""
         return ""

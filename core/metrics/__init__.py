@@ -1,1 +1,30 @@
-"""The published metrics, one to a module."""
+"""The published metrics, one to a module, and the scoring of an answer by those that need no timing."""
+
+from collections.abc import Sequence
+
+from sqljury.core.domain.database import Schema
+from sqljury.core.domain.verdict import Verdict
+from sqljury.core.metrics import bird_ex, em, soft_f1, spider_ex
+from sqljury.core.metrics.scoring import Run, Scoring
+
+_METRICS = {"em": em, "spider_ex": spider_ex, "bird_ex": bird_ex, "soft_f1": soft_f1}
+
+
+def score(
+    names: Sequence[str], golds: Sequence[str], answer: str | None, verdict: Verdict, run: Run, schema: Schema
+) -> tuple[dict[str, float | None], tuple[str, ...]]:
+    scores: dict[str, float | None] = {}
+    notes = []
+    for name in filter(_METRICS.__contains__, names):
+        if not verdict.outcome.judged or not answer:
+            scores[name] = 0 if verdict.outcome.judged else None
+            continue
+        metric = _METRICS[name]
+        trials = [Scoring(gold, answer, verdict, run, schema) for gold in golds]
+        values: list[float] = [metric.score(scoring) for scoring in trials]
+        scores[name] = best = max(values)
+        if best == 1 and not verdict.custom_ex:
+            notes.append(f"{name} is 1: {metric.why_it_passes(trials[values.index(1)])}")
+        elif best != 1 and verdict.custom_ex:
+            notes.append(f"{name} is {min(best, 0.99):.2g}: {metric.why_it_fails(trials[verdict.gold])}")
+    return scores, tuple(notes)

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
 
 if TYPE_CHECKING:
     from sqljury.core.domain.database import Database, Source, TableInfo
-    from sqljury.core.domain.inspection import Comparison
-    from sqljury.core.domain.result_layout import Layout
+    from sqljury.core.domain.inspection import Comparison, Layout
     from sqljury.core.domain.table import QueryFailure, Table
     from sqljury.core.domain.verdict import Diagnosis, Verdict
     from sqljury.core.sqldiff.records import SqlDiff

@@ -70,9 +70,9 @@ def _assess(
 
 def _error_of(sql: str, database: Database) -> str | None:
     from sqljury.core.domain.table import QueryFailure
-    from sqljury.core.tasks.sql.results import Results
+    from sqljury.core.tasks.sql.results import QueryRunner
     from sqljury.suites.building.safe_error import safe_error
     from sqljury.suites.checks.examine import run_gold
 
-    found = run_gold(sql, Results(database))
+    found = run_gold(sql, QueryRunner(database))
     return safe_error(sql, found, database.schema) if isinstance(found, QueryFailure) else None

@@ -8,7 +8,7 @@ from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.database import Database
 from sqljury.core.domain.inspection import ShownQuery
 from sqljury.core.sql.column_names import Synonyms
-from sqljury.core.tasks.sql.results import Results, at_one_moment, reference
+from sqljury.core.tasks.sql.results import QueryRunner, at_one_moment, reference
 from sqljury.suites.building.assessment import Assessment, Tried
 from sqljury.suites.building.drafts import Candidate
 from sqljury.suites.checks.examine import examine, run_gold
@@ -21,7 +21,7 @@ def assess(
         return _assess(candidates, results, Settings(rules, None, Synonyms(synonyms), database.source.timezone))
 
 
-def _assess(candidates: list[Candidate], results: Results, settings: Settings) -> Assessment:
+def _assess(candidates: list[Candidate], results: QueryRunner, settings: Settings) -> Assessment:
     found = [run_gold(candidate.sql, results) for candidate in candidates]
     ran = {position: result for position, result in enumerate(found) if isinstance(result, Result)}
     # For each result as the gold, the results that `run` would pass.

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from sqljury.core.compare.result import Result
-from sqljury.core.tasks.sql.results import Results
+from sqljury.core.tasks.sql.results import QueryRunner
 from sqljury.suites.checks.gold import Finding, Gold
 
 _FIX = "Pin the date with `clock:` in the suite, or write the date in the question and the query."
@@ -59,5 +59,5 @@ def _changes_through_a_view(gold: Gold) -> bool:
     views = {table.name.lower() for table in database.schema.tables if table.is_view}
     if database.source.is_url or not any(table.name.lower() in views for table in gold.nodes(exp.Table)):
         return False
-    then = Results(replace(database, source=replace(database.source, clock=_LONG_AGO))).get(gold.result.sql)
+    then = QueryRunner(replace(database, source=replace(database.source, clock=_LONG_AGO))).get(gold.result.sql)
     return isinstance(then, Result) and then.bag != gold.result.bag

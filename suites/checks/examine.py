@@ -4,7 +4,7 @@ from sqljury.core.compare.result import Result
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.tasks.sql.results import DatabaseLostError, Results
+from sqljury.core.tasks.sql.results import DatabaseLostError, QueryRunner
 from sqljury.suites.checks import absent_value, chance, clock, cut_tie, empty, text_sort, total_rows, unordered_limit
 from sqljury.suites.checks.failure import failure_finding
 from sqljury.suites.checks.gold import Finding, Gold
@@ -12,7 +12,7 @@ from sqljury.suites.checks.gold import Finding, Gold
 _CHECKS = (absent_value, empty, clock, chance, unordered_limit, cut_tie, text_sort, total_rows)
 
 
-def run_gold(sql: str, results: Results) -> Result | QueryFailure:
+def run_gold(sql: str, results: QueryRunner) -> Result | QueryFailure:
     """A database that is out of reach says nothing about the query, and so stops the work."""
     found = results.get(sql)
     if isinstance(found, QueryFailure) and found.outcome is Outcome.DATABASE_ERROR:
@@ -20,7 +20,7 @@ def run_gold(sql: str, results: Results) -> Result | QueryFailure:
     return found
 
 
-def examine(sql: str, results: Results) -> list[Finding]:
+def examine(sql: str, results: QueryRunner) -> list[Finding]:
     found = run_gold(sql, results)
     if isinstance(found, QueryFailure):
         return [failure_finding(sql, found, results.database.schema)]

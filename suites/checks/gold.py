@@ -9,7 +9,7 @@ from sqljury.core.compare.result import Result
 from sqljury.core.domain.database import ColumnInfo, TableInfo
 from sqljury.core.domain.record import Record
 from sqljury.core.sql.lineage import Definition, Stored
-from sqljury.core.tasks.sql.results import Results
+from sqljury.core.tasks.sql.results import QueryRunner
 
 
 class Finding(Record, frozen=True):
@@ -42,7 +42,7 @@ class StoredColumn(NamedTuple):
 
 
 class Gold:
-    def __init__(self, result: Result, results: Results) -> None:
+    def __init__(self, result: Result, results: QueryRunner) -> None:
         self.result = result
         self.database = results.database
         self.dialect = result.schema.dialect

@@ -59,10 +59,10 @@ def _golds(case: Case) -> list[str]:
 
 
 def _examine_all(golds: list[str], database: Database) -> dict[str, list[Finding]]:
-    from sqljury.core.tasks.sql.results import Results
+    from sqljury.core.tasks.sql.results import QueryRunner
     from sqljury.suites.checks.examine import examine
 
-    return {gold: examine(gold, Results(database)) for gold in golds}
+    return {gold: examine(gold, QueryRunner(database)) for gold in golds}
 
 
 def _lines(suite: Suite) -> tuple[int, int, list[int]]:

@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from sqljury.core.domain.cells import counted
-from sqljury.core.domain.result_layout import Layout
+from sqljury.core.domain.inspection import Layout
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.tui.render.console import console

@@ -5,7 +5,7 @@ from rich.style import Style
 from rich.text import Text
 
 from sqljury.core.domain.cells import counted, first_difference
-from sqljury.core.domain.result_layout import ABSENT, CellMark, Layout, ShownColumn, Side
+from sqljury.core.domain.inspection import ABSENT, CellMark, Layout, ShownColumn, Side
 from sqljury.core.printable import printable
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, half_of

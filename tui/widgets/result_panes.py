@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rich.text import Text
 from textual.binding import Binding
 
-from sqljury.core.domain.result_layout import ABSENT, Layout
+from sqljury.core.domain.inspection import ABSENT, Layout
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.tables import LEFT, RIGHT, Tables
 from sqljury.tui.render.text import beside, rule

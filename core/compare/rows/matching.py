@@ -6,18 +6,17 @@ Numbers that are close to the same numbers are interchangeable, which leaves few
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
 from sqljury.core.compare.result import as_number
-from sqljury.core.compare.rows.flow import largest_flow
-from sqljury.core.compare.rows.tolerance import Tolerance
+from sqljury.core.compare.values import Tolerance
 
 Partners = list[int | None]
 
 
-class Paired(NamedTuple):
+class PairedValues(NamedTuple):
     """One column on both sides."""
 
     left: Sequence[Any]
@@ -39,7 +38,7 @@ class _Kinds(NamedTuple):
     near: list[list[int]]  # for each left kind, the right kinds that it is close to
 
 
-def match_rows(columns: Sequence[Paired]) -> Partners:
+def match_rows(columns: Sequence[PairedValues]) -> Partners:
     """Each left row's partner, in a matching that leaves as few as possible without one."""
     exact, loose = _separated(columns)
     if exact:
@@ -53,14 +52,14 @@ def match_rows(columns: Sequence[Paired]) -> Partners:
     for kinds in map(_kinds, loose):
         near = [found[0] if found else -1 for found in kinds.near]
         if all(len(found) < 2 for found in kinds.near):
-            exact.append(Paired(list(map(near.__getitem__, kinds.left)), kinds.right))
+            exact.append(PairedValues(list(map(near.__getitem__, kinds.left)), kinds.right))
         else:
             overlapping.append(kinds)
-    left, right = _keys(exact or [Paired([0] * len(columns[0].left), [0] * len(columns[0].right))])
+    left, right = _keys(exact or [PairedValues([0] * len(columns[0].left), [0] * len(columns[0].right))])
     return _by_flow(left, right, overlapping) if overlapping else pair_equal(left, right)
 
 
-def agree_in_place(columns: Sequence[Paired]) -> bool:
+def agree_in_place(columns: Sequence[PairedValues]) -> bool:
     """Whether each left row matches the right row at its own position."""
     exact, loose = _separated(columns)
     return all(list(left) == list(right) for left, right, _ in exact) and all(
@@ -85,14 +84,14 @@ def _rows_by_key(keys: Sequence[Any]) -> dict[Any, list[int]]:
     return rows
 
 
-def _keys(exact: list[Paired]) -> tuple[Sequence[Any], Sequence[Any]]:
+def _keys(exact: list[PairedValues]) -> tuple[Sequence[Any], Sequence[Any]]:
     if len(exact) == 1:
         return exact[0].left, exact[0].right
     lefts, rights, _ = zip(*exact, strict=True)
     return list(zip(*lefts, strict=True)), list(zip(*rights, strict=True))
 
 
-def _separated(columns: Sequence[Paired]) -> tuple[list[Paired], list[_Loose]]:
+def _separated(columns: Sequence[PairedValues]) -> tuple[list[PairedValues], list[_Loose]]:
     """What must be equal, which includes the NULLs among numbers, and what may be close."""
     exact, loose = [], []
     for column in columns:
@@ -104,7 +103,7 @@ def _separated(columns: Sequence[Paired]) -> tuple[list[Paired], list[_Loose]]:
         else:
             (left, left_others), (right, right_others) = _split(left), _split(right)
             loose.append(_Loose(left, right, tolerance))
-            exact.append(Paired(left_others, right_others))
+            exact.append(PairedValues(left_others, right_others))
     return exact, loose
 
 
@@ -178,3 +177,52 @@ def _by_flow(left_keys: Sequence[Any], right_keys: Sequence[Any], columns: list[
             for _ in range(amount):
                 partners[left[source].pop()] = right[target].pop()
     return partners
+
+
+Edges = dict[Hashable, list[Hashable]]
+Amounts = dict[Hashable, int]
+Flow = dict[Hashable, Amounts]  # for each target, how much it takes from each source
+Path = list[tuple[Hashable, Hashable]]  # (source, target), from the target with room back to the start
+
+
+def largest_flow(edges: Edges, supply: Amounts, room: Amounts) -> Flow:
+    """Uses up `supply` and `room`."""
+    flow: Flow = defaultdict(dict)
+    for source, targets in edges.items():
+        for target in targets:
+            if amount := min(supply[source], room[target]):
+                flow[target][source] = amount
+                supply[source] -= amount
+                room[target] -= amount
+    dead: set[Hashable] = set()
+    for source in edges:
+        while supply[source] and (path := _path(source, edges, flow, room, dead)):
+            # Each source on the way gives up its share of the next target.
+            vacated = [(path[n][0], path[n + 1][1]) for n in range(len(path) - 1)]
+            amount = min(supply[source], room[path[0][1]], *(flow[target][one] for one, target in vacated))
+            supply[source] -= amount
+            room[path[0][1]] -= amount
+            for one, target in path:
+                flow[target][one] = flow[target].get(one, 0) + amount
+            for one, target in vacated:
+                flow[target][one] -= amount
+    return flow
+
+
+def _path(start: Hashable, edges: Edges, flow: Flow, room: Amounts, dead: set[Hashable]) -> Path:
+    """The shortest way to a target with room. `dead` gathers the sources from which there will never be one."""
+    came_by: dict[Hashable, tuple[Hashable, Hashable] | None] = {start: None}
+    queue = [start]
+    for source in queue:
+        for target in edges[source]:
+            if room[target]:
+                path = [(source, target)]
+                while step := came_by[path[-1][0]]:
+                    path.append(step)
+                return path
+            for holder, amount in flow[target].items():
+                if amount and holder not in came_by and holder not in dead:
+                    came_by[holder] = (source, target)
+                    queue.append(holder)
+    dead.update(queue)
+    return []

@@ -4,7 +4,7 @@ from collections import Counter
 
 from sqlglot import exp
 
-from sqljury.core.compare.reading import Use, named
+from sqljury.core.compare.column_pair import RuleUse, named
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.messages import listed
@@ -14,21 +14,21 @@ from sqljury.core.sql.column_names import Synonyms, aggregates_named, parts_of
 class ColumnOrder(Rule):
     name = "column_order"
 
-    def review(self, match: Match, context: MatchContext) -> Use | None:
+    def review(self, match: Match, context: MatchContext) -> RuleUse | None:
         positions = match.positions
-        objections = (context.links.objection(gold, answer) for gold, answer in enumerate(positions))
+        objections = (context.hints.objection(gold, answer) for gold, answer in enumerate(positions))
         objection = next(filter(None, objections), "") or _swap(match, context.settings.synonyms)
         if objection or positions != sorted(positions):
-            return Use(self.name, "the columns", "are in another order", objection)
+            return RuleUse(self.name, "the columns", "are in another order", objection)
         return None
 
-    def doubt(self, match: Match, context: MatchContext) -> str:
+    def flag(self, match: Match, context: MatchContext) -> str:
         named_for = _named_for(match, context.settings.synonyms)
         for n, golds in enumerate(named_for):
             for other in sorted(golds) if n not in golds else ():
                 if other not in named_for[other]:
-                    gold, answer = match.readings[n][:2]
-                    title = named(match.readings[other].gold)
+                    gold, answer = match.column_pairs[n][:2]
+                    title = named(match.column_pairs[other].gold)
                     return f"{named(answer)} holds the gold's {named(gold)}, but its name suggests {title}"
         return ""
 
@@ -36,7 +36,7 @@ class ColumnOrder(Rule):
 def _swap(match: Match, synonyms: Synonyms) -> str:
     """Columns that are each named for another of them, in words of the answer's own."""
     strays = _in_a_circle(_named_for(match, synonyms)) or _in_a_circle(_made_for(match, synonyms))
-    return f"{listed([named(match.readings[n].answer) for n in strays])} hold each other's values" if strays else ""
+    return f"{listed([named(match.column_pairs[n].answer) for n in strays])} hold each other's values" if strays else ""
 
 
 def _in_a_circle(named_for: list[set[int]]) -> list[int]:
@@ -49,17 +49,17 @@ def _in_a_circle(named_for: list[set[int]]) -> list[int]:
 
 def _named_for(match: Match, synonyms: Synonyms) -> list[set[int]]:
     """For each paired column of the answer, the gold's columns that alone have some part of its name."""
-    golds = [parts_of(reading.gold.name) for reading in match.readings]
-    return _owners(golds, [synonyms.parts_of(reading.answer.name) for reading in match.readings])
+    golds = [parts_of(pair.gold.name) for pair in match.column_pairs]
+    return _owners(golds, [synonyms.parts_of(pair.answer.name) for pair in match.column_pairs])
 
 
 def _made_for(match: Match, synonyms: Synonyms) -> list[set[int]]:
     """As `_named_for`, but a gold's column also goes by its aggregates and the stored columns that it is made of."""
-    if sum(reading.gold.name != reading.answer.name for reading in match.readings) < 2:
+    if sum(pair.gold.name != pair.answer.name for pair in match.column_pairs) < 2:
         return []
-    names = [reading.answer.given_name for reading in match.readings]
+    names = [pair.answer.given_name for pair in match.column_pairs]
     answers = [synonyms.parts_of(name) | aggregates_named(name) for name in names]
-    return _owners([_description(reading.gold) for reading in match.readings], answers)
+    return _owners([_description(pair.gold) for pair in match.column_pairs], answers)
 
 
 def _description(column: Column) -> frozenset[str]:

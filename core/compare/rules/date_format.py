@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from datetime import date, datetime, time
 from typing import Any
 
-from sqljury.core.compare.moments import as_moments, moments_in
-from sqljury.core.compare.numerals import parsed
-from sqljury.core.compare.reading import Reading, Use
+from sqljury.core.compare.column_pair import ColumnPair, RuleUse
+from sqljury.core.compare.conversions import as_datetimes, datetimes_in, parsed
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Rule
 from sqljury.core.compare.settings import Settings
@@ -20,23 +19,23 @@ class DateFormat(Rule):
     name = "date_format"
     stage = 1
 
-    def read(self, reading: Reading, settings: Settings) -> Iterator[Reading]:
-        gold = reading.gold.derived(as_moments, settings.timezone)
-        answer = reading.answer.derived(as_moments, settings.timezone)
+    def rewrite(self, pair: ColumnPair, settings: Settings) -> Iterator[ColumnPair]:
+        gold = pair.gold.derived(as_datetimes, settings.timezone)
+        answer = pair.answer.derived(as_datetimes, settings.timezone)
         if gold and answer:
-            predicate = f"has the same dates {_contrast(_form(reading.answer), _form(reading.gold))}"
-            use = Use(self.name, reading.label(answer), predicate)
-            yield reading.then(use, gold, answer)
+            predicate = f"has the same dates {_contrast(_form(pair.answer), _form(pair.gold))}"
+            use = RuleUse(self.name, pair.label(answer), predicate)
+            yield pair.then(use, gold, answer)
             for timed, days in ((gold, answer), (answer, gold)):
                 if timed.derived(_has_times) and not days.derived(_has_times):
-                    refusal = f"{reading.label(days)} lacks the time of day that {reading.label(timed)} has"
-                    yield reading.then(use._replace(refusal=refusal), timed.derived(_days), days)
+                    refusal = f"{pair.label(days)} lacks the time of day that {pair.label(timed)} has"
+                    yield pair.then(use._replace(refusal=refusal), timed.derived(_days), days)
         elif dates := gold or answer:
-            text = reading.answer if gold else reading.gold
-            refusal = f"{reading.label(text)} is day-first or month-first text, which can be read two ways"
+            text = pair.answer if gold else pair.gold
+            refusal = f"{pair.label(text)} is day-first or month-first text, which can be read two ways"
             for parse in (_day_first, _month_first):
                 if guessed := text.derived(parsed, parse):
-                    yield reading.then(Use(self.name, "", "", refusal), dates, guessed)
+                    yield pair.then(RuleUse(self.name, "", "", refusal), dates, guessed)
 
 
 def _contrast(answer: str, gold: str) -> str:
@@ -53,7 +52,7 @@ def _form(column: Column) -> str:
 
 
 def _has_times(column: Column) -> bool:
-    return any(moment.time() != time() for moment in moments_in(column))
+    return any(moment.time() != time() for moment in datetimes_in(column))
 
 
 def _days(column: Column) -> Column:

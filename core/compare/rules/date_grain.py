@@ -6,9 +6,8 @@ from datetime import date, datetime
 from itertools import islice
 from typing import Any, NamedTuple
 
-from sqljury.core.compare.moments import as_moments, moments_in
-from sqljury.core.compare.numerals import parsed, plain_number
-from sqljury.core.compare.reading import Reading, Use
+from sqljury.core.compare.column_pair import ColumnPair, RuleUse
+from sqljury.core.compare.conversions import as_datetimes, datetimes_in, parsed, plain_number
 from sqljury.core.compare.result import Column, as_number
 from sqljury.core.compare.rule import Rule
 from sqljury.core.compare.settings import Settings
@@ -33,38 +32,38 @@ class DateGrain(Rule):
     name = "date_grain"
     stage = 1
 
-    def read(self, reading: Reading, settings: Settings) -> Iterator[Reading]:
-        for one, other in reading.both_ways():
+    def rewrite(self, pair: ColumnPair, settings: Settings) -> Iterator[ColumnPair]:
+        for one, other in pair.both_ways():
             if not (labels := one.derived(_as_labels)):
-                yield from self._month_numbers(reading, one, other, settings)
+                yield from self._month_numbers(pair, one, other, settings)
                 continue
-            label, period = reading.label(one), labels.period
+            label, period = pair.label(one), labels.period
             if (others := other.derived(_as_labels)) and others.period == period:
-                if one is reading.answer and str in one.types | other.types:
-                    use = Use(self.name, label, f"labels the same {period} in another way", _no_year(reading))
-                    yield reading.then(use, labels.first_days, others.first_days)
-            elif dates := other.derived(as_moments, settings.timezone):
-                predicate = f"names the {period}, where {reading.label(other)} has its first day"
-                refusal = _no_year(reading)
-                if len(moments_in(dates)) < 2 and dates.origin.period != period:
+                if one is pair.answer and str in one.types | other.types:
+                    use = RuleUse(self.name, label, f"labels the same {period} in another way", _no_year(pair))
+                    yield pair.then(use, labels.first_days, others.first_days)
+            elif dates := other.derived(as_datetimes, settings.timezone):
+                predicate = f"names the {period}, where {pair.label(other)} has its first day"
+                refusal = _no_year(pair)
+                if len(datetimes_in(dates)) < 2 and dates.origin.period != period:
                     what = f"the start of a {dates.origin.period}" if dates.origin.period else "one real date"
-                    refusal = f"{label} names a {period}, but {reading.label(other)} is {what}"
-                yield reading.then(Use(self.name, label, predicate, refusal), labels.first_days, dates)
+                    refusal = f"{label} names a {period}, but {pair.label(other)} is {what}"
+                yield pair.then(RuleUse(self.name, label, predicate, refusal), labels.first_days, dates)
 
-    def _month_numbers(self, reading: Reading, one: Column, other: Column, settings: Settings) -> Iterator[Reading]:
+    def _month_numbers(self, pair: ColumnPair, one: Column, other: Column, settings: Settings) -> Iterator[ColumnPair]:
         if one.numbers and one.numbers[0] >= 1 and one.numbers[-1] <= 12 and not other.numbers:
             labels = other.derived(_as_labels)
-            if dates := labels.first_days if labels else other.derived(as_moments, settings.timezone):
+            if dates := labels.first_days if labels else other.derived(as_datetimes, settings.timezone):
                 months = dates.rewritten([day.month if isinstance(day, datetime) else day for day in dates.values])
-                refusal = f"{reading.label(one)} is a month's number without its year"
-                yield reading.then(Use(self.name, "", "", refusal), months)
+                refusal = f"{pair.label(one)} is a month's number without its year"
+                yield pair.then(RuleUse(self.name, "", "", refusal), months)
 
 
-def _no_year(reading: Reading) -> str:
+def _no_year(pair: ColumnPair) -> str:
     """Four digits alone may be a price or a count: a query or a name has to show that they are a year."""
-    for bare, other in reading.both_ways():
+    for bare, other in pair.both_ways():
         if (bare.numbers or parsed(bare, plain_number)) and not _is_a_year(bare, other):
-            return f"{reading.label(bare)} is a number, and neither a query nor its name shows it to be a year"
+            return f"{pair.label(bare)} is a number, and neither a query nor its name shows it to be a year"
     return ""
 
 

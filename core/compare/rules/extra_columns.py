@@ -1,7 +1,7 @@
 """Further columns beside the gold's."""
 
-from sqljury.core.compare.numerals import parsed, plain_number
-from sqljury.core.compare.reading import Use, named
+from sqljury.core.compare.column_pair import RuleUse, named
+from sqljury.core.compare.conversions import parsed, plain_number
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.domain.cells import quoted
@@ -16,22 +16,22 @@ _SMALL = 100
 class ExtraColumns(Rule):
     name = "extra_columns"
 
-    def review(self, match: Match, context: MatchContext) -> Use | None:
+    def review(self, match: Match, context: MatchContext) -> RuleUse | None:
         extra = _extra(match, context)
         if not extra:
             return None
         names = listed([named(column) for column in extra])
-        return Use(
+        return RuleUse(
             self.name, "the answer", f"adds {names}", _guess(match, extra, context) or _stand_in(match, extra, context)
         )
 
-    def doubt(self, match: Match, context: MatchContext) -> str:
+    def flag(self, match: Match, context: MatchContext) -> str:
         extra = _extra(match, context)
-        for position, (gold, answer, *_) in enumerate(match.readings):
-            if context.links.namesakes[position]:
+        for position, (gold, answer, *_) in enumerate(match.column_pairs):
+            if context.hints.namesakes[position]:
                 continue
             rivals = [column for column in extra if bool(column.numbers) == bool(answer.numbers)]
-            by_value = context.links.by(position, answer.position) == "values"
+            by_value = context.hints.by(position, answer.position) == "values"
             parts = parts_of(context.gold.columns[position].given_name)
             if parts and parts.isdisjoint(context.settings.synonyms.parts_of(answer.name)):
                 for rival in rivals:
@@ -53,7 +53,7 @@ def _guess(match: Match, extra: list[Column], context: MatchContext) -> str:
     for gold, answer in enumerate(match.positions):
         as_text = str in context.answer.columns[answer].types
         rivals = [column for column in extra if column.numbers or (as_text and column.derived(parsed, plain_number))]
-        for value in context.gold.columns[gold].numbers or match.readings[gold].gold.numbers[:1]:
+        for value in context.gold.columns[gold].numbers or match.column_pairs[gold].gold.numbers[:1]:
             if rivals and value < _SMALL and value == int(value) and _by_value_alone(gold, answer, rivals, context):
                 name = named(context.answer.columns[answer])
                 return f"{name} is {quoted(value)} like the gold, but it is one of several numbers: it may be a guess"
@@ -62,20 +62,20 @@ def _guess(match: Match, extra: list[Column], context: MatchContext) -> str:
 
 def _stand_in(match: Match, extra: list[Column], context: MatchContext) -> str:
     """A row number can equal the gold's ids, while the ids beside it are of other rows."""
-    for position, (_, answer, *_) in enumerate(match.readings):
+    for position, (_, answer, *_) in enumerate(match.column_pairs):
         gold = context.gold.columns[position]
-        if answer.types != {int} or context.links.by(position, answer.position) != "values":
+        if answer.types != {int} or context.hints.by(position, answer.position) != "values":
             continue
         if gold.origin.kind is not Kind.STORED or answer.origin.kind is not Kind.OTHER:
             continue
-        if own := next((column for column in extra if context.links.same_source(position, column.position)), None):
+        if own := next((column for column in extra if context.hints.same_source(position, column.position)), None):
             return f"{named(own)} differs from the gold's {named(gold)}; only {named(answer)} has those values"
     return ""
 
 
 def _by_value_alone(gold: int, answer: int, rivals: list[Column], context: MatchContext) -> bool:
-    by = context.links.by(gold, answer)
-    return by == "values" or (by == "source" and any(context.links.same_source(gold, one.position) for one in rivals))
+    by = context.hints.by(gold, answer)
+    return by == "values" or (by == "source" and any(context.hints.same_source(gold, one.position) for one in rivals))
 
 
 RULE = ExtraColumns()

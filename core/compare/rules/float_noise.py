@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from operator import sub
 
-from sqljury.core.compare.reading import Reading, Use
+from sqljury.core.compare.column_pair import ColumnPair, RuleUse
 from sqljury.core.compare.reruns import differing_in_doubles
 from sqljury.core.compare.result import Column
-from sqljury.core.compare.rows.tolerance import NOISE
 from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.compare.settings import Settings
+from sqljury.core.compare.values import NOISE
 from sqljury.core.domain.cells import contrasted
 from sqljury.core.sql.floats import four_byte_nodes
 
@@ -19,19 +19,19 @@ class FloatNoise(Rule):
     name = "float_noise"
     stage = 3
 
-    def read(self, reading: Reading, settings: Settings) -> Iterator[Reading]:
-        gold, answer = reading.gold, reading.answer
-        if reading.tolerance is None and (gold.floating or answer.floating) and gold.numbers and answer.numbers:
-            use = Use(self.name, reading.label(answer), "differs only in floating-point noise")
-            yield reading.then(use, tolerance=NOISE)
+    def rewrite(self, pair: ColumnPair, settings: Settings) -> Iterator[ColumnPair]:
+        gold, answer = pair.gold, pair.answer
+        if pair.tolerance is None and (gold.floating or answer.floating) and gold.numbers and answer.numbers:
+            use = RuleUse(self.name, pair.label(answer), "differs only in floating-point noise")
+            yield pair.then(use, tolerance=NOISE)
         # Where a query rounds, the rule for that comes first and adds this noise to its own tolerance.
-        for noisy in with_four_byte_noise(reading):
+        for noisy in with_four_byte_noise(pair):
             if gold.origin.places is None and answer.origin.places is None:
                 yield noisy
 
-    def review(self, match: Match, context: MatchContext) -> Use | None:
+    def review(self, match: Match, context: MatchContext) -> RuleUse | None:
         """Seven digits leave room for a real difference, so the two must also match when computed in doubles."""
-        noisy = [one for one in match.readings if any(_has_four_byte_noise(part) for part in one.plain_parts)]
+        noisy = [one for one in match.column_pairs if any(_has_four_byte_noise(part) for part in one.plain_parts)]
         if not noisy or match.refused or not (found := differing_in_doubles(match, context.answer, noisy, context)):
             return None
         part = next(filter(_has_four_byte_noise, found.plain_parts), None)
@@ -39,27 +39,27 @@ class FloatNoise(Rule):
         widest = max(pairs, key=lambda pair: abs(pair[0] - pair[1]), default=None)
         example = f" ({' and '.join(contrasted(*widest))})" if widest else ""
         refusal = f"{found.label(found.answer)} is close to the gold's{example}, but does not match it in doubles"
-        return Use(self.name, "", "", refusal)
+        return RuleUse(self.name, "", "", refusal)
 
-    def is_presumed(self, reading: Reading) -> bool:
+    def is_presumed(self, pair: ColumnPair) -> bool:
         # Both sides can hold 0.3 and 0.30000000000000004, in different rows.
-        return reading.gold.floating and reading.gold.derived(_has_near_twins)
+        return pair.gold.floating and pair.gold.derived(_has_near_twins)
 
 
-def with_four_byte_noise(reading: Reading) -> Iterator[Reading]:
-    """The reading with a wider tolerance, if a side computes with four-byte floats and `review` is still to come."""
-    gold, answer = reading.gold, reading.answer
+def with_four_byte_noise(pair: ColumnPair) -> Iterator[ColumnPair]:
+    """The pair with a wider tolerance, if a side computes with four-byte floats and `review` is still to come."""
+    gold, answer = pair.gold, pair.answer
     if not gold.numbers or not answer.numbers or gold.result.is_check or answer.result.is_check:
         return
-    tolerance = (reading.tolerance or NOISE)._replace(four_byte=True)
+    tolerance = (pair.tolerance or NOISE)._replace(four_byte=True)
     is_near = tolerance.allows_all(gold.numbers, answer.numbers)
     if is_near and (gold.derived(_has_four_bytes) or answer.derived(_has_four_bytes)):
-        use = Use(FloatNoise.name, reading.label(answer), "differs only in the noise of four-byte floats")
-        yield reading.then(use, tolerance=tolerance)
+        use = RuleUse(FloatNoise.name, pair.label(answer), "differs only in the noise of four-byte floats")
+        yield pair.then(use, tolerance=tolerance)
 
 
-def _has_four_byte_noise(reading: Reading) -> bool:
-    return reading.tolerance is not None and reading.tolerance.four_byte
+def _has_four_byte_noise(pair: ColumnPair) -> bool:
+    return pair.tolerance is not None and pair.tolerance.four_byte
 
 
 def _has_four_bytes(column: Column) -> bool:

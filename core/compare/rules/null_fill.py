@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sqljury.core.compare.moments import as_moments
+from sqljury.core.compare.column_pair import ColumnPair, RuleUse
+from sqljury.core.compare.conversions import as_datetimes, percent_number, plain_number
 from sqljury.core.compare.nested import Path, plain_columns
-from sqljury.core.compare.numerals import percent_number, plain_number
-from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.reruns import rerun
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.compare.settings import Settings
-from sqljury.core.compare.values import Token
+from sqljury.core.compare.values import Sentinel
 from sqljury.core.domain.cells import quoted
 from sqljury.core.sql.literals import with_marked_fill
 from sqljury.core.sql.origin import Kind
@@ -21,38 +20,38 @@ class NullFill(Rule):
     name = "null_fill"
     stage = 0
 
-    def read(self, reading: Reading, settings: Settings) -> Iterator[Reading]:
-        for filled, bare in reading.both_ways():
+    def rewrite(self, pair: ColumnPair, settings: Settings) -> Iterator[ColumnPair]:
+        for filled, bare in pair.both_ways():
             if type(None) not in bare.types:
                 continue
-            label, other = reading.label(filled), reading.label(bare)
+            label, other = pair.label(filled), pair.label(bare)
             if 0 in filled.bag:
                 refusal = _zero_refusal(label, filled, bare) or _nothing_agrees(label, filled, bare, 0)
-                use = Use(self.name, label, f"has 0 where {other} is NULL", refusal)
-                yield reading.then(use, filled.derived(_swapped, None, 0), bare.derived(_swapped, None, 0))
+                use = RuleUse(self.name, label, f"has 0 where {other} is NULL", refusal)
+                yield pair.then(use, filled.derived(_swapped, None, 0), bare.derived(_swapped, None, 0))
             for fill in sorted(_fills(filled)):
-                use = Use(self.name, label, f"has {quoted(fill)} where {other} is NULL")
+                use = RuleUse(self.name, label, f"has {quoted(fill)} where {other} is NULL")
                 if fill in bare.bag:
                     refusal = f"{label} fills NULL with {quoted(fill)}, which is also a real value of {other}"
-                    yield reading.then(use._replace(refusal=refusal), bare.derived(_swapped, None, fill))
+                    yield pair.then(use._replace(refusal=refusal), bare.derived(_swapped, None, fill))
                 else:
                     refusal = _made_up(label, filled, bare, fill) or _nothing_agrees(label, filled, bare, fill)
-                    yield reading.then(use._replace(refusal=refusal), filled.derived(_swapped, fill, None))
+                    yield pair.then(use._replace(refusal=refusal), filled.derived(_swapped, fill, None))
 
-    def review(self, match: Match, context: MatchContext) -> Use | None:
+    def review(self, match: Match, context: MatchContext) -> RuleUse | None:
         """Where the data holds the fill too, the side with the NULLs has lost real values."""
         if match.refused:
             return None
-        for reading in match.readings:
-            for column, fill in _fills_read_as_null(reading):
-                whole = (context.gold if reading.is_gold(column) else context.answer).columns[column.position]
+        for pair in match.column_pairs:
+            for column, fill in _fills_read_as_null(pair):
+                whole = (context.gold if pair.is_gold(column) else context.answer).columns[column.position]
                 if doubt := whole.derived(_in_the_data, column.path, fill):
-                    return Use(self.name, "", "", f"{reading.label(column)} fills NULL with {quoted(fill)}, {doubt}")
+                    return RuleUse(self.name, "", "", f"{pair.label(column)} fills NULL with {quoted(fill)}, {doubt}")
         return None
 
 
-def _fills_read_as_null(reading: Reading) -> Iterator[tuple[Column, str]]:
-    for step in reading.history():
+def _fills_read_as_null(pair: ColumnPair) -> Iterator[tuple[Column, str]]:
+    for step in pair.history():
         if step.earlier and step.use and step.use.rule == NullFill.name:
             for before, after in ((step.earlier.gold, step.gold), (step.earlier.answer, step.answer)):
                 yield from ((after, fill) for fill in _fills(before) - after.bag.keys())
@@ -78,8 +77,8 @@ def _made_up(label: str, filled: Column, bare: Column, fill: str) -> str:
     is_measure = bool(bare.numbers) or bare.origin.kind in (Kind.AVERAGE, Kind.RATIO, Kind.TOTAL)
     if is_measure and number == 0:
         return _zero_refusal(label, filled, bare)
-    is_boolean = Token in bare.types and fill.lower() in ("true", "false")
-    if (is_measure and not isinstance(number, str)) or is_boolean or as_moments(filled.rewritten([fill]), "UTC"):
+    is_boolean = Sentinel in bare.types and fill.lower() in ("true", "false")
+    if (is_measure and not isinstance(number, str)) or is_boolean or as_datetimes(filled.rewritten([fill]), "UTC"):
         return f"{label} fills NULL with {quoted(fill)}, which reads as a real value"
     return ""
 

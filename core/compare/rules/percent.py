@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from sqljury.core.compare.numerals import parsed, percent_number, plain_number
-from sqljury.core.compare.reading import Reading, Use
+from sqljury.core.compare.column_pair import ColumnPair, RuleUse
+from sqljury.core.compare.conversions import parsed, percent_number, plain_number
 from sqljury.core.compare.result import Column
-from sqljury.core.compare.rows.tolerance import NOISE
 from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.compare.settings import Settings
-from sqljury.core.compare.values import NUMBER_TYPES
+from sqljury.core.compare.values import NOISE, NUMBER_TYPES
 from sqljury.core.sql.column_names import names_a_percentage, names_a_ratio
 from sqljury.core.sql.literals import power_of_ten
 from sqljury.core.sql.origin import Kind
@@ -22,38 +21,38 @@ class Percent(Rule):
     name = "percent"
     stage = 2
 
-    def read(self, reading: Reading, settings: Settings) -> Iterator[Reading]:
-        if "value_type" in reading.rules:
+    def rewrite(self, pair: ColumnPair, settings: Settings) -> Iterator[ColumnPair]:
+        if "value_type" in pair.rules:
             return  # this rule changes types by itself
-        for large, small in reading.both_ways():
+        for large, small in pair.both_ways():
             signed = large.derived(parsed, percent_number)
             percentages = signed or large.derived(parsed, plain_number) or large
             ratios = small.derived(parsed, plain_number) or small
             if not percentages.numbers or not ratios.numbers:
                 continue
-            label = reading.label(large)
+            label = pair.label(large)
             if signed:
                 refusal = f"{label} puts a % sign on a ratio without multiplying it by 100"
-                use = Use(self.name, label, _SIGNED, refusal if _is_plain_ratio(ratios) else "")
-                yield reading.then(use, signed, ratios, tolerance=NOISE)
+                use = RuleUse(self.name, label, _SIGNED, refusal if _is_plain_ratio(ratios) else "")
+                yield pair.then(use, signed, ratios, tolerance=NOISE)
             if _could_be_hundredfold(percentages, ratios):
                 said = bool(signed) or names_a_percentage(large.given_name)
-                refusal = _refusal(label, reading.label(small), ratios, said)
+                refusal = _refusal(label, pair.label(small), ratios, said)
                 if not refusal and _is_undivided(percentages, ratios):
-                    refusal = f"{label} lacks the division in {reading.label(small)}, whose divisor is 100"
-                use = Use(self.name, label, f"is {reading.label(small)} × 100", refusal)
-                yield reading.then(use, percentages, ratios.derived(_hundredfold), tolerance=NOISE)
+                    refusal = f"{label} lacks the division in {pair.label(small)}, whose divisor is 100"
+                use = RuleUse(self.name, label, f"is {pair.label(small)} × 100", refusal)
+                yield pair.then(use, percentages, ratios.derived(_hundredfold), tolerance=NOISE)
 
-    def doubt(self, match: Match, context: MatchContext) -> str:
-        for reading in (part for whole in match.readings for part in whole.plain_parts):
-            for column in (reading.gold, reading.answer):
+    def flag(self, match: Match, context: MatchContext) -> str:
+        for pair in (part for whole in match.column_pairs for part in whole.plain_parts):
+            for column in (pair.gold, pair.answer):
                 kind = column.origin.kind
                 if column.scale and kind in (Kind.AVERAGE, Kind.STORED) and column.largest > 100:
                     what = "an average" if kind is Kind.AVERAGE else "stored"
-                    return f"{reading.label(column)} is {what} above 1, and only a name or a sign makes it a ratio"
-            signed = any(use.predicate == _SIGNED for use in reading.uses)
-            if signed and not names_a_ratio(reading.gold.given_name) and not reading.gold.origin.hundredfold:
-                return f"nothing but a % sign makes {reading.label(reading.gold)} a percentage"
+                    return f"{pair.label(column)} is {what} above 1, and only a name or a sign makes it a ratio"
+            signed = any(use.predicate == _SIGNED for use in pair.uses)
+            if signed and not names_a_ratio(pair.gold.given_name) and not pair.gold.origin.hundredfold:
+                return f"nothing but a % sign makes {pair.label(pair.gold)} a percentage"
         return ""
 
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from sqlglot import exp
 
+from sqljury.core.compare.column_pair import ColumnPair, RuleUse
+from sqljury.core.compare.conversions import parsed, percent_number, plain_number
 from sqljury.core.compare.nested import plain_columns
-from sqljury.core.compare.numerals import parsed, percent_number, plain_number
-from sqljury.core.compare.reading import Reading, Use
 from sqljury.core.compare.reruns import differing, differing_in_doubles, rerun
 from sqljury.core.compare.result import Column, Result
-from sqljury.core.compare.rows.tolerance import NOISE, Tolerance
 from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.compare.rules.float_noise import with_four_byte_noise
 from sqljury.core.compare.settings import Settings
+from sqljury.core.compare.values import NOISE, Tolerance
 from sqljury.core.domain.cells import contrasted, counted
 from sqljury.core.sql.roundings import without_roundings
 
@@ -25,8 +25,8 @@ class Rounding(Rule):
     name = "rounding"
     stage = 3
 
-    def read(self, reading: Reading, settings: Settings) -> Iterator[Reading]:
-        gold, answer = reading.gold, reading.answer
+    def rewrite(self, pair: ColumnPair, settings: Settings) -> Iterator[ColumnPair]:
+        gold, answer = pair.gold, pair.answer
         if not gold.numbers or not answer.numbers or not _are_near(gold, answer):
             return
         asked = [(places, column) for column in (answer, gold) if (places := column.origin.places) is not None]
@@ -34,69 +34,69 @@ class Rounding(Rule):
             places, column = min(asked, key=lambda pair: pair[0] - pair[1].scale)
             # Exact decimals are compared as doubles here, which cannot tell a cent among trillions.
             if gold.floating or answer.floating or column.largest < 10.0 ** min(300, _SURE_DIGITS - places):
-                refusal = _too_coarse(reading.label(column), column, places) or _cuts_off(reading)
-                yield (rounded := self._at(reading, column, places, refusal))
+                refusal = _too_coarse(pair.label(column), column, places) or _cuts_off(pair)
+                yield (rounded := self._at(pair, column, places, refusal))
                 yield from with_four_byte_noise(rounded)
         elif gold.floating or answer.floating:
             places, column = min(((_visible_places(side), side) for side in (answer, gold)), key=lambda pair: pair[0])
             if places < _MOST_PLACES and not _too_coarse("", column, places):
                 one, other = contrasted(answer.numbers[-1], gold.numbers[-1])
-                refusal = f"{reading.label(answer)} is close to the gold's ({one} and {other}), but no rounding is seen"
-                yield self._at(reading, column, places, _cuts_off(reading) or refusal)
+                refusal = f"{pair.label(answer)} is close to the gold's ({one} and {other}), but no rounding is seen"
+                yield self._at(pair, column, places, _cuts_off(pair) or refusal)
 
-    def _at(self, reading: Reading, column: Column, places: int, refusal: str) -> Reading:
+    def _at(self, pair: ColumnPair, column: Column, places: int, refusal: str) -> ColumnPair:
         predicate = f"is rounded to {counted(places, 'place') if places else 'a whole number'}"
         half_unit = 0.5 * 10.0 ** max(-300, min(300, column.scale - places))
-        tolerance = Tolerance(half_unit, noise=reading.gold.floating or reading.answer.floating)
-        return reading.then(Use(self.name, reading.label(column), predicate, refusal), tolerance=tolerance)
+        tolerance = Tolerance(half_unit, noise=pair.gold.floating or pair.answer.floating)
+        return pair.then(RuleUse(self.name, pair.label(column), predicate, refusal), tolerance=tolerance)
 
-    def review(self, match: Match, context: MatchContext) -> Use | None:
-        doubted = [reading for reading in match.readings if self.name in reading.rules]
+    def review(self, match: Match, context: MatchContext) -> RuleUse | None:
+        doubted = [pair for pair in match.column_pairs if self.name in pair.rules]
         if not doubted or match.refused:
             return None
         refusal = _own_tolerance(match, doubted, context) or _cut_within_the_golds(doubted, context)
-        return Use(self.name, "", "", refusal) if refusal else None
+        return RuleUse(self.name, "", "", refusal) if refusal else None
 
-    def doubt(self, match: Match, context: MatchContext) -> str:
+    def flag(self, match: Match, context: MatchContext) -> str:
         """A gold that rounds sets the tolerance, but a forgotten filter can hide inside it."""
-        rounded = [reading for reading in match.readings if self.name in reading.rules]
-        positions = _rounding_positions(context.gold, [reading.gold for reading in rounded])
-        if not positions or match.frame.gold is not context.gold:
+        rounded = [pair for pair in match.column_pairs if self.name in pair.rules]
+        positions = _rounding_positions(context.gold, [pair.gold for pair in rounded])
+        if not positions or match.expected.gold is not context.gold:
             return ""
-        own = _rounding_positions(context.answer, [reading.answer for reading in rounded])
+        own = _rounding_positions(context.answer, [pair.answer for pair in rounded])
         gold = context.gold.derived(_unrounded, positions)
         answer = context.answer.derived(_unrounded, own) if own else None
-        frame = replace(match.frame, gold=gold or context.gold, answer=answer or context.answer, places=None)
-        for reading in rounded if gold and frame.possible else ():
-            rules = (reading.rules | {"float_noise"}) - {self.name}
-            columns = frame.gold.columns[reading.gold.position], frame.answer.columns[reading.answer.position]
-            if not context.read(*columns, frame, rules):
-                return f"{reading.label(reading.answer)} matches only as far as the gold rounds; unrounded, they differ"
+        expected = replace(match.expected, gold=gold or context.gold, answer=answer or context.answer, places=None)
+        for pair in rounded if gold and expected.possible else ():
+            rules = (pair.rules | {"float_noise"}) - {self.name}
+            columns = expected.gold.columns[pair.gold.position], expected.answer.columns[pair.answer.position]
+            if not context.agreeing_pair(*columns, expected, rules):
+                return f"{pair.label(pair.answer)} matches only as far as the gold rounds; unrounded, they differ"
         return ""
 
 
-def _own_tolerance(match: Match, doubted: list[Reading], context: MatchContext) -> str:
+def _own_tolerance(match: Match, doubted: list[ColumnPair], context: MatchContext) -> str:
     """The answer does not get to choose its own tolerance: unrounded, it must still match."""
-    if not (positions := _rounding_positions(context.answer, [reading.answer for reading in doubted])):
+    if not (positions := _rounding_positions(context.answer, [pair.answer for pair in doubted])):
         return ""
-    rounded = [reading for reading in doubted if reading.answer.position in positions]
+    rounded = [pair for pair in doubted if pair.answer.position in positions]
     if (exact := context.answer.derived(_unrounded, positions)) is None:
         return f"{rounded[0].label(rounded[0].answer)} could not be checked without its rounding"
-    found = differing(match, match.frame.gold, exact, doubted, context)
+    found = differing(match, match.expected.gold, exact, doubted, context)
     if not found or not differing_in_doubles(match, exact, doubted, context):
         return ""
     found = found if found in rounded else rounded[0]
     return f"{found.label(found.answer)} matches only because the answer rounds it; unrounded, it differs"
 
 
-def _cut_within_the_golds(doubted: list[Reading], context: MatchContext) -> str:
+def _cut_within_the_golds(doubted: list[ColumnPair], context: MatchContext) -> str:
     """Queries cut digits off in too many ways to list, so this looks at the values that the gold rounds."""
-    positions = _rounding_positions(context.gold, [reading.gold for reading in doubted])
+    positions = _rounding_positions(context.gold, [pair.gold for pair in doubted])
     if not positions or (gold := context.gold.derived(_unrounded, positions)) is None:
         return ""
-    own = _rounding_positions(context.answer, [reading.answer for reading in doubted])
+    own = _rounding_positions(context.answer, [pair.answer for pair in doubted])
     answer = (context.answer.derived(_unrounded, own) if own else None) or context.answer
-    for part in (part for reading in doubted if reading.gold.position in positions for part in reading.plain_parts):
+    for part in (part for pair in doubted if pair.gold.position in positions for part in pair.plain_parts):
         if Rounding.name in part.rules and _is_cut(_numbers(answer, part.answer), _numbers(gold, part.gold)):
             return f"{part.label(part.answer)} cuts digits off rather than rounding them"
     return ""
@@ -134,9 +134,9 @@ def _are_near(gold: Column, answer: Column) -> bool:
     return gold.numbers != answer.numbers and abs(sizes[0] - sizes[1]) <= max(0.5, 0.51 * max(sizes))
 
 
-def _cuts_off(reading: Reading) -> str:
-    cutting = next((column for column in (reading.answer, reading.gold) if column.origin.cut), None)
-    return f"{reading.label(cutting)} cuts digits off rather than rounding them" if cutting else ""
+def _cuts_off(pair: ColumnPair) -> str:
+    cutting = next((column for column in (pair.answer, pair.gold) if column.origin.cut), None)
+    return f"{pair.label(cutting)} cuts digits off rather than rounding them" if cutting else ""
 
 
 def _too_coarse(label: str, column: Column, places: int) -> str:

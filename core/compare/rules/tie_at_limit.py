@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from sqljury.core.compare.reading import Use, named
-from sqljury.core.compare.rows.frame import Frame
+from sqljury.core.compare.column_pair import RuleUse, named
+from sqljury.core.compare.rows.expected import ExpectedRows
 from sqljury.core.compare.rows.ties import Ties, cut_tie
 from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.messages import listed
@@ -13,40 +13,40 @@ from sqljury.core.sql.origin import Kind
 class TieAtLimit(Rule):
     name = "tie_at_limit"
 
-    def widen(self, frame: Frame, context: MatchContext) -> Frame | None:
+    def widen(self, expected: ExpectedRows, context: MatchContext) -> ExpectedRows | None:
         if len(context.answer) < len(context.gold) or not (ties := cut_tie(context.gold)):
             return None
         if len(context.answer) not in (len(context.gold), len(ties.extended)):
             return None
         above, tied = ties.above, len(ties.extended) - ties.above
-        places = None if frame.places is None else [*frame.places[:above], *[-1] * tied]
+        places = None if expected.places is None else [*expected.places[:above], *[-1] * tied]
         return replace(
-            frame,
+            expected,
             gold=ties.extended,
             places=places,
             required=above,
-            uses=(*frame.uses, self._use(ties, context)),
+            uses=(*expected.uses, self._use(ties, context)),
         )
 
-    def _use(self, ties: Ties, context: MatchContext) -> Use:
+    def _use(self, ties: Ties, context: MatchContext) -> RuleUse:
         choice = "has them all" if len(context.answer) == len(ties.extended) else "picks others of them"
         predicate = f"cuts through {len(ties.extended) - ties.above:,} tied rows, and the answer {choice}"
         # Where many rows tie, an answer that ignores the question can land in the tie by chance.
         unread = context.gold.tables - context.answer.tables
         refusal = f"the answer's rows tie at the gold's LIMIT, but it does not read {listed(sorted(unread))}"
-        return Use(self.name, "the gold's LIMIT", predicate, refusal if unread else "")
+        return RuleUse(self.name, "the gold's LIMIT", predicate, refusal if unread else "")
 
-    def review(self, match: Match, context: MatchContext) -> Use | None:
+    def review(self, match: Match, context: MatchContext) -> RuleUse | None:
         """Among many tied ids, the maximum that they tie on is likely to be one."""
-        for position, reading in enumerate(match.readings) if match.frame.gold is not context.gold else ():
-            gold, answer = context.gold.columns[position], reading.answer
-            if gold.origin.kind is Kind.STORED and context.links.by(position, answer.position) == "values":
+        for position, pair in enumerate(match.column_pairs) if match.expected.gold is not context.gold else ():
+            gold, answer = context.gold.columns[position], pair.answer
+            if gold.origin.kind is Kind.STORED and context.hints.by(position, answer.position) == "values":
                 tables = {column.table for column in gold.stored}
                 # A column of another table may be the same key under another name.
                 is_other = gold.stored.isdisjoint(answer.stored) and all(one.table in tables for one in answer.stored)
                 if is_other or answer.origin.kind in (Kind.TOTAL, Kind.AVERAGE, Kind.RATIO):
                     refusal = f"{named(answer)} is not the gold's {named(gold)}, though it equals one in the tie"
-                    return Use(self.name, "", "", refusal)
+                    return RuleUse(self.name, "", "", refusal)
         return None
 
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from sqljury.core.compare.reading import Use
-from sqljury.core.compare.rows.frame import Frame
+from sqljury.core.compare.column_pair import RuleUse
+from sqljury.core.compare.rows.expected import ExpectedRows
 from sqljury.core.compare.rows.ties import ties_of
 from sqljury.core.compare.rule import MatchContext, Rule
 
@@ -11,14 +11,14 @@ from sqljury.core.compare.rule import MatchContext, Rule
 class TieOrder(Rule):
     name = "tie_order"
 
-    def widen(self, frame: Frame, context: MatchContext) -> Frame | None:
-        if frame.places is None or not (ties := context.gold.derived(ties_of)):
+    def widen(self, expected: ExpectedRows, context: MatchContext) -> ExpectedRows | None:
+        if expected.places is None or not (ties := context.gold.derived(ties_of)):
             return None
         places = ties.groups[: len(context.gold)]
         if places[-1] == len(places) - 1:
             return None  # no two rows tie
-        use = Use(self.name, "rows that tie on the gold's sort keys", "are in another order")
-        return replace(frame, places=places, uses=(*frame.uses, use))
+        use = RuleUse(self.name, "rows that tie on the gold's sort keys", "are in another order")
+        return replace(expected, places=places, uses=(*expected.uses, use))
 
 
 RULE = TieOrder()

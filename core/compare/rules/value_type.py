@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sqljury.core.compare.numerals import decorated_number, parsed, plain_number
-from sqljury.core.compare.reading import Reading, Use
+from sqljury.core.compare.column_pair import ColumnPair, RuleUse
+from sqljury.core.compare.conversions import decorated_number, parsed, plain_number
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Rule
 from sqljury.core.compare.settings import Settings
-from sqljury.core.compare.values import FALSE, TRUE, Token
+from sqljury.core.compare.values import FALSE, TRUE, Sentinel
 from sqljury.core.domain.cells import quoted
 
 
@@ -16,25 +16,25 @@ class ValueType(Rule):
     name = "value_type"
     stage = 1
 
-    def read(self, reading: Reading, settings: Settings) -> Iterator[Reading]:
-        for one, other in reading.both_ways():
-            label = reading.label(one)
-            if str in one.types and (other.numbers or Token in other.types):
-                yield from self._from_text(reading, one, other)
-            if Token in one.types and other.numbers and (bits := one.derived(_as_bits)):
-                yield reading.then(Use(self.name, reading.label(other), f"has 1 and 0 for {label}"), bits)
+    def rewrite(self, pair: ColumnPair, settings: Settings) -> Iterator[ColumnPair]:
+        for one, other in pair.both_ways():
+            label = pair.label(one)
+            if str in one.types and (other.numbers or Sentinel in other.types):
+                yield from self._from_text(pair, one, other)
+            if Sentinel in one.types and other.numbers and (bits := one.derived(_as_bits)):
+                yield pair.then(RuleUse(self.name, pair.label(other), f"has 1 and 0 for {label}"), bits)
 
-    def _from_text(self, reading: Reading, text: Column, other: Column) -> Iterator[Reading]:
-        label = reading.label(text)
-        if Token in other.types and (booleans := text.derived(parsed, _boolean)):
-            yield reading.then(Use(self.name, label, "is a boolean written as text"), booleans)
+    def _from_text(self, pair: ColumnPair, text: Column, other: Column) -> Iterator[ColumnPair]:
+        label = pair.label(text)
+        if Sentinel in other.types and (booleans := text.derived(parsed, _boolean)):
+            yield pair.then(RuleUse(self.name, label, "is a boolean written as text"), booleans)
         if other.numbers and (numbers := text.derived(parsed, plain_number)):
-            yield reading.then(Use(self.name, label, "is a number written as text"), numbers)
+            yield pair.then(RuleUse(self.name, label, "is a number written as text"), numbers)
         if other.numbers and (numbers := text.derived(parsed, decorated_number)):
             odd = (old for old in text.bag if isinstance(old, str) and plain_number(old) != decorated_number(old))
             example = quoted(next(odd, ""))
             refusal = f"{label} is text such as {example}: spaces, leading zeros, units and currency signs count"
-            yield reading.then(Use(self.name, label, "is a number written as text", refusal), numbers)
+            yield pair.then(RuleUse(self.name, label, "is a number written as text", refusal), numbers)
 
 
 def _boolean(text: str) -> Any:

@@ -11,7 +11,7 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.messages import listed
 from sqljury.core.sql.parse import SQLGLOT_FAULTS, parse
-from sqljury.core.tasks.sql.results import Results
+from sqljury.core.tasks.sql.results import QueryRunner
 
 _MAKES_ROWS = {"range", "generate_series", "unnest", "json_each", "json_tree"}
 _READS_BY_NAME = re.compile(r"query(_table)?|\w+_to_xml\w*|dblink\w*|ts_stat|pragma_\w+|duckdb_\w+|histogram_values")
@@ -38,7 +38,7 @@ def run_confined(
             sql = shadowed.sql(schema.dialect, comments=False)
     except SQLGLOT_FAULTS:
         return QueryFailure(Outcome.SQL_ERROR, "refused: the SQL cannot be held to the semantic model's columns")
-    found = Results(database).run(sql)
+    found = QueryRunner(database).run(sql)
     if isinstance(found, QueryFailure):
         return found
     rows = [tuple(None if cell is None else shown(cell)[:_LONGEST_CELL] for cell in row) for row in found.rows[:most]]

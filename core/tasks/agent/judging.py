@@ -20,7 +20,7 @@ from sqljury.core.messages import Words
 from sqljury.core.sql.column_names import Synonyms
 from sqljury.core.tasks.agent.scoring import verdict_of
 from sqljury.core.tasks.sql.judging import SECONDS_TO_COMPARE, broken_gold
-from sqljury.core.tasks.sql.results import DatabaseLostError, Results, at_one_moment, reference
+from sqljury.core.tasks.sql.results import DatabaseLostError, QueryRunner, at_one_moment, reference
 from sqljury.core.tasks.task import Batch, CaseAnswers, JudgedBatch
 from sqljury.core.workers.guard import Fatal, guarded
 
@@ -59,7 +59,7 @@ def judge_batch(batch: Batch) -> JudgedBatch:
 
 
 class _Bench:
-    def __init__(self, waiting: CaseAnswers, batch: Batch, results: Results) -> None:
+    def __init__(self, waiting: CaseAnswers, batch: Batch, results: QueryRunner) -> None:
         self._waiting, self._turns = waiting, waiting.case.conversation
         self._database = database = results.database
         self._results = results

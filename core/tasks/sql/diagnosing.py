@@ -12,7 +12,7 @@ from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.verdict import Diagnosis, Verdict
 from sqljury.core.engines.connect import connect
 from sqljury.core.sql.column_names import Synonyms
-from sqljury.core.tasks.sql.results import DatabaseLostError, Results, at_one_moment
+from sqljury.core.tasks.sql.results import DatabaseLostError, QueryRunner, at_one_moment
 from sqljury.core.tasks.task import Batch
 from sqljury.core.workers.guard import Fatal, guarded
 
@@ -44,7 +44,7 @@ def diagnose_answer(batch: Batch, verdict: Verdict) -> Diagnosis:
         return Diagnosis(f"The diagnosis was stopped. {fatal.failure.first_line}", failed=True)
 
 
-def repair_of(golds: tuple[str, ...], sql: str, results: Results, settings: Settings) -> Diagnosis:
+def repair_of(golds: tuple[str, ...], sql: str, results: QueryRunner, settings: Settings) -> Diagnosis:
     from sqljury.core.diagnose.repair.search import find_repair
     from sqljury.core.diagnose.witness.search import is_refutable
 
@@ -71,14 +71,14 @@ def repair_of(golds: tuple[str, ...], sql: str, results: Results, settings: Sett
     return diagnosis
 
 
-def _seconds_for_a_candidate(golds: tuple[str, ...], results: Results) -> float:
+def _seconds_for_a_candidate(golds: tuple[str, ...], results: QueryRunner) -> float:
     """A few times what the gold takes: a candidate can be a cross join by accident, and is not worth more."""
     is_warehouse = results.database.source.is_url and results.database.schema.dialect != "postgres"
     least = _LEAST_SECONDS_ON_A_WAREHOUSE if is_warehouse else 1
     return float(max([least, *(math.ceil(3 * results.seconds(gold)) for gold in golds)]))
 
 
-def _result(results: Results, sql: str) -> Result | None:
+def _result(results: QueryRunner, sql: str) -> Result | None:
     found = results.get(sql)
     if isinstance(found, QueryFailure) and found.outcome is Outcome.DATABASE_ERROR:
         raise DatabaseLostError(found)  # which says nothing of whether there is a repair

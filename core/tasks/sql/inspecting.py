@@ -5,9 +5,8 @@ from sqljury.core.compare.result import Result
 from sqljury.core.compare.result_layout import alone, lay_out
 from sqljury.core.compare.settings import Settings
 from sqljury.core.diagnose.errors import locate_error
-from sqljury.core.domain.inspection import Comparison, ShownQuery
+from sqljury.core.domain.inspection import Comparison, Layout, ShownQuery
 from sqljury.core.domain.packing import LARGEST_STORED_BYTES, unpack
-from sqljury.core.domain.result_layout import Layout
 from sqljury.core.domain.table import Table
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.sql.column_names import Synonyms
@@ -43,25 +42,25 @@ def tables_of(comparison: Comparison) -> tuple[Table | None, Table | None]:
     return None if left is None else left.table, None if right is None else right.table
 
 
-def _result(exhibit: ShownQuery, comparison: Comparison) -> Result | None:
+def _result(query: ShownQuery, comparison: Comparison) -> Result | None:
     database = comparison.database
-    if exhibit.result is None:
+    if query.result is None:
         return None
-    if exhibit.packed is not None:
-        return Result(exhibit.sql, Table(exhibit.result.columns, unpack(exhibit.packed)), database.schema)
+    if query.packed is not None:
+        return Result(query.sql, Table(query.result.columns, unpack(query.packed)), database.schema)
 
     from sqljury.core.engines.connect import has_changed
-    from sqljury.core.tasks.sql.results import Results
+    from sqljury.core.tasks.sql.results import QueryRunner
 
     why = f"A result over {LARGEST_STORED_BYTES >> 20} MB is not stored"
     if not comparison.may_connect:
         raise SqlJuryError(f"{why}, and it is not run again from here.")
-    if has_changed(database, [exhibit.sql]):
+    if has_changed(database, [query.sql]):
         raise SqlJuryError(f"{why}, and the data that it came from is no longer there as it was.")
-    found = Results(database).get(exhibit.sql)
+    found = QueryRunner(database).get(query.sql)
     if not isinstance(found, Result):
         raise SqlJuryError(f"{why}, and running it again failed: {found.message}")
     # A server's fingerprint can lag behind its rows, and it may return the same rows in another order.
-    if len(found) != exhibit.result.row_count:
+    if len(found) != query.result.row_count:
         raise SqlJuryError(f"{why}, and running it again gave another result.")
     return found

@@ -14,9 +14,9 @@ from sqljury.core.domain.inspection import Comparison, shown_answer, shown_gold
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.verdict import Verdict
-from sqljury.core.metrics.score import score
+from sqljury.core.metrics import score
 from sqljury.core.sql.column_names import Synonyms
-from sqljury.core.tasks.sql.results import DatabaseLostError, Results, at_one_moment, forget, reference
+from sqljury.core.tasks.sql.results import DatabaseLostError, QueryRunner, at_one_moment, forget, reference
 from sqljury.core.tasks.task import Batch, CaseAnswers, JudgedBatch
 from sqljury.core.workers.guard import Fatal, guarded
 
@@ -60,11 +60,11 @@ def _rule(
     """On a server, a ruling holds if the golds are the same after it: not every server or view keeps to a snapshot."""
     for _ in range(_TRIES_ON_A_SERVER):
         with at_one_moment(database, waiting.case.golds) as results:
-            bench = _Bench(waiting, results, synonyms, metrics)
-            ruling = bench.rule()
-            doubt = bench.doubt() if database.source.is_url else ""
+            case_judge = _CaseJudge(waiting, results, synonyms, metrics)
+            ruling = case_judge.rule()
+            doubt = case_judge.doubt() if database.source.is_url else ""
         if not doubt:
-            blobs |= bench.blobs
+            blobs |= case_judge.blobs
             return ruling
         forget(database.source)
     left_open = Verdict(Outcome.DATABASE_ERROR, doubt, metrics=dict.fromkeys(metrics))
@@ -72,8 +72,10 @@ def _rule(
     return Ruling(ruling.case, verdicts, (None,) * len(ruling.golds), QueryFailure(Outcome.DATABASE_ERROR, doubt))
 
 
-class _Bench:
-    def __init__(self, waiting: CaseAnswers, results: Results, synonyms: Synonyms, metrics: tuple[str, ...]) -> None:
+class _CaseJudge:
+    def __init__(
+        self, waiting: CaseAnswers, results: QueryRunner, synonyms: Synonyms, metrics: tuple[str, ...]
+    ) -> None:
         self.blobs: dict[str, bytes] = {}
         self._waiting, self._results, self._metrics = waiting, results, metrics
         source = results.database.source

@@ -32,7 +32,7 @@ _cells = 0
 _stamps: dict[Source, Stamp] = {}  # of the files that the recent results came from
 
 
-class Results:
+class QueryRunner:
     def __init__(self, database: Database, scope: object = None) -> None:
         """Recent results are shared only within one `scope`."""
         self.database = database
@@ -75,12 +75,12 @@ class Results:
         table = self._engine.run(sql)
         return Result(sql, table, self.database.schema, self._probe) if isinstance(table, Table) else table
 
-    def within(self, seconds: float, rows: int) -> "Results":
+    def within(self, seconds: float, rows: int) -> "QueryRunner":
         source = self.database.source
         # Each distinct limit is a connection of its own, so the rows go up in few steps.
         rows = min(source.limits.rows, 10 ** len(str(rows)))
         limits = replace(source.limits, seconds=min(seconds, source.limits.seconds), rows=rows)
-        return Results(replace(self.database, source=replace(source, limits=limits)), self._scope)
+        return QueryRunner(replace(self.database, source=replace(source, limits=limits)), self._scope)
 
     def _probe(self, sql: str) -> Table | QueryFailure:
         table = self._engine.run(sql)
@@ -90,16 +90,16 @@ class Results:
 
 
 @contextmanager
-def at_one_moment(database: Database, scope: object = None) -> Iterator[Results]:
-    """Results that can be compared with each other, though a server's rows may change at any time.
+def at_one_moment(database: Database, scope: object = None) -> Iterator[QueryRunner]:
+    """A runner whose results can be compared, though a server's rows may change at any time.
 
     On PostgreSQL they come from one snapshot. A warehouse has none, and shares earlier results only within `scope`.
     """
     if not database.source.is_url:
-        yield Results(database)
+        yield QueryRunner(database)
         return
     with snapshot(database.source) as is_held:
-        yield Results(database, object() if is_held or scope is None else scope)
+        yield QueryRunner(database, object() if is_held or scope is None else scope)
 
 
 class DatabaseLostError(Exception):

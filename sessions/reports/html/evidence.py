@@ -4,8 +4,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from sqljury.core.domain.cells import counted
-from sqljury.core.domain.inspection import Comparison
-from sqljury.core.domain.result_layout import ABSENT, CellMark, Layout, ShownColumn, Side
+from sqljury.core.domain.inspection import ABSENT, CellMark, Comparison, Layout, ShownColumn, Side
 from sqljury.core.printable import printable
 from sqljury.core.sqldiff.records import Kind, Line, Mark
 from sqljury.core.tasks.sql.inspecting import diff_of, layout_of

@@ -6,7 +6,7 @@ from sqljury.core.compare.align import align
 from sqljury.core.compare.judge import judge
 from sqljury.core.compare.result_layout import lay_out
 from sqljury.core.compare.settings import Settings
-from sqljury.core.domain.result_layout import ABSENT, CellMark
+from sqljury.core.domain.inspection import ABSENT, CellMark
 
 BY_STATE = "SELECT state, sum(id) AS revenue FROM loans GROUP BY 1"
 REGIONS = "SELECT name, nullif(city, '神戸') AS region FROM members"

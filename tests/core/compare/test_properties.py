@@ -10,9 +10,9 @@ import pytest
 
 from sqljury.core.compare.judge import judge, passes
 from sqljury.core.compare.result import Result
-from sqljury.core.compare.rows.matching import Paired, match_rows
-from sqljury.core.compare.rows.tolerance import Tolerance
+from sqljury.core.compare.rows.matching import PairedValues, match_rows
 from sqljury.core.compare.settings import Settings
+from sqljury.core.compare.values import Tolerance
 from sqljury.core.domain.database import Schema
 from sqljury.core.domain.names import DEFAULT_RULES, RULE_NAMES
 from sqljury.core.domain.table import Table
@@ -122,7 +122,7 @@ def test_row_matching_pairs_as_many_rows_as_brute_force():
             )
 
         columns = [
-            Paired([row[n] for row in left], [row[n] for row in right], None if exact[n] else Tolerance(0.05))
+            PairedValues([row[n] for row in left], [row[n] for row in right], None if exact[n] else Tolerance(0.05))
             for n in range(width)
         ]
         pairs = [(row, partner) for row, partner in enumerate(match_rows(columns)) if partner is not None]

@@ -12,7 +12,7 @@ from sqljury.core.domain.database import Database, Source
 from sqljury.core.domain.table import Table
 from sqljury.core.engines.connect import connect
 from sqljury.core.tasks.sql.diagnosing import repair_of
-from sqljury.core.tasks.sql.results import Results
+from sqljury.core.tasks.sql.results import QueryRunner
 
 JOINED = "FROM members m JOIN loans l ON l.member_id = m.id"
 LATE = "SELECT id FROM loans WHERE state = 'Late'"
@@ -225,7 +225,7 @@ def test_long_sql_is_named_in_the_sentence_and_whole_in_the_edits(engine):
     ],
 )
 def test_a_repair_that_may_be_a_coincidence_says_so(engine, source, gold, answer, doubt):
-    diagnosis = repair_of((gold,), answer, Results(Database(source, engine.schema(), "")), Settings())
+    diagnosis = repair_of((gold,), answer, QueryRunner(Database(source, engine.schema(), "")), Settings())
     assert diagnosis.sentence == f"Passes with {diagnosis.repair.edits[0]}.{doubt}"
 
 

@@ -18,7 +18,7 @@ from sqljury.core.domain.database import ColumnInfo, Database, Limits, Schema, S
 from sqljury.core.engines.connect import connect, describe
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.tasks.sql.diagnosing import repair_of
-from sqljury.core.tasks.sql.results import Results
+from sqljury.core.tasks.sql.results import QueryRunner
 from sqljury.suites.sources import DatabaseChoice, chosen_sources
 
 x509 = pytest.importorskip("cryptography.x509")
@@ -251,7 +251,7 @@ def test_a_repair_is_found_on_a_warehouse_that_takes_seconds(bigquery):
 
     schema = Schema("bigquery", (TableInfo("t", (ColumnInfo("state", "STRING"),)),))
     gold, wrong = (f"SELECT count(*) FROM t WHERE state = '{state}'" for state in "ab")
-    assert repair_of((gold,), wrong, Results(Database(bigquery(answer), schema, "")), Settings()).repair
+    assert repair_of((gold,), wrong, QueryRunner(Database(bigquery(answer), schema, "")), Settings()).repair
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,7 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import Table
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.engines.connect import connect
-from sqljury.core.metrics import ves
-from sqljury.core.metrics.score import score
+from sqljury.core.metrics import score, ves
 
 NAMES = "SELECT name FROM members"
 PAIR = "SELECT name, age FROM members"

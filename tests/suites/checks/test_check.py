@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from sqljury.core.domain.database import Source
 from sqljury.core.engines.connect import describe
-from sqljury.core.tasks.sql.results import Results
+from sqljury.core.tasks.sql.results import QueryRunner
 from sqljury.core.workers.pool import Pool
 from sqljury.suites.checks.examine import examine
 from sqljury.suites.format.load import load_suite
@@ -105,17 +105,17 @@ def engines(library, tmp_path_factory):
     ("engine", "sql", "kinds"), [(engine, *row) for engine in ("sqlite", "duckdb") for row in ON_BOTH] + ON_ONE
 )
 def test_what_is_found_in_a_gold(engines, engine, sql, kinds):
-    assert [finding.kind for finding in examine(sql, Results(engines[engine]))] == kinds
+    assert [finding.kind for finding in examine(sql, QueryRunner(engines[engine]))] == kinds
 
 
 def test_an_absent_value_comes_with_the_nearest_one(engines):
-    [finding] = examine("SELECT COUNT(*) FROM loans WHERE state = 'returned'", Results(engines["duckdb"]))
+    [finding] = examine("SELECT COUNT(*) FROM loans WHERE state = 'returned'", QueryRunner(engines["duckdb"]))
     assert finding.cause == "loans.state never holds 'returned'."
     assert "'Returned'" in finding.fix
 
 
 def test_an_engines_own_words_end_as_a_sentence(engines):
-    [finding] = examine("SELECT CAST(name AS INTEGER) FROM members", Results(engines["duckdb"]))
+    [finding] = examine("SELECT CAST(name AS INTEGER) FROM members", QueryRunner(engines["duckdb"]))
     assert finding.cause.endswith("name.")
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from sqljury.core.domain.database import Source
 from sqljury.core.engines.connect import connect, describe
-from sqljury.core.tasks.sql.results import Results
+from sqljury.core.tasks.sql.results import QueryRunner
 from sqljury.suites.checks.examine import examine
 
 SUM = "SELECT sum(v) FROM t"
@@ -38,7 +38,7 @@ def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sheets")
     for number, (rows, _, _) in enumerate(CASES):
         (folder / f"t{number}.csv").write_text(rows.replace(" / ", "\n"), "utf-8")
-    yield Results(describe(source := Source(str(folder))))
+    yield QueryRunner(describe(source := Source(str(folder))))
     connect(source).close()
 
 

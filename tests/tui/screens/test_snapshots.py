@@ -3,7 +3,7 @@
 import pytest
 
 from person import opened
-from sqljury.core.domain.result_layout import ABSENT, CellMark, Layout, ShownColumn, Side
+from sqljury.core.domain.inspection import ABSENT, CellMark, Layout, ShownColumn, Side
 from sqljury.tui.render.console import console
 from sqljury.tui.render.tables import LEFT, RIGHT, Tables
 

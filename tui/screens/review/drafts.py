@@ -8,8 +8,7 @@ from typing import NamedTuple
 from rich.text import Text
 
 from sqljury.core.domain.cells import counted
-from sqljury.core.domain.inspection import Comparison, ShownQuery
-from sqljury.core.domain.result_layout import Layout
+from sqljury.core.domain.inspection import Comparison, Layout, ShownQuery
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.workers import jobs
 from sqljury.suites.building.assessment import Assessment, Assessor, Tried

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Static
 
-from sqljury.core.domain.result_layout import Layout
+from sqljury.core.domain.inspection import Layout
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.workers import jobs

@@ -8,8 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from sqljury.core.domain.cells import counted
-from sqljury.core.domain.inspection import ShownQuery
-from sqljury.core.domain.result_layout import Layout
+from sqljury.core.domain.inspection import Layout, ShownQuery
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.workers import jobs

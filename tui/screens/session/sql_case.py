@@ -7,8 +7,7 @@ from msgspec.structs import replace
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from sqljury.core.domain.inspection import Comparison
-from sqljury.core.domain.result_layout import Layout
+from sqljury.core.domain.inspection import Comparison, Layout
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.workers import jobs

@@ -16,7 +16,7 @@ from sqljury.core.domain.table import QueryFailure
 from sqljury.core.engines.connect import describe
 from sqljury.core.tasks.agent.columns import visible
 from sqljury.core.tasks.agent.confine import run_confined
-from sqljury.core.tasks.sql.results import Results
+from sqljury.core.tasks.sql.results import QueryRunner
 from sqljury.sessions.run.driver import Work
 from sqljury.sessions.run.start import RunOptions, prepare
 from sqljury.tui.cli.dry_run import print_dry_run
@@ -64,7 +64,7 @@ def confined(database, sql):
     ],
 )
 def test_no_query_reaches_another_column(databases, sql):
-    unconfined = [Results(database).run(sql) for database in databases]
+    unconfined = [QueryRunner(database).run(sql) for database in databases]
     assert any("secret" in str(found.rows) for found in unconfined if not isinstance(found, QueryFailure))
     for database in databases:
         found = confined(database, sql)

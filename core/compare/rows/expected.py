@@ -3,39 +3,39 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sqljury.core.compare.reading import Reading, Use
+from sqljury.core.compare.column_pair import ColumnPair, RuleUse
 from sqljury.core.compare.result import Result
-from sqljury.core.compare.rows.matching import Paired, agree_in_place, match_rows
+from sqljury.core.compare.rows.matching import PairedValues, agree_in_place, match_rows
 
 RowPairs = list[tuple[int, int]]  # (answer row, gold row)
 
 
 @dataclass(frozen=True)
-class Frame:
+class ExpectedRows:
     gold: Result  # the rows that the answer's may be
     answer: Result
     places: Sequence[int] | None  # rows may trade positions that have the same number; None is any order
     required: int  # how many of the first gold rows must be there
     as_sets: bool = False
-    uses: tuple[Use, ...] = ()
+    uses: tuple[RuleUse, ...] = ()
 
     @property
     def possible(self) -> bool:
         return self.as_sets or self.required <= len(self.answer) <= len(self.gold)
 
-    def holds_column(self, reading: Reading) -> bool:
+    def holds_column(self, pair: ColumnPair) -> bool:
         """A quick test, in any order of rows, that every pairing with this column has to pass."""
-        gold, answer, tolerance = reading.gold, reading.answer, reading.tolerance
+        gold, answer, tolerance = pair.gold, pair.answer, pair.tolerance
         if not self.as_sets and len(answer.values) < len(gold.values):
-            return replace(self, places=None).admits([reading.paired])
+            return replace(self, places=None).admits([pair.paired])
         if not self.as_sets:
-            return same_values(reading)
+            return same_values(pair)
         if tolerance is None:
             return gold.bag.keys() == answer.bag.keys()
         ends = (numbers[:1] + numbers[-1:] for numbers in (gold.numbers, answer.numbers))
         return gold.non_numbers.keys() == answer.non_numbers.keys() and tolerance.allows_all(*ends)
 
-    def admits(self, columns: list[Paired]) -> bool:
+    def admits(self, columns: list[PairedValues]) -> bool:
         """Whether these columns, which are only some of the table's, leave a match possible."""
         if self.as_sets:
             exact = [column for column in columns if column.tolerance is None]
@@ -46,44 +46,44 @@ class Frame:
             return _hashes(*places, *lefts) == _hashes(*places, *rights)
         return self._match(columns) is not None
 
-    def match(self, columns: list[Paired]) -> RowPairs | None:
+    def match(self, columns: list[PairedValues]) -> RowPairs | None:
         return self._match_sets(columns) if self.as_sets else self._match(columns)
 
-    def _match(self, columns: list[Paired]) -> RowPairs | None:
+    def _match(self, columns: list[PairedValues]) -> RowPairs | None:
         if len(self.answer) == len(self.gold) and agree_in_place(columns):
             return list(enumerate(range(len(self.gold))))
         if self.places is not None:
-            columns = [Paired(self.places[: len(self.answer)], self.places), *columns]
+            columns = [PairedValues(self.places[: len(self.answer)], self.places), *columns]
         partners = match_rows(columns)
         if None in partners:
             return None
         if 0 < self.required < len(self.gold):
             # If one matching covers the answer and another the required rows, a third covers both.
-            reverse = [Paired(gold[: self.required], answer, tolerance) for answer, gold, tolerance in columns]
+            reverse = [PairedValues(gold[: self.required], answer, tolerance) for answer, gold, tolerance in columns]
             if None in match_rows(reverse):
                 return None
         return list(enumerate(partners))  # type: ignore[arg-type]
 
-    def _match_sets(self, columns: list[Paired]) -> RowPairs | None:
+    def _match_sets(self, columns: list[PairedValues]) -> RowPairs | None:
         answer_rows = list(_first_rows([column.left for column in columns]).values())
         gold_rows = list(_first_rows([column.right for column in columns]).values())
         if len(answer_rows) != len(gold_rows):
             return None
         distinct = [
-            Paired([left[row] for row in answer_rows], [right[row] for row in gold_rows], tolerance)
+            PairedValues([left[row] for row in answer_rows], [right[row] for row in gold_rows], tolerance)
             for left, right, tolerance in columns
         ]
         if self.places is not None:
             places = [self.places[row] for row in gold_rows]
-            distinct.append(Paired(places, places))
+            distinct.append(PairedValues(places, places))
         partners = match_rows(distinct)
         pairs = [(answer_rows[n], gold_rows[row]) for n, row in enumerate(partners) if row is not None]
         return pairs if len(pairs) == len(partners) else None
 
 
-def same_values(reading: Reading) -> bool:
+def same_values(pair: ColumnPair) -> bool:
     """Whether the two columns hold the same values, in any order."""
-    gold, answer, tolerance = reading.gold, reading.answer, reading.tolerance
+    gold, answer, tolerance = pair.gold, pair.answer, pair.tolerance
     if tolerance is None:
         return gold.checksum == answer.checksum and gold.bag == answer.bag
     return gold.non_numbers.keys() == answer.non_numbers.keys() and tolerance.allows_all(gold.numbers, answer.numbers)

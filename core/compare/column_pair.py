@@ -1,14 +1,14 @@
-"""A way of reading an answer's column as one of the gold's."""
+"""A way of pair an answer's column as one of the gold's."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from sqljury.core.compare.result import Column
-from sqljury.core.compare.rows.matching import Paired
-from sqljury.core.compare.rows.tolerance import Tolerance
+from sqljury.core.compare.rows.matching import PairedValues
+from sqljury.core.compare.values import Tolerance
 
 
-class Use(NamedTuple):
+class RuleUse(NamedTuple):
     """A rule at work. `subject` and `predicate` make its sentence: "pct" "is rounded to 1 place"."""
 
     rule: str
@@ -17,23 +17,23 @@ class Use(NamedTuple):
     refusal: str = ""  # what the rule's guard has against this use; the answer then is only a near miss
 
 
-class Reading(NamedTuple):
+class ColumnPair(NamedTuple):
     gold: Column
     answer: Column
     tolerance: Tolerance | None = None
-    use: Use | None = None
-    earlier: "Reading | None" = None  # the reading that `use` was applied to
-    parts: tuple["Reading", ...] = ()  # for nested values, the readings of what they hold that needed a rule
+    use: RuleUse | None = None
+    earlier: "ColumnPair | None" = None  # the pair that `use` was applied to
+    parts: tuple["ColumnPair", ...] = ()  # for nested values, the column_pairs of what they hold that needed a rule
 
-    def then(self, use: Use, *columns: Column, tolerance: Tolerance | None = None) -> "Reading":
-        """This reading with one more rule, which replaces the given columns."""
+    def then(self, use: RuleUse, *columns: Column, tolerance: Tolerance | None = None) -> "ColumnPair":
+        """This pair with one more rule, which replaces the given columns."""
         gold, answer = self.gold, self.answer
         for column in columns:
             gold, answer = (column, answer) if self.is_gold(column) else (gold, column)
-        return Reading(gold, answer, tolerance or self.tolerance, use, self)
+        return ColumnPair(gold, answer, tolerance or self.tolerance, use, self)
 
-    def history(self) -> Iterator["Reading"]:
-        """The reading after each rule, in the order applied."""
+    def history(self) -> Iterator["ColumnPair"]:
+        """The pair after each rule, in the order applied."""
         for part in self.parts:
             yield from part.history()
         if self.earlier:
@@ -41,12 +41,12 @@ class Reading(NamedTuple):
             yield self
 
     @property
-    def plain_parts(self) -> tuple["Reading", ...]:
+    def plain_parts(self) -> tuple["ColumnPair", ...]:
         return self.parts or (self,)
 
     @property
-    def uses(self) -> list[Use]:
-        return [reading.use for reading in self.history() if reading.use]
+    def uses(self) -> list[RuleUse]:
+        return [pair.use for pair in self.history() if pair.use]
 
     @property
     def rules(self) -> frozenset[str]:
@@ -57,8 +57,8 @@ class Reading(NamedTuple):
         return any(use.refusal for use in self.uses)
 
     @property
-    def paired(self) -> Paired:
-        return Paired(self.answer.values, self.gold.values, self.tolerance)
+    def paired(self) -> PairedValues:
+        return PairedValues(self.answer.values, self.gold.values, self.tolerance)
 
     def both_ways(self) -> tuple[tuple[Column, Column], ...]:
         return (self.answer, self.gold), (self.gold, self.answer)

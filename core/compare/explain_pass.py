@@ -5,10 +5,10 @@ from itertools import compress, count, groupby
 from operator import itemgetter, ne
 from typing import Any
 
-from sqljury.core.compare.links import Links
-from sqljury.core.compare.reading import Reading, Use, named
+from sqljury.core.compare.column_hints import ColumnHints
+from sqljury.core.compare.column_pair import ColumnPair, RuleUse, named
 from sqljury.core.compare.result import Column
-from sqljury.core.compare.rows.frame import RowPairs
+from sqljury.core.compare.rows.expected import RowPairs
 from sqljury.core.compare.rows.matching import match_rows
 from sqljury.core.compare.rule import Match
 from sqljury.core.domain.cells import contrasted
@@ -18,7 +18,7 @@ from sqljury.core.messages import listed
 _MOST_CLAUSES = 4
 
 
-def sentence(uses: list[Use]) -> str:
+def sentence(uses: list[RuleUse]) -> str:
     subjects_of: dict[str, list[str]] = {}
     for subject, group in groupby(uses, key=lambda use: use.subject):
         first, *rest = (use.predicate for use in group)
@@ -33,18 +33,18 @@ def sentence(uses: list[Use]) -> str:
     return "; ".join(clauses)
 
 
-def pairings_of(match: Match, links: Links) -> tuple[Pairing, ...]:
-    return tuple(Pairing(gold, answer, links.by(gold, answer)) for gold, answer in enumerate(match.positions))
+def pairings_of(match: Match, hints: ColumnHints) -> tuple[Pairing, ...]:
+    return tuple(Pairing(gold, answer, hints.by(gold, answer)) for gold, answer in enumerate(match.positions))
 
 
 def steps(match: Match, pairings: tuple[Pairing, ...]) -> tuple[Step, ...]:
     found = [
         step
-        for reading, pairing in zip(match.readings, pairings, strict=True)
-        for step in _column_steps(reading, pairing, match.rows)
+        for pair, pairing in zip(match.column_pairs, pairings, strict=True)
+        for step in _column_steps(pair, pairing, match.rows)
     ]
-    of_columns = {use for reading in match.readings for use in reading.uses}
-    paired = listed(list(map(_pair, match.readings, pairings)), 6)
+    of_columns = {use for pair in match.column_pairs for use in pair.uses}
+    paired = listed(list(map(_pair, match.column_pairs, pairings)), 6)
     for use in match.uses:
         if use not in of_columns:
             is_about_columns = use.rule in ("column_order", "extra_columns")
@@ -52,37 +52,37 @@ def steps(match: Match, pairings: tuple[Pairing, ...]) -> tuple[Step, ...]:
     return tuple(found)
 
 
-def _pair(reading: Reading, pairing: Pairing) -> str:
-    gold, answer = named(reading.gold), named(reading.answer)
+def _pair(pair: ColumnPair, pairing: Pairing) -> str:
+    gold, answer = named(pair.gold), named(pair.answer)
     return f"{answer} by name" if pairing.by == "name" else f"{answer} = {gold} by {pairing.by}"
 
 
-def _column_steps(final: Reading, pairing: Pairing, rows: RowPairs) -> Iterator[Step]:
+def _column_steps(final: ColumnPair, pairing: Pairing, rows: RowPairs) -> Iterator[Step]:
     for part in final.parts:
         pairs = [(row, partner) for row, partner in enumerate(match_rows([part.paired])) if partner is not None]
         yield from _column_steps(part, pairing, pairs if part.gold.path else rows)
-    for reading in () if final.parts else final.history():
-        before, after = _before_and_after(reading, rows)
+    for pair in () if final.parts else final.history():
+        before, after = _before_and_after(pair, rows)
         touched = list(compress(count(), map(ne, before, after)))
-        if reading.use and touched:
+        if pair.use and touched:
             example = contrasted(before[touched[0]], after[touched[0]])
-            yield Step(reading.use.rule, _pair(reading, pairing), pairing, *example, len(touched))
+            yield Step(pair.use.rule, _pair(pair, pairing), pairing, *example, len(touched))
 
 
-def _before_and_after(reading: Reading, rows: RowPairs) -> tuple[Sequence[Any], Sequence[Any]]:
-    """The cells that the reading's last rule worked on, and what it read them as."""
-    earlier = reading.earlier
-    assert earlier and reading.use
-    rewritten = [(old, new) for old, new in zip(earlier[:2], reading[:2], strict=True) if old is not new]
+def _before_and_after(pair: ColumnPair, rows: RowPairs) -> tuple[Sequence[Any], Sequence[Any]]:
+    """The cells that the pair's last rule worked on, and what it read them as."""
+    earlier = pair.earlier
+    assert earlier and pair.use
+    rewritten = [(old, new) for old, new in zip(earlier[:2], pair[:2], strict=True) if old is not new]
     if len(rewritten) == 1:
         before, after = rewritten[0]
         if len(before.values) == len(rows):
             return before.values, after.values
-    elif not rewritten and reading.use.subject == reading.label(reading.answer):
+    elif not rewritten and pair.use.subject == pair.label(pair.answer):
         before, after = earlier.gold, earlier.answer  # a tolerance, where the answer has the rounded value
     else:
         before, after = earlier.answer, earlier.gold
-    return _cells(before, reading.is_gold(before), rows), _cells(after, reading.is_gold(after), rows)
+    return _cells(before, pair.is_gold(before), rows), _cells(after, pair.is_gold(after), rows)
 
 
 def _cells(column: Column, of_gold: bool, rows: RowPairs) -> list[Any]:

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from sqljury.core.compare.align import Alignment, agrees, loosely, shared_values
-from sqljury.core.compare.reading import Reading, named
+from sqljury.core.compare.column_pair import ColumnPair, named
 from sqljury.core.compare.result import Column, Result, as_number
 from sqljury.core.domain.cells import contrasted, counted, quoted
 from sqljury.core.messages import listed
@@ -28,7 +28,7 @@ def difference(alignment: Alignment, ordered: bool) -> str:
     clauses = list(_clauses(alignment))[:_MOST_CLAUSES]
     if not clauses and ordered and alignment.partners != list(range(len(gold))):
         # Where rows tie, only the column that they are sorted by is an exact mirror.
-        mirrored = any(_mirror(reading.gold.values, reading.answer.values) for reading in alignment.readings)
+        mirrored = any(_mirror(pair.gold.values, pair.answer.values) for pair in alignment.column_pairs)
         return f"the same rows in {'the opposite' if mirrored else 'another'} order"
     return "; ".join(clauses)
 
@@ -50,28 +50,28 @@ def _rows(alignment: Alignment) -> Iterator[str]:
     gold, answer, missing, extra = alignment.gold, alignment.answer, alignment.missing, alignment.extra
     if not missing and not extra:
         return
-    gold_columns = [reading.gold for reading in alignment.readings]
-    answer_columns = [reading.answer for reading in alignment.readings]
+    gold_columns = [pair.gold for pair in alignment.column_pairs]
+    answer_columns = [pair.answer for pair in alignment.column_pairs]
     sizes = f"{counted(len(answer), 'row')} where the gold has {len(gold):,}"
     if not alignment.changed and _distinct(gold_columns) == _distinct(answer_columns):
         if missing and extra:
             yield "the same rows, but not each as often"
         else:
             yield f"rows are repeated: {sizes}" if extra else f"repeated rows are dropped: {sizes}"
-    elif all(reading.gold.bag == reading.answer.bag for reading in alignment.readings):
+    elif all(pair.gold.bag == pair.answer.bag for pair in alignment.column_pairs):
         yield f"each column has the right values, but they are combined wrongly in {counted(len(extra), 'row')}"
     elif len(missing) == len(gold):
-        differing = [reading for reading in alignment.readings if not agrees(reading, 0, 0)] or alignment.readings
-        reading = min(differing, key=lambda found: shared_values(found.gold, found.answer))
-        one, other = contrasted(_raw(reading.answer, 0), _raw(reading.gold, 0))
+        differing = [pair for pair in alignment.column_pairs if not agrees(pair, 0, 0)] or alignment.column_pairs
+        pair = min(differing, key=lambda found: shared_values(found.gold, found.answer))
+        one, other = contrasted(_raw(pair.answer, 0), _raw(pair.gold, 0))
         counts = "" if len(gold) == len(answer) else f" ({sizes})"
-        yield f"no row matches{counts}: the first {_subject(reading)} is {one} where the gold has {other}"
+        yield f"no row matches{counts}: the first {_subject(pair)} is {one} where the gold has {other}"
     else:
-        key = alignment.key or alignment.readings[:_MOST_NAMING]
+        key = alignment.key or alignment.column_pairs[:_MOST_NAMING]
         if missing:
-            yield f"{_are(len(missing))} missing{_which(gold, [reading.gold for reading in key], missing)}"
+            yield f"{_are(len(missing))} missing{_which(gold, [pair.gold for pair in key], missing)}"
         if extra:
-            yield f"{_are(len(extra))} extra{_which(answer, [reading.answer for reading in key], extra)}"
+            yield f"{_are(len(extra))} extra{_which(answer, [pair.answer for pair in key], extra)}"
 
 
 def _are(count: int) -> str:
@@ -104,42 +104,42 @@ def _which(result: Result, columns: list[Column], rows: list[int]) -> str:
 def _cells(alignment: Alignment) -> Iterator[str]:
     rows_of: dict[int, list[int]] = {}
     for row, differing in alignment.changed.items():
-        for reading in differing:
-            rows_of.setdefault(reading.gold.position, []).append(row)
-    for reading in alignment.readings:
-        if rows := rows_of.get(reading.gold.position):
-            yield _column(alignment, reading, [(row, alignment.partners[row] or 0) for row in rows])
+        for pair in differing:
+            rows_of.setdefault(pair.gold.position, []).append(row)
+    for pair in alignment.column_pairs:
+        if rows := rows_of.get(pair.gold.position):
+            yield _column(alignment, pair, [(row, alignment.partners[row] or 0) for row in rows])
 
 
-def _column(alignment: Alignment, reading: Reading, rows: list[tuple[int, int]]) -> str:
-    name, compared = _subject(reading), len(alignment.answer) - len(alignment.extra)
-    pairs = [(reading.answer.values[answer], reading.gold.values[gold]) for answer, gold in rows]
-    raw = _raw(reading.answer, rows[0][0]), _raw(reading.gold, rows[0][1])
+def _column(alignment: Alignment, pair: ColumnPair, rows: list[tuple[int, int]]) -> str:
+    name, compared = _subject(pair), len(alignment.answer) - len(alignment.extra)
+    pairs = [(pair.answer.values[answer], pair.gold.values[gold]) for answer, gold in rows]
+    raw = _raw(pair.answer, rows[0][0]), _raw(pair.gold, rows[0][1])
     # Raw values on two scales would not show which is the larger.
-    one, other = contrasted(*(pairs[0] if reading.gold.scale or reading.answer.scale else raw))
+    one, other = contrasted(*(pairs[0] if pair.gold.scale or pair.answer.scale else raw))
     if all(isinstance(a, str) and loosely(a) == loosely(b) for a, b in pairs):
         what = "letter case" if all(a.casefold() == b.casefold() for a, b in pairs) else "spaces or letter case"
         return f"{name} differs only in {what} ({one}, not {other})"
     if len(alignment.gold) == len(alignment.answer) == 1:
         return f"{name} is {one} where the gold has {other}"
-    if len(rows) > 1 and (factor := _common_factor(pairs)) and len(rows) == _scalable(alignment, reading):
+    if len(rows) > 1 and (factor := _common_factor(pairs)) and len(rows) == _scalable(alignment, pair):
         times = float(f"{max(factor, 1 / factor):.4g}")
         return f"every {name} is {times:,} times too {'large' if factor > 1 else 'small'}"
     extent = f"{len(rows):,} of {compared:,} rows"
     if len(rows) == compared:
         extent = "every row" if compared == len(alignment.gold) else f"the {counted(compared, 'row')} that both have"
-    keys = [quoted(_raw(key.gold, rows[0][1])) for key in alignment.key if key is not reading]
+    keys = [quoted(_raw(key.gold, rows[0][1])) for key in alignment.key if key is not pair]
     where = f"{', '.join(keys)}: " if keys else ""
     return f"{name} {_direction(pairs)} in {extent} ({where}{one}, not {other})"
 
 
-def _scalable(alignment: Alignment, reading: Reading) -> int:
+def _scalable(alignment: Alignment, pair: ColumnPair) -> int:
     """How many of the compared cells a factor would change: 0 and NULL stay as they are."""
-    return sum(row is not None and bool(reading.gold.values[row]) for row in alignment.partners)
+    return sum(row is not None and bool(pair.gold.values[row]) for row in alignment.partners)
 
 
-def _subject(reading: Reading) -> str:
-    gold, answer = named(reading.gold), named(reading.answer)
+def _subject(pair: ColumnPair) -> str:
+    gold, answer = named(pair.gold), named(pair.answer)
     is_same = len({re.sub(r"\w+\.|\s", "", name.casefold()) for name in (gold, answer)}) == 1
     return answer if is_same else f"{answer} (for {gold})"
 

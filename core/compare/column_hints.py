@@ -2,13 +2,13 @@
 
 from functools import cached_property
 
-from sqljury.core.compare.reading import named
+from sqljury.core.compare.column_pair import named
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.sql.column_names import Synonyms, folded
 from sqljury.core.sql.origin import Kind
 
 
-class Links:
+class ColumnHints:
     """Columns are given by position."""
 
     def __init__(self, gold: Result, answer: Result, synonyms: Synonyms) -> None:
