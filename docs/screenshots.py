@@ -10,7 +10,7 @@ from pathlib import Path
 from rich.cells import cell_len
 
 from sqljury.core.workers.pool import Pool
-from sqljury.sessions.run.driver import Work
+from sqljury.sessions.run.runner import AskFor
 from sqljury.sessions.run.start import prepare_demo
 from sqljury.tui.app import JuryApp
 
@@ -30,9 +30,9 @@ def _in_cells(text: re.Match[str]) -> str:
 
 
 async def main() -> None:
-    driver = prepare_demo(Pool(2), "sql", None, 0).start()
-    await driver.run(Work())
-    app = JuryApp(driver)
+    runner = prepare_demo(Pool(2), "sql", None, 0).start()
+    await runner.run(AskFor())
+    app = JuryApp(runner)
     async with app.run_test(size=(120, 28)) as pilot:
         for name, keys in _TOUR.items():
             await pilot.press(*keys)

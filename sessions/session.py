@@ -1,19 +1,22 @@
-"""An open session: its file, and the state that is kept in step with it."""
+"""An open session: its file, the state that is kept in step with it, and its transcripts."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
+
+import msgspec
+from msgspec.structs import replace
 
 from sqljury.core.config import consent
 from sqljury.core.domain.events import Event, Plan, Started
 from sqljury.core.domain.inspection import Blobs, Comparison, shown_answer, shown_gold
 from sqljury.core.domain.model import Exchange
+from sqljury.core.domain.record import Record, digest
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.pause_gc import gc_paused
 from sqljury.sessions.format_1 import upgraded
 from sqljury.sessions.state import GridRow, State
 from sqljury.sessions.store import FORMAT, Entry, Store
-from sqljury.sessions.transcripts import unpack_transcript
 
 
 class Session:
@@ -103,3 +106,35 @@ class Session:
             may_connect=consent.is_granted(database.source),
         )
         return comparison.as_judged(verdict) if verdict and not against else comparison
+
+
+class _Stored(Record, frozen=True):
+    messages: tuple[str, ...]  # digests
+    exchange: Exchange  # without its messages
+
+
+def pack_transcript(exchanges: Sequence[Exchange]) -> tuple[str, dict[str, bytes]]:
+    """The transcript's digest, and the blobs that it takes."""
+    blobs: dict[str, bytes] = {}
+
+    def keep(value: object) -> str:
+        content = msgspec.json.encode(value)
+        blobs[name := digest(content)] = content
+        return name
+
+    stored = [
+        _Stored(
+            tuple(map(keep, exchange.request.messages)),
+            Exchange(replace(exchange.request, messages=()), exchange.reply),
+        )
+        for exchange in exchanges
+    ]
+    return keep(stored), blobs
+
+
+def unpack_transcript(name: str, blob: Callable[[str], bytes | None]) -> list[Exchange]:
+    exchanges = []
+    for stored in msgspec.json.decode(blob(name) or b"[]", type=list[_Stored]):
+        messages = tuple(msgspec.json.decode(blob(part) or b"{}", type=dict[str, Any]) for part in stored.messages)
+        exchanges.append(Exchange(replace(stored.exchange.request, messages=messages), stored.exchange.reply))
+    return exchanges

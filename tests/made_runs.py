@@ -14,7 +14,7 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.workers.pool import Pool
-from sqljury.sessions.run.driver import Work
+from sqljury.sessions.run.runner import AskFor
 from sqljury.sessions.run.start import RunOptions, prepare
 from sqljury.sessions.state import State
 from sqljury.tui.cli import main
@@ -48,7 +48,7 @@ def folded(signs, plan=None):
 
 
 def judged(folder, database, cases, answers, then=None):
-    """Scores each model's answers, and returns the session's path. `then` is awaited with the driver."""
+    """Scores each model's answers, and returns the session's path. `then` is awaited with the runner."""
     folder.mkdir(exist_ok=True)
     suite = folder / "suite.json"
     suite.write_text(json.dumps({"id": "library", "version": 1, "database": str(database), "cases": cases}))
@@ -58,15 +58,15 @@ def judged(folder, database, cases, answers, then=None):
         file.write_text("\n".join(lines))
 
     async def work():
-        await driver.run(Work())
+        await runner.run(AskFor())
         if then:
-            await then(driver)
+            await then(runner)
 
     with Pool(1) as pool:
-        driver = prepare(RunOptions(str(suite), predictions=files), pool).start(folder / "run.sqljury")
+        runner = prepare(RunOptions(str(suite), predictions=files), pool).start(folder / "run.sqljury")
         asyncio.run(work())
-        driver.close()
-    return driver.session.path
+        runner.close()
+    return runner.session.path
 
 
 def sqljury(*arguments):

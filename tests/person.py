@@ -11,7 +11,7 @@ from textual import events
 from textual.keys import _character_to_key, key_to_character
 
 from sqljury.core.workers.pool import Pool
-from sqljury.sessions.run.driver import Driver, Work
+from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.run.start import RunOptions, prepare
 from sqljury.sessions.session import Session
 from sqljury.tui.app import JuryApp
@@ -75,11 +75,11 @@ def make_session(folder, library, suite=SUITE, answers=ANSWERS):
     for model, by_case in answers.items():
         files.append(folder / f"{model}.jsonl")
         files[-1].write_text("".join(json.dumps({"case": case, "sql": sql}) + "\n" for case, sql in by_case.items()))
-    driver = prepare(RunOptions(str(folder / "suite.yaml"), predictions=files), Pool(1)).start(folder / "session")
+    runner = prepare(RunOptions(str(folder / "suite.yaml"), predictions=files), Pool(1)).start(folder / "session")
     # In a thread of its own, since the test's event loop may be running.
     with ThreadPoolExecutor() as thread:
-        thread.submit(asyncio.run, driver.run(Work())).result()
-    driver.close()
+        thread.submit(asyncio.run, runner.run(AskFor())).result()
+    runner.close()
     return folder / "session"
 
 
@@ -141,4 +141,4 @@ async def using(app, size=(120, 36)):
 
 
 def opened(path, size=(120, 36)):
-    return using(JuryApp(Driver(Session.open(path), Pool(1))), size)
+    return using(JuryApp(Runner(Session.open(path), Pool(1))), size)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from sqljury.sessions.catalog import as_argument
-from sqljury.sessions.run.driver import Driver, Work
+from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.tui.key_app import KeyApp
 from sqljury.tui.screens.session.grid import GridScreen
 from sqljury.tui.screens.session.open_session import OpenSession
@@ -11,11 +11,11 @@ from sqljury.tui.screens.session.open_session import OpenSession
 
 class JuryApp(KeyApp[None]):
     def __init__(
-        self, driver: Driver | None = None, work: Work | None = None, warning: str = "", replay: float | None = None
+        self, runner: Runner | None = None, work: AskFor | None = None, warning: str = "", replay: float | None = None
     ) -> None:
         super().__init__()
         self.open_sessions: list[OpenSession] = []
-        self._first = driver and partial(self.open_session, driver, work, warning, replay)
+        self._first = runner and partial(self.open_session, runner, work, warning, replay)
 
     def on_mount(self) -> None:
         if self._first:
@@ -30,13 +30,13 @@ class JuryApp(KeyApp[None]):
             self._close_bench()
 
     def open_session(
-        self, driver: Driver, work: Work | None = None, warning: str = "", replay: float | None = None
+        self, runner: Runner, work: AskFor | None = None, warning: str = "", replay: float | None = None
     ) -> None:
-        self.open_sessions.append(opened := OpenSession(self, driver))
+        self.open_sessions.append(opened := OpenSession(self, runner))
         self.push_screen(GridScreen(opened), lambda _: self._leave_session())
         opened.start(work, replay)
         self.warn(warning)
-        self.warn(driver.session.store.warning)
+        self.warn(runner.session.store.warning)
 
     def _leave_session(self) -> None:
         self._close_bench()

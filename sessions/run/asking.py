@@ -4,8 +4,9 @@ import asyncio
 import os
 import tempfile
 from collections import deque
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Coroutine, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -22,11 +23,9 @@ from sqljury.core.tasks.smoke.gate import shortfall
 from sqljury.core.tasks.task import Task
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.heading import spent
-from sqljury.sessions.run.together import together
-from sqljury.sessions.session import Session
+from sqljury.sessions.session import Session, pack_transcript
 from sqljury.sessions.state import State
 from sqljury.sessions.store import DiskFullError
-from sqljury.sessions.transcripts import pack_transcript
 
 _RESERVE_BYTES = 8 << 20
 
@@ -166,3 +165,13 @@ def sole_asker(session: Session) -> Iterator[None]:
             raise SqlJuryError(message, "`sqljury open` follows it as it goes.") from None
     with lock:
         yield
+
+
+async def together(*coroutines: Coroutine[Any, Any, object]) -> None:
+    """The first error cancels the rest, and is raised as itself rather than in a group."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            for coroutine in coroutines:
+                group.create_task(coroutine)
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None

@@ -11,8 +11,8 @@ from sqljury.core.printable import printable
 from sqljury.core.tasks.task import Batch, CaseAnswers
 from sqljury.core.workers import jobs
 from sqljury.core.workers.pool import Pool
-from sqljury.sessions.run.driver import Driver
-from sqljury.sessions.run.together import together
+from sqljury.sessions.run.asking import together
+from sqljury.sessions.run.runner import Runner
 from sqljury.sessions.state import DIAGNOSABLE, GridRow, State
 
 
@@ -24,13 +24,13 @@ def undiagnosed(state: State, row: GridRow, model: str, *, lucky: bool, retry: b
     return verdict.outcome in DIAGNOSABLE or (lucky and verdict.custom_ex)
 
 
-async def diagnose(driver: Driver, row: GridRow, model: str, pool: Pool) -> None:
+async def diagnose(runner: Runner, row: GridRow, model: str, pool: Pool) -> None:
     """Also settles the other models that gave the same SQL."""
-    state, answer, verdict = driver.session.state, row.answers[model], row.verdicts[model]
+    state, answer, verdict = runner.session.state, row.answers[model], row.verdicts[model]
     alike = [other for other, v in row.verdicts.items() if v == verdict and row.answers[other].sql == answer.sql]
-    as_of, batch = state.position, driver.batch([CaseAnswers(row.case, state.rules_for(row.case), {model: answer})])
-    found = await driver.data.steady(batch.databases, pool, partial(_search, pool, batch, verdict))
-    driver.session.record(Diagnosed(as_of, row.case.id, dict.fromkeys(alike, found)))
+    as_of, batch = state.position, runner.batch([CaseAnswers(row.case, state.rules_for(row.case), {model: answer})])
+    found = await runner.data.steady(batch.databases, pool, partial(_search, pool, batch, verdict))
+    runner.session.record(Diagnosed(as_of, row.case.id, dict.fromkeys(alike, found)))
 
 
 async def _search(pool: Pool, batch: Batch, verdict: Verdict) -> Diagnosis:
@@ -43,12 +43,12 @@ async def _search(pool: Pool, batch: Batch, verdict: Verdict) -> Diagnosis:
     return found
 
 
-async def diagnose_all(driver: Driver, pool: Pool, *, lucky: bool, progress: Callable[[int, int], object]) -> None:
+async def diagnose_all(runner: Runner, pool: Pool, *, lucky: bool, progress: Callable[[int, int], object]) -> None:
     """`progress` is told how many questions are done, and of how many."""
-    state = driver.session.state
+    state = runner.session.state
     is_wanted = partial(undiagnosed, state, lucky=lucky, retry=True)
     rows = [row for row in state.rows.values() if any(is_wanted(row, model) for model in state.models)]
-    await driver.verify((row.case.database for row in rows), pool)
+    await runner.verify((row.case.database for row in rows), pool)
     queue, done = iter(rows), 0
 
     async def work() -> None:
@@ -56,9 +56,9 @@ async def diagnose_all(driver: Driver, pool: Pool, *, lucky: bool, progress: Cal
         for row in queue:
             for model in state.models:
                 if is_wanted(row, model):
-                    await diagnose(driver, row, model, pool)
+                    await diagnose(runner, row, model, pool)
             done += 1
             progress(done, len(rows))
 
-    with driver.session.store.appending_many():
+    with runner.session.store.appending_many():
         await together(*(work() for _ in range(jobs.WORKERS + 1)))

@@ -1,36 +1,113 @@
-"""Opens a stored session for a command."""
+"""Opens a stored session again, and brings in data that has changed or edits to the suite's file."""
 
+import shlex
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 from sqljury.core.config import consent
 from sqljury.core.domain.database import Source
+from sqljury.core.domain.events import WrittenBack
+from sqljury.core.domain.suite import Suite
 from sqljury.core.errors import SqlJuryError
-from sqljury.sessions.catalog import find_session
-from sqljury.sessions.run.data_watch import perhaps_moved
-from sqljury.sessions.run.driver import Driver
+from sqljury.core.messages import listed
+from sqljury.sessions.catalog import as_argument, find_session
+from sqljury.sessions.run import edits
+from sqljury.sessions.run.data_check import perhaps_moved
+from sqljury.sessions.run.runner import Runner
+from sqljury.sessions.session import Session
+from sqljury.sessions.state import State
+from sqljury.suites.editing.case_merge import Intake, take_in
 
 
-def reopen(name: str | None, *, trust: bool = False, rescore: bool = False) -> Driver:
+def reopen(name: str | None, *, trust: bool = False, rescore: bool = False) -> Runner:
     with ExitStack() as on_error:
-        driver = on_error.enter_context(closing(Driver.open(find_session(name))))
-        for named in consent.named_in(driver.session.state.plan) if trust else ():
+        runner = on_error.enter_context(closing(Runner.open(find_session(name))))
+        for named in consent.named_in(runner.session.state.plan) if trust else ():
             consent.grant(named)
         if rescore:
-            accept_data(driver, sources_of(driver))
+            accept_data(runner, sources_of(runner))
         on_error.pop_all()
-    return driver
+    return runner
 
 
-def sources_of(driver: Driver) -> dict[str, Source]:
-    return {name: database.source for name, database in driver.session.state.plan.databases.items()}
+def sources_of(runner: Runner) -> dict[str, Source]:
+    return {name: database.source for name, database in runner.session.state.plan.databases.items()}
 
 
-def accept_data(driver: Driver, sources: dict[str, Source]) -> None:
+def accept_data(runner: Runner, sources: dict[str, Source]) -> None:
     from sqljury.sessions.run.start import described
 
-    consent.require(sources.values(), driver.session.state.plan)
+    consent.require(sources.values(), runner.session.state.plan)
     try:
-        databases = described(sources, driver.pool)
+        databases = described(sources, runner.pool)
     except SqlJuryError as error:
-        raise (perhaps_moved(error, driver.session) if sources == sources_of(driver) else error) from None
-    driver.accept(databases)
+        raise (perhaps_moved(error, runner.session) if sources == sources_of(runner) else error) from None
+    runner.accept(databases)
+
+
+_MOST_BYTES_UNASKED = 8 << 20
+_MOST_NAMED = 50
+_LEFT = {
+    "changed": "Left as run, since the question has changed",
+    "added": "Left out, since the run has no answer",
+    "removed": "Left as run, though no longer in the file",
+}
+
+
+def read_again(state: State, path: Path) -> tuple[Suite, Intake]:
+    """The file, read as the run read its own, and what it would change as the session stands."""
+    from sqljury.suites.format.load import load_suite  # slow, and `sqljury open` does without it
+
+    run = state.plan.suite
+    suite = load_suite(path, language=run.language, encoding=run.encoding, data_elsewhere=True)
+    if suite.kind != run.kind or not (intake := _intake(state, suite)).shared:
+        raise SqlJuryError(
+            f"{path} has no question of this session.", "Name the suite that was run, or start a new run."
+        )
+    return suite, intake
+
+
+def take_suite(session: Session, suite: Suite) -> list[str]:
+    """Returns what was taken and what was left, in words."""
+    session.refresh()
+    intake = _intake(session.state, suite)
+    file = WrittenBack(suite.path, intake.seen, suite.id, suite.builtin)
+    session.record(edits.from_file(intake.changed, file) if intake.changed else file)
+    return list(_told(intake, suite))
+
+
+def changed_golds(session: Session) -> str:
+    """One line if --suite would change a gold, and else nothing."""
+    state = session.state
+    path = Path(state.suite_on_disk.path)
+    # The session may be someone else's, and name a pipe, a device, a share or any private file.
+    # So only a plain file of a modest size is read, and its errors, which quote it, are dropped.
+    # The kernel's files, some of which never end, have a size of 0.
+    try:
+        is_local = path.is_absolute() and not path.anchor.startswith("\\\\") and not state.suite_on_disk.builtin
+        if not (is_local and path.is_file() and 0 < path.stat().st_size <= _MOST_BYTES_UNASKED):
+            return ""
+        _, intake = read_again(state, path)
+    except (SqlJuryError, OSError, ValueError):
+        return ""
+    if not (ids := [case.id for case in intake.changed if case.golds != state.rows[case.id].case.golds]):
+        return ""
+    command = f"sqljury rescore {as_argument(session.path)} --suite {shlex.quote(str(path))}"
+    return f"The suite's file now has another gold for {listed(ids, 5)}. To judge by the file: {command}"
+
+
+def _intake(state: State, suite: Suite) -> Intake:
+    return take_in(state.suite_on_disk.cases, [row.case for row in state.rows.values()], suite.cases)
+
+
+def _told(intake: Intake, suite: Suite) -> Iterator[str]:
+    if ids := [case.id for case in intake.changed]:
+        yield f"Updated from {suite.path}: {listed(ids, _MOST_NAMED)}. In `sqljury open`, u takes that back."
+    else:
+        yield f"{suite.path} has no new gold, label or rule for these questions."
+    for conflict in intake.conflicts:
+        yield f"{conflict}, so the file's replaces this session's edit."
+    for why, ids in intake.left.items():
+        if ids:
+            yield f"{_LEFT[why]}: {listed(ids, _MOST_NAMED)}."

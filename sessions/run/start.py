@@ -22,17 +22,17 @@ from sqljury.core.workers import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import create_stored
 from sqljury.sessions.model_files import model_files
-from sqljury.sessions.run.driver import Driver
 from sqljury.sessions.run.prepare import RunOptions, chosen_profiles, chosen_suite, refuse_garbled_names
+from sqljury.sessions.run.runner import Runner
 from sqljury.sessions.session import Session
 from sqljury.suites.sources import chosen_sources
 from sqljury.suites.versions import remember_version, unversioned_change
 
-__all__ = ["Prepared", "RunOptions", "described", "new_plan", "prepare", "prepare_demo"]
+__all__ = ["PreparedRun", "RunOptions", "described", "new_plan", "prepare", "prepare_demo"]
 
 
 @dataclass
-class Prepared:
+class PreparedRun:
     """A run that is ready to start. Nothing has been sent or stored yet."""
 
     plan: Plan
@@ -41,16 +41,16 @@ class Prepared:
     predictions: list[Answered] = field(default_factory=list)
     warning: str = ""
 
-    def start(self, path: Path | None = None) -> Driver:
+    def start(self, path: Path | None = None) -> Runner:
         for profile in self.plan.models:
             consent.grant(profile)
         first = self.plan, self.predictions
         session = Session.create(path, *first) if path else create_stored(*first)
         remember_version(self.plan.suite)
-        return Driver(session, self.pool, self.caller, new=True)
+        return Runner(session, self.pool, self.caller, new=True)
 
 
-def prepare(options: RunOptions, pool: Pool) -> Prepared:
+def prepare(options: RunOptions, pool: Pool) -> PreparedRun:
     if not options.models and not options.predictions:
         raise SqlJuryError("There is nothing to judge.", "Name a model with -m, or a file with --predictions.")
     refuse_garbled_names(options)
@@ -66,15 +66,15 @@ def prepare(options: RunOptions, pool: Pool) -> Prepared:
         plan = new_plan(suite, (*profiles, *files), databases)
         on_error.pop_all()
     plan = replace(plan, metrics=tuple(dict.fromkeys([*plan.metrics, *options.metrics])), gated=options.gated)
-    return Prepared(plan, pool, caller, predictions, unversioned_change(suite))
+    return PreparedRun(plan, pool, caller, predictions, unversioned_change(suite))
 
 
-def prepare_demo(pool: Pool, kind: str, language: str | None, delay: float) -> Prepared:
+def prepare_demo(pool: Pool, kind: str, language: str | None, delay: float) -> PreparedRun:
     from sqljury.suites.demo import demo_profiles, demo_suite
 
     suite = demo_suite(language, kind)
     profiles = demo_profiles(delay, kind, suite.language)
-    return Prepared(new_plan(suite, profiles, described(suite.sources, pool)), pool)
+    return PreparedRun(new_plan(suite, profiles, described(suite.sources, pool)), pool)
 
 
 def new_plan(suite: Suite, profiles: Sequence[Profile], databases: dict[str, Database]) -> Plan:

@@ -12,12 +12,12 @@ from sqljury.core.models.caller import Caller
 from sqljury.core.printable import printable
 from sqljury.core.tasks.agent.task import AgentTask
 from sqljury.core.tasks.task import task_for
-from sqljury.sessions.run.start import Prepared
+from sqljury.sessions.run.start import PreparedRun
 
 _REPLY_TOKENS = 200
 
 
-def print_dry_run(prepared: Prepared) -> None:
+def print_dry_run(prepared: PreparedRun) -> None:
     plan = prepared.plan
     task = task_for(plan, prepared.pool)
     requests = list(map(task.request, plan.suite.cases))

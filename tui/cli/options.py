@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""What several commands share. `--help` loads this, so slow imports wait in the functions, here and in each command."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -9,6 +9,7 @@ import click
 from sqljury.core.domain.names import METRIC_NAMES, RULE_NAMES
 
 if TYPE_CHECKING:
+    from sqljury.core.workers.pool import Pool
     from sqljury.suites.sources import DatabaseChoice
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -137,3 +138,13 @@ def take_database(given: dict[str, Any]) -> "DatabaseChoice":
 
 def take_sampling(given: dict[str, Any]) -> dict[str, Any]:
     return {name: given.pop(name) for name in ("temperature", "max_tokens")}
+
+
+def started_pool() -> "Pool":
+    """Starts the workers. Call it before anything slow is imported, so that the two overlap."""
+    from sqljury.core.workers import jobs
+    from sqljury.core.workers.pool import Pool
+
+    pool = click.get_current_context().with_resource(Pool(jobs.WORKERS))
+    pool.start(jobs.JUDGING)
+    return pool

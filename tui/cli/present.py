@@ -1,23 +1,33 @@
-"""Shows a session's work: on the screen when there is a terminal, and else as lines of text."""
+"""Shows a session's work: on the screen when there is a terminal, and else as progress and a summary."""
 
+import asyncio
+import signal
 import sys
-from contextlib import closing
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+
+import click
 
 from sqljury.core.errors import SqlJuryError
-from sqljury.sessions.run.driver import Driver, Work
+from sqljury.core.printable import printable
+from sqljury.sessions.catalog import as_argument
+from sqljury.sessions.run.runner import AskFor, Runner
+from sqljury.sessions.scores.tally import scored_rows, tally
+from sqljury.sessions.state import State
 
 
-def present(driver: Driver, work: Work, *, headless: bool, fail_under: float | None = None, warning: str = "") -> None:
+def present(
+    runner: Runner, work: AskFor, *, headless: bool, fail_under: float | None = None, warning: str = ""
+) -> None:
     if headless or fail_under is not None or not has_terminal():
-        from sqljury.tui.cli.headless import run_headless
-
-        with closing(driver):
-            run_headless(driver, work, fail_under, warning)
+        with closing(runner):
+            run_headless(runner, work, fail_under, warning)
     else:
         from sqljury.tui.app import JuryApp
-        from sqljury.tui.cli.signals import on_termination
 
-        app = JuryApp(driver, work, warning)
+        app = JuryApp(runner, work, warning)
         with on_termination(lambda number: app.exit(return_code=128 + number)):
             app.show()
 
@@ -29,3 +39,118 @@ def has_terminal() -> bool:
 def require_terminal() -> None:
     if not has_terminal():
         raise SqlJuryError("This command opens a screen, so it needs a terminal.")
+
+
+_SECONDS_BETWEEN_LINES = 5.0
+
+
+def run_headless(runner: Runner, work: AskFor, fail_under: float | None = None, warning: str = "") -> None:
+    session = runner.session
+    if warning:
+        click.echo(printable(warning), err=True)
+    stopped, signals = None, list[int]()
+    name = as_argument(session.path)
+    command = f"sqljury {'retry' if work.ask == 'unreachable' else 'resume'} {name}"
+    try:
+        asyncio.run(_watch(runner, work, signals))
+    except KeyboardInterrupt:
+        with suppress(OSError):  # the terminal may be what has gone
+            click.echo(printable(f"Stopped. Every reply so far is kept: {command}"), err=True)
+        sys.exit(128 + (signals[0] if signals else signal.SIGINT))
+    except SqlJuryError as error:
+        rows = session.state.rows.values()
+        is_news = any(row.answers for row in rows) and name not in str(error) and str(session.path) not in str(error)
+        hint = f"{error.hint}\nEvery reply so far is kept: {command}" if is_news else error.hint
+        stopped = SqlJuryError(error.message, hint.strip())
+        if not any(row.verdicts for row in rows):
+            raise stopped from None
+
+    from sqljury.tui.render.summary import print_summary
+
+    print_summary(session)
+    if session.state.plan.suite.kind == "agent":  # its log is read for its reasons; a smoke suite's are in its summary
+        from sqljury.tui.render.details.printed import print_wrong_turns
+
+        print_wrong_turns(session.state)
+    if stopped:
+        raise stopped
+    if fail_under is not None and (faults := _shortfalls(session.state, fail_under)):
+        raise SqlJuryError("; ".join(faults) + ".")
+
+
+async def _watch(runner: Runner, work: AskFor, signals: list[int]) -> None:
+    running, progress = asyncio.create_task(runner.run(work)), _Progress(runner)
+    try:
+        with on_termination(signals.append):
+            while not running.done() and not signals:
+                await asyncio.wait([running], timeout=0.2)
+                with suppress(OSError):  # a closed pipe is no reason to lose replies
+                    progress.show()
+    finally:
+        with suppress(OSError):
+            progress.clear()
+    if signals:
+        raise KeyboardInterrupt
+    await running
+
+
+class _Progress:
+    def __init__(self, runner: Runner) -> None:
+        self._driver = runner
+        self._named: set[str] = set()
+        self._told: set[str] = set()
+        self._live = sys.stderr.isatty()
+        self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
+
+    def show(self) -> None:
+        state = self._driver.session.state
+        for model in self._driver.faults.keys() - self._named:
+            self._named.add(model)
+            self.clear()
+            fault = self._driver.faults[model]
+            words = fault.message if fault.held_back else f"unreachable: {fault.message}"
+            click.echo(printable(f"{model} is {words}"), err=True)
+        if (hold_up := self._driver.hold_up) and hold_up.message not in self._told and self._driver.asking:
+            self._told.add(hold_up.message)
+            self.clear()
+            click.echo(printable(f"Judging waits: {hold_up.message}"), err=True)
+        if self._live or time.monotonic() > self._next_line:
+            self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
+            done, total = state.progress()
+            line = f"{done:,} of {total:,} answers judged"
+            click.echo(
+                f"\r{'━' * (30 * done // max(total, 1)):┄<30} {line}" if self._live else line,
+                nl=not self._live,
+                err=True,
+            )
+
+    def clear(self) -> None:
+        if self._live:
+            click.echo("\r\x1b[K", nl=False, err=True)
+
+
+def _shortfalls(state: State, least: float) -> list[str]:
+    rows = scored_rows(state)
+    faults = [] if rows else ["No question has a gold"]
+    for model in state.models:
+        found = tally(rows, model)
+        if left_out := found.unjudged + found.waiting:
+            faults.append(f"{left_out:,} of {model}'s answers could not be judged")
+        if (score := found.percent(found.custom_ex)) is not None and score < least:
+            faults.append(f"{model}'s custom EX is {score:.2f}%, under {least:g}%")
+    return faults
+
+
+@contextmanager
+def on_termination(stop: Callable[[int], object]) -> Iterator[None]:
+    """Calls `stop` with the signal's number. A signal that is being ignored, as under nohup, stays so."""
+    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
+    known = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    numbers = [number for number in known if signal.getsignal(number) is signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, lambda received, _: stop(received))
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)

@@ -16,10 +16,10 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.workers import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import describe, stored_paths
-from sqljury.sessions.run.driver import Driver, Work
-from sqljury.sessions.run.start import Prepared, RunOptions, prepare, prepare_demo
+from sqljury.sessions.run import DEMOS, SECONDS_FOR_A_REPLY
+from sqljury.sessions.run.runner import AskFor, Runner
+from sqljury.sessions.run.start import PreparedRun, RunOptions, prepare, prepare_demo
 from sqljury.suites.nearby import suites_nearby
-from sqljury.tui.demos import DEMOS, SECONDS_FOR_A_REPLY
 from sqljury.tui.render.console import plain
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.dialogs import AskText
@@ -90,7 +90,7 @@ class HomeScreen(KeyScreen[None]):
         return lines
 
     def _open(self, path: Path) -> None:
-        self._jury.open_session(Driver.open(path))
+        self._jury.open_session(Runner.open(path))
 
     def _demo(self, kind: str) -> None:
         self._launch(lambda pool: prepare_demo(pool, kind, None, SECONDS_FOR_A_REPLY))
@@ -110,13 +110,13 @@ class HomeScreen(KeyScreen[None]):
         hint += f", or a profile ({', '.join(profiles)})." if (profiles := load_config(None).profiles) else "."
         self._jury.ask(AskText(f"Models to run on {suite}", typed, hint), chosen)
 
-    def _launch(self, make: Callable[[Pool], Prepared], try_again: Callable[[], object] | None = None) -> None:
+    def _launch(self, make: Callable[[Pool], PreparedRun], try_again: Callable[[], object] | None = None) -> None:
         async def start() -> None:
             pool = Pool(jobs.WORKERS)
             try:
                 pool.start(jobs.JUDGING)
                 prepared = await asyncio.to_thread(make, pool)
-                self._jury.open_session(prepared.start(), Work(), prepared.warning)
+                self._jury.open_session(prepared.start(), AskFor(), prepared.warning)
             except SqlJuryError as error:
                 pool.close()
                 self._jury.report(error)

@@ -37,11 +37,11 @@ PAIRS = [
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    async def review(driver):
-        await diagnose_all(driver, driver.pool, lucky=True, progress=lambda *_: None)
-        rows = driver.session.state.rows
-        driver.session.record(edits.review(rows["q0"], MODEL, True, NASTY))
-        driver.session.record(edits.review(rows["q1"], MODEL, None, "Hush1 earns that"))
+    async def review(runner):
+        await diagnose_all(runner, runner.pool, lucky=True, progress=lambda *_: None)
+        rows = runner.session.state.rows
+        runner.session.record(edits.review(rows["q0"], MODEL, True, NASTY))
+        runner.session.record(edits.review(rows["q1"], MODEL, None, "Hush1 earns that"))
 
     folder = tmp_path_factory.mktemp("reports")
     (folder / "people.sql").write_text(DATA, encoding="utf-8")

@@ -4,7 +4,7 @@ from pathlib import Path
 from person import using
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.run import edits
-from sqljury.sessions.run.driver import Driver
+from sqljury.sessions.run.runner import Runner
 from sqljury.sessions.session import Session
 from sqljury.tui.key_app import KeyApp
 from sqljury.tui.screens.scores.compare_runs import CompareRunsApp
@@ -15,7 +15,7 @@ from sqljury.tui.screens.session.open_session import OpenSession
 @asynccontextmanager
 async def scores(run):
     app, chosen = KeyApp(), []
-    opened = OpenSession(app, Driver(Session.open(Path(run)), Pool(1)))
+    opened = OpenSession(app, Runner(Session.open(Path(run)), Pool(1)))
     async with using(app, (80, 24)) as person:
         await app.push_screen(ScoresScreen(opened), chosen.append)
         opened.start(None, None)

@@ -15,7 +15,7 @@ def pool():
 
 @pytest.fixture
 def sqljury(tmp_path, monkeypatch, pool):
-    monkeypatch.setattr("sqljury.tui.cli.workers.started_pool", lambda: pool)
+    monkeypatch.setattr("sqljury.tui.cli.options.started_pool", lambda: pool)
     monkeypatch.chdir(tmp_path)
     return lambda *arguments: CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 

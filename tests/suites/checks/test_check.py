@@ -128,7 +128,7 @@ def pool():
 @pytest.fixture
 def check(pool, monkeypatch):
     """The command, with one worker for the whole file."""
-    monkeypatch.setattr("sqljury.tui.cli.workers.started_pool", lambda: pool)
+    monkeypatch.setattr("sqljury.tui.cli.options.started_pool", lambda: pool)
     return lambda *arguments: CliRunner().invoke(main, ["check", *map(str, arguments)])
 
 

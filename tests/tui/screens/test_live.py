@@ -6,7 +6,7 @@ from loopback import Loopback, error
 from person import make_session, opened, using
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import stored_paths
-from sqljury.sessions.run.driver import Work
+from sqljury.sessions.run.runner import AskFor
 from sqljury.sessions.run.start import RunOptions, prepare, prepare_demo
 from sqljury.tui.app import JuryApp
 
@@ -25,7 +25,7 @@ async def test_the_grid_is_usable_during_a_run_and_takes_retries_and_new_questio
         options = RunOptions(
             str(scored.parent / "suite.yaml"), ["hosted_vllm/up", "hosted_vllm/down"], api_base=server.url
         )
-        async with using(JuryApp(prepare(options, Pool(1)).start(), Work())) as person:
+        async with using(JuryApp(prepare(options, Pool(1)).start(), AskFor())) as person:
             await person.sees("9/10", "not judged")
             await person.press("enter", "p")
             await person.sees("SELECT 7", "10 tokens in, 5 out", "CREATE TABLE members")
@@ -107,7 +107,7 @@ async def test_the_demo_starts_from_the_home_screen_and_says_that_it_is_scripted
 
 @pytest.mark.parametrize(("kind", "detail"), [("smoke", "look first"), ("agent", "first wrong turn")])
 async def test_smoke_and_agent_runs_use_the_same_grid_with_a_pane_of_their_own(kind, detail):
-    async with using(JuryApp(prepare_demo(Pool(1), kind, None, 0).start(), Work()), (120, 50)) as person:
+    async with using(JuryApp(prepare_demo(Pool(1), kind, None, 0).start(), AskFor()), (120, 50)) as person:
         await person.until(lambda: len(set(person.state.progress())) == 1)
         await person.sees("scripted answers", "passed")
         await person.press("n", "enter")

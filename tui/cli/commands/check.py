@@ -18,9 +18,7 @@ def command(name: str, encoding: str | None, config: Path | None, **given: Any) 
 
     SUITE is a file, or a built-in name such as thelook. Exits 1 if anything is found.
     """
-    from sqljury.tui.cli.workers import started_pool
-
-    pool = started_pool()
+    pool = options.started_pool()
 
     from sqljury.core.config.profiles import load_config
     from sqljury.core.engines.local_files import unread_workbooks

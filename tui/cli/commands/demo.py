@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
+from sqljury.sessions.run import DEMOS, SECONDS_FOR_A_REPLY
 from sqljury.tui.cli import options
-from sqljury.tui.demos import DEMOS, SECONDS_FOR_A_REPLY
 
 
 @click.command("demo")
@@ -18,13 +18,11 @@ def command(kind: str, language: str | None, session: Path | None, headless: boo
 
     In the agent demo, each script runs on one merged semantic model and on split ones.
     """
-    from sqljury.tui.cli.workers import started_pool
+    pool = options.started_pool()
 
-    pool = started_pool()
-
-    from sqljury.sessions.run.driver import Work
+    from sqljury.sessions.run.runner import AskFor
     from sqljury.sessions.run.start import prepare_demo
     from sqljury.tui.cli.present import has_terminal, present
 
     delay = SECONDS_FOR_A_REPLY if has_terminal() and not headless else 0
-    present(prepare_demo(pool, kind, language, delay).start(session), Work(), headless=headless)
+    present(prepare_demo(pool, kind, language, delay).start(session), AskFor(), headless=headless)

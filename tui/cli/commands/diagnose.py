@@ -25,19 +25,19 @@ def command(session: str | None, lucky: bool) -> None:
     from sqljury.sessions.run.diagnosing import diagnose_all
     from sqljury.sessions.run.resume import reopen
 
-    with closing(reopen(session)) as driver:
+    with closing(reopen(session)) as runner:
         errors = Console(stderr=True)
         with Progress(console=errors, transient=True, disable=not errors.is_terminal) as progress:
             bar = progress.add_task("Diagnosing", total=None)
             asyncio.run(
                 diagnose_all(
-                    driver,
-                    driver.pool,
+                    runner,
+                    runner.pool,
                     lucky=lucky,
                     progress=lambda done, of: progress.update(bar, completed=done, total=of),
                 )
             )
-        state = driver.session.state
+        state = runner.session.state
         for model in state.models:
             found = [
                 (row.verdicts[model], row.diagnoses[model]) for row in state.rows.values() if model in row.diagnoses

@@ -38,9 +38,7 @@ def command(
 
     Drafts are kept beside SUITE until `sqljury review` accepts them. A second run goes on from the first.
     """
-    from sqljury.tui.cli.workers import started_pool
-
-    pool = started_pool()
+    pool = options.started_pool()
 
     from sqljury.core.config.profiles import load_config, resolve_profiles
     from sqljury.core.errors import SqlJuryError

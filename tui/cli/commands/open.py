@@ -12,13 +12,13 @@ def command(session: str | None) -> None:
     from sqljury.sessions.run.resume import reopen
     from sqljury.tui.cli.present import has_terminal
 
-    driver = reopen(session)
+    runner = reopen(session)
     if has_terminal():
         from sqljury.tui.app import JuryApp
 
-        JuryApp(driver).show()
+        JuryApp(runner).show()
     else:
         from sqljury.tui.render.summary import print_summary
 
-        print_summary(driver.session)
-        driver.close()
+        print_summary(runner.session)
+        runner.close()

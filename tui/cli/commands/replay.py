@@ -11,9 +11,9 @@ from sqljury.tui.cli import options
 def command(session: str | None, speed: float) -> None:
     """Play a stored run again, with no model call."""
     from sqljury.sessions.catalog import find_session
-    from sqljury.sessions.run.driver import Driver
+    from sqljury.sessions.run.runner import Runner
     from sqljury.tui.app import JuryApp
     from sqljury.tui.cli.present import require_terminal
 
     require_terminal()
-    JuryApp(Driver.open(find_session(session), from_start=True), replay=speed).show()
+    JuryApp(Runner.open(find_session(session), from_start=True), replay=speed).show()

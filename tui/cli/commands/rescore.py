@@ -40,26 +40,25 @@ def command(
     from sqljury.core.domain.names import switched
     from sqljury.core.printable import printable
     from sqljury.sessions.run import edits
-    from sqljury.sessions.run.changed_suite import changed_golds, read_again, take_suite
-    from sqljury.sessions.run.driver import Work
-    from sqljury.sessions.run.resume import accept_data, reopen, sources_of
+    from sqljury.sessions.run.resume import accept_data, changed_golds, read_again, reopen, sources_of, take_suite
+    from sqljury.sessions.run.runner import AskFor
     from sqljury.suites.sources import DatabaseChoice, chosen_sources
-    from sqljury.tui.cli.headless import run_headless
+    from sqljury.tui.cli.present import run_headless
 
     choice = options.take_database(given)
     if choice != DatabaseChoice() and not choice.database:
         raise click.UsageError("--password-env, --read-only-role and --transpile-from need --database here.")
-    with closing(reopen(session)) as driver:
+    with closing(reopen(session)) as runner:
         # First, so that a file that does not load leaves the verdicts as they are.
-        file = suite and read_again(driver.session.state, suite)[0]
-        sources = sources_of(driver)
+        file = suite and read_again(runner.session.state, suite)[0]
+        sources = sources_of(runner)
         if choice.database:
             sources = chosen_sources(sources, choice, load_config(config))
         for source in sources.values() if trust else ():  # not its models, which this command never calls
             consent.grant(source)
-        accept_data(driver, sources)
+        accept_data(runner, sources)
         if off or on:
-            driver.session.record(edits.session_rules(switched(driver.session.state.rules, off, on)))
-        for line in take_suite(driver.session, file) if file else filter(None, [changed_golds(driver.session)]):
+            runner.session.record(edits.session_rules(switched(runner.session.state.rules, off, on)))
+        for line in take_suite(runner.session, file) if file else filter(None, [changed_golds(runner.session)]):
             click.echo(printable(line), err=True)
-        run_headless(driver, Work("nothing"))
+        run_headless(runner, AskFor("nothing"))

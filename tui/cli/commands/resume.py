@@ -21,9 +21,9 @@ def command(
     headless: bool,
 ) -> None:
     """Go on with a stopped run, asking only for what is missing."""
-    from sqljury.sessions.run.driver import Work
     from sqljury.sessions.run.resume import reopen
+    from sqljury.sessions.run.runner import AskFor
     from sqljury.tui.cli.present import present
 
-    work = Work("missing", not no_smoke, max_cost)
+    work = AskFor("missing", not no_smoke, max_cost)
     present(reopen(session, trust=trust, rescore=rescore), work, headless=headless, fail_under=fail_under)

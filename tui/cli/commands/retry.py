@@ -14,9 +14,9 @@ def command(
     session: str | None, trust: bool, rescore: bool, max_cost: float | None, fail_under: float | None, headless: bool
 ) -> None:
     """Ask again where a model was unreachable or held back."""
-    from sqljury.sessions.run.driver import Work
     from sqljury.sessions.run.resume import reopen
+    from sqljury.sessions.run.runner import AskFor
     from sqljury.tui.cli.present import present
 
-    work = Work("unreachable", max_cost=max_cost)
+    work = AskFor("unreachable", max_cost=max_cost)
     present(reopen(session, trust=trust, rescore=rescore), work, headless=headless, fail_under=fail_under)

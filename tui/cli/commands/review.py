@@ -16,9 +16,7 @@ from sqljury.tui.cli import options
 @options.config
 def command(name: str, encoding: str | None, config: Path | None, **given: Any) -> None:
     """Go through a suite's drafts, and accept those that are right as its golds."""
-    from sqljury.tui.cli.workers import started_pool
-
-    pool = started_pool()
+    pool = options.started_pool()
 
     from sqljury.core.config.profiles import load_config
     from sqljury.core.domain.cells import counted

@@ -44,11 +44,9 @@ def command(
 
     SUITE is a file, or a built-in name such as thelook or support.
     """
-    from sqljury.tui.cli.workers import started_pool
+    pool = options.started_pool()
 
-    pool = started_pool()
-
-    from sqljury.sessions.run.driver import Work
+    from sqljury.sessions.run.runner import AskFor
     from sqljury.sessions.run.start import RunOptions, prepare
     from sqljury.sessions.store import require_unused
     from sqljury.tui.cli.present import present
@@ -68,5 +66,5 @@ def command(
         from sqljury.sessions.run.asking import require_prices
 
         asyncio.run(require_prices(prepared.plan.models, prepared.caller))  # before there is a session to leave empty
-    work = Work(max_cost=max_cost)
+    work = AskFor(max_cost=max_cost)
     present(prepared.start(session), work, headless=headless, fail_under=fail_under, warning=prepared.warning)

@@ -22,7 +22,7 @@ def command(suite: str | None, session: Path | None, dry_run: bool, headless: bo
     """
     from sqljury.core.errors import SqlJuryError
     from sqljury.core.workers.pool import Pool
-    from sqljury.sessions.run.driver import Work
+    from sqljury.sessions.run.runner import AskFor
     from sqljury.sessions.run.start import RunOptions, prepare
     from sqljury.suites.format.load import builtin_suites
     from sqljury.tui.cli.present import present
@@ -41,9 +41,9 @@ def command(suite: str | None, session: Path | None, dry_run: bool, headless: bo
 
         print_dry_run(prepared)
         return
-    driver = prepared.start(session)
-    present(driver, Work(), headless=headless, warning=prepared.warning)
-    state = driver.session.state
+    runner = prepared.start(session)
+    present(runner, AskFor(), headless=headless, warning=prepared.warning)
+    state = runner.session.state
     passes = sum(verdict.custom_ex for row in state.rows.values() for verdict in row.verdicts.values())
     if passes < len(state.rows) * len(state.models):
         raise SystemExit(1)

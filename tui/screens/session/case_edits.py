@@ -22,7 +22,7 @@ from sqljury.tui.screens.session.open_session import OpenSession
 
 
 def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
-    opened.driver.pool.start(jobs.JUDGING)  # so that they are ready when the choice is made
+    opened.runner.pool.start(jobs.JUDGING)  # so that they are ready when the choice is made
     answer, verdict, golds = row.answers.get(model), row.verdicts.get(model), row.case.golds
     sql = answer.sql if answer and verdict and verdict.result else None
     options = [Option("edit", "Edit the gold" if golds else "Write a gold", "e")]

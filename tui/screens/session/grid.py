@@ -11,7 +11,7 @@ from sqljury.core.domain.cells import counted
 from sqljury.core.workers import jobs
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.heading import spent, title
-from sqljury.sessions.run.driver import Work
+from sqljury.sessions.run.runner import AskFor
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.explanation import leading
 from sqljury.tui.render.marks import colour
@@ -140,11 +140,11 @@ class GridScreen(AnswerScreen):
     def action_ask_again(self) -> None:
         from sqljury.sessions.run.asking import missing, unreachable
 
-        if missing(self.state) and not self.opened.driver.asking:
-            self.opened.run(Work("missing"))
+        if missing(self.state) and not self.opened.runner.asking:
+            self.opened.run(AskFor("missing"))
         else:
             self.say("Asking again." if unreachable(self.state) else "No answer is unreachable.")
-            self.opened.run(Work("unreachable"))
+            self.opened.run(AskFor("unreachable"))
 
     def action_ask_live(self) -> None:
         from sqljury.tui.screens.session.grid_actions import ask_live
@@ -181,7 +181,7 @@ class GridScreen(AnswerScreen):
     def _status(self) -> tuple[object, ...]:
         """What the title depends on. Like the scores, it takes a pass over the whole session."""
         opened, selection = self.opened, self.selection
-        work = (opened.activity, opened.replay_speed, len(opened.driver.asking), opened.driver.hold_up)
+        work = (opened.activity, opened.replay_speed, len(opened.runner.asking), opened.runner.hold_up)
         return self.state.position, selection.order, selection.filter.text, *work
 
     def _warm_up(self) -> None:
@@ -196,7 +196,7 @@ class GridScreen(AnswerScreen):
     def _title_lines(self, width: int, dark: bool) -> list[Text]:
         state, opened, (done, total) = self.state, self.opened, self.state.progress()
         notes = [Text(f"replay ×{opened.replay_speed:g}")] if opened.replay_speed else []
-        is_stopped = done < total and not (opened.driver.asking or state.unjudged or opened.replay_speed)
+        is_stopped = done < total and not (opened.runner.asking or state.unjudged or opened.replay_speed)
         if done < total:
             notes.append(Text.assemble(f"{done:,}/{total:,} ", progress_bar(done, total, _BAR_CELLS)))
             if is_stopped:
@@ -205,8 +205,8 @@ class GridScreen(AnswerScreen):
             notes.append(Text("r retries", colour("warning", dark)))
         if doubted := sum(1 for row in state.rows.values() if gold_doubt(state, row)):
             notes.append(Text(f"? {counted(doubted, 'gold')} to check", colour("warning", dark)))
-        if opened.driver.hold_up:
-            notes.append(plain(f"judging waits: {opened.driver.hold_up.message}"[:60], colour("warning", dark)))
+        if opened.runner.hold_up:
+            notes.append(plain(f"judging waits: {opened.runner.hold_up.message}"[:60], colour("warning", dark)))
         if opened.activity:
             notes.append(Text(opened.activity))
         if cost := spent(state):

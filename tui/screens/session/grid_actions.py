@@ -14,7 +14,7 @@ from sqljury.sessions.filter import ANSWER_KEYS, MODEL_KEYS, NONE, QUESTION_KEYS
 from sqljury.sessions.reports import FORMATS
 from sqljury.sessions.reports.export import export
 from sqljury.sessions.run import edits
-from sqljury.sessions.run.driver import Driver, Work
+from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.session import Session
 from sqljury.tui.screens.dialogs import AskText, Choose, Option
 from sqljury.tui.screens.session.open_session import OpenSession
@@ -79,7 +79,7 @@ def ask_live(opened: OpenSession, database: str, show: Callable[[], object]) -> 
     def asked(question: str) -> None:
         def added() -> None:
             opened.selection.reveal(opened.state.rows[case.id])
-            opened.run(Work(gated=False, only=case.id))
+            opened.run(AskFor(gated=False, only=case.id))
             show()
 
         if question:
@@ -111,4 +111,4 @@ def contrast_with_another(opened: OpenSession) -> None:
 
 def replay(opened: OpenSession) -> None:
     with opened.app.reporting():
-        opened.app.open_session(Driver.open(opened.session.path, from_start=True), replay=1.0)
+        opened.app.open_session(Runner.open(opened.session.path, from_start=True), replay=1.0)

@@ -13,7 +13,7 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.tasks.task import CaseAnswers
 from sqljury.core.workers import jobs
 from sqljury.core.workers.pool import Pool
-from sqljury.sessions.run.driver import Driver, Work
+from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.state import GridRow
 from sqljury.tui.screens.session.selection import Selection
 
@@ -31,8 +31,8 @@ _LONGEST_PAUSE_IN_A_REPLAY = 1.5
 
 
 class OpenSession:
-    def __init__(self, app: "JuryApp", driver: Driver) -> None:
-        self.app, self.driver, self.session, self.state = app, driver, driver.session, driver.session.state
+    def __init__(self, app: "JuryApp", runner: Runner) -> None:
+        self.app, self.runner, self.session, self.state = app, runner, runner.session, runner.session.state
         self.selection = Selection(self.state)
         self.activity = ""
         self.replay_speed: float | None = None
@@ -44,7 +44,7 @@ class OpenSession:
         self._in_view: tuple[GridRow, str] | None = None
         self._diagnosing = False
 
-    def start(self, work: Work | None, replay_speed: float | None) -> None:
+    def start(self, work: AskFor | None, replay_speed: float | None) -> None:
         self.session.listeners.append(self._changed.set)
         self.replay_speed = replay_speed
         self.spawn(self._keep_drawing())
@@ -52,12 +52,12 @@ class OpenSession:
         if work:
             self.run(work)
         elif self.state.unjudged:
-            self.run(Work("nothing"))
+            self.run(AskFor("nothing"))
 
     def close(self) -> None:
         for task in self._tasks:
             task.cancel()
-        for closable in (self.looking_pool, self._searching_pool, self.driver):
+        for closable in (self.looking_pool, self._searching_pool, self.runner):
             closable.close()
 
     def spawn(self, work: Coroutine[Any, Any, object]) -> "asyncio.Task[None]":
@@ -80,12 +80,12 @@ class OpenSession:
 
     async def try_query(self, row: GridRow, sql: str) -> tuple[Verdict, Comparison]:
         """Judges SQL as an answer to the question, and stores nothing."""
-        await self.driver.verify([row.case.database])
-        batch = self.driver.batch([CaseAnswers(row.case, self.state.rules_for(row.case), {"": Answer(sql)})])
-        return await jobs.in_worker(self.driver.pool, jobs.judge_one, batch)
+        await self.runner.verify([row.case.database])
+        batch = self.runner.batch([CaseAnswers(row.case, self.state.rules_for(row.case), {"": Answer(sql)})])
+        return await jobs.in_worker(self.runner.pool, jobs.judge_one, batch)
 
-    def run(self, work: Work) -> None:
-        self.driver.pool.start(jobs.JUDGING)
+    def run(self, work: AskFor) -> None:
+        self.runner.pool.start(jobs.JUDGING)
         self.spawn(self._run(work))
 
     def edit(self, edit: Edited, then: Callable[[], object] | None = None) -> None:
@@ -111,7 +111,7 @@ class OpenSession:
             try:
                 self._refuse_in_replay()
                 with Pool(jobs.WORKERS) as pool:
-                    await diagnose_all(self.driver, pool, lucky=True, progress=progress)
+                    await diagnose_all(self.runner, pool, lucky=True, progress=progress)
             finally:
                 self.activity = ""
 
@@ -120,8 +120,8 @@ class OpenSession:
             self.spawn(work())
             self._changed.set()
 
-    async def _run(self, work: Work) -> None:
-        await self.driver.run(work)
+    async def _run(self, work: AskFor) -> None:
+        await self.runner.run(work)
         self._changed.set()  # the title says whether the models are still being asked
 
     async def _commit(self, edit: Edited | None, then: Callable[[], object] | None) -> None:
@@ -136,14 +136,14 @@ class OpenSession:
             if stale := [change for change in made.changes if self.state.rejudges(change)]:
                 # Checked first: without the data, the old verdicts would be gone and no new ones could come.
                 named = [change.case.database for change in stale if isinstance(change, SetCase)]
-                await self.driver.verify(named or self.state.plan.databases)
+                await self.runner.verify(named or self.state.plan.databases)
             self.session.record(edit or Undone())
         self.app.say(f"{made.summary}. u undoes it." if edit else f"Took back “{made.summary}”.")
         self._draw()
         if then:
             then()
         if stale:
-            await self.driver.judge()
+            await self.runner.judge()
 
     async def _diagnose_in_view(self) -> None:
         from sqljury.sessions.run.diagnosing import diagnose, undiagnosed
@@ -154,9 +154,9 @@ class OpenSession:
                 if wanted is self._in_view:
                     self._in_view = None
                     if undiagnosed(self.state, *wanted, lucky=True):
-                        await self.driver.verify([wanted[0].case.database], self._searching_pool)
+                        await self.runner.verify([wanted[0].case.database], self._searching_pool)
                     if undiagnosed(self.state, *wanted, lucky=True):
-                        await diagnose(self.driver, *wanted, self._searching_pool)
+                        await diagnose(self.runner, *wanted, self._searching_pool)
         except SqlJuryError:
             pass  # a session is meant to be browsed without its database
         finally:

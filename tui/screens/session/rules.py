@@ -30,7 +30,7 @@ class RulesDialog(Dialog[None]):
         self._for_question = False
         self._list = _RuleList(self)
         self._list.styles.height = len(RULE_NAMES) + 1
-        opened.driver.pool.start(jobs.JUDGING)
+        opened.runner.pool.start(jobs.JUDGING)
 
     def body(self) -> ComposeResult:
         yield self._list

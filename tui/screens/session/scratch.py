@@ -44,7 +44,7 @@ class ScratchScreen(KeyScreen[None]):
         self._verdict = Lines(lambda width, _: wrapped([plain(row.case.question, "dim")], width), id="verdict")
         self._verdict.can_focus = False
         self._results = ResultPanes()
-        opened.driver.pool.start(jobs.JUDGING)
+        opened.runner.pool.start(jobs.JUDGING)
 
     def compose(self) -> ComposeResult:
         yield from (self._editor, self._verdict, self._results, KeyHints())

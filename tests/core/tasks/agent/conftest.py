@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from sqljury.core.domain.model import Profile
 from sqljury.core.models.caller import Caller
 from sqljury.core.workers.pool import Pool
-from sqljury.sessions.run.driver import Work
-from sqljury.sessions.run.start import Prepared, described, new_plan
+from sqljury.sessions.run.runner import AskFor
+from sqljury.sessions.run.start import PreparedRun, described, new_plan
 from sqljury.suites.format.load import load_suite
 
 
@@ -35,10 +35,10 @@ def run_case(pool):
     def run(caller, profile, case, *, gated=False, **settings):
         suite = load_suite("support")
         suite = replace(suite, cases=tuple(found for found in suite.cases if found.id == case), **settings)
-        driver = Prepared(new_plan(suite, [profile], described(suite.sources, pool)), pool, caller).start()
-        sessions.append(driver.session)
-        asyncio.run(driver.run(Work(gated=gated)))
-        return driver.session, driver.session.state.rows[case]
+        runner = PreparedRun(new_plan(suite, [profile], described(suite.sources, pool)), pool, caller).start()
+        sessions.append(runner.session)
+        asyncio.run(runner.run(AskFor(gated=gated)))
+        return runner.session, runner.session.state.rows[case]
 
     yield run
     for session in sessions:

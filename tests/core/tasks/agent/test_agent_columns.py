@@ -17,7 +17,7 @@ from sqljury.core.engines.connect import describe
 from sqljury.core.tasks.agent.columns import visible
 from sqljury.core.tasks.agent.confine import run_confined
 from sqljury.core.tasks.sql.results import QueryRunner
-from sqljury.sessions.run.driver import Work
+from sqljury.sessions.run.runner import AskFor
 from sqljury.sessions.run.start import RunOptions, prepare
 from sqljury.tui.cli.dry_run import print_dry_run
 
@@ -116,10 +116,10 @@ def test_a_japanese_table_is_asked_and_its_other_columns_are_never_sent(tmp_path
         prepared.caller.close()
         prepared.caller = caller  # which has started already
         print_dry_run(prepared)
-        driver = prepared.start()
-        with closing(driver.session.store):
-            asyncio.run(driver.run(Work(gated=False)))
-    assert driver.session.state.rows["a"].verdicts["m"].ex
+        runner = prepared.start()
+        with closing(runner.session.store):
+            asyncio.run(runner.run(AskFor(gated=False)))
+    assert runner.session.state.rows["a"].verdicts["m"].ex
     assert all(re.fullmatch(r"\w+", tool["function"]["name"], re.A) for tool in server.calls[0].body["tools"])
     dry, sent = capsys.readouterr().out, json.dumps([call.body for call in server.calls], ensure_ascii=False)
     assert server.calls[1].body["messages"][0]["content"] in dry

@@ -12,7 +12,7 @@ from rich.console import Console
 
 from sqljury.core.models.caller import Caller
 from sqljury.sessions.reports import csv, html, jsonl, md
-from sqljury.sessions.run.driver import Work
+from sqljury.sessions.run.runner import AskFor
 from sqljury.sessions.run.start import prepare_demo
 from sqljury.sessions.session import Session
 from sqljury.tui.render.details.agent import detail
@@ -25,10 +25,10 @@ def demo(request, pool, tmp_path_factory):
         patch.setenv("SQLJURY_HOME", str(tmp_path_factory.mktemp("demo")))
         prepared = prepare_demo(pool, "agent", request.param, 0)
         with Caller(prepared.plan.models) as prepared.caller:
-            driver = prepared.start()
-            asyncio.run(driver.run(Work()))
-    driver.session.store.close()
-    with Session.open(driver.session.path) as session:
+            runner = prepared.start()
+            asyncio.run(runner.run(AskFor()))
+    runner.session.store.close()
+    with Session.open(runner.session.path) as session:
         # A measured latency has enough digits to hold, now and then, a figure that a test looks for in an export.
         for row in session.state.rows.values():
             for model, answer in row.answers.items():

@@ -17,8 +17,8 @@ from sqljury.core.models.caller import Caller
 from sqljury.core.tasks.smoke.gate import shortfall
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.reports import csv, html, jsonl, md
-from sqljury.sessions.run.driver import Work
-from sqljury.sessions.run.start import Prepared, described, new_plan
+from sqljury.sessions.run.runner import AskFor
+from sqljury.sessions.run.start import PreparedRun, described, new_plan
 from sqljury.suites.format.load import load_suite
 from sqljury.tui.render.details.smoke import detail
 
@@ -45,10 +45,10 @@ def profile(url, **settings):
 
 async def smoke(caller, model):
     with Pool(1) as pool:
-        driver = Prepared(new_plan(load_suite("smoke"), [model], {}), pool, caller).start()
-        with closing(driver.session.store):
-            await driver.run(Work())
-    return driver.session
+        runner = PreparedRun(new_plan(load_suite("smoke"), [model], {}), pool, caller).start()
+        with closing(runner.session.store):
+            await runner.run(AskFor())
+    return runner.session
 
 
 def verdicts(session):
@@ -157,15 +157,17 @@ async def test_a_suite_may_require_more_and_a_retry_lets_the_model_through(calle
 
     with Loopback(lambda call: "SELECT 1") as server, Pool(1) as pool:
         suite = load_suite(tmp_path / "s.json")
-        driver = Prepared(new_plan(suite, [profile(server.url)], described(suite.sources, pool)), pool, caller).start()
-        with closing(driver.session.store):
-            await driver.run(Work())
-            held, answer = verdicts(driver.session)["a"], driver.session.state.rows["a"].answers["m"]
-            await driver.run(Work("unreachable"))
+        runner = PreparedRun(
+            new_plan(suite, [profile(server.url)], described(suite.sources, pool)), pool, caller
+        ).start()
+        with closing(runner.session.store):
+            await runner.run(AskFor())
+            held, answer = verdicts(runner.session)["a"], runner.session.state.rows["a"].answers["m"]
+            await runner.run(AskFor("unreachable"))
     assert not held.outcome.judged
     assert held.held_back and "it failed the smoke task coding: the reply defines no function" in str(held.reason)
     assert answer.fault.body == "SELECT 1"
-    assert verdicts(driver.session)["a"].custom_ex
+    assert verdicts(runner.session)["a"].custom_ex
 
 
 async def test_a_function_is_not_held_to_tool_calls():

@@ -1,4 +1,4 @@
-"""Does a session's outstanding work: asks for missing answers, and judges those without a verdict."""
+"""Does a session's outstanding work: asks for missing answers, judges and times them, and saves edits."""
 
 import asyncio
 from collections.abc import Iterable
@@ -6,34 +6,33 @@ from contextlib import ExitStack
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 from sqljury.core.config import consent
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.database import Database
-from sqljury.core.domain.events import DataAccepted, Judged
+from sqljury.core.domain.events import DataAccepted, Judged, Timed
 from sqljury.core.domain.model import Fault
+from sqljury.core.domain.names import TIMED_METRICS
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.models.caller import Caller
 from sqljury.core.tasks.task import Batch, CaseAnswers, Task, task_for
+from sqljury.core.workers import jobs
 from sqljury.core.workers.jobs import WORKERS
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import as_argument
-from sqljury.sessions.run.data_watch import DataWatch
-from sqljury.sessions.run.timing import time_answers
-from sqljury.sessions.run.together import together
+from sqljury.sessions.run.asking import Asking, missing, sole_asker, together, unreachable
+from sqljury.sessions.run.data_check import DataCheck
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow
-
-if TYPE_CHECKING:
-    from sqljury.core.models.caller import Caller
 
 _LARGEST_BATCH = 32
 _SECONDS_BEFORE_JUDGING_AGAIN = 2.0
 
 
-class Work(NamedTuple):
+class AskFor(NamedTuple):
     """Which answers to ask for."""
 
     ask: Literal["missing", "unreachable", "nothing"] = "missing"
@@ -42,12 +41,12 @@ class Work(NamedTuple):
     only: str | None = None  # a question typed on the spot, which may be asked while a run goes on
 
 
-class Driver:
-    def __init__(self, session: Session, pool: Pool, caller: "Caller | None" = None, *, new: bool = False) -> None:
+class Runner:
+    def __init__(self, session: Session, pool: Pool, caller: Caller | None = None, *, new: bool = False) -> None:
         self.session = session
         self.pool = pool
-        self.data = DataWatch(session)
-        self.asking: list[Work] = []  # what is under way
+        self.data = DataCheck(session)
+        self.asking: list[AskFor] = []  # what is under way
         self._lock: ExitStack | None = None  # held from the first call until nothing is under way
         self.faults: dict[str, Fault] = {}  # each model's first fault in this run
         self.hold_up: SqlJuryError | None = None  # why judging waits while the models go on being asked
@@ -72,7 +71,7 @@ class Driver:
         if self._caller:
             self._caller.close()
 
-    async def run(self, work: Work) -> None:
+    async def run(self, work: AskFor) -> None:
         """Asks the models, and judges their replies as they arrive."""
         # A retry or a new question may join a run, since neither asks for what the run does.
         if self.asking and not work.only and (work.ask == "missing" or work in self.asking):
@@ -121,11 +120,11 @@ class Driver:
         consent.require((plan.databases[name].source for name in names), plan)
         return Batch(case_answers, {name: plan.database(name) for name in names}, plan.suite.synonyms, plan.metrics)
 
-    def _has_work(self, row: GridRow, work: Work) -> bool:
+    def _has_work(self, row: GridRow, work: AskFor) -> bool:
         unfinished = len(row.verdicts) < len(self.session.state.models) or bool(_left_open(row))
         return unfinished or (work.ask == "unreachable" and any(answer.fault for answer in row.answers.values()))
 
-    async def _ask_and_judge(self, work: Work) -> None:
+    async def _ask_and_judge(self, work: AskFor) -> None:
         asking = asyncio.create_task(self._ask(work))
         try:
             # Neither one's failure cancels the other: a reply that is on its way has been paid for.
@@ -135,10 +134,7 @@ class Driver:
         finally:
             self.hold_up = None
 
-    async def _ask(self, work: Work) -> None:
-        from sqljury.core.models.caller import Caller
-        from sqljury.sessions.run.asking import Asking, missing, sole_asker, unreachable
-
+    async def _ask(self, work: AskFor) -> None:
         session = self.session
         find = unreachable if work.ask == "unreachable" else partial(missing, only=work.only)
         if work.ask == "nothing" or not find(session.state):
@@ -216,3 +212,26 @@ class Driver:
 
 def _left_open(row: GridRow) -> list[Verdict]:
     return [verdict for verdict in row.verdicts.values() if verdict.outcome is Outcome.DATABASE_ERROR]
+
+
+async def time_answers(session: Session, pool: Pool, data: DataCheck) -> None:
+    """One query at a time, after all else, so that nothing competes with what is being timed."""
+    state = session.state
+    names = [name for name in state.plan.metrics if name in TIMED_METRICS]
+    if not names:
+        return
+    for row in list(state.rows.values()):
+        as_of, case, metrics = state.position, row.case, {}
+        measured: dict[tuple[str, str], dict[str, float | None]] = {}
+        for model, verdict in [(model, v) for model, v in row.verdicts.items() if names[0] not in v.metrics]:
+            scores: dict[str, float | None] = dict.fromkeys(names, 0.0 if verdict.outcome.judged else None)
+            if verdict.custom_ex and case.golds:
+                pair = case.golds[verdict.gold], row.answers[model].sql or ""
+                if pair not in measured:
+                    source = state.plan.database(case.database).source
+                    timing = partial(jobs.in_worker, pool, jobs.time_answer, source, *pair)
+                    measured[pair] = await data.steady([case.database], pool, timing)
+                scores = {name: measured[pair][name] for name in names}
+            metrics[model] = scores
+        if metrics:
+            session.record(Timed(as_of, case.id, metrics))

@@ -1,4 +1,4 @@
-"""Holds a session's work to the data that it was begun on."""
+"""Checks that a session's databases still hold the data that it was begun on."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Iterable
@@ -16,7 +16,7 @@ from sqljury.sessions.session import Session
 T = TypeVar("T")
 
 
-class DataWatch:
+class DataCheck:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._stamps: dict[tuple[str, str], Stamp] = {}  # when each database last had its fingerprint
