@@ -5,7 +5,7 @@ from functools import cached_property
 from sqljury.core.compare.column_pair import named
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.sql.column_names import Synonyms, folded
-from sqljury.core.sql.origin import Kind
+from sqljury.core.sql.origin import ValueKind
 
 
 class ColumnHints:
@@ -99,4 +99,4 @@ class ColumnHints:
     def _is_homonym(self, gold: int) -> bool:
         """Whether the namesakes are stored columns too, which bear the name in their own tables."""
         column, namesakes = self._gold.columns[gold], [self._answer.columns[n] for n in self.namesakes[gold]]
-        return column.origin.kind is Kind.STORED and all(other.has_stored_name for other in namesakes)
+        return column.origin.kind is ValueKind.STORED and all(other.has_stored_name for other in namesakes)

@@ -7,7 +7,7 @@ from sqljury.core.compare.result import Result, Run
 from sqljury.core.compare.rows.matching import agree_in_place
 from sqljury.core.compare.rule import Match, MatchContext
 from sqljury.core.domain.table import Table
-from sqljury.core.sql.floats import four_byte_nodes, with_doubles
+from sqljury.core.sql.precision import four_byte_nodes, with_doubles
 
 
 def rerun(result: Result, sql: str, run: Run | None) -> Result | None:

@@ -14,10 +14,10 @@ from sqljury.core.compare.values import NUMBER_TYPES, comparable_column
 from sqljury.core.domain.database import Schema
 from sqljury.core.domain.table import QueryFailure, Row, Table
 from sqljury.core.sql.containers import Step, inside
-from sqljury.core.sql.lineage import Definition, Lineage, Stored, is_unnamed, tables_read
-from sqljury.core.sql.order import has_outer_order
+from sqljury.core.sql.lineage import BaseColumn, Definition, Lineage, is_unnamed, tables_read
 from sqljury.core.sql.origin import Origin, Origins
 from sqljury.core.sql.parse import parse
+from sqljury.core.sql.ties import has_outer_order
 
 T = TypeVar("T")
 Run = Callable[[str], Table | QueryFailure]
@@ -150,7 +150,7 @@ class Column(Caching):
         return origins.of(self.definitions) if origins else Origin()
 
     @property
-    def stored(self) -> set[Stored]:
+    def stored(self) -> set[BaseColumn]:
         lineage = self.result.lineage
         return lineage.stored_in(self.definitions) if lineage else set()
 

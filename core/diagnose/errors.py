@@ -12,9 +12,8 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.verdict import Diagnosis
 from sqljury.core.messages import listed
+from sqljury.core.sql.lexer import Word, WordKind, read_words
 from sqljury.core.sql.parse import MAX_CHARACTERS
-from sqljury.core.sqldiff.records import Kind
-from sqljury.core.sqldiff.words import Word, read_words
 
 _COLUMN, _TABLE, _ALIAS, _FUNCTION = "column", "table", "alias", "function"
 _UNKNOWN = {
@@ -59,7 +58,7 @@ def explain_error(sql: str, failure: QueryFailure, schema: Schema) -> Diagnosis:
         return Diagnosis()
     message = _first_line(str(failure.message))
     words = read_words(sql[:MAX_CHARACTERS], schema.dialect)
-    names = {word.key.lower() for word in words if word.kind in (Kind.NAME, Kind.FUNCTION)}
+    names = {word.key.lower() for word in words if word.kind in (WordKind.NAME, WordKind.FUNCTION)}
     read = [table for table in schema.tables if table.name.lower() in names]
     sentence, cause = message, Cause.OTHER_ERROR
     if unknown := _unknown(message):
@@ -96,7 +95,7 @@ def locate_error(sql: str, message: str) -> int | None:
     kind, name = _unknown(message) or ("", _quoted(match) if match else "")
     if not name:
         return None
-    words = [word for word in read_words(sql[:MAX_CHARACTERS], "sqlite") if word.kind is not Kind.COMMENT]
+    words = [word for word in read_words(sql[:MAX_CHARACTERS], "sqlite") if word.kind is not WordKind.COMMENT]
     if name in ("'", "unterminated") and words:
         return words[-1].start  # a string that is never closed runs to the end
     keys = [word.key.lower() for word in words]

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from sqljury.core.domain.database import ColumnInfo, ForeignKey, Schema, TableInfo
-from sqljury.core.domain.quoting import written
+from sqljury.core.sql.dialects import written
 
 # The API still gives these the names that they had in legacy SQL.
 _STANDARD_TYPES = {"INTEGER": "INT64", "FLOAT": "FLOAT64", "BOOLEAN": "BOOL"}

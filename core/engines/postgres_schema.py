@@ -7,8 +7,8 @@ from typing import Any
 import sqlalchemy
 
 from sqljury.core.domain.database import ColumnInfo, ForeignKey, Schema, TableInfo
-from sqljury.core.domain.quoting import written
 from sqljury.core.engines.base import literal
+from sqljury.core.sql.dialects import written
 
 # A partition is left out where a table above it can be read in its place.
 _TABLES = """

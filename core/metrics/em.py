@@ -4,7 +4,7 @@ from sqljury.core.metrics.scoring import Scoring
 
 
 def score(scoring: Scoring) -> float:
-    from sqljury.core.sqldiff.canonical import same_query
+    from sqljury.core.sqldiff.normal_form import same_query
 
     return int(same_query(scoring.gold, scoring.answer, scoring.schema))
 

@@ -5,9 +5,9 @@ from sqlglot.optimizer.qualify import qualify
 
 from sqljury.core.domain.context import LogicalTable
 from sqljury.core.domain.database import ColumnInfo, Schema, TableInfo
-from sqljury.core.domain.quoting import needs_quotes
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.prompt.base_tables import table_named
+from sqljury.core.sql.dialects import needs_quotes
 from sqljury.core.sql.parse import SQLGLOT_FAULTS, parse
 
 

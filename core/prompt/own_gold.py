@@ -19,7 +19,7 @@ def examples_for(case: Case, examples: Sequence[Example], schema: Schema) -> lis
     """Those that neither ask the case's question, in any of its languages, nor hold one of its golds."""
     if not examples:
         return []
-    from sqljury.core.sqldiff.canonical import same_query
+    from sqljury.core.sqldiff.normal_form import same_query
 
     questions = {_bare_question(question) for question in (case.question, *case.translations)}
     # An imported gold was rewritten for the physical tables, so its original counts as a gold as well.

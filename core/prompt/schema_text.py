@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from sqljury.core.domain.context import Context
 from sqljury.core.domain.database import Schema, TableInfo
-from sqljury.core.domain.quoting import written
+from sqljury.core.sql.dialects import written
 
 
 def schema_text(schema: Schema, context: Context) -> str:

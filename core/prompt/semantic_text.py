@@ -2,10 +2,10 @@
 
 from sqljury.core.domain.context import LogicalTable, Relationship, SemanticModel, Term
 from sqljury.core.domain.database import Schema
-from sqljury.core.domain.quoting import written
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.prompt.base_tables import physical_table
 from sqljury.core.prompt.schema_text import one_line, sample_text
+from sqljury.core.sql.dialects import written
 
 
 def semantic_text(model: SemanticModel, schema: Schema) -> str:

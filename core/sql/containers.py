@@ -5,7 +5,7 @@ from enum import Enum
 
 from sqlglot import exp
 
-from sqljury.core.sql.lineage import Definition, Lineage, Stored
+from sqljury.core.sql.lineage import BaseColumn, Definition, Lineage
 
 
 class Every(Enum):
@@ -35,7 +35,7 @@ def inside(lineage: Lineage, definitions: Iterable[Definition], step: Step) -> t
         if id(node) in seen:
             continue
         seen.add(id(node))
-        if isinstance(node, Stored):
+        if isinstance(node, BaseColumn):
             found.append(node)
         elif isinstance(node, exp.Column):
             pending += lineage.resolve(node)
@@ -46,7 +46,7 @@ def inside(lineage: Lineage, definitions: Iterable[Definition], step: Step) -> t
         elif _function(node) in ("to_json", "to_jsonb"):
             pending += node.expressions
         else:
-            found += list(map(_bare, _parts(node, step))) or [Stored("", "")]
+            found += list(map(_bare, _parts(node, step))) or [BaseColumn("", "")]
     return tuple(found)
 
 

@@ -11,14 +11,14 @@ from sqlglot.optimizer.scope import Scope, traverse_scope
 from sqljury.core.domain.database import Schema
 
 
-class Stored(NamedTuple):
+class BaseColumn(NamedTuple):
     """A column of a table. `table` is empty when it cannot be told."""
 
     table: str
     name: str
 
 
-Definition = exp.Expr | Stored
+Definition = exp.Expr | BaseColumn
 
 _VARYING = (exp.Column, exp.AggFunc, exp.Window, exp.Anonymous, exp.Query, exp.Star)
 _ONE_OF_ITS_VALUES = (
@@ -70,11 +70,11 @@ class Lineage:
             if not qualifier and (sibling := _earlier_alias(select, column)):
                 return (sibling,)
             select = select.find_ancestor(exp.Select)
-        return (Stored("", name),)
+        return (BaseColumn("", name),)
 
     def is_constant(self, node: Definition) -> bool:
         """Whether the expression reads no data, directly or through a CTE, a subquery or VALUES."""
-        if isinstance(node, Stored):
+        if isinstance(node, BaseColumn):
             return False
         if id(node) not in self._constant:
             self._constant[id(node)] = False  # a recursive CTE finds this and stops
@@ -97,11 +97,11 @@ class Lineage:
         bare = [one.this if isinstance(one, exp.Alias) else one for one in found]
         return bare[0] if bare and all(one == bare[0] for one in bare) else None
 
-    def stored_in(self, definitions: Sequence[Definition]) -> set[Stored]:
+    def stored_in(self, definitions: Sequence[Definition]) -> set[BaseColumn]:
         """The tables' columns that these are made of."""
         columns = (node for node in self.nodes_in(definitions) if isinstance(node, exp.Column))
         found = (*definitions, *(one for column in columns for one in self.resolve(column)))
-        return {one for one in found if isinstance(one, Stored)}
+        return {one for one in found if isinstance(one, BaseColumn)}
 
     def nodes_in(self, definitions: Iterable[Definition]) -> list[exp.Expr]:
         """Every part of these expressions, and of those that their columns stand for."""
@@ -109,7 +109,7 @@ class Lineage:
         pending = list(definitions)
         while pending:
             node = pending.pop()
-            if not isinstance(node, Stored) and id(node) not in nodes:
+            if not isinstance(node, BaseColumn) and id(node) not in nodes:
                 nodes[id(node)] = node
                 pending += self.resolve(node) if isinstance(node, exp.Column) else node.iter_expressions()
         return list(nodes.values())
@@ -140,7 +140,7 @@ class Lineage:
                 by_name[output.name] = by_name.get(output.name, ()) + output.definitions
             return [Output(*item) for item in by_name.items()]
         if len(left) != len(right):
-            return [Output(output.name, (Stored("", output.name),)) for output in left] if right else left
+            return [Output(output.name, (BaseColumn("", output.name),)) for output in left] if right else left
         return [Output(a.name, a.definitions + b.definitions) for a, b in zip(left, right, strict=True)]
 
     def _expanded(self, select: exp.Select, star: exp.Star, qualifier: str) -> Iterator[Output]:
@@ -162,13 +162,13 @@ class Lineage:
             for position, output in enumerate(outputs):
                 yield output._replace(name=renamed[position].lower()) if position < len(renamed) else output
             for name in renamed[len(outputs) :]:  # of a table function
-                yield Output(name.lower(), (Stored("", name.lower()),))
+                yield Output(name.lower(), (BaseColumn("", name.lower()),))
 
     def _stored(self, table: str) -> list[Output]:
         for info in self.schema.tables:
             if info.name.lower() == table:
                 names = [column.name.lower() for column in info.columns]
-                return [Output(name, (Stored(table, name),)) for name in names]
+                return [Output(name, (BaseColumn(table, name),)) for name in names]
         return []
 
     @cached_property
@@ -180,7 +180,7 @@ class Lineage:
 
 
 def is_unnamed(definition: Definition) -> bool:
-    return not isinstance(definition, Stored | exp.Alias | exp.Column)
+    return not isinstance(definition, BaseColumn | exp.Alias | exp.Column)
 
 
 def _earlier_alias(select: exp.Select, column: exp.Column) -> exp.Expr | None:

@@ -4,11 +4,11 @@ import math
 
 from sqlglot import exp
 
-from sqljury.core.sql.lineage import Definition, Stored
+from sqljury.core.sql.lineage import BaseColumn, Definition
 
 
 def is_literal(node: Definition) -> bool:
-    return not isinstance(node, Stored) and isinstance(unwrapped(node), exp.Literal | exp.Null)
+    return not isinstance(node, BaseColumn) and isinstance(unwrapped(node), exp.Literal | exp.Null)
 
 
 def unwrapped(node: exp.Expr) -> exp.Expr:

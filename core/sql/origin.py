@@ -8,9 +8,9 @@ from enum import Enum
 from sqlglot import exp
 
 from sqljury.core.sql.column_names import names_a_ratio
-from sqljury.core.sql.lineage import Definition, Lineage, Stored
+from sqljury.core.sql.lineage import BaseColumn, Definition, Lineage
 from sqljury.core.sql.literals import Choice, branches, fills, is_literal, power_of_ten
-from sqljury.core.sql.roundings import rounding_at
+from sqljury.core.sql.precision import rounding_at
 
 _PERIODS = ("year", "quarter", "month")
 _YEAR_UNITS = ("year", "years", "yr", "y", "isoyear")
@@ -50,7 +50,7 @@ def period_at(node: exp.Expr) -> str | None:
     return None
 
 
-class Kind(Enum):
+class ValueKind(Enum):
     TOTAL = "total"  # a SUM or a COUNT
     AVERAGE = "average"
     RATIO = "ratio"
@@ -61,7 +61,7 @@ class Kind(Enum):
 
 @dataclass(frozen=True)
 class Origin:
-    kind: Kind = Kind.OTHER
+    kind: ValueKind = ValueKind.OTHER
     ratio: bool = False
     exponent: int = 0  # the power of ten that the query has multiplied it by
     places: int | None = None  # the decimal place that the column's values are rounded to
@@ -89,7 +89,12 @@ _SEE_THROUGH = (
 _DATE_WRAPPERS = (exp.Date, exp.TsOrDsToDate, exp.TsOrDsToTimestamp, exp.AtTimeZone)
 _PICKS_A_ROW = (exp.AnyValue, exp.First, exp.Last, exp.FirstValue, exp.LastValue, exp.Lag, exp.Lead)
 _EXTREMES = (exp.Min, exp.Max, exp.ArgMin, exp.ArgMax)
-_UNKNOWN_TO_SQLGLOT = {"mean": Kind.AVERAGE, "favg": Kind.AVERAGE, "total": Kind.TOTAL, "fsum": Kind.TOTAL}
+_UNKNOWN_TO_SQLGLOT = {
+    "mean": ValueKind.AVERAGE,
+    "favg": ValueKind.AVERAGE,
+    "total": ValueKind.TOTAL,
+    "fsum": ValueKind.TOTAL,
+}
 
 
 class Origins:
@@ -104,7 +109,7 @@ class Origins:
 
     def source(self, node: Definition) -> int:
         """Equal for two expressions that are the same, whatever the aliases and CTEs on the way."""
-        if isinstance(node, Stored):
+        if isinstance(node, BaseColumn):
             return hash(node)
         if id(node) not in self._sources:
             self._sources[id(node)] = 0
@@ -128,8 +133,8 @@ class Origins:
         return sources[0] if len(sources) == 1 else hash(sources)
 
     def _origin(self, node: Definition) -> Origin:
-        if isinstance(node, Stored):
-            return Origin(Kind.STORED, ratio=names_a_ratio(node.name))
+        if isinstance(node, BaseColumn):
+            return Origin(ValueKind.STORED, ratio=names_a_ratio(node.name))
         if id(node) not in self._origins:
             self._origins[id(node)] = Origin()
             self._origins[id(node)] = self._find_origin(node)
@@ -156,7 +161,7 @@ class Origins:
             case exp.Coalesce() | exp.Case() | exp.If():
                 return self._chosen(node)
             case exp.Greatest() | exp.Least():
-                return replace(self.of(node.iter_expressions()), kind=Kind.EXTREME)
+                return replace(self.of(node.iter_expressions()), kind=ValueKind.EXTREME)
             case exp.DPipe() | exp.Concat():
                 parts = [part for part in node.iter_expressions() if part.name.strip() not in ("%", "％")]
                 return self._origin(parts[0]) if len(parts) == 1 else Origin()
@@ -165,25 +170,27 @@ class Origins:
             case exp.Add() | exp.Sub():
                 return self._sum(node)
             case exp.Avg():
-                return Origin(Kind.AVERAGE, True, self._origin(node.this).exponent)
+                return Origin(ValueKind.AVERAGE, True, self._origin(node.this).exponent)
             case exp.Median() | exp.Quantile() | exp.PercentileCont() | exp.PercentileDisc():
-                return Origin(Kind.AVERAGE, self._origin(node.this).ratio, self._origin(node.this).exponent)
+                return Origin(ValueKind.AVERAGE, self._origin(node.this).ratio, self._origin(node.this).exponent)
             case exp.Trunc() | exp.Floor() | exp.Ceil():
                 inner = self._origin(node.this)
                 return Origin(inner.kind, inner.ratio, inner.exponent, cut=True)
             case exp.Sum():
-                return Origin(Kind.TOTAL, self._origin(node.this).ratio, self._origin(node.this).exponent)
+                return Origin(ValueKind.TOTAL, self._origin(node.this).ratio, self._origin(node.this).exponent)
             case exp.Count() | exp.CountIf():
-                return Origin(Kind.TOTAL)
+                return Origin(ValueKind.TOTAL)
             case exp.Anonymous():
-                kind = _UNKNOWN_TO_SQLGLOT.get(node.name.lower(), Kind.OTHER)
-                return Origin(kind, ratio=kind is Kind.AVERAGE)
+                kind = _UNKNOWN_TO_SQLGLOT.get(node.name.lower(), ValueKind.OTHER)
+                return Origin(kind, ratio=kind is ValueKind.AVERAGE)
             case exp.TimeToStr():
                 return Origin(period=self._origin(node.this).period)
         if isinstance(node, _SEE_THROUGH + _DATE_WRAPPERS) and node.this is not None:
             return self._origin(node.this)
         if isinstance(node, _EXTREMES + _PICKS_A_ROW):
-            return replace(self._origin(node.this), kind=Kind.EXTREME if isinstance(node, _EXTREMES) else Kind.STORED)
+            return replace(
+                self._origin(node.this), kind=ValueKind.EXTREME if isinstance(node, _EXTREMES) else ValueKind.STORED
+            )
         return Origin()
 
     def _chosen(self, node: Choice) -> Origin:
@@ -200,7 +207,7 @@ class Origins:
         merged = _merged(terms)
         # This month's sum less last month's is a change, and a missing change is not 0.
         is_change = isinstance(node, exp.Sub) and self.source(node.this) == self.source(node.expression)
-        return Origin(Kind.OTHER if is_change else merged.kind, any(term.ratio for term in terms), merged.exponent)
+        return Origin(ValueKind.OTHER if is_change else merged.kind, any(term.ratio for term in terms), merged.exponent)
 
     def _product(self, node: exp.Expr) -> Origin:
         left, right = node.this, node.expression
@@ -211,7 +218,7 @@ class Origins:
         if not self._lineage.is_constant(right):
             exponent = (power_of_ten(left) or inner.exponent) + sign * self._origin(right).exponent
             divides = divides or self._is_reciprocal(left) or self._is_reciprocal(right)
-            return Origin(Kind.RATIO, True, exponent) if divides else Origin(exponent=exponent)
+            return Origin(ValueKind.RATIO, True, exponent) if divides else Origin(exponent=exponent)
         exponent = inner.exponent + sign * (shift or 0)
         if inner.places is None or shift is None:
             return Origin(inner.kind, inner.ratio, exponent, cut=inner.cut)
@@ -235,7 +242,7 @@ def _merged(origins: list[Origin]) -> Origin:
     kinds, periods = {origin.kind for origin in origins}, {origin.period for origin in origins}
     places = [origin.places for origin in origins]
     return Origin(
-        kind=kinds.pop() if len(kinds) == 1 else Kind.OTHER,
+        kind=kinds.pop() if len(kinds) == 1 else ValueKind.OTHER,
         ratio=all(origin.ratio for origin in origins),
         exponent=min(origin.exponent for origin in origins),
         places=None if None in places else max(place for place in places if place is not None),

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from sqljury.core.sqldiff.joins import Joins, label_of
+from sqljury.core.sql.lexer import text_of
 from sqljury.core.sqldiff.pairing import pair_clauses, pair_up
 from sqljury.core.sqldiff.quoting import brief, contrast
-from sqljury.core.sqldiff.tree import CONDITIONS, Node, words_of
-from sqljury.core.sqldiff.words import text_of
+from sqljury.core.sqldiff.tree import CONDITIONS, Joins, Node, label_of, words_of
 
 _REORDERED = "joins the same tables in another order"
 

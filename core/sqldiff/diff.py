@@ -3,16 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from sqljury.core.domain.database import Schema
+from sqljury.core.sql.lexer import Word, WordKind
 from sqljury.core.sql.parse import MAX_CHARACTERS
-from sqljury.core.sqldiff.align import matching, pair_lines
-from sqljury.core.sqldiff.canonical import canonical, unresolved
 from sqljury.core.sqldiff.changes import describe_changes
-from sqljury.core.sqldiff.format import WordLine, lay_out, long_clauses
-from sqljury.core.sqldiff.paint import Marks, as_typed, formatted
+from sqljury.core.sqldiff.lines import Marks, WordLine, as_typed, formatted, lay_out, long_clauses
+from sqljury.core.sqldiff.normal_form import normal_form, unresolved
+from sqljury.core.sqldiff.pairing import matching, pair_lines
 from sqljury.core.sqldiff.quoting import lookalikes
-from sqljury.core.sqldiff.records import DiffLine, Kind, Mark, SqlDiff
+from sqljury.core.sqldiff.records import DiffLine, Mark, SqlDiff
 from sqljury.core.sqldiff.tree import CONDITIONS, Node
-from sqljury.core.sqldiff.words import Word
 
 
 def diff_sql(
@@ -35,7 +34,7 @@ def diff_sql(
     marks = dict.fromkeys(differing if old and new else (), Mark.CHANGED)
     changes = describe_changes(*trees)
     if repaired is not None:
-        mended = canonical(repaired, schema, right).tree
+        mended = normal_form(repaired, schema, right).tree
         marks = dict.fromkeys(marks, Mark.HARMLESS) | _culprits(old, new, lay_out(mended, long), marks)
         marks |= _widened(trees[0], old, marks) | _widened(trees[1], new, marks)
         harmless = set(describe_changes(trees[0], mended))
@@ -62,7 +61,7 @@ def diff_sql(
 
 def _trees(left: str, right: str, schema: Schema) -> tuple[Node, Node]:
     # Names are borrowed from the answer, since its repair is written in them.
-    old, new = canonical(left, schema, right), canonical(right, schema, "")
+    old, new = normal_form(left, schema, right), normal_form(right, schema, "")
     if old.resolved != new.resolved and old.tree.keys and new.tree.keys:
         # Aliases that are resolved on one side only would all look like differences.
         old, new = unresolved(left, schema.dialect), unresolved(right, schema.dialect)
@@ -108,7 +107,7 @@ def _widened(tree: Node, lines: list[WordLine], marks: Marks) -> Marks:
     for condition in _conditions(tree):
         own = [word for start in {w.start for w in condition.words} - {-1} for word in words.get(start, ())]
         culprits = {word.kind for word in own if marks.get(word) is Mark.CULPRIT}
-        if any(word in marks for word in own) and culprits <= {Kind.OPERATOR, Kind.KEYWORD}:
+        if any(word in marks for word in own) and culprits <= {WordKind.OPERATOR, WordKind.KEYWORD}:
             widened |= dict.fromkeys(own, Mark.CULPRIT if culprits else Mark.HARMLESS)
     return widened
 

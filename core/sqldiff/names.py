@@ -9,9 +9,8 @@ from sqlglot import exp
 from sqlglot.optimizer.scope import Scope, traverse_scope
 
 from sqljury.core.domain.database import Schema, TableInfo
-from sqljury.core.sqldiff.derived import Derived, Lender, Name
-from sqljury.core.sqldiff.records import Kind
-from sqljury.core.sqldiff.words import Word
+from sqljury.core.sql.lexer import Word, WordKind
+from sqljury.core.sqldiff.counterparts import Counterparts, Name, NamedQuery
 
 
 @lru_cache(maxsize=32)
@@ -42,9 +41,9 @@ class Names:
 
     sql: str
     schema: Schema
-    lender: Lender
+    lender: Counterparts
     spans: dict[int, list[Word]] = field(default_factory=dict)
-    derived: list[Derived] = field(default_factory=list)
+    derived: list[NamedQuery] = field(default_factory=list)
     _sources: dict[int, dict[str, _Source]] = field(default_factory=dict)
     _results: dict[int, tuple[Name, dict[str, Name]]] = field(default_factory=dict)
     _uses: list[tuple[Word, _Source]] = field(default_factory=list)
@@ -53,7 +52,7 @@ class Names:
     def resolve(self, tree: exp.Query) -> None:
         self._tables = tables_by_name(self.schema)
         for identifier in tree.find_all(exp.Identifier):
-            self._put(Kind.NAME, self._name(identifier), identifier)
+            self._put(WordKind.NAME, self._name(identifier), identifier)
         scopes = traverse_scope(tree)
         self._derived_count = sum(scope.is_cte or scope.is_derived_table for scope in scopes)
         for scope in scopes:
@@ -77,7 +76,7 @@ class Names:
             return Name(node.name.lower(), _shown(spelling) if spelling else raw, f"`{node.name}`")
         return Name(node.name.lower(), _shown(spelling or node.name), raw)
 
-    def _put(self, kind: Kind, name: Name, first: exp.Expr, last: exp.Expr | None = None) -> Word:
+    def _put(self, kind: WordKind, name: Name, first: exp.Expr, last: exp.Expr | None = None) -> Word:
         word = Word(kind, name.text, name.key, name.code)
         if "start" in first.meta and "end" in (last or first).meta:
             word.start, word.end = first.meta["start"], (last or first).meta["end"] + 1
@@ -86,7 +85,7 @@ class Names:
 
     def _alias(self, name: Name, node: exp.Expr) -> Word:
         text, code = (spelling and f"AS {spelling}" for spelling in (name.text, name.code))
-        return self._put(Kind.ALIAS, Name("", text, code), node)
+        return self._put(WordKind.ALIAS, Name("", text, code), node)
 
     def _aliases(self, select: exp.Select) -> None:
         for item in select.expressions:
@@ -128,7 +127,7 @@ class Names:
             names = [name.lower() for name in scope.expression.named_selects]
             if column.name.lower() in names:
                 ordinal = str(names.index(column.name.lower()) + 1)
-                self._put(Kind.NAME, Name(ordinal, column.name, ordinal), parts[0], parts[-1])
+                self._put(WordKind.NAME, Name(ordinal, column.name, ordinal), parts[0], parts[-1])
                 return
         for place in range(len(parts) - 1):
             for owner, sources in self._visible(scope):
@@ -158,12 +157,12 @@ class Names:
         while top.parent is not None and top.parent is not select:
             top = top.parent
         if place is not None and top.arg_key != "expressions":
-            self._put(Kind.NAME, replace(written, key=str(place + 1)), column.this).stands_for = place
+            self._put(WordKind.NAME, replace(written, key=str(place + 1)), column.this).stands_for = place
         elif place is not None and place < (top.index or 0):
-            self._put(Kind.NAME, replace(written, key=f"#{place + 1}"), column.this)
+            self._put(WordKind.NAME, replace(written, key=f"#{place + 1}"), column.this)
         elif self._is_string(column.this, own):
             literal = "'" + column.name.replace("'", "''") + "'"
-            self._put(Kind.STRING, Name(literal, literal, literal), column.this)
+            self._put(WordKind.STRING, Name(literal, literal, literal), column.this)
         elif len(own) == 1 and not own[0].columns:
             self._use(column, column.this, own[0], scope, scope)
 
@@ -174,9 +173,9 @@ class Names:
     def _use(self, column: exp.Column, part: exp.Expr, source: _Source, scope: Scope, owner: Scope) -> None:
         written, sources = self._name(part), self._sources_of(scope).values()
         known = source.columns.get(written.key, written)
-        word = self._put(Kind.NAME, replace(known, code=known.code or written.code), column.parts[0], part)
+        word = self._put(WordKind.NAME, replace(known, code=known.code or written.code), column.parts[0], part)
         if part.is_star and len(sources) == 1 and owner is scope:
-            word.kind = Kind.OPERATOR
+            word.kind = WordKind.OPERATOR
             return
         word.written_with_table = part is not column.parts[0]
         word.qualified = (
@@ -220,7 +219,7 @@ class Names:
             )
             for item, label in zip(items, labels, strict=True)
         ]
-        own = Derived(name, self._made_of(query), outputs)
+        own = NamedQuery(name, self._made_of(query), outputs)
         self.derived.append(own)
         # A recursive CTE has used its own name already.
         is_recursive = bool(holder and holder.parent and holder.parent.args.get("recursive"))
@@ -235,11 +234,11 @@ class Names:
             if isinstance(item, exp.Alias):
                 self._alias(new, label).key = new.key if is_recursive else ""
             elif isinstance(item, exp.Identifier):
-                self._put(Kind.NAME, new, label)
+                self._put(WordKind.NAME, new, label)
             elif (words := self._words_of(item)) and new.key != words[0].key:
-                words.append(Word(Kind.ALIAS, "", "", f"AS {new.code}"))
+                words.append(Word(WordKind.ALIAS, "", "", f"AS {new.code}"))
         if alias and alias.this and isinstance(holder, exp.CTE):
-            self._put(Kind.TABLE, name, alias.this)
+            self._put(WordKind.TABLE, name, alias.this)
         elif alias and alias.this:
             self._alias(name, alias.this).table = name.key
         self._results[id(query)] = name, columns
@@ -255,12 +254,12 @@ class Names:
             label = source.label
             used.add(label.key)
             is_in_main = table.db.lower() == "main" and not table.catalog
-            word = self._put(Kind.TABLE, source.name, table.args["db"] if is_in_main else table.this, table.this)
+            word = self._put(WordKind.TABLE, source.name, table.args["db"] if is_in_main else table.this, table.this)
             word.table = label.key
             if table.alias:
                 self._alias(Name("", "", ""), table.args["alias"].this)
             if source.copy > 1 and word.start in self.spans:
-                self.spans[word.start].append(Word(Kind.TABLE, f"AS {label.text}", label.key, f"AS {label.code}"))
+                self.spans[word.start].append(Word(WordKind.TABLE, f"AS {label.text}", label.key, f"AS {label.code}"))
 
 
 def _is_named_table(node: exp.Expr) -> TypeGuard[exp.Table]:

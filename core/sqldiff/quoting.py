@@ -5,8 +5,7 @@ from itertools import groupby
 
 from rapidfuzz.distance import Indel
 
-from sqljury.core.sqldiff.records import Kind
-from sqljury.core.sqldiff.words import Word, plain, text_of
+from sqljury.core.sql.lexer import Word, WordKind, plain, text_of
 
 _LONGEST = 90
 _CONTEXT = 2  # words kept at each end of a stretch that both sides share
@@ -59,13 +58,13 @@ def _as_written(words: list[Word]) -> list[Word]:
 
 
 def _cut(words: list[Word]) -> str:
-    text = text_of(word for word in words if word.kind is not Kind.ALIAS)
+    text = text_of(word for word in words if word.kind is not WordKind.ALIAS)
     return text if len(text) <= _LONGEST else text[: _LONGEST - 1].rstrip() + "…"
 
 
 def lookalikes(left: list[Word], right: list[Word]) -> set[str]:
     """Columns of different tables that would look the same without their table's name."""
-    old, new = ({w.key: w.text.lower() for w in side if w.kind is Kind.NAME} for side in (left, right))
+    old, new = ({w.key: w.text.lower() for w in side if w.kind is WordKind.NAME} for side in (left, right))
     only_old, only_new = old.keys() - new.keys(), new.keys() - old.keys()
     names = {old[key] for key in only_old} & {new[key] for key in only_new}
     return {key for key in only_old | only_new if (old.get(key) or new[key]) in names}

@@ -3,20 +3,7 @@
 from enum import StrEnum
 
 from sqljury.core.domain.record import Record
-
-
-class Kind(StrEnum):
-    KEYWORD = "keyword"
-    FUNCTION = "function"
-    TABLE = "table"
-    NAME = "name"
-    ALIAS = "alias"
-    STRING = "string"
-    NUMBER = "number"
-    OPERATOR = "operator"
-    PUNCTUATION = "punctuation"
-    COMMENT = "comment"
-    SPACE = "space"
+from sqljury.core.sql.lexer import WordKind
 
 
 class Mark(StrEnum):
@@ -27,13 +14,13 @@ class Mark(StrEnum):
     ERROR = "error"  # where the engine pointed
 
 
-class Token(Record, frozen=True):
+class DiffToken(Record, frozen=True):
     text: str
-    kind: Kind
+    kind: WordKind
     mark: Mark = Mark.SAME
 
 
-Line = tuple[Token, ...]  # spaces are tokens too, so the texts join into the line
+Line = tuple[DiffToken, ...]  # spaces are tokens too, so the texts join into the line
 
 
 class DiffLine(Record, frozen=True):

@@ -8,9 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from sqljury.core.sql.lexer import Word, WordKind, keys_of, plain, text_of
 from sqljury.core.sql.parse import MAX_BRACKETS
-from sqljury.core.sqldiff.records import Kind
-from sqljury.core.sqldiff.words import Word, keys_of, plain, text_of
 
 CLAUSES = (
     "WITH",
@@ -28,7 +27,7 @@ CLAUSES = (
 CONDITIONS = ("WHERE", "HAVING", "QUALIFY", "ON")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "CASE": "END"}
 _ARMS = ("WHEN", "ELSE")
-_SYNTAX = (Kind.KEYWORD, Kind.PUNCTUATION, Kind.OPERATOR)
+_SYNTAX = (WordKind.KEYWORD, WordKind.PUNCTUATION, WordKind.OPERATOR)
 
 
 @dataclass(eq=False)
@@ -47,7 +46,7 @@ class Node:
     def words(self) -> list[Word]:
         words = list(words_of(self.parts))
         if self.written:
-            alias = self.written if self.written.kind is Kind.NAME else None
+            alias = self.written if self.written.kind is WordKind.NAME else None
             return [replace(word, start=self.written.start, end=self.written.end, folds_to=alias) for word in words]
         return words
 
@@ -180,7 +179,7 @@ def _clause(parts: list[Part]) -> Node:
 def _items(parts: list[Part], separators: tuple[str, ...]) -> list[Node]:
     if not parts:
         return []
-    first = plain(",", Kind.PUNCTUATION) if separators[0] == "," else plain(separators[0])
+    first = plain(",", WordKind.PUNCTUATION) if separators[0] == "," else plain(separators[0])
     items = [Node("item", lead=first)]
     in_between = False
     for part in parts:
@@ -191,3 +190,35 @@ def _items(parts: list[Part], separators: tuple[str, ...]) -> list[Node]:
             items[-1].parts.append(part)
             in_between = text.endswith("BETWEEN") or (in_between and text != "AND")
     return items
+
+
+def label_of(table: Node) -> str:
+    """What the columns of a table, or of a subquery in FROM, are qualified by."""
+    named = next((word.table for word in table.head if word.table), "")
+    return named or next((word.key for word in table.head if word.kind is WordKind.NAME), "subquery")
+
+
+def tables_in(node: Node) -> set[str]:
+    """The tables whose columns a node uses."""
+    return {word.table for word in node.words if word.table and word.kind is WordKind.NAME}
+
+
+class Joins:
+    def __init__(self, block: Node) -> None:
+        self.block = block
+        self.clauses = [clause for clause in block.children if clause.kind in ("FROM", "JOIN")]
+        # Each table and each condition, with the node that holds it.
+        self.tables = {t: clause for clause in self.clauses for t in clause.children if t.kind == "item"}
+        self.conditions = {item: on for clause in self.clauses if (on := clause.clause("ON")) for item in on.children}
+        self.labels = {label_of(table): table for table in self.tables}
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether every join is an inner join with ON, so that their order means nothing."""
+        return all(
+            clause.kind == "FROM" or (clause.keys[0] == "JOIN" and clause.clause("ON")) for clause in self.clauses
+        )
+
+    def linking(self, label: str, others: set[str]) -> list[Node]:
+        """The conditions that tie a table to these others."""
+        return [c for c in self.conditions if label in tables_in(c) and tables_in(c) <= others | {label}]

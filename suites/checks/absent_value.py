@@ -6,7 +6,7 @@ from rapidfuzz import fuzz, process, utils
 from sqlglot import exp
 
 from sqljury.core.domain.cells import quoted
-from sqljury.core.sql.lineage import Stored
+from sqljury.core.sql.lineage import BaseColumn
 from sqljury.suites.checks.gold import Finding, Gold, StoredColumn
 
 _WRAPPERS = (exp.Lower, exp.Upper, exp.Trim, exp.Paren)
@@ -14,7 +14,7 @@ _MOST_VALUES = 50  # of one gold, since each costs a query
 _NEAR_ENOUGH = 70
 
 
-def check(gold: Gold) -> Iterator[Finding]:
+def absent_value(gold: Gold) -> Iterator[Finding]:
     for test, subject, value in list(_tests(gold))[:_MOST_VALUES]:
         inner = subject
         while isinstance(inner, _WRAPPERS):
@@ -58,7 +58,7 @@ def _constant(gold: Gold, node: exp.Expr) -> exp.Expr | None:
     # SQLite reads a name in double quotes as text when no column has it.
     if gold.dialect == "sqlite" and isinstance(node, exp.Column) and not node.table and node.this.args.get("quoted"):
         lineage = gold.result.lineage
-        if lineage and lineage.resolve(node) == (Stored("", node.name.lower()),):
+        if lineage and lineage.resolve(node) == (BaseColumn("", node.name.lower()),):
             return exp.Literal.string(node.name)
     return None
 

@@ -1,15 +1,20 @@
-"""In a worker: runs a gold, and puts it to every check."""
+"""Runs a gold in a worker, and puts it through every check."""
+
+from collections.abc import Iterator
 
 from sqljury.core.compare.result import Result
+from sqljury.core.diagnose.errors import explain_error
+from sqljury.core.domain.database import Schema
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.tasks.sql.results import DatabaseLostError, QueryRunner
-from sqljury.suites.checks import absent_value, chance, clock, cut_tie, empty, text_sort, total_rows, unordered_limit
-from sqljury.suites.checks.failure import failure_finding
+from sqljury.suites.checks.absent_value import absent_value
 from sqljury.suites.checks.gold import Finding, Gold
-
-_CHECKS = (absent_value, empty, clock, chance, unordered_limit, cut_tie, text_sort, total_rows)
+from sqljury.suites.checks.limits import cut_tie, unordered_limit
+from sqljury.suites.checks.text_sort import text_sort
+from sqljury.suites.checks.total_rows import total_rows
+from sqljury.suites.checks.unrepeatable import chance, clock
 
 
 def run_gold(sql: str, results: QueryRunner) -> Result | QueryFailure:
@@ -26,10 +31,31 @@ def examine(sql: str, results: QueryRunner) -> list[Finding]:
         return [failure_finding(sql, found, results.database.schema)]
     gold = Gold(found, results)
     try:
-        return list(dict.fromkeys(finding for module in _CHECKS for finding in module.check(gold)))
+        return list(dict.fromkeys(finding for check in _CHECKS for finding in check(gold)))
     except DatabaseLostError as error:
         raise _lost(error.failure) from None
 
 
 def _lost(failure: QueryFailure) -> SqlJuryError:
     return SqlJuryError(failure.message, "Run the command again when the database can be read.")
+
+
+_LIMITS = {Outcome.TIMEOUT: "seconds", Outcome.TOO_MANY_ROWS: "rows", Outcome.OUT_OF_MEMORY: "memory_mb"}
+
+
+def failure_finding(sql: str, failure: QueryFailure, schema: Schema) -> Finding:
+    cause = str(failure.first_line)
+    if limit := _LIMITS.get(failure.outcome):
+        return Finding("fails", cause, f"Narrow the query, or raise `{limit}` under the suite's `limits`.")
+    cause = str(explain_error(sql, failure, schema).sentence) or cause
+    return Finding("fails", cause if cause.endswith((".", "?", "!")) else f"{cause}.", "Mend the query.")
+
+
+def _empty(gold: Gold) -> Iterator[Finding]:
+    rows = gold.result.table.rows
+    if len(rows) <= 1 and all(value is None for row in rows for value in row):
+        cause = f"The query returns {'only NULL' if rows else 'no rows'}, and so would many wrong answers."
+        yield Finding("empty", cause, "Check its filters and joins, or ask about something that the data holds.")
+
+
+_CHECKS = (absent_value, _empty, clock, chance, unordered_limit, cut_tie, text_sort, total_rows)

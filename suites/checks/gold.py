@@ -8,7 +8,7 @@ from sqlglot import exp
 from sqljury.core.compare.result import Result
 from sqljury.core.domain.database import ColumnInfo, TableInfo
 from sqljury.core.domain.record import Record
-from sqljury.core.sql.lineage import Definition, Stored
+from sqljury.core.sql.lineage import BaseColumn, Definition
 from sqljury.core.tasks.sql.results import QueryRunner
 
 
@@ -75,7 +75,7 @@ class Gold:
             if len(found) != 1:
                 return None
             node = found[0]
-        if not isinstance(node, Stored):
+        if not isinstance(node, BaseColumn):
             return None
         tables = [table for table in self.result.schema.tables if table.name.lower() == node.table]
         if len(tables) > 1:

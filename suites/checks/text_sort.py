@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from sqljury.core.compare.judge import passes
 from sqljury.core.compare.settings import Settings
-from sqljury.core.sql.order import outermost, with_sort_keys
+from sqljury.core.sql.ties import outermost, with_sort_keys
 from sqljury.suites.checks.gold import Finding, Gold
 
 # A leading zero marks a code, which is meant to sort as text.
@@ -19,7 +19,7 @@ _SAME_VALUES = Settings(frozenset({"value_type", "float_noise"}))
 _ROWS_READ = 1000
 
 
-def check(gold: Gold) -> Iterator[Finding]:
+def text_sort(gold: Gold) -> Iterator[Finding]:
     reported: set[str] = set()
     for node in _ordered_values(gold):
         meant = _meant_by(node)

@@ -32,7 +32,7 @@ class _Group(NamedTuple):
     sums: tuple[float, ...]
 
 
-def check(gold: Gold) -> Iterator[Finding]:
+def total_rows(gold: Gold) -> Iterator[Finding]:
     source = gold.database.source
     if source.is_url or not Path(source.location).is_dir() or not gold.nodes(exp.AggFunc, exp.Limit):
         return

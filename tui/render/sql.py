@@ -9,20 +9,21 @@ from rich.style import Style
 from rich.text import Text
 
 from sqljury.core.printable import printable
-from sqljury.core.sqldiff.records import Kind, Line, Mark, SqlDiff, Token
+from sqljury.core.sql.lexer import WordKind
+from sqljury.core.sqldiff.records import DiffToken, Line, Mark, SqlDiff
 from sqljury.tui.render import sql
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.text import beside, half_of, wrapped
 
 # Each pair is for a light and for a dark background.
 _SYNTAX = {
-    Kind.KEYWORD: ("#6f32c4", "#d2a8ff"),
-    Kind.FUNCTION: ("#0550ae", "#79c0ff"),
-    Kind.TABLE: ("#08616b", "#76e3ea"),
-    Kind.STRING: ("#7d4200", "#f2cc60"),
-    Kind.NUMBER: ("#9a2f00", "#ffb77c"),
-    Kind.ALIAS: ("#59636e", "#a5aeb8"),
-    Kind.COMMENT: ("#59636e", "#a5aeb8"),
+    WordKind.KEYWORD: ("#6f32c4", "#d2a8ff"),
+    WordKind.FUNCTION: ("#0550ae", "#79c0ff"),
+    WordKind.TABLE: ("#08616b", "#76e3ea"),
+    WordKind.STRING: ("#7d4200", "#f2cc60"),
+    WordKind.NUMBER: ("#9a2f00", "#ffb77c"),
+    WordKind.ALIAS: ("#59636e", "#a5aeb8"),
+    WordKind.COMMENT: ("#59636e", "#a5aeb8"),
 }
 _SIGN = {"-": ("#b3202c", "#ff8a80"), "+": ("#116329", "#56d364"), "!": ("#b3202c", "#ff8a80")}
 _LINE = {"-": ("#ffebe9", "#3a1d20"), "+": ("#e2fbe8", "#12261a")}
@@ -83,7 +84,7 @@ def _paint(line: Line | None, side: str, width: int, dark: bool, marks: set[Mark
 
 
 @cache
-def _style(kind: Kind, mark: Mark, side: str, dark: bool) -> Style:
+def _style(kind: WordKind, mark: Mark, side: str, dark: bool) -> Style:
     syntax = Style(color=_SYNTAX[kind][dark]) if kind in _SYNTAX else Style()
     match mark:
         case Mark.CHANGED:
@@ -97,24 +98,24 @@ def _style(kind: Kind, mark: Mark, side: str, dark: bool) -> Style:
     return syntax
 
 
-def _wrap(line: Line, width: int) -> list[list[Token]]:
+def _wrap(line: Line, width: int) -> list[list[DiffToken]]:
     """Breaks at spaces, and inside a word only when it is wider than a line."""
-    indent = len(line[0].text) if line and line[0].kind is Kind.SPACE else 0
+    indent = len(line[0].text) if line and line[0].kind is WordKind.SPACE else 0
     hang = min(indent + _HANG, width // 4)
-    rows: list[list[Token]] = [[]]
+    rows: list[list[DiffToken]] = [[]]
     used = 0
 
     def start_row() -> None:
         nonlocal used
-        if rows[-1] and rows[-1][-1].kind is Kind.SPACE:
+        if rows[-1] and rows[-1][-1].kind is WordKind.SPACE:
             rows[-1].pop()
-        rows.append([Token(" " * hang, Kind.SPACE)])
+        rows.append([DiffToken(" " * hang, WordKind.SPACE)])
         used = hang
 
     for run in _unbroken(line):
         size = sum(cell_len(token.text) for token in run)
-        if run[0].kind is Kind.SPACE:
-            run = [Token(" " * min(size, width - used if used else width // 2), Kind.SPACE, run[0].mark)]
+        if run[0].kind is WordKind.SPACE:
+            run = [DiffToken(" " * min(size, width - used if used else width // 2), WordKind.SPACE, run[0].mark)]
         elif used + size > width and used > hang:
             start_row()
         for token in run:
@@ -122,19 +123,19 @@ def _wrap(line: Line, width: int) -> list[list[Token]]:
             for piece in [token.text] if fits else chop_cells(token.text, width - hang):
                 if used + cell_len(piece) > width:
                     start_row()
-                rows[-1].append(Token(piece, token.kind, token.mark))
+                rows[-1].append(DiffToken(piece, token.kind, token.mark))
                 used += cell_len(piece)
     return rows
 
 
-def _unbroken(line: Line) -> Iterator[list[Token]]:
+def _unbroken(line: Line) -> Iterator[list[DiffToken]]:
     """Runs of tokens with no space between them, and the spaces."""
-    run: list[Token] = []
+    run: list[DiffToken] = []
     for token in line:
-        if run and Kind.SPACE in (token.kind, run[-1].kind):
+        if run and WordKind.SPACE in (token.kind, run[-1].kind):
             yield run
             run = []
-        run.append(Token(printable(token.text), token.kind, token.mark))
+        run.append(DiffToken(printable(token.text), token.kind, token.mark))
     if run:
         yield run
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqljury.core.compare.result import Result
 from sqljury.core.domain.table import Table
-from sqljury.core.sql.order import is_distinct, with_sort_keys
+from sqljury.core.sql.ties import is_distinct, with_sort_keys
 
 _GROWTH = 32
 _LIMIT = re.compile(r"\b(limit|fetch|top)\b", re.IGNORECASE)

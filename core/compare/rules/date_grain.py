@@ -12,14 +12,14 @@ from sqljury.core.compare.result import Column, as_number
 from sqljury.core.compare.rule import Rule
 from sqljury.core.compare.settings import Settings
 from sqljury.core.sql.column_names import names_a_year
-from sqljury.core.sql.origin import Kind, takes_a_year
+from sqljury.core.sql.origin import ValueKind, takes_a_year
 
 _LABELS = {
     "year": re.compile(r"([12][0-9]{3})年?()"),
     "quarter": re.compile(r"([12][0-9]{3})[- ]?Q([1-4])"),
     "month": re.compile(r"([12][0-9]{3})(?:[-/]|年(?=.*月))(0?[1-9]|1[0-2])月?"),
 }
-_MEASURES = (Kind.TOTAL, Kind.AVERAGE, Kind.RATIO)
+_MEASURES = (ValueKind.TOTAL, ValueKind.AVERAGE, ValueKind.RATIO)
 _MONTHS = {"year": 12, "quarter": 3, "month": 1}
 
 
@@ -79,7 +79,7 @@ def _is_a_year(bare: Column, other: Column) -> bool:
 
 
 def _takes_a_year(column: Column) -> bool:
-    return column.origin.kind is not Kind.TOTAL and any(map(takes_a_year, column.nodes))
+    return column.origin.kind is not ValueKind.TOTAL and any(map(takes_a_year, column.nodes))
 
 
 def _is_named_a_year(column: Column) -> bool:

@@ -7,7 +7,7 @@ from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.domain.cells import quoted
 from sqljury.core.messages import listed
 from sqljury.core.sql.column_names import parts_of
-from sqljury.core.sql.origin import Kind
+from sqljury.core.sql.origin import ValueKind
 
 # Among a few small counts, one is likely to be right by chance.
 _SMALL = 100
@@ -66,7 +66,7 @@ def _stand_in(match: Match, extra: list[Column], context: MatchContext) -> str:
         gold = context.gold.columns[position]
         if answer.types != {int} or context.hints.by(position, answer.position) != "values":
             continue
-        if gold.origin.kind is not Kind.STORED or answer.origin.kind is not Kind.OTHER:
+        if gold.origin.kind is not ValueKind.STORED or answer.origin.kind is not ValueKind.OTHER:
             continue
         if own := next((column for column in extra if context.hints.same_source(position, column.position)), None):
             return f"{named(own)} differs from the gold's {named(gold)}; only {named(answer)} has those values"

@@ -12,7 +12,7 @@ from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import NOISE
 from sqljury.core.domain.cells import contrasted
-from sqljury.core.sql.floats import four_byte_nodes
+from sqljury.core.sql.precision import four_byte_nodes
 
 
 class FloatNoise(Rule):

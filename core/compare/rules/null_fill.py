@@ -13,7 +13,7 @@ from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import Sentinel
 from sqljury.core.domain.cells import quoted
 from sqljury.core.sql.literals import with_marked_fill
-from sqljury.core.sql.origin import Kind
+from sqljury.core.sql.origin import ValueKind
 
 
 class NullFill(Rule):
@@ -74,7 +74,7 @@ def _in_the_data(column: Column, path: Path, fill: str) -> str:
 def _made_up(label: str, filled: Column, bare: Column, fill: str) -> str:
     """A text that reads as one of the column's numbers, booleans or dates is no sign of a gap."""
     number = percent_number(fill) if fill.endswith(("%", "％")) else plain_number(fill)
-    is_measure = bool(bare.numbers) or bare.origin.kind in (Kind.AVERAGE, Kind.RATIO, Kind.TOTAL)
+    is_measure = bool(bare.numbers) or bare.origin.kind in (ValueKind.AVERAGE, ValueKind.RATIO, ValueKind.TOTAL)
     if is_measure and number == 0:
         return _zero_refusal(label, filled, bare)
     is_boolean = Sentinel in bare.types and fill.lower() in ("true", "false")
@@ -85,9 +85,9 @@ def _made_up(label: str, filled: Column, bare: Column, fill: str) -> str:
 
 def _zero_refusal(label: str, filled: Column, bare: Column) -> str:
     # A sum over no rows is 0 to any reader; an average over no rows is not.
-    if filled.origin.kind is Kind.TOTAL and bare.origin.kind in (Kind.TOTAL, Kind.OTHER):
+    if filled.origin.kind is ValueKind.TOTAL and bare.origin.kind in (ValueKind.TOTAL, ValueKind.OTHER):
         return ""
-    kind = bare.origin.kind if filled.origin.kind is Kind.TOTAL else filled.origin.kind
+    kind = bare.origin.kind if filled.origin.kind is ValueKind.TOTAL else filled.origin.kind
     return f"{label} has 0 for a missing {kind.value}; only a missing sum or count is 0"
 
 

@@ -12,7 +12,7 @@ from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import NOISE, NUMBER_TYPES
 from sqljury.core.sql.column_names import names_a_percentage, names_a_ratio
 from sqljury.core.sql.literals import power_of_ten
-from sqljury.core.sql.origin import Kind
+from sqljury.core.sql.origin import ValueKind
 
 _SIGNED = "has a % sign"
 
@@ -47,8 +47,8 @@ class Percent(Rule):
         for pair in (part for whole in match.column_pairs for part in whole.plain_parts):
             for column in (pair.gold, pair.answer):
                 kind = column.origin.kind
-                if column.scale and kind in (Kind.AVERAGE, Kind.STORED) and column.largest > 100:
-                    what = "an average" if kind is Kind.AVERAGE else "stored"
+                if column.scale and kind in (ValueKind.AVERAGE, ValueKind.STORED) and column.largest > 100:
+                    what = "an average" if kind is ValueKind.AVERAGE else "stored"
                     return f"{pair.label(column)} is {what} above 1, and only a name or a sign makes it a ratio"
             signed = any(use.predicate == _SIGNED for use in pair.uses)
             if signed and not names_a_ratio(pair.gold.given_name) and not pair.gold.origin.hundredfold:
@@ -76,10 +76,10 @@ def _refusal(large: str, small: str, ratios: Column, said_percent: bool) -> str:
 
 def _is_undivided(percentages: Column, ratios: Column) -> bool:
     """Whether the larger side is the other's figure as it was before a division, which only happens to be by 100."""
-    if ratios.origin.kind is not Kind.RATIO or percentages.origin.exponent:
+    if ratios.origin.kind is not ValueKind.RATIO or percentages.origin.exponent:
         return False
     stored = percentages.stored
-    reads_data = bool(stored) or percentages.origin.kind is Kind.TOTAL
+    reads_data = bool(stored) or percentages.origin.kind is ValueKind.TOTAL
     if not reads_data or not stored <= ratios.stored or any(names_a_ratio(one.name) for one in stored):
         return False
     return _divisions(percentages) < _divisions(ratios) and not any(map(_is_hundred, percentages.nodes))
@@ -105,7 +105,7 @@ def _is_plain_ratio(column: Column) -> bool:
     if column.origin.hundredfold or not _is_ratio(column):
         return False
     is_said = names_a_percentage(column.given_name)
-    if column.origin.kind is not Kind.RATIO:
+    if column.origin.kind is not ValueKind.RATIO:
         return _within_one(column) and not is_said
     # A division shows its own scale, unless what it divides may be percentages already.
     return _within_one(column) or not (is_said or any(names_a_ratio(one.name) for one in column.stored))

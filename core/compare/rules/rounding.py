@@ -15,7 +15,7 @@ from sqljury.core.compare.rules.float_noise import with_four_byte_noise
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import NOISE, Tolerance
 from sqljury.core.domain.cells import contrasted, counted
-from sqljury.core.sql.roundings import without_roundings
+from sqljury.core.sql.precision import without_roundings
 
 _MOST_PLACES = 15
 _SURE_DIGITS = 14

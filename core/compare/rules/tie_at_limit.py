@@ -7,7 +7,7 @@ from sqljury.core.compare.rows.expected import ExpectedRows
 from sqljury.core.compare.rows.ties import Ties, cut_tie
 from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.messages import listed
-from sqljury.core.sql.origin import Kind
+from sqljury.core.sql.origin import ValueKind
 
 
 class TieAtLimit(Rule):
@@ -40,11 +40,11 @@ class TieAtLimit(Rule):
         """Among many tied ids, the maximum that they tie on is likely to be one."""
         for position, pair in enumerate(match.column_pairs) if match.expected.gold is not context.gold else ():
             gold, answer = context.gold.columns[position], pair.answer
-            if gold.origin.kind is Kind.STORED and context.hints.by(position, answer.position) == "values":
+            if gold.origin.kind is ValueKind.STORED and context.hints.by(position, answer.position) == "values":
                 tables = {column.table for column in gold.stored}
                 # A column of another table may be the same key under another name.
                 is_other = gold.stored.isdisjoint(answer.stored) and all(one.table in tables for one in answer.stored)
-                if is_other or answer.origin.kind in (Kind.TOTAL, Kind.AVERAGE, Kind.RATIO):
+                if is_other or answer.origin.kind in (ValueKind.TOTAL, ValueKind.AVERAGE, ValueKind.RATIO):
                     refusal = f"{named(answer)} is not the gold's {named(gold)}, though it equals one in the tie"
                     return RuleUse(self.name, "", "", refusal)
         return None

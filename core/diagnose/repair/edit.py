@@ -7,10 +7,8 @@ from functools import cached_property
 from sqljury.core.diagnose.causes import Cause
 from sqljury.core.diagnose.repair.wording import Phrase
 from sqljury.core.domain.database import TableInfo
-from sqljury.core.sqldiff.joins import label_of
-from sqljury.core.sqldiff.records import Kind
-from sqljury.core.sqldiff.tree import CLAUSES, CONDITIONS, Node, Part, with_leads, words_of
-from sqljury.core.sqldiff.words import Word, spaced
+from sqljury.core.sql.lexer import Word, WordKind, spaced
+from sqljury.core.sqldiff.tree import CLAUSES, CONDITIONS, Node, Part, label_of, with_leads, words_of
 
 _STRICT = {"<=": "<", ">=": ">"}
 
@@ -147,7 +145,7 @@ class Edited:
                     items.append(tuple(_STRICT.get(word.key, word.key) for word in self.words[start:]))
             elif part.code:
                 self.words.append(part)
-                self._code.append(self._column(part) if part.kind is Kind.NAME and part.table else part.code)
+                self._code.append(self._column(part) if part.kind is WordKind.NAME and part.table else part.code)
         self.repeats += len(items) - len(set(items))
 
     def _write_block(self, block: Node) -> None:

@@ -8,15 +8,13 @@ from rapidfuzz.distance import Indel
 from sqljury.core.diagnose.causes import Cause
 from sqljury.core.diagnose.repair.edit import Edit, Splice, appending, relinking, replacing
 from sqljury.core.diagnose.repair.wording import ANSWER, GOLD, Phrase, instead, quote, said
-from sqljury.core.sqldiff.align import matching
+from sqljury.core.sql.lexer import Word, WordKind, keys_of, plain, text_of
 from sqljury.core.sqldiff.changes import differ_only_in_subqueries
-from sqljury.core.sqldiff.pairing import likeness, pair_up
-from sqljury.core.sqldiff.records import Kind
+from sqljury.core.sqldiff.pairing import likeness, matching, pair_up
 from sqljury.core.sqldiff.tree import CONDITIONS, Node, Part, words_of
-from sqljury.core.sqldiff.words import Word, keys_of, plain, text_of
 
 _AGGREGATES = {"COUNT", "SUM", "AVG", "MIN", "MAX", "MEDIAN", "TOTAL", "GROUP_CONCAT", "STRING_AGG"}
-_LITERALS = (Kind.STRING, Kind.NUMBER)
+_LITERALS = (WordKind.STRING, WordKind.NUMBER)
 _CAUSES = {
     "SELECT": Cause.COLUMNS,
     "FROM": Cause.TABLE,
@@ -48,7 +46,7 @@ def cause_of(kind: str, new: Sequence[Word], old: Sequence[Word]) -> Cause:
         is_value = changed and all(word.kind in _LITERALS or word.text == "," for word in changed)
         return Cause.FILTER_VALUE if is_value else Cause.FILTER_CONDITION
     if kind == "SELECT" and new and old:
-        if changed and all(word.kind is Kind.STRING for word in changed) and new_keys & {"WHEN", "WHERE"}:
+        if changed and all(word.kind is WordKind.STRING for word in changed) and new_keys & {"WHEN", "WHERE"}:
             return Cause.FILTER_VALUE
         if [word.key for word in changed] == ["DESC"]:
             return Cause.ORDER
@@ -56,7 +54,7 @@ def cause_of(kind: str, new: Sequence[Word], old: Sequence[Word]) -> Cause:
             return Cause.GROUPING
         if any(word.key in _AGGREGATES for word in changed):
             return Cause.AGGREGATION
-        if any(word.kind not in (Kind.NAME, Kind.PUNCTUATION) and word.key != "*" for word in changed):
+        if any(word.kind not in (WordKind.NAME, WordKind.PUNCTUATION) and word.key != "*" for word in changed):
             return Cause.CALCULATION
         if new_keys & _AGGREGATES:
             return Cause.AGGREGATION
@@ -158,7 +156,7 @@ def _unwrapped(kind: str, ours: Node, theirs: Node) -> Iterator[Edit]:
     for n, (function, call) in enumerate(pairwise(ours.parts)):
         if (
             isinstance(function, Node)
-            or function.kind is not Kind.FUNCTION
+            or function.kind is not WordKind.FUNCTION
             or isinstance(call, Word)
             or not call.children
         ):
@@ -168,7 +166,7 @@ def _unwrapped(kind: str, ours: Node, theirs: Node) -> Iterator[Edit]:
             continue
         parts: list[Part] = list(inner.parts)
         if len(parts) > 1 and len(ours.parts) > 2:
-            parts = [plain("(", Kind.PUNCTUATION), *parts, plain(")", Kind.PUNCTUATION)]
+            parts = [plain("(", WordKind.PUNCTUATION), *parts, plain(")", WordKind.PUNCTUATION)]
         text = said(f"no {function.text} around ") + quote(ANSWER, inner.words)
         old = [function, *call.words]
         yield Edit(text, cause_of(kind, inner.words, old), size_of(inner.words, old), [Splice(ours, n, n + 2, parts)])

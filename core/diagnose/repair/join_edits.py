@@ -6,9 +6,8 @@ from sqljury.core.diagnose.causes import Cause
 from sqljury.core.diagnose.repair.edit import Edit, Splice, appending, replacing
 from sqljury.core.diagnose.repair.item_edits import addition, item_edits, removal, size_of
 from sqljury.core.diagnose.repair.wording import ANSWER, GOLD, Phrase, instead, quote, said
-from sqljury.core.sqldiff.joins import Joins, label_of, tables_in
-from sqljury.core.sqldiff.tree import Node, words_of
-from sqljury.core.sqldiff.words import plain
+from sqljury.core.sql.lexer import plain
+from sqljury.core.sqldiff.tree import Joins, Node, label_of, tables_in, words_of
 
 _JOIN_SIZE = 5
 

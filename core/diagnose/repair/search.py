@@ -14,9 +14,9 @@ from sqljury.core.diagnose.repair.edit import Edit, Edited
 from sqljury.core.diagnose.repair.proposals import propose
 from sqljury.core.domain.database import Schema
 from sqljury.core.domain.verdict import Diagnosis, Repair
-from sqljury.core.sqldiff.canonical import canonical
+from sqljury.core.sql.lexer import Word, keys_of
 from sqljury.core.sqldiff.names import tables_by_name
-from sqljury.core.sqldiff.words import Word, keys_of
+from sqljury.core.sqldiff.normal_form import normal_form
 
 _MOST_EDITS = 4
 MOST_RUNS = 300  # for each gold; on most databases this ends the search, and the clock never does
@@ -67,7 +67,7 @@ def _size(edits: Edits) -> float:
 class _Search:
     def __init__(self, gold: str, answer: str, schema: Schema, passes: Callable[[str], bool], deadline: float) -> None:
         self._texts = answer, gold
-        self._answer, self._gold = canonical(answer, schema, ""), canonical(gold, schema, answer, lends_text=True)
+        self._answer, self._gold = normal_form(answer, schema, ""), normal_form(gold, schema, answer, lends_text=True)
         self._tables = tables_by_name(schema)
         self._passes, self._deadline = passes, deadline
         self._width = Edited(self._gold.tree, (), self._tables).width() or 0

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
+from sqljury.core.sql.lexer import Word, WordKind, text_of
 from sqljury.core.sqldiff.quoting import elided, redirection, told_apart
-from sqljury.core.sqldiff.records import Kind
 from sqljury.core.sqldiff.tree import CLAUSES, is_set_operator
-from sqljury.core.sqldiff.words import Word, text_of
 
 GOLD, ANSWER = "the gold's", "the answer's"
 _LONGEST = 100
@@ -29,7 +28,7 @@ def said(text: str) -> Phrase:
 
 def quote(owner: str, words: list[Word], noun: str = "", longest: int = _LONGEST) -> Phrase:
     """`noun` goes before the SQL, and is left out when the SQL is named."""
-    words = [word for word in words if word.kind is not Kind.ALIAS]
+    words = [word for word in words if word.kind is not WordKind.ALIAS]
     text = text_of(words)
     return Phrase(noun + text, noun + text if len(text) <= longest else f"{owner} {_name(words)}")
 
@@ -55,7 +54,7 @@ def _differ_in_the_value_tested(new: list[Word], old: list[Word]) -> bool:
     return (
         bool(new and old)
         and [word.key for word in new[:-1]] == [word.key for word in old[:-1]]
-        and {new[-1].kind, old[-1].kind} <= {Kind.STRING, Kind.NUMBER}
+        and {new[-1].kind, old[-1].kind} <= {WordKind.STRING, WordKind.NUMBER}
         and (len(new) == 1 or new[-2].key in _COMPARISONS)
     )
 
@@ -68,8 +67,8 @@ def _name(words: list[Word]) -> str:
         return f"{first.text} part"
     if first.key in (*CLAUSES, "ON"):
         return f"{first.text} clause"
-    if first.key == "CASE" or first.kind is Kind.FUNCTION:
+    if first.key == "CASE" or first.kind is WordKind.FUNCTION:
         return f"{first.text} expression"
     noun = "condition" if any(word.key in _TESTS for word in words) else "expression"
-    column = next((word.text for word in words if word.kind is Kind.NAME), "")
+    column = next((word.text for word in words if word.kind is WordKind.NAME), "")
     return f"{noun} on {column}" if column else noun

@@ -16,12 +16,12 @@ from sqljury.core.compare.settings import Settings
 from sqljury.core.diagnose.witness.data import Data, is_valid
 from sqljury.core.diagnose.witness.plan import Plan
 from sqljury.core.diagnose.witness.script import draft_script, full_script
-from sqljury.core.diagnose.witness.ties import Choices
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines.scratch import scratch_engine
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.sql.ties import TieProbe
 
 _SHUFFLES = 4
 _QUERY_SECONDS = 1.0
@@ -53,7 +53,7 @@ class Bench:
         # Pinning the clock takes DuckDB longer than loading a draft and running both queries.
         reads_the_clock = _READS_THE_CLOCK.search(" ".join(texts))
         self._draft_source = self._source if reads_the_clock else replace(self._source, clock=None, started=None)
-        self._choices = [Choices(lineage) for lineage in plan.queries]
+        self._choices = [TieProbe(lineage) for lineage in plan.queries]
         self._refutes: dict[str, bool] = {}
 
     @property

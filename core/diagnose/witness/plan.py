@@ -12,7 +12,7 @@ from sqlglot import exp
 from sqljury.core.diagnose.witness.links import Field, Link, declared_links, implied_link
 from sqljury.core.diagnose.witness.stock import Catalog, Stock, Unreadable
 from sqljury.core.diagnose.witness.values import around, matching
-from sqljury.core.sql.lineage import Lineage, Stored
+from sqljury.core.sql.lineage import BaseColumn, Lineage
 from sqljury.core.sql.parse import parse
 
 _AS = re.compile(r"\bAS\b", re.IGNORECASE)
@@ -192,7 +192,7 @@ class Plan:
         """The first stored column that goes into an expression."""
         for column in node.find_all(exp.Column) if depth < 10 else ():
             for definition in lineage.resolve(column):
-                if not isinstance(definition, Stored):
+                if not isinstance(definition, BaseColumn):
                     return self._field(lineage, definition, depth + 1)
                 # A view's column mostly keeps the name that it has in its table.
                 for stock in sorted(self.read, key=lambda stock: stock.info.name.lower() != definition.table):

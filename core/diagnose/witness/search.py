@@ -20,8 +20,8 @@ from sqljury.core.domain.cells import shown
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.verdict import Diagnosis, Witness
 from sqljury.core.engines.base import Engine
-from sqljury.core.sqldiff.canonical import canonical
 from sqljury.core.sqldiff.changes import differ_only_in_join_order
+from sqljury.core.sqldiff.normal_form import normal_form
 
 # The size of each try, in rows of a parent table. A try costs DuckDB far more, whatever its size.
 _SIZES = {"sqlite": (3, 4, 6, 2, 5) * 18, "duckdb": (4, 8, 12) * 10}
@@ -64,8 +64,8 @@ def _bench(
     if engine.dialect not in _SIZES or not golds:
         return None
     catalog = catalog_of(engine, source)
-    own = canonical(answer, catalog.schema, "").tree
-    if any(differ_only_in_join_order(canonical(gold, catalog.schema, answer).tree, own) for gold in golds):
+    own = normal_form(answer, catalog.schema, "").tree
+    if any(differ_only_in_join_order(normal_form(gold, catalog.schema, answer).tree, own) for gold in golds):
         return None
     try:
         plan = Plan(golds, answer, catalog)

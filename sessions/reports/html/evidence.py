@@ -6,14 +6,21 @@ from typing import NamedTuple
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.inspection import ABSENT, CellMark, Comparison, Layout, ShownColumn, Side
 from sqljury.core.printable import printable
-from sqljury.core.sqldiff.records import Kind, Line, Mark
+from sqljury.core.sql.lexer import WordKind
+from sqljury.core.sqldiff.records import Line, Mark
 from sqljury.core.tasks.sql.inspecting import diff_of, layout_of
 
 _MOST_SQL_LINES = 150
 _MOST_ROWS = 10
 _MOST_COLUMNS = 12
 _LONGEST_CELL = 200
-_PAINTED = {Kind.KEYWORD: "k", Kind.FUNCTION: "f", Kind.TABLE: "t", Kind.STRING: "s", Kind.NUMBER: "n"}
+_PAINTED = {
+    WordKind.KEYWORD: "k",
+    WordKind.FUNCTION: "f",
+    WordKind.TABLE: "t",
+    WordKind.STRING: "s",
+    WordKind.NUMBER: "n",
+}
 
 
 class Span(NamedTuple):

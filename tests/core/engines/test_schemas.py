@@ -14,9 +14,9 @@ from sqlglot import Dialect
 from postgres import postgres  # noqa: F401
 from sqljury.core.domain.context import Context
 from sqljury.core.domain.database import ForeignKey, Schema, Source
-from sqljury.core.domain.quoting import needs_quotes, written
 from sqljury.core.engines.connect import connect, describe
 from sqljury.core.prompt.schema_text import schema_text
+from sqljury.core.sql.dialects import needs_quotes, written
 
 SHOP = """
 CREATE ROLE clerk LOGIN PASSWORD 'made-up';

@@ -4,9 +4,10 @@ import pytest
 
 from sqljury.core.domain.database import Schema
 from sqljury.core.sql.features import clauses_of
-from sqljury.core.sqldiff.canonical import same_query
+from sqljury.core.sql.lexer import WordKind
 from sqljury.core.sqldiff.diff import diff_sql
-from sqljury.core.sqldiff.records import Kind, Mark
+from sqljury.core.sqldiff.normal_form import same_query
+from sqljury.core.sqldiff.records import Mark
 
 JOINED = "FROM members m JOIN loans l ON l.member_id = m.id"
 
@@ -18,7 +19,7 @@ def lines(diff, side):
 
 def marked(diff, side, mark):
     tokens = (token for row in diff.rows for token in getattr(row, side) or ())
-    return [token.text for token in tokens if token.mark is mark and token.kind is not Kind.SPACE]
+    return [token.text for token in tokens if token.mark is mark and token.kind is not WordKind.SPACE]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A LIMIT that keeps some of several tied rows, so that the engine chooses the result."""
+"""Finds a LIMIT that lets the engine choose the rows: it has no ORDER BY, or cuts through a tie."""
 
 from collections.abc import Iterator
 
@@ -8,14 +8,43 @@ from sqljury.core.compare.judge import passes
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.rows.ties import ties_of
 from sqljury.core.compare.settings import Settings
-from sqljury.core.sql.order import outermost
+from sqljury.core.sql.ties import outermost
 from sqljury.suites.checks.gold import Finding, Gold
+
+
+def unordered_limit(gold: Gold) -> Iterator[Finding]:
+    for query in gold.nodes(exp.Query):
+        limit = query.args.get("limit")
+        if limit and not _is_ordered(query) and not isinstance(query.parent, exp.Exists) and _may_cut(gold, query):
+            cause = f"{gold.text(limit).strip()} has no ORDER BY, so the engine chooses the rows."
+            yield Finding("unordered limit", cause, "Order by what the question ranks by, or drop the limit.")
+
+
+def _is_ordered(query: exp.Expr) -> bool:
+    return bool(query.args.get("order")) or (isinstance(query, exp.Subquery) and _is_ordered(query.this))
+
+
+def _may_cut(gold: Gold, query: exp.Query) -> bool:
+    """False only when the query, run alone, has no row past its limit."""
+    limit = query.args["limit"]
+    count = limit.args.get("count") or limit.expression
+    if count is None or not count.is_int or query.args.get("offset"):
+        return True
+    if (most := int(count.to_py())) <= 0:
+        return False  # no rows, or in SQLite no limit
+    alone = query.limit(most + 1)
+    ctes = query.root().args.get("with_")
+    if ctes and not alone.args.get("with_"):
+        alone.set("with_", ctes.copy())
+    found = gold.run(alone)
+    return found is None or len(found) > most
+
 
 _FIX = "Break the tie in ORDER BY and say how in the question, or return every tied row."
 _SAME_ROWS = Settings(frozenset({"float_noise"}), ordered=False)
 
 
-def check(gold: Gold) -> Iterator[Finding]:
+def cut_tie(gold: Gold) -> Iterator[Finding]:
     queries = gold.nodes(exp.Query)
     for query in queries:
         limit = query.args.get("limit") or query.args.get("offset")

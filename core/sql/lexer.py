@@ -3,16 +3,27 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cache
 
-from sqlglot import Dialect
 
-from sqljury.core.sqldiff.records import Kind
+class WordKind(StrEnum):
+    KEYWORD = "keyword"
+    FUNCTION = "function"
+    TABLE = "table"
+    NAME = "name"
+    ALIAS = "alias"
+    STRING = "string"
+    NUMBER = "number"
+    OPERATOR = "operator"
+    PUNCTUATION = "punctuation"
+    COMMENT = "comment"
+    SPACE = "space"
 
 
 @dataclass(slots=True, eq=False)
 class Word:
-    kind: Kind
+    kind: WordKind
     text: str  # as it is shown
     key: str  # as it is compared; empty for what is never a difference
     code: str  # as it is run
@@ -32,7 +43,7 @@ class Word:
         return f"{self.table_text}.{self.text}" if self.qualified and self.table_text else self.text
 
 
-def plain(text: str, kind: Kind = Kind.KEYWORD, start: int = -1, end: int = -1) -> Word:
+def plain(text: str, kind: WordKind = WordKind.KEYWORD, start: int = -1, end: int = -1) -> Word:
     return Word(kind, text, text, text, start, end)
 
 
@@ -54,6 +65,8 @@ _SYNONYMS = {"<>": "!=", "==": "="}
 
 @cache
 def _pattern(dialect: str) -> re.Pattern[str]:
+    from sqlglot import Dialect
+
     tokenizer = Dialect.get_or_raise(dialect).tokenizer_class
     escape = r"\\.|" if "\\" in tokenizer.STRING_ESCAPES else ""
     double = rf'"(?:{escape}""|[^"])*+"'
@@ -81,11 +94,11 @@ def read_words(sql: str, dialect: str) -> list[Word]:
         elif group == "bare" and raw.upper() in _KEYWORDS:
             word = plain(raw.upper())
         elif group == "bare" and sql[end : end + 2].lstrip().startswith("("):
-            word = plain(raw.upper(), Kind.FUNCTION)
+            word = plain(raw.upper(), WordKind.FUNCTION)
         elif group in ("bare", "name"):
-            word = Word(Kind.NAME, raw, (raw if group == "bare" else raw[1:-1]).lower(), raw)
+            word = Word(WordKind.NAME, raw, (raw if group == "bare" else raw[1:-1]).lower(), raw)
         else:
-            word = plain(_SYNONYMS.get(raw, raw), Kind(group))
+            word = plain(_SYNONYMS.get(raw, raw), WordKind(group))
         word.start, word.end = start, end
         words.append(word)
     return words
@@ -98,14 +111,14 @@ def spaced(words: Iterable[Word]) -> Iterator[tuple[bool, Word]]:
     for word in words:
         tight = (
             last is None
-            or (is_sign and word.kind is not Kind.OPERATOR)
-            or (last.kind is Kind.PUNCTUATION and last.text in ("(", "[", "{", ".", "::"))
-            or (word.kind is Kind.PUNCTUATION and word.text in (")", "]", "}", ",", ".", "::", ";"))
-            or (word.text == "(" and last.kind is Kind.FUNCTION)
-            or (word.text == "[" and (last.kind is Kind.NAME or last.text in (")", "]")))
+            or (is_sign and word.kind is not WordKind.OPERATOR)
+            or (last.kind is WordKind.PUNCTUATION and last.text in ("(", "[", "{", ".", "::"))
+            or (word.kind is WordKind.PUNCTUATION and word.text in (")", "]", "}", ",", ".", "::", ";"))
+            or (word.text == "(" and last.kind is WordKind.FUNCTION)
+            or (word.text == "[" and (last.kind is WordKind.NAME or last.text in (")", "]")))
         )
         is_sign = word.text == "-" and (
-            last is None or last.text in ("(", ",") or last.kind is Kind.OPERATOR or last.text in _BEFORE_SIGN
+            last is None or last.text in ("(", ",") or last.kind is WordKind.OPERATOR or last.text in _BEFORE_SIGN
         )
         yield not tight, word
         last = word

@@ -6,19 +6,18 @@ from functools import lru_cache
 from sqlglot.errors import SqlglotError
 
 from sqljury.core.domain.database import Schema
+from sqljury.core.sql.lexer import Word, WordKind, plain, read_words
 from sqljury.core.sql.parse import parse
-from sqljury.core.sqldiff.derived import Derived, Lender
+from sqljury.core.sqldiff.counterparts import Counterparts, NamedQuery
 from sqljury.core.sqldiff.names import Names
-from sqljury.core.sqldiff.records import Kind
 from sqljury.core.sqldiff.tree import Node, Part, build_tree, keyword
-from sqljury.core.sqldiff.words import Word, plain, read_words
 
 
 @dataclass(frozen=True)
-class Canonical:
+class NormalForm:
     tree: Node
     resolved: bool = False  # it parsed, and its names were looked up
-    derived: tuple[Derived, ...] = ()
+    derived: tuple[NamedQuery, ...] = ()
 
 
 def same_query(a: str, b: str, schema: Schema) -> bool:
@@ -28,17 +27,17 @@ def same_query(a: str, b: str, schema: Schema) -> bool:
 
 @lru_cache(maxsize=4096)
 def _keys(sql: str, schema: Schema, like: str) -> tuple[str, ...]:
-    return canonical(sql, schema, like).tree.keys
+    return normal_form(sql, schema, like).tree.keys
 
 
 @lru_cache(maxsize=4096)
 def _lender(sql: str, schema: Schema) -> str:
     """Nothing for a query with no names to lend, so that the other's keys are cached once for all such queries."""
-    return sql if canonical(sql, schema, "").derived else ""
+    return sql if normal_form(sql, schema, "").derived else ""
 
 
 @lru_cache(maxsize=64)
-def canonical(sql: str, schema: Schema, like: str = "", *, lends_text: bool = False) -> Canonical:
+def normal_form(sql: str, schema: Schema, like: str = "", *, lends_text: bool = False) -> NormalForm:
     """CTEs, subqueries and their columns take the names of their counterparts in `like`.
 
     The result is cached, so do not change it.
@@ -46,41 +45,41 @@ def canonical(sql: str, schema: Schema, like: str = "", *, lends_text: bool = Fa
     parsed = parse(sql, schema.dialect)
     if parsed is None:
         return unresolved(sql, schema.dialect)
-    names = Names(sql, schema, Lender(list(canonical(like, schema, "").derived) if like else [], lends_text))
+    names = Names(sql, schema, Counterparts(list(normal_form(like, schema, "").derived) if like else [], lends_text))
     try:
         names.resolve(parsed)
     except SqlglotError:
         return unresolved(sql, schema.dialect)
     tree = build_tree(_without_noise(_with_names(read_words(sql, schema.dialect), names.spans)))
     _tidy(tree)
-    return Canonical(tree, True, tuple(names.derived))
+    return NormalForm(tree, True, tuple(names.derived))
 
 
-def unresolved(sql: str, dialect: str) -> Canonical:
-    return Canonical(build_tree(_without_noise(read_words(sql, dialect))))
+def unresolved(sql: str, dialect: str) -> NormalForm:
+    return NormalForm(build_tree(_without_noise(read_words(sql, dialect))))
 
 
 def _with_names(words: list[Word], spans: dict[int, list[Word]]) -> list[Word]:
     result: list[Word] = []
     end = 0
     for word in words:
-        if word.start < end or word.kind is Kind.COMMENT:
+        if word.start < end or word.kind is WordKind.COMMENT:
             continue
         if named := spans.get(word.start):
             end = named[0].end
-            if named[0].kind is Kind.ALIAS and result and keyword(result[-1]) == "AS":
+            if named[0].kind is WordKind.ALIAS and result and keyword(result[-1]) == "AS":
                 result.pop()
             result += [name for name in named if name.text or name.code]
-        elif word.kind is Kind.NAME and word.text.isidentifier():
+        elif word.kind is WordKind.NAME and word.text.isidentifier():
             # The parser saw no name here, so it is a type, a unit or the like.
-            result.append(plain(word.text.upper(), Kind.KEYWORD, word.start, word.end))
+            result.append(plain(word.text.upper(), WordKind.KEYWORD, word.start, word.end))
         else:
             result.append(word)
     return result
 
 
 def _without_noise(words: list[Word]) -> list[Word]:
-    kept = [word for word in words if word.kind is not Kind.COMMENT and keyword(word) != "ASC"]
+    kept = [word for word in words if word.kind is not WordKind.COMMENT and keyword(word) != "ASC"]
     while kept and keyword(kept[-1]) == ";":
         kept.pop()
     return kept
@@ -92,7 +91,7 @@ def _tidy(node: Node, is_compound: bool = False) -> None:
     for child in children:
         _tidy(child, node.kind == "query" and len(children) > 1)
     match node.parts:
-        case [Word(kind=Kind.NAME) as a, Word(key="=") as equals, Word(kind=Kind.NAME) as b] if a.key > b.key:
+        case [Word(kind=WordKind.NAME) as a, Word(key="=") as equals, Word(kind=WordKind.NAME) as b] if a.key > b.key:
             if b.table or not b.text.startswith('"'):  # or else it may be a string
                 node.parts = [b, equals, a]
     if node.kind == "block" and (select := node.clause("SELECT")):
@@ -106,7 +105,7 @@ def _tidy(node: Node, is_compound: bool = False) -> None:
 
 def _expression(item: Node) -> Node:
     """Set a selected expression apart from its alias, so that references can share it."""
-    aliases: list[Part] = [p for p in item.parts if isinstance(p, Word) and p.kind is Kind.ALIAS]
+    aliases: list[Part] = [p for p in item.parts if isinstance(p, Word) and p.kind is WordKind.ALIAS]
     expression = Node("expression", [part for part in item.parts if part not in aliases])
     item.parts = [expression, *aliases]
     return expression
@@ -117,8 +116,8 @@ def _number_ordinals(clause: Node, select: Node) -> None:
         return
     for item in clause.children:
         match item.parts:
-            case [Word(kind=Kind.NUMBER) as number, *rest] if number.text.isdecimal():
-                if all(isinstance(part, Word) and part.kind is Kind.KEYWORD for part in rest):
+            case [Word(kind=WordKind.NUMBER) as number, *rest] if number.text.isdecimal():
+                if all(isinstance(part, Word) and part.kind is WordKind.KEYWORD for part in rest):
                     number.stands_for = int(number.text[:9]) - 1
 
 
@@ -131,13 +130,13 @@ def _refer(node: Node, expressions: list[Node]) -> None:
         elif part.stands_for is not None and 0 <= part.stands_for < len(expressions):
             target = expressions[part.stands_for]
             # A constant would be read as an ordinal, and copies of subqueries could multiply without end.
-            if target.subqueries() or [word.kind for word in target.words] == [Kind.NUMBER]:
+            if target.subqueries() or [word.kind for word in target.words] == [WordKind.NUMBER]:
                 continue
             inside: list[Part] = [target]
             if _has_operator(target) and _has_operator(node):
-                inside = [plain("(", Kind.PUNCTUATION), target, plain(")", Kind.PUNCTUATION)]
+                inside = [plain("(", WordKind.PUNCTUATION), target, plain(")", WordKind.PUNCTUATION)]
             node.parts[n] = Node("reference", inside, written=part)
 
 
 def _has_operator(node: Node) -> bool:
-    return any(isinstance(part, Word) and part.kind is Kind.OPERATOR for part in node.parts)
+    return any(isinstance(part, Word) and part.kind is WordKind.OPERATOR for part in node.parts)

@@ -16,24 +16,24 @@ class Name:
 
 
 @dataclass
-class Derived:
+class NamedQuery:
     name: Name
     body: tuple[str, ...]  # what it is made of, whatever things are called
     outputs: list[tuple[Name, tuple[str, ...]]] = field(default_factory=list)  # each with what it is made of
 
 
 @dataclass
-class Lender:
+class Counterparts:
     """Lends one query's names to the CTEs, subqueries and columns that play the same part in another."""
 
-    waiting: list[Derived]
+    waiting: list[NamedQuery]
     lends_text: bool  # otherwise a name is still shown as it was written
 
     def __post_init__(self) -> None:
         self._taken = {other.name.key for other in self.waiting}
 
-    def names_for(self, own: Derived, *, is_only: bool) -> tuple[Name, list[Name]]:
-        def likeness(other: Derived) -> float:
+    def names_for(self, own: NamedQuery, *, is_only: bool) -> tuple[Name, list[Name]]:
+        def likeness(other: NamedQuery) -> float:
             alike = Indel.normalized_similarity(own.body, other.body)
             is_lone_pair = is_only and len(self._taken) == 1 and len(own.outputs) == len(other.outputs)
             columns = Indel.normalized_similarity(*([made for _, made in d.outputs] for d in (own, other)))
@@ -59,7 +59,7 @@ def _apart(own: Name, taken: set[str]) -> Name:
     return Name(f"{own.key}_b", own.text, own.code and f"{own.key}_b") if own.key in taken else own
 
 
-def _matched_outputs(own: Derived, other: Derived) -> dict[int, int]:
+def _matched_outputs(own: NamedQuery, other: NamedQuery) -> dict[int, int]:
     """Columns correspond by their expression, failing that by name, and failing that by position."""
     mine, theirs = own.outputs, other.outputs
     found: dict[int, int] = {}

@@ -1,4 +1,4 @@
-"""A gold whose result changes with the day on which it runs."""
+"""Finds a gold whose result changes with the day on which it runs, or by chance."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,7 @@ _NODES = (
     exp.Localtime,
     exp.Localtimestamp,
 )
-_NAMES = {
+_CLOCK_FUNCTIONS = {
     "now", "today", "ago", "getdate", "sysdate", "curdate", "get_current_time", "get_current_timestamp",
     "current_localtime", "current_localtimestamp", "clock_timestamp", "statement_timestamp", "transaction_timestamp",
 }  # fmt: skip
@@ -28,7 +28,7 @@ _RELATIVE_DAYS = {"now", "today", "tomorrow", "yesterday"}
 _LONG_AGO = "1990-06-15T03:00:00"
 
 
-def check(gold: Gold) -> Iterator[Finding]:
+def clock(gold: Gold) -> Iterator[Finding]:
     if gold.database.source.clock:
         return
     if reader := next((node for node in gold.nodes(exp.Func) if _reads_clock(node)), None):
@@ -40,7 +40,7 @@ def check(gold: Gold) -> Iterator[Finding]:
 def _reads_clock(node: exp.Func) -> bool:
     name = node.name.lower() if isinstance(node, exp.Anonymous) else ""
     arguments = list(node.iter_expressions())
-    if isinstance(node, _NODES) or name in _NAMES or (name == "age" and len(arguments) == 1):
+    if isinstance(node, _NODES) or name in _CLOCK_FUNCTIONS or (name == "age" and len(arguments) == 1):
         return True
     is_cast = isinstance(node, exp.Cast) and node.to.is_type(*exp.DataType.TEMPORAL_TYPES)
     if is_cast or isinstance(node, _SQLITE_DATES) or name in _SQLITE_NAMES:
@@ -61,3 +61,15 @@ def _changes_through_a_view(gold: Gold) -> bool:
         return False
     then = QueryRunner(replace(database, source=replace(database.source, clock=_LONG_AGO))).get(gold.result.sql)
     return isinstance(then, Result) and then.bag != gold.result.bag
+
+
+_RANDOM_FUNCTIONS = {"random", "randomblob", "gen_random_uuid", "newid", "uuidv4", "uuidv7", "uuid_generate_v4"}
+
+
+def chance(gold: Gold) -> Iterator[Finding]:
+    for node in gold.nodes(exp.Expr):
+        is_named = isinstance(node, exp.Anonymous) and node.name.lower() in _RANDOM_FUNCTIONS
+        if is_named or isinstance(node, exp.Rand | exp.Randn | exp.Uuid | exp.TableSample):
+            cause = f"{gold.text(node).strip()} makes the result depend on chance."
+            yield Finding("chance", cause, "Ask for particular rows, such as the first by id.")
+            return

@@ -1,10 +1,12 @@
-"""The ways in which a query asks for a number of decimal places, and how to take them out."""
+"""Where a query loses digits, by rounding or with four-byte floats, and the rewrites that keep them."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from sqlglot import exp
+
+from sqljury.core.sql.lineage import BaseColumn, Definition, Lineage
 
 _PRINTF = re.compile(r"%[,'+]{0,2}\d*\.(?P<places>\d+)f(?P<percent>%%)?")
 _BRACES = re.compile(r"\{0?:,?\d*\.(?P<places>\d+)f\}(?P<percent>%)?")
@@ -77,3 +79,38 @@ def _format(arguments: list[exp.Expr]) -> Rounding | None:
         return None
     found = _PRINTF.fullmatch(arguments[0].name) or _BRACES.fullmatch(arguments[0].name)
     return found and Rounding(arguments[1], int(found["places"]), bool(found["percent"]))
+
+
+# The name of the type in each engine that has it.
+_FOUR_BYTES = {"duckdb": "FLOAT", "postgres": "REAL", "trino": "REAL"}
+
+
+def four_byte_nodes(lineage: Lineage, definitions: Iterable[Definition]) -> list[exp.Expr]:
+    """The casts to that type, and the references to stored columns of it, that the definitions are made of."""
+    if not (kind := _FOUR_BYTES.get(lineage.schema.dialect)):
+        return []
+    stored = {
+        BaseColumn(table.name.lower(), column.name.lower())
+        for table in lineage.schema.tables
+        for column in table.columns
+        if column.type.upper() == kind
+    }
+    return [
+        node
+        for node in lineage.nodes_in(definitions)
+        if (isinstance(node, exp.DataType) and node.is_type("float"))
+        or (isinstance(node, exp.Column) and not stored.isdisjoint(lineage.resolve(node)))
+    ]
+
+
+def with_doubles(tree: exp.Query, nodes: Collection[exp.Expr], dialect: str) -> str:
+    """The query's text with each of `nodes` as a double."""
+    marked, copy = set(map(id, nodes)), tree.copy()
+    for node in [twin for node, twin in zip(tree.walk(), copy.walk(), strict=True) if id(node) in marked]:
+        if isinstance(node, exp.DataType):
+            node.replace(exp.DataType.build("double"))
+        else:
+            double = exp.cast(node, "double")
+            is_output = isinstance(node.parent, exp.Select) and node.arg_key == "expressions"
+            node.replace(exp.Alias(this=double, alias=node.this.copy()) if is_output else double)
+    return copy.sql(dialect, copy=False)

@@ -1,10 +1,13 @@
-"""A query laid out compactly: a clause to a line, and an item to a line where a clause is long."""
+"""Breaks a query into lines, a clause to each or as it was typed, and turns their marked words into tokens."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
+from sqljury.core.sql.lexer import Word, WordKind, keys_of, read_words, spaced
+from sqljury.core.sqldiff.records import DiffToken, Line, Mark
 from sqljury.core.sqldiff.tree import Node, with_leads
-from sqljury.core.sqldiff.words import Word, keys_of
 
 _LONG_CLAUSE = 100
 _LONG_REFERENCE = 6
@@ -89,3 +92,63 @@ def lay_out(query: Node, long: set[Place]) -> list[WordLine]:
 
     write_query(query, (), 0)
     return [line for line in lines if line.words]
+
+
+Marks = dict[Word, Mark]
+_BY_WEIGHT = (Mark.SAME, Mark.HARMLESS, Mark.CHANGED, Mark.CULPRIT, Mark.ERROR)
+
+
+def formatted(line: WordLine, marks: Marks, qualify: set[str]) -> Line:
+    shown: Marks = {}
+    for alias, group in groupby(line.words, lambda word: word.folds_to):
+        if alias:
+            shown[alias] = _heaviest(group, marks)
+        else:
+            shown |= {word: marks.get(word, Mark.SAME) for word in group}
+    keyed = {shown[word] for word in shown if word.key}
+    tokens = [DiffToken("  " * line.indent, WordKind.SPACE)] if line.indent else []
+    for space, word in spaced(shown):
+        # Commas and aliases go with a line that is marked throughout.
+        mark = next(iter(keyed)) if not word.key and len(keyed) == 1 else shown[word]
+        text = replace(word, qualified=True).shown if word.key in qualify else word.shown
+        tokens += [DiffToken(" ", WordKind.SPACE)] * space + [DiffToken(text, word.kind, mark)]
+    return _bridged(tokens)
+
+
+def as_typed(sql: str, dialect: str, lines: list[WordLine], marks: Marks) -> list[tuple[WordLine, Line]]:
+    """Each line of the text, with the normal form's words that start on it."""
+    starting: dict[int, list[Word]] = {}
+    for line in lines:
+        for word in line.words:
+            starting.setdefault(word.start, []).append(word)
+    result: list[tuple[WordLine, list[DiffToken]]] = [(WordLine(0), [])]
+
+    def add(text: str, kind: WordKind, mark: Mark = Mark.SAME) -> None:
+        for n, piece in enumerate(re.split(r"\r?\n", text)):
+            if n:
+                result.append((WordLine(0), []))
+            if piece:
+                result[-1][1].append(DiffToken(piece.replace("\t", "    "), kind, mark))
+
+    end = 0
+    for raw in read_words(sql, dialect):
+        if raw.start < end:
+            continue
+        add(sql[end : raw.start], WordKind.SPACE)
+        words = starting.get(raw.start, [])
+        result[-1][0].words += words
+        end = words[0].end if words else raw.end
+        add(sql[raw.start : end], words[0].kind if len(words) == 1 else raw.kind, _heaviest(words, marks))
+    return [(words, _bridged(tokens)) for words, tokens in result] if end else []
+
+
+def _heaviest(words: Iterable[Word], marks: Marks) -> Mark:
+    return max((marks.get(word, Mark.SAME) for word in words), key=_BY_WEIGHT.index, default=Mark.SAME)
+
+
+def _bridged(tokens: list[DiffToken]) -> Line:
+    """A space between two words with one mark takes that mark."""
+    for n in range(1, len(tokens) - 1):
+        if tokens[n].kind is WordKind.SPACE and tokens[n - 1].mark is tokens[n + 1].mark is not Mark.SAME:
+            tokens[n] = DiffToken(tokens[n].text, WordKind.SPACE, tokens[n + 1].mark)
+    return tuple(tokens)
