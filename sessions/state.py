@@ -87,7 +87,7 @@ class GridRow:
 class State:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self.is_sql = plan.suite.kind == "sql"
+        self.has = plan.suite.has
         self.suite_on_disk = plan.suite  # as this session last read or wrote it
         self.position = 1  # the last event folded in
         self.models = [profile.name for profile in plan.models]

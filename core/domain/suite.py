@@ -1,5 +1,7 @@
 """A suite as a run sees it: one language, paths resolved, files read."""
 
+from typing import NamedTuple
+
 from msgspec.structs import replace
 
 from sqljury.core.domain.agent import Collection, Turn
@@ -7,6 +9,24 @@ from sqljury.core.domain.context import Context, Prompt
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.smoke import SmokeCheck
+
+
+class Features(NamedTuple):
+    """What a kind of suite has. Code asks for the feature that it needs, and never for the kind's name."""
+
+    golds: bool = False  # each answer is one query, held against a gold's result: EX, rules, diffs and drafts
+    diagnoses: bool = False  # repairs for failures, and witnesses against passes
+    ranks: bool = False  # enough questions for ranks, intervals and paired tests
+    database: bool = False  # and so a prompt and a context that describe it, and rows that a report may quote
+    tools: bool = False  # each answer is a conversation of several calls, in which the model uses tools
+    endpoint_checks: bool = False  # its tasks test the endpoint itself, as the gate before a run does
+
+
+KINDS = {
+    "sql": Features(golds=True, diagnoses=True, ranks=True, database=True),
+    "smoke": Features(endpoint_checks=True),
+    "agent": Features(ranks=True, database=True, tools=True),
+}
 
 
 class Case(Record, frozen=True):
@@ -42,7 +62,7 @@ class Suite(Record, frozen=True):
     sources: dict[str, Source]  # by the name that the file gives each database
     prompt: Prompt
     context: Context = Context()
-    kind: str = "sql"  # the task: sql, smoke or agent
+    kind: str = "sql"  # a key of KINDS
     builtin: bool = False
     language: str | None = None
     encoding: str | None = None  # of the file, if the user had to name it
@@ -57,3 +77,8 @@ class Suite(Record, frozen=True):
     split_for: tuple[str, ...] = ()  # with both, the models that get them split
     tool_choice: str = "auto"
     max_rounds: int = 8
+
+    @property
+    def has(self) -> Features:
+        """A kind from a later release has none, and its session can still be browsed."""
+        return KINDS.get(self.kind, Features())

@@ -9,11 +9,9 @@ from sqljury.core.domain.database import Database
 from sqljury.core.domain.events import Plan, Ruling
 from sqljury.core.domain.model import Profile, Reply, Request
 from sqljury.core.domain.record import Record
-from sqljury.core.domain.suite import Case
+from sqljury.core.domain.suite import KINDS, Case
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.workers.pool import Pool
-
-KINDS = ("sql", "smoke", "agent")
 
 Ask = Callable[[Request], Awaitable[Reply]]
 

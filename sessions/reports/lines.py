@@ -19,7 +19,7 @@ Line = dict[str, Any]
 
 def notice(state: State, rows: bool) -> str:
     """What a report tells its reader about the data in it."""
-    if state.plan.suite.kind == "smoke":
+    if not state.has.database:
         return "This report holds the models' raw replies and the servers' error messages."
     if rows:
         return "This report holds result rows and values from the database. Share it as you would the data."
@@ -33,15 +33,14 @@ def lines(state: State, rows: bool) -> Iterator[Line]:
 
 def lines_of(state: State, row: GridRow, rows: bool) -> Iterator[Line]:
     doubt, database = gold_doubt(state, row), state.plan.databases.get(row.case.database)
-    kind = state.plan.suite.kind
-    rows = rows or kind == "smoke"  # which has no database to quote
+    rows = rows or not state.has.database
     for profile in state.plan.models:
         model = profile.name
         found = row.verdicts.get(model), row.reviews.get(model), row.diagnoses.get(model)
         line = _line(row, model, *(found if rows else _without_rows(*found)))
         if is_held_back(found[0]):
             line["outcome"] = "held_back"
-        if kind != "sql":
+        if not state.has.golds:
             line |= replies(row.case, row.answers.get(model) or Answer(), rows)
             line["sql"] = line["sql"] if rows else None  # an agent writes its queries after seeing rows
         line["gold_doubt"] = doubt

@@ -19,7 +19,7 @@ from sqljury.sessions.state import DIAGNOSABLE, GridRow, State
 def undiagnosed(state: State, row: GridRow, model: str, *, lucky: bool, retry: bool = False) -> bool:
     """Whether the answer can be diagnosed, and has not been. With `retry`, a search that failed does not count."""
     verdict, found = row.verdicts.get(model), row.diagnoses.get(model)
-    if not state.is_sql or verdict is None or (found and not (retry and found.failed)):
+    if not state.has.diagnoses or verdict is None or (found and not (retry and found.failed)):
         return False
     return verdict.outcome in DIAGNOSABLE or (lucky and verdict.custom_ex)
 

@@ -76,6 +76,6 @@ def _bars(sheet: Sheet, key: str, groups: dict[str, set[GridRow]], noun: str) ->
 
 
 def bar(sheet: Sheet, model: str, rows: set[GridRow], *group: tuple[str, str]) -> Bar:
-    is_split = sheet.is_sql and sheet.measure is Measure.CUSTOM_EX
+    is_split = sheet.has.golds and sheet.measure is Measure.CUSTOM_EX
     strict = len(rows & sheet.results(model, Measure.EX).passed) if is_split else None
     return Bar(model, sheet.results(model).within(rows), (("model", model), *group), strict)

@@ -6,7 +6,7 @@ Golds = dict[str, tuple[str, str]]  # by case: the first gold and its dialect
 
 
 def golds_of(state: State) -> Golds:
-    if not state.is_sql:
+    if not state.has.golds:
         return {}
     cases = (row.case for row in state.rows.values() if row.case.golds)
     return {case.id: (case.golds[0], state.plan.databases[case.database].schema.dialect) for case in cases}

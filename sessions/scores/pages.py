@@ -35,16 +35,16 @@ REPEATS = Page("Repeats", "Stability over repeats: {}", repeats_page)
 
 
 def pages_of(state: State) -> list[Page]:
-    is_sql, rows = state.is_sql, state.rows.values()
+    rows = state.rows.values()
     wanted = {
         MODELS: True,
         DIFFICULTY: any(row.case.difficulty or row.original.difficulty for row in rows),
         TYPE: any(row.case.type for row in rows),
         TAG: any(row.case.tags for row in rows),
-        CLAUSE: is_sql,
-        RULES: is_sql,
-        CAUSES: is_sql,
-        PAIRS: state.plan.suite.kind != "smoke" and len(state.rivals) > 1,
+        CLAUSE: state.has.golds,
+        RULES: state.has.golds,
+        CAUSES: state.has.diagnoses,
+        PAIRS: state.has.ranks and len(state.rivals) > 1,
         REPEATS: bool(repeats(state)),
     }
     return [page for page, has in wanted.items() if has]

@@ -51,8 +51,7 @@ class Sheet:
         self.state, self.measure, self.original_labels = state, measure, original_labels
         self.clauses = clauses  # by case; None until the golds have been parsed
         self.rows = scored_rows(state)
-        self.is_sql = state.is_sql
-        self.is_smoke = state.plan.suite.kind == "smoke"  # too few tasks for an interval, a rank or a test
+        self.has = state.has
         self._results: dict[tuple[str, Measure], Results] = {}
 
     @cached_property
@@ -74,7 +73,7 @@ class Sheet:
     def measures(self) -> list[Measure]:
         """Those that say something different of this session."""
         overridden = any(review.passed is not None for row in self.rows for review in row.reviews.values())
-        return [Measure.CUSTOM_EX, *[Measure.EX] * self.is_sql, *[Measure.REVIEWED] * overridden]
+        return [Measure.CUSTOM_EX, *[Measure.EX] * self.has.golds, *[Measure.REVIEWED] * overridden]
 
     def endings(self, found: Tally) -> dict[tuple[Outcome, str], int]:
         """A model's outcomes with their labels. What the gate held back is stored as unreachable."""
@@ -87,7 +86,7 @@ class Sheet:
     def name_of(self, measure: Measure) -> str:
         if measure is Measure.REVIEWED:
             return "reviewed score"
-        return measure.value if self.is_sql else "pass rate"
+        return measure.value if self.has.golds else "pass rate"
 
     def results(self, model: str, measure: Measure | None = None) -> Results:
         key = (model, measure or self.measure)

@@ -29,7 +29,7 @@ def models_page(sheet: Sheet) -> Iterator[Block]:
     if sheet.state.plan.metrics:
         yield Heading("Other metrics")
         yield metric_table(sheet)
-    if sheet.is_smoke:
+    if not sheet.has.ranks:
         return
     rows = set(sheet.rows)
     yield Heading("Overall")
@@ -69,7 +69,7 @@ def score_table(sheet: Sheet) -> Table:
         row += [count(found.unjudged, ("model", model), ("is", "unjudged"), tone="warning")] * any_unjudged
         rows.append(row)
     head += ["not judged"] * any_unjudged
-    kept = [n for n, name in enumerate(head) if not (sheet.is_smoke and name in ("rank", "95% CI"))]
+    kept = [n for n, name in enumerate(head) if sheet.has.ranks or name not in ("rank", "95% CI")]
     return Table([head[n] for n in kept], [[row[n] for n in kept] for row in rows])
 
 
@@ -80,9 +80,9 @@ def unfinished(sheet: Sheet) -> Iterator[Note]:
 
 
 def remarks(sheet: Sheet) -> Iterator[Note]:
-    if not sheet.is_smoke and (compared := pairs(sheet)):
+    if sheet.has.ranks and (compared := pairs(sheet)):
         yield Note(headline(compared))
-    reached = [found for found in sheet.tallies if found.judged and not sheet.is_smoke]
+    reached = [found for found in sheet.tallies if found.judged and sheet.has.ranks]
     if len(reached) > 1 and not sheet.ranked:
         yield Note("No question was judged for every model, so they are not ranked.", "warning")
     elif len(reached) > 1 and (common := sheet.ranked[0].judged) < len(sheet.rows):

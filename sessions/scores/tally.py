@@ -38,7 +38,7 @@ class Tally:
 def scored_rows(state: State) -> list[GridRow]:
     """A question typed on the spot counts once it has a gold."""
     rows = state.rows.values()
-    return [row for row in rows if row.case.golds] if state.is_sql else list(rows)
+    return [row for row in rows if row.case.golds] if state.has.golds else list(rows)
 
 
 def tally(rows: Iterable[GridRow], model: str) -> Tally:

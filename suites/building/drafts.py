@@ -96,7 +96,7 @@ class DraftFile:
     """JSON Lines that only grow, so that no crash loses a reply. A draft's last line is its state."""
 
     def __init__(self, suite: Suite) -> None:
-        if suite.builtin or suite.kind != "sql":
+        if suite.builtin or not suite.has.golds:
             what = "is built in" if suite.builtin else f"is a suite of the kind {suite.kind}"
             raise SqlJuryError(
                 f"{suite.id} {what}, and takes no drafts.", "Begin your own with `sqljury init DATABASE`."

@@ -18,7 +18,7 @@ def with_cases(suite: Suite, name: str) -> Suite:
     """A starter suite is refused, with what to do next. `name` is what the user called it."""
     if suite.cases:
         return suite
-    drafts = DraftFile(suite).drafts.values() if suite.kind == "sql" else ()
+    drafts = DraftFile(suite).drafts.values() if suite.has.golds else ()
     quoted = shlex.quote(name)
     if accepted := sum(draft.status is Status.ACCEPTED for draft in drafts):
         cause = f"{name} has no cases yet: a review ended before it wrote {counted(accepted, 'accepted draft')}."

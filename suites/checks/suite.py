@@ -35,7 +35,7 @@ def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> lis
     ]
     version_line, context_line, lines = _lines(suite)
     # The other kinds may open with the same words, and differ in their tools or their later turns.
-    findings = list(repeats(suite.cases, lines)) if suite.kind == "sql" else []
+    findings = list(repeats(suite.cases, lines)) if suite.has.golds else []
     findings += unknown_names(suite.context, databases.values(), context_line)
     if unversioned_change(suite):
         cause = f"The suite has changed since version {suite.version} was first run, so runs of it do not compare."

@@ -68,7 +68,7 @@ class WriteBack:
 
 def plan_write_back(suite: Suite, edited: Sequence[Case]) -> WriteBack:
     """`suite` is the suite as the run saw it, and `edited` its cases after a person's changes."""
-    if suite.kind != "sql":
+    if not suite.has.golds:
         message = f"Edits are written back only to SQL suites, and {suite.id} is of the kind {suite.kind}."
         raise SqlJuryError(message, f"They are kept in the session. To change the suite, edit {suite.path}.")
     source = target = Path(suite.path)

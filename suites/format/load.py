@@ -10,12 +10,11 @@ from sqljury.core.config.url_secrets import holds_secret
 from sqljury.core.domain.context import Context
 from sqljury.core.domain.database import Limits, Source
 from sqljury.core.domain.record import digest_of
-from sqljury.core.domain.suite import Case, Suite
+from sqljury.core.domain.suite import KINDS, Case, Suite
 from sqljury.core.errors import SqlJuryError, suggestion
 from sqljury.core.files.yaml_file import Location
 from sqljury.core.files.yaml_values import parse_values
 from sqljury.core.prompt.templates import DEFAULT_PROMPT
-from sqljury.core.tasks.task import KINDS
 from sqljury.suites.format.context import context_from, context_in, prompt_from, with_context
 from sqljury.suites.format.database_names import URL_HINT
 from sqljury.suites.format.file import CaseEntry, SuiteFile
@@ -46,7 +45,7 @@ def load_suite(
         suite = suite_from(entry, file, choose_language(entry, language, file))
     else:
         suite = import_module(f"sqljury.suites.format.{kind}").load(file, language)
-    if not (repeated_ids and kind == "sql"):
+    if not (repeated_ids and KINDS[kind].golds):
         _refuse_repeated_ids(suite, file)
     return replace(suite, builtin=is_builtin)
 

@@ -36,7 +36,7 @@ def print_dry_run(prepared: PreparedRun) -> None:
         _echo(estimate(profile, requests, prepared.caller))
     if plan.gated and plan.suite.requires:
         _echo(f"First, each litellm model must pass: {', '.join(case.id for case in plan.suite.requires)}.")
-    more = " at least" if plan.suite.kind == "agent" else ""
+    more = " at least" if plan.suite.has.tools else ""
     _echo(f"{counted(len(requests) * len(profiles), 'call')}{more} in all; nothing was sent.")
     _echo(f"The estimate takes 4 ASCII characters or 1 other for a token, and {_REPLY_TOKENS} tokens for a reply.")
 

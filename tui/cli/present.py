@@ -68,7 +68,7 @@ def run_headless(runner: Runner, work: AskFor, fail_under: float | None = None, 
     from sqljury.tui.render.summary import print_summary
 
     print_summary(session)
-    if session.state.plan.suite.kind == "agent":  # its log is read for its reasons; a smoke suite's are in its summary
+    if session.state.has.tools:  # its log is read for its reasons; a smoke suite's are in its summary
         from sqljury.tui.render.details.printed import print_wrong_turns
 
         print_wrong_turns(session.state)

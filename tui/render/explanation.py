@@ -20,12 +20,12 @@ NEW_RUN = "A wrong address or model name needs a new run: a retry asks the same 
 _LONGEST_REASON = 600
 
 
-def headline(verdict: Verdict | None, dark: bool, *, is_sql: bool = True) -> Text:
+def headline(verdict: Verdict | None, dark: bool, *, has_ex: bool = True) -> Text:
     mark = mark_of(verdict)
     if verdict is None:
         return Text(f"{mark.sign} Waiting for a verdict.", colour(mark.tone, dark))
     if verdict.custom_ex:
-        lead = "Passes" if not is_sql else "EX and custom EX pass" if verdict.ex else "EX fails, custom EX passes"
+        lead = "Passes" if not has_ex else "EX and custom EX pass" if verdict.ex else "EX fails, custom EX passes"
     elif verdict.held_back:
         sentence = f"{mark.sign} {_sentence_case(str(verdict.reason))} (r lets it through)"
         return plain(sentence, colour("warning", dark))
@@ -43,7 +43,7 @@ def leading(state: State, row: GridRow, model: str, dark: bool) -> list[Text]:
     if doubt := gold_doubt(state, row):
         lines.append(_tagged("? Check the gold", f"{doubt}.", "warning", dark))
     diagnosis, verdict = row.diagnoses.get(model), row.verdicts.get(model)
-    sentence = [headline(verdict, dark, is_sql=state.is_sql)]
+    sentence = [headline(verdict, dark, has_ex=state.has.golds)]
     found = list(_diagnosis(diagnosis, dark))
     lines += found + sentence if diagnosis and diagnosis.repair else sentence + found
     if needs_new_run(row.answers.get(model)):

@@ -21,7 +21,7 @@ def print_summary(session: Session) -> None:
     out.print(plain(title(session.state), "bold"), "", sep="\n")
     for note in unfinished(sheet):
         out.print(plain(note.text))
-    if sheet.is_smoke:
+    if sheet.has.endpoint_checks:
         from sqljury.tui.render.details.printed import print_tasks
 
         print_tasks(session.state)

@@ -111,9 +111,9 @@ class Grid(Lines):
 
     def _scores(self) -> Iterator[Text]:
         tallies, strict = [self._tallies[model] for model in self._models], self._selection.strict
-        is_sql = self._selection.state.is_sql
-        yield self._score("custom EX" if is_sql else "passed", [(t, t.custom_ex) for t in tallies], not strict)
-        if is_sql:
+        has_ex = self._selection.state.has.golds
+        yield self._score("custom EX" if has_ex else "passed", [(t, t.custom_ex) for t in tallies], not strict)
+        if has_ex:
             yield self._score("EX", [(t, t.ex) for t in tallies], strict)
         if any(t.overrides for t in tallies):
             yield self._labelled(

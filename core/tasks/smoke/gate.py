@@ -19,7 +19,7 @@ async def shortfall(plan: Plan, profile: Profile, caller: Caller) -> Fault | Non
     """Why the model is held back, or None to let it through."""
     if fault := await caller.served(profile):
         # A smoke run is the check itself, and its verdicts say where to look.
-        return fault if plan.suite.kind == "smoke" else replace(fault, message=of_fault(fault).sentence)
+        return fault if plan.suite.has.endpoint_checks else replace(fault, message=of_fault(fault).sentence)
     # The tasks test a chat endpoint. A function, a script or a hosted agent has none to be wrongly started.
     cases = plan.suite.requires if profile.kind is ModelKind.LITELLM else ()
     faults = await asyncio.gather(*(_failure(case, profile, caller) for case in cases))

@@ -40,7 +40,7 @@ class Cases:
         wanted = [
             [(row, alike[0]["model"]) for alike in _alike(lines) if alike[0]["sql"] and needs_a_look(alike[0])]
             for row, lines in self._lines.items()
-            if state.is_sql
+            if state.has.golds
         ]
         in_turn = list(filter(None, chain.from_iterable(zip_longest(*wanted))))
         self._diffed = set(in_turn[:MOST_DIFFS])

@@ -106,7 +106,7 @@ class CompareRunsScreen(KeyScreen[None]):
         self.action_details()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        has_sql = self.flip is not None and all(run.state.is_sql for run in self._runs)
+        has_sql = self.flip is not None and all(run.state.has.golds for run in self._runs)
         able = {"turn": len(self._contrasts) > 1, "gold": has_sql, "results": has_sql and self.app.size.height < _TALL}
         return able.get(action, True)
 

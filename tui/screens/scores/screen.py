@@ -77,7 +77,7 @@ class ScoresScreen(KeyScreen[str | None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "measure":
             return len(self._sheet.measures) > 1 and self.page not in (RULES, CAUSES)
-        return {"labels": self.page is DIFFICULTY, "diagnose": self._sheet.is_sql}.get(action, True)
+        return {"labels": self.page is DIFFICULTY, "diagnose": self._sheet.has.diagnoses}.get(action, True)
 
     def action_open(self) -> None:
         if self.figures.cases:

@@ -15,7 +15,7 @@ from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyScreen
 from sqljury.tui.screens.session.open_session import OpenSession
 
-_ONLY_FOR_SQL = {"gold", "rules", "all_models", "scratch", "fail_refuted"}
+_NEED_GOLDS = {"gold", "rules", "all_models", "scratch", "fail_refuted"}
 _WITHOUT_AN_ANSWER = {"help", "undo", "scores", "filter", "pick_filter", "back", "dismiss"}
 
 
@@ -70,7 +70,7 @@ class AnswerScreen(KeyScreen[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self.selection.row is None:
             return action in _WITHOUT_AN_ANSWER
-        return self.state.is_sql or action not in _ONLY_FOR_SQL
+        return self.state.has.golds or action not in _NEED_GOLDS
 
     def help_notes(self) -> list[Text]:
         return legend(self.app.current_theme.dark)

@@ -23,7 +23,7 @@ from sqljury.tui.widgets.lines import Lines
 def open_case(opened: OpenSession) -> None:
     from sqljury.tui.screens.session.sql_case import SqlCaseScreen
 
-    opened.app.push_screen(SqlCaseScreen(opened) if opened.state.is_sql else DetailScreen(opened))
+    opened.app.push_screen(SqlCaseScreen(opened) if opened.state.has.golds else DetailScreen(opened))
 
 
 class CaseScreen(AnswerScreen):

@@ -113,9 +113,9 @@ async def write_back(opened: OpenSession) -> None:
     from sqljury.suites.editing.write_back import plan_write_back
 
     state = opened.state
-    cases = tuple(row.case for row in state.rows.values() if row.case.golds or not state.is_sql)
+    cases = tuple(row.case for row in state.rows.values() if row.case.golds or not state.has.golds)
     suite = state.suite_on_disk
-    if state.is_sql and not suite.builtin and not await asyncio.to_thread(os.path.isfile, suite.path):
+    if state.has.golds and not suite.builtin and not await asyncio.to_thread(os.path.isfile, suite.path):
         command = f"sqljury rescore {as_argument(opened.session.path)} --suite NEW_PLACE"
         hint = f"If it has moved: {command}\nAdd --database if the data has moved too. Then press W again."
         raise SqlJuryError(f"The suite is no longer at {suite.path}.", hint)

@@ -71,9 +71,10 @@ class GridScreen(AnswerScreen):
         self.call_after_refresh(self.set_timer, _SECONDS_BEFORE_WARMING, self._warm_up)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action in ("flip", "ask_live", "diagnose") and not self.state.is_sql:
-            return False
-        return self.opened.replay_speed is not None if action == "speed" else super().check_action(action, parameters)
+        if action == "speed":
+            return self.opened.replay_speed is not None
+        needs = {"flip": self.state.has.golds, "ask_live": self.state.has.golds, "diagnose": self.state.has.diagnoses}
+        return needs.get(action, True) and super().check_action(action, parameters)
 
     def state_changed(self) -> None:
         if self._counted != (now := (self.state.position, self.selection.strict)):
@@ -188,7 +189,7 @@ class GridScreen(AnswerScreen):
         """Does now what would make the first use of each screen slow."""
         for screen in ("session.sql_case", "scores.screen", "session.relabel"):
             import_module(f"sqljury.tui.screens.{screen}")
-        if self.selection.row and self.state.is_sql:
+        if self.selection.row and self.state.has.golds:
             comparison = self.opened.session.comparison(self.row, self.selection.model, rows=False)
             self.opened.spawn(self.opened.look(jobs.diff, comparison, False))
         gc.freeze()  # or each full collection would walk the whole session, between two keys
