@@ -31,7 +31,7 @@ _TIE_RULES = frozenset({"tie_order", "tie_at_limit"})
 _NOT_LOADED = QueryFailure(Outcome.DATABASE_ERROR, "The rows break a constraint.")
 
 
-class QueryRunner(NamedTuple):
+class Results(NamedTuple):
     golds: list[Result]
     answer: Result
 
@@ -83,7 +83,7 @@ class Bench:
             self._refutes[script] = results is not None and self._is_the_same(results, backwards)
         return self._refutes[script]
 
-    def proof(self, data: Data) -> QueryRunner | None:
+    def proof(self, data: Data) -> Results | None:
         """The whole test, on the script that the user gets."""
         with self._loaded(full_script(self.plan, data), self._source) as run:
             results = self._refutation(run)
@@ -93,7 +93,7 @@ class Bench:
         )
         return results if results and all(self._is_the_same(results, rows) for rows in [data, *shuffles]) else None
 
-    def _refutation(self, run: Run) -> QueryRunner | None:
+    def _refutation(self, run: Run) -> Results | None:
         results = self._results(run)
         if results is None or all(passes_ex(gold, results.answer, self._settings) for gold in results.golds):
             return None
@@ -110,7 +110,7 @@ class Bench:
                     return None
         return results
 
-    def _is_the_same(self, results: QueryRunner, reordered: Data) -> bool:
+    def _is_the_same(self, results: Results, reordered: Data) -> bool:
         with self._loaded(draft_script(self.plan, reordered), self._draft_source) as run:
             others = self._results(run)
             return (
@@ -119,7 +119,7 @@ class Bench:
                 and self._differ(others, self._settings)
             )
 
-    def _differ(self, results: QueryRunner, settings: Settings) -> bool:
+    def _differ(self, results: Results, settings: Settings) -> bool:
         """The rules' guards mistrust tiny results, so a difference that only a guard upholds does not count."""
         answer = results.answer
         return not any(
@@ -129,7 +129,7 @@ class Bench:
             for gold in results.golds
         )
 
-    def _results(self, run: Run) -> QueryRunner | None:
+    def _results(self, run: Run) -> Results | None:
         results = []
         for sql, lineage in zip(self._queries, self.plan.queries, strict=True):
             table = run(sql)
@@ -137,7 +137,7 @@ class Bench:
                 return None
             results.append(Result(sql, table, lineage.schema, run))
             results[-1].lineage = lineage
-        return QueryRunner(results[:-1], results[-1])
+        return Results(results[:-1], results[-1])
 
     @contextmanager
     def _loaded(self, script: str, source: Source) -> Iterator[Run]:
