@@ -131,7 +131,7 @@ def shared_values(gold: Column, answer: Column) -> int:
 
 
 def _closest_pair(answer: Column, gold: Column, settings: Settings) -> tuple[ColumnPair, int]:
-    """The pair under which most values agree, and how many do. Harmless differences must not hide the real one."""
+    """The rewriting under which most values agree, and how many do, so that only real differences show."""
     best = ColumnPair(gold, answer)
     most = _overlap(best)
     for pair in rewritings(best, settings.rules, settings):

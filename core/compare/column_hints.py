@@ -4,12 +4,13 @@ from functools import cached_property
 
 from sqljury.core.compare.column_pair import named
 from sqljury.core.compare.result import Column, Result
+from sqljury.core.messages import Words, msg
 from sqljury.core.sql.column_names import Synonyms, folded
 from sqljury.core.sql.origin import ValueKind
 
 
 class ColumnHints:
-    """Columns are given by position."""
+    """Says which columns share a name or a source expression. Columns are given by position."""
 
     def __init__(self, gold: Result, answer: Result, synonyms: Synonyms) -> None:
         self._gold, self._answer = gold, answer
@@ -37,7 +38,7 @@ class ColumnHints:
         return owners | {name: n for n, name in enumerate(self._gold_names)}
 
     def likeliest_first(self, gold: Column, answers: list[Column]) -> list[Column]:
-        """By how alike the values look, then by source expression, then by position."""
+        """The answer's columns, ranked by how alike the values look, then by source, then by position."""
         if len(answers) < 2:
             return answers
         checksum, mean = gold.checksum, gold.mean
@@ -56,6 +57,7 @@ class ColumnHints:
         )
 
     def by(self, gold: int, answer: int) -> str:
+        """What ties the two together, as in `Pairing.by`."""
         if self._bears_name(gold, answer):
             return "name" if self._gold_names[gold] == self._answer_names[answer] else "synonym"
         return "source" if self.same_source(gold, answer) else "values"
@@ -72,15 +74,18 @@ class ColumnHints:
         owner = self._owners.get(self._answer_names[answer])
         return None if owner is None or self._bears_name(gold, answer) else owner
 
-    def objection(self, gold: int, answer: int) -> str:
+    def objection(self, gold: int, answer: int) -> Words:
         """Why names forbid this pairing, or nothing."""
-        wanted, found = named(self._gold.columns[gold]), named(self._answer.columns[answer])
+        wanted, found = self._gold.columns[gold], self._answer.columns[answer]
         if (owner := self.misnamed(gold, answer)) is not None:
-            title = named(self._gold.columns[owner])
-            return f"{found} holds the values of the gold's {wanted}, but is named for its {title}"
+            return msg(
+                "{column} holds the values of the gold's {gold}, but is named for its {other}",
+                column=named(found),
+                gold=named(wanted),
+                other=named(self._gold.columns[owner]),
+            )
         if answer not in self.namesakes[gold] and self._is_claimed(gold, answer):
-            title = named(self._answer.columns[self.namesakes[gold][0]])
-            return f"{title} differs from the gold's {wanted}; only {found} has those values"
+            return wrong_column(self._answer.columns[self.namesakes[gold][0]], wanted, found)
         return ""
 
     def _bears_name(self, gold: int, answer: int) -> bool:
@@ -88,7 +93,7 @@ class ColumnHints:
         return name == other or (other in self._synonyms.of(name) and other not in self._gold_names)
 
     def _is_claimed(self, gold: int, answer: int) -> bool:
-        """An answer that gives a column the gold's name has said which column it means."""
+        """Whether the answer gave another column the gold's name, and so said which column it means."""
         namesakes = self.namesakes[gold]
         if not namesakes or self.namesakes.count(namesakes) > len(namesakes):
             return False
@@ -100,3 +105,13 @@ class ColumnHints:
         """Whether the namesakes are stored columns too, which bear the name in their own tables."""
         column, namesakes = self._gold.columns[gold], [self._answer.columns[n] for n in self.namesakes[gold]]
         return column.origin.kind is ValueKind.STORED and all(other.has_stored_name for other in namesakes)
+
+
+def wrong_column(meant: Column, gold: Column, matching: Column) -> Words:
+    """The refusal for an answer whose column for the gold's is wrong, though another happens to match."""
+    return msg(
+        "{column} differs from the gold's {gold}; only {other} has those values",
+        column=named(meant),
+        gold=named(gold),
+        other=named(matching),
+    )

@@ -1,4 +1,4 @@
-"""A way of pair an answer's column as one of the gold's."""
+"""A gold column and an answer's column, as the rules have rewritten them so far."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -6,15 +6,17 @@ from typing import NamedTuple
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rows.matching import PairedValues
 from sqljury.core.compare.values import Tolerance
+from sqljury.core.messages import Words, msg
 
 
 class RuleUse(NamedTuple):
-    """A rule at work. `subject` and `predicate` make its sentence: "pct" "is rounded to 1 place"."""
+    """One difference that a rule forgives, or would forgive but for its guard."""
 
     rule: str
-    subject: str
-    predicate: str
-    refusal: str = ""  # what the rule's guard has against this use; the answer then is only a near miss
+    effect: Words = ""  # what is said of `column`, such as "is rounded to 1 place"; without one, a whole sentence
+    column: Column | None = None
+    refusal: Words = ""  # what the rule's guard has against this use; the answer then is only a near miss
+    brief: Words = ""  # a shorter `effect`, for when it follows another of the same column
 
 
 class ColumnPair(NamedTuple):
@@ -23,7 +25,7 @@ class ColumnPair(NamedTuple):
     tolerance: Tolerance | None = None
     use: RuleUse | None = None
     earlier: "ColumnPair | None" = None  # the pair that `use` was applied to
-    parts: tuple["ColumnPair", ...] = ()  # for nested values, the column_pairs of what they hold that needed a rule
+    parts: tuple["ColumnPair", ...] = ()  # for nested values, the pairs of what they hold that needed a rule
 
     def then(self, use: RuleUse, *columns: Column, tolerance: Tolerance | None = None) -> "ColumnPair":
         """This pair with one more rule, which replaces the given columns."""
@@ -66,17 +68,21 @@ class ColumnPair(NamedTuple):
     def is_gold(self, column: Column) -> bool:
         return column.result is self.gold.result
 
-    def label(self, column: Column) -> str:
-        return f"the gold's {named(column)}" if self.is_gold(column) else named(column)
+    def label(self, column: Column) -> Words:
+        return labelled(column, of_gold=self.is_gold(column))
 
 
-def named(column: Column) -> str:
-    """The column in a sentence, where a long expression would drown the rest."""
+def labelled(column: Column, *, of_gold: bool) -> Words:
+    return msg("the gold's {column}", column=named(column)) if of_gold else named(column)
+
+
+def named(column: Column) -> Words:
+    """The column's name for a sentence, or its number where a long expression would drown the rest."""
     name = short(column.name)
-    return f"column {column.position + 1}" if len(name) > 28 and "(" in name else name
+    return msg("column {number}", number=column.position + 1) if len(name) > 28 and "(" in name else name
 
 
 def short(name: str) -> str:
-    """An unnamed column is named after its whole expression."""
+    """The name cut to 40 characters, since an unnamed column is named after its whole expression."""
     name = name.replace("count_star()", "count(*)")
     return name if len(name) <= 40 else name[:39] + "…"

@@ -17,7 +17,7 @@ Options = Callable[[int], Iterator[ColumnPair]]
 
 
 def pairings(expected: ExpectedRows, options: Options, *, in_order: bool) -> Iterator[list[ColumnPair]]:
-    """Mappings that may match, the likeliest first. `options` gives a gold column's column_pairs, best first."""
+    """Mappings that may match, the likeliest first. `options` gives a gold column's pairs, best first."""
     search = _Search(expected, options, in_order)
     if any(next(options(column), None) is None for column in range(search.width)):
         return
@@ -37,7 +37,7 @@ class _Search:
         self._steps_left = 3 * len(expected.answer.columns) ** 2 + _MOST_ROWS // (len(expected.gold) + 100)
 
     def first_choices(self) -> list[ColumnPair] | None:
-        """Nearly always right, and cheaper than testing the rows after each column."""
+        """Each column's best free pair: nearly always right, and cheaper than testing rows after each column."""
         chosen: list[ColumnPair] = []
         for column in range(self.width):
             free = self._is_free(chosen)
@@ -47,7 +47,7 @@ class _Search:
         return chosen
 
     def all(self) -> Iterator[list[ColumnPair]]:
-        """Depth first. Rows that agree on the columns so far share a class, and each column splits the classes."""
+        """Every mapping, depth first. Rows that agree so far share a class, and each column splits the classes."""
         chosen: list[ColumnPair] = []
         classes = [self._first_classes()]
         stack = [self._choices(chosen, classes[0])]
@@ -69,7 +69,7 @@ class _Search:
         return all(len(list(islice(self._options(column), 2))) == 1 for column in range(self.width))
 
     def _first_classes(self) -> PairedValues:
-        """Where look-alike columns can only pair with each other, a row has the same values in them either way."""
+        """Rows classed by their values in look-alike columns, which are the same however those are paired."""
         expected, alike = self._expected, defaultdict(list)
         for column in expected.gold.columns:
             alike[column.checksum].append(column)
@@ -94,7 +94,7 @@ class _Search:
                 yield pair
 
     def _depth_to_retry(self, chosen: list[ColumnPair], classes: list[PairedValues]) -> int:
-        """Where no column at all fits the classes, only a choice that shaped them is worth changing."""
+        """The choice to change next: where no column fits the classes, the last one that shaped them."""
         depth = len(chosen) - 1
         if not any(self._admits(classes[-1], pair) for pair in self._options(len(chosen))):
             while depth >= 0 and classes[depth] is classes[depth + 1]:

@@ -21,7 +21,7 @@ def plain_number(text: str) -> Any:
 
 
 def decorated_number(text: str) -> Any:
-    """Also reads leading zeros, a unit or a currency sign, which no rule forgives."""
+    """The number in a text that may have leading zeros, a unit or a currency sign, which no rule forgives."""
     found = _DECORATED.fullmatch(text)
     return comparable(Decimal(found[1].replace(",", ""))) if found else text
 
@@ -60,7 +60,7 @@ def datetimes_in(column: Column) -> list[datetime]:
 
 
 def _exact_datetime(value: Any, timezone: str) -> datetime | WrittenTime | None:
-    """Also reads the infinities, and keeps the digits that a datetime has no room for."""
+    """The value as a datetime, or as a written time if it is infinite or finer than a microsecond."""
     if isinstance(value, WrittenTime) and value.kind != "interval":
         value = value.text
     if value in INFINITIES:

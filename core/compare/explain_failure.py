@@ -9,99 +9,115 @@ from typing import Any
 from sqljury.core.compare.align import Alignment, agrees, loosely, shared_values
 from sqljury.core.compare.column_pair import ColumnPair, named
 from sqljury.core.compare.result import Column, Result, as_number
-from sqljury.core.domain.cells import contrasted, counted, quoted
-from sqljury.core.messages import listed
+from sqljury.core.domain.cells import contrasted, quoted
+from sqljury.core.messages import SEMICOLON, Words, joined, listed, msg, plural
 
 _MOST_CLAUSES = 2
 _MOST_NAMING = 2  # columns that name a row, when there is no key
 _MOST_NAMED = 3
 
 
-def difference(alignment: Alignment, ordered: bool) -> str:
+def difference(alignment: Alignment, ordered: bool) -> Words:
     gold, answer = alignment.gold, alignment.answer
     if not answer and gold:
-        return f"the answer returns no rows; the gold has {len(gold):,}"
+        return msg("the answer returns no rows; the gold has {rows}", rows=f"{len(gold):,}")
     if not gold and answer:
-        return f"the answer returns {counted(len(answer), 'row')}; the gold has none"
+        return msg("the answer returns {rows}; the gold has none", rows=_row_count(len(answer)))
     if not gold:
-        return f"both are empty, but the answer has {counted(len(answer.columns), 'column')} for {len(gold.columns)}"
+        columns = plural(len(answer.columns), "{count} column", "{count} columns")
+        return msg("both are empty, but the answer has {columns} for {gold}", columns=columns, gold=len(gold.columns))
     clauses = list(_clauses(alignment))[:_MOST_CLAUSES]
     if not clauses and ordered and alignment.partners != list(range(len(gold))):
         # Where rows tie, only the column that they are sorted by is an exact mirror.
         mirrored = any(_mirror(pair.gold.values, pair.answer.values) for pair in alignment.column_pairs)
-        return f"the same rows in {'the opposite' if mirrored else 'another'} order"
-    return "; ".join(clauses)
+        return msg("the same rows in the opposite order") if mirrored else msg("the same rows in another order")
+    return joined(SEMICOLON, clauses)
 
 
 def _mirror(gold: Sequence[Any], answer: Sequence[Any]) -> bool:
     return list(gold) == list(answer[::-1]) != list(answer)
 
 
-def _clauses(alignment: Alignment) -> Iterator[str]:
+def _clauses(alignment: Alignment) -> Iterator[Words]:
     paired = {pairing.gold for pairing in alignment.pairings}
     if absent := [named(column) for column in alignment.gold.columns if column.position not in paired]:
-        yield f"the answer has no column for {listed(absent)}"
+        yield msg("the answer has no column for {columns}", columns=listed(absent))
     if paired:
         yield from _rows(alignment)
         yield from _cells(alignment)
 
 
-def _rows(alignment: Alignment) -> Iterator[str]:
+def _rows(alignment: Alignment) -> Iterator[Words]:
     gold, answer, missing, extra = alignment.gold, alignment.answer, alignment.missing, alignment.extra
     if not missing and not extra:
         return
     gold_columns = [pair.gold for pair in alignment.column_pairs]
     answer_columns = [pair.answer for pair in alignment.column_pairs]
-    sizes = f"{counted(len(answer), 'row')} where the gold has {len(gold):,}"
+    sizes = msg("{rows} where the gold has {gold}", rows=_row_count(len(answer)), gold=f"{len(gold):,}")
     if not alignment.changed and _distinct(gold_columns) == _distinct(answer_columns):
         if missing and extra:
-            yield "the same rows, but not each as often"
+            yield msg("the same rows, but not each as often")
+        elif extra:
+            yield msg("rows are repeated: {sizes}", sizes=sizes)
         else:
-            yield f"rows are repeated: {sizes}" if extra else f"repeated rows are dropped: {sizes}"
+            yield msg("repeated rows are dropped: {sizes}", sizes=sizes)
     elif all(pair.gold.bag == pair.answer.bag for pair in alignment.column_pairs):
-        yield f"each column has the right values, but they are combined wrongly in {counted(len(extra), 'row')}"
+        yield msg(
+            "each column has the right values, but they are combined wrongly in {rows}", rows=_row_count(len(extra))
+        )
     elif len(missing) == len(gold):
         differing = [pair for pair in alignment.column_pairs if not agrees(pair, 0, 0)] or alignment.column_pairs
         pair = min(differing, key=lambda found: shared_values(found.gold, found.answer))
         one, other = contrasted(_raw(pair.answer, 0), _raw(pair.gold, 0))
-        counts = "" if len(gold) == len(answer) else f" ({sizes})"
-        yield f"no row matches{counts}: the first {_subject(pair)} is {one} where the gold has {other}"
+        counts = "" if len(gold) == len(answer) else msg(" ({values})", values=sizes)
+        yield msg(
+            "no row matches{sizes}: the first {column} is {one} where the gold has {other}",
+            sizes=counts,
+            column=_subject(pair),
+            one=one,
+            other=other,
+        )
     else:
         key = alignment.key or alignment.column_pairs[:_MOST_NAMING]
         if missing:
-            yield f"{_are(len(missing))} missing{_which(gold, [pair.gold for pair in key], missing)}"
+            which = _which(gold, [pair.gold for pair in key], missing)
+            yield plural(len(missing), "{count} row is missing{which}", "{count} rows are missing{which}", which=which)
         if extra:
-            yield f"{_are(len(extra))} extra{_which(answer, [pair.answer for pair in key], extra)}"
+            which = _which(answer, [pair.answer for pair in key], extra)
+            yield plural(len(extra), "{count} row is extra{which}", "{count} rows are extra{which}", which=which)
 
 
-def _are(count: int) -> str:
-    return f"{counted(count, 'row')} {'is' if count == 1 else 'are'}"
+def _row_count(count: int) -> Words:
+    return plural(count, "{count} row", "{count} rows")
 
 
 def _distinct(columns: list[Column]) -> set[tuple[Any, ...]]:
     return set(zip(*(column.values for column in columns), strict=True))
 
 
-def _which(result: Result, columns: list[Column], rows: list[int]) -> str:
+def _which(result: Result, columns: list[Column], rows: list[int]) -> Words:
     """What sets these rows apart from the others, or else a few of them by name."""
     if len(rows) > 1:
         for column in (*columns, *result.columns):
             value = column.values[rows[0]]
             if column.bag[value] == len(rows) < len(result) and all(column.values[row] == value for row in rows):
-                return f", all with {named(column)} {quoted(_raw(column, rows[0]))}"
+                return msg(", all with {column} {value}", column=named(column), value=quoted(_raw(column, rows[0])))
     most = _MOST_NAMED if len(columns) == 1 else _MOST_NAMED - 1
     alike: dict[tuple[Any, ...], list[int]] = {}
     for row in rows:
         alike.setdefault(tuple(column.values[row] for column in columns), []).append(row)
-    names = [
-        " / ".join(quoted(_raw(column, first)) for column in columns) + f" {len(more) + 1:,} times" * bool(more)
-        for first, *more in islice(alike.values(), most)
-    ]
-    label = f"{named(columns[0])} " if len(columns) == 1 else ""
-    return f" ({label}{', '.join(names)}{', …' * (len(alike) > most)})"
+    names: list[Words] = []
+    for same in islice(alike.values(), most):
+        name = " / ".join(quoted(_raw(column, same[0])) for column in columns)
+        names.append(msg("{row} {times} times", row=name, times=f"{len(same):,}") if same[1:] else name)
+    values = joined(", ", [*names, "…" if len(alike) > most else ""])
+
+    if len(columns) == 1:
+        return msg(" ({column} {values})", column=named(columns[0]), values=values)
+    return msg(" ({values})", values=values)
 
 
-def _cells(alignment: Alignment) -> Iterator[str]:
+def _cells(alignment: Alignment) -> Iterator[Words]:
     rows_of: dict[int, list[int]] = {}
     for row, differing in alignment.changed.items():
         for pair in differing:
@@ -111,26 +127,37 @@ def _cells(alignment: Alignment) -> Iterator[str]:
             yield _column(alignment, pair, [(row, alignment.partners[row] or 0) for row in rows])
 
 
-def _column(alignment: Alignment, pair: ColumnPair, rows: list[tuple[int, int]]) -> str:
+def _column(alignment: Alignment, pair: ColumnPair, rows: list[tuple[int, int]]) -> Words:
     name, compared = _subject(pair), len(alignment.answer) - len(alignment.extra)
-    pairs = [(pair.answer.values[answer], pair.gold.values[gold]) for answer, gold in rows]
+    cells = [(pair.answer.values[answer], pair.gold.values[gold]) for answer, gold in rows]
     raw = _raw(pair.answer, rows[0][0]), _raw(pair.gold, rows[0][1])
     # Raw values on two scales would not show which is the larger.
-    one, other = contrasted(*(pairs[0] if pair.gold.scale or pair.answer.scale else raw))
-    if all(isinstance(a, str) and loosely(a) == loosely(b) for a, b in pairs):
-        what = "letter case" if all(a.casefold() == b.casefold() for a, b in pairs) else "spaces or letter case"
-        return f"{name} differs only in {what} ({one}, not {other})"
+    one, other = contrasted(*(cells[0] if pair.gold.scale or pair.answer.scale else raw))
+    example = msg("{one}, not {other}", one=one, other=other)
+    if all(isinstance(a, str) and loosely(a) == loosely(b) for a, b in cells):
+        if all(a.casefold() == b.casefold() for a, b in cells):
+            return msg("{column} differs only in letter case ({example})", column=name, example=example)
+        return msg("{column} differs only in spaces or letter case ({example})", column=name, example=example)
     if len(alignment.gold) == len(alignment.answer) == 1:
-        return f"{name} is {one} where the gold has {other}"
-    if len(rows) > 1 and (factor := _common_factor(pairs)) and len(rows) == _scalable(alignment, pair):
+        return msg("{column} is {one} where the gold has {other}", column=name, one=one, other=other)
+    if len(rows) > 1 and (factor := _common_factor(cells)) and len(rows) == _scalable(alignment, pair):
         times = float(f"{max(factor, 1 / factor):.4g}")
-        return f"every {name} is {times:,} times too {'large' if factor > 1 else 'small'}"
-    extent = f"{len(rows):,} of {compared:,} rows"
-    if len(rows) == compared:
-        extent = "every row" if compared == len(alignment.gold) else f"the {counted(compared, 'row')} that both have"
-    keys = [quoted(_raw(key.gold, rows[0][1])) for key in alignment.key if key is not pair]
-    where = f"{', '.join(keys)}: " if keys else ""
-    return f"{name} {_direction(pairs)} in {extent} ({where}{one}, not {other})"
+        if factor > 1:
+            return msg("every {column} is {factor} times too large", column=name, factor=f"{times:,}")
+        return msg("every {column} is {factor} times too small", column=name, factor=f"{times:,}")
+    if len(rows) < compared:
+        extent = msg("{some} of {all} rows", some=f"{len(rows):,}", all=f"{compared:,}")
+    elif compared == len(alignment.gold):
+        extent = msg("every row")
+    else:
+        extent = plural(compared, "the {count} row that both have", "the {count} rows that both have")
+    keys = ", ".join(quoted(_raw(key.gold, rows[0][1])) for key in alignment.key if key is not pair)
+    where, above = joined(": ", [keys, example]), {answer > gold for answer, gold in _numbers(cells)}
+    if above == {True}:
+        return msg("{column} is too large in {rows} ({example})", column=name, rows=extent, example=where)
+    if above == {False}:
+        return msg("{column} is too small in {rows} ({example})", column=name, rows=extent, example=where)
+    return msg("{column} differs in {rows} ({example})", column=name, rows=extent, example=where)
 
 
 def _scalable(alignment: Alignment, pair: ColumnPair) -> int:
@@ -138,10 +165,11 @@ def _scalable(alignment: Alignment, pair: ColumnPair) -> int:
     return sum(row is not None and bool(pair.gold.values[row]) for row in alignment.partners)
 
 
-def _subject(pair: ColumnPair) -> str:
+def _subject(pair: ColumnPair) -> Words:
+    """The answer's column, with the gold's name for it where that is another."""
     gold, answer = named(pair.gold), named(pair.answer)
-    is_same = len({re.sub(r"\w+\.|\s", "", name.casefold()) for name in (gold, answer)}) == 1
-    return answer if is_same else f"{answer} (for {gold})"
+    bare = {re.sub(r"\w+\.|\s", "", name.casefold()) if isinstance(name, str) else name for name in (gold, answer)}
+    return answer if len(bare) == 1 else msg("{column} (for {gold})", column=answer, gold=gold)
 
 
 def _raw(column: Column, row: int) -> Any:
@@ -165,8 +193,3 @@ def _common_factor(pairs: list[tuple[Any, Any]]) -> float | None:
     ):
         return factors[0]
     return None
-
-
-def _direction(pairs: list[tuple[Any, Any]]) -> str:
-    above = {answer > gold for answer, gold in _numbers(pairs)}
-    return "differs" if len(above) != 1 else "is too large" if True in above else "is too small"

@@ -6,31 +6,45 @@ from operator import itemgetter, ne
 from typing import Any
 
 from sqljury.core.compare.column_hints import ColumnHints
-from sqljury.core.compare.column_pair import ColumnPair, RuleUse, named
-from sqljury.core.compare.result import Column
+from sqljury.core.compare.column_pair import ColumnPair, RuleUse, labelled, named
+from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.rows.expected import RowPairs
 from sqljury.core.compare.rows.matching import match_rows
 from sqljury.core.compare.rule import Match
 from sqljury.core.domain.cells import contrasted
 from sqljury.core.domain.verdict import Pairing, Step
-from sqljury.core.messages import listed
+from sqljury.core.messages import COMMA, SEMICOLON, Words, joined, listed, msg
 
 _MOST_CLAUSES = 4
+_PAIRED_BY = {"synonym": msg("by synonym"), "source": msg("by source"), "values": msg("by values")}
 
 
-def sentence(uses: list[RuleUse]) -> str:
-    subjects_of: dict[str, list[str]] = {}
-    for subject, group in groupby(uses, key=lambda use: use.subject):
-        first, *rest = (use.predicate for use in group)
-        more = [text[3:] if first.startswith("is ") and text.startswith("is ") else f"and {text}" for text in rest]
-        subjects_of.setdefault(", ".join([first, *more]), []).append(subject)
-    clauses = [
-        f"{first} {predicate}" + (f" (likewise {listed(others)})" if others else "")
-        for predicate, (first, *others) in subjects_of.items()
-    ]
+def sentence(uses: list[RuleUse], answer: Result) -> Words:
+    """All the differences in one sentence. Columns that differ in the same way share a clause."""
+    columns_with: dict[Words, list[Words]] = {}
+    for label, group in groupby(
+        uses, lambda use: use.column and labelled(use.column, of_gold=use.column.result is not answer)
+    ):
+        if label is None:
+            columns_with |= {use.effect: [] for use in group}
+        else:
+            columns_with.setdefault(_effects(*group), []).append(label)
+    clauses = [_clause(effect, columns) for effect, columns in columns_with.items()]
     if len(clauses) > _MOST_CLAUSES:
-        clauses[_MOST_CLAUSES - 1 :] = [f"and {len(clauses) - _MOST_CLAUSES + 1} more such differences"]
-    return "; ".join(clauses)
+        clauses[_MOST_CLAUSES - 1 :] = [msg("and {rest} more such differences", rest=len(clauses) - _MOST_CLAUSES + 1)]
+    return joined(SEMICOLON, clauses)
+
+
+def _effects(first: RuleUse, *others: RuleUse) -> Words:
+    return joined(COMMA, [first.effect, *(use.brief or msg("and {effect}", effect=use.effect) for use in others)])
+
+
+def _clause(effect: Words, columns: list[Words]) -> Words:
+    if not columns:
+        return effect
+    # Translators: {effect} is a clause without its subject, such as "is rounded to 1 place".
+    clause = msg("{column} {effect}", column=columns[0], effect=effect)
+    return msg("{clause} (likewise {columns})", clause=clause, columns=listed(columns[1:])) if columns[1:] else clause
 
 
 def pairings_of(match: Match, hints: ColumnHints) -> tuple[Pairing, ...]:
@@ -43,18 +57,19 @@ def steps(match: Match, pairings: tuple[Pairing, ...]) -> tuple[Step, ...]:
         for pair, pairing in zip(match.column_pairs, pairings, strict=True)
         for step in _column_steps(pair, pairing, match.rows)
     ]
-    of_columns = {use for pair in match.column_pairs for use in pair.uses}
-    paired = listed(list(map(_pair, match.column_pairs, pairings)), 6)
+
+    paired = listed(list(map(_how_paired, match.column_pairs, pairings)), 6)
     for use in match.uses:
-        if use not in of_columns:
+        if use.column is None:
             is_about_columns = use.rule in ("column_order", "extra_columns")
-            found.append(Step(use.rule, f"pairs {paired}" if is_about_columns else f"{use.subject} {use.predicate}"))
+            found.append(Step(use.rule, msg("pairs {columns}", columns=paired) if is_about_columns else use.effect))
     return tuple(found)
 
 
-def _pair(pair: ColumnPair, pairing: Pairing) -> str:
-    gold, answer = named(pair.gold), named(pair.answer)
-    return f"{answer} by name" if pairing.by == "name" else f"{answer} = {gold} by {pairing.by}"
+def _how_paired(pair: ColumnPair, pairing: Pairing) -> Words:
+    if pairing.by == "name":
+        return msg("{column} by name", column=named(pair.answer))
+    return msg("{column} = {gold} {how}", column=named(pair.answer), gold=named(pair.gold), how=_PAIRED_BY[pairing.by])
 
 
 def _column_steps(final: ColumnPair, pairing: Pairing, rows: RowPairs) -> Iterator[Step]:
@@ -66,7 +81,7 @@ def _column_steps(final: ColumnPair, pairing: Pairing, rows: RowPairs) -> Iterat
         touched = list(compress(count(), map(ne, before, after)))
         if pair.use and touched:
             example = contrasted(before[touched[0]], after[touched[0]])
-            yield Step(pair.use.rule, _pair(pair, pairing), pairing, *example, len(touched))
+            yield Step(pair.use.rule, _how_paired(pair, pairing), pairing, *example, len(touched))
 
 
 def _before_and_after(pair: ColumnPair, rows: RowPairs) -> tuple[Sequence[Any], Sequence[Any]]:
@@ -78,7 +93,7 @@ def _before_and_after(pair: ColumnPair, rows: RowPairs) -> tuple[Sequence[Any], 
         before, after = rewritten[0]
         if len(before.values) == len(rows):
             return before.values, after.values
-    elif not rewritten and pair.use.subject == pair.label(pair.answer):
+    elif not rewritten and pair.use.column is pair.answer:
         before, after = earlier.gold, earlier.answer  # a tolerance, where the answer has the rounded value
     else:
         before, after = earlier.answer, earlier.gold

@@ -16,24 +16,24 @@ from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.names import RULE_NAMES
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
-from sqljury.core.messages import listed
+from sqljury.core.messages import SEMICOLON, Words, joined, listed, msg, plural
 from sqljury.core.pause_gc import gc_paused
 
+_EVERY_RULE = frozenset(RULE_NAMES)
+_EQUAL = msg("the results are equal")
 
-def flags(gold: Result, hints: ColumnHints | None) -> Iterator[str]:
-    """`hints` is given when the columns were paired by position alone."""
+
+def flags(gold: Result, hints: ColumnHints | None) -> Iterator[Words]:
+    """Why a pass against this gold proves little. `hints` is given when columns were paired by position alone."""
     width = len(gold.table.columns)
     if not gold:
-        yield "both results are empty"
+        yield msg("both results are empty")
     elif gold.table.rows in ([(None,)], [(0,)]) and not isinstance(gold.table.rows[0][0], bool):
-        yield f"the result is a single {'NULL' if gold.table.rows[0][0] is None else 0}"
+        yield msg("the result is a single {value}", value="NULL" if gold.table.rows[0][0] is None else 0)
     if gold and hints and width > 1 and any(hints.misnamed(n, n) is not None for n in range(width)):
-        yield "the columns agree by position, but their names are swapped"
+        yield msg("the columns agree by position, but their names are swapped")
     if (ties := cut_tie(gold)) and ties.all_tie:
-        yield "every row that the gold's LIMIT chose from ties"
-
-
-_EVERY_RULE = frozenset(RULE_NAMES)
+        yield msg("every row that the gold's LIMIT chose from ties")
 
 
 def passes_ex(gold: Result, answer: Result, settings: Settings) -> bool:
@@ -43,7 +43,7 @@ def passes_ex(gold: Result, answer: Result, settings: Settings) -> bool:
 
 
 def passes(golds: Sequence[Result], answer: Result, settings: Settings) -> bool:
-    """Custom EX alone, for searches that need no explanation."""
+    """Whether the answer passes custom EX, for searches that need no explanation."""
     return any(
         passes_ex(gold, answer, settings) or Matcher(gold, answer, settings).match(settings.rules) for gold in golds
     )
@@ -54,14 +54,13 @@ def judge(golds: Sequence[Result], answer: Result, settings: Settings) -> Verdic
     for index, gold in enumerate(golds):
         if passes_ex(gold, answer, settings):
             doubts = tuple(flags(gold, ColumnHints(gold, answer, settings.synonyms)))
-            return Verdict(Outcome.PASS, "the results are equal", ex=True, flags=doubts, gold=index)
-    trials = [Matcher(gold, answer, settings) for gold in golds]
-    verdicts = [_lenient(matcher, index) for index, matcher in enumerate(trials)]
+            return Verdict(Outcome.PASS, _EQUAL, ex=True, flags=doubts, gold=index)
+    verdicts = [_with_rules(Matcher(gold, answer, settings), index) for index, gold in enumerate(golds)]
     best = min(verdicts, key=lambda verdict: (not verdict.custom_ex, len(verdict.rules), not verdict.refusals))
     return replace(best, beyond_rules=all(verdict.beyond_rules for verdict in verdicts))
 
 
-def _lenient(matcher: Matcher, index: int) -> Verdict:
+def _with_rules(matcher: Matcher, index: int) -> Verdict:
     rules = matcher.settings.rules
     # Most wrong answers fail even with every rule on and every guard off, so one search settles them.
     near = matcher.match(_EVERY_RULE, unguarded=True)
@@ -72,7 +71,7 @@ def _lenient(matcher: Matcher, index: int) -> Verdict:
     pairings = pairings_of(match, matcher.hints)
     return Verdict(
         Outcome.PASS,
-        sentence(match.uses),
+        sentence(match.uses, matcher.answer),
         rules=tuple(name for name in RULE_NAMES if name in match.rules),
         steps=steps(match, pairings),
         pairings=pairings,
@@ -92,16 +91,22 @@ def _failure(matcher: Matcher, near: Match | None, index: int) -> Verdict:
             Outcome.WRONG_RESULT,
             refused[0].refusal,
             pairings=tuple(pair_columns(gold, answer, settings)) if misnamed else pairings_of(near, matcher.hints),
-            refusals=tuple(f"{use.rule}: {use.refusal}" for use in refused),
+            refusals=tuple(joined(": ", [use.rule, use.refusal]) for use in refused),
             refused_by=tuple(use.rule for use in refused),
             gold=index,
         )
     alignment = align(gold, answer, settings._replace(rules=settings.rules - {use.rule for use in refused}))
     reason = difference(alignment, settings.order_counts(gold))
     if near and off and not refused:
-        reason = reason or sentence([use for use in near.uses if use.rule in off])
-        reason += f"; {listed(off)} would forgive this, but {'is' if len(off) == 1 else 'are'} off"
-    reason = reason or "the values agree column by column, but not as whole rows"
+        reason = reason or sentence([use for use in near.uses if use.rule in off], answer)
+        forgiving = plural(
+            len(off),
+            "{rules} would forgive this, but is off",
+            "{rules} would forgive this, but are off",
+            rules=listed(off),
+        )
+        reason = joined(SEMICOLON, [reason, forgiving])
+    reason = reason or msg("the values agree column by column, but not as whole rows")
     return Verdict(
         Outcome.WRONG_RESULT, reason, pairings=tuple(alignment.pairings), gold=index, beyond_rules=near is None
     )

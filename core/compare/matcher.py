@@ -15,6 +15,7 @@ from sqljury.core.compare.rule import Match, Rule
 from sqljury.core.compare.rules import RULES
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.names import RULE_NAMES
+from sqljury.core.messages import Words, msg
 
 _REWRITING_RULES = sorted(
     (rule for rule in RULES if type(rule).rewrite is not Rule.rewrite), key=lambda rule: rule.stage
@@ -22,12 +23,14 @@ _REWRITING_RULES = sorted(
 
 
 def rewritings(plain: ColumnPair, rules: frozenset[str], settings: Settings) -> Iterator[ColumnPair]:
+    """Every way in which the rules can rewrite the pair, beginning with the pair itself."""
     yield from _plain_rewritings(plain, rules, settings)
     if (gold := parts(plain.gold)) and (answer := parts(plain.answer)):
         yield from _nested_rewritings(plain, gold, answer, rules, settings)
 
 
 def with_presumed(pair: ColumnPair, rules: frozenset[str], settings: Settings) -> ColumnPair:
+    """The pair with the rules that whole rows may need, though the column alone does not."""
     for rule in _REWRITING_RULES:
         if rule.name in rules and rule.is_presumed(pair):
             pair = next(rule.rewrite(pair, settings), pair)
@@ -35,7 +38,7 @@ def with_presumed(pair: ColumnPair, rules: frozenset[str], settings: Settings) -
 
 
 def _plain_rewritings(plain: ColumnPair, rules: frozenset[str], settings: Settings) -> Iterator[ColumnPair]:
-    """Those with fewer rules come first. Rules of one stage exclude each other."""
+    """The rewritings of plain values, those with fewer rules first. Rules of one stage exclude each other."""
     yield plain
     level = [(plain, -1)]
     while level:
@@ -69,7 +72,7 @@ def _nested_rewritings(
     if gold.from_text or answer.from_text:
         if "value_type" not in rules:
             return
-        use = RuleUse("value_type", plain.label(plain.answer if answer.from_text else plain.gold), "is read as JSON")
+        use = RuleUse("value_type", msg("is read as JSON"), plain.answer if answer.from_text else plain.gold)
         used = (plain.then(use, columns[answer.from_text]), *used)
     if used:
         yield ColumnPair(*columns, use=used[0].use, parts=used)
@@ -121,7 +124,7 @@ class Matcher:
         self._ranked: dict[tuple[Result, int], list[Column]] = {}
 
     def match(self, rules: frozenset[str], *, unguarded: bool = False) -> Match | None:
-        """With `unguarded`, a match that a guard refuses is returned too, to explain a near miss."""
+        """The first match under these rules. With `unguarded` it may be a refused one, to explain a near miss."""
         spare = len(self.answer.columns) - len(self.gold.columns)
         if not self.gold or not self.answer or spare < 0 or (spare and "extra_columns" not in rules):
             return None
@@ -144,8 +147,8 @@ class Matcher:
                 match, rules = smaller, rules - {name}
         return match
 
-    def flags(self, match: Match) -> list[str]:
-        return [doubt for rule in RULES if rule.name in match.rules and (doubt := rule.flag(match, self))]
+    def flags(self, match: Match) -> list[Words]:
+        return [flag for rule in RULES if rule.name in match.rules and (flag := rule.flag(match, self))]
 
     def agreeing_pair(
         self, gold: Column, answer: Column, expected: ExpectedRows, rules: frozenset[str], unguarded: bool = False
@@ -165,7 +168,7 @@ class Matcher:
         return self._agreeing[key]
 
     def _expectations(self, rules: frozenset[str]) -> Iterator[ExpectedRows]:
-        """The strictest first, so that the gold is run again for its ties only when they may matter."""
+        """The row sets to try, strictest first, so that the gold is run for its ties only when they may matter."""
         places = range(len(self.gold)) if self.settings.order_counts(self.gold) else None
         expectations = [ExpectedRows(self.gold, self.answer, places, required=len(self.gold))]
         if expectations[0].possible:
@@ -199,6 +202,7 @@ class Matcher:
         yield from self._ranked[key]
 
     def _reviewed(self, expected: ExpectedRows, chosen: list[ColumnPair]) -> Match | None:
+        """The match that these pairs make if whole rows agree, with what each rule's review adds."""
         key = (tuple(use.rule for use in expected.uses), *(pair[:3] for pair in chosen))
         if key not in self._rows:
             self._rows[key] = expected.match([pair.paired for pair in chosen])

@@ -29,7 +29,7 @@ class Parts(NamedTuple):
 
 
 def parts(column: Column) -> Parts | None:
-    """None for a column of plain values."""
+    """The column taken apart, or None for a column of plain values."""
     return column.result.columns[column.position].derived(_parts)
 
 

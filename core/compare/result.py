@@ -39,7 +39,7 @@ class Caching:
 
 
 class Result(Caching):
-    """`run` executes the further queries that some rules need. Without it those rules forgive nothing."""
+    """A query with its rows. `run` executes the further queries that some rules need, or they forgive nothing."""
 
     def __init__(
         self, sql: str, table: Table, schema: Schema, run: Run | None = None, *, is_check: bool = False
@@ -76,7 +76,7 @@ class Result(Caching):
         return [column.values for column in self.columns] == [column.values for column in other.columns]
 
     def has_rows_of(self, other: "Result") -> bool:
-        """The same rows, each as often, in any order."""
+        """Whether both have the same rows, each as often, in any order."""
         if len(self) != len(other) or len(self.columns) != len(other.columns):
             return False
         alike = all(one.checksum == two.checksum for one, two in zip(self.columns, other.columns, strict=True))
@@ -119,7 +119,7 @@ class Column(Caching):
         return Column(self.result, self.position, values, self.floating or floating, self.scale + scale, self.path)
 
     def translated(self, new_for_old: Mapping[Any, Any]) -> "Column":
-        """Values that the mapping lacks stay as they are."""
+        """The column with values replaced. Those that the mapping lacks stay as they are."""
         return self.rewritten(list(map(new_for_old.get, self.values, self.values)))
 
     @property
@@ -140,7 +140,7 @@ class Column(Caching):
 
     @property
     def given_name(self) -> str:
-        """Nothing for a name that the engine made up from the expression."""
+        """The name that the query gave it, or nothing if the engine made one up from the expression."""
         is_made_up = any(map(is_unnamed, self.result.definitions[self.position][:1]))
         return ".".join(self._fields) if is_made_up else self.name
 
@@ -181,7 +181,7 @@ class Column(Caching):
 
     @cached_property
     def checksum(self) -> int:
-        """Equal for columns that hold the same values in any order."""
+        """A number that is equal for columns that hold the same values in any order."""
         return sum(map(hash, self.values))
 
     @cached_property

@@ -38,7 +38,7 @@ def alone(result: Result) -> Side:
 
 
 def _lines(alignment: Alignment) -> tuple[list[int], list[int]]:
-    """In the gold's order. Extra rows follow the row that they follow in the answer, beside any missing there."""
+    """The two rows on each line, in the gold's order. An extra row follows the one it follows in the answer."""
     partner_of: dict[int, int] = {}
     following: dict[int, list[int]] = {}
     last = ABSENT

@@ -8,6 +8,7 @@ from sqljury.core.compare.column_pair import ColumnPair, RuleUse
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.rows.expected import ExpectedRows, RowPairs
 from sqljury.core.compare.settings import Settings
+from sqljury.core.messages import Words
 
 
 class Match(NamedTuple):
@@ -46,11 +47,11 @@ class MatchContext(Protocol):
 
 class Rule:
     name: str
-    # Rules that read values apply in the order of their stage: NULLs, types, scale, then tolerance.
+    # Rules that rewrite values apply in the order of their stage: NULLs, types, scale, then tolerance.
     stage = 0
 
     def rewrite(self, pair: ColumnPair, settings: Settings) -> Iterator[ColumnPair]:
-        """Ways to rewrite a pair of columns. One that the guard refuses carries its refusal."""
+        """The pair as this rule would rewrite it, in each way that it can. A refused way carries its refusal."""
         return iter(())
 
     def is_presumed(self, pair: ColumnPair) -> bool:
@@ -58,13 +59,13 @@ class Rule:
         return False
 
     def widen(self, expected: ExpectedRows, context: MatchContext) -> ExpectedRows | None:
-        """A expected that accepts more arrangements of rows."""
+        """A looser expectation, which accepts more arrangements of rows."""
         return None
 
     def review(self, match: Match, context: MatchContext) -> RuleUse | None:
         """A use, or a refusal, that shows only once every column is paired."""
         return None
 
-    def flag(self, match: Match, context: MatchContext) -> str:
+    def flag(self, match: Match, context: MatchContext) -> Words:
         """Why a pass that needed this rule proves little, though the rule accepts it."""
         return ""

@@ -105,7 +105,7 @@ NOISE = Tolerance(noise=True)
 
 
 def _both_integers(one: float, other: float) -> bool:
-    """Every huge double is whole, so two of them may still differ by noise. An exact integer may be an id."""
+    """Whether both are exact integers, which may be ids. Huge doubles are whole too, but may differ by noise."""
     if not all(isinstance(n, int) or n.is_integer() for n in (one, other)):
         return False
     return isinstance(one, int) or isinstance(other, int) or max(abs(one), abs(other)) < _LARGEST_EXACT_FLOAT

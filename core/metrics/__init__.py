@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqljury.core.domain.database import Schema
 from sqljury.core.domain.verdict import Verdict
+from sqljury.core.messages import Words, msg
 from sqljury.core.metrics import bird_ex, em, soft_f1, spider_ex
 from sqljury.core.metrics.scoring import Run, Scoring
 
@@ -12,7 +13,7 @@ _METRICS = {"em": em, "spider_ex": spider_ex, "bird_ex": bird_ex, "soft_f1": sof
 
 def score(
     names: Sequence[str], golds: Sequence[str], answer: str | None, verdict: Verdict, run: Run, schema: Schema
-) -> tuple[dict[str, float | None], tuple[str, ...]]:
+) -> tuple[dict[str, float | None], tuple[Words, ...]]:
     scores: dict[str, float | None] = {}
     notes = []
     for name in filter(_METRICS.__contains__, names):
@@ -24,7 +25,9 @@ def score(
         values: list[float] = [metric.score(scoring) for scoring in trials]
         scores[name] = best = max(values)
         if best == 1 and not verdict.custom_ex:
-            notes.append(f"{name} is 1: {metric.why_it_passes(trials[values.index(1)])}")
+            why = metric.why_it_passes(trials[values.index(1)])
+            notes.append(msg("{metric} is {score}: {why}", metric=name, score=1, why=why))
         elif best != 1 and verdict.custom_ex:
-            notes.append(f"{name} is {min(best, 0.99):.2g}: {metric.why_it_fails(trials[verdict.gold])}")
+            why = metric.why_it_fails(trials[verdict.gold])
+            notes.append(msg("{metric} is {score}: {why}", metric=name, score=f"{min(best, 0.99):.2g}", why=why))
     return scores, tuple(notes)

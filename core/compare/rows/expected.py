@@ -24,7 +24,7 @@ class ExpectedRows:
         return self.as_sets or self.required <= len(self.answer) <= len(self.gold)
 
     def holds_column(self, pair: ColumnPair) -> bool:
-        """A quick test, in any order of rows, that every pairing with this column has to pass."""
+        """Whether the pair's values can agree in some order of rows: a quick test before whole rows are matched."""
         gold, answer, tolerance = pair.gold, pair.answer, pair.tolerance
         if not self.as_sets and len(answer.values) < len(gold.values):
             return replace(self, places=None).admits([pair.paired])

@@ -7,7 +7,7 @@ from sqlglot import exp
 from sqljury.core.compare.column_pair import RuleUse, named
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Match, MatchContext, Rule
-from sqljury.core.messages import listed
+from sqljury.core.messages import Words, listed, msg
 from sqljury.core.sql.column_names import Synonyms, aggregates_named, parts_of
 
 
@@ -19,24 +19,30 @@ class ColumnOrder(Rule):
         objections = (context.hints.objection(gold, answer) for gold, answer in enumerate(positions))
         objection = next(filter(None, objections), "") or _swap(match, context.settings.synonyms)
         if objection or positions != sorted(positions):
-            return RuleUse(self.name, "the columns", "are in another order", objection)
+            return RuleUse(self.name, msg("the columns are in another order"), refusal=objection)
         return None
 
-    def flag(self, match: Match, context: MatchContext) -> str:
+    def flag(self, match: Match, context: MatchContext) -> Words:
         named_for = _named_for(match, context.settings.synonyms)
         for n, golds in enumerate(named_for):
             for other in sorted(golds) if n not in golds else ():
                 if other not in named_for[other]:
                     gold, answer = match.column_pairs[n][:2]
                     title = named(match.column_pairs[other].gold)
-                    return f"{named(answer)} holds the gold's {named(gold)}, but its name suggests {title}"
+                    return msg(
+                        "{column} holds the gold's {gold}, but its name suggests {other}",
+                        column=named(answer),
+                        gold=named(gold),
+                        other=title,
+                    )
         return ""
 
 
-def _swap(match: Match, synonyms: Synonyms) -> str:
-    """Columns that are each named for another of them, in words of the answer's own."""
+def _swap(match: Match, synonyms: Synonyms) -> Words:
+    """The refusal for columns that are each named for another of them, in words of the answer's own."""
     strays = _in_a_circle(_named_for(match, synonyms)) or _in_a_circle(_made_for(match, synonyms))
-    return f"{listed([named(match.column_pairs[n].answer) for n in strays])} hold each other's values" if strays else ""
+    names = listed([named(match.column_pairs[n].answer) for n in strays])
+    return msg("{columns} hold each other's values", columns=names) if strays else ""
 
 
 def _in_a_circle(named_for: list[set[int]]) -> list[int]:

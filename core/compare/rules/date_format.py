@@ -11,6 +11,7 @@ from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Rule
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.values import WrittenTime
+from sqljury.core.messages import Words, msg
 
 _YEAR_LAST = re.compile(r"([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})")
 
@@ -23,32 +24,39 @@ class DateFormat(Rule):
         gold = pair.gold.derived(as_datetimes, settings.timezone)
         answer = pair.answer.derived(as_datetimes, settings.timezone)
         if gold and answer:
-            predicate = f"has the same dates {_contrast(_form(pair.answer), _form(pair.gold))}"
-            use = RuleUse(self.name, pair.label(answer), predicate)
+            use = RuleUse(self.name, _effect(_form(pair.answer), _form(pair.gold)), answer)
             yield pair.then(use, gold, answer)
             for timed, days in ((gold, answer), (answer, gold)):
                 if timed.derived(_has_times) and not days.derived(_has_times):
-                    refusal = f"{pair.label(days)} lacks the time of day that {pair.label(timed)} has"
+                    refusal = msg(
+                        "{column} lacks the time of day that {other} has",
+                        column=pair.label(days),
+                        other=pair.label(timed),
+                    )
                     yield pair.then(use._replace(refusal=refusal), timed.derived(_days), days)
         elif dates := gold or answer:
             text = pair.answer if gold else pair.gold
-            refusal = f"{pair.label(text)} is day-first or month-first text, which can be read two ways"
+            refusal = msg(
+                "{column} is day-first or month-first text, which can be read two ways", column=pair.label(text)
+            )
             for parse in (_day_first, _month_first):
                 if guessed := text.derived(parsed, parse):
-                    yield pair.then(RuleUse(self.name, "", "", refusal), dates, guessed)
+                    yield pair.then(RuleUse(self.name, refusal=refusal), dates, guessed)
 
 
-def _contrast(answer: str, gold: str) -> str:
-    return "written in another way" if answer == gold else f"as the gold, in {answer} rather than {gold}"
+def _effect(answer: Words, gold: Words) -> Words:
+    if answer == gold:
+        return msg("has the same dates written in another way")
+    return msg("has the same dates as the gold, in {type} rather than {gold_type}", type=answer, gold_type=gold)
 
 
-def _form(column: Column) -> str:
+def _form(column: Column) -> Words:
     sample = next(value for value in column.values if isinstance(value, str | date | WrittenTime))
     if isinstance(sample, WrittenTime):
         return sample.kind.upper()
     if isinstance(sample, datetime):
         return "TIMESTAMPTZ" if sample.tzinfo else "TIMESTAMP"
-    return "text" if isinstance(sample, str) else "DATE"
+    return msg("text") if isinstance(sample, str) else "DATE"
 
 
 def _has_times(column: Column) -> bool:

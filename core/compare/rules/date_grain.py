@@ -11,6 +11,7 @@ from sqljury.core.compare.conversions import as_datetimes, datetimes_in, parsed,
 from sqljury.core.compare.result import Column, as_number
 from sqljury.core.compare.rule import Rule
 from sqljury.core.compare.settings import Settings
+from sqljury.core.messages import Words, msg
 from sqljury.core.sql.column_names import names_a_year
 from sqljury.core.sql.origin import ValueKind, takes_a_year
 
@@ -20,6 +21,7 @@ _LABELS = {
     "month": re.compile(r"([12][0-9]{3})(?:[-/]|年(?=.*月))(0?[1-9]|1[0-2])月?"),
 }
 _MEASURES = (ValueKind.TOTAL, ValueKind.AVERAGE, ValueKind.RATIO)
+_PERIODS = {"year": msg("year"), "quarter": msg("quarter"), "month": msg("month")}
 _MONTHS = {"year": 12, "quarter": 3, "month": 1}
 
 
@@ -37,33 +39,47 @@ class DateGrain(Rule):
             if not (labels := one.derived(_as_labels)):
                 yield from self._month_numbers(pair, one, other, settings)
                 continue
-            label, period = pair.label(one), labels.period
+            period = labels.period
             if (others := other.derived(_as_labels)) and others.period == period:
                 if one is pair.answer and str in one.types | other.types:
-                    use = RuleUse(self.name, label, f"labels the same {period} in another way", _no_year(pair))
+                    effect = msg("labels the same {period} in another way", period=_PERIODS[period])
+                    use = RuleUse(self.name, effect, one, _no_year(pair))
                     yield pair.then(use, labels.first_days, others.first_days)
             elif dates := other.derived(as_datetimes, settings.timezone):
-                predicate = f"names the {period}, where {pair.label(other)} has its first day"
+                effect = msg(
+                    "names the {period}, where {other} has its first day",
+                    period=_PERIODS[period],
+                    other=pair.label(other),
+                )
                 refusal = _no_year(pair)
                 if len(datetimes_in(dates)) < 2 and dates.origin.period != period:
-                    what = f"the start of a {dates.origin.period}" if dates.origin.period else "one real date"
-                    refusal = f"{label} names a {period}, but {pair.label(other)} is {what}"
-                yield pair.then(RuleUse(self.name, label, predicate, refusal), labels.first_days, dates)
+                    starts = dates.origin.period
+                    what = msg("the start of a {period}", period=_PERIODS[starts]) if starts else msg("one real date")
+                    refusal = msg(
+                        "{column} names a {period}, but {other} is {what}",
+                        column=pair.label(one),
+                        period=_PERIODS[period],
+                        other=pair.label(other),
+                        what=what,
+                    )
+                yield pair.then(RuleUse(self.name, effect, one, refusal), labels.first_days, dates)
 
     def _month_numbers(self, pair: ColumnPair, one: Column, other: Column, settings: Settings) -> Iterator[ColumnPair]:
         if one.numbers and one.numbers[0] >= 1 and one.numbers[-1] <= 12 and not other.numbers:
             labels = other.derived(_as_labels)
             if dates := labels.first_days if labels else other.derived(as_datetimes, settings.timezone):
                 months = dates.rewritten([day.month if isinstance(day, datetime) else day for day in dates.values])
-                refusal = f"{pair.label(one)} is a month's number without its year"
-                yield pair.then(RuleUse(self.name, "", "", refusal), months)
+                refusal = msg("{column} is a month's number without its year", column=pair.label(one))
+                yield pair.then(RuleUse(self.name, refusal=refusal), months)
 
 
-def _no_year(pair: ColumnPair) -> str:
-    """Four digits alone may be a price or a count: a query or a name has to show that they are a year."""
+def _no_year(pair: ColumnPair) -> Words:
+    """The refusal for four digits that no query or name shows to be a year: they may be a price or a count."""
     for bare, other in pair.both_ways():
         if (bare.numbers or parsed(bare, plain_number)) and not _is_a_year(bare, other):
-            return f"{pair.label(bare)} is a number, and neither a query nor its name shows it to be a year"
+            return msg(
+                "{column} is a number, and neither a query nor its name shows it to be a year", column=pair.label(bare)
+            )
     return ""
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from sqljury.core.compare.column_pair import RuleUse
 from sqljury.core.compare.rows.expected import ExpectedRows
 from sqljury.core.compare.rule import MatchContext, Rule
+from sqljury.core.messages import msg
 
 
 class DuplicateRows(Rule):
@@ -14,12 +15,12 @@ class DuplicateRows(Rule):
         gold = context.gold
         if expected.gold is not gold or len(context.answer) <= len(gold) == len(gold.bag):
             return None
-        use = RuleUse(
-            self.name,
-            "the rows",
-            f"are the same but for repeats ({len(context.answer):,} where the gold has {len(gold):,})",
+        effect = msg(
+            "the rows are the same but for repeats ({rows} where the gold has {gold})",
+            rows=f"{len(context.answer):,}",
+            gold=f"{len(gold):,}",
         )
-        return replace(expected, as_sets=True, uses=(*expected.uses, use))
+        return replace(expected, as_sets=True, uses=(*expected.uses, RuleUse(self.name, effect)))
 
 
 RULE = DuplicateRows()

@@ -1,11 +1,12 @@
 """Further columns beside the gold's."""
 
+from sqljury.core.compare.column_hints import wrong_column
 from sqljury.core.compare.column_pair import RuleUse, named
 from sqljury.core.compare.conversions import parsed, plain_number
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.domain.cells import quoted
-from sqljury.core.messages import listed
+from sqljury.core.messages import Words, listed, msg
 from sqljury.core.sql.column_names import parts_of
 from sqljury.core.sql.origin import ValueKind
 
@@ -20,12 +21,10 @@ class ExtraColumns(Rule):
         extra = _extra(match, context)
         if not extra:
             return None
-        names = listed([named(column) for column in extra])
-        return RuleUse(
-            self.name, "the answer", f"adds {names}", _guess(match, extra, context) or _stand_in(match, extra, context)
-        )
+        effect = msg("the answer adds {columns}", columns=listed([named(column) for column in extra]))
+        return RuleUse(self.name, effect, refusal=_guess(match, extra, context) or _stand_in(match, extra, context))
 
-    def flag(self, match: Match, context: MatchContext) -> str:
+    def flag(self, match: Match, context: MatchContext) -> Words:
         extra = _extra(match, context)
         for position, (gold, answer, *_) in enumerate(match.column_pairs):
             if context.hints.namesakes[position]:
@@ -36,9 +35,16 @@ class ExtraColumns(Rule):
             if parts and parts.isdisjoint(context.settings.synonyms.parts_of(answer.name)):
                 for rival in rivals:
                     if parts == parts_of(rival.given_name) or (by_value and parts < parts_of(rival.given_name)):
-                        return f"the gold's {named(gold)} is matched by {named(answer)}, not by {named(rival)}"
+                        return msg(
+                            "the gold's {gold} is matched by {column}, not by {other}",
+                            gold=named(gold),
+                            column=named(answer),
+                            other=named(rival),
+                        )
             if rivals and answer.numbers and by_value and len(context.gold) == 1:
-                return f"{named(answer)} is one of several numbers, and only its value ties it to the gold's"
+                return msg(
+                    "{column} is one of several numbers, and only its value ties it to the gold's", column=named(answer)
+                )
         return ""
 
 
@@ -47,7 +53,7 @@ def _extra(match: Match, context: MatchContext) -> list[Column]:
     return [column for column in context.answer.columns if column.position not in paired]
 
 
-def _guess(match: Match, extra: list[Column], context: MatchContext) -> str:
+def _guess(match: Match, extra: list[Column], context: MatchContext) -> Words:
     if len(context.gold) != 1:
         return ""
     for gold, answer in enumerate(match.positions):
@@ -56,12 +62,16 @@ def _guess(match: Match, extra: list[Column], context: MatchContext) -> str:
         for value in context.gold.columns[gold].numbers or match.column_pairs[gold].gold.numbers[:1]:
             if rivals and value < _SMALL and value == int(value) and _by_value_alone(gold, answer, rivals, context):
                 name = named(context.answer.columns[answer])
-                return f"{name} is {quoted(value)} like the gold, but it is one of several numbers: it may be a guess"
+                return msg(
+                    "{column} is {value} like the gold, but it is one of several numbers: it may be a guess",
+                    column=name,
+                    value=quoted(value),
+                )
     return ""
 
 
-def _stand_in(match: Match, extra: list[Column], context: MatchContext) -> str:
-    """A row number can equal the gold's ids, while the ids beside it are of other rows."""
+def _stand_in(match: Match, extra: list[Column], context: MatchContext) -> Words:
+    """The refusal for a row number that equals the gold's ids, while the ids beside it are of other rows."""
     for position, (_, answer, *_) in enumerate(match.column_pairs):
         gold = context.gold.columns[position]
         if answer.types != {int} or context.hints.by(position, answer.position) != "values":
@@ -69,7 +79,7 @@ def _stand_in(match: Match, extra: list[Column], context: MatchContext) -> str:
         if gold.origin.kind is not ValueKind.STORED or answer.origin.kind is not ValueKind.OTHER:
             continue
         if own := next((column for column in extra if context.hints.same_source(position, column.position)), None):
-            return f"{named(own)} differs from the gold's {named(gold)}; only {named(answer)} has those values"
+            return wrong_column(own, gold, answer)
     return ""
 
 

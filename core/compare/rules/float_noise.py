@@ -12,6 +12,7 @@ from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import NOISE
 from sqljury.core.domain.cells import contrasted
+from sqljury.core.messages import listed, msg
 from sqljury.core.sql.precision import four_byte_nodes
 
 
@@ -22,7 +23,7 @@ class FloatNoise(Rule):
     def rewrite(self, pair: ColumnPair, settings: Settings) -> Iterator[ColumnPair]:
         gold, answer = pair.gold, pair.answer
         if pair.tolerance is None and (gold.floating or answer.floating) and gold.numbers and answer.numbers:
-            use = RuleUse(self.name, pair.label(answer), "differs only in floating-point noise")
+            use = RuleUse(self.name, msg("differs only in floating-point noise"), answer)
             yield pair.then(use, tolerance=NOISE)
         # Where a query rounds, the rule for that comes first and adds this noise to its own tolerance.
         for noisy in with_four_byte_noise(pair):
@@ -30,16 +31,20 @@ class FloatNoise(Rule):
                 yield noisy
 
     def review(self, match: Match, context: MatchContext) -> RuleUse | None:
-        """Seven digits leave room for a real difference, so the two must also match when computed in doubles."""
+        """Refuses four-byte floats that differ when computed in doubles: seven digits can hide a real difference."""
         noisy = [one for one in match.column_pairs if any(_has_four_byte_noise(part) for part in one.plain_parts)]
         if not noisy or match.refused or not (found := differing_in_doubles(match, context.answer, noisy, context)):
             return None
         part = next(filter(_has_four_byte_noise, found.plain_parts), None)
         pairs = zip(part.answer.numbers, part.gold.numbers, strict=True) if part else ()
         widest = max(pairs, key=lambda pair: abs(pair[0] - pair[1]), default=None)
-        example = f" ({' and '.join(contrasted(*widest))})" if widest else ""
-        refusal = f"{found.label(found.answer)} is close to the gold's{example}, but does not match it in doubles"
-        return RuleUse(self.name, "", "", refusal)
+        example = msg(" ({values})", values=listed(contrasted(*widest))) if widest else ""
+        refusal = msg(
+            "{column} is close to the gold's{example}, but does not match it in doubles",
+            column=found.label(found.answer),
+            example=example,
+        )
+        return RuleUse(self.name, refusal=refusal)
 
     def is_presumed(self, pair: ColumnPair) -> bool:
         # Both sides can hold 0.3 and 0.30000000000000004, in different rows.
@@ -54,7 +59,7 @@ def with_four_byte_noise(pair: ColumnPair) -> Iterator[ColumnPair]:
     tolerance = (pair.tolerance or NOISE)._replace(four_byte=True)
     is_near = tolerance.allows_all(gold.numbers, answer.numbers)
     if is_near and (gold.derived(_has_four_bytes) or answer.derived(_has_four_bytes)):
-        use = RuleUse(FloatNoise.name, pair.label(answer), "differs only in the noise of four-byte floats")
+        use = RuleUse(FloatNoise.name, msg("differs only in the noise of four-byte floats"), answer)
         yield pair.then(use, tolerance=tolerance)
 
 

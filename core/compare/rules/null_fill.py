@@ -12,8 +12,18 @@ from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import Sentinel
 from sqljury.core.domain.cells import quoted
+from sqljury.core.messages import Words, msg
 from sqljury.core.sql.literals import with_marked_fill
 from sqljury.core.sql.origin import ValueKind
+
+_MISSING = {
+    ValueKind.TOTAL: msg("total"),
+    ValueKind.AVERAGE: msg("average"),
+    ValueKind.RATIO: msg("ratio"),
+    ValueKind.EXTREME: msg("minimum or maximum"),
+    ValueKind.STORED: msg("stored value"),
+    ValueKind.OTHER: msg("value"),
+}
 
 
 class NullFill(Rule):
@@ -27,27 +37,36 @@ class NullFill(Rule):
             label, other = pair.label(filled), pair.label(bare)
             if 0 in filled.bag:
                 refusal = _zero_refusal(label, filled, bare) or _nothing_agrees(label, filled, bare, 0)
-                use = RuleUse(self.name, label, f"has 0 where {other} is NULL", refusal)
+                use = RuleUse(self.name, _effect(0, other), filled, refusal)
                 yield pair.then(use, filled.derived(_swapped, None, 0), bare.derived(_swapped, None, 0))
             for fill in sorted(_fills(filled)):
-                use = RuleUse(self.name, label, f"has {quoted(fill)} where {other} is NULL")
+                use = RuleUse(self.name, _effect(fill, other), filled)
                 if fill in bare.bag:
-                    refusal = f"{label} fills NULL with {quoted(fill)}, which is also a real value of {other}"
+                    refusal = msg(
+                        "{column} fills NULL with {fill}, which is also a real value of {other}",
+                        column=label,
+                        fill=quoted(fill),
+                        other=other,
+                    )
                     yield pair.then(use._replace(refusal=refusal), bare.derived(_swapped, None, fill))
                 else:
                     refusal = _made_up(label, filled, bare, fill) or _nothing_agrees(label, filled, bare, fill)
                     yield pair.then(use._replace(refusal=refusal), filled.derived(_swapped, fill, None))
 
     def review(self, match: Match, context: MatchContext) -> RuleUse | None:
-        """Where the data holds the fill too, the side with the NULLs has lost real values."""
+        """Refuses a fill that the data holds too, since the side with the NULLs has then lost real values."""
         if match.refused:
             return None
         for pair in match.column_pairs:
             for column, fill in _fills_read_as_null(pair):
                 whole = (context.gold if pair.is_gold(column) else context.answer).columns[column.position]
-                if doubt := whole.derived(_in_the_data, column.path, fill):
-                    return RuleUse(self.name, "", "", f"{pair.label(column)} fills NULL with {quoted(fill)}, {doubt}")
+                if refusal := whole.derived(_in_the_data, pair.label(column), column.path, fill):
+                    return RuleUse(self.name, refusal=refusal)
         return None
+
+
+def _effect(fill: Any, other: Words) -> Words:
+    return msg("has {fill} where {other} is NULL", fill=quoted(fill), other=other)
 
 
 def _fills_read_as_null(pair: ColumnPair) -> Iterator[tuple[Column, str]]:
@@ -61,42 +80,52 @@ def _fills(column: Column) -> set[str]:
     return column.bag.keys() & column.origin.fills if str in column.types else set()
 
 
-def _in_the_data(column: Column, path: Path, fill: str) -> str:
+def _in_the_data(column: Column, label: Words, path: Path, fill: str) -> Words:
     result, marked = column.result, None
     if result.lineage:
         marked = rerun(result, with_marked_fill(result.lineage.tree, fill, result.schema.dialect), result.run)
     values = None if marked is None else plain_columns(marked.columns[column.position]).get(path)
     if values is None:
-        return "which could not be told from its real values"
-    return "which is also one of its real values" if fill in values.bag else ""
+        return msg(
+            "{column} fills NULL with {fill}, which could not be told from its real values",
+            column=label,
+            fill=quoted(fill),
+        )
+    if fill not in values.bag:
+        return ""
+    return msg("{column} fills NULL with {fill}, which is also one of its real values", column=label, fill=quoted(fill))
 
 
-def _made_up(label: str, filled: Column, bare: Column, fill: str) -> str:
-    """A text that reads as one of the column's numbers, booleans or dates is no sign of a gap."""
+def _made_up(label: Words, filled: Column, bare: Column, fill: str) -> Words:
+    """The refusal for a fill that reads as one of the column's numbers, booleans or dates."""
     number = percent_number(fill) if fill.endswith(("%", "％")) else plain_number(fill)
     is_measure = bool(bare.numbers) or bare.origin.kind in (ValueKind.AVERAGE, ValueKind.RATIO, ValueKind.TOTAL)
     if is_measure and number == 0:
         return _zero_refusal(label, filled, bare)
     is_boolean = Sentinel in bare.types and fill.lower() in ("true", "false")
     if (is_measure and not isinstance(number, str)) or is_boolean or as_datetimes(filled.rewritten([fill]), "UTC"):
-        return f"{label} fills NULL with {quoted(fill)}, which reads as a real value"
+        return msg("{column} fills NULL with {fill}, which reads as a real value", column=label, fill=quoted(fill))
     return ""
 
 
-def _zero_refusal(label: str, filled: Column, bare: Column) -> str:
+def _zero_refusal(label: Words, filled: Column, bare: Column) -> Words:
     # A sum over no rows is 0 to any reader; an average over no rows is not.
     if filled.origin.kind is ValueKind.TOTAL and bare.origin.kind in (ValueKind.TOTAL, ValueKind.OTHER):
         return ""
     kind = bare.origin.kind if filled.origin.kind is ValueKind.TOTAL else filled.origin.kind
-    return f"{label} has 0 for a missing {kind.value}; only a missing sum or count is 0"
+    return msg(
+        "{column} has 0 for a missing {kind}; only a missing sum or count is 0", column=label, kind=_MISSING[kind]
+    )
 
 
-def _nothing_agrees(label: str, filled: Column, bare: Column, fill: Any) -> str:
-    """A query that found nothing at all must not pass for one that found zeros."""
+def _nothing_agrees(label: Words, filled: Column, bare: Column, fill: Any) -> Words:
+    """The refusal for a column of nothing but NULL and the fill: finding nothing is not finding zeros."""
     unused = filled.bag.get(None, 0)
     if bare.bag.keys() - {None, fill} or bare.bag.get(fill, 0) > unused:
         return ""
-    return f"{label} has {quoted(fill)} for NULL, and no other value shows that the two agree"
+    return msg(
+        "{column} has {fill} for NULL, and no other value shows that the two agree", column=label, fill=quoted(fill)
+    )
 
 
 def _swapped(column: Column, old: Any, new: Any) -> Column:

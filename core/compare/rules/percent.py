@@ -10,11 +10,10 @@ from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import NOISE, NUMBER_TYPES
+from sqljury.core.messages import Words, msg
 from sqljury.core.sql.column_names import names_a_percentage, names_a_ratio
 from sqljury.core.sql.literals import power_of_ten
 from sqljury.core.sql.origin import ValueKind
-
-_SIGNED = "has a % sign"
 
 
 class Percent(Rule):
@@ -30,48 +29,58 @@ class Percent(Rule):
             ratios = small.derived(parsed, plain_number) or small
             if not percentages.numbers or not ratios.numbers:
                 continue
-            label = pair.label(large)
+            label, other = pair.label(large), pair.label(small)
             if signed:
-                refusal = f"{label} puts a % sign on a ratio without multiplying it by 100"
-                use = RuleUse(self.name, label, _SIGNED, refusal if _is_plain_ratio(ratios) else "")
+                refusal = msg("{column} puts a % sign on a ratio without multiplying it by 100", column=label)
+                use = RuleUse(self.name, msg("has a % sign"), large, refusal if _is_plain_ratio(ratios) else "")
                 yield pair.then(use, signed, ratios, tolerance=NOISE)
             if _could_be_hundredfold(percentages, ratios):
                 said = bool(signed) or names_a_percentage(large.given_name)
-                refusal = _refusal(label, pair.label(small), ratios, said)
+                refusal = _refusal(label, other, ratios, said)
                 if not refusal and _is_undivided(percentages, ratios):
-                    refusal = f"{label} lacks the division in {pair.label(small)}, whose divisor is 100"
-                use = RuleUse(self.name, label, f"is {pair.label(small)} × 100", refusal)
+                    refusal = msg(
+                        "{column} lacks the division in {other}, whose divisor is 100", column=label, other=other
+                    )
+                use = RuleUse(self.name, msg("is {other} × 100", other=other), large, refusal)
                 yield pair.then(use, percentages, ratios.derived(_hundredfold), tolerance=NOISE)
 
-    def flag(self, match: Match, context: MatchContext) -> str:
+    def flag(self, match: Match, context: MatchContext) -> Words:
         for pair in (part for whole in match.column_pairs for part in whole.plain_parts):
             for column in (pair.gold, pair.answer):
                 kind = column.origin.kind
                 if column.scale and kind in (ValueKind.AVERAGE, ValueKind.STORED) and column.largest > 100:
-                    what = "an average" if kind is ValueKind.AVERAGE else "stored"
-                    return f"{pair.label(column)} is {what} above 1, and only a name or a sign makes it a ratio"
-            signed = any(use.predicate == _SIGNED for use in pair.uses)
-            if signed and not names_a_ratio(pair.gold.given_name) and not pair.gold.origin.hundredfold:
-                return f"nothing but a % sign makes {pair.label(pair.gold)} a percentage"
+                    label = pair.label(column)
+                    if kind is ValueKind.STORED:
+                        return msg(
+                            "{column} is stored above 1, and only a name or a sign makes it a ratio", column=label
+                        )
+                    return msg(
+                        "{column} is an average above 1, and only a name or a sign makes it a ratio", column=label
+                    )
+            has_only_a_sign = self.name in pair.rules and not (pair.gold.scale or pair.answer.scale)
+            if has_only_a_sign and not names_a_ratio(pair.gold.given_name) and not pair.gold.origin.hundredfold:
+                return msg("nothing but a % sign makes {column} a percentage", column=pair.label(pair.gold))
         return ""
 
 
 def _could_be_hundredfold(percentages: Column, ratios: Column) -> bool:
-    """A loose test, since rounding may follow, that spares parsing the queries."""
+    """Whether the sizes allow it: a loose test, since rounding may follow, that spares parsing the queries."""
     large, small = percentages.largest, ratios.largest
     if len(percentages.values) != len(ratios.values):
         return ratios.floating or int not in ratios.types or small <= 1 or large >= 45 * small
     return 0 < 45 * small <= large <= 220 * small
 
 
-def _refusal(large: str, small: str, ratios: Column, said_percent: bool) -> str:
+def _refusal(large: Words, small: Words, ratios: Column, said_percent: bool) -> Words:
     if not _is_ratio(ratios):
-        return f"{large} is {small} × 100, but neither its query nor its name shows that to be a ratio"
-    if ratios.origin.hundredfold:
-        return f"{large} is {small} × 100, but that is a percentage already"
-    if _within_one(ratios):
+        why = msg("neither its query nor its name shows that to be a ratio")
+    elif ratios.origin.hundredfold:
+        why = msg("that is a percentage already")
+    elif not _within_one(ratios) and not said_percent:
+        why = msg("that goes beyond 1 and nothing calls it a percentage")
+    else:
         return ""
-    return "" if said_percent else f"{large} is {small} × 100, but that goes beyond 1 and nothing calls it a percentage"
+    return msg("{column} is {other} × 100, but {objection}", column=large, other=small, objection=why)
 
 
 def _is_undivided(percentages: Column, ratios: Column) -> bool:

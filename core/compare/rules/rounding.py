@@ -14,7 +14,8 @@ from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.compare.rules.float_noise import with_four_byte_noise
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import NOISE, Tolerance
-from sqljury.core.domain.cells import contrasted, counted
+from sqljury.core.domain.cells import contrasted
+from sqljury.core.messages import Words, msg, plural
 from sqljury.core.sql.precision import without_roundings
 
 _MOST_PLACES = 15
@@ -41,24 +42,35 @@ class Rounding(Rule):
             places, column = min(((_visible_places(side), side) for side in (answer, gold)), key=lambda pair: pair[0])
             if places < _MOST_PLACES and not _too_coarse("", column, places):
                 one, other = contrasted(answer.numbers[-1], gold.numbers[-1])
-                refusal = f"{pair.label(answer)} is close to the gold's ({one} and {other}), but no rounding is seen"
+                refusal = msg(
+                    "{column} is close to the gold's ({one} and {other}), but no rounding is seen",
+                    column=pair.label(answer),
+                    one=one,
+                    other=other,
+                )
                 yield self._at(pair, column, places, _cuts_off(pair) or refusal)
 
-    def _at(self, pair: ColumnPair, column: Column, places: int, refusal: str) -> ColumnPair:
-        predicate = f"is rounded to {counted(places, 'place') if places else 'a whole number'}"
+    def _at(self, pair: ColumnPair, column: Column, places: int, refusal: Words) -> ColumnPair:
+        if places:
+            effect = plural(places, "is rounded to {count} place", "is rounded to {count} places")
+            brief = plural(places, "rounded to {count} place", "rounded to {count} places")
+        else:
+            effect, brief = msg("is rounded to a whole number"), msg("rounded to a whole number")
+        # After "has 0 where the gold's is NULL", the short form would seem to speak of the NULL.
+        use = RuleUse(self.name, effect, column, refusal, "" if "null_fill" in pair.rules else brief)
         half_unit = 0.5 * 10.0 ** max(-300, min(300, column.scale - places))
         tolerance = Tolerance(half_unit, noise=pair.gold.floating or pair.answer.floating)
-        return pair.then(RuleUse(self.name, pair.label(column), predicate, refusal), tolerance=tolerance)
+        return pair.then(use, tolerance=tolerance)
 
     def review(self, match: Match, context: MatchContext) -> RuleUse | None:
         doubted = [pair for pair in match.column_pairs if self.name in pair.rules]
         if not doubted or match.refused:
             return None
-        refusal = _own_tolerance(match, doubted, context) or _cut_within_the_golds(doubted, context)
-        return RuleUse(self.name, "", "", refusal) if refusal else None
+        refusal = _differs_unrounded(match, doubted, context) or _cuts_where_gold_rounds(doubted, context)
+        return RuleUse(self.name, refusal=refusal) if refusal else None
 
-    def flag(self, match: Match, context: MatchContext) -> str:
-        """A gold that rounds sets the tolerance, but a forgotten filter can hide inside it."""
+    def flag(self, match: Match, context: MatchContext) -> Words:
+        """Flags values that differ once the gold is unrounded: a forgotten filter can hide in its tolerance."""
         rounded = [pair for pair in match.column_pairs if self.name in pair.rules]
         positions = _rounding_positions(context.gold, [pair.gold for pair in rounded])
         if not positions or match.expected.gold is not context.gold:
@@ -71,26 +83,31 @@ class Rounding(Rule):
             rules = (pair.rules | {"float_noise"}) - {self.name}
             columns = expected.gold.columns[pair.gold.position], expected.answer.columns[pair.answer.position]
             if not context.agreeing_pair(*columns, expected, rules):
-                return f"{pair.label(pair.answer)} matches only as far as the gold rounds; unrounded, they differ"
+                return msg(
+                    "{column} matches only as far as the gold rounds; unrounded, they differ",
+                    column=pair.label(pair.answer),
+                )
         return ""
 
 
-def _own_tolerance(match: Match, doubted: list[ColumnPair], context: MatchContext) -> str:
-    """The answer does not get to choose its own tolerance: unrounded, it must still match."""
+def _differs_unrounded(match: Match, doubted: list[ColumnPair], context: MatchContext) -> Words:
+    """The refusal for an answer that differs without its rounding: it may not choose its own tolerance."""
     if not (positions := _rounding_positions(context.answer, [pair.answer for pair in doubted])):
         return ""
     rounded = [pair for pair in doubted if pair.answer.position in positions]
     if (exact := context.answer.derived(_unrounded, positions)) is None:
-        return f"{rounded[0].label(rounded[0].answer)} could not be checked without its rounding"
+        return msg("{column} could not be checked without its rounding", column=rounded[0].label(rounded[0].answer))
     found = differing(match, match.expected.gold, exact, doubted, context)
     if not found or not differing_in_doubles(match, exact, doubted, context):
         return ""
     found = found if found in rounded else rounded[0]
-    return f"{found.label(found.answer)} matches only because the answer rounds it; unrounded, it differs"
+    return msg(
+        "{column} matches only because the answer rounds it; unrounded, it differs", column=found.label(found.answer)
+    )
 
 
-def _cut_within_the_golds(doubted: list[ColumnPair], context: MatchContext) -> str:
-    """Queries cut digits off in too many ways to list, so this looks at the values that the gold rounds."""
+def _cuts_where_gold_rounds(doubted: list[ColumnPair], context: MatchContext) -> Words:
+    """The refusal for digits cut off, seen in the values, since queries can cut in too many ways to list."""
     positions = _rounding_positions(context.gold, [pair.gold for pair in doubted])
     if not positions or (gold := context.gold.derived(_unrounded, positions)) is None:
         return ""
@@ -98,7 +115,7 @@ def _cut_within_the_golds(doubted: list[ColumnPair], context: MatchContext) -> s
     answer = (context.answer.derived(_unrounded, own) if own else None) or context.answer
     for part in (part for pair in doubted if pair.gold.position in positions for part in pair.plain_parts):
         if Rounding.name in part.rules and _is_cut(_numbers(answer, part.answer), _numbers(gold, part.gold)):
-            return f"{part.label(part.answer)} cuts digits off rather than rounding them"
+            return msg("{column} cuts digits off rather than rounding them", column=part.label(part.answer))
     return ""
 
 
@@ -127,26 +144,28 @@ def _roundings(column: Column) -> list[exp.Expr]:
 
 
 def _are_near(gold: Column, answer: Column) -> bool:
-    """Spares parsing the queries for most wrong answers. No accepted rounding moves a value this far."""
+    """Whether an accepted rounding could explain the gap. It spares parsing most wrong answers."""
     sizes = gold.largest, answer.largest
     if len(gold.numbers) != len(answer.numbers):
         return gold.floating or answer.floating or not gold.types | answer.types <= {int, type(None)}
     return gold.numbers != answer.numbers and abs(sizes[0] - sizes[1]) <= max(0.5, 0.51 * max(sizes))
 
 
-def _cuts_off(pair: ColumnPair) -> str:
+def _cuts_off(pair: ColumnPair) -> Words:
     cutting = next((column for column in (pair.answer, pair.gold) if column.origin.cut), None)
-    return f"{pair.label(cutting)} cuts digits off rather than rounding them" if cutting else ""
+    return msg("{column} cuts digits off rather than rounding them", column=pair.label(cutting)) if cutting else ""
 
 
-def _too_coarse(label: str, column: Column, places: int) -> str:
+def _too_coarse(label: Words, column: Column, places: int) -> Words:
     largest = column.largest / 10.0**column.scale
     if places < 0:
-        return f"{label} is rounded to tens or coarser, which could hide a real difference"
+        return msg("{column} is rounded to tens or coarser, which could hide a real difference", column=label)
     if largest == 0:
-        return f"rounding turns all of {label} to zero"
+        return msg("rounding turns all of {column} to zero", column=label)
     if places < 2 and largest * 10**places < 9.5:
-        return f"rounding leaves {label} with one significant digit, which could hide a real difference"
+        return msg(
+            "rounding leaves {column} with one significant digit, which could hide a real difference", column=label
+        )
     return ""
 
 

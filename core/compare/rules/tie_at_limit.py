@@ -6,7 +6,7 @@ from sqljury.core.compare.column_pair import RuleUse, named
 from sqljury.core.compare.rows.expected import ExpectedRows
 from sqljury.core.compare.rows.ties import Ties, cut_tie
 from sqljury.core.compare.rule import Match, MatchContext, Rule
-from sqljury.core.messages import listed
+from sqljury.core.messages import listed, msg
 from sqljury.core.sql.origin import ValueKind
 
 
@@ -29,15 +29,20 @@ class TieAtLimit(Rule):
         )
 
     def _use(self, ties: Ties, context: MatchContext) -> RuleUse:
-        choice = "has them all" if len(context.answer) == len(ties.extended) else "picks others of them"
-        predicate = f"cuts through {len(ties.extended) - ties.above:,} tied rows, and the answer {choice}"
+        tied = f"{len(ties.extended) - ties.above:,}"
+        if len(context.answer) == len(ties.extended):
+            effect = msg("the gold's LIMIT cuts through {rows} tied rows, and the answer has them all", rows=tied)
+        else:
+            effect = msg(
+                "the gold's LIMIT cuts through {rows} tied rows, and the answer picks others of them", rows=tied
+            )
         # Where many rows tie, an answer that ignores the question can land in the tie by chance.
-        unread = context.gold.tables - context.answer.tables
-        refusal = f"the answer's rows tie at the gold's LIMIT, but it does not read {listed(sorted(unread))}"
-        return RuleUse(self.name, "the gold's LIMIT", predicate, refusal if unread else "")
+        unread = listed(sorted(context.gold.tables - context.answer.tables))
+        refusal = msg("the answer's rows tie at the gold's LIMIT, but it does not read {tables}", tables=unread)
+        return RuleUse(self.name, effect, refusal=refusal if unread else "")
 
     def review(self, match: Match, context: MatchContext) -> RuleUse | None:
-        """Among many tied ids, the maximum that they tie on is likely to be one."""
+        """Refuses a column that is not the gold's: among many tied ids, the maximum that they tie on may be one."""
         for position, pair in enumerate(match.column_pairs) if match.expected.gold is not context.gold else ():
             gold, answer = context.gold.columns[position], pair.answer
             if gold.origin.kind is ValueKind.STORED and context.hints.by(position, answer.position) == "values":
@@ -45,8 +50,12 @@ class TieAtLimit(Rule):
                 # A column of another table may be the same key under another name.
                 is_other = gold.stored.isdisjoint(answer.stored) and all(one.table in tables for one in answer.stored)
                 if is_other or answer.origin.kind in (ValueKind.TOTAL, ValueKind.AVERAGE, ValueKind.RATIO):
-                    refusal = f"{named(answer)} is not the gold's {named(gold)}, though it equals one in the tie"
-                    return RuleUse(self.name, "", "", refusal)
+                    refusal = msg(
+                        "{column} is not the gold's {gold}, though it equals one in the tie",
+                        column=named(answer),
+                        gold=named(gold),
+                    )
+                    return RuleUse(self.name, refusal=refusal)
         return None
 
 

@@ -6,6 +6,7 @@ from sqljury.core.compare.column_pair import RuleUse
 from sqljury.core.compare.rows.expected import ExpectedRows
 from sqljury.core.compare.rows.ties import ties_of
 from sqljury.core.compare.rule import MatchContext, Rule
+from sqljury.core.messages import msg
 
 
 class TieOrder(Rule):
@@ -17,7 +18,7 @@ class TieOrder(Rule):
         places = ties.groups[: len(context.gold)]
         if places[-1] == len(places) - 1:
             return None  # no two rows tie
-        use = RuleUse(self.name, "rows that tie on the gold's sort keys", "are in another order")
+        use = RuleUse(self.name, msg("rows that tie on the gold's sort keys are in another order"))
         return replace(expected, places=places, uses=(*expected.uses, use))
 
 

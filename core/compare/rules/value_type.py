@@ -10,6 +10,7 @@ from sqljury.core.compare.rule import Rule
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import FALSE, TRUE, Sentinel
 from sqljury.core.domain.cells import quoted
+from sqljury.core.messages import msg
 
 
 class ValueType(Rule):
@@ -18,23 +19,25 @@ class ValueType(Rule):
 
     def rewrite(self, pair: ColumnPair, settings: Settings) -> Iterator[ColumnPair]:
         for one, other in pair.both_ways():
-            label = pair.label(one)
             if str in one.types and (other.numbers or Sentinel in other.types):
                 yield from self._from_text(pair, one, other)
             if Sentinel in one.types and other.numbers and (bits := one.derived(_as_bits)):
-                yield pair.then(RuleUse(self.name, pair.label(other), f"has 1 and 0 for {label}"), bits)
+                yield pair.then(RuleUse(self.name, msg("has 1 and 0 for {other}", other=pair.label(one)), other), bits)
 
     def _from_text(self, pair: ColumnPair, text: Column, other: Column) -> Iterator[ColumnPair]:
-        label = pair.label(text)
         if Sentinel in other.types and (booleans := text.derived(parsed, _boolean)):
-            yield pair.then(RuleUse(self.name, label, "is a boolean written as text"), booleans)
+            yield pair.then(RuleUse(self.name, msg("is a boolean written as text"), text), booleans)
         if other.numbers and (numbers := text.derived(parsed, plain_number)):
-            yield pair.then(RuleUse(self.name, label, "is a number written as text"), numbers)
+            yield pair.then(RuleUse(self.name, msg("is a number written as text"), text), numbers)
         if other.numbers and (numbers := text.derived(parsed, decorated_number)):
             odd = (old for old in text.bag if isinstance(old, str) and plain_number(old) != decorated_number(old))
             example = quoted(next(odd, ""))
-            refusal = f"{label} is text such as {example}: spaces, leading zeros, units and currency signs count"
-            yield pair.then(RuleUse(self.name, label, "is a number written as text", refusal), numbers)
+            refusal = msg(
+                "{column} is text such as {example}: spaces, leading zeros, units and currency signs count",
+                column=pair.label(text),
+                example=example,
+            )
+            yield pair.then(RuleUse(self.name, refusal=refusal), numbers)
 
 
 def _boolean(text: str) -> Any:

@@ -14,6 +14,7 @@ from sqljury.core.domain.inspection import Comparison, shown_answer, shown_gold
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.verdict import Verdict
+from sqljury.core.messages import Words, msg
 from sqljury.core.metrics import score
 from sqljury.core.sql.column_names import Synonyms
 from sqljury.core.tasks.sql.results import DatabaseLostError, QueryRunner, at_one_moment, forget, reference
@@ -48,10 +49,10 @@ def judge_one(batch: Batch) -> tuple[Verdict, Comparison]:
     return verdict, comparison.as_judged(verdict)
 
 
-def broken_gold(failure: QueryFailure) -> tuple[Outcome, str]:
+def broken_gold(failure: QueryFailure) -> tuple[Outcome, Words]:
     """The outcome and the reason for every answer to a case whose gold failed."""
     outcome = Outcome.GOLD_ERROR if failure.outcome.judged else failure.outcome
-    return outcome, f"the gold does not run: {failure.first_line}"
+    return outcome, msg("the gold does not run: {error}", error=failure.first_line)
 
 
 def _rule(
@@ -101,7 +102,7 @@ class _CaseJudge:
         golds = tuple(reference(gold, self.blobs) if isinstance(gold, Result) else None for gold in self._found)
         return Ruling(self._waiting.case.id, verdicts, golds, self._gold_failure, self._groups(failed))
 
-    def doubt(self) -> str:
+    def doubt(self) -> Words:
         """Why the answers may have seen other rows than the golds did."""
         if self._gold_failure or not any(answer.sql for answer in self._waiting.answers.values()):
             return ""
@@ -109,13 +110,13 @@ class _CaseJudge:
         for gold in self._golds:
             again = self._results.afresh(gold.sql)
             if isinstance(again, QueryFailure):
-                return f"the gold does not run a second time: {again.first_line}"
+                return msg("the gold does not run a second time: {error}", error=again.first_line)
             try:
                 with guarded(f"checking {gold.sql}", self._limits):
                     if again.table != gold.table and not passes([gold], again, settings):
-                        return "the gold's result keeps changing: its rows are being written, or it is random"
+                        return msg("the gold's result keeps changing: its rows are being written, or it is random")
             except (Fatal, DatabaseLostError) as error:
-                return f"the gold does not run a second time: {error.failure.first_line}"
+                return msg("the gold does not run a second time: {error}", error=error.failure.first_line)
         return ""
 
     def _verdict(self, answer: Answer) -> Verdict:
@@ -125,7 +126,9 @@ class _CaseJudge:
             with guarded(f"judging {self._waiting.case.golds} {sql}", self._limits):
                 verdict = self._with_metrics(self._decide(answer, found), sql)
         except (Fatal, DatabaseLostError) as error:
-            verdict = Verdict(error.failure.outcome, f"the results could not be compared: {error.failure.message}")
+            verdict = Verdict(
+                error.failure.outcome, msg("the results could not be compared: {error}", error=error.failure.message)
+            )
             verdict = self._with_metrics(verdict, None)
         return replace(verdict, result=reference(found, self.blobs)) if isinstance(found, Result) else verdict
 
@@ -136,11 +139,13 @@ class _CaseJudge:
         if self._gold_failure:
             return Verdict(*broken_gold(self._gold_failure), failure=failure)
         if not self._golds:
-            return Verdict(Outcome.NO_GOLD, "this question has no gold yet", failure=failure)
+            return Verdict(Outcome.NO_GOLD, msg("this question has no gold yet"), failure=failure)
         if answer.truncated:
-            return Verdict(Outcome.TRUNCATED, "the reply was cut off at the limit on output tokens")
+            return Verdict(Outcome.TRUNCATED, msg("the reply was cut off at the limit on output tokens"))
         if found is None:
-            return Verdict(Outcome.NO_SQL, "the reply holds no SQL" if answer.transcript else "no answer was given")
+            return Verdict(
+                Outcome.NO_SQL, msg("the reply holds no SQL") if answer.transcript else msg("no answer was given")
+            )
         if isinstance(found, QueryFailure):
             return Verdict(found.outcome, found.first_line, failure=found)
         return judge(self._golds, found, self._settings)

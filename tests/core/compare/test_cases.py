@@ -51,10 +51,10 @@ def test_case(case, engine, query):
     assert (found, list(verdict.rules)) == (case["verdict"], case.get("rules", [])), verdict.reason
     assert passes(golds, answer, settings) == verdict.custom_ex
     if guard := case.get("refused_by"):
-        assert guard in verdict.reason or guard in [text.split(":")[0] for text in verdict.refusals], verdict.reason
+        assert guard in verdict.refused_by or guard in str(verdict.reason), verdict.reason
     words = case.get("flags", [])
     assert len(verdict.flags) == len(words), verdict.flags
-    assert all(word in flag for word, flag in zip(words, verdict.flags, strict=True)), verdict.flags
+    assert all(word in str(flag) for word, flag in zip(words, verdict.flags, strict=True)), verdict.flags
     assert {step.rule for step in verdict.steps} == set(verdict.rules)
     for rule in verdict.rules:
         assert not passes(golds, answer, settings._replace(rules=frozenset(verdict.rules) - {rule}))

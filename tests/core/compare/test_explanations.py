@@ -84,7 +84,7 @@ NAMES = "SELECT name FROM members"
     ],
 )
 def test_sentence(gold, answer, reason, query):
-    assert judge([query(gold)], query(answer), Settings()).reason == reason
+    assert str(judge([query(gold)], query(answer), Settings()).reason) == reason
 
 
 def test_each_step_has_its_pairing_an_example_and_a_count_of_cells(query):
@@ -93,7 +93,7 @@ def test_each_step_has_its_pairing_an_example_and_a_count_of_cells(query):
         "SELECT round(id / 4, 1) AS fee, coalesce(city, '不明') AS city, 100 * id / 8 AS pct FROM members WHERE id > 3"
     )
     steps = judge([gold], answer, Settings()).steps
-    assert [(step.rule, step.text, step.before, step.after, step.cells) for step in steps] == [
+    assert [(step.rule, str(step.text), step.before, step.after, step.cells) for step in steps] == [
         ("null_fill", "city by name", "'不明'", "NULL", 1),
         ("percent", "pct = share by values", "0.5", "50.0", 4),
         ("rounding", "fee by name", "1.25", "1.3", 2),
