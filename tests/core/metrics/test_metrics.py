@@ -38,7 +38,7 @@ def scored(engine, metric, golds, answer):
     else:
         verdict = Verdict(found.outcome, found.message, failure=found)
     scores, notes = score([metric], golds, answer, verdict, engine.run, engine.schema())
-    return scores[metric], notes
+    return scores[metric], list(map(str, notes))
 
 
 # A note is expected exactly where the metric parts from custom EX.
