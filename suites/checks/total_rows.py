@@ -1,4 +1,4 @@
-"""A gold that adds up, counts or ranks a sheet's own total rows together with the rows that they sum."""
+"""Finds a gold whose result is changed by a sheet's own total rows or footnotes."""
 
 import math
 import re
@@ -18,6 +18,7 @@ from sqljury.suites.checks.gold import Finding, Gold
 # These words name nothing else. The next may: Total is a company, and 時計 a watch.
 _SURELY = r"(?i)\b(sub[- ]?|grand )totals?\b|[小合総][\s　]*計[\s　）)】:：]*$"
 _PERHAPS = rf"{_SURELY}|\b(totals?|sum|all|overall)\b|計[\s　）)】:：]*$|合計|総数|総額|^全(国|体|社|店)$"
+_NOTE = r"(?i)^[(（]?([※*＊†]|注|出典|出所|資料|備考|単位|(source|note)s?\b)|[:：。]|(\S+ ){4}"
 _NUMERIC = re.compile(r"INT|DOUBLE|FLOAT|DECIMAL")
 _ROUNDING = 0.005
 _SAME_VALUES = Settings(frozenset({"float_noise"}))
@@ -34,16 +35,18 @@ class _Group(NamedTuple):
 
 def total_rows(gold: Gold) -> Iterator[Finding]:
     source = gold.database.source
-    if source.is_url or not Path(source.location).is_dir() or not gold.nodes(exp.AggFunc, exp.Limit):
+    if source.is_url or not Path(source.location).is_dir():
         return
     # A gold that names a total row has dealt with it.
     texts = [node.name.strip("%").lower() for node in gold.nodes(exp.Literal) if node.is_string]
     used = {node.name.lower() for node in gold.nodes(exp.Column)}
     for table in gold.database.schema.tables:
         nodes = [node for node in gold.nodes(exp.Table) if node.name.lower() == table.name.lower()]
+        if nodes and len(table.columns) > 1:
+            yield from _footnotes(gold, table, nodes)
         numeric = [column.name for column in table.columns if _NUMERIC.search(column.type)]
         measures = [name for name in numeric if name.lower() in used] or numeric[-1:]
-        for column in table.columns if nodes and measures else ():
+        for column in table.columns if nodes and measures and gold.nodes(exp.AggFunc, exp.Limit) else ():
             groups = _groups(gold, table, column.name, measures) if column.name not in measures else []
             labels = [label for label in _totals(groups) if label.lower() not in texts]
             kept = f"{_label(column.name)} NOT IN ({', '.join(map(literal, labels))})"
@@ -52,6 +55,19 @@ def total_rows(gold: Gold) -> Iterator[Finding]:
                 cause = f"{table.name} has total rows, where {column.name} is {which}, and they change the result."
                 yield Finding("total row", cause, "Leave them out with WHERE, or delete them from the file.")
                 break
+
+
+def _footnotes(gold: Gold, table: TableInfo, nodes: list[exp.Table]) -> Iterator[Finding]:
+    """Reports rows below the last row of data that hold only a remark, in their first cell."""
+    first, *rest = (_label(column.name) for column in table.columns)
+    name, is_alone = f"main.{identifier(table.name)}", f"concat({', '.join(rest)}) = ''"
+    sql = f"""SELECT {first} FROM {name} WHERE regexp_matches({first}, {literal(_NOTE)})
+        AND rowid > (SELECT max(rowid) FROM {name} WHERE NOT {is_alone}) ORDER BY rowid LIMIT 20"""
+    found = gold.run(parse_one(sql, "duckdb"))
+    notes = [literal(str(note)) for (note,) in found.table.rows] if found else []
+    if notes and any(_changes_result(gold, node, f"{first} NOT IN ({', '.join(notes)})") for node in nodes):
+        cause = f"{table.name} ends with a note, {notes[0]}, which counts as a row and changes the result."
+        yield Finding("footnote", cause, "Delete it from the file.")
 
 
 def _label(column: str) -> str:

@@ -22,6 +22,7 @@ _SUFFIXES = (".sqlite", ".duckdb", ".db", ".sqlite3", ".sql")
 class Imported(NamedTuple):
     cases: Sequence[Case]
     left_out: Sequence[str]  # for each entry that gave no case, its place and the reason
+    columns: Mapping[str, str] = {}  # of a sheet, the column that each field was read from
 
 
 class Databases:

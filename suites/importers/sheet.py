@@ -8,10 +8,10 @@ from sqljury.core.engines.local_files import WORKBOOKS
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import read_text
 from sqljury.suites.importers.output import Databases, Imported, case_in, complete_rows, database_location
-from sqljury.suites.records.column_names import EITHER, GOLD, ID, QUESTION
+from sqljury.suites.records.column_names import ANSWER, EITHER, GOLD, ID, QUESTION
 from sqljury.suites.records.json import is_json, json_table
 from sqljury.suites.records.sheets import read_sheet
-from sqljury.suites.records.table import Row, Table, bare
+from sqljury.suites.records.table import Table, bare
 
 HEADERS = {
     "gold": (*GOLD, *EITHER),
@@ -29,14 +29,15 @@ _REQUIRED = ("question", "gold")
 def sheet_cases(
     path: Path, database: str | None, databases: Databases | None, encoding: str | None, choices: Mapping[str, str]
 ) -> Imported:
-    """`database` serves the rows that name none, and `databases` those that do. `choices` names columns by field."""
+    """The sheet's cases. `database` serves rows that name none, and `choices` names columns by field."""
     shared = database_location(database) if database else None
     if path.suffix.lower() not in WORKBOOKS and is_json(path, text := read_text(path, encoding)):
         table = json_table(text, path)
     else:
         wanted = {field: [choices[field]] if field in choices else HEADERS[field] for field in _REQUIRED}
         table = read_sheet(path, wanted, encoding)
-    rows = _rows(table, choices) if table.records else []
+    columns = _columns(table, choices) if table.records else {}
+    rows = table.rows(columns)
     named = {row.cells.get("database") for row in rows} - {None, ""}
     if not databases and len(named) > 1:
         raise SqlJuryError(f"{path}: its rows name several databases.", "Give their folder with --databases.")
@@ -51,10 +52,10 @@ def sheet_cases(
         case = case_in(row, row.cells.get("id") or f"q{position + 1:02}", location)
         if cases.setdefault(case.id, case) is not case:
             raise SqlJuryError(f"{row.place}: the id {case.id!r} is repeated.", "Give each row an id of its own.")
-    return Imported(list(cases.values()), left_out)
+    return Imported(list(cases.values()), left_out, {field: table.names[at] for field, at in columns.items()})
 
 
-def _rows(table: Table, choices: Mapping[str, str]) -> list[Row]:
+def _columns(table: Table, choices: Mapping[str, str]) -> dict[str, int]:
     columns = table.chosen(choices)
     for field, names in HEADERS.items():
         if field not in columns:
@@ -62,13 +63,26 @@ def _rows(table: Table, choices: Mapping[str, str]) -> list[Row]:
             columns[field] = table.first(_golds(table, free) if field == "gold" else free, field)
         if field in _REQUIRED and columns[field] is None:
             raise table.missing(field, names)
+    found = {field: column for field, column in columns.items() if column is not None}
+    if "gold" not in choices:
+        _refuse_other_golds(table, found)
     for _, record in table.records:
         if (column := columns["tags"]) is not None and isinstance(tags := record.get(column), list):
             record[column] = ",".join(map(str, tags))
-    return table.rows(columns)
+    return found
+
+
+def _refuse_other_golds(table: Table, columns: Mapping[str, int]) -> None:
+    """Raise if another column holds other SQL, and has as good a claim by its name to be the gold."""
+    gold, named = columns["gold"], table.called(GOLD)
+    others = set(named if gold in named else range(len(table.names))) - {*columns.values(), *table.called(ANSWER)}
+    golds = [value or "" for value in table.values(gold)]
+    if rivals := [at for at in sorted(others) if table.holds_sql(at) and [v or "" for v in table.values(at)] != golds]:
+        names = " or ".join(f"`{table.names[at]}`" for at in [gold, *rivals][:10])
+        raise SqlJuryError(f"{table.place}: the gold could be in {names}.", "Choose with --column gold=NAME.")
 
 
 def _golds(table: Table, columns: list[int]) -> list[int]:
-    """Those that hold SQL, since `expected` may hold a result and `query` the question."""
+    """The columns that hold SQL, since `expected` may hold a result and `query` the question."""
     named_sql = [column for column in columns if "sql" in bare(table.names[column])]
     return list(filter(table.holds_sql, columns)) or named_sql

@@ -10,6 +10,7 @@ from sqljury.core.engines.local_files import WORKBOOKS
 from sqljury.core.errors import SqlJuryError, suggestion
 from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_values import parse_json
+from sqljury.core.models.replies.extract import extract_sql
 from sqljury.core.models.replies.sql_or_prose import CLAUSE, is_prose, opens_statement
 from sqljury.suites.format.database_names import short_names
 from sqljury.suites.records.answer_column import answer_column
@@ -57,10 +58,18 @@ def _from_table(table: Table, path: Path, suite: Suite, choices: Mapping[str, st
     if "case" not in columns:
         columns["case"] = table.first(table.called(ID), "case")
     if columns["case"] is not None:
-        return _by_id([row for row in table.rows(columns) if any(row.cells.values())], suite)
+        texts = (at for at in table.called(QUESTION) if all(isinstance(v, str | None) for v in table.values(at)))
+        columns["question"] = next((at for at in texts if at != columns["case"]), None)
+        return _unfenced(_by_id([row for row in table.rows(columns) if any(row.cells.values())], suite))
     if (question := table.first(table.called(QUESTION), "case")) is None:
         raise table.missing("case", ID)
-    return _by_position(table.rows({**columns, "question": question}), path, suite)
+    return _unfenced(_by_position(table.rows({**columns, "question": question}), path, suite))
+
+
+def _unfenced(answers: dict[str, str]) -> dict[str, str]:
+    """Each answer without its code fence. The benchmarks' own forms keep theirs, as their scorers do."""
+    fenced = {case: extract_sql(sql) for case, sql in answers.items() if "```" in sql and not opens_statement(sql)}
+    return {case: sql for case, sql in (answers | fenced).items() if sql}
 
 
 def _is_sheet(text: str, suite: Suite, headers: Headers) -> bool:
@@ -75,6 +84,10 @@ def _is_sheet(text: str, suite: Suite, headers: Headers) -> bool:
 
 def _by_id(rows: list[Row], suite: Suite) -> dict[str, str]:
     known = dict.fromkeys(case.id for case in suite.cases)
+    asking: dict[str, list[str]] = {}
+    for one in suite.cases:
+        for question in (one.question, *one.translations):
+            asking.setdefault("".join(question.split()), []).append(one.id)
     places: dict[str, str] = {}
     for place, cells in rows:
         case = cells.get("case", "")
@@ -83,6 +96,10 @@ def _by_id(rows: list[Row], suite: Suite) -> dict[str, str]:
         if case in places:
             hint = f"Keep one answer for each case. The first is at {places[case]}."
             raise SqlJuryError(f"{place}: case {case!r} is answered twice.", hint)
+        # A question that the suite lacks may have been reworded or translated.
+        if case not in (owners := asking.get("".join(cells.get("question", "").split()), [case])):
+            hint = "The file may have been sorted in part, or made for another suite. Mend its ids."
+            raise SqlJuryError(f"{place}: the id is {case!r}, but the question is that of case {owners[0]!r}.", hint)
         places[case] = place
     return {cells["case"]: cells["sql"] for _, cells in rows if cells.get("sql")}
 

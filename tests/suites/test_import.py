@@ -13,6 +13,7 @@ from sqljury.core.engines.connect import connect
 from sqljury.core.errors import SqlJuryError
 from sqljury.suites.format.load import load_suite
 from sqljury.suites.importers.output import write_suite
+from sqljury.suites.importers.sheet import sheet_cases
 from sqljury.suites.importers.spider import hardness
 from sqljury.suites.records.predictions import read_predictions
 from sqljury.tui.cli.commands.import_ import command
@@ -250,3 +251,13 @@ def test_the_revenue_model_covers_all_of_december(imported, public):
     engine = connect(Source(str(revenue)))
     assert [len(engine.run(case.golds[0]).rows) for case in suite.cases] == [31, 25]
     engine.close()
+
+
+def test_a_sheet_with_two_columns_of_sql_needs_a_sure_gold(save, refusal):
+    def imported(header, **choices):
+        return sheet_cases(save("a.csv", f"{header}\nq,SELECT 1,SELECT 2\n"), "postgresql://h/d", None, None, choices)
+
+    assert "`SQL` or `修正後SQL`" in refusal(imported, "質問,SQL,修正後SQL")
+    assert imported("質問,SQL,修正後SQL", gold="修正後SQL").cases[0].golds == ("SELECT 2",)
+    assert imported("質問,SQL,正解SQL").columns == {"question": "質問", "gold": "正解SQL"}
+    assert imported("質問,SQL,生成SQL").columns["gold"] == "SQL"

@@ -144,7 +144,7 @@ def test_the_answer_is_found_beside_the_gold(read_record, record):
 def test_a_column_that_may_be_the_gold_is_not_guessed_at(read_record, refusal, record):
     *_, doubtful, meant = record
     assert f"`{doubtful}`" in refusal(read_record, record)
-    assert read_record(record, sql=meant).get("1", "") == record[meant]
+    assert read_record(record, sql=meant).get("1", "") == (ANSWER if "```" in record[meant] else record[meant])
 
 
 def test_the_golds_can_be_scored_on_purpose(read_record):
@@ -154,3 +154,16 @@ def test_the_golds_can_be_scored_on_purpose(read_record):
 
 def test_records_without_ids_must_repeat_the_questions(read_record, refusal):
     assert "case 1" in refusal(read_record, {"question": "another", "prediction": ANSWER})
+
+
+def test_an_answer_is_taken_out_of_its_fence(read):
+    answers = {"1": "Here:\n```sql\nSELECT 1\n```", "2": "```sql\n\n```", "3": "SELECT '```a```' ; x"}
+    text = json.dumps([{"id": case, "prediction": sql} for case, sql in answers.items()])
+    assert read("a.json", text) == {"1": "SELECT 1", "3": answers["3"]}
+
+
+def test_an_id_with_the_question_of_another_case_is_refused(load, save, refusal):
+    suite = load("  - {id: 2, question: Who, gold: x}", "{id: 1, question: When, gold: x}")
+    sheet = "id,question,prediction\n1,{},SELECT 1\n2,Who,SELECT 2\n"
+    assert "line 2" in refusal(read_predictions, save("a.csv", sheet.format("Who")), suite)
+    assert len(read_predictions(save("a.csv", sheet.format("At what time")), suite)) == 2

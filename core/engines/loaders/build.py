@@ -14,7 +14,7 @@ from sqljury.core.workers.guard import Fatal, guarded
 
 BUILD_SECONDS = 600.0
 _BUILD_MEMORY_MB = 4096
-_RECIPE = 8  # raise this when the same files would be built differently
+_RECIPE = 9  # raise this when the same files would be built differently
 _TITLES = "titles.json"
 _CLOCK = re.compile(r"\b(?:now|today|age|ago)\W*\(|'now'|current_|localtime|transaction_timestamp", re.I)
 
@@ -86,7 +86,7 @@ def _build(source: Source, target: Path, limits: Limits) -> None:
 
 
 def _build_script(source: Source, target: Path) -> None:
-    """On DuckDB, or on SQLite if only SQLite understands it."""
+    """Run the script on DuckDB, or on SQLite if only SQLite understands it."""
     from sqljury.core.engines.duckdb_sandbox import new_instance
     from sqljury.core.engines.loaders.script import ScriptError, load_script, refuse_dump
     from sqljury.core.engines.loaders.sqlite_script import load_sqlite_script

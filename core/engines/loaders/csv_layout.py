@@ -42,8 +42,12 @@ def layout_of(connection: Connection, utf8: Path, shown: Path) -> Layout:
     if not any(map(any, rows)):
         raise SqlJuryError(f"{shown} is empty.", "Give it a header row, or remove it.")
     at = _header(rows, shown)
-    if delimiter in ";|" and at == 1 and len(rows[0]) == 1 and not any(map(_is_typed, zip(*rows[2:], strict=False))):
-        return Layout(",", [], rows[0])  # one column of lists, such as Action|Drama
+    if at and all(len(row) == 1 for row in rows[:at]) and not _headed(rows[at], rows[at + 1 :]):
+        if delimiter in ";|" and at == 1 and not any(map(_is_typed, zip(*rows[2:], strict=False))):
+            return Layout(",", [], rows[0])  # one column of lists, such as Action|Drama
+        if delimiter == "," and ", " in sample.split("\n")[at]:
+            hint = "Put values that hold a comma in double quotes. If it is a title, add an empty row below it."
+            raise SqlJuryError(f"{shown}: row 1 is a title, or the header of one column with commas in it.", hint)
     if _is_data(rows[at], rows[at + 1 :]):
         hint = "Add a row of column names above it. If it is the header, put a letter in each name that is a number."
         raise SqlJuryError(f"{shown} has no header: row {at + 1} is like the rows below it.", hint)
@@ -54,7 +58,7 @@ def layout_of(connection: Connection, utf8: Path, shown: Path) -> Layout:
 
 
 def _delimiter(connection: Connection, utf8: Path, sample: str) -> str:
-    """The sniffer judges by the first row that it reads, so it is asked again from each row that may be the header."""
+    """Asks the sniffer from each row that may be the header, since it judges by the first row that it reads."""
     for skip, row in enumerate(_rows(sample, "\0")[:_TITLE_ROWS]):
         if row and re.search(r"[,;\t|]", sample.split("\n", skip + 1)[skip]):
             try:
@@ -74,31 +78,37 @@ def _rows(sample: str, delimiter: str) -> Rows:
 
 
 def _header(rows: Rows, shown: Path) -> int:
-    """A row of one cell is a title. One of several is a title only if it has gaps, and a surer header follows it."""
+    """The header's position. A row of one cell is a title, and so is a wider one if a surer header follows it."""
     width = mode(len(row) for row in reversed(rows) if any(row))
     used = sorted({n for row in rows if len(row) == width for n, cell in enumerate(row) if cell})
     wide = [at for at, row in enumerate(rows) if sum(map(bool, row)) > 1 or (len(used) < 3 and any(row[used[-1] :]))]
     # The first column may go unnamed, as pandas writes its index.
     whole = [at for at in wide if len(rows[at]) > used[-1] and all(rows[at][n] for n in used[1:])]
-    sure = [at for at in whole[:3] if _heads(rows[at], rows[at + 1 :]) and not any(map(_VALUE.fullmatch, rows[at]))]
+    named = [at for at in whole if at < _TITLE_ROWS and not any(map(_VALUE.fullmatch, rows[at]))]
+    sure = [at for at in named if (at in whole[:3] or not any(rows[at - 1])) and _headed(rows[at], rows[at + 1 :])]
     first = wide[0]
-    if first in whole and sure and sure[0] > first and _YEAR.search("".join(rows[first])):
-        raise SqlJuryError(f"{shown}: row {sure[0] + 1} looks like the header, as does row {first + 1}.", HEADER_HINT)
+    if first in whole and sure and (later := sure[0]) > first:
+        is_apart = not any(rows[later - 1])
+        # One word above numbers may be a stray value, and numbers above the gap may be a table of their own.
+        if is_apart and _headed(rows[later], rows[later + 1 :]) > 1 > _headed(rows[first], rows[first + 1 : later]):
+            return later
+        if is_apart or _YEAR.search("".join(rows[first])):
+            raise SqlJuryError(f"{shown}: row {later + 1} looks like the header, as does row {first + 1}.", HEADER_HINT)
     # Rows of one cell on both sides of a row of text are data, beside a column that is mostly empty.
     lone = [at for at, row in enumerate(rows) if len(row) == width and any(row) and at not in wide]
-    if lone and lone[0] < first < lone[-1] and not _heads(rows[first], rows[first + 1 :]):
+    if lone and lone[0] < first < lone[-1] and not _headed(rows[first], rows[first + 1 :]):
         first = lone[0]
-    if first in whole or (len(rows[first]) == width and _heads(rows[first], rows[first + 1 :])):
+    if first in whole or (len(rows[first]) == width and _headed(rows[first], rows[first + 1 :])):
         return first
     if sure:
         return sure[0]
     raise SqlJuryError(f"{shown}: row {first + 1} is a title, or a header that leaves a column unnamed.", HEADER_HINT)
 
 
-def _heads(row: list[str], below: Rows) -> bool:
-    """Whether a word in the row stands above a column of numbers or dates."""
+def _headed(row: list[str], below: Rows) -> int:
+    """How many words in the row stand above a column of numbers or dates."""
     columns = zip(row, *(other for other in below if len(other) == len(row)), strict=True)
-    return any(not _is_typed((name, "0")) and _is_typed(tuple(cells)) for name, *cells in columns)
+    return sum(not _is_typed((name, "0")) and _is_typed(tuple(cells)) for name, *cells in columns)
 
 
 def _is_typed(cells: tuple[str, ...]) -> bool:
@@ -107,9 +117,9 @@ def _is_typed(cells: tuple[str, ...]) -> bool:
 
 
 def _is_data(row: list[str], below: Rows) -> bool:
-    """A pivot table has numbers in its header too: years, or a series such as months, beside a word or a gap."""
+    """Whether the row is like those below it. A pivot table's header may hold years, or a series such as months."""
     values = [cell for cell in row if _VALUE.fullmatch(cell)]
-    if not values or not row[0] or _heads(row, below):
+    if not values or not row[0] or _headed(row, below):
         return False
     under = [other[row.index(values[0])] for other in below if len(other) == len(row)]
     years = all(map(_YEAR.match, values)) and (len(values) > 1 or not all(map(_YEAR.match, under)))

@@ -16,7 +16,9 @@ _WITH_COMMA = rf"({_WHOLE}|[-+]?[1-9]\d{{0,2}}(\.\d{{3}}){{1,5}})(,\d+)?"  # 1.2
 _SPACE = "[ \u00a0\u202f]"
 _WITH_SPACES = rf"-?(0|[1-9]\d{{0,2}}({_SPACE}\d{{3}})*)([.,]\d+)?"  # 1 234,5
 _TRIPLES = r"\d{3}( \d{3})+"
-_CURRENCIES = "¥￥\\$€£"  # Shift-JIS keeps the yen sign where ASCII has the backslash
+_CURRENCY = r"[¥￥\\$€£円]"  # Shift-JIS keeps the yen sign where ASCII has the backslash
+_MONEY = rf"([-+−▲△()\d.,]|{_SPACE}|{_CURRENCY})+"
+_NEGATIVE = r"^(?:[−▲△] ?(.*)|\((.*)\)|(.*)-)$"
 _DAY, _TIME = r"\d{4}[-/]\d\d?[-/]\d\d?", r"[ T]\d\d?:\d\d(:\d\d(\.\d+)?)?"
 # What a cast reads, which is several times faster than trying formats.
 _CASTS = {
@@ -69,17 +71,18 @@ def typed(connection: Connection, field: str, delimiter: str, place: str) -> str
 
 
 def _number(column: _Column, first: str, delimiter: str) -> str | None:
-    """Only a file with semicolons is taken to come from a country that writes a decimal comma."""
-    sign = next((sign for sign in _CURRENCIES if first.lstrip("-").startswith(sign)), None)
-    if sign and column.matches(rf"-?{re.escape(sign)}-?\d[\d.,]*"):
-        column = column._replace(value=f"replace({column.value}, {literal(sign)}, '')")
+    """The column as numbers, if it holds them. Only a file with semicolons is taken to have decimal commas."""
     if not re.search(r"\d", first):
         return None
+    if column.matches(_WHOLE):
+        return f"({column.value})::BIGINT"
+    if _is_numbering(column):
+        return None
+    if not column.matches(r"-?[\d.,]+") and column.matches(_MONEY):
+        column = _plain_amounts(column)
     # 612 345 678 is a telephone, unless a shorter group in its column shows these to be thousands.
     if column.matches(_WITH_SPACES) and column.first(f"regexp_matches(v, '{_SPACE}')") and not column.matches(_TRIPLES):
         column = column._replace(value=f"regexp_replace({column.value}, '{_SPACE}', '', 'g')")
-    if column.matches(_WHOLE):
-        return f"({column.value})::BIGINT"
     with_point, with_comma = column.matches(_WITH_POINT), delimiter != "," and column.matches(_WITH_COMMA)
     if with_point and with_comma:
         # A format that pads 1,2 to 1,200 would also pad the 950 beside it.
@@ -94,6 +97,25 @@ def _number(column: _Column, first: str, delimiter: str) -> str | None:
     return None
 
 
+def _is_numbering(column: _Column) -> bool:
+    """Whether the values are labels that look like numbers: (1) and (2), or 2024.1 beside 2024.10."""
+    if column.matches(r"\(\d+\)|\d+-"):
+        return True
+    padded = f"SELECT {column.value} || '0' FROM temp.cells WHERE {column.value} SIMILAR TO '.*[.][1-9]+'"
+    return column.matches(r"\d+(\.(0|[1-9]\d*))?") and bool(column.first(f"v IN ({padded})"))
+
+
+def _plain_amounts(column: _Column) -> _Column:
+    """The column without its one currency sign, and with -300 for ▲300, (300) and 300-."""
+    if column.first("v LIKE '%▲%'") and column.first("v LIKE '%△%'"):  # together they mean down and up
+        return column
+    value = column.value
+    if found := re.search(_CURRENCY, column.first(f"regexp_matches(v, {literal(_CURRENCY)})") or ""):
+        sign = rf"^([-+−▲△(]?){re.escape(found[0])}{_SPACE}*|{_SPACE}*{re.escape(found[0])}([-)]?)$"
+        value = rf"regexp_replace({value}, {literal(sign)}, '\1\2')"
+    return column._replace(value=rf"nullif(regexp_replace({value}, {literal(_NEGATIVE)}, '-\1\2\3'), '-')")
+
+
 def _other(column: _Column, first: str) -> str | None:
     for type_, pattern in _CASTS.items():
         if re.fullmatch(pattern, first) and column.matches(pattern):
@@ -106,6 +128,11 @@ def _other(column: _Column, first: str) -> str | None:
                 if example := column.first(f"strptime(v, {fitting[0]}) <> strptime(v, {other})"):
                     raise column.ambiguous(example, "Write dates with the year first, as 2025-01-31.")
             if fitting:
+                # DuckDB puts the years 30 to 68 in this century, and Excel in the last.
+                unsure = f"year(strptime(v, {fitting[0]})) BETWEEN 2030 AND 2068"
+                if "%y" in fitting[0] and (example := column.first(unsure)):
+                    cause = f"{column.place}: {example!r} could be in either of two centuries."
+                    raise SqlJuryError(cause, "Write years with four digits.")
                 type_ = "TIMESTAMP" if column.first("v LIKE '%:%'") else "DATE"
                 return f"strptime({column.value}, {fitting[0]})::{type_}"
     return None

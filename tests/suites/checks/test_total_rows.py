@@ -25,6 +25,10 @@ CASES = [
     ("r,v / a,1 / b,5 / 小計,6 / c,3 / 小計,3 / 合計,9", f"{SUM} WHERE r <> '合計'", True),
     (PLAIN, f"{SUM} WHERE r <> 'Total'", False),
     (PLAIN, f"{SUM} WHERE r = 'Total'", False),
+    ("r,v / 東京,100 / 大阪,250 / ※単位は千円,", "SELECT count(*) FROM t", "footnote"),
+    ("r,v / a,1 / b,5 / Source: ERP,", "SELECT r FROM t", "footnote"),
+    ("r,v / 東京,100 / 大阪,250 / ※単位は千円,", SUM, False),
+    ("r,v / 東京,100 / 大阪,250 / 沖縄,", "SELECT count(*) FROM t", False),
     (PLAIN, "SELECT min(v) FROM t", False),
     ("r,v / Shell,100 / BP,200 / Total,250", SUM, False),
     ("r,v / 靴,100 / 鞄,200 / 時計,400", SUM, False),
@@ -46,4 +50,6 @@ def results(tmp_path_factory):
 def test_a_gold_is_reported_when_total_rows_change_its_result(results, number):
     _, gold, reported = CASES[number]
     findings = examine(gold.replace("FROM t", f"FROM t{number}"), results)
-    assert [finding.kind for finding in findings] == ["total row"] * reported
+    assert [finding.kind for finding in findings] == (
+        [reported] if isinstance(reported, str) else ["total row"] * reported
+    )

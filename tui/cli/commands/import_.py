@@ -114,7 +114,10 @@ def _write(
     from sqljury.core.printable import printable
     from sqljury.suites.importers.output import refuse_existing, write_suite
 
-    cases, left_out = imported
+    cases, left_out, columns = imported
+    if columns:
+        used = ", ".join(f"{field}={name}" for field, name in columns.items())
+        click.echo(printable(f"Columns used: {used}"), err=True)
     for reason in left_out:
         click.echo(printable(f"Left out {reason}"), err=True)
     if not cases:
