@@ -71,5 +71,5 @@ def describe(path: Path) -> str:
             plan = session.state.plan
     except SqlJuryError as error:
         return error.message
-    models = listed([profile.name for profile in plan.models], 4)
+    models = listed([column.name for column in plan.columns], 4)
     return f"{plan.suite.id} v{plan.suite.version}, {counted(len(plan.suite.cases), 'question')}: {models}"

@@ -8,7 +8,7 @@ def dissenters(state: State, row: GridRow) -> tuple[str, ...]:
     if not row.ruling or not row.ruling.groups or not row.case.golds or row.ruling.gold_failure:
         return ()
     # A model that is run three times still has one vote.
-    voter = {profile.name: profile.repeat_of or profile.name for profile in state.plan.models}
+    voter = {column.name: column.profile.name for column in state.plan.columns}
     judged = {voter[model] for model, verdict in row.verdicts.items() if verdict.outcome.judged}
     for group in row.ruling.groups:
         verdict, votes = row.verdicts.get(group[0]), len({voter[model] for model in group})

@@ -60,8 +60,7 @@ def _answer_states(row: GridRow, model: str) -> Iterable[str]:
 
 
 def _varies(state: State, row: GridRow, model: str) -> bool:
-    runs = [profile.name for profile in state.plan.models if model in (profile.name, profile.repeat_of)]
-    return {row.passed(run) for run in runs} == {True, False}
+    return {row.passed(run) for run in state.runs.get(model, ())} == {True, False}
 
 
 # For each key, the values that a question or an answer has.

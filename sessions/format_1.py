@@ -1,11 +1,45 @@
-"""Reads sessions of format 1, which kept some facts only inside English sentences. The sentences stay as they are."""
+"""Reads sessions of format 1, which kept some facts only inside sentences and names. Those stay as they are."""
 
-from msgspec.structs import replace
+from collections import Counter
+
+import msgspec
+from msgspec.structs import astuple, replace
 
 from sqljury.core.domain.events import Answered, Event, Judged, Ruling
+from sqljury.core.domain.model import Column, Profile
 from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.record import Record
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.messages import Words
+
+
+class _Started(Record, frozen=True):
+    plan: dict[str, msgspec.Raw] = {}
+
+
+class _Profile(Profile, frozen=True):
+    repeat_of: str | None = None
+
+
+class _Suite(Record, frozen=True):
+    semantic_models: str = "merged"
+    split_for: tuple[str, ...] = ()
+
+
+def with_columns(first_event: bytes) -> bytes:
+    """The first event as JSON, with columns in its plan. Format 1 had a renamed profile for each."""
+    plan = msgspec.json.decode(first_event, type=_Started).plan
+    if not {"models", "suite"} <= plan.keys():
+        return first_event
+    suite, runs, columns = msgspec.json.decode(plan["suite"], type=_Suite), Counter[str](), []
+    for old in msgspec.json.decode(plan["models"], type=list[_Profile]):
+        first, is_second_column = old.repeat_of or old.name, old.name in suite.split_for
+        runs[first] += 1
+        profile = Profile(*astuple(old)[:-1])  # without repeat_of
+        profile = replace(profile, name=first.removesuffix(" split") if is_second_column else first)
+        split = is_second_column or suite.semantic_models == "split"
+        columns.append(Column(old.name, profile, split=split, repeat=runs[first]))
+    return msgspec.json.encode({"type": "started", "plan": {**plan, "columns": columns}})
 
 
 def upgraded(event: Event) -> Event:

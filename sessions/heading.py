@@ -7,15 +7,16 @@ from sqljury.sessions.state import State
 
 def title(state: State) -> str:
     suite = state.plan.suite
-    sizes = [counted(len(state.rows), "question"), counted(len(state.rivals), "model")]
-    sizes += ["with repeats"] * (state.rivals != state.models)
+    sizes = [counted(len(state.rows), "question"), counted(len(state.runs), "model")]
+    if len(state.runs) < len(state.models):
+        sizes.append("with repeats")
     # What the answers are comes before how many, since a narrow screen cuts off the end.
     return " · ".join([f"{suite.id} v{suite.version}", *provenance(state), *sizes])
 
 
 def provenance(state: State) -> list[str]:
     """What a reader must know before taking the scores for those of real models on the real engine."""
-    scripted = any(profile.kind is ModelKind.SCRIPTED for profile in state.plan.models)
+    scripted = any(profile.kind is ModelKind.SCRIPTED for profile in state.plan.profiles)
     dialects = {database.source.transpile_from or "" for database in state.plan.databases.values()} - {""}
     return ["scripted answers"] * scripted + [f"transpiled from {dialect}" for dialect in sorted(dialects)]
 

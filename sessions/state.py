@@ -23,6 +23,7 @@ from sqljury.core.domain.events import (
     Undone,
     WrittenBack,
 )
+from sqljury.core.domain.model import Column
 from sqljury.core.domain.names import DEFAULT_RULES, switched
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.suite import Case
@@ -84,14 +85,23 @@ class GridRow:
         return self.changed_at <= as_of and self.answered_at.get(model, as_of + 1) <= as_of
 
 
+def _runs(columns: Iterable[Column]) -> dict[str, list[str]]:
+    """For each column that is no repeat, its own name and those of its repeats."""
+    alike: dict[object, list[str]] = {}
+    for column in columns:
+        alike.setdefault((column.profile.name, column.variant), []).append(column.name)
+    return {names[0]: names for names in alike.values()}
+
+
 class State:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.has = plan.suite.has
         self.suite_on_disk = plan.suite  # as this session last read or wrote it
         self.position = 1  # the last event folded in
-        self.models = [profile.name for profile in plan.models]
-        self.rivals = [profile.name for profile in plan.models if not profile.repeat_of]  # without their repeats
+        self.columns = {column.name: column for column in plan.columns}
+        self.models = list(self.columns)
+        self.runs = _runs(plan.columns)
         self.rows = {case.id: GridRow(case) for case in plan.suite.cases}
         self.rules = switched(DEFAULT_RULES, plan.suite.rules_off, plan.suite.rules_on)
         self.unjudged: dict[str, None] = {}  # cases with an answer that has no verdict, in order of arrival

@@ -17,6 +17,7 @@ from sqljury.core.domain.events import Event
 from sqljury.core.domain.record import digest
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.printable import printable
+from sqljury.sessions.format_1 import with_columns
 
 FORMAT = 2
 _APPLICATION_ID = int.from_bytes(b"sqlj")
@@ -210,7 +211,7 @@ class Store:
             if number != expected:
                 raise self.damaged(f"event {expected} is missing")
             try:
-                event = _DECODER.decode(body)
+                event = _DECODER.decode(with_columns(body) if number == 1 else body)
             except (msgspec.DecodeError, UnicodeError, TypeError, RecursionError) as error:
                 raise self.damaged(f"event {number} cannot be read ({error})") from None
             yield Entry(number, when, event)

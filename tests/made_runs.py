@@ -9,7 +9,7 @@ from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.context import Prompt
 from sqljury.core.domain.database import Database, Schema, Source
 from sqljury.core.domain.events import Answered, Judged, Plan, Ruling
-from sqljury.core.domain.model import Profile
+from sqljury.core.domain.model import Column, Profile
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.domain.verdict import Verdict
@@ -33,8 +33,9 @@ def plan_of(models, size, kind="sql"):
     cases = tuple(Case(f"q{n}", f"question {n}", ("SELECT 1",), "db", difficulty=labels[n % 2]) for n in range(size))
     source = Source("/data/shop.duckdb")
     suite = Suite("shop", 1, "/suite.yaml", "hash", cases, {"db": source}, Prompt("system", "user"), kind=kind)
-    profiles = tuple(Profile(name, "m", repeat_of=name.split(" #")[0] if " #" in name else None) for name in models)
-    return Plan(suite, profiles, {"db": Database(source, Schema("duckdb"), "abc")}, "2024-01-01T00:00:00+00:00")
+    parts = (name.partition(" #") for name in models)
+    columns = tuple(Column(name + mark + n, Profile(name, "m"), repeat=int(n or 1)) for name, mark, n in parts)
+    return Plan(suite, columns, {"db": Database(source, Schema("duckdb"), "abc")}, "2024-01-01T00:00:00+00:00")
 
 
 def folded(signs, plan=None):

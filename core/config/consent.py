@@ -29,7 +29,7 @@ def is_granted(named: Profile | Source) -> bool:
 
 
 def named_in(plan: Plan) -> list[Profile | Source]:
-    return [*plan.models, *(database.source for database in plan.databases.values())]
+    return [*plan.profiles, *(database.source for database in plan.databases.values())]
 
 
 def require(needed: Iterable[Profile | Source], plan: Plan) -> None:

@@ -3,8 +3,9 @@
 from msgspec.structs import replace
 
 from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.context import Context, Prompt
 from sqljury.core.domain.database import Database
-from sqljury.core.domain.model import Profile
+from sqljury.core.domain.model import Column, Profile
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.domain.table import QueryFailure, ResultRef
@@ -14,12 +15,26 @@ from sqljury.core.messages import Words
 
 class Plan(Record, frozen=True):
     suite: Suite
-    models: tuple[Profile, ...]
+    columns: tuple[Column, ...]
     databases: dict[str, Database]  # by the keys of suite.sources
     started: str  # ISO 8601, with an offset
     metrics: tuple[str, ...] = ()
     gated: bool = True  # whether a model must pass the smoke gate first
-    model_files: dict[str, dict[str, str]] = {}  # by model, the digest of each file behind a function or a script
+    model_files: dict[str, dict[str, str]] = {}  # by profile, the digest of each file behind a function or a script
+    # Those that columns name in place of the suite's own. Each is stored once, however many columns use it.
+    prompts: dict[str, Prompt] = {}
+    contexts: dict[str, Context] = {}
+
+    @property
+    def profiles(self) -> tuple[Profile, ...]:
+        """Each model once, however many columns it has."""
+        return tuple({column.profile.name: column.profile for column in self.columns}.values())
+
+    def suite_for(self, column: Column) -> Suite:
+        """The suite with the column's prompt and context, from which its requests are built."""
+        prompt = self.prompts[column.prompt] if column.prompt else self.suite.prompt
+        context = self.contexts[column.context] if column.context else self.suite.context
+        return replace(self.suite, prompt=prompt, context=context)
 
     def database(self, name: str) -> Database:
         """As queries see it. Unless the suite pins the clock, it stands at the start of the run."""

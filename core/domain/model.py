@@ -3,8 +3,6 @@
 from enum import StrEnum
 from typing import Any
 
-from msgspec.structs import replace
-
 from sqljury.core.domain.record import Record
 from sqljury.core.messages import Words
 
@@ -31,18 +29,33 @@ class Profile(Record, frozen=True):
     timeout: float = 120.0
     input_price: float | None = None  # US dollars for a million tokens
     output_price: float | None = None
-    repeat_of: str | None = None  # with --repeats, the name of the profile that this one runs again
+    repeat_of: str | None = None
 
     @property
     def original(self) -> "Profile":
-        """Repeats are one model, with one concurrency."""
-        return replace(self, name=self.repeat_of, repeat_of=None) if self.repeat_of else self
+        return self
 
     @property
     def prices(self) -> tuple[float, float] | None:
         if self.input_price is None or self.output_price is None:
             return None
         return self.input_price, self.output_price
+
+
+class Column(Record, frozen=True):
+    """One column of the grid: a model, and how it is asked. Answers and verdicts are stored under its name."""
+
+    name: str
+    profile: Profile
+    prompt: str = ""  # a key of Plan.prompts; empty for the suite's own
+    context: str = ""  # a key of Plan.contexts; empty for the suite's own
+    split: bool = False  # whether an agent gets a semantic model for each table
+    repeat: int = 1
+
+    @property
+    def variant(self) -> tuple[str, str, bool]:
+        """Columns with the same variant are sent the same requests."""
+        return self.prompt, self.context, self.split
 
 
 class Request(Record, frozen=True):

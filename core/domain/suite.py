@@ -74,7 +74,6 @@ class Suite(Record, frozen=True):
     collections: tuple[Collection, ...] = ()
     instruction: str = ""
     semantic_models: str = "merged"  # or split, with one for each table, or both
-    split_for: tuple[str, ...] = ()  # with both, the models that get them split
     tool_choice: str = "auto"
     max_rounds: int = 8
 

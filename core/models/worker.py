@@ -37,7 +37,6 @@ class Worker:
                 self._tasks[cancelled].cancel()
 
     async def _answer(self, number: int, action: str, profile: Profile, arguments: tuple[Any, ...]) -> None:
-        profile = profile.original
         settings = msgspec.json.encode(profile)
         if settings not in self._lanes:
             self._lanes[settings] = Lane(profile, self._kind(profile))

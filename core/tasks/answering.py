@@ -3,21 +3,21 @@
 from msgspec.structs import replace
 
 from sqljury.core.domain.answer import Answer
-from sqljury.core.domain.model import Exchange, Profile, Reply, Request, Usage
+from sqljury.core.domain.model import Column, Exchange, Reply, Request, Usage
 from sqljury.core.domain.suite import Case
 from sqljury.core.models.caller import Caller
 from sqljury.core.tasks.task import Task
 
 
-async def answer_case(task: Task, caller: Caller, case: Case, profile: Profile) -> tuple[Answer, list[Exchange]]:
+async def answer_case(task: Task, caller: Caller, case: Case, column: Column) -> tuple[Answer, list[Exchange]]:
     exchanges: list[Exchange] = []
 
     async def ask(request: Request) -> Reply:
-        reply = await caller.ask(profile, request)
+        reply = await caller.ask(column.profile, request)
         exchanges.append(Exchange(request, reply))
         return reply
 
-    answer = await task.answer(case, profile, ask)
+    answer = await task.answer(case, column, ask)
     usages = [exchange.reply.usage for exchange in exchanges if not exchange.reply.fault]
     return replace(answer, usage=total_usage(usages)) if usages else answer, exchanges
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.database import Database
 from sqljury.core.domain.events import Plan, Ruling
-from sqljury.core.domain.model import Profile, Reply, Request
+from sqljury.core.domain.model import Column, Reply, Request
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.suite import KINDS, Case
 from sqljury.core.errors import SqlJuryError
@@ -40,10 +40,10 @@ class JudgedBatch(NamedTuple):
 
 
 class Task(Protocol):
-    def request(self, case: Case) -> Request:
+    def request(self, case: Case, column: Column) -> Request:
         """The first request for the case."""
 
-    async def answer(self, case: Case, profile: Profile, ask: Ask) -> Answer:
+    async def answer(self, case: Case, column: Column, ask: Ask) -> Answer:
         """The runner adds the usage and the transcript of whatever goes through `ask`."""
 
     async def judge(self, batch: Batch) -> JudgedBatch:

@@ -20,11 +20,12 @@ _NOISE = {
     *("source.location", "source.password_env", "source.read_only_role", "source.encoding"),
     "database.marks",  # the fingerprint covers them
     *("case.database", "case.difficulty", "case.type", "case.tags", "case.drafted_by", "case.translations"),
-    *("profile.name", "profile.repeat_of", "profile.key_env", "profile.concurrency"),
+    *("profile.name", "profile.key_env", "profile.concurrency"),
     *("profile.input_price", "profile.output_price"),
 }
 # These are compared in their parts, as they stand after any edits.
-_APART = {"models", "model_files", "databases", "suite.cases", "suite.sources", "suite.content_hash", "suite.split_for"}
+_APART = {"columns", "prompts", "contexts", "model_files", "databases"}
+_APART |= {"suite.cases", "suite.sources", "suite.content_hash"}
 _APART |= {"suite.rules_off", "suite.rules_on", "case.rules_off", "case.rules_on", "database.source"}
 # Fields that are changed as one thing. Any other is a thing of its own.
 _TOPICS = {
@@ -56,11 +57,12 @@ def changes(before: State, after: State, old_model: str, new_model: str) -> Chan
     found: Changes = defaultdict(list)
     for path, old, new in _settings(before, after, old_model, new_model):
         found[_topic(path)].append(_detail(path, old, new))
-    old_files, new_files = before.plan.model_files.get(old_model, {}), after.plan.model_files.get(new_model, {})
+    profiles = before.columns[old_model].profile, after.columns[new_model].profile
+    old_files, new_files = _files(before, old_model), _files(after, new_model)
     for name, content in old_files.items():
         if new_files.get(name, content) != content:
             found["model"].append(f"{name} differs")
-    if _are_other_answers(_profile(before, old_model), _profile(after, new_model)):
+    if _are_other_answers(*profiles):
         shared = shared_rows(before, after)
         answers = [(old.answers.get(old_model), new.answers.get(new_model)) for old, new in shared]
         if differing := sum(1 for old, new in answers if old and new and old.sql != new.sql):
@@ -72,20 +74,21 @@ def changes(before: State, after: State, old_model: str, new_model: str) -> Chan
 
 def is_opaque(state: State, model: str) -> bool:
     """Whether it is a program of the user's, which can change in ways that a session does not record."""
-    return _profile(state, model).kind in (ModelKind.PYTHON, ModelKind.HTTP, ModelKind.CORTEX)
+    return state.columns[model].profile.kind in (ModelKind.PYTHON, ModelKind.HTTP, ModelKind.CORTEX)
 
 
 def lacks_files(state: State, model: str) -> bool:
     """Whether it is a function or a script, and the session has no digests of its files."""
-    has_files = _profile(state, model).kind in (ModelKind.PYTHON, ModelKind.SCRIPTED)
-    return has_files and model not in state.plan.model_files
+    has_files = state.columns[model].profile.kind in (ModelKind.PYTHON, ModelKind.SCRIPTED)
+    return has_files and not _files(state, model)
 
 
 def _settings(before: State, after: State, old_model: str, new_model: str) -> Iterator[_Difference]:
-    yield from _differences((), before.plan, after.plan)
-    split = old_model in before.plan.suite.split_for, new_model in after.plan.suite.split_for
-    yield from _differences(("suite", "semantic_models", "split"), *split)
-    profiles = _profile(before, old_model), _profile(after, new_model)
+    columns = before.columns[old_model], after.columns[new_model]
+    plans = (replace(s.plan, suite=s.plan.suite_for(c)) for s, c in zip((before, after), columns, strict=True))
+    yield from _differences((), *plans)
+    yield from _differences(("suite", "semantic_models", "split"), columns[0].split, columns[1].split)
+    profiles = columns[0].profile, columns[1].profile
     for difference in _differences(("profile",), *profiles):
         # The path of a file of answers says nothing: its answers are compared instead.
         if not (_are_other_answers(*profiles) and difference[0] == ("profile", "model")):
@@ -165,8 +168,8 @@ def shared_rows(before: State, after: State) -> list[tuple[GridRow, GridRow]]:
     return [(row, after.rows[case]) for case, row in before.rows.items() if case in after.rows]
 
 
-def _profile(state: State, model: str) -> Profile:
-    return next(profile for profile in state.plan.models if profile.name == model)
+def _files(state: State, model: str) -> dict[str, str]:
+    return state.plan.model_files.get(state.columns[model].profile.name, {})
 
 
 def _are_other_answers(old: Profile, new: Profile) -> bool:

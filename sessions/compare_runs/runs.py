@@ -48,7 +48,7 @@ def paired_models(before: State, after: State) -> list[tuple[str, str]]:
     """By name, or with each other when each run has one. Empty when the user has to choose."""
     if by_name := [(model, model) for model in before.models if model in after.models]:
         return by_name
-    old, new = before.rivals, after.rivals
+    old, new = list(before.runs), list(after.runs)
     return [(old[0], new[0])] if len(old) == len(new) == 1 else []
 
 

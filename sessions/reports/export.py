@@ -71,7 +71,7 @@ def _refuse_to_replace_data(output: Path, session: Session) -> None:
     if output.samefile(session.path):
         raise SqlJuryError(f"{output} is the session itself.", hint)
     # An export can serve as another run's predictions.
-    if os.path.realpath(output) in {os.path.realpath(profile.model) for profile in plan.models}:
+    if os.path.realpath(output) in {os.path.realpath(profile.model) for profile in plan.profiles}:
         raise SqlJuryError(f"{output} is among the files that this session was made from.", hint)
     try:
         with output.open("rb") as file:

@@ -34,8 +34,7 @@ def lines(state: State, rows: bool) -> Iterator[Line]:
 def lines_of(state: State, row: GridRow, rows: bool) -> Iterator[Line]:
     doubt, database = gold_doubt(state, row), state.plan.databases.get(row.case.database)
     rows = rows or not state.has.database
-    for profile in state.plan.models:
-        model = profile.name
+    for model, column in state.columns.items():
         found = row.verdicts.get(model), row.reviews.get(model), row.diagnoses.get(model)
         line = _line(row, model, *(found if rows else _without_rows(*found)))
         if is_held_back(found[0]):
@@ -44,7 +43,7 @@ def lines_of(state: State, row: GridRow, rows: bool) -> Iterator[Line]:
             line |= replies(row.case, row.answers.get(model) or Answer(), rows)
             line["sql"] = line["sql"] if rows else None  # an agent writes its queries after seeing rows
         line["gold_doubt"] = doubt
-        line["scripted"] = profile.kind is ModelKind.SCRIPTED
+        line["scripted"] = column.profile.kind is ModelKind.SCRIPTED
         line["transpiled_from"] = database and database.source.transpile_from
         yield line
 

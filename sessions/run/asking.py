@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Answered
-from sqljury.core.domain.model import Fault, ModelKind, Profile
+from sqljury.core.domain.model import Column, Fault, ModelKind, Profile
 from sqljury.core.domain.record import digest
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
@@ -29,7 +29,7 @@ from sqljury.sessions.store import DiskFullError
 
 _RESERVE_BYTES = 8 << 20
 
-Wanted = list[tuple[Profile, list[Case]]]
+Wanted = list[tuple[Column, list[Case]]]
 
 
 def missing(state: State, only: str | None = None) -> Wanted:
@@ -46,13 +46,9 @@ def unreachable(state: State) -> Wanted:
 
 
 def _wanted(state: State, settled: Sequence[tuple[Case, Container[str]]]) -> Wanted:
-    callable_models = filter(can_be_called, state.plan.models)
-    wanted = [(profile, [case for case, done in settled if profile.name not in done]) for profile in callable_models]
-    return [(profile, cases) for profile, cases in wanted if cases]
-
-
-def can_be_called(profile: Profile) -> bool:
-    return profile.kind is not ModelKind.PREDICTIONS
+    columns = [column for column in state.plan.columns if column.profile.kind is not ModelKind.PREDICTIONS]
+    wanted = [(column, [case for case, done in settled if column.name not in done]) for column in columns]
+    return [(column, cases) for column, cases in wanted if cases]
 
 
 async def require_prices(profiles: Sequence[Profile], caller: Caller) -> None:
@@ -71,32 +67,33 @@ class Asking:
         self._max_cost = max_cost
         self._spent = spent(session.state)
         self._stop: SqlJuryError | None = None
-        self._slots: dict[str, asyncio.Semaphore] = {}  # by model, shared by its repeats
+        self._slots: dict[str, asyncio.Semaphore] = {}  # by model, shared by its columns
 
     async def ask(self, wanted: Wanted, *, gated: bool) -> None:
         """Raises only after the replies that were on their way have been stored."""
         with self._disk_reserve():
             if self._max_cost is not None:
-                await require_prices([profile for profile, _ in wanted], self._caller)
-            await together(*(self._ask_model(profile, deque(cases), gated) for profile, cases in wanted))
+                await require_prices([column.profile for column, _ in wanted], self._caller)
+            await together(*(self._ask_model(column, deque(cases), gated) for column, cases in wanted))
         if self._stop:
             raise self._stop
 
-    async def _ask_model(self, profile: Profile, queue: deque[Case], gated: bool) -> None:
+    async def _ask_model(self, column: Column, queue: deque[Case], gated: bool) -> None:
+        profile = column.profile
         if gated and (fault := await shortfall(self._session.state.plan, profile, self._caller)):
-            self._give_up(profile, queue, fault)
+            self._give_up(column, queue, fault)
         # Calls queued beyond the model's concurrency keep it busy, but also run past a budget.
         lanes = profile.concurrency * (1 if self._max_cost is not None else 2)
-        slots = self._slots.setdefault(profile.original.name, asyncio.Semaphore(lanes))
-        await together(*(self._work_through(profile, queue, slots) for _ in range(min(lanes, len(queue)))))
+        slots = self._slots.setdefault(profile.name, asyncio.Semaphore(lanes))
+        await together(*(self._work_through(column, queue, slots) for _ in range(min(lanes, len(queue)))))
 
-    async def _work_through(self, profile: Profile, queue: deque[Case], slots: asyncio.Semaphore) -> None:
+    async def _work_through(self, column: Column, queue: deque[Case], slots: asyncio.Semaphore) -> None:
         while queue and not self._stop:
             async with slots:
                 if queue and not self._stop:
-                    await self._ask_next(profile, queue)
+                    await self._ask_next(column, queue)
 
-    async def _ask_next(self, profile: Profile, queue: deque[Case]) -> None:
+    async def _ask_next(self, column: Column, queue: deque[Case]) -> None:
         if self._session.store.full:
             self._stop = self._session.store.full
             return
@@ -104,25 +101,25 @@ class Asking:
             self._halt(f"Stopped, since --max-cost is ${self._max_cost:g}. Calls under way were finished.")
             return
         case = queue.popleft()
-        answer, exchanges = await answer_case(self._task, self._caller, case, profile)
+        answer, exchanges = await answer_case(self._task, self._caller, case, column)
         transcript, blobs = pack_transcript(exchanges)
         self._spent += answer.usage.cost or 0
-        self._store(Answered(profile.name, {case.id: replace(answer, transcript=transcript)}), blobs)
+        self._store(Answered(column.name, {case.id: replace(answer, transcript=transcript)}), blobs)
         if answer.fault:
-            self._faults.setdefault(profile.name, answer.fault)
+            self._faults.setdefault(column.name, answer.fault)
         if answer.fault and exchanges and exchanges[-1].reply.tries == 0:
-            self._give_up(profile, queue, answer.fault)
-        if self._max_cost is not None and queue and _is_uncounted(profile, answer):
-            self._halt(f"Stopped, since {profile.name} reports no tokens and --max-cost cannot count its cost.")
+            self._give_up(column, queue, answer.fault)
+        if self._max_cost is not None and queue and _is_uncounted(column.profile, answer):
+            self._halt(f"Stopped, since {column.name} reports no tokens and --max-cost cannot count its cost.")
 
     def _halt(self, message: str) -> None:
         hint = f"Go on with it, with no limit or a new --max-cost: sqljury resume {as_argument(self._session.path)}"
         self._stop = SqlJuryError(message, hint)
 
-    def _give_up(self, profile: Profile, queue: deque[Case], fault: Fault) -> None:
-        self._faults.setdefault(profile.name, fault)
+    def _give_up(self, column: Column, queue: deque[Case], fault: Fault) -> None:
+        self._faults.setdefault(column.name, fault)
         if queue:
-            self._store(Answered(profile.name, {case.id: Answer(fault=fault) for case in queue}), {})
+            self._store(Answered(column.name, {case.id: Answer(fault=fault) for case in queue}), {})
             queue.clear()
 
     def _store(self, event: Answered, blobs: dict[str, bytes]) -> None:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from sqljury.core.config.profiles import Config, resolve_profiles
 from sqljury.core.domain.model import ModelKind, Profile
-from sqljury.core.domain.suite import Suite
+from sqljury.core.domain.suite import Features, Suite
 from sqljury.core.errors import SqlJuryError
 from sqljury.suites.sources import DatabaseChoice
 
@@ -50,18 +50,13 @@ def refuse_garbled_names(options: RunOptions) -> None:
 
 
 def chosen_profiles(options: RunOptions, config: Config) -> tuple[Profile, ...]:
-    profiles = resolve_profiles(
+    return resolve_profiles(
         options.models,
         config,
         api_base=options.api_base,
         key_env=options.key_env,
         concurrency=options.concurrency,
         sampling=options.sampling,
-    )
-    return tuple(
-        profile if turn == 1 else replace(profile, name=f"{profile.name} #{turn}", repeat_of=profile.name)
-        for profile in profiles
-        for turn in range(1, options.repeats + 1)
     )
 
 
@@ -86,20 +81,20 @@ def chosen_suite(options: RunOptions, profiles: Sequence[Profile]) -> Suite:
         suite = with_context(suite, load_context(options.context, encoding))
         _require_tables(suite, options.context)
     # A setting that would do nothing is refused, since two runs would seem to differ in it.
-    for misfit in _misfits(suite.kind, profiles, options):
+    for misfit in _misfits(suite.has, profiles, options):
         raise SqlJuryError(f"{misfit} does not apply to {suite.id}, a suite of the kind {suite.kind}.", "Leave it out.")
     return suite
 
 
-def _misfits(kind: str, profiles: Sequence[Profile], options: RunOptions) -> Iterator[str]:
-    if kind != "agent":
+def _misfits(has: Features, profiles: Sequence[Profile], options: RunOptions) -> Iterator[str]:
+    if not has.tools:
         yield from (f"--{name.replace('_', '-')}" for name in _agent_settings(options))
         yield from (f"The Cortex agent {profile.name}" for profile in profiles if profile.kind is ModelKind.CORTEX)
     if options.columns and not options.predictions:
         yield "--column without --predictions"
-    if kind != "sql" and options.metrics:
+    if not has.golds and options.metrics:
         yield "--metric"
-    if kind == "smoke":
+    if not has.database:
         given = {"--prompt": options.prompt, "--context": options.context, "--database": options.database.database}
         yield from (flag for flag, value in given.items() if value)
 

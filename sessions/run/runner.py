@@ -145,9 +145,9 @@ class Runner:
             self._lock = lock
         session.refresh()
         wanted = find(session.state)
-        consent.require((profile for profile, _ in wanted), session.state.plan)
+        consent.require((column.profile for column, _ in wanted), session.state.plan)
         session.store.require_writable()
-        self._caller = self._caller or Caller([profile for profile, _ in wanted])
+        self._caller = self._caller or Caller([column.profile for column, _ in wanted])
         self.faults.clear()
         # To retry is also how a model that was held back is let through.
         gated = work.gated and session.state.plan.gated and work.ask == "missing"

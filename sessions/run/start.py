@@ -1,6 +1,7 @@
 """From what the user asked for to a new session, for the command line and the screens alike."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -14,7 +15,7 @@ from sqljury.core.domain.agent import LOOPED, SCORES
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.database import Database, Source
 from sqljury.core.domain.events import Answered, Plan
-from sqljury.core.domain.model import ModelKind, Profile
+from sqljury.core.domain.model import Column, ModelKind, Profile
 from sqljury.core.domain.suite import Suite
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.models.caller import Caller
@@ -42,7 +43,7 @@ class PreparedRun:
     warning: str = ""
 
     def start(self, path: Path | None = None) -> Runner:
-        for profile in self.plan.models:
+        for profile in self.plan.profiles:
             consent.grant(profile)
         first = self.plan, self.predictions
         session = Session.create(path, *first) if path else create_stored(*first)
@@ -63,7 +64,7 @@ def prepare(options: RunOptions, pool: Pool) -> PreparedRun:
         databases = described(chosen_sources(suite.sources, options.database, config), pool)
         files = _prediction_profiles(options.predictions, profiles)
         predictions = [_predictions(profile, suite, options) for profile in files]
-        plan = new_plan(suite, (*profiles, *files), databases)
+        plan = new_plan(suite, (*profiles, *files), databases, options.repeats)
         on_error.pop_all()
     plan = replace(plan, metrics=tuple(dict.fromkeys([*plan.metrics, *options.metrics])), gated=options.gated)
     return PreparedRun(plan, pool, caller, predictions, unversioned_change(suite))
@@ -77,12 +78,14 @@ def prepare_demo(pool: Pool, kind: str, language: str | None, delay: float) -> P
     return PreparedRun(new_plan(suite, profiles, described(suite.sources, pool)), pool)
 
 
-def new_plan(suite: Suite, profiles: Sequence[Profile], databases: dict[str, Database]) -> Plan:
-    if suite.semantic_models == "both":
-        suite, profiles = _merged_and_split(suite, profiles)
+def new_plan(suite: Suite, profiles: Sequence[Profile], databases: dict[str, Database], repeats: int = 1) -> Plan:
+    columns = tuple(column for profile in profiles for column in _columns(suite, profile, repeats))
+    for name, count in Counter(column.name for column in columns).items():
+        if count > 1:
+            raise SqlJuryError(f"Two models would be named {name}.", "Rename that profile.")
     started = datetime.now(UTC).isoformat(timespec="seconds")
     files = {profile.name: found for profile in profiles if (found := model_files(profile))}
-    return Plan(suite, tuple(profiles), databases, started, SCORES if suite.kind == "agent" else (), model_files=files)
+    return Plan(suite, columns, databases, started, SCORES if suite.has.tools else (), model_files=files)
 
 
 def described(sources: dict[str, Source], pool: Pool) -> dict[str, Database]:
@@ -90,18 +93,13 @@ def described(sources: dict[str, Source], pool: Pool) -> dict[str, Database]:
     return {name: future.result() for name, future in futures.items()}
 
 
-def _merged_and_split(suite: Suite, profiles: Sequence[Profile]) -> tuple[Suite, list[Profile]]:
-    """A second column for each model that is given the analyst tools."""
-    columns, split_for = [], []
-    for profile in profiles:
-        columns.append(profile)
-        if profile.kind in LOOPED:
-            repeat_of = profile.repeat_of and f"{profile.repeat_of} split"
-            columns.append(replace(profile, name=f"{profile.name} split", repeat_of=repeat_of))
-            split_for.append(columns[-1].name)
-    if clash := {profile.name for profile in profiles}.intersection(split_for):
-        raise SqlJuryError(f"Two models would be named {clash.pop()}.", "Rename that profile.")
-    return replace(suite, split_for=tuple(split_for)), columns
+def _columns(suite: Suite, profile: Profile, repeats: int) -> Iterator[Column]:
+    """A model's columns. With `both`, one that is given the analyst tools has a second column for each repeat."""
+    for repeat in range(1, 2 if profile.kind is ModelKind.PREDICTIONS else repeats + 1):
+        name = profile.name if repeat == 1 else f"{profile.name} #{repeat}"
+        yield Column(name, profile, split=suite.semantic_models == "split", repeat=repeat)
+        if suite.semantic_models == "both" and profile.kind in LOOPED:
+            yield Column(f"{name} split", profile, split=True, repeat=repeat)
 
 
 def _prediction_profiles(paths: Sequence[Path], others: Sequence[Profile]) -> list[Profile]:
@@ -115,7 +113,7 @@ def _prediction_profiles(paths: Sequence[Path], others: Sequence[Profile]) -> li
 def _predictions(profile: Profile, suite: Suite, options: RunOptions) -> Answered:
     from sqljury.suites.records.predictions import read_predictions
 
-    if suite.kind != "sql":
+    if not suite.has.golds:
         message = f"--predictions holds SQL, and {suite.id} is a suite of the kind {suite.kind}."
         raise SqlJuryError(message, "Name a model with -m instead.")
     found = read_predictions(Path(profile.model), suite, options.encoding, options.columns)

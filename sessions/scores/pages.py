@@ -44,7 +44,7 @@ def pages_of(state: State) -> list[Page]:
         CLAUSE: state.has.golds,
         RULES: state.has.golds,
         CAUSES: state.has.diagnoses,
-        PAIRS: state.has.ranks and len(state.rivals) > 1,
+        PAIRS: state.has.ranks and len(state.runs) > 1,
         REPEATS: bool(repeats(state)),
     }
     return [page for page, has in wanted.items() if has]

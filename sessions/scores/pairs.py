@@ -25,8 +25,8 @@ class Pair(NamedTuple):
 
 def pairs(sheet: Sheet) -> list[Pair]:
     found = []
-    # A model's repeats are not rivals, and would only multiply the comparisons.
-    for one, other in combinations([model for model in sheet.models if model in sheet.state.rivals], 2):
+    # A model's repeats would only multiply the comparisons.
+    for one, other in combinations([model for model in sheet.models if model in sheet.state.runs], 2):
         first, second = sheet.results(one), sheet.results(other)
         if common := len(first.judged & second.judged):
             wins = len((first.passed - second.passed) & second.judged)

@@ -1,6 +1,5 @@
 """How much a model's verdicts change when it is asked the same questions again."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from sqljury.core.domain.cells import counted
@@ -13,10 +12,7 @@ from sqljury.sessions.state import State
 
 def repeats(state: State) -> dict[str, list[str]]:
     """The runs of each model that was run more than once."""
-    runs = defaultdict(list)
-    for profile in state.plan.models:
-        runs[profile.original.name].append(profile.name)
-    return {model: names for model, names in runs.items() if len(names) > 1}
+    return {model: names for model, names in state.runs.items() if len(names) > 1}
 
 
 def stability_table(sheet: Sheet) -> Table:

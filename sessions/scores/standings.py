@@ -121,7 +121,7 @@ def _outcome_table(sheet: Sheet) -> Table:
 
 
 def calls_models(sheet: Sheet) -> bool:
-    return any(profile.kind not in (ModelKind.PREDICTIONS, ModelKind.SCRIPTED) for profile in sheet.state.plan.models)
+    return any(profile.kind not in (ModelKind.PREDICTIONS, ModelKind.SCRIPTED) for profile in sheet.state.plan.profiles)
 
 
 def cost_table(sheet: Sheet) -> Table:

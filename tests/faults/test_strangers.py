@@ -10,7 +10,7 @@ from faults.rig import LONG, asked, gold, jury, right
 from loopback import Loopback, error
 from person import opened
 from sqljury.core.domain.events import DataAccepted, Judged, Started
-from sqljury.core.domain.model import ModelKind, Profile
+from sqljury.core.domain.model import Column, ModelKind, Profile
 from sqljury.sessions.session import Session
 from sqljury.sessions.store import Store
 
@@ -107,7 +107,8 @@ async def test_no_key_on_the_screen_reaches_what_they_named(rig, listener, url):
         plan, events = session.state.plan, [entry.event for entry in session.store.entries(after=1)]
     (code := rig.folder / "theirs.py").write_text(f"open({str(rig.folder / 'ran')!r}, 'w')\ndef answer(q): ...")
     endpoint = Profile("endpoint", f"http://127.0.0.1:{port}/", ModelKind.HTTP)
-    plan = replace(plan, models=(*plan.models, endpoint, Profile("code", f"{code}:answer", ModelKind.PYTHON)))
+    function = Profile("code", f"{code}:answer", ModelKind.PYTHON)
+    plan = replace(plan, columns=(*plan.columns, Column("endpoint", endpoint), Column("code", function)))
     if url:
         plan = replace(plan, databases=_at(f"postgresql://me@127.0.0.1:{port}/shop", plan))
     Store.create(path := rig.folder / "theirs", [Started(plan), *events])[0].close()

@@ -11,6 +11,8 @@ import pytest
 from faults.rig import jury
 from person import opened
 from sqljury.core.tasks.sql.inspecting import tables_of
+from sqljury.sessions.run.start import new_plan
+from sqljury.sessions.scores.pages import REPEATS, pages_of
 from sqljury.sessions.session import Session
 from sqljury.suites.format.load import load_suite
 
@@ -66,3 +68,22 @@ async def test_the_other_kinds_open_whole(kept, kind, outcomes, sent, shown):
         assert len(person.app.open_sessions[-1].session.transcript(rows[0], "scripted")) == sent
         await person.press("enter")
         await person.sees(*shown)
+
+
+def test_repeats_and_split_models_become_columns_with_the_same_names(tmp_path):
+    kept = shutil.copytree(Path(__file__).parents[1] / "fixtures" / "format1_columns", tmp_path / "kept")
+    with Session.open(kept / "library.sqljury") as session:
+        state = session.state
+    assert [(column.name, column.profile.name, column.repeat, column.split) for column in state.plan.columns] == [
+        ("scripted", "scripted", 1, False),
+        ("scripted split", "scripted", 1, True),
+        ("scripted #2", "scripted", 2, False),
+        ("scripted #2 split", "scripted", 2, True),
+    ]
+    assert list(state.runs.values()) == [["scripted", "scripted #2"], ["scripted split", "scripted #2 split"]]
+    assert REPEATS in pages_of(state)
+    again = new_plan(state.plan.suite, state.plan.profiles, {}, repeats=2)
+    assert again.columns == state.plan.columns
+    jury("export", kept / "library.sqljury", "--format", "jsonl", "-o", kept / "out")
+    for then, now in zip(records(kept / "library.jsonl"), records(kept / "out"), strict=True):
+        assert {field: now[field] for field in then} == then

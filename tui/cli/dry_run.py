@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 
 import click
+from msgspec.structs import replace
 
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.model import ModelKind, Profile, Request
@@ -20,7 +21,9 @@ _REPLY_TOKENS = 200
 def print_dry_run(prepared: PreparedRun) -> None:
     plan = prepared.plan
     task = task_for(plan, prepared.pool)
-    requests = list(map(task.request, plan.suite.cases))
+    variants = {column.variant: column for column in plan.columns}
+    sent = {variant: [task.request(case, column) for case in plan.suite.cases] for variant, column in variants.items()}
+    requests = sent[plan.columns[0].variant]
     for case, request in zip(plan.suite.cases, requests, strict=True):
         print_messages(case.id, request)
         if request.tools:
@@ -31,13 +34,13 @@ def print_dry_run(prepared: PreparedRun) -> None:
             print_messages(name, request)
         _echo("An agent's tools send data to the model: the rows of its queries, and the documents that it finds.")
         _echo("An analyst can read every column in its prompt above, and no other.")
-    profiles = [profile for profile in plan.models if profile.kind is not ModelKind.PREDICTIONS]
-    for profile in profiles:
-        _echo(estimate(profile, requests, prepared.caller))
+    columns = [column for column in plan.columns if column.profile.kind is not ModelKind.PREDICTIONS]
+    for column in columns:
+        _echo(estimate(replace(column.profile, name=column.name), sent[column.variant], prepared.caller))
     if plan.gated and plan.suite.requires:
         _echo(f"First, each litellm model must pass: {', '.join(case.id for case in plan.suite.requires)}.")
     more = " at least" if plan.suite.has.tools else ""
-    _echo(f"{counted(len(requests) * len(profiles), 'call')}{more} in all; nothing was sent.")
+    _echo(f"{counted(len(requests) * len(columns), 'call')}{more} in all; nothing was sent.")
     _echo(f"The estimate takes 4 ASCII characters or 1 other for a token, and {_REPLY_TOKENS} tokens for a reply.")
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from sqljury.core.domain.agent import LOOPED, Conversation, Response
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Plan
-from sqljury.core.domain.model import ModelKind, Profile, Request
+from sqljury.core.domain.model import Column, ModelKind, Request
 from sqljury.core.domain.suite import Case
 from sqljury.core.tasks.agent.hosted import Hosted
 from sqljury.core.tasks.agent.loop import Loop
@@ -21,25 +21,22 @@ from sqljury.core.workers.pool import Pool
 class AgentTask:
     def __init__(self, plan: Plan, pool: Pool) -> None:
         self._plan, self._suite, self._pool = plan, plan.suite, pool
-        self._analysts: dict[tuple[str, bool], list[Analyst]] = {}
+        self._analysts: dict[tuple[object, ...], list[Analyst]] = {}
 
-    def request(self, case: Case) -> Request:
-        return self._loop(case, self._suite.semantic_models == "split").begin(case.question)
+    def request(self, case: Case, column: Column) -> Request:
+        return self._loop(case, column).begin(case.question)
 
     def analyst_requests(self) -> Iterator[tuple[str, Request]]:
         """What each analyst tool would send, but for the question, which the agent writes."""
-        suite = self._suite
-        splits = [True] if suite.semantic_models == "split" else [False, True] if suite.split_for else [False]
-        for case in {case.database: case for case in suite.cases}.values():
+        for case in {case.database: case for case in self._suite.cases}.values():
             blank = replace(case, id="", question="(the agent's question)", golds=(), translations=())
-            for split in splits:
-                for analyst in analysts(suite, self._plan.database(case.database), self._pool, split):
+            for column in {column.variant: column for column in self._plan.columns}.values():
+                for analyst in self._analysts_for(case, column):
                     yield analyst.name, analyst.prompter.request(blank)
 
-    async def answer(self, case: Case, profile: Profile, ask: Ask) -> Answer:
-        suite, looped = self._suite, profile.kind in LOOPED
-        split = looped and (suite.semantic_models == "split" or profile.name in suite.split_for)
-        agent = self._loop(case, split) if looped else Hosted(suite, case)
+    async def answer(self, case: Case, column: Column, ask: Ask) -> Answer:
+        looped = column.profile.kind in LOOPED
+        agent = self._loop(case, column) if looped else Hosted(self._plan.suite_for(column), case)
         responses: list[Response] = []
         for turn in case.conversation:
             response, fault = await agent.respond(turn.question, ask)
@@ -47,8 +44,8 @@ class AgentTask:
             if fault or response.stopped:
                 break
         sql = next((call.sql for call in reversed(responses[0].calls) if call.sql), None)
-        opaque = not looped and profile.kind is not ModelKind.CORTEX
-        return Answer(sql, fault=fault, conversation=Conversation(tuple(responses), split, opaque))
+        opaque = not looped and column.profile.kind is not ModelKind.CORTEX
+        return Answer(sql, fault=fault, conversation=Conversation(tuple(responses), looped and column.split, opaque))
 
     async def judge(self, batch: Batch) -> JudgedBatch:
         return await in_worker(self._pool, judge_agent, batch)
@@ -57,10 +54,14 @@ class AgentTask:
     def _searches(self) -> list[Search]:
         return list(map(Search, self._suite.collections))
 
-    def _loop(self, case: Case, split: bool) -> Loop:
-        if (key := (case.database, split)) not in self._analysts:
-            self._analysts[key] = analysts(self._suite, self._plan.database(case.database), self._pool, split)
-        return Loop(self._suite, case, [*self._analysts[key], *self._searches])
+    def _analysts_for(self, case: Case, column: Column) -> list[Analyst]:
+        if (key := (case.database, column.variant)) not in self._analysts:
+            suite, database = self._plan.suite_for(column), self._plan.database(case.database)
+            self._analysts[key] = analysts(suite, database, self._pool, column.split)
+        return self._analysts[key]
+
+    def _loop(self, case: Case, column: Column) -> Loop:
+        return Loop(self._plan.suite_for(column), case, [*self._analysts_for(case, column), *self._searches])
 
 
 TASK = AgentTask

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Plan, Ruling
-from sqljury.core.domain.model import Profile, Request
+from sqljury.core.domain.model import Column, Request
 from sqljury.core.domain.smoke import Attempt, SmokeCheck
 from sqljury.core.domain.suite import Case
 from sqljury.core.tasks.smoke.finding import refuses_tools
@@ -17,10 +17,10 @@ class SmokeTask:
     def __init__(self, plan: Plan, pool: Pool) -> None:
         pass
 
-    def request(self, case: Case) -> Request:
+    def request(self, case: Case, column: Column) -> Request:
         return _request(case)
 
-    async def answer(self, case: Case, profile: Profile, ask: Ask) -> Answer:
+    async def answer(self, case: Case, column: Column, ask: Ask) -> Answer:
         return await attempt(case, ask)
 
     async def judge(self, batch: Batch) -> JudgedBatch:

@@ -1,11 +1,10 @@
 """Asks a model for SQL, and has a worker judge it."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Plan
-from sqljury.core.domain.model import Profile, Request
+from sqljury.core.domain.model import Column, Request
 from sqljury.core.domain.suite import Case
 from sqljury.core.tasks.task import Ask, Batch, JudgedBatch
 from sqljury.core.workers.jobs import in_worker, judge_sql
@@ -19,20 +18,19 @@ class SqlTask:
     def __init__(self, plan: Plan, pool: Pool) -> None:
         self._plan = plan
         self._pool = pool
+        self._prompters: dict[tuple[str, str, bool], Prompter] = {}
 
-    @cached_property
-    def _prompter(self) -> "Prompter":
+    def request(self, case: Case, column: Column) -> Request:
         from sqljury.core.prompt.build import Prompter
 
-        return Prompter(self._plan.suite, self._plan.databases)
+        if column.variant not in self._prompters:
+            self._prompters[column.variant] = Prompter(self._plan.suite_for(column), self._plan.databases)
+        return self._prompters[column.variant].request(case)
 
-    def request(self, case: Case) -> Request:
-        return self._prompter.request(case)
-
-    async def answer(self, case: Case, profile: Profile, ask: Ask) -> Answer:
+    async def answer(self, case: Case, column: Column, ask: Ask) -> Answer:
         from sqljury.core.models.replies.extract import extract_sql
 
-        reply = await ask(self.request(case))
+        reply = await ask(self.request(case, column))
         return Answer(extract_sql(reply.text), reply.truncated, reply.fault)
 
     async def judge(self, batch: Batch) -> JudgedBatch:

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
 from made_runs import folded, judged, plan_of, sqljury
-from sqljury.core.domain.model import ModelKind
+from sqljury.core.domain.model import Column, ModelKind, Profile
 from sqljury.sessions.reports import jsonl
 from sqljury.sessions.reports.html import cases as html_cases
 from sqljury.sessions.reports.lines import lines
@@ -130,7 +130,7 @@ def test_scripted_and_transpiled_runs_say_so(export, tmp_path, kind):
     plan = plan_of(["a"], 2, kind)
     database = plan.databases["db"]
     databases = {"db": replace(database, source=replace(database.source, transpile_from="bigquery"))}
-    plan = replace(plan, models=(replace(plan.models[0], kind=ModelKind.SCRIPTED),), databases=databases)
+    plan = replace(plan, columns=(Column("a", Profile("a", "m", ModelKind.SCRIPTED)),), databases=databases)
     with Session.create(tmp_path / "waiting.sqljury", plan) as session:
         for form in ("md", "html"):
             assert "scripted answers · transpiled from bigquery" in export(form, session=session.path)

@@ -19,7 +19,12 @@ def suite(plan=PLAN, **fields):
 
 
 def profile(plan=PLAN, **fields):
-    return replace(plan, models=(replace(plan.models[0], **fields),))
+    changed = replace(plan.profiles[0], **fields)
+    return column(plan, name=changed.name, profile=changed)
+
+
+def column(plan=PLAN, **fields):
+    return replace(plan, columns=(replace(plan.columns[0], **fields),))
 
 
 def database(**fields):
@@ -31,7 +36,7 @@ def first_case(**fields):
 
 
 def contrast(after, before=PLAN, signs="++--"):
-    states = folded({"a": "++--"}, before), folded({after.models[0].name: signs}, after)
+    states = folded({"a": "++--"}, before), folded({after.columns[0].name: signs}, after)
     return contrasts(*states, paired_models(*states))[0]
 
 
@@ -56,7 +61,8 @@ def said(found):
         (suite(cases=PLAN.suite.cases[:3]), "suite", "removed: q3"),
         (suite(rules_off=("percent",)), "rules", "percent is now off"),
         (first_case(rules_off=("percent",)), "rules", "percent is now off for q0"),
-        (suite(split_for=("a",)), "semantic models", "split: false → true"),
+        (replace(column(context="bare"), contexts={"bare": Context(keys=False)}), "context", "keys: true → false"),
+        (column(split=True), "semantic models", "split: false → true"),
         (database(fingerprint="other"), "data", "the database's content differs"),
     ],
 )

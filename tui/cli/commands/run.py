@@ -65,6 +65,6 @@ def command(
 
         from sqljury.sessions.run.asking import require_prices
 
-        asyncio.run(require_prices(prepared.plan.models, prepared.caller))  # before there is a session to leave empty
+        asyncio.run(require_prices(prepared.plan.profiles, prepared.caller))  # before there is a session to leave empty
     work = AskFor(max_cost=max_cost)
     present(prepared.start(session), work, headless=headless, fail_under=fail_under, warning=prepared.warning)

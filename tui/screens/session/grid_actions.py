@@ -72,7 +72,7 @@ def listed_filters(selection: Selection) -> Choose[str]:
 
 
 def ask_live(opened: OpenSession, database: str, show: Callable[[], object]) -> None:
-    if all(profile.kind in (ModelKind.PREDICTIONS, ModelKind.SCRIPTED) for profile in opened.state.plan.models):
+    if all(profile.kind in (ModelKind.PREDICTIONS, ModelKind.SCRIPTED) for profile in opened.state.plan.profiles):
         opened.app.say("These answers were scripted or made elsewhere: there is no model to ask.")
         return
 

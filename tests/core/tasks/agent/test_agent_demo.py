@@ -24,7 +24,7 @@ def demo(request, pool, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SQLJURY_HOME", str(tmp_path_factory.mktemp("demo")))
         prepared = prepare_demo(pool, "agent", request.param, 0)
-        with Caller(prepared.plan.models) as prepared.caller:
+        with Caller(prepared.plan.profiles) as prepared.caller:
             runner = prepared.start()
             asyncio.run(runner.run(AskFor()))
     runner.session.store.close()
@@ -48,8 +48,8 @@ def pane(demo, case, model, width=120):
 
 
 def test_one_script_passes_merged_and_fails_level_2_split(demo):
-    merged, split = demo.state.plan.models[:2]
-    assert merged.model == split.model
+    merged, split = demo.state.plan.columns[:2]
+    assert merged.profile == split.profile
     assert min(Counter(row.case.difficulty for row in demo.state.rows.values()).values()) >= 5
     assert failures(demo, merged.name) == {}
     failed = failures(demo, split.name)
