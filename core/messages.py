@@ -7,7 +7,7 @@ In a template, `{name}` stands for an argument, and `{Name}` for the same with a
 import gettext
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -69,6 +69,19 @@ def listed(items: Sequence[Words], most: int = 3) -> Words:
 def english(words: Words) -> str:
     """The words in English whatever the reader's language, for what is sent to a model."""
     return _worded(words, _ENGLISH)
+
+
+def plain_text(words: Words) -> str:
+    """Only what is not ours in the words, such as a provider's error, for logic that has to search it."""
+    return words if isinstance(words, str) else "\n".join(plain_text(value) for _, value in words.arguments)
+
+
+def map_plain_text(words: Words, change: Callable[[str], str]) -> Words:
+    """The words with `change` applied to all that is not ours, however deep, as when a key is hidden."""
+    if isinstance(words, str):
+        return change(words)
+    arguments = tuple([(name, map_plain_text(value, change)) for name, value in words.arguments])
+    return msgspec.structs.replace(words, arguments=arguments)
 
 
 def _pairs(arguments: dict[str, object]) -> tuple[tuple[str, Words], ...]:

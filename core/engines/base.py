@@ -10,11 +10,12 @@ from sqljury.core.domain.database import Limits, Schema, Source
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Row, Table
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg
 
 _BATCH_ROWS = 10_000
 
-NOT_A_QUERY = QueryFailure(Outcome.SQL_ERROR, "Only a query that reads data can be run.")
-SEVERAL_STATEMENTS = QueryFailure(Outcome.SQL_ERROR, "Only one statement can be run, and this is several.")
+NOT_A_QUERY = QueryFailure(Outcome.SQL_ERROR, msg("Only a query that reads data can be run."))
+SEVERAL_STATEMENTS = QueryFailure(Outcome.SQL_ERROR, msg("Only one statement can be run, and this is several."))
 
 
 class Engine(Protocol):
@@ -30,25 +31,32 @@ class Engine(Protocol):
 
 
 def timed_out(limits: Limits) -> QueryFailure:
-    return QueryFailure(Outcome.TIMEOUT, f"Stopped at the time limit of {limits.seconds:g} s.")
+    return QueryFailure(
+        Outcome.TIMEOUT, msg("Stopped at the time limit of {seconds} s.", seconds=f"{limits.seconds:g}")
+    )
 
 
 def out_of_memory(limits: Limits) -> QueryFailure:
-    return QueryFailure(Outcome.OUT_OF_MEMORY, f"Stopped at the memory limit of {limits.memory_mb:,} MB.")
+    return QueryFailure(
+        Outcome.OUT_OF_MEMORY, msg("Stopped at the memory limit of {size} MB.", size=f"{limits.memory_mb:,}")
+    )
 
 
 def forbidden(function: str) -> QueryFailure:
-    return QueryFailure(Outcome.SQL_ERROR, f"{function}() is not allowed: it can do more than read data.")
+    return QueryFailure(
+        Outcome.SQL_ERROR, msg("{function}() is not allowed: it can do more than read data.", function=function)
+    )
 
 
 def unreadable(source: Source, cause: str) -> SqlJuryError:
     return SqlJuryError(
-        f"{source.location} cannot be read: {cause}", "If it is damaged, restore it or export it again."
+        msg("{file} cannot be read: {cause}", file=source.location, cause=cause),
+        msg("If it is damaged, restore it or export it again."),
     )
 
 
 def unsendable(sql: str) -> QueryFailure | None:
-    """Drivers raise on these characters, or silently drop what follows them."""
+    """Refuses the characters that drivers raise on, or silently cut the SQL at."""
     position = sql.find("\0")
     if position < 0:
         try:
@@ -57,7 +65,7 @@ def unsendable(sql: str) -> QueryFailure | None:
             position = error.start
         else:
             return None
-    message = f"The SQL holds U+{ord(sql[position]):04X}, which is not a character of text."
+    message = msg("The SQL holds U+{code}, which is not a character of text.", code=f"{ord(sql[position]):04X}")
     return QueryFailure(Outcome.SQL_ERROR, message, position)
 
 
@@ -69,7 +77,9 @@ def fetch(
     while batch := fetchmany(min(_BATCH_ROWS, limits.rows + 1 - len(rows))):
         rows += batch
         if len(rows) > limits.rows:
-            return QueryFailure(Outcome.TOO_MANY_ROWS, f"The result has more than {limits.rows:,} rows.")
+            return QueryFailure(
+                Outcome.TOO_MANY_ROWS, msg("The result has more than {rows} rows.", rows=f"{limits.rows:,}")
+            )
         if time.monotonic() > deadline:
             return timed_out(limits)
     return Table(columns, rows)
@@ -80,7 +90,8 @@ def time_zone(source: Source) -> ZoneInfo:
         return ZoneInfo(source.timezone)
     except (KeyError, ValueError, OSError):
         raise SqlJuryError(
-            f"There is no time zone named {source.timezone!r}.", "Write it like Asia/Tokyo or UTC."
+            msg("There is no time zone named {name}.", name=repr(source.timezone)),
+            msg("Write it like Asia/Tokyo or UTC."),
         ) from None
 
 
@@ -92,7 +103,8 @@ def pinned_clock(source: Source) -> datetime | None:
         moment = datetime.fromisoformat(clock)
     except ValueError:
         raise SqlJuryError(
-            f"The clock {clock!r} is not a date or a time.", "Write it like 2025-01-31T09:00:00."
+            msg("The clock {clock} is not a date or a time.", clock=repr(clock)),
+            msg("Write it like 2025-01-31T09:00:00."),
         ) from None
     return moment if moment.tzinfo else moment.replace(tzinfo=zone)
 

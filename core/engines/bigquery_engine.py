@@ -11,6 +11,7 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.engines import base
 from sqljury.core.engines.warehouse_engine import WarehouseEngine, open_connection
+from sqljury.core.messages import msg
 
 MOST_BYTES_BILLED = 10 * 2**30
 
@@ -34,7 +35,8 @@ class BigQueryEngine(WarehouseEngine):
         if "Job timed out" in message:
             return base.timed_out(self._source.limits)
         if reason == "bytesBilledLimitExceeded":
-            return QueryFailure(Outcome.SQL_ERROR, f"{message} To allow more, set maximum_bytes_billed in the URL.")
+            advised = msg("{cause} To allow more, set maximum_bytes_billed in the URL.", cause=message)
+            return QueryFailure(Outcome.SQL_ERROR, advised)
         if reason == "responseTooLarge":
             return QueryFailure(Outcome.TOO_MANY_ROWS, message)
         # A project that does not exist is denied, not missing. Only the right to run jobs is the user's to get.

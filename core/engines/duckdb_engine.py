@@ -16,6 +16,7 @@ from sqljury.core.engines import duckdb_sandbox as sandbox
 from sqljury.core.engines.duckdb_sandbox import Connection
 from sqljury.core.engines.duckdb_schema import read_schema
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg
 
 # A locked instance, and the name of the database in it.
 Attachment = tuple[Connection, str]
@@ -69,13 +70,13 @@ class DuckDBEngine:
                 cursor.execute("BEGIN TRANSACTION READ ONLY").execute(sql)
                 return duckdb_values.fetch(cursor, sql, limits, deadline)
         except SqlJuryError as error:
-            return QueryFailure(Outcome.DATABASE_ERROR, error.message)
+            return QueryFailure(Outcome.DATABASE_ERROR, error.words)
         except (duckdb.OutOfMemoryException, MemoryError):
             return base.out_of_memory(limits)
         except duckdb.Error as error:
             return self._failure(error, sql)
         except (ValueError, OverflowError, TypeError) as error:  # a value that Python cannot hold
-            return QueryFailure(Outcome.SQL_ERROR, f"The result cannot be read: {error}")
+            return QueryFailure(Outcome.SQL_ERROR, msg("The result cannot be read: {cause}", cause=error))
 
     def schema(self) -> Schema:
         if self._schema is None:
@@ -114,7 +115,7 @@ class DuckDBEngine:
             message.startswith("Data Corruption")
         ):
             self.close()
-            return QueryFailure(Outcome.DATABASE_ERROR, _unusable(self._source, error).message)
+            return QueryFailure(Outcome.DATABASE_ERROR, _unusable(self._source, error).words)
         return QueryFailure(Outcome.SQL_ERROR, message, position)
 
 
@@ -134,8 +135,9 @@ def _unusable(source: Source, error: duckdb.Error) -> SqlJuryError:
     message, _ = sandbox.explain(error)
     if re.search(r"Conflicting lock|already open|file handle conflict|another process", message):
         holder = re.search(r"held in (.+? \(PID \d+\))", message)
+        program = holder[1] if holder else msg("another program")
         return SqlJuryError(
-            f"{source.location} is open for writing in {holder[1] if holder else 'another program'}.",
-            "Close it there, open it there as read-only, or use a copy.",
+            msg("{file} is open for writing in {program}.", file=source.location, program=program),
+            msg("Close it there, open it there as read-only, or use a copy."),
         )
     return base.unreadable(source, message)

@@ -5,6 +5,8 @@ import re
 from sqlglot import Dialect, exp
 from sqlglot.errors import UnsupportedError
 
+from sqljury.core.messages import msg
+
 _DATE_FORMAT = re.compile("YY|MM|DD|HH", re.IGNORECASE)
 
 
@@ -12,7 +14,7 @@ def mended(tree: exp.Query, dialect: str) -> exp.Query:
     """Changes the tree in place. Raises UnsupportedError for what has no equal in DuckDB."""
     for node in reversed(list(tree.walk())):
         if isinstance(node, exp.ApproxQuantile | exp.ApproxQuantiles | exp.ApproxDistinct):
-            raise UnsupportedError("each engine approximates in its own way")
+            raise UnsupportedError(msg("each engine approximates in its own way"))
         if better := MENDED_DIALECTS[dialect](node):
             node.replace(better)
     return tree
@@ -26,7 +28,7 @@ def _bigquery(node: exp.Expr) -> exp.Expr | None:
         return exp.cast(from_sunday, "bigint")
     if isinstance(node, exp.DataType) and not node.expressions:
         if node.is_type("bigdecimal"):
-            raise UnsupportedError("BIGNUMERIC has more digits than DuckDB's DECIMAL")
+            raise UnsupportedError(msg("BIGNUMERIC has more digits than DuckDB's DECIMAL"))
         if node.is_type("decimal"):
             return exp.DataType.build("decimal(38, 9)")
     if isinstance(node, exp.CountIf):

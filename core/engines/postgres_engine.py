@@ -16,6 +16,7 @@ from sqljury.core.engines.postgres_changes import read_marks
 from sqljury.core.engines.postgres_loaders import read_values_exactly
 from sqljury.core.engines.remote import CONNECT_SECONDS, RemoteEngine
 from sqljury.core.files.home import home
+from sqljury.core.messages import msg
 
 _IN_SNAPSHOT = "SAVEPOINT query;"
 _ALONE = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;"  # sees what a writer that it waited for has left
@@ -94,7 +95,7 @@ class PostgresEngine(RemoteEngine):
             if word in connection.info["forbidden"]:
                 return base.forbidden(word)
             if word == 'u&"':
-                return QueryFailure(Outcome.SQL_ERROR, 'Names written as U&"..." are not allowed.')
+                return QueryFailure(Outcome.SQL_ERROR, msg('Names written as U&"..." are not allowed.'))
         driver, limits = _driver(connection), self._source.limits
         sent = _pinned(sql, self._clock) if self._clock else sql
         try:
@@ -105,7 +106,8 @@ class PostgresEngine(RemoteEngine):
             columns = tuple(column.name for column in cursor.description or ())
             if self._link.in_snapshot and (table := driver.execute(_REWRITTEN).fetchone()):
                 self._link.drop()
-                return QueryFailure(Outcome.DATABASE_ERROR, f"{table[0]} was emptied or replaced while it was read.")
+                message = msg("{table} was emptied or replaced while it was read.", table=table[0])
+                return QueryFailure(Outcome.DATABASE_ERROR, message)
             return base.fetch(columns, cursor.fetchmany, limits, float("inf"))
         except psycopg.Error as error:
             return self._failure(error, driver, placed=sent == sql)
@@ -122,7 +124,8 @@ class PostgresEngine(RemoteEngine):
         except psycopg.Error as error:
             self._link.drop()
             if self._link.in_snapshot:
-                self._link.lost = QueryFailure(Outcome.DATABASE_ERROR, f"The connection was lost: {self._cause(error)}")
+                message = msg("The connection was lost: {cause}", cause=self._cause(error))
+                self._link.lost = QueryFailure(Outcome.DATABASE_ERROR, self._hidden(message))
 
     def _settings(self) -> str:
         milliseconds = max(2, round(self._source.limits.seconds * 1000))

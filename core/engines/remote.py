@@ -17,6 +17,7 @@ from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines import base
 from sqljury.core.engines.server_connection import link_for
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import Words, map_plain_text, msg
 from sqljury.core.workers.guard import NO_LIMITS, guarded
 
 if TYPE_CHECKING:
@@ -66,7 +67,9 @@ class RemoteEngine(ABC):
         self._clock = base.pinned_clock(source)
         self._password = os.environ.get(source.password_env, "") if source.password_env else ""
         if source.password_env and not self._password:
-            raise SqlJuryError(f"{source.password_env} is not set.", "Set it to the database's password.")
+            raise SqlJuryError(
+                msg("{variable} is not set.", variable=source.password_env), msg("Set it to the database's password.")
+            )
         self._link = link_for(source.location, self._password, self._session())
         self._schema: Schema | None = None
         with self._link.lock:
@@ -81,13 +84,13 @@ class RemoteEngine(ABC):
             try:
                 result = base.unsendable(sql) or self._run(self._connection(), sql)
             except SqlJuryError as error:
-                result = QueryFailure(Outcome.DATABASE_ERROR, error.message)
+                result = QueryFailure(Outcome.DATABASE_ERROR, error.words)
             except MemoryError:
                 link.drop()
                 result = base.out_of_memory(self._source.limits)
             if isinstance(result, Table):
                 return result
-            failure = QueryFailure(result.outcome, self._hidden(str(result.message)), result.position)
+            failure = QueryFailure(result.outcome, self._hidden(result.message), result.position)
             if link.in_snapshot and link.connection is None:  # a new connection would see newer rows
                 link.lost = QueryFailure(Outcome.DATABASE_ERROR, failure.message)
             return failure
@@ -150,13 +153,14 @@ class RemoteEngine(ABC):
 
     def _unreachable(self, error: Exception) -> SqlJuryError:
         self._link.drop()
+        cause = self._cause(getattr(error, "orig", None) or error)
         return SqlJuryError(
-            self._hidden(f"Cannot use {self._source.location}: {self._cause(getattr(error, 'orig', None) or error)}"),
-            "Check the URL and the server. A password comes only from the variable that --password-env names.",
+            self._hidden(msg("Cannot use {url}: {cause}", url=self._source.location, cause=cause)),
+            msg("Check the URL and the server. A password comes only from the variable that --password-env names."),
         )
 
     def _cause(self, error: BaseException) -> str:
         return str(error).strip().partition("\n")[0]
 
-    def _hidden(self, message: str) -> str:
-        return message.replace(self._password, "***") if self._password else message
+    def _hidden(self, message: Words) -> Words:
+        return map_plain_text(message, lambda text: text.replace(self._password, "***")) if self._password else message

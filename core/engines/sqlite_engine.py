@@ -14,6 +14,7 @@ from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines import base, sqlite_clock
 from sqljury.core.engines.sqlite_schema import read_schema
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg
 
 _LOCK_WAIT_SECONDS = 2.0
 _STEPS_BETWEEN_TIME_CHECKS = 20_000
@@ -144,7 +145,7 @@ class SQLiteEngine:
             return base.NOT_A_QUERY
         if code in _LOCKED | _DAMAGED:
             self.close()
-            return QueryFailure(Outcome.DATABASE_ERROR, self._unusable(error).message)
+            return QueryFailure(Outcome.DATABASE_ERROR, self._unusable(error).words)
         if "one statement at a time" in message:
             return base.SEVERAL_STATEMENTS
         return QueryFailure(Outcome.SQL_ERROR, message, _position(message, sql))
@@ -152,7 +153,10 @@ class SQLiteEngine:
     def _unusable(self, error: sqlite3.Error) -> SqlJuryError:
         location = self._source.location
         if _code(error) in _LOCKED:
-            return SqlJuryError(f"{location} is locked by another program.", "Commit or close it there, or use a copy.")
+            return SqlJuryError(
+                msg("{file} is locked by another program.", file=location),
+                msg("Commit or close it there, or use a copy."),
+            )
         return base.unreadable(self._source, f"{error}.")
 
 

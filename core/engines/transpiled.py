@@ -12,6 +12,7 @@ from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines import base
 from sqljury.core.engines.mistranslations import MENDED_DIALECTS, mended
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg, plain_text
 from sqljury.core.sql.parse import SQLGLOT_FAULTS, parse
 
 # What DuckDB lacks, the warehouse may well have.
@@ -41,11 +42,12 @@ class TranspiledEngine:
                 "duckdb", unsupported_level=ErrorLevel.RAISE
             )
         except SQLGLOT_FAULTS as error:
-            return QueryFailure(Outcome.UNTRANSLATABLE, f"Cannot be translated for DuckDB: {error}")
+            cause = error.args[0] if error.args else error  # a Message, if it is ours
+            return QueryFailure(Outcome.UNTRANSLATABLE, msg("Cannot be translated for DuckDB: {cause}", cause=cause))
         result = self._local.run(translated)
         if isinstance(result, Table) or result.outcome is not Outcome.SQL_ERROR:
             return result
-        lacking = _DUCKDB_LACKS.search(str(result.message))
+        lacking = _DUCKDB_LACKS.search(plain_text(result.message))
         return QueryFailure(Outcome.UNTRANSLATABLE if lacking else Outcome.SQL_ERROR, result.message)
 
     def schema(self) -> Schema:
@@ -69,5 +71,7 @@ def why_not_a_query(sql: str, dialect: str) -> QueryFailure:
         statements = [tree for tree in sqlglot.parse(sql, dialect=dialect) if tree]
     except SQLGLOT_FAULTS as error:
         cause = error.errors[0]["description"] if isinstance(error, ParseError) and error.errors else error
-        return QueryFailure(Outcome.SQL_ERROR, f"This is not valid {dialect} SQL: {cause}")
+        return QueryFailure(
+            Outcome.SQL_ERROR, msg("This is not valid {dialect} SQL: {cause}", dialect=dialect, cause=cause)
+        )
     return base.SEVERAL_STATEMENTS if len(statements) > 1 else base.NOT_A_QUERY

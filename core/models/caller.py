@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Self, cast
 
 from sqljury.core.domain.model import Fault, FaultKind, ModelKind, Profile, Reply, Request
-from sqljury.core.models.worker_link import Link, WorkerLostError
+from sqljury.core.models.worker_link import WorkerLostError, WorkerProcess
 
 # With more calls than this in flight, one process cannot keep up with a quick endpoint.
 _CALLS_FOR_ONE_PROCESS = 32
@@ -16,7 +16,7 @@ class Caller:
         in_flight = sum(one.concurrency for one in profiles if one.kind is ModelKind.LITELLM and not one.repeat_of)
         self._litellm_workers = 2 if in_flight > _CALLS_FOR_ONE_PROCESS and (os.cpu_count() or 1) > 1 else 1
         self._litellm_profiles: dict[str, int] = {}
-        self._links: dict[tuple[ModelKind, object], Link] = {}
+        self._links: dict[tuple[ModelKind, object], WorkerProcess] = {}
         self._closed = False
         for profile in profiles:
             if profile.kind is not ModelKind.PREDICTIONS:
@@ -27,14 +27,14 @@ class Caller:
         try:
             return cast(Reply, await self._link(profile).call("ask", profile, request))
         except WorkerLostError as error:
-            return Reply(fault=Fault(FaultKind.SERVER, str(error)))
+            return Reply(fault=Fault(FaultKind.SERVER, error.words))
 
     async def served(self, profile: Profile) -> Fault | None:
         """Why the model cannot be reached, or None when nothing shows that it cannot."""
         try:
             return cast(Fault | None, await self._link(profile).call("served", profile))
         except WorkerLostError as error:
-            return Fault(FaultKind.SERVER, str(error))
+            return Fault(FaultKind.SERVER, error.words)
 
     async def prices(self, profile: Profile) -> tuple[float, float] | None:
         """US dollars for a million tokens in and out. Nothing is sent anywhere."""
@@ -56,12 +56,12 @@ class Caller:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _link(self, profile: Profile) -> Link:
+    def _link(self, profile: Profile) -> WorkerProcess:
         if self._closed:
-            raise WorkerLostError("The run was stopped.")
+            raise WorkerLostError
         place = (profile.kind, self._share(profile.original))
         if place not in self._links or self._links[place].lost:
-            self._links[place] = Link(profile.kind)
+            self._links[place] = WorkerProcess(profile.kind)
         return self._links[place]
 
     def _share(self, profile: Profile) -> object:

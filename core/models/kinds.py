@@ -4,9 +4,12 @@ import pkgutil
 from typing import cast
 
 from sqljury.core.domain.model import Fault, FaultKind, ModelKind, Profile, Reply, Request
+from sqljury.core.messages import msg
 
 REPLY_LIMIT = 4_000_000  # bytes; several times the longest reply that a model can write
-TOO_LARGE = Fault(FaultKind.MALFORMED, f"The reply is larger than the limit of {REPLY_LIMIT // 10**6} MB.")
+TOO_LARGE = Fault(
+    FaultKind.MALFORMED, msg("The reply is larger than the limit of {size} MB.", size=REPLY_LIMIT // 10**6)
+)
 PROBE = Request(({"role": "user", "content": "Reply with OK."},))
 
 # Named rather than imported, so that a worker loads only its own kind.
@@ -37,7 +40,7 @@ class Model:
 
     async def ask(self, request: Request) -> Reply:
         """Raises CallError. A fault that is returned instead is final, and concerns this call alone."""
-        raise CallError(Fault(FaultKind.NO_SUCH_MODEL, f"A {self.profile.kind} model cannot be called."))
+        raise CallError(Fault(FaultKind.NO_SUCH_MODEL, msg("A {kind} model cannot be called.", kind=self.profile.kind)))
 
     async def check(self) -> None:
         """Raises CallError if the model is not there."""

@@ -9,6 +9,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply, Request, Usage
+from sqljury.core.messages import msg
 from sqljury.core.models.kinds import CallError, Model
 from sqljury.core.models.transport.keys import fault_without_keys, reply_without_keys
 
@@ -85,7 +86,10 @@ class Lane:
             async with asyncio.timeout(self._profile.timeout):
                 return await call
         except TimeoutError:
-            message = f"No reply within {self._profile.timeout:g} s. A profile's timeout sets this limit."
+            message = msg(
+                "No reply within {seconds} s. A profile's timeout sets this limit.",
+                seconds=f"{self._profile.timeout:g}",
+            )
             raise CallError(Fault(FaultKind.TIMEOUT, message)) from None
         except CallError:
             raise

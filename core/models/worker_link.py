@@ -7,16 +7,23 @@ from contextlib import suppress
 from queue import SimpleQueue
 
 from sqljury.core.domain.model import ModelKind, Profile
+from sqljury.core.messages import Words, msg
 from sqljury.core.workers.child import Child
+
+STOPPED = msg("The run was stopped.")
 
 
 class WorkerLostError(Exception):
     """The worker stopped before it answered."""
 
+    def __init__(self, words: Words = STOPPED) -> None:
+        super().__init__(words)
+        self.words = words
 
-class Link:
+
+class WorkerProcess:
     def __init__(self, kind: ModelKind) -> None:
-        self.lost = ""  # why, once the worker is gone
+        self.lost: Words = ""  # why, once the worker is gone
         self._child = Child("sqljury.core.models.worker")
         self._outbox: SimpleQueue[object] = SimpleQueue()
         self._outbox.put(kind)
@@ -46,7 +53,7 @@ class Link:
         return answer
 
     def close(self) -> None:
-        self.lost = self.lost or "The run was stopped."
+        self.lost = self.lost or STOPPED
         self._child.process.kill()
 
     def _write(self) -> None:
@@ -61,7 +68,7 @@ class Link:
                 self._deliver(*self._child.receive())
         self._child.process.kill()
         code = self._child.process.wait()
-        self.lost = self.lost or f"The process that calls this model stopped with exit code {code}."
+        self.lost = self.lost or msg("The process that calls this model stopped with exit code {code}.", code=code)
         self._outbox.put(None)
         for number in self._waiting.copy():
             self._deliver(number, WorkerLostError(self.lost))

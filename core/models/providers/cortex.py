@@ -8,6 +8,7 @@ from httpx_sse import EventSource, SSEError
 from msgspec.structs import replace
 
 from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply, Request, ToolCall
+from sqljury.core.messages import msg
 from sqljury.core.models.kinds import CallError, Model
 from sqljury.core.models.providers.cortex_events import Run, RunWarning
 from sqljury.core.models.transport.http_faults import failure_of
@@ -16,7 +17,7 @@ from sqljury.core.models.transport.keys import key_of
 
 
 class _Error(msgspec.Struct):
-    message: str = "no reason was given"
+    message: str = ""
 
 
 class CortexModel(Model):
@@ -35,9 +36,9 @@ class CortexModel(Model):
         try:
             reply = _reply(response)
         except SSEError:
-            raise failure_of(response, expected="a Cortex agent's events") from None
+            raise failure_of(response, expected=msg("a Cortex agent's events")) from None
         except (msgspec.DecodeError, RecursionError) as error:
-            message = f"The agent's events are not in the documented form: {error}."
+            message = msg("The agent's events are not in the documented form: {cause}.", cause=error)
             reply = Reply(fault=Fault(FaultKind.MALFORMED, message, body=response.text[-2000:]))
         return replace(reply, sent={name: value for name, value in body.items() if name != "messages"})
 
@@ -51,7 +52,10 @@ class CortexModel(Model):
     def _check_settings(self) -> None:
         taken = () if self._is_object else ("agent",)
         if unsent := [name for name, value in self.profile.sampling.items() if name not in taken and value is not None]:
-            message = f"This Cortex agent cannot be sent {', '.join(unsent)}. Remove that from the flags or sampling."
+            message = msg(
+                "This Cortex agent cannot be sent {settings}. Remove that from the flags or sampling.",
+                settings=", ".join(unsent),
+            )
             raise CallError(Fault(FaultKind.REJECTED, message))
 
     def _body(self, request: Request) -> dict[str, Any]:
@@ -68,7 +72,7 @@ class CortexModel(Model):
     async def _send(self, method: str, url: str, body: object = None) -> httpx.Response:
         key = key_of(self.profile)
         if key is None:
-            message = "A Cortex agent needs a token: name its variable with --key-env or key_env."
+            message = msg("A Cortex agent needs a token: name its variable with --key-env or key_env.")
             raise CallError(Fault(FaultKind.CREDENTIALS, message))
         accept = "text/event-stream" if body else "application/json"
         return await send_with_key(method, url, key, body, accept=accept)
@@ -81,16 +85,21 @@ def _reply(response: httpx.Response) -> Reply:
         if event.event == "response.warning":
             warnings.append(msgspec.json.decode(event.data, type=RunWarning))
         if event.event == "error":
-            message = f"The agent failed: {msgspec.json.decode(event.data, type=_Error).message}"
+            cause = msgspec.json.decode(event.data, type=_Error).message or msg("no reason was given")
+            message = msg("The agent failed: {cause}", cause=cause)
             return Reply(fault=Fault(FaultKind.SERVER, message, body=event.data))
         if event.event == "response":
             run = msgspec.json.decode(event.data, type=Run)
             if run.status not in ("", "completed"):
-                return Reply(fault=Fault(FaultKind.SERVER, f"The agent's run ended as {run.status}."))
+                return Reply(
+                    fault=Fault(FaultKind.SERVER, msg("The agent's run ended as {status}.", status=run.status))
+                )
             if lacks := dict.fromkeys(one.message for one in (*warnings, *(run.warnings or ())) if one.is_about_a_tool):
-                message = f"The agent ran without some of its tools: {'; '.join(lacks)}"
+                message = msg("The agent ran without some of its tools: {cause}", cause="; ".join(lacks))
                 return Reply(fault=Fault(FaultKind.CREDENTIALS, message, body=run.answer()), usage=run.usage())
             calls = (ToolCall(str(n), c.tool, msgspec.json.encode(c).decode()) for n, c in enumerate(run.calls()))
             return Reply(run.answer(), tool_calls=tuple(calls), usage=run.usage())
-    message = "The events ended with no `response`. The stream was cut, or this is the API from before September 2025."
+    message = msg(
+        "The events ended with no `response`. The stream was cut, or this is the API from before September 2025."
+    )
     return Reply(fault=Fault(FaultKind.MALFORMED, message, body=response.text[-2000:]))

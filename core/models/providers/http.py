@@ -4,6 +4,7 @@ import httpx
 import msgspec
 
 from sqljury.core.domain.model import Reply, Request, Usage
+from sqljury.core.messages import msg
 from sqljury.core.models.kinds import Model
 from sqljury.core.models.transport.http_faults import failure_of
 from sqljury.core.models.transport.http_guard import send_with_key
@@ -26,7 +27,7 @@ class HttpModel(Model):
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             answer = _Answer()
         if not response.is_success or answer.sql is answer.text is msgspec.UNSET:
-            raise failure_of(response, expected='JSON with "sql" or "text"')
+            raise failure_of(response, expected=msg('JSON with "sql" or "text"'))
         usage = Usage(answer.input_tokens, answer.output_tokens, answer.cost, response.elapsed.total_seconds())
         return Reply(answer.sql or answer.text or "", usage=usage, sent=self.profile.sampling)
 

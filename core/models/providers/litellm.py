@@ -14,6 +14,7 @@ import httpx
 from msgspec.structs import replace
 
 from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply, Request, ToolCall, Usage
+from sqljury.core.messages import Words, msg, plain_text
 from sqljury.core.models.kinds import PROBE, CallError, Model
 from sqljury.core.models.providers.endings import Ending, ending_of, found_at, reason_in
 from sqljury.core.models.providers.listing import check_listing
@@ -47,8 +48,10 @@ _UNLISTED_OUTPUT_LIMIT = 32_000
 _ABOUT_DEFAULT = {"temperature": "temperature", "max_tokens": r"max\w*.?tokens|max_gen_len|context length"}
 _WENT_ROUND = Fault(
     FaultKind.MALFORMED,
-    "litellm made this call round sqljury's guard on keys and addresses, so its reply is not used."
-    " Reinstall sqljury to get a litellm that it supports, or name another provider.",
+    msg(
+        "litellm made this call round sqljury's guard on keys and addresses, so its reply is not used."
+        " Reinstall sqljury to get a litellm that it supports, or name another provider."
+    ),
 )
 
 
@@ -77,7 +80,8 @@ class LitellmModel(Model):
             try:
                 reply = await self._complete(request, defaults | given)
             except CallError as error:
-                refused = {name for name in defaults if re.search(_ABOUT_DEFAULT[name], str(error.fault.message), re.I)}
+                said = plain_text(error.fault.message)
+                refused = {name for name in defaults if re.search(_ABOUT_DEFAULT[name], said, re.I)}
                 if error.fault.kind is not FaultKind.REJECTED or not refused:
                     raise
                 defaults = {name: value for name, value in defaults.items() if name not in refused}
@@ -85,7 +89,9 @@ class LitellmModel(Model):
                 self._withdrawn |= self._defaults.keys() - defaults.keys()
                 break
         if reply.truncated and "max_tokens" in self._defaults.keys() - defaults.keys():
-            message = "The provider's default limit on output cut the reply off. Give the model's own as --max-tokens."
+            message = msg(
+                "The provider's default limit on output cut the reply off. Give the model's own as --max-tokens."
+            )
             return _unusable(reply, Fault(FaultKind.REJECTED, message, body=reply.text))
         return reply
 
@@ -147,8 +153,11 @@ class LitellmModel(Model):
             name, provider, _, _ = litellm.get_llm_provider(self.profile.model, api_base=self.profile.api_base)
         except litellm.exceptions.BadRequestError:
             model, base = self.profile.model, self.profile.api_base
-            place = f" at {shown_url(base)}" if base else ""
-            message = f"litellm does not know who serves {model}{place}. Name the provider, as in hosted_vllm/{model}."
+            message = msg(
+                "litellm does not know who serves {asked}. Name the provider, as in hosted_vllm/{model}.",
+                asked=msg("{model} at {url}", model=model, url=shown_url(base)) if base else model,
+                model=model,
+            )
             raise CallError(Fault(FaultKind.NO_SUCH_MODEL, message)) from None
         return name, provider
 
@@ -178,8 +187,12 @@ class LitellmModel(Model):
             for_litellm["allowed_openai_params"] = [*for_litellm.get("allowed_openai_params", ()), *lost]
             lost = await dropped(for_model, request_with)
         if lost:
-            message = f"litellm cannot send {', '.join(lost)} to {self.profile.model} as given."
-            raise CallError(Fault(FaultKind.REJECTED, f"{message} Remove that from the flags or sampling."))
+            message = msg(
+                "litellm cannot send {settings} to {model} as given. Remove that from the flags or sampling.",
+                settings=", ".join(lost),
+                model=self.profile.model,
+            )
+            raise CallError(Fault(FaultKind.REJECTED, message))
         return self._given | for_litellm
 
     async def _call(self, request: Request, settings: Settings) -> Any:
@@ -217,11 +230,11 @@ class LitellmModel(Model):
             raise self._failure(wire, ValueError("The reply holds no choices."))
         ending, reason = ending_of(content, response.choices[0].finish_reason)
         if ending is Ending.BROKEN_OFF:
-            message = f"The provider broke the reply off ({reason})."
+            message = msg("The provider broke the reply off ({reason}).", reason=reason)
             raise CallError(Fault(FaultKind.SERVER, message, body=wire.response.text))
         reply = replace(self._reply(response, wire, content), truncated=ending is Ending.AT_LIMIT)
         if ending is Ending.FILTERED:
-            message = f"The provider's content filter blocked the prompt or the reply ({reason})."
+            message = msg("The provider's content filter blocked the prompt or the reply ({reason}).", reason=reason)
             return _unusable(reply, Fault(FaultKind.REJECTED, message, body=wire.response.text))
         is_ollama = self._context or found_at(content, "system_fingerprint") == "fp_ollama"
         fault = (is_ollama and cut_prompt(request, reply)) or (self._context and self._context.ran_out(reply))
@@ -278,37 +291,38 @@ class LitellmModel(Model):
         provider = self._route[1]
         if wire.response is None:
             if provider.startswith("vertex_ai") and not _has_google_auth():
-                message = "Vertex AI needs google-auth. In sqljury's clone: uv tool install '.[vertex]'"
+                message = msg("Vertex AI needs google-auth. In sqljury's clone: uv tool install '.[vertex]'")
                 return CallError(Fault(FaultKind.CREDENTIALS, message))
-            message = str(error).partition("\nTraceback")[0]
-            kind = FaultKind.CREDENTIALS if _ABOUT_CREDENTIALS.search(message) else FaultKind.REJECTED
-            return CallError(Fault(kind, message))
+            cause = str(error).partition("\nTraceback")[0]
+            kind = FaultKind.CREDENTIALS if _ABOUT_CREDENTIALS.search(cause) else FaultKind.REJECTED
+            return CallError(Fault(kind, cause))
         content = json_of(wire.response.content)
         if wire.response.is_success and not error_in(content) and (reason := reason_in(content)):
-            message = f"The provider ended the reply ({reason}) with nothing that can be read."
+            message = msg("The provider ended the reply ({reason}) with nothing that can be read.", reason=reason)
             return CallError(Fault(FaultKind.REJECTED, message, body=wire.response.text))
-        failure = failure_of(wire.response)
-        if failure.fault.kind is FaultKind.CREDENTIALS and self.profile.api_base and not self.profile.key_env:
-            fix = "name its variable with --key-env or key_env"
-            if provider == "bedrock":
-                fix += ", or give the address as AWS_BEDROCK_RUNTIME_ENDPOINT to sign calls with your AWS credentials"
-            message = f"No key was sent: {fix}. {failure.fault.message}"
-            failure.fault = replace(failure.fault, message=message)
-        elif failure.fault.kind is FaultKind.NO_SUCH_MODEL and not wire.response.has_redirect_location:
-            message = f"{str(failure.fault.message).rstrip('. ')}. {self._likely_fix(failure.fault)}"
-            failure.fault = replace(failure.fault, message=message)
-        elif failure.fault.kind is FaultKind.REJECTED and self._context and "context" in str(failure.fault.message):
-            message = f"{str(failure.fault.message).rstrip('. ')}. Raise num_ctx in sampling, if the model allows it."
-            failure.fault = replace(failure.fault, message=message)
-        return failure
+        return failure_of(wire.response, advise=self._advice)
 
-    def _likely_fix(self, fault: Fault) -> str:
+    def _advice(self, fault: Fault) -> Words:
         (name, provider), base = self._route, self.profile.api_base
+        if fault.kind is FaultKind.CREDENTIALS and base and not self.profile.key_env:
+            if provider == "bedrock":
+                return msg(
+                    "No key was sent: name its variable with --key-env or key_env, or give the address as"
+                    " AWS_BEDROCK_RUNTIME_ENDPOINT to sign calls with your AWS credentials."
+                )
+            return msg("No key was sent: name its variable with --key-env or key_env.")
+        if fault.kind is FaultKind.REJECTED and self._context and "context" in plain_text(fault.message):
+            return msg("Raise num_ctx in sampling, if the model allows it.")
+        if fault.kind is not FaultKind.NO_SUCH_MODEL:
+            return ""
         if not base or re.search(r"\bmodel", fault.body, re.I):
-            return f"Check the model's name, {name}."
+            return msg("Check the model's name, {name}.", name=name)
         if provider in _LISTS_MODELS and not re.search(r"/v\d", httpx.URL(base).path):
-            return f"The address probably lacks /v1: try {shown_url(base).rstrip('/')}/v1 as --api-base or api_base."
-        return f"Check the address, the provider ({provider}) and the model's name ({name})."
+            url = f"{shown_url(base).rstrip('/')}/v1"
+            return msg("The address probably lacks /v1: try {url} as --api-base or api_base.", url=url)
+        return msg(
+            "Check the address, the provider ({provider}) and the model's name ({name}).", provider=provider, name=name
+        )
 
 
 def _is_for_litellm(setting: str) -> bool:

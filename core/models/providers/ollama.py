@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from sqljury.core.domain.model import Fault, FaultKind, Reply, Request
+from sqljury.core.messages import msg
 
 _ROOM_TO_ANSWER = 4096
 _ROOM_TO_REASON = 16384
@@ -33,7 +34,7 @@ class ContextWindow:
         written = reply.usage.output_tokens
         if not reply.truncated or written is None or written >= self._room:
             return None
-        message = f"Ollama's context was full after {written} tokens of the reply. Raise num_ctx in sampling."
+        message = msg("Ollama's context was full after {n} tokens of the reply. Raise num_ctx in sampling.", n=written)
         return Fault(FaultKind.REJECTED, message, body=reply.text)
 
 
@@ -44,9 +45,10 @@ def cut_prompt(request: Request, reply: Reply) -> Fault | None:
     is_round = read > 1000 and (read + 4) % 1024 <= 8
     if not is_round or _prompt_bytes(request) < 5 * read:
         return None
-    message = (
-        f"Ollama cut the prompt to {read} tokens to fit its context."
-        " Call the model as ollama_chat/NAME, with a num_ctx that holds the prompt, or raise OLLAMA_CONTEXT_LENGTH."
+    message = msg(
+        "Ollama cut the prompt to {n} tokens to fit its context."
+        " Call the model as ollama_chat/NAME, with a num_ctx that holds the prompt, or raise OLLAMA_CONTEXT_LENGTH.",
+        n=read,
     )
     return Fault(FaultKind.REJECTED, message, body=reply.text)
 

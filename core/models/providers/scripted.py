@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, RootModel
 from sqljury.core.domain.model import Fault, FaultKind, Reply, Request, ToolCall
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.yaml_file import read_model
+from sqljury.core.messages import joined, msg
 from sqljury.core.models.kinds import CallError, Model
 
 NO_ANSWER = "This scripted model has no answer to that question."
@@ -23,7 +24,7 @@ class _Entry(BaseModel):
 
 class _Fault(_Entry):
     kind: FaultKind = FaultKind.SERVER
-    message: str = "A scripted fault."
+    message: str = ""
     status: int | None = None
 
 
@@ -61,14 +62,14 @@ class ScriptedModel(Model):
         try:
             return read_model(Path(self.profile.model), _Script).root
         except SqlJuryError as error:
-            raise CallError(Fault(FaultKind.NO_SUCH_MODEL, str(error))) from None
+            raise CallError(Fault(FaultKind.NO_SUCH_MODEL, joined("\n", (error.words, error.hint)))) from None
 
 
 def _reply(turn: _Turn, number: int, request: Request) -> Reply:
     if fault := turn.fault:
         if isinstance(fault, str):
             fault = _Fault(kind=FaultKind(fault)) if fault in set(FaultKind) else _Fault(message=fault)
-        return Reply(fault=Fault(fault.kind, fault.message, fault.status))
+        return Reply(fault=Fault(fault.kind, fault.message or msg("A scripted fault."), fault.status))
     calls, offered = [], {tool["function"]["name"] for tool in request.tools}
     for position, call in enumerate(turn.tool_calls):
         arguments = call.arguments

@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import httpx
 
 from sqljury.core.domain.model import Fault, FaultKind
+from sqljury.core.messages import Words, joined, map_plain_text, msg
 from sqljury.core.models.kinds import CallError
 from sqljury.core.models.providers.endings import found_at
 from sqljury.core.models.transport.network import proxy_note
@@ -42,7 +44,10 @@ _LIKE_A_TOKEN = re.compile(r"[^/]{20,}")
 _RETRY_DELAY = re.compile(r'"retryDelay":\s*"(\d{1,9}(?:\.\d{1,9})?)s"')
 
 
-def failure_of(response: httpx.Response, expected: str = "a chat completion") -> CallError:
+def failure_of(
+    response: httpx.Response, expected: Words = "", advise: Callable[[Fault], Words] | None = None
+) -> CallError:
+    """Returns the fault that a response reports. `advise` may add what the caller knows about a fix."""
     status, body = response.status_code, response.text
     content = json_of(response.content)
     inner = error_in(content)
@@ -52,30 +57,43 @@ def failure_of(response: httpx.Response, expected: str = "a chat completion") ->
         status = int(code)
     retry_after = _retry_after(response)
     kind = next((kind for kind, pattern in _BY_WORDS if re.search(pattern, body[:10_000], re.I)), None)
+    is_page = body.lstrip().startswith("<")
+    advice: Words = ""
     if response.is_success and words is None:
-        what = "a web page" if body.lstrip().startswith("<") else "something else"
-        kind = FaultKind.MALFORMED
-        message = f"Expected {expected}, but the server sent {what}. Check the URL."
+        kind, advice, expected = FaultKind.MALFORMED, msg("Check the URL."), expected or msg("a chat completion")
+        sent = msg("a web page") if is_page else msg("something else")
+        message = msg("Expected {expected}, but the server sent {sent}", expected=expected, sent=sent)
     elif response.has_redirect_location:
-        kind = FaultKind.NO_SUCH_MODEL
-        message = f"HTTP {status}: the server redirects to {response.headers['location']}. Use that URL instead."
+        kind, advice = FaultKind.NO_SUCH_MODEL, msg("Use that URL instead.")
+        message = msg("HTTP {status}: the server redirects to {url}", status=status, url=response.headers["location"])
     else:
         if kind is None and retry_after is None and _OVER_QUOTA.search(body):
             kind = FaultKind.QUOTA
         kind = kind or _BY_STATUS.get(status, FaultKind.REJECTED if 400 <= status < 500 else FaultKind.SERVER)
-        plain = "" if body.lstrip().startswith("<") else body.strip()
-        place = f" from {shown_url(response.request.url)}" if kind is FaultKind.NO_SUCH_MODEL else ""
-        message = f"HTTP {status}{place}: {words or plain or response.reason_phrase}"
+        cause = words or ("" if is_page else body.strip()) or response.reason_phrase
+        if kind is FaultKind.NO_SUCH_MODEL:
+            url = shown_url(response.request.url)
+            message = msg("HTTP {status} from {url}: {cause}", status=status, url=url, cause=cause)
+        else:
+            message = msg("HTTP {status}: {cause}", status=status, cause=cause)
         if retry_after:
-            message += f" (the server asks for a wait of {retry_after:.3g} s)"
+            message = msg("{fault} (the server asks for a wait of {n} s)", fault=message, n=f"{retry_after:.3g}")
+        advice = advise(Fault(kind, message, status, body)) if advise else ""
     # A proxy answers for itself with a page, where a model's server would send JSON.
-    if content is None and status != 429 and (proxy := proxy_note(response.request.url)):
-        message = f"{message[:300].rstrip('.')}.{proxy}"
-    return CallError(Fault(kind, message, status, body), retry_after=retry_after)
+    proxy = proxy_note(response.request.url) if content is None and status != 429 else ""
+    return CallError(Fault(kind, with_advice(message, advice, proxy), status, body), retry_after=retry_after)
+
+
+def with_advice(fault: Words, *advice: Words) -> Words:
+    """Returns the fault, followed by the sentences of advice that are not empty."""
+    if not any(advice):
+        return fault
+    fault = map_plain_text(fault, lambda text: text.rstrip(". "))
+    return msg("{fault}. {advice}", fault=fault, advice=joined(" ", advice))
 
 
 def shown_url(url: httpx.URL | str) -> str:
-    """For a message, which reports carry. A gateway's token may be in the query, or be a long part of the path."""
+    """Returns the URL without its query or any long part of its path, where a gateway's token may be."""
     url = httpx.URL(url)
     return f"{url.scheme}://{url.netloc.decode()}{_LIKE_A_TOKEN.sub('…', url.path)}"
 
@@ -102,7 +120,7 @@ def _words(error: Any) -> str:
     if not cause:
         return str(error)
     cause = (json_of(cause) or cause) if isinstance(cause, str) else cause
-    return f"{error} ({provider or 'the provider'}: {_words(cause)})"
+    return f"{error} ({provider}: {_words(cause)})" if provider else f"{error} ({_words(cause)})"
 
 
 def _retry_after(response: httpx.Response) -> float | None:

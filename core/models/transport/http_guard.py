@@ -18,10 +18,11 @@ from typing import Any
 import httpx
 
 from sqljury.core.domain.model import Fault, FaultKind
+from sqljury.core.messages import Words, msg
 from sqljury.core.models.kinds import REPLY_LIMIT, TOO_LARGE, CallError
+from sqljury.core.models.transport.http_faults import with_advice
 from sqljury.core.models.transport.keys import sent_credentials
 from sqljury.core.models.transport.network import (
-    CERTIFICATE_HINT,
     check_certificates,
     proxy_note,
     trust_company_certificates,
@@ -52,8 +53,11 @@ class Wire:
         headers = dict(request.headers)
         if self._endpoint:
             if (request.url.scheme, request.url.netloc) != (self._endpoint.scheme, self._endpoint.netloc):
-                message = f"litellm would call {request.url.host}, which is not this model's api_base."
-                message += " Name another provider, as in hosted_vllm/NAME."
+                message = msg(
+                    "litellm would call {host}, which is not this model's api_base."
+                    " Name another provider, as in hosted_vllm/NAME.",
+                    host=request.url.host,
+                )
                 raise CallError(Fault(FaultKind.NO_SUCH_MODEL, message))
             headers = {
                 name: value
@@ -114,7 +118,8 @@ def _own_client() -> httpx.AsyncClient:
         check_certificates()
         raise
     except (ImportError, ValueError, httpx.InvalidURL) as error:
-        message = f"HTTPS_PROXY, HTTP_PROXY, ALL_PROXY or NO_PROXY cannot be used: {_USER_IN_URL.sub('', str(error))}"
+        cause = _USER_IN_URL.sub("", str(error))
+        message = msg("HTTPS_PROXY, HTTP_PROXY, ALL_PROXY or NO_PROXY cannot be used: {cause}", cause=cause)
         raise CallError(Fault(FaultKind.CONNECTION, message), connected=False) from None
 
 
@@ -156,7 +161,7 @@ async def _fetch(client: httpx.AsyncClient, request: httpx.Request, options: dic
                 if len(body) > REPLY_LIMIT:
                     raise CallError(TOO_LARGE)
     except httpx.DecodingError as error:
-        raise CallError(Fault(FaultKind.MALFORMED, f"The reply cannot be unpacked: {error}")) from None
+        raise CallError(Fault(FaultKind.MALFORMED, msg("The reply cannot be unpacked: {cause}", cause=error))) from None
     except httpx.RequestError as error:
         raise _connection_failure(error, request.url) from None
     headers = [pair for pair in response.headers.raw if pair[0].lower() != b"content-encoding"]
@@ -171,18 +176,20 @@ def _connection_failure(error: httpx.RequestError, url: httpx.URL) -> CallError:
     while not isinstance(cause, known) and (inner := cause.__cause__ or cause.__context__):
         cause = inner
     proxy = proxy_note(url)
-    words = (_USER_IN_URL.sub("", str(cause)).rstrip(".") or type(cause).__name__) + "."
-    if isinstance(cause, ConnectionRefusedError):
-        words = (
-            "the proxy is not listening."
-            if proxy
-            else "nothing is listening there. Start the server, or check the URL."
-        )
+    words: Words = _USER_IN_URL.sub("", str(cause)) or type(cause).__name__
+    advice: Words = ""
+    if isinstance(cause, ConnectionRefusedError) and proxy:
+        words = msg("the proxy is not listening")
+    elif isinstance(cause, ConnectionRefusedError):
+        words, advice = msg("nothing is listening there"), msg("Start the server, or check the URL.")
     elif isinstance(cause, ssl.SSLCertVerificationError):
-        words += f" {CERTIFICATE_HINT}"
+        advice = msg("If your company signs its own certificates, set SSL_CERT_FILE to its authority's PEM file.")
     # litellm's transport reports a proxy's refusal as a bare RequestError, and a certificate as a ProtocolError.
     unconnected = (httpx.ConnectError, httpx.TimeoutException, httpx.ProxyError)
     refused = isinstance(cause, known) or (bool(proxy) and type(error) is httpx.RequestError)
     connected = not (refused or isinstance(error, unconnected))
-    lead = f"The connection to {url.netloc.decode()} broke" if connected else f"Cannot connect to {url.netloc.decode()}"
-    return CallError(Fault(FaultKind.CONNECTION, f"{lead}: {words}{proxy}"), connected=connected)
+    if connected:
+        message = msg("The connection to {host} broke: {cause}", host=url.netloc.decode(), cause=words)
+    else:
+        message = msg("Cannot connect to {host}: {cause}", host=url.netloc.decode(), cause=words)
+    return CallError(Fault(FaultKind.CONNECTION, with_advice(message, advice, proxy)), connected=connected)

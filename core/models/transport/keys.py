@@ -11,6 +11,7 @@ from urllib.parse import quote
 from msgspec.structs import replace
 
 from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply, ToolCall
+from sqljury.core.messages import map_plain_text, msg
 from sqljury.core.models.kinds import CallError
 
 _SECRET_NAME = re.compile(r"(API_?KEY|(ACCESS|SECRET|MASTER)_KEY|TOKEN|SECRET|PASSWORD)(_[A-Z0-9]+)?$", re.I)
@@ -28,8 +29,11 @@ def key_of(profile: Profile) -> str | None:
     key = os.environ.get(profile.key_env, "").strip()
     if key and key.isascii() and key.isprintable():
         return key
-    problem = "holds characters that no key has" if key else "is not set"
-    raise CallError(Fault(FaultKind.CREDENTIALS, f"The environment variable {profile.key_env} {problem}."))
+    if key:
+        message = msg("The environment variable {name} holds characters that no key has.", name=profile.key_env)
+    else:
+        message = msg("The environment variable {name} is not set.", name=profile.key_env)
+    raise CallError(Fault(FaultKind.CREDENTIALS, message))
 
 
 def reply_without_keys(reply: Reply, profile: Profile) -> Reply:
@@ -56,7 +60,8 @@ def reply_without_keys(reply: Reply, profile: Profile) -> Reply:
 def fault_without_keys(fault: Fault, profile: Profile) -> Fault:
     hide = partial(_hide, _forms(frozenset(key for key in _keys(profile) if len(key) >= 4)))
     # Cut after hiding, or half of a key could remain.
-    return replace(fault, message=hide(str(fault.message))[:_MESSAGE_LIMIT], body=hide(fault.body)[:_BODY_LIMIT])
+    message = map_plain_text(fault.message, lambda text: hide(text)[:_MESSAGE_LIMIT])
+    return replace(fault, message=message, body=hide(fault.body)[:_BODY_LIMIT])
 
 
 def _keys(profile: Profile) -> set[str]:

@@ -10,11 +10,11 @@ import httpx
 import truststore
 
 from sqljury.core.domain.model import Fault, FaultKind
+from sqljury.core.messages import Words, msg
 from sqljury.core.models.kinds import CallError
 
 # Each library reads one of these. The first that is set is given to them all.
 _BUNDLE_VARIABLES = ("SSL_VERIFY", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
-CERTIFICATE_HINT = "If your company signs its own certificates, set SSL_CERT_FILE to its authority's PEM file."
 
 
 def trust_company_certificates() -> None:
@@ -32,7 +32,12 @@ def check_certificates() -> None:
         try:
             ssl.create_default_context(cafile=bundle[1])
         except OSError as error:
-            message = f"{bundle[0]} names {bundle[1]}, which cannot be read as PEM certificates: {error}"
+            message = msg(
+                "{variable} names {file}, which cannot be read as PEM certificates: {cause}",
+                variable=bundle[0],
+                file=bundle[1],
+                cause=error,
+            )
             raise CallError(Fault(FaultKind.CONNECTION, message), connected=False) from None
 
 
@@ -43,14 +48,16 @@ def _bundle() -> tuple[str, str] | None:
     return next(((name, value) for name, value in values if value.lower() not in ("", "true", "false")), None)
 
 
-def proxy_note(url: httpx.URL) -> str:
-    """Sentences that name the proxy on the way to this URL, without its password. Empty if there is none."""
+def proxy_note(url: httpx.URL) -> Words:
+    """Returns sentences that name the proxy on the way to this URL, without its password. Empty if there is none."""
     proxies = getproxies()
     scheme = next((scheme for scheme in (url.scheme, "all") if scheme in proxies), None)
     if scheme is None or proxy_bypass(url.netloc.decode()):
         return ""
     place = proxies[scheme].rpartition("@")[2].rpartition("://")[2].rstrip("/")
-    return (
-        f" The call went through the proxy {place} ({scheme.upper()}_PROXY)."
-        f" To go round it, add {url.host} to NO_PROXY."
+    return msg(
+        "The call went through the proxy {proxy} ({variable}). To go round it, add {host} to NO_PROXY.",
+        proxy=place,
+        variable=f"{scheme.upper()}_PROXY",
+        host=url.host,
     )

@@ -5,6 +5,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from sqljury.core.domain.model import Fault, FaultKind
+from sqljury.core.messages import plain_text
 
 
 class Suspect(Enum):
@@ -62,5 +63,5 @@ def of_fault(fault: Fault) -> Finding:
 
 def refuses_tools(fault: Fault) -> bool:
     """Such a server was reached, and has shown that it cannot do the task. OpenRouter says so with a 404."""
-    refusal = fault.kind is FaultKind.REJECTED or (fault.status == 404 and "tool use" in str(fault.message))
-    return refusal and bool(_ABOUT_TOOLS.search(str(fault.message)))
+    refusal = fault.kind is FaultKind.REJECTED or (fault.status == 404 and "tool use" in plain_text(fault.message))
+    return refusal and bool(_ABOUT_TOOLS.search(plain_text(fault.message)))

@@ -30,7 +30,7 @@ def test_schema_clock_and_errors(source):
     assert (loans.primary_key, loans.foreign_keys[0].table) == (("id",), "members")
     run = connect(source).run
     assert run("SELECT current_date, 'now() 5%'; -- x").rows == [(datetime.date(2024, 4, 1), "now() 5%")]
-    assert run("DELETE FROM loans").message.startswith("Only a query")
+    assert str(run("DELETE FROM loans").message).startswith("Only a query")
     assert run("SELECT '札幌', nope FROM loans").position == 13
     assert connect(replace(source, limits=Limits(0.2))).run("SELECT pg_sleep(60)").outcome == "timeout"
     assert run("SELECT generate_series(1, 1000000000)").outcome == "too_many_rows"

@@ -242,7 +242,7 @@ def test_bigquery_jobs_are_capped_and_sent_as_written(bigquery, options, cap):
 )
 def test_whose_fault_a_bigquery_error_is(bigquery, status, reason, message, outcome):
     failure = connect(bigquery(lambda job: (status, reason, message))).run("SELECT 1")
-    assert failure.outcome == outcome and failure.message.startswith(message)
+    assert failure.outcome == outcome and str(failure.message).startswith(message)
 
 
 def test_a_repair_is_found_on_a_warehouse_that_takes_seconds(bigquery):

@@ -159,7 +159,7 @@ async def test_faults_that_are_not_retried(caller, model, response, kind):
 
 async def test_a_fault_holds_the_servers_own_words(caller):
     reply, _ = await once(caller, error(400, "auto tool choice is off", code="bad"))
-    assert (reply.fault.status, reply.fault.message) == (400, "HTTP 400: auto tool choice is off")
+    assert (reply.fault.status, str(reply.fault.message)) == (400, "HTTP 400: auto tool choice is off")
     assert '"code": "bad"' in reply.fault.body
 
 
@@ -179,7 +179,7 @@ async def test_a_dead_port_fails_the_queue_and_a_later_call_tries_again(caller):
     replies = await many(caller, on(url), 500)
     assert kinds(replies) == {FaultKind.CONNECTION: 500}
     assert sum(reply.tries for reply in replies) <= 12
-    assert "nothing is listening" in replies[-1].fault.message
+    assert "nothing is listening" in str(replies[-1].fault.message)
     with Loopback(port=int(url.split(":")[2].removesuffix("/v1"))):
         assert kinds(await many(caller, on(url), 5)) == {None: 5}
 
@@ -273,13 +273,13 @@ async def test_a_provider_gets_its_usual_key(caller, provider):
 async def test_a_missing_key_is_named_and_nothing_is_sent(caller):
     reply, calls = await once(caller, chat("x"), "openai/m", key_env="NOT_SET_ANYWHERE")
     assert (reply.fault.kind, calls) == (FaultKind.CREDENTIALS, [])
-    assert "NOT_SET_ANYWHERE" in reply.fault.message
+    assert "NOT_SET_ANYWHERE" in str(reply.fault.message)
 
 
 async def test_a_redirect_is_not_followed(caller):
     with Loopback() as other:
         reply, _ = await once(caller, Response(status=307, headers={"location": other.url}), key_env="OWN")
-    assert other.url in reply.fault.message
+    assert other.url in str(reply.fault.message)
     assert not other.calls
 
 
@@ -333,7 +333,7 @@ async def test_served_without_a_listing_to_ask(caller):
     with Loopback(lambda call: "OK" if call.model == "m" else error(404)) as server:
         assert await caller.served(on(server, "groq/m")) is None
         assert (await caller.served(on(server, "groq/x"))).kind is FaultKind.NO_SUCH_MODEL
-        assert "hosted_vllm/mystery" in (await caller.served(on(server, "mystery"))).message
+        assert "hosted_vllm/mystery" in str((await caller.served(on(server, "mystery"))).message)
 
 
 def gemini(*parts, finish="STOP"):
@@ -384,7 +384,7 @@ def prompt(text):
 async def test_a_filtered_reply_is_no_answer_and_is_asked_once(caller, model, response, reason):
     reply, calls = await once(caller, response, model)
     assert (reply.fault.kind, reply.text, len(calls)) == (FaultKind.REJECTED, "", 1)
-    assert reason in reply.fault.message
+    assert reason in str(reply.fault.message)
 
 
 async def test_a_reply_that_the_provider_broke_off_is_asked_for_again(caller):
@@ -430,7 +430,7 @@ async def test_ollama_gets_a_context_that_holds_the_prompt_and_never_shrinks(cal
 )
 async def test_a_context_that_was_too_small_is_not_the_models_fault(caller, model, response, is_fault):
     reply, _ = await once(caller, response, model, prompt("column text, " * 2500))
-    assert "num_ctx" in reply.fault.message if is_fault else reply.text == "x"
+    assert "num_ctx" in str(reply.fault.message) if is_fault else reply.text == "x"
 
 
 async def test_bedrock_is_signed_and_asked_for_the_models_whole_output(caller, provider, monkeypatch):
@@ -442,7 +442,7 @@ async def test_bedrock_is_signed_and_asked_for_the_models_whole_output(caller, p
         assert call.body["inferenceConfig"]["maxTokens"] == limit
         assert call.headers["authorization"].startswith("AWS4")
     unsigned, _ = await once(caller, error(403), "bedrock/amazon.nova-pro-v1:0")
-    assert "AWS_BEDROCK_RUNTIME_ENDPOINT" in unsigned.fault.message
+    assert "AWS_BEDROCK_RUNTIME_ENDPOINT" in str(unsigned.fault.message)
 
 
 async def test_a_refused_default_limit_is_withdrawn_and_a_cut_is_then_a_fault(caller):
@@ -505,13 +505,13 @@ async def test_a_setting_that_cannot_be_sent_is_refused_before_any_call(caller, 
     with Loopback() as server:
         profile = on(server, model, sampling=sampling)
         faults = await caller.served(profile), (await caller.ask(profile, QUESTION)).fault
-    assert all(fault.kind is FaultKind.REJECTED and f"send {name} to" in fault.message for fault in faults)
+    assert all(fault.kind is FaultKind.REJECTED and f"send {name} to" in str(fault.message) for fault in faults)
     assert not server.calls
 
 
 async def test_vertex_without_its_extra_names_the_extra(caller, provider):
     profile = on(provider, "vertex_ai/gemini-2.5-pro", sampling={"vertex_project": "p", "vertex_location": "global"})
-    assert "[vertex]" in (await caller.served(profile)).message
+    assert "[vertex]" in str((await caller.served(profile)).message)
 
 
 @pytest.mark.parametrize("raw", ["the cause", json.dumps({"error": {"message": "the cause"}})])
@@ -520,7 +520,7 @@ async def test_openrouters_cause_is_shown(caller, raw):
     in_a_choice = with_fields(chat("SELECT 1", finish="error"), "choices", 0, error=failure)
     for response in Response({"error": failure}, 400), Response({"error": failure}), in_a_choice:
         reply, [_] = await once(caller, response, "openrouter/a/b")
-        assert reply.fault.message == "HTTP 400: Provider returned error (X: the cause)"
+        assert str(reply.fault.message) == "HTTP 400: Provider returned error (X: the cause)"
 
 
 def calling(*path, **fields):

@@ -78,7 +78,7 @@ async def test_a_function_gets_what_its_signature_asks_for(caller, function):
 async def test_a_functions_faults(caller, function, target, kind, words):
     reply = await caller.ask(function(target), question())
     assert (reply.fault.kind, reply.tries) == (kind, 1)
-    assert words in reply.fault.message
+    assert words in str(reply.fault.message)
 
 
 async def test_a_module_is_found_in_the_current_folder(tmp_path, monkeypatch):
@@ -100,7 +100,7 @@ async def test_a_blocking_function_times_out_and_the_next_call_runs(caller, func
 
 async def test_a_crashed_worker_gives_a_fault_and_is_replaced(caller, function):
     profile = function("crashes", "crashing")
-    assert "exit code 7" in (await caller.ask(profile, question())).fault.message
+    assert "exit code 7" in str((await caller.ask(profile, question())).fault.message)
     assert (await caller.ask(profile, question("safe"))).text == "safe"
 
 
@@ -110,7 +110,7 @@ async def test_closing_answers_those_who_wait_and_leaves_no_process(function):
         [worker] = set(psutil.Process().children()) - before
         waiting = asyncio.create_task(caller.ask(function("slow"), question()))
         await asyncio.sleep(0)
-    assert "stopped" in (await waiting).fault.message
+    assert "stopped" in str((await waiting).fault.message)
     assert not worker.is_running()
 
 
