@@ -105,7 +105,7 @@ def judge(
             verdict = replace(verdict, metrics=verdict.metrics | {name: times.get(name, 0.0) for name in timed})
     finally:
         worker().submit(_let_go, source).result()
-    return Judgement(verdict, comparison)
+    return Judgement(verdict.worded(), comparison)
 
 
 def worker() -> Pool:

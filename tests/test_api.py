@@ -101,3 +101,11 @@ def test_the_hour_that_repeats_when_clocks_go_back_holds_two_instants(tmp_path):
     first, second = (f"SELECT TIMESTAMPTZ '2024-11-03 {hour}:30:00+00'" for hour in ("05", "06"))
     assert not sqljury.judge(first, second, source)
     assert sqljury.judge(second, "SELECT TIMESTAMPTZ '2024-11-03 01:30:00-05'", source).ex
+
+
+def test_the_sentences_of_a_verdict_are_plain_text(library):
+    passed = sqljury.judge("SELECT 0 AS n", "SELECT '0' AS n", library, metrics=["bird_ex"])
+    refused = sqljury.judge("SELECT 1 AS n", "SELECT '$1' AS n", library).verdict
+    sentences = passed.steps[0].text, passed.verdict.flags[0], passed.verdict.metric_notes[0], refused.reason
+    assert set(map(type, sentences)) == {str}
+    assert refused.refusals == (f"value_type: {refused.reason}",)

@@ -1,8 +1,10 @@
 """What a suite and a case say about judging."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from sqljury.core.compare.result import Result
+from sqljury.core.domain.database import Database
 from sqljury.core.domain.names import DEFAULT_RULES
 from sqljury.core.sql.column_names import Synonyms
 
@@ -13,5 +15,20 @@ class Settings(NamedTuple):
     synonyms: Synonyms = Synonyms({})
     timezone: str = "UTC"
 
+    @classmethod
+    def of(
+        cls,
+        database: Database,
+        rules: frozenset[str],
+        synonyms: dict[str, tuple[str, ...]],
+        ordered: bool | None = None,
+    ) -> "Settings":
+        return cls(rules, ordered, _synonyms(*synonyms.items()), database.source.timezone)
+
     def order_counts(self, gold: Result) -> bool:
         return len(gold) > 1 and (gold.is_ordered if self.ordered is None else self.ordered)
+
+
+@lru_cache(maxsize=8)  # a suite's cases share them
+def _synonyms(*declared: tuple[str, tuple[str, ...]]) -> Synonyms:
+    return Synonyms(dict(declared))

@@ -7,7 +7,6 @@ from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.database import Database
 from sqljury.core.domain.inspection import ShownQuery
-from sqljury.core.sql.column_names import Synonyms
 from sqljury.core.tasks.sql.results import QueryRunner, at_one_moment, reference
 from sqljury.suites.building.assessment import Assessment, Tried
 from sqljury.suites.building.drafts import Candidate
@@ -18,7 +17,7 @@ def assess(
     candidates: list[Candidate], database: Database, rules: frozenset[str], synonyms: dict[str, tuple[str, ...]]
 ) -> Assessment:
     with at_one_moment(database) as results:
-        return _assess(candidates, results, Settings(rules, None, Synonyms(synonyms), database.source.timezone))
+        return _assess(candidates, results, Settings.of(database, rules, synonyms))
 
 
 def _assess(candidates: list[Candidate], results: QueryRunner, settings: Settings) -> Assessment:

@@ -31,8 +31,8 @@ class Percent(Rule):
                 continue
             label, other = pair.label(large), pair.label(small)
             if signed:
-                refusal = msg("{column} puts a % sign on a ratio without multiplying it by 100", column=label)
-                use = RuleUse(self.name, msg("has a % sign"), large, refusal if _is_plain_ratio(ratios) else "")
+                unscaled = msg("{column} puts a percent sign on a ratio without multiplying it by 100", column=label)
+                use = RuleUse(self.name, msg("has a percent sign"), large, unscaled if _is_plain_ratio(ratios) else "")
                 yield pair.then(use, signed, ratios, tolerance=NOISE)
             if _could_be_hundredfold(percentages, ratios):
                 said = bool(signed) or names_a_percentage(large.given_name)
@@ -49,17 +49,15 @@ class Percent(Rule):
             for column in (pair.gold, pair.answer):
                 kind = column.origin.kind
                 if column.scale and kind in (ValueKind.AVERAGE, ValueKind.STORED) and column.largest > 100:
-                    label = pair.label(column)
-                    if kind is ValueKind.STORED:
-                        return msg(
-                            "{column} is stored above 1, and only a name or a sign makes it a ratio", column=label
-                        )
+                    what = msg("an average") if kind is ValueKind.AVERAGE else msg("a stored value")
                     return msg(
-                        "{column} is an average above 1, and only a name or a sign makes it a ratio", column=label
+                        "{column} is {what} above 1, and only a name or a sign makes it a ratio",
+                        column=pair.label(column),
+                        what=what,
                     )
             has_only_a_sign = self.name in pair.rules and not (pair.gold.scale or pair.answer.scale)
             if has_only_a_sign and not names_a_ratio(pair.gold.given_name) and not pair.gold.origin.hundredfold:
-                return msg("nothing but a % sign makes {column} a percentage", column=pair.label(pair.gold))
+                return msg("nothing but a percent sign makes {column} a percentage", column=pair.label(pair.gold))
         return ""
 
 

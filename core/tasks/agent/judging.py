@@ -17,7 +17,6 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.messages import Words
-from sqljury.core.sql.column_names import Synonyms
 from sqljury.core.tasks.agent.scoring import verdict_of
 from sqljury.core.tasks.sql.judging import SECONDS_TO_COMPARE, broken_gold
 from sqljury.core.tasks.sql.results import DatabaseLostError, QueryRunner, at_one_moment, reference
@@ -64,8 +63,7 @@ class _Bench:
         self._database = database = results.database
         self._results = results
         self._limits = replace(database.source.limits, seconds=SECONDS_TO_COMPARE)
-        synonyms = Synonyms(batch.synonyms)
-        self._settings = Settings(waiting.rules, waiting.case.ordered, synonyms, database.source.timezone)
+        self._settings = Settings.of(database, waiting.rules, batch.synonyms, waiting.case.ordered)
 
     def rule(self, blobs: dict[str, bytes]) -> Ruling:
         """The ruling's golds are those of every turn, in order."""

@@ -11,7 +11,6 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.verdict import Diagnosis, Verdict
 from sqljury.core.engines.connect import connect
-from sqljury.core.sql.column_names import Synonyms
 from sqljury.core.tasks.sql.results import DatabaseLostError, QueryRunner, at_one_moment
 from sqljury.core.tasks.task import Batch
 from sqljury.core.workers.guard import Fatal, guarded
@@ -27,7 +26,7 @@ def diagnose_answer(batch: Batch, verdict: Verdict) -> Diagnosis:
     (answer,) = waiting.answers.values()
     case, sql = waiting.case, answer.sql or ""
     database = batch.databases[case.database]
-    settings = Settings(waiting.rules, case.ordered, Synonyms(batch.synonyms), database.source.timezone)
+    settings = Settings.of(database, waiting.rules, batch.synonyms, case.ordered)
     try:
         with guarded(f"diagnosing {case.golds} {sql}", database.source.limits):
             if verdict.failure:

@@ -9,7 +9,6 @@ from sqljury.core.domain.inspection import Comparison, Layout, ShownQuery
 from sqljury.core.domain.packing import LARGEST_STORED_BYTES, unpack
 from sqljury.core.domain.table import Table
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.sql.column_names import Synonyms
 from sqljury.core.sqldiff.diff import diff_sql
 from sqljury.core.sqldiff.records import SqlDiff
 
@@ -33,7 +32,7 @@ def layout_of(comparison: Comparison) -> Layout:
     left, right = _result(comparison.left, comparison), _result(comparison.right, comparison)
     if left is None or right is None:
         return Layout(None if left is None else alone(left), None if right is None else alone(right))
-    settings = Settings(comparison.rules, None, Synonyms(comparison.synonyms), comparison.database.source.timezone)
+    settings = Settings.of(comparison.database, comparison.rules, comparison.synonyms)
     return lay_out(align(left, right, settings, comparison.pairings))
 
 

@@ -8,7 +8,6 @@ from sqljury.core.compare.judge import judge, passes
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.answer import Answer
-from sqljury.core.domain.database import Database
 from sqljury.core.domain.events import Ruling
 from sqljury.core.domain.inspection import Comparison, shown_answer, shown_gold
 from sqljury.core.domain.outcome import Outcome
@@ -16,7 +15,6 @@ from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.messages import Words, msg
 from sqljury.core.metrics import score
-from sqljury.core.sql.column_names import Synonyms
 from sqljury.core.tasks.sql.results import DatabaseLostError, QueryRunner, at_one_moment, forget, reference
 from sqljury.core.tasks.task import Batch, CaseAnswers, JudgedBatch
 from sqljury.core.workers.guard import Fatal, guarded
@@ -29,18 +27,16 @@ _ROW_RULES = {"tie_order", "tie_at_limit"}
 
 
 def judge_batch(batch: Batch) -> JudgedBatch:
-    findings, until = JudgedBatch([], {}), time.monotonic() + _SECONDS_FOR_A_BATCH
-    synonyms = Synonyms(batch.synonyms)
+    judged, until = JudgedBatch([], {}), time.monotonic() + _SECONDS_FOR_A_BATCH
     for waiting in batch.case_answers:
-        database = batch.databases[waiting.case.database]
-        findings.rulings.append(_rule(waiting, database, synonyms, batch.metrics, findings.blobs))
+        judged.rulings.append(_ruling(waiting, batch, judged.blobs))
         if time.monotonic() > until:
             break
-    return findings
+    return judged
 
 
 def judge_one(batch: Batch) -> tuple[Verdict, Comparison]:
-    """For a batch of one answer that no session keeps: its verdict, and all that is needed to show it."""
+    """The verdict on a batch of one answer that no session keeps, and all that is needed to show it."""
     (waiting,), ((ruling,), blobs) = batch.case_answers, judge_batch(batch)
     (answer,), (verdict,) = waiting.answers.values(), ruling.verdicts.values()
     gold, shown = shown_gold(waiting.case, ruling, verdict, blobs.get), shown_answer(answer, verdict, blobs.get)
@@ -55,38 +51,34 @@ def broken_gold(failure: QueryFailure) -> tuple[Outcome, Words]:
     return outcome, msg("the gold does not run: {error}", error=failure.first_line)
 
 
-def _rule(
-    waiting: CaseAnswers, database: Database, synonyms: Synonyms, metrics: tuple[str, ...], blobs: dict[str, bytes]
-) -> Ruling:
-    """On a server, a ruling holds if the golds are the same after it: not every server or view keeps to a snapshot."""
+def _ruling(waiting: CaseAnswers, batch: Batch, blobs: dict[str, bytes]) -> Ruling:
+    """Judges a case, again if its golds changed meanwhile: not every server or view keeps to a snapshot."""
+    database = batch.databases[waiting.case.database]
     for _ in range(_TRIES_ON_A_SERVER):
-        with at_one_moment(database, waiting.case.golds) as results:
-            case_judge = _CaseJudge(waiting, results, synonyms, metrics)
-            ruling = case_judge.rule()
-            doubt = case_judge.doubt() if database.source.is_url else ""
+        with at_one_moment(database, waiting.case.golds) as runner:
+            case_judge = _CaseJudge(waiting, batch, runner)
+            ruling = case_judge.ruling()
+            doubt = case_judge.why_unsteady() if database.source.is_url else ""
         if not doubt:
             blobs |= case_judge.blobs
             return ruling
         forget(database.source)
-    left_open = Verdict(Outcome.DATABASE_ERROR, doubt, metrics=dict.fromkeys(metrics))
+    left_open = Verdict(Outcome.DATABASE_ERROR, doubt, metrics=dict.fromkeys(batch.metrics))
     verdicts = {model: left_open if v.outcome.judged else v for model, v in ruling.verdicts.items()}
     return Ruling(ruling.case, verdicts, (None,) * len(ruling.golds), QueryFailure(Outcome.DATABASE_ERROR, doubt))
 
 
 class _CaseJudge:
-    def __init__(
-        self, waiting: CaseAnswers, results: QueryRunner, synonyms: Synonyms, metrics: tuple[str, ...]
-    ) -> None:
+    def __init__(self, waiting: CaseAnswers, batch: Batch, runner: QueryRunner) -> None:
         self.blobs: dict[str, bytes] = {}
-        self._waiting, self._results, self._metrics = waiting, results, metrics
-        source = results.database.source
-        self._limits = replace(source.limits, seconds=SECONDS_TO_COMPARE)
-        self._settings = Settings(waiting.rules, waiting.case.ordered, synonyms, source.timezone)
-        self._found = [self._results.get(gold) for gold in waiting.case.golds]
+        self._waiting, self._runner, self._metrics = waiting, runner, batch.metrics
+        self._limits = replace(runner.database.source.limits, seconds=SECONDS_TO_COMPARE)
+        self._settings = Settings.of(runner.database, waiting.rules, batch.synonyms, waiting.case.ordered)
+        self._found = [self._runner.get(gold) for gold in waiting.case.golds]
         self._golds = [gold for gold in self._found if isinstance(gold, Result)]
         self._gold_failure = next((gold for gold in self._found if isinstance(gold, QueryFailure)), None)
 
-    def rule(self) -> Ruling:
+    def ruling(self) -> Ruling:
         distinct: dict[tuple[object, ...], Verdict] = {}
         verdicts = {}
         for model, answer in self._waiting.answers.items():
@@ -102,13 +94,13 @@ class _CaseJudge:
         golds = tuple(reference(gold, self.blobs) if isinstance(gold, Result) else None for gold in self._found)
         return Ruling(self._waiting.case.id, verdicts, golds, self._gold_failure, self._groups(failed))
 
-    def doubt(self) -> Words:
+    def why_unsteady(self) -> Words:
         """Why the answers may have seen other rows than the golds did."""
         if self._gold_failure or not any(answer.sql for answer in self._waiting.answers.values()):
             return ""
         settings = self._settings._replace(rules=frozenset({"float_noise", *_ROW_RULES}))
         for gold in self._golds:
-            again = self._results.afresh(gold.sql)
+            again = self._runner.afresh(gold.sql)
             if isinstance(again, QueryFailure):
                 return msg("the gold does not run a second time: {error}", error=again.first_line)
             try:
@@ -121,15 +113,13 @@ class _CaseJudge:
 
     def _verdict(self, answer: Answer) -> Verdict:
         sql = None if answer.truncated or answer.fault else answer.sql
-        found = self._results.get(sql) if sql else None
+        found = self._runner.get(sql) if sql else None
         try:
             with guarded(f"judging {self._waiting.case.golds} {sql}", self._limits):
                 verdict = self._with_metrics(self._decide(answer, found), sql)
         except (Fatal, DatabaseLostError) as error:
-            verdict = Verdict(
-                error.failure.outcome, msg("the results could not be compared: {error}", error=error.failure.message)
-            )
-            verdict = self._with_metrics(verdict, None)
+            reason = msg("the results could not be compared: {error}", error=error.failure.message)
+            verdict = self._with_metrics(Verdict(error.failure.outcome, reason), None)
         return replace(verdict, result=reference(found, self.blobs)) if isinstance(found, Result) else verdict
 
     def _decide(self, answer: Answer, found: Result | QueryFailure | None) -> Verdict:
@@ -143,9 +133,8 @@ class _CaseJudge:
         if answer.truncated:
             return Verdict(Outcome.TRUNCATED, msg("the reply was cut off at the limit on output tokens"))
         if found is None:
-            return Verdict(
-                Outcome.NO_SQL, msg("the reply holds no SQL") if answer.transcript else msg("no answer was given")
-            )
+            reason = msg("the reply holds no SQL") if answer.transcript else msg("no answer was given")
+            return Verdict(Outcome.NO_SQL, reason)
         if isinstance(found, QueryFailure):
             return Verdict(found.outcome, found.first_line, failure=found)
         return judge(self._golds, found, self._settings)
@@ -153,10 +142,8 @@ class _CaseJudge:
     def _with_metrics(self, verdict: Verdict, sql: str | None) -> Verdict:
         if not self._metrics:
             return verdict
-        results = self._results
-        scores, notes = score(
-            self._metrics, self._waiting.case.golds, sql, verdict, results.run, results.database.schema
-        )
+        golds, schema = self._waiting.case.golds, self._runner.database.schema
+        scores, notes = score(self._metrics, golds, sql, verdict, self._runner.run, schema)
         return replace(verdict, metrics=scores, metric_notes=notes)
 
     def _groups(self, failed: dict[str, str]) -> tuple[tuple[str, ...], ...]:
@@ -169,7 +156,7 @@ class _CaseJudge:
         try:
             with guarded(f"grouping {failed}", self._limits):
                 for model, sql in failed.items():
-                    if not isinstance(result := self._results.get(sql), Result):
+                    if not isinstance(result := self._runner.get(sql), Result):
                         continue
                     for leader, members in groups:
                         if leader is result or (len(leader) == len(result) and _agree(leader, result, settings)):

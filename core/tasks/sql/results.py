@@ -33,8 +33,9 @@ _stamps: dict[Source, Stamp] = {}  # of the files that the recent results came f
 
 
 class QueryRunner:
+    """Runs queries on one database. Recent results are shared only within one `scope`."""
+
     def __init__(self, database: Database, scope: object = None) -> None:
-        """Recent results are shared only within one `scope`."""
         self.database = database
         self._scope = scope
         source, now = database.source, stamp(database.source)
