@@ -6,20 +6,19 @@ from pathlib import Path
 import click
 
 from sqljury.tui.cli import main
-from sqljury.tui.key_app import KeyApp
 from sqljury.tui.screens.base import KeyScreen, key_names
+from sqljury.tui.screens.base_app import KeyApp
 from sqljury.tui.screens.review.screen import ReviewScreen
 from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
 from sqljury.tui.screens.scores.screen import ScoresScreen
 from sqljury.tui.screens.session.all_models import AllModelsScreen
 from sqljury.tui.screens.session.answer import AnswerScreen
-from sqljury.tui.screens.session.case import CaseScreen
+from sqljury.tui.screens.session.case import CaseScreen, SqlCaseScreen
 from sqljury.tui.screens.session.grid import GridScreen
 from sqljury.tui.screens.session.relabel import RelabelScreen
 from sqljury.tui.screens.session.scratch import ScratchScreen
-from sqljury.tui.screens.session.sql_case import SqlCaseScreen
 from sqljury.tui.widgets.lines import Lines
-from sqljury.tui.widgets.result_panes import ResultPanes
+from sqljury.tui.widgets.panes import ResultPanes
 
 _NOTICE = "<!-- Made by docs/generate.py. -->\n"
 _SCREENS = {

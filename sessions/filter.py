@@ -28,7 +28,7 @@ def _clauses(state: State, row: GridRow) -> Iterable[str]:
 
 @lru_cache(maxsize=65536)
 def _clauses_of(sql: str, dialect: str) -> tuple[str, ...]:
-    from sqljury.core.sql.features import clauses_of
+    from sqljury.core.sql.features import clauses_of  # slow to import
 
     return clauses_of(sql, dialect)
 

@@ -23,7 +23,7 @@ from sqljury.core.domain.events import (
     Undone,
     WrittenBack,
 )
-from sqljury.core.domain.model import Column
+from sqljury.core.domain.model import Column, ModelKind
 from sqljury.core.domain.names import DEFAULT_RULES, switched
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.suite import Case
@@ -102,6 +102,7 @@ class State:
         self.columns = {column.name: column for column in plan.columns}
         self.models = list(self.columns)
         self.runs = _runs(plan.columns)
+        self.calls_models = any(one.kind not in (ModelKind.PREDICTIONS, ModelKind.SCRIPTED) for one in plan.profiles)
         self.rows = {case.id: GridRow(case) for case in plan.suite.cases}
         self.rules = switched(DEFAULT_RULES, plan.suite.rules_off, plan.suite.rules_on)
         self.unjudged: dict[str, None] = {}  # cases with an answer that has no verdict, in order of arrival

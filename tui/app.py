@@ -4,12 +4,11 @@ from functools import partial
 
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.run.runner import AskFor, Runner
-from sqljury.tui.key_app import KeyApp
+from sqljury.tui.screens.open_session import OpenSession, SessionsApp
 from sqljury.tui.screens.session.grid import GridScreen
-from sqljury.tui.screens.session.open_session import OpenSession
 
 
-class JuryApp(KeyApp[None]):
+class JuryApp(SessionsApp):
     def __init__(
         self, runner: Runner | None = None, work: AskFor | None = None, warning: str = "", replay: float | None = None
     ) -> None:
@@ -21,13 +20,13 @@ class JuryApp(KeyApp[None]):
         if self._first:
             self._first()
         else:
-            from sqljury.tui.screens.home import HomeScreen
+            from sqljury.tui.screens.home import HomeScreen  # 60 ms that opening a session is spared
 
             self.push_screen(HomeScreen(self))
 
     def on_unmount(self) -> None:
         while self.open_sessions:
-            self._close_bench()
+            self._close_session()
 
     def open_session(
         self, runner: Runner, work: AskFor | None = None, warning: str = "", replay: float | None = None
@@ -39,11 +38,11 @@ class JuryApp(KeyApp[None]):
         self.warn(runner.session.store.warning)
 
     def _leave_session(self) -> None:
-        self._close_bench()
+        self._close_session()
         if self._first and not self.open_sessions:
             self.exit()
 
-    def _close_bench(self) -> None:
+    def _close_session(self) -> None:
         opened = self.open_sessions.pop()
         done, total = opened.state.progress()
         command = "Go on with it: sqljury resume" if done < total and not opened.replay_speed else "Saved: sqljury open"

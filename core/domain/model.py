@@ -29,11 +29,6 @@ class Profile(Record, frozen=True):
     timeout: float = 120.0
     input_price: float | None = None  # US dollars for a million tokens
     output_price: float | None = None
-    repeat_of: str | None = None
-
-    @property
-    def original(self) -> "Profile":
-        return self
 
     @property
     def prices(self) -> tuple[float, float] | None:

@@ -13,7 +13,7 @@ _CALLS_FOR_ONE_PROCESS = 32
 
 class Caller:
     def __init__(self, profiles: Sequence[Profile]) -> None:
-        in_flight = sum(one.concurrency for one in profiles if one.kind is ModelKind.LITELLM and not one.repeat_of)
+        in_flight = sum({one.name: one.concurrency for one in profiles if one.kind is ModelKind.LITELLM}.values())
         self._litellm_workers = 2 if in_flight > _CALLS_FOR_ONE_PROCESS and (os.cpu_count() or 1) > 1 else 1
         self._litellm_profiles: dict[str, int] = {}
         self._links: dict[tuple[ModelKind, object], WorkerProcess] = {}
@@ -59,7 +59,7 @@ class Caller:
     def _link(self, profile: Profile) -> WorkerProcess:
         if self._closed:
             raise WorkerLostError
-        place = (profile.kind, self._share(profile.original))
+        place = (profile.kind, self._share(profile))
         if place not in self._links or self._links[place].lost:
             self._links[place] = WorkerProcess(profile.kind)
         return self._links[place]

@@ -3,12 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from sqljury.core.domain.cells import counted
+from sqljury.core.domain.inspection import Comparison
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import listed
 from sqljury.sessions.compare_runs.changes import Changes, changes, is_opaque, lacks_files, shared_rows
 from sqljury.sessions.scores.blocks import Note
 from sqljury.sessions.scores.chance import LEVEL, Share, holm, p_text, paired_p
+from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow, State
 
 
@@ -52,14 +56,14 @@ def paired_models(before: State, after: State) -> list[tuple[str, str]]:
     return [(old[0], new[0])] if len(old) == len(new) == 1 else []
 
 
-def contrasts(before: State, after: State, pairs: Sequence[tuple[str, str]]) -> list[RunComparison]:
+def compare_runs(before: State, after: State, pairs: Sequence[tuple[str, str]]) -> list[RunComparison]:
     for pair in pairs:
         for word, state, model in zip(("first", "second"), (before, after), pair, strict=True):
             if model not in state.models:
                 raise SqlJuryError(f"The {word} run has no model {model}.", f"It has {listed(state.models, 20)}.")
-    found = [_contrast(before, after, *pair) for pair in pairs]
-    adjusted = holm([contrast.p for contrast in found])
-    return [contrast._replace(p=p, among=len(found)) for contrast, p in zip(found, adjusted, strict=True)]
+    found = [_compare(before, after, *pair) for pair in pairs]
+    adjusted = holm([compared.p for compared in found])
+    return [compared._replace(p=p, among=len(found)) for compared, p in zip(found, adjusted, strict=True)]
 
 
 def same_questions(before: State, after: State) -> list[tuple[GridRow, GridRow]]:
@@ -71,7 +75,7 @@ def same_questions(before: State, after: State) -> list[tuple[GridRow, GridRow]]
     ]
 
 
-def _contrast(before: State, after: State, old_model: str, new_model: str) -> RunComparison:
+def _compare(before: State, after: State, old_model: str, new_model: str) -> RunComparison:
     flips, old_passes, new_passes, common = [], 0, 0, 0
     for old, new in same_questions(before, after):
         was, now = old.passed(old_model), new.passed(new_model)
@@ -96,41 +100,57 @@ def _contrast(before: State, after: State, old_model: str, new_model: str) -> Ru
     )
 
 
-def findings(contrast: RunComparison) -> Iterator[Note]:
-    """The contrast in words, the result first."""
-    yield _result(contrast)
-    if contrast.left_out:
-        text = f"Left out: {counted(contrast.left_out, 'question')} not judged in both runs."
+def findings(compared: RunComparison) -> Iterator[Note]:
+    """The compared in words, the result first."""
+    yield _result(compared)
+    if compared.left_out:
+        text = f"Left out: {counted(compared.left_out, 'question')} not judged in both runs."
         yield Note(text, "faint")
-    if len(contrast.changes) > 1:
-        things = f"{len(contrast.changes)} things changed ({listed(list(contrast.changes), 9)})"
+    if len(compared.changes) > 1:
+        things = f"{len(compared.changes)} things changed ({listed(list(compared.changes), 9)})"
         yield Note(f"Warning: {things}, so the result cannot be put down to any one of them.", "warning")
-    elif not contrast.changes:
-        yield Note(_no_change(contrast))
-    for topic, details in contrast.changes.items():
+    elif not compared.changes:
+        yield Note(_no_change(compared))
+    for topic, details in compared.changes.items():
         yield Note(f"Changed {topic} · {'; '.join(details)}")
 
 
-def _no_change(contrast: RunComparison) -> str:
-    if contrast.lacks_files:
+def _no_change(compared: RunComparison) -> str:
+    if compared.lacks_files:
         return "The model's files may have changed: one of the runs did not record them. The settings are the same."
-    if not contrast.flips:
+    if not compared.flips:
         return "No setting changed."
-    if contrast.is_opaque:
+    if compared.is_opaque:
         return "The recorded settings are the same. Either the model varies, or something that it uses has changed."
     return "No setting changed. What differs is the model's own variation."
 
 
-def _result(contrast: RunComparison) -> Note:
-    before, after = contrast.before, contrast.after
+def _result(compared: RunComparison) -> Note:
+    before, after = compared.before, compared.after
     if not before.of:
         return Note("No question was judged in both runs.", "warning")
     text = f"{before.as_percent} → {after.as_percent} on {counted(before.of, 'question')}: "
-    if not contrast.flips:
+    if not compared.flips:
         return Note(text + "every verdict is the same.", "strong")
-    text += f"{contrast.fixed:,} fixed, {contrast.broken:,} broken. "
-    test = p_text(contrast.p, contrast.among)
-    if contrast.p >= LEVEL:
+    text += f"{compared.fixed:,} fixed, {compared.broken:,} broken. "
+    test = p_text(compared.p, compared.among)
+    if compared.p >= LEVEL:
         return Note(f"{text}That could be chance ({test}).", "strong")
     is_better = after.passes > before.passes
     return Note(f"{text}It is really {'better' if is_better else 'worse'} ({test}).", "good" if is_better else "bad")
+
+
+class View(NamedTuple):
+    comparison: Comparison
+    left: str
+    right: str
+
+
+def view(before: Session, after: Session, compared: RunComparison, flip: Flip, *, gold: bool, rows: bool) -> View:
+    """The two answers or, with `gold`, the one that failed beside its gold."""
+    old = before.comparison(flip.before, compared.old_model, rows=rows)
+    new = after.comparison(flip.after, compared.new_model, rows=rows)
+    if gold:
+        return View(old, "gold", "before") if flip.fixed else View(new, "gold", "after")
+    # The earlier answer must not be run again on the later run's data.
+    return View(replace(new, left=old.right, pairings=(), repaired=None, may_connect=False), "before", "after")

@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from sqljury.core.printable import printable
-from sqljury.sessions.heading import title
-from sqljury.sessions.reports.lines import Line, lines_of, needs_a_look, notice, remarks, verdict_in_words
-from sqljury.sessions.reports.replies import transcript
-from sqljury.sessions.reports.sections import sections
+from sqljury.sessions.reports.lines import Line, lines_of, needs_a_look, notice, remarks, transcript, verdict_in_words
 from sqljury.sessions.scores.blocks import Bars, Block, Heading, Note, Scatter, Table
+from sqljury.sessions.scores.pages import sections
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import State
+from sqljury.sessions.wording import title
 
 # Markup anywhere, what would start a list, and what GitHub would make a link of.
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&#$@]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|:(?=\S)|(?<=www)\.|(?<=\d)[.)](?= |$)")

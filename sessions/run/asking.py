@@ -22,10 +22,10 @@ from sqljury.core.tasks.answering import answer_case
 from sqljury.core.tasks.smoke.gate import shortfall
 from sqljury.core.tasks.task import Task
 from sqljury.sessions.catalog import as_argument
-from sqljury.sessions.heading import spent
 from sqljury.sessions.session import Session, pack_transcript
 from sqljury.sessions.state import State
 from sqljury.sessions.store import DiskFullError
+from sqljury.sessions.wording import spent
 
 _RESERVE_BYTES = 8 << 20
 

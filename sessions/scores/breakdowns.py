@@ -4,78 +4,95 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from sqljury.core.domain.cells import counted
+from sqljury.sessions.doubts import scale
 from sqljury.sessions.filter import NONE
-from sqljury.sessions.labels import scale
 from sqljury.sessions.scores.blocks import Bar, Bars, Block, Figure, Note
-from sqljury.sessions.scores.sheet import Measure, Sheet
-from sqljury.sessions.state import GridRow
+from sqljury.sessions.scores.tally import Measure, Scores
+from sqljury.sessions.state import GridRow, State
 
 _MOST_GROUPS = 60
 _FEW = 10
 
 
-def relabelled(sheet: Sheet) -> int:
-    return sum(row.is_relabelled for row in sheet.rows)
+def relabelled(scores: Scores) -> int:
+    return sum(row.is_relabelled for row in scores.rows)
 
 
-def difficulty_page(sheet: Sheet) -> Iterator[Block]:
-    if changed := relabelled(sheet):
+def difficulty_page(scores: Scores) -> Iterator[Block]:
+    if changed := relabelled(scores):
         labels = counted(changed, "label")
-        if sheet.original_labels:
+        if scores.original_labels:
             yield Note(f"By the original labels, as they were before {labels} changed.")
         else:
             text = f"{labels} changed after this run. A label chosen from these results makes these scores circular."
             yield Note(text, "warning")
-    key = "original" if sheet.original_labels else "difficulty"
-    groups = _grouped(sheet, lambda row: [(row.original if sheet.original_labels else row.case).difficulty])
-    known = {label: place for place, label in enumerate(scale(sheet.state))}
+    key = "original" if scores.original_labels else "difficulty"
+    groups = _grouped(scores, lambda row: [(row.original if scores.original_labels else row.case).difficulty])
+    known = {label: place for place, label in enumerate(scale(scores.state))}
     order = sorted(groups, key=lambda label: (known.get(label, len(known)), label))
-    yield from _bars(sheet, key, {label: groups[label] for label in order}, "a difficulty")
+    yield from _bars(scores, key, {label: groups[label] for label in order}, "a difficulty")
 
 
-def type_page(sheet: Sheet) -> Iterator[Block]:
-    return _bars(sheet, "type", _grouped(sheet, lambda row: [row.case.type]), "a type")
+def type_page(scores: Scores) -> Iterator[Block]:
+    return _bars(scores, "type", _grouped(scores, lambda row: [row.case.type]), "a type")
 
 
-def tag_page(sheet: Sheet) -> Iterator[Block]:
-    return _bars(sheet, "tag", _grouped(sheet, lambda row: row.case.tags), "a tag")
+def tag_page(scores: Scores) -> Iterator[Block]:
+    return _bars(scores, "tag", _grouped(scores, lambda row: row.case.tags), "a tag")
 
 
-def clause_page(sheet: Sheet) -> Iterator[Block]:
-    if (clauses := sheet.clauses) is None:
+def clause_page(scores: Scores) -> Iterator[Block]:
+    if (clauses := scores.clauses) is None:
         yield Note("Reading the golds…", "faint")
     else:
         yield Note("A question counts under every clause that its gold uses.", "faint")
-        yield from _bars(sheet, "clause", _grouped(sheet, lambda row: clauses.get(row.case.id, ())), "these clauses")
+        yield from _bars(scores, "clause", _grouped(scores, lambda row: clauses.get(row.case.id, ())), "these clauses")
 
 
-def _grouped(sheet: Sheet, labels_of: Callable[[GridRow], Iterable[str | None]]) -> dict[str, set[GridRow]]:
+def _grouped(scores: Scores, labels_of: Callable[[GridRow], Iterable[str | None]]) -> dict[str, set[GridRow]]:
     """The largest first."""
     groups = defaultdict(set)
-    for row in sheet.rows:
+    for row in scores.rows:
         for label in labels_of(row):
             if label:
                 groups[label].add(row)
     return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
 
-def _bars(sheet: Sheet, key: str, groups: dict[str, set[GridRow]], noun: str) -> Iterator[Block]:
+def _bars(scores: Scores, key: str, groups: dict[str, set[GridRow]], noun: str) -> Iterator[Block]:
     if not groups:
         yield Note(f"No question has {noun}.")
         return
     drawn = []
     for label, rows in list(groups.items())[:_MOST_GROUPS]:
         size = counted(len(rows), "question") + (", too few to tell much" if len(rows) < _FEW else "")
-        bars = [bar(sheet, model, rows, (key, label)) for model in sheet.models]
+        bars = [bar(scores, model, rows, (key, label)) for model in scores.models]
         drawn.append((Figure(f"{label} · {size}", ((key, label),)), bars))
     yield Bars(drawn)
     if len(groups) > _MOST_GROUPS:
         yield Note(f"{len(groups) - _MOST_GROUPS:,} more are not drawn.", "faint")
-    if rest := len(sheet.rows) - len(set[GridRow]().union(*groups.values())):
+    if rest := len(scores.rows) - len(set[GridRow]().union(*groups.values())):
         yield Note(f"Not shown: {counted(rest, 'question')} without {noun}.", "faint", ((key, NONE),))
 
 
-def bar(sheet: Sheet, model: str, rows: set[GridRow], *group: tuple[str, str]) -> Bar:
-    is_split = sheet.has.golds and sheet.measure is Measure.CUSTOM_EX
-    strict = len(rows & sheet.results(model, Measure.EX).passed) if is_split else None
-    return Bar(model, sheet.results(model).within(rows), (("model", model), *group), strict)
+def bar(scores: Scores, model: str, rows: set[GridRow], *group: tuple[str, str]) -> Bar:
+    is_split = scores.has.golds and scores.measure is Measure.CUSTOM_EX
+    strict = len(rows & scores.results(model, Measure.EX).passed) if is_split else None
+    return Bar(model, scores.results(model).within(rows), (("model", model), *group), strict)
+
+
+Golds = dict[str, tuple[str, str]]  # by case: the first gold and its dialect
+
+
+def golds_of(state: State) -> Golds:
+    if not state.has.golds:
+        return {}
+    cases = (row.case for row in state.rows.values() if row.case.golds)
+    return {case.id: (case.golds[0], state.plan.databases[case.database].schema.dialect) for case in cases}
+
+
+def clauses_by_case(golds: Golds) -> dict[str, tuple[str, ...]]:
+    from sqljury.core.sql.features import clauses_of  # slow to import
+
+    distinct = {gold: clauses_of(*gold) for gold in set(golds.values())}
+    return {case: distinct[gold] for case, gold in golds.items()}

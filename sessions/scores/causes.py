@@ -1,21 +1,20 @@
-"""Why answers failed, and how many passes were luck, as far as they have been diagnosed."""
+"""Why answers failed or passed: diagnosed causes, lucky passes, and the rules that part custom EX from EX."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 from sqljury.core.domain.cells import counted
 from sqljury.core.messages import listed
-from sqljury.sessions.scores.blocks import Block, Figure, Heading, Note, Table, count, model_name
+from sqljury.sessions.scores.blocks import Block, Figure, Heading, Note, Point, Scatter, Table, count, model_name
 from sqljury.sessions.scores.chance import Share
-from sqljury.sessions.scores.leniency import by_model
-from sqljury.sessions.scores.sheet import Sheet
+from sqljury.sessions.scores.tally import Scores
 from sqljury.sessions.state import DIAGNOSABLE
 
 
-def causes_page(sheet: Sheet) -> Iterator[Block]:
+def causes_page(scores: Scores) -> Iterator[Block]:
     causes: Counter[tuple[str, str]] = Counter()
     failures, passes, refuted = Counter[str](), Counter[str](), Counter[str]()
-    for row in sheet.rows:
+    for row in scores.rows:
         for model, diagnosis in row.diagnoses.items():
             if diagnosis.failed:
                 continue
@@ -27,15 +26,15 @@ def causes_page(sheet: Sheet) -> Iterator[Block]:
                 for cause in set(diagnosis.causes):
                     causes[cause, model] += 1
 
-    all_failures = sum(found.outcomes[outcome] for found in sheet.tallies for outcome in DIAGNOSABLE)
-    all_passes = sum(found.custom_ex for found in sheet.tallies)
+    all_failures = sum(found.outcomes[outcome] for found in scores.tallies for outcome in DIAGNOSABLE)
+    all_passes = sum(found.custom_ex for found in scores.tallies)
     failures_left, passes_left = all_failures - failures.total(), all_passes - passes.total()
     left = [f"{failures_left:,} of {counted(all_failures, 'wrong answer')}"] * bool(failures_left)
     left += [f"{passes_left:,} of {counted(all_passes, 'passing answer')}"] * bool(passes_left)
     if left:
         yield Note(f"Not yet diagnosed: {listed(left)}.", "warning")
     if causes:
-        yield by_model(sheet, "cause", Counter(dict(sorted(causes.items()))))
+        yield by_model(scores, "cause", Counter(dict(sorted(causes.items()))))
         yield Note("An answer with two causes counts under both.", "faint")
     elif not all_failures:
         yield Note("No answer gave a wrong result or an SQL error.")
@@ -50,7 +49,46 @@ def causes_page(sheet: Sheet) -> Iterator[Block]:
             count(found.custom_ex - passes[found.model]),
             count(sum(found.outcomes[outcome] for outcome in DIAGNOSABLE) - failures[found.model]),
         ]
-        for found in sheet.tallies
+        for found in scores.tallies
     ]
     yield Table(["model", "refuted", "share", "passes tried", "passes left", "failures left"], rows)
     yield Note("A refuted pass still counts as a pass, since the gold may be at fault.", "faint")
+
+
+def rules_page(scores: Scores) -> Iterator[Block]:
+    points = [
+        Point(found.model, ex, custom_ex, (("model", found.model), ("is", "lenient")) if custom_ex > ex else ())
+        for found in scores.tallies
+        if (ex := found.percent(found.ex)) is not None and (custom_ex := found.percent(found.custom_ex)) is not None
+    ]
+    if points:
+        yield Scatter(points)
+    yield Heading("Answers that each rule rescued")
+    used = Counter(
+        [(rule, model) for row in scores.rows for model, v in row.verdicts.items() if v.rules for rule in v.rules]
+    )
+    if not used:
+        yield Note("No answer needed a rule.")
+        return
+    rescued = [count(found.custom_ex - found.ex, ("model", found.model), ("is", "lenient")) for found in scores.tallies]
+    total = count(sum(found.custom_ex - found.ex for found in scores.tallies), ("is", "lenient"), tone="strong")
+    table = by_model(scores, "rule", used)
+    table.rows.append([Figure("any rule", total.cases), total, *rescued])
+    yield table
+    yield Note("An answer that needed two rules counts under both.", "faint")
+
+
+def by_model(scores: Scores, key: str, counts: Counter[tuple[str, str]]) -> Table:
+    """A row for each value of the key, the commonest first. `counts` is by value and model."""
+    totals: Counter[str] = Counter()
+    for (value, _), number in counts.items():
+        totals[value] += number
+    rows = [
+        [
+            Figure(value, ((key, value),)),
+            count(total, (key, value), tone="strong"),
+            *(count(counts[value, model], ("model", model), (key, value)) for model in scores.models),
+        ]
+        for value, total in totals.most_common()
+    ]
+    return Table([key, "all", *scores.models], rows)

@@ -1,26 +1,32 @@
-"""Which pages of scores a session has."""
+"""Which pages of scores a session has, on the screen and in a report."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from sqljury.sessions.scores.blocks import Block
-from sqljury.sessions.scores.breakdowns import clause_page, difficulty_page, tag_page, type_page
-from sqljury.sessions.scores.causes import causes_page
-from sqljury.sessions.scores.leniency import rules_page
-from sqljury.sessions.scores.pairs import pairs_page
-from sqljury.sessions.scores.sheet import Sheet
-from sqljury.sessions.scores.stability import repeats, repeats_page
+from sqljury.sessions.scores.breakdowns import (
+    clause_page,
+    clauses_by_case,
+    difficulty_page,
+    golds_of,
+    relabelled,
+    tag_page,
+    type_page,
+)
+from sqljury.sessions.scores.causes import causes_page, rules_page
+from sqljury.sessions.scores.differences import pairs_page, repeats, repeats_page
 from sqljury.sessions.scores.standings import models_page
+from sqljury.sessions.scores.tally import Scores
 from sqljury.sessions.state import State
 
 
 class Page(NamedTuple):
     name: str
     title: str
-    blocks: Callable[[Sheet], Iterator[Block]]
+    blocks: Callable[[Scores], Iterator[Block]]
 
-    def heading(self, sheet: Sheet) -> str:
-        return self.title.format(sheet.name_of(sheet.measure))
+    def heading(self, scores: Scores) -> str:
+        return self.title.format(scores.name_of(scores.measure))
 
 
 MODELS = Page("Models", "Each model's {}", models_page)
@@ -48,3 +54,14 @@ def pages_of(state: State) -> list[Page]:
         REPEATS: bool(repeats(state)),
     }
     return [page for page, has in wanted.items() if has]
+
+
+def sections(state: State) -> Iterator[tuple[str, str, list[Block]]]:
+    """Each with its short name and its heading."""
+    scores = Scores(state, clauses=clauses_by_case(golds_of(state)))
+    for page in pages_of(state):
+        yield page.name, page.heading(scores), list(page.blocks(scores))
+        # A reader cannot flip to the original labels, so both are there.
+        if page is DIFFICULTY and relabelled(scores):
+            heading = page.heading(scores).replace("difficulty", "original difficulty")
+            yield "Original", heading, list(page.blocks(Scores(state, original_labels=True)))

@@ -5,35 +5,36 @@ import statistics
 from collections.abc import Iterator
 
 from sqljury.core.domain.cells import counted
-from sqljury.core.domain.model import ModelKind, Usage
+from sqljury.core.domain.model import Usage
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.messages import listed
 from sqljury.sessions.doubts import dissenters, gold_doubt
 from sqljury.sessions.scores.blocks import Bars, Block, Figure, Heading, Note, Table, Terms, count, model_name
 from sqljury.sessions.scores.breakdowns import bar
 from sqljury.sessions.scores.chance import Share
-from sqljury.sessions.scores.pairs import headline, pairs
-from sqljury.sessions.scores.sheet import Measure, Sheet
-from sqljury.sessions.scores.tally import Tally, metric_mean, ranks
+from sqljury.sessions.scores.differences import headline, pairs
+from sqljury.sessions.scores.tally import Measure, Scores, Tally, metric_mean, ranks
 
 
-def models_page(sheet: Sheet) -> Iterator[Block]:
-    yield from unfinished(sheet)
-    yield score_table(sheet)
-    yield from remarks(sheet)
+def models_page(scores: Scores) -> Iterator[Block]:
+    yield from unfinished(scores)
+    yield score_table(scores)
+    yield from remarks(scores)
     yield Heading("Outcomes")
-    yield _outcome_table(sheet)
-    if calls_models(sheet):
+    yield _outcome_table(scores)
+    if scores.state.calls_models:
         yield Heading("Cost and latency")
-        yield cost_table(sheet)
-    if sheet.state.plan.metrics:
+        yield cost_table(scores)
+    if scores.state.plan.metrics:
         yield Heading("Other metrics")
-        yield metric_table(sheet)
-    if not sheet.has.ranks:
+        yield metric_table(scores)
+    if not scores.has.ranks:
         return
-    rows = set(sheet.rows)
+    rows = set(scores.rows)
     yield Heading("Overall")
-    yield Bars([(Figure(f"All {counted(len(rows), 'question')}"), [bar(sheet, model, rows) for model in sheet.models])])
+    yield Bars(
+        [(Figure(f"All {counted(len(rows), 'question')}"), [bar(scores, model, rows) for model in scores.models])]
+    )
 
 
 def share_of(found: Tally, measure: Measure) -> Share:
@@ -48,16 +49,16 @@ def _behind(model: str, measure: Measure) -> Terms:
     return ("model", model), ("is", "pass"), *[("-is", "lenient")] * (measure is Measure.EX)
 
 
-def score_table(sheet: Sheet) -> Table:
-    places = ranks(sheet.state, sheet.tallies, strict=sheet.measure is Measure.EX)
-    any_unjudged = any(found.unjudged for found in sheet.tallies)
+def score_table(scores: Scores) -> Table:
+    places = ranks(scores.state, scores.tallies, strict=scores.measure is Measure.EX)
+    any_unjudged = any(found.unjudged for found in scores.tallies)
     head = ["model", "rank"]
-    measures = sorted(sheet.measures, key=lambda measure: measure is not sheet.measure)
+    measures = sorted(scores.measures, key=lambda measure: measure is not scores.measure)
     for measure in measures:
-        head += [sheet.name_of(measure).removesuffix(" score"), "95% CI"]
+        head += [scores.name_of(measure).removesuffix(" score"), "95% CI"]
     head.insert(3, "passed")
     rows = []
-    for found in sheet.tallies:
+    for found in scores.tallies:
         model = found.model
         row = [model_name(model), Figure(str(places.get(model, "–")), tone="faint")]
         for measure in measures:
@@ -65,53 +66,53 @@ def score_table(sheet: Sheet) -> Table:
             has_cases = found.overrides if measure is Measure.REVIEWED else share.passes
             cases = _behind(model, measure) if has_cases else ()
             row += [Figure(share.as_percent, cases, "strong"), Figure(share.as_interval, tone="faint")]
-        row.insert(3, Figure(share_of(found, sheet.measure).as_count))
+        row.insert(3, Figure(share_of(found, scores.measure).as_count))
         row += [count(found.unjudged, ("model", model), ("is", "unjudged"), tone="warning")] * any_unjudged
         rows.append(row)
     head += ["not judged"] * any_unjudged
-    kept = [n for n, name in enumerate(head) if sheet.has.ranks or name not in ("rank", "95% CI")]
+    kept = [n for n, name in enumerate(head) if scores.has.ranks or name not in ("rank", "95% CI")]
     return Table([head[n] for n in kept], [[row[n] for n in kept] for row in rows])
 
 
-def unfinished(sheet: Sheet) -> Iterator[Note]:
+def unfinished(scores: Scores) -> Iterator[Note]:
     """It stands above the scores, since the answers still waiting need not be like the others."""
-    if waiting := sum(found.waiting for found in sheet.tallies):
+    if waiting := sum(found.waiting for found in scores.tallies):
         yield Note(f"The run is not finished: no verdict yet for {counted(waiting, 'answer')}.", "warning")
 
 
-def remarks(sheet: Sheet) -> Iterator[Note]:
-    if sheet.has.ranks and (compared := pairs(sheet)):
+def remarks(scores: Scores) -> Iterator[Note]:
+    if scores.has.ranks and (compared := pairs(scores)):
         yield Note(headline(compared))
-    reached = [found for found in sheet.tallies if found.judged and sheet.has.ranks]
-    if len(reached) > 1 and not sheet.ranked:
+    reached = [found for found in scores.tallies if found.judged and scores.has.ranks]
+    if len(reached) > 1 and not scores.ranked:
         yield Note("No question was judged for every model, so they are not ranked.", "warning")
-    elif len(reached) > 1 and (common := sheet.ranked[0].judged) < len(sheet.rows):
-        strict = sheet.measure is Measure.EX
-        order = ", ".join(f"{found.model} {found.ex if strict else found.custom_ex}" for found in sheet.ranked)
+    elif len(reached) > 1 and (common := scores.ranked[0].judged) < len(scores.rows):
+        strict = scores.measure is Measure.EX
+        order = ", ".join(f"{found.model} {found.ex if strict else found.custom_ex}" for found in scores.ranked)
         yield Note(f"Ranked on the {counted(common, 'question')} judged for every model: {order}.")
-    if overrides := sum(found.overrides for found in sheet.tallies):
+    if overrides := sum(found.overrides for found in scores.tallies):
         text = f"The reviewed score counts {counted(overrides, 'override')} by a person. The ranks do not."
         yield Note(text, cases=(("is", "overridden"),))
     broken, outvoted = list[str](), list[str]()
-    for row in sheet.rows:
-        if gold_doubt(sheet.state, row):
-            (outvoted if dissenters(sheet.state, row) else broken).append(row.case.id)
+    for row in scores.rows:
+        if gold_doubt(scores.state, row):
+            (outvoted if dissenters(scores.state, row) else broken).append(row.case.id)
     for ids, why in ((broken, "it does not run"), (outvoted, "most models agree with each other against it")):
         if ids:
             yield Note(f"Check the gold of {listed(ids, 8)}: {why}.", "warning", (("is", "doubted"),))
 
 
-def metric_table(sheet: Sheet) -> Table:
-    names = sheet.state.plan.metrics
+def metric_table(scores: Scores) -> Table:
+    names = scores.state.plan.metrics
     rows = []
-    for model in sheet.models:
-        means = (metric_mean(sheet.rows, model, name) for name in names)
+    for model in scores.models:
+        means = (metric_mean(scores.rows, model, name) for name in names)
         rows.append([model_name(model), *(Figure("–" if mean is None else f"{mean:.1f}") for mean in means)])
     return Table(["model", *names], rows)
 
 
-def _outcome_table(sheet: Sheet) -> Table:
-    endings = {found.model: sheet.endings(found) for found in sheet.tallies}
+def _outcome_table(scores: Scores) -> Table:
+    endings = {found.model: scores.endings(found) for found in scores.tallies}
     seen = sorted(set().union(*endings.values()), key=lambda ending: (list(Outcome).index(ending[0]), ending[1]))
     rows = [
         [model_name(model), *(count(own.get(e, 0), ("model", model), ("outcome", e[0].value)) for e in seen)]
@@ -120,14 +121,10 @@ def _outcome_table(sheet: Sheet) -> Table:
     return Table(["model", *(label for _, label in seen)], rows)
 
 
-def calls_models(sheet: Sheet) -> bool:
-    return any(profile.kind not in (ModelKind.PREDICTIONS, ModelKind.SCRIPTED) for profile in sheet.state.plan.profiles)
-
-
-def cost_table(sheet: Sheet) -> Table:
+def cost_table(scores: Scores) -> Table:
     rows = []
-    for model in sheet.models:
-        used = [answer.usage for row in sheet.rows if (answer := row.answers.get(model)) and not answer.fault]
+    for model in scores.models:
+        used = [answer.usage for row in scores.rows if (answer := row.answers.get(model)) and not answer.fault]
         rows.append([model_name(model), *map(Figure, _spending(used))])
     return Table(["model", "cost", "latency", "slowest 5%", "tokens in", "tokens out"], rows)
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from faults.rig import gold, jury
 from sqljury.core.domain.model import ModelKind, Profile
-from sqljury.sessions.compare_runs.runs import contrasts
+from sqljury.sessions.compare_runs.runs import compare_runs
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.model_files import model_files
 from sqljury.sessions.session import Session
@@ -64,11 +64,11 @@ def test_compare_names_the_changed_files_of_a_function(rig, monkeypatch, place):
 
     before, after = run("before", ""), run("after", "# changed")
     pair = [("answer", "answer")]
-    assert contrasts(before, before, pair)[0].changes == {}
-    assert contrasts(before, after, pair)[0].changes == {"model": [f"{file} differs" for file in sorted(FILES)]}
-    assert not contrasts(before, after, pair)[0].lacks_files
+    assert compare_runs(before, before, pair)[0].changes == {}
+    assert compare_runs(before, after, pair)[0].changes == {"model": [f"{file} differs" for file in sorted(FILES)]}
+    assert not compare_runs(before, after, pair)[0].lacks_files
     before.plan = replace(before.plan, model_files={})  # as an earlier release stored it
-    assert contrasts(before, after, pair)[0].lacks_files
+    assert compare_runs(before, after, pair)[0].lacks_files
 
 
 def test_a_script_is_known_by_its_content(tmp_path):

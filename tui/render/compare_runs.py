@@ -8,8 +8,8 @@ from sqljury.core.domain.verdict import Diagnosis
 from sqljury.core.messages import listed
 from sqljury.core.printable import printable
 from sqljury.sessions.compare_runs.runs import Flip, RunComparison, findings
-from sqljury.sessions.heading import title
 from sqljury.sessions.session import Session
+from sqljury.sessions.wording import title
 from sqljury.tui.render.console import console, plain
 from sqljury.tui.render.marks import colour, mark_of
 from sqljury.tui.render.scores import style_of

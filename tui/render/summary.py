@@ -4,67 +4,66 @@ from collections.abc import Iterator
 
 from sqljury.core.domain.outcome import Outcome
 from sqljury.sessions.catalog import as_argument
-from sqljury.sessions.heading import title
 from sqljury.sessions.scores.blocks import Block, Figure, Note, Table
-from sqljury.sessions.scores.sheet import Sheet
-from sqljury.sessions.scores.stability import repeats, stability_table
-from sqljury.sessions.scores.standings import calls_models, cost_table, metric_table, remarks, share_of, unfinished
-from sqljury.sessions.scores.tally import Tally
+from sqljury.sessions.scores.differences import repeats, stability_table
+from sqljury.sessions.scores.standings import cost_table, metric_table, remarks, share_of, unfinished
+from sqljury.sessions.scores.tally import Scores, Tally
 from sqljury.sessions.session import Session
+from sqljury.sessions.wording import title
 from sqljury.tui.render.console import console, plain
 from sqljury.tui.render.explanation import NEW_RUN, needs_new_run
 from sqljury.tui.render.scores import lay_out
 
 
 def print_summary(session: Session) -> None:
-    out, sheet = console(), Sheet(session.state)
+    out, scores = console(), Scores(session.state)
     out.print(plain(title(session.state), "bold"), "", sep="\n")
-    for note in unfinished(sheet):
+    for note in unfinished(scores):
         out.print(plain(note.text))
-    if sheet.has.endpoint_checks:
+    if scores.has.endpoint_checks:
         from sqljury.tui.render.details.printed import print_tasks
 
         print_tasks(session.state)
     else:
-        for line in lay_out(_tables(sheet), out.width):
+        for line in lay_out(_tables(scores), out.width):
             # The terminal's background is not known, so its own colours are kept.
             out.print(plain("".join(figure.text for figure in line).rstrip()), soft_wrap=True)
     out.print()
-    for note in _notes(session, sheet):
+    for note in _notes(session, scores):
         out.print(plain(note.text), soft_wrap=True)  # so that a command can be copied whole
 
 
-def _tables(sheet: Sheet) -> Iterator[Block]:
-    head = [name for measure in sheet.measures for name in (sheet.name_of(measure), "95% CI")]
+def _tables(scores: Scores) -> Iterator[Block]:
+    head = [name for measure in scores.measures for name in (scores.name_of(measure), "95% CI")]
     rows = []
-    for found in sheet.tallies:
+    for found in scores.tallies:
         cells = [found.model]
-        for share in (share_of(found, measure) for measure in sheet.measures):
+        for share in (share_of(found, measure) for measure in scores.measures):
             cells += [f"{share.as_percent} ({share.as_count})" if share.of else "–", share.as_interval]
-        rows.append([*map(Figure, cells), Figure(_others(sheet, found))])
+        rows.append([*map(Figure, cells), Figure(_others(scores, found))])
     yield Table(["model", *head, "not passed"], rows, ends_in_words=True)
-    if sheet.state.plan.metrics:
-        yield metric_table(sheet)
-    if calls_models(sheet):
-        yield cost_table(sheet)
-    if repeats(sheet.state):
-        yield stability_table(sheet)
+    if scores.state.plan.metrics:
+        yield metric_table(scores)
+    if scores.state.calls_models:
+        yield cost_table(scores)
+    if repeats(scores.state):
+        yield stability_table(scores)
 
 
-def _others(sheet: Sheet, found: Tally) -> str:
-    parts = [f"{n} {label}" for (outcome, label), n in sheet.endings(found).items() if outcome is not Outcome.PASS]
+def _others(scores: Scores, found: Tally) -> str:
+    parts = [f"{n} {label}" for (outcome, label), n in scores.endings(found).items() if outcome is not Outcome.PASS]
     return ", ".join(parts + [f"{found.waiting} waiting"] * bool(found.waiting))
 
 
-def _notes(session: Session, sheet: Sheet) -> Iterator[Note]:
+def _notes(session: Session, scores: Scores) -> Iterator[Note]:
     path = as_argument(session.path)
-    yield from remarks(sheet)
-    labels = {label for found in sheet.tallies for _, label in sheet.endings(found)}
+    yield from remarks(scores)
+    labels = {label for found in scores.tallies for _, label in scores.endings(found)}
     if "held back" in labels:
         yield Note("A model that was held back is not judged. To leave the gate out of a run, add --no-smoke.")
         yield Note(f"Ask it now, skipping the gate: sqljury retry {path}")
     if Outcome.UNREACHABLE.label in labels:
-        if any(needs_new_run(answer) for row in sheet.rows for answer in row.answers.values()):
+        if any(needs_new_run(answer) for row in scores.rows for answer in row.answers.values()):
             yield Note(f"Unreachable answers are not judged. {NEW_RUN}")
             yield Note(f"If both are right, and the fault has been mended: sqljury retry {path}")
         else:

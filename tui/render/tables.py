@@ -62,12 +62,13 @@ class Tables:
                     self.first_column = n
                 return
 
-    def title(self, side: int, width: int) -> str:
+    def title(self, side: int, width: int, *, scrolls: bool = True) -> str:
         table = self._sides[side]
         if table is None:
             return "no result"
         hidden = len(table.columns) - len(self._visible(side, width))
-        return counted(table.row_count, "row") + (f" · {counted(hidden, 'more column')} ⇧←→" if hidden else "")
+        keys = " ⇧←→" if scrolls else ""
+        return counted(table.row_count, "row") + (f" · {counted(hidden, 'more column')}{keys}" if hidden else "")
 
     def header(self, side: int, width: int, dark: bool) -> Text:
         line, table = Text(" " * self._gutter), self._sides[side]

@@ -14,6 +14,7 @@ from textual.widget import Widget
 
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.text import fitted
+from sqljury.tui.screens.dialogs import ShowText
 
 T = TypeVar("T")
 
@@ -58,8 +59,6 @@ class KeyScreen(Screen[T]):
             hints.say(message)
 
     def action_help(self) -> None:
-        from sqljury.tui.screens.dialogs import ShowText
-
         rows = [(b.key_display or " ".join(key_names(b)), b.tooltip or b.description) for _, b in self.actions()]
         width = max(len(keys) for keys, _ in rows) + 2
         lines = [Text.assemble((keys.ljust(width), "bold"), text) for keys, text in rows]

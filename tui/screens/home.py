@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -23,10 +23,8 @@ from sqljury.suites.nearby import suites_nearby
 from sqljury.tui.render.console import plain
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.dialogs import AskText
+from sqljury.tui.screens.open_session import SessionsApp
 from sqljury.tui.widgets.lines import Lines
-
-if TYPE_CHECKING:
-    from sqljury.tui.app import JuryApp
 
 _MOST_SESSIONS = 30
 
@@ -46,7 +44,7 @@ class HomeScreen(KeyScreen[None]):
         Binding("q,escape", "app.quit", "quit", tooltip="Quit"),
     ]
 
-    def __init__(self, app: "JuryApp") -> None:
+    def __init__(self, app: SessionsApp) -> None:
         super().__init__()
         self._jury = app
         self._choices: list[_Choice] = []

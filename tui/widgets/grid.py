@@ -13,8 +13,8 @@ from sqljury.sessions.scores.tally import Tally, ranks, scored_rows, tally
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.marks import Signs, colour, signs
 from sqljury.tui.render.text import fitted
-from sqljury.tui.screens.session.selection import Selection
 from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.widgets.selection import Selection
 
 _NARROWEST_MODEL, _WIDEST_MODEL = 5, 16
 _NARROWEST_QUESTION, _WIDEST_QUESTION = 34, 130

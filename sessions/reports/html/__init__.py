@@ -1,17 +1,20 @@
 """One HTML file that needs no network and runs no script."""
 
-from typing import Any, TextIO
+from collections.abc import Iterator
+from itertools import chain, zip_longest
+from typing import Any, NamedTuple, TextIO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from sqljury.core.printable import printable
-from sqljury.sessions.heading import provenance, title
-from sqljury.sessions.reports.html.cases import Cases
-from sqljury.sessions.reports.lines import notice, remarks, verdict_in_words
-from sqljury.sessions.reports.replies import transcript
-from sqljury.sessions.reports.sections import sections
+from sqljury.sessions.doubts import gold_doubt
+from sqljury.sessions.reports.html.evidence import Evidence, evidence
+from sqljury.sessions.reports.lines import Line, lines_of, needs_a_look, notice, remarks, transcript, verdict_in_words
+from sqljury.sessions.scores.pages import sections
 from sqljury.sessions.session import Session
+from sqljury.sessions.state import GridRow
+from sqljury.sessions.wording import provenance, title
 
 
 def write(session: Session, out: TextIO, rows: bool) -> None:
@@ -40,3 +43,68 @@ def write(session: Session, out: TextIO, rows: bool) -> None:
 
 def _printable(value: Any) -> Any:
     return printable(value, lines=True) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+MOST_ANSWERS = 10_000  # listed, in whole questions
+MOST_DIFFS = 600
+MOST_CELLS = 2_000_000  # read to line results up, in all
+_MOST_CELLS_AT_ONCE = 200_000
+
+
+class Answer(NamedTuple):
+    models: list[str]  # that gave it
+    line: Line
+    evidence: Evidence | None
+
+
+class Question(NamedTuple):
+    lines: list[Line]
+    answers: list[Answer]
+
+
+class Cases:
+    def __init__(self, session: Session, rows: bool) -> None:
+        self._session, self._rows, self._cells = session, rows, MOST_CELLS
+        state = session.state
+        self.total = len(state.rows)
+        first = sorted(state.rows.values(), key=lambda row: (not gold_doubt(state, row), _all_pass(row)))
+        self._lines = {row: list(lines_of(state, row, rows)) for row in first[: MOST_ANSWERS // len(state.models)]}
+        self.listed = len(self._lines)
+        # Every question gets one diff before any gets a second, and failures come before passes.
+        wanted = [
+            [(row, alike[0]["model"]) for alike in _alike(lines) if alike[0]["sql"] and needs_a_look(alike[0])]
+            for row, lines in self._lines.items()
+            if state.has.golds
+        ]
+        in_turn = list(filter(None, chain.from_iterable(zip_longest(*wanted))))
+        self._diffed = set(in_turn[:MOST_DIFFS])
+        self.diffs, self.diffs_wanted = len(self._diffed), len(in_turn)
+
+    def __iter__(self) -> Iterator[Question]:
+        for row in self._session.state.rows.values():
+            if lines := self._lines.get(row):
+                yield Question(lines, [self._answer(row, alike) for alike in _alike(lines)])
+
+    def _answer(self, row: GridRow, alike: list[Line]) -> Answer:
+        models = [line["model"] for line in alike]
+        if (row, models[0]) not in self._diffed:
+            return Answer(models, alike[0], None)
+        bare = self._session.comparison(row, models[0], rows=False)
+        cells = sum(ref.row_count * len(ref.columns) for ref in (bare.left.result, bare.right.result) if ref)
+        if not self._rows or cells > min(self._cells, _MOST_CELLS_AT_ONCE):
+            return Answer(models, alike[0], evidence(bare, self._rows))
+        self._cells -= cells
+        return Answer(models, alike[0], evidence(self._session.comparison(row, models[0]), self._rows))
+
+
+def _all_pass(row: GridRow) -> bool:
+    return all(verdict.custom_ex for verdict in row.verdicts.values())
+
+
+def _alike(lines: list[Line]) -> list[list[Line]]:
+    """Models that gave the same answer are shown once, the failures first."""
+    groups: dict[tuple[object, ...], list[Line]] = {}
+    for line in sorted(lines, key=lambda line: (bool(line["custom_ex"]), not needs_a_look(line))):
+        key = tuple(line[field] for field in ("sql", "outcome", "reason", "diagnosis", "reviewed", "note"))
+        groups.setdefault((*key, transcript(line)), []).append(line)
+    return list(groups.values())

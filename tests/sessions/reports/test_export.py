@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from made_runs import folded, judged, plan_of, sqljury
 from sqljury.core.domain.model import Column, ModelKind, Profile
+from sqljury.sessions.reports import html as html_report
 from sqljury.sessions.reports import jsonl
-from sqljury.sessions.reports.html import cases as html_cases
 from sqljury.sessions.reports.lines import lines
 from sqljury.sessions.run import edits
 from sqljury.sessions.run.diagnosing import diagnose_all
@@ -119,7 +119,7 @@ def test_html_is_self_contained_and_keeps_text_as_text(export):
 
 def test_html_says_what_it_had_no_room_for(export, monkeypatch):
     for name, most in (("MOST_ANSWERS", 8), ("MOST_DIFFS", 1), ("MOST_CELLS", 0)):
-        monkeypatch.setattr(html_cases, name, most)
+        monkeypatch.setattr(html_report, name, most)
     html = export("html")
     assert html.count("<details") == 4 and html.count('<table class="diff">') == 1
     assert "4 of 5 questions" in html and "too large for this report" in html

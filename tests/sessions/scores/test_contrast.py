@@ -7,7 +7,7 @@ from sqljury.core.domain.context import Context, Prompt
 from sqljury.core.domain.events import Plan
 from sqljury.core.domain.model import ModelKind
 from sqljury.core.domain.verdict import Diagnosis, Repair, Witness
-from sqljury.sessions.compare_runs.runs import contrasts, findings, paired_models
+from sqljury.sessions.compare_runs.runs import compare_runs, findings, paired_models
 from sqljury.sessions.run import edits
 from sqljury.tui.render.compare_runs import reason_lines
 
@@ -35,9 +35,9 @@ def first_case(**fields):
     return suite(cases=(replace(PLAN.suite.cases[0], **fields), *PLAN.suite.cases[1:]))
 
 
-def contrast(after, before=PLAN, signs="++--"):
+def compared(after, before=PLAN, signs="++--"):
     states = folded({"a": "++--"}, before), folded({after.columns[0].name: signs}, after)
-    return contrasts(*states, paired_models(*states))[0]
+    return compare_runs(*states, paired_models(*states))[0]
 
 
 def said(found):
@@ -67,7 +67,7 @@ def said(found):
     ],
 )
 def test_one_change_is_named_without_a_warning(after, topic, detail):
-    found = contrast(after)
+    found = compared(after)
     assert found.changes == {topic: [detail]}
     assert "Warning" not in said(found)
 
@@ -75,9 +75,9 @@ def test_one_change_is_named_without_a_warning(after, topic, detail):
 def test_time_paths_and_labels_are_no_change():
     moved = database(source=replace(PLAN.databases["db"].source, location="/elsewhere.duckdb"))
     after = suite(replace(moved, started="2025"), path="/other.yaml", cases=first_case(difficulty="x").suite.cases)
-    assert contrast(profile(after, name="b", concurrency=9)).changes == {}
+    assert compared(profile(after, name="b", concurrency=9)).changes == {}
     files = [profile(kind=ModelKind.PREDICTIONS, model=path) for path in ("/one/a.sql", "/two/a.sql")]
-    assert contrast(*files).changes == {}
+    assert compared(*files).changes == {}
 
 
 def test_a_setting_added_later_shows_by_itself():
@@ -85,24 +85,24 @@ def test_a_setting_added_later_shows_by_itself():
         best_of: int = 1
 
     before = Later(**msgspec.structs.asdict(PLAN))
-    assert contrast(replace(before, best_of=5), before).changes == {"best of": ["best_of: 1 → 5"]}
+    assert compared(replace(before, best_of=5), before).changes == {"best of": ["best_of: 1 → 5"]}
 
 
 def test_rules_switched_after_the_run_are_a_change():
     before, after = folded({"a": "++"}), folded({"a": "++"})
     after.fold(4, edits.session_rules(after.rules | {"duplicate_rows"}))
-    assert contrasts(before, after, [("a", "a")])[0].changes == {"rules": ["duplicate_rows is now on"]}
+    assert compare_runs(before, after, [("a", "a")])[0].changes == {"rules": ["duplicate_rows is now on"]}
 
 
 def test_two_changes_are_warned_of():
-    assert "Warning: 2 things changed (suite and model)" in said(contrast(profile(suite(version=2), model="gpt")))
+    assert "Warning: 2 things changed (suite and model)" in said(compared(profile(suite(version=2), model="gpt")))
 
 
 def test_only_questions_judged_in_both_runs_count():
-    found = contrast(PLAN, signs="?-+-")
+    found = compared(PLAN, signs="?-+-")
     assert [(flip.after.case.id, flip.fixed) for flip in found.flips] == [("q1", False), ("q2", True)]
     assert "33.3% → 33.3% on 3 questions: 1 fixed, 1 broken. That could be chance" in said(found)
-    assert contrast(first_case(question="another", golds=("SELECT 2",)), signs="-+--").flips == []
+    assert compared(first_case(question="another", golds=("SELECT 2",)), signs="-+--").flips == []
 
 
 def test_models_pair_by_name_or_as_the_only_ones():
@@ -122,7 +122,7 @@ def test_the_command_prints_what_was_fixed_and_broken(run):
 
 
 def test_a_repair_does_not_read_as_a_pass_nor_a_witness_as_a_failure():
-    found = contrast(PLAN, signs="+++-")
+    found = compared(PLAN, signs="+++-")
     (flip,) = found.flips
     flip.before.diagnoses["a"] = Diagnosis("Passes with x instead of y.", repair=Repair(("x instead of y",), ""))
     flip.after.diagnoses["a"] = Diagnosis("With two rows, they differ.", witness=Witness("", ""))

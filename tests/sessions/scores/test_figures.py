@@ -14,11 +14,10 @@ from sqljury.sessions.filter import Filter, term
 from sqljury.sessions.run import edits
 from sqljury.sessions.scores.blocks import Bars, Note, Table
 from sqljury.sessions.scores.chance import Share, holm, paired_p
+from sqljury.sessions.scores.differences import headline, pairs, stability_table
 from sqljury.sessions.scores.pages import CAUSES, DIFFICULTY, MODELS, PAIRS, RULES, pages_of
-from sqljury.sessions.scores.pairs import headline, pairs
-from sqljury.sessions.scores.sheet import Measure, Sheet
-from sqljury.sessions.scores.stability import stability_table
 from sqljury.sessions.scores.standings import cost_table, score_table
+from sqljury.sessions.scores.tally import Measure, Scores
 from sqljury.tui.render.scores import lay_out, paint
 
 
@@ -26,12 +25,12 @@ def cells(table):
     return [[figure.text for figure in row] for row in table.rows]
 
 
-def notes(page, sheet):
-    return " ".join(block.text for block in page.blocks(sheet) if isinstance(block, Note))
+def notes(page, scores):
+    return " ".join(block.text for block in page.blocks(scores) if isinstance(block, Note))
 
 
-def bars(sheet):
-    (chart,) = (block for block in DIFFICULTY.blocks(sheet) if isinstance(block, Bars))
+def bars(scores):
+    (chart,) = (block for block in DIFFICULTY.blocks(scores) if isinstance(block, Bars))
     return [(title.text.split()[0], *(bar.share for bar in group)) for title, group in chart.groups]
 
 
@@ -60,29 +59,29 @@ def test_one_miss_does_not_round_away():
 
 
 def test_models_are_ranked_on_the_questions_judged_for_all():
-    sheet = Sheet(folded({"flaky": "+-??", "steady": "+~--", "down": "????"}))
-    assert [[*row[:4], row[-1]] for row in cells(score_table(sheet))] == [
+    scores = Scores(folded({"flaky": "+-??", "steady": "+~--", "down": "????"}))
+    assert [[*row[:4], row[-1]] for row in cells(score_table(scores))] == [
         ["steady", "1", "50.0%", "2/4", "·"],
         ["flaky", "2", "50.0%", "1/2", "2"],
         ["down", "–", "–", "0/0", "4"],
     ]
-    assert "Ranked on the 2 questions judged for every model: steady 2, flaky 1." in notes(MODELS, sheet)
+    assert "Ranked on the 2 questions judged for every model: steady 2, flaky 1." in notes(MODELS, scores)
 
 
 def test_overrides_give_a_third_score_and_leave_the_machines():
     state = folded({"a": "+-?-"})
     for case in ("q1", "q2"):
         state.fold(4, edits.review(state.rows[case], "a", True))
-    table = score_table(Sheet(state))
+    table = score_table(Scores(state))
     shown = dict(zip(table.head, cells(table)[0], strict=True))
     assert (shown["custom EX"], shown["reviewed"]) == ("33.3%", "75.0%")
-    assert bars(Sheet(state, Measure.REVIEWED)) == [("easy", Share(1, 2)), ("hard", Share(2, 2))]
+    assert bars(Scores(state, Measure.REVIEWED)) == [("easy", Share(1, 2)), ("hard", Share(2, 2))]
 
 
 def test_unknown_cost_is_not_zero():
     state = folded({"a": "++", "b": "++"})
     state.rows["q0"].answers["a"] = Answer("SELECT 1", usage=Usage(10, None, 0.5, 2.0))
-    assert cells(cost_table(Sheet(state))) == [
+    assert cells(cost_table(Scores(state))) == [
         ["a", "≥ $0.5000", "2.00 s", "2.00 s", "≥ 10", "unknown"],
         ["b", *["unknown"] * 5],
     ]
@@ -90,23 +89,23 @@ def test_unknown_cost_is_not_zero():
 
 def test_labels_changed_after_the_run_are_called_circular():
     state = folded({"a": "+-+-"})
-    assert "circular" not in notes(DIFFICULTY, Sheet(state))
+    assert "circular" not in notes(DIFFICULTY, Scores(state))
     state.fold(4, edits.relabel({state.rows["q0"]: "easy"}))
-    assert "circular" in notes(DIFFICULTY, Sheet(state))
-    assert bars(Sheet(state)) == [("easy", Share(1, 3)), ("hard", Share(1, 1))]
-    assert bars(Sheet(state, original_labels=True)) == [("easy", Share(0, 2)), ("hard", Share(2, 2))]
+    assert "circular" in notes(DIFFICULTY, Scores(state))
+    assert bars(Scores(state)) == [("easy", Share(1, 3)), ("hard", Share(1, 1))]
+    assert bars(Scores(state, original_labels=True)) == [("easy", Share(0, 2)), ("hard", Share(2, 2))]
 
 
 def test_a_lead_must_hold_up_among_all_the_pairs():
     two = {"a": "++++++", "b": "------"}
-    assert "a is better than b" in headline(pairs(Sheet(folded(two))))
-    assert "could be chance" in headline(pairs(Sheet(folded(two | {"c": "------"}))))
-    assert len(pairs(Sheet(folded(two | {"a #2": "++++++"})))) == 1
+    assert "a is better than b" in headline(pairs(Scores(folded(two))))
+    assert "could be chance" in headline(pairs(Scores(folded(two | {"c": "------"}))))
+    assert len(pairs(Scores(folded(two | {"a #2": "++++++"})))) == 1
 
 
 def test_stability_over_repeats():
     state = folded({"a": "++-+?", "a #2": "+--+-", "a #3": "++-++"})
-    assert cells(stability_table(Sheet(state))) == [["a", "75.0%", "2", "1", "1", "50.0%", "75.0%"]]
+    assert cells(stability_table(Scores(state))) == [["a", "75.0%", "2", "1", "1", "50.0%", "75.0%"]]
     assert PAIRS not in pages_of(state)
 
 
@@ -114,16 +113,16 @@ def test_causes_say_what_is_not_yet_diagnosed():
     state = folded({"a": "--!++"})
     state.fold(4, Diagnosed(3, "q0", {"a": Diagnosis("", ("join", "order"))}))
     state.fold(5, Diagnosed(3, "q3", {"a": Diagnosis(witness=Witness("CREATE", "two rows"))}))
-    causes, refuted = (block for block in CAUSES.blocks(Sheet(state)) if isinstance(block, Table))
+    causes, refuted = (block for block in CAUSES.blocks(Scores(state)) if isinstance(block, Table))
     assert cells(causes) == [["join", "1", "1"], ["order", "1", "1"]]
     assert cells(refuted) == [["a", "1", "100.0%", "1", "1", "2"]]
-    assert "2 of 3 wrong answers and 1 of 2 passing answers" in notes(CAUSES, Sheet(state))
+    assert "2 of 3 wrong answers and 1 of 2 passing answers" in notes(CAUSES, Scores(state))
 
 
 def test_every_count_is_what_its_filter_finds():
     chance = random.Random(4)
     state = folded({name: chance.choices("++~-!?", k=60) for name in ("gpt", "gpt mini", 'a"b')})
-    tables = [(page, b) for page in (MODELS, RULES, PAIRS) for b in page.blocks(Sheet(state)) if isinstance(b, Table)]
+    tables = [(page, b) for page in (MODELS, RULES, PAIRS) for b in page.blocks(Scores(state)) if isinstance(b, Table)]
     counts = [(page, f) for page, table in tables for row in table.rows for f in row if f.cases and f.text.isdigit()]
     assert len(counts) > 25
     for page, figure in counts:
@@ -139,7 +138,7 @@ def test_other_suites_have_one_score(kind):
     plan = replace(plan, suite=replace(plan.suite, cases=tuple(replace(c, golds=()) for c in plan.suite.cases)))
     state = folded({"a": "++", "b": "+-"}, plan)
     assert [page.name for page in pages_of(state)] == ["Models", "Difficulty", *["Pairs"] * (kind == "agent")]
-    lines = [line for page in pages_of(state) for line in lay_out(page.blocks(Sheet(state)), 80)]
+    lines = [line for page in pages_of(state) for line in lay_out(page.blocks(Scores(state)), 80)]
     text = "\n".join(paint(line, True).plain for line in lines)
     assert "pass rate" in text and "50.0%" in text and "EX" not in text
 
@@ -150,7 +149,7 @@ def test_every_page_fits(width, signs):
     names = [f"{'日本語のとても長いモデル名' * 3}{n}" for n in range(4)] + ["a", "a #2"]
     state = folded({name: signs[n:] + signs[:n] for n, name in enumerate(names)})
     for page in pages_of(state):
-        for line in lay_out(page.blocks(Sheet(state, clauses={"q0": ["join"]})), width):
+        for line in lay_out(page.blocks(Scores(state, clauses={"q0": ["join"]})), width):
             assert cell_len(paint(line, True).plain.rstrip()) <= width, page.name
 
 

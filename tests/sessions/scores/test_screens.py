@@ -6,10 +6,10 @@ from sqljury.core.workers.pool import Pool
 from sqljury.sessions.run import edits
 from sqljury.sessions.run.runner import Runner
 from sqljury.sessions.session import Session
-from sqljury.tui.key_app import KeyApp
+from sqljury.tui.screens.base_app import KeyApp
+from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.screens.scores.compare_runs import CompareRunsApp
 from sqljury.tui.screens.scores.screen import ScoresScreen
-from sqljury.tui.screens.session.open_session import OpenSession
 
 
 @asynccontextmanager

@@ -18,7 +18,7 @@ def command(before: str, after: str, pairs: tuple[tuple[str, str], ...], headles
     from sqljury.core.messages import listed
     from sqljury.core.workers.pool import Pool
     from sqljury.sessions.catalog import find_session
-    from sqljury.sessions.compare_runs.runs import contrasts, paired_models, same_questions
+    from sqljury.sessions.compare_runs.runs import compare_runs, paired_models, same_questions
     from sqljury.sessions.session import Session
     from sqljury.tui.cli.present import has_terminal
 
@@ -38,4 +38,4 @@ def command(before: str, after: str, pairs: tuple[tuple[str, str], ...], headles
             first, second = (listed(session.state.models, 20) for session in (old, new))
             message = f"No model is in both runs: the first has {first}, and the second {second}."
             raise SqlJuryError(message, "Choose one from each with --pair OLD NEW.")
-        print_contrasts(old, new, contrasts(old.state, new.state, chosen))
+        print_contrasts(old, new, compare_runs(old.state, new.state, chosen))

@@ -17,6 +17,7 @@ from sqljury.tui.render.console import plain
 from sqljury.tui.render.findings import finding_text
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, inset, progress_bar
+from sqljury.tui.screens.open_session import look
 
 
 class View(NamedTuple):
@@ -27,7 +28,9 @@ class View(NamedTuple):
     layout: Layout = Layout()
 
 
-class Desk:
+class DraftLoader:
+    """Runs the candidates of the next drafts ahead of time, and works out what to show of each."""
+
     def __init__(self, assessor: Assessor) -> None:
         self._assessor = assessor
         self._assessments: dict[tuple[Candidate, ...], asyncio.Task[Assessment]] = {}
@@ -60,8 +63,8 @@ class Desk:
             left, right, assessor.database(draft), assessor.rules, assessor.suite.synonyms, may_connect=True
         )
         diff, layout = await asyncio.gather(
-            jobs.in_worker(assessor.pool, jobs.diff, comparison, False),
-            jobs.in_worker(assessor.pool, jobs.layout, comparison),
+            look(assessor.pool, jobs.diff, comparison, False),
+            look(assessor.pool, jobs.layout, comparison),
         )
         return View(assessment, picked, rival, diff, layout)
 

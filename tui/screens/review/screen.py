@@ -12,18 +12,17 @@ from sqljury.suites.building.assessment import Assessor
 from sqljury.suites.building.drafts import Draft
 from sqljury.suites.building.questions import DIFFICULTIES
 from sqljury.suites.building.review import Review
-from sqljury.tui.key_app import KeyApp
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.sql import highlighted
 from sqljury.tui.render.text import rule
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
+from sqljury.tui.screens.base_app import KeyApp
 from sqljury.tui.screens.dialogs import AskText, Choose, EditSql, Option, ShowText
 from sqljury.tui.screens.review import drafts as text
-from sqljury.tui.screens.review.drafts import Desk, View
+from sqljury.tui.screens.review.drafts import DraftLoader, View
 from sqljury.tui.widgets.lines import Lines
-from sqljury.tui.widgets.result_panes import ResultPanes
-from sqljury.tui.widgets.sql_panes import SqlPanes
+from sqljury.tui.widgets.panes import ResultPanes, SqlPanes
 
 _DONE = " Every draft is reviewed. q writes the accepted ones into the suite."
 
@@ -50,7 +49,7 @@ class ReviewScreen(KeyScreen[None]):
 
     def __init__(self, review: Review, assessor: Assessor) -> None:
         super().__init__()
-        self._review, self._desk, self._suite = review, Desk(assessor), assessor.suite.id
+        self._review, self._loader, self._suite = review, DraftLoader(assessor), assessor.suite.id
         self.draft: Draft | None = None
         self.view: View | None = None
         self._loading: asyncio.Task[None] | None = None
@@ -71,7 +70,7 @@ class ReviewScreen(KeyScreen[None]):
         self._go_on()
 
     def on_unmount(self) -> None:
-        self._desk.prepare([])
+        self._loader.prepare([])
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._share_height)
@@ -167,7 +166,7 @@ class ReviewScreen(KeyScreen[None]):
         """Shows the draft with this key, or else the first in the queue."""
         queue, before = sorted(self._review.queue, key=lambda draft: draft.key != key), self.draft
         self.draft = queue[0] if queue else None
-        self._desk.prepare(queue[:2])
+        self._loader.prepare(queue[:2])
         if self.view and before and self.draft and (before.key, before.candidates) == (key, self.draft.candidates):
             self._draw()  # new words or a new label leave the pick as it is
         else:
@@ -184,7 +183,7 @@ class ReviewScreen(KeyScreen[None]):
 
     async def _show(self, draft: Draft) -> None:
         try:
-            self.view = view = await self._desk.view(draft, self._position)
+            self.view = view = await self._loader.view(draft, self._position)
         except SqlJuryError as error:
             self.view, self._trouble = None, str(error)
         else:

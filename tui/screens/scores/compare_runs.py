@@ -12,20 +12,19 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.workers import jobs
 from sqljury.core.workers.pool import Pool
-from sqljury.sessions.compare_runs.exhibits import view
-from sqljury.sessions.compare_runs.runs import Flip, RunComparison, contrasts, paired_models
-from sqljury.sessions.heading import provenance
+from sqljury.sessions.compare_runs.runs import Flip, RunComparison, compare_runs, paired_models, view
 from sqljury.sessions.session import Session
-from sqljury.tui.key_app import KeyApp
+from sqljury.sessions.wording import provenance
 from sqljury.tui.render.compare_runs import finding_lines, flip_line, reason_lines, run_lines
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.text import fitted, rule, wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
+from sqljury.tui.screens.base_app import KeyApp
 from sqljury.tui.screens.dialogs import Choose, Option, ShowText
+from sqljury.tui.screens.open_session import look
 from sqljury.tui.widgets.lines import Lines
-from sqljury.tui.widgets.result_panes import ResultPanes
-from sqljury.tui.widgets.sql_panes import SqlPanes
+from sqljury.tui.widgets.panes import ResultPanes, SqlPanes
 
 _TALL = 36  # from this height on, the SQL and the results are both shown
 
@@ -70,14 +69,14 @@ class CompareRunsScreen(KeyScreen[None]):
     def __init__(self, before: Session, after: Session, pool: Pool, pairs: Sequence[tuple[str, str]] = ()) -> None:
         super().__init__()
         self._runs, self._pool = (before, after), pool
-        self._contrasts = contrasts(before.state, after.state, pairs or paired_models(before.state, after.state))
+        self._comparisons = compare_runs(before.state, after.state, pairs or paired_models(before.state, after.state))
         self._at, self._gold, self._wants_results, self._loading = 0, False, False, False
         self._shown: tuple[object, ...] = ()
         self.list, self.sql, self.results = _Flips(), SqlPanes(), ResultPanes()
 
     @property
-    def contrast(self) -> RunComparison | None:
-        return self._contrasts[self._at] if self._contrasts else None
+    def compared(self) -> RunComparison | None:
+        return self._comparisons[self._at] if self._comparisons else None
 
     @property
     def flip(self) -> Flip | None:
@@ -90,7 +89,7 @@ class CompareRunsScreen(KeyScreen[None]):
     def on_mount(self) -> None:
         self._pool.start(jobs.INSPECTING)
         self.action_turn(0)
-        if not self._contrasts:
+        if not self._comparisons:
             self.action_choose()
 
     def on_resize(self) -> None:
@@ -107,15 +106,19 @@ class CompareRunsScreen(KeyScreen[None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         has_sql = self.flip is not None and all(run.state.has.golds for run in self._runs)
-        able = {"turn": len(self._contrasts) > 1, "gold": has_sql, "results": has_sql and self.app.size.height < _TALL}
+        able = {
+            "turn": len(self._comparisons) > 1,
+            "gold": has_sql,
+            "results": has_sql and self.app.size.height < _TALL,
+        }
         return able.get(action, True)
 
     def action_walk(self, step: int) -> None:
         self.list.action_move(step)
 
     def action_turn(self, step: int) -> None:
-        self._at = (self._at + step) % max(len(self._contrasts), 1)
-        self.list.flips, self.list.cursor, self.list.top = self.contrast.flips if self.contrast else [], 0, 0
+        self._at = (self._at + step) % max(len(self._comparisons), 1)
+        self.list.flips, self.list.cursor, self.list.top = self.compared.flips if self.compared else [], 0, 0
         self._draw()
 
     def action_gold(self) -> None:
@@ -127,12 +130,12 @@ class CompareRunsScreen(KeyScreen[None]):
         self._draw()
 
     def action_details(self) -> None:
-        if contrast := self.contrast:
+        if compared := self.compared:
             dark = self.list.dark
-            lines = [*run_lines(*self._runs), Text(), *finding_lines(contrast, dark)]
+            lines = [*run_lines(*self._runs), Text(), *finding_lines(compared, dark)]
             if flip := self.flip:
-                lines += [Text(), flip_line(flip, dark), *reason_lines(contrast, flip, dark)]
-            self.app.push_screen(ShowText(contrast.name, lines))
+                lines += [Text(), flip_line(flip, dark), *reason_lines(compared, flip, dark)]
+            self.app.push_screen(ShowText(compared.name, lines))
 
     def action_choose(self) -> None:
         self.run_worker(self._choose())
@@ -145,22 +148,22 @@ class CompareRunsScreen(KeyScreen[None]):
             if model is None:
                 return
             pair.append(model)
-        (chosen,) = contrasts(self._runs[0].state, self._runs[1].state, [(pair[0], pair[1])])
-        if chosen.name not in (names := [contrast.name for contrast in self._contrasts]):
-            self._contrasts.append(chosen)
+        (chosen,) = compare_runs(self._runs[0].state, self._runs[1].state, [(pair[0], pair[1])])
+        if chosen.name not in (names := [compared.name for compared in self._comparisons]):
+            self._comparisons.append(chosen)
         self._at = [*names, chosen.name].index(chosen.name)
         self.action_turn(0)
         self.list.focus()
 
     def _draw(self) -> None:
-        contrast, flip, dark, height = self.contrast, self.flip, self.list.dark, self.app.size.height
-        place = f" ({self._at + 1} of {len(self._contrasts)})" * (len(self._contrasts) > 1)
+        compared, flip, dark, height = self.compared, self.flip, self.list.dark, self.app.size.height
+        place = f" ({self._at + 1} of {len(self._comparisons)})" * (len(self._comparisons) > 1)
         labels = dict.fromkeys(label for run in self._runs for label in provenance(run.state))
-        top = [contrast.name + place if contrast else "Two runs", *labels, " → ".join(r.path.stem for r in self._runs)]
+        top = [compared.name + place if compared else "Two runs", *labels, " → ".join(r.path.stem for r in self._runs)]
         self.query_one("#title", Static).update(plain(f" {' · '.join(top)}", "bold"))
-        said = finding_lines(contrast, dark) if contrast else [Text("No model is in both runs. m chooses a pair.")]
+        said = finding_lines(compared, dark) if compared else [Text("No model is in both runs. m chooses a pair.")]
         self._put("#findings", [said], height // 4 if flip else height - 2)
-        self._put("#reasons", [[line] for line in reason_lines(contrast, flip, dark)] if contrast and flip else [], 2)
+        self._put("#reasons", [[line] for line in reason_lines(compared, flip, dark)] if compared and flip else [], 2)
         has_sql = self.check_action("gold", ())
         self.list.display = flip is not None
         self.list.styles.height = 1 + min(self.list.count(), height // 6 if has_sql else height // 2)
@@ -192,15 +195,15 @@ class CompareRunsScreen(KeyScreen[None]):
             self._loading = False
 
     def _wanted(self) -> tuple[RunComparison | None, Flip | None, bool, bool]:
-        return self.contrast, self.flip, self._gold, self.results.display
+        return self.compared, self.flip, self._gold, self.results.display
 
-    async def _show(self, contrast: RunComparison | None, flip: Flip | None, gold: bool, rows: bool) -> None:
-        if not contrast or not flip:
+    async def _show(self, compared: RunComparison | None, flip: Flip | None, gold: bool, rows: bool) -> None:
+        if not compared or not flip:
             return
         self.results.show_layout(Layout(), "results", "", "…")
         try:
-            seen = view(*self._runs, contrast, flip, gold=gold, rows=rows)
-            diff = await jobs.in_worker(self._pool, jobs.diff, seen.comparison, False)
+            seen = view(*self._runs, compared, flip, gold=gold, rows=rows)
+            diff = await look(self._pool, jobs.diff, seen.comparison, False)
         except SqlJuryError as error:
             self.sql.show_diff(SqlDiff(), "", "")
             self.say(error.message)
@@ -208,7 +211,7 @@ class CompareRunsScreen(KeyScreen[None]):
         self.sql.show_diff(diff, seen.left, seen.right)
         self.sql.reveal_change()
         try:
-            layout = await jobs.in_worker(self._pool, jobs.layout, seen.comparison) if rows else Layout()
+            layout = await look(self._pool, jobs.layout, seen.comparison) if rows else Layout()
         except SqlJuryError as error:
             self.results.show_layout(Layout(), "results", "", error.message)
         else:

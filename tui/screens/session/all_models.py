@@ -20,7 +20,8 @@ from sqljury.tui.render.tables import RIGHT, Tables
 from sqljury.tui.render.text import beside, rule, wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
-from sqljury.tui.screens.session.open_session import OpenSession
+from sqljury.tui.screens.open_session import OpenSession
+from sqljury.tui.screens.session.case_edits import change_gold
 from sqljury.tui.widgets.lines import Lines
 
 _NARROWEST_CARD = 38
@@ -35,7 +36,9 @@ class _Card:
     tables: Tables
 
 
-class AllModelsScreen(KeyScreen[None]):
+class AllModelsScreen(KeyScreen[bool]):
+    """Dismisses with True when an answer was chosen to be opened. The selection is then on it."""
+
     BINDINGS = [
         Binding("escape,q,a", "dismiss", "back", tooltip="Back"),
         Binding(
@@ -76,18 +79,11 @@ class AllModelsScreen(KeyScreen[None]):
             self._list.go_to(self._starts[self._at])
 
     def action_open(self) -> None:
-        from sqljury.tui.screens.session.case import CaseScreen, open_case
-
         if self._cards and (models := self._cards[self._at].models):
             self._opened.selection.reveal(self._row, models[0])
-            came_from_a_case = isinstance(self.app.screen_stack[-2], CaseScreen)
-            self.dismiss()
-            if not came_from_a_case:
-                open_case(self._opened)
+            self.dismiss(True)
 
     def action_gold(self) -> None:
-        from sqljury.tui.screens.session.case_edits import change_gold
-
         models = self._cards[self._at].models if self._cards else []
         change_gold(self._opened, self._row, models[0] if models else "")
 
@@ -143,7 +139,7 @@ class AllModelsScreen(KeyScreen[None]):
         if side := card.tables.layout.right:
             lines.append(card.tables.header(RIGHT, width, dark))
             lines += [card.tables.row(RIGHT, line, width, dark) for line in range(min(side.row_count, _ROWS_SHOWN))]
-            lines.append(Text(f" {card.tables.title(RIGHT, width).removesuffix(' ⇧←→')}", "dim"))
+            lines.append(Text(f" {card.tables.title(RIGHT, width, scrolls=False)}", "dim"))
         for authors, diff in card.queries:
             lines += wrapped([plain(authors, "bold")] * (authors != names), width) + sql.highlighted(diff, width, dark)
         return lines

@@ -7,13 +7,18 @@ from textual.binding import Binding
 
 from sqljury.core.domain.events import Edited
 from sqljury.core.printable import printable
-from sqljury.sessions.labels import scale
+from sqljury.sessions.doubts import scale
 from sqljury.sessions.run import edits
 from sqljury.sessions.state import GridRow
 from sqljury.tui.render.marks import legend
+from sqljury.tui.render.transcript import transcript_lines
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyScreen
-from sqljury.tui.screens.session.open_session import OpenSession
+from sqljury.tui.screens.dialogs import AskText, ShowText
+from sqljury.tui.screens.open_session import OpenSession
+from sqljury.tui.screens.session.all_models import AllModelsScreen
+from sqljury.tui.screens.session.case_edits import RulesDialog, change_gold, change_tags, change_type
+from sqljury.tui.screens.session.scratch import SchemaDialog, ScratchScreen
 
 _NEED_GOLDS = {"gold", "rules", "all_models", "scratch", "fail_refuted"}
 _WITHOUT_AN_ANSWER = {"help", "undo", "scores", "filter", "pick_filter", "back", "dismiss"}
@@ -64,6 +69,9 @@ class AnswerScreen(KeyScreen[None]):
     def selection_moved(self) -> None:
         raise NotImplementedError
 
+    def show_answer(self) -> None:
+        """Opens the selected answer in full, unless this screen shows it so already."""
+
     def on_screen_resume(self) -> None:
         self.state_changed()
 
@@ -102,8 +110,6 @@ class AnswerScreen(KeyScreen[None]):
             self.opened.edit(edits.review(row, model, None), then=partial(self.action_failure, 1))
 
     def action_override(self) -> None:
-        from sqljury.tui.screens.dialogs import AskText
-
         row, model = self.row, self.selection.model
         verdict, review = row.verdicts.get(model), row.reviews.get(model)
         if verdict is None:
@@ -124,46 +130,29 @@ class AnswerScreen(KeyScreen[None]):
             self.say("This answer has no flag. o overrides any verdict.")
 
     def action_gold(self) -> None:
-        from sqljury.tui.screens.session.case_edits import change_gold
-
         change_gold(self.opened, self.row, self.selection.model)
 
     def action_tag(self) -> None:
-        from sqljury.tui.screens.session.case_edits import change_tags
-
         change_tags(self.opened, self.row)
 
     def action_type(self) -> None:
-        from sqljury.tui.screens.session.case_edits import change_type
-
         change_type(self.opened, self.row)
 
     def action_rules(self) -> None:
-        from sqljury.tui.screens.session.rules import RulesDialog
-
         self.app.push_screen(RulesDialog(self.opened, self.row))
 
     def action_all_models(self) -> None:
-        from sqljury.tui.screens.session.all_models import AllModelsScreen
-
-        self.app.push_screen(AllModelsScreen(self.opened))
+        self.opened.app.ask(AllModelsScreen(self.opened), lambda _: self.show_answer())
 
     def action_scratch(self) -> None:
-        from sqljury.tui.screens.session.scratch import ScratchScreen
-
         answer = self.row.answers.get(self.selection.model)
         self.app.push_screen(ScratchScreen(self.opened, self.row, (answer and answer.sql) or ""))
 
     def action_prompt(self) -> None:
-        from sqljury.tui.render.transcript import transcript_lines
-        from sqljury.tui.screens.dialogs import ShowText
-
         lines = transcript_lines(self.opened.session.transcript(self.row, self.selection.model))
         self.app.push_screen(ShowText(f"{self.row.case.id} · {self.selection.model}", lines))
 
     def action_schema(self) -> None:
-        from sqljury.tui.screens.session.schema import SchemaDialog
-
         if database := self.state.plan.databases.get(self.row.case.database):
             self.app.push_screen(SchemaDialog(database.schema))
 

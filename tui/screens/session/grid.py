@@ -1,7 +1,6 @@
 """The first screen of a session: every question by every model, and the reason for the answer under the cursor."""
 
 import gc
-from importlib import import_module
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -10,19 +9,33 @@ from textual.binding import Binding
 from sqljury.core.domain.cells import counted
 from sqljury.core.workers import jobs
 from sqljury.sessions.doubts import gold_doubt
-from sqljury.sessions.heading import spent, title
+from sqljury.sessions.run.asking import missing, unreachable
 from sqljury.sessions.run.runner import AskFor
+from sqljury.sessions.wording import spent, title
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.explanation import leading
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, progress_bar, rule, wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints
+from sqljury.tui.screens.dialogs import Choose, Option
+from sqljury.tui.screens.open_session import OpenSession
+from sqljury.tui.screens.scores.screen import ScoresScreen
 from sqljury.tui.screens.session.answer import AnswerScreen
-from sqljury.tui.screens.session.open_session import OpenSession
-from sqljury.tui.screens.session.selection import SUITE_ORDER
+from sqljury.tui.screens.session.case import open_case
+from sqljury.tui.screens.session.case_edits import write_back
+from sqljury.tui.screens.session.grid_actions import (
+    ask_live,
+    choose_export,
+    compare_with_another,
+    listed_filters,
+    replay,
+    typed_filter,
+)
+from sqljury.tui.screens.session.relabel import RelabelScreen
 from sqljury.tui.widgets.grid import Grid
 from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.widgets.selection import SUITE_ORDER
 
 _BAR_CELLS = 12
 _SECONDS_BEFORE_WARMING = 0.05
@@ -49,7 +62,7 @@ class GridScreen(AnswerScreen):
         keys.unhinted(keys.DIAGNOSE),
         keys.unhinted(keys.WRITE_BACK),
         Binding("E", "export", "export", show=False, tooltip="Export a report to the current folder"),
-        Binding("c", "contrast", "compare", show=False, tooltip="Compare this run with another"),
+        Binding("c", "compare", "compare", show=False, tooltip="Compare this run with another"),
         Binding("P", "replay", "replay", show=False, tooltip="Replay this run"),
         Binding(">", "speed(2)", "faster", show=False, tooltip="Replay faster"),
         Binding("<", "speed(0.5)", "slower", show=False, tooltip="Replay slower"),
@@ -97,8 +110,9 @@ class GridScreen(AnswerScreen):
         self.action_open()
 
     def action_open(self) -> None:
-        from sqljury.tui.screens.session.case import open_case
+        self.show_answer()
 
+    def show_answer(self) -> None:
         open_case(self.opened)
 
     def action_flip(self) -> None:
@@ -113,34 +127,22 @@ class GridScreen(AnswerScreen):
         self.state_changed()
 
     def action_filter(self) -> None:
-        from sqljury.tui.screens.session.grid_actions import typed_filter
-
         self.opened.app.ask(typed_filter(self.selection), self.apply_filter)
 
     def action_pick_filter(self) -> None:
-        from sqljury.tui.screens.session.grid_actions import listed_filters
-
         self.opened.app.ask(listed_filters(self.selection), self.apply_filter)
 
     def action_sort(self) -> None:
-        from sqljury.tui.screens.dialogs import Choose, Option
-
         options = [Option(order, order) for order in self.selection.orders()]
         self.opened.app.ask(Choose("Sort by", options), self.selection.set_order)
 
     def action_scores(self) -> None:
-        from sqljury.tui.screens.scores.screen import ScoresScreen
-
         self.opened.app.ask(ScoresScreen(self.opened), self.apply_filter)
 
     def action_relabel(self) -> None:
-        from sqljury.tui.screens.session.relabel import RelabelScreen
-
         self.app.push_screen(RelabelScreen(self.opened))
 
     def action_ask_again(self) -> None:
-        from sqljury.sessions.run.asking import missing, unreachable
-
         if missing(self.state) and not self.opened.runner.asking:
             self.opened.run(AskFor("missing"))
         else:
@@ -148,31 +150,21 @@ class GridScreen(AnswerScreen):
             self.opened.run(AskFor("unreachable"))
 
     def action_ask_live(self) -> None:
-        from sqljury.tui.screens.session.grid_actions import ask_live
-
         ask_live(self.opened, self.row.case.database, self.action_all_models)
 
     def action_diagnose(self) -> None:
         self.opened.diagnose_all()
 
     def action_write_back(self) -> None:
-        from sqljury.tui.screens.session.case_edits import write_back
-
         self.opened.spawn(write_back(self.opened))
 
     def action_export(self) -> None:
-        from sqljury.tui.screens.session.grid_actions import choose_export
-
         choose_export(self.opened)
 
-    def action_contrast(self) -> None:
-        from sqljury.tui.screens.session.grid_actions import contrast_with_another
-
-        contrast_with_another(self.opened)
+    def action_compare(self) -> None:
+        compare_with_another(self.opened)
 
     def action_replay(self) -> None:
-        from sqljury.tui.screens.session.grid_actions import replay
-
         replay(self.opened)
 
     def action_speed(self, factor: float) -> None:
@@ -187,8 +179,6 @@ class GridScreen(AnswerScreen):
 
     def _warm_up(self) -> None:
         """Does now what would make the first use of each screen slow."""
-        for screen in ("session.sql_case", "scores.screen", "session.relabel"):
-            import_module(f"sqljury.tui.screens.{screen}")
         if self.selection.row and self.state.has.golds:
             comparison = self.opened.session.comparison(self.row, self.selection.model, rows=False)
             self.opened.spawn(self.opened.look(jobs.diff, comparison, False))

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from sqljury.core.domain.cells import counted
-from sqljury.core.domain.model import ModelKind
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.workers import jobs
 from sqljury.core.workers.pool import Pool
@@ -17,8 +16,9 @@ from sqljury.sessions.run import edits
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.session import Session
 from sqljury.tui.screens.dialogs import AskText, Choose, Option
-from sqljury.tui.screens.session.open_session import OpenSession
-from sqljury.tui.screens.session.selection import Selection
+from sqljury.tui.screens.open_session import OpenSession
+from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
+from sqljury.tui.widgets.selection import Selection
 
 
 def choose_export(opened: OpenSession) -> None:
@@ -72,7 +72,7 @@ def listed_filters(selection: Selection) -> Choose[str]:
 
 
 def ask_live(opened: OpenSession, database: str, show: Callable[[], object]) -> None:
-    if all(profile.kind in (ModelKind.PREDICTIONS, ModelKind.SCRIPTED) for profile in opened.state.plan.profiles):
+    if not opened.state.calls_models:
         opened.app.say("These answers were scripted or made elsewhere: there is no model to ask.")
         return
 
@@ -92,9 +92,7 @@ def ask_live(opened: OpenSession, database: str, show: Callable[[], object]) -> 
 _MOST_OFFERED = 30
 
 
-def contrast_with_another(opened: OpenSession) -> None:
-    from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
-
+def compare_with_another(opened: OpenSession) -> None:
     def chosen(path: Path) -> None:
         other = Session.open(path)
         opened.app.warn(other.store.warning)

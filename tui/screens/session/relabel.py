@@ -5,16 +5,17 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from sqljury.core.domain.cells import counted
-from sqljury.sessions.labels import Suggestion, scale, suggestions
+from sqljury.sessions.doubts import Suggestion, scale, suggestions
 from sqljury.sessions.run import edits
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
+from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.screens.session.answer import label_for
+from sqljury.tui.screens.session.case import open_case
 from sqljury.tui.screens.session.case_edits import change_tags, change_type, write_back
-from sqljury.tui.screens.session.open_session import OpenSession
 from sqljury.tui.widgets.lines import Lines
 
 _ID, _LABEL, _RATE, _BAR = 7, 12, 7, 6
@@ -82,8 +83,6 @@ class RelabelScreen(KeyScreen[None]):
         self._opened.spawn(write_back(self._opened))
 
     def action_open(self) -> None:
-        from sqljury.tui.screens.session.case import open_case
-
         self._opened.selection.reveal(self._current.row)
         open_case(self._opened)
 

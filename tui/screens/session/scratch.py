@@ -1,11 +1,12 @@
-"""A query of the user's own, run in the sandbox and held against the question's gold. Nothing is stored."""
+"""The screen for a query of your own, and the schema that can be browsed beside it."""
 
 from msgspec.structs import replace
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.widgets import TextArea
+from textual.widgets import Input, TextArea
 
+from sqljury.core.domain.database import Schema, TableInfo
 from sqljury.core.domain.inspection import Comparison, ShownQuery
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.printable import printable
@@ -17,9 +18,10 @@ from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
-from sqljury.tui.screens.session.open_session import OpenSession
+from sqljury.tui.screens.dialogs import Dialog
+from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.widgets.lines import Lines
-from sqljury.tui.widgets.result_panes import ResultPanes
+from sqljury.tui.widgets.panes import ResultPanes
 
 
 class ScratchScreen(KeyScreen[None]):
@@ -57,7 +59,6 @@ class ScratchScreen(KeyScreen[None]):
         self._opened.spawn(self._run(self._editor.text))
 
     def action_schema(self) -> None:
-        from sqljury.tui.screens.session.schema import SchemaDialog
 
         self.app.push_screen(SchemaDialog(self._opened.state.plan.databases[self._row.case.database].schema))
 
@@ -90,3 +91,60 @@ class ScratchScreen(KeyScreen[None]):
 
 def _alone(comparison: Comparison) -> Comparison:
     return replace(comparison, left=ShownQuery(), pairings=())
+
+
+def table_lines(table: TableInfo) -> list[Text]:
+    name = ".".join(filter(None, (table.namespace, table.name)))
+    lines = [Text.assemble(plain(name, "bold"), " (view)" * table.is_view, "  ", plain(table.comment, "dim"))]
+    targets = {
+        column: "→ " + ".".join(filter(None, (key.namespace, key.table, target)))
+        for key in table.foreign_keys
+        for column, target in zip(key.columns, key.references, strict=False)
+    }
+    for column in table.columns:
+        notes = [
+            column.type,
+            "primary key" if column.name in table.primary_key else "not null" if column.not_null else "",
+            targets.get(column.name, ""),
+            column.comment,
+        ]
+        lines.append(Text.assemble("  ", plain(column.name), "  ", plain("  ".join(filter(None, notes)), "dim")))
+    return [*lines, Text()]
+
+
+class SchemaDialog(Dialog[None]):
+    BINDINGS = [
+        Binding("up", "move(-1)"),
+        Binding("down", "move(1)"),
+        Binding("pageup", "page(-1)"),
+        Binding("pagedown", "page(1)"),
+    ]
+
+    def __init__(self, schema: Schema) -> None:
+        super().__init__(f"Schema ({schema.dialect})", "↑↓ scroll   esc close", "large")
+        self._schema = schema
+        self._list = Lines()
+
+    def body(self) -> ComposeResult:
+        yield Input(placeholder="Type part of a table's or a column's name", compact=True)
+        yield self._list
+
+    def on_mount(self) -> None:
+        self._narrow("")
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._narrow(event.value.strip().casefold())
+
+    def action_move(self, lines: int) -> None:
+        self._list.action_move(lines)
+
+    def action_page(self, pages: int) -> None:
+        self._list.action_page(pages)
+
+    def _narrow(self, typed: str) -> None:
+        tables = [
+            t for t in self._schema.tables if typed in " ".join([t.name, *(c.name for c in t.columns)]).casefold()
+        ]
+        tables.sort(key=lambda table: typed not in table.name.casefold())
+        self._list.top = 0
+        self._list.show(lambda width, dark: [line for table in tables for line in table_lines(table)])

@@ -1,4 +1,4 @@
-"""A session in one line."""
+"""A session and its verdicts in words, for the screens, the terminal and the reports alike."""
 
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.model import ModelKind

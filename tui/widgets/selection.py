@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from sqljury.sessions.doubts import dissenters, gold_doubt
+from sqljury.sessions.doubts import dissenters, gold_doubt, scale
 from sqljury.sessions.filter import Filter
-from sqljury.sessions.labels import scale
 from sqljury.sessions.state import GridRow, State
 
 SUITE_ORDER = "the suite's order"

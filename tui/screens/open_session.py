@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Coroutine
-from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
+from typing import Any, TypeVar, TypeVarTuple
 
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Edited, SetCase, Undone
@@ -15,10 +15,8 @@ from sqljury.core.workers import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.state import GridRow
-from sqljury.tui.screens.session.selection import Selection
-
-if TYPE_CHECKING:
-    from sqljury.tui.app import JuryApp
+from sqljury.tui.screens.base_app import KeyApp
+from sqljury.tui.widgets.selection import Selection
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
@@ -30,8 +28,28 @@ _SECONDS_OF_A_SLICE = 0.1
 _LONGEST_PAUSE_IN_A_REPLAY = 1.5
 
 
+async def look(pool: Pool, job: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+    """Runs a job that only explains a verdict, such as a diff. Any fault in it is raised as a SqlJuryError."""
+    pool.start(jobs.INSPECTING)
+    try:
+        return await jobs.in_worker(pool, job, *arguments)
+    except SqlJuryError:
+        raise
+    except Exception as error:
+        raise SqlJuryError(f"This cannot be shown. {type(error).__name__}: {error}") from error
+
+
+class SessionsApp(KeyApp[None]):
+    """The app as its screens see it: one that can open a session on top of what it shows."""
+
+    def open_session(
+        self, runner: Runner, work: AskFor | None = None, warning: str = "", replay: float | None = None
+    ) -> None:
+        raise NotImplementedError
+
+
 class OpenSession:
-    def __init__(self, app: "JuryApp", runner: Runner) -> None:
+    def __init__(self, app: SessionsApp, runner: Runner) -> None:
         self.app, self.runner, self.session, self.state = app, runner, runner.session, runner.session.state
         self.selection = Selection(self.state)
         self.activity = ""
@@ -69,14 +87,7 @@ class OpenSession:
         return task
 
     async def look(self, job: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
-        """Runs a job that only explains a verdict, such as a diff. Any fault in it is raised as a SqlJuryError."""
-        self.looking_pool.start(jobs.INSPECTING)
-        try:
-            return await jobs.in_worker(self.looking_pool, job, *arguments)
-        except SqlJuryError:
-            raise
-        except Exception as error:
-            raise SqlJuryError(f"This cannot be shown. {type(error).__name__}: {error}") from error
+        return await look(self.looking_pool, job, *arguments)
 
     async def try_query(self, row: GridRow, sql: str) -> tuple[Verdict, Comparison]:
         """Judges SQL as an answer to the question, and stores nothing."""

@@ -1,6 +1,8 @@
 """What any app made of KeyScreens needs: the palette, the theme, and ways to tell the user."""
 
+import io
 import os
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,13 +15,14 @@ from textual.actions import SkipAction
 from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
+from textual.widgets import Input, TextArea
 
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home, home_folder
 from sqljury.core.printable import printable
 from sqljury.tui.screens.base import KeyScreen, key_names
-from sqljury.tui.terminal import drawing_never_fails
-from sqljury.tui.typeahead import Typeahead
+from sqljury.tui.screens.dialogs import EditSql
+from sqljury.tui.screens.typeahead import Typeahead
 
 T = TypeVar("T")
 A = TypeVar("A")
@@ -110,8 +113,6 @@ class KeyApp(App[T]):
 
     def action_copy_selection(self) -> None:
         """Copies and deselects the selected text, so that the same key next quits. With none, it quits now."""
-        from textual.widgets import Input, TextArea
-
         editor = self.focused
         if text := self.screen.get_selected_text():
             self.screen.clear_selection()
@@ -124,8 +125,6 @@ class KeyApp(App[T]):
         self.copy_to_clipboard(text)
 
     async def action_quit(self) -> None:
-        from sqljury.tui.screens.dialogs import EditSql
-
         if not isinstance(self.screen, EditSql) or self.screen.may_discard("ctrl+c"):
             await super().action_quit()
 
@@ -141,3 +140,24 @@ class KeyApp(App[T]):
                 keys = (binding.key_display or " ".join(key_names(binding))).replace("[", "\\[")
                 run = partial(self.run_action, binding.action, node)
                 yield SystemCommand(binding.tooltip or binding.description, keys, run)
+
+
+class _Output(io.FileIO):
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError:
+            return len(data)
+
+
+@contextmanager
+def drawing_never_fails() -> Iterator[None]:
+    """Textual's writer thread dies of a failed write, and the app then waits for ever on that thread's queue."""
+    original = sys.__stderr__  # what Textual draws on
+    if original:
+        output = io.BufferedWriter(_Output(original.fileno(), "w", closefd=False))
+        sys.__stderr__ = io.TextIOWrapper(output, original.encoding, original.errors)  # type: ignore[misc]
+    try:
+        yield
+    finally:
+        sys.__stderr__ = original  # type: ignore[misc]

@@ -1,0 +1,122 @@
+"""Whether scores really differ: between two models, and between the repeats of one."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from sqljury.core.domain.cells import counted
+from sqljury.sessions.scores.blocks import Bars, Block, Figure, Heading, Note, Table, count, model_name
+from sqljury.sessions.scores.breakdowns import bar
+from sqljury.sessions.scores.chance import LEVEL, Share, holm, p_text, paired_p
+from sqljury.sessions.scores.tally import Scores
+from sqljury.sessions.state import State
+
+
+class Pair(NamedTuple):
+    ahead: str
+    behind: str
+    wins: int  # questions that only the one ahead passes
+    losses: int
+    common: int
+    p: float  # allowing for the other pairs
+
+    @property
+    def differs(self) -> bool:
+        return self.p < LEVEL
+
+
+def pairs(scores: Scores) -> list[Pair]:
+    found = []
+    # A model's repeats would only multiply the comparisons.
+    for one, other in combinations([model for model in scores.models if model in scores.state.runs], 2):
+        first, second = scores.results(one), scores.results(other)
+        if common := len(first.judged & second.judged):
+            wins = len((first.passed - second.passed) & second.judged)
+            losses = len((second.passed - first.passed) & first.judged)
+            names = (one, other) if wins >= losses else (other, one)
+            found.append(Pair(*names, max(wins, losses), min(wins, losses), common, paired_p(wins, losses)))
+    return [pair._replace(p=p) for pair, p in zip(found, holm([pair.p for pair in found]), strict=True)]
+
+
+def headline(found: list[Pair]) -> str:
+    """Of the two leading models."""
+    pair = found[0]
+    if not pair.wins:
+        return f"{pair.ahead} and {pair.behind} pass the same questions."
+    test = p_text(pair.p, len(found))
+    counts = f"it wins on {counted(pair.wins, 'question')} and loses on {pair.losses:,} ({test})"
+    if pair.differs:
+        return f"{pair.ahead} is better than {pair.behind}: {counts}."
+    return f"{pair.ahead}'s lead over {pair.behind} could be chance: {counts}."
+
+
+def pairs_page(scores: Scores) -> Iterator[Block]:
+    if not (found := pairs(scores)):
+        yield Note("It takes two models that were judged on the same questions.")
+        return
+    yield Note(headline(found), "strong")
+    method = "McNemar's exact test, on the questions that only one of the two passes."
+    if len(found) > 1:
+        method += f" Among {len(found)} pairs some would differ by luck, so each p is raised to allow for that (Holm)."
+    yield Note(f"{method} “Could be chance” does not mean that they are equal.", "faint")
+    for model in scores.models:
+        if rows := [_row(scores, pair) for pair in found if pair.ahead == model]:
+            yield Heading(f"{model} against")
+            yield Table(["model", "lead", "wins", "losses", "test", "verdict"], rows, ends_in_words=True)
+
+
+def _row(scores: Scores, pair: Pair) -> list[Figure]:
+    def alone(number: int, passing: str, failing: str) -> Figure:
+        exact = [(f"passes{scores.measure.key_ending}", passing), (f"fails{scores.measure.key_ending}", failing)]
+        return count(number, ("model", passing), ("model", failing), *exact)
+
+    return [
+        model_name(pair.behind),
+        Figure(f"+{100 * (pair.wins - pair.losses) / pair.common:.1f}"),
+        alone(pair.wins, pair.ahead, pair.behind),
+        alone(pair.losses, pair.behind, pair.ahead),
+        Figure(p_text(pair.p), tone="faint"),
+        Figure("a real lead", tone="good") if pair.differs else Figure("could be chance"),
+    ]
+
+
+def repeats(state: State) -> dict[str, list[str]]:
+    """The runs of each model that was run more than once."""
+    return {model: names for model, names in state.runs.items() if len(names) > 1}
+
+
+def stability_table(scores: Scores) -> Table:
+    rows = []
+    for model, runs in repeats(scores.state).items():
+        results = [scores.results(run) for run in runs]
+        common = set.intersection(*(found.judged for found in results))
+        passed = [found.passed & common for found in results]
+        always, ever = len(set.intersection(*passed)), len(set.union(*passed))
+        sizes, shown = sorted(map(len, passed)), [("model", run) for run in runs]
+        rows.append(
+            [
+                Figure(model, tuple(shown)),
+                Figure(Share(len(common) - ever + always, len(common)).as_percent, tone="strong"),
+                count(always, *shown, *(("passes", run) for run in runs)),
+                count(ever - always, *shown, ("varies", runs[0]), tone="warning"),
+                count(len(common) - ever, *shown, *(("fails", run) for run in runs)),
+                *(Figure(Share(size, len(common)).as_percent) for size in (sizes[0], sizes[-1])),
+            ]
+        )
+    return Table(["model", "stable", "always pass", "vary", "never pass", "worst run", "best run"], rows)
+
+
+def repeats_page(scores: Scores) -> Iterator[Block]:
+    yield stability_table(scores)
+    yield Note("Of the questions judged in every run, the stable ones get the same verdict each time.", "faint")
+    yield Heading("Each run")
+    rows = set(scores.rows)
+    yield Bars(
+        [
+            (
+                Figure(f"{model} · {counted(len(runs), 'run')}"),
+                [bar(scores, run, rows) for run in runs],
+            )
+            for model, runs in repeats(scores.state).items()
+        ]
+    )
