@@ -7,9 +7,17 @@ from contextlib import suppress
 from enum import IntEnum
 from typing import NamedTuple
 
-from sqljury.core.models.replies import unfenced
+from sqljury.core.models.replies import remarks, unfenced
 from sqljury.core.models.replies.reasoning import without_reasoning
-from sqljury.core.models.replies.sql_or_prose import OPENING, WINDOW, code_of, is_prose, opens_statement, parses
+from sqljury.core.models.replies.sql_or_prose import (
+    OPENING,
+    WINDOW,
+    code_of,
+    is_plain_sql,
+    is_prose,
+    opens_statement,
+    parses,
+)
 
 # Past these a reply is a runaway, and searching all of it would hold up the screen.
 _LONGEST_SEARCHED = 200_000
@@ -21,7 +29,14 @@ _FENCE = r"""(?<!['%`~])(?P<marks>`{3,}+|~{3,}+)[ \t]*+
 _FIELD = r"""[{,(]\s*+"?(?P<key>(?:\w{1,12}_)?sql(?:_?query)?|query|answer)"?\s*+[:=]\s*+
     (?P<value>"(?!"")(?:[^"\\]++|\\.)*+")(?=\s*+(?:[,})`]|\Z))"""
 _FENCES = re.compile(_FENCE, re.I | re.X)
-_PARTS = re.compile(rf"{_FENCE} | {_FIELD} | (?P<opening>\(?(?<![a-z0-9_]){OPENING})", re.I | re.S | re.X)
+_FIELDS = re.compile(_FIELD, re.I | re.S | re.X)
+_IN_BRACES = r"(?:'[^'\n]*+'|[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+"
+_LATEX = rf"\\boxed\{{{_IN_BRACES}\}} | \$\$(?:[^$`]|\$(?!\$)|`(?!``))*+\$\$"
+_PARTS = re.compile(
+    rf"""{_FENCE} | {_FIELD} | \{{(?=\s*+") | (?P<latex>{_LATEX}) | \(?(?<![a-z0-9_]){OPENING}""", re.I | re.S | re.X
+)
+_WRAPPED = re.compile(rf"\$\$(.*)\$\$|\\(?:boxed|text\w*|math\w+)\{{({_IN_BRACES})\}}", re.S)
+_CLOSING_TAGS = re.compile(r"(?:\s*+(?:</[\w:]+>|\[/SQL\]))++\Z")
 _CLOSING = {mark: re.compile(rf"^[ \t]*+({mark}{{3,}}+)|(?<!{mark})({mark}{{3,}}+)(?!['%\"])", re.M) for mark in "`~"}
 _TAG = re.compile(r"(?:<[^<>/]*(?:sql|query|answer|solution|arg_value)[^<>]*>|\[SQL\])\Z", re.I)
 _LAST_COMMENTS = re.compile(r"(?:--[^\n]*+\s++)++\Z")
@@ -29,22 +44,6 @@ _OPENING_QUOTE = re.compile(r"""(?:(?<![A-Za-z0-9)])([`"'「“])|^([`"])\n)\Z""
 _TABLE_CALL_OR_LABEL = re.compile(r"""[{\[|+┌<]|[\w.]+\(\s*(?:\w+\s*=|["'{])|\w+: """)
 
 _SETUP = re.compile(r"(?:create\s+(?:table|(?:unique\s+)?index)|insert\s+into|explain)\b", re.I)
-_ASIDE = re.compile(
-    r"alternativ|another way|equivalent|if you |you (?:can|could|may) also|optional|for example"
-    r"|to (?:test|verify|check)|common mistake|would be wrong|別の|もし|場合は|例えば|参考|確認する",
-    re.I,
-)
-_RETRACTION = re.compile(
-    r"correct(?:ed|ion)|\bwait\b|revised|oops|sorry|apolog|my (?:mistake|bad)|\bfix(?:ed)?\b|i (?:forgot|missed|meant)"
-    r"|(?:is|was|'s) (?:wrong|incorrect)|修正|訂正|正しくは|間違[えい]|誤り|すみません|失礼",
-    re.I,
-)
-_OFFER = re.compile(r"(?:\b(?:use|run|try|be|is)|は|ので)\W*\Z", re.I)
-_CONCLUSION = re.compile(
-    r"\bfinal\b|actually|(?:right|correct) (?:one|query|sql|answer)|最終|正しい"
-    r"|^(?:or )?(?:better|rather|instead)\W*\Z",
-    re.I | re.M,
-)
 
 
 class Form(IntEnum):
@@ -79,9 +78,13 @@ def statements(text: str) -> Iterator[str]:
 
 def _found(text: str, parts: re.Pattern[str]) -> Iterator[Found]:
     """Each stretch of SQL from left to right, so that what one of them quotes is not taken for another."""
-    position = floor = 0
+    position = floor = json_end = latex_end = 0
     while part := parts.search(text, position):
         position, sql = part.end(), None
+        if part[0][0] == "{" and position > json_end:
+            json_end = _end_of_json_answer(text, part.start())
+        if part[0] == "{" or (position <= json_end and not part["key"]):
+            continue
         if marks := part["marks"]:
             closings = _CLOSING[marks[0]].finditer(text, position)
             closing = next((mark for mark in closings if len(mark[1] or mark[2]) >= min(len(marks), 4)), None)
@@ -90,6 +93,10 @@ def _found(text: str, parts: re.Pattern[str]) -> Iterator[Found]:
         elif part["key"]:
             with suppress(ValueError):
                 sql = _marked(json.loads(part["value"], strict=False), "sql" in part["key"].lower(), parts)
+        elif part["latex"]:
+            if part.start() >= latex_end:  # or else this $$ closes a formula
+                sql, latex_end = _marked(part["latex"], False, parts), position
+            position = position if sql else part.start() + 2
         elif found := _unmarked(text, part.start(), floor):
             yield found
             if found.form is not Form.DOUBTFUL:
@@ -98,12 +105,26 @@ def _found(text: str, parts: re.Pattern[str]) -> Iterator[Found]:
             yield Found(part.start(), position, sql, Form.MARKED)
 
 
+def _end_of_json_answer(text: str, start: int) -> int:
+    """Where the JSON object ends, if it is valid and has a field of SQL, or 0. Its other fields are only remarks."""
+    with suppress(ValueError, RecursionError):
+        end = json.JSONDecoder(strict=False).raw_decode(text, start)[1]
+        values = (json.loads(field["value"], strict=False) for field in _FIELDS.finditer(text, start, end))
+        return end if any(map(opens_statement, values)) else 0
+    return 0
+
+
 def _marked(body: str, is_declared: bool, parts: re.Pattern[str]) -> str | None:
     """The SQL in a fence or a field. What is declared to be SQL is taken whole, however broken."""
+    body = body.strip()
+    body = body[:-WINDOW] + _CLOSING_TAGS.sub("", body[-WINDOW:]) if body[:1] not in "<[" else body
+    for _ in range(3):  # as in $$\boxed{\text{...}}$$
+        if wrapped := _WRAPPED.fullmatch(body):
+            body = (wrapped[1] or wrapped[2] or "").strip()
     code = code_of(body)
     is_broken_sql = is_declared and not all(map(is_prose, code[:WINDOW].splitlines()))
     if opens_statement(code) or (is_broken_sql and not _TABLE_CALL_OR_LABEL.match(code)):
-        return body.strip()
+        return body
     is_nested = code.startswith("```") or _TABLE_CALL_OR_LABEL.match(code)
     return _final(code, _found(code, parts)) if is_nested else None
 
@@ -148,35 +169,54 @@ def _unmarked(text: str, start: int, floor: int) -> Found | None:
 
 
 def _final(text: str, found: Iterable[Found]) -> str | None:
-    """The last, unless it only sets up, explains or varies the one before."""
-    best, position = None, 0
+    """Returns the last query of the model's turn, unless it only sets up, explains or varies the one before."""
+    best, position, is_step = None, 0, False
     for one in found:
         between = text[max(position, one.start - 5 * WINDOW) : one.start].strip()
+        if best and not _is_setup(best.sql) and remarks.begins_another_turn(between):
+            break
         if one.form is Form.DOUBTFUL:
             is_like_sql = best and (one.sql[:2].isupper() or _squeezed(one.sql)[:12] == _squeezed(best.sql)[:12])
             if not (is_like_sql and _is_complete(one.sql)):
                 continue
         position = one.end
-        if not best or _replaces(one, best, between):
-            best = one
+        if not best or _replaces(one, best, between, is_step):
+            best, is_step = one, remarks.announces_a_step(between)
     return best.sql if best else None
 
 
-def _replaces(later: Found, earlier: Found, between: str) -> bool:
+def _replaces(later: Found, earlier: Found, between: str, earlier_is_step: bool) -> bool:
     if _is_setup(later.sql) != _is_setup(earlier.sql):
         return _is_setup(earlier.sql)
-    lead, part, whole = between.rpartition("\n\n")[2], _squeezed(later.sql), _squeezed(earlier.sql)
-    is_concluded = _CONCLUSION.search(lead) and (later.form >= Form.OWN_LINE or part not in whole)
-    if _RETRACTION.search(between) or is_concluded or (later.form > earlier.form and not _ASIDE.search(lead)):
+    if remarks.warns_against_next(between):
+        return False
+    part, whole = _squeezed(later.sql), _squeezed(earlier.sql)
+    is_concluded = remarks.concludes(between) and (later.form >= Form.OWN_LINE or part not in whole)
+    # A revision keeps its columns or builds on what it revises. A query for another purpose seldom does.
+    asks_for_more = part.partition("from")[0] != whole.partition("from")[0] and f"({whole})" not in part
+    is_aside = remarks.offers_a_variant(between) or (
+        asks_for_more and not earlier_is_step and remarks.gives_another_purpose(between)
+    )
+    if remarks.retracts(between) or is_concluded or (later.form > earlier.form and not is_aside):
         return _is_complete(later.sql) or part not in whole or (later.form is Form.MARKED and part.startswith("sel"))
-    if _ASIDE.search(lead) or ("..." in part and not parses(later.sql)):
+    if is_aside or ("..." in part and not parses(later.sql)):
         return False
     if later.form < earlier.form:
-        is_offered = later.form is Form.OWN_LINE or _OFFER.search(lead[-20:])
-        return bool(is_offered) and part not in whole and _is_complete(later.sql) and parses(later.sql)
+        is_offered = later.form is Form.OWN_LINE or remarks.offers_next(between)
+        return is_offered and part not in whole and _is_an_attempt(later, whole)
     if _is_complete(later.sql):
         return f"({part})" not in whole and not (part.startswith("from") and part in whole)
     return part.startswith("sel") and part not in whole
+
+
+def _is_an_attempt(found: Found, earlier: str) -> bool:
+    """Whether the text is a query, even a broken one, and does not merely explain a part of the earlier one."""
+    if _is_complete(found.sql) and parses(found.sql):
+        return True
+    head, word, _ = _squeezed(found.sql).partition("from")
+    is_gloss = bool(word) and earlier.startswith(head + word) and not is_plain_sql(found.sql.partition("\n")[0])
+    has_clauses = re.match(r"(?s)(?:SELECT|WITH)\b.*\b(?:FROM|FORM|WHERE)\b|(?:select|with)\b.*\bfrom\b", found.sql)
+    return bool(has_clauses) and not is_gloss and found.form is not Form.DOUBTFUL
 
 
 def _is_setup(sql: str) -> bool:

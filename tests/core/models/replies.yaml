@@ -230,3 +230,47 @@
 - "```sql\nSELECT a FROM t\n```\nBetter:\n«SELECT b FROM t WHERE (»"
 - "```sql\nSELECT a FROM t\n```\n```sql\n«SELECT '...' FROM t»\n```"
 - "«SELECT a FROM t WHERE b = 1»\n\nExplanation:\nWHERE b = 1 keeps only the big rows."
+
+# A later query for another purpose
+- "```sql\n«SELECT a FROM t»\n```\nI assumed a code. You can verify with:\n```sql\nSELECT DISTINCT b FROM t\n```"
+- "```sql\n«SELECT a FROM t»\n```\n値は次のクエリで確認してください。\n```sql\nSELECT DISTINCT b FROM t\n```"
+- "To count them:\n```sql\n«SELECT count(*) FROM t»\n```\nFor a breakdown by b:\n```sql\nSELECT b, count(*) FROM t GROUP BY b\n```"
+- "```sql\n«SELECT a FROM t»\n```\n### 補足\n国別にも集計できます：\n```sql\nSELECT b, sum(a) FROM t GROUP BY b\n```"
+- "```sql\nSELECT a FROM t\n```\nThat has too many. For the cats alone:\n```sql\n«SELECT b FROM t»\n```"
+- "```sql\nSELECT a FROM t\n```\nLet me check that once more:\n```sql\n«SELECT b FROM t»\n```"
+- "First, the codes:\n```sql\nSELECT a FROM t\n```\nFor the total:\n```sql\n«SELECT sum(b) FROM t»\n```"
+- "まず値を見ます。\n```sql\nSELECT a FROM t\n```\n件数は次で確認できます。\n```sql\n«SELECT count(*) FROM t»\n```"
+
+# A query that the reply warns against
+- "```sql\n«SELECT a FROM t»\n```\nDo not use the following:\n```sql\nSELECT a FROM t WHERE b = 1\n```"
+- "```sql\n«SELECT a FROM t»\n```\nDon't run this, as it is wrong:\n```sql\nSELECT a FROM u\n```"
+- "```sql\n«SELECT a FROM t»\n```\n**Incorrect:**\n```sql\nSELECT a FROM u\n```"
+- "```sql\n«SELECT a FROM t»\n```\n次のクエリは使わないでください。\n```sql\nSELECT a FROM u\n```"
+- "```sql\nSELECT a FROM t\n```\nDo not use this, use the next one instead:\n```sql\n«SELECT a FROM u»\n```"
+- "```sql\nSELECT a FROM t\n```\nDo not use this, it is slow.\n```sql\n«SELECT a FROM u»\n```"
+
+# A turn that the model made up
+- "«SELECT a FROM t;»\n\nQuestion: Which are big?\nSQL: SELECT a FROM t WHERE b > 1;"
+- "```sql\n«SELECT a FROM t»\n```\n### Question\nThe final count?\n### SQL\n```sql\nSELECT count(*) FROM t\n```"
+- "«SELECT a FROM t;»\n\n質問：件数は？\n回答：SELECT count(*) FROM t;"
+- "SELECT a FROM t;\nWait, let me read it again.\nQuestion: Which are big?\nSQL: «SELECT a FROM t WHERE b > 1;»"
+
+# SQL in the other fields of JSON
+- '{"reasoning":"Start from SELECT count(*) FROM t","sql":"«SELECT a FROM t»"}'
+- '{"sql": "«SELECT a FROM t»", "notes": ["Could also be SELECT b FROM t", "Final: SELECT c FROM t"]}'
+- '{"response": "«SELECT a FROM t»"}'
+
+# A broken query after a fenced one
+- "```sql\nSELECT a FROM t\n```\nThis does it:\n«SELECT a FROM t WHERE (»"
+- "```sql\nSELECT a FROM t\n```\nThat has too many.\n«SELECT a FORM t WHERE b = 1»"
+- "```sql\n«SELECT a FROM t»\n```\nExplanation:\nSELECT a FROM t picks every name"
+
+# LaTeX, and tags within a fence
+- 'The answer is \boxed{«SELECT a FROM t WHERE b = ''}''»}.'
+- '$$\boxed{\text{«SELECT a FROM t»}}$$'
+- "$$\n«SELECT a ->> '$.b' FROM t»\n$$\nThat is all of it."
+- "$$x = 1$$\n«SELECT a FROM t»\n\nThis is the query for $$y$$."
+- «SELECT $$a$$ FROM t WHERE b = $$c$$»
+- "<answer>\n```sql\n«SELECT a FROM t;»\n</answer>\n```"
+- "```sql\n<sql>«SELECT a FROM t»</sql>\n```"
+- "```sql\n«SELECT a FROM t WHERE b = '</b>'»\n```"

@@ -79,6 +79,7 @@ WRAPPINGS = [
     ),
     *("So use {}. That should do it.", "答えは {} です。", "<think>Hm.</think>{}<|im_end|>", "Run `{}` to get them."),
     "<parameter=sql>\n{}\n</parameter>",
+    *("\\boxed{{{}}}", "$$\n{}\n$$", "```sql\n{}\n</answer>\n```"),
 ]
 
 
