@@ -17,6 +17,7 @@ from sqljury.core.engines.postgres_loaders import read_values_exactly
 from sqljury.core.engines.remote import CONNECT_SECONDS, RemoteEngine
 from sqljury.core.files.home import home
 from sqljury.core.messages import msg
+from sqljury.core.sql.lexer import replace_in_code
 
 _IN_SNAPSHOT = "SAVEPOINT query;"
 _ALONE = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;"  # sees what a writer that it waited for has left
@@ -36,8 +37,7 @@ _ALSO_FORBIDDEN = {
     *(f"{a}_to_{b}" for a in ("table", "schema", "database") for b in ("xml", "xml_and_xmlschema")),
 }
 _CLOCK = re.compile(
-    r"""'[^']*'|"[^"]*"|--.*|/\*[\s\S]*?\*/|(?<![\w.])(?:"""
-    r"(now|(?:transaction|statement|clock)_timestamp)\s*\(\s*\)"
+    r"(?<![\w.])(?:(now|(?:transaction|statement|clock)_timestamp)\s*\(\s*\)"
     r"|(current_(?:date|timestamp|time)|localtimestamp|localtime)\b(?:\s*\(\s*\d\s*\))?)",
     re.IGNORECASE,
 )
@@ -163,8 +163,7 @@ def _driver(connection: sqlalchemy.Connection) -> psycopg.Connection[Any]:
 
 def _pinned(sql: str, clock: datetime) -> str:
     def replace(match: re.Match[str]) -> str:
-        if not (name := match[1] or match[2]):
-            return match[0]
+        name = match[1] or match[2]
         return f"(timestamptz '{clock.isoformat()}'::{_CASTS.get(name.lower(), 'timestamptz')})"
 
-    return _CLOCK.sub(replace, sql)
+    return replace_in_code(_CLOCK, replace, sql, "postgres")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from sqljury.core.messages import Words, msg
 from sqljury.core.metrics.scoring import TRUE_IS_ONE, Scoring
 
 
@@ -10,14 +11,14 @@ def score(scoring: Scoring) -> float:
     return int(rows is not None and set(rows[0]) == set(rows[1]))
 
 
-def why_it_passes(scoring: Scoring) -> str:
+def why_it_passes(scoring: Scoring) -> Words:
     gold, answer = scoring.rows() or ([], [])
     if not gold:
-        return "any two empty results match"
+        return msg("any two empty results match")
     if Counter(gold) != Counter(answer):
-        return "it ignores repeated rows"
-    return TRUE_IS_ONE if gold == answer else "it ignores the order of rows"
+        return msg("it ignores repeated rows")
+    return TRUE_IS_ONE if gold == answer else msg("it ignores the order of rows")
 
 
-def why_it_fails(scoring: Scoring) -> str:
+def why_it_fails(scoring: Scoring) -> Words:
     return scoring.lacks_rules("tie_order", "duplicate_rows")

@@ -1,5 +1,6 @@
 """Exact match: the two queries are the same text once both are normalised."""
 
+from sqljury.core.messages import Words, msg
 from sqljury.core.metrics.scoring import Scoring
 
 
@@ -9,9 +10,9 @@ def score(scoring: Scoring) -> float:
     return int(same_query(scoring.gold, scoring.answer, scoring.schema))
 
 
-def why_it_passes(scoring: Scoring) -> str:
-    return "it reads the text and runs nothing"
+def why_it_passes(scoring: Scoring) -> Words:
+    return msg("it reads the text and runs nothing")
 
 
-def why_it_fails(scoring: Scoring) -> str:
-    return "the answer is right, but written in another way"
+def why_it_fails(scoring: Scoring) -> Words:
+    return msg("the answer is right, but written in another way")

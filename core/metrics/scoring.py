@@ -6,11 +6,11 @@ from typing import NamedTuple
 from sqljury.core.domain.database import Schema
 from sqljury.core.domain.table import QueryFailure, Row, Table
 from sqljury.core.domain.verdict import Verdict
-from sqljury.core.messages import listed
+from sqljury.core.messages import Words, listed, msg
 
 Run = Callable[[str], Table | QueryFailure]
 
-TRUE_IS_ONE = "it compares values as Python does, where true is 1"
+TRUE_IS_ONE = msg("it compares values as Python does, where true is 1")
 
 
 class Scoring(NamedTuple):
@@ -27,11 +27,11 @@ class Scoring(NamedTuple):
             return _hashable(gold.rows), _hashable(answer.rows)
         return None
 
-    def lacks_rules(self, *has: str) -> str:
+    def lacks_rules(self, *has: str) -> Words:
         """Why a metric fails a pass, given the rules that it has something like."""
         if lacking := [rule for rule in self.verdict.rules if rule not in has]:
-            return f"it has nothing like {listed(lacking)}"
-        return "it compares values as Python does, where NaN is not NaN and a decimal is not a float"
+            return msg("it has nothing like {rules}", rules=listed(lacking))
+        return msg("it compares values as Python does, where NaN is not NaN and a decimal is not a float")
 
 
 def _hashable(rows: list[Row]) -> list[Row]:

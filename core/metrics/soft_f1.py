@@ -1,5 +1,6 @@
 """BIRD's soft F1: the share of cells found, with distinct rows paired by position."""
 
+from sqljury.core.messages import Words, msg
 from sqljury.core.metrics import bird_ex
 from sqljury.core.metrics.scoring import Scoring
 
@@ -19,14 +20,14 @@ def score(scoring: Scoring) -> float:
     return 2 * found / (2 * found + invented + missed)
 
 
-def why_it_passes(scoring: Scoring) -> str:
+def why_it_passes(scoring: Scoring) -> Words:
     if bird_ex.score(scoring):
         return bird_ex.why_it_passes(scoring)
-    return "it looks for each cell anywhere in its row"
+    return msg("it looks for each cell anywhere in its row")
 
 
-def why_it_fails(scoring: Scoring) -> str:
+def why_it_fails(scoring: Scoring) -> Words:
     gold, answer = ({frozenset(row) for row in side} for side in scoring.rows() or ([], []))
     if gold == answer:
-        return "it pairs rows by position, even where order does not count"
+        return msg("it pairs rows by position, even where order does not count")
     return scoring.lacks_rules("column_order", "tie_order", "duplicate_rows")

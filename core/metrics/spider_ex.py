@@ -6,33 +6,39 @@ from collections.abc import Callable
 from typing import Any
 
 from sqljury.core.domain.table import Row
+from sqljury.core.messages import Words, msg
 from sqljury.core.metrics.scoring import TRUE_IS_ONE, Scoring
+from sqljury.core.sql.lexer import code_only, replace_in_code
 
-_PIECES = re.compile(r"""'(?:[^']|'')*'|"[^"]*"|`[^`]*`|--[^\n]*|/\*.*?\*/|(\bdistinct\b|;.*)""", re.I | re.DOTALL)
+_DISTINCT = re.compile(r"\bdistinct\b", re.IGNORECASE)
 
 
 def score(scoring: Scoring) -> float:
-    return int(_fits(scoring.rows(_rewritten), _is_ordered(scoring)))
+    return int(_fits(scoring.rows(lambda sql: _rewritten(sql, scoring.schema.dialect)), _is_ordered(scoring)))
 
 
-def why_it_passes(scoring: Scoring) -> str:
+def why_it_passes(scoring: Scoring) -> Words:
     if not _fits(rows := scoring.rows(), _is_ordered(scoring)):
         if scoring.verdict.failure and "distinct" not in scoring.answer.lower():
-            return "it mends the SQL first, keeping the first statement and closing up operators such as > ="
-        return "it rewrites the SQL first" if scoring.verdict.failure else "it deletes DISTINCT from both queries"
+            return msg("it mends the SQL first, keeping the first statement and closing up operators such as > =")
+        return (
+            msg("it rewrites the SQL first")
+            if scoring.verdict.failure
+            else msg("it deletes DISTINCT from both queries")
+        )
     gold, answer = rows or ([], [])
     if not gold:
-        return "any two empty results match"
+        return msg("any two empty results match")
     if Counter(gold) != Counter(answer):
-        return "it tries every order of the columns, whatever their names"
-    return TRUE_IS_ONE if gold == answer else "it counts the order of rows only if the gold's text has ORDER BY"
+        return msg("it tries every order of the columns, whatever their names")
+    return TRUE_IS_ONE if gold == answer else msg("it counts the order of rows only if the gold's text has ORDER BY")
 
 
-def why_it_fails(scoring: Scoring) -> str:
+def why_it_fails(scoring: Scoring) -> Words:
     if _fits(scoring.rows(), _is_ordered(scoring)):
-        return "it deletes DISTINCT from both queries"
+        return msg("it deletes DISTINCT from both queries")
     if _fits(scoring.rows(), ordered=False) and "tie_order" not in scoring.verdict.rules:
-        return "it asks for the gold's order whenever its text has ORDER BY"
+        return msg("it asks for the gold's order whenever its text has ORDER BY")
     return scoring.lacks_rules("column_order")
 
 
@@ -49,9 +55,10 @@ def _is_ordered(scoring: Scoring) -> bool:
     return "order by" in scoring.gold.lower()
 
 
-def _rewritten(sql: str) -> str:
+def _rewritten(sql: str, dialect: str) -> str:
     closed = sql.replace("> =", ">=").replace("< =", "<=").replace("! =", "!=")
-    rewritten = _PIECES.sub(lambda found: "" if found[1] else found[0], closed)
+    first_statement = closed[: len(code_only(closed, dialect).partition(";")[0])]
+    rewritten = replace_in_code(_DISTINCT, "", first_statement, dialect)
     return sql if rewritten == sql.removesuffix(";") else rewritten  # the same text need not run twice
 
 

@@ -11,15 +11,7 @@ from sqljury.core.prompt.own_gold import examples_for, without_golds
 from sqljury.core.prompt.schema_text import schema_text
 from sqljury.core.prompt.semantic_text import semantic_text
 from sqljury.core.prompt.templates import fill
-
-_DIALECT_NAMES = {
-    "bigquery": "BigQuery",
-    "duckdb": "DuckDB",
-    "mysql": "MySQL",
-    "postgres": "PostgreSQL",
-    "sqlite": "SQLite",
-    "tsql": "SQL Server",
-}
+from sqljury.core.sql.dialects import dialect_named
 
 
 class Prompter:
@@ -54,7 +46,7 @@ class Prompter:
         today = _today(database.source)
         joins = [f"- {relationship}" for relationship in context.relationships]
         return {
-            "dialect": _DIALECT_NAMES.get(schema.dialect, schema.dialect.capitalize()),
+            "dialect": dialect_named(schema.dialect).title,
             "schema": schema_text(schema, context),
             "today": today,
             "context": _paragraphs(

@@ -8,9 +8,9 @@ from functools import lru_cache
 from sqljury.core.domain.context import Example
 from sqljury.core.domain.database import Schema
 from sqljury.core.domain.suite import Case
+from sqljury.core.sql.lexer import without_comments
 
 _NOISE = r"""[\s;"`]"""
-_COMMENT = re.compile(r"('[^']*')|--[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 # Anything shorter could be a run of ordinary words.
 _SHORTEST_QUERY = len("select*fromt")
 
@@ -28,7 +28,11 @@ def examples_for(case: Case, examples: Sequence[Example], schema: Schema) -> lis
     return [
         example
         for example in examples
-        if not any(_bare_sql(gold) in _bare_sql(example.sql) or same_query(gold, example.sql, schema) for gold in golds)
+        if not any(
+            _bare_sql(gold, schema.dialect) in _bare_sql(example.sql, schema.dialect)
+            or same_query(gold, example.sql, schema)
+            for gold in golds
+        )
     ]
 
 
@@ -46,8 +50,8 @@ def _bare_question(question: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _bare_sql(sql: str) -> str:
-    return re.sub(_NOISE, "", _COMMENT.sub(lambda match: match[1] or "", sql).lower())
+def _bare_sql(sql: str, dialect: str = "") -> str:
+    return re.sub(_NOISE, "", without_comments(sql, dialect).lower())
 
 
 @lru_cache(maxsize=256)

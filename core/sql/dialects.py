@@ -1,6 +1,7 @@
-"""Which names a query has to quote, in each dialect."""
+"""The table of how dialects differ, and the quoting of names that follows from it."""
 
 import re
+from typing import NamedTuple
 
 from sqljury.core.domain.database import Schema
 
@@ -16,54 +17,85 @@ current_catalog current_role current_schema current_user deferrable do except fa
 ilike initially isnull lateral leading like localtime localtimestamp notnull offset only overlaps placing returning
 session_user similar some symmetric system_user tablesample trailing true variadic verbose
 """
-_OWN = {
-    "postgres": _POSTGRES,
-    "duckdb": f"""
-        {_POSTGRES} anti asof at describe glob lambda pivot pivot_longer pivot_wider positional qualify semi show
-        summarize unpack unpivot
-    """,
-    "sqlite": """
-        add alter autoincrement between collate commit deferrable delete drop escape except exists foreign insert
-        isnull nothing notnull raise returning set transaction update
-    """,
-    "bigquery": f"""
-        {_JOINS} any array asc assert_rows_modified at between collate contains cube current define enum escape except
-        exclude exists extract false fetch following for grouping groups hash if ignore interval lateral like lookup
-        merge new no nulls of over partition preceding proto qualify range recursive respect rollup rows set some
-        struct tablesample treat true unbounded unnest within
-    """,
-    "snowflake": f"""
-        {_JOINS} account alter any asof between connect connection current current_user database delete drop exists
-        false following for grant gscluster ilike increment insert issue lateral like localtime localtimestamp
-        match_condition minus of organization qualify regexp revoke rlike row rows sample schema set some start
-        tablesample trigger true try_cast update view whenever
-    """,
-    "trino": f"""
-        {_JOINS} alter auto between cube current_catalog current_path current_role current_schema current_user
-        deallocate delete describe drop escape except execute exists extract false for grouping insert json_array
-        json_exists json_object json_query json_table json_value like listagg localtime localtimestamp normalize
-        prepare recursive rollup skip trim true uescape unnest
-    """,
+_DUCKDB = f"""
+{_POSTGRES} anti asof at describe glob lambda pivot pivot_longer pivot_wider positional qualify semi show
+summarize unpack unpivot
+"""
+_SQLITE = """
+add alter autoincrement between collate commit deferrable delete drop escape except exists foreign insert
+isnull nothing notnull raise returning set transaction update
+"""
+_BIGQUERY = f"""
+{_JOINS} any array asc assert_rows_modified at between collate contains cube current define enum escape except
+exclude exists extract false fetch following for grouping groups hash if ignore interval lateral like lookup
+merge new no nulls of over partition preceding proto qualify range recursive respect rollup rows set some
+struct tablesample treat true unbounded unnest within
+"""
+_SNOWFLAKE = f"""
+{_JOINS} account alter any asof between connect connection current current_user database delete drop exists
+false following for grant gscluster ilike increment insert issue lateral like localtime localtimestamp
+match_condition minus of organization qualify regexp revoke rlike row rows sample schema set some start
+tablesample trigger true try_cast update view whenever
+"""
+_TRINO = f"""
+{_JOINS} alter auto between cube current_catalog current_path current_role current_schema current_user
+deallocate delete describe drop escape except execute exists extract false for grouping insert json_array
+json_exists json_object json_query json_table json_value like listagg localtime localtimestamp normalize
+prepare recursive rollup skip trim true uescape unnest
+"""
+
+
+def _reserved(words: str) -> frozenset[str]:
+    return frozenset(f"{_EVERYWHERE} {words}".split())
+
+
+class Dialect(NamedTuple):
+    title: str
+    reserved: frozenset[str] = _reserved(_POSTGRES)
+    quote: str = '"'
+    only_ascii_is_bare: bool = False
+    folds_to_lower: bool = False  # a bare name means its lower-case form
+    four_byte_float: str = ""  # the name of that type, if there is one
+    loose_types: bool = False  # a column holds any value, and a cast to DATE or DECIMAL(10, 2) only makes a number
+    quoted_name_may_be_string: bool = False  # "text" is a string where no column has that name
+    ungrouped_columns: bool = False  # a column may be neither grouped nor aggregated
+    implicit_lateral: bool = False  # a subquery in FROM sees the tables before it
+
+
+_DIALECTS = {
+    "bigquery": Dialect("BigQuery", _reserved(_BIGQUERY), quote="`", only_ascii_is_bare=True),
+    "duckdb": Dialect("DuckDB", _reserved(_DUCKDB), four_byte_float="FLOAT", implicit_lateral=True),
+    "mysql": Dialect("MySQL", quote="`"),
+    "postgres": Dialect("PostgreSQL", folds_to_lower=True, four_byte_float="REAL"),
+    "snowflake": Dialect("Snowflake", _reserved(_SNOWFLAKE), only_ascii_is_bare=True),
+    "sqlite": Dialect(
+        "SQLite", _reserved(_SQLITE), loose_types=True, quoted_name_may_be_string=True, ungrouped_columns=True
+    ),
+    "trino": Dialect("Trino", _reserved(_TRINO), only_ascii_is_bare=True, four_byte_float="REAL"),
+    "tsql": Dialect("SQL Server"),
 }
-_RESERVED = {dialect: frozenset(f"{_EVERYWHERE} {words}".split()) for dialect, words in _OWN.items()}
-_ONLY_ASCII_IS_BARE = ("bigquery", "snowflake", "trino")
 _WORD = re.compile(r"[^\W\d]\w*")
 
 
+def dialect_named(name: str) -> Dialect:
+    """Returns the facts about the dialect that sqlglot calls `name`."""
+    return _DIALECTS.get(name) or Dialect(name.capitalize())
+
+
 def needs_quotes(name: str, schema: Schema) -> bool:
-    dialect = schema.dialect
+    dialect = dialect_named(schema.dialect)
     return (
         not _WORD.fullmatch(name)
-        or name.lower() in _RESERVED.get(dialect, _RESERVED["postgres"])
-        or (dialect in _ONLY_ASCII_IS_BARE and not name.isascii())
-        or (dialect == "postgres" and name != name.lower())
+        or name.lower() in dialect.reserved
+        or (dialect.only_ascii_is_bare and not name.isascii())
+        or (dialect.folds_to_lower and name != name.lower())
         or (schema.folds_to_upper and name != name.upper())
     )
 
 
 def written(schema: Schema, *parts: str) -> str:
-    """The name as a query has to write it. Empty parts, such as the default namespace, are left out."""
-    mark = "`" if schema.dialect in ("bigquery", "mysql") else '"'
+    """Returns the name as a query has to write it. Empty parts, such as the default namespace, are left out."""
+    mark = dialect_named(schema.dialect).quote
     return ".".join(
         mark + part.replace(mark, mark * 2) + mark if needs_quotes(part, schema) else part for part in parts if part
     )

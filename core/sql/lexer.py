@@ -1,7 +1,10 @@
-"""SQL text as words that remember their place. Any text can be read, whether or not it parses."""
+"""Splits SQL into strings, quoted names, comments and words, whether or not it parses.
+
+sqlglot's tokenizer refuses broken SQL and forgets where comments stood, so only its tables of quotes are used.
+"""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
@@ -63,19 +66,63 @@ _PHRASES = r"""(?:(?:NATURAL|LEFT|RIGHT|FULL|INNER|OUTER|CROSS|SEMI|ANTI|ASOF|PO
 _SYNONYMS = {"<>": "!=", "==": "="}
 
 
-@cache
-def _pattern(dialect: str) -> re.Pattern[str]:
-    from sqlglot import Dialect
+def _quoted_or_comment(dialect: str) -> str:
+    """Returns a pattern with the groups comment, string and name.
 
-    tokenizer = Dialect.get_or_raise(dialect).tokenizer_class
-    escape = r"\\.|" if "\\" in tokenizer.STRING_ESCAPES else ""
-    double = rf'"(?:{escape}""|[^"])*+"'
-    strings = [rf"[ebxnr]?'(?:{escape}''|[^'])*+(?:'|\Z)", r"\$\$.*?\$\$"]
-    names = [r"`[^`]*`", *([r"\[[^\[\]]*\]"] if ("[", "]") in tokenizer.IDENTIFIERS else [])]
-    (strings if '"' in tokenizer.QUOTES else names).append(double)
+    With no dialect it knows what most dialects share, and a quote that is never closed hides nothing.
+    """
+    line_comments, names = ["--"], [r"`[^`]*`", r'"(?:""|[^"])*+"']
+    strings = [r"'[^']*+'", r"\$\$.*?\$\$"]
+    if dialect:
+        from sqlglot import Dialect  # slow to import, and loading a suite needs no dialect
+
+        tokenizer = Dialect.get_or_raise(dialect).tokenizer_class
+        line_comments = [mark for mark in tokenizer.COMMENTS if isinstance(mark, str)]
+        escape = r"\\.|" if "\\" in tokenizer.STRING_ESCAPES else ""
+        quotes = sorted((mark for mark in tokenizer.QUOTES if isinstance(mark, str)), key=len, reverse=True)
+        strings[:1] = [rf"(?:\b[ebxnr])?{q}(?:{escape}{q}{q}|(?!{q}).)*+(?:{q}|\Z)" for q in quotes]
+        if ("e'", "'") in tokenizer.BYTE_STRINGS:
+            strings.insert(0, r"\be'(?:\\.|''|[^'])*+(?:'|\Z)")
+        if ("[", "]") in tokenizer.IDENTIFIERS:
+            names.append(r"\[[^\[\]]*\]")
+    comment = rf"(?:{'|'.join(map(re.escape, line_comments))})[^\n]*|/\*.*?(?:\*/|\Z)"
+    return f"(?P<comment>{comment})|(?P<string>{'|'.join(strings)})|(?P<name>{'|'.join(names)})"
+
+
+@cache
+def _piece_pattern(dialect: str) -> re.Pattern[str]:
+    return re.compile(_quoted_or_comment(dialect), re.IGNORECASE | re.DOTALL)
+
+
+def pieces(sql: str, dialect: str = "") -> Iterator[tuple[WordKind | None, str]]:
+    """Yields each string, quoted name and comment with its kind, and the code between them with None."""
+    end = 0
+    for match in _piece_pattern(dialect).finditer(sql):
+        yield None, sql[end : match.start()]
+        yield WordKind(match.lastgroup or ""), match[0]
+        end = match.end()
+    yield None, sql[end:]
+
+
+def code_only(sql: str, dialect: str = "") -> str:
+    """Returns the text with strings, quoted names and comments blanked, so that positions stay the same."""
+    return "".join(" " * len(text) if kind else text for kind, text in pieces(sql, dialect))
+
+
+def without_comments(sql: str, dialect: str = "") -> str:
+    """Returns the text with comments blanked, so that positions stay the same."""
+    return "".join(" " * len(text) if kind is WordKind.COMMENT else text for kind, text in pieces(sql, dialect))
+
+
+def replace_in_code(pattern: re.Pattern[str], new: str | Callable[[re.Match[str]], str], sql: str, dialect: str) -> str:
+    """Replaces the pattern everywhere but in strings, quoted names and comments."""
+    return "".join(text if kind else pattern.sub(new, text) for kind, text in pieces(sql, dialect))
+
+
+@cache
+def _word_pattern(dialect: str) -> re.Pattern[str]:
     return re.compile(
-        rf"""(?P<comment>--[^\n]*|/\*.*?(?:\*/|\Z))|(?P<string>{"|".join(strings)})
-        |(?P<name>{"|".join(names)})|(?P<number>(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?(?!\w))
+        rf"""{_quoted_or_comment(dialect)}|(?P<number>(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?(?!\w))
         |(?P<keyword>(?:{_PHRASES})\b)|(?P<bare>[@$]?(?:[\w$]|[^\x00-\x7f\s])+)
         |(?P<punctuation>::|[(),.;\[\]{{}}])
         |(?P<operator>->>?|\#>>?|<=>|[<>!=:]=|<>|=>|\|\||//|\*\*|<<|>>|&&|@>|<@|!?~+\*?|\S)""",
@@ -84,9 +131,9 @@ def _pattern(dialect: str) -> re.Pattern[str]:
 
 
 def read_words(sql: str, dialect: str) -> list[Word]:
-    """Every word and comment, with names told from keywords as well as can be done without parsing."""
+    """Returns every word and comment, with names told from keywords as well as can be done without parsing."""
     words = []
-    for match in _pattern(dialect).finditer(sql):
+    for match in _word_pattern(dialect).finditer(sql):
         raw, group, (start, end) = match[0], match.lastgroup or "", match.span()
         if group == "keyword":
             text = re.sub(r"INNER |OUTER |(?<=UNION) DISTINCT", "", " ".join(raw.upper().split()))
@@ -105,7 +152,7 @@ def read_words(sql: str, dialect: str) -> list[Word]:
 
 
 def spaced(words: Iterable[Word]) -> Iterator[tuple[bool, Word]]:
-    """Each word, and whether a space goes before it."""
+    """Yields each word, and whether a space goes before it."""
     last: Word | None = None
     is_sign = False
     for word in words:

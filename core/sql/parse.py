@@ -7,6 +7,8 @@ from sqlglot import Dialect, exp
 from sqlglot.errors import SqlglotError
 from sqlglot.tokenizer_core import Token, TokenType
 
+from sqljury.core.sql.dialects import dialect_named
+
 # sqlglot warns about syntax it does not know, which would be printed over the screen.
 logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
 
@@ -52,7 +54,7 @@ def parse(sql: str, dialect: str) -> exp.Query | None:
         return None
     if len(tokens) > MAX_DEPTH and _is_too_deep(found[0]):
         return None
-    if dialect == "sqlite" and "cast" in sql.lower():
+    if dialect_named(dialect).loose_types and "cast" in sql.lower():
         _keep_casts_as_written(found[0])
     return found[0]
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
+from sqljury.core.sql.dialects import dialect_named
 from sqljury.core.sql.lineage import BaseColumn, Definition, Lineage
 
 _PRINTF = re.compile(r"%[,'+]{0,2}\d*\.(?P<places>\d+)f(?P<percent>%%)?")
@@ -68,8 +69,7 @@ def _round(operand: exp.Expr, places: exp.Expr | None = None) -> Rounding | None
 
 def _decimal_cast(cast: exp.Cast, dialect: str) -> Rounding | None:
     sizes = [size.this for size in cast.to.expressions]
-    # SQLite accepts DECIMAL(10, 2) and keeps every digit.
-    if dialect == "sqlite" or not cast.is_type("decimal") or not sizes:
+    if dialect_named(dialect).loose_types or not cast.is_type("decimal") or not sizes:
         return None
     return _round(cast.this, sizes[1] if len(sizes) > 1 else None)
 
@@ -81,13 +81,9 @@ def _format(arguments: list[exp.Expr]) -> Rounding | None:
     return found and Rounding(arguments[1], int(found["places"]), bool(found["percent"]))
 
 
-# The name of the type in each engine that has it.
-_FOUR_BYTES = {"duckdb": "FLOAT", "postgres": "REAL", "trino": "REAL"}
-
-
 def four_byte_nodes(lineage: Lineage, definitions: Iterable[Definition]) -> list[exp.Expr]:
     """The casts to that type, and the references to stored columns of it, that the definitions are made of."""
-    if not (kind := _FOUR_BYTES.get(lineage.schema.dialect)):
+    if not (kind := dialect_named(lineage.schema.dialect).four_byte_float):
         return []
     stored = {
         BaseColumn(table.name.lower(), column.name.lower())

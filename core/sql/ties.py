@@ -8,11 +8,12 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from sqljury.core.domain.table import QueryFailure, Table
+from sqljury.core.sql.dialects import dialect_named
+from sqljury.core.sql.lexer import code_only
 from sqljury.core.sql.lineage import Lineage
 from sqljury.core.sql.parse import parse
 
 _ORDER = re.compile(r"\border\b", re.IGNORECASE)
-_NOT_CODE = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/""", re.DOTALL)
 
 
 def has_outer_order(sql: str, dialect: str) -> bool:
@@ -21,7 +22,7 @@ def has_outer_order(sql: str, dialect: str) -> bool:
     if tree := parse(sql, dialect):
         return outermost(tree).args.get("order") is not None
     # The engine took what sqlglot cannot. To miss an ORDER BY would pass answers in the wrong order.
-    return bool(_ORDER.search(_NOT_CODE.sub(" ", sql)))
+    return bool(_ORDER.search(code_only(sql, dialect)))
 
 
 def outermost(tree: exp.Query) -> exp.Query:
@@ -173,7 +174,7 @@ class TieProbe:
         lineage = Lineage(tree, self._lineage.schema)
         widths = [(query, len(lineage.outputs(query))) for query in tree.find_all(exp.Select, exp.SetOperation)]
         for query, width in widths:
-            if isinstance(query, exp.Select) and self._dialect == "sqlite":
+            if isinstance(query, exp.Select) and dialect_named(self._dialect).ungrouped_columns:
                 _decide_bare_columns(query, exp.Max if descending else exp.Min)
             order = query.args.get("order")
             is_by_all = order and isinstance(order.expressions[0].this, exp.Var)

@@ -9,13 +9,13 @@ import yaml
 
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.yaml_values import Loader
+from sqljury.core.sql.lexer import code_only, without_comments
 
 # By a file's top key, the fields that hold a question or SQL. Verified queries are imported as cases.
 _FIELDS = {"cases": ("question", "prompt", "gold"), "verified_queries": ("question", "sql")}
 _SQL_FIELDS = ("gold", "sql")
 _YAML_COMMENT = re.compile(r"[ \t]+(#+(\S?).*)")
 _ANCHOR_OR_TAG = re.compile(r"\A([&!]\S*\s+)+")
-_QUOTED_OR_COMMENT = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|\$\$.*?\$\$|/\*.*?\*/|(--[^\n]*)""", re.DOTALL)
 
 
 def refuse_lost_text(text: str, path: Path, keys: Sequence[str], scalar: Any) -> None:
@@ -56,8 +56,8 @@ def _as_written(text: str, scalar: Any) -> str:
 
 
 def _code(sql: str) -> list[str]:
-    return _QUOTED_OR_COMMENT.sub(lambda found: "" if found[1] else found[0], sql).split()
+    return without_comments(sql).split()
 
 
 def _ends_in_a_string(sql: str) -> bool:
-    return "'" in _QUOTED_OR_COMMENT.sub("", sql) and "\\" not in sql  # which may escape a quote
+    return "'" in code_only(sql) and "\\" not in sql  # which may escape a quote

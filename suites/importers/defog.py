@@ -1,12 +1,12 @@
 """defog's sql-eval questions, with every alternative gold spelt out."""
 
-import re
 from itertools import combinations, product
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.sql import lexer
 from sqljury.suites.importers.output import Databases, Imported, benchmark_rows, case_in, complete_rows
 from sqljury.suites.records.sheets import read_sheet
 
@@ -19,8 +19,6 @@ _HEADERS = {
     "evidence": "instructions",
 }
 _REQUIRED = ("question", "gold", "database")
-# Quoted text and comments are single tokens, so the marks inside them mean nothing.
-_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?(?:\*/|\Z)|\w+|.""", re.DOTALL)
 
 
 def defog_cases(path: Path, databases: Databases, encoding: str | None = None) -> Imported:
@@ -34,8 +32,13 @@ def defog_cases(path: Path, databases: Databases, encoding: str | None = None) -
     return Imported(cases, left_out)
 
 
+def _tokens(sql: str) -> list[str]:
+    """Splits the code into characters. Quoted text and comments stay whole, so the marks inside them mean nothing."""
+    return [token for kind, text in lexer.pieces(sql) for token in ([text] if kind else text)]
+
+
 def _golds(cell: str, place: str) -> tuple[str, ...]:
-    queries = _split(_TOKEN.findall(cell), ";")
+    queries = _split(_tokens(cell), ";")
     golds = tuple(dict.fromkeys(gold for query in queries for gold in _expand(query, place)))
     if not golds:
         raise SqlJuryError(f"{place}: the query is empty.", "Fill it in, or remove this row.")
@@ -45,7 +48,7 @@ def _golds(cell: str, place: str) -> tuple[str, ...]:
 def _expand(query: str, place: str) -> list[str]:
     """{a, b} stands for each non-empty subset, and a later {} for the same subset."""
     pieces: list[list[str]] = [[]]  # by turns outside and inside braces
-    for token in _TOKEN.findall(query):
+    for token in _tokens(query):
         if token == ("{" if len(pieces) % 2 else "}"):
             pieces.append([])
         else:

@@ -14,13 +14,13 @@ from sqljury.core.engines import duckdb_sandbox as sandbox
 from sqljury.core.engines.duckdb_sandbox import Connection
 from sqljury.core.engines.local_files import named_files, read_script
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.sql.lexer import WordKind, pieces
 
 _ALLOWED = {
     *("SELECT", "CREATE", "CREATE_FUNC", "ALTER", "DROP", "INSERT", "UPDATE", "DELETE", "MERGE_INTO", "COPY"),
     *("MULTI", "TRANSACTION", "ANALYZE", "VACUUM", "SET", "VARIABLE_SET"),
 }
 _RULE = "A script may create and fill tables. It may read files in its own folder, named in quotes."
-_LEADING_COMMENTS = re.compile(r"(?:\s+|--.*|/\*[\s\S]*?\*/)*")
 # What each server's dump program writes, with the command that restores it.
 _DUMPS = {
     "PostgreSQL": (
@@ -111,8 +111,13 @@ def _first_unparsed(connection: Connection, script: str) -> int:
 
 
 def first_word(sql: str) -> int:
-    comments = _LEADING_COMMENTS.match(sql)
-    return comments.end() if comments else 0
+    """Returns where the statement begins, after any comments."""
+    at = 0
+    for kind, text in pieces(sql):
+        if kind is not WordKind.COMMENT and text.strip():
+            return at + len(text) - len(text.lstrip())
+        at += len(text)
+    return at
 
 
 def _writes_a_file(sql: str) -> bool:

@@ -83,7 +83,7 @@ def scored(engine, metric, golds, answer):
 def test_score_and_note(engine, metric, gold, answer, value, note):
     found, notes = scored(engine, metric, gold, answer)
     assert found == pytest.approx(value)
-    assert [note in text for text in notes if note] == ([True] if note else [])
+    assert [note in str(text) for text in notes if note] == ([True] if note else [])
     assert len(notes) == bool(note)
 
 
