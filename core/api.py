@@ -1,27 +1,41 @@
-"""Judges one answer from Python, for notebooks and tests."""
+"""Judges answers from Python: `judge`, `Judge` and `extract_sql`. Whole runs are in `sessions/api.py`."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import threading
+import weakref
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
+from typing import Annotated, Any, Self, TypeVar, cast
 
-from msgspec.structs import replace
+import msgspec
+from msgspec.structs import asdict, replace
 
 from sqljury.core.domain.answer import Answer
-from sqljury.core.domain.database import Source
+from sqljury.core.domain.database import Database, Source
 from sqljury.core.domain.inspection import Comparison
 from sqljury.core.domain.names import DEFAULT_RULES, METRIC_NAMES, RULE_NAMES, TIMED_METRICS, switched
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.suite import Case
 from sqljury.core.domain.table import Table
 from sqljury.core.domain.verdict import Step, Verdict
+from sqljury.core.engines.stamps import Stamp, stamp
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.pause_gc import gc_paused
 from sqljury.core.tasks.task import Batch, CaseAnswers
 from sqljury.core.workers import jobs
 from sqljury.core.workers.pool import Pool
+
+T = TypeVar("T")
+
+Place = str | os.PathLike[str]
+PathText = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]+$")]
+
+_MOST_WORKERS = max(8, os.cpu_count() or 1)
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,7 +76,8 @@ class Judgement:
     @cached_property
     def results(self) -> tuple[Table | None, Table | None]:
         """The gold's result and the answer's; None for a query that failed."""
-        return worker().submit(jobs.tables, self.comparison).result()
+        with shared_workers.borrowed() as worker:
+            return worker.submit(jobs.tables, self.comparison).result()
 
     def __bool__(self) -> bool:
         return self.custom_ex
@@ -71,10 +86,121 @@ class Judgement:
         return f"<{self.outcome.label}, ex={self.ex}: {self.reason}>"
 
 
+class Workers:
+    """Lends each caller a worker of its own, so that a slow query holds up nobody else. They are kept for reuse."""
+
+    def __init__(self) -> None:
+        # By process, since a fork inherits its parent's pools without the threads that serve them.
+        self._kept: dict[int, tuple[list[Pool], threading.Semaphore]] = {}
+
+    @contextmanager
+    def borrowed(self) -> Iterator[Pool]:
+        kept = self._kept.setdefault(os.getpid(), ([], threading.Semaphore(_MOST_WORKERS)))
+        idle, free = kept
+        with free:
+            try:
+                pool = idle.pop()  # the last one used, which remembers the most results
+            except IndexError:
+                pool = Pool(1)
+            try:
+                yield pool
+            except KeyboardInterrupt:
+                pool.close()  # or its query would hold up the next call
+                raise
+            finally:
+                if self._kept.get(os.getpid()) is not kept:
+                    pool.close()
+                elif not pool.closed:
+                    idle.append(pool)
+
+    def close(self) -> None:
+        """Ends the idle workers now, and the others when they are given back."""
+        for pool in self._kept.pop(os.getpid(), ([], None))[0]:
+            pool.close()
+
+
+shared_workers = Workers()
+
+
+class Judge:
+    """Judges many answers on one database, which stays open between calls. The arguments are those of `judge`."""
+
+    def __init__(
+        self,
+        database: Place | Source,
+        *,
+        ordered: bool | None = None,
+        rules_off: Iterable[str] = (),
+        rules_on: Iterable[str] = (),
+        synonyms: Mapping[str, Sequence[str]] | None = None,
+        metrics: Iterable[str] = (),
+    ) -> None:
+        given = checked("database", database, Source | PathText)
+        source = given if isinstance(given, Source) else Source(given)
+        self._source = source if source.is_url else replace(source, location=str(Path(source.location).absolute()))
+        self._ordered = checked("ordered", ordered, bool | None)
+        self._rules = switched(DEFAULT_RULES, known_rules(rules_off), known_rules(rules_on))
+        alike = checked("synonyms", synonyms, dict[str, Any] | None) or {}
+        self._synonyms = {name: texts("synonyms", others) for name, others in alike.items()}
+        self._metrics = known_metrics(metrics)
+        self._described: tuple[Stamp, Database] | None = None
+        self._workers = Workers()
+        weakref.finalize(self, self._workers.close)
+
+    def __call__(self, gold: str | Sequence[str], answer: str | None) -> Judgement:
+        return self._judge(gold, answer, self._workers, keep_open=True)
+
+    def many(self, pairs: Iterable[tuple[str | Sequence[str], str | None]]) -> list[Judgement]:
+        """Judges each (gold, answer) side by side, and returns the judgements in the same order."""
+
+        def judged(position: int, pair: tuple[Any, Any]) -> Judgement:
+            try:
+                return self(*pair)
+            except SqlJuryError as error:
+                raise SqlJuryError(f"pairs[{position}]: {error.message}", error.hint) from None
+
+        given = checked("pairs", pairs, list[tuple[Any, Any]])
+        threads = ThreadPoolExecutor(jobs.WORKERS)
+        try:
+            return list(threads.map(judged, range(len(given)), given))
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    def close(self) -> None:
+        """Ends its workers, which lets go of the database. A later call starts them again."""
+        self._workers.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _judge(self, gold: str | Sequence[str], answer: str | None, workers: Workers, *, keep_open: bool) -> Judgement:
+        case = Case("", "", texts("gold", gold), ordered=self._ordered)
+        sql = (checked("answer", answer, str | None) or "").strip()
+        waiting = CaseAnswers(case, self._rules, {"": Answer(sql or None)})
+        with workers.borrowed() as worker:
+            batch = Batch((waiting,), {"": self._database(worker)}, self._synonyms, self._metrics)
+            verdict, comparison = worker.submit(_judge_one, batch, keep_open).result()
+        if not verdict.outcome.judged:
+            raise SqlJuryError(f"The answer could not be judged: {verdict.reason}")
+        return Judgement(worded(verdict), comparison)
+
+    def _database(self, worker: Pool) -> Database:
+        """The database as it is now. It is described again only once its files have changed."""
+        now, known = stamp(self._source), self._described
+        if known is None or known[0] != now:
+            known = self._described = now, worker.submit(jobs.describe, self._source).result()
+        # Both queries must see one clock, and calls that share a clock can share a gold's result.
+        minute = datetime.now(UTC).replace(second=0, microsecond=0).isoformat()
+        return replace(known[1], source=replace(known[1].source, started=minute))
+
+
 def judge(
     gold: str | Sequence[str],
-    answer: str,
-    database: str | os.PathLike[str] | Source,
+    answer: str | None,
+    database: Place | Source,
     *,
     ordered: bool | None = None,
     rules_off: Iterable[str] = (),
@@ -87,70 +213,80 @@ def judge(
     `database` is anything that a suite may name; a Source also sets limits, a clock or a password's variable.
     Raises SqlJuryError when the database or a gold is at fault, since that says nothing about the answer.
     """
-    golds = _tuple(gold)
-    rules = switched(DEFAULT_RULES, _known(rules_off, RULE_NAMES, "rule"), _known(rules_on, RULE_NAMES, "rule"))
-    wanted = _known(metrics, METRIC_NAMES, "metric")
-    described = worker().submit(jobs.describe, _source(database)).result()
-    source = replace(described.source, started=_this_minute())
-    waiting = CaseAnswers(Case("", "", golds, ordered=ordered), rules, {"": Answer(answer.strip() or None)})
-    alike = {name: _tuple(others) for name, others in (synonyms or {}).items()}
-    batch = Batch((waiting,), {"": replace(described, source=source)}, alike, wanted)
-    try:
-        verdict, comparison = worker().submit(_judge_one, batch).result()
-        if not verdict.outcome.judged:
-            raise SqlJuryError(f"The answer could not be judged: {verdict.reason}")
-        if timed := [name for name in wanted if name in TIMED_METRICS]:
-            pair = (golds[verdict.gold], answer)
-            times = worker().submit(jobs.time_answer, source, *pair).result() if verdict.custom_ex else {}
-            verdict = replace(verdict, metrics=verdict.metrics | {name: times.get(name, 0.0) for name in timed})
-    finally:
-        worker().submit(_let_go, source).result()
-    return Judgement(verdict.worded(), comparison)
+    once = Judge(database, ordered=ordered, rules_off=rules_off, rules_on=rules_on, synonyms=synonyms, metrics=metrics)
+    return once._judge(gold, answer, shared_workers, keep_open=False)
 
 
-def worker() -> Pool:
-    """This process's pool. It is kept between calls, since starting one takes far longer than judging."""
-    return _pool_of(os.getpid())
+def extract_sql(reply: str | None) -> str | None:
+    """The SQL that a run would take from this reply, or None if it holds none."""
+    from sqljury.core.models.replies import extract  # loads sqlglot, which judging keeps in the workers
+
+    return extract.extract_sql(checked("reply", reply, str | None) or "")
 
 
-@cache
-def _pool_of(process_id: int) -> Pool:
-    """A fork inherits its parent's pool without the threads that serve it, so each process has its own."""
-    return Pool(1)
-
-
-def _judge_one(batch: Batch) -> tuple[Verdict, Comparison]:
-    with gc_paused():
-        return jobs.judge_one(batch)
-
-
-def _let_go(source: Source) -> None:
-    """In the worker. The caller's next line may write to the database, which an open DuckDB file would block."""
+def _judge_one(batch: Batch, keep_open: bool) -> tuple[Verdict, Comparison]:
+    """Judges and times the batch's one answer. It runs in the worker."""
     from sqljury.core.engines.connect import connect
     from sqljury.core.tasks.sql.results import forget
 
-    connect(source).close()
-    if source.is_url:
-        forget(source)
+    source = batch.databases[""].source
+    with ExitStack() as afterwards:
+        if source.is_url:
+            afterwards.callback(forget, source)
+        if not keep_open:  # the caller's next line may write to the database, which an open DuckDB file would block
+            afterwards.callback(lambda: connect(source).close())
+        with gc_paused():
+            verdict, shown = jobs.judge_one(batch)
+        if timed := [name for name in batch.metrics if name in TIMED_METRICS]:
+            times = jobs.time_answer(source, shown.left.sql, shown.right.sql) if verdict.custom_ex else {}
+            verdict = replace(verdict, metrics=verdict.metrics | {name: times.get(name, 0.0) for name in timed})
+    return verdict, shown
 
 
-def _tuple(texts: Iterable[str]) -> tuple[str, ...]:
-    return (texts,) if isinstance(texts, str) else tuple(texts)
+def worded(value: T) -> T:
+    """The value with each sentence in it, however deep, as a plain string."""
+    if isinstance(value, msgspec.Struct):
+        is_sentence = "__str__" in vars(type(value))  # a Message, or a record that words itself
+        return cast(T, str(value) if is_sentence else replace(value, **worded(asdict(value))))
+    if isinstance(value, dict):
+        return cast(T, {key: worded(part) for key, part in value.items()})
+    return cast(T, tuple(map(worded, value))) if isinstance(value, tuple) else value
 
 
-def _source(database: str | os.PathLike[str] | Source) -> Source:
-    source = database if isinstance(database, Source) else Source(os.fspath(database))
-    return source if source.is_url else replace(source, location=str(Path(source.location).absolute()))
+def checked(name: str, value: object, kind: Any) -> Any:
+    """A caller's argument as `kind`. Paths count as text, and any iterable as a list. Raises SqlJuryError."""
+    try:
+        return msgspec.convert(msgspec.to_builtins(value, builtin_types=[bytes], enc_hook=_plain), kind, strict=False)
+    except (msgspec.ValidationError, TypeError, UnicodeError, RecursionError) as error:
+        raise SqlJuryError(f"The argument {name} cannot be used: {error}.") from None
 
 
-def _this_minute() -> str:
-    # Both queries must see one clock, and calls that share a clock can share a gold's result.
-    return datetime.now(UTC).replace(second=0, microsecond=0).isoformat()
+def _plain(value: Any) -> object:
+    if hasattr(value, "tolist"):  # numpy's and pandas' arrays and numbers
+        return value.tolist()
+    if isinstance(value, str | os.PathLike):
+        return "".join(os.fsdecode(value))
+    if isinstance(value, Iterable):
+        return dict(value) if isinstance(value, Mapping) else list(value)
+    raise TypeError(f"it holds a value of type {type(value).__name__}")
+
+
+def known_rules(names: Iterable[str]) -> tuple[str, ...]:
+    return _known(names, RULE_NAMES, "rule")
+
+
+def known_metrics(names: Iterable[str]) -> tuple[str, ...]:
+    return _known(names, METRIC_NAMES, "metric")
 
 
 def _known(names: Iterable[str], known: tuple[str, ...], noun: str) -> tuple[str, ...]:
-    given = _tuple(names)
+    given = texts(f"for {noun}s", names)
     for name in given:
         if name not in known:
             raise SqlJuryError(f"There is no {noun} named {name!r}.", f"The {noun}s are {', '.join(known)}.")
     return given
+
+
+def texts(name: str, value: object) -> tuple[str, ...]:
+    given = checked(name, value, str | tuple[str, ...])
+    return (given,) if isinstance(given, str) else given

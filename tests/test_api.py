@@ -1,6 +1,7 @@
 """sqljury.judge and `sqljury judge`."""
 
 import sqlite3
+import time
 from contextlib import closing
 
 import duckdb
@@ -8,7 +9,10 @@ import pytest
 from click.testing import CliRunner
 
 import sqljury
+from sqljury.core.api import shared_workers, worded
+from sqljury.core.domain.verdict import Step, Verdict
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg
 from sqljury.tui.cli.commands.judge import command
 
 GOLD = "SELECT count(age) / count(*) AS rate FROM members"
@@ -109,3 +113,42 @@ def test_the_sentences_of_a_verdict_are_plain_text(library):
     sentences = passed.steps[0].text, passed.verdict.flags[0], passed.verdict.metric_notes[0], refused.reason
     assert set(map(type, sentences)) == {str}
     assert refused.refusals == (f"value_type: {refused.reason}",)
+
+
+def test_a_whole_record_is_worded():
+    nested = Verdict(sqljury.Outcome.PASS, msg("a"), steps=(Step("rule", msg("{b}", b=msg("c"))),))
+    assert worded(nested) == Verdict(sqljury.Outcome.PASS, "a", steps=(Step("rule", "c"),))
+
+
+@pytest.mark.parametrize("name", ["gold", "answer", "database", "ordered", "rules_off", "synonyms", "metrics"])
+def test_bad_arguments(database, name):
+    for value in (7, 1.5, b"SELECT 1", object(), [None], {"a": 1}, sqljury.Source(None), sqljury.Source("a", limits=3)):
+        with pytest.raises(SqlJuryError):
+            sqljury.judge(**{"gold": GOLD, "answer": GOLD, "database": database, name: value})
+
+
+def test_many_keeps_the_order_and_names_a_pair_at_fault(database):
+    with sqljury.Judge(database) as judge:
+        found = judge.many(zip(["SELECT 3"] * 9, (f"SELECT {n}" for n in range(9)), strict=True))
+        assert list(map(bool, found)) == [n == 3 for n in range(9)]
+        with pytest.raises(SqlJuryError, match=r"pairs\[1\]"):
+            judge.many([(GOLD, GOLD), ("SELECT nothing", GOLD)])
+        with pytest.raises(SqlJuryError):
+            judge.many([GOLD, GOLD])
+    duckdb.connect(database).close()  # which a worker that still had it open would refuse
+
+
+def test_a_judge_sees_a_changed_database(tmp_path):
+    path = tmp_path / "t.sqlite"
+    with closing(sqlite3.connect(path, isolation_level=None)) as connection, sqljury.Judge(path) as judge:
+        for count, change in enumerate(["CREATE TABLE t AS SELECT 1 AS n", "INSERT INTO t VALUES (2)"], 1):
+            connection.execute(change)
+            assert judge("SELECT count(*) FROM t", f"SELECT {count}")
+
+
+def test_a_busy_worker_holds_up_no_other_caller(database):
+    with shared_workers.borrowed() as busy:
+        sleeping = busy.submit(time.sleep, 600)
+        assert sqljury.judge(GOLD, GOLD, database)
+        assert not sleeping.done()
+        busy.close()

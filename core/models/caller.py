@@ -1,24 +1,56 @@
 """Calls models from child processes, so that neither litellm nor a user's function can stall the screen."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Self, cast
 
 from sqljury.core.domain.model import Fault, FaultKind, ModelKind, Profile, Reply, Request
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.models.providers.python import PythonModel
+from sqljury.core.models.queue import Lane
 from sqljury.core.models.worker_link import WorkerLostError, WorkerProcess
 
 # With more calls than this in flight, one process cannot keep up with a quick endpoint.
 _CALLS_FOR_ONE_PROCESS = 32
 
 
+_GIVEN = "<function>"
+
+Functions = Mapping[str, Callable[..., object]]  # models that were handed to the Python API, by name
+
+
+def function_profile(name: str) -> Profile:
+    """The profile of a function that was handed to the Python API. A session keeps only its name."""
+    return Profile(name, f"{_GIVEN}:{name}", ModelKind.PYTHON)
+
+
+def function_name(profile: Profile) -> str | None:
+    place, _, name = profile.model.partition(":")
+    return name if profile.kind is ModelKind.PYTHON and place == _GIVEN else None
+
+
+class _LocalFunction:
+    """Calls a function in this process, since a closure or a notebook's client cannot be sent to another."""
+
+    def __init__(self, function: Callable[..., object]) -> None:
+        self._function = function
+        self._lane: Lane | None = None
+
+    async def call(self, action: str, profile: Profile, *arguments: object) -> object:
+        self._lane = self._lane or Lane(profile, PythonModel(profile, self._function))
+        return await getattr(self._lane, action)(*arguments)
+
+
 class Caller:
-    def __init__(self, profiles: Sequence[Profile]) -> None:
+    def __init__(self, profiles: Sequence[Profile], functions: Functions | None = None) -> None:
+        self._functions = {name: _LocalFunction(function) for name, function in (functions or {}).items()}
         in_flight = sum({one.name: one.concurrency for one in profiles if one.kind is ModelKind.LITELLM}.values())
         self._litellm_workers = 2 if in_flight > _CALLS_FOR_ONE_PROCESS and (os.cpu_count() or 1) > 1 else 1
         self._litellm_profiles: dict[str, int] = {}
         self._links: dict[tuple[ModelKind, object], WorkerProcess] = {}
         self._closed = False
-        for profile in profiles:
+        # Functions first, so that a missing one leaves no process behind.
+        for profile in sorted(profiles, key=lambda profile: not function_name(profile)):
             if profile.kind is not ModelKind.PREDICTIONS:
                 self._link(profile)
 
@@ -56,9 +88,14 @@ class Caller:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _link(self, profile: Profile) -> WorkerProcess:
+    def _link(self, profile: Profile) -> WorkerProcess | _LocalFunction:
         if self._closed:
             raise WorkerLostError
+        if name := function_name(profile):
+            if name not in self._functions:
+                hint = f"Give it again, from Python: sqljury.open(SESSION, models={{{name!r}: FUNCTION}}).resume()"
+                raise SqlJuryError(f"The model {name} was a Python function, which a session does not store.", hint)
+            return self._functions[name]
         place = (profile.kind, self._share(profile))
         if place not in self._links or self._links[place].lost:
             self._links[place] = WorkerProcess(profile.kind)

@@ -97,6 +97,10 @@ class Pool:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @property
+    def closed(self) -> bool:
+        return self._closed.is_set()
+
     def start(self, *modules: str) -> None:
         """Launch the workers now, so that they import `modules` while the caller does something else."""
         with self._lock:

@@ -5,6 +5,7 @@ import os
 import tempfile
 from collections import deque
 from collections.abc import Container, Coroutine, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -172,3 +173,22 @@ async def together(*coroutines: Coroutine[Any, Any, object]) -> None:
                 group.create_task(coroutine)
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
+
+
+def run_blocking(coroutine: Coroutine[Any, Any, object]) -> None:
+    """Runs it on a thread of its own, since a notebook's already has a loop. Ctrl-C cancels it in good order."""
+    interrupted: Future[None] = Future()
+
+    async def until_interrupted() -> None:
+        task = asyncio.create_task(coroutine)
+        either: list[asyncio.Future[Any]] = [task, asyncio.wrap_future(interrupted)]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        if task.done():  # or else asyncio.run cancels it
+            task.result()
+
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            thread.submit(asyncio.run, until_interrupted()).result()
+        except KeyboardInterrupt:
+            interrupted.set_result(None)
+            raise

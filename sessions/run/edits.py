@@ -4,20 +4,26 @@ from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
-from sqljury.core.domain.cells import counted
 from sqljury.core.domain.events import Edited, Review, SetCase, SetReview, SetRules, WrittenBack
 from sqljury.core.domain.suite import Case
+from sqljury.core.messages import Words, msg, plural
 from sqljury.sessions.state import GridRow, State
 
 
 def relabel(labels: Mapping[GridRow, str | None]) -> Edited:
     cases = [replace(row.case, difficulty=label) for row, label in labels.items()]
     chosen = set(labels.values())
-    return _cases(f"is now {chosen.pop() or 'unlabelled'}" if len(chosen) == 1 else "relabelled", cases)
+    if len(chosen) != 1:
+        return _cases(msg("{subject} relabelled", subject=_subject(cases)), cases)
+    names = {"subject": _subject(cases), "label": chosen.pop() or msg("unlabelled")}
+    return _cases(plural(len(cases), "{subject} is now {label}", "{subject} are now {label}", **names), cases)
 
 
 def set_type(rows: Iterable[GridRow], kind: str) -> Edited:
-    return _cases(f"is now of type {kind or 'none'}", [replace(row.case, type=kind or None) for row in rows])
+    cases = [replace(row.case, type=kind or None) for row in rows]
+    names = {"subject": _subject(cases), "kind": kind or msg("none")}
+    summary = plural(len(cases), "{subject} is now of type {kind}", "{subject} are now of type {kind}", **names)
+    return _cases(summary, cases)
 
 
 def retag(rows: Iterable[GridRow], words: str) -> Edited:
@@ -28,37 +34,45 @@ def retag(rows: Iterable[GridRow], words: str) -> Edited:
         replace(row.case, tags=tuple(tag for tag in dict.fromkeys([*row.case.tags, *added]) if tag not in removed))
         for row in rows
     ]
-    return _cases(f"tagged {words}", cases)
+    return _cases(msg("{subject} tagged {words}", subject=_subject(cases), words=words), cases)
 
 
-def set_golds(row: GridRow, golds: Iterable[str], how: str) -> Edited:
+def set_golds(row: GridRow, golds: Iterable[str]) -> Edited:
     """`drafted_by` speaks of the first gold. It stays through an edit of that gold, and goes when it is removed."""
     kept = tuple(dict.fromkeys(gold.strip() for gold in golds))
     is_removed = not kept or kept[0] in row.case.golds[1:]
-    return _cases(how, [replace(row.case, golds=kept, drafted_by=None if is_removed else row.case.drafted_by)])
+    summary = msg("{case} has an edited gold", case=row.case.id)
+    if len(kept) != len(row.case.golds):
+        summary = plural(len(kept), "{case} now has {count} gold", "{case} now has {count} golds", case=row.case.id)
+    return _cases(summary, [replace(row.case, golds=kept, drafted_by=None if is_removed else row.case.drafted_by)])
 
 
 def adopt(row: GridRow, model: str, sql: str) -> Edited:
     case = replace(row.case, golds=(sql.strip(),), drafted_by=model)
-    return _cases(f"has {model}'s answer as its gold", [case])
+    return _cases(msg("{case} has {model}'s answer as its gold", case=case.id, model=model), [case])
 
 
 def review(row: GridRow, model: str, passed: bool | None, note: str = "") -> Edited:
-    word = "reviewed" if passed is None else "overridden to pass" if passed else "overridden to fail"
-    return Edited(f"{row.case.id} · {model} {word}", (SetReview(row.case.id, model, Review(passed, note)),))
+    summary = {
+        None: msg("{case} · {model} reviewed", case=row.case.id, model=model),
+        True: msg("{case} · {model} overridden to pass", case=row.case.id, model=model),
+        False: msg("{case} · {model} overridden to fail", case=row.case.id, model=model),
+    }[passed]
+    return Edited(summary, (SetReview(row.case.id, model, Review(passed, note)),))
 
 
 def unreview(row: GridRow, model: str) -> Edited:
-    return Edited(f"{row.case.id} · {model} is unreviewed", (SetReview(row.case.id, model, None),))
+    summary = msg("{case} · {model} is unreviewed", case=row.case.id, model=model)
+    return Edited(summary, (SetReview(row.case.id, model, None),))
 
 
 def session_rules(rules: frozenset[str]) -> Edited:
-    return Edited("the session's rules changed", (SetRules(tuple(sorted(rules))),))
+    return Edited(msg("the session's rules changed"), (SetRules(tuple(sorted(rules))),))
 
 
 def case_rules(state: State, row: GridRow, rules: frozenset[str]) -> Edited:
     case = replace(row.case, rules_off=tuple(sorted(state.rules - rules)), rules_on=tuple(sorted(rules - state.rules)))
-    return _cases("has its own rules", [case])
+    return _cases(msg("{case} has its own rules", case=case.id), [case])
 
 
 def new_question(state: State, question: str, database: str) -> Case:
@@ -67,13 +81,17 @@ def new_question(state: State, question: str, database: str) -> Case:
 
 
 def add_case(case: Case) -> Edited:
-    return _cases("asked", [case])
+    return _cases(msg("{case} asked", case=case.id), [case])
 
 
 def from_file(cases: list[Case], file: WrittenBack) -> Edited:
-    return replace(_cases("updated from the suite's file", cases), taken_from=file)
+    summary = msg("{subject} updated from the suite's file", subject=_subject(cases))
+    return replace(_cases(summary, cases), taken_from=file)
 
 
-def _cases(what: str, cases: list[Case]) -> Edited:
-    subject = cases[0].id if len(cases) == 1 else counted(len(cases), "question")
-    return Edited(f"{subject} {what if len(cases) == 1 else what.removeprefix('is ')}", tuple(map(SetCase, cases)))
+def _cases(summary: Words, cases: list[Case]) -> Edited:
+    return Edited(summary, tuple(map(SetCase, cases)))
+
+
+def _subject(cases: list[Case]) -> Words:
+    return cases[0].id if len(cases) == 1 else plural(len(cases), "{count} question", "{count} questions")

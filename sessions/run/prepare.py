@@ -12,6 +12,7 @@ from sqljury.core.config.profiles import Config, resolve_profiles
 from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.domain.suite import Features, Suite
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.models.caller import Functions, function_profile
 from sqljury.suites.sources import DatabaseChoice
 
 
@@ -20,6 +21,7 @@ class RunOptions:
     suite: str
     models: Sequence[str] = ()
     predictions: Sequence[Path] = ()
+    functions: Functions = field(default_factory=dict)  # what some names in `models` stand for
     columns: dict[str, str] = field(default_factory=dict)  # in the files of predictions, by field
     api_base: str | None = None
     key_env: str | None = None
@@ -52,7 +54,7 @@ def refuse_garbled_names(options: RunOptions) -> None:
 def chosen_profiles(options: RunOptions, config: Config) -> tuple[Profile, ...]:
     return resolve_profiles(
         options.models,
-        config,
+        Config(config.profiles | {name: function_profile(name) for name in options.functions}),
         api_base=options.api_base,
         key_env=options.key_env,
         concurrency=options.concurrency,

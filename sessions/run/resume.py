@@ -1,13 +1,15 @@
 """Opens a stored session again, and brings in data that has changed or edits to the suite's file."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
 from sqljury.core.config import consent
+from sqljury.core.config.profiles import load_config
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.events import WrittenBack
+from sqljury.core.domain.names import switched
 from sqljury.core.domain.suite import Suite
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import listed
@@ -15,9 +17,11 @@ from sqljury.sessions.catalog import as_argument, find_session
 from sqljury.sessions.run import edits
 from sqljury.sessions.run.data_check import perhaps_moved
 from sqljury.sessions.run.runner import Runner
+from sqljury.sessions.run.start import described
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import State
 from sqljury.suites.editing.case_merge import Intake, take_in
+from sqljury.suites.sources import DatabaseChoice, chosen_sources
 
 
 def reopen(name: str | None, *, trust: bool = False, rescore: bool = False) -> Runner:
@@ -31,13 +35,34 @@ def reopen(name: str | None, *, trust: bool = False, rescore: bool = False) -> R
     return runner
 
 
+def rescore(
+    runner: Runner,
+    suite: Path | None,
+    choice: DatabaseChoice,
+    config: Path | None,
+    off: Sequence[str],
+    on: Sequence[str],
+    *,
+    trust: bool,
+) -> list[str]:
+    """Sets every verdict aside, and takes in a suite's file, a database and rules. Returns what to tell the user."""
+    session = runner.session
+    # First, so that a file that does not load leaves the verdicts as they are.
+    file = suite and read_again(session.state, suite)[0]
+    sources = chosen_sources(sources_of(runner), choice, load_config(config)) if choice.database else sources_of(runner)
+    for source in sources.values() if trust else ():  # not its models, which are not called
+        consent.grant(source)
+    accept_data(runner, sources)
+    if off or on:
+        session.record(edits.session_rules(switched(session.state.rules, off, on)))
+    return take_suite(session, file) if file else list(filter(None, [changed_golds(session)]))
+
+
 def sources_of(runner: Runner) -> dict[str, Source]:
     return {name: database.source for name, database in runner.session.state.plan.databases.items()}
 
 
 def accept_data(runner: Runner, sources: dict[str, Source]) -> None:
-    from sqljury.sessions.run.start import described
-
     consent.require(sources.values(), runner.session.state.plan)
     try:
         databases = described(sources, runner.pool)

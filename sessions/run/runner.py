@@ -1,7 +1,7 @@
 """Does a session's outstanding work: asks for missing answers, judges and times them, and saves edits."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import cached_property, partial
 from itertools import islice
@@ -9,15 +9,17 @@ from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
 from sqljury.core.config import consent
+from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.database import Database
-from sqljury.core.domain.events import DataAccepted, Judged, Timed
+from sqljury.core.domain.events import DataAccepted, Edited, Judged, SetCase, Timed, Undone
+from sqljury.core.domain.inspection import Comparison
 from sqljury.core.domain.model import Fault
 from sqljury.core.domain.names import TIMED_METRICS
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.models.caller import Caller
+from sqljury.core.models.caller import Caller, Functions
 from sqljury.core.tasks.task import Batch, CaseAnswers, Task, task_for
 from sqljury.core.workers import jobs
 from sqljury.core.workers.jobs import WORKERS
@@ -50,7 +52,9 @@ class Runner:
         self._lock: ExitStack | None = None  # held from the first call until nothing is under way
         self.faults: dict[str, Fault] = {}  # each model's first fault in this run
         self.hold_up: SqlJuryError | None = None  # why judging waits while the models go on being asked
+        self.functions: Functions = {}
         self._caller = caller
+        self._editing = asyncio.Lock()
         self._in_hand: set[str] = set()
         self._again: set[str] = set()  # cases with verdicts that the database's fault left open
         if new:
@@ -105,6 +109,29 @@ class Runner:
             if not self.asking:
                 await time_answers(self.session, self.pool, self.data)
 
+    async def edit(self, edit: Edited | None, saved: Callable[[Edited], object] = bool) -> None:
+        """Saves an edit or, given None, takes back the last one. It tells `saved` which, and then judges again."""
+        state = self.session.state
+        async with self._editing:
+            self.session.refresh()
+            if not edit and not state.undo_stack:
+                raise SqlJuryError("There is nothing to undo.")
+            made = edit or state.undo_stack[-1]
+            if stale := [change for change in made.changes if state.rejudges(change)]:
+                # Checked first: without the data, the old verdicts would be gone and no new ones could come.
+                named = [change.case.database for change in stale if isinstance(change, SetCase)]
+                await self.verify(named or state.plan.databases)
+            self.session.record(edit or Undone())
+        saved(made)
+        if stale:
+            await self.judge()
+
+    async def try_query(self, row: GridRow, sql: str) -> tuple[Verdict, Comparison]:
+        """Judges SQL as an answer to the question, and stores nothing."""
+        await self.verify([row.case.database])
+        batch = self.batch([CaseAnswers(row.case, self.session.state.rules_for(row.case), {"": Answer(sql)})])
+        return await jobs.in_worker(self.pool, jobs.judge_one, batch)
+
     async def verify(self, names: Iterable[str], pool: Pool | None = None) -> None:
         """Raises unless these databases hold the data that the session was judged on."""
         await self.data.verify(names, pool or self.pool)
@@ -147,7 +174,7 @@ class Runner:
         wanted = find(session.state)
         consent.require((column.profile for column, _ in wanted), session.state.plan)
         session.store.require_writable()
-        self._caller = self._caller or Caller([column.profile for column, _ in wanted])
+        self._caller = self._caller or Caller([column.profile for column, _ in wanted], self.functions)
         self.faults.clear()
         # To retry is also how a model that was held back is let through.
         gated = work.gated and session.state.plan.gated and work.ask == "missing"

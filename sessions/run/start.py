@@ -23,6 +23,7 @@ from sqljury.core.workers import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import create_stored
 from sqljury.sessions.model_files import model_files
+from sqljury.sessions.run.asking import require_prices, run_blocking
 from sqljury.sessions.run.prepare import RunOptions, chosen_profiles, chosen_suite, refuse_garbled_names
 from sqljury.sessions.run.runner import Runner
 from sqljury.sessions.session import Session
@@ -42,7 +43,9 @@ class PreparedRun:
     predictions: list[Answered] = field(default_factory=list)
     warning: str = ""
 
-    def start(self, path: Path | None = None) -> Runner:
+    def start(self, path: Path | None = None, max_cost: float | None = None) -> Runner:
+        if max_cost is not None and self.caller:  # before there is a session to leave empty
+            run_blocking(require_prices(self.plan.profiles, self.caller))
         for profile in self.plan.profiles:
             consent.grant(profile)
         first = self.plan, self.predictions
@@ -59,7 +62,7 @@ def prepare(options: RunOptions, pool: Pool) -> PreparedRun:
     profiles = chosen_profiles(options, config)
     with ExitStack() as on_error:
         # Started first, so that litellm is imported while the suite is read.
-        caller = on_error.enter_context(Caller(profiles)) if profiles else None
+        caller = on_error.enter_context(Caller(profiles, options.functions)) if profiles else None
         suite = chosen_suite(options, profiles)
         databases = described(chosen_sources(suite.sources, options.database, config), pool)
         files = _prediction_profiles(options.predictions, profiles)

@@ -80,8 +80,8 @@ def test_a_label_written_since_can_still_be_taken_back_from_the_file(run):
 
 
 def test_the_sessions_edits_stay_or_are_named(run):
-    record(run, lambda rows: edits.set_golds(rows["q0"], ["SELECT 6"], "edited"))
-    record(run, lambda rows: edits.set_golds(rows["q1"], ["SELECT 7"], "edited"))
+    record(run, lambda rows: edits.set_golds(rows["q0"], ["SELECT 6"]))
+    record(run, lambda rows: edits.set_golds(rows["q1"], ["SELECT 7"]))
     assert "--suite" not in jury("rescore", run.session)  # which would change nothing
     rewrite(run, q0={"type": "sum"}, q1={"gold": gold(1)})
     printed, rows = take(run), run.state().rows

@@ -13,9 +13,8 @@ import click
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.printable import printable
 from sqljury.sessions.catalog import as_argument
+from sqljury.sessions.run.gate import require_score
 from sqljury.sessions.run.runner import AskFor, Runner
-from sqljury.sessions.scores.tally import scored_rows, tally
-from sqljury.sessions.state import State
 
 
 def present(
@@ -74,8 +73,8 @@ def run_headless(runner: Runner, work: AskFor, fail_under: float | None = None, 
         print_wrong_turns(session.state)
     if stopped:
         raise stopped
-    if fail_under is not None and (faults := _shortfalls(session.state, fail_under)):
-        raise SqlJuryError("; ".join(faults) + ".")
+    if fail_under is not None:
+        require_score(session.state, fail_under)
 
 
 async def _watch(runner: Runner, work: AskFor, signals: list[int]) -> None:
@@ -127,18 +126,6 @@ class _Progress:
     def clear(self) -> None:
         if self._live:
             click.echo("\r\x1b[K", nl=False, err=True)
-
-
-def _shortfalls(state: State, least: float) -> list[str]:
-    rows = scored_rows(state)
-    faults = [] if rows else ["No question has a gold"]
-    for model in state.models:
-        found = tally(rows, model)
-        if left_out := found.unjudged + found.waiting:
-            faults.append(f"{left_out:,} of {model}'s answers could not be judged")
-        if (score := found.percent(found.custom_ex)) is not None and score < least:
-            faults.append(f"{model}'s custom EX is {score:.2f}%, under {least:g}%")
-    return faults
 
 
 @contextmanager

@@ -5,14 +5,11 @@ import time
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar, TypeVarTuple
 
-from sqljury.core.domain.answer import Answer
-from sqljury.core.domain.events import Edited, SetCase, Undone
-from sqljury.core.domain.inspection import Comparison
-from sqljury.core.domain.verdict import Verdict
+from sqljury.core.domain.events import Edited
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.tasks.task import CaseAnswers
 from sqljury.core.workers import jobs
 from sqljury.core.workers.pool import Pool
+from sqljury.sessions.run.diagnosing import diagnose, diagnose_all, undiagnosed
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.state import GridRow
 from sqljury.tui.screens.base_app import KeyApp
@@ -58,7 +55,6 @@ class OpenSession:
         self.looking_pool, self._searching_pool = Pool(1), Pool(1)
         self._tasks: set[asyncio.Task[None]] = set()
         self._changed = asyncio.Event()
-        self._edits = asyncio.Lock()
         self._in_view: tuple[GridRow, str] | None = None
         self._diagnosing = False
 
@@ -89,21 +85,15 @@ class OpenSession:
     async def look(self, job: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         return await look(self.looking_pool, job, *arguments)
 
-    async def try_query(self, row: GridRow, sql: str) -> tuple[Verdict, Comparison]:
-        """Judges SQL as an answer to the question, and stores nothing."""
-        await self.runner.verify([row.case.database])
-        batch = self.runner.batch([CaseAnswers(row.case, self.state.rules_for(row.case), {"": Answer(sql)})])
-        return await jobs.in_worker(self.runner.pool, jobs.judge_one, batch)
-
     def run(self, work: AskFor) -> None:
         self.runner.pool.start(jobs.JUDGING)
         self.spawn(self._run(work))
 
     def edit(self, edit: Edited, then: Callable[[], object] | None = None) -> None:
-        self.spawn(self._commit(edit, then))
+        self.spawn(self._edit(edit, then))
 
     def undo(self) -> None:
-        self.spawn(self._commit(None, None))
+        self.spawn(self._edit(None, None))
 
     def diagnose(self, row: GridRow, model: str) -> None:
         """Starts on the answer in view, as soon as the search before it has ended."""
@@ -113,8 +103,6 @@ class OpenSession:
             self.spawn(self._diagnose_in_view())
 
     def diagnose_all(self) -> None:
-        from sqljury.sessions.run.diagnosing import diagnose_all
-
         def progress(done: int, total: int) -> None:
             self.activity = f"diagnosing {done}/{total}"
 
@@ -135,30 +123,20 @@ class OpenSession:
         await self.runner.run(work)
         self._changed.set()  # the title says whether the models are still being asked
 
-    async def _commit(self, edit: Edited | None, then: Callable[[], object] | None) -> None:
-        """Saves an edit or, given None, takes back the last one."""
-        async with self._edits:
-            self._refuse_in_replay()
-            self.session.refresh()
-            if not edit and not self.state.undo_stack:
-                self.app.say("There is nothing to undo.")
-                return
-            made = edit or self.state.undo_stack[-1]
-            if stale := [change for change in made.changes if self.state.rejudges(change)]:
-                # Checked first: without the data, the old verdicts would be gone and no new ones could come.
-                named = [change.case.database for change in stale if isinstance(change, SetCase)]
-                await self.runner.verify(named or self.state.plan.databases)
-            self.session.record(edit or Undone())
-        self.app.say(f"{made.summary}. u undoes it." if edit else f"Took back “{made.summary}”.")
-        self._draw()
-        if then:
-            then()
-        if stale:
-            await self.runner.judge()
+    async def _edit(self, edit: Edited | None, then: Callable[[], object] | None) -> None:
+        def saved(made: Edited) -> None:
+            self.app.say(f"{made.summary}. u undoes it." if edit else f"Took back “{made.summary}”.")
+            self._draw()
+            if then:
+                then()
+
+        self._refuse_in_replay()
+        if edit or self.state.undo_stack:
+            await self.runner.edit(edit, saved)
+        else:
+            self.app.say("There is nothing to undo.")
 
     async def _diagnose_in_view(self) -> None:
-        from sqljury.sessions.run.diagnosing import diagnose, undiagnosed
-
         try:
             while wanted := self._in_view:
                 await asyncio.sleep(_SECONDS_BEFORE_DIAGNOSIS)

@@ -3,12 +3,14 @@
 import asyncio
 import importlib.util
 import inspect
+import os
 import pkgutil
 import sys
 import threading
 import traceback
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -22,13 +24,13 @@ _OFFERED = (*Request.__struct_fields__, "sampling")
 
 
 class PythonModel(Model):
-    def __init__(self, profile: Profile) -> None:
+    def __init__(self, profile: Profile, given: Callable[..., object] | None = None) -> None:
+        """Without `given`, the function is imported from where the profile says."""
         super().__init__(profile)
+        self._given = given
         # The import uses these threads too: at a concurrency of 1, a connection that it opens stays usable.
         self._threads = ThreadPoolExecutor(profile.concurrency)
         self._loading: asyncio.Future[Callable[..., object] | Fault] | None = None
-        self._loop = asyncio.new_event_loop()
-        threading.Thread(target=self._loop.run_forever, daemon=True).start()
 
     async def check(self) -> None:
         await self._function()
@@ -45,7 +47,7 @@ class PythonModel(Model):
             self._threads = ThreadPoolExecutor(self.profile.concurrency)
             raise
         if inspect.isawaitable(answer):
-            answer = await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(_finish(answer), self._loop))
+            answer = await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(_finish(answer), _loop_of(os.getpid())))
         if isinstance(answer, Fault):
             return Reply(fault=answer)
         if not isinstance(answer, str | None):
@@ -55,7 +57,7 @@ class PythonModel(Model):
 
     async def _function(self) -> Callable[..., object]:
         if self._loading is None:
-            self._loading = asyncio.wrap_future(self._threads.submit(_load, self.profile.model))
+            self._loading = asyncio.wrap_future(self._threads.submit(_load, self.profile.model, self._given))
         loaded = await asyncio.shield(self._loading)
         if isinstance(loaded, Fault):
             self._loading = None
@@ -67,10 +69,18 @@ class PythonModel(Model):
         return loaded
 
 
-def _load(target: str) -> Callable[..., object] | Fault:
+@cache
+def _loop_of(process_id: int) -> asyncio.AbstractEventLoop:
+    """The loop for async functions. It outlives a run, since their clients may be bound to it."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    return loop
+
+
+def _load(target: str, given: Callable[..., object] | None) -> Callable[..., object] | Fault:
     place, _, name = target.rpartition(":")
     try:
-        function: Callable[..., object] = attrgetter(name)(_import(place))
+        function: Callable[..., object] = attrgetter(name)(_import(place)) if given is None else given
         _arguments(function, dict.fromkeys(_OFFERED))
     except BaseException as error:  # noqa: BLE001 - the user's code, which may even call sys.exit
         return _fault(FaultKind.NO_SUCH_MODEL, f"Cannot load {target}:", error)

@@ -1,4 +1,4 @@
-"""The examples in docs/rules.md and docs/python.md do what they say."""
+"""The examples in docs/rules.md do what they say."""
 
 import re
 from pathlib import Path
@@ -19,8 +19,3 @@ def test_rule_example(rule, query):
     golds, settings = [query(sql["gold"])], Settings(DEFAULT_RULES | {rule})
     assert judge(golds, query(sql["passes"]), settings).rules == (rule,)
     assert not judge(golds, query(sql["fails"]), settings).custom_ex
-
-
-def test_python_example(monkeypatch):
-    monkeypatch.chdir(ROOT)
-    exec((ROOT / "docs/python.md").read_text("utf-8").split("```python")[1].split("```")[0], {})

@@ -82,10 +82,10 @@ def written_back(suite, edit):
     ("edit", "drafter"),
     [
         (lambda row: edits.adopt(row, "b", IDS), "b"),
-        (lambda row: edits.set_golds(row, ["SELECT 1", "SELECT 2", IDS], "added"), "a"),
-        (lambda row: edits.set_golds(row, ["SELECT 1 + 0", "SELECT 2"], "edited"), "a"),
-        (lambda row: edits.set_golds(row, ["SELECT 1"], "removed the second"), "a"),
-        (lambda row: edits.set_golds(row, ["SELECT 2"], "removed the first"), None),
+        (lambda row: edits.set_golds(row, ["SELECT 1", "SELECT 2", IDS]), "a"),
+        (lambda row: edits.set_golds(row, ["SELECT 1 + 0", "SELECT 2"]), "a"),
+        (lambda row: edits.set_golds(row, ["SELECT 1"]), "a"),
+        (lambda row: edits.set_golds(row, ["SELECT 2"]), None),
     ],
 )
 def test_drafted_by_follows_the_first_gold_into_the_file(drafted, edit, drafter):

@@ -37,7 +37,8 @@ def command(
     from sqljury.core import api
     from sqljury.core.workers import jobs
 
-    api.worker().start(jobs.JUDGING, jobs.INSPECTING)
+    with api.shared_workers.borrowed() as worker:  # the one that `judge` then borrows
+        worker.start(jobs.JUDGING, jobs.INSPECTING)
 
     from sqljury.core.config.profiles import load_config
     from sqljury.core.domain.database import Source
@@ -50,12 +51,12 @@ def command(
     source = chosen_sources({"": Source("", encoding=encoding)}, choice, load_config(config))[""]
     queries = _sql(gold, encoding), _sql(answer, encoding)
     found = api.judge(*queries, source, ordered=ordered, rules_off=off, rules_on=on, metrics=metrics)
-    diff = api.worker().submit(jobs.diff, found.comparison, False)
     sides = (found.comparison.left, found.comparison.right)
     # Lining up a huge result would take longer than judging it, for the sake of twenty printed rows.
     is_small = all(side.packed is not None and side.result.row_count <= _MOST_ROWS for side in sides if side.result)
-    layout = api.worker().submit(jobs.layout, found.comparison).result() if is_small else None
-    print_judgement(found.verdict, diff.result(), layout)
+    with api.shared_workers.borrowed() as worker:
+        layout = worker.submit(jobs.layout, found.comparison).result() if is_small else None
+        print_judgement(found.verdict, worker.submit(jobs.diff, found.comparison, False).result(), layout)
     raise SystemExit(0 if found else 1)
 
 

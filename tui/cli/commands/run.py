@@ -60,11 +60,5 @@ def command(
 
         print_dry_run(prepared)
         return
-    if max_cost is not None and prepared.caller:
-        import asyncio
-
-        from sqljury.sessions.run.asking import require_prices
-
-        asyncio.run(require_prices(prepared.plan.profiles, prepared.caller))  # before there is a session to leave empty
     work = AskFor(max_cost=max_cost)
-    present(prepared.start(session), work, headless=headless, fail_under=fail_under, warning=prepared.warning)
+    present(prepared.start(session, max_cost), work, headless=headless, fail_under=fail_under, warning=prepared.warning)

@@ -47,14 +47,14 @@ def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
         if golds[at : at + 1] == (text,):
             return
         try:
-            failure = (await opened.try_query(row, text))[0].failure
+            failure = (await opened.runner.try_query(row, text))[0].failure
             problem = failure and f"It does not run: {str(failure.message).splitlines()[0]}"
         except SqlJuryError as error:
             problem = error.message
         if problem:
             edit(text, problem, unsaved=True)
         else:
-            opened.edit(edits.set_golds(row, [*golds[:at], text, *golds[at + 1 :]], "has an edited gold"))
+            opened.edit(edits.set_golds(row, [*golds[:at], text, *golds[at + 1 :]]))
 
     def chosen(choice: str) -> None:
         if choice == "edit":
@@ -62,9 +62,9 @@ def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
         elif choice == "adopt" and sql:
             opened.edit(edits.adopt(row, model, sql))
         elif choice == "add" and sql:
-            opened.edit(edits.set_golds(row, [*golds, sql], f"has {model}'s answer as another gold"))
+            opened.edit(edits.set_golds(row, [*golds, sql]))
         elif choice == "remove":
-            opened.edit(edits.set_golds(row, [*golds[:at], *golds[at + 1 :]], "has one gold fewer"))
+            opened.edit(edits.set_golds(row, [*golds[:at], *golds[at + 1 :]]))
 
     opened.app.ask(Choose(f"The gold of {row.case.id}. Stored answers are judged again at once.", options), chosen)
 

@@ -79,7 +79,7 @@ class ScratchScreen(KeyScreen[None]):
         self.add_class("failed")  # the error takes the room of the results, which are an earlier query's
 
     async def _show_result(self, sql: str) -> None:
-        verdict, comparison = await self._opened.try_query(self._row, sql)
+        verdict, comparison = await self._opened.runner.try_query(self._row, sql)
         # A query that only looks around is no answer, and lining it up with the gold would garble it.
         is_answer = any(pairing.by != "position" for pairing in verdict.pairings) or verdict.custom_ex
         layout = await self._opened.look(jobs.layout, comparison if is_answer else _alone(comparison))

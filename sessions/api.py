@@ -1,0 +1,271 @@
+"""Runs and sessions from Python: `run`, `open`, and the `Run` that both return."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import msgspec
+from msgspec import Meta
+
+from sqljury.core.api import PathText, Place, checked, known_metrics, known_rules, texts
+from sqljury.core.config import consent
+from sqljury.core.errors import SqlJuryError, suggestion
+from sqljury.core.models.caller import Functions, function_name
+from sqljury.core.printable import printable
+from sqljury.core.workers import jobs
+from sqljury.core.workers.pool import Pool
+from sqljury.sessions.catalog import find_session
+from sqljury.sessions.reports import FORMATS
+from sqljury.sessions.reports.export import export, format_named_by
+from sqljury.sessions.reports.lines import lines
+from sqljury.sessions.run import edits
+from sqljury.sessions.run.asking import run_blocking
+from sqljury.sessions.run.diagnosing import diagnose_all
+from sqljury.sessions.run.gate import require_score
+from sqljury.sessions.run.resume import reopen, rescore
+from sqljury.sessions.run.runner import AskFor, Runner
+from sqljury.sessions.run.start import RunOptions, prepare
+from sqljury.sessions.scores.tally import metric_mean, scored_rows, tally
+from sqljury.sessions.session import Session
+from sqljury.sessions.state import GridRow, State
+from sqljury.sessions.wording import title
+from sqljury.suites.sources import DatabaseChoice
+
+Model = str | Callable[..., object]
+Models = Model | Iterable[Model] | Functions
+
+_log = logging.getLogger("sqljury")
+_DOLLARS = Annotated[float, Meta(ge=0)] | None
+# The options of `sqljury run` that `run` takes by keyword, and what each may be.
+_OPTIONS: dict[str, Any] = {
+    **dict.fromkeys(["api_base", "key_env", "language", "encoding", "instruction"], str | None),
+    **dict.fromkeys(["password_env", "transpile_from"], str | None),
+    **dict.fromkeys(["config", "prompt", "context", "database"], PathText | None),
+    **dict.fromkeys(["read_only_role", "smoke"], bool),
+    "columns": dict[Literal["sql", "case"], str],
+    "concurrency": int | None,
+    "repeats": Annotated[int, Meta(ge=1, le=100)],
+    "sampling": dict[str, Any],
+    "semantic_models": Literal["merged", "split", "both"] | None,
+    "tool_choice": Literal["auto", "required", "none"] | None,
+}
+
+
+class Run:
+    """A stored session. Each method opens its file afresh, so there is nothing to close."""
+
+    def __init__(self, path: Path, functions: Functions) -> None:
+        self.path = path.absolute()
+        self._functions = functions
+
+    def __repr__(self) -> str:
+        told = [title(state := self._state())]
+        for model, score in _scores(state).items():
+            shares = f"custom EX {score['custom_ex']:.1f}%, EX {score['ex']:.1f}%, " if score["judged"] else ""
+            told.append(f"{model}: {shares}{score['judged']} of {score['judged'] + score['unjudged']} judged")
+        return "<Run " + "\n  ".join(map(printable, [*told, str(self.path)])) + ">"
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A dict for each question and model, equal to the lines of the JSONL export."""
+        return [msgspec.json.decode(msgspec.json.encode(line)) for line in lines(self._state(), True)]
+
+    def scores(self) -> dict[str, dict[str, Any]]:
+        """Each model's percentages, and how many of its answers were judged and were not."""
+        return _scores(self._state())
+
+    def gate(self, fail_under: float) -> None:
+        """Raises SqlJuryError if a model's custom EX is under this percentage, or an answer could not be judged."""
+        require_score(self._state(), checked("fail_under", fail_under, Annotated[float, Meta(ge=0, le=100)]))
+
+    def export(self, output: Place, format: str | None = None, *, rows: bool = True) -> None:
+        """Writes a report, in the format that the file's name implies unless one is given."""
+        path = Path(checked("output", output, PathText))
+        form = checked("format", format, Literal[tuple(FORMATS)] | None) or format_named_by(path)
+        export(self.path, form, path, checked("rows", rows, bool))
+
+    def resume(self, *, max_cost: float | None = None, trust: bool = False) -> Self:
+        """Asks only for the answers that are missing."""
+        return self._ask(AskFor("missing", max_cost=checked("max_cost", max_cost, _DOLLARS)), trust)
+
+    def retry(self, *, max_cost: float | None = None, trust: bool = False) -> Self:
+        """Asks again where a model was unreachable or held back."""
+        return self._ask(AskFor("unreachable", max_cost=checked("max_cost", max_cost, _DOLLARS)), trust)
+
+    def rescore(
+        self,
+        *,
+        suite: Place | None = None,
+        database: Place | None = None,
+        rules_off: Iterable[str] = (),
+        rules_on: Iterable[str] = (),
+        trust: bool = False,
+    ) -> Self:
+        """Judges the stored answers again, on the data as it is now. No model is called."""
+        file, place = checked("suite", suite, PathText | None), checked("database", database, PathText | None)
+        rules, trust = (known_rules(rules_off), known_rules(rules_on)), checked("trust", trust, bool)
+        with self._runner() as runner:
+            for line in rescore(runner, file and Path(file), DatabaseChoice(place), None, *rules, trust=trust):
+                _log.warning(printable(line))
+            _finish(runner, AskFor("nothing"))
+        return self
+
+    def diagnose(self, *, lucky: bool = False) -> Self:
+        """Looks for the smallest repair of each wrong answer and, with `lucky`, for data that refutes each pass."""
+        lucky = checked("lucky", lucky, bool)
+        with self._runner() as runner:
+            run_blocking(diagnose_all(runner, runner.pool, lucky=lucky, progress=lambda *_: None))
+        return self
+
+    def relabel(self, case: str, difficulty: str | None) -> Self:
+        label = checked("difficulty", difficulty, str | None) or None
+        with self._runner() as runner:
+            run_blocking(runner.edit(edits.relabel({_row(runner, case): label})))
+        return self
+
+    def override(self, case: str, model: str, passed: bool | None, note: str = "") -> Self:
+        """Records your own verdict beside the machine's. None agrees with the machine."""
+        review = checked("passed", passed, bool | None), checked("note", note, str)
+        with self._runner() as runner:
+            name = _one_of("model", model, runner.session.state.models)
+            run_blocking(runner.edit(edits.review(_row(runner, case), name, *review)))
+        return self
+
+    def set_gold(self, case: str, gold: str | Sequence[str]) -> Self:
+        """Replaces a question's golds, and judges its answers again. A gold that does not run is refused."""
+
+        async def replace_golds(runner: Runner, row: GridRow, golds: tuple[str, ...]) -> None:
+            if not (runner.session.state.has.golds and golds and all(map(str.strip, golds))):
+                raise SqlJuryError("A gold is SQL, for a question of a SQL suite.")
+            for sql in golds:
+                # Without the old golds, which may be what does not run.
+                verdict, _ = await runner.try_query(GridRow(msgspec.structs.replace(row.case, golds=())), sql)
+                if verdict.failure:
+                    raise SqlJuryError(f"The gold does not run: {verdict.failure.message}")
+            await runner.edit(edits.set_golds(row, golds))
+
+        with self._runner() as runner:
+            run_blocking(replace_golds(runner, _row(runner, case), texts("gold", gold)))
+        return self
+
+    def undo(self) -> Self:
+        """Takes back the last edit that still stands."""
+        with self._runner() as runner:
+            run_blocking(runner.edit(None))
+        return self
+
+    def _ask(self, work: AskFor, trust: bool) -> Self:
+        with self._runner(trust=checked("trust", trust, bool)) as runner:
+            runner.functions = self._functions
+            for profile in runner.session.state.plan.profiles:
+                if function_name(profile):  # it can only ever be the caller's own
+                    consent.grant(profile)
+            _finish(runner, work)
+        return self
+
+    @contextmanager
+    def _runner(self, *, trust: bool = False) -> Iterator[Runner]:
+        with closing(reopen(str(self.path), trust=trust)) as runner:
+            yield runner
+
+    def _state(self) -> State:
+        with Session.open(self.path) as session:
+            return session.state
+
+
+def run(
+    suite: Place,
+    models: Models = (),
+    *,
+    predictions: Place | Iterable[Place] = (),
+    session: Place | None = None,
+    metrics: Iterable[str] = (),
+    max_cost: float | None = None,
+    **options: Any,
+) -> Run:
+    """Runs a suite against models, or scores files of their answers, and returns once all are judged.
+
+    A model is a name as `-m` takes it, or a function. `options` are those of `sqljury run`; see docs/python.md.
+    """
+    given = {name: checked(_one_of("option", name, _OPTIONS), value, _OPTIONS[name]) for name, value in options.items()}
+    given |= {name: Path(given[name]) for name in ("config", "prompt", "context") if given.get(name)}
+    choice = DatabaseChoice(**{name: given.pop(name) for name in vars(DatabaseChoice()) if name in given})
+    given |= {"database": choice, "gated": given.pop("smoke", True), "metrics": known_metrics(metrics)}
+    files = [Path(checked("predictions", file, PathText)) for file in texts("predictions", predictions)]
+    names, functions = _named(models)
+    wanted = RunOptions(checked("suite", suite, PathText), names, files, functions=functions, **given)
+    path, max_cost = checked("session", session, PathText | None), checked("max_cost", max_cost, _DOLLARS)
+    with ExitStack() as stack:
+        pool = stack.enter_context(Pool(jobs.WORKERS))
+        pool.start(jobs.JUDGING)
+        prepared = prepare(wanted, pool)
+        if prepared.caller:
+            stack.enter_context(prepared.caller)
+        if prepared.warning:
+            _log.warning(printable(prepared.warning))
+        runner = stack.enter_context(closing(prepared.start(path and Path(path), max_cost)))
+        _finish(runner, AskFor(max_cost=max_cost))
+    return Run(runner.session.path, functions)
+
+
+def open(session: Place | None = None, models: Models = ()) -> Run:
+    """A session by its path or its name, or else the newest. `models` gives a run's functions again, to resume it."""
+    found = Run(find_session(checked("session", session, PathText | None)), _named(models)[1])
+    Session.open(found.path, from_start=True).store.close()  # so that a wrong name fails here
+    return found
+
+
+def _finish(runner: Runner, work: AskFor) -> None:
+    try:
+        run_blocking(runner.run(work))
+    except (KeyboardInterrupt, SqlJuryError) as error:
+        error.add_note(f"Every reply so far is kept: sqljury.open({str(runner.session.path)!r})")
+        raise
+    finally:
+        for model, fault in runner.faults.items():
+            _log.warning(printable(f"{model} did not answer every question: {fault.message}"))
+
+
+def _named(models: Any) -> tuple[list[str], Functions]:
+    """Each model's name, and the functions among them by name."""
+    if isinstance(models, Mapping):
+        pairs = list(models.items())
+    else:
+        each = models if isinstance(models, Iterable) and not isinstance(models, str) else [models]
+        pairs = [
+            (getattr(one, "__name__", type(one).__name__).strip("<>"), one) if callable(one) else (one, None)
+            for one in each
+        ]
+    names = checked("models", [name for name, _ in pairs], list[PathText])
+    functions = {name: one for name, (_, one) in zip(names, pairs, strict=True) if callable(one)}
+    if (isinstance(models, Mapping) and len(functions) < len(names)) or any(names.count(n) > 1 for n in functions):
+        raise SqlJuryError("Each function needs a name of its own.", 'Give a dict of them: {"a": first, "b": second}.')
+    return names, functions
+
+
+def _scores(state: State) -> dict[str, dict[str, Any]]:
+    rows = scored_rows(state)
+    return {
+        found.model: {
+            "custom_ex": found.percent(found.custom_ex),
+            "ex": found.percent(found.ex),
+            "reviewed": 100 * found.reviewed / found.reviewed_of if found.reviewed_of else None,
+            **{name: metric_mean(rows, found.model, name) for name in state.plan.metrics},
+            "judged": found.judged,
+            "unjudged": found.unjudged + found.waiting,
+        }
+        for found in (tally(rows, model) for model in state.models)
+    }
+
+
+def _row(runner: Runner, case: str) -> GridRow:
+    rows = runner.session.state.rows
+    return rows[_one_of("question", case, rows)]
+
+
+def _one_of(noun: str, name: str, known: Iterable[str]) -> str:
+    name = checked(noun, name, str)
+    if name not in known:
+        raise SqlJuryError(f"There is no {noun} named {name!r}.", suggestion(name, known))
+    return name
