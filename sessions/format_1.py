@@ -1,5 +1,6 @@
 """Reads sessions of format 1, which kept some facts only inside sentences and names. Those stay as they are."""
 
+import re
 from collections import Counter
 
 import msgspec
@@ -9,7 +10,7 @@ from sqljury.core.domain.events import Answered, Event, Judged, Ruling
 from sqljury.core.domain.model import Column, Profile
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.record import Record
-from sqljury.core.domain.verdict import Verdict
+from sqljury.core.domain.verdict import Place, Verdict
 from sqljury.core.messages import Words
 
 
@@ -65,7 +66,16 @@ def _verdict(verdict: Verdict) -> Verdict:
         return replace(verdict, refused_by=tuple(str(refusal).partition(":")[0] for refusal in verdict.refusals))
     if verdict.outcome is Outcome.UNREACHABLE and _says_held_back(verdict.reason):
         return replace(verdict, held_back=True)
+    if verdict.outcome is Outcome.BAD_REPLY and "tools" in verdict.metrics and not verdict.wrong_at:  # an agent's
+        return replace(verdict, wrong_at=_place(verdict.reason))
     return verdict
+
+
+def _place(reason: Words) -> Place:
+    """Reads "turn 2, step 1: " from the start of a reason. Either part may be left out."""
+    found = re.match(r"(?:turn (\d{1,9}))?(?:, )?(?:step (\d{1,9}))?: ", str(reason))
+    turn, step = found.groups() if found else (None, None)
+    return Place(int(turn or 1) - 1, int(step) - 1 if step else None)
 
 
 def _says_held_back(words: Words) -> bool:

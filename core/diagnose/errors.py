@@ -1,7 +1,7 @@
 """An engine's error in plain words, with the nearest real name. For SQLite, DuckDB and PostgreSQL."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
@@ -11,7 +11,7 @@ from sqljury.core.domain.database import Schema, TableInfo
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.verdict import Diagnosis
-from sqljury.core.messages import listed
+from sqljury.core.messages import Message, Words, listed, msg
 from sqljury.core.sql.lexer import Word, WordKind, read_words
 from sqljury.core.sql.parse import MAX_CHARACTERS
 
@@ -29,22 +29,32 @@ _UNKNOWN = {
     r"Function with name (\S+) does not exist": _FUNCTION,
 }
 _AMBIGUOUS = r'ambiguous column name: (.+)|Ambiguous reference to column name "(.+?)"|reference "(.+?)" is ambig'
-# The first group, where there is one, is the text to point at.
-_OTHERS = (
-    (r'near "(.+?)": syntax error', Cause.SYNTAX, 'Syntax error near "{}".'),
-    (r'syntax error at or near "(.+)"', Cause.SYNTAX, 'Syntax error near "{}".'),
-    (r"incomplete input|syntax error at end of input", Cause.SYNTAX, "The query stops before it is complete."),
-    (r"""unrecognized token: "(['"`])|(unterminated)""", Cause.SYNTAX, "A quote is never closed."),
-    (r'unrecognized token: "(.+)"', Cause.SYNTAX, 'Syntax error near "{}".'),
-    (r'column "?(.+?)"? must appear in the GROUP BY', Cause.GROUPING, "{} is neither grouped nor aggregated."),
-    (r"misuse of (?:aliased )?aggregate(?: function)?:? (\w+)", Cause.AGGREGATION, "{} cannot be used there."),
-    (r"(?:cannot contain|not allowed in).*aggregate|aggregate func.*(?:nested|not allowed)", Cause.AGGREGATION, ""),
-    (r"same number of (?:result )?columns|sub-?(?:select|query) (?:returns|has too|must ret)", Cause.COLUMNS, ""),
-    (r"wrong number of arguments to function (\w+)", Cause.TYPE, "{} has the wrong number of arguments."),
-    (r"\bfunction (\w+)\(.*\) does not exist", Cause.UNKNOWN_NAME, "No function {} takes these arguments."),
-    (r"No function matches|Conversion Error|Cannot (?:compare|mix)|operator does not exist", Cause.TYPE, ""),
-    (r"invalid input syntax|datatype mismatch|cannot be matched", Cause.TYPE, ""),
-    (r"Parser Error|syntax error|clause should come after", Cause.SYNTAX, ""),
+
+
+def _syntax_error(text: str) -> Message:
+    return msg('Syntax error near "{text}".', text=text)
+
+
+# The first group, where there is one, is the text to point at. With no wording, the engine's own stands.
+_OTHERS: tuple[tuple[str, Cause, Callable[[str], Message] | None], ...] = (
+    (r'near "(.+?)": syntax error|syntax error at or near "(.+)"', Cause.SYNTAX, _syntax_error),
+    (r"incomplete input|syntax error at end of input", Cause.SYNTAX,
+        lambda _: msg("The query stops before it is complete.")),
+    (r"""unrecognized token: "(['"`])|(unterminated)""", Cause.SYNTAX, lambda _: msg("A quote is never closed.")),
+    (r'unrecognized token: "(.+)"', Cause.SYNTAX, _syntax_error),
+    (r'column "?(.+?)"? must appear in the GROUP BY', Cause.GROUPING,
+        lambda name: msg("{column} is neither grouped nor aggregated.", column=name)),
+    (r"misuse of (?:aliased )?aggregate(?: function)?:? (\w+)", Cause.AGGREGATION,
+        lambda name: msg("{function} cannot be used there.", function=name)),
+    (r"(?:cannot contain|not allowed in).*aggregate|aggregate func.*(?:nested|not allowed)", Cause.AGGREGATION, None),
+    (r"same number of (?:result )?columns|sub-?(?:select|query) (?:returns|has too|must ret)", Cause.COLUMNS, None),
+    (r"wrong number of arguments to function (\w+)", Cause.TYPE,
+        lambda name: msg("{function} has the wrong number of arguments.", function=name)),
+    (r"\bfunction (\w+)\(.*\) does not exist", Cause.UNKNOWN_NAME,
+        lambda name: msg("No function {function} takes these arguments.", function=name)),
+    (r"No function matches|Conversion Error|Cannot (?:compare|mix)|operator does not exist", Cause.TYPE, None),
+    (r"invalid input syntax|datatype mismatch|cannot be matched", Cause.TYPE, None),
+    (r"Parser Error|syntax error|clause should come after", Cause.SYNTAX, None),
 )  # fmt: skip
 _CANDIDATES = r'(?:Candidate bindings|Perhaps you meant)[^"]*(".+")'
 _QUOTED = r'"(.+?)"'
@@ -53,34 +63,39 @@ _NEAR_ENOUGH = 0.6
 
 
 def explain_error(sql: str, failure: QueryFailure, schema: Schema) -> Diagnosis:
-    """Empty unless the failure is an SQL error."""
+    """The error's cause and a sentence about it. The diagnosis is empty unless the failure is an SQL error."""
     if failure.outcome is not Outcome.SQL_ERROR:
         return Diagnosis()
-    message = _first_line(str(failure.message))
+    if isinstance(failure.message, Message):  # ours, and so in plain words already
+        return Diagnosis(failure.message, (Cause.OTHER_ERROR.value,))
+    message = _first_line(failure.message)
     words = read_words(sql[:MAX_CHARACTERS], schema.dialect)
     names = {word.key.lower() for word in words if word.kind in (WordKind.NAME, WordKind.FUNCTION)}
     read = [table for table in schema.tables if table.name.lower() in names]
-    sentence, cause = message, Cause.OTHER_ERROR
+    sentence: Words = message
+    cause = Cause.OTHER_ERROR
     if unknown := _unknown(message):
         kind, name = unknown
         cause = Cause.UNKNOWN_NAME
         if kind == _COLUMN:
-            sentence = _unknown_column(name, _table_called(name, words, read), read, schema, str(failure.message))
+            sentence = _unknown_column(name, _table_called(name, words, read), read, schema, failure.message)
         elif kind == _TABLE:
-            sentence = f"There is no table {name}.{_nearest(_last(name), (t.name for t in schema.tables))}"
+            near = _closest(_last(name), (table.name for table in schema.tables))
+            sentence = _with_nearest(msg("There is no table {name}.", name=name), near)
         elif kind == _ALIAS:
-            sentence = f"No table in FROM is called {name}."
+            sentence = msg("No table in FROM is called {name}.", name=name)
         else:
-            hint = re.search(r'Did you mean "(.+?)"', str(failure.message))
-            sentence = f"There is no function {name}.{_nearest(name, hint.groups() if hint else ())}"
+            near = _closest(name, re.findall(r'Did you mean "(.+?)"', failure.message)[:1])
+            sentence = _with_nearest(msg("There is no function {name}.", name=name), near)
     elif match := re.search(_AMBIGUOUS, message):
         name, cause = _quoted(match), Cause.AMBIGUOUS_NAME
-        holders = _holders(_last(name), read)
-        sentence = f"{name} is ambiguous" + (f": it is in {listed(holders)}." if holders[1:] else ".")
+        sentence = msg("{name} is ambiguous.", name=name)
+        if len(holders := _holders(_last(name), read)) > 1:
+            sentence = msg("{name} is ambiguous: it is in {tables}.", name=name, tables=listed(holders))
     else:
         for pattern, known, wording in _OTHERS:
             if match := re.search(pattern, message, re.IGNORECASE):
-                sentence, cause = wording.format(_quoted(match)) or message, known
+                sentence, cause = wording(_quoted(match)) if wording else message, known
                 break
     return Diagnosis(sentence, (cause.value,))
 
@@ -138,24 +153,29 @@ def _table_called(column: str, words: list[Word], read: list[TableInfo]) -> Tabl
     return found[0] if len(found) == 1 else None
 
 
-def _unknown_column(name: str, owner: TableInfo | None, read: list[TableInfo], schema: Schema, message: str) -> str:
+def _unknown_column(name: str, owner: TableInfo | None, read: list[TableInfo], schema: Schema, message: str) -> Words:
     column = _last(name)
-    opening = f"{owner.name} has no column {column}." if owner else f"There is no column {name}."
-    if holders := _holders(column, (table for table in read if table is not owner)):
-        return f"{opening if owner else f'{name} is not available there.'} It is in {listed(holders)}."
-    if holders := _holders(column, schema.tables):
-        opening = opening if owner else f"The query reads no table with a column {column}."
-        return f"{opening} It is in {listed(holders)}."
-    for tables in ([owner] if owner else [], read, schema.tables):
+    missing = msg("There is no column {name}.", name=name)
+    if owner:
+        missing = msg("{table} has no column {name}.", table=owner.name, name=column)
+    for tables, unowned in (
+        ([table for table in read if table is not owner], msg("{name} is not available there.", name=name)),
+        (list(schema.tables), msg("The query reads no table with a column {name}.", name=column)),
+    ):
+        if holders := _holders(column, tables):
+            return msg("{sentence} It is in {tables}.", sentence=missing if owner else unowned, tables=listed(holders))
+    for tables in ([owner] if owner else [], read, list(schema.tables)):
         if near := _closest(column, (c.name for table in tables for c in table.columns)):
-            return f"{opening} The nearest is {_holders(near, tables)[0]}.{near}."
+            return _with_nearest(missing, f"{_holders(near, tables)[0]}.{near}")
     tables = [owner] if owner else read
     if tables and sum(len(table.columns) for table in tables) <= _FEW_COLUMNS:
-        listings = (f"{t.name} has {listed([c.name for c in t.columns], _FEW_COLUMNS)}." for t in tables)
-        return " ".join([opening, *listings])
-    if hint := re.search(_CANDIDATES, message):
-        return f"{opening} The engine suggests {listed(re.findall(_QUOTED, hint[1]))}."
-    return opening
+        for table in tables:
+            columns = listed([c.name for c in table.columns], _FEW_COLUMNS)
+            missing = msg("{sentence} {table} has {columns}.", sentence=missing, table=table.name, columns=columns)
+    elif hint := re.search(_CANDIDATES, message):
+        suggested = listed(re.findall(_QUOTED, hint[1]))
+        return msg("{sentence} The engine suggests {names}.", sentence=missing, names=suggested)
+    return missing
 
 
 def _holders(column: str, tables: Iterable[TableInfo]) -> list[str]:
@@ -168,12 +188,11 @@ def _closest(name: str, known: Iterable[str]) -> str | None:
         # Models add or drop a word (singer_name for name) as often as they misspell one.
         shares_words = fuzz.token_set_ratio(a.replace("_", " "), b.replace("_", " ")) == 100
         spelling = OSA.normalized_similarity(a, b)
-        return max(spelling, shares_words * (_NEAR_ENOUGH + spelling / 4))
+        return max(spelling, _NEAR_ENOUGH + spelling / 4) if shares_words else spelling
 
     best = max(known, key=nearness, default=None)
     return best if best and nearness(best) >= _NEAR_ENOUGH else None
 
 
-def _nearest(name: str, known: Iterable[str]) -> str:
-    near = _closest(name, known)
-    return f" The nearest is {near}." if near else ""
+def _with_nearest(sentence: Message, name: str | None) -> Message:
+    return msg("{sentence} The nearest is {name}.", sentence=sentence, name=name) if name else sentence

@@ -60,7 +60,7 @@ class Call(Record, frozen=True):
     tool: str
     input: str
     round: int = 0  # calls of one round were made together, so none of them knew another's result
-    error: str = ""
+    error: Words = ""
     sql: str = ""
     columns: tuple[str, ...] = ()
     rows: tuple[tuple[str | None, ...], ...] = ()  # those that the agent was shown

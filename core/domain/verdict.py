@@ -27,6 +27,13 @@ class Step(Record, frozen=True):
     cells: int = 0
 
 
+class Place(Record, frozen=True):
+    """A point in an agent's conversation, counted from 0."""
+
+    turn: int
+    step: int | None = None  # None for what follows the turn's last call
+
+
 class Verdict(Record, frozen=True):
     outcome: Outcome
     reason: Words
@@ -44,6 +51,7 @@ class Verdict(Record, frozen=True):
     metric_notes: tuple[Words, ...] = ()  # why a metric disagrees with EX or custom EX
     beyond_rules: bool = False  # a wrong result that no choice of rules would pass
     held_back: bool = False  # unreachable only because the smoke gate stopped the model
+    wrong_at: Place | None = None  # an agent's first wrong turn
 
     @property
     def custom_ex(self) -> bool:

@@ -1,49 +1,60 @@
 """What one query does differently from another, in words, clause by clause."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from sqljury.core.messages import Message, msg
 from sqljury.core.sql.lexer import text_of
 from sqljury.core.sqldiff.pairing import pair_clauses, pair_up
-from sqljury.core.sqldiff.quoting import brief, contrast
+from sqljury.core.sqldiff.quoting import brief, instead_of, other_connective, replacement
 from sqljury.core.sqldiff.tree import CONDITIONS, Joins, Node, label_of, words_of
 
-_REORDERED = "joins the same tables in another order"
+
+class _Change(NamedTuple):
+    text: Message
+    is_join_order: bool = False
 
 
 def differ_only_in_subqueries(left: Node, right: Node) -> bool:
     return _outline(left) == _outline(right)
 
 
-def differ_only_in_join_order(left: Node, right: Node) -> bool:
-    """Or not at all. Only inner joins may move."""
-    return all(change.endswith(_REORDERED) for change in describe_changes(left, right))
+def same_but_for_join_order(left: Node, right: Node) -> bool:
+    """Whether two queries are the same, or differ only in the order of their inner joins."""
+    return all(change.is_join_order for change in _changes(left, right))
 
 
-def place_of(clause: Node, item: Node) -> str:
+def place_of(clause: Node, item: Node) -> Message:
     """What to call the query inside an item."""
-    return f"the CTE {item.words[0].text}" if clause.kind == "WITH" else "the subquery"
+    return msg("the CTE {name}", name=item.words[0].text) if clause.kind == "WITH" else msg("the subquery")
 
 
-def describe_changes(left: Node, right: Node) -> tuple[str, ...]:
+def describe_changes(left: Node, right: Node) -> tuple[Message, ...]:
+    """What the right query does differently from the left."""
+    return tuple(dict.fromkeys(change.text for change in _changes(left, right)))
+
+
+def _changes(left: Node, right: Node) -> list[_Change]:
     if left.keys == right.keys:
-        return ()
+        return []
     if not left.keys or not right.keys:
-        return ("has no SQL" if left.keys else "there is no SQL to compare it with",)
-    return tuple(dict.fromkeys(_query(left, right))) or (contrast(right.words, left.words),)
+        return [_Change(msg("has no SQL") if left.keys else msg("there is no SQL to compare it with"))]
+    return list(_query(left, right)) or [_Change(replacement(right.words, left.words))]
 
 
-def _query(left: Node, right: Node) -> Iterator[str]:
+def _query(left: Node, right: Node) -> Iterator[_Change]:
     for n, (old, new) in enumerate(zip(left.children, right.children, strict=False)):
         if old.lead and new.lead and old.lead.key != new.lead.key:
-            yield f"{new.lead.text} instead of {old.lead.text}"
-        for change in _block(old, new):
-            yield f"after {new.lead.text}, {change}" if n and new.lead else change
-    for verb, longer, shorter in (("lacks", left, right), ("adds", right, left)):
+            yield _Change(instead_of(new.lead.text, old.lead.text))
+        for text, is_join_order in _block(old, new):
+            placed = msg("after {operator}, {change}", operator=new.lead.text, change=text) if n and new.lead else text
+            yield _Change(placed, is_join_order)
+    for longer, shorter in ((left, right), (right, left)):
         for block in longer.children[len(shorter.children) :]:
-            yield f"{verb} {brief(block.lead_and_words)}"
+            yield _Change(_one_sided(brief(block.lead_and_words), is_lacking=longer is left))
 
 
-def _block(left: Node, right: Node) -> Iterator[str]:
+def _block(left: Node, right: Node) -> Iterator[_Change]:
     old_joins, new_joins = Joins(left), Joins(right)
     # Inner joins are compared as sets, or one table moved would change every line.
     as_sets = all(joins.is_plain and joins.tables for joins in (old_joins, new_joins))
@@ -54,13 +65,13 @@ def _block(left: Node, right: Node) -> Iterator[str]:
         if as_sets and either.kind in ("FROM", "JOIN"):
             yield from _inner_joins(old_joins, new_joins) if either.kind == "FROM" else ()
         elif old is None or new is None:
-            yield f"{'lacks' if old else 'adds'} {brief(either.words)}"
+            yield _Change(_one_sided(brief(either.words), is_lacking=new is None))
         elif old.keys != new.keys:
             yield from _join(old, new) if old.kind == "JOIN" else _clause(old, new)
 
 
-def _inner_joins(left: Joins, right: Joins) -> list[str]:
-    changes: list[str] = []
+def _inner_joins(left: Joins, right: Joins) -> list[_Change]:
+    changes: list[_Change] = []
     told: set[Node] = set()
     for old, new in pair_up(list(left.tables), list(right.tables), least=0.6):
         if old and new:
@@ -71,54 +82,63 @@ def _inner_joins(left: Joins, right: Joins) -> list[str]:
             conditions = joins.linking(label_of(table), present)
             told |= {table, *conditions}
             on = f" ON {brief(list(words_of(conditions)))}" if conditions else ""
-            changes.append(f"{'lacks' if old else 'adds'} JOIN {brief(table.words)}{on}")
+            changes.append(_Change(_one_sided(f"JOIN {brief(table.words)}{on}", is_lacking=new is None)))
     ours, theirs = ([item for item in joins.conditions if item not in told] for joins in (left, right))
     for old, new in pair_up(ours, theirs):
         if old and new:
             changes += _item(right.conditions[new], old, new) if old.keys != new.keys else ()
         elif condition := old or new:
-            changes.append(f"ON: {'lacks' if old else 'adds'} {brief(condition.words)}")
-    is_reordered = [clause.keys for clause in left.clauses] != [clause.keys for clause in right.clauses]
-    return changes or [_REORDERED] * is_reordered
+            changes.append(_in_clause("ON", _one_sided(brief(condition.words), is_lacking=new is None)))
+    if not changes and [clause.keys for clause in left.clauses] != [clause.keys for clause in right.clauses]:
+        return [_Change(msg("joins the same tables in another order"), is_join_order=True)]
+    return changes
 
 
-def _join(left: Node, right: Node) -> Iterator[str]:
+def _join(left: Node, right: Node) -> Iterator[_Change]:
     (old, *old_on), (new, *new_on) = left.children, right.children
     if len(old_on) != len(new_on) or (old.keys != new.keys and not (old.subqueries() and new.subqueries())):
-        yield contrast(right.words, left.words)
+        yield _Change(replacement(right.words, left.words))
         return
     if left.keys[0] != right.keys[0]:
-        yield contrast([*right.head, *new.words], [*left.head, *old.words])
+        yield _Change(replacement([*right.head, *new.words], [*left.head, *old.words]))
     yield from _item(right, old, new)
     if old_on and old_on[0].keys != new_on[0].keys:
         yield from _clause(old_on[0], new_on[0])
 
 
-def _clause(left: Node, right: Node) -> Iterator[str]:
+def _clause(left: Node, right: Node) -> Iterator[_Change]:
     if text_of(left.head) != text_of(right.head):
-        yield contrast(right.head, left.head)
+        yield _Change(replacement(right.head, left.head))
     pairs = pair_up(left.children, right.children)
     for old, new in pairs:
         if old and new:
             is_between = old is not left.children[0] and new is not right.children[0]
             if is_between and old.lead and new.lead and old.lead.key != new.lead.key:
-                yield f"{left.kind}: {new.lead.text} instead of {old.lead.text} before {brief(new.words)}"
+                yield _in_clause(left.kind, other_connective(new.lead, old.lead, brief(new.words)))
             yield from _item(right, old, new)
         elif either := old or new:
-            yield f"{left.kind}: {'lacks' if old else 'adds'} {brief(either.words)}"
+            yield _in_clause(left.kind, _one_sided(brief(either.words), is_lacking=new is None))
     partners = [new for old, new in pairs if old and new and (old.keys == new.keys or left.kind not in CONDITIONS)]
     kept = set(partners)
     if partners != [item for item in right.children if item in kept]:
-        yield f"{left.kind}: in another order"
+        yield _in_clause(left.kind, msg("in another order"))
 
 
-def _item(clause: Node, left: Node, right: Node) -> Iterator[str]:
+def _item(clause: Node, left: Node, right: Node) -> Iterator[_Change]:
     if not differ_only_in_subqueries(left, right):
-        yield f"{clause.kind}: {contrast(right.words, left.words)}"
+        yield _in_clause(clause.kind, replacement(right.words, left.words))
         return
     for old, new in zip(left.subqueries(), right.subqueries(), strict=True):
-        if old.keys != new.keys:
-            yield from (f"in {place_of(clause, right)}, {change}" for change in _query(old, new))
+        for text, is_join_order in _query(old, new) if old.keys != new.keys else ():
+            yield _Change(msg("in {place}, {change}", place=place_of(clause, right), change=text), is_join_order)
+
+
+def _one_sided(sql: str, *, is_lacking: bool) -> Message:
+    return msg("lacks {sql}", sql=sql) if is_lacking else msg("adds {sql}", sql=sql)
+
+
+def _in_clause(kind: str, change: Message) -> _Change:
+    return _Change(msg("{clause}: {change}", clause=kind, change=change))
 
 
 def _outline(node: Node) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from sqljury.core.domain.database import Schema
+from sqljury.core.messages import msg
 from sqljury.core.sql.lexer import Word, WordKind
 from sqljury.core.sql.parse import MAX_CHARACTERS
 from sqljury.core.sqldiff.changes import describe_changes
@@ -40,7 +41,8 @@ def diff_sql(
         harmless = set(describe_changes(trees[0], mended))
         if not harmless.issuperset(changes):
             changes = tuple(
-                f"{c} (harmless here)" if c in harmless else c for c in sorted(changes, key=harmless.__contains__)
+                msg("{change} (harmless here)", change=c) if c in harmless else c
+                for c in sorted(changes, key=harmless.__contains__)
             )
     if error_at is not None and (words := [word for word in _words(new) if word.start >= 0]):
         at = min(words, key=lambda word: (word.end <= error_at, abs(word.start - error_at)))
@@ -55,7 +57,7 @@ def diff_sql(
         DiffLine(None if i is None else sides[0][i][1], None if j is None else sides[1][j][1])
         for i, j in pair_lines(*([line.keys for line, _ in side] for side in sides))
     ]
-    cut = (f"only the first {MAX_CHARACTERS:,} characters are compared",) if is_cut else ()
+    cut = (msg("only the first {most} characters are compared", most=f"{MAX_CHARACTERS:,}"),) if is_cut else ()
     return SqlDiff(tuple(rows), (*cut, *changes))
 
 

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from rapidfuzz.distance import Indel
 
+from sqljury.core.messages import Message, Words, msg
 from sqljury.core.sql.lexer import Word, WordKind, plain, text_of
 
 _LONGEST = 90
@@ -12,20 +13,29 @@ _CONTEXT = 2  # words kept at each end of a stretch that both sides share
 
 
 def brief(words: list[Word]) -> str:
+    """The words as SQL text, cut to fit in a sentence."""
     return _cut(_as_written(words))
 
 
-def contrast(new: list[Word], old: list[Word]) -> str:
-    """`new` instead of `old`, cut so that what differs stays in sight."""
+def replacement(new: list[Word], old: list[Word]) -> Message:
+    """Says "`new` instead of `old`", each cut so that what differs stays in sight."""
     new, old = told_apart(new, old)
-    if directions := redirection(new, old):
-        return f"{brief(min(new, old, key=len))} {directions}"
+    if differ_in_direction(new, old):
+        return reversal(brief(min(new, old, key=len)), is_descending=len(new) > len(old))
     # One alias can stand for two things.
     if text_of(_as_written(new)) != text_of(_as_written(old)):
         new, old = _as_written(new), _as_written(old)
     if max(len(text_of(new)), len(text_of(old))) > _LONGEST:
         new, old = elided(new, old)
-    return f"{_cut(new)} instead of {_cut(old)}"
+    return instead_of(_cut(new), _cut(old))
+
+
+def instead_of(new: Words, old: Words) -> Message:
+    return msg("{new} instead of {old}", new=new, old=old)
+
+
+def other_connective(new: Word, old: Word, condition: Words) -> Message:
+    return msg("{new} instead of {old} before {condition}", new=new.text, old=old.text, condition=condition)
 
 
 def told_apart(new: list[Word], old: list[Word]) -> tuple[list[Word], list[Word]]:
@@ -36,7 +46,7 @@ def told_apart(new: list[Word], old: list[Word]) -> tuple[list[Word], list[Word]
 
 
 def elided(new: list[Word], old: list[Word]) -> tuple[list[Word], list[Word]]:
-    """Without the middle of each long stretch that both share."""
+    """Both sides without the middle of each long stretch that both share."""
     new, old = list(new), list(old)
     for run in reversed(Indel.opcodes([word.key for word in new], [word.key for word in old]).as_matching_blocks()):
         if run.size > 2 * _CONTEXT + 1:
@@ -45,12 +55,16 @@ def elided(new: list[Word], old: list[Word]) -> tuple[list[Word], list[Word]]:
     return new, old
 
 
-def redirection(new: list[Word], old: list[Word]) -> str:
-    """Empty unless they are one sort key in two directions."""
-    now, was = ([word.key for word in words] for words in (new, old))
-    if now == [*was, "DESC"]:
-        return "descending instead of ascending"
-    return "ascending instead of descending" if was == [*now, "DESC"] else ""
+def differ_in_direction(new: list[Word], old: list[Word]) -> bool:
+    """Whether they are one sort key, ascending on one side and descending on the other."""
+    shorter, longer = sorted(([word.key for word in words] for words in (new, old)), key=len)
+    return longer == [*shorter, "DESC"]
+
+
+def reversal(key: Words, *, is_descending: bool) -> Message:
+    if is_descending:
+        return msg("{key} descending instead of ascending", key=key)
+    return msg("{key} ascending instead of descending", key=key)
 
 
 def _as_written(words: list[Word]) -> list[Word]:

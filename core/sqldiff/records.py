@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from sqljury.core.domain.record import Record
+from sqljury.core.messages import Words
 from sqljury.core.sql.lexer import WordKind
 
 
@@ -30,7 +31,7 @@ class DiffLine(Record, frozen=True):
 
 class SqlDiff(Record, frozen=True):
     rows: tuple[DiffLine, ...] = ()
-    changes: tuple[str, ...] = ()  # what the right query does differently, clause by clause
+    changes: tuple[Words, ...] = ()  # what the right query does differently, clause by clause
 
     @property
     def same(self) -> bool:

@@ -7,6 +7,7 @@ import msgspec
 
 from sqljury.core.domain.events import Diagnosed
 from sqljury.core.domain.verdict import Diagnosis, Verdict
+from sqljury.core.messages import msg
 from sqljury.core.printable import printable
 from sqljury.core.tasks.task import Batch, CaseAnswers
 from sqljury.core.workers import jobs
@@ -39,7 +40,8 @@ async def _search(pool: Pool, batch: Batch, verdict: Verdict) -> Diagnosis:
         msgspec.json.encode(found)  # a cell that it quotes may not be valid text
     except Exception as error:  # noqa: BLE001 - a diagnosis is an extra, and no fault in one may end the app
         cause = printable(f"{type(error).__name__}: {error}".partition("\n")[0][:300])
-        return Diagnosis(f"The diagnosis failed, which does not affect the verdict. {cause}", failed=True)
+        sentence = msg("The diagnosis failed, which does not affect the verdict. {why}", why=cause)
+        return Diagnosis(sentence, failed=True)
     return found
 
 

@@ -43,7 +43,7 @@ def reason_lines(contrast: RunComparison, flip: Flip, dark: bool) -> Iterator[Te
 def _diagnosed(diagnosis: Diagnosis) -> str:
     """With no headline beside it, the bare sentence would read as the opposite verdict."""
     if diagnosis.repair:
-        return f"Fails, but would pass {str(diagnosis.sentence).removeprefix('Passes ')}"
+        return f"Fails as written. {diagnosis.sentence}"
     return f"Right by luck: {diagnosis.sentence!s}" if diagnosis.witness else str(diagnosis.sentence)
 
 

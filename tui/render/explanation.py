@@ -49,7 +49,7 @@ def leading(state: State, row: GridRow, model: str, dark: bool) -> list[Text]:
     if needs_new_run(row.answers.get(model)):
         lines.append(Text(NEW_RUN))
     review = row.reviews.get(model)
-    if review and diagnosis and review.note == diagnosis.sentence:
+    if review and diagnosis and review.note == str(diagnosis.sentence):
         review = replace(review, note="")  # it stands just below
     # A person's word comes first, since a short pane cuts off the end.
     return [*_review(review, dark), *lines]

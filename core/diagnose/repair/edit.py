@@ -26,7 +26,7 @@ class Splice:
 
     @property
     def place(self) -> tuple[int, int]:
-        """Sorts as the answer's text reads."""
+        """A key that sorts splices as the answer's text reads."""
         if starts := [word.start for word in words_of(self.old) if word.start >= 0]:
             return min(starts), 0
         before, rank = self.node.parts[: self.start], 0
@@ -106,7 +106,7 @@ class Edited:
         self._scopes: list[tuple[set[str], set[str]]] = []  # the tables and aliases of each open block
 
     def sql(self) -> str | None:
-        """None when it is not worth running. Calling it fills in `words` and `repeats`."""
+        """The edited query, or None when it is not worth running. It also fills in `words` and `repeats`."""
         try:
             self._write(self._query)
         except _SenselessError:
@@ -182,5 +182,5 @@ class Edited:
 
 
 def _may_have(table: TableInfo | None, column: str) -> bool:
-    """What the schema does not know, such as a CTE, may have any column."""
+    """Whether the table may have the column. One that the schema does not know, such as a CTE, may have any."""
     return table is None or column == "*" or any(c.name.lower() == column for c in table.columns)

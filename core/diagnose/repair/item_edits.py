@@ -1,16 +1,19 @@
 """Edits within one clause: a word, an expression or an item from the gold."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
 from sqljury.core.diagnose.causes import Cause
 from sqljury.core.diagnose.repair.edit import Edit, Splice, appending, relinking, replacing
-from sqljury.core.diagnose.repair.wording import ANSWER, GOLD, Phrase, instead, quote, said
+from sqljury.core.diagnose.repair.wording import ANSWER, GOLD, Phrase, added, instead, quote, removed, swapped
+from sqljury.core.messages import Words, msg
 from sqljury.core.sql.lexer import Word, WordKind, keys_of, plain, text_of
 from sqljury.core.sqldiff.changes import differ_only_in_subqueries
 from sqljury.core.sqldiff.pairing import likeness, matching, pair_up
+from sqljury.core.sqldiff.quoting import other_connective
 from sqljury.core.sqldiff.tree import CONDITIONS, Node, Part, words_of
 
 _AGGREGATES = {"COUNT", "SUM", "AVG", "MIN", "MAX", "MEDIAN", "TOTAL", "GROUP_CONCAT", "STRING_AGG"}
@@ -24,13 +27,14 @@ _CAUSES = {
     "ORDER BY": Cause.ORDER,
     "LIMIT": Cause.LIMIT,
 }
+_NAMED_CLAUSES = ("GROUP BY", "ORDER BY", "ON")
 _SHORT_ITEM = 60
 _PARTIAL = 3  # an item that ends up neither the answer's nor the gold's is a little suspect
 _MOST_CROSSINGS = 16
 
 
 def size_of(new: Sequence[Word], old: Sequence[Word]) -> float:
-    """The words that a reader sees change."""
+    """How many words a reader sees change."""
     return Indel.distance(keys_of(new), keys_of(old))
 
 
@@ -73,8 +77,10 @@ def clause_edits(ours: Node, theirs: Node) -> Iterator[Edit]:
     kind = ours.kind
     if [word.key for word in ours.head] != [word.key for word in theirs.head] and kind == "SELECT":
         now, was = text_of(theirs.head[1:]), text_of(ours.head[1:])
-        text = f"{now} instead of {was}" if now and was else f"{now} added" if now else f"{was} removed"
-        yield Edit(said(text), Cause.DISTINCT, 1, [Splice(ours, 0, len(ours.head), theirs.head)])
+        text = added(Phrase(now)) if now else removed(Phrase(was))
+        if now and was:
+            text = swapped(Phrase(now), Phrase(was))
+        yield Edit(text, Cause.DISTINCT, 1, [Splice(ours, 0, len(ours.head), theirs.head)])
     pairs = pair_up(ours.children, theirs.children)
     unmatched = [(old, new) for old, new in pairs if not (old and new and old.keys == new.keys)]
     spare, wanted = [old for old, _ in unmatched if old], [new for _, new in unmatched if new]
@@ -94,27 +100,29 @@ def clause_edits(ours: Node, theirs: Node) -> Iterator[Edit]:
     for item in ours.children[1:]:
         for link in links.values():
             if item.lead and item.lead.key != link.key:
-                relinked = said(f"{link.text} instead of {item.lead.text} before ") + quote(ANSWER, item.words)
+                relinked = quote(ANSWER, item.words).within(partial(other_connective, link, item.lead))
                 yield Edit(relinked, Cause.FILTER_CONDITION, 2, [relinking(ours, item, link)])
 
 
 def _named(owner: str, kind: str, item: Node) -> Phrase:
-    noun = {"SELECT": "the column ", "WHERE": "the filter ", "HAVING": "HAVING ", "QUALIFY": "QUALIFY "}
-    return quote(owner, item.words, noun.get(kind, ""))
+    if kind == "SELECT":
+        return quote(owner, item.words).with_noun(lambda sql: msg("the column {sql}", sql=sql))
+    if kind == "WHERE":
+        return quote(owner, item.words).with_noun(lambda sql: msg("the filter {sql}", sql=sql))
+    return quote(owner, item.words, f"{kind} " if kind in ("HAVING", "QUALIFY") else "")
 
 
 def removal(clause: Node, item: Node) -> Edit:
     kind = clause.kind
-    place = f" from {kind}" if kind in ("GROUP BY", "ORDER BY", "ON") else ""
-    text = _named(ANSWER, kind, item) + f" removed{place}"
+    text = removed(_named(ANSWER, kind, item), kind if kind in _NAMED_CLAUSES else "")
     return Edit(text, cause_of(kind, [], item.words), len(item.keys), [replacing(clause, item)])
 
 
 def addition(clause: Node, item: Node, position: int) -> Edit:
     kind = clause.kind
     is_alternative = position > 0 and item.lead is not None and item.lead.key == "OR"
-    place = f" to {kind}" if kind in ("GROUP BY", "ORDER BY", "ON") else ""
-    text = quote(GOLD, item.words, "OR ") + " added" if is_alternative else _named(GOLD, kind, item) + f" added{place}"
+    place = kind if kind in _NAMED_CLAUSES else ""
+    text = added(quote(GOLD, item.words, "OR ")) if is_alternative else added(_named(GOLD, kind, item), place)
     at = min(len(clause.head) + position, len(clause.parts))
     splice = appending(clause, item) if kind in CONDITIONS else Splice(clause, at, at, [item])
     cause = Cause.FILTER_CONDITION if is_alternative and kind != "ON" else cause_of(kind, item.words, [])
@@ -122,13 +130,13 @@ def addition(clause: Node, item: Node, position: int) -> Edit:
 
 
 def item_edits(clause: Node, old: Node, new: Node, *, finely: bool = True) -> Iterator[Edit]:
-    """The item for the gold's, and each difference between the two on its own."""
+    """Swaps the item for the gold's, and with `finely` also mends each difference between the two on its own."""
     ours, theirs = old.clause("expression") or old, new.clause("expression") or new
     whole = _swap(clause.kind, new.words, old.words, Splice(ours, 0, len(ours.parts), theirs.parts))
     whole.is_one_column = clause.kind == "SELECT" and not new.subqueries()
     if finely:
         for edit in _differences(clause.kind, ours, theirs, old):
-            edit.size += _PARTIAL * (edit.size < whole.size)
+            edit.size += _PARTIAL if edit.size < whole.size else 0
             yield edit
     if differ_only_in_subqueries(old, new):
         return
@@ -139,7 +147,7 @@ def item_edits(clause: Node, old: Node, new: Node, *, finely: bool = True) -> It
 
 
 def _differences(kind: str, ours: Node, theirs: Node, context: Node) -> Iterator[Edit]:
-    """`context` is the piece of the answer that is quoted to show where the edit is."""
+    """An edit for each difference. `context` is the piece of the answer that is quoted to show where it is."""
     if len(context.text) > _SHORT_ITEM and ours.kind == "item" and len(ours.keys) > 2:
         context = ours
     for a, b in matching(*(tuple(map(_shape, node.parts)) for node in (ours, theirs))):
@@ -152,7 +160,7 @@ def _differences(kind: str, ours: Node, theirs: Node, context: Node) -> Iterator
 
 
 def _unwrapped(kind: str, ours: Node, theirs: Node) -> Iterator[Edit]:
-    """A call that the gold does not make, such as ROUND, gives way to its first argument."""
+    """Replaces a call that the gold does not make, such as ROUND, with its first argument."""
     for n, (function, call) in enumerate(pairwise(ours.parts)):
         if (
             isinstance(function, Node)
@@ -167,9 +175,13 @@ def _unwrapped(kind: str, ours: Node, theirs: Node) -> Iterator[Edit]:
         parts: list[Part] = list(inner.parts)
         if len(parts) > 1 and len(ours.parts) > 2:
             parts = [plain("(", WordKind.PUNCTUATION), *parts, plain(")", WordKind.PUNCTUATION)]
-        text = said(f"no {function.text} around ") + quote(ANSWER, inner.words)
+        text = quote(ANSWER, inner.words).within(partial(_without_call, function.text))
         old = [function, *call.words]
         yield Edit(text, cause_of(kind, inner.words, old), size_of(inner.words, old), [Splice(ours, n, n + 2, parts)])
+
+
+def _without_call(function: str, sql: Words) -> Words:
+    return msg("no {function} around {sql}", function=function, sql=sql)
 
 
 def _shape(part: Part) -> str:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from sqljury.core.diagnose.causes import Cause
 from sqljury.core.diagnose.repair.edit import Edit, Splice, appending, replacing
 from sqljury.core.diagnose.repair.item_edits import addition, item_edits, removal, size_of
-from sqljury.core.diagnose.repair.wording import ANSWER, GOLD, Phrase, instead, quote, said
+from sqljury.core.diagnose.repair.wording import ANSWER, GOLD, Phrase, added, instead, quote, removed, swapped
+from sqljury.core.messages import Words, msg
 from sqljury.core.sql.lexer import plain
 from sqljury.core.sqldiff.tree import Joins, Node, label_of, tables_in, words_of
 
@@ -27,7 +28,7 @@ def join_edits(ours: Joins, theirs: Joins) -> Iterator[Edit]:
 
 
 def _join_types(ours: Joins, theirs: Joins) -> Iterator[Edit]:
-    """Any join type in the gold is worth a try, since the tables may come in another order. So is a plain JOIN."""
+    """Tries a plain JOIN and every join type in the gold, whose tables may come in another order."""
     for clause in ours.clauses:
         if clause.kind != "JOIN" or not clause.children:
             continue
@@ -39,7 +40,7 @@ def _join_types(ours: Joins, theirs: Joins) -> Iterator[Edit]:
             new = plain(kind.replace("LEFT", "RIGHT") if mirrored else kind)
             if new.key != old.key and "CROSS" not in new.key + old.key:
                 named = "" if table.subqueries() or len(ours.clauses) == 2 else f" {table.text}"
-                text = said(f"{new.text}{named} instead of {old.text}")
+                text = swapped(Phrase(new.text + named), Phrase(old.text))
                 yield Edit(text, Cause.JOIN, 2 + mirrored, [replacing(clause, old, new)])
 
 
@@ -53,7 +54,7 @@ def _conditions(ours: Joins, theirs: Joins) -> Iterator[Edit]:
         elif not theirs.conditions and len(theirs.tables) > 1:
             whole = ours.conditions[old]
             clause = next(clause for clause in ours.clauses if whole in clause.children)
-            yield Edit(quote(ANSWER, whole.words) + " removed", Cause.JOIN, len(whole.keys), [replacing(clause, whole)])
+            yield Edit(removed(quote(ANSWER, whole.words)), Cause.JOIN, len(whole.keys), [replacing(clause, whole)])
         for new in wanted:
             if tables_in(old) & tables_in(new):
                 yield from item_edits(ours.conditions[old], old, new)
@@ -64,7 +65,7 @@ def _conditions(ours: Joins, theirs: Joins) -> Iterator[Edit]:
             yield addition(on, new, theirs.conditions[new].children.index(new))
         elif clause.kind == "JOIN":
             on = Node("ON", [plain("ON"), new])
-            yield Edit(quote(GOLD, on.words) + " added", Cause.JOIN, len(on.keys), [appending(clause, on)])
+            yield Edit(added(quote(GOLD, on.words)), Cause.JOIN, len(on.keys), [appending(clause, on)])
 
 
 def _join(theirs: Joins, table: Node, others: set[str]) -> Node | None:
@@ -79,11 +80,11 @@ def _join(theirs: Joins, table: Node, others: set[str]) -> Node | None:
 
 
 def _added(ours: Joins, theirs: Joins, wanted: list[Node]) -> Iterator[Edit]:
-    """Nearest tables first, so that a join may build on one added before it."""
+    """Joins the tables that the answer lacks, the nearest first, so that a join may build on an earlier one."""
     present, waiting = set(ours.labels), list(wanted)
     while joins := {table: join for table in waiting if (join := _join(theirs, table, present))}:
         for table, join in joins.items():
-            yield Edit(quote(GOLD, join.words) + " added", Cause.JOIN, _JOIN_SIZE, [appending(ours.block, join)])
+            yield Edit(added(quote(GOLD, join.words)), Cause.JOIN, _JOIN_SIZE, [appending(ours.block, join)])
             waiting.remove(table)
         present |= set(map(label_of, joins))
 
@@ -91,16 +92,20 @@ def _added(ours: Joins, theirs: Joins, wanted: list[Node]) -> Iterator[Edit]:
 def _removed(ours: Joins, table: Node) -> Iterator[Edit]:
     clause = ours.tables[table]
     if clause.kind == "JOIN":
-        text, splices = quote(ANSWER, [plain("JOIN"), *table.words]) + " removed", [replacing(ours.block, clause)]
+        text, splices = removed(quote(ANSWER, [plain("JOIN"), *table.words])), [replacing(ours.block, clause)]
     elif len(clause.children) > 1:
-        text, splices = quote(ANSWER, table.words) + " removed from FROM", [replacing(clause, table)]
+        text, splices = removed(quote(ANSWER, table.words), "FROM"), [replacing(clause, table)]
     elif len(ours.clauses) > 1 and ours.clauses[1].children:
         following = ours.clauses[1]
-        text = quote(ANSWER, table.words, "the join with ") + " removed"
+        text = removed(quote(ANSWER, table.words).with_noun(_join_with))
         splices = [replacing(clause, table, following.children[0]), replacing(ours.block, following)]
     else:
         return
     yield Edit(text, Cause.JOIN, _JOIN_SIZE, splices)
+
+
+def _join_with(table: Words) -> Words:
+    return msg("the join with {table}", table=table)
 
 
 def _swapped(ours: Joins, theirs: Joins, old: Node, new: Node) -> Iterator[Edit]:
@@ -114,12 +119,12 @@ def _swapped(ours: Joins, theirs: Joins, old: Node, new: Node) -> Iterator[Edit]
     others = ours.labels.keys() - {label}
     join = _join(theirs, new, others)
     if join and clause.kind == "JOIN":
-        text = quote(GOLD, join.words) + f" instead of JOIN {old.text}"
+        text = swapped(quote(GOLD, join.words), Phrase(f"JOIN {old.text}"))
         yield Edit(text, Cause.JOIN, _JOIN_SIZE + 1, [replacing(ours.block, clause, join)], renames=label)
     elif join and len(clause.children) == 1 and len(ours.clauses) > 1:
-        for removed in _removed(ours, old):
-            text = quote(GOLD, join.words) + f" instead of the join with {old.text}"
-            splices = [*removed.splices, appending(ours.block, join)]
+        for dropped in _removed(ours, old):
+            text = swapped(quote(GOLD, join.words), Phrase(_join_with(old.text)))
+            splices = [*dropped.splices, appending(ours.block, join)]
             yield Edit(text, Cause.JOIN, _JOIN_SIZE + 2, splices, renames=label)
 
 
@@ -131,8 +136,8 @@ def whole_from(ours: Joins, theirs: Joins) -> Edit | None:
         return None
     splices: list[Splice] = [replacing(ours.block, clause) for clause in ours.clauses]
     cause = Cause.JOIN if len(ours.tables) + len(theirs.tables) > 2 else Cause.TABLE
+    text = instead(new, old)
     if len(theirs.tables) > 1:
-        text = Phrase(instead(new, old).whole, f"{GOLD} FROM clause ({', '.join(t.text for t in theirs.tables)})")
-    else:
-        text = instead(new, old)
+        tables = ", ".join(table.text for table in theirs.tables)
+        text = Phrase(text.whole, msg("the gold's FROM clause ({tables})", tables=tables))
     return Edit(text, cause, size_of(new, old), [*splices, appending(ours.block, *theirs.clauses)])

@@ -7,9 +7,11 @@ from sqljury.core.diagnose.causes import Cause
 from sqljury.core.diagnose.repair.edit import Edit, appending, relinking, replacing
 from sqljury.core.diagnose.repair.item_edits import cause_of, clause_edits, removal, size_of
 from sqljury.core.diagnose.repair.join_edits import join_edits, whole_from
-from sqljury.core.diagnose.repair.wording import ANSWER, GOLD, instead, quote, said
+from sqljury.core.diagnose.repair.wording import ANSWER, GOLD, Phrase, added, instead, quote, removed
+from sqljury.core.messages import Words, msg
 from sqljury.core.sqldiff.changes import differ_only_in_subqueries, place_of
 from sqljury.core.sqldiff.pairing import likeness, pair_up
+from sqljury.core.sqldiff.quoting import instead_of
 from sqljury.core.sqldiff.tree import CLAUSES, Joins, Node
 
 _WHOLE_CLAUSE = 8  # what a whole clause costs beyond its words, so that anything smaller goes first
@@ -21,20 +23,22 @@ _MOST_BLOCKS = 40
 class _Block:
     node: Node
     query: Node
-    query_place: str  # as it is said after an edit
+    place: Words  # the CTE or subquery, or nothing for the outermost query
 
-    @property
-    def place(self) -> str:
+    def in_query(self, edit: Words) -> Words:
+        return msg("{edit} in {place}", edit=edit, place=self.place) if self.place else edit
+
+    def in_block(self, edit: Words) -> Words:
         first, *others = self.query.children
         if self.node is not first and self.node.lead:
-            return f" after {self.node.lead.text}{self.query_place}"
-        if others and others[0].lead:
-            return f" before {others[0].lead.text}{self.query_place}"
-        return self.query_place
+            edit = msg("{edit} after {operator}", edit=edit, operator=self.node.lead.text)
+        elif others and others[0].lead:
+            edit = msg("{edit} before {operator}", edit=edit, operator=others[0].lead.text)
+        return self.in_query(edit)
 
 
 def propose(answer: Node, gold: Node) -> list[Edit]:
-    """Smallest first."""
+    """The edits that the gold suggests, smallest first."""
     ours, theirs = (list(_blocks(query, ""))[:_MOST_BLOCKS] for query in (answer, gold))
     partners = dict(_partners(answer, gold))
     edits = []
@@ -52,18 +56,18 @@ def propose(answer: Node, gold: Node) -> list[Edit]:
                     edit.size, edit.is_whole = edit.size + _FROM_ELSEWHERE, False
                     found.append(edit)
         for edit in found:
-            edit.text += block.query_place if edit.cause is Cause.SET_OPERATION else block.place
+            edit.text = edit.text.within(block.in_query if edit.cause is Cause.SET_OPERATION else block.in_block)
         edits += found
     return sorted(edits, key=lambda edit: edit.size)
 
 
-def _blocks(query: Node, place: str) -> Iterator[_Block]:
+def _blocks(query: Node, place: Words) -> Iterator[_Block]:
     for block in query.children:
         yield _Block(block, query, place)
         for clause in block.children:
             for item in clause.children:
                 for inner in item.subqueries():
-                    yield from _blocks(inner, f" in {place_of(clause, item)}")
+                    yield from _blocks(inner, place_of(clause, item))
 
 
 def _partners(ours: Node, theirs: Node) -> Iterator[tuple[Node, Node]]:
@@ -94,13 +98,13 @@ def _ctes(block: Node) -> dict[str, Node]:
 def _set_edits(ours: Node, theirs: Node) -> Iterator[Edit]:
     for old, new in zip(ours.children[1:], theirs.children[1:], strict=False):
         if old.lead and new.lead and old.lead.key != new.lead.key:
-            text = said(f"{new.lead.text} instead of {old.lead.text}")
+            text = Phrase(instead_of(new.lead.text, old.lead.text))
             yield Edit(text, Cause.SET_OPERATION, 2, [relinking(ours, old, new.lead)], is_whole=True)
     for block in ours.children[len(theirs.children) :]:
-        text = quote(ANSWER, block.lead_and_words) + " removed"
+        text = removed(quote(ANSWER, block.lead_and_words))
         yield Edit(text, Cause.SET_OPERATION, len(block.keys), [replacing(ours, block)], is_whole=True)
     for block in theirs.children[len(ours.children) :]:
-        text = quote(GOLD, block.lead_and_words) + " added"
+        text = added(quote(GOLD, block.lead_and_words))
         size = len(block.keys) + _WHOLE_CLAUSE
         yield Edit(text, Cause.SET_OPERATION, size, [appending(ours, block)], is_whole=True)
 
@@ -132,11 +136,11 @@ def _new_clause(block: Node, clause: Node) -> Iterator[Edit]:
     singles = [Node(clause.kind, [*clause.head, item]) for item in clause.children]
     for new in (*(singles if len(singles) > 1 else ()), clause):
         cause, splices = cause_of(clause.kind, new.words, []), [appending(block, new)]
-        yield Edit(quote(GOLD, new.words) + " added", cause, len(new.keys), splices, is_whole=new is clause)
+        yield Edit(added(quote(GOLD, new.words)), cause, len(new.keys), splices, is_whole=new is clause)
 
 
 def _dropped_clause(block: Node, clause: Node) -> Iterator[Edit]:
     if len(clause.children) > 1:
         yield from (removal(clause, item) for item in clause.children)
     cause, splices = cause_of(clause.kind, [], clause.words), [replacing(block, clause)]
-    yield Edit(quote(ANSWER, clause.words) + " removed", cause, len(clause.keys), splices, is_whole=True)
+    yield Edit(removed(quote(ANSWER, clause.words)), cause, len(clause.keys), splices, is_whole=True)

@@ -14,6 +14,7 @@ from sqljury.core.diagnose.repair.edit import Edit, Edited
 from sqljury.core.diagnose.repair.proposals import propose
 from sqljury.core.domain.database import Schema
 from sqljury.core.domain.verdict import Diagnosis, Repair
+from sqljury.core.messages import COMMA, joined, msg
 from sqljury.core.sql.lexer import Word, keys_of
 from sqljury.core.sqldiff.names import tables_by_name
 from sqljury.core.sqldiff.normal_form import normal_form
@@ -33,7 +34,7 @@ Edits = tuple[Edit, ...]
 def find_repair(
     golds: Sequence[str], answer: str, schema: Schema, passes: Callable[[str], bool], seconds: float = 3.0
 ) -> Diagnosis:
-    """`passes` runs a candidate and judges it. The diagnosis is empty when there is nothing to compare."""
+    """The smallest repair for which `passes` holds. The diagnosis is empty when there is nothing to compare."""
     deadline = time.monotonic() + seconds
     searches = [_Search(gold, answer, schema, passes, deadline) for gold in golds]
     searches = [search for search in searches if search.is_possible()]
@@ -45,19 +46,22 @@ def find_repair(
         return Diagnosis()
     proven = (edit for search in searches for edits in search.proven if len(edits) == 1 for edit in edits)
     if edit := next((edit for edit in proven if edit.is_one_column), None):
-        return Diagnosis(f"One expression is wrong, and is most of the query: {edit.text.short}.", (edit.cause.value,))
+        sentence = msg("One expression is wrong, and is most of the query: {edit}.", edit=edit.text.brief)
+        return Diagnosis(sentence, (edit.cause.value,))
     if any(search.ran_out_of_time for search in searches):
-        return Diagnosis(f"No small repair was found in {seconds:g} s.")
-    return Diagnosis("The answer takes another approach: no small repair was found.", (Cause.ANOTHER_APPROACH.value,))
+        return Diagnosis(msg("No small repair was found in {seconds} s.", seconds=f"{seconds:g}"))
+    sentence = msg("The answer takes another approach: no small repair was found.")
+    return Diagnosis(sentence, (Cause.ANOTHER_APPROACH.value,))
 
 
 def _repaired(edits: Edits, sql: str) -> Diagnosis:
     ordered = sorted(edits, key=lambda edit: edit.splices[0].place)
-    texts = Counter(edit.text.short for edit in ordered)
-    *first, last = (text if n == 1 else f"{text} ({n} places)" for text, n in texts.items())
-    listed = f"{', '.join(first)}, and {last}" if first else last
+    texts = Counter(edit.text.brief for edit in ordered)
+    *first, last = (text if n == 1 else msg("{edit} ({n} places)", edit=text, n=n) for text, n in texts.items())
+    listed = msg("{items}, and {last}", items=joined(COMMA, first), last=last) if first else last
     causes = tuple(dict.fromkeys(edit.cause.value for edit in ordered))
-    return Diagnosis(f"Passes with {listed}.", causes, Repair(tuple(edit.text.whole for edit in ordered), sql))
+    repair = Repair(tuple(edit.text.whole for edit in ordered), sql)
+    return Diagnosis(msg("Passes with {edits}.", edits=listed), causes, repair)
 
 
 def _size(edits: Edits) -> float:
@@ -99,7 +103,7 @@ class _Search:
         return self._best(pair for pair in combinations(edits, 2) if _size(pair) < under)
 
     def _best(self, options: Iterable[Edits]) -> Edits:
-        """Of the smallest that pass, the one that ends closest to the gold is the least likely to be a coincidence."""
+        """The smallest option that passes. Of equals, the closest to the gold is the least likely a coincidence."""
         for _, equals in groupby(sorted(options, key=_size), _size):
             if repairs := list(filter(self._repairs, equals)):
                 return min(repairs, key=self._distance_from_gold)
@@ -111,7 +115,7 @@ class _Search:
         return Indel.distance(keys_of(edited.words), self._gold.tree.keys)
 
     def _pared_down(self, edits: list[Edit]) -> Edits:
-        """Make every clause the gold's, then take back what is not needed and shrink the rest."""
+        """Makes every clause the gold's, then takes back what is not needed and shrinks the rest."""
         chosen: Edits = ()
         # Smaller first, so a subquery's own clauses win over the clause that holds it.
         for edit in edits:

@@ -1,56 +1,81 @@
-"""Words for an edit: whole for the record, and for a sentence with long SQL named rather than cut."""
+"""Words an edit twice: whole for the record, and short for a sentence, where long SQL is named rather than cut."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import NamedTuple
 
+from sqljury.core.messages import Message, Words, msg
 from sqljury.core.sql.lexer import Word, WordKind, text_of
-from sqljury.core.sqldiff.quoting import elided, redirection, told_apart
+from sqljury.core.sqldiff.quoting import differ_in_direction, elided, instead_of, reversal, told_apart
 from sqljury.core.sqldiff.tree import CLAUSES, is_set_operator
 
-GOLD, ANSWER = "the gold's", "the answer's"
+GOLD, ANSWER = "gold", "answer"
 _LONGEST = 100
 _COMPARISONS = {"=", "!=", "<", "<=", ">", ">=", "LIKE", "NOT LIKE", "ILIKE", "NOT ILIKE"}
 _TESTS = _COMPARISONS | {"IN", "NOT IN", "BETWEEN", "NOT BETWEEN", "IS", "IS NOT"}
 
 
-@dataclass(frozen=True)
-class Phrase:
-    whole: str
-    short: str
+class Phrase(NamedTuple):
+    whole: Words
+    short: Words = ""  # empty when the whole is short enough
 
-    def __add__(self, other: "Phrase | str") -> "Phrase":
-        other = said(other) if isinstance(other, str) else other
-        return Phrase(self.whole + other.whole, self.short + other.short)
+    @property
+    def brief(self) -> Words:
+        return self.short or self.whole
+
+    def within(self, say: Callable[[Words], Words]) -> "Phrase":
+        return Phrase(say(self.whole), self.short and say(self.short))
+
+    def with_noun(self, say: Callable[[Words], Words]) -> "Phrase":
+        """Puts a noun before the SQL. SQL that is only named has one already."""
+        return Phrase(say(self.whole), self.short)
 
 
-def said(text: str) -> Phrase:
-    return Phrase(text, text)
-
-
-def quote(owner: str, words: list[Word], noun: str = "", longest: int = _LONGEST) -> Phrase:
-    """`noun` goes before the SQL, and is left out when the SQL is named."""
+def quote(owner: str, words: list[Word], prefix: str = "", longest: int = _LONGEST) -> Phrase:
+    """The SQL after a `prefix` of keywords, or past `longest` characters a name for it."""
     words = [word for word in words if word.kind is not WordKind.ALIAS]
     text = text_of(words)
-    return Phrase(noun + text, noun + text if len(text) <= longest else f"{owner} {_name(words)}")
+    if len(text) <= longest:
+        return Phrase(prefix + text)
+    part = _name(words)
+    named = msg("the gold's {part}", part=part) if owner == GOLD else msg("the answer's {part}", part=part)
+    return Phrase(prefix + text, named)
 
 
-def instead(new: list[Word], old: list[Word], clause: str = "") -> Phrase:
-    """`clause` goes before each side."""
+def added(what: Phrase, clause: str = "") -> Phrase:
+    if clause:
+        return what.within(lambda sql: msg("{sql} added to {clause}", sql=sql, clause=clause))
+    return what.within(lambda sql: msg("{sql} added", sql=sql))
+
+
+def removed(what: Phrase, clause: str = "") -> Phrase:
+    if clause:
+        return what.within(lambda sql: msg("{sql} removed from {clause}", sql=sql, clause=clause))
+    return what.within(lambda sql: msg("{sql} removed", sql=sql))
+
+
+def swapped(new: Phrase, old: Phrase) -> Phrase:
+    return Phrase(instead_of(new.whole, old.whole), (new.short or old.short) and instead_of(new.brief, old.brief))
+
+
+def instead(new: list[Word], old: list[Word], prefix: str = "") -> Phrase:
+    """Says "`new` instead of `old`", with `prefix` before each side."""
     new, old = told_apart(new, old)
-    if directions := redirection(new, old):
-        return quote(ANSWER, min(new, old, key=len), clause) + f" {directions}"
+    if differ_in_direction(new, old):
+        key = quote(ANSWER, min(new, old, key=len), prefix)
+        return key.within(lambda sql: reversal(sql, is_descending=len(new) > len(old)))
+    fix = quote(GOLD, new, prefix)
     if _differ_in_the_value_tested(new, old) and len(text_of(new)) <= _LONGEST:
-        return quote(GOLD, new, clause) + " instead of " + quote(ANSWER, old[-1:])
-    fix = quote(GOLD, new, clause)
+        return swapped(fix, quote(ANSWER, old[-1:]))
     # Beside a fix that is only named, a long quotation would draw the eye to the wrong side.
-    phrase = fix + " instead of " + quote(ANSWER, old, clause, _LONGEST if fix.short == fix.whole else _LONGEST // 2)
-    sides = [text_of(side) for side in elided(new, old)]
-    if phrase.short != phrase.whole and max(map(len, sides)) <= _LONGEST:
-        return Phrase(phrase.whole, " instead of ".join(clause + side for side in sides))
+    phrase = swapped(fix, quote(ANSWER, old, prefix, _LONGEST // 2 if fix.short else _LONGEST))
+    now, was = map(text_of, elided(new, old))
+    if phrase.short and max(len(now), len(was)) <= _LONGEST:
+        return Phrase(phrase.whole, instead_of(prefix + now, prefix + was))
     return phrase
 
 
 def _differ_in_the_value_tested(new: list[Word], old: list[Word]) -> bool:
-    """As in `a = 1 instead of 2`, which nobody takes to mean that all of `a = 1` was 2."""
+    """Whether only a compared constant differs, so that `a = 1 instead of 2` cannot be misread."""
     return (
         bool(new and old)
         and [word.key for word in new[:-1]] == [word.key for word in old[:-1]]
@@ -59,16 +84,17 @@ def _differ_in_the_value_tested(new: list[Word], old: list[Word]) -> bool:
     )
 
 
-def _name(words: list[Word]) -> str:
+def _name(words: list[Word]) -> Message:
     first = words[0]
     if first.key.endswith("JOIN"):
-        return f"join with {'a subquery' if words[1].text == '(' else words[1].text}"
+        return msg("join with a subquery") if words[1].text == "(" else msg("join with {table}", table=words[1].text)
     if is_set_operator(first):
-        return f"{first.text} part"
+        return msg("{keyword} part", keyword=first.text)
     if first.key in (*CLAUSES, "ON"):
-        return f"{first.text} clause"
+        return msg("{keyword} clause", keyword=first.text)
     if first.key == "CASE" or first.kind is WordKind.FUNCTION:
-        return f"{first.text} expression"
-    noun = "condition" if any(word.key in _TESTS for word in words) else "expression"
+        return msg("{keyword} expression", keyword=first.text)
     column = next((word.text for word in words if word.kind is WordKind.NAME), "")
-    return f"{noun} on {column}" if column else noun
+    if any(word.key in _TESTS for word in words):
+        return msg("condition on {column}", column=column) if column else msg("condition")
+    return msg("expression on {column}", column=column) if column else msg("expression")

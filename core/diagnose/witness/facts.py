@@ -10,22 +10,27 @@ from sqljury.core.diagnose.witness.links import Field, Link
 from sqljury.core.diagnose.witness.plan import Plan
 from sqljury.core.diagnose.witness.stock import Stock
 from sqljury.core.diagnose.witness.values import unused
-from sqljury.core.domain.cells import contrasted, counted, quoted
-from sqljury.core.messages import listed
+from sqljury.core.domain.cells import contrasted, quoted
+from sqljury.core.messages import Message, Words, listed, msg, plural
 
-_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_NUMBERS = {2: msg("two"), 3: msg("three"), 4: msg("four"), 5: msg("five")}
 _MOST_FACTS = 2
 _MOST_ALTERNATIVES = 6
 
 
 class _Fact(NamedTuple):
-    rows: str  # "two customers"
-    trait: str  # "named 'Aoi'"
-    about: tuple[Stock, list[int]]  # which rows those are
+    stock: Stock
+    places: list[int]  # the rows that it is about
+    trait: Message  # a relative clause: "whose city is NULL"
+    is_name: bool = False  # as in "named 'Aoi'", which comes before any other trait
+
+    @property
+    def phrase(self) -> Message:
+        return msg("{rows} {trait}", rows=_rows(self.stock, len(self.places)), trait=self.trait)
 
 
-def circumstances(bench: Bench, data: Data) -> str:
-    """The opening of a sentence. The kinds of fact are tried from the most telling down."""
+def explain(bench: Bench, data: Data, outcome: Message) -> Message:
+    """The sentence of a witness: its most telling facts, and then the `outcome` that they lead to."""
     plan = bench.plan
     one_sided = [field for field in plan.one_sided if not field.is_key and not _is_a_reference(plan, field)]
     kinds = [
@@ -35,12 +40,21 @@ def circumstances(bench: Bench, data: Data) -> str:
         _cells(bench, data, [field for field in one_sided if field not in plan.disputed]),
     ]
     for facts in kinds:
-        match sorted(islice(facts, _MOST_FACTS), key=lambda fact: not fact.trait.startswith("named")):
-            case [one, other] if one.about == other.about:
-                return f"With {one.rows} {one.trait}{' ' if one.trait.startswith('named') else ' and '}{other.trait}"
-            case [*found] if found:
-                return "With " + " and ".join(dict.fromkeys(f"{fact.rows} {fact.trait}" for fact in found))
-    return f"On a database of {counted(sum(map(len, data.values())), 'row')}"
+        if found := sorted(islice(facts, _MOST_FACTS), key=lambda fact: not fact.is_name):
+            return msg("With {facts}, {outcome}.", facts=_together(found), outcome=outcome)
+    size = sum(map(len, data.values()))
+    return plural(
+        size, "On a database of {count} row, {outcome}.", "On a database of {count} rows, {outcome}.", outcome=outcome
+    )
+
+
+def _together(facts: list[_Fact]) -> Words:
+    match facts:
+        case [one, other] if (one.stock, one.places) == (other.stock, other.places):
+            if one.is_name:
+                return msg("{rows} {trait}", rows=one.phrase, trait=other.trait)
+            return one._replace(trait=msg("{trait} and {other}", trait=one.trait, other=other.trait)).phrase
+    return listed(list(dict.fromkeys(fact.phrase for fact in facts)))
 
 
 def _nulls(bench: Bench, data: Data) -> Iterator[_Fact]:
@@ -57,7 +71,8 @@ def _nulls(bench: Bench, data: Data) -> Iterator[_Fact]:
             else:
                 filled = with_cell(plan, filled, field, index, unused(plan.root(field), _places(filled, field)))
         if bench.agree(filled):
-            yield _having(field, places, "NULL (none is today)" if field.stock.is_never_null(field.column) else "NULL")
+            is_new = field.stock.is_never_null(field.column)
+            yield _having(field, places, msg("NULL (none is today)") if is_new else "NULL")
 
 
 def _repeats(bench: Bench, data: Data) -> Iterator[_Fact]:
@@ -74,10 +89,13 @@ def _repeats(bench: Bench, data: Data) -> Iterator[_Fact]:
             apart = data
             for index in places[1:]:
                 apart = with_cell(plan, apart, field, index, unused(field, _places(apart, field)))
-            trait = f"named {quoted(value)}" if _is_name(field) else f"with the same {field.name} ({quoted(value)})"
             # A repeat that is rare, or that only one query can see, is the cause even where it alone makes a row.
             if bench.agree(apart, on_nothing=is_rarely_shared or field in plan.one_sided):
-                yield _fact(field.stock, places, trait)
+                if field.name.lower() == "name":
+                    yield _Fact(field.stock, places, msg("named {name}", name=quoted(value)), is_name=True)
+                else:
+                    trait = msg("with the same {column} ({value})", column=field.name, value=quoted(value))
+                    yield _Fact(field.stock, places, trait)
 
 
 def _childless(bench: Bench, data: Data) -> Iterator[_Fact]:
@@ -92,7 +110,7 @@ def _childless(bench: Bench, data: Data) -> Iterator[_Fact]:
             if row := with_own_keys(plan, link.child, adopted(link, children[0].values, parents[index]), children):
                 children.append(Entry(row, row))
         if places and bench.agree(data | {link.child: children}):
-            yield _fact(link.parent, places, f"that no row in {link.child.info.name} refers to{_through(plan, link)}")
+            yield _Fact(link.parent, places, _unreferenced(plan, link))
 
 
 def _siblings(bench: Bench, data: Data) -> Iterator[_Fact]:
@@ -118,16 +136,18 @@ def _siblings(bench: Bench, data: Data) -> Iterator[_Fact]:
                         plan, apart, link.child, index, adopted(link, apart[link.child][index].values, twin)
                     )
             if bench.agree(apart):
-                yield _fact(link.child, places, f"with the same {listed([field.name for field in own])}")
+                columns = listed([field.name for field in own])
+                yield _Fact(link.child, places, msg("with the same {columns}", columns=columns))
 
 
 def _cells(bench: Bench, data: Data, fields: list[Field]) -> Iterator[_Fact]:
-    """A value that no query mentions means something only beside one on which they agree."""
+    """Values that make the queries differ. One that no query mentions is told beside one on which they agree."""
     plan = bench.plan
     for field in fields:
         root, present = plan.root(field), _places(data, field)
         near = list(dict.fromkeys(plan.boundaries.get(root, [])))
-        options = [*near[:4], *[None] * root.stock.has_null[root.column], unused(root, [*present, *near]), *present]
+        null = [None] if root.stock.has_null[root.column] else []
+        options = [*near[:4], *null, unused(root, [*present, *near]), *present]
         for value, places in present.items():
             for other in [other for other in dict.fromkeys(options + near) if other != value][:_MOST_ALTERNATIVES]:
                 changed = data
@@ -138,13 +158,12 @@ def _cells(bench: Bench, data: Data, fields: list[Field]) -> Iterator[_Fact]:
                         yield _having(field, places, quoted(value))
                     else:
                         yield from islice(_constants(plan, data, field.stock, places), 1)
-                        apart = "not NULL" if other is None else " rather than ".join(contrasted(value, other))
-                        yield _having(field, places, apart)
+                        yield _Fact(field.stock, places, _rather_than(field, value, other))
                     break
 
 
 def _constants(plan: Plan, data: Data, stock: Stock, places: list[int]) -> Iterator[_Fact]:
-    """What else in these rows only one query asks for: it takes a name where the other takes a code, say."""
+    """What else in these rows only one query asks for, such as a name where the other asks for a code."""
     for field in plan.disputed:
         if field.stock is stock and field in plan.one_sided:
             for value, rows in _places(data, field).items():
@@ -159,12 +178,15 @@ def _places(data: Data, field: Field) -> dict[Any, list[int]]:
     return places
 
 
-def _having(field: Field, places: list[int], value: str) -> _Fact:
-    return _fact(field.stock, places, f"whose {field.name} is {value}")
+def _having(field: Field, places: list[int], value: Words) -> _Fact:
+    return _Fact(field.stock, places, msg("whose {column} is {value}", column=field.name, value=value))
 
 
-def _fact(stock: Stock, places: list[int], trait: str) -> _Fact:
-    return _Fact(_rows(stock, len(places)), trait, (stock, places))
+def _rather_than(field: Field, value: Any, other: Any) -> Message:
+    if other is None:
+        return msg("whose {column} is not NULL", column=field.name)
+    value, other = contrasted(value, other)
+    return msg("whose {column} is {value} rather than {other}", column=field.name, value=value, other=other)
 
 
 def _is_a_reference(plan: Plan, field: Field) -> bool:
@@ -176,24 +198,22 @@ def _is_the_only_link(plan: Plan, link: Link) -> bool:
 
 
 def _is_joined(plan: Plan, link: Link) -> bool:
-    """Of several links between two tables, only those that a query names matter."""
+    """Whether the queries use the link. Of several between two tables, only those that a query names count."""
     return _is_the_only_link(plan, link) or Field(link.child, link.key[0][0]) in plan.named
 
 
-def _is_name(field: Field) -> bool:
-    return field.name.lower() == "name"
-
-
-def _through(plan: Plan, link: Link) -> str:
+def _unreferenced(plan: Plan, link: Link) -> Message:
     if _is_the_only_link(plan, link):
-        return ""
-    return f" by {listed([Field(link.child, own).name for own, _ in link.key])}"
+        return msg("that no row in {table} refers to", table=link.child.info.name)
+    columns = listed([Field(link.child, own).name for own, _ in link.key])
+    return msg("that no row in {table} refers to by {columns}", table=link.child.info.name, columns=columns)
 
 
-def _rows(stock: Stock, count: int) -> str:
-    name = stock.info.name
+def _rows(stock: Stock, count: int) -> Message:
+    name, number = stock.info.name, _NUMBERS.get(count, count)
     if count == 1:
-        return f"a row in {name}"
-    number = _NUMBERS[count] if count < len(_NUMBERS) else str(count)
-    is_plural = name.isascii() and name.endswith("s") and not name.endswith(("ss", "us", "is"))
-    return f"{number} {name}" if is_plural else f"{number} rows in {name}"
+        return msg("a row in {table}", table=name)
+    if name.isascii() and name.endswith("s") and not name.endswith(("ss", "us", "is")):
+        # NOTE: The table's name is an English plural, as in "two customers". It means "{number} rows in {table}".
+        return msg("{number} {table}", number=number, table=name)
+    return msg("{number} rows in {table}", number=number, table=name)

@@ -8,9 +8,9 @@ from random import Random
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.diagnose.witness.bench import Bench
-from sqljury.core.diagnose.witness.contrast import contrast
+from sqljury.core.diagnose.witness.contrast import difference
 from sqljury.core.diagnose.witness.data import Data
-from sqljury.core.diagnose.witness.facts import circumstances
+from sqljury.core.diagnose.witness.facts import explain
 from sqljury.core.diagnose.witness.generate import generate
 from sqljury.core.diagnose.witness.plan import Plan
 from sqljury.core.diagnose.witness.script import full_script
@@ -20,7 +20,7 @@ from sqljury.core.domain.cells import shown
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.verdict import Diagnosis, Witness
 from sqljury.core.engines.base import Engine
-from sqljury.core.sqldiff.changes import differ_only_in_join_order
+from sqljury.core.sqldiff.changes import same_but_for_join_order
 from sqljury.core.sqldiff.normal_form import normal_form
 
 # The size of each try, in rows of a parent table. A try costs DuckDB far more, whatever its size.
@@ -42,7 +42,7 @@ def find_witness(
         data = shrink(bench, found)
         if results := bench.proof(data):
             gold, own = results.golds[0], results.answer
-            sentence = f"{circumstances(bench, data)}, {contrast(gold, own)}."
+            sentence = explain(bench, data, difference(gold, own))
             script = full_script(bench.plan, data)
             witness = Witness(script, sentence, gold.table.columns, _cells(gold), own.table.columns, _cells(own))
             return Diagnosis(sentence, witness=witness)
@@ -65,7 +65,7 @@ def _bench(
         return None
     catalog = catalog_of(engine, source)
     own = normal_form(answer, catalog.schema, "").tree
-    if any(differ_only_in_join_order(normal_form(gold, catalog.schema, answer).tree, own) for gold in golds):
+    if any(same_but_for_join_order(normal_form(gold, catalog.schema, answer).tree, own) for gold in golds):
         return None
     try:
         plan = Plan(golds, answer, catalog)

@@ -9,7 +9,7 @@ from sqljury.core.domain.cells import shown
 from sqljury.core.domain.database import Database, Schema, TableInfo
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
-from sqljury.core.messages import listed
+from sqljury.core.messages import listed, msg
 from sqljury.core.sql.parse import SQLGLOT_FAULTS, parse
 from sqljury.core.tasks.sql.results import QueryRunner
 
@@ -25,19 +25,24 @@ def run_confined(
     schema = database.schema
     tree = parse(sql, schema.dialect)
     if tree is None:
-        return QueryFailure(Outcome.SQL_ERROR, "refused: the SQL does not parse as one query")
+        return QueryFailure(Outcome.SQL_ERROR, msg("the SQL was refused: it does not parse as one query"))
     own = {(table.namespace, table.name): table for table in tables}
     allowed = {table: own[key] for table in schema.tables if (key := (table.namespace, table.name)) in own}
     if outside := list(dict.fromkeys(_outside(tree, allowed, schema))):
         names = listed([table.name for table in tables], 8)
-        message = f"refused: the SQL reads {listed(outside)}, outside this tool's semantic model ({names})"
+        message = msg(
+            "the SQL was refused: it reads {tables}, outside this tool's semantic model ({allowed})",
+            tables=listed(outside),
+            allowed=names,
+        )
         return QueryFailure(Outcome.SQL_ERROR, message)
     narrowed = {whole: part for whole, part in allowed.items() if whole.columns != part.columns}
     try:
         if (shadowed := _shadowed(tree.copy(), narrowed, schema)) != tree:
             sql = shadowed.sql(schema.dialect, comments=False)
     except SQLGLOT_FAULTS:
-        return QueryFailure(Outcome.SQL_ERROR, "refused: the SQL cannot be held to the semantic model's columns")
+        message = msg("the SQL was refused: it cannot be held to the semantic model's columns")
+        return QueryFailure(Outcome.SQL_ERROR, message)
     found = QueryRunner(database).run(sql)
     if isinstance(found, QueryFailure):
         return found

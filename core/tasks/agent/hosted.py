@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from sqljury.core.domain.agent import Call, Need, Response
 from sqljury.core.domain.model import Fault, Request
 from sqljury.core.domain.suite import Case, Suite
+from sqljury.core.messages import msg
 from sqljury.core.models.replies.reasoning import without_reasoning
 from sqljury.core.tasks.agent.loop import opening
 from sqljury.core.tasks.task import Ask
@@ -27,4 +28,4 @@ class Hosted:
         self._messages.append({"role": "assistant", "content": text})
         calls = [msgspec.json.decode(call.arguments, type=Call) for call in reply.tool_calls]
         named = tuple(replace(call, tool=self._searches.get(call.tool.casefold(), call.tool)) for call in calls)
-        return Response(named, text, "" if text else "the reply is empty"), reply.fault
+        return Response(named, text, "" if text else msg("the reply is empty")), reply.fault

@@ -16,7 +16,7 @@ from sqljury.core.domain.events import Ruling
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.domain.verdict import Verdict
-from sqljury.core.messages import Words
+from sqljury.core.messages import Words, msg
 from sqljury.core.tasks.agent.scoring import verdict_of
 from sqljury.core.tasks.sql.judging import SECONDS_TO_COMPARE, broken_gold
 from sqljury.core.tasks.sql.results import DatabaseLostError, QueryRunner, at_one_moment, reference
@@ -99,7 +99,8 @@ class _Bench:
     def _reported(self, call: Call, types: tuple[str, ...]) -> Result | QueryFailure:
         """The rows that a Cortex agent got from Snowflake. Its SQL names tables there, so it is not run here."""
         if len(call.rows) < call.row_count:
-            return QueryFailure(Outcome.TOO_MANY_ROWS, f"Snowflake sent {len(call.rows)} of {call.row_count} rows")
+            message = msg("Snowflake sent {sent} of {total} rows", sent=len(call.rows), total=call.row_count)
+            return QueryFailure(Outcome.TOO_MANY_ROWS, message)
         rows = [tuple(map(_value, row, types)) for row in call.rows]
         return Result(call.sql, Table(call.columns, rows), self._database.schema)
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from sqljury.core.domain.agent import Call, Response
 from sqljury.core.domain.model import Fault, Reply, Request, ToolCall
 from sqljury.core.domain.suite import Case, Suite
+from sqljury.core.messages import msg, plural
 from sqljury.core.models.replies.reasoning import without_reasoning
 from sqljury.core.tasks.agent.tools import Analyst, Tool, Used, definition, failed
 from sqljury.core.tasks.smoke.json_reply import json_object
@@ -45,7 +46,7 @@ class Loop:
             if reply.truncated or not reply.tool_calls:
                 return self._final(reply, tuple(calls)), None
             if len(reply.tool_calls) > _MOST_CALLS_IN_A_ROUND:
-                stopped = f"it made more than {_MOST_CALLS_IN_A_ROUND} calls at once"
+                stopped = msg("it made more than {most} calls at once", most=_MOST_CALLS_IN_A_ROUND)
                 return Response(tuple(calls), stopped=stopped), None
             if number == self._suite.max_rounds:
                 break
@@ -57,7 +58,11 @@ class Loop:
                 self._messages.append({"role": "tool", "tool_call_id": wanted.id, "content": used.result})
             # A model that had to call a tool every time could never answer.
             request = self._request("auto")
-        stopped = f"it was still calling tools after {self._suite.max_rounds} rounds"
+        stopped = plural(
+            self._suite.max_rounds,
+            "it was still calling tools after {count} round",
+            "it was still calling tools after {count} rounds",
+        )
         return Response(tuple(calls), stopped=stopped), None
 
     def _request(self, tool_choice: str | None) -> Request:
@@ -68,10 +73,10 @@ class Loop:
         text = without_reasoning(reply.text).strip()
         self._messages.append({"role": "assistant", "content": text})
         if reply.truncated:
-            return Response(calls, text, "the reply was cut off at the limit on output tokens")
+            return Response(calls, text, msg("the reply was cut off at the limit on output tokens"))
         if is_call_as_text(text, self._tools) and not calls:
-            return Response(calls, text, "a call arrived as text; look first at the server's tool parser")
-        return Response(calls, text, "" if text else "the reply is empty")
+            return Response(calls, text, msg("a call arrived as text; look first at the server's tool parser"))
+        return Response(calls, text, "" if text else msg("the reply is empty"))
 
     def _note_calls(self, reply: Reply) -> list[ToolCall]:
         position = len(self._messages)
@@ -88,10 +93,10 @@ class Loop:
     async def _use(self, wanted: ToolCall, ask: Ask) -> Used:
         tool, call = self._tools.get(wanted.name), Call(wanted.name[:100], wanted.arguments[:1000])
         if tool is None:
-            return failed(call, f"there is no such tool; choose from {', '.join(self._tools)}")
+            return failed(call, msg("there is no such tool; choose from {tools}", tools=", ".join(self._tools)))
         text = (json_object(wanted.arguments) or {}).get(tool.parameter)
         if not isinstance(text, str) or not text.strip():
-            return failed(call, f'the arguments must be a JSON object with text in "{tool.parameter}"')
+            return failed(call, msg('the arguments must be a JSON object with text in "{key}"', key=tool.parameter))
         if isinstance(tool, Analyst):
             self._queries += 1
         # Under an id of its own, a script can tell the analyst's request from the agent's.

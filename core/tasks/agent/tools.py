@@ -16,6 +16,7 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import Words, english, msg
 from sqljury.core.prompt.base_tables import physical_table
 from sqljury.core.prompt.build import Prompter
 from sqljury.core.tasks.agent.columns import visible
@@ -59,14 +60,16 @@ class Analyst:
         reply = await ask(self.prompter.request(asked))
         if reply.fault:
             return Used(call, fault=reply.fault)
-        if reply.truncated or not (sql := extract_sql(reply.text)):
-            return failed(call, "its SQL was cut off" if reply.truncated else f"no SQL was written: {reply.text[:300]}")
+        if reply.truncated:
+            return failed(call, msg("its SQL was cut off"))
+        if not (sql := extract_sql(reply.text)):
+            return failed(call, msg("no SQL was written: {reply}", reply=" ".join(reply.text[:300].split())))
         call = replace(call, sql=sql)
         found = await in_worker(self._pool, run_confined, self._database, self._tables, sql, _MOST_ROWS)
         if isinstance(found, QueryFailure):
             if found.outcome is Outcome.DATABASE_ERROR:
-                return Used(call, fault=Fault(FaultKind.SERVER, f"The database failed: {found.message}"))
-            return failed(call, str(found.message)[:600])
+                return Used(call, fault=Fault(FaultKind.SERVER, msg("The database failed: {why}", why=found.message)))
+            return failed(call, found.message[:600] if isinstance(found.message, str) else found.message)
         table, count, ran = found
         call = replace(
             call, columns=table.columns, rows=tuple(table.rows), row_count=count, ran="" if ran == sql else ran
@@ -106,8 +109,8 @@ def definition(tool: Tool) -> dict[str, Any]:
     return {"type": "function", "function": function}
 
 
-def failed(call: Call, error: str) -> Used:
-    return Used(replace(call, error=error), f"Error: {error}")
+def failed(call: Call, error: Words) -> Used:
+    return Used(replace(call, error=error), f"Error: {english(error)}")
 
 
 def _described(table: LogicalTable) -> str:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from sqljury.core.domain.smoke import Attempt, SmokeCheck
+from sqljury.core.messages import msg
 from sqljury.core.models.replies.reasoning import without_reasoning
 from sqljury.core.tasks.smoke.finding import Finding
 
@@ -26,12 +27,12 @@ def holds(code: str, tree: ast.AST, fragment: str) -> bool:
 
 
 def tokens(code: str) -> list[str]:
-    """A string is one token, whichever its quotes."""
+    """The code's tokens without its comments. A string is one token, whichever its quotes."""
     found = []
     with suppress(tokenize.TokenError, SyntaxError):  # a fragment may leave a bracket open
         for token in tokenize.generate_tokens(io.StringIO(code).readline):
             if token.string.strip() and token.type != tokenize.COMMENT:
-                mark = '"' * (tokenize.tok_name[token.type] == "FSTRING_MIDDLE")
+                mark = '"' if tokenize.tok_name[token.type] == "FSTRING_MIDDLE" else ""
                 found.append(mark + token.string.replace("'", '"'))
     return found
 
@@ -59,8 +60,8 @@ _UNFENCED = re.compile(rf"^{_START}.*(?:\n(?:(?:{_START}|[ \t#)]|\w+ *=|\w[\w.]*
 def score(check: SmokeCheck, attempt: Attempt) -> Finding | None:
     text = without_reasoning(attempt.reply.text).replace("\r\n", "\n")
     if len(text) > _LONGEST:
-        return Finding(f"the reply is longer than {_LONGEST:,} characters")
-    undefined = Finding(f"the reply defines no function {check.name}")
+        return Finding(msg("the reply is longer than {most} characters", most=f"{_LONGEST:,}"))
+    undefined = Finding(msg("the reply defines no function {name}", name=check.name))
     definition = re.compile(rf"\bdef +{re.escape(check.name)}\b")
     blocks = [block for block in _FENCED.findall(text) or _UNFENCED.findall(text) if definition.search(block)]
     if not blocks:
@@ -70,13 +71,13 @@ def score(check: SmokeCheck, attempt: Attempt) -> Finding | None:
         with warnings.catch_warnings(action="ignore"):  # an odd escape would be printed over the screen
             tree = ast.parse(code)
     except SyntaxError as error:
-        return Finding(f"the code does not parse ({error.msg}, line {error.lineno})")
+        return Finding(msg("the code does not parse ({error}, line {line})", error=error.msg, line=error.lineno))
     except (ValueError, RecursionError, MemoryError):
-        return Finding("the code does not parse")
+        return Finding(msg("the code does not parse"))
     if not any(isinstance(n, ast.FunctionDef | ast.AsyncFunctionDef) and n.name == check.name for n in tree.body):
         return undefined
     if missing := [fragment for fragment in check.required if not holds(code, tree, fragment)]:
-        return Finding(f"the code lacks `{missing[0]}`")
+        return Finding(msg("the code lacks `{code}`", code=missing[0]))
     if present := [fragment for fragment in check.forbidden if holds(code, tree, fragment)]:
-        return Finding(f"the code holds `{present[0]}`, which is forbidden")
+        return Finding(msg("the code holds `{code}`, which is forbidden", code=present[0]))
     return None

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from sqljury.core.domain.smoke import Attempt, SmokeCheck
-from sqljury.core.messages import listed
+from sqljury.core.messages import listed, msg
 from sqljury.core.models.replies.reasoning import without_reasoning
 from sqljury.core.tasks.smoke.finding import Finding, Suspect
 
@@ -15,11 +15,11 @@ def score(check: SmokeCheck, attempt: Attempt) -> Finding | None:
     text = attempt.reply.text
     found = json_object(text)
     if attempt.reply.reasoned_inline or (found is None and without_reasoning(text).strip() != text.strip()):
-        return Finding("reasoning stands in the reply as a preamble to the JSON", Suspect.REASONING_PARSER)
+        return Finding(msg("reasoning stands in the reply as a preamble to the JSON"), Suspect.REASONING_PARSER)
     if found is None:
         return _obstacle(text.strip())
     missing = [key for key in check.required if key not in found]
-    return Finding(f"the JSON lacks {listed(missing)}") if missing else None
+    return Finding(msg("the JSON lacks {keys}", keys=listed(missing))) if missing else None
 
 
 def json_object(text: str) -> dict[str, Any] | None:
@@ -31,13 +31,15 @@ def json_object(text: str) -> dict[str, Any] | None:
 
 def _obstacle(text: str) -> Finding:
     if text.startswith("```"):
-        return Finding("the reply is wrapped in a code fence")
+        return Finding(msg("the reply is wrapped in a code fence"))
     if text.startswith("["):
-        return Finding("the reply is a list, not a JSON object")
+        return Finding(msg("the reply is a list, not a JSON object"))
     if "{" not in text:
-        return Finding("the reply holds no JSON object")
+        return Finding(msg("the reply holds no JSON object"))
     if not text.startswith("{"):
-        return Finding("a preamble comes before the JSON" + (", which is in a code fence" if "```" in text else ""))
+        if "```" in text:
+            return Finding(msg("a preamble comes before the JSON, which is in a code fence"))
+        return Finding(msg("a preamble comes before the JSON"))
     if re.search(r"\}[^}]+\Z", text[-2000:]) and json_object(text[: text.rindex("}") + 1]) is not None:
-        return Finding("text follows the JSON")
-    return Finding("the JSON does not parse")
+        return Finding(msg("text follows the JSON"))
+    return Finding(msg("the JSON does not parse"))

@@ -5,37 +5,40 @@ from sqljury.core.domain.model import Reply
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.smoke import SmokeCheck
 from sqljury.core.domain.verdict import Verdict
+from sqljury.core.messages import msg
 from sqljury.core.models.replies.reasoning import without_reasoning
 from sqljury.core.tasks.smoke import coding, json_reply, tool_call
 from sqljury.core.tasks.smoke.finding import Finding, Suspect, of_fault
 
-_SCORERS = {
-    "coding": (coding.score, "the reply holds the function {name}, and it parses"),
-    "json_schema": (json_reply.score, "the reply is JSON as it stands, with the required keys"),
-    "tool_call": (tool_call.score, "{name} was called with its required arguments"),
-}
+_SCORERS = {"coding": coding.score, "json_schema": json_reply.score, "tool_call": tool_call.score}
 
 
 def verdict_of(check: SmokeCheck | None, answer: Answer) -> Verdict:
     if answer.fault:
         return Verdict(Outcome.UNREACHABLE, of_fault(answer.fault).sentence)
     if check is None:
-        return Verdict(Outcome.NO_GOLD, "this question has no scorer")
+        return Verdict(Outcome.NO_GOLD, msg("this question has no scorer"))
     if finding := finding_of(check, answer):
         return Verdict(Outcome.BAD_REPLY, finding.sentence)
-    return Verdict(Outcome.PASS, _SCORERS[check.scorer][1].format(name=check.name), ex=True)
+    reasons = {
+        "coding": msg("the reply holds the function {name}, and it parses", name=check.name),
+        "json_schema": msg("the reply is JSON as it stands, with the required keys"),
+        "tool_call": msg("{tool} was called with its required arguments", tool=check.name),
+    }
+    return Verdict(Outcome.PASS, reasons[check.scorer], ex=True)
 
 
 def finding_of(check: SmokeCheck, answer: Answer) -> Finding | None:
-    """None is a pass."""
+    """Why the answer fails the check, or None if it passes."""
     if answer.fault:
         return of_fault(answer.fault)
     if answer.attempt is None:
-        return Finding("no answer was given")
+        return Finding(msg("no answer was given"))
     reply = answer.attempt.reply
     if reply.fault:
-        return Finding(f"the server refused the tools: {reply.fault.message}", Suspect.TOOL_CHOICE)
-    return _unfinished(reply, check) or _SCORERS[check.scorer][0](check, answer.attempt)
+        refusal = msg("the server refused the tools: {why}", why=reply.fault.message)
+        return Finding(refusal, Suspect.TOOL_CHOICE, quotes_a_fault=True)
+    return _unfinished(reply, check) or _SCORERS[check.scorer](check, answer.attempt)
 
 
 def raw_reply(answer: Answer) -> str:
@@ -51,10 +54,10 @@ def _unfinished(reply: Reply, check: SmokeCheck) -> Finding | None:
     said = without_reasoning(reply.text).strip() or reply.tool_calls
     reasoned = reply.reasoning or reply.text.strip() or reply.usage.output_tokens  # some providers hide it
     if reply.truncated:
-        cut = "reasoning used up the output tokens" if reasoned and not said else "the reply was cut off"
+        cut = msg("reasoning used up the output tokens") if reasoned and not said else msg("the reply was cut off")
         return Finding(cut, Suspect.LENGTH)
     if said:
         return None
     if reply.reasoning or reply.text.strip():
-        return Finding("the reply holds only reasoning", Suspect.REASONING_PARSER)
-    return Finding("the reply is empty", Suspect.TOOL_PARSER if check.tools else Suspect.SAMPLING)
+        return Finding(msg("the reply holds only reasoning"), Suspect.REASONING_PARSER)
+    return Finding(msg("the reply is empty"), Suspect.TOOL_PARSER if check.tools else Suspect.SAMPLING)

@@ -11,6 +11,7 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.verdict import Diagnosis, Verdict
 from sqljury.core.engines.connect import connect
+from sqljury.core.messages import msg
 from sqljury.core.tasks.sql.results import DatabaseLostError, QueryRunner, at_one_moment
 from sqljury.core.tasks.task import Batch
 from sqljury.core.workers.guard import Fatal, guarded
@@ -21,7 +22,7 @@ _MOST_SECONDS_TO_SEARCH = 120
 
 
 def diagnose_answer(batch: Batch, verdict: Verdict) -> Diagnosis:
-    """The batch has one waiting with one answer."""
+    """Explains the error, finds the repair or finds a witness, for a batch of one case with one answer."""
     (waiting,) = batch.case_answers
     (answer,) = waiting.answers.values()
     case, sql = waiting.case, answer.sql or ""
@@ -40,7 +41,7 @@ def diagnose_answer(batch: Batch, verdict: Verdict) -> Diagnosis:
             with at_one_moment(database) as results:
                 return repair_of(case.golds, sql, results, settings)
     except Fatal as fatal:
-        return Diagnosis(f"The diagnosis was stopped. {fatal.failure.first_line}", failed=True)
+        return Diagnosis(msg("The diagnosis was stopped. {why}", why=fatal.failure.first_line), failed=True)
 
 
 def repair_of(golds: tuple[str, ...], sql: str, results: QueryRunner, settings: Settings) -> Diagnosis:
@@ -61,13 +62,13 @@ def repair_of(golds: tuple[str, ...], sql: str, results: QueryRunner, settings: 
     if diagnosis.repair is None:
         return diagnosis
     # A repair can pass by coincidence, as any answer can.
-    doubts = [next(flags(gold, None), "") if gold else "the gold's result is empty" for gold in wanted]
-    source = results.database.source
+    doubts = [next(flags(gold, None), "") if gold else msg("the gold's result is empty") for gold in wanted]
+    source, sentence = results.database.source, diagnosis.sentence
     if all(doubts):
-        return replace(diagnosis, sentence=f"{diagnosis.sentence} That proves little: {doubts[0]}.")
-    if is_refutable(golds, diagnosis.repair.sql, connect(source), source, settings):
-        return replace(diagnosis, sentence=f"{diagnosis.sentence} On other rows it would still differ from the gold.")
-    return diagnosis
+        sentence = msg("{sentence} That proves little: {why}.", sentence=sentence, why=doubts[0])
+    elif is_refutable(golds, diagnosis.repair.sql, connect(source), source, settings):
+        sentence = msg("{sentence} On other rows it would still differ from the gold.", sentence=sentence)
+    return replace(diagnosis, sentence=sentence)
 
 
 def _seconds_for_a_candidate(golds: tuple[str, ...], results: QueryRunner) -> float:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.inspection import ABSENT, CellMark, Comparison, Layout, ShownColumn, Side
+from sqljury.core.messages import Words
 from sqljury.core.printable import printable
 from sqljury.core.sql.lexer import WordKind
 from sqljury.core.sqldiff.records import Line, Mark
@@ -41,7 +42,7 @@ class Grid(NamedTuple):
 
 class Evidence(NamedTuple):
     sql: list[tuple[SqlLine, SqlLine]]
-    changes: tuple[str, ...]
+    changes: tuple[Words, ...]
     grids: tuple[Grid | None, ...] = ()
     remark: str = ""
 

@@ -30,7 +30,7 @@ def fail(request, library):
 
 def explain(sql, message):
     diagnosis = explain_error(sql, QueryFailure(Outcome.SQL_ERROR, message), Schema("duckdb", TABLES))
-    return diagnosis.sentence, *diagnosis.causes
+    return str(diagnosis.sentence), *diagnosis.causes
 
 
 @pytest.mark.parametrize(
@@ -97,7 +97,7 @@ def test_the_engine_suggests_names_for_a_wide_table():
         database.execute(f"CREATE TABLE t ({' INT, '.join(names)} INT); SELECT 住所 FROM t")
     schema = Schema("duckdb", (TableInfo("t", tuple(ColumnInfo(name, "") for name in names)),))
     diagnosis = explain_error("SELECT 住所 FROM t", QueryFailure(Outcome.SQL_ERROR, str(caught.value)), schema)
-    assert diagnosis.sentence.startswith("There is no column 住所. The engine suggests c")
+    assert str(diagnosis.sentence).startswith("There is no column 住所. The engine suggests c")
 
 
 def test_a_timeout_is_not_explained():

@@ -30,7 +30,7 @@ def test_times_of_any_kind_can_share_a_table(tmp_path):
     rig.run(*rig.predictions("m", [f"{query} year(began) = 2024" for query in queries]))
     jury("diagnose", rig.session, "--lucky")
     found = [row.diagnoses["m"] for row in rig.state().rows.values()]
-    assert [diagnosis.sentence for diagnosis in found if diagnosis.failed] == []
+    assert [str(diagnosis.sentence) for diagnosis in found if diagnosis.failed] == []
     assert found[0].witness and found[1].witness
 
 

@@ -181,8 +181,8 @@ def diagnose(engine, golds, answer, **options):
 )
 def test_one_edit(engine, gold, answer, edit, cause):
     diagnosis = diagnose(engine, [gold], answer)
-    assert diagnosis.repair.edits == (edit,)
-    assert (diagnosis.sentence, diagnosis.causes) == (f"Passes with {edit}.", (cause,))
+    assert tuple(map(str, diagnosis.repair.edits)) == (edit,)
+    assert (str(diagnosis.sentence), diagnosis.causes) == (f"Passes with {edit}.", (cause,))
 
 
 def test_each_clause_counts_as_an_edit(engine):
@@ -196,7 +196,7 @@ def test_each_clause_counts_as_an_edit(engine):
 
 def test_added_clauses_are_listed_as_sql_has_them(engine):
     diagnosis = diagnose(engine, ["SELECT id FROM loans ORDER BY fee DESC LIMIT 1"], "SELECT id + 0 FROM loans")
-    assert diagnosis.repair.edits == ("ORDER BY fee DESC added", "LIMIT 1 added")
+    assert tuple(map(str, diagnosis.repair.edits)) == ("ORDER BY fee DESC added", "LIMIT 1 added")
 
 
 def test_a_repair_never_says_a_condition_twice(engine):
@@ -208,8 +208,8 @@ def test_a_repair_never_says_a_condition_twice(engine):
 def test_long_sql_is_named_in_the_sentence_and_whole_in_the_edits(engine):
     condition = f"id NOT IN (SELECT member_id FROM loans WHERE state IN ('Late', 'Lost', '{'x' * 60}'))"
     diagnosis = diagnose(engine, [f"SELECT name FROM members WHERE {condition}"], "SELECT name, age FROM members")
-    assert diagnosis.repair.edits == (f"WHERE {condition} added",)
-    assert diagnosis.sentence == "Passes with the gold's WHERE clause added."
+    assert tuple(map(str, diagnosis.repair.edits)) == (f"WHERE {condition} added",)
+    assert str(diagnosis.sentence) == "Passes with the gold's WHERE clause added."
 
 
 @pytest.mark.parametrize(
@@ -226,7 +226,7 @@ def test_long_sql_is_named_in_the_sentence_and_whole_in_the_edits(engine):
 )
 def test_a_repair_that_may_be_a_coincidence_says_so(engine, source, gold, answer, doubt):
     diagnosis = repair_of((gold,), answer, QueryRunner(Database(source, engine.schema(), "")), Settings())
-    assert diagnosis.sentence == f"Passes with {diagnosis.repair.edits[0]}.{doubt}"
+    assert str(diagnosis.sentence) == f"Passes with {diagnosis.repair.edits[0]}.{doubt}"
 
 
 def test_the_repaired_query_keeps_the_answers_qualifiers(engine):
@@ -247,12 +247,12 @@ def test_becoming_the_gold_is_no_repair(engine):
 def test_an_expression_that_is_most_of_the_query_is_named_but_is_no_repair(engine):
     diagnosis = diagnose(engine, ["SELECT fee FROM loans"], "SELECT CASE WHEN id = 12 THEN 0 ELSE fee END FROM loans")
     assert (diagnosis.repair, diagnosis.causes) == (None, ("calculation",))
-    assert diagnosis.sentence.startswith("One expression is wrong")
+    assert str(diagnosis.sentence).startswith("One expression is wrong")
 
 
 def test_running_out_of_time_blames_nothing(engine):
     diagnosis = diagnose(engine, [LATE], LATE.replace("Late", "late"), seconds=0)
-    assert (diagnosis.sentence, diagnosis.causes) == ("No small repair was found in 0 s.", ())
+    assert (str(diagnosis.sentence), diagnosis.causes) == ("No small repair was found in 0 s.", ())
 
 
 def test_an_answer_that_passes_unedited_gets_no_repair(engine):

@@ -80,7 +80,7 @@ def test_repeated_names(lab):
     )
     (name, _), (twin, _) = found.witness.gold_rows
     assert name == twin
-    assert found.sentence == f"With two customers named '{name}', the gold gives 2 rows and this answer 1."
+    assert str(found.sentence) == f"With two customers named '{name}', the gold gives 2 rows and this answer 1."
     assert len(found.witness.answer_rows) == 1
     real, witness = (connect(source) for source in lab.sources)
     assert set(witness.schema().tables) == {table for table in real.schema().tables if not table.is_view}
@@ -128,7 +128,7 @@ def test_repeated_names(lab):
     ],
 )
 def test_the_sentence_names_the_cause(lab, gold, answer, sentence):
-    assert lab.search(gold, answer).sentence.startswith(sentence)
+    assert str(lab.search(gold, answer).sentence).startswith(sentence)
 
 
 @pytest.mark.parametrize(
@@ -177,7 +177,7 @@ def test_a_choice_among_tied_rows_is_no_witness(lab, gold, answer):
 @on_both
 def test_views_are_rebuilt_on_their_tables(lab):
     found = lab.search("SELECT name FROM grown_names", "SELECT name FROM customers WHERE age > 30")
-    assert "age is 30" in found.sentence
+    assert "age is 30" in str(found.sentence)
 
 
 @on_both
@@ -205,7 +205,7 @@ def test_duckdb_schemas_sequences_and_nested_types(lab):
           seen TIMESTAMPTZ, price DECIMAL(4, 2), u UUID, span INTERVAL);
         INSERT INTO s.t VALUES (1, 'up', ['it''s', 'a, b'], {a: 1}, '\\x00', '2024-01-01', 1.25, uuid(), '1 day');"""
     found = lab.search("SELECT * FROM s.t WHERE price < 9.5", "SELECT * FROM s.t WHERE price <= 9.5", script)
-    assert "price is 9.5" in found.sentence
+    assert "price is 9.5" in str(found.sentence)
     assert found.witness.answer_rows[0][2] == "[it's, a, b]"
 
 
@@ -225,14 +225,14 @@ def test_rules_that_the_real_rows_follow_are_kept(lab):
 def test_a_value_that_no_query_names_is_set_beside_one_that_would_do(lab):
     script = "CREATE TABLE t (kind TEXT NOT NULL, step INTEGER NOT NULL); INSERT INTO t VALUES ('a', 1), ('b', 7);"
     found = lab.search("SELECT 1 FROM t WHERE kind = 'a'", "SELECT 1 FROM t WHERE kind = 'a' AND step = 1", script)
-    assert re.fullmatch(r"With a row in t whose step is \d rather than 1, the gold .* none\.", found.sentence)
+    assert re.fullmatch(r"With a row in t whose step is \d rather than 1, the gold .* none\.", str(found.sentence))
 
 
 def test_an_empty_table_gets_rows(lab):
     found = lab.search(
         "SELECT n FROM t WHERE n > 5", "SELECT n FROM t WHERE n > 6", "CREATE TABLE t (n INTEGER, s TEXT)"
     )
-    assert "whose n is 6" in found.sentence
+    assert "whose n is 6" in str(found.sentence)
 
 
 def test_the_search_is_repeatable_bounded_and_reads_only(lab):

@@ -127,12 +127,14 @@ def test_double_quotes_are_a_string_on_sqlite_when_no_column_has_the_name(schema
     ],
 )
 def test_changes_are_told_by_clause(gold, answer, changes, schema):
-    assert list(diff_sql(gold, answer, schema).changes) == changes
+    assert list(map(str, diff_sql(gold, answer, schema).changes)) == changes
 
 
 def test_a_change_at_the_end_of_a_long_expression_stays_in_sight(schema):
     start = "SELECT CASE " + "WHEN age = 1 THEN 'one' " * 8
-    (change,) = diff_sql(f"{start} ELSE 'a' END FROM members", f"{start} ELSE 'b' END FROM members", schema).changes
+    (change,) = map(
+        str, diff_sql(f"{start} ELSE 'a' END FROM members", f"{start} ELSE 'b' END FROM members", schema).changes
+    )
     assert change == "SELECT: CASE WHEN … 'one' ELSE 'b' END instead of CASE WHEN … 'one' ELSE 'a' END"
 
 
@@ -170,7 +172,7 @@ def test_a_condition_is_marked_whole_where_one_word_would_be_missed(schema):
     diff = diff_sql(gold, answer, schema, repaired=gold.replace("ABS", "ROUND"))
     assert marked(diff, "right", Mark.CULPRIT) == ["state", "!=", "'a'"]
     assert marked(diff, "right", Mark.HARMLESS) == ["ROUND", "(", "fee", ")", "=", "2"]
-    assert diff.changes == (
+    assert tuple(map(str, diff.changes)) == (
         "WHERE: state != 'a' instead of state NOT IN ('a', 'b')",
         "WHERE: ROUND(fee) = 2 instead of ABS(fee) = 2 (harmless here)",
     )
@@ -179,8 +181,8 @@ def test_a_condition_is_marked_whole_where_one_word_would_be_missed(schema):
 def test_changes_use_an_alias_as_written_and_name_a_direction(schema):
     plain = "SELECT state, ROUND(100.0 * SUM(fee) / COUNT(*), 1) AS 率 FROM loans GROUP BY state"
     falling = f"{plain} ORDER BY 率 DESC"
-    assert diff_sql(plain, falling, schema).changes == ("adds ORDER BY 率 DESC",)
-    assert diff_sql(falling, f"{plain} ORDER BY 率", schema).changes == (
+    assert tuple(map(str, diff_sql(plain, falling, schema).changes)) == ("adds ORDER BY 率 DESC",)
+    assert tuple(map(str, diff_sql(falling, f"{plain} ORDER BY 率", schema).changes)) == (
         "ORDER BY: 率 ascending instead of descending",
     )
 

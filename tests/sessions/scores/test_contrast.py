@@ -127,6 +127,6 @@ def test_a_repair_does_not_read_as_a_pass_nor_a_witness_as_a_failure():
     flip.before.diagnoses["a"] = Diagnosis("Passes with x instead of y.", repair=Repair(("x instead of y",), ""))
     flip.after.diagnoses["a"] = Diagnosis("With two rows, they differ.", witness=Witness("", ""))
     assert [line.plain for line in reason_lines(found, flip, True)] == [
-        "before ✗ Fails, but would pass with x instead of y. · wrong",
+        "before ✗ Fails as written. Passes with x instead of y. · wrong",
         "after  ✓ Right by luck: With two rows, they differ. · equal",
     ]

@@ -12,10 +12,10 @@ from sqljury.core.domain.agent import SCORES, Call, Conversation, Need, Response
 from sqljury.core.domain.cells import counted, shown
 from sqljury.core.domain.packing import unpack
 from sqljury.core.domain.table import ResultRef
-from sqljury.core.domain.verdict import Verdict
+from sqljury.core.domain.verdict import Place, Verdict
 from sqljury.core.messages import listed
 from sqljury.core.tasks.agent.facts import reading
-from sqljury.core.tasks.agent.scoring import place, tool_names
+from sqljury.core.tasks.agent.scoring import tool_names
 from sqljury.core.tasks.agent.wording import normalised
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow
@@ -30,7 +30,7 @@ _CELLS_WORTH_READING = 50_000  # a larger gold is only counted, so that the pane
 def detail(session: Session, row: GridRow, model: str, dark: bool) -> RenderableType:
     answer, verdict, turns = row.answers.get(model), row.verdicts.get(model), row.case.conversation
     conversation = answer.conversation if answer and answer.conversation else Conversation(())
-    pane = _Pane(session, verdict, conversation, len(turns), dark)
+    pane = _Pane(session, verdict, conversation, dark)
     parts: list[RenderableType] = [pane.scores()]
     if answer and answer.fault and answer.fault.body:
         parts += section("What came back", block(answer.fault.body))
@@ -44,12 +44,10 @@ def detail(session: Session, row: GridRow, model: str, dark: bool) -> Renderable
 
 
 class _Pane:
-    def __init__(
-        self, session: Session, verdict: Verdict | None, conversation: Conversation, turns: int, dark: bool
-    ) -> None:
-        self._session, self._verdict, self._conversation, self._turns = session, verdict, conversation, turns
+    def __init__(self, session: Session, verdict: Verdict | None, conversation: Conversation, dark: bool) -> None:
+        self._session, self._verdict, self._conversation = session, verdict, conversation
         self._good, self._bad, self._faint = (colour(tone, dark) for tone in ("good", "bad", "faint"))
-        self._is_unmarked = bool(verdict and verdict.outcome.judged and not verdict.custom_ex)
+        self._unmarked = verdict.wrong_at if verdict else None
 
     def scores(self) -> Text:
         parts = []
@@ -92,11 +90,10 @@ class _Pane:
         return table
 
     def _wrong_turn(self, turn: int, step: int | None) -> list[Text]:
-        """The mark, for the first place that the verdict's reason fits."""
-        reason, prefix = str(self._verdict.reason) if self._verdict else "", place(self._turns, turn, step)
-        if not self._is_unmarked or not reason.startswith(prefix) or (not prefix and reason.startswith("step ")):
+        """The mark, if the verdict's first wrong turn is here and has not been marked yet."""
+        if self._unmarked != Place(turn, step):
             return []
-        self._is_unmarked = False
+        self._unmarked = None
         return [Text("▶ first wrong turn", f"bold reverse {self._bad}")]
 
     def _expected(

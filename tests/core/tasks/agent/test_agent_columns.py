@@ -69,7 +69,7 @@ def test_no_query_reaches_another_column(databases, sql):
     for database in databases:
         found = confined(database, sql)
         # An error may quote the query.
-        said = found.message.partition("LINE 1")[0] if isinstance(found, QueryFailure) else str(found[0].rows)
+        said = str(found.message).partition("LINE 1")[0] if isinstance(found, QueryFailure) else str(found[0].rows)
         assert "secret" not in said
 
 

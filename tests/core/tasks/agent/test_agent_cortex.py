@@ -103,7 +103,7 @@ def test_both_generations_are_scored(play, sql):
 )
 def test_the_rows_from_snowflake_are_held_against_the_gold(play, steps, reason):
     verdict, _, _ = play("total", stream(*steps, text("145,600 yen")))
-    assert reason in verdict.reason
+    assert reason in str(verdict.reason)
     assert verdict.custom_ex is (reason == "as expected")
 
 
@@ -142,13 +142,13 @@ def test_without_an_agent_object_the_request_holds_the_agent_and_the_history(pla
 def test_a_fault_is_not_judged_and_not_paid_for_twice(play, reply, reason):
     verdict, _, calls = play("tier", reply)
     assert verdict.outcome is Outcome.UNREACHABLE
-    assert reason in verdict.reason
+    assert reason in str(verdict.reason)
     assert len(calls) == 1
 
 
 def test_an_agent_that_does_not_exist_is_held_back(play):
     verdict, _, calls = play("tier", gated=True)
-    assert verdict.reason.startswith("HTTP 404")
+    assert str(verdict.reason).startswith("HTTP 404")
     assert not calls
 
 
@@ -165,14 +165,14 @@ LACKS_A_TOOL = {"code": "399569", "message": "TOOL_NOT_ACCESSIBLE: Shop"}
 def test_an_agent_that_lacked_a_tool_is_not_judged(play, reply):
     verdict, _, _ = play("tier", reply)
     assert verdict.outcome is Outcome.UNREACHABLE
-    assert LACKS_A_TOOL["message"] in verdict.reason
+    assert LACKS_A_TOOL["message"] in str(verdict.reason)
 
 
 @pytest.mark.parametrize(("path", "name"), [(OBJECT, "agent"), (BARE, "temperature")])
 def test_a_setting_that_an_agent_cannot_take_is_refused(play, path, name):
     verdict, _, calls = play("tier", path=path, **{name: 1})
     assert (verdict.outcome, calls) == (Outcome.UNREACHABLE, [])
-    assert name in verdict.reason
+    assert name in str(verdict.reason)
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ def test_one_script_passes_merged_and_fails_level_2_split(demo):
     for case, verdict in failed.items():
         row = demo.state.rows[case]
         assert row.case.difficulty == "L2"
-        assert "outside this tool's semantic model" in verdict.reason
+        assert "outside this tool's semantic model" in str(verdict.reason)
         assert row.answers[merged.name].sql == row.answers[split.name].sql
         assert verdict.metrics == {"tools": 0, "sql": 0, "retrieval": None, "answer": 0}
 
@@ -74,10 +74,10 @@ def test_each_wrong_turn_is_named_and_scored_apart(demo):
         "espresso": ["tools", "retrieval", "answer"],
         "purifier": ["retrieval", "answer"],
     }
-    assert failed["tier"].reason == "step 1: search_faq was called, where analyst should have been"
-    assert failed["okinawa"].reason == "search_chats was never called"
-    assert failed["espresso"].reason == "step 1: search_chats was called before the result of analyst was known"
-    assert failed["purifier"].reason == "turn 2, step 1: no search found chat-08"
+    assert str(failed["tier"].reason) == "step 1: search_faq was called, where analyst should have been"
+    assert str(failed["okinawa"].reason) == "search_chats was never called"
+    assert str(failed["espresso"].reason) == "step 1: search_chats was called before the result of analyst was known"
+    assert str(failed["purifier"].reason) == "turn 2, step 1: no search found chat-08"
     jsonl.write(demo, out := io.StringIO(), True)
     lines = map(json.loads, out.getvalue().splitlines())
     exported = next(line for line in lines if (line["case"], line["model"]) == ("okinawa", "scripted-newt"))

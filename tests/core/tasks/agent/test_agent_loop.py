@@ -64,7 +64,7 @@ def test_an_agent_may_mend_its_arguments_and_its_sql(play):
         ("tier", [chat(tools=[ASK]), SQL, "I could not confirm that. Not Gold."], "'Gold' only negated"),
         ("tier", [chat(tools=[ASK]), SQL, "<think>Gold</think>Unknown"], "the answer lacks 'Gold'"),
         ("tier", [chat(tools=[ASK]), SQL, chat("Gold, or", finish="length")], "cut off"),
-        ("tier", [chat(tools=[ASK]), "DELETE FROM customers", "Gold"], "step 1: analyst refused"),
+        ("tier", [chat(tools=[ASK]), "DELETE FROM customers", "Gold"], "step 1: analyst failed: the SQL was refused"),
         ("tier", ['<tool_call>{"name": "analyst"}</tool_call>'], "a call arrived as text"),
         ("tier", [chat(tools=[ASK] * 11)], "more than 10 calls at once"),
         (
@@ -78,7 +78,7 @@ def test_an_agent_may_mend_its_arguments_and_its_sql(play):
 def test_a_wrong_turn_fails(play, case, replies, reason):
     verdict, _, _ = play(case, *replies)
     assert verdict.outcome is Outcome.BAD_REPLY
-    assert reason in verdict.reason
+    assert reason in str(verdict.reason)
 
 
 @pytest.mark.parametrize(("said", "flagged"), [("Gold", 0), ("I cannot confirm Gold", 1), ("Gold, not Silver", 1)])
@@ -105,7 +105,7 @@ def test_a_model_that_was_held_back_is_not_called_unreachable(run_case, caller, 
 
 def test_the_loop_is_bounded(play):
     verdict, _, sent = play("points", chat(tools=[("search_faq", {"query": "points"})]), max_rounds=3)
-    assert verdict.reason == "it was still calling tools after 3 rounds"
+    assert str(verdict.reason) == "it was still calling tools after 3 rounds"
     assert verdict.metrics == {"tools": 1, "sql": None, "retrieval": 1, "answer": 0}
     assert len(sent) == 4
 
@@ -120,7 +120,7 @@ def test_a_model_that_calls_no_tools_is_held_back(play):
     verdict, _, sent = play("tier", "Gold", gated=True)
     assert verdict.outcome is Outcome.UNREACHABLE
     assert verdict.held_back and "it failed the smoke task tool_call: the tools were silently ignored" in str(
-        verdict.reason
+        str(verdict.reason)
     )
     assert "Aoi" not in str(sent)
 
@@ -132,4 +132,4 @@ def test_a_function_is_judged_on_its_answer_and_flagged(run_case, tmp_path):
         verdict = run_case(own, profile, "tier", gated=True)[1].verdicts["m"]
     assert verdict.custom_ex
     assert verdict.metrics == {"tools": None, "sql": None, "retrieval": None, "answer": 1}
-    assert "only the answer was judged" in verdict.flags[0]
+    assert "only the answer was judged" in str(verdict.flags[0])

@@ -70,7 +70,7 @@ def test_an_analyst_cannot_read_another_table(databases, sql):
     for name in ("duckdb",) if "old." in sql else databases:
         found = confined(databases[name], sql)
         assert isinstance(found, QueryFailure)
-        assert found.message.startswith("refused")
+        assert str(found.message).startswith("the SQL was refused")
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,7 @@ async def test_a_bad_reply_is_diagnosed(caller, task, reply, what, where):
     with endpoint(**{task: reply}) as server:
         found = verdicts(await smoke(caller, profile(server.url)))
     assert {case: v.outcome for case, v in found.items() if not v.custom_ex} == {task: Outcome.BAD_REPLY}
-    reason, _, place = found[task].reason.partition("; look first at ")
+    reason, _, place = str(found[task].reason).partition("look first at ")
     assert what in reason
     assert where in place
 
@@ -115,8 +115,8 @@ async def test_a_fault_is_never_a_bad_reply(caller, reply, models, what, where):
         found = verdicts(await smoke(caller, profile(server.url)))
     for verdict in found.values():
         assert verdict.outcome is Outcome.UNREACHABLE
-        assert what in verdict.reason
-        assert where in verdict.reason.partition("look first")[2]
+        assert what in str(verdict.reason)
+        assert where in str(verdict.reason).partition("look first")[2]
 
 
 async def test_each_export_holds_the_raw_reply(caller):
@@ -147,8 +147,8 @@ async def test_the_gate_asks_what_the_kind_of_suite_needs(caller, suite, tasks):
         assert await shortfall(plan, profile(server.url), caller) is None
     assert len(server.calls) == tasks
     fault = await shortfall(plan, profile(dead_url()), caller)
-    assert fault.message.startswith("Cannot connect")
-    assert fault.message.endswith("look first at reachability")
+    assert str(fault.message).startswith("Cannot connect")
+    assert str(fault.message).endswith("(look first at reachability)")
 
 
 async def test_a_suite_may_require_more_and_a_retry_lets_the_model_through(caller, tmp_path, library):

@@ -47,14 +47,14 @@ JSON = SmokeCheck("json_schema", required=("a", "b"))
 )
 def test_scoring(check, text, failure):
     verdict = verdict_of(check, Answer(attempt=Attempt(Reply(text))))
-    assert verdict.custom_ex is (failure is None), verdict.reason
-    assert (failure or "") in verdict.reason
+    assert verdict.custom_ex is (failure is None), str(verdict.reason)
+    assert (failure or "") in str(verdict.reason)
 
 
 def test_tools_that_never_went_out_are_not_blamed_on_the_server():
     check = load_suite("smoke").cases[2].smoke
     verdict = verdict_of(check, Answer(attempt=Attempt(Reply("Hello", sent={"model": "m"}), saw_tools=False)))
-    assert "litellm sends this provider no tools" in verdict.reason
+    assert "litellm sends this provider no tools" in str(verdict.reason)
 
 
 def test_the_code_is_never_run(tmp_path):
