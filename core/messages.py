@@ -8,7 +8,7 @@ import gettext
 import os
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import msgspec
@@ -19,14 +19,14 @@ _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _ENGLISH = gettext.NullTranslations()
 
 
-class Message(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+class Message(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     template: str
     arguments: "tuple[tuple[str, str | Message], ...]" = ()
     plural: str = ""  # the template for any count but one
     count: int = 0
 
     def __str__(self) -> str:
-        return _worded(self, _catalogue(CATALOGUES, os.environ.get("SQLJURY_LANG")))
+        return _translated(self, CATALOGUES, os.environ.get("SQLJURY_LANG"))
 
     def __format__(self, spec: str) -> str:
         return format(str(self), spec)
@@ -86,6 +86,11 @@ def map_plain_text(words: Words, change: Callable[[str], str]) -> Words:
 
 def _pairs(arguments: dict[str, object]) -> tuple[tuple[str, Words], ...]:
     return tuple([(name, value if isinstance(value, Message) else str(value)) for name, value in arguments.items()])
+
+
+@lru_cache(maxsize=4096)  # a session says the same few things thousands of times
+def _translated(message: Message, folder: Path, language: str | None) -> str:
+    return _worded(message, _catalogue(folder, language))
 
 
 def _worded(words: Words, catalogue: gettext.NullTranslations) -> str:
