@@ -7,7 +7,8 @@ from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.domain.record import Record, digest_of
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.files.yaml_file import read_yaml
-from sqljury.suites.format.load import BUILTIN, load_suite
+from sqljury.suites.format.load import load_suite
+from sqljury.suites.format.opened_file import BUILTIN
 
 _FOLDERS = {"sql": BUILTIN / "thelook", "smoke": BUILTIN / "smoke", "agent": BUILTIN / "support"}
 _MODELS = {

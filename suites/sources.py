@@ -1,7 +1,7 @@
 """Where a run finds its data: what the suite names, or what the user puts in its place."""
 
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
 
@@ -10,7 +10,6 @@ from sqljury.core.config.profiles import Config
 from sqljury.core.config.url_secrets import holds_secret, without_sign_in
 from sqljury.core.domain.database import Source
 from sqljury.core.errors import SqlJuryError
-from sqljury.suites.format.database_names import short_names
 
 
 @dataclass(frozen=True)
@@ -55,3 +54,12 @@ def _chosen(source: Source, choice: DatabaseChoice, config: Config) -> Source:
         read_only_role=choice.read_only_role or bool(entry and entry.read_only_role),
         transpile_from=choice.transpile_from or source.transpile_from,
     )
+
+
+URL_HINT = "A suite is shared, so it holds no secret. Give the password in the environment when you run it."
+
+
+def short_names(source: Source) -> list[str]:
+    """The file's stem, then its folder's name, as in concert_singer/concert_singer.sqlite."""
+    path = PurePosixPath(source.location.replace("\\", "/").partition("?" if source.is_url else "\0")[0])
+    return [path.stem, path.parent.name]

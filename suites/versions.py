@@ -9,7 +9,7 @@ from sqljury.core.files.home import home, home_folder
 
 
 def remember_version(suite: Suite) -> None:
-    """A version means the content that it was first run with."""
+    """Note the content that this version is first run with."""
     if not suite.builtin and not _mark(suite).exists():
         with suppress(OSError):  # a warning is not worth a run
             home_folder("versions")

@@ -5,14 +5,14 @@ from sqljury.core.domain.database import Schema, TableInfo
 
 
 def physical_table(logical: LogicalTable, schema: Schema) -> TableInfo | None:
-    """None for one that a query defines. A local copy of a warehouse's table may go by the logical name."""
+    """The table behind a logical one, unless a query defines it. A local copy may go by the logical name."""
     if logical.definition:
         return None
     return table_named(logical.table, logical.namespace, schema) or table_named(logical.name, logical.namespace, schema)
 
 
 def table_named(name: str, namespace: str, schema: Schema) -> TableInfo | None:
-    """The namespace only chooses among tables of one name, since a local copy often has none."""
+    """The table of this name. The namespace only chooses among namesakes, since a local copy often has none."""
     name, namespace = name.strip('"').casefold(), namespace.strip('"').casefold()
     found = [table for table in schema.tables if table.name.casefold() == name]
     if len(found) > 1:

@@ -9,7 +9,7 @@ from sqljury.core.sql.dialects import written
 
 
 def semantic_text(model: SemanticModel, schema: Schema) -> str:
-    """Verified queries are left to the caller, who knows which case is asked."""
+    """The model as text. Verified queries are left to the caller, who knows which case is asked."""
     shown = {table.name.casefold(): table for table in model.tables}
     joins = [
         _join_text(join, shown[join.left.casefold()], shown[join.right.casefold()])

@@ -32,7 +32,7 @@ def placeholders_in(template: str) -> list[str]:
 
 
 def fill(template: str, values: Mapping[str, str]) -> str:
-    """A line whose placeholders are all empty is left out. Values are never read as templates."""
+    """Fill in the template, without any line whose placeholders are all empty. Values are never templates."""
     lines: list[str] = []
     after_gap = False
     for line in template.split("\n"):

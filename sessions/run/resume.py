@@ -20,7 +20,7 @@ from sqljury.sessions.run.runner import Runner
 from sqljury.sessions.run.start import described
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import State
-from sqljury.suites.editing.case_merge import Intake, take_in
+from sqljury.suites.editing.case_merge import FileChanges, take_in
 from sqljury.suites.sources import DatabaseChoice, chosen_sources
 
 
@@ -80,26 +80,26 @@ _LEFT = {
 }
 
 
-def read_again(state: State, path: Path) -> tuple[Suite, Intake]:
+def read_again(state: State, path: Path) -> tuple[Suite, FileChanges]:
     """The file, read as the run read its own, and what it would change as the session stands."""
     from sqljury.suites.format.load import load_suite  # slow, and `sqljury open` does without it
 
     run = state.plan.suite
     suite = load_suite(path, language=run.language, encoding=run.encoding, data_elsewhere=True)
-    if suite.kind != run.kind or not (intake := _intake(state, suite)).shared:
+    if suite.kind != run.kind or not (changes := _file_changes(state, suite)).shared:
         raise SqlJuryError(
             f"{path} has no question of this session.", "Name the suite that was run, or start a new run."
         )
-    return suite, intake
+    return suite, changes
 
 
 def take_suite(session: Session, suite: Suite) -> list[str]:
     """Returns what was taken and what was left, in words."""
     session.refresh()
-    intake = _intake(session.state, suite)
-    file = WrittenBack(suite.path, intake.seen, suite.id, suite.builtin)
-    session.record(edits.from_file(intake.changed, file) if intake.changed else file)
-    return list(_told(intake, suite))
+    changes = _file_changes(session.state, suite)
+    file = WrittenBack(suite.path, changes.seen, suite.id, suite.builtin)
+    session.record(edits.from_file(changes.changed, file) if changes.changed else file)
+    return list(_told(changes, suite))
 
 
 def changed_golds(session: Session) -> str:
@@ -113,26 +113,26 @@ def changed_golds(session: Session) -> str:
         is_local = path.is_absolute() and not path.anchor.startswith("\\\\") and not state.suite_on_disk.builtin
         if not (is_local and path.is_file() and 0 < path.stat().st_size <= _MOST_BYTES_UNASKED):
             return ""
-        _, intake = read_again(state, path)
+        _, changes = read_again(state, path)
     except (SqlJuryError, OSError, ValueError):
         return ""
-    if not (ids := [case.id for case in intake.changed if case.golds != state.rows[case.id].case.golds]):
+    if not (ids := [case.id for case in changes.changed if case.golds != state.rows[case.id].case.golds]):
         return ""
     command = f"sqljury rescore {as_argument(session.path)} --suite {shlex.quote(str(path))}"
     return f"The suite's file now has another gold for {listed(ids, 5)}. To judge by the file: {command}"
 
 
-def _intake(state: State, suite: Suite) -> Intake:
+def _file_changes(state: State, suite: Suite) -> FileChanges:
     return take_in(state.suite_on_disk.cases, [row.case for row in state.rows.values()], suite.cases)
 
 
-def _told(intake: Intake, suite: Suite) -> Iterator[str]:
-    if ids := [case.id for case in intake.changed]:
+def _told(changes: FileChanges, suite: Suite) -> Iterator[str]:
+    if ids := [case.id for case in changes.changed]:
         yield f"Updated from {suite.path}: {listed(ids, _MOST_NAMED)}. In `sqljury open`, u takes that back."
     else:
         yield f"{suite.path} has no new gold, label or rule for these questions."
-    for conflict in intake.conflicts:
+    for conflict in changes.conflicts:
         yield f"{conflict}, so the file's replaces this session's edit."
-    for why, ids in intake.left.items():
+    for why, ids in changes.left.items():
         if ids:
             yield f"{_LEFT[why]}: {listed(ids, _MOST_NAMED)}."

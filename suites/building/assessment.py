@@ -1,41 +1,49 @@
-"""What running a draft's candidates shows. It holds rows, so it is never saved or sent to a model."""
+"""Runs a draft's queries and groups those that agree. The result holds rows, so it is never saved or sent."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from sqljury.core.compare.judge import passes
+from sqljury.core.compare.result import Result
+from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.database import Database
 from sqljury.core.domain.inspection import ShownQuery
 from sqljury.core.domain.names import DEFAULT_RULES, switched
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.suite import Suite
+from sqljury.core.domain.table import QueryFailure
+from sqljury.core.tasks.sql.results import QueryRunner, at_one_moment, reference
 from sqljury.core.workers.jobs import in_worker
 from sqljury.core.workers.pool import Pool
-from sqljury.suites.building.drafts import Candidate, Draft, Standing
+from sqljury.suites.building.drafts import Agreement, Candidate, Draft
+from sqljury.suites.building.safe_error import safe_error
+from sqljury.suites.checks.examine import examine, run_gold
 from sqljury.suites.checks.gold import Finding
 
 
-class Tried(Record, frozen=True):
+class CheckedQuery(Record, frozen=True):
     candidate: Candidate
-    exhibit: ShownQuery
+    shown: ShownQuery
     group: int | None  # shared by candidates that pass as answers to each other; None if it does not run
     findings: tuple[Finding, ...]
     ordered: bool  # whether, as a gold, it would hold answers to its order
 
 
 class Assessment(Record, frozen=True):
-    tried: tuple[Tried, ...]  # the likeliest gold first
+    checked: tuple[CheckedQuery, ...]  # the likeliest gold first
 
     @property
-    def standing(self) -> Standing:
-        groups = {tried.group for tried in self.tried} - {None}
+    def agreement(self) -> Agreement:
+        groups = {checked.group for checked in self.checked} - {None}
         if len(groups) != 1:
-            return Standing.DISPUTED if groups else Standing.BROKEN
-        if any(tried.findings for tried in self.tried):
-            return Standing.WARNED
-        models = {model for tried in self.tried for model in tried.candidate.models}
-        return Standing.AGREED if len(models) > 1 else Standing.ALONE
+            return Agreement.DISPUTED if groups else Agreement.BROKEN
+        if any(checked.findings for checked in self.checked):
+            return Agreement.WARNED
+        models = {model for checked in self.checked for model in checked.candidate.models}
+        return Agreement.AGREED if len(models) > 1 else Agreement.ALONE
 
 
-class Assessor(NamedTuple):
+class DraftChecker(NamedTuple):
     """Runs drafts in the workers, under the suite's rules."""
 
     suite: Suite
@@ -52,27 +60,65 @@ class Assessor(NamedTuple):
 
     async def assess(self, draft: Draft) -> Assessment:
         return await in_worker(
-            self.pool, _assess, draft.candidates, self.database(draft), self.rules, self.suite.synonyms
+            self.pool, assess, draft.candidates, self.database(draft), self.rules, self.suite.synonyms
         )
 
     async def error_of(self, draft: Draft, sql: str) -> str | None:
-        """In words that may go to a model."""
+        """The query's error, if it has one, in words that may go to a model."""
         return await in_worker(self.pool, _error_of, sql, self.database(draft))
 
 
-def _assess(
-    candidates: list[Candidate], database: Database, rules: frozenset[str], synonyms: dict[str, tuple[str, ...]]
-) -> Assessment:
-    from sqljury.suites.building.grouping import assess
-
-    return assess(candidates, database, rules, synonyms)
-
-
 def _error_of(sql: str, database: Database) -> str | None:
-    from sqljury.core.domain.table import QueryFailure
-    from sqljury.core.tasks.sql.results import QueryRunner
-    from sqljury.suites.building.safe_error import safe_error
-    from sqljury.suites.checks.examine import run_gold
-
     found = run_gold(sql, QueryRunner(database))
     return safe_error(sql, found, database.schema) if isinstance(found, QueryFailure) else None
+
+
+def assess(
+    candidates: list[Candidate], database: Database, rules: frozenset[str], synonyms: dict[str, tuple[str, ...]]
+) -> Assessment:
+    """In a worker: run each candidate, check it as a gold, and group those whose results agree."""
+    with at_one_moment(database) as results:
+        return _assess(candidates, results, Settings.of(database, rules, synonyms))
+
+
+def _assess(candidates: list[Candidate], results: QueryRunner, settings: Settings) -> Assessment:
+    found = [run_gold(candidate.sql, results) for candidate in candidates]
+    ran = {position: result for position, result in enumerate(found) if isinstance(result, Result)}
+    # For each result as the gold, the results that `run` would pass.
+    passing = {
+        gold: {answer for answer in ran if answer == gold or passes([ran[gold]], ran[answer], settings)} for gold in ran
+    }
+    groups = _groups(passing)
+
+    def votes(positions: Iterable[int]) -> int:
+        return sum(len(candidates[position].models) for position in positions)
+
+    ranked: list[tuple[tuple[int, ...], CheckedQuery]] = []
+    for position, (candidate, result) in enumerate(zip(candidates, found, strict=True)):
+        findings = tuple(examine(candidate.sql, results))
+        if not isinstance(result, Result):
+            checked = CheckedQuery(candidate, ShownQuery(candidate.sql, failure=result), None, findings, False)
+            ranked.append(((not candidate.edited, True), checked))
+            continue
+        blobs: dict[str, bytes] = {}
+        stored = reference(result, blobs)
+        group = next(number for number, members in enumerate(groups) if position in members)
+        shown = ShownQuery(candidate.sql, stored, blobs.get(stored.digest))
+        # An answer may have more columns than its gold but never fewer, so the narrowest gold is the fairest.
+        merit = (-votes(groups[group]), len(findings), -votes(passing[position]), len(stored.columns))
+        checked = CheckedQuery(candidate, shown, group, findings, settings.order_counts(result))
+        ranked.append(((not candidate.edited, False, *merit, len(candidate.sql)), checked))
+    return Assessment(tuple(checked for _, checked in sorted(ranked, key=lambda pair: pair[0])))
+
+
+def _groups(passing: dict[int, set[int]]) -> list[list[int]]:
+    """Results that all pass, whichever of them becomes the gold. Passing is neither mutual nor transitive."""
+    groups: list[list[int]] = []
+    for one in passing:
+        for members in groups:
+            if all(one in passing[member] and member in passing[one] for member in members):
+                members.append(one)
+                break
+        else:
+            groups.append([one])
+    return groups

@@ -13,11 +13,10 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.models.caller import Caller
 from sqljury.core.models.replies.extract import extract_sql
 from sqljury.core.prompt.build import Prompter
-from sqljury.suites.building.assessment import Assessor
-from sqljury.suites.building.drafts import Attempt, Draft, DraftFile, Proposal, Status
+from sqljury.suites.building.assessment import DraftChecker
+from sqljury.suites.building.drafts import Draft, DraftFile, Proposal, SqlReply, Status
 from sqljury.suites.building.history import excerpt
-from sqljury.suites.building.near_duplicates import Asked
-from sqljury.suites.building.questions import PROMPT, Proposed, instruction, questions_in
+from sqljury.suites.building.questions import PROMPT, KnownQuestions, Proposed, instruction, questions_in
 
 QUESTIONS_IN_A_CALL = 10
 _BARREN_CALLS = 2  # in a row, after which a model is taken to have no more questions
@@ -25,8 +24,8 @@ _SEND_BACK = "That query failed:\n{error}\n\nReply with a corrected query, in a 
 
 
 @dataclass
-class Tally:
-    """Of one run."""
+class DraftingTotals:
+    """What one run of drafting spent, dropped and failed at."""
 
     usages: list[Usage] = field(default_factory=list)
     duplicates: int = 0
@@ -37,26 +36,26 @@ class Tally:
 class Drafter:
     def __init__(
         self,
-        assessor: Assessor,
+        checker: DraftChecker,
         file: DraftFile,
         profiles: Sequence[Profile],
         history: Sequence[str] = (),
         language: str | None = None,
     ) -> None:
-        self._assessor, self.file, self.profiles = assessor, file, profiles
+        self._checker, self.file, self.profiles = checker, file, profiles
         self._history, self._language = history, language
-        suite = assessor.suite
+        suite = checker.suite
         if not suite.sources:
             raise SqlJuryError(f"{suite.path} names no database.", "Add `database:` to it.")
         self._database = next(iter(suite.sources))
-        self._for_sql = Prompter(suite, assessor.databases)
-        self._for_questions = Prompter(replace(suite, prompt=PROMPT), assessor.databases)
-        self._asked = Asked(text for case in self._earlier() for text in (case.question, *case.translations))
-        self.tally = Tally()
+        self._for_sql = Prompter(suite, checker.databases)
+        self._for_questions = Prompter(replace(suite, prompt=PROMPT), checker.databases)
+        self._known = KnownQuestions(text for case in self._earlier() for text in (case.question, *case.translations))
+        self.totals = DraftingTotals()
 
     def new_drafts(self, questions: Sequence[str]) -> list[Draft]:
-        """For the user's own questions, of which only exact repeats are dropped."""
-        return [self._new(Proposed(question)) for question in questions if not self._asked.has_exactly(question)]
+        """Drafts of the user's own questions. Only exact repeats are dropped."""
+        return [self._new(Proposed(question)) for question in questions if not self._known.has_exactly(question)]
 
     def question_request(self, count: int, *, simply: bool = False) -> Request:
         history = excerpt(self._history, self.file.proposals)
@@ -64,7 +63,7 @@ class Drafter:
         return self._for_questions.request(Case("questions", text, database=self._database))
 
     def sql_request(self, draft: Draft) -> Request:
-        known = draft.database in self._assessor.databases
+        known = draft.database in self._checker.databases
         return self._for_sql.request(draft.case if known else replace(draft.case, database=self._database))
 
     def needs_sql(self, draft: Draft, profile: Profile) -> bool:
@@ -84,25 +83,25 @@ class Drafter:
                     barren, wanted = 0 if drafts else barren + 1, wanted - len(drafts)
                     for draft in drafts:
                         tasks.create_task(self._complete(caller, draft, report))
-                self.tally.ran_dry = barren == _BARREN_CALLS
+                self.totals.ran_dry = barren == _BARREN_CALLS
         except* SqlJuryError as errors:
             raise errors.exceptions[0] from None
 
     def _earlier(self) -> list[Case]:
         drafts = [draft.case for draft in self.file.drafts.values() if draft.status is not Status.WRITTEN]
-        return [*self._assessor.suite.cases, *drafts]
+        return [*self._checker.suite.cases, *drafts]
 
     def _new(self, proposed: Proposed) -> Draft:
-        self._asked.add(proposed.question)
+        self._known.add(proposed.question)
         key = digest_of([proposed.question, len(self.file.drafts)])[:12]
         return Draft(key, proposed.question, self._database, proposed.difficulty, proposed.type)
 
     async def _ask(self, caller: Caller, profile: Profile, request: Request) -> Reply | None:
         reply = await caller.ask(profile, request)
         if reply.fault:
-            self.tally.faults[profile.name] = str(reply.fault.message)
+            self.totals.faults[profile.name] = str(reply.fault.message)
             return None
-        self.tally.usages.append(reply.usage)
+        self.totals.usages.append(reply.usage)
         return reply
 
     async def _propose(self, caller: Caller, wanted: int, *, simply: bool) -> list[Draft] | None:
@@ -111,8 +110,8 @@ class Drafter:
             return None
         drafts: list[Draft] = []
         for proposed in questions_in(reply.text, reply.truncated):
-            if self._asked.has_nearly(proposed.question):
-                self.tally.duplicates += 1
+            if self._known.has_nearly(proposed.question):
+                self.totals.duplicates += 1
             elif len(drafts) < wanted:
                 drafts.append(self._new(proposed))
         self.file.save(Proposal(profile.name, reply.text, reply.usage), *drafts)
@@ -121,9 +120,9 @@ class Drafter:
     async def _complete(self, caller: Caller, draft: Draft, report: Callable[[Draft], None]) -> None:
         await asyncio.gather(*(self._write_sql(caller, draft.key, profile) for profile in self.profiles))
         now = self.file.drafts[draft.key]
-        standing = (await self._assessor.assess(now)).standing
-        if standing is not now.standing:
-            self.file.change(draft.key, standing=standing)
+        agreement = (await self._checker.assess(now)).agreement
+        if agreement is not now.agreement:
+            self.file.change(draft.key, agreement=agreement)
         if now.attempts != draft.attempts:
             report(self.file.drafts[draft.key])
 
@@ -133,7 +132,7 @@ class Drafter:
         if self.needs_sql(draft, profile):
             await self._attempt(caller, key, profile, request, corrects=False)
         last = self.file.drafts[key].latest.get(profile.name)
-        if last and last.sql and not last.corrects and (error := await self._assessor.error_of(draft, last.sql)):
+        if last and last.sql and not last.corrects and (error := await self._checker.error_of(draft, last.sql)):
             said = {"role": "assistant", "content": f"```sql\n{last.sql}\n```"}
             answer = {"role": "user", "content": _SEND_BACK.format(error=error)}
             await self._attempt(
@@ -145,7 +144,7 @@ class Drafter:
             # What is left of a query that was cut off may run, and be wrong.
             sql = "" if reply.truncated else extract_sql(reply.text) or ""
             cut_at = _token_limit(profile) if reply.truncated else None
-            attempt = Attempt(
+            attempt = SqlReply(
                 profile.name, reply.text, sql.encode(errors="replace").decode(), corrects, cut_at, reply.usage
             )
             self.file.change(key, attempts=(*self.file.drafts[key].attempts, attempt))

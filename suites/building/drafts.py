@@ -12,9 +12,10 @@ from sqljury.core.domain.model import Usage
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import Words, msg
 
 
-class Standing(StrEnum):
+class Agreement(StrEnum):
     """How a draft's queries compare, in the order in which they need a person."""
 
     DISPUTED = "disputed"
@@ -22,6 +23,12 @@ class Standing(StrEnum):
     BROKEN = "no working SQL"
     ALONE = "one opinion"
     AGREED = "agreed"
+
+    @property
+    def label(self) -> Words:
+        """What is shown. The value is only the code that a drafts file stores."""
+        labels = msg("disputed"), msg("warned"), msg("no working SQL"), msg("one opinion"), msg("agreed")
+        return dict(zip(Agreement, labels, strict=True))[self]
 
 
 class Status(StrEnum):
@@ -32,7 +39,7 @@ class Status(StrEnum):
     WRITTEN = "written"  # accepted, and since put into the suite
 
 
-class Attempt(Record, frozen=True):
+class SqlReply(Record, frozen=True):
     """One reply to a request for SQL."""
 
     model: str
@@ -55,9 +62,9 @@ class Draft(Record, frozen=True, tag="draft", tag_field="is"):
     database: str
     difficulty: str | None = None
     type: str | None = None
-    attempts: tuple[Attempt, ...] = ()
+    attempts: tuple[SqlReply, ...] = ()
     edit: Candidate | None = None
-    standing: Standing = Standing.BROKEN
+    agreement: Agreement = msgspec.field(default=Agreement.BROKEN, name="standing")
     status: Status = Status.OPEN
     gold: Candidate | None = None
     turn: int = 0  # a deferred draft waits behind those with a lower one
@@ -71,12 +78,12 @@ class Draft(Record, frozen=True, tag="draft", tag_field="is"):
         return Case(self.key, self.question, database=self.database, difficulty=self.difficulty, type=self.type)
 
     @property
-    def latest(self) -> dict[str, Attempt]:
+    def latest(self) -> dict[str, SqlReply]:
         return {attempt.model: attempt for attempt in self.attempts}
 
     @property
     def candidates(self) -> list[Candidate]:
-        """By their models' names, whichever replied first. A correction without SQL leaves the query before it."""
+        """The distinct queries, in the order of their models' names. A correction without SQL changes none."""
         writers: dict[str, list[str]] = {}
         for model, sql in sorted({attempt.model: attempt.sql for attempt in self.attempts if attempt.sql}.items()):
             writers.setdefault(sql, []).append(model)
@@ -112,7 +119,7 @@ class DraftFile:
         return [draft for draft in self.drafts.values() if draft.waits]
 
     def change(self, key: str, **fields: object) -> None:
-        """Leaves the other fields as the file has them now: a review may be open while drafting goes on."""
+        """Save these fields, and leave the others as the file has them: a review may be open while drafting goes on."""
         self._catch_up()
         self.save(replace(self.drafts[key], **fields))
 

@@ -1,9 +1,10 @@
-"""The request for new questions, and the questions in whatever comes back."""
+"""Asks a model for new questions, reads them from its reply, and tells which were asked before."""
 
 import json
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import read_text
 from sqljury.core.models.replies.reasoning import without_reasoning
+from sqljury.suites.checks.repeats import question_key
 
 DIFFICULTIES = ("easy", "medium", "hard")
 TYPES = ("aggregation", "time_series", "ranking", "segmentation", "cohort", "funnel")
@@ -65,16 +67,16 @@ def read_questions(path: Path, encoding: str | None) -> list[str]:
 def instruction(
     count: int, earlier: Sequence[Case], history: Sequence[str], language: str | None, simply: bool = False
 ) -> str:
-    """`simply` is for a model that could not follow the full instruction."""
+    """The request for questions. `simply` is for a model that could not follow the full instruction."""
     if language:
         tongue = _LANGUAGES.get(language.lower(), f"the language whose code is {language}")
     else:
         tongue = "the language of the questions so far" if earlier else "English"
     asked = [f"- {' '.join(case.question.split())}" for case in earlier[-_EARLIER_SHOWN:]]
+    lead = "Queries that people have run, which show what matters to them:"
     parts = [
-        "\n".join(["Queries that people have run, which show what matters to them:", "```sql", *history, "```"])
-        * bool(history),
-        "\n".join(["The questions so far. Do not ask these again:", *asked]) * bool(asked),
+        "\n".join([lead, "```sql", *history, "```"]) if history else "",
+        "\n".join(["The questions so far. Do not ask these again:", *asked]) if asked else "",
         f"Write {counted(count, 'new question')} that an analyst would really ask of this data, in {tongue}.",
     ]
     slots = "\n".join(f"{difficulty} | {kind} |" for difficulty, kind in _slots(count, earlier))
@@ -91,7 +93,7 @@ def _slots(count: int, earlier: Sequence[Case]) -> Iterator[tuple[str, str]]:
 
 
 def questions_in(reply: str, truncated: bool) -> list[Proposed]:
-    """Models also answer with JSON, a table or a numbered list."""
+    """The questions in a reply, which may be JSON, a table or a numbered list."""
     text = without_reasoning(reply)
     found = list(_from_json(text))
     if not found:
@@ -135,3 +137,38 @@ def _labelled(question: str, labels: list[str]) -> Proposed:
 
 def _label(text: str) -> str:
     return re.sub(r"[ -]", "_", text.strip().lower())
+
+
+# Japanese has no spaces, but its hiragana are mostly grammar, and so part the words that matter.
+_WORD = re.compile(r"[^\W\u3040-\u9fff]+|[\u4e00-\u9fff]|[\u30a0-\u30ff]+|ない|なかっ|[<>]")
+_FILLER = re.compile(
+    "a|an|the|of|for|in|on|by|per|each|every|all|is|are|was|were|do|does|did|have|has|there|we|our|me|us|what|which"
+    "|show|list|give|find|get|tell|display|calculate|please|can|you|s|教|下|何|各|別|毎"
+)
+
+
+class KnownQuestions:
+    """Finds repeats. One word can make another question, so only filler, plurals and order are ignored."""
+
+    def __init__(self, questions: Iterable[str]) -> None:
+        self._exact: set[str] = set()
+        self._near: set[tuple[str, ...]] = set()
+        for question in questions:
+            self.add(question)
+
+    def add(self, question: str) -> None:
+        self._exact.add(question_key(question))
+        self._near.add(_gist(question))
+
+    def has_exactly(self, question: str) -> bool:
+        return question_key(question) in self._exact
+
+    def has_nearly(self, question: str) -> bool:
+        return self.has_exactly(question) or _gist(question) in self._near
+
+
+def _gist(question: str) -> tuple[str, ...]:
+    words = _WORD.findall(unicodedata.normalize("NFKC", question).casefold())
+    return tuple(
+        sorted({re.sub(r"ies$", "y", word).removesuffix("s") for word in words if not _FILLER.fullmatch(word)})
+    )

@@ -7,21 +7,21 @@ from msgspec.structs import replace
 
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.errors import SqlJuryError
-from sqljury.suites.building.drafts import Candidate, Draft, DraftFile, Standing, Status
+from sqljury.suites.building.drafts import Agreement, Candidate, Draft, DraftFile, Status
 from sqljury.suites.checks.repeats import question_key
 from sqljury.suites.editing.write_back import plan_write_back
 from sqljury.suites.format.load import load_suite
 
-_URGENCY = {standing: position for position, standing in enumerate(Standing)}
+_URGENCY = {agreement: position for position, agreement in enumerate(Agreement)}
 
 
-class Review:
-    """Each decision is saved at once. The suite is written when the sitting ends, so its version rises once."""
+class ReviewQueue:
+    """The drafts that wait for a person. Decisions are saved at once, and the suite is written once, at the end."""
 
     def __init__(self, suite: Suite, file: DraftFile) -> None:
         self._suite, self._file = suite, file
-        # Fixed for the sitting, so that a draft stays in view when an edit changes its standing.
-        ranked = sorted(file.drafts.values(), key=lambda draft: _URGENCY[draft.standing])
+        # Fixed for the sitting, so that a draft stays in view when an edit changes its agreement.
+        ranked = sorted(file.drafts.values(), key=lambda draft: _URGENCY[draft.agreement])
         self._keys = [draft.key for draft in ranked if draft.status is not Status.WRITTEN]
         self._undo: list[tuple[str, dict[str, object]]] = []
 
@@ -44,7 +44,7 @@ class Review:
         self._change(draft, status=Status.DEFERRED, turn=1 + max(other.turn for other in self.queue))
 
     def edit(self, draft: Draft, sql: str, original: Candidate | None) -> None:
-        """An edit into another model's query is that model's work."""
+        """Save a person's SQL. An edit into another model's query is that model's work."""
         written = (other for other in draft.candidates if not other.edited and other.sql.split() == sql.split())
         source = next(written, original)
         self._change(draft, edit=Candidate(sql.strip(), source.models if source else (), edited=True))

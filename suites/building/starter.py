@@ -1,11 +1,16 @@
-"""The two files that a new suite begins with."""
+"""Writes the two files that a new suite begins with, and shows what its database holds."""
 
 from pathlib import Path
 
+from sqlglot import exp
+
 from sqljury.core.config.url_secrets import without_sign_in
 from sqljury.core.domain.cells import counted
-from sqljury.core.domain.database import Database
-from sqljury.core.errors import SqlJuryError
+from sqljury.core.domain.database import Database, TableInfo
+from sqljury.core.domain.table import Table
+from sqljury.core.engines.connect import connect
+from sqljury.core.engines.loaders.build import skipped_titles
+from sqljury.core.errors import SqlJuryError, suggestion
 from sqljury.core.files.text import write_text
 from sqljury.core.workers.pool import Pool
 from sqljury.suites.editing.suite_text import yaml_text
@@ -41,7 +46,7 @@ def write_starter(suite: Path, database: Database, pool: Pool, sampled: tuple[st
     source = database.source
     if not database.schema.tables:
         raise SqlJuryError(f"{source.location} holds no table.", "Check that it is the database you meant.")
-    samples = pool.submit(_sample, database, sampled).result() if sampled else {}
+    samples = pool.submit(sample_values, database, sampled).result() if sampled else {}
     settings = {
         "id": Path(source.location.partition("?")[0]).resolve().stem if suite.stem == "suite" else suite.stem,
         "version": 0,
@@ -57,17 +62,8 @@ def write_starter(suite: Path, database: Database, pool: Pool, sampled: tuple[st
     return list(samples)
 
 
-def _sample(database: Database, columns: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
-    from sqljury.suites.building.samples import sample_values
-
-    return sample_values(database, columns)
-
-
 def overview(database: Database) -> list[str]:
     """In a worker: lines that show each table as it was loaded, so that a wrong header or type is seen at once."""
-    from sqljury.core.engines.loaders.build import skipped_titles
-    from sqljury.suites.building.samples import name_of, row_counts
-
     counts, titles, lines = row_counts(database), skipped_titles(database.source), []
     for table in database.schema.tables:
         name = name_of(table)
@@ -75,3 +71,44 @@ def overview(database: Database) -> list[str]:
         lines += [f"{name}: {size}", "  " + ", ".join(f"{c.name} {c.type}".strip() for c in table.columns)]
         lines += [f"  Skipped above the header: {title}" for title in titles.get(name, ())]
     return lines
+
+
+MOST_VALUES = 20
+
+
+def sample_values(database: Database, asked: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
+    """The commonest values of each `table.column` that the user named."""
+    columns = {f"{name_of(table)}.{c.name}": (table, c.name) for table in database.schema.tables for c in table.columns}
+    spelt = {name.lower(): name for name in columns}
+    samples = {}
+    for given in asked:
+        if (name := given if given in columns else spelt.get(given.lower())) is None:
+            hint = f"Name a column as TABLE.COLUMN. {suggestion(given, columns).strip()}".strip()
+            raise SqlJuryError(f"The database has no column {given}, and nothing was written.", hint)
+        table, column = columns[name][0], exp.column(columns[name][1], quoted=True)
+        query = _from(table, column).where(column.is_(exp.null()).not_()).group_by(column)
+        query = query.order_by("COUNT(*) DESC", column).limit(MOST_VALUES)
+        found = connect(database.source).run(query.sql(database.schema.dialect))
+        if not isinstance(found, Table):
+            raise SqlJuryError(f"{name} could not be read: {found.first_line}", "Leave it out of --sample.")
+        samples[name] = tuple(sorted(str(value) for (value,) in found.rows))
+    return samples
+
+
+def row_counts(database: Database) -> dict[str, int]:
+    """The number of rows in each table. Views and a server's tables are left out: counting may be slow or billed."""
+    counts = {}
+    for table in database.schema.tables:
+        if not table.is_view and not database.source.is_url:
+            found = connect(database.source).run(_from(table, "COUNT(*)").sql(database.schema.dialect))
+            if isinstance(found, Table):
+                counts[name_of(table)] = int(str(found.rows[0][0]))
+    return counts
+
+
+def name_of(table: TableInfo) -> str:
+    return ".".join(filter(None, (table.namespace, table.name)))
+
+
+def _from(table: TableInfo, item: exp.Expr | str) -> exp.Select:
+    return exp.select(item).from_(exp.table_(table.name, table.namespace or None, quoted=True))

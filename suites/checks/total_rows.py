@@ -39,6 +39,7 @@ def total_rows(gold: Gold) -> Iterator[Finding]:
         return
     # A gold that names a total row has dealt with it.
     texts = [node.name.strip("%").lower() for node in gold.nodes(exp.Literal) if node.is_string]
+    adds_or_ranks = gold.nodes(exp.AggFunc, exp.Limit)
     used = {node.name.lower() for node in gold.nodes(exp.Column)}
     for table in gold.database.schema.tables:
         nodes = [node for node in gold.nodes(exp.Table) if node.name.lower() == table.name.lower()]
@@ -46,7 +47,7 @@ def total_rows(gold: Gold) -> Iterator[Finding]:
             yield from _footnotes(gold, table, nodes)
         numeric = [column.name for column in table.columns if _NUMERIC.search(column.type)]
         measures = [name for name in numeric if name.lower() in used] or numeric[-1:]
-        for column in table.columns if nodes and measures and gold.nodes(exp.AggFunc, exp.Limit) else ():
+        for column in table.columns if nodes and measures and adds_or_ranks else ():
             groups = _groups(gold, table, column.name, measures) if column.name not in measures else []
             labels = [label for label in _totals(groups) if label.lower() not in texts]
             kept = f"{_label(column.name)} NOT IN ({', '.join(map(literal, labels))})"

@@ -44,7 +44,7 @@ def merge(seen: Sequence[Case], edited: Sequence[Case], in_file: Sequence[Case],
 
 
 @dataclass
-class Intake:
+class FileChanges:
     """What a session can take from its suite's file."""
 
     changed: list[Case]  # the session's cases that change, as they become
@@ -54,8 +54,8 @@ class Intake:
     shared: int  # how many cases are in both, and ask the same
 
 
-def take_in(seen: Sequence[Case], edited: Sequence[Case], in_file: Sequence[Case]) -> Intake:
-    """The same merge, for the session's side. An answer was given to one question, so no other can use it."""
+def take_in(seen: Sequence[Case], edited: Sequence[Case], in_file: Sequence[Case]) -> FileChanges:
+    """Merge the file into a session's cases. One whose question changed is left, since its answers would not fit."""
     base, mine, theirs = ({case.id: case for case in cases} for cases in (seen, edited, in_file))
     same = {name: case for name, case in mine.items() if name in theirs and _asks_the_same(case, theirs[name])}
     merged = merge(seen, list(same.values()), in_file)
@@ -70,7 +70,7 @@ def take_in(seen: Sequence[Case], edited: Sequence[Case], in_file: Sequence[Case
         "removed": [name for name in mine if name in base and name not in theirs],
     }
     now_seen = base | {name: theirs[name] for name in same}
-    return Intake(changed, tuple(now_seen.values()), merged.conflicts, left, len(same))
+    return FileChanges(changed, tuple(now_seen.values()), merged.conflicts, left, len(same))
 
 
 def _asks_the_same(mine: Case, theirs: Case) -> bool:
@@ -99,7 +99,7 @@ def _merge_fields(base: Case, mine: Case, theirs: Case, merged: Merge, mine_win:
 
 
 def _as_it_would_load(case: Case) -> Case:
-    """Loading trims text, and without this a second write would find something left to change."""
+    """The case with its text trimmed, as loading trims it, so that a second write finds nothing to change."""
     return replace(
         case,
         id=case.id.strip(),

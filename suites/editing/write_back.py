@@ -16,7 +16,8 @@ from sqljury.suites.editing.case_merge import KEYS, changed_fields, merge
 from sqljury.suites.editing.suite_text import case_values
 from sqljury.suites.editing.yaml_edits import YamlEdits, entry
 from sqljury.suites.format.file import SuiteFile
-from sqljury.suites.format.load import builtin_suites, case_from
+from sqljury.suites.format.load import builtin_suites
+from sqljury.suites.format.sql import case_from
 
 
 class _Matcher(SequenceMatcher[str]):

@@ -11,9 +11,9 @@ from sqljury.core.domain.suite import Suite
 from sqljury.core.errors import suggestion
 from sqljury.core.files.yaml_file import Location
 from sqljury.suites.format.file import CaseEntry, Section, SuiteFile, Text, Texts, Translated, as_list
-from sqljury.suites.format.load import choose_language, suite_from
 from sqljury.suites.format.opened_file import OpenedFile
 from sqljury.suites.format.smoke import builtin_tasks
+from sqljury.suites.format.sql import choose_language, suite_from
 
 # Each fact is text, or a list of its wordings.
 _Facts = Annotated[list[Texts], BeforeValidator(as_list)]

@@ -6,21 +6,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from sqljury.core.config.url_secrets import holds_secret
-from sqljury.core.domain.context import Context
-from sqljury.core.domain.database import Limits, Source
-from sqljury.core.domain.record import digest_of
-from sqljury.core.domain.suite import KINDS, Case, Suite
+from sqljury.core.domain.suite import KINDS, Suite
 from sqljury.core.errors import SqlJuryError, suggestion
-from sqljury.core.files.yaml_file import Location
 from sqljury.core.files.yaml_values import parse_values
-from sqljury.core.prompt.templates import DEFAULT_PROMPT
-from sqljury.suites.format.context import context_from, context_in, prompt_from, with_context
-from sqljury.suites.format.database_names import URL_HINT
-from sqljury.suites.format.file import CaseEntry, SuiteFile
-from sqljury.suites.format.opened_file import OpenedFile
+from sqljury.suites.format.opened_file import BUILTIN, OpenedFile
 
-BUILTIN = Path(__file__).resolve().parents[1] / "builtin"
 _MAY_NAME_A_KIND = re.compile(r"""kind["']?\s*:""")
 
 
@@ -36,60 +26,15 @@ def load_suite(
     data_elsewhere: bool = False,
     repeated_ids: bool = False,
 ) -> Suite:
-    """With `data_elsewhere` its databases may be missing, and with `repeated_ids` SQL cases may share an id."""
+    """Load a suite. With `data_elsewhere` its databases may be missing, and with `repeated_ids` ids may repeat."""
     path = _find(name_or_path)
     is_builtin = path.resolve().is_relative_to(BUILTIN)
     file = OpenedFile(path, None if is_builtin else encoding, data_elsewhere=data_elsewhere)
-    if (kind := _kind_of(file)) == "sql":
-        entry = file.parse(SuiteFile)
-        suite = suite_from(entry, file, choose_language(entry, language, file))
-    else:
-        suite = import_module(f"sqljury.suites.format.{kind}").load(file, language)
+    kind = _kind_of(file)
+    suite: Suite = import_module(f"sqljury.suites.format.{kind}").load(file, language)
     if not (repeated_ids and KINDS[kind].golds):
         _refuse_repeated_ids(suite, file)
     return replace(suite, builtin=is_builtin)
-
-
-def suite_from(entry: SuiteFile, file: OpenedFile, language: str | None) -> Suite:
-    path = file.path
-    prompt = prompt_from(entry.prompt, file, ("prompt",)) if entry.prompt else None
-    context = _context(entry, file)
-    said = entry.model_dump(exclude={"format", "version", "description", "prompt", "context"}, exclude_defaults=True)
-    suite = Suite(
-        id=entry.id or path.stem,
-        version=entry.version,
-        path=str(path.resolve()),
-        content_hash=digest_of([said, prompt, context]),
-        cases=tuple(case_from(case, entry, language) for case in entry.cases),
-        sources=_sources(entry, file),
-        prompt=prompt or DEFAULT_PROMPT,
-        language=language,
-        encoding=file.encoding,
-        synonyms={name: tuple(others) for name, others in entry.synonyms.items()},
-        rules_off=tuple(entry.rules_off),
-        rules_on=tuple(entry.rules_on),
-        requires=_smoke_tasks(entry),
-    )
-    return with_context(suite, context)
-
-
-def case_from(case: CaseEntry, suite: SuiteFile, language: str | None) -> Case:
-    question = _in_language(case.question, language)
-    return Case(
-        id=case.id,
-        question=question,
-        golds=tuple(case.gold),
-        database=case.database or suite.database or "",
-        evidence=_in_language(case.evidence, language) if case.evidence else "",
-        difficulty=case.difficulty or None,
-        type=case.type or None,
-        tags=tuple(case.tags),
-        ordered=case.ordered,
-        rules_off=tuple(case.rules_off),
-        rules_on=tuple(case.rules_on),
-        drafted_by=case.drafted_by or None,
-        translations=tuple(text for text in case.question.values() if text != question),
-    )
 
 
 def _find(name_or_path: str | Path) -> Path:
@@ -121,56 +66,3 @@ def _refuse_repeated_ids(suite: Suite, file: OpenedFile) -> None:
             cause = f"the id {case.id!r} is repeated."
             raise file.error(("cases", position, "id"), cause, "Give each case an id of its own.")
         seen.add(case.id)
-
-
-def choose_language(entry: SuiteFile, wanted: str | None, file: OpenedFile) -> str | None:
-    offered = [name for name in dict.fromkeys(name for case in entry.cases for name in case.question) if name]
-    if not offered:
-        return None
-    language = wanted or offered[0]
-    for position, case in enumerate(entry.cases):
-        if language not in case.question and "" not in case.question:
-            cause = f"case {case.id!r} has no question in {language!r}."
-            hint = f"Add one, or choose another language: {', '.join(case.question)}."
-            raise file.error(("cases", position, "question"), cause, hint)
-    return language
-
-
-def _in_language(texts: dict[str, str], language: str | None) -> str:
-    return texts.get(language or "") or next(iter(texts.values()))
-
-
-def _smoke_tasks(entry: SuiteFile) -> tuple[Case, ...]:
-    if not entry.requires:
-        return ()
-    from sqljury.suites.format.smoke import builtin_tasks
-
-    return builtin_tasks(entry.requires)
-
-
-def _context(entry: SuiteFile, file: OpenedFile) -> Context:
-    if isinstance(entry.context, str):
-        return context_in(file.open(entry.context, ("context",)))
-    return context_from(entry.context, file, ("context",)) if entry.context else Context()
-
-
-def _sources(entry: SuiteFile, file: OpenedFile) -> dict[str, Source]:
-    places: dict[str, Location] = {entry.database: ("database",)} if entry.database else {}
-    for position, case in enumerate(entry.cases):
-        if case.database:
-            places.setdefault(case.database, ("cases", position, "database"))
-        elif not entry.database:
-            cause = f"case {case.id!r} has no database."
-            raise file.error(("cases", position), cause, "Add `database:` to the suite or to the case.")
-    limits = Limits(**entry.limits.model_dump()) if entry.limits else Limits()
-    encoding = entry.encoding or file.encoding
-    return {
-        name: Source(_location(name, at, file), entry.clock, entry.timezone, limits, encoding)
-        for name, at in places.items()
-    }
-
-
-def _location(name: str, at: Location, file: OpenedFile) -> str:
-    if holds_secret(name):
-        raise file.error(at, "the database's URL holds a password, a key or a plugin.", URL_HINT)
-    return name if "://" in name else str(file.database(name, at))

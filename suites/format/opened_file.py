@@ -11,6 +11,7 @@ from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_file import Location, error_at, parse_model
 from sqljury.suites.format.lost_text import refuse_lost_text
 
+BUILTIN = Path(__file__).resolve().parents[1] / "builtin"
 M = TypeVar("M", bound=BaseModel)
 
 
@@ -32,7 +33,7 @@ class OpenedFile:
         return error_at(self.text, self.path, at, cause, hint)
 
     def database(self, name: str, at: Location) -> Path:
-        """It need not be there when the user has named another in its place."""
+        """The database's path. It need not exist when the user has named another in its place."""
         return self._beside(name) if self._data_elsewhere else self._existing(name, at)
 
     def open(self, name: str, at: Location) -> "OpenedFile":
@@ -56,5 +57,5 @@ class OpenedFile:
 
 
 def names_text_file(value: str) -> bool:
-    """Where a key takes text or a file."""
+    """Whether the value of a key that takes text or a file names a file."""
     return "\n" not in value and value.lower().endswith((".txt", ".md"))

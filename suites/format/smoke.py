@@ -12,8 +12,7 @@ from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.errors import suggestion
 from sqljury.core.tasks.smoke.coding import tokens
 from sqljury.suites.format.file import Section, SmokeTask, SuiteHead, Text, Texts
-from sqljury.suites.format.load import BUILTIN
-from sqljury.suites.format.opened_file import OpenedFile
+from sqljury.suites.format.opened_file import BUILTIN, OpenedFile
 
 _OWN_KEYS = {"coding": {"function", "forbidden"}, "json_schema": set(), "tool_call": {"tools", "tool", "tool_choice"}}
 

@@ -13,8 +13,8 @@ from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import read_text, write_text
 from sqljury.suites.editing.suite_text import case_values, suite_text
-from sqljury.suites.format.database_names import URL_HINT
-from sqljury.suites.records.table import Row, Table
+from sqljury.suites.records.table import Row
+from sqljury.suites.sources import URL_HINT
 
 _SUFFIXES = (".sqlite", ".duckdb", ".db", ".sqlite3", ".sql")
 
@@ -61,16 +61,6 @@ def database_location(given: str) -> str:
     return str(Path(given).absolute())
 
 
-def benchmark_rows(table: Table, names: Mapping[str, str], required: Sequence[str]) -> list[Row]:
-    """The rows of a format that fixes the name of each field."""
-    columns = {field: table.spelt(name, field) for field, name in names.items()}
-    for field in required:
-        if table.records and columns[field] is None:
-            hint = "For columns with other names, use `sqljury import sheet`."
-            raise SqlJuryError(f"{table.place}: `{names[field]}` is missing.", hint)
-    return table.rows(columns)
-
-
 def complete_rows(rows: Sequence[Row], *required: str) -> tuple[list[tuple[int, Row]], list[str]]:
     """The rows that have every required cell, each with its position among all, and why the others are left out."""
     complete, left_out = [], []
@@ -97,7 +87,7 @@ def case_in(row: Row, case_id: str, database: str) -> Case:
 
 
 def with_unique_ids(cases: Sequence[Case]) -> list[Case]:
-    """A repeated id gets a suffix: 137, 137-2."""
+    """The cases, with a suffix on each repeated id: 137, 137-2."""
     given = {case.id for case in cases}
     last: dict[str, int] = {}
     unique = []
@@ -123,7 +113,7 @@ def refuse_existing(output: Path, force: bool) -> None:
 def write_suite(
     output: Path, suite_id: str, cases: Sequence[Case], settings: Mapping[str, object] | None = None
 ) -> None:
-    """Each case's database is an absolute path or a URL, and is written relative to the output."""
+    """Write the suite file, with each database's absolute path made relative to it."""
     names = {location: relative_location(output, location) for location in {case.database for case in cases}}
     shared = next(iter(names.values())) if len(names) == 1 else None
     head = {"id": suite_id, "version": 1, **({"database": shared} if shared else {}), **(settings or {})}

@@ -8,10 +8,8 @@ from sqljury.core.engines.local_files import WORKBOOKS
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import read_text
 from sqljury.suites.importers.output import Databases, Imported, case_in, complete_rows, database_location
-from sqljury.suites.records.column_names import ANSWER, EITHER, GOLD, ID, QUESTION
-from sqljury.suites.records.json import is_json, json_table
-from sqljury.suites.records.sheets import read_sheet
-from sqljury.suites.records.table import Table, bare
+from sqljury.suites.records.readers import is_json, json_table, read_sheet
+from sqljury.suites.records.table import ANSWER, EITHER, GOLD, ID, QUESTION, Table, bare
 
 HEADERS = {
     "gold": (*GOLD, *EITHER),

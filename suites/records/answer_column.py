@@ -4,8 +4,7 @@ import re
 
 from sqljury.core.domain.suite import Suite
 from sqljury.core.errors import SqlJuryError
-from sqljury.suites.records.column_names import ANSWER, EITHER, GOLD, QUESTION
-from sqljury.suites.records.table import Table
+from sqljury.suites.records.table import ANSWER, EITHER, GOLD, QUESTION, Table
 
 # Not all of them, since a gold may have been mended after the import.
 _SHARE_OF_A_COPY = 0.8

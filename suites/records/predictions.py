@@ -12,12 +12,10 @@ from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_values import parse_json
 from sqljury.core.models.replies.extract import extract_sql
 from sqljury.core.models.replies.sql_or_prose import CLAUSE, is_prose, opens_statement
-from sqljury.suites.format.database_names import short_names
 from sqljury.suites.records.answer_column import answer_column
-from sqljury.suites.records.column_names import ANSWER, EITHER, ID, QUESTION
-from sqljury.suites.records.json import is_json, json_table
-from sqljury.suites.records.sheets import HEADER_WITHIN, SEPARATORS, is_header, read_sheet
-from sqljury.suites.records.table import Headers, Row, Table, text_of
+from sqljury.suites.records.readers import HEADER_WITHIN, SEPARATORS, is_header, is_json, json_table, read_sheet
+from sqljury.suites.records.table import ANSWER, EITHER, ID, QUESTION, Headers, Row, Table, text_of
+from sqljury.suites.sources import short_names
 
 _HEADERS = {"case": (*ID, *QUESTION), "sql": ("sql", *ANSWER, *EITHER)}
 _BIRD_MARK = "\t----- bird -----\t"
@@ -73,7 +71,7 @@ def _unfenced(answers: dict[str, str]) -> dict[str, str]:
 
 
 def _is_sheet(text: str, suite: Suite, headers: Headers) -> bool:
-    """Above any query, it has the header, or a row of a case's id and SQL that shows the header to be missing."""
+    """Whether a header, or a row of a case's id and SQL, stands above any query."""
     ids = {case.id for case in suite.cases}
     for line in takewhile(lambda line: not opens_statement(line), text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN]):
         first, *rest = (cell.strip(' "') for cell in re.split(f"[{SEPARATORS}]", line, maxsplit=1))
@@ -161,7 +159,7 @@ def _spider_rows(text: str, path: Path, suite: Suite) -> list[Row]:
 
 
 def _continues(above: str, line: str) -> bool:
-    """A line that is merely no SQL is a wrong answer, and published files have those."""
+    """Whether the line continues the query above. One that is merely no SQL is a wrong answer."""
     if above.endswith(";") or (line[:6].lower() == "select" and not _UNFINISHED.fullmatch(above)):
         return False
     if is_prose(above) or is_prose(line):

@@ -12,9 +12,9 @@ from sqljury.core.domain.suite import Case
 from sqljury.core.engines.connect import connect
 from sqljury.core.errors import SqlJuryError
 from sqljury.suites.format.load import load_suite
+from sqljury.suites.importers.benchmarks import hardness
 from sqljury.suites.importers.output import write_suite
 from sqljury.suites.importers.sheet import sheet_cases
-from sqljury.suites.importers.spider import hardness
 from sqljury.suites.records.predictions import read_predictions
 from sqljury.tui.cli.commands.import_ import command
 

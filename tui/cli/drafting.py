@@ -13,33 +13,33 @@ from sqljury.core.models.caller import Caller
 from sqljury.core.printable import printable
 from sqljury.core.tasks.answering import total_usage
 from sqljury.suites.building.drafting import QUESTIONS_IN_A_CALL, Drafter
-from sqljury.suites.building.drafts import Draft, Standing
+from sqljury.suites.building.drafts import Agreement, Draft
 from sqljury.tui.cli.dry_run import estimate, print_messages
 
 
 def run_drafting(drafter: Drafter, caller: Caller, count: int, suite: str) -> None:
-    file, tally = drafter.file, drafter.tally
+    file, totals = drafter.file, drafter.totals
     try:
-        asyncio.run(drafter.run(caller, count, lambda draft: _echo(f"{draft.standing:<14}  {draft.question}")))
+        asyncio.run(drafter.run(caller, count, lambda draft: _echo(f"{draft.agreement.label!s:<14}  {draft.question}")))
     except KeyboardInterrupt:
         _echo("Stopped. Every reply so far is saved, and the same command goes on from there.")
         raise SystemExit(130) from None
-    standings = Counter(draft.standing for draft in file.waiting)
-    kinds = ", ".join(f"{standings[standing]} {standing}" for standing in Standing if standings[standing])
-    cost = total_usage(tally.usages).cost
+    agreements = Counter(draft.agreement for draft in file.waiting)
+    kinds = ", ".join(f"{agreements[one]} {one.label}" for one in Agreement if agreements[one])
+    cost = total_usage(totals.usages).cost
     _echo(f"{counted(len(file.waiting), 'draft')} to review in {file.path.name}" + (f": {kinds}." if kinds else "."))
-    _echo(f"{counted(len(tally.usages), 'call')}, {'cost unknown' if cost is None else f'${cost:.4f}'}.")
-    if tally.duplicates:
-        _echo(f"Dropped {counted(tally.duplicates, 'near-duplicate question')}.")
+    _echo(f"{counted(len(totals.usages), 'call')}, {'cost unknown' if cost is None else f'${cost:.4f}'}.")
+    if totals.duplicates:
+        _echo(f"Dropped {counted(totals.duplicates, 'near-duplicate question')}.")
     if cut := sum(attempt.cut_at is not None for draft in file.waiting for attempt in draft.latest.values()):
         _echo(f"Cut off: {counted(cut, 'answer')}. A run with a higher --max-tokens asks again.")
-    if tally.ran_dry:
+    if totals.ran_dry:
         _echo(f"{drafter.profiles[0].name} gave no more new questions. Name another model first, or use --questions.")
-    for model, message in tally.faults.items():
+    for model, message in totals.faults.items():
         _echo(f"{model} did not answer every call: {message} The same command asks for what is missing.")
     if file.waiting:
         _echo(f"Next: sqljury review {shlex.quote(suite)}")
-    if tally.faults or (tally.ran_dry and not file.waiting):
+    if totals.faults or (totals.ran_dry and not file.waiting):
         raise SystemExit(1)
 
 

@@ -88,8 +88,7 @@ def _build(source: Source, target: Path, limits: Limits) -> None:
 def _build_script(source: Source, target: Path) -> None:
     """Run the script on DuckDB, or on SQLite if only SQLite understands it."""
     from sqljury.core.engines.duckdb_sandbox import new_instance
-    from sqljury.core.engines.loaders.script import ScriptError, load_script, refuse_dump
-    from sqljury.core.engines.loaders.sqlite_script import load_sqlite_script
+    from sqljury.core.engines.loaders.script import ScriptError, load_script, load_sqlite_script, refuse_dump
 
     script = read_script(source)
     if "\\" in script:  # a dump that DuckDB can run would still have its escapes misread

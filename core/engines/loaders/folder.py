@@ -1,4 +1,4 @@
-"""A folder of CSV and Parquet files, loaded as one table for each."""
+"""A folder of CSV and Parquet files, loaded as one table for each. Below a header, only empty rows are left out."""
 
 import errno
 import glob
@@ -12,9 +12,11 @@ from sqljury.core.domain.database import Source
 from sqljury.core.engines import duckdb_sandbox as sandbox
 from sqljury.core.engines.base import identifier, literal
 from sqljury.core.engines.duckdb_sandbox import Connection
-from sqljury.core.engines.loaders.csv import load_csv
+from sqljury.core.engines.loaders.csv_layout import layout_of
+from sqljury.core.engines.loaders.csv_types import typed
 from sqljury.core.engines.local_files import data_files
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.files.text import MAX_BYTES, read_text
 
 
 def load_folder(connection: Connection, source: Source, workshop: Path) -> dict[str, list[str]]:
@@ -42,3 +44,41 @@ def load_folder(connection: Connection, source: Source, workshop: Path) -> dict[
             cause = sandbox.explain(error)[0].partition("\nPossible ")[0].strip()
             raise SqlJuryError(f"{file} cannot be read: {cause}", "Mend the file, or export it again.") from None
     return titles
+
+
+def load_csv(connection: Connection, table: str, file: Path, encoding: str | None, workshop: Path) -> list[str]:
+    """Create the table, and return the title lines that were skipped above its header."""
+    utf8 = file
+    if file.stat().st_size <= MAX_BYTES:  # a larger file must be UTF-8, and is read where it is
+        utf8 = workshop / "decoded.csv"
+        utf8.write_text(read_text(file, encoding), "utf-8", newline="")
+    delimiter, above, names = layout_of(connection, utf8, file)
+    fields = [f"column{number}" for number in range(len(names))]
+    connection.execute(
+        f"""CREATE OR REPLACE TEMP TABLE cells AS FROM read_csv({literal(glob.escape(str(utf8)))},
+          auto_detect = false, header = false, hive_partitioning = false, quote = '"', escape = '"',
+          delim = {literal(delimiter)}, skip = {len(above) + 1}, store_rejects = true,
+          columns = {{{", ".join(f"{field}: 'VARCHAR'" for field in fields)}}})
+        WHERE CASE WHEN trim(column0) <> '' THEN true ELSE trim(concat({", ".join(fields)})) <> '' END"""
+    )
+    _refuse_broken_rows(connection, file)
+    columns = [
+        f"{typed(connection, field, delimiter, f'{file}, column {name or field}')} AS {identifier(name or field)}"
+        for field, name in zip(fields, names, strict=True)
+        if name or connection.execute(f"FROM temp.cells WHERE trim({field}) <> '' LIMIT 1").fetchall()
+    ]
+    connection.execute(f"CREATE TABLE {identifier(table)} AS SELECT {', '.join(columns)} FROM temp.cells")
+    connection.execute("DROP TABLE temp.cells")
+    return [" ".join(filter(None, row)) for row in above if any(row)]
+
+
+def _refuse_broken_rows(connection: Connection, file: Path) -> None:
+    """Of the lines that DuckDB set aside, only those of nothing but spaces and delimiters may be left out."""
+    broken = connection.execute(
+        r"""SELECT line, error_message FROM temp.reject_errors
+        WHERE NOT regexp_full_match(csv_line, '[\s　,;|]*') ORDER BY line LIMIT 1"""
+    ).fetchone()
+    if broken:
+        hint = "Give the row as many cells as the header, with its quotes closed, or remove it if it is a note."
+        raise SqlJuryError(f"{file}, row {broken[0]}: {broken[1]}", hint)
+    connection.execute("DROP TABLE temp.reject_errors; DROP TABLE temp.reject_scans")

@@ -10,9 +10,9 @@ from sqljury.core.domain.database import Source
 from sqljury.core.domain.names import DEFAULT_RULES
 from sqljury.core.engines.connect import describe
 from sqljury.sessions.run import edits
-from sqljury.suites.building.drafts import Attempt, Draft, DraftFile, Standing
-from sqljury.suites.building.grouping import assess
-from sqljury.suites.building.review import Review
+from sqljury.suites.building.assessment import assess
+from sqljury.suites.building.drafts import Agreement, Draft, DraftFile, SqlReply
+from sqljury.suites.building.review import ReviewQueue
 from sqljury.suites.editing.write_back import plan_write_back
 from sqljury.suites.format.load import load_suite
 
@@ -20,7 +20,7 @@ IDS = "SELECT id FROM members"
 
 
 def draft_of(*replies):
-    return Draft("k", "Who?", "library.sql", attempts=tuple(Attempt(model, sql, sql) for model, sql in replies))
+    return Draft("k", "Who?", "library.sql", attempts=tuple(SqlReply(model, sql, sql) for model, sql in replies))
 
 
 @pytest.fixture
@@ -41,25 +41,25 @@ def assessed(library):
 )
 def test_the_first_candidate_does_not_depend_on_who_replied_first(assessed, queries, first):
     for replies in permutations(zip("abc", queries, strict=False)):
-        assert assessed(*replies).tried[0].candidate.models == first
+        assert assessed(*replies).checked[0].candidate.models == first
 
 
 @pytest.mark.parametrize(
-    ("other", "standing"),
+    ("other", "agreement"),
     [
-        ("SELECT m.id AS member FROM members AS m", Standing.AGREED),
-        ("SELECT id, age FROM members", Standing.DISPUTED),
-        (f"{IDS} ORDER BY id DESC", Standing.DISPUTED),
+        ("SELECT m.id AS member FROM members AS m", Agreement.AGREED),
+        ("SELECT id, age FROM members", Agreement.DISPUTED),
+        (f"{IDS} ORDER BY id DESC", Agreement.DISPUTED),
     ],
 )
-def test_results_agree_only_if_either_as_gold_passes_the_other(assessed, other, standing):
-    assert assessed(("a", IDS), ("b", other)).standing is standing
+def test_results_agree_only_if_either_as_gold_passes_the_other(assessed, other, agreement):
+    assert assessed(("a", IDS), ("b", other)).agreement is agreement
 
 
 def test_an_edit_into_another_models_query_is_that_models(starter):
     suite = load_suite(starter)
     DraftFile(suite).save(draft_of(("a", "SELECT 1"), ("b", IDS)))
-    review = Review(suite, DraftFile(suite))
+    review = ReviewQueue(suite, DraftFile(suite))
     review.edit(review.queue[0], "SELECT id\nFROM members", review.queue[0].candidates[0])
     review.accept(review.queue[0], review.queue[0].candidates[0])
     assert [case.drafted_by for case in review.finish()] == ["b"]
@@ -97,3 +97,9 @@ def test_a_gold_that_is_not_written_back_leaves_drafted_by_alone(drafted, starte
     starter.write_text(starter.read_text().replace("SELECT 2", "SELECT 3"))
     case, conflicts = written_back(drafted, lambda row: edits.adopt(row, "b", IDS))
     assert case == replace(drafted.cases[0], golds=("SELECT 1", "SELECT 3")) and len(conflicts) == 1
+
+
+def test_a_drafts_file_keeps_its_released_field_names(load):
+    file = DraftFile(suite := load())
+    file.path.write_text('{"is":"draft","key":"k","question":"q","database":"d","standing":"one opinion"}\n')
+    assert DraftFile(suite).drafts["k"].agreement is Agreement.ALONE

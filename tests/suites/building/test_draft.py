@@ -84,7 +84,7 @@ def test_drafting_stops_and_goes_on_without_paying_twice(sqljury, starter, one_c
         assert draft(sqljury, server, *options).exit_code == 0
         assert [call.model for call in server.calls] == ["two"] * 6
 
-    assert {question: found.standing for question, found in drafts().items()} == {
+    assert {question: found.agreement for question, found in drafts().items()} == {
         "延滞は何件ですか。": "agreed",
         "How many members are there?": "agreed",
         "Fees by state?": "disputed",

@@ -9,8 +9,7 @@ from sqljury.core.domain.database import Source
 from sqljury.core.engines.connect import connect
 from sqljury.core.errors import SqlJuryError
 from sqljury.suites.building.history import excerpt, read_history
-from sqljury.suites.building.near_duplicates import Asked
-from sqljury.suites.building.questions import instruction, questions_in
+from sqljury.suites.building.questions import KnownQuestions, instruction, questions_in
 from sqljury.suites.building.safe_error import safe_error
 
 Q = "Which members joined in 2023?"
@@ -69,7 +68,7 @@ def test_the_request_spans_every_type_and_difficulty():
     ],
 )
 def test_near_duplicates(one, other, near):
-    assert Asked([one]).has_nearly(other) is near
+    assert KnownQuestions([one]).has_nearly(other) is near
 
 
 def test_history_keeps_one_query_of_each_shape_and_nothing_else(tmp_path):

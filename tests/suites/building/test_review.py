@@ -6,27 +6,33 @@ from textual.widgets import Input, TextArea
 
 from sqljury.core.errors import SqlJuryError
 from sqljury.sessions.run.start import described
-from sqljury.suites.building.assessment import Assessor
-from sqljury.suites.building.drafts import Attempt, Draft, DraftFile, Standing
-from sqljury.suites.building.review import Review
+from sqljury.suites.building.assessment import DraftChecker
+from sqljury.suites.building.drafts import Agreement, Draft, DraftFile, SqlReply
+from sqljury.suites.building.review import ReviewQueue
 from sqljury.suites.format.load import load_suite
 from sqljury.tui.screens.review.screen import ReviewApp
 
 COUNT = "SELECT COUNT(*) FROM members"
 SUMS, MEANS = (f"SELECT state, {function}(fee) FROM loans GROUP BY 1" for function in ("SUM", "AVG"))
 DRAFTS = [
-    ("How many [/b] members?", Standing.AGREED, COUNT, COUNT),
-    ("Broken?", Standing.BROKEN, "SELECT nme FROM members", ""),
-    ("Late loans?", Standing.WARNED, "SELECT id FROM loans WHERE state = 'late'", ""),
-    ("状態別の料金は？", Standing.DISPUTED, SUMS, MEANS),
+    ("How many [/b] members?", Agreement.AGREED, COUNT, COUNT),
+    ("Broken?", Agreement.BROKEN, "SELECT nme FROM members", ""),
+    ("Late loans?", Agreement.WARNED, "SELECT id FROM loans WHERE state = 'late'", ""),
+    ("状態別の料金は？", Agreement.DISPUTED, SUMS, MEANS),
 ]
 
 
 @pytest.fixture
 def suite(starter):
     drafts = [
-        Draft(str(n), question, "library.sql", attempts=(Attempt("one", a, a), Attempt("two", b, b)), standing=standing)
-        for n, (question, standing, a, b) in enumerate(DRAFTS)
+        Draft(
+            str(n),
+            question,
+            "library.sql",
+            attempts=(SqlReply("one", a, a), SqlReply("two", b, b)),
+            agreement=agreement,
+        )
+        for n, (question, agreement, a, b) in enumerate(DRAFTS)
     ]
     DraftFile(load_suite(starter)).save(*drafts)
     return starter
@@ -34,13 +40,13 @@ def suite(starter):
 
 def reopened(path):
     suite = load_suite(path)
-    return Review(suite, DraftFile(suite))
+    return ReviewQueue(suite, DraftFile(suite))
 
 
 @asynccontextmanager
 async def sitting(path, pool):
     suite = load_suite(path)
-    app = ReviewApp(reopened(path), Assessor(suite, described(suite.sources, pool), pool))
+    app = ReviewApp(reopened(path), DraftChecker(suite, described(suite.sources, pool), pool))
     async with app.run_test(size=(80, 24)) as pilot:
 
         async def press(*keys):
@@ -149,7 +155,7 @@ def test_drafting_that_goes_on_during_a_sitting_loses_neither_reply_nor_decision
     drafting, review = DraftFile(load_suite(suite)), reopened(suite)
     draft = review.queue[0]
     review.set_difficulty(draft, "hard")
-    drafting.change(draft.key, attempts=(*draft.attempts, Attempt("three", COUNT, COUNT)))
+    drafting.change(draft.key, attempts=(*draft.attempts, SqlReply("three", COUNT, COUNT)))
     review.accept(draft, draft.candidates[0])
     saved = DraftFile(load_suite(suite)).drafts[draft.key]
     assert (saved.difficulty, saved.status, len(saved.attempts)) == ("hard", "accepted", 3)

@@ -51,7 +51,7 @@ def command(
     caller = click.get_current_context().with_resource(Caller(profiles))
 
     from sqljury.sessions.run.start import described
-    from sqljury.suites.building.assessment import Assessor
+    from sqljury.suites.building.assessment import DraftChecker
     from sqljury.suites.building.drafting import Drafter
     from sqljury.suites.building.drafts import DraftFile
     from sqljury.suites.building.history import read_history
@@ -63,8 +63,8 @@ def command(
     suite = load_suite(name, language=language, encoding=encoding)
     file = DraftFile(suite)
     past = read_history(history, encoding) if history else ()
-    assessor = Assessor(suite, described(chosen_sources(suite.sources, choice, config), pool), pool)
-    drafter = Drafter(assessor, file, profiles, past, language)
+    checker = DraftChecker(suite, described(chosen_sources(suite.sources, choice, config), pool), pool)
+    drafter = Drafter(checker, file, profiles, past, language)
     own = drafter.new_drafts(read_questions(questions, encoding)) if questions else []
     count = (0 if questions else _COUNT) if count is None else count
     if dry_run:

@@ -35,8 +35,8 @@ def _importer(function: Callable[..., None]) -> click.Command:
 @_databases
 def spider(file: Path, databases: str, output: Path, force: bool, encoding: str | None) -> None:
     """Spider's dev.json. A case's id is its position, and its difficulty is Spider's hardness."""
+    from sqljury.suites.importers.benchmarks import spider_cases
     from sqljury.suites.importers.output import Databases
-    from sqljury.suites.importers.spider import spider_cases
 
     _write(spider_cases(file, Databases(databases), encoding), f"spider-{file.stem}", file, output, force)
 
@@ -45,7 +45,7 @@ def spider(file: Path, databases: str, output: Path, force: bool, encoding: str 
 @_databases
 def bird(file: Path, databases: str, output: Path, force: bool, encoding: str | None) -> None:
     """BIRD's JSON or JSON Lines, with evidence. A case's id is its question_id."""
-    from sqljury.suites.importers.bird import bird_cases
+    from sqljury.suites.importers.benchmarks import bird_cases
     from sqljury.suites.importers.output import Databases
 
     _write(bird_cases(file, Databases(databases), encoding), f"bird-{file.stem}", file, output, force)
@@ -76,7 +76,7 @@ def sheet(
 @_databases
 def defog(file: Path, databases: str, output: Path, force: bool, encoding: str | None) -> None:
     """defog's sql-eval CSV. A case's id is its position, and its type is the query category."""
-    from sqljury.suites.importers.defog import defog_cases
+    from sqljury.suites.importers.benchmarks import defog_cases
     from sqljury.suites.importers.output import Databases
 
     _write(defog_cases(file, Databases(databases), encoding), f"defog-{file.stem}", file, output, force)

@@ -22,21 +22,21 @@ def command(name: str, encoding: str | None, config: Path | None, **given: Any) 
     from sqljury.core.domain.cells import counted
     from sqljury.core.printable import printable
     from sqljury.sessions.run.start import described
-    from sqljury.suites.building.assessment import Assessor
+    from sqljury.suites.building.assessment import DraftChecker
     from sqljury.suites.building.drafts import DraftFile
-    from sqljury.suites.building.review import Review
+    from sqljury.suites.building.review import ReviewQueue
     from sqljury.suites.format.load import load_suite
     from sqljury.suites.sources import chosen_sources
     from sqljury.tui.cli.present import require_terminal
 
     suite = load_suite(name, encoding=encoding)
-    review = Review(suite, DraftFile(suite))
+    review = ReviewQueue(suite, DraftFile(suite))
     if review.queue:
         require_terminal()
         from sqljury.tui.screens.review.screen import ReviewApp
 
         sources = chosen_sources(suite.sources, options.take_database(given), load_config(config))
-        ReviewApp(review, Assessor(suite, described(sources, pool), pool)).show()
+        ReviewApp(review, DraftChecker(suite, described(sources, pool), pool)).show()
     added, left, quoted = review.finish(), len(review.queue), shlex.quote(name)
     lines = [f"Wrote {counted(len(added), 'case')} to {name}."] if added else []
     if left:

@@ -11,8 +11,8 @@ from sqljury.core.domain.cells import counted
 from sqljury.core.domain.inspection import Comparison, Layout, ShownQuery
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.workers import jobs
-from sqljury.suites.building.assessment import Assessment, Assessor, Tried
-from sqljury.suites.building.drafts import Candidate, Draft, Standing, Status
+from sqljury.suites.building.assessment import Assessment, CheckedQuery, DraftChecker
+from sqljury.suites.building.drafts import Agreement, Candidate, Draft, Status
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.findings import finding_text
 from sqljury.tui.render.marks import colour
@@ -22,8 +22,8 @@ from sqljury.tui.screens.open_session import look
 
 class View(NamedTuple):
     assessment: Assessment
-    picked: Tried | None = None
-    rival: Tried | None = None  # the likeliest candidate with another result
+    picked: CheckedQuery | None = None
+    rival: CheckedQuery | None = None  # the likeliest candidate with another result
     diff: SqlDiff = SqlDiff()
     layout: Layout = Layout()
 
@@ -31,8 +31,8 @@ class View(NamedTuple):
 class DraftLoader:
     """Runs the candidates of the next drafts ahead of time, and works out what to show of each."""
 
-    def __init__(self, assessor: Assessor) -> None:
-        self._assessor = assessor
+    def __init__(self, checker: DraftChecker) -> None:
+        self._checker = checker
         self._assessments: dict[tuple[Candidate, ...], asyncio.Task[Assessment]] = {}
 
     def prepare(self, drafts: Sequence[Draft]) -> None:
@@ -42,7 +42,7 @@ class DraftLoader:
             key = tuple(draft.candidates)
             task = kept.get(key) or self._assessments.pop(key, None)
             if task is None or (task.done() and task.exception()):
-                task = asyncio.create_task(self._assessor.assess(draft))
+                task = asyncio.create_task(self._checker.assess(draft))
                 task.add_done_callback(lambda done: done.cancelled() or done.exception())  # it may never be awaited
             kept[key] = task
         for task in self._assessments.values():
@@ -52,30 +52,30 @@ class DraftLoader:
     async def view(self, draft: Draft, position: int) -> View:
         """Of a draft that is prepared, with the candidate at `position` picked."""
         assessment = await asyncio.shield(self._assessments[tuple(draft.candidates)])
-        if not assessment.tried:
+        if not assessment.checked:
             return View(assessment)
-        picked = assessment.tried[position]
-        others = (tried for tried in assessment.tried if picked.group is not None and tried.group is not None)
-        rival = next((tried for tried in others if tried.group != picked.group), None)
-        left, right = rival.exhibit if rival else ShownQuery(), picked.exhibit
-        assessor = self._assessor
+        picked = assessment.checked[position]
+        others = (checked for checked in assessment.checked if picked.group is not None and checked.group is not None)
+        rival = next((checked for checked in others if checked.group != picked.group), None)
+        left, right = rival.shown if rival else ShownQuery(), picked.shown
+        checker = self._checker
         comparison = Comparison(
-            left, right, assessor.database(draft), assessor.rules, assessor.suite.synonyms, may_connect=True
+            left, right, checker.database(draft), checker.rules, checker.suite.synonyms, may_connect=True
         )
         diff, layout = await asyncio.gather(
-            look(assessor.pool, jobs.diff, comparison, False),
-            look(assessor.pool, jobs.layout, comparison),
+            look(checker.pool, jobs.diff, comparison, False),
+            look(checker.pool, jobs.layout, comparison),
         )
         return View(assessment, picked, rival, diff, layout)
 
 
 _BAR = 16
-_STANDINGS = {
-    Standing.DISPUTED: ("bad", "the results differ"),
-    Standing.WARNED: ("warning", "a query has a warning"),
-    Standing.BROKEN: ("warning", "write it, or reject the question"),
-    Standing.ALONE: ("lenient", "no other model confirms it"),
-    Standing.AGREED: ("good", "the results agree"),
+_AGREEMENTS = {
+    Agreement.DISPUTED: ("bad", "the results differ"),
+    Agreement.WARNED: ("warning", "a query has a warning"),
+    Agreement.BROKEN: ("warning", "write it, or reject the question"),
+    Agreement.ALONE: ("lenient", "no other model confirms it"),
+    Agreement.AGREED: ("good", "the results agree"),
 }
 
 
@@ -90,37 +90,38 @@ def progress_line(suite: str, counts: Counter[Status], width: int) -> Text:
 
 def question_lines(draft: Draft, assessment: Assessment | None, width: int, dark: bool) -> list[Text]:
     labels = [draft.difficulty or "no difficulty", draft.type, draft.status is Status.DEFERRED and "deferred"]
-    standing = Text("running…", "dim")
+    agreement = Text("running…", "dim")
     if assessment:
-        tone, meaning = _STANDINGS[assessment.standing]
-        standing = Text.assemble((assessment.standing, f"bold {colour(tone, dark)}"), f": {meaning}")
-    facts = Text.assemble(standing, plain("".join(f" · {label}" for label in labels if label), "dim"))
+        tone, meaning = _AGREEMENTS[assessment.agreement]
+        agreement = Text.assemble((str(assessment.agreement.label), f"bold {colour(tone, dark)}"), f": {meaning}")
+    facts = Text.assemble(agreement, plain("".join(f" · {label}" for label in labels if label), "dim"))
     return inset([plain(draft.question, "bold", lines=True), facts], width)
 
 
-def title_of(tried: Tried, assessment: Assessment) -> str:
-    return f"{assessment.tried.index(tried) + 1} {_writers(tried)}"
+def title_of(checked: CheckedQuery, assessment: Assessment) -> str:
+    return f"{assessment.checked.index(checked) + 1} {_writers(checked)}"
 
 
 def candidate_lines(assessment: Assessment, picked: int, width: int, dark: bool) -> list[Text]:
-    groups = list(dict.fromkeys(tried.group for tried in assessment.tried if tried.group is not None))
-    names = min(width // 3, max((plain(_writers(tried)).cell_len for tried in assessment.tried), default=0))
+    groups = list(dict.fromkeys(checked.group for checked in assessment.checked if checked.group is not None))
+    names = min(width // 3, max((plain(_writers(checked)).cell_len for checked in assessment.checked), default=0))
     lines = []
-    for position, tried in enumerate(assessment.tried):
+    for position, checked in enumerate(assessment.checked):
         line = Text.assemble("▌" if position == picked else " ", (f"{position + 1} ", "bold"))
-        line += fitted(plain(_writers(tried)), names)
-        if (result := tried.exhibit.result) and tried.group is not None:
+        line += fitted(plain(_writers(checked)), names)
+        if (result := checked.shown.result) and checked.group is not None:
             size = f"{counted(result.row_count, 'row')} × {counted(len(result.columns), 'column')}"
-            line.append(f"  result {chr(ord('A') + groups.index(tried.group))} · {size}{', in order' * tried.ordered}")
-        if kinds := dict.fromkeys(finding.kind for finding in tried.findings):
+            letter = chr(ord("A") + groups.index(checked.group))
+            line.append(f"  result {letter} · {size}{', in order' if checked.ordered else ''}")
+        if kinds := dict.fromkeys(finding.kind for finding in checked.findings):
             line.append(f"  ! {', '.join(kinds)}", colour("warning", dark))
         lines.append(fitted(line, width))
     return lines
 
 
-def warning_lines(tried: Tried, width: int, dark: bool) -> list[Text]:
-    return inset([Text.assemble(finding_text(f, dark), " ", plain(f.fix, "dim")) for f in tried.findings], width)
+def warning_lines(checked: CheckedQuery, width: int, dark: bool) -> list[Text]:
+    return inset([Text.assemble(finding_text(f, dark), " ", plain(f.fix, "dim")) for f in checked.findings], width)
 
 
-def _writers(tried: Tried) -> str:
-    return "your edit" if tried.candidate.edited else ", ".join(tried.candidate.models)
+def _writers(checked: CheckedQuery) -> str:
+    return "your edit" if checked.candidate.edited else ", ".join(checked.candidate.models)

@@ -8,10 +8,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from sqljury.core.errors import SqlJuryError
-from sqljury.suites.building.assessment import Assessor
+from sqljury.suites.building.assessment import DraftChecker
 from sqljury.suites.building.drafts import Draft
 from sqljury.suites.building.questions import DIFFICULTIES
-from sqljury.suites.building.review import Review
+from sqljury.suites.building.review import ReviewQueue
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.sql import highlighted
 from sqljury.tui.render.text import rule
@@ -47,9 +47,9 @@ class ReviewScreen(KeyScreen[None]):
         *(Binding(str(n), f"pick({n - 1})", show=False) for n in range(2, 10)),
     ]
 
-    def __init__(self, review: Review, assessor: Assessor) -> None:
+    def __init__(self, review: ReviewQueue, checker: DraftChecker) -> None:
         super().__init__()
-        self._review, self._loader, self._suite = review, DraftLoader(assessor), assessor.suite.id
+        self._review, self._loader, self._suite = review, DraftLoader(checker), checker.suite.id
         self.draft: Draft | None = None
         self.view: View | None = None
         self._loading: asyncio.Task[None] | None = None
@@ -188,7 +188,7 @@ class ReviewScreen(KeyScreen[None]):
             self.view, self._trouble = None, str(error)
         else:
             picked, rival = (
-                text.title_of(tried, view.assessment) if tried else "" for tried in (view.picked, view.rival)
+                text.title_of(checked, view.assessment) if checked else "" for checked in (view.picked, view.rival)
             )
             self._diff.show_diff(view.diff, rival, f"{picked} (picked)")
             self._results.show_layout(view.layout, rival, picked)
@@ -201,7 +201,7 @@ class ReviewScreen(KeyScreen[None]):
     def _draw(self) -> None:
         picked, rival = (self.view.picked, self.view.rival) if self.view else (None, None)
         self._sql.display, self._diff.display = bool(picked and not rival), bool(rival)
-        self._results.display = bool(picked and picked.exhibit.result)
+        self._results.display = bool(picked and picked.shown.result)
         for lines in (self._progress, self._question, self._candidates, self._warnings, self._sql):
             lines.redraw()
         self._share_height()
@@ -241,9 +241,9 @@ class ReviewScreen(KeyScreen[None]):
 
 
 class ReviewApp(KeyApp[None]):
-    def __init__(self, review: Review, assessor: Assessor) -> None:
+    def __init__(self, review: ReviewQueue, checker: DraftChecker) -> None:
         super().__init__()
-        self.queue = ReviewScreen(review, assessor)
+        self.queue = ReviewScreen(review, checker)
 
     def on_mount(self) -> None:
         self.push_screen(self.queue)

@@ -1,0 +1,156 @@
+"""Imports the questions of BIRD, Spider and defog's sql-eval."""
+
+from itertools import combinations, product
+from pathlib import Path
+
+from msgspec.structs import replace
+from sqlglot import exp
+
+from sqljury.core.domain.suite import Case
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.files.text import read_text
+from sqljury.core.sql import lexer
+from sqljury.core.sql.parse import parse
+from sqljury.suites.importers.output import Databases, Imported, case_in, complete_rows, with_unique_ids
+from sqljury.suites.records.readers import json_table, read_sheet
+from sqljury.suites.records.table import Table
+
+MAX_CHOICES = 8
+_REQUIRED = ("database", "question", "gold")
+_SPIDER = {"database": "db_id", "question": "question", "gold": "query"}
+_BIRD = _SPIDER | {"gold": "SQL", "id": "question_id", "evidence": "evidence", "difficulty": "difficulty"}
+_DEFOG = _SPIDER | {"database": "db_name", "type": "query_category", "evidence": "instructions"}
+
+
+def bird_cases(path: Path, databases: Databases, encoding: str | None = None) -> Imported:
+    found, left_out = _cases(json_table(read_text(path, encoding), path), _BIRD, databases)
+    return Imported(with_unique_ids([case for case, _ in found]), left_out)
+
+
+def spider_cases(path: Path, databases: Databases, encoding: str | None = None) -> Imported:
+    found, left_out = _cases(json_table(read_text(path, encoding), path), _SPIDER, databases)
+    return Imported([replace(case, difficulty=hardness(case.golds[0])) for case, _ in found], left_out)
+
+
+def defog_cases(path: Path, databases: Databases, encoding: str | None = None) -> Imported:
+    table = read_sheet(path, {field: [_DEFOG[field]] for field in _REQUIRED}, encoding)
+    found, left_out = _cases(table, _DEFOG, databases)
+    return Imported([replace(case, golds=_golds(case.golds[0], place)) for case, place in found], left_out)
+
+
+def _cases(table: Table, names: dict[str, str], databases: Databases) -> tuple[list[tuple[Case, str]], list[str]]:
+    """Each case with its place, and why other rows are left out. A case with no id goes by its position."""
+    columns = {field: table.spelt(name, field) for field, name in names.items()}
+    for field in _REQUIRED:
+        if table.records and columns[field] is None:
+            hint = "For columns with other names, use `sqljury import sheet`."
+            raise SqlJuryError(f"{table.place}: `{names[field]}` is missing.", hint)
+    rows, left_out = complete_rows(table.rows(columns), *_REQUIRED)
+    found = []
+    for position, row in rows:
+        location = databases.locate(row.cells["database"], row.place)
+        found.append((case_in(row, row.cells.get("id") or str(position), location), row.place))
+    return found, left_out
+
+
+def hardness(gold: str) -> str | None:
+    """Spider's level for a query: easy, medium, hard or extra."""
+    query: object = parse(gold, "sqlite")
+    nested = int(isinstance(query, exp.SetOperation))
+    while isinstance(query, exp.SetOperation | exp.Subquery):
+        query = query.this
+    if not isinstance(query, exp.Select):
+        return None
+    where, group, having, order = map(query.args.get, ("where", "group", "having", "order"))
+    joins = query.args.get("joins") or []
+    conditions = [node for part in (where, having, *(join.args.get("on") for join in joins)) for node in _outer(part)]
+    nested += _count(conditions, exp.Select, exp.SetOperation)
+    clauses = sum(map(bool, (where, group, order, query.args.get("limit"))))
+    clauses += len(joins) + _count(conditions, exp.Or, exp.Like)
+    many = [
+        _aggregates(query) > 1,
+        len(query.expressions) > 1,
+        _count(_outer(where), exp.And, exp.Or) > 0,
+        bool(group and len(group.expressions) > 1),
+    ]
+    return _level(clauses, nested, sum(many))
+
+
+def _level(clauses: int, nested: int, others: int) -> str:
+    if clauses <= 1 and not nested and not others:
+        return "easy"
+    if not nested and ((clauses <= 1 and others <= 2) or (clauses <= 2 and others < 2)):
+        return "medium"
+    if not nested and ((clauses <= 2 and others > 2) or (clauses == 3 and others <= 2)):
+        return "hard"
+    return "hard" if clauses <= 1 and nested <= 1 and not others else "extra"
+
+
+def _aggregates(query: exp.Select) -> int:
+    """The aggregates as the published labels count them: in a condition, each NOT is one and an aggregate is not."""
+    listed = [node for part in (*query.expressions, query.args.get("order")) for node in _outer(part)]
+    where, having = _outer(query.args.get("where")), _outer(query.args.get("having"))
+    negated = sum(isinstance(node, exp.Not) or bool(node.args.get("negate")) for node in where + having)
+    return _count(listed, exp.AggFunc) + negated + _count(having, exp.And, exp.Or)
+
+
+def _outer(part: exp.Expr | None) -> list[exp.Expr]:
+    """The nodes of a clause, down to its subqueries but not inside them."""
+    return list(part.walk(prune=lambda node: isinstance(node, exp.Select | exp.SetOperation))) if part else []
+
+
+def _count(nodes: list[exp.Expr], *kinds: type) -> int:
+    return sum(isinstance(node, kinds) for node in nodes)
+
+
+def _tokens(sql: str) -> list[str]:
+    """Splits the code into characters. Quoted text and comments stay whole, so the marks inside them mean nothing."""
+    return [token for kind, text in lexer.pieces(sql) for token in ([text] if kind else text)]
+
+
+def _golds(cell: str, place: str) -> tuple[str, ...]:
+    """Every alternative gold in one of defog's cells."""
+    queries = _split(_tokens(cell), ";")
+    golds = tuple(dict.fromkeys(gold for query in queries for gold in _expand(query, place)))
+    if not golds:
+        raise SqlJuryError(f"{place}: the query is empty.", "Fill it in, or remove this row.")
+    return golds
+
+
+def _expand(query: str, place: str) -> list[str]:
+    """The queries meant: {a, b} stands for each non-empty subset, and a later {} for the same subset."""
+    pieces: list[list[str]] = [[]]  # by turns outside and inside braces
+    for token in _tokens(query):
+        if token == ("{" if len(pieces) % 2 else "}"):
+            pieces.append([])
+        else:
+            pieces[-1].append(token)
+    groups = [_split(piece, ",") for piece in pieces[1::2]]
+    if len(pieces) % 2 == 0 or (groups and not groups[0]):
+        raise SqlJuryError(f"{place}: the braces do not pair up.", "Write {a, b} first, and {} after it.")
+    if sum(map(len, groups)) > MAX_CHOICES:
+        raise SqlJuryError(f"{place}: braces hold over {MAX_CHOICES} columns.", "List the golds, separated by `;`.")
+    golds = []
+    for choice in product(*(_subsets(group) or [""] for group in groups)):
+        text, latest = "".join(pieces[0]), ""
+        for chosen, following in zip(choice, pieces[2::2], strict=True):
+            latest = chosen or latest
+            text += latest + "".join(following)
+        golds.append(text)
+    return golds
+
+
+def _subsets(columns: list[str]) -> list[str]:
+    return [", ".join(some) for size in range(1, len(columns) + 1) for some in combinations(columns, size)]
+
+
+def _split(tokens: list[str], separator: str) -> list[str]:
+    parts: list[list[str]] = [[]]
+    depth = 0
+    for token in tokens:
+        depth += (token == "(") - (token == ")")
+        if token == separator and depth <= 0:
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    return [text for part in parts if (text := "".join(part).strip())]
