@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
-from sqljury.core.diagnose.causes import Cause
+from sqljury.core.diagnose import Cause
 from sqljury.core.domain.database import Schema, TableInfo
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure

@@ -1,9 +1,16 @@
 """What a model gave for one case."""
 
 from sqljury.core.domain.agent import Conversation
-from sqljury.core.domain.model import Fault, Usage
+from sqljury.core.domain.model import Fault, Reply, Usage
 from sqljury.core.domain.record import Record
-from sqljury.core.domain.smoke import Attempt
+
+
+class Attempt(Record, frozen=True):
+    """What a model made of a smoke task."""
+
+    reply: Reply
+    # Whether offering tools made the prompt longer. Measured only when none was called.
+    saw_tools: bool | None = None
 
 
 class Answer(Record, frozen=True):

@@ -1,6 +1,6 @@
 """A suite as a run sees it: one language, paths resolved, files read."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -8,7 +8,6 @@ from sqljury.core.domain.agent import Collection, Turn
 from sqljury.core.domain.context import Context, Prompt
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.record import Record
-from sqljury.core.domain.smoke import SmokeCheck
 
 
 class Features(NamedTuple):
@@ -27,6 +26,16 @@ KINDS = {
     "smoke": Features(endpoint_checks=True),
     "agent": Features(ranks=True, database=True, tools=True),
 }
+
+
+class SmokeCheck(Record, frozen=True):
+    scorer: str  # coding, json_schema or tool_call
+    system: str = ""
+    name: str = ""  # of the function to write, or of the tool to call
+    required: tuple[str, ...] = ()  # fragments of code, keys or arguments, by scorer
+    forbidden: tuple[str, ...] = ()
+    tools: tuple[dict[str, Any], ...] = ()  # in OpenAI's format
+    tool_choice: str | None = None
 
 
 class Case(Record, frozen=True):

@@ -20,7 +20,7 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home_folder, writing_home
 from sqljury.core.models.caller import Caller
 from sqljury.core.tasks.answering import answer_case
-from sqljury.core.tasks.smoke.gate import shortfall
+from sqljury.core.tasks.smoke.task import why_held_back
 from sqljury.core.tasks.task import Task
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.session import Session, pack_transcript
@@ -81,7 +81,7 @@ class Asking:
 
     async def _ask_model(self, column: Column, queue: deque[Case], gated: bool) -> None:
         profile = column.profile
-        if gated and (fault := await shortfall(self._session.state.plan, profile, self._caller)):
+        if gated and (fault := await why_held_back(self._session.state.plan, profile, self._caller)):
             self._give_up(column, queue, fault)
         # Calls queued beyond the model's concurrency keep it busy, but also run past a budget.
         lanes = profile.concurrency * (1 if self._max_cost is not None else 2)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from sqljury.core.diagnose.causes import Cause
+from sqljury.core.diagnose import Cause
 from sqljury.core.diagnose.repair.wording import Phrase
 from sqljury.core.domain.database import TableInfo
 from sqljury.core.sql.lexer import Word, WordKind, spaced

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
-from sqljury.core.diagnose.causes import Cause
+from sqljury.core.diagnose import Cause
 from sqljury.core.diagnose.repair.edit import Edit, Splice, appending, relinking, replacing
 from sqljury.core.diagnose.repair.wording import ANSWER, GOLD, Phrase, added, instead, quote, removed, swapped
 from sqljury.core.messages import Words, msg

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sqljury.core.diagnose.causes import Cause
+from sqljury.core.diagnose import Cause
 from sqljury.core.diagnose.repair.edit import Edit, Splice, appending, replacing
 from sqljury.core.diagnose.repair.item_edits import addition, item_edits, removal, size_of
 from sqljury.core.diagnose.repair.wording import ANSWER, GOLD, Phrase, added, instead, quote, removed, swapped
@@ -41,7 +41,7 @@ def _join_types(ours: Joins, theirs: Joins) -> Iterator[Edit]:
             if new.key != old.key and "CROSS" not in new.key + old.key:
                 named = "" if table.subqueries() or len(ours.clauses) == 2 else f" {table.text}"
                 text = swapped(Phrase(new.text + named), Phrase(old.text))
-                yield Edit(text, Cause.JOIN, 2 + mirrored, [replacing(clause, old, new)])
+                yield Edit(text, Cause.JOIN, 3 if mirrored else 2, [replacing(clause, old, new)])
 
 
 def _conditions(ours: Joins, theirs: Joins) -> Iterator[Edit]:

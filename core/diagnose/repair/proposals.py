@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sqljury.core.diagnose.causes import Cause
+from sqljury.core.diagnose import Cause
 from sqljury.core.diagnose.repair.edit import Edit, appending, relinking, replacing
 from sqljury.core.diagnose.repair.item_edits import cause_of, clause_edits, removal, size_of
 from sqljury.core.diagnose.repair.join_edits import join_edits, whole_from

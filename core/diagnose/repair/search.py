@@ -9,7 +9,7 @@ from itertools import combinations, groupby
 
 from rapidfuzz.distance import Indel, LCSseq
 
-from sqljury.core.diagnose.causes import Cause
+from sqljury.core.diagnose import Cause
 from sqljury.core.diagnose.repair.edit import Edit, Edited
 from sqljury.core.diagnose.repair.proposals import propose
 from sqljury.core.domain.database import Schema

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from sqljury.core.diagnose.witness.links import Field, Link
-from sqljury.core.diagnose.witness.plan import Plan
-from sqljury.core.diagnose.witness.stock import Stock
+from sqljury.core.diagnose.witness.foreign_keys import Field, Link
+from sqljury.core.diagnose.witness.inputs import QueryInputs
+from sqljury.core.diagnose.witness.samples import TableSample
 from sqljury.core.diagnose.witness.values import unused
 from sqljury.core.domain.table import Row
 
 
-class Entry(NamedTuple):
+class WitnessRow(NamedTuple):
     values: Row
     real: Row  # the user's row that it was made from
 
 
-Data = dict[Stock, list[Entry]]
+Data = dict[TableSample, list[WitnessRow]]
 
 
 def is_child(link: Link, child: Sequence[Any], parent: Row) -> bool:
@@ -27,40 +27,40 @@ def is_unlinked(link: Link, child: Row) -> bool:
     return any(child[own] is None for own, _ in link.key)
 
 
-def adopted(link: Link, child: Row, parent: Row) -> Row:
+def with_parent(link: Link, child: Row, parent: Row) -> Row:
     values = list(child)
     for own, other in link.pairs:
         values[own] = parent[other]
     return tuple(values)
 
 
-def is_valid(plan: Plan, data: Data) -> bool:
-    for stock, entries in data.items():
+def is_valid(inputs: QueryInputs, data: Data) -> bool:
+    for sample, entries in data.items():
         rows = [entry.values for entry in entries]
-        if any(row[n] is None for n, required in enumerate(stock.required) if required for row in rows):
+        if any(row[n] is None for n, required in enumerate(sample.required) if required for row in rows):
             return False
-        for key in stock.keys:
+        for key in sample.keys:
             whole = [cells for row in rows if None not in (cells := tuple(row[n] for n in key))]
             if len(set(whole)) < len(whole):
                 return False
-        for one, other in plan.dependencies[stock]:
+        for one, other in inputs.dependencies[sample]:
             if len({row[one] for row in rows}) < len({(row[one], row[other]) for row in rows}):
                 return False
-    for link in plan.links:
+    for link in inputs.links:
         parents = [tuple(entry.values[other] for _, other in link.pairs) for entry in data[link.parent]]
         for row, _ in data[link.child]:
             if parents.count(tuple(row[own] for own, _ in link.pairs)) != 1 and not is_unlinked(link, row):
                 return False
-    return all(data[stock] for stock in plan.read)  # an empty table convinces nobody
+    return all(data[sample] for sample in inputs.read)  # an empty table convinces nobody
 
 
-def without(plan: Plan, data: Data, stock: Stock, start: int, end: int) -> Data:
-    """The rows from `start` to `end` go, and their descendants with them."""
-    return without_orphans(plan, data | {stock: data[stock][:start] + data[stock][end:]})
+def without(inputs: QueryInputs, data: Data, sample: TableSample, start: int, end: int) -> Data:
+    """The data without the rows from `start` to `end`, and without their descendants."""
+    return without_orphans(inputs, data | {sample: data[sample][:start] + data[sample][end:]})
 
 
-def without_orphans(plan: Plan, data: Data) -> Data:
-    for link in plan.links:
+def without_orphans(inputs: QueryInputs, data: Data) -> Data:
+    for link in inputs.links:
         parents = {tuple(entry.values[other] for _, other in link.key) for entry in data[link.parent]}
         kept = [
             entry
@@ -68,56 +68,56 @@ def without_orphans(plan: Plan, data: Data) -> Data:
             if tuple(entry.values[own] for own, _ in link.key) in parents or is_unlinked(link, entry.values)
         ]
         if len(kept) < len(data[link.child]):
-            return without_orphans(plan, data | {link.child: kept})
+            return without_orphans(inputs, data | {link.child: kept})
     return data
 
 
-def with_row(plan: Plan, data: Data, stock: Stock, index: int, values: Row) -> Data:
-    """One row changes, and its descendants follow."""
-    entries = list(data[stock])
+def with_row(inputs: QueryInputs, data: Data, sample: TableSample, index: int, values: Row) -> Data:
+    """The data with one row changed, and its descendants changed to match."""
+    entries = list(data[sample])
     before, real = entries[index]
-    values = with_habits(plan, stock, values, real)
-    entries[index] = Entry(values, real)
-    data = data | {stock: entries}
-    for link in plan.links:
-        if link.parent is stock and any(before[other] != values[other] for _, other in link.pairs):
+    values = with_regularities(inputs, sample, values, real)
+    entries[index] = WitnessRow(values, real)
+    data = data | {sample: entries}
+    for link in inputs.links:
+        if link.parent is sample and any(before[other] != values[other] for _, other in link.pairs):
             for n in range(len(data[link.child])):
                 if is_child(link, child := data[link.child][n].values, before):
-                    data = with_row(plan, data, link.child, n, adopted(link, child, values))
+                    data = with_row(inputs, data, link.child, n, with_parent(link, child, values))
     return data
 
 
-def with_habits(plan: Plan, stock: Stock, row: Row, real: Row) -> Row:
-    """What a row takes from its parents stays as it is."""
-    followed = stock.habits.followed(row, real)
+def with_regularities(inputs: QueryInputs, sample: TableSample, row: Row, real: Row) -> Row:
+    """The row, made to follow its table's regularities except in what it takes from its parents."""
+    followed = sample.regularities.followed(row, real)
     if followed == row:
         return row
-    return tuple(row[n] if plan.link_of(Field(stock, n)) else value for n, value in enumerate(followed))
+    return tuple(row[n] if inputs.link_of(Field(sample, n)) else value for n, value in enumerate(followed))
 
 
-def with_cell(plan: Plan, data: Data, field: Field, index: int, value: Any) -> Data:
-    """A column that is taken from a parent is changed there."""
-    row = data[field.stock][index].values
-    for _ in plan.tables:
-        if (link := plan.link_of(field)) and not is_unlinked(link, row):
+def with_cell(inputs: QueryInputs, data: Data, field: Field, index: int, value: Any) -> Data:
+    """The data with one cell changed. A column that is taken from a parent is changed there."""
+    row = data[field.sample][index].values
+    for _ in inputs.tables:
+        if (link := inputs.link_of(field)) and not is_unlinked(link, row):
             parents = [n for n, parent in enumerate(data[link.parent]) if is_child(link, row, parent.values)]
             if not parents:
                 break
             index = parents[0]
             field, row = Field(link.parent, dict(link.pairs)[field.column]), data[link.parent][index].values
-    return with_row(plan, data, field.stock, index, (*row[: field.column], value, *row[field.column + 1 :]))
+    return with_row(inputs, data, field.sample, index, (*row[: field.column], value, *row[field.column + 1 :]))
 
 
-def with_own_keys(plan: Plan, stock: Stock, row: Row, others: list[Entry]) -> Row | None:
+def with_own_keys(inputs: QueryInputs, sample: TableSample, row: Row, others: list[WitnessRow]) -> Row | None:
     """The row, with a new value in each key that another row has. None if its parents fix that key."""
     values = list(row)
-    for key in stock.keys:
+    for key in sample.keys:
         cells = itemgetter(*key)
         if cells(values) in [cells(other) for other, _ in others] and all(values[n] is not None for n in key):
-            free = next((n for n in reversed(key) if not plan.link_of(Field(stock, n))), None)
+            free = next((n for n in reversed(key) if not inputs.link_of(Field(sample, n))), None)
             if free is None:
                 return None
-            values[free] = unused(Field(stock, free), {other.values[free] for other in others})
+            values[free] = unused(Field(sample, free), {other.values[free] for other in others})
             if values[free] is None:
                 return None
     return tuple(values)

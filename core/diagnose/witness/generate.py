@@ -3,10 +3,10 @@
 from random import Random
 from typing import Any, NamedTuple
 
-from sqljury.core.diagnose.witness.data import Data, Entry, adopted, is_child, with_habits, with_own_keys
-from sqljury.core.diagnose.witness.links import Field, Link
-from sqljury.core.diagnose.witness.plan import Plan
-from sqljury.core.diagnose.witness.stock import Stock
+from sqljury.core.diagnose.witness.data import Data, WitnessRow, is_child, with_own_keys, with_parent, with_regularities
+from sqljury.core.diagnose.witness.foreign_keys import Field, Link
+from sqljury.core.diagnose.witness.inputs import QueryInputs
+from sqljury.core.diagnose.witness.samples import TableSample
 from sqljury.core.diagnose.witness.values import unused
 from sqljury.core.domain.table import Row
 
@@ -14,46 +14,46 @@ _OFTEN = 0.75
 _SOMETIMES = 0.3
 
 
-class _Parenting(NamedTuple):
+class _ParentChoice(NamedTuple):
     link: Link
     span: int  # how many parents get children; the fewer, the more each gets
     orphans: float  # the share of rows that refer to no parent
 
 
-def generate(plan: Plan, chance: Random, size: int, odd_nulls: bool) -> Data:
-    """With `odd_nulls`, a column that may be NULL can be, although it never is in the user's rows."""
-    data: Data = {stock: [] for stock in plan.tables}
-    for stock in plan.tables:
-        links = plan.links_from[stock]
-        most = size if any(link.parent is stock for link in plan.links) else 2 * size
+def generate(inputs: QueryInputs, chance: Random, size: int, odd_nulls: bool) -> Data:
+    """A random small database. With `odd_nulls`, a nullable column may hold NULL though the user's never does."""
+    data: Data = {sample: [] for sample in inputs.tables}
+    for sample in inputs.tables:
+        links = inputs.links_from[sample]
+        most = size if any(link.parent is sample for link in inputs.links) else 2 * size
         if chance.random() < _OFTEN:
-            most += plan.largest_count * (2 if links else 1)
+            most += inputs.largest_count * (2 if links else 1)
         count = chance.randint(2, most)
-        reals = chance.sample(stock.rows, min(count, len(stock.rows)))
-        reals += chance.choices(stock.rows, k=count - len(reals))
+        reals = chance.sample(sample.rows, min(count, len(sample.rows)))
+        reals += chance.choices(sample.rows, k=count - len(reals))
         rows = [list(real) for real in reals]
-        for column in plan.varied[stock]:
-            _vary(plan, Field(stock, column), rows, chance, odd_nulls)
-        choices = [_parenting(plan, link, count, chance, odd_nulls) for link in links]
+        for column in inputs.varied[sample]:
+            _vary(inputs, Field(sample, column), rows, chance, odd_nulls)
+        choices = [_parent_choice(inputs, link, count, chance, odd_nulls) for link in links]
         for real, row in zip(reals, rows, strict=True):
             placed = _with_parents(data, choices, tuple(row), chance)
             if placed is None:
                 continue
-            placed = with_habits(plan, stock, _like_its_kin(plan, stock, placed, data[stock]), real)
-            if placed := with_own_keys(plan, stock, placed, data[stock]):
-                data[stock].append(Entry(placed, real))
-        chance.shuffle(data[stock])
+            placed = with_regularities(inputs, sample, _with_dependencies(inputs, sample, placed, data[sample]), real)
+            if placed := with_own_keys(inputs, sample, placed, data[sample]):
+                data[sample].append(WitnessRow(placed, real))
+        chance.shuffle(data[sample])
     return data
 
 
-def _vary(plan: Plan, field: Field, rows: list[list[Any]], chance: Random, odd_nulls: bool) -> None:
-    stock, column = field
-    if boundaries := plan.boundaries.get(field):
+def _vary(inputs: QueryInputs, field: Field, rows: list[list[Any]], chance: Random, odd_nulls: bool) -> None:
+    sample, column = field
+    if boundaries := inputs.boundaries.get(field):
         _spread(
             chance.choices(boundaries, k=chance.randint(1, 5)), column, rows, chance.choice((0.5, _OFTEN, 1)), chance
         )
     elif not field.is_key and chance.random() < 0.6:
-        pool = chance.choices(stock.values[column], k=chance.randint(1, 4))
+        pool = chance.choices(sample.values[column], k=chance.randint(1, 4))
         _spread(pool, column, rows, chance.choice((_SOMETIMES, _OFTEN, 1)), chance)
     elif _is_a_measure(field):
         taken: set[Any] = set()  # a ranking tells something only where nothing ties
@@ -61,18 +61,18 @@ def _vary(plan: Plan, field: Field, rows: list[list[Any]], chance: Random, odd_n
             if row[column] in taken and (value := unused(field, taken)) is not None:
                 row[column] = value
             taken.add(row[column])
-    is_referred_to = any(link.parent is stock and column == other for link in plan.links for _, other in link.key)
-    is_odd = odd_nulls and not stock.required[column] and not is_referred_to and not field.is_key
-    if (stock.has_null[column] or is_odd) and chance.random() < _SOMETIMES:
+    is_referred_to = any(link.parent is sample and column == other for link in inputs.links for _, other in link.key)
+    is_odd = odd_nulls and not sample.required[column] and not is_referred_to and not field.is_key
+    if (sample.has_null[column] or is_odd) and chance.random() < _SOMETIMES:
         _spread([None], column, rows, chance.choice((_SOMETIMES, _OFTEN)), chance)
 
 
 def _is_a_measure(field: Field) -> bool:
-    values = field.stock.values[field.column]
+    values = field.sample.values[field.column]
     return (
         isinstance(values[0], int | float)
         and not set(values[:3]) <= {0, 1}
-        and not field.stock.habits.is_category(field.column)
+        and not field.sample.regularities.is_category(field.column)
     )
 
 
@@ -82,20 +82,21 @@ def _spread(pool: list[Any], column: int, rows: list[list[Any]], share: float, c
             row[column] = chance.choice(pool)
 
 
-def _parenting(plan: Plan, link: Link, count: int, chance: Random, odd_nulls: bool) -> _Parenting:
-    is_odd = odd_nulls and _is_nullable(link) and all(Field(link.child, own) in plan.named for own, _ in link.key)
+def _parent_choice(inputs: QueryInputs, link: Link, count: int, chance: Random, odd_nulls: bool) -> _ParentChoice:
+    is_odd = odd_nulls and _is_nullable(link) and all(Field(link.child, own) in inputs.named for own, _ in link.key)
     is_optional = is_odd or all(link.child.has_null[own] for own, _ in link.key)
-    return _Parenting(link, chance.choice((2, 3, count, count)), chance.choice((0, _SOMETIMES, 0.6)) * is_optional)
+    span, orphans = chance.choice((2, 3, count, count)), chance.choice((0, _SOMETIMES, 0.6))
+    return _ParentChoice(link, span, orphans if is_optional else 0)
 
 
-def _like_its_kin(plan: Plan, stock: Stock, row: Row, others: list[Entry]) -> Row:
+def _with_dependencies(inputs: QueryInputs, sample: TableSample, row: Row, others: list[WitnessRow]) -> Row:
     values = list(row)
-    for one, other in plan.dependencies[stock]:
-        values[other] = next((kin[other] for kin, _ in others if kin[one] == values[one]), values[other])
+    for one, other in inputs.dependencies[sample]:
+        values[other] = next((earlier[other] for earlier, _ in others if earlier[one] == values[one]), values[other])
     return tuple(values)
 
 
-def _with_parents(data: Data, choices: list[_Parenting], row: Row, chance: Random) -> Row | None:
+def _with_parents(data: Data, choices: list[_ParentChoice], row: Row, chance: Random) -> Row | None:
     settled: set[int] = set()
     done: list[Link] = []
     for link, span, orphans in choices:
@@ -106,11 +107,11 @@ def _with_parents(data: Data, choices: list[_Parenting], row: Row, chance: Rando
             if other.parent is link.parent and link.child.never_equal(other.key[0][0], link.key[0][0]):
                 parents = [entry for entry in parents if not is_child(other, row, entry.values)]
         if parents and (shared or chance.random() >= orphans):
-            row = adopted(link, row, chance.choice(parents[:span]).values)
+            row = with_parent(link, row, chance.choice(parents[:span]).values)
         elif not shared and _is_nullable(link) and (orphans or not data[link.parent]):
             row = tuple(None if n in dict(link.key) else value for n, value in enumerate(row))
         elif link.parent is link.child:
-            row = adopted(link, row, row)
+            row = with_parent(link, row, row)
         else:
             return None
         settled.update(own for own, _ in link.pairs)

@@ -8,7 +8,7 @@ from decimal import Decimal, InvalidOperation
 from itertools import count
 from typing import Any
 
-from sqljury.core.diagnose.witness.links import Field
+from sqljury.core.diagnose.witness.foreign_keys import Field
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d.*)?")
 _PERIOD = re.compile(r"([12]\d{3})(?:-(0[1-9]|1[0-2]))?-?")
@@ -18,9 +18,9 @@ _NOON = timedelta(hours=12)
 
 
 def around(field: Field, constant: Any, trusted: bool) -> list[Any]:
-    """The constant comes twice, to be chosen more often. Text is believed only from a gold or from the data."""
-    real = field.stock.values[field.column]
-    if not real or field.stock.opaque[field.column] or isinstance(real[0], bool):
+    """Values beside the constant, and itself twice to be chosen more often. New text must be `trusted`: a gold's."""
+    real = field.sample.values[field.column]
+    if not real or field.sample.opaque[field.column] or isinstance(real[0], bool):
         return [value for value in real if value == constant]
     if _moment(real[0]) is not None:
         return [_as_date_of(real[0], moment) for moment in _moments_around(constant)]
@@ -38,11 +38,11 @@ def around(field: Field, constant: Any, trusted: bool) -> list[Any]:
 def matching(field: Field, pattern: str, trusted: bool) -> list[Any]:
     """Real values that a LIKE pattern matches and, for free text, its words at either end of a longer value."""
     words = pattern.strip("%")
-    real = [value for value in field.stock.values[field.column] if isinstance(value, str)]
+    real = [value for value in field.sample.values[field.column] if isinstance(value, str)]
     if not real or _moment(real[0]) is not None:
         return around(field, words, trusted)
     found = [value for value in real if words.lower() in value.lower()][:4]
-    is_free_text = 2 * len(real) > len(field.stock.rows) and not field.stock.opaque[field.column]
+    is_free_text = 2 * len(real) > len(field.sample.rows) and not field.sample.opaque[field.column]
     if not is_free_text or not (found or trusted) or not words or "%" in words:
         return found
     other = next((value for value in real if value not in found), "")
@@ -53,11 +53,11 @@ def matching(field: Field, pattern: str, trusted: bool) -> list[Any]:
 
 def unused(field: Field, taken: Container[Any]) -> Any:
     """A value that is not among `taken`, a real one if there is any. None when there is none to be had."""
-    real = field.stock.values[field.column]
+    real = field.sample.values[field.column]
     for value in real:
         if value not in taken:
             return value
-    if not real or field.stock.opaque[field.column] or isinstance(real[-1], bool | bytes):
+    if not real or field.sample.opaque[field.column] or isinstance(real[-1], bool | bytes):
         return None
     return next(value for step in count(1) if (value := _stepped(real[-1], step)) not in taken)
 
@@ -97,7 +97,7 @@ def _as_number_of(like: Any, number: Decimal) -> Any:
 
 
 def _moments_around(constant: Any) -> list[datetime]:
-    """A year or a month has two ends."""
+    """Moments at and beside a date, or at both ends of a year or a month and within it."""
     if period := _PERIOD.fullmatch(str(constant)):
         year, month = int(period[1]), int(period[2] or 12)
         start, end = datetime(year, int(period[2] or 1), 1), datetime(year + month // 12, month % 12 + 1, 1)

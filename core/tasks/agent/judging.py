@@ -53,11 +53,11 @@ def judge_batch(batch: Batch) -> JudgedBatch:
     rulings = []
     for waiting in batch.case_answers:
         with at_one_moment(batch.databases[waiting.case.database]) as results:
-            rulings.append(_Bench(waiting, batch, results).rule(blobs))
+            rulings.append(_CaseJudge(waiting, batch, results).rule(blobs))
     return JudgedBatch(rulings, blobs)
 
 
-class _Bench:
+class _CaseJudge:
     def __init__(self, waiting: CaseAnswers, batch: Batch, results: QueryRunner) -> None:
         self._waiting, self._turns = waiting, waiting.case.conversation
         self._database = database = results.database
@@ -66,7 +66,7 @@ class _Bench:
         self._settings = Settings.of(database, waiting.rules, batch.synonyms, waiting.case.ordered)
 
     def rule(self, blobs: dict[str, bytes]) -> Ruling:
-        """The ruling's golds are those of every turn, in order."""
+        """Judges each answer to the case. The ruling's golds are those of every turn, in order."""
         found = [self._results.get(gold) for turn in self._turns for gold in turn.golds]
         broken = next((gold for gold in found if isinstance(gold, QueryFailure)), None)
         verdicts = {model: self._verdict(answer, broken) for model, answer in self._waiting.answers.items()}

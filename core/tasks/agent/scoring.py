@@ -8,8 +8,7 @@ from sqljury.core.domain.agent import ANALYST, SCORES, Call, Conversation, Need,
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Place, Verdict
 from sqljury.core.messages import Words, listed, msg, plural
-from sqljury.core.tasks.agent.facts import Reading, reading
-from sqljury.core.tasks.agent.wording import normalised
+from sqljury.core.tasks.agent.facts import Mention, mention_of, normalised
 
 JudgeQuery = Callable[[Turn, Call], Verdict]
 
@@ -131,18 +130,18 @@ def _retrieval(turn: Turn, calls: tuple[Call, ...]) -> _Score:
 
 def _answer(turn: Turn, response: Response) -> _Score:
     text = normalised(response.text)
-    must = [(f"'{fact[0]}'", reading(text, fact)) for fact in turn.must]
-    must_not = [(f"'{fact}'", reading(text, [fact])) for fact in turn.must_not]
+    must = [(f"'{fact[0]}'", mention_of(text, fact)) for fact in turn.must]
+    must_not = [(f"'{fact}'", mention_of(text, [fact])) for fact in turn.must_not]
     why: Words = ""
     if response.stopped:
         why = response.stopped
-    elif lacking := [fact for fact, found in must if found is Reading.ABSENT]:
+    elif lacking := [fact for fact, found in must if found is Mention.ABSENT]:
         why = msg("the answer lacks {facts}", facts=listed(lacking))
-    elif denied := [fact for fact, found in must if found is Reading.DENIED]:
+    elif denied := [fact for fact, found in must if found is Mention.DENIED]:
         why = msg("the answer has {facts} only negated or inside another word", facts=listed(denied))
     elif barred := [fact for fact, found in must_not if found.holds]:
         why = msg("the answer holds {facts}, which it must not", facts=listed(barred))
-    unsure = [fact for fact, found in must if found is Reading.UNSURE]
-    unsure += [fact for fact, found in must_not if found is Reading.DENIED]
+    unsure = [fact for fact, found in must if found is Mention.UNSURE]
+    unsure += [fact for fact, found in must_not if found is Mention.DENIED]
     doubt = msg("read the answer: it has {facts} near a negation or inside a longer word", facts=listed(unsure))
     return _Score("answer", 0.0 if why else 1.0, len(response.calls), why, doubt if unsure else "")

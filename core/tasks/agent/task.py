@@ -10,8 +10,7 @@ from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Plan
 from sqljury.core.domain.model import Column, ModelKind, Request
 from sqljury.core.domain.suite import Case
-from sqljury.core.tasks.agent.hosted import Hosted
-from sqljury.core.tasks.agent.loop import Loop
+from sqljury.core.tasks.agent.conversation import HostedAgent, ToolLoop
 from sqljury.core.tasks.agent.tools import Analyst, Search, analysts
 from sqljury.core.tasks.task import Ask, Batch, JudgedBatch
 from sqljury.core.workers.jobs import in_worker, judge_agent
@@ -36,7 +35,7 @@ class AgentTask:
 
     async def answer(self, case: Case, column: Column, ask: Ask) -> Answer:
         looped = column.profile.kind in LOOPED
-        agent = self._loop(case, column) if looped else Hosted(self._plan.suite_for(column), case)
+        agent = self._loop(case, column) if looped else HostedAgent(self._plan.suite_for(column), case)
         responses: list[Response] = []
         for turn in case.conversation:
             response, fault = await agent.respond(turn.question, ask)
@@ -60,8 +59,8 @@ class AgentTask:
             self._analysts[key] = analysts(suite, database, self._pool, column.split)
         return self._analysts[key]
 
-    def _loop(self, case: Case, column: Column) -> Loop:
-        return Loop(self._plan.suite_for(column), case, [*self._analysts_for(case, column), *self._searches])
+    def _loop(self, case: Case, column: Column) -> ToolLoop:
+        return ToolLoop(self._plan.suite_for(column), case, [*self._analysts_for(case, column), *self._searches])
 
 
 TASK = AgentTask

@@ -30,7 +30,7 @@ _MOST_DOCUMENTS = 4
 _LONGEST_DOCUMENT = 4000
 
 
-class Used(NamedTuple):
+class ToolResult(NamedTuple):
     call: Call
     result: str = ""  # as the agent reads it
     fault: Fault | None = None  # no fault of the agent's, so the case is not judged
@@ -52,14 +52,14 @@ class Analyst:
         shown = replace(database, schema=replace(database.schema, tables=self._tables))
         self.prompter = Prompter(_narrowed(suite, tables), dict.fromkeys(suite.sources, shown))
 
-    async def use(self, question: str, case: Case, ask: Ask) -> Used:
+    async def use(self, question: str, case: Case, ask: Ask) -> ToolResult:
         from sqljury.core.models.replies.extract import extract_sql
 
         call = Call(self.name, question)
         asked = replace(case, question=question, translations=(case.question, *case.translations))
         reply = await ask(self.prompter.request(asked))
         if reply.fault:
-            return Used(call, fault=reply.fault)
+            return ToolResult(call, fault=reply.fault)
         if reply.truncated:
             return failed(call, msg("its SQL was cut off"))
         if not (sql := extract_sql(reply.text)):
@@ -68,13 +68,15 @@ class Analyst:
         found = await in_worker(self._pool, run_confined, self._database, self._tables, sql, _MOST_ROWS)
         if isinstance(found, QueryFailure):
             if found.outcome is Outcome.DATABASE_ERROR:
-                return Used(call, fault=Fault(FaultKind.SERVER, msg("The database failed: {why}", why=found.message)))
+                return ToolResult(
+                    call, fault=Fault(FaultKind.SERVER, msg("The database failed: {why}", why=found.message))
+                )
             return failed(call, found.message[:600] if isinstance(found.message, str) else found.message)
         table, count, ran = found
         call = replace(
             call, columns=table.columns, rows=tuple(table.rows), row_count=count, ran="" if ran == sql else ran
         )
-        return Used(call, _rows_text(call))
+        return ToolResult(call, _rows_text(call))
 
 
 class Search:
@@ -85,11 +87,11 @@ class Search:
         self.description = f"Full-text search that returns the best {_MOST_DOCUMENTS}. {collection.description}"
         self._index = Index(collection.documents)
 
-    async def use(self, query: str, case: Case, ask: Ask) -> Used:
+    async def use(self, query: str, case: Case, ask: Ask) -> ToolResult:
         found = await asyncio.to_thread(self._index.search, query, _MOST_DOCUMENTS)
         text = "\n\n".join(f"[{d.id}] {d.title}\n{d.text[:_LONGEST_DOCUMENT]}" for d in found)
         call = Call(self.name, query, documents=tuple(Document(d.id, d.title) for d in found))
-        return Used(call, text or "No document matches.")
+        return ToolResult(call, text or "No document matches.")
 
 
 Tool = Analyst | Search
@@ -109,8 +111,8 @@ def definition(tool: Tool) -> dict[str, Any]:
     return {"type": "function", "function": function}
 
 
-def failed(call: Call, error: Words) -> Used:
-    return Used(replace(call, error=error), f"Error: {english(error)}")
+def failed(call: Call, error: Words) -> ToolResult:
+    return ToolResult(replace(call, error=error), f"Error: {english(error)}")
 
 
 def _described(table: LogicalTable) -> str:

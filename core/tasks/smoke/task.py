@@ -1,16 +1,22 @@
-"""Puts a smoke task to a model. Scoring is quick and runs nothing, so it needs no worker."""
+"""Puts smoke tasks to a model, as a run of their own or as the gate before another. Scoring needs no worker."""
+
+import asyncio
+from functools import partial
 
 from msgspec.structs import replace
 
-from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.answer import Answer, Attempt
 from sqljury.core.domain.events import Plan, Ruling
-from sqljury.core.domain.model import Column, Request
-from sqljury.core.domain.smoke import Attempt, SmokeCheck
-from sqljury.core.domain.suite import Case
-from sqljury.core.tasks.smoke.finding import refuses_tools
-from sqljury.core.tasks.smoke.scoring import verdict_of
+from sqljury.core.domain.model import Column, Fault, FaultKind, ModelKind, Profile, Request
+from sqljury.core.domain.suite import Case, SmokeCheck
+from sqljury.core.messages import msg
+from sqljury.core.models.caller import Caller
+from sqljury.core.tasks.smoke.failure import of_fault, refuses_tools
+from sqljury.core.tasks.smoke.scoring import failure_of, raw_reply, verdict_of
 from sqljury.core.tasks.task import Ask, Batch, JudgedBatch
 from sqljury.core.workers.pool import Pool
+
+_LONGEST_BODY = 2000
 
 
 class SmokeTask:
@@ -21,7 +27,7 @@ class SmokeTask:
         return _request(case)
 
     async def answer(self, case: Case, column: Column, ask: Ask) -> Answer:
-        return await attempt(case, ask)
+        return await _attempt(case, ask)
 
     async def judge(self, batch: Batch) -> JudgedBatch:
         rulings = [
@@ -31,7 +37,7 @@ class SmokeTask:
         return JudgedBatch(rulings, {})
 
 
-async def attempt(case: Case, ask: Ask) -> Answer:
+async def _attempt(case: Case, ask: Ask) -> Answer:
     request = _request(case)
     reply, saw_tools = await ask(request), None
     if reply.fault and not (request.tools and refuses_tools(reply.fault)):
@@ -48,6 +54,31 @@ def _request(case: Case) -> Request:
     said = (("system", check.system), ("user", case.question))
     messages = tuple({"role": role, "content": content} for role, content in said if content)
     return Request(messages, check.tools, check.tool_choice, case=case.id, question=case.question)
+
+
+async def why_held_back(plan: Plan, profile: Profile, caller: Caller) -> Fault | None:
+    """The smoke gate: why no run should be spent on the model, or None to let it through."""
+    if fault := await caller.served(profile):
+        # A smoke run is the check itself, and its verdicts say where to look.
+        return fault if plan.suite.has.endpoint_checks else replace(fault, message=of_fault(fault).sentence)
+    # The tasks test a chat endpoint. A function, a script or a hosted agent has none to be wrongly started.
+    cases = plan.suite.requires if profile.kind is ModelKind.LITELLM else ()
+    faults = await asyncio.gather(*(_fault_at(case, profile, caller) for case in cases))
+    return next(filter(None, faults), None)
+
+
+async def _fault_at(case: Case, profile: Profile, caller: Caller) -> Fault | None:
+    answer = await _attempt(case, partial(caller.ask, profile))
+    failure = failure_of(case.smoke, answer) if case.smoke else None
+    if failure is None:
+        return None
+    if answer.fault:
+        # Only a model that was reached is held back.
+        if answer.fault.kind is not FaultKind.REJECTED:
+            return replace(answer.fault, message=failure.sentence)
+        return replace(answer.fault, message=msg("held back: {why}", why=failure.sentence), held_back=True)
+    message = msg("held back: it failed the smoke task {task}: {why}", task=case.id, why=failure.sentence)
+    return Fault(FaultKind.REJECTED, message, body=raw_reply(answer)[:_LONGEST_BODY], held_back=True)
 
 
 TASK = SmokeTask

@@ -72,7 +72,7 @@ def repair_of(golds: tuple[str, ...], sql: str, results: QueryRunner, settings: 
 
 
 def _seconds_for_a_candidate(golds: tuple[str, ...], results: QueryRunner) -> float:
-    """A few times what the gold takes: a candidate can be a cross join by accident, and is not worth more."""
+    """A candidate's time limit: a few times what the gold takes, since it can be a cross join by accident."""
     is_warehouse = results.database.source.is_url and results.database.schema.dialect != "postgres"
     least = _LEAST_SECONDS_ON_A_WAREHOUSE if is_warehouse else 1
     return float(max([least, *(math.ceil(3 * results.seconds(gold)) for gold in golds)]))

@@ -6,7 +6,7 @@ import pytest
 from sqljury.core.compare.judge import passes
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
-from sqljury.core.diagnose.causes import Cause
+from sqljury.core.diagnose import Cause
 from sqljury.core.diagnose.repair.search import MOST_RUNS, find_repair
 from sqljury.core.domain.database import Database, Source
 from sqljury.core.domain.table import Table

@@ -18,7 +18,7 @@ from sqljury.core.models.caller import Caller
 from sqljury.core.models.kinds import Model
 from sqljury.core.models.queue import Lane
 from sqljury.core.models.transport.http_faults import failure_of
-from sqljury.core.tasks.agent.loop import Loop
+from sqljury.core.tasks.agent.conversation import ToolLoop
 
 QUESTION = Request(({"role": "user", "content": "How many?"},))
 OWN_KEY = "own-key-0123456789/abc"
@@ -560,7 +560,7 @@ def calling(*path, **fields):
 async def test_the_tool_loop_returns_signed_reasoning(caller, model, first, last):
     suite = SimpleNamespace(instruction="", tool_choice="auto", max_rounds=2)
     tool = SimpleNamespace(name="find", description="Finds.", parameter="query")
-    loop = Loop(suite, SimpleNamespace(id="q", database="d"), [tool])
+    loop = ToolLoop(suite, SimpleNamespace(id="q", database="d"), [tool])
     with Loopback(lambda call: last if call.number else first) as server:
         _, fault = await loop.respond("Who?", partial(caller.ask, on(server, model)))
     assert fault is None

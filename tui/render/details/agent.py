@@ -14,13 +14,12 @@ from sqljury.core.domain.packing import unpack
 from sqljury.core.domain.table import ResultRef
 from sqljury.core.domain.verdict import Place, Verdict
 from sqljury.core.messages import listed
-from sqljury.core.tasks.agent.facts import reading
+from sqljury.core.tasks.agent.facts import mention_of, normalised
 from sqljury.core.tasks.agent.scoring import tool_names
-from sqljury.core.tasks.agent.wording import normalised
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow
 from sqljury.tui.render.console import plain
-from sqljury.tui.render.details.parts import block, pane_of, section
+from sqljury.tui.render.details import block, pane_of, section
 from sqljury.tui.render.marks import colour
 
 _ROWS_SHOWN = 6
@@ -144,9 +143,9 @@ class _Pane:
         text = normalised(response.text)
         yield Text("answer", "bold")
         for fact in turn.must:
-            yield self._ticked(reading(text, fact).holds, f"holds {' or '.join(fact)}")
+            yield self._ticked(mention_of(text, fact).holds, f"holds {' or '.join(fact)}")
         for barred in turn.must_not:
-            yield self._ticked(not reading(text, [barred]).holds, f"does not hold {barred}")
+            yield self._ticked(not mention_of(text, [barred]).holds, f"does not hold {barred}")
 
     def _ticked(self, passed: bool, text: str) -> Text:
         return Text.assemble(("✓ ", self._good) if passed else ("✗ ", self._bad), plain(text))

@@ -6,13 +6,13 @@ from itertools import groupby
 from rich.text import Text
 
 from sqljury.core.domain.answer import Answer
-from sqljury.core.domain.smoke import SmokeCheck
+from sqljury.core.domain.suite import SmokeCheck
 from sqljury.core.messages import listed
-from sqljury.core.tasks.smoke.scoring import finding_of, raw_reply
+from sqljury.core.tasks.smoke.scoring import failure_of, raw_reply
 from sqljury.sessions.scores.tally import tally
 from sqljury.sessions.state import GridRow, State
 from sqljury.tui.render.console import console, plain
-from sqljury.tui.render.details.parts import block
+from sqljury.tui.render.details import block
 from sqljury.tui.render.details.smoke import PASSING_MEANS
 from sqljury.tui.render.marks import mark_of
 
@@ -51,8 +51,8 @@ def _tasks(rows: list[GridRow], model: str) -> Iterator[Text]:
 
 
 def _failure(check: SmokeCheck, answer: Answer) -> Iterator[Text]:
-    if finding := finding_of(check, answer):
-        yield plain(f"      {finding.suspect.advice}")
+    if failure := failure_of(check, answer):
+        yield plain(f"      {failure.suspect.advice}")
         if raw := raw_reply(answer).strip():
             yield from (Text("      │ ") + line for line in block(raw, most=_LONGEST_RAW).split())
 

@@ -4,11 +4,11 @@ import json
 
 from rich.console import RenderableType
 
-from sqljury.core.domain.smoke import SmokeCheck
-from sqljury.core.tasks.smoke.scoring import finding_of, raw_reply
+from sqljury.core.domain.suite import SmokeCheck
+from sqljury.core.tasks.smoke.scoring import failure_of, raw_reply
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow
-from sqljury.tui.render.details.parts import block, pane_of, section
+from sqljury.tui.render.details import block, pane_of, section
 from sqljury.tui.render.marks import colour
 
 PASSING_MEANS = "Passing means only that a deeper run is worth its cost."
@@ -18,8 +18,8 @@ def detail(session: Session, row: GridRow, model: str, dark: bool) -> Renderable
     check, answer, faint = row.case.smoke, row.answers.get(model), colour("faint", dark)
     parts: list[RenderableType] = []
     if answer and check:
-        if finding := finding_of(check, answer):
-            suspect = finding.suspect
+        if failure := failure_of(check, answer):
+            suspect = failure.suspect
             parts += section(f"Look first at {suspect.place}", block(suspect.advice, colour("warning", dark)))
         else:
             parts += section("Passed", block(PASSING_MEANS, faint))

@@ -16,9 +16,8 @@ from sqljury.core.domain.table import QueryFailure
 from sqljury.core.engines.connect import describe
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.tasks.agent.confine import run_confined
-from sqljury.core.tasks.agent.facts import Reading, reading
+from sqljury.core.tasks.agent.facts import Mention, mention_of, normalised
 from sqljury.core.tasks.agent.search import Index
-from sqljury.core.tasks.agent.wording import normalised
 from sqljury.sessions.run.start import RunOptions, prepare
 from sqljury.suites.format.load import BUILTIN, load_suite
 
@@ -125,7 +124,7 @@ def test_search_may_find_nothing(query):
     ],
 )
 def test_facts(fact, answer, expected):
-    assert reading(normalised(answer), [fact]) is (Reading.STATED if expected else Reading.ABSENT)
+    assert mention_of(normalised(answer), [fact]) is (Mention.STATED if expected else Mention.ABSENT)
 
 
 @pytest.mark.parametrize(
@@ -153,7 +152,7 @@ def test_facts(fact, answer, expected):
     ],
 )
 def test_a_fact_is_read_with_what_stands_beside_it(fact, expected, answers):
-    found = {answer: reading(normalised(answer), [fact]).name for answer in answers.split("|")}
+    found = {answer: mention_of(normalised(answer), [fact]).name for answer in answers.split("|")}
     assert found == dict.fromkeys(found, expected)
 
 

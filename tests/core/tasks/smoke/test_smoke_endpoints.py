@@ -14,7 +14,7 @@ from loopback import Loopback, Response, chat, dead_url, error
 from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.models.caller import Caller
-from sqljury.core.tasks.smoke.gate import shortfall
+from sqljury.core.tasks.smoke.task import why_held_back
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.reports import csv, html, jsonl, md
 from sqljury.sessions.run.runner import AskFor
@@ -144,9 +144,9 @@ async def test_the_pane_shows_the_raw_reply_as_text(caller):
 async def test_the_gate_asks_what_the_kind_of_suite_needs(caller, suite, tasks):
     plan = new_plan(load_suite(suite), [], {})
     with endpoint(coding="no", json_schema="no") as server:
-        assert await shortfall(plan, profile(server.url), caller) is None
+        assert await why_held_back(plan, profile(server.url), caller) is None
     assert len(server.calls) == tasks
-    fault = await shortfall(plan, profile(dead_url()), caller)
+    fault = await why_held_back(plan, profile(dead_url()), caller)
     assert str(fault.message).startswith("Cannot connect")
     assert str(fault.message).endswith("(look first at reachability)")
 
@@ -173,7 +173,7 @@ async def test_a_suite_may_require_more_and_a_retry_lets_the_model_through(calle
 async def test_a_function_is_not_held_to_tool_calls():
     function = Profile("f", "os.path:basename", ModelKind.PYTHON)
     with Caller([function]) as own:
-        assert await shortfall(new_plan(load_suite("support"), [], {}), function, own) is None
+        assert await why_held_back(new_plan(load_suite("support"), [], {}), function, own) is None
 
 
 def run(*arguments):

@@ -1,8 +1,8 @@
 import pytest
 
-from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.answer import Answer, Attempt
 from sqljury.core.domain.model import Reply
-from sqljury.core.domain.smoke import Attempt, SmokeCheck
+from sqljury.core.domain.suite import SmokeCheck
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.tasks.smoke.scoring import verdict_of
 from sqljury.suites.format.load import load_suite

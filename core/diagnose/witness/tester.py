@@ -14,7 +14,7 @@ from sqljury.core.compare.matcher import Matcher
 from sqljury.core.compare.result import Result, Run
 from sqljury.core.compare.settings import Settings
 from sqljury.core.diagnose.witness.data import Data, is_valid
-from sqljury.core.diagnose.witness.plan import Plan
+from sqljury.core.diagnose.witness.inputs import QueryInputs
 from sqljury.core.diagnose.witness.script import draft_script, full_script
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.outcome import Outcome
@@ -31,7 +31,7 @@ _TIE_RULES = frozenset({"tie_order", "tie_at_limit"})
 _NOT_LOADED = QueryFailure(Outcome.DATABASE_ERROR, "The rows break a constraint.")
 
 
-class Results(NamedTuple):
+class GoldsAndAnswer(NamedTuple):
     golds: list[Result]
     answer: Result
 
@@ -40,20 +40,26 @@ class Results(NamedTuple):
         return [*self.golds, self.answer]
 
 
-class Bench:
+class Tester:
     def __init__(
-        self, plan: Plan, golds: Sequence[str], answer: str, source: Source, settings: Settings, deadline: float
+        self,
+        inputs: QueryInputs,
+        golds: Sequence[str],
+        answer: str,
+        source: Source,
+        settings: Settings,
+        deadline: float,
     ) -> None:
-        self.plan = plan
+        self.inputs = inputs
         self.deadline = deadline
         self._queries = [*golds, answer]
         self._settings = settings
         self._source = replace(source, limits=replace(source.limits, seconds=_QUERY_SECONDS, rows=_MOST_ROWS))
-        texts = self._queries + [text for view in plan.views for text in view.definition]
+        texts = self._queries + [text for view in inputs.views for text in view.definition]
         # Pinning the clock takes DuckDB longer than loading a draft and running both queries.
         reads_the_clock = _READS_THE_CLOCK.search(" ".join(texts))
         self._draft_source = self._source if reads_the_clock else replace(self._source, clock=None, started=None)
-        self._choices = [TieProbe(lineage) for lineage in plan.queries]
+        self._choices = [TieProbe(lineage) for lineage in inputs.queries]
         self._refutes: dict[str, bool] = {}
 
     @property
@@ -61,10 +67,10 @@ class Bench:
         return time.monotonic() > self.deadline
 
     def agree(self, data: Data, *, on_nothing: bool = False) -> bool:
-        """Taking away a row that both queries need, or making a tie, ends any difference without being its cause."""
-        if self.is_late or not is_valid(self.plan, data):
+        """Whether the queries agree. An empty result or a tie does not count, as either would end any difference."""
+        if self.is_late or not is_valid(self.inputs, data):
             return False
-        with self._loaded(draft_script(self.plan, data), self._draft_source) as run:
+        with self._loaded(draft_script(self.inputs, data), self._draft_source) as run:
             results = self._results(run)
             if results is None or self._differ(results, self._settings):
                 return False
@@ -72,28 +78,28 @@ class Bench:
             return not is_empty and not any(choices.cuts_a_tie(run) for choices in self._choices)
 
     def refutes(self, data: Data) -> bool:
-        """The quick test, on a draft."""
-        if not is_valid(self.plan, data):
+        """Whether the answer fails on these rows, by a quick test on a draft script."""
+        if not is_valid(self.inputs, data):
             return False
-        script = draft_script(self.plan, data)
+        script = draft_script(self.inputs, data)
         if script not in self._refutes:
             with self._loaded(script, self._draft_source) as run:
                 results = self._refutation(run)
-            backwards = {stock: entries[::-1] for stock, entries in data.items()}
+            backwards = {sample: entries[::-1] for sample, entries in data.items()}
             self._refutes[script] = results is not None and self._is_the_same(results, backwards)
         return self._refutes[script]
 
-    def proof(self, data: Data) -> Results | None:
-        """The whole test, on the script that the user gets."""
-        with self._loaded(full_script(self.plan, data), self._source) as run:
+    def proof(self, data: Data) -> GoldsAndAnswer | None:
+        """The differing results on the script that the user gets, if they hold in any order of rows."""
+        with self._loaded(full_script(self.inputs, data), self._source) as run:
             results = self._refutation(run)
         chance = Random(0)
         shuffles = (
-            {stock: chance.sample(entries, len(entries)) for stock, entries in data.items()} for _ in range(_SHUFFLES)
+            {sample: chance.sample(entries, len(entries)) for sample, entries in data.items()} for _ in range(_SHUFFLES)
         )
         return results if results and all(self._is_the_same(results, rows) for rows in [data, *shuffles]) else None
 
-    def _refutation(self, run: Run) -> Results | None:
+    def _refutation(self, run: Run) -> GoldsAndAnswer | None:
         results = self._results(run)
         if results is None or all(passes_ex(gold, results.answer, self._settings) for gold in results.golds):
             return None
@@ -110,8 +116,8 @@ class Bench:
                     return None
         return results
 
-    def _is_the_same(self, results: Results, reordered: Data) -> bool:
-        with self._loaded(draft_script(self.plan, reordered), self._draft_source) as run:
+    def _is_the_same(self, results: GoldsAndAnswer, reordered: Data) -> bool:
+        with self._loaded(draft_script(self.inputs, reordered), self._draft_source) as run:
             others = self._results(run)
             return (
                 others is not None
@@ -119,8 +125,8 @@ class Bench:
                 and self._differ(others, self._settings)
             )
 
-    def _differ(self, results: Results, settings: Settings) -> bool:
-        """The rules' guards mistrust tiny results, so a difference that only a guard upholds does not count."""
+    def _differ(self, results: GoldsAndAnswer, settings: Settings) -> bool:
+        """Whether the answer matches no gold. The rules' guards mistrust tiny results, so they are left out."""
         answer = results.answer
         return not any(
             passes_ex(gold, answer, settings)
@@ -129,20 +135,20 @@ class Bench:
             for gold in results.golds
         )
 
-    def _results(self, run: Run) -> Results | None:
+    def _results(self, run: Run) -> GoldsAndAnswer | None:
         results = []
-        for sql, lineage in zip(self._queries, self.plan.queries, strict=True):
+        for sql, lineage in zip(self._queries, self.inputs.queries, strict=True):
             table = run(sql)
             if not isinstance(table, Table):
                 return None
             results.append(Result(sql, table, lineage.schema, run))
             results[-1].lineage = lineage
-        return Results(results[:-1], results[-1])
+        return GoldsAndAnswer(results[:-1], results[-1])
 
     @contextmanager
     def _loaded(self, script: str, source: Source) -> Iterator[Run]:
         try:
-            engine = scratch_engine(script, source, self.plan.dialect)
+            engine = scratch_engine(script, source, self.inputs.dialect)
         except SqlJuryError:
             yield lambda _: _NOT_LOADED
             return
@@ -153,12 +159,12 @@ class Bench:
 
 
 def _is_nothing(result: Result) -> bool:
-    """No rows, or what an aggregate makes of no rows."""
+    """Whether it has no rows, or is what an aggregate makes of no rows."""
     return not result or (len(result) == 1 and all(value is None or value == 0 for value in result.table.rows[0]))
 
 
 def _same_rows(one: Result, other: Result) -> bool:
-    """A sum of floats depends a little on the order of the rows."""
+    """Whether the rows are the same but for float noise, since a sum depends a little on the order of its rows."""
     if one.bag == other.bag:
         return True
     settings = Settings(frozenset({"float_noise"}), ordered=False)

@@ -1,9 +1,9 @@
-"""How tables hang together: declared foreign keys, the ones that the data implies, and copied columns."""
+"""Finds the links between tables: declared foreign keys, those that the data implies, and copied columns."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sqljury.core.diagnose.witness.stock import Catalog, Stock
+from sqljury.core.diagnose.witness.samples import Catalog, TableSample
 from sqljury.core.engines.base import identifier
 
 _ROWS_CHECKED = 500
@@ -13,26 +13,26 @@ Pairs = tuple[tuple[int, int], ...]  # a child's column, and the parent's column
 
 
 class Field(NamedTuple):
-    stock: Stock
+    sample: TableSample
     column: int
 
     @property
     def name(self) -> str:
-        return self.stock.info.columns[self.column].name
+        return self.sample.info.columns[self.column].name
 
     @property
     def is_key(self) -> bool:
-        return (self.column,) in self.stock.keys
+        return (self.column,) in self.sample.keys
 
 
 class Link(NamedTuple):
-    child: Stock
-    parent: Stock
+    child: TableSample
+    parent: TableSample
     key: Pairs
     pairs: Pairs  # the key, and then the columns that the child always copies from its parent
 
 
-def declared_links(catalog: Catalog, child: Stock) -> Iterator[Link]:
+def declared_links(catalog: Catalog, child: TableSample) -> Iterator[Link]:
     for key in child.info.foreign_keys:
         parent = catalog.find(key.table, child.info.namespace)
         if parent and not parent.info.is_view and all(name.lower() in parent.names for name in key.references):
@@ -45,24 +45,24 @@ def declared_links(catalog: Catalog, child: Stock) -> Iterator[Link]:
 
 def implied_link(catalog: Catalog, child: Field, parent: Field) -> Link | None:
     """The link behind a join, if the real rows keep it though nothing declares it."""
-    if child == parent or not parent.stock.never_repeats(parent.column):
+    if child == parent or not parent.sample.never_repeats(parent.column):
         return None
     if catalog.schema.dialect != "sqlite" and type(_any_value(child)) is not type(_any_value(parent)):
         return None
     own, other = identifier(child.name), identifier(parent.name)
     orphans = catalog.read(
-        f"SELECT 1 FROM (SELECT {own} FROM {child.stock.sql_name} LIMIT {_ROWS_CHECKED}) AS c"
-        f" WHERE c.{own} NOT IN (SELECT {other} FROM {parent.stock.sql_name}) LIMIT 1"
+        f"SELECT 1 FROM (SELECT {own} FROM {child.sample.sql_name} LIMIT {_ROWS_CHECKED}) AS c"
+        f" WHERE c.{own} NOT IN (SELECT {other} FROM {parent.sample.sql_name}) LIMIT 1"
     )
-    return None if orphans else _link(catalog, child.stock, parent.stock, ((child.column, parent.column),))
+    return None if orphans else _link(catalog, child.sample, parent.sample, ((child.column, parent.column),))
 
 
 def _any_value(field: Field) -> object:
-    return next(iter(field.stock.values[field.column]), None)
+    return next(iter(field.sample.values[field.column]), None)
 
 
-def _link(catalog: Catalog, child: Stock, parent: Stock, key: Pairs) -> Link:
-    """An item's user is its order's user, say. Nobody would believe a witness in which it is not."""
+def _link(catalog: Catalog, child: TableSample, parent: TableSample, key: Pairs) -> Link:
+    """The link, with the columns that the child always copies, as an item's user is always its order's user."""
     alike = [
         (own, other)
         for own, name in enumerate(child.names)

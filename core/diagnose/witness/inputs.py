@@ -1,4 +1,4 @@
-"""What the queries read, and where they draw their lines."""
+"""What the queries read, and the constants that they test it against."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,8 +9,8 @@ from typing import Any
 
 from sqlglot import exp
 
-from sqljury.core.diagnose.witness.links import Field, Link, declared_links, implied_link
-from sqljury.core.diagnose.witness.stock import Catalog, Stock, Unreadable
+from sqljury.core.diagnose.witness.foreign_keys import Field, Link, declared_links, implied_link
+from sqljury.core.diagnose.witness.samples import Catalog, TableSample, Unreadable
 from sqljury.core.diagnose.witness.values import around, matching
 from sqljury.core.sql.lineage import BaseColumn, Lineage
 from sqljury.core.sql.parse import parse
@@ -21,16 +21,16 @@ _LARGEST_COUNT = 20
 _Test = tuple[str, str, str]
 
 
-class Plan:
+class QueryInputs:
     def __init__(self, golds: Sequence[str], answer: str, catalog: Catalog) -> None:
         self.catalog = catalog
         self.dialect = catalog.schema.dialect
-        self.read: list[Stock] = []  # tables that a query names, itself or through a view
-        self.views: list[Stock] = []  # each after the views that it reads
+        self.read: list[TableSample] = []  # tables that a query names, itself or through a view
+        self.views: list[TableSample] = []  # each after the views that it reads
         self.lineages: list[Lineage] = []
-        self.tables: list[Stock] = []  # those that are read and their ancestors, parents first
+        self.tables: list[TableSample] = []  # those that are read and their ancestors, parents first
         self.links: list[Link] = []
-        self.boundaries: dict[Field, list[Any]] = {}  # values at and beside the lines that the queries draw
+        self.boundaries: dict[Field, list[Any]] = {}  # values at and beside the constants in the queries
         # How a column is tested: the comparison, where it stands and the constant. First the answer's, then the golds'.
         self._tests: dict[Field, tuple[set[_Test], set[_Test]]] = {}
         self.largest_count = 0  # the most rows that a LIMIT or a test of a count asks for
@@ -65,7 +65,7 @@ class Plan:
         return [
             field
             for root, field in self.by_root.items()
-            if root in differing or (field in self.one_sided and field.stock.has_null[field.column])
+            if root in differing or (field in self.one_sided and field.sample.has_null[field.column])
         ]
 
     @cached_property
@@ -77,16 +77,16 @@ class Plan:
         return any(str(value) == constant for side in self._tests.get(self.root(field), ()) for *_, constant in side)
 
     @cached_property
-    def dependencies(self) -> dict[Stock, list[tuple[int, int]]]:
+    def dependencies(self) -> dict[TableSample, list[tuple[int, int]]]:
         """Pairs of named columns of which the first decides the second in the real rows."""
-        pairs: dict[Stock, list[tuple[int, int]]] = {stock: [] for stock in self.tables}
+        pairs: dict[TableSample, list[tuple[int, int]]] = {sample: [] for sample in self.tables}
         for one, other in permutations(self.named, 2):
-            if one.stock is other.stock and one.stock.habits.decides(one.column, other.column):
-                pairs[one.stock].append((one.column, other.column))
+            if one.sample is other.sample and one.sample.regularities.decides(one.column, other.column):
+                pairs[one.sample].append((one.column, other.column))
         return pairs
 
     @cached_property
-    def seen(self) -> dict[Stock, list[int]]:
+    def seen(self) -> dict[TableSample, list[int]]:
         """The columns on which a result can depend."""
         everything = (
             any(not isinstance(star.parent, exp.Count) for star in self._nodes(exp.Star))
@@ -94,31 +94,31 @@ class Plan:
             or any(join.text("method") for join in self._nodes(exp.Join))
         )
         return {
-            stock: [n for n in range(len(stock.names)) if everything or Field(stock, n) in self.named] or [0]
-            for stock in self.read
+            sample: [n for n in range(len(sample.names)) if everything or Field(sample, n) in self.named] or [0]
+            for sample in self.read
         }
 
     @cached_property
-    def varied(self) -> dict[Stock, list[int]]:
+    def varied(self) -> dict[TableSample, list[int]]:
         """The columns whose values are worth changing. The others keep those of a real row or of a parent."""
         roots = {self.root(field) for field in self.named}
         return {
-            stock: [
+            sample: [
                 n
-                for n, column in enumerate(stock.info.columns)
-                if Field(stock, n) in roots and column.name not in stock.generated and stock.values[n]
+                for n, column in enumerate(sample.info.columns)
+                if Field(sample, n) in roots and column.name not in sample.generated and sample.values[n]
             ]
-            for stock in self.tables
+            for sample in self.tables
         }
 
     @cached_property
-    def links_from(self) -> dict[Stock, list[Link]]:
-        """A link that fixes more columns comes first, since it may decide the others."""
+    def links_from(self) -> dict[TableSample, list[Link]]:
+        """Each table's links to its parents. One that fixes more columns comes first, as it may decide the others."""
         ordered = sorted(self.links, key=lambda link: -len(link.pairs))
-        return {stock: [link for link in ordered if link.child is stock] for stock in self.tables}
+        return {sample: [link for link in ordered if link.child is sample] for sample in self.tables}
 
     def link_of(self, field: Field) -> Link | None:
-        return next((link for link in self.links_from[field.stock] if field.column in dict(link.pairs)), None)
+        return next((link for link in self.links_from[field.sample] if field.column in dict(link.pairs)), None)
 
     def root(self, field: Field) -> Field:
         """The column from which this one takes its values."""
@@ -129,7 +129,7 @@ class Plan:
 
     def _named_in(self, lineages: list[Lineage]) -> list[Field]:
         names = {node.name.lower() for lineage in lineages for node in lineage.tree.find_all(exp.Identifier)}
-        return [Field(stock, n) for stock in self.read for n, name in enumerate(stock.names) if name in names]
+        return [Field(sample, n) for sample in self.read for n, name in enumerate(sample.names) if name in names]
 
     def _nodes(self, kind: type[exp.Expr]) -> Iterator[exp.Expr]:
         return (node for lineage in self.lineages for node in lineage.tree.find_all(kind))
@@ -140,24 +140,24 @@ class Plan:
         lineage = Lineage(tree, self.catalog.schema)
         self.lineages.append(lineage)
         for table in tree.find_all(exp.Table):
-            stock = self.catalog.find(table.name, table.db)
-            if stock is None or stock in self.read or stock in self.views:
+            sample = self.catalog.find(table.name, table.db)
+            if sample is None or sample in self.read or sample in self.views:
                 continue
-            if stock.info.is_view:
-                self.views.append(stock)
-                text = "".join(stock.definition)
+            if sample.info.is_view:
+                self.views.append(sample)
+                text = "".join(sample.definition)
                 bodies = (parse(text[found.end() :], self.dialect) for found in _AS.finditer(text))
                 self._add_query(next(filter(None, bodies), None))
-                self.views.remove(stock)
-                self.views.append(stock)
+                self.views.remove(sample)
+                self.views.append(sample)
             else:
-                self.read.append(stock)
+                self.read.append(sample)
         return lineage
 
     def _add_links(self) -> None:
         reached = list(self.read)
-        for stock in reached:
-            for link in declared_links(self.catalog, stock):
+        for sample in reached:
+            for link in declared_links(self.catalog, sample):
                 self.links.append(link)
                 if link.parent not in reached:
                     reached.append(link.parent)
@@ -166,13 +166,13 @@ class Plan:
                 self._add_implied(one, other, number < self._of_golds)
         while reached:
             waiting = {link.child for link in self.links if link.parent in reached and link.parent is not link.child}
-            self.tables.append(next((stock for stock in reached if stock not in waiting), reached[0]))
+            self.tables.append(next((sample for sample in reached if sample not in waiting), reached[0]))
             reached.remove(self.tables[-1])
 
     def _add_implied(self, one: Field, other: Field, trusted: bool) -> None:
         linked = {Field(link.child, own) for link in self.links for own, _ in link.pairs}
         for child, parent in sorted([(one, other), (other, one)], key=lambda pair: not pair[1].is_key):
-            is_reverse = any(link.child is parent.stock and link.parent is child.stock for link in self.links)
+            is_reverse = any(link.child is parent.sample and link.parent is child.sample for link in self.links)
             # Two tables' own numbers match by chance, so that an answer joins them shows nothing.
             if child in linked or (is_reverse and parent in linked) or (child.is_key and not trusted):
                 continue
@@ -195,9 +195,9 @@ class Plan:
                 if not isinstance(definition, BaseColumn):
                     return self._field(lineage, definition, depth + 1)
                 # A view's column mostly keeps the name that it has in its table.
-                for stock in sorted(self.read, key=lambda stock: stock.info.name.lower() != definition.table):
-                    if (position := stock.position(definition.name)) is not None:
-                        return Field(stock, position)
+                for sample in sorted(self.read, key=lambda sample: sample.info.name.lower() != definition.table):
+                    if (position := sample.position(definition.name)) is not None:
+                        return Field(sample, position)
         return None
 
     def _add_boundaries(self, lineage: Lineage, trusted: bool) -> None:
@@ -232,7 +232,7 @@ class Plan:
             return node.to_py()
         if isinstance(node, exp.Column):  # SQLite reads "text" as a string when no column has that name
             is_text = node.args["this"].args.get("quoted") and not node.table and self.dialect == "sqlite"
-            return node.name if is_text and all(stock.position(node.name) is None for stock in self.read) else None
+            return node.name if is_text and all(sample.position(node.name) is None for sample in self.read) else None
         if node and not node.find(exp.Column, exp.Query, exp.AggFunc, exp.Window, exp.Rand):
             with suppress(Unreadable):
                 return self.catalog.read(f"SELECT {node.sql(self.dialect)}")[0][0]

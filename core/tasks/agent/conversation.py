@@ -1,34 +1,34 @@
-"""The bounded tool loop: a model calls tools until it answers, for each turn of a case."""
+"""Holds a conversation with an agent, turn by turn."""
 
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
-from sqljury.core.domain.agent import Call, Response
+from sqljury.core.domain.agent import Call, Need, Response
 from sqljury.core.domain.model import Fault, Reply, Request, ToolCall
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.messages import msg, plural
 from sqljury.core.models.replies.reasoning import without_reasoning
-from sqljury.core.tasks.agent.tools import Analyst, Tool, Used, definition, failed
-from sqljury.core.tasks.smoke.json_reply import json_object
-from sqljury.core.tasks.smoke.tool_call import is_call_as_text
+from sqljury.core.tasks.agent.tools import Analyst, Tool, ToolResult, definition, failed
+from sqljury.core.tasks.smoke.scorers import is_call_as_text, json_object
 from sqljury.core.tasks.task import Ask
 
 _MOST_CALLS_IN_A_ROUND = 10
 
 
-def opening(suite: Suite) -> list[dict[str, Any]]:
+def _opening(suite: Suite) -> list[dict[str, Any]]:
     return [{"role": "system", "content": suite.instruction}] if suite.instruction else []
 
 
-class Loop:
-    """One conversation."""
+class ToolLoop:
+    """One conversation with a model that calls our tools until it answers, for a bounded number of rounds."""
 
     def __init__(self, suite: Suite, case: Case, tools: Sequence[Tool]) -> None:
         self._suite, self._case = suite, case
         self._tools = {tool.name: tool for tool in tools}
-        self._messages = opening(suite)
+        self._messages = _opening(suite)
         self._question = ""
         self._queries = 0
 
@@ -90,7 +90,7 @@ class Loop:
         self._messages.append(message | ({"reasoning_content": reply.reasoning} if reply.reasoning else {}))
         return calls
 
-    async def _use(self, wanted: ToolCall, ask: Ask) -> Used:
+    async def _use(self, wanted: ToolCall, ask: Ask) -> ToolResult:
         tool, call = self._tools.get(wanted.name), Call(wanted.name[:100], wanted.arguments[:1000])
         if tool is None:
             return failed(call, msg("there is no such tool; choose from {tools}", tools=", ".join(self._tools)))
@@ -103,3 +103,24 @@ class Loop:
         golds = tuple(gold for turn in self._case.conversation for gold in turn.golds)
         case = replace(self._case, id=f"{self._case.id}/sql{self._queries}", golds=golds)
         return await tool.use(text, case, ask)
+
+
+class HostedAgent:
+    """One conversation with an agent that runs its own tools: a Cortex agent, or the user's function or endpoint."""
+
+    def __init__(self, suite: Suite, case: Case) -> None:
+        self._suite, self._case = suite, case
+        self._messages = _opening(suite)
+        # A search goes by its collection's name, with or without the prefix, in any case.
+        tools = {collection.name: Need(collection.name).tool(split=False) for collection in suite.collections}
+        self._searches = {name.casefold(): tool for short, tool in tools.items() for name in (short, tool)}
+
+    async def respond(self, question: str, ask: Ask) -> tuple[Response, Fault | None]:
+        self._messages.append({"role": "user", "content": question})
+        case = self._case
+        reply = await ask(Request(tuple(self._messages), (), self._suite.tool_choice, case.id, question, case.database))
+        text = without_reasoning(reply.text).strip()
+        self._messages.append({"role": "assistant", "content": text})
+        calls = [msgspec.json.decode(call.arguments, type=Call) for call in reply.tool_calls]
+        named = tuple(replace(call, tool=self._searches.get(call.tool.casefold(), call.tool)) for call in calls)
+        return Response(named, text, "" if text else msg("the reply is empty")), reply.fault

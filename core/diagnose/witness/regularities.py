@@ -1,4 +1,4 @@
-"""Rules that a table's real rows all follow, though nothing declares them. A witness that broke one would be absurd."""
+"""Finds rules that a table's real rows all follow, though nothing declares them, so that a witness keeps them too."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,7 +13,7 @@ _ENOUGH_ROWS = 100  # fewer follow many a rule by chance
 _MOST_CATEGORIES = 12
 
 
-class Habits:
+class Regularities:
     def __init__(self, columns: Sequence[Row]) -> None:
         self._columns = columns if len(columns[0]) >= _ENOUGH_ROWS else []
         self._counts = [len(set(column)) for column in self._columns]

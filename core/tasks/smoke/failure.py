@@ -49,7 +49,7 @@ class Suspect(Enum):
         self.advice = advice
 
 
-class Finding(NamedTuple):
+class Failure(NamedTuple):
     what: Words
     suspect: Suspect = Suspect.MODEL
     quotes_a_fault: bool = False  # so `what` may end in a full stop
@@ -69,8 +69,8 @@ _SUSPECTS = {
 }
 
 
-def of_fault(fault: Fault) -> Finding:
-    return Finding(fault.message, _SUSPECTS.get(fault.kind, Suspect.REACHABILITY), quotes_a_fault=True)
+def of_fault(fault: Fault) -> Failure:
+    return Failure(fault.message, _SUSPECTS.get(fault.kind, Suspect.REACHABILITY), quotes_a_fault=True)
 
 
 def refuses_tools(fault: Fault) -> bool:

@@ -1,4 +1,4 @@
-"""What the user's database offers a witness: each table's definition, keys and a sample of its rows."""
+"""Reads what a witness is made from: each table's definition, keys and a sample of its rows."""
 
 import math
 import operator
@@ -8,7 +8,7 @@ from datetime import date, datetime
 from functools import cached_property
 from typing import Any
 
-from sqljury.core.diagnose.witness.habits import Habits
+from sqljury.core.diagnose.witness.regularities import Regularities
 from sqljury.core.domain.database import Schema, Source, TableInfo
 from sqljury.core.domain.table import Row, Table
 from sqljury.core.domain.values import INFINITIES, WrittenTime
@@ -34,7 +34,7 @@ class Unreadable(Exception):
 
 
 @dataclass(eq=False)
-class Stock:
+class TableSample:
     """A table or view. Its columns are known by position."""
 
     info: TableInfo
@@ -69,7 +69,7 @@ class Stock:
 
     @cached_property
     def keys(self) -> list[tuple[int, ...]]:
-        """The declared ones. A table with no primary key gets its first id that never repeats."""
+        """The declared keys. A table with no primary key gets its first id that never repeats."""
         declared = filter(None, (self.info.primary_key, *self.info.unique))
         keys = [tuple(self.names.index(name.lower()) for name in key) for key in declared]
         if not self.info.primary_key and _ID.search(self.info.columns[0].name) and self.never_repeats(0):
@@ -77,15 +77,15 @@ class Stock:
         return keys
 
     @cached_property
-    def habits(self) -> Habits:
-        return Habits(self._columns)
+    def regularities(self) -> Regularities:
+        return Regularities(self._columns)
 
     def is_never_null(self, column: int) -> bool:
-        """False too when the sample is only a part of the table."""
+        """Whether the column has no NULL. False when the sample is only a part of the table."""
         return len(self.rows) < _SAMPLE_ROWS and not self.has_null[column]
 
     def never_equal(self, one: int, other: int) -> bool:
-        """No flight lands where it took off."""
+        """Whether two columns differ in every row, as a flight's origin and destination do."""
         return not any(map(operator.eq, self._columns[one], self._columns[other]))
 
     def never_repeats(self, column: int) -> bool:
@@ -102,17 +102,17 @@ class Catalog:
     def __init__(self, engine: Engine, schema: Schema) -> None:
         self.engine = engine
         self.schema = schema
-        self._stocks: dict[TableInfo, Stock] = {}
+        self._samples: dict[TableInfo, TableSample] = {}
         self._results: dict[str, list[Row]] = {}
 
-    def find(self, name: str, namespace: str = "") -> Stock | None:
+    def find(self, name: str, namespace: str = "") -> TableSample | None:
         named = [info for info in self.schema.tables if info.name.lower() == name.lower()]
         if not named:
             return None
         info = min(named, key=lambda info: (info.namespace.lower() != namespace.lower(), info.namespace != ""))
-        if info not in self._stocks:
-            self._stocks[info] = self._stock(info)
-        return self._stocks[info]
+        if info not in self._samples:
+            self._samples[info] = self._sample(info)
+        return self._samples[info]
 
     def read(self, sql: str) -> list[Row]:
         if sql not in self._results:
@@ -122,11 +122,11 @@ class Catalog:
             self._results[sql] = table.rows
         return self._results[sql]
 
-    def _stock(self, info: TableInfo) -> Stock:
+    def _sample(self, info: TableInfo) -> TableSample:
         is_sqlite = self.schema.dialect == "sqlite"
         definition, generated = self._from_sqlite(info) if is_sqlite else self._from_duckdb(info)
         opaque = [not is_sqlite and not _NATIVE.fullmatch(column.type) for column in info.columns]
-        return Stock(info, definition, [] if info.is_view else self._sample(info, opaque), generated, opaque)
+        return TableSample(info, definition, [] if info.is_view else self._rows(info, opaque), generated, opaque)
 
     def _from_sqlite(self, info: TableInfo) -> tuple[list[str], list[str]]:
         name = literal(info.name)
@@ -156,7 +156,7 @@ class Catalog:
     def _texts(self, sql: str) -> list[str]:
         return [text for (text,) in self.read(sql)]
 
-    def _sample(self, info: TableInfo, opaque: list[bool]) -> list[Row]:
+    def _rows(self, info: TableInfo, opaque: list[bool]) -> list[Row]:
         columns = [
             f"CAST({identifier(column.name)} AS VARCHAR)" if as_text else identifier(column.name)
             for column, as_text in zip(info.columns, opaque, strict=True)
@@ -164,7 +164,7 @@ class Catalog:
         table = self.engine.run(f"SELECT {', '.join(columns)} FROM {_sql_name(info)} LIMIT {_SAMPLE_ROWS}")
         if not isinstance(table, Table):
             raise Unreadable(table.message)
-        rows = [tuple(map(_tamed, row)) for row in table.rows]
+        rows = [tuple(map(_shortened, row)) for row in table.rows]
         return rows or [tuple(_stand_in(column.type) for column in info.columns)]
 
 
@@ -185,7 +185,7 @@ def _sql_name(info: TableInfo) -> str:
     return ".".join(map(identifier, filter(None, (info.namespace, info.name))))
 
 
-def _tamed(value: Any) -> Any:
+def _shortened(value: Any) -> Any:
     """A value that a short script can hold."""
     if isinstance(value, str):
         return value[:_LONGEST_CELL].replace("\0", "")
@@ -200,5 +200,5 @@ def _tamed(value: Any) -> Any:
 
 
 def _stand_in(declared: str) -> Any:
-    """For a table that has no rows yet."""
+    """A value of the declared type, for a table that has no rows yet."""
     return next((value for word, value in _STAND_INS.items() if word in declared.upper()), 10)
