@@ -27,7 +27,7 @@ class _SharedEngine(GuardedEngine):
     def __init__(self, engine: Engine, source: Source) -> None:
         super().__init__(engine, source.limits, repr(source))
         self._source = source
-        self._watched = False
+        self._watched_by: threading.Thread | None = None
         self._touch()
 
     def run(self, sql: str) -> Table | QueryFailure:
@@ -52,18 +52,24 @@ class _SharedEngine(GuardedEngine):
 
     def _touch(self) -> None:
         self._last_used = time.monotonic()
-        if not self._watched:
-            self._watched = True
-            threading.Thread(target=self._close_when_idle, daemon=True).start()
+        if self._watched_by is None:
+            self._watched_by = threading.Thread(target=self._close_when_idle, daemon=False)
+            self._watched_by.start()
 
     def _close_when_idle(self) -> None:
-        while True:
-            time.sleep(IDLE_SECONDS / 3)
-            with self._lock:
-                if time.monotonic() - self._last_used >= IDLE_SECONDS:
-                    self._watched = False
-                    self.close()
-                    return
+        # Not a daemon: one that Python ends while it is inside DuckDB aborts the process.
+        main = threading.main_thread()
+        while self._watched_by is threading.current_thread():
+            main.join(IDLE_SECONDS / 3)
+            if not main.is_alive():
+                return
+            if self._lock.acquire(blocking=False):  # waiting for a query would hold up the exit
+                try:
+                    if time.monotonic() - self._last_used >= IDLE_SECONDS:
+                        self._watched_by = None
+                        self.close()
+                finally:
+                    self._lock.release()
 
 
 def connect(source: Source) -> Engine:

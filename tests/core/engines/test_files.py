@@ -296,3 +296,18 @@ def test_a_build_that_died_after_spilling_is_tried_again(folder, tmp_path):
     (workshop / "db.duckdb").write_text("half written")
     _build(Source(str(folder)), workshop / "db.duckdb", Limits())
     assert connect(Source(str(workshop / "db.duckdb"))).run("SELECT count(*) FROM t").rows == [(2,)]
+
+
+def test_a_program_may_end_while_an_idle_database_is_being_closed(tmp_path):
+    path = tmp_path / "idle.duckdb"
+    duckdb.connect(path).close()
+    program = """
+import sys, time
+from sqljury.core.domain.database import Source
+from sqljury.core.engines import connect
+connect.IDLE_SECONDS = 0.03
+connect.connect(Source(sys.argv[1])).run("SELECT 1")
+while connect._engines:
+    time.sleep(0.0001)
+"""
+    assert subprocess.run([sys.executable, "-c", program, path], timeout=60).returncode == 0
