@@ -38,7 +38,7 @@ class Config:
 
 
 def load_config(path: Path | None) -> Config:
-    """The current folder is never searched: it may be someone else's, and a config names code and keys."""
+    """Reads the named config, or the user's own. Never the current folder's: a config names code and keys."""
     if path is None:
         path = home() / "config.yaml"
         if not path.exists():

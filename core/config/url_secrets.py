@@ -29,7 +29,7 @@ def without_sign_in(url: str) -> str:
 
 
 def holds_secret(url: str, options: re.Pattern[str] = _NOT_FOR_SHARING) -> bool:
-    """A password, or an option with one of these names."""
+    """Whether the URL has a password, or an option with one of these names."""
     if "://" not in url:
         return False
     user = _USER_AND_COLON.search(url)

@@ -1,22 +1,37 @@
-"""From a source to its engine. Each engine's library is imported only when a source needs it."""
+"""Opens the engine for a source. Each engine's library is imported only when a source needs it."""
 
+import re
 import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
+from sqljury.core.config.url_secrets import DRIVER_SECRET, holds_secret, without_sign_in
 from sqljury.core.domain.database import Database, Schema, Source
 from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines.base import Engine
-from sqljury.core.engines.local_files import Kind, content_digest, kind_of
-from sqljury.core.engines.remote import RemoteEngine, open_remote
+from sqljury.core.engines.local_files import LocalKind, content_digest, kind_of
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.workers.guard import NO_LIMITS, GuardedEngine, guarded
 
+if TYPE_CHECKING:
+    from sqljury.core.engines.remote import RemoteEngine
+
 IDLE_SECONDS = 3.0
+# A URL's scheme: the dialect, which is also the name of the extra, the driver's module, and the engine.
+_SCHEMES = {
+    "postgresql": ("postgres", "psycopg", "PostgresEngine"),
+    "postgres": ("postgres", "psycopg", "PostgresEngine"),
+    "trino": ("trino", "trino", "TrinoEngine"),
+    "bigquery": ("bigquery", "sqlalchemy_bigquery", "BigQueryEngine"),
+    "snowflake": ("snowflake", "snowflake", "SnowflakeEngine"),
+}
 
 _engines: dict[Source, Engine] = {}
 
@@ -42,7 +57,7 @@ class _SharedEngine(GuardedEngine):
             return super().schema()
 
     def snapshot(self) -> AbstractContextManager[bool]:
-        return self._engine.snapshot() if isinstance(self._engine, RemoteEngine) else nullcontext(False)
+        return cast("RemoteEngine", self._engine).snapshot() if self._source.is_url else nullcontext(False)
 
     def close(self) -> None:
         with self._lock:
@@ -90,8 +105,8 @@ def describe(source: Source) -> Database:
         # Only a suite's own clock is refused: a run sets one for every source, and these do without.
         if source.clock and source.is_url and not source.location.lower().startswith("postgres"):
             raise SqlJuryError(f"The clock cannot be pinned on {engine.dialect}.", "Remove the suite's clock.")
-        if isinstance(engine, RemoteEngine):
-            marks = tuple(sorted(engine.marks().items()))
+        if source.is_url:
+            marks = tuple(sorted(cast("RemoteEngine", engine).marks().items()))
             return Database(source, engine.schema(), digest_of([engine.schema(), marks]), marks)
         return Database(source, engine.schema(), fingerprint(source))
 
@@ -112,12 +127,12 @@ def has_changed(database: Database, queries: Iterable[str]) -> bool:
         )
     if not database.marks:
         return fingerprint(database.source) != database.fingerprint
-    from sqljury.core.engines.names_read import names_read
-
-    with closing(open_remote(database.source)) as engine:
+    with closing(_open_remote(database.source)) as engine:
         then, now = dict(database.marks), engine.marks()
     if then == now:
         return False
+    from sqljury.core.engines.remote import names_read  # needs a server's extra
+
     known = then.keys() | now.keys()
     return any(then.get(name) != now.get(name) for sql in queries for name in names_read(sql, engine.dialect, known))
 
@@ -133,7 +148,7 @@ def snapshot(source: Source) -> AbstractContextManager[bool]:
 
 
 def _open(source: Source) -> Engine:
-    engine = open_remote(source) if source.is_url else _open_local(source)
+    engine = _open_remote(source) if source.is_url else _open_local(source)
     if source.transpile_from is None:
         return engine
     from sqljury.core.engines.transpiled import TranspiledEngine
@@ -141,16 +156,42 @@ def _open(source: Source) -> Engine:
     return TranspiledEngine(engine, source.transpile_from)
 
 
+def _open_remote(source: Source) -> "RemoteEngine":
+    if holds_secret(without_sign_in(source.location), DRIVER_SECRET):
+        raise SqlJuryError(
+            "The database's URL holds a password or a key, or names a file of them.",
+            "Take it out of the URL. Put the password in a variable, and name that with --password-env.",
+        )
+    scheme = re.split("[+:]", source.location)[0].lower()
+    if scheme not in _SCHEMES:
+        raise SqlJuryError(
+            f"{scheme}:// databases are not supported.",
+            "Use a postgresql, trino, bigquery or snowflake URL. Give a DuckDB or SQLite file by its path.",
+        )
+    dialect, driver, class_name = _SCHEMES[scheme]
+    if dialect != "postgres" and not source.read_only_role:
+        raise SqlJuryError(
+            f"sqljury cannot make sure that a query on {dialect} only reads.",
+            "Connect with a role that cannot write, and say so with --read-only-role.",
+        )
+    if not (find_spec("sqlalchemy") and find_spec(driver)):
+        raise SqlJuryError(
+            f"The driver for {dialect} is not installed.", f"In its clone: uv tool install '.[{dialect}]'"
+        )
+    engine: type[RemoteEngine] = getattr(import_module(f"sqljury.core.engines.{dialect}_engine"), class_name)
+    return engine(source, dialect)
+
+
 def _open_local(source: Source) -> Engine:
     with _reading(source):
         path = Path(source.location).absolute()
         kind = kind_of(path)
-        if kind in (Kind.SCRIPT, Kind.FOLDER):
+        if kind in (LocalKind.SCRIPT, LocalKind.FOLDER):
             from sqljury.core.engines.loaders.build import built_database
 
             path = built_database(source)
             kind = kind_of(path)
-        if kind is Kind.SQLITE:
+        if kind is LocalKind.SQLITE:
             from sqljury.core.engines.sqlite_engine import SQLiteEngine, open_file
 
             return SQLiteEngine(source, partial(open_file, path))

@@ -1,10 +1,11 @@
-"""What kind of database a path is, which files hold its data, and a digest of those."""
+"""What kind of database a path is, which files hold its data, and whether those have changed."""
 
 import glob
 import hashlib
 import os
 import re
 from enum import Enum, auto
+from functools import lru_cache
 from pathlib import Path
 
 from sqljury.core.domain.database import Source
@@ -22,26 +23,26 @@ _PATTERN = re.compile(r"[*?\[].*\.[A-Za-z]|\w/.*\*")
 KINDS = "A database is a DuckDB or SQLite file, a .sql script, a folder of CSV or Parquet files, or a URL."
 
 
-class Kind(Enum):
+class LocalKind(Enum):
     SQLITE = auto()
     DUCKDB = auto()
     SCRIPT = auto()
     FOLDER = auto()
 
 
-def kind_of(path: Path) -> Kind:
+def kind_of(path: Path) -> LocalKind:
     if path.is_dir():
-        return Kind.FOLDER
+        return LocalKind.FOLDER
     if not path.is_file():
         raise SqlJuryError(f"The database {path} does not exist.", "Correct the path, or put the file back.")
     with path.open("rb") as file:
         head = file.read(16)
     if head == b"SQLite format 3\0":
-        return Kind.SQLITE
+        return LocalKind.SQLITE
     if head[8:12] == b"DUCK":
-        return Kind.DUCKDB
+        return LocalKind.DUCKDB
     if path.suffix.lower() == ".sql":
-        return Kind.SCRIPT
+        return LocalKind.SCRIPT
     if path.suffix.lower() in DATA_SUFFIXES:
         raise SqlJuryError(f"{path} is one table, not a database.", "Name the folder that holds it.")
     if path.suffix.lower() in WORKBOOKS:
@@ -98,23 +99,23 @@ def read_script(source: Source) -> str:
 def content_digest(source: Source) -> str:
     path = Path(source.location)
     kind = kind_of(path)
-    if kind is Kind.FOLDER:
+    if kind is LocalKind.FOLDER:
         files = {file.name: file for file in data_files(path)}
         texts = (read_bytes(file) for file in files.values() if file.suffix.lower() != ".parquet")
         # An encoding that no file needs leaves the data as it is.
         is_needed = source.encoding and not all(map(is_utf_8, texts))
         return digest_of([source.encoding if is_needed else None, _digests(files)])
-    if kind is Kind.SCRIPT:
+    if kind is LocalKind.SCRIPT:
         script = read_script(source)
         named = named_files(script, path.parent).values()
         files = {str(file.relative_to(path.parent)): file for files in named for file in files}
         return digest_of([script, _digests(files)])
-    log = Path(f"{path.resolve()}{'-wal' if kind is Kind.SQLITE else '.wal'}")
+    log = Path(f"{path.resolve()}{'-wal' if kind is LocalKind.SQLITE else '.wal'}")
     return digest_of(_digests({"data": path} | ({"log": log} if log.exists() and log.stat().st_size else {})))
 
 
 def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    """Hidden files and Excel's lock files are not among them."""
+    """Lists the files with these suffixes, without hidden ones and Excel's lock files."""
     return [
         file
         for file in sorted(folder.iterdir())
@@ -123,7 +124,7 @@ def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
 
 
 def _digests(files: dict[str, Path]) -> dict[str, str]:
-    """Past a size, a large file is known by its head, size and time: a copy may differ, an edit always does."""
+    """Digests each file, or a large one's head, size and time: a copy may then differ, and an edit always does."""
     stats = {name: file.stat() for name, file in files.items()}
     whole = sum(stat.st_size for stat in stats.values()) <= _HASHED_WHOLE_BYTES
     digests = {}
@@ -139,3 +140,41 @@ def _digests(files: dict[str, Path]) -> dict[str, str]:
 
 def _inside(file: Path, folder: Path) -> bool:
     return file.resolve().is_relative_to(folder.resolve())
+
+
+FileState = tuple[object, ...]
+
+
+def file_state(source: Source) -> FileState:
+    """Returns, in microseconds, what shows that the files may have changed. Their digest shows whether they did."""
+    if source.is_url:
+        return ()
+    own = _stat(source.location)
+    try:
+        return own, *map(_stat, _companions(source, own))
+    except (SqlJuryError, OSError):  # whoever opens it next says why
+        return (own,)
+
+
+@lru_cache(maxsize=1024)
+def _companions(source: Source, own: FileState) -> tuple[str, ...]:
+    """Returns the other paths that hold its data. They are looked for again when its own state changes."""
+    path = Path(source.location)
+    if path.is_dir():
+        return tuple(map(str, data_files(path)))
+    if path.suffix.lower() == ".sql":
+        named = named_files(read_script(source), path.parent)
+        files = {file for files in named.values() for file in files}
+        # A new file that matches a pattern shows only in its folder.
+        folders = {file.parent for text, files in named.items() for file in files if file != path.parent / text}
+        return tuple(map(str, sorted(files | folders)))
+    return f"{path.resolve()}-wal", f"{path.resolve()}.wal"
+
+
+def _stat(path: str) -> FileState:
+    try:
+        found = os.stat(path)  # noqa: PTH116 - a Path would take longer than the call
+    except OSError:
+        return ()
+    # Readers of a SQLite file leave an empty log beside it.
+    return (found.st_ino, found.st_size, found.st_mtime_ns) if found.st_size or not path.endswith("wal") else ()

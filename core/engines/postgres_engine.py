@@ -9,16 +9,18 @@ from typing import Any
 import psycopg
 import sqlalchemy
 
+from sqljury.core.domain.database import Schema
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines import base
-from sqljury.core.engines.postgres_changes import read_marks
-from sqljury.core.engines.postgres_loaders import read_values_exactly
-from sqljury.core.engines.remote import CONNECT_SECONDS, RemoteEngine
+from sqljury.core.engines.postgres_catalog import read_marks, read_schema
+from sqljury.core.engines.postgres_values import read_values_exactly
+from sqljury.core.engines.remote import RemoteEngine
 from sqljury.core.files.home import home
 from sqljury.core.messages import msg
 from sqljury.core.sql.lexer import replace_in_code
 
+_CONNECT_SECONDS = 10
 _IN_SNAPSHOT = "SAVEPOINT query;"
 _ALONE = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED;"  # sees what a writer that it waited for has left
 _DECLARE = "DECLARE answer NO SCROLL CURSOR FOR "
@@ -59,18 +61,18 @@ class PostgresEngine(RemoteEngine):
 
     @contextmanager
     def snapshot(self) -> Iterator[bool]:
-        """One transaction, with a savepoint around each query."""
-        link = self._link
-        with link.lock:
-            outer, link.in_snapshot = link.in_snapshot, True
+        """Keeps one transaction open, with a savepoint around each query."""
+        shared = self._shared
+        with shared.lock:
+            outer, shared.in_snapshot = shared.in_snapshot, True
         try:
             yield True
         finally:
             if not outer:
-                with link.lock:
-                    link.in_snapshot, link.lost = False, None
-                    if link.connection is not None:
-                        self._undo(_driver(link.connection))
+                with shared.lock:
+                    shared.in_snapshot, shared.lost = False, None
+                    if shared.connection is not None:
+                        self._undo(_driver(shared.connection))
 
     def _connect(self, url: sqlalchemy.URL) -> sqlalchemy.Connection:
         # Given both of these, libpq takes no password from PGPASSWORD, .pgpass or a service file.
@@ -78,7 +80,7 @@ class PostgresEngine(RemoteEngine):
         connection = sqlalchemy.create_engine(
             url.set(drivername="postgresql+psycopg"),
             poolclass=sqlalchemy.NullPool,
-            connect_args={**secrets, "connect_timeout": CONNECT_SECONDS, "client_encoding": "utf8"},
+            connect_args={**secrets, "connect_timeout": _CONNECT_SECONDS, "client_encoding": "utf8"},
         ).connect()
         driver = _driver(connection)
         driver.read_only = True
@@ -88,6 +90,9 @@ class PostgresEngine(RemoteEngine):
         connection.info["forbidden"] = {name for (name,) in driver.execute(_VOLATILE)} - _HARMLESS | _ALSO_FORBIDDEN
         driver.rollback()
         return connection
+
+    def _read_schema(self, connection: sqlalchemy.Connection) -> Schema:
+        return read_schema(connection)
 
     def _run(self, connection: sqlalchemy.Connection, sql: str) -> Table | QueryFailure:
         # Names are sought even in strings and comments, so that no way of quoting can hide one.
@@ -99,13 +104,13 @@ class PostgresEngine(RemoteEngine):
         driver, limits = _driver(connection), self._source.limits
         sent = _pinned(sql, self._clock) if self._clock else sql
         try:
-            driver.execute((_IN_SNAPSHOT if self._link.in_snapshot else _ALONE) + self._settings())
+            driver.execute((_IN_SNAPSHOT if self._shared.in_snapshot else _ALONE) + self._settings())
             # A binary result needs the extended protocol, in which the server refuses a second statement.
             driver.execute(_DECLARE + sent, binary=True)
             cursor = driver.execute(f"FETCH {limits.rows + 1} FROM answer")
             columns = tuple(column.name for column in cursor.description or ())
-            if self._link.in_snapshot and (table := driver.execute(_REWRITTEN).fetchone()):
-                self._link.drop()
+            if self._shared.in_snapshot and (table := driver.execute(_REWRITTEN).fetchone()):
+                self._shared.drop()
                 message = msg("{table} was emptied or replaced while it was read.", table=table[0])
                 return QueryFailure(Outcome.DATABASE_ERROR, message)
             return base.fetch(columns, cursor.fetchmany, limits, float("inf"))
@@ -117,15 +122,15 @@ class PostgresEngine(RemoteEngine):
     def _undo(self, driver: psycopg.Connection[Any]) -> None:
         """Take back what a query set, and free the tables that it locked."""
         try:
-            if self._link.in_snapshot:
+            if self._shared.in_snapshot:
                 driver.execute("ROLLBACK TO query; RELEASE query")
             else:
                 driver.rollback()
         except psycopg.Error as error:
-            self._link.drop()
-            if self._link.in_snapshot:
+            self._shared.drop()
+            if self._shared.in_snapshot:
                 message = msg("The connection was lost: {cause}", cause=self._cause(error))
-                self._link.lost = QueryFailure(Outcome.DATABASE_ERROR, self._hidden(message))
+                self._shared.lost = QueryFailure(Outcome.DATABASE_ERROR, self._hidden(message))
 
     def _settings(self) -> str:
         milliseconds = max(2, round(self._source.limits.seconds * 1000))

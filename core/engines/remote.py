@@ -1,63 +1,42 @@
-"""Database URLs: which are accepted, where the password comes from, and what all servers share."""
+"""What the engines of all servers share: one connection for each process, the password, and which tables changed."""
 
 import os
-import re
+import threading
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from importlib import import_module
-from importlib.util import find_spec
-from typing import TYPE_CHECKING
 
-from sqljury.core.config.url_secrets import DRIVER_SECRET, holds_secret, without_sign_in
+import sqlalchemy
+from sqlglot import exp
+
 from sqljury.core.domain.database import Schema, Source
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines import base
-from sqljury.core.engines.server_connection import link_for
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import Words, map_plain_text, msg
+from sqljury.core.sql.parse import parse
 from sqljury.core.workers.guard import NO_LIMITS, guarded
 
-if TYPE_CHECKING:
-    import sqlalchemy
 
-CONNECT_SECONDS = 10
-# A URL's scheme: the dialect, which is also the name of the extra, the driver's module, and the engine.
-_SCHEMES = {
-    "postgresql": ("postgres", "psycopg", "PostgresEngine"),
-    "postgres": ("postgres", "psycopg", "PostgresEngine"),
-    "trino": ("trino", "trino", "TrinoEngine"),
-    "bigquery": ("bigquery", "sqlalchemy_bigquery", "BigQueryEngine"),
-    "snowflake": ("snowflake", "snowflake", "SnowflakeEngine"),
-}
+class SharedConnection:
+    """A process's one connection to a server, which its engines share whatever their limits."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()  # an idle engine is closed from another thread
+        self.connection: sqlalchemy.Connection | None = None
+        self.in_snapshot = False
+        self.lost: QueryFailure | None = None  # why the snapshot's rows can no longer be read
+
+    def drop(self) -> None:
+        connection, self.connection = self.connection, None
+        if connection is not None:
+            connection.invalidate()  # closes without the rollback that a dropped connection would fail
+            connection.close()
 
 
-def open_remote(source: Source) -> "RemoteEngine":
-    if holds_secret(without_sign_in(source.location), DRIVER_SECRET):
-        raise SqlJuryError(
-            "The database's URL holds a password or a key, or names a file of them.",
-            "Take it out of the URL. Put the password in a variable, and name that with --password-env.",
-        )
-    scheme = re.split("[+:]", source.location)[0].lower()
-    if scheme not in _SCHEMES:
-        raise SqlJuryError(
-            f"{scheme}:// databases are not supported.",
-            "Use a postgresql, trino, bigquery or snowflake URL. Give a DuckDB or SQLite file by its path.",
-        )
-    dialect, driver, class_name = _SCHEMES[scheme]
-    if dialect != "postgres" and not source.read_only_role:
-        raise SqlJuryError(
-            f"sqljury cannot make sure that a query on {dialect} only reads.",
-            "Connect with a role that cannot write, and say so with --read-only-role.",
-        )
-    if not (find_spec("sqlalchemy") and find_spec(driver)):
-        raise SqlJuryError(
-            f"The driver for {dialect} is not installed.", f"In its clone: uv tool install '.[{dialect}]'"
-        )
-    engine: type[RemoteEngine] = getattr(import_module(f"sqljury.core.engines.{dialect}_engine"), class_name)
-    return engine(source, dialect)
+_shared_connections: dict[object, SharedConnection] = {}
 
 
 class RemoteEngine(ABC):
@@ -70,89 +49,89 @@ class RemoteEngine(ABC):
             raise SqlJuryError(
                 msg("{variable} is not set.", variable=source.password_env), msg("Set it to the database's password.")
             )
-        self._link = link_for(source.location, self._password, self._session())
+        identity = (source.location, self._password, self._session())
+        self._shared = _shared_connections.setdefault(identity, SharedConnection())
         self._schema: Schema | None = None
-        with self._link.lock:
-            if not self._link.lost:
+        with self._shared.lock:
+            if not self._shared.lost:
                 self._connection()
 
     def run(self, sql: str) -> Table | QueryFailure:
-        link = self._link
-        with link.lock:
-            if link.lost:
-                return link.lost
+        shared = self._shared
+        with shared.lock:
+            if shared.lost:
+                return shared.lost
             try:
                 result = base.unsendable(sql) or self._run(self._connection(), sql)
             except SqlJuryError as error:
                 result = QueryFailure(Outcome.DATABASE_ERROR, error.words)
             except MemoryError:
-                link.drop()
+                shared.drop()
                 result = base.out_of_memory(self._source.limits)
             if isinstance(result, Table):
                 return result
             failure = QueryFailure(result.outcome, self._hidden(result.message), result.position)
-            if link.in_snapshot and link.connection is None:  # a new connection would see newer rows
-                link.lost = QueryFailure(Outcome.DATABASE_ERROR, failure.message)
+            if shared.in_snapshot and shared.connection is None:  # a new connection would see newer rows
+                shared.lost = QueryFailure(Outcome.DATABASE_ERROR, failure.message)
             return failure
 
     def schema(self) -> Schema:
-        from sqljury.core.engines.remote_schema import read_schema
-
         if self._schema is None:
             with self._reading_catalog() as connection:
-                self._schema = read_schema(connection, self.dialect)
+                self._schema = self._read_schema(connection)
         return self._schema
 
     def marks(self) -> dict[str, str]:
-        """For each name in lower case, a digest that changes with what the name stands for."""
+        """Returns a digest for each name in lower case, which changes with what the name stands for."""
         return {table.name.lower(): digest_of(table)[:16] for table in self.schema().tables}
 
     def snapshot(self) -> AbstractContextManager[bool]:
-        """Within it, if it gives true, all of this process's queries on the server see the same rows."""
+        """Holds the rows still for this process's queries, and gives whether the server can do that."""
         return nullcontext(False)
 
     def close(self) -> None:
-        with self._link.lock:
-            if not self._link.in_snapshot:
-                self._link.drop()
+        with self._shared.lock:
+            if not self._shared.in_snapshot:
+                self._shared.drop()
 
     @abstractmethod
-    def _connect(self, url: "sqlalchemy.URL") -> "sqlalchemy.Connection": ...
+    def _connect(self, url: sqlalchemy.URL) -> sqlalchemy.Connection: ...
 
     @abstractmethod
-    def _run(self, connection: "sqlalchemy.Connection", sql: str) -> Table | QueryFailure: ...
+    def _run(self, connection: sqlalchemy.Connection, sql: str) -> Table | QueryFailure: ...
+
+    @abstractmethod
+    def _read_schema(self, connection: sqlalchemy.Connection) -> Schema: ...
 
     def _session(self) -> object:
         """The settings that are fixed on connecting. Engines share a connection only if these are equal."""
         return None
 
-    def _connection(self) -> "sqlalchemy.Connection":
-        from sqlalchemy import make_url
-
-        if self._link.connection is None:
+    def _connection(self) -> sqlalchemy.Connection:
+        if self._shared.connection is None:
             try:
                 # Signing in may wait for a person, and is no part of a query's time.
                 with guarded("connect", NO_LIMITS):
-                    self._link.connection = self._connect(make_url(self._source.location))
+                    self._shared.connection = self._connect(sqlalchemy.make_url(self._source.location))
             except SqlJuryError:
                 raise
             except Exception as error:  # noqa: BLE001 - drivers share no base class
                 raise self._unreachable(error) from None
-        return self._link.connection
+        return self._shared.connection
 
     @contextmanager
-    def _reading_catalog(self) -> Iterator["sqlalchemy.Connection"]:
-        with self._link.lock:
+    def _reading_catalog(self) -> Iterator[sqlalchemy.Connection]:
+        with self._shared.lock:
             connection = self._connection()
             try:
                 yield connection
-                if not self._link.in_snapshot:
+                if not self._shared.in_snapshot:
                     connection.rollback()
             except Exception as error:  # noqa: BLE001 - drivers share no base class
                 raise self._unreachable(error) from None
 
     def _unreachable(self, error: Exception) -> SqlJuryError:
-        self._link.drop()
+        self._shared.drop()
         cause = self._cause(getattr(error, "orig", None) or error)
         return SqlJuryError(
             self._hidden(msg("Cannot use {url}: {cause}", url=self._source.location, cause=cause)),
@@ -164,3 +143,17 @@ class RemoteEngine(ABC):
 
     def _hidden(self, message: Words) -> Words:
         return map_plain_text(message, lambda text: text.replace(self._password, "***")) if self._password else message
+
+
+def names_read(sql: str, dialect: str, known: Collection[str]) -> set[str]:
+    """Returns the tables, views and functions that a query names. `known` has them in lower case, some as `a.b`."""
+    tree = parse(sql, dialect)
+    if tree is None:
+        return {name for name in known if name.rpartition(".")[2] in sql.lower()}
+    found = set()
+    for table in tree.find_all(exp.Table):
+        whole = f"{table.db}.{table.name}".lower()
+        found.add(whole if whole in known else table.name.lower())
+    if functions := {function.name.lower() for function in tree.find_all(exp.Anonymous)}:
+        found |= {name for name in known if name.rpartition(".")[2] in functions}
+    return found

@@ -60,11 +60,11 @@ class SnowflakeEngine(WarehouseEngine):
         return QueryFailure(Outcome.DATABASE_ERROR if is_the_servers else Outcome.SQL_ERROR, self._cause(error))
 
     def _may_end_the_session(self, error: Exception) -> bool:
-        """Unless Snowflake took the statement, and gave it an id."""
+        """Whether the session may be gone: Snowflake gave the statement no id, or blames the session."""
         if not isinstance(error, errors.Error) or not error.sfqid:
             return True
         return error.errno in _SESSION_ERRORS or (error.sqlstate or "").startswith(_SESSION_FAULTS)
 
     def _cause(self, error: BaseException) -> str:
-        """On one line, since Snowflake's first says only where the fault is."""
+        """Returns the whole error on one line, since Snowflake's first line says only where the fault is."""
         return " ".join(str(getattr(error, "raw_msg", None) or error).split())

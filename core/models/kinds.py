@@ -1,4 +1,4 @@
-"""The seam between the caller and each kind of model. A new kind is a subclass and a line in the table."""
+"""What every kind of model offers. A new kind is a subclass and a line in the table."""
 
 import pkgutil
 from typing import cast
@@ -33,13 +33,13 @@ class CallError(Exception):
 
 
 class Model:
-    """Makes single tries. Queueing, retries, time limits and the hiding of keys are the lane's work."""
+    """Makes single tries. Queueing, retries, time limits and the hiding of keys are the queue's work."""
 
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
 
     async def ask(self, request: Request) -> Reply:
-        """Raises CallError. A fault that is returned instead is final, and concerns this call alone."""
+        """Makes one try, or raises CallError. A fault that is returned is final, and concerns this call alone."""
         raise CallError(Fault(FaultKind.NO_SUCH_MODEL, msg("A {kind} model cannot be called.", kind=self.profile.kind)))
 
     async def check(self) -> None:

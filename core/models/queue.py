@@ -19,7 +19,7 @@ _WAITS = (0.5, 1, 2, 4)  # long enough for a server to come back from a hiccup
 _WAITS_FOR_SILENT_PORT = (0.1, 0.2)  # one that has not answered yet is most likely not there
 
 
-class Lane:
+class CallQueue:
     def __init__(self, profile: Profile, model: Model) -> None:
         self._profile = profile
         self._model = model
@@ -114,7 +114,7 @@ class Lane:
         return wait if time.monotonic() + wait <= self._patient_until(began) else None
 
     def _patient_until(self, began: float) -> float:
-        """Trying again stops once the model has answered nothing at all for the length of its timeout."""
+        """Returns when trying again stops: once the model has answered nothing for the length of its timeout."""
         return max(began, self._answered_at) + self._profile.timeout
 
     def _note_failure(self, error: CallError, given_up: asyncio.Future[Fault]) -> None:

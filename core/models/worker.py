@@ -11,7 +11,7 @@ import msgspec
 
 from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.models.kinds import Model, model_class
-from sqljury.core.models.queue import Lane
+from sqljury.core.models.queue import CallQueue
 from sqljury.core.workers.child import Channel, parent
 
 
@@ -19,7 +19,7 @@ class Worker:
     def __init__(self, channel: Channel, kind: type[Model]) -> None:
         self._channel = channel
         self._kind = kind
-        self._lanes: dict[bytes, Lane] = {}
+        self._queues: dict[bytes, CallQueue] = {}
         self._tasks: dict[int, asyncio.Task[None]] = {}
 
     def listen(self, loop: asyncio.AbstractEventLoop) -> None:
@@ -38,9 +38,9 @@ class Worker:
 
     async def _answer(self, number: int, action: str, profile: Profile, arguments: tuple[Any, ...]) -> None:
         settings = msgspec.json.encode(profile)
-        if settings not in self._lanes:
-            self._lanes[settings] = Lane(profile, self._kind(profile))
-        self._channel.send((number, await getattr(self._lanes[settings], action)(*arguments)))
+        if settings not in self._queues:
+            self._queues[settings] = CallQueue(profile, self._kind(profile))
+        self._channel.send((number, await getattr(self._queues[settings], action)(*arguments)))
 
     def _finished(self, number: int) -> None:
         task = self._tasks.pop(number)

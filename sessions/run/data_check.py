@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from sqljury.core.config import consent
 from sqljury.core.domain.database import Database
-from sqljury.core.engines.stamps import Stamp, stamp
+from sqljury.core.engines.local_files import FileState, file_state
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.workers import jobs
 from sqljury.core.workers.pool import Pool
@@ -19,12 +19,12 @@ T = TypeVar("T")
 class DataCheck:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._stamps: dict[tuple[str, str], Stamp] = {}  # when each database last had its fingerprint
+        self._file_states: dict[tuple[str, str], FileState] = {}  # when each database last had its fingerprint
 
     def take_as_verified(self) -> None:
         """For fingerprints that were taken a moment ago."""
         for database in self._session.state.plan.databases.values():
-            self._stamps[_key(database)] = stamp(database.source)
+            self._file_states[_key(database)] = file_state(database.source)
 
     async def verify(self, names: Iterable[str], pool: Pool, *, servers: bool = True) -> None:
         """Raises unless these databases hold the data that the session was judged on.
@@ -36,7 +36,8 @@ class DataCheck:
         doubted = [
             database
             for database in databases
-            if (servers and database.source.is_url) or self._stamps.get(_key(database)) != stamp(database.source)
+            if (servers and database.source.is_url)
+            or self._file_states.get(_key(database)) != file_state(database.source)
         ]
         for found in await asyncio.gather(*(self._check(each, pool) for each in doubted), return_exceptions=True):
             if found:
@@ -46,9 +47,9 @@ class DataCheck:
         """The work's result, from a time in which no file of these databases was touched."""
         while True:
             await self.verify(names, pool, servers=False)
-            before = [(database.source, self._stamps.get(_key(database))) for database in self._named(names)]
+            before = [(database.source, self._file_states.get(_key(database))) for database in self._named(names)]
             found = await work()
-            if all(stamp(source) == then for source, then in before):
+            if all(file_state(source) == then for source, then in before):
                 return found
 
     def _named(self, names: Iterable[str]) -> list[Database]:
@@ -62,7 +63,7 @@ class DataCheck:
         return [gold for case in cases for turn in case.conversation for gold in turn.golds]
 
     async def _check(self, database: Database, pool: Pool) -> None:
-        before, path = stamp(database.source), as_argument(self._session.path)
+        before, path = file_state(database.source), as_argument(self._session.path)
         try:
             changed = await jobs.in_worker(pool, jobs.has_changed, database, self._golds_on(database))
         except SqlJuryError as error:
@@ -73,7 +74,7 @@ class DataCheck:
                 f"Every reply is kept. To judge them all on the data as it is now: sqljury rescore {path}\n"
                 "To ask the models as well, add --rescore to `resume` or `retry`.",
             )
-        self._stamps[_key(database)] = before
+        self._file_states[_key(database)] = before
 
 
 def perhaps_moved(error: SqlJuryError, session: Session) -> SqlJuryError:

@@ -10,7 +10,7 @@ from sqljury.core.domain.database import Database, Schema, TableInfo
 from sqljury.core.domain.suite import Case
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.engines.connect import connect
-from sqljury.core.engines.mistranslations import mended
+from sqljury.core.engines.transpiled import mended
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.prompt.base_tables import physical_table, table_named
 from sqljury.core.prompt.defined_tables import defined_columns, defining_query, identifier

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqljury.core.domain.database import Limits, Source
 from sqljury.core.domain.record import digest_of
-from sqljury.core.engines.local_files import Kind, content_digest, kind_of, read_script
+from sqljury.core.engines.local_files import LocalKind, content_digest, kind_of, read_script
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home_folder
 from sqljury.core.workers.guard import Fatal, guarded
@@ -21,7 +21,9 @@ _CLOCK = re.compile(r"\b(?:now|today|age|ago)\W*\(|'now'|current_|localtime|tran
 
 def built_database(source: Source) -> Path:
     # Another clock builds a script again only if the script reads it. The start of a run never does.
-    reads_clock = source.clock and kind_of(Path(source.location)) is Kind.SCRIPT and _CLOCK.search(read_script(source))
+    reads_clock = (
+        source.clock and kind_of(Path(source.location)) is LocalKind.SCRIPT and _CLOCK.search(read_script(source))
+    )
     key = digest_of([_RECIPE, content_digest(source), source.clock if reads_clock else None, source.timezone])
     target = home_folder("databases") / f"{key}.db"
     if target.exists():

@@ -79,7 +79,7 @@ class CortexModel(Model):
 
 
 def _reply(response: httpx.Response) -> Reply:
-    """Faults are returned and not raised, since a run that began is billed and should not be tried again."""
+    """Reads the run's events. Faults are returned, since a run that began is billed and must not be tried again."""
     warnings: list[RunWarning] = []
     for event in EventSource(response).iter_sse():
         if event.event == "response.warning":

@@ -87,7 +87,7 @@ class RunWarning(msgspec.Struct):
 
     @property
     def is_about_a_tool(self) -> bool:
-        """Snowflake runs an agent without the tools that it cannot reach, and only warns."""
+        """Whether a tool was left out. Snowflake runs an agent without those it cannot reach, and only warns."""
         return "tool" in self.message.lower()
 
 
@@ -174,7 +174,7 @@ def _with_rows(call: Call, result: _ResultSet | None) -> Call:
 
 
 def _add_cited(calls: dict[str, Call], last_search: str, citations: list[_Found]) -> None:
-    """A cited document was retrieved, even where the search's result does not list it."""
+    """Counts cited documents as retrieved, even where the search's result does not list them."""
     known = {document.id for call in calls.values() for document in call.documents} | {""}
     cited = {str(c.doc_id): Document(str(c.doc_id), c.doc_title) for c in citations if str(c.doc_id) not in known}
     calls[last_search] = replace(calls[last_search], documents=(*calls[last_search].documents, *cited.values()))

@@ -21,12 +21,12 @@ from sqljury.core.models.providers.listing import check_listing
 from sqljury.core.models.providers.ollama import ContextWindow, cut_prompt
 from sqljury.core.models.providers.sampling import Settings, dropped, reasons
 from sqljury.core.models.transport.http_faults import error_in, failure_of, json_of, shown_url
-from sqljury.core.models.transport.http_guard import Wire, take_turn, watched
+from sqljury.core.models.transport.http_guard import Exchange, take_turn, watched
 from sqljury.core.models.transport.keys import key_of
 
 # Without these, the import downloads prices and tokenizers, and loads any .env that it finds.
 os.environ.update(LITELLM_OFFLINE_MODE="true", LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_MODE="PRODUCTION")
-# Its Rust client would go round the wire's guards.
+# Its Rust client would go round http_guard.
 os.environ["LITELLM_RUST"] = "false"
 
 import litellm
@@ -36,7 +36,7 @@ from litellm.types.utils import all_litellm_params
 
 litellm.suppress_debug_info = True
 
-# Given no key, litellm would send the provider's own to the user's endpoint. The wire removes this one.
+# Given no key, litellm would send the provider's own to the user's endpoint. http_guard removes this one.
 _NO_KEY = "no-key"
 _LISTS_MODELS = {"openai", "hosted_vllm", "lm_studio", "llamafile", "litellm_proxy", "openai_like"}
 _PROMPT_FIELDS = {"messages", "system", "prompt", "input", "instructions", "contents", "system_instruction"}
@@ -56,7 +56,7 @@ _WENT_ROUND = Fault(
 
 
 class _NoLog(Logging):
-    """Half of a call's time goes on a log that nobody reads, and on seeking prices that are not there."""
+    """Skips litellm's log and its search for prices, which take half of a call's time."""
 
     def response_cost_calculator(self, *_: Any, **__: Any) -> None:
         return None
@@ -176,10 +176,12 @@ class LitellmModel(Model):
             for_model.pop("parallel_tool_calls", None)
 
         async def request_with(settings: Settings) -> object:
-            with watched(self.profile.api_base, key_of(self.profile), probe.messages[0]["content"].encode()) as wire:
-                with suppress(Exception):  # The wire stops the call. The real one reports any other error.
+            with watched(
+                self.profile.api_base, key_of(self.profile), probe.messages[0]["content"].encode()
+            ) as exchange:
+                with suppress(Exception):  # The guard stops the call. The real one reports any other error.
                     await self._call(probe, settings | for_litellm)
-                return wire.withheld and (wire.withheld.url, json_of(wire.withheld.content))
+                return exchange.withheld and (exchange.withheld.url, json_of(exchange.withheld.content))
 
         lost = await dropped(for_model, request_with)
         # litellm can only guess what a deployment or a local model takes, so the server is left to decide.
@@ -218,29 +220,29 @@ class LitellmModel(Model):
         if self._context:
             settings = self._context.fitted(request, settings)
         await take_turn()
-        with watched(self.profile.api_base, key_of(self.profile)) as wire:
+        with watched(self.profile.api_base, key_of(self.profile)) as exchange:
             try:
                 response = await self._call(request, settings)
-            except Exception as error:  # noqa: BLE001 - litellm raises many types, and the wire knows better
-                raise self._failure(wire, error) from None
-        if wire.response is None:
+            except Exception as error:  # noqa: BLE001 - litellm raises many types, and the HTTP exchange says more
+                raise self._failure(exchange, error) from None
+        if exchange.response is None:
             raise CallError(_WENT_ROUND, connected=False)
-        content = json_of(wire.response.content)
+        content = json_of(exchange.response.content)
         if not response.choices or error_in(content):
-            raise self._failure(wire, ValueError("The reply holds no choices."))
+            raise self._failure(exchange, ValueError("The reply holds no choices."))
         ending, reason = ending_of(content, response.choices[0].finish_reason)
         if ending is Ending.BROKEN_OFF:
             message = msg("The provider broke the reply off ({reason}).", reason=reason)
-            raise CallError(Fault(FaultKind.SERVER, message, body=wire.response.text))
-        reply = replace(self._reply(response, wire, content), truncated=ending is Ending.AT_LIMIT)
+            raise CallError(Fault(FaultKind.SERVER, message, body=exchange.response.text))
+        reply = replace(self._reply(response, exchange, content), truncated=ending is Ending.AT_LIMIT)
         if ending is Ending.FILTERED:
             message = msg("The provider's content filter blocked the prompt or the reply ({reason}).", reason=reason)
-            return _unusable(reply, Fault(FaultKind.REJECTED, message, body=wire.response.text))
+            return _unusable(reply, Fault(FaultKind.REJECTED, message, body=exchange.response.text))
         is_ollama = self._context or found_at(content, "system_fingerprint") == "fp_ollama"
         fault = (is_ollama and cut_prompt(request, reply)) or (self._context and self._context.ran_out(reply))
         return _unusable(reply, fault) if fault else reply
 
-    def _reply(self, response: Any, wire: Wire, content: object) -> Reply:
+    def _reply(self, response: Any, exchange: Exchange, content: object) -> Reply:
         message = response.choices[0].message
         raw = found_at(content, "choices", 0, "message")
         calls = tuple(
@@ -256,9 +258,9 @@ class LitellmModel(Model):
             text=message.content or "",
             reasoning=getattr(message, "reasoning_content", None) or "",
             tool_calls=calls,
-            usage=self._usage(response, wire),
-            sent=_settings_sent(wire.response.request) if wire.response else {},
-            reasoned_inline=bool(wire.response and _INLINE_REASONING.search(wire.response.content)),
+            usage=self._usage(response, exchange),
+            sent=_settings_sent(exchange.response.request) if exchange.response else {},
+            reasoned_inline=bool(exchange.response and _INLINE_REASONING.search(exchange.response.content)),
             # litellm keeps Gemini's signature in the call's id.
             signed=_fields(message.model_dump(), "thinking_blocks", "reasoning_items")
             | _fields(raw, "reasoning_details")
@@ -266,8 +268,8 @@ class LitellmModel(Model):
             else {},
         )
 
-    def _usage(self, response: Any, wire: Wire) -> Usage:
-        seconds = wire.response.elapsed.total_seconds() if wire.response else None
+    def _usage(self, response: Any, exchange: Exchange) -> Usage:
+        seconds = exchange.response.elapsed.total_seconds() if exchange.response else None
         usage = getattr(response, "usage", None)
         # litellm reads missing usage as 0 tokens, which no prompt has.
         if not (usage and usage.prompt_tokens):
@@ -285,22 +287,22 @@ class LitellmModel(Model):
             return litellm.completion_cost(response, model=name, custom_llm_provider=provider)
         return None
 
-    def _failure(self, wire: Wire, error: Exception) -> CallError:
-        if wire.error:
-            return wire.error
+    def _failure(self, exchange: Exchange, error: Exception) -> CallError:
+        if exchange.error:
+            return exchange.error
         provider = self._route[1]
-        if wire.response is None:
+        if exchange.response is None:
             if provider.startswith("vertex_ai") and not _has_google_auth():
                 message = msg("Vertex AI needs google-auth. In sqljury's clone: uv tool install '.[vertex]'")
                 return CallError(Fault(FaultKind.CREDENTIALS, message))
             cause = str(error).partition("\nTraceback")[0]
             kind = FaultKind.CREDENTIALS if _ABOUT_CREDENTIALS.search(cause) else FaultKind.REJECTED
             return CallError(Fault(kind, cause))
-        content = json_of(wire.response.content)
-        if wire.response.is_success and not error_in(content) and (reason := reason_in(content)):
+        content = json_of(exchange.response.content)
+        if exchange.response.is_success and not error_in(content) and (reason := reason_in(content)):
             message = msg("The provider ended the reply ({reason}) with nothing that can be read.", reason=reason)
-            return CallError(Fault(FaultKind.REJECTED, message, body=wire.response.text))
-        return failure_of(wire.response, advise=self._advice)
+            return CallError(Fault(FaultKind.REJECTED, message, body=exchange.response.text))
+        return failure_of(exchange.response, advise=self._advice)
 
     def _advice(self, fault: Fault) -> Words:
         (name, provider), base = self._route, self.profile.api_base

@@ -231,5 +231,5 @@ def _is_complete(sql: str) -> bool:
 
 
 def _squeezed(sql: str) -> str:
-    """Bounded, or many small blocks after a huge one would take quadratic time."""
+    """Returns the start in lower case without spaces. All of it would make the search quadratic."""
     return "".join(code_of(sql[:10_000]).lower().split()).rstrip(";")

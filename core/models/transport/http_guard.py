@@ -37,7 +37,7 @@ _HARMLESS_HEADERS = {
 }
 
 
-class Wire:
+class Exchange:
     """The last request of a call, and what came of it. A request that holds `withhold` is kept and not sent."""
 
     def __init__(self, endpoint: str | None, key: str | None, withhold: bytes | None = None) -> None:
@@ -49,7 +49,7 @@ class Wire:
         self.error: CallError | None = None
 
     def guarded(self, request: httpx.Request) -> httpx.Request:
-        """A call to the user's own endpoint goes nowhere else, and carries no credential but its own."""
+        """Returns the request as it may be sent: to the user's own endpoint only, with no credential but its own."""
         headers = dict(request.headers)
         if self._endpoint:
             if (request.url.scheme, request.url.netloc) != (self._endpoint.scheme, self._endpoint.netloc):
@@ -70,7 +70,7 @@ class Wire:
         )
 
 
-_wire: ContextVar[Wire] = ContextVar("wire")
+_exchange: ContextVar[Exchange] = ContextVar("exchange")
 _turn = asyncio.Lock()
 _send = httpx.AsyncClient.send
 _blocking_send = httpx.Client.send
@@ -90,16 +90,16 @@ async def take_turn() -> None:
 
 
 @contextmanager
-def watched(endpoint: str | None, key: str | None, withhold: bytes | None = None) -> Iterator[Wire]:
+def watched(endpoint: str | None, key: str | None, withhold: bytes | None = None) -> Iterator[Exchange]:
     if httpx.AsyncClient.send is _send:
-        raise RuntimeError("wire.install() was not called, so nothing would guard this call.")
+        raise RuntimeError("http_guard.install() was not called, so nothing would guard this call.")
     if not (endpoint and endpoint.startswith("http:")):
         check_certificates()
-    token = _wire.set(wire := Wire(endpoint, key, withhold))
+    token = _exchange.set(exchange := Exchange(endpoint, key, withhold))
     try:
-        yield wire
+        yield exchange
     finally:
-        _wire.reset(token)
+        _exchange.reset(token)
 
 
 async def send_with_key(method: str, url: str, key: str | None, body: object = None, **headers: str) -> httpx.Response:
@@ -124,32 +124,32 @@ def _own_client() -> httpx.AsyncClient:
 
 
 async def _watched_send(client: httpx.AsyncClient, request: httpx.Request, **options: Any) -> httpx.Response:
-    wire = _wire.get()
-    wire.response = wire.error = None
-    if wire.withhold and wire.withhold in await request.aread():
-        wire.withheld = request
+    exchange = _exchange.get()
+    exchange.response = exchange.error = None
+    if exchange.withhold and exchange.withhold in await request.aread():
+        exchange.withheld = request
         raise httpx.ConnectError("This request was only to be looked at.")
     try:
-        wire.response = await _fetch(client, wire.guarded(request), options)
+        exchange.response = await _fetch(client, exchange.guarded(request), options)
     except CallError as error:
-        wire.error = error
+        exchange.error = error
         raise
-    wire.response.request = request  # OpenAI's library reads its own headers back from there.
+    exchange.response.request = request  # OpenAI's library reads its own headers back from there.
     await take_turn()
-    return wire.response
+    return exchange.response
 
 
 def _guarded_blocking_send(client: httpx.Client, request: httpx.Request, **options: Any) -> httpx.Response:
-    """litellm signs in to some providers this way. It also looks up Ollama's models, which it can do without."""
-    wire = _wire.get(None)
-    if wire is None or request.url.path.endswith("/api/show"):
+    """Guards litellm's signing in to providers, and stops its look-up of Ollama's models, which it can do without."""
+    exchange = _exchange.get(None)
+    if exchange is None or request.url.path.endswith("/api/show"):
         raise httpx.ConnectError("Only model calls may use the network.")
     options["follow_redirects"] = False
-    return _blocking_send(client, wire.guarded(request), **options)
+    return _blocking_send(client, exchange.guarded(request), **options)
 
 
 async def _fetch(client: httpx.AsyncClient, request: httpx.Request, options: dict[str, Any]) -> httpx.Response:
-    # The lane limits the whole call, so only connecting has a limit here.
+    # The queue limits the whole call, so only connecting has a limit here.
     request.extensions["timeout"] = httpx.Timeout(None, connect=_CONNECT_SECONDS).as_dict()
     # A redirect is not followed, since it could take the key along.
     options |= {"stream": True, "follow_redirects": False}

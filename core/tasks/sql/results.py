@@ -15,7 +15,7 @@ from sqljury.core.domain.packing import LARGEST_STORED_BYTES, pack
 from sqljury.core.domain.record import digest
 from sqljury.core.domain.table import QueryFailure, ResultRef, Table
 from sqljury.core.engines.connect import connect, snapshot
-from sqljury.core.engines.stamps import Stamp, stamp
+from sqljury.core.engines.local_files import FileState, file_state
 
 _MOST_CELLS = 2_000_000
 _CELLS_FOR_A_QUERY = 2_000  # what its tree and caches weigh, so that small results are bounded too
@@ -29,7 +29,7 @@ class _Run(NamedTuple):
 
 _recent: OrderedDict[tuple[object, ...], _Run] = OrderedDict()
 _cells = 0
-_stamps: dict[Source, Stamp] = {}  # of the files that the recent results came from
+_file_states: dict[Source, FileState] = {}  # of the files that the recent results came from
 
 
 class QueryRunner:
@@ -38,11 +38,11 @@ class QueryRunner:
     def __init__(self, database: Database, scope: object = None) -> None:
         self.database = database
         self._scope = scope
-        source, now = database.source, stamp(database.source)
-        if _stamps.setdefault(source, now) != now:
+        source, now = database.source, file_state(database.source)
+        if _file_states.setdefault(source, now) != now:
             forget(source)
             connect(source).close()  # it may hold a file that has been replaced
-            _stamps[source] = now
+            _file_states[source] = now
         self._engine = connect(source)
 
     def get(self, sql: str) -> Result | QueryFailure:

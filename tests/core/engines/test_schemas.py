@@ -141,7 +141,7 @@ def test_snowflake_names_are_as_stored_and_quoted_unless_in_upper_case():
     dialect = pytest.importorskip("snowflake.sqlalchemy.snowdialect").SnowflakeDialect()
     from sqlalchemy import Integer
 
-    from sqljury.core.engines.remote_schema import _tables
+    from sqljury.core.engines.warehouse_engine import _tables
 
     reflected = dialect.normalize_name
     key = (None, reflected("events"))
@@ -224,7 +224,7 @@ def test_bigquery_shows_nested_fields_keys_and_daily_tables_as_one(monkeypatch):
     bigquery = pytest.importorskip("google.cloud.bigquery")
     from google.auth.credentials import AnonymousCredentials
 
-    from sqljury.core.engines.bigquery_schema import read_schema
+    from sqljury.core.engines.bigquery_engine import read_schema
 
     with HTTPServer(("127.0.0.1", 0), BigQuery) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

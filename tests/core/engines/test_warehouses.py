@@ -60,7 +60,7 @@ def serve(certificate, monkeypatch, tmp_path):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     links, servers = {}, []
-    monkeypatch.setattr("sqljury.core.engines.server_connection._links", links)
+    monkeypatch.setattr("sqljury.core.engines.remote._shared_connections", links)
 
     def start(reply, tls=True):
         class Handler(BaseHTTPRequestHandler):

@@ -16,7 +16,7 @@ from loopback import Loopback, Response, chat, dead_url, error
 from sqljury.core.domain.model import FaultKind, Profile, Reply, Request, ToolCall
 from sqljury.core.models.caller import Caller
 from sqljury.core.models.kinds import Model
-from sqljury.core.models.queue import Lane
+from sqljury.core.models.queue import CallQueue
 from sqljury.core.models.transport.http_faults import failure_of
 from sqljury.core.tasks.agent.conversation import ToolLoop
 
@@ -237,7 +237,7 @@ class Limited(Model):
         return Reply("x")
 
     async def asked(self, count):
-        lane = Lane(self.profile, self)
+        lane = CallQueue(self.profile, self)
         return kinds(await asyncio.gather(*(lane.ask(QUESTION) for _ in range(count))))
 
 
