@@ -14,7 +14,7 @@ from sqljury.core.compare.values import NUMBER_TYPES, comparable_column
 from sqljury.core.domain.database import Schema
 from sqljury.core.domain.table import QueryFailure, Row, Table
 from sqljury.core.sql.containers import Step, inside
-from sqljury.core.sql.lineage import BaseColumn, Definition, Lineage, is_unnamed, tables_read
+from sqljury.core.sql.lineage import BaseColumn, Definition, Lineage, is_unnamed
 from sqljury.core.sql.origin import Origin, Origins
 from sqljury.core.sql.parse import parse
 from sqljury.core.sql.ties import has_outer_order
@@ -93,7 +93,7 @@ class Result(Caching):
 
     @cached_property
     def tables(self) -> set[str]:
-        return tables_read(self.lineage.tree) if self.lineage else set()
+        return self.lineage.tables_read() if self.lineage else set()
 
     @cached_property
     def origins(self) -> Origins | None:

@@ -1,21 +1,26 @@
-"""Follows a result column back through CTEs and subqueries to the tables that a query reads."""
+"""Resolves the names in a query, and follows a column back through CTEs and subqueries to a table's column."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from operator import itemgetter
+from typing import NamedTuple, TypeGuard
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.scope import Scope, traverse_scope
 
-from sqljury.core.domain.database import Schema
+from sqljury.core.domain.database import ColumnInfo, Schema, TableInfo
+from sqljury.core.sql.dialects import dialect_named
 
 
 class BaseColumn(NamedTuple):
-    """A column of a table. `table` is empty when it cannot be told."""
+    """A column of a table. Names are in lower case, and `table` is empty when it cannot be told."""
 
     table: str
     name: str
+    namespace: str = ""
 
 
 Definition = exp.Expr | BaseColumn
@@ -39,14 +44,38 @@ class Output(NamedTuple):
     definitions: tuple[Definition, ...]  # one for each branch of a set operation
 
 
+@dataclass(eq=False)
+class Source:
+    """One use of a table, a CTE, a subquery or a table function in FROM."""
+
+    alias: str
+    node: exp.Expr
+    scope: Scope  # whose FROM it stands in
+    query: exp.Expr | None = None  # what gives its rows, unless it is a table
+    table: TableInfo | None = None  # None if it is no table of the schema
+    renamed: Sequence[str] = ()  # the names that its alias gives its first columns
+
+
+class Reference(NamedTuple):
+    """What a column in a query refers to. With no source and no item, the query does not say."""
+
+    name: exp.Expr  # the part that names the column: parts before it qualify it, and parts after it are fields
+    sources: Sequence[Source] = ()  # several if the name is ambiguous, or merged by USING
+    item: exp.Expr | None = None  # the item of a select list that has this name as its alias
+
+
 class Lineage:
     def __init__(self, tree: exp.Query, schema: Schema) -> None:
         self.tree = tree
         self.schema = schema
         self._outputs: dict[int, list[Output]] = {}
         self._constant: dict[int, bool] = {}
+        self._sources: dict[int, list[Source]] = {}
+        self._visible: dict[int, list[tuple[exp.Expr, list[Source]]]] = {}
+        self._columns: dict[Source, list[Output]] = {}
 
     def result_columns(self, names: Sequence[str]) -> list[tuple[Definition, ...]]:
+        """Returns the definitions of each column of a result that has these names."""
         outputs = self.outputs(self.tree)
         if len(outputs) == len(names):
             return [output.definitions for output in outputs]
@@ -55,22 +84,98 @@ class Lineage:
         return [found[0].definitions if len(found) == 1 else () for found in named]
 
     def outputs(self, query: exp.Expr) -> list[Output]:
+        """Returns the columns that a query gives, with each star expanded."""
         if id(query) not in self._outputs:
             self._outputs[id(query)] = []  # a recursive CTE finds this and stops
             self._outputs[id(query)] = list(self._find_outputs(query))
         return self._outputs[id(query)]
 
     def resolve(self, column: exp.Column) -> tuple[Definition, ...]:
-        name, qualifier = column.name.lower(), column.table.lower()
-        select = column.find_ancestor(exp.Select)
-        while select:
-            for output in self._inputs(select, qualifier):
-                if output.name == name:
-                    return output.definitions
-            if not qualifier and (sibling := _earlier_alias(select, column)):
-                return (sibling,)
-            select = select.find_ancestor(exp.Select)
-        return (BaseColumn("", name),)
+        """Returns what a column stands for, one step back: a table's column, or an item of a select list."""
+        name, found = column.name.lower(), self.refers_to(column)
+        if found.item:
+            return (found.item,)
+        outputs = self.columns_of(found.sources[0]) if found.sources and found.name is column.this else []
+        return next((output.definitions for output in outputs if output.name == name), (BaseColumn("", name),))
+
+    def base_column(self, node: Definition) -> tuple[TableInfo, ColumnInfo] | None:
+        """Returns the table and column that the node stands for unchanged, through any aliases, CTEs and subqueries."""
+        seen: set[int] = set()  # a CTE may be defined by itself
+        while isinstance(node, exp.Alias | exp.Paren | exp.Column) and id(node) not in seen:
+            seen.add(id(node))
+            found = self.resolve(node) if isinstance(node, exp.Column) else (node.this,)
+            if len(found) != 1:
+                return None
+            node = found[0]
+        if isinstance(node, BaseColumn) and (table := self._table(node.table, node.namespace)):
+            return next(((table, column) for column in table.columns if column.name.lower() == node.name), None)
+        return None
+
+    def refers_to(self, column: exp.Column) -> Reference:
+        """Looks a column up in its own query, and then in those around it."""
+        parts, visible = column.parts, self._visible_from(column)
+        for qualifier, name in pairwise(parts):
+            alias = qualifier.name.lower()
+            if named := [source for _, sources in visible for source in sources if source.alias.lower() == alias]:
+                # SQLite looks further out when the nearest table with this alias lacks the column.
+                fitting = [one for one in named if self._has(one, name) or not self.columns_of(one)] or named[:1]
+                return Reference(name, [one for one in fitting if one.scope is fitting[0].scope])
+        for query, sources in visible if len(parts) == 1 else ():
+            item = _aliased_item(query, column)
+            is_sort_key = isinstance(column.parent, exp.Ordered) and column.parent.parent is query.args.get("order")
+            holders = [] if item and is_sort_key else [one for one in sources if self._has(one, column)]
+            if holders or item:
+                return Reference(column.this, holders, None if holders else item)
+        return Reference(column.this)
+
+    def is_string(self, column: exp.Column) -> bool:
+        """Whether the engine takes this quoted name for a string, because no column has it."""
+        if not dialect_named(self.schema.dialect).quoted_name_may_be_string:
+            return False
+        if column.table or not column.this.args.get("quoted"):
+            return False
+        found = self.refers_to(column)
+        own = [source for _, sources in self._visible_from(column)[:1] for source in sources]
+        return not found.sources and not found.item and all(map(self.columns_of, own))
+
+    @cached_property
+    def scopes(self) -> dict[int, Scope]:
+        """The scope of each query and table function, by the id of its node, inner ones first."""
+        try:
+            return {id(scope.expression): scope for scope in traverse_scope(self.tree)}
+        except SqlglotError:
+            return {}
+
+    def sources(self, scope: Scope) -> list[Source]:
+        """Returns what a scope's FROM and JOINs read, in their order."""
+        if id(scope) not in self._sources:
+            self._sources[id(scope)] = [self._source(alias, node, scope) for alias, node in scope.references]
+        return self._sources[id(scope)]
+
+    def columns_of(self, source: Source) -> list[Output]:
+        """Returns a source's columns. The list is empty when they are not known."""
+        if source not in self._columns:
+            outputs = self.outputs(source.query) if source.query else _outputs_of(source.table)
+            names = [name.lower() for name in source.renamed]
+            self._columns[source] = [
+                *(Output(name, output.definitions) for name, output in zip(names, outputs, strict=False)),
+                *outputs[len(names) :],
+                *(Output(name, (BaseColumn("", name),)) for name in names[len(outputs) :]),  # of a table function
+            ]
+        return self._columns[source]
+
+    def tables_read(self) -> set[str]:
+        """Returns the names of the tables that the query reads. A CTE that nothing uses reads nothing."""
+        ctes = {id(one.node): one.query for scope in self.scopes.values() for one in self.sources(scope)}
+        read: set[str] = set()
+        queries: list[exp.Expr] = [self.tree]
+        for query in queries:
+            for node in filter(is_named_table, query.walk(prune=lambda node: isinstance(node, exp.With))):
+                if (cte := ctes.get(id(node))) is None:
+                    read.add(node.name.lower())
+                elif not any(cte is seen for seen in queries):
+                    queries.append(cte)
+        return read
 
     def is_constant(self, node: Definition) -> bool:
         """Whether the expression reads no data, directly or through a CTE, a subquery or VALUES."""
@@ -85,7 +190,7 @@ class Lineage:
         return self._constant[id(node)]
 
     def same_as(self, node: exp.Expr) -> Definition | None:
-        """The one expression that a name or a subquery stands for, or that an aggregate picks a value of."""
+        """Returns the one expression that a name or a subquery stands for, or that an aggregate picks a value of."""
         if isinstance(node, _ONE_OF_ITS_VALUES):
             picked: exp.Expr = node.this
             return picked
@@ -98,13 +203,13 @@ class Lineage:
         return bare[0] if bare and all(one == bare[0] for one in bare) else None
 
     def stored_in(self, definitions: Sequence[Definition]) -> set[BaseColumn]:
-        """The tables' columns that these are made of."""
+        """Returns the tables' columns that these are made of."""
         columns = (node for node in self.nodes_in(definitions) if isinstance(node, exp.Column))
         found = (*definitions, *(one for column in columns for one in self.resolve(column)))
         return {one for one in found if isinstance(one, BaseColumn)}
 
     def nodes_in(self, definitions: Iterable[Definition]) -> list[exp.Expr]:
-        """Every part of these expressions, and of those that their columns stand for."""
+        """Returns every part of these expressions, and of those that their columns stand for."""
         nodes: dict[int, exp.Expr] = {}
         pending = list(definitions)
         while pending:
@@ -146,80 +251,105 @@ class Lineage:
     def _expanded(self, select: exp.Select, star: exp.Star, qualifier: str) -> Iterator[Output]:
         left_out = {column.name.lower() for column in star.args.get("except_") or ()}
         replaced = {alias.alias.lower(): (alias,) for alias in star.args.get("replace") or ()}
-        for output in self._inputs(select, qualifier):
-            if output.name not in left_out:
-                yield Output(output.name, replaced.get(output.name, output.definitions))
+        scope = self.scopes.get(id(select))
+        for source in self.sources(scope) if scope else ():
+            if (not qualifier or source.alias.lower() == qualifier) and _is_in_star(source):
+                for output in self.columns_of(source):
+                    if output.name not in left_out:
+                        yield Output(output.name, replaced.get(output.name, output.definitions))
 
-    def _inputs(self, select: exp.Select, qualifier: str) -> Iterator[Output]:
-        for alias, (node, source) in self._sources.get(id(select), {}).items():
-            if qualifier and alias.lower() != qualifier:
-                continue
-            if isinstance(source, Scope):
-                outputs, renamed = self.outputs(source.expression), source.outer_columns
-            else:
-                outputs, renamed = self._stored(source.name.lower()), []
-            renamed = node.alias_column_names or renamed
-            for position, output in enumerate(outputs):
-                yield output._replace(name=renamed[position].lower()) if position < len(renamed) else output
-            for name in renamed[len(outputs) :]:  # of a table function
-                yield Output(name.lower(), (BaseColumn("", name.lower()),))
+    def _source(self, alias: str, node: exp.Expr, scope: Scope) -> Source:
+        if not isinstance(node, exp.Table):
+            inner = self.scopes.get(id(node.unnest()))
+            return Source(
+                alias, node, scope, node, None, node.alias_column_names or (inner.outer_columns if inner else ())
+            )
+        name, renamed = node.name.lower(), node.alias_column_names
+        table, around = self._table(name, node.db), node.find_ancestor(exp.CTE)
+        # Within a recursive CTE, for which SQLite needs no RECURSIVE, its name stands for its first branch.
+        own = around if around and around.alias.lower() == name and isinstance(around.this, exp.Union) else None
+        cte = None if node.db else {key.lower(): cte for key, cte in scope.cte_sources.items()}.get(name)
+        if own and (cte.expression is own.this.this if isinstance(cte, Scope) else not table and not node.db):
+            return Source(alias, node, scope, own.this.this, None, renamed or own.alias_column_names)
+        if isinstance(cte, Scope):
+            return Source(alias, node, scope, cte.expression, None, renamed or cte.outer_columns)
+        return Source(alias, node, scope, None, table, renamed)
 
-    def _stored(self, table: str) -> list[Output]:
-        for info in self.schema.tables:
-            if info.name.lower() == table:
-                names = [column.name.lower() for column in info.columns]
-                return [Output(name, (BaseColumn(table, name),)) for name in names]
-        return []
+    def _table(self, name: str, namespace: str) -> TableInfo | None:
+        return self._tables.get(f"{namespace}.{name}".lower()) or self._tables.get(name)
 
     @cached_property
-    def _sources(self) -> dict[int, dict[str, tuple[exp.Expr, exp.Table | Scope]]]:
-        try:
-            return {id(scope.expression): dict(scope.selected_sources) for scope in traverse_scope(self.tree)}
-        except SqlglotError:
-            return {}  # such as an alias used twice, which SQLite allows
+    def _tables(self) -> dict[str, TableInfo]:
+        return tables_by_name(self.schema)
+
+    def _has(self, source: Source, column: exp.Expr) -> bool:
+        return column.name.lower() in map(itemgetter(0), self.columns_of(source))
+
+    def _visible_from(self, column: exp.Column) -> list[tuple[exp.Expr, list[Source]]]:
+        """Returns each query around a column, nearest first, with those of its sources that the column can see."""
+        node: exp.Expr = column
+        while id(node) not in self.scopes and node.parent:
+            node = node.parent
+        if id(node) not in self._visible:
+            self._visible[id(node)] = list(self._find_visible(self.scopes.get(id(node))))
+        return self._visible[id(node)]
+
+    def _find_visible(self, scope: Scope | None) -> Iterator[tuple[exp.Expr, list[Source]]]:
+        inner: Scope | None = None
+        is_lateral = dialect_named(self.schema.dialect).implicit_lateral
+        while scope:
+            if not (inner and (inner.is_cte or (inner.is_derived_table and not is_lateral))):
+                sources = self.sources(scope)
+                nodes = [id(source.node.unnest()) for source in sources] if inner else []
+                own = id(inner.expression.unnest()) if inner else None
+                yield scope.expression, sources[: nodes.index(own)] if own in nodes else sources
+            inner, scope = scope, scope.parent
+
+
+@lru_cache(maxsize=32)
+def tables_by_name(schema: Schema) -> dict[str, TableInfo]:
+    """Returns the tables by lower-case name, with and without a namespace. A bare name prefers the default one."""
+    tables = {table.name.lower(): table for table in sorted(schema.tables, key=lambda t: not t.namespace)}
+    return tables | {f"{t.namespace}.{t.name}".lower(): t for t in schema.tables if t.namespace}
+
+
+@lru_cache(maxsize=256)
+def _outputs_of(table: TableInfo | None) -> list[Output]:
+    columns = [base_column_of(table, column) for column in table.columns] if table else []
+    return [Output(column.name, (column,)) for column in columns]
+
+
+def base_column_of(table: TableInfo, column: ColumnInfo) -> BaseColumn:
+    return BaseColumn(table.name.lower(), column.name.lower(), table.namespace.lower())
+
+
+def is_named_table(node: exp.Expr) -> TypeGuard[exp.Table]:
+    return isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier)
 
 
 def is_unnamed(definition: Definition) -> bool:
     return not isinstance(definition, BaseColumn | exp.Alias | exp.Column)
 
 
-def _earlier_alias(select: exp.Select, column: exp.Column) -> exp.Expr | None:
-    """Most engines let a select list use the aliases that stand before it."""
-    own: exp.Expr = column
-    while own.parent is not None and own.parent is not select:
-        own = own.parent
-    items: list[exp.Expr] = select.expressions
-    for item in items:
+def part_of(query: exp.Expr, node: exp.Expr) -> exp.Expr:
+    """Returns the clause, or the item of the select list, of `query` that holds the node."""
+    while node.parent is not None and node.parent is not query:
+        node = node.parent
+    return node
+
+
+def _is_in_star(source: Source) -> bool:
+    is_pivoted_cte = source.query and isinstance(source.node, exp.Table) and source.node.args.get("pivots")
+    return not is_pivoted_cte and source.alias not in source.scope.semi_or_anti_join_tables
+
+
+def _aliased_item(query: exp.Expr, column: exp.Column) -> exp.Expr | None:
+    """Returns the item whose alias is the column's name. Within the select list, only earlier items count."""
+    own, name = part_of(query, column), column.name.lower()
+    items: list[exp.Expr] = query.expressions if isinstance(query, exp.Select) else []
+    for item in items if own.arg_key not in ("from_", "with_") else ():
         if item is own:
             break
-        if item.alias.lower() == column.name.lower():
+        if item.alias.lower() == name:
             return item
-    return None
-
-
-def tables_read(tree: exp.Query) -> set[str]:
-    read: set[str] = set()
-    seen: set[int] = set()
-    # A CTE that nothing uses reads nothing.
-    pending: list[exp.Expr] = [tree]
-    while pending:
-        for node in pending.pop().walk(prune=lambda node: isinstance(node, exp.With)):
-            if isinstance(node, exp.Table) and node.name:
-                if (cte := _cte_named_by(node)) is None:
-                    read.add(node.name.lower())
-                elif id(cte) not in seen:
-                    seen.add(id(cte))
-                    pending.append(cte.this)
-    return read
-
-
-def _cte_named_by(table: exp.Table) -> exp.CTE | None:
-    inside = table.find_ancestor(exp.CTE)
-    query = None if table.db else table.find_ancestor(exp.Query)
-    while query:
-        for cte in query.ctes:
-            # Within its own body, the name of a CTE is the table's that it hides.
-            if cte.alias.lower() == table.name.lower() and (cte is not inside or cte.find(exp.Union)):
-                return cte
-        query = query.find_ancestor(exp.Query)
     return None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from sqljury.core.sql.dialects import dialect_named
-from sqljury.core.sql.lineage import BaseColumn, Definition, Lineage
+from sqljury.core.sql.lineage import Definition, Lineage, base_column_of
 
 _PRINTF = re.compile(r"%[,'+]{0,2}\d*\.(?P<places>\d+)f(?P<percent>%%)?")
 _BRACES = re.compile(r"\{0?:,?\d*\.(?P<places>\d+)f\}(?P<percent>%)?")
@@ -86,7 +86,7 @@ def four_byte_nodes(lineage: Lineage, definitions: Iterable[Definition]) -> list
     if not (kind := dialect_named(lineage.schema.dialect).four_byte_float):
         return []
     stored = {
-        BaseColumn(table.name.lower(), column.name.lower())
+        base_column_of(table, column)
         for table in lineage.schema.tables
         for column in table.columns
         if column.type.upper() == kind

@@ -1,13 +1,15 @@
 """A query's ORDER BY and LIMIT, and the rewrites that show which of its rows tie."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import accumulate, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 from sqlglot import exp
 
-from sqljury.core.domain.table import QueryFailure, Table
+from sqljury.core.domain.table import QueryFailure, Row, Table
 from sqljury.core.sql.dialects import dialect_named
 from sqljury.core.sql.lexer import code_only
 from sqljury.core.sql.lineage import Lineage
@@ -26,7 +28,7 @@ def has_outer_order(sql: str, dialect: str) -> bool:
 
 
 def outermost(tree: exp.Query) -> exp.Query:
-    """The query inside any parentheses that only enclose it."""
+    """Returns the query inside any parentheses that only enclose it."""
     while isinstance(tree, exp.Subquery) and isinstance(tree.this, exp.Query) and not tree.args.get("order"):
         tree = tree.this
     return tree
@@ -45,8 +47,17 @@ class KeyedQuery(NamedTuple):
     def sql(self, limit: int, dialect: str) -> str:
         return (self.tree.limit(limit) if self.has_limit else self.tree).sql(dialect)
 
+    def fits(self, table: Table, rows: int) -> bool:
+        """Whether its result has at least this many rows, and every sort key."""
+        return len(table.rows) >= rows and max(self.keys) < len(table.columns)
+
+    def tie_groups(self, rows: Sequence[Row]) -> list[int]:
+        """Returns a number for each row of its result, counting from 0. Rows that tie share one."""
+        keys = map(itemgetter(*self.keys), rows)
+        return list(accumulate((before != after for before, after in pairwise(keys)), initial=0))
+
     def from_the_top(self) -> tuple["KeyedQuery", int]:
-        """Without its OFFSET, since a tie can begin before it, and how many rows that skipped."""
+        """Returns it without its OFFSET, since a tie can begin before that, and how many rows were skipped."""
         offset = self.tree.args.get("offset")
         if not offset or not self.has_limit or not offset.expression.is_int:
             return self, 0
@@ -56,7 +67,7 @@ class KeyedQuery(NamedTuple):
 
 
 def with_sort_keys(lineage: Lineage, names: tuple[str, ...], *, may_repeat: bool = False) -> KeyedQuery | None:
-    """None when there is no ORDER BY, or showing a key could change the rows.
+    """Returns the query with its sort keys shown, or None if it has no ORDER BY or that could change its rows.
 
     With `may_repeat`, a key is shown even where that can make DISTINCT keep a row twice.
     """
@@ -83,13 +94,37 @@ def with_sort_keys(lineage: Lineage, names: tuple[str, ...], *, may_repeat: bool
     return KeyedQuery(query.select(*(key.as_(f"sort_key_{n}") for n, key in enumerate(hidden))), keys)
 
 
+def standing_alone(query: exp.Query) -> exp.Query:
+    """Returns a copy of a subquery that can be run by itself, with the CTEs of the whole query."""
+    alone, ctes = query.copy(), query.root().args.get("with_")
+    if ctes and not alone.ctes:
+        alone.set("with_", ctes.copy())
+    return alone
+
+
+def row_limit(query: exp.Query) -> int | None:
+    """Returns the number in the query's LIMIT or FETCH, if it is written as one."""
+    limit = query.args.get("limit")
+    count = limit and (limit.args.get("count") or limit.expression)
+    return int(count.to_py()) if count and count.is_int else None
+
+
+def break_ties(query: exp.Query, width: int, descending: bool) -> exp.Query:
+    """Adds each of the query's `width` columns to its ORDER BY, in place."""
+    return query.order_by(*(_sort_key(exp.Literal.number(n + 1), descending) for n in range(width)), copy=False)
+
+
+def _sort_key(node: exp.Expr, descending: bool) -> exp.Ordered:
+    return exp.Ordered(this=node, desc=descending, nulls_first=not descending)
+
+
 def is_distinct(query: exp.Query) -> bool:
     distinct = query.args.get("distinct")
     return isinstance(distinct, exp.Distinct) and not distinct.args.get("on")
 
 
 def _bare(key: exp.Expr) -> exp.Expr:
-    """Engines read (1), #1 and 1 COLLATE NOCASE as the first column, too."""
+    """Unwraps a sort key, since engines read (1), #1 and 1 COLLATE NOCASE as the first column too."""
     while isinstance(key, exp.Paren | exp.Collate | exp.PositionalColumn):
         key = key.this
     return key
@@ -109,7 +144,7 @@ def _shown_at(key: exp.Expr, query: exp.Query, names: tuple[str, ...]) -> int | 
 
 
 def _with_aliases_spelled_out(key: exp.Expr, lineage: Lineage) -> exp.Expr:
-    """ORDER BY may use the select list's aliases where the select list itself may not."""
+    """Returns the key with each alias replaced by its expression, so that it can stand in the select list."""
     select = key.find_ancestor(exp.Select)
     copy = exp.Paren(this=key.copy())
     for column, twin in list(zip(key.find_all(exp.Column), copy.find_all(exp.Column), strict=False)):
@@ -124,11 +159,13 @@ _TAKE_A_NEIGHBOUR = (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.NthVa
 
 class _Cut(NamedTuple):
     sql: str  # a query with a LIMIT, made to show its sort keys and one more row
-    keys: list[int]
+    keyed: KeyedQuery
     limit: int
 
 
 class TieProbe:
+    """Tests whether a query's result rests on a choice among rows that tie, on any data."""
+
     def __init__(self, lineage: Lineage) -> None:
         self._lineage = lineage
         self._dialect = lineage.schema.dialect
@@ -137,10 +174,12 @@ class TieProbe:
         """Whether any LIMIT falls between rows that tie, even rows that look the same."""
         for cut in self._cuts:
             table = run(cut.sql)  # a correlated subquery fails here, and is left to `extremes`
-            if isinstance(table, Table) and len(table.rows) > cut.limit and max(cut.keys) < len(table.columns):
-                last, following = table.rows[-2:]
-                if all(last[key] == following[key] for key in cut.keys):
-                    return True
+            if (
+                isinstance(table, Table)
+                and cut.keyed.fits(table, cut.limit + 1)
+                and cut.keyed.tie_groups(table.rows[-2:]) == [0, 0]
+            ):
+                return True
         return False
 
     @cached_property
@@ -152,24 +191,14 @@ class TieProbe:
     @cached_property
     def _cuts(self) -> list[_Cut]:
         cuts = []
-        root = self._lineage.tree
-        for limit in root.find_all(exp.Limit):
-            query, count = limit.parent, limit.expression
-            if not isinstance(query, exp.Query) or not count or not count.is_int or int(count.to_py()) < 1:
-                continue
-            alone = query.copy()
-            if root.ctes and not alone.ctes:
-                alone.set("with_", root.args["with_"].copy())
-            lineage = Lineage(alone, self._lineage.schema)
-            if keyed := with_sort_keys(lineage, tuple(output.name for output in lineage.outputs(alone))):
-                rows = int(count.to_py())
-                cuts.append(_Cut(keyed.sql(rows + 1, self._dialect), keyed.keys, rows))
+        for query in self._lineage.tree.find_all(exp.Query):
+            if (rows := row_limit(query) or 0) > 0:
+                lineage = Lineage(standing_alone(query), self._lineage.schema)
+                if keyed := with_sort_keys(lineage, tuple(output.name for output in lineage.outputs(lineage.tree))):
+                    cuts.append(_Cut(keyed.sql(rows + 1, self._dialect), keyed, rows))
         return cuts
 
     def _decided(self, descending: bool) -> exp.Expr:
-        def key(node: exp.Expr) -> exp.Ordered:
-            return exp.Ordered(this=node, desc=descending, nulls_first=not descending)
-
         tree = self._lineage.tree.copy()
         lineage = Lineage(tree, self._lineage.schema)
         widths = [(query, len(lineage.outputs(query))) for query in tree.find_all(exp.Select, exp.SetOperation)]
@@ -179,14 +208,14 @@ class TieProbe:
             order = query.args.get("order")
             is_by_all = order and isinstance(order.expressions[0].this, exp.Var)
             if width and not is_by_all and (query.args.get("limit") or (order and query is tree)):
-                query.order_by(*(key(exp.Literal.number(n + 1)) for n in range(width)), copy=False)
+                break_ties(query, width, descending)
         for window in list(tree.find_all(exp.Window)):
             order = window.args.get("order")
             if isinstance(window.this, exp.RowNumber):
                 window.set("this", exp.Rank())  # the same, unless rows tie
             elif order and (window.this.find(*_TAKE_A_NEIGHBOUR) or _counts_rows(window)):
                 # The engines restart random() for each query, so the two orders are opposite.
-                order.append("expressions", key(exp.Anonymous(this="random")))
+                order.append("expressions", _sort_key(exp.Anonymous(this="random"), descending))
         return tree
 
 
@@ -196,7 +225,7 @@ def _counts_rows(window: exp.Window) -> bool:
 
 
 def _decide_bare_columns(select: exp.Select, pick: type[exp.Min | exp.Max]) -> None:
-    """SQLite takes a column that is neither grouped nor aggregated from any row of its group."""
+    """Wraps in `pick` each column that is neither grouped nor aggregated, which SQLite takes from any row."""
     own = [
         node
         for node in select.find_all(exp.AggFunc)

@@ -1,4 +1,4 @@
-"""The names that a query gives its CTEs and subqueries, matched to those of another query."""
+"""Matches the CTEs and subqueries of one query, and their columns, to those of another."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,13 +10,15 @@ _PLAINLY_ALIKE = 0.5
 
 @dataclass(frozen=True)
 class Name:
-    key: str
-    text: str
-    code: str
+    key: str  # as it is compared
+    text: str  # as it is shown
+    code: str  # as it is run
 
 
 @dataclass
 class NamedQuery:
+    """A CTE, or a subquery in FROM."""
+
     name: Name
     body: tuple[str, ...]  # what it is made of, whatever things are called
     outputs: list[tuple[Name, tuple[str, ...]]] = field(default_factory=list)  # each with what it is made of
@@ -24,13 +26,13 @@ class NamedQuery:
 
 @dataclass
 class Counterparts:
-    """Lends one query's names to the CTEs, subqueries and columns that play the same part in another."""
+    """Gives one query's names to the CTEs, subqueries and columns that play the same part in another."""
 
-    waiting: list[NamedQuery]
-    lends_text: bool  # otherwise a name is still shown as it was written
+    unmatched: list[NamedQuery]
+    shows_their_names: bool  # otherwise a name is still shown as it was written
 
     def __post_init__(self) -> None:
-        self._taken = {other.name.key for other in self.waiting}
+        self._taken = {other.name.key for other in self.unmatched}
 
     def names_for(self, own: NamedQuery, *, is_only: bool) -> tuple[Name, list[Name]]:
         def likeness(other: NamedQuery) -> float:
@@ -40,27 +42,28 @@ class Counterparts:
             hint = own.name.key == other.name.key or is_lone_pair or (bool(own.outputs) and columns > _PLAINLY_ALIKE)
             return 2 if alike == 1 else alike + _PLAINLY_ALIKE * hint
 
-        other = max(self.waiting, key=likeness, default=None)
+        other = max(self.unmatched, key=likeness, default=None)
         if other is None or likeness(other) < _PLAINLY_ALIKE:
-            return _apart(own.name, self._taken), [name for name, _ in own.outputs]
-        self.waiting.remove(other)
+            return _made_distinct(own.name, self._taken), [name for name, _ in own.outputs]
+        self.unmatched.remove(other)
         twins = {a: other.outputs[b][0] for a, b in _matched_outputs(own, other).items()}
         taken = {twin.key for twin in twins.values()}
-        return self._lent(own.name, other.name), [
-            self._lent(name, twins[a]) if a in twins else _apart(name, taken) for a, (name, _) in enumerate(own.outputs)
+        return self._renamed(own.name, other.name), [
+            self._renamed(name, twins[a]) if a in twins else _made_distinct(name, taken)
+            for a, (name, _) in enumerate(own.outputs)
         ]
 
-    def _lent(self, own: Name, other: Name) -> Name:
-        return Name(other.key, other.text if self.lends_text else own.text, other.code or own.code)
+    def _renamed(self, own: Name, other: Name) -> Name:
+        return Name(other.key, other.text if self.shows_their_names else own.text, other.code or own.code)
 
 
-def _apart(own: Name, taken: set[str]) -> Name:
-    """A name with no counterpart must not pass for one that has."""
+def _made_distinct(own: Name, taken: set[str]) -> Name:
+    """Adds a suffix where a name with no counterpart would pass for one that has."""
     return Name(f"{own.key}_b", own.text, own.code and f"{own.key}_b") if own.key in taken else own
 
 
 def _matched_outputs(own: NamedQuery, other: NamedQuery) -> dict[int, int]:
-    """Columns correspond by their expression, failing that by name, and failing that by position."""
+    """Pairs columns by their expression, failing that by name, and failing that by position."""
     mine, theirs = own.outputs, other.outputs
     found: dict[int, int] = {}
     free = dict.fromkeys(b for b, (name, _) in enumerate(theirs) if name.key)

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from sqlglot.errors import SqlglotError
-
 from sqljury.core.domain.database import Schema
 from sqljury.core.sql.lexer import Word, WordKind, plain, read_words
+from sqljury.core.sql.lineage import Lineage
 from sqljury.core.sql.parse import parse
 from sqljury.core.sqldiff.counterparts import Counterparts, NamedQuery
 from sqljury.core.sqldiff.names import Names
@@ -17,12 +16,12 @@ from sqljury.core.sqldiff.tree import Node, Part, build_tree, keyword
 class NormalForm:
     tree: Node
     resolved: bool = False  # it parsed, and its names were looked up
-    derived: tuple[NamedQuery, ...] = ()
+    named_queries: tuple[NamedQuery, ...] = ()
 
 
 def same_query(a: str, b: str, schema: Schema) -> bool:
     """Whether two texts differ only in layout, aliases, letter case, quoting and the like."""
-    return a == b or _keys(a, schema, "") == _keys(b, schema, _lender(a, schema))
+    return a == b or _keys(a, schema, "") == _keys(b, schema, _names_from(a, schema))
 
 
 @lru_cache(maxsize=4096)
@@ -31,31 +30,31 @@ def _keys(sql: str, schema: Schema, like: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4096)
-def _lender(sql: str, schema: Schema) -> str:
-    """Nothing for a query with no names to lend, so that the other's keys are cached once for all such queries."""
-    return sql if normal_form(sql, schema, "").derived else ""
+def _names_from(sql: str, schema: Schema) -> str:
+    """Returns the query if it names a CTE or a subquery, and else nothing, so that more keys come from the cache."""
+    return sql if normal_form(sql, schema, "").named_queries else ""
 
 
 @lru_cache(maxsize=64)
-def normal_form(sql: str, schema: Schema, like: str = "", *, lends_text: bool = False) -> NormalForm:
-    """CTEs, subqueries and their columns take the names of their counterparts in `like`.
+def normal_form(sql: str, schema: Schema, like: str = "", *, shows_their_names: bool = False) -> NormalForm:
+    """Returns the normal form. CTEs, subqueries and their columns take the names of their counterparts in `like`.
 
     The result is cached, so do not change it.
     """
     parsed = parse(sql, schema.dialect)
-    if parsed is None:
+    lineage = parsed and Lineage(parsed, schema)
+    if not lineage or not lineage.scopes:
         return unresolved(sql, schema.dialect)
-    names = Names(sql, schema, Counterparts(list(normal_form(like, schema, "").derived) if like else [], lends_text))
-    try:
-        names.resolve(parsed)
-    except SqlglotError:
-        return unresolved(sql, schema.dialect)
+    theirs = list(normal_form(like, schema, "").named_queries) if like else []
+    names = Names(sql, lineage, Counterparts(theirs, shows_their_names))
+    names.spell()
     tree = build_tree(_without_noise(_with_names(read_words(sql, schema.dialect), names.spans)))
     _tidy(tree)
-    return NormalForm(tree, True, tuple(names.derived))
+    return NormalForm(tree, True, tuple(names.named_queries))
 
 
 def unresolved(sql: str, dialect: str) -> NormalForm:
+    """Returns the form of a query whose names stay as they were written."""
     return NormalForm(build_tree(_without_noise(read_words(sql, dialect))))
 
 
@@ -86,7 +85,7 @@ def _without_noise(words: list[Word]) -> list[Word]:
 
 
 def _tidy(node: Node, is_compound: bool = False) -> None:
-    """Runs before any node's cached words are read."""
+    """Orders the sides of `a = b`, and expands aliases and ordinals. Call it before any node's words are cached."""
     children = [part for part in node.parts if isinstance(part, Node)]
     for child in children:
         _tidy(child, node.kind == "query" and len(children) > 1)
@@ -104,7 +103,7 @@ def _tidy(node: Node, is_compound: bool = False) -> None:
 
 
 def _expression(item: Node) -> Node:
-    """Set a selected expression apart from its alias, so that references can share it."""
+    """Sets a selected expression apart from its alias, so that references can share it."""
     aliases: list[Part] = [p for p in item.parts if isinstance(p, Word) and p.kind is WordKind.ALIAS]
     expression = Node("expression", [part for part in item.parts if part not in aliases])
     item.parts = [expression, *aliases]
@@ -122,7 +121,7 @@ def _number_ordinals(clause: Node, select: Node) -> None:
 
 
 def _refer(node: Node, expressions: list[Node]) -> None:
-    """Put the selected expression in place of each alias and ordinal."""
+    """Puts the selected expression in place of each alias and ordinal."""
     for n, part in enumerate(node.parts):
         if isinstance(part, Node):
             if part.kind != "query":

@@ -6,7 +6,6 @@ from rapidfuzz import fuzz, process, utils
 from sqlglot import exp
 
 from sqljury.core.domain.cells import quoted
-from sqljury.core.sql.lineage import BaseColumn
 from sqljury.suites.checks.gold import Finding, Gold, StoredColumn
 
 _WRAPPERS = (exp.Lower, exp.Upper, exp.Trim, exp.Paren)
@@ -55,11 +54,8 @@ def _tests(gold: Gold) -> Iterator[tuple[type[exp.Expr], exp.Expr, exp.Expr]]:
 def _constant(gold: Gold, node: exp.Expr) -> exp.Expr | None:
     if node.is_string or node.is_number:
         return node
-    # SQLite reads a name in double quotes as text when no column has it.
-    if gold.dialect == "sqlite" and isinstance(node, exp.Column) and not node.table and node.this.args.get("quoted"):
-        lineage = gold.result.lineage
-        if lineage and lineage.resolve(node) == (BaseColumn("", node.name.lower()),):
-            return exp.Literal.string(node.name)
+    if isinstance(node, exp.Column) and gold.result.lineage and gold.result.lineage.is_string(node):
+        return exp.Literal.string(node.name)
     return None
 
 

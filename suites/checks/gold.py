@@ -8,7 +8,7 @@ from sqlglot import exp
 from sqljury.core.compare.result import Result
 from sqljury.core.domain.database import ColumnInfo, TableInfo
 from sqljury.core.domain.record import Record
-from sqljury.core.sql.lineage import BaseColumn, Definition
+from sqljury.core.sql.lineage import Definition
 from sqljury.core.tasks.sql.results import QueryRunner
 
 
@@ -69,20 +69,9 @@ class Gold:
         return self.run(changed if twin is copy else copy)
 
     def stored(self, node: Definition) -> StoredColumn | None:
-        """The table's column that the node stands for unchanged, through any aliases and CTEs."""
-        while isinstance(node, exp.Alias | exp.Paren | exp.Column) and self.result.lineage:
-            found = self.result.lineage.resolve(node) if isinstance(node, exp.Column) else (node.this,)
-            if len(found) != 1:
-                return None
-            node = found[0]
-        if not isinstance(node, BaseColumn):
-            return None
-        tables = [table for table in self.result.schema.tables if table.name.lower() == node.table]
-        if len(tables) > 1:
-            named = {table.db.lower() for table in self.nodes(exp.Table) if table.name.lower() == node.table}
-            tables = [table for table in tables if {table.namespace.lower()} == named]
-        columns = (StoredColumn(table, info) for table in tables for info in table.columns)
-        return next((column for column in columns if column.info.name.lower() == node.name), None)
+        """Returns the table's column that the node stands for unchanged."""
+        found = self.result.lineage and self.result.lineage.base_column(node)
+        return StoredColumn(*found) if found else None
 
     def some_values(self, column: StoredColumn) -> list[object]:
         found = self.run(column.select(column.node.is_(exp.null()).not_()).distinct().limit(_VALUES_READ))

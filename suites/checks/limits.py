@@ -1,14 +1,14 @@
 """Finds a LIMIT that lets the engine choose the rows: it has no ORDER BY, or cuts through a tie."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from sqlglot import exp
 
 from sqljury.core.compare.judge import passes
-from sqljury.core.compare.result import Result
 from sqljury.core.compare.rows.ties import ties_of
 from sqljury.core.compare.settings import Settings
-from sqljury.core.sql.ties import outermost
+from sqljury.core.sql.ties import break_ties, outermost, row_limit, standing_alone
 from sqljury.suites.checks.gold import Finding, Gold
 
 
@@ -25,18 +25,12 @@ def _is_ordered(query: exp.Expr) -> bool:
 
 
 def _may_cut(gold: Gold, query: exp.Query) -> bool:
-    """False only when the query, run alone, has no row past its limit."""
-    limit = query.args["limit"]
-    count = limit.args.get("count") or limit.expression
-    if count is None or not count.is_int or query.args.get("offset"):
+    """Whether the query, run alone, may have a row past its limit."""
+    if (most := row_limit(query)) is None or query.args.get("offset"):
         return True
-    if (most := int(count.to_py())) <= 0:
+    if most <= 0:
         return False  # no rows, or in SQLite no limit
-    alone = query.limit(most + 1)
-    ctes = query.root().args.get("with_")
-    if ctes and not alone.args.get("with_"):
-        alone.set("with_", ctes.copy())
-    found = gold.run(alone)
+    found = gold.run(standing_alone(query).limit(most + 1))
     return found is None or len(found) > most
 
 
@@ -64,12 +58,7 @@ def cut_tie(gold: Gold) -> Iterator[Finding]:
 
 
 def _choice_matters(gold: Gold, query: exp.Query) -> bool:
-    """Breaks the tie one way and then the other."""
+    """Whether the result differs when ties are broken one way and then the other."""
     width = len(gold.result.lineage.outputs(query)) if gold.result.lineage else 0
-    first, last = (_with_ties_broken(gold, query, width, descending) for descending in (False, True))
+    first, last = (gold.run_changed(query, partial(break_ties, width=width, descending=way)) for way in (False, True))
     return first is not None and last is not None and not passes([first], last, _SAME_ROWS)
-
-
-def _with_ties_broken(gold: Gold, query: exp.Query, width: int, descending: bool) -> Result | None:
-    keys = [exp.Ordered(this=exp.Literal.number(n + 1), desc=descending, nulls_first=descending) for n in range(width)]
-    return gold.run_changed(query, lambda copy: copy.order_by(*keys, copy=False))

@@ -22,7 +22,7 @@ _ROWS_READ = 1000
 def text_sort(gold: Gold) -> Iterator[Finding]:
     reported: set[str] = set()
     for node in _ordered_values(gold):
-        meant = _meant_by(node)
+        meant = _meant_by(gold, node)
         name, values = _values_of(gold, node, meant)
         if name not in reported and (pair := _out_of_order(values)) and _changes_result(gold, node, meant):
             reported.add(name)
@@ -38,16 +38,15 @@ def _ordered_values(gold: Gold) -> Iterator[exp.Expr]:
             yield from (node.this, node.expression)
 
 
-def _meant_by(node: exp.Expr) -> exp.Expr:
-    """A sort key may be the number or the alias of an item in the select list."""
-    select = node.parent and node.parent.parent and node.parent.parent.parent
-    if isinstance(node.parent, exp.Ordered) and isinstance(select, exp.Select):
-        for number, item in enumerate(select.expressions, 1):
-            by_alias = isinstance(node, exp.Column) and not node.table and item.alias.lower() == node.name.lower()
-            if (by_alias or (node.is_int and node.to_py() == number)) and not select.is_star:
-                found: exp.Expr = item.unalias()
-                return found
-    return node
+def _meant_by(gold: Gold, node: exp.Expr) -> exp.Expr:
+    """Returns the item of the select list that a sort key names by its number or alias, or else the node."""
+    select, item = node.parent_select, None
+    if isinstance(node.parent, exp.Ordered) and select and node.parent.parent is select.args.get("order"):
+        if isinstance(node, exp.Column) and gold.result.lineage:
+            item = gold.result.lineage.refers_to(node).item
+        elif node.is_int and not select.is_star:
+            item = dict(enumerate(select.selects, 1)).get(int(node.to_py()))
+    return item.unalias() if item else node
 
 
 def _uncast(node: exp.Expr) -> exp.Expr:

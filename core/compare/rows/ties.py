@@ -1,8 +1,7 @@
-"""Which of a gold's rows tie on its sort keys, found by running it again with the keys shown."""
+"""Finds which of a gold's rows tie on its sort keys, by running it again with the keys shown."""
 
 import re
 from collections import Counter
-from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from sqljury.core.compare.result import Result
@@ -25,7 +24,7 @@ class Ties(NamedTuple):
 
 
 def ties_of(gold: Result) -> Ties | None:
-    """None when it cannot be known. Call it through `gold.derived`, since it runs SQL."""
+    """Returns which rows tie, or None when it cannot be known. Call it through `gold.derived`, since it runs SQL."""
     keyed = gold.lineage and len(gold) and with_sort_keys(gold.lineage, gold.table.columns, may_repeat=True)
     if not keyed or not gold.run:
         return None
@@ -35,11 +34,10 @@ def ties_of(gold: Result) -> Ties | None:
     limit = count + _GROWTH
     while True:
         table = gold.run(keyed.sql(limit, gold.schema.dialect))
-        if not isinstance(table, Table) or len(table.rows) < count or max(keyed.keys) >= len(table.columns):
+        if not isinstance(table, Table) or not keyed.fits(table, count):
             return None
         probe = Result(gold.sql, table, gold.schema)
-        keys = zip(*(probe.columns[position].values for position in keyed.keys), strict=True)
-        groups = list(accumulate((before != after for before, after in pairwise(keys)), initial=0))
+        groups = keyed.tie_groups(probe.rows)
         if not keyed.has_limit or len(probe) < limit or groups[-1] != groups[count - 1]:
             break
         limit = count + (limit - count) * _GROWTH
@@ -62,6 +60,6 @@ def ties_of(gold: Result) -> Ties | None:
 
 
 def cut_tie(gold: Result) -> Ties | None:
-    """The gold's ties, if its LIMIT cuts through one."""
+    """Returns the gold's ties, if its LIMIT cuts through one."""
     ties = gold.derived(ties_of) if _LIMIT.search(gold.sql) else None
     return ties if ties and ties.cut else None

@@ -16,7 +16,7 @@ from sqljury.core.domain.database import Schema
 from sqljury.core.domain.verdict import Diagnosis, Repair
 from sqljury.core.messages import COMMA, joined, msg
 from sqljury.core.sql.lexer import Word, keys_of
-from sqljury.core.sqldiff.names import tables_by_name
+from sqljury.core.sql.lineage import tables_by_name
 from sqljury.core.sqldiff.normal_form import normal_form
 
 _MOST_EDITS = 4
@@ -71,7 +71,10 @@ def _size(edits: Edits) -> float:
 class _Search:
     def __init__(self, gold: str, answer: str, schema: Schema, passes: Callable[[str], bool], deadline: float) -> None:
         self._texts = answer, gold
-        self._answer, self._gold = normal_form(answer, schema, ""), normal_form(gold, schema, answer, lends_text=True)
+        self._answer, self._gold = (
+            normal_form(answer, schema, ""),
+            normal_form(gold, schema, answer, shows_their_names=True),
+        )
         self._tables = tables_by_name(schema)
         self._passes, self._deadline = passes, deadline
         self._width = Edited(self._gold.tree, (), self._tables).width() or 0

@@ -1,5 +1,6 @@
 import pytest
 
+from sqljury.core.domain.database import Schema
 from sqljury.core.sql.parse import parse
 from sqljury.core.sqldiff.diff import diff_sql
 
@@ -35,5 +36,5 @@ def test_backtracking_is_cut_short(shape):
 
 
 @pytest.mark.parametrize("shape", ["brackets", "case", "subquery", "union"])
-def test_what_is_too_deep_to_parse_still_gets_a_diff(shape, schema):
-    assert not diff_sql("SELECT 2", SHAPES[shape](600), schema).same
+def test_what_is_too_deep_to_parse_still_gets_a_diff(shape):
+    assert not diff_sql("SELECT 2", SHAPES[shape](600), Schema("duckdb")).same
