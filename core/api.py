@@ -23,7 +23,7 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.suite import Case
 from sqljury.core.domain.table import Table
 from sqljury.core.domain.verdict import Step, Verdict
-from sqljury.core.engines.stamps import Stamp, stamp
+from sqljury.core.engines.local_files import FileState, file_state
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.pause_gc import gc_paused
 from sqljury.core.tasks.task import Batch, CaseAnswers
@@ -143,7 +143,7 @@ class Judge:
         alike = checked("synonyms", synonyms, dict[str, Any] | None) or {}
         self._synonyms = {name: texts("synonyms", others) for name, others in alike.items()}
         self._metrics = known_metrics(metrics)
-        self._described: tuple[Stamp, Database] | None = None
+        self._described: tuple[FileState, Database] | None = None
         self._workers = Workers()
         weakref.finalize(self, self._workers.close)
 
@@ -189,7 +189,7 @@ class Judge:
 
     def _database(self, worker: Pool) -> Database:
         """The database as it is now. It is described again only once its files have changed."""
-        now, known = stamp(self._source), self._described
+        now, known = file_state(self._source), self._described
         if known is None or known[0] != now:
             known = self._described = now, worker.submit(jobs.describe, self._source).result()
         # Both queries must see one clock, and calls that share a clock can share a gold's result.
