@@ -64,7 +64,7 @@ def is_utf_8(content: bytes) -> bool:
     except UnicodeError:
         return False
     # UTF-16 and ISO-2022-JP can pass for UTF-8, but for these bytes.
-    return b"\0" not in content and b"\x1b$" not in content
+    return b"\0" not in content and not (b"\x1b$" in content and content.isascii())
 
 
 def _detected(content: bytes, path: Path) -> str:

@@ -23,6 +23,7 @@ def test_short_japanese_files(save, text, encoding):
     [
         (SHEET.format("Größe für März, café"), "cp1252"),
         ("SELECT 1\n" * 2000 + "-- 東京\n" + "SELECT 2\n" * 99, "cp932"),
+        ("東京\x1b$", "utf-8"),
         *((text, "utf-8") for text in ["", "×", "～", "£5", "\u200b", "# coding: cp1252\né", "😀\x1b[31m"]),
     ],
 )
