@@ -100,8 +100,10 @@ def explain_error(sql: str, failure: QueryFailure, schema: Schema) -> Diagnosis:
     return Diagnosis(sentence, (cause.value,))
 
 
-def locate_error(sql: str, message: str) -> int | None:
-    """The offset of what an error message names: its first mention, since the message says no more."""
+def locate_error(sql: str, message: Words) -> int | None:
+    """The offset of what an engine's error names: its first mention, since the message says no more."""
+    if isinstance(message, Message):  # only an engine's own text is read
+        return None
     message = _first_line(message)
     if re.search("incomplete input|at end of input", message):
         return max(len(sql.rstrip()) - 1, 0)

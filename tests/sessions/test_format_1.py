@@ -10,7 +10,11 @@ import pytest
 
 from faults.rig import jury
 from person import opened
+from sqljury.core.domain.events import Judged, Ruling
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.verdict import Place, Verdict
 from sqljury.core.tasks.sql.inspecting import tables_of
+from sqljury.sessions.format_1 import upgraded
 from sqljury.sessions.run.start import new_plan
 from sqljury.sessions.scores.pages import REPEATS, pages_of
 from sqljury.sessions.session import Session
@@ -87,3 +91,12 @@ def test_repeats_and_split_models_become_columns_with_the_same_names(tmp_path):
     jury("export", kept / "library.sqljury", "--format", "jsonl", "-o", kept / "out")
     for then, now in zip(records(kept / "library.jsonl"), records(kept / "out"), strict=True):
         assert {field: now[field] for field in then} == then
+
+
+def test_an_agents_wrong_turn_is_found_in_its_stored_reason(kept):
+    with Session.open(kept / "agent" / "library.sqljury") as session:
+        assert [row.verdicts["scripted"].wrong_at for row in session.state.rows.values()] == [None, Place(0, 0), None]
+    places = {"turn 2, step 3: no search": Place(1, 2), "turn 3: no SQL": Place(2), "it lacks 'step 2: '": Place(0)}
+    verdicts = {reason: Verdict(Outcome.BAD_REPLY, reason, metrics={"tools": None}) for reason in places}
+    (ruling,) = upgraded(Judged(0, (Ruling("case", verdicts),))).rulings
+    assert {verdict.reason: verdict.wrong_at for verdict in ruling.verdicts.values()} == places

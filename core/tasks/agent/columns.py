@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
+from sqlglot import exp
 
 from sqljury.core.domain.context import LogicalTable, Relationship
 from sqljury.core.domain.database import TableInfo
+from sqljury.core.sql.parse import parse
 
 
 def visible(
@@ -34,10 +36,6 @@ def visible(
 
 
 def _used(table: LogicalTable, joins: Sequence[Relationship], dialect: str) -> Iterator[str]:
-    from sqlglot import exp
-
-    from sqljury.core.sql.parse import parse
-
     own = {table.name.casefold(), table.table.casefold()}
     for term in table.terms:
         # Semantic models are often written for Snowflake. What parses neither way is taken for a column's name.

@@ -17,6 +17,7 @@ from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import Words, english, msg
+from sqljury.core.models.replies.extract import extract_sql
 from sqljury.core.prompt.base_tables import physical_table
 from sqljury.core.prompt.build import Prompter
 from sqljury.core.tasks.agent.columns import visible
@@ -53,8 +54,6 @@ class Analyst:
         self.prompter = Prompter(_narrowed(suite, tables), dict.fromkeys(suite.sources, shown))
 
     async def use(self, question: str, case: Case, ask: Ask) -> ToolResult:
-        from sqljury.core.models.replies.extract import extract_sql
-
         call = Call(self.name, question)
         asked = replace(case, question=question, translations=(case.question, *case.translations))
         reply = await ask(self.prompter.request(asked))

@@ -7,6 +7,9 @@ from msgspec.structs import replace
 from sqljury.core.compare.judge import flags, passes
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
+from sqljury.core.diagnose.errors import explain_error
+from sqljury.core.diagnose.repair.search import find_repair
+from sqljury.core.diagnose.witness.search import find_witness, is_refutable
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.verdict import Diagnosis, Verdict
@@ -31,12 +34,8 @@ def diagnose_answer(batch: Batch, verdict: Verdict) -> Diagnosis:
     try:
         with guarded(f"diagnosing {case.golds} {sql}", database.source.limits):
             if verdict.failure:
-                from sqljury.core.diagnose.errors import explain_error
-
                 return explain_error(sql, verdict.failure, database.schema)
             if verdict.outcome is Outcome.PASS:
-                from sqljury.core.diagnose.witness.search import find_witness
-
                 return find_witness(case.golds, sql, connect(database.source), database.source, settings)
             with at_one_moment(database) as results:
                 return repair_of(case.golds, sql, results, settings)
@@ -45,9 +44,6 @@ def diagnose_answer(batch: Batch, verdict: Verdict) -> Diagnosis:
 
 
 def repair_of(golds: tuple[str, ...], sql: str, results: QueryRunner, settings: Settings) -> Diagnosis:
-    from sqljury.core.diagnose.repair.search import find_repair
-    from sqljury.core.diagnose.witness.search import is_refutable
-
     wanted = [gold for gold in (_result(results, gold) for gold in golds) if gold is not None]
     seconds = _seconds_for_a_candidate(golds, results)
     candidates = results.within(seconds, rows=1000 + 100 * max(map(len, wanted), default=0))

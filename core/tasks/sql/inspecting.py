@@ -17,7 +17,7 @@ def diff_of(comparison: Comparison, as_written: bool = False) -> SqlDiff:
     right, error_at = comparison.right, None
     if right.failure:
         position = right.failure.position
-        error_at = locate_error(right.sql, str(right.failure.message)) if position is None else position
+        error_at = locate_error(right.sql, right.failure.message) if position is None else position
     return diff_sql(
         comparison.left.sql,
         right.sql,

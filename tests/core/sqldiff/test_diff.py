@@ -5,8 +5,9 @@ import pytest
 from sqljury.core.domain.database import Schema
 from sqljury.core.sql.features import clauses_of
 from sqljury.core.sql.lexer import WordKind
+from sqljury.core.sqldiff.changes import same_but_for_join_order
 from sqljury.core.sqldiff.diff import diff_sql
-from sqljury.core.sqldiff.normal_form import same_query
+from sqljury.core.sqldiff.normal_form import normal_form, same_query
 from sqljury.core.sqldiff.records import Mark
 
 JOINED = "FROM members m JOIN loans l ON l.member_id = m.id"
@@ -217,3 +218,12 @@ def test_no_schema_is_needed():
 )
 def test_clauses(sql, clauses, schema):
     assert clauses_of(sql, schema.dialect) == tuple(clauses.split())
+
+
+@pytest.mark.parametrize("around", ["{}", "SELECT * FROM ({})", "SELECT 1 UNION {}"])
+def test_another_join_order_is_known_at_any_depth(schema, around):
+    def tree(tables):
+        return normal_form(around.format(f"SELECT m.id {tables}"), schema, "").tree
+
+    assert same_but_for_join_order(tree(JOINED), tree("FROM loans l JOIN members m ON l.member_id = m.id"))
+    assert not same_but_for_join_order(tree(JOINED), tree("FROM loans l LEFT JOIN members m ON l.member_id = m.id"))

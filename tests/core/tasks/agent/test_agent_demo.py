@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from rich.cells import cell_len
 from rich.console import Console
 
+from sqljury.core.domain.verdict import Place
 from sqljury.core.models.caller import Caller
 from sqljury.sessions.reports import csv, html, jsonl, md
 from sqljury.sessions.run.runner import AskFor
@@ -74,8 +75,8 @@ def test_each_wrong_turn_is_named_and_scored_apart(demo):
         "espresso": ["tools", "retrieval", "answer"],
         "purifier": ["retrieval", "answer"],
     }
-    assert str(failed["tier"].reason) == "step 1: search_faq was called, where analyst should have been"
-    assert str(failed["okinawa"].reason) == "search_chats was never called"
+    places = [failed[case].wrong_at for case in ("tier", "okinawa", "espresso", "purifier")]
+    assert places == [Place(0, 0), Place(0, None), Place(0, 0), Place(1, 0)]
     assert str(failed["espresso"].reason) == "step 1: search_chats was called before the result of analyst was known"
     assert str(failed["purifier"].reason) == "turn 2, step 1: no search found chat-08"
     jsonl.write(demo, out := io.StringIO(), True)
