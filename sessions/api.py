@@ -27,7 +27,7 @@ from sqljury.sessions.run.gate import require_score
 from sqljury.sessions.run.resume import reopen, rescore
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.run.start import RunOptions, prepare
-from sqljury.sessions.scores.tally import metric_mean, scored_rows, tally
+from sqljury.sessions.scores.tally import Measure, Tally, metric_mean, scored_rows
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow, State
 from sqljury.sessions.wording import title
@@ -250,12 +250,12 @@ def _scores(state: State) -> dict[str, dict[str, Any]]:
         found.model: {
             "custom_ex": found.percent(found.custom_ex),
             "ex": found.percent(found.ex),
-            "reviewed": 100 * found.reviewed / found.reviewed_of if found.reviewed_of else None,
+            "reviewed": found.share(Measure.REVIEWED).percent,
             **{name: metric_mean(rows, found.model, name) for name in state.plan.metrics},
             "judged": found.judged,
             "unjudged": found.unjudged + found.waiting,
         }
-        for found in (tally(rows, model) for model in state.models)
+        for found in (Tally(rows, model) for model in state.models)
     }
 
 

@@ -38,7 +38,7 @@ def agreeing(state: State, row: GridRow) -> list[list[str]]:
     groups = [[model for model in group if model in others] for group in (row.ruling.groups if row.ruling else ())]
     groups += [[model] for model in others if not any(model in group for group in groups)]
     passing = [model for model in state.models if model in row.verdicts and model not in others]
-    return [passing] * bool(row.case.golds) + sorted(filter(None, groups), key=len, reverse=True)
+    return ([passing] if row.case.golds else []) + sorted(filter(None, groups), key=len, reverse=True)
 
 
 _SCALES = (
@@ -62,7 +62,7 @@ class Suggestion(NamedTuple):
 
 
 def scale(state: State) -> list[str]:
-    """The easiest first. Labels that are on no known scale keep their numbers' or the suite's order."""
+    """Returns the difficulties, the easiest first. Those on no known scale keep their numbers' or the suite's order."""
     used = list(dict.fromkeys(label for case in state.plan.suite.cases if (label := case.difficulty)))
     spelling = {label.lower(): label for label in used}
     for known in _SCALES:
@@ -72,7 +72,7 @@ def scale(state: State) -> list[str]:
 
 
 def suggestions(state: State, rows: Iterable[GridRow]) -> list[Suggestion]:
-    """The largest mismatch first. Each label takes an equal band of the failure rate."""
+    """Suggests a label for each question, the largest mismatch first. Each takes an equal band of the failure rate."""
     labels, found = scale(state), []
     for row in rows:
         results = [passed for model in state.models if (passed := row.reviewed_pass(model)) is not None]

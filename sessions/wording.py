@@ -2,10 +2,48 @@
 
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.model import ModelKind
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.verdict import Verdict
 from sqljury.sessions.state import State
+
+# How an answer ended, as exports name it: its outcome, or one of these two.
+PENDING, HELD_BACK = "pending", "held_back"
+ENDINGS = {outcome.value: outcome.label for outcome in Outcome} | {HELD_BACK: "held back", PENDING: "waiting"}
+LENIENT_PASS = "passes custom EX only"
+BY_LUCK, PROVES_LITTLE = "Right by luck", "Proves little"
+
+
+def ending_of(verdict: Verdict | None) -> str:
+    """A key of ENDINGS. What the gate held back is stored as unreachable."""
+    return PENDING if verdict is None else HELD_BACK if verdict.held_back else verdict.outcome.value
+
+
+def verdict_label(ending: str, *, lenient: bool, lucky: bool) -> str:
+    """A verdict in a few words, for a list."""
+    words = LENIENT_PASS if lenient else ENDINGS[ending]
+    return f"{words}, by luck" if lucky else words
+
+
+def verdict_lead(verdict: Verdict, *, has_ex: bool) -> str:
+    """A verdict as the start of a sentence, which its reason ends."""
+    if verdict.custom_ex:
+        return "Passes" if not has_ex else "EX and custom EX pass" if verdict.ex else "EX fails, custom EX passes"
+    if verdict.refused_by:
+        return f"Near miss ({verdict.refused_by[0]} refuses it)"
+    words = sentence_case(ENDINGS[ending_of(verdict)])
+    return words if verdict.outcome.judged else f"{words}, not judged"
+
+
+def review_label(passed: bool | None) -> str:
+    return "Reviewed" if passed is None else "Overridden to pass" if passed else "Overridden to fail"
+
+
+def sentence_case(text: str) -> str:
+    return text[0].upper() + text[1:]
 
 
 def title(state: State) -> str:
+    """A session in one line."""
     suite = state.plan.suite
     sizes = [counted(len(state.rows), "question"), counted(len(state.runs), "model")]
     if len(state.runs) < len(state.models):
@@ -15,10 +53,11 @@ def title(state: State) -> str:
 
 
 def provenance(state: State) -> list[str]:
-    """What a reader must know before taking the scores for those of real models on the real engine."""
+    """Returns what a reader must know before taking the scores for those of real models on the real engine."""
     scripted = any(profile.kind is ModelKind.SCRIPTED for profile in state.plan.profiles)
     dialects = {database.source.transpile_from or "" for database in state.plan.databases.values()} - {""}
-    return ["scripted answers"] * scripted + [f"transpiled from {dialect}" for dialect in sorted(dialects)]
+    labels = ["scripted answers"] if scripted else []
+    return labels + [f"transpiled from {dialect}" for dialect in sorted(dialects)]
 
 
 def spent(state: State) -> float:

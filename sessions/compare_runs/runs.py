@@ -49,7 +49,7 @@ class RunComparison(NamedTuple):
 
 
 def paired_models(before: State, after: State) -> list[tuple[str, str]]:
-    """By name, or with each other when each run has one. Empty when the user has to choose."""
+    """Pairs models by name, or with each other when each run has one. Empty when the user has to choose."""
     if by_name := [(model, model) for model in before.models if model in after.models]:
         return by_name
     old, new = list(before.runs), list(after.runs)
@@ -101,7 +101,7 @@ def _compare(before: State, after: State, old_model: str, new_model: str) -> Run
 
 
 def findings(compared: RunComparison) -> Iterator[Note]:
-    """The compared in words, the result first."""
+    """Yields the comparison in words, the result first."""
     yield _result(compared)
     if compared.left_out:
         text = f"Left out: {counted(compared.left_out, 'question')} not judged in both runs."

@@ -8,16 +8,17 @@ from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.events import Review
 from sqljury.core.domain.model import ModelKind
-from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.suite import Case
 from sqljury.core.domain.verdict import Diagnosis, Verdict, Witness
 from sqljury.core.messages import Words
 from sqljury.core.tasks.smoke.scoring import raw_reply
 from sqljury.sessions.doubts import gold_doubt
-from sqljury.sessions.scores.tally import is_held_back
 from sqljury.sessions.state import GridRow, State
+from sqljury.sessions.wording import BY_LUCK, PROVES_LITTLE, ending_of, review_label, verdict_label
 
 Line = dict[str, Any]
+
+_FREE_OF_ROWS = ("outcome", "ex", "rules", "gold", "metrics", "held_back")  # the fields of a verdict
 
 
 def notice(state: State, rows: bool) -> str:
@@ -40,8 +41,6 @@ def lines_of(state: State, row: GridRow, rows: bool) -> Iterator[Line]:
     for model, column in state.columns.items():
         found = row.verdicts.get(model), row.reviews.get(model), row.diagnoses.get(model)
         line = _line(row, model, *(found if rows else _without_rows(*found)))
-        if is_held_back(found[0]):
-            line["outcome"] = "held_back"
         if not state.has.golds:
             line |= replies(row.case, row.answers.get(model) or Answer(), rows)
             line["sql"] = line["sql"] if rows else None  # an agent writes its queries after seeing rows
@@ -54,9 +53,9 @@ def lines_of(state: State, row: GridRow, rows: bool) -> Iterator[Line]:
 def _without_rows(
     verdict: Verdict | None, review: Review | None, diagnosis: Diagnosis | None
 ) -> tuple[Verdict | None, Review | None, Diagnosis | None]:
-    """Any sentence may quote a cell, so this names what is kept. A repair is made from the two queries alone."""
+    """Keeps only named fields, since any sentence may quote a cell. A repair is made from the two queries alone."""
     return (
-        verdict and Verdict(verdict.outcome, "", verdict.ex, verdict.rules, gold=verdict.gold, metrics=verdict.metrics),
+        verdict and Verdict(reason="", **{name: getattr(verdict, name) for name in _FREE_OF_ROWS}),
         review and Review(review.passed),
         diagnosis and Diagnosis("", diagnosis.causes, diagnosis.repair, diagnosis.witness and Witness("", "")),
     )
@@ -76,7 +75,7 @@ def _line(
         "original_difficulty": row.original.difficulty,
         "type": case.type,
         "tags": case.tags,
-        "outcome": verdict.outcome.value if verdict else "pending",
+        "outcome": ending_of(verdict),
         "ex": judged and judged.ex,
         "custom_ex": judged and judged.custom_ex,
         "reviewed": row.reviewed_pass(model),
@@ -110,11 +109,11 @@ def remarks(line: Line) -> list[str]:
     repair = line["repair"]
     diagnosis = line["diagnosis"] or (f"Passes with: {'; '.join(repair['edits'])}" if repair else "")
     found = [
-        f"Right by luck: {diagnosis or 'A small database refutes this pass.'}" if line["refuted"] else diagnosis,
+        f"{BY_LUCK}: {diagnosis or 'A small database refutes this pass.'}" if line["refuted"] else diagnosis,
         "" if line["ex"] else line["reason"],
         f"Rules: {', '.join(line['rules'])}" if line["rules"] else "",
-        *(f"Proves little: {flag}" for flag in line["flags"]),
-        f"Overridden to {'pass' if line['reviewed'] else 'fail'}." if line["reviewed"] != line["custom_ex"] else "",
+        *(f"{PROVES_LITTLE}: {flag}" for flag in line["flags"]),
+        f"{review_label(line['reviewed'])}." if line["reviewed"] != line["custom_ex"] else "",
         f"Note: {line['note']}" if line["note"] else "",
     ]
     return list(dict.fromkeys(filter(None, found)))
@@ -127,10 +126,7 @@ def needs_a_look(line: Line) -> bool:
 
 
 def verdict_in_words(line: Line) -> str:
-    if words := {"pending": "waiting", "held_back": "held back"}.get(line["outcome"]):
-        return words
-    words = "passes custom EX only" if line["rules"] else Outcome(line["outcome"]).label
-    return f"{words}, by luck" if line["refuted"] else words
+    return verdict_label(line["outcome"], lenient=bool(line["rules"]), lucky=line["refuted"])
 
 
 _ROWS_SHOWN = 10

@@ -1,7 +1,7 @@
 """The gate for CI, behind `--fail-under` and `Run.gate`."""
 
 from sqljury.core.errors import SqlJuryError
-from sqljury.sessions.scores.tally import scored_rows, tally
+from sqljury.sessions.scores.tally import Tally, scored_rows
 from sqljury.sessions.state import State
 
 
@@ -10,7 +10,7 @@ def require_score(state: State, least: float) -> None:
     rows = scored_rows(state)
     faults = [] if rows else ["No question has a gold"]
     for model in state.models:
-        found = tally(rows, model)
+        found = Tally(rows, model)
         if left_out := found.unjudged + found.waiting:
             faults.append(f"{left_out:,} of {model}'s answers could not be judged")
         if (score := found.percent(found.custom_ex)) is not None and score < least:

@@ -50,7 +50,7 @@ def clause_page(scores: Scores) -> Iterator[Block]:
 
 
 def _grouped(scores: Scores, labels_of: Callable[[GridRow], Iterable[str | None]]) -> dict[str, set[GridRow]]:
-    """The largest first."""
+    """Returns the rows under each label, the largest group first."""
     groups = defaultdict(set)
     for row in scores.rows:
         for label in labels_of(row):
@@ -92,6 +92,7 @@ def golds_of(state: State) -> Golds:
 
 
 def clauses_by_case(golds: Golds) -> dict[str, tuple[str, ...]]:
+    """Finds the clauses that each gold uses. Parsing is slow, so the screen has a worker do it."""
     from sqljury.core.sql.features import clauses_of  # slow to import
 
     distinct = {gold: clauses_of(*gold) for gold in set(golds.values())}

@@ -39,7 +39,7 @@ def pairs(scores: Scores) -> list[Pair]:
 
 
 def headline(found: list[Pair]) -> str:
-    """Of the two leading models."""
+    """Says whether the two leading models really differ."""
     pair = found[0]
     if not pair.wins:
         return f"{pair.ahead} and {pair.behind} pass the same questions."
@@ -67,7 +67,7 @@ def pairs_page(scores: Scores) -> Iterator[Block]:
 
 def _row(scores: Scores, pair: Pair) -> list[Figure]:
     def alone(number: int, passing: str, failing: str) -> Figure:
-        exact = [(f"passes{scores.measure.key_ending}", passing), (f"fails{scores.measure.key_ending}", failing)]
+        exact = [(f"passes{scores.measure.value}", passing), (f"fails{scores.measure.value}", failing)]
         return count(number, ("model", passing), ("model", failing), *exact)
 
     return [

@@ -57,11 +57,11 @@ def pages_of(state: State) -> list[Page]:
 
 
 def sections(state: State) -> Iterator[tuple[str, str, list[Block]]]:
-    """Each with its short name and its heading."""
+    """Yields a report's pages, each with its short name and its heading."""
     scores = Scores(state, clauses=clauses_by_case(golds_of(state)))
     for page in pages_of(state):
         yield page.name, page.heading(scores), list(page.blocks(scores))
         # A reader cannot flip to the original labels, so both are there.
         if page is DIFFICULTY and relabelled(scores):
-            heading = page.heading(scores).replace("difficulty", "original difficulty")
+            heading = f"By original difficulty: {scores.name_of(scores.measure)}"
             yield "Original", heading, list(page.blocks(Scores(state, original_labels=True)))

@@ -11,9 +11,9 @@ from sqljury.core.messages import listed
 from sqljury.sessions.doubts import dissenters, gold_doubt
 from sqljury.sessions.scores.blocks import Bars, Block, Figure, Heading, Note, Table, Terms, count, model_name
 from sqljury.sessions.scores.breakdowns import bar
-from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.scores.differences import headline, pairs
 from sqljury.sessions.scores.tally import Measure, Scores, Tally, metric_mean, ranks
+from sqljury.sessions.wording import ENDINGS, HELD_BACK
 
 
 def models_page(scores: Scores) -> Iterator[Block]:
@@ -37,45 +37,38 @@ def models_page(scores: Scores) -> Iterator[Block]:
     )
 
 
-def share_of(found: Tally, measure: Measure) -> Share:
+def _score(found: Tally, measure: Measure) -> Figure:
+    share, model = found.share(measure), ("model", found.model)
+    cases: Terms = (model, ("is", "pass")) if share.passes else ()
     if measure is Measure.REVIEWED:
-        return Share(found.reviewed, found.reviewed_of)
-    return Share(found.ex if measure is Measure.EX else found.custom_ex, found.judged)
-
-
-def _behind(model: str, measure: Measure) -> Terms:
-    if measure is Measure.REVIEWED:
-        return ("model", model), ("passes_reviewed", model)
-    return ("model", model), ("is", "pass"), *[("-is", "lenient")] * (measure is Measure.EX)
+        cases = (model, ("passes_reviewed", found.model)) if found.overrides else ()
+    elif measure is Measure.EX and cases:
+        cases += (("-is", "lenient"),)
+    return Figure(share.as_percent, cases, "strong")
 
 
 def score_table(scores: Scores) -> Table:
     places = ranks(scores.state, scores.tallies, strict=scores.measure is Measure.EX)
-    any_unjudged = any(found.unjudged for found in scores.tallies)
-    head = ["model", "rank"]
-    measures = sorted(scores.measures, key=lambda measure: measure is not scores.measure)
-    for measure in measures:
-        head += [scores.name_of(measure).removesuffix(" score"), "95% CI"]
-    head.insert(3, "passed")
-    rows = []
-    for found in scores.tallies:
-        model = found.model
-        row = [model_name(model), Figure(str(places.get(model, "–")), tone="faint")]
-        for measure in measures:
-            share = share_of(found, measure)
-            has_cases = found.overrides if measure is Measure.REVIEWED else share.passes
-            cases = _behind(model, measure) if has_cases else ()
-            row += [Figure(share.as_percent, cases, "strong"), Figure(share.as_interval, tone="faint")]
-        row.insert(3, Figure(share_of(found, scores.measure).as_count))
-        row += [count(found.unjudged, ("model", model), ("is", "unjudged"), tone="warning")] * any_unjudged
-        rows.append(row)
-    head += ["not judged"] * any_unjudged
-    kept = [n for n, name in enumerate(head) if scores.has.ranks or name not in ("rank", "95% CI")]
-    return Table([head[n] for n in kept], [[row[n] for n in kept] for row in rows])
+    first, *others = sorted(scores.measures, key=lambda measure: measure is not scores.measure)
+    tallies, columns = scores.tallies, list[tuple[str, list[Figure]]]()
+    columns.append(("model", [model_name(found.model) for found in tallies]))
+    if scores.has.ranks:
+        columns.append(("rank", [Figure(str(places.get(found.model, "–")), tone="faint") for found in tallies]))
+    for measure in (first, *others):
+        name = "reviewed" if measure is Measure.REVIEWED else scores.name_of(measure)
+        columns.append((name, [_score(found, measure) for found in tallies]))
+        if measure is first:
+            columns.append(("passed", [Figure(found.share(scores.measure).as_count) for found in tallies]))
+        if scores.has.ranks:
+            columns.append(("95% CI", [Figure(found.share(measure).as_interval, tone="faint") for found in tallies]))
+    if any(found.unjudged for found in tallies):
+        cells = [count(found.unjudged, ("model", found.model), ("is", "unjudged"), tone="warning") for found in tallies]
+        columns.append(("not judged", cells))
+    return Table([name for name, _ in columns], [[cells[n] for _, cells in columns] for n in range(len(tallies))])
 
 
 def unfinished(scores: Scores) -> Iterator[Note]:
-    """It stands above the scores, since the answers still waiting need not be like the others."""
+    """Warns of answers with no verdict yet. It stands above the scores, since those need not be like the others."""
     if waiting := sum(found.waiting for found in scores.tallies):
         yield Note(f"The run is not finished: no verdict yet for {counted(waiting, 'answer')}.", "warning")
 
@@ -112,13 +105,13 @@ def metric_table(scores: Scores) -> Table:
 
 
 def _outcome_table(scores: Scores) -> Table:
-    endings = {found.model: scores.endings(found) for found in scores.tallies}
-    seen = sorted(set().union(*endings.values()), key=lambda ending: (list(Outcome).index(ending[0]), ending[1]))
+    outcomes = {outcome.value: outcome.value for outcome in Outcome} | {HELD_BACK: Outcome.UNREACHABLE.value}
+    seen = [ending for ending in ENDINGS if any(found.endings[ending] for found in scores.tallies)]
     rows = [
-        [model_name(model), *(count(own.get(e, 0), ("model", model), ("outcome", e[0].value)) for e in seen)]
-        for model, own in endings.items()
+        [model_name(t.model), *(count(t.endings[e], ("model", t.model), ("outcome", outcomes[e])) for e in seen)]
+        for t in scores.tallies
     ]
-    return Table(["model", *(label for _, label in seen)], rows)
+    return Table(["model", *(ENDINGS[ending] for ending in seen)], rows)
 
 
 def cost_table(scores: Scores) -> Table:

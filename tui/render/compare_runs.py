@@ -9,7 +9,7 @@ from sqljury.core.messages import listed
 from sqljury.core.printable import printable
 from sqljury.sessions.compare_runs.runs import Flip, RunComparison, findings
 from sqljury.sessions.session import Session
-from sqljury.sessions.wording import title
+from sqljury.sessions.wording import BY_LUCK, title
 from sqljury.tui.render.console import console, plain
 from sqljury.tui.render.marks import colour, mark_of
 from sqljury.tui.render.scores import style_of
@@ -18,8 +18,8 @@ _MOST_EXPLAINED = 10  # of the fixed and of the broken, in print
 _MOST_LISTED = 100
 
 
-def finding_lines(contrast: RunComparison, dark: bool) -> list[Text]:
-    return [Text.assemble((printable(note.text), style_of(note.tone, dark))) for note in findings(contrast)]
+def finding_lines(compared: RunComparison, dark: bool) -> list[Text]:
+    return [Text.assemble((printable(note.text), style_of(note.tone, dark))) for note in findings(compared)]
 
 
 def flip_line(flip: Flip, dark: bool) -> Text:
@@ -28,8 +28,8 @@ def flip_line(flip: Flip, dark: bool) -> Text:
     return Text.assemble((word, colour(tone, dark)), " ", plain(case.id, "bold"), " ", plain(case.question))
 
 
-def reason_lines(contrast: RunComparison, flip: Flip, dark: bool) -> Iterator[Text]:
-    for word, row, model in (("before", flip.before, contrast.old_model), ("after ", flip.after, contrast.new_model)):
+def reason_lines(compared: RunComparison, flip: Flip, dark: bool) -> Iterator[Text]:
+    for word, row, model in (("before", flip.before, compared.old_model), ("after ", flip.after, compared.new_model)):
         verdict, diagnosis = row.verdicts.get(model), row.diagnoses.get(model)
         mark = mark_of(verdict)
         said = filter(
@@ -41,10 +41,10 @@ def reason_lines(contrast: RunComparison, flip: Flip, dark: bool) -> Iterator[Te
 
 
 def _diagnosed(diagnosis: Diagnosis) -> str:
-    """With no headline beside it, the bare sentence would read as the opposite verdict."""
+    """Words a diagnosis to stand with no headline, where its bare sentence would read as the opposite verdict."""
     if diagnosis.repair:
         return f"Fails as written. {diagnosis.sentence}"
-    return f"Right by luck: {diagnosis.sentence!s}" if diagnosis.witness else str(diagnosis.sentence)
+    return f"{BY_LUCK}: {diagnosis.sentence!s}" if diagnosis.witness else str(diagnosis.sentence)
 
 
 def run_lines(before: Session, after: Session) -> Iterator[Text]:
@@ -52,7 +52,7 @@ def run_lines(before: Session, after: Session) -> Iterator[Text]:
         yield plain(f"{word} {session.path.stem} · {title(session.state)}")
 
 
-def print_contrasts(before: Session, after: Session, found: list[RunComparison]) -> None:
+def print_comparisons(before: Session, after: Session, found: list[RunComparison]) -> None:
     out = console()
     for line in _printed(before, after, found):
         # The terminal's background is not known, so its own colours are kept.
@@ -61,15 +61,15 @@ def print_contrasts(before: Session, after: Session, found: list[RunComparison])
 
 def _printed(before: Session, after: Session, found: list[RunComparison]) -> Iterator[Text]:
     yield from run_lines(before, after)
-    paired = {model for contrast in found for model in (contrast.old_model, contrast.new_model)}
+    paired = {model for compared in found for model in (compared.old_model, compared.new_model)}
     if others := [model for model in dict.fromkeys(before.state.models + after.state.models) if model not in paired]:
         yield plain(f"Not compared: {listed(others, 20)}.")
-    for contrast in found:
-        yield from (Text(), plain(contrast.name), *finding_lines(contrast, True))
+    for compared in found:
+        yield from (Text(), plain(compared.name), *finding_lines(compared, True))
         for fixed in (False, True):
-            flips = [flip for flip in contrast.flips if flip.fixed == fixed]
+            flips = [flip for flip in compared.flips if flip.fixed == fixed]
             for flip in flips[:_MOST_EXPLAINED]:
                 yield Text.assemble("  ", flip_line(flip, True))
-                yield from (Text.assemble("    ", line) for line in reason_lines(contrast, flip, True))
+                yield from (Text.assemble("    ", line) for line in reason_lines(compared, flip, True))
             if rest := [flip.after.case.id for flip in flips[_MOST_EXPLAINED:]]:
                 yield plain(f"  also {'fixed' if fixed else 'broken'}: {listed(rest, _MOST_LISTED)}")

@@ -13,6 +13,7 @@ from sqljury.core.domain.verdict import Diagnosis, Step, Verdict
 from sqljury.core.messages import Words
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.state import GridRow, State
+from sqljury.sessions.wording import BY_LUCK, PROVES_LITTLE, review_label, sentence_case, verdict_lead
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.marks import colour, mark_of
 
@@ -24,21 +25,15 @@ def headline(verdict: Verdict | None, dark: bool, *, has_ex: bool = True) -> Tex
     mark = mark_of(verdict)
     if verdict is None:
         return Text(f"{mark.sign} Waiting for a verdict.", colour(mark.tone, dark))
-    if verdict.custom_ex:
-        lead = "Passes" if not has_ex else "EX and custom EX pass" if verdict.ex else "EX fails, custom EX passes"
-    elif verdict.held_back:
-        sentence = f"{mark.sign} {_sentence_case(str(verdict.reason))} (r lets it through)"
-        return plain(sentence, colour("warning", dark))
-    elif verdict.refused_by:
-        lead = f"Near miss ({verdict.refused_by[0]} refuses it)"
-    else:
-        lead = _sentence_case(verdict.outcome.label) + ("" if verdict.outcome.judged else ", not judged")
+    if verdict.held_back:
+        return plain(f"{mark.sign} {sentence_case(str(verdict.reason))} (r lets it through)", colour("warning", dark))
+    lead = verdict_lead(verdict, has_ex=has_ex)
     reason = str(verdict.reason)[:_LONGEST_REASON].rstrip(".!")
     return Text.assemble((f"{mark.sign} {lead}: ", f"bold {colour(mark.tone, dark)}"), plain(f"{reason}."))
 
 
 def leading(state: State, row: GridRow, model: str, dark: bool) -> list[Text]:
-    """What the eye should find first."""
+    """Returns the lines that the eye should find first: the review, the diagnosis and the verdict."""
     lines = []
     if doubt := gold_doubt(state, row):
         lines.append(_tagged("? Check the gold", f"{doubt}.", "warning", dark))
@@ -66,7 +61,7 @@ def grounds(verdict: Verdict, dark: bool) -> Iterator[Text]:
     for refusal in verdict.refusals[1:]:
         yield _tagged("  Also refused", refusal, "bad", dark)
     for flag in verdict.flags:
-        yield _tagged("⚑ Proves little", f"{flag}.", "warning", dark)
+        yield _tagged(f"⚑ {PROVES_LITTLE}", f"{flag}.", "warning", dark)
     if verdict.failure:
         # The line that an engine quotes, with its carets, is marked in the diff instead.
         more = str(verdict.failure.message).partition("\n\nLINE ")[0].split("\n")[1:4]
@@ -86,20 +81,16 @@ def _step(step: Step, dark: bool) -> Text:
 
 def _diagnosis(diagnosis: Diagnosis | None, dark: bool) -> Iterator[Text]:
     if diagnosis and diagnosis.witness:
-        yield _tagged("⚑ Right by luck", diagnosis.sentence, "warning", dark)
+        yield _tagged(f"⚑ {BY_LUCK}", diagnosis.sentence, "warning", dark)
     elif diagnosis and diagnosis.sentence:
         yield plain(f"→ {diagnosis.sentence}", "bold" if diagnosis.repair else "")
 
 
 def _review(review: Review | None, dark: bool) -> Iterator[Text]:
     if review:
-        word = "Reviewed" if review.passed is None else f"Overridden to {'pass' if review.passed else 'fail'}"
+        word = review_label(review.passed)
         yield _tagged(f"{'•' if review.passed is None else '*'} {word}", review.note, "lenient", dark)
 
 
 def _tagged(tag: str, text: Words, tone: str, dark: bool) -> Text:
     return Text.assemble((tag + (": " if text else "."), f"bold {colour(tone, dark)}"), plain(text))
-
-
-def _sentence_case(text: str) -> str:
-    return text[0].upper() + text[1:]

@@ -7,6 +7,7 @@ from rich.text import Text
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
 from sqljury.sessions.state import GridRow
+from sqljury.sessions.wording import ENDINGS, LENIENT_PASS, PENDING
 
 
 class Mark(NamedTuple):
@@ -16,12 +17,12 @@ class Mark(NamedTuple):
 
 
 EXACT = Mark("✓", "good", "passes EX")
-LENIENT = Mark("≈", "lenient", "passes custom EX only")
-WRONG = Mark("✗", "bad", "wrong result")
+LENIENT = Mark("≈", "lenient", LENIENT_PASS)
+WRONG = Mark("✗", "bad", ENDINGS[Outcome.WRONG_RESULT])
 BROKEN = Mark("!", "warning", "SQL error, or past a limit")
 EMPTY = Mark("∅", "warning", "no SQL, or cut off")
 UNJUDGED = Mark("–", "faint", "not judged: unreachable, or no working gold")
-WAITING = Mark("·", "faint", "waiting")
+WAITING = Mark("·", "faint", ENDINGS[PENDING])
 LEGEND = (EXACT, LENIENT, WRONG, BROKEN, EMPTY, UNJUDGED, WAITING)
 _NOTES = ("⚑  a pass that proves little", "•  reviewed", "*  overridden, or relabelled", "?  the gold is in doubt")
 

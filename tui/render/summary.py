@@ -6,10 +6,10 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.scores.blocks import Block, Figure, Note, Table
 from sqljury.sessions.scores.differences import repeats, stability_table
-from sqljury.sessions.scores.standings import cost_table, metric_table, remarks, share_of, unfinished
+from sqljury.sessions.scores.standings import cost_table, metric_table, remarks, unfinished
 from sqljury.sessions.scores.tally import Scores, Tally
 from sqljury.sessions.session import Session
-from sqljury.sessions.wording import title
+from sqljury.sessions.wording import ENDINGS, HELD_BACK, PENDING, title
 from sqljury.tui.render.console import console, plain
 from sqljury.tui.render.explanation import NEW_RUN, needs_new_run
 from sqljury.tui.render.scores import lay_out
@@ -38,9 +38,9 @@ def _tables(scores: Scores) -> Iterator[Block]:
     rows = []
     for found in scores.tallies:
         cells = [found.model]
-        for share in (share_of(found, measure) for measure in scores.measures):
+        for share in (found.share(measure) for measure in scores.measures):
             cells += [f"{share.as_percent} ({share.as_count})" if share.of else "–", share.as_interval]
-        rows.append([*map(Figure, cells), Figure(_others(scores, found))])
+        rows.append([*map(Figure, cells), Figure(_not_passed(found))])
     yield Table(["model", *head, "not passed"], rows, ends_in_words=True)
     if scores.state.plan.metrics:
         yield metric_table(scores)
@@ -50,19 +50,19 @@ def _tables(scores: Scores) -> Iterator[Block]:
         yield stability_table(scores)
 
 
-def _others(scores: Scores, found: Tally) -> str:
-    parts = [f"{n} {label}" for (outcome, label), n in scores.endings(found).items() if outcome is not Outcome.PASS]
-    return ", ".join(parts + [f"{found.waiting} waiting"] * bool(found.waiting))
+def _not_passed(found: Tally) -> str:
+    parts = [*found.endings.most_common(), (PENDING, found.waiting)]
+    return ", ".join(f"{n} {ENDINGS[ending]}" for ending, n in parts if n and ending != Outcome.PASS)
 
 
 def _notes(session: Session, scores: Scores) -> Iterator[Note]:
     path = as_argument(session.path)
     yield from remarks(scores)
-    labels = {label for found in scores.tallies for _, label in scores.endings(found)}
-    if "held back" in labels:
+    endings = {ending for found in scores.tallies for ending in found.endings}
+    if HELD_BACK in endings:
         yield Note("A model that was held back is not judged. To leave the gate out of a run, add --no-smoke.")
         yield Note(f"Ask it now, skipping the gate: sqljury retry {path}")
-    if Outcome.UNREACHABLE.label in labels:
+    if Outcome.UNREACHABLE in endings:
         if any(needs_new_run(answer) for row in scores.rows for answer in row.answers.values()):
             yield Note(f"Unreachable answers are not judged. {NEW_RUN}")
             yield Note(f"If both are right, and the fault has been mended: sqljury retry {path}")

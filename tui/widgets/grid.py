@@ -9,7 +9,7 @@ from rich.text import Text
 from sqljury.core.printable import printable
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.scores.chance import Share
-from sqljury.sessions.scores.tally import Tally, ranks, scored_rows, tally
+from sqljury.sessions.scores.tally import Measure, Tally, ranks, scored_rows
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.marks import Signs, colour, signs
 from sqljury.tui.render.text import fitted
@@ -34,7 +34,7 @@ class Grid(Lines):
         """After a change to the session. Moving the cursor needs only `follow`."""
         state = self._selection.state
         rows = scored_rows(state)
-        self._tallies = {model: tally(rows, model) for model in state.models}
+        self._tallies = {model: Tally(rows, model) for model in state.models}
         self._ranks = ranks(state, list(self._tallies.values()), strict=self._selection.strict)
         self._id_width = min(_WIDEST_ID, max(map(cell_len, state.rows), default=0))
         labels = {row.case.difficulty or "" for row in state.rows.values()}
@@ -117,7 +117,7 @@ class Grid(Lines):
             yield self._score("EX", [(t, t.ex) for t in tallies], strict)
         if any(t.overrides for t in tallies):
             yield self._labelled(
-                Text("reviewed", "dim"), [Text(Share(t.reviewed, t.reviewed_of).as_whole_percent) for t in tallies]
+                Text("reviewed", "dim"), [Text(t.share(Measure.REVIEWED).as_whole_percent) for t in tallies]
             )
         if any(t.unjudged for t in tallies):
             style = colour("warning", self.dark)

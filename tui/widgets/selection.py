@@ -1,20 +1,23 @@
 """Which questions are shown and in what order, and which answer the cursor is on."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqljury.sessions.doubts import dissenters, gold_doubt, scale
 from sqljury.sessions.filter import Filter
 from sqljury.sessions.state import GridRow, State
 
-SUITE_ORDER = "the suite's order"
+
+class Order(NamedTuple):
+    label: str
+    key: Callable[[GridRow], Any]
 
 
 class Selection:
     def __init__(self, state: State) -> None:
         self.state = state
         self.filter = Filter(state)
-        self.order = SUITE_ORDER
+        self.order = 0  # a position in `orders`; the first is the suite's own
         self.strict = False  # whether the grid shows EX rather than custom EX
         self.rows = list(state.rows.values())
         self.index = 0
@@ -36,7 +39,7 @@ class Selection:
         if self.model not in models or (row and not self.filter.picks(row, self.model)):
             self.model = next((model for model in models if row and self.filter.picks(row, model)), models[0])
 
-    def set_order(self, order: str) -> None:
+    def set_order(self, order: int) -> None:
         self.order = order
         self.rows = []
         self.update()
@@ -46,10 +49,10 @@ class Selection:
         current, rows = self.row, list(self.state.rows.values())
         if self.filter.text:
             rows = [row for row in rows if (keep_current and row is current) or self.filter.shows(row)]
-        if self.order != SUITE_ORDER:
+        if self.order:
             # Rows keep the places that they were sorted into.
             places = {row: place for place, row in enumerate(self.rows)}
-            rows.sort(key=self.orders()[self.order])
+            rows.sort(key=self.orders()[self.order].key)
             rows.sort(key=lambda row: places.get(row, len(places)) if keep_current else 0)
         self.rows, self.index = rows, rows.index(current) if current in rows else 0
 
@@ -83,28 +86,32 @@ class Selection:
         cells = (divmod((here + step * turn) % count, len(self.models)) for turn in range(1, count + 1))
         return self._go_to_first((index, self.models[column]) for index, column in cells)
 
-    def orders(self) -> dict[str, Callable[[GridRow], Any]]:
-        state, model, labels = self.state, self.model, scale(self.state)
+    def orders(self) -> list[Order]:
+        state, model = self.state, self.model
+        places = {label: place for place, label in enumerate(scale(state))}
 
         def verdict_key(row: GridRow, key: Callable[..., Any]) -> tuple[Any, ...]:
             return (0, key(row.verdicts[model])) if model in row.verdicts else (1,)
 
+        def lenient(row: GridRow) -> int:
+            return sum(verdict.custom_ex != verdict.ex for verdict in row.verdicts.values())
+
         def passes(row: GridRow) -> list[bool]:
             return [verdict.custom_ex for verdict in row.verdicts.values() if verdict.outcome.judged]
 
-        return {
-            SUITE_ORDER: lambda row: 0,
-            "golds in doubt first": lambda row: not gold_doubt(state, row),
-            "most failures first": lambda row: -passes(row).count(False),
-            "where models disagree most": lambda row: -min(passes(row).count(False), passes(row).count(True)),
-            "where EX and custom EX disagree": lambda row: -sum(v.custom_ex != v.ex for v in row.verdicts.values()),
-            "this model's outcome": lambda row: verdict_key(row, lambda v: (v.custom_ex, v.ex, v.outcome)),
-            "this model's rules": lambda row: verdict_key(row, lambda v: (not v.rules, v.rules)),
-            "hardest first": lambda row: -labels.index(row.case.difficulty) if row.case.difficulty in labels else 1,
-            "question type": lambda row: (not row.case.type, row.case.type or ""),
-            "tag": lambda row: (not row.case.tags, row.case.tags),
-            "question text": lambda row: row.case.question.casefold(),
-        }
+        return [
+            Order("the suite's order", lambda row: 0),
+            Order("golds in doubt first", lambda row: not gold_doubt(state, row)),
+            Order("most failures first", lambda row: -passes(row).count(False)),
+            Order("where models disagree most", lambda row: -min(passes(row).count(False), passes(row).count(True))),
+            Order("where EX and custom EX disagree", lambda row: -lenient(row)),
+            Order("this model's outcome", lambda row: verdict_key(row, lambda v: (v.custom_ex, v.ex, v.outcome))),
+            Order("this model's rules", lambda row: verdict_key(row, lambda v: (not v.rules, v.rules))),
+            Order("hardest first", lambda row: -places.get(row.case.difficulty or "", -1)),
+            Order("question type", lambda row: (not row.case.type, row.case.type or "")),
+            Order("tag", lambda row: (not row.case.tags, row.case.tags)),
+            Order("question text", lambda row: row.case.question.casefold()),
+        ]
 
     def _needs_triage(self, row: GridRow, model: str) -> bool:
         if self.filter.picks_answers:

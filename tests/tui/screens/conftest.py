@@ -2,6 +2,8 @@ import shutil
 
 import pytest
 
+from made_drafts import drafted  # noqa: F401 - a fixture
+from made_runs import library_run, run  # noqa: F401 - fixtures
 from person import make_session
 
 

@@ -32,10 +32,10 @@ def command(before: str, after: str, pairs: tuple[tuple[str, str], ...], headles
                 CompareRunsApp(old, new, pool, pairs).show()
             return
 
-        from sqljury.tui.render.compare_runs import print_contrasts
+        from sqljury.tui.render.compare_runs import print_comparisons
 
         if not (chosen := pairs or paired_models(old.state, new.state)):
             first, second = (listed(session.state.models, 20) for session in (old, new))
             message = f"No model is in both runs: the first has {first}, and the second {second}."
             raise SqlJuryError(message, "Choose one from each with --pair OLD NEW.")
-        print_contrasts(old, new, compare_runs(old.state, new.state, chosen))
+        print_comparisons(old, new, compare_runs(old.state, new.state, chosen))

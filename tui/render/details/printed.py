@@ -9,7 +9,7 @@ from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.suite import SmokeCheck
 from sqljury.core.messages import listed
 from sqljury.core.tasks.smoke.scoring import failure_of, raw_reply
-from sqljury.sessions.scores.tally import tally
+from sqljury.sessions.scores.tally import Tally
 from sqljury.sessions.state import GridRow, State
 from sqljury.tui.render.console import console, plain
 from sqljury.tui.render.details import block
@@ -39,7 +39,7 @@ def _judged(state: State) -> Iterator[tuple[str, list[GridRow]]]:
 
 
 def _tasks(rows: list[GridRow], model: str) -> Iterator[Text]:
-    found = tally(rows, model)
+    found = Tally(rows, model)
     yield plain(f"{model}: {found.custom_ex} of {len(rows)} passed" if found.judged else f"{model}: not judged", "bold")
     # A server that is down fails every task alike, and is explained once.
     for _, group in groupby(rows, lambda row: row.answers[model].fault or row.case.id):
@@ -59,7 +59,7 @@ def _failure(check: SmokeCheck, answer: Answer) -> Iterator[Text]:
 
 def _wrong_turns(rows: list[GridRow], model: str) -> Iterator[Text]:
     labels = dict.fromkeys(row.case.difficulty for row in rows if row.case.difficulty)
-    tallies = {label: tally([row for row in rows if row.case.difficulty == label], model) for label in labels}
+    tallies = {label: Tally([row for row in rows if row.case.difficulty == label], model) for label in labels}
     shares = [f"{label} {found.custom_ex}/{found.judged}" for label, found in tallies.items() if found.judged]
     yield plain(" · ".join([model, *shares]), "bold")
     failed = [row for row in rows if not row.verdicts[model].custom_ex]

@@ -35,7 +35,6 @@ from sqljury.tui.screens.session.grid_actions import (
 from sqljury.tui.screens.session.relabel import RelabelScreen
 from sqljury.tui.widgets.grid import Grid
 from sqljury.tui.widgets.lines import Lines
-from sqljury.tui.widgets.selection import SUITE_ORDER
 
 _BAR_CELLS = 12
 _SECONDS_BEFORE_WARMING = 0.05
@@ -133,7 +132,7 @@ class GridScreen(AnswerScreen):
         self.opened.app.ask(listed_filters(self.selection), self.apply_filter)
 
     def action_sort(self) -> None:
-        options = [Option(order, order) for order in self.selection.orders()]
+        options = [Option(position, order.label) for position, order in enumerate(self.selection.orders())]
         self.opened.app.ask(Choose("Sort by", options), self.selection.set_order)
 
     def action_scores(self) -> None:
@@ -203,7 +202,7 @@ class GridScreen(AnswerScreen):
         if cost := spent(state):
             notes.append(Text(f"${cost:.2f}"))
         right = Text("  ").join(notes)
-        left = title(state) if self.selection.order == SUITE_ORDER else f"sorted by {self.selection.order}"
+        left = f"sorted by {self.selection.orders()[order].label}" if (order := self.selection.order) else title(state)
         if self.selection.filter.text:
             left = f"{len(self.selection.rows):,} of {len(state.rows):,} · {self.selection.filter.text} · esc clears"
         return [Text.assemble(fitted(plain(f" {left}", "bold"), width - right.cell_len - 1), " ", right)]

@@ -1,7 +1,11 @@
+import operator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+import pytest
+
 from person import using
+from sqljury.core.workers import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.run import edits
 from sqljury.sessions.run.runner import Runner
@@ -90,3 +94,14 @@ async def test_walking_through_two_runs(run):
             await person.sees("library v1")
             await person.press("escape", "q")
         assert person.app.return_code == 0
+
+
+@pytest.mark.parametrize("job", ["diff", "layout"])
+async def test_a_job_that_fails_is_reported_and_the_comparison_goes_on(run, monkeypatch, job):
+    monkeypatch.setattr(jobs, job, operator.neg)
+    with Session.open(Path(run)) as session, Pool(1) as pool:
+        async with using(CompareRunsApp(session, session, pool, [("good", "[b]poor one")]), (120, 40)) as person:
+            await person.sees("TypeError")
+            monkeypatch.undo()
+            await person.press("down")
+            await person.sees("'Lost'")
