@@ -1,7 +1,8 @@
-"""sqljury.judge, with its worker already started."""
+"""sqljury.judge and sqljury.Judge, with their workers already started."""
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import duckdb
@@ -40,3 +41,15 @@ def judging(folder: Path, spider: Path | None) -> Iterator[Figure]:
             return dict.__eq__(*(Counter(connection.execute(sql).fetchall()) for sql in queries))
 
         yield against(f"`sqljury.judge`: {name}", judged, "fetching both and testing equality", exactly)
+    with sqljury.Judge(folder / "empty.sql") as judge:
+        numbers = iter(range(10**6))
+
+        def many() -> None:
+            assert all(judge.many((f"SELECT {n}", f"SELECT {n}.0") for n in islice(numbers, 200)))
+
+        def fetched() -> None:
+            for n in range(400):
+                connection.execute(f"SELECT {n}").fetchall()
+
+        many()
+        yield against("`Judge.many`: 200 pairs of one row", many, "fetching both", fetched)

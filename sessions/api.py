@@ -37,6 +37,7 @@ Model = str | Callable[..., object]
 Models = Model | Iterable[Model] | Functions
 
 _log = logging.getLogger("sqljury")
+_TEXT = Annotated[str, Meta(pattern=r"^[^\ud800-\udfff]*$")]  # a lone surrogate cannot be stored
 _DOLLARS = Annotated[float, Meta(ge=0)] | None
 # The options of `sqljury run` that `run` takes by keyword, and what each may be.
 _OPTIONS: dict[str, Any] = {
@@ -81,7 +82,7 @@ class Run:
 
     def export(self, output: Place, format: str | None = None, *, rows: bool = True) -> None:
         """Writes a report, in the format that the file's name implies unless one is given."""
-        path = Path(checked("output", output, PathText))
+        path = _path("output", output)
         form = checked("format", format, Literal[tuple(FORMATS)] | None) or format_named_by(path)
         export(self.path, form, path, checked("rows", rows, bool))
 
@@ -103,10 +104,11 @@ class Run:
         trust: bool = False,
     ) -> Self:
         """Judges the stored answers again, on the data as it is now. No model is called."""
-        file, place = checked("suite", suite, PathText | None), checked("database", database, PathText | None)
+        file = None if suite is None else _path("suite", suite)
+        place = checked("database", database, PathText | None)
         rules, trust = (known_rules(rules_off), known_rules(rules_on)), checked("trust", trust, bool)
         with self._runner() as runner:
-            for line in rescore(runner, file and Path(file), DatabaseChoice(place), None, *rules, trust=trust):
+            for line in rescore(runner, file, DatabaseChoice(place), None, *rules, trust=trust):
                 _log.warning(printable(line))
             _finish(runner, AskFor("nothing"))
         return self
@@ -119,14 +121,14 @@ class Run:
         return self
 
     def relabel(self, case: str, difficulty: str | None) -> Self:
-        label = checked("difficulty", difficulty, str | None) or None
+        label = checked("difficulty", difficulty, _TEXT | None) or None
         with self._runner() as runner:
             run_blocking(runner.edit(edits.relabel({_row(runner, case): label})))
         return self
 
     def override(self, case: str, model: str, passed: bool | None, note: str = "") -> Self:
         """Records your own verdict beside the machine's. None agrees with the machine."""
-        review = checked("passed", passed, bool | None), checked("note", note, str)
+        review = checked("passed", passed, bool | None), checked("note", note, _TEXT)
         with self._runner() as runner:
             name = _one_of("model", model, runner.session.state.models)
             run_blocking(runner.edit(edits.review(_row(runner, case), name, *review)))
@@ -189,13 +191,15 @@ def run(
     A model is a name as `-m` takes it, or a function. `options` are those of `sqljury run`; see docs/python.md.
     """
     given = {name: checked(_one_of("option", name, _OPTIONS), value, _OPTIONS[name]) for name, value in options.items()}
-    given |= {name: Path(given[name]) for name in ("config", "prompt", "context") if given.get(name)}
+    given |= {name: _path(name, given[name]) for name in ("config", "prompt", "context") if given.get(name)}
     choice = DatabaseChoice(**{name: given.pop(name) for name in vars(DatabaseChoice()) if name in given})
     given |= {"database": choice, "gated": given.pop("smoke", True), "metrics": known_metrics(metrics)}
-    files = [Path(checked("predictions", file, PathText)) for file in texts("predictions", predictions)]
+    files = [_path("predictions", file) for file in texts("predictions", predictions)]
     names, functions = _named(models)
+    _path("suite", suite)  # which stays text, since ./thelook is a file and thelook is built in
     wanted = RunOptions(checked("suite", suite, PathText), names, files, functions=functions, **given)
-    path, max_cost = checked("session", session, PathText | None), checked("max_cost", max_cost, _DOLLARS)
+    path = None if session is None else _path("session", session)
+    max_cost = checked("max_cost", max_cost, _DOLLARS)
     with ExitStack() as stack:
         pool = stack.enter_context(Pool(jobs.WORKERS))
         pool.start(jobs.JUDGING)
@@ -204,14 +208,14 @@ def run(
             stack.enter_context(prepared.caller)
         if prepared.warning:
             _log.warning(printable(prepared.warning))
-        runner = stack.enter_context(closing(prepared.start(path and Path(path), max_cost)))
+        runner = stack.enter_context(closing(prepared.start(path, max_cost)))
         _finish(runner, AskFor(max_cost=max_cost))
     return Run(runner.session.path, functions)
 
 
 def open(session: Place | None = None, models: Models = ()) -> Run:
     """A session by its path or its name, or else the newest. `models` gives a run's functions again, to resume it."""
-    found = Run(find_session(checked("session", session, PathText | None)), _named(models)[1])
+    found = Run(find_session(None if session is None else str(_path("session", session))), _named(models)[1])
     Session.open(found.path, from_start=True).store.close()  # so that a wrong name fails here
     return found
 
@@ -262,6 +266,15 @@ def _scores(state: State) -> dict[str, dict[str, Any]]:
 def _row(runner: Runner, case: str) -> GridRow:
     rows = runner.session.state.rows
     return rows[_one_of("question", case, rows)]
+
+
+def _path(name: str, value: object) -> Path:
+    path = Path(checked(name, value, PathText))
+    try:
+        path.exists()
+    except OSError as error:  # a name that is too long, or a folder that is closed
+        raise SqlJuryError(f"The argument {name} cannot be used: {error.strerror}.") from None
+    return path
 
 
 def _one_of(noun: str, name: str, known: Iterable[str]) -> str:

@@ -1,7 +1,5 @@
 """The machine's judgement of one answer with its grounds, and what running more SQL has shown about it."""
 
-from msgspec.structs import replace
-
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.table import QueryFailure, ResultRef
@@ -56,12 +54,6 @@ class Verdict(Record, frozen=True):
     @property
     def custom_ex(self) -> bool:
         return self.outcome is Outcome.PASS
-
-    def worded(self) -> "Verdict":
-        """The verdict with plain text for each sentence, as other programs are given it."""
-        texts = {name: tuple(map(str, getattr(self, name))) for name in ("refusals", "flags", "metric_notes")}
-        steps = tuple(replace(step, text=str(step.text)) for step in self.steps)
-        return replace(self, reason=str(self.reason), steps=steps, **texts)
 
 
 class Repair(Record, frozen=True):

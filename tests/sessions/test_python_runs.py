@@ -115,6 +115,7 @@ def test_edits_are_judged_and_undone(suite):
         lambda: run.set_gold("q9", "SELECT 1"),
         lambda: run.override("q1", "other", True),
         lambda: run.relabel(["q1"], "hard"),
+        lambda: run.relabel("q1", "\ud800"),
         lambda: run.gate(70),
         lambda: run.export("out.txt", "txt"),
     ):
@@ -132,6 +133,7 @@ def test_edits_are_judged_and_undone(suite):
     [
         {"suite": None},
         {"suite": "a\0b"},
+        {"suite": "x" * 5000},
         {"models": ()},
         {"models": 3},
         {"models": [None]},

@@ -1,7 +1,7 @@
 """A screen whose key bindings are also its hints, its help and its entries in the command palette."""
 
-from collections.abc import Iterator
-from typing import TypeVar
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from typing import Any, TypeVar
 
 from rich.style import Style
 from rich.text import Text
@@ -30,6 +30,31 @@ def bindings_of(kind: type[DOMNode]) -> list[Binding]:
     """Those that this project declares, the class's own first."""
     ours = [parent for parent in kind.__mro__ if parent.__module__.startswith("sqljury.")]
     return [binding for parent in ours for binding in vars(parent).get("BINDINGS", ()) if isinstance(binding, Binding)]
+
+
+class LatestLoader:
+    """Loads the latest selection. Requests that come during a load become one more, so a held key queues no work."""
+
+    def __init__(self, load: Callable[[], Awaitable[object]]) -> None:
+        self._load = load
+        self._is_wanted = self._is_busy = False
+
+    def __bool__(self) -> bool:
+        """Whether a load is under way or due."""
+        return self._is_wanted or self._is_busy
+
+    def request(self) -> Coroutine[Any, Any, None]:
+        """Returns the work for the caller to run in the background."""
+        self._is_wanted = True
+        return self._catch_up()
+
+    async def _catch_up(self) -> None:
+        while self._is_wanted and not self._is_busy:
+            self._is_wanted, self._is_busy = False, True
+            try:
+                await self._load()
+            finally:
+                self._is_busy = False
 
 
 class KeyScreen(Screen[T]):

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from typing import Any, TypeVar, TypeVarTuple
 
 from sqljury.core.domain.events import Edited
@@ -12,6 +13,7 @@ from sqljury.core.workers.pool import Pool
 from sqljury.sessions.run.diagnosing import diagnose, diagnose_all, undiagnosed
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.state import GridRow
+from sqljury.tui.screens.base import LatestLoader
 from sqljury.tui.screens.base_app import KeyApp
 from sqljury.tui.widgets.selection import Selection
 
@@ -56,7 +58,7 @@ class OpenSession:
         self._tasks: set[asyncio.Task[None]] = set()
         self._changed = asyncio.Event()
         self._in_view: tuple[GridRow, str] | None = None
-        self._diagnosing = False
+        self._diagnosing = LatestLoader(self._diagnose_in_view)
 
     def start(self, work: AskFor | None, replay_speed: float | None) -> None:
         self.session.listeners.append(self._changed.set)
@@ -98,9 +100,8 @@ class OpenSession:
     def diagnose(self, row: GridRow, model: str) -> None:
         """Starts on the answer in view, as soon as the search before it has ended."""
         self._in_view = (row, model)
-        if not self._diagnosing and self.replay_speed is None:
-            self._diagnosing = True
-            self.spawn(self._diagnose_in_view())
+        if self.replay_speed is None:
+            self.spawn(self._diagnosing.request())
 
     def diagnose_all(self) -> None:
         def progress(done: int, total: int) -> None:
@@ -137,19 +138,13 @@ class OpenSession:
             self.app.say("There is nothing to undo.")
 
     async def _diagnose_in_view(self) -> None:
-        try:
-            while wanted := self._in_view:
-                await asyncio.sleep(_SECONDS_BEFORE_DIAGNOSIS)
-                if wanted is self._in_view:
-                    self._in_view = None
-                    if undiagnosed(self.state, *wanted, lucky=True):
-                        await self.runner.verify([wanted[0].case.database], self._searching_pool)
-                    if undiagnosed(self.state, *wanted, lucky=True):
-                        await diagnose(self.runner, *wanted, self._searching_pool)
-        except SqlJuryError:
-            pass  # a session is meant to be browsed without its database
-        finally:
-            self._diagnosing = False
+        wanted = self._in_view
+        await asyncio.sleep(_SECONDS_BEFORE_DIAGNOSIS)
+        if wanted and wanted is self._in_view and undiagnosed(self.state, *wanted, lucky=True):
+            with suppress(SqlJuryError):  # a session is meant to be browsed without its database
+                await self.runner.verify([wanted[0].case.database], self._searching_pool)
+                if undiagnosed(self.state, *wanted, lucky=True):
+                    await diagnose(self.runner, *wanted, self._searching_pool)
 
     def _refuse_in_replay(self) -> None:
         if self.replay_speed is not None:

@@ -19,7 +19,7 @@ from sqljury.tui.render.compare_runs import finding_lines, flip_line, reason_lin
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.text import fitted, rule, wrapped
 from sqljury.tui.screens import keys
-from sqljury.tui.screens.base import KeyHints, KeyScreen
+from sqljury.tui.screens.base import KeyHints, KeyScreen, LatestLoader
 from sqljury.tui.screens.base_app import KeyApp
 from sqljury.tui.screens.dialogs import Choose, Option, ShowText
 from sqljury.tui.screens.open_session import look
@@ -70,7 +70,8 @@ class CompareRunsScreen(KeyScreen[None]):
         super().__init__()
         self._runs, self._pool = (before, after), pool
         self._comparisons = compare_runs(before.state, after.state, pairs or paired_models(before.state, after.state))
-        self._at, self._gold, self._wants_results, self._loading = 0, False, False, False
+        self._at, self._gold, self._wants_results = 0, False, False
+        self._loading = LatestLoader(self._load)
         self._shown: tuple[object, ...] = ()
         self.list, self.sql, self.results = _Flips(), SqlPanes(), ResultPanes()
 
@@ -171,9 +172,8 @@ class CompareRunsScreen(KeyScreen[None]):
         self.sql.display = has_sql and (height >= _TALL or not self._wants_results)
         self.results.display = has_sql and (height >= _TALL or self._wants_results)
         self.query_one(KeyHints).refresh()
-        if has_sql and not self._loading:
-            self._loading = True
-            self.run_worker(self._load())
+        if has_sql:
+            self.run_worker(self._loading.request())
 
     def _put(self, where: str, parts: list[list[Text]], room: int) -> None:
         """Each part gets `room` lines at most. Enter shows them whole."""
@@ -186,13 +186,9 @@ class CompareRunsScreen(KeyScreen[None]):
         self.query_one(where, Static).update(Text("\n").join(lines))
 
     async def _load(self) -> None:
-        """One question at a time, so that holding a key down queues no work."""
-        try:
-            while (wanted := self._wanted()) != self._shown:
-                await self._show(*wanted)
-                self._shown = wanted
-        finally:
-            self._loading = False
+        if (wanted := self._wanted()) != self._shown:
+            await self._show(*wanted)
+            self._shown = wanted
 
     def _wanted(self) -> tuple[RunComparison | None, Flip | None, bool, bool]:
         return self.compared, self.flip, self._gold, self.results.display

@@ -19,7 +19,7 @@ from sqljury.tui.render.explanation import headline
 from sqljury.tui.render.tables import RIGHT, Tables
 from sqljury.tui.render.text import beside, rule, wrapped
 from sqljury.tui.screens import keys
-from sqljury.tui.screens.base import KeyHints, KeyScreen
+from sqljury.tui.screens.base import KeyHints, KeyScreen, LatestLoader
 from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.screens.session.case_edits import change_gold
 from sqljury.tui.widgets.lines import Lines
@@ -58,6 +58,7 @@ class AllModelsScreen(KeyScreen[bool]):
         self._at = 0
         self._starts: list[int] = []
         self._loaded: object = None
+        self._loading = LatestLoader(self._load)
         self._list = Lines(self._lines)
 
     def compose(self) -> ComposeResult:
@@ -69,7 +70,7 @@ class AllModelsScreen(KeyScreen[bool]):
     def state_changed(self) -> None:
         if self._loaded != (now := (self._row.case, dict(self._row.verdicts))):
             self._loaded = now
-            self._opened.spawn(self._load(now))
+            self._opened.spawn(self._loading.request())
         self._list.redraw()
 
     def action_card(self, step: int) -> None:
@@ -90,12 +91,12 @@ class AllModelsScreen(KeyScreen[bool]):
     def action_undo(self) -> None:
         self._opened.undo()
 
-    async def _load(self, wanted: object) -> None:
+    async def _load(self) -> None:
         groups = agreeing(self._opened.state, self._row)
         cards = [
             await self._card(models, has_gold=n == 0 and bool(self._row.case.golds)) for n, models in enumerate(groups)
         ]
-        if wanted is self._loaded and self.is_attached:
+        if self.is_attached:
             self._cards, self._at = cards, max(0, min(self._at, len(cards) - 1))
             self._list.redraw()
 

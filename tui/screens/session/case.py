@@ -23,7 +23,7 @@ from sqljury.tui.render.marks import signs
 from sqljury.tui.render.text import as_lines, fitted, inset
 from sqljury.tui.render.witness import witness_lines
 from sqljury.tui.screens import keys
-from sqljury.tui.screens.base import KeyHints
+from sqljury.tui.screens.base import KeyHints, LatestLoader
 from sqljury.tui.screens.dialogs import Choose, Option, ShowText
 from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.screens.session.answer import AnswerScreen
@@ -160,7 +160,7 @@ class SqlCaseScreen(CaseScreen):
         self._against: str | None = None
         self._as_written = False
         self._zoomed: Lines | None = None
-        self._loading = False
+        self._loading = LatestLoader(self._load)
         self._diff_of: tuple[Comparison, bool] | None = None
         self._layout_of: Comparison | None = None
 
@@ -169,8 +169,7 @@ class SqlCaseScreen(CaseScreen):
 
     async def on_mount(self) -> None:
         # Waiting a moment for the panes saves painting the whole screen twice.
-        self._loading = True
-        await asyncio.wait([self.opened.spawn(self._load())], timeout=_SECONDS_BEFORE_OPENING)
+        await asyncio.wait([self.opened.spawn(self._loading.request())], timeout=_SECONDS_BEFORE_OPENING)
 
     def on_resize(self) -> None:
         self._share_height()
@@ -180,9 +179,7 @@ class SqlCaseScreen(CaseScreen):
         self.why.redraw()
         self._share_height()
         self.opened.diagnose(self.row, self.selection.model)
-        if not self._loading:
-            self._loading = True
-            self.opened.spawn(self._load())
+        self.opened.spawn(self._loading.request())
 
     def on_lines_chosen(self) -> None:
         self.action_whole_row()
@@ -249,17 +246,13 @@ class SqlCaseScreen(CaseScreen):
         return self._against or gold, self.selection.model
 
     async def _load(self) -> None:
-        """Fetches what the cursor is on now, skipping whatever it has passed over meanwhile."""
-        try:
-            while self.is_attached and self._diff_of != (wanted := (self._wanted(), self._as_written)):
-                diff, layout = await self._fetch(*wanted)
-                if self.is_attached and wanted == (self._wanted(), self._as_written):
-                    self._diff_of = wanted
-                    self._show(diff, layout)
-            if self.is_attached:
-                self._show(self.sql.diff, None)
-        finally:
-            self._loading = False
+        if self.is_attached and self._diff_of != (wanted := (self._wanted(), self._as_written)):
+            diff, layout = await self._fetch(*wanted)
+            if self.is_attached and wanted == (self._wanted(), self._as_written):
+                self._diff_of = wanted
+                self._show(diff, layout)
+        elif self.is_attached:
+            self._show(self.sql.diff, None)
 
     async def _fetch(self, wanted: Comparison, as_written: bool) -> tuple[SqlDiff, Layout | str | None]:
         """The layout is None when it is the one on show, and text when it cannot be had."""
