@@ -278,7 +278,7 @@ def _path(name: str, value: object) -> Path:
 
 
 def _one_of(noun: str, name: str, known: Iterable[str]) -> str:
-    name = checked(noun, name, str)
+    name = str(checked(noun, name, str))
     if name not in known:
         raise SqlJuryError(f"There is no {noun} named {name!r}.", suggestion(name, known))
     return name

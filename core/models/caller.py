@@ -7,7 +7,7 @@ from typing import Self, cast
 from sqljury.core.domain.model import Fault, FaultKind, ModelKind, Profile, Reply, Request
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.models.providers.python import PythonModel
-from sqljury.core.models.queue import Lane
+from sqljury.core.models.queue import CallQueue
 from sqljury.core.models.worker_link import WorkerLostError, WorkerProcess
 
 # With more calls than this in flight, one process cannot keep up with a quick endpoint.
@@ -34,11 +34,11 @@ class _LocalFunction:
 
     def __init__(self, function: Callable[..., object]) -> None:
         self._function = function
-        self._lane: Lane | None = None
+        self._queue: CallQueue | None = None
 
     async def call(self, action: str, profile: Profile, *arguments: object) -> object:
-        self._lane = self._lane or Lane(profile, PythonModel(profile, self._function))
-        return await getattr(self._lane, action)(*arguments)
+        self._queue = self._queue or CallQueue(profile, PythonModel(profile, self._function))
+        return await getattr(self._queue, action)(*arguments)
 
 
 class Caller:
