@@ -1,1 +1,1 @@
-"""What a query says and does, read from its text."""
+"""Analyses SQL: its words, its tree, what its names refer to, how its columns are made and which rows tie."""

@@ -1,4 +1,4 @@
-"""The ways in which a query builds a list, a row, a struct, a map or JSON, and what it puts in them."""
+"""Finds what a query puts in a list, a row, a struct, a map or JSON."""
 
 from collections.abc import Iterable, Iterator
 from enum import Enum
@@ -27,7 +27,7 @@ _OBJECTS = (exp.Struct, exp.JSONObject, exp.JSONObjectAgg, exp.JSONBObjectAgg)
 
 
 def inside(lineage: Lineage, definitions: Iterable[Definition], step: Step) -> tuple[Definition, ...]:
-    """The expressions that fill one part of a nested value. Those that cannot be told are unknown stored values."""
+    """Returns the expressions that fill one part of a nested value, with a nameless column for each unknown."""
     found: list[Definition] = []
     seen, pending = set(), list(definitions)
     while pending:
@@ -76,6 +76,6 @@ def _function(node: exp.Expr) -> str:
 
 
 def _bare(node: exp.Expr) -> exp.Expr:
-    """An aggregate's argument without its ORDER BY and DISTINCT."""
+    """Returns an aggregate's argument without its ORDER BY and DISTINCT."""
     node = node.this if isinstance(node, exp.Order) else node
     return node.expressions[0] if isinstance(node, exp.Distinct) else node

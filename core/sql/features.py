@@ -1,4 +1,4 @@
-"""Which features of SQL a query uses, for breaking scores down."""
+"""Finds which features of SQL a query uses, for breaking scores down."""
 
 from sqlglot import exp
 
@@ -25,7 +25,7 @@ _DATE_FUNCTIONS = ("julianday", "strftime", "unixepoch", "now", "today", "age", 
 
 
 def clauses_of(sql: str, dialect: str) -> tuple[str, ...]:
-    """In the order of CLAUSE_NAMES; empty when the query does not parse."""
+    """Returns the features that a query uses, in the order of CLAUSE_NAMES, or none if it does not parse."""
     tree = parse(sql, dialect)
     found = {_feature(node) for node in tree.walk()} if tree else set()
     return tuple(name for name in CLAUSE_NAMES if name in found)

@@ -1,4 +1,4 @@
-"""The constants in a query, and those that it puts in place of NULL."""
+"""Finds the constants in a query, and those that it puts in place of NULL."""
 
 import math
 
@@ -37,14 +37,14 @@ _FINDS_NOTHING: dict[type, bool] = {exp.EQ: True, exp.LTE: True, exp.NEQ: False,
 
 
 def branches(node: Choice) -> list[exp.Expr]:
-    """Every value that it can take."""
+    """Returns every value that it can take."""
     if isinstance(node, exp.Coalesce):
         return [node.this, *node.expressions]
     return [test.args["true"] for test in _tests(node)] + _otherwise(node)
 
 
 def fills(node: Choice) -> list[exp.Expr]:
-    """Its texts that stand in for NULL. Any other names a category, which a query that leaves it out has lost."""
+    """Returns its texts that stand in for NULL. Any other text names a category."""
     if isinstance(node, exp.Coalesce):
         found = node.expressions
     else:
@@ -57,7 +57,7 @@ def fills(node: Choice) -> list[exp.Expr]:
 
 
 def with_marked_fill(tree: exp.Query, text: str, dialect: str) -> str:
-    """The query with a mark on `text` wherever that is a fill, so that GROUP BY still matches the select list."""
+    """Returns the query with `text` marked wherever it is a fill, so that GROUP BY still matches."""
     copy = tree.copy()
     choices = [node for node in copy.walk() if isinstance(node, Choice)]
     for fill in [fill for node in choices for fill in fills(node) if fill.name == text]:

@@ -1,4 +1,4 @@
-"""What a query does to one of its columns: rounds, divides, sums, truncates a date or fills in NULL."""
+"""Finds what a query does to one of its columns: rounds, divides, sums, truncates a date or fills in NULL."""
 
 import re
 from collections.abc import Iterable
@@ -108,7 +108,7 @@ class Origins:
         return _merged([self._origin(definition) for definition in definitions if not is_literal(definition)])
 
     def source(self, node: Definition) -> int:
-        """Equal for two expressions that are the same, whatever the aliases and CTEs on the way."""
+        """Returns a number that two equal expressions share, whatever the aliases and CTEs on the way."""
         if isinstance(node, BaseColumn):
             return hash(node)
         if id(node) not in self._sources:
@@ -225,7 +225,7 @@ class Origins:
         return replace(inner, exponent=exponent, places=inner.places - sign * shift)
 
     def _power_of_ten(self, node: exp.Expr) -> int | None:
-        """Also of a constant that the query names elsewhere."""
+        """Returns the exponent of a power of ten, even one that the query names elsewhere."""
         while self._lineage.is_constant(node) and isinstance(same := self._lineage.same_as(node), exp.Expr):
             node = same
         return power_of_ten(node)
@@ -236,7 +236,7 @@ class Origins:
 
 
 def _merged(origins: list[Origin]) -> Origin:
-    """What holds for every branch."""
+    """Returns what holds for every branch."""
     if len(origins) <= 1:
         return origins[0] if origins else Origin()
     kinds, periods = {origin.kind for origin in origins}, {origin.period for origin in origins}

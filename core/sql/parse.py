@@ -1,4 +1,4 @@
-"""The one place where SQL text becomes a sqlglot tree."""
+"""Turns SQL text into a sqlglot tree, within limits on its size."""
 
 import logging
 from functools import lru_cache
@@ -37,7 +37,7 @@ _NUMERIC_IN_SQLITE = ("date", "datetime", "timestamp", "time", "boolean", "decim
 
 @lru_cache(maxsize=1024)
 def parse(sql: str, dialect: str) -> exp.Query | None:
-    """The tree of a single query within the limits above, or None. It is shared: copy it to change it."""
+    """Returns the tree of a single query within the limits above, or None. It is shared: copy it to change it."""
     if len(sql) > MAX_CHARACTERS:
         return None
     reader = Dialect.get_or_raise(dialect)
@@ -60,7 +60,7 @@ def parse(sql: str, dialect: str) -> exp.Query | None:
 
 
 def _keep_casts_as_written(tree: exp.Query) -> None:
-    """sqlglot would write CAST(x AS DATE) back as DATE(x), which is another value in SQLite."""
+    """Stops sqlglot from writing CAST(x AS DATE) back as DATE(x), which is another value in SQLite."""
     for cast in tree.find_all(exp.Cast):
         if cast.is_type(*_NUMERIC_IN_SQLITE):
             cast.set("to", exp.DataType(this=exp.DType.USERDEFINED, kind=cast.to.sql()))

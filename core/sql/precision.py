@@ -1,4 +1,4 @@
-"""Where a query loses digits, by rounding or with four-byte floats, and the rewrites that keep them."""
+"""Finds where a query loses digits, by rounding or with four-byte floats, and rewrites it to keep them."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -39,7 +39,7 @@ def rounding_at(node: exp.Expr, dialect: str) -> Rounding | None:
 
 
 def without_roundings(tree: exp.Query, nodes: Collection[exp.Expr], dialect: str) -> str:
-    """The query's text with each of `nodes` replaced by its operand."""
+    """Returns the query's text with each of `nodes` replaced by its operand."""
     marked = {id(twin) for node in nodes for twin in (node, *_repeats(node))}
     copy = tree.copy()
     twins = [twin for node, twin in zip(tree.walk(), copy.walk(), strict=True) if id(node) in marked]
@@ -55,7 +55,7 @@ def without_roundings(tree: exp.Query, nodes: Collection[exp.Expr], dialect: str
 
 
 def _repeats(node: exp.Expr) -> list[exp.Expr]:
-    """The same expression in GROUP BY or ORDER BY, which an engine may need to match the select list."""
+    """Returns the same expression in GROUP BY or ORDER BY, which an engine may need to match the select list."""
     select = node.find_ancestor(exp.Select)
     clauses = filter(None, map(select.args.get, ("group", "order"))) if select else ()
     return [found for clause in clauses for found in clause.find_all(type(node)) if found == node]
@@ -82,7 +82,7 @@ def _format(arguments: list[exp.Expr]) -> Rounding | None:
 
 
 def four_byte_nodes(lineage: Lineage, definitions: Iterable[Definition]) -> list[exp.Expr]:
-    """The casts to that type, and the references to stored columns of it, that the definitions are made of."""
+    """Returns the casts to a four-byte float, and the columns of that type, in these definitions."""
     if not (kind := dialect_named(lineage.schema.dialect).four_byte_float):
         return []
     stored = {
@@ -100,7 +100,7 @@ def four_byte_nodes(lineage: Lineage, definitions: Iterable[Definition]) -> list
 
 
 def with_doubles(tree: exp.Query, nodes: Collection[exp.Expr], dialect: str) -> str:
-    """The query's text with each of `nodes` as a double."""
+    """Returns the query's text with each of `nodes` as a double."""
     marked, copy = set(map(id, nodes)), tree.copy()
     for node in [twin for node, twin in zip(tree.walk(), copy.walk(), strict=True) if id(node) in marked]:
         if isinstance(node, exp.DataType):

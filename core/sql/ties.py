@@ -1,4 +1,4 @@
-"""A query's ORDER BY and LIMIT, and the rewrites that show which of its rows tie."""
+"""Reads a query's ORDER BY and LIMIT, and rewrites it to show which of its rows tie."""
 
 import re
 from collections.abc import Callable, Sequence

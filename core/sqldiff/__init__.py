@@ -1,1 +1,1 @@
-"""How two queries differ."""
+"""Finds how two queries differ, and whether they differ only in spelling."""

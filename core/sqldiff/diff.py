@@ -1,4 +1,4 @@
-"""The diff of two queries."""
+"""Builds the diff of two queries."""
 
 from collections.abc import Iterator, Sequence
 
@@ -24,7 +24,7 @@ def diff_sql(
     error_at: int | None = None,
     repaired: str | None = None,
 ) -> SqlDiff:
-    """`left` is the gold or another model's answer. `error_at` and `repaired` belong to `right`."""
+    """Compares `right` with the gold or another answer in `left`. `error_at` and `repaired` belong to `right`."""
     is_cut = left != right and max(len(left), len(right)) > MAX_CHARACTERS
     left, right = left[:MAX_CHARACTERS], right[:MAX_CHARACTERS]
     trees = _trees(left, right, schema)
@@ -75,7 +75,7 @@ def _words(lines: Sequence[WordLine]) -> list[Word]:
 
 
 def _shared(left: list[WordLine], right: list[WordLine]) -> dict[Word, Word]:
-    """Each word that is on both sides, with its twin."""
+    """Returns each word that is on both sides, with its twin."""
     twins = {}
     for i, j in pair_lines([line.keys for line in left], [line.keys for line in right]):
         if i is not None and j is not None:
@@ -101,7 +101,7 @@ def _culprits(gold: list[WordLine], answer: list[WordLine], mended: list[WordLin
 
 
 def _widened(tree: Node, lines: list[WordLine], marks: Marks) -> Marks:
-    """A lone operator is easy to miss, and half a condition dimmed looks like none, so the whole takes the mark."""
+    """Returns marks for whole conditions, since a lone marked operator is easy to miss."""
     words: dict[int, list[Word]] = {}
     for word in _words(lines):
         words.setdefault(word.start, []).append(word)

@@ -116,7 +116,7 @@ def formatted(line: WordLine, marks: Marks, qualify: set[str]) -> Line:
 
 
 def as_typed(sql: str, dialect: str, lines: list[WordLine], marks: Marks) -> list[tuple[WordLine, Line]]:
-    """Each line of the text, with the normal form's words that start on it."""
+    """Returns each line of the text, with the normal form's words that start on it."""
     starting: dict[int, list[Word]] = {}
     for line in lines:
         for word in line.words:
@@ -147,7 +147,7 @@ def _heaviest(words: Iterable[Word], marks: Marks) -> Mark:
 
 
 def _bridged(tokens: list[DiffToken]) -> Line:
-    """A space between two words with one mark takes that mark."""
+    """Gives a space the mark that the words on both sides of it share."""
     for n in range(1, len(tokens) - 1):
         if tokens[n].kind is WordKind.SPACE and tokens[n - 1].mark is tokens[n + 1].mark is not Mark.SAME:
             tokens[n] = DiffToken(tokens[n].text, WordKind.SPACE, tokens[n + 1].mark)

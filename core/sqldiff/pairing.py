@@ -15,7 +15,7 @@ def likeness(a: Node, b: Node) -> float:
 
 
 def pair_up(ours: Sequence[Node], theirs: Sequence[Node], least: float = 0.3) -> list[Pair]:
-    """The most alike first, wherever they stand; equally many left over pair up in order."""
+    """Pairs the most alike nodes first, wherever they stand. Equally many left over pair up in order."""
     waiting: dict[tuple[str, ...], list[Node]] = {}
     for node in reversed(theirs):
         waiting.setdefault(node.keys, []).append(node)
@@ -36,7 +36,7 @@ def pair_up(ours: Sequence[Node], theirs: Sequence[Node], least: float = 0.3) ->
 
 
 def pair_clauses(ours: Node, theirs: Node) -> list[Pair]:
-    """The clauses of two blocks, kind by kind."""
+    """Pairs the clauses of two blocks, kind by kind."""
     kinds = dict.fromkeys(clause.kind for clause in (*ours.children, *theirs.children))
     return [
         pair
@@ -71,7 +71,7 @@ def _likeness(a: Keys, b: Keys) -> float:
 
 
 def _pair_similar(left: Sequence[Keys], right: Sequence[Keys], rows: range, columns: range) -> list[LinePair]:
-    """The pairing, in order, with the greatest total likeness."""
+    """Returns the pairing, in order, with the greatest total likeness."""
     if len(rows) * len(columns) > _MOST_LINE_COMPARISONS:
         i, j = len(rows) // 2, len(columns) // 2
         halves = (rows[:i], columns[:j]), (rows[i:], columns[j:])
@@ -98,6 +98,6 @@ def _pair_similar(left: Sequence[Keys], right: Sequence[Keys], rows: range, colu
 
 
 def matching(left: Keys, right: Keys) -> Iterator[tuple[int, int]]:
-    """The positions of the words that two lines share."""
+    """Yields the positions of the words that two lines share."""
     for block in Indel.opcodes(left, right).as_matching_blocks():
         yield from ((block.a + n, block.b + n) for n in range(block.size))

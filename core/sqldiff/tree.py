@@ -74,7 +74,7 @@ class Node:
         return next((child for child in self.children if child.kind == kind), None)
 
     def subqueries(self) -> list["Node"]:
-        """The nearest queries inside this node."""
+        """Returns the nearest queries inside this node."""
         return [
             query for child in self.children for query in ([child] if child.kind == "query" else child.subqueries())
         ]
@@ -102,7 +102,7 @@ def words_of(parts: Sequence[Part]) -> Iterator[Word]:
 
 
 def keyword(part: Part) -> str:
-    """The text of a keyword, operator or mark; empty for anything else."""
+    """Returns the text of a keyword, operator or mark; empty for anything else."""
     return part.text if isinstance(part, Word) and part.kind in _SYNTAX else ""
 
 
@@ -193,13 +193,13 @@ def _items(parts: list[Part], separators: tuple[str, ...]) -> list[Node]:
 
 
 def label_of(table: Node) -> str:
-    """What the columns of a table, or of a subquery in FROM, are qualified by."""
+    """Returns what the columns of a table, or of a subquery in FROM, are qualified by."""
     named = next((word.table for word in table.head if word.table), "")
     return named or next((word.key for word in table.head if word.kind is WordKind.NAME), "subquery")
 
 
 def tables_in(node: Node) -> set[str]:
-    """The tables whose columns a node uses."""
+    """Returns the tables whose columns a node uses."""
     return {word.table for word in node.words if word.table and word.kind is WordKind.NAME}
 
 
@@ -220,5 +220,5 @@ class Joins:
         )
 
     def linking(self, label: str, others: set[str]) -> list[Node]:
-        """The conditions that tie a table to these others."""
+        """Returns the conditions that tie a table to these others."""
         return [c for c in self.conditions if label in tables_in(c) and tables_in(c) <= others | {label}]

@@ -1,1 +1,1 @@
-"""What can be wrong with a suite and its golds. Each kind of finding has a file."""
+"""Finds what is wrong with a suite and its golds. `examine.py` lists the checks of a gold."""

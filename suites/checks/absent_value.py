@@ -1,4 +1,4 @@
-"""A filter on a value that the column never holds, such as 'cancelled' where the data says 'Cancelled'."""
+"""Finds a filter on a value that the column never holds, such as 'cancelled' where the data says 'Cancelled'."""
 
 from collections.abc import Iterator
 
@@ -30,7 +30,7 @@ def absent_value(gold: Gold) -> Iterator[Finding]:
 
 
 def _tests(gold: Gold) -> Iterator[tuple[type[exp.Expr], exp.Expr, exp.Expr]]:
-    """Each comparison with a constant: how it compares, what, and with which."""
+    """Yields each comparison with a constant: how it compares, what, and with which."""
     for node in gold.nodes(exp.Expr):
         if isinstance(node, exp.EQ | exp.NEQ):
             pairs = [(node.this, node.expression), (node.expression, node.this)]
@@ -68,7 +68,7 @@ def _selects_rows(node: exp.Expr) -> bool:
 
 
 def _is_merged(column: exp.Column) -> bool:
-    """After an outer join with USING, a bare name holds the values of both tables."""
+    """Whether a bare name holds the values of two tables, as it does after an outer join with USING."""
     select = column.find_ancestor(exp.Select)
     joins = (select.args.get("joins") or ()) if select and not column.table else ()
     return any(join.side in ("FULL", "RIGHT") and (join.args.get("using") or join.method) for join in joins)

@@ -34,7 +34,7 @@ def unknown_names(context: Context, databases: Collection[Database], line: int) 
 
 
 def semantic_faults(model: SemanticModel, databases: Sequence[Database]) -> Iterator[tuple[str, str]]:
-    """The cause and the fix of each. A table has to be in only one of the databases."""
+    """Yields the cause and the fix of each unknown name. A table has to be in only one of the databases."""
     columns: dict[str, set[str]] = {}
     for table in model.tables:
         if any(_is_elsewhere(table, database) for database in databases):
@@ -116,7 +116,7 @@ class _Names:
 
 
 def _paths(text: str, dialects: list[str]) -> list[tuple[str, ...]]:
-    """The dotted names in an expression, apart from those of a subquery, which has tables of its own."""
+    """Returns the dotted names in an expression, apart from those of a subquery, which has tables of its own."""
     tree = next(filter(None, (parse(f"SELECT ({text}\n)", dialect) for dialect in dialects)), None)
     found = tree.find_all(exp.Column) if tree else ()
     return [tuple(part.name for part in c.parts) for c in found if c.parent_select is tree and not c.is_star]

@@ -18,7 +18,7 @@ from sqljury.suites.checks.unrepeatable import chance, clock
 
 
 def run_gold(sql: str, results: QueryRunner) -> Result | QueryFailure:
-    """A database that is out of reach says nothing about the query, and so stops the work."""
+    """Runs a gold. It raises if the database is out of reach, which says nothing about the query."""
     found = results.get(sql)
     if isinstance(found, QueryFailure) and found.outcome is Outcome.DATABASE_ERROR:
         raise _lost(found)

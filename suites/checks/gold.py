@@ -49,7 +49,7 @@ class Gold:
         self._results = results
 
     def nodes(self, *kinds: type[N]) -> list[N]:
-        """None are found in a query that the engine takes and the parser does not."""
+        """Returns the gold's nodes of these kinds, or none if the engine takes it and the parser does not."""
         return list(self.result.lineage.tree.find_all(*kinds)) if self.result.lineage else []
 
     def text(self, node: exp.Expr) -> str:
@@ -60,7 +60,7 @@ class Gold:
         return found if isinstance(found, Result) else None
 
     def run_changed(self, node: N, change: Callable[[N], exp.Expr]) -> Result | None:
-        """The result of the whole query, with `change` applied to a copy of one of its nodes."""
+        """Returns the result of the whole query, with `change` applied to a copy of one of its nodes."""
         tree = node.root()
         copy = tree.copy()
         twin = next(twin for own, twin in zip(tree.walk(), copy.walk(), strict=True) if own is node)

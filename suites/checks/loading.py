@@ -1,4 +1,4 @@
-"""A suite that has something to check or to run."""
+"""Loads a suite that has something to check or to run."""
 
 import shlex
 
@@ -10,12 +10,12 @@ from sqljury.suites.format.load import load_suite
 
 
 def load_for_checking(name: str, encoding: str | None) -> Suite:
-    """A repeated id is then one finding among the others, and not the end of the check."""
+    """Loads a suite even if an id is repeated, so that this is one finding among the others."""
     return with_cases(load_suite(name, encoding=encoding, repeated_ids=True), name)
 
 
 def with_cases(suite: Suite, name: str) -> Suite:
-    """A starter suite is refused, with what to do next. `name` is what the user called it."""
+    """Returns the suite, or raises with what to do next if it has no cases. `name` is what the user called it."""
     if suite.cases:
         return suite
     drafts = DraftFile(suite).drafts.values() if suite.has.golds else ()

@@ -1,4 +1,4 @@
-"""Cases that share an id, or that ask the same question of the same database."""
+"""Finds cases that share an id, or that ask the same question of the same database."""
 
 import unicodedata
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,7 @@ from sqljury.suites.checks.gold import Finding
 
 
 def question_key(question: str) -> str:
-    """Equal for questions that differ only in case, spacing, width or closing punctuation."""
+    """Returns a key that is equal for questions that differ only in case, spacing, width or closing punctuation."""
     return "".join(unicodedata.normalize("NFKC", question).casefold().split()).rstrip("?!.。")
 
 

@@ -20,7 +20,7 @@ _GOLDS_IN_A_JOB = 10  # each job carries the schema
 
 
 def golds_to_run(suite: Suite) -> list[tuple[str, str]]:
-    """Each gold with its database. A smoke task has neither."""
+    """Returns each gold with its database. A smoke task has neither."""
     return [(case.database, gold) for case in suite.cases if case.database in suite.sources for gold in _golds(case)]
 
 
@@ -66,7 +66,7 @@ def _examine_all(golds: list[str], database: Database) -> dict[str, list[Finding
 
 
 def _lines(suite: Suite) -> tuple[int, int, list[int]]:
-    """The lines of the version and the context, and that of each case."""
+    """Returns the lines of the version and the context, and that of each case."""
     path = Path(suite.path)
     root = compose(read_text(path, suite.encoding), path)
     version, context, cases = (entry(root, key) if root else None for key in ("version", "context", "cases"))

@@ -1,4 +1,4 @@
-"""Numbers that are held as text and put in order as text, where '9' comes after '10'."""
+"""Finds numbers that are held as text and put in order as text, where '9' comes after '10'."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -74,7 +74,7 @@ def _values_of(gold: Gold, node: exp.Expr, meant: exp.Expr) -> tuple[str, Sequen
 
 
 def _out_of_order(values: Sequence[object]) -> tuple[str, str] | None:
-    """Two neighbours in the order of text that are the wrong way round, if all the values are numbers as text."""
+    """Returns two numbers that sort the wrong way round as text, if all the values are numbers as text."""
     texts = sorted({value for value in values if isinstance(value, str) and value.strip().lower() not in _NO_VALUE})
     if not all(_NUMBER.fullmatch(text.strip()) for text in texts):
         return None

@@ -76,7 +76,7 @@ def _label(column: str) -> str:
 
 
 def _groups(gold: Gold, table: TableInfo, column: str, measures: list[str]) -> list[_Group]:
-    """One for each label that may be a total's: a word for it, a gap, the first row's or the last row's."""
+    """Returns a group for each label that may be a total's: a word for it, a gap, the first or the last."""
     values = ", ".join(f"{identifier(name)} AS v{n}" for n, name in enumerate(measures))
     sums = ", ".join(f"coalesce(sum(v{n}), 0)::DOUBLE" for n in range(len(measures)))
     sql = f"""
@@ -91,7 +91,7 @@ def _groups(gold: Gold, table: TableInfo, column: str, measures: list[str]) -> l
 
 
 def _totals(groups: list[_Group]) -> list[str]:
-    """The labels whose rows add up to what all the plain rows do."""
+    """Returns the labels whose rows add up to what all the plain rows do."""
     plain = [group for group in groups if not group.is_named]
     named = [group for group in groups if group.is_named]
     totals = [group for group in named if re.search(_SURELY, group.label or "") or _adds_up([group], plain, _ROUNDING)]
