@@ -140,6 +140,3 @@ class CallQueue:
         if prices and usage.input_tokens is not None and usage.output_tokens is not None:
             usage = replace(usage, cost=(usage.input_tokens * prices[0] + usage.output_tokens * prices[1]) / 1e6)
         return usage if usage.seconds is not None else replace(usage, seconds=seconds)
-
-
-Lane = CallQueue  # the name that caller.py imports
