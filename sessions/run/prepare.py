@@ -63,6 +63,7 @@ def chosen_profiles(options: RunOptions, config: Config) -> tuple[Profile, ...]:
 
 
 def chosen_suite(options: RunOptions, profiles: Sequence[Profile]) -> Suite:
+    # Slow to import, so the models' processes are started first.
     from sqljury.suites.format.context import load_context, load_prompt, with_context
     from sqljury.suites.format.load import load_suite
 

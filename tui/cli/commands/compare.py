@@ -2,6 +2,7 @@
 
 import click
 
+from sqljury.core.errors import SqlJuryError
 from sqljury.tui.cli import options
 
 
@@ -14,7 +15,6 @@ from sqljury.tui.cli import options
 @options.headless
 def command(before: str, after: str, pairs: tuple[tuple[str, str], ...], headless: bool) -> None:
     """Show what changed between two sessions, and what it fixed and broke."""
-    from sqljury.core.errors import SqlJuryError
     from sqljury.core.messages import listed
     from sqljury.core.workers.pool import Pool
     from sqljury.sessions.catalog import find_session

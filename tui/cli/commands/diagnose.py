@@ -2,6 +2,7 @@
 
 import click
 
+from sqljury.core.printable import printable
 from sqljury.tui.cli import options
 
 
@@ -21,7 +22,6 @@ def command(session: str | None, lucky: bool) -> None:
     from rich.progress import Progress
 
     from sqljury.core.domain.outcome import Outcome
-    from sqljury.core.printable import printable
     from sqljury.sessions.run.diagnosing import diagnose_all
     from sqljury.sessions.run.resume import reopen
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from sqljury.core.errors import SqlJuryError
 from sqljury.tui.cli import options
 
 _COUNT = 20
@@ -41,7 +42,6 @@ def command(
     pool = options.started_pool()
 
     from sqljury.core.config.profiles import load_config, resolve_profiles
-    from sqljury.core.errors import SqlJuryError
     from sqljury.core.models.caller import Caller
 
     choice, sampling = options.take_database(given), options.take_sampling(given)

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.printable import printable
 from sqljury.tui.cli import options
 
 if TYPE_CHECKING:
@@ -110,8 +112,6 @@ def _write(
     settings: Mapping[str, object] | None = None,
 ) -> None:
     from sqljury.core.domain.cells import counted
-    from sqljury.core.errors import SqlJuryError
-    from sqljury.core.printable import printable
     from sqljury.suites.importers.output import refuse_existing, write_suite
 
     cases, left_out, columns = imported

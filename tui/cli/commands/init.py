@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from sqljury.core.printable import printable
 from sqljury.tui.cli import options
 
 
@@ -33,7 +34,6 @@ def command(output: Path, sample: tuple[str, ...], encoding: str | None, config:
     from sqljury.core.domain.database import Source
     from sqljury.core.engines.local_files import unread_workbooks
     from sqljury.core.messages import listed
-    from sqljury.core.printable import printable
     from sqljury.core.workers.pool import Pool
     from sqljury.sessions.run.start import described
     from sqljury.suites.building.starter import context_path, overview, refuse_taken, write_starter

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from sqljury.core.printable import printable
 from sqljury.tui.cli import options
 
 
@@ -35,7 +36,6 @@ def command(
     """
     from contextlib import closing
 
-    from sqljury.core.printable import printable
     from sqljury.sessions.run.resume import reopen, rescore
     from sqljury.sessions.run.runner import AskFor
     from sqljury.suites.sources import DatabaseChoice

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from sqljury.core.printable import printable
 from sqljury.tui.cli import options
 
 
@@ -20,7 +21,6 @@ def command(name: str, encoding: str | None, config: Path | None, **given: Any) 
 
     from sqljury.core.config.profiles import load_config
     from sqljury.core.domain.cells import counted
-    from sqljury.core.printable import printable
     from sqljury.sessions.run.start import described
     from sqljury.suites.building.assessment import DraftChecker
     from sqljury.suites.building.drafts import DraftFile

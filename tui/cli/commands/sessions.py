@@ -2,12 +2,13 @@
 
 import click
 
+from sqljury.core.printable import printable
+
 
 @click.command("sessions")
 def command() -> None:
     """List the stored sessions, the newest first."""
     from sqljury.core.files.home import home
-    from sqljury.core.printable import printable
     from sqljury.sessions.catalog import describe, stored_paths
 
     for path in stored_paths():

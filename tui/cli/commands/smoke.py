@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from sqljury.core.errors import SqlJuryError
 from sqljury.tui.cli import options
 
 
@@ -20,7 +21,6 @@ def command(suite: str | None, session: Path | None, dry_run: bool, headless: bo
 
     SUITE is a smoke suite of your own, in place of the three built-in tasks.
     """
-    from sqljury.core.errors import SqlJuryError
     from sqljury.core.workers.pool import Pool
     from sqljury.sessions.run.runner import AskFor
     from sqljury.sessions.run.start import RunOptions, prepare
