@@ -1,0 +1,131 @@
+"""Every template can be translated, and a session made in English is exported in another language."""
+
+import ast
+import json
+import os
+import re
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+from string import ascii_letters
+
+import pytest
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
+from click.testing import CliRunner
+
+from sqljury.core import messages
+from sqljury.core.domain.events import Answered, Judged
+from sqljury.core.domain.names import RULE_NAMES
+from sqljury.sessions.store import Store
+from sqljury.tui.cli import main
+
+ROOT = Path(__file__).parent.parent
+FOLDERS = ("core", "sessions", "suites", "tui")
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+WORD = r"[A-Za-z_][A-Za-z0-9_]*"
+WIDE_LETTERS = {ord(letter): ord(letter) + 0xFEE0 for letter in ascii_letters}
+
+
+def calls():
+    """The place, the template nodes and the names of the arguments of each call of `msg` or `plural`."""
+    for path in (path for folder in FOLDERS for path in (ROOT / folder).rglob("*.py")):
+        source = path.read_text(encoding="utf-8")
+        for node in ast.walk(ast.parse(source)) if "messages" in source else ():
+            if isinstance(node, ast.Call) and (name := getattr(node.func, "id", "")) in ("msg", "plural"):
+                templates, given = (node.args, set()) if name == "msg" else (node.args[1:], {"count"})
+                yield f"{path}:{node.lineno}", templates, given | {keyword.arg for keyword in node.keywords}
+
+
+@pytest.fixture(scope="module")
+def catalogue(tmp_path_factory):
+    path = tmp_path_factory.mktemp("catalogue") / "sqljury.pot"
+    command = ["-m", "babel.messages.frontend", "extract", "-F", "pyproject.toml", "-o", path, *FOLDERS]
+    subprocess.run([sys.executable, *command], cwd=ROOT, check=True, capture_output=True)
+    with path.open("rb") as file:
+        return read_po(file, locale="en")
+
+
+def test_each_template_is_a_literal_that_babel_finds_and_has_its_arguments(catalogue):
+    found = list(calls())
+    assert len(found) > 100
+    for place, nodes, given in found:
+        assert all(isinstance(node, ast.Constant) for node in nodes), f"{place}: not a literal"
+        templates = [node.value for node in nodes]
+        assert templates[0] in catalogue, f"{place}: Babel does not find it"
+        wanted = {name.lower() for template in templates for name in PLACEHOLDER.findall(template)}
+        assert wanted <= given or None in given, f"{place}: lacks an argument"
+
+
+@pytest.fixture
+def in_wide_letters(catalogue, tmp_path, monkeypatch):
+    """Switches to a language that is English in full-width letters, so that English left over stands out."""
+
+    def widened(template):
+        return re.sub(r"(\{\w+\})|[^{]+", lambda part: part[1] or part[0].translate(WIDE_LETTERS), template)
+
+    def switch():
+        for entry in filter(lambda entry: entry.id, catalogue):
+            entry.string = tuple(map(widened, entry.id)) if entry.pluralizable else widened(entry.id)
+        path = tmp_path / "xx" / "LC_MESSAGES" / "sqljury.mo"
+        path.parent.mkdir(parents=True)
+        with path.open("wb") as file:
+            write_mo(file, catalogue)
+        monkeypatch.setattr(messages, "CATALOGUES", tmp_path)
+        monkeypatch.setenv("SQLJURY_LANG", "xx")
+
+    return switch
+
+
+def sqljury(*arguments):
+    done = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+
+
+def exported(session):
+    sqljury("export", session, "--format", "jsonl", "-o", path := session.with_suffix(".jsonl"))
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def sentences(line):
+    found = [line["reason"], *line["refusals"], *line["flags"], *line["metric_notes"], line["diagnosis"]]
+    found += line["repair"]["edits"] if line["repair"] else []
+    return list(filter(None, [*found, line["witness"] and line["witness"]["sentence"]]))
+
+
+def outside_text(session):
+    """What a sentence may quote as it is: the errors of engines and endpoints, and what agent cases name."""
+    with closing(Store.open(session)) as store:
+        started, *events = (entry.event for entry in store.entries())
+    rulings = [ruling for event in events if isinstance(event, Judged) for ruling in event.rulings]
+    answers = [answer for event in events if isinstance(event, Answered) for answer in event.answers.values()]
+    turns = [turn for case in started.plan.suite.cases for turn in case.conversation]
+    errors = [verdict.failure.first_line for one in rulings for verdict in one.verdicts.values() if verdict.failure]
+    errors += [answer.fault.message for answer in answers if answer.fault]
+    names = re.findall(r"[\w-]+", json.dumps([(turn.tools, turn.order, turn.documents) for turn in turns]))
+    return sorted({text for text in errors + names if isinstance(text, str)}, key=len, reverse=True)
+
+
+def english_in(sentence, line, outside):
+    """Its words in plain letters, other than outside text, quoted values, SQL and names."""
+    known = json.dumps([line["gold"], line["sql"], line.get("turns"), line["metrics"], RULE_NAMES]).lower()
+    words = re.findall(WORD, re.sub("|".join([*map(re.escape, outside), "'[^']*'"]), " ", sentence))
+    return {word for word in words if not word.isupper() and "_" not in word} - set(re.findall(WORD, known))
+
+
+@pytest.mark.parametrize("kind", ["sql", "smoke", "agent"])
+def test_a_session_made_in_english_is_exported_in_another_language(kind, in_wide_letters, tmp_path):
+    session = tmp_path / "demo.sqljury"
+    sqljury("demo", kind, "--headless", "--language", "en", "--session", session)
+    if kind == "sql":
+        sqljury("diagnose", session, *(["--lucky"] if os.environ.get("SQLJURY_TEST_LONG") else []))
+    in_wide_letters()
+
+    lines, outside = exported(session), outside_text(session)
+
+    found = {sentence: line for line in lines for sentence in sentences(line) if sentence not in outside}
+    assert len(found) > 5
+    assert kind != "sql" or any(line["repair"] for line in lines)
+    assert [sentence for sentence in found if sentence.isascii()] == []
+    assert [(words, text) for text, line in found.items() if (words := english_in(text, line, outside))] == []
