@@ -1,6 +1,6 @@
 """Lines up two results that need not be equal: columns with columns, and rows on their natural key."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, product, repeat
@@ -51,16 +51,14 @@ def align(gold: Result, answer: Result, settings: Settings, pairings: Sequence[P
     answer_rows = [row for row, partner in enumerate(partners) if partner is None]
     gold_rows = sorted(set(range(len(gold))).difference(partners)) if answer_rows else []
     leftovers = zip(answer_rows, _pair_leftovers(alignment, answer_rows, gold_rows), strict=True)
-    pairs = {row: gold_rows[found] for row, found in leftovers if found is not None}
-    for row, partner in pairs.items():
+    gold_row_of = {row: gold_rows[found] for row, found in leftovers if found is not None}
+    for row, partner in gold_row_of.items():
         partners[row], alignment.changed[row] = partner, []
     for pair in column_pairs:
-        ones, others = (
-            map(pair.answer.values.__getitem__, pairs),
-            map(pair.gold.values.__getitem__, pairs.values()),
-        )
-        for row in compress(pairs, map(ne, ones, others)):
-            if not agrees(pair, row, pairs[row]):
+        ones = map(pair.answer.values.__getitem__, gold_row_of)
+        others = map(pair.gold.values.__getitem__, gold_row_of.values())
+        for row in compress(gold_row_of, map(ne, ones, others)):
+            if not agrees(pair, row, gold_row_of[row]):
                 alignment.changed[row].append(pair)
     return alignment
 
@@ -90,6 +88,11 @@ def pair_columns(gold: Result, answer: Result, settings: Settings) -> list[Pairi
         free.remove(other)
         found.append(Pairing(one, other, by))
 
+    def pair_where(fits: Callable[[int, int], bool], by: str) -> None:
+        for one in list(wanted):
+            if (same := next((other for other in free if fits(one, other)), None)) is not None:
+                pair(one, same, by)
+
     for one in list(wanted):
         if namesakes := [other for other in hints.namesakes[one] if other in free]:
             other = (
@@ -98,14 +101,11 @@ def pair_columns(gold: Result, answer: Result, settings: Settings) -> list[Pairi
                 else namesakes[0]
             )
             pair(one, other, hints.by(one, other))
-    for one in list(wanted) if len(wanted) + len(free) > 2 else ():
-        if (same := next((other for other in free if hints.same_source(one, other)), None)) is not None:
-            pair(one, same, "source")
+    if len(wanted) + len(free) > 2:
+        pair_where(hints.same_source, "source")
     # Columns that agree throughout go first, so that a wrong one cannot take their partners.
-    for one in list(wanted) if gold else ():
-        values = gold.columns[one].values
-        if (same := next((other for other in free if answer.columns[other].values == values), None)) is not None:
-            pair(one, same, "values")
+    if gold:
+        pair_where(lambda one, other: gold.columns[one].values == answer.columns[other].values, "values")
     for least, one in product((max(1, min(len(gold), len(answer))), 1), list(wanted)):
         if one not in wanted or len(wanted) + len(free) <= 2:
             continue

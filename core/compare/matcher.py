@@ -73,7 +73,7 @@ def _nested_rewritings(
         if "value_type" not in rules:
             return
         use = RuleUse("value_type", msg("is read as JSON"), plain.answer if answer.from_text else plain.gold)
-        used = (plain.then(use, columns[answer.from_text]), *used)
+        used = (plain.then(use, columns[1] if answer.from_text else columns[0]), *used)
     if used:
         yield ColumnPair(*columns, use=used[0].use, parts=used)
 
@@ -173,8 +173,8 @@ class Matcher:
         expectations = [ExpectedRows(self.gold, self.answer, places, required=len(self.gold))]
         if expectations[0].possible:
             yield expectations[0]
-        for rule in RULES:
-            for expected in list(expectations) if rule.name in rules else ():
+        for rule in (rule for rule in RULES if rule.name in rules):
+            for expected in list(expectations):
                 if wider := rule.widen(expected, self):
                     expectations.append(wider)
                     if wider.possible:

@@ -120,8 +120,9 @@ def _split(values: Sequence[Any]) -> tuple[list[float], list[Any]]:
 def _verified(partners: Partners, loose: list[_Loose]) -> Partners:
     rows = [row or 0 for row in partners]
     for left, right, tolerance in loose:
-        for row in tolerance.refused(left, list(map(right.__getitem__, rows))) if right else ():
-            partners[row] = None
+        if right:
+            for row in tolerance.refused(left, list(map(right.__getitem__, rows))):
+                partners[row] = None
     return partners
 
 

@@ -25,8 +25,8 @@ class ColumnOrder(Rule):
     def flag(self, match: Match, context: MatchContext) -> Words:
         named_for = _named_for(match, context.settings.synonyms)
         for n, golds in enumerate(named_for):
-            for other in sorted(golds) if n not in golds else ():
-                if other not in named_for[other]:
+            for other in sorted(golds):
+                if n not in golds and other not in named_for[other]:
                     gold, answer = match.column_pairs[n][:2]
                     title = named(match.column_pairs[other].gold)
                     return msg(

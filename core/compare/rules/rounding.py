@@ -79,7 +79,9 @@ class Rounding(Rule):
         gold = context.gold.derived(_unrounded, positions)
         answer = context.answer.derived(_unrounded, own) if own else None
         expected = replace(match.expected, gold=gold or context.gold, answer=answer or context.answer, places=None)
-        for pair in rounded if gold and expected.possible else ():
+        if not gold or not expected.possible:
+            return ""
+        for pair in rounded:
             rules = (pair.rules | {"float_noise"}) - {self.name}
             columns = expected.gold.columns[pair.gold.position], expected.answer.columns[pair.answer.position]
             if not context.agreeing_pair(*columns, expected, rules):

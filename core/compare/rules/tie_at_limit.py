@@ -43,7 +43,9 @@ class TieAtLimit(Rule):
 
     def review(self, match: Match, context: MatchContext) -> RuleUse | None:
         """Refuses a column that is not the gold's: among many tied ids, the maximum that they tie on may be one."""
-        for position, pair in enumerate(match.column_pairs) if match.expected.gold is not context.gold else ():
+        if match.expected.gold is context.gold:
+            return None
+        for position, pair in enumerate(match.column_pairs):
             gold, answer = context.gold.columns[position], pair.answer
             if gold.origin.kind is ValueKind.STORED and context.hints.by(position, answer.position) == "values":
                 tables = {column.table for column in gold.stored}
