@@ -95,22 +95,25 @@ def sentences(line):
 
 
 def outside_text(session):
-    """What a sentence may quote as it is: the errors of engines and endpoints, and what agent cases name."""
+    """What a sentence may quote as it is: the errors of engines and endpoints, and the names of tables and tools."""
     with closing(Store.open(session)) as store:
         started, *events = (entry.event for entry in store.entries())
     rulings = [ruling for event in events if isinstance(event, Judged) for ruling in event.rulings]
     answers = [answer for event in events if isinstance(event, Answered) for answer in event.answers.values()]
     turns = [turn for case in started.plan.suite.cases for turn in case.conversation]
     errors = [verdict.failure.first_line for one in rulings for verdict in one.verdicts.values() if verdict.failure]
-    errors += [answer.fault.message for answer in answers if answer.fault]
-    names = re.findall(r"[\w-]+", json.dumps([(turn.tools, turn.order, turn.documents) for turn in turns]))
+    faults = [answer.attempt.reply.fault if answer.attempt else answer.fault for answer in answers]
+    errors += [fault.message for fault in faults if fault]
+    names = [table.name for database in started.plan.databases.values() for table in database.schema.tables]
+    names += [name for turn in turns for name in (*turn.documents, *(need.tool(False) for need in turn.tools or ()))]
     return sorted({text for text in errors + names if isinstance(text, str)}, key=len, reverse=True)
 
 
 def english_in(sentence, line, outside):
     """Its words in plain letters, other than outside text, quoted values, SQL and names."""
     known = json.dumps([line["gold"], line["sql"], line.get("turns"), line["metrics"], RULE_NAMES]).lower()
-    words = re.findall(WORD, re.sub("|".join([*map(re.escape, outside), "'[^']*'"]), " ", sentence))
+    quoted = "|".join([*map(re.escape, outside), "'[^']*'"])
+    words = re.findall(WORD, re.sub(rf"(?<!\w)({quoted})(?!\w)", " ", sentence))
     return {word for word in words if not word.isupper() and "_" not in word} - set(re.findall(WORD, known))
 
 
