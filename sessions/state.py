@@ -70,7 +70,7 @@ class GridRow:
         return self.case.golds[verdict.gold if verdict else 0] if self.case.golds else None
 
     def passed(self, model: str, *, strict: bool = False) -> bool | None:
-        """By custom EX, or with `strict` by EX; None when the answer is not judged."""
+        """Whether the answer passes custom EX, or with `strict` EX; None when the answer is not judged."""
         verdict = self.verdicts.get(model)
         if verdict is None or not verdict.outcome.judged:
             return None
@@ -145,7 +145,7 @@ class State:
             case Undone() if self.undo_stack:
                 undoing = self.undo_stack.pop()
                 if undoing.taken_from:
-                    self._unsee(undoing.changes, undoing.taken_from)
+                    self._forget_taken(undoing.changes, undoing.taken_from)
                 for change in undoing.changes:
                     self._change(change)
 
@@ -165,8 +165,8 @@ class State:
             suite, id=file.suite_id or suite.id, path=file.path, cases=file.cases, builtin=file.builtin
         )
 
-    def _unsee(self, undoing: Iterable[Change], before: WrittenBack) -> None:
-        """Only the fields that were taken: the file stays where it was found, with what was written to it since."""
+    def _forget_taken(self, undoing: Iterable[Change], before: WrittenBack) -> None:
+        """Forgets the fields that an undone edit took from the suite's file. Its place and later writes are kept."""
         seen, earlier = ({case.id: case for case in file.cases} for file in (self.suite_on_disk, before))
         for case in (change.case for change in undoing if isinstance(change, SetCase)):
             if case.id in seen and case.id in earlier:

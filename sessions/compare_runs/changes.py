@@ -149,7 +149,7 @@ def _cases(before: State, after: State) -> Iterator[tuple[str, str]]:
 
 
 def _as_judged(case: Case) -> Case:
-    """An agent's first turn keeps a copy of the gold, which an edit leaves behind."""
+    """Returns the case with its current gold in an agent's first turn, whose copy an edit leaves behind."""
     return replace(case, turns=case.conversation) if case.turns else case
 
 

@@ -133,7 +133,7 @@ _ROWS_SHOWN = 10
 
 
 def replies(case: Case, answer: Answer, rows: bool) -> dict[str, Any]:
-    """Whatever an agent writes after seeing rows may quote them."""
+    """Returns a smoke or agent answer's reply and turns. Without `rows`, it leaves out what may quote them."""
     responses = answer.conversation.responses if answer.conversation else ()
     turns = [
         {
@@ -155,7 +155,7 @@ def _step(call: Call, rows: bool) -> dict[str, Any]:
 
 
 def transcript(line: dict[str, Any]) -> str:
-    """For a person. Empty for the line of an SQL suite."""
+    """Words a line's turns and reply for a person. Empty for the line of an SQL suite."""
     turns = line.get("turns", ())
     parts = []
     for number, turn in enumerate(turns, 1):

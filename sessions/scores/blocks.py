@@ -24,7 +24,7 @@ class Note(NamedTuple):
 
 
 class Table(NamedTuple):
-    """The first column names the row."""
+    """A table whose first column names the row."""
 
     head: list[str]
     rows: list[list[Figure]]
@@ -56,7 +56,7 @@ class Scatter(NamedTuple):
 
     @property
     def span(self) -> tuple[int, int]:
-        """Of both axes, so that equal scores lie on the diagonal."""
+        """The range of both axes, so that equal scores lie on the diagonal."""
         low = min(int(min(point.ex for point in self.points) // 10) * 10, 80)
         return low - low % 20, 100
 

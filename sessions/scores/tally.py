@@ -42,20 +42,11 @@ class Tally:
         self._verdicts = verdicts = list(filter(None, self._cells))
         reviews = [(row, row.reviews[model]) for row in rows if row.reviews and model in row.reviews]
         self._overrides = {row: review.passed for row, review in reviews if review.passed is not None}
-        # One flag for each verdict. The grid counts them after every change, and needs no sets.
-        passing = Outcome.PASS
-        self._passes = [verdict.outcome is passing for verdict in verdicts]
-        self._strict = [verdict.ex for verdict in verdicts]
-        self._judged = [verdict.outcome in _JUDGED for verdict in verdicts]
-        self.custom_ex, self.ex, self.judged = (
-            flags.count(True) for flags in (self._passes, self._strict, self._judged)
-        )
+        self.outcomes = Counter([verdict.outcome for verdict in verdicts])
+        self.custom_ex, self.ex = self.outcomes[Outcome.PASS], sum([verdict.ex for verdict in verdicts])
+        self.judged = sum(self.outcomes[outcome] for outcome in _JUDGED)
         self.unjudged, self.waiting = len(verdicts) - self.judged, len(rows) - len(verdicts)
         self.overrides = len(self._overrides)
-
-    @cached_property
-    def outcomes(self) -> Counter[Outcome]:
-        return Counter([verdict.outcome for verdict in self._verdicts])
 
     @cached_property
     def endings(self) -> Counter[str]:
@@ -66,8 +57,11 @@ class Tally:
 
     @cached_property
     def results(self) -> dict[Measure, Results]:
-        answered = list(compress(self._rows, self._cells))
-        passed, strict, judged = (set(compress(answered, f)) for f in (self._passes, self._strict, self._judged))
+        """The questions behind the counts. The grid counts after every change, and needs none of these."""
+        answered, passing = list(compress(self._rows, self._cells)), Outcome.PASS
+        passed = set(compress(answered, [verdict.outcome is passing for verdict in self._verdicts]))
+        strict = set(compress(answered, [verdict.ex for verdict in self._verdicts]))
+        judged = set(compress(answered, [verdict.outcome in _JUDGED for verdict in self._verdicts]))
         reviewed = passed - self._overrides.keys() | {row for row, passes in self._overrides.items() if passes}
         return {
             Measure.CUSTOM_EX: Results(passed, judged),

@@ -18,7 +18,7 @@ _GAP = 4
 
 
 def shortened(text: str, width: int) -> str:
-    """Exactly `width` cells. The middle gives way, since models' names differ at their ends."""
+    """Fits a name to `width` cells. The middle gives way, since models' names differ at their ends."""
     text = printable(text)
     if cell_len(text) > width:
         start = set_cell_size(text, max(width - 1, 0) // 2).rstrip()
@@ -31,7 +31,7 @@ def _width_of(line: Line) -> int:
 
 
 def _in_columns(columns: list[list[Line]], width: int) -> list[Line]:
-    """Each column but the last is padded to `width`."""
+    """Sets columns side by side, each but the last padded to `width`."""
     lines = []
     for parts in zip_longest(*columns, fillvalue=Line()):
         padded = [[*part, Figure(" " * (width - _width_of(part)))] for part in parts[:-1]]

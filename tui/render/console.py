@@ -17,5 +17,5 @@ def console() -> Console:
 
 
 def plain(text: Words, style: str = "", *, lines: bool = False) -> Text:
-    """Text from a user, a model or a database."""
+    """Returns text from a user, a model or a database with nothing in it that a terminal would obey."""
     return Text(printable(str(text), lines=lines), style)

@@ -41,7 +41,7 @@ def colour(tone: str, dark: bool = True) -> str:
 
 
 def mark_of(verdict: Verdict | None, *, strict: bool = False) -> Mark:
-    """With `strict`, as EX alone sees it."""
+    """Returns the verdict's sign and colour; with `strict`, as EX alone sees it."""
     if verdict is None:
         return WAITING
     if verdict.custom_ex:

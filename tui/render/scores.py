@@ -44,7 +44,7 @@ def _block(block: Block, width: int) -> list[Line]:
 
 
 def paint(line: Line, dark: bool, chosen: int | None = None) -> Text:
-    """`chosen` is the place in the line of the figure under the cursor."""
+    """Colours a line of figures. `chosen` is the place of the figure under the cursor."""
     text = Text(no_wrap=True)
     for place, figure in enumerate(line):
         style = style_of(figure.tone, dark)

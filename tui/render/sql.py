@@ -55,7 +55,7 @@ def unified(diff: SqlDiff, width: int, dark: bool) -> list[Text]:
 
 
 def highlighted(diff: SqlDiff, width: int, dark: bool) -> list[Text]:
-    """The right query alone."""
+    """Returns the highlighted lines of the right query alone."""
     return [line for row in diff.rows for line in _paint(row.right, "+", width, dark)]
 
 

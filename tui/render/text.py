@@ -10,7 +10,7 @@ _DIVIDER = " │ "
 
 
 def fitted(text: Text, width: int, *, right: bool = False) -> Text:
-    """Exactly `width` cells, cut with an ellipsis if need be."""
+    """Pads or cuts text to exactly `width` cells, with an ellipsis if need be."""
     text = Text.assemble(text)
     text.truncate(max(0, width), overflow="ellipsis" if width > 0 else "crop")
     gap = " " * (width - text.cell_len)
@@ -34,7 +34,7 @@ def wrapped(texts: Iterable[Text], width: int, indent: int = 0) -> list[Text]:
 
 
 def inset(texts: Iterable[Text], width: int, indent: int = 0) -> list[Text]:
-    """Wrapped, behind a margin of one cell."""
+    """Wraps lines behind a margin of one cell."""
     return [Text.assemble(" ", line) for line in wrapped(texts, width - 1, indent)]
 
 

@@ -27,7 +27,7 @@ def key_names(binding: Binding) -> list[str]:
 
 
 def bindings_of(kind: type[DOMNode]) -> list[Binding]:
-    """Those that this project declares, the class's own first."""
+    """Returns the bindings that this project declares, the class's own first."""
     ours = [parent for parent in kind.__mro__ if parent.__module__.startswith("sqljury.")]
     return [binding for parent in ours for binding in vars(parent).get("BINDINGS", ()) if isinstance(binding, Binding)]
 
@@ -58,7 +58,7 @@ class LatestLoader:
 
 
 class KeyScreen(Screen[T]):
-    """A binding's description is its hint, shown if `show` is set, and its tooltip is its line in the help."""
+    """A screen that builds its hints from its bindings' descriptions, and its help from their tooltips."""
 
     BINDINGS = [Binding("?,f1", "help", "help", show=False, tooltip="List these keys")]
 

@@ -77,7 +77,7 @@ class KeyApp(App[T]):
         self.typeahead.add(event)
 
     def ask(self, dialog: Screen[A | None], then: Callable[[A], object]) -> None:
-        """`then` is given the answer, unless the dialog is cancelled. Its error, if it has one, is shown."""
+        """Opens a dialog and gives `then` the answer, unless it is cancelled. An error in `then` is shown."""
 
         def answered(answer: A | None) -> None:
             if answer is not None:
@@ -152,7 +152,7 @@ class _Output(io.FileIO):
 
 @contextmanager
 def drawing_never_fails() -> Iterator[None]:
-    """Textual's writer thread dies of a failed write, and the app then waits for ever on that thread's queue."""
+    """Ignores failed writes to the terminal. They kill Textual's writer thread, and the app then waits for ever."""
     original = sys.__stderr__  # what Textual draws on
     if original:
         output = io.BufferedWriter(_Output(original.fileno(), "w", closefd=False))

@@ -54,7 +54,7 @@ class Dialog(ModalScreen[T | None]):
 
 
 class AskText(Dialog[str]):
-    """`check` returns a line to show as the text is typed, and whether the text can be accepted."""
+    """Asks for a line of text. `check` returns a line to show as it is typed, and whether it can be accepted."""
 
     def __init__(
         self, title: str, value: str = "", hint: str = "", check: Callable[[str], tuple[str, bool]] | None = None
@@ -120,7 +120,7 @@ class Option(NamedTuple, Generic[T]):
 
 
 class Choose(Dialog[T]):
-    """By arrows and enter, by a click, or by an option's own key."""
+    """Asks for one option, chosen by arrows and enter, by a click, or by an option's own key."""
 
     BINDINGS = [Binding("enter", "choose", "choose")]
 
@@ -158,7 +158,7 @@ class Choose(Dialog[T]):
 
 
 class ShowText(Dialog[bool]):
-    """With `confirm`, enter dismisses it with True. Lines are wrapped, unless a Source lays them out."""
+    """Shows lines, wrapped unless a Source lays them out. With `confirm`, enter dismisses it with True."""
 
     BINDINGS = [Binding("enter", "confirm", "confirm"), Binding("q", "dismiss(None)", "close")]
 

@@ -29,5 +29,5 @@ LABELS = [
 
 
 def unhinted(binding: Binding) -> Binding:
-    """For a screen whose last line has no room for it."""
+    """Returns the binding without its hint, for a screen whose last line has no room."""
     return replace(binding, show=False)

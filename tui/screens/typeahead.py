@@ -54,12 +54,12 @@ async def _caught_up(node: MessagePump) -> None:
 
 
 def _as_text(event: events.Event) -> events.Event:
-    """Textual's editors drop a typed full-width space, since Python does not count it as printable."""
+    """Turns a typed full-width space into text. Textual's editors drop it, since Python calls it unprintable."""
     return events.Paste("\u3000") if isinstance(event, events.Key) and event.character == "\u3000" else event
 
 
 def _narrowed(event: events.Event) -> events.Event:
-    """A Japanese input method sends ｎ or １, which mean the same command as n or 1."""
+    """Reads the ｎ or １ of a Japanese input method as the command n or 1."""
     if isinstance(event, events.Key) and event.character and not event.character.isascii():
         narrow = unicodedata.normalize("NFKC", event.character)
         if len(narrow) == 1 and narrow.isascii() and narrow.isalnum():

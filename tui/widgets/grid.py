@@ -31,7 +31,7 @@ class Grid(Lines):
         self.recount()
 
     def recount(self) -> None:
-        """After a change to the session. Moving the cursor needs only `follow`."""
+        """Counts the scores again after a change to the session. Moving the cursor needs only `follow`."""
         state = self._selection.state
         rows = scored_rows(state)
         self._tallies = {model: Tally(rows, model) for model in state.models}
@@ -101,7 +101,7 @@ class Grid(Lines):
         return Text.assemble(fitted(label.append(" "), self._question_width, right=True), *centred)
 
     def _names(self) -> Iterator[Text]:
-        """A long name takes two lines, its start and its end, since names tend to differ at one of them."""
+        """Yields the models' names. A long one shows its start and its end, where names tend to differ."""
         halves = [_halves(printable(model), self._model_width - 1) for model in self._models]
         styles = ["bold reverse" if model == self._selection.model else "bold" for model in self._models]
         hidden = len(self._selection.models) - len(self._models)

@@ -28,7 +28,7 @@ class _View(NamedTuple):
 
 
 class Lines(Widget, can_focus=True):
-    """Give it a `source`, or override `count`, `line` and perhaps `header`."""
+    """A pane of lines that scrolls. Give it a `source`, or override `count`, `line` and perhaps `header`."""
 
     ALLOW_SELECT = False
     DEFAULT_CSS = "Lines { height: 1fr; }"
@@ -61,7 +61,7 @@ class Lines(Widget, can_focus=True):
 
     @property
     def view(self) -> _View:
-        """Kept until the next redraw, since Textual works its size and style out anew on each use."""
+        """The pane's size and theme, kept until the next redraw, since Textual works them out on each use."""
         if self._view is None:
             width, height = self.size
             self._view = _View(width or self.app.size.width, height, self.app.current_theme.dark)
@@ -73,7 +73,7 @@ class Lines(Widget, can_focus=True):
 
     @property
     def width(self) -> int:
-        """The last column is kept for the scroll bar."""
+        """The width for text. The last column is kept for the scroll bar."""
         return max(1, self.view.width - 1)
 
     @property

@@ -86,7 +86,7 @@ class ResultPanes(Lines):
         self._note = ""
 
     def show_layout(self, layout: Layout, left: str, right: str, note: str = "") -> None:
-        """`left` and `right` name the sides; one with no name is left out. `note` stands in for missing results."""
+        """Shows the results. A side with no name is left out, and `note` stands in for missing results."""
         if layout is not self.tables.layout:
             self.tables = Tables(layout, normalised=self.tables.normalised)
             self.cursor = self.top = 0
@@ -108,7 +108,7 @@ class ResultPanes(Lines):
         self.go_to(bisect_left(self._shown, line))
 
     def to_difference(self, step: int) -> bool:
-        """The next or the previous one, going round at the ends. With a step of 0, where to start reading."""
+        """Goes to the next or the previous difference, round the ends. A step of 0 goes where reading starts."""
         differences = self.tables.layout.differences
         if not differences:
             return False
@@ -199,7 +199,7 @@ class ResultPanes(Lines):
 
     @property
     def _stacked(self) -> bool:
-        """With hardly any rows in view, it is better to page through the columns."""
+        """Whether one result stands above the other. With hardly any rows in view, paging columns is better."""
         return self._would_stack and self.view.height // 2 - _HEAD_LINES >= min(self.count(), _FEWEST_STACKED_ROWS)
 
     def _width_of(self, side: int) -> int:

@@ -72,7 +72,7 @@ class Selection:
         self.go_to(self.index, self.models[(self.models.index(self.model) + step) % len(self.models)])
 
     def step_to_failure(self, step: int) -> bool:
-        """Triage begins with the golds in doubt: a failure against a wrong gold is not worth reading."""
+        """Goes to the next unreviewed failure. Golds in doubt come first: failing a wrong gold means nothing."""
         is_first = self.among_doubts is None and step > 0
         if is_first or self.among_doubts:
             rows = range(0 if is_first else self.index + step, len(self.rows) if step > 0 else -1, step)

@@ -50,7 +50,7 @@ class DraftLoader:
         self._assessments = kept
 
     async def view(self, draft: Draft, position: int) -> View:
-        """Of a draft that is prepared, with the candidate at `position` picked."""
+        """Returns what to show of a draft that is prepared, with the candidate at `position` picked."""
         assessment = await asyncio.shield(self._assessments[tuple(draft.candidates)])
         if not assessment.checked:
             return View(assessment)

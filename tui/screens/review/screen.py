@@ -209,7 +209,7 @@ class ReviewScreen(KeyScreen[None]):
             self._candidates.focus()
 
     def _share_height(self) -> None:
-        """The results take what is left, and yield to long SQL where they are short."""
+        """Sets the panes' heights. The results take what is left, and yield to long SQL where they are short."""
         height = self.size.height
         room = height - 2
         for lines, most in (

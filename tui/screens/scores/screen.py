@@ -187,7 +187,7 @@ class Figures(Lines):
 
     @property
     def cases(self) -> Terms:
-        """Those behind the figure under the cursor."""
+        """The cases behind the figure under the cursor."""
         place = self._chosen()
         return () if place is None else self._page[self.cursor][place].cases
 
@@ -206,7 +206,7 @@ class Figures(Lines):
         return Text.assemble(_MARGIN, paint(self._page[index], self.dark, chosen))
 
     def action_step(self, step: int) -> None:
-        """Past the last figure it goes on to the edge, so that all the text can be read."""
+        """Moves to the next figure. Past the last it goes on to the edge, so that all the text can be read."""
         ahead = range(self.cursor + step, self.count() if step > 0 else -1, step)[: self.page]
         if ahead:
             self.go_to(next((index for index in ahead if self._stops(index)), ahead[-1]))

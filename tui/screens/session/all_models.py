@@ -36,7 +36,7 @@ class _Card:
     tables: Tables
 
 
-class AllModelsScreen(KeyScreen[bool]):
+class AllModelsScreen(KeyScreen[bool | None]):
     """Dismisses with True when an answer was chosen to be opened. The selection is then on it."""
 
     BINDINGS = [

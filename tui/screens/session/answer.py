@@ -10,8 +10,8 @@ from sqljury.core.printable import printable
 from sqljury.sessions.doubts import scale
 from sqljury.sessions.run import edits
 from sqljury.sessions.state import GridRow
+from sqljury.tui.render.case_dialogs import transcript_lines
 from sqljury.tui.render.marks import legend
-from sqljury.tui.render.transcript import transcript_lines
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyScreen
 from sqljury.tui.screens.dialogs import AskText, ShowText

@@ -17,11 +17,11 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.workers import jobs
 from sqljury.sessions.state import GridRow
+from sqljury.tui.render.case_dialogs import witness_lines
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.explanation import grounds, leading
 from sqljury.tui.render.marks import signs
 from sqljury.tui.render.text import as_lines, fitted, inset
-from sqljury.tui.render.witness import witness_lines
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, LatestLoader
 from sqljury.tui.screens.dialogs import Choose, Option, ShowText
@@ -255,7 +255,7 @@ class SqlCaseScreen(CaseScreen):
             self._show(self.sql.diff, None)
 
     async def _fetch(self, wanted: Comparison, as_written: bool) -> tuple[SqlDiff, Layout | str | None]:
-        """The layout is None when it is the one on show, and text when it cannot be had."""
+        """Returns the diff and the layout, which is None when it is the one on show, and text when it cannot be had."""
         diff = asyncio.ensure_future(self.opened.look(jobs.diff, wanted, as_written))
         if self._layout_of == replace(wanted, repaired=None):
             return await diff, None
@@ -287,7 +287,7 @@ class SqlCaseScreen(CaseScreen):
             self.call_after_refresh(self.results.to_difference, 0)
 
     def _share_height(self) -> None:
-        """Each pane gets what it needs, and when that is too much, the reason comes first."""
+        """Gives each pane the height that it needs. When that is too much, the reason comes first."""
         panes, room = (self.why, self.sql, self.results), self.app.size.height - 2
         why = min(self.why.wanted_height(), room * 2 // 5)
         results = min(self.results.wanted_height(), max((room - why) // 2, room - why - self.sql.wanted_height()))

@@ -70,7 +70,7 @@ def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
 
 
 def _gold_to_change(row: GridRow, model: str) -> int:
-    """The first that does not run, or else the one that the answer was held against."""
+    """Returns the position of the first gold that does not run, or else of the one that the answer was held against."""
     if row.ruling and row.ruling.gold_failure:
         return row.ruling.golds.index(None)
     verdict = row.verdicts.get(model)

@@ -57,7 +57,7 @@ def typed_filter(selection: Selection) -> AskText:
 
 
 def listed_filters(selection: Selection) -> Choose[str]:
-    """Each option narrows the filter that is in force."""
+    """Returns a dialog whose options each narrow the filter that is in force."""
     state, rows, models = selection.state, selection.rows, selection.models
     terms = {term("is", name): meaning for name, meaning in STATES.items()}
     terms |= {term("model", model): "" for model in models if len(models) > 1}

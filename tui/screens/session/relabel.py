@@ -92,7 +92,7 @@ class RelabelScreen(KeyScreen[None]):
 
 
 class _Suggestions(Lines):
-    """The list is made once, so that a row stays where it is when its label changes."""
+    """The suggested labels. The list is made once, so that a row stays where it is when its label changes."""
 
     def __init__(self, opened: OpenSession) -> None:
         super().__init__(cursor=True)
