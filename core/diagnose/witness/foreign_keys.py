@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqljury.core.diagnose.witness.samples import Catalog, TableSample
 from sqljury.core.engines.base import identifier
+from sqljury.core.sql.dialects import dialect_named
 
 _ROWS_CHECKED = 500
 _ENOUGH_ROWS = 5
@@ -47,7 +48,9 @@ def implied_link(catalog: Catalog, child: Field, parent: Field) -> Link | None:
     """The link behind a join, if the real rows keep it though nothing declares it."""
     if child == parent or not parent.sample.never_repeats(parent.column):
         return None
-    if catalog.schema.dialect != "sqlite" and type(_any_value(child)) is not type(_any_value(parent)):
+    if not dialect_named(catalog.schema.dialect).loose_types and type(_any_value(child)) is not type(
+        _any_value(parent)
+    ):
         return None
     own, other = identifier(child.name), identifier(parent.name)
     orphans = catalog.read(

@@ -202,10 +202,10 @@ class QueryInputs:
 
     def _add_boundaries(self, lineage: Lineage, trusted: bool) -> None:
         for limit in lineage.tree.find_all(exp.Limit, exp.Offset):
-            self._add_count(self._constant(limit.expression))
+            self._add_count(self._constant(lineage, limit.expression))
         for node in lineage.tree.find_all(*_COMPARISONS):
             sides = list(node.iter_expressions())
-            constants = [value for value in map(self._constant, sides) if value is not None]
+            constants = [value for side in sides if (value := self._constant(lineage, side)) is not None]
             field = next(filter(None, (self._field(lineage, side) for side in sides)), None) if constants else None
             for constant in constants:
                 if field is None or node.find(exp.Count):
@@ -227,12 +227,11 @@ class QueryInputs:
         if isinstance(value, int) and value <= _LARGEST_COUNT:
             self.largest_count = max(self.largest_count, value)
 
-    def _constant(self, node: exp.Expr | None) -> Any:
+    def _constant(self, lineage: Lineage, node: exp.Expr | None) -> Any:
         if isinstance(node, exp.Literal):
             return node.to_py()
-        if isinstance(node, exp.Column):  # SQLite reads "text" as a string when no column has that name
-            is_text = node.args["this"].args.get("quoted") and not node.table and self.dialect == "sqlite"
-            return node.name if is_text and all(sample.position(node.name) is None for sample in self.read) else None
+        if isinstance(node, exp.Column):
+            return node.name if lineage.is_string(node) else None
         if node and not node.find(exp.Column, exp.Query, exp.AggFunc, exp.Window, exp.Rand):
             with suppress(Unreadable):
                 return self.catalog.read(f"SELECT {node.sql(self.dialect)}")[0][0]

@@ -9,6 +9,7 @@ from sqljury.core.diagnose.witness.inputs import QueryInputs
 from sqljury.core.diagnose.witness.samples import TableSample
 from sqljury.core.domain.cells import shown
 from sqljury.core.engines.base import identifier, literal
+from sqljury.core.sql.dialects import dialect_named
 
 
 def full_script(inputs: QueryInputs, data: Data) -> str:
@@ -38,7 +39,7 @@ def draft_script(inputs: QueryInputs, data: Data) -> str:
 
 def _declaration(inputs: QueryInputs, sample: TableSample, position: int) -> str:
     column = sample.info.columns[position]
-    is_any_text = inputs.dialect == "sqlite" and column.type
+    is_any_text = dialect_named(inputs.dialect).loose_types and column.type
     return f"{identifier(column.name)} {identifier(column.type) if is_any_text else column.type}"
 
 
