@@ -57,6 +57,8 @@ def _is_ordered(scoring: Scoring) -> bool:
 
 def _rewritten(sql: str, dialect: str) -> str:
     closed = sql.replace("> =", ">=").replace("< =", "<=").replace("! =", "!=")
+    if closed == sql and ";" not in sql and "distinct" not in sql.lower():
+        return sql
     first_statement = closed[: len(code_only(closed, dialect).partition(";")[0])]
     rewritten = replace_in_code(_DISTINCT, "", first_statement, dialect)
     return sql if rewritten == sql.removesuffix(";") else rewritten  # the same text need not run twice

@@ -96,7 +96,10 @@ class Lineage:
         if found.item:
             return (found.item,)
         outputs = self.columns_of(found.sources[0]) if found.sources and found.name is column.this else []
-        return next((output.definitions for output in outputs if output.name == name), (BaseColumn("", name),))
+        for output in outputs:
+            if output.name == name:
+                return output.definitions
+        return (BaseColumn("", name),)
 
     def base_column(self, node: Definition) -> tuple[TableInfo, ColumnInfo] | None:
         """Returns the table and column that the node stands for unchanged, through any aliases, CTEs and subqueries."""
@@ -121,11 +124,12 @@ class Lineage:
                 fitting = [one for one in named if self._has(one, name) or not self.columns_of(one)] or named[:1]
                 return Reference(name, [one for one in fitting if one.scope is fitting[0].scope])
         for query, sources in visible if len(parts) == 1 else ():
-            item = _aliased_item(query, column)
             is_sort_key = isinstance(column.parent, exp.Ordered) and column.parent.parent is query.args.get("order")
-            holders = [] if item and is_sort_key else [one for one in sources if self._has(one, column)]
-            if holders or item:
-                return Reference(column.this, holders, None if holders else item)
+            holders = [one for one in sources if self._has(one, column)]
+            if (is_sort_key or not holders) and (item := _aliased_item(query, column)):
+                return Reference(column.this, item=item)
+            if holders:
+                return Reference(column.this, holders)
         return Reference(column.this)
 
     def is_string(self, column: exp.Column) -> bool:
