@@ -142,8 +142,6 @@ class Store:
         if wal.exists() and wal.stat().st_size:  # its writer is about to drop the mark, or was killed just then
             with suppress(sqlite3.Error):
                 self._db.execute(f"DROP VIEW IF EXISTS {_NEEDS_WAL}")
-            if self._format < FORMAT:  # so that an older release asks for an upgrade, and does not call it damaged
-                self._db.execute(f"PRAGMA user_version = {FORMAT}")
             return
         self.warning = (
             f"{self.path} lacks its newest replies and verdicts: it was copied during a run, without {wal.name}. "
@@ -165,6 +163,8 @@ class Store:
         with self._explained(), self._db:
             self._db.execute("BEGIN IMMEDIATE")
             self._db.execute(f"DROP VIEW IF EXISTS {_NEEDS_WAL}")
+            if self._format < FORMAT:  # so that an older release asks for an upgrade, and does not call it damaged
+                self._db.execute(f"PRAGMA user_version = {FORMAT}")
             self._db.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?)", blobs.items())
             for event in events:
                 added = self._db.execute("INSERT INTO events VALUES (NULL, ?, ?)", (now, msgspec.json.encode(event)))

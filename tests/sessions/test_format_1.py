@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -10,7 +12,7 @@ import pytest
 
 from faults.rig import jury
 from person import opened
-from sqljury.core.domain.events import Judged, Ruling
+from sqljury.core.domain.events import Judged, Ruling, Undone
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Place, Verdict
 from sqljury.core.tasks.sql.inspecting import tables_of
@@ -100,3 +102,14 @@ def test_an_agents_wrong_turn_is_found_in_its_stored_reason(kept):
     verdicts = {reason: Verdict(Outcome.BAD_REPLY, reason, metrics={"tools": None}) for reason in places}
     (ruling,) = upgraded(Judged(0, (Ruling("case", verdicts),))).rulings
     assert {verdict.reason: verdict.wrong_at for verdict in ruling.verdicts.values()} == places
+
+
+def test_the_file_says_format_2_once_it_is_added_to(kept):
+    def stored_format():
+        with closing(sqlite3.connect(kept / "library.sqljury")) as file:
+            return file.execute("PRAGMA user_version").fetchone()[0]
+
+    with Session.open(kept / "library.sqljury") as session:
+        assert stored_format() == 1
+        session.record(Undone())
+    assert stored_format() == 2
