@@ -26,7 +26,7 @@ class CaseAnswers(Record, frozen=True):
 
 
 class Batch(Record, frozen=True):
-    """A batch of case_answers, with all that a worker needs to judge them."""
+    """Several cases' answers, with all that a worker needs to judge them."""
 
     case_answers: tuple[CaseAnswers, ...]
     databases: dict[str, Database]
@@ -35,7 +35,7 @@ class Batch(Record, frozen=True):
 
 
 class JudgedBatch(NamedTuple):
-    rulings: list[Ruling]  # of the first case_answers: a worker stops early when they are slow
+    rulings: list[Ruling]  # of the first cases only: a worker stops early when they are slow
     blobs: dict[str, bytes]  # packed results, by digest
 
 
