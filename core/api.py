@@ -178,7 +178,8 @@ class Judge:
 
     def _judge(self, gold: str | Sequence[str], answer: str | None, workers: Workers, *, keep_open: bool) -> Judgement:
         case = Case("", "", texts("gold", gold), ordered=self._ordered)
-        sql = (checked("answer", answer, str | None) or "").strip()
+        is_missing = isinstance(answer, float) and answer != answer  # NaN, as pandas has for None
+        sql = "" if is_missing else (checked("answer", answer, str | None) or "").strip()
         waiting = CaseAnswers(case, self._rules, {"": Answer(sql or None)})
         with workers.borrowed() as worker:
             batch = Batch((waiting,), {"": self._database(worker)}, self._synonyms, self._metrics)

@@ -244,7 +244,8 @@ def _named(models: Any) -> tuple[list[str], Functions]:
     names = checked("models", [name for name, _ in pairs], list[PathText])
     functions = {name: one for name, (_, one) in zip(names, pairs, strict=True) if callable(one)}
     if (isinstance(models, Mapping) and len(functions) < len(names)) or any(names.count(n) > 1 for n in functions):
-        raise SqlJuryError("Each function needs a name of its own.", 'Give a dict of them: {"a": first, "b": second}.')
+        hint = 'Give a dict that holds only functions, such as {"a": first, "b": second}.'
+        raise SqlJuryError("Each of the models must be a name, or a function with a name of its own.", hint)
     return names, functions
 
 

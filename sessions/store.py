@@ -16,6 +16,7 @@ import msgspec
 from sqljury.core.domain.events import Event
 from sqljury.core.domain.record import digest
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.files.text import draft_path
 from sqljury.core.printable import printable
 from sqljury.sessions.format_1 import with_columns
 
@@ -92,10 +93,9 @@ class Store:
     @classmethod
     def create(cls, path: Path, first: Sequence[Event]) -> tuple[Self, list[Entry]]:
         """It is drafted under another name, so that a kill or a full disk leaves a whole session or none."""
-        draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+        draft = draft_path(path)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            draft.unlink(missing_ok=True)  # in a container, a killed run had this very process id
             draft.touch(mode=0o600, exist_ok=False)
             try:
                 with closing(cls(draft)) as store, store._explained():

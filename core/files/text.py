@@ -84,13 +84,18 @@ def _detected(content: bytes, path: Path) -> str:
     return readings[0].encoding
 
 
+def draft_path(path: Path) -> Path:
+    """A hidden name beside the file, which no other thread or process will choose."""
+    return path.parent / f".{path.name}.{os.urandom(6).hex()}.tmp"
+
+
 def write_text(path: Path, text: str, encoding: str = "utf-8", *, private: bool = False) -> None:
     """Replace the file in one step, so that a crash or a full disk leaves the old one whole.
 
     Only its owner can read a `private` file. Any other keeps the permissions that it had.
     """
     target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    draft = draft_path(target)
     try:
         content = text.encode(encoding)
     except UnicodeEncodeError as error:
@@ -99,7 +104,6 @@ def write_text(path: Path, text: str, encoding: str = "utf-8", *, private: bool 
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.unlink(missing_ok=True)  # one that a killed process left has its own permissions
             draft.touch(0o600 if private else 0o666, exist_ok=False)
             with draft.open("wb") as file:
                 if target.exists() and not private:

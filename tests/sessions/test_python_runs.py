@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,8 @@ from click.testing import CliRunner
 
 import sqljury
 from sqljury import SqlJuryError
+from sqljury.sessions.catalog import create_stored
+from sqljury.sessions.session import Session
 from sqljury.tui.cli import main
 
 ROOT = Path(__file__).parents[2]
@@ -152,3 +155,19 @@ def test_bad_arguments_start_nothing(suite, wrong, home):
     with pytest.raises(SqlJuryError):
         sqljury.run(**{"suite": suite, "models": right} | wrong)
     assert not list(home.glob("sessions/*"))
+
+
+def test_threads_that_start_in_the_same_second_get_a_session_each(suite):
+    with Session.open(sqljury.run(suite, right).path) as session:
+        plan = session.state.plan
+    with ThreadPoolExecutor(8) as threads:
+        made = list(threads.map(lambda _: create_stored(plan, []), range(24)))
+    for session in made:
+        with session, Session.open(session.path) as again:
+            assert again.state.plan == plan
+    assert len({session.path for session in made}) == 24
+
+
+def test_a_folder_is_no_session(suite):
+    with pytest.raises(SqlJuryError, match="exists already"):
+        sqljury.run(suite, right, session=".")
