@@ -31,28 +31,23 @@ class Engine(Protocol):
 
 
 def timed_out(limits: Limits) -> QueryFailure:
-    return QueryFailure(
-        Outcome.TIMEOUT, msg("Stopped at the time limit of {seconds} s.", seconds=f"{limits.seconds:g}")
-    )
+    message = msg("Stopped at the time limit of {seconds} s.", seconds=f"{limits.seconds:g}")
+    return QueryFailure(Outcome.TIMEOUT, message)
 
 
 def out_of_memory(limits: Limits) -> QueryFailure:
-    return QueryFailure(
-        Outcome.OUT_OF_MEMORY, msg("Stopped at the memory limit of {size} MB.", size=f"{limits.memory_mb:,}")
-    )
+    message = msg("Stopped at the memory limit of {size} MB.", size=f"{limits.memory_mb:,}")
+    return QueryFailure(Outcome.OUT_OF_MEMORY, message)
 
 
 def forbidden(function: str) -> QueryFailure:
-    return QueryFailure(
-        Outcome.SQL_ERROR, msg("{function}() is not allowed: it can do more than read data.", function=function)
-    )
+    message = msg("{function}() is not allowed: it can do more than read data.", function=function)
+    return QueryFailure(Outcome.SQL_ERROR, message)
 
 
 def unreadable(source: Source, cause: str) -> SqlJuryError:
-    return SqlJuryError(
-        msg("{file} cannot be read: {cause}", file=source.location, cause=cause),
-        msg("If it is damaged, restore it or export it again."),
-    )
+    message = msg("{file} cannot be read: {cause}", file=source.location, cause=cause)
+    return SqlJuryError(message, msg("If it is damaged, restore it or export it again."))
 
 
 def unsendable(sql: str) -> QueryFailure | None:
@@ -77,9 +72,8 @@ def fetch(
     while batch := fetchmany(min(_BATCH_ROWS, limits.rows + 1 - len(rows))):
         rows += batch
         if len(rows) > limits.rows:
-            return QueryFailure(
-                Outcome.TOO_MANY_ROWS, msg("The result has more than {rows} rows.", rows=f"{limits.rows:,}")
-            )
+            message = msg("The result has more than {rows} rows.", rows=f"{limits.rows:,}")
+            return QueryFailure(Outcome.TOO_MANY_ROWS, message)
         if time.monotonic() > deadline:
             return timed_out(limits)
     return Table(columns, rows)
@@ -89,10 +83,8 @@ def time_zone(source: Source) -> ZoneInfo:
     try:
         return ZoneInfo(source.timezone)
     except (KeyError, ValueError, OSError):
-        raise SqlJuryError(
-            msg("There is no time zone named {name}.", name=repr(source.timezone)),
-            msg("Write it like Asia/Tokyo or UTC."),
-        ) from None
+        message = msg("There is no time zone named {name}.", name=repr(source.timezone))
+        raise SqlJuryError(message, msg("Write it like Asia/Tokyo or UTC.")) from None
 
 
 def pinned_clock(source: Source) -> datetime | None:
@@ -102,10 +94,8 @@ def pinned_clock(source: Source) -> datetime | None:
     try:
         moment = datetime.fromisoformat(clock)
     except ValueError:
-        raise SqlJuryError(
-            msg("The clock {clock} is not a date or a time.", clock=repr(clock)),
-            msg("Write it like 2025-01-31T09:00:00."),
-        ) from None
+        message = msg("The clock {clock} is not a date or a time.", clock=repr(clock))
+        raise SqlJuryError(message, msg("Write it like 2025-01-31T09:00:00.")) from None
     return moment if moment.tzinfo else moment.replace(tzinfo=zone)
 
 

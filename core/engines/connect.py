@@ -120,14 +120,14 @@ def fingerprint(source: Source) -> str:
 
 def has_changed(database: Database, queries: Iterable[str]) -> bool:
     """Whether the data is no longer as described. On a server, only what these queries read counts."""
-    if not database.source.is_url and Path(database.source.location).is_dir():
+    source = database.source
+    if not source.is_url and Path(source.location).is_dir():
         # Another version of the loader may have made other tables of the same files.
-        return fingerprint(database.source) != database.fingerprint or (
-            _columns(describe(database.source).schema) != _columns(database.schema)
-        )
+        is_edited = fingerprint(source) != database.fingerprint
+        return is_edited or _columns(describe(source).schema) != _columns(database.schema)
     if not database.marks:
-        return fingerprint(database.source) != database.fingerprint
-    with closing(_open_remote(database.source)) as engine:
+        return fingerprint(source) != database.fingerprint
+    with closing(_open_remote(source)) as engine:
         then, now = dict(database.marks), engine.marks()
     if then == now:
         return False
@@ -205,7 +205,5 @@ def _reading(source: Source) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise SqlJuryError(
-            f"{error.filename or source.location}: {error.strerror or error}.",
-            "Check the file's permissions, and that the disk has room.",
-        ) from error
+        message = f"{error.filename or source.location}: {error.strerror or error}."
+        raise SqlJuryError(message, "Check the file's permissions, and that the disk has room.") from error

@@ -63,9 +63,8 @@ class DuckDBEngine:
             with self._cursor() as cursor:
                 if failure := _refusal(cursor, sql):
                     return failure
-                if _VARIES.search(sql) or (
-                    (self._source.clock or self._source.started) and self._has_varying_views(cursor)
-                ):
+                has_clock = self._source.clock or self._source.started
+                if _VARIES.search(sql) or (has_clock and self._has_varying_views(cursor)):
                     cursor.execute(self._pin)
                 deadline = time.monotonic() + limits.seconds
                 cursor.execute("BEGIN TRANSACTION READ ONLY").execute(sql)
@@ -112,9 +111,8 @@ class DuckDBEngine:
         message, position = sandbox.explain(error, sql)
         if isinstance(error, duckdb.InterruptException):
             return base.timed_out(self._source.limits)
-        if isinstance(error, duckdb.IOException | duckdb.SerializationException) or (
-            message.startswith("Data Corruption")
-        ):
+        is_unreadable = isinstance(error, duckdb.IOException | duckdb.SerializationException)
+        if is_unreadable or message.startswith("Data Corruption"):
             self.close()
             return QueryFailure(Outcome.DATABASE_ERROR, _unusable(self._source, error).words)
         return QueryFailure(Outcome.SQL_ERROR, message, position)

@@ -20,9 +20,8 @@ from sqljury.core.engines import base
 
 _TIMESTAMPS = ("timestamp", "timestamp_s", "timestamp_ms", "timestamp with time zone")
 # What the driver gives for the infinities of each type.
-_ENDS: dict[str, tuple[date, date]] = {"date": (date.min, date.max)} | dict.fromkeys(
-    _TIMESTAMPS, (datetime.min, datetime.max)
-)
+_ENDS: dict[str, tuple[date, date]] = dict.fromkeys(_TIMESTAMPS, (datetime.min, datetime.max))
+_ENDS["date"] = date.min, date.max
 _LOSSY = {*_ENDS, "interval", "bignum", "time_ns", "timestamp_ns", "timestamptz_ns", "union", "variant"}
 _NESTED = {"list", "array", "struct", "tuple", "map"}
 _NANOSECONDS = re.compile(r"\.\d{6}0*[1-9]")
@@ -113,7 +112,6 @@ def _plain(value: Any, text: str, kind: str) -> Any:
     if not isinstance(value, date | time) or not (text in INFINITIES or _NANOSECONDS.search(text)):
         return value
     if isinstance(value, datetime):
-        return WrittenTime(
-            "timestamptz" if kind in ("timestamp with time zone", "timestamptz_ns") else "timestamp", text
-        )
+        is_zoned = kind in ("timestamp with time zone", "timestamptz_ns")
+        return WrittenTime("timestamptz" if is_zoned else "timestamp", text)
     return WrittenTime("date" if isinstance(value, date) else "time", text)

@@ -10,20 +10,14 @@ from zoneinfo import ZoneInfo
 
 _FUNCTIONS = ("date", "time", "datetime", "julianday", "unixepoch", "strftime")
 _KEYWORDS = {"current_date": "date", "current_time": "time", "current_timestamp": "datetime"}
+_VARYING_WORDS = ("now", "current_", "localtime", "utc", "random")
 # date() and strftime('%Y') mean now as well.
 _WITHOUT_A_TIME = re.compile(r"\((?:\s*|\s*['\"][^'\"]*%[^'\"]*['\"]\s*)\)")
 
 
 def needs_pinning(sql: str) -> bool:
     text = sql.lower()
-    return (
-        "now" in text
-        or "current_" in text
-        or "localtime" in text
-        or "utc" in text
-        or "random" in text
-        or _WITHOUT_A_TIME.search(text) is not None
-    )
+    return any(map(text.__contains__, _VARYING_WORDS)) or _WITHOUT_A_TIME.search(text) is not None
 
 
 def restart_random(connection: sqlite3.Connection) -> None:

@@ -19,15 +19,8 @@ from sqljury.core.messages import msg
 _LOCK_WAIT_SECONDS = 2.0
 _STEPS_BETWEEN_TIME_CHECKS = 20_000
 _READING = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_RECURSIVE}
-_READING_PRAGMAS = {
-    "table_list",
-    "table_info",
-    "table_xinfo",
-    "foreign_key_list",
-    "index_list",
-    "index_info",
-    "data_version",
-}
+_SCHEMA_PRAGMAS = {"table_list", "table_info", "table_xinfo", "foreign_key_list", "index_list", "index_info"}
+_READING_PRAGMAS = _SCHEMA_PRAGMAS | {"data_version"}
 _UNSAFE_FUNCTIONS = {"load_extension", "fts3_tokenizer"}
 _LOCKED = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED}
 _DAMAGED = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN}
@@ -151,12 +144,9 @@ class SQLiteEngine:
         return QueryFailure(Outcome.SQL_ERROR, message, _position(message, sql))
 
     def _unusable(self, error: sqlite3.Error) -> SqlJuryError:
-        location = self._source.location
         if _code(error) in _LOCKED:
-            return SqlJuryError(
-                msg("{file} is locked by another program.", file=location),
-                msg("Commit or close it there, or use a copy."),
-            )
+            message = msg("{file} is locked by another program.", file=self._source.location)
+            return SqlJuryError(message, msg("Commit or close it there, or use a copy."))
         return base.unreadable(self._source, f"{error}.")
 
 

@@ -37,9 +37,8 @@ class TranspiledEngine:
         if tree is None:
             return why_not_a_query(sql, self.dialect)
         try:
-            translated = mended(self._localised(tree.copy()), self.dialect).sql(
-                "duckdb", unsupported_level=ErrorLevel.RAISE
-            )
+            local = mended(self._localised(tree.copy()), self.dialect)
+            translated = local.sql("duckdb", unsupported_level=ErrorLevel.RAISE)
         except SQLGLOT_FAULTS as error:
             cause = error.args[0] if error.args else error  # a Message, if it is ours
             return QueryFailure(Outcome.UNTRANSLATABLE, msg("Cannot be translated for DuckDB: {cause}", cause=cause))
@@ -70,9 +69,8 @@ def why_not_a_query(sql: str, dialect: str) -> QueryFailure:
         statements = [tree for tree in sqlglot.parse(sql, dialect=dialect) if tree]
     except SQLGLOT_FAULTS as error:
         cause = error.errors[0]["description"] if isinstance(error, ParseError) and error.errors else error
-        return QueryFailure(
-            Outcome.SQL_ERROR, msg("This is not valid {dialect} SQL: {cause}", dialect=dialect, cause=cause)
-        )
+        message = msg("This is not valid {dialect} SQL: {cause}", dialect=dialect, cause=cause)
+        return QueryFailure(Outcome.SQL_ERROR, message)
     return base.SEVERAL_STATEMENTS if len(statements) > 1 else base.NOT_A_QUERY
 
 

@@ -56,9 +56,8 @@ class WarehouseEngine(RemoteEngine):
             cursor = connection.connection.cursor()
             self._execute(cursor, sql)
             columns = tuple(column[0] for column in cursor.description)
-            return base.fetch(
-                columns, lambda size: list(map(tuple, cursor.fetchmany(size))), self._source.limits, math.inf
-            )
+            limits = self._source.limits
+            return base.fetch(columns, lambda size: list(map(tuple, cursor.fetchmany(size))), limits, math.inf)
         except MemoryError:
             raise
         except Exception as error:  # noqa: BLE001 - drivers share no base class
@@ -96,9 +95,8 @@ def _tables(inspector: sqlalchemy.Inspector, folds_to_upper: bool) -> Iterator[T
     def each(names: Iterable[str]) -> tuple[str, ...]:
         return tuple(map(stored, names))
 
-    primary, unique, foreign, comments = map(
-        reflect, ("pk_constraint", "unique_constraints", "foreign_keys", "table_comment")
-    )
+    primary, unique, foreign = map(reflect, ("pk_constraint", "unique_constraints", "foreign_keys"))
+    comments = reflect("table_comment")
     views = set(inspector.get_view_names())
     for key, columns in sorted(reflect("columns").items()):
         yield TableInfo(

@@ -19,13 +19,11 @@ def score(scoring: Scoring) -> float:
 
 def why_it_passes(scoring: Scoring) -> Words:
     if not _fits(rows := scoring.rows(), _is_ordered(scoring)):
-        if scoring.verdict.failure and "distinct" not in scoring.answer.lower():
-            return msg("it mends the SQL first, keeping the first statement and closing up operators such as > =")
-        return (
-            msg("it rewrites the SQL first")
-            if scoring.verdict.failure
-            else msg("it deletes DISTINCT from both queries")
-        )
+        if not scoring.verdict.failure:
+            return msg("it deletes DISTINCT from both queries")
+        if "distinct" in scoring.answer.lower():
+            return msg("it rewrites the SQL first")
+        return msg("it mends the SQL first, keeping the first statement and closing up operators such as > =")
     gold, answer = rows or ([], [])
     if not gold:
         return msg("any two empty results match")

@@ -86,10 +86,8 @@ class CallQueue:
             async with asyncio.timeout(self._profile.timeout):
                 return await call
         except TimeoutError:
-            message = msg(
-                "No reply within {seconds} s. A profile's timeout sets this limit.",
-                seconds=f"{self._profile.timeout:g}",
-            )
+            seconds = f"{self._profile.timeout:g}"
+            message = msg("No reply within {seconds} s. A profile's timeout sets this limit.", seconds=seconds)
             raise CallError(Fault(FaultKind.TIMEOUT, message)) from None
         except CallError:
             raise

@@ -90,14 +90,10 @@ def _culprits(gold: list[WordLine], answer: list[WordLine], mended: list[WordLin
     added = [word for word in _words(mended) if word not in kept]
     # What the gold has in another place than the repair is found by its key.
     moved = {word.key for word in added if word not in from_gold}
-    return dict.fromkeys(
-        [
-            *(word for word in _words(answer) if word not in kept),
-            *(from_gold[word] for word in added if word in from_gold),
-            *(word for word in _words(gold) if word.key in moved and word in differing),
-        ],
-        Mark.CULPRIT,
-    )
+    culprits = [word for word in _words(answer) if word not in kept]
+    culprits += [from_gold[word] for word in added if word in from_gold]
+    culprits += [word for word in _words(gold) if word.key in moved and word in differing]
+    return dict.fromkeys(culprits, Mark.CULPRIT)
 
 
 def _widened(tree: Node, lines: list[WordLine], marks: Marks) -> Marks:

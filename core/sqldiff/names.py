@@ -168,10 +168,7 @@ class Names:
         items = (alias and alias.columns) or [item for item in first.expressions if not item.is_star]
         labels = [item.args.get("alias") or (item.this if isinstance(item, exp.Column) else item) for item in items]
         outputs = [
-            (
-                self._name(label) if isinstance(label, exp.Identifier) else Name("", "", ""),
-                self._made_of(item),
-            )
+            (self._name(label) if isinstance(label, exp.Identifier) else Name("", "", ""), self._made_of(item))
             for item, label in zip(items, labels, strict=True)
         ]
         own = NamedQuery(name, self._made_of(query), outputs)

@@ -37,16 +37,11 @@ def pair_up(ours: Sequence[Node], theirs: Sequence[Node], least: float = 0.3) ->
 
 def pair_clauses(ours: Node, theirs: Node) -> list[Pair]:
     """Pairs the clauses of two blocks, kind by kind."""
-    kinds = dict.fromkeys(clause.kind for clause in (*ours.children, *theirs.children))
-    return [
-        pair
-        for kind in kinds
-        for pair in pair_up(
-            [clause for clause in ours.children if clause.kind == kind],
-            [clause for clause in theirs.children if clause.kind == kind],
-            least=0.6,
-        )
-    ]
+    pairs: list[Pair] = []
+    for kind in dict.fromkeys(clause.kind for clause in (*ours.children, *theirs.children)):
+        old, new = ([clause for clause in block.children if clause.kind == kind] for block in (ours, theirs))
+        pairs += pair_up(old, new, least=0.6)
+    return pairs
 
 
 Keys = tuple[str, ...]

@@ -11,19 +11,7 @@ from functools import cached_property
 from sqljury.core.sql.lexer import Word, WordKind, keys_of, plain, text_of
 from sqljury.core.sql.parse import MAX_BRACKETS
 
-CLAUSES = (
-    "WITH",
-    "SELECT",
-    "FROM",
-    "JOIN",
-    "WHERE",
-    "GROUP BY",
-    "HAVING",
-    "WINDOW",
-    "QUALIFY",
-    "ORDER BY",
-    "LIMIT",
-)
+CLAUSES = ("WITH", "SELECT", "FROM", "JOIN", "WHERE", "GROUP BY", "HAVING", "WINDOW", "QUALIFY", "ORDER BY", "LIMIT")
 CONDITIONS = ("WHERE", "HAVING", "QUALIFY", "ON")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "CASE": "END"}
 _ARMS = ("WHEN", "ELSE")

@@ -119,9 +119,8 @@ def _childless(tester: Tester, data: Data) -> Iterator[_Fact]:
         parents = [entry.values for entry in data[link.parent]]
         places = [n for n, row in enumerate(parents) if not any(is_child(link, c.values, row) for c in children)]
         for index in places:
-            if row := with_own_keys(
-                inputs, link.child, with_parent(link, children[0].values, parents[index]), children
-            ):
+            child = with_parent(link, children[0].values, parents[index])
+            if row := with_own_keys(inputs, link.child, child, children):
                 children.append(WitnessRow(row, row))
         if places and tester.agree(data | {link.child: children}):
             yield _Fact(link.parent, places, _unreferenced(inputs, link))
@@ -146,9 +145,8 @@ def _siblings(tester: Tester, data: Data) -> Iterator[_Fact]:
                         row[column] = unused(field, _places(apart, field))
                 if twin := with_own_keys(inputs, link.parent, tuple(row), apart[link.parent]):
                     apart = apart | {link.parent: [*apart[link.parent], WitnessRow(twin, twin)]}
-                    apart = with_row(
-                        inputs, apart, link.child, index, with_parent(link, apart[link.child][index].values, twin)
-                    )
+                    moved = with_parent(link, apart[link.child][index].values, twin)
+                    apart = with_row(inputs, apart, link.child, index, moved)
             if tester.agree(apart):
                 columns = listed([field.name for field in own])
                 yield _Fact(link.child, places, msg("with the same {columns}", columns=columns))

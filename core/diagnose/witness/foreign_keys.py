@@ -48,9 +48,8 @@ def implied_link(catalog: Catalog, child: Field, parent: Field) -> Link | None:
     """The link behind a join, if the real rows keep it though nothing declares it."""
     if child == parent or not parent.sample.never_repeats(parent.column):
         return None
-    if not dialect_named(catalog.schema.dialect).loose_types and type(_any_value(child)) is not type(
-        _any_value(parent)
-    ):
+    is_same_type = type(_any_value(child)) is type(_any_value(parent))
+    if not is_same_type and not dialect_named(catalog.schema.dialect).loose_types:
         return None
     own, other = identifier(child.name), identifier(parent.name)
     orphans = catalog.read(

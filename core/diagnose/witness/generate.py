@@ -49,9 +49,8 @@ def generate(inputs: QueryInputs, chance: Random, size: int, odd_nulls: bool) ->
 def _vary(inputs: QueryInputs, field: Field, rows: list[list[Any]], chance: Random, odd_nulls: bool) -> None:
     sample, column = field
     if boundaries := inputs.boundaries.get(field):
-        _spread(
-            chance.choices(boundaries, k=chance.randint(1, 5)), column, rows, chance.choice((0.5, _OFTEN, 1)), chance
-        )
+        pool = chance.choices(boundaries, k=chance.randint(1, 5))
+        _spread(pool, column, rows, chance.choice((0.5, _OFTEN, 1)), chance)
     elif not field.is_key and chance.random() < 0.6:
         pool = chance.choices(sample.values[column], k=chance.randint(1, 4))
         _spread(pool, column, rows, chance.choice((_SOMETIMES, _OFTEN, 1)), chance)
@@ -69,11 +68,8 @@ def _vary(inputs: QueryInputs, field: Field, rows: list[list[Any]], chance: Rand
 
 def _is_a_measure(field: Field) -> bool:
     values = field.sample.values[field.column]
-    return (
-        isinstance(values[0], int | float)
-        and not set(values[:3]) <= {0, 1}
-        and not field.sample.regularities.is_category(field.column)
-    )
+    is_number = isinstance(values[0], int | float) and not set(values[:3]) <= {0, 1}
+    return is_number and not field.sample.regularities.is_category(field.column)
 
 
 def _spread(pool: list[Any], column: int, rows: list[list[Any]], share: float, chance: Random) -> None:

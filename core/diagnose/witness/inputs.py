@@ -214,11 +214,8 @@ class QueryInputs:
                 if field.is_key:
                     self._add_count(constant)
                 root = self.root(field)
-                if isinstance(node, exp.Like | exp.ILike):
-                    found = matching(root, str(constant), trusted)
-                else:
-                    found = around(root, constant, trusted)
-                if found:
+                is_like = isinstance(node, exp.Like | exp.ILike)
+                if found := matching(root, str(constant), trusted) if is_like else around(root, constant, trusted):
                     self.boundaries.setdefault(root, []).extend(found)
                     holder = node.find_ancestor(exp.Where, exp.Having, exp.Filter, exp.AggFunc, exp.Select) or node
                     self._tests.setdefault(root, (set(), set()))[trusted].add((node.key, holder.key, str(constant)))

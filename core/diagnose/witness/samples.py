@@ -5,7 +5,7 @@ import operator
 import re
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from sqljury.core.diagnose.witness.regularities import Regularities
@@ -20,13 +20,7 @@ _LONGEST_CELL = 2000
 _ID = re.compile(r"(?:^|_)(?i:id)$|[a-z0-9]I[Dd]$|[^\x00-\x7f]ID$")
 _NUMERIC = re.compile(r"U?(?:TINY|SMALL|BIG|HUGE)?INT(?:EGER)?|DOUBLE|FLOAT|DECIMAL\(.*\)")
 _NATIVE = re.compile(rf"{_NUMERIC.pattern}|VARCHAR|BOOLEAN|DATE|TIMESTAMP(?:_\w+| WITH TIME ZONE)?")
-_STAND_INS = {
-    "STAMP": datetime(2024, 1, 1),
-    "DATE": date(2024, 1, 1),
-    "BOOL": True,
-    "CHAR": "a",
-    "TEXT": "a",
-}
+_STAND_INS = {"STAMP": datetime(2024, 1, 1), "DATE": date(2024, 1, 1), "BOOL": True, "CHAR": "a", "TEXT": "a"}
 
 
 class Unreadable(Exception):
@@ -99,8 +93,9 @@ class TableSample:
 class Catalog:
     """Reads each table of one database once."""
 
-    def __init__(self, engine: Engine, schema: Schema) -> None:
-        self.engine = engine
+    engine: Engine  # set for each search, since an idle one is closed
+
+    def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self._samples: dict[TableInfo, TableSample] = {}
         self._results: dict[str, list[Row]] = {}
@@ -116,11 +111,14 @@ class Catalog:
 
     def read(self, sql: str) -> list[Row]:
         if sql not in self._results:
-            table = self.engine.run(sql)
-            if not isinstance(table, Table):
-                raise Unreadable(table.message)
-            self._results[sql] = table.rows
+            self._results[sql] = self._run(sql)
         return self._results[sql]
+
+    def _run(self, sql: str) -> list[Row]:
+        table = self.engine.run(sql)
+        if not isinstance(table, Table):
+            raise Unreadable(table.message)
+        return table.rows
 
     def _sample(self, info: TableInfo) -> TableSample:
         is_sqlite = self.schema.dialect == "sqlite"
@@ -130,13 +128,11 @@ class Catalog:
 
     def _from_sqlite(self, info: TableInfo) -> tuple[list[str], list[str]]:
         name = literal(info.name)
-        return (
-            self._texts(
-                f"SELECT sql FROM sqlite_master WHERE tbl_name = {name} COLLATE NOCASE"
-                " AND (type IN ('table', 'view') OR sql LIKE 'CREATE UNIQUE INDEX%') ORDER BY type = 'index'"
-            ),
-            self._texts(f"SELECT name FROM pragma_table_xinfo({name}) WHERE hidden > 1"),
+        definition = self._texts(
+            f"SELECT sql FROM sqlite_master WHERE tbl_name = {name} COLLATE NOCASE"
+            " AND (type IN ('table', 'view') OR sql LIKE 'CREATE UNIQUE INDEX%') ORDER BY type = 'index'"
         )
+        return definition, self._texts(f"SELECT name FROM pragma_table_xinfo({name}) WHERE hidden > 1")
 
     def _from_duckdb(self, info: TableInfo) -> tuple[list[str], list[str]]:
         here = f"database_name = current_database() AND schema_name = {literal(info.namespace or 'main')}"
@@ -144,14 +140,11 @@ class Catalog:
         if info.is_view:
             return self._texts(f"SELECT sql FROM duckdb_views() WHERE {here} AND view_name = {name}"), []
         own = f"WHERE {here} AND table_name = {name}"
-        table = self._texts(f"SELECT sql FROM duckdb_tables() {own}")
-        sequences = "SELECT sql FROM duckdb_sequences() WHERE database_name = current_database()"
-        return (
-            (self._texts(sequences) if "nextval(" in "".join(table) else [])
-            + table
-            + self._texts(f"SELECT sql FROM duckdb_indexes() {own} AND is_unique"),
-            self._texts(f"SELECT column_name FROM duckdb_columns() {own} AND is_generated"),
-        )
+        definition = self._texts(f"SELECT sql FROM duckdb_tables() {own}")
+        if "nextval(" in "".join(definition):
+            definition[:0] = self._texts("SELECT sql FROM duckdb_sequences() WHERE database_name = current_database()")
+        definition += self._texts(f"SELECT sql FROM duckdb_indexes() {own} AND is_unique")
+        return definition, self._texts(f"SELECT column_name FROM duckdb_columns() {own} AND is_generated")
 
     def _texts(self, sql: str) -> list[str]:
         return [text for (text,) in self.read(sql)]
@@ -161,23 +154,19 @@ class Catalog:
             f"CAST({identifier(column.name)} AS VARCHAR)" if as_text else identifier(column.name)
             for column, as_text in zip(info.columns, opaque, strict=True)
         ]
-        table = self.engine.run(f"SELECT {', '.join(columns)} FROM {_sql_name(info)} LIMIT {_SAMPLE_ROWS}")
-        if not isinstance(table, Table):
-            raise Unreadable(table.message)
-        rows = [tuple(map(_shortened, row)) for row in table.rows]
+        found = self._run(f"SELECT {', '.join(columns)} FROM {_sql_name(info)} LIMIT {_SAMPLE_ROWS}")
+        rows = [tuple(map(_shortened, row)) for row in found]
         return rows or [tuple(_stand_in(column.type) for column in info.columns)]
 
 
-_catalogs: dict[tuple[Source, Schema], Catalog] = {}
+@lru_cache(maxsize=_DATABASES_KEPT)
+def _kept(source: Source, schema: Schema) -> Catalog:
+    return Catalog(schema)
 
 
 def catalog_of(engine: Engine, source: Source) -> Catalog:
-    schema = engine.schema()
-    catalog = _catalogs.pop((source, schema), None) or Catalog(engine, schema)
+    catalog = _kept(source, engine.schema())
     catalog.engine = engine
-    _catalogs[source, schema] = catalog
-    if len(_catalogs) > _DATABASES_KEPT:
-        del _catalogs[next(iter(_catalogs))]
     return catalog
 
 
@@ -193,9 +182,8 @@ def _shortened(value: Any) -> Any:
         return value[:32]
     if isinstance(value, WrittenTime):
         kind = date if value.kind == "date" else datetime
-        return dict(zip(INFINITIES, (kind.max, kind.min), strict=True)).get(value.text) or kind.fromisoformat(
-            value.text
-        )
+        ends = dict(zip(INFINITIES, (kind.max, kind.min), strict=True))
+        return ends.get(value.text) or kind.fromisoformat(value.text)
     return 0.0 if isinstance(value, float) and not math.isfinite(value) else value
 
 

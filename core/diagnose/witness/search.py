@@ -71,7 +71,7 @@ def _tester(
         inputs = QueryInputs(golds, answer, catalog)
     except Unreadable:
         return None
-    return Tester(inputs, golds, answer, source, settings, time.monotonic() + seconds)
+    return Tester(inputs, golds, answer, source, settings, seconds)
 
 
 def _tries(tester: Tester) -> Iterator[Data]:

@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from random import Random
 from typing import NamedTuple
 
@@ -42,16 +42,10 @@ class GoldsAndAnswer(NamedTuple):
 
 class Tester:
     def __init__(
-        self,
-        inputs: QueryInputs,
-        golds: Sequence[str],
-        answer: str,
-        source: Source,
-        settings: Settings,
-        deadline: float,
+        self, inputs: QueryInputs, golds: Sequence[str], answer: str, source: Source, settings: Settings, seconds: float
     ) -> None:
         self.inputs = inputs
-        self.deadline = deadline
+        self._deadline = time.monotonic() + seconds
         self._queries = [*golds, answer]
         self._settings = settings
         self._source = replace(source, limits=replace(source.limits, seconds=_QUERY_SECONDS, rows=_MOST_ROWS))
@@ -64,7 +58,7 @@ class Tester:
 
     @property
     def is_late(self) -> bool:
-        return time.monotonic() > self.deadline
+        return time.monotonic() > self._deadline
 
     def agree(self, data: Data, *, on_nothing: bool = False) -> bool:
         """Whether the queries agree. An empty result or a tie does not count, as either would end any difference."""
@@ -119,11 +113,9 @@ class Tester:
     def _is_the_same(self, results: GoldsAndAnswer, reordered: Data) -> bool:
         with self._loaded(draft_script(self.inputs, reordered), self._draft_source) as run:
             others = self._results(run)
-            return (
-                others is not None
-                and all(map(_same_rows, results.each, others.each))
-                and self._differ(others, self._settings)
-            )
+            if others is None or not all(map(_same_rows, results.each, others.each)):
+                return False
+            return self._differ(others, self._settings)
 
     def _differ(self, results: GoldsAndAnswer, settings: Settings) -> bool:
         """Whether the answer matches no gold. The rules' guards mistrust tiny results, so they are left out."""
@@ -152,10 +144,8 @@ class Tester:
         except SqlJuryError:
             yield lambda _: _NOT_LOADED
             return
-        try:
+        with closing(engine):
             yield engine.run
-        finally:
-            engine.close()
 
 
 def _is_nothing(result: Result) -> bool:

@@ -10,22 +10,18 @@ from msgspec.structs import replace
 from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply, Request, ToolCall
 from sqljury.core.messages import msg
 from sqljury.core.models.kinds import CallError, Model
-from sqljury.core.models.providers.cortex_events import Run, RunWarning
+from sqljury.core.models.providers.cortex_events import Run, Notice
 from sqljury.core.models.transport.http_faults import failure_of
 from sqljury.core.models.transport.http_guard import send_with_key
 from sqljury.core.models.transport.keys import key_of
 
 
-class _Error(msgspec.Struct):
-    message: str = ""
-
-
 class CortexModel(Model):
     """The agent has run its tools already, so each of a reply's calls holds a whole `Call` as its arguments."""
 
-    def __init__(self, profile: Profile) -> None:
-        super().__init__(profile)
-        self._is_object = "/agents/" in profile.model
+    @property
+    def _is_object(self) -> bool:
+        return "/agents/" in self.profile.model
 
     async def ask(self, request: Request) -> Reply:
         self._check_settings()
@@ -80,20 +76,19 @@ class CortexModel(Model):
 
 def _reply(response: httpx.Response) -> Reply:
     """Reads the run's events. Faults are returned, since a run that began is billed and must not be tried again."""
-    warnings: list[RunWarning] = []
+    warnings: list[Notice] = []
     for event in EventSource(response).iter_sse():
         if event.event == "response.warning":
-            warnings.append(msgspec.json.decode(event.data, type=RunWarning))
+            warnings.append(msgspec.json.decode(event.data, type=Notice))
         if event.event == "error":
-            cause = msgspec.json.decode(event.data, type=_Error).message or msg("no reason was given")
+            cause = msgspec.json.decode(event.data, type=Notice).message or msg("no reason was given")
             message = msg("The agent failed: {cause}", cause=cause)
             return Reply(fault=Fault(FaultKind.SERVER, message, body=event.data))
         if event.event == "response":
             run = msgspec.json.decode(event.data, type=Run)
             if run.status not in ("", "completed"):
-                return Reply(
-                    fault=Fault(FaultKind.SERVER, msg("The agent's run ended as {status}.", status=run.status))
-                )
+                message = msg("The agent's run ended as {status}.", status=run.status)
+                return Reply(fault=Fault(FaultKind.SERVER, message))
             if lacks := dict.fromkeys(one.message for one in (*warnings, *(run.warnings or ())) if one.is_about_a_tool):
                 message = msg("The agent ran without some of its tools: {cause}", cause="; ".join(lacks))
                 return Reply(fault=Fault(FaultKind.CREDENTIALS, message, body=run.answer()), usage=run.usage())

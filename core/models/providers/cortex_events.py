@@ -82,7 +82,9 @@ class _Metadata(msgspec.Struct):
     usage: _Usage | None = None
 
 
-class RunWarning(msgspec.Struct):
+class Notice(msgspec.Struct):
+    """A warning or an error."""
+
     message: str = ""
 
     @property
@@ -97,7 +99,7 @@ class Run(msgspec.Struct):
     content: list[_Block]
     status: str = ""
     metadata: _Metadata | None = None
-    warnings: list[RunWarning] | None = None
+    warnings: list[Notice] | None = None
 
     def usage(self) -> Usage:
         counts = self.metadata.usage.tokens_consumed if self.metadata and self.metadata.usage else []

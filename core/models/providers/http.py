@@ -21,7 +21,8 @@ class _Answer(msgspec.Struct):
 
 class HttpModel(Model):
     async def ask(self, request: Request) -> Reply:
-        response = await self._send("POST", msgspec.structs.asdict(request) | {"sampling": self.profile.sampling})
+        body = msgspec.structs.asdict(request) | {"sampling": self.profile.sampling}
+        response = await send_with_key("POST", self.profile.model, key_of(self.profile), body)
         try:
             answer = msgspec.json.decode(response.content, type=_Answer)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
@@ -33,7 +34,4 @@ class HttpModel(Model):
 
     async def check(self) -> None:
         # Any status shows that the server is up, and a HEAD sets no pipeline going.
-        await self._send("HEAD")
-
-    async def _send(self, method: str, body: object = None) -> httpx.Response:
-        return await send_with_key(method, self.profile.model, key_of(self.profile), body)
+        await send_with_key("HEAD", self.profile.model, key_of(self.profile))

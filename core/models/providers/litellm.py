@@ -169,16 +169,14 @@ class LitellmModel(Model):
         return self._checked[bool(request.tools)]
 
     async def _check_settings(self, probe: Request) -> Settings:
-        _, provider = self._route
+        provider, prompt = self._route[1], probe.messages[0]["content"].encode()
         for_litellm = {name: value for name, value in self._given.items() if _is_for_litellm(name)}
         for_model = {name: value for name, value in self._given.items() if name not in for_litellm}
         if not probe.tools:
             for_model.pop("parallel_tool_calls", None)
 
         async def request_with(settings: Settings) -> object:
-            with watched(
-                self.profile.api_base, key_of(self.profile), probe.messages[0]["content"].encode()
-            ) as exchange:
+            with watched(self.profile.api_base, key_of(self.profile), withhold=prompt) as exchange:
                 with suppress(Exception):  # The guard stops the call. The real one reports any other error.
                     await self._call(probe, settings | for_litellm)
                 return exchange.withheld and (exchange.withheld.url, json_of(exchange.withheld.content))
@@ -234,7 +232,7 @@ class LitellmModel(Model):
         if ending is Ending.BROKEN_OFF:
             message = msg("The provider broke the reply off ({reason}).", reason=reason)
             raise CallError(Fault(FaultKind.SERVER, message, body=exchange.response.text))
-        reply = replace(self._reply(response, exchange, content), truncated=ending is Ending.AT_LIMIT)
+        reply = replace(self._reply(response, exchange.response, content), truncated=ending is Ending.AT_LIMIT)
         if ending is Ending.FILTERED:
             message = msg("The provider's content filter blocked the prompt or the reply ({reason}).", reason=reason)
             return _unusable(reply, Fault(FaultKind.REJECTED, message, body=exchange.response.text))
@@ -242,7 +240,7 @@ class LitellmModel(Model):
         fault = (is_ollama and cut_prompt(request, reply)) or (self._context and self._context.ran_out(reply))
         return _unusable(reply, fault) if fault else reply
 
-    def _reply(self, response: Any, exchange: Exchange, content: object) -> Reply:
+    def _reply(self, response: Any, http: httpx.Response, content: object) -> Reply:
         message = response.choices[0].message
         raw = found_at(content, "choices", 0, "message")
         calls = tuple(
@@ -254,22 +252,19 @@ class LitellmModel(Model):
             )
             for number, call in enumerate(message.tool_calls or ())
         )
+        # litellm keeps Gemini's signature in the call's id.
+        signed = _fields(message.model_dump() if calls else {}, "thinking_blocks", "reasoning_items")
         return Reply(
             text=message.content or "",
             reasoning=getattr(message, "reasoning_content", None) or "",
             tool_calls=calls,
-            usage=self._usage(response, exchange),
-            sent=_settings_sent(exchange.response.request) if exchange.response else {},
-            reasoned_inline=bool(exchange.response and _INLINE_REASONING.search(exchange.response.content)),
-            # litellm keeps Gemini's signature in the call's id.
-            signed=_fields(message.model_dump(), "thinking_blocks", "reasoning_items")
-            | _fields(raw, "reasoning_details")
-            if calls
-            else {},
+            usage=self._usage(response, http.elapsed.total_seconds()),
+            sent=_settings_sent(http.request),
+            reasoned_inline=bool(_INLINE_REASONING.search(http.content)),
+            signed=signed | _fields(raw, "reasoning_details") if calls else {},
         )
 
-    def _usage(self, response: Any, exchange: Exchange) -> Usage:
-        seconds = exchange.response.elapsed.total_seconds() if exchange.response else None
+    def _usage(self, response: Any, seconds: float) -> Usage:
         usage = getattr(response, "usage", None)
         # litellm reads missing usage as 0 tokens, which no prompt has.
         if not (usage and usage.prompt_tokens):

@@ -40,8 +40,7 @@ class _Turn(_Entry):
     tool_calls: list[_ToolCall] = []
 
 
-class _Script(RootModel[dict[str, str | _Turn | list[str | _Turn]]]):
-    pass
+_Entries = dict[str, str | _Turn | list[str | _Turn]]
 
 
 class ScriptedModel(Model):
@@ -58,9 +57,9 @@ class ScriptedModel(Model):
         return _reply(_Turn(text=turn) if isinstance(turn, str) else turn, number, request)
 
     @cached_property
-    def _script(self) -> dict[str, str | _Turn | list[str | _Turn]]:
+    def _script(self) -> _Entries:
         try:
-            return read_model(Path(self.profile.model), _Script).root
+            return read_model(Path(self.profile.model), RootModel[_Entries]).root
         except SqlJuryError as error:
             raise CallError(Fault(FaultKind.NO_SUCH_MODEL, joined("\n", (error.words, error.hint)))) from None
 

@@ -9,15 +9,7 @@ from typing import NamedTuple
 
 from sqljury.core.models.replies import remarks, unfenced
 from sqljury.core.models.replies.reasoning import without_reasoning
-from sqljury.core.models.replies.sql_or_prose import (
-    OPENING,
-    WINDOW,
-    code_of,
-    is_plain_sql,
-    is_prose,
-    opens_statement,
-    parses,
-)
+from sqljury.core.models.replies.sql_or_prose import (OPENING, WINDOW, code_of, is_plain_sql, is_prose, opens_statement, parses)
 
 # Past these a reply is a runaway, and searching all of it would hold up the screen.
 _LONGEST_SEARCHED = 200_000
@@ -220,9 +212,8 @@ def _is_an_attempt(found: Found, earlier: str) -> bool:
 
 
 def _is_setup(sql: str) -> bool:
-    return bool(_SETUP.match(code_of(sql[:10_000]))) and not re.search(
-        r"(?i)(?:;|\bas)\s*+(?:select|with)\b", sql[:10_000]
-    )
+    head = sql[:10_000]
+    return bool(_SETUP.match(code_of(head))) and not re.search(r"(?i)(?:;|\bas)\s*+(?:select|with)\b", head)
 
 
 def _is_complete(sql: str) -> bool:

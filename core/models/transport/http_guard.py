@@ -22,11 +22,7 @@ from sqljury.core.messages import Words, msg
 from sqljury.core.models.kinds import REPLY_LIMIT, TOO_LARGE, CallError
 from sqljury.core.models.transport.http_faults import with_advice
 from sqljury.core.models.transport.keys import sent_credentials
-from sqljury.core.models.transport.network import (
-    check_certificates,
-    proxy_note,
-    trust_company_certificates,
-)
+from sqljury.core.models.transport.network import check_certificates, proxy_note, trust_company_certificates
 
 _CONNECT_SECONDS = 10
 _USER_IN_URL = re.compile(r"(?<=://)[^/\s]*@")

@@ -29,11 +29,10 @@ def run_confined(
     own = {(table.namespace, table.name): table for table in tables}
     allowed = {table: own[key] for table in schema.tables if (key := (table.namespace, table.name)) in own}
     if outside := list(dict.fromkeys(_outside(tree, allowed, schema))):
-        names = listed([table.name for table in tables], 8)
         message = msg(
             "the SQL was refused: it reads {tables}, outside this tool's semantic model ({allowed})",
             tables=listed(outside),
-            allowed=names,
+            allowed=listed([table.name for table in tables], 8),
         )
         return QueryFailure(Outcome.SQL_ERROR, message)
     narrowed = {whole: part for whole, part in allowed.items() if whole.columns != part.columns}
@@ -84,10 +83,8 @@ def _shadowed(tree: exp.Query, narrowed: dict[TableInfo, TableInfo], schema: Sch
         source = exp.table_(table.name, table.namespace or None, quoted=True)
         query = exp.select(*columns or [exp.null().as_("nothing", quoted=True)]).from_(source)
         clause = tree.args.get("with_") or exp.With()
-        clause.set(
-            "expressions",
-            [exp.CTE(this=query, alias=exp.TableAlias(this=exp.to_identifier(name))), *clause.expressions],
-        )
+        shadow = exp.CTE(this=query, alias=exp.TableAlias(this=exp.to_identifier(name)))
+        clause.set("expressions", [shadow, *clause.expressions])
         tree.set("with_", clause)
     return tree
 

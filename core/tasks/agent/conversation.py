@@ -58,10 +58,9 @@ class ToolLoop:
                 self._messages.append({"role": "tool", "tool_call_id": wanted.id, "content": used.result})
             # A model that had to call a tool every time could never answer.
             request = self._request("auto")
+        rounds = self._suite.max_rounds
         stopped = plural(
-            self._suite.max_rounds,
-            "it was still calling tools after {count} round",
-            "it was still calling tools after {count} rounds",
+            rounds, "it was still calling tools after {count} round", "it was still calling tools after {count} rounds"
         )
         return Response(tuple(calls), stopped=stopped), None
 

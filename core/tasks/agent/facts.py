@@ -74,9 +74,8 @@ def _in_place(match: re.Match[str], fact: str) -> Mention:
         return Mention.DENIED
     joined_after = _one_script(fact[-1] + after[:1]) and not after.startswith(_HARMLESS_ENDINGS)
     # 30m may be metres or millions, and 30,5 a list or a decimal.
-    other_number = (fact[-1].isdigit() and re.match(r"[mb]\b| [km]\b|,\d", after)) or re.search(
-        r"\d,\d\Z", before + fact[0]
-    )
+    has_suffix = fact[-1].isdigit() and re.match(r"[mb]\b| [km]\b|,\d", after)
+    other_number = has_suffix or re.search(r"\d,\d\Z", before + fact[0])
     unsure = joined_before or joined_after or other_number or _DOUBT_BEFORE.search(before) or _DOUBT_AFTER.match(after)
     return Mention.UNSURE if unsure else Mention.STATED
 

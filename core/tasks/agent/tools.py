@@ -67,14 +67,12 @@ class Analyst:
         found = await in_worker(self._pool, run_confined, self._database, self._tables, sql, _MOST_ROWS)
         if isinstance(found, QueryFailure):
             if found.outcome is Outcome.DATABASE_ERROR:
-                return ToolResult(
-                    call, fault=Fault(FaultKind.SERVER, msg("The database failed: {why}", why=found.message))
-                )
+                message = msg("The database failed: {why}", why=found.message)
+                return ToolResult(call, fault=Fault(FaultKind.SERVER, message))
             return failed(call, found.message[:600] if isinstance(found.message, str) else found.message)
         table, count, ran = found
-        call = replace(
-            call, columns=table.columns, rows=tuple(table.rows), row_count=count, ran="" if ran == sql else ran
-        )
+        rewritten = "" if ran == sql else ran
+        call = replace(call, columns=table.columns, rows=tuple(table.rows), row_count=count, ran=rewritten)
         return ToolResult(call, _rows_text(call))
 
 

@@ -138,9 +138,8 @@ def score_tool_call(check: SmokeCheck, attempt: Attempt) -> Failure | None:
 
 def is_call_as_text(text: str, tools: Iterable[str]) -> bool:
     names = "|".join(map(re.escape, tools))
-    return bool(
-        re.search(rf"""{_CALL_MARKS}|["'](?:{names})["']\s*[,:}}]|\b(?:{names})(?:\(\s*[\w{{"']|\s*\{{)""", text)
-    )
+    pattern = rf"""{_CALL_MARKS}|["'](?:{names})["']\s*[,:}}]|\b(?:{names})(?:\(\s*[\w{{"']|\s*\{{)"""
+    return bool(re.search(pattern, text))
 
 
 def _arguments(check: SmokeCheck, call: ToolCall) -> Failure | None:
