@@ -9,7 +9,7 @@ from sqljury.core.domain.context import Prompt
 from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.suite import Case, SmokeCheck, Suite
 from sqljury.core.errors import suggestion
-from sqljury.core.tasks.smoke.scorers import tokens
+from sqljury.core.tasks.smoke.scoring import tokens
 from sqljury.suites.format.file import Section, SmokeTask, SuiteHead, Text, Texts
 from sqljury.suites.format.opened_file import BUILTIN, OpenedFile
 

@@ -1,19 +1,17 @@
 """Looks for a small database on which a passing answer fails, and shrinks it."""
 
-import time
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from random import Random
 
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
-from sqljury.core.diagnose.witness.data import Data, with_cell, without
+from sqljury.core.diagnose.witness.data import Data, full_script, with_cell, without
 from sqljury.core.diagnose.witness.explain import explain
 from sqljury.core.diagnose.witness.foreign_keys import Field
 from sqljury.core.diagnose.witness.generate import generate
 from sqljury.core.diagnose.witness.inputs import QueryInputs
 from sqljury.core.diagnose.witness.samples import Unreadable, catalog_of
-from sqljury.core.diagnose.witness.script import full_script
 from sqljury.core.diagnose.witness.tester import Tester
 from sqljury.core.domain.cells import shown
 from sqljury.core.domain.database import Source

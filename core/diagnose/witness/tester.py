@@ -13,9 +13,8 @@ from sqljury.core.compare.judge import passes_ex
 from sqljury.core.compare.matcher import Matcher
 from sqljury.core.compare.result import Result, Run
 from sqljury.core.compare.settings import Settings
-from sqljury.core.diagnose.witness.data import Data, is_valid
+from sqljury.core.diagnose.witness.data import Data, draft_script, full_script, is_valid
 from sqljury.core.diagnose.witness.inputs import QueryInputs
-from sqljury.core.diagnose.witness.script import draft_script, full_script
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table

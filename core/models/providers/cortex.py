@@ -7,10 +7,10 @@ import msgspec
 from httpx_sse import EventSource, SSEError
 from msgspec.structs import replace
 
-from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply, Request, ToolCall
+from sqljury.core.domain.model import Fault, FaultKind, Reply, Request, ToolCall
 from sqljury.core.messages import msg
 from sqljury.core.models.kinds import CallError, Model
-from sqljury.core.models.providers.cortex_events import Run, Notice
+from sqljury.core.models.providers.cortex_events import Notice, Run
 from sqljury.core.models.transport.http_faults import failure_of
 from sqljury.core.models.transport.http_guard import send_with_key
 from sqljury.core.models.transport.keys import key_of

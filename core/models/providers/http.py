@@ -1,6 +1,5 @@
 """The user's own endpoint as a model: one JSON POST for each question."""
 
-import httpx
 import msgspec
 
 from sqljury.core.domain.model import Reply, Request, Usage

@@ -9,7 +9,15 @@ from typing import NamedTuple
 
 from sqljury.core.models.replies import remarks, unfenced
 from sqljury.core.models.replies.reasoning import without_reasoning
-from sqljury.core.models.replies.sql_or_prose import (OPENING, WINDOW, code_of, is_plain_sql, is_prose, opens_statement, parses)
+from sqljury.core.models.replies.sql_or_prose import (
+    OPENING,
+    WINDOW,
+    code_of,
+    is_plain_sql,
+    is_prose,
+    opens_statement,
+    parses,
+)
 
 # Past these a reply is a runaway, and searching all of it would hold up the screen.
 _LONGEST_SEARCHED = 200_000

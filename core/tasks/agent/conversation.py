@@ -12,7 +12,7 @@ from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.messages import msg, plural
 from sqljury.core.models.replies.reasoning import without_reasoning
 from sqljury.core.tasks.agent.tools import Analyst, Tool, ToolResult, definition, failed
-from sqljury.core.tasks.smoke.scorers import is_call_as_text, json_object
+from sqljury.core.tasks.smoke.scoring import is_call_as_text, json_object
 from sqljury.core.tasks.task import Ask
 
 _MOST_CALLS_IN_A_ROUND = 10
