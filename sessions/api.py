@@ -1,8 +1,8 @@
 """Runs and sessions from Python: `run`, `open`, and the `Run` that both return."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -166,10 +166,8 @@ class Run:
             _finish(runner, work)
         return self
 
-    @contextmanager
-    def _runner(self, *, trust: bool = False) -> Iterator[Runner]:
-        with closing(reopen(str(self.path), trust=trust)) as runner:
-            yield runner
+    def _runner(self, *, trust: bool = False) -> "closing[Runner]":
+        return closing(reopen(str(self.path), trust=trust))
 
     def _state(self) -> State:
         with Session.open(self.path) as session:

@@ -47,16 +47,14 @@ class DiskFullError(SqlJuryError):
 
 def require_unused(path: Path) -> None:
     if os.path.lexists(path):
-        raise _taken(path)
+        raise NameTakenError.of(path)
 
 
 class NameTakenError(SqlJuryError):
-    pass
-
-
-def _taken(path: Path) -> NameTakenError:
-    hint = "Choose another name, or go on with that session by `sqljury resume`."
-    return NameTakenError(f"{path} exists already, and is left as it is.", hint)
+    @classmethod
+    def of(cls, path: Path) -> Self:
+        hint = "Choose another name, or go on with that session by `sqljury resume`."
+        return cls(f"{path} exists already, and is left as it is.", hint)
 
 
 class Entry(NamedTuple):
@@ -112,7 +110,7 @@ class Store:
             raise SqlJuryError(f"The session {path} cannot be made: the disk is full.", "Free some space.") from None
         except OSError as error:
             if os.path.lexists(path):
-                raise _taken(path) from None
+                raise NameTakenError.of(path) from None
             raise SqlJuryError(f"The session {path} cannot be made in {path.parent}: {error.strerror}.") from None
         return cls(path), entries
 

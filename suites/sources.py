@@ -41,9 +41,8 @@ def _chosen(source: Source, choice: DatabaseChoice, config: Config) -> Source:
         name = short_names(source)[0]
         location, checked = (url.replace("{name}", name) for url in (choice.database, without_sign_in(choice.database)))
     if holds_secret(checked):
-        raise SqlJuryError(
-            "The database's URL holds a password, a key or a plugin.", "Put it in a variable: --password-env."
-        )
+        hint = "Put it in a variable: --password-env."
+        raise SqlJuryError("The database's URL holds a password, a key or a plugin.", hint)
     entries = config.databases
     entry = entries.get(location) or next((entry for entry in entries.values() if entry.url == location), None)
     location = entry.url if entry else location

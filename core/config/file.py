@@ -3,79 +3,60 @@
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    field_validator,
-    model_validator,
-)
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, field_validator, model_validator
 
-from sqljury.core.config.model_settings import (
-    USE_KEY_ENV,
-    checked_concurrency,
-    checked_sampling,
-    checked_url,
-    checked_variable,
-    kind_and_model,
-)
+from sqljury.core.config import model_settings
 from sqljury.core.config.url_secrets import CREDENTIAL, holds_secret
 from sqljury.core.domain.model import ModelKind, Profile
 
-Variable = Annotated[str, AfterValidator(checked_variable)]
+Variable = Annotated[str, AfterValidator(model_settings.checked_variable)]
 Price = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 # A heading with nothing under it reads as null.
 _MAY_BE_EMPTY = BeforeValidator(lambda value: {} if value is None else value)
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class PricesSection(_Section):
+class PricesSection(BaseModel, extra="forbid"):
     input: Price
     output: Price
 
 
-class ProfileSection(_Section):
+class ProfileSection(BaseModel, extra="forbid"):
     model: str
-    api_base: Annotated[str, AfterValidator(checked_url)] | None = None
+    api_base: Annotated[str, AfterValidator(model_settings.checked_url)] | None = None
     key_env: Variable | None = None
-    sampling: Annotated[dict[str, Any], _MAY_BE_EMPTY, AfterValidator(checked_sampling)] = {}
+    sampling: Annotated[dict[str, Any], _MAY_BE_EMPTY, AfterValidator(model_settings.checked_sampling)] = {}
     prices: PricesSection | None = None
-    concurrency: Annotated[int, AfterValidator(checked_concurrency)] | None = None
+    concurrency: Annotated[int, AfterValidator(model_settings.checked_concurrency)] | None = None
     timeout: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
 
     @model_validator(mode="before")
     @classmethod
     def _holds_no_key(cls, values: object) -> object:
         if isinstance(values, dict) and "api_key" in values:
-            raise ValueError(f"This profile holds an api_key.\n{USE_KEY_ENV}")
+            raise ValueError(f"This profile holds an api_key.\n{model_settings.USE_KEY_ENV}")
         return values
 
     @field_validator("model")
     @classmethod
     def _names_a_model(cls, model: str) -> str:
-        kind_and_model(model, Path())
+        model_settings.kind_and_model(model, Path())
         return model
 
     @model_validator(mode="after")
     def _has_one_endpoint(self) -> Self:
-        if self.api_base and kind_and_model(self.model, Path())[0] is not ModelKind.LITELLM:
+        if self.api_base and model_settings.kind_and_model(self.model, Path())[0] is not ModelKind.LITELLM:
             raise ValueError("api_base is only for litellm models.\nRemove it from this profile.")
         return self
 
     def profile(self, name: str, folder: Path) -> Profile:
-        kind, model = kind_and_model(self.model, folder)
+        kind, model = model_settings.kind_and_model(self.model, folder)
         settings = self.model_dump(exclude={"model", "prices", "sampling"}, exclude_none=True)
         if self.prices:
             settings |= {"input_price": self.prices.input, "output_price": self.prices.output}
         return Profile(name, model, kind, sampling=self.sampling, **settings)
 
 
-class DatabaseSection(_Section):
+class DatabaseSection(BaseModel, extra="forbid"):
     url: str
     password_env: Variable | None = None
     read_only_role: bool = False
@@ -89,6 +70,6 @@ class DatabaseSection(_Section):
         return url
 
 
-class ConfigFile(_Section):
+class ConfigFile(BaseModel, extra="forbid"):
     profiles: Annotated[dict[str, ProfileSection], _MAY_BE_EMPTY] = {}
     databases: Annotated[dict[str, DatabaseSection], _MAY_BE_EMPTY] = {}

@@ -10,13 +10,7 @@ from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
-from sqljury.core.config.model_settings import (
-    checked_concurrency,
-    checked_sampling,
-    checked_url,
-    checked_variable,
-    kind_and_model,
-)
+from sqljury.core.config import model_settings
 from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home
@@ -47,10 +41,8 @@ def load_config(path: Path | None) -> Config:
     from sqljury.core.files.yaml_file import read_model
 
     file = read_model(path, ConfigFile)
-    return Config(
-        {name: entry.profile(name, path.parent) for name, entry in file.profiles.items()},
-        {name: DatabaseEntry(**entry.model_dump()) for name, entry in file.databases.items()},
-    )
+    profiles = {name: entry.profile(name, path.parent) for name, entry in file.profiles.items()}
+    return Config(profiles, {name: DatabaseEntry(**entry.model_dump()) for name, entry in file.databases.items()})
 
 
 def resolve_profiles(
@@ -64,18 +56,17 @@ def resolve_profiles(
 ) -> tuple[Profile, ...]:
     """A profile for each name. `api_base` and `key_env` leave the config's profiles as they are."""
     try:
-        api_base = checked_url(api_base) if api_base is not None else None
-        key_env = checked_variable(key_env) if key_env is not None else None
-        overrides = checked_sampling({name: value for name, value in (sampling or {}).items() if value is not None})
-        limit = {} if concurrency is None else {"concurrency": checked_concurrency(concurrency)}
+        api_base = model_settings.checked_url(api_base) if api_base is not None else None
+        key_env = model_settings.checked_variable(key_env) if key_env is not None else None
+        given = {name: value for name, value in (sampling or {}).items() if value is not None}
+        overrides = model_settings.checked_sampling(given)
+        limit = {} if concurrency is None else {"concurrency": model_settings.checked_concurrency(concurrency)}
         bare = {name: _bare(name, api_base) for name in names if name not in config.profiles}
     except ValueError as error:
         raise SqlJuryError(*str(error).split("\n", 1)) from None
     if api_base and not any(profile.api_base == api_base for profile in bare.values()):
-        raise SqlJuryError(
-            "--api-base applies to none of these models.",
-            "It is for litellm models named with -m. A profile's endpoint is its api_base in the config.",
-        )
+        hint = "It is for litellm models named with -m. A profile's endpoint is its api_base in the config."
+        raise SqlJuryError("--api-base applies to none of these models.", hint)
     if key_env:
         bare |= {name: replace(bare[name], key_env=key_env) for name in _key_holders(bare, api_base)}
     profiles = [bare.get(name) or config.profiles[name] for name in names]
@@ -87,10 +78,10 @@ def resolve_profiles(
 
 def _bare(name: str, api_base: str | None) -> Profile:
     own = _OWN_ENDPOINT.fullmatch(name)
-    kind, model = kind_and_model(own[1] if own else name, Path.cwd())
+    kind, model = model_settings.kind_and_model(own[1] if own else name, Path.cwd())
     if kind is ModelKind.LITELLM:
         short = model.rstrip("/").rpartition("/")[2]
-        return Profile(short or model, model, api_base=checked_url(own[2]) if own else api_base)
+        return Profile(short or model, model, api_base=model_settings.checked_url(own[2]) if own else api_base)
     if kind is ModelKind.PYTHON:
         return Profile(model.rpartition(":")[2], model, kind)
     url = urlsplit(model)

@@ -19,13 +19,10 @@ Location = Sequence[str | int]  # the keys and list positions that lead to a val
 
 _EXPECTED = {
     "string_type": "text",
-    "dict_type": "a mapping of `key: value` lines",
-    "model_type": "a mapping of `key: value` lines",
-    "list_type": "a list, such as [a, b]",
-    "tuple_type": "a list, such as [a, b]",
+    **dict.fromkeys(["dict_type", "model_type"], "a mapping of `key: value` lines"),
+    **dict.fromkeys(["list_type", "tuple_type"], "a list, such as [a, b]"),
+    **dict.fromkeys(["int_parsing", "int_from_float"], "a whole number"),
     "bool_parsing": "true or false",
-    "int_parsing": "a whole number",
-    "int_from_float": "a whole number",
     "float_parsing": "a number",
 }
 

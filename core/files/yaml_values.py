@@ -82,10 +82,9 @@ def compose(text: str, path: Path) -> yaml.Node | None:
         text = re.sub(r"[\x7f-\x9f\u2028\u2029\ufffe\uffff]", "?", re.sub(r"\\u[dD]", r"\\u0", text))
         text = text.replace("\t", " ")
     try:
-        node: yaml.Node | None = yaml.compose(text, Loader)
+        return yaml.compose(text, Loader)
     except yaml.YAMLError:
         return None
-    return node
 
 
 def _parse_yaml(text: str, path: Path, reading: Reading, check: Check | None) -> object:

@@ -45,18 +45,15 @@ class Prompter:
         context, schema = self._context, database.schema
         today = _today(database.source)
         joins = [f"- {relationship}" for relationship in context.relationships]
-        return {
-            "dialect": dialect_named(schema.dialect).title,
-            "schema": schema_text(schema, context),
-            "today": today,
-            "context": _paragraphs(
-                "\n".join(["Relationships:", *joins]) if joins else "",
-                semantic_text(context.semantic, schema) if context.semantic else "",
-                f"Notes:\n{context.notes}" if context.notes else "",
-                # The real date is stated only on request, since it makes every day's prompt a new one.
-                f"Today is {today}." if database.source.clock else "",
-            ),
-        }
+        told = _paragraphs(
+            "\n".join(["Relationships:", *joins]) if joins else "",
+            semantic_text(context.semantic, schema) if context.semantic else "",
+            f"Notes:\n{context.notes}" if context.notes else "",
+            # The real date is stated only on request, since it makes every day's prompt a new one.
+            f"Today is {today}." if database.source.clock else "",
+        )
+        dialect = dialect_named(schema.dialect).title
+        return {"dialect": dialect, "schema": schema_text(schema, context), "today": today, "context": told}
 
     def _examples(self, case: Case, schema: Schema) -> list[str]:
         verified = self._context.semantic.verified if self._context.semantic else ()

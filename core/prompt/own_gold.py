@@ -25,15 +25,11 @@ def examples_for(case: Case, examples: Sequence[Example], schema: Schema) -> lis
     # An imported gold was rewritten for the physical tables, so its original counts as a gold as well.
     originals = [e.sql for e in examples if e.name == case.id or _bare_question(e.question) in questions]
     golds = (*case.golds, *originals)
-    return [
-        example
-        for example in examples
-        if not any(
-            _bare_sql(gold, schema.dialect) in _bare_sql(example.sql, schema.dialect)
-            or same_query(gold, example.sql, schema)
-            for gold in golds
-        )
-    ]
+
+    def holds(sql: str, gold: str) -> bool:
+        return _bare_sql(gold, schema.dialect) in _bare_sql(sql, schema.dialect) or same_query(gold, sql, schema)
+
+    return [example for example in examples if not any(holds(example.sql, gold) for gold in golds)]
 
 
 def without_golds(text: str, case: Case) -> str:

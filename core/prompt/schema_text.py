@@ -28,11 +28,7 @@ def one_line(text: str) -> str:
 
 
 def _table_text(
-    table: TableInfo,
-    schema: Schema,
-    context: Context,
-    remarks: dict[str, str],
-    samples: dict[str, tuple[str, ...]],
+    table: TableInfo, schema: Schema, context: Context, remarks: dict[str, str], samples: dict[str, tuple[str, ...]]
 ) -> str:
     def comment(own: str, *column: str) -> str:
         keys = context_keys(table, *column)
@@ -41,13 +37,10 @@ def _table_text(
         said = "; ".join(filter(None, [one_line(described), sample_text(values) if values else ""]))
         return f"  -- {said}" if said else ""
 
-    parts = [
-        (
-            f"{written(schema, column.name)} {column.type}".strip() + (" NOT NULL" if column.not_null else ""),
-            comment(column.comment, column.name),
-        )
-        for column in table.columns
-    ]
+    parts = []
+    for column in table.columns:
+        declared = f"{written(schema, column.name)} {column.type}".strip() + (" NOT NULL" if column.not_null else "")
+        parts.append((declared, comment(column.comment, column.name)))
     if context.keys:
         parts += [(key, "") for key in _keys(table, schema)]
     lines = [f"  {part}{',' if n < len(parts) else ''}{said}" for n, (part, said) in enumerate(parts, 1)]

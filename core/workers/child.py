@@ -34,13 +34,8 @@ class Child(Channel):
     def __init__(self, module: str, stderr: IO[bytes] | int = subprocess.DEVNULL) -> None:
         # -P keeps the current folder, which may be someone else's suite, off the import path.
         # A session of its own keeps Ctrl-C for the parent, which decides what stops.
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", module, str(os.getpid())],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=stderr,
-            start_new_session=True,
-        )
+        command, pipe = [sys.executable, "-P", "-m", module, str(os.getpid())], subprocess.PIPE
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=stderr, start_new_session=True)
         assert self.process.stdin and self.process.stdout
         super().__init__(self.process.stdout, self.process.stdin)
 

@@ -11,6 +11,8 @@ import os
 import struct
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from sqljury.core.domain.database import Limits, Schema
@@ -33,7 +35,7 @@ IDLE = Work(bytes(16), 0.0, 0.0, 0, 0)
 NO_LIMITS = Limits(seconds=math.inf, memory_mb=2**40)
 
 fatal_work: dict[bytes, QueryFailure] = {}
-_slot: mmap.mmap | None = None
+slot: mmap.mmap | None = None  # set only in a pool's worker
 _current = IDLE
 
 
@@ -45,36 +47,22 @@ class Fatal(Exception):
         self.failure = failure
 
 
-class guarded:
-    """Within a pool's worker, hold the block to `limits`; elsewhere, do nothing.
+@contextmanager
+def guarded(key: str, limits: Limits, grace: float = 0.0) -> Iterator[None]:
+    """Holds the block to `limits` within a pool's worker, and does nothing elsewhere.
 
     Time spent in an inner guard does not count against the outer one. `grace` is extra time, for work
     that normally stops itself at the limit.
     """
-
-    def __init__(self, key: str, limits: Limits, grace: float = 0.0) -> None:
-        self._key = key
-        self._limits = limits
-        self._grace = grace
-
-    def __enter__(self) -> None:
-        if _slot is None:
-            return
-        digest = hashlib.blake2b(self._key.encode(errors="surrogatepass"), digest_size=16).digest()
-        if digest in fatal_work:
-            raise Fatal(fatal_work[digest])
-        self._outer = _current
-        self._began = time.monotonic()
-        seconds = self._limits.seconds
-        _publish(Work(digest, self._began + seconds + self._grace, seconds, self._limits.memory_mb, os.getpid()))
-
-    def __exit__(self, *_: object) -> None:
-        if _slot is None:
-            return
-        outer = self._outer
-        if outer is not IDLE:
-            outer = outer._replace(deadline=outer.deadline + time.monotonic() - self._began)
-        _publish(outer)
+    digest = hashlib.blake2b(key.encode(errors="surrogatepass"), digest_size=16).digest()
+    if digest in fatal_work:
+        raise Fatal(fatal_work[digest])
+    outer, began = _current, time.monotonic()
+    _publish(Work(digest, began + limits.seconds + grace, limits.seconds, limits.memory_mb, os.getpid()))
+    try:
+        yield
+    finally:
+        _publish(outer if outer is IDLE else outer._replace(deadline=outer.deadline + time.monotonic() - began))
 
 
 class GuardedEngine:
@@ -103,19 +91,8 @@ class GuardedEngine:
             self._engine.close()
 
 
-def report_to(slot: mmap.mmap) -> None:
-    global _slot
-    _slot = slot
-
-
-def current_work(slot: mmap.mmap) -> Work | None:
-    """The parent's view. It may catch a write half done, so act only on what is seen twice."""
-    work = Work(*SLOT.unpack(slot[:]))
-    return None if work.digest == IDLE.digest else work
-
-
 def _publish(work: Work) -> None:
     global _current
-    assert _slot is not None
-    _current = work
-    _slot[:] = SLOT.pack(*work)
+    if slot is not None:
+        _current = work
+        slot[:] = SLOT.pack(*work)

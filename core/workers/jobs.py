@@ -6,7 +6,9 @@ which keeps sqlglot and the engines out of the main process.
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar, TypeVarTuple
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
 
 if TYPE_CHECKING:
     from sqljury.core.domain.database import Database, Source, TableInfo
@@ -33,69 +35,23 @@ async def in_worker(pool: "Pool", job: Callable[[*Arguments], T], *arguments: *A
     return await asyncio.wrap_future(pool.submit(job, *arguments))
 
 
-def describe(source: "Source") -> "Database":
-    from sqljury.core.engines.connect import describe
-
-    return describe(source)
+def _job(module: str, function: str) -> Callable[..., Any]:
+    return partial(_call, f"sqljury.core.{module}", function)
 
 
-def has_changed(database: "Database", queries: list[str]) -> bool:
-    from sqljury.core.engines.connect import has_changed
-
-    return has_changed(database, queries)
+def _call(module: str, function: str, *arguments: object) -> Any:
+    return getattr(import_module(module), function)(*arguments)
 
 
-def judge_sql(batch: "Batch") -> "JudgedBatch":
-    from sqljury.core.tasks.sql.judging import judge_batch
-
-    return judge_batch(batch)
-
-
-def judge_one(batch: "Batch") -> "tuple[Verdict, Comparison]":
-    from sqljury.core.tasks.sql.judging import judge_one
-
-    return judge_one(batch)
-
-
-def time_answer(source: "Source", gold: str, answer: str) -> dict[str, float | None]:
-    from sqljury.core.metrics.ves import time_answer
-
-    return time_answer(source, gold, answer)
-
-
-def diagnose(batch: "Batch", verdict: "Verdict") -> "Diagnosis":
-    from sqljury.core.tasks.sql.diagnosing import diagnose_answer
-
-    return diagnose_answer(batch, verdict)
-
-
-def diff(comparison: "Comparison", as_written: bool) -> "SqlDiff":
-    from sqljury.core.tasks.sql.inspecting import diff_of
-
-    return diff_of(comparison, as_written)
-
-
-def layout(comparison: "Comparison") -> "Layout":
-    from sqljury.core.tasks.sql.inspecting import layout_of
-
-    return layout_of(comparison)
-
-
-def tables(comparison: "Comparison") -> "tuple[Table | None, Table | None]":
-    from sqljury.core.tasks.sql.inspecting import tables_of
-
-    return tables_of(comparison)
-
-
-def judge_agent(batch: "Batch") -> "JudgedBatch":
-    from sqljury.core.tasks.agent.judging import judge_batch
-
-    return judge_batch(batch)
-
-
-def run_confined(
-    database: "Database", tables: "tuple[TableInfo, ...]", sql: str, most: int
-) -> "tuple[Table, int, str] | QueryFailure":
-    from sqljury.core.tasks.agent.confine import run_confined
-
-    return run_confined(database, tables, sql, most)
+describe: "Callable[[Source], Database]" = _job("engines.connect", "describe")
+has_changed: "Callable[[Database, list[str]], bool]" = _job("engines.connect", "has_changed")
+judge_sql: "Callable[[Batch], JudgedBatch]" = _job("tasks.sql.judging", "judge_batch")
+judge_one: "Callable[[Batch], tuple[Verdict, Comparison]]" = _job("tasks.sql.judging", "judge_one")
+time_answer: "Callable[[Source, str, str], dict[str, float | None]]" = _job("metrics.ves", "time_answer")
+diagnose: "Callable[[Batch, Verdict], Diagnosis]" = _job("tasks.sql.diagnosing", "diagnose_answer")
+diff: "Callable[[Comparison, bool], SqlDiff]" = _job("tasks.sql.inspecting", "diff_of")
+layout: "Callable[[Comparison], Layout]" = _job("tasks.sql.inspecting", "layout_of")
+tables: "Callable[[Comparison], tuple[Table | None, Table | None]]" = _job("tasks.sql.inspecting", "tables_of")
+judge_agent: "Callable[[Batch], JudgedBatch]" = _job("tasks.agent.judging", "judge_batch")
+run_confined: "Callable[[Database, tuple[TableInfo, ...], str, int], tuple[Table, int, str] | QueryFailure]"
+run_confined = _job("tasks.agent.confine", "run_confined")

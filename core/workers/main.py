@@ -13,7 +13,7 @@ from sqljury.core.workers import child, guard
 
 def main() -> None:
     channel = child.parent()
-    guard.report_to(mmap.mmap(2, guard.SLOT.size))
+    guard.slot = mmap.mmap(2, guard.SLOT.size)
     # Imports and result rows make many objects and no cycles, so looking for garbage often is wasted.
     gc.set_threshold(100_000)
     for module in channel.receive():

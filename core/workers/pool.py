@@ -18,7 +18,7 @@ from sqljury.core.domain.table import QueryFailure
 from sqljury.core.engines.base import out_of_memory, timed_out
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.workers.child import Child
-from sqljury.core.workers.guard import SLOT, Work, current_work
+from sqljury.core.workers.guard import IDLE, SLOT, Work
 
 T = TypeVar("T")
 
@@ -50,7 +50,9 @@ class _Worker:
         return answer
 
     def work(self) -> Work | None:
-        return current_work(self._slot)
+        """Returns the guarded work under way. It may catch a write half done, so act only on what is seen twice."""
+        work = Work(*SLOT.unpack(self._slot[:]))
+        return None if work.digest == IDLE.digest else work
 
     def overrun(self) -> tuple[bytes, QueryFailure] | None:
         now, before = time.monotonic(), self._last_seen
@@ -144,9 +146,8 @@ class Pool:
             try:
                 worker = _Worker(self._modules)
             except OSError as error:
-                raise SqlJuryError(
-                    f"Could not start a process to run SQL: {error}", "Free some memory or disk space."
-                ) from error
+                message = f"Could not start a process to run SQL: {error}"
+                raise SqlJuryError(message, "Free some memory or disk space.") from error
             self._workers.add(worker)
             return worker
 
@@ -190,11 +191,9 @@ class Pool:
             if digest and deaths[digest] >= 2:
                 self._condemn(digest, _KILLED if code == -9 else _CRASHED)
             if deaths[None] >= _UNGUARDED_TRIES:
-                raise SqlJuryError(
-                    f"The process that runs SQL died {_UNGUARDED_TRIES} times in a row "
-                    f"(exit code {code}). {last_words}".strip(),
-                    "Check that the machine has memory to spare and that nothing is killing the process.",
-                )
+                message = f"The process that runs SQL died {_UNGUARDED_TRIES} times in a row (exit code {code})."
+                hint = "Check that the machine has memory to spare and that nothing is killing the process."
+                raise SqlJuryError(f"{message} {last_words}".strip(), hint)
 
     def _condemn(self, digest: bytes, failure: QueryFailure) -> None:
         with self._lock:

@@ -4,7 +4,7 @@ import asyncio
 import os
 import tempfile
 from collections import deque
-from collections.abc import Container, Coroutine, Iterator, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -35,21 +35,17 @@ Wanted = list[tuple[Column, list[Case]]]
 
 def missing(state: State, only: str | None = None) -> Wanted:
     rows = [state.rows[only]] if only else state.rows.values()
-    return _wanted(state, [(row.case, row.answers.keys()) for row in rows])
+    return _wanted(state, lambda model: [row.case for row in rows if model not in row.answers])
 
 
 def unreachable(state: State) -> Wanted:
-    settled = [
-        (row.case, {model for model in state.models if not (model in row.answers and row.answers[model].fault)})
-        for row in state.rows.values()
-    ]
-    return _wanted(state, settled)
+    rows = state.rows.values()
+    return _wanted(state, lambda model: [r.case for r in rows if model in r.answers and r.answers[model].fault])
 
 
-def _wanted(state: State, settled: Sequence[tuple[Case, Container[str]]]) -> Wanted:
+def _wanted(state: State, cases_of: Callable[[str], list[Case]]) -> Wanted:
     columns = [column for column in state.plan.columns if column.profile.kind is not ModelKind.PREDICTIONS]
-    wanted = [(column, [case for case, done in settled if column.name not in done]) for column in columns]
-    return [(column, cases) for column, cases in wanted if cases]
+    return [(column, cases) for column in columns if (cases := cases_of(column.name))]
 
 
 async def require_prices(profiles: Sequence[Profile], caller: Caller) -> None:

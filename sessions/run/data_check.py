@@ -33,12 +33,7 @@ class DataCheck:
         """
         databases = self._named(names)
         consent.require((database.source for database in databases), self._session.state.plan)
-        doubted = [
-            database
-            for database in databases
-            if (servers and database.source.is_url)
-            or self._file_states.get(_key(database)) != file_state(database.source)
-        ]
+        doubted = [each for each in databases if (servers and each.source.is_url) or self._is_touched(each)]
         for found in await asyncio.gather(*(self._check(each, pool) for each in doubted), return_exceptions=True):
             if found:
                 raise found
@@ -51,6 +46,9 @@ class DataCheck:
             found = await work()
             if all(file_state(source) == then for source, then in before):
                 return found
+
+    def _is_touched(self, database: Database) -> bool:
+        return self._file_states.get(_key(database)) != file_state(database.source)
 
     def _named(self, names: Iterable[str]) -> list[Database]:
         plan = self._session.state.plan

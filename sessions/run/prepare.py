@@ -52,14 +52,9 @@ def refuse_garbled_names(options: RunOptions) -> None:
 
 
 def chosen_profiles(options: RunOptions, config: Config) -> tuple[Profile, ...]:
-    return resolve_profiles(
-        options.models,
-        Config(config.profiles | {name: function_profile(name) for name in options.functions}),
-        api_base=options.api_base,
-        key_env=options.key_env,
-        concurrency=options.concurrency,
-        sampling=options.sampling,
-    )
+    config = Config(config.profiles | {name: function_profile(name) for name in options.functions})
+    given = {name: getattr(options, name) for name in ("api_base", "key_env", "concurrency", "sampling")}
+    return resolve_profiles(options.models, config, **given)
 
 
 def chosen_suite(options: RunOptions, profiles: Sequence[Profile]) -> Suite:
@@ -67,10 +62,8 @@ def chosen_suite(options: RunOptions, profiles: Sequence[Profile]) -> Suite:
     from sqljury.suites.format.context import load_context, load_prompt, with_context
     from sqljury.suites.format.load import load_suite
 
-    encoding = options.encoding
-    suite = load_suite(
-        options.suite, language=options.language, encoding=encoding, data_elsewhere=bool(options.database.database)
-    )
+    encoding, elsewhere = options.encoding, bool(options.database.database)
+    suite = load_suite(options.suite, language=options.language, encoding=encoding, data_elsewhere=elsewhere)
     if not suite.cases:
         from sqljury.suites.checks.loading import with_cases
 

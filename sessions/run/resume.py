@@ -87,9 +87,8 @@ def read_again(state: State, path: Path) -> tuple[Suite, FileChanges]:
     run = state.plan.suite
     suite = load_suite(path, language=run.language, encoding=run.encoding, data_elsewhere=True)
     if suite.kind != run.kind or not (changes := _file_changes(state, suite)).shared:
-        raise SqlJuryError(
-            f"{path} has no question of this session.", "Name the suite that was run, or start a new run."
-        )
+        hint = "Name the suite that was run, or start a new run."
+        raise SqlJuryError(f"{path} has no question of this session.", hint)
     return suite, changes
 
 
@@ -133,6 +132,4 @@ def _told(changes: FileChanges, suite: Suite) -> Iterator[str]:
         yield f"{suite.path} has no new gold, label or rule for these questions."
     for conflict in changes.conflicts:
         yield f"{conflict}, so the file's replaces this session's edit."
-    for why, ids in changes.left.items():
-        if ids:
-            yield f"{_LEFT[why]}: {listed(ids, _MOST_NAMED)}."
+    yield from (f"{_LEFT[why]}: {listed(ids, _MOST_NAMED)}." for why, ids in changes.left.items() if ids)

@@ -229,12 +229,9 @@ class Runner:
 
     def _waiting(self, row: GridRow) -> CaseAnswers:
         settled = {model: v for model, v in row.verdicts.items() if v.outcome is not Outcome.DATABASE_ERROR}
-        return CaseAnswers(
-            row.case,
-            self.session.state.rules_for(row.case),
-            {model: answer for model, answer in row.answers.items() if model not in settled},
-            {model: row.answers[model].sql or "" for model, v in settled.items() if v.result and not v.custom_ex},
-        )
+        answers = {model: answer for model, answer in row.answers.items() if model not in settled}
+        failed = {model: row.answers[model].sql or "" for model, v in settled.items() if v.result and not v.custom_ex}
+        return CaseAnswers(row.case, self.session.state.rules_for(row.case), answers, failed)
 
 
 def _left_open(row: GridRow) -> list[Verdict]:

@@ -135,18 +135,15 @@ class Drafter:
         if last and last.sql and not last.corrects and (error := await self._checker.error_of(draft, last.sql)):
             said = {"role": "assistant", "content": f"```sql\n{last.sql}\n```"}
             answer = {"role": "user", "content": _SEND_BACK.format(error=error)}
-            await self._attempt(
-                caller, key, profile, replace(request, messages=(*request.messages, said, answer)), corrects=True
-            )
+            again = replace(request, messages=(*request.messages, said, answer))
+            await self._attempt(caller, key, profile, again, corrects=True)
 
     async def _attempt(self, caller: Caller, key: str, profile: Profile, request: Request, *, corrects: bool) -> None:
         if reply := await self._ask(caller, profile, request):
             # What is left of a query that was cut off may run, and be wrong.
-            sql = "" if reply.truncated else extract_sql(reply.text) or ""
+            sql = "" if reply.truncated else (extract_sql(reply.text) or "").encode(errors="replace").decode()
             cut_at = _token_limit(profile) if reply.truncated else None
-            attempt = SqlReply(
-                profile.name, reply.text, sql.encode(errors="replace").decode(), corrects, cut_at, reply.usage
-            )
+            attempt = SqlReply(profile.name, reply.text, sql, corrects, cut_at, reply.usage)
             self.file.change(key, attempts=(*self.file.drafts[key].attempts, attempt))
 
 

@@ -105,9 +105,8 @@ class DraftFile:
     def __init__(self, suite: Suite) -> None:
         if suite.builtin or not suite.has.golds:
             what = "is built in" if suite.builtin else f"is a suite of the kind {suite.kind}"
-            raise SqlJuryError(
-                f"{suite.id} {what}, and takes no drafts.", "Begin your own with `sqljury init DATABASE`."
-            )
+            hint = "Begin your own with `sqljury init DATABASE`."
+            raise SqlJuryError(f"{suite.id} {what}, and takes no drafts.", hint)
         self.path = Path(suite.path).with_suffix(".drafts.jsonl")
         self.drafts: dict[str, Draft] = {}
         self.proposals = 0

@@ -41,10 +41,7 @@ _LANGUAGES = {"en": "English", "ja": "Japanese"}
 _EARLIER_SHOWN = 100
 _SHORTEST, _LONGEST = 6, 500
 _BULLET = re.compile(r"^[\s>#*•・-]*(?:(?:Q|Question ?)?\d{1,3}(?:[.):]\s|[、．）]))?[\s*]*", re.IGNORECASE)
-_LABEL = re.compile(
-    rf"[\s*\[(]*({'|'.join(DIFFICULTIES + TYPES)}|time series)[*\])]*\s*[|｜:,/–-][\s*]*",
-    re.I,
-)
+_LABEL = re.compile(rf"[\s*\[(]*({'|'.join(DIFFICULTIES + TYPES)}|time series)[*\])]*\s*[|｜:,/–-][\s*]*", re.I)
 _NOT_A_QUESTION = re.compile(r"^(select|with)\b.*\bfrom\b.*[^?？.]$|^SELECT\b|^(<|\.\.\.|…)|^question\W*$|^[-:|\s]*$")
 _OFFER = re.compile(r"(would|do) you (like|want|need)|shall i|any(thing| other)|let me|how can i", re.IGNORECASE)
 _ASKS = re.compile(r"([?？]|(ください|ですか|ますか)。?)$|^(what|which|who|how|show|list|find|count)\b.*[^:]$", re.I)
@@ -129,9 +126,8 @@ def _from_line(line: str) -> Proposed | None:
 
 
 def _labelled(question: str, labels: list[str]) -> Proposed:
-    difficulty, kind = (
-        next((name for name in map(_label, labels) if name in known), None) for known in (DIFFICULTIES, TYPES)
-    )
+    names = list(map(_label, labels))
+    difficulty, kind = (next((name for name in names if name in known), None) for known in (DIFFICULTIES, TYPES))
     return Proposed(re.sub(r'^"([^"]*)",?$', r"\1", " ".join(question.split())), difficulty, kind)
 
 
@@ -169,6 +165,5 @@ class KnownQuestions:
 
 def _gist(question: str) -> tuple[str, ...]:
     words = _WORD.findall(unicodedata.normalize("NFKC", question).casefold())
-    return tuple(
-        sorted({re.sub(r"ies$", "y", word).removesuffix("s") for word in words if not _FILLER.fullmatch(word)})
-    )
+    stems = {re.sub(r"ies$", "y", word).removesuffix("s") for word in words if not _FILLER.fullmatch(word)}
+    return tuple(sorted(stems))

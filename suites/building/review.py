@@ -54,7 +54,8 @@ class ReviewQueue:
 
     def reword(self, draft: Draft, question: str) -> None:
         others = [d.case for d in self._file.drafts.values() if d.key != draft.key and d.status is not Status.REJECTED]
-        if question_key(question) in _questions([*self._suite.cases, *others]):
+        asked = (text for case in (*self._suite.cases, *others) for text in (case.question, *case.translations))
+        if question_key(question) in map(question_key, asked):
             raise SqlJuryError("Another case or draft already asks this.")
         self._change(draft, question=question.strip())
 
@@ -84,21 +85,14 @@ class ReviewQueue:
         suite = load_suite(self._suite.path, encoding=self._suite.encoding)  # it may have been edited meanwhile
         # A crash may have come between writing the suite and noting that it was written.
         there = {(case.question, gold) for case in suite.cases for gold in case.golds}
-        number = max(
-            (int(match[1]) for case in suite.cases if (match := re.fullmatch(r"q(\d{1,9})", case.id))), default=0
-        )
+        numbers = [int(case.id[1:]) for case in suite.cases if re.fullmatch(r"q\d{1,9}", case.id)]
+        first = max(numbers, default=0) + 1
         added: list[Case] = []
         for draft in accepted:
             if draft.gold and (draft.question, draft.gold.sql.strip()) not in there:
-                added.append(
-                    replace(
-                        draft.case,
-                        id=f"q{number + len(added) + 1:02}",
-                        golds=(draft.gold.sql,),
-                        database=draft.database if draft.database in suite.sources else next(iter(suite.sources), ""),
-                        drafted_by=next(iter(draft.gold.models), None),
-                    )
-                )
+                database = draft.database if draft.database in suite.sources else next(iter(suite.sources), "")
+                case = replace(draft.case, id=f"q{first + len(added):02}", database=database)
+                added.append(replace(case, golds=(draft.gold.sql,), drafted_by=next(iter(draft.gold.models), None)))
         plan = plan_write_back(suite, [*suite.cases, *added])
         if plan.conflicts:
             raise SqlJuryError(f"{suite.path} changed while it was being written: {plan.conflicts[0]}.")
@@ -108,7 +102,3 @@ class ReviewQueue:
     def _change(self, draft: Draft, **fields: object) -> None:
         self._file.change(draft.key, **fields)
         self._undo.append((draft.key, {name: getattr(draft, name) for name in fields}))
-
-
-def _questions(cases: list[Case]) -> set[str]:
-    return {question_key(text) for case in cases for text in (case.question, *case.translations)}

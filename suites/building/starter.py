@@ -36,9 +36,8 @@ def refuse_taken(suite: Path) -> None:
     require_yaml(suite)
     for path in (suite, context_path(suite)):
         if path.exists():
-            raise SqlJuryError(
-                f"{path} already exists, and nothing was written.", "Give the suite another name with -o."
-            )
+            hint = "Give the suite another name with -o."
+            raise SqlJuryError(f"{path} already exists, and nothing was written.", hint)
 
 
 def write_starter(suite: Path, database: Database, pool: Pool, sampled: tuple[str, ...] = ()) -> list[str]:
@@ -64,10 +63,9 @@ def write_starter(suite: Path, database: Database, pool: Pool, sampled: tuple[st
 
 def overview(database: Database) -> list[str]:
     """In a worker: lines that show each table as it was loaded, so that a wrong header or type is seen at once."""
-    counts, titles, lines = row_counts(database), skipped_titles(database.source), []
+    titles, lines = skipped_titles(database.source), []
     for table in database.schema.tables:
-        name = name_of(table)
-        size = counted(counts[name], "row") if name in counts else "view" if table.is_view else "table"
+        name, size = name_of(table), _size(table, database)
         lines += [f"{name}: {size}", "  " + ", ".join(f"{c.name} {c.type}".strip() for c in table.columns)]
         lines += [f"  Skipped above the header: {title}" for title in titles.get(name, ())]
     return lines
@@ -95,15 +93,13 @@ def sample_values(database: Database, asked: tuple[str, ...]) -> dict[str, tuple
     return samples
 
 
-def row_counts(database: Database) -> dict[str, int]:
-    """The number of rows in each table. Views and a server's tables are left out: counting may be slow or billed."""
-    counts = {}
-    for table in database.schema.tables:
-        if not table.is_view and not database.source.is_url:
-            found = connect(database.source).run(_from(table, "COUNT(*)").sql(database.schema.dialect))
-            if isinstance(found, Table):
-                counts[name_of(table)] = int(str(found.rows[0][0]))
-    return counts
+def _size(table: TableInfo, database: Database) -> str:
+    """Counts a table's rows, but not those of a view or on a server, where counting may be slow or billed."""
+    if not table.is_view and not database.source.is_url:
+        found = connect(database.source).run(_from(table, "COUNT(*)").sql(database.schema.dialect))
+        if isinstance(found, Table):
+            return counted(int(str(found.rows[0][0])), "row")
+    return "view" if table.is_view else "table"
 
 
 def name_of(table: TableInfo) -> str:

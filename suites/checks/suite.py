@@ -39,18 +39,15 @@ def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> lis
     findings += unknown_names(suite.context, databases.values(), context_line)
     if unversioned_change(suite):
         cause = f"The suite has changed since version {suite.version} was first run, so runs of it do not compare."
-        findings.append(
-            Finding("unversioned change", cause, f"Write `version: {suite.version + 1}`.", line=version_line)
-        )
+        fix = f"Write `version: {suite.version + 1}`."
+        findings.append(Finding("unversioned change", cause, fix, line=version_line))
     found = {(name, gold): its_own for name, job in jobs for gold, its_own in job.result().items()}
     for case, line in zip(suite.cases, lines, strict=True):
         golds = _golds(case)
         for number, gold in enumerate(golds, 1):
             which = f"Gold {number}: " if len(golds) > 1 else ""
-            findings += [
-                replace(finding, cause=which + finding.cause, case=case.id, line=line)
-                for finding in found.get((case.database, gold), ())
-            ]
+            for finding in found.get((case.database, gold), ()):
+                findings.append(replace(finding, cause=which + finding.cause, case=case.id, line=line))
     return sorted(findings, key=lambda finding: finding.line)
 
 

@@ -10,14 +10,7 @@ from sqljury.core.tasks.sql.results import QueryRunner
 from sqljury.suites.checks.gold import Finding, Gold
 
 _FIX = "Pin the date with `clock:` in the suite, or write the date in the question and the query."
-_NODES = (
-    exp.CurrentDate,
-    exp.CurrentDatetime,
-    exp.CurrentTime,
-    exp.CurrentTimestamp,
-    exp.Localtime,
-    exp.Localtimestamp,
-)
+_NODES = exp.CurrentDate, exp.CurrentDatetime, exp.CurrentTime, exp.CurrentTimestamp, exp.Localtime, exp.Localtimestamp
 _CLOCK_FUNCTIONS = {
     "now", "today", "ago", "getdate", "sysdate", "curdate", "get_current_time", "get_current_timestamp",
     "current_localtime", "current_localtimestamp", "clock_timestamp", "statement_timestamp", "transaction_timestamp",

@@ -8,16 +8,8 @@ from msgspec.structs import replace
 from sqljury.core.domain.suite import Case
 
 # Each field that a person can edit, with its key in the file.
-KEYS = {
-    "golds": "gold",
-    "difficulty": "difficulty",
-    "type": "type",
-    "tags": "tags",
-    "ordered": "ordered",
-    "rules_off": "rules_off",
-    "rules_on": "rules_on",
-    "drafted_by": "drafted_by",
-}
+_SAME_IN_FILE = ("difficulty", "type", "tags", "ordered", "rules_off", "rules_on", "drafted_by")
+KEYS = {"golds": "gold"} | {name: name for name in _SAME_IN_FILE}
 
 
 @dataclass

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import yaml
+from msgspec.structs import asdict
 
 from sqljury.core.domain.suite import Case
 from sqljury.core.files.yaml_values import as_value
@@ -13,20 +14,10 @@ _NO_FOLDING = 2**30
 
 def case_values(case: Case, shared_database: str | None) -> dict[str, object]:
     """The case's keys in the file, without those that say nothing."""
-    values: dict[str, object] = {
-        "id": case.id,
-        "question": case.question,
-        "evidence": case.evidence,
-        "gold": case.golds[0] if len(case.golds) == 1 else list(case.golds),
-        "difficulty": case.difficulty,
-        "type": case.type,
-        "tags": case.tags,
-        "ordered": case.ordered,
-        "rules_off": case.rules_off,
-        "rules_on": case.rules_on,
-        "database": "" if case.database == shared_database else case.database,
-        "drafted_by": case.drafted_by,
-    }
+    names = ("id", "question", "evidence", "gold", "difficulty", "type", "tags", "ordered", "rules_off", "rules_on")
+    fields = asdict(case) | {"gold": case.golds[0] if len(case.golds) == 1 else list(case.golds)}
+    fields["database"] = "" if case.database == shared_database else case.database
+    values = {name: fields[name] for name in (*names, "database", "drafted_by")}
     return {key: value for key, value in values.items() if value or value is False}
 
 

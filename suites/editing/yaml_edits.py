@@ -12,7 +12,7 @@ from sqljury.core.files.yaml_values import compose, is_json
 from sqljury.suites.editing.suite_text import indented, yaml_text
 
 _ALIAS = re.compile(r"\s*:\s*\*[^\s,\]}]+")
-_LINE_REST = re.compile(r"[^\r\n]*")
+_LINE_END = re.compile(r"[\r\n]")
 _COMMENT_LINE = re.compile(r"\s*\n( *)#[^\r\n]*")
 _COMMENT = re.compile(r"[ \t]*#[^\r\n]*")
 
@@ -107,7 +107,7 @@ class YamlEdits:
         for scalar in () if _is_alias(key, value) else _scalars(value):
             start = scalar.start_mark.index
             if start >= offset:
-                yield from self._comments_in(offset, self._line_end(start) if _is_block(scalar) else start)
+                yield from self._comments_in(offset, self._line_end(start) if scalar.style in ("|", ">") else start)
                 offset = self._end(None, scalar)
         yield from self._comments_in(offset, end)
 
@@ -141,8 +141,7 @@ class YamlEdits:
         return self._text.rfind("\n", 0, offset) + 1
 
     def _line_end(self, offset: int) -> int:
-        rest = _LINE_REST.match(self._text, offset)
-        return rest.end() if rest else offset
+        return found.start() if (found := _LINE_END.search(self._text, offset)) else len(self._text)
 
 
 def entry(mapping: yaml.Node, name: str) -> tuple[yaml.Node, yaml.Node] | None:
@@ -156,10 +155,6 @@ def _is_removable(mapping: yaml.Node, key: yaml.Node) -> bool:
 
 def _is_flow(node: yaml.Node) -> bool:
     return isinstance(node, yaml.CollectionNode) and bool(node.flow_style)
-
-
-def _is_block(scalar: yaml.ScalarNode) -> bool:
-    return scalar.style in ("|", ">")
 
 
 def _is_alias(key: yaml.Node, value: yaml.Node) -> bool:

@@ -55,10 +55,6 @@ class DocumentEntry(Section):
     text: Translated[Text] = Field(min_length=1)
 
 
-class DocumentsFile(RootModel[list[DocumentEntry]]):
-    pass
-
-
 T = TypeVar("T")
 
 
@@ -145,7 +141,7 @@ class _Reader:
         self._needs[name.casefold()] = Need(name)
         file = self._file.open(search.documents, (*at, "documents"))
         documents = []
-        for position, written in enumerate(file.parse(DocumentsFile).root):
+        for position, written in enumerate(file.parse(RootModel[list[DocumentEntry]]).root):
             if written.id in self._homes:
                 cause = f"the id {written.id!r} is used in {self._homes[written.id]} already."
                 raise file.error((position, "id"), cause, "Give each document an id of its own.")

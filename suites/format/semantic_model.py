@@ -1,9 +1,8 @@
 """Snowflake's file for a semantic model or a semantic view, and the synonyms that it holds."""
 
 import re
-from typing import ClassVar
 
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from sqljury.core.domain.context import Example, LogicalTable, Relationship, SemanticModel, Term
 from sqljury.core.errors import suggestion
@@ -11,9 +10,8 @@ from sqljury.suites.format.file import Section, Text
 from sqljury.suites.format.opened_file import OpenedFile
 
 
-class _Entry(Section):
-    # Snowflake adds keys often, and real files carry many that mean nothing to a prompt.
-    model_config: ClassVar[ConfigDict] = ConfigDict(extra="ignore")
+class _Entry(Section, extra="ignore"):
+    """Ignores unknown keys: Snowflake adds keys often, and real files carry many that mean nothing to a prompt."""
 
 
 class _Named(_Entry):
@@ -98,16 +96,14 @@ def semantic_model_from(file: OpenedFile) -> SemanticModel:
                 at = ("relationships", position, key)
                 raise file.error(at, f"the model has no table named {name!r}.", suggestion(name, names))
     for_sql = model.module_custom_instructions.sql_generation if model.module_custom_instructions else ""
+    verified = enumerate(model.verified_queries, 1)
     return SemanticModel(
         name=model.name,
         tables=tuple(map(_table, model.tables)),
         description=model.description,
         instructions="\n".join(filter(None, [model.custom_instructions, for_sql])),
         relationships=tuple(map(_relationship, model.relationships)),
-        verified=tuple(
-            Example(query.question, query.sql, query.name or f"verified_{position}")
-            for position, query in enumerate(model.verified_queries, 1)
-        ),
+        verified=tuple(Example(one.question, one.sql, one.name or f"verified_{number}") for number, one in verified),
         metrics=tuple(_term("metric", term) for term in model.metrics),
     )
 

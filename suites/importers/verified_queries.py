@@ -131,10 +131,9 @@ def _named(value: exp.Expr, name: exp.Identifier) -> exp.Expr:
 
 
 def _physical(table: LogicalTable, schema: Schema) -> TableInfo:
-    physical = physical_table(table, schema)
-    if physical is None:
-        raise SqlJuryError(f"the database has no table {table.table}")
-    return physical
+    if physical := physical_table(table, schema):
+        return physical
+    raise SqlJuryError(f"the database has no table {table.table}")
 
 
 def _table(physical: TableInfo, alias: str, schema: Schema) -> exp.Table:

@@ -142,15 +142,10 @@ def _spider_rows(text: str, path: Path, suite: Suite) -> list[Row]:
     known = {name for source in suite.sources.values() for name in short_names(source)}
     # A tab may be mere spacing in a query, unless every line ends in one and a word.
     named = all(tab and re.fullmatch(r"[\w.-]+", name) for _, tab, name in tails if name) and len(lines) > 1
-    rows = [
-        Row(
-            f"{path}, line {number}",
-            {"sql": sql.strip(), "database": name}
-            if tab and (named or name in known)
-            else {"sql": line.strip(), "database": ""},
-        )
-        for number, (line, (sql, tab, name)) in enumerate(zip(lines, tails, strict=True), 1)
-    ]
+    rows = []
+    for number, (line, (sql, tab, name)) in enumerate(zip(lines, tails, strict=True), 1):
+        sql, name = (sql, name) if tab and (named or name in known) else (line, "")
+        rows.append(Row(f"{path}, line {number}", {"sql": sql.strip(), "database": name}))
     for above, row in pairwise(row for row in rows if row.cells["sql"]):
         if _continues(above.cells["sql"], row.cells["sql"]):
             hint = "Put each query on one line, or use JSON Lines with `case` and `sql`."

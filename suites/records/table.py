@@ -24,26 +24,13 @@ QUESTION = (
     *("問題文", "質問内容", "問い合わせ", "問い"),
 )
 _RIGHT = ("gold", "expected", "正解", "golden", "ground_truth", "gt", "reference", "correct", "target", "true", "期待")
-GOLD = (
-    "gold",
-    *_of_sql(*_RIGHT, "verified", "期待する", "期待される", "想定", "模範", "正答"),
-    *_RIGHT[1:],
-    "模範解答",
-)
+_RIGHT_BEFORE_SQL = (*_RIGHT, "verified", "期待する", "期待される", "想定", "模範", "正答")
+GOLD = ("gold", *_of_sql(*_RIGHT_BEFORE_SQL), *_RIGHT[1:], "模範解答")
 _MADE = ("prediction", "predicted", "pred", "predict", "generated", "予測", "生成")
 ANSWER = (*_MADE, *_of_sql(*_MADE, "gen", "model", "llm", "モデル"))
 # These name the gold in a file of questions, and the answer in a file of answers.
-EITHER = (
-    "sql",
-    "query",
-    "sql_query",
-    "SQL文",
-    "クエリ",
-    *_of_sql("回答", "answer", "output", "出力"),
-    "回答",
-    "answer",
-)
-
+_ANSWERING = ("回答", "answer", "output", "出力")
+EITHER = ("sql", "query", "sql_query", "SQL文", "クエリ", *_of_sql(*_ANSWERING), "回答", "answer")
 
 # For each field, the names that mean it, the surest first.
 Headers = Mapping[str, Sequence[str]]
@@ -103,11 +90,8 @@ class Table:
         """The text of these columns."""
         found = {field: column for field, column in columns.items() if column is not None}
         return [
-            Row(
-                place,
-                {field: text_of(record[at], place, self.names[at]) for field, at in found.items() if at in record},
-            )
-            for place, record in self.records
+            Row(place, {field: text_of(cells[at], place, self.names[at]) for field, at in found.items() if at in cells})
+            for place, cells in self.records
         ]
 
 

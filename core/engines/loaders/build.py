@@ -21,9 +21,8 @@ _CLOCK = re.compile(r"\b(?:now|today|age|ago)\W*\(|'now'|current_|localtime|tran
 
 def built_database(source: Source) -> Path:
     # Another clock builds a script again only if the script reads it. The start of a run never does.
-    reads_clock = (
-        source.clock and kind_of(Path(source.location)) is LocalKind.SCRIPT and _CLOCK.search(read_script(source))
-    )
+    has_clock = source.clock and kind_of(Path(source.location)) is LocalKind.SCRIPT
+    reads_clock = has_clock and _CLOCK.search(read_script(source))
     key = digest_of([_RECIPE, content_digest(source), source.clock if reads_clock else None, source.timezone])
     target = home_folder("databases") / f"{key}.db"
     if target.exists():
@@ -76,15 +75,11 @@ def _build(source: Source, target: Path, limits: Limits) -> None:
                 _build_script(source, target)
         target.with_name(_TITLES).write_text(json.dumps(titles), "utf-8")
     except Fatal as fatal:
-        raise SqlJuryError(
-            f"{source.location} could not be loaded. {fatal.failure.message}",
-            "Load it into a database file yourself, and name that file.",
-        ) from None
+        hint = "Load it into a database file yourself, and name that file."
+        raise SqlJuryError(f"{source.location} could not be loaded. {fatal.failure.message}", hint) from None
     except duckdb.Error as error:
-        raise SqlJuryError(
-            f"{source.location} could not be loaded: {duckdb_sandbox.explain(error)[0]}",
-            f"Check that there is room in {target.parent.parent}.",
-        ) from None
+        message = f"{source.location} could not be loaded: {duckdb_sandbox.explain(error)[0]}"
+        raise SqlJuryError(message, f"Check that there is room in {target.parent.parent}.") from None
 
 
 def _build_script(source: Source, target: Path) -> None:
