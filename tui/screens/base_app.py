@@ -28,6 +28,7 @@ T = TypeVar("T")
 A = TypeVar("A")
 
 _SECONDS_TO_READ = 1.0
+_QUITTING = "Quit. Everything is saved already"
 
 
 class KeyApp(App[T]):
@@ -37,9 +38,7 @@ class KeyApp(App[T]):
         Binding("ctrl+t", "flip_theme", "theme", show=False, tooltip="Flip between the light and the dark theme"),
         # A dialog keeps all but priority keys from the app.
         Binding("ctrl+c", "copy_selection", show=False, priority=True),
-        Binding(
-            "ctrl+c,ctrl+q", "quit", "quit", show=False, priority=True, tooltip="Quit. Everything is saved already"
-        ),
+        Binding("ctrl+c,ctrl+q", "quit", "quit", show=False, priority=True, tooltip=_QUITTING),
     ]
 
     def __init__(self) -> None:
@@ -66,8 +65,7 @@ class KeyApp(App[T]):
             raise SystemExit(self.return_code)
 
     async def on_event(self, event: events.Event) -> None:
-        is_typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
-        if not is_typed:
+        if not isinstance(event, events.Key | events.Paste) or event.is_forwarded:
             await super().on_event(event)
             return
         # An error that has been read should not go on covering the screen.
@@ -87,8 +85,7 @@ class KeyApp(App[T]):
         self.push_screen(dialog, answered)
 
     def say(self, message: str) -> None:
-        screens = [screen for screen in self.screen_stack if isinstance(screen, KeyScreen)]
-        if screens:
+        if screens := [screen for screen in self.screen_stack if isinstance(screen, KeyScreen)]:
             screens[-1].say(message)
 
     def warn(self, warning: str) -> None:
@@ -110,6 +107,9 @@ class KeyApp(App[T]):
     def state_changed(self) -> None:
         if self.screen_stack and isinstance(self.screen, KeyScreen) and self.screen.is_mounted:
             self.screen.state_changed()
+
+    def on_lines_chosen(self) -> None:
+        self.simulate_key("enter")
 
     def action_copy_selection(self) -> None:
         """Copies and deselects the selected text, so that the same key next quits. With none, it quits now."""

@@ -137,9 +137,6 @@ class Choose(Dialog[T]):
     def action_choose(self) -> None:
         self.dismiss(self.options[self.list.cursor].value if self.options else None)
 
-    def on_lines_chosen(self) -> None:
-        self.action_choose()
-
     def on_lines_moved(self) -> None:
         self.list.redraw()
 

@@ -24,9 +24,10 @@ from sqljury.tui.render.console import plain
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.dialogs import AskText
 from sqljury.tui.screens.open_session import SessionsApp
-from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.widgets.lines import Caption, Lines
 
 _MOST_SESSIONS = 30
+_TITLE = Text.assemble((" sqljury", "bold"), "  Judge text-to-SQL on your data")
 
 
 class _Choice(NamedTuple):
@@ -52,8 +53,7 @@ class HomeScreen(KeyScreen[None]):
         self._starting = False
 
     def compose(self) -> ComposeResult:
-        title = Lines(lambda *_: [Text.assemble((" sqljury", "bold"), "  Judge text-to-SQL on your data")], id="title")
-        title.can_focus = False
+        title = Caption(lambda *_: [_TITLE], id="title")
         yield from (title, self._list, KeyHints())
 
     async def on_screen_resume(self) -> None:
@@ -62,9 +62,6 @@ class HomeScreen(KeyScreen[None]):
 
     def on_lines_moved(self) -> None:
         self._list.redraw()
-
-    def on_lines_chosen(self) -> None:
-        self.action_choose()
 
     def action_choose(self) -> None:
         if self._choices and not self._starting:
@@ -75,7 +72,7 @@ class HomeScreen(KeyScreen[None]):
         return [
             *(_Choice("Demo", kind, text, partial(self._demo, kind)) for kind, text in DEMOS.items()),
             *(_Choice("Run", name, note, partial(self._ask_models, name)) for name, note in suites_nearby().items()),
-            _Choice("Run", "another suite…", "", self._ask_suite),
+            _Choice("Run", "another suite…", "", lambda: self._jury.ask(AskText("The suite's file"), self._ask_models)),
             *(_Choice("Open", p.stem, describe(p), partial(self._open, p)) for p in stored_paths()[:_MOST_SESSIONS]),
         ]
 
@@ -92,9 +89,6 @@ class HomeScreen(KeyScreen[None]):
 
     def _demo(self, kind: str) -> None:
         self._launch(lambda pool: prepare_demo(pool, kind, None, SECONDS_FOR_A_REPLY))
-
-    def _ask_suite(self) -> None:
-        self._jury.ask(AskText("The suite's file"), self._ask_models)
 
     def _ask_models(self, suite: str, typed: str = "") -> None:
         def chosen(text: str) -> None:

@@ -31,3 +31,10 @@ LABELS = [
 def unhinted(binding: Binding) -> Binding:
     """Returns the binding without its hint, for a screen whose last line has no room."""
     return replace(binding, show=False)
+
+
+def sideways(action: str, thing: str) -> list[Binding]:
+    """Returns left and right as one hint and one line of help."""
+    about = f"The previous or the next {thing} (also h and l)"
+    left = Binding("left,h", f"{action}(-1)", thing, key_display="←→", tooltip=about)
+    return [left, Binding("right,l", f"{action}(1)", show=False)]

@@ -89,13 +89,12 @@ class OpenSession:
 
     def run(self, work: AskFor) -> None:
         self.runner.pool.start(jobs.JUDGING)
-        self.spawn(self._run(work))
+        # The title says whether the models are still being asked.
+        self.spawn(self.runner.run(work)).add_done_callback(lambda _: self._changed.set())
 
-    def edit(self, edit: Edited, then: Callable[[], object] | None = None) -> None:
+    def edit(self, edit: Edited | None, then: Callable[[], object] | None = None) -> None:
+        """Makes an edit or, given None, takes back the last."""
         self.spawn(self._edit(edit, then))
-
-    def undo(self) -> None:
-        self.spawn(self._edit(None, None))
 
     def diagnose(self, row: GridRow, model: str) -> None:
         """Starts on the answer in view, as soon as the search before it has ended."""
@@ -119,10 +118,6 @@ class OpenSession:
             self.activity = "diagnosing"
             self.spawn(work())
             self._changed.set()
-
-    async def _run(self, work: AskFor) -> None:
-        await self.runner.run(work)
-        self._changed.set()  # the title says whether the models are still being asked
 
     async def _edit(self, edit: Edited | None, then: Callable[[], object] | None) -> None:
         def saved(made: Edited) -> None:

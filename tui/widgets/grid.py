@@ -116,9 +116,8 @@ class Grid(Lines):
         if has_ex:
             yield self._score("EX", [(t, t.ex) for t in tallies], strict)
         if any(t.overrides for t in tallies):
-            yield self._labelled(
-                Text("reviewed", "dim"), [Text(t.share(Measure.REVIEWED).as_whole_percent) for t in tallies]
-            )
+            shares = [Text(t.share(Measure.REVIEWED).as_whole_percent) for t in tallies]
+            yield self._labelled(Text("reviewed", "dim"), shares)
         if any(t.unjudged for t in tallies):
             style = colour("warning", self.dark)
             yield self._labelled(Text("not judged", style), [Text(str(t.unjudged or ""), style) for t in tallies])
@@ -139,9 +138,8 @@ def _cell(cell: Signs, is_current: bool, width: int, dark: bool) -> Text:
     text = cell.painted(dark)
     if is_current:
         text.rstrip()
-    return _centred(
-        fitted(Text.assemble(("[", "bold"), text, ("]", "bold")) if is_current else Text.assemble(" ", text), 4), width
-    )
+    marked = Text.assemble(("[", "bold"), text, ("]", "bold")) if is_current else Text.assemble(" ", text)
+    return _centred(fitted(marked, 4), width)
 
 
 def _centred(text: Text, width: int) -> Text:

@@ -45,7 +45,7 @@ class Lines(Widget, can_focus=True):
         """The cursor is on another line."""
 
     class Chosen(Message):
-        """The line under the cursor was clicked."""
+        """The line under the cursor was clicked, which does what enter does."""
 
     def __init__(self, source: Source | None = None, *, cursor: bool = False, id: str | None = None) -> None:
         super().__init__(id=id)
@@ -210,3 +210,7 @@ class Lines(Widget, can_focus=True):
         if self._header is None:
             self._header = self.header()
         return self._header
+
+
+class Caption(Lines, can_focus=False):
+    """Lines that are only read, such as a title."""

@@ -15,7 +15,15 @@ from sqljury.tui.render.text import beside, half_of, rule
 from sqljury.tui.widgets.lines import Lines
 
 
-class SqlPanes(Lines):
+class _Titled(Lines):
+    """A pane whose titles show whether it has the focus."""
+
+    def watch_has_focus(self, value: bool) -> None:
+        super().watch_has_focus(value)
+        self.redraw()
+
+
+class SqlPanes(_Titled):
     def __init__(self) -> None:
         super().__init__(self._diff_lines)
         self.diff = SqlDiff()
@@ -43,12 +51,6 @@ class SqlPanes(Lines):
                         self.go_to(at - min(2, self.page // 3))
                     return
 
-    def on_focus(self) -> None:
-        self.redraw()
-
-    def on_blur(self) -> None:
-        self.redraw()
-
     def header(self) -> Sequence[Text]:
         left, right = (plain(title, "bold reverse" if self.has_focus else "bold") for title in self._titles)
         if self._is_unified:
@@ -72,7 +74,7 @@ _HEAD_LINES = 2
 _FEWEST_STACKED_ROWS = 3
 
 
-class ResultPanes(Lines):
+class ResultPanes(_Titled):
     BINDINGS = [
         Binding("shift+left,H", "pan(-1)", "columns left", show=False, tooltip="Earlier columns of the results"),
         Binding("shift+right,L", "pan(1)", "columns right", show=False, tooltip="Later columns of the results"),
@@ -141,12 +143,6 @@ class ResultPanes(Lines):
 
     def action_pan(self, step: int) -> None:
         self.tables.first_column = max(1, min(self.tables.first_column + step, self.tables.column_count - 1))
-        self.redraw()
-
-    def on_focus(self) -> None:
-        self.redraw()
-
-    def on_blur(self) -> None:
         self.redraw()
 
     def count(self) -> int:
@@ -218,7 +214,5 @@ class ResultPanes(Lines):
         facts = [self.tables.title(side, width), *(modes if side == self._sides[0] else ())]
         title = Text.assemble(plain(self._titles[side], "bold reverse" if self.has_focus else "bold"), " ")
         title.append(" · ".join(facts) if has_result or not self._note else "", "dim")
-        return [
-            rule(title, width),
-            self.tables.header(side, width, self.dark) if has_result else plain(self._note, "dim"),
-        ]
+        names = self.tables.header(side, width, self.dark) if has_result else plain(self._note, "dim")
+        return [rule(title, width), names]

@@ -27,6 +27,9 @@ class View(NamedTuple):
     diff: SqlDiff = SqlDiff()
     layout: Layout = Layout()
 
+    def title_of(self, checked: CheckedQuery | None) -> str:
+        return f"{self.assessment.checked.index(checked) + 1} {_writers(checked)}" if checked else ""
+
 
 class DraftLoader:
     """Runs the candidates of the next drafts ahead of time, and works out what to show of each."""
@@ -58,14 +61,10 @@ class DraftLoader:
         others = (checked for checked in assessment.checked if picked.group is not None and checked.group is not None)
         rival = next((checked for checked in others if checked.group != picked.group), None)
         left, right = rival.shown if rival else ShownQuery(), picked.shown
-        checker = self._checker
-        comparison = Comparison(
-            left, right, checker.database(draft), checker.rules, checker.suite.synonyms, may_connect=True
-        )
-        diff, layout = await asyncio.gather(
-            look(checker.pool, jobs.diff, comparison, False),
-            look(checker.pool, jobs.layout, comparison),
-        )
+        checker, database = self._checker, self._checker.database(draft)
+        both = Comparison(left, right, database, checker.rules, checker.suite.synonyms, may_connect=True)
+        pool = checker.pool
+        diff, layout = await asyncio.gather(look(pool, jobs.diff, both, False), look(pool, jobs.layout, both))
         return View(assessment, picked, rival, diff, layout)
 
 
@@ -96,10 +95,6 @@ def question_lines(draft: Draft, assessment: Assessment | None, width: int, dark
         agreement = Text.assemble((str(assessment.agreement.label), f"bold {colour(tone, dark)}"), f": {meaning}")
     facts = Text.assemble(agreement, plain("".join(f" · {label}" for label in labels if label), "dim"))
     return inset([plain(draft.question, "bold", lines=True), facts], width)
-
-
-def title_of(checked: CheckedQuery, assessment: Assessment) -> str:
-    return f"{assessment.checked.index(checked) + 1} {_writers(checked)}"
 
 
 def candidate_lines(assessment: Assessment, picked: int, width: int, dark: bool) -> list[Text]:

@@ -18,10 +18,10 @@ from sqljury.tui.render.text import rule
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.base_app import KeyApp
-from sqljury.tui.screens.dialogs import AskText, Choose, EditSql, Option, ShowText
+from sqljury.tui.screens.dialogs import AskText, Choose, Dialog, EditSql, Option, ShowText
 from sqljury.tui.screens.review import drafts as text
 from sqljury.tui.screens.review.drafts import DraftLoader, View
-from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.widgets.lines import Caption, Lines
 from sqljury.tui.widgets.panes import ResultPanes, SqlPanes
 
 _DONE = " Every draft is reviewed. q writes the accepted ones into the suite."
@@ -49,20 +49,19 @@ class ReviewScreen(KeyScreen[None]):
 
     def __init__(self, review: ReviewQueue, checker: DraftChecker) -> None:
         super().__init__()
-        self._review, self._loader, self._suite = review, DraftLoader(checker), checker.suite.id
+        self._review, self._loader, suite = review, DraftLoader(checker), checker.suite.id
         self.draft: Draft | None = None
         self.view: View | None = None
         self._loading: asyncio.Task[None] | None = None
         self._trouble = ""
         self._position = 0  # of the candidate that is shown, or about to be
-        self._progress = Lines(lambda width, _: [text.progress_line(self._suite, review.counts, width)], id="progress")
+        self._progress = Caption(lambda width, _: [text.progress_line(suite, review.counts, width)], id="progress")
         self._question = Lines(self._question_lines)
         self._candidates = Lines(self._candidate_lines, cursor=True, id="candidates")
         self._warnings = Lines(self._warning_lines)
         self._sql, self._diff, self._results = Lines(self._sql_lines), SqlPanes(), ResultPanes()
 
     def compose(self) -> ComposeResult:
-        self._progress.can_focus = False
         yield from (self._progress, self._question, self._candidates, self._warnings)
         yield from (self._sql, self._diff, self._results, KeyHints())
 
@@ -79,6 +78,9 @@ class ReviewScreen(KeyScreen[None]):
         if self.view and self._candidates.cursor != self._position:
             self._load()
 
+    def on_lines_chosen(self, event: Lines.Chosen) -> None:
+        event.stop()  # a click must not accept a gold
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self.draft is not None or action in ("undo", "help", "app.quit")
 
@@ -94,57 +96,40 @@ class ReviewScreen(KeyScreen[None]):
         elif not picked or picked.group is None:
             self.say("Only a query that runs can be gold. Edit it with e.")
         else:
-            self._decide(lambda: self._review.accept(draft, picked.candidate), stay=False)
+            self._decide(self._review.accept, picked.candidate)
 
     def action_reject(self) -> None:
-        if draft := self.draft:
-            self._decide(lambda: self._review.reject(draft), stay=False)
+        self._decide(self._review.reject)
 
     def action_defer(self) -> None:
-        if draft := self.draft:
-            self._decide(lambda: self._review.defer(draft), stay=False)
+        self._decide(self._review.defer)
 
     def action_undo(self) -> None:
         try:
-            key = self._review.undo()
+            if key := self._review.undo():
+                self._go_on(key)
+            else:
+                self.say("There is nothing to undo.")
         except SqlJuryError as error:
             self.say(error.message)
-            return
-        if key:
-            self._go_on(key)
-        else:
-            self.say("There is nothing to undo.")
 
     def action_edit(self) -> None:
+        def edited(sql: str | None) -> None:
+            if sql and not (picked and sql == picked.sql):
+                self._decide(self._review.edit, sql, picked, stay=True)
+
         if draft := self.draft:
-            picked = (
-                self.view.picked.candidate if self.view and self.view.picked else next(iter(draft.candidates), None)
-            )
-
-            def edited(sql: str | None) -> None:
-                if sql and not (picked and sql == picked.sql):
-                    self._decide(lambda: self._review.edit(draft, sql, picked), stay=True)
-
+            shown = self.view.picked if self.view else None
+            picked = shown.candidate if shown else next(iter(draft.candidates), None)
             self.app.push_screen(EditSql(draft.question, picked.sql if picked else "", "run"), edited)
 
     def action_reword(self) -> None:
-        if draft := self.draft:
-
-            def reworded(question: str | None) -> None:
-                if question and question != draft.question:
-                    self._decide(lambda: self._review.reword(draft, question), stay=True)
-
-            self.app.push_screen(AskText("Question", draft.question), reworded)
+        if self.draft:
+            self._amend(AskText("Question", self.draft.question), self._review.reword, self.draft.question)
 
     def action_difficulty(self) -> None:
-        if draft := self.draft:
-
-            def chosen(label: str | None) -> None:
-                if label:
-                    self._decide(lambda: self._review.set_difficulty(draft, label), stay=True)
-
-            options = [Option(label, label, str(number)) for number, label in enumerate(DIFFICULTIES, 1)]
-            self.app.push_screen(Choose("Difficulty", options), chosen)
+        options = [Option(label, label, str(number)) for number, label in enumerate(DIFFICULTIES, 1)]
+        self._amend(Choose("Difficulty", options), self._review.set_difficulty)
 
     def action_difference(self, step: int) -> None:
         if not self.view or not self.view.rival or not self._results.to_difference(step):
@@ -154,9 +139,13 @@ class ReviewScreen(KeyScreen[None]):
         if self.view and (row := self._results.current_row()):
             self.app.push_screen(ShowText("Row", row))
 
-    def _decide(self, save: Callable[[], None], *, stay: bool) -> None:
+    def _amend(self, dialog: Dialog[str], save: Callable[[Draft, str], None], old: str = "") -> None:
+        self.app.push_screen(dialog, lambda new: self._decide(save, new, stay=True) if new and new != old else None)
+
+    def _decide(self, save: Callable[..., None], *details: object, stay: bool = False) -> None:
+        """Saves a decision on the draft in view, and goes on to the next unless it is to `stay`."""
         try:
-            save()
+            save(self.draft, *details)
         except SqlJuryError as error:
             self.say(error.message)
         else:
@@ -187,9 +176,7 @@ class ReviewScreen(KeyScreen[None]):
         except SqlJuryError as error:
             self.view, self._trouble = None, str(error)
         else:
-            picked, rival = (
-                text.title_of(checked, view.assessment) if checked else "" for checked in (view.picked, view.rival)
-            )
+            picked, rival = view.title_of(view.picked), view.title_of(view.rival)
             self._diff.show_diff(view.diff, rival, f"{picked} (picked)")
             self._results.show_layout(view.layout, rival, picked)
             self._sql.top = 0
@@ -212,12 +199,8 @@ class ReviewScreen(KeyScreen[None]):
         """Sets the panes' heights. The results take what is left, and yield to long SQL where they are short."""
         height = self.size.height
         room = height - 2
-        for lines, most in (
-            (self._question, height // 4),
-            (self._candidates, height // 5),
-            (self._warnings, height // 6),
-        ):
-            lines.styles.height = taken = min(lines.wanted_height(), most)
+        for lines, part in ((self._question, 4), (self._candidates, 5), (self._warnings, 6)):
+            lines.styles.height = taken = min(lines.wanted_height(), height // part)
             lines.can_focus = lines is self._candidates or lines.wanted_height() > taken
             room -= taken
         for_results = min(self._results.wanted_height(), room // 2) if self._results.display else 0

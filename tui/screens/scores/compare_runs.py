@@ -102,17 +102,11 @@ class CompareRunsScreen(KeyScreen[None]):
     def on_lines_moved(self) -> None:
         self._draw()
 
-    def on_lines_chosen(self) -> None:
-        self.action_details()
-
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         has_sql = self.flip is not None and all(run.state.has.golds for run in self._runs)
-        able = {
-            "turn": len(self._comparisons) > 1,
-            "gold": has_sql,
-            "results": has_sql and self.app.size.height < _TALL,
-        }
-        return able.get(action, True)
+        if action == "turn":
+            return len(self._comparisons) > 1
+        return {"gold": has_sql, "results": has_sql and self.app.size.height < _TALL}.get(action, True)
 
     def action_walk(self, step: int) -> None:
         self.list.action_move(step)
@@ -186,12 +180,9 @@ class CompareRunsScreen(KeyScreen[None]):
         self.query_one(where, Static).update(Text("\n").join(lines))
 
     async def _load(self) -> None:
-        if (wanted := self._wanted()) != self._shown:
+        if (wanted := (self.compared, self.flip, self._gold, self.results.display)) != self._shown:
             await self._show(*wanted)
             self._shown = wanted
-
-    def _wanted(self) -> tuple[RunComparison | None, Flip | None, bool, bool]:
-        return self.compared, self.flip, self._gold, self.results.display
 
     async def _show(self, compared: RunComparison | None, flip: Flip | None, gold: bool, rows: bool) -> None:
         if not compared or not flip:

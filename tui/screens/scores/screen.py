@@ -36,17 +36,8 @@ class ScoresScreen(KeyScreen[str | None]):
     """
     BINDINGS = [
         Binding("enter", "open", "cases", tooltip="Show the cases behind this figure"),
-        Binding(
-            "tab,right_square_bracket", "turn(1)", "page", key_display="tab", tooltip="The next page, or 1 to 9 for any"
-        ),
-        Binding(
-            "shift+tab,left_square_bracket",
-            "turn(-1)",
-            "page",
-            key_display="shift+tab",
-            show=False,
-            tooltip="The previous page",
-        ),
+        Binding("tab,]", "turn(1)", "page", key_display="tab", tooltip="The next page, or 1 to 9 for any"),
+        Binding("shift+tab,[", "turn(-1)", "page", key_display="shift+tab", show=False, tooltip="The previous page"),
         Binding("x", "measure", "other score", tooltip="Flip between custom EX, EX and the reviewed score"),
         Binding("o", "labels", "original labels", tooltip="Flip between the current and the original difficulty"),
         keys.DIAGNOSE,
@@ -63,9 +54,7 @@ class ScoresScreen(KeyScreen[str | None]):
 
     def compose(self) -> ComposeResult:
         yield from (Static(id=name) for name in ("title", "pages", "heading"))
-        yield self.figures
-        yield Static(id="filter")
-        yield KeyHints()
+        yield from (self.figures, Static(id="filter"), KeyHints())
 
     def on_mount(self) -> None:
         self._show(from_top=True)
@@ -114,9 +103,6 @@ class ScoresScreen(KeyScreen[str | None]):
 
     def on_lines_moved(self) -> None:
         self.query_one("#filter", Static).update(plain(f" enter: {self._filter()}" if self.figures.cases else ""))
-
-    def on_lines_chosen(self) -> None:
-        self.action_open()
 
     def _filter(self) -> str:
         return " ".join(term(key, value) for key, value in self.figures.cases)

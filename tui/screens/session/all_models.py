@@ -1,6 +1,6 @@
 """Every model's SQL and result for one question, side by side and grouped by equal results."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from rich.text import Text
@@ -19,41 +19,36 @@ from sqljury.tui.render.explanation import headline
 from sqljury.tui.render.tables import RIGHT, Tables
 from sqljury.tui.render.text import beside, rule, wrapped
 from sqljury.tui.screens import keys
-from sqljury.tui.screens.base import KeyHints, KeyScreen, LatestLoader
+from sqljury.tui.screens.base import KeyHints, LatestLoader
 from sqljury.tui.screens.open_session import OpenSession
-from sqljury.tui.screens.session.case_edits import change_gold
+from sqljury.tui.screens.session.case_edits import QuestionScreen, change_gold
 from sqljury.tui.widgets.lines import Lines
 
 _NARROWEST_CARD = 38
 _ROWS_SHOWN = 8
 
 
-@dataclass
-class _Card:
+class _Card(NamedTuple):
     models: list[str]
     has_gold: bool
     queries: list[tuple[str, SqlDiff]]  # each distinct text, under the names of those who wrote it
     tables: Tables
 
 
-class AllModelsScreen(KeyScreen[bool | None]):
+class AllModelsScreen(QuestionScreen[bool | None]):
     """Dismisses with True when an answer was chosen to be opened. The selection is then on it."""
 
     BINDINGS = [
         Binding("escape,q,a", "dismiss", "back", tooltip="Back"),
-        Binding(
-            "left,h", "card(-1)", "group", key_display="←→", tooltip="The previous or the next group (also h and l)"
-        ),
-        Binding("right,l", "card(1)", show=False),
+        *keys.sideways("card", "group"),
         Binding("enter", "open", "open", tooltip="Open the first answer of this group"),
         Binding("g", "gold", "gold", tooltip="Edit the gold, or adopt or add this group's answer as one"),
         keys.UNDO,
     ]
 
     def __init__(self, opened: OpenSession) -> None:
-        super().__init__()
-        assert opened.selection.row
-        self._opened, self._row = opened, opened.selection.row
+        super().__init__(opened)
+        self._row = self.row
         self._cards: list[_Card] = []
         self._at = 0
         self._starts: list[int] = []
@@ -64,13 +59,10 @@ class AllModelsScreen(KeyScreen[bool | None]):
     def compose(self) -> ComposeResult:
         yield from (self._list, KeyHints())
 
-    def on_screen_resume(self) -> None:
-        self.state_changed()
-
     def state_changed(self) -> None:
         if self._loaded != (now := (self._row.case, dict(self._row.verdicts))):
             self._loaded = now
-            self._opened.spawn(self._loading.request())
+            self.opened.spawn(self._loading.request())
         self._list.redraw()
 
     def action_card(self, step: int) -> None:
@@ -81,31 +73,26 @@ class AllModelsScreen(KeyScreen[bool | None]):
 
     def action_open(self) -> None:
         if self._cards and (models := self._cards[self._at].models):
-            self._opened.selection.reveal(self._row, models[0])
+            self.opened.selection.reveal(self._row, models[0])
             self.dismiss(True)
 
     def action_gold(self) -> None:
         models = self._cards[self._at].models if self._cards else []
-        change_gold(self._opened, self._row, models[0] if models else "")
-
-    def action_undo(self) -> None:
-        self._opened.undo()
+        change_gold(self.opened, self._row, models[0] if models else "")
 
     async def _load(self) -> None:
-        groups = agreeing(self._opened.state, self._row)
-        cards = [
-            await self._card(models, has_gold=n == 0 and bool(self._row.case.golds)) for n, models in enumerate(groups)
-        ]
+        groups = agreeing(self.opened.state, self._row)
+        has_gold = bool(self._row.case.golds)
+        cards = [await self._card(models, has_gold and n == 0) for n, models in enumerate(groups)]
         if self.is_attached:
             self._cards, self._at = cards, max(0, min(self._at, len(cards) - 1))
             self._list.redraw()
 
     async def _card(self, models: list[str], has_gold: bool) -> _Card:
-        opened, row = self._opened, self._row
+        opened, row = self.opened, self._row
         both = opened.session.comparison(row, models[0] if models else "")
-        alone = replace(
-            both, left=ShownQuery(), right=both.left if has_gold else both.right, pairings=(), repaired=None
-        )
+        shown = both.left if has_gold else both.right
+        alone = replace(both, left=ShownQuery(), right=shown, pairings=(), repaired=None)
         texts = [("gold", gold) for gold in row.case.golds if has_gold]
         authors: dict[SqlDiff, list[str]] = {}
         for name, text in texts + [(model, row.answers[model].sql or "") for model in models]:
@@ -120,7 +107,7 @@ class AllModelsScreen(KeyScreen[bool | None]):
     def _lines(self, width: int, dark: bool) -> list[Text]:
         row = self._row
         lines = wrapped([plain(f"{row.case.id} · {row.case.question[:2000]}", "bold")], width)
-        if waiting := [model for model in self._opened.state.models if model not in row.verdicts]:
+        if waiting := [model for model in self.opened.state.models if model not in row.verdicts]:
             lines += wrapped([plain(f"Waiting for {', '.join(waiting)}", "dim")], width)
         across = max(1, min(len(self._cards), (width + 3) // (_NARROWEST_CARD + 3)))
         size, self._starts = (width + 3) // across - 3, []

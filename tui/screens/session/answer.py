@@ -5,39 +5,23 @@ from functools import partial
 from rich.text import Text
 from textual.binding import Binding
 
-from sqljury.core.domain.events import Edited
 from sqljury.core.printable import printable
-from sqljury.sessions.doubts import scale
 from sqljury.sessions.run import edits
-from sqljury.sessions.state import GridRow
 from sqljury.tui.render.case_dialogs import transcript_lines
 from sqljury.tui.render.marks import legend
 from sqljury.tui.screens import keys
-from sqljury.tui.screens.base import KeyScreen
 from sqljury.tui.screens.dialogs import AskText, ShowText
-from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.screens.session.all_models import AllModelsScreen
-from sqljury.tui.screens.session.case_edits import RulesDialog, change_gold, change_tags, change_type
+from sqljury.tui.screens.session.case_edits import QuestionScreen, RulesDialog, change_gold
 from sqljury.tui.screens.session.scratch import SchemaDialog, ScratchScreen
 
 _NEED_GOLDS = {"gold", "rules", "all_models", "scratch", "fail_refuted"}
 _WITHOUT_AN_ANSWER = {"help", "undo", "scores", "filter", "pick_filter", "back", "dismiss"}
 
 
-def label_for(opened: OpenSession, row: GridRow, number: int) -> Edited | None:
-    labels = scale(opened.state)
-    if number > len(labels):
-        opened.app.say("The difficulties are " + ", ".join(f"{n} {label}" for n, label in enumerate(labels, 1)))
-        return None
-    return edits.relabel({row: labels[number - 1] if number else row.original.difficulty})
-
-
-class AnswerScreen(KeyScreen[None]):
+class AnswerScreen(QuestionScreen[None]):
     BINDINGS = [
-        Binding(
-            "left,h", "model(-1)", "model", key_display="←→", tooltip="The previous or the next model (also h and l)"
-        ),
-        Binding("right,l", "model(1)", show=False),
+        *keys.sideways("model", "model"),
         keys.NEXT_FAILURE,
         keys.PREVIOUS_FAILURE,
         Binding("space", "reviewed", "reviewed", show=False, tooltip="Mark as reviewed and go on, or clear the review"),
@@ -57,23 +41,11 @@ class AnswerScreen(KeyScreen[None]):
         keys.unhinted(keys.UNDO),
     ]
 
-    def __init__(self, opened: OpenSession) -> None:
-        super().__init__()
-        self.opened, self.state, self.selection = opened, opened.state, opened.selection
-
-    @property
-    def row(self) -> GridRow:
-        assert self.selection.row
-        return self.selection.row
-
     def selection_moved(self) -> None:
         raise NotImplementedError
 
-    def show_answer(self) -> None:
+    def action_open(self) -> None:
         """Opens the selected answer in full, unless this screen shows it so already."""
-
-    def on_screen_resume(self) -> None:
-        self.state_changed()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self.selection.row is None:
@@ -94,13 +66,6 @@ class AnswerScreen(KeyScreen[None]):
         elif self.selection.among_doubts and is_first:
             self.say("Golds in doubt come first. Move to another question to go on from there.")
         self.selection_moved()
-
-    def action_label(self, number: int) -> None:
-        if edit := label_for(self.opened, self.row, number):
-            self.opened.edit(edit)
-
-    def action_undo(self) -> None:
-        self.opened.undo()
 
     def action_reviewed(self) -> None:
         row, model = self.row, self.selection.model
@@ -132,17 +97,11 @@ class AnswerScreen(KeyScreen[None]):
     def action_gold(self) -> None:
         change_gold(self.opened, self.row, self.selection.model)
 
-    def action_tag(self) -> None:
-        change_tags(self.opened, self.row)
-
-    def action_type(self) -> None:
-        change_type(self.opened, self.row)
-
     def action_rules(self) -> None:
         self.app.push_screen(RulesDialog(self.opened, self.row))
 
     def action_all_models(self) -> None:
-        self.opened.app.ask(AllModelsScreen(self.opened), lambda _: self.show_answer())
+        self.opened.app.ask(AllModelsScreen(self.opened), lambda _: self.action_open())
 
     def action_scratch(self) -> None:
         answer = self.row.answers.get(self.selection.model)

@@ -3,6 +3,7 @@
 import asyncio
 import dataclasses
 from bisect import bisect_right
+from functools import partial
 from importlib import import_module
 from itertools import accumulate
 
@@ -27,12 +28,11 @@ from sqljury.tui.screens.base import KeyHints, LatestLoader
 from sqljury.tui.screens.dialogs import Choose, Option, ShowText
 from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.screens.session.answer import AnswerScreen
-from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.widgets.lines import Caption, Lines
 from sqljury.tui.widgets.panes import ResultPanes, SqlPanes
 
 
 def open_case(opened: OpenSession) -> None:
-
     opened.app.push_screen(SqlCaseScreen(opened) if opened.state.has.golds else DetailScreen(opened))
 
 
@@ -93,7 +93,7 @@ class DetailScreen(CaseScreen):
         return [*self._why_lines(width, dark), Text(), *as_lines(pane, width)]
 
 
-class _ModelStrip(Lines, can_focus=False):
+class _ModelStrip(Caption):
     """The question's id and labels, and every model's sign. Names show as far as there is room."""
 
     def __init__(self, screen: CaseScreen) -> None:
@@ -111,12 +111,8 @@ class _ModelStrip(Lines, can_focus=False):
     def _signs(self, width: int, dark: bool) -> list[Text]:
         row, selection = self._case.row, self._case.selection
         relabelled = f" (was {row.original.difficulty or 'unlabelled'})" if row.is_relabelled else ""
-        facts = [
-            row.case.id,
-            (row.case.difficulty or "") + relabelled,
-            row.case.type,
-            *(f"#{t}" for t in row.case.tags),
-        ]
+        tags = (f"#{tag}" for tag in row.case.tags)
+        facts = [row.case.id, (row.case.difficulty or "") + relabelled, row.case.type, *tags]
         left = plain(" " + " · ".join(filter(None, facts)), "bold")
         cells = [self._cell(model, dark, named=True) for model in selection.models]
         if sum(cell.cell_len for cell in cells) + min(left.cell_len, 20) > width:
@@ -181,9 +177,6 @@ class SqlCaseScreen(CaseScreen):
         self.opened.diagnose(self.row, self.selection.model)
         self.opened.spawn(self._loading.request())
 
-    def on_lines_chosen(self) -> None:
-        self.action_whole_row()
-
     def action_back(self) -> None:
         if self._zoomed:
             self.action_zoom()
@@ -229,9 +222,8 @@ class SqlCaseScreen(CaseScreen):
         row, model = self.row, self.selection.model
         if (diagnosis := row.diagnoses.get(model)) and (witness := diagnosis.witness):
             title = f"{row.case.id} · {model} passes on your data, but not on this"
-            dialog = ShowText(
-                title, lambda width, _: witness_lines(witness, model, width), confirm="count it as a fail"
-            )
+            lines = partial(witness_lines, witness, model)
+            dialog = ShowText(title, lambda width, _: lines(width), confirm="count it as a fail")
             self.opened.app.ask(dialog, lambda _: self.action_fail_refuted())
         else:
             self.say("No database has been found on which this answer fails.")

@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -16,14 +17,18 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import listed
 from sqljury.core.workers import jobs
 from sqljury.sessions.catalog import as_argument
+from sqljury.sessions.doubts import scale
 from sqljury.sessions.run import edits
-from sqljury.sessions.state import GridRow
+from sqljury.sessions.state import GridRow, State
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted
+from sqljury.tui.screens.base import KeyScreen
 from sqljury.tui.screens.dialogs import AskText, Choose, Dialog, EditSql, Option, ShowText
 from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.widgets.lines import Lines
+
+T = TypeVar("T")
 
 
 def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
@@ -77,35 +82,6 @@ def _gold_to_change(row: GridRow, model: str) -> int:
     return verdict.gold if verdict else 0
 
 
-def change_tags(opened: OpenSession, row: GridRow) -> None:
-    def ask(rows: list[GridRow]) -> None:
-        hint = f"A word adds a tag, and -word removes it. Now: {_values(tag for r in rows for tag in r.case.tags)}"
-        dialog = AskText(f"Tags of {_subject(rows)}", hint=hint)
-        opened.app.ask(
-            dialog, lambda words: opened.edit(edits.retag(rows, re.sub("[,、，]", " ", words))) if words else None
-        )
-
-    _one_or_many(opened, row, ask)
-
-
-def change_type(opened: OpenSession, row: GridRow) -> None:
-    def ask(rows: list[GridRow]) -> None:
-        hint = f"In this suite: {_values(r.case.type or '' for r in opened.state.rows.values())}"
-        dialog = AskText(f"Type of {_subject(rows)}", row.case.type or "", hint)
-        opened.app.ask(dialog, lambda kind: opened.edit(edits.set_type(rows, kind)))
-
-    _one_or_many(opened, row, ask)
-
-
-def _one_or_many(opened: OpenSession, row: GridRow, then: Callable[[list[GridRow]], object]) -> None:
-    shown = list(opened.selection.rows)
-    if not opened.selection.filter.text or len(shown) < 2:
-        then([row])
-        return
-    options = [Option([row], f"Only {row.case.id}", "o"), Option(shown, f"All {len(shown):,} that are shown", "a")]
-    opened.app.ask(Choose("Which questions?", options), then)
-
-
 def _subject(rows: list[GridRow]) -> str:
     return rows[0].case.id if len(rows) == 1 else counted(len(rows), "question")
 
@@ -146,17 +122,12 @@ _NAME, _BOX = 17, 10
 
 
 class RulesDialog(Dialog[None]):
-    BINDINGS = [
-        Binding("left,h", "scope(False)"),
-        Binding("right,l", "scope(True)"),
-        Binding("space,enter", "switch"),
-    ]
+    BINDINGS = [Binding("left,h", "scope(False)"), Binding("right,l", "scope(True)"), Binding("space,enter", "switch")]
 
     def __init__(self, opened: OpenSession, row: GridRow) -> None:
         super().__init__("Rules of custom EX. No model is called.", "space switch   ←→ session or question   esc close")
         self._opened, self._row = opened, row
-        self._for_question = False
-        self._list = _RuleList(self)
+        self._list = _RuleList(opened.state, row)
         self._list.styles.height = len(RULE_NAMES) + 1
         opened.runner.pool.start(jobs.JUDGING)
 
@@ -164,48 +135,97 @@ class RulesDialog(Dialog[None]):
         yield self._list
 
     def action_scope(self, for_question: bool) -> None:
-        self._for_question = for_question
+        self._list.for_question = for_question
         self._list.redraw()
 
     def action_switch(self) -> None:
         state, name = self._opened.state, {RULE_NAMES[self._list.cursor]}
-        if self._for_question:
+        if self._list.for_question:
             edit = edits.case_rules(state, self._row, state.rules_for(self._row.case) ^ name)
         else:
             edit = edits.session_rules(state.rules ^ name)
         self._opened.edit(edit, then=self._list.redraw)
 
-    def on_lines_chosen(self) -> None:
-        self.action_switch()
-
-    def heading(self) -> Text:
-        return Text.assemble(
-            " " * _NAME, "session".ljust(_BOX), fitted(plain(self._row.case.id), _BOX), "forgives", style="bold"
-        )
-
-    def line(self, index: int) -> Text:
-        state, name, here = self._opened.state, RULE_NAMES[index], index == self._list.cursor
-        line = fitted(Text(("▌" if here else " ") + name), _NAME)
-        for is_question, rules in ((False, state.rules), (True, state.rules_for(self._row.case))):
-            style = "bold reverse" if here and is_question == self._for_question else ""
-            line.append_text(fitted(Text("[x] on" if name in rules else "[ ] off", style), _BOX))
-        return line.append(RULE_SUMMARIES[name], "dim")
-
 
 class _RuleList(Lines):
-    def __init__(self, dialog: RulesDialog) -> None:
+    def __init__(self, state: State, row: GridRow) -> None:
         super().__init__(cursor=True)
-        self._dialog = dialog
+        self._session_state, self._row, self.for_question = state, row, False
 
     def header(self) -> list[Text]:
-        return [self._dialog.heading()]
+        question = fitted(plain(self._row.case.id), _BOX)
+        return [Text.assemble(" " * _NAME, "session".ljust(_BOX), question, "forgives", style="bold")]
 
     def count(self) -> int:
         return len(RULE_NAMES)
 
     def line(self, index: int) -> Text:
-        return self._dialog.line(index)
+        state, name, here = self._session_state, RULE_NAMES[index], index == self.cursor
+        line = fitted(Text(("▌" if here else " ") + name), _NAME)
+        for is_question, rules in ((False, state.rules), (True, state.rules_for(self._row.case))):
+            style = "bold reverse" if here and is_question == self.for_question else ""
+            line.append_text(fitted(Text("[x] on" if name in rules else "[ ] off", style), _BOX))
+        return line.append(RULE_SUMMARIES[name], "dim")
 
     def click_column(self, x: int) -> bool:
-        self._dialog.action_scope(x >= _NAME + _BOX)
+        self.for_question = x >= _NAME + _BOX
+        self.redraw()
         return False
+
+
+class QuestionScreen(KeyScreen[T]):
+    """A screen of an open session whose keys edit one question: the selected one, unless `row` is overridden."""
+
+    def __init__(self, opened: OpenSession) -> None:
+        super().__init__()
+        self.opened, self.state, self.selection = opened, opened.state, opened.selection
+
+    @property
+    def row(self) -> GridRow:
+        assert self.selection.row
+        return self.selection.row
+
+    def on_screen_resume(self) -> None:
+        self.state_changed()
+
+    def action_undo(self) -> None:
+        self.opened.edit(None)
+
+    def action_label(self, number: int) -> bool:
+        """Sets the difficulty, and returns whether there is one with this number."""
+        labels = scale(self.state)
+        if number > len(labels):
+            self.say("The difficulties are " + ", ".join(f"{n} {label}" for n, label in enumerate(labels, 1)))
+        else:
+            self.opened.edit(edits.relabel({self.row: labels[number - 1] if number else self.row.original.difficulty}))
+        return number <= len(labels)
+
+    def action_tag(self) -> None:
+        def ask(rows: list[GridRow]) -> None:
+            def typed(words: str) -> None:
+                if words:
+                    self.opened.edit(edits.retag(rows, re.sub("[,、，]", " ", words)))
+
+            hint = f"A word adds a tag, and -word removes it. Now: {_values(tag for r in rows for tag in r.case.tags)}"
+            self.opened.app.ask(AskText(f"Tags of {_subject(rows)}", hint=hint), typed)
+
+        self._one_or_many(ask)
+
+    def action_type(self) -> None:
+        def ask(rows: list[GridRow]) -> None:
+            hint = f"In this suite: {_values(r.case.type or '' for r in self.state.rows.values())}"
+            dialog = AskText(f"Type of {_subject(rows)}", self.row.case.type or "", hint)
+            self.opened.app.ask(dialog, lambda kind: self.opened.edit(edits.set_type(rows, kind)))
+
+        self._one_or_many(ask)
+
+    def action_write_back(self) -> None:
+        self.opened.spawn(write_back(self.opened))
+
+    def _one_or_many(self, then: Callable[[list[GridRow]], object]) -> None:
+        row, shown = self.row, list(self.selection.rows)
+        if not self.selection.filter.text or len(shown) < 2:
+            then([row])
+            return
+        options = [Option([row], f"Only {row.case.id}", "o"), Option(shown, f"All {len(shown):,} that are shown", "a")]
+        self.opened.app.ask(Choose("Which questions?", options), then)

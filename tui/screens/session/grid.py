@@ -1,6 +1,7 @@
 """The first screen of a session: every question by every model, and the reason for the answer under the cursor."""
 
 import gc
+from pathlib import Path
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -8,9 +9,15 @@ from textual.binding import Binding
 
 from sqljury.core.domain.cells import counted
 from sqljury.core.workers import jobs
+from sqljury.core.workers.pool import Pool
+from sqljury.sessions.catalog import describe, stored_paths, unused_path
 from sqljury.sessions.doubts import gold_doubt
+from sqljury.sessions.reports import FORMATS
+from sqljury.sessions.reports.export import export
+from sqljury.sessions.run import edits
 from sqljury.sessions.run.asking import missing, unreachable
-from sqljury.sessions.run.runner import AskFor
+from sqljury.sessions.run.runner import AskFor, Runner
+from sqljury.sessions.session import Session
 from sqljury.sessions.wording import spent, title
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.explanation import leading
@@ -18,25 +25,19 @@ from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, progress_bar, rule, wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints
-from sqljury.tui.screens.dialogs import Choose, Option
+from sqljury.tui.screens.dialogs import AskText, Choose, Option
 from sqljury.tui.screens.open_session import OpenSession
+from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
 from sqljury.tui.screens.scores.screen import ScoresScreen
 from sqljury.tui.screens.session.answer import AnswerScreen
 from sqljury.tui.screens.session.case import open_case
-from sqljury.tui.screens.session.case_edits import write_back
-from sqljury.tui.screens.session.grid_actions import (
-    ask_live,
-    choose_export,
-    compare_with_another,
-    listed_filters,
-    replay,
-    typed_filter,
-)
+from sqljury.tui.screens.session.grid_actions import listed_filters, typed_filter
 from sqljury.tui.screens.session.relabel import RelabelScreen
 from sqljury.tui.widgets.grid import Grid
-from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.widgets.lines import Caption
 
 _BAR_CELLS = 12
+_MOST_OFFERED = 30  # sessions to compare with
 _SECONDS_BEFORE_WARMING = 0.05
 
 
@@ -72,8 +73,7 @@ class GridScreen(AnswerScreen):
     def __init__(self, opened: OpenSession) -> None:
         super().__init__(opened)
         self._grid = Grid(self.selection)
-        self._title, self._preview = Lines(self._title_lines, id="title"), Lines(self._preview_lines, id="preview")
-        self._title.can_focus = self._preview.can_focus = False
+        self._title, self._preview = Caption(self._title_lines, id="title"), Caption(self._preview_lines, id="preview")
         self._counted, self._drawn = (self.state.position, self.selection.strict), self._status()
 
     def compose(self) -> ComposeResult:
@@ -105,13 +105,7 @@ class GridScreen(AnswerScreen):
         self.selection.go_to(self._grid.cursor)
         self.selection_moved()
 
-    def on_lines_chosen(self) -> None:
-        self.action_open()
-
     def action_open(self) -> None:
-        self.show_answer()
-
-    def show_answer(self) -> None:
         open_case(self.opened)
 
     def action_flip(self) -> None:
@@ -148,23 +142,62 @@ class GridScreen(AnswerScreen):
             self.say("Asking again." if unreachable(self.state) else "No answer is unreachable.")
             self.opened.run(AskFor("unreachable"))
 
-    def action_ask_live(self) -> None:
-        ask_live(self.opened, self.row.case.database, self.action_all_models)
-
     def action_diagnose(self) -> None:
         self.opened.diagnose_all()
 
-    def action_write_back(self) -> None:
-        self.opened.spawn(write_back(self.opened))
-
     def action_export(self) -> None:
-        choose_export(self.opened)
+        async def write(form: str, rows: bool) -> None:
+            output = unused_path(Path.cwd(), self.opened.session.path.stem, f".{form}")
+            self.say("Exporting…")
+            with Pool(1) as pool:
+                await jobs.in_worker(pool, export, self.opened.session.path, form, output, rows)
+            self.say(f"Wrote {output.name}")
+
+        options = [
+            Option((form, rows), f"{name}, {'with' if rows else 'without'} values from the database's rows")
+            for rows in (True, False)
+            for form, name in FORMATS.items()
+        ]
+        dialog = Choose("Export to the current folder", options)
+        self.opened.app.ask(dialog, lambda chosen: self.opened.spawn(write(*chosen)))
+
+    def action_ask_live(self) -> None:
+        if not self.state.calls_models:
+            self.say("These answers were scripted or made elsewhere: there is no model to ask.")
+            return
+
+        def asked(question: str) -> None:
+            def added() -> None:
+                self.selection.reveal(self.state.rows[case.id])
+                self.opened.run(AskFor(gated=False, only=case.id))
+                self.action_all_models()
+
+            if question:
+                case = edits.new_question(self.state, question, self.row.case.database)
+                self.opened.edit(edits.add_case(case), then=added)
+
+        hint = "It is scored once you give it a gold."
+        self.opened.app.ask(AskText("A question for all the models", hint=hint), asked)
 
     def action_compare(self) -> None:
-        compare_with_another(self.opened)
+        def chosen(path: Path) -> None:
+            other = Session.open(path)
+            self.opened.app.warn(other.store.warning)
+            before, after = sorted((other, self.opened.session), key=lambda session: session.state.plan.started)
+            self.app.push_screen(
+                CompareRunsScreen(before, after, self.opened.looking_pool), lambda _: other.store.close()
+            )
+
+        paths = [path for path in stored_paths() if path != self.opened.session.path][:_MOST_OFFERED]
+        if paths:
+            options = [Option(path, f"{path.stem}  {describe(path)}") for path in paths]
+            self.opened.app.ask(Choose("Compare this run with", options), chosen)
+        else:
+            self.say("There is no other stored session. `sqljury compare A B` takes any two files.")
 
     def action_replay(self) -> None:
-        replay(self.opened)
+        with self.opened.app.reporting():
+            self.opened.app.open_session(Runner.open(self.opened.session.path, from_start=True), replay=1.0)
 
     def action_speed(self, factor: float) -> None:
         self.opened.replay_speed = (self.opened.replay_speed or 1) * factor

@@ -5,23 +5,23 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from sqljury.core.domain.cells import counted
-from sqljury.sessions.doubts import Suggestion, scale, suggestions
+from sqljury.sessions.doubts import scale, suggestions
 from sqljury.sessions.run import edits
+from sqljury.sessions.state import GridRow
 from sqljury.tui.render.console import plain
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, wrapped
 from sqljury.tui.screens import keys
-from sqljury.tui.screens.base import KeyHints, KeyScreen
+from sqljury.tui.screens.base import KeyHints
 from sqljury.tui.screens.open_session import OpenSession
-from sqljury.tui.screens.session.answer import label_for
 from sqljury.tui.screens.session.case import open_case
-from sqljury.tui.screens.session.case_edits import change_tags, change_type, write_back
+from sqljury.tui.screens.session.case_edits import QuestionScreen
 from sqljury.tui.widgets.lines import Lines
 
 _ID, _LABEL, _RATE, _BAR = 7, 12, 7, 6
 
 
-class RelabelScreen(KeyScreen[None]):
+class RelabelScreen(QuestionScreen[None]):
     BINDINGS = [
         Binding("escape,q", "dismiss", "back", tooltip="Back to the grid"),
         Binding("space,a", "accept", "accept", tooltip="Accept the suggested label, and go on"),
@@ -35,9 +35,12 @@ class RelabelScreen(KeyScreen[None]):
     ]
 
     def __init__(self, opened: OpenSession) -> None:
-        super().__init__()
-        self._opened = opened
+        super().__init__(opened)
         self._list = _Suggestions(opened)
+
+    @property
+    def row(self) -> GridRow:
+        return self._list.found[self._list.cursor].row
 
     def compose(self) -> ComposeResult:
         yield from (self._list, KeyHints())
@@ -45,50 +48,28 @@ class RelabelScreen(KeyScreen[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return bool(self._list.found) or action in ("dismiss", "help", "undo", "write_back")
 
-    def on_screen_resume(self) -> None:
-        self.state_changed()
-
     def state_changed(self) -> None:
         self._list.redraw()
 
-    def on_lines_chosen(self) -> None:
-        self.action_open()
-
     def action_accept(self) -> None:
-        if self._current.label != self._current.row.case.difficulty:
-            self._opened.edit(edits.relabel({self._current.row: self._current.label}))
+        if (label := self._list.found[self._list.cursor].label) != self.row.case.difficulty:
+            self.opened.edit(edits.relabel({self.row: label}))
         self._list.action_move(1)
 
     def action_accept_all(self) -> None:
         if labels := {found.row: found.label for found in self._list.found if found.label != found.row.case.difficulty}:
-            self._opened.edit(edits.relabel(labels))
+            self.opened.edit(edits.relabel(labels))
         else:
             self.say("Every label is as suggested.")
 
-    def action_label(self, number: int) -> None:
-        if edit := label_for(self._opened, self._current.row, number):
-            self._opened.edit(edit)
+    def action_label(self, number: int) -> bool:
+        if is_set := super().action_label(number):
             self._list.action_move(1)
-
-    def action_undo(self) -> None:
-        self._opened.undo()
-
-    def action_tag(self) -> None:
-        change_tags(self._opened, self._current.row)
-
-    def action_type(self) -> None:
-        change_type(self._opened, self._current.row)
-
-    def action_write_back(self) -> None:
-        self._opened.spawn(write_back(self._opened))
+        return is_set
 
     def action_open(self) -> None:
-        self._opened.selection.reveal(self._current.row)
-        open_case(self._opened)
-
-    @property
-    def _current(self) -> Suggestion:
-        return self._list.found[self._list.cursor]
+        self.opened.selection.reveal(self.row)
+        open_case(self.opened)
 
 
 class _Suggestions(Lines):
@@ -117,9 +98,7 @@ class _Suggestions(Lines):
     def line(self, index: int) -> Text:
         row, passes, judged, label, _ = self.found[index]
         was, filled = row.original.difficulty, round(_BAR * passes / judged)
-        rate = Text.assemble(
-            ("█" * filled, colour("good", self.dark)), ("░" * (_BAR - filled), "dim"), f" {passes}/{judged}"
-        )
+        bar = Text.assemble(("█" * filled, colour("good", self.dark)), ("░" * (_BAR - filled), "dim"))
         agrees = label == row.case.difficulty
         return self._cells(
             Text("▌" if index == self.cursor else " "),
@@ -127,7 +106,7 @@ class _Suggestions(Lines):
             plain(" ".join(row.case.question[:400].split())),
             plain((was or "–") if was != row.case.difficulty else "", "dim"),
             plain(row.case.difficulty or "–"),
-            rate,
+            bar.append(f" {passes}/{judged}"),
             plain(f"= {label}", "dim") if agrees else plain(f"→ {label}", f"bold {colour('warning', self.dark)}"),
         )
 

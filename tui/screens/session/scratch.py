@@ -1,5 +1,7 @@
 """The screen for a query of your own, and the schema that can be browsed beside it."""
 
+from functools import partial
+
 from msgspec.structs import replace
 from rich.text import Text
 from textual.app import ComposeResult
@@ -7,7 +9,7 @@ from textual.binding import Binding
 from textual.widgets import Input, TextArea
 
 from sqljury.core.domain.database import Schema, TableInfo
-from sqljury.core.domain.inspection import Comparison, ShownQuery
+from sqljury.core.domain.inspection import ShownQuery
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.printable import printable
 from sqljury.core.workers import jobs
@@ -20,7 +22,7 @@ from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.dialogs import Dialog
 from sqljury.tui.screens.open_session import OpenSession
-from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.widgets.lines import Caption, Lines
 from sqljury.tui.widgets.panes import ResultPanes
 
 
@@ -43,8 +45,7 @@ class ScratchScreen(KeyScreen[None]):
         super().__init__()
         self._opened, self._row = opened, row
         self._editor = TextArea(printable(sql, lines=True), show_line_numbers=True, compact=True)
-        self._verdict = Lines(lambda width, _: wrapped([plain(row.case.question, "dim")], width), id="verdict")
-        self._verdict.can_focus = False
+        self._verdict = Caption(lambda width, _: wrapped([plain(row.case.question, "dim")], width), id="verdict")
         self._results = ResultPanes()
         opened.runner.pool.start(jobs.JUDGING)
 
@@ -59,7 +60,6 @@ class ScratchScreen(KeyScreen[None]):
         self._opened.spawn(self._run(self._editor.text))
 
     def action_schema(self) -> None:
-
         self.app.push_screen(SchemaDialog(self._opened.state.plan.databases[self._row.case.database].schema))
 
     async def _run(self, sql: str) -> None:
@@ -67,30 +67,24 @@ class ScratchScreen(KeyScreen[None]):
             await self._show_result(sql)
         except SqlJuryError as error:
             if self.is_attached:
-                self._show_error(error)
-
-    def _show_error(self, error: SqlJuryError) -> None:
-        def lines(width: int, dark: bool) -> list[Text]:
-            return wrapped(
-                [plain(error.message, f"bold {colour('bad', dark)}", lines=True), plain(error.hint, lines=True)], width
-            )
-
-        self._verdict.show(lines)
-        self.add_class("failed")  # the error takes the room of the results, which are an earlier query's
+                self._verdict.show(partial(_error_lines, error))
+                self.add_class("failed")  # the error takes the room of the results, which are an earlier query's
 
     async def _show_result(self, sql: str) -> None:
         verdict, comparison = await self._opened.runner.try_query(self._row, sql)
         # A query that only looks around is no answer, and lining it up with the gold would garble it.
         is_answer = any(pairing.by != "position" for pairing in verdict.pairings) or verdict.custom_ex
-        layout = await self._opened.look(jobs.layout, comparison if is_answer else _alone(comparison))
+        shown = comparison if is_answer else replace(comparison, left=ShownQuery(), pairings=())
+        layout = await self._opened.look(jobs.layout, shown)
         if self.is_attached:
             self.remove_class("failed")
             self._verdict.show(lambda width, dark: wrapped([headline(verdict, dark)], width, 2))
             self._results.show_layout(layout, "gold" * is_answer, "your query")
 
 
-def _alone(comparison: Comparison) -> Comparison:
-    return replace(comparison, left=ShownQuery(), pairings=())
+def _error_lines(error: SqlJuryError, width: int, dark: bool) -> list[Text]:
+    message = plain(error.message, f"bold {colour('bad', dark)}", lines=True)
+    return wrapped([message, plain(error.hint, lines=True)], width)
 
 
 def table_lines(table: TableInfo) -> list[Text]:
@@ -102,12 +96,8 @@ def table_lines(table: TableInfo) -> list[Text]:
         for column, target in zip(key.columns, key.references, strict=False)
     }
     for column in table.columns:
-        notes = [
-            column.type,
-            "primary key" if column.name in table.primary_key else "not null" if column.not_null else "",
-            targets.get(column.name, ""),
-            column.comment,
-        ]
+        constraint = "primary key" if column.name in table.primary_key else "not null" if column.not_null else ""
+        notes = [column.type, constraint, targets.get(column.name, ""), column.comment]
         lines.append(Text.assemble("  ", plain(column.name), "  ", plain("  ".join(filter(None, notes)), "dim")))
     return [*lines, Text()]
 
