@@ -31,15 +31,8 @@ _APART |= {"suite.rules_off", "suite.rules_on", "case.rules_off", "case.rules_on
 _TOPICS = {
     "model": ("profile.model", "profile.kind", "profile.api_base"),
     "suite": (
-        "suite.id",
-        "suite.version",
-        "suite.kind",
-        "suite.language",
-        "case.question",
-        "case.golds",
-        "case.ordered",
-        "case.turns",
-        "case.smoke",
+        *("suite.id", "suite.version", "suite.kind", "suite.language"),
+        *("case.question", "case.golds", "case.ordered", "case.turns", "case.smoke"),
     ),
     "context": ("case.evidence",),
     "semantic models": ("suite.semantic_models",),

@@ -76,23 +76,17 @@ def same_questions(before: State, after: State) -> list[tuple[GridRow, GridRow]]
 
 
 def _compare(before: State, after: State, old_model: str, new_model: str) -> RunComparison:
-    flips, old_passes, new_passes, common = [], 0, 0, 0
-    for old, new in same_questions(before, after):
-        was, now = old.passed(old_model), new.passed(new_model)
-        if was is not None and now is not None:
-            common += 1
-            old_passes += was
-            new_passes += now
-            if was != now:
-                flips.append(Flip(old, new, now))
+    verdicts = ((old, new, old.passed(old_model), new.passed(new_model)) for old, new in same_questions(before, after))
+    judged = [(old, new, was, now) for old, new, was, now in verdicts if was is not None and now is not None]
+    flips, common = [Flip(old, new, now) for old, new, was, now in judged if was != now], len(judged)
     fixed = sum(flip.fixed for flip in flips)
     return RunComparison(
         old_model,
         new_model,
         changes(before, after, old_model, new_model),
         sorted(flips, key=lambda flip: flip.fixed),
-        Share(old_passes, common),
-        Share(new_passes, common),
+        Share(sum(was for _, _, was, _ in judged), common),
+        Share(sum(now for _, _, _, now in judged), common),
         len(before.rows.keys() | after.rows.keys()) - common,
         paired_p(fixed, len(flips) - fixed),
         is_opaque=is_opaque(after, new_model),
@@ -104,8 +98,7 @@ def findings(compared: RunComparison) -> Iterator[Note]:
     """Yields the comparison in words, the result first."""
     yield _result(compared)
     if compared.left_out:
-        text = f"Left out: {counted(compared.left_out, 'question')} not judged in both runs."
-        yield Note(text, "faint")
+        yield Note(f"Left out: {counted(compared.left_out, 'question')} not judged in both runs.", "faint")
     if len(compared.changes) > 1:
         things = f"{len(compared.changes)} things changed ({listed(list(compared.changes), 9)})"
         yield Note(f"Warning: {things}, so the result cannot be put down to any one of them.", "warning")

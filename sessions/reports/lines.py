@@ -135,14 +135,10 @@ _ROWS_SHOWN = 10
 def replies(case: Case, answer: Answer, rows: bool) -> dict[str, Any]:
     """Returns a smoke or agent answer's reply and turns. Without `rows`, it leaves out what may quote them."""
     responses = answer.conversation.responses if answer.conversation else ()
-    turns = [
-        {
-            "question": turn.question,
-            "steps": [_step(call, rows) for call in said.calls],
-            "answer": said.text if rows else "",
-        }
-        for turn, said in zip(case.conversation, responses, strict=False)
-    ]
+    turns = []
+    for turn, said in zip(case.conversation, responses, strict=False):
+        steps = [_step(call, rows) for call in said.calls]
+        turns.append({"question": turn.question, "steps": steps, "answer": said.text if rows else ""})
     reply = responses[-1].text if responses and not answer.fault else raw_reply(answer)
     return {"reply": reply if rows else "", "turns": turns}
 

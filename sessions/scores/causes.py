@@ -64,9 +64,8 @@ def rules_page(scores: Scores) -> Iterator[Block]:
     if points:
         yield Scatter(points)
     yield Heading("Answers that each rule rescued")
-    used = Counter(
-        [(rule, model) for row in scores.rows for model, v in row.verdicts.items() if v.rules for rule in v.rules]
-    )
+    lenient = [(model, v) for row in scores.rows for model, v in row.verdicts.items() if v.rules]
+    used = Counter([(rule, model) for model, verdict in lenient for rule in verdict.rules])
     if not used:
         yield Note("No answer needed a rule.")
         return

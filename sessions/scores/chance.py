@@ -25,16 +25,15 @@ class Share(NamedTuple):
 
     @property
     def as_percent(self) -> str:
-        if self.percent is None:
-            return "–"
-        # One miss in 10,000 must not read as none, nor one pass.
-        return f"{min(max(self.percent, 0.1), 99.9) if 0 < self.passes < self.of else self.percent:.1f}%"
+        return self._rounded(1)
 
     @property
     def as_whole_percent(self) -> str:
-        if self.percent is None:
-            return "–"
-        return f"{min(max(self.percent, 1), 99) if 0 < self.passes < self.of else self.percent:.0f}%"
+        return self._rounded(0)
+
+    def _rounded(self, digits: int) -> str:
+        least = 0.1**digits if 0 < self.passes < self.of else 0  # one miss in 10,000 must not read as none
+        return "–" if self.percent is None else f"{min(max(self.percent, least), 100 - least):.{digits}f}%"
 
     @property
     def as_interval(self) -> str:

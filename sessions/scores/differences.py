@@ -93,16 +93,12 @@ def stability_table(scores: Scores) -> Table:
         passed = [found.passed & common for found in results]
         always, ever = len(set.intersection(*passed)), len(set.union(*passed))
         sizes, shown = sorted(map(len, passed)), [("model", run) for run in runs]
-        rows.append(
-            [
-                Figure(model, tuple(shown)),
-                Figure(Share(len(common) - ever + always, len(common)).as_percent, tone="strong"),
-                count(always, *shown, *(("passes", run) for run in runs)),
-                count(ever - always, *shown, ("varies", runs[0]), tone="warning"),
-                count(len(common) - ever, *shown, *(("fails", run) for run in runs)),
-                *(Figure(Share(size, len(common)).as_percent) for size in (sizes[0], sizes[-1])),
-            ]
-        )
+        stable = Figure(Share(len(common) - ever + always, len(common)).as_percent, tone="strong")
+        passing = count(always, *shown, *(("passes", run) for run in runs))
+        varying = count(ever - always, *shown, ("varies", runs[0]), tone="warning")
+        failing = count(len(common) - ever, *shown, *(("fails", run) for run in runs))
+        worst, best = (Figure(Share(size, len(common)).as_percent) for size in (sizes[0], sizes[-1]))
+        rows.append([Figure(model, tuple(shown)), stable, passing, varying, failing, worst, best])
     return Table(["model", "stable", "always pass", "vary", "never pass", "worst run", "best run"], rows)
 
 
@@ -111,12 +107,6 @@ def repeats_page(scores: Scores) -> Iterator[Block]:
     yield Note("Of the questions judged in every run, the stable ones get the same verdict each time.", "faint")
     yield Heading("Each run")
     rows = set(scores.rows)
-    yield Bars(
-        [
-            (
-                Figure(f"{model} · {counted(len(runs), 'run')}"),
-                [bar(scores, run, rows) for run in runs],
-            )
-            for model, runs in repeats(scores.state).items()
-        ]
-    )
+    runs = repeats(scores.state)
+    titles = {model: Figure(f"{model} · {counted(len(runs[model]), 'run')}") for model in runs}
+    yield Bars([(titles[model], [bar(scores, run, rows) for run in runs[model]]) for model in runs])

@@ -3,16 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from sqljury.sessions.scores import breakdowns
 from sqljury.sessions.scores.blocks import Block
-from sqljury.sessions.scores.breakdowns import (
-    clause_page,
-    clauses_by_case,
-    difficulty_page,
-    golds_of,
-    relabelled,
-    tag_page,
-    type_page,
-)
 from sqljury.sessions.scores.causes import causes_page, rules_page
 from sqljury.sessions.scores.differences import pairs_page, repeats, repeats_page
 from sqljury.sessions.scores.standings import models_page
@@ -30,10 +22,10 @@ class Page(NamedTuple):
 
 
 MODELS = Page("Models", "Each model's {}", models_page)
-DIFFICULTY = Page("Difficulty", "By difficulty: {}", difficulty_page)
-TYPE = Page("Type", "By question type: {}", type_page)
-TAG = Page("Tag", "By tag: {}", tag_page)
-CLAUSE = Page("Clause", "By SQL clause: {}", clause_page)
+DIFFICULTY = Page("Difficulty", "By difficulty: {}", breakdowns.difficulty_page)
+TYPE = Page("Type", "By question type: {}", breakdowns.type_page)
+TAG = Page("Tag", "By tag: {}", breakdowns.tag_page)
+CLAUSE = Page("Clause", "By SQL clause: {}", breakdowns.clause_page)
 RULES = Page("Rules", "EX against custom EX", rules_page)
 CAUSES = Page("Causes", "Causes of failure", causes_page)
 PAIRS = Page("Pairs", "Do the models really differ in {}?", pairs_page)
@@ -58,10 +50,10 @@ def pages_of(state: State) -> list[Page]:
 
 def sections(state: State) -> Iterator[tuple[str, str, list[Block]]]:
     """Yields a report's pages, each with its short name and its heading."""
-    scores = Scores(state, clauses=clauses_by_case(golds_of(state)))
+    scores = Scores(state, clauses=breakdowns.clauses_by_case(breakdowns.golds_of(state)))
     for page in pages_of(state):
         yield page.name, page.heading(scores), list(page.blocks(scores))
         # A reader cannot flip to the original labels, so both are there.
-        if page is DIFFICULTY and relabelled(scores):
+        if page is DIFFICULTY and breakdowns.relabelled(scores):
             heading = f"By original difficulty: {scores.name_of(scores.measure)}"
             yield "Original", heading, list(page.blocks(Scores(state, original_labels=True)))

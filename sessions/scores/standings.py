@@ -28,13 +28,11 @@ def models_page(scores: Scores) -> Iterator[Block]:
     if scores.state.plan.metrics:
         yield Heading("Other metrics")
         yield metric_table(scores)
-    if not scores.has.ranks:
-        return
-    rows = set(scores.rows)
-    yield Heading("Overall")
-    yield Bars(
-        [(Figure(f"All {counted(len(rows), 'question')}"), [bar(scores, model, rows) for model in scores.models])]
-    )
+    if scores.has.ranks:
+        rows = set(scores.rows)
+        bars = [bar(scores, model, rows) for model in scores.models]
+        yield Heading("Overall")
+        yield Bars([(Figure(f"All {counted(len(rows), 'question')}"), bars)])
 
 
 def _score(found: Tally, measure: Measure) -> Figure:

@@ -5,40 +5,38 @@ import math
 import shlex
 from collections import Counter
 
-import click
-
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.model import Request
 from sqljury.core.models.caller import Caller
-from sqljury.core.printable import printable
 from sqljury.core.tasks.answering import total_usage
 from sqljury.suites.building.drafting import QUESTIONS_IN_A_CALL, Drafter
 from sqljury.suites.building.drafts import Agreement, Draft
 from sqljury.tui.cli.dry_run import estimate, print_messages
+from sqljury.tui.cli.options import echo
 
 
 def run_drafting(drafter: Drafter, caller: Caller, count: int, suite: str) -> None:
     file, totals = drafter.file, drafter.totals
     try:
-        asyncio.run(drafter.run(caller, count, lambda draft: _echo(f"{draft.agreement.label!s:<14}  {draft.question}")))
+        asyncio.run(drafter.run(caller, count, lambda draft: echo(f"{draft.agreement.label!s:<14}  {draft.question}")))
     except KeyboardInterrupt:
-        _echo("Stopped. Every reply so far is saved, and the same command goes on from there.")
+        echo("Stopped. Every reply so far is saved, and the same command goes on from there.")
         raise SystemExit(130) from None
     agreements = Counter(draft.agreement for draft in file.waiting)
     kinds = ", ".join(f"{agreements[one]} {one.label}" for one in Agreement if agreements[one])
     cost = total_usage(totals.usages).cost
-    _echo(f"{counted(len(file.waiting), 'draft')} to review in {file.path.name}" + (f": {kinds}." if kinds else "."))
-    _echo(f"{counted(len(totals.usages), 'call')}, {'cost unknown' if cost is None else f'${cost:.4f}'}.")
+    echo(f"{counted(len(file.waiting), 'draft')} to review in {file.path.name}" + (f": {kinds}." if kinds else "."))
+    echo(f"{counted(len(totals.usages), 'call')}, {'cost unknown' if cost is None else f'${cost:.4f}'}.")
     if totals.duplicates:
-        _echo(f"Dropped {counted(totals.duplicates, 'near-duplicate question')}.")
+        echo(f"Dropped {counted(totals.duplicates, 'near-duplicate question')}.")
     if cut := sum(attempt.cut_at is not None for draft in file.waiting for attempt in draft.latest.values()):
-        _echo(f"Cut off: {counted(cut, 'answer')}. A run with a higher --max-tokens asks again.")
+        echo(f"Cut off: {counted(cut, 'answer')}. A run with a higher --max-tokens asks again.")
     if totals.ran_dry:
-        _echo(f"{drafter.profiles[0].name} gave no more new questions. Name another model first, or use --questions.")
+        echo(f"{drafter.profiles[0].name} gave no more new questions. Name another model first, or use --questions.")
     for model, message in totals.faults.items():
-        _echo(f"{model} did not answer every call: {message} The same command asks for what is missing.")
+        echo(f"{model} did not answer every call: {message} The same command asks for what is missing.")
     if file.waiting:
-        _echo(f"Next: sqljury review {shlex.quote(suite)}")
+        echo(f"Next: sqljury review {shlex.quote(suite)}")
     if totals.faults or (totals.ran_dry and not file.waiting):
         raise SystemExit(1)
 
@@ -55,9 +53,5 @@ def print_drafting_plan(drafter: Drafter, caller: Caller, waiting: list[Draft], 
     for profile in drafter.profiles:
         calls: list[Request] = [for_sql[draft.key] for draft in needed if drafter.needs_sql(draft, profile)]
         calls += for_new + for_questions * (profile is drafter.profiles[0])
-        _echo(estimate(profile, calls, caller))
-    _echo("Each query that fails adds a call, and so may near-duplicate questions. Nothing was sent.")
-
-
-def _echo(text: str) -> None:
-    click.echo(printable(text))
+        echo(estimate(profile, calls, caller))
+    echo("Each query that fails adds a call, and so may near-duplicate questions. Nothing was sent.")

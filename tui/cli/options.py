@@ -1,12 +1,14 @@
 """What several commands share. `--help` loads this, so slow imports wait in the functions, here and in each command."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from sqljury.core.domain.names import METRIC_NAMES, RULE_NAMES
+from sqljury.core.printable import printable
 
 if TYPE_CHECKING:
     from sqljury.core.workers.pool import Pool
@@ -18,7 +20,7 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 _RULE = click.Choice(RULE_NAMES)
 
 
-def _all_of(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+def all_of(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     def apply(command: F) -> F:
         for option in reversed(options):
             command = option(command)
@@ -64,7 +66,7 @@ def suite_names(context: click.Context, parameter: click.Parameter, typed: str) 
     return names or file_names(context, parameter, typed)
 
 
-suite_argument = click.argument("suite", shell_complete=suite_names)
+location = partial(click.option, metavar="PATH|URL", shell_complete=file_names)
 session_argument = click.argument("session", required=False, shell_complete=session_names)
 headless = click.option("--headless", is_flag=True, help="Print progress and a summary instead of opening the screen.")
 session_file = click.option("--session", type=FILE, help="Keep the session in this file.")
@@ -77,13 +79,8 @@ config = click.option("--config", type=FILE, help="Read profiles and databases f
 dry_run = click.option("--dry-run", is_flag=True, help="Print what would be sent, and send nothing.")
 no_smoke = click.option("--no-smoke", is_flag=True, help="Leave out the smoke gate.")
 rescore = click.option("--rescore", is_flag=True, help="Accept data that has changed, and judge every answer again.")
-metrics = click.option(
-    "--metric",
-    "metrics",
-    type=click.Choice(METRIC_NAMES, case_sensitive=False),
-    multiple=True,
-    help="Also score by this.",
-)
+_METRIC = click.Choice(METRIC_NAMES, case_sensitive=False)
+metrics = click.option("--metric", "metrics", type=_METRIC, multiple=True, help="Also score by this.")
 suite_output = click.option(
     "-o", "--output", type=FILE, default="suite.yaml", show_default=True, help="The suite file to write."
 )
@@ -91,11 +88,11 @@ password_env = click.option(
     "--password-env", metavar="VARIABLE", help="The environment variable that holds the URL's password."
 )
 read_only_role = click.option("--read-only-role", is_flag=True, help="State that the URL's role cannot write.")
-rules = _all_of(
+rules = all_of(
     click.option("--rule-off", "off", type=_RULE, multiple=True, metavar="RULE", help="Turn it off."),
     click.option("--rule-on", "on", type=_RULE, multiple=True, metavar="RULE", help="Turn it on."),
 )
-models = _all_of(
+models = all_of(
     click.option("-m", "--model", "models", multiple=True, help="A litellm model or a profile. May be repeated."),
     click.option("--api-base", metavar="URL", help="The endpoint of the models named with -m."),
     click.option("--key-env", metavar="VARIABLE", help="The environment variable that holds their key."),
@@ -104,18 +101,13 @@ models = _all_of(
     click.option("--max-tokens", type=click.IntRange(1), help="The longest reply."),
     config,
 )
-database = _all_of(
-    click.option(
-        "--database",
-        metavar="PATH|URL",
-        shell_complete=file_names,
-        help="A database file, folder or URL, or a name in the config.",
-    ),
+database = all_of(
+    location("--database", help="A database file, folder or URL, or a name in the config."),
     password_env,
     read_only_role,
     click.option("--transpile-from", metavar="DIALECT", help="Run bigquery or snowflake SQL on a DuckDB copy."),
 )
-ending = _all_of(
+ending = all_of(
     click.option("--max-cost", type=click.FloatRange(0), metavar="DOLLARS", help="Stop asking at this total."),
     click.option(
         "--fail-under",
@@ -131,9 +123,8 @@ def take_database(given: dict[str, Any]) -> "DatabaseChoice":
     """Removes the options of `database` from a command's arguments."""
     from sqljury.suites.sources import DatabaseChoice
 
-    return DatabaseChoice(
-        *(given.pop(name) for name in ("database", "password_env", "read_only_role", "transpile_from"))
-    )
+    names = ("database", "password_env", "read_only_role", "transpile_from")
+    return DatabaseChoice(*map(given.pop, names))
 
 
 def take_sampling(given: dict[str, Any]) -> dict[str, Any]:
@@ -148,3 +139,9 @@ def started_pool() -> "Pool":
     pool = click.get_current_context().with_resource(Pool(jobs.WORKERS))
     pool.start(jobs.JUDGING)
     return pool
+
+
+def echo(*lines: str, err: bool = False) -> None:
+    """Prints lines that may hold outside text."""
+    for line in lines:
+        click.echo(printable(line), err=err)

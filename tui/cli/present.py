@@ -11,10 +11,10 @@ from contextlib import closing, contextmanager, suppress
 import click
 
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.printable import printable
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.run.gate import require_score
 from sqljury.sessions.run.runner import AskFor, Runner
+from sqljury.tui.cli.options import echo
 
 
 def present(
@@ -46,7 +46,7 @@ _SECONDS_BETWEEN_LINES = 5.0
 def run_headless(runner: Runner, work: AskFor, fail_under: float | None = None, warning: str = "") -> None:
     session = runner.session
     if warning:
-        click.echo(printable(warning), err=True)
+        echo(warning, err=True)
     stopped, signals = None, list[int]()
     name = as_argument(session.path)
     command = f"sqljury {'retry' if work.ask == 'unreachable' else 'resume'} {name}"
@@ -54,7 +54,7 @@ def run_headless(runner: Runner, work: AskFor, fail_under: float | None = None, 
         asyncio.run(_watch(runner, work, signals))
     except KeyboardInterrupt:
         with suppress(OSError):  # the terminal may be what has gone
-            click.echo(printable(f"Stopped. Every reply so far is kept: {command}"), err=True)
+            echo(f"Stopped. Every reply so far is kept: {command}", err=True)
         sys.exit(128 + (signals[0] if signals else signal.SIGINT))
     except SqlJuryError as error:
         rows = session.state.rows.values()
@@ -66,11 +66,7 @@ def run_headless(runner: Runner, work: AskFor, fail_under: float | None = None, 
 
     from sqljury.tui.render.summary import print_summary
 
-    print_summary(session)
-    if session.state.has.tools:  # its log is read for its reasons; a smoke suite's are in its summary
-        from sqljury.tui.render.details.printed import print_wrong_turns
-
-        print_wrong_turns(session.state)
+    print_summary(session, wrong_turns=True)
     if stopped:
         raise stopped
     if fail_under is not None:
@@ -95,33 +91,29 @@ async def _watch(runner: Runner, work: AskFor, signals: list[int]) -> None:
 
 class _Progress:
     def __init__(self, runner: Runner) -> None:
-        self._driver = runner
-        self._named: set[str] = set()
-        self._told: set[str] = set()
+        self._runner = runner
+        self._told: set[object] = set()
         self._live = sys.stderr.isatty()
         self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
 
     def show(self) -> None:
-        state = self._driver.session.state
-        for model in self._driver.faults.keys() - self._named:
-            self._named.add(model)
-            self.clear()
-            fault = self._driver.faults[model]
-            words = fault.message if fault.held_back else f"unreachable: {fault.message}"
-            click.echo(printable(f"{model} is {words}"), err=True)
-        if (hold_up := self._driver.hold_up) and hold_up.message not in self._told and self._driver.asking:
-            self._told.add(hold_up.message)
-            self.clear()
-            click.echo(printable(f"Judging waits: {hold_up.message}"), err=True)
+        runner = self._runner
+        for model, fault in runner.faults.items():
+            self._tell(("model", model), f"{model} is {'' if fault.held_back else 'unreachable: '}{fault.message}")
+        if runner.hold_up and runner.asking:
+            self._tell(("hold-up", runner.hold_up.message), f"Judging waits: {runner.hold_up.message}")
         if self._live or time.monotonic() > self._next_line:
             self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
-            done, total = state.progress()
+            done, total = runner.session.state.progress()
             line = f"{done:,} of {total:,} answers judged"
-            click.echo(
-                f"\r{'━' * (30 * done // max(total, 1)):┄<30} {line}" if self._live else line,
-                nl=not self._live,
-                err=True,
-            )
+            bar = "━" * (30 * done // max(total, 1))
+            click.echo(f"\r{bar:┄<30} {line}" if self._live else line, nl=not self._live, err=True)
+
+    def _tell(self, subject: object, line: str) -> None:
+        if subject not in self._told:
+            self._told.add(subject)
+            self.clear()
+            echo(line, err=True)
 
     def clear(self) -> None:
         if self._live:

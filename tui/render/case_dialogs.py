@@ -9,8 +9,7 @@ from rich.text import Text
 
 from sqljury.core.domain.model import Exchange, Reply
 from sqljury.core.domain.verdict import Witness
-from sqljury.tui.render.console import plain
-from sqljury.tui.render.text import as_lines, beside, half_of, rule, wrapped
+from sqljury.tui.render.text import as_lines, beside, half_of, plain, rule, wrapped
 
 
 def transcript_lines(exchanges: Sequence[Exchange]) -> list[Text]:
@@ -31,10 +30,9 @@ def transcript_lines(exchanges: Sequence[Exchange]) -> list[Text]:
 
 def _reply(reply: Reply) -> Iterator[Text]:
     usage = reply.usage
+    tokens = f"{usage.input_tokens} tokens in, {usage.output_tokens} out"
     facts = [
-        "tokens unknown"
-        if usage.input_tokens is None
-        else f"{usage.input_tokens} tokens in, {usage.output_tokens} out",
+        "tokens unknown" if usage.input_tokens is None else tokens,
         "cost unknown" if usage.cost is None else f"${usage.cost:.5f}",
         *([f"{usage.seconds:.2f} s"] if usage.seconds is not None else []),
         *([f"{reply.tries} tries"] if reply.tries > 1 else []),
@@ -55,13 +53,9 @@ def _json(value: object) -> str:
 
 def witness_lines(witness: Witness, model: str, width: int) -> list[Text]:
     half = half_of(width)
-    results = [
-        [rule(plain(title, "bold"), half), *as_lines(_table(columns, rows), half)]
-        for title, columns, rows in (
-            ("gold", witness.gold_columns, witness.gold_rows),
-            (model, witness.answer_columns, witness.answer_rows),
-        )
-    ]
+    gold, answer = _table(witness.gold_columns, witness.gold_rows), _table(witness.answer_columns, witness.answer_rows)
+    sides = (("gold", gold), (model, answer))
+    results = [[rule(plain(title, "bold"), half), *as_lines(table, half)] for title, table in sides]
     script = witness.sql.replace("\t", "  ").split("\n")
     rows = [line for line in script if line.startswith("INSERT")]
     return [

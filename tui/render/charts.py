@@ -26,15 +26,11 @@ def shortened(text: str, width: int) -> str:
     return set_cell_size(text, width)
 
 
-def _width_of(line: Line) -> int:
-    return sum([cell_len(figure.text) for figure in line])
-
-
 def _in_columns(columns: list[list[Line]], width: int) -> list[Line]:
     """Sets columns side by side, each but the last padded to `width`."""
     lines = []
     for parts in zip_longest(*columns, fillvalue=Line()):
-        padded = [[*part, Figure(" " * (width - _width_of(part)))] for part in parts[:-1]]
+        padded = [[*part, Figure(" " * (width - sum([cell_len(f.text) for f in part])))] for part in parts[:-1]]
         lines.append([figure for part in (*padded, parts[-1]) for figure in part])
     return lines
 
@@ -51,13 +47,10 @@ def bar_charts(chart: Bars, width: int) -> list[Line]:
         key = [Figure(_STRICT, tone="good"), Figure(" EX  "), Figure(_LENIENT, tone="lenient")]
         lines.append([*key, Figure(" custom EX only  "), Figure("figures: score, passed, 95% CI", (), "faint")])
     for start in range(0, len(chart.groups), across):
-        drawn = [
-            [
-                [Figure(shortened(title.text, each).rstrip(), title.cases, "strong")],
-                *(_bar(bar, names, length, counts) for bar in group),
-            ]
-            for title, group in chart.groups[start : start + across]
-        ]
+        drawn = []
+        for title, group in chart.groups[start : start + across]:
+            heading = [Figure(shortened(title.text, each).rstrip(), title.cases, "strong")]
+            drawn.append([heading, *(_bar(bar, names, length, counts) for bar in group)])
         lines += [[]] * bool(lines) + _in_columns(drawn, each + _GAP)
     return lines
 

@@ -10,9 +10,9 @@ from sqljury.core.printable import printable
 from sqljury.sessions.compare_runs.runs import Flip, RunComparison, findings
 from sqljury.sessions.session import Session
 from sqljury.sessions.wording import BY_LUCK, title
-from sqljury.tui.render.console import console, plain
 from sqljury.tui.render.marks import colour, mark_of
 from sqljury.tui.render.scores import style_of
+from sqljury.tui.render.text import console, plain
 
 _MOST_EXPLAINED = 10  # of the fixed and of the broken, in print
 _MOST_LISTED = 100
@@ -32,9 +32,8 @@ def reason_lines(compared: RunComparison, flip: Flip, dark: bool) -> Iterator[Te
     for word, row, model in (("before", flip.before, compared.old_model), ("after ", flip.after, compared.new_model)):
         verdict, diagnosis = row.verdicts.get(model), row.diagnoses.get(model)
         mark = mark_of(verdict)
-        said = filter(
-            None, [_diagnosed(diagnosis) if diagnosis else "", str(verdict.reason) if verdict else mark.meaning]
-        )
+        reason = str(verdict.reason) if verdict else mark.meaning
+        said = filter(None, [_diagnosed(diagnosis) if diagnosis else "", reason])
         yield Text.assemble((f"{word} ", "bold"), (mark.sign, colour(mark.tone, dark)), " ", plain(" · ".join(said)))
     if flip.before.case.golds != flip.after.case.golds:
         yield Text("The gold of this question changed between the runs.", colour("warning", dark))

@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
 from rich.text import Text
 
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.cells import counted
-from sqljury.core.domain.events import Review
 from sqljury.core.domain.model import FaultKind
 from sqljury.core.domain.verdict import Diagnosis, Step, Verdict
 from sqljury.core.messages import Words
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.state import GridRow, State
 from sqljury.sessions.wording import BY_LUCK, PROVES_LITTLE, review_label, sentence_case, verdict_lead
-from sqljury.tui.render.console import plain
 from sqljury.tui.render.marks import colour, mark_of
+from sqljury.tui.render.text import plain
 
 NEW_RUN = "A wrong address or model name needs a new run: a retry asks the same one again."
 _LONGEST_REASON = 600
@@ -43,11 +41,11 @@ def leading(state: State, row: GridRow, model: str, dark: bool) -> list[Text]:
     lines += found + sentence if diagnosis and diagnosis.repair else sentence + found
     if needs_new_run(row.answers.get(model)):
         lines.append(Text(NEW_RUN))
-    review = row.reviews.get(model)
-    if review and diagnosis and review.note == str(diagnosis.sentence):
-        review = replace(review, note="")  # it stands just below
-    # A person's word comes first, since a short pane cuts off the end.
-    return [*_review(review, dark), *lines]
+    if review := row.reviews.get(model):
+        note = "" if diagnosis and review.note == str(diagnosis.sentence) else review.note  # it stands just below
+        tag = f"{'•' if review.passed is None else '*'} {review_label(review.passed)}"
+        lines.insert(0, _tagged(tag, note, "lenient", dark))  # first, since a short pane cuts off the end
+    return lines
 
 
 def needs_new_run(answer: Answer | None) -> bool:
@@ -84,12 +82,6 @@ def _diagnosis(diagnosis: Diagnosis | None, dark: bool) -> Iterator[Text]:
         yield _tagged(f"⚑ {BY_LUCK}", diagnosis.sentence, "warning", dark)
     elif diagnosis and diagnosis.sentence:
         yield plain(f"→ {diagnosis.sentence}", "bold" if diagnosis.repair else "")
-
-
-def _review(review: Review | None, dark: bool) -> Iterator[Text]:
-    if review:
-        word = review_label(review.passed)
-        yield _tagged(f"{'•' if review.passed is None else '*'} {word}", review.note, "lenient", dark)
 
 
 def _tagged(tag: str, text: Words, tone: str, dark: bool) -> Text:

@@ -7,8 +7,8 @@ from rich.text import Text
 
 from sqljury.core.domain.cells import counted
 from sqljury.suites.checks.gold import Finding
-from sqljury.tui.render.console import plain
 from sqljury.tui.render.marks import colour
+from sqljury.tui.render.text import plain
 
 
 def finding_text(finding: Finding, dark: bool = True) -> Text:

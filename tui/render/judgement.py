@@ -6,11 +6,10 @@ from sqljury.core.domain.cells import counted
 from sqljury.core.domain.inspection import Layout
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.sqldiff.records import SqlDiff
-from sqljury.tui.render.console import console
 from sqljury.tui.render.explanation import grounds, headline
 from sqljury.tui.render.sql import WIDE, diff_lines
 from sqljury.tui.render.tables import LEFT, RIGHT, Tables
-from sqljury.tui.render.text import beside, half_of, rule, wrapped
+from sqljury.tui.render.text import beside, console, half_of, rule, wrapped
 
 _MOST_LINES = 20
 
@@ -20,9 +19,8 @@ def print_judgement(verdict: Verdict, diff: SqlDiff, layout: Layout | None) -> N
     width = out.width
     lines = wrapped([headline(verdict, dark), *grounds(verdict, dark)], width, 2)
     lines += [rule(Text("- gold  + answer", "bold"), width), *diff_lines(diff, width, dark, unified=width < WIDE)]
-    for line in lines + (
-        _results(layout, width, dark) if layout else [Text("The results are too large to print.", "dim")]
-    ):
+    lines += _results(layout, width, dark) if layout else [Text("The results are too large to print.", "dim")]
+    for line in lines:
         line.rstrip()
         out.print(line, soft_wrap=True)
 

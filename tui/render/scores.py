@@ -9,9 +9,8 @@ from rich.text import Text
 from sqljury.core.printable import printable
 from sqljury.sessions.scores.blocks import Bars, Block, Figure, Heading, Note, Scatter, Table
 from sqljury.tui.render.charts import Line, bar_charts, scatter_plot, shortened
-from sqljury.tui.render.console import plain
 from sqljury.tui.render.marks import colour
-from sqljury.tui.render.text import wrapped
+from sqljury.tui.render.text import plain, wrapped
 
 _LONGEST_NAME = 32
 _WIDEST_PROSE = 120

@@ -11,9 +11,7 @@ from rich.text import Text
 from sqljury.core.printable import printable
 from sqljury.core.sql.lexer import WordKind
 from sqljury.core.sqldiff.records import DiffToken, Line, Mark, SqlDiff
-from sqljury.tui.render import sql
-from sqljury.tui.render.console import plain
-from sqljury.tui.render.text import beside, half_of, wrapped
+from sqljury.tui.render.text import beside, half_of, plain, wrapped
 
 # Each pair is for a light and for a dark background.
 _SYNTAX = {
@@ -29,6 +27,7 @@ _SIGN = {"-": ("#b3202c", "#ff8a80"), "+": ("#116329", "#56d364"), "!": ("#b3202
 _LINE = {"-": ("#ffebe9", "#3a1d20"), "+": ("#e2fbe8", "#12261a")}
 _WORD = {"-": ("#ffc4c2", "#78262b"), "+": ("#a6edb8", "#196c2e")}
 _ERROR = Style(color="#ffffff", bgcolor="#c4202e", bold=True, underline=True)
+WIDE = 100  # columns from which two queries fit side by side
 _GUTTER = 2
 _HANG = 4
 
@@ -52,6 +51,11 @@ def unified(diff: SqlDiff, width: int, dark: bool) -> list[Text]:
             lines += _paint(row.left, "-", width, dark, marks)
         lines += _paint(row.right, "+", width, dark, marks)
     return lines
+
+
+def painted(diff: SqlDiff, width: int, dark: bool, is_unified: bool) -> list[Text]:
+    half = half_of(width)
+    return unified(diff, width, dark) if is_unified else beside(list(side_by_side(diff, half, dark)), half)
 
 
 def highlighted(diff: SqlDiff, width: int, dark: bool) -> list[Text]:
@@ -140,18 +144,8 @@ def _unbroken(line: Line) -> Iterator[list[DiffToken]]:
         yield run
 
 
-WIDE = 100  # columns from which two queries fit side by side
-
-
-def painted(diff: SqlDiff, width: int, dark: bool, *, unified: bool) -> list[Text]:
-    if unified:
-        return sql.unified(diff, width, dark)
-    half = half_of(width)
-    return beside(list(sql.side_by_side(diff, half, dark)), half)
-
-
 def diff_lines(diff: SqlDiff, width: int, dark: bool, *, unified: bool) -> list[Text]:
-    lines = painted(diff, width, dark, unified=unified)
+    lines = painted(diff, width, dark, unified)
     has_both = any(row.left for row in diff.rows) and any(row.right for row in diff.rows)
     words = (diff.changes or ("the same query",)) if has_both else ()
     return lines + wrapped((plain(f"  • {change}", "dim") for change in words), width, 4)

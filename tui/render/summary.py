@@ -1,28 +1,37 @@
-"""The scores at the end of a headless run."""
+"""What a headless run prints at its end: the scores, and each smoke task's result or agent's wrong turns."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
+from rich.text import Text
+
+from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.suite import SmokeCheck
+from sqljury.core.messages import listed
+from sqljury.core.tasks.smoke.scoring import failure_of, raw_reply
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.scores.blocks import Block, Figure, Note, Table
 from sqljury.sessions.scores.differences import repeats, stability_table
 from sqljury.sessions.scores.standings import cost_table, metric_table, remarks, unfinished
 from sqljury.sessions.scores.tally import Scores, Tally
 from sqljury.sessions.session import Session
+from sqljury.sessions.state import GridRow, State
 from sqljury.sessions.wording import ENDINGS, HELD_BACK, PENDING, title
-from sqljury.tui.render.console import console, plain
+from sqljury.tui.render.details import block
+from sqljury.tui.render.details.smoke import PASSING_MEANS
 from sqljury.tui.render.explanation import NEW_RUN, needs_new_run
+from sqljury.tui.render.marks import mark_of
 from sqljury.tui.render.scores import lay_out
+from sqljury.tui.render.text import console, plain
 
 
-def print_summary(session: Session) -> None:
+def print_summary(session: Session, *, wrong_turns: bool = False) -> None:
     out, scores = console(), Scores(session.state)
     out.print(plain(title(session.state), "bold"), "", sep="\n")
     for note in unfinished(scores):
         out.print(plain(note.text))
     if scores.has.endpoint_checks:
-        from sqljury.tui.render.details.printed import print_tasks
-
         print_tasks(session.state)
     else:
         for line in lay_out(_tables(scores), out.width):
@@ -31,6 +40,8 @@ def print_summary(session: Session) -> None:
     out.print()
     for note in _notes(session, scores):
         out.print(plain(note.text), soft_wrap=True)  # so that a command can be copied whole
+    if wrong_turns and scores.has.tools:  # its log is read for its reasons; a smoke suite's are above
+        print_wrong_turns(session.state)
 
 
 def _tables(scores: Scores) -> Iterator[Block]:
@@ -69,3 +80,60 @@ def _notes(session: Session, scores: Scores) -> Iterator[Note]:
         else:
             yield Note(f"Unreachable answers are not judged. Ask again: sqljury retry {path}")
     yield Note(f"Browse it: sqljury open {path}")
+
+
+_LONGEST_RAW = 600
+_MOST_FAILURES = 20
+
+
+def print_tasks(state: State) -> None:
+    out = console()
+    for model, rows in _judged(state):
+        out.print(*_tasks(rows, model), "", sep="\n", soft_wrap=True)
+    out.print(plain(PASSING_MEANS), soft_wrap=True)
+
+
+def print_wrong_turns(state: State) -> None:
+    for model, rows in _judged(state):
+        console().print("", *_wrong_turns(rows, model), sep="\n", soft_wrap=True)
+
+
+def _judged(state: State) -> Iterator[tuple[str, list[GridRow]]]:
+    for model in state.models:
+        if rows := [row for row in state.rows.values() if model in row.verdicts]:
+            yield model, rows
+
+
+def _tasks(rows: list[GridRow], model: str) -> Iterator[Text]:
+    found = Tally(rows, model)
+    yield plain(f"{model}: {found.custom_ex} of {len(rows)} passed" if found.judged else f"{model}: not judged", "bold")
+    # A server that is down fails every task alike, and is explained once.
+    for _, group in groupby(rows, lambda row: row.answers[model].fault or row.case.id):
+        alike = list(group)
+        row, verdict = alike[0], alike[0].verdicts[model]
+        yield plain(f"  {mark_of(verdict).sign} {', '.join(other.case.id for other in alike)}: {verdict.reason}")
+        if row.case.smoke:
+            yield from _failure(row.case.smoke, row.answers[model])
+
+
+def _failure(check: SmokeCheck, answer: Answer) -> Iterator[Text]:
+    if failure := failure_of(check, answer):
+        yield plain(f"      {failure.suspect.advice}")
+        if raw := raw_reply(answer).strip():
+            yield from (Text("      │ ") + line for line in block(raw, most=_LONGEST_RAW).split())
+
+
+def _wrong_turns(rows: list[GridRow], model: str) -> Iterator[Text]:
+    labels = dict.fromkeys(row.case.difficulty for row in rows if row.case.difficulty)
+    tallies = {label: Tally([row for row in rows if row.case.difficulty == label], model) for label in labels}
+    shares = [f"{label} {found.custom_ex}/{found.judged}" for label, found in tallies.items() if found.judged]
+    yield plain(" · ".join([model, *shares]), "bold")
+    failed = [row for row in rows if not row.verdicts[model].custom_ex]
+    groups = [list(group) for _, group in groupby(failed, lambda row: row.answers[model].fault or row.case.id)]
+    for row, *alike in groups[:_MOST_FAILURES]:
+        verdict, others = row.verdicts[model], f" and {len(alike):,} more" if alike else ""
+        yield plain(f"  {mark_of(verdict).sign} {row.case.id}{others}: {verdict.reason}")
+    if len(groups) > _MOST_FAILURES:
+        yield plain(f"  and {len(groups) - _MOST_FAILURES:,} more")
+    if flagged := [row.case.id for row in rows if row.verdicts[model].flags]:
+        yield plain(f"  Flagged, so read the answer: {listed(flagged, _MOST_FAILURES)}")

@@ -5,7 +5,7 @@ from rich.style import Style
 from rich.text import Text
 
 from sqljury.core.domain.cells import counted, first_difference
-from sqljury.core.domain.inspection import ABSENT, CellMark, Layout, ShownColumn, Side
+from sqljury.core.domain.inspection import ABSENT, CellMark, Layout, ShownColumn
 from sqljury.core.printable import printable
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, half_of
@@ -35,6 +35,7 @@ class Tables:
         self._sides = (layout.left, layout.right)
         self._widths = [[self._width(column) for column in side.columns] if side else [] for side in self._sides]
         self._row_digits = len(str(max((side.row_count for side in self._sides if side), default=0)))
+        self._gutter = 1 + self._row_digits
 
     @property
     def column_count(self) -> int:
@@ -94,11 +95,10 @@ class Tables:
         for n, size in self._visible(side, width):
             column = table.columns[n]
             mark = column.marks[line] if column.marks else CellMark.SAME
-            cell = self._cell(
-                column, row, size, self._counterpart(other, n, line) if mark == CellMark.CHANGED else None
-            )
-            cell = Text.assemble(_SIGNS.get(CellMark(mark), " "), cell)
-            if mark == CellMark.CHANGED:
+            is_changed = mark == CellMark.CHANGED
+            counterpart = self.cells(other.columns[n])[other.rows[line]] if other and is_changed else None
+            cell = Text.assemble(_SIGNS.get(CellMark(mark), " "), self._cell(column, row, size, counterpart))
+            if is_changed:
                 cell = _on(cell, _CHANGED[dark])
             elif mark == CellMark.NORMALISED:
                 cell.stylize(colour("lenient", dark))
@@ -107,13 +107,6 @@ class Tables:
 
     def cells(self, column: ShownColumn) -> list[str | None]:
         return column.normalised if self.normalised and column.normalised else column.cells
-
-    @property
-    def _gutter(self) -> int:
-        return 1 + self._row_digits
-
-    def _counterpart(self, other: Side | None, n: int, line: int) -> str | None:
-        return self.cells(other.columns[n])[other.rows[line]] if other else None
 
     def _cell(self, column: ShownColumn, row: int, size: int, differs_from: str | None) -> Text:
         value = self.cells(column)[row]

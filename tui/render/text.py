@@ -1,10 +1,29 @@
-"""Fitting Rich text into cells, where a Japanese character takes two."""
+"""Rich text that stays text, fitted into cells, where a Japanese character takes two."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import zip_longest
 
 from rich.console import Console, RenderableType
 from rich.text import Text
+
+from sqljury.core.messages import Words
+from sqljury.core.printable import printable
+
+_WIDTH_IN_A_FILE = 120
+
+
+def console() -> Console:
+    made = Console(markup=False, emoji=False, highlight=False)
+    if not made.is_terminal:
+        made.width = max(made.width, _WIDTH_IN_A_FILE)
+    return made
+
+
+def plain(text: Words, style: str = "", *, lines: bool = False) -> Text:
+    """Returns text from a user, a model or a database with nothing in it that a terminal would obey."""
+    return Text(printable(str(text), lines=lines), style)
+
 
 _DIVIDER = " │ "
 
@@ -25,10 +44,8 @@ def wrapped(texts: Iterable[Text], width: int, indent: int = 0) -> list[Text]:
             first, *rest = paragraph.wrap(_console(), max(4, width))
             if rest and indent:
                 start = len(paragraph) - len(paragraph.plain[len(first) :].lstrip())
-                rest = [
-                    Text.assemble(" " * indent, line)
-                    for line in paragraph[start:].wrap(_console(), max(4, width - indent))
-                ]
+                hanging = paragraph[start:].wrap(_console(), max(4, width - indent))
+                rest = [Text.assemble(" " * indent, line) for line in hanging]
             lines += [first, *rest]
     return lines
 
@@ -60,12 +77,7 @@ def beside(blocks: list[list[Text]], width: int | Sequence[int]) -> list[Text]:
     widths = [width] * len(blocks) if isinstance(width, int) else width
     # Joining takes the separator's own style for the whole line, so its style has to be a span.
     separator = Text.assemble((_DIVIDER, "dim"))
-    return [
-        separator.join(
-            fitted(block[y] if y < len(block) else Text(), size) for block, size in zip(blocks, widths, strict=True)
-        )
-        for y in range(max(map(len, blocks), default=0))
-    ]
+    return [separator.join(map(fitted, row, widths)) for row in zip_longest(*blocks, fillvalue=Text())]
 
 
 def as_lines(renderable: RenderableType, width: int) -> list[Text]:

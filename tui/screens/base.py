@@ -12,8 +12,7 @@ from textual.screen import Screen
 from textual.timer import Timer
 from textual.widget import Widget
 
-from sqljury.tui.render.console import plain
-from sqljury.tui.render.text import fitted
+from sqljury.tui.render.text import fitted, plain
 from sqljury.tui.screens.dialogs import ShowText
 
 T = TypeVar("T")

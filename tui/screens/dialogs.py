@@ -13,8 +13,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static, TextArea
 
 from sqljury.core.printable import printable
-from sqljury.tui.render.console import plain
-from sqljury.tui.render.text import wrapped
+from sqljury.tui.render.text import plain, wrapped
 from sqljury.tui.widgets.lines import Lines, Source
 
 T = TypeVar("T")

@@ -10,9 +10,8 @@ from sqljury.core.printable import printable
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.scores.tally import Measure, Tally, ranks, scored_rows
-from sqljury.tui.render.console import plain
 from sqljury.tui.render.marks import Signs, colour, signs
-from sqljury.tui.render.text import fitted
+from sqljury.tui.render.text import fitted, plain
 from sqljury.tui.widgets.lines import Lines
 from sqljury.tui.widgets.selection import Selection
 

@@ -8,10 +8,9 @@ from textual.binding import Binding
 
 from sqljury.core.domain.inspection import ABSENT, Layout
 from sqljury.core.sqldiff.records import Mark, SqlDiff
-from sqljury.tui.render.console import plain
 from sqljury.tui.render.sql import WIDE, diff_lines, painted
 from sqljury.tui.render.tables import LEFT, RIGHT, Tables
-from sqljury.tui.render.text import beside, half_of, rule
+from sqljury.tui.render.text import beside, half_of, plain, rule
 from sqljury.tui.widgets.lines import Lines
 
 
@@ -46,7 +45,7 @@ class SqlPanes(_Titled):
         for marks in ({Mark.CULPRIT, Mark.ERROR}, {Mark.CHANGED}):
             for n, row in enumerate(self.diff.rows):
                 if any(token.mark in marks for token in (*(row.left or ()), *(row.right or ()))):
-                    at = len(painted(SqlDiff(self.diff.rows[:n]), self.width, self.dark, unified=self._is_unified))
+                    at = len(painted(SqlDiff(self.diff.rows[:n]), self.width, self.dark, self._is_unified))
                     if at + 2 > self.top + self.page:
                         self.go_to(at - min(2, self.page // 3))
                     return
@@ -55,15 +54,12 @@ class SqlPanes(_Titled):
         left, right = (plain(title, "bold reverse" if self.has_focus else "bold") for title in self._titles)
         if self._is_unified:
             return [rule(Text.assemble("- ", left, "  + ", right), self.width)]
-        return beside([[rule(left, self._half)], [rule(right, self._half)]], self._half)
+        half = half_of(self.width)
+        return beside([[rule(left, half)], [rule(right, half)]], half)
 
     @property
     def _is_unified(self) -> bool:
         return self.width < WIDE if self._unified is None else self._unified
-
-    @property
-    def _half(self) -> int:
-        return half_of(self.width)
 
     def _diff_lines(self, width: int, dark: bool) -> list[Text]:
         return diff_lines(self.diff, width, dark, unified=self._is_unified)

@@ -29,16 +29,9 @@ def write(session: Session, out: TextIO, rows: bool) -> None:
     environment.filters |= {"kind": lambda block: type(block).__name__, "remarks": remarks, "verdict": verdict_in_words}
     environment.filters["transcript"] = transcript
     state = session.state
-    out.writelines(
-        environment.get_template("report.html").generate(
-            title=title(state),
-            provenance=provenance(state),
-            plan=state.plan,
-            notice=notice(state, rows),
-            sections=list(sections(state)),
-            cases=Cases(session, rows),
-        )
-    )
+    head = {"title": title(state), "provenance": provenance(state), "plan": state.plan, "notice": notice(state, rows)}
+    template = environment.get_template("report.html")
+    out.writelines(template.generate(head, sections=list(sections(state)), cases=Cases(session, rows)))
 
 
 def _printable(value: Any) -> Any:

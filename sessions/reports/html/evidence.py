@@ -15,13 +15,8 @@ _MOST_SQL_LINES = 150
 _MOST_ROWS = 10
 _MOST_COLUMNS = 12
 _LONGEST_CELL = 200
-_PAINTED = {
-    WordKind.KEYWORD: "k",
-    WordKind.FUNCTION: "f",
-    WordKind.TABLE: "t",
-    WordKind.STRING: "s",
-    WordKind.NUMBER: "n",
-}
+_PAINTED = (WordKind.KEYWORD, WordKind.FUNCTION, WordKind.TABLE, WordKind.STRING, WordKind.NUMBER)
+_CLASSES = {kind: kind.name[0].lower() for kind in _PAINTED}  # as in report.css
 
 
 class Span(NamedTuple):
@@ -63,14 +58,13 @@ def evidence(comparison: Comparison, rows: bool) -> Evidence:
     if len(lines) < layout.line_count:
         which = ", those that differ first" if layout.differences else ""
         remark = f"{len(lines)} of {layout.line_count:,} rows are shown{which}."
-    return found._replace(
-        grids=tuple(_grid(side, lines) if side else None for side in (layout.left, layout.right)), remark=remark
-    )
+    grids = tuple(_grid(side, lines) if side else None for side in (layout.left, layout.right))
+    return found._replace(grids=grids, remark=remark)
 
 
 def _sql(line: Line | None) -> SqlLine:
     tokens = line or ()
-    runs = groupby(tokens, lambda t: f"{_PAINTED.get(t.kind, '')} {'' if t.mark is Mark.SAME else t.mark}".strip())
+    runs = groupby(tokens, lambda t: f"{_CLASSES.get(t.kind, '')} {'' if t.mark is Mark.SAME else t.mark}".strip())
     spans = [Span("".join(token.text for token in run), classes) for classes, run in runs]
     return SqlLine(spans, any(token.mark not in (Mark.SAME, Mark.HARMLESS) for token in tokens))
 

@@ -4,8 +4,8 @@ import pytest
 
 from person import opened
 from sqljury.core.domain.inspection import ABSENT, CellMark, Layout, ShownColumn, Side
-from sqljury.tui.render.console import console
 from sqljury.tui.render.tables import LEFT, RIGHT, Tables
+from sqljury.tui.render.text import console
 
 
 @pytest.mark.parametrize(

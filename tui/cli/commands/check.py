@@ -26,8 +26,8 @@ def command(name: str, encoding: str | None, config: Path | None, **given: Any) 
     from sqljury.suites.checks.loading import load_for_checking
     from sqljury.suites.checks.suite import check_suite, golds_to_run
     from sqljury.suites.sources import chosen_sources
-    from sqljury.tui.render.console import console, plain
     from sqljury.tui.render.findings import closing_line, located
+    from sqljury.tui.render.text import console, plain
 
     suite = load_for_checking(name, encoding)
     databases = described(chosen_sources(suite.sources, options.take_database(given), load_config(config)), pool)

@@ -2,7 +2,6 @@
 
 import click
 
-from sqljury.core.printable import printable
 from sqljury.tui.cli import options
 
 
@@ -29,19 +28,15 @@ def command(session: str | None, lucky: bool) -> None:
         errors = Console(stderr=True)
         with Progress(console=errors, transient=True, disable=not errors.is_terminal) as progress:
             bar = progress.add_task("Diagnosing", total=None)
-            asyncio.run(
-                diagnose_all(
-                    runner,
-                    runner.pool,
-                    lucky=lucky,
-                    progress=lambda done, of: progress.update(bar, completed=done, total=of),
-                )
-            )
+
+            def advance(done: int, total: int) -> None:
+                progress.update(bar, completed=done, total=total)
+
+            asyncio.run(diagnose_all(runner, runner.pool, lucky=lucky, progress=advance))
         state = runner.session.state
         for model in state.models:
-            found = [
-                (row.verdicts[model], row.diagnoses[model]) for row in state.rows.values() if model in row.diagnoses
-            ]
+            diagnosed = [row for row in state.rows.values() if model in row.diagnoses]
+            found = [(row.verdicts[model], row.diagnoses[model]) for row in diagnosed]
             repairs = [diagnosis.repair for verdict, diagnosis in found if verdict.outcome is Outcome.WRONG_RESULT]
             witnesses = [diagnosis.witness for verdict, diagnosis in found if verdict.custom_ex]
             causes = Counter(cause for _, diagnosis in found for cause in diagnosis.causes)
@@ -50,4 +45,4 @@ def command(session: str | None, lucky: bool) -> None:
             line += f" ({', '.join(f'{cause} {n}' for cause, n in causes.most_common(4))})" if causes else ""
             if failed := [diagnosis for _, diagnosis in found if diagnosis.failed]:
                 line += f"; {len(failed)} failed. {failed[0].sentence}"
-            click.echo(printable(line))
+            options.echo(line)

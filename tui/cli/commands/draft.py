@@ -25,16 +25,7 @@ _COUNT = 20
 @options.encoding
 @options.database
 @options.dry_run
-def command(
-    name: str,
-    count: int | None,
-    questions: Path | None,
-    history: Path | None,
-    language: str | None,
-    encoding: str | None,
-    dry_run: bool,
-    **given: Any,
-) -> None:
+def command(name: str, count: int | None, questions: Path | None, history: Path | None, **given: Any) -> None:
     """Have the first model propose questions, and every model write SQL for them.
 
     Drafts are kept beside SUITE until `sqljury review` accepts them. A second run goes on from the first.
@@ -44,6 +35,7 @@ def command(
     from sqljury.core.config.profiles import load_config, resolve_profiles
     from sqljury.core.models.caller import Caller
 
+    language, encoding, dry_run = given.pop("language"), given.pop("encoding"), given.pop("dry_run")
     choice, sampling = options.take_database(given), options.take_sampling(given)
     config = load_config(given.pop("config"))
     if not (profiles := resolve_profiles(given.pop("models"), config, sampling=sampling, **given)):

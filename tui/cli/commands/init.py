@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from sqljury.core.printable import printable
 from sqljury.tui.cli import options
 
 
@@ -63,4 +62,4 @@ def command(output: Path, sample: tuple[str, ...], encoding: str | None, config:
     if config:
         again += ["--config", str(config)]
     lines.append(f"Next: sqljury draft {shlex.join(map(str, [output, *again]))} -m MODEL -m ANOTHER")
-    click.echo("\n".join(map(printable, lines)))
+    options.echo(*lines)

@@ -19,17 +19,7 @@ _MOST_ROWS = 100_000
 @click.option("--ordered/--unordered", default=None, help="Whether order counts, whatever the gold's ORDER BY.")
 @options.metrics
 @options.encoding
-def command(
-    gold: str,
-    answer: str,
-    config: Path | None,
-    off: tuple[str, ...],
-    on: tuple[str, ...],
-    ordered: bool | None,
-    metrics: tuple[str, ...],
-    encoding: str | None,
-    **given: Any,
-) -> None:
+def command(gold: str, answer: str, config: Path | None, encoding: str | None, **given: Any) -> None:
     """Compare one answer with one gold on --database.
 
     GOLD and ANSWER are SQL, or .sql files. Exits 0 if custom EX passes, and 1 if it does not.
@@ -50,7 +40,7 @@ def command(
         raise click.UsageError("Missing option '--database'.")
     source = chosen_sources({"": Source("", encoding=encoding)}, choice, load_config(config))[""]
     queries = _sql(gold, encoding), _sql(answer, encoding)
-    found = api.judge(*queries, source, ordered=ordered, rules_off=off, rules_on=on, metrics=metrics)
+    found = api.judge(*queries, source, rules_off=given.pop("off"), rules_on=given.pop("on"), **given)
     sides = (found.comparison.left, found.comparison.right)
     # Lining up a huge result would take longer than judging it, for the sake of twenty printed rows.
     is_small = all(side.packed is not None and side.result.row_count <= _MOST_ROWS for side in sides if side.result)

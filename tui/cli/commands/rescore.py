@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from sqljury.core.printable import printable
 from sqljury.tui.cli import options
 
 
@@ -21,15 +20,7 @@ from sqljury.tui.cli import options
 @options.database
 @options.config
 @options.trust
-def command(
-    session: str | None,
-    suite: Path | None,
-    off: tuple[str, ...],
-    on: tuple[str, ...],
-    config: Path | None,
-    trust: bool,
-    **given: Any,
-) -> None:
+def command(session: str | None, suite: Path | None, config: Path | None, trust: bool, **given: Any) -> None:
     """Judge stored answers again, on the data as it is now.
 
     No model is called.
@@ -45,6 +36,6 @@ def command(
     if choice != DatabaseChoice() and not choice.database:
         raise click.UsageError("--password-env, --read-only-role and --transpile-from need --database here.")
     with closing(reopen(session)) as runner:
-        for line in rescore(runner, suite, choice, config, off, on, trust=trust):
-            click.echo(printable(line), err=True)
+        for line in rescore(runner, suite, choice, config, given["off"], given["on"], trust=trust):
+            options.echo(line, err=True)
         run_headless(runner, AskFor("nothing"))

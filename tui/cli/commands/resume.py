@@ -1,5 +1,7 @@
 """sqljury resume"""
 
+from typing import Any
+
 import click
 
 from sqljury.tui.cli import options
@@ -12,13 +14,7 @@ from sqljury.tui.cli import options
 @options.no_smoke
 @options.ending
 def command(
-    session: str | None,
-    trust: bool,
-    rescore: bool,
-    no_smoke: bool,
-    max_cost: float | None,
-    fail_under: float | None,
-    headless: bool,
+    session: str | None, trust: bool, rescore: bool, no_smoke: bool, max_cost: float | None, **ending: Any
 ) -> None:
     """Go on with a stopped run, asking only for what is missing."""
     from sqljury.sessions.run.resume import reopen
@@ -26,4 +22,4 @@ def command(
     from sqljury.tui.cli.present import present
 
     work = AskFor("missing", not no_smoke, max_cost)
-    present(reopen(session, trust=trust, rescore=rescore), work, headless=headless, fail_under=fail_under)
+    present(reopen(session, trust=trust, rescore=rescore), work, **ending)

@@ -1,5 +1,7 @@
 """sqljury retry"""
 
+from typing import Any
+
 import click
 
 from sqljury.tui.cli import options
@@ -10,13 +12,11 @@ from sqljury.tui.cli import options
 @options.trust
 @options.rescore
 @options.ending
-def command(
-    session: str | None, trust: bool, rescore: bool, max_cost: float | None, fail_under: float | None, headless: bool
-) -> None:
+def command(session: str | None, trust: bool, rescore: bool, max_cost: float | None, **ending: Any) -> None:
     """Ask again where a model was unreachable or held back."""
     from sqljury.sessions.run.resume import reopen
     from sqljury.sessions.run.runner import AskFor
     from sqljury.tui.cli.present import present
 
     work = AskFor("unreachable", max_cost=max_cost)
-    present(reopen(session, trust=trust, rescore=rescore), work, headless=headless, fail_under=fail_under)
+    present(reopen(session, trust=trust, rescore=rescore), work, **ending)

@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from sqljury.core.printable import printable
 from sqljury.tui.cli import options
 
 
@@ -45,4 +44,4 @@ def command(name: str, encoding: str | None, config: Path | None, **given: Any) 
         lines.append(f"Next: sqljury check {quoted}, then sqljury run {quoted} -m MODEL")
     else:
         lines.append(f"No draft is waiting. Make some with: sqljury draft {quoted} -m MODEL")
-    click.echo("\n".join(map(printable, lines)))
+    options.echo(*lines)

@@ -9,7 +9,7 @@ from sqljury.tui.cli import options
 
 
 @click.command("run")
-@options.suite_argument
+@click.argument("suite", shell_complete=options.suite_names)
 @options.models
 @click.option("--predictions", type=options.FILE, multiple=True, help="Score answers made elsewhere. May be repeated.")
 @options.columns("sql", "case")
@@ -31,15 +31,7 @@ from sqljury.tui.cli import options
 @options.no_smoke
 @options.dry_run
 @options.ending
-def command(
-    session: Path | None,
-    no_smoke: bool,
-    dry_run: bool,
-    max_cost: float | None,
-    fail_under: float | None,
-    headless: bool,
-    **given: Any,
-) -> None:
+def command(session: Path | None, no_smoke: bool, dry_run: bool, max_cost: float | None, **given: Any) -> None:
     """Run a suite against models, or score their answers.
 
     SUITE is a file, or a built-in name such as thelook or support.
@@ -53,12 +45,12 @@ def command(
 
     if session and not dry_run:
         require_unused(session)
+    ending = {name: given.pop(name) for name in ("headless", "fail_under")}
     choice, sampling = options.take_database(given), options.take_sampling(given)
     prepared = prepare(RunOptions(database=choice, sampling=sampling, gated=not no_smoke, **given), pool)
     if dry_run:
         from sqljury.tui.cli.dry_run import print_dry_run
 
         print_dry_run(prepared)
-        return
-    work = AskFor(max_cost=max_cost)
-    present(prepared.start(session, max_cost), work, headless=headless, fail_under=fail_under, warning=prepared.warning)
+    else:
+        present(prepared.start(session, max_cost), AskFor(max_cost=max_cost), warning=prepared.warning, **ending)

@@ -2,7 +2,7 @@
 
 import click
 
-from sqljury.core.printable import printable
+from sqljury.tui.cli import options
 
 
 @click.command("sessions")
@@ -12,5 +12,5 @@ def command() -> None:
     from sqljury.sessions.catalog import describe, stored_paths
 
     for path in stored_paths():
-        click.echo(printable(f"{path.stem}  {describe(path)}"))
+        options.echo(f"{path.stem}  {describe(path)}")
     click.echo(f"They are kept in {home() / 'sessions'}", err=True)

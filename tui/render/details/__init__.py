@@ -5,7 +5,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from sqljury.core.messages import Words
-from sqljury.tui.render.console import plain
+from sqljury.tui.render.text import plain
 
 _LONGEST = 6000
 

@@ -13,10 +13,9 @@ from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.workers import jobs
 from sqljury.suites.building.assessment import Assessment, CheckedQuery, DraftChecker
 from sqljury.suites.building.drafts import Agreement, Candidate, Draft, Status
-from sqljury.tui.render.console import plain
 from sqljury.tui.render.findings import finding_text
 from sqljury.tui.render.marks import colour
-from sqljury.tui.render.text import fitted, inset, progress_bar
+from sqljury.tui.render.text import fitted, inset, plain, progress_bar
 from sqljury.tui.screens.open_session import look
 
 

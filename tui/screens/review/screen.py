@@ -12,9 +12,8 @@ from sqljury.suites.building.assessment import DraftChecker
 from sqljury.suites.building.drafts import Draft
 from sqljury.suites.building.questions import DIFFICULTIES
 from sqljury.suites.building.review import ReviewQueue
-from sqljury.tui.render.console import plain
 from sqljury.tui.render.sql import highlighted
-from sqljury.tui.render.text import rule
+from sqljury.tui.render.text import plain, rule
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.base_app import KeyApp

@@ -16,8 +16,7 @@ from sqljury.sessions.compare_runs.runs import Flip, RunComparison, compare_runs
 from sqljury.sessions.session import Session
 from sqljury.sessions.wording import provenance
 from sqljury.tui.render.compare_runs import finding_lines, flip_line, reason_lines, run_lines
-from sqljury.tui.render.console import plain
-from sqljury.tui.render.text import fitted, rule, wrapped
+from sqljury.tui.render.text import fitted, plain, rule, wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen, LatestLoader
 from sqljury.tui.screens.base_app import KeyApp

@@ -17,9 +17,8 @@ from sqljury.sessions.scores.pages import CAUSES, CLAUSE, DIFFICULTY, MODELS, RU
 from sqljury.sessions.scores.tally import Measure, Scores
 from sqljury.sessions.wording import title
 from sqljury.tui.render.charts import Line
-from sqljury.tui.render.console import plain
 from sqljury.tui.render.scores import lay_out, paint
-from sqljury.tui.render.text import rule
+from sqljury.tui.render.text import plain, rule
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.open_session import OpenSession

@@ -14,10 +14,9 @@ from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.workers import jobs
 from sqljury.sessions.doubts import agreeing
 from sqljury.tui.render import sql
-from sqljury.tui.render.console import plain
 from sqljury.tui.render.explanation import headline
 from sqljury.tui.render.tables import RIGHT, Tables
-from sqljury.tui.render.text import beside, rule, wrapped
+from sqljury.tui.render.text import beside, plain, rule, wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, LatestLoader
 from sqljury.tui.screens.open_session import OpenSession

@@ -19,10 +19,9 @@ from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.workers import jobs
 from sqljury.sessions.state import GridRow
 from sqljury.tui.render.case_dialogs import witness_lines
-from sqljury.tui.render.console import plain
 from sqljury.tui.render.explanation import grounds, leading
 from sqljury.tui.render.marks import signs
-from sqljury.tui.render.text import as_lines, fitted, inset
+from sqljury.tui.render.text import as_lines, fitted, inset, plain
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, LatestLoader
 from sqljury.tui.screens.dialogs import Choose, Option, ShowText

@@ -20,9 +20,8 @@ from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.doubts import scale
 from sqljury.sessions.run import edits
 from sqljury.sessions.state import GridRow, State
-from sqljury.tui.render.console import plain
 from sqljury.tui.render.marks import colour
-from sqljury.tui.render.text import fitted
+from sqljury.tui.render.text import fitted, plain
 from sqljury.tui.screens.base import KeyScreen
 from sqljury.tui.screens.dialogs import AskText, Choose, Dialog, EditSql, Option, ShowText
 from sqljury.tui.screens.open_session import OpenSession

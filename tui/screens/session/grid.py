@@ -19,10 +19,9 @@ from sqljury.sessions.run.asking import missing, unreachable
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.session import Session
 from sqljury.sessions.wording import spent, title
-from sqljury.tui.render.console import plain
 from sqljury.tui.render.explanation import leading
 from sqljury.tui.render.marks import colour
-from sqljury.tui.render.text import fitted, progress_bar, rule, wrapped
+from sqljury.tui.render.text import fitted, plain, progress_bar, rule, wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints
 from sqljury.tui.screens.dialogs import AskText, Choose, Option

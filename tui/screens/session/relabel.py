@@ -8,9 +8,8 @@ from sqljury.core.domain.cells import counted
 from sqljury.sessions.doubts import scale, suggestions
 from sqljury.sessions.run import edits
 from sqljury.sessions.state import GridRow
-from sqljury.tui.render.console import plain
 from sqljury.tui.render.marks import colour
-from sqljury.tui.render.text import fitted, wrapped
+from sqljury.tui.render.text import fitted, plain, wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints
 from sqljury.tui.screens.open_session import OpenSession

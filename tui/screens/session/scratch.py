@@ -14,10 +14,9 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.printable import printable
 from sqljury.core.workers import jobs
 from sqljury.sessions.state import GridRow
-from sqljury.tui.render.console import plain
 from sqljury.tui.render.explanation import headline
 from sqljury.tui.render.marks import colour
-from sqljury.tui.render.text import wrapped
+from sqljury.tui.render.text import plain, wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.dialogs import Dialog
