@@ -16,20 +16,12 @@ from sqljury.core.models.providers.python import PythonModel
 from sqljury.core.models.queue import CallQueue
 from sqljury.core.workers.child import Child
 
-STOPPED = msg("The run was stopped.")
-
-
-class WorkerLostError(Exception):
-    """The worker stopped before it answered."""
-
-    def __init__(self, words: Words = STOPPED) -> None:
-        super().__init__(words)
-        self.words = words
+STOPPED = Fault(FaultKind.SERVER, msg("The run was stopped."))
 
 
 class WorkerProcess:
     def __init__(self, kind: ModelKind) -> None:
-        self.lost: Words = ""  # why, once the worker is gone
+        self.lost: Fault | None = None  # why, once the worker is gone
         self._child = Child("sqljury.core.models.worker")
         self._outbox: SimpleQueue[object] = SimpleQueue()
         self._outbox.put(kind)
@@ -39,14 +31,15 @@ class WorkerProcess:
         threading.Thread(target=self._read, daemon=True).start()
 
     async def call(self, action: str, profile: Profile, *arguments: object) -> object:
+        """The worker's answer, or a Fault if it stops before it has answered."""
         number = next(self._numbers)
         self._waiting[number] = future = asyncio.get_running_loop().create_future()
         try:
             # Checked after joining those who wait, so that a loss is seen either here or by _read.
             if self.lost:
-                raise WorkerLostError(self.lost)
+                return self.lost
             self._outbox.put((number, action, profile, arguments))
-            answer = await future
+            return await future
         except asyncio.CancelledError:
             # All at once, or the slot that this call frees would go to one whose cancellation is on its way.
             others = [other for other, waiting in self._waiting.copy().items() if waiting.cancelled()]
@@ -54,9 +47,6 @@ class WorkerProcess:
             raise
         finally:
             del self._waiting[number]
-        if isinstance(answer, WorkerLostError):
-            raise answer
-        return answer
 
     def close(self) -> None:
         self.lost = self.lost or STOPPED
@@ -74,10 +64,11 @@ class WorkerProcess:
                 self._deliver(*self._child.receive())
         self._child.process.kill()
         code = self._child.process.wait()
-        self.lost = self.lost or msg("The process that calls this model stopped with exit code {code}.", code=code)
+        message = msg("The process that calls this model stopped with exit code {code}.", code=code)
+        self.lost = self.lost or Fault(FaultKind.SERVER, message)
         self._outbox.put(None)
         for number in self._waiting.copy():
-            self._deliver(number, WorkerLostError(self.lost))
+            self._deliver(number, self.lost)
 
     def _deliver(self, number: int, answer: object) -> None:
         if future := self._waiting.get(number):
@@ -136,26 +127,19 @@ class Caller:
 
     async def ask(self, profile: Profile, request: Request) -> Reply:
         """The model's reply, or a reply that holds only a fault. Cancelling this cancels the call."""
-        try:
-            return cast(Reply, await self._link(profile).call("ask", profile, request))
-        except WorkerLostError as error:
-            return Reply(fault=Fault(FaultKind.SERVER, error.words))
+        answer = await self._call("ask", profile, request)
+        return Reply(fault=answer) if isinstance(answer, Fault) else cast(Reply, answer)
 
     async def served(self, profile: Profile) -> Fault | None:
         """Why the model cannot be reached, or None when nothing shows that it cannot."""
-        try:
-            return cast(Fault | None, await self._link(profile).call("served", profile))
-        except WorkerLostError as error:
-            return Fault(FaultKind.SERVER, error.words)
+        return cast(Fault | None, await self._call("served", profile))
 
     async def prices(self, profile: Profile) -> tuple[float, float] | None:
         """US dollars for a million tokens in and out. Nothing is sent anywhere."""
         if profile.prices or profile.kind is not ModelKind.LITELLM:
             return profile.prices
-        try:
-            return cast(tuple[float, float] | None, await self._link(profile).call("prices", profile))
-        except WorkerLostError:
-            return None
+        answer = await self._call("prices", profile)
+        return answer if isinstance(answer, tuple) else None
 
     def close(self) -> None:
         self._closed = True
@@ -168,9 +152,10 @@ class Caller:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    async def _call(self, action: str, profile: Profile, *arguments: object) -> object:
+        return STOPPED if self._closed else await self._link(profile).call(action, profile, *arguments)
+
     def _link(self, profile: Profile) -> WorkerProcess | _LocalFunction:
-        if self._closed:
-            raise WorkerLostError
         if name := function_name(profile):
             if name not in self._functions:
                 hint = f"Give it again, from Python: sqljury.open(SESSION, models={{{name!r}: FUNCTION}}).resume()"
