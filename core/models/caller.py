@@ -11,7 +11,7 @@ from typing import Self, cast
 
 from sqljury.core.domain.model import Fault, FaultKind, ModelKind, Profile, Reply, Request
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import Words, msg
+from sqljury.core.messages import msg
 from sqljury.core.models.providers.python import PythonModel
 from sqljury.core.models.queue import CallQueue
 from sqljury.core.workers.child import Child

@@ -6,11 +6,10 @@ from sqljury.core.domain.database import Schema
 from sqljury.core.messages import msg
 from sqljury.core.sql.lexer import Word, WordKind
 from sqljury.core.sql.parse import MAX_CHARACTERS
-from sqljury.core.sqldiff.changes import describe_changes
+from sqljury.core.sqldiff.changes import describe_changes, lookalikes
 from sqljury.core.sqldiff.lines import Marks, WordLine, as_typed, formatted, lay_out, long_clauses
 from sqljury.core.sqldiff.normal_form import normal_form, unresolved
 from sqljury.core.sqldiff.pairing import matching, pair_lines
-from sqljury.core.sqldiff.quoting import lookalikes
 from sqljury.core.sqldiff.records import DiffLine, Mark, SqlDiff
 from sqljury.core.sqldiff.tree import CONDITIONS, Node
 

@@ -11,9 +11,8 @@ from sqljury.core.diagnose.repair.edit import Edit, Splice, appending, relinking
 from sqljury.core.diagnose.repair.wording import ANSWER, GOLD, Phrase, added, instead, quote, removed, swapped
 from sqljury.core.messages import Words, msg
 from sqljury.core.sql.lexer import Word, WordKind, keys_of, plain, text_of
-from sqljury.core.sqldiff.changes import differ_only_in_subqueries
+from sqljury.core.sqldiff.changes import differ_only_in_subqueries, other_connective
 from sqljury.core.sqldiff.pairing import likeness, matching, pair_up
-from sqljury.core.sqldiff.quoting import other_connective
 from sqljury.core.sqldiff.tree import CONDITIONS, Node, Part, words_of
 
 _AGGREGATES = {"COUNT", "SUM", "AVG", "MIN", "MAX", "MEDIAN", "TOTAL", "GROUP_CONCAT", "STRING_AGG"}

@@ -9,9 +9,8 @@ from sqljury.core.diagnose.repair.item_edits import cause_of, clause_edits, remo
 from sqljury.core.diagnose.repair.join_edits import join_edits, whole_from
 from sqljury.core.diagnose.repair.wording import ANSWER, GOLD, Phrase, added, instead, quote, removed
 from sqljury.core.messages import Words, msg
-from sqljury.core.sqldiff.changes import differ_only_in_subqueries, place_of
+from sqljury.core.sqldiff.changes import differ_only_in_subqueries, instead_of, place_of
 from sqljury.core.sqldiff.pairing import likeness, pair_up
-from sqljury.core.sqldiff.quoting import instead_of
 from sqljury.core.sqldiff.tree import CLAUSES, Joins, Node
 
 _WHOLE_CLAUSE = 8  # what a whole clause costs beyond its words, so that anything smaller goes first

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqljury.core.messages import Message, Words, msg
 from sqljury.core.sql.lexer import Word, WordKind, text_of
-from sqljury.core.sqldiff.quoting import differ_in_direction, elided, instead_of, reversal, told_apart
+from sqljury.core.sqldiff.changes import differ_in_direction, elided, instead_of, reversal, told_apart
 from sqljury.core.sqldiff.tree import CLAUSES, is_set_operator
 
 GOLD, ANSWER = "gold", "answer"

@@ -18,7 +18,7 @@ from sqljury.core.models.caller import Caller
 from sqljury.core.models.kinds import Model
 from sqljury.core.models.queue import CallQueue
 from sqljury.core.models.transport.http_faults import failure_of
-from sqljury.core.tasks.agent.conversation import ToolLoop
+from sqljury.core.tasks.agent.task import ToolLoop
 
 QUESTION = Request(({"role": "user", "content": "How many?"},))
 OWN_KEY = "own-key-0123456789/abc"
