@@ -89,6 +89,11 @@ def _table(table: Any, default: str | None) -> TableInfo:
     def namespace(of: Any) -> str:
         return "" if of.dataset_id == default else str(of.dataset_id)
 
+    def foreign_key(key: Any) -> ForeignKey:
+        own = tuple(pair.referencing_column for pair in key.column_references)
+        theirs = tuple(pair.referenced_column for pair in key.column_references)
+        return ForeignKey(own, key.referenced_table.table_id, theirs, namespace(key.referenced_table))
+
     columns = [ColumnInfo(f.name, _type(f), f.mode == "REQUIRED", f.description or "") for f in table.schema]
     if table.time_partitioning and not table.time_partitioning.field:
         columns.append(ColumnInfo("_PARTITIONTIME", "TIMESTAMP", comment="When the row was loaded"))
@@ -101,15 +106,7 @@ def _table(table: Any, default: str | None) -> TableInfo:
         tuple(columns),
         namespace=namespace(table),
         primary_key=tuple(keys.primary_key.columns) if keys and keys.primary_key else (),
-        foreign_keys=tuple(
-            ForeignKey(
-                tuple(pair.referencing_column for pair in key.column_references),
-                key.referenced_table.table_id,
-                tuple(pair.referenced_column for pair in key.column_references),
-                namespace(key.referenced_table),
-            )
-            for key in (keys and keys.foreign_keys) or ()
-        ),
+        foreign_keys=tuple(map(foreign_key, (keys and keys.foreign_keys) or ())),
         comment=" ".join(filter(None, remarks)),
         is_view=table.table_type in ("VIEW", "MATERIALIZED_VIEW"),
     )

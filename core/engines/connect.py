@@ -158,26 +158,19 @@ def _open(source: Source) -> Engine:
 
 def _open_remote(source: Source) -> "RemoteEngine":
     if holds_secret(without_sign_in(source.location), DRIVER_SECRET):
-        raise SqlJuryError(
-            "The database's URL holds a password or a key, or names a file of them.",
-            "Take it out of the URL. Put the password in a variable, and name that with --password-env.",
-        )
+        hint = "Take it out of the URL. Put the password in a variable, and name that with --password-env."
+        raise SqlJuryError("The database's URL holds a password or a key, or names a file of them.", hint)
     scheme = re.split("[+:]", source.location)[0].lower()
     if scheme not in _SCHEMES:
-        raise SqlJuryError(
-            f"{scheme}:// databases are not supported.",
-            "Use a postgresql, trino, bigquery or snowflake URL. Give a DuckDB or SQLite file by its path.",
-        )
+        hint = "Use a postgresql, trino, bigquery or snowflake URL. Give a DuckDB or SQLite file by its path."
+        raise SqlJuryError(f"{scheme}:// databases are not supported.", hint)
     dialect, driver, class_name = _SCHEMES[scheme]
     if dialect != "postgres" and not source.read_only_role:
-        raise SqlJuryError(
-            f"sqljury cannot make sure that a query on {dialect} only reads.",
-            "Connect with a role that cannot write, and say so with --read-only-role.",
-        )
+        hint = "Connect with a role that cannot write, and say so with --read-only-role."
+        raise SqlJuryError(f"sqljury cannot make sure that a query on {dialect} only reads.", hint)
     if not (find_spec("sqlalchemy") and find_spec(driver)):
-        raise SqlJuryError(
-            f"The driver for {dialect} is not installed.", f"In its clone: uv tool install '.[{dialect}]'"
-        )
+        hint = f"In its clone: uv tool install '.[{dialect}]'"
+        raise SqlJuryError(f"The driver for {dialect} is not installed.", hint)
     engine: type[RemoteEngine] = getattr(import_module(f"sqljury.core.engines.{dialect}_engine"), class_name)
     return engine(source, dialect)
 

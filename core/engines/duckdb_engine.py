@@ -135,10 +135,8 @@ def _unusable(source: Source, error: duckdb.Error) -> SqlJuryError:
     if re.search(r"Conflicting lock|already open|file handle conflict|another process", message):
         holder = re.search(r"held in (.+? \(PID \d+\))", message)
         program = holder[1] if holder else msg("another program")
-        return SqlJuryError(
-            msg("{file} is open for writing in {program}.", file=source.location, program=program),
-            msg("Close it there, open it there as read-only, or use a copy."),
-        )
+        held = msg("{file} is open for writing in {program}.", file=source.location, program=program)
+        return SqlJuryError(held, msg("Close it there, open it there as read-only, or use a copy."))
     return base.unreadable(source, message)
 
 

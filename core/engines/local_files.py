@@ -116,11 +116,8 @@ def content_digest(source: Source) -> str:
 
 def _files(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
     """Lists the files with these suffixes, without hidden ones and Excel's lock files."""
-    return [
-        file
-        for file in sorted(folder.iterdir())
-        if file.suffix.lower() in suffixes and not file.name.startswith((".", "~$")) and file.is_file()
-    ]
+    named = (file for file in sorted(folder.iterdir()) if file.suffix.lower() in suffixes)
+    return [file for file in named if not file.name.startswith((".", "~$")) and file.is_file()]
 
 
 def _digests(files: dict[str, Path]) -> dict[str, str]:

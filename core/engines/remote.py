@@ -46,9 +46,8 @@ class RemoteEngine(ABC):
         self._clock = base.pinned_clock(source)
         self._password = os.environ.get(source.password_env, "") if source.password_env else ""
         if source.password_env and not self._password:
-            raise SqlJuryError(
-                msg("{variable} is not set.", variable=source.password_env), msg("Set it to the database's password.")
-            )
+            message = msg("{variable} is not set.", variable=source.password_env)
+            raise SqlJuryError(message, msg("Set it to the database's password."))
         identity = (source.location, self._password, self._session())
         self._shared = _shared_connections.setdefault(identity, SharedConnection())
         self._schema: Schema | None = None
@@ -133,10 +132,9 @@ class RemoteEngine(ABC):
     def _unreachable(self, error: Exception) -> SqlJuryError:
         self._shared.drop()
         cause = self._cause(getattr(error, "orig", None) or error)
-        return SqlJuryError(
-            self._hidden(msg("Cannot use {url}: {cause}", url=self._source.location, cause=cause)),
-            msg("Check the URL and the server. A password comes only from the variable that --password-env names."),
-        )
+        hint = msg("Check the URL and the server. A password comes only from the variable that --password-env names.")
+        message = msg("Cannot use {url}: {cause}", url=self._source.location, cause=cause)
+        return SqlJuryError(self._hidden(message), hint)
 
     def _cause(self, error: BaseException) -> str:
         return str(error).strip().partition("\n")[0]

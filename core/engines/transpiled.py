@@ -23,10 +23,9 @@ class TranspiledEngine:
         if local.dialect != "duckdb":
             raise SqlJuryError("Transpiled queries run only on DuckDB.", "Name a DuckDB copy of the data.")
         if dialect not in MENDED_DIALECTS:
-            raise SqlJuryError(
-                f"SQL in {dialect!r} cannot be judged on a DuckDB copy: it may give other results there.",
-                f"--transpile-from takes {' or '.join(MENDED_DIALECTS)}. Judge other SQL on its own engine.",
-            )
+            hint = f"--transpile-from takes {' or '.join(MENDED_DIALECTS)}. Judge other SQL on its own engine."
+            message = f"SQL in {dialect!r} cannot be judged on a DuckDB copy: it may give other results there."
+            raise SqlJuryError(message, hint)
         self.dialect = dialect
         self._local = local
 

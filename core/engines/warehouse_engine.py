@@ -95,6 +95,10 @@ def _tables(inspector: sqlalchemy.Inspector, folds_to_upper: bool) -> Iterator[T
     def each(names: Iterable[str]) -> tuple[str, ...]:
         return tuple(map(stored, names))
 
+    def foreign_key(found: Any) -> ForeignKey:
+        own, theirs = each(found["constrained_columns"]), each(found["referred_columns"])
+        return ForeignKey(own, stored(found["referred_table"]), theirs, stored(found["referred_schema"] or ""))
+
     primary, unique, foreign = map(reflect, ("pk_constraint", "unique_constraints", "foreign_keys"))
     comments = reflect("table_comment")
     views = set(inspector.get_view_names())
@@ -107,15 +111,7 @@ def _tables(inspector: sqlalchemy.Inspector, folds_to_upper: bool) -> Iterator[T
             ),
             primary_key=each(primary.get(key, {}).get("constrained_columns") or ()),
             unique=tuple(each(found["column_names"]) for found in unique.get(key, ())),
-            foreign_keys=tuple(
-                ForeignKey(
-                    each(found["constrained_columns"]),
-                    stored(found["referred_table"]),
-                    each(found["referred_columns"]),
-                    stored(found["referred_schema"] or ""),
-                )
-                for found in foreign.get(key, ())
-            ),
+            foreign_keys=tuple(map(foreign_key, foreign.get(key, ()))),
             comment=comments.get(key, {}).get("text") or "",
             is_view=key[1] in views,
         )

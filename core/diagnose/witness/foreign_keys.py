@@ -84,9 +84,7 @@ def _link(catalog: Catalog, child: TableSample, parent: TableSample, key: Pairs)
         f"SELECT {', '.join(both(alike, ', '))} FROM (SELECT * FROM {child.sql_name} LIMIT {_ROWS_CHECKED}) AS c"
         f" JOIN {parent.sql_name} AS p ON {' AND '.join(both(key, ' = '))} LIMIT {_ROWS_CHECKED}"
     )
-    copies = tuple(
-        pair
-        for n, pair in enumerate(alike)
-        if len(rows) >= _ENOUGH_ROWS and all(row[2 * n] == row[2 * n + 1] for row in rows)
-    )
+    if len(rows) < _ENOUGH_ROWS:
+        return Link(child, parent, key, key)
+    copies = tuple(pair for n, pair in enumerate(alike) if all(row[2 * n] == row[2 * n + 1] for row in rows))
     return Link(child, parent, key, key + copies)

@@ -62,11 +62,8 @@ class QueryInputs:
     def disputed(self) -> list[Field]:
         """The columns that the two sides test differently, against a constant or for NULL."""
         differing = {root for root, (answer, gold) in self._tests.items() if answer != gold}
-        return [
-            field
-            for root, field in self.by_root.items()
-            if root in differing or (field in self.one_sided and field.sample.has_null[field.column])
-        ]
+        nullable = {field for field in self.one_sided if field.sample.has_null[field.column]}
+        return [field for root, field in self.by_root.items() if root in differing or field in nullable]
 
     @cached_property
     def ranks_groups(self) -> bool:

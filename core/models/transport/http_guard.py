@@ -55,11 +55,8 @@ class Exchange:
                     host=request.url.host,
                 )
                 raise CallError(Fault(FaultKind.NO_SUCH_MODEL, message))
-            headers = {
-                name: value
-                for name, value in headers.items()
-                if name in _HARMLESS_HEADERS or (self._key and self._key in value)
-            }
+            keyed = {name for name, value in headers.items() if self._key and self._key in value}
+            headers = {name: value for name, value in headers.items() if name in _HARMLESS_HEADERS or name in keyed}
         sent_credentials.update(headers[name].rpartition(" ")[2] for name in _CREDENTIAL_HEADERS if name in headers)
         return httpx.Request(
             request.method, request.url, headers=headers, stream=request.stream, extensions=request.extensions
