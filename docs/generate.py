@@ -8,7 +8,7 @@ import click
 from sqljury.tui.cli import main
 from sqljury.tui.screens.base import KeyScreen, key_names
 from sqljury.tui.screens.base_app import KeyApp
-from sqljury.tui.screens.review.screen import ReviewScreen
+from sqljury.tui.screens.review import ReviewScreen
 from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
 from sqljury.tui.screens.scores.screen import ScoresScreen
 from sqljury.tui.screens.session.all_models import AllModelsScreen

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 from itertools import compress
@@ -84,19 +85,12 @@ def scored_rows(state: State) -> list[GridRow]:
     return [row for row in rows if row.case.golds] if state.has.golds else list(rows)
 
 
-def common_rows(state: State) -> tuple[list[str], list[GridRow]]:
-    """The models that can be ranked, and the questions judged for all of them."""
-    rows = scored_rows(state)
-    judged = [[model for model, verdict in row.verdicts.items() if verdict.outcome.judged] for row in rows]
-    reached = set[str]().union(*judged)
-    common = [row for row, models in zip(rows, judged, strict=True) if reached and len(models) == len(reached)]
-    return [model for model in state.models if model in reached], common
-
-
 def ranking(state: State, *, strict: bool = False) -> list[Tally]:
-    """Returns each model's tally on the common questions, the best first. `strict` ranks by EX."""
-    models, rows = common_rows(state)
-    tallies = [Tally(rows, model) for model in models] if rows else []
+    """Returns each model's tally on the questions judged for all, the best first. `strict` ranks by EX."""
+    judged = {row: [m for m, verdict in row.verdicts.items() if verdict.outcome.judged] for row in scored_rows(state)}
+    reached = set[str]().union(*judged.values())
+    common = [row for row, models in judged.items() if len(models) == len(reached)]
+    tallies = [Tally(common, model) for model in state.models if model in reached and common]
     return sorted(tallies, key=lambda t: (-t.ex, -t.custom_ex) if strict else (-t.custom_ex, -t.ex))
 
 
@@ -114,21 +108,17 @@ def metric_mean(rows: Iterable[GridRow], model: str, name: str) -> float | None:
     return 100 * sum(values) / len(values) if values else None
 
 
+@dataclass(eq=False)
 class Scores:
     """A session's scores at one moment. Each part is worked out when it is first asked for."""
 
-    def __init__(
-        self,
-        state: State,
-        measure: Measure = Measure.CUSTOM_EX,
-        *,
-        original_labels: bool = False,
-        clauses: Mapping[str, Sequence[str]] | None = None,
-    ) -> None:
-        self.state, self.measure, self.original_labels = state, measure, original_labels
-        self.clauses = clauses  # by case; None until the golds have been parsed
-        self.rows = scored_rows(state)
-        self.has = state.has
+    state: State
+    measure: Measure = Measure.CUSTOM_EX
+    original_labels: bool = False
+    clauses: Mapping[str, Sequence[str]] | None = None  # by case; None until the golds have been parsed
+
+    def __post_init__(self) -> None:
+        self.rows, self.has = scored_rows(self.state), self.state.has
 
     @cached_property
     def ranked(self) -> list[Tally]:

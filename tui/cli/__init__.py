@@ -3,6 +3,7 @@
 import gc
 import importlib
 import io
+import keyword
 import pkgutil
 import sys
 from collections import Counter
@@ -14,6 +15,7 @@ import sqljury
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.printable import printable
 from sqljury.tui.cli import commands
+from sqljury.tui.cli.options import has_terminal
 
 
 class _Commands(click.Group):
@@ -33,15 +35,11 @@ class _Commands(click.Group):
         return name, command, rest
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        # `import` is a keyword, so its file is import_.py.
         return sorted(module.name.rstrip("_") for module in pkgutil.iter_modules(commands.__path__))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        for module in pkgutil.iter_modules(commands.__path__):
-            if module.name.rstrip("_") == cmd_name:
-                command: click.Command = importlib.import_module(f"{commands.__name__}.{module.name}").command
-                return command
-        return None
+        name = f"{commands.__name__}.{cmd_name}{'_' * keyword.iskeyword(cmd_name)}"  # import_.py, since it is a keyword
+        return importlib.import_module(name).command if cmd_name in self.list_commands(ctx) else None
 
     def invoke(self, ctx: click.Context) -> Any:
         # Imports and sessions make many objects and few cycles, so the default looks for garbage in vain.
@@ -75,8 +73,6 @@ def main(context: click.Context) -> None:
     """
     if context.invoked_subcommand:
         return
-    from sqljury.tui.cli.present import has_terminal
-
     if has_terminal():
         from sqljury.tui.app import JuryApp
 

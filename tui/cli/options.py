@@ -1,5 +1,6 @@
 """What several commands share. `--help` loads this, so slow imports wait in the functions, here and in each command."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from sqljury.core.domain.names import METRIC_NAMES, RULE_NAMES
+from sqljury.core.errors import SqlJuryError
 from sqljury.core.printable import printable
 
 if TYPE_CHECKING:
@@ -145,3 +147,12 @@ def echo(*lines: str, err: bool = False) -> None:
     """Prints lines that may hold outside text."""
     for line in lines:
         click.echo(printable(line), err=err)
+
+
+def has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def require_terminal() -> None:
+    if not has_terminal():
+        raise SqlJuryError("This command opens a screen, so it needs a terminal.")

@@ -14,7 +14,7 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.run.gate import require_score
 from sqljury.sessions.run.runner import AskFor, Runner
-from sqljury.tui.cli.options import echo
+from sqljury.tui.cli.options import echo, has_terminal
 
 
 def present(
@@ -29,15 +29,6 @@ def present(
         app = JuryApp(runner, work, warning)
         with on_termination(lambda number: app.exit(return_code=128 + number)):
             app.show()
-
-
-def has_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
-
-
-def require_terminal() -> None:
-    if not has_terminal():
-        raise SqlJuryError("This command opens a screen, so it needs a terminal.")
 
 
 _SECONDS_BETWEEN_LINES = 5.0

@@ -1,8 +1,7 @@
 """Paints a diff of two queries. Syntax sets the foreground, and change the background."""
 
-from collections.abc import Iterator
 from functools import cache
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 
 from rich.cells import cell_len, chop_cells
 from rich.style import Style
@@ -116,7 +115,9 @@ def _wrap(line: Line, width: int) -> list[list[DiffToken]]:
         rows.append([DiffToken(" " * hang, WordKind.SPACE)])
         used = hang
 
-    for run in _unbroken(line):
+    # A run is a space, or the tokens between two spaces.
+    for _, tokens in groupby(line, lambda token: object() if token.kind is WordKind.SPACE else None):
+        run = [DiffToken(printable(token.text), token.kind, token.mark) for token in tokens]
         size = sum(cell_len(token.text) for token in run)
         if run[0].kind is WordKind.SPACE:
             run = [DiffToken(" " * min(size, width - used if used else width // 2), WordKind.SPACE, run[0].mark)]
@@ -130,18 +131,6 @@ def _wrap(line: Line, width: int) -> list[list[DiffToken]]:
                 rows[-1].append(DiffToken(piece, token.kind, token.mark))
                 used += cell_len(piece)
     return rows
-
-
-def _unbroken(line: Line) -> Iterator[list[DiffToken]]:
-    """Runs of tokens with no space between them, and the spaces."""
-    run: list[DiffToken] = []
-    for token in line:
-        if run and WordKind.SPACE in (token.kind, run[-1].kind):
-            yield run
-            run = []
-        run.append(DiffToken(printable(token.text), token.kind, token.mark))
-    if run:
-        yield run
 
 
 def diff_lines(diff: SqlDiff, width: int, dark: bool, *, unified: bool) -> list[Text]:

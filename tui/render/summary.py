@@ -5,9 +5,7 @@ from itertools import groupby
 
 from rich.text import Text
 
-from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.outcome import Outcome
-from sqljury.core.domain.suite import SmokeCheck
 from sqljury.core.messages import listed
 from sqljury.core.tasks.smoke.scoring import failure_of, raw_reply
 from sqljury.sessions.catalog import as_argument
@@ -16,7 +14,7 @@ from sqljury.sessions.scores.differences import repeats, stability_table
 from sqljury.sessions.scores.standings import cost_table, metric_table, remarks, unfinished
 from sqljury.sessions.scores.tally import Scores, Tally
 from sqljury.sessions.session import Session
-from sqljury.sessions.state import GridRow, State
+from sqljury.sessions.state import GridRow
 from sqljury.sessions.wording import ENDINGS, HELD_BACK, PENDING, title
 from sqljury.tui.render.details import block
 from sqljury.tui.render.details.smoke import PASSING_MEANS
@@ -31,8 +29,12 @@ def print_summary(session: Session, *, wrong_turns: bool = False) -> None:
     out.print(plain(title(session.state), "bold"), "", sep="\n")
     for note in unfinished(scores):
         out.print(plain(note.text))
+    every = session.state.rows.values()
+    judged = {model: rows for model in session.state.models if (rows := [r for r in every if model in r.verdicts])}
     if scores.has.endpoint_checks:
-        print_tasks(session.state)
+        for model, rows in judged.items():
+            out.print(*_tasks(rows, model), "", sep="\n", soft_wrap=True)
+        out.print(plain(PASSING_MEANS), soft_wrap=True)
     else:
         for line in lay_out(_tables(scores), out.width):
             # The terminal's background is not known, so its own colours are kept.
@@ -41,7 +43,8 @@ def print_summary(session: Session, *, wrong_turns: bool = False) -> None:
     for note in _notes(session, scores):
         out.print(plain(note.text), soft_wrap=True)  # so that a command can be copied whole
     if wrong_turns and scores.has.tools:  # its log is read for its reasons; a smoke suite's are above
-        print_wrong_turns(session.state)
+        for model, rows in judged.items():
+            out.print("", *_wrong_turns(rows, model), sep="\n", soft_wrap=True)
 
 
 def _tables(scores: Scores) -> Iterator[Block]:
@@ -86,41 +89,21 @@ _LONGEST_RAW = 600
 _MOST_FAILURES = 20
 
 
-def print_tasks(state: State) -> None:
-    out = console()
-    for model, rows in _judged(state):
-        out.print(*_tasks(rows, model), "", sep="\n", soft_wrap=True)
-    out.print(plain(PASSING_MEANS), soft_wrap=True)
-
-
-def print_wrong_turns(state: State) -> None:
-    for model, rows in _judged(state):
-        console().print("", *_wrong_turns(rows, model), sep="\n", soft_wrap=True)
-
-
-def _judged(state: State) -> Iterator[tuple[str, list[GridRow]]]:
-    for model in state.models:
-        if rows := [row for row in state.rows.values() if model in row.verdicts]:
-            yield model, rows
-
-
 def _tasks(rows: list[GridRow], model: str) -> Iterator[Text]:
     found = Tally(rows, model)
     yield plain(f"{model}: {found.custom_ex} of {len(rows)} passed" if found.judged else f"{model}: not judged", "bold")
-    # A server that is down fails every task alike, and is explained once.
-    for _, group in groupby(rows, lambda row: row.answers[model].fault or row.case.id):
-        alike = list(group)
+    for alike in _alike(rows, model):
         row, verdict = alike[0], alike[0].verdicts[model]
         yield plain(f"  {mark_of(verdict).sign} {', '.join(other.case.id for other in alike)}: {verdict.reason}")
-        if row.case.smoke:
-            yield from _failure(row.case.smoke, row.answers[model])
+        if row.case.smoke and (failure := failure_of(row.case.smoke, row.answers[model])):
+            yield plain(f"      {failure.suspect.advice}")
+            if raw := raw_reply(row.answers[model]).strip():
+                yield from (Text("      │ ") + line for line in block(raw, most=_LONGEST_RAW).split())
 
 
-def _failure(check: SmokeCheck, answer: Answer) -> Iterator[Text]:
-    if failure := failure_of(check, answer):
-        yield plain(f"      {failure.suspect.advice}")
-        if raw := raw_reply(answer).strip():
-            yield from (Text("      │ ") + line for line in block(raw, most=_LONGEST_RAW).split())
+def _alike(rows: list[GridRow], model: str) -> list[list[GridRow]]:
+    """Groups neighbours with one fault: a server that is down fails every task alike, and is explained once."""
+    return [list(group) for _, group in groupby(rows, lambda row: row.answers[model].fault or row.case.id)]
 
 
 def _wrong_turns(rows: list[GridRow], model: str) -> Iterator[Text]:
@@ -128,8 +111,7 @@ def _wrong_turns(rows: list[GridRow], model: str) -> Iterator[Text]:
     tallies = {label: Tally([row for row in rows if row.case.difficulty == label], model) for label in labels}
     shares = [f"{label} {found.custom_ex}/{found.judged}" for label, found in tallies.items() if found.judged]
     yield plain(" · ".join([model, *shares]), "bold")
-    failed = [row for row in rows if not row.verdicts[model].custom_ex]
-    groups = [list(group) for _, group in groupby(failed, lambda row: row.answers[model].fault or row.case.id)]
+    groups = _alike([row for row in rows if not row.verdicts[model].custom_ex], model)
     for row, *alike in groups[:_MOST_FAILURES]:
         verdict, others = row.verdicts[model], f" and {len(alike):,} more" if alike else ""
         yield plain(f"  {mark_of(verdict).sign} {row.case.id}{others}: {verdict.reason}")

@@ -57,8 +57,14 @@ class KeyApp(App[T]):
 
     def show(self) -> None:
         """Runs the app, and ends the process with its code if that is not 0."""
-        with drawing_never_fails():
+        original = sys.__stderr__  # what Textual draws on
+        if original:
+            output = io.BufferedWriter(_Output(original.fileno(), "w", closefd=False))
+            sys.__stderr__ = io.TextIOWrapper(output, original.encoding, original.errors)  # type: ignore[misc]
+        try:
             self.run()
+        finally:
+            sys.__stderr__ = original  # type: ignore[misc]
         if self.farewell:
             print(printable(self.farewell))
         if self.return_code:
@@ -143,21 +149,10 @@ class KeyApp(App[T]):
 
 
 class _Output(io.FileIO):
+    """Ignores failed writes to the terminal. They kill Textual's writer thread, and the app then waits for ever."""
+
     def write(self, data: Any) -> int:
         try:
             return super().write(data)
         except OSError:
             return len(data)
-
-
-@contextmanager
-def drawing_never_fails() -> Iterator[None]:
-    """Ignores failed writes to the terminal. They kill Textual's writer thread, and the app then waits for ever."""
-    original = sys.__stderr__  # what Textual draws on
-    if original:
-        output = io.BufferedWriter(_Output(original.fileno(), "w", closefd=False))
-        sys.__stderr__ = io.TextIOWrapper(output, original.encoding, original.errors)  # type: ignore[misc]
-    try:
-        yield
-    finally:
-        sys.__stderr__ = original  # type: ignore[misc]

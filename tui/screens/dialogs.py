@@ -136,9 +136,6 @@ class Choose(Dialog[T]):
     def action_choose(self) -> None:
         self.dismiss(self.options[self.list.cursor].value if self.options else None)
 
-    def on_lines_moved(self) -> None:
-        self.list.redraw()
-
     def on_key(self, event: events.Key) -> None:
         for position, option in enumerate(self.options):
             if option.key and option.key == event.character:

@@ -60,9 +60,6 @@ class HomeScreen(KeyScreen[None]):
         self._choices = await asyncio.to_thread(self._gather)
         self._list.redraw()
 
-    def on_lines_moved(self) -> None:
-        self._list.redraw()
-
     def action_choose(self) -> None:
         if self._choices and not self._starting:
             with self._jury.reporting():

@@ -115,6 +115,7 @@ class Lines(Widget, can_focus=True):
         margin = min(2, (self.page - 1) // 2)
         self._scroll(min(max(self.top, index + margin + 1 - self.page), index - margin))
         if moved:
+            self._made = None  # a source may draw a pointer
             self.post_message(self.Moved())
 
     def action_move(self, lines: int) -> None:

@@ -11,7 +11,7 @@ from sqljury.core.workers.pool import Pool
 from sqljury.sessions.run.start import described
 from sqljury.suites.building.assessment import DraftChecker
 from sqljury.suites.format.load import load_suite
-from sqljury.tui.screens.review.screen import ReviewApp
+from sqljury.tui.screens.review import ReviewApp
 
 
 @pytest.fixture(scope="module")

@@ -20,12 +20,11 @@ def command(before: str, after: str, pairs: tuple[tuple[str, str], ...], headles
     from sqljury.sessions.catalog import find_session
     from sqljury.sessions.compare_runs.runs import compare_runs, paired_models, same_questions
     from sqljury.sessions.session import Session
-    from sqljury.tui.cli.present import has_terminal
 
     with Session.open(find_session(before)) as old, Session.open(find_session(after)) as new:
         if not same_questions(old.state, new.state):
             raise SqlJuryError(f"{old.path} and {new.path} share no question.", "Compare two runs of the same suite.")
-        if not headless and has_terminal():
+        if not headless and options.has_terminal():
             from sqljury.tui.screens.scores.compare_runs import CompareRunsApp
 
             with Pool(1) as pool:

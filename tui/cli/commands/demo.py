@@ -22,7 +22,7 @@ def command(kind: str, language: str | None, session: Path | None, headless: boo
 
     from sqljury.sessions.run.runner import AskFor
     from sqljury.sessions.run.start import prepare_demo
-    from sqljury.tui.cli.present import has_terminal, present
+    from sqljury.tui.cli.present import present
 
-    delay = SECONDS_FOR_A_REPLY if has_terminal() and not headless else 0
+    delay = SECONDS_FOR_A_REPLY if options.has_terminal() and not headless else 0
     present(prepare_demo(pool, kind, language, delay).start(session), AskFor(), headless=headless)

@@ -10,10 +10,9 @@ from sqljury.tui.cli import options
 def command(session: str | None) -> None:
     """Browse a session; the newest if none is named."""
     from sqljury.sessions.run.resume import reopen
-    from sqljury.tui.cli.present import has_terminal
 
     runner = reopen(session)
-    if has_terminal():
+    if options.has_terminal():
         from sqljury.tui.app import JuryApp
 
         JuryApp(runner).show()

@@ -13,7 +13,6 @@ def command(session: str | None, speed: float) -> None:
     from sqljury.sessions.catalog import find_session
     from sqljury.sessions.run.runner import Runner
     from sqljury.tui.app import JuryApp
-    from sqljury.tui.cli.present import require_terminal
 
-    require_terminal()
+    options.require_terminal()
     JuryApp(Runner.open(find_session(session), from_start=True), replay=speed).show()

@@ -26,13 +26,12 @@ def command(name: str, encoding: str | None, config: Path | None, **given: Any) 
     from sqljury.suites.building.review import ReviewQueue
     from sqljury.suites.format.load import load_suite
     from sqljury.suites.sources import chosen_sources
-    from sqljury.tui.cli.present import require_terminal
 
     suite = load_suite(name, encoding=encoding)
     review = ReviewQueue(suite, DraftFile(suite))
     if review.queue:
-        require_terminal()
-        from sqljury.tui.screens.review.screen import ReviewApp
+        options.require_terminal()
+        from sqljury.tui.screens.review import ReviewApp
 
         sources = chosen_sources(suite.sources, options.take_database(given), load_config(config))
         ReviewApp(review, DraftChecker(suite, described(sources, pool), pool)).show()

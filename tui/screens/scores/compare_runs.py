@@ -93,13 +93,10 @@ class CompareRunsScreen(KeyScreen[None]):
             self.action_choose()
 
     def on_resize(self) -> None:
-        self._draw()
-
-    def state_changed(self) -> None:
-        self._draw()
+        self.state_changed()
 
     def on_lines_moved(self) -> None:
-        self._draw()
+        self.state_changed()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         has_sql = self.flip is not None and all(run.state.has.golds for run in self._runs)
@@ -113,15 +110,15 @@ class CompareRunsScreen(KeyScreen[None]):
     def action_turn(self, step: int) -> None:
         self._at = (self._at + step) % max(len(self._comparisons), 1)
         self.list.flips, self.list.cursor, self.list.top = self.compared.flips if self.compared else [], 0, 0
-        self._draw()
+        self.state_changed()
 
     def action_gold(self) -> None:
         self._gold = not self._gold
-        self._draw()
+        self.state_changed()
 
     def action_results(self) -> None:
         self._wants_results = not self._wants_results
-        self._draw()
+        self.state_changed()
 
     def action_details(self) -> None:
         if compared := self.compared:
@@ -149,7 +146,7 @@ class CompareRunsScreen(KeyScreen[None]):
         self.action_turn(0)
         self.list.focus()
 
-    def _draw(self) -> None:
+    def state_changed(self) -> None:
         compared, flip, dark, height = self.compared, self.flip, self.list.dark, self.app.size.height
         place = f" ({self._at + 1} of {len(self._comparisons)})" * (len(self._comparisons) > 1)
         labels = dict.fromkeys(label for run in self._runs for label in provenance(run.state))

@@ -16,8 +16,7 @@ from sqljury.sessions.scores.breakdowns import Golds, clauses_by_case, golds_of
 from sqljury.sessions.scores.pages import CAUSES, CLAUSE, DIFFICULTY, MODELS, RULES, Page, pages_of
 from sqljury.sessions.scores.tally import Measure, Scores
 from sqljury.sessions.wording import title
-from sqljury.tui.render.charts import Line
-from sqljury.tui.render.scores import lay_out, paint
+from sqljury.tui.render.scores import Line, lay_out, paint
 from sqljury.tui.render.text import plain, rule
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen

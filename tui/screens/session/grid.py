@@ -1,6 +1,7 @@
 """The first screen of a session: every question by every model, and the reason for the answer under the cursor."""
 
 import gc
+from collections import Counter
 from pathlib import Path
 
 from rich.text import Text
@@ -8,10 +9,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from sqljury.core.domain.cells import counted
+from sqljury.core.errors import SqlJuryError
 from sqljury.core.workers import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import describe, stored_paths, unused_path
 from sqljury.sessions.doubts import gold_doubt
+from sqljury.sessions.filter import ANSWER_KEYS, MODEL_KEYS, NONE, QUESTION_KEYS, STATES, Filter, term
 from sqljury.sessions.reports import FORMATS
 from sqljury.sessions.reports.export import export
 from sqljury.sessions.run import edits
@@ -30,7 +33,6 @@ from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
 from sqljury.tui.screens.scores.screen import ScoresScreen
 from sqljury.tui.screens.session.answer import AnswerScreen
 from sqljury.tui.screens.session.case import open_case
-from sqljury.tui.screens.session.grid_actions import listed_filters, typed_filter
 from sqljury.tui.screens.session.relabel import RelabelScreen
 from sqljury.tui.widgets.grid import Grid
 from sqljury.tui.widgets.lines import Caption
@@ -38,6 +40,11 @@ from sqljury.tui.widgets.lines import Caption
 _BAR_CELLS = 12
 _MOST_OFFERED = 30  # sessions to compare with
 _SECONDS_BEFORE_WARMING = 0.05
+_FILTER_HINT = (
+    "Words search questions and SQL. A leading - excludes.\n"
+    f"{' '.join(f'{key}:' for key in ('model', *ANSWER_KEYS, *QUESTION_KEYS, *MODEL_KEYS) if key != 'is')}\n"
+    f"is:{'|'.join(STATES)}"
+)
 
 
 class GridScreen(AnswerScreen):
@@ -119,10 +126,27 @@ class GridScreen(AnswerScreen):
         self.state_changed()
 
     def action_filter(self) -> None:
-        self.opened.app.ask(typed_filter(self.selection), self.apply_filter)
+        def check(text: str) -> tuple[str, bool]:
+            try:
+                return counted(sum(map(Filter(self.state, text).shows, self.state.rows.values())), "question"), True
+            except SqlJuryError as error:
+                return error.message, False
+
+        self.opened.app.ask(AskText("Filter", self.selection.filter.text, _FILTER_HINT, check), self.apply_filter)
 
     def action_pick_filter(self) -> None:
-        self.opened.app.ask(listed_filters(self.selection), self.apply_filter)
+        """Offers terms that each narrow the filter that is in force."""
+        state, rows, models = self.state, self.selection.rows, self.selection.models
+        terms = {term("is", name): meaning for name, meaning in STATES.items()}
+        terms |= {term("model", model): "" for model in models if len(models) > 1}
+        for key in ("outcome", "rule", "cause"):
+            found = Counter(value for row in rows for model in models for value in ANSWER_KEYS[key](row, model))
+            terms |= {term(key, value): counted(count, "answer") for value, count in found.most_common()}
+        for key in ("difficulty", "type", "tag"):
+            found = Counter(value for row in rows for value in QUESTION_KEYS[key](state, row) if value != NONE)
+            terms |= {term(key, value): counted(count, "question") for value, count in found.most_common()}
+        options = [Option(f"{self.selection.filter.text} {text}", f"{text:28} {note}") for text, note in terms.items()]
+        self.opened.app.ask(Choose("Narrow the grid to", options), self.apply_filter)
 
     def action_sort(self) -> None:
         options = [Option(position, order.label) for position, order in enumerate(self.selection.orders())]

@@ -1,27 +1,137 @@
 """The queue of drafts, in which a person decides what becomes gold."""
 
 import asyncio
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 
+from sqljury.core.domain.cells import counted
+from sqljury.core.domain.inspection import Comparison, Layout, ShownQuery
 from sqljury.core.errors import SqlJuryError
-from sqljury.suites.building.assessment import DraftChecker
-from sqljury.suites.building.drafts import Draft
+from sqljury.core.sqldiff.records import SqlDiff
+from sqljury.core.workers import jobs
+from sqljury.suites.building.assessment import Assessment, CheckedQuery, DraftChecker
+from sqljury.suites.building.drafts import Agreement, Candidate, Draft, Status
 from sqljury.suites.building.questions import DIFFICULTIES
 from sqljury.suites.building.review import ReviewQueue
+from sqljury.tui.render.findings import finding_text
+from sqljury.tui.render.marks import colour
 from sqljury.tui.render.sql import highlighted
-from sqljury.tui.render.text import plain, rule
+from sqljury.tui.render.text import fitted, inset, plain, progress_bar, rule
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.base_app import KeyApp
 from sqljury.tui.screens.dialogs import AskText, Choose, Dialog, EditSql, Option, ShowText
-from sqljury.tui.screens.review import drafts as text
-from sqljury.tui.screens.review.drafts import DraftLoader, View
+from sqljury.tui.screens.open_session import look
 from sqljury.tui.widgets.lines import Caption, Lines
 from sqljury.tui.widgets.panes import ResultPanes, SqlPanes
+
+
+class View(NamedTuple):
+    assessment: Assessment
+    picked: CheckedQuery | None = None
+    rival: CheckedQuery | None = None  # the likeliest candidate with another result
+    diff: SqlDiff = SqlDiff()
+    layout: Layout = Layout()
+
+    def title_of(self, checked: CheckedQuery | None) -> str:
+        return f"{self.assessment.checked.index(checked) + 1} {_writers(checked)}" if checked else ""
+
+
+class DraftLoader:
+    """Runs the candidates of the next drafts ahead of time, and works out what to show of each."""
+
+    def __init__(self, checker: DraftChecker) -> None:
+        self._checker = checker
+        self._assessments: dict[tuple[Candidate, ...], asyncio.Task[Assessment]] = {}
+
+    def prepare(self, drafts: Sequence[Draft]) -> None:
+        """Starts on these drafts, and forgets the others with their rows."""
+        kept: dict[tuple[Candidate, ...], asyncio.Task[Assessment]] = {}
+        for draft in drafts:
+            key = tuple(draft.candidates)
+            task = kept.get(key) or self._assessments.pop(key, None)
+            if task is None or (task.done() and task.exception()):
+                task = asyncio.create_task(self._checker.assess(draft))
+                task.add_done_callback(lambda done: done.cancelled() or done.exception())  # it may never be awaited
+            kept[key] = task
+        for task in self._assessments.values():
+            task.cancel()
+        self._assessments = kept
+
+    async def view(self, draft: Draft, position: int) -> View:
+        """Returns what to show of a draft that is prepared, with the candidate at `position` picked."""
+        assessment = await asyncio.shield(self._assessments[tuple(draft.candidates)])
+        if not assessment.checked:
+            return View(assessment)
+        picked = assessment.checked[position]
+        others = (checked for checked in assessment.checked if picked.group is not None and checked.group is not None)
+        rival = next((checked for checked in others if checked.group != picked.group), None)
+        left, right = rival.shown if rival else ShownQuery(), picked.shown
+        checker, database = self._checker, self._checker.database(draft)
+        both = Comparison(left, right, database, checker.rules, checker.suite.synonyms, may_connect=True)
+        pool = checker.pool
+        diff, layout = await asyncio.gather(look(pool, jobs.diff, both, False), look(pool, jobs.layout, both))
+        return View(assessment, picked, rival, diff, layout)
+
+
+_BAR = 16
+_AGREEMENTS = {
+    Agreement.DISPUTED: ("bad", "the results differ"),
+    Agreement.WARNED: ("warning", "a query has a warning"),
+    Agreement.BROKEN: ("warning", "write it, or reject the question"),
+    Agreement.ALONE: ("lenient", "no other model confirms it"),
+    Agreement.AGREED: ("good", "the results agree"),
+}
+
+
+def progress_line(suite: str, counts: Counter[Status], width: int) -> Text:
+    accepted = counts[Status.ACCEPTED] + counts[Status.WRITTEN]
+    done, total = accepted + counts[Status.REJECTED], counts.total()
+    tail = f"  {accepted} accepted · {counts[Status.REJECTED]} rejected · {counts[Status.DEFERRED]} deferred"
+    rest = Text.assemble(f" · {done}/{total} ", progress_bar(done, total, _BAR), tail)
+    name = plain(f" {suite}", "bold")
+    return Text.assemble(fitted(name, max(8, min(name.cell_len, width - rest.cell_len))), rest)
+
+
+def question_lines(draft: Draft, assessment: Assessment | None, width: int, dark: bool) -> list[Text]:
+    labels = [draft.difficulty or "no difficulty", draft.type, draft.status is Status.DEFERRED and "deferred"]
+    agreement = Text("running…", "dim")
+    if assessment:
+        tone, meaning = _AGREEMENTS[assessment.agreement]
+        agreement = Text.assemble((str(assessment.agreement.label), f"bold {colour(tone, dark)}"), f": {meaning}")
+    facts = Text.assemble(agreement, plain("".join(f" · {label}" for label in labels if label), "dim"))
+    return inset([plain(draft.question, "bold", lines=True), facts], width)
+
+
+def candidate_lines(assessment: Assessment, picked: int, width: int, dark: bool) -> list[Text]:
+    groups = list(dict.fromkeys(checked.group for checked in assessment.checked if checked.group is not None))
+    names = min(width // 3, max((plain(_writers(checked)).cell_len for checked in assessment.checked), default=0))
+    lines = []
+    for position, checked in enumerate(assessment.checked):
+        line = Text.assemble("▌" if position == picked else " ", (f"{position + 1} ", "bold"))
+        line += fitted(plain(_writers(checked)), names)
+        if (result := checked.shown.result) and checked.group is not None:
+            size = f"{counted(result.row_count, 'row')} × {counted(len(result.columns), 'column')}"
+            letter = chr(ord("A") + groups.index(checked.group))
+            line.append(f"  result {letter} · {size}{', in order' if checked.ordered else ''}")
+        if kinds := dict.fromkeys(finding.kind for finding in checked.findings):
+            line.append(f"  ! {', '.join(kinds)}", colour("warning", dark))
+        lines.append(fitted(line, width))
+    return lines
+
+
+def warning_lines(checked: CheckedQuery, width: int, dark: bool) -> list[Text]:
+    return inset([Text.assemble(finding_text(f, dark), " ", plain(f.fix, "dim")) for f in checked.findings], width)
+
+
+def _writers(checked: CheckedQuery) -> str:
+    return "your edit" if checked.candidate.edited else ", ".join(checked.candidate.models)
+
 
 _DONE = " Every draft is reviewed. q writes the accepted ones into the suite."
 
@@ -54,7 +164,7 @@ class ReviewScreen(KeyScreen[None]):
         self._loading: asyncio.Task[None] | None = None
         self._trouble = ""
         self._position = 0  # of the candidate that is shown, or about to be
-        self._progress = Caption(lambda width, _: [text.progress_line(suite, review.counts, width)], id="progress")
+        self._progress = Caption(lambda width, _: [progress_line(suite, review.counts, width)], id="progress")
         self._question = Lines(self._question_lines)
         self._candidates = Lines(self._candidate_lines, cursor=True, id="candidates")
         self._warnings = Lines(self._warning_lines)
@@ -209,14 +319,14 @@ class ReviewScreen(KeyScreen[None]):
     def _question_lines(self, width: int, dark: bool) -> list[Text]:
         if not self.draft:
             return [Text(), Text(_DONE)]
-        lines = text.question_lines(self.draft, self.view.assessment if self.view else None, width, dark)
+        lines = question_lines(self.draft, self.view.assessment if self.view else None, width, dark)
         return [*lines[:-1], *(plain(f" {line}") for line in self._trouble.split("\n"))] if self._trouble else lines
 
     def _candidate_lines(self, width: int, dark: bool) -> list[Text]:
-        return text.candidate_lines(self.view.assessment, self._candidates.cursor, width, dark) if self.view else []
+        return candidate_lines(self.view.assessment, self._candidates.cursor, width, dark) if self.view else []
 
     def _warning_lines(self, width: int, dark: bool) -> list[Text]:
-        return text.warning_lines(self.view.picked, width, dark) if self.view and self.view.picked else []
+        return warning_lines(self.view.picked, width, dark) if self.view and self.view.picked else []
 
     def _sql_lines(self, width: int, dark: bool) -> list[Text]:
         return [rule(Text("SQL"), width), *highlighted(self.view.diff, width, dark)] if self.view else []
