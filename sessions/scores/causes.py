@@ -26,7 +26,8 @@ def causes_page(scores: Scores) -> Iterator[Block]:
                 for cause in set(diagnosis.causes):
                     causes[cause, model] += 1
 
-    all_failures = sum(found.outcomes[outcome] for found in scores.tallies for outcome in DIAGNOSABLE)
+    wrong = {found.model: sum(found.outcomes[outcome] for outcome in DIAGNOSABLE) for found in scores.tallies}
+    all_failures = sum(wrong.values())
     all_passes = sum(found.custom_ex for found in scores.tallies)
     failures_left, passes_left = all_failures - failures.total(), all_passes - passes.total()
     left = [f"{failures_left:,} of {counted(all_failures, 'wrong answer')}"] * bool(failures_left)
@@ -40,17 +41,12 @@ def causes_page(scores: Scores) -> Iterator[Block]:
         yield Note("No answer gave a wrong result or an SQL error.")
 
     yield Heading("Passes refuted by a small database on which they fail")
-    rows = [
-        [
-            model_name(found.model),
-            count(refuted[found.model], ("model", found.model), ("is", "refuted"), tone="strong"),
-            Figure(Share(refuted[found.model], passes[found.model]).as_percent),
-            count(passes[found.model]),
-            count(found.custom_ex - passes[found.model]),
-            count(sum(found.outcomes[outcome] for outcome in DIAGNOSABLE) - failures[found.model]),
-        ]
-        for found in scores.tallies
-    ]
+    rows = []
+    for found in scores.tallies:
+        model, tried = found.model, passes[found.model]
+        lucky = count(refuted[model], ("model", model), ("is", "refuted"), tone="strong")
+        counts = (tried, found.custom_ex - tried, wrong[model] - failures[model])
+        rows.append([model_name(model), lucky, Figure(Share(refuted[model], tried).as_percent), *map(count, counts)])
     yield Table(["model", "refuted", "share", "passes tried", "passes left", "failures left"], rows)
     yield Note("A refuted pass still counts as a pass, since the gold may be at fault.", "faint")
 

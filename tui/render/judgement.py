@@ -31,14 +31,11 @@ def _results(layout: Layout, width: int, dark: bool) -> list[Text]:
     size = half if widest <= half else max(width, widest)
     # Of a long result, the rows that differ are the ones worth printing.
     wanted = layout.differences if layout.line_count > _MOST_LINES and layout.differences else range(layout.line_count)
-    blocks = [
-        [
-            rule(Text(f"{name} · {tables.title(side, size)}", "bold"), min(size, width)),
-            tables.header(side, size, dark),
-            *(tables.row(side, line, size, dark) for line in wanted[:_MOST_LINES]),
-        ]
-        for side, name in ((LEFT, "gold"), (RIGHT, "answer"))
-    ]
+    blocks = []
+    for side, name in ((LEFT, "gold"), (RIGHT, "answer")):
+        title = rule(Text(f"{name} · {tables.title(side, size)}", "bold"), min(size, width))
+        rows = [tables.row(side, line, size, dark) for line in wanted[:_MOST_LINES]]
+        blocks.append([title, tables.header(side, size, dark), *rows])
     lines = beside(blocks, half) if size == half else blocks[0] + blocks[1]
     more = layout.line_count - min(len(wanted), _MOST_LINES)
     return lines + [Text(f"and {counted(more, 'more row')}", "dim")] * bool(more)

@@ -65,11 +65,10 @@ class Signs(NamedTuple):
 
 def signs(row: GridRow, model: str, *, strict: bool = False) -> Signs:
     verdict, review, diagnosis = row.verdicts.get(model), row.reviews.get(model), row.diagnoses.get(model)
-    note = " "
+    is_flagged = (verdict and verdict.flags) or (diagnosis and diagnosis.witness)
+    note = "⚑" if is_flagged else " "
     if review:
         note = "•" if review.passed is None else "*"
-    elif (verdict and verdict.flags) or (diagnosis and diagnosis.witness):
-        note = "⚑"
     return Signs(mark_of(verdict, strict=strict), note)
 
 

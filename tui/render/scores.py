@@ -126,23 +126,19 @@ def lay_out(blocks: Iterable[Block], width: int) -> list[Line]:
     for block in blocks:
         if last is not None and not isinstance(last, Heading) and not (type(last) is type(block) is Note):
             lines.append([])
-        lines += _block(block, width)
+        match block:
+            case Heading():
+                lines += _prose(Note(block.text, "strong"), width)
+            case Note():
+                lines += _prose(block, width)
+            case Table():
+                lines += _table(block, width)
+            case Bars():
+                lines += bar_charts(block, width)
+            case Scatter():
+                lines += scatter_plot(block, width)
         last = block
     return lines
-
-
-def _block(block: Block, width: int) -> list[Line]:
-    match block:
-        case Heading():
-            return _prose(Note(block.text, "strong"), width)
-        case Note():
-            return _prose(block, width)
-        case Table():
-            return list(_table(block, width))
-        case Bars():
-            return bar_charts(block, width)
-        case Scatter():
-            return scatter_plot(block, width)
 
 
 def paint(line: Line, dark: bool, chosen: int | None = None) -> Text:

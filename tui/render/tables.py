@@ -34,12 +34,9 @@ class Tables:
         self.first_column = 1  # the first column is the key, and stays in view
         self._sides = (layout.left, layout.right)
         self._widths = [[self._width(column) for column in side.columns] if side else [] for side in self._sides]
+        self.column_count = max(map(len, self._widths))
         self._row_digits = len(str(max((side.row_count for side in self._sides if side), default=0)))
         self._gutter = 1 + self._row_digits
-
-    @property
-    def column_count(self) -> int:
-        return max(map(len, self._widths))
 
     def full_width(self, side: int) -> int:
         return self._gutter + sum(self._widths[side]) + _GAP * len(self._widths[side])

@@ -98,16 +98,6 @@ def progress_line(suite: str, counts: Counter[Status], width: int) -> Text:
     return Text.assemble(fitted(name, max(8, min(name.cell_len, width - rest.cell_len))), rest)
 
 
-def question_lines(draft: Draft, assessment: Assessment | None, width: int, dark: bool) -> list[Text]:
-    labels = [draft.difficulty or "no difficulty", draft.type, draft.status is Status.DEFERRED and "deferred"]
-    agreement = Text("running…", "dim")
-    if assessment:
-        tone, meaning = _AGREEMENTS[assessment.agreement]
-        agreement = Text.assemble((str(assessment.agreement.label), f"bold {colour(tone, dark)}"), f": {meaning}")
-    facts = Text.assemble(agreement, plain("".join(f" · {label}" for label in labels if label), "dim"))
-    return inset([plain(draft.question, "bold", lines=True), facts], width)
-
-
 def candidate_lines(assessment: Assessment, picked: int, width: int, dark: bool) -> list[Text]:
     groups = list(dict.fromkeys(checked.group for checked in assessment.checked if checked.group is not None))
     names = min(width // 3, max((plain(_writers(checked)).cell_len for checked in assessment.checked), default=0))
@@ -123,10 +113,6 @@ def candidate_lines(assessment: Assessment, picked: int, width: int, dark: bool)
             line.append(f"  ! {', '.join(kinds)}", colour("warning", dark))
         lines.append(fitted(line, width))
     return lines
-
-
-def warning_lines(checked: CheckedQuery, width: int, dark: bool) -> list[Text]:
-    return inset([Text.assemble(finding_text(f, dark), " ", plain(f.fix, "dim")) for f in checked.findings], width)
 
 
 def _writers(checked: CheckedQuery) -> str:
@@ -319,14 +305,22 @@ class ReviewScreen(KeyScreen[None]):
     def _question_lines(self, width: int, dark: bool) -> list[Text]:
         if not self.draft:
             return [Text(), Text(_DONE)]
-        lines = question_lines(self.draft, self.view.assessment if self.view else None, width, dark)
+        draft, agreement = self.draft, Text("running…", "dim")
+        if self.view:
+            found = self.view.assessment.agreement
+            tone, meaning = _AGREEMENTS[found]
+            agreement = Text.assemble((str(found.label), f"bold {colour(tone, dark)}"), f": {meaning}")
+        labels = [draft.difficulty or "no difficulty", draft.type, draft.status is Status.DEFERRED and "deferred"]
+        facts = Text.assemble(agreement, plain("".join(f" · {label}" for label in labels if label), "dim"))
+        lines = inset([plain(draft.question, "bold", lines=True), facts], width)
         return [*lines[:-1], *(plain(f" {line}") for line in self._trouble.split("\n"))] if self._trouble else lines
 
     def _candidate_lines(self, width: int, dark: bool) -> list[Text]:
         return candidate_lines(self.view.assessment, self._candidates.cursor, width, dark) if self.view else []
 
     def _warning_lines(self, width: int, dark: bool) -> list[Text]:
-        return warning_lines(self.view.picked, width, dark) if self.view and self.view.picked else []
+        findings = self.view.picked.findings if self.view and self.view.picked else ()
+        return inset([Text.assemble(finding_text(f, dark), " ", plain(f.fix, "dim")) for f in findings], width)
 
     def _sql_lines(self, width: int, dark: bool) -> list[Text]:
         return [rule(Text("SQL"), width), *highlighted(self.view.diff, width, dark)] if self.view else []

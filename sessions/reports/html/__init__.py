@@ -60,7 +60,8 @@ class Cases:
         self._session, self._rows, self._cells = session, rows, MOST_CELLS
         state = session.state
         self.total = len(state.rows)
-        first = sorted(state.rows.values(), key=lambda row: (not gold_doubt(state, row), _all_pass(row)))
+        passing = {row for row in state.rows.values() if all(verdict.custom_ex for verdict in row.verdicts.values())}
+        first = sorted(state.rows.values(), key=lambda row: (not gold_doubt(state, row), row in passing))
         self._lines = {row: list(lines_of(state, row, rows)) for row in first[: MOST_ANSWERS // len(state.models)]}
         self.listed = len(self._lines)
         # Every question gets one diff before any gets a second, and failures come before passes.
@@ -88,10 +89,6 @@ class Cases:
             return Answer(models, alike[0], evidence(bare, self._rows))
         self._cells -= cells
         return Answer(models, alike[0], evidence(self._session.comparison(row, models[0]), self._rows))
-
-
-def _all_pass(row: GridRow) -> bool:
-    return all(verdict.custom_ex for verdict in row.verdicts.values())
 
 
 def _alike(lines: list[Line]) -> list[list[Line]]:

@@ -79,10 +79,8 @@ def _grid(side: Side, lines: list[int]) -> Grid:
     caption = counted(side.row_count, "row")
     if len(columns) < len(side.columns):
         caption += f", {len(columns)} of {len(side.columns)} columns"
-    head = [
-        Span(column.name + f" (= {column.stands_for})" * bool(column.stands_for), "num" * column.numeric)
-        for column in columns
-    ]
+    names = [column.name + f" (= {column.stands_for})" * bool(column.stands_for) for column in columns]
+    head = [Span(name, "num" * column.numeric) for name, column in zip(names, columns, strict=True)]
     rows = [None if side.rows[n] == ABSENT else [_cell(column, n, side.rows[n]) for column in columns] for n in lines]
     return Grid(caption, head, rows)
 

@@ -1,5 +1,6 @@
 """Every model's SQL and result for one question, side by side and grouped by equal results."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -98,10 +99,10 @@ class AllModelsScreen(QuestionScreen[bool | None]):
             formatted = await opened.look(jobs.diff, replace(alone, right=ShownQuery(text)), False)
             authors.setdefault(formatted, []).append(name)
         queries = [(", ".join(names), formatted) for formatted, names in authors.items()]
-        try:
-            return _Card(models, has_gold, queries, Tables(await opened.look(jobs.layout, alone)))
-        except SqlJuryError:
-            return _Card(models, has_gold, queries, Tables(Layout()))
+        layout = Layout()
+        with suppress(SqlJuryError):
+            layout = await opened.look(jobs.layout, alone)
+        return _Card(models, has_gold, queries, Tables(layout))
 
     def _lines(self, width: int, dark: bool) -> list[Text]:
         row = self._row

@@ -81,8 +81,8 @@ class DetailScreen(CaseScreen):
         yield from (self.models, self._detail, KeyHints())
 
     def selection_moved(self) -> None:
-        if self._shown != (self.row, self.selection.model):
-            self._shown, self._detail.top = (self.row, self.selection.model), 0
+        if self._shown != (now := (self.row, self.selection.model)):
+            self._shown, self._detail.top = now, 0
         self.models.redraw()
         self._detail.redraw()
 

@@ -131,9 +131,8 @@ class SchemaDialog(Dialog[None]):
         self._list.action_page(pages)
 
     def _narrow(self, typed: str) -> None:
-        tables = [
-            t for t in self._schema.tables if typed in " ".join([t.name, *(c.name for c in t.columns)]).casefold()
-        ]
+        names = (" ".join([t.name, *(column.name for column in t.columns)]) for t in self._schema.tables)
+        tables = [table for table, text in zip(self._schema.tables, names, strict=True) if typed in text.casefold()]
         tables.sort(key=lambda table: typed not in table.name.casefold())
         self._list.top = 0
         self._list.show(lambda width, dark: [line for table in tables for line in table_lines(table)])
