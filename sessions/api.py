@@ -1,7 +1,7 @@
 """Runs and sessions from Python: `run`, `open`, and the `Run` that both return."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -116,15 +116,11 @@ class Run:
     def diagnose(self, *, lucky: bool = False) -> Self:
         """Looks for the smallest repair of each wrong answer and, with `lucky`, for data that refutes each pass."""
         lucky = checked("lucky", lucky, bool)
-        with self._runner() as runner:
-            run_blocking(diagnose_all(runner, runner.pool, lucky=lucky, progress=lambda *_: None))
-        return self
+        return self._do(lambda runner: diagnose_all(runner, runner.pool, lucky=lucky, progress=lambda *_: None))
 
     def relabel(self, case: str, difficulty: str | None) -> Self:
         label = checked("difficulty", difficulty, _TEXT | None) or None
-        with self._runner() as runner:
-            run_blocking(runner.edit(edits.relabel({_row(runner, case): label})))
-        return self
+        return self._do(lambda runner: runner.edit(edits.relabel({_row(runner, case): label})))
 
     def override(self, case: str, model: str, passed: bool | None, note: str = "") -> Self:
         """Records your own verdict beside the machine's. None agrees with the machine."""
@@ -147,14 +143,15 @@ class Run:
                     raise SqlJuryError(f"The gold does not run: {verdict.failure.message}")
             await runner.edit(edits.set_golds(row, golds))
 
-        with self._runner() as runner:
-            run_blocking(replace_golds(runner, _row(runner, case), texts("gold", gold)))
-        return self
+        return self._do(lambda runner: replace_golds(runner, _row(runner, case), texts("gold", gold)))
 
     def undo(self) -> Self:
         """Takes back the last edit that still stands."""
+        return self._do(lambda runner: runner.edit(None))
+
+    def _do(self, work: Callable[[Runner], Coroutine[Any, Any, object]]) -> Self:
         with self._runner() as runner:
-            run_blocking(runner.edit(None))
+            run_blocking(work(runner))
         return self
 
     def _ask(self, work: AskFor, trust: bool) -> Self:

@@ -37,13 +37,13 @@ def _new_path(suite_id: str) -> Path:
 
 
 def unused_path(folder: Path, stem: str, suffix: str) -> Path:
-    """Numbered from 2 on, if the plain name is taken."""
+    """Returns a free path, numbered from 2 if need be."""
     paths = (folder / (f"{stem}-{n}{suffix}" if n > 1 else stem + suffix) for n in count(1))
     return next(path for path in paths if not os.path.lexists(path))
 
 
 def stored_paths() -> list[Path]:
-    """The newest first."""
+    """Lists the newest first."""
     paths = filter(Path.is_file, (home() / "sessions").glob(f"*{SUFFIX}"))
     return sorted(paths, key=lambda path: path.stat().st_mtime, reverse=True)
 
@@ -65,7 +65,7 @@ def as_argument(path: Path) -> str:
 
 
 def describe(path: Path) -> str:
-    """One line. A file that does not open should not keep the others from being listed."""
+    """Describes it in one line, even if it does not open, so that the others are still listed."""
     try:
         with Session.open(path, from_start=True) as session:
             plan = session.state.plan

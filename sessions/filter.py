@@ -4,7 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from sqljury.core.errors import SqlJuryError
 from sqljury.sessions.doubts import gold_doubt
@@ -107,10 +107,6 @@ _ROW_STATES = {"split", "doubted", "relabelled"}
 _EACH_MUST_HOLD = {"is", *MODEL_KEYS}  # other keys take any of their values
 
 
-def _holding(key: str, models: list[str], state: State, row: GridRow) -> list[str]:
-    return [key for model in models if MODEL_KEYS[key](state, row, model)]
-
-
 @lru_cache(maxsize=65536)
 def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
@@ -164,7 +160,8 @@ class Filter:
         elif key == "is" and values <= _ROW_STATES:
             self._of_questions.append((_row_states, values, wanted))
         elif key in MODEL_KEYS:
-            self._of_questions.append((partial(_holding, key, self._models_named(*written)), {key}, wanted))
+            models, holds = self._models_named(*written), MODEL_KEYS[key]
+            self._of_questions.append((lambda state, row: [key for m in models if holds(state, row, m)], {key}, wanted))
         elif key in QUESTION_KEYS:
             self._of_questions.append((QUESTION_KEYS[key], values, wanted))
         else:

@@ -76,13 +76,10 @@ class Store:
         self._is_writable = os.access(real, os.W_OK) and os.access(real.parent, os.W_OK)
         # WAL needs to write beside the file, even to read it. But `immutable` would overlook a log that is there.
         mode = "mode=rw" if self._is_writable else "mode=ro" if Path(f"{real}-wal").exists() else "immutable=1"
+        uri = f"{real.as_uri()}?{mode}"
         with self._explained():
             self._db = sqlite3.connect(
-                f"{real.as_uri()}?{mode}",
-                uri=True,
-                isolation_level=None,
-                timeout=_SECONDS_TO_WAIT,
-                check_same_thread=False,
+                uri, uri=True, isolation_level=None, timeout=_SECONDS_TO_WAIT, check_same_thread=False
             )
             # NORMAL survives kill -9 without waiting for the disk at each reply.
             self._db.executescript("PRAGMA synchronous = NORMAL; PRAGMA trusted_schema = OFF")
@@ -90,7 +87,7 @@ class Store:
 
     @classmethod
     def create(cls, path: Path, first: Sequence[Event]) -> tuple[Self, list[Entry]]:
-        """It is drafted under another name, so that a kill or a full disk leaves a whole session or none."""
+        """Makes it under another name first, so that a kill or a full disk leaves a whole session or none."""
         draft = draft_path(path)
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -153,7 +150,7 @@ class Store:
             raise SqlJuryError(message, "Copy it to a folder of your own, with its -wal file if it has one.")
 
     def append(self, events: Sequence[Event], blobs: Mapping[str, bytes]) -> list[Entry]:
-        """All or nothing."""
+        """Adds all or nothing."""
         self.require_writable()
         now, entries = time.time(), []
         if self._appenders and time.monotonic() > self._marked_at + _SECONDS_BETWEEN_CHECKPOINTS:
@@ -184,7 +181,7 @@ class Store:
                 self._make_whole()
 
     def _mark_as_needing_wal(self) -> None:
-        """Also copies what the -wal holds so far into the file."""
+        """Marks the file, and copies the -wal into it."""
         self._marked_at = time.monotonic()
         if not self.full:  # a checkpoint would use up any room that is made
             with suppress(sqlite3.Error):  # the append that follows reports it

@@ -30,9 +30,8 @@ def demo_suite(language: str | None = None, kind: str = "sql") -> Suite:
     if kind != "sql":
         return replace(suite, semantic_models="both") if kind == "agent" else suite
     overrides = msgspec.convert(read_yaml(_FOLDERS[kind] / "demo" / "overrides.yaml"), dict[str, _Override])
-    cases = tuple(
-        _overridden(case, overrides.get(case.id, _Override()), suite.language or "en") for case in suite.cases
-    )
+    language = suite.language or "en"
+    cases = tuple(_overridden(case, overrides.get(case.id, _Override()), language) for case in suite.cases)
     return replace(suite, id="thelook-demo", cases=cases, content_hash=digest_of((suite.content_hash, overrides)))
 
 

@@ -33,13 +33,12 @@ def named_in(plan: Plan) -> list[Profile | Source]:
 
 
 def require(needed: Iterable[Profile | Source], plan: Plan) -> None:
-    """The refusal lists all that --trust would allow, so that nothing can hide behind a harmless first entry."""
+    """Refuses what is not granted, listing all that --trust would allow so that nothing can hide."""
     if not all(map(is_granted, needed)):
         unknown = dict.fromkeys(_action(named) for named in named_in(plan) if not is_granted(named))
-        raise SqlJuryError(
-            "This session names what you have not used here:" + "".join(f"\n  It {action}." for action in unknown),
-            "A session may be someone else's. To allow all of that, give --trust to `resume`, `retry` or `rescore`.",
-        )
+        actions = "".join(f"\n  It {action}." for action in unknown)
+        hint = "A session may be someone else's. To allow all of that, give --trust to `resume`, `retry` or `rescore`."
+        raise SqlJuryError(f"This session names what you have not used here:{actions}", hint)
 
 
 def _action(named: Profile | Source) -> str:

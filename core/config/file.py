@@ -15,13 +15,18 @@ Price = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 _MAY_BE_EMPTY = BeforeValidator(lambda value: {} if value is None else value)
 
 
+def _names_a_model(model: str) -> str:
+    model_settings.kind_and_model(model, Path())
+    return model
+
+
 class PricesSection(BaseModel, extra="forbid"):
     input: Price
     output: Price
 
 
 class ProfileSection(BaseModel, extra="forbid"):
-    model: str
+    model: Annotated[str, AfterValidator(_names_a_model)]
     api_base: Annotated[str, AfterValidator(model_settings.checked_url)] | None = None
     key_env: Variable | None = None
     sampling: Annotated[dict[str, Any], _MAY_BE_EMPTY, AfterValidator(model_settings.checked_sampling)] = {}
@@ -35,12 +40,6 @@ class ProfileSection(BaseModel, extra="forbid"):
         if isinstance(values, dict) and "api_key" in values:
             raise ValueError(f"This profile holds an api_key.\n{model_settings.USE_KEY_ENV}")
         return values
-
-    @field_validator("model")
-    @classmethod
-    def _names_a_model(cls, model: str) -> str:
-        model_settings.kind_and_model(model, Path())
-        return model
 
     @model_validator(mode="after")
     def _has_one_endpoint(self) -> Self:

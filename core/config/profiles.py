@@ -1,7 +1,6 @@
 """The user's own config, and the profiles that the names on a command line stand for."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -118,9 +117,5 @@ def _unique_names(profiles: Sequence[Profile], config: Config) -> list[str]:
             names.append(Path(profile.model).name)
         else:
             names.append(profile.model.rpartition("://")[2])
-    seen: Counter[str] = Counter()
-    for position, name in enumerate(names):
-        seen[name] += 1
-        if seen[name] > 1:
-            names[position] = f"{name} ({seen[name]})"
-    return names
+    numbers = [names[: position + 1].count(name) for position, name in enumerate(names)]
+    return [f"{name} ({number})" if number > 1 else name for name, number in zip(names, numbers, strict=True)]

@@ -28,7 +28,7 @@ _EXPECTED = {
 
 
 def read_yaml(path: Path, encoding: str | None = None) -> object:
-    """Keys are always text, and so are values such as no, 1.10 and 007."""
+    """Reads values. Keys stay text, and so do no, 1.10 and 007."""
     return parse_values(read_text(path, encoding), path)
 
 
@@ -37,7 +37,7 @@ def read_model(path: Path, model: type[M], encoding: str | None = None) -> M:
 
 
 def parse_model(text: str, path: Path, model: type[M], check: Check | None = None) -> M:
-    """The model decides what 1.10 is: text as typed where it wants text, and else a number."""
+    """Parses into the model: 1.10 is text as typed where it wants text, and else a number."""
     from pydantic import ValidationError
 
     values = parse_values(text, path, as_value, check)
@@ -65,7 +65,7 @@ def parse_model(text: str, path: Path, model: type[M], check: Check | None = Non
 
 
 def error_at(text: str, path: Path, location: Location, cause: str, hint: str) -> SqlJuryError:
-    """Lines are looked up only once something is wrong, which keeps a good file quick."""
+    """Makes an error with its line. That is looked up only now, to keep a good file quick."""
     node, line = compose(text, path), 0
     for part in location:
         if isinstance(node, yaml.SequenceNode) and isinstance(part, int) and part < len(node.value):

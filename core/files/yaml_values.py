@@ -50,7 +50,7 @@ def parse_values(text: str, path: Path, reading: Reading = as_typed, check: Chec
 
 
 def parse_json(text: str, path: Path, reading: Reading = as_typed, *, line: int = 1) -> object:
-    """`line` is where in the file the text begins."""
+    """Parses JSON that begins on this `line`."""
 
     def unique(pairs: list[tuple[str, object]]) -> dict[str, object]:
         mapping = dict(pairs)

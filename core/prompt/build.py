@@ -4,12 +4,11 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from sqljury.core.domain.context import Example
-from sqljury.core.domain.database import Database, Schema, Source
+from sqljury.core.domain.database import Database, Schema
 from sqljury.core.domain.model import Request
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.prompt.own_gold import examples_for, without_golds
-from sqljury.core.prompt.schema_text import schema_text
-from sqljury.core.prompt.semantic_text import semantic_text
+from sqljury.core.prompt.schema_text import schema_text, semantic_text
 from sqljury.core.prompt.templates import fill
 from sqljury.core.sql.dialects import dialect_named
 
@@ -28,29 +27,24 @@ class Prompter:
         shared = self._shared[case.database]
         context = _paragraphs(shared["context"], *self._examples(case, database.schema))
         values = shared | {"question": case.question, "evidence": case.evidence, "context": context}
-        messages = [
-            {"role": role, "content": content}
-            for role, template in (("system", self._prompt.system), ("user", self._prompt.user))
-            if (content := without_golds(fill(template, values), case))
-        ]
-        return Request(
-            messages=tuple(messages),
-            case=case.id,
-            question=case.question,
-            database=case.database,
-            dialect=database.schema.dialect,
-        )
+        templates = {"system": self._prompt.system, "user": self._prompt.user}
+        filled = {role: without_golds(fill(template, values), case) for role, template in templates.items()}
+        messages = tuple({"role": role, "content": content} for role, content in filled.items() if content)
+        dialect = database.schema.dialect
+        return Request(messages, case=case.id, question=case.question, database=case.database, dialect=dialect)
 
     def _values_for(self, database: Database) -> dict[str, str]:
         context, schema = self._context, database.schema
-        today = _today(database.source)
+        zone, clock = ZoneInfo(database.source.timezone), database.source.clock
+        now = datetime.fromisoformat(clock) if clock else datetime.now(zone)
+        today = (now.astimezone(zone) if now.tzinfo else now).date().isoformat()
         joins = [f"- {relationship}" for relationship in context.relationships]
         told = _paragraphs(
             "\n".join(["Relationships:", *joins]) if joins else "",
             semantic_text(context.semantic, schema) if context.semantic else "",
             f"Notes:\n{context.notes}" if context.notes else "",
             # The real date is stated only on request, since it makes every day's prompt a new one.
-            f"Today is {today}." if database.source.clock else "",
+            f"Today is {today}." if clock else "",
         )
         dialect = dialect_named(schema.dialect).title
         return {"dialect": dialect, "schema": schema_text(schema, context), "today": today, "context": told}
@@ -70,9 +64,3 @@ def _examples_text(heading: str, examples: list[Example]) -> str:
 
 def _paragraphs(*parts: str) -> str:
     return "\n\n".join(filter(None, parts))
-
-
-def _today(source: Source) -> str:
-    zone = ZoneInfo(source.timezone)
-    now = datetime.fromisoformat(source.clock) if source.clock else datetime.now(zone)
-    return (now.astimezone(zone) if now.tzinfo else now).date().isoformat()

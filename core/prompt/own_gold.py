@@ -33,7 +33,7 @@ def examples_for(case: Case, examples: Sequence[Example], schema: Schema) -> lis
 
 
 def without_golds(text: str, case: Case) -> str:
-    """Any part of a message can quote a query. One that the question itself spells out is no secret."""
+    """Removes the case's golds from the text, unless the question itself spells them out."""
     for gold in (form(gold) for gold in case.golds for form in (_squeezed, _bare_sql)):
         if len(gold) >= _SHORTEST_QUERY and gold in _squeezed(text) and gold not in _squeezed(case.question):
             text = re.sub(f"{_NOISE}*".join(map(re.escape, gold)), "(left out)", text, flags=re.IGNORECASE)

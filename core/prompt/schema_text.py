@@ -1,16 +1,19 @@
-"""A database's schema as the CREATE statements that a model reads."""
+"""Writes a database's schema, as CREATE statements, and its semantic model as the text that a model reads."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
-from sqljury.core.domain.context import Context
+from sqljury.core.domain.context import Context, LogicalTable, SemanticModel, Term
 from sqljury.core.domain.database import Schema, TableInfo
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.prompt.base_tables import physical_table
 from sqljury.core.sql.dialects import written
 
 
 def schema_text(schema: Schema, context: Context) -> str:
     remarks = {name.casefold(): text for name, text in context.descriptions.items()}
     samples = {name.casefold(): values for name, values in context.samples.items()}
-    return "\n\n".join(_table_text(table, schema, context, remarks, samples) for table in schema.tables)
+    return "\n\n".join(_create_statement(table, schema, context, remarks, samples) for table in schema.tables)
 
 
 def context_keys(table: TableInfo, *column: str) -> list[str]:
@@ -27,7 +30,7 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def _table_text(
+def _create_statement(
     table: TableInfo, schema: Schema, context: Context, remarks: dict[str, str], samples: dict[str, tuple[str, ...]]
 ) -> str:
     def comment(own: str, *column: str) -> str:
@@ -59,3 +62,55 @@ def _keys(table: TableInfo, schema: Schema) -> list[str]:
         target = written(schema, key.namespace, key.table)
         keys.append(f"FOREIGN KEY{listed(key.columns)} REFERENCES {target}{listed(key.references)}")
     return keys
+
+
+def semantic_text(model: SemanticModel, schema: Schema) -> str:
+    """The model as text. Verified queries are left to the caller, who knows which case is asked."""
+    shown = {table.name.casefold(): table for table in model.tables}
+    joins = []
+    for join in model.relationships:
+        if (left := shown.get(join.left.casefold())) and (right := shown.get(join.right.casefold())):
+            pairs = " AND ".join(f"{left.name}.{one} = {right.name}.{other}" for one, other in join.columns)
+            joins.append(f"- {pairs} ({join.remark})" if join.remark else f"- {pairs}")
+    parts = [
+        f"Semantic model {model.name}. Its names are business terms: "
+        "in SQL, write the table or the expression that each one stands for.",
+        model.description,
+        *(_table_text(table, schema) for table in shown.values()),
+        "\n".join(["Derived metrics:", *map(_term_text, model.metrics)]) if model.metrics else "",
+        "\n".join(["Joins:", *joins]) if joins else "",
+        model.instructions,
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _table_text(table: LogicalTable, schema: Schema) -> str:
+    key = f"key: {', '.join(table.primary_key)}" if table.primary_key else ""
+    head = _described(f"{table.name} = {_base_text(table, schema)}", table.description, table.synonyms, key)
+    return "\n".join([head, *map(_term_text, table.terms)])
+
+
+def _base_text(table: LogicalTable, schema: Schema) -> str:
+    if table.definition:
+        from sqljury.core.prompt.defined_tables import defining_query
+
+        with suppress(SqlJuryError):  # `check` says why
+            return f"query ({defining_query(table, schema).sql(schema.dialect, comments=False)})"
+        return f"query ({table.definition})"
+    if physical := physical_table(table, schema):
+        return f"table {written(schema, physical.namespace, physical.name)}"
+    # Only the URL's schema is read from a warehouse, and a query can reach the others.
+    return f"table {table.namespace}.{table.table}" if table.namespace else f"table {table.table}"
+
+
+def _term_text(term: Term) -> str:
+    meaning = "" if term.expr.casefold() == term.name.casefold() else f" = {one_line(term.expr)}"
+    meaning += ", as a DATE" if term.is_date else ""
+    samples = sample_text(term.samples) if term.samples else ""
+    return _described(f"- {term.kind} {term.name}{meaning}", term.description, term.synonyms, samples)
+
+
+def _described(head: str, description: str, synonyms: tuple[str, ...], more: str) -> str:
+    also = f"also called {', '.join(synonyms)}" if synonyms else ""
+    said = "; ".join(filter(None, [one_line(description).removesuffix("."), also, more]))
+    return f"{head}  -- {said}" if said else head

@@ -9,8 +9,8 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future
-from contextlib import suppress
-from typing import Any, Self, TypeVar
+from contextlib import AbstractContextManager, suppress
+from typing import Any, TypeVar
 
 from sqljury.core.domain.database import Limits
 from sqljury.core.domain.outcome import Outcome
@@ -82,7 +82,7 @@ class _Worker:
             return self._log.read().decode(errors="replace").strip().rpartition("\n")[2]
 
 
-class Pool:
+class Pool(AbstractContextManager["Pool"]):
     def __init__(self, size: int) -> None:
         self._size = size
         self._jobs: queue.SimpleQueue[tuple[Future[Any], bytes] | None] = queue.SimpleQueue()
@@ -92,9 +92,6 @@ class Pool:
         self._fatal_work: list[tuple[bytes, QueryFailure]] = []
         self._lock = threading.RLock()
         self._closed = threading.Event()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()

@@ -67,7 +67,7 @@ class Asking:
         self._slots: dict[str, asyncio.Semaphore] = {}  # by model, shared by its columns
 
     async def ask(self, wanted: Wanted, *, gated: bool) -> None:
-        """Raises only after the replies that were on their way have been stored."""
+        """Asks, and raises only once the replies on their way have been stored."""
         with self._disk_reserve():
             if self._max_cost is not None:
                 await require_prices([column.profile for column, _ in wanted], self._caller)
@@ -106,7 +106,8 @@ class Asking:
             self._faults.setdefault(column.name, answer.fault)
         if answer.fault and exchanges and exchanges[-1].reply.tries == 0:
             self._give_up(column, queue, answer.fault)
-        if self._max_cost is not None and queue and _is_uncounted(column.profile, answer):
+        is_paid = column.profile.kind is ModelKind.LITELLM and column.profile.prices != (0, 0)
+        if self._max_cost is not None and queue and is_paid and not answer.fault and answer.usage.cost is None:
             self._halt(f"Stopped, since {column.name} reports no tokens and --max-cost cannot count its cost.")
 
     def _halt(self, message: str) -> None:
@@ -129,7 +130,7 @@ class Asking:
 
     @contextmanager
     def _disk_reserve(self) -> Iterator[None]:
-        """Space that is given back when the disk fills, so that replies already paid for still fit."""
+        """Holds space to give back when the disk fills, so that replies already paid for still fit."""
         with ExitStack() as self._reserve:
             try:
                 file = self._reserve.enter_context(tempfile.TemporaryFile(dir=self._session.path.parent, buffering=0))
@@ -141,14 +142,9 @@ class Asking:
             yield
 
 
-def _is_uncounted(profile: Profile, answer: Answer) -> bool:
-    is_paid = profile.kind is ModelKind.LITELLM and profile.prices != (0, 0)
-    return is_paid and not answer.fault and answer.usage.cost is None
-
-
 @contextmanager
 def sole_asker(session: Session) -> Iterator[None]:
-    """Two processes may have a session open, but if both asked, each reply would be paid for twice."""
+    """Locks out other askers, since if two processes asked, each reply would be paid for twice."""
     from filelock import FileLock, Timeout
 
     with writing_home():
@@ -162,7 +158,7 @@ def sole_asker(session: Session) -> Iterator[None]:
 
 
 async def together(*coroutines: Coroutine[Any, Any, object]) -> None:
-    """The first error cancels the rest, and is raised as itself rather than in a group."""
+    """Runs them at once. The first error cancels the rest, and is raised as itself."""
     try:
         async with asyncio.TaskGroup() as group:
             for coroutine in coroutines:

@@ -22,7 +22,7 @@ class DataCheck:
         self._file_states: dict[tuple[str, str], FileState] = {}  # when each database last had its fingerprint
 
     def take_as_verified(self) -> None:
-        """For fingerprints that were taken a moment ago."""
+        """Trusts fingerprints taken a moment ago."""
         for database in self._session.state.plan.databases.values():
             self._file_states[_key(database)] = file_state(database.source)
 
@@ -67,11 +67,9 @@ class DataCheck:
         except SqlJuryError as error:
             raise perhaps_moved(error, self._session) from None
         if changed:
-            raise SqlJuryError(
-                f"The data in {database.source.location} has changed since this run began.",
-                f"Every reply is kept. To judge them all on the data as it is now: sqljury rescore {path}\n"
-                "To ask the models as well, add --rescore to `resume` or `retry`.",
-            )
+            hint = f"Every reply is kept. To judge them all on the data as it is now: sqljury rescore {path}\n"
+            hint += "To ask the models as well, add --rescore to `resume` or `retry`."
+            raise SqlJuryError(f"The data in {database.source.location} has changed since this run began.", hint)
         self._file_states[_key(database)] = before
 
 

@@ -26,7 +26,7 @@ def undiagnosed(state: State, row: GridRow, model: str, *, lucky: bool, retry: b
 
 
 async def diagnose(runner: Runner, row: GridRow, model: str, pool: Pool) -> None:
-    """Also settles the other models that gave the same SQL."""
+    """Diagnoses it, for every model that gave that SQL."""
     state, answer, verdict = runner.session.state, row.answers[model], row.verdicts[model]
     alike = [other for other, v in row.verdicts.items() if v == verdict and row.answers[other].sql == answer.sql]
     as_of, batch = state.position, runner.batch([CaseAnswers(row.case, state.rules_for(row.case), {model: answer})])
@@ -46,7 +46,7 @@ async def _search(pool: Pool, batch: Batch, verdict: Verdict) -> Diagnosis:
 
 
 async def diagnose_all(runner: Runner, pool: Pool, *, lucky: bool, progress: Callable[[int, int], object]) -> None:
-    """`progress` is told how many questions are done, and of how many."""
+    """Diagnoses each answer. `progress` is told the questions done, and in all."""
     state = runner.session.state
     is_wanted = partial(undiagnosed, state, lucky=lucky, retry=True)
     rows = [row for row in state.rows.values() if any(is_wanted(row, model) for model in state.models)]

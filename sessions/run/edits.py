@@ -38,7 +38,7 @@ def retag(rows: Iterable[GridRow], words: str) -> Edited:
 
 
 def set_golds(row: GridRow, golds: Iterable[str]) -> Edited:
-    """`drafted_by` speaks of the first gold. It stays through an edit of that gold, and goes when it is removed."""
+    """Sets the golds. `drafted_by` stays through an edit of the first gold, and goes when that is removed."""
     kept = tuple(dict.fromkeys(gold.strip() for gold in golds))
     is_removed = not kept or kept[0] in row.case.golds[1:]
     summary = msg("{case} has an edited gold", case=row.case.id)

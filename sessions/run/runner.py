@@ -22,7 +22,6 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.models.caller import Caller, Functions
 from sqljury.core.tasks.task import Batch, CaseAnswers, Task, task_for
 from sqljury.core.workers import jobs
-from sqljury.core.workers.jobs import WORKERS
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.run.asking import Asking, missing, sole_asker, together, unreachable
@@ -63,7 +62,7 @@ class Runner:
     @classmethod
     def open(cls, path: Path, *, from_start: bool = False) -> Self:
         """A stored session, with workers of its own."""
-        return cls(Session.open(path, from_start=from_start), Pool(WORKERS))
+        return cls(Session.open(path, from_start=from_start), Pool(jobs.WORKERS))
 
     @cached_property
     def task(self) -> Task:
@@ -97,15 +96,13 @@ class Runner:
         self._again.update(case for case, row in rows.items() if _left_open(row))
         await self.judge()
         if left := [verdict for row in rows.values() for verdict in _left_open(row)]:
-            raise SqlJuryError(
-                f"The database failed on {counted(len(left), 'answer')}: {left[0].reason}",
-                f"That is not held against a model. Judge again: sqljury resume {as_argument(self.session.path)}",
-            )
+            hint = f"That is not held against a model. Judge again: sqljury resume {as_argument(self.session.path)}"
+            raise SqlJuryError(f"The database failed on {counted(len(left), 'answer')}: {left[0].reason}", hint)
 
     async def judge(self) -> None:
         """Brings the verdicts up to date after an edit. No model is called."""
         with self.session.store.appending_many():
-            await together(*(self._judge_batches() for _ in range(2 * WORKERS)))
+            await together(*(self._judge_batches() for _ in range(2 * jobs.WORKERS)))
             if not self.asking:
                 await time_answers(self.session, self.pool, self.data)
 
@@ -200,12 +197,12 @@ class Runner:
 
         self.session.listeners.append(arrived.set)
         try:
-            await together(*(keep_judging() for _ in range(2 * WORKERS)))
+            await together(*(keep_judging() for _ in range(2 * jobs.WORKERS)))
         finally:
             self.session.listeners.remove(arrived.set)
 
     async def _judge_batches(self) -> None:
-        """Several of these run at once, so that a worker's next batch is waiting when it finishes."""
+        """Judges batches. Several run at once, so that a worker's next batch is always waiting."""
         state, store = self.session.state, self.session.store
         while cases := self._next_batch():
             self._in_hand.update(cases)
@@ -223,7 +220,7 @@ class Runner:
 
     def _next_batch(self) -> list[str]:
         waiting = self.session.state.unjudged
-        size = min(_LARGEST_BATCH, 1 + len(waiting) // (4 * WORKERS))
+        size = min(_LARGEST_BATCH, 1 + len(waiting) // (4 * jobs.WORKERS))
         cases = waiting | dict.fromkeys(self._again) if self._again else waiting
         return list(islice((case for case in cases if case not in self._in_hand), size))
 
@@ -239,7 +236,7 @@ def _left_open(row: GridRow) -> list[Verdict]:
 
 
 async def time_answers(session: Session, pool: Pool, data: DataCheck) -> None:
-    """One query at a time, after all else, so that nothing competes with what is being timed."""
+    """Times one query at a time, after all else, so that nothing competes with it."""
     state = session.state
     names = [name for name in state.plan.metrics if name in TIMED_METRICS]
     if not names:

@@ -26,11 +26,9 @@ _TYPE_WORDS = (
     "varchar text integer int bigint hugeint smallint tinyint double float decimal boolean date time timestamp with "
     "zone interval blob null string_literal integer_literal"
 )
+_NOT_CONVERTED = r"conver|cast|invalid input syntax|pars|format|mismatch"
 _KINDS = (
-    (
-        r"conver|cast|invalid input syntax|pars|format|mismatch",
-        "A value could not be converted to the type that the query needs.",
-    ),
+    (_NOT_CONVERTED, "A value could not be converted to the type that the query needs."),
     (r"division by zero", "The query divides by zero."),
     (r"out of range|overflow", "A value is out of range."),
     (r"more than one row", "A subquery that must return one row returns several."),

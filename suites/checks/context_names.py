@@ -16,13 +16,10 @@ from sqljury.suites.checks.gold import Finding
 
 
 def unknown_names(context: Context, databases: Collection[Database], line: int) -> Iterator[Finding]:
-    known = dict.fromkeys(
-        key
-        for database in databases
-        for table in database.schema.tables
-        for column in [(), *((column.name,) for column in table.columns)]
-        for key in context_keys(table, *column)
-    )
+    known: dict[str, None] = {}
+    for table in (table for database in databases for table in database.schema.tables):
+        for column in [(), *((column.name,) for column in table.columns)]:
+            known |= dict.fromkeys(context_keys(table, *column))
     for part, names in (("descriptions", context.descriptions), ("samples", context.samples)):
         for name in names:
             if name.casefold() not in known:

@@ -11,8 +11,7 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.tasks.sql.results import DatabaseLostError, QueryRunner
 from sqljury.suites.checks.absent_value import absent_value
 from sqljury.suites.checks.gold import Finding, Gold
-from sqljury.suites.checks.limits import cut_tie, unordered_limit
-from sqljury.suites.checks.text_sort import text_sort
+from sqljury.suites.checks.ordering import cut_tie, text_sort, unordered_limit
 from sqljury.suites.checks.total_rows import total_rows
 from sqljury.suites.checks.unrepeatable import chance, clock
 

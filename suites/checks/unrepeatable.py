@@ -37,14 +37,10 @@ def _reads_clock(node: exp.Func) -> bool:
         return True
     is_cast = isinstance(node, exp.Cast) and node.to.is_type(*exp.DataType.TEMPORAL_TYPES)
     if is_cast or isinstance(node, _SQLITE_DATES) or name in _SQLITE_NAMES:
-        return not arguments or any(_is_relative_day(argument) for argument in arguments)
+        # SQLite takes "now" in double quotes for text.
+        texts = [n for n in arguments if n.is_string or (isinstance(n, exp.Column) and n.this.args.get("quoted"))]
+        return not arguments or any(text.name.lower() in _RELATIVE_DAYS for text in texts)
     return False
-
-
-def _is_relative_day(node: exp.Expr) -> bool:
-    # SQLite takes "now" in double quotes for text.
-    is_text = node.is_string or (isinstance(node, exp.Column) and node.this.args.get("quoted"))
-    return bool(is_text) and node.name.lower() in _RELATIVE_DAYS
 
 
 def _changes_through_a_view(gold: Gold) -> bool:

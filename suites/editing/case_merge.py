@@ -1,7 +1,7 @@
 """A three-way merge of cases, field by field: as the run saw them, as edited, and as the file has them now."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,15 +12,14 @@ _SAME_IN_FILE = ("difficulty", "type", "tags", "ordered", "rules_off", "rules_on
 KEYS = {"golds": "gold"} | {name: name for name in _SAME_IN_FILE}
 
 
-@dataclass
-class Merge:
+class Merge(NamedTuple):
     cases: dict[str, Case]  # what the file should hold, in its order
-    conflicts: list[str] = field(default_factory=list)
+    conflicts: list[str]
 
 
 def merge(seen: Sequence[Case], edited: Sequence[Case], in_file: Sequence[Case], *, mine_win: bool = False) -> Merge:
     before = {case.id: case for case in seen}
-    merged = Merge({case.id: case for case in in_file})
+    merged = Merge({case.id: case for case in in_file}, [])
     for mine in map(_as_it_would_load, edited):
         base, theirs = before.get(mine.id), merged.cases.get(mine.id)
         if base is None and theirs is None:
@@ -35,8 +34,7 @@ def merge(seen: Sequence[Case], edited: Sequence[Case], in_file: Sequence[Case],
     return merged
 
 
-@dataclass
-class FileChanges:
+class FileChanges(NamedTuple):
     """What a session can take from its suite's file."""
 
     changed: list[Case]  # the session's cases that change, as they become

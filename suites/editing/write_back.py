@@ -68,7 +68,7 @@ class WriteBack:
 
 
 def plan_write_back(suite: Suite, edited: Sequence[Case]) -> WriteBack:
-    """`suite` is the suite as the run saw it, and `edited` its cases after a person's changes."""
+    """Plans writing the `edited` cases into the file of `suite`, which is as the run saw it."""
     if not suite.has.golds:
         message = f"Edits are written back only to SQL suites, and {suite.id} is of the kind {suite.kind}."
         raise SqlJuryError(message, f"They are kept in the session. To change the suite, edit {suite.path}.")
@@ -134,7 +134,7 @@ def _verify(text: str, path: Path, old: SuiteFile, suite: Suite, wanted: list[Ca
 
 
 def _copy_companions(source: Path, target: Path) -> None:
-    """A built-in suite's data and context are the text files beside it."""
+    """Copies a built-in suite's data and context: the files beside it."""
     files = [path for path in source.parent.iterdir() if path.is_file() and path != source]
     copies = {target.with_name(path.name): read_as_saved(path, "utf-8")[0] for path in files}
     for copy, text in copies.items():

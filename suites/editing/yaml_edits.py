@@ -36,7 +36,7 @@ class YamlEdits:
         return "".join([*pieces, self._text[done:]])
 
     def set(self, mapping: yaml.Node, name: str, value: object, *, after: int = -1) -> None:
-        """None removes the key. A new key follows the entry at `after`."""
+        """Sets a key, or with None removes it. A new key follows the entry at `after`."""
         key, old = entry(mapping, name) or (None, None)
         if key is None or old is None:
             self._add(mapping, name, value, after)
@@ -76,7 +76,7 @@ class YamlEdits:
             self._insert_lines(end, yaml_text({name: value}), key.start_mark.column)
 
     def _replace(self, key: yaml.Node, old: yaml.Node, lines: str) -> None:
-        """Comments within the old value move up beside the key, where a `|` block cannot swallow them."""
+        """Replaces a value. Its comments move beside the key, where a `|` block cannot swallow them."""
         start, column = key.start_mark.index, key.start_mark.column
         end = self._line_end(self._end(key, old))
         comments = "".join(self._comments(key, old, end))
@@ -104,9 +104,10 @@ class YamlEdits:
 
     def _comments(self, key: yaml.Node, value: yaml.Node, end: int) -> Iterator[str]:
         offset = key.end_mark.index
-        for scalar in () if _is_alias(key, value) else _scalars(value):
+        items = value.value if isinstance(value, yaml.SequenceNode) else [value]
+        for scalar in () if _is_alias(key, value) else items:
             start = scalar.start_mark.index
-            if start >= offset:
+            if isinstance(scalar, yaml.ScalarNode) and start >= offset:
                 yield from self._comments_in(offset, self._line_end(start) if scalar.style in ("|", ">") else start)
                 offset = self._end(None, scalar)
         yield from self._comments_in(offset, end)
@@ -160,8 +161,3 @@ def _is_flow(node: yaml.Node) -> bool:
 def _is_alias(key: yaml.Node, value: yaml.Node) -> bool:
     # An alias is given as the node of its anchor, which stands further up.
     return bool(value.start_mark.index < key.start_mark.index)
-
-
-def _scalars(node: yaml.Node) -> list[yaml.ScalarNode]:
-    items = node.value if isinstance(node, yaml.SequenceNode) else [node]
-    return [item for item in items if isinstance(item, yaml.ScalarNode)]

@@ -105,22 +105,18 @@ class _Reader:
             if name not in self._homes:
                 cause = f"there is no document with the id {name!r}."
                 raise self._file.error((*at, "documents"), cause, suggestion(name, self._homes))
-        turn = Turn(
-            self.translated(entry.question, "", (*at, "question")),
-            None if entry.tools is None else tools,
-            self._named(entry.may_use, (*at, "may_use")),
-            order,
-            tuple(entry.gold),
-            tuple(dict.fromkeys(entry.documents)),
-            tuple(tuple(fact) for fact in self.translated(entry.must, [], (*at, "must")) if fact),
-            tuple(self.translated(entry.must_not, [], (*at, "must_not"))),
-        )
+        question = self.translated(entry.question, "", (*at, "question"))
+        may_use, documents = self._named(entry.may_use, (*at, "may_use")), tuple(dict.fromkeys(entry.documents))
+        must = tuple(tuple(fact) for fact in self.translated(entry.must, [], (*at, "must")) if fact)
+        must_not = tuple(self.translated(entry.must_not, [], (*at, "must_not")))
+        needed = None if entry.tools is None else tools
+        turn = Turn(question, needed, may_use, order, tuple(entry.gold), documents, must, must_not)
         if turn.tools is None and not (turn.golds or turn.documents or turn.must or turn.must_not):
             raise self._file.error(at, "this question expects nothing.", "Add `tools`, `must`, `gold` or `documents`.")
         return turn
 
     def translated(self, texts: dict[str, T], default: T, at: Location, file: OpenedFile | None = None) -> T:
-        """Another language never stands in: its facts would fail every answer, or forbid none."""
+        """Picks the run's language only: another's facts would fail every answer, or forbid none."""
         if not texts or self._language is None:
             return next(iter(texts.values()), default)
         if self._language not in texts and "" not in texts:

@@ -29,7 +29,7 @@ def with_context(suite: Suite, context: Context) -> Suite:
 
 
 def context_in(file: OpenedFile) -> Context:
-    """A semantic model alone is a context too."""
+    """Reads a context, or a semantic model alone."""
     values = parse_values(file.text, file.path)
     if isinstance(values, dict) and {"name", "tables"} <= values.keys():
         return Context(semantic=semantic_model_from(file))

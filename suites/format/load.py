@@ -1,6 +1,7 @@
-"""A suite file, or a built-in suite's name, as the suite that a run sees."""
+"""Finds and loads suites: a file, or a built-in suite by its name."""
 
 import re
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
@@ -66,3 +67,17 @@ def _refuse_repeated_ids(suite: Suite, file: OpenedFile) -> None:
             cause = f"the id {case.id!r} is repeated."
             raise file.error(("cases", position, "id"), cause, "Give each case an id of its own.")
         seen.add(case.id)
+
+
+_CASES = re.compile(rb'^(cases|\s*"cases")\s*:', re.MULTILINE)
+_BYTES_TO_LOOK_AT = 1 << 16
+
+
+def suites_nearby() -> dict[str, str]:
+    """Each one's name, and a note on it."""
+    found = {}
+    for path in sorted(path for suffix in ("yaml", "yml", "json") for path in Path().glob(f"*.{suffix}")):
+        with suppress(OSError), path.open("rb") as file:
+            if _CASES.search(file.read(_BYTES_TO_LOOK_AT)):
+                found[path.name] = "in this folder"
+    return found | dict.fromkeys(builtin_suites(), "built in")

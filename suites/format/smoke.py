@@ -52,16 +52,12 @@ class _Case(Section):
         return self
 
     def case(self) -> Case:
-        needed = [name for t in self.tools if t.name == self.tool for name in _required_by(t.parameters)]
-        check = SmokeCheck(
-            self.scorer,
-            self.system,
-            self.function or self.tool,
-            tuple(dict.fromkeys([*needed, *self.required])),
-            tuple(self.forbidden),
-            tuple({"type": "function", "function": tool.model_dump()} for tool in self.tools),
-            self.tool_choice if self.tools else None,
-        )
+        required = (tool.parameters.get("required") for tool in self.tools if tool.name == self.tool)
+        needed = [str(name) for names in required if isinstance(names, list) for name in names]
+        wanted, choice = tuple(dict.fromkeys([*needed, *self.required])), self.tool_choice if self.tools else None
+        tools = tuple({"type": "function", "function": tool.model_dump()} for tool in self.tools)
+        name = self.function or self.tool
+        check = SmokeCheck(self.scorer, self.system, name, wanted, tuple(self.forbidden), tools, choice)
         return Case(self.id, self.prompt, difficulty=self.difficulty, tags=tuple(self.tags), smoke=check)
 
 
@@ -88,8 +84,3 @@ def load(file: OpenedFile, language: str | None) -> Suite:
 def builtin_tasks(names: Iterable[str]) -> tuple[Case, ...]:
     wanted = set(names)
     return tuple(case for case in load(OpenedFile(BUILTIN / "smoke" / "suite.yaml"), None).cases if case.id in wanted)
-
-
-def _required_by(parameters: dict[str, Any]) -> list[str]:
-    required = parameters.get("required")
-    return list(map(str, required)) if isinstance(required, list) else []

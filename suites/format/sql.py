@@ -19,14 +19,13 @@ def load(file: OpenedFile, language: str | None) -> Suite:
 
 
 def suite_from(entry: SuiteFile, file: OpenedFile, language: str | None) -> Suite:
-    path = file.path
     prompt = prompt_from(entry.prompt, file, ("prompt",)) if entry.prompt else None
     context = _context(entry, file)
     said = entry.model_dump(exclude={"format", "version", "description", "prompt", "context"}, exclude_defaults=True)
     suite = Suite(
-        id=entry.id or path.stem,
+        id=entry.id or file.path.stem,
         version=entry.version,
-        path=str(path.resolve()),
+        path=str(file.path.resolve()),
         content_hash=digest_of([said, prompt, context]),
         cases=tuple(case_from(case, entry, language) for case in entry.cases),
         sources=_sources(entry, file),
@@ -101,13 +100,10 @@ def _sources(entry: SuiteFile, file: OpenedFile) -> dict[str, Source]:
             raise file.error(("cases", position), cause, "Add `database:` to the suite or to the case.")
     limits = Limits(**entry.limits.model_dump()) if entry.limits else Limits()
     encoding = entry.encoding or file.encoding
-    return {
-        name: Source(_location(name, at, file), entry.clock, entry.timezone, limits, encoding)
-        for name, at in places.items()
-    }
-
-
-def _location(name: str, at: Location, file: OpenedFile) -> str:
-    if holds_secret(name):
-        raise file.error(at, "the database's URL holds a password, a key or a plugin.", URL_HINT)
-    return name if "://" in name else str(file.database(name, at))
+    sources = {}
+    for name, at in places.items():
+        if holds_secret(name):
+            raise file.error(at, "the database's URL holds a password, a key or a plugin.", URL_HINT)
+        location = name if "://" in name else str(file.database(name, at))
+        sources[name] = Source(location, entry.clock, entry.timezone, limits, encoding)
+    return sources

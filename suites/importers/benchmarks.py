@@ -67,13 +67,9 @@ def hardness(gold: str) -> str | None:
     nested += _count(conditions, exp.Select, exp.SetOperation)
     clauses = sum(map(bool, (where, group, order, query.args.get("limit"))))
     clauses += len(joins) + _count(conditions, exp.Or, exp.Like)
-    many = [
-        _aggregates(query) > 1,
-        len(query.expressions) > 1,
-        _count(_outer(where), exp.And, exp.Or) > 0,
-        bool(group and len(group.expressions) > 1),
-    ]
-    return _level(clauses, nested, sum(many))
+    counts = _aggregates(query), len(query.expressions), 1 + _count(_outer(where), exp.And, exp.Or)
+    many = sum(count > 1 for count in (*counts, len(group.expressions) if group else 0))
+    return _level(clauses, nested, many)
 
 
 def _level(clauses: int, nested: int, others: int) -> str:

@@ -78,7 +78,7 @@ def physical_sql(sql: str, model: SemanticModel, schema: Schema) -> str:
 def _cte_body(
     table: LogicalTable, model: SemanticModel, schema: Schema, names: dict[str, exp.Identifier], every_term: bool
 ) -> exp.Select:
-    """`names` are those that the query uses, each as it spells it."""
+    """Selects the terms among `names`, spelt as the query does."""
     source: exp.Expr
     if table.definition:
         source, found = defining_query(table, schema).subquery("defined"), defined_columns(table, schema)

@@ -1,4 +1,4 @@
-"""Answers made elsewhere, paired with a suite's cases and never silently misaligned."""
+"""Reads answers made elsewhere, and pairs them with a suite's cases so that none is silently misaligned."""
 
 import re
 from collections.abc import Mapping
@@ -12,9 +12,8 @@ from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_values import parse_json
 from sqljury.core.models.replies.extract import extract_sql
 from sqljury.core.models.replies.sql_or_prose import CLAUSE, is_prose, opens_statement
-from sqljury.suites.records.answer_column import answer_column
 from sqljury.suites.records.readers import HEADER_WITHIN, SEPARATORS, is_header, is_json, json_table, read_sheet
-from sqljury.suites.records.table import ANSWER, EITHER, ID, QUESTION, Headers, Row, Table, text_of
+from sqljury.suites.records.table import ANSWER, EITHER, GOLD, ID, QUESTION, Headers, Row, Table, text_of
 from sqljury.suites.sources import short_names
 
 _HEADERS = {"case": (*ID, *QUESTION), "sql": ("sql", *ANSWER, *EITHER)}
@@ -164,3 +163,64 @@ def _continues(above: str, line: str) -> bool:
     if opens_statement(line):
         return bool(_UNFINISHED.fullmatch(above))
     return bool(CLAUSE.match(line)) or line.startswith((")", ",")) or line.endswith(";")
+
+
+# Not all of them, since a gold may have been mended after the import.
+_SHARE_OF_A_COPY = 0.8
+
+
+def answer_column(table: Table, suite: Suite) -> int:
+    """The column of answers. Raises if it could be the gold, or if another column could be the answers."""
+    named, either = table.called(ANSWER), table.called(EITHER)
+    if named:
+        likely = list(filter(table.holds_sql, named)) or [*named, *either]
+    elif either:
+        column = next(filter(table.holds_sql, either), either[0])
+        likely = [column, *_rivals(table, column, {_squeezed(gold) for case in suite.cases for gold in case.golds})]
+    else:
+        raise table.missing("sql", ("sql", *ANSWER))
+    if len(likely) > 1:
+        names = " or ".join(f"`{table.names[column]}`" for column in likely[:10])
+        raise SqlJuryError(f"{table.place}: the answers could be in {names}.", "Choose with --column sql=NAME.")
+    return likely[0]
+
+
+def _rivals(table: Table, column: int, golds: set[str]) -> list[int]:
+    """The other columns that could hold the answers, if this one, with a name such as `sql`, holds the gold."""
+    name, gold = table.names[column], table.called(GOLD)
+    namesakes = [other for other in table.called([name]) if other != column]
+    twins = [other for other in namesakes if any(isinstance(value, str) for value in table.values(other))]
+    others = [other for other in range(len(table.names)) if other not in (column, *gold, *twins)]
+    others = [other for other in others if not _quotes(table, other, column)]
+    is_copy, has_questions = _copies(table, column, golds), bool(table.called(QUESTION))
+    if gold and not is_copy:
+        return twins  # beside a column that is named as the gold, the plain name is the answer
+    is_suspect = not gold and (is_copy or has_questions)
+    with_sql = [other for other in others if table.holds_sql(other) or (is_suspect and _mentions_sql(table, other))]
+    rivals = twins + [other for other in with_sql if is_copy or not _copies(table, other, golds)]
+    if is_copy and has_questions and not gold and not rivals:
+        hint = f"Name the column of answers with --column sql=NAME. If it is this one, give --column sql={name}."
+        raise SqlJuryError(f"{table.place}: `{name}` holds the suite's golds, and not answers.", hint)
+    return rivals
+
+
+def _copies(table: Table, column: int, golds: set[str]) -> bool:
+    """Whether the column repeats the golds word for word, which a model hardly does."""
+    texts = [_squeezed(value) for value in table.values(column) if isinstance(value, str) and value.strip()]
+    return sum(text in golds for text in texts) > _SHARE_OF_A_COPY * len(texts)
+
+
+def _quotes(table: Table, column: int, answers: int) -> bool:
+    """Whether each value holds its row's answer, as the reply that it was taken from does."""
+    pairs = zip(table.values(column), table.values(answers), strict=True)
+    return all(_squeezed(str(answer or "")) in _squeezed(str(value)) for value, answer in pairs)
+
+
+def _mentions_sql(table: Table, column: int) -> bool:
+    """Whether SQL may be anywhere in the column, such as in a fence or a list."""
+    is_question = column in table.called(QUESTION)
+    return not is_question and any(re.search(r"(?i)select\s", str(value)) for value in table.values(column))
+
+
+def _squeezed(sql: str) -> str:
+    return "".join(sql.split()).rstrip(";")

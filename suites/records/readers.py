@@ -103,8 +103,7 @@ def _worksheets(path: Path) -> Iterator[tuple[str, _Lines]]:
             rows = enumerate(sheet.to_python(skip_empty_area=False), 1)
             yield f"{path}, sheet {name}, row", ((number, list(map(_cell_text, row))) for number, row in rows)
     except CalamineError as error:
-        hint = "Save it again, or as CSV."
-        raise SqlJuryError(f"{path} cannot be read as a workbook: {error}.", hint) from None
+        raise SqlJuryError(f"{path} cannot be read as a workbook: {error}.", "Save it again, or as CSV.") from None
 
 
 def _cell_text(cell: object) -> str:

@@ -8,7 +8,7 @@ import pytest
 from sqljury.core.domain.database import ColumnInfo, Database, Schema, Source, TableInfo
 from sqljury.core.engines.connect import connect, describe
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.prompt.semantic_text import semantic_text
+from sqljury.core.prompt.schema_text import semantic_text
 from sqljury.suites.checks.context_names import unknown_names
 from sqljury.suites.format.context import load_context
 from sqljury.suites.format.load import builtin_suites, load_suite

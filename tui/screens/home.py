@@ -19,7 +19,7 @@ from sqljury.sessions.catalog import describe, stored_paths
 from sqljury.sessions.run import DEMOS, SECONDS_FOR_A_REPLY
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.run.start import PreparedRun, RunOptions, prepare, prepare_demo
-from sqljury.suites.nearby import suites_nearby
+from sqljury.suites.format.load import suites_nearby
 from sqljury.tui.render.text import plain
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.dialogs import AskText

@@ -5,6 +5,8 @@ import re
 import shutil
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from sqljury.core.domain.database import Limits, Source
 from sqljury.core.domain.record import digest_of
 from sqljury.core.engines.local_files import LocalKind, content_digest, kind_of, read_script
@@ -50,13 +52,11 @@ def skipped_titles(source: Source) -> dict[str, list[str]]:
     if source.is_url or not Path(source.location).is_dir():
         return {}
     notes = built_database(source).with_suffix(".json")
-    titles: dict[str, list[str]] = json.loads(notes.read_bytes()) if notes.exists() else {}
-    return titles
+    return dict(json.loads(notes.read_bytes())) if notes.exists() else {}
 
 
 def _build(source: Source, target: Path, limits: Limits) -> None:
     import duckdb
-    from msgspec.structs import replace
 
     from sqljury.core.engines import duckdb_sandbox
     from sqljury.core.engines.loaders.folder import load_folder

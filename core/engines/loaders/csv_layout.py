@@ -7,7 +7,6 @@ import re
 from itertools import islice
 from pathlib import Path
 from statistics import mode
-from typing import NamedTuple
 
 import duckdb
 
@@ -28,13 +27,8 @@ _SNIFF = """SELECT Delimiter FROM sniff_csv(?, skip = ?, quote = '"', escape = '
 Rows = list[list[str]]
 
 
-class Layout(NamedTuple):
-    delimiter: str
-    above: Rows  # the rows above the header, empty ones too
-    names: list[str]
-
-
-def layout_of(connection: Connection, utf8: Path, shown: Path) -> Layout:
+def layout_of(connection: Connection, utf8: Path, shown: Path) -> tuple[str, Rows, list[str]]:
+    """Returns the delimiter, the rows above the header (empty ones too) and the header's names."""
     with utf8.open(encoding="utf-8-sig") as text:
         sample = text.read(_SAMPLE_CHARACTERS)
     delimiter = _delimiter(connection, utf8, sample)
@@ -44,7 +38,7 @@ def layout_of(connection: Connection, utf8: Path, shown: Path) -> Layout:
     at = _header(rows, shown)
     if at and all(len(row) == 1 for row in rows[:at]) and not _headed(rows[at], rows[at + 1 :]):
         if delimiter in ";|" and at == 1 and not any(map(_is_typed, zip(*rows[2:], strict=False))):
-            return Layout(",", [], rows[0])  # one column of lists, such as Action|Drama
+            return ",", [], rows[0]  # one column of lists, such as Action|Drama
         if delimiter == "," and ", " in sample.split("\n")[at]:
             hint = "Put values that hold a comma in double quotes. If it is a title, add an empty row below it."
             raise SqlJuryError(f"{shown}: row 1 is a title, or the header of one column with commas in it.", hint)
@@ -54,7 +48,7 @@ def layout_of(connection: Connection, utf8: Path, shown: Path) -> Layout:
     names = [name.lower() for name in rows[at] if name]
     if repeated := [name for name in rows[at] if names.count(name.lower()) > 1]:
         raise SqlJuryError(f"{shown}: two columns are named {repeated[0]!r}.", "Rename one of them.")
-    return Layout(delimiter, rows[:at], rows[at])
+    return delimiter, rows[:at], rows[at]
 
 
 def _delimiter(connection: Connection, utf8: Path, sample: str) -> str:

@@ -74,11 +74,9 @@ def load_csv(connection: Connection, table: str, file: Path, encoding: str | Non
 
 def _refuse_broken_rows(connection: Connection, file: Path) -> None:
     """Of the lines that DuckDB set aside, only those of nothing but spaces and delimiters may be left out."""
-    broken = connection.execute(
-        r"""SELECT line, error_message FROM temp.reject_errors
+    first_broken = r"""SELECT line, error_message FROM temp.reject_errors
         WHERE NOT regexp_full_match(csv_line, '[\s　,;|]*') ORDER BY line LIMIT 1"""
-    ).fetchone()
-    if broken:
+    if broken := connection.execute(first_broken).fetchone():
         hint = "Give the row as many cells as the header, with its quotes closed, or remove it if it is a note."
         raise SqlJuryError(f"{file}, row {broken[0]}: {broken[1]}", hint)
     connection.execute("DROP TABLE temp.reject_errors; DROP TABLE temp.reject_scans")

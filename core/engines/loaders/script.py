@@ -66,10 +66,8 @@ def load_script(connection: Connection, source: Source) -> None:
     for namespace, name, sql in views.fetchall():
         if any(base.literal(text) in sql or base.identifier(text) in sql for text in named):
             view = f"{base.identifier(namespace)}.{base.identifier(name)}"
-            connection.execute(
-                f"CREATE OR REPLACE TEMP TABLE sqljury_view AS FROM {view}; DROP VIEW {view};"
-                f"CREATE TABLE {view} AS FROM sqljury_view"
-            )
+            connection.execute(f"CREATE OR REPLACE TEMP TABLE sqljury_view AS FROM {view}; DROP VIEW {view}")
+            connection.execute(f"CREATE TABLE {view} AS FROM sqljury_view")
 
 
 def run_script(connection: Connection, script: str, name: str) -> None:
@@ -101,9 +99,8 @@ def run_script(connection: Connection, script: str, name: str) -> None:
 def _first_unparsed(connection: Connection, script: str) -> int:
     """Where the first statement that does not parse begins, for an error that gives no place."""
     raw = script.encode()
-    ends = [
-        at + 1 for at, kind in duckdb.tokenize(script) if kind == duckdb.token_type.operator and raw[at] == ord(";")
-    ]
+    operators = (at for at, kind in duckdb.tokenize(script) if kind == duckdb.token_type.operator)
+    ends = [at + 1 for at in operators if raw[at] == ord(";")]
     for start, end in pairwise([0, *ends, len(raw)]):
         try:
             connection.extract_statements(sql := raw[start:end].decode())
@@ -123,7 +120,7 @@ def first_word(sql: str) -> int:
 
 
 def _writes_a_file(sql: str) -> bool:
-    """DuckDB lets a file that may be read be written too, and a COPY can hide in a WITH clause."""
+    """Whether it holds a COPY TO, even in a WITH clause. DuckDB lets any readable file be written."""
     if "copy" not in sql.lower():
         return False
     depth = 0

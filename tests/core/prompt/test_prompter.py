@@ -8,8 +8,7 @@ from sqljury.core.domain.database import ColumnInfo, Database, Schema, Source, T
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.engines.connect import describe
 from sqljury.core.prompt.build import Prompter
-from sqljury.core.prompt.schema_text import schema_text
-from sqljury.core.prompt.semantic_text import semantic_text
+from sqljury.core.prompt.schema_text import schema_text, semantic_text
 from sqljury.core.prompt.templates import DEFAULT_PROMPT
 
 CASE = Case("a", "How many members?", ("SELECT count(*) FROM members",), "db", translations=("会員は何人？",))
