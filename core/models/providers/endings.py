@@ -2,7 +2,8 @@
 
 import re
 from enum import Enum, auto
-from typing import Any
+
+from sqljury.core.models.transport.http_faults import found_at
 
 # Where each protocol gives the reason.
 _PLACES = (
@@ -46,13 +47,3 @@ def ending_of(body: object, litellm_reason: str) -> tuple[Ending, str]:
 def reason_in(body: object) -> str | None:
     given = (found_at(body, *place) for place in _PLACES)
     return next((reason for reason in given if reason and isinstance(reason, str)), None)
-
-
-def found_at(value: Any, *path: str | int) -> Any:
-    """The value at this path in some JSON, or None."""
-    try:
-        for step in path:
-            value = value[step]
-    except (LookupError, TypeError):
-        return None
-    return value

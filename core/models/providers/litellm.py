@@ -16,11 +16,11 @@ from msgspec.structs import replace
 from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply, Request, ToolCall, Usage
 from sqljury.core.messages import Words, msg, plain_text
 from sqljury.core.models.kinds import PROBE, CallError, Model
-from sqljury.core.models.providers.endings import Ending, ending_of, found_at, reason_in
+from sqljury.core.models.providers.endings import Ending, ending_of, reason_in
 from sqljury.core.models.providers.listing import check_listing
 from sqljury.core.models.providers.ollama import ContextWindow, cut_prompt
 from sqljury.core.models.providers.sampling import Settings, dropped, reasons
-from sqljury.core.models.transport.http_faults import error_in, failure_of, json_of, shown_url
+from sqljury.core.models.transport.http_faults import error_in, failure_of, found_at, json_of, shown_url
 from sqljury.core.models.transport.http_guard import Exchange, take_turn, watched
 from sqljury.core.models.transport.keys import key_of
 

@@ -13,7 +13,6 @@ import httpx
 from sqljury.core.domain.model import Fault, FaultKind
 from sqljury.core.messages import Words, joined, map_plain_text, msg
 from sqljury.core.models.kinds import CallError
-from sqljury.core.models.providers.endings import found_at
 from sqljury.core.models.transport.network import proxy_note
 
 _BY_STATUS = {
@@ -104,6 +103,16 @@ def json_of(text: bytes | str) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError):
         return None
+
+
+def found_at(value: Any, *path: str | int) -> Any:
+    """The value at this path in some JSON, or None."""
+    try:
+        for step in path:
+            value = value[step]
+    except (LookupError, TypeError):
+        return None
+    return value
 
 
 def error_in(content: object) -> Any:
