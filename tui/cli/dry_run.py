@@ -49,13 +49,9 @@ def estimate(profile: Profile, requests: Sequence[Request], caller: Caller | Non
     tokens, calls = sum(map(_estimated_tokens, requests)), len(requests)
     prices = asyncio.run(caller.prices(profile)) if caller else None
     cost = f"about ${(tokens * prices[0] + calls * _REPLY_TOKENS * prices[1]) / 1e6:.4f}" if prices else "cost unknown"
-    return f"{_settings(profile)}: {counted(calls, 'call')}, about {tokens:,} tokens in, {cost}"
-
-
-def _settings(profile: Profile) -> str:
     parts = [profile.model, profile.api_base, profile.key_env and f"key from {profile.key_env}"]
-    parts += [f"{name} {value}" for name, value in profile.sampling.items()]
-    return f"{profile.name} ({', '.join(filter(None, parts))})"
+    settings = ", ".join(filter(None, parts + [f"{name} {value}" for name, value in profile.sampling.items()]))
+    return f"{profile.name} ({settings}): {counted(calls, 'call')}, about {tokens:,} tokens in, {cost}"
 
 
 def _estimated_tokens(request: Request) -> int:

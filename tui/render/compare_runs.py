@@ -12,7 +12,7 @@ from sqljury.sessions.session import Session
 from sqljury.sessions.wording import BY_LUCK, title
 from sqljury.tui.render.marks import colour, mark_of
 from sqljury.tui.render.scores import style_of
-from sqljury.tui.render.text import console, plain
+from sqljury.tui.render.text import plain
 
 _MOST_EXPLAINED = 10  # of the fixed and of the broken, in print
 _MOST_LISTED = 100
@@ -51,14 +51,7 @@ def run_lines(before: Session, after: Session) -> Iterator[Text]:
         yield plain(f"{word} {session.path.stem} · {title(session.state)}")
 
 
-def print_comparisons(before: Session, after: Session, found: list[RunComparison]) -> None:
-    out = console()
-    for line in _printed(before, after, found):
-        # The terminal's background is not known, so its own colours are kept.
-        out.print(Text(line.plain), soft_wrap=True)
-
-
-def _printed(before: Session, after: Session, found: list[RunComparison]) -> Iterator[Text]:
+def printed_lines(before: Session, after: Session, found: list[RunComparison]) -> Iterator[Text]:
     yield from run_lines(before, after)
     paired = {model for compared in found for model in (compared.old_model, compared.new_model)}
     if others := [model for model in dict.fromkeys(before.state.models + after.state.models) if model not in paired]:

@@ -7,7 +7,7 @@ from rich.text import Text
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.model import FaultKind
-from sqljury.core.domain.verdict import Diagnosis, Step, Verdict
+from sqljury.core.domain.verdict import Step, Verdict
 from sqljury.core.messages import Words
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.state import GridRow, State
@@ -37,7 +37,11 @@ def leading(state: State, row: GridRow, model: str, dark: bool) -> list[Text]:
         lines.append(_tagged("? Check the gold", f"{doubt}.", "warning", dark))
     diagnosis, verdict = row.diagnoses.get(model), row.verdicts.get(model)
     sentence = [headline(verdict, dark, has_ex=state.has.golds)]
-    found = list(_diagnosis(diagnosis, dark))
+    found = []
+    if diagnosis and diagnosis.witness:
+        found = [_tagged(f"⚑ {BY_LUCK}", diagnosis.sentence, "warning", dark)]
+    elif diagnosis and diagnosis.sentence:
+        found = [plain(f"→ {diagnosis.sentence}", "bold" if diagnosis.repair else "")]
     lines += found + sentence if diagnosis and diagnosis.repair else sentence + found
     if needs_new_run(row.answers.get(model)):
         lines.append(Text(NEW_RUN))
@@ -75,13 +79,6 @@ def _step(step: Step, dark: bool) -> Text:
         line.append_text(plain(f": {step.before} → {step.after}", "bold"))
         line.append(f" ({counted(step.cells, 'cell')})", "dim")
     return line
-
-
-def _diagnosis(diagnosis: Diagnosis | None, dark: bool) -> Iterator[Text]:
-    if diagnosis and diagnosis.witness:
-        yield _tagged(f"⚑ {BY_LUCK}", diagnosis.sentence, "warning", dark)
-    elif diagnosis and diagnosis.sentence:
-        yield plain(f"→ {diagnosis.sentence}", "bold" if diagnosis.repair else "")
 
 
 def _tagged(tag: str, text: Words, tone: str, dark: bool) -> Text:

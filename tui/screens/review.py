@@ -98,23 +98,6 @@ def progress_line(suite: str, counts: Counter[Status], width: int) -> Text:
     return Text.assemble(fitted(name, max(8, min(name.cell_len, width - rest.cell_len))), rest)
 
 
-def candidate_lines(assessment: Assessment, picked: int, width: int, dark: bool) -> list[Text]:
-    groups = list(dict.fromkeys(checked.group for checked in assessment.checked if checked.group is not None))
-    names = min(width // 3, max((plain(_writers(checked)).cell_len for checked in assessment.checked), default=0))
-    lines = []
-    for position, checked in enumerate(assessment.checked):
-        line = Text.assemble("▌" if position == picked else " ", (f"{position + 1} ", "bold"))
-        line += fitted(plain(_writers(checked)), names)
-        if (result := checked.shown.result) and checked.group is not None:
-            size = f"{counted(result.row_count, 'row')} × {counted(len(result.columns), 'column')}"
-            letter = chr(ord("A") + groups.index(checked.group))
-            line.append(f"  result {letter} · {size}{', in order' if checked.ordered else ''}")
-        if kinds := dict.fromkeys(finding.kind for finding in checked.findings):
-            line.append(f"  ! {', '.join(kinds)}", colour("warning", dark))
-        lines.append(fitted(line, width))
-    return lines
-
-
 def _writers(checked: CheckedQuery) -> str:
     return "your edit" if checked.candidate.edited else ", ".join(checked.candidate.models)
 
@@ -316,7 +299,21 @@ class ReviewScreen(KeyScreen[None]):
         return [*lines[:-1], *(plain(f" {line}") for line in self._trouble.split("\n"))] if self._trouble else lines
 
     def _candidate_lines(self, width: int, dark: bool) -> list[Text]:
-        return candidate_lines(self.view.assessment, self._candidates.cursor, width, dark) if self.view else []
+        candidates = self.view.assessment.checked if self.view else ()
+        groups = list(dict.fromkeys(checked.group for checked in candidates if checked.group is not None))
+        names = min(width // 3, max((plain(_writers(checked)).cell_len for checked in candidates), default=0))
+        lines = []
+        for position, checked in enumerate(candidates):
+            line = Text.assemble("▌" if position == self._candidates.cursor else " ", (f"{position + 1} ", "bold"))
+            line += fitted(plain(_writers(checked)), names)
+            if (result := checked.shown.result) and checked.group is not None:
+                size = f"{counted(result.row_count, 'row')} × {counted(len(result.columns), 'column')}"
+                letter = chr(ord("A") + groups.index(checked.group))
+                line.append(f"  result {letter} · {size}{', in order' if checked.ordered else ''}")
+            if kinds := dict.fromkeys(finding.kind for finding in checked.findings):
+                line.append(f"  ! {', '.join(kinds)}", colour("warning", dark))
+            lines.append(fitted(line, width))
+        return lines
 
     def _warning_lines(self, width: int, dark: bool) -> list[Text]:
         findings = self.view.picked.findings if self.view and self.view.picked else ()

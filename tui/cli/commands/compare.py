@@ -31,10 +31,11 @@ def command(before: str, after: str, pairs: tuple[tuple[str, str], ...], headles
                 CompareRunsApp(old, new, pool, pairs).show()
             return
 
-        from sqljury.tui.render.compare_runs import print_comparisons
+        from sqljury.tui.render.compare_runs import printed_lines
 
         if not (chosen := pairs or paired_models(old.state, new.state)):
             first, second = (listed(session.state.models, 20) for session in (old, new))
             message = f"No model is in both runs: the first has {first}, and the second {second}."
             raise SqlJuryError(message, "Choose one from each with --pair OLD NEW.")
-        print_comparisons(old, new, compare_runs(old.state, new.state, chosen))
+        # The terminal's background is not known, so its own colours are kept.
+        options.echo(*(line.plain for line in printed_lines(old, new, compare_runs(old.state, new.state, chosen))))

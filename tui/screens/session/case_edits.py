@@ -40,7 +40,8 @@ def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
     is_broken = bool(row.ruling and row.ruling.gold_failure)
     if sql and golds and not is_broken:  # while any gold fails, no answer is judged
         options.append(Option("add", f"Add {model}'s answer as another gold", "a"))
-    at = _gold_to_change(row, model)
+    # The gold to change is the first that does not run, or else the one that the answer was held against.
+    at = row.ruling.golds.index(None) if row.ruling and is_broken else verdict.gold if verdict else 0
     if len(golds) > 1:
         options.append(Option("remove", f"Remove gold {at + 1} of {len(golds)}", "x"))
 
@@ -71,14 +72,6 @@ def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
             opened.edit(edits.set_golds(row, [*golds[:at], *golds[at + 1 :]]))
 
     opened.app.ask(Choose(f"The gold of {row.case.id}. Stored answers are judged again at once.", options), chosen)
-
-
-def _gold_to_change(row: GridRow, model: str) -> int:
-    """Returns the position of the first gold that does not run, or else of the one that the answer was held against."""
-    if row.ruling and row.ruling.gold_failure:
-        return row.ruling.golds.index(None)
-    verdict = row.verdicts.get(model)
-    return verdict.gold if verdict else 0
 
 
 def _subject(rows: list[GridRow]) -> str:
