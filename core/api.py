@@ -26,8 +26,8 @@ from sqljury.core.domain.verdict import Step, Verdict
 from sqljury.core.engines.local_files import FileState, file_state
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.pause_gc import gc_paused
+from sqljury.core.tasks import jobs
 from sqljury.core.tasks.task import Batch, CaseAnswers
-from sqljury.core.workers import jobs
 from sqljury.core.workers.pool import Pool
 
 T = TypeVar("T")

@@ -14,7 +14,7 @@ from sqljury.core.config import consent
 from sqljury.core.errors import SqlJuryError, suggestion
 from sqljury.core.models.caller import Functions, function_name
 from sqljury.core.printable import printable
-from sqljury.core.workers import jobs
+from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import find_session
 from sqljury.sessions.reports import FORMATS

@@ -6,8 +6,8 @@ from itertools import islice
 from typing import Any
 
 from sqljury.core.compare.column_pair import ColumnPair
+from sqljury.core.compare.expected_rows import ExpectedRows
 from sqljury.core.compare.result import Column
-from sqljury.core.compare.rows.expected import ExpectedRows
 from sqljury.core.compare.rows.matching import PairedValues
 
 # Telling look-alike columns apart is as hard as graph isomorphism. Past this many rows tested, it fails.

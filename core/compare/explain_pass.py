@@ -7,8 +7,8 @@ from typing import Any
 
 from sqljury.core.compare.column_hints import ColumnHints
 from sqljury.core.compare.column_pair import ColumnPair, RuleUse, labelled, named
+from sqljury.core.compare.expected_rows import RowPairs
 from sqljury.core.compare.result import Column, Result
-from sqljury.core.compare.rows.expected import RowPairs
 from sqljury.core.compare.rows.matching import match_rows
 from sqljury.core.compare.rule import Match
 from sqljury.core.domain.cells import contrasted

@@ -8,9 +8,9 @@ from typing import Any
 from sqljury.core.compare.column_hints import ColumnHints
 from sqljury.core.compare.column_pair import ColumnPair, RuleUse
 from sqljury.core.compare.column_search import pairings
+from sqljury.core.compare.expected_rows import ExpectedRows, RowPairs, same_values
 from sqljury.core.compare.nested import Parts, parts
 from sqljury.core.compare.result import Column, Result, as_number
-from sqljury.core.compare.rows.expected import ExpectedRows, RowPairs, same_values
 from sqljury.core.compare.rule import Match, Rule
 from sqljury.core.compare.rules import RULES
 from sqljury.core.compare.settings import Settings

@@ -5,8 +5,8 @@ from typing import NamedTuple, Protocol
 
 from sqljury.core.compare.column_hints import ColumnHints
 from sqljury.core.compare.column_pair import ColumnPair, RuleUse
+from sqljury.core.compare.expected_rows import ExpectedRows, RowPairs
 from sqljury.core.compare.result import Column, Result
-from sqljury.core.compare.rows.expected import ExpectedRows, RowPairs
 from sqljury.core.compare.settings import Settings
 from sqljury.core.messages import Words
 

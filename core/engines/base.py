@@ -1,5 +1,6 @@
 """What every engine offers, and the failures that they all report in the same words."""
 
+import threading
 import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -11,6 +12,7 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Row, Table
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import msg
+from sqljury.core.workers.guard import GRACE_SECONDS, Fatal, guarded, timed_out
 
 _BATCH_ROWS = 10_000
 
@@ -28,16 +30,6 @@ class Engine(Protocol):
 
     def close(self) -> None:
         """Let go of the database. The next query opens it again."""
-
-
-def timed_out(limits: Limits) -> QueryFailure:
-    message = msg("Stopped at the time limit of {seconds} s.", seconds=f"{limits.seconds:g}")
-    return QueryFailure(Outcome.TIMEOUT, message)
-
-
-def out_of_memory(limits: Limits) -> QueryFailure:
-    message = msg("Stopped at the memory limit of {size} MB.", size=f"{limits.memory_mb:,}")
-    return QueryFailure(Outcome.OUT_OF_MEMORY, message)
 
 
 def forbidden(function: str) -> QueryFailure:
@@ -105,3 +97,29 @@ def literal(text: str) -> str:
 
 def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
+
+
+class GuardedEngine:
+    """Holds an engine's queries to their limits inside a worker. Safe to share between threads."""
+
+    def __init__(self, engine: Engine, limits: Limits, key: str) -> None:
+        self.dialect = engine.dialect
+        self._engine = engine
+        self._limits = limits
+        self._key = key
+        self._lock = threading.RLock()
+
+    def run(self, sql: str) -> Table | QueryFailure:
+        try:
+            with self._lock, guarded(self._key + sql, self._limits, GRACE_SECONDS):
+                return self._engine.run(sql)
+        except Fatal as fatal:
+            return fatal.failure
+
+    def schema(self) -> Schema:
+        with self._lock:
+            return self._engine.schema()
+
+    def close(self) -> None:
+        with self._lock:
+            self._engine.close()

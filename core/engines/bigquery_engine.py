@@ -14,10 +14,10 @@ from msgspec.structs import replace
 from sqljury.core.domain.database import ColumnInfo, ForeignKey, Schema, TableInfo
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
-from sqljury.core.engines import base
 from sqljury.core.engines.warehouse_engine import WarehouseEngine, open_connection
 from sqljury.core.messages import msg
 from sqljury.core.sql.dialects import written
+from sqljury.core.workers.guard import timed_out
 
 MOST_BYTES_BILLED = 10 * 2**30
 
@@ -44,7 +44,7 @@ class BigQueryEngine(WarehouseEngine):
         details = next((each for each in cause.errors if isinstance(each, dict)), {})
         reason, message = details.get("reason"), details.get("message") or cause.message
         if "Job timed out" in message:
-            return base.timed_out(self._source.limits)
+            return timed_out(self._source.limits)
         if reason == "bytesBilledLimitExceeded":
             advised = msg("{cause} To allow more, set maximum_bytes_billed in the URL.", cause=message)
             return QueryFailure(Outcome.SQL_ERROR, advised)

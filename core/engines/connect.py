@@ -15,10 +15,10 @@ from sqljury.core.config.url_secrets import DRIVER_SECRET, holds_secret, without
 from sqljury.core.domain.database import Database, Schema, Source
 from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.table import QueryFailure, Table
-from sqljury.core.engines.base import Engine
+from sqljury.core.engines.base import Engine, GuardedEngine
 from sqljury.core.engines.local_files import LocalKind, content_digest, kind_of
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.workers.guard import NO_LIMITS, GuardedEngine, guarded
+from sqljury.core.workers.guard import NO_LIMITS, guarded
 
 if TYPE_CHECKING:
     from sqljury.core.engines.remote import RemoteEngine

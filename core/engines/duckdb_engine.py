@@ -18,6 +18,7 @@ from sqljury.core.engines.base import identifier
 from sqljury.core.engines.duckdb_sandbox import Connection
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import msg
+from sqljury.core.workers.guard import out_of_memory, timed_out
 
 # A locked instance, and the name of the database in it.
 Attachment = tuple[Connection, str]
@@ -72,7 +73,7 @@ class DuckDBEngine:
         except SqlJuryError as error:
             return QueryFailure(Outcome.DATABASE_ERROR, error.words)
         except (duckdb.OutOfMemoryException, MemoryError):
-            return base.out_of_memory(limits)
+            return out_of_memory(limits)
         except duckdb.Error as error:
             return self._failure(error, sql)
         except (ValueError, OverflowError, TypeError) as error:  # a value that Python cannot hold
@@ -110,7 +111,7 @@ class DuckDBEngine:
     def _failure(self, error: duckdb.Error, sql: str) -> QueryFailure:
         message, position = sandbox.explain(error, sql)
         if isinstance(error, duckdb.InterruptException):
-            return base.timed_out(self._source.limits)
+            return timed_out(self._source.limits)
         is_unreadable = isinstance(error, duckdb.IOException | duckdb.SerializationException)
         if is_unreadable or message.startswith("Data Corruption"):
             self.close()

@@ -23,6 +23,7 @@ from sqljury.core.engines.remote import RemoteEngine
 from sqljury.core.files.home import home
 from sqljury.core.messages import msg
 from sqljury.core.sql.lexer import replace_in_code
+from sqljury.core.workers.guard import timed_out
 
 _CONNECT_SECONDS = 10
 _IN_SNAPSHOT = "SAVEPOINT query;"
@@ -150,7 +151,7 @@ class PostgresEngine(RemoteEngine):
     def _failure(self, error: psycopg.Error, driver: psycopg.Connection[Any], placed: bool) -> QueryFailure:
         state, message = error.sqlstate or "", error.diag.message_primary or str(error).strip()
         if state == "57014":
-            return base.timed_out(self._source.limits)
+            return timed_out(self._source.limits)
         if state in ("53200", "53400"):
             return QueryFailure(Outcome.OUT_OF_MEMORY, message)
         if driver.closed or state.startswith(_SERVER_FAULTS):

@@ -17,7 +17,7 @@ from sqljury.core.engines import base
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import Words, map_plain_text, msg
 from sqljury.core.sql.parse import parse
-from sqljury.core.workers.guard import NO_LIMITS, guarded
+from sqljury.core.workers.guard import NO_LIMITS, guarded, out_of_memory
 
 
 class SharedConnection:
@@ -66,7 +66,7 @@ class RemoteEngine(ABC):
                 result = QueryFailure(Outcome.DATABASE_ERROR, error.words)
             except MemoryError:
                 shared.drop()
-                result = base.out_of_memory(self._source.limits)
+                result = out_of_memory(self._source.limits)
             if isinstance(result, Table):
                 return result
             failure = QueryFailure(result.outcome, self._hidden(result.message), result.position)

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING
 
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.record import digest
-from sqljury.core.engines.base import Engine
+from sqljury.core.engines.base import Engine, GuardedEngine
 from sqljury.core.engines.sqlite_engine import SQLiteEngine
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.workers.guard import GuardedEngine
 
 if TYPE_CHECKING:
     from sqljury.core.engines.duckdb_engine import Attachment

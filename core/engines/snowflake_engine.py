@@ -11,6 +11,7 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines import base
 from sqljury.core.engines.warehouse_engine import WarehouseEngine, open_connection
+from sqljury.core.workers.guard import timed_out
 
 _TAKE_A_TOKEN = ("oauth", "programmatic_access_token")
 _STATEMENT_TIMEOUT = 630
@@ -55,7 +56,7 @@ class SnowflakeEngine(WarehouseEngine):
         if not isinstance(error, errors.Error) or self._may_end_the_session(error):
             return QueryFailure(Outcome.DATABASE_ERROR, self._cause(error))
         if error.errno == _STATEMENT_TIMEOUT:
-            return base.timed_out(self._source.limits)
+            return timed_out(self._source.limits)
         is_the_servers = (error.sqlstate or "").startswith(_SERVER_FAULTS)
         return QueryFailure(Outcome.DATABASE_ERROR if is_the_servers else Outcome.SQL_ERROR, self._cause(error))
 

@@ -15,6 +15,7 @@ from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines import base, sqlite_clock
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import msg
+from sqljury.core.workers.guard import out_of_memory, timed_out
 
 _LOCK_WAIT_SECONDS = 2.0
 _STEPS_BETWEEN_TIME_CHECKS = 20_000
@@ -85,7 +86,7 @@ class SQLiteEngine:
         except sqlite3.Error as error:
             return self._failure(error, sql)
         except MemoryError:
-            return base.out_of_memory(limits)
+            return out_of_memory(limits)
         except UnicodeDecodeError as error:  # in a column's name or in an error message
             return QueryFailure(Outcome.SQL_ERROR, _decode(error.object))
         finally:
@@ -131,9 +132,9 @@ class SQLiteEngine:
     def _failure(self, error: sqlite3.Error, sql: str) -> QueryFailure:
         code, message = _code(error), str(error)
         if code == sqlite3.SQLITE_INTERRUPT:
-            return base.timed_out(self._source.limits)
+            return timed_out(self._source.limits)
         if code == sqlite3.SQLITE_TOOBIG:
-            return base.out_of_memory(self._source.limits)
+            return out_of_memory(self._source.limits)
         if code in (sqlite3.SQLITE_AUTH, sqlite3.SQLITE_READONLY):
             return base.NOT_A_QUERY
         if code in _LOCKED | _DAMAGED:

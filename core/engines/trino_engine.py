@@ -8,8 +8,8 @@ from trino.exceptions import TrinoDataError, TrinoQueryError, TrinoUserError
 
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
-from sqljury.core.engines import base
 from sqljury.core.engines.warehouse_engine import WarehouseEngine, open_connection
+from sqljury.core.workers.guard import timed_out
 
 
 class TrinoEngine(WarehouseEngine):
@@ -31,6 +31,6 @@ class TrinoEngine(WarehouseEngine):
 
     def _failure(self, error: Exception) -> QueryFailure:
         if isinstance(error, TrinoQueryError) and error.error_name == "EXCEEDED_TIME_LIMIT":
-            return base.timed_out(self._source.limits)
+            return timed_out(self._source.limits)
         outcome = Outcome.SQL_ERROR if isinstance(error, TrinoUserError | TrinoDataError) else Outcome.DATABASE_ERROR
         return QueryFailure(outcome, str(getattr(error, "message", error)))

@@ -9,18 +9,18 @@ import math
 import mmap
 import os
 import struct
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from sqljury.core.domain.database import Limits, Schema
-from sqljury.core.domain.table import QueryFailure, Table
-from sqljury.core.engines.base import Engine
+from sqljury.core.domain.database import Limits
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.table import QueryFailure
+from sqljury.core.messages import msg
 
 SLOT = struct.Struct("16sddqq")
-_GRACE_SECONDS = 1.0  # for the engine's own interrupt, which is cheaper than a new worker
+GRACE_SECONDS = 1.0  # for the engine's own interrupt, which is cheaper than a new worker
 
 
 class Work(NamedTuple):
@@ -65,34 +65,18 @@ def guarded(key: str, limits: Limits, grace: float = 0.0) -> Iterator[None]:
         _publish(outer if outer is IDLE else outer._replace(deadline=outer.deadline + time.monotonic() - began))
 
 
-class GuardedEngine:
-    """Holds an engine's queries to their limits inside a worker. Safe to share between threads."""
-
-    def __init__(self, engine: Engine, limits: Limits, key: str) -> None:
-        self.dialect = engine.dialect
-        self._engine = engine
-        self._limits = limits
-        self._key = key
-        self._lock = threading.RLock()
-
-    def run(self, sql: str) -> Table | QueryFailure:
-        try:
-            with self._lock, guarded(self._key + sql, self._limits, _GRACE_SECONDS):
-                return self._engine.run(sql)
-        except Fatal as fatal:
-            return fatal.failure
-
-    def schema(self) -> Schema:
-        with self._lock:
-            return self._engine.schema()
-
-    def close(self) -> None:
-        with self._lock:
-            self._engine.close()
-
-
 def _publish(work: Work) -> None:
     global _current
     if slot is not None:
         _current = work
         slot[:] = SLOT.pack(*work)
+
+
+def timed_out(limits: Limits) -> QueryFailure:
+    message = msg("Stopped at the time limit of {seconds} s.", seconds=f"{limits.seconds:g}")
+    return QueryFailure(Outcome.TIMEOUT, message)
+
+
+def out_of_memory(limits: Limits) -> QueryFailure:
+    message = msg("Stopped at the memory limit of {size} MB.", size=f"{limits.memory_mb:,}")
+    return QueryFailure(Outcome.OUT_OF_MEMORY, message)

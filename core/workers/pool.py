@@ -15,10 +15,9 @@ from typing import Any, TypeVar
 from sqljury.core.domain.database import Limits
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
-from sqljury.core.engines.base import out_of_memory, timed_out
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.workers.child import Child
-from sqljury.core.workers.guard import IDLE, SLOT, Work
+from sqljury.core.workers.guard import IDLE, SLOT, Work, out_of_memory, timed_out
 
 T = TypeVar("T")
 

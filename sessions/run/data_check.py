@@ -8,7 +8,7 @@ from sqljury.core.config import consent
 from sqljury.core.domain.database import Database
 from sqljury.core.engines.local_files import FileState, file_state
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.workers import jobs
+from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.session import Session

@@ -9,8 +9,8 @@ from sqljury.core.domain.events import Diagnosed
 from sqljury.core.domain.verdict import Diagnosis, Verdict
 from sqljury.core.messages import msg
 from sqljury.core.printable import printable
+from sqljury.core.tasks import jobs
 from sqljury.core.tasks.task import Batch, CaseAnswers
-from sqljury.core.workers import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.run.asking import together
 from sqljury.sessions.run.runner import Runner

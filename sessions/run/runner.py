@@ -20,8 +20,8 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.models.caller import Caller, Functions
+from sqljury.core.tasks import jobs
 from sqljury.core.tasks.task import Batch, CaseAnswers, Task, task_for
-from sqljury.core.workers import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.run.asking import Asking, missing, sole_asker, together, unreachable

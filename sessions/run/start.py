@@ -21,7 +21,7 @@ from sqljury.core.domain.model import Column, ModelKind, Profile
 from sqljury.core.domain.suite import Features, Suite
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.models.caller import Caller, Functions, function_profile
-from sqljury.core.workers import jobs
+from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import create_stored
 from sqljury.sessions.model_files import model_files
@@ -81,7 +81,7 @@ def chosen_suite(options: RunOptions, profiles: Sequence[Profile]) -> Suite:
     encoding, elsewhere = options.encoding, bool(options.database.database)
     suite = load_suite(options.suite, language=options.language, encoding=encoding, data_elsewhere=elsewhere)
     if not suite.cases:
-        from sqljury.suites.checks.loading import with_cases
+        from sqljury.suites.building.drafts import with_cases
 
         with_cases(suite, options.suite)
     # A built-in suite takes no encoding, but the data that stands in for its own may need one.

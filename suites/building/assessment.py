@@ -12,8 +12,8 @@ from sqljury.core.domain.names import DEFAULT_RULES, switched
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.suite import Suite
 from sqljury.core.domain.table import QueryFailure
+from sqljury.core.tasks.jobs import in_worker
 from sqljury.core.tasks.sql.results import QueryRunner, at_one_moment, reference
-from sqljury.core.workers.jobs import in_worker
 from sqljury.core.workers.pool import Pool
 from sqljury.suites.building.drafts import Agreement, Candidate, Draft
 from sqljury.suites.building.safe_error import safe_error

@@ -1,6 +1,7 @@
 """Drafts, and the file beside the suite that keeps them. It holds no query result."""
 
 import os
+import shlex
 from codecs import BOM_UTF8
 from enum import StrEnum
 from pathlib import Path
@@ -8,11 +9,13 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from sqljury.core.domain.cells import counted
 from sqljury.core.domain.model import Usage
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import Words, msg
+from sqljury.suites.format.load import load_suite
 
 
 class Agreement(StrEnum):
@@ -170,3 +173,23 @@ class DraftFile:
 
 
 _DECODER: msgspec.json.Decoder[Draft | Proposal] = msgspec.json.Decoder(Draft | Proposal)
+
+
+def load_for_checking(name: str, encoding: str | None) -> Suite:
+    """Loads a suite even if an id is repeated, so that this is one finding among the others."""
+    return with_cases(load_suite(name, encoding=encoding, repeated_ids=True), name)
+
+
+def with_cases(suite: Suite, name: str) -> Suite:
+    """Returns the suite, or raises with what to do next if it has no cases. `name` is what the user called it."""
+    if suite.cases:
+        return suite
+    drafts = DraftFile(suite).drafts.values() if suite.has.golds else ()
+    quoted = shlex.quote(name)
+    if accepted := sum(draft.status is Status.ACCEPTED for draft in drafts):
+        cause = f"{name} has no cases yet: a review ended before it wrote {counted(accepted, 'accepted draft')}."
+        raise SqlJuryError(cause, f"Nothing is lost. Run `sqljury review {quoted}`, and finish it with q.")
+    first = f"Draft some with `sqljury draft {quoted} -m MODEL`, and accept them"
+    if any(draft.waits for draft in drafts):
+        first = "Accept its drafts"
+    raise SqlJuryError(f"{name} has no cases yet.", f"{first} with `sqljury review {quoted}`.")

@@ -135,7 +135,7 @@ def take_sampling(given: dict[str, Any]) -> dict[str, Any]:
 
 def started_pool() -> "Pool":
     """Starts the workers. Call it before anything slow is imported, so that the two overlap."""
-    from sqljury.core.workers import jobs
+    from sqljury.core.tasks import jobs
     from sqljury.core.workers.pool import Pool
 
     pool = click.get_current_context().with_resource(Pool(jobs.WORKERS))

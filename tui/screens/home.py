@@ -13,7 +13,7 @@ from textual.binding import Binding
 
 from sqljury.core.config.profiles import load_config
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.workers import jobs
+from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import describe, stored_paths
 from sqljury.sessions.run import DEMOS, SECONDS_FOR_A_REPLY

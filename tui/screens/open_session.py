@@ -8,7 +8,7 @@ from typing import Any, TypeVar, TypeVarTuple
 
 from sqljury.core.domain.events import Edited
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.workers import jobs
+from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.run.diagnosing import diagnose, diagnose_all, undiagnosed
 from sqljury.sessions.run.runner import AskFor, Runner

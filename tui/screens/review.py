@@ -13,7 +13,7 @@ from sqljury.core.domain.cells import counted
 from sqljury.core.domain.inspection import Comparison, Layout, ShownQuery
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.sqldiff.records import SqlDiff
-from sqljury.core.workers import jobs
+from sqljury.core.tasks import jobs
 from sqljury.suites.building.assessment import Assessment, CheckedQuery, DraftChecker
 from sqljury.suites.building.drafts import Agreement, Candidate, Draft, Status
 from sqljury.suites.building.questions import DIFFICULTIES

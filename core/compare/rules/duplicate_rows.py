@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from sqljury.core.compare.column_pair import RuleUse
-from sqljury.core.compare.rows.expected import ExpectedRows
+from sqljury.core.compare.expected_rows import ExpectedRows
 from sqljury.core.compare.rule import MatchContext, Rule
 from sqljury.core.messages import msg
 

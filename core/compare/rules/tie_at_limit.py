@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from sqljury.core.compare.column_pair import RuleUse, named
-from sqljury.core.compare.rows.expected import ExpectedRows
+from sqljury.core.compare.expected_rows import ExpectedRows
 from sqljury.core.compare.rows.ties import Ties, cut_tie
 from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.messages import listed, msg

@@ -15,9 +15,9 @@ from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.messages import msg, plural
 from sqljury.core.models.replies.reasoning import without_reasoning
 from sqljury.core.tasks.agent.tools import Analyst, Search, Tool, ToolResult, analysts, definition, failed
+from sqljury.core.tasks.jobs import in_worker, judge_agent
 from sqljury.core.tasks.smoke.scoring import is_call_as_text, json_object
 from sqljury.core.tasks.task import Ask, Batch, JudgedBatch
-from sqljury.core.workers.jobs import in_worker, judge_agent
 from sqljury.core.workers.pool import Pool
 
 

@@ -23,8 +23,8 @@ from sqljury.core.prompt.base_tables import physical_table
 from sqljury.core.prompt.build import Prompter
 from sqljury.core.sql.parse import parse
 from sqljury.core.tasks.agent.search import Index
+from sqljury.core.tasks.jobs import in_worker, run_confined
 from sqljury.core.tasks.task import Ask
-from sqljury.core.workers.jobs import in_worker, run_confined
 from sqljury.core.workers.pool import Pool
 
 _MOST_ROWS = 50

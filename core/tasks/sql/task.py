@@ -6,8 +6,8 @@ from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Plan
 from sqljury.core.domain.model import Column, Request
 from sqljury.core.domain.suite import Case
+from sqljury.core.tasks.jobs import in_worker, judge_sql
 from sqljury.core.tasks.task import Ask, Batch, JudgedBatch
-from sqljury.core.workers.jobs import in_worker, judge_sql
 from sqljury.core.workers.pool import Pool
 
 if TYPE_CHECKING:

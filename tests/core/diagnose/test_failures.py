@@ -6,7 +6,7 @@ import pytest
 
 from faults.rig import Rig, gold, jury
 from person import opened
-from sqljury.core.workers import jobs
+from sqljury.core.tasks import jobs
 
 ZONED = "TIMESTAMPTZ '2024-01-01 09:00+09' + to_minutes(n)"
 PLAIN = "TIMESTAMP '2024-01-01 09:00' + to_minutes(n)"

@@ -6,7 +6,7 @@ import pytest
 from textual.widgets import Input, TextArea
 
 from made_drafts import MEANS, reopened
-from sqljury.core.workers import jobs
+from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.run.start import described
 from sqljury.suites.building.assessment import DraftChecker

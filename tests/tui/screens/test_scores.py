@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from person import using
-from sqljury.core.workers import jobs
+from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.run import edits
 from sqljury.sessions.run.runner import Runner

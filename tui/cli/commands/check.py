@@ -23,7 +23,7 @@ def command(name: str, encoding: str | None, config: Path | None, **given: Any) 
     from sqljury.core.config.profiles import load_config
     from sqljury.core.engines.local_files import unread_workbooks
     from sqljury.sessions.run.start import described
-    from sqljury.suites.checks.loading import load_for_checking
+    from sqljury.suites.building.drafts import load_for_checking
     from sqljury.suites.checks.suite import check_suite, golds_to_run
     from sqljury.suites.sources import chosen_sources
     from sqljury.tui.render.findings import closing_line, located

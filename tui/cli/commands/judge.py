@@ -25,7 +25,7 @@ def command(gold: str, answer: str, config: Path | None, encoding: str | None, *
     GOLD and ANSWER are SQL, or .sql files. Exits 0 if custom EX passes, and 1 if it does not.
     """
     from sqljury.core import api
-    from sqljury.core.workers import jobs
+    from sqljury.core.tasks import jobs
 
     with api.shared_workers.borrowed() as worker:  # the one that `judge` then borrows
         worker.start(jobs.JUDGING, jobs.INSPECTING)

@@ -10,7 +10,7 @@ from textual.widgets import Static
 from sqljury.core.domain.inspection import Layout
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.sqldiff.records import SqlDiff
-from sqljury.core.workers import jobs
+from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.compare_runs.runs import Flip, RunComparison, compare_runs, paired_models, view
 from sqljury.sessions.session import Session

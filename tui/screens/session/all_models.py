@@ -12,7 +12,7 @@ from sqljury.core.domain.cells import counted
 from sqljury.core.domain.inspection import Layout, ShownQuery
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.sqldiff.records import SqlDiff
-from sqljury.core.workers import jobs
+from sqljury.core.tasks import jobs
 from sqljury.sessions.doubts import agreeing
 from sqljury.tui.render import sql
 from sqljury.tui.render.explanation import headline

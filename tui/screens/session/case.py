@@ -16,7 +16,7 @@ from textual.binding import Binding
 from sqljury.core.domain.inspection import Comparison, Layout
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.sqldiff.records import SqlDiff
-from sqljury.core.workers import jobs
+from sqljury.core.tasks import jobs
 from sqljury.sessions.state import GridRow
 from sqljury.tui.render.case_dialogs import witness_lines
 from sqljury.tui.render.explanation import grounds, leading

@@ -15,7 +15,7 @@ from sqljury.core.domain.events import WrittenBack
 from sqljury.core.domain.names import RULE_NAMES, RULE_SUMMARIES
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import listed
-from sqljury.core.workers import jobs
+from sqljury.core.tasks import jobs
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.doubts import scale
 from sqljury.sessions.run import edits

@@ -10,7 +10,7 @@ from textual.binding import Binding
 
 from sqljury.core.domain.cells import counted
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.workers import jobs
+from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import describe, stored_paths, unused_path
 from sqljury.sessions.doubts import gold_doubt

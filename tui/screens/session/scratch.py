@@ -12,7 +12,7 @@ from sqljury.core.domain.database import Schema, TableInfo
 from sqljury.core.domain.inspection import ShownQuery
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.printable import printable
-from sqljury.core.workers import jobs
+from sqljury.core.tasks import jobs
 from sqljury.sessions.state import GridRow
 from sqljury.tui.render.explanation import headline
 from sqljury.tui.render.marks import colour
