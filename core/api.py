@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -44,34 +44,13 @@ class Judgement:
 
     verdict: Verdict
     comparison: Comparison
-
-    @property
-    def ex(self) -> bool:
-        return self.verdict.ex
-
-    @property
-    def custom_ex(self) -> bool:
-        return self.verdict.custom_ex
-
-    @property
-    def outcome(self) -> Outcome:
-        return self.verdict.outcome
-
-    @property
-    def reason(self) -> str:
-        return str(self.verdict.reason)
-
-    @property
-    def rules(self) -> tuple[str, ...]:
-        return self.verdict.rules
-
-    @property
-    def steps(self) -> tuple[Step, ...]:
-        return self.verdict.steps
-
-    @property
-    def metrics(self) -> dict[str, float | None]:
-        return self.verdict.metrics
+    ex: bool
+    custom_ex: bool
+    outcome: Outcome
+    reason: str
+    rules: tuple[str, ...]
+    steps: tuple[Step, ...]
+    metrics: dict[str, float | None]
 
     @cached_property
     def results(self) -> tuple[Table | None, Table | None]:
@@ -186,7 +165,8 @@ class Judge:
             verdict, comparison = worker.submit(_judge_one, batch, keep_open).result()
         if not verdict.outcome.judged:
             raise SqlJuryError(f"The answer could not be judged: {verdict.reason}")
-        return Judgement(worded(verdict), comparison)
+        verdict = worded(verdict)
+        return Judgement(verdict, comparison, *(getattr(verdict, field.name) for field in fields(Judgement)[2:]))
 
     def _database(self, worker: Pool) -> Database:
         """The database as it is now. It is described again only once its files have changed."""

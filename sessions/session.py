@@ -96,15 +96,10 @@ class Session:
         else:
             left = shown_gold(row.case, row.ruling, verdict, blobs)
         database = self.state.plan.database(row.case.database)
-        comparison = Comparison(
-            left,
-            shown_answer(row.answers.get(model), verdict, blobs),
-            database,
-            self.state.rules_for(row.case),
-            self.state.plan.suite.synonyms,
-            repaired=diagnosis.repair.sql if diagnosis and diagnosis.repair and not against else None,
-            may_connect=consent.is_granted(database.source),
-        )
+        right, rules = shown_answer(row.answers.get(model), verdict, blobs), self.state.rules_for(row.case)
+        repaired = diagnosis.repair.sql if diagnosis and diagnosis.repair and not against else None
+        synonyms, may_connect = self.state.plan.suite.synonyms, consent.is_granted(database.source)
+        comparison = Comparison(left, right, database, rules, synonyms, repaired=repaired, may_connect=may_connect)
         return comparison.as_judged(verdict) if verdict and not against else comparison
 
 
@@ -122,13 +117,10 @@ def pack_transcript(exchanges: Sequence[Exchange]) -> tuple[str, dict[str, bytes
         blobs[name := digest(content)] = content
         return name
 
-    stored = [
-        _Stored(
-            tuple(map(keep, exchange.request.messages)),
-            Exchange(replace(exchange.request, messages=()), exchange.reply),
-        )
-        for exchange in exchanges
-    ]
+    stored = []
+    for exchange in exchanges:
+        bare = Exchange(replace(exchange.request, messages=()), exchange.reply)
+        stored.append(_Stored(tuple(map(keep, exchange.request.messages)), bare))
     return keep(stored), blobs
 
 

@@ -1,28 +1,12 @@
 """What a session holds now: its events, folded in order. A live run and a reopened one fold alike."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from sqljury.core.domain import events
 from sqljury.core.domain.answer import Answer
-from sqljury.core.domain.events import (
-    Answered,
-    Change,
-    DataAccepted,
-    Diagnosed,
-    Edited,
-    Event,
-    Judged,
-    Plan,
-    Review,
-    Ruling,
-    SetCase,
-    SetReview,
-    SetRules,
-    Timed,
-    Undone,
-    WrittenBack,
-)
 from sqljury.core.domain.model import Column, ModelKind
 from sqljury.core.domain.names import DEFAULT_RULES, switched
 from sqljury.core.domain.outcome import Outcome
@@ -34,31 +18,22 @@ DIAGNOSABLE = (Outcome.WRONG_RESULT, Outcome.SQL_ERROR)  # the failures that a r
 _COMPARED = (Outcome.WRONG_RESULT, Outcome.BAD_REPLY)
 
 
+@dataclass(slots=True, eq=False, repr=False)
 class GridRow:
     """One question, and all that is known of it. The dicts are by model."""
 
-    __slots__ = (
-        "answered_at",
-        "answers",
-        "case",
-        "changed_at",
-        "diagnoses",
-        "original",
-        "reviews",
-        "ruling",
-        "verdicts",
-    )
+    case: Case
+    original: Case = field(init=False)  # as the suite had it
+    answers: dict[str, Answer] = field(default_factory=dict)
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    reviews: dict[str, events.Review] = field(default_factory=dict)
+    diagnoses: dict[str, Diagnosis] = field(default_factory=dict)
+    ruling: events.Ruling | None = None
+    changed_at: int = 0  # the last event that changed how it is judged
+    answered_at: dict[str, int] = field(default_factory=dict)
 
-    def __init__(self, case: Case) -> None:
-        self.case = case
-        self.original = case  # as the suite had it
-        self.answers: dict[str, Answer] = {}
-        self.verdicts: dict[str, Verdict] = {}
-        self.reviews: dict[str, Review] = {}
-        self.diagnoses: dict[str, Diagnosis] = {}
-        self.ruling: Ruling | None = None
-        self.changed_at = 0  # the last event that changed how it is judged
-        self.answered_at: dict[str, int] = {}
+    def __post_init__(self) -> None:
+        self.original = self.case
 
     @property
     def is_relabelled(self) -> bool:
@@ -94,7 +69,7 @@ def _runs(columns: Iterable[Column]) -> dict[str, list[str]]:
 
 
 class State:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: events.Plan) -> None:
         self.plan = plan
         self.has = plan.suite.has
         self.suite_on_disk = plan.suite  # as this session last read or wrote it
@@ -106,7 +81,7 @@ class State:
         self.rows = {case.id: GridRow(case) for case in plan.suite.cases}
         self.rules = switched(DEFAULT_RULES, plan.suite.rules_off, plan.suite.rules_on)
         self.unjudged: dict[str, None] = {}  # cases with an answer that has no verdict, in order of arrival
-        self.undo_stack: list[Edited] = []  # for each edit that stands, the edit that takes it back
+        self.undo_stack: list[events.Edited] = []  # for each edit that stands, the edit that takes it back
 
     def rules_for(self, case: Case) -> frozenset[str]:
         return switched(self.rules, case.rules_off, case.rules_on) if case.rules_off or case.rules_on else self.rules
@@ -115,67 +90,65 @@ class State:
         """How many answers have a verdict, and how many there will be."""
         return sum([len(row.verdicts) for row in self.rows.values()]), len(self.rows) * len(self.models)
 
-    def fold(self, position: int, event: Event) -> None:
+    def fold(self, position: int, event: events.Event) -> None:
         self.position = position
         match event:
-            case Answered():
+            case events.Answered():
                 self._answered(event)
-            case Judged():
+            case events.Judged():
                 for ruling in event.rulings:
                     self._judged(ruling, event.as_of)
-            case Timed() if row := self.rows.get(event.case):
+            case events.Timed() if row := self.rows.get(event.case):
                 for model, metrics in event.metrics.items():
                     if row.is_current(model, event.as_of) and (verdict := row.verdicts.get(model)):
                         row.verdicts[model] = replace(verdict, metrics=verdict.metrics | metrics)
-            case Diagnosed() if row := self.rows.get(event.case):
+            case events.Diagnosed() if row := self.rows.get(event.case):
                 row.diagnoses |= {m: found for m, found in event.diagnoses.items() if row.is_current(m, event.as_of)}
-            case DataAccepted():
+            case events.DataAccepted():
                 self.plan = replace(self.plan, databases=event.databases)
                 self._unjudge(self.rows.values())
-            case WrittenBack():
+            case events.WrittenBack():
                 self._saw_file(event)
-            case Edited():
+            case events.Edited():
                 inverse = [undo for change in event.changes if (undo := self._change(change))]
                 # Once undone, what was taken must be news again, or it would seem that a person had reverted it.
                 unseen = event.taken_from and replace(event.taken_from, cases=self.suite_on_disk.cases)
                 if event.taken_from:
                     self._saw_file(event.taken_from)
                 if inverse:
-                    self.undo_stack.append(Edited(event.summary, tuple(reversed(inverse)), unseen))
-            case Undone() if self.undo_stack:
+                    self.undo_stack.append(events.Edited(event.summary, tuple(reversed(inverse)), unseen))
+            case events.Undone() if self.undo_stack:
                 undoing = self.undo_stack.pop()
                 if undoing.taken_from:
                     self._forget_taken(undoing.changes, undoing.taken_from)
                 for change in undoing.changes:
                     self._change(change)
 
-    def rejudges(self, change: Change) -> bool:
+    def rejudges(self, change: events.Change) -> bool:
         """Whether stored verdicts would no longer hold after the change."""
-        if isinstance(change, SetCase):
+        if isinstance(change, events.SetCase):
             row = self.rows.get(change.case.id)
             return row is None or self._grounds(row.case) != self._grounds(change.case)
-        return isinstance(change, SetRules)
+        return isinstance(change, events.SetRules)
 
     def _grounds(self, case: Case) -> tuple[object, ...]:
         return case.golds, case.ordered, self.rules_for(case)
 
-    def _saw_file(self, file: WrittenBack) -> None:
-        suite = self.suite_on_disk
-        self.suite_on_disk = replace(
-            suite, id=file.suite_id or suite.id, path=file.path, cases=file.cases, builtin=file.builtin
-        )
+    def _saw_file(self, file: events.WrittenBack) -> None:
+        suite = replace(self.suite_on_disk, id=file.suite_id or self.suite_on_disk.id)
+        self.suite_on_disk = replace(suite, path=file.path, cases=file.cases, builtin=file.builtin)
 
-    def _forget_taken(self, undoing: Iterable[Change], before: WrittenBack) -> None:
+    def _forget_taken(self, undoing: Iterable[events.Change], before: events.WrittenBack) -> None:
         """Forgets the fields that an undone edit took from the suite's file. Its place and later writes are kept."""
         seen, earlier = ({case.id: case for case in file.cases} for file in (self.suite_on_disk, before))
-        for case in (change.case for change in undoing if isinstance(change, SetCase)):
+        for case in (change.case for change in undoing if isinstance(change, events.SetCase)):
             if case.id in seen and case.id in earlier:
                 now = self.rows[case.id].case
                 taken = [name for name in case.__struct_fields__ if getattr(case, name) != getattr(now, name)]
                 seen[case.id] = replace(seen[case.id], **{name: getattr(earlier[case.id], name) for name in taken})
         self.suite_on_disk = replace(self.suite_on_disk, cases=tuple(seen.values()))
 
-    def _answered(self, event: Answered) -> None:
+    def _answered(self, event: events.Answered) -> None:
         model = event.model
         if model not in self.models:
             raise KeyError(model)
@@ -187,7 +160,7 @@ class State:
                 row.reviews.pop(model, None)
             self.unjudged[case] = None
 
-    def _judged(self, ruling: Ruling, as_of: int) -> None:
+    def _judged(self, ruling: events.Ruling, as_of: int) -> None:
         row = self.rows[ruling.case]
         if row.changed_at > as_of:
             return
@@ -201,26 +174,26 @@ class State:
         if len(row.verdicts) == len(row.answers):
             self.unjudged.pop(ruling.case, None)
 
-    def _change(self, change: Change) -> Change | None:
+    def _change(self, change: events.Change) -> events.Change | None:
         """Makes the change, and returns its inverse. A new question has none: its replies were paid for."""
         match change:
-            case SetReview():
+            case events.SetReview():
                 reviews = self.rows[change.case].reviews
                 before = reviews.pop(change.model, None)
                 if change.review:
                     reviews[change.model] = change.review
                 return replace(change, review=before)
-            case SetRules():
+            case events.SetRules():
                 rules, self.rules = self.rules, frozenset(change.rules)
                 for row in self.rows.values():
                     self._rules_switched(row)
-                return SetRules(tuple(sorted(rules)))
-            case SetCase() if change.case.id in self.rows:
+                return events.SetRules(tuple(sorted(rules)))
+            case events.SetCase() if change.case.id in self.rows:
                 row = self.rows[change.case.id]
                 if self.rejudges(change):
                     self._unjudge([row])
                 case, row.case = row.case, change.case
-                return SetCase(case)
+                return events.SetCase(case)
             case _:
                 self.rows[change.case.id] = GridRow(change.case)
                 return None

@@ -8,9 +8,9 @@ import pytest
 from sqljury.core.domain.database import Source
 from sqljury.core.engines.connect import connect
 from sqljury.core.errors import SqlJuryError
+from sqljury.suites.building.assessment import safe_error
 from sqljury.suites.building.history import excerpt, read_history
 from sqljury.suites.building.questions import KnownQuestions, instruction, questions_in
-from sqljury.suites.building.safe_error import safe_error
 
 Q = "Which members joined in 2023?"
 
