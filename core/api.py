@@ -32,6 +32,7 @@ from sqljury.core.workers.pool import Pool
 
 T = TypeVar("T")
 
+Gold = str | Sequence[str]
 Place = str | os.PathLike[str]
 PathText = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]+$")]
 
@@ -108,6 +109,7 @@ class Judge:
         self,
         database: Place | Source,
         *,
+        question: str = "",
         ordered: bool | None = None,
         rules_off: Iterable[str] = (),
         rules_on: Iterable[str] = (),
@@ -117,6 +119,7 @@ class Judge:
         given = checked("database", database, Source | PathText)
         source = given if isinstance(given, Source) else Source(given)
         self._source = source if source.is_url else replace(source, location=str(Path(source.location).absolute()))
+        self._question = checked("question", question, str)
         self._ordered = checked("ordered", ordered, bool | None)
         self._rules = switched(DEFAULT_RULES, known_rules(rules_off), known_rules(rules_on))
         alike = checked("synonyms", synonyms, dict[str, Any] | None) or {}
@@ -126,19 +129,19 @@ class Judge:
         self._workers = Workers()
         weakref.finalize(self, self._workers.close)
 
-    def __call__(self, gold: str | Sequence[str], answer: str | None) -> Judgement:
-        return self._judge(gold, answer, self._workers, keep_open=True)
+    def __call__(self, gold: Gold, answer: str | None, question: str = "") -> Judgement:
+        return self._judge(gold, answer, question, self._workers, keep_open=True)
 
-    def many(self, pairs: Iterable[tuple[str | Sequence[str], str | None]]) -> list[Judgement]:
-        """Judges each (gold, answer) side by side, and returns the judgements in the same order."""
+    def many(self, pairs: Iterable[tuple[Gold, str | None] | tuple[Gold, str | None, str]]) -> list[Judgement]:
+        """Judges each (gold, answer) or (gold, answer, question) side by side, and keeps their order."""
 
-        def judged(position: int, pair: tuple[Any, Any]) -> Judgement:
+        def judged(position: int, pair: tuple[Any, ...]) -> Judgement:
             try:
                 return self(*pair)
             except SqlJuryError as error:
                 raise SqlJuryError(f"pairs[{position}]: {error.message}", error.hint) from None
 
-        given = checked("pairs", pairs, list[tuple[Any, Any]])
+        given = checked("pairs", pairs, list[Annotated[tuple[Any, ...], msgspec.Meta(min_length=2, max_length=3)]])
         threads = ThreadPoolExecutor(jobs.WORKERS)
         try:
             return list(threads.map(judged, range(len(given)), given))
@@ -155,8 +158,9 @@ class Judge:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _judge(self, gold: str | Sequence[str], answer: str | None, workers: Workers, *, keep_open: bool) -> Judgement:
-        case = Case("", "", texts("gold", gold), ordered=self._ordered)
+    def _judge(self, gold: Gold, answer: str | None, question: str, workers: Workers, *, keep_open: bool) -> Judgement:
+        question = checked("question", question, str) or self._question
+        case = Case("", question, texts("gold", gold), ordered=self._ordered)
         is_missing = isinstance(answer, float) and answer != answer  # NaN, as pandas has for None
         sql = "" if is_missing else (checked("answer", answer, str | None) or "").strip()
         waiting = CaseAnswers(case, self._rules, {"": Answer(sql or None)})
@@ -179,10 +183,11 @@ class Judge:
 
 
 def judge(
-    gold: str | Sequence[str],
+    gold: Gold,
     answer: str | None,
     database: Place | Source,
     *,
+    question: str = "",
     ordered: bool | None = None,
     rules_off: Iterable[str] = (),
     rules_on: Iterable[str] = (),
@@ -195,7 +200,7 @@ def judge(
     Raises SqlJuryError when the database or a gold is at fault, since that says nothing about the answer.
     """
     once = Judge(database, ordered=ordered, rules_off=rules_off, rules_on=rules_on, synonyms=synonyms, metrics=metrics)
-    return once._judge(gold, answer, shared_workers, keep_open=False)
+    return once._judge(gold, answer, question, shared_workers, keep_open=False)
 
 
 def extract_sql(reply: str | None) -> str | None:

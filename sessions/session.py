@@ -99,7 +99,16 @@ class Session:
         right, rules = shown_answer(row.answers.get(model), verdict, blobs), self.state.rules_for(row.case)
         repaired = diagnosis.repair.sql if diagnosis and diagnosis.repair and not against else None
         synonyms, may_connect = self.state.plan.suite.synonyms, consent.is_granted(database.source)
-        comparison = Comparison(left, right, database, rules, synonyms, repaired=repaired, may_connect=may_connect)
+        comparison = Comparison(
+            left,
+            right,
+            database,
+            rules,
+            synonyms,
+            repaired=repaired,
+            may_connect=may_connect,
+            question=row.case.question,
+        )
         return comparison.as_judged(verdict) if verdict and not against else comparison
 
 

@@ -132,7 +132,7 @@ class State:
         return isinstance(change, events.SetRules)
 
     def _grounds(self, case: Case) -> tuple[object, ...]:
-        return case.golds, case.ordered, self.rules_for(case)
+        return case.golds, case.question, case.ordered, self.rules_for(case)
 
     def _saw_file(self, file: events.WrittenBack) -> None:
         suite = replace(self.suite_on_disk, id=file.suite_id or self.suite_on_disk.id)

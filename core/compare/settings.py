@@ -14,6 +14,7 @@ class Settings(NamedTuple):
     ordered: bool | None = None
     synonyms: Synonyms = Synonyms({})
     timezone: str = "UTC"
+    question: str = ""
 
     @classmethod
     def of(
@@ -22,8 +23,9 @@ class Settings(NamedTuple):
         rules: frozenset[str],
         synonyms: dict[str, tuple[str, ...]],
         ordered: bool | None = None,
+        question: str = "",
     ) -> "Settings":
-        return cls(rules, ordered, _synonyms(*synonyms.items()), database.source.timezone)
+        return cls(rules, ordered, _synonyms(*synonyms.items()), database.source.timezone, question)
 
     def order_counts(self, gold: Result) -> bool:
         return len(gold) > 1 and (gold.is_ordered if self.ordered is None else self.ordered)

@@ -32,6 +32,7 @@ class Comparison(Record, frozen=True):
     pairings: tuple[Pairing, ...] = ()
     repaired: str | None = None
     may_connect: bool = False
+    question: str = ""
 
     def as_judged(self, verdict: Verdict) -> "Comparison":
         """With the columns paired as the verdict paired them."""

@@ -7,6 +7,7 @@ from functools import cached_property
 class Outcome(StrEnum):
     PASS = "pass"
     WRONG_RESULT = "wrong_result"
+    NEEDS_REVIEW = "needs_review"
     SQL_ERROR = "sql_error"
     TIMEOUT = "timeout"
     TOO_MANY_ROWS = "too_many_rows"

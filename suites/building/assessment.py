@@ -63,7 +63,9 @@ class DraftChecker(NamedTuple):
 
     async def assess(self, draft: Draft) -> Assessment:
         database = self.database(draft)
-        return await in_worker(self.pool, assess, draft.candidates, database, self.rules, self.suite.synonyms)
+        return await in_worker(
+            self.pool, assess, draft.candidates, database, self.rules, self.suite.synonyms, draft.question
+        )
 
     async def error_of(self, draft: Draft, sql: str) -> str | None:
         """The query's error, if it has one, in words that may go to a model."""
@@ -76,11 +78,15 @@ def _error_of(sql: str, database: Database) -> str | None:
 
 
 def assess(
-    candidates: list[Candidate], database: Database, rules: frozenset[str], synonyms: dict[str, tuple[str, ...]]
+    candidates: list[Candidate],
+    database: Database,
+    rules: frozenset[str],
+    synonyms: dict[str, tuple[str, ...]],
+    question: str = "",
 ) -> Assessment:
     """In a worker: run each candidate, check it as a gold, and group those whose results agree."""
     with at_one_moment(database) as results:
-        return _assess(candidates, results, Settings.of(database, rules, synonyms))
+        return _assess(candidates, results, Settings.of(database, rules, synonyms, question=question))
 
 
 def _assess(candidates: list[Candidate], results: QueryRunner, settings: Settings) -> Assessment:

@@ -73,7 +73,9 @@ class DraftLoader:
         rival = next((checked for checked in others if checked.group != picked.group), None)
         left, right = rival.shown if rival else ShownQuery(), picked.shown
         checker, database = self._checker, self._checker.database(draft)
-        both = Comparison(left, right, database, checker.rules, checker.suite.synonyms, may_connect=True)
+        both = Comparison(
+            left, right, database, checker.rules, checker.suite.synonyms, may_connect=True, question=draft.question
+        )
         pool = checker.pool
         diff, layout = await asyncio.gather(look(pool, jobs.diff, both, False), look(pool, jobs.layout, both))
         return View(assessment, picked, rival, diff, layout)

@@ -92,7 +92,7 @@ class _CaseJudge:
             return Verdict(found.outcome, found.first_line)
         try:
             with guarded(f"judging {turn.golds} {call.sql}", self._limits):
-                return judge(golds, found, self._settings)
+                return judge(golds, found, self._settings._replace(question=turn.question))
         except Fatal as error:
             return Verdict(error.failure.outcome, error.failure.message)
 

@@ -32,7 +32,7 @@ def layout_of(comparison: Comparison) -> Layout:
     left, right = _result(comparison.left, comparison), _result(comparison.right, comparison)
     if left is None or right is None:
         return Layout(None if left is None else alone(left), None if right is None else alone(right))
-    settings = Settings.of(comparison.database, comparison.rules, comparison.synonyms)
+    settings = Settings.of(comparison.database, comparison.rules, comparison.synonyms, question=comparison.question)
     return lay_out(align(left, right, settings, comparison.pairings))
 
 

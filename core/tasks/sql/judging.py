@@ -41,7 +41,9 @@ def judge_one(batch: Batch) -> tuple[Verdict, Comparison]:
     (answer,), (verdict,) = waiting.answers.values(), ruling.verdicts.values()
     gold, shown = shown_gold(waiting.case, ruling, verdict, blobs.get), shown_answer(answer, verdict, blobs.get)
     database = batch.databases[waiting.case.database]
-    comparison = Comparison(gold, shown, database, waiting.rules, batch.synonyms, may_connect=True)
+    comparison = Comparison(
+        gold, shown, database, waiting.rules, batch.synonyms, may_connect=True, question=waiting.case.question
+    )
     return verdict, comparison.as_judged(verdict)
 
 
@@ -73,7 +75,9 @@ class _CaseJudge:
         self.blobs: dict[str, bytes] = {}
         self._waiting, self._runner, self._metrics = waiting, runner, batch.metrics
         self._limits = replace(runner.database.source.limits, seconds=SECONDS_TO_COMPARE)
-        self._settings = Settings.of(runner.database, waiting.rules, batch.synonyms, waiting.case.ordered)
+        self._settings = Settings.of(
+            runner.database, waiting.rules, batch.synonyms, waiting.case.ordered, waiting.case.question
+        )
         self._found = [self._runner.get(gold) for gold in waiting.case.golds]
         self._golds = [gold for gold in self._found if isinstance(gold, Result)]
         self._gold_failure = next((gold for gold in self._found if isinstance(gold, QueryFailure)), None)

@@ -15,6 +15,7 @@ _MOST_ROWS = 100_000
 @click.argument("answer", shell_complete=options.file_names)
 @options.database
 @options.config
+@click.option("--question", default="", help="The question, which helps to tell which column is the answer.")
 @options.rules
 @click.option("--ordered/--unordered", default=None, help="Whether order counts, whatever the gold's ORDER BY.")
 @options.metrics
