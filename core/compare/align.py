@@ -1,13 +1,13 @@
 """Lines up two results that need not be equal: columns with columns, and rows on their natural key."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, product, repeat
+from itertools import compress, repeat
 from operator import ne
 from typing import Any
 
-from sqljury.core.compare.column_hints import ColumnHints
+from sqljury.core.compare.asked_columns import AskedColumns
 from sqljury.core.compare.column_pair import ColumnPair
 from sqljury.core.compare.matcher import rewritings, with_presumed
 from sqljury.core.compare.result import Column, Result, as_number
@@ -16,7 +16,6 @@ from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.verdict import Pairing
 
 _LONGEST_KEY = 3
-_MOST_TRIED = 8  # columns, when pairing one by its values
 
 
 @dataclass
@@ -76,54 +75,12 @@ def loosely(value: Any) -> Any:
 
 
 def pair_columns(gold: Result, answer: Result, settings: Settings) -> list[Pairing]:
-    """The columns that were probably meant for each other, whether or not they agree."""
-    hints = ColumnHints(gold, answer, settings.synonyms)
+    """The asked columns, whether or not they agree."""
+    asked = AskedColumns(gold, answer, settings)
     if gold and gold.has_rows_of(answer):
-        return [Pairing(n, n, "name" if n in hints.namesakes[n] else "position") for n in range(len(gold.columns))]
-    wanted, free = list(range(len(gold.columns))), list(range(len(answer.columns)))
-    found: list[Pairing] = []
-
-    def pair(one: int, other: int, by: str) -> None:
-        wanted.remove(one)
-        free.remove(other)
-        found.append(Pairing(one, other, by))
-
-    def pair_where(fits: Callable[[int, int], bool], by: str) -> None:
-        for one in list(wanted):
-            if (same := next((other for other in free if fits(one, other)), None)) is not None:
-                pair(one, same, by)
-
-    for one in list(wanted):
-        if namesakes := [other for other in hints.namesakes[one] if other in free]:
-            other = (
-                max(namesakes, key=lambda n: shared_values(gold.columns[one], answer.columns[n]))
-                if namesakes[1:]
-                else namesakes[0]
-            )
-            pair(one, other, hints.by(one, other))
-    if len(wanted) + len(free) > 2:
-        pair_where(hints.same_source, "source")
-    # Columns that agree throughout go first, so that a wrong one cannot take their partners.
-    if gold:
-        pair_where(lambda one, other: gold.columns[one].values == answer.columns[other].values, "values")
-    for least, one in product((max(1, min(len(gold), len(answer))), 1), list(wanted)):
-        if one not in wanted or len(wanted) + len(free) <= 2:
-            continue
-        column = gold.columns[one]
-        overlaps = {}
-        for candidate in hints.likeliest_first(column, [answer.columns[n] for n in free])[:_MOST_TRIED]:
-            overlaps[candidate.position] = candidate.derived(_closest_pair, column, settings)[1]
-            if overlaps[candidate.position] == len(gold):
-                break
-        if max(overlaps.values(), default=0) >= least:
-            pair(one, max(overlaps, key=overlaps.__getitem__), "values")
-    as_many = len(wanted) == len(free)
-    for one in list(wanted):
-        numeric = bool(gold.columns[one].numbers)
-        alike = [other for other in free if bool(answer.columns[other].numbers) == numeric]
-        if alike or (as_many and len(wanted) == 1):
-            pair(one, (alike or free)[0], "position")
-    return sorted(found, key=lambda pairing: pairing.gold)
+        return [Pairing(n, n, "name" if n in asked.namesakes[n] else "position") for n in range(len(gold.columns))]
+    rows = max(1, min(len(gold), len(answer)))
+    return asked.choose(lambda one, other: other.derived(_closest_pair, one, settings)[1] / rows)
 
 
 def shared_values(gold: Column, answer: Column) -> int:

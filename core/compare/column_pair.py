@@ -17,6 +17,7 @@ class RuleUse(NamedTuple):
     column: Column | None = None
     refusal: Words = ""  # what the rule's guard has against this use; the answer then is only a near miss
     brief: Words = ""  # a shorter `effect`, for when it follows another of the same column
+    needs_review: bool = False  # the refusal is only a doubt, which a person can settle
 
 
 class ColumnPair(NamedTuple):

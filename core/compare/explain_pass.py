@@ -5,7 +5,7 @@ from itertools import compress, count, groupby
 from operator import itemgetter, ne
 from typing import Any
 
-from sqljury.core.compare.column_hints import ColumnHints
+from sqljury.core.compare.asked_columns import AskedColumns
 from sqljury.core.compare.column_pair import ColumnPair, RuleUse, labelled, named
 from sqljury.core.compare.expected_rows import RowPairs
 from sqljury.core.compare.result import Column, Result
@@ -16,7 +16,12 @@ from sqljury.core.domain.verdict import Pairing, Step
 from sqljury.core.messages import COMMA, SEMICOLON, Words, joined, listed, msg
 
 _MOST_CLAUSES = 4
-_PAIRED_BY = {"synonym": msg("by synonym"), "source": msg("by source"), "values": msg("by values")}
+_PAIRED_BY = {
+    "meaning": msg("by meaning"),
+    "synonym": msg("by synonym"),
+    "source": msg("by source"),
+    "values": msg("by values"),
+}
 
 
 def sentence(uses: list[RuleUse], answer: Result) -> Words:
@@ -47,8 +52,8 @@ def _clause(effect: Words, columns: list[Words]) -> Words:
     return msg("{clause} (likewise {columns})", clause=clause, columns=listed(columns[1:])) if columns[1:] else clause
 
 
-def pairings_of(match: Match, hints: ColumnHints) -> tuple[Pairing, ...]:
-    return tuple(Pairing(gold, answer, hints.by(gold, answer)) for gold, answer in enumerate(match.positions))
+def pairings_of(match: Match, asked: AskedColumns) -> tuple[Pairing, ...]:
+    return tuple(Pairing(gold, answer, asked.by(gold, answer)) for gold, answer in enumerate(match.positions))
 
 
 def steps(match: Match, pairings: tuple[Pairing, ...]) -> tuple[Step, ...]:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from sqljury.core.compare.align import align, pair_columns
-from sqljury.core.compare.column_hints import ColumnHints
+from sqljury.core.compare.align import align
+from sqljury.core.compare.asked_columns import AskedColumns
+from sqljury.core.compare.column_pair import named
 from sqljury.core.compare.explain_failure import difference
 from sqljury.core.compare.explain_pass import pairings_of, sentence, steps
 from sqljury.core.compare.matcher import Matcher
@@ -23,14 +24,14 @@ _EVERY_RULE = frozenset(RULE_NAMES)
 _EQUAL = msg("the results are equal")
 
 
-def flags(gold: Result, hints: ColumnHints | None) -> Iterator[Words]:
-    """Why a pass against this gold proves little. `hints` is given when columns were paired by position alone."""
+def flags(gold: Result, asked: AskedColumns | None) -> Iterator[Words]:
+    """Why a pass against this gold proves little. `asked` is given when columns were paired by position alone."""
     width = len(gold.table.columns)
     if not gold:
         yield msg("both results are empty")
     elif gold.table.rows in ([(None,)], [(0,)]) and not isinstance(gold.table.rows[0][0], bool):
         yield msg("the result is a single {value}", value="NULL" if gold.table.rows[0][0] is None else 0)
-    if gold and hints and width > 1 and any(hints.misnamed(n, n) is not None for n in range(width)):
+    if gold and asked and width > 1 and any(asked.misnamed(n, n) is not None for n in range(width)):
         yield msg("the columns agree by position, but their names are swapped")
     if (ties := cut_tie(gold)) and ties.all_tie:
         yield msg("every row that the gold's LIMIT chose from ties")
@@ -53,10 +54,18 @@ def passes(golds: Sequence[Result], answer: Result, settings: Settings) -> bool:
 def judge(golds: Sequence[Result], answer: Result, settings: Settings) -> Verdict:
     for index, gold in enumerate(golds):
         if passes_ex(gold, answer, settings):
-            doubts = tuple(flags(gold, ColumnHints(gold, answer, settings.synonyms)))
+            doubts = tuple(flags(gold, AskedColumns(gold, answer, settings)))
             return Verdict(Outcome.PASS, _EQUAL, ex=True, flags=doubts, gold=index)
     verdicts = [_with_rules(Matcher(gold, answer, settings), index) for index, gold in enumerate(golds)]
-    best = min(verdicts, key=lambda verdict: (not verdict.custom_ex, len(verdict.rules), not verdict.refusals))
+    best = min(
+        verdicts,
+        key=lambda verdict: (
+            not verdict.custom_ex,
+            len(verdict.rules),
+            verdict.outcome is Outcome.WRONG_RESULT,
+            not verdict.refusals,
+        ),
+    )
     return replace(best, beyond_rules=all(verdict.beyond_rules for verdict in verdicts))
 
 
@@ -68,7 +77,7 @@ def _with_rules(matcher: Matcher, index: int) -> Verdict:
     if match is None:
         return _failure(matcher, near, index)
     match = matcher.smallest(match)
-    pairings = pairings_of(match, matcher.hints)
+    pairings = pairings_of(match, matcher.asked)
     return Verdict(
         Outcome.PASS,
         sentence(match.uses, matcher.answer),
@@ -86,11 +95,18 @@ def _failure(matcher: Matcher, near: Match | None, index: int) -> Verdict:
     off = [name for name in RULE_NAMES if name in near.rules - settings.rules] if near else []
     # With a rule off as well, no one guard is what stopped it.
     if near and refused and not off:
-        misnamed = refused[0].rule == "column_order"
+        refused.sort(key=lambda use: use.needs_review)
+        reason, pairings = refused[0].refusal, pairings_of(near, matcher.asked)
+        if unasked := [one.answer for one in pairings if matcher.asked.objection(one.gold, one.answer)]:
+            alignment = align(gold, answer, settings)
+            pairings = tuple(alignment.pairings)
+            if wrong := difference(alignment, ordered=False):
+                beside = msg("the gold's values stand under {column}", column=named(answer.columns[unasked[0]]))
+                reason = joined(SEMICOLON, [wrong, beside])
         return Verdict(
-            Outcome.WRONG_RESULT,
-            refused[0].refusal,
-            pairings=tuple(pair_columns(gold, answer, settings)) if misnamed else pairings_of(near, matcher.hints),
+            Outcome.NEEDS_REVIEW if refused[0].needs_review else Outcome.WRONG_RESULT,
+            reason,
+            pairings=pairings,
             refusals=tuple(joined(": ", [use.rule, use.refusal]) for use in refused),
             refused_by=tuple(use.rule for use in refused),
             gold=index,

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from sqljury.core.compare.column_hints import ColumnHints
+from sqljury.core.compare.asked_columns import AskedColumns
 from sqljury.core.compare.column_pair import ColumnPair, RuleUse
 from sqljury.core.compare.column_search import pairings
 from sqljury.core.compare.expected_rows import ExpectedRows, RowPairs, same_values
@@ -118,7 +118,7 @@ class Matcher:
         self.gold = gold
         self.answer = answer
         self.settings = settings
-        self.hints = ColumnHints(gold, answer, settings.synonyms)
+        self.asked = AskedColumns(gold, answer, settings)
         self._agreeing: dict[tuple[object, ...], ColumnPair | None] = {}
         self._rows: dict[tuple[object, ...], RowPairs | None] = {}
         self._ranked: dict[tuple[Result, int], list[Column]] = {}
@@ -189,16 +189,16 @@ class Matcher:
             if "column_order" not in rules and not position <= answer.position <= position + spare:
                 continue
             pair = self.agreeing_pair(gold, answer, expected, rules, unguarded)
-            if pair and (unguarded or not self.hints.objection(position, answer.position)):
+            if pair and (unguarded or not self.asked.objection(position, answer.position)):
                 yield pair
 
     def _likeliest_first(self, gold: Column) -> Iterator[Column]:
-        columns, namesakes = self.answer.columns, self.hints.namesakes[gold.position]
+        columns, namesakes = self.answer.columns, self.asked.namesakes[gold.position]
         yield from (columns[position] for position in namesakes)
         key = (gold.result, gold.position)
         if key not in self._ranked:
             others = [column for column in columns if column.position not in namesakes]
-            self._ranked[key] = self.hints.likeliest_first(gold, others)
+            self._ranked[key] = self.asked.likeliest_first(gold, others)
         yield from self._ranked[key]
 
     def _reviewed(self, expected: ExpectedRows, chosen: list[ColumnPair]) -> Match | None:
@@ -212,4 +212,19 @@ class Matcher:
         for rule in RULES:
             if use := rule.review(match, self):
                 match.uses.append(use)
+        match.uses[:0] = self._unasked(match)
         return match
+
+    def _unasked(self, match: Match) -> list[RuleUse]:
+        """The refusal of a match whose columns are not, or may not be, the ones asked for."""
+        asked, spare, pairs = self.asked, match.spare, list(enumerate(match.positions))
+        rule = "extra_columns" if spare else "column_order"
+
+        def agrees(gold: int, answer: int) -> bool:
+            columns = match.expected.gold.columns[gold], self.answer.columns[answer]
+            return bool(self.agreeing_pair(*columns, match.expected, self.settings.rules, unguarded=True))
+
+        if objection := next(filter(None, (asked.objection(*pair) for pair in pairs)), ""):
+            return [RuleUse(rule, refusal=objection)]
+        doubt = next(filter(None, (asked.doubt(*pair, spare, agrees) for pair in pairs)), "")
+        return [RuleUse(rule, refusal=doubt, needs_review=True)] if doubt else []

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
-from sqljury.core.compare.column_hints import ColumnHints
+from sqljury.core.compare.asked_columns import AskedColumns
 from sqljury.core.compare.column_pair import ColumnPair, RuleUse
 from sqljury.core.compare.expected_rows import ExpectedRows, RowPairs
 from sqljury.core.compare.result import Column, Result
@@ -24,6 +24,11 @@ class Match(NamedTuple):
         return [pair.answer.position for pair in self.column_pairs]
 
     @property
+    def spare(self) -> list[int]:
+        """The answer's columns that stand for none of the gold's."""
+        return sorted(set(range(len(self.expected.answer.columns))).difference(self.positions))
+
+    @property
     def rules(self) -> frozenset[str]:
         return frozenset(use.rule for use in self.uses)
 
@@ -38,7 +43,7 @@ class MatchContext(Protocol):
     gold: Result
     answer: Result
     settings: Settings
-    hints: ColumnHints
+    asked: AskedColumns
 
     def agreeing_pair(
         self, gold: Column, answer: Column, expected: ExpectedRows, rules: frozenset[str]

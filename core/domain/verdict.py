@@ -11,7 +11,7 @@ class Pairing(Record, frozen=True):
 
     gold: int
     answer: int
-    by: str  # name, synonym, source, values or position
+    by: str  # name, synonym, source, meaning, values or position
 
 
 class Step(Record, frozen=True):

@@ -24,19 +24,7 @@ _BUILT_IN = (
 )
 _RATIO_WORDS = {"rate", "ratio", "share", "pct", "percent", "percentage"}
 _PERCENT_WORDS = {"pct", "percent", "percentage"}
-_AGGREGATES = {
-    "min": ("min", "minimum", "lowest", "smallest", "earliest", "最小", "最低", "最安"),
-    "max": ("max", "maximum", "highest", "largest", "latest", "最大", "最高"),
-    "avg": ("avg", "average", "mean", "平均"),
-    "count": ("count", "cnt", "件数", "回数", "人数"),
-    "sum": ("sum", "合計", "総額"),
-}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-# A word with any short number on it (q1), a year, or a run of Japanese. Other numbers only count columns off.
-_PART = re.compile(rf"(?:{_WORD.pattern})(?:\d{{1,3}}(?!\d))?|(?<!\d)(?:19|20)\d\d(?!\d)|[^\W\x00-\x7f]+")
-# Words that fit any column, and so tell none from another.
-_VAGUE = {"total", "sum", "count", "cnt", "num", "number", "n", "value", "amount", "amt", "of", "is", "has", "name"}
-_VAGUE_JAPANESE = re.compile("合計|件数|回数|金額|総額|総|数|名|の")
 
 
 @lru_cache(maxsize=4096)
@@ -47,7 +35,7 @@ def folded(name: str) -> str:
 class Synonyms:
     def __init__(self, declared: Mapping[str, Sequence[str]]) -> None:
         groups = [{folded(name) for name in (key, *others)} for key, others in declared.items()]
-        claimed = set[str]().union(*groups)
+        self._own = claimed = set[str]().union(*groups)
         # Where a suite gives a word its meaning, the built-in list keeps out of it.
         groups += [set(group) for group in _BUILT_IN if len(claimed.intersection(group)) < 2]
         self._alike: dict[str, set[str]] = {}
@@ -58,10 +46,13 @@ class Synonyms:
     def of(self, name: str) -> set[str]:
         return self._alike.get(folded(name), set())
 
-    def parts_of(self, name: str) -> frozenset[str]:
-        """The name's own parts, and those of its words' synonyms."""
-        alike = (other for word in (name, *_words(name)) for other in self.of(word))
-        return parts_of(name).union(*map(parts_of, alike))
+    def spellings(self, name: str) -> list[str]:
+        """The name, and the synonyms of it or of one of its words."""
+        parts = (name, *sorted(_words(name)))
+        return [name, *(other for part in parts for other in sorted(self._declared(part)))]
+
+    def _declared(self, name: str) -> set[str]:
+        return (self.of(name) & self._own) - {folded(name)}
 
 
 @lru_cache(maxsize=4096)
@@ -73,31 +64,8 @@ def names_a_year(name: str) -> bool:
     return bool(_words(name) & {"year", "yr", "fy"}) or name.endswith(("年", "年度", "西暦"))
 
 
-def aggregates_named(name: str) -> set[str]:
-    """The aggregates that a name speaks of: `lowest_fee` and 最低額 both say min."""
-    words = _words(name)
-    return {
-        aggregate
-        for aggregate, signs in _AGGREGATES.items()
-        if any(sign in (words if sign.isascii() else name) for sign in signs)
-    }
-
-
 def names_a_percentage(name: str) -> bool:
     return bool(_words(name) & _PERCENT_WORDS) or any(sign in folded(name) for sign in ("%", "パーセント"))
-
-
-@lru_cache(maxsize=4096)
-def parts_of(name: str) -> frozenset[str]:
-    """What a name says that its column is about. Japanese has no spaces, so each pair of characters is a part."""
-    parts = set()
-    for part in _PART.findall(_VAGUE_JAPANESE.sub(" ", unicodedata.normalize("NFKC", name))):
-        parts |= {_singular(part)} if part.isascii() else {part[n : n + 2] for n in range(max(1, len(part) - 1))}
-    return frozenset(parts - _VAGUE)
-
-
-def _singular(word: str) -> str:
-    return re.sub("ies$", "y", word.lower()).removesuffix("s") if len(word) > 3 else word.lower()
 
 
 @lru_cache(maxsize=4096)

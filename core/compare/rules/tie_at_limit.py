@@ -47,7 +47,8 @@ class TieAtLimit(Rule):
             return None
         for position, pair in enumerate(match.column_pairs):
             gold, answer = context.gold.columns[position], pair.answer
-            if gold.origin.kind is ValueKind.STORED and context.hints.by(position, answer.position) == "values":
+            by = context.asked.by(position, answer.position)
+            if gold.origin.kind is ValueKind.STORED and by in ("meaning", "values"):
                 tables = {column.table for column in gold.stored}
                 # A column of another table may be the same key under another name.
                 is_other = gold.stored.isdisjoint(answer.stored) and all(one.table in tables for one in answer.stored)

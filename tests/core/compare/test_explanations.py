@@ -95,9 +95,9 @@ def test_each_step_has_its_pairing_an_example_and_a_count_of_cells(query):
     steps = judge([gold], answer, Settings()).steps
     assert [(step.rule, str(step.text), step.before, step.after, step.cells) for step in steps] == [
         ("null_fill", "city by name", "'不明'", "NULL", 1),
-        ("percent", "pct = share by values", "0.5", "50.0", 4),
+        ("percent", "pct = share by meaning", "0.5", "50.0", 4),
         ("rounding", "fee by name", "1.25", "1.3", 2),
-        ("column_order", "pairs city by name, pct = share by values and fee by name", "", "", 0),
+        ("column_order", "pairs city by name, pct = share by meaning and fee by name", "", "", 0),
     ]
 
 
