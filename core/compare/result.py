@@ -72,6 +72,14 @@ class Result(Caching):
     def bag(self) -> dict[Row, int]:
         return dict(Counter(self.rows))  # a plain dict compares much faster than a Counter
 
+    def read_beside(self, answer: "Result") -> "Result":
+        """The gold to hold this answer against. Only a stored table, whose cells have no types, depends on it."""
+        return self
+
+    def stated_origin(self, position: int) -> Origin:
+        """What is known of a column without a query to read."""
+        return Origin()
+
     def has_rows_in_order_of(self, other: "Result") -> bool:
         return [column.values for column in self.columns] == [column.values for column in other.columns]
 
@@ -147,7 +155,7 @@ class Column(Caching):
     @cached_property
     def origin(self) -> Origin:
         origins = self.result.origins
-        return origins.of(self.definitions) if origins else Origin()
+        return origins.of(self.definitions) if origins else self.result.stated_origin(self.position)
 
     @property
     def stored(self) -> set[BaseColumn]:

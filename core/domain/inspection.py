@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.database import Database
 from sqljury.core.domain.events import Ruling
+from sqljury.core.domain.gold import GoldTable, sql_of
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.suite import Case
 from sqljury.core.domain.table import QueryFailure, ResultRef
@@ -21,6 +22,7 @@ class ShownQuery(Record, frozen=True):
     result: ResultRef | None = None
     packed: bytes | None = None  # None beside a result means that it was too large to store
     failure: QueryFailure | None = None
+    table: GoldTable | None = None  # of a gold that has no SQL
 
 
 class Comparison(Record, frozen=True):
@@ -46,10 +48,11 @@ def shown_gold(case: Case, ruling: Ruling | None, verdict: Verdict | None, blobs
     if not case.golds:
         return ShownQuery()
     if ruling and ruling.gold_failure:
-        return ShownQuery(case.golds[ruling.golds.index(None)], failure=ruling.gold_failure)
+        return ShownQuery(sql_of(case.golds[ruling.golds.index(None)]), failure=ruling.gold_failure)
     index = verdict.gold if verdict else 0
     result = ruling.golds[index] if ruling else None
-    return ShownQuery(case.golds[index], result, blobs(result.digest) if result else None)
+    gold, packed = case.golds[index], blobs(result.digest) if result else None
+    return ShownQuery(gold, result, packed) if isinstance(gold, str) else ShownQuery("", result, packed, table=gold)
 
 
 def shown_answer(answer: Answer | None, verdict: Verdict | None, blobs: Blobs) -> ShownQuery:

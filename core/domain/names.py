@@ -28,4 +28,4 @@ def switched(rules: frozenset[str], off: Iterable[str], on: Iterable[str]) -> fr
 
 
 TIMED_METRICS = ("ves", "r_ves")
-METRIC_NAMES = ("em", "spider_ex", "bird_ex", "soft_f1", *TIMED_METRICS)
+METRIC_NAMES = ("em", "spider_ex", "spider2_ex", "bird_ex", "soft_f1", *TIMED_METRICS)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from sqljury.core.domain.agent import Collection, Turn
 from sqljury.core.domain.context import Context, Prompt
 from sqljury.core.domain.database import Source
+from sqljury.core.domain.gold import Gold, queries_in
 from sqljury.core.domain.record import Record
 
 
@@ -41,7 +42,7 @@ class SmokeCheck(Record, frozen=True):
 class Case(Record, frozen=True):
     id: str
     question: str
-    golds: tuple[str, ...] = ()
+    golds: tuple[Gold, ...] = ()
     database: str = ""  # a key of Suite.sources
     evidence: str = ""  # a hint that belongs in the prompt
     difficulty: str | None = None
@@ -56,10 +57,15 @@ class Case(Record, frozen=True):
     turns: tuple[Turn, ...] = ()  # of an agent's case
 
     @property
+    def queries(self) -> tuple[str, ...]:
+        """The golds that are SQL."""
+        return queries_in(self.golds)
+
+    @property
     def conversation(self) -> tuple[Turn, ...]:
-        """The turns. The first takes the case's own question and golds, which a person may have edited."""
+        """The turns. The first takes the case's own question and queries, which a person may have edited."""
         first, *later = self.turns or (Turn(self.question),)
-        return replace(first, question=self.question, golds=self.golds), *later
+        return replace(first, question=self.question, golds=self.queries), *later
 
 
 class Suite(Record, frozen=True):

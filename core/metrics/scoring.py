@@ -3,10 +3,14 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from sqljury.core.compare.result import Result
+from sqljury.core.compare.stored import StoredResult
 from sqljury.core.domain.database import Schema
+from sqljury.core.domain.gold import Gold, GoldTable
 from sqljury.core.domain.table import QueryFailure, Row, Table
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.messages import Words, listed, msg
+from sqljury.core.sql.ties import has_outer_order
 
 Run = Callable[[str], Table | QueryFailure]
 
@@ -14,18 +18,28 @@ TRUE_IS_ONE = msg("it compares values as Python does, where true is 1")
 
 
 class Scoring(NamedTuple):
-    gold: str
+    gold: Gold
     answer: str
     verdict: Verdict
     run: Run
     schema: Schema
+    ordered: bool | None = None  # what the case says
+
+    @property
+    def is_ordered(self) -> bool:
+        if self.ordered is None:
+            return isinstance(self.gold, str) and has_outer_order(self.gold, self.schema.dialect)
+        return self.ordered
 
     def rows(self, rewrite: Callable[[str], str] = str) -> tuple[list[Row], list[Row]] | None:
         """The gold's rows and the answer's as plain Python compares them, or None if either fails."""
-        gold, answer = self.run(rewrite(self.gold)), self.run(rewrite(self.answer))
-        if isinstance(gold, Table) and isinstance(answer, Table):
-            return _hashable(gold.rows), _hashable(answer.rows)
-        return None
+        if not isinstance(answer := self.run(rewrite(self.answer)), Table):
+            return None
+        if isinstance(self.gold, GoldTable):  # its cells have no types, so values are compared as EX does
+            found = Result(self.answer, answer, self.schema)
+            return StoredResult(self.gold, self.schema).read_beside(found).rows, found.rows
+        gold = self.run(rewrite(self.gold))
+        return (_hashable(gold.rows), _hashable(answer.rows)) if isinstance(gold, Table) else None
 
     def lacks_rules(self, *has: str) -> Words:
         """Why a metric fails a pass, given the rules that it has something like."""

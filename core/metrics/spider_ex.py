@@ -50,7 +50,7 @@ def _fits(rows: tuple[list[Row], list[Row]] | None, ordered: bool) -> bool:
 
 
 def _is_ordered(scoring: Scoring) -> bool:
-    return "order by" in scoring.gold.lower()
+    return "order by" in scoring.gold.lower() if isinstance(scoring.gold, str) else scoring.is_ordered
 
 
 def _rewritten(sql: str, dialect: str) -> str:

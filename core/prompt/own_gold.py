@@ -24,7 +24,7 @@ def examples_for(case: Case, examples: Sequence[Example], schema: Schema) -> lis
     questions = {_bare_question(question) for question in (case.question, *case.translations)}
     # An imported gold was rewritten for the physical tables, so its original counts as a gold as well.
     originals = [e.sql for e in examples if e.name == case.id or _bare_question(e.question) in questions]
-    golds = (*case.golds, *originals)
+    golds = (*case.queries, *originals)
 
     def holds(sql: str, gold: str) -> bool:
         return _bare_sql(gold, schema.dialect) in _bare_sql(sql, schema.dialect) or same_query(gold, sql, schema)
@@ -34,7 +34,7 @@ def examples_for(case: Case, examples: Sequence[Example], schema: Schema) -> lis
 
 def without_golds(text: str, case: Case) -> str:
     """Removes the case's golds from the text, unless the question itself spells them out."""
-    for gold in (form(gold) for gold in case.golds for form in (_squeezed, _bare_sql)):
+    for gold in (form(gold) for gold in case.queries for form in (_squeezed, _bare_sql)):
         if len(gold) >= _SHORTEST_QUERY and gold in _squeezed(text) and gold not in _squeezed(case.question):
             text = re.sub(f"{_NOISE}*".join(map(re.escape, gold)), "(left out)", text, flags=re.IGNORECASE)
     return text

@@ -198,11 +198,14 @@ def _columns(suite: Suite, profile: Profile, repeats: int) -> Iterator[Column]:
 
 
 def _prediction_profiles(paths: Sequence[Path], others: Sequence[Profile]) -> list[Profile]:
-    names = [profile.name for profile in others] + [path.stem for path in paths]
-    for path in paths:
-        if names.count(path.stem) > 1:
-            raise SqlJuryError(f"Two models would be named {path.stem}.", f"Rename {path}: its stem names the model.")
-    return [Profile(path.stem, str(path), ModelKind.PREDICTIONS) for path in paths]
+    own = [
+        Profile(path.resolve().name if path.is_dir() else path.stem, str(path), ModelKind.PREDICTIONS) for path in paths
+    ]
+    names = [profile.name for profile in (*others, *own)]
+    for one in own:
+        if names.count(one.name) > 1:
+            raise SqlJuryError(f"Two models would be named {one.name}.", f"Rename {one.model}, which names the model.")
+    return own
 
 
 def _predictions(profile: Profile, suite: Suite, options: RunOptions) -> Answered:

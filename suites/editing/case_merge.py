@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from sqljury.core.domain.gold import trimmed
 from sqljury.core.domain.suite import Case
 
 # Each field that a person can edit, with its key in the file.
@@ -94,7 +95,7 @@ def _as_it_would_load(case: Case) -> Case:
         case,
         id=case.id.strip(),
         question=case.question.strip(),
-        golds=tuple(gold.strip() for gold in case.golds),
+        golds=tuple(map(trimmed, case.golds)),
         tags=tuple(filter(None, map(str.strip, case.tags))),
         difficulty=(case.difficulty or "").strip() or None,
         type=(case.type or "").strip() or None,

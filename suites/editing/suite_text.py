@@ -1,11 +1,13 @@
 """Suites and cases as YAML that a person would like to review."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
 import yaml
 from msgspec.structs import asdict
 
+from sqljury.core.domain.gold import Gold
 from sqljury.core.domain.suite import Case
 from sqljury.core.files.yaml_values import as_value
 
@@ -15,10 +17,26 @@ _NO_FOLDING = 2**30
 def case_values(case: Case, shared_database: str | None) -> dict[str, object]:
     """The case's keys in the file, without those that say nothing."""
     names = ("id", "question", "evidence", "gold", "difficulty", "type", "tags", "ordered", "rules_off", "rules_on")
-    fields = asdict(case) | {"gold": case.golds[0] if len(case.golds) == 1 else list(case.golds)}
+    fields = asdict(case) | {
+        "gold": gold_value(case.golds[0]) if len(case.golds) == 1 else list(map(gold_value, case.golds))
+    }
     fields["database"] = "" if case.database == shared_database else case.database
     values = {name: fields[name] for name in (*names, "database", "drafted_by")}
     return {key: value for key, value in values.items() if value or value is False}
+
+
+def gold_value(gold: Gold) -> object:
+    """The gold as the file has it."""
+    if isinstance(gold, str):
+        return gold
+    entry = json.loads(gold.entry)
+    if not isinstance(entry, dict):
+        return entry
+    rows = [tuple(row) if isinstance(row, list) else row for row in entry.get("rows", ())]
+    return {
+        key: rows if key == "rows" else tuple(value) if isinstance(value, list) else value
+        for key, value in entry.items()
+    }
 
 
 def suite_text(settings: Mapping[str, object], cases: list[dict[str, object]]) -> str:

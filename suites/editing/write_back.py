@@ -13,11 +13,12 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import read_as_saved, write_text
 from sqljury.core.files.yaml_file import parse_model
 from sqljury.suites.editing.case_merge import KEYS, changed_fields, merge
-from sqljury.suites.editing.suite_text import case_values
+from sqljury.suites.editing.suite_text import case_values, gold_value
 from sqljury.suites.editing.yaml_edits import YamlEdits, entry
 from sqljury.suites.format.file import SuiteFile
 from sqljury.suites.format.load import builtin_suites
-from sqljury.suites.format.sql import case_from
+from sqljury.suites.format.opened_file import OpenedFile
+from sqljury.suites.format.sql import cases_from
 
 
 class _Matcher(SequenceMatcher[str]):
@@ -82,7 +83,7 @@ def plan_write_back(suite: Suite, edited: Sequence[Case]) -> WriteBack:
     file = parse_model(text, source, SuiteFile)
     if file.id not in (None, suite.id, target.parent.name if suite.builtin else None):
         raise SqlJuryError(f"{source} now holds the suite {file.id!r}, not {suite.id!r}.", "Move it away.")
-    in_file = _cases(file, suite)
+    in_file = _cases(file, source, suite)
     # Nobody has edited a built-in file. Where it differs from the run, that is the demo's doing.
     merged = merge(suite.cases, edited, in_file, mine_win=source != target)
     after = before
@@ -94,8 +95,8 @@ def plan_write_back(suite: Suite, edited: Sequence[Case]) -> WriteBack:
     return WriteBack(target, file.id or suite.id, diff, tuple(merged.conflicts), source, before, after, encoding)
 
 
-def _cases(file: SuiteFile, suite: Suite) -> list[Case]:
-    cases = [case_from(case, file, suite.language) for case in file.cases]
+def _cases(file: SuiteFile, path: Path, suite: Suite) -> list[Case]:
+    cases = list(cases_from(file, OpenedFile(path, suite.encoding), suite.language))
     if len({case.id for case in cases}) < len(cases):
         raise SqlJuryError(f"{suite.path} now repeats an id.", "Run `sqljury check` on it to see where.")
     return cases
@@ -108,7 +109,7 @@ def _edit(text: str, path: Path, file: SuiteFile, in_file: list[Case], wanted: l
         values = case_values(new, file.database)
         for name in changed_fields(old, new):
             if name == "golds" and new.golds[: len(old.golds)] == old.golds:
-                edits.append(node, "gold", list(new.golds[len(old.golds) :]), values["gold"])
+                edits.append(node, "gold", list(map(gold_value, new.golds[len(old.golds) :])), values["gold"])
             else:
                 edits.set(node, KEYS[name], values.get(KEYS[name]))
     if added := list[object](case_values(case, file.database) for case in wanted[len(in_file) :]):
@@ -124,7 +125,7 @@ def _verify(text: str, path: Path, old: SuiteFile, suite: Suite, wanted: list[Ca
         new = parse_model(text, path, SuiteFile)
     except SqlJuryError as error:
         raise SqlJuryError(f"These edits would break the suite: {error.message}", hint) from None
-    found = _cases(new, suite)
+    found = _cases(new, path, suite)
     same_cases = [case.id for case in found] == [case.id for case in wanted] and not any(
         one.question != other.question or changed_fields(one, other) for one, other in zip(found, wanted, strict=True)
     )

@@ -109,10 +109,44 @@ class LimitsEntry(Section):
     memory_mb: int = Field(Limits().memory_mb, gt=0, le=2**24, description="The memory that a query may use.")
 
 
+_Cell = str | None
+_Row = Annotated[
+    Annotated[dict[str, _Cell], Tag("(named)")]
+    | Annotated[list[_Cell], Tag("(listed)")]
+    | Annotated[_Cell, Tag("(one)")],
+    Discriminator(lambda row: {dict: "(named)", list: "(listed)"}.get(type(row), "(one)")),
+]
+
+
+class TableEntry(Section):
+    file: Text | None = Field(None, description="A CSV file in the suite's folder.")
+    rows: list[_Row] | None = Field(None, description="The rows, each a mapping, a list or one value.")
+    value: Text | None = Field(None, description="The one right value.")
+    columns: Texts = Field([], description="The columns that count, by name or by number from 1. By default all.")
+    text: Texts = Field([], description="Columns that are not to be read as numbers or dates.")
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> "TableEntry":
+        if sum(given is not None for given in (self.file, self.rows, self.value)) != 1:
+            raise ValueError("a gold that is not SQL needs one of `file`, `rows` and `value`.\nGive exactly one.")
+        return self
+
+
+_Gold = Annotated[
+    Annotated[Text, Tag("(text)")] | Annotated[TableEntry, Tag("(table)")],
+    Discriminator(lambda gold: "(table)" if isinstance(gold, dict | TableEntry) else "(text)"),
+]
+Golds = Annotated[
+    list[_Gold], BeforeValidator(as_list, json_schema_input_type=str | TableEntry | list[str | TableEntry])
+]
+
+
 class CaseEntry(Section):
     id: Text = Field(description="Unique in the suite.")
     question: Translated[Text] = Field(min_length=1, description="Text, or text by language.")
-    gold: Texts = Field(min_length=1, description="The right SQL, or a list of which any one passes.")
+    gold: Golds = Field(
+        min_length=1, description="SQL, a CSV file, a value or rows; or a list, of which any one passes."
+    )
     evidence: Translated[str] | None = Field(None, description="A hint for the prompt, or hints by language.")
     difficulty: str | None = Field(None, description="Any label.")
     type: str | None = Field(None, description="The kind of question; any label.")

@@ -42,13 +42,17 @@ class OpenedFile:
 
     def open(self, name: str, at: Location) -> "OpenedFile":
         """Opens a file whose text will reach a model, so only one within the suite's folder."""
+        return OpenedFile(self.within(name, at, "A file that goes into a prompt"), self.encoding, self.root)
+
+    def within(self, name: str, at: Location, what: str) -> Path:
+        """The path of a file that must lie in the suite's folder. `what` says what kind of file it is."""
         path = self._existing(name, at)
         if not path.is_relative_to(self.root):
-            hint = "A file that goes into a prompt must lie within that folder. Copy it there."
+            hint = f"{what} must lie within that folder. Copy it there."
             raise self.error(at, f"{name!r} is outside {self.root}.", hint)
         if not path.is_file():
             raise self.error(at, f"{name!r} is not a file.", "Name a file.")
-        return OpenedFile(path, self.encoding, self.root)
+        return path
 
     def _beside(self, name: str) -> Path:
         return self.folder / name.replace("\\", "/")

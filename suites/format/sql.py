@@ -3,12 +3,14 @@
 from sqljury.core.config.url_secrets import holds_secret
 from sqljury.core.domain.context import Context
 from sqljury.core.domain.database import Limits, Source
+from sqljury.core.domain.gold import GoldTable
 from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.files.yaml_file import Location
 from sqljury.core.prompt.templates import DEFAULT_PROMPT
 from sqljury.suites.format.context import context_from, context_in, prompt_from, with_context
 from sqljury.suites.format.file import CaseEntry, SuiteFile
+from sqljury.suites.format.gold import gold_from
 from sqljury.suites.format.opened_file import OpenedFile
 from sqljury.suites.sources import URL_HINT
 
@@ -22,12 +24,14 @@ def suite_from(entry: SuiteFile, file: OpenedFile, language: str | None) -> Suit
     prompt = prompt_from(entry.prompt, file, ("prompt",)) if entry.prompt else None
     context = _context(entry, file)
     said = entry.model_dump(exclude={"format", "version", "description", "prompt", "context"}, exclude_defaults=True)
+    cases = cases_from(entry, file, language)
+    tables = [gold for case in cases for gold in case.golds if isinstance(gold, GoldTable)]
     suite = Suite(
         id=entry.id or file.path.stem,
         version=entry.version,
         path=str(file.path.resolve()),
-        content_hash=digest_of([said, prompt, context]),
-        cases=tuple(case_from(case, entry, language) for case in entry.cases),
+        content_hash=digest_of([said, prompt, context, *tables]),
+        cases=cases,
         sources=_sources(entry, file),
         prompt=prompt or DEFAULT_PROMPT,
         language=language,
@@ -40,12 +44,16 @@ def suite_from(entry: SuiteFile, file: OpenedFile, language: str | None) -> Suit
     return with_context(suite, context)
 
 
-def case_from(case: CaseEntry, suite: SuiteFile, language: str | None) -> Case:
+def cases_from(entry: SuiteFile, file: OpenedFile, language: str | None) -> tuple[Case, ...]:
+    return tuple(_case(case, entry, language, file, ("cases", n)) for n, case in enumerate(entry.cases))
+
+
+def _case(case: CaseEntry, suite: SuiteFile, language: str | None, file: OpenedFile, at: Location) -> Case:
     question = _in_language(case.question, language)
     return Case(
         id=case.id,
         question=question,
-        golds=tuple(case.gold),
+        golds=tuple(gold_from(gold, file, (*at, "gold", n)) for n, gold in enumerate(case.gold)),
         database=case.database or suite.database or "",
         evidence=_in_language(case.evidence, language) if case.evidence else "",
         difficulty=case.difficulty or None,

@@ -29,13 +29,13 @@ def bird_cases(path: Path, databases: Databases, encoding: str | None = None) ->
 
 def spider_cases(path: Path, databases: Databases, encoding: str | None = None) -> Imported:
     found, left_out = _cases(json_table(read_text(path, encoding), path), _SPIDER, databases)
-    return Imported([replace(case, difficulty=hardness(case.golds[0])) for case, _ in found], left_out)
+    return Imported([replace(case, difficulty=hardness(case.queries[0])) for case, _ in found], left_out)
 
 
 def defog_cases(path: Path, databases: Databases, encoding: str | None = None) -> Imported:
     table = read_sheet(path, {field: [_DEFOG[field]] for field in _REQUIRED}, encoding)
     found, left_out = _cases(table, _DEFOG, databases)
-    return Imported([replace(case, golds=_golds(case.golds[0], place)) for case, place in found], left_out)
+    return Imported([replace(case, golds=_golds(case.queries[0], place)) for case, place in found], left_out)
 
 
 def _cases(table: Table, names: dict[str, str], databases: Databases) -> tuple[list[tuple[Case, str]], list[str]]:

@@ -23,6 +23,7 @@ class Imported(NamedTuple):
     cases: Sequence[Case]
     left_out: Sequence[str]  # for each entry that gave no case, its place and the reason
     columns: Mapping[str, str] = {}  # of a sheet, the column that each field was read from
+    copies: Mapping[Path, Path] = {}  # files that the suite needs in its folder, each with its original
 
 
 class Databases:
@@ -130,6 +131,15 @@ def copy_beside(output: Path, file: Path, text: str, force: bool) -> str:
         raise SqlJuryError(f"{copy} is in the way of a copy of {file}.", "Write the suite to another folder.")
     write_text(copy, text)
     return copy.name
+
+
+def copy_files(copies: Mapping[Path, Path], force: bool) -> None:
+    texts = {copy: read_text(original) for copy, original in copies.items()}
+    for copy, text in texts.items():
+        if copy.exists() and not force and read_text(copy) != text:
+            raise SqlJuryError(f"{copy} is in the way of a copy of {copies[copy]}.", "Move it, or add --force.")
+    for copy, text in texts.items():
+        write_text(copy, text)
 
 
 def relative_location(output: Path, location: str) -> str:

@@ -4,16 +4,18 @@ import re
 from collections.abc import Mapping
 from itertools import pairwise, takewhile
 from pathlib import Path
+from unicodedata import normalize
 
 from sqljury.core.domain.suite import Suite
 from sqljury.core.engines.local_files import WORKBOOKS
 from sqljury.core.errors import SqlJuryError, suggestion
+from sqljury.core.files.csv_lines import SEPARATORS
 from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_values import parse_json
 from sqljury.core.models.replies.extract import extract_sql
 from sqljury.core.models.replies.sql_or_prose import CLAUSE, is_prose, opens_statement
-from sqljury.suites.records.readers import HEADER_WITHIN, SEPARATORS, is_header, is_json, json_table, read_sheet
-from sqljury.suites.records.table import ANSWER, EITHER, GOLD, ID, QUESTION, Headers, Row, Table, text_of
+from sqljury.suites.records.readers import HEADER_WITHIN, is_header, is_json, json_table, read_sheet
+from sqljury.suites.records.table import ANSWER, EITHER, GOLD, ID, QUESTION, Headers, Row, Table, bare, text_of
 from sqljury.suites.sources import short_names
 
 _HEADERS = {"case": (*ID, *QUESTION), "sql": ("sql", *ANSWER, *EITHER)}
@@ -27,6 +29,8 @@ def read_predictions(
     path: Path, suite: Suite, encoding: str | None = None, choices: Mapping[str, str] | None = None
 ) -> dict[str, str]:
     """The SQL by case id. A case with no answer is absent. `choices` names the columns `case` and `sql`."""
+    if path.is_dir():
+        return _from_folder(path, suite, encoding)
     choices = choices or {}
     headers = {field: [choices[field]] if field in choices else names for field, names in _HEADERS.items()}
     if path.suffix.lower() in (".csv", ".tsv", *WORKBOOKS):
@@ -39,6 +43,24 @@ def read_predictions(
     if _is_sheet(text, suite, headers):
         return _from_table(read_sheet(path, headers, encoding), path, suite, choices)
     return _by_position(_spider_rows(text, path, suite), path, suite)
+
+
+def _from_folder(folder: Path, suite: Suite, encoding: str | None) -> dict[str, str]:
+    """The answers in files named ID.sql. A submission to a benchmark also has files for cases that a suite lacks."""
+    try:
+        # macOS writes ガ as two characters.
+        files = {normalize("NFC", file.stem): file for file in folder.iterdir() if file.suffix.lower() == ".sql"}
+    except OSError as error:
+        raise SqlJuryError(f"{folder} cannot be read: {error.strerror}.", "Check the path.") from None
+    own = {case.id: files.pop(normalize("NFC", case.id), None) for case in suite.cases}
+    unanswered = {bare(case): case for case, file in own.items() if file is None}
+    for name, file in files.items():
+        if meant := unanswered.get(bare(name)):
+            raise SqlJuryError(f"{file}: suite {suite.id} has no case {name!r}.", f"Did you mean {meant}.sql?")
+    if not any(own.values()):
+        hint = f"Name each answer's file after its case, such as {next(iter(own), 'ID')}.sql."
+        raise SqlJuryError(f"{folder} holds no answer to a case of suite {suite.id}.", hint)
+    return _unfenced({case: read_text(file, encoding).strip() for case, file in own.items() if file})
 
 
 def _from_table(table: Table, path: Path, suite: Suite, choices: Mapping[str, str]) -> dict[str, str]:
@@ -176,7 +198,7 @@ def answer_column(table: Table, suite: Suite) -> int:
         likely = list(filter(table.holds_sql, named)) or [*named, *either]
     elif either:
         column = next(filter(table.holds_sql, either), either[0])
-        likely = [column, *_rivals(table, column, {_squeezed(gold) for case in suite.cases for gold in case.golds})]
+        likely = [column, *_rivals(table, column, {_squeezed(gold) for case in suite.cases for gold in case.queries})]
     else:
         raise table.missing("sql", ("sql", *ANSWER))
     if len(likely) > 1:

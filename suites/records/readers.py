@@ -1,6 +1,5 @@
 """Reads a CSV file, a workbook, a JSON array or JSON Lines as a table."""
 
-import csv
 import io
 import re
 from collections import Counter
@@ -10,14 +9,13 @@ from pathlib import Path
 
 from sqljury.core.engines.local_files import WORKBOOKS
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.files.text import MAX_BYTES, read_bytes, read_text
+from sqljury.core.files.csv_lines import SEPARATORS, Lines, csv_lines
+from sqljury.core.files.text import read_bytes, read_text
 from sqljury.core.files.yaml_values import parse_json
 from sqljury.suites.records.table import ID, QUESTION, Headers, Table, bare, column_hint
 
 MAX_CELLS = 5_000_000
 HEADER_WITHIN = 30
-SEPARATORS = ",;\t|"
-_Lines = Iterator[tuple[int, list[str]]]
 
 
 def read_sheet(path: Path, required: Headers, encoding: str | None = None) -> Table:
@@ -56,7 +54,7 @@ def _lacking(cells: list[str], required: Headers) -> list[str]:
     return [field for field, names in required.items() if own.isdisjoint(map(bare, names))]
 
 
-def _records(lines: _Lines, label: str, header: list[str], workbook: bool) -> Iterator[tuple[str, dict[int, object]]]:
+def _records(lines: Lines, label: str, header: list[str], workbook: bool) -> Iterator[tuple[str, dict[int, object]]]:
     width = max(position for position, cell in enumerate(header, 1) if cell.strip())
     for number, cells in lines:
         # Unquoted SQL is cut at its first comma, and what is left may still run.
@@ -67,29 +65,14 @@ def _records(lines: _Lines, label: str, header: list[str], workbook: bool) -> It
             yield f"{label} {number}", dict(enumerate([*cells, *[""] * width][:width]))
 
 
-def _readings(path: Path, encoding: str | None) -> Iterator[tuple[str, _Lines]]:
+def _readings(path: Path, encoding: str | None) -> Iterator[tuple[str, Lines]]:
     """The file as each separator would split it. The right one is the one that shows the headers."""
     text = read_text(path, encoding)
-    csv.field_size_limit(MAX_BYTES)
     for separator in SEPARATORS:
-        yield f"{path}, line", _csv_lines(text, separator, path)
+        yield f"{path}, line", csv_lines(text, separator, path)
 
 
-def _csv_lines(text: str, separator: str, path: Path) -> _Lines:
-    # A quote that is never closed swallows the rows below it. It then swallows this last line too.
-    source = io.StringIO(f"{text}\n\0", newline=None)
-    reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
-    number = 1
-    for cells in reader:
-        if cells == ["\0"]:
-            return
-        if cells and cells[-1].endswith("\0"):
-            raise SqlJuryError(f"{path}, line {number}: a quote is never closed.", 'Write " inside a cell as "".')
-        yield number, cells
-        number = reader.line_num + 1
-
-
-def _worksheets(path: Path) -> Iterator[tuple[str, _Lines]]:
+def _worksheets(path: Path) -> Iterator[tuple[str, Lines]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:

@@ -35,14 +35,14 @@ def layout_of(connection: Connection, utf8: Path, shown: Path) -> tuple[str, Row
     rows = _rows(sample, delimiter)
     if not any(map(any, rows)):
         raise SqlJuryError(f"{shown} is empty.", "Give it a header row, or remove it.")
-    at = _header(rows, shown)
+    at = header_at(rows, shown)
     if at and all(len(row) == 1 for row in rows[:at]) and not _headed(rows[at], rows[at + 1 :]):
         if delimiter in ";|" and at == 1 and not any(map(_is_typed, zip(*rows[2:], strict=False))):
             return ",", [], rows[0]  # one column of lists, such as Action|Drama
         if delimiter == "," and ", " in sample.split("\n")[at]:
             hint = "Put values that hold a comma in double quotes. If it is a title, add an empty row below it."
             raise SqlJuryError(f"{shown}: row 1 is a title, or the header of one column with commas in it.", hint)
-    if _is_data(rows[at], rows[at + 1 :]):
+    if is_data(rows[at], rows[at + 1 :]):
         hint = "Add a row of column names above it. If it is the header, put a letter in each name that is a number."
         raise SqlJuryError(f"{shown} has no header: row {at + 1} is like the rows below it.", hint)
     names = [name.lower() for name in rows[at] if name]
@@ -71,7 +71,7 @@ def _rows(sample: str, delimiter: str) -> Rows:
     return [[cell.strip() for cell in row] for row in islice(rows, _SAMPLE_ROWS)]
 
 
-def _header(rows: Rows, shown: Path) -> int:
+def header_at(rows: Rows, shown: Path) -> int:
     """The header's position. A row of one cell is a title, and so is a wider one if a surer header follows it."""
     width = mode(len(row) for row in reversed(rows) if any(row))
     used = sorted({n for row in rows if len(row) == width for n, cell in enumerate(row) if cell})
@@ -110,7 +110,7 @@ def _is_typed(cells: tuple[str, ...]) -> bool:
     return bool(values) and all(map(_VALUE.fullmatch, values))
 
 
-def _is_data(row: list[str], below: Rows) -> bool:
+def is_data(row: list[str], below: Rows) -> bool:
     """Whether the row is like those below it. A pivot table's header may hold years, or a series such as months."""
     values = [cell for cell in row if _VALUE.fullmatch(cell)]
     if not values or not row[0] or _headed(row, below):

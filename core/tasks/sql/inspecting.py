@@ -1,14 +1,18 @@
 """The diff and the lined-up results of two queries. It needs no database, unless a result was not stored."""
 
+from msgspec.structs import replace
+
 from sqljury.core.compare.align import align
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.result_layout import alone, lay_out
 from sqljury.core.compare.settings import Settings
+from sqljury.core.compare.stored import StoredResult
 from sqljury.core.diagnose.errors import locate_error
 from sqljury.core.domain.inspection import Comparison, Layout, ShownQuery
 from sqljury.core.domain.packing import LARGEST_STORED_BYTES, unpack
 from sqljury.core.domain.table import Table
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg
 from sqljury.core.sqldiff.diff import diff_sql
 from sqljury.core.sqldiff.records import SqlDiff
 
@@ -18,7 +22,7 @@ def diff_of(comparison: Comparison, as_written: bool = False) -> SqlDiff:
     if right.failure:
         position = right.failure.position
         error_at = locate_error(right.sql, right.failure.message) if position is None else position
-    return diff_sql(
+    diff = diff_sql(
         comparison.left.sql,
         right.sql,
         comparison.database.schema,
@@ -26,10 +30,13 @@ def diff_of(comparison: Comparison, as_written: bool = False) -> SqlDiff:
         error_at=error_at,
         repaired=comparison.repaired,
     )
+    if table := comparison.left.table:
+        return replace(diff, changes=(), note=msg("the gold has no SQL: it is {table}", table=table.description))
+    return diff
 
 
 def layout_of(comparison: Comparison) -> Layout:
-    left, right = _result(comparison.left, comparison), _result(comparison.right, comparison)
+    left, right = _results(comparison)
     if left is None or right is None:
         return Layout(None if left is None else alone(left), None if right is None else alone(right))
     settings = Settings.of(comparison.database, comparison.rules, comparison.synonyms, question=comparison.question)
@@ -37,12 +44,19 @@ def layout_of(comparison: Comparison) -> Layout:
 
 
 def tables_of(comparison: Comparison) -> tuple[Table | None, Table | None]:
-    left, right = _result(comparison.left, comparison), _result(comparison.right, comparison)
+    left, right = _results(comparison)
     return None if left is None else left.table, None if right is None else right.table
+
+
+def _results(comparison: Comparison) -> tuple[Result | None, Result | None]:
+    left, right = _result(comparison.left, comparison), _result(comparison.right, comparison)
+    return left if left is None or right is None else left.read_beside(right), right
 
 
 def _result(query: ShownQuery, comparison: Comparison) -> Result | None:
     database = comparison.database
+    if query.table:
+        return StoredResult(query.table, database.schema)
     if query.result is None:
         return None
     if query.packed is not None:

@@ -103,7 +103,7 @@ class _CaseJudge:
         if self._gold_failure or not any(answer.sql for answer in self._waiting.answers.values()):
             return ""
         settings = self._settings._replace(rules=frozenset({"float_noise", *_ROW_RULES}))
-        for gold in self._golds:
+        for gold in (gold for gold in self._golds if gold.sql):
             again = self._runner.afresh(gold.sql)
             if isinstance(again, QueryFailure):
                 return msg("the gold does not run a second time: {error}", error=again.first_line)
@@ -141,13 +141,13 @@ class _CaseJudge:
             return Verdict(Outcome.NO_SQL, reason)
         if isinstance(found, QueryFailure):
             return Verdict(found.outcome, found.first_line, failure=found)
-        return judge(self._golds, found, self._settings)
+        return judge([gold.read_beside(found) for gold in self._golds], found, self._settings)
 
     def _with_metrics(self, verdict: Verdict, sql: str | None) -> Verdict:
         if not self._metrics:
             return verdict
         golds, schema = self._waiting.case.golds, self._runner.database.schema
-        scores, notes = score(self._metrics, golds, sql, verdict, self._runner.run, schema)
+        scores, notes = score(self._metrics, golds, sql, verdict, self._runner.run, schema, self._waiting.case.ordered)
         return replace(verdict, metrics=scores, metric_notes=notes)
 
     def _groups(self, failed: dict[str, str]) -> tuple[tuple[str, ...], ...]:

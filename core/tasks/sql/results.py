@@ -9,7 +9,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from sqljury.core.compare.result import Result
+from sqljury.core.compare.stored import StoredResult
 from sqljury.core.domain.database import Database, Source
+from sqljury.core.domain.gold import Gold, GoldTable
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.packing import LARGEST_STORED_BYTES, pack
 from sqljury.core.domain.record import digest
@@ -45,12 +47,13 @@ class QueryRunner:
             _file_states[source] = now
         self._engine = connect(source)
 
-    def get(self, sql: str) -> Result | QueryFailure:
-        return self._once(sql).found
+    def get(self, sql: Gold) -> Result | QueryFailure:
+        """The query's result. A gold table is its own."""
+        return StoredResult(sql, self.database.schema) if isinstance(sql, GoldTable) else self._once(sql).found
 
-    def seconds(self, sql: str) -> float:
+    def seconds(self, sql: Gold) -> float:
         """How long the query took."""
-        return self._once(sql).seconds
+        return 0 if isinstance(sql, GoldTable) else self._once(sql).seconds
 
     def _once(self, sql: str) -> _Run:
         global _cells

@@ -80,9 +80,9 @@ def semantic_model(file: Path, database: str, output: Path, force: bool, encodin
 
 def _write(imported: "Imported", suite_id: str, file: Path, output: Path, force: bool, **settings: object) -> None:
     from sqljury.core.domain.cells import counted
-    from sqljury.suites.importers.output import refuse_existing, write_suite
+    from sqljury.suites.importers.output import copy_files, refuse_existing, write_suite
 
-    cases, left_out, columns = imported
+    cases, left_out, columns, copies = imported
     if columns:
         used = ", ".join(f"{field}={name}" for field, name in columns.items())
         options.echo(f"Columns used: {used}", err=True)
@@ -93,6 +93,7 @@ def _write(imported: "Imported", suite_id: str, file: Path, output: Path, force:
     refuse_existing(output, force)
     if output.resolve() == file.resolve():
         raise SqlJuryError(f"{output} is the file that is being imported.", "Give -o another name.")
+    copy_files(copies, force)
     write_suite(output, suite_id, cases, settings)
     rest = f", and left out {len(left_out):,}" if left_out else ""
     options.echo(f"Wrote {counted(len(cases), 'case')} to {output}{rest}.")

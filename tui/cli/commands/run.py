@@ -11,7 +11,12 @@ from sqljury.tui.cli import options
 @click.command("run")
 @click.argument("suite", shell_complete=options.suite_names)
 @options.models
-@click.option("--predictions", type=options.FILE, multiple=True, help="Score answers made elsewhere. May be repeated.")
+@click.option(
+    "--predictions",
+    type=click.Path(path_type=Path),
+    multiple=True,
+    help="Score answers made elsewhere: a file, or a folder of ID.sql files. May be repeated.",
+)
 @options.columns("sql", "case")
 @click.option("--repeats", type=click.IntRange(1, 100), default=1, help="Ask each model this many times.")
 @options.metrics

@@ -1,0 +1,176 @@
+"""Finds a gold table's header and rows, and keeps the columns that count."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from sqljury.core.domain.gold import GoldColumn, GoldTable
+from sqljury.core.errors import SqlJuryError, suggestion
+from sqljury.core.files.csv_lines import SEPARATORS, csv_lines
+from sqljury.core.files.text import read_text
+from sqljury.core.gold_tables.cells import read_column
+
+MAX_CELLS = 1_000_000
+_LINES_TO_LOOK_AT = 200
+_THOUSANDS = re.compile(r"[0-9]{3}(?![0-9])")
+_WIDTH_HINT = "Give each row as many cells as the header, and put a value that holds a comma in double quotes."
+
+# A mapping of names to cells, the cells in order, or the one cell. None is an empty cell.
+GivenRow = Mapping[str, str | None] | Sequence[str | None] | str | None
+
+
+class Sheet(NamedTuple):
+    """Cells as they were written."""
+
+    place: str
+    names: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    lines: Sequence[int] = ()  # of each row, in a file
+    delimiter: str = ","
+
+    def position(self, column: str) -> int:
+        """The position of the column with this name, or else with this number from 1."""
+        if self.names.count(column) > 1:
+            raise SqlJuryError(f"{self.place}: two columns are named {column!r}.", "Give its number, counting from 1.")
+        if column in self.names:
+            return self.names.index(column)
+        if column in map(str, range(1, len(self.names) + 1)):
+            return int(column) - 1
+        raise SqlJuryError(f"{self.place}: no column is named {column!r}.", suggestion(column, self.names))
+
+    def column(self, position: int, *, as_text: bool = False) -> GoldColumn:
+        name, cells = self.names[position], tuple(row[position] for row in self.rows)
+        if as_text:
+            return GoldColumn(name, cells)
+        try:
+            return read_column(name, cells, self.delimiter, f"column {name}")
+        except SqlJuryError as error:
+            blamed = (n for n, cell in zip(self.lines, cells, strict=False) if repr(cell.strip()) in error.message)
+            line = next(blamed, self.lines[0] if self.lines else None)
+            hint = f"{error.hint} If the column is text, name it under the gold's `text`."
+            raise SqlJuryError(f"{self.place}{f', line {line}' if line else ''}, {error.message}", hint) from None
+
+    def gold(
+        self, columns: Sequence[str] = (), text: Sequence[str] = (), *, file: str = "", entry: object = None
+    ) -> GoldTable:
+        """The table of these columns, or of all. Those in `text` are taken as they are written."""
+        counted = dict.fromkeys(map(self.position, columns)) or range(len(self.names))
+        as_text = set(map(self.position, text))
+        said = json.dumps(entry, ensure_ascii=False) if entry else ""
+        return GoldTable(tuple(self.column(at, as_text=at in as_text) for at in counted), file, said)
+
+
+def names_a_table(gold: str) -> bool:
+    """Whether a gold that is given as text is a file's name, which a query may also end in."""
+    if "\n" in gold or not gold.lower().endswith((".csv", ".tsv")):
+        return False
+    return "from" not in gold.lower().split()
+
+
+def csv_sheet(path: Path, encoding: str | None = None) -> Sheet:
+    text = read_text(path, encoding)
+    delimiter = max(SEPARATORS, key=lambda one: _width_with(one, text, path))
+    lines, cells_read = [], 0
+    # In `a, b` the space belongs to the delimiter. Elsewhere it may be part of a value.
+    for number, cells in csv_lines(text, delimiter, path, spaced=f"{delimiter} " in text.lstrip().partition("\n")[0]):
+        lines.append((number, cells))
+        _refuse_too_many(cells_read := cells_read + max(1, len(cells)), str(path))
+    if not any("".join(cells).strip() for _, cells in lines):
+        raise SqlJuryError(f"{path}, line 1: the file is empty.", "Give it a header, and the rows below it.")
+    at = _header_at([[cell.strip() for cell in cells] for _, cells in lines[:_LINES_TO_LOOK_AT]], path)
+    start, header = lines[at]
+    width = max(position for position, cell in enumerate(header, 1) if cell.strip())
+    rows = list(_rows(lines[at + 1 :], width, path))
+    if not rows:
+        hint = "The first row names the columns, and the right answer's rows follow it."
+        raise SqlJuryError(f"{path}, line {start}: there is no row below the header.", hint)
+    names = [name.strip() for name in header[:width]]
+    return Sheet(str(path), names, [cells for _, cells in rows], [number for number, _ in rows], delimiter)
+
+
+def _width_with(delimiter: str, text: str, path: Path) -> int:
+    """How many columns this delimiter makes, if a header and most rows agree on that."""
+    widths = []
+    with suppress(SqlJuryError):  # a quote may seem unclosed only because the delimiter is another
+        widths += [len(cells) for _, cells in islice(csv_lines(text, delimiter, path), _LINES_TO_LOOK_AT) if cells]
+    usual = max(widths, key=widths.count, default=0)
+    if delimiter == "," or not widths:
+        return usual
+    # One column of lists, such as Action|Drama, has no such mark in its header.
+    return usual if widths[0] == usual or delimiter == "\t" else 0
+
+
+def _header_at(rows: list[list[str]], path: Path) -> int:
+    """The header's position, below any title."""
+    first = next((at for at, row in enumerate(rows) if any(row)), 0)
+    is_whole = all(rows[first][1:]) and all(len(row) <= len(rows[first]) for row in rows)
+    if is_whole and not any(cell.lstrip("-¥$")[:1].isdigit() for cell in rows[first]):
+        return first
+
+    from sqljury.core.engines.loaders.csv_layout import header_at, is_data  # slow to import
+
+    if not any(map(any, rows)):
+        raise SqlJuryError(f"{path}, line 1: the file begins with many empty lines.", "Remove them.")
+    at = first if is_whole else header_at(rows, path)
+    if at != first and len(rows[first]) == 1 and any(rows[at - 1]) and not _is_wordy(rows[at], rows[at + 1 :]):
+        return first  # one column with a comma in a value, which is refused with its line
+    if is_data(rows[at], rows[at + 1 :]):
+        raise SqlJuryError(f"{path}, line {at + 1}: this row is like those below it.", "Add a row of column names.")
+    return at
+
+
+def _is_wordy(header: list[str], below: list[list[str]]) -> bool:
+    """Whether a row is surely a header: it has no digit at the start of a cell, and the row below it has."""
+    starts = [any(cell.lstrip("-¥￥$")[:1].isdigit() for cell in row) for row in (header, *below[:1])]
+    return starts == [False, True]
+
+
+def _rows(lines: list[tuple[int, list[str]]], width: int, path: Path) -> Iterator[tuple[int, list[str]]]:
+    filled = [number for number, cells in lines if "".join(cells).strip()]
+    for number, cells in lines:
+        # A spreadsheet writes its empty rows as delimiters alone, while "" is a lone column's NULL.
+        is_left_over = bool(filled) and number > filled[-1] and cells != [""]
+        if not cells or is_left_over:
+            continue
+        if len(cells) < width or "".join(cells[width:]).strip():
+            cause = f"the header has {width} {'cell' if width == 1 else 'cells'}, and this row has {len(cells)}"
+            raise SqlJuryError(f"{path}, line {number}: {cause}.", _WIDTH_HINT)
+        yield number, cells[:width]
+
+
+def given_sheet(rows: Sequence[GivenRow], names: Sequence[str], place: str) -> Sheet:
+    """The sheet of rows that are mappings, or that are lists whose columns `names` may name."""
+    if not rows:
+        raise SqlJuryError(f"{place}: there are no rows.", "Give the right answer's rows.")
+    first = rows[0]
+    if isinstance(first, Mapping):
+        names = list(first)
+    elif not names:
+        width = len(_cells(first))
+        names = ["value"] if width == 1 else [f"column{number}" for number in range(1, width + 1)]
+    _refuse_too_many(len(rows) * len(names), place)
+    found = []
+    hint = "Give every row the same columns, and put a value that holds a comma in quotes."
+    for number, row in enumerate(rows, 1):
+        if isinstance(row, Mapping):
+            # In {total: 1,200} YAML sees a second key, 200.
+            if row.keys() != set(names) or any(row[key] is None for key in filter(_THOUSANDS.match, row)):
+                raise SqlJuryError(f"{place}: row {number} has the columns {', '.join(row)}.", hint)
+            row = [row[name] for name in names]
+        if len(cells := _cells(row)) != len(names) or not names:
+            raise SqlJuryError(f"{place}: row {number} has {len(cells)} cells for {len(names)} columns.", hint)
+        found.append(cells)
+    return Sheet(place, list(names), found)
+
+
+def _cells(row: Sequence[str | None] | str | None) -> list[str]:
+    return [row or ""] if isinstance(row, str | None) else [cell or "" for cell in row]
+
+
+def _refuse_too_many(cells: int, place: str) -> None:
+    if cells > MAX_CELLS:
+        raise SqlJuryError(f"{place}: a gold table may have at most {MAX_CELLS:,} cells.", "Write this gold as SQL.")
