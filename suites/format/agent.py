@@ -30,7 +30,7 @@ class TurnEntry(Section):
     must_not: Translated[Texts] = Field(default_factory=dict, description="Text that it must not hold.")
 
 
-class AgentCase(TurnEntry, CaseEntry):
+class AgentCase(TurnEntry, CaseEntry):  # type: ignore[misc]  # its gold is a turn's, which is only SQL
     then: list[TurnEntry] = Field(default_factory=list, description="The later turns of a conversation.")
 
 
@@ -63,6 +63,9 @@ def load(file: OpenedFile, language: str | None) -> Suite:
     language = choose_language(entry, language, file)
     database = entry.databases.get(language or "", entry.database)
     suite = suite_from(entry.model_copy(update={"database": database}), file, language)
+    for position, case in enumerate(suite.cases):
+        if case.golds != case.queries:
+            raise file.error(("cases", position, "gold"), "an agent's gold must be SQL.", "Put figures under `must`.")
     reader = _Reader(entry, suite, file, language)
     cases = []
     for position, (case, written) in enumerate(zip(suite.cases, entry.cases, strict=True)):

@@ -39,7 +39,7 @@ def spider2_cases(path: Path, databases: Databases, output: Path, encoding: str 
     gold_folder = path.parent / "evaluation_suite" / "gold"
     standards = _standards(gold_folder / "spider2lite_eval.jsonl") if local else {}
     files = sorted((gold_folder / "exec_result").glob("*.csv"))
-    cases, copies = [], {}
+    cases, copies = [], dict[Path, Path]()
     for row in local:
         name = row.cells["id"]
         database = databases.locate(row.cells["database"], row.place)

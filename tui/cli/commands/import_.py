@@ -45,6 +45,17 @@ _add_benchmark("defog", "defog's sql-eval CSV. A case's id is its position, and 
 
 @command.command()
 @_common
+@_databases
+def spider2(file: Path, databases: str, output: Path, force: bool, encoding: str | None) -> None:
+    """Spider 2.0-lite's local cases, with their tables as golds and their documents as evidence."""
+    from sqljury.suites.importers.output import Databases
+    from sqljury.suites.importers.spider2 import spider2_cases
+
+    _write(spider2_cases(file, Databases(databases), output, encoding), file.stem, file, output, force)
+
+
+@command.command()
+@_common
 @options.location("--database", help=_DATABASE_HELP)
 @options.location("--databases", help=f"For a sheet with a database column. {_DATABASES_HELP}")
 @options.columns("question", "gold", "id", "evidence", "difficulty", "type", "tags", "database")
