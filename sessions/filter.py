@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
+from sqljury.core.domain.gold import text_of
 from sqljury.core.errors import SqlJuryError
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.state import GridRow, State
@@ -23,7 +24,7 @@ def term(key: str, value: str | None) -> str:
 
 def _clauses(state: State, row: GridRow) -> Iterable[str]:
     database = state.plan.databases.get(row.case.database)
-    return _clauses_of(row.case.golds[0], database.schema.dialect) if database and row.case.golds else ()
+    return _clauses_of(row.case.queries[0], database.schema.dialect) if database and row.case.queries else ()
 
 
 @lru_cache(maxsize=65536)
@@ -140,7 +141,9 @@ class Filter:
                 return False
         if self._words:
             sql = [row.answers[model].sql or "" for model in self.models if model in row.answers]
-            text = unicodedata.normalize("NFKC", "\n".join([row.case.id, row.case.question, *row.case.golds, *sql]))
+            text = unicodedata.normalize(
+                "NFKC", "\n".join([row.case.id, row.case.question, *map(text_of, row.case.golds), *sql])
+            )
             if any((word in text.casefold()) != wanted for word, wanted in self._words):
                 return False
         return not self._of_answers or any(self.picks(row, model) for model in self.models)

@@ -19,6 +19,7 @@ _SURE_PLACES = 6
 # A spreadsheet cuts a long number at about ten digits, so its larger numbers have fewer places.
 _DIGITS_OF_A_CUT_NUMBER, _PLACES_OF_A_CUT_NUMBER = 9, 3
 _SMALLEST_ROUNDED_AMOUNT = 1000
+_MOST_LOST_ZEROS = 3
 
 _VALUE: dict[CellType, Callable[[str], Any]] = {
     CellType.TEXT: str,
@@ -57,7 +58,10 @@ class StoredResult(Result):
     def _readings(self) -> list[list[tuple[Sequence[Any], set[Any]]]]:
         """For each column, the values that it may stand for, the likeliest first, each with its distinct ones."""
         return [
-            [(values, set(map(comparable, values))) for values in (_typed(column), *_as_text(column.cells))]
+            [
+                (values, set(map(comparable, values)))
+                for values in (_typed(column), *_as_text(column.cells), *_with_other_zeros(column.cells))
+            ]
             for column in self._gold.columns
         ]
 
@@ -76,6 +80,16 @@ def _as_text(cells: tuple[str, ...]) -> list[Sequence[str | None]]:
     return [cells, *([None if cell in missing else cell for cell in cells] for missing in nulls)]
 
 
+def _with_other_zeros(cells: tuple[str, ...]) -> list[Sequence[Any]]:
+    """The readings of digits alone. A spreadsheet saves '007' as 7, and a month is 07 or 7. But 007 is never 7."""
+    if not all(cell.isascii() and cell.isdigit() for cell in cells):
+        return []
+    if any(cell.startswith("0") and cell != "0" for cell in cells):
+        return [list(map(int, cells))] if all(len(cell) == 2 for cell in cells) else []
+    longest = max(map(len, cells))
+    return [[cell.zfill(width) for cell in cells] for width in range(max(2, longest), longest + _MOST_LOST_ZEROS + 1)]
+
+
 def _places(column: GoldColumn) -> int | None:
     """The place that the column is rounded to, or None if it is exact.
 
@@ -87,6 +101,9 @@ def _places(column: GoldColumn) -> int | None:
     if not places:
         is_amount = largest >= _SMALLEST_ROUNDED_AMOUNT and "count" not in aggregates_named(column.name)
         return 0 if is_amount or column.type is not CellType.NUMBER else None
+    needed = max(-int(number.normalize().as_tuple().exponent) for number in numbers)
+    if 2 <= needed <= places - 2 and len(set(numbers)) > 2:
+        places = needed  # 0.193000, 0.103800 and -0.467800 were rounded first and padded later
     digits = max(len(number.as_tuple().digits) for number in numbers)
     if digits >= _DIGITS_OF_A_CUT_NUMBER:
         places = min(places, max(_PLACES_OF_A_CUT_NUMBER, digits - largest.adjusted() - 1))

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
+from itertools import islice
 
 from sqljury.core.domain.record import Record
 from sqljury.core.messages import Words, msg
+
+_ROWS_QUOTED = 20
 
 
 class CellType(StrEnum):
@@ -64,9 +67,17 @@ def queries_in(golds: Iterable[Gold]) -> tuple[str, ...]:
     return tuple(gold for gold in golds if isinstance(gold, str))
 
 
-def text_of(gold: Gold) -> str:
-    """What stands where a gold's SQL is shown: the query, or a comment that says which table it is."""
-    return gold if isinstance(gold, str) else f"-- {gold.description}"
+def text_of(gold: Gold, *, rows: bool = True) -> str:
+    """What stands in place of a gold's SQL: the query, or comments that name the table and give its first rows."""
+    if isinstance(gold, str):
+        return gold
+    lines = [str(gold.description)]
+    if rows:
+        lines += map(
+            " | ".join, [gold.names, *islice(zip(*(c.cells for c in gold.columns), strict=True), _ROWS_QUOTED)]
+        )
+        lines += ["…"] * (len(gold.columns[0].cells) > _ROWS_QUOTED)
+    return "\n".join(f"-- {line}" for line in "\n".join(lines).splitlines())
 
 
 def trimmed(gold: Gold) -> Gold:

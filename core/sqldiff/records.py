@@ -32,6 +32,7 @@ class DiffLine(Record, frozen=True):
 class SqlDiff(Record, frozen=True):
     rows: tuple[DiffLine, ...] = ()
     changes: tuple[Words, ...] = ()  # what the right query does differently, clause by clause
+    note: Words = ""  # why there is no left query
 
     @property
     def same(self) -> bool:

@@ -7,6 +7,7 @@ from sqljury.core.domain.agent import Call
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.events import Review
+from sqljury.core.domain.gold import text_of
 from sqljury.core.domain.model import ModelKind
 from sqljury.core.domain.suite import Case
 from sqljury.core.domain.verdict import Diagnosis, Verdict, Witness
@@ -40,7 +41,7 @@ def lines_of(state: State, row: GridRow, rows: bool) -> Iterator[Line]:
     rows = rows or not state.has.database
     for model, column in state.columns.items():
         found = row.verdicts.get(model), row.reviews.get(model), row.diagnoses.get(model)
-        line = _line(row, model, *(found if rows else _without_rows(*found)))
+        line = _line(row, model, *(found if rows else _without_rows(*found)), rows=rows)
         if not state.has.golds:
             line |= replies(row.case, row.answers.get(model) or Answer(), rows)
             line["sql"] = line["sql"] if rows else None  # an agent writes its queries after seeing rows
@@ -62,7 +63,7 @@ def _without_rows(
 
 
 def _line(
-    row: GridRow, model: str, verdict: Verdict | None, review: Review | None, diagnosis: Diagnosis | None
+    row: GridRow, model: str, verdict: Verdict | None, review: Review | None, diagnosis: Diagnosis | None, *, rows: bool
 ) -> Line:
     case, answer = row.case, row.answers.get(model) or Answer()
     judged = verdict if verdict and verdict.outcome.judged else None
@@ -91,7 +92,7 @@ def _line(
         "repair": repair and {"edits": _worded(repair.edits), "sql": repair.sql},
         "refuted": witness is not None,
         "witness": {"sentence": str(witness.sentence), "sql": witness.sql} if witness and witness.sql else None,
-        "gold": row.gold_for(model),
+        "gold": text_of(gold, rows=rows) if (gold := row.gold_for(model)) else None,
         "sql": answer.sql,
         "input_tokens": answer.usage.input_tokens,
         "output_tokens": answer.usage.output_tokens,

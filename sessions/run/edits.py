@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from msgspec.structs import replace
 
 from sqljury.core.domain.events import Edited, Review, SetCase, SetReview, SetRules, WrittenBack
+from sqljury.core.domain.gold import Gold, trimmed
 from sqljury.core.domain.suite import Case
 from sqljury.core.messages import Words, msg, plural
 from sqljury.sessions.state import GridRow, State
@@ -37,9 +38,9 @@ def retag(rows: Iterable[GridRow], words: str) -> Edited:
     return _cases(msg("{subject} tagged {words}", subject=_subject(cases), words=words), cases)
 
 
-def set_golds(row: GridRow, golds: Iterable[str]) -> Edited:
+def set_golds(row: GridRow, golds: Iterable[Gold]) -> Edited:
     """Sets the golds. `drafted_by` stays through an edit of the first gold, and goes when that is removed."""
-    kept = tuple(dict.fromkeys(gold.strip() for gold in golds))
+    kept = tuple(dict.fromkeys(map(trimmed, golds)))
     is_removed = not kept or kept[0] in row.case.golds[1:]
     summary = msg("{case} has an edited gold", case=row.case.id)
     if len(kept) != len(row.case.golds):

@@ -87,8 +87,8 @@ Golds = dict[str, tuple[str, str]]  # by case: the first gold and its dialect
 def golds_of(state: State) -> Golds:
     if not state.has.golds:
         return {}
-    cases = (row.case for row in state.rows.values() if row.case.golds)
-    return {case.id: (case.golds[0], state.plan.databases[case.database].schema.dialect) for case in cases}
+    cases = (row.case for row in state.rows.values() if row.case.queries)
+    return {case.id: (case.queries[0], state.plan.databases[case.database].schema.dialect) for case in cases}
 
 
 def clauses_by_case(golds: Golds) -> dict[str, tuple[str, ...]]:

@@ -144,9 +144,7 @@ Golds = Annotated[
 class CaseEntry(Section):
     id: Text = Field(description="Unique in the suite.")
     question: Translated[Text] = Field(min_length=1, description="Text, or text by language.")
-    gold: Golds = Field(
-        min_length=1, description="SQL, a CSV file, a value or rows; or a list, of which any one passes."
-    )
+    gold: Golds = Field(min_length=1, description="SQL, a CSV file, a value or rows. Of a list, any one passes.")
     evidence: Translated[str] | None = Field(None, description="A hint for the prompt, or hints by language.")
     difficulty: str | None = Field(None, description="Any label.")
     type: str | None = Field(None, description="The kind of question; any label.")

@@ -134,7 +134,8 @@ def _wrap(line: Line, width: int) -> list[list[DiffToken]]:
 
 
 def diff_lines(diff: SqlDiff, width: int, dark: bool, *, unified: bool) -> list[Text]:
-    lines = painted(diff, width, dark, unified)
+    lines = wrapped([plain(f"  • {diff.note}", "dim")] if diff.note else [], width, 4)
+    lines += painted(diff, width, dark, unified)
     has_both = any(row.left for row in diff.rows) and any(row.right for row in diff.rows)
     words = (diff.changes or ("the same query",)) if has_both else ()
     return lines + wrapped((plain(f"  • {change}", "dim") for change in words), width, 4)

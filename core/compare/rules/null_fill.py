@@ -112,6 +112,8 @@ def _zero_refusal(label: Words, filled: Column, bare: Column) -> Words:
     # A sum over no rows is 0 to any reader; an average over no rows is not.
     if filled.origin.kind is ValueKind.TOTAL and bare.origin.kind in (ValueKind.TOTAL, ValueKind.OTHER):
         return ""
+    if not filled.result.sql and bare.origin.kind is ValueKind.TOTAL:  # a gold table does not say what it holds
+        return ""
     kind = bare.origin.kind if filled.origin.kind is ValueKind.TOTAL else filled.origin.kind
     return msg(
         "{column} has 0 for a missing {kind}; only a missing sum or count is 0", column=label, kind=_MISSING[kind]

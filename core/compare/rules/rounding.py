@@ -72,6 +72,8 @@ class Rounding(Rule):
     def flag(self, match: Match, context: MatchContext) -> Words:
         """Flags values that differ once the gold is unrounded: a forgotten filter can hide in its tolerance."""
         rounded = [pair for pair in match.column_pairs if self.name in pair.rules]
+        if not context.gold.sql:
+            return next(filter(None, map(_has_few_digits, rounded)), "")
         positions = _rounding_positions(context.gold, [pair.gold for pair in rounded])
         if not positions or match.expected.gold is not context.gold:
             return ""
@@ -90,6 +92,14 @@ class Rounding(Rule):
                     column=pair.label(pair.answer),
                 )
         return ""
+
+
+def _has_few_digits(pair: ColumnPair) -> Words:
+    """The flag for a gold table's column that has under three digits, and cannot be run again for more."""
+    gold, places = pair.gold, pair.gold.origin.places
+    if places is None or gold.largest * 10.0 ** min(300, places - gold.scale) >= 99.5:
+        return ""
+    return msg("{column} is stored with so few digits that a real difference could hide", column=pair.label(gold))
 
 
 def _differs_unrounded(match: Match, doubted: list[ColumnPair], context: MatchContext) -> Words:

@@ -47,13 +47,13 @@ class QueryRunner:
             _file_states[source] = now
         self._engine = connect(source)
 
-    def get(self, sql: Gold) -> Result | QueryFailure:
+    def get(self, query: Gold) -> Result | QueryFailure:
         """The query's result. A gold table is its own."""
-        return StoredResult(sql, self.database.schema) if isinstance(sql, GoldTable) else self._once(sql).found
+        return StoredResult(query, self.database.schema) if isinstance(query, GoldTable) else self._once(query).found
 
-    def seconds(self, sql: Gold) -> float:
+    def seconds(self, query: Gold) -> float:
         """How long the query took."""
-        return 0 if isinstance(sql, GoldTable) else self._once(sql).seconds
+        return 0 if isinstance(query, GoldTable) else self._once(query).seconds
 
     def _once(self, sql: str) -> _Run:
         global _cells

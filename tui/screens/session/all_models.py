@@ -93,7 +93,11 @@ class AllModelsScreen(QuestionScreen[bool | None]):
         both = opened.session.comparison(row, models[0] if models else "")
         shown = both.left if has_gold else both.right
         alone = replace(both, left=ShownQuery(), right=shown, pairings=(), repaired=None)
-        texts = [("gold", gold) for gold in row.case.golds if has_gold]
+        texts = [
+            ("gold", gold) if isinstance(gold, str) else (f"gold: {gold.description}", "")
+            for gold in row.case.golds
+            if has_gold
+        ]
         authors: dict[SqlDiff, list[str]] = {}
         for name, text in texts + [(model, row.answers[model].sql or "") for model in models]:
             formatted = await opened.look(jobs.diff, replace(alone, right=ShownQuery(text)), False)

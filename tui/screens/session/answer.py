@@ -5,6 +5,7 @@ from functools import partial
 from rich.text import Text
 from textual.binding import Binding
 
+from sqljury.core.domain.gold import text_of
 from sqljury.core.printable import printable
 from sqljury.sessions.run import edits
 from sqljury.tui.render.case_dialogs import transcript_lines
@@ -117,7 +118,7 @@ class AnswerScreen(QuestionScreen[None]):
 
     def action_copy(self, gold: bool = False) -> None:
         answer = self.row.answers.get(self.selection.model)
-        sql = self.row.gold_for(self.selection.model) if gold else answer and answer.sql
+        sql = text_of(self.row.gold_for(self.selection.model) or "") if gold else answer and answer.sql
         if sql:
             self.app.copy_to_clipboard(printable(sql, lines=True))
         self.say("Copied, if your terminal allows it (OSC 52)." if sql else "There is no SQL to copy.")

@@ -12,6 +12,7 @@ from textual.binding import Binding
 
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.events import WrittenBack
+from sqljury.core.domain.gold import sql_of
 from sqljury.core.domain.names import RULE_NAMES, RULE_SUMMARIES
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import listed
@@ -34,7 +35,10 @@ def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
     opened.runner.pool.start(jobs.JUDGING)  # so that they are ready when the choice is made
     answer, verdict, golds = row.answers.get(model), row.verdicts.get(model), row.case.golds
     sql = answer.sql if answer and verdict and verdict.result else None
-    options = [Option("edit", "Edit the gold" if golds else "Write a gold", "e")]
+    at = _gold_to_change(row, model)
+    written = sql_of(golds[at]) if golds else ""
+    editing = "Edit the gold" if written else "Write SQL in place of the gold's table" if golds else "Write a gold"
+    options = [Option("edit", editing, "e")]
     if sql:
         options.append(Option("adopt", f"Use {model}'s answer as the gold", "g"))
     is_broken = bool(row.ruling and row.ruling.gold_failure)
@@ -63,7 +67,7 @@ def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
 
     def chosen(choice: str) -> None:
         if choice == "edit":
-            edit(golds[at] if golds else "", f"{row.case.id} · {row.case.question}")
+            edit(written, f"{row.case.id} · {row.case.question}")
         elif choice == "adopt" and sql:
             opened.edit(edits.adopt(row, model, sql))
         elif choice == "add" and sql:
