@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import dropwhile, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -92,16 +92,16 @@ def csv_sheet(path: Path, encoding: str | None = None) -> Sheet:
     return Sheet(str(path), names, [cells for _, cells in rows], [number for number, _ in rows], delimiter)
 
 
-def _width_with(delimiter: str, text: str, path: Path) -> int:
-    """How many columns this delimiter makes, if a header and most rows agree on that."""
-    widths = []
+def _width_with(delimiter: str, text: str, path: Path) -> tuple[int, bool]:
+    """How many columns the header has with this delimiter, and whether all the rows below it have as many."""
+    rows: list[list[str]] = []
     with suppress(SqlJuryError):  # a quote may seem unclosed only because the delimiter is another
-        widths += [len(cells) for _, cells in islice(csv_lines(text, delimiter, path), _LINES_TO_LOOK_AT) if cells]
-    usual = max(widths, key=widths.count, default=0)
-    if delimiter == "," or not widths:
-        return usual
-    # One column of lists, such as Action|Drama, has no such mark in its header.
-    return usual if widths[0] == usual or delimiter == "\t" else 0
+        rows.extend(cells for _, cells in islice(csv_lines(text, delimiter, path), _LINES_TO_LOOK_AT) if cells)
+    # One cell above the header is a title, but one above Action|Drama is the header.
+    below = list(dropwhile(lambda row: len(row) == 1, rows))
+    if not below or (len(below) < len(rows) and not _is_wordy(below[0], below[1:])):
+        return 1, True
+    return len(below[0]), all(len(row) == len(below[0]) for row in below)
 
 
 def _header_at(rows: list[list[str]], path: Path) -> int:

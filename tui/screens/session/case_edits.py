@@ -35,17 +35,16 @@ def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
     opened.runner.pool.start(jobs.JUDGING)  # so that they are ready when the choice is made
     answer, verdict, golds = row.answers.get(model), row.verdicts.get(model), row.case.golds
     sql = answer.sql if answer and verdict and verdict.result else None
-    at = _gold_to_change(row, model)
+    is_broken = bool(row.ruling and row.ruling.gold_failure)
+    # The gold to change is the first that does not run, or else the one that the answer was held against.
+    at = row.ruling.golds.index(None) if row.ruling and is_broken else verdict.gold if verdict else 0
     written = sql_of(golds[at]) if golds else ""
     editing = "Edit the gold" if written else "Write SQL in place of the gold's table" if golds else "Write a gold"
     options = [Option("edit", editing, "e")]
     if sql:
         options.append(Option("adopt", f"Use {model}'s answer as the gold", "g"))
-    is_broken = bool(row.ruling and row.ruling.gold_failure)
     if sql and golds and not is_broken:  # while any gold fails, no answer is judged
         options.append(Option("add", f"Add {model}'s answer as another gold", "a"))
-    # The gold to change is the first that does not run, or else the one that the answer was held against.
-    at = row.ruling.golds.index(None) if row.ruling and is_broken else verdict.gold if verdict else 0
     if len(golds) > 1:
         options.append(Option("remove", f"Remove gold {at + 1} of {len(golds)}", "x"))
 
