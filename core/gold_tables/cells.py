@@ -59,7 +59,9 @@ def _typed(texts: list[str], delimiter: str, place: str) -> tuple[CellType, list
         connection.execute("CREATE TEMP TABLE cells AS SELECT unnest(?::JSON::VARCHAR[]) AS cell", [json.dumps(texts)])
         value = typed(connection, "cell", delimiter, place)
         rows = connection.execute(f"SELECT typeof({value}), ({value})::VARCHAR FROM temp.cells").fetchall()
-    return _TYPES.get(rows[0][0], CellType.TEXT), [text or "" for _, text in rows]
+    values = [text or "" for _, text in rows]
+    is_out_of_range = any(value.endswith("inf") or "(BC)" in value for value in values)
+    return CellType.TEXT if is_out_of_range else _TYPES.get(rows[0][0], CellType.TEXT), values
 
 
 @cache

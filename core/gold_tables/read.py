@@ -73,7 +73,7 @@ def names_a_table(gold: str) -> bool:
 
 def csv_sheet(path: Path, encoding: str | None = None) -> Sheet:
     text = read_text(path, encoding)
-    delimiter = max(SEPARATORS, key=lambda one: _width_with(one, text, path))
+    delimiter = max(SEPARATORS, key=lambda one: _fit(one, text, path))
     lines, cells_read = [], 0
     # In `a, b` the space belongs to the delimiter. Elsewhere it may be part of a value.
     for number, cells in csv_lines(text, delimiter, path, spaced=f"{delimiter} " in text.lstrip().partition("\n")[0]):
@@ -92,16 +92,18 @@ def csv_sheet(path: Path, encoding: str | None = None) -> Sheet:
     return Sheet(str(path), names, [cells for _, cells in rows], [number for number, _ in rows], delimiter)
 
 
-def _width_with(delimiter: str, text: str, path: Path) -> tuple[int, bool]:
-    """How many columns the header has with this delimiter, and whether all the rows below it have as many."""
+def _fit(delimiter: str, text: str, path: Path) -> tuple[bool, int]:
+    """Whether this delimiter parts the header and every row alike, and into how many cells it parts the header."""
     rows: list[list[str]] = []
     with suppress(SqlJuryError):  # a quote may seem unclosed only because the delimiter is another
         rows.extend(cells for _, cells in islice(csv_lines(text, delimiter, path), _LINES_TO_LOOK_AT) if cells)
     # One cell above the header is a title, but one above Action|Drama is the header.
     below = list(dropwhile(lambda row: len(row) == 1, rows))
     if not below or (len(below) < len(rows) and not _is_wordy(below[0], below[1:])):
-        return 1, True
-    return len(below[0]), all(len(row) == len(below[0]) for row in below)
+        return False, 1
+    is_alike = all(len(row) == len(below[0]) for row in below)
+    # An unnamed column is called by its expression, such as a || b.
+    return is_alike, len(below[0]) if is_alike or delimiter != "|" else 1
 
 
 def _header_at(rows: list[list[str]], path: Path) -> int:

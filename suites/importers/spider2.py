@@ -47,16 +47,20 @@ def spider2_cases(path: Path, databases: Databases, output: Path, encoding: str 
         if not own or name not in standards:
             left_out.append(f"{row.place}: {name} has no gold in {gold_folder}.")
             continue
-        names = {file: _name_in_suite(file, output) for file in own}
-        try:
-            counted = _counted(standards[name], len(own))
-            golds = tuple(_gold(csv_sheet(file), names[file], at) for file, at in zip(own, counted, strict=False))
-        except SqlJuryError as error:
-            left_out.append(error.message)
-            continue
-        copies |= {copy: file for file in own if (copy := output.parent / names[file]).resolve() != file.resolve()}
+        golds = []
+        for file, positions in zip(own, _counted(standards[name], len(own)), strict=True):
+            copy = _name_in_suite(file, output)
+            try:
+                golds.append(_gold(csv_sheet(file), copy, positions))
+            except SqlJuryError as error:
+                left_out.append(error.message)
+                continue
+            if (output.parent / copy).resolve() != file.resolve():
+                copies[output.parent / copy] = file
         ordered = None if standards[name].ignore_order else True
-        cases.append(Case(name, row.cells["question"], golds, database, _document(row, path), ordered=ordered))
+        if golds:
+            question, evidence = row.cells["question"], _document(row, path)
+            cases.append(Case(name, question, tuple(golds), database, evidence, ordered=ordered))
     return Imported(cases, left_out, copies=copies)
 
 
