@@ -16,7 +16,7 @@ from sqljury.core.models.caller import Functions, function_name
 from sqljury.core.printable import printable
 from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
-from sqljury.sessions.catalog import find_session
+from sqljury.sessions.catalog import as_argument, find_session
 from sqljury.sessions.reports import FORMATS
 from sqljury.sessions.reports.export import export, format_named_by
 from sqljury.sessions.reports.lines import lines
@@ -30,7 +30,7 @@ from sqljury.sessions.run.start import RunOptions, prepare
 from sqljury.sessions.scores.tally import Measure, Tally, metric_mean, scored_rows
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow, State
-from sqljury.sessions.wording import title
+from sqljury.sessions.wording import judge_warning, title
 from sqljury.suites.sources import DatabaseChoice
 
 Model = str | Callable[..., object]
@@ -65,7 +65,9 @@ class Run:
         told = [title(state := self._state())]
         for model, score in _scores(state).items():
             shares = f"custom EX {score['custom_ex']:.1f}%, EX {score['ex']:.1f}%, " if score["judged"] else ""
+            shares += f"{score['undecided']} to review, " if score["undecided"] else ""
             told.append(f"{model}: {shares}{score['judged']} of {score['judged'] + score['unjudged']} judged")
+        told += filter(None, [judge_warning(state, as_argument(self.path))])
         return "<Run " + "\n  ".join(map(printable, [*told, str(self.path)])) + ">"
 
     def rows(self) -> list[dict[str, Any]]:
@@ -73,7 +75,7 @@ class Run:
         return [msgspec.json.decode(msgspec.json.encode(line)) for line in lines(self._state(), True)]
 
     def scores(self) -> dict[str, dict[str, Any]]:
-        """Each model's percentages, and how many of its answers were judged and were not."""
+        """Each model's percentages, and how many of its answers were judged, were not, and wait for review."""
         return _scores(self._state())
 
     def gate(self, fail_under: float) -> None:
@@ -253,6 +255,7 @@ def _scores(state: State) -> dict[str, dict[str, Any]]:
             "reviewed": found.share(Measure.REVIEWED).percent,
             **{name: metric_mean(rows, found.model, name) for name in state.plan.metrics},
             "judged": found.judged,
+            "undecided": len(found.undecided),
             "unjudged": found.unjudged + found.waiting,
         }
         for found in (Tally(rows, model) for model in state.models)

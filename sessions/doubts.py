@@ -13,7 +13,10 @@ def dissenters(state: State, row: GridRow) -> tuple[str, ...]:
     # A model that is run three times still has one vote.
     voter = {column.name: column.profile.name for column in state.plan.columns}
     judged = {voter[model] for model, verdict in row.verdicts.items() if verdict.outcome.judged}
-    for group in row.ruling.groups:
+    for alike in row.ruling.groups:
+        # An answer that needs review has the gold's figures, so it is no vote against them.
+        if not (group := tuple(model for model in alike if not row.needs_review(model))):
+            continue
         verdict, votes = row.verdicts.get(group[0]), len({voter[model] for model in group})
         result = verdict.result if verdict else None
         # Most mistakes end in finding nothing, be it no rows, a count of 0 or a NULL sum. Agreeing on it shows little.
@@ -75,7 +78,8 @@ def suggestions(state: State, rows: Iterable[GridRow]) -> list[Suggestion]:
     """Suggests a label for each question, the largest mismatch first. Each takes an equal band of the failure rate."""
     labels, found = scale(state), []
     for row in rows:
-        results = [passed for model in state.models if (passed := row.reviewed_pass(model)) is not None]
+        decided = (model for model in state.models if not row.is_undecided(model))
+        results = [passed for model in decided if (passed := row.reviewed_pass(model)) is not None]
         if not results or gold_doubt(state, row):
             continue
         position = len(labels) * results.count(False) / len(results)

@@ -46,6 +46,8 @@ def _row_states(state: State, row: GridRow) -> Iterable[str]:
 def _answer_states(row: GridRow, model: str) -> Iterable[str]:
     verdict, review, diagnosis = row.verdicts.get(model), row.reviews.get(model), row.diagnoses.get(model)
     yield "reviewed" if review else "unreviewed"
+    if row.is_undecided(model):
+        yield "undecided"
     if review and review.passed is not None:
         yield "overridden"
     if verdict:
@@ -90,7 +92,8 @@ ANSWER_KEYS: dict[str, Callable[[GridRow, str], Iterable[str]]] = {
     "is": _answer_states,
 }
 STATES = {
-    "fail": "wrong by custom EX",
+    "undecided": "needs review, and nobody has decided",
+    "fail": "does not pass custom EX",
     "pass": "right by custom EX",
     "lenient": "EX and custom EX disagree",
     "split": "the models disagree",

@@ -15,7 +15,7 @@ from sqljury.core.domain.verdict import Diagnosis, Verdict
 
 DIAGNOSABLE = (Outcome.WRONG_RESULT, Outcome.SQL_ERROR)  # the failures that a repair is looked for
 
-_COMPARED = (Outcome.WRONG_RESULT, Outcome.BAD_REPLY)
+_COMPARED = (Outcome.WRONG_RESULT, Outcome.NEEDS_REVIEW, Outcome.BAD_REPLY)
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -26,6 +26,7 @@ class GridRow:
     original: Case = field(init=False)  # as the suite had it
     answers: dict[str, Answer] = field(default_factory=dict)
     verdicts: dict[str, Verdict] = field(default_factory=dict)
+    judged_by: dict[str, int] = field(default_factory=dict)  # the judge's version for each verdict
     reviews: dict[str, events.Review] = field(default_factory=dict)
     diagnoses: dict[str, Diagnosis] = field(default_factory=dict)
     ruling: events.Ruling | None = None
@@ -56,6 +57,13 @@ class GridRow:
         review = self.reviews.get(model)
         return review.passed if review and review.passed is not None else self.passed(model)
 
+    def needs_review(self, model: str) -> bool:
+        return model in self.verdicts and self.verdicts[model].outcome is Outcome.NEEDS_REVIEW
+
+    def is_undecided(self, model: str) -> bool:
+        """Whether the answer needs review, and nobody has accepted or rejected it."""
+        return self.needs_review(model) and (model not in self.reviews or self.reviews[model].passed is None)
+
     def is_current(self, model: str, as_of: int) -> bool:
         return self.changed_at <= as_of and self.answered_at.get(model, as_of + 1) <= as_of
 
@@ -82,6 +90,7 @@ class State:
         self.rules = switched(DEFAULT_RULES, plan.suite.rules_off, plan.suite.rules_on)
         self.unjudged: dict[str, None] = {}  # cases with an answer that has no verdict, in order of arrival
         self.undo_stack: list[events.Edited] = []  # for each edit that stands, the edit that takes it back
+        self._judges: set[int] = set()  # every version that has judged here
 
     def rules_for(self, case: Case) -> frozenset[str]:
         return switched(self.rules, case.rules_off, case.rules_on) if case.rules_off or case.rules_on else self.rules
@@ -90,14 +99,24 @@ class State:
         """How many answers have a verdict, and how many there will be."""
         return sum([len(row.verdicts) for row in self.rows.values()]), len(self.rows) * len(self.models)
 
+    def judges(self, model: str | None = None) -> list[int]:
+        """The versions of the judge behind the verdicts that stand, of all models or of one."""
+        if not self.has.database:  # no SQL is judged
+            return []
+        if len(self._judges) < 2:
+            return list(self._judges)
+        rows, models = self.rows.values(), [model] if model else self.models
+        return sorted({row.judged_by[name] for name in models for row in rows if row.passed(name) is not None})
+
     def fold(self, position: int, event: events.Event) -> None:
         self.position = position
         match event:
             case events.Answered():
                 self._answered(event)
             case events.Judged():
+                self._judges.add(event.judge)
                 for ruling in event.rulings:
-                    self._judged(ruling, event.as_of)
+                    self._judged(ruling, event.as_of, event.judge)
             case events.Timed() if row := self.rows.get(event.case):
                 for model, metrics in event.metrics.items():
                     if row.is_current(model, event.as_of) and (verdict := row.verdicts.get(model)):
@@ -160,7 +179,7 @@ class State:
                 row.reviews.pop(model, None)
             self.unjudged[case] = None
 
-    def _judged(self, ruling: events.Ruling, as_of: int) -> None:
+    def _judged(self, ruling: events.Ruling, as_of: int, judge: int) -> None:
         row = self.rows[ruling.case]
         if row.changed_at > as_of:
             return
@@ -170,7 +189,9 @@ class State:
                 # A server's rows changed between two answers. All models are held to one result of the gold.
                 self._unjudge([row])
                 return
-        row.verdicts |= {model: verdict for model, verdict in ruling.verdicts.items() if row.is_current(model, as_of)}
+        for model, verdict in ruling.verdicts.items():
+            if row.is_current(model, as_of):
+                row.verdicts[model], row.judged_by[model] = verdict, judge
         if len(row.verdicts) == len(row.answers):
             self.unjudged.pop(ruling.case, None)
 
@@ -184,10 +205,10 @@ class State:
                     reviews[change.model] = change.review
                 return replace(change, review=before)
             case events.SetRules():
-                rules, self.rules = self.rules, frozenset(change.rules)
+                rules, self.rules = self.rules, change.in_force
                 for row in self.rows.values():
                     self._rules_switched(row)
-                return events.SetRules(tuple(sorted(rules)))
+                return events.SetRules.to(rules)
             case events.SetCase() if change.case.id in self.rows:
                 row = self.rows[change.case.id]
                 if self.rejudges(change):

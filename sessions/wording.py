@@ -1,9 +1,11 @@
 """A session and its verdicts in words, for the screens, the terminal and the reports alike."""
 
 from sqljury.core.domain.cells import counted
+from sqljury.core.domain.events import JUDGE_VERSION
 from sqljury.core.domain.model import ModelKind
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
+from sqljury.core.messages import listed, msg, plural
 from sqljury.sessions.state import State
 
 # How an answer ended, as exports name it: its outcome, or one of these two.
@@ -28,13 +30,15 @@ def verdict_lead(verdict: Verdict, *, has_ex: bool) -> str:
     """A verdict as the start of a sentence, which its reason ends."""
     if verdict.custom_ex:
         return "Passes" if not has_ex else "EX and custom EX pass" if verdict.ex else "EX fails, custom EX passes"
-    if verdict.refused_by:
+    if verdict.refused_by and verdict.outcome is not Outcome.NEEDS_REVIEW:
         return f"Near miss ({verdict.refused_by[0]} refuses it)"
     words = sentence_case(ENDINGS[ending_of(verdict)])
     return words if verdict.outcome.judged else f"{words}, not judged"
 
 
-def review_label(passed: bool | None) -> str:
+def review_label(passed: bool | None, ending: str) -> str:
+    if passed is not None and ending == Outcome.NEEDS_REVIEW:
+        return "Accepted" if passed else "Rejected"
     return "Reviewed" if passed is None else "Overridden to pass" if passed else "Overridden to fail"
 
 
@@ -57,7 +61,25 @@ def provenance(state: State) -> list[str]:
     scripted = any(profile.kind is ModelKind.SCRIPTED for profile in state.plan.profiles)
     dialects = {database.source.transpile_from or "" for database in state.plan.databases.values()} - {""}
     labels = ["scripted answers"] if scripted else []
+    if (judges := state.judges()) not in ([], [JUDGE_VERSION]):
+        labels.append("mixed judges" if len(judges) > 1 else f"judge v{judges[0]}")
     return labels + [f"transpiled from {dialect}" for dialect in sorted(dialects)]
+
+
+def judge_warning(state: State, session: str = "SESSION") -> str:
+    """Says how to rescore, if any verdict comes from another version of the judge. `session` is its name."""
+    if (judges := state.judges()) in ([], [JUDGE_VERSION]):
+        return ""
+    return str(
+        plural(
+            len(judges),
+            "These verdicts come from version {versions} of the judge, and this is version {now}. {how}",
+            "These verdicts mix versions {versions} of the judge, and this is version {now}. {how}",
+            versions=listed(list(map(str, judges))),
+            now=JUDGE_VERSION,
+            how=msg("To judge again, with no model call: {command}", command=f"sqljury rescore {session}"),
+        )
+    )
 
 
 def spent(state: State) -> float:

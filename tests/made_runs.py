@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.context import Prompt
 from sqljury.core.domain.database import Database, Schema, Source
-from sqljury.core.domain.events import Answered, Judged, Plan, Ruling
+from sqljury.core.domain.events import JUDGE_VERSION, Answered, Judged, Plan, Ruling
 from sqljury.core.domain.model import Column, Profile
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.suite import Case, Suite
@@ -25,6 +25,7 @@ VERDICTS = {
     "+": Verdict(Outcome.PASS, "equal", ex=True),
     "~": Verdict(Outcome.PASS, "rounded", rules=("rounding",)),
     "-": Verdict(Outcome.WRONG_RESULT, "wrong"),
+    "△": Verdict(Outcome.NEEDS_REVIEW, "own words"),
     "!": Verdict(Outcome.SQL_ERROR, "error"),
     "?": Verdict(Outcome.UNREACHABLE, "down"),
 }
@@ -40,13 +41,13 @@ def plan_of(models, size, kind="sql"):
     return Plan(suite, columns, {"db": Database(source, Schema("duckdb"), "abc")}, "2024-01-01T00:00:00+00:00")
 
 
-def folded(signs, plan=None):
+def folded(signs, plan=None, judge=JUDGE_VERSION):
     """`signs` has a sign of VERDICTS for each question, by model."""
     state = State(plan or plan_of(signs, len(next(iter(signs.values())))))
     for model in signs:
         state.fold(2, Answered(model, dict.fromkeys(state.rows, Answer("SELECT 1"))))
     rulings = (Ruling(case, {m: VERDICTS[signs[m][n]] for m in signs}) for n, case in enumerate(state.rows))
-    state.fold(3, Judged(2, tuple(rulings)))
+    state.fold(3, Judged(2, tuple(rulings), judge))
     return state
 
 

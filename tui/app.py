@@ -4,6 +4,7 @@ from functools import partial
 
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.run.runner import AskFor, Runner
+from sqljury.sessions.wording import judge_warning
 from sqljury.tui.screens.open_session import OpenSession, SessionsApp
 from sqljury.tui.screens.session.grid import GridScreen
 
@@ -36,6 +37,7 @@ class JuryApp(SessionsApp):
         opened.start(work, replay)
         self.warn(warning)
         self.warn(runner.session.store.warning)
+        self.warn(judge_warning(opened.state, as_argument(runner.session.path)))
 
     def _leave_session(self) -> None:
         self._close_session()

@@ -6,11 +6,15 @@ from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.context import Context, Prompt
 from sqljury.core.domain.database import Database
 from sqljury.core.domain.model import Column, Profile
+from sqljury.core.domain.names import DEFAULT_RULES, RULE_NAMES
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.domain.table import QueryFailure, ResultRef
 from sqljury.core.domain.verdict import Diagnosis, Verdict
 from sqljury.core.messages import Words
+
+# Raise it in each release that may give the same answer, gold and rules another outcome.
+JUDGE_VERSION = 2
 
 
 class Plan(Record, frozen=True):
@@ -66,6 +70,7 @@ class Ruling(Record, frozen=True):
 class Judged(Record, frozen=True, tag="judged"):
     as_of: int
     rulings: tuple[Ruling, ...]
+    judge: int = 1  # the JUDGE_VERSION of the release that reached them
 
 
 class Timed(Record, frozen=True, tag="timed"):
@@ -104,7 +109,21 @@ class SetReview(Record, frozen=True, tag="review"):
 
 
 class SetRules(Record, frozen=True, tag="rules"):
-    rules: tuple[str, ...]
+    rules: tuple[str, ...]  # those that are on
+    # The rules that there were to choose from. The default is those of format 1.
+    known: tuple[str, ...] = (
+        *("column_order", "extra_columns", "float_noise", "value_type", "rounding", "percent"),
+        *("date_format", "date_grain", "null_fill", "tie_order", "tie_at_limit", "duplicate_rows"),
+    )
+
+    @classmethod
+    def to(cls, rules: frozenset[str]) -> "SetRules":
+        return cls(tuple(sorted(rules)), RULE_NAMES)
+
+    @property
+    def in_force(self) -> frozenset[str]:
+        """The rules that are on. One that a later release added was never switched, so it has its default."""
+        return DEFAULT_RULES.difference(self.known).union(self.rules)
 
 
 Change = SetCase | SetReview | SetRules

@@ -50,6 +50,7 @@ class Verdict(Record, frozen=True):
     beyond_rules: bool = False  # a wrong result that no choice of rules would pass
     held_back: bool = False  # unreachable only because the smoke gate stopped the model
     wrong_at: Place | None = None  # an agent's first wrong turn
+    order_only: bool = False  # only the order of the rows keeps it from passing
 
     @property
     def custom_ex(self) -> bool:

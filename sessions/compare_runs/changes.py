@@ -60,6 +60,10 @@ def changes(before: State, after: State, old_model: str, new_model: str) -> Chan
         answers = [(old.answers.get(old_model), new.answers.get(new_model)) for old, new in shared]
         if differing := sum(1 for old, new in answers if old and new and old.sql != new.sql):
             found["model"].append(f"the given answers differ in {differing:,} of {len(shared):,} questions")
+    judges = before.judges(old_model), after.judges(new_model)
+    if all(judges) and judges[0] != judges[1]:
+        was, now = (listed(list(map(str, versions))) for versions in judges)
+        found["judge"].append(f"version {was} → {now}. `sqljury rescore` judges a stored run by today's")
     for topic, detail in (*_cases(before, after), *_rules(before, after)):
         found[topic].append(detail)
     return {topic: list(dict.fromkeys(details)) for topic, details in found.items()}

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.inspection import Comparison
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import listed
+from sqljury.core.messages import listed, msg
 from sqljury.sessions.compare_runs.changes import Changes, changes, is_opaque, lacks_files, shared_rows
 from sqljury.sessions.scores.blocks import Note
 from sqljury.sessions.scores.chance import LEVEL, Share, holm, p_text, paired_p
@@ -34,6 +34,7 @@ class RunComparison(NamedTuple):
     among: int = 1
     is_opaque: bool = False
     lacks_files: bool = False
+    undecided: tuple[int, int] = (0, 0)  # how many of the compared answers wait for review, before and after
 
     @property
     def name(self) -> str:
@@ -89,6 +90,10 @@ def _compare(before: State, after: State, old_model: str, new_model: str) -> Run
         Share(sum(now for _, _, _, now in judged), common),
         len(before.rows.keys() | after.rows.keys()) - common,
         paired_p(fixed, len(flips) - fixed),
+        undecided=(
+            sum(old.is_undecided(old_model) for old, *_ in judged),
+            sum(new.is_undecided(new_model) for _, new, *_ in judged),
+        ),
         is_opaque=is_opaque(after, new_model),
         lacks_files=lacks_files(before, old_model) or lacks_files(after, new_model),
     )
@@ -97,6 +102,12 @@ def _compare(before: State, after: State, old_model: str, new_model: str) -> Run
 def findings(compared: RunComparison) -> Iterator[Note]:
     """Yields the comparison in words, the result first."""
     yield _result(compared)
+    if any(compared.undecided):
+        before, after = compared.undecided
+        text = msg(
+            "Waiting for review, and not counted as passes: {before} before, {after} after.", before=before, after=after
+        )
+        yield Note(str(text), "review")
     if compared.left_out:
         yield Note(f"Left out: {counted(compared.left_out, 'question')} not judged in both runs.", "faint")
     if len(compared.changes) > 1:

@@ -9,6 +9,7 @@ from sqljury.core.domain.cells import counted
 from sqljury.core.domain.events import Review
 from sqljury.core.domain.gold import text_of
 from sqljury.core.domain.model import ModelKind
+from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.suite import Case
 from sqljury.core.domain.verdict import Diagnosis, Verdict, Witness
 from sqljury.core.messages import Words
@@ -46,6 +47,7 @@ def lines_of(state: State, row: GridRow, rows: bool) -> Iterator[Line]:
             line |= replies(row.case, row.answers.get(model) or Answer(), rows)
             line["sql"] = line["sql"] if rows else None  # an agent writes its queries after seeing rows
         line["gold_doubt"] = doubt
+        line["judge_version"] = row.judged_by[model] if model in row.verdicts else None
         line["scripted"] = column.profile.kind is ModelKind.SCRIPTED
         line["transpiled_from"] = database and database.source.transpile_from
         yield line
@@ -80,6 +82,7 @@ def _line(
         "ex": judged and judged.ex,
         "custom_ex": judged and judged.custom_ex,
         "reviewed": row.reviewed_pass(model),
+        "undecided": row.is_undecided(model),
         "note": review.note if review else "",
         "rules": verdict.rules if verdict else (),
         "reason": str(verdict.reason) if verdict else "",
@@ -109,12 +112,15 @@ def remarks(line: Line) -> list[str]:
     """All that a line says of its answer, for a person."""
     repair = line["repair"]
     diagnosis = line["diagnosis"] or (f"Passes with: {'; '.join(repair['edits'])}" if repair else "")
+    is_decided = line["reviewed"] != line["custom_ex"] or (
+        line["outcome"] == Outcome.NEEDS_REVIEW and not line["undecided"]
+    )
     found = [
         f"{BY_LUCK}: {diagnosis or 'A small database refutes this pass.'}" if line["refuted"] else diagnosis,
         "" if line["ex"] else line["reason"],
         f"Rules: {', '.join(line['rules'])}" if line["rules"] else "",
         *(f"{PROVES_LITTLE}: {flag}" for flag in line["flags"]),
-        f"{review_label(line['reviewed'])}." if line["reviewed"] != line["custom_ex"] else "",
+        f"{review_label(line['reviewed'], line['outcome'])}." if is_decided else "",
         f"Note: {line['note']}" if line["note"] else "",
     ]
     return list(dict.fromkeys(filter(None, found)))

@@ -63,12 +63,14 @@ def _block(block: Block) -> str:
             points = ([point.label, f"{point.ex:.1f}%", f"{point.custom_ex:.1f}%"] for point in block.points)
             return _table(["model", "EX", "custom EX"], points)
         case Bars():
+            any_waits = block.any_undecided
             rows = (
                 ["" if n else name.text, bar.label, bar.share.as_percent, bar.share.as_count, bar.share.as_interval]
+                + [str(bar.undecided or "")] * any_waits
                 for name, bars in block.groups
                 for n, bar in enumerate(bars)
             )
-            return _table(["", "model", "score", "passed", "95% CI"], rows)
+            return _table(["", "model", "score", "passed", "95% CI"] + ["to review"] * any_waits, rows)
 
 
 def _table(head: list[str], rows: Iterable[list[str]]) -> str:

@@ -5,7 +5,7 @@ from functools import partial
 
 import msgspec
 
-from sqljury.core.domain.events import Diagnosed
+from sqljury.core.domain.events import JUDGE_VERSION, Diagnosed
 from sqljury.core.domain.verdict import Diagnosis, Verdict
 from sqljury.core.messages import msg
 from sqljury.core.printable import printable
@@ -30,8 +30,21 @@ async def diagnose(runner: Runner, row: GridRow, model: str, pool: Pool) -> None
     state, answer, verdict = runner.session.state, row.answers[model], row.verdicts[model]
     alike = [other for other, v in row.verdicts.items() if v == verdict and row.answers[other].sql == answer.sql]
     as_of, batch = state.position, runner.batch([CaseAnswers(row.case, state.rules_for(row.case), {model: answer})])
-    found = await runner.data.steady(batch.databases, pool, partial(_search, pool, batch, verdict))
+    if await _is_outdated(runner, row, model):
+        sentence = msg("This version of the judge gives another outcome, so rescore the session before diagnosing it.")
+        found = Diagnosis(sentence, failed=True)
+    else:
+        found = await runner.data.steady(batch.databases, pool, partial(_search, pool, batch, verdict))
     runner.session.record(Diagnosed(as_of, row.case.id, dict.fromkeys(alike, found)))
+
+
+async def _is_outdated(runner: Runner, row: GridRow, model: str) -> bool:
+    """Whether an older judge's outcome is not today's. Any edit would seem to repair an answer that passes today."""
+    verdict = row.verdicts[model]
+    if row.judged_by[model] == JUDGE_VERSION or not verdict.result:
+        return False
+    today, _ = await runner.try_query(row, row.answers[model].sql or "")
+    return today.outcome is not verdict.outcome
 
 
 async def _search(pool: Pool, batch: Batch, verdict: Verdict) -> Diagnosis:

@@ -62,13 +62,24 @@ def review(row: GridRow, model: str, passed: bool | None, note: str = "") -> Edi
     return Edited(summary, (SetReview(row.case.id, model, Review(passed, note)),))
 
 
+def decide(row: GridRow, model: str, *, accepted: bool) -> Edited:
+    """Accepts or rejects an answer that needs review, as an override that keeps any note."""
+    names, earlier = {"case": row.case.id, "model": model}, row.reviews.get(model)
+    summary = msg("{case} · {model} accepted", **names) if accepted else msg("{case} · {model} rejected", **names)
+    return Edited(summary, (SetReview(row.case.id, model, Review(accepted, earlier.note if earlier else "")),))
+
+
+def ignore_order(row: GridRow) -> Edited:
+    return _cases(msg("order no longer counts for {case}", case=row.case.id), [replace(row.case, ordered=False)])
+
+
 def unreview(row: GridRow, model: str) -> Edited:
     summary = msg("{case} · {model} is unreviewed", case=row.case.id, model=model)
     return Edited(summary, (SetReview(row.case.id, model, None),))
 
 
 def session_rules(rules: frozenset[str]) -> Edited:
-    return Edited(msg("the session's rules changed"), (SetRules(tuple(sorted(rules))),))
+    return Edited(msg("the session's rules changed"), (SetRules.to(rules),))
 
 
 def case_rules(state: State, row: GridRow, rules: frozenset[str]) -> Edited:

@@ -12,7 +12,7 @@ from sqljury.core.config import consent
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.database import Database
-from sqljury.core.domain.events import DataAccepted, Edited, Judged, SetCase, Timed, Undone
+from sqljury.core.domain.events import JUDGE_VERSION, DataAccepted, Edited, Judged, SetCase, Timed, Undone
 from sqljury.core.domain.inspection import Comparison
 from sqljury.core.domain.model import Fault
 from sqljury.core.domain.names import TIMED_METRICS
@@ -213,7 +213,7 @@ class Runner:
                 if store.full:
                     raise store.full  # what room there is goes to replies
                 self._again.difference_update(ruling.case for ruling in rulings)
-                self.session.record(Judged(as_of, tuple(rulings)), blobs)
+                self.session.record(Judged(as_of, tuple(rulings), JUDGE_VERSION), blobs)
                 self.hold_up = None
             finally:
                 self._in_hand.difference_update(cases)

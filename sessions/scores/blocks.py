@@ -36,12 +36,17 @@ class Bar(NamedTuple):
     share: Share
     cases: Terms
     strict: int | None = None  # how many of the passes hold by EX too
+    undecided: int = 0  # how many of the rest wait for a person's review
 
 
 class Bars(NamedTuple):
     """Shares of 100%, under titles."""
 
     groups: list[tuple[Figure, list[Bar]]]
+
+    @property
+    def any_undecided(self) -> bool:
+        return any(bar.undecided for _, bars in self.groups for bar in bars)
 
 
 class Point(NamedTuple):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from sqljury.core.domain.cells import counted
+from sqljury.core.messages import listed, plural
 from sqljury.sessions.doubts import scale
 from sqljury.sessions.filter import NONE
 from sqljury.sessions.scores.blocks import Bar, Bars, Block, Figure, Note
@@ -75,10 +76,23 @@ def _bars(scores: Scores, key: str, groups: dict[str, set[GridRow]], noun: str) 
         yield Note(f"Not shown: {counted(rest, 'question')} without {noun}.", "faint", ((key, NONE),))
 
 
+def awaiting_review(scores: Scores) -> Iterator[Note]:
+    """Says how many answers a person has yet to accept or reject, if there are any."""
+    if counts := {found.model: len(found.undecided) for found in scores.tallies if found.undecided}:
+        text = plural(
+            sum(counts.values()),
+            "{count} answer waits for review, and does not count as a pass: {models}.",
+            "{count} answers wait for review, and do not count as passes: {models}.",
+            models=listed([f"{model} {number:,}" for model, number in counts.items()], 8),
+        )
+        yield Note(str(text), "review", (("is", "undecided"),))
+
+
 def bar(scores: Scores, model: str, rows: set[GridRow], *group: tuple[str, str]) -> Bar:
     is_split = scores.has.golds and scores.measure is Measure.CUSTOM_EX
     strict = len(rows & scores.results(model, Measure.EX).passed) if is_split else None
-    return Bar(model, scores.results(model).within(rows), (("model", model), *group), strict)
+    undecided = len(rows & scores.tally(model).undecided)
+    return Bar(model, scores.results(model).within(rows), (("model", model), *group), strict, undecided)
 
 
 Golds = dict[str, tuple[str, str]]  # by case: the first gold and its dialect

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from sqljury.core.domain.cells import counted
 from sqljury.core.messages import listed
 from sqljury.sessions.scores.blocks import Block, Figure, Heading, Note, Point, Scatter, Table, count, model_name
+from sqljury.sessions.scores.breakdowns import awaiting_review
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.scores.tally import Scores
 from sqljury.sessions.state import DIAGNOSABLE
@@ -59,6 +60,7 @@ def rules_page(scores: Scores) -> Iterator[Block]:
     ]
     if points:
         yield Scatter(points)
+    yield from awaiting_review(scores)
     yield Heading("Answers that each rule rescued")
     lenient = [(model, v) for row in scores.rows for model, v in row.verdicts.items() if v.rules]
     used = Counter([(rule, model) for model, verdict in lenient for rule in verdict.rules])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqljury.core.domain.cells import counted
 from sqljury.sessions.scores.blocks import Bars, Block, Figure, Heading, Note, Table, count, model_name
-from sqljury.sessions.scores.breakdowns import bar
+from sqljury.sessions.scores.breakdowns import awaiting_review, bar
 from sqljury.sessions.scores.chance import LEVEL, Share, holm, p_text, paired_p
 from sqljury.sessions.scores.tally import Scores
 from sqljury.sessions.state import State
@@ -55,6 +55,7 @@ def pairs_page(scores: Scores) -> Iterator[Block]:
         yield Note("It takes two models that were judged on the same questions.")
         return
     yield Note(headline(found), "strong")
+    yield from awaiting_review(scores)
     method = "McNemar's exact test, on the questions that only one of the two passes."
     if len(found) > 1:
         method += f" Among {len(found)} pairs some would differ by luck, so each p is raised to allow for that (Holm)."

@@ -10,10 +10,10 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.messages import listed
 from sqljury.sessions.doubts import dissenters, gold_doubt
 from sqljury.sessions.scores.blocks import Bars, Block, Figure, Heading, Note, Table, Terms, count, model_name
-from sqljury.sessions.scores.breakdowns import bar
+from sqljury.sessions.scores.breakdowns import awaiting_review, bar
 from sqljury.sessions.scores.differences import headline, pairs
 from sqljury.sessions.scores.tally import Measure, Scores, Tally, metric_mean, ranks
-from sqljury.sessions.wording import ENDINGS, HELD_BACK
+from sqljury.sessions.wording import ENDINGS, HELD_BACK, judge_warning
 
 
 def models_page(scores: Scores) -> Iterator[Block]:
@@ -59,6 +59,9 @@ def score_table(scores: Scores) -> Table:
             columns.append(("passed", [Figure(found.share(scores.measure).as_count) for found in tallies]))
         if scores.has.ranks:
             columns.append(("95% CI", [Figure(found.share(measure).as_interval, tone="faint") for found in tallies]))
+    if any(found.undecided for found in tallies):
+        cells = [count(len(t.undecided), ("model", t.model), ("is", "undecided"), tone="review") for t in tallies]
+        columns.append(("to review", cells))
     if any(found.unjudged for found in tallies):
         cells = [count(found.unjudged, ("model", found.model), ("is", "unjudged"), tone="warning") for found in tallies]
         columns.append(("not judged", cells))
@@ -71,7 +74,10 @@ def unfinished(scores: Scores) -> Iterator[Note]:
         yield Note(f"The run is not finished: no verdict yet for {counted(waiting, 'answer')}.", "warning")
 
 
-def remarks(scores: Scores) -> Iterator[Note]:
+def remarks(scores: Scores, session: str = "SESSION") -> Iterator[Note]:
+    if warning := judge_warning(scores.state, session):
+        yield Note(warning, "warning")
+    yield from awaiting_review(scores)
     if scores.has.ranks and (compared := pairs(scores)):
         yield Note(headline(compared))
     reached = [found for found in scores.tallies if found.judged and scores.has.ranks]

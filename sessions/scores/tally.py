@@ -48,6 +48,8 @@ class Tally:
         self.judged = sum(self.outcomes[outcome] for outcome in _JUDGED)
         self.unjudged, self.waiting = len(verdicts) - self.judged, len(rows) - len(verdicts)
         self.overrides = len(self._overrides)
+        has_any = self.outcomes[Outcome.NEEDS_REVIEW]
+        self.undecided = {row for row in rows if row.is_undecided(model)} if has_any else set()
 
     @cached_property
     def endings(self) -> Counter[str]:
@@ -147,5 +149,8 @@ class Scores:
             return "custom EX" if self.has.golds else "pass rate"
         return "EX" if measure is Measure.EX else "reviewed score"
 
+    def tally(self, model: str) -> Tally:
+        return self.tallies[self.models.index(model)]
+
     def results(self, model: str, measure: Measure | None = None) -> Results:
-        return self.tallies[self.models.index(model)].results[measure or self.measure]
+        return self.tally(model).results[measure or self.measure]

@@ -11,7 +11,7 @@ from sqljury.core.domain.verdict import Step, Verdict
 from sqljury.core.messages import Words
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.state import GridRow, State
-from sqljury.sessions.wording import BY_LUCK, PROVES_LITTLE, review_label, sentence_case, verdict_lead
+from sqljury.sessions.wording import BY_LUCK, PROVES_LITTLE, ending_of, review_label, sentence_case, verdict_lead
 from sqljury.tui.render.marks import colour, mark_of
 from sqljury.tui.render.text import plain
 
@@ -43,13 +43,24 @@ def leading(state: State, row: GridRow, model: str, dark: bool) -> list[Text]:
     elif diagnosis and diagnosis.sentence:
         found = [plain(f"→ {diagnosis.sentence}", "bold" if diagnosis.repair else "")]
     lines += found + sentence if diagnosis and diagnosis.repair else sentence + found
+    if offers := list(_offers(row, model)):
+        lines.append(Text.assemble("  ", Text(" · ").join(offers)))
     if needs_new_run(row.answers.get(model)):
         lines.append(Text(NEW_RUN))
     if review := row.reviews.get(model):
         note = "" if diagnosis and review.note == str(diagnosis.sentence) else review.note  # it stands just below
-        tag = f"{'•' if review.passed is None else '*'} {review_label(review.passed)}"
+        tag = f"{'•' if review.passed is None else '*'} {review_label(review.passed, ending_of(verdict))}"
         lines.insert(0, _tagged(tag, note, "lenient", dark))  # first, since a short pane cuts off the end
     return lines
+
+
+def _offers(row: GridRow, model: str) -> Iterator[Text]:
+    """Yields the keys that would settle the answer."""
+    if row.is_undecided(model):
+        yield Text.assemble(("A", "bold"), " accepts it")
+        yield Text.assemble(("X", "bold"), " rejects it")
+    if model in row.verdicts and row.verdicts[model].order_only:
+        yield Text.assemble(("O", "bold"), " makes order not count for this question")
 
 
 def needs_new_run(answer: Answer | None) -> bool:

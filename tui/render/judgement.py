@@ -18,6 +18,8 @@ def print_judgement(verdict: Verdict, diff: SqlDiff, layout: Layout | None) -> N
     out, dark = console(), True
     width = out.width
     lines = wrapped([headline(verdict, dark), *grounds(verdict, dark)], width, 2)
+    if verdict.order_only:
+        lines += wrapped([Text("  If order should not count, add --unordered.", "dim")], width, 2)
     lines += [rule(Text("- gold  + answer", "bold"), width), *diff_lines(diff, width, dark, unified=width < WIDE)]
     lines += _results(layout, width, dark) if layout else [Text("The results are too large to print.", "dim")]
     for line in lines:

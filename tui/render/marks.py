@@ -18,18 +18,25 @@ class Mark(NamedTuple):
 
 EXACT = Mark("✓", "good", "passes EX")
 LENIENT = Mark("≈", "lenient", LENIENT_PASS)
+NEEDS_REVIEW = Mark("△", "review", "needs review: the figures are right, in a form that a person must accept")
 WRONG = Mark("✗", "bad", ENDINGS[Outcome.WRONG_RESULT])
 BROKEN = Mark("!", "warning", "SQL error, or past a limit")
 EMPTY = Mark("∅", "warning", "no SQL, or cut off")
 UNJUDGED = Mark("–", "faint", "not judged: unreachable, or no working gold")
 WAITING = Mark("·", "faint", ENDINGS[PENDING])
-LEGEND = (EXACT, LENIENT, WRONG, BROKEN, EMPTY, UNJUDGED, WAITING)
-_NOTES = ("⚑  a pass that proves little", "•  reviewed", "*  overridden, or relabelled", "?  the gold is in doubt")
+LEGEND = (EXACT, LENIENT, NEEDS_REVIEW, WRONG, BROKEN, EMPTY, UNJUDGED, WAITING)
+_NOTES = (
+    "⚑  a pass that proves little",
+    "•  reviewed",
+    "*  accepted, rejected, overridden or relabelled",
+    "?  the gold is in doubt",
+)
 
 # Each tone on a light background, and on a dark one.
 _TONES = {
     "good": ("#1a7f37", "#56d364"),
     "lenient": ("#0969da", "#58a6ff"),
+    "review": ("#8250df", "#d2a8ff"),
     "bad": ("#cf222e", "#ff7b72"),
     "warning": ("#9a6700", "#e3b341"),
     "faint": ("#656d76", "#8b949e"),
@@ -48,6 +55,8 @@ def mark_of(verdict: Verdict | None, *, strict: bool = False) -> Mark:
         return EXACT if verdict.ex else WRONG if strict else LENIENT
     if not verdict.outcome.judged:
         return UNJUDGED
+    if verdict.outcome is Outcome.NEEDS_REVIEW:
+        return WRONG if strict else NEEDS_REVIEW
     if verdict.outcome in (Outcome.WRONG_RESULT, Outcome.BAD_REPLY):
         return WRONG
     return EMPTY if verdict.outcome in (Outcome.NO_SQL, Outcome.TRUNCATED) else BROKEN

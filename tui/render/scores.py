@@ -11,7 +11,7 @@ from rich.text import Text
 
 from sqljury.core.printable import printable
 from sqljury.sessions.scores.blocks import Bar, Bars, Block, Figure, Heading, Note, Point, Scatter, Table
-from sqljury.tui.render.marks import colour
+from sqljury.tui.render.marks import NEEDS_REVIEW, colour
 from sqljury.tui.render.text import plain, wrapped
 
 Line = list[Figure]
@@ -46,11 +46,13 @@ def bar_charts(chart: Bars, width: int) -> list[Line]:
     bars = [bar for _, group in chart.groups for bar in group]
     names = min(max(cell_len(bar.label) for bar in bars), each // 3)
     counts = max(len(bar.share.as_count) for bar in bars)
-    length = max(min(each - names - counts - 23, _LONGEST_BAR), 4)
+    length = max(min(each - names - counts - 23 - 5 * chart.any_undecided, _LONGEST_BAR), 4)
     lines: list[Line] = []
     if any(bar.strict is not None for bar in bars):
         key = [Figure(_STRICT, tone="good"), Figure(" EX  "), Figure(_LENIENT, tone="lenient")]
         lines.append([*key, Figure(" custom EX only  "), Figure("figures: score, passed, 95% CI", (), "faint")])
+    if chart.any_undecided:
+        lines.append([Figure(NEEDS_REVIEW.sign, tone=NEEDS_REVIEW.tone), Figure(" answers that wait for review")])
     for start in range(0, len(chart.groups), across):
         drawn = []
         for title, group in chart.groups[start : start + across]:
@@ -64,6 +66,7 @@ def _bar(bar: Bar, names: int, length: int, counts: int) -> Line:
     share = bar.share
     filled = round(length * share.passes / (share.of or 1))
     strict = filled if bar.strict is None else round(length * bar.strict / (share.of or 1))
+    undecided = Figure(f"{NEEDS_REVIEW.sign}{bar.undecided:,}", (*bar.cases, ("is", "undecided")), NEEDS_REVIEW.tone)
     return [
         Figure(f" {shortened(bar.label, names)} "),
         Figure(_STRICT * strict, tone="good"),
@@ -71,6 +74,7 @@ def _bar(bar: Bar, names: int, length: int, counts: int) -> Line:
         Figure(_REST * (length - filled) + " ", tone="faint"),
         Figure(f"{share.as_percent:>6} {share.as_count:>{counts}}", bar.cases),
         Figure(f"  {share.as_interval}", tone="faint"),
+        *([Figure(" "), undecided] if bar.undecided else []),
     ]
 
 

@@ -65,13 +65,15 @@ def _tables(scores: Scores) -> Iterator[Block]:
 
 
 def _not_passed(found: Tally) -> str:
-    parts = [*found.endings.most_common(), (PENDING, found.waiting)]
-    return ", ".join(f"{n} {ENDINGS[ending]}" for ending, n in parts if n and ending != Outcome.PASS)
+    undecided, decided = len(found.undecided), found.outcomes[Outcome.NEEDS_REVIEW] - len(found.undecided)
+    endings = [*found.endings.most_common(), (PENDING, found.waiting)]
+    parts = [(ENDINGS[ending], n) for ending, n in endings if ending not in (Outcome.PASS, Outcome.NEEDS_REVIEW)]
+    return ", ".join(f"{n} {words}" for words, n in [("to review", undecided), ("reviewed", decided), *parts] if n)
 
 
 def _notes(session: Session, scores: Scores) -> Iterator[Note]:
     path = as_argument(session.path)
-    yield from remarks(scores)
+    yield from remarks(scores, path)
     endings = {ending for found in scores.tallies for ending in found.endings}
     if HELD_BACK in endings:
         yield Note("A model that was held back is not judged. To leave the gate out of a run, add --no-smoke.")

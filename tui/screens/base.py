@@ -67,6 +67,10 @@ class KeyScreen(Screen[T]):
     def help_notes(self) -> list[Text]:
         return []
 
+    def urgent_actions(self) -> list[str]:
+        """The actions that what is in view calls for. Their hints come first."""
+        return []
+
     def actions(self) -> Iterator[tuple[DOMNode, Binding]]:
         """Each action that can be taken now, and the node that has it."""
         seen: set[str] = set()
@@ -77,6 +81,9 @@ class KeyScreen(Screen[T]):
                 if seen.isdisjoint(binding.key.split(",")) and binding.description and node.check_action(name, ()):
                     seen.update(binding.key.split(","))
                     yield node, binding
+
+    def refresh_hints(self) -> None:
+        self.query(KeyHints).refresh()
 
     def say(self, message: str) -> None:
         for hints in self.query(KeyHints):
@@ -111,11 +118,13 @@ class KeyHints(Widget):
     def render(self) -> Text:
         if self._message:
             return fitted(plain(f" {self._message}", "bold"), self.size.width)
-        keys = list(self.screen.actions()) if isinstance(self.screen, KeyScreen) else []
+        screen = self.screen
+        keys, urgent = (list(screen.actions()), screen.urgent_actions()) if isinstance(screen, KeyScreen) else ([], [])
+        keys.sort(key=lambda pair: pair[1].action not in urgent)
         helps = [pair for pair in keys if pair[1].action == "help"]
         self._shown, room = [], self.size.width - len(" ? help ")
         for node, binding in keys:
-            if binding.show and (room := room - self._hint(binding, 0).cell_len) >= 0:
+            if (binding.show or binding.action in urgent) and (room := room - self._hint(binding, 0).cell_len) >= 0:
                 self._shown.append((node, binding))
         self._shown += helps
         return Text.assemble(*(self._hint(binding, n) for n, (_, binding) in enumerate(self._shown)))

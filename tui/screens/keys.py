@@ -13,7 +13,9 @@ WRITE_BACK = Binding("W", "write_back", "write back", tooltip="Write labels and 
 DIAGNOSE = Binding(
     "D", "diagnose", "diagnose all", tooltip="Find the cause of every failure, and try to refute every pass"
 )
-NEXT_FAILURE = Binding("n,ctrl+down", "failure(1)", "next failure", tooltip="The next unreviewed failure")
+NEXT_FAILURE = Binding(
+    "n,ctrl+down", "failure(1)", "next failure", tooltip="The next answer to review, or unreviewed failure"
+)
 PREVIOUS_FAILURE = Binding(
     "N,ctrl+up", "failure(-1)", "previous", show=False, tooltip="The previous unreviewed failure"
 )

@@ -10,7 +10,7 @@ from sqljury.core.printable import printable
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.scores.tally import Measure, Tally, ranks, scored_rows
-from sqljury.tui.render.marks import Signs, colour, signs
+from sqljury.tui.render.marks import NEEDS_REVIEW, Signs, colour, signs
 from sqljury.tui.render.text import fitted, plain
 from sqljury.tui.widgets.lines import Lines
 from sqljury.tui.widgets.selection import Selection
@@ -117,6 +117,10 @@ class Grid(Lines):
         if any(t.overrides for t in tallies):
             shares = [Text(t.share(Measure.REVIEWED).as_whole_percent) for t in tallies]
             yield self._labelled(Text("reviewed", "dim"), shares)
+        if any(t.undecided for t in tallies):
+            style = colour(NEEDS_REVIEW.tone, self.dark)
+            counts = [Text(str(len(t.undecided) or ""), style) for t in tallies]
+            yield self._labelled(Text(f"{NEEDS_REVIEW.sign} to review", style), counts)
         if any(t.unjudged for t in tallies):
             style = colour("warning", self.dark)
             yield self._labelled(Text("not judged", style), [Text(str(t.unjudged or ""), style) for t in tallies])

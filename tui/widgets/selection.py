@@ -1,6 +1,7 @@
 """Which questions are shown and in what order, and which answer the cursor is on."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from sqljury.sessions.doubts import dissenters, gold_doubt, scale
@@ -13,6 +14,14 @@ class Order(NamedTuple):
     key: Callable[[GridRow], Any]
 
 
+class Round(Enum):
+    """What `n` visits, in this order."""
+
+    UNDECIDED = auto()  # no score is final while they wait
+    DOUBTS = auto()  # failing a wrong gold means nothing
+    FAILURES = auto()
+
+
 class Selection:
     def __init__(self, state: State) -> None:
         self.state = state
@@ -22,7 +31,7 @@ class Selection:
         self.rows = list(state.rows.values())
         self.index = 0
         self.model = state.models[0]
-        self.among_doubts: bool | None = None  # None until triage has begun
+        self.round: Round | None = None  # None until triage has begun
 
     @property
     def models(self) -> list[str]:
@@ -58,8 +67,8 @@ class Selection:
 
     def go_to(self, index: int, model: str | None = None) -> None:
         index = max(0, min(index, len(self.rows) - 1))
-        if self.among_doubts and index != self.index:
-            self.among_doubts = False  # the person has chosen where to go on from
+        if self.round and index != self.index:
+            self.round = Round.FAILURES  # the person has chosen where to go on from
         self.index, self.model = index, model or self.model
 
     def reveal(self, row: GridRow, model: str | None = None) -> None:
@@ -72,19 +81,28 @@ class Selection:
         self.go_to(self.index, self.models[(self.models.index(self.model) + step) % len(self.models)])
 
     def step_to_failure(self, step: int) -> bool:
-        """Goes to the next unreviewed failure. Golds in doubt come first: failing a wrong gold means nothing."""
-        is_first = self.among_doubts is None and step > 0
-        if is_first or self.among_doubts:
-            rows = range(0 if is_first else self.index + step, len(self.rows) if step > 0 else -1, step)
-            doubted = (index for index in rows if gold_doubt(self.state, self.rows[index]))
-            if self._go_to_first((index, model) for index in doubted for model in self._dissenters_first(index)):
-                self.among_doubts = True
-                return True
-        from_the_top, self.among_doubts = bool(self.among_doubts) and step > 0, False
-        here = -1 if from_the_top else self.index * len(self.models) + self.models.index(self.model) - is_first
-        count = len(self.rows) * len(self.models)
-        cells = (divmod((here + step * turn) % count, len(self.models)) for turn in range(1, count + 1))
-        return self._go_to_first((index, self.models[column]) for index, column in cells)
+        """Goes to the next stop of the round under way or, when it has no more, to the first of a later round."""
+        is_first = self.round is None and step > 0
+        was_early = self.round in (Round.UNDECIDED, Round.DOUBTS)
+        rounds = list(Round) if is_first else list(Round)[list(Round).index(self.round or Round.FAILURES) :]
+        for each in rounds:
+            goes_on = each is self.round
+            self.round = each
+            if each is Round.UNDECIDED:
+                cells = self._cells(self._here if goes_on else -1, step, wrap=False)
+                if self._go_to_first(cell for cell in cells if self._is_undecided(*cell)):
+                    return True
+            elif each is Round.DOUBTS and (goes_on or step > 0):
+                rows = range(self.index + step if goes_on else 0, len(self.rows) if step > 0 else -1, step)
+                doubted = (index for index in rows if gold_doubt(self.state, self.rows[index]))
+                if self._go_to_first((index, model) for index in doubted for model in self._dissenters_first(index)):
+                    return True
+        return self._go_to_first(self._cells(-1 if was_early and step > 0 else self._here - is_first, step, wrap=True))
+
+    def step_to_undecided(self) -> None:
+        """Goes to the next answer that waits for review, if there is one."""
+        if self._go_to_first(cell for cell in self._cells(self._here, 1, wrap=True) if self._is_undecided(*cell)):
+            self.round = Round.UNDECIDED
 
     def orders(self) -> list[Order]:
         state, model = self.state, self.model
@@ -102,6 +120,7 @@ class Selection:
         return [
             Order("the suite's order", lambda row: 0),
             Order("golds in doubt first", lambda row: not gold_doubt(state, row)),
+            Order("waiting for review first", lambda row: not any(map(row.is_undecided, state.models))),
             Order("most failures first", lambda row: -passes(row).count(False)),
             Order("where models disagree most", lambda row: -min(passes(row).count(False), passes(row).count(True))),
             Order("where EX and custom EX disagree", lambda row: -lenient(row)),
@@ -113,7 +132,24 @@ class Selection:
             Order("question text", lambda row: row.case.question.casefold()),
         ]
 
+    @property
+    def _here(self) -> int:
+        return self.index * len(self.models) + self.models.index(self.model)
+
+    def _cells(self, after: int, step: int, *, wrap: bool) -> Iterator[tuple[int, str]]:
+        """Yields each answer's row and model in reading order, or against it, from the one after this place."""
+        count = len(self.rows) * len(self.models)
+        end = after + step * (count + 1) if wrap else count if step > 0 else -1
+        for place in range(after + step, end, step):
+            index, column = divmod(place % count, len(self.models))
+            yield index, self.models[column]
+
+    def _is_undecided(self, index: int, model: str) -> bool:
+        return not self.strict and self.rows[index].is_undecided(model)
+
     def _needs_triage(self, row: GridRow, model: str) -> bool:
+        if model in row.reviews and not row.is_undecided(model):
+            return False
         if self.filter.picks_answers:
             return self.filter.picks(row, model)
         if (passed := row.passed(model, strict=self.strict)) is None:
@@ -122,7 +158,7 @@ class Selection:
 
     def _go_to_first(self, answers: Iterable[tuple[int, str]]) -> bool:
         for index, model in answers:
-            if model not in self.rows[index].reviews and self._needs_triage(self.rows[index], model):
+            if self._needs_triage(self.rows[index], model):
                 self.index, self.model = index, model
                 return True
         return False

@@ -21,6 +21,7 @@ class _Score(NamedTuple):
     step: int = 0  # where it went wrong; past the last call, for what was left undone
     why: Words = ""
     doubt: Words = ""
+    needs_review: bool = False
 
 
 def tool_names(needs: tuple[Need, ...], split: bool) -> list[str]:
@@ -29,7 +30,7 @@ def tool_names(needs: tuple[Need, ...], split: bool) -> list[str]:
 
 def verdict_of(turns: tuple[Turn, ...], conversation: Conversation, judge_query: JudgeQuery) -> Verdict:
     values: dict[str, list[float]] = {name: [] for name in SCORES}
-    wrong: list[tuple[str, Place, Words]] = []
+    wrong: list[tuple[_Score, Place, Words]] = []
     flags: list[Words] = []
     if conversation.opaque:
         flags.append(msg("only the answer was judged, since this model does not show its steps"))
@@ -46,11 +47,14 @@ def verdict_of(turns: tuple[Turn, ...], conversation: Conversation, judge_query:
                 flags.append(_placed(score.doubt, Place(number), len(turns)))
             if score.value < 1 and reached:
                 place = Place(number, score.step if score.step < len(response.calls) else None)
-                wrong.append((score.name, place, _placed(score.why, place, len(turns))))
+                wrong.append((score, place, _placed(score.why, place, len(turns))))
     metrics = {name: fmean(found) if found else None for name, found in values.items()}
     if wrong:
-        notes = tuple(msg("{metric}: {note}", metric=name, note=why) for name, _, why in wrong)
-        _, place, why = wrong[0]
+        notes = tuple(msg("{metric}: {note}", metric=score.name, note=why) for score, _, why in wrong)
+        # A form that a person may accept is the outcome only if nothing else went wrong.
+        score, place, why = min(wrong, key=lambda found: found[0].needs_review)
+        if score.needs_review:
+            return Verdict(Outcome.NEEDS_REVIEW, why, flags=tuple(flags), metrics=metrics, metric_notes=notes)
         return Verdict(Outcome.BAD_REPLY, why, metrics=metrics, metric_notes=notes, wrong_at=place)
     if not (scored := listed([_SCORE_NAMES[name] for name in SCORES if values[name]], 4)):
         return Verdict(Outcome.NO_GOLD, msg("this case states nothing that can be judged"), metrics=metrics)
@@ -104,17 +108,20 @@ def _wrong_choices(turn: Turn, calls: tuple[Call, ...], split: bool) -> Iterator
 def _sql(turn: Turn, calls: tuple[Call, ...], judge_query: JudgeQuery) -> _Score:
     """Scores the turn's SQL. Any one query may pass, since an agent can look around or mend an error."""
     step, why = len(calls), msg("no SQL was run")
+    for_review = None
     for position, call in enumerate(calls):
         if call.sql and not call.error:
             verdict = judge_query(turn, call)
             if verdict.custom_ex:
                 return _Score("sql", 1.0)
+            if verdict.outcome is Outcome.NEEDS_REVIEW:
+                for_review = _Score("sql", 0.0, position, verdict.reason, needs_review=True)
             step = position
             why = msg("the result of {tool} is not the gold's: {why}", tool=call.tool, why=verdict.reason)
         elif call.error and call.tool.startswith(ANALYST):
             error = call.error.partition("\n")[0] if isinstance(call.error, str) else call.error
             step, why = position, msg("{tool} failed: {why}", tool=call.tool, why=error)
-    return _Score("sql", 0.0, step, why)
+    return for_review or _Score("sql", 0.0, step, why)
 
 
 def _retrieval(turn: Turn, calls: tuple[Call, ...]) -> _Score:

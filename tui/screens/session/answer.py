@@ -15,8 +15,9 @@ from sqljury.tui.screens.dialogs import AskText, ShowText
 from sqljury.tui.screens.session.all_models import AllModelsScreen
 from sqljury.tui.screens.session.case_edits import QuestionScreen, RulesDialog, change_gold
 from sqljury.tui.screens.session.scratch import SchemaDialog, ScratchScreen
+from sqljury.tui.widgets.selection import Round
 
-_NEED_GOLDS = {"gold", "rules", "all_models", "scratch", "fail_refuted"}
+_NEED_GOLDS = {"gold", "rules", "all_models", "scratch", "fail_refuted", "ignore_order"}
 _WITHOUT_AN_ANSWER = {"help", "undo", "scores", "filter", "pick_filter", "back", "dismiss"}
 
 
@@ -26,6 +27,9 @@ class AnswerScreen(QuestionScreen[None]):
         keys.NEXT_FAILURE,
         keys.PREVIOUS_FAILURE,
         Binding("space", "reviewed", "reviewed", show=False, tooltip="Mark as reviewed and go on, or clear the review"),
+        Binding("A", "decide(True)", "accept", show=False, tooltip="Accept an answer that needs review, and go on"),
+        Binding("X", "decide(False)", "reject", show=False, tooltip="Reject an answer that needs review, and go on"),
+        Binding("O", "ignore_order", "ignore order", show=False, tooltip="Make row order not count for this question"),
         Binding("o", "override", "override", tooltip="Override the verdict, with a note"),
         Binding("F", "fail_refuted", "fail", show=False, tooltip="Override a flagged pass to a fail"),
         Binding("g", "gold", "gold", tooltip="Edit the gold, or adopt or add this answer as one"),
@@ -53,6 +57,12 @@ class AnswerScreen(QuestionScreen[None]):
             return action in _WITHOUT_AN_ANSWER
         return self.state.has.golds or action not in _NEED_GOLDS
 
+    def urgent_actions(self) -> list[str]:
+        row, model = self.selection.row, self.selection.model
+        if not (row and (verdict := row.verdicts.get(model))):
+            return []
+        return ["decide(True)", "decide(False)"] * row.is_undecided(model) + ["ignore_order"] * verdict.order_only
+
     def help_notes(self) -> list[Text]:
         return legend(self.app.current_theme.dark)
 
@@ -61,19 +71,39 @@ class AnswerScreen(QuestionScreen[None]):
         self.selection_moved()
 
     def action_failure(self, step: int) -> None:
-        is_first = self.selection.among_doubts is None
+        before = self.selection.round
         if not self.selection.step_to_failure(step):
             self.say("No unreviewed failure is left.")
-        elif self.selection.among_doubts and is_first:
-            self.say("Golds in doubt come first. Move to another question to go on from there.")
+        elif self.selection.round is Round.DOUBTS and before is not Round.DOUBTS:
+            self.say("Golds in doubt come before failures. Move away to go on from there.")
         self.selection_moved()
 
     def action_reviewed(self) -> None:
         row, model = self.row, self.selection.model
         if model in row.reviews:
             self.opened.edit(edits.unreview(row, model))
+        elif row.is_undecided(model):
+            self.say("This answer waits for your decision: A accepts it, and X rejects it.")
         else:
             self.opened.edit(edits.review(row, model, None), then=partial(self.action_failure, 1))
+
+    def action_decide(self, accepted: bool) -> None:
+        def go_on() -> None:
+            self.selection.step_to_undecided()
+            self.selection_moved()
+
+        row, model = self.row, self.selection.model
+        if row.needs_review(model):
+            self.opened.edit(edits.decide(row, model, accepted=accepted), then=go_on)
+        else:
+            self.say("This answer does not need review. o overrides any verdict.")
+
+    def action_ignore_order(self) -> None:
+        verdict = self.row.verdicts.get(self.selection.model)
+        if verdict and verdict.order_only:
+            self.opened.edit(edits.ignore_order(self.row))
+        else:
+            self.say("The order of the rows is not what keeps this answer from passing.")
 
     def action_override(self) -> None:
         row, model = self.row, self.selection.model

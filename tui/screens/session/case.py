@@ -85,6 +85,7 @@ class DetailScreen(CaseScreen):
             self._shown, self._detail.top = now, 0
         self.models.redraw()
         self._detail.redraw()
+        self.refresh_hints()
 
     def _detail_lines(self, width: int, dark: bool) -> list[Text]:
         detail = import_module(f"sqljury.tui.render.details.{self.state.plan.suite.kind}").detail
@@ -172,6 +173,7 @@ class SqlCaseScreen(CaseScreen):
     def selection_moved(self) -> None:
         self.models.redraw()
         self.why.redraw()
+        self.refresh_hints()
         self._share_height()
         self.opened.diagnose(self.row, self.selection.model)
         self.opened.spawn(self._loading.request())

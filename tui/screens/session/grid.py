@@ -106,6 +106,7 @@ class GridScreen(AnswerScreen):
     def selection_moved(self) -> None:
         self._grid.follow()
         self._preview.redraw()
+        self.refresh_hints()
 
     def on_lines_moved(self) -> None:
         self.selection.go_to(self._grid.cursor)

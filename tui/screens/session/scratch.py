@@ -10,6 +10,7 @@ from textual.widgets import Input, TextArea
 
 from sqljury.core.domain.database import Schema, TableInfo
 from sqljury.core.domain.inspection import ShownQuery
+from sqljury.core.domain.outcome import Outcome
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.printable import printable
 from sqljury.core.tasks import jobs
@@ -72,7 +73,10 @@ class ScratchScreen(KeyScreen[None]):
     async def _show_result(self, sql: str) -> None:
         verdict, comparison = await self._opened.runner.try_query(self._row, sql)
         # A query that only looks around is no answer, and lining it up with the gold would garble it.
-        is_answer = any(pairing.by != "position" for pairing in verdict.pairings) or verdict.custom_ex
+        is_answer = any(pairing.by != "position" for pairing in verdict.pairings) or verdict.outcome in (
+            Outcome.PASS,
+            Outcome.NEEDS_REVIEW,
+        )
         shown = comparison if is_answer else replace(comparison, left=ShownQuery(), pairings=())
         layout = await self._opened.look(jobs.layout, shown)
         if self.is_attached:
