@@ -92,10 +92,10 @@ ANSWER_KEYS: dict[str, Callable[[GridRow, str], Iterable[str]]] = {
     "is": _answer_states,
 }
 STATES = {
-    "undecided": "needs review, and nobody has decided",
     "fail": "does not pass custom EX",
     "pass": "right by custom EX",
     "lenient": "EX and custom EX disagree",
+    "undecided": "needs review, and nobody has decided",
     "split": "the models disagree",
     "doubted": "the gold is in doubt",
     "near": "a guard refused a near miss",
