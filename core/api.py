@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
+from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar, cast
@@ -15,6 +16,7 @@ from typing import Annotated, Any, Self, TypeVar, cast
 import msgspec
 from msgspec.structs import asdict, replace
 
+from sqljury.core.gold_tables.from_python import golds_from
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.database import Database, Source
 from sqljury.core.domain.inspection import Comparison
@@ -32,7 +34,8 @@ from sqljury.core.workers.pool import Pool
 
 T = TypeVar("T")
 
-Gold = str | Sequence[str]
+# SQL, a CSV file, a number, a table, a data frame or rows; or a list of alternatives.
+Gold = Place | float | Decimal | Table | Iterable[Any]
 Place = str | os.PathLike[str]
 PathText = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]+$")]
 
@@ -160,7 +163,7 @@ class Judge:
 
     def _judge(self, gold: Gold, answer: str | None, question: str, workers: Workers, *, keep_open: bool) -> Judgement:
         question = checked("question", question, str) or self._question
-        case = Case("", question, texts("gold", gold), ordered=self._ordered)
+        case = Case("", question, golds_from(gold, self._source.encoding), ordered=self._ordered)
         is_missing = isinstance(answer, float) and answer != answer  # NaN, as pandas has for None
         sql = "" if is_missing else (checked("answer", answer, str | None) or "").strip()
         waiting = CaseAnswers(case, self._rules, {"": Answer(sql or None)})
@@ -224,7 +227,10 @@ def _judge_one(batch: Batch, keep_open: bool) -> tuple[Verdict, Comparison]:
         with gc_paused():
             verdict, shown = jobs.judge_one(batch)
         if timed := [name for name in batch.metrics if name in TIMED_METRICS]:
-            times = jobs.time_answer(source, shown.left.sql, shown.right.sql) if verdict.custom_ex else {}
+            gold = batch.case_answers[0].case.query_to_time(verdict.gold)
+            times: dict[str, float | None] = {} if gold else dict.fromkeys(timed)
+            if gold and verdict.custom_ex:
+                times = jobs.time_answer(source, gold, shown.right.sql)
             verdict = replace(verdict, metrics=verdict.metrics | {name: times.get(name, 0.0) for name in timed})
     return verdict, shown
 

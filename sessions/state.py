@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from sqljury.core.domain.gold import Gold
 from sqljury.core.domain import events
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.model import Column, ModelKind
@@ -40,7 +41,7 @@ class GridRow:
     def is_relabelled(self) -> bool:
         return self.case.difficulty != self.original.difficulty
 
-    def gold_for(self, model: str) -> str | None:
+    def gold_for(self, model: str) -> Gold | None:
         """The gold that this model's answer was held against."""
         verdict = self.verdicts.get(model)
         return self.case.golds[verdict.gold if verdict else 0] if self.case.golds else None

@@ -61,6 +61,10 @@ class Case(Record, frozen=True):
         """The golds that are SQL."""
         return queries_in(self.golds)
 
+    def query_to_time(self, gold: int) -> str:
+        """The SQL of the gold at this position or, for a table, of the first that has any. It may be empty."""
+        return next(iter(queries_in(self.golds[gold : gold + 1]) or self.queries), "")
+
     @property
     def conversation(self) -> tuple[Turn, ...]:
         """The turns. The first takes the case's own question and queries, which a person may have edited."""

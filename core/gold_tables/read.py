@@ -78,7 +78,8 @@ def csv_sheet(path: Path, encoding: str | None = None) -> Sheet:
     # In `a, b` the space belongs to the delimiter. Elsewhere it may be part of a value.
     for number, cells in csv_lines(text, delimiter, path, spaced=f"{delimiter} " in text.lstrip().partition("\n")[0]):
         lines.append((number, cells))
-        _refuse_too_many(cells_read := cells_read + max(1, len(cells)), str(path))
+        _refuse_too_many(cells_read, str(path))  # one row behind, which leaves out the header
+        cells_read += max(1, len(cells))
     if not any("".join(cells).strip() for _, cells in lines):
         raise SqlJuryError(f"{path}, line 1: the file is empty.", "Give it a header, and the rows below it.")
     at = _header_at([[cell.strip() for cell in cells] for _, cells in lines[:_LINES_TO_LOOK_AT]], path)

@@ -46,7 +46,7 @@ def database(library):
 def judged(path, library, sql):
     runner = QueryRunner(database(library))
     answer = runner.get(sql)
-    return judge([runner.get(gold).read_beside(answer) for gold in load_suite(path).cases[0].golds], answer, Settings())
+    return judge([runner.get(gold) for gold in load_suite(path).cases[0].golds], answer, Settings())
 
 
 @pytest.mark.parametrize(

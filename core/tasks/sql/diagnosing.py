@@ -4,6 +4,7 @@ import math
 
 from msgspec.structs import replace
 
+from sqljury.core.domain.gold import Gold, queries_in
 from sqljury.core.compare.judge import flags, passes
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
@@ -36,14 +37,14 @@ def diagnose_answer(batch: Batch, verdict: Verdict) -> Diagnosis:
             if verdict.failure:
                 return explain_error(sql, verdict.failure, database.schema)
             if verdict.outcome is Outcome.PASS:
-                return find_witness(case.golds, sql, connect(database.source), database.source, settings)
+                return find_witness(_for_witnesses(case.golds), sql, connect(database.source), database.source, settings)
             with at_one_moment(database) as results:
                 return repair_of(case.golds, sql, results, settings)
     except Fatal as fatal:
         return Diagnosis(msg("The diagnosis was stopped. {why}", why=fatal.failure.first_line), failed=True)
 
 
-def repair_of(golds: tuple[str, ...], sql: str, results: QueryRunner, settings: Settings) -> Diagnosis:
+def repair_of(golds: tuple[Gold, ...], sql: str, results: QueryRunner, settings: Settings) -> Diagnosis:
     wanted = [gold for gold in (_result(results, gold) for gold in golds) if gold is not None]
     seconds = _seconds_for_a_candidate(golds, results)
     candidates = results.within(seconds, rows=1000 + 100 * max(map(len, wanted), default=0))
@@ -53,7 +54,7 @@ def repair_of(golds: tuple[str, ...], sql: str, results: QueryRunner, settings: 
         return found is not None and passes(wanted, found, settings)
 
     diagnosis = find_repair(
-        golds, sql, results.database.schema, candidate_passes, min(3 * seconds, _MOST_SECONDS_TO_SEARCH)
+        queries_in(golds), sql, results.database.schema, candidate_passes, min(3 * seconds, _MOST_SECONDS_TO_SEARCH)
     )
     if diagnosis.repair is None:
         return diagnosis
@@ -62,19 +63,25 @@ def repair_of(golds: tuple[str, ...], sql: str, results: QueryRunner, settings: 
     source, sentence = results.database.source, diagnosis.sentence
     if all(doubts):
         sentence = msg("{sentence} That proves little: {why}.", sentence=sentence, why=doubts[0])
-    elif is_refutable(golds, diagnosis.repair.sql, connect(source), source, settings):
+    elif is_refutable(_for_witnesses(golds), diagnosis.repair.sql, connect(source), source, settings):
         sentence = msg("{sentence} On other rows it would still differ from the gold.", sentence=sentence)
     return replace(diagnosis, sentence=sentence)
 
 
-def _seconds_for_a_candidate(golds: tuple[str, ...], results: QueryRunner) -> float:
+def _for_witnesses(golds: tuple[Gold, ...]) -> tuple[str, ...]:
+    """The golds' queries, or none if one is a table: nobody knows what it would hold for other rows."""
+    queries = queries_in(golds)
+    return queries if len(queries) == len(golds) else ()
+
+
+def _seconds_for_a_candidate(golds: tuple[Gold, ...], results: QueryRunner) -> float:
     """A candidate's time limit: a few times what the gold takes, since it can be a cross join by accident."""
     is_warehouse = results.database.source.is_url and results.database.schema.dialect != "postgres"
     least = _LEAST_SECONDS_ON_A_WAREHOUSE if is_warehouse else 1
     return float(max([least, *(math.ceil(3 * results.seconds(gold)) for gold in golds)]))
 
 
-def _result(results: QueryRunner, sql: str) -> Result | None:
+def _result(results: QueryRunner, sql: Gold) -> Result | None:
     found = results.get(sql)
     if isinstance(found, QueryFailure) and found.outcome is Outcome.DATABASE_ERROR:
         raise DatabaseLostError(found)  # which says nothing of whether there is a repair

@@ -141,7 +141,7 @@ class _CaseJudge:
             return Verdict(Outcome.NO_SQL, reason)
         if isinstance(found, QueryFailure):
             return Verdict(found.outcome, found.first_line, failure=found)
-        return judge([gold.read_beside(found) for gold in self._golds], found, self._settings)
+        return judge(self._golds, found, self._settings)
 
     def _with_metrics(self, verdict: Verdict, sql: str | None) -> Verdict:
         if not self._metrics:

@@ -23,7 +23,8 @@ _MOST_ROWS = 100_000
 def command(gold: str, answer: str, config: Path | None, encoding: str | None, **given: Any) -> None:
     """Compare one answer with one gold on --database.
 
-    GOLD and ANSWER are SQL, or .sql files. Exits 0 if custom EX passes, and 1 if it does not.
+    GOLD and ANSWER are SQL, or .sql files. GOLD may be a .csv file.
+    Exits 0 if custom EX passes, and 1 if it does not.
     """
     from sqljury.core import api
     from sqljury.core.tasks import jobs
