@@ -16,7 +16,6 @@ from typing import Annotated, Any, Self, TypeVar, cast
 import msgspec
 from msgspec.structs import asdict, replace
 
-from sqljury.core.gold_tables.from_python import golds_from
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.database import Database, Source
 from sqljury.core.domain.inspection import Comparison
@@ -27,6 +26,7 @@ from sqljury.core.domain.table import Table
 from sqljury.core.domain.verdict import Step, Verdict
 from sqljury.core.engines.local_files import FileState, file_state
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.gold_tables.from_python import golds_from
 from sqljury.core.pause_gc import gc_paused
 from sqljury.core.tasks import jobs
 from sqljury.core.tasks.task import Batch, CaseAnswers

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from sqljury.core.domain.gold import Gold
 from sqljury.core.domain import events
 from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.gold import Gold
 from sqljury.core.domain.model import Column, ModelKind
 from sqljury.core.domain.names import DEFAULT_RULES, switched
 from sqljury.core.domain.outcome import Outcome

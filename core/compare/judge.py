@@ -45,6 +45,7 @@ def passes_ex(gold: Result, answer: Result, settings: Settings) -> bool:
 
 def passes(golds: Sequence[Result], answer: Result, settings: Settings) -> bool:
     """Whether the answer passes custom EX, for searches that need no explanation."""
+    golds = [gold.read_beside(answer) for gold in golds]
     return any(
         passes_ex(gold, answer, settings) or Matcher(gold, answer, settings).match(settings.rules) for gold in golds
     )
@@ -52,6 +53,7 @@ def passes(golds: Sequence[Result], answer: Result, settings: Settings) -> bool:
 
 @gc_paused()
 def judge(golds: Sequence[Result], answer: Result, settings: Settings) -> Verdict:
+    golds = [gold.read_beside(answer) for gold in golds]
     for index, gold in enumerate(golds):
         if passes_ex(gold, answer, settings):
             doubts = tuple(flags(gold, AskedColumns(gold, answer, settings)))

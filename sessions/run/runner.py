@@ -245,9 +245,11 @@ async def time_answers(session: Session, pool: Pool, data: DataCheck) -> None:
         as_of, case, metrics = state.position, row.case, {}
         measured: dict[tuple[str, str], dict[str, float | None]] = {}
         for model, verdict in [(model, v) for model, v in row.verdicts.items() if names[0] not in v.metrics]:
-            scores: dict[str, float | None] = dict.fromkeys(names, 0.0 if verdict.outcome.judged else None)
-            if verdict.custom_ex and case.golds:
-                pair = case.golds[verdict.gold], row.answers[model].sql or ""
+            scores: dict[str, float | None] = dict.fromkeys(
+                names, 0.0 if verdict.outcome.judged and case.queries else None
+            )
+            if verdict.custom_ex and case.queries:
+                pair = case.query_to_time(verdict.gold), row.answers[model].sql or ""
                 if pair not in measured:
                     source = state.plan.database(case.database).source
                     timing = partial(jobs.in_worker, pool, jobs.time_answer, source, *pair)

@@ -4,13 +4,13 @@ import math
 
 from msgspec.structs import replace
 
-from sqljury.core.domain.gold import Gold, queries_in
 from sqljury.core.compare.judge import flags, passes
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.diagnose.errors import explain_error
 from sqljury.core.diagnose.repair.search import find_repair
 from sqljury.core.diagnose.witness.search import find_witness, is_refutable
+from sqljury.core.domain.gold import Gold, queries_in
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.verdict import Diagnosis, Verdict
@@ -37,7 +37,9 @@ def diagnose_answer(batch: Batch, verdict: Verdict) -> Diagnosis:
             if verdict.failure:
                 return explain_error(sql, verdict.failure, database.schema)
             if verdict.outcome is Outcome.PASS:
-                return find_witness(_for_witnesses(case.golds), sql, connect(database.source), database.source, settings)
+                return find_witness(
+                    _for_witnesses(case.golds), sql, connect(database.source), database.source, settings
+                )
             with at_one_moment(database) as results:
                 return repair_of(case.golds, sql, results, settings)
     except Fatal as fatal:
