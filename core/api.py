@@ -34,9 +34,9 @@ from sqljury.core.workers.pool import Pool
 
 T = TypeVar("T")
 
+Place = str | os.PathLike[str]
 # SQL, a CSV file, a number, a table, a data frame or rows; or a list of alternatives.
 Gold = Place | float | Decimal | Table | Iterable[Any]
-Place = str | os.PathLike[str]
 PathText = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]+$")]
 
 _MOST_WORKERS = max(8, os.cpu_count() or 1)

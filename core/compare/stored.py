@@ -11,7 +11,7 @@ from sqljury.core.compare.values import comparable
 from sqljury.core.domain.database import Schema
 from sqljury.core.domain.gold import CellType, GoldColumn, GoldTable
 from sqljury.core.domain.table import Table
-from sqljury.core.sql.column_names import aggregates_named
+from sqljury.core.sql.column_names import names_a_count
 from sqljury.core.sql.origin import Origin, ValueKind
 
 # Warehouses divide to six places, and then write an average of such quotients with twelve.
@@ -99,7 +99,7 @@ def _places(column: GoldColumn) -> int | None:
     places = max(0, *(-int(number.as_tuple().exponent) for number in numbers))
     largest = max(map(abs, numbers))
     if not places:
-        is_amount = largest >= _SMALLEST_ROUNDED_AMOUNT and "count" not in aggregates_named(column.name)
+        is_amount = largest >= _SMALLEST_ROUNDED_AMOUNT and not names_a_count(column.name)
         return 0 if is_amount or column.type is not CellType.NUMBER else None
     needed = max(-int(number.normalize().as_tuple().exponent) for number in numbers)
     if 2 <= needed <= places - 2 and len(set(numbers)) > 2:

@@ -60,6 +60,10 @@ def names_a_ratio(name: str) -> bool:
     return bool(_words(name) & _RATIO_WORDS) or any(sign in name for sign in ("率", "割合", "比"))
 
 
+def names_a_count(name: str) -> bool:
+    return bool(_words(name) & {"count", "cnt", "num", "number", "n"}) or name.endswith(("数", "件"))
+
+
 def names_a_year(name: str) -> bool:
     return bool(_words(name) & {"year", "yr", "fy"}) or name.endswith(("年", "年度", "西暦"))
 
