@@ -60,6 +60,7 @@ class Dialect(NamedTuple):
     quoted_name_may_be_string: bool = False  # "text" is a string where no column has that name
     ungrouped_columns: bool = False  # a column may be neither grouped nor aggregated
     implicit_lateral: bool = False  # a subquery in FROM sees the tables before it
+    always_recursive: bool = False  # a CTE sees itself and later ones without RECURSIVE
 
 
 _DIALECTS = {
@@ -69,7 +70,12 @@ _DIALECTS = {
     "postgres": Dialect("PostgreSQL", folds_to_lower=True, four_byte_float="REAL"),
     "snowflake": Dialect("Snowflake", _reserved(_SNOWFLAKE), only_ascii_is_bare=True),
     "sqlite": Dialect(
-        "SQLite", _reserved(_SQLITE), loose_types=True, quoted_name_may_be_string=True, ungrouped_columns=True
+        "SQLite",
+        _reserved(_SQLITE),
+        loose_types=True,
+        quoted_name_may_be_string=True,
+        ungrouped_columns=True,
+        always_recursive=True,
     ),
     "trino": Dialect("Trino", _reserved(_TRINO), only_ascii_is_bare=True, four_byte_float="REAL"),
     "tsql": Dialect("SQL Server"),
