@@ -122,7 +122,9 @@ def test_a_whole_record_is_worded():
 
 @pytest.mark.parametrize("name", ["gold", "answer", "database", "ordered", "rules_off", "synonyms", "metrics"])
 def test_bad_arguments(database, name):
-    for value in (7, 1.5, b"SELECT 1", object(), [None], {"a": 1}, sqljury.Source(None), sqljury.Source("a", limits=3)):
+    numbers = [float("nan")] if name == "gold" else [7, 1.5]  # a gold may be a number
+    sources = sqljury.Source(None), sqljury.Source("a", limits=3)
+    for value in (*numbers, b"SELECT 1", object(), [None], {"a": 1}, *sources):
         with pytest.raises(SqlJuryError):
             sqljury.judge(**{"gold": GOLD, "answer": GOLD, "database": database, name: value})
 

@@ -10,7 +10,7 @@ from sqljury.core.domain.cells import shown
 from sqljury.core.domain.gold import Gold
 from sqljury.core.domain.table import Table
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.gold_tables.read import GivenRow, csv_sheet, given_sheet, names_a_table
+from sqljury.core.gold_tables.read import GivenRow, csv_sheet, given_sheet, is_a_figure, names_a_table
 
 _PLACE = "The argument gold cannot be used"
 
@@ -28,13 +28,16 @@ def golds_from(given: Any, encoding: str | None = None) -> tuple[Gold, ...]:
 def _gold(given: Any, encoding: str | None) -> Gold:
     if isinstance(given, str | os.PathLike):
         text = os.fsdecode(given).encode(errors="replace").decode()
-        return csv_sheet(Path(given), encoding).gold(file=Path(text).name) if names_a_table(text) else text
-    names, rows = (), given
+        if names_a_table(text):
+            return csv_sheet(Path(given), encoding).gold(file=Path(text).name)
+        return given_sheet([text], (), _PLACE).gold() if is_a_figure(text) else text
+    names: Iterable[object] = ()
+    rows = given
     if isinstance(given, Table):
         names, rows = given.columns, given.rows
     elif hasattr(given, "itertuples"):  # pandas
         names, rows = given.columns, given.astype(object).where(given.notna(), None).itertuples(index=False)
-    elif isinstance(given, Mapping) or (isinstance(given, Number) and not isinstance(given, bool) and given == given):
+    elif isinstance(given, Number) and not isinstance(given, bool) and given == given:
         rows = [given]
     elif not _is_list(given):
         hint = "Give SQL, a CSV file, a number, or rows."

@@ -16,6 +16,7 @@ from sqljury.core.gold_tables.cells import read_column
 
 MAX_CELLS = 1_000_000
 _LINES_TO_LOOK_AT = 200
+_FIGURE = re.compile(r"[-+−▲△]?[¥￥$€£]?\d[\d.,]*[%％円]?")
 _THOUSANDS = re.compile(r"[0-9]{3}(?![0-9])")
 _WIDTH_HINT = "Give each row as many cells as the header, and put a value that holds a comma in double quotes."
 
@@ -62,6 +63,11 @@ class Sheet(NamedTuple):
         as_text = set(map(self.position, text))
         said = json.dumps(entry, ensure_ascii=False) if entry else ""
         return GoldTable(tuple(self.column(at, as_text=at in as_text) for at in counted), file, said)
+
+
+def is_a_figure(gold: str) -> bool:
+    """Whether a gold that is given as text is one number, such as 1,234 or 12.3%."""
+    return bool(_FIGURE.fullmatch(gold))
 
 
 def names_a_table(gold: str) -> bool:

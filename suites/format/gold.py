@@ -1,16 +1,13 @@
 """Makes a case's golds from what the suite says: queries as they are, and tables with their cells read."""
 
-import re
 from collections.abc import Mapping
 
 from sqljury.core.domain.gold import Gold, GoldTable
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.yaml_file import Location
-from sqljury.core.gold_tables.read import csv_sheet, given_sheet, names_a_table
+from sqljury.core.gold_tables.read import csv_sheet, given_sheet, is_a_figure, names_a_table
 from sqljury.suites.format.file import TableEntry
 from sqljury.suites.format.opened_file import OpenedFile
-
-_FIGURE = re.compile(r"[-+−▲△]?[¥￥$€£]?\d[\d.,]*[%％円]?")
 
 
 def gold_from(said: str | TableEntry, file: OpenedFile, at: Location) -> Gold:
@@ -18,7 +15,7 @@ def gold_from(said: str | TableEntry, file: OpenedFile, at: Location) -> Gold:
         return _table(said, said.model_dump(exclude_defaults=True), file, at)
     if names_a_table(said):
         return _table(TableEntry.model_validate({"file": said}), said, file, at)
-    return _table(TableEntry.model_validate({"value": said}), said, file, at) if _FIGURE.fullmatch(said) else said
+    return _table(TableEntry.model_validate({"value": said}), said, file, at) if is_a_figure(said) else said
 
 
 def _table(entry: TableEntry, said: object, file: OpenedFile, at: Location) -> GoldTable:

@@ -191,7 +191,7 @@ def test_python_and_the_command_line_take_a_table(library, tmp_path):
     total = "SELECT sum(fee) AS fees FROM loans"
     with sqljury.Judge(library) as judge:
         table = judge(total, total).results[0]
-        for gold in (file, Decimal("250.20"), [{"fees": 250.2}], [("250.20",)], ["SELECT 1", [[250.2]]]):
+        for gold in (file, "¥250.20", Decimal("250.20"), [{"fees": 250.2}], [("250.20",)], ["SELECT 1", [[250.2]]]):
             assert judge(gold, total), gold
         assert judge(table, total)
         assert not judge(Decimal("250.21"), total)
