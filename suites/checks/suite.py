@@ -6,6 +6,7 @@ import yaml
 from msgspec.structs import replace
 
 from sqljury.core.domain.database import Database
+from sqljury.core.domain.gold import Gold, GoldTable, queries_in
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_values import compose
@@ -20,8 +21,9 @@ _GOLDS_IN_A_JOB = 10  # each job carries the schema
 
 
 def golds_to_run(suite: Suite) -> list[tuple[str, str]]:
-    """Returns each gold with its database. A smoke task has neither."""
-    return [(case.database, gold) for case in suite.cases if case.database in suite.sources for gold in _golds(case)]
+    """Returns each gold query with its database. A smoke task has neither."""
+    cases = (case for case in suite.cases if case.database in suite.sources)
+    return [(case.database, gold) for case in cases for gold in queries_in(_golds(case))]
 
 
 def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> list[Finding]:
@@ -46,13 +48,20 @@ def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> lis
         golds = _golds(case)
         for number, gold in enumerate(golds, 1):
             which = f"Gold {number}: " if len(golds) > 1 else ""
-            for finding in found.get((case.database, gold), ()):
+            for finding in found.get((case.database, gold), ()) if isinstance(gold, str) else _in_table(gold):
                 findings.append(replace(finding, cause=which + finding.cause, case=case.id, line=line))
     return sorted(findings, key=lambda finding: finding.line)
 
 
-def _golds(case: Case) -> list[str]:
-    return [gold for turn in case.conversation for gold in turn.golds]
+def _golds(case: Case) -> list[Gold]:
+    return [*case.golds, *(gold for turn in case.conversation[1:] for gold in turn.golds)]
+
+
+def _in_table(gold: GoldTable) -> list[Finding]:
+    if any(any(column.plain or column.cells) for column in gold.columns):
+        return []
+    cause = "The table holds only empty cells, and many wrong answers would give NULL too."
+    return [Finding("empty", cause, "Fill it in, or choose other `columns`.")]
 
 
 def _examine_all(golds: list[str], database: Database) -> dict[str, list[Finding]]:

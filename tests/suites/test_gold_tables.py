@@ -154,6 +154,11 @@ def test_a_file_outside_the_folder_is_refused_and_a_query_may_end_like_a_file(su
     assert load_suite(suite_with("SELECT * FROM gold.csv")).cases[0].queries
 
 
+def test_check_reports_a_table_of_empty_cells(suite_with):
+    done = CliRunner().invoke(main, ["check", str(suite_with("[{rows: [~]}, 7]"))])
+    assert (done.exit_code, done.output.count(": Gold ")) == (1, 1)
+
+
 def test_writing_back_keeps_a_table_as_it_was_written(suite_with):
     path = suite_with("[{file: gold.csv, columns: [fees]}, {rows: [[a, 12.30]]}, SELECT 1]", FEES)
     suite = load_suite(path)
