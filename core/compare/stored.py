@@ -11,7 +11,7 @@ from sqljury.core.compare.values import comparable
 from sqljury.core.domain.database import Schema
 from sqljury.core.domain.gold import CellType, GoldColumn, GoldTable
 from sqljury.core.domain.table import Table
-from sqljury.core.sql.column_names import names_a_count
+from sqljury.core.sql.column_names import names_a_count, names_a_month
 from sqljury.core.sql.origin import Origin, ValueKind
 
 # Warehouses divide to six places, and then write an average of such quotients with twelve.
@@ -52,7 +52,8 @@ class StoredResult(Result):
             return Origin(ValueKind.RATIO, ratio=True, exponent=2, places=_places(column))
         if column.type in (CellType.NUMBER, CellType.MONEY):
             return Origin(places=_places(column))
-        return Origin()
+        is_dated = column.type in (CellType.DATE, CellType.TIMESTAMP)
+        return Origin(period="month" if is_dated and names_a_month(column.name) else None)
 
     @cached_property
     def _readings(self) -> list[list[tuple[Sequence[Any], set[Any]]]]:

@@ -64,6 +64,10 @@ def names_a_count(name: str) -> bool:
     return bool(_words(name) & {"count", "cnt", "num", "number", "n"}) or name.endswith(("数", "件"))
 
 
+def names_a_month(name: str) -> bool:
+    return bool(_words(name) & {"month", "ym"}) or name.endswith(("月", "月度"))
+
+
 def names_a_year(name: str) -> bool:
     return bool(_words(name) & {"year", "yr", "fy"}) or name.endswith(("年", "年度", "西暦"))
 

@@ -36,7 +36,7 @@ class Percent(Rule):
                 yield pair.then(use, signed, ratios, tolerance=NOISE)
             if _could_be_hundredfold(percentages, ratios):
                 said = bool(signed) or names_a_percentage(large.given_name)
-                refusal = _refusal(label, other, ratios, said)
+                refusal = _refusal(label, other, percentages, ratios, said)
                 if not refusal and _is_undivided(percentages, ratios):
                     refusal = msg(
                         "{column} lacks the division in {other}, whose divisor is 100", column=label, other=other
@@ -69,8 +69,10 @@ def _could_be_hundredfold(percentages: Column, ratios: Column) -> bool:
     return 0 < 45 * small <= large <= 220 * small
 
 
-def _refusal(large: Words, small: Words, ratios: Column, said_percent: bool) -> Words:
-    if not _is_ratio(ratios):
+def _refusal(large: Words, small: Words, percentages: Column, ratios: Column, said_percent: bool) -> Words:
+    # A gold table has no query, so the answer's may show what its figures are.
+    is_shown = not ratios.result.sql and percentages.origin.ratio and percentages.origin.hundredfold
+    if not _is_ratio(ratios) and not is_shown:
         why = msg("neither its query nor its name shows that to be a ratio")
     elif ratios.origin.hundredfold:
         why = msg("that is a percentage already")
