@@ -198,7 +198,10 @@ class AskedColumns:
         wanted, own, other = self._wanted[gold], self._answer.columns[answer], self._answer.columns[rival]
         if wanted.share_of_name(own) == 1 > wanted.share_of_name(other) and wanted.says_only_what_is_asked(own):
             return min(by_name, -_CLEAR)
-        return self._fit(gold, rival) - self._fit(gold, answer)
+        lead = self._fit(gold, rival) - self._fit(gold, answer)
+        # `trips`, made just as the gold's `rides` is, may be a synonym that we lack, and `ride_minutes` is not one.
+        is_silent = abs(self._name_fit(gold, answer)) < _CLEAR and self.same_source(gold, answer)
+        return lead - 1.5 * _CLEAR if is_silent and not wanted.says_only_what_is_asked(other) else lead
 
     def _holder(self, gold: int, answer: int) -> int | None:
         """Another gold column whose very values the answer's column has."""

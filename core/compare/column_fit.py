@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum
 from functools import cached_property
 from itertools import islice
 
 from sqlglot import exp
 
-from sqljury.core.compare.result import Column
+from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.sql import vocabulary
 from sqljury.core.sql.meanings import Word, are_opposed, meaning_of, meanings, meanings_in, opposite, words
@@ -68,7 +68,8 @@ class Wanted:
         # `cumulative_sales` and `unpaid_sales` are not the sales, however well the rest of the name fits.
         is_opposed = are_opposed(self._named, frozenset(part for word in name for part in word))
         share = 0.25 if is_opposed or any(map(self._is_other_figure, name)) else 1
-        return sum(point * share if point > 0 else point for point in points)
+        fit = sum(point * share if point > 0 else point for point in points)
+        return fit + _OPPOSED / 2 if (meaning_of("total"),) in name and self._is_a_part_in(answer.result) else fit
 
     def share_of_name(self, answer: Column) -> float:
         """How much of the gold's name the answer's name has."""
@@ -76,26 +77,37 @@ class Wanted:
         return len(said & self._named) / len(self._named) if self._named and self._gold.given_name else 0
 
     def says_only_what_is_asked(self, answer: Column) -> bool:
-        return all(self._points(word) >= 0 for word in answer.derived(_name, self._settings))
+        """Whether each word of its name has some ground in the gold or the question."""
+        return not any(map(self._is_unasked, answer.derived(_name, self._settings)))
 
     def distance(self, answer: Column) -> float:
         """How unlike the gold's the column is, in its aggregate, its sources and filters, and its size."""
         gold = self._gold
         found = _size_gap(gold, answer) + 2 * (holds(gold) is not holds(answer))
-        if self._has_sql and answer.definitions:
-            kinds = {_kind(gold), _kind(answer)}
-            if len(kinds) > 1:
-                found += 0.5 if ValueKind.OTHER in kinds else 1.5 if ValueKind.RATIO in kinds else 1
-            own = answer.derived(_ingredients)
-            found += 0.5 * len(own ^ gold.derived(_ingredients)) / (len(own | gold.derived(_ingredients)) or 1)
-            lacking = (self._operations - answer.derived(_operations)) & set(map(meaning_of, _STEPS))
-            found += bool(lacking) + 0.25 * (gold.source != answer.source)
-        return found
+        if not self._has_sql or not answer.definitions:
+            return found
+        # A column that is called an average or a running total, and is none, is wrong rather than another.
+        claimed = self._operations & meanings(answer.given_name) & _derived()
+        if not claimed and len(kinds := {_kind(gold), _kind(answer)}) > 1:
+            found += 0.5 if ValueKind.OTHER in kinds else 1.5 if ValueKind.RATIO in kinds else 1
+        elif not claimed and {_counts(gold), _counts(answer)} == {True, False}:
+            found += 0.75
+        found += bool((self._operations - answer.derived(_operations) - claimed) & set(map(meaning_of, _STEPS)))
+        if not self.says_only_what_is_asked(answer) and not _tested(answer) <= gold.result.derived(_column_names):
+            found += 2  # its name says that it is a part, and it does filter on something else
+        ones, others = gold.derived(_ingredients), answer.derived(_ingredients)
+        return found + 0.5 * len(ones ^ others) / len(ones | others) + 0.25 * (gold.source != answer.source)
 
     def _points(self, word: Word) -> float:
         points = [self._points_for(part) for part in word]
         # A run of Japanese that the vocabulary lacks may be several words, of which some are asked for.
-        return min(sum(point for point in points if point > 0), 1.5 * max(points)) if max(points) > 0 else min(points)
+        if max(points) <= 0:
+            return min(points)
+        return min(sum(point for point in points if point > 0), 1.5 * max(points)) + _UNASKED * self._is_unasked(word)
+
+    def _is_unasked(self, word: Word) -> bool:
+        """Whether it has no ground. In a run of Japanese, one stray pair of characters only joins two words."""
+        return sum(self._points_for(part) < 0 for part in word) >= min(2, len(word))
 
     def _points_for(self, meaning: str) -> float:
         named, asked = meaning in self._named, meaning in self._asked
@@ -105,12 +117,20 @@ class Wanted:
             if named or meaning in self._operations:
                 return max(_IN_GOLD_NAME * named, _OPERATION) + _IN_GOLD_SQL * asked
             return _OPPOSED if self._is_other_figure((meaning,)) else 0
-        in_sql = meaning in self._in_sql
-        if not named and (opposite(meaning) in self._named or self._is_other_figure((meaning,))):
+        if named:
+            return _IN_GOLD_NAME + self._asked.get(meaning, 0) + _IN_GOLD_SQL * (meaning in self._in_sql)
+        if self._is_other_figure((meaning,)) or opposite(meaning) in self._named or meaning in self._left_out:
             return _OPPOSED
-        if not (named or asked or in_sql):
-            return _OPPOSED if opposite(meaning) in self._asked.keys() | self._in_sql else _UNASKED
-        return _IN_GOLD_NAME * named + self._asked.get(meaning, 0) + _IN_GOLD_SQL * in_sql * (1 + (not named))
+        if not asked and opposite(meaning) in self._asked:
+            return _OPPOSED
+        if asked or meaning in self._in_sql:
+            return self._asked.get(meaning, 0) + 2 * _IN_GOLD_SQL * (meaning in self._in_sql)
+        return _OPPOSED if opposite(meaning) in self._in_sql else _UNASKED
+
+    def _is_a_part_in(self, answer: Result) -> bool:
+        """Whether the gold counts some rows where the answer keeps all, so that the answer's total is not it."""
+        ours, theirs = (_names_in(result.derived(_where_nodes)) for result in (self._gold.result, answer))
+        return bool(ours - theirs) and bool(_counts(self._gold)) and meaning_of("total") not in self._named
 
     def _is_other_figure(self, word: Word) -> bool:
         return word[0] in _derived() and word[0] not in self._may_be
@@ -140,17 +160,19 @@ class Wanted:
     @cached_property
     def _in_sql(self) -> frozenset[str]:
         """The meanings of its stored columns, and of the values that the gold keeps or leaves out."""
-        found = {one for stored in self._gold.stored for one in meanings(stored.name)}
-        lineage = self._gold.result.lineage
-        nodes = list(self._gold.nodes)
-        if lineage and holds(self._gold) is Holds.FIGURES:
-            filters = (one for one in lineage.tree.find_all(exp.Where) if not isinstance(one.parent, exp.Filter))
-            nodes += (node for where in filters for node in where.walk())
-        for node in nodes:
-            if node.is_string and isinstance(test := node.parent, exp.EQ | exp.NEQ | exp.In):
-                is_left_out = isinstance(test, exp.NEQ) != isinstance(test.parent, exp.Not)
-                found |= set(map(opposite, meanings(node.name))) if is_left_out else meanings(node.name)
+        gold = self._gold
+        found = {one for stored in gold.stored for one in meanings(stored.name)}
+        for value in _values_tested(gold.nodes + _filters(gold)):
+            found |= set(map(opposite, meanings(value.name))) if _is_left_out(value) else meanings(value.name)
+        if gold.origin.kind is ValueKind.TOTAL and meaning_of("change") in gold.derived(_operations):
+            found.add(meaning_of("net"))
         return frozenset(found)
+
+    @cached_property
+    def _left_out(self) -> frozenset[str]:
+        """The meanings of the values that the gold's WHERE leaves out."""
+        values = filter(_is_left_out, _values_tested(_filters(self._gold)))
+        return frozenset(one for value in values for one in meanings(value.name)) - self._in_sql
 
     @cached_property
     def _operations(self) -> frozenset[str]:
@@ -222,9 +244,51 @@ def _operations_at(node: exp.Expr) -> Iterator[str]:
 def _ingredients(column: Column) -> frozenset[str]:
     """Its stored columns, its aggregates and the values that it filters on."""
     nodes = [node for node in column.nodes if isinstance(node, exp.AggFunc | exp.Distinct | exp.Window)]
-    tested = (node.name for node in column.nodes if node.is_string and isinstance(node.parent, exp.Predicate))
+    tested = (value.name for value in _values_tested(column.nodes + _filters(column)))
     stored = (one.name for one in column.stored if one.table)
     return frozenset((*(node.key for node in nodes), *tested, *stored))
+
+
+def _filters(column: Column) -> list[exp.Expr]:
+    """Every part of the WHERE clauses that a figure may have passed through."""
+    return column.result.derived(_where_nodes) if holds(column) is Holds.FIGURES else []
+
+
+def _where_nodes(result: Result) -> list[exp.Expr]:
+    clauses = result.lineage.tree.find_all(exp.Where) if result.lineage else ()
+    return [node for where in clauses if not isinstance(where.parent, exp.Filter) for node in where.walk()]
+
+
+def _values_tested(nodes: list[exp.Expr]) -> Iterator[exp.Expr]:
+    return (node for node in nodes if node.is_string and isinstance(node.parent, exp.EQ | exp.NEQ | exp.In))
+
+
+def _is_left_out(value: exp.Expr) -> bool:
+    return isinstance(value.parent, exp.NEQ) != isinstance(value.parent and value.parent.parent, exp.Not)
+
+
+def _tested(column: Column) -> set[str]:
+    """The stored columns that decide which rows its aggregates take."""
+    conditions = [node.this for node in column.nodes if isinstance(node, exp.Where | exp.If | exp.CountIf)]
+    lineage = column.result.lineage
+    return {one.name for one in lineage.stored_in(conditions) if one.table} if lineage else set()
+
+
+def _column_names(result: Result) -> set[str]:
+    return _names_in(result.lineage.tree.walk() if result.lineage else ())
+
+
+def _names_in(nodes: Iterable[exp.Expr]) -> set[str]:
+    return {node.name.lower() for node in nodes if isinstance(node, exp.Column)}
+
+
+def _counts(column: Column) -> bool | None:
+    """Whether it counts rows or adds up a stored figure. None where it may do either, or neither."""
+    if column.origin.kind is not ValueKind.TOTAL:
+        return None
+    if meaning_of("count") in column.derived(_operations):
+        return True
+    return None if any(isinstance(node, exp.If | exp.Cast) for node in column.nodes) else False
 
 
 def _kind(column: Column) -> ValueKind:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import islice, takewhile
 
 from sqljury.core.sql import vocabulary
 
@@ -12,7 +13,8 @@ Word = tuple[str, ...]
 
 _NOT = "!"
 _REACH = 3  # words between "without" and the state that it turns round
-_NEXT, _LAST, _FILLER = "<not next>", "<not last>", "<filler>"
+_FILLER = "<filler>"
+_NEGATIONS = _NEXT, _LAST, _LAST_PHRASE = "<not next>", "<not last>", "<not last phrase>"
 # A word with any short number on it (q1), a number, or a run of Japanese.
 _TOKEN = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+(?![a-z]))(?:\d{1,2}(?!\d))?|\d+|[^\W\x00-\x7f]+|[%,.;、。]")
 _ONE_SCRIPT = re.compile(r"[ァ-ー]+|[^ぁ-ゟァ-ー]+")
@@ -46,20 +48,24 @@ def meanings_in(lines: str) -> frozenset[str]:
 @lru_cache(maxsize=4096)
 def words(text: str) -> tuple[Word, ...]:
     """The words that carry meaning, in order. "not resolved", `unresolved` and 未解決 come out the same."""
-    found = [word for word in _split(unicodedata.normalize("NFKC", text)) if word != (_FILLER,)]
-    states = meanings_in(vocabulary.STATES)
+    text = re.sub("一(?=[人件回日個台])", "1", unicodedata.normalize("NFKC", text))
+    found = [word for word in _split(text) if word != (_FILLER,)]
     for at, word in enumerate(found):
-        if word in ((_NEXT,), (_LAST,)):
-            step = 1 if word == (_NEXT,) else -1
-            near = []
-            for n in range(at + step, at + step * (_REACH + 1), step):
-                if not 0 <= n < len(found) or not found[n]:
-                    break
-                near.append(n)
-            for n in ([n for n in near if found[n][0] in states] or near)[:1]:
-                if found[n] not in ((_NEXT,), (_LAST,)):
-                    found[n] = tuple(map(opposite, found[n]))
-    return tuple(word for word in found if word and word not in ((_NEXT,), (_LAST,)))
+        if word and word[0] in _NEGATIONS and (turned := _negated(found, at)) is not None:
+            found[turned] = tuple(map(opposite, found[turned]))
+    return tuple(word for word in found if word and word[0] not in _NEGATIONS)
+
+
+def _negated(found: list[Word], at: int) -> int | None:
+    """The place of the word that the negation turns round: a state nearby, or else the nearest word."""
+    kind = found[at][0]
+    places = range(at + 1, len(found)) if kind == _NEXT else range(at - 1, -1, -1)
+    clause = takewhile(lambda n: found[n] and found[n][0] not in _NEGATIONS, places)
+    # Looking back, a lone character is the stem of a verb, as in 付いていない.
+    near = [n for n in islice(clause, _REACH) if kind == _NEXT or len(found[n][0]) > 1]
+    states = [n for n in near if found[n][0] in meanings_in(vocabulary.STATES)]
+    # In 中断された走行を除く, it is the word before the noun that tells what is left out.
+    return next(iter(states or near[kind == _LAST_PHRASE :] or near), None)
 
 
 def _split(text: str) -> Iterator[Word]:
@@ -113,6 +119,7 @@ def _known() -> dict[str, str]:
     known = dict.fromkeys(vocabulary.FILLERS.split(), _FILLER)
     known |= dict.fromkeys(vocabulary.NEGATING_NEXT.split(), _NEXT)
     known |= dict.fromkeys(vocabulary.NEGATING_LAST.split(), _LAST)
+    known |= dict.fromkeys(vocabulary.NEGATING_LAST_PHRASE.split(), _LAST_PHRASE)
     for lines in (vocabulary.VAGUE, vocabulary.OTHERS, vocabulary.STATES, vocabulary.DERIVED):
         known |= _read(lines)
     return known

@@ -51,13 +51,13 @@ OTHERS = """
 first earliest initial 最初 初回 最古 | last latest final recent 最後 最終 最新 直近
 youngest 最年少 | oldest 最年長
 start begin beginning 開始 期首 月初 | end 終了 期末 月末
-before 以前 | after 以後 以降
-net 純 正味 | gross
+before 以前 前 | after 以後 以降 後
+net 純 正味 差引 差し引 差引後 控除後 | gross 差引前 控除前
 male men 男性 | female women 女性
 inbound inflow incoming deposit 入庫 入荷 流入 | outbound outflow outgoing withdrawal 出庫 出金 流出
 origin departure 出発 | destination arrival 到着
-revenue sale turnover 売上 売り上げ 収益 収入
-profit margin 利益 粗利
+revenue sale turnover earn 売上 売り上げ 収益 収入
+profit margin gross_profit gross_margin 利益 粗利
 cost cogs expense 原価 費用 コスト 経費
 price 価格 単価
 fee charge fare 料金 手数料 運賃
@@ -117,7 +117,8 @@ minute mins 分
 
 # Words that fit almost any figure, and so say little.
 VAGUE = """
-total sum overall all 合計 総 全体 計
+total overall all 総 全体 全
+sum 合計 計
 count cnt num number n many 件数 回数 人数 数 件
 amount amt value much 金額 額
 name 名
@@ -129,5 +130,9 @@ that which who whose what how each every their them they there than then this th
 list me please incl including include 済 別 円
 """
 # These turn round the state that follows, or that came before.
-NEGATING_NEXT = "not no non never without excl exclude excluding except leave_out ignore ignoring 未 非 不 無"
+NEGATING_NEXT = """
+not no non never without excl exclude excluding except leave_out leaving_out apart_from other_than ignore ignoring
+未 非 不 無
+"""
 NEGATING_LAST = "excluded left_out 除 以外 抜 なし ない なかった ず"
+NEGATING_LAST_PHRASE = "を除 は除 を含めな は含めな を含まな"
