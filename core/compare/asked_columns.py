@@ -200,7 +200,7 @@ class AskedColumns:
             return min(by_name, -_CLEAR)
         lead = self._fit(gold, rival) - self._fit(gold, answer)
         # `trips`, made just as the gold's `rides` is, may be a synonym that we lack, and `ride_minutes` is not one.
-        is_silent = abs(self._name_fit(gold, answer)) < _CLEAR and self.same_source(gold, answer)
+        is_silent = wanted.says_nothing(own) and self.same_source(gold, answer)
         return lead - 1.5 * _CLEAR if is_silent and not wanted.says_only_what_is_asked(other) else lead
 
     def _holder(self, gold: int, answer: int) -> int | None:

@@ -12,7 +12,17 @@ from sqlglot import exp
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.sql import vocabulary
-from sqljury.core.sql.meanings import Word, are_opposed, meaning_of, meanings, meanings_in, opposite, words
+from sqljury.core.sql.meanings import (
+    Word,
+    are_opposed,
+    initials,
+    is_known,
+    meaning_of,
+    meanings,
+    meanings_in,
+    opposite,
+    words,
+)
 from sqljury.core.sql.origin import ValueKind
 
 # What one word of the answer's name earns. The first three add up.
@@ -28,6 +38,7 @@ _FADING, _LEAST_IN_QUESTION = 0.15, 0.6
 _SAMPLE = 20  # values that tell whether a text column holds figures
 _FIGURE = re.compile(r"[-+−]?[$¥￥€£]?\s?[-+]?\d[\d,.]*\s?[^\d\s年月]{0,3}")
 _SUMMARIES = ("avg", "median", "min", "max")
+_NO_SUMS = (ValueKind.AVERAGE, ValueKind.RATIO)
 _STEPS = ("change", "cumulative", "moving")
 _OPERATIONS: dict[str, tuple[type[exp.Expr], ...]] = {
     "avg": (exp.Avg,),
@@ -64,6 +75,8 @@ class Wanted:
     def name_fit(self, answer: Column) -> float:
         """How strongly the answer's name says that it is this column. Below 0, it says that it is another."""
         name = answer.derived(_name, self._settings)
+        if len(short := self._gold.given_name.lower()) > 2 and short in initials(answer.given_name):
+            return 2 * _IN_GOLD_NAME
         points = [self._points(word) for word in dict.fromkeys(name)]
         # `cumulative_sales` and `unpaid_sales` are not the sales, however well the rest of the name fits.
         is_opposed = are_opposed(self._named, frozenset(part for word in name for part in word))
@@ -80,10 +93,19 @@ class Wanted:
         """Whether each word of its name has some ground in the gold or the question."""
         return not any(map(self._is_unasked, answer.derived(_name, self._settings)))
 
+    def says_nothing(self, answer: Column) -> bool:
+        """Whether its name has only vague words and words that we do not know, which may be synonyms."""
+        name = answer.derived(_name, self._settings)
+        return not any(is_known(word[0]) or self._points(word) > _VAGUE for word in name)
+
     def distance(self, answer: Column) -> float:
         """How unlike the gold's the column is, in its aggregate, its sources and filters, and its size."""
         gold = self._gold
         found = _size_gap(gold, answer) + 2 * (holds(gold) is not holds(answer))
+        if not self.says_only_what_is_asked(answer):
+            # Its name speaks of something else, and it does filter on something else or is made of it.
+            found += 2 * (not _tested(answer) <= gold.result.derived(_column_names))
+            found += bool(gold.stored and answer.stored) and gold.stored.isdisjoint(answer.stored)
         if not self._has_sql or not answer.definitions:
             return found
         # A column that is called an average or a running total, and is none, is wrong rather than another.
@@ -93,8 +115,7 @@ class Wanted:
         elif not claimed and {_counts(gold), _counts(answer)} == {True, False}:
             found += 0.75
         found += bool((self._operations - answer.derived(_operations) - claimed) & set(map(meaning_of, _STEPS)))
-        if not self.says_only_what_is_asked(answer) and not _tested(answer) <= gold.result.derived(_column_names):
-            found += 2  # its name says that it is a part, and it does filter on something else
+        found += 0.4 * bool(_filtered_on(gold) - _filtered_on(answer))
         ones, others = gold.derived(_ingredients), answer.derived(_ingredients)
         return found + 0.5 * len(ones ^ others) / len(ones | others) + 0.25 * (gold.source != answer.source)
 
@@ -111,6 +132,8 @@ class Wanted:
 
     def _points_for(self, meaning: str) -> float:
         named, asked = meaning in self._named, meaning in self._asked
+        if meaning == meaning_of("sum") and not named and self._gold.origin.kind in _NO_SUMS:
+            return _OPPOSED
         if meaning in meanings_in(vocabulary.VAGUE):
             return _VAGUE if named or meaning in self._operations else 0
         if meaning in _derived() and self._has_sql:
@@ -125,7 +148,7 @@ class Wanted:
             return _OPPOSED
         if asked or meaning in self._in_sql:
             return self._asked.get(meaning, 0) + 2 * _IN_GOLD_SQL * (meaning in self._in_sql)
-        return _OPPOSED if opposite(meaning) in self._in_sql else _UNASKED
+        return _OPPOSED if opposite(meaning) in self._in_sql - self._sources else _UNASKED
 
     def _is_a_part_in(self, answer: Result) -> bool:
         """Whether the gold counts some rows where the answer keeps all, so that the answer's total is not it."""
@@ -158,10 +181,17 @@ class Wanted:
         return found
 
     @cached_property
+    def _sources(self) -> frozenset[str]:
+        """The meanings of its stored columns. They rule nothing out, since `resolved_at` may be tested for NULL."""
+        return frozenset(one for stored in self._gold.stored for one in meanings(stored.name))
+
+    @cached_property
     def _in_sql(self) -> frozenset[str]:
         """The meanings of its stored columns, and of the values that the gold keeps or leaves out."""
         gold = self._gold
-        found = {one for stored in gold.stored for one in meanings(stored.name)}
+        found = set(self._sources)
+        if any(isinstance(node, exp.Distinct) for node in gold.nodes):
+            found.add(meaning_of("distinct"))
         for value in _values_tested(gold.nodes + _filters(gold)):
             found |= set(map(opposite, meanings(value.name))) if _is_left_out(value) else meanings(value.name)
         if gold.origin.kind is ValueKind.TOTAL and meaning_of("change") in gold.derived(_operations):
@@ -192,6 +222,10 @@ class Wanted:
         return self._gold.floating and self._gold.largest <= 1
 
     @cached_property
+    def _only_rises(self) -> bool:
+        return len(self._gold.numbers) > 3 and self._gold.numbers == list(self._gold.values)
+
+    @cached_property
     def _may_be(self) -> frozenset[str]:
         """The derived figures that the column could be called without naming another."""
         found = {*self._named, *self._gold.derived(_operations), opposite(meaning_of("previous"))}
@@ -200,10 +234,12 @@ class Wanted:
             found |= {meaning_of("min"), meaning_of("max")}  # as in the `highest_fee` of ORDER BY and LIMIT
         if self._is_fraction or not found.isdisjoint({ratio, average}) or self._gold.origin.ratio:
             found |= {ratio, average} if found.isdisjoint({meaning_of("median")}) else {ratio}
+        if self._only_rises:
+            found.add(meaning_of("cumulative"))
+        if not self._has_sql and any(number != int(number) for number in self._gold.numbers):
+            found |= {ratio} if self._named & summaries else {ratio, *summaries}
         if meaning_of("minute") in self._named | self._asked.keys() | self._in_sql:
             found.add(meaning_of("min"))
-        if meaning_of("previous") in self._asked.keys() | self._named:
-            found.discard(opposite(meaning_of("previous")) if meaning_of("previous") in self._named else "")
         # The question may speak of an average that is only a step on the way, so there the gold's SQL decides.
         stated = self._asked.keys() - ({ratio, *summaries} if self._has_sql else set())
         return frozenset(found | stated | self._in_sql)
@@ -272,6 +308,10 @@ def _tested(column: Column) -> set[str]:
     conditions = [node.this for node in column.nodes if isinstance(node, exp.Where | exp.If | exp.CountIf)]
     lineage = column.result.lineage
     return {one.name for one in lineage.stored_in(conditions) if one.table} if lineage else set()
+
+
+def _filtered_on(column: Column) -> set[str]:
+    return _tested(column) | _names_in(_filters(column))
 
 
 def _column_names(result: Result) -> set[str]:

@@ -30,6 +30,16 @@ def are_opposed(ones: frozenset[str], others: frozenset[str]) -> bool:
     return not (ones - others).isdisjoint(map(opposite, others - ones))
 
 
+def is_known(meaning: str) -> bool:
+    """Whether the vocabulary has it, and so would know its synonyms."""
+    return meaning in meanings_in(vocabulary.OTHERS + vocabulary.STATES + vocabulary.DERIVED)
+
+
+def initials(name: str) -> str:
+    """The first letter of each English word: `nrr` for `net_revenue_retention`."""
+    return "".join(token[0] for token in _TOKEN.findall(name) if token.isascii()).lower()
+
+
 def meaning_of(word: str) -> str:
     """The meaning of one English word."""
     return _known().get(word) or _known().get(_stem(word), _stem(word))
@@ -104,8 +114,8 @@ def _stem(word: str) -> str:
 
 
 def _read(lines: str) -> dict[str, str]:
-    found = {}
-    for line in lines.replace("\n ", " ").strip().splitlines():
+    found: dict[str, str] = {}
+    for line in lines.replace("\n ", " ").replace("\n\n", "\n").strip().splitlines():
         same, _, opposed = line.partition("|")
         meaning = _stem(same.split()[0])
         for side, its_meaning in ((same, meaning), (opposed, opposite(meaning))):

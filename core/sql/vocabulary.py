@@ -14,7 +14,7 @@ change diff difference delta growth mom yoy qoq wow variance gap vs increase dec
 rank ranking rnk row_number rn 順位 ランキング
 ratio rate share pct percent percentage proportion fraction 率 割合 比 比率 構成比 シェア パーセント
 avg average mean 平均
-median 中央値
+median p50 中央値
 min minimum lowest smallest cheapest shortest least fewest low 最小 最低 最安 最短 最少
  | max maximum highest largest biggest longest most peak high 最大 最高 最長 最多
 """
@@ -104,7 +104,7 @@ city 都市
 department dept 部署 部門
 plan プラン
 status ステータス 状態
-distinct unique different ユニーク
+distinct unique different ユニーク 実人数 | 延べ
 per あたり 当たり
 year yr annual yearly 年度 年
 quarter 四半期
