@@ -154,3 +154,13 @@ def test_a_busy_worker_holds_up_no_other_caller(database):
         assert sqljury.judge(GOLD, GOLD, database)
         assert not sleeping.done()
         busy.close()
+
+
+def test_the_question_reaches_the_judge(library):
+    gold = "SELECT count(*) AS n FROM loans WHERE state = 'Lost'"
+    answer = "SELECT count_if(state = 'Late') AS 督促数, count_if(state = 'Lost') AS 紛失数 FROM loans"
+    question = "紛失は何件ですか。"
+    assert sqljury.judge(gold, answer, library, question=question)
+    with sqljury.Judge(library) as many:
+        found = many.many([(gold, answer), (gold, answer, question)])
+    assert [one.outcome for one in found] == ["needs_review", "pass"]

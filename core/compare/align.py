@@ -94,9 +94,19 @@ def _closest_pair(answer: Column, gold: Column, settings: Settings) -> tuple[Col
     for pair in rewritings(best, settings.rules, settings):
         if most == min(len(gold.values), len(answer.values)):
             break
-        if pair.use and not pair.is_refused and (overlap := _overlap(pair)) > most:
-            best, most = pair, overlap
+        if pair.use and not pair.is_refused:
+            overlap = _overlap(pair)
+            if overlap > most or (overlap == most and not best.use and _puts_on_one_scale(pair)):
+                best, most = pair, overlap
     return with_presumed(best, settings.rules, settings), most
+
+
+def _puts_on_one_scale(pair: ColumnPair) -> bool:
+    """Whether it brings a ratio to the size of a percentage, so that a wrong 27.5 is held against 25.1, not 0.251."""
+    for ratio, percentage in pair.both_ways():
+        if ratio.scale and percentage.origin.hundredfold:
+            return ratio.largest / 10 < percentage.largest < ratio.largest * 10
+    return False
 
 
 def _overlap(pair: ColumnPair) -> int:

@@ -7,7 +7,8 @@ can. Otherwise column_fit.py weighs the candidates, and holding the gold's value
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from sqljury.core.compare.column_fit import Holds, Wanted, holds
+from sqljury.core.compare.column_fit import Wanted
+from sqljury.core.compare.column_makeup import Holds, holds
 from sqljury.core.compare.column_pair import named
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.settings import Settings
@@ -68,8 +69,9 @@ class AskedColumns:
         for other in others:
             if self._is_homonym(gold, other, answer):
                 continue
-            is_close = self._name_fit(gold, other) > 0 and self._lead(gold, other, answer) > -_SLIGHT
-            if (is_close or self._is_claimed_by(gold, other, answer)) and not agrees(gold, other):
+            if (self._is_close(gold, other, answer) or self._is_claimed_by(gold, other, answer)) and not agrees(
+                gold, other
+            ):
                 return msg(
                     "{column} has the values of the gold's {gold}, but {other} may as well be the column asked for",
                     column=named(found),
@@ -202,6 +204,14 @@ class AskedColumns:
         # `trips`, made just as the gold's `rides` is, may be a synonym that we lack, and `ride_minutes` is not one.
         is_silent = wanted.says_nothing(own) and self.same_source(gold, answer)
         return lead - 1.5 * _CLEAR if is_silent and not wanted.says_only_what_is_asked(other) else lead
+
+    def _is_close(self, gold: int, rival: int, answer: int) -> bool:
+        """Whether the rival fits about as well. Against a better name, how the columns are made must say more."""
+        fit = self._name_fit(gold, rival)
+        if fit <= 0:
+            return False
+        is_better_named = fit > self._name_fit(gold, answer) + _SLIGHT
+        return self._lead(gold, rival, answer) > (-_CLEAR / 2 if is_better_named else -_SLIGHT)
 
     def _holder(self, gold: int, answer: int) -> int | None:
         """Another gold column whose very values the answer's column has."""

@@ -2,13 +2,11 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
-from enum import Enum
 from functools import cached_property
-from itertools import islice
 
 from sqlglot import exp
 
+from sqljury.core.compare import column_makeup as makeup
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.sql import vocabulary
@@ -35,35 +33,9 @@ _UNASKED = -0.4
 _OPPOSED = -1.5  # it names another figure, or the opposite one
 
 _FADING, _LEAST_IN_QUESTION = 0.15, 0.6
-_SAMPLE = 20  # values that tell whether a text column holds figures
-_FIGURE = re.compile(r"[-+−]?[$¥￥€£]?\s?[-+]?\d[\d,.]*\s?[^\d\s年月]{0,3}")
 _SUMMARIES = ("avg", "median", "min", "max")
 _NO_SUMS = (ValueKind.AVERAGE, ValueKind.RATIO)
 _STEPS = ("change", "cumulative", "moving")
-_OPERATIONS: dict[str, tuple[type[exp.Expr], ...]] = {
-    "avg": (exp.Avg,),
-    "median": (exp.Median, exp.Quantile, exp.PercentileCont, exp.PercentileDisc),
-    "min": (exp.Min, exp.Least),
-    "max": (exp.Max, exp.Greatest),
-    "ratio": (exp.Div, exp.SafeDivide),
-    "count": (exp.Count, exp.CountIf),
-    "change": (exp.Sub, exp.DateDiff, exp.TimestampDiff),
-    "previous": (exp.Lag,),
-    "rank": (exp.Rank, exp.DenseRank, exp.RowNumber),
-}
-
-
-class Holds(Enum):
-    FIGURES = "figures"
-    LABELS = "labels"  # text and dates
-
-
-def holds(column: Column) -> Holds:
-    if column.numbers:
-        return Holds.FIGURES
-    sample = islice((value for value in column.values if value is not None), _SAMPLE)
-    are_figures = (isinstance(one, int) or (isinstance(one, str) and _FIGURE.fullmatch(one)) for one in sample)
-    return Holds.FIGURES if all(are_figures) else Holds.LABELS
 
 
 class Wanted:
@@ -101,22 +73,22 @@ class Wanted:
     def distance(self, answer: Column) -> float:
         """How unlike the gold's the column is, in its aggregate, its sources and filters, and its size."""
         gold = self._gold
-        found = _size_gap(gold, answer) + 2 * (holds(gold) is not holds(answer))
+        found = _size_gap(gold, answer) + 2 * (makeup.holds(gold) is not makeup.holds(answer))
         if not self.says_only_what_is_asked(answer):
             # Its name speaks of something else, and it does filter on something else or is made of it.
-            found += 2 * (not _tested(answer) <= gold.result.derived(_column_names))
+            found += 2 * (not makeup.tested(answer) <= gold.result.derived(makeup.column_names))
             found += bool(gold.stored and answer.stored) and gold.stored.isdisjoint(answer.stored)
         if not self._has_sql or not answer.definitions:
             return found
         # A column that is called an average or a running total, and is none, is wrong rather than another.
         claimed = self._operations & meanings(answer.given_name) & _derived()
-        if not claimed and len(kinds := {_kind(gold), _kind(answer)}) > 1:
+        if not claimed and len(kinds := {makeup.kind_of(gold), makeup.kind_of(answer)}) > 1:
             found += 0.5 if ValueKind.OTHER in kinds else 1.5 if ValueKind.RATIO in kinds else 1
-        elif not claimed and {_counts(gold), _counts(answer)} == {True, False}:
+        elif not claimed and {makeup.counts(gold), makeup.counts(answer)} == {True, False}:
             found += 0.75
-        found += bool((self._operations - answer.derived(_operations) - claimed) & set(map(meaning_of, _STEPS)))
-        found += 0.4 * bool(_filtered_on(gold) - _filtered_on(answer))
-        ones, others = gold.derived(_ingredients), answer.derived(_ingredients)
+        found += bool((self._operations - answer.derived(makeup.operations) - claimed) & set(map(meaning_of, _STEPS)))
+        found += 0.4 * bool(makeup.filtered_on(gold) - makeup.filtered_on(answer))
+        ones, others = gold.derived(makeup.ingredients), answer.derived(makeup.ingredients)
         return found + 0.5 * len(ones ^ others) / len(ones | others) + 0.25 * (gold.source != answer.source)
 
     def _points(self, word: Word) -> float:
@@ -152,15 +124,15 @@ class Wanted:
 
     def _is_a_part_in(self, answer: Result) -> bool:
         """Whether the gold counts some rows where the answer keeps all, so that the answer's total is not it."""
-        ours, theirs = (_names_in(result.derived(_where_nodes)) for result in (self._gold.result, answer))
-        return bool(ours - theirs) and bool(_counts(self._gold)) and meaning_of("total") not in self._named
+        ours, theirs = (makeup.names_in(result.derived(makeup.where_nodes)) for result in (self._gold.result, answer))
+        return bool(ours - theirs) and bool(makeup.counts(self._gold)) and meaning_of("total") not in self._named
 
     def _is_other_figure(self, word: Word) -> bool:
         return word[0] in _derived() and word[0] not in self._may_be
 
     @cached_property
     def _has_sql(self) -> bool:
-        return bool(self._gold.derived(_ingredients))
+        return bool(self._gold.derived(makeup.ingredients))
 
     @cached_property
     def _named(self) -> frozenset[str]:
@@ -192,22 +164,22 @@ class Wanted:
         found = set(self._sources)
         if any(isinstance(node, exp.Distinct) for node in gold.nodes):
             found.add(meaning_of("distinct"))
-        for value in _values_tested(gold.nodes + _filters(gold)):
-            found |= set(map(opposite, meanings(value.name))) if _is_left_out(value) else meanings(value.name)
-        if gold.origin.kind is ValueKind.TOTAL and meaning_of("change") in gold.derived(_operations):
+        for value in makeup.values_tested(gold.nodes + makeup.filters(gold)):
+            found |= set(map(opposite, meanings(value.name))) if makeup.is_left_out(value) else meanings(value.name)
+        if gold.origin.kind is ValueKind.TOTAL and meaning_of("change") in gold.derived(makeup.operations):
             found.add(meaning_of("net"))
         return frozenset(found)
 
     @cached_property
     def _left_out(self) -> frozenset[str]:
         """The meanings of the values that the gold's WHERE leaves out."""
-        values = filter(_is_left_out, _values_tested(_filters(self._gold)))
+        values = filter(makeup.is_left_out, makeup.values_tested(makeup.filters(self._gold)))
         return frozenset(one for value in values for one in meanings(value.name)) - self._in_sql
 
     @cached_property
     def _operations(self) -> frozenset[str]:
         """The last things that the gold's SQL does to the column."""
-        done, kind = self._gold.derived(_operations), self._gold.origin.kind
+        done, kind = self._gold.derived(makeup.operations), self._gold.origin.kind
         if kind is ValueKind.RATIO:
             done -= {*map(meaning_of, ("count", "min", "max", "median"))}
         elif self._is_fraction and kind is ValueKind.AVERAGE:
@@ -228,7 +200,7 @@ class Wanted:
     @cached_property
     def _may_be(self) -> frozenset[str]:
         """The derived figures that the column could be called without naming another."""
-        found = {*self._named, *self._gold.derived(_operations), opposite(meaning_of("previous"))}
+        found = {*self._named, *self._gold.derived(makeup.operations), opposite(meaning_of("previous"))}
         summaries, ratio, average = set(map(meaning_of, _SUMMARIES)), meaning_of("ratio"), meaning_of("avg")
         if found.isdisjoint(summaries):
             found |= {meaning_of("min"), meaning_of("max")}  # as in the `highest_fee` of ORDER BY and LIMIT
@@ -263,77 +235,7 @@ def _name(column: Column, settings: Settings) -> tuple[Word, ...]:
     if name := column.given_name:
         return tuple(word for one in settings.synonyms.spellings(name) for word in words(one))
     sources = (word for stored in sorted(column.stored) for word in words(stored.name))
-    return (*((one,) for one in sorted(column.derived(_operations))), *sources)
-
-
-def _operations(column: Column) -> frozenset[str]:
-    return frozenset(meaning_of(name) for node in column.nodes for name in _operations_at(node))
-
-
-def _operations_at(node: exp.Expr) -> Iterator[str]:
-    yield from (name for name, kinds in _OPERATIONS.items() if isinstance(node, kinds))
-    if isinstance(node, exp.Window) and node.args.get("order") and isinstance(node.this, exp.Sum | exp.Avg | exp.Count):
-        frame = node.args.get("spec")
-        yield "moving" if frame and isinstance(frame.args.get("start"), exp.Expr) else "cumulative"
-
-
-def _ingredients(column: Column) -> frozenset[str]:
-    """Its stored columns, its aggregates and the values that it filters on."""
-    nodes = [node for node in column.nodes if isinstance(node, exp.AggFunc | exp.Distinct | exp.Window)]
-    tested = (value.name for value in _values_tested(column.nodes + _filters(column)))
-    stored = (one.name for one in column.stored if one.table)
-    return frozenset((*(node.key for node in nodes), *tested, *stored))
-
-
-def _filters(column: Column) -> list[exp.Expr]:
-    """Every part of the WHERE clauses that a figure may have passed through."""
-    return column.result.derived(_where_nodes) if holds(column) is Holds.FIGURES else []
-
-
-def _where_nodes(result: Result) -> list[exp.Expr]:
-    clauses = result.lineage.tree.find_all(exp.Where) if result.lineage else ()
-    return [node for where in clauses if not isinstance(where.parent, exp.Filter) for node in where.walk()]
-
-
-def _values_tested(nodes: list[exp.Expr]) -> Iterator[exp.Expr]:
-    return (node for node in nodes if node.is_string and isinstance(node.parent, exp.EQ | exp.NEQ | exp.In))
-
-
-def _is_left_out(value: exp.Expr) -> bool:
-    return isinstance(value.parent, exp.NEQ) != isinstance(value.parent and value.parent.parent, exp.Not)
-
-
-def _tested(column: Column) -> set[str]:
-    """The stored columns that decide which rows its aggregates take."""
-    conditions = [node.this for node in column.nodes if isinstance(node, exp.Where | exp.If | exp.CountIf)]
-    lineage = column.result.lineage
-    return {one.name for one in lineage.stored_in(conditions) if one.table} if lineage else set()
-
-
-def _filtered_on(column: Column) -> set[str]:
-    return _tested(column) | _names_in(_filters(column))
-
-
-def _column_names(result: Result) -> set[str]:
-    return _names_in(result.lineage.tree.walk() if result.lineage else ())
-
-
-def _names_in(nodes: Iterable[exp.Expr]) -> set[str]:
-    return {node.name.lower() for node in nodes if isinstance(node, exp.Column)}
-
-
-def _counts(column: Column) -> bool | None:
-    """Whether it counts rows or adds up a stored figure. None where it may do either, or neither."""
-    if column.origin.kind is not ValueKind.TOTAL:
-        return None
-    if meaning_of("count") in column.derived(_operations):
-        return True
-    return None if any(isinstance(node, exp.If | exp.Cast) for node in column.nodes) else False
-
-
-def _kind(column: Column) -> ValueKind:
-    """The kind of figure, with an average as the ratio that it may also be written as."""
-    return ValueKind.RATIO if column.origin.kind is ValueKind.AVERAGE else column.origin.kind
+    return (*((one,) for one in sorted(column.derived(makeup.operations))), *sources)
 
 
 def _size_gap(gold: Column, answer: Column) -> float:
