@@ -57,9 +57,29 @@ class Verdict(Record, frozen=True):
         return self.outcome is Outcome.PASS
 
 
+class Fault(Record, frozen=True):
+    """One proven mistake, in terms of base tables, so that equal mistakes in different answers are equal records."""
+
+    kind: str  # a value of core.diagnose.FaultKind
+    table: str = ""  # as the schema spells it; empty when no one table is at fault
+    column: str = ""
+    wrong: str = ""  # the predicate, literal, column or keyword that the answer has, as SQL without aliases
+    right: str = ""  # what belongs there instead, or what is missing
+
+
+class Change(Record, frozen=True):
+    """New text for a span of a query, counted in characters. An insertion has `start` equal to `end`."""
+
+    start: int
+    end: int
+    text: str = ""
+
+
 class Repair(Record, frozen=True):
     edits: tuple[Words, ...]  # each in words: "LEFT JOIN instead of JOIN"
     sql: str  # the answer with the edits made; it was run, and passed
+    changes: tuple[tuple[Change, ...], ...] = ()  # for each edit, where it is in the answer's text
+    quotes_rows: bool = False  # it holds a value that was read from the database, and is in neither query
 
 
 class Witness(Record, frozen=True):
@@ -79,3 +99,4 @@ class Diagnosis(Record, frozen=True):
     repair: Repair | None = None
     witness: Witness | None = None
     failed: bool = False  # the search broke off, so it shows nothing about the answer; `sentence` says why
+    faults: tuple[Fault, ...] = ()  # `causes` in detail; with a repair, one for each edit

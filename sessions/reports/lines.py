@@ -56,11 +56,12 @@ def lines_of(state: State, row: GridRow, rows: bool) -> Iterator[Line]:
 def _without_rows(
     verdict: Verdict | None, review: Review | None, diagnosis: Diagnosis | None
 ) -> tuple[Verdict | None, Review | None, Diagnosis | None]:
-    """Keeps only named fields, since any sentence may quote a cell. A repair is made from the two queries alone."""
+    """Keeps only named fields, since any sentence may quote a cell. So may a repair, which then says so."""
+    repair = diagnosis.repair if diagnosis and diagnosis.repair and not diagnosis.repair.quotes_rows else None
     return (
         verdict and Verdict(reason="", **{name: getattr(verdict, name) for name in _FREE_OF_ROWS}),
         review and Review(review.passed),
-        diagnosis and Diagnosis("", diagnosis.causes, diagnosis.repair, diagnosis.witness and Witness("", "")),
+        diagnosis and Diagnosis("", diagnosis.causes, repair, diagnosis.witness and Witness("", "")),
     )
 
 

@@ -41,7 +41,7 @@ def reason_lines(compared: RunComparison, flip: Flip, dark: bool) -> Iterator[Te
 
 def _diagnosed(diagnosis: Diagnosis) -> str:
     """Words a diagnosis to stand with no headline, where its bare sentence would read as the opposite verdict."""
-    if diagnosis.repair:
+    if diagnosis.repair and not diagnosis.faults:  # stored before the sentence itself said that the answer fails
         return f"Fails as written. {diagnosis.sentence}"
     return f"{BY_LUCK}: {diagnosis.sentence!s}" if diagnosis.witness else str(diagnosis.sentence)
 

@@ -1,182 +1,184 @@
-"""Searches for the fewest and smallest edits that make an answer pass, and proves them by running them."""
+"""Searches for the fewest and likeliest edits that make an answer pass, and proves them by running them."""
 
+import math
 import re
-import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
-from itertools import combinations, groupby
+from itertools import combinations
+from typing import NamedTuple
 
-from rapidfuzz.distance import Indel, LCSseq
+from sqlglot import exp
 
-from sqljury.core.diagnose import Cause
-from sqljury.core.diagnose.repair.edit import Edit, Edited
-from sqljury.core.diagnose.repair.proposals import propose
-from sqljury.core.domain.database import Schema
-from sqljury.core.domain.verdict import Diagnosis, Repair
-from sqljury.core.messages import COMMA, joined, msg
-from sqljury.core.sql.lexer import Word, keys_of
-from sqljury.core.sql.lineage import tables_by_name
-from sqljury.core.sqldiff.normal_form import normal_form
+from sqljury.core.compare.align import pair_columns
+from sqljury.core.compare.judge import judge, passes
+from sqljury.core.compare.result import Result, Run
+from sqljury.core.compare.settings import Settings
+from sqljury.core.diagnose.repair.closeness import closeness
+from sqljury.core.diagnose.repair.edit import Edit, edited
+from sqljury.core.diagnose.repair.query import Query, read_query
+from sqljury.core.diagnose.repair.rules import propose
+from sqljury.core.diagnose.repair.rules.windows import group_keys, selected
+from sqljury.core.domain.table import Table
+from sqljury.core.sql.dialects import written
 
-_MOST_EDITS = 4
-MOST_RUNS = 300  # for each gold; on most databases this ends the search, and the clock never does
-_MOST_PROPOSALS = 120
-_MOST_TOKENS = 5_000
-_ANOTHER_EDIT = 6  # what a second edit costs beyond its words
+MOST_TRIES = 300
+_LEAST_TRIES = 60
+# Over all tries, so that large tables get fewer. Counting rows rather than seconds gives every machine the same result.
+_MOST_ROWS_READ = {"duckdb": 1_000_000_000, "sqlite": 40_000_000, "postgres": 100_000_000}
+_SHARES = (0.5, 0.35, 0.15)  # of the tries, for one edit, two and three
+_RIVALS = 10  # further tries after the first repair, since a less likely edit may be a smaller one
+_MOST_WORDS = 5_000
+_EXTENDED = 4  # pairs that a third edit is tried on
 # A repair that ends as the gold itself must have started at least this close to it.
 _CLOSE_TO_GOLD = 0.7
-_LEAST_KEPT = 1 / 3
 
 Edits = tuple[Edit, ...]
 
 
-def find_repair(
-    golds: Sequence[str], answer: str, schema: Schema, passes: Callable[[str], bool], seconds: float = 3.0
-) -> Diagnosis:
-    """The smallest repair for which `passes` holds. The diagnosis is empty when there is nothing to compare."""
-    deadline = time.monotonic() + seconds
-    searches = [_Search(gold, answer, schema, passes, deadline) for gold in golds]
-    searches = [search for search in searches if search.is_possible()]
-    found = [(edits, search) for search in searches if (edits := search.run())]
-    if found:
-        edits, search = min(found, key=lambda pair: (len(pair[0]), _size(pair[0])))
-        return _repaired(edits, search.proven[frozenset(edits)])
-    if not searches:
-        return Diagnosis()
-    proven = (edit for search in searches for edits in search.proven if len(edits) == 1 for edit in edits)
-    if edit := next((edit for edit in proven if edit.is_one_column), None):
-        sentence = msg("One expression is wrong, and is most of the query: {edit}.", edit=edit.text.brief)
-        return Diagnosis(sentence, (edit.cause.value,))
-    if any(search.ran_out_of_time for search in searches):
-        return Diagnosis(msg("No small repair was found in {seconds} s.", seconds=f"{seconds:g}"))
-    sentence = msg("The answer takes another approach: no small repair was found.")
-    return Diagnosis(sentence, (Cause.ANOTHER_APPROACH.value,))
+class Proven(NamedTuple):
+    """Edits that were run and passed."""
+
+    query: Query
+    edits: Edits
+    sql: str
+    merit: float
 
 
-def _repaired(edits: Edits, sql: str) -> Diagnosis:
-    ordered = sorted(edits, key=lambda edit: edit.splices[0].place)
-    texts = Counter(edit.text.brief for edit in ordered)
-    *first, last = (text if n == 1 else msg("{edit} ({n} places)", edit=text, n=n) for text, n in texts.items())
-    listed = msg("{items}, and {last}", items=joined(COMMA, first), last=last) if first else last
-    causes = tuple(dict.fromkeys(edit.cause.value for edit in ordered))
-    repair = Repair(tuple(edit.text.whole for edit in ordered), sql)
-    return Diagnosis(msg("Passes with {edits}.", edits=listed), causes, repair)
+def find_repairs(
+    golds: Sequence[Result], answer: Result, settings: Settings, run: Run, tries: int | None = None
+) -> list[Proven]:
+    """Repairs with the fewest edits, best first. `tries` is how many edited queries to run, or else suits the data."""
+    gold = max((one.read_beside(answer) for one in golds), key=lambda one: closeness(one, answer), default=None)
+    if gold is None or passes(golds, answer, settings):
+        return []
+    other = read_query(gold.sql, gold.schema) if gold.sql else None
+    query = read_query(answer.sql, answer.schema, other, run)
+    if query is None or max(len(one.words) for one in (query, other or query)) > _MOST_WORDS:
+        return []
+    return _Search(query, golds, gold, answer, settings, run).run(tries or _tries_for(query, run))
 
 
-def _size(edits: Edits) -> float:
-    return sum(edit.size + _ANOTHER_EDIT for edit in edits)
+def _tries_for(query: Query, run: Run) -> int:
+    if query.dialect not in _MOST_ROWS_READ:
+        return _LEAST_TRIES  # on a warehouse, each takes a second or so and may be billed
+    uses = Counter(source.table for select in query.selects for source in query.sources(select) if source.table)
+    rows = 1
+    for table, times in uses.items():
+        found = run(f"SELECT COUNT(*) FROM {written(query.schema, table.namespace, table.name)}")
+        rows += times * int(found.rows[0][0]) if isinstance(found, Table) else 0
+    return max(_LEAST_TRIES, min(MOST_TRIES, _MOST_ROWS_READ[query.dialect] // rows))
 
 
 class _Search:
-    def __init__(self, gold: str, answer: str, schema: Schema, passes: Callable[[str], bool], deadline: float) -> None:
-        self._texts = answer, gold
-        self._answer, self._gold = (
-            normal_form(answer, schema, ""),
-            normal_form(gold, schema, answer, shows_their_names=True),
+    def __init__(
+        self, query: Query, golds: Sequence[Result], gold: Result, answer: Result, settings: Settings, run: Run
+    ) -> None:
+        self._query, self._golds, self._gold, self._answer = query, golds, gold, answer
+        self._settings, self._run = settings, run
+        self._pairings = pair_columns(gold, answer, settings)
+        self._start = closeness(gold, answer)
+        self._tried: set[str] = set()
+        self._gains: dict[Edits, float | None] = {}  # how much closer each try came; None if it did not run
+
+    def run(self, tries: int) -> list[Proven]:
+        edits = self._by_relevance(propose(self._query))
+        singles, pairs, triples = (round(tries * share) for share in _SHARES)
+        return (
+            self._first(((edit,) for edit in edits), singles)
+            or self._first(self._pairs(edits[:singles]), pairs)
+            or self._first(self._triples(edits[:singles]), triples)
         )
-        self._tables = tables_by_name(schema)
-        self._passes, self._deadline = passes, deadline
-        self._width = Edited(self._gold.tree, (), self._tables).width() or 0
-        unedited = Edited(self._answer.tree, (), self._tables)
-        unedited.sql()
-        self._repeats = unedited.repeats
-        self._verdicts: dict[str, bool] = {}
-        self.proven: dict[frozenset[Edit], str] = {}
-        self.ran_out_of_time = False
 
-    def is_possible(self) -> bool:
-        ours, theirs = self._answer.tree.keys, self._gold.tree.keys
-        if not (self._answer.resolved and self._gold.resolved) or max(len(ours), len(theirs)) > _MOST_TOKENS:
+    def _by_relevance(self, edits: list[Edit]) -> list[Edit]:
+        """Puts last the edits that only change columns which are right already, or which nobody asked for."""
+        gold, answer, lineage = self._gold, self._answer, self._query.lineage
+        right = {p.answer for p in self._pairings if gold.columns[p.gold].bag == answer.columns[p.answer].bag}
+        asked = {p.answer for p in self._pairings if p.by != "position"}
+        suspects = (asked if len(asked) == len(gold.columns) else set(range(len(answer.columns)))) - right
+        definitions = lineage.result_columns(answer.table.columns)
+        if not all(definitions):
+            return edits
+        deciding = [part for select in self._query.selects for part in _deciding_rows(select)]
+        relevant = set(map(id, lineage.nodes_in([*deciding, *(one for at in suspects for one in definitions[at])])))
+
+        def weighed(edit: Edit) -> Edit:
+            is_relevant = isinstance(edit.node, exp.Query) or id(edit.node) in relevant
+            return edit if is_relevant else replace(edit, likelihood=edit.likelihood * 0.15)
+
+        return sorted(map(weighed, edits), key=lambda edit: -edit.likelihood)
+
+    def _promise(self, edits: Edits) -> float:
+        """How likely these edits are to be part of a repair, now that they have been tried."""
+        gain = self._gains.get(edits)
+        factor = 0.15 if gain is None else 2 + 30 * gain if gain > 1e-9 else 1 if gain > -1e-9 else 0.3
+        return math.sqrt(_likelihood(edits)) * factor
+
+    def _pairs(self, edits: list[Edit]) -> list[Edits]:
+        promise = {edit: self._promise((edit,)) for edit in edits}
+        return sorted(combinations(edits, 2), key=lambda pair: -promise[pair[0]] * promise[pair[1]])
+
+    def _triples(self, edits: list[Edit]) -> list[Edits]:
+        pairs = sorted((one for one in self._gains if len(one) == 2), key=lambda pair: -self._promise(pair))
+        triples = [(*pair, edit) for pair in pairs[:_EXTENDED] for edit in edits if edit not in pair]
+        return sorted(triples, key=lambda triple: -self._promise(triple[:2]) * self._promise(triple[2:]))
+
+    def _first(self, options: Iterable[Edits], tries: int) -> list[Proven]:
+        """The first option that passes, and those soon after it that do."""
+        found: list[Proven] = []
+        for edits in options:
+            if tries <= 0 or (found and _likelihood(edits) < max(one.merit for one in found) / 2):
+                break
+            sql = edited(self._query.sql, edits)
+            if sql is None or sql in self._tried:
+                continue
+            self._tried.add(sql)
+            tries -= 1
+            if (merit := self._merit(edits, sql)) > 0:
+                found.append(Proven(self._query, edits, sql, merit))
+                tries = min(tries, _RIVALS)
+        return sorted(found, key=lambda one: -one.merit)
+
+    def _merit(self, edits: Edits, sql: str) -> float:
+        """Runs the edited query. The merit is 0 unless it is a repair, and is greater for a small, likely one."""
+        table = self._run(sql)
+        if not isinstance(table, Table):
+            self._gains[edits] = None
+            return 0
+        result = Result(sql, table, self._answer.schema, self._answer.run)
+        is_unchanged = table.rows == self._answer.table.rows
+        if is_unchanged or not passes(self._golds, result, self._settings):
+            self._gains[edits] = 0 if is_unchanged else closeness(self._gold, result) - self._start
+            return 0
+        if not self._mends_what_was_asked(result) or _is_merely_the_gold(self._answer.sql, self._gold.sql, sql):
+            return 0
+        size = sum(len(change.text) + change.end - change.start for edit in edits for change in edit.changes)
+        return _likelihood(edits) / (1 + size / 200)
+
+    def _mends_what_was_asked(self, result: Result) -> bool:
+        """Whether it passes by the columns that were meant as the answer, not by one that only came with them."""
+        if len(result.columns) < len(self._answer.columns):
             return False
-        # Were the answer to pass merely by being respelled, any edit would seem to mend it.
-        return ours != theirs and not self._works(())
-
-    def run(self) -> Edits:
-        proposals = propose(self._answer.tree, self._gold.tree)
-        edits = proposals[:_MOST_PROPOSALS]
-        edits += [edit for edit in proposals[_MOST_PROPOSALS:] if edit.is_whole]
-        if one := self._best((edit,) for edit in edits):
-            return (one[0].is_whole and self._best_pair(edits, _size(one))) or one
-        several = self._pared_down(edits)
-        bound = _size(several) if 0 < len(several) <= 2 else float("inf")
-        return self._best_pair(edits, bound) or several
-
-    def _best_pair(self, edits: list[Edit], under: float) -> Edits:
-        return self._best(pair for pair in combinations(edits, 2) if _size(pair) < under)
-
-    def _best(self, options: Iterable[Edits]) -> Edits:
-        """The smallest option that passes. Of equals, the closest to the gold is the least likely a coincidence."""
-        for _, equals in groupby(sorted(options, key=_size), _size):
-            if repairs := list(filter(self._repairs, equals)):
-                return min(repairs, key=self._distance_from_gold)
-        return ()
-
-    def _distance_from_gold(self, edits: Edits) -> int:
-        edited = Edited(self._answer.tree, edits, self._tables)
-        edited.sql()
-        return Indel.distance(keys_of(edited.words), self._gold.tree.keys)
-
-    def _pared_down(self, edits: list[Edit]) -> Edits:
-        """Makes every clause the gold's, then takes back what is not needed and shrinks the rest."""
-        chosen: Edits = ()
-        # Smaller first, so a subquery's own clauses win over the clause that holds it.
-        for edit in edits:
-            if edit.is_whole and not any(edit.clashes(other) for other in chosen):
-                chosen += (edit,)
-        if not self._works(chosen):
-            return ()
-        while smaller := next((option for option in self._smaller(chosen, edits) if self._works(option)), ()):
-            chosen = smaller
-        return chosen if len(chosen) <= _MOST_EDITS and self._repairs(chosen) else ()
-
-    def _smaller(self, chosen: Edits, edits: list[Edit]) -> list[Edits]:
-        rests = {edit: tuple(other for other in chosen if other is not edit) for edit in reversed(chosen)}
-        shrunk = [
-            (*rest, small)
-            for edit, rest in rests.items()
-            for small in edits
-            if small.size < edit.size and small not in rest and small.overlaps(edit)
-        ]
-        return [rest for rest in rests.values() if rest] + shrunk
-
-    def _repairs(self, edits: Edits) -> bool:
-        return self._works(edits) and not self._is_a_rewrite(edits)
-
-    def _works(self, edits: Edits) -> bool:
-        if len(self._verdicts) >= MOST_RUNS and frozenset(edits) not in self.proven:
-            return False
-        if time.monotonic() > self._deadline:
-            self.ran_out_of_time = True
-            return frozenset(edits) in self.proven
-        edited = Edited(self._answer.tree, edits, self._tables)
-        if any(a.clashes(b) for a, b in combinations(edits, 2)):
-            return False
-        if (edited.width() or self._width) < self._width or (sql := edited.sql()) is None:
-            return False
-        if edited.repeats > self._repeats:
-            return False
-        if sql not in self._verdicts:
-            self._verdicts[sql] = self._passes(sql)
-        if self._verdicts[sql]:
-            self.proven[frozenset(edits)] = sql
-        return self._verdicts[sql]
-
-    def _is_a_rewrite(self, edits: Edits) -> bool:
-        edited = Edited(self._answer.tree, edits, self._tables)
-        if _is_merely_the_gold(*self._texts, edited.sql() or ""):
-            return True
-        if len(edits) == 1 and edits[0].is_one_column:
-            return False
-        before, after = self._answer.tree.keys, keys_of(edited.words)
-        if LCSseq.similarity(before, after) < _LEAST_KEPT * len(before):
-            return True
-        normal = [" ".join(_bare(words)) for words in (self._answer.tree.words, self._gold.tree.words, edited.words)]
-        return _is_merely_the_gold(*normal)
+        verdict = judge([self._gold], result, self._settings)
+        now = {pairing.gold: pairing.answer for pairing in verdict.pairings} if verdict.custom_ex else {}
+        meant = [one for one in self._pairings if one.by in ("name", "synonym") and one.gold in now]
+        return all(
+            now[one.gold] == one.answer or result.columns[one.answer].values != self._answer.columns[one.answer].values
+            for one in meant
+        )
 
 
-def _bare(words: list[Word]) -> list[str]:
-    return [word.key.removeprefix(f"{word.table}.") for word in words]
+def _deciding_rows(select: exp.Select) -> Iterable[exp.Expr]:
+    """The parts of a SELECT that decide which rows it has, as opposed to what one column holds."""
+    is_compared = isinstance(select.parent, exp.SetOperation) or select.find_ancestor(exp.Predicate)
+    keys = [*group_keys(select), *(selected(select, one.this) for one in select.find_all(exp.Ordered))]
+    skipped = {"with_"} if is_compared or select.args.get("distinct") else {"with_", "expressions"}
+    return [*keys, *(part for part in select.iter_expressions() if part.arg_key not in skipped)]
+
+
+def _likelihood(edits: Edits) -> float:
+    return math.prod(edit.likelihood for edit in edits)
 
 
 def _is_merely_the_gold(*texts: str) -> bool:

@@ -1,100 +1,111 @@
-"""Words an edit twice: whole for the record, and short for a sentence, where long SQL is named rather than cut."""
+"""Says what a fault does to the result, and puts a repair into two short sentences."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import partial
 
-from sqljury.core.messages import Message, Words, msg
-from sqljury.core.sql.lexer import Word, WordKind, text_of
-from sqljury.core.sqldiff.changes import differ_in_direction, elided, instead_of, reversal, told_apart
-from sqljury.core.sqldiff.tree import CLAUSES, is_set_operator
+from sqljury.core.diagnose import FaultKind
+from sqljury.core.domain.verdict import Fault
+from sqljury.core.messages import COMMA, Message, Words, english, joined, map_plain_text, msg
 
-GOLD, ANSWER = "gold", "answer"
-_LONGEST = 100
-_COMPARISONS = {"=", "!=", "<", "<=", ">", ">=", "LIKE", "NOT LIKE", "ILIKE", "NOT ILIKE"}
-_TESTS = _COMPARISONS | {"IN", "NOT IN", "BETWEEN", "NOT BETWEEN", "IS", "IS NOT"}
+LONGEST_DIAGNOSIS = 240
+_QUOTATION_LENGTHS = (110, 90, 75, 60, 50, 40, 32, 24, 16, 8)
 
 
-class Phrase(NamedTuple):
-    whole: Words
-    short: Words = ""  # empty when the whole is short enough
-
-    @property
-    def brief(self) -> Words:
-        return self.short or self.whole
-
-    def within(self, say: Callable[[Words], Words]) -> "Phrase":
-        return Phrase(say(self.whole), self.short and say(self.short))
-
-    def with_noun(self, say: Callable[[Words], Words]) -> "Phrase":
-        """Puts a noun before the SQL. SQL that is only named has one already."""
-        return Phrase(say(self.whole), self.short)
+def instead(new: str, old: str) -> Message:
+    return msg("{new} instead of {old}", new=new, old=old)
 
 
-def quote(owner: str, words: list[Word], prefix: str = "", longest: int = _LONGEST) -> Phrase:
-    """The SQL after a `prefix` of keywords, or past `longest` characters a name for it."""
-    words = [word for word in words if word.kind is not WordKind.ALIAS]
-    text = text_of(words)
-    if len(text) <= longest:
-        return Phrase(prefix + text)
-    part = _name(words)
-    named = msg("the gold's {part}", part=part) if owner == GOLD else msg("the answer's {part}", part=part)
-    return Phrase(prefix + text, named)
+def added(sql: str) -> Message:
+    return msg("{sql} added", sql=sql)
 
 
-def added(what: Phrase, clause: str = "") -> Phrase:
-    if clause:
-        return what.within(lambda sql: msg("{sql} added to {clause}", sql=sql, clause=clause))
-    return what.within(lambda sql: msg("{sql} added", sql=sql))
+def removed(sql: str) -> Message:
+    return msg("{sql} removed", sql=sql)
 
 
-def removed(what: Phrase, clause: str = "") -> Phrase:
-    if clause:
-        return what.within(lambda sql: msg("{sql} removed from {clause}", sql=sql, clause=clause))
-    return what.within(lambda sql: msg("{sql} removed", sql=sql))
+def consequence(fault: Fault) -> Message:
+    """A sentence on what a query with this fault does wrong."""
+    column = f"{fault.table}.{fault.column}" if fault.table and fault.column else fault.column
+    return _naming(fault, column) or _general(FaultKind(fault.kind))
 
 
-def swapped(new: Phrase, old: Phrase) -> Phrase:
-    return Phrase(instead_of(new.whole, old.whole), (new.short or old.short) and instead_of(new.brief, old.brief))
+def _naming(fault: Fault, column: str) -> Message | None:
+    """A sentence that names the table or column at fault, if the fault has one."""
+    table = fault.table
+    about_table = {
+        FaultKind.JOIN_DROPS_ROWS: msg("Rows with no match in {table} are dropped by an inner join.", table=table),
+        FaultKind.JOIN_KEEPS_ROWS: msg("Rows with no match in {table} are kept.", table=table),
+        FaultKind.JOIN_MULTIPLIES_ROWS: msg("The join to {table} repeats rows, which then count again.", table=table),
+        FaultKind.MISSING_JOIN: msg("The answer never matches its rows with {table}.", table=table),
+        FaultKind.EXTRA_JOIN: msg("The join to {table} drops or repeats rows, and adds no column.", table=table),
+        FaultKind.WRONG_TABLE: msg("Rows are read from {wrong}, not {right}.", wrong=fault.wrong, right=fault.right),
+    }
+    about_column = {
+        FaultKind.MISSING_FILTER: msg("Rows that a filter on {column} should leave out are kept.", column=column),
+        FaultKind.EXTRA_FILTER: msg("A filter on {column} leaves out rows that belong.", column=column),
+        FaultKind.MISPLACED_FILTER: msg("The filter on {column} is applied at the wrong step.", column=column),
+        FaultKind.WRONG_CONDITION: msg("The condition on {column} picks the wrong rows.", column=column),
+        FaultKind.WRONG_VALUE: msg("The wrong value is looked for in {column}.", column=column),
+        FaultKind.UNKNOWN_VALUE: msg("No row has {value} in {column}.", value=fault.wrong, column=column),
+        FaultKind.BOUNDARY: msg("Rows at the boundary of {column} fall on the wrong side.", column=column),
+        FaultKind.DATE_BOUNDARY: msg("The period of {column} starts or ends at the wrong moment.", column=column),
+        FaultKind.DATE_GRAIN: msg("Time is counted in the wrong unit for {column}.", column=column),
+        FaultKind.TIME_ZONE: msg("Times in {column} are read in the wrong time zone.", column=column),
+        FaultKind.WRONG_COLUMN: msg(
+            "The answer uses {wrong} where {right} is needed.", wrong=fault.wrong, right=fault.right
+        ),
+        FaultKind.JOIN_KEY: msg("The join on {column} matches the wrong rows.", column=column),
+        FaultKind.MISSING_DISTINCT: msg("A value of {column} that repeats counts each time.", column=column),
+        FaultKind.EXTRA_DISTINCT: msg("A value of {column} that repeats counts only once.", column=column),
+        FaultKind.AGGREGATE: msg("The wrong aggregate is taken of {column}.", column=column),
+        FaultKind.NULLS: msg("Missing values (NULL) of {column} are treated the wrong way.", column=column),
+        FaultKind.CALCULATION: msg("A value is worked out wrongly from {column}.", column=column),
+    }
+    kind = FaultKind(fault.kind)
+    return (about_table.get(kind) if table else None) or (about_column.get(kind) if column else None)
 
 
-def instead(new: list[Word], old: list[Word], prefix: str = "") -> Phrase:
-    """Says "`new` instead of `old`", with `prefix` before each side."""
-    new, old = told_apart(new, old)
-    if differ_in_direction(new, old):
-        key = quote(ANSWER, min(new, old, key=len), prefix)
-        return key.within(lambda sql: reversal(sql, is_descending=len(new) > len(old)))
-    fix = quote(GOLD, new, prefix)
-    if _differ_in_the_value_tested(new, old) and len(text_of(new)) <= _LONGEST:
-        return swapped(fix, quote(ANSWER, old[-1:]))
-    # Beside a fix that is only named, a long quotation would draw the eye to the wrong side.
-    phrase = swapped(fix, quote(ANSWER, old, prefix, _LONGEST // 2 if fix.short else _LONGEST))
-    now, was = map(text_of, elided(new, old))
-    if phrase.short and max(len(now), len(was)) <= _LONGEST:
-        return Phrase(phrase.whole, instead_of(prefix + now, prefix + was))
-    return phrase
+def _general(kind: FaultKind) -> Message:
+    return {
+        FaultKind.MISSING_COLUMN: msg("A column that was asked for is missing."),
+        FaultKind.WRONG_COLUMN: msg("The answer uses the wrong column."),
+        FaultKind.MISSING_DISTINCT: msg("Duplicate rows are kept."),
+        FaultKind.EXTRA_DISTINCT: msg("Rows that are alike are merged into one."),
+        FaultKind.AGGREGATE: msg("The wrong thing is counted or summed."),
+        FaultKind.AVERAGE_OF_AVERAGES: msg("An average of averages or ratios weighs small and large groups alike."),
+        FaultKind.DENOMINATOR: msg("The answer divides by the wrong denominator."),
+        FaultKind.INTEGER_DIVISION: msg("Integer division cuts off the fraction."),
+        FaultKind.NULLS: msg("Missing values (NULL) are treated the wrong way."),
+        FaultKind.GRAIN: msg("Rows are grouped at the wrong level."),
+        FaultKind.PARTITION: msg("A window looks across the wrong group of rows."),
+        FaultKind.FRAME: msg("A window's frame covers the wrong rows."),
+        FaultKind.TIES: msg("Rows that tie are ranked the wrong way."),
+        FaultKind.DIRECTION: msg("Rows are sorted in the wrong direction."),
+        FaultKind.SORT_KEY: msg("Rows are not sorted by the right thing."),
+        FaultKind.LIMIT: msg("The wrong number of rows is kept."),
+        FaultKind.SET_OPERATION: msg("Two sets of rows are combined the wrong way."),
+        FaultKind.CALCULATION: msg("A value is worked out wrongly."),
+    }.get(kind) or msg("The wrong rows are picked.")
 
 
-def _differ_in_the_value_tested(new: list[Word], old: list[Word]) -> bool:
-    """Whether only a compared constant differs, so that `a = 1 instead of 2` cannot be misread."""
-    return (
-        bool(new and old)
-        and [word.key for word in new[:-1]] == [word.key for word in old[:-1]]
-        and {new[-1].kind, old[-1].kind} <= {WordKind.STRING, WordKind.NUMBER}
-        and (len(new) == 1 or new[-2].key in _COMPARISONS)
-    )
+def repair_sentences(first: Words, edits: Sequence[Words], doubt: Words = "") -> Words:
+    """The consequence and then the edits, with SQL cut short as far as is needed to fit."""
+    *earlier, last = edits
+    listed = msg("{items}, and {last}", items=joined(COMMA, earlier), last=last) if earlier else last
+    if doubt:
+        second = msg("Fails, but would pass with {edits}, {doubt}.", edits=listed, doubt=doubt)
+    else:
+        second = msg("Fails, but would pass with {edits}.", edits=listed)
+    both = msg("{first} {second}", first=first, second=second)
+    # Three edits say more than the consequence of one does.
+    drafts = [(both, n) for n in _QUOTATION_LENGTHS[:-3]] + [(second, n) for n in _QUOTATION_LENGTHS]
+    shortened = [map_plain_text(words, partial(_cut, length=length)) for words, length in drafts]
+    return next((words for words in shortened if len(english(words)) <= LONGEST_DIAGNOSIS), shortened[-1])
 
 
-def _name(words: list[Word]) -> Message:
-    first = words[0]
-    if first.key.endswith("JOIN"):
-        return msg("join with a subquery") if words[1].text == "(" else msg("join with {table}", table=words[1].text)
-    if is_set_operator(first):
-        return msg("{keyword} part", keyword=first.text)
-    if first.key in (*CLAUSES, "ON"):
-        return msg("{keyword} clause", keyword=first.text)
-    if first.key == "CASE" or first.kind is WordKind.FUNCTION:
-        return msg("{keyword} expression", keyword=first.text)
-    column = next((word.text for word in words if word.kind is WordKind.NAME), "")
-    if any(word.key in _TESTS for word in words):
-        return msg("condition on {column}", column=column) if column else msg("condition")
-    return msg("expression on {column}", column=column) if column else msg("expression")
+def _cut(sql: str, length: int) -> str:
+    """The SQL without its middle, cut between words where it has several."""
+    if len(sql) <= length:
+        return sql
+    head, tail = sql[: length * 2 // 3], sql[-length // 3 :]
+    return f"{head.rpartition(' ')[0] or head} … {tail.partition(' ')[2]}".rstrip()

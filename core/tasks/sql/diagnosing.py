@@ -2,17 +2,17 @@
 
 import math
 
-from msgspec.structs import replace
-
-from sqljury.core.compare.judge import flags, passes
-from sqljury.core.compare.result import Result
+from sqljury.core.compare.judge import flags
+from sqljury.core.compare.result import Result, Run
 from sqljury.core.compare.settings import Settings
+from sqljury.core.diagnose import Cause
 from sqljury.core.diagnose.errors import explain_error
-from sqljury.core.diagnose.repair.search import find_repair
+from sqljury.core.diagnose.repair.report import diagnosis_of
+from sqljury.core.diagnose.repair.search import find_repairs
 from sqljury.core.diagnose.witness.search import find_witness, is_refutable
 from sqljury.core.domain.gold import Gold, queries_in
 from sqljury.core.domain.outcome import Outcome
-from sqljury.core.domain.table import QueryFailure
+from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.domain.verdict import Diagnosis, Verdict
 from sqljury.core.engines.connect import connect
 from sqljury.core.messages import msg
@@ -20,9 +20,8 @@ from sqljury.core.tasks.sql.results import DatabaseLostError, QueryRunner, at_on
 from sqljury.core.tasks.task import Batch
 from sqljury.core.workers.guard import Fatal, guarded
 
-# A warehouse may queue a query or wake up for it, however quickly it gave the gold from its cache.
-_LEAST_SECONDS_ON_A_WAREHOUSE = 10
-_MOST_SECONDS_TO_SEARCH = 120
+_LEAST_SECONDS_FOR_A_CANDIDATE = 10
+_REPAIRS_TESTED = 3  # on other rows, where several pass on these
 
 
 def diagnose_answer(batch: Batch, verdict: Verdict) -> Diagnosis:
@@ -48,26 +47,20 @@ def diagnose_answer(batch: Batch, verdict: Verdict) -> Diagnosis:
 
 def repair_of(golds: tuple[Gold, ...], sql: str, results: QueryRunner, settings: Settings) -> Diagnosis:
     wanted = [gold for gold in (_result(results, gold) for gold in golds) if gold is not None]
-    seconds = _seconds_for_a_candidate(golds, results)
-    candidates = results.within(seconds, rows=1000 + 100 * max(map(len, wanted), default=0))
-
-    def candidate_passes(candidate: str) -> bool:
-        found = _result(candidates, candidate)
-        return found is not None and passes(wanted, found, settings)
-
-    diagnosis = find_repair(
-        queries_in(golds), sql, results.database.schema, candidate_passes, min(3 * seconds, _MOST_SECONDS_TO_SEARCH)
-    )
-    if diagnosis.repair is None:
-        return diagnosis
+    answer, source = _result(results, sql), results.database.source
+    if answer is None or not wanted:
+        return Diagnosis(msg("The answer or its gold no longer runs."), failed=True)
+    run = _runner_for_candidates(results, (*golds, sql), rows=max(map(len, (*wanted, answer))))
+    repairs = find_repairs(wanted, answer, settings, run)
+    if not repairs:
+        sentence = msg("The answer takes another approach: no small repair was found.")
+        return Diagnosis(sentence, (Cause.ANOTHER_APPROACH.value,))
     # A repair can pass by coincidence, as any answer can.
     doubts = [next(flags(gold, None), "") if gold else msg("the gold's result is empty") for gold in wanted]
-    source, sentence = results.database.source, diagnosis.sentence
-    if all(doubts):
-        sentence = msg("{sentence} That proves little: {why}.", sentence=sentence, why=doubts[0])
-    elif is_refutable(_for_witnesses(golds), diagnosis.repair.sql, connect(source), source, settings):
-        sentence = msg("{sentence} On other rows it would still differ from the gold.", sentence=sentence)
-    return replace(diagnosis, sentence=sentence)
+    for repair in repairs[:_REPAIRS_TESTED]:
+        if not is_refutable(_for_witnesses(golds), repair.sql, connect(source), source, settings):
+            return diagnosis_of(repair, msg("which proves little: {why}", why=doubts[0]) if all(doubts) else "")
+    return diagnosis_of(repairs[0], msg("though other rows would still fail it"))
 
 
 def _for_witnesses(golds: tuple[Gold, ...]) -> tuple[str, ...]:
@@ -76,11 +69,18 @@ def _for_witnesses(golds: tuple[Gold, ...]) -> tuple[str, ...]:
     return queries if len(queries) == len(golds) else ()
 
 
-def _seconds_for_a_candidate(golds: tuple[Gold, ...], results: QueryRunner) -> float:
-    """A candidate's time limit: a few times what the gold takes, since it can be a cross join by accident."""
-    is_warehouse = results.database.source.is_url and results.database.schema.dialect != "postgres"
-    least = _LEAST_SECONDS_ON_A_WAREHOUSE if is_warehouse else 1
-    return float(max([least, *(math.ceil(3 * results.seconds(gold)) for gold in golds)]))
+def _runner_for_candidates(results: QueryRunner, queries: tuple[Gold, ...], rows: int) -> Run:
+    """Runs edited queries within generous limits, which are there for one that is a cross join by accident."""
+    seconds = _LEAST_SECONDS_FOR_A_CANDIDATE * max(1, *(math.ceil(results.seconds(query)) for query in queries))
+    candidates = results.within(seconds, rows=1000 + 100 * rows)
+
+    def run(sql: str) -> Table | QueryFailure:
+        found = candidates.afresh(sql)
+        if isinstance(found, QueryFailure) and found.outcome is Outcome.DATABASE_ERROR:
+            raise DatabaseLostError(found)
+        return found.table if isinstance(found, Result) else found
+
+    return run
 
 
 def _result(results: QueryRunner, sql: Gold) -> Result | None:

@@ -1,259 +1,228 @@
+import re
 import sqlite3
 from contextlib import closing
 
 import pytest
 
 from sqljury.core.compare.judge import passes
-from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
-from sqljury.core.diagnose import Cause
-from sqljury.core.diagnose.repair.search import MOST_RUNS, find_repair
+from sqljury.core.diagnose.repair.query import read_query
+from sqljury.core.diagnose.repair.report import diagnosis_of
+from sqljury.core.diagnose.repair.rules import propose
+from sqljury.core.diagnose.repair.search import find_repairs
+from sqljury.core.diagnose.repair.wording import LONGEST_DIAGNOSIS
 from sqljury.core.domain.database import Database, Source
-from sqljury.core.domain.table import Table
+from sqljury.core.domain.verdict import Fault
 from sqljury.core.engines.connect import connect
 from sqljury.core.tasks.sql.diagnosing import repair_of
 from sqljury.core.tasks.sql.results import QueryRunner
 
-JOINED = "FROM members m JOIN loans l ON l.member_id = m.id"
-LATE = "SELECT id FROM loans WHERE state = 'Late'"
+SHOP = """
+CREATE TABLE 顧客 (顧客番号 INTEGER PRIMARY KEY, 氏名 TEXT NOT NULL, 地域 TEXT NOT NULL, 退会日 DATE);
+CREATE TABLE orders (id INTEGER PRIMARY KEY, buyer INTEGER REFERENCES 顧客 (顧客番号), state TEXT NOT NULL,
+  amount INTEGER NOT NULL, tip INTEGER, placed TIMESTAMP NOT NULL, shipped TIMESTAMP);
+CREATE TABLE refunds (id INTEGER PRIMARY KEY, order_id INTEGER REFERENCES orders (id), amount INTEGER NOT NULL);
+INSERT INTO 顧客 VALUES (1, '青木', '東', NULL), (2, '井上', '東', '2024-02-01'), (3, '上田', '西', NULL),
+  (4, '江口', '西', NULL), (5, '岡田', '東', NULL);
+INSERT INTO orders VALUES
+  (11, 1, '発送済', 100, 7, '2024-01-05 09:00:00', '2024-01-07 09:00:00'),
+  (12, 1, '発送済', 250, NULL, '2024-01-31 18:00:00', '2024-02-02 09:00:00'),
+  (13, 2, '取消', 70, 1, '2024-01-20 10:00:00', NULL),
+  (14, 3, '発送済', 410, 9, '2024-02-10 11:00:00', '2024-02-11 09:00:00'),
+  (15, 3, '受付', 30, NULL, '2024-03-01 12:00:00', NULL),
+  (16, NULL, '発送済', 55, 2, '2024-03-03 12:00:00', '2024-03-09 09:00:00'),
+  (17, 2, '発送済', 190, 4, '2023-12-30 12:00:00', '2024-01-02 09:00:00'),
+  (18, 1, '受付', 820, 30, '2024-03-20 12:00:00', NULL);
+INSERT INTO refunds VALUES (1, 12, 20), (2, 12, 35), (3, 14, 60);
+"""
+JOINED = "FROM 顧客 c JOIN orders o ON o.buyer = c.顧客番号"
+SHIPPED = "SELECT id FROM orders WHERE state = '発送済'"
 
 
 @pytest.fixture(scope="module", params=["sqlite", "duckdb"])
-def source(request, library, tmp_path_factory):
-    path = tmp_path_factory.mktemp("repair") / f"library.{request.param}"
+def shop(request, tmp_path_factory):
+    path = tmp_path_factory.mktemp("repair") / f"shop.{request.param}"
     if request.param == "sqlite":
         with closing(sqlite3.connect(path)) as database:
-            database.executescript(library.read_text(encoding="utf-8"))
+            database.executescript(SHOP)
     else:
         import duckdb
 
         with duckdb.connect(path) as database:
-            database.execute(library.read_text(encoding="utf-8"))
-    return Source(str(path))
+            database.execute(SHOP)
+    with closing(connect(Source(str(path)))) as engine:
+        yield QueryRunner(Database(Source(str(path)), engine.schema(), ""))
 
 
-@pytest.fixture(scope="module")
-def engine(source):
-    with closing(connect(source)) as opened:
-        yield opened
-
-
-def diagnose(engine, golds, answer, **options):
-    schema, verdicts = engine.schema(), {}
-    results = [Result(gold, engine.run(gold), schema, engine.run) for gold in golds]
-
-    def judge(sql):
-        table = engine.run(sql)
-        verdicts[sql] = isinstance(table, Table) and passes(results, Result(sql, table, schema), Settings())
-        return verdicts[sql]
-
-    assert isinstance(engine.run(answer), Table)
-    assert not judge(answer)
-    diagnosis = find_repair(golds, answer, schema, judge, **{"seconds": 60} | options)
-    assert diagnosis.repair is None or verdicts[diagnosis.repair.sql]
-    assert set(diagnosis.causes) <= {cause.value for cause in Cause}
-    assert len(verdicts) <= MOST_RUNS * len(golds) + 1
+def diagnose(shop, gold, answer, *, with_sql=True, **options):
+    wanted = shop.afresh(gold)
+    if not with_sql:
+        wanted.sql = ""
+    repairs = find_repairs([wanted], shop.get(answer), Settings(), shop.run, **options)
+    if not repairs:
+        return None
+    diagnosis = diagnosis_of(repairs[0])
+    assert passes([wanted], shop.get(diagnosis.repair.sql), Settings())
+    assert len(str(diagnosis.sentence)) <= LONGEST_DIAGNOSIS
     return diagnosis
 
 
+# Each is a query with {wrong|right} at its mistake.
+BY_ITSELF = [
+    ("join drops rows", "SELECT 氏名, amount FROM 顧客 c {JOIN|LEFT JOIN} orders o ON o.buyer = c.顧客番号"),
+    ("missing distinct", "WITH t AS (SELECT buyer b FROM orders) SELECT count({|DISTINCT }b) FROM t"),
+    ("wrong column", "WITH t AS (SELECT id, {placed|shipped} AS 日 FROM orders) SELECT id, 日 FROM t"),
+    ("window frame", "SELECT id, SUM(amount) OVER (ORDER BY id ROWS {3|2} PRECEDING) FROM orders"),
+    ("window partition", "SELECT id, SUM(amount) OVER ({|PARTITION BY state}) FROM orders"),
+    ("ties", "SELECT id, {RANK|DENSE_RANK}() OVER (ORDER BY state) FROM orders"),
+    ("direction", "SELECT id FROM orders -- the largest\nORDER BY amount{| DESC} LIMIT 2"),
+    ("wrong aggregate", "SELECT state, {min|max}(amount) FROM orders GROUP BY 1"),
+    ("boundary", "SELECT id FROM orders WHERE amount {>|>=} 100"),
+    ("date boundary", "SELECT SUM(amount) FROM orders WHERE placed {<= '2024-01-31'|< '2024-02-01'}"),
+    ("extra filter", "SELECT id FROM orders\nWHERE amount > 60{\n  AND tip IS NOT NULL|}\nORDER BY id"),
+    ("value that no row holds", "SELECT id FROM orders WHERE state = {'発送済み'|'発送済'}"),
+    ("nulls", "SELECT 氏名 FROM 顧客 WHERE 顧客番号 NOT IN (SELECT buyer FROM orders{| WHERE buyer IS NOT NULL})"),
+    ("nulls", "SELECT SUM(amount + {tip|COALESCE(tip, 0)}) FROM orders"),
+    ("wrong condition", "SELECT id FROM orders WHERE amount > 90 AND {|(}state = '受付' OR state = '取消'{|)}"),
+    (
+        "misplaced filter",
+        "SELECT 氏名, o.id FROM 顧客 c LEFT JOIN orders o ON o.buyer = c.顧客番号 {WHERE|AND} o.state = '受付'",
+    ),
+    (
+        "average of averages",
+        "WITH t AS (SELECT state, AVG(amount) a, COUNT(*) n FROM orders GROUP BY 1) "
+        "SELECT {AVG(a)|SUM(a * n) / SUM(n)} FROM t",
+    ),
+    (
+        "join multiplies rows",
+        "SELECT SUM(o.amount) - SUM(r.amount) FROM orders o LEFT JOIN "
+        "{refunds|(SELECT order_id, SUM(amount) AS amount FROM refunds GROUP BY order_id)} r ON r.order_id = o.id",
+    ),
+]
+
+
+def versions(marked):
+    return [re.sub(r"\{(.*?)\|(.*?)\}", rf"\{side}", marked, flags=re.DOTALL) for side in (1, 2)]
+
+
+@pytest.mark.parametrize(("kind", "marked"), BY_ITSELF)
+def test_an_answer_is_repaired_in_its_own_text_without_the_golds_sql(shop, kind, marked):
+    wrong, right = versions(marked)
+    diagnosis = diagnose(shop, right, wrong, with_sql=False)
+    assert (diagnosis.repair.sql, [fault.kind for fault in diagnosis.faults]) == (right, [kind])
+
+
 @pytest.mark.parametrize(
-    ("gold", "answer", "edit", "cause"),
+    ("gold", "marked", "fault"),
     [
         (
-            LATE,
-            "SELECT x.id FROM loans x WHERE x.state = 'late' AND fee > 0",
-            "state = 'Late' instead of 'late'",
-            "filter value",
+            f"SELECT SUM(o.amount) {JOINED} WHERE c.退会日 IS NULL",
+            "WITH 会員 AS (SELECT k.顧客番号 AS no FROM 顧客 k{| WHERE k.退会日 IS NULL})\n"
+            "SELECT SUM(amount) FROM orders WHERE buyer IN (SELECT no FROM 会員)",
+            Fault("missing filter", "顧客", "退会日", right="退会日 IS NULL"),
         ),
         (
-            "SELECT id FROM members WHERE age >= 24",
-            "SELECT id FROM members WHERE age > 24",
-            "age >= 24 instead of age > 24",
-            "filter condition",
-        ),
-        (f"{LATE} AND fee > 20", LATE, "the filter fee > 20 added", "missing filter"),
-        (LATE, f"{LATE} AND fee > 20", "the filter fee > 20 removed", "extra filter"),
-        (f"{LATE} OR fee > 90", f"{LATE} AND fee > 90", "OR instead of AND before fee > 90", "filter condition"),
-        (
-            f"SELECT name, fee {JOINED.replace('JOIN', 'LEFT JOIN')}",
-            f"SELECT name, fee {JOINED}",
-            "LEFT JOIN instead of JOIN",
-            "join",
+            f"SELECT SUM(o.amount) {JOINED} WHERE c.地域 = '西'",
+            "SELECT SUM(amount) FROM orders{| WHERE buyer IN (SELECT 顧客番号 FROM 顧客 WHERE 地域 = '西')}",
+            Fault("missing filter", "顧客", "地域", right="地域 = '西'"),
         ),
         (
-            f"SELECT name {JOINED}",
-            "SELECT name FROM loans JOIN members ON loans.id = members.id",
-            "ON loans.member_id = members.id instead of ON loans.id = members.id",
-            "join",
+            SHIPPED,
+            "SELECT x.id FROM orders x WHERE x.state = {'受付'|'発送済'}",
+            Fault("wrong value", "orders", "state", "'受付'", "'発送済'"),
         ),
         (
-            f"SELECT city, COUNT(*) {JOINED} GROUP BY 1",
-            "SELECT city, COUNT(*) AS n FROM members GROUP BY city ORDER BY n",
-            "JOIN loans ON loans.member_id = members.id added",
-            "join",
-        ),
-        (
-            "SELECT state, SUM(fee) s FROM loans GROUP BY 1 ORDER BY s",
-            "SELECT state, AVG(fee) a FROM loans GROUP BY 1 ORDER BY a",
-            "SUM(fee) instead of AVG(fee)",
-            "aggregation",
-        ),
-        ("SELECT DISTINCT state FROM loans", "SELECT state FROM loans", "DISTINCT added", "distinct"),
-        (
-            "SELECT COUNT(*) FROM loans GROUP BY state",
-            "SELECT COUNT(*) FROM loans GROUP BY member_id",
-            "GROUP BY state instead of GROUP BY member_id",
-            "grouping",
-        ),
-        (
-            "SELECT id FROM loans ORDER BY fee DESC LIMIT 2",
-            "SELECT id FROM loans ORDER BY fee LIMIT 2",
-            "ORDER BY fee descending instead of ascending",
-            "order",
-        ),
-        (
-            "SELECT id FROM loans ORDER BY fee LIMIT 2",
-            "SELECT id FROM loans ORDER BY fee LIMIT 3",
-            "LIMIT 2 instead of 3",
-            "limit",
-        ),
-        (
-            "SELECT name FROM members WHERE age > 30",
-            "SELECT city FROM members WHERE age > 30",
-            "name instead of city",
-            "columns",
-        ),
-        (
-            "WITH t AS (SELECT state, SUM(fee) s FROM loans GROUP BY 1) SELECT state FROM t WHERE s > 50",
-            "WITH u AS (SELECT state k, SUM(fee) total FROM loans GROUP BY 1) SELECT k FROM u WHERE total < 50",
-            "total > 50 instead of total < 50",
-            "filter condition",
-        ),
-        (
-            LATE,
-            "WITH t AS (SELECT id FROM loans WHERE state = 'late') SELECT * FROM t",
-            "state = 'Late' instead of 'late' in the CTE t",
-            "filter value",
-        ),
-        (
-            "SELECT name FROM members WHERE id IN (SELECT member_id FROM loans WHERE fee > 40)",
-            "SELECT name FROM members WHERE id IN (SELECT member_id FROM loans)",
-            "WHERE fee > 40 added in the subquery",
-            "missing filter",
-        ),
-        (
-            "SELECT id FROM members EXCEPT SELECT member_id FROM loans",
-            "SELECT id FROM members INTERSECT SELECT member_id FROM loans",
-            "EXCEPT instead of INTERSECT",
-            "set operation",
-        ),
-        (
-            f"SELECT id FROM members UNION {LATE}",
-            f"SELECT id FROM members UNION {LATE.replace('Late', 'Lost')}",
-            "state = 'Late' instead of 'Lost' after UNION",
-            "filter value",
-        ),
-        (
-            "SELECT member_id, COUNT(*) FROM loans GROUP BY member_id",
-            f"SELECT m.id, COUNT(l.id) {JOINED.replace('JOIN', 'LEFT JOIN')} GROUP BY m.id",
-            "JOIN instead of LEFT JOIN",
-            "join",
-        ),
-        (
-            "SELECT id, fee * 22 FROM loans",
-            "SELECT id, fee * 220 FROM loans",
-            "fee * 22 instead of fee * 220",
-            "calculation",
-        ),
-        (
-            "SELECT id, fee AS paid FROM loans",
-            "SELECT id, CASE WHEN id = 12 THEN 0 ELSE ABS(fee) END FROM loans",
-            "fee instead of CASE WHEN id = 12 THEN 0 ELSE ABS(fee) END",
-            "calculation",
-        ),
-        (
-            "SELECT state, COUNT(*) FILTER (WHERE id IS NOT NULL) / 70.0 FROM loans GROUP BY 1",
-            "SELECT state, ROUND(COUNT(id) / 70.0, 0) FROM loans GROUP BY 1",
-            "no ROUND around COUNT(id) / 70.0",
-            "calculation",
+            "WITH t AS (SELECT id, amount * tip AS product FROM orders) SELECT id, product FROM t",
+            "SELECT x.id, {x.amount + x.tip|x.amount * x.tip} AS product FROM orders x",
+            Fault("calculation", "orders", "amount", "amount + tip", "amount * tip"),
         ),
     ],
 )
-def test_one_edit(engine, gold, answer, edit, cause):
-    diagnosis = diagnose(engine, [gold], answer)
-    assert tuple(map(str, diagnosis.repair.edits)) == (edit,)
-    assert (str(diagnosis.sentence), diagnosis.causes) == (f"Passes with {edit}.", (cause,))
+def test_what_the_gold_has_is_written_in_the_answers_aliases(shop, gold, marked, fault):
+    wrong, right = versions(marked)
+    diagnosis = diagnose(shop, gold, wrong)
+    assert (diagnosis.repair.sql, diagnosis.faults) == (right, (fault,))
 
 
-def test_each_clause_counts_as_an_edit(engine):
-    gold = "SELECT id, fee FROM loans WHERE state = 'Late' ORDER BY fee DESC LIMIT 2"
-    answer = "SELECT id, fee FROM loans WHERE state = 'late' ORDER BY fee LIMIT 1"
-    diagnosis = diagnose(engine, [gold], answer)
+def test_a_join_at_fault_is_measured(shop):
+    wrong, right = versions(BY_ITSELF[-1][1])
+    assert str(diagnose(shop, right, wrong).sentence) == (
+        "Rows are counted more than once: the join to refunds turns 8 rows into 9. "
+        "Fails, but would pass with refunds summed for each order_id before the join."
+    )
+
+
+def test_three_edits_are_combined_and_each_is_placed(shop):
+    answer = "SELECT id, amount FROM orders WHERE state = '済' ORDER BY amount LIMIT 3"
+    diagnosis = diagnose(shop, "SELECT id, amount FROM orders WHERE state = '発送済' ORDER BY 2 DESC LIMIT 2", answer)
     assert diagnosis.causes == ("filter value", "order", "limit")
-    assert len(diagnosis.repair.edits) == 3
-    assert diagnose(engine, [gold], answer) == diagnosis
+    placed = [(answer[change.start : change.end], change.text) for (change,) in diagnosis.repair.changes]
+    assert placed == [("'済'", "'発送済'"), ("", " DESC"), ("3", "2")]
 
 
-def test_added_clauses_are_listed_as_sql_has_them(engine):
-    diagnosis = diagnose(engine, ["SELECT id FROM loans ORDER BY fee DESC LIMIT 1"], "SELECT id + 0 FROM loans")
-    assert tuple(map(str, diagnosis.repair.edits)) == ("ORDER BY fee DESC added", "LIMIT 1 added")
+def test_a_mistake_made_twice_is_one_edit(shop):
+    query = "SELECT SUM(CASE WHEN amount {0} 100 THEN 1 END), SUM(CASE WHEN amount {0} 100 THEN tip END) FROM orders"
+    repair = diagnose(shop, query.format(">="), query.format(">")).repair
+    assert (repair.sql, len(repair.edits)) == (query.format(">="), 1)
 
 
-def test_a_repair_never_says_a_condition_twice(engine):
-    gold = "SELECT id FROM members WHERE age > 900 OR age < 24"
-    diagnosis = diagnose(engine, [gold], "SELECT id FROM members WHERE age <= 24 AND age >= 900")
-    assert " OR " in diagnosis.repair.sql
+def test_the_asked_column_is_mended_and_its_neighbour_left_alone(shop):
+    gold = "SELECT state, MAX(amount) AS top FROM orders GROUP BY 1"
+    query = "SELECT state, MIN(amount) AS least, {}(amount) AS top FROM orders GROUP BY 1"
+    assert diagnose(shop, gold, query.format("AVG")).repair.sql == query.format("MAX")
 
 
-def test_long_sql_is_named_in_the_sentence_and_whole_in_the_edits(engine):
-    condition = f"id NOT IN (SELECT member_id FROM loans WHERE state IN ('Late', 'Lost', '{'x' * 60}'))"
-    diagnosis = diagnose(engine, [f"SELECT name FROM members WHERE {condition}"], "SELECT name, age FROM members")
-    assert tuple(map(str, diagnosis.repair.edits)) == (f"WHERE {condition} added",)
-    assert str(diagnosis.sentence) == "Passes with the gold's WHERE clause added."
+def test_a_value_from_the_rows_is_marked_as_one(shop):
+    answer = SHIPPED.replace("発送済", "発送")
+    assert diagnose(shop, SHIPPED, answer, with_sql=False).repair.quotes_rows
+    assert not diagnose(shop, SHIPPED, answer).repair.quotes_rows
+
+
+def test_the_search_ends_after_its_tries(shop):
+    ran = []
+    answer = shop.get(f"SELECT 氏名, COUNT(*) {JOINED} WHERE amount > 50 GROUP BY 1 ORDER BY 2 LIMIT 2")
+    gold = shop.get("SELECT SUM(amount) * 7 FROM refunds")
+    assert not find_repairs([gold], answer, Settings(), lambda sql: ran.append(sql) or shop.run(sql), tries=20)
+    assert len(ran) == 20
+
+
+def test_long_sql_is_cut_in_the_sentence_and_whole_in_the_edit(shop):
+    condition = f"state IN ('発送済', '{'x' * 300}')"
+    diagnosis = diagnose(shop, f"SELECT id FROM orders WHERE {condition}", "SELECT id FROM orders o WHERE o.id > 0")
+    assert "x" * 300 in str(diagnosis.repair.edits[0])
+
+
+def test_the_nearest_gold_is_used(shop):
+    golds = ("SELECT amount FROM refunds", SHIPPED)
+    diagnosis = repair_of(golds, f"{SHIPPED} AND amount > 60", shop, Settings())
+    assert (diagnosis.repair.sql, diagnosis.causes) == (SHIPPED, ("extra filter",))
 
 
 @pytest.mark.parametrize(
     ("gold", "answer", "doubt"),
     [
-        (LATE, LATE.replace("Late", "late"), ""),
-        (LATE.replace("Late", "late"), LATE, " That proves little: the gold's result is empty."),
-        (
-            f"{LATE} AND fee < 9000",
-            LATE.replace("Late", "late"),
-            " On other rows it would still differ from the gold.",
-        ),
+        (SHIPPED.replace("発送済", "紛失"), SHIPPED, "proves little"),
+        (f"{SHIPPED} AND amount < 9000", SHIPPED.replace("発送済", "受付"), "other rows"),
     ],
 )
-def test_a_repair_that_may_be_a_coincidence_says_so(engine, source, gold, answer, doubt):
-    diagnosis = repair_of((gold,), answer, QueryRunner(Database(source, engine.schema(), "")), Settings())
-    assert str(diagnosis.sentence) == f"Passes with {diagnosis.repair.edits[0]}.{doubt}"
+def test_a_repair_that_may_be_a_coincidence_says_so(shop, gold, answer, doubt):
+    assert doubt in str(repair_of((gold,), answer, shop, Settings()).sentence)
 
 
-def test_the_repaired_query_keeps_the_answers_qualifiers(engine):
-    diagnosis = diagnose(engine, ["SELECT MAX(fee), MIN(id) FROM loans"], "SELECT MAX(loans.fee), MAX(id) FROM loans")
-    assert diagnosis.repair.sql == "SELECT MAX(loans.fee), MIN(id) FROM loans"
+def test_becoming_the_gold_is_no_repair(shop):
+    assert diagnose(shop, "SELECT SUM(amount) FROM refunds", "SELECT 氏名 FROM 顧客") is None
 
 
-def test_the_nearest_gold_is_used(engine):
-    golds = ["SELECT id FROM loans WHERE id IN (12, 16, 19)", LATE]
-    assert diagnose(engine, golds, LATE.replace("Late", "late")).causes == ("filter value",)
-
-
-def test_becoming_the_gold_is_no_repair(engine):
-    diagnosis = diagnose(engine, ["SELECT SUM(fee) FROM loans"], "SELECT name FROM members")
-    assert (diagnosis.repair, diagnosis.causes) == (None, ("another approach",))
-
-
-def test_an_expression_that_is_most_of_the_query_is_named_but_is_no_repair(engine):
-    diagnosis = diagnose(engine, ["SELECT fee FROM loans"], "SELECT CASE WHEN id = 12 THEN 0 ELSE fee END FROM loans")
-    assert (diagnosis.repair, diagnosis.causes) == (None, ("calculation",))
-    assert str(diagnosis.sentence).startswith("One expression is wrong")
-
-
-def test_running_out_of_time_blames_nothing(engine):
-    diagnosis = diagnose(engine, [LATE], LATE.replace("Late", "late"), seconds=0)
-    assert (str(diagnosis.sentence), diagnosis.causes) == ("No small repair was found in 0 s.", ())
-
-
-def test_an_answer_that_passes_unedited_gets_no_repair(engine):
-    assert find_repair([LATE], f"{LATE} AND fee > 0", engine.schema(), lambda sql: True).repair is None
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "WITH RECURSIVE n AS (SELECT 1 AS i UNION ALL SELECT i + 1 FROM n WHERE i < 5) SELECT * FROM n",
+        "SELECT NULL, COUNT(), MAX(1, 2) FROM orders NATURAL JOIN refunds, (VALUES (1)) v GROUP BY 9 ORDER BY 0",
+        "SELECT SUM(tip) OVER w, o.* FROM (orders o JOIN refunds r USING (id)) WINDOW w AS (ORDER BY 1) LIMIT 1",
+        "(SELECT 1) UNION (SELECT a FROM nowhere WHERE a NOT IN (SELECT) AND b <= '9999-12-31') ORDER BY 1",
+    ],
+)
+def test_rules_take_any_query_that_parses(shop, sql):
+    schema = shop.database.schema
+    for edit in propose(read_query(sql, schema, read_query(sql.replace("1", "2"), schema))):
+        assert all(0 <= change.start <= change.end <= len(sql) for change in edit.changes)

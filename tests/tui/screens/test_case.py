@@ -9,7 +9,7 @@ async def test_a_wrong_answer_shows_its_repair_diff_and_the_missing_rows(session
         await person.sees(
             "2 rows are missing", "- LEFT JOIN loans", "+ JOIN loans", "gold 7 rows", "ant 5 rows", "Sora"
         )
-        await person.sees("→ Passes with", "LEFT JOIN instead of JOIN")
+        await person.sees("Fails, but", "INNER JOIN")
         await person.press("d")
         await person.sees_no("Sora")
         assert "Omar" in person.screen()

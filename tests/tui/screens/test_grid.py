@@ -151,7 +151,7 @@ async def test_a_figure_on_the_scores_screen_opens_its_cases(session):
 async def test_an_override_is_in_sight_on_a_small_screen(session):
     async with opened(session, (80, 24)) as person:
         await person.press("down", "enter")
-        await person.sees("→ Passes with")
+        await person.sees("Fails, but")
         await person.press("escape", "o")
         person.app.focused.value = "the desk counts it so"
         await person.press("enter")

@@ -12,7 +12,7 @@ from sqljury.tui.render.text import console
     ("keys", "last_to_come"),
     [
         ((), "EX and custom EX pass"),
-        (("down", "enter"), "→ Passes with"),
+        (("down", "enter"), "Fails, but"),
         (("L",), "Relabel"),
     ],
     ids=["grid", "case", "relabel"],

@@ -1,0 +1,236 @@
+"""Edits within one condition or constant: an operator, a value, and what becomes of NULL."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rapidfuzz import fuzz
+from sqlglot import exp
+
+from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose.repair.edit import Edit
+from sqljury.core.diagnose.repair.query import Query
+from sqljury.core.diagnose.repair.rules.filters import condition_kind, is_link
+from sqljury.core.diagnose.repair.rules.making import (
+    edit,
+    fault,
+    reword,
+    shown,
+    support,
+    suspicion,
+    swap,
+    with_condition,
+)
+from sqljury.core.diagnose.repair.rules.windows import frame_edit
+from sqljury.core.domain.table import Table
+from sqljury.core.domain.verdict import Fault
+from sqljury.core.messages import msg
+from sqljury.core.sql.dialects import written
+from sqljury.core.sql.layout import Span
+from sqljury.core.sql.lineage import BaseColumn, base_column_of
+
+_OPERATORS: dict[type[exp.Expr], tuple[tuple[str, float], ...]] = {
+    exp.GT: ((">=", 0.5), ("<", 0.12), ("<=", 0.05)),
+    exp.GTE: ((">", 0.5), ("<=", 0.12), ("<", 0.05), ("=", 0.06)),
+    exp.LT: (("<=", 0.5), (">", 0.12), (">=", 0.05)),
+    exp.LTE: (("<", 0.5), (">=", 0.12), (">", 0.05), ("=", 0.06)),
+    exp.EQ: (("<>", 0.06), (">=", 0.05), ("<=", 0.05)),
+    exp.NEQ: (("=", 0.08),),
+    exp.And: (("OR", 0.05),),
+    exp.Or: (("AND", 0.15),),
+}
+_OPPOSITES = {
+    "IS": "IS NOT",
+    "IS NOT": "IS",
+    "IN": "NOT IN",
+    "NOT IN": "IN",
+    "EXISTS": "NOT EXISTS",
+    "NOT EXISTS": "EXISTS",
+}
+_MOST_VALUES_READ = 500
+_MOST_VALUES_TRIED = 6
+
+
+def change_operator(query: Query, node: exp.Expr) -> Iterator[Edit]:
+    if type(node) not in _OPERATORS or is_link(query, node) or not (word := query.after(query.span(node.this).end)):
+        return
+    for operator, likelihood in _OPERATORS[type(node)]:
+        is_boundary = operator.rstrip("=") == word.key.rstrip("=") != ""
+        kind = condition_kind(query, node) if is_boundary else FaultKind.WRONG_CONDITION
+        kind = FaultKind.BOUNDARY if is_boundary and kind is FaultKind.WRONG_CONDITION else kind
+        likelihood *= suspicion(query, node) * (support(query, exp.Or) ** 2 if operator == "OR" else 1)
+        yield reword(query, node, Span(word.start, word.end), operator, kind, likelihood)
+
+
+def negate_test(query: Query, node: exp.Expr) -> Iterator[Edit]:
+    if isinstance(node, exp.Is | exp.In | exp.Exists):
+        whole = node.parent if isinstance(node.parent, exp.Not) else node
+        word = query.words_in(whole)[0] if isinstance(node, exp.Exists) else query.after(query.span(node.this).end)
+        if word and word.key in _OPPOSITES:
+            likelihood = 0.1 * suspicion(query, whole)
+            yield reword(
+                query, whole, Span(word.start, word.end), _OPPOSITES[word.key], FaultKind.WRONG_CONDITION, likelihood
+            )
+
+
+def bracket_alternatives(query: Query, node: exp.Expr) -> Iterator[Edit]:
+    """In `a AND b OR c`, the condition a does not apply to c."""
+    if not isinstance(node, exp.Or) or isinstance(node.parent, exp.Or):
+        return
+    first, last = node.this, node.expression
+    while isinstance(first, exp.Or):
+        first = first.this
+    start = query.span(first.expression if isinstance(first, exp.And) else first).start
+    while isinstance(last, exp.And):
+        last = last.this
+    if (span := Span(start, query.span(last).end)) != query.span(node):
+        yield reword(query, node, span, f"({query.text(span)})", FaultKind.WRONG_CONDITION, 0.7)
+
+
+def keep_nulls(query: Query, node: exp.Expr) -> Iterator[Edit]:
+    """A comparison with NULL is never true, so it drops the rows that have no value."""
+    is_negated = isinstance(node, exp.Not) and isinstance(node.this, exp.In | exp.Like)
+    if not (is_negated or isinstance(node, exp.NEQ | exp.GT | exp.GTE | exp.LT | exp.LTE)):
+        return
+    for column in (node.this if is_negated else node).iter_expressions():
+        if isinstance(column, exp.Column) and not query.lineage.is_string(column):
+            stored, test = query.lineage.base_column(column), ("is", *query.meaning(column), "null")
+            likelihood = (
+                0.7 if query.other and test in query.other.meanings else 0.04 if stored and stored[1].not_null else 0.25
+            )
+            found = fault(
+                query, FaultKind.NULLS, query.subject(column), query.plain(node), f"{query.plain(column)} IS NULL"
+            )
+            yield swap(
+                query,
+                node,
+                f"{query.text(node)} OR {query.text(column)} IS NULL",
+                found,
+                likelihood * suspicion(query, node) ** 0.3,
+            )
+
+
+def drop_nulls_under_not_in(query: Query, node: exp.Expr) -> Iterator[Edit]:
+    """One NULL in its list makes NOT IN true of no row."""
+    if isinstance(node, exp.In) and isinstance(node.parent, exp.Not) and (inner := node.args.get("query")):
+        select = inner.unnest()
+        items = select.expressions if isinstance(select, exp.Select) else []
+        if len(items) == 1 and isinstance(column := items[0].unalias(), exp.Column):
+            sql = f"{shown(query, column)} IS NOT NULL"
+            found = fault(query, FaultKind.NULLS, query.subject(column), "NOT IN", f"{query.plain(column)} IS NOT NULL")
+            wording = msg("{sql} added under NOT IN", sql=sql)
+            yield edit(node, found, wording, 0.8, *with_condition(query, select, "WHERE", sql))
+
+
+def move_number_by_one(query: Query, node: exp.Expr) -> Iterator[Edit]:
+    kinds = {
+        exp.WindowSpec: (FaultKind.FRAME, 0.6),
+        exp.Limit: (FaultKind.LIMIT, 0.15),
+        exp.Offset: (FaultKind.LIMIT, 0.3),
+        exp.Lag: (FaultKind.FRAME, 0.2),
+        exp.Lead: (FaultKind.FRAME, 0.2),
+        exp.Predicate: (FaultKind.BOUNDARY, 0.1),
+        exp.Add: (FaultKind.CALCULATION, 0.1),
+        exp.Sub: (FaultKind.CALCULATION, 0.1),
+    }
+    if isinstance(node, exp.Literal) and node.is_int:
+        for kind, likelihood in (found for parent, found in kinds.items() if isinstance(node.parent, parent)):
+            for number in (n for n in (int(node.name) - 1, int(node.name) + 1) if n >= (kind is FaultKind.FRAME)):
+                if (
+                    kind is FaultKind.FRAME
+                    and (window := node.find_ancestor(exp.Window))
+                    and node.parent is window.args.get("spec")
+                ):
+                    yield frame_edit(query, window, query.span(node), str(number), likelihood)
+                else:
+                    yield swap(query, node, str(number), kind, likelihood * suspicion(query, node))
+
+
+def borrow_value(query: Query, node: exp.Expr) -> Iterator[Edit]:
+    """Puts one of the other query's constants in the place of one that it does not have there."""
+    if (
+        not (other := query.other)
+        or not _is_constant(query, node)
+        or isinstance(node.parent, exp.Group | exp.Ordered | exp.Round | exp.WindowSpec)
+    ):
+        return
+    tested = _tested(query, node)
+    for theirs in other.derived(_constants):
+        is_same_test = bool(tested) and tested == _tested(other, theirs)
+        is_same_place = type(node.parent) is type(theirs.parent) and node.is_number == theirs.is_number
+        if other.meaning(theirs) == query.meaning(node) or not (is_same_test or is_same_place):
+            continue
+        likelihood = (0.9 if is_same_test else 0.04 if tested or _tested(other, theirs) else 0.4) * suspicion(
+            query, node
+        )
+        likelihood *= 0.3 if other.meaning(theirs) in query.meanings else 1
+        likelihood *= (
+            0.5 if node.find_ancestor(exp.If, exp.Filter, exp.CountIf) else 1
+        )  # either side of a split may be counted
+        new = theirs.name if theirs.is_number else _quoted(query, theirs.name)
+        if isinstance(node.parent, exp.Interval):
+            new = new if query.text(node).startswith("'") else theirs.name
+        yield swap(query, node, new, _value_fault(query, node, new), likelihood)
+
+
+def use_value_that_rows_hold(query: Query, node: exp.Expr) -> Iterator[Edit]:
+    """Puts a value from the column in the place of a string that no row holds, most alike first."""
+    if _is_constant(query, node) and (values := _values_instead_of(query, node)):
+        values = sorted(values, key=lambda value: -fuzz.ratio(value.casefold(), node.name.casefold()))
+        for rank, value in enumerate(values[:_MOST_VALUES_TRIED]):
+            new = _quoted(query, value)
+            made = swap(
+                query, node, new, _value_fault(query, node, new), (0.3 if query.other else 0.9) / (1 + rank / 3)
+            )
+            is_written = any((f"'{value}'",) in one.meanings for one in (query, query.other) if one)
+            yield replace(made, quotes_rows=not is_written)
+
+
+def _value_fault(query: Query, node: exp.Expr, new: str) -> Fault:
+    test = node.find_ancestor(exp.Predicate, exp.Limit, exp.Offset, exp.Interval, exp.Select, exp.Binary, exp.Alias)
+    kind = FaultKind.LIMIT if isinstance(test, exp.Limit | exp.Offset) else FaultKind.CALCULATION
+    if _values_instead_of(query, node):
+        kind = FaultKind.UNKNOWN_VALUE
+    elif isinstance(test, exp.Predicate):
+        is_date = condition_kind(query, test) is FaultKind.DATE_BOUNDARY
+        kind = FaultKind.DATE_BOUNDARY if is_date else FaultKind.WRONG_VALUE
+    return fault(query, kind, _tested(query, node), query.plain(node), new)
+
+
+def _is_constant(query: Query, node: exp.Expr) -> bool:
+    return isinstance(node, exp.Literal) or (isinstance(node, exp.Column) and query.lineage.is_string(node))
+
+
+def _constants(query: Query) -> list[exp.Expr]:
+    found = (node for node in query.nodes if _is_constant(query, node))
+    return list({(query.meaning(n), type(n.parent), *_tested(query, n)): n for n in found}.values())
+
+
+def _tested(query: Query, constant: exp.Expr) -> list[BaseColumn]:
+    """The base columns that a constant is compared with."""
+    test = constant.parent.parent if isinstance(constant.parent, exp.Cast | exp.If) else constant.parent
+    if isinstance(test, exp.Case):
+        return query.stored_in(test.this) if test.this and constant.arg_key == "this" else []
+    return query.stored_in(test) if isinstance(test, exp.Predicate) else []
+
+
+def _values_instead_of(query: Query, node: exp.Expr) -> list[str]:
+    """Some values of the column that a string must equal, if no row holds that string."""
+    if node.is_number or not isinstance(test := node.parent, exp.EQ | exp.NEQ | exp.In):
+        return []
+    found = query.lineage.base_column(test.expression if node is test.this and test.expression else test.this)
+    if not found or query.type_of(base_column_of(*found)) not in ("text", ""):
+        return []
+    table, column = written(query.schema, found[0].namespace, found[0].name), written(query.schema, found[1].name)
+    return query.derived(_other_values, table, column, _quoted(query, node.name))
+
+
+def _other_values(query: Query, table: str, column: str, value: str) -> list[str]:
+    held = query.run(f"SELECT 1 FROM {table} WHERE {column} = {value} LIMIT 1") if query.run else None
+    if not query.run or not isinstance(held, Table) or held.rows:
+        return []
+    others = query.run(f"SELECT DISTINCT {column} FROM {table} ORDER BY 1 LIMIT {_MOST_VALUES_READ}")
+    return [row[0] for row in others.rows if isinstance(row[0], str)] if isinstance(others, Table) else []
+
+
+def _quoted(query: Query, value: str) -> str:
+    return exp.Literal.string(value).sql(query.dialect)

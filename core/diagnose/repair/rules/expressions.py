@@ -1,0 +1,229 @@
+"""Edits that put one value in the place of another: a sibling column, a part of itself, or the other query's."""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose.repair.borrow import borrowed
+from sqljury.core.diagnose.repair.edit import Edit
+from sqljury.core.diagnose.repair.query import (
+    Meaning,
+    Query,
+    Readable,
+    foreign_keys,
+    is_aggregate,
+    is_grouped,
+    is_outermost,
+    own_nodes,
+)
+from sqljury.core.diagnose.repair.rules.dates import shifts_zone
+from sqljury.core.diagnose.repair.rules.filters import is_link
+from sqljury.core.diagnose.repair.rules.making import brevity, fault, likeness, reword, suspicion, swap
+from sqljury.core.sql.layout import Span
+from sqljury.core.sql.lineage import Definition
+
+_VALUES = (exp.Func, exp.Binary, exp.Column, exp.Subquery, exp.Window, exp.Filter, exp.Neg, exp.AtTimeZone)
+_NOT_VALUES = (exp.Predicate, exp.Connector, exp.If, exp.TsOrDsToDate, exp.TsOrDsToTimestamp, exp.Exists)
+_WRAPPERS = (
+    exp.Coalesce,
+    exp.Round,
+    exp.Abs,
+    exp.Cast,
+    exp.Floor,
+    exp.Ceil,
+    exp.Nullif,
+    exp.Neg,
+    exp.AtTimeZone,
+    exp.Date,
+)
+_ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div)
+_LEAST_LIKELY = 0.03
+
+
+def use_sibling_column(query: Query, node: exp.Expr) -> Iterator[Edit]:
+    if not isinstance(node, exp.Column) or node.is_star or query.lineage.is_string(node):
+        return
+    source = query.source_of(node)
+    for column in query.readable(source.scope.expression if source else node.parent_select):
+        is_itself = column.source is source and column.name.strip('"`[]').lower() == node.name.lower()
+        if not is_itself and (likelihood := _sibling_likelihood(query, node, column)) >= _LEAST_LIKELY:
+            kind = _kind_by_place(query, node) or FaultKind.WRONG_COLUMN
+            names = _full_name(query, node, query.text(node)), _full_name(query, column.definition, column.sql)
+            names = (query.text(node), column.sql) if names[0] == names[1] else names
+            yield swap(query, node, column.sql, fault(query, kind, query.subject(node), *names), likelihood)
+
+
+def _sibling_likelihood(query: Query, old: exp.Column, new: Readable) -> float:
+    is_in_link = is_link(query, old.parent or old)
+    if query.meaning(old) == new.meaning:  # a table that is read twice
+        return 0.05 if is_in_link else 0.3
+    likelihood = _kinship(query, old, new)
+    likelihood *= 0.1 if (*query.meaning(old), *new.meaning) in query.links else 1  # the two are equal anyway
+    if is_in_link and old.parent:
+        partner = next(side for side in old.parent.iter_expressions() if side is not old)
+        known = [*query.derived(foreign_keys), *(query.other.links if query.other else ())]
+        is_match = (*new.meaning, *query.meaning(partner)) in known or new.name.lower() == partner.name.lower()
+        return 0.6 if is_match and new.source is query.source_of(old) else likelihood * 0.15
+    if not (other := query.other):
+        return likelihood
+    if (
+        (new.meaning, _place(old)) in other.derived(_values)
+        and (query.meaning(old), _place(old)) not in other.derived(_values)
+        and _place(old)
+    ):
+        return max(likelihood, 0.2) * 2.5
+    ours, theirs = set(query.stored_in(old)), set(query.stored_in(new.definition))
+    likelihood *= 0.25 if not theirs <= other.stored else 1.6 if not theirs <= query.stored else 0.8
+    likelihood *= 1.6 if not ours <= other.stored else 0.7
+    if old.parent and not isinstance(old.parent, exp.Alias | exp.Select | exp.Group | exp.Ordered | exp.Window):
+        likelihood *= suspicion(query, old.parent)
+    return likelihood
+
+
+def _kinship(query: Query, old: exp.Column, new: Readable) -> float:
+    """How easily one column is mistaken for the other."""
+    types = {query.type_of(old), query.type_of(new.definition)}
+    if types <= {"date", "timestamp"} or old.name.lower() == new.name.lower():
+        return 0.45
+    if len(types - {""}) > 1 or query.is_key(old) != query.is_key(new.definition):
+        is_shown = isinstance(old.parent, exp.Select | exp.Alias | exp.Ordered | exp.Group | exp.Count | exp.Distinct)
+        return 0.1 if is_shown else 0.02
+    is_worked_out = not query.lineage.base_column(old) and not query.lineage.base_column(new.definition)
+    return 0.4 if is_worked_out else 0.2
+
+
+def _full_name(query: Query, column: Definition, otherwise: str) -> str:
+    found = query.lineage.base_column(column)
+    return f"{found[0].name}.{found[1].name}" if found else otherwise
+
+
+def unwrap(query: Query, node: exp.Expr) -> Iterator[Edit]:
+    """Keeps one operand of a call or of arithmetic, and drops the rest."""
+    if not isinstance(node, _WRAPPERS + _ARITHMETIC) or query.lineage.is_constant(node):
+        return
+    kind = FaultKind.NULLS if isinstance(node, exp.Coalesce | exp.Nullif) else FaultKind.CALCULATION
+    kind = FaultKind.TIME_ZONE if shifts_zone(query, node) else kind
+    likelihood = {FaultKind.NULLS: 0.35, FaultKind.TIME_ZONE: 0.5}.get(kind, 0.1)
+    for part in (node.this, node.expression) if isinstance(node, exp.Add | exp.Mul) else (node.this,):
+        if not query.lineage.is_constant(part):
+            is_theirs = query.other and query.meaning(part) in query.other.meanings
+            yield swap(
+                query, node, query.text(part), kind, likelihood * suspicion(query, node) * (1.5 if is_theirs else 1)
+            )
+
+
+def change_arithmetic(query: Query, node: exp.Expr) -> Iterator[Edit]:
+    """Changes a sign, or which side of a difference or a ratio is which."""
+    if isinstance(node, exp.Add | exp.Sub) and (sign := query.after(query.span(node.this).end)):
+        new = "-" if isinstance(node, exp.Add) else "+"
+        kind = FaultKind.TIME_ZONE if shifts_zone(query, node) else FaultKind.CALCULATION
+        yield reword(query, node, Span(sign.start, sign.end), new, kind, 0.15 * suspicion(query, node))
+    if isinstance(node, exp.Sub | exp.Div | exp.DateDiff) and not query.lineage.is_constant(node.expression):
+        one, other = sorted(map(query.span, (node.this, node.expression)))
+        new = query.text(other) + query.sql[one.end : other.start] + query.text(one)
+        yield reword(query, node, Span(one.start, other.end), new, FaultKind.CALCULATION, 0.12 * suspicion(query, node))
+
+
+def borrow_expression(query: Query, node: exp.Expr) -> Iterator[Edit]:
+    """Puts an expression that only the other query has in the place of a similar one."""
+    if not (other := query.other) or not _is_value(query, node) or not (select := node.parent_select):
+        return
+    meaning, aggregates = query.meaning(node), any(map(is_aggregate, own_nodes(node)))
+    is_shared = meaning in other.meanings
+    may_aggregate = aggregates or (
+        isinstance(node.parent, exp.Ordered | exp.Select | exp.Alias | exp.Div) and is_grouped(select)
+    )
+    for (wanted, place), theirs in other.derived(_values).items():
+        if wanted == meaning or (isinstance(theirs, exp.Column) and isinstance(node, exp.Column) and len(wanted) == 1):
+            continue
+        is_wrapped = any(other.meaning(part) == meaning for part in theirs.iter_expressions())
+        is_same_place = _place(node) == place != ()
+        likelihood = 0.4 * likeness(meaning, wanted) + 0.3 * is_same_place + 0.15 * is_wrapped
+        if not is_shared and wanted not in query.meanings and query.type_of(node) == other.type_of(theirs):
+            likelihood += 0.1 + 0.15 * (not query.stored.issuperset(other.stored_in(theirs)))
+        likelihood *= (0.6 if is_wrapped else 0.15) if is_shared else 1
+        likelihood *= 0.3 if wanted in query.meanings and not isinstance(theirs, exp.Column) else 1
+        likelihood *= 0.3 if len({query.type_of(node), other.type_of(theirs)} - {"", "timestamp"}) > 1 else 1
+        if likelihood < 2 * _LEAST_LIKELY or isinstance(node, exp.Subquery) > isinstance(theirs, exp.Subquery):
+            continue
+        for way in borrowed(query, select, other, theirs):
+            is_valid = (
+                (may_aggregate or (not is_grouped(select) and is_same_place))
+                if way.aggregates
+                else not aggregates or is_same_place
+            )
+            if is_valid and way.sql != query.text(node) and not (way.has_window and node.find_ancestor(exp.AggFunc)):
+                stored = query.subject(node) or other.subject(theirs)
+                found = fault(query, _kind(query, node, other, theirs), stored, query.plain(node), other.plain(theirs))
+                yield swap(query, node, way.sql, found, likelihood * brevity(way.sql))
+
+
+def _is_value(query: Query, node: exp.Expr) -> bool:
+    is_source = isinstance(node.parent, exp.From | exp.Join) and node.arg_key == "this"
+    is_part_of_call = isinstance(node.parent, exp.Window | exp.Filter) and node.arg_key == "this"
+    is_value = isinstance(node, _VALUES) and not isinstance(node, _NOT_VALUES) and not is_source and not is_part_of_call
+    is_string = isinstance(node, exp.Column) and (node.is_star or query.lineage.is_string(node))
+    return (
+        is_value and not is_string and not query.lineage.is_constant(node) and not is_link(query, node.parent or node)
+    )
+
+
+def _values(query: Query) -> dict[tuple[Meaning, object], exp.Expr]:
+    found: dict[tuple[Meaning, object], exp.Expr] = {}
+    for node in query.nodes:
+        if _is_value(query, node):
+            found.setdefault((query.meaning(node), _place(node)), _definition(query, node))
+    return found
+
+
+def _definition(query: Query, node: exp.Expr) -> exp.Expr:
+    """The expression that a column of a CTE stands for, or else the node itself."""
+    seen: set[int] = set()
+    while isinstance(node, exp.Column) and id(node) not in seen:
+        seen.add(id(node))
+        first, *others = query.lineage.resolve(node) or (node,)
+        node = first.unalias() if isinstance(first, exp.Expr) and not others else node
+    return node
+
+
+def _place(node: exp.Expr) -> tuple[object, ...]:
+    """The part that a value plays, or nothing if that says little about it."""
+    while isinstance(node.parent, exp.Alias | exp.Paren | exp.Round | exp.Nullif) and node.arg_key == "this":
+        node = node.parent
+    if isinstance(node.parent, exp.Select):
+        return ("result",) if is_outermost(node.parent) else ()
+    if isinstance(node.parent, exp.Predicate):
+        return ("compared", isinstance(node, exp.Subquery), bool(node.find(exp.AggFunc)))
+    is_telling = isinstance(node.parent, exp.AggFunc | exp.Div | exp.Ordered | exp.Group | exp.Window)
+    return (type(node.parent), node.arg_key) if is_telling else ()
+
+
+def _kind(query: Query, ours: exp.Expr, other: Query, theirs: exp.Expr) -> FaultKind:
+    if shifts_zone(query, ours) != shifts_zone(other, theirs):
+        return FaultKind.TIME_ZONE
+    if by_place := _kind_by_place(query, ours):
+        return by_place
+    if isinstance(ours, exp.Coalesce) != isinstance(theirs, exp.Coalesce):
+        return FaultKind.NULLS
+    if isinstance(ours, exp.AggFunc):
+        return (
+            FaultKind.DENOMINATOR if isinstance(ours, exp.Avg) and isinstance(theirs, exp.Div) else FaultKind.AGGREGATE
+        )
+    return (
+        FaultKind.WRONG_COLUMN
+        if isinstance(ours, exp.Column) or isinstance(theirs, exp.Column)
+        else FaultKind.CALCULATION
+    )
+
+
+def _kind_by_place(query: Query, node: exp.Expr) -> FaultKind | None:
+    if node.parent and is_link(query, node.parent):
+        return FaultKind.JOIN_KEY
+    places: dict[tuple[object, ...], FaultKind] = {
+        (exp.Div, "expression"): FaultKind.DENOMINATOR,
+        (exp.Ordered, "this"): FaultKind.SORT_KEY,
+        (exp.Group, "expressions"): FaultKind.GRAIN,
+        (exp.Window, "partition_by"): FaultKind.PARTITION,
+    }
+    return places.get(_place(node))
