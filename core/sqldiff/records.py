@@ -15,6 +15,15 @@ class Mark(StrEnum):
     ERROR = "error"  # where the engine pointed
 
 
+class Aspect(StrEnum):
+    READS = "reads"
+    JOINS = "joins"
+    KEEPS = "keeps"
+    GROUPS = "groups"
+    MEASURES = "measures"
+    SORTS = "sorts"
+
+
 class DiffToken(Record, frozen=True):
     text: str
     kind: WordKind

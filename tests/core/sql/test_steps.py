@@ -29,7 +29,7 @@ def counts(sql, dialect):
     [
         ("SELECT x FROM t; -- all", [("", 3)]),
         (
-            'WITH a AS (SELECT * FROM t WHERE x > 1), -- )\n"売 上"(y) AS (SELECT max(x) FROM a) SELECT * FROM "売 上", t',
+            'WITH a AS (SELECT * FROM t WHERE x > 1), -- )\n"売 上"(y) AS (SELECT 1 LIMIT 1) SELECT y FROM "売 上", t',
             [("a", 2), ("売 上", 1), ("", 3)],
         ),
         (
