@@ -111,8 +111,8 @@ class AskedColumns:
         for one in list(wanted):
             alike = [other for other in free if self._are_alike(one, other)]
             is_alone = len(alike) == 1 and sum(self._are_alike(n, alike[0]) for n in wanted) == 1
-            if is_alone and overlap(golds[one], answers[alike[0]]):
-                pair(one, alike[0], "values")
+            if is_alone and ((agrees := overlap(golds[one], answers[alike[0]])) or len(free) == len(wanted)):
+                pair(one, alike[0], "values" if agrees else "position")
         for _, one, other, by in sorted(self._candidates(wanted, free, overlap) if len(wanted + free) > 2 else ()):
             if one in wanted and other in free:
                 pair(one, other, by)
