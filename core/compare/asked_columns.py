@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from sqljury.core.compare.column_fit import Wanted
-from sqljury.core.compare.column_makeup import Holds, holds
+from sqljury.core.compare.column_makeup import Holds, holds, look_alike
 from sqljury.core.compare.column_pair import named
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.settings import Settings
@@ -193,10 +193,13 @@ class AskedColumns:
     def _lead(self, gold: int, rival: int, answer: int) -> float:
         """How much better the rival fits than the answer's column."""
         by_name = self._name_fit(gold, rival) - self._name_fit(gold, answer)
-        # Where columns bear each other's names, how they are made is no excuse.
-        if by_name >= _CLEAR and self._named_for_another(gold, answer, _CLEAR, self._holder(gold, rival)):
-            return by_name
-        # Nor do the question's words outweigh the whole of the gold's name with nothing against it.
+        if (holder := self._holder(gold, rival)) is not None:
+            # The rival stands for another gold column, so only the names can say that the two are exchanged.
+            for_holder = self._name_fit(holder, answer) - self._name_fit(holder, rival)
+            # `city_total` is no city, so between a figure and a label both names must be out of place.
+            least = -_CLEAR / 2 if self._are_alike(gold, rival) else _CLEAR / 2
+            return by_name + for_holder - _CLEAR / 2 if for_holder > least else -_CLEAR
+        # The question's words do not outweigh the whole of the gold's name with nothing against it.
         wanted, own, other = self._wanted[gold], self._answer.columns[answer], self._answer.columns[rival]
         if wanted.share_of_name(own) == 1 > wanted.share_of_name(other) and wanted.says_only_what_is_asked(own):
             return min(by_name, -_CLEAR)
@@ -214,17 +217,13 @@ class AskedColumns:
         return self._lead(gold, rival, answer) > (-_CLEAR / 2 if is_better_named else -_SLIGHT)
 
     def _holder(self, gold: int, answer: int) -> int | None:
-        """Another gold column whose very values the answer's column has."""
-        checksum = self._answer.columns[answer].checksum
-        return next(
-            (one.position for one in self._gold.columns if one.checksum == checksum and one.position != gold), None
-        )
+        """Another gold column, with no namesake, whose values the answer's column seems to have."""
+        column = self._answer.columns[answer]
+        return next((n for n in self._unnamed if n != gold and look_alike(self._gold.columns[n], column)), None)
 
-    def _named_for_another(self, gold: int, answer: int, lead: float, also: int | None = None) -> bool:
-        """Whether the column's name fits better by `lead` another gold column of its kind, or the one `also`."""
-        others = (n for n, namesakes in enumerate(self.namesakes) if n != gold and not namesakes)
-        least = max(self._name_fit(gold, answer) + lead, _SLIGHT)
-        return any((n == also or self._are_alike(n, answer)) and self._name_fit(n, answer) >= least for n in others)
+    @cached_property
+    def _unnamed(self) -> list[int]:
+        return [n for n, namesakes in enumerate(self.namesakes) if not namesakes]
 
     def _objection(self, gold: int, answer: int) -> Words:
         wanted, found = self._gold.columns[gold], self._answer.columns[answer]
@@ -260,18 +259,15 @@ class AskedColumns:
             if other == answer or name in self._owners:
                 continue
             is_alike = self._are_alike(gold, other) or self._holds[1][other] is self._holds[1][answer]
-            # Figures and labels can only be mistaken for each other by their names, if both are the answer's own.
+            # A figure and a label can only be exchanged if the answer named both itself.
             if not is_alike and not (self._is_renamed(other) and self._is_renamed(answer)):
                 continue
-            if self._name_fit(gold, other) <= 0 and not self._is_the_stored_column(gold, other):
+            fit = self._name_fit(gold, other)
+            if (fit <= 0 and not self._is_the_stored_column(gold, other)) or self._is_homonym(gold, other, answer):
                 continue
-            # A column that holds another gold column's values is that one, unless its name says otherwise.
-            holder = self._holder(gold, other)
-            if self._named_for_another(gold, answer, _SLIGHT, holder):
-                is_free = not self._named_for_another(gold, other, 0)
-            else:
-                is_free = is_alike and not self._named_for_another(gold, other, 0 if holder is None else -1.5 * _CLEAR)
-            if is_free and not self._is_homonym(gold, other, answer):
+            others = (n for n in self._unnamed if n != gold and self._are_alike(n, other))
+            is_free = is_alike and all(self._name_fit(n, other) < max(fit, _SLIGHT) for n in others)
+            if is_free or self._holder(gold, other) is not None:
                 yield other
 
     def _is_renamed(self, answer: int) -> bool:

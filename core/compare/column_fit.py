@@ -49,6 +49,11 @@ class Wanted:
         name = answer.derived(_name, self._settings)
         if len(short := self._gold.given_name.lower()) > 2 and short in initials(answer.given_name):
             return 2 * _IN_GOLD_NAME
+        # `fare_per_ride` is an average, but `rides_per_month` may be a plain count.
+        is_per = self._gold.origin.kind in _NO_SUMS or meaning_of("avg") in self._named
+        if meaning_of("per") not in self._named:
+            per, average = (meaning_of("per"),), (meaning_of("avg"),)
+            name = tuple(average if word == per else word for word in name if is_per or word != per)
         points = [self._points(word) for word in dict.fromkeys(name)]
         # `cumulative_sales` and `unpaid_sales` are not the sales, however well the rest of the name fits.
         is_opposed = are_opposed(self._named, frozenset(part for word in name for part in word))
@@ -104,7 +109,7 @@ class Wanted:
 
     def _points_for(self, meaning: str) -> float:
         named, asked = meaning in self._named, meaning in self._asked
-        if meaning == meaning_of("sum") and not named and self._gold.origin.kind in _NO_SUMS:
+        if not named and meaning == self._unfit_unit:
             return _OPPOSED
         if meaning in meanings_in(vocabulary.VAGUE):
             return _VAGUE if named or meaning in self._operations else 0
@@ -129,6 +134,13 @@ class Wanted:
 
     def _is_other_figure(self, word: Word) -> bool:
         return word[0] in _derived() and word[0] not in self._may_be
+
+    @cached_property
+    def _unfit_unit(self) -> str:
+        """The vague word that cannot be said of it: an average is no sum, and a count no amount."""
+        if self._gold.origin.kind in _NO_SUMS:
+            return meaning_of("sum")
+        return meaning_of("amount") if makeup.counts(self._gold) else ""
 
     @cached_property
     def _has_sql(self) -> bool:

@@ -39,6 +39,18 @@ def holds(column: Column) -> Holds:
     return Holds.FIGURES if all(are_figures) else Holds.LABELS
 
 
+def look_alike(one: Column, other: Column) -> bool:
+    """Whether the two seem to hold the same values, perhaps rounded or as percentages."""
+    if one.checksum == other.checksum:
+        return True
+    if not one.largest or not (one.floating or other.floating) or len(one.numbers) != len(other.numbers):
+        return False
+    return any(
+        all(abs(a * scale - b) <= 0.005 * other.largest for a, b in zip(one.numbers, other.numbers, strict=True))
+        for scale in (1, 100, 0.01)
+    )
+
+
 def operations(column: Column) -> frozenset[str]:
     return frozenset(meaning_of(name) for node in column.nodes for name in _operations_at(node))
 

@@ -120,7 +120,8 @@ VAGUE = """
 total overall all 総 全体 全
 sum 合計 計
 count cnt num number n many 件数 回数 人数 数 件
-amount amt value much 金額 額
+amount amt much 金額 額
+value
 name 名
 """
 

@@ -52,6 +52,14 @@ def test_the_asked_column_decides_wherever_the_golds_values_stand(
         assert passes(golds, query(sql), settings) == verdict.custom_ex
 
 
+def test_two_asked_columns_may_not_hold_each_others_values(query):
+    golds = [query(by_month(("fees", FEES), ("ytd", SO_FAR)))]
+    settings = Settings(question="Show monthly fees with the year-to-date total.")
+    assert passes(golds, query(by_month(("running_income", SO_FAR), ("monthly_income", FEES))), settings)
+    verdict = judge(golds, query(by_month(("monthly_income", SO_FAR), ("running_income", FEES))), settings)
+    assert (verdict.outcome, [pairing.answer for pairing in verdict.pairings]) == (Outcome.WRONG_RESULT, [0, 1, 2])
+
+
 def test_a_wrong_result_is_explained_by_the_asked_column(query):
     gold = query(by_month(("late_share", f"{LATE} / count(*)")))
     answer = query(by_month(("late", LATE), ("loans", "count(*)"), ("pct_late", f"100 * {LATE} / (count(*) + 1)")))
