@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from faults.rig import Rig, gold, jury
-from sqljury.core.domain.events import Undone, WrittenBack
+from sqljury.core.domain.events import SetCase, Undone, WrittenBack
 from sqljury.sessions.compare_runs.changes import changes
 from sqljury.sessions.run import edits
 from sqljury.sessions.session import Session
@@ -143,3 +143,10 @@ def test_an_agents_first_gold_is_taken_and_other_expectations_are_left(run):
     plan = run.state().plan
     taken, fresh = (State(replace(plan, suite=replace(plan.suite, cases=(c,)))) for c in (intake.changed[0], mended))
     assert changes(taken, fresh, "m", "m") == {}
+
+
+def test_a_reworded_question_is_judged_again_and_a_new_tag_is_not(run):
+    state = run.state()
+    case = state.rows["q0"].case
+    assert state.rejudges(SetCase(replace(case, question="Another question?")))
+    assert not state.rejudges(SetCase(replace(case, tags=("x",))))
