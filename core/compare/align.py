@@ -94,7 +94,7 @@ def _closest_pair(answer: Column, gold: Column, settings: Settings) -> tuple[Col
     for pair in rewritings(best, settings.rules, settings):
         if most == min(len(gold.values), len(answer.values)):
             break
-        if pair.use and not pair.is_refused:
+        if pair.use and all(use.needs_review for use in pair.uses if use.refusal):
             overlap = _overlap(pair)
             if overlap > most or (overlap == most and not best.use and _puts_on_one_scale(pair)):
                 best, most = pair, overlap

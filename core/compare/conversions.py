@@ -21,7 +21,7 @@ def plain_number(text: str) -> Any:
 
 
 def decorated_number(text: str) -> Any:
-    """The number in a text that may have leading zeros, a unit or a currency sign, which no rule forgives."""
+    """The number in a text that may have leading zeros, a unit or a currency sign."""
     found = _DECORATED.fullmatch(text)
     return comparable(Decimal(found[1].replace(",", ""))) if found else text
 

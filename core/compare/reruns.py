@@ -6,16 +6,7 @@ from sqljury.core.compare.column_pair import ColumnPair
 from sqljury.core.compare.result import Result, Run
 from sqljury.core.compare.rows.matching import agree_in_place
 from sqljury.core.compare.rule import Match, MatchContext
-from sqljury.core.domain.table import Table
 from sqljury.core.sql.precision import four_byte_nodes, with_doubles
-
-
-def rerun(result: Result, sql: str, run: Run | None) -> Result | None:
-    table = run(sql) if run else None
-    if not isinstance(table, Table) or len(table.columns) != len(result.columns):
-        return None
-    # With its names, since a name can be what makes a column a percentage.
-    return Result(sql, Table(result.table.columns, table.rows), result.schema, is_check=True)
 
 
 def in_doubles(result: Result, positions: tuple[int, ...], run: Run | None) -> Result | None:
@@ -24,7 +15,7 @@ def in_doubles(result: Result, positions: tuple[int, ...], run: Run | None) -> R
     definitions = (definition for position in positions for definition in result.definitions[position])
     if not lineage or not (nodes := four_byte_nodes(lineage, definitions)):
         return result
-    return rerun(result, with_doubles(lineage.tree, nodes, result.schema.dialect), run)
+    return result.again(with_doubles(lineage.tree, nodes, result.schema.dialect), run)
 
 
 def differing_in_doubles(

@@ -80,6 +80,14 @@ class Result(Caching):
         """What is known of a column without a query to read."""
         return Origin()
 
+    def again(self, sql: str, run: Run | None) -> "Result | None":
+        """The result of a more exact form of its query, or None if that fails."""
+        table = run(sql) if run else None
+        if not isinstance(table, Table) or len(table.columns) != len(self.columns):
+            return None
+        # With its names, since a name can be what makes a column a percentage.
+        return Result(sql, Table(self.table.columns, table.rows), self.schema, is_check=True)
+
     def has_rows_in_order_of(self, other: "Result") -> bool:
         return [column.values for column in self.columns] == [column.values for column in other.columns]
 
@@ -167,6 +175,14 @@ class Column(Caching):
         """Every part of the query that it is made of."""
         lineage = self.result.lineage
         return lineage.nodes_in(self.definitions) if lineage else []
+
+    @cached_property
+    def is_as_stored(self) -> bool:
+        """Whether it is a table's column, unchanged."""
+        lineage = self.result.lineage
+        return bool(lineage and self.definitions) and all(
+            lineage and lineage.base_column(one) for one in self.definitions
+        )
 
     @property
     def has_stored_name(self) -> bool:

@@ -1,15 +1,81 @@
 """Turns an alignment into lines and marked cells."""
 
-from collections.abc import Sequence
+from bisect import bisect
+from collections.abc import Container, Sequence
 from datetime import datetime, time
 from typing import Any
 
-from sqljury.core.compare.align import Alignment
+from msgspec.structs import replace
+
+from sqljury.core.compare.align import Alignment, align
 from sqljury.core.compare.column_pair import ColumnPair, short
+from sqljury.core.compare.forms.reshaped import Reshaped, as_stored
 from sqljury.core.compare.result import Column, Result
+from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import NUMBER_TYPES
 from sqljury.core.domain.cells import shown
 from sqljury.core.domain.inspection import ABSENT, CellMark, Layout, ShownColumn, Side
+from sqljury.core.domain.verdict import Pairing
+from sqljury.core.domain.view import View
+
+_START, _END = -2, -3  # in place of the row that a line follows
+
+
+def line_up(
+    gold: Result, answer: Result, settings: Settings, pairings: Sequence[Pairing], view: View | None = None
+) -> Layout:
+    """The two results side by side, as their verdict compared them."""
+    if view is None:
+        return lay_out(align(gold, answer, settings, pairings))
+    reshaped = as_stored(gold, answer, view)
+    alignment = align(gold, reshaped, settings, [Pairing(*pair, "position") for pair in view.paired])
+    return _as_written(lay_out(alignment), alignment, reshaped)
+
+
+def _as_written(layout: Layout, alignment: Alignment, answer: Reshaped) -> Layout:
+    """The layout with the answer's own cells, and a line for each row that was set aside."""
+    left, right = layout.left, layout.right
+    assert left and right
+    lines = [(line, ABSENT if row == ABSENT else answer.kept[row]) for line, row in enumerate(right.rows)]
+    following: dict[int, list[tuple[int, int]]] = {}
+    for row in answer.view.set_aside:
+        before = bisect(answer.kept, row)
+        place = _START if not before else _END if before == len(answer.kept) else answer.kept[before - 1]
+        following.setdefault(place, []).append((ABSENT, row))
+    between = (one for line in lines for one in (line, *following.get(line[1], ())))
+    lines = [*following.get(_START, ()), *between, *following.get(_END, ())]
+
+    def marks(column: ShownColumn, aside: CellMark, read: Container[int] = ()) -> bytes | None:
+        old = column.marks
+        return old and bytes(
+            aside if line == ABSENT else old[line] or (row in read) * CellMark.NORMALISED for line, row in lines
+        )
+
+    positions = [pair.answer.position for pair in alignment.column_pairs]
+    positions += [position for position in range(len(answer.columns)) if position not in positions]
+    columns = []
+    for column, position in zip(right.columns, positions, strict=True):
+        cells, source = _cells(answer.written[position]), answer.view.columns[position]
+        plain = dict(zip(answer.kept, column.normalised or column.cells, strict=True))
+        read = {row for row, cell in zip(answer.kept, column.cells, strict=True) if cell != cells[row]}
+        column = replace(
+            column,
+            cells=cells,
+            normalised=[plain.get(row, cell) for row, cell in enumerate(cells)],
+            marks=marks(column, CellMark.NORMALISED, read),
+        )
+        if source.read_as and source.kind == "cells" and not source.rows:
+            name = short(" + ".join(answer.base.table.columns[one] for one in source.sources))
+            title = short(alignment.gold.table.columns[source.gold])
+            column = replace(column, name=name, numeric=False, stands_for=title if title != name else "")
+        columns.append(column)
+    golds = tuple(replace(column, marks=marks(column, CellMark.ONLY)) for column in left.columns)
+    differing = set(layout.differences)
+    return Layout(
+        Side(golds, [ABSENT if line == ABSENT else left.rows[line] for line, _ in lines], left.row_count),
+        Side(tuple(columns), [row for _, row in lines], len(answer.all_rows)),
+        [number for number, (line, _) in enumerate(lines) if line in differing],
+    )
 
 
 def lay_out(alignment: Alignment) -> Layout:

@@ -36,6 +36,11 @@ class Match(NamedTuple):
     def refused(self) -> list[RuleUse]:
         return [use for use in self.uses if use.refusal]
 
+    @property
+    def needs_review(self) -> bool:
+        """Whether all that stands against it are doubts."""
+        return bool(self.refused) and all(use.needs_review for use in self.refused)
+
 
 class MatchContext(Protocol):
     """What a rule may ask about the comparison that it is part of."""

@@ -9,10 +9,12 @@ from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.database import Database
 from sqljury.core.domain.events import Ruling
 from sqljury.core.domain.gold import GoldTable, sql_of
+from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.suite import Case
 from sqljury.core.domain.table import QueryFailure, ResultRef
 from sqljury.core.domain.verdict import Pairing, Verdict
+from sqljury.core.domain.view import View
 
 Blobs = Callable[[str], bytes | None]
 
@@ -35,13 +37,15 @@ class Comparison(Record, frozen=True):
     repaired: str | None = None
     may_connect: bool = False
     question: str = ""
+    view: View | None = None
 
     def as_judged(self, verdict: Verdict) -> "Comparison":
         """With the columns paired as the verdict paired them."""
         width = len(verdict.result.columns) if verdict.ex and verdict.result else 0
         pairings = verdict.pairings or tuple(Pairing(position, position, "position") for position in range(width))
         # A rule whose guard refused the answer must not make the cells look harmless.
-        return replace(self, pairings=pairings, rules=self.rules.difference(verdict.refused_by))
+        rules = self.rules if verdict.outcome is Outcome.NEEDS_REVIEW else self.rules.difference(verdict.refused_by)
+        return replace(self, pairings=pairings, view=verdict.view, rules=rules)
 
 
 def shown_gold(case: Case, ruling: Ruling | None, verdict: Verdict | None, blobs: Blobs) -> ShownQuery:

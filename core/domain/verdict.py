@@ -3,6 +3,7 @@
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.table import QueryFailure, ResultRef
+from sqljury.core.domain.view import View
 from sqljury.core.messages import Words
 
 
@@ -51,6 +52,7 @@ class Verdict(Record, frozen=True):
     held_back: bool = False  # unreachable only because the smoke gate stopped the model
     wrong_at: Place | None = None  # an agent's first wrong turn
     order_only: bool = False  # only the order of the rows keeps it from passing
+    view: View | None = None  # how the answer was laid out, if it has another form than the gold
 
     @property
     def custom_ex(self) -> bool:

@@ -163,8 +163,12 @@ class Origins:
             case exp.Greatest() | exp.Least():
                 return replace(self.of(node.iter_expressions()), kind=ValueKind.EXTREME)
             case exp.DPipe() | exp.Concat():
-                parts = [part for part in node.iter_expressions() if part.name.strip() not in ("%", "％")]
-                return self._origin(parts[0]) if len(parts) == 1 else Origin()
+                parts = [part for part in node.iter_expressions() if not _is_a_sign(part)]
+                return replace(self._origin(parts[0]), period=None) if len(parts) == 1 else Origin()
+            case exp.Format() if len(node.expressions) == 1:
+                return replace(self._origin(node.expressions[0]), period=None)
+            case exp.Anonymous() if node.name.lower() == "printf" and len(node.expressions) == 2:
+                return replace(self._origin(node.expressions[1]), period=None)
             case exp.Mul() | exp.Div() | exp.SafeDivide():
                 return self._product(node)
             case exp.Add() | exp.Sub():
@@ -233,6 +237,11 @@ class Origins:
     def _is_reciprocal(self, node: exp.Expr) -> bool:
         inner = node.unnest()
         return isinstance(inner, exp.Div) and power_of_ten(inner.this) == 0 and self._origin(inner).ratio
+
+
+def _is_a_sign(node: exp.Expr) -> bool:
+    """Whether it is a text with no digit, such as a % or a unit that is joined to a number."""
+    return node.is_string and not any(map(str.isdigit, node.name))
 
 
 def _merged(origins: list[Origin]) -> Origin:

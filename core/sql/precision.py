@@ -9,8 +9,9 @@ from sqlglot import exp
 from sqljury.core.sql.dialects import dialect_named
 from sqljury.core.sql.lineage import Definition, Lineage, base_column_of
 
-_PRINTF = re.compile(r"%[,'+]{0,2}\d*\.(?P<places>\d+)f(?P<percent>%%)?")
-_BRACES = re.compile(r"\{0?:,?\d*\.(?P<places>\d+)f\}(?P<percent>%)?")
+_WITH_UNIT = r"(?P<before>[^\d{{}}%]*){}(?P<after>[^\d{{}}%]*)"
+_PRINTF = re.compile(_WITH_UNIT.format(r"%[,'+]{0,2}\d*\.(?P<places>\d+)f(?P<percent>%%)?"))
+_BRACES = re.compile(_WITH_UNIT.format(r"\{0?:,?\d*\.(?P<places>\d+)f\}(?P<percent>%)?"))
 _TO_CHAR = re.compile(r"(?:FM)?[90,]+(?:[.D](?P<decimals>[90]+))?(?P<percent>\"?%\"?)?", re.IGNORECASE)
 
 
@@ -18,6 +19,7 @@ class Rounding(NamedTuple):
     operand: exp.Expr
     places: int
     percent_sign: bool = False
+    around: tuple[str, str] = ("", "")  # what a format writes before and after the number
 
 
 def rounding_at(node: exp.Expr, dialect: str) -> Rounding | None:
@@ -50,6 +52,9 @@ def without_roundings(tree: exp.Query, nodes: Collection[exp.Expr], dialect: str
             bare = exp.Cast(this=bare, to=exp.DataType.build("double"))
         if rounding and rounding.percent_sign:
             bare = exp.Paren(this=exp.DPipe(this=bare, expression=exp.Literal.string("%")))
+        if rounding and any(rounding.around):
+            before, after = map(exp.Literal.string, rounding.around)
+            bare = exp.Paren(this=exp.DPipe(this=exp.DPipe(this=before, expression=bare), expression=after))
         node.replace(bare)
     return copy.sql(dialect, copy=False)
 
@@ -78,7 +83,9 @@ def _format(arguments: list[exp.Expr]) -> Rounding | None:
     if len(arguments) != 2 or not arguments[0].is_string:
         return None
     found = _PRINTF.fullmatch(arguments[0].name) or _BRACES.fullmatch(arguments[0].name)
-    return found and Rounding(arguments[1], int(found["places"]), bool(found["percent"]))
+    return found and Rounding(
+        arguments[1], int(found["places"]), bool(found["percent"]), (found["before"], found["after"])
+    )
 
 
 def four_byte_nodes(lineage: Lineage, definitions: Iterable[Definition]) -> list[exp.Expr]:

@@ -6,7 +6,6 @@ from typing import Any
 from sqljury.core.compare.column_pair import ColumnPair, RuleUse
 from sqljury.core.compare.conversions import as_datetimes, percent_number, plain_number
 from sqljury.core.compare.nested import Path, plain_columns
-from sqljury.core.compare.reruns import rerun
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.compare.settings import Settings
@@ -83,7 +82,7 @@ def _fills(column: Column) -> set[str]:
 def _in_the_data(column: Column, label: Words, path: Path, fill: str) -> Words:
     result, marked = column.result, None
     if result.lineage:
-        marked = rerun(result, with_marked_fill(result.lineage.tree, fill, result.schema.dialect), result.run)
+        marked = result.again(with_marked_fill(result.lineage.tree, fill, result.schema.dialect), result.run)
     values = None if marked is None else plain_columns(marked.columns[column.position]).get(path)
     if values is None:
         return msg(

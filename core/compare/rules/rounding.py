@@ -8,7 +8,7 @@ from sqlglot import exp
 from sqljury.core.compare.column_pair import ColumnPair, RuleUse
 from sqljury.core.compare.conversions import parsed, percent_number, plain_number
 from sqljury.core.compare.nested import plain_columns
-from sqljury.core.compare.reruns import differing, differing_in_doubles, rerun
+from sqljury.core.compare.reruns import differing, differing_in_doubles
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.compare.rules.float_noise import with_four_byte_noise
@@ -190,7 +190,7 @@ def _unrounded(result: Result, positions: tuple[int, ...]) -> Result | None:
     if not result.lineage:
         return None
     nodes = [node for position in positions for node in _roundings(result.columns[position])]
-    return rerun(result, without_roundings(result.lineage.tree, nodes, result.schema.dialect), result.run)
+    return result.again(without_roundings(result.lineage.tree, nodes, result.schema.dialect), result.run)
 
 
 RULE = Rounding()

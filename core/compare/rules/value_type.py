@@ -33,7 +33,7 @@ class ValueType(Rule):
             odd = (old for old in text.bag if isinstance(old, str) and plain_number(old) != decorated_number(old))
             example = quoted(next(odd, ""))
             refusal = msg(
-                "{column} is text such as {example}: spaces, leading zeros, units and currency signs count",
+                "{column} is text such as {example}: leading zeros and stored units count",
                 column=pair.label(text),
                 example=example,
             )

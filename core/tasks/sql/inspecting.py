@@ -2,9 +2,8 @@
 
 from msgspec.structs import replace
 
-from sqljury.core.compare.align import align
 from sqljury.core.compare.result import Result
-from sqljury.core.compare.result_layout import alone, lay_out
+from sqljury.core.compare.result_layout import alone, line_up
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.stored import StoredResult
 from sqljury.core.diagnose.errors import locate_error
@@ -40,7 +39,7 @@ def layout_of(comparison: Comparison) -> Layout:
     if left is None or right is None:
         return Layout(None if left is None else alone(left), None if right is None else alone(right))
     settings = Settings.of(comparison.database, comparison.rules, comparison.synonyms, question=comparison.question)
-    return lay_out(align(left, right, settings, comparison.pairings))
+    return line_up(left, right, settings, comparison.pairings, comparison.view)
 
 
 def tables_of(comparison: Comparison) -> tuple[Table | None, Table | None]:

@@ -11,13 +11,14 @@ from sqljury.core.engines.connect import connect
 
 @pytest.fixture(scope="session")
 def query(library, tmp_path_factory):
-    """Runs SQL on the library, in either engine, and gives its Result."""
+    """Runs SQL on the library, in either engine, or on the bakery, and gives its Result."""
     folder = tmp_path_factory.mktemp("compare")
     with closing(sqlite3.connect(folder / "library.sqlite")) as connection:
         connection.executescript(library.read_text(encoding="utf-8"))
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SQLJURY_HOME", str(folder))
         engines = {"duckdb": connect(Source(str(library))), "sqlite": connect(Source(str(folder / "library.sqlite")))}
+        engines["bakery"] = connect(Source(str(library.with_name("bakery.sql"))))
 
     def run(sql, dialect="duckdb"):
         engine = engines[dialect]

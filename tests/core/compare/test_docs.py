@@ -17,5 +17,7 @@ def test_rule_example(rule, query):
     section = (ROOT / "docs/rules.md").read_text("utf-8").split(f"### {rule}\n")[1].split("\n#")[0]
     sql = {role: text for text, role in re.findall(r"^(.+); +-- (\w+)$", section, re.MULTILINE)}
     golds, settings = [query(sql["gold"])], Settings(DEFAULT_RULES | {rule})
-    assert judge(golds, query(sql["passes"]), settings).rules == (rule,)
-    assert not judge(golds, query(sql["fails"]), settings).custom_ex
+    settings = settings._replace(question="What are the figures?") if "waits" in sql else settings
+    forgiven = judge(golds, query(sql.get("passes") or sql["waits"]), settings)
+    assert (forgiven.rules, forgiven.outcome) == ((rule,), "needs_review" if "waits" in sql else "pass")
+    assert judge(golds, query(sql["fails"]), settings).outcome not in ("pass", forgiven.outcome)

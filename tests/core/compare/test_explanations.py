@@ -52,7 +52,11 @@ NAMES = "SELECT name FROM members"
             "SELECT name FROM members WHERE id > 5",
             "no row matches: the first name is 'Omar' where the gold has 'Ren'",
         ),
-        (NAMES, "SELECT upper(name) AS name FROM members", "name differs only in letter case ('REN', not 'Ren')"),
+        (
+            NAMES,
+            "SELECT upper(name) AS name FROM members",
+            "name spells the same values in another way ('REN' for 'Ren')",
+        ),
         (BY_STATE, "SELECT DISTINCT state FROM loans", "the answer has no column for revenue"),
         (NAMES, f"{NAMES} WHERE id < 0", "the answer returns no rows; the gold has 7"),
         ("SELECT 7 AS n", "SELECT 9 AS total", "total (for n) is 9 where the gold has 7"),
@@ -68,8 +72,8 @@ NAMES = "SELECT name FROM members"
         ),
         (
             "SELECT id FROM members",
-            "SELECT '$' || id AS id FROM members",
-            "id is text such as '$1': spaces, leading zeros, units and currency signs count",
+            "SELECT '0' || id AS id FROM members",
+            "id is text such as '01': leading zeros and stored units count",
         ),
         (
             "SELECT 6 / count(*) AS rate FROM members",

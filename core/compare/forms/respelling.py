@@ -1,0 +1,87 @@
+"""The gold's texts in another spelling: letter case, a space for `_`, or the same words around each."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from sqljury.core.compare.column_pair import RuleUse, named
+from sqljury.core.compare.forms.keys import keys_of
+from sqljury.core.compare.forms.reading import Reading, example, translated
+from sqljury.core.compare.forms.words import names_a_total, negates, normal, unspelt
+from sqljury.core.compare.result import Column, Result
+from sqljury.core.compare.settings import Settings
+from sqljury.core.domain.cells import quoted
+from sqljury.core.messages import msg
+
+_LONGEST = 200
+# P1 - Urgent, P1 (urgent) and 1. basic
+_GLOSSED = re.compile(r"(.+?)(?: - | – |: ?| ?\().+|\d\d?[.:_)] ?(\D.*)")
+
+
+def readings(gold: Column, answer: Result, settings: Settings) -> Iterator[Reading]:
+    if not gold.types - {type(None)} <= {str} and not (gold.types <= {int, type(None)} and len(gold.bag) > 1):
+        return
+    for source in answer.columns:
+        if str not in source.types or source.bag.keys() <= gold.bag.keys():
+            continue
+        read = max(_ways(gold, source), key=len, default={})
+        if not (shown := example(gold, read)) or len(set(read.values())) < len(read):
+            continue
+        # Two stored texts that differ are different data.
+        if source.is_as_stored and (gold.is_as_stored or gold.numbers):
+            continue
+        if gold.numbers and gold.position not in gold.result.derived(keys_of):
+            continue
+        effect = msg(
+            "{column} spells the same values in another way ({text} for {value})",
+            column=named(source),
+            text=quoted(shown[0]),
+            value=quoted(shown[1]),
+        )
+        yield translated(gold, source, read, RuleUse("respelling", effect))
+
+
+def _spellings(column: Column) -> dict[Any, str]:
+    return {value: unspelt(str(value)) for value in column.bag if value is not None and len(str(value)) <= _LONGEST}
+
+
+def _ways(gold: Column, source: Column) -> Iterator[dict[Any, Any]]:
+    theirs, own = gold.derived(_spellings), source.derived(_spellings)
+    value_of = {text: value for value, text in theirs.items()}
+    if len(value_of) < len(theirs):
+        return
+    same = {old: value_of[text] for old, text in own.items() if text in value_of and not gold.numbers}
+    yield same
+    if len(same) >= min(len(theirs), len(own)) or source.is_as_stored:
+        return
+    glossed = {}
+    for old in own.keys() - same.keys():
+        found = _GLOSSED.fullmatch(normal(str(old)))
+        if found and (code := unspelt(found[1] or found[2])) in value_of and not gold.numbers:
+            others = set(map(unspelt, re.split(r"[-–:()]", normal(old)))) - {code}
+            if others.isdisjoint(value_of) and negates(old) == negates(str(value_of[code])):
+                glossed[old] = value_of[code]
+    yield same | glossed
+    labels = {old: text for old, text in own.items() if not names_a_total(str(old)) and old not in source.origin.fills}
+    yield {old: value_of[text] for old, text in _without_affixes(labels, value_of).items() if text in value_of}
+
+
+def _without_affixes(texts: dict[Any, str], wanted: dict[str, Any]) -> dict[Any, str]:
+    """The texts without the words that all of them put around one of the wanted texts."""
+    if len(texts) < 2:
+        return {}
+    start, end = _common_start(list(texts.values())), _common_start([text[::-1] for text in texts.values()])[::-1]
+    before = start.removesuffix(_common_start(list(wanted)))
+    after = end.removeprefix(_common_start([text[::-1] for text in wanted])[::-1])
+    if (
+        not (before or after)
+        or negates(f"{before} {after}")
+        or re.search(r"[\d<>≤≥%千万億]|以[上下]|未満|超|^(in|dis)$|^-$", before + after)
+    ):
+        return {}
+    return {old: text.removeprefix(before).removesuffix(after) for old, text in texts.items()}
+
+
+def _common_start(texts: list[str]) -> str:
+    first, last = min(texts), max(texts)
+    return next((first[:n] for n, letter in enumerate(first) if letter != last[n]), first)

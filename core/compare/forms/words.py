@@ -1,0 +1,78 @@
+"""Compares short texts: labels, headings and the names of columns."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+_SEPARATORS = re.compile(r"[\s_・]+|(?<=[^\W\d])[-/](?=[^\W\d])")
+_TOKEN = re.compile(r"[a-z]+|\d+|[^\W\x00-\x7f]+")
+_NEGATION = re.compile(r"(?<![a-z])(not?|non|un|never|without|except|excl\w*|other)(?![a-z])|以外|[非未不無]|なし|除")
+_TOTAL = re.compile(
+    r"(?<![a-z])((sub|grand)?totals?|overall|all|sum|combined)(?![a-z])|計[)】\]]?$|[合小総]計|^[(【\[]?全|すべて|総合|通[年期]|年間"
+)
+_BARE_TOTAL = re.compile(r"\W*((grand)?total|overall|all|[合総]?計|全体|すべて)\W*")
+# Words for one step of a scale, so that a label can be seen to be another row's even across languages.
+_ALIKE = (
+    "large big high 大 高 大口 高額 大型 大規模",
+    "medium mid middle 中 中口 中型 中規模",
+    "small low 小 低 小口 低額 少額 小型 小規模",
+    "male men m 男 男性",
+    "female women f 女 女性",
+    "weekday 平日",
+    "weekend 週末 土日 休日",
+    "true yes はい あり",
+    "false no いいえ なし",
+    "new 新規",
+    "existing returning repeat 既存 リピート",
+)
+_MEANINGS = {word: line.split()[0] for line in _ALIKE for word in line.split()}
+
+
+def normal(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def unspelt(text: str) -> str:
+    """The text without what respelling changes: letter case, width, and what stands between words."""
+    plain = _SEPARATORS.sub(lambda gap: " " if _between_digits(gap) else "", normal(text).strip())
+    return "total" if _BARE_TOTAL.fullmatch(plain) else plain
+
+
+def _between_digits(gap: re.Match[str]) -> bool:
+    return gap.string[gap.start() - 1 : gap.start()].isdigit() and gap.string[gap.end() : gap.end() + 1].isdigit()
+
+
+def negates(text: str) -> bool:
+    return bool(_NEGATION.search(normal(text)))
+
+
+def names_a_total(text: str) -> bool:
+    return bool(_TOTAL.search(normal(text)))
+
+
+@lru_cache(maxsize=4096)
+def tokens(text: str) -> frozenset[str]:
+    """Its words and numbers. Japanese has no spaces, so each pair of characters is a word."""
+    found: set[str] = set()
+    for token in _TOKEN.findall(normal(text)):
+        found |= {token} if token.isascii() else {token[n : n + 2] for n in range(max(1, len(token) - 1))}
+    return frozenset(found)
+
+
+def likeness(one: str, other: str) -> float:
+    """How much of their wording two texts share, from 0 to 1."""
+    ones, others = ({_MEANINGS.get(token, token) for token in tokens(text)} for text in (one, other))
+    return len(ones & others) / (len(ones | others) or 1)
+
+
+def contains(text: str, part: str) -> bool:
+    """Whether the text says all that the part does, and does not negate it."""
+    return bool(tokens(part)) and tokens(part) <= tokens(text) and negates(text) == negates(part)
+
+
+def likest(text: str, others: Sequence[str]) -> int | None:
+    """The position of the one text that is more like this one than all the rest."""
+    scores = [likeness(text, other) for other in others]
+    best = max(scores, default=0)
+    return scores.index(best) if best and scores.count(best) == 1 else None

@@ -1,0 +1,128 @@
+"""A number with a currency sign or a unit that its query adds."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from sqljury.core.compare.column_pair import ColumnPair, RuleUse
+from sqljury.core.compare.result import Column
+from sqljury.core.compare.rule import Rule
+from sqljury.core.compare.settings import Settings
+from sqljury.core.compare.values import comparable
+from sqljury.core.domain.cells import quoted
+from sqljury.core.messages import Words, msg
+
+_AMOUNT = re.compile(
+    r"(?P<sign>[-+−▲△(]?) ?(?P<currency>(?:US)?[$¥€£]|USD|JPY|EUR|GBP|) ?(?P<minus>-?)"
+    r"(?P<number>(?:0|[1-9]\d{0,30}|[1-9]\d{0,2}(?:,\d{3}){1,10})(?:\.\d+)?) ?"
+    r"(?P<scale>百万|千万|[百千万億兆]|(?i:thousand|million|billion|mm|mn|bn|[kmb])(?![A-Za-z])|) ?"
+    r"(?P<unit>[$¥€£]|[^\W\d]{1,14}(?:/[^\W\d]{1,8})?|)\)?"
+)
+_POWERS = {"": 0, "百": 2, "万": 4, "千万": 7, "億": 8, "兆": 12}
+_POWERS |= dict.fromkeys(("千", "k", "thousand"), 3) | dict.fromkeys(("b", "bn", "billion"), 9)
+_POWERS |= dict.fromkeys(("百万", "m", "mm", "mn", "million"), 6)
+# These change what the number means, and other rules read some of them.
+_NO_UNITS = re.compile(
+    r"割|分の.*|パーセント|percent|pct|bps?|cents?|銭|年度?|月[度分]?|時台?|.*(以上|以下|未満|超|代|台後半)|[ap]m"
+)
+# Each line is one quantity, and each pattern one of its units.
+_QUANTITIES = (
+    (r"\$|usd|dollars?|ドル", "¥|jpy|yen|円", "€|eur|euros?|ユーロ", "£|gbp|ポンド"),
+    (
+        "s|secs?|seconds?|秒",
+        "mins?|minutes?|分",
+        "h|hrs?|hours?|時間",
+        "d|days?|日",
+        "weeks?|週間",
+        "months?|[かヶカ]月",
+    ),
+    ("g|grams?", "kg|kilograms?", "tons?|トン"),
+)
+
+
+class Amount(NamedTuple):
+    number: Any
+    unit: str
+    power: int  # of ten, that a word such as 万 has multiplied it by
+
+
+def amount(text: str) -> Amount | None:
+    found = _AMOUNT.fullmatch(unicodedata.normalize("NFKC", text).strip())
+    if not found or _NO_UNITS.fullmatch(found["unit"].lower()) or (found["sign"] == "(") != found[0].endswith(")"):
+        return None
+    power = _POWERS[found["scale"].lower()]
+    number = Decimal(found["number"].replace(",", "")).scaleb(power)
+    is_negative = found["sign"] not in ("", "+") or found["minus"]
+    return Amount(comparable(-number if is_negative else number), (found["currency"] + found["unit"]).lower(), power)
+
+
+class _Amounts(NamedTuple):
+    numbers: Column
+    unit: str
+    example: str
+
+
+class Units(Rule):
+    name = "units"
+    stage = 1
+
+    def rewrite(self, pair: ColumnPair, settings: Settings) -> Iterator[ColumnPair]:
+        gold, answer = (one.derived(_amounts) if str in one.types else None for one in (pair.gold, pair.answer))
+        shown = answer or gold
+        if not shown or not (gold or pair.gold.numbers) or not (answer or pair.answer.numbers):
+            return
+        column = pair.answer if answer else pair.gold
+        effect = msg("is written with its unit, as in {example}", example=quoted(shown.example))
+        said = [gold.unit] if gold else [pair.gold.given_name.replace("_", " "), settings.question]
+        refusal = _other_unit(pair, answer, said, is_unit=bool(gold)) if answer else ""
+        powers = {found.numbers.scale if found else 0 for found in (gold, answer)}
+        use = RuleUse(self.name, effect, column, refusal)
+        if not refusal and len(powers) > 1:
+            doubt = msg(
+                "{column} gives the same amounts on another scale, as in {example}",
+                column=pair.label(column),
+                example=quoted(shown.example),
+            )
+            use = use._replace(refusal=doubt, needs_review=True)
+        yield pair.then(use, *(found.numbers for found in (gold, answer) if found))
+
+
+def _amounts(column: Column) -> _Amounts | None:
+    read: dict[str, Amount] = {}
+    unread = 0
+    for text in (value for value in column.bag if isinstance(value, str)):
+        if found := amount(text):
+            read[text] = found
+        elif (unread := unread + 1) > 1:  # one may be the text that stands for NULL
+            return None
+    units = {found.unit.removesuffix("s") or found.unit for found in read.values() if found.unit or found.number}
+    power = max((found.power for found in read.values()), default=0)
+    is_signed = any(text.startswith(("+", "▲", "△", "(")) for text in read)
+    # In stored text, such as the seat 12A, the letter is data.
+    if len(units) > 1 or not (any(units) or power or is_signed) or column.is_as_stored:
+        return None
+    numbers = [read[value].number if value in read else value for value in column.values]
+    return _Amounts(column.rewritten(numbers, scale=power), next(iter(read.values())).unit, next(iter(read)))
+
+
+def _other_unit(pair: ColumnPair, answer: _Amounts, said: list[str], *, is_unit: bool) -> Words:
+    """The refusal for hours where the gold, its name or else the question says minutes."""
+    for units in _QUANTITIES:
+        own = next((unit for unit in units if re.fullmatch(f"(?:us)?(?:{unit})間?", answer.unit)), None)
+        for text in said if own else ():
+            # Outside a unit, a letter alone says nothing.
+            words = text.lower() if is_unit else re.sub(r"\b[a-z]\b", "", text.lower())
+            if named := [unit for unit in units if re.search(f"(?<![a-z])(?:{unit})(?![a-z])", words)]:
+                if own in named:
+                    break
+                return msg(
+                    "{column} is in another unit than the gold's, as in {example}",
+                    column=pair.label(pair.answer),
+                    example=quoted(answer.example),
+                )
+    return ""
+
+
+RULE = Units()
