@@ -250,3 +250,11 @@ def test_spider2_is_imported_with_its_tables_and_documents(tmp_path):
     (case,) = load_suite(output).cases
     assert (case.id, case.evidence, case.ordered) == ("local1", "A term.", True)
     assert [gold.rows for gold in case.golds] == [[("2",)], [("01/02/2025",)]]
+
+
+def test_an_answer_is_repaired_against_a_table(suite_with, tmp_path):
+    (answers := tmp_path / "answers").mkdir()
+    (answers / "a.sql").write_text("SELECT count(age) FROM members")
+    run = sqljury.run(suite_with("7"), predictions=[answers], session=tmp_path / "s")
+    run.diagnose()
+    assert run.rows()[0]["repair"]["sql"] == "SELECT count(*) FROM members"
