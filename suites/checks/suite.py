@@ -46,9 +46,9 @@ def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> lis
     found = {(name, gold): its_own for name, job in jobs for gold, its_own in job.result().items()}
     for case, line in zip(suite.cases, lines, strict=True):
         golds = _golds(case)
-        for number, gold in enumerate(golds, 1):
+        for number, one in enumerate(golds, 1):
             which = f"Gold {number}: " if len(golds) > 1 else ""
-            for finding in found.get((case.database, gold), ()) if isinstance(gold, str) else _in_table(gold):
+            for finding in found.get((case.database, one), ()) if isinstance(one, str) else _in_table(one):
                 findings.append(replace(finding, cause=which + finding.cause, case=case.id, line=line))
     return sorted(findings, key=lambda finding: finding.line)
 
