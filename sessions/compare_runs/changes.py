@@ -63,7 +63,7 @@ def changes(before: State, after: State, old_model: str, new_model: str) -> Chan
     judges = before.judges(old_model), after.judges(new_model)
     if all(judges) and judges[0] != judges[1]:
         was, now = (listed(list(map(str, versions))) for versions in judges)
-        found["judge"].append(f"version {was} → {now}. `sqljury rescore` judges a stored run by today's")
+        found["judge"].append(f"version {was} → {now}. To compare under one judge, `sqljury rescore` the older run.")
     for topic, detail in (*_cases(before, after), *_rules(before, after)):
         found[topic].append(detail)
     return {topic: list(dict.fromkeys(details)) for topic, details in found.items()}

@@ -11,7 +11,7 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.tasks.sql.results import DatabaseLostError, QueryRunner
 from sqljury.suites.checks.absent_value import absent_value
 from sqljury.suites.checks.gold import Finding, Gold
-from sqljury.suites.checks.ordering import cut_tie, text_sort, unordered_limit
+from sqljury.suites.checks.ordering import cut_tie, text_sort, unasked_order, unordered_limit
 from sqljury.suites.checks.total_rows import total_rows
 from sqljury.suites.checks.unrepeatable import chance, clock
 
@@ -24,13 +24,14 @@ def run_gold(sql: str, results: QueryRunner) -> Result | QueryFailure:
     return found
 
 
-def examine(sql: str, results: QueryRunner) -> list[Finding]:
+def examine(sql: str, results: QueryRunner, *, with_order: bool = False) -> list[Finding]:
     found = run_gold(sql, results)
     if isinstance(found, QueryFailure):
         return [failure_finding(sql, found, results.database.schema)]
     gold = Gold(found, results)
+    checks = (*_CHECKS, unasked_order) if with_order else _CHECKS
     try:
-        return list(dict.fromkeys(finding for check in _CHECKS for finding in check(gold)))
+        return list(dict.fromkeys(finding for check in checks for finding in check(gold)))
     except DatabaseLostError as error:
         raise _lost(error.failure) from None
 

@@ -11,6 +11,8 @@ from sqljury.core.domain.record import Record
 from sqljury.core.sql.lineage import Definition
 from sqljury.core.tasks.sql.results import QueryRunner
 
+UNASKED_ORDER = "unasked order"
+
 
 class Finding(Record, frozen=True):
     kind: str
@@ -18,6 +20,7 @@ class Finding(Record, frozen=True):
     fix: str
     case: str = ""  # empty when it is about the suite, or about a draft
     line: int = 1
+    is_advice: bool = False  # worth a look, but no reason for `check` to fail
 
 
 N = TypeVar("N", bound=exp.Expr)

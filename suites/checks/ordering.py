@@ -1,4 +1,4 @@
-"""Finds a LIMIT that lets the engine choose the rows, and numbers that are sorted as text ('9' after '10')."""
+"""Finds a LIMIT that lets the engine choose the rows, an order that nobody asked for, and numbers sorted as text."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,18 @@ from sqljury.core.compare.judge import passes
 from sqljury.core.compare.rows.ties import ties_of
 from sqljury.core.compare.settings import Settings
 from sqljury.core.sql.ties import break_ties, outermost, row_limit, standing_alone, with_sort_keys
-from sqljury.suites.checks.gold import Finding, Gold
+from sqljury.suites.checks.gold import UNASKED_ORDER, Finding, Gold
+
+
+def unasked_order(gold: Gold) -> Iterator[Finding]:
+    """Finds an ORDER BY that makes order count, and that no LIMIT needs. The caller knows if the question asks it."""
+    if len(gold.result) < 2 or not gold.result.is_ordered or not (queries := gold.nodes(exp.Query)):
+        return
+    query = outermost(queries[0])
+    if (order := query.args.get("order")) and not (query.args.get("limit") or query.args.get("offset")):
+        cause = f"{gold.text(order).strip()} makes order count, but the question does not seem to ask for one."
+        fix = "Write `ordered: false`, or say the order in the question. Until then, another order needs review."
+        yield Finding(UNASKED_ORDER, cause, fix, is_advice=True)
 
 
 def unordered_limit(gold: Gold) -> Iterator[Finding]:

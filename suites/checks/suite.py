@@ -5,6 +5,7 @@ from pathlib import Path
 import yaml
 from msgspec.structs import replace
 
+from sqljury.core.compare.question import asks_for_order
 from sqljury.core.domain.database import Database
 from sqljury.core.domain.gold import Gold, GoldTable, queries_in
 from sqljury.core.domain.suite import Case, Suite
@@ -12,7 +13,7 @@ from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_values import compose
 from sqljury.core.workers.pool import Pool
 from sqljury.suites.checks.context_names import unknown_names
-from sqljury.suites.checks.gold import Finding
+from sqljury.suites.checks.gold import UNASKED_ORDER, Finding
 from sqljury.suites.checks.repeats import repeats
 from sqljury.suites.editing.yaml_edits import entry
 from sqljury.suites.versions import unversioned_change
@@ -49,12 +50,19 @@ def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> lis
         for number, one in enumerate(golds, 1):
             which = f"Gold {number}: " if len(golds) > 1 else ""
             for finding in found.get((case.database, one), ()) if isinstance(one, str) else _in_table(one):
+                if finding.kind == UNASKED_ORDER and _settles_order(case):
+                    continue
                 findings.append(replace(finding, cause=which + finding.cause, case=case.id, line=line))
     return sorted(findings, key=lambda finding: finding.line)
 
 
 def _golds(case: Case) -> list[Gold]:
     return [*case.golds, *(gold for turn in case.conversation[1:] for gold in turn.golds)]
+
+
+def _settles_order(case: Case) -> bool:
+    """Whether the case says if order counts, by `ordered` or in its question. An agent's case has no `ordered`."""
+    return case.ordered is not None or bool(case.turns) or asks_for_order(case.question)
 
 
 def _in_table(gold: GoldTable) -> list[Finding]:
@@ -68,7 +76,7 @@ def _examine_all(golds: list[str], database: Database) -> dict[str, list[Finding
     from sqljury.core.tasks.sql.results import QueryRunner
     from sqljury.suites.checks.examine import examine
 
-    return {gold: examine(gold, QueryRunner(database)) for gold in golds}
+    return {gold: examine(gold, QueryRunner(database), with_order=True) for gold in golds}
 
 
 def _lines(suite: Suite) -> tuple[int, int, list[int]]:

@@ -12,8 +12,10 @@ from sqljury.tui.render.text import plain
 
 
 def finding_text(finding: Finding, dark: bool = True) -> Text:
-    tone = "bad" if finding.kind == "fails" else "warning"
-    return Text.assemble(plain(f"{finding.kind}: ", f"bold {colour(tone, dark)}"), plain(finding.cause))
+    tone = "bad" if finding.kind == "fails" else "faint" if finding.is_advice else "warning"
+    return Text.assemble(
+        plain(f"{finding.kind}{' (advice)' * finding.is_advice}: ", f"bold {colour(tone, dark)}"), plain(finding.cause)
+    )
 
 
 def located(finding: Finding, file: str) -> Text:
@@ -24,7 +26,9 @@ def located(finding: Finding, file: str) -> Text:
 
 def closing_line(findings: Sequence[Finding], cases: int, golds: int) -> Text:
     checked = f"Checked {counted(cases, 'case')} and ran {counted(golds, 'gold')}"
-    if not findings:
-        return plain(f"{checked}: nothing is wrong.", colour("good"))
-    kinds = ", ".join(f"{kind} {number:,}" for kind, number in Counter(f.kind for f in findings).most_common())
-    return plain(f"{checked}: {counted(len(findings), 'finding')} ({kinds}).", "bold")
+    faults = [finding.kind for finding in findings if not finding.is_advice]
+    advice = f" There is advice on {counted(len(findings) - len(faults), 'gold')}." * (len(findings) > len(faults))
+    if not faults:
+        return plain(f"{checked}: nothing is wrong.{advice}", colour("good"))
+    kinds = ", ".join(f"{kind} {number:,}" for kind, number in Counter(faults).most_common())
+    return plain(f"{checked}: {counted(len(faults), 'finding')} ({kinds}).{advice}", "bold")

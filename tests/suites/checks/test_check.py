@@ -188,3 +188,21 @@ def test_a_change_without_a_new_version(check, tmp_path, library):
 def test_another_database_and_a_gold_past_a_limit(check, tmp_path, library, engines):
     path = suite_file(tmp_path, library, ("a", "Shelves", "SELECT label FROM shelves"), settings="limits: {rows: 2}")
     assert "raise `rows`" in check(path, "--database", engines["sqlite"].source.location).output
+
+
+def test_an_order_that_nobody_asked_for_is_advice(check, tmp_path, library):
+    by_name = "SELECT name FROM members ORDER BY name"
+    cases = [
+        {"id": "unasked", "question": "Who is a member?", "gold": by_name},
+        {"id": "japanese", "question": "会員の名前を教えて", "gold": f"({by_name})"},
+        {"id": "asked", "question": "会員を名前順に", "gold": by_name},
+        {"id": "set", "question": "Members", "gold": by_name, "ordered": True},
+        {"id": "limit", "question": "Three members", "gold": f"{by_name} LIMIT 3"},
+        {"id": "inner", "question": "All members", "gold": f"SELECT * FROM ({by_name}) AS t"},
+        {"id": "one", "question": "Head count", "gold": "SELECT COUNT(*) FROM members ORDER BY 1"},
+    ]
+    path = tmp_path / "suite.json"
+    path.write_text(json.dumps({"id": "library", "version": 1, "database": str(library), "cases": cases}))
+    result = check(path)
+    assert [case["id"] for case in cases if f"{case['id']}: unasked order" in result.output] == ["unasked", "japanese"]
+    assert result.exit_code == 0

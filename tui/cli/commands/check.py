@@ -16,7 +16,7 @@ from sqljury.tui.cli import options
 def command(name: str, encoding: str | None, config: Path | None, **given: Any) -> None:
     """Run every gold, and report those that a score should not rest on.
 
-    SUITE is a file, or a built-in name such as thelook. Exits 1 if anything is found.
+    SUITE is a file, or a built-in name such as thelook. Exits 1 if anything is found, other than advice.
     """
     pool = options.started_pool()
 
@@ -39,5 +39,5 @@ def command(name: str, encoding: str | None, config: Path | None, **given: Any) 
         for note in unread_workbooks(database.source):
             out.print(plain(note), soft_wrap=True)
     out.print(closing_line(findings, len(suite.cases), len(golds_to_run(suite))), soft_wrap=True)
-    if findings:
+    if not all(finding.is_advice for finding in findings):
         raise SystemExit(1)
