@@ -14,6 +14,7 @@ _ORDER = re.compile(
     r"order (the|them|these|it|results?|rows)|(increasing|decreasing|reversed?) order|a ?(to|-) ?z|"
     rf"(top|bottom)[ -](\d+|three|five|ten)|({_ENDS})\b[^.?!,;]{{0,30}} (first|last)(?= ?([.?!,;)]|$|and|then))|"
     rf"({_ENDS})( \w+){{0,2}} to (the )?({_ENDS})|(starting|beginning) (with|from) (the )?({_ENDS}|monday|sunday)|"
+    rf"from (the )?({_ENDS}) (down|up)(wards?)?|"
     r"(monday|sunday) (first|to|through))\b"
     r"|順(?![調守])|ランキング|並べ|並び|ソート|時系列|(上位|下位|トップ|ベスト|ワースト) ?[\d一二三五十]"
     r"|(方|ほう|もの)から"

@@ -70,10 +70,10 @@ def _as_written(layout: Layout, alignment: Alignment, answer: Reshaped) -> Layou
             column = replace(column, name=name, numeric=False, stands_for=title if title != name else "")
         columns.append(column)
     golds = tuple(replace(column, marks=marks(column, CellMark.ONLY)) for column in left.columns)
-    differing = set(layout.differences)
+    differing, count, returned = set(layout.differences), len(answer.all_rows), len(answer.base)
     return Layout(
         Side(golds, [ABSENT if line == ABSENT else left.rows[line] for line, _ in lines], left.row_count),
-        Side(tuple(columns), [row for _, row in lines], len(answer.all_rows)),
+        Side(tuple(columns), [row for _, row in lines], count, None if returned == count else returned),
         [number for number, (line, _) in enumerate(lines) if line in differing],
     )
 

@@ -89,6 +89,7 @@ class Side(Record, frozen=True):
     columns: tuple[ShownColumn, ...]  # those with a partner first, in the same order on both sides
     rows: list[int]  # the row on each line
     row_count: int
+    rows_returned: int | None = None  # by the query, where undoing a pivot has changed their number
 
     def is_alone_at(self, line: int) -> bool:
         """Whether the other side lacks the row on this line. It may have a row of its own there."""

@@ -66,7 +66,10 @@ class Tables:
             return "no result"
         hidden = len(table.columns) - len(self._visible(side, width))
         keys = " ⇧←→" if scrolls else ""
-        return counted(table.row_count, "row") + (f" · {counted(hidden, 'more column')}{keys}" if hidden else "")
+        rows = counted(table.row_count, "row")
+        if table.rows_returned is not None:
+            rows = f"{counted(table.rows_returned, 'row')}, laid out as {table.row_count:,}"
+        return rows + (f" · {counted(hidden, 'more column')}{keys}" if hidden else "")
 
     def header(self, side: int, width: int, dark: bool) -> Text:
         line, table = Text(" " * self._gutter), self._sides[side]

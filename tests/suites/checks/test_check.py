@@ -204,5 +204,5 @@ def test_an_order_that_nobody_asked_for_is_advice(check, tmp_path, library):
     path = tmp_path / "suite.json"
     path.write_text(json.dumps({"id": "library", "version": 1, "database": str(library), "cases": cases}))
     result = check(path)
-    assert [case["id"] for case in cases if f"{case['id']}: unasked order" in result.output] == ["unasked", "japanese"]
+    assert [case["id"] for case in cases if f" {case['id']}: unasked order" in result.output] == ["unasked", "japanese"]
     assert result.exit_code == 0

@@ -114,6 +114,7 @@ async def write_back(opened: OpenSession) -> None:
 
 
 _NAME, _BOX = 17, 10
+_FRAME = 4  # the lines of a dialog's border, title and hint
 
 
 class RulesDialog(Dialog[None]):
@@ -123,11 +124,13 @@ class RulesDialog(Dialog[None]):
         super().__init__("Rules of custom EX. No model is called.", "space switch   ←→ session or question   esc close")
         self._opened, self._row = opened, row
         self._list = _RuleList(opened.state, row)
-        self._list.styles.height = len(RULE_NAMES) + 1
         opened.runner.pool.start(jobs.JUDGING)
 
     def body(self) -> ComposeResult:
         yield self._list
+
+    def on_resize(self) -> None:
+        self._list.styles.height = min(len(RULE_NAMES) + 1, self.size.height - _FRAME)
 
     def action_scope(self, for_question: bool) -> None:
         self._list.for_question = for_question
