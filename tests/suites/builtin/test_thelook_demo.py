@@ -43,7 +43,9 @@ def verdicts(replies, shop, shop_result):
             return Verdict(Outcome.NO_SQL, "")
         if isinstance(table := shop.run(sql), QueryFailure):
             return Verdict(table.outcome, table.message)
-        settings = Settings(DEFAULT_RULES | set(case.rules_on), synonyms=Synonyms(suite.synonyms))
+        settings = Settings(
+            DEFAULT_RULES | set(case.rules_on), synonyms=Synonyms(suite.synonyms), question=case.question
+        )
         return judge([gold], Result(sql, table, schema, shop.run), settings)
 
     golds = [shop_result(case.golds[0]) for case in suite.cases]
@@ -65,14 +67,43 @@ def test_the_ranking_changes_between_ex_and_custom_ex(verdicts):
     for model in MODELS:
         own = [verdict for (_, name), verdict in verdicts.items() if name == model]
         scores[model] = (sum(v.ex for v in own), sum(v.custom_ex for v in own))
-    assert scores == {"heron": (14, 55), "otter": (44, 44), "lynx": (31, 41), "moth": (19, 21)}
+    assert scores == {"heron": (12, 54), "otter": (43, 43), "lynx": (30, 38), "moth": (19, 21)}
 
 
-def test_the_first_screen_shows_every_rule_and_every_kind_of_failure(verdicts):
+def test_the_first_screen_shows_every_kind_of_outcome(verdicts):
     shown = [verdicts[case, model] for case in FIRST_SCREEN for model in MODELS]
-    assert {rule for verdict in shown for rule in verdict.rules} == set(RULE_NAMES)
-    assert {v.outcome for v in shown} == {"pass", "wrong_result", "sql_error", "no_sql", "truncated"}
+    assert {v.outcome for v in shown} == {"pass", "needs_review", "wrong_result", "sql_error", "no_sql", "truncated"}
     assert verdicts["q03", "lynx"].refusals
+
+
+def test_the_rules_that_are_at_work(verdicts):
+    unused = set(RULE_NAMES) - {rule for verdict in verdicts.values() for rule in verdict.rules}
+    assert unused == {"respelling", "empty_rows", "ranking", "missing_figure"}
+
+
+def test_the_answers_that_the_docs_point_to(verdicts):
+    forms = {
+        "q01": "total_rows",
+        "q16": "pivot",
+        "q58": "pivot",
+        "q38": "labels",
+        "q43": "units",
+        "q56": "split_columns",
+    }
+    for case, rule in forms.items():
+        assert verdicts[case, "heron"].custom_ex and rule in verdicts[case, "heron"].rules, case
+    waiting = {answer for answer, verdict in verdicts.items() if verdict.outcome is Outcome.NEEDS_REVIEW}
+    assert waiting == {
+        ("q01", "lynx"),
+        ("q29", "heron"),
+        ("q37", "otter"),
+        ("q37", "lynx"),
+        ("q47", "lynx"),
+        ("q54", "heron"),
+    }
+    assert verdicts["q37", "otter"].order_only
+    for answer in (("q23", "lynx"), ("q36", "otter"), ("q48", "otter"), ("q57", "lynx")):
+        assert verdicts[answer].outcome is Outcome.WRONG_RESULT
 
 
 def test_only_the_planted_flaws_defeat_every_model(verdicts, replies, thelook, shop_result):

@@ -42,3 +42,18 @@ q14:
     en: Which brands sell suits? List the brands in the Suits category, leaving out unbranded products.
     ja: スーツを扱うブランドはどれですか。Suitsカテゴリに商品があるブランドを挙げてください。ノーブランドは除きます。
   rules_on: [duplicate_rows]
+
+# An ORDER BY that the question does not ask for.
+q37:
+  gold: |
+    SELECT browser, COUNT(DISTINCT session_id) AS sessions
+    FROM events
+    WHERE user_id IS NULL
+    GROUP BY browser
+    ORDER BY sessions DESC
+
+# A question that does not say how a user is to be shown, where the gold has the id.
+q54:
+  question:
+    en: Longest buying streaks. Which users placed orders in at least 5 calendar months in a row, ignoring cancelled orders? Show each user and their longest streak in months, longest first.
+    ja: 連続購入の長いユーザーを教えてください。キャンセルを除いて5か月以上連続で注文したユーザーについて、誰が最長で何か月続いたかを、長い順に出してください。

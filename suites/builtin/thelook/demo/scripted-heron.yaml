@@ -1,7 +1,9 @@
 # Scripted, model-written replies under a made-up name. Nearly always right, but formats results its own way.
 q01: |
+  The last row is the total.
   ```sql
-  SELECT COUNT(*) AS order_count, status FROM orders GROUP BY status ORDER BY order_count DESC;
+  SELECT COUNT(*) AS order_count, COALESCE(status, 'Total') AS status
+  FROM orders GROUP BY ROLLUP (orders.status) ORDER BY GROUPING(orders.status), order_count DESC;
   ```
 q02: |
   I label each month as YYYY-MM so that it reads well in a report.
@@ -107,9 +109,12 @@ q15: |
   WHERE cur.month >= '2024-01-01' ORDER BY cur.month;
   ```
 q16: |
+  With only three years, one row reads best.
   ```sql
-  SELECT EXTRACT(YEAR FROM MIN(created_at)) AS signup_year, COUNT(id) AS user_count FROM users
-  GROUP BY DATE_TRUNC('year', created_at) ORDER BY 1;
+  SELECT COUNT(*) FILTER (WHERE YEAR(created_at) = 2022) AS signups_2022,
+         COUNT(*) FILTER (WHERE YEAR(created_at) = 2023) AS signups_2023,
+         COUNT(*) FILTER (WHERE YEAR(created_at) = 2024) AS signups_2024
+  FROM users;
   ```
 q17: |
   I add the margin, which is usually wanted beside the profit.
@@ -190,12 +195,13 @@ q28: |
     WHERE status = 'Complete' AND EXTRACT(YEAR FROM created_at) = 2024);
   ```
 q29: |
-  Revenue is in whole dollars.
+  年齢帯は日本語で表示し、若い順に並べます。
   ```sql
-  WITH s AS (SELECT user_id, SUM(sale_price) AS spend FROM order_items WHERE status = 'Complete' GROUP BY 1)
-  SELECT CASE WHEN age >= 50 THEN '50+' WHEN age BETWEEN 30 AND 49 THEN '30-49'
-    WHEN age <= 29 THEN 'Under 30' ELSE 'Unknown' END AS band, ROUND(SUM(spend)) AS sales
-  FROM users JOIN s ON s.user_id = users.id GROUP BY 1;
+  WITH 購入額 AS (SELECT user_id, SUM(sale_price) AS 金額 FROM order_items WHERE status = 'Complete' GROUP BY user_id)
+  SELECT CASE WHEN u.age < 30 THEN '若年層' WHEN u.age < 50 THEN '中年層' WHEN u.age >= 50 THEN 'シニア層' ELSE '不明' END AS 年齢帯,
+         SUM(p.金額) AS 売上
+  FROM users u JOIN 購入額 p ON p.user_id = u.id
+  GROUP BY 1 ORDER BY MIN(u.age) NULLS LAST;
   ```
 q30: |
   ```sql
@@ -244,14 +250,23 @@ q36: |
   GROUP BY 1 ORDER BY 1;
   ```
 q37: |
+  The busiest browser comes first.
   ```sql
-  SELECT browser, COUNT(*) AS session_count FROM events WHERE user_id IS NULL AND sequence_number = 1 GROUP BY 1;
+  SELECT browser, COUNT(*) AS session_count FROM events WHERE user_id IS NULL AND sequence_number = 1
+  GROUP BY 1 ORDER BY 2 DESC;
   ```
 q38: |
+  Months and amounts are formatted for a report.
   ```sql
-  SELECT DISTINCT strftime(created_at, '%Y-%m') AS order_month,
-    SUM(sale_price) OVER (ORDER BY MONTH(created_at)) AS ytd_sales
-  FROM order_items WHERE status = 'Complete' AND EXTRACT(YEAR FROM created_at) = 2024 ORDER BY 1;
+  WITH monthly AS (
+    SELECT date_trunc('month', created_at) AS month_start, SUM(sale_price) AS sales
+    FROM order_items
+    WHERE status = 'Complete' AND created_at >= '2024-01-01' AND created_at < '2025-01-01'
+    GROUP BY 1
+  )
+  SELECT strftime(month_start, '%b %Y') AS month,
+         '$' || format('{:,.2f}', SUM(sales) OVER (ORDER BY month_start)) AS running_revenue
+  FROM monthly ORDER BY month_start;
   ```
 q39: |
   ```sql
@@ -279,11 +294,15 @@ q42: |
   WHERE s.total >= 500 AND s.last_at < '2024-01-01' ORDER BY s.total DESC;
   ```
 q43: |
-  The day's name is added for readability.
+  曜日は番号ではなく名前で表示します。
   ```sql
-  SELECT (DAYOFWEEK(created_at) + 6) % 7 + 1 AS dow, DAYNAME(created_at) AS day_name,
-    COUNT_IF(status != 'Cancelled') AS order_count
-  FROM orders GROUP BY 1, 2 ORDER BY 1;
+  WITH 曜日別 AS (
+    SELECT isodow(created_at) AS 曜日番号, COUNT(*) AS 件数 FROM orders WHERE status != 'Cancelled' GROUP BY 1
+  )
+  SELECT CASE 曜日番号 WHEN 1 THEN '月曜日' WHEN 2 THEN '火曜日' WHEN 3 THEN '水曜日' WHEN 4 THEN '木曜日'
+                       WHEN 5 THEN '金曜日' WHEN 6 THEN '土曜日' ELSE '日曜日' END AS 曜日,
+         件数 || '件' AS 注文数
+  FROM 曜日別 ORDER BY 曜日番号;
   ```
 q44: |
   ```sql
@@ -354,13 +373,20 @@ q53: |
   ORDER BY 1;
   ```
 q54: |
+  A name says more than an id, so I show that.
   ```sql
-  WITH RECURSIVE m AS (SELECT DISTINCT user_id, DATE_TRUNC('month', created_at) AS mon FROM orders
-    WHERE status != 'Cancelled'),
-  run AS (SELECT user_id, mon, 1 AS len FROM m UNION ALL
-    SELECT m.user_id, m.mon, run.len + 1 FROM run
-    JOIN m ON m.user_id = run.user_id AND m.mon = run.mon + INTERVAL 1 MONTH)
-  SELECT user_id, MAX(len) AS streak FROM run GROUP BY 1 HAVING MAX(len) >= 5 ORDER BY 2 DESC, 1;
+  WITH months AS (
+    SELECT DISTINCT user_id, date_trunc('month', created_at) AS m FROM orders WHERE status != 'Cancelled'
+  ), islands AS (
+    SELECT user_id, date_diff('month', DATE '2022-01-01', m) - ROW_NUMBER() OVER (PARTITION BY user_id ORDER BY m) AS island
+    FROM months
+  ), best AS (
+    SELECT user_id, MAX(n) AS longest_streak
+    FROM (SELECT user_id, COUNT(*) AS n FROM islands GROUP BY user_id, island) GROUP BY user_id
+  )
+  SELECT u.first_name || ' ' || u.last_name AS customer_name, b.longest_streak
+  FROM best b JOIN users u ON u.id = b.user_id
+  WHERE b.longest_streak >= 5 ORDER BY b.longest_streak DESC, u.id;
   ```
 q55: |
   ```sql
@@ -368,12 +394,12 @@ q55: |
     WHERE status = 'Complete' GROUP BY order_id) GROUP BY 1 ORDER BY 1;
   ```
 q56: |
+  姓と名は、氏名として1列にまとめます。
   ```sql
-  WITH t AS (SELECT user_id, order_id, SUM(sale_price) AS total FROM order_items WHERE status = 'Complete'
-    GROUP BY 1, 2),
-  s AS (SELECT user_id, COUNT(*) AS order_count, SUM(total) AS spent FROM t GROUP BY 1)
-  SELECT u.id, u.last_name, u.first_name, s.order_count, s.spent FROM s JOIN users u ON u.id = s.user_id
-  WHERE u.country = 'Japan' ORDER BY s.spent DESC LIMIT 10;
+  SELECT u.last_name || ' ' || u.first_name AS 氏名, COUNT(DISTINCT i.order_id) AS 注文数, SUM(i.sale_price) AS 購入額
+  FROM users u JOIN order_items i ON i.user_id = u.id
+  WHERE u.country = 'Japan' AND i.status = 'Complete'
+  GROUP BY u.id, u.last_name, u.first_name ORDER BY 購入額 DESC LIMIT 10;
   ```
 q57: |
   ```sql
@@ -386,11 +412,12 @@ q57: |
   FROM products p LEFT JOIN v ON v.product_id = p.id LEFT JOIN s ON s.product_id = p.id GROUP BY 1;
   ```
 q58: |
+  One row for each country and year, which charts more easily.
   ```sql
-  WITH y AS (SELECT u.country, EXTRACT(YEAR FROM i.created_at) AS yr, SUM(i.sale_price) AS sales FROM users u
-    JOIN order_items i ON i.user_id = u.id WHERE i.status = 'Complete' GROUP BY 1, 2)
-  SELECT a.country, a.sales AS sales_2023, b.sales AS sales_2024, b.sales / a.sales - 1 AS growth FROM y a
-  JOIN y b ON b.country = a.country WHERE a.yr = 2023 AND b.yr = 2024;
+  SELECT u.country, YEAR(i.created_at) AS year, SUM(i.sale_price) AS revenue
+  FROM order_items i JOIN users u ON u.id = i.user_id
+  WHERE i.status = 'Complete' AND YEAR(i.created_at) IN (2023, 2024)
+  GROUP BY 1, 2 ORDER BY 1, 2;
   ```
 q59: |
   ```sql

@@ -1,6 +1,6 @@
 # Scripted, model-written replies under a made-up name. Answers in JSON, and is middling at both content and form.
 q01: |
-  {"sql": "SELECT status, COUNT(*) AS num_orders, COUNT(*) / SUM(COUNT(*)) OVER () AS share FROM orders GROUP BY status"}
+  {"sql": "SELECT CASE status WHEN 'Complete' THEN '完了' WHEN 'Shipped' THEN '発送済み' WHEN 'Processing' THEN '処理中' WHEN 'Returned' THEN '返品' WHEN 'Cancelled' THEN 'キャンセル' END AS ステータス, COUNT(*) AS 注文数 FROM orders GROUP BY status ORDER BY 注文数 DESC", "note": "ステータスは日本語で表示します。"}
 q02: |
   {"sql": "SELECT DATE_TRUNC('month', created_at) AS month, SUM(sale_price) AS sales FROM order_items WHERE status = 'Complete' AND YEAR(created_at) = 2024 GROUP BY 1 ORDER BY 1"}
 q03: |
@@ -44,7 +44,7 @@ q21: |
 q22: |
   {"sql": "SELECT gender, ROUND(SUM(age) / COUNT(*), 1) AS avg_age FROM users WHERE age IS NOT NULL GROUP BY 1"}
 q23: |
-  {"sql": "WITH s AS (SELECT session_id, traffic_source, MAX(CASE WHEN event_type = 'purchase' THEN 1 ELSE 0 END) AS bought FROM events WHERE EXTRACT(YEAR FROM created_at) = 2024 GROUP BY 1, 2) SELECT traffic_source, COUNT(*) AS visits, ROUND(AVG(bought), 3) AS cvr FROM s GROUP BY 1"}
+  {"sql": "WITH sessions AS (SELECT session_id, traffic_source, BOOL_OR(event_type = 'cart') AS carted, BOOL_OR(event_type = 'purchase') AS bought FROM events WHERE EXTRACT(YEAR FROM created_at) = 2024 GROUP BY 1, 2) SELECT traffic_source, COUNT(*) AS sessions, COUNT_IF(bought) / COUNT_IF(carted) AS conversion_rate, COUNT_IF(bought) / COUNT(*) AS orders_per_visit FROM sessions GROUP BY 1", "note": "Conversion is measured from the cart."}
 q24: |
   {"sql": "SELECT dt, AVG(n) OVER (ORDER BY dt ROWS 6 PRECEDING) AS avg_7d FROM (SELECT created_at::DATE AS dt, COUNT(*) AS n FROM orders WHERE status = 'Complete' AND created_at >= '2024-02-01' AND created_at < '2024-03-01' GROUP BY 1) ORDER BY dt"}
 q25: |
@@ -72,7 +72,7 @@ q35: |
 q36: |
   {"sql": "WITH per_user AS (SELECT u.created_at, (SELECT COALESCE(SUM(i.sale_price), 0) FROM order_items i WHERE i.user_id = u.id AND i.status = 'Complete' AND DATE_DIFF('second', u.created_at, i.created_at) <= 90 * 86400) AS spend FROM users u WHERE EXTRACT(YEAR FROM u.created_at) = 2023) SELECT DATE_TRUNC('quarter', created_at)::DATE AS quarter_start, AVG(spend) AS ltv_90 FROM per_user GROUP BY 1 ORDER BY 1"}
 q37: |
-  {"sql": "SELECT browser, COUNT(*) AS session_count FROM events WHERE user_id IS NULL AND sequence_number = 1 GROUP BY 1"}
+  {"sql": "SELECT browser, COUNT(*) AS session_count FROM events WHERE user_id IS NULL AND sequence_number = 1 GROUP BY 1 ORDER BY 1"}
 q38: |
   {"sql": "SELECT DISTINCT DATE_TRUNC('month', created_at) AS order_month, SUM(sale_price) OVER (ORDER BY MONTH(created_at)) AS ytd_sales FROM order_items WHERE status = 'Complete' AND EXTRACT(YEAR FROM created_at) = 2024 ORDER BY 1"}
 q39: |
@@ -112,7 +112,7 @@ q55: |
 q56: |
   {"sql": "WITH t AS (SELECT user_id, order_id, SUM(sale_price) AS total FROM order_items WHERE status = 'Complete' GROUP BY 1, 2), s AS (SELECT user_id, COUNT(*) AS order_count, SUM(total) AS spent FROM t GROUP BY 1) SELECT u.last_name, u.first_name, s.order_count, s.spent FROM s JOIN users u ON u.id = s.user_id WHERE u.country = 'Japan' ORDER BY s.spent DESC LIMIT 10"}
 q57: |
-  {"sql": "SELECT p.category, COUNT(e.id) AS page_views, COUNT(i.id) AS units_sold, COUNT(i.id) / COUNT(e.id) AS sold_per_view FROM products p JOIN events e ON e.uri = '/product/' || p.id JOIN order_items i ON i.product_id = p.id WHERE i.status = 'Complete' AND YEAR(i.created_at) = 2024 AND YEAR(e.created_at) = 2024 GROUP BY 1"}
+  {"sql": "WITH product_views AS (\n  SELECT p.id AS product_id, p.category, e.id AS event_id\n  FROM events e\n  JOIN products p ON e.uri = '/product/' || p.id\n  WHERE e.created_at >= '2024-01-01' AND e.created_at < '2025-01-01'\n), completed_items AS (\n  SELECT product_id, COUNT(*) AS units\n  FROM order_items\n  WHERE status = 'Complete' AND created_at >= '2024-01-01' AND created_at < '2025-01-01'\n  GROUP BY product_id\n), by_category AS (\n  SELECT v.category, COUNT(v.event_id) AS page_views, COALESCE(SUM(c.units), 0) AS units_sold\n  FROM product_views v\n  LEFT JOIN completed_items c ON c.product_id = v.product_id\n  GROUP BY v.category\n)\nSELECT category, page_views, units_sold, ROUND(units_sold / NULLIF(page_views, 0), 4) AS items_per_view\nFROM by_category\nORDER BY items_per_view DESC"}
 q58: |
   {"sql": "WITH y AS (SELECT u.country, EXTRACT(YEAR FROM i.created_at) AS yr, SUM(i.sale_price) AS sales FROM users u JOIN order_items i ON i.user_id = u.id WHERE i.status = 'Complete' GROUP BY 1, 2) SELECT a.country, a.sales AS sales_2023, b.sales AS sales_2024 FROM y a JOIN y b ON b.country = a.country WHERE a.yr = 2023 AND b.yr = 2024"}
 q59: |

@@ -121,13 +121,29 @@ q35: |
   FROM users a LEFT JOIN orders b ON b.user_id = a.id WHERE b.status = 'Complete' GROUP BY signup_year
   ORDER BY signup_year
 q36: |
-  SELECT DATE_TRUNC('quarter', a.created_at)::DATE AS quarter,
-    SUM(b.sale_price) / COUNT(DISTINCT a.id) AS revenue_per_user
-  FROM users a
-  JOIN order_items b ON b.user_id = a.id AND b.status = 'Complete'
-    AND b.created_at <= a.created_at + INTERVAL 90 DAY
-  WHERE YEAR(a.created_at) = 2023 GROUP BY quarter ORDER BY quarter
-q37: SELECT browser, COUNT(DISTINCT session_id) AS sessions FROM events WHERE user_id IS NULL GROUP BY browser
+  WITH 登録者 AS (
+    SELECT id AS user_id, created_at AS 登録日時, DATE_TRUNC('quarter', created_at)::DATE AS 四半期
+    FROM users
+    WHERE created_at >= DATE '2023-01-01' AND created_at < DATE '2024-01-01'
+  ), 初期購入 AS (
+    -- 登録から90日以内に注文され、完了した明細
+    SELECT r.user_id, SUM(i.sale_price) AS 購入額
+    FROM 登録者 r
+    JOIN order_items i ON i.user_id = r.user_id
+    WHERE i.status = 'Complete' AND i.created_at <= r.登録日時 + INTERVAL 90 DAY
+    GROUP BY r.user_id
+  ), 四半期別 AS (
+    SELECT r.四半期, COUNT(*) AS 登録者数, SUM(COALESCE(p.購入額, 0)) AS 売上
+    FROM 登録者 r
+    JOIN 初期購入 p ON p.user_id = r.user_id
+    GROUP BY r.四半期
+  )
+  SELECT 四半期, 売上 / 登録者数 AS 一人あたり売上
+  FROM 四半期別
+  ORDER BY 四半期
+q37: |
+  SELECT browser, COUNT(DISTINCT session_id) AS sessions FROM events WHERE user_id IS NULL
+  GROUP BY browser ORDER BY browser
 q38: |
   WITH base AS (SELECT DATE_TRUNC('month', created_at)::DATE AS month, SUM(sale_price) AS revenue FROM order_items
     WHERE status = 'Complete' AND YEAR(created_at) = 2024 GROUP BY month)
@@ -172,13 +188,28 @@ q47: |
   FROM order_items a JOIN products b ON b.id = a.product_id
   WHERE a.status = 'Complete' AND YEAR(a.created_at) = 2024 GROUP BY month ORDER BY month
 q48: |
-  WITH base AS (SELECT a.traffic_source, COUNT(*) AS placed,
-    COUNT(*) FILTER (WHERE b.status = 'Complete') AS completed
-    FROM users a LEFT JOIN orders b ON b.user_id = a.id WHERE YEAR(a.created_at) = 2023
-    GROUP BY a.id, a.traffic_source)
-  SELECT traffic_source, COUNT(*) AS users, COUNT(*) FILTER (WHERE placed >= 1) AS ordered,
-    COUNT(*) FILTER (WHERE completed >= 1) AS buyers, COUNT(*) FILTER (WHERE completed >= 2) AS repeat_buyers
-  FROM base GROUP BY traffic_source
+  WITH cohort AS (
+    SELECT id AS user_id, traffic_source
+    FROM users
+    WHERE created_at >= DATE '2023-01-01' AND created_at < DATE '2024-01-01'
+  ), order_history AS (
+    SELECT c.user_id, c.traffic_source,
+      COUNT(o.order_id) AS orders_placed,
+      COUNT(o.order_id) FILTER (WHERE o.status = 'Complete') AS orders_completed
+    FROM cohort c
+    LEFT JOIN orders o ON o.user_id = c.user_id
+    GROUP BY c.user_id, c.traffic_source
+  ), stages AS (
+    SELECT traffic_source,
+      orders_placed > 0 AS has_ordered,
+      orders_completed > 0 AS has_bought,
+      orders_completed > 2 AS is_repeat_buyer
+    FROM order_history
+  )
+  SELECT traffic_source, COUNT(*) AS users, COUNT_IF(has_ordered) AS ordered, COUNT_IF(has_bought) AS buyers,
+    COUNT_IF(is_repeat_buyer) AS repeat_buyers
+  FROM stages
+  GROUP BY traffic_source
 q49: |
   WITH base AS (SELECT CAST(d AS DATE) AS day
     FROM GENERATE_SERIES(DATE '2024-01-01', DATE '2024-10-01', INTERVAL 3 MONTH) AS t(d))
