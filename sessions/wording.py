@@ -22,7 +22,7 @@ def ending_of(verdict: Verdict | None) -> str:
 
 def verdict_label(ending: str, *, lenient: bool, lucky: bool) -> str:
     """A verdict in a few words, for a list."""
-    words = LENIENT_PASS if lenient else ENDINGS[ending]
+    words = LENIENT_PASS if lenient and ending == Outcome.PASS else ENDINGS[ending]
     return f"{words}, by luck" if lucky else words
 
 

@@ -1,6 +1,7 @@
 """Accepting and rejecting answers that need review, and making order not count."""
 
 import asyncio
+import re
 
 import pytest
 
@@ -58,7 +59,9 @@ async def test_n_visits_them_first_and_one_key_decides_each(path):
     summary = (await asyncio.to_thread(sqljury, "resume", path, "--headless")).output
     assert summary.count("1 to review") == 1 and "bee 1" in summary
     sqljury("export", path, "-o", report := path.with_suffix(".html"))
-    assert '<b class="review">△</b><b class="review">△</b>' in report.read_text(encoding="utf-8")
+    page = report.read_text(encoding="utf-8")
+    assert '<b class="review">△</b><b class="review">△</b>' in page and page.count('faint">needs review') == 2
+    assert not re.search(r'<details class="[^"]*rescued', page)
 
 
 async def test_one_key_makes_order_not_count_and_it_is_written_back(path):
