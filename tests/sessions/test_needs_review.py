@@ -1,6 +1,5 @@
 """Answers that only a person can accept, in scores, reports and comparisons; and the version of the judge."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 import sqljury as api
-from made_runs import VERDICTS, folded, sqljury
+from made_runs import VERDICTS, folded, judged, sqljury
 from sqljury.core.domain.agent import Call, Conversation, Response, Turn
 from sqljury.core.domain.events import JUDGE_VERSION, Edited, Judged, Ruling, SetRules, Undone
 from sqljury.core.domain.names import DEFAULT_RULES
@@ -126,11 +125,19 @@ def test_a_session_of_format_1_keeps_its_verdicts_until_it_is_rescored(tmp_path)
 
 def test_an_older_verdict_that_would_pass_today_gets_no_repair(tmp_path, library):
     case = {"id": "q", "question": "Members", "gold": "SELECT name FROM members"}
-    (tmp_path / "s.json").write_text(json.dumps({"id": "s", "version": 1, "database": str(library), "cases": [case]}))
-    (tmp_path / "a.jsonl").write_text(json.dumps({"case": "q", "sql": "SELECT name FROM members WHERE id > 0"}))
-    run = api.run(tmp_path / "s.json", predictions=tmp_path / "a.jsonl")
+    run = api.open(judged(tmp_path, library, [case], {"a": ["SELECT name FROM members WHERE id > 0"]}))
     with Session.open(run.path) as session:
         wrong = replace(session.state.rows["q"].verdicts["a"], outcome=Outcome.WRONG_RESULT, ex=False)
         session.record(Judged(session.state.position, (Ruling("q", {"a": wrong}),), judge=1))
     (row,) = run.diagnose().rows()
     assert (row["outcome"], row["repair"]) == ("wrong_result", None) and "rescore" in row["diagnosis"]
+
+
+def test_a_form_is_not_taken_for_luck(tmp_path, library):
+    gold = "SELECT state, COUNT(*) AS loans FROM loans WHERE fee > 10 GROUP BY state"
+    right = gold.replace("BY state", "BY ROLLUP (state)")
+    cases = [{"id": name, "question": "Loans over 10 by state", "gold": gold} for name in ("right", "wrong")]
+    path = judged(tmp_path, library, cases, {"a": [right, right.replace("fee > 10", "fee < 10")]})
+    right, wrong = api.open(path).diagnose(lucky=True).rows()
+    assert right["custom_ex"] and not right["refuted"]
+    assert wrong["repair"] and "still fail" not in wrong["diagnosis"]
