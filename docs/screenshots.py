@@ -20,6 +20,7 @@ _TOUR = {
     "grid": ["down", "down"],
     "lenient": ["enter"],
     "repair": ["shift+down", "right"],
+    "review": ["n"],
     "scores": ["escape", "s"],
 }
 
