@@ -138,6 +138,8 @@ def _probed(
     is_entity = is_stored and (bool(parent) or _identifies(base))
     if parent:
         table, keys = parent[0], [exp.column(parent[1], quoted=True)]
+    if is_stored and _is_filtered_from_afar(table, conditions, gold):
+        return {}
     tests = []
     for node, bases in conditions:
         names = {
@@ -177,6 +179,22 @@ def _probed(
         labels = (node.name for key in filter(None, keys) for node in key.find_all(exp.Literal) if node.is_string)
         found |= {(_plain(label, gold, settings),): True for label in labels}
     return found
+
+
+def _is_filtered_from_afar(table: TableInfo, conditions: list[_Spelt], gold: Result) -> bool:
+    """Whether a filter on another table may choose among this one's rows, and not just among what is counted."""
+    counted = {one.table for position in figures_of(gold) for one in gold.columns[position].stored}
+    filtered = {its.name.lower() for one in conditions for its, _ in one.bases} - counted - {table.name.lower()}
+    parents = {one.name.lower(): {key.table.lower() for key in one.foreign_keys} for one in gold.schema.tables}
+    if table.name.lower() in counted:
+        return False
+    if not any(parents.values()):
+        return bool(filtered) and len(gold.tables) > 2
+    above = [table.name.lower()]
+    for name in above:
+        above += parents.get(name, set()).difference(above)
+    below = {name for name in gold.tables if above[0] in parents.get(name, ())}
+    return bool(below and filtered.intersection(above)) or (len(below) > 1 and bool(filtered & below))
 
 
 def _identifies(base: Base) -> bool:

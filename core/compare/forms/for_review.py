@@ -11,7 +11,7 @@ from sqljury.core.compare.forms.keys import figures_of, holds_figures, is_own_wo
 from sqljury.core.compare.forms.periods import grain, periods_of
 from sqljury.core.compare.forms.reading import translated, with_readings
 from sqljury.core.compare.forms.reshaped import Proposal, base_of, doubted, with_columns, with_rows_aside
-from sqljury.core.compare.forms.words import likeness, likest, unspelt
+from sqljury.core.compare.forms.words import likeness, likest, negates, unspelt
 from sqljury.core.compare.matcher import Matcher
 from sqljury.core.compare.question import names_count
 from sqljury.core.compare.result import Column, Result
@@ -20,7 +20,7 @@ from sqljury.core.domain.cells import quoted, shown
 from sqljury.core.messages import listed, msg, plural
 from sqljury.core.sql.ties import outermost, row_limit
 
-_MOST_CATEGORIES = 50
+_MOST_CATEGORIES = 400
 
 
 def own_words(proposal: Proposal, settings: Settings) -> Iterator[Proposal]:
@@ -33,7 +33,9 @@ def own_words(proposal: Proposal, settings: Settings) -> Iterator[Proposal]:
             continue
         sizes = sorted(key.bag.values())
         for source in (one for one in answer.columns if str in one.types and sorted(one.bag.values()) == sizes):
-            is_worded = is_own_wording(source) or (is_own_wording(key) and not source.is_as_stored)
+            is_worded = is_own_wording(source) or (
+                not source.is_as_stored and (is_own_wording(key) or bool(source.stored & key.stored))
+            )
             if (
                 not is_worded
                 or key.position not in gold.derived(keys_of)
@@ -83,7 +85,8 @@ def _own_words_use(source: Column, read: dict[Any, Any]) -> RuleUse:
         same = [n for n, text in enumerate(golds) if unspelt(text) == unspelt(shown(old))]
         other = same[0] if same else likest(shown(old), golds)
         # Ranges share their bounds, so one word in common is too little to go by.
-        if (
+        is_negated = unspelt(shown(new)) in unspelt(shown(old)) and negates(shown(old)) and not negates(shown(new))
+        if is_negated or (
             other not in (None, position)
             and (same or not likeness(shown(old), shown(new)))
             and likeness(shown(old), golds[other or 0]) >= 0.5 * (not same)

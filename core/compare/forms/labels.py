@@ -85,7 +85,7 @@ def _reading(
     if len(value_of) < len(wanted):
         return None  # 4月 cannot stand for the Aprils of two years
     values = [
-        value_of.get(tuple(cell[field] for field in fields), _unlisted(cell, gold, wanted, old)) if cell else old
+        value_of.get(tuple(cell[field] for field in fields), unlisted(cell, gold, wanted, old)) if cell else old
         for cell, old in zip(cells, source.values, strict=True)
     ]
     row = next((n for n, value in enumerate(values) if cells[n] and value in gold.bag), None)
@@ -136,7 +136,7 @@ def _fields_beside(gold: Column, settings: Settings) -> set[str]:
     return fields | _YEARS if fields & _YEARS else fields
 
 
-def _unlisted(period: Period, gold: Column, wanted: Periods, label: Any) -> Any:
+def unlisted(period: Period, gold: Column, wanted: Periods, label: Any) -> Any:
     """A period that the gold lacks, as the gold would write it where that is known."""
     theirs = next(iter(wanted.values()))
     if "year" in theirs and period.keys() == {"month"}:  # of the year that puts it nearest to the gold's months

@@ -52,14 +52,16 @@ _PART = re.compile(
             r"(?P<era>令和|平成|昭和|r(?=\d+年))(?P<era_year>\d{1,2}|元)年(?P<era_fiscal>度)?",
             rf"fy ?(?P<fiscal>{_YEAR}|\d\d)(?!\d)|(?P<fiscal_>{_YEAR})年度",
             rf"(?P<year_>{_YEAR})[-/](?P<month_>\d\d?)(?:[-/](?P<day_>\d\d?))?(?![\dq月])",
+            rf"(?P<year___>{_YEAR})(?:\.|-?m)?(?P<month___>\d\d)$",
             rf"(?P<month__>\d\d?)[-/](?=(?:{_YEAR})$)",
-            rf"(?P<year>{_YEAR})年?|'(?P<year__>\d\d)",
+            rf"(?P<year>{_YEAR})年?|'(?P<year__>\d\d)|(?P<year____>\d\d)年(?=\d+月)",
             r"q(?P<quarter>\d)|第?(?P<quarter_>\d)(?:四半期|q)|quarter (?P<quarter__>\d)",
             r"h(?P<half>\d)|(?P<half_name>[上下])半?期",
             r"(?:w|week )(?P<week>\d\d?)|第(?P<week_>\d\d?)週",
             r"(?P<month>\d\d?)月[度分]?|(?P<day>\d\d?)(?:日|st|nd|rd|th)",
             r"(?P<hour>\d\d?)(?:時台?|:00)|(?P<clock>\d\d?) ?(?P<noon>[ap])m",
             rf"(?P<weekday_name>[{_JAPANESE_WEEKDAYS}])(?:曜日?)?",
+            r"week (?:of|starting)|の?週",
             r"(?P<name>[a-z]+)|(?P<number>\d\d?)(?!\d)",
             r"[-\s,._/():]+",
         )
@@ -87,7 +89,9 @@ def period_named(label: str) -> Period | None:
     while at < len(text):
         found = _PART.match(text, at)
         fields = found and _fields({name.rstrip("_"): part for name, part in found.groupdict().items() if part})
-        if not found or fields is None or not period.keys().isdisjoint(fields):
+        if not found or fields is None or any(period.get(field, value) != value for field, value in fields.items()):
+            return None
+        if "number" in period.keys() & fields.keys():
             return None
         period, at = period | fields, found.end()
     if (number := period.pop("number", None)) is not None:
@@ -155,7 +159,14 @@ def periods_of(column: Column, timezone: str) -> list[Periods]:
     if dates := _days(column, timezone):
         return _dated(column, dates)
     if str in column.types and (labels := column.derived(labelled_periods)):
+        if all(period.keys() == {"month", "day"} and text[0].isalpha() for text, period in labels.items()):
+            # Jan-24 is a day, or a month of 2024.
+            return [{text: {"year": 2000 + one["day"], "month": one["month"]} for text, one in labels.items()}, labels]
         return [labels, *_numbered(column)] if all(map(str.isdigit, labels)) else [labels]
+    if column.types == {int} and 190001 <= column.numbers[0] <= column.numbers[-1] <= 219912:
+        months = {value: period for value in column.bag if (period := period_named(str(value)))}
+        is_meant = re.search("month|period|ym|yyyymm|年月", normal(column.given_name))
+        return [months] if is_meant and len(months) == len(column.bag) else []
     return _numbered(column)
 
 

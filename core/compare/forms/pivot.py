@@ -10,7 +10,10 @@ from typing import Any
 from sqlglot import exp
 
 from sqljury.core.compare.column_pair import RuleUse, named
+from sqljury.core.compare.forms.empty_rows import is_empty
+from sqljury.core.compare.forms.filters import allows
 from sqljury.core.compare.forms.keys import figure, figures_of, holds_figures, is_own_wording, key_pairs, keys_of
+from sqljury.core.compare.forms.labels import unlisted
 from sqljury.core.compare.forms.periods import Period, period_named, periods_of
 from sqljury.core.compare.forms.reading import Reading, with_readings
 from sqljury.core.compare.forms.reshaped import Proposal, Reshaped, doubted, view_of
@@ -21,9 +24,11 @@ from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.cells import quoted, shown
 from sqljury.core.domain.view import NO_ROW, View, ViewColumn
 from sqljury.core.messages import msg
+from sqljury.core.sql.origin import ValueKind
 
 _RULE = "pivot"
 _MOST_HEADINGS = 60
+_NO_SUM = re.compile("(?<![a-z])(count|cnt|avg|average)(?![a-z])|件数|平均")
 _Cell = tuple[Column, Any]  # one of the gold's figures, and a value of its key
 
 
@@ -83,9 +88,36 @@ def _stacked(gold: Result, answer: Result, settings: Settings) -> Iterator[Propo
         use = RuleUse(_RULE, msg("the answer has a column for each {key}", key=named(key)))
         if guessed:
             use = _unproven([chosen[cell].name for cell in guessed], [shown(value) for _, value in guessed])
+        uses = [
+            _empty_column(key, one, settings)
+            for one in numeric
+            if one not in chosen.values() and all(map(is_empty, one.bag))
+        ]
+        use = use if use.refusal else next(filter(None, uses), use)
         reading = Reading(key, (reshaped.columns[at],), values * len(answer), use)
         is_guess = len(chosen) - len(guessed) < 2
         yield with_readings(Proposal(gold, reshaped, is_guess=is_guess, is_pivoted=True), [reading], {})
+
+
+def _empty_column(key: Column, column: Column, settings: Settings) -> RuleUse | None:
+    """The refusal for a column of zeros that is headed by a value which the gold's filters leave out."""
+    periods, period = key.derived(periods_of, settings.timezone), _period_in(column.name)
+    value = unlisted(period, key, periods[0], column.name) if periods and period else column.name
+    if allows(key.result, {key.position: [value]}, settings) != [False]:
+        return None
+    refusal = msg("the answer shows {label} as empty, but the gold's filters leave it out", label=quoted(column.name))
+    return RuleUse(_RULE, refusal=refusal)
+
+
+def _names_another_figure(heading: str, measure: Column) -> bool:
+    """Whether the heading says count or average, and the gold's figure is a sum."""
+    aggregates = {node.key for node in measure.nodes if isinstance(node, exp.AggFunc)}
+    is_a_sum = (
+        aggregates == {"sum"}
+        and measure.origin.kind is ValueKind.TOTAL
+        and not any(isinstance(node, exp.Case | exp.If) for node in measure.nodes)
+    )
+    return is_a_sum and bool(_NO_SUM.search(normal(heading))) and not _NO_SUM.search(normal(measure.name))
 
 
 def _headed(value: Any, key: Column, columns: list[Column], settings: Settings) -> list[Column]:
@@ -104,7 +136,11 @@ def _chosen(
     chosen: dict[_Cell, Column] = {}
     for measure, (value, fitting) in product(measures, headed.items()):
         best = 0 if len(fitting) == len(measures) == 1 else likest(measure.name, [one.name for one in fitting])
-        if best is not None and fitting[best] not in chosen.values():
+        if (
+            best is not None
+            and fitting[best] not in chosen.values()
+            and not _names_another_figure(fitting[best].name, measure)
+        ):
             chosen[measure, value] = fitting[best]
     guessed = [cell for cell in product(measures, headed) if cell not in chosen]
     for measure, value in guessed:
@@ -156,10 +192,13 @@ def _spread(gold: Result, answer: Result, settings: Settings) -> Iterator[Propos
         return
     for heading in headings:
         names = [shown(value) for value in heading.bag]
-        if len(names) < len(figures) or (len(figures) == 1 and not (len(gold) == 1 and is_own_wording(heading))):
+        is_worded = is_own_wording(heading) or (
+            len(gold) == 1 and any(map(names_a_total, names)) and not heading.is_as_stored
+        )
+        if len(names) < len(figures) or (len(figures) == 1 and not (len(gold) == 1 and is_worded)):
             continue
         meant = [_heading_for(one, figures, heading, settings) for one in figures]
-        if not is_own_wording(heading) and meant.count(None) == len(meant):
+        if not is_worded and meant.count(None) == len(meant):
             continue
         paired = {pair.answer.position for pair in key_pairs(gold, answer, settings).values()}
         rest = [one for one in answer.columns if one is not heading]

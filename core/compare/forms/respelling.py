@@ -6,6 +6,7 @@ from typing import Any
 
 from sqljury.core.compare.column_pair import RuleUse, named
 from sqljury.core.compare.forms.keys import keys_of
+from sqljury.core.compare.forms.periods import periods_of
 from sqljury.core.compare.forms.reading import Reading, example, translated
 from sqljury.core.compare.forms.words import names_a_total, negates, normal, unspelt
 from sqljury.core.compare.result import Column, Result
@@ -14,6 +15,8 @@ from sqljury.core.domain.cells import quoted
 from sqljury.core.messages import msg
 
 _LONGEST = 200
+_KINDS = "id tier level group type class grade region area plan segment category days years stars"
+_QUALIFIES = re.compile(r"[\d<>≤≥%+~千万億旧元前翌準副外超]|以[上下]|未満|ない|から|まで|より|ほぼ|約|^-$")
 # P1 - Urgent, P1 (urgent) and 1. basic
 _GLOSSED = re.compile(r"(.+?)(?: - | – |: ?| ?\().+|\d\d?[.:_)] ?(\D.*)")
 
@@ -24,13 +27,15 @@ def readings(gold: Column, answer: Result, settings: Settings) -> Iterator[Readi
     for source in answer.columns:
         if str not in source.types or source.bag.keys() <= gold.bag.keys():
             continue
-        read = max(_ways(gold, source), key=len, default={})
+        read = max(_ways(gold, source, settings), key=len, default={})
         if not (shown := example(gold, read)) or len(set(read.values())) < len(read):
             continue
         # Two stored texts that differ are different data.
         if source.is_as_stored and (gold.is_as_stored or gold.numbers):
             continue
-        if gold.numbers and gold.position not in gold.result.derived(keys_of):
+        if gold.numbers and (
+            gold.position not in gold.result.derived(keys_of) or gold.derived(periods_of, settings.timezone)
+        ):
             continue
         effect = msg(
             "{column} spells the same values in another way ({text} for {value})",
@@ -45,12 +50,15 @@ def _spellings(column: Column) -> dict[Any, str]:
     return {value: unspelt(str(value)) for value in column.bag if value is not None and len(str(value)) <= _LONGEST}
 
 
-def _ways(gold: Column, source: Column) -> Iterator[dict[Any, Any]]:
+def _ways(gold: Column, source: Column, settings: Settings) -> Iterator[dict[Any, Any]]:
     theirs, own = gold.derived(_spellings), source.derived(_spellings)
     value_of = {text: value for value, text in theirs.items()}
     if len(value_of) < len(theirs):
         return
     same = {old: value_of[text] for old, text in own.items() if text in value_of and not gold.numbers}
+    totals = [[one for one in side if names_a_total(str(one))] for side in (own.keys() - same.keys(), theirs)]
+    if all(len(side) == 1 for side in totals) and not (source.is_as_stored or gold.is_as_stored):
+        same[totals[0][0]] = totals[1][0]
     yield same
     if len(same) >= min(len(theirs), len(own)) or source.is_as_stored:
         return
@@ -63,23 +71,31 @@ def _ways(gold: Column, source: Column) -> Iterator[dict[Any, Any]]:
                 glossed[old] = value_of[code]
     yield same | glossed
     labels = {old: text for old, text in own.items() if not names_a_total(str(old)) and old not in source.origin.fills}
-    yield {old: value_of[text] for old, text in _without_affixes(labels, value_of).items() if text in value_of}
+    if len(labels) < 2:
+        return
+    texts, wanted = list(labels.values()), list(value_of)
+    before, after = (
+        _common_start(texts).removesuffix(_common_start(wanted)),
+        _common_end(texts).removeprefix(_common_end(wanted)),
+    )
+    bare = {old: text.removeprefix(before).removesuffix(after) for old, text in labels.items()}
+    read = {old: value_of[text] for old, text in bare.items() if text in value_of}
+    if read and (before or after) and all(_only_names_it(affix, gold, settings) for affix in (before, after)):
+        yield read
 
 
-def _without_affixes(texts: dict[Any, str], wanted: dict[str, Any]) -> dict[Any, str]:
-    """The texts without the words that all of them put around one of the wanted texts."""
-    if len(texts) < 2:
-        return {}
-    start, end = _common_start(list(texts.values())), _common_start([text[::-1] for text in texts.values()])[::-1]
-    before = start.removesuffix(_common_start(list(wanted)))
-    after = end.removeprefix(_common_start([text[::-1] for text in wanted])[::-1])
-    if (
-        not (before or after)
-        or negates(f"{before} {after}")
-        or re.search(r"[\d<>≤≥%千万億]|以[上下]|未満|超|^(in|dis)$|^-$", before + after)
-    ):
-        return {}
-    return {old: text.removeprefix(before).removesuffix(after) for old, text in texts.items()}
+def _only_names_it(affix: str, gold: Column, settings: Settings) -> bool:
+    """Whether the added words say what kind of thing the value is, as `Store` does and `partially` does not."""
+    if negates(affix) or _QUALIFIES.search(affix):
+        return False
+    sources = (f"{one.table} {one.name}" for one in gold.stored)
+    said = re.findall("[a-z]{2,}", normal(" ".join([_KINDS, gold.name, settings.question, *sources])))
+    nouns = "|".join(word.removesuffix("s") or word for word in said if word not in ("in", "un"))
+    return all(re.fullmatch(f"(?:(?:{nouns})s?){{1,3}}", words) for words in re.findall("[a-z]+", affix))
+
+
+def _common_end(texts: list[str]) -> str:
+    return _common_start([text[::-1] for text in texts])[::-1]
 
 
 def _common_start(texts: list[str]) -> str:

@@ -51,7 +51,7 @@ def proof(gold: Result, answer: Reshaped, rows: list[int], settings: Settings, m
         for key in gold.derived(keys_of)
     }
     is_rolled_up = _is_rolled_up(answer, rows)
-    doubt = None
+    doubt, seen = None, []
     for row in rows:
         fixed = _fixed_keys(keys, row)
         members = [
@@ -65,6 +65,9 @@ def proof(gold: Result, answer: Reshaped, rows: list[int], settings: Settings, m
             return RuleUse(
                 RULE, refusal=msg("the row {label} is extra, and is no total of the gold's rows", label=label)
             )
+        if fixed in seen:
+            return RuleUse(RULE, refusal=msg("the row {label} is there twice", label=label))
+        seen.append(fixed)
         for position, value in figures.items():
             if value is None:
                 continue
@@ -73,12 +76,17 @@ def proof(gold: Result, answer: Reshaped, rows: list[int], settings: Settings, m
             column = gold.columns[position]
             summed = total is None and _may_add_up(column)
             expected = _sum(column, members) if summed else total
+            total = expected if _adds_up(pair.answer) else total
             if expected is not None and _agrees(value, expected, pair, len(members)):
                 continue
-            if is_rolled_up and (total is None or not _adds_up(column)):
+            if is_rolled_up and total is None:
                 continue
             words = {"label": label, "column": named(pair.answer)}
-            if is_rolled_up or (total is None and _is_plausible(value, pair, members, column)):
+            if is_rolled_up and total is not None:
+                doubt = doubted(
+                    RULE, msg("{column} in the row {label} is not the total of just the gold's rows", **words)
+                )
+            elif total is None and (_is_plausible(value, pair, members, column)):
                 doubt = doubted(RULE, msg("the answer adds the row {label}, whose {column} cannot be checked", **words))
             elif total is None:
                 return RuleUse(RULE, refusal=msg("{column} in the row {label} is no total of the gold's rows", **words))

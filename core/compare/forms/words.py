@@ -7,10 +7,13 @@ from functools import lru_cache
 
 _SEPARATORS = re.compile(r"[\s_・]+|(?<=[^\W\d])[-/](?=[^\W\d])")
 _TOKEN = re.compile(r"[a-z]+|\d+|[^\W\x00-\x7f]+")
-_NEGATION = re.compile(r"(?<![a-z])(not?|non|un|never|without|except|excl\w*|other)(?![a-z])|以外|[非未不無]|なし|除")
+_NEGATION = re.compile(
+    r"(?<![a-z])(not?|non|un|never|without|except|excl\w*|other)(?![a-z])|以外|[非未不無]|な[しい]|除"
+)
 _TOTAL = re.compile(
     r"(?<![a-z])((sub|grand)?totals?|overall|all|sum|combined)(?![a-z])|計[)】\]]?$|[合小総]計|^[(【\[]?全|すべて|総合|通[年期]|年間"
 )
+_PARTIAL = re.compile("other|excl|except|without|以外|その他|除")
 _BARE_TOTAL = re.compile(r"\W*((grand)?total|overall|all|[合総]?計|全体|すべて)\W*")
 # Words for one step of a scale, so that a label can be seen to be another row's even across languages.
 _ALIKE = (
@@ -23,6 +26,8 @@ _ALIKE = (
     "weekend 週末 土日 休日",
     "true yes はい あり",
     "false no いいえ なし",
+    "min minimum lowest 最小 最低",
+    "max maximum highest 最大 最高",
     "new 新規",
     "existing returning repeat 既存 リピート",
 )
@@ -48,7 +53,7 @@ def negates(text: str) -> bool:
 
 
 def names_a_total(text: str) -> bool:
-    return bool(_TOTAL.search(normal(text)))
+    return bool(_TOTAL.search(normal(text))) and not _PARTIAL.search(normal(text))
 
 
 @lru_cache(maxsize=4096)

@@ -13,11 +13,12 @@ from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import comparable
 from sqljury.core.domain.cells import quoted
 from sqljury.core.messages import Words, msg
+from sqljury.core.sql.origin import ValueKind
 
 _AMOUNT = re.compile(
     r"(?P<sign>[-+−▲△(]?) ?(?P<currency>(?:US)?[$¥€£]|USD|JPY|EUR|GBP|) ?(?P<minus>-?)"
     r"(?P<number>(?:0|[1-9]\d{0,30}|[1-9]\d{0,2}(?:,\d{3}){1,10})(?:\.\d+)?) ?"
-    r"(?P<scale>百万|千万|[百千万億兆]|(?i:thousand|million|billion|mm|mn|bn|[kmb])(?![A-Za-z])|) ?"
+    r"(?P<scale>百万|千万|[百千万億兆]|(?i:thousands?|millions?|billions?|mm|mn|bn|[kmb])(?![A-Za-z])|) ?"
     r"(?P<unit>[$¥€£]|[^\W\d]{1,14}(?:/[^\W\d]{1,8})?|)\)?"
 )
 _POWERS = {"": 0, "百": 2, "万": 4, "千万": 7, "億": 8, "兆": 12}
@@ -52,7 +53,7 @@ def amount(text: str) -> Amount | None:
     found = _AMOUNT.fullmatch(unicodedata.normalize("NFKC", text).strip())
     if not found or _NO_UNITS.fullmatch(found["unit"].lower()) or (found["sign"] == "(") != found[0].endswith(")"):
         return None
-    power = _POWERS[found["scale"].lower()]
+    power = _POWERS[found["scale"].lower().removesuffix("s")]
     number = Decimal(found["number"].replace(",", "")).scaleb(power)
     is_negative = found["sign"] not in ("", "+") or found["minus"]
     return Amount(comparable(-number if is_negative else number), (found["currency"] + found["unit"]).lower(), power)
@@ -73,6 +74,8 @@ class Units(Rule):
         shown = answer or gold
         if not shown or not (gold or pair.gold.numbers) or not (answer or pair.answer.numbers):
             return
+        if any(map(_is_part_of_a_date, (pair.gold, pair.answer))):
+            return
         column = pair.answer if answer else pair.gold
         effect = msg("is written with its unit, as in {example}", example=quoted(shown.example))
         said = [gold.unit] if gold else [pair.gold.given_name.replace("_", " "), settings.question]
@@ -87,6 +90,12 @@ class Units(Rule):
             )
             use = use._replace(refusal=doubt, needs_review=True)
         yield pair.then(use, *(found.numbers for found in (gold, answer) if found))
+
+
+def _is_part_of_a_date(column: Column) -> bool:
+    """Whether it numbers months, weekdays or the like, which have labels and no units."""
+    kinds = {node.key for node in column.nodes} if column.numbers and column.origin.kind is ValueKind.OTHER else set()
+    return bool(kinds & {"month", "quarter", "dayofweek", "hour"}) and kinds.isdisjoint(("sub", "add", "count", "sum"))
 
 
 def _amounts(column: Column) -> _Amounts | None:
