@@ -271,7 +271,8 @@ def _proof(figures: list[Column], meant: list[str | None], heading: Column, matc
     if guessed := [n for n, wanted in enumerate(meant) if wanted is None]:
         return _unproven([found[n] for n in guessed], [figures[n].name for n in guessed])
     further = [value for value in heading.bag if shown(value) not in found and not names_a_total(shown(value))]
-    if further and not is_own_wording(heading):
+    # Further groups of the data may be a forgotten filter. Further figures that the query names itself are not.
+    if further and (heading.stored or not is_own_wording(heading)):
         return doubted(
             _RULE,
             msg("the answer has a row for each of the gold's figures, and also for {value}", value=quoted(further[0])),
