@@ -84,6 +84,12 @@ class Repair(Record, frozen=True):
     quotes_rows: bool = False  # it holds a value that was read from the database, and is in neither query
 
 
+class WitnessTable(Record, frozen=True):
+    name: str
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]  # cells as they are shown
+
+
 class Witness(Record, frozen=True):
     """A small database on which a passing answer fails."""
 
@@ -93,6 +99,7 @@ class Witness(Record, frozen=True):
     gold_rows: tuple[tuple[str, ...], ...] = ()  # cells as they are shown
     answer_columns: tuple[str, ...] = ()
     answer_rows: tuple[tuple[str, ...], ...] = ()
+    tables: tuple[WitnessTable, ...] = ()  # those that the queries read, with the columns that matter
 
 
 class Diagnosis(Record, frozen=True):
@@ -102,3 +109,5 @@ class Diagnosis(Record, frozen=True):
     witness: Witness | None = None
     failed: bool = False  # the search broke off, so it shows nothing about the answer; `sentence` says why
     faults: tuple[Fault, ...] = ()  # `causes` in detail; with a repair, one for each edit
+    impossible: bool = False  # no witness can be looked for; `sentence` says why
+    tries: int = 0  # the small databases on which a pass was tested

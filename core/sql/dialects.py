@@ -60,15 +60,16 @@ class Dialect(NamedTuple):
     quoted_name_may_be_string: bool = False  # "text" is a string where no column has that name
     ungrouped_columns: bool = False  # a column may be neither grouped nor aggregated
     implicit_lateral: bool = False  # a subquery in FROM sees the tables before it
+    bills_by_query: bool = False  # so a search that runs many queries waits until the user asks for it
     always_recursive: bool = False  # a CTE sees itself and later ones without RECURSIVE
 
 
 _DIALECTS = {
-    "bigquery": Dialect("BigQuery", _reserved(_BIGQUERY), quote="`", only_ascii_is_bare=True),
+    "bigquery": Dialect("BigQuery", _reserved(_BIGQUERY), quote="`", only_ascii_is_bare=True, bills_by_query=True),
     "duckdb": Dialect("DuckDB", _reserved(_DUCKDB), four_byte_float="FLOAT", implicit_lateral=True),
     "mysql": Dialect("MySQL", quote="`"),
     "postgres": Dialect("PostgreSQL", folds_to_lower=True, four_byte_float="REAL"),
-    "snowflake": Dialect("Snowflake", _reserved(_SNOWFLAKE), only_ascii_is_bare=True),
+    "snowflake": Dialect("Snowflake", _reserved(_SNOWFLAKE), only_ascii_is_bare=True, bills_by_query=True),
     "sqlite": Dialect(
         "SQLite",
         _reserved(_SQLITE),

@@ -9,6 +9,7 @@ from sqljury.core.domain.events import JUDGE_VERSION, Diagnosed
 from sqljury.core.domain.verdict import Diagnosis, Verdict
 from sqljury.core.messages import msg
 from sqljury.core.printable import printable
+from sqljury.core.sql.dialects import dialect_named
 from sqljury.core.tasks import jobs
 from sqljury.core.tasks.task import Batch, CaseAnswers
 from sqljury.core.workers.pool import Pool
@@ -23,6 +24,15 @@ def undiagnosed(state: State, row: GridRow, model: str, *, lucky: bool, retry: b
     if not state.has.diagnoses or verdict is None or (found and not (retry and found.failed)):
         return False
     return verdict.outcome in DIAGNOSABLE or (lucky and verdict.custom_ex)
+
+
+def billed_by(state: State, row: GridRow, model: str) -> str:
+    """The server that would bill the queries of this answer's diagnosis, or "". An SQL error's diagnosis runs none."""
+    database, verdict = state.plan.databases.get(row.case.database), row.verdicts.get(model)
+    if database is None or not database.source.is_url or (verdict and verdict.failure):
+        return ""
+    dialect = dialect_named(database.schema.dialect)
+    return dialect.title if dialect.bills_by_query else ""
 
 
 async def diagnose(runner: Runner, row: GridRow, model: str, pool: Pool) -> None:
@@ -63,6 +73,7 @@ async def diagnose_all(runner: Runner, pool: Pool, *, lucky: bool, progress: Cal
     state = runner.session.state
     is_wanted = partial(undiagnosed, state, lucky=lucky, retry=True)
     rows = [row for row in state.rows.values() if any(is_wanted(row, model) for model in state.models)]
+    progress(0, len(rows))
     await runner.verify((row.case.database for row in rows), pool)
     queue, done = iter(rows), 0
 

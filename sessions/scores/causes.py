@@ -15,11 +15,14 @@ from sqljury.sessions.state import DIAGNOSABLE
 def causes_page(scores: Scores) -> Iterator[Block]:
     causes: Counter[tuple[str, str]] = Counter()
     failures, passes, refuted = Counter[str](), Counter[str](), Counter[str]()
+    untestable = Counter[str]()
     for row in scores.rows:
         for model, diagnosis in row.diagnoses.items():
             if diagnosis.failed:
                 continue
-            if row.verdicts[model].custom_ex:
+            if diagnosis.impossible:
+                untestable[model] += 1
+            elif row.verdicts[model].custom_ex:
                 passes[model] += 1
                 refuted[model] += diagnosis.witness is not None
             else:
@@ -30,7 +33,7 @@ def causes_page(scores: Scores) -> Iterator[Block]:
     wrong = {found.model: sum(found.outcomes[outcome] for outcome in DIAGNOSABLE) for found in scores.tallies}
     all_failures = sum(wrong.values())
     all_passes = sum(found.custom_ex for found in scores.tallies)
-    failures_left, passes_left = all_failures - failures.total(), all_passes - passes.total()
+    failures_left, passes_left = all_failures - failures.total(), all_passes - passes.total() - untestable.total()
     left = [f"{failures_left:,} of {counted(all_failures, 'wrong answer')}"] * bool(failures_left)
     left += [f"{passes_left:,} of {counted(all_passes, 'passing answer')}"] * bool(passes_left)
     if left:
@@ -46,9 +49,11 @@ def causes_page(scores: Scores) -> Iterator[Block]:
     for found in scores.tallies:
         model, tried = found.model, passes[found.model]
         lucky = count(refuted[model], ("model", model), ("is", "refuted"), tone="strong")
-        counts = (tried, found.custom_ex - tried, wrong[model] - failures[model])
+        counts = (tried, found.custom_ex - tried - untestable[model], wrong[model] - failures[model])
         rows.append([model_name(model), lucky, Figure(Share(refuted[model], tried).as_percent), *map(count, counts)])
     yield Table(["model", "refuted", "share", "passes tried", "passes left", "failures left"], rows)
+    if untestable:
+        yield Note(f"{counted(untestable.total(), 'passing answer')} could not be tested. Each case says why.", "faint")
     yield Note("A refuted pass still counts as a pass, since the gold may be at fault.", "faint")
 
 

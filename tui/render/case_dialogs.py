@@ -57,12 +57,15 @@ def witness_lines(witness: Witness, model: str, width: int) -> list[Text]:
     sides = (("gold", gold), (model, answer))
     results = [[rule(plain(title, "bold"), half), *as_lines(table, half)] for title, table in sides]
     script = witness.sql.replace("\t", "  ").split("\n")
-    rows = [line for line in script if line.startswith("INSERT")]
+    rows: list[Text] = []
+    for table in witness.tables:
+        rows += [rule(plain(f"the rows of {table.name}", "bold"), width)]
+        rows += [*as_lines(_table(table.columns, table.rows), width), Text()]
     return [
         *wrapped([plain(witness.sentence, "bold"), Text()], width),
         *beside(results, half),
-        rule(Text("the rows", "bold"), width),
-        *wrapped((plain(line.removeprefix("INSERT INTO ")) for line in rows), width, 4),
+        Text(),
+        *rows,
         rule(Text("the whole script", "bold"), width),
         *wrapped(map(plain, script), width, 4),
     ]

@@ -10,6 +10,7 @@ from sqljury.core.domain.model import FaultKind
 from sqljury.core.domain.verdict import Step, Verdict
 from sqljury.core.messages import Words
 from sqljury.sessions.doubts import gold_doubt
+from sqljury.sessions.run.diagnosing import billed_by, undiagnosed
 from sqljury.sessions.state import GridRow, State
 from sqljury.sessions.wording import BY_LUCK, PROVES_LITTLE, ending_of, review_label, sentence_case, verdict_lead
 from sqljury.tui.render.marks import colour, mark_of
@@ -61,6 +62,18 @@ def _offers(row: GridRow, model: str) -> Iterator[Text]:
         yield Text.assemble(("X", "bold"), " rejects it")
     if model in row.verdicts and row.verdicts[model].order_only:
         yield Text.assemble(("O", "bold"), " makes order not count for this question")
+
+
+def search_status(state: State, row: GridRow, model: str, seconds: int | None) -> Iterator[Text]:
+    """Yields a line if the diagnosis has been running for `seconds`, waits to be asked for, or found no witness."""
+    verdict, diagnosis = row.verdicts.get(model), row.diagnoses.get(model)
+    if verdict and seconds is not None and undiagnosed(state, row, model, lucky=True, retry=True):
+        sought = "rows on which this pass fails" if verdict.custom_ex else "a repair"
+        yield Text(f"  Looking for {sought}… {seconds} s", "dim")
+    elif undiagnosed(state, row, model, lucky=True) and (server := billed_by(state, row, model)):
+        yield Text(f"  Not diagnosed, since {server} bills each query. ! diagnoses this answer.", "dim")
+    elif diagnosis and diagnosis.tries and not diagnosis.witness:
+        yield Text(f"  No sign of luck on {counted(diagnosis.tries, 'small database')}.", "dim")
 
 
 def needs_new_run(answer: Answer | None) -> bool:

@@ -3,14 +3,14 @@
 import asyncio
 import time
 from collections.abc import Callable, Coroutine
-from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar, TypeVarTuple
 
 from sqljury.core.domain.events import Edited
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
-from sqljury.sessions.run.diagnosing import diagnose, diagnose_all, undiagnosed
+from sqljury.sessions.run.diagnosing import billed_by, diagnose, diagnose_all, undiagnosed
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.state import GridRow
 from sqljury.tui.screens.base import LatestLoader
@@ -58,6 +58,8 @@ class OpenSession:
         self._tasks: set[asyncio.Task[None]] = set()
         self._changed = asyncio.Event()
         self._in_view: tuple[GridRow, str] | None = None
+        self._asked_for: tuple[GridRow, str] | None = None
+        self._searching: tuple[tuple[GridRow, str], float] | None = None  # the answer, and since when
         self._diagnosing = LatestLoader(self._diagnose_in_view)
 
     def start(self, work: AskFor | None, replay_speed: float | None) -> None:
@@ -96,15 +98,23 @@ class OpenSession:
         """Makes an edit or, given None, takes back the last."""
         self.spawn(self._edit(edit, then))
 
-    def diagnose(self, row: GridRow, model: str) -> None:
-        """Starts on the answer in view, as soon as the search before it has ended."""
+    def diagnose(self, row: GridRow, model: str, *, asked: bool = False) -> None:
+        """Starts on the answer in view, as soon as the search before it has ended. A billed search must be `asked`."""
         self._in_view = (row, model)
+        self._asked_for = self._in_view if asked or self._asked_for == self._in_view else None
         if self.replay_speed is None:
             self.spawn(self._diagnosing.request())
+
+    def seconds_searching(self, row: GridRow, model: str) -> int | None:
+        """How long this answer's diagnosis has been running, if it is."""
+        if self._searching and self._searching[0] == (row, model):
+            return int(time.monotonic() - self._searching[1])
+        return None
 
     def diagnose_all(self) -> None:
         def progress(done: int, total: int) -> None:
             self.activity = f"diagnosing {done}/{total}"
+            self._changed.set()
 
         async def work() -> None:
             try:
@@ -113,6 +123,7 @@ class OpenSession:
                     await diagnose_all(self.runner, pool, lucky=True, progress=progress)
             finally:
                 self.activity = ""
+                self._changed.set()
 
         if not self.activity:
             self.activity = "diagnosing"
@@ -135,11 +146,29 @@ class OpenSession:
     async def _diagnose_in_view(self) -> None:
         wanted = self._in_view
         await asyncio.sleep(_SECONDS_BEFORE_DIAGNOSIS)
-        if wanted and wanted is self._in_view and undiagnosed(self.state, *wanted, lucky=True):
-            with suppress(SqlJuryError):  # a session is meant to be browsed without its database
-                await self.runner.verify([wanted[0].case.database], self._searching_pool)
-                if undiagnosed(self.state, *wanted, lucky=True):
-                    await diagnose(self.runner, *wanted, self._searching_pool)
+        if not wanted or wanted is not self._in_view:
+            return
+        is_asked, self._asked_for = wanted == self._asked_for, None
+        is_due = partial(undiagnosed, self.state, *wanted, lucky=True, retry=is_asked)
+        if not is_due() or (billed_by(self.state, *wanted) and not is_asked):
+            return
+        self._searching = (wanted, time.monotonic())
+        clock = self.spawn(self._draw_every_second())
+        try:
+            await self.runner.verify([wanted[0].case.database], self._searching_pool)
+            if is_due():
+                await diagnose(self.runner, *wanted, self._searching_pool)
+        except SqlJuryError:
+            if is_asked:  # otherwise a session is meant to be browsed without its database
+                raise
+        finally:
+            self._searching = None
+            clock.cancel()
+
+    async def _draw_every_second(self) -> None:
+        while True:
+            await asyncio.sleep(1)
+            self._changed.set()
 
     def _refuse_in_replay(self) -> None:
         if self.replay_speed is not None:

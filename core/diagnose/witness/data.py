@@ -1,18 +1,19 @@
 """The rows of a small database, the changes that keep its keys, and its SQL. No change alters its input."""
 
 from collections.abc import Iterable, Sequence
-from datetime import date
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from sqljury.core.diagnose.witness.foreign_keys import Field, Link
 from sqljury.core.diagnose.witness.inputs import QueryInputs
-from sqljury.core.diagnose.witness.samples import TableSample
+from sqljury.core.diagnose.witness.samples import TableSample, sql_value
 from sqljury.core.diagnose.witness.values import unused
-from sqljury.core.domain.cells import shown
 from sqljury.core.domain.table import Row
 from sqljury.core.engines.base import identifier, literal
 from sqljury.core.sql.dialects import dialect_named
+
+_MANY_ROWS = 100
+_BETWEEN_CELLS, _NULL = "\x1f", "\x1e"
 
 
 class WitnessRow(NamedTuple):
@@ -43,7 +44,7 @@ def is_valid(inputs: QueryInputs, data: Data) -> bool:
         rows = [entry.values for entry in entries]
         if any(row[n] is None for n, required in enumerate(sample.required) if required for row in rows):
             return False
-        for key in sample.keys:
+        for key in inputs.keys[sample]:
             whole = [cells for row in rows if None not in (cells := tuple(row[n] for n in key))]
             if len(set(whole)) < len(whole):
                 return False
@@ -65,11 +66,9 @@ def without(inputs: QueryInputs, data: Data, sample: TableSample, start: int, en
 
 def without_orphans(inputs: QueryInputs, data: Data) -> Data:
     for link in inputs.links:
-        parents = {tuple(entry.values[other] for _, other in link.key) for entry in data[link.parent]}
+        parents = {link.key_of_parent(row) for row, _ in data[link.parent]}
         kept = [
-            entry
-            for entry in data[link.child]
-            if tuple(entry.values[own] for own, _ in link.key) in parents or is_unlinked(link, entry.values)
+            entry for entry in data[link.child] if (key := link.key_of_child(entry.values)) in parents or None in key
         ]
         if len(kept) < len(data[link.child]):
             return without_orphans(inputs, data | {link.child: kept})
@@ -80,7 +79,6 @@ def with_row(inputs: QueryInputs, data: Data, sample: TableSample, index: int, v
     """The data with one row changed, and its descendants changed to match."""
     entries = list(data[sample])
     before, real = entries[index]
-    values = with_regularities(inputs, sample, values, real)
     entries[index] = WitnessRow(values, real)
     data = data | {sample: entries}
     for link in inputs.links:
@@ -89,14 +87,6 @@ def with_row(inputs: QueryInputs, data: Data, sample: TableSample, index: int, v
                 if is_child(link, child := data[link.child][n].values, before):
                     data = with_row(inputs, data, link.child, n, with_parent(link, child, values))
     return data
-
-
-def with_regularities(inputs: QueryInputs, sample: TableSample, row: Row, real: Row) -> Row:
-    """The row, made to follow its table's regularities except in what it takes from its parents."""
-    followed = sample.regularities.followed(row, real)
-    if followed == row:
-        return row
-    return tuple(row[n] if inputs.link_of(Field(sample, n)) else value for n, value in enumerate(followed))
 
 
 def with_cell(inputs: QueryInputs, data: Data, field: Field, index: int, value: Any) -> Data:
@@ -115,7 +105,7 @@ def with_cell(inputs: QueryInputs, data: Data, field: Field, index: int, value: 
 def with_own_keys(inputs: QueryInputs, sample: TableSample, row: Row, others: list[WitnessRow]) -> Row | None:
     """The row, with a new value in each key that another row has. None if its parents fix that key."""
     values = list(row)
-    for key in sample.keys:
+    for key in inputs.keys[sample]:
         cells = itemgetter(*key)
         if cells(values) in [cells(other) for other, _ in others] and all(values[n] is not None for n in key):
             free = next((n for n in reversed(key) if not inputs.link_of(Field(sample, n))), None)
@@ -148,13 +138,16 @@ def draft_script(inputs: QueryInputs, data: Data) -> str:
     for sample, columns in inputs.seen.items():
         declared = ", ".join(_declaration(inputs, sample, n) for n in columns)
         statements.append(f"CREATE TABLE {sample.sql_name} ({declared})")
-        statements.append(f"INSERT INTO {sample.sql_name} VALUES {','.join(_rows(data[sample], columns))}")
+        if len(data[sample]) > _MANY_ROWS and inputs.engine_dialect == "duckdb":
+            statements.append(f"INSERT INTO {sample.sql_name} SELECT {_as_lists(data[sample], columns)}")
+        elif data[sample]:
+            statements.append(f"INSERT INTO {sample.sql_name} VALUES {','.join(_rows(data[sample], columns))}")
     return _joined(statements + _views(inputs))
 
 
 def _declaration(inputs: QueryInputs, sample: TableSample, position: int) -> str:
     column = sample.info.columns[position]
-    is_any_text = dialect_named(inputs.dialect).loose_types and column.type
+    is_any_text = dialect_named(inputs.engine_dialect).loose_types and column.type
     return f"{identifier(column.name)} {identifier(column.type) if is_any_text else column.type}"
 
 
@@ -181,11 +174,13 @@ def _views(inputs: QueryInputs) -> list[str]:
 
 
 def _rows(entries: Iterable[WitnessRow], columns: Sequence[int]) -> list[str]:
-    return [f"({', '.join([_value(entry.values[n]) for n in columns])})" for entry in entries]
+    return [f"({', '.join([sql_value(entry.values[n]) for n in columns])})" for entry in entries]
 
 
-def _value(value: Any) -> str:
-    return literal(str(value)) if isinstance(value, str | date) else shown(value)
+def _as_lists(entries: list[WitnessRow], columns: Sequence[int]) -> str:
+    """A select list with each column as one string, which DuckDB reads many times as fast as VALUES."""
+    texts = (_BETWEEN_CELLS.join([_NULL if row[n] is None else str(row[n]) for row, _ in entries]) for n in columns)
+    return ", ".join(f"nullif(unnest(string_split({literal(text)}, '{_BETWEEN_CELLS}')), '{_NULL}')" for text in texts)
 
 
 def _joined(statements: list[str]) -> str:

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sqljury.core.diagnose.witness.samples import Catalog, TableSample
+from sqljury.core.domain.table import Row
 from sqljury.core.engines.base import identifier
 from sqljury.core.sql.dialects import dialect_named
 
 _ROWS_CHECKED = 500
 _ENOUGH_ROWS = 5
+_MOST_CATEGORIES = 12
 
 Pairs = tuple[tuple[int, int], ...]  # a child's column, and the parent's column that it equals
 
@@ -25,12 +27,22 @@ class Field(NamedTuple):
     def is_key(self) -> bool:
         return (self.column,) in self.sample.keys
 
+    @property
+    def is_category(self) -> bool:
+        return len(self.sample.values[self.column]) <= _MOST_CATEGORIES
+
 
 class Link(NamedTuple):
     child: TableSample
     parent: TableSample
     key: Pairs
     pairs: Pairs  # the key, and then the columns that the child always copies from its parent
+
+    def key_of_child(self, row: Row) -> Row:
+        return tuple([row[own] for own, _ in self.key])
+
+    def key_of_parent(self, row: Row) -> Row:
+        return tuple([row[other] for _, other in self.key])
 
 
 def declared_links(catalog: Catalog, child: TableSample) -> Iterator[Link]:

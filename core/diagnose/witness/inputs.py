@@ -4,27 +4,33 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import permutations
+from itertools import combinations, permutations
 from typing import Any
 
 from sqlglot import exp
 
 from sqljury.core.diagnose.witness.foreign_keys import Field, Link, declared_links, implied_link
-from sqljury.core.diagnose.witness.samples import Catalog, TableSample, Unreadable
-from sqljury.core.diagnose.witness.values import around, matching
-from sqljury.core.sql.lineage import BaseColumn, Lineage
+from sqljury.core.diagnose.witness.samples import Catalog, NoSearch, TableSample
+from sqljury.core.diagnose.witness.values import around, magnitude, matching
+from sqljury.core.domain.database import Schema
+from sqljury.core.messages import msg
+from sqljury.core.sql.lineage import BaseColumn, Definition, Lineage, tables_by_name
 from sqljury.core.sql.parse import parse
 
 _AS = re.compile(r"\bAS\b", re.IGNORECASE)
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.In, exp.Like, exp.ILike)
 _LARGEST_COUNT = 20
+_LARGEST_THRESHOLD = 200
+_NEIGHBOURS = (exp.Lag, exp.Lead, exp.WindowSpec)
 _Test = tuple[str, str, str]
 
 
 class QueryInputs:
-    def __init__(self, golds: Sequence[str], answer: str, catalog: Catalog) -> None:
+    def __init__(self, golds: Sequence[str], answer: str, catalog: Catalog, schema: Schema) -> None:
         self.catalog = catalog
-        self.dialect = catalog.schema.dialect
+        self.schema = schema  # in the queries' dialect, which is not the engine's if they are transpiled
+        self.engine_dialect = catalog.schema.dialect
+        self.texts = [_without_database_names(sql, schema) for sql in (*golds, answer)]
         self.read: list[TableSample] = []  # tables that a query names, itself or through a view
         self.views: list[TableSample] = []  # each after the views that it reads
         self.lineages: list[Lineage] = []
@@ -34,12 +40,60 @@ class QueryInputs:
         # How a column is tested: the comparison, where it stands and the constant. First the answer's, then the golds'.
         self._tests: dict[Field, tuple[set[_Test], set[_Test]]] = {}
         self.largest_count = 0  # the most rows that a LIMIT or a test of a count asks for
-        self.queries = [self._add_query(parse(gold, self.dialect)) for gold in golds]
-        self._of_golds = len(self.lineages)
-        self.queries.append(self._add_query(parse(answer, self.dialect)))
+        self.thresholds: list[int] = []  # the numbers that a count is tested against
+        self._bodies: dict[TableSample, Lineage] = {}  # of the views
+        self.queries = [self._add_query(parse(sql, schema.dialect), schema) for sql in self.texts]
+        self._of_golds, self._of_answer = self._with_views(self.queries[:-1]), self._with_views(self.queries[-1:])
         self._add_links()
-        for number, lineage in enumerate(self.lineages):
-            self._add_boundaries(lineage, number < self._of_golds)
+        for side, trusted in ((self._of_golds, True), (self._of_answer, False)):
+            for lineage in side:
+                self._add_boundaries(lineage, trusted)
+
+    @property
+    def has_many_rows(self) -> bool:
+        return any(sample.is_large for sample in self.read)
+
+    @cached_property
+    def aggregates(self) -> bool:
+        return any(self._nodes(exp.AggFunc))
+
+    @cached_property
+    def fills_or_spans_gaps(self) -> bool:
+        """Whether a query makes rows of its own, as a calendar does, or reads a row's neighbours in a window."""
+        sources = (node.this for kind in (exp.From, exp.Join) for node in self._nodes(kind))
+        makes_rows = any(
+            not isinstance(one, exp.Subquery) and not isinstance(one.this, exp.Identifier) for one in sources
+        )
+        is_recursive = any(map(_reads_itself, self._nodes(exp.CTE)))
+        return makes_rows or is_recursive or any(any(self._nodes(kind)) for kind in _NEIGHBOURS)
+
+    @cached_property
+    def keys(self) -> dict[TableSample, list[tuple[int, ...]]]:
+        """Each table's keys, and the named columns that the real rows treat as keys."""
+        keys = {sample: list(sample.keys) for sample in self.tables}
+        plain = [field for field in self.named if not field.is_key and self.has_many_rows]
+        for sample, column in plain:
+            # Amounts and times may differ in every row, and yet tie tomorrow.
+            first = next(iter(sample.values[column]), None)
+            is_a_name = isinstance(first, str) and magnitude(first) is None and not sample.is_made_up
+            is_a_reference = sample.is_large and self.link_of(Field(sample, column))
+            if (is_a_name or is_a_reference) and sample.never_repeats(column):
+                keys[sample].append((column,))
+        for one, other in combinations(plain, 2):
+            if one.sample is other.sample and one.sample.never_repeat_together(one.column, other.column):
+                keys[one.sample].append((one.column, other.column))
+        return keys
+
+    @cached_property
+    def counted(self) -> list[Field]:
+        """The columns whose different values are counted."""
+        counts = [(one, node) for one in self.lineages for node in one.tree.find_all(exp.Count)]
+        fields = (self._field(lineage, node) for lineage, node in counts if isinstance(node.this, exp.Distinct))
+        return [field for field in dict.fromkeys(fields) if field and not field.is_key]
+
+    def golds_text(self, field: Field) -> set[str]:
+        """The constants that a gold tests the column against."""
+        return {constant for *_, constant in self._tests.get(self.root(field), ((), ()))[True]}
 
     @cached_property
     def named(self) -> list[Field]:
@@ -49,7 +103,7 @@ class QueryInputs:
     @cached_property
     def one_sided(self) -> list[Field]:
         """The columns that only the golds name, or only the answer."""
-        sides = self.lineages[: self._of_golds], self.queries[-1:]
+        sides = self._of_golds, self._of_answer
         gold, answer = ({self.root(field) for field in self._named_in(side)} for side in sides)
         return [field for field in self.named if self.root(field) in gold ^ answer]
 
@@ -78,7 +132,7 @@ class QueryInputs:
         """Pairs of named columns of which the first decides the second in the real rows."""
         pairs: dict[TableSample, list[tuple[int, int]]] = {sample: [] for sample in self.tables}
         for one, other in permutations(self.named, 2):
-            if one.sample is other.sample and one.sample.regularities.decides(one.column, other.column):
+            if one.sample is other.sample and one.sample.decides(one.column, other.column):
                 pairs[one.sample].append((one.column, other.column))
         return pairs
 
@@ -131,25 +185,33 @@ class QueryInputs:
     def _nodes(self, kind: type[exp.Expr]) -> Iterator[exp.Expr]:
         return (node for lineage in self.lineages for node in lineage.tree.find_all(kind))
 
-    def _add_query(self, tree: exp.Query | None) -> Lineage:
+    def _add_query(self, tree: exp.Query | None, schema: Schema) -> Lineage:
         if tree is None:
-            raise Unreadable("the query cannot be parsed")
-        lineage = Lineage(tree, self.catalog.schema)
+            raise NoSearch(msg("sqljury cannot parse one of the queries, or a view that it reads."))
+        lineage = Lineage(tree, schema)
         self.lineages.append(lineage)
-        for table in tree.find_all(exp.Table):
-            sample = self.catalog.find(table.name, table.db)
-            if sample is None or sample in self.read or sample in self.views:
+        for sample in self._samples_in(lineage):
+            if sample in self.read or sample in self.views:
                 continue
             if sample.info.is_view:
                 self.views.append(sample)
                 text = "".join(sample.definition)
-                bodies = (parse(text[found.end() :], self.dialect) for found in _AS.finditer(text))
-                self._add_query(next(filter(None, bodies), None))
+                bodies = (parse(text[found.end() :], self.engine_dialect) for found in _AS.finditer(text))
+                self._bodies[sample] = self._add_query(next(filter(None, bodies), None), self.catalog.schema)
                 self.views.remove(sample)
                 self.views.append(sample)
             else:
                 self.read.append(sample)
         return lineage
+
+    def _samples_in(self, lineage: Lineage) -> Iterator[TableSample]:
+        return filter(None, (self.catalog.find(table.name, table.db) for table in lineage.tree.find_all(exp.Table)))
+
+    def _with_views(self, queries: list[Lineage]) -> list[Lineage]:
+        for lineage in queries:
+            bodies = dict.fromkeys(self._bodies[one] for one in self._samples_in(lineage) if one in self._bodies)
+            queries += [body for body in bodies if body not in queries]
+        return queries
 
     def _add_links(self) -> None:
         reached = list(self.read)
@@ -158,9 +220,9 @@ class QueryInputs:
                 self.links.append(link)
                 if link.parent not in reached:
                     reached.append(link.parent)
-        for number, lineage in enumerate(self.lineages):
+        for lineage in self.lineages:
             for one, other in self._joined(lineage):
-                self._add_implied(one, other, number < self._of_golds)
+                self._add_implied(one, other, lineage in self._of_golds)
         while reached:
             waiting = {link.child for link in self.links if link.parent in reached and link.parent is not link.child}
             self.tables.append(next((sample for sample in reached if sample not in waiting), reached[0]))
@@ -185,17 +247,31 @@ class QueryInputs:
             if len(fields) == 2 and fields[0] and fields[1]:
                 yield fields[0], fields[1]
 
-    def _field(self, lineage: Lineage, node: exp.Expr, depth: int = 0) -> Field | None:
+    def _field(self, lineage: Lineage, node: exp.Expr) -> Field | None:
         """The first stored column that goes into an expression."""
-        for column in node.find_all(exp.Column) if depth < 10 else ():
-            for definition in lineage.resolve(column):
-                if not isinstance(definition, BaseColumn):
-                    return self._field(lineage, definition, depth + 1)
-                # A view's column mostly keeps the name that it has in its table.
-                for sample in sorted(self.read, key=lambda sample: sample.info.name.lower() != definition.table):
-                    if (position := sample.position(definition.name)) is not None:
-                        return Field(sample, position)
-        return None
+        return next((one for one in self._parts(lineage, node) if isinstance(one, Field)), None)
+
+    def _parts(self, lineage: Lineage, node: exp.Expr, depth: int = 0) -> Iterator[exp.Count | Field]:
+        """The counts and stored columns that go into an expression, through CTEs and views."""
+        for part in node.find_all(exp.Column, exp.Count) if depth < 10 else ():
+            if isinstance(part, exp.Count):
+                yield part
+            for definition in lineage.resolve(part)[:1] if isinstance(part, exp.Column) else ():
+                yield from self._parts_of(lineage, definition, depth + 1)
+
+    def _parts_of(self, lineage: Lineage, definition: Definition, depth: int) -> Iterator[exp.Count | Field]:
+        if not isinstance(definition, BaseColumn):
+            yield from self._parts(lineage, definition, depth)
+            return
+        for sample in sorted(self.read + self.views, key=lambda one: one.info.name.lower() != definition.table):
+            if (position := sample.position(definition.name)) is None:
+                continue
+            if body := self._bodies.get(sample):
+                for inner in body.result_columns(sample.names)[position][:1] if depth < 10 else ():
+                    yield from self._parts_of(body, inner, depth + 1)
+            else:
+                yield Field(sample, position)
+            return
 
     def _add_boundaries(self, lineage: Lineage, trusted: bool) -> None:
         for limit in lineage.tree.find_all(exp.Limit, exp.Offset):
@@ -203,14 +279,15 @@ class QueryInputs:
         for node in lineage.tree.find_all(*_COMPARISONS):
             sides = list(node.iter_expressions())
             constants = [value for side in sides if (value := self._constant(lineage, side)) is not None]
-            field = next(filter(None, (self._field(lineage, side) for side in sides)), None) if constants else None
+            first = next((part for side in sides for part in self._parts(lineage, side)), None) if constants else None
             for constant in constants:
-                if field is None or node.find(exp.Count):
+                if not isinstance(first, Field) or first.is_key:
                     self._add_count(constant)
+                if isinstance(first, exp.Count) and isinstance(constant, int) and 0 < constant <= _LARGEST_THRESHOLD:
+                    self.thresholds.append(constant)
+                if not isinstance(first, Field):
                     continue
-                if field.is_key:
-                    self._add_count(constant)
-                root = self.root(field)
+                root = self.root(first)
                 is_like = isinstance(node, exp.Like | exp.ILike)
                 if found := matching(root, str(constant), trusted) if is_like else around(root, constant, trusted):
                     self.boundaries.setdefault(root, []).extend(found)
@@ -227,6 +304,28 @@ class QueryInputs:
         if isinstance(node, exp.Column):
             return node.name if lineage.is_string(node) else None
         if node and not node.find(exp.Column, exp.Query, exp.AggFunc, exp.Window, exp.Rand):
-            with suppress(Unreadable):
-                return self.catalog.read(f"SELECT {node.sql(self.dialect)}")[0][0]
+            with suppress(NoSearch):
+                return self.catalog.read(f"SELECT {node.sql(self.engine_dialect)}")[0][0]
         return None
+
+
+def _reads_itself(cte: exp.Expr) -> bool:
+    return any(table.name.lower() == cte.alias.lower() for table in cte.find_all(exp.Table))
+
+
+def _without_database_names(sql: str, schema: Schema) -> str:
+    """The query without the name of the database before its tables, since a scratch copy has another."""
+    tree = parse(sql, schema.dialect)
+    if tree is None:
+        return sql
+    namespaces = {"main", *(table.namespace.lower() for table in schema.tables)}
+    bare = tree.copy()
+    for node in bare.find_all(exp.Table, exp.Column):
+        is_a_table = (node.name if isinstance(node, exp.Table) else node.text("table")).lower() in tables_by_name(
+            schema
+        )
+        if is_a_table and node.text("db"):
+            node.set("catalog", None)
+            if node.text("db").lower() not in namespaces:
+                node.set("db", exp.to_identifier("main"))
+    return sql if bare == tree else bare.sql(schema.dialect)

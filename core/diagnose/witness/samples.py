@@ -1,23 +1,27 @@
-"""Reads what a witness is made from: each table's definition, keys, a sample of its rows and the rules they follow."""
+"""Reads what a witness is made from: each table's definition, keys, and a sample of its rows."""
 
 import math
 import operator
 import re
-from collections.abc import Sequence
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from functools import cached_property, lru_cache
-from itertools import permutations
 from typing import Any
 
+from sqljury.core.domain.cells import shown
 from sqljury.core.domain.database import Schema, Source, TableInfo
 from sqljury.core.domain.table import Row, Table
 from sqljury.core.domain.values import INFINITIES, WrittenTime
 from sqljury.core.engines.base import Engine, identifier, literal
+from sqljury.core.messages import Words
+
+MOST_ROWS = 3000  # of a larger table, only about so many are read
+ENOUGH_ROWS = 50  # fewer follow many a rule by chance
+EXPECTED_BY_CHANCE = 5  # what chance would give to so many rows, and none has, is ruled out
 
 _DATABASES_KEPT = 8
-_SAMPLE_ROWS = 2000
 _LONGEST_CELL = 2000
 _ID = re.compile(r"(?:^|_)(?i:id)$|[a-z0-9]I[Dd]$|[^\x00-\x7f]ID$")
 _NUMERIC = re.compile(r"U?(?:TINY|SMALL|BIG|HUGE)?INT(?:EGER)?|DOUBLE|FLOAT|DECIMAL\(.*\)")
@@ -25,8 +29,12 @@ _NATIVE = re.compile(rf"{_NUMERIC.pattern}|VARCHAR|BOOLEAN|DATE|TIMESTAMP(?:_\w+
 _STAND_INS = {"STAMP": datetime(2024, 1, 1), "DATE": date(2024, 1, 1), "BOOL": True, "CHAR": "a", "TEXT": "a"}
 
 
-class Unreadable(Exception):
-    """Something that the queries read cannot be copied to a scratch database."""
+class NoSearch(Exception):
+    """No witness can be looked for."""
+
+    def __init__(self, why: Words) -> None:
+        super().__init__(why)
+        self.why = why
 
 
 @dataclass(eq=False)
@@ -38,6 +46,19 @@ class TableSample:
     rows: list[Row]
     generated: list[str]  # columns that the engine fills in
     opaque: list[bool]  # columns read as text, such as lists and enums, for which no value can be made up
+    size: int  # the rows in the user's table
+
+    @property
+    def is_whole(self) -> bool:
+        return self.size <= MOST_ROWS
+
+    @property
+    def is_large(self) -> bool:
+        return self.size >= ENOUGH_ROWS
+
+    @property
+    def is_made_up(self) -> bool:
+        return not self.size
 
     @cached_property
     def sql_name(self) -> str:
@@ -72,13 +93,9 @@ class TableSample:
             keys.append((0,))
         return keys
 
-    @cached_property
-    def regularities(self) -> "Regularities":
-        return Regularities(self._columns)
-
     def is_never_null(self, column: int) -> bool:
         """Whether the column has no NULL. False when the sample is only a part of the table."""
-        return len(self.rows) < _SAMPLE_ROWS and not self.has_null[column]
+        return self.is_whole and not self.has_null[column]
 
     def never_equal(self, one: int, other: int) -> bool:
         """Whether two columns differ in every row, as a flight's origin and destination do."""
@@ -86,6 +103,21 @@ class TableSample:
 
     def never_repeats(self, column: int) -> bool:
         return len(self.values[column]) == len(self.rows)
+
+    def decides(self, one: int, other: int) -> bool:
+        """Whether rows often share one column's value and then share the other's, as a visit's events do a browser."""
+        ours, theirs = self._columns[one], self._columns[other]
+        count = len(self.values[one]) + self.has_null[one]
+        is_telling = self.is_large and 2 * count < len(ours) and len(self.values[other]) + self.has_null[other] > 1
+        return is_telling and len(set(zip(ours, theirs, strict=True))) == count
+
+    def never_repeat_together(self, one: int, other: int) -> bool:
+        """Whether no two rows share both values, although chance would have made several do so."""
+        ours, theirs, count = self._columns[one], self._columns[other], len(self.rows)
+        if not self.is_large or len(set(zip(ours, theirs, strict=True))) < count:
+            return False
+        pairs = [sum(math.comb(n, 2) for n in Counter(column).values()) for column in (ours, theirs)]
+        return pairs[0] * pairs[1] >= EXPECTED_BY_CHANCE * math.comb(count, 2)
 
     @cached_property
     def _columns(self) -> list[Row]:
@@ -116,17 +148,34 @@ class Catalog:
             self._results[sql] = self._run(sql)
         return self._results[sql]
 
+    def rows_with(self, sample: TableSample, column: int, values: Iterable[Any], most: int) -> list[Row]:
+        """The table's rows that have one of the values in the column."""
+        listed = ", ".join(sql_value(value) for value in dict.fromkeys(values) if value is not None) or "NULL"
+        test = f"{identifier(sample.info.columns[column].name)} IN ({listed})"
+        return self._rows(sample.info, sample.opaque, f"{sample.sql_name} WHERE {test} LIMIT {most}")
+
     def _run(self, sql: str) -> list[Row]:
         table = self.engine.run(sql)
         if not isinstance(table, Table):
-            raise Unreadable(table.message)
+            raise NoSearch(table.first_line)
         return table.rows
 
     def _sample(self, info: TableInfo) -> TableSample:
         is_sqlite = self.schema.dialect == "sqlite"
         definition, generated = self._from_sqlite(info) if is_sqlite else self._from_duckdb(info)
         opaque = [not is_sqlite and not _NATIVE.fullmatch(column.type) for column in info.columns]
-        return TableSample(info, definition, [] if info.is_view else self._rows(info, opaque), generated, opaque)
+        if info.is_view:
+            return TableSample(info, definition, [], generated, opaque, 0)
+        source = _sql_name(info)
+        size = self._run(f"SELECT COUNT(*) FROM {source}")[0][0]
+        if size > MOST_ROWS:
+            # From all over the table, whose first rows are often its oldest. The factor scatters the rows' numbers.
+            source = (
+                f"(SELECT *, ROW_NUMBER() OVER () AS sqljury_row FROM {source}) AS numbered"
+                f" WHERE sqljury_row * 2654435761 % 4294967296 < {2**32 * MOST_ROWS // size}"
+            )
+        rows = self._rows(info, opaque, source) or [tuple(_stand_in(column.type) for column in info.columns)]
+        return TableSample(info, definition, rows, generated, opaque, size)
 
     def _from_sqlite(self, info: TableInfo) -> tuple[list[str], list[str]]:
         name = literal(info.name)
@@ -151,14 +200,12 @@ class Catalog:
     def _texts(self, sql: str) -> list[str]:
         return [text for (text,) in self.read(sql)]
 
-    def _rows(self, info: TableInfo, opaque: list[bool]) -> list[Row]:
+    def _rows(self, info: TableInfo, opaque: list[bool], source: str) -> list[Row]:
         columns = [
             f"CAST({identifier(column.name)} AS VARCHAR)" if as_text else identifier(column.name)
             for column, as_text in zip(info.columns, opaque, strict=True)
         ]
-        found = self._run(f"SELECT {', '.join(columns)} FROM {_sql_name(info)} LIMIT {_SAMPLE_ROWS}")
-        rows = [tuple(map(_shortened, row)) for row in found]
-        return rows or [tuple(_stand_in(column.type) for column in info.columns)]
+        return [tuple(map(_shortened, row)) for row in self._run(f"SELECT {', '.join(columns)} FROM {source}")]
 
 
 @lru_cache(maxsize=_DATABASES_KEPT)
@@ -170,6 +217,10 @@ def catalog_of(engine: Engine, source: Source) -> Catalog:
     catalog = _kept(source, engine.schema())
     catalog.engine = engine
     return catalog
+
+
+def sql_value(value: Any) -> str:
+    return literal(str(value)) if isinstance(value, str | date) else shown(value)
 
 
 def _sql_name(info: TableInfo) -> str:
@@ -192,87 +243,3 @@ def _shortened(value: Any) -> Any:
 def _stand_in(declared: str) -> Any:
     """A value of the declared type, for a table that has no rows yet."""
     return next((value for word, value in _STAND_INS.items() if word in declared.upper()), 10)
-
-
-_ENOUGH_ROWS = 100  # fewer follow many a rule by chance
-_MOST_CATEGORIES = 12
-
-
-class Regularities:
-    """Rules that a table's real rows all follow, though nothing declares them, so that a witness keeps them too."""
-
-    def __init__(self, columns: Sequence[Row]) -> None:
-        self._columns = columns if len(columns[0]) >= _ENOUGH_ROWS else []
-        self._counts = [len(set(column)) for column in self._columns]
-        self._decides: dict[tuple[int, int], bool] = {}
-
-    def is_category(self, column: int) -> bool:
-        return bool(self._columns) and self._counts[column] <= _MOST_CATEGORIES
-
-    def decides(self, one: int, other: int) -> bool:
-        """Whether rows often share one column's value and then share the other's, as a visit's events do a browser."""
-        if not self._columns or one == other:
-            return False
-        if (one, other) not in self._decides:
-            ours, theirs = self._columns[one], self._columns[other]
-            self._decides[one, other] = (
-                self._counts[other] > 1
-                and 2 * self._counts[one] < len(ours)
-                and len(set(zip(ours, theirs, strict=True))) == self._counts[one]
-            )
-        return self._decides[one, other]
-
-    def followed(self, row: Row, real: Row) -> Row:
-        """The row, with the cells that a change to `real` calls for."""
-        values = list(row)
-        for category, column, examples in self._presences:
-            example = examples.get(values[category], values[column])
-            if (example is None) != (values[column] is None):
-                values[column] = example
-        for earlier, later in self._sequences:
-            # A cell that was taken from another table may be of another kind.
-            is_comparable = len(_kinds((values[earlier], values[later], real[earlier], real[later]))) == 1
-            if is_comparable and values[earlier] and values[later] and values[earlier] > values[later]:
-                gap = real[later] - real[earlier] if real[earlier] and real[later] else timedelta()
-                if values[earlier] == real[earlier] and real[later] and values[later] != real[later]:
-                    values[earlier] = _moved(values[later], -gap)
-                else:
-                    values[later] = _moved(values[earlier], gap)
-        return tuple(values)
-
-    @cached_property
-    def _presences(self) -> list[tuple[int, int, dict[Any, Any]]]:
-        """Columns that are NULL in some categories and never in others: only a returned order has a return date."""
-        found = []
-        optional = [n for n, column in enumerate(self._columns) if None in column and self._counts[n] > 1]
-        for category, labels in enumerate(self._columns):
-            for column in optional if self.is_category(category) else ():
-                pairs = list(zip(labels, self._columns[column], strict=True))
-                cases = {(label, value is None) for label, value in pairs}
-                if category != column and len(cases) == self._counts[category]:
-                    found.append((category, column, dict(pairs)))
-        return found
-
-    @cached_property
-    def _sequences(self) -> list[tuple[int, int]]:
-        """Pairs of dates that are always in this order, the earliest first."""
-        kinds = [_kinds(column) for column in self._columns]
-        dates = [n for n, kind in enumerate(kinds) if len(kind) == 1 and issubclass(next(iter(kind))[0], date)]
-        pairs = [
-            (a, b)
-            for a, b in permutations(dates, 2)
-            if kinds[a] == kinds[b]
-            and all(x <= y for x, y in zip(self._columns[a], self._columns[b], strict=True) if x and y)
-        ]
-        return sorted(pairs, key=lambda pair: sum(later == pair[0] for _, later in pairs))
-
-
-def _kinds(values: Row) -> set[tuple[type, bool]]:
-    """Each value's type, and whether it has a time zone. Python orders dates only within one kind."""
-    return {(type(value), getattr(value, "tzinfo", None) is not None) for value in values if value is not None}
-
-
-def _moved(moment: date, gap: timedelta) -> date:
-    with suppress(OverflowError):  # 9999-12-31 often stands for "no end"
-        return moment + gap
-    return moment

@@ -62,6 +62,15 @@ def unused(field: Field, taken: Container[Any]) -> Any:
     return next(value for step in count(1) if (value := _stepped(real[-1], step)) not in taken)
 
 
+def magnitude(value: Any) -> Any:
+    """A number as a float and a date as a datetime, so that columns of different types compare. Otherwise None."""
+    if isinstance(value, datetime):
+        return value.replace(tzinfo=None)
+    if isinstance(value, int | float | Decimal):
+        return None if isinstance(value, bool) else float(value)
+    return _moment(value)
+
+
 def _stepped(value: Any, step: int) -> Any:
     if (moment := _moment(value)) is not None:
         return _as_date_of(value, moment + step * _DAY if moment.year < 9000 else moment - step * _DAY)

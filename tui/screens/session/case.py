@@ -17,9 +17,10 @@ from sqljury.core.domain.inspection import Comparison, Layout
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.tasks import jobs
+from sqljury.sessions.run.diagnosing import undiagnosed
 from sqljury.sessions.state import GridRow
 from sqljury.tui.render.case_dialogs import witness_lines
-from sqljury.tui.render.explanation import grounds, leading
+from sqljury.tui.render.explanation import grounds, leading, search_status
 from sqljury.tui.render.marks import signs
 from sqljury.tui.render.text import as_lines, fitted, inset, plain
 from sqljury.tui.screens import keys
@@ -62,6 +63,7 @@ class CaseScreen(AnswerScreen):
         lines = [plain(row.case.question[:5000], "bold", lines=True), *leading(self.state, row, model, dark)]
         if verdict := row.verdicts.get(model):
             lines += grounds(verdict, dark)
+        lines += search_status(self.state, row, model, self.opened.seconds_searching(row, model))
         if row.case.evidence:
             lines.append(plain(f"  Evidence: {row.case.evidence}", "dim"))
         return inset(lines, width, 2)
@@ -147,7 +149,7 @@ class SqlCaseScreen(CaseScreen):
         Binding("w", "as_written", "as written", show=False, tooltip="Flip the SQL between formatted and as written"),
         Binding("U", "unified", "unified", show=False, tooltip="Flip the diff between side by side and unified"),
         Binding("m", "against", "compare", show=False, tooltip="Compare with another model instead of the gold"),
-        Binding("!", "witness", "witness", show=False, tooltip="The small database on which this pass fails"),
+        Binding("!", "witness", "witness", show=False, tooltip="The rows on which this pass fails, or diagnose it"),
     ]
 
     def __init__(self, opened: OpenSession) -> None:
@@ -226,6 +228,11 @@ class SqlCaseScreen(CaseScreen):
             lines = partial(witness_lines, witness, model)
             dialog = ShowText(title, lambda width, _: lines(width), confirm="count it as a fail")
             self.opened.app.ask(dialog, lambda _: self.action_fail_refuted())
+        elif undiagnosed(self.state, row, model, lucky=True, retry=True):
+            self.say("Diagnosing this answer.")
+            self.opened.diagnose(row, model, asked=True)
+        elif diagnosis and diagnosis.impossible:
+            self.say(str(diagnosis.sentence))
         else:
             self.say("No database has been found on which this answer fails.")
 
