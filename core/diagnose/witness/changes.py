@@ -1,6 +1,7 @@
 """Makes small databases by changing real rows that get through the gold's filters, however many those are."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import zip_longest
 from random import Random
 from typing import Any
@@ -19,7 +20,7 @@ from sqljury.core.diagnose.witness.inputs import QueryInputs
 from sqljury.core.diagnose.witness.real_rows import spread
 from sqljury.core.diagnose.witness.samples import TableSample
 from sqljury.core.diagnose.witness.tester import Tester
-from sqljury.core.diagnose.witness.values import unused
+from sqljury.core.diagnose.witness.values import around, magnitude, unused
 
 _PARENTS = 6
 _CHILDREN = 14
@@ -38,8 +39,10 @@ def changed_rows(tester: Tester, chance: Random) -> Iterator[Data]:
     values = {field: _values(inputs, field) for field in fields if not field.is_key or field in inputs.boundaries}
     suspects = [root for root in dict.fromkeys(map(inputs.root, inputs.disputed + inputs.one_sided)) if root in values]
     aimed = [_with_each(inputs, start, field, values[field]) for field in suspects]
-    aimed.append(_with_counts(inputs, start))
-    aimed.append(_with_twins(inputs, start, sample) for sample in reversed(inputs.tables) if sample in inputs.read)
+    aimed += [_with_counts(inputs, start), _with_totals(inputs, start)]
+    read = [sample for sample in inputs.tables if sample in inputs.read]
+    for copies in dict.fromkeys((1, inputs.largest_count or 1)):
+        aimed.append(map(partial(_with_twins, inputs, start, copies=copies), reversed(read)))
     aimed.append(_without_children(inputs, start, sample) for sample in inputs.read if inputs.links_from[sample])
     for some in zip_longest(*aimed):
         yield from filter(None, some)
@@ -156,11 +159,12 @@ def _with_children_of(
     return data
 
 
-def _with_twins(inputs: QueryInputs, data: Data, sample: TableSample) -> Data:
-    """The data with each row of the table twice, which makes ties, repeated values and several children."""
+def _with_twins(inputs: QueryInputs, data: Data, sample: TableSample, copies: int = 1) -> Data:
+    """The data with copies of each row of the table, which makes ties, repeated values and several children."""
     twins = data
     for row, _ in data[sample]:
-        twins = _with_copy(inputs, twins, sample, WitnessRow(row, row), data)
+        for _ in range(copies):
+            twins = _with_copy(inputs, twins, sample, WitnessRow(row, row), data)
     return twins
 
 
@@ -171,6 +175,24 @@ def _without_children(inputs: QueryInputs, data: Data, sample: TableSample) -> D
     return without_orphans(
         inputs, data | {sample: [one for one in data[sample] if link.key_of_child(one.values) == key]}
     )
+
+
+def _with_totals(inputs: QueryInputs, data: Data) -> Iterator[Data]:
+    """The data with one row that alone makes the very total that a query tests for. Its other factors are 1 or 0."""
+    for position in range(_PARTS):
+        for fields, constant in inputs.totals:
+            numbers = {one: real[0] for one in fields if (real := one.sample.values[one.column]) and not one.is_key}
+            sizes = {one: size for one, value in numbers.items() if isinstance(size := magnitude(value), float)}
+            if not sizes:
+                continue
+            largest = max(sizes, key=sizes.__getitem__)
+            rows = data[largest.sample]
+            alone = without_orphans(inputs, data | {largest.sample: [rows[position % len(rows)]]})
+            for field, size in sizes.items():
+                for value in around(field, constant if field == largest else int(size >= 1), trusted=True)[:1]:
+                    for index in range(len(alone[field.sample])):
+                        alone = _with_value(inputs, alone, field, index, value)
+            yield alone
 
 
 def _with_counts(inputs: QueryInputs, data: Data) -> Iterator[Data]:

@@ -41,6 +41,8 @@ class QueryInputs:
         self._tests: dict[Field, tuple[set[_Test], set[_Test]]] = {}
         self.largest_count = 0  # the most rows that a LIMIT or a test of a count asks for
         self.thresholds: list[int] = []  # the numbers that a count is tested against
+        self.totals: list[tuple[list[Field], Any]] = []  # what goes into an aggregate, and what it is tested against
+        self.gold_has_a_threshold = False  # as in HAVING SUM(total) > 100
         self._bodies: dict[TableSample, Lineage] = {}  # of the views
         self.queries = [self._add_query(parse(sql, schema.dialect), schema) for sql in self.texts]
         self._of_golds, self._of_answer = self._with_views(self.queries[:-1]), self._with_views(self.queries[-1:])
@@ -251,15 +253,15 @@ class QueryInputs:
         """The first stored column that goes into an expression."""
         return next((one for one in self._parts(lineage, node) if isinstance(one, Field)), None)
 
-    def _parts(self, lineage: Lineage, node: exp.Expr, depth: int = 0) -> Iterator[exp.Count | Field]:
-        """The counts and stored columns that go into an expression, through CTEs and views."""
-        for part in node.find_all(exp.Column, exp.Count) if depth < 10 else ():
-            if isinstance(part, exp.Count):
+    def _parts(self, lineage: Lineage, node: exp.Expr, depth: int = 0) -> Iterator[exp.AggFunc | Field]:
+        """The aggregates and stored columns that go into an expression, through CTEs and views."""
+        for part in node.find_all(exp.Column, exp.AggFunc) if depth < 10 else ():
+            if isinstance(part, exp.AggFunc):
                 yield part
             for definition in lineage.resolve(part)[:1] if isinstance(part, exp.Column) else ():
                 yield from self._parts_of(lineage, definition, depth + 1)
 
-    def _parts_of(self, lineage: Lineage, definition: Definition, depth: int) -> Iterator[exp.Count | Field]:
+    def _parts_of(self, lineage: Lineage, definition: Definition, depth: int) -> Iterator[exp.AggFunc | Field]:
         if not isinstance(definition, BaseColumn):
             yield from self._parts(lineage, definition, depth)
             return
@@ -279,8 +281,14 @@ class QueryInputs:
         for node in lineage.tree.find_all(*_COMPARISONS):
             sides = list(node.iter_expressions())
             constants = [value for side in sides if (value := self._constant(lineage, side)) is not None]
-            first = next((part for side in sides for part in self._parts(lineage, side)), None) if constants else None
+            parts = [part for side in sides for part in self._parts(lineage, side)] if constants else []
+            first = next((part for part in parts if isinstance(part, exp.Count | Field)), None)
+            is_a_threshold = bool(parts) and isinstance(parts[0], exp.AggFunc) and not parts[0].find_ancestor(exp.Window)
             for constant in constants:
+                if is_a_threshold and isinstance(magnitude(constant), float) and constant:
+                    self.gold_has_a_threshold |= trusted
+                    if isinstance(first, Field):
+                        self.totals.append(([self.root(one) for one in parts if isinstance(one, Field)], constant))
                 if not isinstance(first, Field) or first.is_key:
                     self._add_count(constant)
                 if isinstance(first, exp.Count) and isinstance(constant, int) and 0 < constant <= _LARGEST_THRESHOLD:

@@ -37,24 +37,26 @@ class RealRows:
     def beside(self, data: Data) -> Data:
         """The real rows together with `data`, whose rows take the place of those with the same keys.
 
-        A replaced row takes its descendants with it, unless it is one of a short list, such as a region or a plan.
+        A replaced row takes its descendants with it. A short list, such as the regions, keeps its real rows.
         """
-        inputs, real = self._inputs, dict(self.data)
+        inputs, real, own = self._inputs, dict(self.data), dict(data)
         for sample in inputs.tables:
+            stays, goes = (own, real) if sample.is_large else (real, own)
             for key in inputs.keys[sample]:
-                taken = {cells for row, _ in data[sample] if None not in (cells := tuple([row[n] for n in key]))}
-                real[sample] = [one for one in real[sample] if tuple([one.values[n] for n in key]) not in taken]
-        lists = {sample: real[sample] + data[sample] for sample in inputs.tables if not sample.is_large}
-        real = without_orphans(inputs, real | lists)
-        return {sample: real[sample] + ([] if sample in lists else data[sample]) for sample in inputs.tables}
+                taken = {cells for row, _ in stays[sample] if None not in (cells := tuple([row[n] for n in key]))}
+                goes[sample] = [one for one in goes[sample] if tuple([one.values[n] for n in key]) not in taken]
+        real = without_orphans(inputs, real)
+        return without_orphans(inputs, {sample: real[sample] + own[sample] for sample in inputs.tables})
 
     def _add_children(self, link: Link) -> None:
         parents = link.parent.rows
         if not link.child.is_whole:
-            parents = list(spread(parents, _WHOLE_FAMILIES))
-            values = [row[link.key[0][1]] for row in parents]
-            if not link.parent.is_large or not self._add(link.child, link.key[0][0], values, MOST_ROWS):
-                return
+            some = list(spread(parents, _WHOLE_FAMILIES))
+            values = [row[link.key[0][1]] for row in some]
+            if link.parent.is_large and self._add(link.child, link.key[0][0], values, MOST_ROWS):
+                parents = some
+            elif not set(map(link.key_of_parent, parents)) <= set(map(link.key_of_child, link.child.rows)):
+                return  # otherwise the sample shows well enough what children each parent has
         self.whole[link] = set(map(link.key_of_parent, parents))
 
     def _add(self, sample: TableSample, column: int, values: list[object], most: int = 4 * MOST_ROWS) -> bool:

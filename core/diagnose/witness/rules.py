@@ -37,6 +37,7 @@ class _Question(NamedTuple):
     answer: Callable[[_Family], Hashable]  # None where it does not apply
     own: tuple[int, ...]  # the row's own columns that it reads
     is_inherited: bool = False  # it reads only ancestors
+    is_attested: bool = False  # the many rows of another table bear out its answers
 
 
 class _Relatives:
@@ -65,7 +66,13 @@ class _TableRules:
     def __init__(self, inputs: QueryInputs, real: RealRows, sample: TableSample, fields: Collection[Field]) -> None:
         self._paths = list(_paths_from(inputs, sample, ()))
         self._links = [link for link in real.whole if link.parent is sample]
-        self._questions = list(_questions(inputs, sample, self._paths, self._links, fields))
+        self._questions = [
+            _Question(partial(_has_children, link), (), is_attested=link.child.size >= EXPECTED_BY_CHANCE * sample.size)
+            for link in self._links
+            if link.child.is_large
+        ]
+        if sample.is_large:
+            self._questions += _questions(inputs, sample, self._paths, self._links, fields)
         relatives = _Relatives(inputs, real.data)
         families = [relatives.family(row, self._paths, self._links) for row, _ in real.data[sample]]
         for link in self._links:
@@ -91,7 +98,8 @@ class _TableRules:
         traits = {(n, answer) for n, one in enumerate(self._questions) if (answer := one.answer(family)) is not None}
         numbers = []
         for trait in traits:
-            if trait not in self._rows and self._asked[trait[0]].bit_count() >= ENOUGH_ROWS:
+            is_attested = self._questions[trait[0]].is_attested or self._asked[trait[0]].bit_count() >= ENOUGH_ROWS
+            if is_attested and trait not in self._rows:
                 numbers.append(trait[0])
             for other in self._excluded.get(trait, set()) & traits:
                 numbers += [trait[0], other[0]]
@@ -108,11 +116,11 @@ class _TableRules:
 
 
 class Rules:
-    """The rules about `fields`. A table with few rows has none, since they follow many a rule by chance."""
+    """The rules about `fields`. Few rows follow many a rule by chance, so only those of a large table count."""
 
     def __init__(self, inputs: QueryInputs, real: RealRows, fields: Collection[Field]) -> None:
         self._inputs = inputs
-        self._tables = {sample: _TableRules(inputs, real, sample, fields) for sample in inputs.read if sample.is_large}
+        self._tables = {sample: _TableRules(inputs, real, sample, fields) for sample in inputs.read if inputs.has_many_rows}
 
     def hold(self, data: Data) -> bool:
         return self.without_breaches(data) is data
@@ -182,6 +190,8 @@ def _questions(
     for cell in cells:
         yield about(partial(_is_null, cell), cell)
         values = cell.field.sample.values[cell.field.column]
+        if cell.field.is_key and not cell.path:
+            yield about(partial(_range, cell, float("-inf"), float("inf")), cell)
         if not values or not is_plain(cell.field):
             continue
         if cell.field.is_category:
@@ -236,6 +246,10 @@ def _range(cell: _Cell, lowest: float, highest: float, family: _Family) -> tuple
 def _is_after(one: _Cell, other: _Cell, family: _Family) -> bool | None:
     first, second = magnitude(_value(one, family)), magnitude(_value(other, family))
     return None if first is None or type(first) is not type(second) else bool(first > second)
+
+
+def _has_children(link: Link, family: _Family) -> bool | None:
+    return None if family[link] is None else bool(family[link])
 
 
 def _children(link: Link, column: int | None, value: Any, family: _Family) -> int | None:

@@ -128,9 +128,11 @@ class Tester:
         """Whether the difference may only be what each query makes of a month or a region with no rows."""
         if not self.inputs.has_many_rows or not self.inputs.aggregates or results.drops_ties:
             return False
-        return self.inputs.fills_or_spans_gaps or any(
-            len(result) != len(results.answer) or any(_is_blank(cell) for row in result.table.rows for cell in row)
-            for result in results.each
+        lacks_rows = any(len(gold) != len(results.answer) for gold in results.golds)
+        return (
+            self.inputs.fills_or_spans_gaps
+            or (lacks_rows and not self.inputs.gold_has_a_threshold)
+            or any(_is_blank(cell) for result in results.each for row in result.table.rows for cell in row)
         )
 
     @cached_property
