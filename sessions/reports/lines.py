@@ -61,7 +61,12 @@ def _without_rows(
     return (
         verdict and Verdict(reason="", **{name: getattr(verdict, name) for name in _FREE_OF_ROWS}),
         review and Review(review.passed),
-        diagnosis and Diagnosis("", diagnosis.causes, repair, diagnosis.witness and Witness("", "")),
+        diagnosis
+        and Diagnosis(
+            repair=repair,
+            witness=diagnosis.witness and Witness("", ""),
+            **{name: getattr(diagnosis, name) for name in ("causes", "failed", "impossible")},
+        ),
     )
 
 
@@ -96,6 +101,7 @@ def _line(
         "repair": repair and {"edits": _worded(repair.edits), "sql": repair.sql},
         "refuted": witness is not None,
         "witness": {"sentence": str(witness.sentence), "sql": witness.sql} if witness and witness.sql else None,
+        "witness_search": _witness_search(diagnosis) if diagnosis and verdict and verdict.custom_ex else None,
         "gold": text_of(gold, rows=rows) if (gold := row.gold_for(model)) else None,
         "sql": answer.sql,
         "input_tokens": answer.usage.input_tokens,
@@ -103,6 +109,14 @@ def _line(
         "cost": answer.usage.cost,
         "seconds": answer.usage.seconds,
     }
+
+
+def _witness_search(diagnosis: Diagnosis) -> str:
+    if diagnosis.failed:
+        return "failed"
+    if diagnosis.impossible:
+        return "impossible"
+    return "found" if diagnosis.witness else "none_found"
 
 
 def _worded(sentences: tuple[Words, ...]) -> tuple[str, ...]:

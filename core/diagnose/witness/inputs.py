@@ -21,6 +21,7 @@ _AS = re.compile(r"\bAS\b", re.IGNORECASE)
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.In, exp.Like, exp.ILike)
 _LARGEST_COUNT = 20
 _LARGEST_THRESHOLD = 200
+_COUNTING = (exp.Count, exp.RowNumber, exp.Rank, exp.DenseRank)
 _NEIGHBOURS = (exp.Lag, exp.Lead, exp.WindowSpec)
 _Test = tuple[str, str, str]
 
@@ -248,20 +249,27 @@ class QueryInputs:
             fields = [self._field(lineage, side) for side in sides if isinstance(side, exp.Column)]
             if len(fields) == 2 and fields[0] and fields[1]:
                 yield fields[0], fields[1]
+        for scope in lineage.scopes.values():
+            joins = scope.expression.args.get("joins") or ()
+            for name in sorted({one.name.lower() for join in joins for one in join.args.get("using") or ()}):
+                outputs = (one for source in lineage.sources(scope) for one in lineage.columns_of(source))
+                shared = (first for one in outputs if one.name == name for first in one.definitions[:1])
+                parts = (next(self._parts_of(lineage, definition, 0), None) for definition in shared)
+                yield from combinations([part for part in parts if isinstance(part, Field)], 2)
 
     def _field(self, lineage: Lineage, node: exp.Expr) -> Field | None:
         """The first stored column that goes into an expression."""
         return next((one for one in self._parts(lineage, node) if isinstance(one, Field)), None)
 
-    def _parts(self, lineage: Lineage, node: exp.Expr, depth: int = 0) -> Iterator[exp.AggFunc | Field]:
+    def _parts(self, lineage: Lineage, node: exp.Expr, depth: int = 0) -> Iterator[exp.Expr | Field]:
         """The aggregates and stored columns that go into an expression, through CTEs and views."""
-        for part in node.find_all(exp.Column, exp.AggFunc) if depth < 10 else ():
-            if isinstance(part, exp.AggFunc):
+        for part in node.find_all(exp.Column, exp.AggFunc, *_COUNTING) if depth < 10 else ():
+            if isinstance(part, (exp.AggFunc, *_COUNTING)):
                 yield part
             for definition in lineage.resolve(part)[:1] if isinstance(part, exp.Column) else ():
                 yield from self._parts_of(lineage, definition, depth + 1)
 
-    def _parts_of(self, lineage: Lineage, definition: Definition, depth: int) -> Iterator[exp.AggFunc | Field]:
+    def _parts_of(self, lineage: Lineage, definition: Definition, depth: int) -> Iterator[exp.Expr | Field]:
         if not isinstance(definition, BaseColumn):
             yield from self._parts(lineage, definition, depth)
             return
@@ -282,8 +290,10 @@ class QueryInputs:
             sides = list(node.iter_expressions())
             constants = [value for side in sides if (value := self._constant(lineage, side)) is not None]
             parts = [part for side in sides for part in self._parts(lineage, side)] if constants else []
-            first = next((part for part in parts if isinstance(part, exp.Count | Field)), None)
-            is_a_threshold = bool(parts) and isinstance(parts[0], exp.AggFunc) and not parts[0].find_ancestor(exp.Window)
+            first = next((part for part in parts if isinstance(part, (*_COUNTING, Field))), None)
+            is_a_threshold = (
+                bool(parts) and isinstance(parts[0], exp.AggFunc) and not parts[0].find_ancestor(exp.Window)
+            )
             for constant in constants:
                 if is_a_threshold and isinstance(magnitude(constant), float) and constant:
                     self.gold_has_a_threshold |= trusted

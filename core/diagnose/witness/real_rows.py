@@ -37,10 +37,12 @@ class RealRows:
     def beside(self, data: Data) -> Data:
         """The real rows together with `data`, whose rows take the place of those with the same keys.
 
-        A replaced row takes its descendants with it. A short list, such as the regions, keeps its real rows.
+        A replaced row takes its descendants with it. A short list, such as the regions, stays as it really is.
         """
         inputs, real, own = self._inputs, dict(self.data), dict(data)
         for sample in inputs.tables:
+            if not sample.is_large and any(link.parent is sample for link in inputs.links):
+                own[sample] = []
             stays, goes = (own, real) if sample.is_large else (real, own)
             for key in inputs.keys[sample]:
                 taken = {cells for row, _ in stays[sample] if None not in (cells := tuple([row[n] for n in key]))}

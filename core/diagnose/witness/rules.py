@@ -120,7 +120,9 @@ class Rules:
 
     def __init__(self, inputs: QueryInputs, real: RealRows, fields: Collection[Field]) -> None:
         self._inputs = inputs
-        self._tables = {sample: _TableRules(inputs, real, sample, fields) for sample in inputs.read if inputs.has_many_rows}
+        self._tables = {
+            sample: _TableRules(inputs, real, sample, fields) for sample in inputs.read if inputs.has_many_rows
+        }
 
     def hold(self, data: Data) -> bool:
         return self.without_breaches(data) is data

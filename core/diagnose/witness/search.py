@@ -75,12 +75,14 @@ def _tester(golds: Sequence[str], answer: str, engine: Engine, source: Source, s
     own = normal_form(answer, schema, "").tree
     if any(same_but_for_join_order(normal_form(gold, schema, answer).tree, own) for gold in golds):
         return None
+    if not golds:
+        raise NoSearch(msg("The gold is a stored table, and nobody knows what it would hold for other rows."))
     if source.is_url:
         title = dialect_named(schema.dialect).title
         raise NoSearch(msg("That needs a DuckDB or SQLite database, and this one is on {server}.", server=title))
     local = connect(replace(source, transpile_from=None)) if source.transpile_from else engine
     inputs = QueryInputs(golds, answer, catalog_of(local, source), schema)
-    if not golds or not all(gold.tables_read() for gold in inputs.queries[:-1]) or not inputs.read:
+    if not all(gold.tables_read() for gold in inputs.queries[:-1]) or not inputs.read:
         raise NoSearch(msg("The gold reads no table, so other rows would not change it."))
     return Tester(inputs, source, settings)
 

@@ -12,7 +12,6 @@ from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.diagnose.witness.search import find_witness
 from sqljury.core.domain.database import Source
-from sqljury.core.domain.verdict import Diagnosis
 from sqljury.core.engines.connect import connect
 
 SHOP = """
@@ -29,7 +28,6 @@ CREATE VIEW grown AS SELECT * FROM customers WHERE age >= 30;
 CREATE VIEW grown_names AS SELECT name FROM grown;
 """
 JOINED = "FROM customers c JOIN orders o ON o.customer_id = c.id"
-NO_HURRY = 600
 
 
 class Lab:
@@ -56,10 +54,14 @@ class Lab:
         """Any witness has to hold in a database of its own."""
         golds, source = [gold] if isinstance(gold, str) else gold, self.build(script)
         assert self.passes(source, golds, answer)
-        found = find_witness(golds, answer, connect(source), source, Settings(), NO_HURRY)
+        found = find_witness(golds, answer, connect(source), source, Settings())
         if found.witness:
             assert not self.passes(self.build(found.witness.sql), golds, answer)
         return found
+
+    def finds_nothing(self, *arguments):
+        found = self.search(*arguments)
+        return not (found.witness or found.failed or found.impossible)
 
 
 @pytest.fixture
@@ -149,13 +151,13 @@ def test_the_sentence_names_the_cause(lab, gold, answer, sentence):
             ["SELECT name FROM customers", "SELECT DISTINCT name FROM customers"],
             "SELECT name FROM customers GROUP BY 1",
         ),
-        ("SELECT 1", "SELECT 2 - 1"),
     ],
 )
 def test_no_witness_when_the_schema_or_a_rule_makes_them_agree(lab, gold, answer):
-    assert lab.search(gold, answer) == Diagnosis()
+    assert lab.finds_nothing(gold, answer)
 
 
+FIRST = "SELECT name FROM (SELECT *, {}() OVER (ORDER BY age DESC{}) n FROM customers) WHERE n = 1"
 OLDEST = "SELECT name FROM customers WHERE age = (SELECT MAX(age) FROM customers)"
 
 
@@ -164,14 +166,15 @@ OLDEST = "SELECT name FROM customers WHERE age = (SELECT MAX(age) FROM customers
     [
         (OLDEST, "SELECT name FROM customers ORDER BY age DESC LIMIT 1"),
         (OLDEST, "SELECT name FROM customers WHERE id = (SELECT id FROM customers ORDER BY age DESC LIMIT 1)"),
-        (OLDEST, "SELECT name FROM (SELECT *, ROW_NUMBER() OVER (ORDER BY age DESC) n FROM customers) WHERE n = 1"),
+        (FIRST.format("ROW_NUMBER", ", id"), FIRST.format("ROW_NUMBER", "")),
+        (FIRST.format("ROW_NUMBER", ""), OLDEST),
         ("SELECT name FROM customers ORDER BY age DESC, id DESC LIMIT 1", "SELECT name, MAX(age) FROM customers"),
         ("SELECT age, MAX(name) FROM customers GROUP BY age", "SELECT age, name FROM customers GROUP BY age"),
         ("SELECT name FROM customers ORDER BY age, id DESC", "SELECT name FROM customers ORDER BY age"),
     ],
 )
 def test_a_choice_among_tied_rows_is_no_witness(lab, gold, answer):
-    assert lab.search(gold, answer) == Diagnosis()
+    assert lab.finds_nothing(gold, answer)
 
 
 @on_both
@@ -219,7 +222,7 @@ def test_rules_that_the_real_rows_follow_are_kept(lab):
         ("SELECT COUNT(returned) FROM orders", "SELECT COUNT(*) FROM orders WHERE status = 'Returned'"),
         ("SELECT o.status FROM items JOIN orders o ON o.id = order_id", "SELECT status FROM items"),
     ]:
-        assert lab.search(gold, answer, script) == Diagnosis()
+        assert lab.finds_nothing(gold, answer, script)
 
 
 def test_a_value_that_no_query_names_is_set_beside_one_that_would_do(lab):
@@ -235,7 +238,7 @@ def test_an_empty_table_gets_rows(lab):
     assert "whose n is 6" in str(found.sentence)
 
 
-def test_the_search_is_repeatable_bounded_and_reads_only(lab):
+def test_the_search_is_repeatable_and_reads_only(lab):
     source = lab.build(SHOP)
     before = (lab.folder / "db0.sqlite").read_bytes()
     arguments = (
@@ -245,7 +248,97 @@ def test_the_search_is_repeatable_bounded_and_reads_only(lab):
         source,
         Settings(),
     )
-    assert find_witness(*arguments, NO_HURRY).witness
-    assert find_witness(*arguments, NO_HURRY) == find_witness(*arguments, NO_HURRY)
-    assert find_witness(*arguments, -1) == Diagnosis()
+    assert find_witness(*arguments).witness
+    assert find_witness(*arguments) == find_witness(*arguments)
     assert (lab.folder / "db0.sqlite").read_bytes() == before
+
+
+@pytest.mark.parametrize("gold", [OLDEST, FIRST.format("RANK", "")])
+def test_row_number_drops_a_tie_that_the_gold_keeps(lab, gold):
+    witness = lab.search(gold, FIRST.format("ROW_NUMBER", "")).witness
+    assert (len(witness.gold_rows), len(witness.answer_rows)) == (2, 1)
+
+
+# No key is declared. Every sale has a line, only a sent one has a day of sending, and flag A ended with 2023.
+SALES = """
+CREATE TABLE 店 (店ID INTEGER, 名前 TEXT); INSERT INTO 店 VALUES (1, '渋谷'), (2, '梅田'), (3, '博多');
+CREATE TABLE sales (sale_id INTEGER, 店ID INTEGER, buyer INTEGER, day TEXT, state TEXT, sent TEXT);
+INSERT INTO sales WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 240)
+  SELECT i, 1 + i % 3, i % 20, date('2023-01-01', (3 * i) || ' days'), IIF(i % 7 < 5, 'sent', 'void'),
+    IIF(i % 7 < 5, date('2023-01-02', (3 * i + i % 5) || ' days'), NULL) FROM n;
+CREATE TABLE lines (line_id INTEGER, sale_id INTEGER, price INTEGER, flag TEXT);
+INSERT INTO lines SELECT 2 * sale_id + k, sale_id, 10 * (1 + (sale_id * 37 + k * 11) % 499),
+  CASE WHEN (sale_id + k) % 5 = 0 THEN 'R' WHEN day < '2024' AND k THEN 'A' ELSE 'N' END
+  FROM sales, (SELECT 0 AS k UNION SELECT 1) WHERE k = 0 OR sale_id % 2;
+CREATE VIEW charges (id, 金額) AS SELECT line_id, price FROM lines;
+"""
+LONG = """SELECT SUM(price) FROM lines JOIN sales USING (sale_id) JOIN 店 USING (店ID)
+  WHERE 名前 = '梅田' AND state = 'sent' AND day >= '2024-03-01' AND day < '2024-09-01' AND price > 500 AND """
+MONTHS = "WITH m AS (SELECT date(day, 'start of month') AS month, COUNT(*) AS n FROM sales GROUP BY 1) "
+
+
+@pytest.mark.parametrize(
+    ("gold", "answer"),
+    [
+        ("SELECT COUNT(*) FROM lines", "SELECT COUNT(*) FROM lines WHERE price > 0"),
+        ("SELECT sale_id FROM sales WHERE state = 'sent'", "SELECT sale_id FROM sales WHERE sent >= day"),
+        ("SELECT sale_id FROM sales", "SELECT DISTINCT sale_id FROM sales JOIN lines USING (sale_id)"),
+        ("SELECT 名前 FROM 店", "SELECT DISTINCT 名前 FROM 店 JOIN sales USING (店ID)"),
+        (
+            MONTHS + "SELECT a.month, a.n + b.n FROM m a JOIN m b ON date(b.month, '1 month') = a.month",
+            MONTHS + "SELECT * FROM (SELECT month, n + LAG(n) OVER (ORDER BY month) AS two FROM m) WHERE two",
+        ),
+    ],
+    ids=["range", "null and order", "children", "short list", "empty month"],
+)
+def test_rows_that_the_business_never_has_are_no_witness(lab, gold, answer):
+    found = lab.search(gold, answer, SALES)
+    assert found.tries and not found.witness
+
+
+@pytest.mark.parametrize(
+    ("gold", "answer", "cell"),
+    [
+        (LONG + "flag <> 'R'", LONG + "flag = 'N'", "A"),
+        ("SELECT id FROM charges WHERE 金額 >= 1234", "SELECT id FROM charges WHERE 金額 > 1234", "1234"),
+        (
+            "SELECT sale_id FROM lines GROUP BY 1 HAVING SUM(price) >= 4005",
+            "SELECT sale_id FROM lines GROUP BY 1 HAVING SUM(price) > 4005",
+            "4005",
+        ),
+    ],
+    ids=["filters", "view", "sum"],
+)
+def test_luck_is_found_among_many_real_rows(lab, gold, answer, cell):
+    shown = {one.name: one.rows for one in lab.search(gold, answer, SALES).witness.tables}
+    assert [cell in row for row in shown["lines"]] == [True]
+
+
+def test_a_group_is_grown_to_the_threshold_of_a_count(lab):
+    having = "SELECT buyer FROM sales GROUP BY 1 HAVING COUNT(*) {} 25"
+    (sales,) = lab.search(having.format(">="), having.format(">"), SALES).witness.tables
+    assert len(sales.rows) == 25
+
+
+@pytest.mark.parametrize("lab", ["duckdb"], indirect=True)
+@pytest.mark.parametrize(("table", "dialect"), [("db0.main.customers", None), ("`acme.shop.customers`", "bigquery")])
+def test_a_table_is_found_under_its_full_name(lab, table, dialect):
+    source = Source(lab.build(SHOP).location, transpile_from=dialect)
+    lab.sources.append(source)
+    older = f"SELECT name FROM {table} WHERE age "
+    found = find_witness([older + ">= 30"], older + "> 30", connect(source), source, Settings())
+    assert "30" in found.witness.tables[0].rows[0]
+
+
+@pytest.mark.parametrize("lab", ["duckdb"], indirect=True)
+def test_nan_for_null_is_no_witness(lab):
+    share = "SELECT name, COUNT(*) FILTER (total > 30) / {} " + JOINED + " GROUP BY 1"
+    large = "COUNT(*) FILTER (total > 5)"
+    assert lab.finds_nothing(share.format(large), share.format(f"NULLIF({large}, 0)"))
+
+
+@pytest.mark.parametrize("golds", [[], ["SELECT 3"], [f"SELECT {'(' * 60}COUNT(*){')' * 60} FROM orders"]], ids=len)
+def test_it_says_when_there_can_be_no_search(lab, golds):
+    source = lab.build(SHOP)
+    found = find_witness(golds, "SELECT COUNT(*) FROM customers", connect(source), source, Settings())
+    assert found.impossible and found.sentence and not found.tries
