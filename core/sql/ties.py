@@ -237,7 +237,12 @@ def _decide_bare_columns(select: exp.Select, pick: type[exp.Min | exp.Max]) -> N
         return
     fixed = {item.alias.lower() for item in select.expressions}
     fixed |= {column.name.lower() for column in group.find_all(exp.Column)} if group else set()
-    for part in filter(None, [*select.expressions, select.args.get("order")]):
+    keys = {key.name.lower() for key in group.expressions if key.is_int or isinstance(key, exp.Column)} if group else ()
+    items = [
+        item for n, item in enumerate(select.expressions, 1) if str(n) not in keys and item.alias.lower() not in keys
+    ]
+    fixed |= {item.name.lower() for item in select.expressions if item not in items and isinstance(item, exp.Column)}
+    for part in filter(None, [*items, select.args.get("order")]):
         for column in list(part.find_all(exp.Column)):
             is_bare = column.find_ancestor(exp.AggFunc, exp.Filter, exp.Select) is select
             if is_bare and not column.is_star and column.name.lower() not in fixed:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import zip_longest
+from itertools import product, zip_longest
 from random import Random
 from typing import Any
 
@@ -178,26 +178,26 @@ def _without_children(inputs: QueryInputs, data: Data, sample: TableSample) -> D
 
 
 def _with_totals(inputs: QueryInputs, data: Data) -> Iterator[Data]:
-    """The data with one row that alone makes the very total that a query tests for. Its other factors are 1 or 0."""
-    for position in range(_PARTS):
-        for fields, constant in inputs.totals:
-            numbers = {one: real[0] for one in fields if (real := one.sample.values[one.column]) and not one.is_key}
-            sizes = {one: size for one, value in numbers.items() if isinstance(size := magnitude(value), float)}
-            if not sizes:
-                continue
-            largest = max(sizes, key=sizes.__getitem__)
-            rows = data[largest.sample]
-            alone = without_orphans(inputs, data | {largest.sample: [rows[position % len(rows)]]})
-            for field, size in sizes.items():
-                for value in around(field, constant if field == largest else int(size >= 1), trusted=True)[:1]:
-                    for index in range(len(alone[field.sample])):
-                        alone = _with_value(inputs, alone, field, index, value)
-            yield alone
+    """The data with one row, or two alike, that make the very total that a query tests for."""
+    for position, count, (fields, constant) in product(range(_PARTS), (1, 2), inputs.totals):
+        numbers = {one: real[0] for one in fields if (real := one.sample.values[one.column]) and not one.is_key}
+        sizes = {one: size for one, value in numbers.items() if isinstance(size := magnitude(value), float)}
+        if not sizes:
+            continue
+        largest = max(sizes, key=sizes.__getitem__)
+        rows = data[largest.sample]
+        alone = without_orphans(inputs, data | {largest.sample: [rows[position % len(rows)]]})
+        for field, size in sizes.items():
+            neutral = int(size >= 1)  # a quantity of 1, a discount of 0
+            for value in around(field, constant / count if field == largest else neutral, trusted=True)[:1]:
+                for index in range(len(alone[field.sample])):
+                    alone = _with_value(inputs, alone, field, index, value)
+        yield _with_twins(inputs, alone, largest.sample, count - 1)
 
 
 def _with_counts(inputs: QueryInputs, data: Data) -> Iterator[Data]:
     """The data with a group that has just as many rows as a count is tested against."""
-    counted = [sample for sample in reversed(inputs.tables) if sample in inputs.read][:2]
+    counted = [sample for sample in reversed(inputs.tables) if sample in inputs.read]
     for position in range(_PARTS):
         for count in dict.fromkeys(inputs.thresholds):
             for sample in counted:

@@ -51,6 +51,11 @@ class QueryInputs:
         for side, trusted in ((self._of_golds, True), (self._of_answer, False)):
             for lineage in side:
                 self._add_boundaries(lineage, trusted)
+        # Joined columns with no link between them meet only if they are given the same values.
+        for pair in (pair for lineage in self.lineages for pair in self._joined(lineage)):
+            for one, other in permutations(map(self.root, pair)):
+                if one != other and one in self.boundaries and other.sample.is_made_up:
+                    self.boundaries.setdefault(other, self.boundaries[one])
 
     @property
     def has_many_rows(self) -> bool:
@@ -78,7 +83,7 @@ class QueryInputs:
         for sample, column in plain:
             # Amounts and times may differ in every row, and yet tie tomorrow.
             first = next(iter(sample.values[column]), None)
-            is_a_name = isinstance(first, str) and magnitude(first) is None and not sample.is_made_up
+            is_a_name = isinstance(first, str) and magnitude(first) is None
             is_a_reference = sample.is_large and self.link_of(Field(sample, column))
             if (is_a_name or is_a_reference) and sample.never_repeats(column):
                 keys[sample].append((column,))
@@ -183,6 +188,8 @@ class QueryInputs:
 
     def _named_in(self, lineages: list[Lineage]) -> list[Field]:
         names = {node.name.lower() for lineage in lineages for node in lineage.tree.find_all(exp.Identifier)}
+        if any(join.text("method") for lineage in lineages for join in lineage.tree.find_all(exp.Join)):  # NATURAL
+            names |= {name for one, other in combinations(self.read, 2) for name in one.names if name in other.names}
         return [Field(sample, n) for sample in self.read for n, name in enumerate(sample.names) if name in names]
 
     def _nodes(self, kind: type[exp.Expr]) -> Iterator[exp.Expr]:

@@ -51,6 +51,8 @@ def _vary(inputs: QueryInputs, field: Field, rows: list[list[Any]], chance: Rand
     if boundaries := inputs.boundaries.get(field):
         pool = chance.choices(boundaries, k=chance.randint(1, 5))
         _spread(pool, column, rows, chance.choice((0.5, _OFTEN, 1)), chance)
+    elif sample.is_made_up and not field.is_key and chance.random() < _OFTEN:
+        _spread(sample.values[column][:2], column, rows, 1, chance)  # so few that joins on several columns find rows
     elif not field.is_key and chance.random() < 0.6:
         pool = chance.choices(sample.values[column], k=chance.randint(1, 4))
         _spread(pool, column, rows, chance.choice((_SOMETIMES, _OFTEN, 1)), chance)

@@ -4,7 +4,7 @@ import math
 import operator
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property, lru_cache
@@ -26,7 +26,13 @@ _LONGEST_CELL = 2000
 _ID = re.compile(r"(?:^|_)(?i:id)$|[a-z0-9]I[Dd]$|[^\x00-\x7f]ID$")
 _NUMERIC = re.compile(r"U?(?:TINY|SMALL|BIG|HUGE)?INT(?:EGER)?|DOUBLE|FLOAT|DECIMAL\(.*\)")
 _NATIVE = re.compile(rf"{_NUMERIC.pattern}|VARCHAR|BOOLEAN|DATE|TIMESTAMP(?:_\w+| WITH TIME ZONE)?")
-_STAND_INS = {"STAMP": datetime(2024, 1, 1), "DATE": date(2024, 1, 1), "BOOL": True, "CHAR": "a", "TEXT": "a"}
+_STAND_INS: dict[str, Sequence[Any]] = {
+    "STAMP": [datetime(2024, month, 1) for month in (1, 2, 3)],
+    "DATE": [date(2024, month, 1) for month in (1, 2, 3)],
+    "BOOL": (True, False, True),
+    "CHAR": "abc",
+    "TEXT": "abc",
+}
 
 
 class NoSearch(Exception):
@@ -99,10 +105,10 @@ class TableSample:
 
     def never_equal(self, one: int, other: int) -> bool:
         """Whether two columns differ in every row, as a flight's origin and destination do."""
-        return not any(map(operator.eq, self._columns[one], self._columns[other]))
+        return not self.is_made_up and not any(map(operator.eq, self._columns[one], self._columns[other]))
 
     def never_repeats(self, column: int) -> bool:
-        return len(self.values[column]) == len(self.rows)
+        return len(self.values[column]) == len(self.rows) and not self.is_made_up
 
     def decides(self, one: int, other: int) -> bool:
         """Whether rows often share one column's value and then share the other's, as a visit's events do a browser."""
@@ -174,7 +180,9 @@ class Catalog:
                 f"(SELECT *, ROW_NUMBER() OVER () AS sqljury_row FROM {source}) AS numbered"
                 f" WHERE sqljury_row * 2654435761 % 4294967296 < {2**32 * MOST_ROWS // size}"
             )
-        rows = self._rows(info, opaque, source) or [tuple(_stand_in(column.type) for column in info.columns)]
+        rows = self._rows(info, opaque, source) or [
+            tuple(_stand_in(one.type, n) for one in info.columns) for n in range(3)
+        ]
         return TableSample(info, definition, rows, generated, opaque, size)
 
     def _from_sqlite(self, info: TableInfo) -> tuple[list[str], list[str]]:
@@ -240,6 +248,6 @@ def _shortened(value: Any) -> Any:
     return 0.0 if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _stand_in(declared: str) -> Any:
+def _stand_in(declared: str, number: int) -> Any:
     """A value of the declared type, for a table that has no rows yet."""
-    return next((value for word, value in _STAND_INS.items() if word in declared.upper()), 10)
+    return next((values for word, values in _STAND_INS.items() if word in declared.upper()), (1, 2, 3))[number]

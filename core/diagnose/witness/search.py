@@ -112,8 +112,9 @@ def _tries(tester: Tester) -> Iterator[Data]:
     inputs, chance, effort = tester.inputs, Random(0), _EFFORTS[tester.inputs.engine_dialect]
     sizes = effort.sizes[: len(effort.sizes) // 2] if inputs.has_many_rows else effort.sizes
     more = effort.more_for_rankings if inputs.ranks_groups else ()
+    has_thresholds = inputs.thresholds or inputs.totals
     tries = chain(
-        islice(changed_rows(tester, Random(0)), effort.changes if inputs.has_many_rows else 0),
+        islice(changed_rows(tester, Random(0)), effort.changes if inputs.has_many_rows or has_thresholds else 0),
         (generate(inputs, chance, size, odd_nulls=False) for size in sizes + more),
         (generate(inputs, chance, size, odd_nulls=True) for size in sizes[: len(sizes) // 3]),
     )

@@ -311,7 +311,7 @@ def test_rows_that_the_business_never_has_are_no_witness(lab, gold, answer):
 )
 def test_luck_is_found_among_many_real_rows(lab, gold, answer, cell):
     shown = {one.name: one.rows for one in lab.search(gold, answer, SALES).witness.tables}
-    assert [cell in row for row in shown["lines"]] == [True]
+    assert sum(cell in row for row in shown["lines"]) == 1 and len(shown["lines"]) <= 2
 
 
 def test_a_group_is_grown_to_the_threshold_of_a_count(lab):
@@ -337,7 +337,11 @@ def test_nan_for_null_is_no_witness(lab):
     assert lab.finds_nothing(share.format(large), share.format(f"NULLIF({large}, 0)"))
 
 
-@pytest.mark.parametrize("golds", [[], ["SELECT 3"], [f"SELECT {'(' * 60}COUNT(*){')' * 60} FROM orders"]], ids=len)
+@pytest.mark.parametrize(
+    "golds",
+    [[], ["SELECT 3"], [f"SELECT {'(' * 60}COUNT(*){')' * 60} FROM orders"]],
+    ids=["table", "constant", "unparsed"],
+)
 def test_it_says_when_there_can_be_no_search(lab, golds):
     source = lab.build(SHOP)
     found = find_witness(golds, "SELECT COUNT(*) FROM customers", connect(source), source, Settings())
