@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from sqljury.core.diagnose.repair.query import Meaning, Query, Readable, foreign_keys, is_aggregate
+from sqljury.core.diagnose.repair.query import Meaning, Query, Readable, foreign_keys, is_aggregate, own_nodes
 from sqljury.core.sql.layout import NotInTextError
 from sqljury.core.sql.lineage import BaseColumn, Source
 
@@ -112,4 +112,16 @@ class _Writer:
         if len(definitions) != 1 or isinstance(definitions[0], BaseColumn):
             raise _UnreadableError
         inner = definitions[0].unalias()
+        if subquery := self._as_subquery(inner):
+            return subquery
         return f"({self.write(inner)})" if isinstance(inner, exp.Binary) and not is_alone else self.write(inner)
+
+    def _as_subquery(self, value: exp.Expr) -> str:
+        """A value that the lender works out once, in a step of its own that reads only tables."""
+        lender, select = self._lender, value.parent_select
+        if not select or select.args.get("group") or not any(map(is_aggregate, own_nodes(value))):
+            return ""
+        start = lender.clause(select, "FROM")
+        if not start or not all(map(self._is_stored, select.find_all(exp.Table))):
+            return ""
+        return f"(SELECT {lender.text(value)} {lender.sql[start.span.start : lender.span(select).end]})"

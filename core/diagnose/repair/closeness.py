@@ -11,10 +11,11 @@ _MOST_VALUES = 200  # of a column that are looked up
 
 
 def closeness(gold: Result, answer: Result) -> float:
-    """From 0 to 1: whether the rows are as many, and how well each gold column is matched by some column."""
+    """From 0 to 1: whether it has the rows and columns, and how well each gold column is matched by some column."""
     rows = (min(len(gold), len(answer)) + 1) / (max(len(gold), len(answer)) + 1)
     columns = [max((agreement(one, other) for other in answer.columns), default=0) for one in gold.columns]
-    return (rows + 3 * sum(columns) / max(len(columns), 1)) / 4
+    width = min(len(answer.columns) / max(len(columns), 1), 1)
+    return (rows + width + 3 * sum(columns) / max(len(columns), 1)) / 5
 
 
 def agreement(gold: Column, answer: Column) -> float:

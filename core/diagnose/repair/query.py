@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from sqljury.core.compare.result import Caching, Run
 from sqljury.core.domain.database import ColumnInfo, Schema, TableInfo
+from sqljury.core.domain.verdict import Change
 from sqljury.core.sql.dialects import written
 from sqljury.core.sql.layout import Layout
 from sqljury.core.sql.lineage import BaseColumn, Definition, Lineage, Source, base_column_of, tables_by_name
@@ -155,6 +156,20 @@ class Query(Layout, Caching):
         if id(select) not in self._readable:
             self._readable[id(select)] = [one for source in self.sources(select) for one in self._readable_in(source)]
         return self._readable[id(select)]
+
+    def keys_within_reach(self, select: exp.Expr | None) -> Iterator[tuple[Readable, tuple[Change, ...]]]:
+        """The keys that a SELECT can read, or could with a change that has the step before it pass one on."""
+        readable = self.readable(select)
+        yield from ((one, ()) for one in readable if self.is_key(one.definition))
+        taken = {one.name.lower() for one in readable}
+        for source in self.sources(select):
+            step = source.query
+            if isinstance(step, exp.Select) and not is_grouped(step) and not step.args.get("distinct"):
+                end = self.clauses(step)[0].span.end
+                for one in self.readable(step):
+                    if self.is_key(one.definition) and one.name.lower() not in taken:
+                        taken.add(one.name.lower())
+                        yield one._replace(sql=one.name, source=source), (Change(end, end, f", {one.sql}"),)
 
     def qualifier(self, source: Source) -> str:
         """The source's alias, or else its name, as it is written."""

@@ -20,6 +20,7 @@ from sqljury.core.diagnose.repair.edit import Edit, edited
 from sqljury.core.diagnose.repair.query import Query, read_query
 from sqljury.core.diagnose.repair.rules import propose
 from sqljury.core.diagnose.repair.rules.windows import group_keys, selected
+from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import Table
 from sqljury.core.sql.dialects import written
 
@@ -28,9 +29,12 @@ _LEAST_TRIES = 60
 # Over all tries, so that large tables get fewer. Counting rows rather than seconds gives every machine the same result.
 _MOST_ROWS_READ = {"duckdb": 1_000_000_000, "sqlite": 40_000_000, "postgres": 100_000_000}
 _SHARES = (0.5, 0.35, 0.15)  # of the tries, for one edit, two and three
-_RIVALS = 10  # further tries after the first repair, since a less likely edit may be a smaller one
+_CHARACTERS_THAT_HALVE_MERIT = 80
+_RIVALS = 20  # further tries after the first repair, since a less likely edit may be a smaller one
+_MOST_TIMEOUTS = 4  # some queries, such as self-joins, run for ever after almost any edit
 _MOST_WORDS = 5_000
-_EXTENDED = 4  # pairs that a third edit is tried on
+_NOISE = 0.02  # a result that is this little further off has not really moved
+_EXTENDED = 8  # pairs that a third edit is tried on
 # A repair that ends as the gold itself must have started at least this close to it.
 _CLOSE_TO_GOLD = 0.7
 
@@ -80,6 +84,7 @@ class _Search:
         self._pairings = pair_columns(gold, answer, settings)
         self._start = closeness(gold, answer)
         self._tried: set[str] = set()
+        self._timeouts = 0
         self._gains: dict[Edits, float | None] = {}  # how much closer each try came; None if it did not run
 
     def run(self, tries: int) -> list[Proven]:
@@ -112,8 +117,8 @@ class _Search:
     def _promise(self, edits: Edits) -> float:
         """How likely these edits are to be part of a repair, now that they have been tried."""
         gain = self._gains.get(edits)
-        factor = 0.15 if gain is None else 2 + 30 * gain if gain > 1e-9 else 1 if gain > -1e-9 else 0.3
-        return math.sqrt(_likelihood(edits)) * factor
+        factor = 0.15 if gain is None else 1 + 40 * gain if gain > -_NOISE else 0.4
+        return _likelihood(edits) * factor
 
     def _pairs(self, edits: list[Edit]) -> list[Edits]:
         promise = {edit: self._promise((edit,)) for edit in edits}
@@ -128,7 +133,11 @@ class _Search:
         """The first option that passes, and those soon after it that do."""
         found: list[Proven] = []
         for edits in options:
-            if tries <= 0 or (found and _likelihood(edits) < max(one.merit for one in found) / 2):
+            if (
+                tries <= 0
+                or self._timeouts >= _MOST_TIMEOUTS
+                or (found and _likelihood(edits) < max(one.merit for one in found) / 2)
+            ):
                 break
             sql = edited(self._query.sql, edits)
             if sql is None or sql in self._tried:
@@ -145,6 +154,7 @@ class _Search:
         table = self._run(sql)
         if not isinstance(table, Table):
             self._gains[edits] = None
+            self._timeouts += table.outcome is Outcome.TIMEOUT
             return 0
         result = Result(sql, table, self._answer.schema, self._answer.run)
         is_unchanged = table.rows == self._answer.table.rows
@@ -154,7 +164,7 @@ class _Search:
         if not self._mends_what_was_asked(result) or _is_merely_the_gold(self._answer.sql, self._gold.sql, sql):
             return 0
         size = sum(len(change.text) + change.end - change.start for edit in edits for change in edit.changes)
-        return _likelihood(edits) / (1 + size / 200)
+        return _likelihood(edits) / (1 + size / _CHARACTERS_THAT_HALVE_MERIT)
 
     def _mends_what_was_asked(self, result: Result) -> bool:
         """Whether it passes by the columns that were meant as the answer, not by one that only came with them."""

@@ -3,16 +3,29 @@
 from collections.abc import Sequence
 from functools import partial
 
+from rapidfuzz.distance import Postfix, Prefix
+
 from sqljury.core.diagnose import FaultKind
 from sqljury.core.domain.verdict import Fault
 from sqljury.core.messages import COMMA, Message, Words, english, joined, map_plain_text, msg
 
 LONGEST_DIAGNOSIS = 240
+_LONGEST_WHOLE = 70  # characters of two expressions that are quoted whole, though mostly alike
+_WORDS_AROUND = 3
 _QUOTATION_LENGTHS = (110, 90, 75, 60, 50, 40, 32, 24, 16, 8)
 
 
 def instead(new: str, old: str) -> Message:
+    if min(len(new), len(old)) > _LONGEST_WHOLE:
+        new, old = _where_they_differ(new.split(" "), old.split(" "))
     return msg("{new} instead of {old}", new=new, old=old)
+
+
+def _where_they_differ(new: list[str], old: list[str]) -> list[str]:
+    """Both texts without most of the words that they begin and end with alike."""
+    start = max(Prefix.similarity(new, old) - _WORDS_AROUND, 0)
+    end = max(Postfix.similarity(new[start:], old[start:]) - _WORDS_AROUND, 0)
+    return [" ".join(["…"] * bool(start) + words[start : len(words) - end] + ["…"] * bool(end)) for words in (new, old)]
 
 
 def added(sql: str) -> Message:
@@ -45,7 +58,7 @@ def _naming(fault: Fault, column: str) -> Message | None:
         FaultKind.EXTRA_FILTER: msg("A filter on {column} leaves out rows that belong.", column=column),
         FaultKind.MISPLACED_FILTER: msg("The filter on {column} is applied at the wrong step.", column=column),
         FaultKind.WRONG_CONDITION: msg("The condition on {column} picks the wrong rows.", column=column),
-        FaultKind.WRONG_VALUE: msg("The wrong value is looked for in {column}.", column=column),
+        FaultKind.WRONG_VALUE: msg("The column {column} is compared with the wrong value.", column=column),
         FaultKind.UNKNOWN_VALUE: msg("No row has {value} in {column}.", value=fault.wrong, column=column),
         FaultKind.BOUNDARY: msg("Rows at the boundary of {column} fall on the wrong side.", column=column),
         FaultKind.DATE_BOUNDARY: msg("The period of {column} starts or ends at the wrong moment.", column=column),
@@ -77,7 +90,7 @@ def _general(kind: FaultKind) -> Message:
         FaultKind.INTEGER_DIVISION: msg("Integer division cuts off the fraction."),
         FaultKind.NULLS: msg("Missing values (NULL) are treated the wrong way."),
         FaultKind.GRAIN: msg("Rows are grouped at the wrong level."),
-        FaultKind.PARTITION: msg("A window looks across the wrong group of rows."),
+        FaultKind.PARTITION: msg("A rank, total or average is taken over the wrong group of rows."),
         FaultKind.FRAME: msg("A window's frame covers the wrong rows."),
         FaultKind.TIES: msg("Rows that tie are ranked the wrong way."),
         FaultKind.DIRECTION: msg("Rows are sorted in the wrong direction."),

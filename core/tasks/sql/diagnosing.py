@@ -21,7 +21,9 @@ from sqljury.core.tasks.sql.results import DatabaseLostError, QueryRunner, at_on
 from sqljury.core.tasks.task import Batch
 from sqljury.core.workers.guard import Fatal, guarded
 
-_LEAST_SECONDS_FOR_A_CANDIDATE = 10
+# An edited query's time limit. A warehouse may queue it or wake up for it, however quickly it gave the gold.
+_TIMES_AS_LONG = 20
+_LEAST_SECONDS, _LEAST_SECONDS_ON_A_SERVER = 3, 15
 _REPAIRS_TESTED = 3  # on other rows, where several pass on these
 
 
@@ -82,7 +84,8 @@ def _for_witnesses(golds: tuple[Gold, ...]) -> tuple[str, ...]:
 
 def _runner_for_candidates(results: QueryRunner, queries: tuple[Gold, ...], rows: int) -> Run:
     """Runs edited queries within generous limits, which are there for one that is a cross join by accident."""
-    seconds = _LEAST_SECONDS_FOR_A_CANDIDATE * max(1, *(math.ceil(results.seconds(query)) for query in queries))
+    least = _LEAST_SECONDS_ON_A_SERVER if results.database.source.is_url else _LEAST_SECONDS
+    seconds = least * max(1, math.ceil(_TIMES_AS_LONG * max(map(results.seconds, queries)) / least))
     candidates = results.within(seconds, rows=1000 + 100 * rows)
 
     def run(sql: str) -> Table | QueryFailure:

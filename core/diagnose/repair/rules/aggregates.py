@@ -8,7 +8,7 @@ from sqlglot import Dialect, exp
 from sqljury.core.diagnose import FaultKind
 from sqljury.core.diagnose.repair.borrow import borrowed
 from sqljury.core.diagnose.repair.edit import Edit
-from sqljury.core.diagnose.repair.query import Query, is_aggregate
+from sqljury.core.diagnose.repair.query import Query, Readable, is_aggregate
 from sqljury.core.diagnose.repair.rules.making import fault, insertion, reword, support, suspicion, swap, with_change
 from sqljury.core.domain.verdict import Change
 from sqljury.core.sql.layout import Span
@@ -90,9 +90,7 @@ def change_what_is_counted(query: Query, node: exp.Expr) -> Iterator[Edit]:
         likelihood = 0.8 if other and ("count", *column.meaning) in other.meanings else likelihood
         found = fault(query, FaultKind.NULLS, stored, query.plain(node), f"COUNT({column.name})")
         yield swap(query, node, f"{name}({column.sql})", found, likelihood)
-        likelihood = (
-            0.8 if other and ("count", "distinct", *column.meaning) in other.meanings else 0.2 if is_key else 0.02
-        )
+        likelihood = 0.8 if _counts_distinct(other, column) else 0.2 if is_key else 0.02
         found = fault(query, FaultKind.MISSING_DISTINCT, stored, query.plain(node), f"COUNT(DISTINCT {column.name})")
         yield swap(query, node, f"{name}(DISTINCT {column.sql})", found, likelihood)
 
@@ -139,10 +137,30 @@ def weigh_averages(query: Query, node: exp.Expr) -> Iterator[Edit]:
 def average_over_another_key(query: Query, node: exp.Expr) -> Iterator[Edit]:
     """Averages for each customer, say, rather than for each row."""
     if isinstance(node, exp.Avg) and is_aggregate(node) and not isinstance(node.this, exp.Distinct):
-        for column in query.readable(node.parent_select):
-            if query.is_key(column.definition):
-                new = f"{_as_fraction(query, f'SUM({query.text(node.this)})')} / COUNT(DISTINCT {column.sql})"
-                yield swap(query, node, new, FaultKind.DENOMINATOR, 0.3 * suspicion(query, node))
+        total = _as_fraction(query, f"SUM({query.text(node.this)})")
+        for key, changes in query.keys_within_reach(node.parent_select):
+            likelihood = 0.7 if _counts_distinct(query.other, key) else 0.3
+            made = swap(
+                query,
+                node,
+                f"{total} / COUNT(DISTINCT {key.sql})",
+                FaultKind.DENOMINATOR,
+                likelihood * suspicion(query, node),
+            )
+            yield replace(made, changes=(*changes, *made.changes))
+
+
+def count_a_key_of_an_earlier_step(query: Query, node: exp.Expr) -> Iterator[Edit]:
+    for key, changes in query.keys_within_reach(node.parent_select) if isinstance(node, exp.Count) else ():
+        if changes:
+            new, likelihood = f"COUNT(DISTINCT {key.sql})", 0.6 if _counts_distinct(query.other, key) else 0.12
+            found = fault(query, FaultKind.MISSING_DISTINCT, query.subject(key.definition), query.plain(node), new)
+            made = swap(query, node, new, found, likelihood)
+            yield replace(made, changes=(*changes, *made.changes))
+
+
+def _counts_distinct(query: Query | None, column: Readable) -> bool:
+    return query is not None and ("count", "distinct", *column.meaning) in query.meanings
 
 
 def divide_exactly(query: Query, node: exp.Expr) -> Iterator[Edit]:

@@ -13,12 +13,14 @@ from sqljury.core.diagnose.repair.rules.filters import condition_kind, is_link
 from sqljury.core.diagnose.repair.rules.making import (
     edit,
     fault,
+    insertion,
     reword,
     shown,
     support,
     suspicion,
     swap,
     with_condition,
+    without_item,
 )
 from sqljury.core.diagnose.repair.rules.windows import frame_edit
 from sqljury.core.domain.table import Table
@@ -58,6 +60,8 @@ def change_operator(query: Query, node: exp.Expr) -> Iterator[Edit]:
         kind = condition_kind(query, node) if is_boundary else FaultKind.WRONG_CONDITION
         kind = FaultKind.BOUNDARY if is_boundary and kind is FaultKind.WRONG_CONDITION else kind
         likelihood *= suspicion(query, node) * (support(query, exp.Or) ** 2 if operator == "OR" else 1)
+        if isinstance(node, exp.Or) and all(isinstance(side, exp.NEQ) for side in node.iter_expressions()):
+            likelihood = 0.8  # a <> 1 OR a <> 2 is always true
         yield reword(query, node, Span(word.start, word.end), operator, kind, likelihood)
 
 
@@ -70,6 +74,12 @@ def negate_test(query: Query, node: exp.Expr) -> Iterator[Edit]:
             yield reword(
                 query, whole, Span(word.start, word.end), _OPPOSITES[word.key], FaultKind.WRONG_CONDITION, likelihood
             )
+
+
+def flip_truth_value(query: Query, node: exp.Expr) -> Iterator[Edit]:
+    if isinstance(node, exp.EQ | exp.NEQ | exp.Is) and isinstance(node.expression, exp.Boolean):
+        word, new = query.words_in(node)[-1], "FALSE" if node.expression.this else "TRUE"
+        yield reword(query, node, Span(word.start, word.end), new, FaultKind.WRONG_VALUE, 0.4 * suspicion(query, node))
 
 
 def bracket_alternatives(query: Query, node: exp.Expr) -> Iterator[Edit]:
@@ -134,7 +144,11 @@ def move_number_by_one(query: Query, node: exp.Expr) -> Iterator[Edit]:
     }
     if isinstance(node, exp.Literal) and node.is_int:
         for kind, likelihood in (found for parent, found in kinds.items() if isinstance(node.parent, parent)):
-            for number in (n for n in (int(node.name) - 1, int(node.name) + 1) if n >= (kind is FaultKind.FRAME)):
+            for number in (
+                n
+                for n in (int(node.name) - 1, int(node.name) + 1)
+                if n > 0 or (n == 0 and kind in (FaultKind.BOUNDARY, FaultKind.LIMIT))
+            ):
                 if (
                     kind is FaultKind.FRAME
                     and (window := node.find_ancestor(exp.Window))
@@ -166,10 +180,32 @@ def borrow_value(query: Query, node: exp.Expr) -> Iterator[Edit]:
         likelihood *= (
             0.5 if node.find_ancestor(exp.If, exp.Filter, exp.CountIf) else 1
         )  # either side of a split may be counted
+        likelihood /= len(node.parent.expressions or [node]) ** 0.5 if node.parent else 1
         new = theirs.name if theirs.is_number else _quoted(query, theirs.name)
         if isinstance(node.parent, exp.Interval):
             new = new if query.text(node).startswith("'") else theirs.name
         yield swap(query, node, new, _value_fault(query, node, new), likelihood)
+
+
+def change_list(query: Query, node: exp.Expr) -> Iterator[Edit]:
+    """Drops a value from an IN list, or adds one that the other query compares the column with."""
+    if not isinstance(node, exp.In) or not node.expressions:
+        return
+    spans, other = list(map(query.span, node.expressions)), query.other
+    constants = other.derived(_constants) if other else []
+    theirs = {other.meaning(one): one for one in constants if other and _tested(other, one) == query.stored_in(node)}
+    within = f"{shown(query, node.this)} IN (…)"
+    for index, value in enumerate(node.expressions if len(spans) > 1 else ()):
+        likelihood = 0.05 if query.meaning(value) in theirs else (1.6 if theirs else 0.8) / len(spans)
+        found = fault(query, FaultKind.WRONG_VALUE, query.subject(node), query.plain(value))
+        wording = msg("{value} removed from {list}", value=shown(query, value), list=within)
+        yield edit(node, found, wording, likelihood, without_item(spans, index))
+    for meaning, value in theirs.items():
+        if meaning not in map(query.meaning, node.expressions):
+            sql = value.name if value.is_number else _quoted(query, value.name)
+            found = fault(query, FaultKind.WRONG_VALUE, query.subject(node), right=sql)
+            wording = msg("{value} added to {list}", value=sql, list=within)
+            yield edit(node, found, wording, 0.5, insertion(spans[-1].end, f", {sql}"))
 
 
 def use_value_that_rows_hold(query: Query, node: exp.Expr) -> Iterator[Edit]:
@@ -193,7 +229,8 @@ def _value_fault(query: Query, node: exp.Expr, new: str) -> Fault:
     elif isinstance(test, exp.Predicate):
         is_date = condition_kind(query, test) is FaultKind.DATE_BOUNDARY
         kind = FaultKind.DATE_BOUNDARY if is_date else FaultKind.WRONG_VALUE
-    return fault(query, kind, _tested(query, node), query.plain(node), new)
+    about = query.subject(test) if isinstance(test, exp.Predicate) else _tested(query, node)
+    return fault(query, kind, about, query.plain(node), new)
 
 
 def _is_constant(query: Query, node: exp.Expr) -> bool:
@@ -217,7 +254,8 @@ def _values_instead_of(query: Query, node: exp.Expr) -> list[str]:
     """Some values of the column that a string must equal, if no row holds that string."""
     if node.is_number or not isinstance(test := node.parent, exp.EQ | exp.NEQ | exp.In):
         return []
-    found = query.lineage.base_column(test.expression if node is test.this and test.expression else test.this)
+    tested = test.expression if node is test.this and test.expression else test.this
+    found = query.lineage.base_column(tested.this if isinstance(tested, exp.Coalesce) and node.name else tested)
     if not found or query.type_of(base_column_of(*found)) not in ("text", ""):
         return []
     table, column = written(query.schema, found[0].namespace, found[0].name), written(query.schema, found[1].name)

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from sqlglot import exp
 
 from sqljury.core.diagnose import FaultKind
 from sqljury.core.diagnose.repair.edit import Edit
 from sqljury.core.diagnose.repair.query import Query
-from sqljury.core.diagnose.repair.rules.making import reword, suspicion, swap, with_change
+from sqljury.core.diagnose.repair.rules.making import fault, reword, suspicion, swap, with_change
 from sqljury.core.domain.verdict import Change
 from sqljury.core.sql.layout import Span
 
@@ -30,6 +31,7 @@ _OTHER_UNITS = {
     "%Y-%m": ("%m", "%Y", "%Y-%m-%d"),
     "%Y-%m-%d": ("%Y-%m",),
 }
+_HOURS_AHEAD_IN_JAPAN = 9
 _SECONDS = {"day": 86400, "hour": 3600, "minute": 60, "second": 1}
 
 
@@ -99,6 +101,48 @@ def measure_elapsed_time(query: Query, node: exp.Expr) -> Iterator[Edit]:
                 query, query.span(node), Change(word.start, word.end, word.text.replace(unit, "second"))
             )
             yield swap(query, node, f"{finer} / {seconds}.0", FaultKind.DATE_GRAIN, 0.45 * suspicion(query, node))
+
+
+def count_whole_periods(query: Query, node: exp.Expr) -> Iterator[Edit]:
+    """DuckDB's DATE_DIFF counts the new years or months between two dates, and DATE_SUB those that are complete."""
+    if isinstance(node, exp.DateDiff) and query.dialect == "duckdb":
+        name, is_age = query.words_in(node)[0], node.text("unit").lower().rstrip("s") in ("year", "month")
+        likelihood = (0.6 if is_age else 0.2) * suspicion(query, node)
+        yield reword(query, node, Span(name.start, name.end), "DATE_SUB", FaultKind.DATE_GRAIN, likelihood)
+
+
+def shift_zone(query: Query, node: exp.Expr) -> Iterator[Edit]:
+    """Reads a stored time in the other query's zone, or else in Japan's, where the day often changes with it."""
+    source = query.source_of(node) if isinstance(node, exp.Column) else None
+    if not source or not source.table or query.type_of(node) != "timestamp" or shifts_zone(query, node.parent or node):
+        return
+    theirs = query.other.derived(_offsets) if query.other else []
+    for hours in theirs or [_HOURS_AHEAD_IN_JAPAN]:
+        if query.dialect == "sqlite":
+            new = f"DATETIME({query.text(node)}, '{hours:+} hours')"
+        else:
+            amount = abs(hours) if query.dialect in ("duckdb", "bigquery") else f"'{abs(hours)}'"
+            new = f"{query.text(node)} {'+' if hours > 0 else '-'} INTERVAL {amount} HOUR"
+        likelihood = 0.8 if theirs and not query.derived(_offsets) else 0.03 if query.other else 0.2
+        yield swap(
+            query, node, new, fault(query, FaultKind.TIME_ZONE, query.subject(node), right=f"{hours:+}"), likelihood
+        )
+
+
+def _offsets(query: Query) -> list[int]:
+    """The hours from UTC that a query shows: by a shift, a zone's name, or days that begin at another hour."""
+    found = []
+    for node in query.nodes:
+        if isinstance(node, exp.Interval) and shifts_zone(query, node) and node.this and node.this.name.isdecimal():
+            found.append(int(node.this.name) * (-1 if isinstance(node.parent, exp.Sub) else 1))
+        elif node.is_string and "/" in node.name:
+            with suppress(KeyError, ValueError, OSError):
+                offset = ZoneInfo(node.name).utcoffset(datetime(2020, 1, 1)) or timedelta()
+                found.append(offset // timedelta(hours=1))
+        elif node.is_string and node.name.endswith(":00:00"):
+            with suppress(ValueError):
+                found.append((12 - datetime.fromisoformat(node.name).hour) % 24 - 12)
+    return [hours for hours in dict.fromkeys(found) if 0 < abs(hours) <= 14]
 
 
 def shifts_zone(query: Query, node: exp.Expr) -> bool:

@@ -37,7 +37,7 @@ _WRAPPERS = (
     exp.AtTimeZone,
     exp.Date,
 )
-_ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div)
+_SIGNS: dict[type[exp.Expr], str] = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/"}
 _LEAST_LIKELY = 0.03
 
 
@@ -75,7 +75,7 @@ def _sibling_likelihood(query: Query, old: exp.Column, new: Readable) -> float:
         return max(likelihood, 0.2) * 2.5
     ours, theirs = set(query.stored_in(old)), set(query.stored_in(new.definition))
     likelihood *= 0.25 if not theirs <= other.stored else 1.6 if not theirs <= query.stored else 0.8
-    likelihood *= 1.6 if not ours <= other.stored else 0.7
+    likelihood *= 1.6 if not ours <= other.stored and theirs else 0.7
     if old.parent and not isinstance(old.parent, exp.Alias | exp.Select | exp.Group | exp.Ordered | exp.Window):
         likelihood *= suspicion(query, old.parent)
     return likelihood
@@ -90,7 +90,7 @@ def _kinship(query: Query, old: exp.Column, new: Readable) -> float:
         is_shown = isinstance(old.parent, exp.Select | exp.Alias | exp.Ordered | exp.Group | exp.Count | exp.Distinct)
         return 0.1 if is_shown else 0.02
     is_worked_out = not query.lineage.base_column(old) and not query.lineage.base_column(new.definition)
-    return 0.4 if is_worked_out else 0.2
+    return 0.2 + 0.3 * likeness(query.meaning(old), new.meaning) * is_worked_out
 
 
 def _full_name(query: Query, column: Definition, otherwise: str) -> str:
@@ -100,11 +100,13 @@ def _full_name(query: Query, column: Definition, otherwise: str) -> str:
 
 def unwrap(query: Query, node: exp.Expr) -> Iterator[Edit]:
     """Keeps one operand of a call or of arithmetic, and drops the rest."""
-    if not isinstance(node, _WRAPPERS + _ARITHMETIC) or query.lineage.is_constant(node):
+    if not isinstance(node, (*_WRAPPERS, *_SIGNS)) or query.lineage.is_constant(node):
         return
     kind = FaultKind.NULLS if isinstance(node, exp.Coalesce | exp.Nullif) else FaultKind.CALCULATION
     kind = FaultKind.TIME_ZONE if shifts_zone(query, node) else kind
-    likelihood = {FaultKind.NULLS: 0.35, FaultKind.TIME_ZONE: 0.5}.get(kind, 0.1)
+    likelihood = {FaultKind.NULLS: 0.35, FaultKind.TIME_ZONE: 0.5}.get(
+        kind, 0.25 if isinstance(node, exp.Add | exp.Sub) else 0.12
+    )
     for part in (node.this, node.expression) if isinstance(node, exp.Add | exp.Mul) else (node.this,):
         if not query.lineage.is_constant(part):
             is_theirs = query.other and query.meaning(part) in query.other.meanings
@@ -142,6 +144,8 @@ def borrow_expression(query: Query, node: exp.Expr) -> Iterator[Edit]:
         likelihood = 0.4 * likeness(meaning, wanted) + 0.3 * is_same_place + 0.15 * is_wrapped
         if not is_shared and wanted not in query.meanings and query.type_of(node) == other.type_of(theirs):
             likelihood += 0.1 + 0.15 * (not query.stored.issuperset(other.stored_in(theirs)))
+        likelihood *= 1 if _definition(query, node) is node else 0.5  # better mended where it is worked out
+        likelihood *= 0.25 if ("100" in meaning) != ("100" in wanted) else 1  # a percentage should stay one
         likelihood *= (0.6 if is_wrapped else 0.15) if is_shared else 1
         likelihood *= 0.3 if wanted in query.meanings and not isinstance(theirs, exp.Column) else 1
         likelihood *= 0.3 if len({query.type_of(node), other.type_of(theirs)} - {"", "timestamp"}) > 1 else 1
@@ -157,6 +161,43 @@ def borrow_expression(query: Query, node: exp.Expr) -> Iterator[Edit]:
                 stored = query.subject(node) or other.subject(theirs)
                 found = fault(query, _kind(query, node, other, theirs), stored, query.plain(node), other.plain(theirs))
                 yield swap(query, node, way.sql, found, likelihood * brevity(way.sql))
+
+
+def add_term(query: Query, node: exp.Expr) -> Iterator[Edit]:
+    """Adds, subtracts or multiplies by something that only the other query has, such as a discount or a tax rate."""
+    is_summed = isinstance(node.parent, exp.Sum | exp.Avg) and not isinstance(node, exp.Distinct)
+    is_shown = isinstance(node.parent, exp.Alias) and node.arg_key == "this" and not isinstance(node, exp.AggFunc)
+    if (
+        not (other := query.other)
+        or not (is_summed or is_shown)
+        or query.type_of(node) != "number"
+        or query.is_key(node)
+    ):
+        return
+    for theirs in (one for one in other.nodes if type(one) in _SIGNS and other.meaning(one) not in query.meanings):
+        for term in (theirs.expression, theirs.this) if isinstance(theirs, exp.Mul) else (theirs.expression,):
+            unused = set(other.stored_in(term)) - query.stored
+            options = [
+                way.sql
+                for way in borrowed(query, node.parent_select, other, term)
+                if not way.aggregates and not term.find(exp.Select)
+            ]
+            if not options and isinstance(theirs, exp.Add | exp.Sub):
+                options = [
+                    f"COALESCE({one.sql}, 0)" for one in query.readable(node.parent_select) if one.meaning[0] in unused
+                ]
+            is_new = unused or (term.is_number and other.meaning(term) not in {*query.meanings, ("100",), ("1",)})
+            for sql in options if is_new else ():
+                own = (
+                    f"({query.text(node)})"
+                    if isinstance(node, exp.Add | exp.Sub) and isinstance(theirs, exp.Mul | exp.Div)
+                    else query.text(node)
+                )
+                new = f"{own} {_SIGNS[type(theirs)]} {sql}"
+                found = fault(
+                    query, FaultKind.CALCULATION, other.subject(term) or query.subject(node), right=other.plain(term)
+                )
+                yield swap(query, node, new, found, 0.5 if is_summed else 0.3)
 
 
 def _is_value(query: Query, node: exp.Expr) -> bool:
@@ -200,7 +241,9 @@ def _place(node: exp.Expr) -> tuple[object, ...]:
 
 
 def _kind(query: Query, ours: exp.Expr, other: Query, theirs: exp.Expr) -> FaultKind:
-    if shifts_zone(query, ours) != shifts_zone(other, theirs):
+    if shifts_zone(query, ours) != shifts_zone(other, theirs) or (
+        isinstance(ours, exp.Add | exp.Sub) and shifts_zone(query, ours)
+    ):
         return FaultKind.TIME_ZONE
     if by_place := _kind_by_place(query, ours):
         return by_place
@@ -210,11 +253,7 @@ def _kind(query: Query, ours: exp.Expr, other: Query, theirs: exp.Expr) -> Fault
         return (
             FaultKind.DENOMINATOR if isinstance(ours, exp.Avg) and isinstance(theirs, exp.Div) else FaultKind.AGGREGATE
         )
-    return (
-        FaultKind.WRONG_COLUMN
-        if isinstance(ours, exp.Column) or isinstance(theirs, exp.Column)
-        else FaultKind.CALCULATION
-    )
+    return FaultKind.WRONG_COLUMN if isinstance(theirs, exp.Column) else FaultKind.CALCULATION
 
 
 def _kind_by_place(query: Query, node: exp.Expr) -> FaultKind | None:

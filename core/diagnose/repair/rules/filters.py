@@ -1,7 +1,7 @@
 """Edits of which rows are kept: a condition dropped, added, moved or replaced."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 
 from sqlglot import exp
 
@@ -9,6 +9,7 @@ from sqljury.core.diagnose import FaultKind
 from sqljury.core.diagnose.repair.borrow import Borrowed, borrowed, borrowed_from
 from sqljury.core.diagnose.repair.edit import Edit
 from sqljury.core.diagnose.repair.query import Query, Readable, conjuncts, foreign_keys, is_grouped, own_nodes
+from sqljury.core.diagnose.repair.rules.dates import shifts_zone
 from sqljury.core.diagnose.repair.rules.making import (
     CLAUSE_KEYS,
     and_also,
@@ -16,6 +17,7 @@ from sqljury.core.diagnose.repair.rules.making import (
     deletion,
     edit,
     fault,
+    insertion,
     likeness,
     shown,
     suspicion,
@@ -24,7 +26,8 @@ from sqljury.core.diagnose.repair.rules.making import (
     with_condition,
     without_condition,
 )
-from sqljury.core.diagnose.repair.wording import added, removed
+from sqljury.core.diagnose.repair.rules.windows import dividing_keys
+from sqljury.core.diagnose.repair.wording import added, instead, removed
 from sqljury.core.domain.verdict import Change
 from sqljury.core.messages import msg
 from sqljury.core.sql.dialects import dialect_named, written
@@ -69,6 +72,11 @@ def _filtered_columns(query: Query) -> set[BaseColumn]:
     return {column for one in query.derived(_filters) for column in query.stored_in(one)}
 
 
+def _disputed_columns(query: Query) -> set[BaseColumn]:
+    """The columns in conditions that the other query does not have."""
+    return {column for one in query.derived(_filters) if suspicion(query, one) == 1 for column in query.stored_in(one)}
+
+
 def drop_condition(query: Query, node: exp.Expr) -> Iterator[Edit]:
     own = conditions_of(node) if isinstance(node, exp.Select) else _inner_conditions(node)
     for condition in [node.this, node.expression] if isinstance(node, exp.Or) else own:
@@ -99,6 +107,8 @@ def add_condition(query: Query, select: exp.Expr) -> Iterator[Edit]:
                 continue
             is_new_column = not query.derived(_filtered_columns).issuperset(stored)
             likelihood = 0.2 if lender is query else 0.9 if is_new_column else 0.3 if meaning in query.meanings else 0.5
+            if lender is not query and query.derived(_disputed_columns).intersection(stored):
+                likelihood *= 0.7  # it might only hide a wrong condition
             if not any(condition is one for one in conditions_of(condition.parent_select or condition)):
                 likelihood *= 0.4
             found = fault(query, FaultKind.MISSING_FILTER, lender.subject(condition), right=lender.plain(condition))
@@ -180,10 +190,11 @@ def replace_condition(query: Query, node: exp.Expr) -> Iterator[Edit]:
             is_related = not stored.isdisjoint(other.stored_in(theirs))
             if is_link(other, theirs) != is_link(query, condition) or other.meaning(theirs) == meaning:
                 continue
-            likelihood = (0.4 if is_related else 0.2) + 0.2 * likeness(meaning, other.meaning(theirs))
+            likelihood = (0.5 if is_related else 0.2) + 0.2 * likeness(meaning, other.meaning(theirs))
 
             likelihood *= 0.3 if other.meaning(theirs) in query.meanings else 1
             kind = FaultKind.JOIN_KEY if is_link(other, theirs) else condition_kind(query, condition)
+            kind = FaultKind.TIME_ZONE if shifts_zone(query, condition) != shifts_zone(other, theirs) else kind
             found = fault(query, kind, query.subject(condition), query.plain(condition), other.plain(theirs))
             for way in borrowed(query, condition.parent_select, other, theirs):
                 if not (way.aggregates or way.has_window) or is_aggregated or not isinstance(node, exp.Select):
@@ -201,7 +212,11 @@ def _is_linked(other: Query, query: Query, link: exp.Expr) -> bool:
 def condition_kind(query: Query, condition: exp.Expr) -> FaultKind:
     is_on_dates = any(query.type_of(column) in ("date", "timestamp") for column in query.stored_in(condition))
     is_range = condition.find(exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Between)
-    return FaultKind.DATE_BOUNDARY if is_on_dates and is_range else FaultKind.WRONG_CONDITION
+    return (
+        FaultKind.DATE_BOUNDARY
+        if is_on_dates and is_range and condition.find(exp.Literal)
+        else FaultKind.WRONG_CONDITION
+    )
 
 
 def borrow_join_key(query: Query, link: exp.Expr) -> Iterator[Edit]:
@@ -225,6 +240,7 @@ def move_between_where_and_on(query: Query, join: exp.Expr) -> Iterator[Edit]:
     in_where = [
         c for c in conjuncts(select.args.get("where")) if source in map(query.source_of, c.find_all(exp.Column))
     ]
+    in_where = [c for c in in_where if not isinstance(c, exp.Is) or c.args.get("negate")]  # IS NULL finds the unmatched
     for condition in in_where:
         sql, found = (
             shown(query, condition),
@@ -283,23 +299,32 @@ def _after_grouping(query: Query, select: exp.Select, condition: exp.Expr) -> st
 def correlate_subquery(query: Query, select: exp.Expr) -> Iterator[Edit]:
     """Ties a subquery in a condition or a select list to the row that it is worked out for."""
     scope = query.lineage.scopes.get(id(select))
-    if (
-        not scope
-        or not scope.is_subquery
-        or not isinstance(select, exp.Select)
-        or isinstance(select.find_ancestor(exp.In, exp.Select), exp.In)
-    ):
+    if not scope or not scope.is_subquery or isinstance(select.find_ancestor(exp.In, exp.Select), exp.In):
         return
-    for inner in query.readable(select):
-        for outer in query.readable(select.parent_select):
-            is_wanted = query.other is None or (inner.meaning[0], outer.meaning[0]) in query.other.links
-            if inner.meaning == outer.meaning and inner.source.alias != outer.source.alias:
-                sql = f"{inner.sql} = {query.qualifier(outer.source)}.{outer.name}"
-                found = fault(query, FaultKind.JOIN_KEY, query.subject(inner.definition), right=inner.name)
-                likelihood = (
-                    0.3 if is_wanted else 0.1 if query.other and inner.meaning in query.other.meanings else 0.02
-                )
-                yield edit(select, found, added(sql), likelihood, *with_condition(query, select, "WHERE", sql))
+    for inner, outer in product(query.readable(select), query.readable(select.parent_select)):
+        if inner.meaning != outer.meaning and (*inner.meaning, *outer.meaning) not in query.derived(foreign_keys):
+            continue
+        column, changes = inner.sql, []
+        if inner.source.alias == outer.source.alias:  # the inner table hides the outer one until it has an alias
+            if inner.source.node.alias or inner.sql != inner.name:
+                continue
+            column, changes = f"peer.{inner.name}", [insertion(query.span(inner.source.node).end, " peer")]
+        sql = f"{column} = {query.qualifier(outer.source)}.{outer.name}"
+        found = fault(query, FaultKind.PARTITION, query.subject(inner.definition), right=inner.name)
+        likelihood = 0.2 if not query.other else 0.55 if inner.meaning in query.other.derived(dividing_keys) else 0.03
+        yield edit(select, found, added(sql), likelihood, *changes, *with_condition(query, select, "WHERE", sql))
+
+
+def move_to_having(query: Query, select: exp.Expr) -> Iterator[Edit]:
+    """Tests a group's total, where the query tests each of its rows."""
+    for condition in conjuncts(select.args.get("where")) if select.args.get("group") else ():
+        if isinstance(condition, exp.GT | exp.GTE | exp.LT | exp.LTE) and condition.expression.is_number:
+            value = Change(*query.span(condition.this), f"SUM({query.text(condition.this)})")
+            sql = with_change(query, query.span(condition), value)
+            found = fault(query, FaultKind.MISPLACED_FILTER, query.subject(condition), "WHERE", "HAVING")
+            wording = instead(f"HAVING {sql}", f"WHERE {shown(query, condition)}")
+            changes = without_condition(query, condition), *with_condition(query, select, "HAVING", sql)
+            yield edit(condition, found, wording, 0.4 * suspicion(query, condition), *changes)
 
 
 def _has_qualify(query: Query) -> bool:

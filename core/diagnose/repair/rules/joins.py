@@ -7,7 +7,7 @@ from sqlglot import exp
 from sqljury.core.diagnose import FaultKind
 from sqljury.core.diagnose.repair.edit import Edit
 from sqljury.core.diagnose.repair.query import Query, conjuncts
-from sqljury.core.diagnose.repair.rules.filters import is_link
+from sqljury.core.diagnose.repair.rules.filters import conditions_of, is_link
 from sqljury.core.diagnose.repair.rules.making import (
     and_also,
     deletion,
@@ -44,8 +44,14 @@ def change_join_type(query: Query, join: exp.Expr) -> Iterator[Edit]:
     for new, likelihood in _OTHER_TYPES.get(word.key, ()):
         keeps_more = word.key == "JOIN" or new == "FULL JOIN"
         kind = FaultKind.JOIN_DROPS_ROWS if keeps_more else FaultKind.JOIN_KEEPS_ROWS
-        if query.other and not keeps_more and not any(one.side for one in query.other.tree.find_all(exp.Join)):
-            likelihood *= 1.5
+        if query.other and not keeps_more and not _optional_tables(query.other):
+            likelihood *= 1.3
+        if new == "LEFT JOIN" and _conditions_on(query, join, source) != _conditions_on(
+            query, join, source, in_where=False
+        ):
+            likelihood *= 0.3  # WHERE would drop the unmatched rows again
+        if new == "RIGHT JOIN" and table_behind(query, query.sources(join.parent)[0]) in _optional_tables(query.other):
+            likelihood = 0.6
         old = "INNER JOIN" if word.key == "JOIN" else word.key
         wording = msg("{new} instead of {old} to {table}", new=new, old=old, table=name) if name else instead(new, old)
         unmatched_in = query.sources(join.parent)[0] if new in ("RIGHT JOIN", "FULL JOIN") else source
@@ -87,44 +93,60 @@ def add_join_key(query: Query, join: exp.Expr) -> Iterator[Edit]:
                 yield edit(join, found, msg("{sql} added to the join", sql=sql), likelihood, *changes)
 
 
-def sum_before_joining(query: Query, join: exp.Expr) -> Iterator[Edit]:
-    """Reduces the joined rows to one for each key, so that the rows they are joined to are not repeated."""
-    if not isinstance(join, exp.Join) or not isinstance(join.this, exp.Table) or not (source := query.joined(join)):
+def sum_before_joining(query: Query, table: exp.Expr) -> Iterator[Edit]:
+    """Reduces a table's rows to one for each key, so that the rows they are joined to are not repeated."""
+    select = table.parent_select if isinstance(table, exp.Table) else None
+    source = next((one for one in query.sources(select) if one.node is table), None)
+    if not select or not source or not (joins := select.args.get("joins")):
         return
-    links = [one for one in conjuncts(join.args.get("on")) if is_link(query, one)]
+    join = table.parent if isinstance(table.parent, exp.Join) else joins[0]
+    links = {id(one) for one in conditions_of(select) if is_link(query, one)}
     used = query.columns_from(source)
     keys = [query.text(key) for key in join.args.get("using") or ()]
-    keys += [query.text(column.this) for column in used if any(column.parent is link for link in links)]
+    keys = list(dict.fromkeys(keys + [query.text(column.this) for column in used if id(column.parent) in links]))
     if not keys or _is_unique(source, keys):
         return
     own = _conditions_on(query, join, source)
-    rest = [
-        c
-        for c in used
-        if query.text(c.this) not in keys and not any(c in list(one.find_all(exp.Column)) for one in own)
-    ]
-    counted = [column for column in rest if isinstance(column.parent, exp.Count)]
-    if not rest or any(
-        query.type_of(column) not in ("number", "") or query.is_key(column) for column in rest if column not in counted
-    ):
-        return
-    totals = {
-        query.text(c.this): "COUNT"
-        if c in counted
-        else c.parent.key.upper()
-        if isinstance(c.parent, exp.Min | exp.Max)
-        else "SUM"
-        for c in rest
-    }
-    items = ", ".join([*keys, *(f"{call}({name}) AS {name}" for name, call in totals.items())])
-    alias = query.qualifier(source)
-    where = f" {alias} WHERE {' AND '.join(shown(query, one) for one in own)}" if own else ""
-    inner = f"(SELECT {items} FROM {query.text(join.this)}{where} GROUP BY {', '.join(keys)})"
-    changes = [Change(*query.span(join.this), inner if join.this.alias else f"{inner} {alias}")]
-    changes += [without_condition(query, one) for one in own]
-    changes += [Change(*query.span(c.parent), f"COALESCE(SUM({query.text(c)}), 0)") for c in counted if c.parent]
-    wording = msg("{table} summed for each {key} before the join", table=join.this.name, key=", ".join(keys))
-    yield edit(join, table_fault(query, FaultKind.JOIN_MULTIPLIES_ROWS, source), wording, 0.6, *changes)
+    filtering = {id(column) for one in own for column in one.find_all(exp.Column)}
+    values = [_widest_from(query, source, c) for c in used if query.text(c.this) not in keys and id(c) not in filtering]
+    alias, items = query.qualifier(source), dict[str, str]()
+    changes = [without_condition(query, one) for one in own]
+    for value in {id(one): one for one in values}.values():
+        call = value.parent.key.upper() if isinstance(value.parent, exp.Min | exp.Max | exp.Count) else "SUM"
+        if call == "SUM" and (query.type_of(value) not in ("number", "") or query.is_key(value)):
+            return
+        own_name = query.text(value.this) if isinstance(value, exp.Column) else ""
+        sql = f"{call}({own_name or shown(query, value)})"
+        name = items.setdefault(
+            sql, own_name if own_name and own_name not in items.values() else f"total_{len(items) + 1}"
+        )
+        if call == "COUNT" and value.parent:
+            changes.append(Change(*query.span(value.parent), f"COALESCE(SUM({alias}.{name}), 0)"))
+        elif name != own_name:
+            changes.append(Change(*query.span(value), f"{alias}.{name}"))
+    needs_alias = own or not all(isinstance(value, exp.Column) for value in values)
+    rows = query.text(table) + (f" {alias}" if needs_alias and table.alias else "")
+    rows += f" WHERE {' AND '.join(shown(query, one) for one in own)}" if own else ""
+    listed = ", ".join([*keys, *(f"{sql} AS {name}" for sql, name in items.items())])
+    inner = f"(SELECT {listed} FROM {rows} GROUP BY {', '.join(keys)})"
+    changes.append(Change(*query.span(table), inner if table.alias else f"{inner} {alias}"))
+    wording = msg("{table} summed for each {key} before the join", table=table.name, key=", ".join(keys))
+    found = table_fault(query, FaultKind.JOIN_MULTIPLIES_ROWS, source)
+    if items:
+        yield edit(join if table.parent is join else table, found, wording, 0.75, *changes)
+
+
+def _widest_from(query: Query, source: Source, column: exp.Column) -> exp.Expr:
+    """The product or CASE around a column that reads only its source: a sum of those is not one of sums."""
+    widest: exp.Expr = column
+    node = column.parent
+    while isinstance(node, exp.Binary | exp.Paren | exp.Case | exp.If | exp.Coalesce | exp.Cast | exp.In | exp.Not):
+        if any(query.source_of(one) is not source for one in node.find_all(exp.Column)):
+            break
+        is_product = isinstance(node, exp.Mul | exp.Div) and len(list(node.find_all(exp.Column))) > 1
+        widest = node if is_product or isinstance(node, exp.Case) else widest
+        node = node.parent
+    return widest
 
 
 def drop_join(query: Query, join: exp.Expr) -> Iterator[Edit]:
@@ -259,9 +281,15 @@ def read_another_table(query: Query, node: exp.Expr) -> Iterator[Edit]:
             )
 
 
-def _conditions_on(query: Query, join: exp.Join, source: Source) -> list[exp.Expr]:
+def _optional_tables(query: Query | None) -> set[str]:
+    """The tables that a query keeps rows without."""
+    joins = query.tree.find_all(exp.Join) if query else ()
+    return {table_behind(query, query.joined(join)) for join in joins if query and join.side == "LEFT"}
+
+
+def _conditions_on(query: Query, join: exp.Join, source: Source | None, in_where: bool = True) -> list[exp.Expr]:
     """The conditions in ON and WHERE that read only the joined source."""
-    where = join.parent.args.get("where") if join.parent and not join.side else None
+    where = join.parent.args.get("where") if join.parent and in_where and not join.side else None
     conditions = conjuncts(join.args.get("on")) + conjuncts(where)
     return [one for one in conditions if {query.source_of(c) for c in one.find_all(exp.Column)} - {None} == {source}]
 

@@ -15,6 +15,7 @@ from sqljury.core.diagnose.repair.rules.making import (
     insertion,
     shown,
     support,
+    table_fault,
     unqualified,
     without_item,
 )
@@ -107,12 +108,39 @@ def drop_group_key(query: Query, select: exp.Expr) -> Iterator[Edit]:
     theirs = (
         {query.other.meaning(key) for one in query.other.selects for key in group_keys(one)} if query.other else set()
     )
-    shown_keys = {query.meaning(item) for item in select.expressions}
+    shown_keys = [query.meaning(item) for item in select.expressions]
     for index, key in enumerate(keys if len(keys) == len(items) else ()):
-        likelihood = (0.1 if query.meaning(key) in theirs else 0.45) * (0.3 if query.meaning(key) in shown_keys else 1)
-        change = without_item(items, index) if len(items) > 1 else deletion(query, clause.span)
+        likelihood = 0.25 if query.meaning(key) in theirs else 0.5
+        changes = [without_item(items, index) if len(items) > 1 else deletion(query, clause.span)]
+        if query.meaning(key) in shown_keys:
+            at = shown_keys.index(query.meaning(key))
+            if _is_needed(query, select, select.expressions[at]):
+                likelihood *= 0.2
+            else:
+                changes = _without_key(query, select, index, at)
         found = fault(query, FaultKind.GRAIN, query.subject(key), query.plain(key))
-        yield edit(select, found, removed(f"GROUP BY {shown(query, key)}"), likelihood, change)
+        yield edit(select, found, removed(f"GROUP BY {shown(query, key)}"), likelihood, *changes)
+
+
+def _is_needed(query: Query, select: exp.Select, item: exp.Expr) -> bool:
+    """Whether the result, or a later step, may read this item of a select list."""
+    if is_outermost(select) or len(select.expressions) < 2 or len(group_keys(select)) < 2:
+        return True
+    readers = [source for one in query.selects for source in query.sources(one) if source.query is select]
+    names = {column.name.lower() for source in readers for column in query.columns_from(source)}
+    is_starred = any(one.is_star for source in readers for one in source.scope.expression.expressions)
+    return not readers or is_starred or item.output_name.lower() in names
+
+
+def _without_key(query: Query, select: exp.Select, index: int, at: int) -> list[Change]:
+    """Deletes a grouping key and the item that shows it, and renumbers the keys that are given by position."""
+    keys, clause = select.args["group"].expressions, query.clause(select, "GROUP BY")
+    later = [key for key in keys if key.is_int and int(key.name) > at + 1]
+    return [
+        without_item(query.clauses(select)[0].items, at),
+        *([without_item(clause.items, index)] if clause else ()),
+        *(Change(*query.span(key), str(int(key.name) - 1)) for key in later),
+    ]
 
 
 def add_group_key(query: Query, select: exp.Expr) -> Iterator[Edit]:
@@ -120,11 +148,9 @@ def add_group_key(query: Query, select: exp.Expr) -> Iterator[Edit]:
     if not isinstance(select, exp.Select):
         return
     clause, present = query.clause(select, "GROUP BY"), set(map(query.meaning, group_keys(select)))
-    options = {
-        column.sql: (query.subject(column.definition), 0.15)
-        for column in query.readable(select)
-        if clause and query.is_key(column.definition) and column.meaning not in present
-    }
+    keys = [(key, changes) for key, changes in query.keys_within_reach(select) if clause and key.meaning not in present]
+    options = {key.sql: (query.subject(key.definition), 0.2) for key, _ in keys}
+    passing_on = {key.sql: changes for key, changes in keys}
     for other in filter(None, [query.other]):
         for key in (key for theirs in other.selects for key in group_keys(theirs) if other.meaning(key) not in present):
             for way in borrowed(query, select, other, key):
@@ -137,7 +163,7 @@ def add_group_key(query: Query, select: exp.Expr) -> Iterator[Edit]:
             change = Change(*clause.body, ", ".join([*(shown(query, key) for key in group_keys(select)), sql]))
         else:
             change = insertion(clause.span.end, f", {sql}")
-        yield edit(select, found, added(f"GROUP BY {sql}"), likelihood, change)
+        yield edit(select, found, added(f"GROUP BY {sql}"), likelihood, change, *passing_on.get(sql, ()))
 
 
 def add_column(query: Query, select: exp.Expr) -> Iterator[Edit]:
@@ -171,3 +197,21 @@ def change_set_operator(query: Query, node: exp.Expr) -> Iterator[Edit]:
             likelihood = 0.5 if isinstance(node, kind) else 0.15 * support(query, kind) ** 2
             found = Fault(FaultKind.SET_OPERATION.value, wrong=word.key, right=new)
             yield edit(node, found, instead(new, word.key), likelihood, Change(word.start, word.end, new))
+
+
+def drop_branch(query: Query, node: exp.Expr) -> Iterator[Edit]:
+    """Drops the last SELECT of a UNION, an INTERSECT or an EXCEPT."""
+    if isinstance(node, exp.SetOperation) and isinstance(node.expression, exp.Select):
+        start = query.before(query.span(node.expression).start).start
+        later = [clause for clause in query.clauses(node.expression) if clause.keyword.key in ("ORDER BY", "LIMIT")]
+        span = Span(start, query.before(later[0].span.start).end if later else query.span(node.expression).end)
+        source = next(iter(query.sources(node.expression)), None)
+        found = table_fault(query, FaultKind.SET_OPERATION, source, node.key.upper())
+        is_theirs = query.other and found.table.lower() in query.other.lineage.tables_read()
+        yield edit(
+            node,
+            found,
+            removed(shown(query, span)),
+            0.5 if query.other and not is_theirs else 0.1,
+            deletion(query, span),
+        )

@@ -29,7 +29,7 @@ def add_partition_key(query: Query, window: exp.Expr) -> Iterator[Edit]:
         if column.meaning in map(query.meaning, keys):
             continue
         if query.other:
-            likelihood = 0.8 if column.meaning in query.other.derived(_group_keys) else 0.03
+            likelihood = 0.8 if column.meaning in query.other.derived(dividing_keys) else 0.03
         else:
             likelihood = (
                 0.3 if query.type_of(column.definition) != "number" or query.is_key(column.definition) else 0.05
@@ -43,7 +43,7 @@ def add_partition_key(query: Query, window: exp.Expr) -> Iterator[Edit]:
         yield edit(window, found, added(f"PARTITION BY {column.sql}"), likelihood * (0.5 if keys else 1), change)
 
 
-def _group_keys(query: Query) -> set[Meaning]:
+def dividing_keys(query: Query) -> set[Meaning]:
     """What the query partitions, groups or joins by."""
     keys = [key for node in query.nodes for key in node.args.get("partition_by") or ()]
     keys += [key for select in query.selects for key in group_keys(select)]
@@ -71,7 +71,7 @@ def drop_partition_key(query: Query, window: exp.Expr) -> Iterator[Edit]:
     for index, key in enumerate(keys):
         following = query.after(spans[0].end)
         whole = Change(query.before(spans[0].start).start, following.start if following else spans[0].end)
-        is_theirs = query.other and query.meaning(key) in query.other.derived(_group_keys)
+        is_theirs = query.other and query.meaning(key) in query.other.derived(dividing_keys)
         found = fault(query, FaultKind.PARTITION, query.subject(key), query.plain(key))
         change = without_item(spans, index) if len(keys) > 1 else whole
         yield edit(window, found, removed(f"PARTITION BY {shown(query, key)}"), 0.25 if is_theirs else 0.5, change)
