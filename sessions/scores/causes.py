@@ -67,7 +67,7 @@ def rules_page(scores: Scores) -> Iterator[Block]:
         yield Scatter(points)
     yield from awaiting_review(scores)
     yield Heading("Answers that each rule rescued")
-    lenient = [(model, v) for row in scores.rows for model, v in row.verdicts.items() if v.rules]
+    lenient = [(model, v) for row in scores.rows for model, v in row.verdicts.items() if v.rules and v.custom_ex]
     used = Counter([(rule, model) for model, verdict in lenient for rule in verdict.rules])
     if not used:
         yield Note("No answer needed a rule.")
