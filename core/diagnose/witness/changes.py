@@ -25,6 +25,7 @@ from sqljury.core.diagnose.witness.values import around, magnitude, unused
 _PARENTS = 6
 _CHILDREN = 14
 _PARTS = 4
+_MOST_PARTS_TRIED = 24
 _OTHER_VALUES = 3
 _MOST_COPIED_ROWS = 300
 
@@ -58,7 +59,7 @@ def changed_rows(tester: Tester, chance: Random) -> Iterator[Data]:
 
 def _starting_rows(tester: Tester, chance: Random) -> Data:
     """A few real rows of which the gold makes something, found by keeping one part of a table after another."""
-    inputs, data = tester.inputs, tester.real.data
+    inputs, data, questions = tester.inputs, tester.real.data, iter(range(_MOST_PARTS_TRIED, 0, -1))
     for sample in inputs.tables:
         is_parent = any(link.parent is sample and link.child is not sample for link in inputs.links)
         if sample not in inputs.read or (is_parent and not sample.is_large):
@@ -69,7 +70,7 @@ def _starting_rows(tester: Tester, chance: Random) -> Data:
             size = max(most, -(-len(rows) // _PARTS))
             kept = (_with_own_parents(inputs, sample, rows[n : n + size], rows) for n in range(0, len(rows), size))
             parts = [without_orphans(inputs, data | {sample: part}) for part in kept]
-            telling = (part for part in parts if not tester.is_spent and tester.gold_gives_something(part))
+            telling = (part for part in parts if next(questions, 0) and tester.gold_gives_something(part))
             smaller = next(telling, None) or (parts[0] if len(rows) > _MOST_COPIED_ROWS // 3 else data)
             if len(smaller[sample]) == len(rows):
                 break

@@ -18,7 +18,7 @@ from sqljury.core.diagnose.witness.data import (
 from sqljury.core.diagnose.witness.foreign_keys import Field, Link
 from sqljury.core.diagnose.witness.inputs import QueryInputs
 from sqljury.core.diagnose.witness.samples import TableSample
-from sqljury.core.diagnose.witness.tester import Tester
+from sqljury.core.diagnose.witness.tester import GoldsAndAnswer, Tester
 from sqljury.core.diagnose.witness.values import unused
 from sqljury.core.domain.cells import contrasted, quoted
 from sqljury.core.domain.table import Row
@@ -41,9 +41,11 @@ class _Fact(NamedTuple):
         return msg("{rows} {trait}", rows=_rows(self.sample, len(self.places)), trait=self.trait)
 
 
-def explain(tester: Tester, data: Data, gold: Result, answer: Result) -> Message:
+def explain(tester: Tester, data: Data, results: GoldsAndAnswer) -> Message:
     """The sentence of a witness: its most telling facts, and how the two results differ."""
-    inputs, outcome = tester.inputs, _difference(gold, answer)
+    inputs, outcome = tester.inputs, _difference(results.golds[0], results.answer)
+    if results.drops_ties:
+        return msg("With a tie, which the answer's ROW_NUMBER cuts, {outcome}.", outcome=outcome)
     one_sided = [field for field in inputs.one_sided if not field.is_key and not _is_a_reference(inputs, field)]
     kinds = [
         chain(_repeats(tester, data), _nulls(tester, data)),
@@ -54,6 +56,9 @@ def explain(tester: Tester, data: Data, gold: Result, answer: Result) -> Message
     for facts in kinds:
         if found := sorted(islice(facts, _MOST_FACTS), key=lambda fact: not fact.is_name):
             return msg("With {facts}, {outcome}.", facts=_together(found), outcome=outcome)
+    for sample in inputs.read:
+        if (count := len(data[sample])) > 1 and count in inputs.thresholds:
+            return msg("With exactly {rows}, {outcome}.", rows=_rows(sample, count), outcome=outcome)
     size = sum(map(len, data.values()))
     return plural(
         size, "On a database of {count} row, {outcome}.", "On a database of {count} rows, {outcome}.", outcome=outcome

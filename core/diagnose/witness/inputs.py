@@ -305,7 +305,10 @@ class QueryInputs:
                 if is_a_threshold and isinstance(magnitude(constant), float) and constant:
                     self.gold_has_a_threshold |= trusted
                     if isinstance(first, Field):
-                        self.totals.append(([self.root(one) for one in parts if isinstance(one, Field)], constant))
+                        fields = list(dict.fromkeys(self.root(one) for one in parts if isinstance(one, Field)))
+                        self.totals.append((fields, constant))
+                        if len(fields) > 1:
+                            continue  # no one column is at a boundary
                 if not isinstance(first, Field) or first.is_key:
                     self._add_count(constant)
                 if isinstance(first, exp.Count) and isinstance(constant, int) and 0 < constant <= _LARGEST_THRESHOLD:

@@ -12,7 +12,8 @@ from typing import Any
 
 from sqljury.core.domain.cells import shown
 from sqljury.core.domain.database import Schema, Source, TableInfo
-from sqljury.core.domain.table import Row, Table
+from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.table import QueryFailure, Row, Table
 from sqljury.core.domain.values import INFINITIES, WrittenTime
 from sqljury.core.engines.base import Engine, identifier, literal
 from sqljury.core.messages import Words
@@ -41,6 +42,20 @@ class NoSearch(Exception):
     def __init__(self, why: Words) -> None:
         super().__init__(why)
         self.why = why
+
+
+class TooSlow(Exception):
+    """A query passed its limits. To go on without it would let the machine's speed decide what is found."""
+
+    def __init__(self, failure: QueryFailure) -> None:
+        super().__init__(failure)
+        self.failure = failure
+
+
+def within_limits(found: Table | QueryFailure) -> Table | QueryFailure:
+    if isinstance(found, QueryFailure) and found.outcome in (Outcome.TIMEOUT, Outcome.OUT_OF_MEMORY):
+        raise TooSlow(found)
+    return found
 
 
 @dataclass(eq=False)
@@ -161,7 +176,7 @@ class Catalog:
         return self._rows(sample.info, sample.opaque, f"{sample.sql_name} WHERE {test} LIMIT {most}")
 
     def _run(self, sql: str) -> list[Row]:
-        table = self.engine.run(sql)
+        table = within_limits(self.engine.run(sql))
         if not isinstance(table, Table):
             raise NoSearch(table.first_line)
         return table.rows

@@ -1,6 +1,7 @@
 """Tries small databases until a passing answer fails on one, and shrinks that one."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from itertools import chain, islice
 from random import Random
 from typing import NamedTuple
@@ -15,8 +16,8 @@ from sqljury.core.diagnose.witness.foreign_keys import Field
 from sqljury.core.diagnose.witness.inputs import QueryInputs
 from sqljury.core.diagnose.witness.random_rows import generate
 from sqljury.core.diagnose.witness.rules import Rules
-from sqljury.core.diagnose.witness.samples import NoSearch, catalog_of
-from sqljury.core.diagnose.witness.tester import Tester, TooSlow
+from sqljury.core.diagnose.witness.samples import NoSearch, TooSlow, catalog_of
+from sqljury.core.diagnose.witness.tester import Tester
 from sqljury.core.domain.cells import shown
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.table import Row
@@ -27,6 +28,7 @@ from sqljury.core.messages import msg
 from sqljury.core.sql.dialects import dialect_named
 from sqljury.core.sqldiff.changes import same_but_for_join_order
 from sqljury.core.sqldiff.normal_form import normal_form
+from sqljury.core.workers.guard import guarded
 
 
 class _Effort(NamedTuple):
@@ -43,6 +45,7 @@ _EFFORTS = {
     "duckdb": _Effort(28, (4, 8, 12) * 10, (), loads=70),
 }
 _SHORT_SEARCH = 5  # times fewer loads
+_SECONDS_BEFORE_GIVING_UP = 600
 _MOST_PROOFS = 3
 _MOST_FILLS = 4
 
@@ -50,8 +53,9 @@ _MOST_FILLS = 4
 def find_witness(golds: Sequence[str], answer: str, engine: Engine, source: Source, settings: Settings) -> Diagnosis:
     """A diagnosis with a witness, with the number of tries that gave none, or with why there can be no search."""
     try:
-        tester = _tester(golds, answer, engine, source, settings)
-        return _search(tester) if tester else Diagnosis()
+        with _unhurried(golds, answer, source):
+            tester = _tester(golds, answer, engine, source, settings)
+            return _search(tester) if tester else Diagnosis()
     except NoSearch as error:
         return Diagnosis(msg("This pass could not be tested on other rows. {why}", why=error.why), impossible=True)
     except TooSlow as error:
@@ -61,12 +65,18 @@ def find_witness(golds: Sequence[str], answer: str, engine: Engine, source: Sour
 def is_refutable(golds: Sequence[str], answer: str, engine: Engine, source: Source, settings: Settings) -> bool:
     """Whether a short search finds a witness, which it neither shrinks nor explains."""
     try:
-        if tester := _tester(golds, answer, engine, source, settings):
-            tester.allow(_EFFORTS[tester.inputs.engine_dialect].loads // _SHORT_SEARCH)
-            return any(map(tester.proof, filter(tester.refutes, _tries(tester))))
+        with _unhurried(golds, answer, source):
+            if tester := _tester(golds, answer, engine, source, settings):
+                tester.allow(_EFFORTS[tester.inputs.engine_dialect].loads // _SHORT_SEARCH)
+                return any(map(tester.proof, filter(tester.refutes, _tries(tester))))
     except (NoSearch, TooSlow):
         pass
     return False
+
+
+def _unhurried(golds: Sequence[str], answer: str, source: Source) -> AbstractContextManager[None]:
+    """Lifts the suite's time limit from the search as a whole, which its tries bound however busy the machine is."""
+    return guarded(f"witness {golds} {answer}", replace(source.limits, seconds=_SECONDS_BEFORE_GIVING_UP))
 
 
 def _tester(golds: Sequence[str], answer: str, engine: Engine, source: Source, settings: Settings) -> Tester | None:
@@ -97,7 +107,7 @@ def _search(tester: Tester) -> Diagnosis:
             if results := tester.proof(data):
                 tester.allow(loads // 2)
                 gold, own = results.golds[0], results.answer
-                sentence = explain(tester, data, gold, own)
+                sentence = explain(tester, data, results)
                 shown_results = gold.table.columns, _cells(gold.table.rows), own.table.columns, _cells(own.table.rows)
                 witness = Witness(full_script(inputs, data), sentence, *shown_results, _tables(inputs, data))
                 return Diagnosis(sentence, witness=witness, tries=tester.tries)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from sqljury.core.compare.forms.search import passes_in_a_form
 from sqljury.core.compare.judge import judge, passes_ex
 from sqljury.core.compare.matcher import Matcher
 from sqljury.core.compare.result import Result, Run
@@ -18,6 +19,7 @@ from sqljury.core.diagnose.witness.data import Data, draft_script, full_script, 
 from sqljury.core.diagnose.witness.inputs import QueryInputs
 from sqljury.core.diagnose.witness.real_rows import RealRows
 from sqljury.core.diagnose.witness.rules import Rules
+from sqljury.core.diagnose.witness.samples import within_limits
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
@@ -32,14 +34,6 @@ _MOST_ROWS = 50_000
 _ROWS_IN_A_LOAD = {"sqlite": 150, "duckdb": 4000}  # so many more rows cost about as much as one more load
 _READS_THE_CLOCK = re.compile(r"now|today|current_|local|\bage\s*\(|\bago\b|_timestamp|date\s*\(|time\s*\(", re.I)
 _TIE_RULES = frozenset({"tie_order", "tie_at_limit"})
-
-
-class TooSlow(Exception):
-    """A query passed its limits. To go on without it would let the machine's speed decide what is found."""
-
-    def __init__(self, failure: QueryFailure) -> None:
-        super().__init__(failure)
-        self.failure = failure
 
 
 class GoldsAndAnswer(NamedTuple):
@@ -79,8 +73,11 @@ class Tester:
         return self._loads_left <= 0
 
     def gold_gives_something(self, data: Data) -> bool:
-        """Whether any of the rows get through the first gold's filters and joins."""
-        return self._gold_rows(data) not in (None, self._gold_rows_of_nothing)
+        """Whether any of the rows get through the first gold's filters and joins. It is no try, and spends nothing."""
+        left = self._loads_left
+        is_something = self._gold_rows(data) not in (None, self._gold_rows_of_nothing)
+        self._loads_left = left
+        return is_something
 
     def agree(self, data: Data, *, on_nothing: bool = False) -> bool:
         """Whether the queries agree. An empty result or a tie does not count, as either would end any difference."""
@@ -120,12 +117,15 @@ class Tester:
             results = self._refutation(results, run)
         if results is None:
             return False
-        if self._may_be_an_empty_group(results) and not (self._agree_on_real_rows and self._fails_beside(data)):
+        if self._may_come_of_few_rows(results) and not (self._agree_on_real_rows and self._fails_beside(data)):
             return False
         return self._is_the_same(results, {sample: entries[::-1] for sample, entries in data.items()})
 
-    def _may_be_an_empty_group(self, results: GoldsAndAnswer) -> bool:
-        """Whether the difference may only be what each query makes of a month or a region with no rows."""
+    def _may_come_of_few_rows(self, results: GoldsAndAnswer) -> bool:
+        """Whether the difference may only be what each query makes of a month or a region with no rows.
+
+        Nor can labels, a total or a pivot be recognised for sure in a tiny result.
+        """
         if not self.inputs.has_many_rows or not self.inputs.aggregates or results.drops_ties:
             return False
         lacks_rows = any(len(gold) != len(results.answer) for gold in results.golds)
@@ -133,7 +133,14 @@ class Tester:
             self.inputs.fills_or_spans_gaps
             or (lacks_rows and not self.inputs.gold_has_a_threshold)
             or any(_is_blank(cell) for result in results.each for row in result.table.rows for cell in row)
+            or self._has_another_form
         )
+
+    @cached_property
+    def _has_another_form(self) -> bool:
+        with self._draft(self.real.data) as run:
+            results = self._results(run)
+            return results is not None and self._differ_as_given(results, self._settings) and self._agree_on_real_rows
 
     @cached_property
     def _agree_on_real_rows(self) -> bool:
@@ -182,6 +189,11 @@ class Tester:
             return self._differ(others, self._settings)
 
     def _differ(self, results: GoldsAndAnswer, settings: Settings) -> bool:
+        return self._differ_as_given(results, settings) and not any(
+            passes_in_a_form(gold, results.answer, settings) for gold in results.golds
+        )
+
+    def _differ_as_given(self, results: GoldsAndAnswer, settings: Settings) -> bool:
         """Whether the answer matches no gold. The rules' guards mistrust tiny results, so they are left out."""
         answer = _with_null_for_nan(results.answer)
         return not any(
@@ -218,12 +230,6 @@ class Tester:
 
     @contextmanager
     def _loaded(self, script: str, source: Source) -> Iterator[Run]:
-        def run(sql: str) -> Table | QueryFailure:
-            table = engine.run(sql)
-            if isinstance(table, QueryFailure) and table.outcome in (Outcome.TIMEOUT, Outcome.OUT_OF_MEMORY):
-                raise TooSlow(table)
-            return table
-
         self._loads_left -= 1
         try:
             engine = scratch_engine(script, source, self.inputs.schema.dialect)
@@ -232,7 +238,7 @@ class Tester:
             yield lambda _: failure
             return
         with closing(engine):
-            yield run
+            yield lambda sql: within_limits(engine.run(sql))
 
 
 def _is_undefined(value: object) -> bool:
