@@ -4,6 +4,7 @@ from textual import events
 
 from faults.rig import jury
 from person import SUITE, make_session, opened, using
+from sqljury.core.domain.names import RULE_NAMES
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.run.start import prepare_demo
 from sqljury.sessions.session import Session
@@ -37,7 +38,7 @@ async def test_adopting_adding_and_editing_a_gold_rescore_at_once_and_undo(sessi
 
 async def test_rules_switch_for_the_session_or_one_question(session):
     async with opened(session) as person:
-        await person.press("down", "down", "R", *["down"] * 5, "space")
+        await person.press("down", "down", "R", *["down"] * RULE_NAMES.index("percent"), "space")
         await person.until(lambda: passes(person, "late") == {"ant": False, "bee": False})
         await person.press("right", "space")
         await person.until(lambda: passes(person, "late") == {"ant": True, "bee": False})
@@ -90,7 +91,7 @@ async def test_an_edit_is_not_lost_to_one_escape_or_to_a_quick_save(session):
 async def test_a_switched_rule_gives_the_verdicts_of_a_run_that_began_with_it(session, tmp_path, library):
     fresh = make_session(tmp_path / "fresh", library, SUITE + "rules_off: [percent]\n")
     async with opened(session) as person:
-        await person.press("R", *["down"] * 5, "space")
+        await person.press("R", *["down"] * RULE_NAMES.index("percent"), "space")
         await person.until(lambda: "percent" not in person.state.rules and not person.state.unjudged)
         with Session.open(fresh) as other:
             assert [row.verdicts for row in person.state.rows.values()] == [
