@@ -60,7 +60,7 @@ ANSWERS = {
         "loans": "SELECT name, (SELECT count(*) FROM loans WHERE member_id = m.id) FROM members m",
         "late": "SELECT nope FROM loans",
         "doubt": "SELECT name FROM members WHERE age <= 29",
-        "names": "SELECT substr(name, 2) FROM members",
+        "names": "SELECT replace(upper(name), 'A', 'O') FROM members",
     },
 }
 
