@@ -111,3 +111,6 @@ class Diagnosis(Record, frozen=True):
     faults: tuple[Fault, ...] = ()  # `causes` in detail; with a repair, one for each edit
     impossible: bool = False  # no witness can be looked for; `sentence` says why
     tries: int = 0  # the small databases on which a pass was tested
+    # Without a repair, what the sentence points at: characters of the answer's SQL, and the CTE that holds them.
+    span: tuple[int, int] | None = None
+    step: str = ""

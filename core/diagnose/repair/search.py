@@ -61,10 +61,10 @@ def find_repairs(
     query = read_query(answer.sql, answer.schema, other, run)
     if query is None or max(len(one.words) for one in (query, other or query)) > _MOST_WORDS:
         return []
-    return _Search(query, golds, gold, answer, settings, run).run(tries or _tries_for(query, run))
+    return _Search(query, golds, gold, answer, settings, run).run(tries or tries_for(query, run))
 
 
-def _tries_for(query: Query, run: Run) -> int:
+def tries_for(query: Query, run: Run) -> int:
     if query.dialect not in _MOST_ROWS_READ:
         return _LEAST_TRIES  # on a warehouse, each takes a second or so and may be billed
     uses = Counter(source.table for select in query.selects for source in query.sources(select) if source.table)

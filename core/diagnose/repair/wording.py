@@ -109,8 +109,12 @@ def repair_sentences(first: Words, edits: Sequence[Words], doubt: Words = "") ->
         second = msg("Fails, but would pass with {edits}, {doubt}.", edits=listed, doubt=doubt)
     else:
         second = msg("Fails, but would pass with {edits}.", edits=listed)
+    return fitted(first, second)
+
+
+def fitted(first: Words, second: Words) -> Words:
+    """Two sentences with their SQL cut short as far as is needed to fit, or else the second alone, which says more."""
     both = msg("{first} {second}", first=first, second=second)
-    # Three edits say more than the consequence of one does.
     drafts = [(both, n) for n in _QUOTATION_LENGTHS[:-3]] + [(second, n) for n in _QUOTATION_LENGTHS]
     shortened = [map_plain_text(words, partial(_cut, length=length)) for words, length in drafts]
     return next((words for words in shortened if len(english(words)) <= LONGEST_DIAGNOSIS), shortened[-1])

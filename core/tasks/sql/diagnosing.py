@@ -5,8 +5,8 @@ import math
 from sqljury.core.compare.judge import flags, judge
 from sqljury.core.compare.result import Result, Run
 from sqljury.core.compare.settings import Settings
-from sqljury.core.diagnose import Cause
 from sqljury.core.diagnose.errors import explain_error
+from sqljury.core.diagnose.evidence.search import find_evidence
 from sqljury.core.diagnose.repair.report import diagnosis_of
 from sqljury.core.diagnose.repair.search import find_repairs
 from sqljury.core.diagnose.witness.search import find_witness, is_refutable
@@ -24,6 +24,7 @@ from sqljury.core.workers.guard import Fatal, guarded
 # An edited query's time limit. A warehouse may queue it or wake up for it, however quickly it gave the gold.
 _TIMES_AS_LONG = 20
 _LEAST_SECONDS, _LEAST_SECONDS_ON_A_SERVER = 3, 15
+_MOST_ROWS_KEPT = 1000
 _REPAIRS_TESTED = 3  # on other rows, where several pass on these
 
 
@@ -58,8 +59,7 @@ def repair_of(golds: tuple[Gold, ...], sql: str, results: QueryRunner, settings:
     run = _runner_for_candidates(results, (*golds, sql), rows=max(map(len, (*wanted, answer))))
     repairs = find_repairs(wanted, answer, settings, run)
     if not repairs:
-        sentence = msg("The answer takes another approach: no small repair was found.")
-        return Diagnosis(sentence, (Cause.ANOTHER_APPROACH.value,))
+        return find_evidence(wanted, answer, settings, run)
     # A repair can pass by coincidence, as any answer can.
     doubts = [next(flags(gold, None), "") if gold else msg("the gold's result is empty") for gold in wanted]
     for repair in repairs[:_REPAIRS_TESTED]:
@@ -87,12 +87,17 @@ def _runner_for_candidates(results: QueryRunner, queries: tuple[Gold, ...], rows
     least = _LEAST_SECONDS_ON_A_SERVER if results.database.source.is_url else _LEAST_SECONDS
     seconds = least * max(1, math.ceil(_TIMES_AS_LONG * max(map(results.seconds, queries)) / least))
     candidates = results.within(seconds, rows=1000 + 100 * rows)
+    known: dict[str, Table | QueryFailure] = {}  # the search for evidence asks again for much that was tried
 
     def run(sql: str) -> Table | QueryFailure:
+        if sql in known:
+            return known[sql]
         found = candidates.afresh(sql)
         if isinstance(found, QueryFailure) and found.outcome is Outcome.DATABASE_ERROR:
             raise DatabaseLostError(found)
-        return found.table if isinstance(found, Result) else found
+        if isinstance(found, QueryFailure):
+            return known.setdefault(sql, found)
+        return known.setdefault(sql, found.table) if len(found) <= _MOST_ROWS_KEPT else found.table
 
     return run
 
