@@ -25,6 +25,7 @@ _SHARE_FOR_SINGLES = 0.7
 _FIRSTS_OF_PAIRS = 2
 # A match is taken for no accident once the values that the edit changed have this many digits and labels in all.
 _LEAST_DETAIL = 4
+_LONGEST_NEW_TEXT = 60  # more is a piece of the gold pasted in, which explains nothing
 _MOST_GAP_LEFT = 0.15
 _OPPOSITES = (
     (FaultKind.MISSING_FILTER, FaultKind.EXTRA_FILTER),
@@ -136,7 +137,8 @@ def partial_repair(failure: Failure) -> Iterator[Finding]:
     if not query or not before.column_pairs:
         return
     start, found = _share_right(before), []
-    for edit in edits_of(query)[: failure.tries]:
+    small = [edit for edit in edits_of(query) if all(len(change.text) <= _LONGEST_NEW_TEXT for change in edit.changes)]
+    for edit in small[: failure.tries]:
         if (result := failure.changed_by(query, edit)) is None or len(result) > 2 * max(
             len(before.gold), len(before.answer)
         ):

@@ -1,8 +1,9 @@
 """Finds where the answer loses rows: a value that no row holds, the first empty step, or what drops the gold's rows."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import combinations
+from dataclasses import replace
 
 from rapidfuzz import fuzz
 from sqlglot import exp
@@ -22,12 +23,13 @@ from sqljury.core.diagnose.evidence.failure import (
     with_steps,
 )
 from sqljury.core.diagnose.evidence.repeated_rows import from_clause
-from sqljury.core.diagnose.repair.edit import Edit
+from sqljury.core.diagnose.repair.edit import Edit, edited
 from sqljury.core.diagnose.repair.query import Query, conjuncts, is_outermost
+from sqljury.core.diagnose.repair.rules.filters import conditions_of
 from sqljury.core.diagnose.repair.rules.making import fault, shown, table_behind
 from sqljury.core.domain.cells import quoted
 from sqljury.core.domain.table import Row
-from sqljury.core.domain.verdict import Fault
+from sqljury.core.domain.verdict import Change, Fault
 from sqljury.core.messages import Words, listed, msg, plural
 from sqljury.core.sql.dialects import written
 from sqljury.core.sql.layout import NotInTextError
@@ -190,7 +192,7 @@ def dropped_rows(failure: Failure) -> Iterator[Finding]:
 
 
 def where_rows_vanish(failure: Failure) -> Iterator[Finding]:
-    """The condition or inner join without which most of the gold's missing rows are there.
+    """The first condition or inner join after which most of the gold's missing rows are gone.
 
     It is at fault only if it does little else. Otherwise what it tests may be wrong, and the finding has no fault.
     """
@@ -202,25 +204,31 @@ def where_rows_vanish(failure: Failure) -> Iterator[Finding]:
     lost = _missing(failure, uncut)
     if len(lost) < len(missing) / 2:
         return
-    gates = sorted(_gates(query, cuts), key=lambda edit: edit.changes[0].start)
-    together = [pair for pair in combinations(gates, 2) if pair[0].node.parent_select is pair[1].node.parent_select]
-    for options in ([(gate,) for gate in gates], together):
-        found = []
-        for edits in options:
-            if (after := _aligned(failure, query, [*cuts, *edits])) and len(
-                back := lost - _missing(failure, after)
-            ) >= len(lost) / 2:
-                found.append((len(back), len(uncut.answer) - len(after.answer), back, edits[0]))
-        if found:
-            _, fewer, back, edit = max(found, key=lambda one: one[:2])
-            span = span_of_edit(query, edit)
-            part: Words = msg("the condition {condition}", condition=shown(query, span))
-            if isinstance(edit.node, exp.Join):
-                part = msg("the inner join to {table}", table=edit.node.this.name or edit.node.this.alias)
-            evidence = msg("{Part} drops {rows}.", part=in_step(query, span, part), rows=_some(failure, back))
-            is_at_fault = uncut is not failure.alignment or -fewer <= 2 * len(back)
-            yield Finding(edit.fault if is_at_fault else None, evidence, span)
+    for gates in _gates(query, cuts):
+
+        def back(kept: int, gates: list[Edit] = gates) -> set[Row]:
+            """The lost rows that are there when only so many of the first gates are left in the query."""
+            after = _aligned(failure, query, [*cuts, *gates[kept:]])
+            return lost - _missing(failure, after) if after else set()
+
+        if not gates or len(back(0)) < len(lost) / 2:
+            continue
+        at = bisect_left(range(1, len(gates)), True, key=lambda kept: len(back(kept)) < len(lost) / 2)
+        edit, rest = gates[at], [*cuts, *gates[at + 1 :]]
+        before, after = (_aligned(failure, query, edits) for edits in ([edit, *rest], rest))
+        # A try that failed or was refused looks like one that lost the rows.
+        if not before or not (failure.table(edited(query.sql, rest)) if rest else True):
             return
+        span, rows = span_of_edit(query, edit), back(at) - back(at + 1)
+        part: Words = msg("the condition {condition}", condition=shown(query, span))
+        if isinstance(edit.node, exp.Join):
+            part = msg("the inner join to {table}", table=edit.node.this.name or edit.node.this.alias)
+        evidence = msg("{Part} drops {rows}.", part=in_step(query, span, part), rows=_some(failure, rows))
+        dropped = len(before.answer) - len((after or failure.alignment).answer)
+        yield Finding(
+            edit.fault if uncut is not failure.alignment or dropped <= 2 * len(rows) else None, evidence, span
+        )
+        return
 
 
 def ranked_lower(failure: Failure) -> Iterator[Finding]:
@@ -263,8 +271,10 @@ def _cuts(query: Query) -> list[Edit]:
         is_limit = edit.fault.kind == FaultKind.LIMIT and is_outermost(edit.node)
         columns = [one for column in edit.node.find_all(exp.Column) for one in query.lineage.resolve(column)]
         is_rank = any(isinstance(one, exp.Expr) and one.find(*_RANKS) for one in (edit.node, *columns))
-        if is_limit or (edit.fault.kind == FaultKind.EXTRA_FILTER and is_rank):
+        if is_limit:
             found.append(edit)
+        elif edit.fault.kind == FaultKind.EXTRA_FILTER and is_rank:
+            found.append(_always_true(query, edit))
     return found
 
 
@@ -272,14 +282,38 @@ def _only_removes(edit: Edit) -> bool:
     return len(edit.changes) == 1 and not edit.changes[0].text
 
 
-def _gates(query: Query, cuts: list[Edit]) -> Iterator[Edit]:
-    """The edits that let more rows through, apart from those that remove what the gold has too."""
-    for edit in edits_of(query):
-        is_filter = edit.fault.kind == FaultKind.EXTRA_FILTER and _only_removes(edit) and edit not in cuts
-        if (is_filter and not (query.other and query.meaning(edit.node) in query.other.meanings)) or (
-            edit.fault.kind == FaultKind.JOIN_DROPS_ROWS and len(edit.changes) == 1 and edit.fault.right != "FULL JOIN"
-        ):
-            yield edit
+def _gates(query: Query, cuts: list[Edit]) -> Iterator[list[Edit]]:
+    """Edits that let rows through, in the query's order: those for conditions, and then with those for joins.
+
+    Conditions that the gold has too are left alone.
+    """
+    edits, conditions = edits_of(query), []
+    for edit in filter(_only_removes, edits):
+        is_shared = query.other and query.meaning(edit.node) in query.other.meanings
+        is_cut = any(cut.node is edit.node for cut in cuts)
+        select = edit.node.parent_select
+        # Within IN or EXISTS, to remove a condition may keep fewer rows of the query around it.
+        is_gate = (
+            select
+            and not select.find_ancestor(exp.Predicate)
+            and any(edit.node is one for one in conditions_of(select))
+        )
+        if is_gate and edit.fault.kind == FaultKind.EXTRA_FILTER and not is_shared and not is_cut:
+            conditions.append(_always_true(query, edit))
+    yield sorted(conditions, key=_start)
+    for side in ("LEFT JOIN", "RIGHT JOIN"):
+        joins = [edit for edit in edits if edit.fault.wrong == "JOIN" and edit.fault.right == side]
+        if joins := [edit for edit in joins if len(edit.changes) == 1]:
+            yield sorted(conditions + joins, key=_start)
+
+
+def _always_true(query: Query, edit: Edit) -> Edit:
+    """The removal of a condition in a form that leaves its AND, so that its neighbours can be removed too."""
+    return replace(edit, changes=(Change(*span_of_edit(query, edit), "1 = 1"),))
+
+
+def _start(edit: Edit) -> int:
+    return edit.changes[0].start
 
 
 def _aligned(failure: Failure, query: Query, edits: list[Edit]) -> Alignment | None:
