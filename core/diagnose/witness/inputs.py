@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from datetime import datetime
 from functools import cached_property
 from itertools import combinations, permutations
 from typing import Any
@@ -27,7 +28,10 @@ _Test = tuple[str, str, str]
 
 
 class QueryInputs:
-    def __init__(self, golds: Sequence[str], answer: str, catalog: Catalog, schema: Schema) -> None:
+    def __init__(
+        self, golds: Sequence[str], answer: str, catalog: Catalog, schema: Schema, now: datetime | None
+    ) -> None:
+        self.now = now
         self.catalog = catalog
         self.schema = schema  # in the queries' dialect, which is not the engine's if they are transpiled
         self.engine_dialect = catalog.schema.dialect
@@ -148,7 +152,7 @@ class QueryInputs:
     def seen(self) -> dict[TableSample, list[int]]:
         """The columns on which a result can depend."""
         everything = (
-            any(not isinstance(star.parent, exp.Count) for star in self._nodes(exp.Star))
+            any(_is_over_a_table(star, one) for one in self.lineages for star in one.tree.find_all(exp.Star))
             or any(self._nodes(exp.Columns))
             or any(join.text("method") for join in self._nodes(exp.Join))
         )
@@ -335,6 +339,14 @@ class QueryInputs:
             with suppress(NoSearch):
                 return self.catalog.read(f"SELECT {node.sql(self.engine_dialect)}")[0][0]
         return None
+
+
+def _is_over_a_table(star: exp.Star, lineage: Lineage) -> bool:
+    """Whether the star may stand for a table's columns, and not only for those that a CTE names."""
+    if isinstance(star.parent, exp.Count):
+        return False
+    scope = lineage.scopes.get(id(star.parent_select))
+    return scope is None or not all(source.query for source in lineage.sources(scope))
 
 
 def _reads_itself(cte: exp.Expr) -> bool:

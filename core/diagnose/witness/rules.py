@@ -7,6 +7,7 @@ although chance would have given it to several.
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from datetime import date, datetime
 from functools import partial
 from itertools import combinations, permutations
 from typing import Any, NamedTuple
@@ -201,6 +202,9 @@ def _questions(
         if (first := magnitude(values[0])) is not None:
             if isinstance(first, float):
                 yield about(partial(_range, cell, *_limits(cell.field)), cell)
+            elif cell.field.sample.is_large:
+                days = [moment for value in values if isinstance(moment := magnitude(value), datetime)]
+                yield about(partial(_period, cell, min(days).date(), inputs.now), cell)
             if not cell.field.is_category:
                 ordered.append((cell, type(first)))
     for (one, kind), (other, other_kind) in permutations(ordered[:_MOST_ORDERED_COLUMNS], 2):
@@ -243,6 +247,14 @@ def _limits(field: Field) -> tuple[float, float]:
 def _range(cell: _Cell, lowest: float, highest: float, family: _Family) -> tuple[bool, bool, bool] | None:
     number = magnitude(_value(cell, family))
     return (number < 0, number > 0, lowest <= number <= highest) if isinstance(number, float) else None
+
+
+def _period(cell: _Cell, first: date, now: datetime | None, family: _Family) -> tuple[bool, bool] | None:
+    """Whether the date is before the records begin, and whether it is in the future."""
+    moment = magnitude(_value(cell, family))
+    if not isinstance(moment, datetime):
+        return None
+    return moment.date() < first, now is not None and moment.date() > now.date()
 
 
 def _is_after(one: _Cell, other: _Cell, family: _Family) -> bool | None:

@@ -22,7 +22,7 @@ from sqljury.core.domain.cells import shown
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.table import Row
 from sqljury.core.domain.verdict import Diagnosis, Witness, WitnessTable
-from sqljury.core.engines.base import Engine
+from sqljury.core.engines.base import Engine, pinned_clock
 from sqljury.core.engines.connect import connect
 from sqljury.core.messages import msg
 from sqljury.core.sql.dialects import dialect_named
@@ -91,7 +91,7 @@ def _tester(golds: Sequence[str], answer: str, engine: Engine, source: Source, s
         title = dialect_named(schema.dialect).title
         raise NoSearch(msg("That needs a DuckDB or SQLite database, and this one is on {server}.", server=title))
     local = connect(replace(source, transpile_from=None)) if source.transpile_from else engine
-    inputs = QueryInputs(golds, answer, catalog_of(local, source), schema)
+    inputs = QueryInputs(golds, answer, catalog_of(local, source), schema, pinned_clock(source))
     if not all(gold.tables_read() for gold in inputs.queries[:-1]) or not inputs.read:
         raise NoSearch(msg("The gold reads no table, so other rows would not change it."))
     return Tester(inputs, source, settings)

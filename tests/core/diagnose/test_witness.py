@@ -281,6 +281,7 @@ MONTHS = "WITH m AS (SELECT date(day, 'start of month') AS month, COUNT(*) AS n 
     ("gold", "answer"),
     [
         ("SELECT COUNT(*) FROM lines", "SELECT COUNT(*) FROM lines WHERE price > 0"),
+        ("SELECT COUNT(*) FROM sales", "SELECT COUNT(*) FROM sales WHERE day >= '2023-01-01'"),
         ("SELECT sale_id FROM sales WHERE state = 'sent'", "SELECT sale_id FROM sales WHERE sent >= day"),
         ("SELECT sale_id FROM sales", "SELECT DISTINCT sale_id FROM sales JOIN lines USING (sale_id)"),
         ("SELECT 名前 FROM 店", "SELECT DISTINCT 名前 FROM 店 JOIN sales USING (店ID)"),
@@ -289,7 +290,7 @@ MONTHS = "WITH m AS (SELECT date(day, 'start of month') AS month, COUNT(*) AS n 
             MONTHS + "SELECT * FROM (SELECT month, n + LAG(n) OVER (ORDER BY month) AS two FROM m) WHERE two",
         ),
     ],
-    ids=["range", "null and order", "children", "short list", "empty month"],
+    ids=["range", "first day", "null and order", "children", "short list", "empty month"],
 )
 def test_rows_that_the_business_never_has_are_no_witness(lab, gold, answer):
     found = lab.search(gold, answer, SALES)
