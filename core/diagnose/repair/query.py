@@ -190,6 +190,11 @@ class Query(Layout, Caching):
             self._plain[id(node)] = copy.this.unalias().sql(self.dialect, comments=False)
         return self._plain[id(node)]
 
+    def full_name(self, column: Definition) -> str:
+        """The table and column that this stands for unchanged, or nothing."""
+        found = self.lineage.base_column(column)
+        return f"{found[0].name}.{found[1].name}" if found else ""
+
     def table_named(self, column: BaseColumn) -> TableInfo | None:
         tables = tables_by_name(self.schema)
         return tables.get(f"{column.namespace}.{column.table}") or tables.get(column.table)

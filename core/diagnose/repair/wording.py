@@ -68,8 +68,8 @@ def _naming(fault: Fault, column: str) -> Message | None:
             "The answer uses {wrong} where {right} is needed.", wrong=fault.wrong, right=fault.right
         ),
         FaultKind.JOIN_KEY: msg("The join on {column} matches the wrong rows.", column=column),
-        FaultKind.MISSING_DISTINCT: msg("A value of {column} that repeats counts each time.", column=column),
-        FaultKind.EXTRA_DISTINCT: msg("A value of {column} that repeats counts only once.", column=column),
+        FaultKind.MISSING_DISTINCT: msg("Duplicates of {column} are counted or listed again.", column=column),
+        FaultKind.EXTRA_DISTINCT: msg("Equal values of {column} are counted or listed only once.", column=column),
         FaultKind.AGGREGATE: msg("The wrong aggregate is taken of {column}.", column=column),
         FaultKind.NULLS: msg("Missing values (NULL) of {column} are treated the wrong way.", column=column),
         FaultKind.CALCULATION: msg("A value is worked out wrongly from {column}.", column=column),
@@ -89,6 +89,7 @@ def _general(kind: FaultKind) -> Message:
         FaultKind.DENOMINATOR: msg("The answer divides by the wrong denominator."),
         FaultKind.INTEGER_DIVISION: msg("Integer division cuts off the fraction."),
         FaultKind.NULLS: msg("Missing values (NULL) are treated the wrong way."),
+        FaultKind.BOUNDARY: msg("Rows at the boundary of a comparison fall on the wrong side."),
         FaultKind.GRAIN: msg("Rows are grouped at the wrong level."),
         FaultKind.PARTITION: msg("A rank, total or average is taken over the wrong group of rows."),
         FaultKind.FRAME: msg("A window's frame covers the wrong rows."),

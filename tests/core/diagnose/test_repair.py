@@ -80,6 +80,11 @@ BY_ITSELF = [
     ("boundary", "SELECT id FROM orders WHERE amount {>|>=} 100"),
     ("date boundary", "SELECT SUM(amount) FROM orders WHERE placed {<= '2024-01-31'|< '2024-02-01'}"),
     ("extra filter", "SELECT id FROM orders\nWHERE amount > 60{\n  AND tip IS NOT NULL|}\nORDER BY id"),
+    ("missing filter", "SELECT SUM(amount) FROM orders{| WHERE state <> '取消'}"),
+    (
+        "grain",
+        "WITH t AS (SELECT state, amount{|, buyer} FROM orders) SELECT SUM(amount) FROM t GROUP BY state{|, buyer}",
+    ),
     ("value that no row holds", "SELECT id FROM orders WHERE state = {'発送済み'|'発送済'}"),
     ("nulls", "SELECT 氏名 FROM 顧客 WHERE 顧客番号 NOT IN (SELECT buyer FROM orders{| WHERE buyer IS NOT NULL})"),
     ("nulls", "SELECT SUM(amount + {tip|COALESCE(tip, 0)}) FROM orders"),
@@ -142,6 +147,12 @@ def test_what_the_gold_has_is_written_in_the_answers_aliases(shop, gold, marked,
     wrong, right = versions(marked)
     diagnosis = diagnose(shop, gold, wrong)
     assert (diagnosis.repair.sql, diagnosis.faults) == (right, (fault,))
+
+
+def test_a_product_is_summed_whole_before_a_join(shop):
+    gold = "SELECT SUM(amount), (SELECT SUM(id * amount) FROM refunds) FROM orders"
+    answer = "SELECT SUM(o.amount), SUM(r.id * r.amount) FROM orders o LEFT JOIN refunds r ON r.order_id = o.id"
+    assert diagnose(shop, gold, answer).faults == (Fault("join multiplies rows", "refunds"),)
 
 
 def test_a_join_at_fault_is_measured(shop):

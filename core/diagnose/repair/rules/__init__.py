@@ -68,6 +68,7 @@ RULES: tuple[Rule, ...] = (
     filters.move_after_window,
     filters.correlate_subquery,
     filters.move_to_having,
+    filters.guess_condition,
     rows.toggle_distinct,
     rows.reverse_order,
     rows.borrow_order,
@@ -124,5 +125,13 @@ def _repeated(edits: list[Edit]) -> list[Edit]:
         first = max(group, key=lambda edit: edit.likelihood)
         wording = msg("{edit} ({n} places)", edit=first.wording, n=len(group))
         changes = tuple(change for edit in group for change in edit.changes)
-        merged.append(replace(first, changes=changes, wording=wording, likelihood=first.likelihood * 0.85))
+        merged.append(
+            replace(
+                first,
+                changes=changes,
+                wording=wording,
+                likelihood=first.likelihood * 0.85,
+                quotes_rows=any(edit.quotes_rows for edit in group),
+            )
+        )
     return merged

@@ -93,7 +93,9 @@ def bracket_alternatives(query: Query, node: exp.Expr) -> Iterator[Edit]:
     while isinstance(last, exp.And):
         last = last.this
     if (span := Span(start, query.span(last).end)) != query.span(node):
-        yield reword(query, node, span, f"({query.text(span)})", FaultKind.WRONG_CONDITION, 0.7)
+        found = fault(query, FaultKind.WRONG_CONDITION, query.subject(node.expression), query.plain(node))
+        wording = msg("brackets around {sql}", sql=shown(query, span))
+        yield edit(node, found, wording, 0.7, insertion(span.start, "("), insertion(span.end, ")"))
 
 
 def keep_nulls(query: Query, node: exp.Expr) -> Iterator[Edit]:

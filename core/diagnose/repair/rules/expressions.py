@@ -21,7 +21,6 @@ from sqljury.core.diagnose.repair.rules.dates import shifts_zone
 from sqljury.core.diagnose.repair.rules.filters import is_link
 from sqljury.core.diagnose.repair.rules.making import brevity, fault, likeness, reword, suspicion, swap
 from sqljury.core.sql.layout import Span
-from sqljury.core.sql.lineage import Definition
 
 _VALUES = (exp.Func, exp.Binary, exp.Column, exp.Subquery, exp.Window, exp.Filter, exp.Neg, exp.AtTimeZone)
 _NOT_VALUES = (exp.Predicate, exp.Connector, exp.If, exp.TsOrDsToDate, exp.TsOrDsToTimestamp, exp.Exists)
@@ -49,7 +48,7 @@ def use_sibling_column(query: Query, node: exp.Expr) -> Iterator[Edit]:
         is_itself = column.source is source and column.name.strip('"`[]').lower() == node.name.lower()
         if not is_itself and (likelihood := _sibling_likelihood(query, node, column)) >= _LEAST_LIKELY:
             kind = _kind_by_place(query, node) or FaultKind.WRONG_COLUMN
-            names = _full_name(query, node, query.text(node)), _full_name(query, column.definition, column.sql)
+            names = query.full_name(node) or query.text(node), query.full_name(column.definition) or column.sql
             names = (query.text(node), column.sql) if names[0] == names[1] else names
             yield swap(query, node, column.sql, fault(query, kind, query.subject(node), *names), likelihood)
 
@@ -91,11 +90,6 @@ def _kinship(query: Query, old: exp.Column, new: Readable) -> float:
         return 0.1 if is_shown else 0.02
     is_worked_out = not query.lineage.base_column(old) and not query.lineage.base_column(new.definition)
     return 0.2 + 0.3 * likeness(query.meaning(old), new.meaning) * is_worked_out
-
-
-def _full_name(query: Query, column: Definition, otherwise: str) -> str:
-    found = query.lineage.base_column(column)
-    return f"{found[0].name}.{found[1].name}" if found else otherwise
 
 
 def unwrap(query: Query, node: exp.Expr) -> Iterator[Edit]:

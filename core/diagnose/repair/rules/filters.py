@@ -1,6 +1,7 @@
 """Edits of which rows are kept: a condition dropped, added, moved or replaced."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import combinations, product
 
 from sqlglot import exp
@@ -28,10 +29,14 @@ from sqljury.core.diagnose.repair.rules.making import (
 )
 from sqljury.core.diagnose.repair.rules.windows import dividing_keys
 from sqljury.core.diagnose.repair.wording import added, instead, removed
+from sqljury.core.domain.database import ColumnInfo, TableInfo
+from sqljury.core.domain.table import Table
 from sqljury.core.domain.verdict import Change
 from sqljury.core.messages import msg
 from sqljury.core.sql.dialects import dialect_named, written
 from sqljury.core.sql.lineage import BaseColumn, base_column_of
+
+_MOST_STATES = 5  # values of a column that is taken for a status
 
 
 def conditions_of(select: exp.Expr) -> list[exp.Expr]:
@@ -172,6 +177,38 @@ def add_condition_on_another_table(query: Query, select: exp.Expr) -> Iterator[E
             likelihood = 0.3 if table.name.lower() in query.lineage.tables_read() else 0.7
             wording = msg("only the rows whose {table} has {condition}", table=table.name, condition=tests)
             yield edit(select, found, wording, likelihood, *with_condition(query, select, "WHERE", sql))
+
+
+def guess_condition(query: Query, select: exp.Expr) -> Iterator[Edit]:
+    """With no other query to borrow from, filters on what looks like a flag, a deletion date or a status."""
+    for column in query.readable(select) if isinstance(select, exp.Select) and not query.other else ():
+        stored = query.lineage.base_column(column.definition) if column.source.table else None
+        if not stored or query.is_key(column.definition):
+            continue
+        kind = query.type_of(column.definition)
+        tests = {"boolean": ["= FALSE", "= TRUE"], "date": ["IS NULL"], "timestamp": ["IS NULL"]}.get(kind, [])
+        values = query.derived(_few_values, *stored) if kind in ("text", "number") else []
+        tests = [test for test in tests if test != "IS NULL" or not stored[1].not_null]
+        for test in tests or [f"{operator} {value}" for value in values for operator in ("=", "<>")]:
+            found = fault(
+                query, FaultKind.MISSING_FILTER, query.subject(column.definition), right=f"{column.name} {test}"
+            )
+            way = Borrowed(f"{column.sql} {test}", (column.source,), aggregates=False, has_window=False)
+            for where, changes, share in _places(query, select, way):
+                made = edit(
+                    select, found, added(f"{where} {way.sql}"), share * (0.4 / len(values) if values else 0.2), *changes
+                )
+                yield replace(made, quotes_rows=bool(values))
+
+
+def _few_values(query: Query, table: TableInfo, column: ColumnInfo) -> list[str]:
+    """A column's values as SQL, if it has only a few. A server is not asked, since it may bill for each column."""
+    if not query.run or query.dialect not in ("duckdb", "sqlite"):
+        return []
+    name, source = written(query.schema, column.name), written(query.schema, table.namespace, table.name)
+    found = query.run(f"SELECT DISTINCT {name} FROM {source} WHERE {name} IS NOT NULL LIMIT {_MOST_STATES + 1}")
+    values = [row[0] for row in found.rows if isinstance(row[0], str | int)] if isinstance(found, Table) else []
+    return sorted(exp.convert(value).sql(query.dialect) for value in values) if 1 < len(values) <= _MOST_STATES else []
 
 
 def replace_condition(query: Query, node: exp.Expr) -> Iterator[Edit]:

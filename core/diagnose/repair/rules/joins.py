@@ -133,7 +133,7 @@ def sum_before_joining(query: Query, table: exp.Expr) -> Iterator[Edit]:
     wording = msg("{table} summed for each {key} before the join", table=table.name, key=", ".join(keys))
     found = table_fault(query, FaultKind.JOIN_MULTIPLIES_ROWS, source)
     if items:
-        yield edit(join if table.parent is join else table, found, wording, 0.75, *changes)
+        yield edit(table.parent if isinstance(table.parent, exp.Join) else table, found, wording, 0.75, *changes)
 
 
 def _widest_from(query: Query, source: Source, column: exp.Column) -> exp.Expr:
@@ -226,7 +226,13 @@ def add_join(query: Query, select: exp.Expr) -> Iterator[Edit]:
             for uses in _replaceable(query, select):
                 kept = [change for at, change in qualified.items() if at not in map(id, uses)]
                 swapped = [Change(*query.span(column), new) for column in uses]
-                wrong = fault(query, FaultKind.WRONG_COLUMN, query.subject(uses[0]), query.plain(uses[0]), new)
+                wrong = fault(
+                    query,
+                    FaultKind.WRONG_COLUMN,
+                    query.subject(uses[0]),
+                    query.full_name(uses[0]) or query.text(uses[0]),
+                    new,
+                )
                 wording = msg(
                     "{new} instead of {old}, by a join to {table}", new=new, old=query.text(uses[0]), table=table.name
                 )

@@ -85,7 +85,15 @@ def borrow_order(query: Query, select: exp.Expr) -> Iterator[Edit]:
         )
         found = fault(query, FaultKind.SORT_KEY, other.subject(selected(theirs, keys[0].this)), right=sql)
         if own:
-            yield edit(select, found, instead(sql, shown(query, own.span)), likelihood * 0.7, Change(*own.span, sql))
+            first = selected(select, select.args["order"].expressions[0].this) if select.args.get("order") else select
+            is_same_key = query.meaning(first) == other.meaning(selected(theirs, keys[0].this))
+            yield edit(
+                select,
+                found,
+                instead(sql, shown(query, own.span)),
+                likelihood * (0.3 if is_same_key else 0.7),
+                Change(*own.span, sql),
+            )
         else:
             sql = f"{sql} {tail}".strip()
             yield edit(select, found, added(sql), likelihood, insertion(query.place_for(select, "ORDER BY"), f" {sql}"))
