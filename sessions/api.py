@@ -39,12 +39,16 @@ Models = Model | Iterable[Model] | Functions
 _log = logging.getLogger("sqljury")
 _TEXT = Annotated[str, Meta(pattern=r"^[^\ud800-\udfff]*$")]  # a lone surrogate cannot be stored
 _DOLLARS = Annotated[float, Meta(ge=0)] | None
+# The options that take one value or several, with their names in RunOptions.
+_REPEATED = {"prompt": "prompts", "context": "contexts", "cases": "cases", "tags": "tags", "reuse": "reuse"}
 # The options of `sqljury run` that `run` takes by keyword, and what each may be.
 _OPTIONS: dict[str, Any] = {
     **dict.fromkeys(["api_base", "key_env", "language", "encoding", "instruction"], str | None),
     **dict.fromkeys(["password_env", "transpile_from"], str | None),
-    **dict.fromkeys(["config", "prompt", "context", "database"], PathText | None),
+    **dict.fromkeys(["config", "database"], PathText | None),
     **dict.fromkeys(["read_only_role", "smoke"], bool),
+    **dict.fromkeys(_REPEATED, Any),
+    "limit": Annotated[int, Meta(ge=1)] | None,
     "columns": dict[Literal["sql", "case"], str],
     "concurrency": int | None,
     "repeats": Annotated[int, Meta(ge=1, le=100)],
@@ -187,8 +191,9 @@ def run(
 
     A model is a name as `-m` takes it, or a function. `options` are those of `sqljury run`; see docs/python.md.
     """
+    repeated = {field: _several(name, options.pop(name, None)) for name, field in _REPEATED.items()}
     given = {name: checked(_one_of("option", name, _OPTIONS), value, _OPTIONS[name]) for name, value in options.items()}
-    given |= {name: _path(name, given[name]) for name in ("config", "prompt", "context") if given.get(name)}
+    given |= repeated | ({"config": _path("config", given["config"])} if given.get("config") else {})
     choice = DatabaseChoice(**{name: given.pop(name) for name in vars(DatabaseChoice()) if name in given})
     given |= {"database": choice, "gated": given.pop("smoke", True), "metrics": known_metrics(metrics)}
     files = [_path("predictions", file) for file in texts("predictions", predictions)]
@@ -215,6 +220,19 @@ def open(session: Place | None = None, models: Models = ()) -> Run:
     found = Run(find_session(None if session is None else str(_path("session", session))), _named(models)[1])
     Session.open(found.path, from_start=True).store.close()  # so that a wrong name fails here
     return found
+
+
+def _several(name: str, value: object) -> tuple[str | Path, ...]:
+    """One value or several. A Run stands for its file, and a Path stays one, since Path("suite") is a file."""
+    each = (
+        [] if value is None else list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    )
+    if name in ("cases", "tags"):
+        if value is not None and not each:  # or a filter that found nothing would pay for everything
+            raise SqlJuryError(f"The argument {name} is empty.", "Leave it out to run every question.")
+        return tuple(checked(name, one, str) for one in each)
+    paths = [(one, _path(name, one.path if isinstance(one, Run) else one)) for one in each if one != ""]
+    return tuple(one if isinstance(one, str) else path for one, path in paths)
 
 
 def _finish(runner: Runner, work: AskFor) -> None:

@@ -23,7 +23,7 @@ class Session:
     def __init__(self, store: Store, started: Started) -> None:
         self.store = store
         self.state = State(started.plan)
-        self._format = started.format
+        self.format = started.format
         self.listeners: list[Callable[[], object]] = []
 
     @classmethod
@@ -77,7 +77,7 @@ class Session:
 
     def fold(self, entry: Entry) -> None:
         try:
-            self.state.fold(entry.id, upgraded(entry.event) if self._format == 1 else entry.event)
+            self.state.fold(entry.id, upgraded(entry.event) if self.format == 1 else entry.event)
         except KeyError as error:
             raise self.store.damaged(f"event {entry.id} names {error}, which the run does not have") from None
         for listener in self.listeners:
@@ -98,7 +98,8 @@ class Session:
         database = self.state.plan.database(row.case.database)
         right, rules = shown_answer(row.answers.get(model), verdict, blobs), self.state.rules_for(row.case)
         repaired = diagnosis.repair.sql if diagnosis and diagnosis.repair and not against else None
-        synonyms, may_connect = self.state.plan.suite.synonyms, consent.is_granted(database.source)
+        synonyms = self.state.plan.suite_for(self.state.columns[model]).synonyms
+        may_connect = consent.is_granted(database.source)
         comparison = Comparison(
             left,
             right,

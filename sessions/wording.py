@@ -1,7 +1,7 @@
 """A session and its verdicts in words, for the screens, the terminal and the reports alike."""
 
 from sqljury.core.domain.cells import counted
-from sqljury.core.domain.events import JUDGE_VERSION
+from sqljury.core.domain.events import JUDGE_VERSION, Plan
 from sqljury.core.domain.model import ModelKind
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
@@ -49,7 +49,12 @@ def sentence_case(text: str) -> str:
 def title(state: State) -> str:
     """A session in one line."""
     suite = state.plan.suite
-    sizes = [counted(len(state.rows), "question"), counted(len(state.runs), "model")]
+    is_whole_part = state.plan.part and len(state.rows) == len(suite.cases)  # its label has the number already
+    sizes = [] if is_whole_part else [counted(len(state.rows), "question")]
+    if state.plan.is_varied:
+        sizes.append(f"{counted(len(state.plan.profiles), 'model')} × {len(state.plan.variant_labels())} variants")
+    else:
+        sizes.append(counted(len(state.runs), "model"))
     if len(state.runs) < len(state.models):
         sizes.append("with repeats")
     # What the answers are comes before how many, since a narrow screen cuts off the end.
@@ -61,6 +66,7 @@ def provenance(state: State) -> list[str]:
     scripted = any(profile.kind is ModelKind.SCRIPTED for profile in state.plan.profiles)
     dialects = {database.source.transpile_from or "" for database in state.plan.databases.values()} - {""}
     labels = ["scripted answers"] if scripted else []
+    labels += filter(None, [part_label(state.plan)])
     if (judges := state.judges()) not in ([], [JUDGE_VERSION]):
         labels.append("mixed judges" if len(judges) > 1 else f"judge v{judges[0]}")
     return labels + [f"transpiled from {dialect}" for dialect in sorted(dialects)]
@@ -82,5 +88,15 @@ def judge_warning(state: State, session: str = "SESSION") -> str:
     )
 
 
+def part_label(plan: Plan) -> str:
+    """Says that the run took only a part of its suite. Empty if it took all."""
+    if not plan.part:
+        return ""
+    taken = len(plan.suite.cases)
+    return str(msg("part: {taken} of {all} questions", taken=f"{taken:,}", all=f"{taken + len(plan.part.left_out):,}"))
+
+
 def spent(state: State) -> float:
-    return sum([answer.usage.cost or 0 for row in state.rows.values() for answer in row.answers.values()])
+    """What this run paid. A reused reply was paid for by an earlier one."""
+    answers = (answer for row in state.rows.values() for answer in row.answers.values())
+    return sum([answer.usage.cost or 0 for answer in answers if not answer.reused])

@@ -21,3 +21,4 @@ class Answer(Record, frozen=True):
     transcript: str | None = None  # digest of the stored requests and raw replies
     attempt: Attempt | None = None  # at a smoke task
     conversation: Conversation | None = None  # of an agent
+    reused: str = ""  # the name of the session that the replies were taken from; `usage` is what they took there

@@ -1,11 +1,13 @@
 """What can happen in a session. A session is the list of these, in order, and begins with its plan."""
 
+from itertools import compress
+
 from msgspec.structs import replace
 
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.context import Context, Prompt
 from sqljury.core.domain.database import Database
-from sqljury.core.domain.model import Column, Profile
+from sqljury.core.domain.model import OWN, Column, ModelKind, Profile
 from sqljury.core.domain.names import DEFAULT_RULES, RULE_NAMES
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.suite import Case, Suite
@@ -15,6 +17,14 @@ from sqljury.core.messages import Words
 
 # Raise it in each release that may give the same answer, gold and rules another outcome.
 JUDGE_VERSION = 2
+
+
+class Part(Record, frozen=True):
+    """How a run took only some of its suite's questions."""
+
+    left_out: tuple[str, ...]  # the ids of the others
+    tags: tuple[str, ...] = ()
+    limit: int | None = None
 
 
 class Plan(Record, frozen=True):
@@ -28,17 +38,32 @@ class Plan(Record, frozen=True):
     # Those that columns name in place of the suite's own. Each is stored once, however many columns use it.
     prompts: dict[str, Prompt] = {}
     contexts: dict[str, Context] = {}
+    synonyms: dict[str, dict[str, tuple[str, ...]]] = {}  # by context, where they are not the suite's
+    part: Part | None = None
 
     @property
     def profiles(self) -> tuple[Profile, ...]:
         """Each model once, however many columns it has."""
         return tuple({column.profile.name: column.profile for column in self.columns}.values())
 
+    @property
+    def is_varied(self) -> bool:
+        """Whether models are asked with more than one prompt or context."""
+        return len({variant[:2] for variant in self.variant_labels()}) > 1
+
     def suite_for(self, column: Column) -> Suite:
         """The suite with the column's prompt and context, from which its requests are built."""
         prompt = self.prompts[column.prompt] if column.prompt else self.suite.prompt
         context = self.contexts[column.context] if column.context else self.suite.context
-        return replace(self.suite, prompt=prompt, context=context)
+        synonyms = self.synonyms.get(column.context, self.suite.synonyms)
+        return replace(self.suite, prompt=prompt, context=context, synonyms=synonyms)
+
+    def variant_labels(self) -> dict[tuple[str, str, bool], str]:
+        """Each variant that a model is asked in, named by what sets it apart. The only one has an empty name."""
+        variants = dict.fromkeys(c.variant for c in self.columns if c.profile.kind is not ModelKind.PREDICTIONS)
+        parts = [(context or OWN, prompt or OWN, "split" if split else "merged") for prompt, context, split in variants]
+        varies = [len(set(values)) > 1 for values in zip(*parts, strict=True)]
+        return {variant: " + ".join(compress(own, varies)) for variant, own in zip(variants, parts, strict=True)}
 
     def database(self, name: str) -> Database:
         """As queries see it. Unless the suite pins the clock, it stands at the start of the run."""

@@ -3,8 +3,12 @@
 from enum import StrEnum
 from typing import Any
 
+from msgspec.structs import replace
+
 from sqljury.core.domain.record import Record
 from sqljury.core.messages import Words
+
+OWN = "suite"  # what the suite's own prompt or context is called, among others
 
 
 class ModelKind(StrEnum):
@@ -35,6 +39,12 @@ class Profile(Record, frozen=True):
         if self.input_price is None or self.output_price is None:
             return None
         return self.input_price, self.output_price
+
+    def priced(self, usage: "Usage") -> "Usage":
+        """The usage at this profile's own prices, if it has any."""
+        if not self.prices or usage.input_tokens is None or usage.output_tokens is None:
+            return usage
+        return replace(usage, cost=(usage.input_tokens * self.prices[0] + usage.output_tokens * self.prices[1]) / 1e6)
 
 
 class Column(Record, frozen=True):

@@ -141,6 +141,11 @@ class Caller:
         answer = await self._call("prices", profile)
         return answer if isinstance(answer, tuple) else None
 
+    async def defaults(self, profile: Profile) -> dict[str, object] | None:
+        """The settings that are sent without the user's asking, if they are known. Nothing is sent anywhere."""
+        answer = await self._call("defaults", profile)
+        return answer if isinstance(answer, dict) else None
+
     def close(self) -> None:
         self._closed = True
         for link in self._links.values():

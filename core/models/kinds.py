@@ -49,6 +49,10 @@ class Model:
     def prices(self) -> tuple[float, float] | None:
         return None
 
+    def defaults(self) -> dict[str, object] | None:
+        """The settings that are sent without the user's asking. None if they vary, or are unknown."""
+        return {}
+
 
 def model_class(kind: ModelKind) -> type[Model]:
     return cast(type[Model], pkgutil.resolve_name(_CLASSES[kind])) if kind in _CLASSES else Model

@@ -53,6 +53,9 @@ class CallQueue:
     async def prices(self) -> tuple[float, float] | None:
         return self._model.prices()
 
+    async def defaults(self) -> dict[str, object] | None:
+        return self._model.defaults()
+
     async def _keep_trying(self, request: Request, given_up: asyncio.Future[Fault]) -> Reply:
         tries = failures = limits = 0
         began = resume_at = limited_at = time.monotonic()
@@ -134,7 +137,5 @@ class CallQueue:
             self._answered_at = self._failed_in_a_row = 0
 
     def _complete(self, usage: Usage, seconds: float) -> Usage:
-        prices = self._profile.prices
-        if prices and usage.input_tokens is not None and usage.output_tokens is not None:
-            usage = replace(usage, cost=(usage.input_tokens * prices[0] + usage.output_tokens * prices[1]) / 1e6)
+        usage = self._profile.priced(usage)
         return usage if usage.seconds is not None else replace(usage, seconds=seconds)

@@ -1,19 +1,25 @@
 """Puts one case to one model, and keeps everything that was said."""
 
+from functools import partial
+
 from msgspec.structs import replace
 
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.model import Column, Exchange, Reply, Request, Usage
 from sqljury.core.domain.suite import Case
 from sqljury.core.models.caller import Caller
-from sqljury.core.tasks.task import Task
+from sqljury.core.tasks.task import Ask, Task
 
 
 async def answer_case(task: Task, caller: Caller, case: Case, column: Column) -> tuple[Answer, list[Exchange]]:
+    return await answer_with(task, case, column, partial(caller.ask, column.profile))
+
+
+async def answer_with(task: Task, case: Case, column: Column, source: Ask) -> tuple[Answer, list[Exchange]]:
     exchanges: list[Exchange] = []
 
     async def ask(request: Request) -> Reply:
-        reply = await caller.ask(column.profile, request)
+        reply = await source(request)
         exchanges.append(Exchange(request, reply))
         return reply
 

@@ -32,6 +32,10 @@ class Batch(Record, frozen=True):
     databases: dict[str, Database]
     synonyms: dict[str, tuple[str, ...]] = {}
     metrics: tuple[str, ...] = ()
+    own_synonyms: dict[str, dict[str, tuple[str, ...]]] = {}  # by model, where its context has others
+
+    def synonyms_for(self, model: str) -> dict[str, tuple[str, ...]]:
+        return self.own_synonyms.get(model, self.synonyms)
 
 
 class JudgedBatch(NamedTuple):

@@ -15,7 +15,7 @@ from sqljury.sessions.state import GridRow, State
 
 # When, where and how fast a run was made, and what is only reported of it.
 _NOISE = {
-    *("started", "metrics", "gated"),
+    *("started", "metrics", "gated", "part"),
     *("suite.path", "suite.builtin", "suite.encoding"),
     *("source.location", "source.password_env", "source.read_only_role", "source.encoding"),
     "database.marks",  # the fingerprint covers them
@@ -24,7 +24,7 @@ _NOISE = {
     *("profile.input_price", "profile.output_price"),
 }
 # These are compared in their parts, as they stand after any edits.
-_APART = {"columns", "prompts", "contexts", "model_files", "databases"}
+_APART = {"columns", "prompts", "contexts", "synonyms", "model_files", "databases"}
 _APART |= {"suite.cases", "suite.sources", "suite.content_hash"}
 _APART |= {"suite.rules_off", "suite.rules_on", "case.rules_off", "case.rules_on", "database.source"}
 # Fields that are changed as one thing. Any other is a thing of its own.

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import tempfile
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -65,6 +65,8 @@ class Asking:
         self._spent = spent(session.state)
         self._stop: SqlJuryError | None = None
         self._slots: dict[str, asyncio.Semaphore] = {}  # by model, shared by its columns
+        self._gating: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._gates: dict[str, Fault | None] = {}
 
     async def ask(self, wanted: Wanted, *, gated: bool) -> None:
         """Asks, and raises only once the replies on their way have been stored."""
@@ -77,12 +79,19 @@ class Asking:
 
     async def _ask_model(self, column: Column, queue: deque[Case], gated: bool) -> None:
         profile = column.profile
-        if gated and (fault := await why_held_back(self._session.state.plan, profile, self._caller)):
+        if gated and (fault := await self._gate(profile)):
             self._give_up(column, queue, fault)
         # Calls queued beyond the model's concurrency keep it busy, but also run past a budget.
         lanes = profile.concurrency * (1 if self._max_cost is not None else 2)
         slots = self._slots.setdefault(profile.name, asyncio.Semaphore(lanes))
         await together(*(self._work_through(column, queue, slots) for _ in range(min(lanes, len(queue)))))
+
+    async def _gate(self, profile: Profile) -> Fault | None:
+        """Why the model is held back. It is tested once, however many columns it has."""
+        async with self._gating[profile.name]:
+            if profile.name not in self._gates:
+                self._gates[profile.name] = await why_held_back(self._session.state.plan, profile, self._caller)
+        return self._gates[profile.name]
 
     async def _work_through(self, column: Column, queue: deque[Case], slots: asyncio.Semaphore) -> None:
         while queue and not self._stop:

@@ -39,7 +39,11 @@ async def diagnose(runner: Runner, row: GridRow, model: str, pool: Pool) -> None
     """Diagnoses it, for every model that gave that SQL."""
     state, answer, verdict = runner.session.state, row.answers[model], row.verdicts[model]
     alike = [other for other, v in row.verdicts.items() if v == verdict and row.answers[other].sql == answer.sql]
-    as_of, batch = state.position, runner.batch([CaseAnswers(row.case, state.rules_for(row.case), {model: answer})])
+    as_of, batch = (
+        state.position,
+        runner.batch([CaseAnswers(row.case, state.rules_for(row.case), {model: answer})], model),
+    )
+    alike = [other for other in alike if state.plan.suite_for(state.columns[other]).synonyms == batch.synonyms]
     if await _is_outdated(runner, row, model):
         sentence = msg("This version of the judge gives another outcome, so rescore the session before diagnosing it.")
         found = Diagnosis(sentence, failed=True)
@@ -53,7 +57,7 @@ async def _is_outdated(runner: Runner, row: GridRow, model: str) -> bool:
     verdict = row.verdicts[model]
     if row.judged_by[model] == JUDGE_VERSION or not verdict.result:
         return False
-    today, _ = await runner.try_query(row, row.answers[model].sql or "")
+    today, _ = await runner.try_query(row, row.answers[model].sql or "", model)
     return today.outcome is not verdict.outcome
 
 

@@ -122,7 +122,10 @@ def changed_golds(session: Session) -> str:
 
 
 def _file_changes(state: State, suite: Suite) -> FileChanges:
-    return take_in(state.suite_on_disk.cases, [row.case for row in state.rows.values()], suite.cases)
+    # A question that the run left out is no news.
+    left_out = set(state.plan.part.left_out if state.plan.part else ()) - state.rows.keys()
+    in_file = [case for case in suite.cases if case.id not in left_out]
+    return take_in(state.suite_on_disk.cases, [row.case for row in state.rows.values()], in_file)
 
 
 def _told(changes: FileChanges, suite: Suite) -> Iterator[str]:

@@ -123,10 +123,10 @@ class Runner:
         if stale:
             await self.judge()
 
-    async def try_query(self, row: GridRow, sql: str) -> tuple[Verdict, Comparison]:
-        """Judges SQL as an answer to the question, and stores nothing."""
+    async def try_query(self, row: GridRow, sql: str, model: str = "") -> tuple[Verdict, Comparison]:
+        """Judges SQL as an answer to the question, in the column of `model` if one is named, and stores nothing."""
         await self.verify([row.case.database])
-        batch = self.batch([CaseAnswers(row.case, self.session.state.rules_for(row.case), {"": Answer(sql)})])
+        batch = self.batch([CaseAnswers(row.case, self.session.state.rules_for(row.case), {"": Answer(sql)})], model)
         return await jobs.in_worker(self.pool, jobs.judge_one, batch)
 
     async def verify(self, names: Iterable[str], pool: Pool | None = None) -> None:
@@ -138,11 +138,14 @@ class Runner:
         self.session.record(DataAccepted(databases))
         self.data.take_as_verified()
 
-    def batch(self, case_answers: Iterable[CaseAnswers]) -> Batch:
+    def batch(self, case_answers: Iterable[CaseAnswers], model: str = "") -> Batch:
+        """With a `model`, every answer is judged as one of that column's would be."""
         plan, case_answers = self.session.state.plan, tuple(case_answers)
         names = {waiting.case.database for waiting in case_answers} & plan.databases.keys()
         consent.require((plan.databases[name].source for name in names), plan)
-        return Batch(case_answers, {name: plan.database(name) for name in names}, plan.suite.synonyms, plan.metrics)
+        own = {column.name: plan.synonyms[column.context] for column in plan.columns if column.context in plan.synonyms}
+        databases = {name: plan.database(name) for name in names}
+        return Batch(case_answers, databases, own.get(model, plan.suite.synonyms), plan.metrics, own)
 
     def _has_work(self, row: GridRow, work: AskFor) -> bool:
         unfinished = len(row.verdicts) < len(self.session.state.models) or bool(_left_open(row))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,20 +14,33 @@ from msgspec.structs import replace
 
 from sqljury.core.config import consent
 from sqljury.core.config.profiles import Config, load_config, resolve_profiles
-from sqljury.core.domain.agent import LOOPED, SCORES
+from sqljury.core.domain.agent import SCORES
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.database import Database, Source
 from sqljury.core.domain.events import Answered, Plan
-from sqljury.core.domain.model import Column, ModelKind, Profile
+from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.domain.suite import Features, Suite
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import Words
 from sqljury.core.models.caller import Caller, Functions, function_profile
 from sqljury.core.tasks import jobs
+from sqljury.core.tasks.task import Task, task_for
 from sqljury.core.workers.pool import Pool
-from sqljury.sessions.catalog import create_stored
+from sqljury.sessions.catalog import create_stored, find_session
 from sqljury.sessions.model_files import model_files
-from sqljury.sessions.run.asking import require_prices, run_blocking
+from sqljury.sessions.run.asking import Wanted, require_prices, run_blocking
+from sqljury.sessions.run.part import part_of
+from sqljury.sessions.run.reuse import Reused, reuse
 from sqljury.sessions.run.runner import Runner
+from sqljury.sessions.run.variants import (
+    ContextChoice,
+    PromptChoice,
+    Variants,
+    columns_of,
+    identical_variants,
+    load_variants,
+    with_variants,
+)
 from sqljury.sessions.session import Session
 from sqljury.suites.sources import DatabaseChoice, chosen_sources
 from sqljury.suites.versions import remember_version, unversioned_change
@@ -48,8 +62,12 @@ class RunOptions:
     database: DatabaseChoice = field(default_factory=DatabaseChoice)
     language: str | None = None
     encoding: str | None = None
-    prompt: Path | None = None
-    context: Path | None = None
+    prompts: Sequence[PromptChoice] = ()  # each model has a column for each prompt and context
+    contexts: Sequence[ContextChoice] = ()
+    cases: Sequence[str] = ()  # ids; with `tags` and `limit`, they choose a part of the suite
+    tags: Sequence[str] = ()
+    limit: int | None = None
+    reuse: Sequence[str | Path] = ()  # sessions, by name or path
     metrics: Sequence[str] = ()
     gated: bool = True
     # In place of an agent suite's own.
@@ -60,7 +78,8 @@ class RunOptions:
 
 def refuse_garbled_names(options: RunOptions) -> None:
     """Refuses paths that a session cannot store, such as Shift-JIS names from an archive."""
-    for name in (options.suite, options.database.database or options.suite, *map(str, options.predictions)):
+    files = [one for one in (*options.predictions, *options.prompts, *options.contexts) if not isinstance(one, tuple)]
+    for name in (options.suite, options.database.database or options.suite, *map(str, files)):
         try:
             (os.path.realpath(name) if os.path.lexists(name) else name).encode()
         except UnicodeEncodeError as error:
@@ -75,7 +94,6 @@ def chosen_profiles(options: RunOptions, config: Config) -> tuple[Profile, ...]:
 
 def chosen_suite(options: RunOptions, profiles: Sequence[Profile]) -> Suite:
     # Slow to import, so the models' processes are started first.
-    from sqljury.suites.format.context import load_context, load_prompt, with_context
     from sqljury.suites.format.load import load_suite
 
     encoding, elsewhere = options.encoding, bool(options.database.database)
@@ -87,11 +105,6 @@ def chosen_suite(options: RunOptions, profiles: Sequence[Profile]) -> Suite:
     # A built-in suite takes no encoding, but the data that stands in for its own may need one.
     sources = {name: replace(source, encoding=source.encoding or encoding) for name, source in suite.sources.items()}
     suite = replace(suite, sources=sources, **_agent_settings(options))
-    if options.prompt:
-        suite = replace(suite, prompt=load_prompt(options.prompt, encoding))
-    if options.context:
-        suite = with_context(suite, load_context(options.context, encoding))
-        _require_tables(suite, options.context)
     # A setting that would do nothing is refused, since two runs would seem to differ in it.
     for misfit in _misfits(suite.has, profiles, options):
         raise SqlJuryError(f"{misfit} does not apply to {suite.id}, a suite of the kind {suite.kind}.", "Leave it out.")
@@ -104,25 +117,22 @@ def _misfits(has: Features, profiles: Sequence[Profile], options: RunOptions) ->
         yield from (f"The Cortex agent {profile.name}" for profile in profiles if profile.kind is ModelKind.CORTEX)
     if options.columns and not options.predictions:
         yield "--column without --predictions"
+    if not options.models and (len(options.prompts) > 1 or len(options.contexts) > 1):
+        yield "More than one --prompt or --context without --model"
+    if options.reuse and not options.models:
+        yield "--reuse without --model"
+    if options.reuse and has.endpoint_checks:  # which are of the endpoint as it is now
+        yield "--reuse"
     if not has.golds and options.metrics:
         yield "--metric"
     if not has.database:
-        given = {"--prompt": options.prompt, "--context": options.context, "--database": options.database.database}
+        given = {"--prompt": options.prompts, "--context": options.contexts, "--database": options.database.database}
         yield from (flag for flag, value in given.items() if value)
 
 
 def _agent_settings(options: RunOptions) -> dict[str, Any]:
     given = {name: getattr(options, name) for name in ("semantic_models", "tool_choice", "instruction")}
     return {name: value for name, value in given.items() if value is not None}
-
-
-def _require_tables(suite: Suite, context: Path) -> None:
-    """Refuses a context that lacks a table which the agent is expected to call."""
-    given = {table.name for table in suite.context.semantic.tables} if suite.context.semantic else set()
-    needed = {need.name for case in suite.cases for turn in case.turns for need in turn.tools or () if need.is_table}
-    if lacking := sorted(needed - given):
-        message = f"{suite.id} expects the table {lacking[0]}, and {context} has no semantic model with it."
-        raise SqlJuryError(message, "Add it there, under the same name.")
 
 
 @dataclass
@@ -134,14 +144,42 @@ class PreparedRun:
     caller: Caller | None = None
     predictions: list[Answered] = field(default_factory=list)
     warning: str = ""
+    reused: Reused = field(default_factory=Reused)
+
+    @cached_property
+    def task(self) -> Task:
+        return task_for(self.plan, self.pool)
+
+    def to_ask(self) -> Wanted:
+        """Each column of a model, with the cases that no reused reply answers."""
+        columns = [column for column in self.plan.columns if column.profile.kind is not ModelKind.PREDICTIONS]
+        cases, reused = self.plan.suite.cases, self.reused.answers
+        return [(column, [case for case in cases if case.id not in reused.get(column.name, ())]) for column in columns]
+
+    def take_replies(self, sessions: Sequence[Path]) -> None:
+        """Reuses what these sessions have of the answers."""
+
+        async def take(caller: Caller) -> None:
+            self.reused = await reuse(self.plan, self.task, caller, sessions)
+
+        if sessions and self.caller:
+            run_blocking(take(self.caller))
+            self.warn(*self.reused.warnings)
+
+    def warn(self, *warnings: Words) -> None:
+        self.warning = "\n".join(map(str, filter(None, [self.warning, *warnings])))
 
     def start(self, path: Path | None = None, max_cost: float | None = None) -> Runner:
         if max_cost is not None and self.caller:  # before there is a session to leave empty
-            run_blocking(require_prices(self.plan.profiles, self.caller))
+            run_blocking(require_prices([column.profile for column, cases in self.to_ask() if cases], self.caller))
         for profile in self.plan.profiles:
             consent.grant(profile)
         first = self.plan, self.predictions
         session = Session.create(path, *first) if path else create_stored(*first)
+        blobs = self.reused.blobs
+        for model, answers in self.reused.answers.items():
+            session.record(Answered(model, answers), blobs)
+            blobs = {}
         remember_version(self.plan.suite)
         return Runner(session, self.pool, self.caller, new=True)
 
@@ -150,19 +188,27 @@ def prepare(options: RunOptions, pool: Pool) -> PreparedRun:
     if not options.models and not options.predictions:
         raise SqlJuryError("There is nothing to judge.", "Name a model with -m, or a file with --predictions.")
     refuse_garbled_names(options)
+    earlier = [one if isinstance(one, Path) else find_session(one) for one in options.reuse]
     config = load_config(options.config)
     profiles = chosen_profiles(options, config)
     with ExitStack() as on_error:
         # Started first, so that litellm is imported while the suite is read.
         caller = on_error.enter_context(Caller(profiles, options.functions)) if profiles else None
-        suite = chosen_suite(options, profiles)
+        whole = chosen_suite(options, profiles)
+        suite, part = part_of(whole, options.cases, options.tags, options.limit)
+        variants = load_variants(suite, options.prompts, options.contexts, options.encoding)
         databases = described(chosen_sources(suite.sources, options.database, config), pool)
         files = _prediction_profiles(options.predictions, profiles)
-        predictions = [_predictions(profile, suite, options) for profile in files]
-        plan = new_plan(suite, (*profiles, *files), databases, options.repeats)
+        predictions = [_predictions(profile, whole, suite, options) for profile in files]
+        plan = new_plan(suite, (*profiles, *files), databases, options.repeats, variants)
+        metrics = tuple(dict.fromkeys([*plan.metrics, *options.metrics]))
+        plan = replace(plan, metrics=metrics, gated=options.gated, part=part)
+        prepared = PreparedRun(plan, pool, caller, predictions, unversioned_change(suite))
+        if plan.is_varied:
+            prepared.warn(identical_variants(plan, prepared.task))
+        prepared.take_replies(earlier)
         on_error.pop_all()
-    plan = replace(plan, metrics=tuple(dict.fromkeys([*plan.metrics, *options.metrics])), gated=options.gated)
-    return PreparedRun(plan, pool, caller, predictions, unversioned_change(suite))
+    return prepared
 
 
 def prepare_demo(pool: Pool, kind: str, language: str | None, delay: float) -> PreparedRun:
@@ -173,28 +219,26 @@ def prepare_demo(pool: Pool, kind: str, language: str | None, delay: float) -> P
     return PreparedRun(new_plan(suite, profiles, described(suite.sources, pool)), pool)
 
 
-def new_plan(suite: Suite, profiles: Sequence[Profile], databases: dict[str, Database], repeats: int = 1) -> Plan:
-    columns = tuple(column for profile in profiles for column in _columns(suite, profile, repeats))
+def new_plan(
+    suite: Suite,
+    profiles: Sequence[Profile],
+    databases: dict[str, Database],
+    repeats: int = 1,
+    variants: Variants | None = None,
+) -> Plan:
+    columns = tuple(column for one in profiles for column in columns_of(suite, one, repeats, variants or Variants()))
     for name, count in Counter(column.name for column in columns).items():
         if count > 1:
             raise SqlJuryError(f"Two models would be named {name}.", "Rename that profile.")
     started = datetime.now(UTC).isoformat(timespec="seconds")
     files = {profile.name: found for profile in profiles if (found := model_files(profile))}
-    return Plan(suite, columns, databases, started, SCORES if suite.has.tools else (), model_files=files)
+    plan = Plan(suite, columns, databases, started, SCORES if suite.has.tools else (), model_files=files)
+    return with_variants(plan, variants) if variants else plan
 
 
 def described(sources: dict[str, Source], pool: Pool) -> dict[str, Database]:
     futures = {name: pool.submit(jobs.describe, source) for name, source in sources.items()}
     return {name: future.result() for name, future in futures.items()}
-
-
-def _columns(suite: Suite, profile: Profile, repeats: int) -> Iterator[Column]:
-    """A model's columns. With `both`, one that is given the analyst tools has a second column for each repeat."""
-    for repeat in range(1, 2 if profile.kind is ModelKind.PREDICTIONS else repeats + 1):
-        name = profile.name if repeat == 1 else f"{profile.name} #{repeat}"
-        yield Column(name, profile, split=suite.semantic_models == "split", repeat=repeat)
-        if suite.semantic_models == "both" and profile.kind in LOOPED:
-            yield Column(f"{name} split", profile, split=True, repeat=repeat)
 
 
 def _prediction_profiles(paths: Sequence[Path], others: Sequence[Profile]) -> list[Profile]:
@@ -208,11 +252,12 @@ def _prediction_profiles(paths: Sequence[Path], others: Sequence[Profile]) -> li
     return own
 
 
-def _predictions(profile: Profile, suite: Suite, options: RunOptions) -> Answered:
+def _predictions(profile: Profile, whole: Suite, suite: Suite, options: RunOptions) -> Answered:
+    """Read against the whole suite, since a file may give its answers by position."""
     from sqljury.suites.records.predictions import read_predictions
 
     if not suite.has.golds:
         message = f"--predictions holds SQL, and {suite.id} is a suite of the kind {suite.kind}."
         raise SqlJuryError(message, "Name a model with -m instead.")
-    found = read_predictions(Path(profile.model), suite, options.encoding, options.columns)
+    found = read_predictions(Path(profile.model), whole, options.encoding, options.columns)
     return Answered(profile.name, {case.id: Answer(found.get(case.id) or None) for case in suite.cases})

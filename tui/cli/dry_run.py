@@ -5,59 +5,75 @@ import json
 from collections.abc import Sequence
 
 import click
-from msgspec.structs import replace
 
 from sqljury.core.domain.cells import counted
-from sqljury.core.domain.model import ModelKind, Profile, Request
+from sqljury.core.domain.model import Column, ModelKind, Profile, Request
+from sqljury.core.domain.record import digest_of
 from sqljury.core.models.caller import Caller
 from sqljury.core.printable import printable
 from sqljury.core.tasks.agent.task import AgentTask
-from sqljury.core.tasks.task import task_for
+from sqljury.sessions.run.estimate import REPLY_TOKENS, Estimate, estimate_calls, estimate_run
 from sqljury.sessions.run.start import PreparedRun
-
-_REPLY_TOKENS = 200
+from sqljury.sessions.wording import part_label
 
 
 def print_dry_run(prepared: PreparedRun) -> None:
-    plan = prepared.plan
-    task = task_for(plan, prepared.pool)
-    variants = {column.variant: column for column in plan.columns}
-    sent = {variant: [task.request(case, column) for case in plan.suite.cases] for variant, column in variants.items()}
-    requests = sent[plan.columns[0].variant]
-    for case, request in zip(plan.suite.cases, requests, strict=True):
-        print_messages(case.id, request)
-        if request.tools:
-            tools = json.dumps(request.tools, ensure_ascii=False, indent=2)
-            _echo(f"── {case.id} · tools (tool_choice: {request.tool_choice or 'auto'}) ──\n{tools}\n")
-    if isinstance(task, AgentTask):
-        for name, request in task.analyst_requests():
+    plan, task = prepared.plan, prepared.task
+    _print_requests(prepared)
+    total, by_column = asyncio.run(estimate_run(prepared))
+    if isinstance(task, AgentTask) and total.calls:
+        for name, request in {digest_of(named): named for named in task.analyst_requests()}.values():
             print_messages(name, request)
         _echo("An agent's tools send data to the model: the rows of its queries, and the documents that it finds.")
         _echo("An analyst can read every column in its prompt above, and no other.")
-    columns = [column for column in plan.columns if column.profile.kind is not ModelKind.PREDICTIONS]
-    for column in columns:
-        _echo(estimate(replace(column.profile, name=column.name), sent[column.variant], prepared.caller))
-    if plan.gated and plan.suite.requires:
+    for line in filter(None, [prepared.warning, part_label(plan)]):
+        _echo(line)
+    for column in plan.columns:
+        if column.name in by_column:
+            _echo(_line(column.name, column.profile, by_column[column.name]))
+    if plan.gated and plan.suite.requires and total.calls:
         _echo(f"First, each litellm model must pass: {', '.join(case.id for case in plan.suite.requires)}.")
     more = " at least" if plan.suite.has.tools else ""
-    _echo(f"{counted(len(requests) * len(columns), 'call')}{more} in all; nothing was sent.")
-    _echo(f"The estimate takes 4 ASCII characters or 1 other for a token, and {_REPLY_TOKENS} tokens for a reply.")
+    reused = f", and {counted(total.reused, 'answer')} reused" if total.reused else ""
+    _echo(f"{counted(total.calls, 'call')}{more} in all{reused}; nothing was sent.")
+    _echo(f"The estimate takes 4 ASCII characters or 1 other for a token, and {REPLY_TOKENS} tokens for a reply.")
+
+
+def _print_requests(prepared: PreparedRun) -> None:
+    """Prints each distinct request that would be sent, with its variants if the run has several."""
+    plan = prepared.plan
+    # With predictions alone, the prompts are printed for a pipeline elsewhere to use.
+    wanted = prepared.to_ask() or [(plan.columns[0], list(plan.suite.cases))]
+    by_case: dict[str, dict[tuple[str, str, bool], Column]] = {}
+    for column, cases in wanted:
+        for case in cases:
+            by_case.setdefault(case.id, {}).setdefault(column.variant, column)
+    labels = plan.variant_labels()
+    for case in plan.suite.cases:
+        distinct: dict[str, tuple[Request, list[str]]] = {}
+        for variant, column in by_case.get(case.id, {}).items():
+            request = prepared.task.request(case, column)
+            label = "" if column.profile.kind is ModelKind.PREDICTIONS else labels[variant]
+            distinct.setdefault(digest_of(request), (request, []))[1].append(label)
+        for request, variants in distinct.values():
+            name = " · ".join(filter(None, [case.id, ", ".join(variants)]))
+            print_messages(name, request)
+            if request.tools:
+                tools = json.dumps(request.tools, ensure_ascii=False, indent=2)
+                _echo(f"── {name} · tools (tool_choice: {request.tool_choice or 'auto'}) ──\n{tools}\n")
 
 
 def estimate(profile: Profile, requests: Sequence[Request], caller: Caller | None) -> str:
     """One line on what these calls would take."""
-    tokens, calls = sum(map(_estimated_tokens, requests)), len(requests)
-    prices = asyncio.run(caller.prices(profile)) if caller else None
-    cost = f"about ${(tokens * prices[0] + calls * _REPLY_TOKENS * prices[1]) / 1e6:.4f}" if prices else "cost unknown"
+    return _line(profile.name, profile, asyncio.run(estimate_calls(profile, requests, caller)))
+
+
+def _line(name: str, profile: Profile, found: Estimate) -> str:
+    cost = "cost unknown" if found.cost is None else f"about ${found.cost:.4f}"
     parts = [profile.model, profile.api_base, profile.key_env and f"key from {profile.key_env}"]
     settings = ", ".join(filter(None, parts + [f"{name} {value}" for name, value in profile.sampling.items()]))
-    return f"{profile.name} ({settings}): {counted(calls, 'call')}, about {tokens:,} tokens in, {cost}"
-
-
-def _estimated_tokens(request: Request) -> int:
-    text = "".join(str(message["content"]) for message in request.messages) + "".join(map(str, request.tools))
-    narrow = len(text.encode("ascii", "ignore"))
-    return narrow // 4 + len(text) - narrow
+    reused = f", {found.reused:,} reused" if found.reused else ""
+    return f"{name} ({settings}): {counted(found.calls, 'call')}, about {found.tokens:,} tokens in, {cost}{reused}"
 
 
 def print_messages(name: str, request: Request) -> None:

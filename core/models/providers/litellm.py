@@ -114,6 +114,11 @@ class LitellmModel(Model):
                 return self._listed["input_cost_per_token"] * 1e6, self._listed.get("output_cost_per_token", 0) * 1e6
         return None
 
+    def defaults(self) -> dict[str, object] | None:
+        with suppress(CallError):
+            return None if self._context else dict(self._defaults)
+        return None
+
     @cached_property
     def _listed(self) -> dict[str, Any]:
         """What litellm's table says of this model at this provider."""

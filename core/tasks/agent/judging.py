@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -63,27 +64,32 @@ class _CaseJudge:
         self._database = database = results.database
         self._results = results
         self._limits = replace(database.source.limits, seconds=SECONDS_TO_COMPARE)
-        self._settings = Settings.of(database, waiting.rules, batch.synonyms, waiting.case.ordered)
+        self._synonyms_for = batch.synonyms_for
 
     def rule(self, blobs: dict[str, bytes]) -> Ruling:
         """Judges each answer to the case. The ruling's golds are those of every turn, in order."""
         found = [self._results.get(gold) for turn in self._turns for gold in turn.golds]
         broken = next((gold for gold in found if isinstance(gold, QueryFailure)), None)
-        verdicts = {model: self._verdict(answer, broken) for model, answer in self._waiting.answers.items()}
+        verdicts = {model: self._verdict(model, answer, broken) for model, answer in self._waiting.answers.items()}
         golds = tuple(reference(gold, blobs) if isinstance(gold, Result) else None for gold in found)
         return Ruling(self._waiting.case.id, verdicts, golds, broken)
 
-    def _verdict(self, answer: Answer, broken: QueryFailure | None) -> Verdict:
+    def _verdict(self, model: str, answer: Answer, broken: QueryFailure | None) -> Verdict:
         if answer.fault:
             return replace(_unjudged(Outcome.UNREACHABLE, answer.fault.message), held_back=answer.fault.held_back)
         if broken:
             return _unjudged(*broken_gold(broken))
+        settings = Settings.of(
+            self._database, self._waiting.rules, self._synonyms_for(model), self._waiting.case.ordered
+        )
         try:
-            return verdict_of(self._turns, answer.conversation or Conversation(()), self._judge_query)
+            return verdict_of(
+                self._turns, answer.conversation or Conversation(()), partial(self._judge_query, settings)
+            )
         except DatabaseLostError as error:
             return _unjudged(error.failure.outcome, error.failure.message)
 
-    def _judge_query(self, turn: Turn, call: Call) -> Verdict:
+    def _judge_query(self, settings: Settings, turn: Turn, call: Call) -> Verdict:
         golds = [gold for gold in map(self._results.get, turn.golds) if isinstance(gold, Result)]
         found = self._results.get(call.ran or call.sql) if call.types is None else self._reported(call, call.types)
         if isinstance(found, QueryFailure):
@@ -92,7 +98,7 @@ class _CaseJudge:
             return Verdict(found.outcome, found.first_line)
         try:
             with guarded(f"judging {turn.golds} {call.sql}", self._limits):
-                return judge(golds, found, self._settings._replace(question=turn.question))
+                return judge(golds, found, settings._replace(question=turn.question))
         except Fatal as error:
             return Verdict(error.failure.outcome, error.failure.message)
 

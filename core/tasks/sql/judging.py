@@ -78,6 +78,10 @@ class _CaseJudge:
         self._settings = Settings.of(
             runner.database, waiting.rules, batch.synonyms, waiting.case.ordered, waiting.case.question
         )
+        self._own_settings = {
+            model: Settings.of(runner.database, waiting.rules, synonyms, waiting.case.ordered, waiting.case.question)
+            for model, synonyms in batch.own_synonyms.items()
+        }
         self._found = [self._runner.get(gold) for gold in waiting.case.golds]
         self._golds = [gold for gold in self._found if isinstance(gold, Result)]
         self._gold_failure = next((gold for gold in self._found if isinstance(gold, QueryFailure)), None)
@@ -86,9 +90,10 @@ class _CaseJudge:
         distinct: dict[tuple[object, ...], Verdict] = {}
         verdicts = {}
         for model, answer in self._waiting.answers.items():
-            key = (answer.sql, answer.truncated, answer.fault)
+            settings = self._own_settings.get(model, self._settings)
+            key = (answer.sql, answer.truncated, answer.fault, settings.synonyms)
             if key not in distinct:
-                distinct[key] = self._verdict(answer)
+                distinct[key] = self._verdict(answer, settings)
             verdicts[model] = distinct[key]
         failed = self._waiting.failed | {
             model: self._waiting.answers[model].sql or ""
@@ -115,18 +120,18 @@ class _CaseJudge:
                 return msg("the gold does not run a second time: {error}", error=error.failure.first_line)
         return ""
 
-    def _verdict(self, answer: Answer) -> Verdict:
+    def _verdict(self, answer: Answer, settings: Settings) -> Verdict:
         sql = None if answer.truncated or answer.fault else answer.sql
         found = self._runner.get(sql) if sql else None
         try:
             with guarded(f"judging {self._waiting.case.golds} {sql}", self._limits):
-                verdict = self._with_metrics(self._decide(answer, found), sql)
+                verdict = self._with_metrics(self._decide(answer, found, settings), sql)
         except (Fatal, DatabaseLostError) as error:
             reason = msg("the results could not be compared: {error}", error=error.failure.message)
             verdict = self._with_metrics(Verdict(error.failure.outcome, reason), None)
         return replace(verdict, result=reference(found, self.blobs)) if isinstance(found, Result) else verdict
 
-    def _decide(self, answer: Answer, found: Result | QueryFailure | None) -> Verdict:
+    def _decide(self, answer: Answer, found: Result | QueryFailure | None, settings: Settings) -> Verdict:
         failure = found if isinstance(found, QueryFailure) else None
         if answer.fault:
             return Verdict(Outcome.UNREACHABLE, answer.fault.message, held_back=answer.fault.held_back)
@@ -141,7 +146,7 @@ class _CaseJudge:
             return Verdict(Outcome.NO_SQL, reason)
         if isinstance(found, QueryFailure):
             return Verdict(found.outcome, found.first_line, failure=found)
-        return judge(self._golds, found, self._settings)
+        return judge(self._golds, found, settings)
 
     def _with_metrics(self, verdict: Verdict, sql: str | None) -> Verdict:
         if not self._metrics:

@@ -20,8 +20,31 @@ from sqljury.tui.cli import options
 @options.columns("sql", "case")
 @click.option("--repeats", type=click.IntRange(1, 100), default=1, help="Ask each model this many times.")
 @options.metrics
-@click.option("--prompt", type=options.FILE, help="Use these templates instead of the suite's.")
-@click.option("--context", type=options.FILE, help="Tell the models this instead of the suite's context.")
+@click.option(
+    "--prompt",
+    "prompts",
+    type=click.Path(),
+    metavar="FILE",
+    multiple=True,
+    help="Use these templates instead of the suite's. Repeat it for a column each; `suite` is its own.",
+)
+@click.option(
+    "--context",
+    "contexts",
+    type=click.Path(),
+    metavar="FILE",
+    multiple=True,
+    help="Tell the models this instead of the suite's context. Repeat it for a column each; `suite` is its own.",
+)
+@click.option("--case", "cases", metavar="ID", multiple=True, help="Run only this question. May be repeated.")
+@click.option("--tag", "tags", metavar="TAG", multiple=True, help="Run only questions with this tag. May be repeated.")
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="Run only the first N questions.")
+@click.option(
+    "--reuse",
+    metavar="SESSION",
+    multiple=True,
+    help="Take this session's reply wherever the request, model and settings are the same. May be repeated.",
+)
 @click.option(
     "--semantic-models",
     type=click.Choice(["merged", "split", "both"]),

@@ -1,0 +1,51 @@
+"""Estimates the calls and the cost of a run before it starts, for `--dry-run` and the screens."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqljury.core.domain.model import Profile, Request
+from sqljury.core.models.caller import Caller
+from sqljury.sessions.run.start import PreparedRun
+
+REPLY_TOKENS = 200
+
+
+class Estimate(NamedTuple):
+    calls: int  # for an agent, only the first of each conversation
+    tokens: int  # going in
+    cost: float | None  # in US dollars; None if a model that will be asked has no known prices
+    reused: int = 0  # answers that need no call
+
+
+class RunEstimate(NamedTuple):
+    total: Estimate
+    columns: dict[str, Estimate]  # by name, without files of predictions
+
+
+async def estimate_run(prepared: PreparedRun) -> RunEstimate:
+    """Counts only what will be asked, apart from the smoke gate. Nothing is sent."""
+    columns, cases = {}, prepared.plan.suite.cases
+    for column, to_ask in prepared.to_ask():
+        requests = [prepared.task.request(case, column) for case in to_ask]
+        found = await estimate_calls(column.profile, requests, prepared.caller)
+        columns[column.name] = found._replace(reused=len(cases) - len(to_ask))
+    each = columns.values()
+    cost = None if any(one.cost is None for one in each) else sum(one.cost or 0.0 for one in each)
+    calls, tokens = sum(one.calls for one in each), sum(one.tokens for one in each)
+    return RunEstimate(Estimate(calls, tokens, cost, sum(one.reused for one in each)), columns)
+
+
+async def estimate_calls(profile: Profile, requests: Sequence[Request], caller: Caller | None) -> Estimate:
+    if not requests:
+        return Estimate(0, 0, 0.0)
+    tokens = sum(map(_tokens, requests))
+    prices = await caller.prices(profile) if caller else profile.prices
+    cost = (tokens * prices[0] + len(requests) * REPLY_TOKENS * prices[1]) / 1e6 if prices else None
+    return Estimate(len(requests), tokens, cost)
+
+
+def _tokens(request: Request) -> int:
+    """Takes 4 ASCII characters, or 1 other, for a token."""
+    text = "".join(str(message["content"]) for message in request.messages) + "".join(map(str, request.tools))
+    narrow = len(text.encode("ascii", "ignore"))
+    return narrow // 4 + len(text) - narrow
