@@ -8,7 +8,7 @@ from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.events import Review
 from sqljury.core.domain.gold import text_of
-from sqljury.core.domain.model import ModelKind
+from sqljury.core.domain.model import Column, ModelKind
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.suite import Case
 from sqljury.core.domain.verdict import Diagnosis, Verdict, Witness
@@ -20,6 +20,7 @@ from sqljury.sessions.wording import BY_LUCK, PROVES_LITTLE, ending_of, review_l
 
 Line = dict[str, Any]
 
+_NO_ANSWER = Answer()
 _FREE_OF_ROWS = ("outcome", "ex", "rules", "gold", "metrics", "held_back")  # the fields of a verdict
 
 
@@ -39,7 +40,7 @@ def lines(state: State, rows: bool) -> Iterator[Line]:
 
 def lines_of(state: State, row: GridRow, rows: bool) -> Iterator[Line]:
     doubt, database = gold_doubt(state, row), state.plan.databases.get(row.case.database)
-    rows = rows or not state.has.database
+    rows, part = rows or not state.has.database, state.plan.part is not None
     for model, column in state.columns.items():
         found = row.verdicts.get(model), row.reviews.get(model), row.diagnoses.get(model)
         line = _line(row, model, *(found if rows else _without_rows(*found)), rows=rows)
@@ -50,7 +51,14 @@ def lines_of(state: State, row: GridRow, rows: bool) -> Iterator[Line]:
         line["judge_version"] = row.judged_by[model] if model in row.verdicts else None
         line["scripted"] = column.profile.kind is ModelKind.SCRIPTED
         line["transpiled_from"] = database and database.source.transpile_from
+        line |= _how_asked(column) | {"reused": bool(row.answers.get(model, _NO_ANSWER).reused), "part": part}
         yield line
+
+
+def _how_asked(column: Column) -> Line:
+    """The parts of a column's name. A context or a prompt is None where it is the suite's own."""
+    told = {"context": column.context or None, "prompt": column.prompt or None}
+    return {"base_model": column.profile.name, **told, "repeat": column.repeat}
 
 
 def _without_rows(
