@@ -13,10 +13,12 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.suite import Case
 from sqljury.core.domain.table import QueryFailure, ResultRef
-from sqljury.core.domain.verdict import Pairing, Verdict
+from sqljury.core.domain.verdict import Diagnosis, Pairing, Verdict
 from sqljury.core.domain.view import View
+from sqljury.core.messages import Words, msg
 
 Blobs = Callable[[str], bytes | None]
+MOST_STEP_ROWS = 1000  # that are shown of one step
 
 
 class ShownQuery(Record, frozen=True):
@@ -27,6 +29,15 @@ class ShownQuery(Record, frozen=True):
     table: GoldTable | None = None  # of a gold that has no SQL
 
 
+class Blame(Record, frozen=True):
+    """Characters of an answer that a diagnosis points at. Where something is missing, `start` equals `end`."""
+
+    start: int
+    end: int
+    reason: Words
+    step: str = ""  # the CTE, if the diagnosis names one
+
+
 class Comparison(Record, frozen=True):
     left: ShownQuery  # the gold, or another model
     right: ShownQuery
@@ -35,9 +46,22 @@ class Comparison(Record, frozen=True):
     synonyms: dict[str, tuple[str, ...]] = {}
     pairings: tuple[Pairing, ...] = ()
     repaired: str | None = None
+    diagnosis: Diagnosis | None = None  # of the right query
     may_connect: bool = False
     question: str = ""
     view: View | None = None
+
+    @property
+    def blames(self) -> tuple[Blame, ...]:
+        found = self.diagnosis
+        if found and found.repair:
+            edits = zip(found.repair.edits, found.repair.changes, strict=False)
+            return tuple(
+                Blame(change.start, change.end, msg("would pass with {edit}", edit=edit))
+                for edit, changes in edits
+                for change in changes
+            )
+        return ()
 
     def as_judged(self, verdict: Verdict) -> "Comparison":
         """With the columns paired as the verdict paired them."""

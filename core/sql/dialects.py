@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from sqljury.core.domain.database import Schema
+from sqljury.core.domain.database import Database, Schema
 
 _EVERYWHERE = """
 all and as by case cast check column constraint create current_date current_time current_timestamp default desc
@@ -87,6 +87,12 @@ _WORD = re.compile(r"[^\W\d]\w*")
 def dialect_named(name: str) -> Dialect:
     """Returns the facts about the dialect that sqlglot calls `name`."""
     return _DIALECTS.get(name) or Dialect(name.capitalize())
+
+
+def billing_server(database: Database) -> str:
+    """Returns the name of the server if it bills each query, or else an empty string."""
+    dialect = dialect_named(database.schema.dialect)
+    return dialect.title if database.source.is_url and dialect.bills_by_query else ""
 
 
 def needs_quotes(name: str, schema: Schema) -> bool:

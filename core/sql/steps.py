@@ -160,7 +160,8 @@ class _Reader:
         if self._word(at) != "WITH":
             return _With("WITH", ()), at
         keywords = "WITH RECURSIVE" if self._word(at + 1) == "RECURSIVE" else "WITH"
-        ctes, name = [], at + len(keywords.split())
+        ctes: list[_Cte] = []
+        name = at + len(keywords.split())
         while True:
             at = self.closing.get(name + 1, name) + 1
             while self._word(at) in ("AS", "NOT", "MATERIALIZED"):

@@ -10,10 +10,24 @@ from sqlglot import exp
 # Whether an expression is a DATE, an integer, or anything else.
 TypeOf = Callable[[exp.Expr], type[date] | type[int] | None]
 
-_MIRRORED = {exp.LT: exp.GT, exp.GT: exp.LT, exp.LTE: exp.GTE, exp.GTE: exp.LTE, exp.EQ: exp.EQ, exp.NEQ: exp.NEQ}
-_NEGATED = {exp.LT: exp.GTE, exp.GTE: exp.LT, exp.GT: exp.LTE, exp.LTE: exp.GT, exp.EQ: exp.NEQ, exp.NEQ: exp.EQ}
+MIRRORED: dict[type[exp.Expr], type[exp.Expr]] = {
+    exp.LT: exp.GT,
+    exp.GT: exp.LT,
+    exp.LTE: exp.GTE,
+    exp.GTE: exp.LTE,
+    exp.EQ: exp.EQ,
+    exp.NEQ: exp.NEQ,
+}
+_NEGATED: dict[type[exp.Expr], type[exp.Expr]] = {
+    exp.LT: exp.GTE,
+    exp.GTE: exp.LT,
+    exp.GT: exp.LTE,
+    exp.LTE: exp.GT,
+    exp.EQ: exp.NEQ,
+    exp.NEQ: exp.EQ,
+}
 _MONTHS = {"MONTH": 1, "QUARTER": 3, "YEAR": 12}
-_PARTS = {exp.Year: "YEAR", exp.Month: "MONTH", exp.Quarter: "QUARTER", exp.Day: "DAY"}
+_PARTS: dict[type[exp.Expr], str] = {exp.Year: "YEAR", exp.Month: "MONTH", exp.Quarter: "QUARTER", exp.Day: "DAY"}
 # For each format that sorts as time does: its unit, and what completes it to a date.
 _FORMATS = {"%Y": ("YEAR", "-01-01"), "%Y-%m": ("MONTH", "-01"), "%Y-%m-%d": ("DAY", "")}
 _IMPLICIT = (exp.TsOrDsToDate, exp.TsOrDsToTimestamp)  # sqlglot's own, around the argument of a date function
@@ -36,7 +50,7 @@ def simplified(node: exp.Expr, *, dates_are_text: bool) -> exp.Expr:
     if isinstance(node, exp.DateTrunc | exp.TimestampTrunc):
         inner, unit = node.this, node.text("unit").upper()
         return exp.Anonymous(this="DATE_TRUNC", expressions=[exp.Literal.string(unit.lower()), inner])
-    if part := _PARTS.get(type(node)):  # type: ignore[call-overload]
+    if part := _PARTS.get(type(node)):
         return exp.Anonymous(this=part, expressions=[_bare(node.this)])
     if isinstance(node, exp.Extract) and node.name.upper() in _PARTS.values():
         return exp.Anonymous(this=node.name.upper(), expressions=[node.expression])
@@ -75,11 +89,20 @@ def conjuncts(node: exp.Expr, type_of: TypeOf, *, negated: bool = False) -> list
     if isinstance(node, exp.Is) and isinstance(node.expression, exp.Boolean) and not negated:
         return conjuncts(node.this, type_of, negated=not node.expression.this)
     if isinstance(node, exp.Binary) and type(node) in _NEGATED:
-        kind = _NEGATED[type(node)] if negated else type(node)  # type: ignore[index]
+        kind = _NEGATED[type(node)] if negated else type(node)
         return _comparison(kind, node.this, node.expression, type_of)
     if isinstance(node, exp.Boolean) and node.this != negated:
         return []
     return [exp.Not(this=node.copy()) if negated else node]
+
+
+def split(clause: exp.Expr | None) -> list[exp.Expr]:
+    """Returns the conditions that a clause joins with AND, as they are written."""
+    if isinstance(clause, exp.Where | exp.Having | exp.Qualify | exp.Paren):
+        return split(clause.this)
+    if isinstance(clause, exp.And):
+        return split(clause.this) + split(clause.expression)
+    return [clause] if clause else []
 
 
 def all_of(conditions: list[exp.Expr]) -> exp.Expr:
@@ -97,18 +120,18 @@ def _any_of(sides: list[list[exp.Expr]]) -> exp.Expr:
 
 def _comparison(kind: type[exp.Expr], left: exp.Expr, right: exp.Expr, type_of: TypeOf) -> list[exp.Expr]:
     if left.is_string or left.is_number:
-        kind, left, right = _MIRRORED[kind], right, left  # type: ignore[index]
+        kind, left, right = MIRRORED[kind], right, left
     if left == right and isinstance(left, exp.Literal) and kind is exp.EQ:
         return []
     with suppress(OverflowError, ValueError):  # the end of the calendar
         if bounds := list(_bounds(kind, left, right, type_of)):
             return bounds
-    if isinstance(left, exp.Coalesce) and len(left.expressions) == 1 and _holds(kind, left.expressions[0], right):
+    filler = left.expressions[0] if isinstance(left, exp.Coalesce) and len(left.expressions) == 1 else None
+    if filler and _holds(kind, filler, right):
         is_null = exp.Is(this=left.this.copy(), expression=exp.null())
         return [_any_of([[is_null], _comparison(kind, left.this, right, type_of)])]
-    if isinstance(left, exp.Coalesce) and len(left.expressions) == 1:
-        if _holds(_NEGATED[kind], left.expressions[0], right):  # type: ignore[index]
-            return _comparison(kind, left.this, right, type_of)
+    if filler and _holds(_NEGATED[kind], filler, right):
+        return _comparison(kind, left.this, right, type_of)
     if type_of(left) is int and right.is_int and kind in (exp.LT, exp.GT):
         step, kind = (-1, exp.LTE) if kind is exp.LT else (1, exp.GTE)
         right = exp.Literal.number(int(right.to_py()) + step)
@@ -142,8 +165,9 @@ def _bounds(kind: type[exp.Expr], left: exp.Expr, right: exp.Expr, type_of: Type
     if kind is exp.EQ and start != moment:
         return
     first = start if start == moment else end  # of the periods that start no earlier than the constant
+    bounds: dict[type[exp.Expr], tuple[datetime | None, datetime | None]]
     bounds = {exp.EQ: (start, end), exp.GTE: (first, None), exp.GT: (end, None), exp.LT: (None, first)}
-    for bound, at in zip((exp.GTE, exp.LT), bounds.get(kind, (None, end)), strict=True):  # type: ignore[call-overload]
+    for bound, at in zip((exp.GTE, exp.LT), bounds.get(kind, (None, end)), strict=True):
         if at and inner is left:
             yield bound(this=inner.copy(), expression=_moment_literal(at))
         elif at:

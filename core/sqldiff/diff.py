@@ -1,17 +1,24 @@
 """Builds the diff of two queries."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from sqljury.core.domain.database import Schema
-from sqljury.core.messages import msg
+from sqljury.core.domain.inspection import Blame
+from sqljury.core.domain.verdict import Pairing
+from sqljury.core.messages import Words, msg
 from sqljury.core.sql.lexer import Word, WordKind
 from sqljury.core.sql.parse import MAX_CHARACTERS
-from sqljury.core.sqldiff.changes import describe_changes, lookalikes
 from sqljury.core.sqldiff.lines import Marks, WordLine, as_typed, formatted, lay_out, long_clauses
+from sqljury.core.sqldiff.meaning import meaning_of
+from sqljury.core.sqldiff.meaning_diff import diff_meaning
 from sqljury.core.sqldiff.normal_form import normal_form, unresolved
 from sqljury.core.sqldiff.pairing import matching, pair_lines
-from sqljury.core.sqldiff.records import DiffLine, Mark, SqlDiff
+from sqljury.core.sqldiff.records import DiffLine, Mark, MeaningRow, SqlDiff
 from sqljury.core.sqldiff.tree import CONDITIONS, Node
+
+_LEAST_SHARED = 0.5  # of the longer query's words, for lines to be paired
+_SHORT = 40  # words that are easy to pair by eye, however few are shared
 
 
 def diff_sql(
@@ -19,45 +26,63 @@ def diff_sql(
     right: str,
     schema: Schema,
     *,
-    as_written: bool = False,
+    flipped: bool = False,
     error_at: int | None = None,
     repaired: str | None = None,
+    blames: Sequence[Blame] = (),
+    pairings: Sequence[Pairing] = (),
 ) -> SqlDiff:
-    """Compares `right` with the gold or another answer in `left`. `error_at` and `repaired` belong to `right`."""
-    is_cut = left != right and max(len(left), len(right)) > MAX_CHARACTERS
+    """Compares `right` with the gold or another answer in `left`. `error_at`, `repaired` and `blames` are `right`'s.
+
+    Queries that are alike are formatted, and others are shown as written. `flipped` asks for the other way.
+    """
+    is_same, is_cut = left == right, max(len(left), len(right)) > MAX_CHARACTERS
+    meaning, note = _meaning(left, right, schema, pairings, repaired, blames)
+    if is_cut and not is_same:
+        note = msg("only the first {most} characters are compared", most=f"{MAX_CHARACTERS:,}")
     left, right = left[:MAX_CHARACTERS], right[:MAX_CHARACTERS]
     trees = _trees(left, right, schema)
+    is_same |= not is_cut and trees[0].keys == trees[1].keys
     long = {place for tree in trees for place in long_clauses(tree)}
     old, new = (lay_out(tree, long) for tree in trees)
-    shared = _shared(old, new)
-    differing = [word for word in _words(old + new) if word not in shared]
-    marks = dict.fromkeys(differing if old and new else (), Mark.CHANGED)
-    changes = describe_changes(*trees)
-    if repaired is not None:
-        mended = normal_form(repaired, schema, right).tree
-        marks = dict.fromkeys(marks, Mark.HARMLESS) | _culprits(old, new, lay_out(mended, long), marks)
-        marks |= _widened(trees[0], old, marks) | _widened(trees[1], new, marks)
-        harmless = set(describe_changes(trees[0], mended))
-        if not harmless.issuperset(changes):
-            changes = tuple(
-                msg("{change} (harmless here)", change=c) if c in harmless else c
-                for c in sorted(changes, key=harmless.__contains__)
-            )
+    shared, longest = _shared(old, new), max(len(_words(old)), len(_words(new)))
+    is_unlike = bool(old and new) and longest > _SHORT and len(shared) / 2 < _LEAST_SHARED * longest
+    is_apart = is_unlike and not flipped
+
+    marks: Marks = {}
+    if old and new and not is_apart:
+        marks = {word: Mark.CHANGED for word in _words(old + new) if word not in shared}
+        if repaired is not None and not is_unlike:
+            marks |= _culprits(old, new, lay_out(normal_form(repaired, schema, right).tree, long), marks)
+            marks |= _widened(trees[0], old, marks) | _widened(trees[1], new, marks)
+    marks |= {w: Mark.CULPRIT for w in _words(new) if any(w.start < b.end and b.start < w.end for b in blames)}
     if error_at is not None and (words := [word for word in _words(new) if word.start >= 0]):
         at = min(words, key=lambda word: (word.end <= error_at, abs(word.start - error_at)))
         marks[at] = Mark.ERROR
 
-    if as_written:
-        sides = [as_typed(sql, schema.dialect, lines, marks) for sql, lines in ((left, old), (right, new))]
+    if is_unlike != flipped:
+        sides = [as_typed(left, schema.dialect, old, marks), as_typed(right, schema.dialect, new, marks, blames)]
     else:
-        qualify = lookalikes(_words(old), _words(new))
+        qualify = _lookalikes(_words(old), _words(new))
         sides = [[(line, formatted(line, marks, qualify)) for line in lines] for lines in (old, new)]
-    rows = [
-        DiffLine(None if i is None else sides[0][i][1], None if j is None else sides[1][j][1])
-        for i, j in pair_lines(*([line.keys for line, _ in side] for side in sides))
-    ]
-    cut = (msg("only the first {most} characters are compared", most=f"{MAX_CHARACTERS:,}"),) if is_cut else ()
-    return SqlDiff(tuple(rows), (*cut, *changes))
+    if is_apart:
+        rows = [DiffLine(*pair) for pair in zip_longest(*([line for _, line in side] for side in sides))]
+    else:
+        rows = [
+            DiffLine(None if i is None else sides[0][i][1], None if j is None else sides[1][j][1])
+            for i, j in pair_lines(*([line.keys for line, _ in side] for side in sides))
+        ]
+    return SqlDiff(tuple(rows), is_same, is_apart, meaning, "" if is_same else note)
+
+
+def _meaning(
+    left: str, right: str, schema: Schema, pairings: Sequence[Pairing], repaired: str | None, blames: Sequence[Blame]
+) -> tuple[tuple[MeaningRow, ...], Words]:
+    """Returns the diff by meaning, or why there is none."""
+    old, new = (meaning_of(sql, schema) if sql else () for sql in (left, right))
+    if old is None or new is None:
+        return (), msg("no diff by meaning, since a query does not parse or is too large to follow")
+    return diff_meaning(old, new, pairings, meaning_of(repaired, schema) if repaired else None, blames), ""
 
 
 def _trees(left: str, right: str, schema: Schema) -> tuple[Node, Node]:
@@ -104,8 +129,8 @@ def _widened(tree: Node, lines: list[WordLine], marks: Marks) -> Marks:
     for condition in _conditions(tree):
         own = [word for start in {w.start for w in condition.words} - {-1} for word in words.get(start, ())]
         culprits = {word.kind for word in own if marks.get(word) is Mark.CULPRIT}
-        if any(word in marks for word in own) and culprits <= {WordKind.OPERATOR, WordKind.KEYWORD}:
-            widened |= dict.fromkeys(own, Mark.CULPRIT if culprits else Mark.HARMLESS)
+        if culprits and culprits <= {WordKind.OPERATOR, WordKind.KEYWORD}:
+            widened |= dict.fromkeys(own, Mark.CULPRIT)
     return widened
 
 
@@ -115,3 +140,11 @@ def _conditions(node: Node) -> Iterator[Node]:
             yield child
         else:
             yield from _conditions(child)
+
+
+def _lookalikes(left: list[Word], right: list[Word]) -> set[str]:
+    """Returns columns of different tables that would look the same without their table's name."""
+    old, new = ({w.key: w.text.lower() for w in side if w.kind is WordKind.NAME} for side in (left, right))
+    only_old, only_new = old.keys() - new.keys(), new.keys() - old.keys()
+    names = {old[key] for key in only_old} & {new[key] for key in only_new}
+    return {key for key in only_old | only_new if (old.get(key) or new[key]) in names}

@@ -15,7 +15,7 @@ from sqlglot import exp
 from sqljury.core.domain.database import ColumnInfo, TableInfo
 from sqljury.core.sql.dialects import dialect_named
 from sqljury.core.sql.lineage import Lineage, Source, is_named_table
-from sqljury.core.sqldiff.conditions import TypeOf, all_of, conjuncts, simplified
+from sqljury.core.sqldiff.conditions import MIRRORED, TypeOf, all_of, conjuncts, simplified, split
 
 Term = exp.Expr
 EITHER = "ONE_OF"  # the function that stands for a column of a UNION
@@ -151,6 +151,23 @@ class Flattened:
         number = node.meta_get("rows")
         return None if number is None else self.aggregated[number]
 
+    def is_aggregated(self, term: Term) -> bool:
+        return any(map(self.rows_under, term.walk()))
+
+    def is_implied(self, found: Filter) -> bool:
+        """Whether it only says that a column is not NULL, which a join on that column says too."""
+        test = found.condition.this
+        if not isinstance(found.condition, exp.Not) or not isinstance(test, exp.Is) or test.expression != exp.null():
+            return False
+        joins = [
+            j for j in self.joins if j.kind in (JoinKind.INNER, JoinKind.SEMI) or self._is_looked_for(test.this, j)
+        ]
+        comparisons = [one for join in joins for one in join.conditions if type(one) in MIRRORED]
+        return any(test.this in (one.this, one.expression) for one in comparisons)
+
+    def _is_looked_for(self, term: Term, join: Join) -> bool:
+        return join.kind in (JoinKind.LEFT, JoinKind.ANTI) and self.uses_in(term) <= join.right
+
     def _query(self, query: exp.Expr, scope: _Scope, link: Join | None = None) -> Rows:
         """Reads a query. `link` collects the conditions that tie it to the query around it."""
         self._spend(20)
@@ -235,7 +252,7 @@ class Flattened:
         own = [node for _, term in items for node in term.find_all(exp.AggFunc) if _is_fresh(node)]
         before = Rows(**vars(rows))
         late = {
-            clause: [self._computed(self._term(node, scope), before, per) for node in _split(select.args.get(clause))]
+            clause: [self._computed(self._term(node, scope), before, per) for node in split(select.args.get(clause))]
             for clause in ("having", "qualify")
         }
         if order := select.args.get("order"):
@@ -247,7 +264,7 @@ class Flattened:
             if clause == "qualify":
                 everything = [*terms, *(term for _, term in rows.outputs)]
                 rows.windows = [*rows.windows, *(w for term in everything for w in term.find_all(exp.Window))]
-            for term, node in zip(terms, _split(select.args.get(clause)), strict=True):
+            for term, node in zip(terms, split(select.args.get(clause)), strict=True):
                 self._keep(rows, term, node, None)
         if distinct := select.args.get("distinct"):
             if on := distinct.args.get("on"):
@@ -288,13 +305,16 @@ class Flattened:
         return Join(kind, frozenset().union(*(rows.uses for rows in scope.values())), frozenset(), node)
 
     def _restrict(self, rows: Rows, clause: exp.Expr | None, scope: _Scope, link: Join | None) -> None:
-        for node in _split(clause):
+        for node in split(clause):
             test, is_negated = (node.this.unnest(), True) if isinstance(node, exp.Not) else (node, False)
             if _is_membership(test):
                 anti = JoinKind.NOT_IN if isinstance(test, exp.In) else JoinKind.ANTI
                 self._membership(test, anti if is_negated else JoinKind.SEMI, scope)
             else:
-                self._keep(rows, self._term(node, scope), node, link)
+                before, term = len(self.joins), self._term(node, scope)
+                if not term.find(exp.Count):  # a subquery with no match gives NULL, unless it counts
+                    rows.outer = rows.outer + [j for j in self.joins[before:] if isinstance(j.node, exp.Query)]
+                self._keep(rows, term, node, link)
 
     def _membership(self, test: exp.Expr, kind: JoinKind, scope: _Scope) -> Rows:
         """Records IN or EXISTS as a join, and returns the rows of its subquery."""
@@ -311,7 +331,8 @@ class Flattened:
             if kind is JoinKind.NOT_IN and all(self._is_never_null(one, inner) for pair in pairs for one in pair):
                 join.kind = JoinKind.ANTI
         tied = [side for one in join.conditions if isinstance(one, exp.EQ) for side in (one.this, one.expression)]
-        if kind is JoinKind.SEMI and not self._undetermined(inner, tied, strict=True):
+        is_plain = not any(part.is_grouped for part in inner.parts)
+        if kind is JoinKind.SEMI and is_plain and not self._undetermined(inner, tied, strict=True):
             join.kind = JoinKind.INNER  # at most one row can match
         self.joins.append(join)
         return inner
@@ -333,6 +354,7 @@ class Flattened:
                 continue
             sides = [self.uses_in(side) for side in condition.iter_expressions()]
             is_comparison = isinstance(condition, exp.Predicate) and len(sides) == 2 and all(sides)
+            is_comparison &= isinstance(condition, exp.EQ) or not self.is_aggregated(condition)
             if is_comparison and not sides[0] & sides[1] and sides[0] | sides[1] <= rows.uses:
                 self.joins.append(Join(JoinKind.INNER, sides[0], sides[1], node, [condition]))
                 continue
@@ -364,7 +386,7 @@ class Flattened:
                 elif join.kind is JoinKind.FULL and any(uses <= join.left for uses in needed):
                     join.kind = JoinKind.LEFT
                 if join.kind is JoinKind.LEFT and any(uses <= join.right for uses in needed):
-                    join.kind, join.was_outer = JoinKind.INNER, True
+                    join.kind, join.was_outer = JoinKind.INNER, isinstance(join.node, exp.Join)
             rows.outer = [one for one in rows.outer if one.kind in (JoinKind.LEFT, JoinKind.FULL)]
             if is_key:
                 return True
@@ -585,7 +607,7 @@ class Flattened:
         return self._copy(found) if found else _column(name, min(rows.uses, default=""))
 
     def _type_of(self, term: Term) -> type[date] | type[int] | None:
-        if isinstance(term, exp.Count) or isinstance(term.this, exp.Count) or isinstance(term.this, _RANKS):
+        if isinstance(term, exp.Count) or isinstance(term.this, (exp.Count, *_RANKS)):
             return int if isinstance(term, exp.Count | exp.Filter | exp.Window) else None
         if isinstance(term, exp.Anonymous) and term.name in ("YEAR", "QUARTER", "MONTH", "DAY"):
             return int
@@ -606,15 +628,6 @@ class Flattened:
 
 def _column(name: str, use: str) -> exp.Column:
     return exp.column(name, use or None, quoted=False)
-
-
-def _split(clause: exp.Expr | None) -> list[exp.Expr]:
-    """Returns the conditions that a clause joins with AND, as they are written."""
-    if isinstance(clause, exp.Where | exp.Having | exp.Qualify | exp.Paren):
-        return _split(clause.this)
-    if isinstance(clause, exp.And):
-        return _split(clause.this) + _split(clause.expression)
-    return [clause] if clause else []
 
 
 def _is_membership(node: exp.Expr) -> bool:

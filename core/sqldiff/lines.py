@@ -1,16 +1,18 @@
 """Breaks a query into lines, a clause to each or as it was typed, and turns their marked words into tokens."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
+from sqljury.core.domain.inspection import Blame
 from sqljury.core.sql.lexer import Word, WordKind, keys_of, read_words, spaced
 from sqljury.core.sqldiff.records import DiffToken, Line, Mark
 from sqljury.core.sqldiff.tree import Node, with_leads
 
 _LONG_CLAUSE = 100
 _LONG_REFERENCE = 6
+_MISSING = "[…]"
 Place = tuple[str, ...]  # the clauses and CTE names that lead to a clause, and then its kind
 
 
@@ -95,7 +97,7 @@ def lay_out(query: Node, long: set[Place]) -> list[WordLine]:
 
 
 Marks = dict[Word, Mark]
-_BY_WEIGHT = (Mark.SAME, Mark.HARMLESS, Mark.CHANGED, Mark.CULPRIT, Mark.ERROR)
+_BY_WEIGHT = (Mark.SAME, Mark.CHANGED, Mark.CULPRIT, Mark.ERROR)
 
 
 def formatted(line: WordLine, marks: Marks, qualify: set[str]) -> Line:
@@ -115,8 +117,10 @@ def formatted(line: WordLine, marks: Marks, qualify: set[str]) -> Line:
     return _bridged(tokens)
 
 
-def as_typed(sql: str, dialect: str, lines: list[WordLine], marks: Marks) -> list[tuple[WordLine, Line]]:
-    """Returns each line of the text, with the normal form's words that start on it."""
+def as_typed(
+    sql: str, dialect: str, lines: list[WordLine], marks: Marks, blames: Sequence[Blame] = ()
+) -> list[tuple[WordLine, Line]]:
+    """Returns each line of the text, with the normal form's words that start on it. A sign stands where text is missing."""
     starting: dict[int, list[Word]] = {}
     for line in lines:
         for word in line.words:
@@ -130,15 +134,25 @@ def as_typed(sql: str, dialect: str, lines: list[WordLine], marks: Marks) -> lis
             if piece:
                 result[-1][1].append(DiffToken(piece.replace("\t", "    "), kind, mark))
 
-    end = 0
+    def add_gap(before: int) -> None:
+        if gaps and gaps[0] <= before:
+            add(_MISSING, WordKind.PUNCTUATION, Mark.CULPRIT)
+            gaps[:] = [gap for gap in gaps if gap > before]
+
+    end, gaps = 0, sorted(blame.start for blame in blames if blame.start == blame.end >= 0)
     for raw in read_words(sql, dialect):
         if raw.start < end:
             continue
+        add_gap(raw.start - 1)
         add(sql[end : raw.start], WordKind.SPACE)
+        add_gap(raw.start)
         words = starting.get(raw.start, [])
         result[-1][0].words += words
         end = words[0].end if words else raw.end
-        add(sql[raw.start : end], words[0].kind if len(words) == 1 else raw.kind, _heaviest(words, marks))
+        is_blamed = any(raw.start < blame.end and blame.start < end for blame in blames)
+        mark = max(_heaviest(words, marks), Mark.CULPRIT if is_blamed else Mark.SAME, key=_BY_WEIGHT.index)
+        add(sql[raw.start : end], words[0].kind if len(words) == 1 else raw.kind, mark)
+    add_gap(len(sql))
     return [(words, _bridged(tokens)) for words, tokens in result] if end else []
 
 

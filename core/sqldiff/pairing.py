@@ -1,48 +1,8 @@
-"""Pairs the clauses, items, lines and words of one query with those of another."""
+"""Pairs the lines and words of one query with those of another."""
 
 from collections.abc import Iterator, Sequence
 
 from rapidfuzz.distance import Indel
-
-from sqljury.core.sqldiff.tree import Node
-
-Pair = tuple[Node | None, Node | None]
-_MOST_COMPARISONS = 10_000
-
-
-def likeness(a: Node, b: Node) -> float:
-    return Indel.normalized_similarity(a.keys, b.keys)
-
-
-def pair_up(ours: Sequence[Node], theirs: Sequence[Node], least: float = 0.3) -> list[Pair]:
-    """Pairs the most alike nodes first, wherever they stand. Equally many left over pair up in order."""
-    waiting: dict[tuple[str, ...], list[Node]] = {}
-    for node in reversed(theirs):
-        waiting.setdefault(node.keys, []).append(node)
-    partner = {node: waiting[node.keys].pop() for node in ours if waiting.get(node.keys)}
-    taken = set(partner.values())
-    mine = [node for node in ours if node not in partner]
-    free = [node for node in theirs if node not in taken]
-    if len(mine) * len(free) <= _MOST_COMPARISONS:
-        scores = [(-likeness(a, b), abs(i - j), i, j) for i, a in enumerate(mine) for j, b in enumerate(free)]
-        for score, _, i, j in sorted(scores):
-            if -score >= least and mine[i] not in partner and free[j] not in taken:
-                partner[mine[i]] = free[j]
-                taken.add(free[j])
-    if len(ours) == len(theirs):
-        partner.update(zip([n for n in mine if n not in partner], [n for n in free if n not in taken], strict=True))
-        taken.update(theirs)
-    return [(node, partner.get(node)) for node in ours] + [(None, n) for n in theirs if n not in taken]
-
-
-def pair_clauses(ours: Node, theirs: Node) -> list[Pair]:
-    """Pairs the clauses of two blocks, kind by kind."""
-    pairs: list[Pair] = []
-    for kind in dict.fromkeys(clause.kind for clause in (*ours.children, *theirs.children)):
-        old, new = ([clause for clause in block.children if clause.kind == kind] for block in (ours, theirs))
-        pairs += pair_up(old, new, least=0.6)
-    return pairs
-
 
 Keys = tuple[str, ...]
 LinePair = tuple[int | None, int | None]

@@ -6,13 +6,9 @@ from functools import reduce
 
 from sqlglot import exp
 
-from sqljury.core.sqldiff.conditions import all_of
+from sqljury.core.sqldiff.conditions import MIRRORED, all_of
 from sqljury.core.sqldiff.flatten import EITHER, Filter, Flattened, JoinKind, Term
 
-_MIRRORED: dict[type[exp.Expr], type[exp.Expr]] = {
-    exp.LT: exp.GT, exp.GT: exp.LT, exp.LTE: exp.GTE, exp.GTE: exp.LTE,
-    exp.EQ: exp.EQ, exp.NEQ: exp.NEQ,
-}
 _TIGHTNESS = ((exp.Or,), (exp.And,), (exp.Not,), (exp.Predicate,), (exp.Add, exp.Sub), (exp.Binary,))
 
 
@@ -32,6 +28,9 @@ class Spelling:
 
     def labels(self, uses: Iterable[str]) -> str:
         return ", ".join(sorted(set(map(self.label, uses))))
+
+    def is_partial(self, found: Filter) -> bool:
+        return found in self._partial
 
     def source(self, number: str) -> str:
         """Returns a table's name, or the SQL that makes rows without one."""
@@ -75,7 +74,7 @@ class Spelling:
             node = self._with_conditions(node, [found for found in under.filters if found in self._partial])
             text = self._sql(node)
             if under.repeated_by:
-                text += f" × {self.labels(under.repeated_by)}"
+                text += f" [× {self.labels(under.repeated_by)}]"
             if (per := self.keys(under.per)) != self._grain:
                 text += f" PER ({per})" if per else " OVER ()"
             return exp.Var(this=text)
@@ -113,14 +112,17 @@ class Spelling:
             node.set("partition_by", sorted(node.args.get("partition_by") or (), key=self._sql))
         if isinstance(node, exp.Not) and isinstance(node.this, exp.Is):
             return exp.Var(this=f"{self._sql(node.this.this)} IS NOT {self._sql(node.this.expression)}")
-        if type(node) in _MIRRORED and node.expression.find(exp.Column):
-            if not node.this.find(exp.Column, exp.Var) or self._sql(node.expression) < self._sql(node.this):
-                node = _MIRRORED[type(node)](this=node.expression, expression=node.this)
+        if type(node) in MIRRORED and self._rank(node.expression) < self._rank(node.this):
+            node = MIRRORED[type(node)](this=node.expression, expression=node.this)
         if isinstance(node, exp.Binary | exp.Unary):
             for key in ("this", "expression"):
                 if isinstance(child := node.args.get(key), exp.Expr):
                     node.set(key, _bracketed(child, node))
         return node
+
+    def _rank(self, operand: Term) -> tuple[bool, str]:
+        """Puts constants last in a comparison."""
+        return not operand.find(exp.Column, exp.Var), self._sql(operand)
 
     def _numbered_twins(self) -> dict[str, str]:
         """Numbers the uses of a table that is joined to itself, by what each is joined on, and then by its filters."""
@@ -145,7 +147,7 @@ class Spelling:
     def _partial_filters(self) -> set[Filter]:
         """Returns the filters that some readings of their table have and others lack."""
         query = self.query
-        plain = [f for f in query.filters if not any(map(query.rows_under, f.condition.walk()))]
+        plain = [f for f in query.filters if not query.is_aggregated(f.condition) and not query.is_implied(f)]
         texts = {found: self.text(found.condition) for found in plain}
         filtered: dict[str, set[str]] = defaultdict(set)
         for found, text in texts.items():

@@ -52,6 +52,9 @@ diagnose: "Callable[[Batch, Verdict], Diagnosis]" = _job("tasks.sql.diagnosing",
 diff: "Callable[[Comparison, bool], SqlDiff]" = _job("tasks.sql.inspecting", "diff_of")
 layout: "Callable[[Comparison], Layout]" = _job("tasks.sql.inspecting", "layout_of")
 tables: "Callable[[Comparison], tuple[Table | None, Table | None]]" = _job("tasks.sql.inspecting", "tables_of")
+count_step: "Callable[[Database, str], int | QueryFailure]" = _job("tasks.sql.stepping", "count_step")
+rows_of_step: "Callable[[Database, str], tuple[Layout, bool] | QueryFailure]"
+rows_of_step = _job("tasks.sql.stepping", "rows_of_step")
 judge_agent: "Callable[[Batch], JudgedBatch]" = _job("tasks.agent.judging", "judge_batch")
 run_confined: "Callable[[Database, tuple[TableInfo, ...], str, int], tuple[Table, int, str] | QueryFailure]"
 run_confined = _job("tasks.agent.confine", "run_confined")

@@ -1,5 +1,6 @@
 """One verdict as printed lines: the explanation, the diff and the results, as the case view has them."""
 
+from msgspec.structs import replace
 from rich.text import Text
 
 from sqljury.core.domain.cells import counted
@@ -7,7 +8,8 @@ from sqljury.core.domain.inspection import Layout
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.tui.render.explanation import grounds, headline
-from sqljury.tui.render.sql import WIDE, diff_lines
+from sqljury.tui.render.meaning import meaning_lines
+from sqljury.tui.render.sql import WIDE, painted
 from sqljury.tui.render.tables import LEFT, RIGHT, Tables
 from sqljury.tui.render.text import beside, console, half_of, rule, wrapped
 
@@ -20,7 +22,12 @@ def print_judgement(verdict: Verdict, diff: SqlDiff, layout: Layout | None) -> N
     lines = wrapped([headline(verdict, dark), *grounds(verdict, dark)], width, 2)
     if verdict.order_only:
         lines += wrapped([Text("  If order should not count, add --unordered.", "dim")], width, 2)
-    lines += [rule(Text("- gold  + answer", "bold"), width), *diff_lines(diff, width, dark, unified=width < WIDE)]
+    is_unified = width < WIDE or not diff.has_both
+    title = "answer" if is_unified and (diff.apart or not diff.has_both) else "- gold  + answer"
+    lines += [rule(Text(title, "bold"), width), *painted(diff, width, dark, is_unified, "gold")]
+    if diff.differences:
+        lines.append(rule(Text("meaning: - gold  + answer", "bold"), width))
+    lines += meaning_lines(diff if diff.differences else replace(diff, meaning=()), width, dark, unified=is_unified)
     lines += _results(layout, width, dark) if layout else [Text("The results are too large to print.", "dim")]
     for line in lines:
         line.rstrip()

@@ -10,7 +10,8 @@ from rich.text import Text
 from sqljury.core.printable import printable
 from sqljury.core.sql.lexer import WordKind
 from sqljury.core.sqldiff.records import DiffToken, Line, Mark, SqlDiff
-from sqljury.tui.render.text import beside, half_of, plain, wrapped
+from sqljury.tui.render.marks import colour
+from sqljury.tui.render.text import beside, half_of, plain, rule
 
 # Each pair is for a light and for a dark background.
 _SYNTAX = {
@@ -22,9 +23,21 @@ _SYNTAX = {
     WordKind.ALIAS: ("#59636e", "#a5aeb8"),
     WordKind.COMMENT: ("#59636e", "#a5aeb8"),
 }
-_SIGN = {"-": ("#b3202c", "#ff8a80"), "+": ("#116329", "#56d364"), "!": ("#b3202c", "#ff8a80")}
-_LINE = {"-": ("#ffebe9", "#3a1d20"), "+": ("#e2fbe8", "#12261a")}
-_WORD = {"-": ("#ffc4c2", "#78262b"), "+": ("#a6edb8", "#196c2e")}
+# A difference is blue on the left and amber on the right. Red is kept for the fault, and green for what mends it.
+_TONE = {"-": "lenient", "+": "warning", "✓": "good", "✗": "bad", "!": "bad"}
+_LINE = {
+    "-": ("#e6f2ff", "#12233a"),
+    "+": ("#fff8dc", "#2b2410"),
+    "✓": ("#e2fbe8", "#12261a"),
+    "✗": ("#ffebe9", "#3a1d20"),
+}
+_WORD = {
+    "-": ("#b9dcff", "#1c4478"),
+    "+": ("#ffe58a", "#5c4500"),
+    "✓": ("#a6edb8", "#196c2e"),
+    "✗": ("#ffc4c2", "#78262b"),
+}
+_CULPRIT = {"-": "✓", "+": "✗"}
 _ERROR = Style(color="#ffffff", bgcolor="#c4202e", bold=True, underline=True)
 WIDE = 100  # columns from which two queries fit side by side
 _GUTTER = 2
@@ -42,19 +55,23 @@ def side_by_side(diff: SqlDiff, width: int, dark: bool) -> tuple[list[Text], lis
     return left, right
 
 
-def unified(diff: SqlDiff, width: int, dark: bool) -> list[Text]:
+def unified(diff: SqlDiff, width: int, dark: bool, left_title: str = "") -> list[Text]:
+    """The two queries in one column. If they have little in common, the left follows the right under its title."""
+    if diff.apart:
+        left = [line for row in diff.rows for line in _paint(row.left, "-", width, dark)]
+        return [*highlighted(diff, width, dark), rule(plain(left_title, "bold"), width), *left]
     lines: list[Text] = []
     for row in diff.rows:
-        marks = _marks(row.left) | _marks(row.right)
-        if marks or row.right is None:
-            lines += _paint(row.left, "-", width, dark, marks)
-        lines += _paint(row.right, "+", width, dark, marks)
+        differs = bool(_marks(row.left) or _marks(row.right))
+        if differs or row.right is None:
+            lines += _paint(row.left, "-", width, dark, differs=differs)
+        lines += _paint(row.right, "+", width, dark, differs=differs)
     return lines
 
 
-def painted(diff: SqlDiff, width: int, dark: bool, is_unified: bool) -> list[Text]:
+def painted(diff: SqlDiff, width: int, dark: bool, is_unified: bool, left_title: str = "") -> list[Text]:
     half = half_of(width)
-    return unified(diff, width, dark) if is_unified else beside(list(side_by_side(diff, half, dark)), half)
+    return unified(diff, width, dark, left_title) if is_unified else beside(list(side_by_side(diff, half, dark)), half)
 
 
 def highlighted(diff: SqlDiff, width: int, dark: bool) -> list[Text]:
@@ -66,14 +83,14 @@ def _marks(line: Line | None) -> set[Mark]:
     return {token.mark for token in line or ()} - {Mark.SAME}
 
 
-def _paint(line: Line | None, side: str, width: int, dark: bool, marks: set[Mark] | None = None) -> list[Text]:
+def _paint(line: Line | None, side: str, width: int, dark: bool, *, differs: bool = False) -> list[Text]:
     if line is None:
         return []
-    marks = _marks(line) if marks is None else marks
-    sign = "!" if Mark.ERROR in _marks(line) else side if marks else " "
-    matters = bool(marks - {Mark.HARMLESS})
-    background = Style(bgcolor=_LINE[side][dark]) if matters and marks != {Mark.ERROR} else Style()
-    gutter = Style(color=_SIGN[sign][dark], bold=True) if matters else Style(dim=True)
+    marks = _marks(line)
+    sign = _CULPRIT[side] if Mark.CULPRIT in marks else side if marks or differs else " "
+    sign = "!" if Mark.ERROR in marks else sign
+    background = Style(bgcolor=_LINE[sign][dark]) if sign in _LINE else Style()
+    gutter = Style(color=colour(_TONE[sign], dark), bold=True) if sign in _TONE else Style()
     painted = []
     for tokens in _wrap(line, max(width - _GUTTER, 2)):
         text = Text(no_wrap=True)
@@ -93,9 +110,7 @@ def _style(kind: WordKind, mark: Mark, side: str, dark: bool) -> Style:
         case Mark.CHANGED:
             return syntax + Style(bgcolor=_WORD[side][dark], bold=True)
         case Mark.CULPRIT:
-            return syntax + Style(bgcolor=_WORD[side][dark], bold=True, underline=True)
-        case Mark.HARMLESS:
-            return syntax + Style(dim=True, italic=True)
+            return syntax + Style(bgcolor=_WORD[_CULPRIT[side]][dark], bold=True, underline=True)
         case Mark.ERROR:
             return _ERROR
     return syntax
@@ -131,11 +146,3 @@ def _wrap(line: Line, width: int) -> list[list[DiffToken]]:
                 rows[-1].append(DiffToken(piece, token.kind, token.mark))
                 used += cell_len(piece)
     return rows
-
-
-def diff_lines(diff: SqlDiff, width: int, dark: bool, *, unified: bool) -> list[Text]:
-    lines = wrapped([plain(f"  • {diff.note}", "dim")] if diff.note else [], width, 4)
-    lines += painted(diff, width, dark, unified)
-    has_both = any(row.left for row in diff.rows) and any(row.right for row in diff.rows)
-    words = (diff.changes or ("the same query",)) if has_both else ()
-    return lines + wrapped((plain(f"  • {change}", "dim") for change in words), width, 4)

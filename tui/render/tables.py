@@ -18,8 +18,8 @@ _GAP = 2  # a space, and the sign of the cell that follows
 
 # Each on a light background, and on a dark one.
 _ONLY = (
-    (Style(bgcolor="#ffd7d5"), Style(bgcolor="#4b1d1f")),
-    (Style(bgcolor="#c6f6d0"), Style(bgcolor="#14391f")),
+    (Style(bgcolor="#cfe6ff"), Style(bgcolor="#17345c")),
+    (Style(bgcolor="#fff1bd"), Style(bgcolor="#3d3110")),
 )
 _CHANGED = (Style(bgcolor="#ffe58a", bold=True), Style(bgcolor="#5c4500", bold=True))
 _SIGNS = {CellMark.NORMALISED: "≈", CellMark.CHANGED: "≠"}

@@ -7,8 +7,9 @@ from rich.text import Text
 from textual.binding import Binding
 
 from sqljury.core.domain.inspection import ABSENT, Layout
-from sqljury.core.sqldiff.records import Mark, SqlDiff
-from sqljury.tui.render.sql import WIDE, diff_lines, painted
+from sqljury.core.sqldiff.records import DiffLine, Mark, SqlDiff
+from sqljury.tui.render.meaning import change_lines
+from sqljury.tui.render.sql import WIDE, painted
 from sqljury.tui.render.tables import LEFT, RIGHT, Tables
 from sqljury.tui.render.text import beside, half_of, plain, rule
 from sqljury.tui.widgets.lines import Lines
@@ -24,7 +25,7 @@ class _Titled(Lines):
 
 class SqlPanes(_Titled):
     def __init__(self) -> None:
-        super().__init__(self._diff_lines)
+        super().__init__(self.body)
         self.diff = SqlDiff()
         self._titles = ("", "")
         self._unified: bool | None = None  # None follows the width
@@ -37,32 +38,58 @@ class SqlPanes(_Titled):
         self.redraw()
 
     def flip_unified(self) -> None:
-        self._unified = not self._is_unified
+        self._unified = not self.is_unified
         self.redraw()
 
     def reveal_change(self) -> None:
-        """Scrolls to the culprit, or else to the first change, if that is out of view."""
+        """Scrolls to the answer's fault, or else to the first change, if that is out of view."""
         for marks in ({Mark.CULPRIT, Mark.ERROR}, {Mark.CHANGED}):
             for n, row in enumerate(self.diff.rows):
                 if any(token.mark in marks for token in (*(row.left or ()), *(row.right or ()))):
-                    at = len(painted(SqlDiff(self.diff.rows[:n]), self.width, self.dark, self._is_unified))
-                    if at + 2 > self.top + self.page:
-                        self.go_to(at - min(2, self.page // 3))
+                    rows = self.diff.rows[:n]
+                    if self.diff.apart and self.is_unified:
+                        rows = tuple(DiffLine(None, row.right) for row in rows)
+                    self.bring_into_view(len(painted(SqlDiff(rows), self.width, self.dark, self.is_unified)))
                     return
 
+    def bring_into_view(self, line: int) -> None:
+        if line + 2 > self.top + self.page:
+            self.go_to(line - min(2, self.page // 3))
+
+    def lead(self) -> Text:
+        """What stands before the titles."""
+        return Text()
+
     def header(self) -> Sequence[Text]:
-        left, right = (plain(title, "bold reverse" if self.has_focus else "bold") for title in self._titles)
-        if self._is_unified:
-            return [rule(Text.assemble("- ", left, "  + ", right), self.width)]
+        lead = self.lead()
+        left, right = (
+            plain(title, "bold reverse" if self.has_focus and not lead else "bold") for title in self._titles
+        )
+        if self._is_one_after_the_other:
+            return [rule(Text.assemble(lead, right), self.width)]
+        if self.is_unified:
+            return [rule(Text.assemble(lead, "- ", left, "  + ", right), self.width)]
         half = half_of(self.width)
-        return beside([[rule(left, half)], [rule(right, half)]], half)
+        return beside([[rule(Text.assemble(lead, left), half)], [rule(right, half)]], half)
 
     @property
-    def _is_unified(self) -> bool:
-        return self.width < WIDE if self._unified is None else self._unified
+    def is_unified(self) -> bool:
+        return self._is_alone or (self.width < WIDE if self._unified is None else self._unified)
 
-    def _diff_lines(self, width: int, dark: bool) -> list[Text]:
-        return diff_lines(self.diff, width, dark, unified=self._is_unified)
+    @property
+    def _is_alone(self) -> bool:
+        return bool(self.diff.rows) and not any(row.left for row in self.diff.rows)
+
+    @property
+    def _is_one_after_the_other(self) -> bool:
+        return self._is_alone or (self.diff.apart and self.is_unified)
+
+    def body(self, width: int, dark: bool) -> list[Text]:
+        text, changes = (
+            painted(self.diff, width, dark, self.is_unified, self._titles[0]),
+            change_lines(self.diff, width),
+        )
+        return text + changes if self.diff.has_both else changes + text
 
 
 _ALWAYS_BESIDE = 120

@@ -26,7 +26,7 @@ from sqljury.core.engines.base import Engine, pinned_clock
 from sqljury.core.engines.connect import connect
 from sqljury.core.messages import msg
 from sqljury.core.sql.dialects import dialect_named
-from sqljury.core.sqldiff.changes import same_but_for_join_order
+from sqljury.core.sqldiff.join_order import same_but_for_join_order
 from sqljury.core.sqldiff.normal_form import normal_form
 from sqljury.core.workers.guard import guarded
 

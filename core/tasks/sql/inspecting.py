@@ -14,9 +14,10 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import msg
 from sqljury.core.sqldiff.diff import diff_sql
 from sqljury.core.sqldiff.records import SqlDiff
+from sqljury.core.sqldiff.shown_steps import shown_steps
 
 
-def diff_of(comparison: Comparison, as_written: bool = False) -> SqlDiff:
+def diff_of(comparison: Comparison, flipped: bool = False) -> SqlDiff:
     right, error_at = comparison.right, None
     if right.failure:
         position = right.failure.position
@@ -25,12 +26,17 @@ def diff_of(comparison: Comparison, as_written: bool = False) -> SqlDiff:
         comparison.left.sql,
         right.sql,
         comparison.database.schema,
-        as_written=as_written,
+        flipped=flipped,
         error_at=error_at,
         repaired=comparison.repaired,
+        blames=comparison.blames,
+        pairings=comparison.pairings,
     )
+    dialect = comparison.database.schema.dialect
+    steps = shown_steps(comparison.left.sql, dialect), shown_steps(right.sql, dialect, comparison.blames)
+    diff = replace(diff, steps=steps)
     if table := comparison.left.table:
-        return replace(diff, changes=(), note=msg("the gold has no SQL: it is {table}", table=table.description))
+        return replace(diff, note=msg("the gold has no SQL: it is {table}", table=table.description))
     return diff
 
 

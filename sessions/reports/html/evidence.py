@@ -8,7 +8,7 @@ from sqljury.core.domain.inspection import ABSENT, CellMark, Comparison, Layout,
 from sqljury.core.messages import Words
 from sqljury.core.printable import printable
 from sqljury.core.sql.lexer import WordKind
-from sqljury.core.sqldiff.records import Line, Mark
+from sqljury.core.sqldiff.records import Line, Mark, MeaningRow
 from sqljury.core.tasks.sql.inspecting import diff_of, layout_of
 
 _MOST_SQL_LINES = 150
@@ -26,7 +26,7 @@ class Span(NamedTuple):
 
 class SqlLine(NamedTuple):
     spans: list[Span]
-    differs: bool
+    classes: str
 
 
 class Grid(NamedTuple):
@@ -37,7 +37,8 @@ class Grid(NamedTuple):
 
 class Evidence(NamedTuple):
     sql: list[tuple[SqlLine, SqlLine]]
-    changes: tuple[Words, ...]
+    meaning: tuple[MeaningRow, ...]  # empty unless a row differs
+    notes: tuple[Words, ...]
     grids: tuple[Grid | None, ...] = ()
     remark: str = ""
 
@@ -46,7 +47,7 @@ def evidence(comparison: Comparison, rows: bool) -> Evidence:
     diff = diff_of(comparison)
     cut = [f"only the first {_MOST_SQL_LINES} lines are shown"] * (len(diff.rows) > _MOST_SQL_LINES)
     sql = [(_sql(row.left), _sql(row.right)) for row in diff.rows[:_MOST_SQL_LINES]]
-    found = Evidence(sql, (*diff.changes, *cut))
+    found = Evidence(sql, diff.meaning if diff.differences else (), tuple(filter(None, (diff.summary, *cut))))
     if not rows:
         return found
     # A result that was not stored would have to be run again, and an export leaves the database alone.
@@ -66,7 +67,8 @@ def _sql(line: Line | None) -> SqlLine:
     tokens = line or ()
     runs = groupby(tokens, lambda t: f"{_CLASSES.get(t.kind, '')} {'' if t.mark is Mark.SAME else t.mark}".strip())
     spans = [Span("".join(token.text for token in run), classes) for classes, run in runs]
-    return SqlLine(spans, any(token.mark not in (Mark.SAME, Mark.HARMLESS) for token in tokens))
+    marks = {token.mark for token in tokens} - {Mark.SAME}
+    return SqlLine(spans, "fault" if Mark.CULPRIT in marks else "differs" if marks else "")
 
 
 def _lines(layout: Layout) -> list[int]:

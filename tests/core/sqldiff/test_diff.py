@@ -3,10 +3,11 @@ import pickle
 import pytest
 
 from sqljury.core.domain.database import Schema
+from sqljury.core.domain.inspection import Blame
 from sqljury.core.sql.features import clauses_of
 from sqljury.core.sql.lexer import WordKind
-from sqljury.core.sqldiff.changes import same_but_for_join_order
 from sqljury.core.sqldiff.diff import diff_sql
+from sqljury.core.sqldiff.join_order import same_but_for_join_order
 from sqljury.core.sqldiff.normal_form import normal_form, same_query
 from sqljury.core.sqldiff.records import Mark
 
@@ -49,7 +50,7 @@ def marked(diff, side, mark):
 )
 def test_spelling_is_no_difference(a, b, schema):
     for as_written in (False, True):
-        diff = diff_sql(a, b, schema, as_written=as_written)
+        diff = diff_sql(a, b, schema, flipped=as_written)
         assert diff.same
         assert not marked(diff, "left", Mark.CHANGED) + marked(diff, "right", Mark.CHANGED)
     assert same_query(a, b, schema)
@@ -86,59 +87,6 @@ def test_double_quotes_are_a_string_on_sqlite_when_no_column_has_the_name(schema
     assert not same_query(quoted, "SELECT name FROM members WHERE city = 'kobe'", schema)
 
 
-@pytest.mark.parametrize(
-    ("gold", "answer", "changes"),
-    [
-        (
-            "SELECT 1 FROM loans WHERE state = 'Late'",
-            "SELECT 1 FROM loans WHERE state = 'late'",
-            ["WHERE: state = 'late' instead of state = 'Late'"],
-        ),
-        (
-            "SELECT city FROM members LIMIT 1",
-            "SELECT city FROM members GROUP BY 1",
-            ["lacks LIMIT 1", "adds GROUP BY city"],
-        ),
-        (
-            f"SELECT name {JOINED}",
-            f"SELECT name {JOINED.replace('JOIN', 'LEFT OUTER JOIN')}",
-            ["LEFT JOIN loans instead of JOIN loans"],
-        ),
-        (
-            f"SELECT name {JOINED}",
-            "SELECT name FROM loans JOIN members ON member_id = members.id",
-            ["joins the same tables in another order"],
-        ),
-        (f"SELECT fee {JOINED}", "SELECT fee FROM loans", ["lacks JOIN members ON loans.member_id = members.id"]),
-        (
-            "WITH t AS (SELECT SUM(fee) s FROM loans) SELECT s FROM t ORDER BY s",
-            "WITH u AS (SELECT AVG(fee) a FROM loans) SELECT a FROM u ORDER BY a",
-            ["in the CTE u, SELECT: AVG(fee) instead of SUM(fee)"],
-        ),
-        (
-            "SELECT 1 FROM members WHERE id IN (SELECT member_id FROM loans WHERE fee > 1)",
-            "SELECT 1 FROM members WHERE id IN (SELECT member_id FROM loans)",
-            ["in the subquery, lacks WHERE fee > 1"],
-        ),
-        (
-            "SELECT 1 UNION SELECT 2",
-            "SELECT 1 UNION ALL SELECT 3",
-            ["UNION ALL instead of UNION", "after UNION ALL, SELECT: 3 instead of 2"],
-        ),
-    ],
-)
-def test_changes_are_told_by_clause(gold, answer, changes, schema):
-    assert list(map(str, diff_sql(gold, answer, schema).changes)) == changes
-
-
-def test_a_change_at_the_end_of_a_long_expression_stays_in_sight(schema):
-    start = "SELECT CASE " + "WHEN age = 1 THEN 'one' " * 8
-    (change,) = map(
-        str, diff_sql(f"{start} ELSE 'a' END FROM members", f"{start} ELSE 'b' END FROM members", schema).changes
-    )
-    assert change == "SELECT: CASE WHEN … 'one' ELSE 'b' END instead of CASE WHEN … 'one' ELSE 'a' END"
-
-
 def test_a_clause_takes_a_line_and_functions_keep_their_spelling(schema):
     diff = diff_sql("", f"select ifnull(m.name,'?'), -l.fee {JOINED} where age not in (1,2)", schema)
     assert lines(diff, "right") == [
@@ -153,18 +101,18 @@ def test_a_clause_takes_a_line_and_functions_keep_their_spelling(schema):
 
 def test_as_written_keeps_the_text_and_marks_it(schema):
     answer = "select  M.name -- who\n\n  from members M where M.age >= 3;"
-    diff = diff_sql("SELECT name FROM members WHERE age > 3", answer, schema, as_written=True)
+    diff = diff_sql("SELECT name FROM members WHERE age > 3", answer, schema, flipped=True)
     assert "\n".join(lines(diff, "right")) == answer
     assert marked(diff, "right", Mark.CHANGED) == [">="]
 
 
 @pytest.mark.parametrize("as_written", [False, True])
-def test_a_repair_tells_the_culprit_from_the_harmless(as_written, schema):
+def test_a_repair_tells_the_culprit_from_other_changes(as_written, schema):
     gold = "SELECT COUNT(*) FROM loans WHERE state = 'Late'"
     answer = "SELECT COUNT(id) FROM loans WHERE state = 'late'"
-    diff = diff_sql(gold, answer, schema, as_written=as_written, repaired=answer.replace("late", "Late"))
+    diff = diff_sql(gold, answer, schema, flipped=as_written, repaired=answer.replace("late", "Late"))
     assert [marked(diff, side, Mark.CULPRIT) for side in ("left", "right")] == [["'Late'"], ["'late'"]]
-    assert [marked(diff, side, Mark.HARMLESS) for side in ("left", "right")] == [["*"], ["id"]]
+    assert [marked(diff, side, Mark.CHANGED) for side in ("left", "right")] == [["*"], ["id"]]
 
 
 def test_a_condition_is_marked_whole_where_one_word_would_be_missed(schema):
@@ -172,20 +120,21 @@ def test_a_condition_is_marked_whole_where_one_word_would_be_missed(schema):
     answer = "SELECT id FROM loans WHERE ROUND(fee) = 2 AND state != 'a'"
     diff = diff_sql(gold, answer, schema, repaired=gold.replace("ABS", "ROUND"))
     assert marked(diff, "right", Mark.CULPRIT) == ["state", "!=", "'a'"]
-    assert marked(diff, "right", Mark.HARMLESS) == ["ROUND", "(", "fee", ")", "=", "2"]
-    assert tuple(map(str, diff.changes)) == (
-        "WHERE: state != 'a' instead of state NOT IN ('a', 'b')",
-        "WHERE: ROUND(fee) = 2 instead of ABS(fee) = 2 (harmless here)",
-    )
+    assert marked(diff, "right", Mark.CHANGED) == ["ROUND"]
 
 
-def test_changes_use_an_alias_as_written_and_name_a_direction(schema):
-    plain = "SELECT state, ROUND(100.0 * SUM(fee) / COUNT(*), 1) AS 率 FROM loans GROUP BY state"
-    falling = f"{plain} ORDER BY 率 DESC"
-    assert tuple(map(str, diff_sql(plain, falling, schema).changes)) == ("adds ORDER BY 率 DESC",)
-    assert tuple(map(str, diff_sql(falling, f"{plain} ORDER BY 率", schema).changes)) == (
-        "ORDER BY: 率 ascending instead of descending",
-    )
+def test_texts_with_little_in_common_are_shown_as_written_with_only_the_fault_marked(schema):
+    gold = "SELECT city, SUM(fee) FROM members m LEFT JOIN loans l ON l.member_id = m.id WHERE age > 3 GROUP BY 1"
+    answer = """with owed as (select member_id, sum(fee) as total, count(*) as n from loans group by member_id),
+  people as (select id, city from members)
+select p.city, sum(o.total), sum(o.n) from people p join owed o on o.member_id = p.id group by p.city"""
+    join, gap = answer.index("join"), answer.index("members)") + len("members")
+    diff = diff_sql(gold, answer, schema, blames=[Blame(join, join + 4, "left"), Blame(gap, gap, "where")])
+    assert lines(diff, "left") == [gold]
+    assert "\n".join(lines(diff, "right")) == answer.replace("members)", "members[…])")
+    assert marked(diff, "right", Mark.CULPRIT) == ["[…]", "join"]
+    assert not marked(diff, "left", Mark.CHANGED) + marked(diff, "right", Mark.CHANGED)
+    assert marked(diff_sql(gold, answer, schema, flipped=True), "right", Mark.CHANGED)
 
 
 def test_quotes_stay_on_what_may_be_a_string():
@@ -227,3 +176,5 @@ def test_another_join_order_is_known_at_any_depth(schema, around):
 
     assert same_but_for_join_order(tree(JOINED), tree("FROM loans l JOIN members m ON l.member_id = m.id"))
     assert not same_but_for_join_order(tree(JOINED), tree("FROM loans l LEFT JOIN members m ON l.member_id = m.id"))
+    either = f"{JOINED} AND a = 1 OR b = 2"
+    assert not same_but_for_join_order(tree(either), tree(f"{JOINED} AND b = 2 OR a = 1"))

@@ -28,8 +28,10 @@ from sqljury.tui.screens.base import KeyHints, LatestLoader
 from sqljury.tui.screens.dialogs import Choose, Option, ShowText
 from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.screens.session.answer import AnswerScreen
+from sqljury.tui.screens.session.steps import StepCounts, StepRowsScreen
 from sqljury.tui.widgets.lines import Caption, Lines
-from sqljury.tui.widgets.panes import ResultPanes, SqlPanes
+from sqljury.tui.widgets.panes import ResultPanes
+from sqljury.tui.widgets.query_tabs import QueryTabs, Tab
 
 
 def open_case(opened: OpenSession) -> None:
@@ -139,13 +141,20 @@ class SqlCaseScreen(CaseScreen):
     BINDINGS = [
         Binding("escape,q", "back", "back", tooltip="Back to the grid, or out of the zoom"),
         dataclasses.replace(keys.NEXT_FAILURE, description="next"),
+        Binding(
+            "M", "tab('MEANING')", "meaning", tooltip="What each query reads, joins, keeps and measures, or the SQL"
+        ),
+        Binding("s", "tab('STEPS')", "steps", tooltip="The CTEs of each query with their row counts, or the SQL"),
+        Binding("ctrl+right", "next_tab(1)", "next tab", show=False, tooltip="The next of SQL, Meaning and Steps"),
+        Binding("ctrl+left", "next_tab(-1)", "previous tab", show=False, tooltip="The previous of those tabs"),
+        Binding("c", "count_steps", "count", show=False, tooltip="Count the steps: again, or where queries are billed"),
         Binding("d", "differences_only", "differences", tooltip="Show only the rows that differ"),
         Binding("v", "normalised", "raw/normalised", tooltip="Flip the results between raw and normalised"),
         Binding("z", "zoom", "zoom", tooltip="Zoom the pane in focus"),
         keys.unhinted(keys.NEXT_PANE),
         keys.unhinted(keys.NEXT_DIFFERENCE),
         keys.PREVIOUS_DIFFERENCE,
-        Binding("enter", "whole_row", "row", show=False, tooltip="Every cell of this row, whole"),
+        Binding("enter", "whole_row", "row", show=False, tooltip="Every cell of this row, or the rows of this step"),
         Binding("w", "as_written", "as written", show=False, tooltip="Flip the SQL between formatted and as written"),
         Binding("U", "unified", "unified", show=False, tooltip="Flip the diff between side by side and unified"),
         Binding("m", "against", "compare", show=False, tooltip="Compare with another model instead of the gold"),
@@ -154,9 +163,10 @@ class SqlCaseScreen(CaseScreen):
 
     def __init__(self, opened: OpenSession) -> None:
         super().__init__(opened)
-        self.sql, self.results = SqlPanes(), ResultPanes()
+        self.sql, self.results = QueryTabs(), ResultPanes()
+        self._counts = StepCounts(opened, self._show_steps)
         self._against: str | None = None
-        self._as_written = False
+        self._flipped = False
         self._zoomed: Lines | None = None
         self._loading = LatestLoader(self._load)
         self._diff_of: tuple[Comparison, bool] | None = None
@@ -169,8 +179,18 @@ class SqlCaseScreen(CaseScreen):
         # Waiting a moment for the panes saves painting the whole screen twice.
         await asyncio.wait([self.opened.spawn(self._loading.request())], timeout=_SECONDS_BEFORE_OPENING)
 
+    def on_unmount(self) -> None:
+        self._counts.close()
+
     def on_resize(self) -> None:
         self._share_height()
+
+    def on_query_tabs_picked(self, event: QueryTabs.Picked) -> None:
+        self._switch_to(event.tab)
+
+    def on_lines_chosen(self) -> None:
+        if self.sql.has_focus:
+            self.action_whole_row()
 
     def selection_moved(self) -> None:
         self.models.redraw()
@@ -185,6 +205,16 @@ class SqlCaseScreen(CaseScreen):
             self.action_zoom()
         else:
             self.dismiss()
+
+    def action_tab(self, name: str) -> None:
+        self._switch_to(Tab.SQL if self.sql.tab is Tab[name] else Tab[name])
+
+    def action_next_tab(self, step: int) -> None:
+        self._switch_to(Tab((self.sql.tab + step) % len(Tab)))
+
+    def action_count_steps(self) -> None:
+        self._switch_to(Tab.STEPS)
+        self._counts.count(asked=True)
 
     def action_zoom(self) -> None:
         self._zoomed = self.focused if not self._zoomed and isinstance(self.focused, Lines) else None
@@ -207,11 +237,16 @@ class SqlCaseScreen(CaseScreen):
         self._share_height()
 
     def action_as_written(self) -> None:
-        self._as_written = not self._as_written
+        self._flipped = not self._flipped
         self.selection_moved()
 
     def action_whole_row(self) -> None:
-        if lines := self.results.current_row():
+        step = self.sql.step if self.sql.has_focus else None
+        if step and step.step.rows_sql:
+            self.app.push_screen(StepRowsScreen(self.opened, self.row.case.database, step))
+        elif step:
+            self._focus(self.results)  # the last step's rows are the result
+        elif lines := self.results.current_row():
             self.app.push_screen(ShowText(self.row.case.id, lines, indent=2))
 
     def action_against(self) -> None:
@@ -236,8 +271,31 @@ class SqlCaseScreen(CaseScreen):
         else:
             self.say("No database has been found on which this answer fails.")
 
+    def _switch_to(self, tab: Tab) -> None:
+        self.sql.switch_to(tab)
+        self._focus(self.sql)
+        self._count_if_in_view()
+        self.call_after_refresh(self.sql.reveal_change)
+
+    def _focus(self, pane: Lines) -> None:
+        self._zoomed = pane if self._zoomed else None
+        self._share_height()
+        self.set_focus(pane)
+
+    def _count_if_in_view(self) -> None:
+        if self.sql.tab is Tab.STEPS:
+            self._counts.count()
+        else:
+            self._counts.stop()
+
+    def _show_steps(self) -> None:
+        if self.is_attached:
+            self.sql.show_steps(self._counts.steps, counting=self._counts.is_counting, note=self._counts.note)
+            self._share_height()
+
     def _wanted(self, *, rows: bool = False) -> Comparison:
-        return self.opened.session.comparison(self.row, self.selection.model, self._against, rows=rows)
+        found = self.opened.session.comparison(self.row, self.selection.model, self._against, rows=rows)
+        return replace(found, diagnosis=None if self._against else self.row.diagnoses.get(self.selection.model))
 
     @property
     def _titles(self) -> tuple[str, str]:
@@ -246,18 +304,18 @@ class SqlCaseScreen(CaseScreen):
         return self._against or gold, self.selection.model
 
     async def _load(self) -> None:
-        if self.is_attached and self._diff_of != (wanted := (self._wanted(), self._as_written)):
+        if self.is_attached and self._diff_of != (wanted := (self._wanted(), self._flipped)):
             diff, layout = await self._fetch(*wanted)
-            if self.is_attached and wanted == (self._wanted(), self._as_written):
+            if self.is_attached and wanted == (self._wanted(), self._flipped):
                 self._diff_of = wanted
                 self._show(diff, layout)
         elif self.is_attached:
             self._show(self.sql.diff, None)
 
-    async def _fetch(self, wanted: Comparison, as_written: bool) -> tuple[SqlDiff, Layout | str | None]:
+    async def _fetch(self, wanted: Comparison, flipped: bool) -> tuple[SqlDiff, Layout | str | None]:
         """Returns the diff and the layout, which is None when it is the one on show, and text when it cannot be had."""
-        diff = asyncio.ensure_future(self.opened.look(jobs.diff, wanted, as_written))
-        if self._layout_of == replace(wanted, repaired=None):
+        diff = asyncio.ensure_future(self.opened.look(jobs.diff, wanted, flipped))
+        if self._layout_of == replace(wanted, repaired=None, diagnosis=None):
             return await diff, None
         layout = asyncio.ensure_future(self.opened.look(jobs.layout, self._wanted(rows=True)))
         await asyncio.wait([layout], timeout=_SECONDS_BEFORE_CLEARING)
@@ -272,11 +330,13 @@ class SqlCaseScreen(CaseScreen):
     def _show(self, diff: SqlDiff, layout: Layout | str | None) -> None:
         is_new = diff is not self.sql.diff
         self.sql.show_diff(diff, *self._titles)
+        self._counts.list_steps(self.row.case.database, self._wanted(), diff, self._titles)
+        self._count_if_in_view()
         if isinstance(layout, str):
             self._layout_of = None
             self.results.show_layout(Layout(), *self._titles, note=layout)
         elif layout:
-            self._layout_of = replace(self._wanted(), repaired=None)
+            self._layout_of = replace(self._wanted(), repaired=None, diagnosis=None)
             self.results.show_layout(layout, *self._titles)
         else:
             self.results.retitle(*self._titles)
@@ -290,7 +350,8 @@ class SqlCaseScreen(CaseScreen):
         """Gives each pane the height that it needs. When that is too much, the reason comes first."""
         panes, room = (self.why, self.sql, self.results), self.app.size.height - 2
         why = min(self.why.wanted_height(), room * 2 // 5)
-        results = min(self.results.wanted_height(), max((room - why) // 2, room - why - self.sql.wanted_height()))
+        least = (room - why) // (2 if self.sql.tab is Tab.SQL else 3)
+        results = min(self.results.wanted_height(), max(least, room - why - self.sql.wanted_height()))
         sql = min(self.sql.wanted_height(), room - why - results)
         for pane, height in zip(panes, (why, sql, room - why - sql), strict=True):
             pane.display = self._zoomed in (None, pane)
