@@ -97,7 +97,6 @@ class Session:
             left = shown_gold(row.case, row.ruling, verdict, blobs)
         database = self.state.plan.database(row.case.database)
         right, rules = shown_answer(row.answers.get(model), verdict, blobs), self.state.rules_for(row.case)
-        repaired = diagnosis.repair.sql if diagnosis and diagnosis.repair and not against else None
         synonyms = self.state.plan.suite_for(self.state.columns[model]).synonyms
         may_connect = consent.is_granted(database.source)
         comparison = Comparison(
@@ -106,7 +105,7 @@ class Session:
             database,
             rules,
             synonyms,
-            repaired=repaired,
+            diagnosis=None if against else diagnosis,
             may_connect=may_connect,
             question=row.case.question,
         )

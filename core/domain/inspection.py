@@ -45,7 +45,6 @@ class Comparison(Record, frozen=True):
     rules: frozenset[str]
     synonyms: dict[str, tuple[str, ...]] = {}
     pairings: tuple[Pairing, ...] = ()
-    repaired: str | None = None
     diagnosis: Diagnosis | None = None  # of the right query
     may_connect: bool = False
     question: str = ""
@@ -61,6 +60,8 @@ class Comparison(Record, frozen=True):
                 for edit, changes in edits
                 for change in changes
             )
+        if found and (found.span or found.step):
+            return (Blame(*(found.span or (-1, -1)), found.sentence, found.step),)
         return ()
 
     def as_judged(self, verdict: Verdict) -> "Comparison":

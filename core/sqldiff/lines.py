@@ -120,7 +120,7 @@ def formatted(line: WordLine, marks: Marks, qualify: set[str]) -> Line:
 def as_typed(
     sql: str, dialect: str, lines: list[WordLine], marks: Marks, blames: Sequence[Blame] = ()
 ) -> list[tuple[WordLine, Line]]:
-    """Returns each line of the text, with the normal form's words that start on it. A sign stands where text is missing."""
+    """Returns each line of the text, with the normal form's words that start on it. A sign marks missing text."""
     starting: dict[int, list[Word]] = {}
     for line in lines:
         for word in line.words:

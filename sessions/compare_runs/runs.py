@@ -157,4 +157,4 @@ def view(before: Session, after: Session, compared: RunComparison, flip: Flip, *
     if gold:
         return View(old, "gold", "before") if flip.fixed else View(new, "gold", "after")
     # The earlier answer must not be run again on the later run's data.
-    return View(replace(new, left=old.right, pairings=(), repaired=None, may_connect=False), "before", "after")
+    return View(replace(new, left=old.right, pairings=(), diagnosis=None, may_connect=False), "before", "after")

@@ -22,13 +22,14 @@ def diff_of(comparison: Comparison, flipped: bool = False) -> SqlDiff:
     if right.failure:
         position = right.failure.position
         error_at = locate_error(right.sql, right.failure.message) if position is None else position
+    repair = comparison.diagnosis.repair if comparison.diagnosis else None
     diff = diff_sql(
         comparison.left.sql,
         right.sql,
         comparison.database.schema,
         flipped=flipped,
         error_at=error_at,
-        repaired=comparison.repaired,
+        repaired=repair.sql if repair else None,
         blames=comparison.blames,
         pairings=comparison.pairings,
     )

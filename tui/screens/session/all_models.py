@@ -92,7 +92,7 @@ class AllModelsScreen(QuestionScreen[bool | None]):
         opened, row = self.opened, self._row
         both = opened.session.comparison(row, models[0] if models else "")
         shown = both.left if has_gold else both.right
-        alone = replace(both, left=ShownQuery(), right=shown, pairings=(), repaired=None)
+        alone = replace(both, left=ShownQuery(), right=shown, pairings=(), diagnosis=None)
         texts = [
             ("gold", gold) if isinstance(gold, str) else (f"gold: {gold.description}", "")
             for gold in row.case.golds

@@ -294,8 +294,7 @@ class SqlCaseScreen(CaseScreen):
             self._share_height()
 
     def _wanted(self, *, rows: bool = False) -> Comparison:
-        found = self.opened.session.comparison(self.row, self.selection.model, self._against, rows=rows)
-        return replace(found, diagnosis=None if self._against else self.row.diagnoses.get(self.selection.model))
+        return self.opened.session.comparison(self.row, self.selection.model, self._against, rows=rows)
 
     @property
     def _titles(self) -> tuple[str, str]:
@@ -315,7 +314,7 @@ class SqlCaseScreen(CaseScreen):
     async def _fetch(self, wanted: Comparison, flipped: bool) -> tuple[SqlDiff, Layout | str | None]:
         """Returns the diff and the layout, which is None when it is the one on show, and text when it cannot be had."""
         diff = asyncio.ensure_future(self.opened.look(jobs.diff, wanted, flipped))
-        if self._layout_of == replace(wanted, repaired=None, diagnosis=None):
+        if self._layout_of == replace(wanted, diagnosis=None):
             return await diff, None
         layout = asyncio.ensure_future(self.opened.look(jobs.layout, self._wanted(rows=True)))
         await asyncio.wait([layout], timeout=_SECONDS_BEFORE_CLEARING)
@@ -336,7 +335,7 @@ class SqlCaseScreen(CaseScreen):
             self._layout_of = None
             self.results.show_layout(Layout(), *self._titles, note=layout)
         elif layout:
-            self._layout_of = replace(self._wanted(), repaired=None, diagnosis=None)
+            self._layout_of = replace(self._wanted(), diagnosis=None)
             self.results.show_layout(layout, *self._titles)
         else:
             self.results.retitle(*self._titles)
