@@ -21,6 +21,7 @@ from sqljury.core.diagnose.witness.values import magnitude
 from sqljury.core.domain.table import Row
 
 _ROWS_AT_A_LIMIT = 3  # that many rows at the highest value show that it is a limit, and not just the highest so far
+_MANY_CHILDREN = 4
 _MOST_REPLACEMENTS = 8
 _MOST_ORDERED_COLUMNS = 12
 
@@ -211,8 +212,10 @@ def _questions(
         if kind is other_kind and not (one.path and other.path):
             yield about(partial(_is_after, one, other), one, other)
     for link in links:
-        yield _Question(partial(_children, link, None, None), ())
-        for field in fields:
+        # A small database cannot give every parent the many children, of every kind, that the real ones have.
+        if link.child.size < 2 * sample.size:
+            yield _Question(partial(_children, link, None, None), ())
+        for field in fields if link.child.size < _MANY_CHILDREN * sample.size else ():
             if field.sample is link.child and field.is_category and is_plain(field):
                 for value in field.sample.values[field.column]:
                     yield _Question(partial(_children, link, field.column, value), ())

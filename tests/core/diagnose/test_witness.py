@@ -347,3 +347,10 @@ def test_it_says_when_there_can_be_no_search(lab, golds):
     source = lab.build(SHOP)
     found = find_witness(golds, "SELECT COUNT(*) FROM customers", connect(source), source, Settings())
     assert found.impossible and found.sentence and not found.tries
+
+
+def test_a_witness_need_not_give_a_parent_as_many_children_as_the_real_ones_have(lab):
+    script = SALES + "CREATE TABLE scans AS SELECT sale_id, 10 * 店.店ID AS step FROM sales, 店, 店 b;"
+    late = "SELECT sale_id FROM sales JOIN scans USING (sale_id) WHERE step {} 25"
+    sales, scans = lab.search(late.format(">="), late.format(">"), script).witness.tables
+    assert len(sales.rows) == len(scans.rows) == 1
