@@ -113,7 +113,7 @@ def _with_place(edit: Edit) -> Edit:
 def _repeated(edits: list[Edit]) -> list[Edit]:
     """One edit for each mistake that is made in several places: within one SELECT, and in the whole query."""
     groups: dict[object, dict[int, Edit]] = {}
-    for edit in edits:
+    for edit in (one for one in edits if one.fault.kind != FaultKind.MISSING_JOIN):
         # A column is the same mistake wherever it stands, though each place has a kind of its own.
         is_column = isinstance(edit.node, exp.Column) and edit.fault.kind != FaultKind.JOIN_KEY
         mistake = (edit.fault.wrong, edit.fault.right, edit.fault.table, is_column or edit.fault.kind)

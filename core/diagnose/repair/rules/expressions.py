@@ -55,6 +55,9 @@ def use_sibling_column(query: Query, node: exp.Expr) -> Iterator[Edit]:
 
 def _sibling_likelihood(query: Query, old: exp.Column, new: Readable) -> float:
     is_in_link = is_link(query, old.parent or old)
+    sides = old.parent.find_all(exp.Column) if is_in_link and old.parent else ()
+    if any(new.source is query.source_of(side) is not query.source_of(old) for side in sides):
+        return 0  # with both sides from one table, it would be a cross join
     if query.meaning(old) == new.meaning:  # a table that is read twice
         return 0.05 if is_in_link else 0.3
     likelihood = _kinship(query, old, new)

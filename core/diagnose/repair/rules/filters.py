@@ -126,7 +126,7 @@ def add_condition(query: Query, select: exp.Expr) -> Iterator[Edit]:
             present.add(meaning)
 
 
-def _places(query: Query, select: exp.Select, way: Borrowed) -> Iterator[tuple[str, tuple[Change, ...], float]]:
+def _places(query: Query, select: exp.Expr, way: Borrowed) -> Iterator[tuple[str, tuple[Change, ...], float]]:
     """Where in a SELECT a condition could go, with how likely each place is."""
     keyword = "QUALIFY" if way.has_window else "HAVING" if way.aggregates else "WHERE"
     if (keyword == "HAVING" and not select.args.get("group")) or (keyword == "QUALIFY" and not _has_qualify(query)):
