@@ -156,14 +156,14 @@ class Matcher:
         """The pair with the fewest rules under which the two columns can agree."""
         key = (gold, answer, expected.as_sets, rules, unguarded)
         if key not in self._agreeing:
-            found = None
+            found: ColumnPair | None = None
             for pair in rewritings(ColumnPair(gold, answer), rules, self.settings):
                 if not pair.is_refused:
                     if expected.holds_column(pair):
                         found = with_presumed(pair, rules, self.settings)
                         break
-                elif unguarded and found is None and expected.holds_column(pair):
-                    found = pair
+                elif unguarded and (not found or _only_doubted(pair) > _only_doubted(found)):
+                    found = pair if expected.holds_column(pair) else found
             self._agreeing[key] = found
         return self._agreeing[key]
 
@@ -228,3 +228,8 @@ class Matcher:
             return [RuleUse(rule, refusal=objection)]
         doubt = next(filter(None, (asked.doubt(*pair, spare, agrees) for pair in pairs)), "")
         return [RuleUse(rule, refusal=doubt, needs_review=True)] if doubt else []
+
+
+def _only_doubted(pair: ColumnPair) -> bool:
+    """Whether a person could accept all that the guards have against the pair."""
+    return all(use.needs_review for use in pair.uses if use.refusal)

@@ -11,7 +11,7 @@ from sqljury.core.compare.forms.keys import figures_of, holds_figures, is_own_wo
 from sqljury.core.compare.forms.periods import grain, periods_of
 from sqljury.core.compare.forms.reading import translated, with_readings
 from sqljury.core.compare.forms.reshaped import Proposal, base_of, doubted, with_columns, with_rows_aside
-from sqljury.core.compare.forms.words import likeness, likest, negates, unspelt
+from sqljury.core.compare.label_words import likeness, likest, names_a_total, negates, unspelt
 from sqljury.core.compare.matcher import Matcher
 from sqljury.core.compare.question import names_count
 from sqljury.core.compare.result import Column, Result
@@ -86,10 +86,15 @@ def _own_words_use(source: Column, read: dict[Any, Any]) -> RuleUse:
         other = same[0] if same else likest(shown(old), golds)
         # Ranges share their bounds, so one word in common is too little to go by.
         is_negated = unspelt(shown(new)) in unspelt(shown(old)) and negates(shown(old)) and not negates(shown(new))
-        if is_negated or (
-            other not in (None, position)
-            and (same or not likeness(shown(old), shown(new)))
-            and likeness(shown(old), golds[other or 0]) >= 0.5 * (not same)
+        is_called_a_total = new is None and names_a_total(shown(old))
+        if (
+            is_negated
+            or is_called_a_total
+            or (
+                other not in (None, position)
+                and (same or not likeness(shown(old), shown(new)))
+                and likeness(shown(old), golds[other or 0]) >= 0.5 * (not same)
+            )
         ):
             refusal = msg(
                 "{column} says {text} for the gold's {value}", column=named(source), text=quoted(old), value=quoted(new)

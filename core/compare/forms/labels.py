@@ -17,7 +17,7 @@ from sqljury.core.compare.forms.periods import (
 )
 from sqljury.core.compare.forms.reading import Reading
 from sqljury.core.compare.forms.reshaped import doubted
-from sqljury.core.compare.forms.words import normal
+from sqljury.core.compare.label_words import normal
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.cells import quoted

@@ -8,7 +8,7 @@ from typing import Any
 from sqlglot import exp
 
 from sqljury.core.compare.conversions import as_datetimes
-from sqljury.core.compare.forms.words import normal
+from sqljury.core.compare.label_words import normal
 from sqljury.core.compare.result import Column
 
 Period = dict[str, int]  # such as {"year": 2024, "month": 4}

@@ -22,7 +22,7 @@ from sqljury.core.compare.forms import (
 from sqljury.core.compare.forms.keys import closest_pair, figures_of, key_pairs
 from sqljury.core.compare.forms.reading import Reading, with_readings
 from sqljury.core.compare.forms.reshaped import Proposal, doubted, with_rows_aside
-from sqljury.core.compare.forms.words import likeness, names_a_total
+from sqljury.core.compare.label_words import likeness, names_a_total
 from sqljury.core.compare.matcher import Matcher
 from sqljury.core.compare.question import asks_for_order
 from sqljury.core.compare.result import Column, Result
@@ -172,7 +172,7 @@ def _without_added_rows(proposal: Proposal, settings: Settings) -> Proposal:
     if (
         len(answer) <= len(gold)
         or len(gold.columns) < 2
-        or not any(map(_may_mark_a_row, answer.columns))
+        or not (any(map(_may_mark_a_row, answer.columns)) or "grouping" in answer.sql.lower())
         or not figures_of(gold)
     ):
         return proposal

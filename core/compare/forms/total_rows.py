@@ -10,7 +10,7 @@ from sqlglot import exp
 from sqljury.core.compare.column_pair import ColumnPair, RuleUse, named
 from sqljury.core.compare.forms.keys import closest_pair, figure, figures_of, keys_of
 from sqljury.core.compare.forms.reshaped import Reshaped, doubted, with_rows_aside
-from sqljury.core.compare.forms.words import names_a_total, normal
+from sqljury.core.compare.label_words import names_a_total, normal
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.rule import Match
 from sqljury.core.compare.settings import Settings
@@ -41,6 +41,11 @@ def candidates(gold: Result, answer: Result, keys: dict[int, ColumnPair]) -> lis
     for pair in keys.values():
         blank = {None, ""} - pair.gold.bag.keys()
         rows.update(row for row, value in enumerate(pair.answer.values) if value in blank)
+    # Whatever it is called, a row that the gold lacks is a total if it goes with the answer's ROLLUP.
+    unknown = {row for pair in keys.values() for row, key in enumerate(pair.answer.values) if key not in pair.gold.bag}
+    base = answer.base if isinstance(answer, Reshaped) else answer
+    if not rows and unknown and base.derived(_count_without_rollups) == len(base) - len(unknown):
+        return sorted(unknown)
     return sorted(rows)
 
 
@@ -121,11 +126,14 @@ def _fixed_keys(keys: dict[int, ColumnPair], row: int) -> dict[int, Any]:
 
 def _is_rolled_up(answer: Reshaped, rows: list[int]) -> bool:
     """Whether just these rows go when the answer is run without its ROLLUP. A real group of NULLs would stay."""
-    base = answer.base
-    sql = base.lineage and without_rollups(base.lineage.tree, base.schema.dialect)
-    table = base.run(sql) if sql and base.run else None
     gone = {answer.view.rows[row] if answer.view.rows else row for row in rows}
-    return isinstance(table, Table) and len(table.rows) == len(base) - len(gone)
+    return answer.base.derived(_count_without_rollups) == len(answer.base) - len(gone)
+
+
+def _count_without_rollups(result: Result) -> int | None:
+    sql = result.lineage and without_rollups(result.lineage.tree, result.schema.dialect)
+    table = result.run(sql) if sql and result.run else None
+    return len(table.rows) if isinstance(table, Table) else None
 
 
 def _adds_up(column: Column) -> bool:

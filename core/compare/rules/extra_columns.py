@@ -1,7 +1,12 @@
 """Further columns beside the gold's."""
 
+from sqlglot import exp
+
+from sqljury.core.compare.column_makeup import is_left_out, values_tested, where_nodes
 from sqljury.core.compare.column_pair import RuleUse, named
+from sqljury.core.compare.label_words import likeness
 from sqljury.core.compare.rule import Match, MatchContext, Rule
+from sqljury.core.domain.cells import quoted
 from sqljury.core.messages import SEMICOLON, Words, joined, listed, msg
 
 
@@ -18,7 +23,11 @@ class ExtraColumns(Rule):
             for gold, pair in enumerate(match.column_pairs)
             if pair.answer.position not in context.asked.namesakes[gold] and "percent" not in pair.rules
         ]
-        return RuleUse(self.name, joined(SEMICOLON, [listed(renamed) if renamed else "", added]))
+        return RuleUse(
+            self.name,
+            joined(SEMICOLON, [listed(renamed) if renamed else "", added]),
+            refusal=_false_label(match, context),
+        )
 
     def flag(self, match: Match, context: MatchContext) -> Words:
         for gold, pair in enumerate(match.column_pairs):
@@ -28,6 +37,23 @@ class ExtraColumns(Rule):
                     column=named(pair.answer),
                 )
         return ""
+
+
+def _false_label(match: Match, context: MatchContext) -> Words:
+    """The refusal for an added constant that says the rows are of one kind, where the gold keeps only another."""
+    for column in (context.answer.columns[position] for position in match.spare):
+        if column.types != {str} or len(column.bag) > 1 or any(one.table for one in column.stored):
+            continue
+        tested = values_tested(context.gold.derived(where_nodes))
+        kept = [one.name for one in tested if not is_left_out(one) and _compared_with(one) == column.name.lower()]
+        if len(kept) == 1 and kept[0].isascii() == column.values[0].isascii() and not likeness(*kept, column.values[0]):
+            words = {"column": named(column), "value": quoted(column.values[0]), "kept": quoted(kept[0])}
+            return msg("the answer's {column} says {value}, but these are the figures for {kept}", **words)
+    return ""
+
+
+def _compared_with(value: exp.Expr) -> str:
+    return value.parent.this.name.lower() if value.parent else ""
 
 
 RULE = ExtraColumns()

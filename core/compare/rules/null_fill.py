@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
+from sqlglot import exp
+
 from sqljury.core.compare.column_pair import ColumnPair, RuleUse
 from sqljury.core.compare.conversions import as_datetimes, percent_number, plain_number
+from sqljury.core.compare.label_words import names_a_total
 from sqljury.core.compare.nested import Path, plain_columns
-from sqljury.core.compare.result import Column
+from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import Sentinel
@@ -96,7 +99,9 @@ def _in_the_data(column: Column, label: Words, path: Path, fill: str) -> Words:
 
 
 def _made_up(label: Words, filled: Column, bare: Column, fill: str) -> Words:
-    """The refusal for a fill that reads as one of the column's numbers, booleans or dates."""
+    """The refusal for a fill that reads as one of the column's numbers, booleans or dates, or as a total."""
+    if names_a_total(fill) and not _may_have_totals(bare.result):
+        return msg("{column} calls the group of NULLs {fill}, but it is no total", column=label, fill=quoted(fill))
     number = percent_number(fill) if fill.endswith(("%", "％")) else plain_number(fill)
     is_measure = bool(bare.numbers) or bare.origin.kind in (ValueKind.AVERAGE, ValueKind.RATIO, ValueKind.TOTAL)
     if is_measure and number == 0:
@@ -105,6 +110,11 @@ def _made_up(label: Words, filled: Column, bare: Column, fill: str) -> Words:
     if (is_measure and not isinstance(number, str)) or is_boolean or as_datetimes(filled.rewritten([fill]), "UTC"):
         return msg("{column} fills NULL with {fill}, which reads as a real value", column=label, fill=quoted(fill))
     return ""
+
+
+def _may_have_totals(result: Result) -> bool:
+    """Whether a NULL key may stand for all groups. Without the SQL, that cannot be ruled out."""
+    return not result.lineage or bool(result.lineage.tree.find(exp.Rollup, exp.Cube, exp.GroupingSets, exp.Union))
 
 
 def _zero_refusal(label: Words, filled: Column, bare: Column) -> Words:

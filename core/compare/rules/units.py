@@ -28,9 +28,10 @@ _POWERS |= dict.fromkeys(("百万", "m", "mm", "mn", "million"), 6)
 _NO_UNITS = re.compile(
     r"割|分の.*|パーセント|percent|pct|bps?|cents?|銭|年度?|月[度分]?|時台?|.*(以上|以下|未満|超|代|台後半)|[ap]m"
 )
+_YEN = "¥|jpy|yen|円"
 # Each line is one quantity, and each pattern one of its units.
 _QUANTITIES = (
-    (r"\$|usd|dollars?|ドル", "¥|jpy|yen|円", "€|eur|euros?|ユーロ", "£|gbp|ポンド"),
+    (r"\$|usd|dollars?|ドル", _YEN, "€|eur|euros?|ユーロ", "£|gbp|ポンド"),
     (
         "s|secs?|seconds?|秒",
         "mins?|minutes?|分",
@@ -39,7 +40,11 @@ _QUANTITIES = (
         "weeks?|週間",
         "months?|[かヶカ]月",
     ),
-    ("g|grams?", "kg|kilograms?", "tons?|トン"),
+    ("g|grams?|グラム", "kgs?|kilograms?|キログラム", "t|tons?|tonnes?|トン", "lbs?|pounds?"),
+    ("cm|センチ", "met(?:er|re)s?|メートル", "km|kilomet(?:er|re)s?|キロメートル", "mi|miles?|マイル"),
+    ("ml|millilit(?:er|re)s?", "l|lit(?:er|re)s?|リットル", "gal|gallons?"),
+    ("kb", "mb", "gb", "tb"),
+    ("wh", "kwh", "mwh"),
 )
 
 
@@ -82,12 +87,12 @@ class Units(Rule):
         refusal = _other_unit(pair, answer, said, is_unit=bool(gold)) if answer else ""
         powers = {found.numbers.scale if found else 0 for found in (gold, answer)}
         use = RuleUse(self.name, effect, column, refusal)
+        words = {"column": pair.label(column), "example": quoted(shown.example)}
         if not refusal and len(powers) > 1:
-            doubt = msg(
-                "{column} gives the same amounts on another scale, as in {example}",
-                column=pair.label(column),
-                example=quoted(shown.example),
-            )
+            doubt = msg("{column} gives the same amounts on another scale, as in {example}", **words)
+            use = use._replace(refusal=doubt, needs_review=True)
+        elif not refusal and answer and not gold and _is_unlikely_currency(answer.unit, pair.gold, said):
+            doubt = msg("{column} is in a currency that nothing in the question names, as in {example}", **words)
             use = use._replace(refusal=doubt, needs_review=True)
         yield pair.then(use, *(found.numbers for found in (gold, answer) if found))
 
@@ -114,6 +119,13 @@ def _amounts(column: Column) -> _Amounts | None:
         return None
     numbers = [read[value].number if value in read else value for value in column.values]
     return _Amounts(column.rewritten(numbers, scale=power), next(iter(read.values())).unit, next(iter(read)))
+
+
+def _is_unlikely_currency(unit: str, gold: Column, said: list[str]) -> bool:
+    """Whether it is not yen, though the question or the tables are Japanese, and nobody has asked for it."""
+    currency = next((one for one in _QUANTITIES[0] if re.fullmatch(f"(?:us)?(?:{one})", unit)), _YEN)
+    texts = " ".join([*said, *(table.name for table in gold.result.schema.tables)]).lower()
+    return currency != _YEN and not re.search(currency, texts) and bool(re.search("[ぁ-ヶ一-龥]", texts))
 
 
 def _other_unit(pair: ColumnPair, answer: _Amounts, said: list[str], *, is_unit: bool) -> Words:
