@@ -155,7 +155,7 @@ def formula(query: Query, definition: Definition) -> Formula:
         if isinstance(node, BaseColumn):
             columns[node] = None
             return exp.Var(this=query.plain(node))
-        if isinstance(node, exp.Subquery) and len(items := node.unnest().selects) == 1:
+        if isinstance(node, exp.Subquery) and len(items := node.selects) == 1:
             return expanded(items[0])
         if steps_left <= 0 or isinstance(node, exp.Query):
             return exp.Var(this="…")

@@ -24,8 +24,8 @@ from sqljury.core.sql.layout import Span
 _SHARE_FOR_SINGLES = 0.7
 _FIRSTS_OF_PAIRS = 2
 # A match is taken for no accident once the values that the edit changed have this many digits and labels in all.
-_LEAST_DETAIL = 4
-_LONGEST_NEW_TEXT = 60  # more is a piece of the gold pasted in, which explains nothing
+LEAST_DETAIL = 4
+_LONGEST_NEW_TEXT = 60  # more is a piece of the other query pasted in, which explains nothing
 _MOST_GAP_LEFT = 0.15
 _OPPOSITES = (
     (FaultKind.MISSING_FILTER, FaultKind.EXTRA_FILTER),
@@ -69,13 +69,17 @@ def edited_gold(failure: Failure) -> Iterator[Finding]:
             yield Finding(fault, _gold_sentence(failure, edits), _place(failure.answer_query, fault))
 
 
+def _is_small(edit: Edit) -> bool:
+    return all(len(change.text) <= _LONGEST_NEW_TEXT for change in edit.changes)
+
+
 def _is_plausible(edit: Edit) -> bool:
     """Whether anyone would write it. Another column beside the same string is only a roundabout way to be false."""
     test = edit.node.parent
     beside_string = isinstance(test, exp.EQ | exp.NEQ | exp.In) and any(
         one.is_string for one in test.iter_expressions()
     )
-    return not (edit.fault.kind == FaultKind.WRONG_COLUMN and beside_string)
+    return _is_small(edit) and not (edit.fault.kind == FaultKind.WRONG_COLUMN and beside_string)
 
 
 def _gives_the_answer(failure: Failure, gold: Result) -> bool:
@@ -91,13 +95,13 @@ def _is_no_accident(failure: Failure, gold: Query, result: Result, edits: int) -
     """Whether the match is too detailed for chance, or else the answer's SQL has what the edits brought in."""
     pairs = failure.alignment.column_pairs
     new = {value for pair in pairs for value in pair.answer.bag.keys() - pair.gold.bag.keys()}
-    if sum(map(_detail, new)) + abs(len(result) - len(failure.gold)) * (len(result) > 1) >= _LEAST_DETAIL * edits:
+    if sum(map(detail, new)) + abs(len(result) - len(failure.gold)) * (len(result) > 1) >= LEAST_DETAIL * edits:
         return True
     answer, after = failure.answer_query, read_query(result.sql, result.schema)
     return bool(answer and after and len(after.meanings ^ answer.meanings) < len(gold.meanings ^ answer.meanings))
 
 
-def _detail(value: object) -> int:
+def detail(value: object) -> int:
     """A number's significant digits. Any other value counts as one."""
     number = as_number(value)
     return 1 if number is None else len(Decimal(f"{number:.8g}").normalize().as_tuple().digits)
@@ -137,8 +141,7 @@ def partial_repair(failure: Failure) -> Iterator[Finding]:
     if not query or not before.column_pairs:
         return
     start, found = _share_right(before), []
-    small = [edit for edit in edits_of(query) if all(len(change.text) <= _LONGEST_NEW_TEXT for change in edit.changes)]
-    for edit in small[: failure.tries]:
+    for edit in [*filter(_is_small, edits_of(query))][: failure.tries]:
         if (result := failure.changed_by(query, edit)) is None or len(result) > 2 * max(
             len(before.gold), len(before.answer)
         ):
@@ -154,20 +157,20 @@ def partial_repair(failure: Failure) -> Iterator[Finding]:
 def _gain(failure: Failure, after: Alignment, edit: Edit) -> Words:
     before, still_wrong = failure.alignment, {pair.gold.position for pairs in after.changed.values() for pair in pairs}
     mended = [pair for pair in failure.wrong_columns if pair.gold.position not in still_wrong]
-    detail = sum(_detail(gold) for pair in mended for _, gold in set(failure.cells(pair)))
+    digits = sum(detail(gold) for pair in mended for _, gold in set(failure.cells(pair)))
     if (
         _share_right(after) == 1
         and (absent := absent_columns(failure))
-        and (detail >= _LEAST_DETAIL or len(after.gold) > 1)
+        and (digits >= LEAST_DETAIL or len(after.gold) > 1)
     ):
         return msg("With {edit}, all that is left is to add {columns}.", edit=edit.wording, columns=listed(absent))
-    if detail >= _LEAST_DETAIL and not after.missing and _share_right(after) < 1:
+    if digits >= LEAST_DETAIL and not after.missing and _share_right(after) < 1:
         columns = listed([named(pair.answer) for pair in mended])
         return msg(
             "With {edit}, the values of {columns} are right, but not yet the rest.", edit=edit.wording, columns=columns
         )
     now, then = _rows_wrong(after), _rows_wrong(before)
-    if 0 < now <= then / 2 and then - now >= _LEAST_DETAIL:
+    if 0 < now <= then / 2 and then - now >= LEAST_DETAIL:
         return msg(
             "With {edit}, the rows that differ fall from {before} to {after}.",
             edit=edit.wording,
@@ -176,7 +179,7 @@ def _gain(failure: Failure, after: Alignment, edit: Edit) -> Words:
         )
     for pair in failure.wrong_columns if now <= then and not after.missing and not after.extra else ():
         gap, left = _gap(before, pair.gold.position), _gap(after, pair.gold.position)
-        if len(failure.cells(pair)) >= _LEAST_DETAIL and 0 < left < gap * _MOST_GAP_LEFT:
+        if len(failure.cells(pair)) >= LEAST_DETAIL and 0 < left < gap * _MOST_GAP_LEFT:
             return msg(
                 "With {edit}, {share} of the difference goes.",
                 edit=edit.wording,

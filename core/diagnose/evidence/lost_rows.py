@@ -113,12 +113,8 @@ def empty_step(failure: Failure) -> Iterator[Finding]:
     for step in steps:
         for select in query.selects:
             with suppress(NotInTextError):
-                is_body = (
-                    select.parent_select is None
-                    or isinstance(select.parent, exp.CTE)
-                    or select.parent.parent.key in ("from", "join")
-                )
-                if is_body and step_at(steps, query.span(select).start) is step:
+                is_inner_test = select.find_ancestor(exp.Predicate, exp.Alias)
+                if not is_inner_test and step_at(steps, query.span(select).start) is step:
                     yield from _emptied(failure, query, select, failure.row(step.select("COUNT(*)")) == (0,))
 
 
@@ -236,6 +232,8 @@ def ranked_lower(failure: Failure) -> Iterator[Finding]:
     query, missing = failure.answer_query, _missing(failure, failure.alignment)
     if not query or not missing or not (cuts := _cuts(query)) or not (uncut := _aligned(failure, query, cuts)):
         return
+    if len(failure.gold) > 1 and any(pair.gold.numbers for pair in failure.wrong_columns):
+        return  # the rows that both have show that the figures are wrong, and the cut only follows from that
     theirs, ours = row_names(uncut, failure.alignment)
     name = next((one for one in theirs if one in missing and ours.count(one) == 1), None)
     if name is None:
@@ -251,7 +249,7 @@ def ranked_lower(failure: Failure) -> Iterator[Finding]:
             one=quoted(pair.answer.values[row]),
             other=quoted(pair.gold.values[gold_row]),
         )
-        yield Finding(Fault(FaultKind.CALCULATION.value), evidence, span=span)
+        yield Finding(None, evidence, span=span)
     elif len(cuts) == 1 and isinstance(cuts[0].node, exp.Select):
         evidence = msg(
             "{row} comes in place {place} of the answer's order, and {cut} cuts it off.",

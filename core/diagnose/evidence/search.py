@@ -11,6 +11,7 @@ from sqljury.core.compare.settings import Settings
 from sqljury.core.diagnose import Cause, FaultKind
 from sqljury.core.diagnose.evidence import contrast, edits, lost_rows
 from sqljury.core.diagnose.evidence.differences import Difference, chief_difference
+from sqljury.core.diagnose.evidence.earlier_values import earlier_values
 from sqljury.core.diagnose.evidence.failure import Failure, Finding, in_step, step_name
 from sqljury.core.diagnose.evidence.repeated_rows import repeated_rows
 from sqljury.core.diagnose.evidence.shared_traits import shared_traits
@@ -29,15 +30,15 @@ def _telling_difference(failure: Failure) -> Iterator[Finding]:
 
 # Each with the most queries that it may run.
 _SEARCHES: tuple[tuple[Callable[[Failure], Iterator[Finding]], int], ...] = (
-    (lost_rows.unknown_values, 8),
-    (lost_rows.empty_step, 20),
-    (edits.edited_gold, 40),
-    (repeated_rows, 12),
-    (lost_rows.dropped_rows, 25),
+    (lost_rows.unknown_values, 6),
+    (lost_rows.empty_step, 14),
+    (edits.edited_gold, 50),
+    (repeated_rows, 10),
+    (lost_rows.dropped_rows, 20),
     (contrast.other_inputs, 0),
-    (edits.partial_repair, 30),
+    (edits.partial_repair, 25),
     (shared_traits, 2),
-    (contrast.unmatched_filters, 8),
+    (contrast.unmatched_filters, 6),
     (contrast.unmatched_joins, 6),
     (_telling_difference, 0),
     (contrast.other_formula, 0),
@@ -46,6 +47,7 @@ _SEARCHES: tuple[tuple[Callable[[Failure], Iterator[Finding]], int], ...] = (
     (contrast.other_tables, 0),
     (lost_rows.ranked_lower, 1),
     (lost_rows.where_rows_vanish, 0),
+    (earlier_values, 6),
 )
 
 

@@ -165,8 +165,15 @@ def test_two_tables_with_no_sql_still_show_a_pattern(diagnose, answer, kind, sai
     assert said in str(found.sentence)
 
 
+def test_a_step_that_still_has_the_golds_figure_is_pointed_at(diagnose):
+    answer = "WITH whole AS (SELECT SUM(amount) AS total FROM orders) SELECT total * total + 9 AS total FROM whole"
+    found = diagnose("SELECT SUM(amount) AS total FROM orders", answer, gold_sql=False)
+    assert (found.step, found.faults) == ("whole", ())
+
+
 def test_a_column_that_only_the_gold_reads_is_named(diagnose):
-    found = diagnose(TOTALS.replace("SUM(amount)", "SUM(amount * 3 + fee * fee) - 17"), TOTALS)
+    answer = TOTALS.replace("GROUP", "WHERE id > 1 AND state <> 'void' GROUP")
+    found = diagnose(TOTALS.replace("SUM(amount)", "SUM(amount + fee * fee)"), answer)
     assert fault_of(found) == (FaultKind.CALCULATION, "orders", "fee")
 
 
