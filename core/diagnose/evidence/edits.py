@@ -101,6 +101,13 @@ def _is_no_accident(failure: Failure, gold: Query, result: Result, edits: int) -
     return bool(answer and after and len(after.meanings ^ answer.meanings) < len(gold.meanings ^ answer.meanings))
 
 
+def may_match_by_chance(gold: Result, answer: Result) -> bool:
+    """Whether the values that the answer lacks are so few and short that an unrelated edit could give them."""
+    held = {value for column in answer.columns for value in column.bag}
+    lacking = {value for column in gold.read_beside(answer).columns for value in column.bag} - held
+    return len(gold) == len(answer) and 0 < sum(map(detail, lacking)) < LEAST_DETAIL
+
+
 def detail(value: object) -> int:
     """A number's significant digits. Any other value counts as one."""
     number = as_number(value)
@@ -148,7 +155,7 @@ def partial_repair(failure: Failure) -> Iterator[Finding]:
             continue
         after = failure.aligned(answer=result)
         share = _share_right(after)
-        if share > start and _cells_right(after) >= _cells_right(before) and (gain := _gain(failure, after, edit)):
+        if share >= start and _cells_right(after) >= _cells_right(before) and (gain := _gain(failure, after, edit)):
             found.append((share, Finding(edit.fault, gain, span_of_edit(query, edit))))
     if found:
         yield max(found, key=lambda one: one[0])[1]

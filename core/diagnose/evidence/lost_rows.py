@@ -262,6 +262,19 @@ def ranked_lower(failure: Failure) -> Iterator[Finding]:
         )
 
 
+def unmatched_rows(failure: Failure) -> Words:
+    """A sentence that names rows to start from, where rows have names and no cause is known."""
+    theirs, ours = row_names(failure.alignment, failure.alignment)
+    missing, extra = set(theirs) - set(ours), set(ours) - set(theirs)
+    if not missing or len(failure.gold) == 1:
+        return ""
+    if not extra:
+        return msg("No cause was found; it lacks {rows}.", rows=_some(failure, missing))
+    row = failure.answer.table.rows[next(n for n, name in enumerate(ours) if name in extra)]
+    own = " / ".join(quoted(row[pair.answer.position]) for pair in naming_columns(failure.alignment)[:2])
+    return msg("No cause was found; it lacks {rows}, and has {own} instead.", rows=_some(failure, missing), own=own)
+
+
 def _cuts(query: Query) -> list[Edit]:
     """The edits that remove the final LIMIT and the conditions on a rank."""
     found = []

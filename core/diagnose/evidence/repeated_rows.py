@@ -53,7 +53,7 @@ def repeated_rows(failure: Failure) -> Iterator[Finding]:
             span = span_of(query, repeat.join)
             evidence = msg(
                 "{Join} turns {once} rows of {table} into {joined}.",
-                join=in_step(query, span, msg("the join to {table}", table=_name(repeat.by))),
+                join=in_step(query, span, msg("the join to {table}", table=_name(repeat.by, beside=repeat.source))),
                 once=f"{repeat.once:,}",
                 table=_name(repeat.source),
                 joined=f"{repeat.joined:,}",
@@ -191,5 +191,7 @@ def _reads_only(query: Query, node: exp.Expr, sources: list[Source]) -> bool:
     return all(query.source_of(column) in sources for column in columns)
 
 
-def _name(source: Source) -> str:
-    return source.node.name if isinstance(source.node, exp.Table) else source.alias
+def _name(source: Source, beside: Source | None = None) -> str:
+    """The table's or step's name, or its alias where it is joined to itself."""
+    is_plain = isinstance(source.node, exp.Table) and not (beside and beside.node.name == source.node.name)
+    return source.node.name if is_plain else source.alias

@@ -9,9 +9,8 @@ from sqljury.core.compare.judge import judge
 from sqljury.core.compare.result import Result, Run
 from sqljury.core.compare.settings import Settings
 from sqljury.core.diagnose import Cause, FaultKind
-from sqljury.core.diagnose.evidence import contrast, edits, lost_rows
+from sqljury.core.diagnose.evidence import contrast, edits, gold_values, lost_rows
 from sqljury.core.diagnose.evidence.differences import Difference, chief_difference
-from sqljury.core.diagnose.evidence.earlier_values import earlier_values
 from sqljury.core.diagnose.evidence.failure import Failure, Finding, in_step, step_name
 from sqljury.core.diagnose.evidence.repeated_rows import repeated_rows
 from sqljury.core.diagnose.evidence.shared_traits import shared_traits
@@ -31,12 +30,12 @@ def _telling_difference(failure: Failure) -> Iterator[Finding]:
 # Each with the most queries that it may run.
 _SEARCHES: tuple[tuple[Callable[[Failure], Iterator[Finding]], int], ...] = (
     (lost_rows.unknown_values, 6),
-    (lost_rows.empty_step, 14),
+    (lost_rows.empty_step, 10),
     (edits.edited_gold, 50),
     (repeated_rows, 10),
     (lost_rows.dropped_rows, 20),
     (contrast.other_inputs, 0),
-    (edits.partial_repair, 25),
+    (edits.partial_repair, 20),
     (shared_traits, 2),
     (contrast.unmatched_filters, 6),
     (contrast.unmatched_joins, 6),
@@ -45,9 +44,10 @@ _SEARCHES: tuple[tuple[Callable[[Failure], Iterator[Finding]], int], ...] = (
     (contrast.different_filters, 4),
     (contrast.unread_keys, 0),
     (contrast.other_tables, 0),
+    (gold_values.values_in_another_column, 10),
     (lost_rows.ranked_lower, 1),
     (lost_rows.where_rows_vanish, 0),
-    (earlier_values, 6),
+    (gold_values.earlier_values, 5),
 )
 
 
@@ -87,6 +87,8 @@ def _described(failure: Failure, difference: Difference) -> Finding:
                 formula=in_step(query, made.span, made.sql),
             )
             return Finding(None, evidence, made.span)
+    if not found and (rows := lost_rows.unmatched_rows(failure)):
+        return Finding(None, rows)
     return Finding(found, "" if found else msg("No cause was found: the answer may take another approach."))
 
 

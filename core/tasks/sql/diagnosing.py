@@ -6,6 +6,7 @@ from sqljury.core.compare.judge import flags, judge
 from sqljury.core.compare.result import Result, Run
 from sqljury.core.compare.settings import Settings
 from sqljury.core.diagnose.errors import explain_error
+from sqljury.core.diagnose.evidence.edits import may_match_by_chance
 from sqljury.core.diagnose.evidence.search import find_evidence
 from sqljury.core.diagnose.repair.report import diagnosis_of
 from sqljury.core.diagnose.repair.search import find_repairs
@@ -16,7 +17,7 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.domain.verdict import Diagnosis, Verdict
 from sqljury.core.engines.connect import connect
-from sqljury.core.messages import msg
+from sqljury.core.messages import Words, msg
 from sqljury.core.tasks.sql.results import DatabaseLostError, QueryRunner, at_one_moment
 from sqljury.core.tasks.task import Batch
 from sqljury.core.workers.guard import Fatal, guarded
@@ -61,7 +62,7 @@ def repair_of(golds: tuple[Gold, ...], sql: str, results: QueryRunner, settings:
     if not repairs:
         return find_evidence(wanted, answer, settings, run)
     # A repair can pass by coincidence, as any answer can.
-    doubts = [next(flags(gold, None), "") if gold else msg("the gold's result is empty") for gold in wanted]
+    doubts = [_doubt(gold, answer) for gold in wanted]
     for repair in repairs[:_REPAIRS_TESTED]:
         is_refuted = is_refutable(_for_witnesses(golds), repair.sql, connect(source), source, settings)
         if is_refuted and (repaired := _result(results, repair.sql)) is not None:
@@ -69,6 +70,15 @@ def repair_of(golds: tuple[Gold, ...], sql: str, results: QueryRunner, settings:
         if not is_refuted:
             return diagnosis_of(repair, msg("which proves little: {why}", why=doubts[0]) if all(doubts) else "")
     return diagnosis_of(repairs[0], msg("though other rows would still fail it"))
+
+
+def _doubt(gold: Result, answer: Result) -> Words:
+    """Why to match this gold would prove little. A table cannot be tried on other rows, so it has to be detailed."""
+    if not gold:
+        return msg("the gold's result is empty")
+    if not gold.sql and may_match_by_chance(gold, answer):
+        return msg("so small a table can match by chance")
+    return next(flags(gold, None), "")
 
 
 def _is_in_a_form(verdict: Verdict) -> bool:

@@ -9,6 +9,7 @@ import pytest
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose.evidence.edits import may_match_by_chance
 from sqljury.core.diagnose.evidence.search import find_evidence
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.table import Table
@@ -169,6 +170,18 @@ def test_a_step_that_still_has_the_golds_figure_is_pointed_at(diagnose):
     answer = "WITH whole AS (SELECT SUM(amount) AS total FROM orders) SELECT total * total + 9 AS total FROM whole"
     found = diagnose("SELECT SUM(amount) AS total FROM orders", answer, gold_sql=False)
     assert (found.step, found.faults) == ("whole", ())
+
+
+def test_labels_from_the_wrong_table_are_traced_to_the_right_one(diagnose):
+    found = diagnose("SELECT DISTINCT 地域 FROM 顧客", "SELECT DISTINCT state FROM orders", gold_sql=False)
+    assert fault_of(found) == (FaultKind.WRONG_TABLE, "orders", "state")
+    assert found.faults[0].right == "顧客.地域"
+
+
+@pytest.mark.parametrize(("wanted", "is_doubted"), [("42", True), ("4217.5", False)])
+def test_only_a_short_figure_may_be_matched_by_chance(source, wanted, is_doubted):
+    results = QueryRunner(describe(source))
+    assert may_match_by_chance(results.get(f"SELECT {wanted}"), results.get("SELECT 1")) is is_doubted
 
 
 def test_a_column_that_only_the_gold_reads_is_named(diagnose):
