@@ -4,11 +4,18 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from sqljury.sessions.state import GridRow, State
+from sqljury.suites.judgements import is_confirmed
 
 
 def dissenters(state: State, row: GridRow) -> tuple[str, ...]:
     """The models that agree with each other against the gold, if they are most of those judged."""
-    if not row.ruling or not row.ruling.groups or not row.case.golds or row.ruling.gold_failure:
+    if (
+        not row.ruling
+        or not row.ruling.groups
+        or not row.case.golds
+        or row.ruling.gold_failure
+        or is_confirmed(row.case)
+    ):
         return ()
     # A model that is run three times still has one vote.
     voter = {column.name: column.profile.name for column in state.plan.columns}

@@ -1,6 +1,7 @@
 """What a session holds now: its events, folded in order. A live run and a reopened one fold alike."""
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -11,8 +12,9 @@ from sqljury.core.domain.gold import Gold
 from sqljury.core.domain.model import Column, ModelKind
 from sqljury.core.domain.names import DEFAULT_RULES, switched
 from sqljury.core.domain.outcome import Outcome
-from sqljury.core.domain.suite import Case
+from sqljury.core.domain.suite import Case, Judgement
 from sqljury.core.domain.verdict import Diagnosis, Verdict
+from sqljury.suites.judgements import by_subject, fingerprint, without_layout
 
 DIAGNOSABLE = (Outcome.WRONG_RESULT, Outcome.SQL_ERROR)  # the failures that a repair is looked for
 
@@ -28,11 +30,16 @@ class GridRow:
     answers: dict[str, Answer] = field(default_factory=dict)
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     judged_by: dict[str, int] = field(default_factory=dict)  # the judge's version for each verdict
-    reviews: dict[str, events.Review] = field(default_factory=dict)
+    reviews: dict[str, events.Review] = field(default_factory=dict)  # those that hold, made here or kept in the suite
+    made_here: dict[tuple[str, str], events.Review] = field(default_factory=dict)  # by model and golds' fingerprint
+    from_suite: frozenset[str] = frozenset()  # the models whose review is a judgement that the suite kept
     diagnoses: dict[str, Diagnosis] = field(default_factory=dict)
     ruling: events.Ruling | None = None
     changed_at: int = 0  # the last event that changed how it is judged
     answered_at: dict[str, int] = field(default_factory=dict)
+    before: dict[str, Verdict] | None = None  # once its golds or rules are edited, the verdicts by those of the run
+    set_aside: dict[str, Verdict] | None = None  # the verdicts from before a rescore, while new ones are awaited
+    old_wording: dict[str, str] = field(default_factory=dict)  # what a model was asked, once that has been reworded
 
     def __post_init__(self) -> None:
         self.original = self.case
@@ -65,6 +72,27 @@ class GridRow:
         """Whether the answer needs review, and nobody has accepted or rejected it."""
         return self.needs_review(model) and (model not in self.reviews or self.reviews[model].passed is None)
 
+    def was_asked(self, model: str) -> str:
+        """The wording that the model answered, if the question now has another."""
+        asked = self.old_wording.get(model, "")
+        return "" if asked == self.case.question else asked
+
+    def judgement_of(self, model: str) -> Judgement | None:
+        """The suite's judgement of this model's SQL against these golds."""
+        answer = self.answers.get(model)
+        if not (self.case.judgements and answer and answer.sql):
+            return None
+        return by_subject(self.case.judgements).get((without_layout(answer.sql), fingerprint(self.case.golds)))
+
+    def has_lapsed(self, model: str) -> bool:
+        """Whether a person judged this answer, but only against another gold."""
+        if model in self.reviews or not (answer := self.answers.get(model)):
+            return False
+        if any(name == model and (one.note or one.passed is not None) for (name, _), one in self.made_here.items()):
+            return True
+        judged = (without_layout(one.sql) for one in self.case.judgements)
+        return any(sql == without_layout(answer.sql or "") for sql in judged) and not self.judgement_of(model)
+
     def is_current(self, model: str, as_of: int) -> bool:
         return self.changed_at <= as_of and self.answered_at.get(model, as_of + 1) <= as_of
 
@@ -78,8 +106,9 @@ def _runs(columns: Iterable[Column]) -> dict[str, list[str]]:
 
 
 class State:
-    def __init__(self, plan: events.Plan) -> None:
+    def __init__(self, plan: events.Plan, *, reviews_lapse: bool = True) -> None:
         self.plan = plan
+        self._reviews_lapse = reviews_lapse  # in format 1, a review outlived a change of the gold
         self.has = plan.suite.has
         self.suite_on_disk = plan.suite  # as this session last read or wrote it
         self.position = 1  # the last event folded in
@@ -89,12 +118,37 @@ class State:
         self.calls_models = any(one.kind not in (ModelKind.PREDICTIONS, ModelKind.SCRIPTED) for one in plan.profiles)
         self.rows = {case.id: GridRow(case) for case in plan.suite.cases}
         self.rules = switched(DEFAULT_RULES, plan.suite.rules_off, plan.suite.rules_on)
+        self.run_rules = self.rules
         self.unjudged: dict[str, None] = {}  # cases with an answer that has no verdict, in order of arrival
         self.undo_stack: list[events.Edited] = []  # for each edit that stands, the edit that takes it back
         self._judges: set[int] = set()  # every version that has judged here
 
     def rules_for(self, case: Case) -> frozenset[str]:
         return switched(self.rules, case.rules_off, case.rules_on) if case.rules_off or case.rules_on else self.rules
+
+    def before_edits(self) -> "State | None":
+        """The verdicts by the golds and rules of the run, for counting. None unless those have been edited."""
+        if not (edited := {name: row for name, row in self.rows.items() if row.before is not None}):
+            return None
+        before = copy(self)
+        before.rules = self.run_rules
+        before.rows = self.rows | {
+            name: GridRow(row.original, row.answers, row.before or {}, reviews=row.reviews)
+            for name, row in edited.items()
+        }
+        return before
+
+    def with_judgements(self, row: GridRow) -> Case:
+        """The case as the suite should keep it: with the verdicts and notes that were given here and still hold."""
+        given = [
+            Judgement(sql.strip(), fingerprint(row.case.golds), review.passed, review.note.strip(), model)
+            for model, review in row.reviews.items()
+            if model not in row.from_suite and (review.passed is not None or review.note.strip())
+            if model in row.answers and (sql := row.answers[model].sql) and sql.strip()
+        ]
+        if not given:
+            return row.case
+        return replace(row.case, judgements=tuple((by_subject(row.case.judgements) | by_subject(given)).values()))
 
     def progress(self) -> tuple[int, int]:
         """How many answers have a verdict, and how many there will be."""
@@ -126,6 +180,8 @@ class State:
                 row.diagnoses |= {m: found for m, found in event.diagnoses.items() if row.is_current(m, event.as_of)}
             case events.DataAccepted():
                 self.plan = replace(self.plan, databases=event.databases)
+                for row in self.rows.values():
+                    row.set_aside = (row.set_aside or {}) | row.verdicts if row.before is None else None
                 self._unjudge(self.rows.values())
             case events.WrittenBack():
                 self._saw_file(event)
@@ -177,7 +233,11 @@ class State:
             row.answers[model], row.answered_at[model] = answer, self.position
             if row.verdicts.pop(model, None):
                 row.diagnoses.pop(model, None)
+                row.made_here = {key: review for key, review in row.made_here.items() if key[0] != model}
                 row.reviews.pop(model, None)
+            for earlier in (row.before, row.set_aside, row.old_wording):
+                if earlier:
+                    earlier.pop(model, None)
             self.unjudged[case] = None
 
     def _judged(self, ruling: events.Ruling, as_of: int, judge: int) -> None:
@@ -193,32 +253,67 @@ class State:
         for model, verdict in ruling.verdicts.items():
             if row.is_current(model, as_of):
                 row.verdicts[model], row.judged_by[model] = verdict, judge
+        if row.case.judgements or row.made_here:
+            self._find_reviews(row)
         if len(row.verdicts) == len(row.answers):
+            row.set_aside = None
             self.unjudged.pop(ruling.case, None)
 
     def _change(self, change: events.Change) -> events.Change | None:
         """Makes the change, and returns its inverse. A new question has none: its replies were paid for."""
         match change:
             case events.SetReview():
-                reviews = self.rows[change.case].reviews
-                before = reviews.pop(change.model, None)
+                row = self.rows[change.case]
+                before = row.made_here.pop(key := (change.model, self._reviewed_gold(row)), None)
                 if change.review:
-                    reviews[change.model] = change.review
+                    row.made_here[key] = change.review
+                self._find_reviews(row)
                 return replace(change, review=before)
             case events.SetRules():
                 rules, self.rules = self.rules, change.in_force
                 for row in self.rows.values():
+                    self._keep_before(row, row.case)
                     self._rules_switched(row)
                 return events.SetRules.to(rules)
             case events.SetCase() if change.case.id in self.rows:
                 row = self.rows[change.case.id]
                 if self.rejudges(change):
+                    self._keep_before(row, change.case)
                     self._unjudge([row])
+                if row.case.question != change.case.question:
+                    row.old_wording = dict.fromkeys(row.answers, row.case.question) | row.old_wording
                 case, row.case = row.case, change.case
+                self._find_reviews(row)
                 return events.SetCase(case)
             case _:
                 self.rows[change.case.id] = GridRow(change.case)
                 return None
+
+    def _reviewed_gold(self, row: GridRow) -> str:
+        return fingerprint(row.case.golds) if self._reviews_lapse else ""
+
+    def _find_reviews(self, row: GridRow) -> None:
+        """Works out which reviews hold. One that was made here comes before the suite's, unless it says nothing."""
+        gold = self._reviewed_gold(row) if row.made_here else ""
+        row.reviews = {model: review for (model, then), review in row.made_here.items() if then == gold}
+        kept = {}
+        for model, verdict in row.verdicts.items() if row.case.judgements else ():
+            if row.reviews.get(model, events.Review()) == events.Review() and (found := row.judgement_of(model)):
+                # A pass was given to a result, so it does not hold where there is none to hold against the gold.
+                holds = verdict.outcome.judged and (verdict.result is not None or not found.passed)
+                if holds or found.note:
+                    kept[model] = events.Review(found.passed if holds else None, found.note)
+        row.reviews, row.from_suite = row.reviews | kept, frozenset(kept)
+
+    def _keep_before(self, row: GridRow, case: Case) -> None:
+        """Keeps the run's verdicts when the row is about to be judged by other golds or rules, as `case` has them."""
+        run = row.original
+        as_run = run.golds, run.question, run.ordered, switched(self.run_rules, run.rules_off, run.rules_on)
+        if not self.has.golds or self._grounds(case) == as_run:
+            # Another edit may come before the row is judged again.
+            row.before, row.set_aside = None, row.before or row.set_aside
+        elif row.before is None:
+            row.before = (row.set_aside or {}) | row.verdicts
 
     def _rules_switched(self, row: GridRow) -> None:
         """Drops only the verdicts that could change, so that a switch is quick however long the queries take."""

@@ -1,5 +1,6 @@
 """A suite as a run sees it: one language, paths resolved, files read."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -39,6 +40,16 @@ class SmokeCheck(Record, frozen=True):
     tool_choice: str | None = None
 
 
+class Judgement(Record, frozen=True):
+    """A person's verdict or note on some SQL, which the suite keeps for later runs."""
+
+    sql: str
+    for_gold: str  # the fingerprint of the golds that it was held against
+    passed: bool | None = None  # None leaves the verdict to the machine
+    note: str = ""
+    model: str = ""  # whose answer it was, for the reader; it holds for any model
+
+
 class Case(Record, frozen=True):
     id: str
     question: str
@@ -55,6 +66,20 @@ class Case(Record, frozen=True):
     translations: tuple[str, ...] = ()  # the question in the suite's other languages
     smoke: SmokeCheck | None = None
     turns: tuple[Turn, ...] = ()  # of an agent's case
+    added_from: tuple[str, ...] = ()  # for each gold after the first, the model whose answer it was, if any
+    judgements: tuple[Judgement, ...] = ()
+    gold_confirmed: str = ""  # the fingerprint of the golds that a person said are right
+
+    @property
+    def authors(self) -> tuple[str, ...]:
+        """For each gold, the model that wrote it, or nothing."""
+        return (self.drafted_by or "", *self.added_from, *[""] * len(self.golds))[: len(self.golds)]
+
+    def with_authors(self, authors: Iterable[str]) -> "Case":
+        first, *later = list(authors) or [""]
+        while later and not later[-1]:
+            later.pop()
+        return replace(self, drafted_by=first or None, added_from=tuple(later))
 
     @property
     def queries(self) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from sqljury.core.domain.gold import Gold, trimmed
 from sqljury.core.domain.suite import Case
 from sqljury.core.messages import Words, msg, plural
 from sqljury.sessions.state import GridRow, State
+from sqljury.suites.judgements import fingerprint, subject
 
 
 def relabel(labels: Mapping[GridRow, str | None]) -> Edited:
@@ -38,19 +39,51 @@ def retag(rows: Iterable[GridRow], words: str) -> Edited:
     return _cases(msg("{subject} tagged {words}", subject=_subject(cases), words=words), cases)
 
 
-def set_golds(row: GridRow, golds: Iterable[Gold]) -> Edited:
-    """Sets the golds. `drafted_by` stays through an edit of the first gold, and goes when that is removed."""
+def set_golds(row: GridRow, golds: Iterable[Gold], author: str = "") -> Edited:
+    """Sets the golds. A new one is the `author`'s. Without one, an edited gold keeps the author that it had."""
     kept = tuple(dict.fromkeys(map(trimmed, golds)))
-    is_removed = not kept or kept[0] in row.case.golds[1:]
+    known = dict(zip(row.case.golds, row.case.authors, strict=True))
+    replaced = {n: name for n, (gold, name) in enumerate(known.items()) if gold not in kept}
+    authors = [known.get(gold, author or replaced.get(n, "")) for n, gold in enumerate(kept)]
     summary = msg("{case} has an edited gold", case=row.case.id)
     if len(kept) != len(row.case.golds):
         summary = plural(len(kept), "{case} now has {count} gold", "{case} now has {count} golds", case=row.case.id)
-    return _cases(summary, [replace(row.case, golds=kept, drafted_by=None if is_removed else row.case.drafted_by)])
+    return _cases(summary, [replace(row.case, golds=kept).with_authors(authors)])
 
 
 def adopt(row: GridRow, model: str, sql: str) -> Edited:
-    case = replace(row.case, golds=(sql.strip(),), drafted_by=model)
+    case = replace(row.case, golds=(sql.strip(),)).with_authors([model])
     return _cases(msg("{case} has {model}'s answer as its gold", case=case.id, model=model), [case])
+
+
+def confirm_gold(row: GridRow, *, right: bool = True) -> Edited:
+    """Says that the golds are right, which ends the doubt that the models put on them, or takes that back."""
+    case = replace(row.case, gold_confirmed=fingerprint(row.case.golds) if right else "")
+    if right:
+        return _cases(msg("the gold of {case} is confirmed", case=case.id), [case])
+    return _cases(msg("the gold of {case} is no longer confirmed", case=case.id), [case])
+
+
+def reword(row: GridRow, question: str) -> Edited:
+    summary = msg("{case} is reworded; the stored answers were to the old wording", case=row.case.id)
+    return _cases(summary, [replace(row.case, question=question.strip())])
+
+
+def note(row: GridRow, model: str, text: str) -> Edited:
+    """Sets an answer's note, or with no text removes it, and keeps any override."""
+    passed = row.reviews[model].passed if model in row.reviews else None
+    names = {"case": row.case.id, "model": model}
+    summary = msg("{case} · {model} has a note", **names) if text else msg("{case} · {model} has no note", **names)
+    return _review(summary, row, model, Review(passed, text) if text or passed is not None else None)
+
+
+def _review(summary: Words, row: GridRow, model: str, review: Review | None) -> Edited:
+    """Sets a review. One that says nothing also removes the suite's judgement, which would otherwise show again."""
+    change = SetReview(row.case.id, model, review)
+    if review in (None, Review()) and (stored := row.judgement_of(model)):
+        others = tuple(one for one in row.case.judgements if subject(one) != subject(stored))
+        return Edited(summary, (change, SetCase(replace(row.case, judgements=others))))
+    return Edited(summary, (change,))
 
 
 def review(row: GridRow, model: str, passed: bool | None, note: str = "") -> Edited:
@@ -59,7 +92,7 @@ def review(row: GridRow, model: str, passed: bool | None, note: str = "") -> Edi
         True: msg("{case} · {model} overridden to pass", case=row.case.id, model=model),
         False: msg("{case} · {model} overridden to fail", case=row.case.id, model=model),
     }[passed]
-    return Edited(summary, (SetReview(row.case.id, model, Review(passed, note)),))
+    return _review(summary, row, model, Review(passed, note))
 
 
 def decide(row: GridRow, model: str, *, accepted: bool) -> Edited:
@@ -75,7 +108,7 @@ def ignore_order(row: GridRow) -> Edited:
 
 def unreview(row: GridRow, model: str) -> Edited:
     summary = msg("{case} · {model} is unreviewed", case=row.case.id, model=model)
-    return Edited(summary, (SetReview(row.case.id, model, None),))
+    return _review(summary, row, model, None)
 
 
 def session_rules(rules: frozenset[str]) -> Edited:

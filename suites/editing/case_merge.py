@@ -7,10 +7,12 @@ from msgspec.structs import replace
 
 from sqljury.core.domain.gold import trimmed
 from sqljury.core.domain.suite import Case
+from sqljury.suites.judgements import by_subject, subject
 
 # Each field that a person can edit, with its key in the file.
-_SAME_IN_FILE = ("difficulty", "type", "tags", "ordered", "rules_off", "rules_on", "drafted_by")
-KEYS = {"golds": "gold"} | {name: name for name in _SAME_IN_FILE}
+_SAME_IN_FILE = ("difficulty", "type", "tags", "ordered", "rules_off", "rules_on", "gold_confirmed")
+_AUTHORS = ("drafted_by", "added_from")
+KEYS = {"golds": "gold"} | {name: name for name in (*_SAME_IN_FILE, *_AUTHORS, "judgements")}
 
 
 class Merge(NamedTuple):
@@ -30,7 +32,7 @@ def merge(seen: Sequence[Case], edited: Sequence[Case], in_file: Sequence[Case],
                 merged.conflicts.append(f"{mine.id}: the file now has another case with this id")
         elif base and theirs:
             _merge_fields(_as_it_would_load(base), mine, theirs, merged, mine_win)
-        elif base and changed_fields(_as_it_would_load(base), mine):
+        elif base and (changed_fields(_as_it_would_load(base), mine) or base.question.strip() != mine.question):
             merged.conflicts.append(f"{mine.id}: the case is no longer in the file")
     return merged
 
@@ -48,7 +50,12 @@ class FileChanges(NamedTuple):
 def take_in(seen: Sequence[Case], edited: Sequence[Case], in_file: Sequence[Case]) -> FileChanges:
     """Merge the file into a session's cases. One whose question changed is left, since its answers would not fit."""
     base, mine, theirs = ({case.id: case for case in cases} for cases in (seen, edited, in_file))
-    same = {name: case for name, case in mine.items() if name in theirs and _asks_the_same(case, theirs[name])}
+    same = {
+        name: case
+        for name, case in mine.items()
+        # A question that was reworded only in the session is still the file's.
+        if name in theirs and any(_asks_the_same(known, theirs[name]) for known in (case, base.get(name, case)))
+    }
     merged = merge(seen, list(same.values()), in_file)
     changed = [
         replace(case, **{name: getattr(merged.cases[case.id], name) for name in names})
@@ -75,18 +82,46 @@ def changed_fields(old: Case, new: Case) -> list[str]:
 
 
 def _merge_fields(base: Case, mine: Case, theirs: Case, merged: Merge, mine_win: bool) -> None:
+    if base.question != mine.question and mine.question not in wordings(theirs):
+        if base.question in wordings(theirs):
+            question, *others = (mine.question if text == base.question else text for text in wordings(theirs))
+            merged.cases[mine.id] = replace(theirs, question=question, translations=tuple(others))
+        else:
+            merged.conflicts.append(f"{mine.id}: question was also changed in the file")
     for name in changed_fields(base, mine):
         value = getattr(mine, name)
         if getattr(theirs, name) == value:
             continue
-        if name == "drafted_by" and base.golds != mine.golds != merged.cases[mine.id].golds:
+        if name == "judgements":
+            _merge_judgements(base, mine, theirs, merged)
+            continue
+        if name in _AUTHORS and base.golds != mine.golds != merged.cases[mine.id].golds:
             continue  # it speaks of a gold that was left out
         if getattr(theirs, name) != getattr(base, name) and not mine_win:
             merged.conflicts.append(f"{mine.id}: {KEYS[name]} was also changed in the file")
-        elif name == "golds" and base.question not in (theirs.question, *theirs.translations):
+        elif name == "golds" and {base.question, mine.question}.isdisjoint(wordings(theirs)):
             merged.conflicts.append(f"{mine.id}: the question was changed in the file, so this gold may not fit")
         else:
             merged.cases[mine.id] = replace(merged.cases[mine.id], **{name: value})
+
+
+def _merge_judgements(base: Case, mine: Case, theirs: Case, merged: Merge) -> None:
+    """Merges them one by one, so that two people can judge different answers to a question."""
+    before, wanted, found = (by_subject(case.judgements) for case in (base, mine, theirs))
+    kept = list(theirs.judgements)
+    for key in before | wanted:
+        if (new := wanted.get(key)) in (before.get(key), found.get(key)):
+            continue
+        if found.get(key) != before.get(key):
+            merged.conflicts.append(f"{mine.id}: the judgement of an answer was also changed in the file")
+            continue
+        at = next((n for n, one in enumerate(kept) if subject(one) == key), len(kept))
+        kept[at:] = [*filter(None, [new]), *(one for one in kept[at:] if subject(one) != key)]
+    merged.cases[mine.id] = replace(merged.cases[mine.id], judgements=tuple(kept))
+
+
+def wordings(case: Case) -> tuple[str, ...]:
+    return case.question, *case.translations
 
 
 def _as_it_would_load(case: Case) -> Case:

@@ -8,10 +8,11 @@ import yaml
 from msgspec.structs import asdict
 
 from sqljury.core.domain.gold import Gold
-from sqljury.core.domain.suite import Case
+from sqljury.core.domain.suite import Case, Judgement
 from sqljury.core.files.yaml_values import as_value
 
 _NO_FOLDING = 2**30
+_JUDGED = ("added_from", "gold_confirmed", "judgements")
 
 
 def case_values(case: Case, shared_database: str | None) -> dict[str, object]:
@@ -21,8 +22,15 @@ def case_values(case: Case, shared_database: str | None) -> dict[str, object]:
         "gold": gold_value(case.golds[0]) if len(case.golds) == 1 else list(map(gold_value, case.golds))
     }
     fields["database"] = "" if case.database == shared_database else case.database
-    values = {name: fields[name] for name in (*names, "database", "drafted_by")}
+    fields["added_from"] = {number: model for number, model in enumerate(case.added_from, 2) if model}
+    fields["judgements"] = list(map(judgement_values, case.judgements))
+    values = {name: fields[name] for name in (*names, "database", "drafted_by", *_JUDGED)}
     return {key: value for key, value in values.items() if value or value is False}
+
+
+def judgement_values(judgement: Judgement) -> dict[str, object]:
+    fields = asdict(judgement) | {"verdict": {True: "pass", False: "fail", None: ""}[judgement.passed]}
+    return {key: fields[key] for key in ("verdict", "note", "model", "sql", "for_gold") if fields[key]}
 
 
 def gold_value(gold: Gold) -> object:

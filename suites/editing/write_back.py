@@ -1,4 +1,4 @@
-"""Writes a person's labels and golds back into the suite's file."""
+"""Writes a person's labels, golds and judgements back into the suite's file."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,19 +6,21 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
+import yaml
 from rapidfuzz.distance import Levenshtein
 
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import read_as_saved, write_text
 from sqljury.core.files.yaml_file import parse_model
-from sqljury.suites.editing.case_merge import KEYS, changed_fields, merge
-from sqljury.suites.editing.suite_text import case_values, gold_value
-from sqljury.suites.editing.yaml_edits import YamlEdits, entry
-from sqljury.suites.format.file import SuiteFile
+from sqljury.suites.editing.case_merge import KEYS, changed_fields, merge, wordings
+from sqljury.suites.editing.suite_text import case_values, gold_value, judgement_values
+from sqljury.suites.editing.yaml_edits import YamlEdits, block_items, entry
+from sqljury.suites.format.file import UNVERSIONED, CaseEntry, SuiteFile
 from sqljury.suites.format.load import builtin_suites
 from sqljury.suites.format.opened_file import OpenedFile
 from sqljury.suites.format.sql import cases_from
+from sqljury.suites.judgements import subject
 
 
 class _Matcher(SequenceMatcher[str]):
@@ -105,17 +107,54 @@ def _cases(file: SuiteFile, path: Path, suite: Suite) -> list[Case]:
 def _edit(text: str, path: Path, file: SuiteFile, in_file: list[Case], wanted: list[Case]) -> str:
     edits = YamlEdits(text, path)
     listed = entry(edits.root, "cases")
-    for node, old, new in zip(listed[1].value if listed else (), in_file, wanted, strict=False):
-        values = case_values(new, file.database)
-        for name in changed_fields(old, new):
-            if name == "golds" and new.golds[: len(old.golds)] == old.golds:
+    is_new_version = len(wanted) > len(in_file)
+    for node, said, old, new in zip(listed[1].value if listed else (), file.cases, in_file, wanted, strict=False):
+        if old == new:
+            continue
+        values, names = case_values(new, file.database), changed_fields(old, new)
+        is_new_version |= wordings(old) != wordings(new) or not UNVERSIONED.issuperset(names)
+        _reword(edits, node, said, dict(zip(wordings(old), wordings(new), strict=True)))
+        for name in names:
+            if name == "judgements":
+                _edit_judgements(edits, node, old, new)
+            elif name == "golds" and new.golds[: len(old.golds)] == old.golds:
                 edits.append(node, "gold", list(map(gold_value, new.golds[len(old.golds) :])), values["gold"])
             else:
                 edits.set(node, KEYS[name], values.get(KEYS[name]))
     if added := list[object](case_values(case, file.database) for case in wanted[len(in_file) :]):
         edits.append(edits.root, "cases", added, added)
-    edits.set(edits.root, "version", file.version + 1, after=0)
+    if is_new_version:
+        edits.set(edits.root, "version", file.version + 1, after=0)
     return edits.result()
+
+
+def _reword(edits: YamlEdits, node: yaml.Node, said: CaseEntry, new_wording: dict[str, str]) -> None:
+    """Changes the question in the language that was reworded, and leaves the others."""
+    found = entry(node, "question")
+    for language, text in said.question.items():
+        if new_wording[text] != text:
+            edits.set(found[1] if found and language else node, language or "question", new_wording[text])
+
+
+def _edit_judgements(edits: YamlEdits, node: yaml.Node, old: Case, new: Case) -> None:
+    """Touches only the judgements that changed, so that the others keep their comments."""
+    whole, items = list[object](map(judgement_values, new.judgements)), block_items(node, "judgements")
+    left, steps = list(new.judgements), []
+    for was in old.judgements:
+        steps.append((was, left.pop(0) if left and subject(left[0]) == subject(was) else None))
+    if len(items) != len(steps) or not whole:
+        edits.set(node, "judgements", whole or None)
+        return
+    for item, (was, now) in zip(items, steps, strict=True):
+        if now is None:
+            edits.remove_item(item)
+            continue
+        before, after = judgement_values(was), judgement_values(now)
+        for key in before | after:
+            if before.get(key) != after.get(key):
+                edits.set(item, key, after.get(key))
+    if left:
+        edits.append(node, "judgements", list(map(judgement_values, left)), whole)
 
 
 def _verify(text: str, path: Path, old: SuiteFile, suite: Suite, wanted: list[Case]) -> None:
@@ -127,7 +166,8 @@ def _verify(text: str, path: Path, old: SuiteFile, suite: Suite, wanted: list[Ca
         raise SqlJuryError(f"These edits would break the suite: {error.message}", hint) from None
     found = _cases(new, path, suite)
     same_cases = [case.id for case in found] == [case.id for case in wanted] and not any(
-        one.question != other.question or changed_fields(one, other) for one, other in zip(found, wanted, strict=True)
+        set(wordings(one)) != set(wordings(other)) or changed_fields(one, other)
+        for one, other in zip(found, wanted, strict=True)
     )
     settings = {"cases", "version"}
     if not same_cases or new.model_dump(exclude=settings) != old.model_dump(exclude=settings):

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import yaml
@@ -67,6 +68,11 @@ class YamlEdits:
             column = len(line) - len(line.lstrip(" ")) if "-" in line else old.start_mark.column
             self._insert_lines(end, "".join("\n" * spaced + yaml_text([item]) for item in items), column)
 
+    def remove_item(self, item: yaml.Node) -> None:
+        """Removes an item of a list that has a line for each, with the comments on its own lines."""
+        dash = self._text.rfind("-", 0, item.start_mark.index)
+        self._splices.append((self._line_start(dash) - len(self._newline), self._line_end(self._end(None, item)), ""))
+
     def _add(self, mapping: yaml.Node, name: str, value: object, after: int) -> None:
         key, last = mapping.value[after]
         end = self._end(key, last)
@@ -80,7 +86,7 @@ class YamlEdits:
         start, column = key.start_mark.index, key.start_mark.column
         end = self._line_end(self._end(key, old))
         comments = "".join(self._comments(key, old, end))
-        if key.value == "gold":
+        if key.value in ("gold", "question"):
             # After a gold that needs no quotes, #note would be refused as a part of it that YAML cuts off.
             comments = re.sub(r"^(\s*#+)(?=[^\s#])", r"\1 ", comments)
         first, newline, rest = lines.removesuffix("\n").partition("\n")
@@ -104,10 +110,9 @@ class YamlEdits:
 
     def _comments(self, key: yaml.Node, value: yaml.Node, end: int) -> Iterator[str]:
         offset = key.end_mark.index
-        items = value.value if isinstance(value, yaml.SequenceNode) else [value]
-        for scalar in () if _is_alias(key, value) else items:
+        for scalar in () if _is_alias(key, value) else _scalars(value):
             start = scalar.start_mark.index
-            if isinstance(scalar, yaml.ScalarNode) and start >= offset:
+            if start >= offset:
                 yield from self._comments_in(offset, self._line_end(start) if scalar.style in ("|", ">") else start)
                 offset = self._end(None, scalar)
         yield from self._comments_in(offset, end)
@@ -147,6 +152,21 @@ class YamlEdits:
 
 def entry(mapping: yaml.Node, name: str) -> tuple[yaml.Node, yaml.Node] | None:
     return next(((key, value) for key, value in mapping.value if key.value == name), None)
+
+
+def block_items(mapping: yaml.Node, name: str) -> list[yaml.Node]:
+    """Returns the items under a key, if they are written out there, each on lines of its own."""
+    key, value = entry(mapping, name) or (None, None)
+    is_block = key and isinstance(value, yaml.SequenceNode) and not _is_flow(value) and not _is_alias(key, value)
+    return list(value.value) if value and is_block else []
+
+
+def _scalars(node: yaml.Node) -> Iterator[yaml.Node]:
+    if isinstance(node, yaml.ScalarNode):
+        yield node
+        return
+    for child in chain.from_iterable(node.value) if isinstance(node, yaml.MappingNode) else node.value:
+        yield from _scalars(child)
 
 
 def _is_removable(mapping: yaml.Node, key: yaml.Node) -> bool:

@@ -10,6 +10,8 @@ from sqljury.core.domain.names import RULE_NAMES
 from sqljury.core.errors import suggestion
 
 FORMAT = 1
+# The keys of a case that change no score of the machine's, and so neither the suite's hash nor its version.
+UNVERSIONED = frozenset({"added_from", "gold_confirmed", "judgements"})
 T = TypeVar("T")
 
 
@@ -141,6 +143,14 @@ Golds = Annotated[
 ]
 
 
+class JudgementEntry(Section):
+    verdict: Literal["pass", "fail"] | None = Field(None, description="A person's, for the reviewed score.")
+    note: str = Field("", description="For readers. It is not sent to a model.")
+    model: str = Field("", description="Whose answer it was. It holds for any model that gives this SQL.")
+    sql: Text = Field(description="The answer that was judged.")
+    for_gold: Text = Field(description="The fingerprint of the gold. With another gold, the judgement lapses.")
+
+
 class CaseEntry(Section):
     id: Text = Field(description="Unique in the suite.")
     question: Translated[Text] = Field(min_length=1, description="Text, or text by language.")
@@ -154,6 +164,11 @@ class CaseEntry(Section):
     rules_on: Rules = Field(default_factory=list, description="Rules of custom EX to switch on.")
     database: Text | None = Field(None, description="In place of the suite's database.")
     drafted_by: str | None = Field(None, description="The model that drafted the gold.")
+    added_from: dict[Annotated[int, Field(ge=2)], Text] = Field(
+        default_factory=dict, description="By a later gold's number, the model whose answer it was."
+    )
+    gold_confirmed: str = Field("", description="The fingerprint of the gold that a person said is right.")
+    judgements: list[JudgementEntry] = Field(default_factory=list, description="A person's verdicts and notes.")
 
 
 class SuiteHead(Section):

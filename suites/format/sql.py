@@ -1,15 +1,17 @@
 """Makes the suite that a run sees from the file of a SQL suite."""
 
+from typing import Any
+
 from sqljury.core.config.url_secrets import holds_secret
 from sqljury.core.domain.context import Context
 from sqljury.core.domain.database import Limits, Source
 from sqljury.core.domain.gold import GoldTable
 from sqljury.core.domain.record import digest_of
-from sqljury.core.domain.suite import Case, Suite
+from sqljury.core.domain.suite import Case, Judgement, Suite
 from sqljury.core.files.yaml_file import Location
 from sqljury.core.prompt.templates import DEFAULT_PROMPT
 from sqljury.suites.format.context import context_from, context_in, prompt_from, with_context
-from sqljury.suites.format.file import CaseEntry, SuiteFile
+from sqljury.suites.format.file import UNVERSIONED, CaseEntry, JudgementEntry, SuiteFile
 from sqljury.suites.format.gold import gold_from
 from sqljury.suites.format.opened_file import OpenedFile
 from sqljury.suites.sources import URL_HINT
@@ -23,7 +25,8 @@ def load(file: OpenedFile, language: str | None) -> Suite:
 def suite_from(entry: SuiteFile, file: OpenedFile, language: str | None) -> Suite:
     prompt = prompt_from(entry.prompt, file, ("prompt",)) if entry.prompt else None
     context = _context(entry, file)
-    said = entry.model_dump(exclude={"format", "version", "description", "prompt", "context"}, exclude_defaults=True)
+    apart: dict[str, Any] = dict.fromkeys(("format", "version", "description", "prompt", "context"), True)
+    said = entry.model_dump(exclude=apart | {"cases": {"__all__": set(UNVERSIONED)}}, exclude_defaults=True)
     cases = cases_from(entry, file, language)
     tables = [gold for case in cases for gold in case.golds if isinstance(gold, GoldTable)]
     suite = Suite(
@@ -64,7 +67,20 @@ def _case(case: CaseEntry, suite: SuiteFile, language: str | None, file: OpenedF
         rules_on=tuple(case.rules_on),
         drafted_by=case.drafted_by or None,
         translations=tuple(text for text in case.question.values() if text != question),
+        added_from=_added_from(case),
+        judgements=tuple(map(_judgement, case.judgements)),
+        gold_confirmed=case.gold_confirmed,
     )
+
+
+def _added_from(case: CaseEntry) -> tuple[str, ...]:
+    last = max((number for number in case.added_from if number <= len(case.gold)), default=0)
+    return tuple(case.added_from.get(number, "") for number in range(2, last + 1))
+
+
+def _judgement(entry: JudgementEntry) -> Judgement:
+    passed = None if entry.verdict is None else entry.verdict == "pass"
+    return Judgement(entry.sql, entry.for_gold, passed, entry.note, entry.model)
 
 
 def choose_language(entry: SuiteFile, wanted: str | None, file: OpenedFile) -> str | None:

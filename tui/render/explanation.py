@@ -13,6 +13,7 @@ from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.run.diagnosing import billed_by, undiagnosed
 from sqljury.sessions.state import GridRow, State
 from sqljury.sessions.wording import BY_LUCK, PROVES_LITTLE, ending_of, review_label, sentence_case, verdict_lead
+from sqljury.suites.judgements import is_confirmed
 from sqljury.tui.render.marks import colour, mark_of
 from sqljury.tui.render.text import plain
 
@@ -51,7 +52,15 @@ def leading(state: State, row: GridRow, model: str, dark: bool) -> list[Text]:
     if review := row.reviews.get(model):
         note = "" if diagnosis and review.note == str(diagnosis.sentence) else review.note  # it stands just below
         tag = f"{'•' if review.passed is None else '*'} {review_label(review.passed, ending_of(verdict))}"
+        tag = "• Note" if review.passed is None and review.note else tag
+        tag += " (kept in the suite)" * (model in row.from_suite)
         lines.insert(0, _tagged(tag, note, "lenient", dark))  # first, since a short pane cuts off the end
+    elif row.has_lapsed(model):
+        lines.append(Text("  An earlier judgement of this SQL has lapsed, since the gold has changed.", "dim"))
+    if asked := row.was_asked(model):
+        lines.append(_tagged("  It answered the old wording", " ".join(asked.split()), "warning", dark))
+    if is_confirmed(row.case):
+        lines.append(Text("  A person confirmed this gold.", "dim"))
     return lines
 
 

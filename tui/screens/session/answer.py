@@ -13,11 +13,11 @@ from sqljury.tui.render.marks import legend
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.dialogs import AskText, ShowText
 from sqljury.tui.screens.session.all_models import AllModelsScreen
-from sqljury.tui.screens.session.case_edits import QuestionScreen, RulesDialog, change_gold
+from sqljury.tui.screens.session.case_edits import QuestionScreen, RulesDialog, change_gold, reword
 from sqljury.tui.screens.session.scratch import SchemaDialog, ScratchScreen
 from sqljury.tui.widgets.selection import Round
 
-_NEED_GOLDS = {"gold", "rules", "all_models", "scratch", "fail_refuted", "ignore_order"}
+_NEED_GOLDS = {"gold", "rules", "all_models", "scratch", "fail_refuted", "ignore_order", "reword"}
 _WITHOUT_AN_ANSWER = {"help", "undo", "scores", "filter", "pick_filter", "back", "dismiss"}
 
 
@@ -31,8 +31,10 @@ class AnswerScreen(QuestionScreen[None]):
         Binding("X", "decide(False)", "reject", show=False, tooltip="Reject an answer that needs review, and go on"),
         Binding("O", "ignore_order", "ignore order", show=False, tooltip="Make row order not count for this question"),
         Binding("o", "override", "override", tooltip="Override the verdict, with a note"),
+        Binding("C", "note", "note", show=False, tooltip="Write a note on this answer, with no override"),
+        Binding("e", "reword", "reword", show=False, tooltip="Reword the question"),
         Binding("F", "fail_refuted", "fail", show=False, tooltip="Override a flagged pass to a fail"),
-        Binding("g", "gold", "gold", tooltip="Edit the gold, or adopt or add this answer as one"),
+        Binding("g", "gold", "gold", tooltip="Edit or confirm the gold, or adopt or add this answer as one"),
         *keys.LABELS,
         Binding("a", "all_models", "all models", tooltip="All models for this question, grouped by result"),
         Binding("p", "prompt", "prompt", tooltip="The request as sent, and the raw reply"),
@@ -113,8 +115,30 @@ class AnswerScreen(QuestionScreen[None]):
             return
         passed = not verdict.custom_ex
         title = f"Count {model} on {row.case.id} as a {'pass' if passed else 'fail'}. Why?"
-        dialog = AskText(title, review.note if review else "", "The machine's verdict is kept beside yours.")
+        dialog = AskText(
+            title, review.note if review else "", "The machine's verdict is kept beside yours." + self._lasts()
+        )
         self.opened.app.ask(dialog, lambda note: self.opened.edit(edits.review(row, model, passed, note)))
+
+    def action_note(self) -> None:
+        row, model = self.row, self.selection.model
+        if model not in row.verdicts:
+            self.say("This answer has no verdict yet.")
+            return
+        old = row.reviews[model].note if model in row.reviews else ""
+
+        def typed(text: str) -> None:
+            if text != old:
+                self.opened.edit(edits.note(row, model, text))
+
+        hint = "It changes no score." + self._lasts()
+        self.opened.app.ask(AskText(f"A note on {model}'s answer to {row.case.id}", old, hint), typed)
+
+    def _lasts(self) -> str:
+        return "\nW on the grid keeps it in the suite, for later runs." if self.state.has.golds else ""
+
+    def action_reword(self) -> None:
+        reword(self.opened, self.row)
 
     def action_fail_refuted(self) -> None:
         row, model = self.row, self.selection.model

@@ -1,7 +1,6 @@
 """The dialogs that change a question's gold, labels and rules, and write them back to the suite."""
 
 import asyncio
-import os
 import re
 from collections.abc import Callable, Iterable
 from typing import TypeVar
@@ -11,16 +10,16 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from sqljury.core.domain.cells import counted
-from sqljury.core.domain.events import WrittenBack
 from sqljury.core.domain.gold import sql_of
 from sqljury.core.domain.names import RULE_NAMES, RULE_SUMMARIES
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import listed
+from sqljury.core.printable import printable
 from sqljury.core.tasks import jobs
-from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.doubts import scale
 from sqljury.sessions.run import edits
 from sqljury.sessions.state import GridRow, State
+from sqljury.suites.judgements import is_confirmed
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, plain
 from sqljury.tui.screens.base import KeyScreen
@@ -47,6 +46,11 @@ def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
         options.append(Option("add", f"Add {model}'s answer as another gold", "a"))
     if len(golds) > 1:
         options.append(Option("remove", f"Remove gold {at + 1} of {len(golds)}", "x"))
+    if is_confirmed(row.case):
+        options.append(Option("doubt", "Take back that this gold is right", "r"))
+    elif golds and not is_broken:
+        options.append(Option("confirm", "This gold is right: stop doubting it", "r"))
+    author = opened.state.columns[model].profile.name
 
     def edit(text: str, title: str, *, unsaved: bool = False) -> None:
         opened.app.ask(EditSql(title, text, unsaved=unsaved), lambda edited: opened.spawn(save(edited)))
@@ -68,13 +72,31 @@ def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
         if choice == "edit":
             edit(written, f"{row.case.id} · {row.case.question}")
         elif choice == "adopt" and sql:
-            opened.edit(edits.adopt(row, model, sql))
+            opened.edit(edits.adopt(row, author, sql))
         elif choice == "add" and sql:
-            opened.edit(edits.set_golds(row, [*golds, sql]))
+            opened.edit(edits.set_golds(row, [*golds, sql], author))
+        elif choice in ("confirm", "doubt"):
+            opened.edit(edits.confirm_gold(row, right=choice == "confirm"))
         elif choice == "remove":
             opened.edit(edits.set_golds(row, [*golds[:at], *golds[at + 1 :]]))
 
     opened.app.ask(Choose(f"The gold of {row.case.id}. Stored answers are judged again at once.", options), chosen)
+
+
+def reword(opened: OpenSession, row: GridRow) -> None:
+    old = row.case.question
+
+    def typed(question: str) -> None:
+        if question and question not in (old, printable(old)):
+            opened.edit(edits.reword(row, question))
+
+    hint = "No model is asked again: the stored answers were to the old wording."
+    if row.case.translations:
+        hint += "\nThe question's other languages are not changed. Reword them in the suite's file."
+    title = f"Reword {row.case.id}"
+    opened.app.ask(
+        EditSql(f"{title}. {' '.join(hint.split())}", old) if "\n" in old else AskText(title, old, hint), typed
+    )
 
 
 def _subject(rows: list[GridRow]) -> str:
@@ -86,28 +108,21 @@ def _values(values: Iterable[str]) -> str:
 
 
 async def write_back(opened: OpenSession) -> None:
-    from sqljury.suites.editing.write_back import plan_write_back  # slow to import
+    from sqljury.sessions.run.to_suite import ToSuite  # slow to import
 
-    state = opened.state
-    cases = tuple(row.case for row in state.rows.values() if row.case.golds or not state.has.golds)
-    suite = state.suite_on_disk
-    if state.has.golds and not suite.builtin and not await asyncio.to_thread(os.path.isfile, suite.path):
-        command = f"sqljury rescore {as_argument(opened.session.path)} --suite NEW_PLACE"
-        hint = f"If it has moved: {command}\nAdd --database if the data has moved too. Then press W again."
-        raise SqlJuryError(f"The suite is no longer at {suite.path}.", hint)
-    planned = await asyncio.to_thread(plan_write_back, suite, cases)
-    if not planned.diff and not planned.conflicts:
+    edited = ToSuite(opened.session)
+    planned = await asyncio.to_thread(edited.plan)
+    if not planned.diff and not planned.conflicts and not edited.cautions:
         opened.app.say("This session has no edit that the suite lacks.")
         return
     dark = opened.app.current_theme.dark
     tones = {"+": colour("good", dark), "-": colour("bad", dark), "@": "dim"}
     lines = [plain(f"Left as it is: {conflict}", colour("warning", dark)) for conflict in planned.conflicts]
+    lines += [plain(caution, colour("warning", dark)) for caution in edited.cautions]
     lines += [Text()] * bool(lines) + [plain(line, tones.get(line[:1], "")) for line in planned.diff.split("\n")]
 
     def confirmed(_: bool) -> None:
-        planned.write()
-        if not planned.conflicts:
-            opened.session.record(WrittenBack(str(planned.target.absolute()), cases, planned.suite_id))
+        edited.write(planned)
         opened.app.say(f"Wrote {planned.target}")
 
     opened.app.ask(ShowText(f"Write to {planned.target}?", lines, confirm="write" if planned.diff else ""), confirmed)

@@ -1,0 +1,133 @@
+"""What a reader must know beside a score. The grid, the scores, the summary, the reports and Python show each."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from sqljury.core.domain.suite import Case
+from sqljury.core.messages import SEMICOLON, Words, joined, listed, msg, plural
+from sqljury.sessions.scores.tally import Measure, Tally, scored_rows
+from sqljury.sessions.state import GridRow, State
+
+_MOST_NAMED = 12
+
+
+class Remark(NamedTuple):
+    sentences: list[Words]
+    # For a line of the grid's header: a few words, and a short figure under each model that it concerns.
+    label: Words
+    figures: Mapping[str, str]
+
+
+def remarks_on(state: State, measure: Measure = Measure.CUSTOM_EX) -> list[Remark]:
+    return [remark for source in _SOURCES for remark in source(state, measure)]
+
+
+def gold_authors(state: State, row: GridRow) -> list[str]:
+    """Returns, for each gold, the model whose SQL it is, or nothing."""
+    authors = []
+    for gold, named in zip(row.case.golds, row.case.authors, strict=True):
+        if not named and gold not in row.original.golds:  # pasted, or added in a session of format 1
+            named = next((model for model, a in row.answers.items() if a.sql and a.sql.strip() == gold), "")
+        authors.append(state.columns[named].profile.name if named in state.columns else named)
+    return authors
+
+
+def own_golds(state: State) -> dict[str, int]:
+    """Returns, for each column, how many questions have a gold that is its model's SQL."""
+    rows = (row for row in scored_rows(state) if row.case.drafted_by or row.case.added_from or row.before is not None)
+    found = Counter(frozenset(gold_authors(state, row)) - {""} for row in rows)
+    return {
+        name: sum(count for authors, count in found.items() if authors & {column.profile.name, column.profile.model})
+        for name, column in state.columns.items()
+    }
+
+
+def _own_golds(state: State, _: Measure) -> Iterator[Remark]:
+    if not (counts := {model: count for model, count in own_golds(state).items() if count}):
+        return
+    total = f"{len(scored_rows(state)):,}"
+    sentences: list[Words] = [
+        plural(
+            count,
+            "{model}: {count} of {total} golds is this model's SQL, which favours it.",
+            "{model}: {count} of {total} golds are this model's SQL, which favours it.",
+            model=model,
+            total=total,
+        )
+        for model, count in {state.columns[name].profile.name: count for name, count in counts.items()}.items()
+    ]
+    yield Remark(sentences, msg("golds that are its own SQL"), {m: f"{count:,}" for m, count in counts.items()})
+
+
+def tallies_before_edits(state: State) -> dict[str, Tally]:
+    """Returns each model's tally by the golds and rules of the run. It is empty unless they have been edited."""
+    before = state.before_edits()
+    rows = scored_rows(before) if before else []
+    return {model: Tally(rows, model) for model in state.models} if before else {}
+
+
+def edits_since_run(state: State) -> list[Words]:
+    """Returns how what judges the answers now differs from the run's, so that an undone edit is not among them."""
+    found: list[Words] = [msg("rule {rule} off", rule=rule) for rule in sorted(state.run_rules - state.rules)]
+    found += [msg("rule {rule} on", rule=rule) for rule in sorted(state.rules - state.run_rules)]
+    cases: dict[Words, list[str]] = {}
+    for row in state.rows.values():
+        for kind in _edits_of(state, row) if row.case is not row.original else ():
+            cases.setdefault(kind, []).append(row.case.id)
+    return found + [msg("{edit} ({cases})", edit=kind, cases=listed(ids, _MOST_NAMED)) for kind, ids in cases.items()]
+
+
+def _edits_of(state: State, row: GridRow) -> Iterator[Words]:
+    old, new = row.original, row.case
+    if old.golds != new.golds:
+        yield from dict.fromkeys(_gold_edits(old, new, gold_authors(state, row)))
+    if old.ordered != new.ordered:
+        yield msg("row order no longer counts") if new.ordered is False else msg("whether row order counts changed")
+    if (old.rules_off, old.rules_on) != (new.rules_off, new.rules_on):
+        then, now = state.rules_for(old), state.rules_for(new)
+        yield from (msg("rule {rule} off", rule=rule) for rule in sorted(then - now))
+        yield from (msg("rule {rule} on", rule=rule) for rule in sorted(now - then))
+    if old.question != new.question:
+        yield msg("question reworded")
+
+
+def _gold_edits(old: Case, new: Case, authors: list[str]) -> Iterator[Words]:
+    added = [author for gold, author in zip(new.golds, authors, strict=True) if gold not in old.golds]
+    keeps_all = all(gold in new.golds for gold in old.golds)
+    for author in added:
+        if keeps_all:
+            yield msg("{model}'s answer added as a gold", model=author) if author else msg("gold added")
+        else:
+            yield msg("{model}'s answer adopted as the gold", model=author) if author else msg("gold edited")
+    if not added:
+        yield msg("gold edited") if keeps_all else msg("gold removed")
+
+
+def _edited(state: State, measure: Measure) -> Iterator[Remark]:
+    if not (before := tallies_before_edits(state)):
+        return
+    rows, sentences = scored_rows(state), list[Words]()
+    sentences.append(msg("Edited after the run: {edits}.", edits=joined(SEMICOLON, edits_since_run(state))))
+    for model, then in before.items():
+        now = Tally(rows, model)
+        sentences.append(
+            msg(
+                "{model}, before → after the edits: custom EX {custom}, EX {strict}.",
+                model=model,
+                custom=_change(then, now, Measure.CUSTOM_EX),
+                strict=_change(then, now, Measure.EX),
+            )
+        )
+    shown = Measure.EX if measure is Measure.EX else Measure.CUSTOM_EX
+    label = msg("EX before edits") if shown is Measure.EX else msg("custom EX before edits")
+    yield Remark(sentences, label, {model: then.share(shown).as_whole_percent for model, then in before.items()})
+
+
+def _change(then: Tally, now: Tally, measure: Measure) -> str:
+    shares = then.share(measure), now.share(measure)
+    # Over other questions, two percentages alone would mislead.
+    return " → ".join(s.as_percent + f" ({s.as_count})" * (then.judged != now.judged) for s in shares)
+
+
+_SOURCES: tuple[Callable[[State, Measure], Iterable[Remark]], ...] = (_own_golds, _edited)
