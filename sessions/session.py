@@ -22,7 +22,7 @@ from sqljury.sessions.store import FORMAT, Entry, Store
 class Session:
     def __init__(self, store: Store, started: Started) -> None:
         self.store = store
-        self.state = State(started.plan)
+        self.state = State(started.plan, reviews_lapse=started.format > 1)
         self.format = started.format
         self.listeners: list[Callable[[], object]] = []
 

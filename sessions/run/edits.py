@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
+from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Edited, Review, SetCase, SetReview, SetRules, WrittenBack
 from sqljury.core.domain.gold import Gold, trimmed
 from sqljury.core.domain.suite import Case
 from sqljury.core.messages import Words, msg, plural
 from sqljury.sessions.state import GridRow, State
-from sqljury.suites.judgements import fingerprint, subject
+from sqljury.suites.judgements import by_subject, fingerprint, subject, without_layout
 
 
 def relabel(labels: Mapping[GridRow, str | None]) -> Edited:
@@ -129,9 +130,17 @@ def add_case(case: Case) -> Edited:
     return _cases(msg("{case} asked", case=case.id), [case])
 
 
-def from_file(cases: list[Case], file: WrittenBack) -> Edited:
+def from_file(state: State, cases: list[Case], file: WrittenBack) -> Edited:
+    """Takes in cases. A review that was made here gives way where the file has changed or dropped its judgement."""
+    dropped = []
+    for case in cases:
+        row = state.rows[case.id]
+        mine, kept = by_subject(state.with_judgements(row).judgements), by_subject(case.judgements)
+        for model in row.reviews.keys() - row.from_suite:
+            key = without_layout(row.answers.get(model, Answer()).sql or ""), fingerprint(row.case.golds)
+            dropped += [SetReview(case.id, model, None)] * (mine.get(key) != kept.get(key))
     summary = msg("{subject} updated from the suite's file", subject=_subject(cases))
-    return replace(_cases(summary, cases), taken_from=file)
+    return Edited(summary, (*dropped, *map(SetCase, cases)), file)
 
 
 def _cases(summary: Words, cases: list[Case]) -> Edited:

@@ -97,7 +97,7 @@ def take_suite(session: Session, suite: Suite) -> list[str]:
     session.refresh()
     changes = _file_changes(session.state, suite)
     file = WrittenBack(suite.path, changes.seen, suite.id, suite.builtin)
-    session.record(edits.from_file(changes.changed, file) if changes.changed else file)
+    session.record(edits.from_file(session.state, changes.changed, file) if changes.changed else file)
     return list(_told(changes, suite))
 
 
@@ -125,14 +125,14 @@ def _file_changes(state: State, suite: Suite) -> FileChanges:
     # A question that the run left out is no news.
     left_out = set(state.plan.part.left_out if state.plan.part else ()) - state.rows.keys()
     in_file = [case for case in suite.cases if case.id not in left_out]
-    return take_in(state.suite_on_disk.cases, [row.case for row in state.rows.values()], in_file)
+    return take_in(state.suite_on_disk.cases, list(map(state.with_judgements, state.rows.values())), in_file)
 
 
 def _told(changes: FileChanges, suite: Suite) -> Iterator[str]:
     if ids := [case.id for case in changes.changed]:
         yield f"Updated from {suite.path}: {listed(ids, _MOST_NAMED)}. In `sqljury open`, u takes that back."
     else:
-        yield f"{suite.path} has no new gold, label or rule for these questions."
+        yield f"{suite.path} has no new gold, label, rule or judgement for these questions."
     for conflict in changes.conflicts:
         yield f"{conflict}, so the file's replaces this session's edit."
     yield from (f"{_LEFT[why]}: {listed(ids, _MOST_NAMED)}." for why, ids in changes.left.items() if ids)

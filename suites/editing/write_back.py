@@ -114,7 +114,8 @@ def _edit(text: str, path: Path, file: SuiteFile, in_file: list[Case], wanted: l
         values, names = case_values(new, file.database), changed_fields(old, new)
         is_new_version |= wordings(old) != wordings(new) or not UNVERSIONED.issuperset(names)
         _reword(edits, node, said, dict(zip(wordings(old), wordings(new), strict=True)))
-        for name in names:
+        # Lines that join a list come before the keys that are added below it.
+        for name in sorted(names, key=lambda name: not (name == "judgements" and old.judgements)):
             if name == "judgements":
                 _edit_judgements(edits, node, old, new)
             elif name == "golds" and new.golds[: len(old.golds)] == old.golds:
