@@ -16,14 +16,15 @@ from sqljury.core.models.caller import Functions, function_name
 from sqljury.core.printable import printable
 from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
-from sqljury.sessions.catalog import as_argument, find_session
+from sqljury.sessions.catalog import as_argument, find_session, rename
+from sqljury.sessions.compare_runs.sides import read_side
 from sqljury.sessions.reports import FORMATS
 from sqljury.sessions.reports.export import export, format_named_by
 from sqljury.sessions.reports.lines import lines
 from sqljury.sessions.run import edits
 from sqljury.sessions.run.asking import run_blocking
 from sqljury.sessions.run.diagnosing import diagnose_all
-from sqljury.sessions.run.gate import require_score
+from sqljury.sessions.run.gate import Allowance, require_no_regression, require_score
 from sqljury.sessions.run.resume import reopen, rescore
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.run.start import RunOptions, prepare
@@ -51,6 +52,7 @@ _OPTIONS: dict[str, Any] = {
     "limit": Annotated[int, Meta(ge=1)] | None,
     "columns": dict[Literal["sql", "case"], str],
     "concurrency": int | None,
+    "name": _TEXT,
     "repeats": Annotated[int, Meta(ge=1, le=100)],
     "sampling": dict[str, Any],
     "semantic_models": Literal["merged", "split", "both"] | None,
@@ -82,9 +84,40 @@ class Run:
         """Each model's percentages, and how many of its answers were judged, were not, and wait for review."""
         return _scores(self._state())
 
-    def gate(self, fail_under: float) -> None:
-        """Raises SqlJuryError if a model's custom EX is under this percentage, or an answer could not be judged."""
-        require_score(self._state(), checked("fail_under", fail_under, Annotated[float, Meta(ge=0, le=100)]))
+    def gate(
+        self,
+        fail_under: float | None = None,
+        *,
+        baseline: "Run | Place | None" = None,
+        pairs: Iterable[tuple[str, str]] = (),
+        allow_broken: int = 0,
+        flaky: Iterable[str] = (),
+        allow_missing: bool = False,
+    ) -> None:
+        """Raises SqlJuryError if an answer is not judged, a custom EX is under `fail_under`, or a question has broken.
+
+        `baseline` is a run, a session or an export, and the rest are as in `sqljury compare --fail-on-regression`.
+        """
+        chosen = checked("pairs", list(pairs) if isinstance(pairs, Iterable) else pairs, list[tuple[str, str]])
+        allowance = Allowance(
+            checked("allow_broken", allow_broken, Annotated[int, Meta(ge=0)]),
+            texts("flaky", flaky),
+            checked("allow_missing", allow_missing, bool),
+        )
+        if baseline is None and (fail_under is None or chosen or any(allowance)):
+            raise SqlJuryError("A gate needs fail_under or a baseline, and the other arguments need a baseline.")
+        state = self._state()
+        if fail_under is not None:
+            require_score(state, checked("fail_under", fail_under, Annotated[float, Meta(ge=0, le=100)]))
+        if baseline is not None:
+            before = read_side(str(baseline.path if isinstance(baseline, Run) else _path("baseline", baseline)))
+            for note in require_no_regression(before.state, state, chosen, allowance):
+                _log.warning(printable(str(note)))
+
+    def rename(self, name: str) -> Self:
+        """Names the run. An empty name takes its name away."""
+        rename(self.path, checked("name", name, _TEXT))
+        return self
 
     def export(self, output: Place, format: str | None = None, *, rows: bool = True) -> None:
         """Writes a report, in the format that the file's name implies unless one is given."""

@@ -10,15 +10,34 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from sqljury.core.domain.cells import counted
-from sqljury.core.domain.events import Event, Plan
+from sqljury.core.domain.events import Event, Named, Plan
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home, home_folder, writing_home
-from sqljury.core.messages import listed
+from sqljury.core.messages import listed, msg
+from sqljury.core.printable import printable
 from sqljury.sessions.session import Session
 from sqljury.sessions.store import NameTakenError
+from sqljury.sessions.summaries import summaries
 
 SUFFIX = ".sqljury"
+_LONGEST_NAME = 80
+
+
+def naming(name: str) -> Named:
+    """Returns the event that gives a run this name, or raises if it is not one short line."""
+    name = _normal(name)
+    if len(name) > _LONGEST_NAME or printable(name) != name:
+        raise SqlJuryError(msg("A run's name is one line of up to {count} characters.", count=_LONGEST_NAME))
+    return Named(name)
+
+
+def rename(path: Path, name: str) -> None:
+    with Session.open(path, from_start=True) as session:
+        session.store.append([naming(name)], {})
+
+
+def _normal(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.split()))
 
 
 def create_stored(plan: Plan, predictions: Sequence[Event]) -> Session:
@@ -49,27 +68,26 @@ def stored_paths() -> list[Path]:
 
 
 def find_session(name: str | None) -> Path:
-    """A file, a stored session's name, or the newest session."""
+    """A file, a stored session by its file's stem or its run's name, or the newest session."""
     if name is None:
         if not (paths := stored_paths()):
             raise SqlJuryError("There are no sessions yet.", "Try `sqljury demo`, or `sqljury run SUITE -m MODEL`.")
         return paths[0]
+    if (path := _file_named(name)).exists():
+        return path
+    named = [run.path for run in summaries(stored_paths()) if run.name and run.name == _normal(name)]
+    if len(named) > 1:
+        hint = msg("Choose one of {runs}.", runs=listed([path.stem for path in named], 10))
+        raise SqlJuryError(msg("Several runs are named {name}.", name=name), hint)
+    return named[0] if named else path
+
+
+def _file_named(name: str) -> Path:
     stored = home() / "sessions" / f"{name}{SUFFIX}"
     return stored if not Path(name).exists() and stored.is_file() else Path(name)
 
 
 def as_argument(path: Path) -> str:
     """The session as a command takes it: a stored one's name, or else its path."""
-    name = path.stem if find_session(path.stem) == path else str(path)
+    name = path.stem if _file_named(path.stem) == path else str(path)
     return name if re.fullmatch(r"[-\w]+", name) else shlex.quote(name)
-
-
-def describe(path: Path) -> str:
-    """Describes it in one line, even if it does not open, so that the others are still listed."""
-    try:
-        with Session.open(path, from_start=True) as session:
-            plan = session.state.plan
-    except SqlJuryError as error:
-        return error.message
-    models = listed([column.name for column in plan.columns], 4)
-    return f"{plan.suite.id} v{plan.suite.version}, {counted(len(plan.suite.cases), 'question')}: {models}"

@@ -110,6 +110,7 @@ class State:
         self.plan = plan
         self._reviews_lapse = reviews_lapse  # in format 1, a review outlived a change of the gold
         self.has = plan.suite.has
+        self.name = ""  # as a person gave it
         self.suite_on_disk = plan.suite  # as this session last read or wrote it
         self.position = 1  # the last event folded in
         self.columns = {column.name: column for column in plan.columns}
@@ -183,6 +184,8 @@ class State:
                 for row in self.rows.values():
                     row.set_aside = (row.set_aside or {}) | row.verdicts if row.before is None else None
                 self._unjudge(self.rows.values())
+            case events.Named():
+                self.name = event.name
             case events.WrittenBack():
                 self._saw_file(event)
             case events.Edited():

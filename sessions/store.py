@@ -1,5 +1,6 @@
 """A session's file: SQLite in WAL mode, with events that are only ever appended, and blobs by digest."""
 
+import io
 import logging
 import math
 import os
@@ -48,6 +49,15 @@ class DiskFullError(SqlJuryError):
 def require_unused(path: Path) -> None:
     if os.path.lexists(path):
         raise NameTakenError.of(path)
+
+
+def is_sqlite(path: Path) -> bool:
+    """Whether the file begins as every session does. A pipe is not read, since that would use it up."""
+    try:
+        with path.open("rb") if path.is_file() else io.BytesIO() as file:
+            return file.read(16) == b"SQLite format 3\0"
+    except OSError:
+        return False
 
 
 class NameTakenError(SqlJuryError):

@@ -46,7 +46,7 @@ def sentence_case(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
-def title(state: State) -> str:
+def title(state: State, *, named: bool = True) -> str:
     """A session in one line."""
     suite = state.plan.suite
     is_whole_part = state.plan.part and len(state.rows) == len(suite.cases)  # its label has the number already
@@ -58,7 +58,8 @@ def title(state: State) -> str:
     if len(state.runs) < len(state.models):
         sizes.append("with repeats")
     # What the answers are comes before how many, since a narrow screen cuts off the end.
-    return " · ".join([f"{suite.id} v{suite.version}", *provenance(state), *sizes])
+    name = [f"“{state.name}”"] if named and state.name else []
+    return " · ".join([f"{suite.id} v{suite.version}", *provenance(state), *name, *sizes])
 
 
 def provenance(state: State) -> list[str]:

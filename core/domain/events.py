@@ -175,4 +175,10 @@ class Undone(Record, frozen=True, tag="undone"):
     """Takes back the last edit that still stands."""
 
 
-Event = Started | Answered | Judged | Timed | Diagnosed | DataAccepted | Edited | Undone | WrittenBack
+class Named(Record, frozen=True, tag="named"):
+    """The run is called this from now on. Empty takes its name away."""
+
+    name: str
+
+
+Event = Started | Named | Answered | Judged | Timed | Diagnosed | DataAccepted | Edited | Undone | WrittenBack

@@ -2,15 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from sqljury.core.domain.cells import contrasted
+from sqljury.core.domain.gold import text_of
 from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.domain.suite import Case
 from sqljury.core.messages import listed
+from sqljury.sessions.compare_runs.sides import ExportedState
 from sqljury.sessions.state import GridRow, State
 
 # When, where and how fast a run was made, and what is only reported of it.
@@ -47,26 +50,50 @@ _Difference = tuple[tuple[str, ...], Any, Any]
 
 
 def changes(before: State, after: State, old_model: str, new_model: str) -> Changes:
+    """Returns what differs. An export records no settings, so beside one only the suite and the judge are compared."""
+    if has_export(before, after):
+        parts = [_judges(before, after, old_model, new_model), _exported_cases(before, after)]
+    else:
+        parts = [_models(before, after, old_model, new_model), _judges(before, after, old_model, new_model)]
+        parts += [_cases(before, after), _rules(before, after)]
     found: Changes = defaultdict(list)
+    for topic, detail in chain(*parts):
+        found[topic].append(detail)
+    return {topic: list(dict.fromkeys(details)) for topic, details in found.items()}
+
+
+def has_export(*states: State) -> bool:
+    return any(isinstance(state, ExportedState) for state in states)
+
+
+def golds_differ(old: Case, new: Case, *, exported: bool) -> bool:
+    """Whether the golds changed. An export has only those that answers were held against, and no table's cells."""
+    if not exported:
+        return old.golds != new.golds
+    was, now = ({text_of(gold, rows=False) for gold in case.golds} for case in (old, new))
+    return not (was <= now or now <= was)
+
+
+def _models(before: State, after: State, old_model: str, new_model: str) -> Iterator[tuple[str, str]]:
     for path, old, new in _settings(before, after, old_model, new_model):
-        found[_topic(path)].append(_detail(path, old, new))
+        yield _topic(path), _detail(path, old, new)
     profiles = before.columns[old_model].profile, after.columns[new_model].profile
     old_files, new_files = _files(before, old_model), _files(after, new_model)
     for name, content in old_files.items():
         if new_files.get(name, content) != content:
-            found["model"].append(f"{name} differs")
+            yield "model", f"{name} differs"
     if _are_other_answers(*profiles):
         shared = shared_rows(before, after)
         answers = [(old.answers.get(old_model), new.answers.get(new_model)) for old, new in shared]
         if differing := sum(1 for old, new in answers if old and new and old.sql != new.sql):
-            found["model"].append(f"the given answers differ in {differing:,} of {len(shared):,} questions")
+            yield "model", f"the given answers differ in {differing:,} of {len(shared):,} questions"
+
+
+def _judges(before: State, after: State, old_model: str, new_model: str) -> Iterator[tuple[str, str]]:
     judges = before.judges(old_model), after.judges(new_model)
     if all(judges) and judges[0] != judges[1]:
         was, now = (listed(list(map(str, versions))) for versions in judges)
-        found["judge"].append(f"version {was} → {now}. To compare under one judge, `sqljury rescore` the older run.")
-    for topic, detail in (*_cases(before, after), *_rules(before, after)):
-        found[topic].append(detail)
-    return {topic: list(dict.fromkeys(details)) for topic, details in found.items()}
+        yield "judge", f"version {was} → {now}. To compare under one judge, `sqljury rescore` the older run."
 
 
 def is_opaque(state: State, model: str) -> bool:
@@ -133,10 +160,24 @@ def _is_short(value: Any) -> bool:
     return value is None or isinstance(value, int | float)
 
 
-def _cases(before: State, after: State) -> Iterator[tuple[str, str]]:
+def _added_and_removed(before: State, after: State) -> Iterator[tuple[str, str]]:
     for word, one, other in (("removed", before, after), ("added", after, before)):
         if ids := [case for case in one.rows if case not in other.rows]:
             yield "suite", f"{word}: {listed(ids, 5)}"
+
+
+def _exported_cases(before: State, after: State) -> Iterator[tuple[str, str]]:
+    yield from _added_and_removed(before, after)
+    cases = [(old.case, new.case) for old, new in shared_rows(before, after)]
+    fields = {
+        "question": [new.id for old, new in cases if old.question != new.question],
+        "golds": [new.id for old, new in cases if golds_differ(old, new, exported=True)],
+    }
+    yield from (("suite", f"{field} changed: {listed(ids, 5)}") for field, ids in fields.items() if ids)
+
+
+def _cases(before: State, after: State) -> Iterator[tuple[str, str]]:
+    yield from _added_and_removed(before, after)
     fields = defaultdict(list)
     for old, new in shared_rows(before, after):
         for path, _, _ in _differences(("case",), _as_judged(old.case), _as_judged(new.case)):

@@ -9,8 +9,8 @@ from sqljury.core.domain.cells import counted
 from sqljury.core.domain.inspection import Comparison
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import listed, msg
-from sqljury.sessions.compare_runs.changes import Changes, changes, is_opaque, lacks_files, shared_rows
-from sqljury.sessions.scores.blocks import Note
+from sqljury.sessions.compare_runs.changes import Changes, changes, has_export, is_opaque, lacks_files, shared_rows
+from sqljury.sessions.scores.blocks import Block, Figure, Note, Table, count
 from sqljury.sessions.scores.chance import LEVEL, Share, holm, p_text, paired_p
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow, State
@@ -35,6 +35,7 @@ class RunComparison(NamedTuple):
     is_opaque: bool = False
     lacks_files: bool = False
     undecided: tuple[int, int] = (0, 0)  # how many of the compared answers wait for review, before and after
+    has_export: bool = False  # and so no settings to compare
 
     @property
     def name(self) -> str:
@@ -53,8 +54,16 @@ def paired_models(before: State, after: State) -> list[tuple[str, str]]:
     """Pairs models by name, or with each other when each run has one. Empty when the user has to choose."""
     if by_name := [(model, model) for model in before.models if model in after.models]:
         return by_name
-    old, new = list(before.runs), list(after.runs)
-    return [(old[0], new[0])] if len(old) == len(new) == 1 else []
+    return list(zip(before.models, after.models, strict=False)) if len(before.runs) == len(after.runs) == 1 else []
+
+
+def required_pairs(before: State, after: State) -> list[tuple[str, str]]:
+    """Returns `paired_models`, or raises where there is no screen on which to choose."""
+    if pairs := paired_models(before, after):
+        return pairs
+    first, second = (listed(state.models, 20) for state in (before, after))
+    text = msg("No model is in both runs: the first has {first}, and the second {second}.", first=first, second=second)
+    raise SqlJuryError(text, msg("Choose one from each with --pair OLD NEW."))
 
 
 def compare_runs(before: State, after: State, pairs: Sequence[tuple[str, str]]) -> list[RunComparison]:
@@ -94,13 +103,40 @@ def _compare(before: State, after: State, old_model: str, new_model: str) -> Run
             sum(old.is_undecided(old_model) for old, *_ in judged),
             sum(new.is_undecided(new_model) for _, new, *_ in judged),
         ),
+        has_export=has_export(before, after),
         is_opaque=is_opaque(after, new_model),
         lacks_files=lacks_files(before, old_model) or lacks_files(after, new_model),
     )
 
 
-def findings(compared: RunComparison) -> Iterator[Note]:
-    """Yields the comparison in words, the result first."""
+def overview(before: State, after: State, found: list[RunComparison]) -> Iterator[Block]:
+    """Yields a table with a row for each pair of models, and names the models that have no partner."""
+    head = [msg("model"), msg("before"), msg("after"), msg("fixed"), msg("broken"), msg("result")]
+    yield Table(list(map(str, head)), list(map(_overview_row, found)), ends_in_words=True)
+    old, new = {one.old_model for one in found}, {one.new_model for one in found}
+    others = [model for model in before.models if model not in old] + [m for m in after.models if m not in new]
+    if others:
+        yield Note(str(msg("Not compared: {models}.", models=listed(list(dict.fromkeys(others)), 20))), "warning")
+
+
+def _overview_row(compared: RunComparison) -> list[Figure]:
+    if not compared.before.of:
+        result, tone = msg("not judged"), "warning"
+    elif not compared.flips:
+        result, tone = msg("the same"), "faint"
+    elif compared.p >= LEVEL:
+        result, tone = msg("could be chance"), ""
+    elif compared.fixed > compared.broken:
+        result, tone = msg("really better"), "good"
+    else:
+        result, tone = msg("really worse"), "bad"
+    scores = [Figure(compared.before.as_percent), Figure(compared.after.as_percent)]
+    flips = [count(compared.fixed, tone="good"), count(compared.broken, tone="bad")]
+    return [Figure(compared.name), *scores, *flips, Figure(str(result), tone=tone)]
+
+
+def findings(compared: RunComparison, *, details: bool = True) -> Iterator[Note]:
+    """Yields the comparison in words, the result first. The `details` of a change quote prompts, paths and URLs."""
     yield _result(compared)
     if any(compared.undecided):
         before, after = compared.undecided
@@ -113,10 +149,12 @@ def findings(compared: RunComparison) -> Iterator[Note]:
     if len(compared.changes) > 1:
         things = f"{len(compared.changes)} things changed ({listed(list(compared.changes), 9)})"
         yield Note(f"Warning: {things}, so the result cannot be put down to any one of them.", "warning")
-    elif not compared.changes:
+    elif not (compared.changes or compared.has_export):
         yield Note(_no_change(compared))
-    for topic, details in compared.changes.items():
-        yield Note(f"Changed {topic} · {'; '.join(details)}")
+    for topic, said in compared.changes.items():
+        yield Note(f"Changed {topic} · {'; '.join(said)}" if details else f"Changed {topic}")
+    if compared.has_export:
+        yield Note(str(msg("An export records no settings, so only questions and judges were compared.")), "faint")
 
 
 def _no_change(compared: RunComparison) -> str:

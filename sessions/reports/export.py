@@ -5,7 +5,9 @@ import io
 import os
 import re
 import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TextIO
 
 from sqljury.core.domain.events import Plan
 from sqljury.core.engines.local_files import DATA_SUFFIXES, WORKBOOKS
@@ -14,7 +16,7 @@ from sqljury.core.files.text import write_text
 from sqljury.sessions.reports import FORMATS
 from sqljury.sessions.session import Session
 
-_OTHER_SUFFIXES = {"": "jsonl", "json": "jsonl", "ndjson": "jsonl", "htm": "html", "markdown": "md"}
+_OTHER_SUFFIXES = {"": "jsonl", "json": "jsonl", "ndjson": "jsonl", "htm": "html", "markdown": "md", "xml": "junit"}
 _HEAD_BYTES = 1 << 20
 # How an export begins in each format.
 _OPENINGS = (
@@ -22,6 +24,7 @@ _OPENINGS = (
     rb'\xef\xbb\xbf"case","model","question","difficulty","original_difficulty",',
     rb"# .* v\d+ .*\n\n> This report (holds|was made) ",
     rb'(?s)\s*<!doctype html>.*<p class="notice">This report (holds|was made) ',
+    rb'<\?xml [^>]*>\n<testsuites name="[^"]* v\d+ \xc2\xb7 ',
 )
 
 
@@ -29,7 +32,7 @@ def format_named_by(output: Path | None) -> str:
     suffix = output.suffix[1:].lower() if output else ""
     if (form := _OTHER_SUFFIXES.get(suffix, suffix)) in FORMATS:
         return form
-    hint = f"End the name in one of .{', .'.join(FORMATS)}, or give --format."
+    hint = "End the name in one of .html, .md, .csv, .jsonl, .xml, or give --format."
     if f".{suffix}" in WORKBOOKS:
         hint = "End the name in .csv, which Excel opens."
     raise SqlJuryError(f"{output}: there is no export in the format .{suffix}.", hint)
@@ -38,23 +41,30 @@ def format_named_by(output: Path | None) -> str:
 def export(session: Path, form: str, output: Path | None, rows: bool) -> None:
     write = importlib.import_module(f"sqljury.sessions.reports.{form}").write
     with Session.open(session) as opened:
+        write_export(lambda out: write(opened, out, rows), output, [(opened.path, opened.state.plan)], _OPENINGS)
+
+
+def write_export(
+    write: Callable[[TextIO], None], output: Path | None, runs: Sequence[tuple[Path, Plan]], openings: Sequence[bytes]
+) -> None:
+    """Writes a report on these runs. It replaces only a file that begins with one of `openings`."""
+    for path, plan in runs:
         if output:
-            _refuse_to_add_a_table(output, opened.state.plan)
+            _refuse_to_add_a_table(output, plan)
         if output and output.is_file():
-            _refuse_to_replace_data(output, opened)
-        # A pipe or a device, such as /dev/stdout, has nothing to lose and must not be replaced.
-        if output and (output.is_file() or not output.exists()):
-            draft = io.StringIO(newline="")
-            write(opened, draft, rows)
-            write_text(output, draft.getvalue(), private=True)
-            return
-        try:
-            with open(output or sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=bool(output)) as out:
-                write(opened, out, rows)
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise SqlJuryError(f"{output or 'The export'} cannot be written: {error.strerror}.") from None
+            _refuse_to_replace_data(output, path, plan, openings)
+    # A pipe or a device, such as /dev/stdout, has nothing to lose and must not be replaced.
+    if output and (output.is_file() or not output.exists()):
+        write(draft := io.StringIO(newline=""))
+        write_text(output, draft.getvalue(), private=True)
+        return
+    try:
+        with open(output or sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=bool(output)) as out:
+            write(out)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise SqlJuryError(f"{output or 'The export'} cannot be written: {error.strerror}.") from None
 
 
 def _refuse_to_add_a_table(output: Path, plan: Plan) -> None:
@@ -65,10 +75,10 @@ def _refuse_to_add_a_table(output: Path, plan: Plan) -> None:
         raise SqlJuryError(cause, "Export to another folder.")
 
 
-def _refuse_to_replace_data(output: Path, session: Session) -> None:
+def _refuse_to_replace_data(output: Path, session: Path, plan: Plan, openings: Sequence[bytes]) -> None:
     """A slip of the fingers must not put a report in place of anything but an earlier one."""
-    plan, hint = session.state.plan, "It is left as it is. Choose another file for the export."
-    if output.samefile(session.path):
+    hint = "It is left as it is. Choose another file for the export."
+    if output.samefile(session):
         raise SqlJuryError(f"{output} is the session itself.", hint)
     # An export can serve as another run's predictions.
     if os.path.realpath(output) in {os.path.realpath(profile.model) for profile in plan.profiles}:
@@ -78,5 +88,5 @@ def _refuse_to_replace_data(output: Path, session: Session) -> None:
             head = file.read(_HEAD_BYTES)
     except OSError as error:
         raise SqlJuryError(f"{output} cannot be read: {error.strerror}.", hint) from None
-    if head and not any(re.match(opening, head) for opening in _OPENINGS):
+    if head and not any(re.match(opening, head) for opening in openings):
         raise SqlJuryError(f"{output} exists, and is not an earlier export.", hint)

@@ -17,16 +17,16 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|~&#$@]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|:(?=\S
 
 
 def write(session: Session, out: TextIO, rows: bool) -> None:
-    for number, paragraph in enumerate(_paragraphs(session.state, rows)):
-        out.write("\n" * bool(number) + paragraph + "\n")
+    for number, text in enumerate(_paragraphs(session.state, rows)):
+        out.write("\n" * bool(number) + text + "\n")
 
 
 def _paragraphs(state: State, rows: bool) -> Iterator[str]:
-    yield f"# {_text(title(state))}"
+    yield f"# {escaped(title(state))}"
     yield f"> {notice(state, rows)}"
     for _, heading, blocks in sections(state):
         yield f"## {heading}"
-        yield from map(_block, blocks)
+        yield from map(paragraph, blocks)
     yield "## Answers that did not simply pass"
     for row in state.rows.values():
         if found := list(filter(needs_a_look, lines_of(state, row, rows))):
@@ -35,28 +35,28 @@ def _paragraphs(state: State, rows: bool) -> Iterator[str]:
 
 def _case(found: list[Line]) -> Iterator[str]:
     first = found[0]
-    yield f"### {_text(first['case'])} · {_text(first['question'])}"
+    yield f"### {escaped(first['case'])} · {escaped(first['question'])}"
     if first["gold_doubt"]:
         yield f"**Check the gold:** {first['gold_doubt']}."
     gold = None
     for line in found:
         if line["gold"] != gold:
-            yield f"Gold:\n\n{_code(gold := line['gold'])}"
-        yield f"Answer of {_text(line['model'])}: **{verdict_in_words(line)}**"
+            yield f"Gold:\n\n{fenced(gold := line['gold'])}"
+        yield f"Answer of {escaped(line['model'])}: **{verdict_in_words(line)}**"
         if said := remarks(line):
-            yield "\n".join(f"- {_text(remark)}" for remark in said)
+            yield "\n".join(f"- {escaped(remark)}" for remark in said)
         if text := transcript(line):
-            yield _code(text, "text")
+            yield fenced(text, "text")
         elif line["sql"]:
-            yield _code(line["sql"])
+            yield fenced(line["sql"])
 
 
-def _block(block: Block) -> str:
+def paragraph(block: Block) -> str:
     match block:
         case Heading():
-            return f"### {_text(block.text)}"
+            return f"### {escaped(block.text)}"
         case Note():
-            return _text(block.text)
+            return escaped(block.text)
         case Table():
             return _table(block.head, ([figure.text for figure in row] for row in block.rows))
         case Scatter():
@@ -74,14 +74,14 @@ def _block(block: Block) -> str:
 
 
 def _table(head: list[str], rows: Iterable[list[str]]) -> str:
-    lines = [map(_text, head), ["---", *["--:"] * (len(head) - 1)], *(map(_text, row) for row in rows)]
+    lines = [map(escaped, head), ["---", *["--:"] * (len(head) - 1)], *(map(escaped, row) for row in rows)]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
-def _text(text: str) -> str:
+def escaped(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", printable(" ".join(text.split())))
 
 
-def _code(text: str, language: str = "sql") -> str:
+def fenced(text: str, language: str = "sql") -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}{language}\n{printable(text.strip(), lines=True)}\n{fence}"

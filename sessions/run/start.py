@@ -26,7 +26,7 @@ from sqljury.core.models.caller import Caller, Functions, function_profile
 from sqljury.core.tasks import jobs
 from sqljury.core.tasks.task import Task, task_for
 from sqljury.core.workers.pool import Pool
-from sqljury.sessions.catalog import create_stored, find_session
+from sqljury.sessions.catalog import create_stored, find_session, naming
 from sqljury.sessions.model_files import model_files
 from sqljury.sessions.run.asking import Wanted, require_prices, run_blocking
 from sqljury.sessions.run.part import part_of
@@ -70,6 +70,7 @@ class RunOptions:
     reuse: Sequence[str | Path] = ()  # sessions, by name or path
     metrics: Sequence[str] = ()
     gated: bool = True
+    name: str = ""
     # In place of an agent suite's own.
     semantic_models: str | None = None
     tool_choice: str | None = None
@@ -144,6 +145,7 @@ class PreparedRun:
     caller: Caller | None = None
     predictions: list[Answered] = field(default_factory=list)
     warning: str = ""
+    name: str = ""
     reused: Reused = field(default_factory=Reused)
 
     @cached_property
@@ -174,7 +176,7 @@ class PreparedRun:
             run_blocking(require_prices([column.profile for column, cases in self.to_ask() if cases], self.caller))
         for profile in self.plan.profiles:
             consent.grant(profile)
-        first = self.plan, self.predictions
+        first = self.plan, [naming(self.name), *self.predictions] if self.name else self.predictions
         session = Session.create(path, *first) if path else create_stored(*first)
         blobs = self.reused.blobs
         for model, answers in self.reused.answers.items():
@@ -188,6 +190,7 @@ def prepare(options: RunOptions, pool: Pool) -> PreparedRun:
     if not options.models and not options.predictions:
         raise SqlJuryError("There is nothing to judge.", "Name a model with -m, or a file with --predictions.")
     refuse_garbled_names(options)
+    name = naming(options.name).name
     earlier = [one if isinstance(one, Path) else find_session(one) for one in options.reuse]
     config = load_config(options.config)
     profiles = chosen_profiles(options, config)
@@ -203,7 +206,7 @@ def prepare(options: RunOptions, pool: Pool) -> PreparedRun:
         plan = new_plan(suite, (*profiles, *files), databases, options.repeats, variants)
         metrics = tuple(dict.fromkeys([*plan.metrics, *options.metrics]))
         plan = replace(plan, metrics=metrics, gated=options.gated, part=part)
-        prepared = PreparedRun(plan, pool, caller, predictions, unversioned_change(suite))
+        prepared = PreparedRun(plan, pool, caller, predictions, unversioned_change(suite), name)
         if plan.is_varied:
             prepared.warn(identical_variants(plan, prepared.task))
         prepared.take_replies(earlier)

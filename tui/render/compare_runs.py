@@ -7,19 +7,23 @@ from rich.text import Text
 from sqljury.core.domain.verdict import Diagnosis
 from sqljury.core.messages import listed
 from sqljury.core.printable import printable
-from sqljury.sessions.compare_runs.runs import Flip, RunComparison, findings
-from sqljury.sessions.session import Session
-from sqljury.sessions.wording import BY_LUCK, title
+from sqljury.sessions.compare_runs.changes import golds_differ
+from sqljury.sessions.compare_runs.runs import Flip, RunComparison, findings, overview
+from sqljury.sessions.compare_runs.sides import Side
+from sqljury.sessions.state import GridRow
+from sqljury.sessions.wording import BY_LUCK, ENDINGS, ending_of
 from sqljury.tui.render.marks import colour, mark_of
-from sqljury.tui.render.scores import style_of
+from sqljury.tui.render.scores import lay_out, paint, style_of
 from sqljury.tui.render.text import plain
 
 _MOST_EXPLAINED = 10  # of the fixed and of the broken, in print
 _MOST_LISTED = 100
+_PRINTED_WIDTH = 120
 
 
-def finding_lines(compared: RunComparison, dark: bool) -> list[Text]:
-    return [Text.assemble((printable(note.text), style_of(note.tone, dark))) for note in findings(compared)]
+def finding_lines(compared: RunComparison, dark: bool, *, details: bool = True) -> list[Text]:
+    notes = findings(compared, details=details)
+    return [Text.assemble((printable(note.text), style_of(note.tone, dark))) for note in notes]
 
 
 def flip_line(flip: Flip, dark: bool) -> Text:
@@ -28,15 +32,19 @@ def flip_line(flip: Flip, dark: bool) -> Text:
     return Text.assemble((word, colour(tone, dark)), " ", plain(case.id, "bold"), " ", plain(case.question))
 
 
-def reason_lines(compared: RunComparison, flip: Flip, dark: bool) -> Iterator[Text]:
+def reason_lines(compared: RunComparison, flip: Flip, dark: bool, *, rows: bool = True) -> Iterator[Text]:
     for word, row, model in (("before", flip.before, compared.old_model), ("after ", flip.after, compared.new_model)):
-        verdict, diagnosis = row.verdicts.get(model), row.diagnoses.get(model)
-        mark = mark_of(verdict)
-        reason = str(verdict.reason) if verdict else mark.meaning
-        said = filter(None, [_diagnosed(diagnosis) if diagnosis else "", reason])
-        yield Text.assemble((f"{word} ", "bold"), (mark.sign, colour(mark.tone, dark)), " ", plain(" · ".join(said)))
-    if flip.before.case.golds != flip.after.case.golds:
+        yield Text.assemble((f"{word} ", "bold"), verdict_line(row, model, dark, rows=rows))
+    if golds_differ(flip.before.case, flip.after.case, exported=compared.has_export):
         yield Text("The gold of this question changed between the runs.", colour("warning", dark))
+
+
+def verdict_line(row: GridRow, model: str, dark: bool, *, rows: bool = True) -> Text:
+    """An answer's sign and its reason. Without `rows`, only its outcome, since a reason may quote a cell."""
+    verdict, diagnosis = row.verdicts.get(model), row.diagnoses.get(model)
+    said = [_diagnosed(diagnosis) if diagnosis else "", str(verdict.reason) if verdict else ""] if rows else []
+    mark, text = mark_of(verdict), " · ".join(filter(None, said)) or ENDINGS[ending_of(verdict)]
+    return Text.assemble((mark.sign, colour(mark.tone, dark)), " ", plain(text))
 
 
 def _diagnosed(diagnosis: Diagnosis) -> str:
@@ -46,22 +54,21 @@ def _diagnosed(diagnosis: Diagnosis) -> str:
     return f"{BY_LUCK}: {diagnosis.sentence!s}" if diagnosis.witness else str(diagnosis.sentence)
 
 
-def run_lines(before: Session, after: Session) -> Iterator[Text]:
-    for word, session in (("before", before), ("after ", after)):
-        yield plain(f"{word} {session.path.stem} · {title(session.state)}")
+def run_lines(before: Side, after: Side) -> Iterator[Text]:
+    for word, side in (("before", before), ("after ", after)):
+        yield plain(f"{word} {side.description}")
 
 
-def printed_lines(before: Session, after: Session, found: list[RunComparison]) -> Iterator[Text]:
-    yield from run_lines(before, after)
-    paired = {model for compared in found for model in (compared.old_model, compared.new_model)}
-    if others := [model for model in dict.fromkeys(before.state.models + after.state.models) if model not in paired]:
-        yield plain(f"Not compared: {listed(others, 20)}.")
+def printed_lines(before: Side, after: Side, found: list[RunComparison], *, rows: bool) -> Iterator[Text]:
+    """Yields the whole comparison. Without `rows`, no line quotes the database."""
+    yield from (*run_lines(before, after), Text())
+    yield from (paint(line, True) for line in lay_out(overview(before.state, after.state, found), _PRINTED_WIDTH))
     for compared in found:
-        yield from (Text(), plain(compared.name), *finding_lines(compared, True))
+        yield from (Text(), plain(compared.name), *finding_lines(compared, True, details=rows))
         for fixed in (False, True):
             flips = [flip for flip in compared.flips if flip.fixed == fixed]
             for flip in flips[:_MOST_EXPLAINED]:
                 yield Text.assemble("  ", flip_line(flip, True))
-                yield from (Text.assemble("    ", line) for line in reason_lines(compared, flip, True))
+                yield from (Text.assemble("    ", line) for line in reason_lines(compared, flip, True, rows=rows))
             if rest := [flip.after.case.id for flip in flips[_MOST_EXPLAINED:]]:
                 yield plain(f"  also {'fixed' if fixed else 'broken'}: {listed(rest, _MOST_LISTED)}")

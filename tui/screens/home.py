@@ -15,10 +15,11 @@ from sqljury.core.config.profiles import load_config
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
-from sqljury.sessions.catalog import describe, stored_paths
+from sqljury.sessions.catalog import stored_paths
 from sqljury.sessions.run import DEMOS, SECONDS_FOR_A_REPLY
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.run.start import PreparedRun, RunOptions, prepare, prepare_demo
+from sqljury.sessions.summaries import summaries
 from sqljury.suites.format.load import suites_nearby
 from sqljury.tui.render.text import plain
 from sqljury.tui.screens.base import KeyHints, KeyScreen
@@ -66,11 +67,12 @@ class HomeScreen(KeyScreen[None]):
                 self._choices[self._list.cursor].take()
 
     def _gather(self) -> list[_Choice]:
+        runs = summaries(stored_paths()[:_MOST_SESSIONS])
         return [
             *(_Choice("Demo", kind, text, partial(self._demo, kind)) for kind, text in DEMOS.items()),
             *(_Choice("Run", name, note, partial(self._ask_models, name)) for name, note in suites_nearby().items()),
             _Choice("Run", "another suite…", "", lambda: self._jury.ask(AskText("The suite's file"), self._ask_models)),
-            *(_Choice("Open", p.stem, describe(p), partial(self._open, p)) for p in stored_paths()[:_MOST_SESSIONS]),
+            *(_Choice("Open", run.path.stem, str(run.description), partial(self._open, run.path)) for run in runs),
         ]
 
     def _lines(self, width: int, dark: bool) -> list[Text]:

@@ -17,8 +17,8 @@ from sqljury.sessions.state import GridRow
 from sqljury.sessions.wording import provenance, title
 
 
-def write(session: Session, out: TextIO, rows: bool) -> None:
-    environment = Environment(
+def environment() -> Environment:
+    made = Environment(
         loader=PackageLoader(__name__, "."),
         autoescape=True,
         finalize=_printable,
@@ -26,11 +26,15 @@ def write(session: Session, out: TextIO, rows: bool) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"kind": lambda block: type(block).__name__, "remarks": remarks, "verdict": verdict_in_words}
-    environment.filters["transcript"] = transcript
+    made.filters |= {"kind": lambda block: type(block).__name__, "remarks": remarks, "verdict": verdict_in_words}
+    made.filters["transcript"] = transcript
+    return made
+
+
+def write(session: Session, out: TextIO, rows: bool) -> None:
     state = session.state
     head = {"title": title(state), "provenance": provenance(state), "plan": state.plan, "notice": notice(state, rows)}
-    template = environment.get_template("report.html")
+    template = environment().get_template("report.html")
     out.writelines(template.generate(head, sections=list(sections(state)), cases=Cases(session, rows)))
 
 

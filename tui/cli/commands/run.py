@@ -55,6 +55,7 @@ from sqljury.tui.cli import options
 @options.language
 @options.encoding
 @options.database
+@click.option("--name", default="", help="Call the run this, in lists, in its history and in commands.")
 @options.session_file
 @options.no_smoke
 @options.dry_run

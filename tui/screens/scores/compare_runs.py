@@ -13,6 +13,7 @@ from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.compare_runs.runs import Flip, RunComparison, compare_runs, paired_models, view
+from sqljury.sessions.compare_runs.sides import Side
 from sqljury.sessions.session import Session
 from sqljury.sessions.wording import provenance
 from sqljury.tui.render.compare_runs import finding_lines, flip_line, reason_lines, run_lines
@@ -68,6 +69,7 @@ class CompareRunsScreen(KeyScreen[None]):
     def __init__(self, before: Session, after: Session, pool: Pool, pairs: Sequence[tuple[str, str]] = ()) -> None:
         super().__init__()
         self._runs, self._pool = (before, after), pool
+        self._sides = Side(before.path, before.state), Side(after.path, after.state)
         self._comparisons = compare_runs(before.state, after.state, pairs or paired_models(before.state, after.state))
         self._at, self._gold, self._wants_results = 0, False, False
         self._loading = LatestLoader(self._load)
@@ -123,7 +125,7 @@ class CompareRunsScreen(KeyScreen[None]):
     def action_details(self) -> None:
         if compared := self.compared:
             dark = self.list.dark
-            lines = [*run_lines(*self._runs), Text(), *finding_lines(compared, dark)]
+            lines = [*run_lines(*self._sides), Text(), *finding_lines(compared, dark)]
             if flip := self.flip:
                 lines += [Text(), flip_line(flip, dark), *reason_lines(compared, flip, dark)]
             self.app.push_screen(ShowText(compared.name, lines))

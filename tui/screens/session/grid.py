@@ -12,7 +12,7 @@ from sqljury.core.domain.cells import counted
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
-from sqljury.sessions.catalog import describe, stored_paths, unused_path
+from sqljury.sessions.catalog import stored_paths, unused_path
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.filter import ANSWER_KEYS, MODEL_KEYS, NONE, QUESTION_KEYS, STATES, Filter, term
 from sqljury.sessions.reports import FORMATS
@@ -21,6 +21,7 @@ from sqljury.sessions.run import edits
 from sqljury.sessions.run.asking import missing, unreachable
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.session import Session
+from sqljury.sessions.summaries import summaries
 from sqljury.sessions.wording import spent, title
 from sqljury.tui.render.explanation import leading
 from sqljury.tui.render.marks import colour
@@ -171,7 +172,7 @@ class GridScreen(AnswerScreen):
 
     def action_export(self) -> None:
         async def write(form: str, rows: bool) -> None:
-            output = unused_path(Path.cwd(), self.opened.session.path.stem, f".{form}")
+            output = unused_path(Path.cwd(), self.opened.session.path.stem, ".xml" if form == "junit" else f".{form}")
             self.say("Exporting…")
             with Pool(1) as pool:
                 await jobs.in_worker(pool, export, self.opened.session.path, form, output, rows)
@@ -181,6 +182,7 @@ class GridScreen(AnswerScreen):
             Option((form, rows), f"{name}, {'with' if rows else 'without'} values from the database's rows")
             for rows in (True, False)
             for form, name in FORMATS.items()
+            if not (rows and form == "junit")  # which never has any
         ]
         dialog = Choose("Export to the current folder", options)
         self.opened.app.ask(dialog, lambda chosen: self.opened.spawn(write(*chosen)))
@@ -214,7 +216,7 @@ class GridScreen(AnswerScreen):
 
         paths = [path for path in stored_paths() if path != self.opened.session.path][:_MOST_OFFERED]
         if paths:
-            options = [Option(path, f"{path.stem}  {describe(path)}") for path in paths]
+            options = [Option(run.path, f"{run.path.stem}  {run.description}") for run in summaries(paths)]
             self.opened.app.ask(Choose("Compare this run with", options), chosen)
         else:
             self.say("There is no other stored session. `sqljury compare A B` takes any two files.")

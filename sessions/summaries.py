@@ -1,0 +1,125 @@
+"""What a list of sessions shows of each. It is cached, since a score takes reading the whole session."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+
+from sqljury.core.domain.model import ModelKind
+from sqljury.core.domain.record import Record
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.files.home import home, home_folder
+from sqljury.core.files.text import write_text
+from sqljury.core.messages import COMMA, Words, joined, msg, plural
+from sqljury.sessions.scores.chance import Share
+from sqljury.sessions.scores.tally import Tally, scored_rows
+from sqljury.sessions.session import Session
+
+_CACHE = "summaries.json"
+_MOST_MODELS = 4
+
+_Stamp = tuple[int, ...]
+
+
+class Summary(Record, frozen=True):
+    file: str
+    name: str = ""
+    suite: str = ""  # its id
+    version: int = 0
+    started: str = ""
+    questions: int = 0
+    scores: dict[str, Share] = {}  # custom EX, by column
+    unjudged: int = 0
+    is_scripted: bool = False
+    created: float = 0  # the time of its first event, which is finer than `started`
+    error: str = ""  # why it does not open
+
+    @property
+    def path(self) -> Path:
+        return Path(self.file)
+
+    @property
+    def label(self) -> str:
+        return self.name or self.path.stem
+
+    @property
+    def time(self) -> datetime:
+        return datetime.fromisoformat(self.started).astimezone()
+
+    @property
+    def description(self) -> Words:
+        """Its name, scores and size in one line. What a narrow screen may cut off comes last."""
+        if self.error:
+            return self.error
+        scores: list[Words] = [f"{model} {share.as_whole_percent}" for model, share in self.scores.items()]
+        if len(scores) > _MOST_MODELS:
+            scores[_MOST_MODELS:] = [msg("{count} more", count=len(scores) - _MOST_MODELS)]
+        parts = [
+            f"“{self.name}”" if self.name else "",
+            msg("scripted answers") if self.is_scripted else "",
+            joined(COMMA, scores),
+            plural(self.unjudged, "{count} not judged", "{count} not judged") if self.unjudged else "",
+            f"{self.suite} v{self.version}",
+            plural(self.questions, "{count} question", "{count} questions"),
+        ]
+        return joined(" · ", parts)
+
+
+def summaries(paths: Iterable[Path]) -> list[Summary]:
+    """Returns one for each path, even if it does not open. Only files that have changed are read."""
+    cached, found, is_stale = _read_cache(), [], False
+    for path in paths:
+        # Taken first, so that a write during the reading shows as a change next time.
+        key, stamp = str(path.absolute()), _stamp(path)
+        if key in cached and cached[key][0] == stamp:
+            found.append(cached[key][1])
+            continue
+        found.append(summary := _summary(path.absolute()))
+        if not summary.error:
+            cached[key], is_stale = (stamp, summary), True
+    kept = {key: entry for key, entry in cached.items() if Path(key).exists()}
+    if is_stale or len(kept) < len(cached):
+        with suppress(OSError, SqlJuryError, UnicodeError):  # a list is only slower without it
+            write_text(home_folder("cache") / _CACHE, msgspec.json.encode(kept).decode(), private=True)
+    return found
+
+
+def _read_cache() -> dict[str, tuple[_Stamp, Summary]]:
+    try:
+        return msgspec.json.decode((home() / "cache" / _CACHE).read_bytes(), type=dict[str, tuple[_Stamp, Summary]])
+    except (OSError, ValueError):
+        return {}
+
+
+def _stamp(path: Path) -> _Stamp:
+    """What any write to the session changes. An empty -wal comes and goes with each reader."""
+    stamp: list[int] = []
+    for file in (path, Path(f"{path.resolve()}-wal")):
+        with suppress(OSError):
+            if (stat := file.stat()).st_size:
+                stamp += [stat.st_size, stat.st_mtime_ns, stat.st_ino]
+    return tuple(stamp)
+
+
+def _summary(path: Path) -> Summary:
+    try:
+        with Session.open(path) as session:
+            state, created = session.state, next(session.store.entries(most=1)).time
+    except SqlJuryError as error:
+        return Summary(str(path), error=error.message)
+    plan, rows = state.plan, scored_rows(state)
+    tallies = [Tally(rows, model) for model in state.models]
+    return Summary(
+        str(path),
+        state.name,
+        plan.suite.id,
+        plan.suite.version,
+        plan.started,
+        len(state.rows),
+        {tally.model: Share(tally.custom_ex, tally.judged) for tally in tallies},
+        sum(tally.unjudged + tally.waiting for tally in tallies),
+        any(profile.kind is ModelKind.SCRIPTED for profile in plan.profiles),
+        created,
+    )
