@@ -10,6 +10,7 @@ from sqljury.tui.screens.base import KeyScreen, key_names
 from sqljury.tui.screens.base_app import KeyApp
 from sqljury.tui.screens.review import ReviewScreen
 from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
+from sqljury.tui.screens.scores.history import ByModelScreen, HistoryScreen, QuestionsScreen, RecordScreen
 from sqljury.tui.screens.scores.screen import ScoresScreen
 from sqljury.tui.screens.session.all_models import AllModelsScreen
 from sqljury.tui.screens.session.answer import AnswerScreen
@@ -31,6 +32,9 @@ _SCREENS = {
     "Relabelling": (RelabelScreen,),
     "Scores": (ScoresScreen,),
     "Two runs": (CompareRunsScreen,),
+    "History": (ByModelScreen, HistoryScreen),
+    "The questions of a history": (QuestionsScreen,),
+    "A question's record": (RecordScreen,),
     "Reviewing drafts": (ReviewScreen,),
 }
 

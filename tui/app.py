@@ -1,6 +1,9 @@
 """The app: it opens the home screen or a session."""
 
+from collections.abc import Callable
 from functools import partial
+
+from textual.screen import Screen
 
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.run.runner import AskFor, Runner
@@ -11,15 +14,24 @@ from sqljury.tui.screens.session.grid import GridScreen
 
 class JuryApp(SessionsApp):
     def __init__(
-        self, runner: Runner | None = None, work: AskFor | None = None, warning: str = "", replay: float | None = None
+        self,
+        runner: Runner | None = None,
+        work: AskFor | None = None,
+        warning: str = "",
+        replay: float | None = None,
+        start: Callable[[SessionsApp], Screen[None]] | None = None,
     ) -> None:
+        """Opens the runner's session, or the screen that `start` makes, or else the home screen."""
         super().__init__()
+        self._start = start
         self.open_sessions: list[OpenSession] = []
         self._first = runner and partial(self.open_session, runner, work, warning, replay)
 
     def on_mount(self) -> None:
         if self._first:
             self._first()
+        elif self._start:
+            self.push_screen(self._start(self), lambda _: self.exit())
         else:
             from sqljury.tui.screens.home import HomeScreen  # 60 ms that opening a session is spared
 

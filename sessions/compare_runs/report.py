@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import NamedTuple, TextIO
 
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import msg
@@ -41,7 +41,8 @@ class Report(NamedTuple):
     def head(self) -> list[Block]:
         before = msg("Before: {run}", run=self.before.description)
         after = msg("After: {run}", run=self.after.description)
-        return [Note(str(before)), Note(str(after)), *overview(self.before.state, self.after.state, self.found)]
+        table, notes = overview(self.before.state, self.after.state, self.found)
+        return [Note(str(before)), Note(str(after)), table, *notes]
 
     def notes(self, compared: RunComparison) -> list[Note]:
         notes = list(findings(compared, details=self.rows))
@@ -121,7 +122,7 @@ def _paragraphs(report: Report) -> Iterator[str]:
                     yield md.fenced(line[side]["sql"])
 
 
-def _words() -> dict[str, Any]:
+def _words() -> dict[str, str]:
     words = {"fixed": msg("fixed"), "broken": msg("broken"), "before": msg("before"), "after": msg("after")}
     return {key: str(word) for key, word in (words | {"gold": msg("gold")}).items()}
 

@@ -10,7 +10,7 @@ from sqljury.core.domain.inspection import Comparison
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import listed, msg
 from sqljury.sessions.compare_runs.changes import Changes, changes, has_export, is_opaque, lacks_files, shared_rows
-from sqljury.sessions.scores.blocks import Block, Figure, Note, Table, count
+from sqljury.sessions.scores.blocks import Figure, Note, Table, count
 from sqljury.sessions.scores.chance import LEVEL, Share, holm, p_text, paired_p
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow, State
@@ -109,14 +109,14 @@ def _compare(before: State, after: State, old_model: str, new_model: str) -> Run
     )
 
 
-def overview(before: State, after: State, found: list[RunComparison]) -> Iterator[Block]:
-    """Yields a table with a row for each pair of models, and names the models that have no partner."""
+def overview(before: State, after: State, found: list[RunComparison]) -> tuple[Table, list[Note]]:
+    """Returns a table with a row for each pair of models, and a note on any models that have no partner."""
     head = [msg("model"), msg("before"), msg("after"), msg("fixed"), msg("broken"), msg("result")]
-    yield Table(list(map(str, head)), list(map(_overview_row, found)), ends_in_words=True)
+    table = Table(list(map(str, head)), list(map(_overview_row, found)), ends_in_words=True)
     old, new = {one.old_model for one in found}, {one.new_model for one in found}
     others = [model for model in before.models if model not in old] + [m for m in after.models if m not in new]
-    if others:
-        yield Note(str(msg("Not compared: {models}.", models=listed(list(dict.fromkeys(others)), 20))), "warning")
+    text = msg("Not compared: {models}.", models=listed(list(dict.fromkeys(others)), 20))
+    return table, [Note(str(text), "warning")] if others else []
 
 
 def _overview_row(compared: RunComparison) -> list[Figure]:

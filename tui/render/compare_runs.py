@@ -62,7 +62,8 @@ def run_lines(before: Side, after: Side) -> Iterator[Text]:
 def printed_lines(before: Side, after: Side, found: list[RunComparison], *, rows: bool) -> Iterator[Text]:
     """Yields the whole comparison. Without `rows`, no line quotes the database."""
     yield from (*run_lines(before, after), Text())
-    yield from (paint(line, True) for line in lay_out(overview(before.state, after.state, found), _PRINTED_WIDTH))
+    table, notes = overview(before.state, after.state, found)
+    yield from (paint(line, True) for line in lay_out([table, *notes], _PRINTED_WIDTH))
     for compared in found:
         yield from (Text(), plain(compared.name), *finding_lines(compared, True, details=rows))
         for fixed in (False, True):

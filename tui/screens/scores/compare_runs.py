@@ -1,6 +1,7 @@
 """Two runs: what changed, and a walk through the questions that were fixed and broken."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -9,14 +10,20 @@ from textual.widgets import Static
 
 from sqljury.core.domain.inspection import Layout
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
-from sqljury.sessions.compare_runs.runs import Flip, RunComparison, compare_runs, paired_models, view
+from sqljury.sessions.catalog import unused_path
+from sqljury.sessions.compare_runs.report import Report, export_comparison
+from sqljury.sessions.compare_runs.runs import Flip, RunComparison, compare_runs, overview, paired_models, view
 from sqljury.sessions.compare_runs.sides import Side
+from sqljury.sessions.reports import COMPARISON_FORMATS, FORMATS
+from sqljury.sessions.scores.blocks import Table
 from sqljury.sessions.session import Session
 from sqljury.sessions.wording import provenance
 from sqljury.tui.render.compare_runs import finding_lines, flip_line, reason_lines, run_lines
+from sqljury.tui.render.scores import lay_out, paint
 from sqljury.tui.render.text import fitted, plain, rule, wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen, LatestLoader
@@ -27,6 +34,7 @@ from sqljury.tui.widgets.lines import Lines
 from sqljury.tui.widgets.panes import ResultPanes, SqlPanes
 
 _TALL = 36  # from this height on, the SQL and the results are both shown
+_UNWRAPPED = 1000  # a width at which a table keeps to one line for each row
 
 
 class _Flips(Lines):
@@ -45,6 +53,26 @@ class _Flips(Lines):
         return fitted(Text.assemble(pointer, flip_line(self.flips[index], self.dark)), self.width)
 
 
+class _Overview(Lines):
+    """The scores of every pair of models, a line for each."""
+
+    def __init__(self) -> None:
+        super().__init__(cursor=True)
+        self.table = Table([], [])
+
+    def header(self) -> Sequence[Text]:
+        return [Text.assemble(" ", line) for line in self._drawn()[: -len(self.table.rows)]]
+
+    def count(self) -> int:
+        return len(self.table.rows)
+
+    def line(self, index: int) -> Text:
+        return Text.assemble("▌" if index == self.cursor else " ", self._drawn()[index - len(self.table.rows)])
+
+    def _drawn(self) -> list[Text]:
+        return [paint(line, self.dark) for line in lay_out([self.table], _UNWRAPPED)] if self.table.rows else []
+
+
 class CompareRunsScreen(KeyScreen[None]):
     DEFAULT_CSS = """
     CompareRunsScreen > #title { height: 1; background: $panel; text-wrap: nowrap; text-overflow: ellipsis; }
@@ -54,7 +82,7 @@ class CompareRunsScreen(KeyScreen[None]):
     BINDINGS = [
         Binding("n", "walk(1)", "next", show=False, tooltip="The next fixed or broken question"),
         Binding("N", "walk(-1)", "previous", show=False, tooltip="The previous fixed or broken question"),
-        Binding("enter", "details", "details", tooltip="Read all that changed, the question and both reasons"),
+        Binding("enter", "details", "details", tooltip="Open the pair, or read all that changed and both reasons"),
         Binding("r", "results", "results", tooltip="Flip between the SQL and the results"),
         Binding(
             "g", "gold", "gold", tooltip="Hold the answer that failed against its gold, or against the other answer"
@@ -62,16 +90,23 @@ class CompareRunsScreen(KeyScreen[None]):
         Binding("right,l", "turn(1)", "next model", tooltip="The next pair of models"),
         Binding("left,h", "turn(-1)", "previous model", show=False, tooltip="The previous pair of models"),
         Binding("m", "choose", "pair", tooltip="Choose a model from each run"),
-        Binding("escape,q", "dismiss(None)", "back", tooltip="Leave the comparison"),
+        Binding("E", "export", "export", tooltip="Export the comparison to the current folder"),
+        Binding("escape", "back", "back", tooltip="Back to the overview of all models, or leave the comparison"),
+        Binding("q", "dismiss(None)", "leave", show=False, tooltip="Leave the comparison"),
         keys.unhinted(keys.NEXT_PANE),
     ]
 
-    def __init__(self, before: Session, after: Session, pool: Pool, pairs: Sequence[tuple[str, str]] = ()) -> None:
+    def __init__(
+        self, before: Session, after: Session, pool: Pool, pairs: Sequence[tuple[str, str]] = (), model: str = ""
+    ) -> None:
+        """With several pairs it opens on their overview, with the cursor on `model`."""
         super().__init__()
         self._runs, self._pool = (before, after), pool
         self._sides = Side(before.path, before.state), Side(after.path, after.state)
         self._comparisons = compare_runs(before.state, after.state, pairs or paired_models(before.state, after.state))
-        self._at, self._gold, self._wants_results = 0, False, False
+        self._at = next((n for n, one in enumerate(self._comparisons) if one.new_model == model), 0)
+        self._gold, self._wants_results, self._in_overview = False, False, len(self._comparisons) > 1
+        self.overview = _Overview()
         self._loading = LatestLoader(self._load)
         self._shown: tuple[object, ...] = ()
         self.list, self.sql, self.results = _Flips(), SqlPanes(), ResultPanes()
@@ -82,15 +117,15 @@ class CompareRunsScreen(KeyScreen[None]):
 
     @property
     def flip(self) -> Flip | None:
-        return self.list.flips[self.list.cursor] if self.list.flips else None
+        return self.list.flips[self.list.cursor] if self.list.flips and not self._in_overview else None
 
     def compose(self) -> ComposeResult:
-        yield from (Static(id="title"), Static(id="findings"), self.list, Static(id="reasons"))
+        yield from (Static(id="title"), self.overview, Static(id="findings"), self.list, Static(id="reasons"))
         yield from (self.sql, self.results, KeyHints())
 
     def on_mount(self) -> None:
         self._pool.start(jobs.INSPECTING)
-        self.action_turn(0)
+        self._show_overview(self._in_overview)
         if not self._comparisons:
             self.action_choose()
 
@@ -98,7 +133,10 @@ class CompareRunsScreen(KeyScreen[None]):
         self.state_changed()
 
     def on_lines_moved(self) -> None:
-        self.state_changed()
+        if self._in_overview:
+            self.action_turn(self.overview.cursor - self._at)
+        else:
+            self.state_changed()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         has_sql = self.flip is not None and all(run.state.has.golds for run in self._runs)
@@ -107,7 +145,39 @@ class CompareRunsScreen(KeyScreen[None]):
         return {"gold": has_sql, "results": has_sql and self.app.size.height < _TALL}.get(action, True)
 
     def action_walk(self, step: int) -> None:
-        self.list.action_move(step)
+        (self.overview if self._in_overview else self.list).action_move(step)
+
+    def action_back(self) -> None:
+        if self._in_overview or len(self._comparisons) < 2:
+            self.dismiss(None)
+        else:
+            self._show_overview(True)
+
+    def _show_overview(self, shown: bool) -> None:
+        self._in_overview = shown
+        self.action_turn(0)
+        (self.overview if shown else self.list).focus()
+
+    def action_export(self) -> None:
+        def write(chosen: tuple[str, bool]) -> None:
+            output = unused_path(Path.cwd(), f"{self._runs[1].path.stem}-compared", f".{chosen[0]}")
+            export_comparison(Report(*self._sides, self._comparisons, chosen[1]), chosen[0], output)
+            self.say(str(msg("Wrote {file}", file=output.name)))
+
+        options = [
+            Option(
+                (form, rows),
+                str(
+                    msg("{form}, with values from the database's rows", form=FORMATS[form])
+                    if rows
+                    else msg("{form}, without values from the database's rows", form=FORMATS[form])
+                ),
+            )
+            for rows in (True, False)
+            for form in COMPARISON_FORMATS
+        ]
+        if isinstance(self.app, KeyApp):
+            self.app.ask(Choose(str(msg("Export to the current folder")), options), write)
 
     def action_turn(self, step: int) -> None:
         self._at = (self._at + step) % max(len(self._comparisons), 1)
@@ -123,7 +193,9 @@ class CompareRunsScreen(KeyScreen[None]):
         self.state_changed()
 
     def action_details(self) -> None:
-        if compared := self.compared:
+        if self._in_overview and self.list.flips:
+            self._show_overview(False)
+        elif compared := self.compared:
             dark = self.list.dark
             lines = [*run_lines(*self._sides), Text(), *finding_lines(compared, dark)]
             if flip := self.flip:
@@ -145,17 +217,30 @@ class CompareRunsScreen(KeyScreen[None]):
         if chosen.name not in (names := [compared.name for compared in self._comparisons]):
             self._comparisons.append(chosen)
         self._at = [*names, chosen.name].index(chosen.name)
-        self.action_turn(0)
-        self.list.focus()
+        self._show_overview(False)
 
     def state_changed(self) -> None:
         compared, flip, dark, height = self.compared, self.flip, self.list.dark, self.app.size.height
         place = f" ({self._at + 1} of {len(self._comparisons)})" * (len(self._comparisons) > 1)
         labels = dict.fromkeys(label for run in self._runs for label in provenance(run.state))
-        top = [compared.name + place if compared else "Two runs", *labels, " → ".join(r.path.stem for r in self._runs)]
+        top = [compared.name + place if compared else "Two runs", *labels, " → ".join(s.label for s in self._sides)]
+        if self._in_overview:
+            top[0] = str(msg("All models"))
         self.query_one("#title", Static).update(plain(f" {' · '.join(top)}", "bold"))
         said = finding_lines(compared, dark) if compared else [Text("No model is in both runs. m chooses a pair.")]
-        self._put("#findings", [said], height // 4 if flip else height - 2)
+        self.overview.display = self._in_overview
+        if self._in_overview and compared:
+            self.overview.table, others = overview(*(run.state for run in self._runs), self._comparisons)
+            self.overview.styles.height = min(self.overview.count() + 1, height // 2)
+            self.overview.redraw()
+            self.overview.go_to(self._at)
+            flips = [fitted(flip_line(one, dark), self.app.size.width - 2) for one in compared.flips[:height]]
+            top_lines = [*(plain(note.text, "dim") for note in others), Text(), plain(compared.name, "bold")]
+            self._put(
+                "#findings", [[*top_lines, *said, Text(), *flips]], height - 3 - min(self.overview.count(), height // 2)
+            )
+        else:
+            self._put("#findings", [said], height // 4 if flip else height - 2)
         self._put("#reasons", [[line] for line in reason_lines(compared, flip, dark)] if compared and flip else [], 2)
         has_sql = self.check_action("gold", ())
         self.list.display = flip is not None

@@ -2,6 +2,7 @@
 
 import gc
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 from rich.text import Text
@@ -15,6 +16,7 @@ from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import stored_paths, unused_path
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.filter import ANSWER_KEYS, MODEL_KEYS, NONE, QUESTION_KEYS, STATES, Filter, term
+from sqljury.sessions.history import runs_beside
 from sqljury.sessions.reports import FORMATS
 from sqljury.sessions.reports.export import export
 from sqljury.sessions.run import edits
@@ -31,6 +33,7 @@ from sqljury.tui.screens.base import KeyHints
 from sqljury.tui.screens.dialogs import AskText, Choose, Option
 from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
+from sqljury.tui.screens.scores.history import HistoryScreen, ask_name
 from sqljury.tui.screens.scores.screen import ScoresScreen
 from sqljury.tui.screens.session.answer import AnswerScreen
 from sqljury.tui.screens.session.case import open_case
@@ -70,6 +73,8 @@ class GridScreen(AnswerScreen):
         keys.unhinted(keys.WRITE_BACK),
         Binding("E", "export", "export", show=False, tooltip="Export a report to the current folder"),
         Binding("c", "compare", "compare", show=False, tooltip="Compare this run with another"),
+        keys.unhinted(keys.HISTORY),
+        keys.unhinted(keys.NAME),
         Binding("P", "replay", "replay", show=False, tooltip="Replay this run"),
         Binding(">", "speed(2)", "faster", show=False, tooltip="Replay faster"),
         Binding("<", "speed(0.5)", "slower", show=False, tooltip="Replay slower"),
@@ -220,6 +225,13 @@ class GridScreen(AnswerScreen):
             self.opened.app.ask(Choose("Compare this run with", options), chosen)
         else:
             self.say("There is no other stored session. `sqljury compare A B` takes any two files.")
+
+    def action_history(self) -> None:
+        path = self.opened.session.path
+        self.app.push_screen(HistoryScreen(self.opened.app, partial(runs_beside, path), path))
+
+    def action_name(self) -> None:
+        ask_name(self.opened.app, self.opened.session.path, self.state.name, lambda: self.say("The name is saved."))
 
     def action_replay(self) -> None:
         with self.opened.app.reporting():
