@@ -54,6 +54,7 @@ class PastRun:
     questions: set[Question]
     verdicts: dict[str, dict[Question, Verdict]]  # by model; only the outcome and EX are kept
     steps: dict[str, Step]  # by model
+    took_part: bool = False  # it was run with --case, --tag or --limit
     is_partial: bool = False  # it lacks too many questions, so it is scored on its own and left out of the chart
 
     @property
@@ -156,7 +157,7 @@ def read_history(
             }
             for model in state.models
         }
-        run = PastRun(summary, set(rows), verdicts, {})
+        run = PastRun(summary, set(rows), verdicts, {}, state.plan.part is not None)
         run.steps = _steps(runs, run, state, state_of)
         runs.append(run)
     return History(runs, [question for alike in known.values() for question in alike], unread)
@@ -201,13 +202,16 @@ def _was_judged(run: PastRun, model: str) -> bool:
 
 
 def _shared(runs: list[PastRun]) -> set[Question]:
-    """Returns the questions that the runs share, and marks as partial each run that would leave under half of them.
+    """Returns the questions that the runs share, and marks as partial each run that lacks some of them.
 
-    It starts from the newest run that is at least half as large as any, so that a quick try of one question is no loss.
+    Neither a run of a chosen part nor one that would leave under half of the questions takes any away.
     """
-    largest = max(len(run.questions) for run in runs)
-    shared = start = next(run.questions for run in reversed(runs) if 2 * len(run.questions) >= largest)
-    for run in reversed(runs):
-        run.is_partial = 2 * len(common := shared & run.questions) < len(start)
-        shared = shared if run.is_partial else common
+    whole = [run.questions for run in reversed(runs) if not run.took_part] or [run.questions for run in reversed(runs)]
+    largest = max(map(len, whole))
+    shared = start = next(questions for questions in whole if 2 * len(questions) >= largest)
+    for questions in whole:
+        if 2 * len(common := shared & questions) >= len(start):
+            shared = common
+    for run in runs:
+        run.is_partial = not shared <= run.questions
     return shared

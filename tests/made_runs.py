@@ -18,6 +18,7 @@ from sqljury.core.domain.verdict import Verdict
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.run.runner import AskFor
 from sqljury.sessions.run.start import RunOptions, prepare
+from sqljury.sessions.session import Session
 from sqljury.sessions.state import State
 from sqljury.tui.cli import main
 
@@ -46,9 +47,18 @@ def folded(signs, plan=None, judge=JUDGE_VERSION):
     state = State(plan or plan_of(signs, len(next(iter(signs.values())))))
     for model in signs:
         state.fold(2, Answered(model, dict.fromkeys(state.rows, Answer("SELECT 1"))))
-    rulings = (Ruling(case, {m: VERDICTS[signs[m][n]] for m in signs}) for n, case in enumerate(state.rows))
+    rulings = (Ruling(case, {m: VERDICTS[signs[m][n]] for m in signs}, (None,)) for n, case in enumerate(state.rows))
     state.fold(3, Judged(2, tuple(rulings), judge))
     return state
+
+
+def stored(path, signs, plan=None):
+    """Writes the session that `folded` would hold, and returns its path."""
+    state = folded(signs, plan)
+    answers = [Answered(model, {case: row.answers[model] for case, row in state.rows.items()}) for model in signs]
+    verdicts = Judged(1 + len(answers), tuple(row.ruling for row in state.rows.values()), JUDGE_VERSION)
+    with Session.create(path, state.plan, [*answers, verdicts]):
+        return path
 
 
 def judged(folder, database, cases, answers, then=None):

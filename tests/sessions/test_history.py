@@ -4,6 +4,7 @@ from msgspec.structs import replace
 import sqljury as api
 from made_runs import plan_of, sqljury, stored
 from sqljury.core.domain.context import Context
+from sqljury.core.domain.events import Part
 from sqljury.core.errors import SqlJuryError
 from sqljury.sessions.catalog import find_session, stored_paths
 from sqljury.sessions.history import read_history, runs_named
@@ -38,6 +39,11 @@ def test_scores_are_on_the_shared_questions_and_a_small_run_does_not_shrink_them
     assert scores(read_history(paths, last=1)) == ["4/5"]
 
 
+def test_a_run_of_a_chosen_part_takes_no_question_away(keep):
+    part = replace(plan_of(["a"], 3), part=Part(left_out=("q3",)))
+    assert scores(read_history([keep({"a": "+--+"}), keep({"a": "++-"}, part)])) == ["2/4", "2/3"]
+
+
 def test_a_model_is_held_against_its_own_last_judged_run(keep):
     paths = [keep({"a": "+-"}), keep({"a": "??", "b": "++"}), keep({"b": "+-"})]
     history = read_history([*paths, keep({"a": "++"}, changed(2, context=Context(keys=False)))])
@@ -59,7 +65,7 @@ def test_a_suite_stands_for_its_runs_and_a_damaged_session_is_passed_over(keep, 
     (home / "sessions" / "bad.sqljury").write_text("nonsense")
     (tmp_path / "s.yaml").write_text("{id: shop, database: gone.db, cases: [{id: a, question: b, gold: SELECT 1}]}")
     assert set(runs_named(["shop"])) == set(runs_named([str(tmp_path / "s.yaml")])) == paths
-    assert "100%  +1" in sqljury("history", "shop", "--headless").output
+    assert "100% +1" in sqljury("history", "shop", "--headless").output
     assert "a ✗ wrong" in sqljury("history", "shop", "--case", "q1").output
     assert [sqljury("history", *words).exit_code for words in (["shoq"], ["bad"], ["shop", "--case", "x"])] == [1, 1, 1]
 
@@ -77,7 +83,9 @@ def test_a_name_is_listed_and_finds_its_run(keep):
 
 
 def test_a_run_is_named_as_it_starts(tmp_path, library):
-    (suite := tmp_path / "s.yaml").write_text(f"{{id: s, database: '{library}', cases: [{{id: a, question: b, gold: SELECT 1}}]}}")
+    (suite := tmp_path / "s.yaml").write_text(
+        f"{{id: s, database: '{library}', cases: [{{id: a, question: b, gold: SELECT 1}}]}}"
+    )
     (answers := tmp_path / "m.jsonl").write_text('{"case": "a", "sql": "SELECT 1"}')
     sqljury("run", suite, "--predictions", answers, "--name", "first try", "--headless")
     assert api.open("first try").scores()["m"]["custom_ex"] == 100

@@ -1,6 +1,6 @@
 """A suite's history as lines of text: the chart, the table of runs, and each question's record."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 from string import ascii_uppercase
 
@@ -106,25 +106,30 @@ def _run_labels(history: History, across: dict[int, int], step: int, style: str)
     return text
 
 
-def key_line(history: History, dark: bool, models: Sequence[str], chosen: str | None) -> Text:
+def key_line(history: History, dark: bool, chosen: str | None = None, width: int | None = None) -> Text:
+    """Names the letters. Where they do not fit, it starts late enough to show the chosen model."""
     parts = [
         plain(f"{letter(history, model)} {model}", f"bold {colour('lenient', dark)}" if model == chosen else "")
-        for model in models
+        for model in history.models
     ]
+    first, at = 0, history.models.index(chosen) if chosen else 0
+    while width and first < at and sum(part.cell_len + 2 for part in parts[first : at + 1]) > width:
+        first += 1
     changed = Text.assemble((CHANGED, colour("warning", dark)), " ", str(msg("something changed")))
-    return Text("  ").join([*parts, changed])
+    line = Text("  ").join([*parts[first:], changed])
+    return fitted(line, width) if width else line
 
 
 class RunTable:
     """Lays out a line for each run, with as many models as fit around the chosen one."""
 
-    _CELL = 14  # "100%* +12 −12"
+    _CELL = 13  # "100%*+12 −12 "
 
     def __init__(self, history: History, width: int, dark: bool, chosen: str | None) -> None:
         self._history, self._dark, self._chosen = history, dark, chosen
         self._number = len(str(len(history.runs)))
-        self._label = max(min(max(cell_len(run.summary.name) for run in history.runs), _LONGEST_LABEL, width // 5), 4)
-        room = width - self._number - self._label - 28
+        self._label = max(min(max(cell_len(run.summary.name) for run in history.runs), _LONGEST_LABEL, width // 6), 4)
+        room = width - self._number - self._label - 24
         at = history.models.index(chosen) if chosen else 0
         self.models = [history.models[n] for n in window(len(history.models), at, room // self._CELL)]
         self._cell = max(self._CELL, min(room // len(self.models), max(map(cell_len, self.models)) + 4))
@@ -160,9 +165,9 @@ class RunTable:
         note = "*" if run.is_partial or share.of < len(self._history.shared) else " "
         text = Text.assemble((f"{share.as_whole_percent:>4}", "bold" if model == self._chosen else ""), note)
         if (step := run.steps.get(model)) and step.fixed:
-            text.append(f" +{step.fixed}", colour("good", self._dark))
+            text.append(f"+{step.fixed} ", colour("good", self._dark))
         if step and step.broken:
-            text.append(f" −{step.broken}", colour("bad", self._dark))
+            text.append(f"−{step.broken}", colour("bad", self._dark))
         return text
 
 
@@ -218,7 +223,7 @@ def answer_lines(row: GridRow, model: str, dark: bool) -> list[Text]:
 def printed_lines(history: History) -> Iterator[Text]:
     yield from (plain(heading(history)), Text())
     yield from chart(history, _PRINTED_WIDTH, _PRINTED_HEIGHT, True, None, None)
-    yield from (key_line(history, True, history.models, None), Text())
+    yield from (key_line(history, True), Text())
     table = RunTable(history, max(_PRINTED_WIDTH, 80 + 24 * len(history.models)), True, None)
     yield from (table.head(), *map(table.line, range(len(history.runs))))
     yield plain(msg("+ fixed and − broken since the model's run before.  * Not scored on all the shared questions."))

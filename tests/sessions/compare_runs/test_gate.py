@@ -1,9 +1,6 @@
 import json
-import os
 import re
 import shlex
-import subprocess
-import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -13,12 +10,11 @@ from msgspec.structs import replace
 
 import sqljury as api
 from made_runs import folded, plan_of, sqljury, stored
-from sqljury.core.domain.events import Answered
 from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.events import Answered
 from sqljury.core.errors import SqlJuryError
 from sqljury.sessions.compare_runs.sides import read_side
 from sqljury.sessions.run.gate import Allowance, require_no_regression
-from sqljury.sessions.session import Session
 
 ROOT = Path(__file__).parents[3]
 POOR = "[b]poor one"
@@ -133,7 +129,12 @@ def test_junit_is_valid_whatever_the_text_and_quotes_nothing(run, tmp_path):
     odd = stored(tmp_path / "odd", {"a\x00<": "+-△?"}, replace(plan, suite=replace(plan.suite, cases=cases)))
     api.open(odd).export(output := tmp_path / "junit.xml")
     root = ElementTree.parse(output).getroot()
-    assert [[child.tag for child in case] for case in root.iter("testcase")] == [[], ["failure"], ["failure"], ["error"]]
+    assert [[child.tag for child in case] for case in root.iter("testcase")] == [
+        [],
+        ["failure"],
+        ["failure"],
+        ["error"],
+    ]
     assert (root.get("tests"), root.get("failures"), root.get("errors")) == ("4", "2", "1")
 
     api.open(run).export(output)
@@ -146,7 +147,9 @@ def test_the_workflow_in_the_manual_fails_on_a_regression(tmp_path, library, mon
     (making, allowing), (workflow,), (program,) = (
         re.findall(rf"(?s)```{language}\n(.*?)```", page) for language in ("sh", "yaml", "python")
     )
-    steps = [step["run"] for step in yaml.safe_load(workflow)["jobs"]["suite"]["steps"] if "sqljury" in step.get("run", "")]
+    steps = [
+        step["run"] for step in yaml.safe_load(workflow)["jobs"]["suite"]["steps"] if "sqljury" in step.get("run", "")
+    ]
     cases = [{"id": f"q{n}", "question": str(n), "gold": f"SELECT {n}"} for n in (1, 2)]
     monkeypatch.chdir(tmp_path)
     Path("suite.yaml").write_text(json.dumps({"id": "desk", "database": str(library), "cases": cases}))

@@ -14,7 +14,7 @@ async def test_from_home_through_the_history_to_a_comparison_and_its_export(home
     async with using(JuryApp(), (80, 24)) as person:
         await person.sees("History shop")
         await person.press("H")
-        await person.sees("2 runs", "75%  +2 −1")
+        await person.sees("2 runs", "75% +2 −1")
         await person.press("ctrl+n")
         await person.type("用語集 [b]")
         await person.sees("2 用語集 [b] · a")

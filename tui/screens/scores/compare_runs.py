@@ -90,8 +90,8 @@ class CompareRunsScreen(KeyScreen[None]):
         Binding("right,l", "turn(1)", "next model", tooltip="The next pair of models"),
         Binding("left,h", "turn(-1)", "previous model", show=False, tooltip="The previous pair of models"),
         Binding("m", "choose", "pair", tooltip="Choose a model from each run"),
-        Binding("E", "export", "export", tooltip="Export the comparison to the current folder"),
         Binding("escape", "back", "back", tooltip="Back to the overview of all models, or leave the comparison"),
+        Binding("E", "export", "export", tooltip="Export the comparison to the current folder"),
         Binding("q", "dismiss(None)", "leave", show=False, tooltip="Leave the comparison"),
         keys.unhinted(keys.NEXT_PANE),
     ]

@@ -248,7 +248,7 @@ class HistoryScreen(ByModelScreen):
         if not self.history:
             return []
         height = max(self.query_one("#chart", Caption).view.height - 3, 2)
-        key = render.key_line(self.history, dark, self._runs.models, self.model)
+        key = render.key_line(self.history, dark, self.model, width - 6)
         return [*render.chart(self.history, width, height, dark, self._index, self.model), Text.assemble(" " * 6, key)]
 
     def _step_lines(self, width: int, dark: bool) -> list[Text]:
