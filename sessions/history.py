@@ -152,9 +152,7 @@ def read_history(
         state = state_of(index)
         rows = {_identified(row.case, known): row for row in scored_rows(state)}
         verdicts = {
-            model: {
-                key: _bare(found.outcome, found.ex) for key, row in rows.items() if (found := row.verdicts.get(model))
-            }
+            model: {key: _bare(one.outcome, one.ex) for key, row in rows.items() if (one := row.verdicts.get(model))}
             for model in state.models
         }
         run = PastRun(summary, set(rows), verdicts, {}, state.plan.part is not None)

@@ -9,6 +9,7 @@ from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.wording import judge_warning
 from sqljury.tui.screens.open_session import OpenSession, SessionsApp
+from sqljury.tui.screens.session.case import open_case
 from sqljury.tui.screens.session.grid import GridScreen
 
 
@@ -50,6 +51,12 @@ class JuryApp(SessionsApp):
         self.warn(warning)
         self.warn(runner.session.store.warning)
         self.warn(judge_warning(opened.state, as_argument(runner.session.path)))
+
+    def open_answer(self, runner: Runner, case: str, model: str) -> None:
+        self.open_session(runner)
+        opened = self.open_sessions[-1]
+        opened.selection.reveal(opened.state.rows[case], model if model in opened.state.models else None)
+        self.screen.call_after_refresh(open_case, opened)
 
     def _leave_session(self) -> None:
         self._close_session()

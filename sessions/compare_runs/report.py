@@ -64,8 +64,8 @@ class Report(NamedTuple):
             yield from (self._line(compared, None, row) for case, row in new.items() if case not in shared)
 
     def _line(self, compared: RunComparison, old: GridRow | None, new: GridRow | None) -> Line:
-        before = old and self._answer(self.before, old, compared.old_model)
-        after = new and self._answer(self.after, new, compared.new_model)
+        before = self._answer(self.before, old, compared.old_model) if old else None
+        after = self._answer(self.after, new, compared.new_model) if new else None
         case = next(row.case for row in (new, old) if row)
         head = {"change": _change(before, after), "case": case.id, "question": case.question}
         return head | {"before": before, "after": after, "changed": list(compared.changes)}

@@ -17,7 +17,7 @@ from sqljury.core.config.profiles import Config, load_config, resolve_profiles
 from sqljury.core.domain.agent import SCORES
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.database import Database, Source
-from sqljury.core.domain.events import Answered, Plan
+from sqljury.core.domain.events import Answered, Event, Plan
 from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.domain.suite import Features, Suite
 from sqljury.core.errors import SqlJuryError
@@ -176,7 +176,8 @@ class PreparedRun:
             run_blocking(require_prices([column.profile for column, cases in self.to_ask() if cases], self.caller))
         for profile in self.plan.profiles:
             consent.grant(profile)
-        first = self.plan, [naming(self.name), *self.predictions] if self.name else self.predictions
+        named: list[Event] = [naming(self.name)] if self.name else []
+        first = self.plan, [*named, *self.predictions]
         session = Session.create(path, *first) if path else create_stored(*first)
         blobs = self.reused.blobs
         for model, answers in self.reused.answers.items():

@@ -137,7 +137,7 @@ class RunTable:
     def head(self) -> Text:
         faint = colour("faint", self._dark)
         start = [
-            " " * (self._number + 1),
+            Text(" " * (self._number + 1)),
             fitted(plain(msg("started")), 12),
             fitted(plain(msg("name")), self._label + 2),
         ]

@@ -87,7 +87,7 @@ class HomeScreen(KeyScreen[None]):
     def action_history(self) -> None:
         """Shows the history of the suite or session under the cursor, or else of the newest session."""
         choice = self._choices[self._list.cursor]
-        self._history(choice.runs or partial(runs_named, []), choice.session and choice.session.path)
+        self._history(choice.runs or partial(runs_named, []), choice.session.path if choice.session else None)
 
     def action_name(self) -> None:
         if run := self._choices[self._list.cursor].session:

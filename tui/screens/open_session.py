@@ -46,6 +46,10 @@ class SessionsApp(KeyApp[None]):
     ) -> None:
         raise NotImplementedError
 
+    def open_answer(self, runner: Runner, case: str, model: str) -> None:
+        """Opens the session at this answer."""
+        raise NotImplementedError
+
 
 class OpenSession:
     def __init__(self, app: SessionsApp, runner: Runner) -> None:

@@ -230,7 +230,7 @@ class CompareRunsScreen(KeyScreen[None]):
         said = finding_lines(compared, dark) if compared else [Text("No model is in both runs. m chooses a pair.")]
         self.overview.display = self._in_overview
         if self._in_overview and compared:
-            self.overview.table, others = overview(*(run.state for run in self._runs), self._comparisons)
+            self.overview.table, others = overview(self._runs[0].state, self._runs[1].state, self._comparisons)
             self.overview.styles.height = min(self.overview.count() + 1, height // 2)
             self.overview.redraw()
             self.overview.go_to(self._at)

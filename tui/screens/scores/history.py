@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 
 from rich.cells import cell_len
@@ -29,8 +29,6 @@ from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.dialogs import AskText, Choose, Option, ShowText
 from sqljury.tui.screens.open_session import SessionsApp
 from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
-from sqljury.tui.screens.session.answer import AnswerScreen
-from sqljury.tui.screens.session.case import open_case
 from sqljury.tui.widgets.lines import Caption, Lines
 
 _BACK = Binding("escape,q", "dismiss(None)", "back", tooltip="Go back")
@@ -343,12 +341,8 @@ class RecordScreen(ByModelScreen):
 
     def action_open(self) -> None:
         with self.jury.reporting():
-            self.jury.open_session(Runner.open(self._runs[self.table.cursor][1].summary.path))
-            if isinstance(grid := self.app.screen, AnswerScreen):
-                grid.selection.reveal(
-                    grid.state.rows[self._question.id], self.model if self.model in grid.state.models else None
-                )
-                grid.call_after_refresh(partial(open_case, grid.opened))
+            runner = Runner.open(self._runs[self.table.cursor][1].summary.path)
+            self.jury.open_answer(runner, self._question.id, self.model)
 
     @property
     def _shown(self) -> list[str]:
