@@ -90,7 +90,7 @@ async def test_the_home_screen_starts_runs_and_opens_them_and_two_runs_are_compa
             await person.sees("library v1", score)
             await person.until(lambda: person.state.progress() == (5, 5))
             await person.press("q")
-            await person.sees(f"5 questions: {model}")
+            await person.sees(f"{model} {score} · library v1 · 5 questions")
         assert len(stored_paths()) == 2
         await person.press("end", "enter")
         await person.sees("60%")
