@@ -14,7 +14,8 @@ from sqljury.core.messages import Words, msg
 from sqljury.core.sql.lineage import BaseColumn, Lineage
 from sqljury.core.sql.parse import SQLGLOT_FAULTS, parse
 from sqljury.core.sqldiff.conditions import split
-from sqljury.core.sqldiff.flatten import Filter, Flattened, Join, JoinKind, Term, TooLargeError, Top
+from sqljury.core.sqldiff.flat_query import Filter, FlatQuery, Join, JoinKind, Term, TooLargeError, Top
+from sqljury.core.sqldiff.flatten import flatten
 from sqljury.core.sqldiff.records import Aspect
 from sqljury.core.sqldiff.spelling import Spelling, without_form
 
@@ -45,14 +46,14 @@ def meaning_of(sql: str, schema: Schema) -> tuple[Fact, ...] | None:
     if (tree := parse(sql, schema.dialect)) is None:
         return None
     try:
-        facts = list(_Facts(Flattened(Lineage(tree, schema))).all())
+        facts = list(_Facts(flatten(Lineage(tree, schema))).all())
     except (TooLargeError, *SQLGLOT_FAULTS):
         return None
     return tuple({(fact, fact.position): fact for fact in facts}.values())
 
 
 class _Facts:
-    def __init__(self, query: Flattened) -> None:
+    def __init__(self, query: FlatQuery) -> None:
         self.query = query
         self.spelling = Spelling(query)
 

@@ -7,13 +7,13 @@ from functools import reduce
 from sqlglot import exp
 
 from sqljury.core.sqldiff.conditions import MIRRORED, all_of
-from sqljury.core.sqldiff.flatten import EITHER, Filter, Flattened, JoinKind, Term
+from sqljury.core.sqldiff.flat_query import EITHER, Filter, FlatQuery, JoinKind, Term
 
 _TIGHTNESS = ((exp.Or,), (exp.And,), (exp.Not,), (exp.Predicate,), (exp.Add, exp.Sub), (exp.Binary,))
 
 
 class Spelling:
-    def __init__(self, query: Flattened) -> None:
+    def __init__(self, query: FlatQuery) -> None:
         self.query = query
         self._labels = {number: use.name for number, use in query.uses.items()}
         self._partial: set[Filter] = set()
