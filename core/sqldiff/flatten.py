@@ -1,8 +1,8 @@
 """Reads a query through its CTEs and subqueries into a `FlatQuery`."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
-from itertools import combinations
 
 from sqlglot import exp
 
@@ -116,9 +116,9 @@ class _Reader:
         sources = self.lineage.sources(found) if found else []
         for source in sources:
             self._join(rows, source, scope)
-        for a, b in combinations([use for part in rows.parts if len(part.uses) == 1 for use in part.uses], 2):
-            is_plain = not any(part.is_grouped and part.uses & {a, b} for part in rows.parts)
-            self.flat.twins |= {a, b} if is_plain and self.flat.uses[a].name == self.flat.uses[b].name else set()
+        plain = [use for part in rows.parts if len(part.uses) == 1 and not part.is_grouped for use in part.uses]
+        readings = Counter(self.flat.uses[use].name for use in plain)
+        self.flat.twins.update(use for use in plain if readings[self.flat.uses[use].name] > 1)
         self._restrict(rows, select.args.get("where"), scope, link)
 
         items = list(self._items(select, sources, scope))

@@ -9,7 +9,7 @@ from sqljury.core.domain.events import JUDGE_VERSION, Diagnosed
 from sqljury.core.domain.verdict import Diagnosis, Verdict
 from sqljury.core.messages import msg
 from sqljury.core.printable import printable
-from sqljury.core.sql.dialects import dialect_named
+from sqljury.core.sql.dialects import billing_server
 from sqljury.core.tasks import jobs
 from sqljury.core.tasks.task import Batch, CaseAnswers
 from sqljury.core.workers.pool import Pool
@@ -29,10 +29,7 @@ def undiagnosed(state: State, row: GridRow, model: str, *, lucky: bool, retry: b
 def billed_by(state: State, row: GridRow, model: str) -> str:
     """The server that would bill the queries of this answer's diagnosis, or "". An SQL error's diagnosis runs none."""
     database, verdict = state.plan.databases.get(row.case.database), row.verdicts.get(model)
-    if database is None or not database.source.is_url or (verdict and verdict.failure):
-        return ""
-    dialect = dialect_named(database.schema.dialect)
-    return dialect.title if dialect.bills_by_query else ""
+    return "" if database is None or (verdict and verdict.failure) else billing_server(database)
 
 
 async def diagnose(runner: Runner, row: GridRow, model: str, pool: Pool) -> None:

@@ -45,7 +45,9 @@ _HANG = 4
 
 
 def side_by_side(diff: SqlDiff, width: int, dark: bool) -> tuple[list[Text], list[Text]]:
-    """Two equally long lists of lines, each at most `width` cells wide."""
+    """Two lists of lines, each at most `width` cells wide. Paired lines stay level."""
+    if diff.apart:
+        return _left_alone(diff, width, dark), highlighted(diff, width, dark)
     left: list[Text] = []
     right: list[Text] = []
     for row in diff.rows:
@@ -58,7 +60,7 @@ def side_by_side(diff: SqlDiff, width: int, dark: bool) -> tuple[list[Text], lis
 def unified(diff: SqlDiff, width: int, dark: bool, left_title: str = "") -> list[Text]:
     """The two queries in one column. If they have little in common, the left follows the right under its title."""
     if diff.apart:
-        left = [line for row in diff.rows for line in _paint(row.left, "-", width, dark)]
+        left = _left_alone(diff, width, dark)
         return [*highlighted(diff, width, dark), rule(plain(left_title, "bold"), width), *left]
     lines: list[Text] = []
     for row in diff.rows:
@@ -77,6 +79,10 @@ def painted(diff: SqlDiff, width: int, dark: bool, is_unified: bool, left_title:
 def highlighted(diff: SqlDiff, width: int, dark: bool) -> list[Text]:
     """Returns the highlighted lines of the right query alone."""
     return [line for row in diff.rows for line in _paint(row.right, "+", width, dark)]
+
+
+def _left_alone(diff: SqlDiff, width: int, dark: bool) -> list[Text]:
+    return [line for row in diff.rows for line in _paint(row.left, "-", width, dark)]
 
 
 def _marks(line: Line | None) -> set[Mark]:

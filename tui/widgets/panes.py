@@ -47,7 +47,7 @@ class SqlPanes(_Titled):
             for n, row in enumerate(self.diff.rows):
                 if any(token.mark in marks for token in (*(row.left or ()), *(row.right or ()))):
                     rows = self.diff.rows[:n]
-                    if self.diff.apart and self.is_unified:
+                    if self.diff.apart:
                         rows = tuple(DiffLine(None, row.right) for row in rows)
                     self.bring_into_view(len(painted(SqlDiff(rows), self.width, self.dark, self.is_unified)))
                     return

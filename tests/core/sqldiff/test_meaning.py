@@ -5,6 +5,7 @@ from sqljury.core.domain.inspection import Blame
 from sqljury.core.sqldiff.diff import diff_sql
 from sqljury.core.sqldiff.meaning import meaning_of
 from sqljury.core.sqldiff.records import Likeness
+from sqljury.core.sqldiff.shown_steps import shown_steps
 
 
 def table(name, key, *references, **columns):
@@ -145,3 +146,9 @@ def test_a_filter_that_moved_into_an_aggregate_is_not_called_missing():
 def test_a_query_that_doubles_at_each_step_is_given_up():
     ctes = ", ".join(f"t{n + 1} AS (SELECT a.x + b.x AS x FROM t{n} a, t{n} b)" for n in range(40))
     assert meaning_of(f"WITH t0 AS (SELECT fee AS x FROM sales), {ctes} SELECT x FROM t40", SCHEMA) is None
+
+
+def test_a_diagnosis_without_a_repair_marks_the_step_that_it_names():
+    sql = "WITH a AS (SELECT 1 AS x), b AS (SELECT x FROM a) SELECT x FROM b"
+    for blame in (Blame(-1, -1, "why", step="B"), Blame(sql.index("x FROM a"), sql.index(") SELECT"), "why")):
+        assert [step.reason for step in shown_steps(sql, "duckdb", [blame])] == ["", "why", ""]
