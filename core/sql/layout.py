@@ -137,6 +137,8 @@ class Layout:
         own = select.walk(prune=lambda node: node is not select and isinstance(node, exp.Query | exp.With))
         at = min(self._anchors(own), default=-1)
         while at >= 0 and self.words[at].key != "SELECT":
+            if self.words[at].key == "FROM" and self.words[at - 1].key == "(":
+                raise NotInTextError  # DuckDB's (FROM t) has no SELECT, and the next one is another query's
             at = min(at, self._partner.get(at, at)) - 1
         if at < 0 or not isinstance(select, exp.Select):
             raise NotInTextError
