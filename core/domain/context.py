@@ -58,6 +58,7 @@ class Context(Record, frozen=True):
     descriptions: dict[str, str] = {}  # by `table` or `table.column`
     samples: dict[str, tuple[str, ...]] = {}  # by `table.column`; never read from the database
     semantic: SemanticModel | None = None
+    learnt_from: tuple[str, ...] = ()  # the questions that taught its lessons (see learnt.py); never sent
 
 
 class Prompt(Record, frozen=True):

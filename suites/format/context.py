@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from sqljury.core.domain.context import Context, Example, Prompt
 from sqljury.core.domain.suite import Suite
@@ -30,10 +30,27 @@ def with_context(suite: Suite, context: Context) -> Suite:
 
 def context_in(file: OpenedFile) -> Context:
     """Reads a context, or a semantic model alone."""
-    values = parse_values(file.text, file.path)
-    if isinstance(values, dict) and {"name", "tables"} <= values.keys():
+    if is_semantic_model(parse_values(file.text, file.path)):
         return Context(semantic=semantic_model_from(file))
     return context_from(file.parse(ContextFile), file, ())
+
+
+def is_semantic_model(values: object) -> bool:
+    return isinstance(values, dict) and "name" in values and "tables" in values
+
+
+def context_values(context: Context, semantic_model: str) -> dict[str, object]:
+    """The keys of a file that holds this context. `semantic_model` is the name of that model's own file."""
+    plain = Context()
+    values = {name: value for name, value in asdict(context).items() if value != getattr(plain, name)}
+    forms: dict[str, object] = {
+        # The line end keeps a note from being taken for the name of a file.
+        "notes": context.notes + "\n" * names_text_file(context.notes),
+        "examples": [{"question": one.question, "sql": one.sql} for one in context.examples],
+        "relationships": list(context.relationships),
+        "semantic": semantic_model,
+    }
+    return {"semantic_model" if name == "semantic" else name: forms.get(name, value) for name, value in values.items()}
 
 
 def context_from(entry: ContextFile, file: OpenedFile, at: Location) -> Context:
@@ -54,6 +71,7 @@ def context_from(entry: ContextFile, file: OpenedFile, at: Location) -> Context:
         descriptions={name: text for name, text in entry.descriptions.items() if text},
         samples={name: tuple(values) for name, values in entry.samples.items()},
         semantic=semantic_model_from(semantic) if semantic else None,
+        learnt_from=tuple(entry.learnt_from),
     )
 
 

@@ -96,6 +96,7 @@ class ContextFile(Section):
     notes: Texts = Field([], description="Business notes, or a .txt or .md file.")
     examples: list[ExampleEntry] = Field([], description="Questions with their SQL.")
     semantic_model: Text | None = Field(None, description="A file in Snowflake's semantic model format.")
+    learnt_from: Texts = Field([], description="The questions that its lessons were learnt from. It is never sent.")
 
 
 # The discriminator keeps an error in an inline context from also being "not a file's name".

@@ -1,0 +1,194 @@
+"""Writes a context with its lessons to a file, and makes a suite use that file."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from sqljury.core.domain.context import Context, SemanticModel
+from sqljury.core.domain.events import Plan
+from sqljury.core.domain.suite import Suite
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.files.text import read_as_saved, read_text, write_text
+from sqljury.core.files.yaml_file import parse_model
+from sqljury.core.files.yaml_values import is_json, parse_values
+from sqljury.core.messages import msg
+from sqljury.sessions.catalog import unused_path
+from sqljury.suites.editing.suite_text import yaml_text
+from sqljury.suites.editing.write_back import unified_diff
+from sqljury.suites.editing.yaml_edits import YamlEdits
+from sqljury.suites.format.context import context_values, is_semantic_model, load_context
+from sqljury.suites.format.file import ContextFile, SuiteFile
+from sqljury.suites.format.load import builtin_suites
+
+
+class FileChange(NamedTuple):
+    path: Path
+    before: str | None  # None for a new file
+    after: str
+    encoding: str = "utf-8"
+
+    @property
+    def diff(self) -> str:
+        return unified_diff(self.before or "", self.after, self.path, self.path)
+
+
+def write(changes: Sequence[FileChange]) -> None:
+    """Writes nothing if a file has changed since the changes were planned."""
+    for change in changes:
+        if (read_as_saved(change.path, change.encoding)[0] if change.path.exists() else None) != change.before:
+            cause = msg("{path} has changed since this diff was made.", path=change.path)
+            raise SqlJuryError(cause, msg("Nothing was written. Ask for the diff again."))
+    for change in changes:
+        if change.after != change.before:
+            write_text(change.path, change.after, change.encoding)
+
+
+def save(plan: Plan, old: Context, new: Context, target: Path, *, overwrite: bool) -> None:
+    """Writes the context with nobody to show a diff to, so a file that exists is changed only with `overwrite`."""
+    check_target(target, overwrite=overwrite)
+    write(context_changes(plan, old, new, target))
+
+
+def check_target(target: Path, *, overwrite: bool) -> None:
+    if os.path.lexists(target) and not overwrite:
+        hint = msg("Choose another name, or replace it with --force (in Python, overwrite=True).")
+        raise SqlJuryError(msg("{path} exists already.", path=target), hint)
+
+
+def usual_target(plan: Plan, context: Context) -> Path:
+    """The user's own file of this context, or else a new one beside the suite."""
+    suite = Path(plan.suite.path)
+    if not plan.suite.builtin or plan.context_files:
+        for path in _context_files(plan):
+            if _holds(path, context, plan) and not _is_semantic_model(path, plan):
+                return path
+    return unused_path(suite.parent if not plan.suite.builtin and suite.is_file() else Path.cwd(), "context", ".yaml")
+
+
+def context_changes(plan: Plan, old: Context, new: Context, target: Path) -> list[FileChange]:
+    """The files to write so that `target` holds `new`, which is `old` with lessons. The context's own comes last."""
+    before, encoding = read_as_saved(target, plan.suite.encoding) if target.exists() else (None, "utf-8")
+    if before is not None and before.strip():
+        _require_context(before, target)
+    # Its own text keeps its comments and the files that it names, which must stay within reach.
+    for source in (target, *_context_files(plan)):
+        is_alike = source.resolve().parent == target.resolve().parent and is_json(source) == is_json(target)
+        is_usable = is_alike and _holds(source, old, plan) and not _is_semantic_model(source, plan)
+        if is_usable and (text := _edited(read_as_saved(source, plan.suite.encoding)[0], source, old, new)):
+            return [FileChange(target, before, text if source == target else text.removeprefix("\ufeff"), encoding)]
+    if is_json(target):
+        raise SqlJuryError(msg("A new context is written as YAML."), msg("Give it a name that ends in .yaml."))
+    name, copies = _semantic_file(plan, old.semantic, target) if old.semantic else ("", [])
+    return [*copies, FileChange(target, before, yaml_text(context_values(new, name)), encoding)]
+
+
+def suite_change(suite: Suite, target: Path) -> FileChange | None:
+    """The edit that makes the suite use this context's file. None if it does already."""
+    path = Path(suite.path)
+    if suite.builtin:
+        raise SqlJuryError(msg("A built-in suite cannot be changed."))
+    if not target.resolve().is_relative_to(folder := path.resolve().parent):
+        raise SqlJuryError(msg("A suite can use only a context within its own folder, {folder}.", folder=folder))
+    before, encoding = read_as_saved(path, suite.encoding)
+    text, name = before.removeprefix("\ufeff"), target.resolve().relative_to(folder).as_posix()
+    old = parse_model(text, path, SuiteFile)
+    if isinstance(old.context, str) and (folder / old.context).resolve() == target.resolve():
+        return None
+    edits = YamlEdits(text, path)
+    edits.set(edits.root, "context", name, after=0)
+    edits.set(edits.root, "version", old.version + 1, after=0)
+    with suppress(SqlJuryError):
+        if parse_model(edits.result(), path, SuiteFile) == old.model_copy(
+            update={"context": name, "version": old.version + 1}
+        ):
+            return FileChange(path, before, before.removesuffix(text) + edits.result(), encoding)
+    hint = msg("Write `context: {name}` in it by hand.", name=name)
+    raise SqlJuryError(msg("{path} cannot take this edit without changing something else.", path=path), hint)
+
+
+def _require_context(text: str, path: Path) -> None:
+    try:
+        parse_model(text.removeprefix("\ufeff"), path, ContextFile)
+    except SqlJuryError:
+        cause = msg("{path} exists, and is not a context file.", path=path)
+        raise SqlJuryError(cause, msg("Choose another name.")) from None
+
+
+def _edited(saved: str, path: Path, old: Context, new: Context) -> str | None:
+    """The file's text with the lessons added in place, or None if its layout does not allow that."""
+    if old == new:
+        return saved
+    text, lessons = saved.removeprefix("\ufeff"), new.notes.removeprefix(old.notes).strip("\n").split("\n")
+    with suppress(SqlJuryError, IndexError):  # the latter for a file with no key
+        file, edits = parse_model(text, path, ContextFile), YamlEdits(text, path)
+        edits.append(edits.root, "notes", list(lessons), [*file.notes, *lessons])
+        edits.set(edits.root, "learnt_from", new.learnt_from)
+        wanted = file.model_copy(update={"notes": [*file.notes, *lessons], "learnt_from": list(new.learnt_from)})
+        if parse_model(edits.result(), path, ContextFile).model_dump() == wanted.model_dump():
+            return saved.removesuffix(text) + edits.result()
+    return None
+
+
+def _semantic_file(plan: Plan, model: SemanticModel, target: Path) -> tuple[str, list[FileChange]]:
+    """The name by which `target` can reach the model's file, and the copy to make if that lies outside its folder."""
+    found: dict[Path, SemanticModel] = {}
+    for path in _semantic_files(plan):
+        with suppress(SqlJuryError):
+            if (held := load_context(path, plan.suite.encoding).semantic) and held.name == model.name:
+                found[path.resolve()] = held
+    if not found:
+        cause = msg("The file of the semantic model {name} is no longer where the run found it.", name=model.name)
+        raise SqlJuryError(cause, msg("Put it back, or run the suite again."))
+    source, folder = min(found, key=lambda path: found[path] != model), target.resolve().parent
+    if source.is_relative_to(folder):
+        return source.relative_to(folder).as_posix(), []
+    text, copy = read_text(source, plan.suite.encoding), folder / source.name
+    with suppress(SqlJuryError):
+        if read_text(copy, plan.suite.encoding) == text:
+            return copy.name, []
+    if os.path.lexists(copy) or copy == target.resolve():
+        copy = unused_path(folder, f"{target.stem}-{source.stem}", source.suffix)
+    return copy.name, [FileChange(copy, None, text)]
+
+
+def _suite_entry(plan: Plan) -> tuple[Path, ContextFile | str | None]:
+    """The suite's folder, and its `context` as its file has it now."""
+    suite = plan.suite
+    path = builtin_suites().get(suite.id, Path(suite.path)) if suite.builtin else Path(suite.path)
+    try:
+        return path.parent, parse_model(read_text(path, suite.encoding), path, SuiteFile).context
+    except SqlJuryError:
+        return path.parent, None
+
+
+def _context_files(plan: Plan) -> Iterator[Path]:
+    yield from map(Path, plan.context_files)
+    folder, entry = _suite_entry(plan)
+    if isinstance(entry, str):
+        yield folder / entry.replace("\\", "/")
+
+
+def _semantic_files(plan: Plan) -> Iterator[Path]:
+    entries = [_suite_entry(plan)]
+    for path in _context_files(plan):
+        if _is_semantic_model(path, plan):
+            yield path
+        with suppress(SqlJuryError):
+            entries.append((path.parent, parse_model(read_text(path, plan.suite.encoding), path, ContextFile)))
+    for folder, entry in entries:
+        if isinstance(entry, ContextFile) and entry.semantic_model:
+            yield folder / entry.semantic_model.replace("\\", "/")
+
+
+def _holds(path: Path, context: Context, plan: Plan) -> bool:
+    with suppress(SqlJuryError):
+        return load_context(path, plan.suite.encoding) == context
+    return False
+
+
+def _is_semantic_model(path: Path, plan: Plan) -> bool:
+    with suppress(SqlJuryError):
+        return is_semantic_model(parse_values(read_text(path, plan.suite.encoding), path))
+    return False

@@ -1,0 +1,57 @@
+"""sqljury improve"""
+
+from pathlib import Path
+
+import click
+
+from sqljury.tui.cli import options
+
+
+@click.command("improve")
+@options.session_argument
+@click.option(
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="The file for the context with the lessons."
+)
+@click.option("--force", is_flag=True, help="Replace that file if it exists.")
+@click.option("--context", metavar="NAME", help="Which of the run's contexts to improve. By default, the first.")
+@click.option(
+    "--hold-out/--no-hold-out",
+    default=None,
+    help="Set half of the questions aside, to try the lessons on. By default only the screen does.",
+)
+@options.headless
+def command(
+    session: str | None, output: Path | None, force: bool, context: str | None, hold_out: bool | None, headless: bool
+) -> None:
+    """Turn a run's failures into lessons for its context, and try them.
+
+    Finding the lessons runs SQL and calls no model.
+    """
+    import asyncio
+    from contextlib import ExitStack, closing
+
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from sqljury.sessions.improve.learning import learn, material_of, taught
+    from sqljury.sessions.improve.saving import check_target, save
+    from sqljury.sessions.run.resume import reopen
+    from sqljury.tui.render.lessons import printed_lines
+
+    with ExitStack() as stack:
+        runner = stack.enter_context(closing(reopen(session)))
+        state = runner.session.state
+        material = material_of(state, context, hold_out=bool(hold_out))
+        # SCREEN
+        if output:
+            check_target(output, overwrite=force)
+        errors = Console(stderr=True)
+        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+        with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as progress:
+            bar = progress.add_task("Diagnosing", total=None)
+            work = learn(runner, material, runner.pool, lambda done, of: progress.update(bar, completed=done, total=of))
+            lessons = asyncio.run(work)
+        if output:
+            context_now = taught(material, [lesson.text for lesson in lessons if not lesson.doubt])
+            save(state.plan, material.context, context_now, output, overwrite=force)
+        options.echo(*printed_lines(material, lessons, output, wanted_split=bool(hold_out)))
