@@ -157,6 +157,39 @@ class Run:
         lucky = checked("lucky", lucky, bool)
         return self._do(lambda runner: diagnose_all(runner, runner.pool, lucky=lucky, progress=lambda *_: None))
 
+    def improve(
+        self,
+        output: Place | None = None,
+        *,
+        context: str | None = None,
+        hold_out: bool = False,
+        overwrite: bool = False,
+    ) -> list[dict[str, Any]]:
+        """Returns the run's lessons, best first, and writes its context with those that are in no doubt to `output`."""
+        from sqljury.sessions.improve import learning, saving  # slow to import
+        from sqljury.sessions.improve.lessons import Lesson
+
+        path, overwrite = None if output is None else _path("output", output), checked("overwrite", overwrite, bool)
+        lessons: list[Lesson] = []
+
+        async def learn(runner: Runner, material: learning.Material) -> None:
+            lessons.extend(await learning.learn(runner, material, runner.pool))
+
+        if path:
+            saving.check_target(path, overwrite=overwrite)
+        with self._runner() as runner:
+            state, name = runner.session.state, checked("context", context, str | None)
+            material = learning.material_of(state, name, hold_out=checked("hold_out", hold_out, bool))
+            run_blocking(learn(runner, material))
+        if path:
+            improved = learning.taught(material, [one.text for one in lessons if not one.doubt])
+            saving.save(state.plan, material.context, improved, path, overwrite=overwrite)
+        return [
+            {"kind": one.kind.value, "text": one.text, "fixes": one.fixes, "answers": list(one.answers)}
+            | {"grounds": str(one.grounds), "doubt": str(one.doubt) or None}
+            for one in lessons
+        ]
+
     def relabel(self, case: str, difficulty: str | None) -> Self:
         label = checked("difficulty", difficulty, _TEXT | None) or None
         return self._do(lambda runner: runner.edit(edits.relabel({_row(runner, case): label})))

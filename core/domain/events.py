@@ -40,6 +40,7 @@ class Plan(Record, frozen=True):
     contexts: dict[str, Context] = {}
     synonyms: dict[str, dict[str, tuple[str, ...]]] = {}  # by context, where they are not the suite's
     part: Part | None = None
+    context_files: tuple[str, ...] = ()  # where `contexts` were read from
 
     @property
     def profiles(self) -> tuple[Profile, ...]:

@@ -12,7 +12,7 @@ _MARK = re.compile(rf".*@([0-9a-f]{{{_DIGITS}}})([0-9a-f]{{{_DIGITS}}})", re.DOT
 
 
 def mark_of(case: Case) -> str:
-    """The case's id, with digests of its question and its gold. An id alone may be another question in another suite."""
+    """The case's id, with digests of its question and its gold. In another suite, its id is another question."""
     return f"{case.id}@{_digest(case.question)}{_digest(case.queries[0] if case.queries else case.question)}"
 
 

@@ -54,7 +54,7 @@ def material_of(state: State, context: str | None = None, *, hold_out: bool = Fa
 
 
 def _held_out(rows: list[GridRow], context: Context) -> set[GridRow]:
-    """Up to half of the questions, the same each time and whatever their verdicts. Those with one gold stay together."""
+    """Up to half of the questions, the same each time, whatever their verdicts. Those with one gold stay together."""
     unseen: dict[str, list[GridRow]] = defaultdict(list)
     for row in rows:
         if not is_learnt_from(context, row.case):

@@ -207,7 +207,8 @@ def _definitions(questions: Sequence[Question], wrong: list[Attempt]) -> Iterato
         if not _recurs(misses):
             continue
         same = [formula for formula in formulas if formula.sql == sql]
-        names = [name for name, _ in Counter(formula.name for formula in same if formula.name).most_common(3)]
+        named = Counter(formula.name for formula in same if formula.name).most_common(3)
+        names = [name for rank, (name, times) in enumerate(named) if not rank or times > 1]
         fields = set(same[0].fields)
         rivals = [f for f in formulas if f.sql != sql and (f.name in names if names else fields & set(f.fields))]
         subject = " or ".join(names) or f"a figure from {' and '.join(field.sql for field in same[0].fields)}"

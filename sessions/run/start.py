@@ -18,7 +18,7 @@ from sqljury.core.domain.agent import SCORES
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.database import Database, Source
 from sqljury.core.domain.events import Answered, Event, Plan
-from sqljury.core.domain.model import ModelKind, Profile
+from sqljury.core.domain.model import OWN, ModelKind, Profile
 from sqljury.core.domain.suite import Features, Suite
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import Words
@@ -206,13 +206,17 @@ def prepare(options: RunOptions, pool: Pool) -> PreparedRun:
         predictions = [_predictions(profile, whole, suite, options) for profile in files]
         plan = new_plan(suite, (*profiles, *files), databases, options.repeats, variants)
         metrics = tuple(dict.fromkeys([*plan.metrics, *options.metrics]))
-        plan = replace(plan, metrics=metrics, gated=options.gated, part=part)
+        plan = replace(plan, metrics=metrics, gated=options.gated, part=part, context_files=_files(options.contexts))
         prepared = PreparedRun(plan, pool, caller, predictions, unversioned_change(suite), name)
         if plan.is_varied:
             prepared.warn(identical_variants(plan, prepared.task))
         prepared.take_replies(earlier)
         on_error.pop_all()
     return prepared
+
+
+def _files(contexts: Sequence[ContextChoice]) -> tuple[str, ...]:
+    return tuple(os.path.realpath(one) for one in contexts if not isinstance(one, tuple) and one != OWN)
 
 
 def prepare_demo(pool: Pool, kind: str, language: str | None, delay: float) -> PreparedRun:

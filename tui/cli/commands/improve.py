@@ -42,7 +42,6 @@ def command(
         runner = stack.enter_context(closing(reopen(session)))
         state = runner.session.state
         material = material_of(state, context, hold_out=bool(hold_out))
-        # SCREEN
         if output:
             check_target(output, overwrite=force)
         errors = Console(stderr=True)
