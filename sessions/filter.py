@@ -46,6 +46,8 @@ def _row_states(state: State, row: GridRow) -> Iterable[str]:
 def _answer_states(row: GridRow, model: str) -> Iterable[str]:
     verdict, review, diagnosis = row.verdicts.get(model), row.reviews.get(model), row.diagnoses.get(model)
     yield "reviewed" if review else "unreviewed"
+    if model in row.answers and row.answers[model].reused:
+        yield "reused"
     if row.is_undecided(model):
         yield "undecided"
     if review and review.passed is not None:
@@ -105,6 +107,7 @@ STATES = {
     "unreviewed": "not reviewed yet",
     "reviewed": "reviewed",
     "overridden": "overridden by a person",
+    "reused": "the reply came from another session",
     "relabelled": "its difficulty was changed",
 }
 _ROW_STATES = {"split", "doubted", "relabelled"}

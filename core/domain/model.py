@@ -44,7 +44,8 @@ class Profile(Record, frozen=True):
         """The usage at this profile's own prices, if it has any."""
         if not self.prices or usage.input_tokens is None or usage.output_tokens is None:
             return usage
-        return replace(usage, cost=(usage.input_tokens * self.prices[0] + usage.output_tokens * self.prices[1]) / 1e6)
+        tokens_in = usage.billed_input_tokens or usage.input_tokens
+        return replace(usage, cost=(tokens_in * self.prices[0] + usage.output_tokens * self.prices[1]) / 1e6)
 
 
 class Column(Record, frozen=True):
@@ -110,6 +111,8 @@ class Usage(Record, frozen=True):
     output_tokens: int | None = None
     cost: float | None = None
     seconds: float | None = None
+    cached_tokens: int | None = None  # those of the input that the provider read from its cache
+    billed_input_tokens: float | None = None  # the input, weighted by the cache's prices; None if they change nothing
 
 
 class Reply(Record, frozen=True):

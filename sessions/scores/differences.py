@@ -8,7 +8,7 @@ from sqljury.core.domain.cells import counted
 from sqljury.sessions.scores.blocks import Bars, Block, Figure, Heading, Note, Table, count, model_name
 from sqljury.sessions.scores.breakdowns import awaiting_review, bar
 from sqljury.sessions.scores.chance import LEVEL, Share, holm, p_text, paired_p
-from sqljury.sessions.scores.tally import Scores
+from sqljury.sessions.scores.tally import Scores, rivals
 from sqljury.sessions.state import State
 
 
@@ -28,7 +28,9 @@ class Pair(NamedTuple):
 def pairs(scores: Scores) -> list[Pair]:
     found = []
     # A model's repeats would only multiply the comparisons.
-    for one, other in combinations([model for model in scores.models if model in scores.state.runs], 2):
+    models = [model for model in scores.models if model in scores.state.runs]
+    groups = ([model for model in models if model in group] for group in rivals(scores.state))
+    for one, other in (pair for group in groups for pair in combinations(group, 2)):
         first, second = scores.results(one), scores.results(other)
         if common := len(first.judged & second.judged):
             wins = len((first.passed - second.passed) & second.judged)
@@ -38,12 +40,16 @@ def pairs(scores: Scores) -> list[Pair]:
     return [pair._replace(p=p) for pair, p in zip(found, holm([pair.p for pair in found]), strict=True)]
 
 
-def headline(found: list[Pair]) -> str:
-    """Says whether the two leading models really differ."""
-    pair = found[0]
+def headlines(state: State, found: list[Pair]) -> list[str]:
+    """Says whether the two leading models of each variant really differ."""
+    leading = (next((pair for pair in found if pair.ahead in group), None) for group in rivals(state))
+    return [_headline(pair, len(found)) for pair in leading if pair]
+
+
+def _headline(pair: Pair, among: int) -> str:
     if not pair.wins:
         return f"{pair.ahead} and {pair.behind} pass the same questions."
-    test = p_text(pair.p, len(found))
+    test = p_text(pair.p, among)
     counts = f"it wins on {counted(pair.wins, 'question')} and loses on {pair.losses:,} ({test})"
     if pair.differs:
         return f"{pair.ahead} is better than {pair.behind}: {counts}."
@@ -54,7 +60,7 @@ def pairs_page(scores: Scores) -> Iterator[Block]:
     if not (found := pairs(scores)):
         yield Note("It takes two models that were judged on the same questions.")
         return
-    yield Note(headline(found), "strong")
+    yield from (Note(text, "strong") for text in headlines(scores.state, found))
     yield from awaiting_review(scores)
     method = "McNemar's exact test, on the questions that only one of the two passes."
     if len(found) > 1:

@@ -8,7 +8,8 @@ from sqljury.sessions.scores.blocks import Block
 from sqljury.sessions.scores.causes import causes_page, rules_page
 from sqljury.sessions.scores.differences import pairs_page, repeats, repeats_page
 from sqljury.sessions.scores.standings import models_page
-from sqljury.sessions.scores.tally import Scores
+from sqljury.sessions.scores.tally import Scores, rivals
+from sqljury.sessions.scores.variants import variants_page
 from sqljury.sessions.state import State
 
 
@@ -22,6 +23,7 @@ class Page(NamedTuple):
 
 
 MODELS = Page("Models", "Each model's {}", models_page)
+VARIANTS = Page("Variants", "What each context or prompt changed in {}", variants_page)
 DIFFICULTY = Page("Difficulty", "By difficulty: {}", breakdowns.difficulty_page)
 TYPE = Page("Type", "By question type: {}", breakdowns.type_page)
 TAG = Page("Tag", "By tag: {}", breakdowns.tag_page)
@@ -36,13 +38,14 @@ def pages_of(state: State) -> list[Page]:
     rows = state.rows.values()
     wanted = {
         MODELS: True,
+        VARIANTS: state.has.ranks and state.plan.is_varied,
         DIFFICULTY: any(row.case.difficulty or row.original.difficulty for row in rows),
         TYPE: any(row.case.type for row in rows),
         TAG: any(row.case.tags for row in rows),
         CLAUSE: state.has.golds,
         RULES: state.has.golds,
         CAUSES: state.has.diagnoses,
-        PAIRS: state.has.ranks and len(state.runs) > 1,
+        PAIRS: state.has.ranks and any(len(state.runs.keys() & group) > 1 for group in rivals(state)),
         REPEATS: bool(repeats(state)),
     }
     return [page for page, has in wanted.items() if has]

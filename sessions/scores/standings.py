@@ -5,14 +5,17 @@ import statistics
 from collections.abc import Iterator
 
 from sqljury.core.domain.cells import counted
+from sqljury.core.domain.events import Part
 from sqljury.core.domain.model import Usage
 from sqljury.core.domain.outcome import Outcome
-from sqljury.core.messages import listed
+from sqljury.core.messages import Words, listed, msg, plural
 from sqljury.sessions.doubts import dissenters, gold_doubt
 from sqljury.sessions.scores.blocks import Bars, Block, Figure, Heading, Note, Table, Terms, count, model_name
 from sqljury.sessions.scores.breakdowns import awaiting_review, bar
-from sqljury.sessions.scores.differences import headline, pairs
+from sqljury.sessions.scores.chance import Share
+from sqljury.sessions.scores.differences import headlines, pairs
 from sqljury.sessions.scores.tally import Measure, Scores, Tally, metric_mean, ranks
+from sqljury.sessions.scores.variants import contrasts, variant_headlines
 from sqljury.sessions.wording import ENDINGS, HELD_BACK, judge_warning
 
 
@@ -50,7 +53,8 @@ def score_table(scores: Scores) -> Table:
     first, *others = sorted(scores.measures, key=lambda measure: measure is not scores.measure)
     tallies, columns = scores.tallies, list[tuple[str, list[Figure]]]()
     columns.append(("model", [model_name(found.model) for found in tallies]))
-    if scores.has.ranks:
+    is_varied = scores.state.plan.is_varied
+    if scores.has.ranks and (places or not is_varied):
         columns.append(("rank", [Figure(str(places.get(found.model, "–")), tone="faint") for found in tallies]))
     for measure in (first, *others):
         name = "reviewed" if measure is Measure.REVIEWED else scores.name_of(measure)
@@ -78,8 +82,21 @@ def remarks(scores: Scores, session: str = "SESSION") -> Iterator[Note]:
     if warning := judge_warning(scores.state, session):
         yield Note(warning, "warning")
     yield from awaiting_review(scores)
-    if scores.has.ranks and (compared := pairs(scores)):
-        yield Note(headline(compared))
+    if part := scores.state.plan.part:
+        yield Note(str(_part_note(part, len(scores.state.plan.suite.cases))), "warning")
+    if scores.has.ranks and scores.state.plan.is_varied:
+        yield from variant_headlines(contrasts(scores))
+        if len(scores.state.plan.profiles) > 1:
+            yield Note(str(msg("Models are ranked within each variant.")), "faint")
+    elif scores.has.ranks:
+        yield from map(Note, headlines(scores.state, pairs(scores)))
+    if reused := sum(bool(answer.reused) for row in scores.rows for answer in row.answers.values()):
+        said = plural(
+            reused,
+            "{count} reply was reused, and judged afresh. Its cost and latency are those of the run that asked.",
+            "{count} replies were reused, and judged afresh. Their cost and latency are those of the run that asked.",
+        )
+        yield Note(str(said), cases=(("is", "reused"),))
     reached = [found for found in scores.tallies if found.judged and scores.has.ranks]
     if len(reached) > 1 and not scores.ranked:
         yield Note("No question was judged for every model, so they are not ranked.", "warning")
@@ -97,6 +114,16 @@ def remarks(scores: Scores, session: str = "SESSION") -> Iterator[Note]:
     for ids, why in ((broken, "it does not run"), (outvoted, "most models agree with each other against it")):
         if ids:
             yield Note(f"Check the gold of {listed(ids, 8)}: {why}.", "warning", (("is", "doubted"),))
+
+
+def _part_note(part: Part, taken: int) -> Words:
+    sizes = {"taken": f"{taken:,}", "all": f"{taken + len(part.left_out):,}"}
+    flags = " ".join([*(f"--tag {tag}" for tag in part.tags), *([f"--limit {part.limit}"] if part.limit else [])])
+    if flags:
+        return msg(
+            "These scores are of a part of the suite: {taken} of {all} questions ({flags}).", flags=flags, **sizes
+        )
+    return msg("These scores are of a part of the suite: {taken} of {all} questions.", **sizes)
 
 
 def metric_table(scores: Scores) -> Table:
@@ -119,11 +146,21 @@ def _outcome_table(scores: Scores) -> Table:
 
 
 def cost_table(scores: Scores) -> Table:
-    rows = []
-    for model in scores.models:
-        used = [answer.usage for row in scores.rows if (answer := row.answers.get(model)) and not answer.fault]
-        rows.append([model_name(model), *map(Figure, _spending(used))])
-    return Table(["model", "cost", "latency", "slowest 5%", "tokens in", "tokens out"], rows)
+    """What the answers took, whenever they were asked. With reused ones, it adds what this run paid."""
+    answers = {m: [a for row in scores.rows if (a := row.answers.get(m)) and not a.fault] for m in scores.models}
+    head = ["model", "cost", "latency", "slowest 5%", "tokens in", "tokens out"]
+    rows = [[model_name(m), *map(Figure, _spending([a.usage for a in own]))] for m, own in answers.items()]
+    if any(answer.usage.cached_tokens for own in answers.values() for answer in own):
+        head.append("cached")
+        for row, own in zip(rows, answers.values(), strict=True):
+            cached = Share(sum(a.usage.cached_tokens or 0 for a in own), sum(a.usage.input_tokens or 0 for a in own))
+            row.append(Figure(cached.as_whole_percent))
+    if any(answer.reused for own in answers.values() for answer in own):
+        head.insert(2, "paid now")
+        for row, own in zip(rows, answers.values(), strict=True):
+            paid = [answer.usage.cost for answer in own if not answer.reused]
+            row.insert(2, Figure(_total(paid or [0.0], "${:,.4f}")))
+    return Table(head, rows)
 
 
 def _spending(used: list[Usage]) -> Iterator[str]:

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import compress
 from typing import NamedTuple
 
+from sqljury.core.domain.model import ModelKind
 from sqljury.core.domain.outcome import Outcome
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.state import GridRow, State
@@ -97,10 +98,25 @@ def ranking(state: State, *, strict: bool = False) -> list[Tally]:
 
 
 def ranks(state: State, overall: list[Tally], *, strict: bool = False) -> dict[str, int]:
-    """Each ranked model's place; equal scores share one. `overall` has each model's tally on all scored rows."""
+    """Each ranked model's place in its variant; equal scores share one. `overall` has tallies on all scored rows."""
     is_complete = not any(found.waiting or found.unjudged for found in overall)
     scores = {t.model: t.ex if strict else t.custom_ex for t in (overall if is_complete else ranking(state))}
-    return {model: 1 + sum(other > score for other in scores.values()) for model, score in scores.items()}
+    places = {}
+    for group in rivals(state):
+        if len(group) > 1 or not state.plan.is_varied:
+            own = {model: scores[model] for model in group if model in scores}
+            places |= {model: 1 + sum(other > score for other in own.values()) for model, score in own.items()}
+    return places
+
+
+def rivals(state: State) -> list[list[str]]:
+    """The columns of each context and prompt, which are ranked together. Predictions stand with the first."""
+    groups: dict[tuple[str, str], list[str]] = {}
+    for column in sorted(state.plan.columns, key=lambda column: column.profile.kind is ModelKind.PREDICTIONS):
+        own = column.prompt, column.context
+        is_given = column.profile.kind is ModelKind.PREDICTIONS
+        groups.setdefault(next(iter(groups), own) if is_given else own, []).append(column.name)
+    return list(groups.values())
 
 
 def metric_mean(rows: Iterable[GridRow], model: str, name: str) -> float | None:
@@ -129,8 +145,9 @@ class Scores:
 
     @cached_property
     def models(self) -> list[str]:
-        """The models, the best first."""
-        return list(dict.fromkeys([found.model for found in self.ranked] + self.state.models))
+        """The models, variant by variant, and the best first."""
+        best_first = dict.fromkeys([found.model for found in self.ranked] + self.state.models)
+        return [model for group in rivals(self.state) for model in best_first if model in group]
 
     @cached_property
     def tallies(self) -> list[Tally]:

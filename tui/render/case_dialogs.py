@@ -9,13 +9,16 @@ from rich.text import Text
 
 from sqljury.core.domain.model import Exchange, Reply
 from sqljury.core.domain.verdict import Witness
+from sqljury.core.messages import msg
 from sqljury.tui.render.text import as_lines, beside, half_of, plain, rule, wrapped
 
 
-def transcript_lines(exchanges: Sequence[Exchange]) -> list[Text]:
+def transcript_lines(exchanges: Sequence[Exchange], reused: str = "") -> list[Text]:
+    """`reused` names the session that the replies were taken from, if any."""
     if not exchanges:
         return [Text("Nothing was sent: this answer was made elsewhere, or the model was not reached.")]
-    lines: list[Text] = []
+    origin = msg("Reused from the session {session}, so nothing was sent in this run.", session=reused)
+    lines = [plain(str(origin)), Text()] if reused else []
     for n, exchange in enumerate(exchanges, 1):
         call = f" {n} of {len(exchanges)}" if len(exchanges) > 1 else ""
         # The reply comes first, since the prompt is long and much the same each time.

@@ -25,10 +25,12 @@ EMPTY = Mark("∅", "warning", "no SQL, or cut off")
 UNJUDGED = Mark("–", "faint", "not judged: unreachable, or no working gold")
 WAITING = Mark("·", "faint", ENDINGS[PENDING])
 LEGEND = (EXACT, LENIENT, NEEDS_REVIEW, WRONG, BROKEN, EMPTY, UNJUDGED, WAITING)
+REUSED = "↺"
 _NOTES = (
     "⚑  a pass that proves little",
     "•  reviewed",
     "*  accepted, rejected, overridden or relabelled",
+    f"{REUSED}  the reply was reused from another session",
     "?  the gold is in doubt",
 )
 
@@ -69,13 +71,14 @@ class Signs(NamedTuple):
     note: str
 
     def painted(self, dark: bool) -> Text:
-        return Text.assemble((self.mark.sign, colour(self.mark.tone, dark)), (self.note, colour("warning", dark)))
+        tone = "faint" if self.note == REUSED else "warning"
+        return Text.assemble((self.mark.sign, colour(self.mark.tone, dark)), (self.note, colour(tone, dark)))
 
 
 def signs(row: GridRow, model: str, *, strict: bool = False) -> Signs:
     verdict, review, diagnosis = row.verdicts.get(model), row.reviews.get(model), row.diagnoses.get(model)
     is_flagged = (verdict and verdict.flags) or (diagnosis and diagnosis.witness)
-    note = "⚑" if is_flagged else " "
+    note = "⚑" if is_flagged else REUSED if model in row.answers and row.answers[model].reused else " "
     if review:
         note = "•" if review.passed is None else "*"
     return Signs(mark_of(verdict, strict=strict), note)

@@ -13,6 +13,7 @@ from sqljury.sessions.scores.blocks import Block, Figure, Note, Table
 from sqljury.sessions.scores.differences import repeats, stability_table
 from sqljury.sessions.scores.standings import cost_table, metric_table, remarks, unfinished
 from sqljury.sessions.scores.tally import Scores, Tally
+from sqljury.sessions.scores.variants import contrasts, variant_tables
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow
 from sqljury.sessions.wording import ENDINGS, HELD_BACK, PENDING, title
@@ -56,6 +57,7 @@ def _tables(scores: Scores) -> Iterator[Block]:
             cells += [f"{share.as_percent} ({share.as_count})" if share.of else "–", share.as_interval]
         rows.append([*map(Figure, cells), Figure(_not_passed(found))])
     yield Table(["model", *head, "not passed"], rows, ends_in_words=True)
+    yield from variant_tables(scores, contrasts(scores))
     if scores.state.plan.metrics:
         yield metric_table(scores)
     if scores.state.calls_models:

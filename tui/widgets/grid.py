@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import groupby
 
 from rich.cells import cell_len, chop_cells
 from rich.text import Text
 
+from sqljury.core.domain.events import Plan
+from sqljury.core.domain.model import OWN, ModelKind
 from sqljury.core.printable import printable
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.scores.chance import Share
@@ -37,6 +40,7 @@ class Grid(Lines):
         self._ranks = ranks(state, list(self._tallies.values()), strict=self._selection.strict)
         self._id_width = min(_WIDEST_ID, max(map(cell_len, state.rows), default=0))
         labels = {row.case.difficulty or "" for row in state.rows.values()}
+        self._facets = _facets(state.plan)
         self._label_width = min(_WIDEST_LABEL, max(map(cell_len, labels), default=0)) + 1
 
     def follow(self) -> None:
@@ -92,7 +96,8 @@ class Grid(Lines):
         self._models = models[self._first_model : self._first_model + count]
         wanted = max(_NARROWEST_QUESTION, width * 45 // 100, self._id_width + self._label_width + _ROOM_FOR_WORDS)
         room = (width - wanted) // count
-        self._model_width = max(_NARROWEST_MODEL, min(room, _WIDEST_MODEL, max(9, *(cell_len(m) + 2 for m in models))))
+        names = [name for facet in self._facets.values() for name in facet.values()] or models
+        self._model_width = max(_NARROWEST_MODEL, min(room, _WIDEST_MODEL, max(9, *(cell_len(n) + 2 for n in names))))
         self._question_width = min(_WIDEST_QUESTION, width - self._model_width * count)
 
     def _labelled(self, label: Text, cells: list[Text]) -> Text:
@@ -100,13 +105,26 @@ class Grid(Lines):
         return Text.assemble(fitted(label.append(" "), self._question_width, right=True), *centred)
 
     def _names(self) -> Iterator[Text]:
-        """Yields the models' names. A long one shows its start and its end, where names tend to differ."""
-        halves = [_halves(printable(model), self._model_width - 1) for model in self._models]
-        styles = ["bold reverse" if model == self._selection.model else "bold" for model in self._models]
+        """Yields the models' names. With variants, each spans its columns, over what sets those apart."""
+        columns, current = self._selection.state.columns, self._selection.model
         hidden = len(self._selection.models) - len(self._models)
+        groups = groupby(self._models, lambda model: columns[model].profile.name if self._facets else model)
+        spans = [(name, list(own)) for name, own in groups]
+        cells = [(name, len(own), "bold reverse" if current in own else "bold") for name, own in spans]
+        yield from self._heading(f"{hidden} more ←→" if hidden else "", cells)
+        for label, names in self._facets.items():
+            yield from self._heading(label, [(names.get(m, ""), 1, "reverse" * (m == current)) for m in self._models])
+
+    def _heading(self, label: str, cells: list[tuple[str, int, str]]) -> Iterator[Text]:
+        """Yields a line of names, each with its span and style. A long one takes two, for its start and its end."""
+        halves = [_halves(printable(name), span * self._model_width - 1) for name, span, _ in cells]
         for n in range(0 if any(first for first, _ in halves) else 1, 2):
-            label = Text(f"{hidden} more ←→" if hidden and n else "", "dim")
-            yield self._labelled(label, [Text(half[n], style) for half, style in zip(halves, styles, strict=True)])
+            line = fitted(Text(f"{label} " * n, "dim"), self._question_width, right=True)
+            texts = (
+                _centred(Text(half[n], style), span * self._model_width)
+                for half, (_, span, style) in zip(halves, cells, strict=True)
+            )
+            yield Text.assemble(line, *texts)
 
     def _scores(self) -> Iterator[Text]:
         tallies, strict = [self._tallies[model] for model in self._models], self._selection.strict
@@ -134,6 +152,20 @@ class Grid(Lines):
             cells.append(Text(lead + Share(count, found.judged).as_whole_percent, style))
         name += " (of all)" * bool(self._selection.filter.text)
         return self._labelled(Text(f"▸ {name}", "bold") if is_shown else Text(name, "dim"), cells)
+
+
+def _facets(plan: Plan) -> dict[str, dict[str, str]]:
+    """What sets a model's columns apart in a run of several variants: by its label, then by column."""
+    if not plan.is_varied:
+        return {}
+    asked = [column for column in plan.columns if column.profile.kind is not ModelKind.PREDICTIONS]
+    facets = {
+        "context": {column.name: column.context or OWN for column in asked},
+        "prompt": {column.name: column.prompt or OWN for column in asked},
+        "tools": {column.name: "split" if column.split else "merged" for column in asked},
+        "repeat": {column.name: f"#{column.repeat}" for column in asked},
+    }
+    return {label: names for label, names in facets.items() if len(set(names.values())) > 1}
 
 
 @cache

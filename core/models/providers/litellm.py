@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply, Request, ToolCall, Usage
 from sqljury.core.messages import Words, msg, plain_text
 from sqljury.core.models.kinds import PROBE, CallError, Model
+from sqljury.core.models.providers.caching import CacheMarks, billed_tokens, needs_mark
 from sqljury.core.models.providers.endings import Ending, ending_of, reason_in
 from sqljury.core.models.providers.listing import check_listing
 from sqljury.core.models.providers.ollama import ContextWindow, cut_prompt
@@ -72,13 +73,14 @@ class LitellmModel(Model):
         self._withdrawn: set[str] = set()  # the defaults that the server has refused
         self._checked: dict[bool, Settings] = {}  # by whether the request has tools
         self._checking = asyncio.Lock()
+        self._marks: CacheMarks | None = CacheMarks()  # None once the server has refused a mark
 
     async def ask(self, request: Request) -> Reply:
         given = await self._sendable(request)
         defaults = {name: value for name, value in self._defaults.items() if name not in self._withdrawn}
         while True:
             try:
-                reply = await self._complete(request, defaults | given)
+                reply = await self._complete_cached(request, defaults | given)
             except CallError as error:
                 said = plain_text(error.fault.message)
                 refused = {name for name in defaults if re.search(_ABOUT_DEFAULT[name], said, re.I)}
@@ -219,6 +221,19 @@ class LitellmModel(Model):
             **options,
         )
 
+    async def _complete_cached(self, request: Request, settings: Settings) -> Reply:
+        """Asks with a mark for the provider's cache where one is needed, and without it if a gateway refuses that."""
+        marked = self._marks and needs_mark(*self._route, self._abilities) and self._marks.messages(request)
+        if not marked:
+            return await self._complete(request, settings)
+        try:
+            return await self._complete(replace(request, messages=marked), settings)
+        except CallError as error:
+            if error.fault.kind is not FaultKind.REJECTED or "cach" not in plain_text(error.fault.message).lower():
+                raise
+        self._marks = None
+        return await self._complete(request, settings)
+
     async def _complete(self, request: Request, settings: Settings) -> Reply:
         if self._context:
             settings = self._context.fitted(request, settings)
@@ -274,7 +289,10 @@ class LitellmModel(Model):
         # litellm reads missing usage as 0 tokens, which no prompt has.
         if not (usage and usage.prompt_tokens):
             return Usage(seconds=seconds)
-        return Usage(usage.prompt_tokens, usage.completion_tokens, self._cost(response), seconds)
+        details = usage.prompt_tokens_details
+        read, written = (getattr(details, name, None) for name in ("cached_tokens", "cache_creation_tokens"))
+        billed = billed_tokens(usage.prompt_tokens, read or 0, written or 0, self._abilities)
+        return Usage(usage.prompt_tokens, usage.completion_tokens, self._cost(response), seconds, read, billed)
 
     def _cost(self, response: Any) -> float | None:
         if isinstance(billed := getattr(response.usage, "cost", None), float):

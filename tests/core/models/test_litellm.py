@@ -445,6 +445,65 @@ async def test_bedrock_is_signed_and_asked_for_the_models_whole_output(caller, p
     assert "AWS_BEDROCK_RUNTIME_ENDPOINT" in str(unsigned.fault.message)
 
 
+def with_schema(schema):
+    return Request(({"role": "system", "content": schema * 400}, *QUESTION.messages))
+
+
+@pytest.mark.parametrize(
+    ("model", "response", "mark"),
+    [
+        ("anthropic/claude-sonnet-4-5", claude(), "cache_control"),
+        ("bedrock/us.anthropic.claude-sonnet-4-5-20250929-v1:0", bedrock(), "cachePoint"),
+        ("openrouter/anthropic/claude-sonnet-4.5", chat("x"), "cache_control"),
+        ("bedrock/meta.llama3-70b-instruct-v1:0", bedrock(), None),
+        ("openrouter/google/gemini-2.5-pro", chat("x"), None),
+        ("openai/gpt-4.1", chat("x"), None),
+    ],
+)
+async def test_a_long_schema_is_marked_for_the_cache_once_it_is_shared(caller, model, response, mark):
+    requests = [with_schema("users, "), with_schema("loans, "), with_schema("users, "), QUESTION, QUESTION]
+    with Loopback(lambda call: response) as server:
+        assert [(await caller.ask(on(server, model), request)).text for request in requests] == ["x"] * 5
+    bodies = [json.dumps(call.body) for call in server.calls]
+    assert ["cache" in body for body in bodies] == [False, False, bool(mark), False, False]
+    assert (mark or "") in bodies[2] and "users, " * 400 in bodies[2]
+
+
+async def test_a_mark_that_a_gateway_refuses_is_withdrawn(caller):
+    def answer(call):
+        return error(400, "cache_control: not permitted") if "cache_control" in json.dumps(call.body) else claude()
+
+    with Loopback(answer) as server:
+        replies = [
+            await caller.ask(on(server, "anthropic/claude-sonnet-4-5"), with_schema("users, ")) for _ in range(3)
+        ]
+    assert ([reply.text for reply in replies], len(server.calls)) == (["x"] * 3, 4)
+
+
+@pytest.mark.parametrize(("prices", "a_million"), [({}, 3), ({"input_price": 2, "output_price": 0}, 2)])
+async def test_cached_tokens_are_priced_at_the_caches_rates(caller, prices, a_million):
+    by_name = {"input_tokens": 100, "cache_read_input_tokens": 8000, "cache_creation_input_tokens": 2000}
+    response = with_fields(claude(), usage=by_name | {"output_tokens": 0})
+    reply, _ = await once(caller, response, "anthropic/claude-sonnet-4-5", **prices)
+    assert (reply.usage.input_tokens, reply.usage.cached_tokens) == (10_100, 8000)
+    assert reply.usage.cost == pytest.approx((100 + 0.1 * 8000 + 1.25 * 2000) * a_million / 1e6)
+
+
+async def test_bedrock_and_gemini_report_what_was_cached(caller):
+    usage = {"inputTokens": 100, "cacheReadInputTokens": 8000, "outputTokens": 0, "totalTokens": 8100}
+    model = "bedrock/anthropic.claude-sonnet-4-5-20250929-v1:0"
+    reply, _ = await once(caller, with_fields(bedrock(), usage=usage), model)
+    assert (reply.usage.cached_tokens, reply.usage.cost) == (8000, pytest.approx(900 * 3 / 1e6))
+
+    usage = {"promptTokenCount": 8100, "cachedContentTokenCount": 8000, "totalTokenCount": 8100}
+    said = {"content": {"role": "model", "parts": [{"text": "x"}]}, "finishReason": "STOP"}
+    with Loopback(lambda call: Response({"candidates": [said], "usageMetadata": usage})) as server:
+        profile = on(server, "gemini/gemini-2.5-pro", key_env="OWN")
+        _, reply = [await caller.ask(profile, with_schema("users, ")) for _ in range(2)]
+    assert server.calls[0].body == server.calls[1].body and not server.gets  # nothing is stored there
+    assert (reply.usage.cached_tokens, reply.usage.cost) == (8000, pytest.approx(900 * 1.25 / 1e6))
+
+
 async def test_a_refused_default_limit_is_withdrawn_and_a_cut_is_then_a_fault(caller):
     def answer(call):
         if "maxTokens" in call.body["inferenceConfig"]:

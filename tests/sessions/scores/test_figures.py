@@ -14,7 +14,7 @@ from sqljury.sessions.filter import Filter, term
 from sqljury.sessions.run import edits
 from sqljury.sessions.scores.blocks import Bars, Note, Table
 from sqljury.sessions.scores.chance import Share, holm, paired_p
-from sqljury.sessions.scores.differences import headline, pairs, stability_table
+from sqljury.sessions.scores.differences import headlines, pairs, stability_table
 from sqljury.sessions.scores.pages import CAUSES, DIFFICULTY, MODELS, PAIRS, RULES, pages_of
 from sqljury.sessions.scores.standings import cost_table, score_table
 from sqljury.sessions.scores.tally import Measure, Scores
@@ -98,8 +98,9 @@ def test_labels_changed_after_the_run_are_called_circular():
 
 def test_a_lead_must_hold_up_among_all_the_pairs():
     two = {"a": "++++++", "b": "------"}
-    assert "a is better than b" in headline(pairs(Scores(folded(two))))
-    assert "could be chance" in headline(pairs(Scores(folded(two | {"c": "------"}))))
+    for signs, said in (two, "a is better than b"), (two | {"c": "------"}, "could be chance"):
+        state = folded(signs)
+        assert said in headlines(state, pairs(Scores(state)))[0]
     assert len(pairs(Scores(folded(two | {"a #2": "++++++"})))) == 1
 
 
