@@ -163,7 +163,9 @@ class AnswerScreen(QuestionScreen[None]):
         self.app.push_screen(ScratchScreen(self.opened, self.row, (answer and answer.sql) or ""))
 
     def action_prompt(self) -> None:
-        lines = transcript_lines(self.opened.session.transcript(self.row, self.selection.model))
+        model, answers = self.selection.model, self.row.answers
+        reused = answers[model].reused if model in answers else ""
+        lines = transcript_lines(self.opened.session.transcript(self.row, model), reused)
         self.app.push_screen(ShowText(f"{self.row.case.id} · {self.selection.model}", lines))
 
     def action_schema(self) -> None:
