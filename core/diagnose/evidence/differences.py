@@ -42,9 +42,8 @@ def _differences(failure: Failure) -> Iterator[Difference]:
     labels = [pair for pair in failure.wrong_columns if not pair.gold.numbers]
     if len(alignment.missing) + len(alignment.extra) > sum(map(bool, alignment.changed.values())):
         yield _rows(failure)
-    # A column that was only left over may be about something else, as an id beside the gold's month is.
-    guessed = {pairing.gold for pairing in alignment.pairings if pairing.by == "position"}
-    labels = [pair for pair in labels if not (pair.gold.position in guessed and pair.answer.numbers and measures)]
+    # Numbers beside the gold's texts are about something else, as an id beside a month is.
+    labels = [pair for pair in labels if not (pair.answer.numbers and measures)]
     # Where the only row is about something else, its numbers cannot be compared.
     for pair in labels if len(gold) == 1 else ():
         yield _column(failure, pair)

@@ -220,6 +220,6 @@ def drop_branch(query: Query, node: exp.Expr) -> Iterator[Edit]:
             node,
             found,
             removed(shown(query, span)),
-            0.5 if query.other and not is_theirs else 0.1,
+            0.1 if is_theirs else 0.5,
             deletion(query, span),
         )
