@@ -90,7 +90,7 @@ class AllModelsScreen(QuestionScreen[bool | None]):
 
     async def _card(self, models: list[str], has_gold: bool) -> _Card:
         opened, row = self.opened, self._row
-        both = opened.session.comparison(row, models[0] if models else "")
+        both = opened.session.comparison(row, (models or opened.state.models)[0])
         shown = both.left if has_gold else both.right
         alone = replace(both, left=ShownQuery(), right=shown, pairings=(), diagnosis=None)
         texts = [
@@ -101,7 +101,7 @@ class AllModelsScreen(QuestionScreen[bool | None]):
         authors: dict[SqlDiff, list[str]] = {}
         for name, text in texts + [(model, row.answers[model].sql or "") for model in models]:
             formatted = await opened.look(jobs.diff, replace(alone, right=ShownQuery(text)), False)
-            authors.setdefault(formatted, []).append(name)
+            authors.setdefault(SqlDiff(formatted.rows), []).append(name)
         queries = [(", ".join(names), formatted) for formatted, names in authors.items()]
         layout = Layout()
         with suppress(SqlJuryError):
