@@ -139,8 +139,20 @@ class State:
         }
         return before
 
+    def gold_authors(self, row: GridRow) -> list[str]:
+        """For each gold, the model whose SQL it is, or nothing."""
+        authors = []
+        for gold, named in zip(row.case.golds, row.case.authors, strict=True):
+            author = named
+            if not named and isinstance(gold, str) and gold not in row.original.golds:  # pasted, or added in format 1
+                alike = (m for m, one in row.answers.items() if without_layout(one.sql or "") == without_layout(gold))
+                author = next(alike, "")
+            authors.append(self.columns[author].profile.name if author in self.columns else author)
+        return authors
+
     def with_judgements(self, row: GridRow) -> Case:
-        """The case as the suite should keep it: with the verdicts and notes that were given here and still hold."""
+        """The case as the suite should keep it: with its golds' authors, and the reviews made here that still hold."""
+        case = row.case if row.case.golds == row.original.golds else row.case.with_authors(self.gold_authors(row))
         given = [
             Judgement(sql.strip(), fingerprint(row.case.golds), review.passed, review.note.strip(), model)
             for model, review in row.reviews.items()
@@ -148,8 +160,8 @@ class State:
             if model in row.answers and (sql := row.answers[model].sql) and sql.strip()
         ]
         if not given:
-            return row.case
-        return replace(row.case, judgements=tuple((by_subject(row.case.judgements) | by_subject(given)).values()))
+            return case
+        return replace(case, judgements=tuple((by_subject(case.judgements) | by_subject(given)).values()))
 
     def progress(self) -> tuple[int, int]:
         """How many answers have a verdict, and how many there will be."""

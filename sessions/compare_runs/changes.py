@@ -23,6 +23,7 @@ _NOISE = {
     *("source.location", "source.password_env", "source.read_only_role", "source.encoding"),
     "database.marks",  # the fingerprint covers them
     *("case.database", "case.difficulty", "case.type", "case.tags", "case.drafted_by", "case.translations"),
+    *("case.added_from", "case.judgements", "case.gold_confirmed"),
     *("profile.name", "profile.key_env", "profile.concurrency"),
     *("profile.input_price", "profile.output_price"),
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sqljury.core.domain.events import WrittenBack
 from sqljury.core.errors import SqlJuryError
@@ -9,7 +10,9 @@ from sqljury.core.messages import Words, listed, msg
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import State
-from sqljury.suites.editing.write_back import WriteBack, plan_write_back
+
+if TYPE_CHECKING:
+    from sqljury.suites.editing.write_back import WriteBack
 
 
 class ToSuite:
@@ -22,7 +25,9 @@ class ToSuite:
         self._cases = tuple(map(state.with_judgements, rows))
         self.cautions = list(_cautions(state))
 
-    def plan(self) -> WriteBack:
+    def plan(self) -> "WriteBack":
+        from sqljury.suites.editing.write_back import plan_write_back  # slow to import
+
         suite = self._suite
         if suite.has.golds and not suite.builtin and not Path(suite.path).is_file():
             command = f"sqljury rescore {as_argument(self._session.path)} --suite NEW_PLACE"
@@ -30,7 +35,7 @@ class ToSuite:
             raise SqlJuryError(f"The suite is no longer at {suite.path}.", hint)
         return plan_write_back(suite, self._cases)
 
-    def write(self, planned: WriteBack) -> None:
+    def write(self, planned: "WriteBack") -> None:
         planned.write()
         if planned.diff and not planned.conflicts:
             self._session.record(WrittenBack(str(planned.target.absolute()), self._cases, planned.suite_id))

@@ -23,20 +23,10 @@ def remarks_on(state: State, measure: Measure = Measure.CUSTOM_EX) -> list[Remar
     return [remark for source in _SOURCES for remark in source(state, measure)]
 
 
-def gold_authors(state: State, row: GridRow) -> list[str]:
-    """Returns, for each gold, the model whose SQL it is, or nothing."""
-    authors = []
-    for gold, named in zip(row.case.golds, row.case.authors, strict=True):
-        if not named and gold not in row.original.golds:  # pasted, or added in a session of format 1
-            named = next((model for model, a in row.answers.items() if a.sql and a.sql.strip() == gold), "")
-        authors.append(state.columns[named].profile.name if named in state.columns else named)
-    return authors
-
-
 def own_golds(state: State) -> dict[str, int]:
     """Returns, for each column, how many questions have a gold that is its model's SQL."""
     rows = (row for row in scored_rows(state) if row.case.drafted_by or row.case.added_from or row.before is not None)
-    found = Counter(frozenset(gold_authors(state, row)) - {""} for row in rows)
+    found = Counter(frozenset(state.gold_authors(row)) - {""} for row in rows)
     return {
         name: sum(count for authors, count in found.items() if authors & {column.profile.name, column.profile.model})
         for name, column in state.columns.items()
@@ -81,7 +71,7 @@ def edits_since_run(state: State) -> list[Words]:
 def _edits_of(state: State, row: GridRow) -> Iterator[Words]:
     old, new = row.original, row.case
     if old.golds != new.golds:
-        yield from dict.fromkeys(_gold_edits(old, new, gold_authors(state, row)))
+        yield from dict.fromkeys(_gold_edits(old, new, state.gold_authors(row)))
     if old.ordered != new.ordered:
         yield msg("row order no longer counts") if new.ordered is False else msg("whether row order counts changed")
     if (old.rules_off, old.rules_on) != (new.rules_off, new.rules_on):

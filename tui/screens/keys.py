@@ -9,7 +9,7 @@ UNDO = Binding("u", "undo", "undo", tooltip="Undo the last change")
 NEXT_PANE = Binding("tab", "app.focus_next", "pane", tooltip="Focus the next pane")
 TAGS = Binding("t", "tag", "tags", tooltip="Edit the tags of this question, or of all that are shown")
 TYPE = Binding("T", "type", "type", tooltip="Set the type of this question, or of all that are shown")
-WRITE_BACK = Binding("W", "write_back", "write back", tooltip="Write labels and golds back to the suite")
+WRITE_BACK = Binding("W", "write_back", "write back", tooltip="Write labels, golds and judgements back to the suite")
 NAME = Binding("ctrl+n,f2", "name", "name", tooltip="Name this run")
 HISTORY = Binding("H", "history", "history", tooltip="Chart this suite's runs, and what changed between them")
 DIAGNOSE = Binding(

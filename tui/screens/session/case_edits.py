@@ -18,6 +18,7 @@ from sqljury.core.printable import printable
 from sqljury.core.tasks import jobs
 from sqljury.sessions.doubts import scale
 from sqljury.sessions.run import edits
+from sqljury.sessions.run.to_suite import ToSuite
 from sqljury.sessions.state import GridRow, State
 from sqljury.suites.judgements import is_confirmed
 from sqljury.tui.render.marks import colour
@@ -108,8 +109,6 @@ def _values(values: Iterable[str]) -> str:
 
 
 async def write_back(opened: OpenSession) -> None:
-    from sqljury.sessions.run.to_suite import ToSuite  # slow to import
-
     edited = ToSuite(opened.session)
     planned = await asyncio.to_thread(edited.plan)
     if not planned.diff and not planned.conflicts and not edited.cautions:
