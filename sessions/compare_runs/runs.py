@@ -51,8 +51,16 @@ class RunComparison(NamedTuple):
 
 
 def paired_models(before: State, after: State) -> list[tuple[str, str]]:
-    """Pairs models by name, or with each other when each run has one. Empty when the user has to choose."""
-    if by_name := [(model, model) for model in before.models if model in after.models]:
+    """Pairs models by name, or with each other when each run has one. Empty when the user has to choose.
+
+    A column's name holds its variant only in a run that has several, so `m` is also paired with `m + suite`.
+    """
+    asked_as = {(one.profile.name, one.variant, one.repeat): one.name for one in after.plan.columns}
+    partners = {
+        name: name if name in after.columns else asked_as.get((column.profile.name, column.variant, column.repeat))
+        for name, column in before.columns.items()
+    }
+    if by_name := [(model, partner) for model, partner in partners.items() if partner]:
         return by_name
     return list(zip(before.models, after.models, strict=False)) if len(before.runs) == len(after.runs) == 1 else []
 

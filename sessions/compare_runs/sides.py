@@ -28,6 +28,8 @@ _HINT = msg("A baseline is a session, or the file from `sqljury export SESSION -
 class ExportedState(State):
     """A run as an export has it: questions, answers and verdicts, but no settings."""
 
+    is_part = False  # whether the run took only some of its suite's questions
+
 
 class Side(NamedTuple):
     path: Path
@@ -47,6 +49,8 @@ class Side(NamedTuple):
             return f"{self.label} · {title(self.state, named=False)}"
         size = len(self.state.rows)
         one = plural(size, "an export of {count} question", "an export of {count} questions")
+        if isinstance(self.state, ExportedState) and self.state.is_part:
+            one = msg("{export}, a part of the suite", export=one)
         is_scripted = any(profile.kind is ModelKind.SCRIPTED for profile in self.state.plan.profiles)
         return f"{self.label} · {one} · {msg('scripted answers')}" if is_scripted else f"{self.label} · {one}"
 
@@ -74,6 +78,7 @@ class _Line(Record, frozen=True):
     gold: str | None = None
     sql: str | None = None
     scripted: bool = False
+    part: bool = False
     judge_version: int | None = 1  # the first release did not write it
 
 
@@ -89,6 +94,7 @@ def _read_export(path: Path) -> ExportedState:
     kinds = {line.model: ModelKind.SCRIPTED if line.scripted else ModelKind.PREDICTIONS for line in lines}
     columns = tuple(Column(model, Profile(model, "", kind)) for model, kind in kinds.items())
     state = ExportedState(Plan(suite, columns, {}, ""))
+    state.is_part = any(line.part for line in lines)
     for line in lines:
         state.fold(2, Answered(line.model, {line.case: Answer(line.sql)}))
         if line.outcome != PENDING:

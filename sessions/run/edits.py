@@ -122,7 +122,8 @@ def case_rules(state: State, row: GridRow, rules: frozenset[str]) -> Edited:
 
 
 def new_question(state: State, question: str, database: str) -> Case:
-    number = next(n for n in range(1, len(state.rows) + 2) if f"live{n}" not in state.rows)
+    taken = {*state.rows, *(state.plan.part.left_out if state.plan.part else ())}
+    number = next(n for n in range(1, len(taken) + 2) if f"live{n}" not in taken)
     return Case(f"live{number}", question, database=database)
 
 

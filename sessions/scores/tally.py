@@ -101,7 +101,7 @@ def ranks(state: State, overall: list[Tally], *, strict: bool = False) -> dict[s
     """Each ranked model's place in its variant; equal scores share one. `overall` has tallies on all scored rows."""
     is_complete = not any(found.waiting or found.unjudged for found in overall)
     scores = {t.model: t.ex if strict else t.custom_ex for t in (overall if is_complete else ranking(state))}
-    places = {}
+    places: dict[str, int] = {}
     for group in rivals(state):
         if len(group) > 1 or not state.plan.is_varied:
             own = {model: scores[model] for model in group if model in scores}

@@ -1,7 +1,6 @@
 """What `sqljury` alone shows: the demo, suites to run, and stored sessions."""
 
 import asyncio
-import re
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -21,7 +20,7 @@ from sqljury.sessions.catalog import stored_paths
 from sqljury.sessions.history import runs_beside, runs_named
 from sqljury.sessions.run import DEMOS, SECONDS_FOR_A_REPLY
 from sqljury.sessions.run.runner import AskFor, Runner
-from sqljury.sessions.run.start import PreparedRun, RunOptions, prepare, prepare_demo
+from sqljury.sessions.run.start import PreparedRun, prepare, prepare_demo
 from sqljury.sessions.summaries import Summary, summaries
 from sqljury.suites.format.load import suites_nearby
 from sqljury.tui.render.text import plain
@@ -30,6 +29,7 @@ from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.dialogs import AskText
 from sqljury.tui.screens.open_session import SessionsApp
 from sqljury.tui.screens.scores.history import HistoryScreen, ask_name
+from sqljury.tui.screens.typed_run import OPTIONS_HINT, typed_run
 from sqljury.tui.widgets.lines import Caption, Lines
 
 _MOST_SESSIONS = 30
@@ -131,13 +131,11 @@ class HomeScreen(KeyScreen[None]):
     def _ask_models(self, suite: str, typed: str = "") -> None:
         def chosen(text: str) -> None:
             if text:
-                names = [quoted or bare for quoted, bare in re.findall(r'"([^"]+)"|(\S+)', text)]
-                files = [Path(name) for name in names if Path(name).is_file()]
-                options = RunOptions(suite, [name for name in names if Path(name) not in files], files)
-                self._launch(partial(prepare, options), partial(self._ask_models, suite, text))
+                self._launch(lambda pool: prepare(typed_run(suite, text), pool), partial(self._ask_models, suite, text))
 
         hint = "Separate them by spaces: a litellm model, MODEL@URL, a file of predictions"
         hint += f", or a profile ({', '.join(profiles)})." if (profiles := load_config(None).profiles) else "."
+        hint += f"\n{OPTIONS_HINT}"
         self._jury.ask(AskText(f"Models to run on {suite}", typed, hint), chosen)
 
     def _launch(self, make: Callable[[Pool], PreparedRun], try_again: Callable[[], object] | None = None) -> None:

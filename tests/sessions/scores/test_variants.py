@@ -6,10 +6,12 @@ from msgspec.structs import replace
 from made_runs import folded, plan_of
 from sqljury.core.domain.context import Context, Prompt
 from sqljury.core.domain.model import Profile
+from sqljury.sessions.compare_runs.runs import paired_models
 from sqljury.sessions.run.variants import Variants, columns_of, with_variants
 from sqljury.sessions.scores.differences import pairs
 from sqljury.sessions.scores.tally import Scores, ranks
 from sqljury.sessions.scores.variants import contrasts
+from sqljury.tui.widgets.grid import _facets
 
 TWO = Variants(contexts={"": None, "new": Context(notes="new")})
 
@@ -51,3 +53,15 @@ def test_models_are_ranked_and_paired_within_a_variant():
     scores = scores_of("ab", ["+---", "+++-", "----", "++++"])
     assert ranks(scores.state, scores.tallies) == {"a + suite": 1, "b + suite": 2, "b + new": 1, "a + new": 2}
     assert [(pair.ahead, pair.behind) for pair in pairs(scores)] == [("a + suite", "b + suite"), ("b + new", "a + new")]
+
+
+def test_a_plain_run_is_compared_with_the_column_that_was_asked_alike():
+    assert paired_models(folded({"a": "+"}), scores_of("a", "+-").state) == [("a", "a + suite")]
+
+
+def test_the_grid_heads_columns_by_model_and_variant():
+    facets = _facets(scores_of("a", "++++", repeats=2).state.plan)
+    assert {label: list(names.values()) for label, names in facets.items()} == {
+        "context": ["suite", "suite", "new", "new"],
+        "repeat": ["#1", "#2", "#1", "#2"],
+    }
