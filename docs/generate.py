@@ -8,9 +8,11 @@ import click
 from sqljury.tui.cli import main
 from sqljury.tui.screens.base import KeyScreen, key_names
 from sqljury.tui.screens.base_app import KeyApp
+from sqljury.tui.screens.history.base import ByModelScreen
+from sqljury.tui.screens.history.questions import QuestionsScreen, RecordScreen
+from sqljury.tui.screens.history.runs import HistoryScreen
 from sqljury.tui.screens.review import ReviewScreen
 from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
-from sqljury.tui.screens.scores.history import ByModelScreen, HistoryScreen, QuestionsScreen, RecordScreen
 from sqljury.tui.screens.scores.screen import ScoresScreen
 from sqljury.tui.screens.session.all_models import AllModelsScreen
 from sqljury.tui.screens.session.answer import AnswerScreen

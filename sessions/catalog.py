@@ -73,7 +73,7 @@ def find_session(name: str | None) -> Path:
         if not (paths := stored_paths()):
             raise SqlJuryError("There are no sessions yet.", "Try `sqljury demo`, or `sqljury run SUITE -m MODEL`.")
         return paths[0]
-    if (path := _file_named(name)).exists():
+    if os.path.lexists(path := _file_named(name)) and not path.is_dir():
         return path
     named = [run.path for run in summaries(stored_paths()) if run.name and run.name == _normal(name)]
     if len(named) > 1:
@@ -84,7 +84,7 @@ def find_session(name: str | None) -> Path:
 
 def _file_named(name: str) -> Path:
     stored = home() / "sessions" / f"{name}{SUFFIX}"
-    return stored if not Path(name).exists() and stored.is_file() else Path(name)
+    return stored if os.path.lexists(stored) and not os.path.lexists(name) else Path(name)
 
 
 def as_argument(path: Path) -> str:

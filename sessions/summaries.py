@@ -1,5 +1,6 @@
 """What a list of sessions shows of each. It is cached, since a score takes reading the whole session."""
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
@@ -79,7 +80,7 @@ def summaries(paths: Iterable[Path]) -> list[Summary]:
         found.append(summary := _summary(path.absolute()))
         if not summary.error:
             cached[key], is_stale = (stamp, summary), True
-    kept = {key: entry for key, entry in cached.items() if Path(key).exists()}
+    kept = {key: entry for key, entry in cached.items() if os.path.lexists(key)}
     if is_stale or len(kept) < len(cached):
         with suppress(OSError, SqlJuryError, UnicodeError):  # a list is only slower without it
             write_text(home_folder("cache") / _CACHE, msgspec.json.encode(kept).decode(), private=True)

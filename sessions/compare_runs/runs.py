@@ -15,6 +15,9 @@ from sqljury.sessions.scores.chance import LEVEL, Share, holm, p_text, paired_p
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow, State
 
+# Changes whose details are only ids, versions and names of rules.
+_QUOTE_NOTHING = ("suite", "judge", "rules", "data")
+
 
 class Flip(NamedTuple):
     before: GridRow
@@ -144,7 +147,7 @@ def _overview_row(compared: RunComparison) -> list[Figure]:
 
 
 def findings(compared: RunComparison, *, details: bool = True) -> Iterator[Note]:
-    """Yields the comparison in words, the result first. The `details` of a change quote prompts, paths and URLs."""
+    """Yields the comparison in words, the result first. Without `details`, it quotes no prompt, path or URL."""
     yield _result(compared)
     if any(compared.undecided):
         before, after = compared.undecided
@@ -160,7 +163,7 @@ def findings(compared: RunComparison, *, details: bool = True) -> Iterator[Note]
     elif not (compared.changes or compared.has_export):
         yield Note(_no_change(compared))
     for topic, said in compared.changes.items():
-        yield Note(f"Changed {topic} · {'; '.join(said)}" if details else f"Changed {topic}")
+        yield Note(f"Changed {topic} · {'; '.join(said)}" if details or topic in _QUOTE_NOTHING else f"Changed {topic}")
     if compared.has_export:
         yield Note(str(msg("An export records no settings, so only questions and judges were compared.")), "faint")
 

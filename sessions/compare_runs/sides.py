@@ -79,6 +79,8 @@ class _Line(Record, frozen=True):
     sql: str | None = None
     scripted: bool = False
     part: bool = False
+    reply: str | None = None
+    turns: list[msgspec.Raw] | None = None
     judge_version: int | None = 1  # the first release did not write it
 
 
@@ -90,7 +92,9 @@ def _read_export(path: Path) -> ExportedState:
             golds[line.case][_without_cells(line.gold)] = None
     questions = {line.case: line.question for line in lines}
     cases = tuple(Case(case, question, tuple(golds[case])) for case, question in questions.items())
-    suite = Suite(path.stem, 0, "", "", cases, {}, Prompt("", ""), kind="sql" if all(golds.values()) else "agent")
+    # A model that has seen rows may have copied them into its SQL, which reports leave out for an agent.
+    is_sql = all(golds.values()) and not any(line.reply is not None or line.turns for line in lines)
+    suite = Suite(path.stem, 0, "", "", cases, {}, Prompt("", ""), kind="sql" if is_sql else "agent")
     kinds = {line.model: ModelKind.SCRIPTED if line.scripted else ModelKind.PREDICTIONS for line in lines}
     columns = tuple(Column(model, Profile(model, "", kind)) for model, kind in kinds.items())
     state = ExportedState(Plan(suite, columns, {}, ""))

@@ -18,7 +18,7 @@ from sqljury.tui.render.text import fitted, plain
 
 CHANGED = "▲"
 _AXIS = 6  # cells left of the plot
-_WIDEST_STEP = 24
+_WIDEST_STEP = 32
 _LONGEST_LABEL = 28
 _PRINTED_WIDTH, _PRINTED_HEIGHT = 110, 11
 
@@ -49,7 +49,7 @@ def chart(history: History, width: int, height: int, dark: bool, at: int | None,
     """Plots each model's letter over the runs, in `height` lines and two more. The chosen model's line stands out."""
     count, room = len(history.runs), max(width - _AXIS - 4, 1)
     shown = window(count, count if at is None else at, room)
-    step = min((room - 1) // max(len(shown) - 1, 1), _WIDEST_STEP)
+    step = min(room // len(shown), _WIDEST_STEP)
     across = {index: 1 + n * step for n, index in enumerate(shown)}
     percents = {
         model: {
@@ -82,7 +82,7 @@ def chart(history: History, width: int, height: int, dark: bool, at: int | None,
     if at is not None:
         cells = {(across[at], y): ("┊", faint) for y in range(height)} | cells
 
-    ticks = {level(tick): tick for tick in ((low + high) / 2, low, high)}
+    ticks = {y: high - y * (high - low) / (height - 1) for y in (0, (height - 1) // 2, height - 1)}
     span = range(max(across.values()) + 3)
     lines = [
         Text.assemble(
@@ -129,7 +129,7 @@ class RunTable:
         self._history, self._dark, self._chosen = history, dark, chosen
         self._number = len(str(len(history.runs)))
         self._label = max(min(max(cell_len(run.summary.name) for run in history.runs), _LONGEST_LABEL, width // 6), 4)
-        room = width - self._number - self._label - 24
+        room = width - self._number - self._label - 23
         at = history.models.index(chosen) if chosen else 0
         self.models = [history.models[n] for n in window(len(history.models), at, room // self._CELL)]
         self._cell = max(self._CELL, min(room // len(self.models), max(map(cell_len, self.models)) + 4))
@@ -137,7 +137,7 @@ class RunTable:
     def head(self) -> Text:
         faint = colour("faint", self._dark)
         start = [
-            Text(" " * (self._number + 1)),
+            Text(" " * (self._number + 2)),
             fitted(plain(msg("started")), 12),
             fitted(plain(msg("name")), self._label + 2),
         ]
@@ -149,7 +149,7 @@ class RunTable:
 
     def line(self, index: int) -> Text:
         run = self._history.runs[index]
-        when = f"{index + 1:>{self._number}} {run.summary.time:%m-%d %H:%M} "
+        when = f"{index + 1:>{self._number}}  {run.summary.time:%m-%d %H:%M} "
         notes = [msg("only {count} asked", count=len(run.questions)) if run.is_partial else "", ", ".join(run.changed)]
         return Text.assemble(
             (when, colour("faint", self._dark)),

@@ -27,8 +27,8 @@ from sqljury.tui.render.text import plain
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.dialogs import AskText
+from sqljury.tui.screens.history.runs import HistoryScreen, ask_name
 from sqljury.tui.screens.open_session import SessionsApp
-from sqljury.tui.screens.scores.history import HistoryScreen, ask_name
 from sqljury.tui.screens.typed_run import OPTIONS_HINT, typed_run
 from sqljury.tui.widgets.lines import Caption, Lines
 

@@ -66,6 +66,13 @@ def test_a_replaced_question_or_an_unfinished_run_does_not_pass():
             require_no_regression(folded({"a": "++"}), after, (), Allowance())
 
 
+def test_the_gate_names_a_changed_gold(tmp_path):
+    plan = plan_of(["a"], 1)
+    mended = replace(plan, suite=replace(plan.suite, cases=(replace(plan.suite.cases[0], golds=("SELECT 2",)),)))
+    before, after = baseline(stored(tmp_path / "old", {"a": "+"})), stored(tmp_path / "new", {"a": "+"}, mended)
+    assert "golds changed: q0" in sqljury("compare", before, after, "--fail-on-regression").output
+
+
 def test_python_has_the_same_gate(tmp_path, caplog):
     good, bad = (api.open(stored(tmp_path / name, {"a": signs})) for name, signs in (("good", "++"), ("bad", "+-")))
     good.gate(baseline=bad)
@@ -110,6 +117,15 @@ def test_an_exported_comparison_has_reasons_only_with_rows(run, tmp_path, suffix
         assert ("no row matches" in text or "Binder Error" in text) is has_reasons
     if suffix == "jsonl":
         assert [json.loads(line)["change"] for line in text.splitlines()] == ["broken", "fixed", "fixed", "same"]
+
+
+def test_an_agent_s_sql_in_a_baseline_counts_as_rows(tmp_path):
+    after = stored(tmp_path / "run", {"a": "-"})
+    line = json.loads((before := baseline(after)).read_text())
+    before.write_text(json.dumps(line | {"outcome": "pass", "custom_ex": True, "reply": "", "sql": "SELECT 'Aoi'"}))
+    for options, is_quoted in (([], True), (["--no-rows"], False)):
+        sqljury("compare", before, after, "-o", output := tmp_path / "compared.md", *options)
+        assert ("Aoi" in output.read_text(encoding="utf-8")) is is_quoted
 
 
 def test_the_gate_prints_no_reason_and_never_replaces_its_baseline(run):

@@ -21,7 +21,7 @@ def command(names: tuple[str, ...], last: int | None, case: str | None, headless
     paths = runs_named(names)
     if options.has_terminal() and not (headless or case):
         from sqljury.tui.app import JuryApp
-        from sqljury.tui.screens.scores.history import HistoryScreen
+        from sqljury.tui.screens.history.runs import HistoryScreen
 
         JuryApp(start=lambda app: HistoryScreen(app, lambda: paths, last=last)).show()
         return

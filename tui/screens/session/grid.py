@@ -31,9 +31,9 @@ from sqljury.tui.render.text import fitted, plain, progress_bar, rule, wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints
 from sqljury.tui.screens.dialogs import AskText, Choose, Option
+from sqljury.tui.screens.history.runs import HistoryScreen, ask_name
 from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
-from sqljury.tui.screens.scores.history import HistoryScreen, ask_name
 from sqljury.tui.screens.scores.screen import ScoresScreen
 from sqljury.tui.screens.session.answer import AnswerScreen
 from sqljury.tui.screens.session.case import open_case

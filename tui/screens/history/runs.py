@@ -1,13 +1,13 @@
-"""A suite's history: a chart over its runs, the questions that changed most, and one question's record."""
+"""A suite's history: a chart over its runs, which leads on to a run or a comparison."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import lru_cache
 from pathlib import Path
 
-from rich.cells import cell_len
 from rich.text import Text
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.worker import get_current_worker
@@ -16,22 +16,22 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import Words, msg
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import rename
-from sqljury.sessions.history import History, PastRun, Question, read_history, read_state
+from sqljury.sessions.history import History, PastRun, read_history
 from sqljury.sessions.run.runner import Runner
 from sqljury.sessions.session import Session
 from sqljury.sessions.summaries import summaries
 from sqljury.tui.render import history as render
-from sqljury.tui.render.marks import legend
-from sqljury.tui.render.scores import shortened
 from sqljury.tui.render.text import fitted, inset, plain, rule
 from sqljury.tui.screens import keys
-from sqljury.tui.screens.base import KeyHints, KeyScreen
+from sqljury.tui.screens.base import KeyHints
 from sqljury.tui.screens.dialogs import AskText, Choose, Option, ShowText
+from sqljury.tui.screens.history.base import ByModelScreen, PointedTable, title_line
+from sqljury.tui.screens.history.questions import QuestionsScreen
 from sqljury.tui.screens.open_session import SessionsApp
 from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
-from sqljury.tui.widgets.lines import Caption, Lines
+from sqljury.tui.widgets.lines import Caption
 
-_BACK = Binding("escape,q", "dismiss(None)", "back", tooltip="Go back")
+_TALL = 30
 
 
 def ask_name(app: SessionsApp, path: Path, name: str, then: Callable[[], object]) -> None:
@@ -42,54 +42,6 @@ def ask_name(app: SessionsApp, path: Path, name: str, then: Callable[[], object]
         then()
 
     app.ask(AskText(str(msg("The run's name")), name), named)
-
-
-class _Table(Lines):
-    """Lines with a pointer, each drawn only when it is in view."""
-
-    def __init__(self, head: Callable[[], Text], count: Callable[[], int], line: Callable[[int], Text]) -> None:
-        super().__init__(cursor=True)
-        self._parts = head, count, line
-
-    def header(self) -> Sequence[Text]:
-        return [Text.assemble(" ", self._parts[0]())] if self.count() else []
-
-    def count(self) -> int:
-        return self._parts[1]()
-
-    def line(self, index: int) -> Text:
-        return fitted(Text.assemble("▌" if index == self.cursor else " ", self._parts[2](index)), self.width)
-
-
-class ByModelScreen(KeyScreen[None]):
-    """What the screens of a history share: a title, a table, and a model that is in view."""
-
-    DEFAULT_CSS = "ByModelScreen > #title { height: 1; background: $panel; }"
-    AUTO_FOCUS = "_Table"
-    BINDINGS = [*keys.sideways("turn", "model"), _BACK]
-
-    def __init__(self, app: SessionsApp, models: Sequence[str] = (), model: str = "") -> None:
-        super().__init__()
-        self.jury, self.models, self.model = app, models, model
-
-    def action_turn(self, step: int) -> None:
-        if self.models:
-            self.model = self.models[(self.models.index(self.model) + step) % len(self.models)]
-            self.state_changed()
-
-    def on_lines_moved(self) -> None:
-        self.state_changed()
-
-    def state_changed(self) -> None:
-        for lines in self.query(Lines):
-            lines.redraw()
-
-    def help_notes(self) -> list[Text]:
-        return legend(self.app.current_theme.dark)
-
-
-def _title(text: Words, width: int) -> list[Text]:
-    return [fitted(plain(f" {text}", "bold"), width)]
 
 
 class HistoryScreen(ByModelScreen):
@@ -117,14 +69,16 @@ class HistoryScreen(ByModelScreen):
         self._read: object = None  # the summaries of the runs as they were read
         self._waiting: Words = msg("Reading the runs…")
         self._layout_for = lru_cache(1)(render.RunTable)
-        self.table = _Table(lambda: self._runs.head(), self._count, lambda n: self._runs.line(self._count() - 1 - n))
+        self.table = PointedTable(
+            lambda: self._runs.head(), self._count, lambda n: self._runs.line(self._count() - 1 - n)
+        )
 
     def compose(self) -> ComposeResult:
         yield from (Caption(self._title_lines, id="title"), Caption(self._chart_lines, id="chart"), self.table)
         yield from (Caption(self._step_lines, id="step"), KeyHints())
 
     def on_screen_resume(self) -> None:
-        self.run_worker(self._load(), exclusive=True)
+        self._load()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return self.history is not None or action in ("dismiss", "help")
@@ -211,6 +165,7 @@ class HistoryScreen(ByModelScreen):
             opened = stack.pop_all()
             self.app.push_screen(screen, lambda _: opened.close())
 
+    @work(exclusive=True)
     async def _load(self) -> None:
         """Reads the runs, unless none has changed since they were read."""
         worker, loop = get_current_worker(), asyncio.get_running_loop()
@@ -240,12 +195,13 @@ class HistoryScreen(ByModelScreen):
         self.refresh_hints()
 
     def _title_lines(self, width: int, dark: bool) -> list[Text]:
-        return _title(self._waiting or render.heading(self._loaded), width)
+        return title_line(self._waiting or render.heading(self._loaded), width)
 
     def _chart_lines(self, width: int, dark: bool) -> list[Text]:
         if not self.history:
             return []
-        height = max(self.query_one("#chart", Caption).view.height - 3, 2)
+        is_tall = self.app.size.height >= _TALL  # and so has room for a gap above the table
+        height = max(self.query_one("#chart", Caption).view.height - 3 - is_tall, 2)
         key = render.key_line(self.history, dark, self.model, width - 6)
         return [*render.chart(self.history, width, height, dark, self._index, self.model), Text.assemble(" " * 6, key)]
 
@@ -257,118 +213,3 @@ class HistoryScreen(ByModelScreen):
         if len(lines) > (room := max(self.query_one("#step", Caption).view.height - 1, 1)):
             lines[room - 1 :] = [Text.assemble(fitted(lines[room - 1], width - 5), (" (d)", "dim"))]
         return [top, *lines]
-
-
-class QuestionsScreen(ByModelScreen):
-    BINDINGS = [
-        Binding("enter", "record", "record", tooltip="This question's answers in every run"),
-        Binding("tab", "dismiss(None)", "runs", tooltip="Back to the chart"),
-    ]
-
-    def __init__(self, app: SessionsApp, history: History, model: str) -> None:
-        super().__init__(app, history.models, model)
-        self._history = history
-        self._questions = self._least_steady_first()
-        self._ids = min(max((cell_len(question.id) for question in history.questions), default=0), 16)
-        self.table = _Table(self._head, lambda: len(self._questions), self._line)
-
-    def compose(self) -> ComposeResult:
-        yield from (Caption(self._title_lines, id="title"), self.table, KeyHints())
-
-    def action_turn(self, step: int) -> None:
-        super().action_turn(step)
-        self._questions = self._least_steady_first()
-        self.table.go_to(0)
-
-    def action_record(self) -> None:
-        if self._questions:
-            self.app.push_screen(RecordScreen(self.jury, self._history, self._questions[self.table.cursor], self.model))
-
-    def _least_steady_first(self) -> list[Question]:
-        history, model = self._history, self.model
-        return sorted(history.questions, key=lambda one: (-history.flips(one, model), all(history.record(one, model))))
-
-    @property
-    def _shown(self) -> range:
-        count = len(self._history.runs)
-        return render.window(count, count, self.table.width // 3)
-
-    def _title_lines(self, width: int, dark: bool) -> list[Text]:
-        text = msg(
-            "{suite} · {model} on each question, the least steady first", suite=self._history.suite, model=self.model
-        )
-        return _title(text, width)
-
-    def _head(self) -> Text:
-        return self._columns(
-            plain(f"{self._shown.start + 1}→{self._shown.stop}"), plain(msg("flips")), Text(), style="dim"
-        )
-
-    def _line(self, index: int) -> Text:
-        question = self._questions[index]
-        signs = render.signs(self._history, question, self.model, self._shown, self.table.dark)
-        text = Text.assemble(fitted(plain(question.id, "bold"), self._ids), " ", plain(" ".join(question.text.split())))
-        return self._columns(signs, Text(str(self._history.flips(question, self.model) or "")), text)
-
-    def _columns(self, signs: Text, flips: Text, question: Text, style: str = "") -> Text:
-        return Text.assemble(
-            fitted(signs, max(len(self._shown), 4)), fitted(flips, 6, right=True), "  ", question, style=style
-        )
-
-
-class RecordScreen(ByModelScreen):
-    DEFAULT_CSS = "RecordScreen > #answer { height: 1fr; }"
-    BINDINGS = [
-        Binding("enter", "open", "open", tooltip="Open this answer in its run"),
-        keys.unhinted(keys.NEXT_PANE),
-    ]
-
-    def __init__(self, app: SessionsApp, history: History, question: Question, model: str) -> None:
-        super().__init__(app, history.models, model)
-        self._history, self._question = history, question
-        self._runs = [(index, run) for index, run in enumerate(history.runs) if question in run.questions][::-1]
-        self._state_of = lru_cache(4)(read_state)
-        self.table = _Table(self._head, lambda: len(self._runs), self._line)
-
-    def compose(self) -> ComposeResult:
-        self.table.styles.height, self.table.styles.max_height = len(self._runs) + 1, "40%"
-        title = Caption(lambda width, _: _title(f"{self._question.id} {self._question.text}", width), id="title")
-        yield from (title, self.table, Lines(self._answer_lines, id="answer"), KeyHints())
-
-    def on_screen_resume(self) -> None:
-        self._state_of.cache_clear()
-        self.state_changed()
-
-    def action_open(self) -> None:
-        with self.jury.reporting():
-            runner = Runner.open(self._runs[self.table.cursor][1].summary.path)
-            self.jury.open_answer(runner, self._question.id, self.model)
-
-    @property
-    def _shown(self) -> list[str]:
-        places = render.window(len(self.models), self.models.index(self.model), (self.table.width - 48) // 13)
-        return [self.models[place] for place in places]
-
-    def _head(self) -> Text:
-        names = ((f"{shortened(model, 12)} ", "bold" if model == self.model else "dim") for model in self._shown)
-        return Text.assemble(" " * 33, *names, plain(msg("changed"), "dim"))
-
-    def _line(self, place: int) -> Text:
-        index, run = self._runs[place]
-        label = Text.assemble((f"{index + 1:>3} {run.summary.time:%m-%d %H:%M} ", "dim"), plain(run.summary.name))
-        one = range(index, index + 1)
-        signs = (render.signs(self._history, self._question, model, one, self.table.dark) for model in self._shown)
-        return Text.assemble(
-            fitted(label, 32), " ", *(fitted(sign, 13) for sign in signs), plain(", ".join(run.changed))
-        )
-
-    def _answer_lines(self, width: int, dark: bool) -> list[Text]:
-        index, run = self._runs[self.table.cursor]
-        top = rule(plain(f"{index + 1} {run.summary.label} · {self.model}", "bold"), width)
-        if self.model not in run.verdicts:
-            return [top, *inset([plain(msg("{model} was not in this run.", model=self.model))], width)]
-        try:
-            row = self._state_of(run.summary.path).rows[self._question.id]
-        except SqlJuryError as error:
-            return [top, *inset([plain(error.message)], width)]
-        return [top, *inset([plain(row.case.question, lines=True), *render.answer_lines(row, self.model, dark)], width)]
