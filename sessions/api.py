@@ -28,6 +28,8 @@ from sqljury.sessions.run.gate import Allowance, require_no_regression, require_
 from sqljury.sessions.run.resume import reopen, rescore
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.run.start import RunOptions, prepare
+from sqljury.sessions.run.to_suite import ToSuite
+from sqljury.sessions.scores.remarks import own_golds, remarks_on, tallies_before_edits
 from sqljury.sessions.scores.tally import Measure, Tally, metric_mean, scored_rows
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow, State
@@ -73,6 +75,7 @@ class Run:
             shares = f"custom EX {score['custom_ex']:.1f}%, EX {score['ex']:.1f}%, " if score["judged"] else ""
             shares += f"{score['undecided']} to review, " if score["undecided"] else ""
             told.append(f"{model}: {shares}{score['judged']} of {score['judged'] + score['unjudged']} judged")
+        told += _remarks(state)
         told += filter(None, [judge_warning(state, as_argument(self.path))])
         return "<Run " + "\n  ".join(map(printable, [*told, str(self.path)])) + ">"
 
@@ -83,6 +86,10 @@ class Run:
     def scores(self) -> dict[str, dict[str, Any]]:
         """Each model's percentages, and how many of its answers were judged, were not, and wait for review."""
         return _scores(self._state())
+
+    def remarks(self) -> list[str]:
+        """What a reader must know beside the scores, such as whose SQL the golds are, and edits since the run."""
+        return _remarks(self._state())
 
     def gate(
         self,
@@ -197,10 +204,35 @@ class Run:
     def override(self, case: str, model: str, passed: bool | None, note: str = "") -> Self:
         """Records your own verdict beside the machine's. None agrees with the machine."""
         review = checked("passed", passed, bool | None), checked("note", note, _TEXT)
-        with self._runner() as runner:
-            name = _one_of("model", model, runner.session.state.models)
-            run_blocking(runner.edit(edits.review(_row(runner, case), name, *review)))
-        return self
+        return self._do(lambda runner: runner.edit(edits.review(_row(runner, case), _model(runner, model), *review)))
+
+    def note(self, case: str, model: str, text: str) -> Self:
+        """Sets an answer's note, or with "" removes it. Any override stays."""
+        text = checked("text", text, _TEXT)
+        return self._do(lambda runner: runner.edit(edits.note(_row(runner, case), _model(runner, model), text)))
+
+    def confirm_gold(self, case: str, right: bool = True) -> Self:
+        """Says that a question's gold is right, so that models which agree against it put it in no doubt."""
+        right = checked("right", right, bool)
+        return self._do(lambda runner: runner.edit(edits.confirm_gold(_sql_row(runner, case), right=right)))
+
+    def reword(self, case: str, question: str) -> Self:
+        """Rewords a question in the run's language. The stored answers stay those to the old wording."""
+        if not checked("question", question, _TEXT).strip():
+            raise SqlJuryError("A question cannot be empty.")
+        return self._do(lambda runner: runner.edit(edits.reword(_sql_row(runner, case), question)))
+
+    def write_back(self, *, dry_run: bool = False) -> str:
+        """Writes the edits and judgements to the suite's file, and returns the diff. What is left out is logged."""
+        dry_run = checked("dry_run", dry_run, bool)
+        with Session.open(self.path) as session:
+            edited = ToSuite(session)
+            planned = edited.plan()
+            for line in (*planned.conflicts, *edited.cautions):
+                _log.warning(printable(str(line)))
+            if not dry_run:
+                edited.write(planned)
+        return planned.diff
 
     def set_gold(self, case: str, gold: str | Sequence[str]) -> Self:
         """Replaces a question's golds, and judges its answers again. A gold that does not run is refused."""
@@ -331,19 +363,38 @@ def _named(models: Any) -> tuple[list[str], Functions]:
 
 
 def _scores(state: State) -> dict[str, dict[str, Any]]:
-    rows = scored_rows(state)
+    rows, own, before = scored_rows(state), own_golds(state), tallies_before_edits(state)
     return {
         found.model: {
-            "custom_ex": found.percent(found.custom_ex),
-            "ex": found.percent(found.ex),
+            **_machine_scores(found),
             "reviewed": found.share(Measure.REVIEWED).percent,
             **{name: metric_mean(rows, found.model, name) for name in state.plan.metrics},
             "judged": found.judged,
             "undecided": len(found.undecided),
             "unjudged": found.unjudged + found.waiting,
+            **({"own_golds": own[found.model]} if any(own.values()) else {}),
+            **({"before_edits": _machine_scores(before[found.model])} if before else {}),
         }
         for found in (Tally(rows, model) for model in state.models)
     }
+
+
+def _machine_scores(found: Tally) -> dict[str, float | None]:
+    return {"custom_ex": found.percent(found.custom_ex), "ex": found.percent(found.ex)}
+
+
+def _remarks(state: State) -> list[str]:
+    return [str(sentence) for remark in remarks_on(state) for sentence in remark.sentences]
+
+
+def _model(runner: Runner, model: str) -> str:
+    return _one_of("model", model, runner.session.state.models)
+
+
+def _sql_row(runner: Runner, case: str) -> GridRow:
+    if not runner.session.state.has.golds:
+        raise SqlJuryError("This can be done only to a question of a SQL suite.")
+    return _row(runner, case)
 
 
 def _row(runner: Runner, case: str) -> GridRow:

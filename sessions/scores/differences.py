@@ -8,6 +8,7 @@ from sqljury.core.domain.cells import counted
 from sqljury.sessions.scores.blocks import Bars, Block, Figure, Heading, Note, Table, count, model_name
 from sqljury.sessions.scores.breakdowns import awaiting_review, bar
 from sqljury.sessions.scores.chance import LEVEL, Share, holm, p_text, paired_p
+from sqljury.sessions.scores.remarks import remarks_on
 from sqljury.sessions.scores.tally import Scores, rivals
 from sqljury.sessions.state import State
 
@@ -19,6 +20,7 @@ class Pair(NamedTuple):
     losses: int
     common: int
     p: float  # allowing for the other pairs
+    before_edits: str = ""  # if it is a real lead only since golds or rules were edited: how it stood before
 
     @property
     def differs(self) -> bool:
@@ -26,6 +28,23 @@ class Pair(NamedTuple):
 
 
 def pairs(scores: Scores) -> list[Pair]:
+    found = _tested(scores)
+    if not any(pair.differs for pair in found) or not (state := scores.state.before_edits()):
+        return found
+    before = {frozenset(pair[:2]): pair for pair in _tested(Scores(state, scores.measure))}
+    return [pair._replace(before_edits=_before(pair, before.get(frozenset(pair[:2])))) for pair in found]
+
+
+def _before(pair: Pair, then: Pair | None) -> str:
+    if not pair.differs or (then and then.differs and then.ahead == pair.ahead):
+        return ""
+    if then is None:
+        return "no question was judged for both"
+    wins, losses = (then.wins, then.losses) if then.ahead == pair.ahead else (then.losses, then.wins)
+    return f"it won on {counted(wins, 'question')} and lost on {losses:,} ({p_text(then.p)})"
+
+
+def _tested(scores: Scores) -> list[Pair]:
     found = []
     # A model's repeats would only multiply the comparisons.
     models = [model for model in scores.models if model in scores.state.runs]
@@ -51,6 +70,9 @@ def _headline(pair: Pair, among: int) -> str:
         return f"{pair.ahead} and {pair.behind} pass the same questions."
     test = p_text(pair.p, among)
     counts = f"it wins on {counted(pair.wins, 'question')} and loses on {pair.losses:,} ({test})"
+    if pair.before_edits:
+        lead = f"{pair.ahead} is better than {pair.behind} only after the edits"
+        return f"{lead}: {counts}. Before them, {pair.before_edits}."
     if pair.differs:
         return f"{pair.ahead} is better than {pair.behind}: {counts}."
     return f"{pair.ahead}'s lead over {pair.behind} could be chance: {counts}."
@@ -61,6 +83,7 @@ def pairs_page(scores: Scores) -> Iterator[Block]:
         yield Note("It takes two models that were judged on the same questions.")
         return
     yield from (Note(text, "strong") for text in headlines(scores.state, found))
+    yield from (Note(str(said), "warning") for remark in remarks_on(scores.state) for said in remark.sentences)
     yield from awaiting_review(scores)
     method = "McNemar's exact test, on the questions that only one of the two passes."
     if len(found) > 1:
@@ -77,13 +100,14 @@ def _row(scores: Scores, pair: Pair) -> list[Figure]:
         exact = [(f"passes{scores.measure.value}", passing), (f"fails{scores.measure.value}", failing)]
         return count(number, ("model", passing), ("model", failing), *exact)
 
+    real = Figure("only after edits", tone="warning") if pair.before_edits else Figure("a real lead", tone="good")
     return [
         model_name(pair.behind),
         Figure(f"+{100 * (pair.wins - pair.losses) / pair.common:.1f}"),
         alone(pair.wins, pair.ahead, pair.behind),
         alone(pair.losses, pair.behind, pair.ahead),
         Figure(p_text(pair.p), tone="faint"),
-        Figure("a real lead", tone="good") if pair.differs else Figure("could be chance"),
+        real if pair.differs else Figure("could be chance"),
     ]
 
 

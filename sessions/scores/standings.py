@@ -14,6 +14,7 @@ from sqljury.sessions.scores.blocks import Bars, Block, Figure, Heading, Note, T
 from sqljury.sessions.scores.breakdowns import awaiting_review, bar
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.scores.differences import headlines, pairs
+from sqljury.sessions.scores.remarks import remarks_on
 from sqljury.sessions.scores.tally import Measure, Scores, Tally, metric_mean, ranks
 from sqljury.sessions.scores.variants import contrasts, variant_headlines
 from sqljury.sessions.wording import ENDINGS, HELD_BACK, judge_warning
@@ -81,6 +82,8 @@ def unfinished(scores: Scores) -> Iterator[Note]:
 def remarks(scores: Scores, session: str = "SESSION") -> Iterator[Note]:
     if warning := judge_warning(scores.state, session):
         yield Note(warning, "warning")
+    for remark in remarks_on(scores.state):
+        yield from (Note(str(sentence), "warning") for sentence in remark.sentences)
     yield from awaiting_review(scores)
     if part := scores.state.plan.part:
         yield Note(str(_part_note(part, len(scores.state.plan.suite.cases))), "warning")
@@ -106,6 +109,8 @@ def remarks(scores: Scores, session: str = "SESSION") -> Iterator[Note]:
         yield Note(f"Ranked on the {counted(common, 'question')} judged for every model: {order}.")
     if overrides := sum(found.overrides for found in scores.tallies):
         text = f"The reviewed score counts {counted(overrides, 'override')} by a person. The ranks do not."
+        if kept := sum(row.reviews[model].passed is not None for row in scores.rows for model in row.from_suite):
+            text += f" The suite kept {kept:,} of them from earlier runs."
         yield Note(text, cases=(("is", "overridden"),))
     broken, outvoted = list[str](), list[str]()
     for row in scores.rows:

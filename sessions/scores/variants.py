@@ -26,6 +26,7 @@ class Effect(NamedTuple):
     fixed: int  # questions that more answers pass than before
     broken: int
     p: float  # allowing for the other comparisons
+    only_after_edits: bool = False  # whether it is real only since golds or rules were edited
 
     @property
     def is_real(self) -> bool:
@@ -43,6 +44,24 @@ class Contrast(NamedTuple):
 
 def contrasts(scores: Scores) -> list[Contrast]:
     """Holds each context against the first under the same prompt, and each prompt against the first likewise."""
+    found = _tested(scores)
+    if not found or not (state := scores.state.before_edits()):
+        return found
+    before = {
+        tuple(column.name for twin in effect.twins for column in twin): effect
+        for contrast in _tested(Scores(state, scores.measure))
+        for effect in (*contrast.by_model.values(), contrast.pooled)
+    }
+
+    def marked(now: Effect) -> Effect:
+        then = before.get(tuple(column.name for twin in now.twins for column in twin))
+        held = then and then.is_real and (then.fixed > then.broken) == (now.fixed > now.broken)
+        return now._replace(only_after_edits=now.is_real and not held)
+
+    return [c._replace(by_model={m: marked(e) for m, e in c.by_model.items()}, pooled=marked(c.pooled)) for c in found]
+
+
+def _tested(scores: Scores) -> list[Contrast]:
     plan, found = scores.state.plan, []
     if not plan.is_varied:
         return []
@@ -110,6 +129,8 @@ def _headline(contrast: Contrast, among: int) -> Words:
     )
     if len(contrast.by_model) > 1:
         counts = msg("over {models} models, {counts}", models=len(contrast.by_model), counts=counts)
+    if effect.only_after_edits:
+        counts = msg("{counts}, but only after the edits to golds or rules", counts=counts)
     if not effect.is_real:
         return msg("What {new} changes from {old} could be chance: {counts}.", counts=counts, **names)
     if effect.fixed > effect.broken:
@@ -153,6 +174,8 @@ def _row(scores: Scores, name: str, effect: Effect) -> list[Figure]:
     old, new = effect.twins[0]
     if not effect.is_real:
         verdict = Figure(str(msg("could be chance")))
+    elif effect.only_after_edits:
+        verdict = Figure(str(msg("only after edits")), tone="warning")
     elif effect.fixed > effect.broken:
         verdict = Figure(str(msg("a real gain")), tone="good")
     else:

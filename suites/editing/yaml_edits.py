@@ -161,7 +161,7 @@ def block_items(mapping: yaml.Node, name: str) -> list[yaml.Node]:
     return list(value.value) if value and is_block else []
 
 
-def _scalars(node: yaml.Node) -> Iterator[yaml.Node]:
+def _scalars(node: yaml.Node) -> Iterator[yaml.ScalarNode]:
     if isinstance(node, yaml.ScalarNode):
         yield node
         return

@@ -12,6 +12,7 @@ from sqljury.core.domain.model import OWN, ModelKind
 from sqljury.core.printable import printable
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.scores.chance import Share
+from sqljury.sessions.scores.remarks import remarks_on
 from sqljury.sessions.scores.tally import Measure, Tally, ranks, scored_rows
 from sqljury.tui.render.marks import NEEDS_REVIEW, Signs, colour, signs
 from sqljury.tui.render.text import fitted, plain
@@ -38,6 +39,7 @@ class Grid(Lines):
         rows = scored_rows(state)
         self._tallies = {model: Tally(rows, model) for model in state.models}
         self._ranks = ranks(state, list(self._tallies.values()), strict=self._selection.strict)
+        self._remarks = remarks_on(state, Measure.EX if self._selection.strict else Measure.CUSTOM_EX)
         self._id_width = min(_WIDEST_ID, max(map(cell_len, state.rows), default=0))
         labels = {row.case.difficulty or "" for row in state.rows.values()}
         self._facets = _facets(state.plan)
@@ -135,6 +137,10 @@ class Grid(Lines):
         if any(t.overrides for t in tallies):
             shares = [Text(t.share(Measure.REVIEWED).as_whole_percent) for t in tallies]
             yield self._labelled(Text("reviewed", "dim"), shares)
+        for remark in self._remarks:
+            style = colour("warning", self.dark)
+            figures = [plain(remark.figures.get(model, ""), style) for model in self._models]
+            yield self._labelled(plain(remark.label, style), figures)
         if any(t.undecided for t in tallies):
             style = colour(NEEDS_REVIEW.tone, self.dark)
             counts = [Text(str(len(t.undecided) or ""), style) for t in tallies]
