@@ -169,7 +169,7 @@ class PreparedRun:
             self.warn(*self.reused.warnings)
 
     def warn(self, *warnings: Words) -> None:
-        self.warning = "\n".join(map(str, filter(None, [self.warning, *warnings])))
+        self.warning = " ".join(map(str, filter(None, [self.warning, *warnings])))
 
     def start(self, path: Path | None = None, max_cost: float | None = None) -> Runner:
         if max_cost is not None and self.caller:  # before there is a session to leave empty
