@@ -97,7 +97,8 @@ class Session:
             left = shown_gold(row.case, row.ruling, verdict, blobs)
         database = self.state.plan.database(row.case.database)
         right, rules = shown_answer(row.answers.get(model), verdict, blobs), self.state.rules_for(row.case)
-        synonyms = self.state.plan.suite_for(self.state.columns[model]).synonyms
+        column = self.state.columns.get(model)  # none where only the gold is shown
+        synonyms = (self.state.plan.suite_for(column) if column else self.state.plan.suite).synonyms
         may_connect = consent.is_granted(database.source)
         comparison = Comparison(
             left,
