@@ -243,7 +243,7 @@ class CompareRunsScreen(KeyScreen[None]):
             self._put("#findings", [said], height // 4 if flip else height - 2)
         self._put("#reasons", [[line] for line in reason_lines(compared, flip, dark)] if compared and flip else [], 2)
         has_sql = self.check_action("gold", ())
-        self.list.display = flip is not None
+        self.list.display = self.query_one("#reasons").display = flip is not None
         self.list.styles.height = 1 + min(self.list.count(), height // 6 if has_sql else height // 2)
         self.list.redraw()
         self.sql.display = has_sql and (height >= _TALL or not self._wants_results)
