@@ -53,7 +53,7 @@ def _false_label(match: Match, context: MatchContext) -> Words:
 
 
 def _compared_with(value: exp.Expr) -> str:
-    return value.parent.this.name.lower() if value.parent else ""
+    return str(value.parent.this.name).lower() if value.parent else ""
 
 
 RULE = ExtraColumns()

@@ -2,7 +2,7 @@
 
 import math
 
-from sqljury.core.compare.judge import flags, judge
+from sqljury.core.compare.judge import flags
 from sqljury.core.compare.result import Result, Run
 from sqljury.core.compare.settings import Settings
 from sqljury.core.diagnose.errors import explain_error
@@ -12,7 +12,6 @@ from sqljury.core.diagnose.repair.report import diagnosis_of
 from sqljury.core.diagnose.repair.search import find_repairs
 from sqljury.core.diagnose.witness.search import find_witness, is_refutable
 from sqljury.core.domain.gold import Gold, queries_in
-from sqljury.core.domain.names import FORM_NAMES
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.domain.verdict import Diagnosis, Verdict
@@ -40,8 +39,6 @@ def diagnose_answer(batch: Batch, verdict: Verdict) -> Diagnosis:
         with guarded(f"diagnosing {case.golds} {sql}", database.source.limits):
             if verdict.failure:
                 return explain_error(sql, verdict.failure, database.schema)
-            if verdict.outcome is Outcome.PASS and _is_in_a_form(verdict):
-                return Diagnosis()
             if verdict.outcome is Outcome.PASS:
                 return find_witness(
                     _for_witnesses(case.golds), sql, connect(database.source), database.source, settings
@@ -64,10 +61,7 @@ def repair_of(golds: tuple[Gold, ...], sql: str, results: QueryRunner, settings:
     # A repair can pass by coincidence, as any answer can.
     doubts = [_doubt(gold, answer) for gold in wanted]
     for repair in repairs[:_REPAIRS_TESTED]:
-        is_refuted = is_refutable(_for_witnesses(golds), repair.sql, connect(source), source, settings)
-        if is_refuted and (repaired := _result(results, repair.sql)) is not None:
-            is_refuted = not _is_in_a_form(judge(wanted, repaired, settings))
-        if not is_refuted:
+        if not is_refutable(_for_witnesses(golds), repair.sql, connect(source), source, settings):
             return diagnosis_of(repair, msg("which proves little: {why}", why=doubts[0]) if all(doubts) else "")
     return diagnosis_of(repairs[0], msg("though other rows would still fail it"))
 
@@ -79,11 +73,6 @@ def _doubt(gold: Result, answer: Result) -> Words:
     if not gold.sql and may_match_by_chance(gold, answer):
         return msg("so small a table can match by chance")
     return next(flags(gold, None), "")
-
-
-def _is_in_a_form(verdict: Verdict) -> bool:
-    """Whether it passes by a form, such as a pivot. The witness search would take the form itself for a difference."""
-    return not FORM_NAMES.isdisjoint(verdict.rules)
 
 
 def _for_witnesses(golds: tuple[Gold, ...]) -> tuple[str, ...]:
