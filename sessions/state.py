@@ -82,7 +82,7 @@ class GridRow:
         answer = self.answers.get(model)
         if not (self.case.judgements and answer and answer.sql):
             return None
-        return by_subject(self.case.judgements).get((without_layout(answer.sql), fingerprint(self.case.golds)))
+        return by_subject(self.case.judgements).get((without_layout(answer.sql), fingerprint(self.case)))
 
     def has_lapsed(self, model: str) -> bool:
         """Whether a person judged this answer, but only against another gold."""
@@ -154,7 +154,7 @@ class State:
         """The case as the suite should keep it: with its golds' authors, and the reviews made here that still hold."""
         case = row.case if row.case.golds == row.original.golds else row.case.with_authors(self.gold_authors(row))
         given = [
-            Judgement(sql.strip(), fingerprint(row.case.golds), review.passed, review.note.strip(), model)
+            Judgement(sql.strip(), fingerprint(row.case), review.passed, review.note.strip(), model)
             for model, review in row.reviews.items()
             if model not in row.from_suite and (review.passed is not None or review.note.strip())
             if model in row.answers and (sql := row.answers[model].sql) and sql.strip()
@@ -305,7 +305,7 @@ class State:
                 return None
 
     def _reviewed_gold(self, row: GridRow) -> str:
-        return fingerprint(row.case.golds) if self._reviews_lapse else ""
+        return fingerprint(row.case) if self._reviews_lapse else ""
 
     def _find_reviews(self, row: GridRow) -> None:
         """Works out which reviews hold. One that was made here comes before the suite's, unless it says nothing."""

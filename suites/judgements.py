@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from sqljury.core.domain.gold import Gold
 from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.suite import Case, Judgement
 from sqljury.core.sql.lexer import Word, WordKind, read_words
@@ -51,10 +50,11 @@ def _could_join(left: Word, right: Word) -> bool:
     return (left.kind is WordKind.OPERATOR) == (right.kind is WordKind.OPERATOR)
 
 
-def fingerprint(golds: Iterable[Gold]) -> str:
-    """Names the golds, whatever their order and layout."""
+def fingerprint(case: Case) -> str:
+    """Names the golds, whatever their order and layout. With `ordered: true` they ask for more, so that counts."""
+    golds = case.golds
     each = (without_layout(g) if isinstance(g, str) else [(c.name, c.cells) for c in g.columns] for g in golds)
-    return digest_of(sorted(set(map(digest_of, each))))[:12]
+    return digest_of(sorted(set(map(digest_of, each))) + ["ordered"] * bool(case.ordered))[:12]
 
 
 def subject(judgement: Judgement) -> tuple[str, str]:
@@ -75,4 +75,4 @@ def by_subject(judgements: Iterable[Judgement]) -> dict[tuple[str, str], Judgeme
 
 def is_confirmed(case: Case) -> bool:
     """Whether a person said that the golds are right, as they are now."""
-    return bool(case.gold_confirmed) and case.gold_confirmed == fingerprint(case.golds)
+    return bool(case.gold_confirmed) and case.gold_confirmed == fingerprint(case)

@@ -59,7 +59,7 @@ def adopt(row: GridRow, model: str, sql: str) -> Edited:
 
 def confirm_gold(row: GridRow, *, right: bool = True) -> Edited:
     """Says that the golds are right, which ends the doubt that the models put on them, or takes that back."""
-    case = replace(row.case, gold_confirmed=fingerprint(row.case.golds) if right else "")
+    case = replace(row.case, gold_confirmed=fingerprint(row.case) if right else "")
     if right:
         return _cases(msg("the gold of {case} is confirmed", case=case.id), [case])
     return _cases(msg("the gold of {case} is no longer confirmed", case=case.id), [case])
@@ -138,7 +138,7 @@ def from_file(state: State, cases: list[Case], file: WrittenBack) -> Edited:
         row = state.rows[case.id]
         mine, kept = by_subject(state.with_judgements(row).judgements), by_subject(case.judgements)
         for model in row.reviews.keys() - row.from_suite:
-            key = without_layout(row.answers.get(model, Answer()).sql or ""), fingerprint(row.case.golds)
+            key = without_layout(row.answers.get(model, Answer()).sql or ""), fingerprint(row.case)
             dropped += [SetReview(case.id, model, None)] * (mine.get(key) != kept.get(key))
     summary = msg("{subject} updated from the suite's file", subject=_subject(cases))
     return Edited(summary, (*dropped, *map(SetCase, cases)), file)

@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from sqljury.core.domain.suite import Judgement
+from sqljury.core.domain.suite import Case, Judgement
 from sqljury.suites.editing.write_back import plan_write_back
 from sqljury.suites.format.load import load_suite
 from sqljury.suites.judgements import fingerprint, without_layout
@@ -43,7 +43,9 @@ def test_what_an_engine_could_tell_apart_is_a_difference(one, other):
 
 
 def test_the_fingerprint_that_suites_hold_stays_the_same():
-    assert fingerprint(["select a, sum(b) from t where c >= 'x' group by 1;"]) == "c398a2915ad0"
+    case = Case("q", "Which?", ("select a, sum(b) from t where c >= 'x' group by 1;",))
+    assert fingerprint(case) == fingerprint(replace(case, ordered=False)) == "c398a2915ad0"
+    assert fingerprint(case) != fingerprint(replace(case, ordered=True))
 
 
 SUITE = """\

@@ -1,5 +1,7 @@
 import json
+import shutil
 import sqlite3
+from pathlib import Path
 
 import pytest
 
@@ -62,3 +64,23 @@ def test_rescore_takes_judgements_from_the_file_and_keeps_the_score_from_before(
     assert [round(n) for n in (scores["before_edits"]["ex"], scores["ex"], scores["reviewed"])] == [83, 67, 67]
     assert [line["note"] for line in run.rows() if line["note"]] == ["In tens"]
     assert run.undo().scores()["ant"]["reviewed"] == 100
+
+
+def test_a_kept_pass_needs_a_result_and_the_same_gold(run, tmp_path, monkeypatch):
+    monkeypatch.setitem(ANSWERS, "bee", [11, "nope", 13, 14, 15, 16])
+    first = start(tmp_path, "failing")
+    for case in ("q1", "q2", "q3"):
+        first.override(case, "bee", True)
+    first.write_back()
+    file = tmp_path / "suite.yaml"
+    file.write_text(file.read_text().replace("SELECT 1,", "select  1;,").replace("SELECT 3", "SELECT 33"))
+    passes = [line["case"] for line in run.rescore(suite=file).rows() if line["model"] == "bee" and line["reviewed"]]
+    assert passes == ["q1"]
+    assert [x["case"] for x in start(tmp_path, "later").rows() if x["model"] == "bee" and x["reviewed"]] == ["q1"]
+
+
+def test_a_session_of_format_1_shows_its_edits(tmp_path):
+    stored = Path(__file__).parents[2] / "fixtures" / "format1" / "library.sqljury"
+    run = sqljury.open(shutil.copy(stored, tmp_path))
+    assert run.scores()["scripted"]["before_edits"] == {"custom_ex": 75, "ex": 50}
+    assert "null_fill" in run.remarks()[0]

@@ -65,3 +65,12 @@ def test_the_grid_heads_columns_by_model_and_variant():
         "context": ["suite", "suite", "new", "new"],
         "repeat": ["#1", "#2", "#1", "#2"],
     }
+
+
+def test_a_gain_that_edits_made_real_says_so():
+    scores = scores_of("a", ["-" * 8, "+" * 8])
+    assert not contrasts(scores)[0].pooled.only_after_edits
+    old, new = scores.state.models
+    for row in list(scores.state.rows.values())[:4]:
+        row.before = row.verdicts | {new: row.verdicts[old]}
+    assert contrasts(scores)[0].pooled.only_after_edits
