@@ -104,8 +104,8 @@ def _which(result: Result, columns: list[Column], rows: list[int]) -> Words:
                 return msg(", all with {column} {value}", column=named(column), value=quoted(_raw(column, rows[0])))
     most = _MOST_NAMED if len(columns) == 1 else _MOST_NAMED - 1
     alike: dict[tuple[Any, ...], list[int]] = {}
-    for row in rows:
-        alike.setdefault(tuple(column.values[row] for column in columns), []).append(row)
+    for row, *cells in zip(rows, *(map(column.values.__getitem__, rows) for column in columns), strict=True):
+        alike.setdefault(tuple(cells), []).append(row)
     names: list[Words] = []
     for same in islice(alike.values(), most):
         name = " / ".join(quoted(_raw(column, same[0])) for column in columns)

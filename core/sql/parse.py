@@ -1,7 +1,7 @@
 """Turns SQL text into a sqlglot tree, within limits on its size."""
 
 import logging
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from sqlglot import Dialect, exp
 from sqlglot.errors import SqlglotError
@@ -40,7 +40,7 @@ def parse(sql: str, dialect: str) -> exp.Query | None:
     """Returns the tree of a single query within the limits above, or None. It is shared: copy it to change it."""
     if len(sql) > MAX_CHARACTERS:
         return None
-    reader = Dialect.get_or_raise(dialect)
+    reader = _reader(dialect)
     try:
         tokens = reader.tokenize(sql)
         if _nests_too_deeply(tokens):
@@ -57,6 +57,11 @@ def parse(sql: str, dialect: str) -> exp.Query | None:
     if dialect_named(dialect).loose_types and "cast" in sql.lower():
         _keep_casts_as_written(found[0])
     return found[0]
+
+
+@cache
+def _reader(dialect: str) -> Dialect:
+    return Dialect.get_or_raise(dialect)
 
 
 def _keep_casts_as_written(tree: exp.Query) -> None:

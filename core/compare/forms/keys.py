@@ -88,6 +88,10 @@ def literals_of(result: Result) -> set[str]:
 
 def is_own_wording(column: Column) -> bool:
     """Whether the column's texts are written in its query, and not read from the data."""
-    if not column.types <= {str, type(None)} or column.is_as_stored:
+    if not column.types <= {str, type(None)}:
         return False
-    return column.bag.keys() - {None} <= column.result.derived(literals_of)
+    texts, sql = column.bag.keys() - {None}, column.result.sql
+    # A text that needs no escape stands in the query as it is, and to look for it spares parsing.
+    if "\\" not in sql and any(text.isalnum() and text not in sql for text in texts):
+        return False
+    return not column.is_as_stored and texts <= column.result.derived(literals_of)

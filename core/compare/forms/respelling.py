@@ -15,6 +15,7 @@ from sqljury.core.domain.cells import quoted
 from sqljury.core.messages import msg
 
 _LONGEST = 200
+_MOST_SEARCHED = 2000  # pairs of texts; beyond that it is quicker to parse the query
 _KINDS = "id tier level group type class grade region area plan segment category days years stars"
 _QUALIFIES = re.compile(r"[\d<>≤≥%+~千万億旧元前翌準副外超]|以[上下]|未満|ない|から|まで|より|ほぼ|約|^-$")
 # P1 - Urgent, P1 (urgent) and 1. basic
@@ -50,20 +51,33 @@ def _spellings(column: Column) -> dict[Any, str]:
     return {value: unspelt(str(value)) for value in column.bag if value is not None and len(str(value)) <= _LONGEST}
 
 
+def _totals(column: Column) -> set[Any]:
+    return {value for value in column.derived(_spellings) if names_a_total(str(value))}
+
+
+def _may_add_words(gold: Column, source: Column) -> bool:
+    """Whether a text may be one of the gold's with words added: a loose test that spares parsing the query."""
+    theirs, own = gold.derived(_spellings), source.derived(_spellings)
+    if len(theirs) * len(own) > _MOST_SEARCHED or any(_GLOSSED.fullmatch(normal(str(old))) for old in own):
+        return True
+    return any(text in longer and text != longer for text in theirs.values() for longer in own.values())
+
+
 def _ways(gold: Column, source: Column, settings: Settings) -> Iterator[dict[Any, Any]]:
     theirs, own = gold.derived(_spellings), source.derived(_spellings)
     value_of = {text: value for value, text in theirs.items()}
     if len(value_of) < len(theirs):
         return
     same = {old: value_of[text] for old, text in own.items() if text in value_of and not gold.numbers}
-    totals = [[one for one in side if names_a_total(str(one))] for side in (own.keys() - same.keys(), theirs)]
-    if all(len(side) == 1 for side in totals) and not (source.is_as_stored or gold.is_as_stored):
-        same[totals[0][0]] = totals[1][0]
+    if len(their_totals := gold.derived(_totals)) == 1:
+        totals = source.derived(_totals) - same.keys()
+        if len(totals) == 1 and not (source.is_as_stored or gold.is_as_stored):
+            same[totals.pop()] = next(iter(their_totals))
     yield same
-    if len(same) >= min(len(theirs), len(own)) or source.is_as_stored:
+    if len(same) >= min(len(theirs), len(own)) or not _may_add_words(gold, source) or source.is_as_stored:
         return
     glossed = {}
-    for old in own.keys() - same.keys():
+    for old in (one for one in own if one not in same):  # in order, since the first is the example
         found = _GLOSSED.fullmatch(normal(str(old)))
         if found and (code := unspelt(found[1] or found[2])) in value_of and not gold.numbers:
             others = set(map(unspelt, re.split(r"[-–:()]", normal(old)))) - {code}

@@ -73,13 +73,9 @@ def _are_swapped(first: Column, second: Column) -> bool:
 def _from_whole(gold: Column, texts: list[Column]) -> Iterator[Reading]:
     for other in _texts(gold.result):
         for parts in permutations((gold, other)) if other is not gold else ():
-            keys = parts[0].derived(_joined, parts[1])
+            keys, known = parts[0].derived(_joined, parts[1]), parts[0].derived(_key_set, parts[1])
             for source in texts:
-                read = {
-                    old: key
-                    for old, key in source.derived(_wholes).items()
-                    if key in parts[0].derived(_key_set, parts[1])
-                }
+                read = {old: key for old, key in source.derived(_wholes).items() if key in known}
                 if read and not source.is_as_stored and (value_of := _one_to_one(keys, gold.values)):
                     golds = listed([named(part) for part in parts])
                     use = RuleUse(_RULE, msg("{column} joins the gold's {golds}", column=named(source), golds=golds))

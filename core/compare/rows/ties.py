@@ -61,5 +61,9 @@ def ties_of(gold: Result) -> Ties | None:
 
 def cut_tie(gold: Result) -> Ties | None:
     """Returns the gold's ties, if its LIMIT cuts through one."""
-    ties = gold.derived(ties_of) if _LIMIT.search(gold.sql) else None
+    ties = gold.derived(ties_of) if gold.derived(_may_have_a_limit) else None
     return ties if ties and ties.cut else None
+
+
+def _may_have_a_limit(gold: Result) -> bool:
+    return bool(_LIMIT.search(gold.sql))
