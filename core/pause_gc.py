@@ -15,3 +15,11 @@ def gc_paused() -> Iterator[None]:
     finally:
         if enabled:
             gc.enable()
+
+
+@contextmanager
+def kept_for_good() -> Iterator[None]:
+    """Exempts all that exists after the block from collection, for a command's modules and its one session."""
+    with gc_paused():
+        yield
+        gc.freeze()

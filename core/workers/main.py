@@ -15,7 +15,7 @@ def main() -> None:
     channel = child.parent()
     guard.slot = mmap.mmap(2, guard.SLOT.size)
     # Imports and result rows make many objects and no cycles, so looking for garbage often is wasted.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     for module in channel.receive():
         importlib.import_module(module)
     gc.freeze()

@@ -10,12 +10,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from textual import events
+from textual import events, widgets
 from textual.actions import SkipAction
 from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
-from textual.widgets import Input, TextArea
+from textual.widgets import Input
 
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home, home_folder
@@ -122,9 +122,12 @@ class KeyApp(App[T]):
         editor = self.focused
         if text := self.screen.get_selected_text():
             self.screen.clear_selection()
-        elif isinstance(editor, TextArea) and (text := editor.selected_text):
+        elif isinstance(editor, widgets.TextArea) and (text := editor.selected_text):
             editor.move_cursor(editor.cursor_location)
-        elif isinstance(editor, Input) and editor.selected_text not in ("", editor.value):  # it opens all selected
+        elif isinstance(editor, Input) and editor.selected_text not in (
+            "",
+            editor.value,
+        ):  # it opens all selected
             text, editor.cursor_position = editor.selected_text, editor.cursor_position
         else:
             raise SkipAction

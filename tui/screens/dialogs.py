@@ -5,12 +5,12 @@ from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from rich.text import Text
-from textual import events
+from textual import events, widgets  # which imports the slow TextArea only when it is used
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
 from textual.screen import ModalScreen
-from textual.widgets import Input, Static, TextArea
+from textual.widgets import Input, Static
 
 from sqljury.core.printable import printable
 from sqljury.tui.render.text import plain, wrapped
@@ -93,10 +93,10 @@ class EditSql(Dialog[str]):
         self._warned_of: str | None = None
 
     def body(self) -> ComposeResult:
-        yield TextArea(self._shown, show_line_numbers=True)
+        yield widgets.TextArea(self._shown, show_line_numbers=True)
 
     def action_save(self) -> None:
-        text = self.query_one(TextArea).text
+        text = self.query_one(widgets.TextArea).text
         self.dismiss((self._sql if text == self._shown else text).strip() or None)
 
     def action_cancel(self) -> None:
@@ -105,7 +105,7 @@ class EditSql(Dialog[str]):
 
     def may_discard(self, key: str) -> bool:
         """Whether the text is unchanged or the user has been warned. If neither, this warns them."""
-        if (text := self.query_one(TextArea).text) in (self._kept, self._warned_of):
+        if (text := self.query_one(widgets.TextArea).text) in (self._kept, self._warned_of):
             return True
         self._warned_of = text
         self.query_one(".hint", Static).update(f"[b]{key} again discards your edit[/]   ctrl+s {self._verb}")

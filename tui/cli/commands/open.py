@@ -2,6 +2,7 @@
 
 import click
 
+from sqljury.core.pause_gc import kept_for_good
 from sqljury.tui.cli import options
 
 
@@ -9,11 +10,14 @@ from sqljury.tui.cli import options
 @options.session_argument
 def command(session: str | None) -> None:
     """Browse a session; the newest if none is named."""
-    from sqljury.sessions.run.resume import reopen
+    with kept_for_good():
+        from sqljury.sessions.catalog import find_session
+        from sqljury.sessions.run.runner import Runner
 
-    runner = reopen(session)
+        runner = Runner.open(find_session(session))
     if options.has_terminal():
-        from sqljury.tui.app import JuryApp
+        with kept_for_good():
+            from sqljury.tui.app import JuryApp
 
         JuryApp(runner).show()
     else:

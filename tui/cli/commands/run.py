@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from sqljury.core.pause_gc import kept_for_good
 from sqljury.tui.cli import options
 
 
@@ -67,16 +68,17 @@ def command(session: Path | None, no_smoke: bool, dry_run: bool, max_cost: float
     """
     pool = options.started_pool()
 
-    from sqljury.sessions.run.runner import AskFor
-    from sqljury.sessions.run.start import RunOptions, prepare
-    from sqljury.sessions.store import require_unused
-    from sqljury.tui.cli.present import present
+    with kept_for_good():
+        from sqljury.sessions.run.runner import AskFor
+        from sqljury.sessions.run.start import RunOptions, prepare
+        from sqljury.sessions.store import require_unused
+        from sqljury.tui.cli.present import present
 
-    if session and not dry_run:
-        require_unused(session)
-    ending = {name: given.pop(name) for name in ("headless", "fail_under")}
-    choice, sampling = options.take_database(given), options.take_sampling(given)
-    prepared = prepare(RunOptions(database=choice, sampling=sampling, gated=not no_smoke, **given), pool)
+        if session and not dry_run:
+            require_unused(session)
+        ending = {name: given.pop(name) for name in ("headless", "fail_under")}
+        choice, sampling = options.take_database(given), options.take_sampling(given)
+        prepared = prepare(RunOptions(database=choice, sampling=sampling, gated=not no_smoke, **given), pool)
     if dry_run:
         from sqljury.tui.cli.dry_run import print_dry_run
 

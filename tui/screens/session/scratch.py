@@ -4,9 +4,10 @@ from functools import partial
 
 from msgspec.structs import replace
 from rich.text import Text
+from textual import widgets
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.widgets import Input, TextArea
+from textual.widgets import Input
 
 from sqljury.core.domain.database import Schema, TableInfo
 from sqljury.core.domain.inspection import ShownQuery
@@ -44,7 +45,7 @@ class ScratchScreen(KeyScreen[None]):
     def __init__(self, opened: OpenSession, row: GridRow, sql: str) -> None:
         super().__init__()
         self._opened, self._row = opened, row
-        self._editor = TextArea(printable(sql, lines=True), show_line_numbers=True, compact=True)
+        self._editor = widgets.TextArea(printable(sql, lines=True), show_line_numbers=True, compact=True)
         self._verdict = Caption(lambda width, _: wrapped([plain(row.case.question, "dim")], width), id="verdict")
         self._results = ResultPanes()
         opened.runner.pool.start(jobs.JUDGING)
