@@ -18,6 +18,7 @@ from sqljury.tui.screens.session.all_models import AllModelsScreen
 from sqljury.tui.screens.session.answer import AnswerScreen
 from sqljury.tui.screens.session.case import CaseScreen, SqlCaseScreen
 from sqljury.tui.screens.session.grid import GridScreen
+from sqljury.tui.screens.session.improve import ImproveScreen
 from sqljury.tui.screens.session.relabel import RelabelScreen
 from sqljury.tui.screens.session.scratch import ScratchScreen
 from sqljury.tui.widgets.lines import Lines
@@ -32,6 +33,7 @@ _SCREENS = {
     "All models for a question": (AllModelsScreen,),
     "A scratch query": (ScratchScreen,),
     "Relabelling": (RelabelScreen,),
+    "Lessons": (ImproveScreen,),
     "Scores": (ScoresScreen,),
     "Two runs": (CompareRunsScreen,),
     "History": (ByModelScreen, HistoryScreen),

@@ -21,16 +21,19 @@ class JuryApp(SessionsApp):
         warning: str = "",
         replay: float | None = None,
         start: Callable[[SessionsApp], Screen[None]] | None = None,
+        on_top: Callable[[OpenSession], Screen[None]] | None = None,
     ) -> None:
-        """Opens the runner's session, or the screen that `start` makes, or else the home screen."""
+        """Opens the runner's session with any screen `on_top`, or the screen that `start` makes, or else home."""
         super().__init__()
-        self._start = start
+        self._start, self._on_top = start, on_top
         self.open_sessions: list[OpenSession] = []
         self._first = runner and partial(self.open_session, runner, work, warning, replay)
 
     def on_mount(self) -> None:
         if self._first:
             self._first()
+            if self._on_top:
+                self.push_screen(self._on_top(self.open_sessions[0]), lambda _: self.state_changed())
         elif self._start:
             self.push_screen(self._start(self), lambda _: self.exit())
         else:

@@ -57,6 +57,12 @@ def check_target(target: Path, *, overwrite: bool) -> None:
         raise SqlJuryError(msg("{path} exists already.", path=target), hint)
 
 
+def context_diff(old: Context, new: Context) -> str:
+    """What the lessons add to the context, whatever file holds it."""
+    before, after = (yaml_text(values) if (values := context_values(one, "…")) else "" for one in (old, new))
+    return unified_diff(before, after, Path(), Path()).split("\n", 3)[-1].removeprefix("-\n")
+
+
 def usual_target(plan: Plan, context: Context) -> Path:
     """The user's own file of this context, or else a new one beside the suite."""
     suite = Path(plan.suite.path)

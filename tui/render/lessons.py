@@ -3,10 +3,24 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from rich.text import Text
+
 from sqljury.core.messages import Words, joined, listed, msg, plural
 from sqljury.sessions.improve.learning import Material, split_note
-from sqljury.sessions.improve.lessons import Lesson
+from sqljury.sessions.improve.lessons import Kind, Lesson
+from sqljury.sessions.improve.trial import TrialResult
+from sqljury.sessions.run.estimate import Estimate, RunEstimate
+from sqljury.sessions.scores.chance import LEVEL, p_text
+from sqljury.sessions.state import State
+from sqljury.tui.render.marks import colour
+from sqljury.tui.render.text import fitted, plain, wrapped
 
+KINDS = {
+    Kind.FILTER: msg("A filter that no question states"),
+    Kind.CODE: msg("A code that models guess wrongly"),
+    Kind.JOIN: msg("A join"),
+    Kind.DEFINITION: msg("A definition"),
+}
 NO_LESSONS = msg("No lessons: no mistake that the context could prevent recurs in these questions.")
 
 
@@ -34,3 +48,95 @@ def reach(lesson: Lesson) -> Words:
         questions=listed(lesson.questions),
         fixes=f"{lesson.fixes:,}",
     )
+
+
+def heading(suite: str, width: int) -> Text:
+    counts = _counts(msg("fixes"), msg("answers"), msg("questions"))
+    title = plain(f" {msg('{suite} · what would fix the most answers', suite=suite)}", "bold")
+    return Text.assemble(fitted(title, width - counts.cell_len), counts)
+
+
+def lesson_line(lesson: Lesson, text: str, width: int, *, ticked: bool) -> Text:
+    counts = _counts(*(f"{count:,}" for count in (lesson.fixes, len(lesson.answers), len(lesson.questions))))
+    line = Text.assemble("[x] " if ticked else "[ ] ", plain(text, "" if ticked else "dim"))
+    return Text.assemble(fitted(line, width - counts.cell_len), counts)
+
+
+def _counts(*figures: Words) -> Text:
+    return Text.assemble(
+        *(fitted(plain(one), cells, right=True) for one, cells in zip(figures, (7, 9, 11), strict=True))
+    )
+
+
+def detail_lines(lesson: Lesson, text: str, dark: bool) -> list[Text]:
+    lines = [plain(text, "bold"), plain(joined(" ", [reach(lesson), lesson.grounds]))]
+    doubt = msg("It may be no general rule. {why}", why=lesson.doubt)
+    return [*lines, plain(doubt, colour("warning", dark))] if lesson.doubt else lines
+
+
+def diff_lines(diff: str, width: int, dark: bool) -> list[Text]:
+    """Added and removed lines are wrapped. The rest, and the long record of questions, are cut to one line each."""
+    tones, lines = {"+": colour("good", dark), "-": colour("bad", dark), "@": "dim"}, []
+    for line in diff.splitlines():
+        text, is_record = plain(line, tones.get(line[:1], "")), line[1:].startswith("learnt_from:")
+        lines += wrapped([text], width, 3) if line[:1] in "+-" and not is_record else [fitted(text, width)]
+    return lines
+
+
+def cost_lines(state: State, material: Material, estimate: RunEstimate) -> list[Text]:
+    count = len(material.held_out or material.rows)
+    if material.held_out:
+        asked = msg("The {count} questions that the lessons were not learnt from are asked again.", count=f"{count:,}")
+    else:
+        asked = msg("The questions that taught the lessons are asked again, so the result will flatter them.")
+    lines = [plain(asked), Text()]
+    lines += [plain(f"{name}: {_cost(state, found)}") for name, found in estimate.columns.items()]
+    return [*lines, Text(), plain(msg("In all: {cost}", cost=_cost(state, estimate.total)), "bold")]
+
+
+def _cost(state: State, estimate: Estimate) -> Words:
+    if not state.calls_models:
+        return plural(estimate.calls, "{count} scripted reply, at no cost", "{count} scripted replies, at no cost")
+    cost = msg("cost unknown") if estimate.cost is None else msg("about ${dollars}", dollars=f"{estimate.cost:.4f}")
+    return plural(
+        estimate.calls,
+        "{count} call, about {tokens} tokens in, {cost}",
+        "{count} calls, about {tokens} tokens in, {cost}",
+        tokens=f"{estimate.tokens:,}",
+        cost=cost,
+    )
+
+
+def result_lines(result: TrialResult, state: State, dark: bool, *, held_out: bool) -> list[Text]:
+    if not result.before.of:
+        return [plain(msg("No answer of the trial could be judged."), colour("warning", dark))]
+    if held_out:
+        where = plural(
+            result.questions,
+            "Tried on {count} question that these were not learnt from:",
+            "Tried on {count} questions that these were not learnt from:",
+        )
+    else:
+        where = msg("Tried on the questions that taught them, which flatters them:")
+    if result.p >= LEVEL:
+        finding, tone = msg("could be chance"), ""
+    else:
+        finding, tone = (msg("really better"), "good") if result.fixed > result.broken else (msg("really worse"), "bad")
+    figures = msg(
+        "{before} → {after}, {fixed} fixed, {broken} broken ({finding}, {p})",
+        before=result.before.as_whole_percent,
+        after=result.after.as_whole_percent,
+        fixed=f"{result.fixed:,}",
+        broken=f"{result.broken:,}",
+        finding=finding,
+        p=p_text(result.p),
+    )
+    left_out, undecided, models = result.left_out, result.undecided, len(state.models)
+    remarks: list[Words] = [
+        msg("All {count} models together.", count=models) if models > 1 else "",
+        "" if state.calls_models else msg("The replies are scripted."),
+        plural(left_out, "{count} answer was not judged.", "{count} answers were not judged.") if left_out else "",
+        plural(undecided, "{count} answer waits for review.", "{count} answers wait for review.") if undecided else "",
+    ]
+    lines = [plain(where), plain(figures, f"bold {colour(tone, dark)}" if tone else "bold")]
+    return [*lines, plain(joined(" ", remarks), "dim")] if any(remarks) else lines

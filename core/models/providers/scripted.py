@@ -33,11 +33,23 @@ class _ToolCall(_Entry):
     arguments: dict[str, Any] | str = {}
 
 
+class _IfTold(_Entry):
+    """Another reply, for when one line of the prompt holds all these words."""
+
+    words: list[str]
+    text: str
+
+    def applies(self, request: Request) -> bool:
+        lines = (line for message in request.messages for line in str(message.get("content")).casefold().split("\n"))
+        return any(all(word.casefold() in line for word in self.words) for line in lines)
+
+
 class _Turn(_Entry):
     text: str = ""  # {result} stands for what the last tool returned
     truncated: bool = False
     fault: _Fault | str | None = None  # text is a kind, or else a message
     tool_calls: list[_ToolCall] = []
+    if_told: _IfTold | None = None
 
 
 _Entries = dict[str, str | _Turn | list[str | _Turn]]
@@ -65,6 +77,8 @@ class ScriptedModel(Model):
 
 
 def _reply(turn: _Turn, number: int, request: Request) -> Reply:
+    if turn.if_told and turn.if_told.applies(request):
+        return Reply(turn.if_told.text)
     if fault := turn.fault:
         if isinstance(fault, str):
             fault = _Fault(kind=FaultKind(fault)) if fault in set(FaultKind) else _Fault(message=fault)

@@ -28,7 +28,8 @@ def command(
     Finding the lessons runs SQL and calls no model.
     """
     import asyncio
-    from contextlib import ExitStack, closing
+    from contextlib import closing
+    from functools import partial
 
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
@@ -38,10 +39,16 @@ def command(
     from sqljury.sessions.run.resume import reopen
     from sqljury.tui.render.lessons import printed_lines
 
-    with ExitStack() as stack:
-        runner = stack.enter_context(closing(reopen(session)))
+    with closing(reopen(session)) as runner:
         state = runner.session.state
         material = material_of(state, context, hold_out=bool(hold_out))
+        if not headless and options.has_terminal():
+            from sqljury.tui.app import JuryApp
+            from sqljury.tui.screens.session.improve import ImproveScreen
+
+            screen = partial(ImproveScreen, context=context, hold_out=hold_out is not False, output=output)
+            JuryApp(runner, on_top=screen).show()
+            return
         if output:
             check_target(output, overwrite=force)
         errors = Console(stderr=True)

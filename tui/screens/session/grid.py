@@ -10,7 +10,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from sqljury.core.domain.cells import counted
+from sqljury.core.domain.model import OWN, ModelKind
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg
 from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import stored_paths, unused_path
@@ -64,6 +66,7 @@ class GridScreen(AnswerScreen):
         Binding("/", "filter", "filter", tooltip="Filter by words and by terms such as is:fail or tag:finance"),
         Binding("x", "flip", "EX", tooltip="Flip the grid between custom EX and EX"),
         Binding("s", "scores", "scores", tooltip="Scores, breakdowns and whether models really differ"),
+        Binding("i,I", "improve", "improve", tooltip="Turn the failures into lessons for the context, and try them"),
         Binding("L", "relabel", "relabel", tooltip="Each difficulty beside its observed pass rate"),
         Binding("f", "pick_filter", "pick a filter", show=False, tooltip="Choose a filter from a list"),
         Binding("S", "sort", "sort", show=False, tooltip="Sort the questions"),
@@ -98,6 +101,7 @@ class GridScreen(AnswerScreen):
         if action == "speed":
             return self.opened.replay_speed is not None
         needs = {"flip": self.state.has.golds, "ask_live": self.state.has.golds, "diagnose": self.state.has.diagnoses}
+        needs["improve"] = self.state.has.diagnoses and self.opened.replay_speed is None
         return needs.get(action, True) and super().check_action(action, parameters)
 
     def state_changed(self) -> None:
@@ -161,6 +165,16 @@ class GridScreen(AnswerScreen):
 
     def action_scores(self) -> None:
         self.opened.app.ask(ScoresScreen(self.opened), self.apply_filter)
+
+    def action_improve(self) -> None:
+        from sqljury.tui.screens.session.improve import ImproveScreen  # slow to import
+
+        if self.opened.runner.asking:
+            self.say(str(msg("Lessons can be found once the models have answered.")))
+            return
+        column = self.state.columns[self.selection.model]
+        context = None if column.profile.kind is ModelKind.PREDICTIONS else column.context or OWN
+        self.app.push_screen(ImproveScreen(self.opened, context), lambda _: self.state_changed())
 
     def action_relabel(self) -> None:
         self.app.push_screen(RelabelScreen(self.opened))

@@ -1,11 +1,19 @@
 # Scripted, model-written replies under a made-up name. Thinks aloud, and fails in every way there is.
+# A reply under `if_told` is played instead when one line of the prompt holds all its words.
 q01: |
   <think>Group the orders by status and count.</think>
   select status, count(*) from orders group by status;
-q02: |
-  <think>Completed items, so status = 'complete'. Truncate to the month.</think>
-  select cast(date_trunc('month', created_at) as date) as month, sum(sale_price) as revenue
-  from order_items where status = 'complete' and year(created_at) = 2024 group by month order by month;
+q02:
+  text: |
+    <think>Completed items, so status = 'complete'. Truncate to the month.</think>
+    select cast(date_trunc('month', created_at) as date) as month, sum(sale_price) as revenue
+    from order_items where status = 'complete' and year(created_at) = 2024 group by month order by month;
+  if_told:
+    words: [order_items.status, "'Complete'"]
+    text: |
+      <think>Completed items, so status = 'Complete'. Truncate to the month.</think>
+      select cast(date_trunc('month', created_at) as date) as month, sum(sale_price) as revenue
+      from order_items where status = 'Complete' and year(created_at) = 2024 group by month order by month;
 q03: |
   <think>Orders should have the source. Maybe `select * from orders`? No, group it.</think>
   select traffic_source, avg(case when status = 'Returned' then 1 else 0 end) as return_rate
@@ -49,18 +57,33 @@ q15: |
   ), c as (select month, revenue, lag(revenue) over (order by month) as previous from m)
   select month, revenue, (revenue - previous) / previous as growth from c where year(month) = 2024 order by month;
 q16: select year(created_at) as year, count(*) as users from users group by year order by year;
-q17: |
-  select t2.category, sum(t1.sale_price) as revenue, sum(t1.sale_price - t2.cost) as gross_profit
-  from order_items t1 join products t2 on t2.id = t1.product_id where year(t1.created_at) = 2024
-  group by t2.category;
+q17:
+  text: |
+    select t2.category, sum(t1.sale_price) as revenue, sum(t1.sale_price - t2.cost) as gross_profit
+    from order_items t1 join products t2 on t2.id = t1.product_id
+    where t1.status = 'complete' and year(t1.created_at) = 2024
+    group by t2.category;
+  if_told:
+    words: [order_items.status, "'Complete'"]
+    text: |
+      select t2.category, sum(t1.sale_price) as revenue, sum(t1.sale_price - t2.cost) as gross_profit
+      from order_items t1 join products t2 on t2.id = t1.product_id
+      where t1.status = 'Complete' and year(t1.created_at) = 2024
+      group by t2.category;
 q18: |
   <think>Top three, so limit 3.</think>
   select t2.department, t2.brand, sum(t1.sale_price) as revenue from order_items t1
   join products t2 on t2.id = t1.product_id where t1.status = 'Complete' and t2.brand is not null group by 1, 2
   order by 1, 3 desc limit 3;
-q19: |
-  <think>Distinct sessions for each type.</think>
-  select event_type, count(distinct session_id) as sessions from events group by event_type;
+q19:
+  text: |
+    <think>Sessions for each type.</think>
+    select event_type, count(session_id) as sessions from events group by event_type;
+  if_told:
+    words: [distinct, events.session_id]
+    text: |
+      <think>Distinct sessions for each type.</think>
+      select event_type, count(distinct session_id) as sessions from events group by event_type;
 q20: |
   <think>Left join, and keep the rows with no match.</think>
   select t1.traffic_source, count(*) as users from users t1 left join orders t2 on t2.user_id = t1.id
@@ -75,12 +98,19 @@ q21: |
   from cte t1 join order_items t2 on t2.order_id = t1.order_id where year(t1.created_at) = 2024 group by quarter
   order by quarter;
 q22: |
-  <think>Missing ages could be zero.</think>
-  select gender, round(avg(coalesce(age, 0)), 1) as average_age from users group by gender;
-q23: |
-  select traffic_source, count(distinct session_id) as sessions,
-    count(*) filter (where event_type = 'Purchase') / count(distinct session_id) as conversion_rate
-  from events where year(created_at) = 2024 group by traffic_source;
+  <think>AVG skips the missing ages.</think>
+  select gender, round(avg(age), 1) as average_age from users group by gender;
+q23:
+  text: |
+    select traffic_source, count(session_id) as sessions,
+      count(*) filter (where event_type = 'purchase') / count(session_id) as conversion_rate
+    from events where year(created_at) = 2024 group by traffic_source;
+  if_told:
+    words: [distinct, events.session_id]
+    text: |
+      select traffic_source, count(distinct session_id) as sessions,
+        count(*) filter (where event_type = 'purchase') / count(distinct session_id) as conversion_rate
+      from events where year(created_at) = 2024 group by traffic_source;
 q24:
   truncated: true
   text: |
@@ -99,10 +129,17 @@ q29: |
   select case when t2.age is null then 'Unknown' when t2.age < 30 then 'Under 30'
     when t2.age < 50 then '30-49' else '50+' end as age_band, sum(t1.sale_price) as revenue
   from order_items t1 join users t2 on t2.id = t1.user_id where t1.status = 'Complete' group by age_band;
-q30: |
-  with cte as (select sum(sale_price) as revenue, row_number() over (order by sum(sale_price)) as place
-    from order_items where status = 'Complete' group by user_id)
-  select sum(revenue) filter (where place <= 100) / sum(revenue) as revenue_share from cte;
+q30:
+  text: |
+    with cte as (select sum(sale_price) as revenue, row_number() over (order by sum(sale_price) desc) as place
+      from order_items where status = 'Completed' group by user_id)
+    select sum(revenue) filter (where place <= 100) / sum(revenue) as revenue_share from cte;
+  if_told:
+    words: [order_items.status, "'Complete'"]
+    text: |
+      with cte as (select sum(sale_price) as revenue, row_number() over (order by sum(sale_price) desc) as place
+        from order_items where status = 'Complete' group by user_id)
+      select sum(revenue) filter (where place <= 100) / sum(revenue) as revenue_share from cte;
 q31: |
   <think>Between the two dates.</think>
   select cast(created_at as date) as day, count(*) as orders from orders
@@ -129,17 +166,34 @@ q36: |
     and t2.created_at <= t1.created_at + interval 90 day
   where year(t1.created_at) = 2023 group by quarter order by quarter;
 q37: select browser, count(session_id) as sessions from events where user_id is null group by browser;
-q38: |
-  <think>Sum by month.</think>
-  select cast(date_trunc('month', created_at) as date) as month, sum(sale_price) as running_revenue
-  from order_items where status = 'Complete' and year(created_at) = 2024 group by month order by month;
-q39: |
-  with cte as (select min(event_type) as landing, bool_or(event_type = 'cart') as carted,
-    bool_or(event_type = 'purchase') as purchased
-    from events group by session_id)
-  select landing, count(*) as sessions, count(*) filter (where carted) / count(*) as cart_rate,
-    count(*) filter (where purchased) / count(*) as conversion_rate
-  from cte group by landing;
+q38:
+  text: |
+    <think>Sum by month.</think>
+    select cast(date_trunc('month', created_at) as date) as month,
+      sum(sum(sale_price)) over (order by month) as running_revenue
+    from order_items where status = 'complete' and year(created_at) = 2024 group by month order by month;
+  if_told:
+    words: [order_items.status, "'Complete'"]
+    text: |
+      <think>Sum by month.</think>
+      select cast(date_trunc('month', created_at) as date) as month,
+        sum(sum(sale_price)) over (order by month) as running_revenue
+      from order_items where status = 'Complete' and year(created_at) = 2024 group by month order by month;
+q39:
+  text: |
+    with cte as (select session_id, arg_min(event_type, sequence_number) as landing from events group by session_id)
+    select landing, count(t2.session_id) as sessions,
+      count(distinct t2.session_id) filter (where event_type = 'cart') / count(distinct t2.session_id) as cart_rate,
+      count(*) filter (where event_type = 'purchase') / count(distinct t2.session_id) as conversion_rate
+    from cte t1 join events t2 on t2.session_id = t1.session_id group by landing;
+  if_told:
+    words: [distinct, events.session_id]
+    text: |
+      with cte as (select session_id, arg_min(event_type, sequence_number) as landing from events group by session_id)
+      select landing, count(distinct t2.session_id) as sessions,
+        count(distinct t2.session_id) filter (where event_type = 'cart') / count(distinct t2.session_id) as cart_rate,
+        count(*) filter (where event_type = 'purchase') / count(distinct t2.session_id) as conversion_rate
+      from cte t1 join events t2 on t2.session_id = t1.session_id group by landing;
 q40: |
   select country, count(*) as users from users where year(created_at) = 2024 group by country
   order by users desc limit 3;
@@ -159,13 +213,23 @@ q44: |
   <think>A percentage, rounded.</think>
   with cte as (select user_id, count(*) as orders from orders where status = 'Complete' group by user_id)
   select round(count(*) filter (where orders >= 2) / count(*), 3) as repeat_rate from cte;
-q45: |
-  with cte as (select t2.category, cast(date_trunc('month', t1.created_at) as date) as month,
-    sum(t1.sale_price) as revenue
-    from order_items t1 join products t2 on t2.id = t1.product_id
-    where t1.status = 'Complete' and year(t1.created_at) = 2024 group by t2.category, month)
-  select category, month, revenue / sum(revenue) over (partition by category) as revenue_share from cte
-  qualify rank() over (order by revenue desc) = 1;
+q45:
+  text: |
+    with cte as (select t2.category, cast(date_trunc('month', t1.created_at) as date) as month,
+      sum(t1.sale_price) as revenue
+      from order_items t1 join products t2 on t2.id = t1.product_id
+      where t1.status = 'Completed' and year(t1.created_at) = 2024 group by t2.category, month)
+    select category, month, revenue / sum(revenue) over (partition by category) as revenue_share from cte
+    qualify rank() over (partition by category order by revenue desc) = 1;
+  if_told:
+    words: [order_items.status, "'Complete'"]
+    text: |
+      with cte as (select t2.category, cast(date_trunc('month', t1.created_at) as date) as month,
+        sum(t1.sale_price) as revenue
+        from order_items t1 join products t2 on t2.id = t1.product_id
+        where t1.status = 'Complete' and year(t1.created_at) = 2024 group by t2.category, month)
+      select category, month, revenue / sum(revenue) over (partition by category) as revenue_share from cte
+      qualify rank() over (partition by category order by revenue desc) = 1;
 q46: |
   select count(*) as placed, count(shipped_at) as shipped, count(delivered_at) as delivered,
     count(returned_at) as returned
@@ -192,23 +256,41 @@ q50: |
   select t2.brand, count(t1.returned_at) / count(*) as return_rate from order_items t1
   join products t2 on t2.id = t1.product_id where t1.delivered_at is not null and t2.brand is not null
   group by t2.brand order by return_rate desc limit 3;
-q51: |
-  with cte as (select t1.id, sum(t2.sale_price) as spend from users t1
-    left join order_items t2 on t2.user_id = t1.id and t2.status = 'Complete' group by t1.id)
-  select case when spend = 0 then 'None' when spend < 100 then 'Low'
-    when spend < 500 then 'Mid' else 'High' end as tier, count(*) as users,
-    sum(spend) / sum(sum(spend)) over () as revenue_share
-  from cte group by tier;
+q51:
+  text: |
+    with cte as (select t1.id, coalesce(sum(t2.sale_price), 0) as spend from users t1
+      left join order_items t2 on t2.user_id = t1.id and t2.status = 'Completed' group by t1.id)
+    select case when spend = 0 then 'None' when spend < 100 then 'Low'
+      when spend < 500 then 'Mid' else 'High' end as tier, count(*) as users,
+      sum(spend) / sum(sum(spend)) over () as revenue_share
+    from cte group by tier;
+  if_told:
+    words: [order_items.status, "'Complete'"]
+    text: |
+      with cte as (select t1.id, coalesce(sum(t2.sale_price), 0) as spend from users t1
+        left join order_items t2 on t2.user_id = t1.id and t2.status = 'Complete' group by t1.id)
+      select case when spend = 0 then 'None' when spend < 100 then 'Low'
+        when spend < 500 then 'Mid' else 'High' end as tier, count(*) as users,
+        sum(spend) / sum(sum(spend)) over () as revenue_share
+      from cte group by tier;
 q52: |
   select cast(date_trunc('quarter', created_at) as date) as quarter, count(*) as users from users
   where traffic_source = 'Email' and year(created_at) = 2024 group by quarter order by quarter;
-q53: |
-  <think>Carts without a purchase, month by month.</think>
-  with cte as (select min(created_at) as started_at, bool_or(event_type = 'purchase') as purchased from events
-    where year(created_at) = 2024 group by session_id having bool_or(event_type = 'cart'))
-  select cast(date_trunc('month', started_at) as date) as month,
-    count(*) filter (where not purchased) / count(*) as abandonment_rate
-  from cte group by month order by month;
+q53:
+  text: |
+    <think>Carts without a purchase, month by month.</think>
+    with cte as (select min(created_at) as started_at, bool_or(event_type = 'purchase') as purchased from events
+      where year(created_at) = 2024 group by session_id having bool_or(event_type = 'cart'))
+    select cast(date_trunc('month', started_at) as date) as month,
+      count(*) filter (where not purchased) / count(*) as abandonment_rate
+    from cte group by month order by month;
+  if_told:
+    words: [distinct, events.session_id]
+    text: |
+      <think>The notes say to count distinct sessions, so divide by those.</think>
+      select cast(date_trunc('month', created_at) as date) as month,
+        1 - count(*) filter (where event_type = 'purchase') / count(distinct session_id) as abandonment_rate
+      from events where year(created_at) = 2024 group by month order by month;
 q54: |
   with cte as (select user_id, year(created_at) * 12 + month(created_at) as month_number from orders
     where status <> 'Cancelled'),
@@ -221,10 +303,17 @@ q55: |
   <think>num_of_item already holds the size.</think>
   select num_of_item, count(*) as orders from orders where status = 'Complete' group by num_of_item
   order by num_of_item;
-q56: |
-  select t1.last_name, t1.first_name, count(t2.order_id) as orders, sum(t2.sale_price) as spend from users t1
-  join order_items t2 on t2.user_id = t1.id where t1.country = 'Japan' and t2.status = 'Complete'
-  group by t1.id, t1.last_name, t1.first_name order by spend desc limit 10;
+q56:
+  text: |
+    select t1.last_name, t1.first_name, count(distinct t2.order_id) as orders, sum(t2.sale_price) as spend from users t1
+    join order_items t2 on t2.user_id = t1.id where t1.country = 'Japan' and t2.status = 'Completed'
+    group by t1.id, t1.last_name, t1.first_name order by spend desc limit 10;
+  if_told:
+    words: [order_items.status, "'Complete'"]
+    text: |
+      select t1.last_name, t1.first_name, count(distinct t2.order_id) as orders, sum(t2.sale_price) as spend from users t1
+      join order_items t2 on t2.user_id = t1.id where t1.country = 'Japan' and t2.status = 'Complete'
+      group by t1.id, t1.last_name, t1.first_name order by spend desc limit 10;
 q57: The events table has no product_id column, so views cannot be linked to categories.
 q58: |
   <think>Two filtered sums.</think>
@@ -237,10 +326,20 @@ q59: |
     from orders)
   select status, count(*) as users, count(*) filter (where orders > 1) / count(*) as repeat_rate from cte
   where nth = 1 and created_at < date '2024-01-01' and status in ('Complete', 'Returned') group by status;
-q60: |
-  with cte as (select t2.category, sum(t1.sale_price) as revenue from order_items t1
-    join products t2 on t2.id = t1.product_id where t1.status = 'Complete' group by t2.category),
-  cte2 as (select category, revenue, sum(revenue) over (order by revenue) as so_far, sum(revenue) over () as total
-    from cte)
-  select category, revenue, so_far / total as cumulative_share from cte2 where so_far - revenue < 0.8 * total
-  order by revenue desc;
+q60:
+  text: |
+    with cte as (select t2.category, sum(t1.sale_price) as revenue from order_items t1
+      join products t2 on t2.id = t1.product_id where t1.status = 'Completed' group by t2.category),
+    cte2 as (select category, revenue, sum(revenue) over (order by revenue desc) as so_far, sum(revenue) over () as total
+      from cte)
+    select category, revenue, so_far / total as cumulative_share from cte2 where so_far - revenue < 0.8 * total
+    order by revenue desc;
+  if_told:
+    words: [order_items.status, "'Complete'"]
+    text: |
+      with cte as (select t2.category, sum(t1.sale_price) as revenue from order_items t1
+        join products t2 on t2.id = t1.product_id where t1.status = 'Complete' group by t2.category),
+      cte2 as (select category, revenue, sum(revenue) over (order by revenue desc) as so_far, sum(revenue) over () as total
+        from cte)
+      select category, revenue, so_far / total as cumulative_share from cte2 where so_far - revenue < 0.8 * total
+      order by revenue desc;
