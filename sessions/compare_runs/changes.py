@@ -18,7 +18,8 @@ from sqljury.sessions.state import GridRow, State
 
 # When, where and how fast a run was made, and what is only reported of it.
 _NOISE = {
-    *("started", "metrics", "gated", "part"),
+    *("started", "metrics", "gated", "part", "context_files"),
+    "suite.context.learnt_from",
     *("suite.path", "suite.builtin", "suite.encoding"),
     *("source.location", "source.password_env", "source.read_only_role", "source.encoding"),
     "database.marks",  # the fingerprint covers them

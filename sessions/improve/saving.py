@@ -21,6 +21,7 @@ from sqljury.suites.editing.yaml_edits import YamlEdits
 from sqljury.suites.format.context import context_values, is_semantic_model, load_context
 from sqljury.suites.format.file import ContextFile, SuiteFile
 from sqljury.suites.format.load import builtin_suites
+from sqljury.suites.format.opened_file import names_text_file
 
 
 class FileChange(NamedTuple):
@@ -127,6 +128,8 @@ def _edited(saved: str, path: Path, old: Context, new: Context) -> str | None:
     if old == new:
         return saved
     text, lessons = saved.removeprefix("\ufeff"), new.notes.removeprefix(old.notes).strip("\n").split("\n")
+    if any(map(names_text_file, lessons)):  # as an item of its own, it would be read as a file's name
+        return None
     with suppress(SqlJuryError, IndexError):  # the latter for a file with no key
         file, edits = parse_model(text, path, ContextFile), YamlEdits(text, path)
         edits.append(edits.root, "notes", list(lessons), [*file.notes, *lessons])

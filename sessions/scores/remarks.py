@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from sqljury.core.domain.learnt import is_learnt_from
 from sqljury.core.domain.suite import Case
 from sqljury.core.messages import SEMICOLON, Words, joined, listed, msg, plural
 from sqljury.sessions.scores.tally import Measure, Tally, scored_rows
@@ -120,4 +121,43 @@ def _change(then: Tally, now: Tally, measure: Measure) -> str:
     return " → ".join(s.as_percent + f" ({s.as_count})" * (then.judged != now.judged) for s in shares)
 
 
-_SOURCES: tuple[Callable[[State, Measure], Iterable[Remark]], ...] = (_own_golds, _edited)
+def _learnt(state: State, measure: Measure) -> Iterator[Remark]:
+    """Says which questions each context was learnt from, and gives the score on the others."""
+    named = {column.context: column for column in state.plan.columns}
+    contexts = {name: state.plan.suite_for(column).context for name, column in named.items()}
+    shown = Measure.EX if measure is Measure.EX else Measure.CUSTOM_EX
+    sentences, figures = list[Words](), dict[str, str]()
+    for name, context in contexts.items():
+        if not context.learnt_from:
+            continue
+        rows = scored_rows(state)
+        others = [row for row in rows if not is_learnt_from(context, row.original)]
+        kept = set(others)
+        sentences.append(_learnt_sentence(name, [row.case.id for row in rows if row not in kept], len(rows)))
+        for model in (column.name for column in state.plan.columns if column.context == name and len(kept) < len(rows)):
+            share = Tally(others, model).share(shown)
+            figures[model] = share.as_whole_percent
+            text = msg(
+                "{model}, on the other questions: {score}.", model=model, score=f"{share.as_percent} ({share.as_count})"
+            )
+            sentences += [text] if share.of else []
+    if sentences:
+        yield Remark(sentences, msg("on questions not learnt from"), figures)
+
+
+def _learnt_sentence(name: str, learnt: list[str], total: int) -> Words:
+    context = msg("the context {name}", name=name) if name else msg("the context")
+    if not learnt:
+        return msg("{Context} was learnt from other questions than these.", context=context)
+    if len(learnt) == total:
+        return msg("{Context} was learnt from all of these questions, which flatters the score.", context=context)
+    return msg(
+        "{Context} was learnt from {count} of these {total} questions, which flatters the score: {cases}.",
+        context=context,
+        count=f"{len(learnt):,}",
+        total=f"{total:,}",
+        cases=listed(learnt, _MOST_NAMED),
+    )
+
+
+_SOURCES: tuple[Callable[[State, Measure], Iterable[Remark]], ...] = (_own_golds, _edited, _learnt)

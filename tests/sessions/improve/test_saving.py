@@ -1,0 +1,103 @@
+import pytest
+from msgspec.structs import replace
+
+from sqljury.core.domain.context import Context
+from sqljury.core.domain.events import Plan
+from sqljury.core.domain.learnt import is_learnt_from, mark_of
+from sqljury.core.domain.suite import Case
+from sqljury.core.errors import SqlJuryError
+from sqljury.sessions.improve import saving
+from sqljury.suites.format.context import load_context
+from sqljury.suites.format.load import load_suite
+
+MODEL = "name: shop\ntables:\n  - name: orders\n"
+OWN = """\
+# Checked by accounting.
+semantic_model: models/shop.yaml
+notes: [notes.md]
+samples: {orders.code: ['007', 完了]}
+examples: [{question: One?, sql: SELECT 2}]
+keys: false
+"""
+
+
+def plan_with(folder, context):
+    (folder / "models").mkdir(parents=True)
+    files = {
+        "models/shop.yaml": MODEL,
+        "notes.md": "税込。",
+        "own.yaml": OWN,
+        "shop.sql": "CREATE TABLE orders (id INT);",
+    }
+    files["suite.yaml"] = (
+        f"database: shop.sql\ncontext: {context}\ncases:\n  - {{id: a, question: A?, gold: SELECT 1}}\n"
+    )
+    for name, text in files.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    plan = Plan(load_suite(folder / "suite.yaml"), (), {}, "")
+    old = plan.suite.context
+    return plan, old, replace(old, notes=f"{old.notes}\nKeep a: 'b' # c.".strip(), learnt_from=("a",))
+
+
+@pytest.mark.parametrize("target", ["suite/new.yaml", "suite/models/new.yaml", "elsewhere/new.yaml", "new.yaml"])
+@pytest.mark.parametrize("context", ["own.yaml", "models/shop.yaml", "{semantic_model: models/shop.yaml, notes: x}"])
+def test_the_saved_context_keeps_all_that_it_had(tmp_path, context, target):
+    plan, old, new = plan_with(tmp_path / "suite", context)
+    saving.save(plan, old, new, tmp_path / target, overwrite=False)
+    assert new.semantic
+    assert load_context(tmp_path / target) == new
+
+
+def test_a_file_is_replaced_only_with_consent_and_keeps_its_comments(tmp_path):
+    plan, old, new = plan_with(tmp_path, "own.yaml")
+    assert (own := saving.usual_target(plan, old)) == tmp_path / "own.yaml"
+    with pytest.raises(SqlJuryError):
+        saving.save(plan, old, new, own, overwrite=False)
+    assert own.read_text(encoding="utf-8") == OWN
+    saving.save(plan, old, new, own, overwrite=True)
+    assert load_context(own) == new
+    assert all(part in own.read_text(encoding="utf-8") for part in ("# Checked by accounting.", "notes.md"))
+    assert saving.suite_change(plan.suite, own) is None
+
+
+@pytest.mark.parametrize("name", ["suite.yaml", "models/shop.yaml", "notes.md", "shop.sql"])
+def test_a_file_that_is_no_context_is_never_replaced(tmp_path, name):
+    plan, old, new = plan_with(tmp_path, "own.yaml")
+    before = (tmp_path / name).read_bytes()
+    with pytest.raises(SqlJuryError):
+        saving.save(plan, old, new, tmp_path / name, overwrite=True)
+    assert (tmp_path / name).read_bytes() == before
+
+
+def test_a_copy_of_the_semantic_model_replaces_no_file(tmp_path):
+    plan, old, new = plan_with(tmp_path / "suite", "own.yaml")
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/shop.yaml").write_text("mine")
+    saving.save(plan, old, new, tmp_path / "out/new.yaml", overwrite=False)
+    assert (tmp_path / "out/shop.yaml").read_text() == "mine"
+    assert load_context(tmp_path / "out/new.yaml") == new
+
+
+def test_a_suite_with_an_inline_context_comes_to_use_the_file(tmp_path):
+    plan, old, new = plan_with(tmp_path, "\n  notes: |\n    Item #1 is free.\n  keys: false")
+    target = saving.usual_target(plan, old)
+    saving.write([*saving.context_changes(plan, old, new, target), saving.suite_change(plan.suite, target)])
+    suite = load_suite(tmp_path / "suite.yaml")
+    assert (suite.context, suite.version, suite.cases) == (new, 2, plan.suite.cases)
+
+
+def test_nothing_is_written_over_a_change_made_since_the_diff(tmp_path):
+    plan, old, new = plan_with(tmp_path, "own.yaml")
+    changes = saving.context_changes(plan, old, new, tmp_path / "own.yaml")
+    (tmp_path / "own.yaml").write_text("notes: newer")
+    with pytest.raises(SqlJuryError):
+        saving.write(changes)
+    assert (tmp_path / "own.yaml").read_text() == "notes: newer"
+
+
+def test_a_question_is_known_by_its_words_or_its_gold_and_not_by_its_id():
+    context = Context(learnt_from=(mark_of(Case("q1", "How many?", ("SELECT 1",))), "typed"))
+    assert is_learnt_from(context, Case("x", "いくつ?", ("SELECT 2",), translations=("How many?",)))
+    assert is_learnt_from(context, Case("x", "Reworded", ("SELECT\n1",)))
+    assert is_learnt_from(context, Case("typed", "Any", ("SELECT 3",)))
+    assert not is_learnt_from(context, Case("q1", "Another", ("SELECT 3",)))
