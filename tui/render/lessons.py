@@ -52,7 +52,7 @@ def reach(lesson: Lesson) -> Words:
 
 def heading(suite: str, width: int) -> Text:
     counts = _counts(msg("fixes"), msg("answers"), msg("questions"))
-    title = plain(f" {msg('{suite} · what would fix the most answers', suite=suite)}", "bold")
+    title = Text.assemble(" ", plain(msg("{suite} · what would fix the most answers", suite=suite), "bold"))
     return Text.assemble(fitted(title, width - counts.cell_len), counts)
 
 

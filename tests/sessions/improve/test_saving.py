@@ -50,7 +50,8 @@ def test_the_saved_context_keeps_all_that_it_had(tmp_path, context, target):
 
 def test_a_file_is_replaced_only_with_consent_and_keeps_its_comments(tmp_path):
     plan, old, new = plan_with(tmp_path, "own.yaml")
-    assert (own := saving.usual_target(plan, old)) == tmp_path / "own.yaml"
+    own = saving.usual_target(plan, old)
+    assert own == tmp_path / "own.yaml"
     with pytest.raises(SqlJuryError):
         saving.save(plan, old, new, own, overwrite=False)
     assert own.read_text(encoding="utf-8") == OWN
