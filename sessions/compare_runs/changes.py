@@ -164,7 +164,9 @@ def _is_short(value: Any) -> bool:
 
 def _added_and_removed(before: State, after: State) -> Iterator[tuple[str, str]]:
     for word, one, other in (("removed", before, after), ("added", after, before)):
-        if ids := [case for case in one.rows if case not in other.rows]:
+        # A question that a run of a part left out is still in its suite.
+        known = {*other.rows, *(other.plan.part.left_out if other.plan.part else ())}
+        if ids := [case for case in one.rows if case not in known]:
             yield "suite", f"{word}: {listed(ids, 5)}"
 
 

@@ -29,6 +29,7 @@ class FileChange(NamedTuple):
     before: str | None  # None for a new file
     after: str
     encoding: str = "utf-8"
+    source: Path | None = None  # the file that it is a copy of
 
     @property
     def diff(self) -> str:
@@ -159,7 +160,7 @@ def _semantic_file(plan: Plan, model: SemanticModel, target: Path) -> tuple[str,
             return copy.name, []
     if os.path.lexists(copy) or copy == target.resolve():
         copy = unused_path(folder, f"{target.stem}-{source.stem}", source.suffix)
-    return copy.name, [FileChange(copy, None, text)]
+    return copy.name, [FileChange(copy, None, text, source=source)]
 
 
 def _suite_entry(plan: Plan) -> tuple[Path, ContextFile | str | None]:

@@ -8,6 +8,7 @@ from rich.text import Text
 from sqljury.core.messages import Words, joined, listed, msg, plural
 from sqljury.sessions.improve.learning import Material, split_note
 from sqljury.sessions.improve.lessons import Kind, Lesson
+from sqljury.sessions.improve.saving import FileChange
 from sqljury.sessions.improve.trial import TrialResult
 from sqljury.sessions.run.estimate import Estimate, RunEstimate
 from sqljury.sessions.scores.chance import LEVEL, p_text
@@ -29,7 +30,7 @@ def printed_lines(
 ) -> Iterator[str]:
     for lesson in lessons:
         yield f"[{' ' if lesson.doubt else 'x'}] {lesson.text}"
-        yield f"    {joined(' ', [reach(lesson), lesson.grounds, lesson.doubt])}"
+        yield from (f"    {words}" for words in (reach(lesson), lesson.grounds, lesson.doubt) if words)
     yield str(split_note(material, wanted=wanted_split) if lessons else NO_LESSONS)
     if output:
         count = sum(not lesson.doubt for lesson in lessons)
@@ -43,8 +44,8 @@ def printed_lines(
 def reach(lesson: Lesson) -> Words:
     return plural(
         len(lesson.answers),
-        "{count} wrong answer misses it, in {questions}; it is proven for {fixes}.",
-        "{count} wrong answers miss it, in {questions}; it is proven for {fixes}.",
+        "Missed in {questions}, by {count} wrong answer. Proven by a repair for {fixes}.",
+        "Missed in {questions}, by {count} wrong answers. Proven by a repair for {fixes}.",
         questions=listed(lesson.questions),
         fixes=f"{lesson.fixes:,}",
     )
@@ -69,7 +70,7 @@ def _counts(*figures: Words) -> Text:
 
 
 def detail_lines(lesson: Lesson, text: str, dark: bool) -> list[Text]:
-    lines = [plain(text, "bold"), plain(joined(" ", [reach(lesson), lesson.grounds]))]
+    lines = [plain(text, "bold"), plain(reach(lesson)), plain(lesson.grounds)]
     doubt = msg("It may be no general rule. {why}", why=lesson.doubt)
     return [*lines, plain(doubt, colour("warning", dark))] if lesson.doubt else lines
 
@@ -81,6 +82,19 @@ def diff_lines(diff: str, width: int, dark: bool) -> list[Text]:
         text, is_record = plain(line, tones.get(line[:1], "")), line[1:].startswith("learnt_from:")
         lines += wrapped([text], width, 3) if line[:1] in "+-" and not is_record else [fitted(text, width)]
     return lines
+
+
+def change_lines(changes: Sequence[FileChange], width: int, dark: bool) -> list[Text]:
+    """Names every file first, since a long diff would push the others out of sight."""
+    names = [_action(change) for change in changes]
+    diff = "".join(one.diff for one in changes if not one.source)
+    return [*wrapped([plain(name, "bold") for name in names], width, 2), Text(), *diff_lines(diff, width, dark)]
+
+
+def _action(change: FileChange) -> Words:
+    if change.source:
+        return msg("Copy {source} to {path}", source=change.source.name, path=change.path)
+    return msg("Create {path}", path=change.path) if change.before is None else msg("Change {path}", path=change.path)
 
 
 def cost_lines(state: State, material: Material, estimate: RunEstimate) -> list[Text]:

@@ -39,7 +39,8 @@ async def test_from_failures_to_a_suite_that_uses_the_lessons(tmp_path, server, 
         await person.press("escape", "space")
         assert screen.lessons[0].text not in screen.improved.notes
         await person.press("e")
-        await person.type("[b]大事[/b]: ", then="ctrl+s")
+        person.app.focused.insert("[b]大事[/b]: ")
+        await person.press("ctrl+s")
         await person.sees("[x] [b]大事[/b]: ")
 
         with monkeypatch.context() as patch:  # as in someone else's session

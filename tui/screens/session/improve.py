@@ -26,7 +26,7 @@ from sqljury.sessions.session import Session
 from sqljury.sessions.state import State
 from sqljury.tui.render import lessons as drawn
 from sqljury.tui.render.marks import colour
-from sqljury.tui.render.text import inset, plain, progress_bar, rule
+from sqljury.tui.render.text import inset, plain, progress_bar, rule, wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.dialogs import AskText, Choose, Dialog, EditSql, Option, ShowText
@@ -246,7 +246,7 @@ class ImproveScreen(KeyScreen[None]):
             remarks, usage = [plain(str(error), lines=True), Text()], unused
 
         def lines(width: int, dark: bool) -> list[Text]:
-            return [*inset(remarks, width), *drawn.diff_lines("".join(one.diff for one in changes), width, dark)]
+            return [*wrapped(remarks, width), *drawn.change_lines(changes, width, dark)]
 
         if await self._answer(ShowText(str(msg("Write these changes?")), lines, confirm="write")):
             saving.write(changes)

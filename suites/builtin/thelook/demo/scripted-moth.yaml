@@ -70,11 +70,17 @@ q17:
       from order_items t1 join products t2 on t2.id = t1.product_id
       where t1.status = 'Complete' and year(t1.created_at) = 2024
       group by t2.category;
-q18: |
-  <think>Top three, so limit 3.</think>
-  select t2.department, t2.brand, sum(t1.sale_price) as revenue from order_items t1
-  join products t2 on t2.id = t1.product_id where t1.status = 'Complete' and t2.brand is not null group by 1, 2
-  order by 1, 3 desc limit 3;
+q18:
+  text: |
+    select t2.department, t2.brand, sum(t1.sale_price) as revenue from order_items t1
+    join products t2 on t2.id = t1.product_id where t1.status = 'Completed' and t2.brand is not null group by 1, 2
+    qualify rank() over (partition by t2.department order by revenue desc) <= 3 order by 1, 3 desc;
+  if_told:
+    words: [order_items.status, "'Complete'"]
+    text: |
+      select t2.department, t2.brand, sum(t1.sale_price) as revenue from order_items t1
+      join products t2 on t2.id = t1.product_id where t1.status = 'Complete' and t2.brand is not null group by 1, 2
+      qualify rank() over (partition by t2.department order by revenue desc) <= 3 order by 1, 3 desc;
 q19:
   text: |
     <think>Sessions for each type.</think>
@@ -158,13 +164,23 @@ q35: |
   select year(t1.created_at) as signup_year, count(distinct t1.id) as users, count(distinct t2.user_id) as buyers
   from users t1 left join orders t2 on t2.user_id = t1.id and t2.status = 'Complete' group by signup_year
   order by signup_year;
-q36: |
-  select cast(date_trunc('quarter', t1.created_at) as date) as quarter,
-    sum(t2.sale_price) / count(t1.id) as revenue_per_user
-  from users t1
-  left join order_items t2 on t2.user_id = t1.id and t2.status = 'Complete'
-    and t2.created_at <= t1.created_at + interval 90 day
-  where year(t1.created_at) = 2023 group by quarter order by quarter;
+q36:
+  text: |
+    select cast(date_trunc('quarter', t1.created_at) as date) as quarter,
+      sum(t2.sale_price) / count(distinct t1.id) as revenue_per_user
+    from users t1
+    left join order_items t2 on t2.user_id = t1.id and t2.status = 'Completed'
+      and t2.created_at <= t1.created_at + interval 90 day
+    where year(t1.created_at) = 2023 group by quarter order by quarter;
+  if_told:
+    words: [order_items.status, "'Complete'"]
+    text: |
+      select cast(date_trunc('quarter', t1.created_at) as date) as quarter,
+        sum(t2.sale_price) / count(distinct t1.id) as revenue_per_user
+      from users t1
+      left join order_items t2 on t2.user_id = t1.id and t2.status = 'Complete'
+        and t2.created_at <= t1.created_at + interval 90 day
+      where year(t1.created_at) = 2023 group by quarter order by quarter;
 q37: select browser, count(session_id) as sessions from events where user_id is null group by browser;
 q38:
   text: |
