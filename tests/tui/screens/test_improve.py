@@ -73,6 +73,8 @@ async def test_from_failures_to_a_suite_that_uses_the_lessons(tmp_path, server, 
         await person.press("enter")
         await person.sees("Only save it")
         await person.press("u")
+        await person.sees("Write these changes?")
+        await person.press("end")
         await person.sees("+context: context.yaml")
         await person.press("enter")
         await person.until(lambda: load_suite(suite).context == screen.improved)
