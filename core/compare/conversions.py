@@ -51,7 +51,8 @@ def as_datetimes(column: Column, timezone: str) -> Column | None:
     """The column with each date read as a datetime, or None if it has no dates."""
     if not column.types & {str, date, datetime, WrittenTime}:
         return None
-    read = {value: moment for value in column.bag if (moment := _exact_datetime(value, timezone))}
+    values = (one for one in column.bag if type(one) is not str or one[:4].isdigit() or one in INFINITIES)
+    read = {value: moment for value in values if (moment := _exact_datetime(value, timezone))}
     return column.translated(read) if read else None
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -103,13 +104,12 @@ def _which(result: Result, columns: list[Column], rows: list[int]) -> Words:
             if column.bag[value] == len(rows) < len(result) and all(column.values[row] == value for row in rows):
                 return msg(", all with {column} {value}", column=named(column), value=quoted(_raw(column, rows[0])))
     most = _MOST_NAMED if len(columns) == 1 else _MOST_NAMED - 1
-    alike: dict[tuple[Any, ...], list[int]] = {}
-    for row, *cells in zip(rows, *(map(column.values.__getitem__, rows) for column in columns), strict=True):
-        alike.setdefault(tuple(cells), []).append(row)
+    keys = list(zip(*(map(column.values.__getitem__, rows) for column in columns), strict=True))
+    alike = Counter(keys)
     names: list[Words] = []
-    for same in islice(alike.values(), most):
-        name = " / ".join(quoted(_raw(column, same[0])) for column in columns)
-        names.append(msg("{row} {times} times", row=name, times=f"{len(same):,}") if same[1:] else name)
+    for key, times in islice(alike.items(), most):
+        name = " / ".join(quoted(_raw(column, rows[keys.index(key)])) for column in columns)
+        names.append(msg("{row} {times} times", row=name, times=f"{times:,}") if times > 1 else name)
     values = joined(", ", [*names, "…" if len(alike) > most else ""])
 
     if len(columns) == 1:

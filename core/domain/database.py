@@ -9,7 +9,7 @@ class Limits(Record, frozen=True):
     memory_mb: int = 4096
 
 
-class Source(Record, frozen=True):
+class Source(Record, frozen=True, cache_hash=True):
     # An absolute path (DuckDB, SQLite, a .sql script, a folder of CSV or Parquet) or a URL with no password.
     location: str
     clock: str | None = None  # ISO 8601; what now() returns, read in `timezone` if it has no offset
@@ -41,7 +41,7 @@ class ForeignKey(Record, frozen=True):
     namespace: str = ""  # of the table referred to; empty for the default schema
 
 
-class TableInfo(Record, frozen=True):
+class TableInfo(Record, frozen=True, cache_hash=True):
     name: str
     columns: tuple[ColumnInfo, ...]
     namespace: str = ""  # empty for the default schema
@@ -52,7 +52,7 @@ class TableInfo(Record, frozen=True):
     is_view: bool = False
 
 
-class Schema(Record, frozen=True):
+class Schema(Record, frozen=True, cache_hash=True):
     dialect: str  # sqlglot's name for the dialect that queries are written in
     tables: tuple[TableInfo, ...] = ()
     folds_to_upper: bool = False  # whether a bare name means its upper-case form: on Snowflake, but not on a copy
