@@ -131,7 +131,7 @@ def _filter_lesson(
     elif len(applying) > 2 * len(unasked):
         doubt = msg("Most questions that need it ask for it.")
     elif not _is_habit(condition, attempts):
-        doubt = msg("Every model usually applies it, so the questions may ask for it in other words.")
+        doubt = msg("Every model nearly always applies it, so the questions may ask for it in other words.")
     return _lesson(Kind.FILTER, text, misses, grounds, doubt)
 
 
@@ -143,11 +143,11 @@ def _is_about(gold: Facts, condition: Condition) -> bool:
 
 
 def _is_habit(condition: Condition, attempts: Sequence[Attempt]) -> bool:
-    """Whether some model leaves the filter out at least as often as not."""
+    """Whether some model leaves the filter out at least one time in four, which is too often for a slip."""
     lead: Counter[str] = Counter()
     for one in attempts:
         if one.answer.tables and _applies(one.gold, condition):
-            lead[one.model] += -1 if _applies(one.answer, condition) else 1
+            lead[one.model] += -1 if _applies(one.answer, condition) else 3
     return any(count >= 0 for count in lead.values())
 
 

@@ -92,8 +92,13 @@ def context_changes(plan: Plan, old: Context, new: Context, target: Path) -> lis
     return [*copies, FileChange(target, before, yaml_text(context_values(new, name)), encoding)]
 
 
-def suite_change(suite: Suite, target: Path) -> FileChange | None:
-    """The edit that makes the suite use this context's file. None if it does already."""
+def is_used_by_suite(plan: Plan, target: Path) -> bool:
+    folder, entry = _suite_entry(plan)
+    return isinstance(entry, str) and (folder / entry.replace("\\", "/")).resolve() == target.resolve()
+
+
+def suite_change(suite: Suite, target: Path) -> FileChange:
+    """The edit that makes the suite use this context's file. It raises the version, since the context is a new one."""
     path = Path(suite.path)
     if suite.builtin:
         raise SqlJuryError(msg("A built-in suite cannot be changed."))
@@ -102,10 +107,9 @@ def suite_change(suite: Suite, target: Path) -> FileChange | None:
     before, encoding = read_as_saved(path, suite.encoding)
     text, name = before.removeprefix("\ufeff"), target.resolve().relative_to(folder).as_posix()
     old = parse_model(text, path, SuiteFile)
-    if isinstance(old.context, str) and (folder / old.context).resolve() == target.resolve():
-        return None
     edits = YamlEdits(text, path)
-    edits.set(edits.root, "context", name, after=0)
+    if old.context != name:
+        edits.set(edits.root, "context", name, after=0)
     edits.set(edits.root, "version", old.version + 1, after=0)
     with suppress(SqlJuryError):
         if parse_model(edits.result(), path, SuiteFile) == old.model_copy(
@@ -133,9 +137,14 @@ def _edited(saved: str, path: Path, old: Context, new: Context) -> str | None:
         return None
     with suppress(SqlJuryError, IndexError):  # the latter for a file with no key
         file, edits = parse_model(text, path, ContextFile), YamlEdits(text, path)
-        edits.append(edits.root, "notes", list(lessons), [*file.notes, *lessons])
+        notes = [*file.notes, *lessons]
+        if len(file.notes) == 1 and "\n" in file.notes[0]:  # a block of text stays one
+            notes = ["\n".join(notes)]
+            edits.set(edits.root, "notes", f"{notes[0]}\n")
+        else:
+            edits.append(edits.root, "notes", list(lessons), notes)
         edits.set(edits.root, "learnt_from", new.learnt_from)
-        wanted = file.model_copy(update={"notes": [*file.notes, *lessons], "learnt_from": list(new.learnt_from)})
+        wanted = file.model_copy(update={"notes": notes, "learnt_from": list(new.learnt_from)})
         if parse_model(edits.result(), path, ContextFile).model_dump() == wanted.model_dump():
             return saved.removesuffix(text) + edits.result()
     return None

@@ -58,7 +58,16 @@ def test_a_file_is_replaced_only_with_consent_and_keeps_its_comments(tmp_path):
     saving.save(plan, old, new, own, overwrite=True)
     assert load_context(own) == new
     assert all(part in own.read_text(encoding="utf-8") for part in ("# Checked by accounting.", "notes.md"))
-    assert saving.suite_change(plan.suite, own) is None
+    assert saving.is_used_by_suite(plan, own)
+    assert saving.suite_change(plan.suite, own).after.count("version: 2") == 1
+
+
+def test_a_block_of_notes_only_gains_lines(tmp_path):
+    plan, *_ = plan_with(tmp_path, "own.yaml")
+    (own := tmp_path / "own.yaml").write_text("notes: |\n  One.\n  Two.\nkeys: true\n")
+    old = load_context(own)
+    saving.save(plan, old, replace(old, notes=f"{old.notes}\nThree.", learnt_from=("a",)), own, overwrite=True)
+    assert own.read_text() == "notes: |\n  One.\n  Two.\n  Three.\nkeys: true\nlearnt_from: [a]\n"
 
 
 @pytest.mark.parametrize("name", ["suite.yaml", "models/shop.yaml", "notes.md", "shop.sql"])

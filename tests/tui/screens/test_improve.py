@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 import sqljury
@@ -47,14 +49,14 @@ async def test_from_failures_to_a_suite_that_uses_the_lessons(tmp_path, server, 
             patch.setattr(consent, "is_granted", lambda _: False)
             await person.press("t")
             await person.until(lambda: person.app._notifications and screen.check_action("try", ()))
+        if os.environ.get("SQLJURY_TEST_LONG"):  # each estimate imports litellm
+            await person.press("t")
+            await person.sees("8 calls")
+            await person.press("escape")
+            await person.until(lambda: screen.check_action("try", ()))
         await person.press("t")
         await person.sees("8 calls")
-        await person.press("escape")
-        await person.until(lambda: screen.check_action("try", ()))
         assert len(server.calls) == 16
-
-        await person.press("t")
-        await person.sees("8 calls")
         await person.press("enter")
         await person.until(lambda: screen.trial and screen.check_action("try", ()))
         person.app.clear_notifications()

@@ -26,7 +26,7 @@ from sqljury.sessions.session import Session
 from sqljury.sessions.state import State
 from sqljury.tui.render import lessons as drawn
 from sqljury.tui.render.marks import colour
-from sqljury.tui.render.text import inset, plain, progress_bar, rule, wrapped
+from sqljury.tui.render.text import fitted, inset, plain, progress_bar, rule, wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.dialogs import AskText, Choose, Dialog, EditSql, Option, ShowText
@@ -38,6 +38,7 @@ from sqljury.tui.widgets.lines import Caption, Lines
 T = TypeVar("T")
 
 _BAR_CELLS = 20
+_TALL, _EXAMPLES = 36, 5  # from this height on, so many of a lesson's questions are shown
 
 
 class Trial(NamedTuple):
@@ -230,20 +231,23 @@ class ImproveScreen(KeyScreen[None]):
             return
         target = Path(os.path.expanduser(typed))  # noqa: PTH111 - Path.expanduser raises for an unknown user
         changes = await asyncio.to_thread(saving.context_changes, plan, old, new, target)
-        usage: Words = msg("Saved {path}, which the suite uses.", path=target.name)
-        unused = msg("Saved. Run with it: --context {path}", path=target)
+        usage, remarks = msg("Saved. Run with it: --context {path}", path=target), []
         try:
-            if change := await asyncio.to_thread(saving.suite_change, plan.suite, target):
-                options = [
-                    Option(True, str(msg("Save it, and make the suite use it")), "u"),
-                    Option(False, str(msg("Only save it")), "s"),
-                ]
-                if (is_used := await self._answer(Choose(str(msg("Should later runs use it?")), options))) is None:
-                    return
-                changes, usage = ([*changes, change], usage) if is_used else (changes, unused)
-            remarks = []
+            in_suite = await asyncio.to_thread(saving.suite_change, plan.suite, target)
         except SqlJuryError as error:
-            remarks, usage = [plain(str(error), lines=True), Text()], unused
+            remarks = [plain(str(error), lines=True), Text()]
+        else:
+            options = [
+                Option(True, str(msg("Save it, and make the suite use it")), "u"),
+                Option(False, str(msg("Only save it")), "s"),
+            ]
+            is_used = await asyncio.to_thread(saving.is_used_by_suite, plan, target) or await self._answer(
+                Choose(str(msg("Should later runs use it?")), options)
+            )
+            if is_used is None:
+                return
+            if is_used:
+                changes, usage = [*changes, in_suite], msg("Saved {path}, which the suite uses.", path=target.name)
 
         def lines(width: int, dark: bool) -> list[Text]:
             return [*wrapped(remarks, width), *drawn.change_lines(changes, width, dark)]
@@ -311,7 +315,12 @@ class ImproveScreen(KeyScreen[None]):
             more = msg("Press a to look in all the questions.") if self.material.held_out else ""
             return [] if self.lessons is None else inset([plain(drawn.NO_LESSONS), plain(more)], width)
         lines = drawn.detail_lines(self._lesson, self._wording(self._lesson), dark)
-        return [rule(plain(drawn.KINDS[self._lesson.kind], "bold"), width), *inset(lines, width)]
+        rows, is_tall = self.opened.state.rows, self.app.size.height >= _TALL
+        examples = [
+            fitted(plain(f"   {case}  {' '.join(rows[case].case.question[:400].split())}", "dim"), width)
+            for case in self._lesson.questions[: _EXAMPLES * is_tall]
+        ]
+        return [rule(plain(drawn.KINDS[self._lesson.kind], "bold"), width), *inset(lines, width), *examples]
 
     def _diff_lines(self, width: int, dark: bool) -> Sequence[Text]:
         if not self.lessons:
