@@ -109,7 +109,7 @@ def test_the_hour_that_repeats_when_clocks_go_back_holds_two_instants(tmp_path):
 
 def test_the_sentences_of_a_verdict_are_plain_text(library):
     passed = sqljury.judge("SELECT 0 AS n", "SELECT '0' AS n", library, metrics=["bird_ex"])
-    refused = sqljury.judge("SELECT 1 AS n", "SELECT '$1' AS n", library).verdict
+    refused = sqljury.judge("SELECT 1 AS n", "SELECT '01' AS n", library).verdict
     sentences = passed.steps[0].text, passed.verdict.flags[0], passed.verdict.metric_notes[0], refused.reason
     assert set(map(type, sentences)) == {str}
     assert refused.refusals == (f"value_type: {refused.reason}",)

@@ -1,6 +1,7 @@
 """Every template can be translated, and a session made in English is exported in another language."""
 
 import ast
+import asyncio
 import json
 import os
 import re
@@ -18,6 +19,8 @@ from click.testing import CliRunner
 from sqljury.core import messages
 from sqljury.core.domain.events import Answered, Judged
 from sqljury.core.domain.names import RULE_NAMES
+from sqljury.sessions.run.diagnosing import diagnose, undiagnosed
+from sqljury.sessions.run.resume import reopen
 from sqljury.sessions.store import Store
 from sqljury.tui.cli import main
 
@@ -117,12 +120,23 @@ def english_in(sentence, line, outside):
     return {word for word in words if not word.isupper() and "_" not in word} - set(re.findall(WORD, known))
 
 
+async def diagnose_some(session):
+    """Diagnoses the failures of every fifth question or, in the long tests, every answer."""
+    is_long = bool(os.environ.get("SQLJURY_TEST_LONG"))
+    with closing(reopen(str(session))) as runner:
+        state = runner.session.state
+        for row in list(state.rows.values())[:: 1 if is_long else 5]:
+            for model in state.models:
+                if undiagnosed(state, row, model, lucky=is_long):
+                    await diagnose(runner, row, model, runner.pool)
+
+
 @pytest.mark.parametrize("kind", ["sql", "smoke", "agent"])
 def test_a_session_made_in_english_is_exported_in_another_language(kind, in_wide_letters, tmp_path):
     session = tmp_path / "demo.sqljury"
     sqljury("demo", kind, "--headless", "--language", "en", "--session", session)
     if kind == "sql":
-        sqljury("diagnose", session, *(["--lucky"] if os.environ.get("SQLJURY_TEST_LONG") else []))
+        asyncio.run(diagnose_some(session))
     in_wide_letters()
 
     lines, outside = exported(session), outside_text(session)

@@ -14,8 +14,8 @@ from sqljury.sessions.session import Session
 @pytest.mark.parametrize(
     ("arguments", "named"),
     [
-        ("run s.yaml --context a.md --context b.md", "--context"),
-        ("run s.yaml --prompt=a.yaml -m x --prompt b.yaml", "--prompt"),
+        ("run s.yaml --language en --language ja", "--language"),
+        ("run s.yaml --session=a -m x --session b", "--session"),
         ("export -o a.csv --output b.csv", "--output"),
         ("import bird x -o a.yaml -o b.yaml", "--output"),
     ],

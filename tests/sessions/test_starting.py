@@ -64,7 +64,7 @@ def test_sessions_are_listed_and_found_by_name_and_an_unversioned_change_is_noti
     (home / "sessions" / "broken.sqljury").write_text("no database")
     (home / "sessions" / "gone.sqljury").symlink_to("nowhere")
     broken, newer, older = jury("sessions").splitlines()[:3]
-    assert "not a sqljury session" in broken and older.endswith("sums v1, 1 question: m")
+    assert "not a sqljury session" in broken and older.endswith("m 100% · sums v1 · 1 question")
     assert "0.0% (0/1)" in jury("open", newer.split()[0])
 
 

@@ -29,7 +29,8 @@ REUSED = "↺"
 _NOTES = (
     "⚑  a pass that proves little",
     "•  reviewed",
-    "*  accepted, rejected, overridden or relabelled",
+    "△✓ accepted, △✗ rejected",
+    "*  overridden or relabelled",
     f"{REUSED}  the reply was reused from another session",
     "?  the gold is in doubt",
 )
@@ -81,6 +82,8 @@ def signs(row: GridRow, model: str, *, strict: bool = False) -> Signs:
     note = "⚑" if is_flagged else REUSED if model in row.answers and row.answers[model].reused else " "
     if review:
         note = "•" if review.passed is None else "*"
+        if review.passed is not None and verdict and verdict.outcome is Outcome.NEEDS_REVIEW:
+            note = EXACT.sign if review.passed else WRONG.sign
     return Signs(mark_of(verdict, strict=strict), note)
 
 

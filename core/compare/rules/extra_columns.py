@@ -46,7 +46,11 @@ def _false_label(match: Match, context: MatchContext) -> Words:
             continue
         tested = values_tested(context.gold.derived(where_nodes))
         kept = [one.name for one in tested if not is_left_out(one) and _compared_with(one) == column.name.lower()]
-        if len(kept) == 1 and kept[0].isascii() == column.values[0].isascii() and not likeness(*kept, column.values[0]):
+        if (
+            len(kept) == 1
+            and kept[0].isascii() == column.values[0].isascii()
+            and not likeness(kept[0], column.values[0])
+        ):
             words = {"column": named(column), "value": quoted(column.values[0]), "kept": quoted(kept[0])}
             return msg("the answer's {column} says {value}, but these are the figures for {kept}", **words)
     return ""
