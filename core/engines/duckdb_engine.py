@@ -45,14 +45,17 @@ def attach_file(source: Source, path: Path) -> Iterator[Attachment]:
 class DuckDBEngine:
     dialect = "duckdb"
 
-    def __init__(self, source: Source, attach: Callable[[], AbstractContextManager[Attachment]]) -> None:
+    def __init__(
+        self, source: Source, attach: Callable[[], AbstractContextManager[Attachment]], *, only_tables: bool = False
+    ) -> None:
+        """`only_tables` promises that there is no view or macro, which takes DuckDB long to find out."""
         self._source = source
         self._attach = attach
         self._pin = sandbox.pinning(source)
         self._open = ExitStack()
         self._attachment: Attachment | None = None
         self._schema: Schema | None = None
-        self._views_vary: bool | None = None
+        self._views_vary = False if only_tables else None
         self._cursor().close()
 
     def run(self, sql: str) -> Table | QueryFailure:
@@ -62,13 +65,14 @@ class DuckDBEngine:
         try:
             # A cursor is a connection of its own: nothing that a query sets in it reaches the next.
             with self._cursor() as cursor:
-                if failure := _refusal(cursor, sql):
+                statements = cursor.extract_statements(sql)
+                if failure := _refusal(statements, sql):
                     return failure
                 has_clock = self._source.clock or self._source.started
                 if _VARIES.search(sql) or (has_clock and self._has_varying_views(cursor)):
                     cursor.execute(self._pin)
                 deadline = time.monotonic() + limits.seconds
-                cursor.execute("BEGIN TRANSACTION READ ONLY").execute(sql)
+                cursor.execute("BEGIN TRANSACTION READ ONLY").execute(statements[0])
                 return duckdb_values.fetch(cursor, sql, limits, deadline)
         except SqlJuryError as error:
             return QueryFailure(Outcome.DATABASE_ERROR, error.words)
@@ -119,8 +123,7 @@ class DuckDBEngine:
         return QueryFailure(Outcome.SQL_ERROR, message, position)
 
 
-def _refusal(cursor: Connection, sql: str) -> QueryFailure | None:
-    statements = cursor.extract_statements(sql)
+def _refusal(statements: list[duckdb.Statement], sql: str) -> QueryFailure | None:
     if len(statements) != 1:
         return base.SEVERAL_STATEMENTS if statements else base.NOT_A_QUERY
     kind = statements[0].type.name

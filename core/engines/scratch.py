@@ -1,5 +1,6 @@
 """Small throwaway databases in memory, sandboxed like any other."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 _NAME = "The scratch database's script"
 _numbers = count()
+_MAY_DEFINE_A_QUERY = re.compile("view|macro|function")
 
 
 def scratch_engine(script: str, like: Source, dialect: str) -> Engine:
@@ -32,7 +34,8 @@ def scratch_engine(script: str, like: Source, dialect: str) -> Engine:
     else:
         from sqljury.core.engines.duckdb_engine import DuckDBEngine
 
-        engine = DuckDBEngine(like, partial(_fill_duckdb, script, like))
+        only_tables = not _MAY_DEFINE_A_QUERY.search(script.lower())
+        engine = DuckDBEngine(like, partial(_fill_duckdb, script, like), only_tables=only_tables)
         if dialect != "duckdb":
             from sqljury.core.engines.transpiled import TranspiledEngine
 

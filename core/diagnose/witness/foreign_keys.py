@@ -39,10 +39,10 @@ class Link(NamedTuple):
     pairs: Pairs  # the key, and then the columns that the child always copies from its parent
 
     def key_of_child(self, row: Row) -> Row:
-        return tuple([row[own] for own, _ in self.key])
+        return tuple([row[own] for own, _ in self.key]) if self.key[1:] else (row[self.key[0][0]],)
 
     def key_of_parent(self, row: Row) -> Row:
-        return tuple([row[other] for _, other in self.key])
+        return tuple([row[other] for _, other in self.key]) if self.key[1:] else (row[self.key[0][1]],)
 
 
 def declared_links(catalog: Catalog, child: TableSample) -> Iterator[Link]:

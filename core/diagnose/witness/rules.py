@@ -65,7 +65,9 @@ class _Relatives:
 
 
 class _TableRules:
-    def __init__(self, inputs: QueryInputs, real: RealRows, sample: TableSample, fields: Collection[Field]) -> None:
+    def __init__(
+        self, inputs: QueryInputs, real: RealRows, relatives: _Relatives, sample: TableSample, fields: Collection[Field]
+    ) -> None:
         self._paths = list(_paths_from(inputs, sample, ()))
         self._links = [link for link in real.whole if link.parent is sample]
         self._questions = [
@@ -75,7 +77,6 @@ class _TableRules:
         ]
         if sample.is_large:
             self._questions += _questions(inputs, sample, self._paths, self._links, fields)
-        relatives = _Relatives(inputs, real.data)
         families = [relatives.family(row, self._paths, self._links) for row, _ in real.data[sample]]
         for link in self._links:
             for family in families:
@@ -89,6 +90,11 @@ class _TableRules:
             self._asked.append(int.from_bytes(bytes([answer is not None for answer in answers])))
             for one in set(answers) - {None}:
                 self._rows[number, one] = int.from_bytes(bytes([answer == one for answer in answers]))
+        self._attested = {
+            number
+            for number, question in enumerate(self._questions)
+            if question.is_attested or self._asked[number].bit_count() >= ENOUGH_ROWS
+        }
         self._excluded: dict[_Trait, set[_Trait]] = defaultdict(set)
         for trait, other in combinations(self._rows, 2):
             if trait[0] != other[0] and self._exclude_each_other(trait, other):
@@ -98,12 +104,9 @@ class _TableRules:
         """The questions of each rule that the row breaks."""
         family = relatives.family(row, self._paths, self._links)
         traits = {(n, answer) for n, one in enumerate(self._questions) if (answer := one.answer(family)) is not None}
-        numbers = []
-        for trait in traits:
-            is_attested = self._questions[trait[0]].is_attested or self._asked[trait[0]].bit_count() >= ENOUGH_ROWS
-            if is_attested and trait not in self._rows:
-                numbers.append(trait[0])
-            for other in self._excluded.get(trait, set()) & traits:
+        numbers = [number for number, _ in traits.difference(self._rows) if number in self._attested]
+        for trait in traits.intersection(self._excluded):
+            for other in self._excluded[trait] & traits:
                 numbers += [trait[0], other[0]]
         return [self._questions[n] for n in sorted(numbers)]
 
@@ -122,9 +125,10 @@ class Rules:
 
     def __init__(self, inputs: QueryInputs, real: RealRows, fields: Collection[Field]) -> None:
         self._inputs = inputs
-        self._tables = {
-            sample: _TableRules(inputs, real, sample, fields) for sample in inputs.read if inputs.has_many_rows
-        }
+        self._tables: dict[TableSample, _TableRules] = {}
+        if inputs.has_many_rows:
+            relatives = _Relatives(inputs, real.data)
+            self._tables = {sample: _TableRules(inputs, real, relatives, sample, fields) for sample in inputs.read}
 
     def hold(self, data: Data) -> bool:
         return self.without_breaches(data) is data

@@ -13,6 +13,7 @@ from sqljury.core.diagnose.witness.foreign_keys import Field
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d.*)?")
 _PERIOD = re.compile(r"([12]\d{3})(?:-(0[1-9]|1[0-2]))?-?")
 _NUMERAL = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:\.\d+)?")
+_NUMBERS = (int, float, Decimal)
 _DAY = timedelta(days=1)
 _NOON = timedelta(hours=12)
 
@@ -65,8 +66,8 @@ def unused(field: Field, taken: Container[Any]) -> Any:
 def magnitude(value: Any) -> Any:
     """A number as a float and a date as a datetime, so that columns of different types compare. Otherwise None."""
     if isinstance(value, datetime):
-        return value.replace(tzinfo=None)
-    if isinstance(value, int | float | Decimal):
+        return value.replace(tzinfo=None) if value.tzinfo else value
+    if isinstance(value, _NUMBERS):
         return None if isinstance(value, bool) else float(value)
     return _moment(value)
 
@@ -120,6 +121,8 @@ def _moments_around(constant: Any) -> list[datetime]:
 
 
 def _moment(value: Any) -> datetime | None:
+    if type(value) is date:
+        return datetime(value.year, value.month, value.day)
     if isinstance(value, date) or (isinstance(value, str) and _ISO.fullmatch(value)):
         with suppress(ValueError):
             return datetime.fromisoformat(str(value)).replace(tzinfo=None)
