@@ -9,7 +9,6 @@ from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.wording import judge_warning
 from sqljury.tui.screens.open_session import OpenSession, SessionsApp
-from sqljury.tui.screens.session.case import open_case
 from sqljury.tui.screens.session.grid import GridScreen
 
 
@@ -56,6 +55,8 @@ class JuryApp(SessionsApp):
         self.warn(judge_warning(opened.state, as_argument(runner.session.path)))
 
     def open_answer(self, runner: Runner, case: str, model: str) -> None:
+        from sqljury.tui.screens.session.case import open_case  # the grid is drawn without it
+
         self.open_session(runner)
         opened = self.open_sessions[-1]
         opened.selection.reveal(opened.state.rows[case], model if model in opened.state.models else None)

@@ -1,8 +1,12 @@
-"""The first screen of a session: every question by every model, and the reason for the answer under the cursor."""
+"""The first screen of a session: every question by every model, and the reason for the answer under the cursor.
+
+Its actions import the screens that they open, so that the grid is drawn first.
+"""
 
 import gc
 from collections import Counter
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from rich.text import Text
@@ -18,9 +22,7 @@ from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import stored_paths, unused_path
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.filter import ANSWER_KEYS, MODEL_KEYS, NONE, QUESTION_KEYS, STATES, Filter, term
-from sqljury.sessions.history import runs_beside
 from sqljury.sessions.reports import FORMATS
-from sqljury.sessions.reports.export import export
 from sqljury.sessions.run import edits
 from sqljury.sessions.run.asking import missing, unreachable
 from sqljury.sessions.run.runner import AskFor, Runner
@@ -33,13 +35,8 @@ from sqljury.tui.render.text import fitted, plain, progress_bar, rule, wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints
 from sqljury.tui.screens.dialogs import AskText, Choose, Option
-from sqljury.tui.screens.history.runs import HistoryScreen, ask_name
 from sqljury.tui.screens.open_session import OpenSession
-from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
-from sqljury.tui.screens.scores.screen import ScoresScreen
 from sqljury.tui.screens.session.answer import AnswerScreen
-from sqljury.tui.screens.session.case import open_case
-from sqljury.tui.screens.session.relabel import RelabelScreen
 from sqljury.tui.widgets.grid import Grid
 from sqljury.tui.widgets.lines import Caption
 
@@ -123,6 +120,8 @@ class GridScreen(AnswerScreen):
         self.selection_moved()
 
     def action_open(self) -> None:
+        from sqljury.tui.screens.session.case import open_case
+
         open_case(self.opened)
 
     def action_flip(self) -> None:
@@ -164,10 +163,12 @@ class GridScreen(AnswerScreen):
         self.opened.app.ask(Choose("Sort by", options), self.selection.set_order)
 
     def action_scores(self) -> None:
+        from sqljury.tui.screens.scores.screen import ScoresScreen
+
         self.opened.app.ask(ScoresScreen(self.opened), self.apply_filter)
 
     def action_improve(self) -> None:
-        from sqljury.tui.screens.session.improve import ImproveScreen  # slow to import
+        from sqljury.tui.screens.session.improve import ImproveScreen
 
         if self.opened.runner.asking:
             self.say(str(msg("Lessons can be found once the models have answered.")))
@@ -177,6 +178,8 @@ class GridScreen(AnswerScreen):
         self.app.push_screen(ImproveScreen(self.opened, context), lambda _: self.state_changed())
 
     def action_relabel(self) -> None:
+        from sqljury.tui.screens.session.relabel import RelabelScreen
+
         self.app.push_screen(RelabelScreen(self.opened))
 
     def action_ask_again(self) -> None:
@@ -190,6 +193,8 @@ class GridScreen(AnswerScreen):
         self.opened.diagnose_all()
 
     def action_export(self) -> None:
+        from sqljury.sessions.reports.export import export
+
         async def write(form: str, rows: bool) -> None:
             output = unused_path(Path.cwd(), self.opened.session.path.stem, ".xml" if form == "junit" else f".{form}")
             self.say("Exporting…")
@@ -225,6 +230,8 @@ class GridScreen(AnswerScreen):
         self.opened.app.ask(AskText("A question for all the models", hint=hint), asked)
 
     def action_compare(self) -> None:
+        from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
+
         def chosen(path: Path) -> None:
             other = Session.open(path)
             self.opened.app.warn(other.store.warning)
@@ -241,10 +248,15 @@ class GridScreen(AnswerScreen):
             self.say("There is no other stored session. `sqljury compare A B` takes any two files.")
 
     def action_history(self) -> None:
+        from sqljury.sessions.history import runs_beside
+        from sqljury.tui.screens.history.runs import HistoryScreen
+
         path = self.opened.session.path
         self.app.push_screen(HistoryScreen(self.opened.app, partial(runs_beside, path), path))
 
     def action_name(self) -> None:
+        from sqljury.tui.screens.history.runs import ask_name
+
         ask_name(self.opened.app, self.opened.session.path, self.state.name, lambda: self.say("The name is saved."))
 
     def action_replay(self) -> None:
@@ -263,6 +275,8 @@ class GridScreen(AnswerScreen):
 
     def _warm_up(self) -> None:
         """Does now what would make the first use of each screen slow."""
+        for screen in ("session.case", "scores.screen"):
+            import_module(f"sqljury.tui.screens.{screen}")
         if self.selection.row and self.state.has.golds:
             comparison = self.opened.session.comparison(self.row, self.selection.model, rows=False)
             self.opened.spawn(self.opened.look(jobs.diff, comparison, False))
