@@ -7,11 +7,13 @@ can. Otherwise column_fit.py weighs the candidates, and holding the gold's value
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
+from sqljury.core.compare.column_conditions import has_plain_name, is_a_part, support_for_names
 from sqljury.core.compare.column_fit import Wanted
-from sqljury.core.compare.column_makeup import Holds, holds, look_alike
+from sqljury.core.compare.column_makeup import Holds, are_one_kind, holds, is_aggregated, look_alike
 from sqljury.core.compare.column_pair import named
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.settings import Settings
+from sqljury.core.compare.unit_words import names_another_unit
 from sqljury.core.domain.cells import quoted
 from sqljury.core.domain.verdict import Pairing
 from sqljury.core.messages import Words, msg
@@ -69,9 +71,8 @@ class AskedColumns:
         for other in others:
             if self._is_homonym(gold, other, answer):
                 continue
-            if (self._is_close(gold, other, answer) or self._is_claimed_by(gold, other, answer)) and not agrees(
-                gold, other
-            ):
+            tests = (self._is_close, self._may_be_exchanged, self._is_claimed_by)
+            if any(test(gold, other, answer) for test in tests) and not agrees(gold, other):
                 return msg(
                     "{column} has the values of the gold's {gold}, but {other} may as well be the column asked for",
                     column=named(found),
@@ -84,7 +85,14 @@ class AskedColumns:
                 column=named(found),
                 value=quoted(wanted.values[0]),
             )
-        if are_opposed(meanings(wanted.name), meanings(found.name)) and wanted.given_name and found.given_name:
+        if names_another_unit(found, wanted, self._settings.question):
+            return msg(
+                "{column} has the values of the gold's {gold}, but its name gives another unit",
+                column=named(found),
+                gold=named(wanted),
+            )
+        is_opposed = are_opposed(meanings(wanted.name), meanings(found.name)) and wanted.given_name and found.given_name
+        if is_opposed or self._wanted[gold].is_contradicted_by(found):
             return msg(
                 "{column} has the values of the gold's {gold}, but its name says the opposite",
                 column=named(found),
@@ -216,6 +224,36 @@ class AskedColumns:
         is_better_named = fit > self._name_fit(gold, answer) + _SLIGHT
         return self._lead(gold, rival, answer) > (-_CLEAR / 2 if is_better_named else -_SLIGHT)
 
+    def _may_be_exchanged(self, gold: int, rival: int, answer: int) -> bool:
+        """Whether two figures could stand under each other's names, with nothing to show that they do not."""
+        wanted, own, other = self._wanted[gold], self._answer.columns[answer], self._answer.columns[rival]
+        said, rival_said = meanings(own.given_name), meanings(other.given_name)
+        if not (said or rival_said) or not (is_aggregated(own) and is_aggregated(other)):
+            return False
+        lead = self._name_fit(gold, answer) - self._name_fit(gold, rival)
+        if as_named := support_for_names(own, other):
+            return as_named < 0 and lead < 2 * _CLEAR
+        if not are_one_kind(own, other):
+            return False
+        # A plain name suits the whole, and it is the part whose name must say more.
+        if is_a_part(own) != is_a_part(other) and has_plain_name(own) != has_plain_name(other):
+            if has_plain_name(own):
+                return is_a_part(own)
+            if is_a_part(other):
+                return True
+        if wanted.share_of_name(own) == 1 > wanted.share_of_name(other) and wanted.says_only_what_is_asked(own):
+            return False
+        return lead < _SLIGHT or self._name_fit(gold, answer) < _SLIGHT
+
+    def _is_mixed(self, gold: int, rival: int, answer: int) -> bool:
+        """Whether something speaks for the answer's column too, so that a better named rival leaves only a doubt."""
+        wanted, own, other = self._wanted[gold], self._answer.columns[answer], self._answer.columns[rival]
+        if self._holder(gold, rival) is not None or wanted.names_another(own) or not are_one_kind(own, other):
+            return False
+        if support_for_names(own, other) < 0:
+            return False
+        return (is_a_part(own) and not is_a_part(other)) or wanted.has_asked_word(own, other)
+
     def _holder(self, gold: int, answer: int) -> int | None:
         """Another gold column, with no namesake, whose values the answer's column seems to have."""
         column = self._answer.columns[answer]
@@ -250,8 +288,8 @@ class AskedColumns:
             if self._is_claimed_by(gold, other, answer) and self._lead(gold, answer, other) < 2 * _CLEAR:
                 return other
         leads = {other: self._lead(gold, other, answer) for other in self._rivals(gold, answer)}
-        best = max(leads, key=leads.__getitem__, default=None)
-        return best if best is not None and leads[best] >= _CLEAR else None
+        clear = (other for other, lead in leads.items() if lead >= _CLEAR and not self._is_mixed(gold, other, answer))
+        return max(clear, key=leads.__getitem__, default=None)
 
     def _rivals(self, gold: int, answer: int) -> Iterator[int]:
         """The other columns that have something to say for themselves, and belong to no other gold column."""

@@ -6,7 +6,9 @@ from functools import cached_property
 
 from sqlglot import exp
 
+from sqljury.core.compare import column_conditions as conditions
 from sqljury.core.compare import column_makeup as makeup
+from sqljury.core.compare.label_words import negates
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.sql import vocabulary
@@ -15,6 +17,7 @@ from sqljury.core.sql.meanings import (
     are_opposed,
     initials,
     is_known,
+    is_negated,
     meaning_of,
     meanings,
     meanings_in,
@@ -28,6 +31,7 @@ _IN_GOLD_NAME = 2.0
 _IN_QUESTION = 1.5  # where it says what it wants, and less with each word further from there
 _IN_GOLD_SQL = 0.5
 _OPERATION = 1.5  # it names the last thing that the gold does, such as an average
+_ABSENCE = 2.5  # it says what the rows lack, and the gold takes the rows that lack something
 _VAGUE = 0.5
 _UNASKED = -0.4
 _OPPOSED = -1.5  # it names another figure, or the opposite one
@@ -46,7 +50,7 @@ class Wanted:
 
     def name_fit(self, answer: Column) -> float:
         """How strongly the answer's name says that it is this column. Below 0, it says that it is another."""
-        name = answer.derived(_name, self._settings)
+        name = self._words(answer)
         if len(short := self._gold.given_name.lower()) > 2 and short in initials(answer.given_name):
             return 2 * _IN_GOLD_NAME
         # `fare_per_ride` is an average, but `rides_per_month` may be a plain count.
@@ -54,7 +58,8 @@ class Wanted:
         if meaning_of("per") not in self._named:
             per, average = (meaning_of("per"),), (meaning_of("avg"),)
             name = tuple(average if word == per else word for word in name if is_per or word != per)
-        points = [self._points(word) for word in dict.fromkeys(name)]
+        absent = self._absent(answer)
+        points = [_ABSENCE if word in absent else self._points(word) for word in dict.fromkeys(name)]
         # `cumulative_sales` and `unpaid_sales` are not the sales, however well the rest of the name fits.
         is_opposed = are_opposed(self._named, frozenset(part for word in name for part in word))
         share = 0.25 if is_opposed or any(map(self._is_other_figure, name)) else 1
@@ -63,17 +68,31 @@ class Wanted:
 
     def share_of_name(self, answer: Column) -> float:
         """How much of the gold's name the answer's name has."""
-        said = {part for word in answer.derived(_name, self._settings) for part in word}
+        said = {part for word in self._words(answer) for part in word}
         return len(said & self._named) / len(self._named) if self._named and self._gold.given_name else 0
 
     def says_only_what_is_asked(self, answer: Column) -> bool:
         """Whether each word of its name has some ground in the gold or the question."""
-        return not any(map(self._is_unasked, answer.derived(_name, self._settings)))
+        return not any(self._is_unasked(word) for word in self._words(answer) if word not in self._absent(answer))
 
     def says_nothing(self, answer: Column) -> bool:
         """Whether its name has only vague words and words that we do not know, which may be synonyms."""
         name = answer.derived(_name, self._settings)
         return not any(is_known(word[0]) or self._points(word) > _VAGUE for word in name)
+
+    def is_contradicted_by(self, answer: Column) -> bool:
+        """Whether its name speaks of the rows that the gold, or the column's own condition, leaves out."""
+        said, kept = meanings(answer.given_name) - self._named, self._states | answer.derived(conditions.own_states)
+        return are_opposed(said, kept)
+
+    def names_another(self, answer: Column) -> bool:
+        """Whether a word of its name stands for another figure or the opposite one."""
+        said = (word for word in self._words(answer) if word not in self._absent(answer))
+        return any(self._points(word) <= _OPPOSED for word in said) or self.is_contradicted_by(answer)
+
+    def has_asked_word(self, answer: Column, rival: Column) -> bool:
+        """Whether its name has a word of the gold or the question that the rival's lacks."""
+        return any(self._points(word) > _VAGUE for word in self._words(answer) if word not in self._words(rival))
 
     def distance(self, answer: Column) -> float:
         """How unlike the gold's the column is, in its aggregate, its sources and filters, and its size."""
@@ -95,6 +114,19 @@ class Wanted:
         found += 0.4 * bool(makeup.filtered_on(gold) - makeup.filtered_on(answer))
         ones, others = gold.derived(makeup.ingredients), answer.derived(makeup.ingredients)
         return found + 0.5 * len(ones ^ others) / len(ones | others) + 0.25 * (gold.source != answer.source)
+
+    def _words(self, answer: Column) -> tuple[Word, ...]:
+        own, name = self._gold.given_name, answer.given_name
+        if own and not own.isascii() and name.endswith(own) and not negates(name):
+            return words(f"{name.removesuffix(own)} {own}")  # Japanese has no space to set the gold's name apart
+        return answer.derived(_name, self._settings)
+
+    def _absent(self, answer: Column) -> list[Word]:
+        """The negated words of its name, which need not be known to tell that rows lack something."""
+        if not negates(answer.given_name) or not conditions.is_about_absence(self._gold):
+            return []
+        negated = (word for word in self._words(answer) if is_negated(word[0]))
+        return [word for word in negated if self._states.isdisjoint({*word, *map(opposite, word)})]
 
     def _points(self, word: Word) -> float:
         points = [self._points_for(part) for part in word]
@@ -119,9 +151,9 @@ class Wanted:
             return _OPPOSED if self._is_other_figure((meaning,)) else 0
         if named:
             return _IN_GOLD_NAME + self._asked.get(meaning, 0) + _IN_GOLD_SQL * (meaning in self._in_sql)
-        if self._is_other_figure((meaning,)) or opposite(meaning) in self._named or meaning in self._left_out:
+        if self._is_other_figure((meaning,)) or opposite(meaning) in self._named | self._states:
             return _OPPOSED
-        if not asked and opposite(meaning) in self._asked:
+        if not asked and opposite(meaning) in self._asked and meaning not in self._states:
             return _OPPOSED
         if asked or meaning in self._in_sql:
             return self._asked.get(meaning, 0) + 2 * _IN_GOLD_SQL * (meaning in self._in_sql)
@@ -173,20 +205,19 @@ class Wanted:
     def _in_sql(self) -> frozenset[str]:
         """The meanings of its stored columns, and of the values that the gold keeps or leaves out."""
         gold = self._gold
-        found = set(self._sources)
+        found = set(self._sources | self._states)
         if any(isinstance(node, exp.Distinct) for node in gold.nodes):
             found.add(meaning_of("distinct"))
         for value in makeup.values_tested(gold.nodes + makeup.filters(gold)):
-            found |= set(map(opposite, meanings(value.name))) if makeup.is_left_out(value) else meanings(value.name)
+            said = set(map(opposite, meanings(value.name))) if makeup.is_left_out(value) else meanings(value.name)
+            found |= said - set(map(opposite, self._states))
         if gold.origin.kind is ValueKind.TOTAL and meaning_of("change") in gold.derived(makeup.operations):
             found.add(meaning_of("net"))
         return frozenset(found)
 
     @cached_property
-    def _left_out(self) -> frozenset[str]:
-        """The meanings of the values that the gold's WHERE leaves out."""
-        values = filter(makeup.is_left_out, makeup.values_tested(makeup.filters(self._gold)))
-        return frozenset(one for value in values for one in meanings(value.name)) - self._in_sql
+    def _states(self) -> frozenset[str]:
+        return self._gold.derived(conditions.states)
 
     @cached_property
     def _operations(self) -> frozenset[str]:

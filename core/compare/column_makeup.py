@@ -116,6 +116,18 @@ def counts(column: Column) -> bool | None:
     return None if any(isinstance(node, exp.If | exp.Cast) for node in column.nodes) else False
 
 
+def is_aggregated(column: Column) -> bool:
+    return any(isinstance(node, exp.AggFunc) for node in column.nodes)
+
+
+def are_one_kind(one: Column, other: Column) -> bool:
+    """Whether both are counts, both sums, both ratios or the like, so that only their names tell them apart."""
+    kinds = {kind_of(one), kind_of(other)}
+    if kinds == {ValueKind.TOTAL, ValueKind.OTHER}:  # one total less another is a total too
+        return is_aggregated(one) and is_aggregated(other)
+    return len(kinds) == 1 and ValueKind.STORED not in kinds and {counts(one), counts(other)} != {True, False}
+
+
 def kind_of(column: Column) -> ValueKind:
     """The kind of figure, with an average as the ratio that it may also be written as."""
     return ValueKind.RATIO if column.origin.kind is ValueKind.AVERAGE else column.origin.kind

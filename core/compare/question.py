@@ -20,6 +20,10 @@ _ORDER = re.compile(
     r"|(方|ほう|もの)から"
 )
 _ID = re.compile(r"(?<![a-z])(ids?|identifiers?|identification|codes?|keys?|numbers?(?! of))(?![a-z])|番号|コード")
+_ORDERING = re.compile(
+    r"\b(tie[sd]?|tie-?break\w*|(sort|order|rank)(ed)?( \w+)? by|then by)\b[^.?!;]*"
+    r"|(同[数点額率じ値順]|タイ(?![トプム]))[^。]*|(id|番号|コード)(の?(昇|降|小さい|大きい|若い))?順"
+)
 _COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _JAPANESE_COUNTS = "一二三四五六七八九十"
 
@@ -30,7 +34,8 @@ def asks_for_order(question: str) -> bool:
 
 
 def asks_for_id(question: str) -> bool:
-    return bool(_ID.search(_plain(question)))
+    """Whether it names an id other than to order rows or break ties by."""
+    return bool(_ID.search(_ORDERING.sub("", _plain(question))))
 
 
 def names_count(question: str, count: int) -> bool:

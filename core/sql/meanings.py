@@ -18,11 +18,17 @@ _NEGATIONS = _NEXT, _LAST, _LAST_PHRASE = "<not next>", "<not last>", "<not last
 # A word with any short number on it (q1), a number, or a run of Japanese.
 _TOKEN = re.compile(r"(?:[A-Z]?[a-z]+|[A-Z]+(?![a-z]))(?:\d{1,2}(?!\d))?|\d+|[^\W\x00-\x7f]+|[%,.;、。]")
 _ONE_SCRIPT = re.compile(r"[ァ-ー]+|[^ぁ-ゟァ-ー]+")
-_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ing|als?|ed|es|(?<!s)s|e|y)$")
+_ENDING = re.compile(
+    r"(?<=\w{4})(?:at(?:ions?|ing|e[ds]?)|ions?|ments?)$|(?<=\w{3})(?:ies|ied|ing|i?als?|ed|es|(?<!s)s|e|y)$"
+)
 
 
 def opposite(meaning: str) -> str:
     return meaning[1:] if meaning.startswith(_NOT) else _NOT + meaning
+
+
+def is_negated(meaning: str) -> bool:
+    return meaning.startswith(_NOT)
 
 
 def are_opposed(ones: frozenset[str], others: frozenset[str]) -> bool:

@@ -132,8 +132,8 @@ list me please incl including include 済 別 円
 """
 # These turn round the state that follows, or that came before.
 NEGATING_NEXT = """
-not no non never without excl exclude excluding except leave_out leaving_out apart_from other_than ignore ignoring
-未 非 不 無
+not no non never neither nor without excl exclude excluding except leave_out leaving_out apart_from other_than
+ignore ignoring 未 非 不 無
 """
 NEGATING_LAST = "excluded left_out 除 以外 抜 なし ない なかった ず"
 NEGATING_LAST_PHRASE = "を除 は除 を含めな は含めな を含まな"

@@ -1,8 +1,9 @@
 """Rows of zeros for periods or groups that the gold leaves out because nothing happened in them."""
 
+from sqljury.core.compare.column_makeup import is_aggregated
 from sqljury.core.compare.column_pair import ColumnPair, RuleUse
 from sqljury.core.compare.forms.filters import allows
-from sqljury.core.compare.forms.keys import closest_pair, figure, figures_of, is_aggregated, keys_of
+from sqljury.core.compare.forms.keys import closest_pair, figure, figures_of, keys_of
 from sqljury.core.compare.forms.reshaped import Reshaped, doubted, with_rows_aside
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.rule import Match

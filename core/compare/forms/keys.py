@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlglot import exp
 
+from sqljury.core.compare.column_makeup import is_aggregated
 from sqljury.core.compare.column_pair import ColumnPair
 from sqljury.core.compare.conversions import percent_number
 from sqljury.core.compare.matcher import rewritings
@@ -20,10 +21,6 @@ _PERIOD_NAME = re.compile(
 
 def names_an_id(name: str) -> bool:
     return bool(_ID_NAME.search(name))
-
-
-def is_aggregated(column: Column) -> bool:
-    return any(isinstance(node, exp.AggFunc) for node in column.nodes)
 
 
 def keys_of(gold: Result) -> list[int]:

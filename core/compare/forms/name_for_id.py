@@ -21,7 +21,7 @@ from sqljury.core.domain.table import Table
 from sqljury.core.messages import listed, msg
 
 _RULE = "name_for_id"
-_NAME = re.compile(r"name|title|label|名|姓|タイトル", re.IGNORECASE)
+_NAME = re.compile(r"name|title|label|^(family|given)$|名|姓|タイトル", re.IGNORECASE)
 _MOST_PARTS = 3
 _MOST_ROWS = 50_000
 
@@ -34,16 +34,27 @@ def readings(gold: Column, answer: Result, settings: Settings) -> Iterator[Readi
     run = base_of(answer).run
     if not run or not gold.types <= {int, str, type(None)} or not any(str in one.types for one in answer.columns):
         return
-    if asks_for_id(settings.question) or not (found := gold.derived(keyed_table)):
+    if not (found := gold.derived(keyed_table)):
         return
     table, key = found
     columns = [column for column in answer.columns if str in column.types and _names_in(column, table, key)]
+    columns = [column for column in columns if all(map(is_a_name, _names_in(column, table, key)))] or columns
     for sources in [(column,) for column in columns] + ([tuple(columns)] if 1 < len(columns) <= _MOST_PARTS else []):
         parts = tuple(sorted({name for source in sources for name in _names_in(source, table, key)}))
-        # Only rows beyond the gold's need the rest of the table.
-        ids = gold.derived(_ids_by_name, table, key, parts, len(answer) > len(gold.values), run)
+        is_named = all(map(is_a_name, parts))
+        # The rest of the table is needed for rows beyond the gold's, and to see that other texts tell its rows apart.
+        ids = gold.derived(_ids_by_name, table, key, parts, len(answer) > len(gold.values) or not is_named, run)
+        if not is_named and any(len(found) > 1 for found in ids.values()):
+            continue
         names = list(map(joined_up, *(source.values for source in sources)))
         if reading := _reading(gold, sources, [ids.get(name, []) for name in names], table):
+            if not is_named or asks_for_id(settings.question):
+                doubt = msg(
+                    "{column} identifies each {gold}, but the id itself may be wanted",
+                    column=listed([named(one) for one in sources]),
+                    gold=named(gold),
+                )
+                reading = reading._replace(use=doubted(_RULE, doubt))
             yield reading
 
 
@@ -83,11 +94,11 @@ def referred_to(table: TableInfo, column: str, schema: Schema) -> tuple[TableInf
 
 
 def _names_in(column: Column, table: TableInfo, key: str) -> list[str]:
-    """The table's columns of names that this column is made of, if it is made of nothing else."""
-    own = {one.name.lower(): one.name for one in table.columns if is_a_name(one.name) and one.name != key}
+    """The table's columns that this column is made of, if it is made of nothing else."""
+    own = {one.name.lower(): one.name for one in table.columns if one.name != key}
     stored = column.stored
-    is_named = all(one.table == table.name.lower() and one.name in own for one in stored)
-    return [own[one.name] for one in stored] if is_named and len(stored) <= _MOST_PARTS else []
+    is_own = all(one.table == table.name.lower() and one.name in own for one in stored)
+    return [own[one.name] for one in stored] if is_own and len(stored) <= _MOST_PARTS else []
 
 
 def table_node(table: TableInfo) -> exp.Table:

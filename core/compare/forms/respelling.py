@@ -69,7 +69,8 @@ def _ways(gold: Column, source: Column, settings: Settings) -> Iterator[dict[Any
     if len(value_of) < len(theirs):
         return
     same = {old: value_of[text] for old, text in own.items() if text in value_of and not gold.numbers}
-    if len(their_totals := gold.derived(_totals)) == 1:
+    # Only beside other rows that agree is a text with "all" or "sum" in it a total.
+    if same and len(their_totals := gold.derived(_totals)) == 1:
         totals = source.derived(_totals) - same.keys()
         if len(totals) == 1 and not (source.is_as_stored or gold.is_as_stored):
             same[totals.pop()] = next(iter(their_totals))
@@ -85,17 +86,29 @@ def _ways(gold: Column, source: Column, settings: Settings) -> Iterator[dict[Any
                 glossed[old] = value_of[code]
     yield same | glossed
     labels = {old: text for old, text in own.items() if not names_a_total(str(old)) and old not in source.origin.fills}
-    if len(labels) < 2:
-        return
     texts, wanted = list(labels.values()), list(value_of)
-    before, after = (
-        _common_start(texts).removesuffix(_common_start(wanted)),
-        _common_end(texts).removeprefix(_common_end(wanted)),
-    )
+    if len(labels) > 1:
+        before = _common_start(texts).removesuffix(_common_start(wanted))
+        after = _common_end(texts).removeprefix(_common_end(wanted))
+    elif len(labels) == len(wanted) == 1 and ":" in texts[0]:
+        before, after = texts[0][: texts[0].index(":") + 1], ""
+    else:
+        return
     bare = {old: text.removeprefix(before).removesuffix(after) for old, text in labels.items()}
     read = {old: value_of[text] for old, text in bare.items() if text in value_of}
+    if before and any(_changes_the_word(before, str(old), str(new), gold, settings) for old, new in read.items()):
+        return
     if read and (before or after) and all(_only_names_it(affix, gold, settings) for affix in (before, after)):
         yield read
+
+
+def _changes_the_word(prefix: str, text: str, value: str, gold: Column, settings: Settings) -> bool:
+    """Whether the prefix makes another word of the value, as in `subtask` or 再出荷, and is not set apart from it."""
+    if not prefix[-1].isalpha() or not value[:1].isalpha() or prefix[-1].isascii() != value[0].isascii():
+        return False
+    if not re.match(re.escape(prefix) + r"[^\W_]", normal(text)):
+        return False
+    return prefix.isascii() or len(prefix) == 1 or prefix not in f"{gold.name} {settings.question}"
 
 
 def _only_names_it(affix: str, gold: Column, settings: Settings) -> bool:

@@ -10,6 +10,7 @@ from sqljury.core.compare.column_pair import ColumnPair, RuleUse
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Rule
 from sqljury.core.compare.settings import Settings
+from sqljury.core.compare.unit_words import QUANTITIES, YEN
 from sqljury.core.compare.values import comparable
 from sqljury.core.domain.cells import quoted
 from sqljury.core.messages import Words, msg
@@ -27,24 +28,6 @@ _POWERS |= dict.fromkeys(("百万", "m", "mm", "mn", "million"), 6)
 # These change what the number means, and other rules read some of them.
 _NO_UNITS = re.compile(
     r"割|分の.*|パーセント|percent|pct|bps?|cents?|銭|年度?|月[度分]?|時台?|.*(以上|以下|未満|超|代|台後半)|[ap]m"
-)
-_YEN = "¥|jpy|yen|円"
-# Each line is one quantity, and each pattern one of its units.
-_QUANTITIES = (
-    (r"\$|usd|dollars?|ドル", _YEN, "€|eur|euros?|ユーロ", "£|gbp|ポンド"),
-    (
-        "s|secs?|seconds?|秒",
-        "mins?|minutes?|分",
-        "h|hrs?|hours?|時間",
-        "d|days?|日",
-        "weeks?|週間",
-        "months?|[かヶカ]月",
-    ),
-    ("g|grams?|グラム", "kgs?|kilograms?|キログラム", "t|tons?|tonnes?|トン", "lbs?|pounds?"),
-    ("cm|センチ", "met(?:er|re)s?|メートル", "km|kilomet(?:er|re)s?|キロメートル", "mi|miles?|マイル"),
-    ("ml|millilit(?:er|re)s?", "l|lit(?:er|re)s?|リットル", "gal|gallons?"),
-    ("kb", "mb", "gb", "tb"),
-    ("wh", "kwh", "mwh"),
 )
 
 
@@ -123,14 +106,14 @@ def _amounts(column: Column) -> _Amounts | None:
 
 def _is_unlikely_currency(unit: str, gold: Column, said: list[str]) -> bool:
     """Whether it is not yen, though the question or the tables are Japanese, and nobody has asked for it."""
-    currency = next((one for one in _QUANTITIES[0] if re.fullmatch(f"(?:us)?(?:{one})", unit)), _YEN)
+    currency = next((one for one in QUANTITIES[0] if re.fullmatch(f"(?:us)?(?:{one})", unit)), YEN)
     texts = " ".join([*said, *(table.name for table in gold.result.schema.tables)]).lower()
-    return currency != _YEN and not re.search(currency, texts) and bool(re.search("[ぁ-ヶ一-龥]", texts))
+    return currency != YEN and not re.search(currency, texts) and bool(re.search("[ぁ-ヶ一-龥]", texts))
 
 
 def _other_unit(pair: ColumnPair, answer: _Amounts, said: list[str], *, is_unit: bool) -> Words:
     """The refusal for hours where the gold, its name or else the question says minutes."""
-    for units in _QUANTITIES:
+    for units in QUANTITIES:
         own = next((unit for unit in units if re.fullmatch(f"(?:us)?(?:{unit})間?", answer.unit)), None)
         for text in said if own else ():
             # Outside a unit, a letter alone says nothing.
