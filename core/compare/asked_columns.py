@@ -72,12 +72,16 @@ class AskedColumns:
             if self._is_homonym(gold, other, answer):
                 continue
             tests = (self._is_close, self._may_be_exchanged, self._is_claimed_by)
-            if any(test(gold, other, answer) for test in tests) and not agrees(gold, other):
+            rival = self._answer.columns[other]
+            is_in_other_rows = rival.checksum == found.checksum and rival.values != found.values
+            if any(test(gold, other, answer) for test in tests) and (
+                (is_in_other_rows and is_aggregated(rival)) or not agrees(gold, other)
+            ):
                 return msg(
                     "{column} has the values of the gold's {gold}, but {other} may as well be the column asked for",
                     column=named(found),
                     gold=named(wanted),
-                    other=named(self._answer.columns[other]),
+                    other=named(rival),
                 )
         if self._is_guess(gold, answer, others):
             return msg(
@@ -228,13 +232,14 @@ class AskedColumns:
         """Whether two figures could stand under each other's names, with nothing to show that they do not."""
         wanted, own, other = self._wanted[gold], self._answer.columns[answer], self._answer.columns[rival]
         said, rival_said = meanings(own.given_name), meanings(other.given_name)
-        if not (said or rival_said) or not (is_aggregated(own) and is_aggregated(other)):
+        if not (said or rival_said) or not is_aggregated(own):
             return False
         lead = self._name_fit(gold, answer) - self._name_fit(gold, rival)
         if as_named := support_for_names(own, other):
             return as_named < 0 and lead < 2 * _CLEAR
         if not are_one_kind(own, other):
-            return False
+            has_the_name = wanted.share_of_name(other) == 1 and not wanted.share_of_name(own)
+            return (lead < -_SLIGHT or has_the_name) and self._name_fit(gold, rival) > 0
         # A plain name suits the whole, and it is the part whose name must say more.
         if is_a_part(own) != is_a_part(other) and has_plain_name(own) != has_plain_name(other):
             if has_plain_name(own):

@@ -60,7 +60,9 @@ def _description(column: Column) -> frozenset[str]:
     kept, tested = column.derived(own_states), makeup.tested(column)
     sources = {one for stored in column.stored if stored.name not in tested for one in _subject(stored.name)}
     sources = sources.difference(map(opposite, kept), *map(meanings, column.result.tables))
-    return kept | sources | (column.derived(makeup.operations) - meanings_in(vocabulary.VAGUE))
+    counting = {meaning_of("count")}  # a sum of ones counts too, and a ratio of counts does not
+    done = column.derived(makeup.operations) - counting
+    return kept | sources | done | (counting if makeup.counts(column) or makeup.sums_ones(column) else set())
 
 
 def _shared_states(result: Result) -> frozenset[str]:

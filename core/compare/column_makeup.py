@@ -116,6 +116,11 @@ def counts(column: Column) -> bool | None:
     return None if any(isinstance(node, exp.If | exp.Cast) for node in column.nodes) else False
 
 
+def sums_ones(column: Column) -> bool:
+    """Whether it counts by adding up a condition, as `sum(CASE WHEN late THEN 1 END)` does."""
+    return column.origin.kind is ValueKind.TOTAL and {one.name for one in column.stored} <= tested(column)
+
+
 def is_aggregated(column: Column) -> bool:
     return any(isinstance(node, exp.AggFunc) for node in column.nodes)
 

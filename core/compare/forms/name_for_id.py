@@ -38,6 +38,9 @@ def readings(gold: Column, answer: Result, settings: Settings) -> Iterator[Readi
         return
     table, key = found
     columns = [column for column in answer.columns if str in column.types and _names_in(column, table, key)]
+    is_id_asked = asks_for_id(settings.question)
+    if is_id_asked:  # then a name that the gold gives as well cannot stand for both
+        columns = [column for column in columns if all(column.stored != one.stored for one in gold.result.columns)]
     columns = [column for column in columns if all(map(is_a_name, _names_in(column, table, key)))] or columns
     for sources in [(column,) for column in columns] + ([tuple(columns)] if 1 < len(columns) <= _MOST_PARTS else []):
         parts = tuple(sorted({name for source in sources for name in _names_in(source, table, key)}))
@@ -48,9 +51,9 @@ def readings(gold: Column, answer: Result, settings: Settings) -> Iterator[Readi
             continue
         names = list(map(joined_up, *(source.values for source in sources)))
         if reading := _reading(gold, sources, [ids.get(name, []) for name in names], table):
-            if not is_named or asks_for_id(settings.question):
+            if not is_named or is_id_asked:
                 doubt = msg(
-                    "{column} identifies each {gold}, but the id itself may be wanted",
+                    "each {gold} is identified by {column}, but the id itself may be wanted",
                     column=listed([named(one) for one in sources]),
                     gold=named(gold),
                 )

@@ -91,3 +91,49 @@ def test_the_question_or_a_synonym_settles_what_would_be_a_guess(query):
 def test_a_helper_that_filters_on_something_else_is_no_rival(query):
     gold, answer = by_month(("loans", "count(*)")), by_month(("costly_loans", "count_if(fee > 20)"), ("n", "count(*)"))
     assert judge([query(gold)], query(answer), Settings(question="How many loans a month?")).outcome is Outcome.PASS
+
+
+NO_LOAN = "NOT EXISTS (SELECT 1 FROM loans l WHERE l.member_id = m.id)"
+# The question, the gold's condition, the names of those who meet it and of a helper, and the helper's condition.
+PARTS = [
+    ("How many members have never taken out a book?", NO_LOAN, "never_borrowed", "borrowed", f"NOT {NO_LOAN}"),
+    ("How many members have never taken out a book?", NO_LOAN, "without_loan", "members", ""),
+    ("一度も本を借りていない人は何人？", NO_LOAN, "利用なし", "利用あり", f"NOT {NO_LOAN}"),
+    ("How many members gave a city?", "city IS NOT NULL", "with_city", "no_city", "city IS NULL"),
+    ("How many members are not in 神戸?", "city IS DISTINCT FROM '神戸'", "神戸以外", "神戸", "city = '神戸'"),
+]
+
+
+def parts(condition, name, helper_condition, helper):
+    other = f"count_if({helper_condition})" if helper_condition else "count(*)"
+    return f'SELECT staff, {other} AS "{helper}", count_if({condition}) AS "{name}" FROM members m GROUP BY 1'
+
+
+def counted(condition):
+    return f"SELECT staff, count(*) AS n FROM members m WHERE {condition} GROUP BY 1"
+
+
+@pytest.mark.parametrize(("question", "condition", "name", "helper", "other"), PARTS)
+def test_the_golds_condition_tells_a_name_from_its_rival(question, condition, name, helper, other, query):
+    golds, settings = [query(counted(condition))], Settings(question=question)
+    having = f" HAVING count_if({condition}) > 0"
+    verdict = judge(golds, query(parts(condition, name, other, helper) + having), settings)
+    assert verdict.outcome is Outcome.PASS, verdict.reason
+    assert not passes(golds, query(parts(condition, helper, other, name) + having), settings)
+
+
+@pytest.mark.parametrize(("helper", "other"), [("juniors", "age <= 30"), ("members", "")])
+def test_names_that_nothing_explains_need_review_either_way_round(helper, other, query):
+    golds, settings = [query(counted("age > 30"))], Settings(question="How many members are above thirty?")
+    for one, two in [("veterans", helper), (helper, "veterans")]:
+        assert judge(golds, query(parts("age > 30", one, other, two)), settings).outcome is Outcome.NEEDS_REVIEW
+
+
+@pytest.mark.parametrize(
+    ("name", "outcome"),
+    [("avg_months", Outcome.NEEDS_REVIEW), ("平均時間", Outcome.NEEDS_REVIEW), ("avg_days", Outcome.PASS)],
+)
+def test_a_name_may_not_give_another_unit(name, outcome, query):
+    wait, tables = "avg(lent_at::DATE - joined + 0.01)", "FROM loans JOIN members m ON m.id = member_id"
+    golds, answer = [query(f"SELECT {wait} AS v {tables}")], query(f"SELECT round({wait}, 1) AS {name} {tables}")
+    assert judge(golds, answer, Settings(question="How many days after joining is a loan made?")).outcome is outcome
