@@ -1,17 +1,20 @@
 """Puts one case to one model, and keeps everything that was said."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.model import Column, Exchange, Reply, Request, Usage
 from sqljury.core.domain.suite import Case
-from sqljury.core.models.caller import Caller
 from sqljury.core.tasks.task import Ask, Task
 
+if TYPE_CHECKING:
+    from sqljury.core.models.caller import Caller
 
-async def answer_case(task: Task, caller: Caller, case: Case, column: Column) -> tuple[Answer, list[Exchange]]:
+
+async def answer_case(task: Task, caller: "Caller", case: Case, column: Column) -> tuple[Answer, list[Exchange]]:
     return await answer_with(task, case, column, partial(caller.ask, column.profile))
 
 

@@ -7,7 +7,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -18,15 +18,16 @@ from sqljury.core.domain.record import digest
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home_folder, writing_home
-from sqljury.core.models.caller import Caller
 from sqljury.core.tasks.answering import answer_case
-from sqljury.core.tasks.smoke.task import why_held_back
 from sqljury.core.tasks.task import Task
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.session import Session, pack_transcript
 from sqljury.sessions.state import State
 from sqljury.sessions.store import DiskFullError
 from sqljury.sessions.wording import spent
+
+if TYPE_CHECKING:
+    from sqljury.core.models.caller import Caller
 
 _RESERVE_BYTES = 8 << 20
 
@@ -48,7 +49,7 @@ def _wanted(state: State, cases_of: Callable[[str], list[Case]]) -> Wanted:
     return [(column, cases) for column in columns if (cases := cases_of(column.name))]
 
 
-async def require_prices(profiles: Sequence[Profile], caller: Caller) -> None:
+async def require_prices(profiles: Sequence[Profile], caller: "Caller") -> None:
     for profile in profiles:
         if profile.kind is ModelKind.LITELLM and await caller.prices(profile) is None:
             message = f"--max-cost cannot hold {profile.name} to a budget, because its prices are unknown."
@@ -57,7 +58,7 @@ async def require_prices(profiles: Sequence[Profile], caller: Caller) -> None:
 
 class Asking:
     def __init__(
-        self, session: Session, task: Task, caller: Caller, max_cost: float | None, faults: dict[str, Fault]
+        self, session: Session, task: Task, caller: "Caller", max_cost: float | None, faults: dict[str, Fault]
     ) -> None:
         self._faults = faults
         self._session, self._task, self._caller = session, task, caller
@@ -88,6 +89,8 @@ class Asking:
 
     async def _gate(self, profile: Profile) -> Fault | None:
         """Why the model is held back. It is tested once, however many columns it has."""
+        from sqljury.core.tasks.smoke.task import why_held_back  # slow, and a stored session needs none
+
         async with self._gating[profile.name]:
             if profile.name not in self._gates:
                 self._gates[profile.name] = await why_held_back(self._session.state.plan, profile, self._caller)

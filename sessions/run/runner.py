@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 from sqljury.core.config import consent
 from sqljury.core.domain.answer import Answer
@@ -19,7 +19,6 @@ from sqljury.core.domain.names import TIMED_METRICS
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.models.caller import Caller, Functions
 from sqljury.core.tasks import jobs
 from sqljury.core.tasks.task import Batch, CaseAnswers, Task, task_for
 from sqljury.core.workers.pool import Pool
@@ -28,6 +27,9 @@ from sqljury.sessions.run.asking import Asking, missing, sole_asker, together, u
 from sqljury.sessions.run.data_check import DataCheck
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow
+
+if TYPE_CHECKING:
+    from sqljury.core.models.caller import Caller, Functions
 
 _LARGEST_BATCH = 32
 _SECONDS_BEFORE_JUDGING_AGAIN = 2.0
@@ -43,7 +45,7 @@ class AskFor(NamedTuple):
 
 
 class Runner:
-    def __init__(self, session: Session, pool: Pool, caller: Caller | None = None, *, new: bool = False) -> None:
+    def __init__(self, session: Session, pool: Pool, caller: "Caller | None" = None, *, new: bool = False) -> None:
         self.session = session
         self.pool = pool
         self.data = DataCheck(session)
@@ -174,6 +176,8 @@ class Runner:
         wanted = find(session.state)
         consent.require((column.profile for column, _ in wanted), session.state.plan)
         session.store.require_writable()
+        from sqljury.core.models.caller import Caller  # slow, and a stored session needs none
+
         self._caller = self._caller or Caller([column.profile for column, _ in wanted], self.functions)
         self.faults.clear()
         # To retry is also how a model that was held back is let through.
