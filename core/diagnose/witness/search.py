@@ -64,6 +64,8 @@ def find_witness(golds: Sequence[str], answer: str, engine: Engine, source: Sour
 
 def is_refutable(golds: Sequence[str], answer: str, engine: Engine, source: Source, settings: Settings) -> bool:
     """Whether a short search finds a witness, which it neither shrinks nor explains."""
+    if source.is_url or not golds:
+        return False  # there can be no search, so the catalog is not worth reading
     try:
         with _unhurried(golds, answer, source):
             if tester := _tester(golds, answer, engine, source, settings):

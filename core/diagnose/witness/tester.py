@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cached_property
@@ -9,6 +10,7 @@ from random import Random
 from typing import NamedTuple
 
 from msgspec.structs import replace
+from sqlglot import exp
 
 from sqljury.core.compare.forms.search import passes_in_a_form
 from sqljury.core.compare.judge import judge, passes_ex
@@ -115,11 +117,23 @@ class Tester:
             results = self._results(run)
             self.tries += results is not None
             results = self._refutation(results, run)
-        if results is None:
+        if results is None or self._only_hides_a_total(results):
             return False
         if self._may_come_of_few_rows(results) and not (self._agree_on_real_rows and self._fails_beside(data)):
             return False
         return self._is_the_same(results, {sample: entries[::-1] for sample, entries in data.items()})
+
+    def _only_hides_a_total(self, results: GoldsAndAnswer) -> bool:
+        """Whether the answer has every row of a gold, and a NULL group only keeps ROLLUP's total from being known."""
+        if not self.inputs.queries[-1].tree.find(exp.Rollup, exp.Cube, exp.GroupingSets):
+            return False
+        own = [Counter(row) for row in results.answer.rows]
+        has_its_rows = (
+            any(None in row for row in gold.table.rows)
+            and all(any(Counter(row) <= other for other in own) for row in gold.rows)
+            for gold in results.golds
+        )
+        return any(has_its_rows) and self._has_another_form
 
     def _may_come_of_few_rows(self, results: GoldsAndAnswer) -> bool:
         """Whether the difference may only be what each query makes of a month or a region with no rows.
