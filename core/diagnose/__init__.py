@@ -66,6 +66,8 @@ class FaultKind(StrEnum):
     GRAIN = "grain", Cause.GROUPING
     PARTITION = "window partition", Cause.GROUPING
     FRAME = "window frame", Cause.CALCULATION
+    RUNNING_TOTAL = "running total", Cause.CALCULATION
+    WRONG_LABEL = "wrong label", Cause.COLUMNS
     TIES = "ties", Cause.ORDER
     DIRECTION = "direction", Cause.ORDER
     SORT_KEY = "sort key", Cause.ORDER

@@ -60,7 +60,8 @@ def diff_sql(
         at = min(words, key=lambda word: (word.end <= error_at, abs(word.start - error_at)))
         marks[at] = Mark.ERROR
 
-    if is_unlike != flipped:
+    # With no gold beside it, only the text as written has a place to mark where something is missing.
+    if (is_unlike or bool(blames and not old)) != flipped:
         sides = [as_typed(left, schema.dialect, old, marks), as_typed(right, schema.dialect, new, marks, blames)]
     else:
         qualify = _lookalikes(_words(old), _words(new))

@@ -268,6 +268,19 @@ def foreign_keys(query: Query) -> list[tuple[BaseColumn, BaseColumn]]:
     return [*pairs, *((b, a) for a, b in pairs)]
 
 
+def may_join(query: Query, one: Meaning, other: Meaning, replacing: tuple[object, ...] = ()) -> bool:
+    """Whether a join on two columns makes sense, in the place of a pair that is joined on now.
+
+    Two tables' own ids match by chance, and a declared key is better than any pair that nothing speaks for.
+    """
+    declared = query.derived(foreign_keys)
+    if (*one, *other) in [*declared, *(query.other.links if query.other else ())]:
+        return True
+    stored = [query.column_info(side[0]) if len(side) == 1 else None for side in (one, other)]
+    are_ids = one != other and all(found and tuple(found[0].primary_key) == (found[1].name,) for found in stored)
+    return not are_ids and replacing not in declared
+
+
 def conjuncts(condition: exp.Expr | None) -> list[exp.Expr]:
     """The conditions that AND joins. A clause stands for its condition."""
     if isinstance(condition, exp.Where | exp.Having | exp.Qualify):

@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from sqljury.core.diagnose import FaultKind
 from sqljury.core.diagnose.repair.edit import Edit
-from sqljury.core.diagnose.repair.query import Query, is_outermost
+from sqljury.core.diagnose.repair.query import Query, conjuncts, is_outermost
 from sqljury.core.diagnose.repair.search import Proven
 from sqljury.core.diagnose.repair.wording import consequence, repair_sentences
 from sqljury.core.domain.table import Table
@@ -26,7 +26,7 @@ def diagnosis_of(proven: Proven, doubt: Words = "") -> Diagnosis:
 
 
 def _measured(query: Query, edit: Edit) -> Words:
-    """What a join at fault does to the number of rows, before any WHERE. Nothing if that cannot be counted."""
+    """What a join at fault does to the rows that the query's filters keep. Nothing if that cannot be counted."""
     join, table = edit.node, edit.fault.table
     if not isinstance(join, exp.Join) or not join.parent or not table:
         return ""
@@ -37,7 +37,8 @@ def _measured(query: Query, edit: Edit) -> Words:
         before = query.text(Span(start.span.start, clause.span.start))
         left, inner = (f"{before} {keyword} {query.text(clause.body)}" for keyword in ("LEFT JOIN", "JOIN"))
         if edit.fault.kind in (FaultKind.JOIN_MULTIPLIES_ROWS, FaultKind.EXTRA_JOIN):
-            rows, joined = _count(query, before), _count(query, left)
+            filters = _filters_before(query, join)
+            rows, joined = _count(query, before + filters), _count(query, left + filters)
             if rows and joined and joined > rows:
                 return msg(
                     "Rows are counted more than once: the join to {table} turns {rows} rows into {joined}.",
@@ -46,7 +47,9 @@ def _measured(query: Query, edit: Edit) -> Words:
                     joined=f"{joined:,}",
                 )
         if edit.fault.right == "LEFT JOIN" or (edit.fault.kind == FaultKind.EXTRA_JOIN and not join.side):
-            kept, matched = _count(query, left), _count(query, inner)
+            where = query.clause(join.parent, "WHERE")
+            rest = query.sql[clause.span.end : where.span.end if where else query.place_for(join.parent, "WHERE")]
+            kept, matched = _count(query, left + rest), _count(query, inner + rest)
             if kept and matched is not None and kept > matched:
                 return plural(
                     kept - matched,
@@ -55,6 +58,18 @@ def _measured(query: Query, edit: Edit) -> Words:
                     table=join.this.name or table,
                 )
     return ""
+
+
+def _filters_before(query: Query, join: exp.Join) -> str:
+    """A WHERE with those of the SELECT's conditions that need neither this join nor a later one."""
+    select, sources = join.parent, query.sources(join.parent)
+    later = sources[sources.index(joined) :] if (joined := query.joined(join)) else sources
+    conditions = [
+        f"({query.text(one)})"
+        for one in conjuncts(select.args.get("where") if select else None)
+        if not any(query.source_of(column) in later for column in one.find_all(exp.Column))
+    ]
+    return f" WHERE {' AND '.join(conditions)}" if conditions else ""
 
 
 def _count(query: Query, from_clause: str) -> int | None:

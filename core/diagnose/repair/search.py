@@ -15,6 +15,7 @@ from sqljury.core.compare.align import pair_columns
 from sqljury.core.compare.judge import judge, passes
 from sqljury.core.compare.result import Result, Run
 from sqljury.core.compare.settings import Settings
+from sqljury.core.diagnose import FaultKind
 from sqljury.core.diagnose.repair.closeness import closeness
 from sqljury.core.diagnose.repair.edit import Edit, edited
 from sqljury.core.diagnose.repair.query import Query, read_query
@@ -30,6 +31,7 @@ _LEAST_TRIES = 60
 _MOST_ROWS_READ = {"duckdb": 1_000_000_000, "sqlite": 40_000_000, "postgres": 100_000_000}
 _SHARES = (0.5, 0.35, 0.15)  # of the tries, for one edit, two and three
 _CHARACTERS_THAT_HALVE_MERIT = 80
+_MERIT_OF_A_LOST_SELECT = 0.3  # to mend a row, such as a total, is truer than to delete it
 _RIVALS = 20  # further tries after the first repair, since a less likely edit may be a smaller one
 _MOST_TIMEOUTS = 4  # some queries, such as self-joins, run for ever after almost any edit
 _MOST_WORDS = 5_000
@@ -109,7 +111,8 @@ class _Search:
         relevant = set(map(id, lineage.nodes_in([*deciding, *(one for at in suspects for one in definitions[at])])))
 
         def weighed(edit: Edit) -> Edit:
-            is_relevant = isinstance(edit.node, exp.Query) or id(edit.node) in relevant
+            is_label = edit.fault.kind == FaultKind.WRONG_LABEL  # a year may be half of a period that was asked for
+            is_relevant = isinstance(edit.node, exp.Query) or id(edit.node) in relevant or is_label
             return edit if is_relevant else replace(edit, likelihood=edit.likelihood * 0.15)
 
         return sorted(map(weighed, edits), key=lambda edit: -edit.likelihood)
@@ -164,7 +167,8 @@ class _Search:
         if not self._mends_what_was_asked(result) or _is_merely_the_gold(self._answer.sql, self._gold.sql, sql):
             return 0
         size = sum(len(change.text) + change.end - change.start for edit in edits for change in edit.changes)
-        return _likelihood(edits) / (1 + size / _CHARACTERS_THAT_HALVE_MERIT)
+        share = _MERIT_OF_A_LOST_SELECT if any(map(_drops_a_select, edits)) else 1
+        return share * _likelihood(edits) / (1 + size / _CHARACTERS_THAT_HALVE_MERIT)
 
     def _mends_what_was_asked(self, result: Result) -> bool:
         """Whether it passes by the columns that were meant as the answer, not by one that only came with them."""
@@ -173,8 +177,10 @@ class _Search:
         verdict = judge([self._gold], result, self._settings)
         now = {pairing.gold: pairing.answer for pairing in verdict.pairings} if verdict.custom_ex else {}
         meant = [one for one in self._pairings if one.by in ("name", "synonym") and one.gold in now]
+        view = verdict.view  # in which a year and a month may together be one of the gold's columns
+        made_of = {(gold, at) for gold, own in view.paired for at in view.columns[own].sources} if view else set()
         return all(
-            now[one.gold] == one.answer or result.columns[one.answer].values != self._answer.columns[one.answer].values
+            now[one.gold] == one.answer or (one.gold, one.answer) in made_of or result.columns[one.answer].values != self._answer.columns[one.answer].values
             for one in meant
         )
 
@@ -185,6 +191,10 @@ def _deciding_rows(select: exp.Select) -> Iterable[exp.Expr]:
     keys = [*group_keys(select), *(selected(select, one.this) for one in select.find_all(exp.Ordered))]
     skipped = {"with_"} if is_compared or select.args.get("distinct") else {"with_", "expressions"}
     return [*keys, *(part for part in select.iter_expressions() if part.arg_key not in skipped)]
+
+
+def _drops_a_select(edit: Edit) -> bool:
+    return isinstance(edit.node, exp.SetOperation) and not any(change.text for change in edit.changes)
 
 
 def _likelihood(edits: Edits) -> float:

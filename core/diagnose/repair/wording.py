@@ -93,6 +93,8 @@ def _general(kind: FaultKind) -> Message:
         FaultKind.GRAIN: msg("Rows are grouped at the wrong level."),
         FaultKind.PARTITION: msg("A rank, total or average is taken over the wrong group of rows."),
         FaultKind.FRAME: msg("A window's frame covers the wrong rows."),
+        FaultKind.RUNNING_TOTAL: msg("The answer gives a running total, not each row's own figure."),
+        FaultKind.WRONG_LABEL: msg("Rows are labelled with the wrong constant."),
         FaultKind.TIES: msg("Rows that tie are ranked the wrong way."),
         FaultKind.DIRECTION: msg("Rows are sorted in the wrong direction."),
         FaultKind.SORT_KEY: msg("Rows are not sorted by the right thing."),

@@ -257,12 +257,16 @@ def _difference(gold: Result, answer: Result) -> Message:
         return msg("the gold and this answer arrange the same values differently")
     nearest = max(spare, key=lambda n: len(set(gold.rows[missing[0]]) & set(answer.rows[n])))
     ours, theirs = gold.table.rows[missing[0]], answer.table.rows[nearest]
-    one, other = contrasted(ours[0], theirs[0]) if len(ours) == len(theirs) == 1 else (_row(ours), _row(theirs))
+    is_one_cell = len(ours) == len(theirs) == 1
+    one, other = contrasted(ours[0], theirs[0]) if is_one_cell else (_row(ours, theirs), _row(theirs, ours))
     if len(gold) == 1:
         return msg("the gold gives {gold} and this answer {answer}", gold=one, answer=other)
     return msg("the gold has {gold} where this answer has {answer}", gold=one, answer=other)
 
 
-def _row(row: Row) -> str:
-    cells = [quoted(value) for value in row[:_MOST_CELLS]] + (["…"] if len(row) > _MOST_CELLS else [])
+def _row(row: Row, other: Row) -> str:
+    """A few of the row's cells: the first, and then by preference those that the other row lacks."""
+    lacking = Counter(map(quoted, row)) - Counter(map(quoted, other))
+    kept = sorted(range(len(row)), key=lambda n: n > 0 and (quoted(row[n]) not in lacking))[:_MOST_CELLS]
+    cells = [quoted(value) if n in kept else "…" for n, value in enumerate(row) if n in kept or n - 1 in kept]
     return cells[0] if len(row) == 1 else f"({', '.join(cells)})"

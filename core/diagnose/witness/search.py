@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
+from datetime import datetime
 from itertools import chain, islice
 from random import Random
 from typing import NamedTuple
@@ -10,14 +11,15 @@ from msgspec.structs import replace
 
 from sqljury.core.compare.settings import Settings
 from sqljury.core.diagnose.witness.changes import changed_rows
-from sqljury.core.diagnose.witness.data import Data, full_script, with_cell, without
+from sqljury.core.diagnose.witness.data import Data, WitnessRow, full_script, with_cell, without
 from sqljury.core.diagnose.witness.explain import explain
 from sqljury.core.diagnose.witness.foreign_keys import Field
 from sqljury.core.diagnose.witness.inputs import QueryInputs
 from sqljury.core.diagnose.witness.random_rows import generate
 from sqljury.core.diagnose.witness.rules import Rules
-from sqljury.core.diagnose.witness.samples import NoSearch, TooSlow, catalog_of
+from sqljury.core.diagnose.witness.samples import NoSearch, TableSample, TooSlow, catalog_of
 from sqljury.core.diagnose.witness.tester import Tester
+from sqljury.core.diagnose.witness.values import magnitude, moved
 from sqljury.core.domain.cells import shown
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.table import Row
@@ -141,9 +143,26 @@ def _tidied(tester: Tester, data: Data) -> Data:
     inputs = tester.inputs
     if all(row == real for sample in inputs.read if sample.is_large for row, real in data[sample]):
         return data
+    data = {sample: [_in_step(inputs, sample, entry) for entry in entries] for sample, entries in data.items()}
     fields = [Field(sample, n) for sample in inputs.read for n in range(len(sample.names))]
     seen = [Field(sample, n) for sample, columns in inputs.seen.items() for n in columns]
     return Rules(inputs, tester.real, fields).mended(data, keeping=seen)
+
+
+def _in_step(inputs: QueryInputs, sample: TableSample, entry: WitnessRow) -> WitnessRow:
+    """The row with its unread times moved along with a changed one that passed them: it ships after it is created."""
+    row, real = list(entry.values), entry[1]
+    times = {n: (magnitude(real[n]), magnitude(row[n])) for n in range(len(row))}
+    times = {n: pair for n, pair in times.items() if all(isinstance(one, datetime) for one in pair)}
+    fixed = {*inputs.seen.get(sample, ()), *(n for key in sample.keys for n in key)}
+    fixed |= {n for link in inputs.links_from[sample] for n, _ in link.key}
+    free = {n: old for n, (old, new) in times.items() if old == new and n not in fixed}
+    for old, new in (pair for pair in times.values() if pair[0] != pair[1]):
+        if any(min(old, new) <= time <= max(old, new) for time in free.values()):
+            for n in [n for n, time in free.items() if (time >= old if new > old else time <= old)]:
+                row[n] = moved(row[n], new - old)
+                del free[n]
+    return WitnessRow(tuple(row), real)
 
 
 def _tables(inputs: QueryInputs, data: Data) -> tuple[WitnessTable, ...]:

@@ -72,6 +72,13 @@ def magnitude(value: Any) -> Any:
     return _moment(value)
 
 
+def moved(value: Any, by: timedelta) -> Any:
+    """A date or time that much later, written the same way."""
+    with suppress(OverflowError):
+        return _as_date_of(value, magnitude(value) + by)
+    return value
+
+
 def _stepped(value: Any, step: int) -> Any:
     if (moment := _moment(value)) is not None:
         return _as_date_of(value, moment + step * _DAY if moment.year < 9000 else moment - step * _DAY)

@@ -237,3 +237,60 @@ def test_rules_take_any_query_that_parses(shop, sql):
     schema = shop.database.schema
     for edit in propose(read_query(sql, schema, read_query(sql.replace("1", "2"), schema))):
         assert all(0 <= change.start <= change.end <= len(sql) for change in edit.changes)
+
+
+@pytest.mark.parametrize("link", ["r.order_id = o.id", "r.amount = o.amount"])
+def test_no_edit_joins_two_ids_or_leaves_a_declared_key(shop, link):
+    query = read_query(f"SELECT o.state FROM orders o JOIN refunds r ON {link}", shop.database.schema)
+    keys = [str(edit.wording) for edit in propose(query) if edit.fault.kind == "join key"]
+    assert keys and not any("r.id = o.id" in key or "instead of r.order_id = o.id" in key for key in keys)
+
+
+def test_a_unit_after_a_number_is_no_time_zone(shop):
+    gold = read_query("SELECT avg(amount) FROM orders", shop.database.schema)
+    answer = read_query("SELECT avg(amount) || ' hours' FROM orders", shop.database.schema, gold)
+    kinds = {edit.fault.kind for edit in propose(answer)}
+    assert "calculation" in kinds and "time zone" not in kinds
+
+
+def test_the_rows_that_a_join_drops_are_counted_after_the_filters(shop):
+    answer = f"SELECT 氏名, amount {JOINED} WHERE 地域 = '西'"  # one of the two customers with no order
+    assert "drops 1 row " in str(diagnose(shop, answer.replace("JOIN", "LEFT JOIN"), answer).sentence)
+
+
+def test_the_rows_that_a_join_repeats_are_counted_after_the_filters(shop):
+    gold = "SELECT SUM(o.amount) FROM orders o WHERE o.buyer = 1"
+    answer = gold.replace("WHERE", "LEFT JOIN refunds r ON r.order_id = o.id WHERE")
+    assert "3 rows into 4" in str(diagnose(shop, gold, answer).sentence)
+
+
+def test_a_running_total_is_called_one(shop):
+    gold = "SELECT state, SUM(amount) AS total FROM orders GROUP BY 1"
+    found = diagnose(shop, gold, f"WITH t AS ({gold}) SELECT state, SUM(total) OVER (ORDER BY state) AS total FROM t")
+    assert [fault.kind for fault in found.faults] == ["running total"]
+
+
+def test_a_total_is_mended_rather_than_deleted(shop):
+    gold = "SELECT state, SUM(amount) AS n FROM orders WHERE amount > 60 GROUP BY 1"
+    found = diagnose(shop, gold, f"{gold} UNION ALL SELECT 'Total', SUM(amount) FROM orders", with_sql=False)
+    assert found.repair.sql.endswith("'Total', SUM(amount) FROM orders WHERE amount > 60")
+
+
+def test_a_wrong_label_is_mended(shop):
+    gold = "SELECT 2024 AS year, state, COUNT(*) AS n FROM orders WHERE placed >= '2024-01-01' GROUP BY state"
+    found = diagnose(shop, gold, gold.replace("2024 AS", "2023 AS"), with_sql=False)
+    assert (found.faults[0].kind, found.repair.sql) == ("wrong label", gold)
+
+
+def test_a_wrong_year_beside_a_month_is_the_fault(shop):
+    if shop.database.schema.dialect != "duckdb":
+        pytest.skip("SQLite has no date_trunc")
+    rest = "AS month, SUM(amount) AS total FROM orders WHERE year(placed) = 2024 GROUP BY ALL"
+    gold, answer = f"SELECT date_trunc('month', placed) {rest}", f"SELECT 2023 AS year, strftime(placed, '%b') {rest}"
+    assert diagnose(shop, gold, answer).repair.sql == answer.replace("2023", "2024")
+
+
+def test_a_weight_that_a_repair_brings_in_is_explained(shop):
+    answer = "WITH t AS (SELECT state, AVG(amount) AS a FROM orders GROUP BY 1) SELECT AVG(a) FROM t"
+    wordings = [str(edit.wording) for edit in propose(read_query(answer, shop.database.schema))]
+    assert ["COUNT(amount)" in one for one in wordings if "weight" in one] == [True]

@@ -354,3 +354,19 @@ def test_a_witness_need_not_give_a_parent_as_many_children_as_the_real_ones_have
     late = "SELECT sale_id FROM sales JOIN scans USING (sale_id) WHERE step {} 25"
     sales, scans = lab.search(late.format(">="), late.format(">"), script).witness.tables
     assert len(sales.rows) == len(scans.rows) == 1
+
+
+def test_the_times_of_a_row_stay_in_order(lab):
+    days = [f"2024-{month:02}-{day:02}" for month in range(1, 12) for day in range(1, 21, 2)]
+    rows = ", ".join(f"({n}, '{day} 08:00:00', '{day} 12:00:00', '{day} 20:00:00')" for n, day in enumerate(days))
+    script = "CREATE TABLE parcels (id INTEGER PRIMARY KEY, made TIMESTAMP, sent TIMESTAMP, came TIMESTAMP);"
+    answer = "SELECT id FROM parcels WHERE made >= '2024-01-01'"
+    found = lab.search(f"{answer} AND made < '2025-01-01'", answer, f"{script} INSERT INTO parcels VALUES {rows};")
+    in_order = connect(lab.build(found.witness.sql)).run("SELECT made < sent AND sent < came FROM parcels")
+    assert set(in_order.rows) == {(1,)}
+
+
+def test_the_sentence_shows_the_cell_that_differs_in_a_wide_row(lab):
+    gold = "SELECT 'a', 'b', 'c', 'd', 'e', COUNT(*) FROM orders"
+    witness = lab.search(gold, gold.replace("*", "note")).witness
+    assert all(f"…, {rows[0][-1]})" in str(witness.sentence) for rows in (witness.gold_rows, witness.answer_rows))

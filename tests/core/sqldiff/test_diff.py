@@ -137,6 +137,12 @@ select p.city, sum(o.total), sum(o.n) from people p join owed o on o.member_id =
     assert marked(diff_sql(gold, answer, schema, flipped=True), "right", Mark.CHANGED)
 
 
+def test_what_is_missing_is_marked_with_no_gold_sql(schema):
+    answer = "SELECT name FROM members ORDER BY 1"
+    gap = answer.index(" ORDER")
+    assert marked(diff_sql("", answer, schema, blames=[Blame(gap, gap, "where")]), "right", Mark.CULPRIT) == ["[…]"]
+
+
 def test_quotes_stay_on_what_may_be_a_string():
     diff = diff_sql("SELECT 1", 'SELECT 1 FROM a JOIN song s WHERE s.title = "Hey"', Schema("sqlite"))
     assert lines(diff, "right")[-1] == 'WHERE song.title = "Hey"'

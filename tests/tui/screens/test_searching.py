@@ -38,6 +38,18 @@ async def test_each_end_of_a_search_is_shown_and_exported(rig):
         await person.sees("The gold reads no table")
 
 
+async def test_a_repair_is_copied(rig):
+    rig.session = rig.session.with_stem("wrong")
+    await asyncio.to_thread(rig.run, *rig.predictions("m", [COUNT + "<= 7", COUNT + "> 7", "SELECT 5"]))
+    async with opened(rig.session) as person:
+        await person.press("enter")
+        await person.sees("would pass with", "copy repair")
+        await person.press("r")
+        assert person.app.clipboard in (COUNT + ">= 7", COUNT + "> 7")
+        await person.press("]", "r")
+        await person.sees("no repair to copy")
+
+
 def test_only_a_server_that_bills_by_the_query_is_spared(rig):
     state = rig.state()
     ((name, local),) = state.plan.databases.items()

@@ -174,7 +174,10 @@ class AnswerScreen(QuestionScreen[None]):
 
     def action_copy(self, gold: bool = False) -> None:
         answer = self.row.answers.get(self.selection.model)
-        sql = text_of(self.row.gold_for(self.selection.model) or "") if gold else answer and answer.sql
+        sql = text_of(self.row.gold_for(self.selection.model) or "") if gold else answer.sql if answer else None
+        self.copy_sql(sql)
+
+    def copy_sql(self, sql: str | None) -> None:
         if sql:
             self.app.copy_to_clipboard(printable(sql, lines=True))
         self.say("Copied, if your terminal allows it (OSC 52)." if sql else "There is no SQL to copy.")

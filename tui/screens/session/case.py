@@ -158,6 +158,7 @@ class SqlCaseScreen(CaseScreen):
         Binding("w", "as_written", "as written", show=False, tooltip="Flip the SQL between formatted and as written"),
         Binding("U", "unified", "unified", show=False, tooltip="Flip the diff between side by side and unified"),
         Binding("m", "against", "compare", show=False, tooltip="Compare with another model instead of the gold"),
+        Binding("r", "copy_repair", "copy repair", show=False, tooltip="Copy the answer's SQL with its repair made"),
         Binding("!", "witness", "witness", show=False, tooltip="The rows on which this pass fails, or diagnose it"),
     ]
 
@@ -199,6 +200,20 @@ class SqlCaseScreen(CaseScreen):
         self._share_height()
         self.opened.diagnose(self.row, self.selection.model)
         self.opened.spawn(self._loading.request())
+
+    def urgent_actions(self) -> list[str]:
+        return super().urgent_actions() + ["copy_repair"] * bool(self._repaired_sql())
+
+    def _repaired_sql(self) -> str:
+        row = self.selection.row
+        diagnosis = row.diagnoses.get(self.selection.model) if row else None
+        return diagnosis.repair.sql if diagnosis and diagnosis.repair else ""
+
+    def action_copy_repair(self) -> None:
+        if sql := self._repaired_sql():
+            self.copy_sql(sql)
+        else:
+            self.say("This answer has no repair to copy.")
 
     def action_back(self) -> None:
         if self._zoomed:

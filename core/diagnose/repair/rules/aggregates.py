@@ -11,6 +11,7 @@ from sqljury.core.diagnose.repair.edit import Edit
 from sqljury.core.diagnose.repair.query import Query, Readable, is_aggregate
 from sqljury.core.diagnose.repair.rules.making import fault, insertion, reword, support, suspicion, swap, with_change
 from sqljury.core.domain.verdict import Change
+from sqljury.core.messages import msg
 from sqljury.core.sql.layout import Span
 from sqljury.core.sql.lexer import WordKind
 
@@ -130,8 +131,9 @@ def weigh_averages(query: Query, node: exp.Expr) -> Iterator[Edit]:
         and (items := query.clause(inner.parent_select or inner, "SELECT"))
     ):
         made = swap(query, node, f"SUM({value} * weight) / SUM(weight)", FaultKind.AVERAGE_OF_AVERAGES, likelihood / 2)
-        count = insertion(items.span.end, f", COUNT({query.text(inner.this)}) AS weight")
-        yield replace(made, changes=(count, *made.changes))
+        size = f"COUNT({query.text(inner.this)})"
+        wording = msg("{edit}, where weight is each group's {count}", edit=made.wording, count=size)
+        yield replace(made, wording=wording, changes=(insertion(items.span.end, f", {size} AS weight"), *made.changes))
 
 
 def average_over_another_key(query: Query, node: exp.Expr) -> Iterator[Edit]:

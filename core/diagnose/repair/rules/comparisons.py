@@ -161,6 +161,15 @@ def move_number_by_one(query: Query, node: exp.Expr) -> Iterator[Edit]:
                     yield swap(query, node, str(number), kind, likelihood * suspicion(query, node))
 
 
+def label_as_filtered(query: Query, node: exp.Expr) -> Iterator[Edit]:
+    """Makes a selected number, as in `2023 AS year`, one that a filter asks for or that begins a date there."""
+    if isinstance(node, exp.Literal) and isinstance(node.parent, exp.Alias) and node.name.isdecimal():
+        literals = (one for one in query.tree.find_all(exp.Literal) if one.find_ancestor(exp.Predicate))
+        for number in dict.fromkeys(one.name.partition("-")[0] for one in literals):
+            if number.isdecimal() and len(number) == len(node.name) > 1:
+                yield swap(query, node, f"'{number}'" if node.is_string else number, FaultKind.WRONG_LABEL, 0.6)
+
+
 def borrow_value(query: Query, node: exp.Expr) -> Iterator[Edit]:
     """Puts one of the other query's constants in the place of one that it does not have there."""
     if (

@@ -151,7 +151,7 @@ def shifts_zone(query: Query, node: exp.Expr) -> bool:
         return True
     parts = [str(part).strip("'").lower() for part in query.meaning(node)]
     return not isinstance(node, exp.DateDiff | exp.Extract) and any(
-        part.endswith((" hours", " hour"))
+        (part.endswith((" hours", " hour")) and part.rpartition(" ")[0][-1:].isdecimal())  # not a unit after a number
         or part in ("localtime", "attimezone")
         or ("interval" in parts and part in ("hour", "hours"))
         for part in parts

@@ -15,6 +15,7 @@ from sqljury.core.diagnose.repair.query import (
     is_aggregate,
     is_grouped,
     is_outermost,
+    may_join,
     own_nodes,
 )
 from sqljury.core.diagnose.repair.rules.dates import shifts_zone
@@ -64,6 +65,8 @@ def _sibling_likelihood(query: Query, old: exp.Column, new: Readable) -> float:
     likelihood *= 0.1 if (*query.meaning(old), *new.meaning) in query.links else 1  # the two are equal anyway
     if is_in_link and old.parent:
         partner = next(side for side in old.parent.iter_expressions() if side is not old)
+        if not may_join(query, new.meaning, query.meaning(partner), (*query.meaning(old), *query.meaning(partner))):
+            return 0
         known = [*query.derived(foreign_keys), *(query.other.links if query.other else ())]
         is_match = (*new.meaning, *query.meaning(partner)) in known or new.name.lower() == partner.name.lower()
         return 0.6 if is_match and new.source is query.source_of(old) else likelihood * 0.15

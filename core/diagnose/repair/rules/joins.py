@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from sqljury.core.diagnose import FaultKind
 from sqljury.core.diagnose.repair.edit import Edit
-from sqljury.core.diagnose.repair.query import Query, conjuncts
+from sqljury.core.diagnose.repair.query import Query, conjuncts, may_join
 from sqljury.core.diagnose.repair.rules.filters import conditions_of, is_link
 from sqljury.core.diagnose.repair.rules.making import (
     and_also,
@@ -75,7 +75,8 @@ def add_join_key(query: Query, join: exp.Expr) -> Iterator[Edit]:
     for ours in (one for one in query.readable(select) if one.source is source and one.meaning not in present):
         for partner in (one for one in query.readable(select) if one.source in earlier):
             is_theirs = (ours.meaning, partner.meaning) in theirs
-            if is_theirs or ours.meaning == partner.meaning or ours.name == partner.name:
+            is_alike = ours.meaning == partner.meaning or ours.name == partner.name
+            if is_theirs or (is_alike and may_join(query, ours.meaning, partner.meaning)):
                 sql = f"{ours.sql} = {partner.sql}"
                 if on:
                     changes = and_also(query, on, sql)

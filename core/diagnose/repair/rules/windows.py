@@ -8,7 +8,16 @@ from sqlglot import exp
 from sqljury.core.diagnose import FaultKind
 from sqljury.core.diagnose.repair.edit import Edit
 from sqljury.core.diagnose.repair.query import Meaning, Query
-from sqljury.core.diagnose.repair.rules.making import edit, fault, insertion, shown, support, with_change, without_item
+from sqljury.core.diagnose.repair.rules.making import (
+    edit,
+    fault,
+    insertion,
+    shown,
+    support,
+    swap,
+    with_change,
+    without_item,
+)
 from sqljury.core.diagnose.repair.wording import added, instead, removed
 from sqljury.core.domain.verdict import Change, Fault
 from sqljury.core.sql.layout import NotInTextError, Span
@@ -25,8 +34,11 @@ def add_partition_key(query: Query, window: exp.Expr) -> Iterator[Edit]:
     if not isinstance(window, exp.Window):
         return
     keys, start = window.args.get("partition_by") or [], _inside(query, window).start
+    order = window.args.get("order")
+    # A partition by all that the window is ordered by only undoes the window.
+    undoing = [order.expressions[0].this] if order and len(order.expressions) == 1 else []
     for column in query.readable(window.parent_select):
-        if column.meaning in map(query.meaning, keys):
+        if column.meaning in map(query.meaning, [*keys, *undoing]):
             continue
         if query.other:
             likelihood = 0.8 if column.meaning in query.other.derived(dividing_keys) else 0.03
@@ -113,6 +125,15 @@ def order_window(query: Query, window: exp.Expr) -> Iterator[Edit]:
         yield edit(
             window, found, added(f"OVER ({sql})"), 0.2 * support(query, exp.Window), insertion(inside.end, f" {sql}")
         )
+
+
+def drop_running_total(query: Query, window: exp.Expr) -> Iterator[Edit]:
+    """Gives each row's own figure, where the query adds it to those of the rows before."""
+    if isinstance(window, exp.Window) and isinstance(window.this, exp.Sum) and window.args.get("order"):
+        spec = window.args.get("spec")
+        if not spec or str(spec.args.get("start")).upper() == "UNBOUNDED" != str(spec.args.get("end")).upper():
+            is_theirs = query.other and query.other.tree.find(exp.Window)
+            yield swap(query, window, query.text(window.this.this), FaultKind.RUNNING_TOTAL, 0.2 if is_theirs else 0.7)
 
 
 def frame_edit(query: Query, window: exp.Expr, part: Span, new: str, likelihood: float) -> Edit:
