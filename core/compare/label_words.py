@@ -15,6 +15,19 @@ _TOTAL = re.compile(
 )
 _PARTIAL = re.compile("other|excl|except|without|以外|その他|除")
 _BARE_TOTAL = re.compile(r"\W*((grand)?total|overall|all|[合総]?計|全体|すべて)\W*")
+_TOTAL_WORDS = re.compile(
+    r"(?<![a-z])((sub|grand|row)?totals?|grand|row|overall|all|sum|combined|of)(?![a-z])"
+    r"|[合小総]?計|全[体国社店]?|すべて|総合?|通[年期]|年間"
+)
+_NUMBER = r"(\d[\d,]*(?:\.\d+)?)"
+_ABOVE = re.compile(
+    rf"(?:\b(?:over|above|more than|at least)|>=?|≥) ?[$¥€£]?{_NUMBER}(?![\d,.]*[k万千])"
+    rf"|{_NUMBER} ?[^\W\d万千]{{0,7}}? ?(?:\+|(?:or|and) (?:more|over|above|up)|以上|超)"
+)
+_BELOW = re.compile(
+    rf"(?:\b(?:under|below|less than|fewer than|at most|up to)|<=?|≤) ?[$¥€£]?{_NUMBER}(?![\d,.]*[k万千])"
+    rf"|{_NUMBER} ?[^\W\d万千]{{0,7}}? ?(?:(?:or|and) (?:less|fewer|under|below)|以下|未満)"
+)
 # Words for one step of a scale, so that a label can be seen to be another row's even across languages.
 _ALIKE = (
     "large big high 大 高 大口 高額 大型 大規模",
@@ -54,6 +67,26 @@ def negates(text: str) -> bool:
 
 def names_a_total(text: str) -> bool:
     return bool(_TOTAL.search(normal(text))) and not _PARTIAL.search(normal(text))
+
+
+def beside_total(text: str) -> frozenset[str]:
+    """The words of a total's name that say what it is the total of."""
+    return tokens(_TOTAL_WORDS.sub(" ", normal(text)))
+
+
+def bounds(text: str) -> set[tuple[float, bool]]:
+    """The numbers that bound a label such as "under 500" or 500円以上, each with whether it lies above that."""
+    words = "" if negates(text.replace("未満", "")) else normal(text).replace("_", " ")
+    return {
+        (float((found[1] or found[2]).replace(",", "")), side is _ABOVE)
+        for side in (_ABOVE, _BELOW)
+        for found in side.finditer(words)
+    }
+
+
+def crosses(own: set[tuple[float, bool]], theirs: set[tuple[float, bool]]) -> bool:
+    """Whether two sets of bounds lie on opposite sides of one number."""
+    return any((number, not is_above) in theirs for number, is_above in own - theirs)
 
 
 @lru_cache(maxsize=4096)

@@ -24,6 +24,9 @@ _ORDERING = re.compile(
     r"\b(tie[sd]?|tie-?break\w*|(sort|order|rank)(ed)?( \w+)? by|then by)\b[^.?!;]*"
     r"|(同[数点額率じ値順]|タイ(?![トプム]))[^。]*|(id|番号|コード)(の?(昇|降|小さい|大きい|若い))?順"
 )
+_WHICH = re.compile(
+    r"\b(which|who|whom|whose|what (?!is|are|was|were)\w+|list|find|identify)\b|ど[のれこ]|誰|だれ|一覧|挙げ"
+)
 _COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _JAPANESE_COUNTS = "一二三四五六七八九十"
 
@@ -31,6 +34,11 @@ _JAPANESE_COUNTS = "一二三四五六七八九十"
 def asks_for_order(question: str) -> bool:
     """Whether the question says how rows are to be ordered. With no question, order counts."""
     return not question.strip() or bool(_ORDER.search(_plain(question)))
+
+
+def asks_which(question: str) -> bool:
+    """Whether it asks which things there are, so that their names alone may answer it."""
+    return bool(_WHICH.search(_plain(question)))
 
 
 def asks_for_id(question: str) -> bool:

@@ -11,9 +11,9 @@ from sqljury.core.compare.forms.keys import figures_of, holds_figures, is_own_wo
 from sqljury.core.compare.forms.periods import grain, periods_of
 from sqljury.core.compare.forms.reading import translated, with_readings
 from sqljury.core.compare.forms.reshaped import Proposal, base_of, doubted, with_columns, with_rows_aside
-from sqljury.core.compare.label_words import likeness, likest, names_a_total, negates, unspelt
+from sqljury.core.compare.label_words import bounds, crosses, likeness, likest, names_a_total, negates, unspelt
 from sqljury.core.compare.matcher import Matcher
-from sqljury.core.compare.question import names_count
+from sqljury.core.compare.question import asks_which, names_count
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.cells import quoted, shown
@@ -90,6 +90,7 @@ def _own_words_use(source: Column, read: dict[Any, Any]) -> RuleUse:
         if (
             is_negated
             or is_called_a_total
+            or crosses(bounds(shown(old)), bounds(shown(new)))
             or (
                 other not in (None, position)
                 and (same or not likeness(shown(old), shown(new)))
@@ -149,7 +150,13 @@ def missing_figure(proposal: Proposal, settings: Settings) -> Iterator[Proposal]
     ):
         return
     keys, figures = gold.derived(keys_of), figures_of(gold)
-    if not keys or not figures or not (_picks_rows(gold) or (gold.lineage and gold.lineage.tree.args.get("having"))):
+    picks_groups = gold.lineage and gold.lineage.tree.args.get("having") and asks_which(settings.question)
+    if not keys or not figures or not (_picks_rows(gold) or picks_groups):
+        return
+    # A bare list of every key picks nothing, even if the gold's choice happens to keep them all.
+    if answer.lineage and not answer.lineage.tree.find(
+        exp.Where, exp.Having, exp.Qualify, exp.Limit, exp.Fetch, exp.Join, exp.AggFunc
+    ):
         return
     paired = {pair.answer.position for pair in key_pairs(gold, answer, settings).values()}
     # Any other number may be meant as the figure, and then it is a wrong one.

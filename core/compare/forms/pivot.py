@@ -10,6 +10,7 @@ from typing import Any
 from sqlglot import exp
 
 from sqljury.core.compare.column_pair import RuleUse, named
+from sqljury.core.compare.forms import pivot_extras
 from sqljury.core.compare.forms.empty_rows import is_empty
 from sqljury.core.compare.forms.filters import allows
 from sqljury.core.compare.forms.keys import figure, figures_of, holds_figures, is_own_wording, key_pairs, keys_of
@@ -17,13 +18,13 @@ from sqljury.core.compare.forms.labels import unlisted
 from sqljury.core.compare.forms.periods import Period, period_named, periods_of
 from sqljury.core.compare.forms.reading import Reading, with_readings
 from sqljury.core.compare.forms.reshaped import Proposal, Reshaped, doubted, view_of
-from sqljury.core.compare.label_words import contains, likeness, likest, names_a_total, normal, tokens
+from sqljury.core.compare.label_words import bounds, contains, crosses, likeness, likest, names_a_total, normal, tokens
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.rule import Match
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.cells import quoted, shown
 from sqljury.core.domain.view import NO_ROW, View, ViewColumn
-from sqljury.core.messages import msg
+from sqljury.core.messages import listed, msg
 from sqljury.core.sql.origin import ValueKind
 
 _RULE = "pivot"
@@ -96,7 +97,47 @@ def _stacked(gold: Result, answer: Result, settings: Settings) -> Iterator[Propo
         use = use if use.refusal else next(filter(None, uses), use)
         reading = Reading(key, (reshaped.columns[at],), values * len(answer), use)
         is_guess = len(chosen) - len(guessed) < 2
-        yield with_readings(Proposal(gold, reshaped, is_guess=is_guess, is_pivoted=True), [reading], {})
+        groups = {measure: [chosen[measure, value] for value in values] for measure in measures}
+        extras = [one for one in numeric if one not in chosen.values()]
+        proofs = (partial(_extras_proof, extras, key, groups, reshaped, use, settings),) if extras else ()
+        yield with_readings(Proposal(gold, reshaped, (), proofs, is_guess, is_pivoted=True), [reading], {})
+
+
+def _extras_proof(
+    extras: list[Column],
+    key: Column,
+    groups: dict[Column, list[Column]],
+    stacked: Reshaped,
+    use: RuleUse,
+    settings: Settings,
+    match: Match,
+) -> RuleUse:
+    """The refusal for false totals and for figures of groups that the gold lacks, or else the pivot's own use."""
+    found: list[RuleUse] = []
+    judged = view_of(match.column_pairs[0].answer.result).columns
+    paired = {source for position in match.positions for source in judged[position].sources}
+    for column in (one for one in extras if one.position not in paired):
+        totalled = [one for one, own in groups.items() if pivot_extras.is_total_of(column, key, one, own)]
+        is_group = not totalled and not names_a_total(column.name) and _is_a_group(column, key, groups, settings)
+        if not totalled and (not is_group or all(map(is_empty, column.bag))):
+            continue
+        faults = [pivot_extras.false_total(column, key, one, stacked, match) for one in totalled or groups]
+        # The true total is no group, whatever its heading.
+        if all(faults) and faults[0]:
+            found.append(faults[0] if totalled else pivot_extras.extra_group(column))
+    if wrong := [one.refusal for one in found if not one.needs_review]:
+        return RuleUse(_RULE, refusal=listed(wrong))
+    return found[0] if found else use
+
+
+def _is_a_group(column: Column, key: Column, groups: dict[Column, list[Column]], settings: Settings) -> bool:
+    """Whether its heading stands for a value of the key that the gold lacks."""
+    if periods := [one for found in key.derived(periods_of, settings.timezone) for one in found.values()]:
+        period = _period_in(column.name)
+        grains = [set(_period_in(one.name) or ()) for own in groups.values() for one in own]
+        if not period or set(period) not in grains or any(_same_period(period, one) for one in periods):
+            return False
+    return any(pivot_extras.is_made_like_a_group(column, key, own) for own in groups.values())
 
 
 def _empty_column(key: Column, column: Column, settings: Settings) -> RuleUse | None:
@@ -255,6 +296,20 @@ def _branch(heading: Column, measure: Column, value: Any) -> int | None:
     return labels.index(value) if len(labels) > 1 and labels.count(value) == 1 else None
 
 
+def _bounds_kept(gold: Column) -> set[tuple[float, bool]]:
+    """The numbers that bound the rows of this figure, each with whether the rows lie above it."""
+    lineage = gold.result.lineage
+    filters = [node for where in lineage.tree.find_all(exp.Where) for node in where.walk()] if lineage else []
+    return {
+        (float(node.expression.name), isinstance(node, exp.GT | exp.GTE))
+        for node in (*filters, *gold.nodes)
+        if isinstance(node, exp.GT | exp.GTE | exp.LT | exp.LTE)
+        and isinstance(node.expression, exp.Literal)
+        and node.expression.is_number
+        and not node.find_ancestor(exp.Not, exp.Case, exp.If)
+    }
+
+
 def _proof(figures: list[Column], meant: list[str | None], heading: Column, match: Match) -> RuleUse:
     found = [match.column_pairs[one.position].answer.name for one in figures]
     for gold, wanted, name in zip(figures, meant, found, strict=True):
@@ -266,6 +321,14 @@ def _proof(figures: list[Column], meant: list[str | None], heading: Column, matc
                 gold=named(gold),
                 found=quoted(name),
                 heading=quoted(wanted),
+            )
+            return RuleUse(_RULE, refusal=refusal)
+    for gold, wanted, name in zip(figures, meant, found, strict=True):
+        if wanted is None and crosses(bounds(name), _bounds_kept(gold)):
+            refusal = msg(
+                "the gold's {gold} stands under {found}, which says the opposite of the gold's condition",
+                gold=named(gold),
+                found=quoted(name),
             )
             return RuleUse(_RULE, refusal=refusal)
     if guessed := [n for n, wanted in enumerate(meant) if wanted is None]:

@@ -88,7 +88,8 @@ def _attempt(proposal: Proposal, settings: Settings, *, unguarded: bool = False)
             for use in match.uses
             if use.refusal or not (proposal.is_pivoted and use.rule in ("column_order", "extra_columns"))
         ]
-        match = match._replace(uses=[*proposal.uses, *(proof(match) for proof in proposal.proofs), *own])
+        proven = [use for proof in proposal.proofs if (use := proof(match)) not in proposal.uses]
+        match = match._replace(uses=[*proposal.uses, *proven, *own])
     return Attempt(proposal, matcher, match)
 
 

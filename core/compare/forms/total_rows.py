@@ -10,7 +10,7 @@ from sqlglot import exp
 from sqljury.core.compare.column_pair import ColumnPair, RuleUse, named
 from sqljury.core.compare.forms.keys import closest_pair, figure, figures_of, keys_of
 from sqljury.core.compare.forms.reshaped import Reshaped, doubted, with_rows_aside
-from sqljury.core.compare.label_words import names_a_total, normal
+from sqljury.core.compare.label_words import beside_total, contains, names_a_total, normal
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.rule import Match
 from sqljury.core.compare.settings import Settings
@@ -21,6 +21,7 @@ from sqljury.core.sql.grouping import with_fewer_keys, without_rollups
 from sqljury.core.sql.origin import ValueKind
 
 RULE = "total_rows"
+_SUBTOTAL = re.compile("小計|sub-?total")
 _NO_SUM = re.compile(r"(?<![a-z])(avg|average|mean|median|min|max|per|rate)(?![a-z])|平均|中央|最[大小高低]|単価|率")
 
 
@@ -62,7 +63,8 @@ def proof(gold: Result, answer: Reshaped, rows: list[int], settings: Settings, m
         members = [
             n for n in range(len(gold)) if all(keys[key].gold.values[n] == value for key, value in fixed.items())
         ]
-        cells = [whole.table.rows[row][pair.answer.position] for key, pair in keys.items() if key not in fixed]
+        unread = [pair for pair in keys.values() if pair.answer.values[row] not in pair.gold.bag]
+        cells = [whole.table.rows[row][pair.answer.position] for pair in unread]
         label = quoted(next((cell for cell in cells if cell is not None), None))
         figures = {position: figure(whole.table.rows[row][match.positions[position]]) for position in figures_of(gold)}
         is_unnamed = not any(cells) and not is_rolled_up
@@ -73,6 +75,8 @@ def proof(gold: Result, answer: Reshaped, rows: list[int], settings: Settings, m
         if fixed in seen:
             return RuleUse(RULE, refusal=msg("the row {label} is there twice", label=label))
         seen.append(fixed)
+        if not fixed and any(_is_subtotal_of_something(cell) for cell in cells):
+            doubt = doubted(RULE, msg("the row {label} is a subtotal of none of the gold's groups", label=label))
         for position, value in figures.items():
             if value is None:
                 continue
@@ -82,7 +86,7 @@ def proof(gold: Result, answer: Reshaped, rows: list[int], settings: Settings, m
             summed = total is None and _may_add_up(column)
             expected = _sum(column, members) if summed else total
             total = expected if _adds_up(pair.answer) else total
-            if expected is not None and _agrees(value, expected, pair, len(members)):
+            if expected is not None and agrees(value, expected, pair, len(members)):
                 continue
             if is_rolled_up and total is None:
                 continue
@@ -114,14 +118,31 @@ def _fixed_keys(keys: dict[int, ColumnPair], row: int) -> dict[int, Any]:
         value = pair.answer.values[row]
         if value in pair.gold.bag:
             fixed[key] = value
-        elif isinstance(value, str) and len(keys) > 1:
-            within = [
-                one
-                for one in pair.gold.bag
-                if isinstance(one, str) and len(one) > 1 and normal(value).startswith(normal(one))
-            ]
+        elif isinstance(value, str):
+            within = [one for one in pair.gold.bag if isinstance(one, str) and _is_named_in(value, one, pair.gold)]
             fixed |= {key: max(within, key=len)} if within else {}
     return fixed
+
+
+def _is_named_in(label: str, group: str, key: Column) -> bool:
+    """Whether a total's label names this group. In "Total sales" the word may name the figure instead."""
+    if any(contains(column.name, group) for column in key.result.columns) and not normal(label).startswith(
+        normal(group)
+    ):
+        return False
+    begins = not group.isascii() and normal(label).startswith(normal(group))
+    return bool(beside_total(label)) and (begins or (contains(label, group) and bool(beside_total(group))))
+
+
+def _is_subtotal_of_something(label: Any) -> bool:
+    return isinstance(label, str) and bool(_SUBTOTAL.search(normal(label))) and bool(beside_total(label) - {"sub"})
+
+
+def expected_total(gold: Result, pair: ColumnPair, fixed: tuple[int, ...], members: list[int]) -> float | None:
+    """The total of a figure over these rows of the gold, if it can be worked out."""
+    column = gold.columns[pair.gold.position]
+    total = _total(gold, column.position, fixed, members)
+    return _sum(column, members) if total is None and _may_add_up(column) and _adds_up(pair.answer) else total
 
 
 def _is_rolled_up(answer: Reshaped, rows: list[int]) -> bool:
@@ -170,7 +191,7 @@ def _regrouped(gold: Result, fixed: tuple[int, ...]) -> Sequence[Row]:
     return table.rows if isinstance(table, Table) and len(table.columns) == len(gold.columns) else ()
 
 
-def _agrees(value: float, total: float, pair: ColumnPair, count: int) -> bool:
+def agrees(value: float, total: float, pair: ColumnPair, count: int) -> bool:
     # Each of the rows that were added up may have been rounded.
     units = [
         0.5 * 10.0 ** (one.scale - places)
@@ -189,6 +210,6 @@ def _is_plausible(value: float, pair: ColumnPair, members: list[int], column: Co
     """Whether an average or a count of distinct things over these rows could have this value."""
     numbers = [number for row in members if (number := figure(column.values[row])) is not None]
     own = value * 10.0 ** (pair.answer.scale - pair.gold.scale)
-    is_sum = _agrees(value, _sum(column, members), pair, len(members))
+    is_sum = agrees(value, _sum(column, members), pair, len(members))
     is_total = column.origin.kind not in (ValueKind.AVERAGE, ValueKind.EXTREME)
     return bool(numbers) and ((is_sum and is_total) or min(numbers) <= own <= max(*numbers, sum(numbers) * is_total))

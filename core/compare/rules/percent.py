@@ -9,6 +9,7 @@ from sqljury.core.compare.conversions import parsed, percent_number, plain_numbe
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Match, MatchContext, Rule
 from sqljury.core.compare.settings import Settings
+from sqljury.core.compare.unit_words import quantities_of
 from sqljury.core.compare.values import NOISE, NUMBER_TYPES
 from sqljury.core.messages import Words, msg
 from sqljury.core.sql.column_names import names_a_percentage, names_a_ratio
@@ -23,6 +24,9 @@ class Percent(Rule):
     def rewrite(self, pair: ColumnPair, settings: Settings) -> Iterator[ColumnPair]:
         if "value_type" in pair.rules:
             return  # this rule changes types by itself
+        gold, answer = (one.derived(parsed, percent_number) for one in (pair.gold, pair.answer))
+        if gold and answer:
+            yield pair.then(RuleUse(self.name, msg("has a percent sign"), pair.answer), gold, answer, tolerance=NOISE)
         for large, small in pair.both_ways():
             signed = large.derived(parsed, percent_number)
             percentages = signed or large.derived(parsed, plain_number) or large
@@ -32,7 +36,10 @@ class Percent(Rule):
             label, other = pair.label(large), pair.label(small)
             if signed:
                 unscaled = msg("{column} puts a percent sign on a ratio without multiplying it by 100", column=label)
-                use = RuleUse(self.name, msg("has a percent sign"), large, unscaled if _is_plain_ratio(ratios) else "")
+                refusal: Words = unscaled if _is_plain_ratio(ratios) else ""
+                if large is pair.answer and _is_an_amount(ratios, signed, settings.question):
+                    refusal = msg("{column} puts a percent sign on a figure that is no percentage", column=label)
+                use = RuleUse(self.name, msg("has a percent sign"), large, refusal)
                 yield pair.then(use, signed, ratios, tolerance=NOISE)
             if _could_be_hundredfold(percentages, ratios):
                 said = bool(signed) or names_a_percentage(large.given_name)
@@ -100,6 +107,17 @@ def _divisions(column: Column) -> int:
 
 def _is_hundred(node: exp.Expr) -> bool:
     return power_of_ten(node) == 2 and not isinstance(node.parent, exp.Predicate)
+
+
+def _is_an_amount(gold: Column, answer: Column, question: str) -> bool:
+    """Whether it is a plain total or has a unit of its own, and nothing speaks of a ratio."""
+    names = [gold.given_name, *(one.name for one in gold.stored | answer.stored)]
+    if any(map(names_a_ratio, names)) or gold.origin.kind is ValueKind.RATIO or gold.origin.hundredfold:
+        return False
+    if names_a_ratio(question) or names_a_percentage(question):
+        return bool(gold.result.sql and quantities_of(gold, "")) and gold.origin.kind is ValueKind.TOTAL
+    source = gold if gold.result.sql else answer
+    return source.origin.kind is ValueKind.TOTAL or bool(quantities_of(gold, question))
 
 
 def _is_ratio(column: Column) -> bool:

@@ -10,7 +10,7 @@ from sqljury.core.compare.column_pair import ColumnPair, RuleUse
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Rule
 from sqljury.core.compare.settings import Settings
-from sqljury.core.compare.unit_words import QUANTITIES, YEN
+from sqljury.core.compare.unit_words import COUNT, QUANTITIES, YEN, quantities_of, quantity_of_unit
 from sqljury.core.compare.values import comparable
 from sqljury.core.domain.cells import quoted
 from sqljury.core.messages import Words, msg
@@ -58,7 +58,7 @@ class Units(Rule):
     stage = 1
 
     def rewrite(self, pair: ColumnPair, settings: Settings) -> Iterator[ColumnPair]:
-        gold, answer = (one.derived(_amounts) if str in one.types else None for one in (pair.gold, pair.answer))
+        gold, answer = (one.derived(amounts) if str in one.types else None for one in (pair.gold, pair.answer))
         shown = answer or gold
         if not shown or not (gold or pair.gold.numbers) or not (answer or pair.answer.numbers):
             return
@@ -71,7 +71,15 @@ class Units(Rule):
         powers = {found.numbers.scale if found else 0 for found in (gold, answer)}
         use = RuleUse(self.name, effect, column, refusal)
         words = {"column": pair.label(column), "example": quoted(shown.example)}
-        if not refusal and len(powers) > 1:
+        own = quantity_of_unit(answer.unit) if answer else None
+        wanted = [quantity_of_unit(gold.unit)] if gold else quantities_of(pair.gold, settings.question)
+        is_other = bool(answer and answer.unit and any(wanted) and own not in wanted)
+        if not refusal and is_other and own:
+            use = use._replace(refusal=msg("{column} is in another unit than the gold's, as in {example}", **words))
+        elif not refusal and is_other and COUNT not in wanted:
+            doubt = msg("{column} has a unit that may not be the gold's, as in {example}", **words)
+            use = use._replace(refusal=doubt, needs_review=True)
+        elif not refusal and len(powers) > 1:
             doubt = msg("{column} gives the same amounts on another scale, as in {example}", **words)
             use = use._replace(refusal=doubt, needs_review=True)
         elif not refusal and answer and not gold and _is_unlikely_currency(answer.unit, pair.gold, said):
@@ -86,7 +94,7 @@ def _is_part_of_a_date(column: Column) -> bool:
     return bool(kinds & {"month", "quarter", "dayofweek", "hour"}) and kinds.isdisjoint(("sub", "add", "count", "sum"))
 
 
-def _amounts(column: Column) -> _Amounts | None:
+def amounts(column: Column) -> _Amounts | None:
     read: dict[str, Amount] = {}
     unread = 0
     for text in (value for value in column.bag if isinstance(value, str)):

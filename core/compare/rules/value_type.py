@@ -7,6 +7,7 @@ from sqljury.core.compare.column_pair import ColumnPair, RuleUse
 from sqljury.core.compare.conversions import decorated_number, parsed, plain_number
 from sqljury.core.compare.result import Column
 from sqljury.core.compare.rule import Rule
+from sqljury.core.compare.rules.units import amounts
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import FALSE, TRUE, Sentinel
 from sqljury.core.domain.cells import quoted
@@ -20,15 +21,17 @@ class ValueType(Rule):
     def rewrite(self, pair: ColumnPair, settings: Settings) -> Iterator[ColumnPair]:
         for one, other in pair.both_ways():
             if str in one.types and (other.numbers or Sentinel in other.types):
-                yield from self._from_text(pair, one, other)
+                yield from self._from_text(pair, one, other, settings)
             if Sentinel in one.types and other.numbers and (bits := one.derived(_as_bits)):
                 yield pair.then(RuleUse(self.name, msg("has 1 and 0 for {other}", other=pair.label(one)), other), bits)
 
-    def _from_text(self, pair: ColumnPair, text: Column, other: Column) -> Iterator[ColumnPair]:
+    def _from_text(self, pair: ColumnPair, text: Column, other: Column, settings: Settings) -> Iterator[ColumnPair]:
         if Sentinel in other.types and (booleans := text.derived(parsed, _boolean)):
             yield pair.then(RuleUse(self.name, msg("is a boolean written as text"), text), booleans)
         if other.numbers and (numbers := text.derived(parsed, plain_number)):
             yield pair.then(RuleUse(self.name, msg("is a number written as text"), text), numbers)
+        if "units" in settings.rules and text.derived(amounts):
+            return  # that rule gives the reason
         if other.numbers and (numbers := text.derived(parsed, decorated_number)):
             odd = (old for old in text.bag if isinstance(old, str) and plain_number(old) != decorated_number(old))
             example = quoted(next(odd, ""))
