@@ -1,6 +1,7 @@
 """Where a run finds its data: what the suite names, or what the user puts in its place."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
@@ -58,7 +59,8 @@ def _chosen(source: Source, choice: DatabaseChoice, config: Config) -> Source:
 URL_HINT = "A suite is shared, so it holds no secret. Give the password in the environment when you run it."
 
 
-def short_names(source: Source) -> list[str]:
+@lru_cache(maxsize=1024)  # each file of predictions asks again
+def short_names(source: Source) -> tuple[str, str]:
     """The file's stem, then its folder's name, as in concert_singer/concert_singer.sqlite."""
     path = PurePosixPath(source.location.replace("\\", "/").partition("?" if source.is_url else "\0")[0])
-    return [path.stem, path.parent.name]
+    return path.stem, path.parent.name

@@ -21,7 +21,8 @@ from sqljury.suites.sources import short_names
 _HEADERS = {"case": (*ID, *QUESTION), "sql": ("sql", *ANSWER, *EITHER)}
 _BIRD_MARK = "\t----- bird -----\t"
 # It ends in a set operator, or is a WITH that has no query yet.
-_UNFINISHED = re.compile(r".*\b(union( all)?|except|intersect)|with\b(?!.*\)\s*(select|from)\b).*\)", re.IGNORECASE)
+_SET_OPERATORS = (" union", " union all", " except", " intersect")
+_ONLY_CTES = re.compile(r"with\b(?!.*\)\s*(select|from)\b).*\)", re.IGNORECASE)
 _BY_ID_HINT = "Answers are paired by position. To answer only some cases, use JSON Lines with `case` and `sql`."
 
 
@@ -176,15 +177,19 @@ def _spider_rows(text: str, path: Path, suite: Suite) -> list[Row]:
 
 def _continues(above: str, line: str) -> bool:
     """Whether the line continues the query above. One that is merely no SQL is a wrong answer."""
-    if above.endswith(";") or (line[:6].lower() == "select" and not _UNFINISHED.fullmatch(above)):
-        return False
-    if is_prose(above) or is_prose(line):
+    if above.endswith(";") or (line[:6].lower() == "select" and not _is_unfinished(above)):
         return False
     if re.match(r"from\b", line, re.IGNORECASE):  # which can also open a query in DuckDB
-        return not re.search(r"\bfrom\b", re.sub(r"\([^()]*\)", "", above), re.IGNORECASE)
-    if opens_statement(line):
-        return bool(_UNFINISHED.fullmatch(above))
-    return bool(CLAUSE.match(line)) or line.startswith((")", ",")) or line.endswith(";")
+        goes_on = not re.search(r"\bfrom\b", re.sub(r"\([^()]*\)", "", above), re.IGNORECASE)
+    elif opens_statement(line):
+        goes_on = _is_unfinished(above)
+    else:
+        goes_on = bool(CLAUSE.match(line)) or line.startswith((")", ",")) or line.endswith(";")
+    return goes_on and not is_prose(above) and not is_prose(line)
+
+
+def _is_unfinished(sql: str) -> bool:
+    return sql[-12:].lower().replace(")", " ").endswith(_SET_OPERATORS) or bool(_ONLY_CTES.fullmatch(sql))
 
 
 # Not all of them, since a gold may have been mended after the import.

@@ -109,7 +109,7 @@ def _masked(line: str) -> str:
 
 
 def _is_wordy(masked: str) -> bool:
-    return _longest_run(masked) >= 3 and bool(_EVERYDAY_WORD.search(masked))
+    return bool(_EVERYDAY_WORD.search(masked)) and _longest_run(masked) >= 3
 
 
 def _longest_run(masked: str) -> int:
