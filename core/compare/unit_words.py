@@ -81,7 +81,7 @@ def quantities_of(gold: Column, question: str) -> list[tuple[str, ...]]:
 
 def _quantities_in(text: str) -> list[tuple[str, ...]]:
     counted = [COUNT] if re.search(f"[(（](?:{COUNT[0]})[)）]|何[人名件個回]|(?i:how many)", text) else []
-    return [units for units in QUANTITIES if _units_in(text, units)] + counted
+    return [*(units for units in QUANTITIES if _units_in(text, units)), *counted]
 
 
 def _units_in(text: str, units: tuple[str, ...]) -> set[str]:
