@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from sqljury.core.domain.context import Context, SemanticModel
 from sqljury.core.domain.events import Plan
 from sqljury.core.domain.suite import Suite
@@ -15,13 +17,14 @@ from sqljury.core.files.yaml_file import parse_model
 from sqljury.core.files.yaml_values import is_json, parse_values
 from sqljury.core.messages import msg
 from sqljury.sessions.catalog import unused_path
+from sqljury.sessions.run.variants import spellings_of
 from sqljury.suites.editing.suite_text import yaml_text
 from sqljury.suites.editing.write_back import unified_diff
 from sqljury.suites.editing.yaml_edits import YamlEdits
-from sqljury.suites.format.context import context_values, is_semantic_model, load_context
+from sqljury.suites.format.context import context_from, context_values, is_semantic_model, load_context
 from sqljury.suites.format.file import ContextFile, SuiteFile
 from sqljury.suites.format.load import builtin_suites
-from sqljury.suites.format.opened_file import names_text_file
+from sqljury.suites.format.opened_file import OpenedFile, names_text_file
 
 
 class FileChange(NamedTuple):
@@ -69,23 +72,39 @@ def usual_target(plan: Plan, context: Context) -> Path:
     """The user's own file of this context, or else a new one beside the suite."""
     suite = Path(plan.suite.path)
     if not plan.suite.builtin or plan.context_files:
-        for path in _context_files(plan):
-            if _holds(path, context, plan) and not _is_semantic_model(path, plan):
+        own, now = _as_it_is_now(plan, context)
+        for path in filter(None, (own, *_context_files(plan))):
+            if _holds(path, now, plan) and not _is_semantic_model(path, plan):
                 return path
     return unused_path(suite.parent if not plan.suite.builtin and suite.is_file() else Path.cwd(), "context", ".yaml")
 
 
 def context_changes(plan: Plan, old: Context, new: Context, target: Path) -> list[FileChange]:
-    """The files to write so that `target` holds `new`, which is `old` with lessons. The context's own comes last."""
+    """The files to write so that `target` holds the context as it is now, with the lessons that `new` adds to `old`.
+
+    The context's own file comes last.
+    """
     before, encoding = read_as_saved(target, plan.suite.encoding) if target.exists() else (None, "utf-8")
     if before is not None and before.strip():
         _require_context(before, target)
+    own, now = _as_it_is_now(plan, old, target)
+    is_changed, old, new = now != old, now, _with_lessons(now, old, new)
     # Its own text keeps its comments and the files that it names, which must stay within reach.
-    for source in (target, *_context_files(plan)):
+    for source in filter(None, (target, own, *_context_files(plan))):
         is_alike = source.resolve().parent == target.resolve().parent and is_json(source) == is_json(target)
         is_usable = is_alike and _holds(source, old, plan) and not _is_semantic_model(source, plan)
         if is_usable and (text := _edited(read_as_saved(source, plan.suite.encoding)[0], source, old, new)):
             return [FileChange(target, before, text if source == target else text.removeprefix("\ufeff"), encoding)]
+    # Writing one of the run's own files anew would lose what the user has put in it.
+    if before and target.resolve() in {path.resolve() for path in _context_files(plan)}:
+        hint = msg("Nothing was written. Save under another name.")
+        if is_changed or not _holds(target, old, plan):
+            cause = msg(
+                "{path} has changed since the run or holds another context, and cannot take the lessons.", path=target
+            )
+            raise SqlJuryError(cause, hint)
+        if "#" in before:
+            raise SqlJuryError(msg("{path} cannot take the lessons and keep its comments.", path=target), hint)
     if is_json(target):
         raise SqlJuryError(msg("A new context is written as YAML."), msg("Give it a name that ends in .yaml."))
     name, copies = _semantic_file(plan, old.semantic, target) if old.semantic else ("", [])
@@ -120,6 +139,37 @@ def suite_change(suite: Suite, target: Path) -> FileChange:
     raise SqlJuryError(msg("{path} cannot take this edit without changing something else.", path=path), hint)
 
 
+def _as_it_is_now(plan: Plan, context: Context, target: Path | None = None) -> tuple[Path | None, Context]:
+    """Returns the file that a context of the run came from, if it has one, and the context with any edits since."""
+    names = {name for name, one in plan.contexts.items() if one == context}
+    files = [path for path in map(Path, plan.context_files) if not plan.contexts or names & set(spellings_of(path))]
+    folder, entry = (Path(), None) if names or files or plan.suite.builtin else _suite_entry(plan)
+    if isinstance(entry, str):
+        files = [folder / entry.replace("\\", "/")]
+    found = [path for path in files if path.is_file()]
+    own = min(found, key=lambda path: not target or path.resolve() != target.resolve(), default=None)
+    try:
+        if own:
+            now = load_context(own, plan.suite.encoding)
+        elif isinstance(entry, ContextFile):
+            now = context_from(entry, OpenedFile(Path(plan.suite.path), plan.suite.encoding), ("context",))
+        else:
+            return None, context
+    except SqlJuryError as error:
+        cause = msg("{path} has changed since the run, and cannot be read.", path=own or plan.suite.path)
+        raise SqlJuryError(cause, error.message) from None
+    # A trial's context has lessons that may be in no file yet.
+    return (own, now) if set(context.learnt_from) <= set(now.learnt_from) else (None, context)
+
+
+def _with_lessons(context: Context, old: Context, new: Context) -> Context:
+    """Returns the context with what `new` adds to `old`, leaving out what it has already."""
+    known = context.notes.split("\n")
+    lessons = [line for line in new.notes.removeprefix(old.notes).split("\n") if line not in known]
+    notes = "\n".join(filter(None, [context.notes, *lessons]))
+    return replace(context, notes=notes, learnt_from=tuple(dict.fromkeys((*context.learnt_from, *new.learnt_from))))
+
+
 def _require_context(text: str, path: Path) -> None:
     try:
         parse_model(text.removeprefix("\ufeff"), path, ContextFile)
@@ -138,7 +188,9 @@ def _edited(saved: str, path: Path, old: Context, new: Context) -> str | None:
     with suppress(SqlJuryError, IndexError):  # the latter for a file with no key
         file, edits = parse_model(text, path, ContextFile), YamlEdits(text, path)
         notes = [*file.notes, *lessons]
-        if len(file.notes) == 1 and "\n" in file.notes[0]:  # a block of text stays one
+        if new.notes == old.notes:
+            notes = list(file.notes)
+        elif len(file.notes) == 1 and "\n" in file.notes[0]:  # a block of text stays one
             notes = ["\n".join(notes)]
             edits.set(edits.root, "notes", f"{notes[0]}\n")
         else:

@@ -110,12 +110,14 @@ def _by_name(
     return found
 
 
+def spellings_of(path: Path) -> list[str]:
+    """Returns the names that a variant from this file may have, the shortest first."""
+    return [path.stem, path.name, f"{path.absolute().parent.name}/{path.stem}", realpath(path)]
+
+
 def _file_names(paths: Sequence[Path]) -> dict[Path, str]:
     """Each file's stem or, where that would not tell it from the others or from the suite's own, more of its path."""
-    spellings = {}
-    for path in paths:
-        place = path.absolute()
-        spellings[path] = [path.stem, path.name, f"{place.parent.name}/{path.stem}", realpath(path)]
+    spellings = {path: spellings_of(path) for path in paths}
     distinct = {names[-1]: names for names in spellings.values()}.values()
     uses = Counter(name for names in distinct for name in set(names)) + Counter([OWN])
     return {path: next((name for name in names if uses[name] == 1), names[-1]) for path, names in spellings.items()}

@@ -111,3 +111,33 @@ def test_a_question_is_known_by_its_words_or_its_gold_and_not_by_its_id():
     assert is_learnt_from(context, Case("x", "Reworded", ("SELECT\n1",)))
     assert is_learnt_from(context, Case("typed", "Any", ("SELECT 3",)))
     assert not is_learnt_from(context, Case("q1", "Another", ("SELECT 3",)))
+
+
+@pytest.mark.parametrize("name", ["own.yaml", "copy.yaml"])
+@pytest.mark.parametrize("is_variant", [False, True])
+def test_edits_made_since_the_run_are_kept(tmp_path, name, is_variant):
+    plan, old, new = plan_with(tmp_path, "own.yaml")
+    own = tmp_path / "own.yaml"
+    if is_variant:
+        own = own.rename(tmp_path / "team.yaml")
+        plan = replace(plan, contexts={"team": old}, context_files=(str(own),))
+    own.write_text("# Later.\nnotes:\n  - Newer. # why\ndescriptions: {orders: Sales}\n")
+    assert saving.usual_target(plan, old) == own
+    target = own if name == "own.yaml" else tmp_path / name
+    for _ in range(2):
+        saving.save(plan, old, new, target, overwrite=True)
+    wanted = Context("Newer.\nKeep a: 'b' # c.", descriptions={"orders": "Sales"}, learnt_from=("a",))
+    assert load_context(target) == wanted
+    assert all(comment in target.read_text() for comment in ("# Later.", "# why"))
+
+
+def test_an_inline_context_is_taken_as_it_is_now_and_a_broken_file_is_refused(tmp_path):
+    plan, old, new = plan_with(tmp_path, "{notes: Older.}")
+    (suite := tmp_path / "suite.yaml").write_text(suite.read_text().replace("Older", "Newer"))
+    saving.save(plan, old, new, tmp_path / "new.yaml", overwrite=False)
+    assert load_context(tmp_path / "new.yaml").notes.startswith("Newer.\nKeep")
+
+    plan, old, new = plan_with(tmp_path / "other", "own.yaml")
+    (tmp_path / "other/own.yaml").write_text("notes: [half")
+    with pytest.raises(SqlJuryError, match="changed since the run"):
+        saving.save(plan, old, new, tmp_path / "other/new.yaml", overwrite=False)
