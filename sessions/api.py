@@ -24,7 +24,7 @@ from sqljury.sessions.reports.lines import lines
 from sqljury.sessions.run import edits
 from sqljury.sessions.run.asking import run_blocking
 from sqljury.sessions.run.diagnosing import diagnose_all
-from sqljury.sessions.run.gate import Allowance, require_no_regression, require_score
+from sqljury.sessions.run.gate import Allowance, golds_note, require_no_regression, require_score
 from sqljury.sessions.run.resume import reopen, rescore
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.run.start import RunOptions, prepare
@@ -118,7 +118,8 @@ class Run:
             require_score(state, checked("fail_under", fail_under, Annotated[float, Meta(ge=0, le=100)]))
         if baseline is not None:
             before = read_side(str(baseline.path if isinstance(baseline, Run) else _path("baseline", baseline)))
-            for note in require_no_regression(before.state, state, chosen, allowance):
+            notes = require_no_regression(before.state, state, chosen, allowance)
+            for note in filter(None, [*notes, golds_note(before.state, state)]):
                 _log.warning(printable(str(note)))
 
     def rename(self, name: str) -> Self:

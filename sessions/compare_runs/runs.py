@@ -7,9 +7,19 @@ from msgspec.structs import replace
 
 from sqljury.core.domain.cells import counted
 from sqljury.core.domain.inspection import Comparison
+from sqljury.core.domain.model import Column
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import listed, msg
-from sqljury.sessions.compare_runs.changes import Changes, changes, has_export, is_opaque, lacks_files, shared_rows
+from sqljury.core.messages import Words, joined, listed, msg, plural
+from sqljury.sessions.compare_runs.changes import (
+    Changes,
+    changes,
+    golds_differ,
+    has_export,
+    is_opaque,
+    lacks_files,
+    shared_rows,
+)
+from sqljury.sessions.compare_runs.sides import ExportedState
 from sqljury.sessions.scores.blocks import Figure, Note, Table, count
 from sqljury.sessions.scores.chance import LEVEL, Share, holm, p_text, paired_p
 from sqljury.sessions.session import Session
@@ -39,6 +49,7 @@ class RunComparison(NamedTuple):
     lacks_files: bool = False
     undecided: tuple[int, int] = (0, 0)  # how many of the compared answers wait for review, before and after
     has_export: bool = False  # and so no settings to compare
+    changed_golds: int = 0
 
     @property
     def name(self) -> str:
@@ -56,16 +67,46 @@ class RunComparison(NamedTuple):
 def paired_models(before: State, after: State) -> list[tuple[str, str]]:
     """Pairs models by name, or with each other when each run has one. Empty when the user has to choose.
 
-    A column's name holds its variant only in a run that has several, so `m` is also paired with `m + suite`.
+    A column's name holds its variant only in a run that has several, so `m` is also paired with the one column that
+    has its model, context and prompt, such as `m + team`.
     """
-    asked_as = {(one.profile.name, one.variant, one.repeat): one.name for one in after.plan.columns}
-    partners = {
-        name: name if name in after.columns else asked_as.get((column.profile.name, column.variant, column.repeat))
-        for name, column in before.columns.items()
-    }
+    partners = {name: _partner(column, before, after) for name, column in before.columns.items()}
     if by_name := [(model, partner) for model, partner in partners.items() if partner]:
         return by_name
     return list(zip(before.models, after.models, strict=False)) if len(before.runs) == len(after.runs) == 1 else []
+
+
+def _partner(column: Column, before: State, after: State) -> str | None:
+    if column.name in after.columns:
+        return column.name
+    alike = _of_same_model(column, after)
+    if all(state.has_variants for state in (before, after) if isinstance(state, ExportedState)):
+        alike = [one for one in alike if (one.prompt, one.context) == (column.prompt, column.context)]
+    if not has_export(before, after):  # an export does not record how an agent got its semantic models
+        alike = [one for one in alike if one.split == column.split]
+    return alike[0].name if len(alike) == 1 else None
+
+
+def _of_same_model(column: Column, state: State) -> list[Column]:
+    return [one for one in state.plan.columns if (one.profile.name, one.repeat) == (column.profile.name, column.repeat)]
+
+
+def unclear_pairs(before: State, after: State, models: Sequence[str]) -> Iterator[Words]:
+    """Says why each of these columns has no partner, where the second run does have its model."""
+    for model in models:
+        if alike := _of_same_model(before.columns[model], after):
+            yield msg(
+                "No one of {columns} is known to have the context and prompt that {model} had.",
+                columns=listed([one.name for one in alike], 20),
+                model=model,
+            )
+
+
+def changed_golds(before: State, after: State) -> list[str]:
+    """Returns the ids of the shared questions whose golds differ."""
+    exported = has_export(before, after)
+    cases = ((old.case, new.case) for old, new in same_questions(before, after))
+    return [new.id for old, new in cases if golds_differ(old, new, exported=exported)]
 
 
 def required_pairs(before: State, after: State) -> list[tuple[str, str]]:
@@ -74,6 +115,7 @@ def required_pairs(before: State, after: State) -> list[tuple[str, str]]:
         return pairs
     first, second = (listed(state.models, 20) for state in (before, after))
     text = msg("No model is in both runs: the first has {first}, and the second {second}.", first=first, second=second)
+    text = joined(" ", [*unclear_pairs(before, after, before.models)]) or text
     raise SqlJuryError(text, msg("Choose one from each with --pair OLD NEW."))
 
 
@@ -115,6 +157,7 @@ def _compare(before: State, after: State, old_model: str, new_model: str) -> Run
             sum(new.is_undecided(new_model) for _, new, *_ in judged),
         ),
         has_export=has_export(before, after),
+        changed_golds=len(changed_golds(before, after)),
         is_opaque=is_opaque(after, new_model),
         lacks_files=lacks_files(before, old_model) or lacks_files(after, new_model),
     )
@@ -183,6 +226,13 @@ def _result(compared: RunComparison) -> Note:
     if not before.of:
         return Note("No question was judged in both runs.", "warning")
     text = f"{before.as_percent} → {after.as_percent} on {counted(before.of, 'question')}: "
+    if not compared.flips and compared.changed_golds:
+        same = plural(
+            compared.changed_golds,
+            "every verdict is the same, but {count} gold changed.",
+            "every verdict is the same, but {count} golds changed.",
+        )
+        return Note(text + str(same), "warning")
     if not compared.flips:
         return Note(text + "every verdict is the same.", "strong")
     text += f"{compared.fixed:,} fixed, {compared.broken:,} broken. "

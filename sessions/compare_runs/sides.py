@@ -29,6 +29,7 @@ class ExportedState(State):
     """A run as an export has it: questions, answers and verdicts, but no settings."""
 
     is_part = False  # whether the run took only some of its suite's questions
+    has_variants = True  # whether it records each column's context and prompt, as the first release did not
 
 
 class Side(NamedTuple):
@@ -78,6 +79,10 @@ class _Line(Record, frozen=True):
     gold: str | None = None
     sql: str | None = None
     scripted: bool = False
+    base_model: str | None = None
+    context: str | None = None
+    prompt: str | None = None
+    repeat: int = 1
     part: bool = False
     reply: str | None = None
     turns: list[msgspec.Raw] | None = None
@@ -95,10 +100,10 @@ def _read_export(path: Path) -> ExportedState:
     # A model that has seen rows may have copied them into its SQL, which reports leave out for an agent.
     is_sql = all(golds.values()) and not any(line.reply is not None or line.turns for line in lines)
     suite = Suite(path.stem, 0, "", "", cases, {}, Prompt("", ""), kind="sql" if is_sql else "agent")
-    kinds = {line.model: ModelKind.SCRIPTED if line.scripted else ModelKind.PREDICTIONS for line in lines}
-    columns = tuple(Column(model, Profile(model, "", kind)) for model, kind in kinds.items())
+    columns = tuple(map(_column, {line.model: line for line in lines}.values()))
     state = ExportedState(Plan(suite, columns, {}, ""))
     state.is_part = any(line.part for line in lines)
+    state.has_variants = all(line.base_model for line in lines)
     for line in lines:
         state.fold(2, Answered(line.model, {line.case: Answer(line.sql)}))
         if line.outcome != PENDING:
@@ -108,6 +113,11 @@ def _read_export(path: Path) -> ExportedState:
             verdict = Verdict(outcome, line.reason, bool(line.ex), line.rules, gold=gold, held_back=held_back)
             state.fold(2, Judged(2, (Ruling(line.case, {line.model: verdict}),), line.judge_version or 1))
     return state
+
+
+def _column(line: _Line) -> Column:
+    profile = Profile(line.base_model or line.model, "", ModelKind.SCRIPTED if line.scripted else ModelKind.PREDICTIONS)
+    return Column(line.model, profile, line.prompt or "", line.context or "", repeat=line.repeat)
 
 
 def _lines(path: Path) -> list[_Line]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqljury.core.domain.cells import counted
 from sqljury.core.errors import SqlJuryError, suggestion
 from sqljury.core.messages import Words, joined, listed, msg, plural
-from sqljury.sessions.compare_runs.runs import compare_runs, paired_models, same_questions
+from sqljury.sessions.compare_runs.runs import changed_golds, compare_runs, paired_models, same_questions, unclear_pairs
 from sqljury.sessions.scores.tally import Tally, scored_rows
 from sqljury.sessions.state import State
 
@@ -57,6 +57,7 @@ def require_no_regression(
             notes.append(msg("Not among the chosen pairs: {models}.", models=names))
         else:
             faults.append(msg("This run has no partner for {models}. Pair the models with --pair.", models=names))
+            faults += unclear_pairs(before, after, lacking)
     if added := [model for model in after.models if model not in new_models]:
         notes.append(msg("Not compared with the baseline: {models}.", models=listed(added, _MOST_NAMED)))
 
@@ -83,8 +84,20 @@ def require_no_regression(
             names = listed(broken, _MOST_NAMED)
             notes.append(msg("{model} broke {cases}, within the allowance.", model=compared.name, cases=names))
     if faults:
-        raise SqlJuryError(joined("\n", [msg("The gate fails."), *faults]))
+        raise SqlJuryError(joined("\n", [msg("The gate fails."), *faults, golds_note(before, after)]))
     return notes
+
+
+def golds_note(before: State, after: State) -> Words:
+    """Says which golds changed, since a verdict against another gold can hide a regression. Empty if none did."""
+    if not (cases := changed_golds(before, after)):
+        return ""
+    return plural(
+        len(cases),
+        "{count} gold changed since the baseline: {cases}.",
+        "{count} golds changed since the baseline: {cases}.",
+        cases=listed(cases, _MOST_NAMED),
+    )
 
 
 def _unjudged(before: State, after: State, old: Sequence[str], new: Sequence[str]) -> Iterator[Words]:

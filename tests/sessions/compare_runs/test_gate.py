@@ -70,7 +70,25 @@ def test_the_gate_names_a_changed_gold(tmp_path):
     plan = plan_of(["a"], 1)
     mended = replace(plan, suite=replace(plan.suite, cases=(replace(plan.suite.cases[0], golds=("SELECT 2",)),)))
     before, after = baseline(stored(tmp_path / "old", {"a": "+"})), stored(tmp_path / "new", {"a": "+"}, mended)
-    assert "golds changed: q0" in sqljury("compare", before, after, "--fail-on-regression").output
+    output = sqljury("compare", before, after, "--fail-on-regression").output
+    assert "golds changed: q0" in output
+    assert "1 gold changed" in output.splitlines()[-1]
+
+
+@pytest.mark.parametrize(("own", "team", "code"), [("++", "+-", 1), ("--", "++", 0)])
+def test_an_export_is_paired_by_its_context(tmp_path, own, team, code):
+    plan = plan_of(["m"], 2)
+    (column,), plan = plan.columns, replace(plan, contexts={"team": plan.suite.context})
+    old = replace(plan, columns=(replace(column, context="team"),))
+    new = replace(plan, columns=(replace(column, name="m + suite"), replace(column, name="m + team", context="team")))
+    before = baseline(stored(tmp_path / "old", {"m": "++"}, old), "--no-rows")
+    after = stored(tmp_path / "new", {"m + suite": own, "m + team": team}, new)
+    assert sqljury("compare", before, after, "--fail-on-regression").exit_code == code
+
+    lines = [json.loads(line) for line in before.read_text().splitlines()]
+    before.write_text("\n".join(json.dumps(line | {"base_model": None, "context": None}) for line in lines))
+    unclear = sqljury("compare", before, after, "--fail-on-regression")
+    assert unclear.exit_code == 1 and "context and prompt" in unclear.output
 
 
 def test_python_has_the_same_gate(tmp_path, caplog):

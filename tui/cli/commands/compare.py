@@ -45,12 +45,12 @@ def command(
 
     BEFORE and AFTER are sessions, or files from `sqljury export --format jsonl`.
     """
-    from sqljury.core.messages import msg
+    from sqljury.core.messages import joined, msg
     from sqljury.sessions.compare_runs.report import Report, export_comparison
     from sqljury.sessions.compare_runs.runs import compare_runs, required_pairs, same_questions
     from sqljury.sessions.compare_runs.sides import read_side
     from sqljury.sessions.reports.export import format_named_by
-    from sqljury.sessions.run.gate import Allowance, require_no_regression
+    from sqljury.sessions.run.gate import Allowance, golds_note, require_no_regression
 
     if not gates and (allow_broken is not None or flaky or allow_missing):
         raise click.UsageError("--allow-broken, --flaky and --allow-missing need --fail-on-regression.")
@@ -76,7 +76,8 @@ def command(
     if gates:
         options.echo("", err=is_piped)
         notes = require_no_regression(old.state, new.state, pairs, Allowance(allow_broken or 0, flaky, allow_missing))
-        options.echo(*map(str, [*notes, msg("The gate passes.")]), err=is_piped)
+        closing = joined(" ", [msg("The gate passes."), golds_note(old.state, new.state)])
+        options.echo(*map(str, [*notes, closing]), err=is_piped)
 
 
 def _show(before: Path, after: Path, pairs: tuple[tuple[str, str], ...]) -> None:
