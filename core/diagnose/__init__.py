@@ -26,12 +26,12 @@ class Cause(StrEnum):
     ANOTHER_APPROACH = "another approach"
 
 
-class FaultKind(StrEnum):
+class MistakeKind(StrEnum):
     """A specific mistake, and the broader `cause` under which it is filtered and exported."""
 
     cause: Cause
 
-    def __new__(cls, name: str, cause: Cause = Cause.CALCULATION) -> "FaultKind":
+    def __new__(cls, name: str, cause: Cause = Cause.CALCULATION) -> "MistakeKind":
         kind = str.__new__(cls, name)
         kind._value_, kind.cause = name, cause
         return kind

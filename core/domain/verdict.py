@@ -59,10 +59,10 @@ class Verdict(Record, frozen=True):
         return self.outcome is Outcome.PASS
 
 
-class Fault(Record, frozen=True):
+class Mistake(Record, frozen=True):
     """One proven mistake, in terms of base tables, so that equal mistakes in different answers are equal records."""
 
-    kind: str  # a value of core.diagnose.FaultKind
+    kind: str  # a value of core.diagnose.MistakeKind
     table: str = ""  # as the schema spells it; empty when no one table is at fault
     column: str = ""
     wrong: str = ""  # the predicate, literal, column or keyword that the answer has, as SQL without aliases
@@ -108,7 +108,7 @@ class Diagnosis(Record, frozen=True):
     repair: Repair | None = None
     witness: Witness | None = None
     failed: bool = False  # the search broke off, so it shows nothing about the answer; `sentence` says why
-    faults: tuple[Fault, ...] = ()  # `causes` in detail; with a repair, one for each edit
+    faults: tuple[Mistake, ...] = ()  # `causes` in detail; with a repair, one for each edit
     impossible: bool = False  # no witness can be looked for; `sentence` says why
     tries: int = 0  # the small databases on which a pass was tested
     # Without a repair, what the sentence points at: characters of the answer's SQL, and the CTE that holds them.

@@ -9,18 +9,18 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from sqljury.core.diagnose import Cause, FaultKind
+from sqljury.core.diagnose import Cause, MistakeKind
 from sqljury.core.domain.suite import Case
-from sqljury.core.domain.verdict import Diagnosis, Fault
+from sqljury.core.domain.verdict import Diagnosis, Mistake
 from sqljury.core.messages import Words, listed, msg, plural
 from sqljury.sessions.improve.query_facts import Condition, Facts, Field, Formula, Link
 from sqljury.sessions.improve.stated import spells, states
 
 _USUAL = 2 / 3  # of the golds that could follow a rule, the share that must
 _MOST_CODES = 12
-_CAUSES = {kind.value: kind.cause for kind in FaultKind}
+_CAUSES = {kind.value: kind.cause for kind in MistakeKind}
 _OF_FILTERS = {Cause.MISSING_FILTER, Cause.FILTER_CONDITION, Cause.FILTER_VALUE, Cause.EXTRA_FILTER}
-_OF_JOINS = {FaultKind.JOIN_KEY, FaultKind.MISSING_JOIN}
+_OF_JOINS = {MistakeKind.JOIN_KEY, MistakeKind.MISSING_JOIN}
 _OF_FORMULAS = {Cause.CALCULATION, Cause.COLUMNS, Cause.AGGREGATION, Cause.DISTINCT}
 
 
@@ -87,7 +87,7 @@ def _filters(questions: Sequence[Question], attempts: Sequence[Attempt], wrong: 
     for one in wrong:
         for condition in one.gold.conditions:
             faults = [f for f in _faults(one, condition.fields) if _CAUSES.get(f.kind) in _OF_FILTERS]
-            is_code = any(fault.kind == FaultKind.UNKNOWN_VALUE for fault in faults)
+            is_code = any(fault.kind == MistakeKind.UNKNOWN_VALUE for fault in faults)
             is_tested = any(other.fields == condition.fields for other in one.answer.conditions)
             if _applies(one.answer, condition) or is_code or (is_tested and not faults and _is_repaired(one)):
                 continue
@@ -160,7 +160,7 @@ def _codes(questions: Sequence[Question], wrong: list[Attempt]) -> Iterator[Less
         for field in dict.fromkeys(field for field, _ in one.gold.codes):
             lacking = [text for text in _texts(one.gold, field) if text not in _texts(one.answer, field)]
             guesses = [text for text in _texts(one.answer, field) if (field, text) not in known]
-            is_blamed = any(fault.kind == FaultKind.UNKNOWN_VALUE for fault in _faults(one, [field]))
+            is_blamed = any(fault.kind == MistakeKind.UNKNOWN_VALUE for fault in _faults(one, [field]))
             if lacking and (is_blamed or (guesses and not _is_repaired(one))):
                 missed[field].append(_Miss(one, is_blamed))
                 needed[field] += lacking
@@ -217,7 +217,7 @@ def _definitions(questions: Sequence[Question], wrong: list[Attempt]) -> Iterato
         yield _lesson(Kind.DEFINITION, f"Calculate {subject} from {sql}.", misses, grounds, doubt)
 
 
-def _concerns(fault: Fault, formula: Formula) -> bool:
+def _concerns(fault: Mistake, formula: Formula) -> bool:
     return any(field.column in fault.right or field[:2] == (fault.table, fault.column) for field in formula.fields)
 
 
@@ -228,10 +228,10 @@ def _substitutes(questions: Sequence[Question], wrong: list[Attempt]) -> Iterato
         gold, answer = one.gold, one.answer
         for fault in _faults(one):
             named = fault.right.rpartition(".")[2].strip('"`').casefold()
-            if fault.kind == FaultKind.WRONG_TABLE:
+            if fault.kind == MistakeKind.WRONG_TABLE:
                 right = [table for table in gold.tables - answer.tables if table.casefold() == named]
                 taken = [table for table in answer.tables - gold.tables if table == fault.table]
-            elif fault.kind == FaultKind.WRONG_COLUMN:  # a column that is measured has its definition
+            elif fault.kind == MistakeKind.WRONG_COLUMN:  # a column that is measured has its definition
                 right = [f.sql for f in gold.fields - answer.fields - gold.measured if f.column.casefold() == named]
                 taken = [f.sql for f in answer.fields - gold.fields if f[:2] == (fault.table, fault.column)]
             else:
@@ -252,7 +252,7 @@ def _lesson(kind: Kind, text: str, misses: list[_Miss], grounds: Words, doubt: W
     return Lesson(kind, text, tuple(answers), sum(answers.values()), grounds, doubt)
 
 
-def _faults(attempt: Attempt, fields: Iterable[Field] | None = None) -> list[Fault]:
+def _faults(attempt: Attempt, fields: Iterable[Field] | None = None) -> list[Mistake]:
     """The diagnosis's faults, or those in these columns."""
     faults = attempt.diagnosis.faults if attempt.diagnosis else ()
     places = None if fields is None else {field[:2] for field in fields}

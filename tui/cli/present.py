@@ -12,7 +12,6 @@ import click
 
 from sqljury.core.errors import SqlJuryError
 from sqljury.sessions.catalog import as_argument
-from sqljury.sessions.run.gate import require_score
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.tui.cli.options import echo, has_terminal
 
@@ -61,6 +60,8 @@ def run_headless(runner: Runner, work: AskFor, fail_under: float | None = None, 
     if stopped:
         raise stopped
     if fail_under is not None:
+        from sqljury.sessions.run.gate import require_score  # which loads all that compares two runs
+
         require_score(session.state, fail_under)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from sqljury.core.compare.column_pair import named
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.evidence.failure import Failure, Finding, edits_of, in_step, span_of, uses, with_steps
 from sqljury.core.diagnose.evidence.repeated_rows import from_clause
 from sqljury.core.diagnose.repair.closeness import closeness
@@ -15,7 +15,7 @@ from sqljury.core.diagnose.repair.query import Query, conjuncts, is_outermost
 from sqljury.core.diagnose.repair.rules.filters import is_link
 from sqljury.core.diagnose.repair.rules.making import fault, table_behind
 from sqljury.core.diagnose.repair.rules.windows import group_keys, selected
-from sqljury.core.domain.verdict import Fault
+from sqljury.core.domain.verdict import Mistake
 from sqljury.core.messages import Words, listed, msg, plural
 from sqljury.core.sql.dialects import written
 from sqljury.core.sql.layout import NotInTextError, Span
@@ -36,7 +36,7 @@ def unmatched_filters(failure: Failure) -> Iterator[Finding]:
         tested = _tested(other)
         for edit in edits_of(query):
             stored = query.stored_in(edit.node)
-            if edit.fault.kind != FaultKind.EXTRA_FILTER or not stored or tested.intersection(stored):
+            if edit.fault.kind != MistakeKind.EXTRA_FILTER or not stored or tested.intersection(stored):
                 continue
             if (result := failure.changed_by(query, edit)) is None:
                 continue
@@ -50,7 +50,9 @@ def unmatched_filters(failure: Failure) -> Iterator[Finding]:
                 )
                 span = next((span_of(answer, node) for node in uses(answer, table, "")), None)
                 finding = Finding(
-                    Fault(FaultKind.MISSING_FILTER.value, table, column, right=edit.fault.wrong), evidence, span=span
+                    Mistake(MistakeKind.MISSING_FILTER.value, table, column, right=edit.fault.wrong),
+                    evidence,
+                    span=span,
                 )
             else:
                 gain, span = closeness(failure.gold, result) - start, span_of(answer, edit.node)
@@ -108,7 +110,7 @@ def different_filters(failure: Failure) -> Iterator[Finding]:
                 theirs=right,
                 others=f"{kept[1]:,}",
             )
-            yield Finding(fault(answer, FaultKind.WRONG_CONDITION, [column], wrong, right), evidence, span=span)
+            yield Finding(fault(answer, MistakeKind.WRONG_CONDITION, [column], wrong, right), evidence, span=span)
 
 
 def _filters_by_column(query: Query) -> dict[BaseColumn, list[list[exp.Expr]]]:
@@ -213,7 +215,7 @@ def other_inputs(failure: Failure) -> Iterator[Finding]:
             evidence = msg("The answer's {column} takes in {ours}, which the gold never reads.", ours=has, column=name)
         else:
             continue
-        kind = FaultKind.WRONG_COLUMN if lacks and has else FaultKind.CALCULATION
+        kind = MistakeKind.WRONG_COLUMN if lacks and has else MistakeKind.CALCULATION
         yield Finding(fault(answer, kind, unwanted + unread, ours.sql, theirs.sql), evidence, span=ours.span)
 
 
@@ -231,18 +233,18 @@ def other_formula(failure: Failure) -> Iterator[Finding]:
             yield Finding(fault(answer, kind, ours.columns, one, other), evidence, span=ours.span)
 
 
-def _real_difference(ours: exp.Expr, theirs: exp.Expr) -> tuple[FaultKind, exp.Expr, exp.Expr] | None:
+def _real_difference(ours: exp.Expr, theirs: exp.Expr) -> tuple[MistakeKind, exp.Expr, exp.Expr] | None:
     """The kind of difference and the parts that show it. AVG against SUM / COUNT, for one, is none."""
     if isinstance(ours, exp.Case) and isinstance(theirs, exp.Case):
         tests = zip(*([test.this for test in case.args["ifs"]] for case in (ours, theirs)), strict=False)
         differing = (
             (one, other) for one, other in tests if bool(one.find(exp.AggFunc)) != bool(other.find(exp.AggFunc))
         )
-        return next(((FaultKind.WRONG_CONDITION, *pair) for pair in differing), None)
+        return next(((MistakeKind.WRONG_CONDITION, *pair) for pair in differing), None)
     if _averages_averages(ours) != _averages_averages(theirs):
-        return FaultKind.AVERAGE_OF_AVERAGES if _averages_averages(ours) else FaultKind.AGGREGATE, ours, theirs
+        return MistakeKind.AVERAGE_OF_AVERAGES if _averages_averages(ours) else MistakeKind.AGGREGATE, ours, theirs
     one, other = ({type(node) for node in tree.find_all(*_UNLIKE)} for tree in (ours, theirs))
-    return (FaultKind.AGGREGATE, ours, theirs) if one - other and other - one else None
+    return (MistakeKind.AGGREGATE, ours, theirs) if one - other and other - one else None
 
 
 def _averages_averages(tree: exp.Expr) -> bool:
@@ -308,7 +310,7 @@ def unread_keys(failure: Failure) -> Iterator[Finding]:
                     keys=listed([*map(gold.plain, keys)], 4),
                     column=name,
                 )
-                yield Finding(fault(answer, FaultKind.GRAIN, [column], right=gold.plain(column)), evidence, span)
+                yield Finding(fault(answer, MistakeKind.GRAIN, [column], right=gold.plain(column)), evidence, span)
 
 
 def unmatched_joins(failure: Failure) -> Iterator[Finding]:
@@ -322,7 +324,11 @@ def unmatched_joins(failure: Failure) -> Iterator[Finding]:
     }
     for edit in edits_of(answer):
         join, select = edit.node, edit.node.parent
-        if edit.fault.right != "LEFT JOIN" or edit.fault.kind != FaultKind.JOIN_DROPS_ROWS or edit.fault.table in inner:
+        if (
+            edit.fault.right != "LEFT JOIN"
+            or edit.fault.kind != MistakeKind.JOIN_DROPS_ROWS
+            or edit.fault.table in inner
+        ):
             continue
         if select and (result := failure.changed_by(answer, edit)) and closeness(failure.gold, result) > start:
             with suppress(NotInTextError):
@@ -358,7 +364,7 @@ def other_tables(failure: Failure) -> Iterator[Finding]:
         table, span = answer.table_named(BaseColumn(node.name.lower(), "")), span_of(answer, node)
         if not table or node.name.lower() not in failure.answer.tables - failure.gold.tables:
             continue
-        found = Fault(FaultKind.WRONG_TABLE.value, table.name, "", table.name, next(iter(theirs), ""))
+        found = Mistake(MistakeKind.WRONG_TABLE.value, table.name, "", table.name, next(iter(theirs), ""))
         if theirs:
             yield Finding(
                 found,

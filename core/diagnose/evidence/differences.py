@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqljury.core.compare.column_pair import ColumnPair, named
 from sqljury.core.compare.result import Column, as_number
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.evidence.failure import Failure, naming_columns, row_names
 from sqljury.core.domain.cells import contrasted, quoted
 from sqljury.core.messages import Words, listed, msg, plural
@@ -19,7 +19,7 @@ _SAME = 1e-3  # relative; either side may be rounded
 
 class Difference(NamedTuple):
     sentence: Words
-    kind: FaultKind | None = None  # where the difference is so particular that it names its cause
+    kind: MistakeKind | None = None  # where the difference is so particular that it names its cause
     column: Column | None = None  # of the answer
 
 
@@ -54,12 +54,12 @@ def _differences(failure: Failure) -> Iterator[Difference]:
         yield _rows(failure)
     if absent := absent_columns(failure):
         yield Difference(
-            msg("The answer has no column for {columns}.", columns=listed(absent)), FaultKind.MISSING_COLUMN
+            msg("The answer has no column for {columns}.", columns=listed(absent)), MistakeKind.MISSING_COLUMN
         )
     if failure.settings.order_counts(gold) and alignment.partners != list(range(len(gold))):
         if alignment.partners == list(reversed(range(len(gold)))):
-            yield Difference(msg("The rows are right, but in the opposite order."), FaultKind.DIRECTION)
-        yield Difference(msg("The rows are right, but in another order."), FaultKind.SORT_KEY)
+            yield Difference(msg("The rows are right, but in the opposite order."), MistakeKind.DIRECTION)
+        yield Difference(msg("The rows are right, but in another order."), MistakeKind.SORT_KEY)
     yield Difference(msg("The values are near the gold's, but no rule lets them pass."))
 
 
@@ -105,7 +105,7 @@ def _grain(failure: Failure) -> Iterator[Difference]:
                     rows=f"{len(ours):,}",
                     gold=f"{len(gold):,}",
                 ),
-                FaultKind.MISSING_DISTINCT,
+                MistakeKind.MISSING_DISTINCT,
                 columns[0],
             )
         others = [
@@ -123,7 +123,7 @@ def _grain(failure: Failure) -> Iterator[Difference]:
             )
         else:
             sentence = msg("The answer has several rows for each {key}, where the gold has one.", key=gold_key)
-        yield Difference(sentence, FaultKind.GRAIN, (finer or columns)[0])
+        yield Difference(sentence, MistakeKind.GRAIN, (finer or columns)[0])
     if (
         len(gold) == 1
         and not key
@@ -133,7 +133,7 @@ def _grain(failure: Failure) -> Iterator[Difference]:
             msg(
                 "The answer has one row for each {key}, where the gold has one in all.", key=listed([*map(named, each)])
             ),
-            FaultKind.GRAIN,
+            MistakeKind.GRAIN,
             each[0],
         )
     # The answer's rows may each sum up several of the gold's, or hold them side by side.
@@ -155,7 +155,7 @@ def _grain(failure: Failure) -> Iterator[Difference]:
                 sentence = msg(
                     "The answer has one row in all, where the gold has one for each {theirs}.", theirs=theirs_by
                 )
-            yield Difference(sentence, FaultKind.GRAIN, shared[0].answer if shared else None)
+            yield Difference(sentence, MistakeKind.GRAIN, shared[0].answer if shared else None)
 
 
 def _identifying(columns: list[Column], given: list[Column], besides: list[Column] | None = None) -> list[Column]:
@@ -246,11 +246,11 @@ def _patterns(failure: Failure, pair: ColumnPair) -> Iterator[Difference]:
                 one=one,
                 other=other,
             ),
-            FaultKind.NULLS,
+            MistakeKind.NULLS,
         )
     if numbers and all(one == math.trunc(other) for one, other in numbers) and (len(numbers) > 1 or numbers[0][0]):
         yield Difference(
-            msg("{column} is the gold's value with its fraction cut off.", column=name), FaultKind.INTEGER_DIVISION
+            msg("{column} is the gold's value with its fraction cut off.", column=name), MistakeKind.INTEGER_DIVISION
         )
     if len(set(numbers)) < _FEWEST_FOR_A_PATTERN:
         return
@@ -266,27 +266,28 @@ def _patterns(failure: Failure, pair: ColumnPair) -> Iterator[Difference]:
     ):
         yield Difference(
             msg("{column} is always {factor} times the gold's.", column=name, factor=f"{first / gold_first:.4g}"),
-            FaultKind.CALCULATION,
+            MistakeKind.CALCULATION,
         )
     if _are_same([one - other for one, other in zip(ours, theirs, strict=True)], [first - gold_first] * len(ours)):
         yield Difference(
             msg("{column} is always off by {amount}.", column=name, amount=f"{first - gold_first:+,.6g}"),
-            FaultKind.CALCULATION,
+            MistakeKind.CALCULATION,
         )
     if len(ours) > _FEWEST_FOR_A_PATTERN and _are_same(ours[1:], theirs[:-1]):
         yield Difference(
-            msg("{column} is shifted: each row has the gold's value for the row before.", column=name), FaultKind.FRAME
+            msg("{column} is shifted: each row has the gold's value for the row before.", column=name),
+            MistakeKind.FRAME,
         )
     if len(ours) > _FEWEST_FOR_A_PATTERN and _are_same(ours[:-1], theirs[1:]):
         yield Difference(
-            msg("{column} is shifted: each row has the gold's value for the row after.", column=name), FaultKind.FRAME
+            msg("{column} is shifted: each row has the gold's value for the row after.", column=name), MistakeKind.FRAME
         )
     if _are_same(ours, list(accumulate(theirs))):
-        yield Difference(msg("{column} is a running total of the gold's values.", column=name), FaultKind.FRAME)
+        yield Difference(msg("{column} is a running total of the gold's values.", column=name), MistakeKind.FRAME)
     if _are_same(list(accumulate(ours)), theirs):
         yield Difference(
             msg("The gold has a running total of {column}, and the answer each row's own value.", column=name),
-            FaultKind.FRAME,
+            MistakeKind.FRAME,
         )
 
 

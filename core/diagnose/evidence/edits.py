@@ -11,13 +11,13 @@ from sqlglot import exp
 from sqljury.core.compare.align import Alignment
 from sqljury.core.compare.column_pair import named
 from sqljury.core.compare.result import Result, as_number
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.evidence.differences import absent_columns
 from sqljury.core.diagnose.evidence.failure import Failure, Finding, edits_of, span_of, span_of_edit, uses
 from sqljury.core.diagnose.repair.closeness import closeness
 from sqljury.core.diagnose.repair.edit import Edit
 from sqljury.core.diagnose.repair.query import Query, read_query
-from sqljury.core.domain.verdict import Fault
+from sqljury.core.domain.verdict import Mistake
 from sqljury.core.messages import Words, listed, msg
 from sqljury.core.sql.layout import Span
 
@@ -28,19 +28,19 @@ LEAST_DETAIL = 4
 _LONGEST_NEW_TEXT = 60  # more is a piece of the other query pasted in, which explains nothing
 _MOST_GAP_LEFT = 0.15
 _OPPOSITES = (
-    (FaultKind.MISSING_FILTER, FaultKind.EXTRA_FILTER),
-    (FaultKind.JOIN_DROPS_ROWS, FaultKind.JOIN_KEEPS_ROWS),
-    (FaultKind.MISSING_JOIN, FaultKind.EXTRA_JOIN),
-    (FaultKind.MISSING_DISTINCT, FaultKind.EXTRA_DISTINCT),
+    (MistakeKind.MISSING_FILTER, MistakeKind.EXTRA_FILTER),
+    (MistakeKind.JOIN_DROPS_ROWS, MistakeKind.JOIN_KEEPS_ROWS),
+    (MistakeKind.MISSING_JOIN, MistakeKind.EXTRA_JOIN),
+    (MistakeKind.MISSING_DISTINCT, MistakeKind.EXTRA_DISTINCT),
 )
 # What is wrong with an answer that equals the gold after an edit of this kind. Other kinds stay as they are.
 _REVERSED = {
     **dict(_OPPOSITES),
     **{other: one for one, other in _OPPOSITES},
-    FaultKind.UNKNOWN_VALUE: FaultKind.WRONG_VALUE,
-    FaultKind.JOIN_MULTIPLIES_ROWS: FaultKind.AGGREGATE,
-    FaultKind.AVERAGE_OF_AVERAGES: FaultKind.AGGREGATE,
-    FaultKind.INTEGER_DIVISION: FaultKind.CALCULATION,
+    MistakeKind.UNKNOWN_VALUE: MistakeKind.WRONG_VALUE,
+    MistakeKind.JOIN_MULTIPLIES_ROWS: MistakeKind.AGGREGATE,
+    MistakeKind.AVERAGE_OF_AVERAGES: MistakeKind.AGGREGATE,
+    MistakeKind.INTEGER_DIVISION: MistakeKind.CALCULATION,
 }
 
 
@@ -79,7 +79,7 @@ def _is_plausible(edit: Edit) -> bool:
     beside_string = isinstance(test, exp.EQ | exp.NEQ | exp.In) and any(
         one.is_string for one in test.iter_expressions()
     )
-    return _is_small(edit) and not (edit.fault.kind == FaultKind.WRONG_COLUMN and beside_string)
+    return _is_small(edit) and not (edit.fault.kind == MistakeKind.WRONG_COLUMN and beside_string)
 
 
 def _gives_the_answer(failure: Failure, gold: Result) -> bool:
@@ -114,13 +114,13 @@ def detail(value: object) -> int:
     return 1 if number is None else len(Decimal(f"{number:.8g}").normalize().as_tuple().digits)
 
 
-def _reversed(fault: Fault) -> Fault:
-    kind = FaultKind(fault.kind)
+def _reversed(fault: Mistake) -> Mistake:
+    kind = MistakeKind(fault.kind)
     return replace(fault, kind=_REVERSED.get(kind, kind).value, wrong=fault.right, right=fault.wrong)
 
 
 def _gold_sentence(failure: Failure, edits: tuple[Edit, ...]) -> Words:
-    if all(edit.fault.kind == FaultKind.EXTRA_FILTER for edit in edits) and not absent_columns(failure):
+    if all(edit.fault.kind == MistakeKind.EXTRA_FILTER for edit in edits) and not absent_columns(failure):
         filters = [
             msg("{condition} on {table}", condition=one.wrong, table=one.table) if one.table else one.wrong
             for one in (edit.fault for edit in edits)
@@ -132,13 +132,13 @@ def _gold_sentence(failure: Failure, edits: tuple[Edit, ...]) -> Words:
     return msg("This is what the gold gives with {edits}.", edits=made)
 
 
-def _place(answer: Query | None, fault: Fault) -> Span | None:
+def _place(answer: Query | None, fault: Mistake) -> Span | None:
     """Where the answer has what is wrong, or else where it reads the column or table at fault."""
     if not answer:
         return None
     conditions = (node for node in answer.nodes if fault.wrong and isinstance(node, exp.Condition))
     same = (node for node in conditions if answer.plain(node) == fault.wrong)
-    column = "" if fault.kind == FaultKind.MISSING_FILTER else fault.column
+    column = "" if fault.kind == MistakeKind.MISSING_FILTER else fault.column
     return next(filter(None, (span_of(answer, node) for node in chain(same, uses(answer, fault.table, column)))), None)
 
 

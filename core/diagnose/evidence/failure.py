@@ -11,12 +11,12 @@ from sqljury.core.compare.align import Alignment, align, loosely
 from sqljury.core.compare.column_pair import ColumnPair
 from sqljury.core.compare.result import Caching, Result, Run
 from sqljury.core.compare.settings import Settings
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.repair.edit import Edit, edited
 from sqljury.core.diagnose.repair.query import Query, read_query
 from sqljury.core.diagnose.repair.rules import propose
 from sqljury.core.domain.table import Row, Table
-from sqljury.core.domain.verdict import Fault, Pairing
+from sqljury.core.domain.verdict import Mistake, Pairing
 from sqljury.core.messages import Words, msg
 from sqljury.core.sql.layout import NotInTextError, Span
 from sqljury.core.sql.steps import step_at, steps_of
@@ -25,7 +25,7 @@ _MOST_WORDS = 5_000
 
 
 class Finding(NamedTuple):
-    fault: Fault | None  # None when it describes the difference and knows no cause
+    fault: Mistake | None  # None when it describes the difference and knows no cause
     evidence: Words  # a sentence on what was measured, and where; it follows one on how the results differ
     span: Span | None = None  # in the answer's text
 
@@ -85,7 +85,7 @@ class Failure(Caching):
 
 def edits_of(query: Query) -> list[Edit]:
     """The edits that are worth a try, likeliest first. To drop a join's key would only make a huge result."""
-    return [edit for edit in query.derived(propose) if edit.fault.kind != FaultKind.JOIN_KEY or edit.fault.right]
+    return [edit for edit in query.derived(propose) if edit.fault.kind != MistakeKind.JOIN_KEY or edit.fault.right]
 
 
 def naming_columns(alignment: Alignment) -> list[ColumnPair]:

@@ -7,11 +7,11 @@ from sqlglot import exp
 from sqljury.core.compare.align import shared_values
 from sqljury.core.compare.column_pair import named
 from sqljury.core.compare.result import Column, Result
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.evidence.edits import LEAST_DETAIL, detail
 from sqljury.core.diagnose.evidence.failure import Failure, Finding, naming_columns, span_of, uses
 from sqljury.core.domain.cells import quoted
-from sqljury.core.domain.verdict import Fault
+from sqljury.core.domain.verdict import Mistake
 from sqljury.core.messages import msg
 from sqljury.core.sql.dialects import written
 from sqljury.core.sql.layout import Span
@@ -49,9 +49,9 @@ def values_in_another_column(failure: Failure) -> Iterator[Finding]:
                     theirs=theirs,
                     ours=ours,
                 )
-                kind = FaultKind.WRONG_COLUMN if table is own[0] else FaultKind.WRONG_TABLE
+                kind = MistakeKind.WRONG_COLUMN if table is own[0] else MistakeKind.WRONG_TABLE
                 span = next((span_of(query, node) for node in uses(query, own[0].name, own[1].name)), None)
-                yield Finding(Fault(kind.value, own[0].name, own[1].name, ours, theirs), evidence, span)
+                yield Finding(Mistake(kind.value, own[0].name, own[1].name, ours, theirs), evidence, span)
 
 
 def earlier_values(failure: Failure) -> Iterator[Finding]:

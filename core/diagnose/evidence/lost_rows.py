@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from sqljury.core.compare.align import Alignment
 from sqljury.core.compare.column_pair import named
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.evidence.failure import (
     Failure,
     Finding,
@@ -29,7 +29,7 @@ from sqljury.core.diagnose.repair.rules.filters import conditions_of
 from sqljury.core.diagnose.repair.rules.making import fault, shown, table_behind
 from sqljury.core.domain.cells import quoted
 from sqljury.core.domain.table import Row
-from sqljury.core.domain.verdict import Change, Fault
+from sqljury.core.domain.verdict import Change, Mistake
 from sqljury.core.messages import Words, listed, msg, plural
 from sqljury.core.sql.dialects import written
 from sqljury.core.sql.layout import NotInTextError
@@ -77,7 +77,7 @@ def unknown_values(failure: Failure) -> Iterator[Finding]:
                 values=listed([quoted(one) for one in nearest], _NEAREST),
             )
             yield Finding(
-                fault(query, FaultKind.UNKNOWN_VALUE, [base_column_of(*found)], strings[0]),
+                fault(query, MistakeKind.UNKNOWN_VALUE, [base_column_of(*found)], strings[0]),
                 evidence,
                 span=span_of(query, test),
             )
@@ -147,7 +147,7 @@ def _emptied(failure: Failure, query: Query, select: exp.Select, is_empty: bool)
                 "{Join} finds no match for any of {count} rows.",
                 join=in_step(query, span, part),
             )
-            yield Finding(fault(query, FaultKind.JOIN_KEY, query.stored_in(on) if on else []), evidence, span=span)
+            yield Finding(fault(query, MistakeKind.JOIN_KEY, query.stored_in(on) if on else []), evidence, span=span)
             return
         rows = after or 0
     for n, test in enumerate(tests, 1):
@@ -164,7 +164,7 @@ def _none_passes(query: Query, test: exp.Expr, rows: int) -> Finding:
     if rows > 1:
         evidence = msg("None of the {rows} rows that reach {condition} gets past it.", rows=f"{rows:,}", condition=part)
     return Finding(
-        fault(query, FaultKind.WRONG_CONDITION, query.stored_in(test), query.plain(test)), evidence, span=span
+        fault(query, MistakeKind.WRONG_CONDITION, query.stored_in(test), query.plain(test)), evidence, span=span
     )
 
 
@@ -179,7 +179,7 @@ def _null_in_list(failure: Failure, query: Query, select: exp.Select, test: exp.
     evidence = msg(
         "{condition} is never true, because its list holds a NULL.", condition=in_step(query, span, shown(query, test))
     )
-    return Finding(fault(query, FaultKind.NULLS, stored, query.plain(test)), evidence, span=span)
+    return Finding(fault(query, MistakeKind.NULLS, stored, query.plain(test)), evidence, span=span)
 
 
 def dropped_rows(failure: Failure) -> Iterator[Finding]:
@@ -258,7 +258,7 @@ def ranked_lower(failure: Failure) -> Iterator[Finding]:
             cut=cut,
         )
         yield Finding(
-            Fault(FaultKind.SORT_KEY.value) if len(ours) > len(theirs) else cuts[0].fault, evidence, span=span
+            Mistake(MistakeKind.SORT_KEY.value) if len(ours) > len(theirs) else cuts[0].fault, evidence, span=span
         )
 
 
@@ -279,12 +279,12 @@ def _cuts(query: Query) -> list[Edit]:
     """The edits that remove the final LIMIT and the conditions on a rank."""
     found = []
     for edit in filter(_only_removes, edits_of(query)):
-        is_limit = edit.fault.kind == FaultKind.LIMIT and is_outermost(edit.node)
+        is_limit = edit.fault.kind == MistakeKind.LIMIT and is_outermost(edit.node)
         columns = [one for column in edit.node.find_all(exp.Column) for one in query.lineage.resolve(column)]
         is_rank = any(isinstance(one, exp.Expr) and one.find(*_RANKS) for one in (edit.node, *columns))
         if is_limit:
             found.append(edit)
-        elif edit.fault.kind == FaultKind.EXTRA_FILTER and is_rank:
+        elif edit.fault.kind == MistakeKind.EXTRA_FILTER and is_rank:
             found.append(_always_true(query, edit))
     return found
 
@@ -309,7 +309,7 @@ def _gates(query: Query, cuts: list[Edit]) -> Iterator[list[Edit]]:
             and not select.find_ancestor(exp.Predicate)
             and any(edit.node is one for one in conditions_of(select))
         )
-        if is_gate and edit.fault.kind == FaultKind.EXTRA_FILTER and not is_shared and not is_cut:
+        if is_gate and edit.fault.kind == MistakeKind.EXTRA_FILTER and not is_shared and not is_cut:
             conditions.append(_always_true(query, edit))
     yield sorted(conditions, key=_start)
     for side in ("LEFT JOIN", "RIGHT JOIN"):

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.evidence.differences import chief_difference, is_too_high
 from sqljury.core.diagnose.evidence.failure import Failure, Finding, in_step, span_of, with_steps
 from sqljury.core.diagnose.repair.query import Query, conjuncts, is_aggregate, is_grouped, own_nodes
 from sqljury.core.diagnose.repair.rules.making import table_behind
 from sqljury.core.diagnose.repair.rules.windows import group_keys
-from sqljury.core.domain.verdict import Fault
+from sqljury.core.domain.verdict import Mistake
 from sqljury.core.messages import msg
 from sqljury.core.sql.dialects import written
 from sqljury.core.sql.layout import NotInTextError, Span
@@ -65,7 +65,7 @@ def repeated_rows(failure: Failure) -> Iterator[Finding]:
                     aggregate=query.plain(part),
                 )
             yield Finding(
-                Fault(FaultKind.JOIN_MULTIPLIES_ROWS.value, table_behind(query, repeat.by)), evidence, span=span
+                Mistake(MistakeKind.JOIN_MULTIPLIES_ROWS.value, table_behind(query, repeat.by)), evidence, span=span
             )
 
 
@@ -79,7 +79,7 @@ def _suspects(failure: Failure, query: Query) -> Iterator[exp.Expr]:
         if may_fall or is_too_high(failure, pair):
             yield from filter(_counts_repeats, nodes)
     difference = chief_difference(failure)
-    if difference.kind is FaultKind.MISSING_DISTINCT and difference.column:
+    if difference.kind is MistakeKind.MISSING_DISTINCT and difference.column:
         yield from (one for one in definitions[difference.column.position] if isinstance(one, exp.Expr))
     if alignment.extra or len(failure.gold) == 1:
         deciding = [part for select in query.selects for key in ("having", "order") if (part := select.args.get(key))]

@@ -8,7 +8,7 @@ from sqlglot import exp
 from sqljury.core.compare.judge import judge
 from sqljury.core.compare.result import Result, Run
 from sqljury.core.compare.settings import Settings
-from sqljury.core.diagnose import Cause, FaultKind
+from sqljury.core.diagnose import Cause, MistakeKind
 from sqljury.core.diagnose.evidence import contrast, edits, gold_values, lost_rows
 from sqljury.core.diagnose.evidence.differences import Difference, chief_difference
 from sqljury.core.diagnose.evidence.failure import Failure, Finding, in_step, step_name
@@ -17,7 +17,7 @@ from sqljury.core.diagnose.evidence.shared_traits import shared_traits
 from sqljury.core.diagnose.repair.rules.making import fault
 from sqljury.core.diagnose.repair.search import MOST_TRIES, tries_for
 from sqljury.core.diagnose.repair.wording import fitted
-from sqljury.core.domain.verdict import Diagnosis, Fault
+from sqljury.core.domain.verdict import Diagnosis, Mistake
 from sqljury.core.messages import msg
 
 
@@ -67,7 +67,7 @@ def find_evidence(golds: Sequence[Result], answer: Result, settings: Settings, r
 def _described(failure: Failure, difference: Difference) -> Finding:
     """The difference, with how the answer computes the column that shows it."""
     query, column = failure.answer_query, difference.column
-    found = Fault(difference.kind.value) if difference.kind else None
+    found = Mistake(difference.kind.value) if difference.kind else None
     if (
         query
         and column
@@ -95,7 +95,7 @@ def _described(failure: Failure, difference: Difference) -> Finding:
 def _diagnosis(failure: Failure, finding: Finding) -> Diagnosis:
     first = chief_difference(failure).sentence
     sentence = fitted(first, finding.evidence) if finding.evidence else first
-    cause = FaultKind(finding.fault.kind).cause if finding.fault else Cause.ANOTHER_APPROACH
+    cause = MistakeKind(finding.fault.kind).cause if finding.fault else Cause.ANOTHER_APPROACH
     step = step_name(failure.answer_query, finding.span) if failure.answer_query else ""
     span = (finding.span.start, finding.span.end) if finding.span else None
     return Diagnosis(sentence, (cause.value,), faults=(finding.fault,) if finding.fault else (), step=step, span=span)

@@ -8,12 +8,12 @@ from sqlglot import exp
 
 from sqljury.core.compare.align import loosely
 from sqljury.core.compare.values import comparable
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.evidence.failure import Failure, Finding, naming_columns, span_of, uses
 from sqljury.core.domain.cells import quoted
 from sqljury.core.domain.database import ColumnInfo, TableInfo
 from sqljury.core.domain.table import Row
-from sqljury.core.domain.verdict import Fault
+from sqljury.core.domain.verdict import Mistake
 from sqljury.core.messages import Words, msg
 from sqljury.core.sql.dialects import written
 
@@ -77,6 +77,6 @@ def _finding(failure: Failure, table: TableInfo, column: ColumnInfo, trait: obje
     span = next((span_of(query, node) for node in uses(query, table.name, column.name)), None) if query else None
     if failure.alignment.extra:
         evidence = msg("All the extra rows have {test}, and none of the gold's does.", test=test)
-        return Finding(Fault(FaultKind.MISSING_FILTER.value, table.name, column.name), evidence, span=span)
+        return Finding(Mistake(MistakeKind.MISSING_FILTER.value, table.name, column.name), evidence, span=span)
     evidence = msg("All the missing rows have {test}, and none of the answer's does.", test=test)
-    return Finding(Fault(FaultKind.EXTRA_FILTER.value, table.name, column.name), evidence, span=span)
+    return Finding(Mistake(MistakeKind.EXTRA_FILTER.value, table.name, column.name), evidence, span=span)

@@ -7,14 +7,14 @@ from itertools import pairwise
 from sqlglot import exp
 
 from sqljury.core.diagnose.repair.query import Query
-from sqljury.core.domain.verdict import Change, Fault
+from sqljury.core.domain.verdict import Change, Mistake
 from sqljury.core.messages import Words
 
 
 @dataclass(frozen=True, eq=False)
 class Edit:
     changes: tuple[Change, ...]
-    fault: Fault  # what was wrong with the query, if this edit mends it
+    fault: Mistake  # what was wrong with the query, if this edit mends it
     wording: Words  # reads on from "would pass with"
     likelihood: float  # from 0 to 1: how often such a place is the mistake
     node: exp.Expr  # the part of the query that it changes

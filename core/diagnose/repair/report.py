@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from sqlglot import exp
 
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.repair.edit import Edit
 from sqljury.core.diagnose.repair.query import Query, conjuncts, is_outermost
 from sqljury.core.diagnose.repair.search import Proven
@@ -21,7 +21,7 @@ def diagnosis_of(proven: Proven, doubt: Words = "") -> Diagnosis:
     wordings = tuple(edit.wording for edit in edits)
     repair = Repair(wordings, proven.sql, tuple(edit.changes for edit in edits), any(e.quotes_rows for e in edits))
     sentence = repair_sentences(_measured(proven.query, chief) or consequence(chief.fault), wordings, doubt)
-    causes = tuple(dict.fromkeys(FaultKind(edit.fault.kind).cause.value for edit in edits))
+    causes = tuple(dict.fromkeys(MistakeKind(edit.fault.kind).cause.value for edit in edits))
     return Diagnosis(sentence, causes, repair, faults=tuple(edit.fault for edit in edits))
 
 
@@ -36,7 +36,7 @@ def _measured(query: Query, edit: Edit) -> Words:
             return ""
         before = query.text(Span(start.span.start, clause.span.start))
         left, inner = (f"{before} {keyword} {query.text(clause.body)}" for keyword in ("LEFT JOIN", "JOIN"))
-        if edit.fault.kind in (FaultKind.JOIN_MULTIPLIES_ROWS, FaultKind.EXTRA_JOIN):
+        if edit.fault.kind in (MistakeKind.JOIN_MULTIPLIES_ROWS, MistakeKind.EXTRA_JOIN):
             filters = _filters_before(query, join)
             rows, joined = _count(query, before + filters), _count(query, left + filters)
             if rows and joined and joined > rows:
@@ -46,7 +46,7 @@ def _measured(query: Query, edit: Edit) -> Words:
                     rows=f"{rows:,}",
                     joined=f"{joined:,}",
                 )
-        if edit.fault.right == "LEFT JOIN" or (edit.fault.kind == FaultKind.EXTRA_JOIN and not join.side):
+        if edit.fault.right == "LEFT JOIN" or (edit.fault.kind == MistakeKind.EXTRA_JOIN and not join.side):
             where = query.clause(join.parent, "WHERE")
             rest = query.sql[clause.span.end : where.span.end if where else query.place_for(join.parent, "WHERE")]
             kept, matched = _count(query, left + rest), _count(query, inner + rest)

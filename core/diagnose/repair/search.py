@@ -15,7 +15,7 @@ from sqljury.core.compare.align import pair_columns
 from sqljury.core.compare.judge import judge, passes
 from sqljury.core.compare.result import Result, Run
 from sqljury.core.compare.settings import Settings
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.repair.closeness import closeness
 from sqljury.core.diagnose.repair.edit import Edit, edited
 from sqljury.core.diagnose.repair.query import Query, read_query
@@ -111,7 +111,7 @@ class _Search:
         relevant = set(map(id, lineage.nodes_in([*deciding, *(one for at in suspects for one in definitions[at])])))
 
         def weighed(edit: Edit) -> Edit:
-            is_label = edit.fault.kind == FaultKind.WRONG_LABEL  # a year may be half of a period that was asked for
+            is_label = edit.fault.kind == MistakeKind.WRONG_LABEL  # a year may be half of a period that was asked for
             is_relevant = isinstance(edit.node, exp.Query) or id(edit.node) in relevant or is_label
             return edit if is_relevant else replace(edit, likelihood=edit.likelihood * 0.15)
 
@@ -180,7 +180,9 @@ class _Search:
         view = verdict.view  # in which a year and a month may together be one of the gold's columns
         made_of = {(gold, at) for gold, own in view.paired for at in view.columns[own].sources} if view else set()
         return all(
-            now[one.gold] == one.answer or (one.gold, one.answer) in made_of or result.columns[one.answer].values != self._answer.columns[one.answer].values
+            now[one.gold] == one.answer
+            or (one.gold, one.answer) in made_of
+            or result.columns[one.answer].values != self._answer.columns[one.answer].values
             for one in meant
         )
 

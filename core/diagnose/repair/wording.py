@@ -5,8 +5,8 @@ from functools import partial
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from sqljury.core.diagnose import FaultKind
-from sqljury.core.domain.verdict import Fault
+from sqljury.core.diagnose import MistakeKind
+from sqljury.core.domain.verdict import Mistake
 from sqljury.core.messages import COMMA, Message, Words, english, joined, map_plain_text, msg
 
 LONGEST_DIAGNOSIS = 240
@@ -36,71 +36,71 @@ def removed(sql: str) -> Message:
     return msg("{sql} removed", sql=sql)
 
 
-def consequence(fault: Fault) -> Message:
+def consequence(fault: Mistake) -> Message:
     """A sentence on what a query with this fault does wrong."""
     column = f"{fault.table}.{fault.column}" if fault.table and fault.column else fault.column
-    return _naming(fault, column) or _general(FaultKind(fault.kind))
+    return _naming(fault, column) or _general(MistakeKind(fault.kind))
 
 
-def _naming(fault: Fault, column: str) -> Message | None:
+def _naming(fault: Mistake, column: str) -> Message | None:
     """A sentence that names the table or column at fault, if the fault has one."""
     table = fault.table
     about_table = {
-        FaultKind.JOIN_DROPS_ROWS: msg("Rows with no match in {table} are dropped by an inner join.", table=table),
-        FaultKind.JOIN_KEEPS_ROWS: msg("Rows with no match in {table} are kept.", table=table),
-        FaultKind.JOIN_MULTIPLIES_ROWS: msg("The join to {table} repeats rows, which then count again.", table=table),
-        FaultKind.MISSING_JOIN: msg("The answer never matches its rows with {table}.", table=table),
-        FaultKind.EXTRA_JOIN: msg("The join to {table} drops or repeats rows, and adds no column.", table=table),
-        FaultKind.WRONG_TABLE: msg("Rows are read from {wrong}, not {right}.", wrong=fault.wrong, right=fault.right),
+        MistakeKind.JOIN_DROPS_ROWS: msg("Rows with no match in {table} are dropped by an inner join.", table=table),
+        MistakeKind.JOIN_KEEPS_ROWS: msg("Rows with no match in {table} are kept.", table=table),
+        MistakeKind.JOIN_MULTIPLIES_ROWS: msg("The join to {table} repeats rows, which then count again.", table=table),
+        MistakeKind.MISSING_JOIN: msg("The answer never matches its rows with {table}.", table=table),
+        MistakeKind.EXTRA_JOIN: msg("The join to {table} drops or repeats rows, and adds no column.", table=table),
+        MistakeKind.WRONG_TABLE: msg("Rows are read from {wrong}, not {right}.", wrong=fault.wrong, right=fault.right),
     }
     about_column = {
-        FaultKind.MISSING_FILTER: msg("Rows that a filter on {column} should leave out are kept.", column=column),
-        FaultKind.EXTRA_FILTER: msg("A filter on {column} leaves out rows that belong.", column=column),
-        FaultKind.MISPLACED_FILTER: msg("The filter on {column} is applied at the wrong step.", column=column),
-        FaultKind.WRONG_CONDITION: msg("The condition on {column} picks the wrong rows.", column=column),
-        FaultKind.WRONG_VALUE: msg("The column {column} is compared with the wrong value.", column=column),
-        FaultKind.UNKNOWN_VALUE: msg("No row has {value} in {column}.", value=fault.wrong, column=column),
-        FaultKind.BOUNDARY: msg("Rows at the boundary of {column} fall on the wrong side.", column=column),
-        FaultKind.DATE_BOUNDARY: msg("The period of {column} starts or ends at the wrong moment.", column=column),
-        FaultKind.DATE_GRAIN: msg("Time is counted in the wrong unit for {column}.", column=column),
-        FaultKind.TIME_ZONE: msg("Times in {column} are read in the wrong time zone.", column=column),
-        FaultKind.WRONG_COLUMN: msg(
+        MistakeKind.MISSING_FILTER: msg("Rows that a filter on {column} should leave out are kept.", column=column),
+        MistakeKind.EXTRA_FILTER: msg("A filter on {column} leaves out rows that belong.", column=column),
+        MistakeKind.MISPLACED_FILTER: msg("The filter on {column} is applied at the wrong step.", column=column),
+        MistakeKind.WRONG_CONDITION: msg("The condition on {column} picks the wrong rows.", column=column),
+        MistakeKind.WRONG_VALUE: msg("The column {column} is compared with the wrong value.", column=column),
+        MistakeKind.UNKNOWN_VALUE: msg("No row has {value} in {column}.", value=fault.wrong, column=column),
+        MistakeKind.BOUNDARY: msg("Rows at the boundary of {column} fall on the wrong side.", column=column),
+        MistakeKind.DATE_BOUNDARY: msg("The period of {column} starts or ends at the wrong moment.", column=column),
+        MistakeKind.DATE_GRAIN: msg("Time is counted in the wrong unit for {column}.", column=column),
+        MistakeKind.TIME_ZONE: msg("Times in {column} are read in the wrong time zone.", column=column),
+        MistakeKind.WRONG_COLUMN: msg(
             "The answer uses {wrong} where {right} is needed.", wrong=fault.wrong, right=fault.right
         ),
-        FaultKind.JOIN_KEY: msg("The join on {column} matches the wrong rows.", column=column),
-        FaultKind.MISSING_DISTINCT: msg("Duplicates of {column} are counted or listed again.", column=column),
-        FaultKind.EXTRA_DISTINCT: msg("Equal values of {column} are counted or listed only once.", column=column),
-        FaultKind.AGGREGATE: msg("The wrong aggregate is taken of {column}.", column=column),
-        FaultKind.NULLS: msg("Missing values (NULL) of {column} are treated the wrong way.", column=column),
-        FaultKind.CALCULATION: msg("A value is worked out wrongly from {column}.", column=column),
+        MistakeKind.JOIN_KEY: msg("The join on {column} matches the wrong rows.", column=column),
+        MistakeKind.MISSING_DISTINCT: msg("Duplicates of {column} are counted or listed again.", column=column),
+        MistakeKind.EXTRA_DISTINCT: msg("Equal values of {column} are counted or listed only once.", column=column),
+        MistakeKind.AGGREGATE: msg("The wrong aggregate is taken of {column}.", column=column),
+        MistakeKind.NULLS: msg("Missing values (NULL) of {column} are treated the wrong way.", column=column),
+        MistakeKind.CALCULATION: msg("A value is worked out wrongly from {column}.", column=column),
     }
-    kind = FaultKind(fault.kind)
+    kind = MistakeKind(fault.kind)
     return (about_table.get(kind) if table else None) or (about_column.get(kind) if column else None)
 
 
-def _general(kind: FaultKind) -> Message:
+def _general(kind: MistakeKind) -> Message:
     return {
-        FaultKind.MISSING_COLUMN: msg("A column that was asked for is missing."),
-        FaultKind.WRONG_COLUMN: msg("The answer uses the wrong column."),
-        FaultKind.MISSING_DISTINCT: msg("Duplicate rows are kept."),
-        FaultKind.EXTRA_DISTINCT: msg("Rows that are alike are merged into one."),
-        FaultKind.AGGREGATE: msg("The wrong thing is counted or summed."),
-        FaultKind.AVERAGE_OF_AVERAGES: msg("An average of averages or ratios weighs small and large groups alike."),
-        FaultKind.DENOMINATOR: msg("The answer divides by the wrong denominator."),
-        FaultKind.INTEGER_DIVISION: msg("Integer division cuts off the fraction."),
-        FaultKind.NULLS: msg("Missing values (NULL) are treated the wrong way."),
-        FaultKind.BOUNDARY: msg("Rows at the boundary of a comparison fall on the wrong side."),
-        FaultKind.GRAIN: msg("Rows are grouped at the wrong level."),
-        FaultKind.PARTITION: msg("A rank, total or average is taken over the wrong group of rows."),
-        FaultKind.FRAME: msg("A window's frame covers the wrong rows."),
-        FaultKind.RUNNING_TOTAL: msg("The answer gives a running total, not each row's own figure."),
-        FaultKind.WRONG_LABEL: msg("Rows are labelled with the wrong constant."),
-        FaultKind.TIES: msg("Rows that tie are ranked the wrong way."),
-        FaultKind.DIRECTION: msg("Rows are sorted in the wrong direction."),
-        FaultKind.SORT_KEY: msg("Rows are not sorted by the right thing."),
-        FaultKind.LIMIT: msg("The wrong number of rows is kept."),
-        FaultKind.SET_OPERATION: msg("Two sets of rows are combined the wrong way."),
-        FaultKind.CALCULATION: msg("A value is worked out wrongly."),
+        MistakeKind.MISSING_COLUMN: msg("A column that was asked for is missing."),
+        MistakeKind.WRONG_COLUMN: msg("The answer uses the wrong column."),
+        MistakeKind.MISSING_DISTINCT: msg("Duplicate rows are kept."),
+        MistakeKind.EXTRA_DISTINCT: msg("Rows that are alike are merged into one."),
+        MistakeKind.AGGREGATE: msg("The wrong thing is counted or summed."),
+        MistakeKind.AVERAGE_OF_AVERAGES: msg("An average of averages or ratios weighs small and large groups alike."),
+        MistakeKind.DENOMINATOR: msg("The answer divides by the wrong denominator."),
+        MistakeKind.INTEGER_DIVISION: msg("Integer division cuts off the fraction."),
+        MistakeKind.NULLS: msg("Missing values (NULL) are treated the wrong way."),
+        MistakeKind.BOUNDARY: msg("Rows at the boundary of a comparison fall on the wrong side."),
+        MistakeKind.GRAIN: msg("Rows are grouped at the wrong level."),
+        MistakeKind.PARTITION: msg("A rank, total or average is taken over the wrong group of rows."),
+        MistakeKind.FRAME: msg("A window's frame covers the wrong rows."),
+        MistakeKind.RUNNING_TOTAL: msg("The answer gives a running total, not each row's own figure."),
+        MistakeKind.WRONG_LABEL: msg("Rows are labelled with the wrong constant."),
+        MistakeKind.TIES: msg("Rows that tie are ranked the wrong way."),
+        MistakeKind.DIRECTION: msg("Rows are sorted in the wrong direction."),
+        MistakeKind.SORT_KEY: msg("Rows are not sorted by the right thing."),
+        MistakeKind.LIMIT: msg("The wrong number of rows is kept."),
+        MistakeKind.SET_OPERATION: msg("Two sets of rows are combined the wrong way."),
+        MistakeKind.CALCULATION: msg("A value is worked out wrongly."),
     }.get(kind) or msg("The wrong rows are picked.")
 
 

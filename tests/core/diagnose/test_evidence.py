@@ -8,7 +8,7 @@ import pytest
 
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.evidence.edits import may_match_by_chance
 from sqljury.core.diagnose.evidence.search import find_evidence
 from sqljury.core.domain.database import Source
@@ -67,7 +67,7 @@ def fault_of(diagnosis):
 
 def test_the_gold_without_a_filter_explains_rows_that_have_no_sql(diagnose):
     found = diagnose(PAID, TOTALS, answer_sql=False)
-    assert fault_of(found) == (FaultKind.MISSING_FILTER, "orders", "state")
+    assert fault_of(found) == (MistakeKind.MISSING_FILTER, "orders", "state")
     assert found.faults[0].right == "state <> 'void'"
     assert found.span is None
 
@@ -80,14 +80,14 @@ def test_a_small_number_that_an_edited_gold_happens_to_give_explains_nothing(dia
 
 def test_the_same_number_is_explained_when_the_answer_really_lacks_the_filter(diagnose):
     answer = "SELECT COUNT(*) FROM orders WHERE month = 1"
-    assert fault_of(diagnose(f"{answer} AND state = 'paid'", answer)) == (FaultKind.MISSING_FILTER, "orders", "state")
+    assert fault_of(diagnose(f"{answer} AND state = 'paid'", answer)) == (MistakeKind.MISSING_FILTER, "orders", "state")
 
 
 def test_a_join_that_repeats_summed_rows_is_found_in_an_earlier_step(diagnose):
     answer = """WITH base AS (SELECT o.month, o.amount, p.weight FROM orders o JOIN 顧客 c ON c.id = o.customer
         JOIN parcels p ON p.order_id = o.id) SELECT month, SUM(amount) AS total FROM base GROUP BY month"""
     found = diagnose(TOTALS, answer, gold_sql=False)
-    assert fault_of(found) == (FaultKind.JOIN_MULTIPLIES_ROWS, "parcels", "")
+    assert fault_of(found) == (MistakeKind.JOIN_MULTIPLIES_ROWS, "parcels", "")
     assert (found.step, answer[slice(*found.span)]) == ("base", "JOIN parcels p ON p.order_id = o.id")
     assert "60 rows of orders into 72" in str(found.sentence)
 
@@ -95,20 +95,20 @@ def test_a_join_that_repeats_summed_rows_is_found_in_an_earlier_step(diagnose):
 def test_repeats_that_the_gold_has_too_are_not_blamed(diagnose):
     joined = "SELECT month, SUM(amount){} AS total FROM orders o JOIN parcels p ON p.order_id = o.id GROUP BY month"
     found = diagnose(joined.format(""), joined.format(" * 3"))
-    assert FaultKind.JOIN_MULTIPLIES_ROWS not in [fault.kind for fault in found.faults]
+    assert MistakeKind.JOIN_MULTIPLIES_ROWS not in [fault.kind for fault in found.faults]
 
 
 def test_a_value_that_no_row_holds_comes_with_the_nearest_first(diagnose):
     answer = f"{NAMES} WHERE 地域 = '東京'"
     found = diagnose(f"{NAMES} WHERE 地域 = '東京都'", answer, gold_sql=False)
-    assert fault_of(found) == (FaultKind.UNKNOWN_VALUE, "顧客", "地域")
+    assert fault_of(found) == (MistakeKind.UNKNOWN_VALUE, "顧客", "地域")
     assert answer[slice(*found.span)] == "地域 = '東京'"
     assert "'東京都' and '大阪府'" in str(found.sentence)
 
 
 def test_a_guard_against_a_value_that_no_row_holds_is_not_blamed(diagnose):
     found = diagnose(PAID, TOTALS.replace("GROUP", "WHERE state <> 'test' GROUP"), gold_sql=False)
-    assert FaultKind.UNKNOWN_VALUE not in [fault.kind for fault in found.faults]
+    assert MistakeKind.UNKNOWN_VALUE not in [fault.kind for fault in found.faults]
 
 
 def test_the_first_empty_step_is_named_with_the_condition_that_empties_it(diagnose):
@@ -120,7 +120,7 @@ def test_the_first_empty_step_is_named_with_the_condition_that_empties_it(diagno
 
 def test_not_in_over_a_null_is_told_from_any_other_empty_result(diagnose):
     answer = f"{NAMES} WHERE 名前 NOT IN (SELECT 退会日 FROM 顧客)"
-    assert fault_of(diagnose(NAMES, answer, gold_sql=False)) == (FaultKind.NULLS, "顧客", "退会日")
+    assert fault_of(diagnose(NAMES, answer, gold_sql=False)) == (MistakeKind.NULLS, "顧客", "退会日")
 
 
 def test_the_first_of_two_conditions_that_each_drop_the_golds_row_is_named(diagnose):
@@ -133,31 +133,35 @@ def test_the_first_of_two_conditions_that_each_drop_the_golds_row_is_named(diagn
 def test_an_inner_join_that_drops_the_missing_rows_is_named(diagnose):
     answer = "SELECT 名前, COUNT(o.id) AS n FROM 顧客 c JOIN orders o ON o.customer = c.id GROUP BY 名前"
     found = diagnose(answer.replace("JOIN", "LEFT JOIN"), answer, gold_sql=False)
-    assert fault_of(found) == (FaultKind.JOIN_DROPS_ROWS, "orders", "")
+    assert fault_of(found) == (MistakeKind.JOIN_DROPS_ROWS, "orders", "")
 
 
 def test_extra_rows_are_told_by_what_they_share_in_their_table(diagnose):
     found = diagnose(f"{NAMES} WHERE 退会日 IS NULL", NAMES, gold_sql=False)
-    assert fault_of(found) == (FaultKind.MISSING_FILTER, "顧客", "退会日")
+    assert fault_of(found) == (MistakeKind.MISSING_FILTER, "顧客", "退会日")
 
 
 def test_an_edit_that_mends_one_of_two_columns_is_reported(diagnose):
     gold = "SELECT month, MAX(amount) AS top, SUM(fee) * 7 + 3 AS fees FROM orders GROUP BY month"
     answer = "SELECT month, MIN(amount) AS top, SUM(fee) AS fees FROM orders GROUP BY month"
     found = diagnose(gold, answer, gold_sql=False)
-    assert fault_of(found) == (FaultKind.AGGREGATE, "orders", "amount")
+    assert fault_of(found) == (MistakeKind.AGGREGATE, "orders", "amount")
     assert found.repair is None
 
 
 @pytest.mark.parametrize(
     ("answer", "kind", "said"),
     [
-        ("SELECT month, state, SUM(amount) AS total FROM orders GROUP BY 1, 2", FaultKind.GRAIN, "month and state"),
-        ("SELECT SUM(amount) AS total FROM orders", FaultKind.GRAIN, "each month"),
-        (f"SELECT month, total * 1.1 AS total FROM ({TOTALS}) t", FaultKind.CALCULATION, "1.1 times"),
-        (f"SELECT month, LAG(total, 1, 0) OVER (ORDER BY month) AS total FROM ({TOTALS}) t", FaultKind.FRAME, "before"),
-        (f"SELECT month, SUM(total) OVER (ORDER BY month) AS total FROM ({TOTALS}) t", FaultKind.FRAME, "running"),
-        ("SELECT DISTINCT month FROM orders", FaultKind.MISSING_COLUMN, "total"),
+        ("SELECT month, state, SUM(amount) AS total FROM orders GROUP BY 1, 2", MistakeKind.GRAIN, "month and state"),
+        ("SELECT SUM(amount) AS total FROM orders", MistakeKind.GRAIN, "each month"),
+        (f"SELECT month, total * 1.1 AS total FROM ({TOTALS}) t", MistakeKind.CALCULATION, "1.1 times"),
+        (
+            f"SELECT month, LAG(total, 1, 0) OVER (ORDER BY month) AS total FROM ({TOTALS}) t",
+            MistakeKind.FRAME,
+            "before",
+        ),
+        (f"SELECT month, SUM(total) OVER (ORDER BY month) AS total FROM ({TOTALS}) t", MistakeKind.FRAME, "running"),
+        ("SELECT DISTINCT month FROM orders", MistakeKind.MISSING_COLUMN, "total"),
     ],
 )
 def test_two_tables_with_no_sql_still_show_a_pattern(diagnose, answer, kind, said):
@@ -174,7 +178,7 @@ def test_a_step_that_still_has_the_golds_figure_is_pointed_at(diagnose):
 
 def test_labels_from_the_wrong_table_are_traced_to_the_right_one(diagnose):
     found = diagnose("SELECT DISTINCT 地域 FROM 顧客", "SELECT DISTINCT state FROM orders", gold_sql=False)
-    assert fault_of(found) == (FaultKind.WRONG_TABLE, "orders", "state")
+    assert fault_of(found) == (MistakeKind.WRONG_TABLE, "orders", "state")
     assert found.faults[0].right == "顧客.地域"
 
 
@@ -187,7 +191,7 @@ def test_only_a_short_figure_may_be_matched_by_chance(source, wanted, is_doubted
 def test_a_column_that_only_the_gold_reads_is_named(diagnose):
     answer = TOTALS.replace("GROUP", "WHERE id > 1 AND state <> 'void' GROUP")
     found = diagnose(TOTALS.replace("SUM(amount)", "SUM(amount + fee * fee)"), answer)
-    assert fault_of(found) == (FaultKind.CALCULATION, "orders", "fee")
+    assert fault_of(found) == (MistakeKind.CALCULATION, "orders", "fee")
 
 
 def test_a_wrong_result_that_nothing_repairs_is_still_described(source):

@@ -12,7 +12,7 @@ from sqljury.core.diagnose.repair.rules import propose
 from sqljury.core.diagnose.repair.search import find_repairs
 from sqljury.core.diagnose.repair.wording import LONGEST_DIAGNOSIS
 from sqljury.core.domain.database import Database, Source
-from sqljury.core.domain.verdict import Fault
+from sqljury.core.domain.verdict import Mistake
 from sqljury.core.engines.connect import connect
 from sqljury.core.tasks.sql.diagnosing import repair_of
 from sqljury.core.tasks.sql.results import QueryRunner
@@ -124,22 +124,22 @@ def test_an_answer_is_repaired_in_its_own_text_without_the_golds_sql(shop, kind,
             f"SELECT SUM(o.amount) {JOINED} WHERE c.退会日 IS NULL",
             "WITH 会員 AS (SELECT k.顧客番号 AS no FROM 顧客 k{| WHERE k.退会日 IS NULL})\n"
             "SELECT SUM(amount) FROM orders WHERE buyer IN (SELECT no FROM 会員)",
-            Fault("missing filter", "顧客", "退会日", right="退会日 IS NULL"),
+            Mistake("missing filter", "顧客", "退会日", right="退会日 IS NULL"),
         ),
         (
             f"SELECT SUM(o.amount) {JOINED} WHERE c.地域 = '西'",
             "SELECT SUM(amount) FROM orders{| WHERE buyer IN (SELECT 顧客番号 FROM 顧客 WHERE 地域 = '西')}",
-            Fault("missing filter", "顧客", "地域", right="地域 = '西'"),
+            Mistake("missing filter", "顧客", "地域", right="地域 = '西'"),
         ),
         (
             SHIPPED,
             "SELECT x.id FROM orders x WHERE x.state = {'受付'|'発送済'}",
-            Fault("wrong value", "orders", "state", "'受付'", "'発送済'"),
+            Mistake("wrong value", "orders", "state", "'受付'", "'発送済'"),
         ),
         (
             "WITH t AS (SELECT id, amount * tip AS product FROM orders) SELECT id, product FROM t",
             "SELECT x.id, {x.amount + x.tip|x.amount * x.tip} AS product FROM orders x",
-            Fault("calculation", "orders", "amount", "amount + tip", "amount * tip"),
+            Mistake("calculation", "orders", "amount", "amount + tip", "amount * tip"),
         ),
     ],
 )
@@ -152,7 +152,7 @@ def test_what_the_gold_has_is_written_in_the_answers_aliases(shop, gold, marked,
 def test_a_product_is_summed_whole_before_a_join(shop):
     gold = "SELECT SUM(amount), (SELECT SUM(id * amount) FROM refunds) FROM orders"
     answer = "SELECT SUM(o.amount), SUM(r.id * r.amount) FROM orders o LEFT JOIN refunds r ON r.order_id = o.id"
-    assert diagnose(shop, gold, answer).faults == (Fault("join multiplies rows", "refunds"),)
+    assert diagnose(shop, gold, answer).faults == (Mistake("join multiplies rows", "refunds"),)
 
 
 def test_a_join_at_fault_is_measured(shop):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlglot import exp
 
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.repair.edit import Edit, Rule, edited
 from sqljury.core.diagnose.repair.query import Query
 from sqljury.core.diagnose.repair.rules import (
@@ -115,9 +115,9 @@ def _with_place(edit: Edit) -> Edit:
 def _repeated(edits: list[Edit]) -> list[Edit]:
     """One edit for each mistake that is made in several places: within one SELECT, and in the whole query."""
     groups: dict[object, dict[int, Edit]] = {}
-    for edit in (one for one in edits if one.fault.kind != FaultKind.MISSING_JOIN):
+    for edit in (one for one in edits if one.fault.kind != MistakeKind.MISSING_JOIN):
         # A column is the same mistake wherever it stands, though each place has a kind of its own.
-        is_column = isinstance(edit.node, exp.Column) and edit.fault.kind != FaultKind.JOIN_KEY
+        is_column = isinstance(edit.node, exp.Column) and edit.fault.kind != MistakeKind.JOIN_KEY
         mistake = (edit.fault.wrong, edit.fault.right, edit.fault.table, is_column or edit.fault.kind)
         select = edit.node if isinstance(edit.node, exp.Select) else edit.node.parent_select
         for scope in (id(select), None):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sqlglot import Dialect, exp
 
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.repair.borrow import borrowed
 from sqljury.core.diagnose.repair.edit import Edit
 from sqljury.core.diagnose.repair.query import Query, Readable, is_aggregate
@@ -44,9 +44,9 @@ _NULL_MATTERS_IN: dict[type[exp.Expr], float] = {
     exp.Mul: 0.06,
 }
 _KINDS = {
-    FaultKind.TIES: (exp.RowNumber, exp.Rank, exp.DenseRank),
-    FaultKind.DIRECTION: (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue),
-    FaultKind.AGGREGATE: (exp.AggFunc,),
+    MistakeKind.TIES: (exp.RowNumber, exp.Rank, exp.DenseRank),
+    MistakeKind.DIRECTION: (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue),
+    MistakeKind.AGGREGATE: (exp.AggFunc,),
 }
 
 
@@ -55,7 +55,7 @@ def change_function(query: Query, node: exp.Expr) -> Iterator[Edit]:
         if not isinstance(node.this, exp.Star) and issubclass(other, exp.Func):
             name = query.words_in(node)[0]
             new = other.sql_name().lower() if query.sql[name.start].islower() else other.sql_name()
-            kind = next((kind for kind, calls in _KINDS.items() if isinstance(node, calls)), FaultKind.CALCULATION)
+            kind = next((kind for kind, calls in _KINDS.items() if isinstance(node, calls)), MistakeKind.CALCULATION)
             is_theirs = query.other and (other.key, *query.meaning(node)[1:]) in query.other.meanings
             likelihood = max(likelihood, 0.5) * 1.6 if is_theirs else likelihood * support(query, other)
             yield reword(query, node, Span(name.start, name.end), new, kind, likelihood * suspicion(query, node))
@@ -67,11 +67,11 @@ def toggle_distinct_in_aggregate(query: Query, node: exp.Expr) -> Iterator[Edit]
     first, second = query.words_in(node)[2:4]
     if first.key == "DISTINCT":
         likelihood = 0.4 * suspicion(query, node)
-        yield reword(query, node, Span(first.start, second.start), "", FaultKind.EXTRA_DISTINCT, likelihood)
+        yield reword(query, node, Span(first.start, second.start), "", MistakeKind.EXTRA_DISTINCT, likelihood)
     else:
         # SUM(DISTINCT x) mends a repeated row only while no two rows have the same amount.
         likelihood = 0.6 * support(query, exp.Distinct) ** 0.5 if isinstance(node, exp.Count) else 0.01
-        yield reword(query, node, Span(first.start, first.start), "DISTINCT ", FaultKind.MISSING_DISTINCT, likelihood)
+        yield reword(query, node, Span(first.start, first.start), "DISTINCT ", MistakeKind.MISSING_DISTINCT, likelihood)
 
 
 def change_what_is_counted(query: Query, node: exp.Expr) -> Iterator[Edit]:
@@ -80,7 +80,7 @@ def change_what_is_counted(query: Query, node: exp.Expr) -> Iterator[Edit]:
         return
     name, other = query.text(node).partition("(")[0], query.other
     if not isinstance(node.this, exp.Star | exp.Literal):
-        yield swap(query, node, f"{name}(*)", FaultKind.AGGREGATE, 0.25 * suspicion(query, node))
+        yield swap(query, node, f"{name}(*)", MistakeKind.AGGREGATE, 0.25 * suspicion(query, node))
         return
     optional = [query.joined(join) for join in select.args.get("joins") or () if join.side]
     for column in query.readable(select):
@@ -89,10 +89,10 @@ def change_what_is_counted(query: Query, node: exp.Expr) -> Iterator[Edit]:
         is_first = column is next(one for one in query.readable(select) if one.source is column.source)
         likelihood = 0.7 if column.source in optional and is_first else 0.2 if is_used and not is_key else 0.02
         likelihood = 0.8 if other and ("count", *column.meaning) in other.meanings else likelihood
-        found = fault(query, FaultKind.NULLS, stored, query.plain(node), f"COUNT({column.name})")
+        found = fault(query, MistakeKind.NULLS, stored, query.plain(node), f"COUNT({column.name})")
         yield swap(query, node, f"{name}({column.sql})", found, likelihood)
         likelihood = 0.8 if _counts_distinct(other, column) else 0.2 if is_key else 0.02
-        found = fault(query, FaultKind.MISSING_DISTINCT, stored, query.plain(node), f"COUNT(DISTINCT {column.name})")
+        found = fault(query, MistakeKind.MISSING_DISTINCT, stored, query.plain(node), f"COUNT(DISTINCT {column.name})")
         yield swap(query, node, f"{name}(DISTINCT {column.sql})", found, likelihood)
 
 
@@ -110,7 +110,7 @@ def divide_sums(query: Query, node: exp.Expr) -> Iterator[Edit]:
                 new = f"{_as_fraction(query, f'SUM({top.sql})')} / SUM({bottom.sql})"
                 if ratio.find_ancestor(exp.Avg) is node:
                     new = with_change(query, query.span(node.this), Change(*query.span(ratio), new))
-                yield swap(query, node, new, FaultKind.AVERAGE_OF_AVERAGES, 0.8 * suspicion(query, node))
+                yield swap(query, node, new, MistakeKind.AVERAGE_OF_AVERAGES, 0.8 * suspicion(query, node))
 
 
 def weigh_averages(query: Query, node: exp.Expr) -> Iterator[Edit]:
@@ -124,13 +124,15 @@ def weigh_averages(query: Query, node: exp.Expr) -> Iterator[Edit]:
     for weight in query.readable(node.parent_select):
         if weight.source is source and weight.meaning[0] in ("count", "sum", "countif"):
             new = f"SUM({value} * {weight.sql}) / SUM({weight.sql})"
-            yield swap(query, node, new, FaultKind.AVERAGE_OF_AVERAGES, likelihood)
+            yield swap(query, node, new, MistakeKind.AVERAGE_OF_AVERAGES, likelihood)
     if (
         isinstance(inner, exp.Avg)
         and inner.parent_select is source.query
         and (items := query.clause(inner.parent_select or inner, "SELECT"))
     ):
-        made = swap(query, node, f"SUM({value} * weight) / SUM(weight)", FaultKind.AVERAGE_OF_AVERAGES, likelihood / 2)
+        made = swap(
+            query, node, f"SUM({value} * weight) / SUM(weight)", MistakeKind.AVERAGE_OF_AVERAGES, likelihood / 2
+        )
         size = f"COUNT({query.text(inner.this)})"
         wording = msg("{edit}, where weight is each group's {count}", edit=made.wording, count=size)
         yield replace(made, wording=wording, changes=(insertion(items.span.end, f", {size} AS weight"), *made.changes))
@@ -146,7 +148,7 @@ def average_over_another_key(query: Query, node: exp.Expr) -> Iterator[Edit]:
                 query,
                 node,
                 f"{total} / COUNT(DISTINCT {key.sql})",
-                FaultKind.DENOMINATOR,
+                MistakeKind.DENOMINATOR,
                 likelihood * suspicion(query, node),
             )
             yield replace(made, changes=(*changes, *made.changes))
@@ -156,7 +158,7 @@ def count_a_key_of_an_earlier_step(query: Query, node: exp.Expr) -> Iterator[Edi
     for key, changes in query.keys_within_reach(node.parent_select) if isinstance(node, exp.Count) else ():
         if changes:
             new, likelihood = f"COUNT(DISTINCT {key.sql})", 0.6 if _counts_distinct(query.other, key) else 0.12
-            found = fault(query, FaultKind.MISSING_DISTINCT, query.subject(key.definition), query.plain(node), new)
+            found = fault(query, MistakeKind.MISSING_DISTINCT, query.subject(key.definition), query.plain(node), new)
             made = swap(query, node, new, found, likelihood)
             yield replace(made, changes=(*changes, *made.changes))
 
@@ -168,12 +170,12 @@ def _counts_distinct(query: Query | None, column: Readable) -> bool:
 def divide_exactly(query: Query, node: exp.Expr) -> Iterator[Edit]:
     if isinstance(node, exp.IntDiv | exp.Div) and (sign := query.after(query.span(node.this).end)):
         if isinstance(node, exp.IntDiv):
-            yield reword(query, node, Span(sign.start, sign.end), "/", FaultKind.INTEGER_DIVISION, 0.7)
+            yield reword(query, node, Span(sign.start, sign.end), "/", MistakeKind.INTEGER_DIVISION, 0.7)
         elif node.args.get("typed") and not any(
             "." in word.text for word in query.words_in(node) if word.kind is WordKind.NUMBER
         ):
             likelihood = 0.1 if node.find(exp.Cast, exp.Avg) else 0.7
-            yield reword(query, node, Span(sign.start, sign.end), "* 1.0 /", FaultKind.INTEGER_DIVISION, likelihood)
+            yield reword(query, node, Span(sign.start, sign.end), "* 1.0 /", MistakeKind.INTEGER_DIVISION, likelihood)
 
 
 def count_null_as_zero(query: Query, node: exp.Expr) -> Iterator[Edit]:
@@ -192,7 +194,11 @@ def count_null_as_zero(query: Query, node: exp.Expr) -> Iterator[Edit]:
     stored = query.lineage.base_column(node)
     if likelihood and (is_optional or not (stored and stored[1].not_null)):
         yield swap(
-            query, node, f"COALESCE({query.text(node)}, 0)", FaultKind.NULLS, likelihood * (1.8 if is_optional else 0.7)
+            query,
+            node,
+            f"COALESCE({query.text(node)}, 0)",
+            MistakeKind.NULLS,
+            likelihood * (1.8 if is_optional else 0.7),
         )
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from rapidfuzz import fuzz
 from sqlglot import exp
 
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.repair.edit import Edit
 from sqljury.core.diagnose.repair.query import Query
 from sqljury.core.diagnose.repair.rules.filters import condition_kind, is_link
@@ -24,7 +24,7 @@ from sqljury.core.diagnose.repair.rules.making import (
 )
 from sqljury.core.diagnose.repair.rules.windows import frame_edit
 from sqljury.core.domain.table import Table
-from sqljury.core.domain.verdict import Fault
+from sqljury.core.domain.verdict import Mistake
 from sqljury.core.messages import msg
 from sqljury.core.sql.dialects import written
 from sqljury.core.sql.layout import Span
@@ -57,8 +57,8 @@ def change_operator(query: Query, node: exp.Expr) -> Iterator[Edit]:
         return
     for operator, likelihood in _OPERATORS[type(node)]:
         is_boundary = operator.rstrip("=") == word.key.rstrip("=") != ""
-        kind = condition_kind(query, node) if is_boundary else FaultKind.WRONG_CONDITION
-        kind = FaultKind.BOUNDARY if is_boundary and kind is FaultKind.WRONG_CONDITION else kind
+        kind = condition_kind(query, node) if is_boundary else MistakeKind.WRONG_CONDITION
+        kind = MistakeKind.BOUNDARY if is_boundary and kind is MistakeKind.WRONG_CONDITION else kind
         likelihood *= suspicion(query, node) * (support(query, exp.Or) ** 2 if operator == "OR" else 1)
         if isinstance(node, exp.Or) and all(isinstance(side, exp.NEQ) for side in node.iter_expressions()):
             likelihood = 0.8  # a <> 1 OR a <> 2 is always true
@@ -72,14 +72,16 @@ def negate_test(query: Query, node: exp.Expr) -> Iterator[Edit]:
         if word and word.key in _OPPOSITES:
             likelihood = 0.1 * suspicion(query, whole)
             yield reword(
-                query, whole, Span(word.start, word.end), _OPPOSITES[word.key], FaultKind.WRONG_CONDITION, likelihood
+                query, whole, Span(word.start, word.end), _OPPOSITES[word.key], MistakeKind.WRONG_CONDITION, likelihood
             )
 
 
 def flip_truth_value(query: Query, node: exp.Expr) -> Iterator[Edit]:
     if isinstance(node, exp.EQ | exp.NEQ | exp.Is) and isinstance(node.expression, exp.Boolean):
         word, new = query.words_in(node)[-1], "FALSE" if node.expression.this else "TRUE"
-        yield reword(query, node, Span(word.start, word.end), new, FaultKind.WRONG_VALUE, 0.4 * suspicion(query, node))
+        yield reword(
+            query, node, Span(word.start, word.end), new, MistakeKind.WRONG_VALUE, 0.4 * suspicion(query, node)
+        )
 
 
 def bracket_alternatives(query: Query, node: exp.Expr) -> Iterator[Edit]:
@@ -93,7 +95,7 @@ def bracket_alternatives(query: Query, node: exp.Expr) -> Iterator[Edit]:
     while isinstance(last, exp.And):
         last = last.this
     if (span := Span(start, query.span(last).end)) != query.span(node):
-        found = fault(query, FaultKind.WRONG_CONDITION, query.subject(node.expression), query.plain(node))
+        found = fault(query, MistakeKind.WRONG_CONDITION, query.subject(node.expression), query.plain(node))
         wording = msg("brackets around {sql}", sql=shown(query, span))
         yield edit(node, found, wording, 0.7, insertion(span.start, "("), insertion(span.end, ")"))
 
@@ -110,7 +112,7 @@ def keep_nulls(query: Query, node: exp.Expr) -> Iterator[Edit]:
                 0.7 if query.other and test in query.other.meanings else 0.04 if stored and stored[1].not_null else 0.25
             )
             found = fault(
-                query, FaultKind.NULLS, query.subject(column), query.plain(node), f"{query.plain(column)} IS NULL"
+                query, MistakeKind.NULLS, query.subject(column), query.plain(node), f"{query.plain(column)} IS NULL"
             )
             yield swap(
                 query,
@@ -128,31 +130,33 @@ def drop_nulls_under_not_in(query: Query, node: exp.Expr) -> Iterator[Edit]:
         items = select.expressions if isinstance(select, exp.Select) else []
         if len(items) == 1 and isinstance(column := items[0].unalias(), exp.Column):
             sql = f"{shown(query, column)} IS NOT NULL"
-            found = fault(query, FaultKind.NULLS, query.subject(column), "NOT IN", f"{query.plain(column)} IS NOT NULL")
+            found = fault(
+                query, MistakeKind.NULLS, query.subject(column), "NOT IN", f"{query.plain(column)} IS NOT NULL"
+            )
             wording = msg("{sql} added under NOT IN", sql=sql)
             yield edit(node, found, wording, 0.8, *with_condition(query, select, "WHERE", sql))
 
 
 def move_number_by_one(query: Query, node: exp.Expr) -> Iterator[Edit]:
     kinds = {
-        exp.WindowSpec: (FaultKind.FRAME, 0.6),
-        exp.Limit: (FaultKind.LIMIT, 0.15),
-        exp.Offset: (FaultKind.LIMIT, 0.3),
-        exp.Lag: (FaultKind.FRAME, 0.2),
-        exp.Lead: (FaultKind.FRAME, 0.2),
-        exp.Predicate: (FaultKind.BOUNDARY, 0.1),
-        exp.Add: (FaultKind.CALCULATION, 0.1),
-        exp.Sub: (FaultKind.CALCULATION, 0.1),
+        exp.WindowSpec: (MistakeKind.FRAME, 0.6),
+        exp.Limit: (MistakeKind.LIMIT, 0.15),
+        exp.Offset: (MistakeKind.LIMIT, 0.3),
+        exp.Lag: (MistakeKind.FRAME, 0.2),
+        exp.Lead: (MistakeKind.FRAME, 0.2),
+        exp.Predicate: (MistakeKind.BOUNDARY, 0.1),
+        exp.Add: (MistakeKind.CALCULATION, 0.1),
+        exp.Sub: (MistakeKind.CALCULATION, 0.1),
     }
     if isinstance(node, exp.Literal) and node.is_int:
         for kind, likelihood in (found for parent, found in kinds.items() if isinstance(node.parent, parent)):
             for number in (
                 n
                 for n in (int(node.name) - 1, int(node.name) + 1)
-                if n > 0 or (n == 0 and kind in (FaultKind.BOUNDARY, FaultKind.LIMIT))
+                if n > 0 or (n == 0 and kind in (MistakeKind.BOUNDARY, MistakeKind.LIMIT))
             ):
                 if (
-                    kind is FaultKind.FRAME
+                    kind is MistakeKind.FRAME
                     and (window := node.find_ancestor(exp.Window))
                     and node.parent is window.args.get("spec")
                 ):
@@ -167,7 +171,7 @@ def label_as_filtered(query: Query, node: exp.Expr) -> Iterator[Edit]:
         literals = (one for one in query.tree.find_all(exp.Literal) if one.find_ancestor(exp.Predicate))
         for number in dict.fromkeys(one.name.partition("-")[0] for one in literals):
             if number.isdecimal() and len(number) == len(node.name) > 1:
-                yield swap(query, node, f"'{number}'" if node.is_string else number, FaultKind.WRONG_LABEL, 0.6)
+                yield swap(query, node, f"'{number}'" if node.is_string else number, MistakeKind.WRONG_LABEL, 0.6)
 
 
 def borrow_value(query: Query, node: exp.Expr) -> Iterator[Edit]:
@@ -208,13 +212,13 @@ def change_list(query: Query, node: exp.Expr) -> Iterator[Edit]:
     within = f"{shown(query, node.this)} IN (…)"
     for index, value in enumerate(node.expressions if len(spans) > 1 else ()):
         likelihood = 0.05 if query.meaning(value) in theirs else (1.6 if theirs else 0.8) / len(spans)
-        found = fault(query, FaultKind.WRONG_VALUE, query.subject(node), query.plain(value))
+        found = fault(query, MistakeKind.WRONG_VALUE, query.subject(node), query.plain(value))
         wording = msg("{value} removed from {list}", value=shown(query, value), list=within)
         yield edit(node, found, wording, likelihood, without_item(spans, index))
     for meaning, value in theirs.items():
         if meaning not in map(query.meaning, node.expressions):
             sql = value.name if value.is_number else _quoted(query, value.name)
-            found = fault(query, FaultKind.WRONG_VALUE, query.subject(node), right=sql)
+            found = fault(query, MistakeKind.WRONG_VALUE, query.subject(node), right=sql)
             wording = msg("{value} added to {list}", value=sql, list=within)
             yield edit(node, found, wording, 0.5, insertion(spans[-1].end, f", {sql}"))
 
@@ -232,14 +236,14 @@ def use_value_that_rows_hold(query: Query, node: exp.Expr) -> Iterator[Edit]:
             yield replace(made, quotes_rows=not is_written)
 
 
-def _value_fault(query: Query, node: exp.Expr, new: str) -> Fault:
+def _value_fault(query: Query, node: exp.Expr, new: str) -> Mistake:
     test = node.find_ancestor(exp.Predicate, exp.Limit, exp.Offset, exp.Interval, exp.Select, exp.Binary, exp.Alias)
-    kind = FaultKind.LIMIT if isinstance(test, exp.Limit | exp.Offset) else FaultKind.CALCULATION
+    kind = MistakeKind.LIMIT if isinstance(test, exp.Limit | exp.Offset) else MistakeKind.CALCULATION
     if _values_instead_of(query, node):
-        kind = FaultKind.UNKNOWN_VALUE
+        kind = MistakeKind.UNKNOWN_VALUE
     elif isinstance(test, exp.Predicate):
-        is_date = condition_kind(query, test) is FaultKind.DATE_BOUNDARY
-        kind = FaultKind.DATE_BOUNDARY if is_date else FaultKind.WRONG_VALUE
+        is_date = condition_kind(query, test) is MistakeKind.DATE_BOUNDARY
+        kind = MistakeKind.DATE_BOUNDARY if is_date else MistakeKind.WRONG_VALUE
     about = query.subject(test) if isinstance(test, exp.Predicate) else _tested(query, node)
     return fault(query, kind, about, query.plain(node), new)
 

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from sqlglot import exp
 
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.repair.edit import Edit
 from sqljury.core.diagnose.repair.query import Query
 from sqljury.core.diagnose.repair.rules.making import fault, reword, suspicion, swap, with_change
@@ -48,14 +48,14 @@ def include_last_day(query: Query, node: exp.Expr) -> Iterator[Edit]:
         new = f"{tested} >= {query.text(node.args.get('low') or bound)} AND {tested} < {end}"
     else:
         new = f"{tested} {'<' if isinstance(node, exp.LTE) else '>='} {end}"
-    yield swap(query, node, new, FaultKind.DATE_BOUNDARY, 0.85 * suspicion(query, node))
+    yield swap(query, node, new, MistakeKind.DATE_BOUNDARY, 0.85 * suspicion(query, node))
 
 
 def move_date_by_a_day(query: Query, node: exp.Expr) -> Iterator[Edit]:
     if _date_literal(node) is node:
         for days in (1, -1):
             new = f"'{date.fromisoformat(node.name) + timedelta(days=days)}'"
-            yield swap(query, node, new, FaultKind.DATE_BOUNDARY, 0.08 * suspicion(query, node))
+            yield swap(query, node, new, MistakeKind.DATE_BOUNDARY, 0.08 * suspicion(query, node))
 
 
 def drop_time_of_day(query: Query, node: exp.Expr) -> Iterator[Edit]:
@@ -69,7 +69,7 @@ def drop_time_of_day(query: Query, node: exp.Expr) -> Iterator[Edit]:
         likelihood = 0.2 if isinstance(node.parent, exp.Distinct | exp.Group | exp.Select | exp.Alias) else 0
     if likelihood:
         new = f"DATE({query.text(node)})" if query.dialect == "sqlite" else f"CAST({query.text(node)} AS DATE)"
-        yield swap(query, node, new, FaultKind.DATE_GRAIN, likelihood)
+        yield swap(query, node, new, MistakeKind.DATE_GRAIN, likelihood)
 
 
 def change_unit(query: Query, node: exp.Expr) -> Iterator[Edit]:
@@ -79,7 +79,7 @@ def change_unit(query: Query, node: exp.Expr) -> Iterator[Edit]:
             text = word.text.replace(unit, new.upper() if unit.isupper() and "%" not in unit else new)
             is_theirs = query.other and any(one.text.strip("'").lower() == new.lower() for one in query.other.words)
             likelihood = (0.5 if is_theirs else 0.1) * suspicion(query, node)
-            yield reword(query, node, Span(word.start, word.end), text, FaultKind.DATE_GRAIN, likelihood)
+            yield reword(query, node, Span(word.start, word.end), text, MistakeKind.DATE_GRAIN, likelihood)
 
 
 def count_weekdays_from_monday(query: Query, node: exp.Expr) -> Iterator[Edit]:
@@ -89,7 +89,7 @@ def count_weekdays_from_monday(query: Query, node: exp.Expr) -> Iterator[Edit]:
     if {word.text.strip("'").lower() for word in query.words_in(node)} & {"dow", "isodow", "dayofweek", "%w"}:
         day = query.text(node)
         for new in (f"({day} + 6) % 7", f"({day} + 6) % 7 + 1", f"{day} + 1", f"{day} % 7"):
-            yield swap(query, node, new, FaultKind.DATE_GRAIN, 0.4)
+            yield swap(query, node, new, MistakeKind.DATE_GRAIN, 0.4)
 
 
 def measure_elapsed_time(query: Query, node: exp.Expr) -> Iterator[Edit]:
@@ -100,7 +100,7 @@ def measure_elapsed_time(query: Query, node: exp.Expr) -> Iterator[Edit]:
             finer = with_change(
                 query, query.span(node), Change(word.start, word.end, word.text.replace(unit, "second"))
             )
-            yield swap(query, node, f"{finer} / {seconds}.0", FaultKind.DATE_GRAIN, 0.45 * suspicion(query, node))
+            yield swap(query, node, f"{finer} / {seconds}.0", MistakeKind.DATE_GRAIN, 0.45 * suspicion(query, node))
 
 
 def count_whole_periods(query: Query, node: exp.Expr) -> Iterator[Edit]:
@@ -108,7 +108,7 @@ def count_whole_periods(query: Query, node: exp.Expr) -> Iterator[Edit]:
     if isinstance(node, exp.DateDiff) and query.dialect == "duckdb":
         name, is_age = query.words_in(node)[0], node.text("unit").lower().rstrip("s") in ("year", "month")
         likelihood = (0.6 if is_age else 0.2) * suspicion(query, node)
-        yield reword(query, node, Span(name.start, name.end), "DATE_SUB", FaultKind.DATE_GRAIN, likelihood)
+        yield reword(query, node, Span(name.start, name.end), "DATE_SUB", MistakeKind.DATE_GRAIN, likelihood)
 
 
 def shift_zone(query: Query, node: exp.Expr) -> Iterator[Edit]:
@@ -125,7 +125,7 @@ def shift_zone(query: Query, node: exp.Expr) -> Iterator[Edit]:
             new = f"{query.text(node)} {'+' if hours > 0 else '-'} INTERVAL {amount} HOUR"
         likelihood = 0.8 if theirs and not query.derived(_offsets) else 0.03 if query.other else 0.2
         yield swap(
-            query, node, new, fault(query, FaultKind.TIME_ZONE, query.subject(node), right=f"{hours:+}"), likelihood
+            query, node, new, fault(query, MistakeKind.TIME_ZONE, query.subject(node), right=f"{hours:+}"), likelihood
         )
 
 

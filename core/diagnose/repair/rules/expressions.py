@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.repair.borrow import borrowed
 from sqljury.core.diagnose.repair.edit import Edit
 from sqljury.core.diagnose.repair.query import (
@@ -48,7 +48,7 @@ def use_sibling_column(query: Query, node: exp.Expr) -> Iterator[Edit]:
     for column in query.readable(source.scope.expression if source else node.parent_select):
         is_itself = column.source is source and column.name.strip('"`[]').lower() == node.name.lower()
         if not is_itself and (likelihood := _sibling_likelihood(query, node, column)) >= _LEAST_LIKELY:
-            kind = _kind_by_place(query, node) or FaultKind.WRONG_COLUMN
+            kind = _kind_by_place(query, node) or MistakeKind.WRONG_COLUMN
             names = query.full_name(node) or query.text(node), query.full_name(column.definition) or column.sql
             names = (query.text(node), column.sql) if names[0] == names[1] else names
             yield swap(query, node, column.sql, fault(query, kind, query.subject(node), *names), likelihood)
@@ -102,9 +102,9 @@ def unwrap(query: Query, node: exp.Expr) -> Iterator[Edit]:
     """Keeps one operand of a call or of arithmetic, and drops the rest."""
     if not isinstance(node, (*_WRAPPERS, *_SIGNS)) or query.lineage.is_constant(node):
         return
-    kind = FaultKind.NULLS if isinstance(node, exp.Coalesce | exp.Nullif) else FaultKind.CALCULATION
-    kind = FaultKind.TIME_ZONE if shifts_zone(query, node) else kind
-    likelihood = {FaultKind.NULLS: 0.35, FaultKind.TIME_ZONE: 0.5}.get(
+    kind = MistakeKind.NULLS if isinstance(node, exp.Coalesce | exp.Nullif) else MistakeKind.CALCULATION
+    kind = MistakeKind.TIME_ZONE if shifts_zone(query, node) else kind
+    likelihood = {MistakeKind.NULLS: 0.35, MistakeKind.TIME_ZONE: 0.5}.get(
         kind, 0.25 if isinstance(node, exp.Add | exp.Sub) else 0.12
     )
     for part in (node.this, node.expression) if isinstance(node, exp.Add | exp.Mul) else (node.this,):
@@ -119,12 +119,14 @@ def change_arithmetic(query: Query, node: exp.Expr) -> Iterator[Edit]:
     """Changes a sign, or which side of a difference or a ratio is which."""
     if isinstance(node, exp.Add | exp.Sub) and (sign := query.after(query.span(node.this).end)):
         new = "-" if isinstance(node, exp.Add) else "+"
-        kind = FaultKind.TIME_ZONE if shifts_zone(query, node) else FaultKind.CALCULATION
+        kind = MistakeKind.TIME_ZONE if shifts_zone(query, node) else MistakeKind.CALCULATION
         yield reword(query, node, Span(sign.start, sign.end), new, kind, 0.15 * suspicion(query, node))
     if isinstance(node, exp.Sub | exp.Div | exp.DateDiff) and not query.lineage.is_constant(node.expression):
         one, other = sorted(map(query.span, (node.this, node.expression)))
         new = query.text(other) + query.sql[one.end : other.start] + query.text(one)
-        yield reword(query, node, Span(one.start, other.end), new, FaultKind.CALCULATION, 0.12 * suspicion(query, node))
+        yield reword(
+            query, node, Span(one.start, other.end), new, MistakeKind.CALCULATION, 0.12 * suspicion(query, node)
+        )
 
 
 def borrow_expression(query: Query, node: exp.Expr) -> Iterator[Edit]:
@@ -195,7 +197,7 @@ def add_term(query: Query, node: exp.Expr) -> Iterator[Edit]:
                 )
                 new = f"{own} {_SIGNS[type(theirs)]} {sql}"
                 found = fault(
-                    query, FaultKind.CALCULATION, other.subject(term) or query.subject(node), right=other.plain(term)
+                    query, MistakeKind.CALCULATION, other.subject(term) or query.subject(node), right=other.plain(term)
                 )
                 yield swap(query, node, new, found, 0.5 if is_summed else 0.3)
 
@@ -240,29 +242,31 @@ def _place(node: exp.Expr) -> tuple[object, ...]:
     return (type(node.parent), node.arg_key) if is_telling else ()
 
 
-def _kind(query: Query, ours: exp.Expr, other: Query, theirs: exp.Expr) -> FaultKind:
+def _kind(query: Query, ours: exp.Expr, other: Query, theirs: exp.Expr) -> MistakeKind:
     if shifts_zone(query, ours) != shifts_zone(other, theirs) or (
         isinstance(ours, exp.Add | exp.Sub) and shifts_zone(query, ours)
     ):
-        return FaultKind.TIME_ZONE
+        return MistakeKind.TIME_ZONE
     if by_place := _kind_by_place(query, ours):
         return by_place
     if isinstance(ours, exp.Coalesce) != isinstance(theirs, exp.Coalesce):
-        return FaultKind.NULLS
+        return MistakeKind.NULLS
     if isinstance(ours, exp.AggFunc):
         return (
-            FaultKind.DENOMINATOR if isinstance(ours, exp.Avg) and isinstance(theirs, exp.Div) else FaultKind.AGGREGATE
+            MistakeKind.DENOMINATOR
+            if isinstance(ours, exp.Avg) and isinstance(theirs, exp.Div)
+            else MistakeKind.AGGREGATE
         )
-    return FaultKind.WRONG_COLUMN if isinstance(theirs, exp.Column) else FaultKind.CALCULATION
+    return MistakeKind.WRONG_COLUMN if isinstance(theirs, exp.Column) else MistakeKind.CALCULATION
 
 
-def _kind_by_place(query: Query, node: exp.Expr) -> FaultKind | None:
+def _kind_by_place(query: Query, node: exp.Expr) -> MistakeKind | None:
     if node.parent and is_link(query, node.parent):
-        return FaultKind.JOIN_KEY
-    places: dict[tuple[object, ...], FaultKind] = {
-        (exp.Div, "expression"): FaultKind.DENOMINATOR,
-        (exp.Ordered, "this"): FaultKind.SORT_KEY,
-        (exp.Group, "expressions"): FaultKind.GRAIN,
-        (exp.Window, "partition_by"): FaultKind.PARTITION,
+        return MistakeKind.JOIN_KEY
+    places: dict[tuple[object, ...], MistakeKind] = {
+        (exp.Div, "expression"): MistakeKind.DENOMINATOR,
+        (exp.Ordered, "this"): MistakeKind.SORT_KEY,
+        (exp.Group, "expressions"): MistakeKind.GRAIN,
+        (exp.Window, "partition_by"): MistakeKind.PARTITION,
     }
     return places.get(_place(node))

@@ -6,7 +6,7 @@ from itertools import combinations, product
 
 from sqlglot import exp
 
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.repair.borrow import Borrowed, borrowed, borrowed_from
 from sqljury.core.diagnose.repair.edit import Edit
 from sqljury.core.diagnose.repair.query import Query, Readable, conjuncts, foreign_keys, is_grouped, own_nodes
@@ -89,8 +89,8 @@ def drop_condition(query: Query, node: exp.Expr) -> Iterator[Edit]:
             stored = query.stored_in(condition)
             is_unmatched = query.other and not query.other.derived(_filtered_columns).issuperset(stored)
             likelihood = 0.1 if is_link(query, condition) else 0.8 if is_unmatched else 0.4 if query.other else 0.5
-            kind = FaultKind.JOIN_KEY if is_link(query, condition) else FaultKind.EXTRA_FILTER
-            kind = FaultKind.WRONG_CONDITION if isinstance(node, exp.Or) else kind
+            kind = MistakeKind.JOIN_KEY if is_link(query, condition) else MistakeKind.EXTRA_FILTER
+            kind = MistakeKind.WRONG_CONDITION if isinstance(node, exp.Or) else kind
             found, wording = (
                 fault(query, kind, query.subject(condition), query.plain(condition)),
                 removed(shown(query, condition)),
@@ -116,7 +116,7 @@ def add_condition(query: Query, select: exp.Expr) -> Iterator[Edit]:
                 likelihood *= 0.7  # it might only hide a wrong condition
             if not any(condition is one for one in conditions_of(condition.parent_select or condition)):
                 likelihood *= 0.4
-            found = fault(query, FaultKind.MISSING_FILTER, lender.subject(condition), right=lender.plain(condition))
+            found = fault(query, MistakeKind.MISSING_FILTER, lender.subject(condition), right=lender.plain(condition))
             for way in ways:
                 if way.sql not in (shown(query, one) for one in conditions_of(select)) and (way.sources or not stored):
                     for where, changes, share in _places(query, select, way):
@@ -145,7 +145,7 @@ def add_condition_to_aggregate(query: Query, node: exp.Expr) -> Iterator[Edit]:
         for condition in query.other.derived(_filters):
             if query.other.meaning(condition) not in map(query.meaning, own):
                 found = fault(
-                    query, FaultKind.MISSING_FILTER, query.other.subject(condition), "", query.other.plain(condition)
+                    query, MistakeKind.MISSING_FILTER, query.other.subject(condition), "", query.other.plain(condition)
                 )
                 likelihood = 0.08 if query.other.meaning(condition) in query.meanings else 0.3
                 for way in borrowed(query, node.parent_select, query.other, condition):
@@ -173,7 +173,7 @@ def add_condition_on_another_table(query: Query, select: exp.Expr) -> Iterator[E
             name, tests = written(query.schema, table.namespace, table.name), " AND ".join(sql for _, sql in group)
             sql = f"{own.sql} IN (SELECT {query.plain(target)} FROM {name} WHERE {tests})"
             right = " AND ".join(other.plain(condition) for condition, _ in group)
-            found = fault(query, FaultKind.MISSING_FILTER, other.subject(group[0][0]), right=right)
+            found = fault(query, MistakeKind.MISSING_FILTER, other.subject(group[0][0]), right=right)
             likelihood = 0.3 if table.name.lower() in query.lineage.tables_read() else 0.7
             wording = msg("only the rows whose {table} has {condition}", table=table.name, condition=tests)
             yield edit(select, found, wording, likelihood, *with_condition(query, select, "WHERE", sql))
@@ -191,7 +191,7 @@ def guess_condition(query: Query, select: exp.Expr) -> Iterator[Edit]:
         tests = [test for test in tests if test != "IS NULL" or not stored[1].not_null]
         for test in tests or [f"{operator} {value}" for value in values for operator in ("=", "<>")]:
             found = fault(
-                query, FaultKind.MISSING_FILTER, query.subject(column.definition), right=f"{column.name} {test}"
+                query, MistakeKind.MISSING_FILTER, query.subject(column.definition), right=f"{column.name} {test}"
             )
             way = Borrowed(f"{column.sql} {test}", (column.source,), aggregates=False, has_window=False)
             for where, changes, share in _places(query, select, way):
@@ -230,8 +230,8 @@ def replace_condition(query: Query, node: exp.Expr) -> Iterator[Edit]:
             likelihood = (0.5 if is_related else 0.2) + 0.2 * likeness(meaning, other.meaning(theirs))
 
             likelihood *= 0.3 if other.meaning(theirs) in query.meanings else 1
-            kind = FaultKind.JOIN_KEY if is_link(other, theirs) else condition_kind(query, condition)
-            kind = FaultKind.TIME_ZONE if shifts_zone(query, condition) != shifts_zone(other, theirs) else kind
+            kind = MistakeKind.JOIN_KEY if is_link(other, theirs) else condition_kind(query, condition)
+            kind = MistakeKind.TIME_ZONE if shifts_zone(query, condition) != shifts_zone(other, theirs) else kind
             found = fault(query, kind, query.subject(condition), query.plain(condition), other.plain(theirs))
             for way in borrowed(query, condition.parent_select, other, theirs):
                 if not (way.aggregates or way.has_window) or is_aggregated or not isinstance(node, exp.Select):
@@ -246,13 +246,13 @@ def _is_linked(other: Query, query: Query, link: exp.Expr) -> bool:
     return tuple(query.stored_in(link)) in other.links
 
 
-def condition_kind(query: Query, condition: exp.Expr) -> FaultKind:
+def condition_kind(query: Query, condition: exp.Expr) -> MistakeKind:
     is_on_dates = any(query.type_of(column) in ("date", "timestamp") for column in query.stored_in(condition))
     is_range = condition.find(exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Between)
     return (
-        FaultKind.DATE_BOUNDARY
+        MistakeKind.DATE_BOUNDARY
         if is_on_dates and is_range and condition.find(exp.Literal)
-        else FaultKind.WRONG_CONDITION
+        else MistakeKind.WRONG_CONDITION
     )
 
 
@@ -266,7 +266,7 @@ def borrow_join_key(query: Query, link: exp.Expr) -> Iterator[Edit]:
         if one.source is not two.source and (*one.meaning, *two.meaning) in other.links:
             shared = len(sources & {one.source, two.source})
             if shared:
-                yield swap(query, link, f"{two.sql} = {one.sql}", FaultKind.JOIN_KEY, 0.6 if shared == 2 else 0.25)
+                yield swap(query, link, f"{two.sql} = {one.sql}", MistakeKind.JOIN_KEY, 0.6 if shared == 2 else 0.25)
 
 
 def move_between_where_and_on(query: Query, join: exp.Expr) -> Iterator[Edit]:
@@ -281,7 +281,7 @@ def move_between_where_and_on(query: Query, join: exp.Expr) -> Iterator[Edit]:
     for condition in in_where:
         sql, found = (
             shown(query, condition),
-            fault(query, FaultKind.MISPLACED_FILTER, query.subject(condition), "WHERE", "ON"),
+            fault(query, MistakeKind.MISPLACED_FILTER, query.subject(condition), "WHERE", "ON"),
         )
         wording = msg("{sql} moved from WHERE to the LEFT JOIN's ON", sql=sql)
         if len(in_where) == 1:
@@ -296,7 +296,7 @@ def move_between_where_and_on(query: Query, join: exp.Expr) -> Iterator[Edit]:
         if not is_link(query, condition):
             sql, found = (
                 shown(query, condition),
-                fault(query, FaultKind.MISPLACED_FILTER, query.subject(condition), "ON", "WHERE"),
+                fault(query, MistakeKind.MISPLACED_FILTER, query.subject(condition), "ON", "WHERE"),
             )
             changes = without_condition(query, condition), *with_condition(query, select, "WHERE", sql)
             yield edit(condition, found, msg("{sql} moved from ON to WHERE", sql=sql), 0.5, *changes)
@@ -312,7 +312,7 @@ def move_after_window(query: Query, select: exp.Expr) -> Iterator[Edit]:
         for condition in conjuncts(step.args.get("where")):
             sql = _after_grouping(query, select, condition) if not is_grouped(select) else ""
             if sql:
-                found = fault(query, FaultKind.MISPLACED_FILTER, query.subject(condition), "WHERE", "QUALIFY")
+                found = fault(query, MistakeKind.MISPLACED_FILTER, query.subject(condition), "WHERE", "QUALIFY")
                 wording = msg("{sql} applied after the window, not before", sql=shown(query, condition))
                 changes = without_condition(query, condition), *with_condition(query, select, "QUALIFY", sql)
                 yield edit(condition, found, wording, 0.35, *changes)
@@ -347,7 +347,7 @@ def correlate_subquery(query: Query, select: exp.Expr) -> Iterator[Edit]:
                 continue
             column, changes = f"peer.{inner.name}", [insertion(query.span(inner.source.node).end, " peer")]
         sql = f"{column} = {query.qualifier(outer.source)}.{outer.name}"
-        found = fault(query, FaultKind.PARTITION, query.subject(inner.definition), right=inner.name)
+        found = fault(query, MistakeKind.PARTITION, query.subject(inner.definition), right=inner.name)
         likelihood = 0.2 if not query.other else 0.55 if inner.meaning in query.other.derived(dividing_keys) else 0.03
         yield edit(select, found, added(sql), likelihood, *changes, *with_condition(query, select, "WHERE", sql))
 
@@ -358,7 +358,7 @@ def move_to_having(query: Query, select: exp.Expr) -> Iterator[Edit]:
         if isinstance(condition, exp.GT | exp.GTE | exp.LT | exp.LTE) and condition.expression.is_number:
             value = Change(*query.span(condition.this), f"SUM({query.text(condition.this)})")
             sql = with_change(query, query.span(condition), value)
-            found = fault(query, FaultKind.MISPLACED_FILTER, query.subject(condition), "WHERE", "HAVING")
+            found = fault(query, MistakeKind.MISPLACED_FILTER, query.subject(condition), "WHERE", "HAVING")
             wording = instead(f"HAVING {sql}", f"WHERE {shown(query, condition)}")
             changes = without_condition(query, condition), *with_condition(query, select, "HAVING", sql)
             yield edit(condition, found, wording, 0.4 * suspicion(query, condition), *changes)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.repair.edit import Edit
 from sqljury.core.diagnose.repair.query import Query, conjuncts, may_join
 from sqljury.core.diagnose.repair.rules.filters import conditions_of, is_link
@@ -22,7 +22,7 @@ from sqljury.core.diagnose.repair.rules.making import (
 )
 from sqljury.core.diagnose.repair.rules.windows import group_keys
 from sqljury.core.diagnose.repair.wording import added, instead, removed
-from sqljury.core.domain.verdict import Change, Fault
+from sqljury.core.domain.verdict import Change, Mistake
 from sqljury.core.messages import msg
 from sqljury.core.sql.dialects import written
 from sqljury.core.sql.layout import Span
@@ -43,7 +43,7 @@ def change_join_type(query: Query, join: exp.Expr) -> Iterator[Edit]:
     name = join.this.name or join.this.alias
     for new, likelihood in _OTHER_TYPES.get(word.key, ()):
         keeps_more = word.key == "JOIN" or new == "FULL JOIN"
-        kind = FaultKind.JOIN_DROPS_ROWS if keeps_more else FaultKind.JOIN_KEEPS_ROWS
+        kind = MistakeKind.JOIN_DROPS_ROWS if keeps_more else MistakeKind.JOIN_KEEPS_ROWS
         if query.other and not keeps_more and not _optional_tables(query.other):
             likelihood *= 1.3
         if new == "LEFT JOIN" and _conditions_on(query, join, source) != _conditions_on(
@@ -89,7 +89,7 @@ def add_join_key(query: Query, join: exp.Expr) -> Iterator[Edit]:
                     0.6 if is_theirs else 0.05 if is_measure else 0.3 if not source.table or not query.other else 0.1
                 )
                 found = fault(
-                    query, FaultKind.JOIN_KEY, query.subject(ours.definition), right=f"{ours.name} = {partner.name}"
+                    query, MistakeKind.JOIN_KEY, query.subject(ours.definition), right=f"{ours.name} = {partner.name}"
                 )
                 yield edit(join, found, msg("{sql} added to the join", sql=sql), likelihood, *changes)
 
@@ -132,7 +132,7 @@ def sum_before_joining(query: Query, table: exp.Expr) -> Iterator[Edit]:
     inner = f"(SELECT {listed} FROM {rows} GROUP BY {', '.join(keys)})"
     changes.append(Change(*query.span(table), inner if table.alias else f"{inner} {alias}"))
     wording = msg("{table} summed for each {key} before the join", table=table.name, key=", ".join(keys))
-    found = table_fault(query, FaultKind.JOIN_MULTIPLIES_ROWS, source)
+    found = table_fault(query, MistakeKind.JOIN_MULTIPLIES_ROWS, source)
     if items:
         yield edit(table.parent if isinstance(table.parent, exp.Join) else table, found, wording, 0.75, *changes)
 
@@ -172,7 +172,7 @@ def drop_join(query: Query, join: exp.Expr) -> Iterator[Edit]:
     name = join.this.name or join.this.alias
     is_theirs = query.other and table_behind(query, source).lower() in query.other.lineage.tables_read()
     if not in_where:
-        found = table_fault(query, FaultKind.EXTRA_JOIN, source)
+        found = table_fault(query, MistakeKind.EXTRA_JOIN, source)
         yield edit(join, found, removed(f"JOIN {name}"), 0.3 if is_theirs else 0.7, *changes)
     if (on := join.args.get("on")) and not join.side:
         table = Span(clause.body.start, query.before(query.before(query.span(on).start).start).end)
@@ -189,7 +189,7 @@ def drop_join(query: Query, join: exp.Expr) -> Iterator[Edit]:
         is_unique = _is_unique(source, [c.name for c in query.columns_from(source) if c.parent is on])
         yield edit(
             join,
-            table_fault(query, FaultKind.JOIN_MULTIPLIES_ROWS, source),
+            table_fault(query, MistakeKind.JOIN_MULTIPLIES_ROWS, source),
             wording,
             0.02 if is_unique else 0.45,
             *changes,
@@ -217,7 +217,7 @@ def add_join(query: Query, select: exp.Expr) -> Iterator[Edit]:
         ]
         qualified = {id(c): insertion(query.span(c).start, f"{query.qualifier(s)}.") for c, s in clashing}
         joined = insertion(query.place_for(select, "WHERE"), f" {sql}")
-        found = Fault(FaultKind.MISSING_JOIN.value, table.name, right=f"{query.plain(key)} = {query.plain(target)}")
+        found = Mistake(MistakeKind.MISSING_JOIN.value, table.name, right=f"{query.plain(key)} = {query.plain(target)}")
         likelihood = 0.08 if table.name.lower() in query.lineage.tables_read() else 0.5
         yield edit(select, found, added(sql), likelihood, joined, *qualified.values())
         for wanted in (
@@ -229,7 +229,7 @@ def add_join(query: Query, select: exp.Expr) -> Iterator[Edit]:
                 swapped = [Change(*query.span(column), new) for column in uses]
                 wrong = fault(
                     query,
-                    FaultKind.WRONG_COLUMN,
+                    MistakeKind.WRONG_COLUMN,
                     query.subject(uses[0]),
                     query.full_name(uses[0]) or query.text(uses[0]),
                     new,
@@ -278,7 +278,7 @@ def read_another_table(query: Query, node: exp.Expr) -> Iterator[Edit]:
         if needed <= columns and name.strip('"`').lower() != node.name.lower():
             is_named = not node.alias and any(column.table for column in query.columns_from(source))
             new = f"{name} AS {query.qualifier(source)}" if is_named else name
-            found = table_fault(query, FaultKind.WRONG_TABLE, source, node.name, name)
+            found = table_fault(query, MistakeKind.WRONG_TABLE, source, node.name, name)
             yield edit(
                 node,
                 found,

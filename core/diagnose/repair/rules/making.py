@@ -6,11 +6,11 @@ from contextlib import suppress
 
 from sqlglot import exp
 
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.repair.edit import Edit
 from sqljury.core.diagnose.repair.query import Meaning, Query, is_outermost
 from sqljury.core.diagnose.repair.wording import instead
-from sqljury.core.domain.verdict import Change, Fault
+from sqljury.core.domain.verdict import Change, Mistake
 from sqljury.core.messages import Words
 from sqljury.core.sql.layout import NotInTextError, Span
 from sqljury.core.sql.lineage import BaseColumn, Source
@@ -28,16 +28,16 @@ _BINDING: tuple[type[exp.Expr] | tuple[type[exp.Expr], ...], ...] = (
 _LONGEST_CONTEXT = 60
 
 
-def fault(query: Query, kind: FaultKind, about: Iterable[BaseColumn], wrong: str = "", right: str = "") -> Fault:
+def fault(query: Query, kind: MistakeKind, about: Iterable[BaseColumn], wrong: str = "", right: str = "") -> Mistake:
     """A fault in the first of these columns."""
     for first in about:
         found = query.column_info(first)
-        return Fault(kind.value, *((found[0].name, found[1].name) if found else ("", first.name)), wrong, right)
-    return Fault(kind.value, wrong=wrong, right=right)
+        return Mistake(kind.value, *((found[0].name, found[1].name) if found else ("", first.name)), wrong, right)
+    return Mistake(kind.value, wrong=wrong, right=right)
 
 
-def table_fault(query: Query, kind: FaultKind, source: Source | None, wrong: str = "", right: str = "") -> Fault:
-    return Fault(kind.value, table_behind(query, source), "", wrong, right)
+def table_fault(query: Query, kind: MistakeKind, source: Source | None, wrong: str = "", right: str = "") -> Mistake:
+    return Mistake(kind.value, table_behind(query, source), "", wrong, right)
 
 
 def table_behind(query: Query, source: Source | None) -> str:
@@ -49,11 +49,11 @@ def table_behind(query: Query, source: Source | None) -> str:
     return source.table.name if source and source.table else ""
 
 
-def edit(node: exp.Expr, found: Fault, wording: Words, likelihood: float, *changes: Change) -> Edit:
+def edit(node: exp.Expr, found: Mistake, wording: Words, likelihood: float, *changes: Change) -> Edit:
     return Edit(changes, found, wording, likelihood, node)
 
 
-def swap(query: Query, node: exp.Expr, new: str, kind: FaultKind | Fault, likelihood: float) -> Edit:
+def swap(query: Query, node: exp.Expr, new: str, kind: MistakeKind | Mistake, likelihood: float) -> Edit:
     """An edit that puts new SQL in the place of an expression."""
     span, select = query.span(node), node.parent
     parsed = _parsed(query, new)
@@ -61,7 +61,7 @@ def swap(query: Query, node: exp.Expr, new: str, kind: FaultKind | Fault, likeli
         raise NotInTextError
     if _needs_brackets(query, parsed, node):
         new = f"({new})"
-    if isinstance(kind, FaultKind):
+    if isinstance(kind, MistakeKind):
         kind = fault(query, kind, query.subject(node), query.plain(node), unqualified(query, new))
     wording = _in_context(query, node, Change(*span, new))
     if isinstance(node, exp.Column) and isinstance(select, exp.Select) and not is_outermost(select):
@@ -69,7 +69,7 @@ def swap(query: Query, node: exp.Expr, new: str, kind: FaultKind | Fault, likeli
     return edit(node, kind, wording, likelihood, Change(*span, new))
 
 
-def reword(query: Query, node: exp.Expr, part: Span, new: str, kind: FaultKind, likelihood: float) -> Edit:
+def reword(query: Query, node: exp.Expr, part: Span, new: str, kind: MistakeKind, likelihood: float) -> Edit:
     """An edit that changes some words within an expression, such as its operator."""
     change, span = Change(*part, new), query.span(node)
     after = with_change(query, span, change)

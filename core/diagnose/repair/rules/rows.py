@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.repair.borrow import borrowed
 from sqljury.core.diagnose.repair.edit import Edit
 from sqljury.core.diagnose.repair.query import Query, is_grouped, is_outermost
@@ -21,7 +21,7 @@ from sqljury.core.diagnose.repair.rules.making import (
 )
 from sqljury.core.diagnose.repair.rules.windows import group_keys, selected
 from sqljury.core.diagnose.repair.wording import added, instead, removed
-from sqljury.core.domain.verdict import Change, Fault
+from sqljury.core.domain.verdict import Change, Mistake
 from sqljury.core.messages import msg
 from sqljury.core.sql.layout import SET_OPERATORS, Span
 
@@ -33,11 +33,11 @@ def toggle_distinct(query: Query, select: exp.Expr) -> Iterator[Edit]:
     stored = query.subject(select.expressions[0]) if len(select.expressions) == 1 else []
     if select.args.get("distinct"):
         first = clause.words[0]
-        found = fault(query, FaultKind.EXTRA_DISTINCT, stored, "DISTINCT")
+        found = fault(query, MistakeKind.EXTRA_DISTINCT, stored, "DISTINCT")
         yield edit(select, found, removed("DISTINCT"), 0.4, deletion(query, Span(first.start, first.end)))
     else:
         likelihood = 0.1 if is_grouped(select) else 0.55 if len(select.expressions) <= 2 else 0.3
-        found = fault(query, FaultKind.MISSING_DISTINCT, stored, right="DISTINCT")
+        found = fault(query, MistakeKind.MISSING_DISTINCT, stored, right="DISTINCT")
         likelihood *= support(query, exp.Distinct) ** 0.5
         yield edit(select, found, added("DISTINCT"), likelihood, insertion(clause.keyword.end, " DISTINCT"))
 
@@ -53,12 +53,16 @@ def reverse_order(query: Query, node: exp.Expr) -> Iterator[Edit]:
     likelihood = (0.5 if decides_rows else 0.2) / (1 + (node.index or 0))
     wording = instead(f"ORDER BY {shown(query, key)} {new}", old)
     yield edit(
-        node, fault(query, FaultKind.DIRECTION, stored, old, new), wording, likelihood, Change(key.end, end, f" {new}")
+        node,
+        fault(query, MistakeKind.DIRECTION, stored, old, new),
+        wording,
+        likelihood,
+        Change(key.end, end, f" {new}"),
     )
     if decides_rows and not ((following := query.after(end)) and following.key.startswith("NULLS")):
         nulls = "NULLS LAST" if node.args.get("nulls_first") else "NULLS FIRST"
         yield edit(
-            node, fault(query, FaultKind.NULLS, stored, right=nulls), added(nulls), 0.05, insertion(end, f" {nulls}")
+            node, fault(query, MistakeKind.NULLS, stored, right=nulls), added(nulls), 0.05, insertion(end, f" {nulls}")
         )
 
 
@@ -72,7 +76,7 @@ def borrow_order(query: Query, select: exp.Expr) -> Iterator[Edit]:
         limit = other.clause(theirs, "LIMIT") if not select.args.get("limit") else None
         tail = shown(other, limit.span) if limit else ""
         if tail and own:
-            found = Fault(FaultKind.LIMIT.value, right=tail)
+            found = Mistake(MistakeKind.LIMIT.value, right=tail)
             yield edit(
                 select, found, added(tail), likelihood * 1.5, insertion(query.place_for(select, "LIMIT"), f" {tail}")
             )
@@ -83,7 +87,7 @@ def borrow_order(query: Query, select: exp.Expr) -> Iterator[Edit]:
         sql = "ORDER BY " + ", ".join(
             way[0].sql + " DESC" * bool(key.args.get("desc")) for way, key in zip(ways, keys, strict=True)
         )
-        found = fault(query, FaultKind.SORT_KEY, other.subject(selected(theirs, keys[0].this)), right=sql)
+        found = fault(query, MistakeKind.SORT_KEY, other.subject(selected(theirs, keys[0].this)), right=sql)
         if own:
             first = selected(select, select.args["order"].expressions[0].this) if select.args.get("order") else select
             is_same_key = query.meaning(first) == other.meaning(selected(theirs, keys[0].this))
@@ -105,7 +109,11 @@ def drop_limit(query: Query, select: exp.Expr) -> Iterator[Edit]:
             sql = shown(query, clause.span)
             likelihood = 0.8 if query.other and not query.other.tree.find(exp.Limit) else 0.3
             yield edit(
-                select, Fault(FaultKind.LIMIT.value, wrong=sql), removed(sql), likelihood, deletion(query, clause.span)
+                select,
+                Mistake(MistakeKind.LIMIT.value, wrong=sql),
+                removed(sql),
+                likelihood,
+                deletion(query, clause.span),
             )
 
 
@@ -126,7 +134,7 @@ def drop_group_key(query: Query, select: exp.Expr) -> Iterator[Edit]:
                 likelihood *= 0.2
             else:
                 changes = _without_key(query, select, index, at)
-        found = fault(query, FaultKind.GRAIN, query.subject(key), query.plain(key))
+        found = fault(query, MistakeKind.GRAIN, query.subject(key), query.plain(key))
         yield edit(select, found, removed(f"GROUP BY {shown(query, key)}"), likelihood, *changes)
 
 
@@ -164,7 +172,7 @@ def add_group_key(query: Query, select: exp.Expr) -> Iterator[Edit]:
             for way in borrowed(query, select, other, key):
                 options[way.sql] = other.subject(key), 0.45 if is_grouped(select) else 0.12
     for sql, (stored, likelihood) in options.items():
-        found = fault(query, FaultKind.GRAIN, stored, right=unqualified(query, sql))
+        found = fault(query, MistakeKind.GRAIN, stored, right=unqualified(query, sql))
         if not clause:
             change = insertion(query.place_for(select, "GROUP BY"), f" GROUP BY {sql}")
         elif select.args["group"].args.get("all"):
@@ -189,7 +197,7 @@ def add_column(query: Query, select: exp.Expr) -> Iterator[Edit]:
     # Setting the right column beside a wrong one would pass too, but hides the mistake.
     for group in [[one] for one in missing] + [missing] * (len(missing) > 1) if is_narrow else ():
         sql = ", ".join(text for _, text in group)
-        found = fault(query, FaultKind.MISSING_COLUMN, other.subject(group[0][0]), right=unqualified(query, sql))
+        found = fault(query, MistakeKind.MISSING_COLUMN, other.subject(group[0][0]), right=unqualified(query, sql))
         change = insertion(query.clauses(select)[0].span.end, f", {sql}")
         likelihood = 0.9 if len(select.expressions) + len(group) <= len(items) else 0.1
         yield edit(select, found, msg("the column {sql} added", sql=sql), likelihood, change)
@@ -203,7 +211,7 @@ def change_set_operator(query: Query, node: exp.Expr) -> Iterator[Edit]:
     for new, kind in kinds.items() if word.key.startswith(SET_OPERATORS) else ():
         if new != word.key:
             likelihood = 0.5 if isinstance(node, kind) else 0.15 * support(query, kind) ** 2
-            found = Fault(FaultKind.SET_OPERATION.value, wrong=word.key, right=new)
+            found = Mistake(MistakeKind.SET_OPERATION.value, wrong=word.key, right=new)
             yield edit(node, found, instead(new, word.key), likelihood, Change(word.start, word.end, new))
 
 
@@ -214,7 +222,7 @@ def drop_branch(query: Query, node: exp.Expr) -> Iterator[Edit]:
         later = [clause for clause in query.clauses(node.expression) if clause.keyword.key in ("ORDER BY", "LIMIT")]
         span = Span(start, query.before(later[0].span.start).end if later else query.span(node.expression).end)
         source = next(iter(query.sources(node.expression)), None)
-        found = table_fault(query, FaultKind.SET_OPERATION, source, node.key.upper())
+        found = table_fault(query, MistakeKind.SET_OPERATION, source, node.key.upper())
         is_theirs = query.other and found.table.lower() in query.other.lineage.tables_read()
         yield edit(
             node,

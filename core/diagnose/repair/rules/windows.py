@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from sqlglot import exp
 
-from sqljury.core.diagnose import FaultKind
+from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.repair.edit import Edit
 from sqljury.core.diagnose.repair.query import Meaning, Query
 from sqljury.core.diagnose.repair.rules.making import (
@@ -19,7 +19,7 @@ from sqljury.core.diagnose.repair.rules.making import (
     without_item,
 )
 from sqljury.core.diagnose.repair.wording import added, instead, removed
-from sqljury.core.domain.verdict import Change, Fault
+from sqljury.core.domain.verdict import Change, Mistake
 from sqljury.core.sql.layout import NotInTextError, Span
 
 _FRAMES = (
@@ -51,7 +51,7 @@ def add_partition_key(query: Query, window: exp.Expr) -> Iterator[Edit]:
             if keys
             else insertion(start, f"PARTITION BY {column.sql}" + " " * (query.sql[start] != ")"))
         )
-        found = fault(query, FaultKind.PARTITION, query.subject(column.definition), right=column.name)
+        found = fault(query, MistakeKind.PARTITION, query.subject(column.definition), right=column.name)
         yield edit(window, found, added(f"PARTITION BY {column.sql}"), likelihood * (0.5 if keys else 1), change)
 
 
@@ -84,7 +84,7 @@ def drop_partition_key(query: Query, window: exp.Expr) -> Iterator[Edit]:
         following = query.after(spans[0].end)
         whole = Change(query.before(spans[0].start).start, following.start if following else spans[0].end)
         is_theirs = query.other and query.meaning(key) in query.other.derived(dividing_keys)
-        found = fault(query, FaultKind.PARTITION, query.subject(key), query.plain(key))
+        found = fault(query, MistakeKind.PARTITION, query.subject(key), query.plain(key))
         change = without_item(spans, index) if len(keys) > 1 else whole
         yield edit(window, found, removed(f"PARTITION BY {shown(query, key)}"), 0.25 if is_theirs else 0.5, change)
 
@@ -116,7 +116,7 @@ def order_window(query: Query, window: exp.Expr) -> Iterator[Edit]:
     """With ORDER BY, a window's aggregate is a running one. Without, it covers the whole partition."""
     if not isinstance(window, exp.Window) or isinstance(window.this, _IGNORE_FRAMES):
         return
-    inside, found = _inside(query, window), Fault(FaultKind.FRAME.value)
+    inside, found = _inside(query, window), Mistake(MistakeKind.FRAME.value)
     if order := window.args.get("order"):
         span = Span(query.before(query.span(order.expressions[0].this).start).start, inside.end)
         yield edit(window, found, removed(shown(query, span)), 0.2, Change(*span))
@@ -133,13 +133,15 @@ def drop_running_total(query: Query, window: exp.Expr) -> Iterator[Edit]:
         spec = window.args.get("spec")
         if not spec or str(spec.args.get("start")).upper() == "UNBOUNDED" != str(spec.args.get("end")).upper():
             is_theirs = query.other and query.other.tree.find(exp.Window)
-            yield swap(query, window, query.text(window.this.this), FaultKind.RUNNING_TOTAL, 0.2 if is_theirs else 0.7)
+            yield swap(
+                query, window, query.text(window.this.this), MistakeKind.RUNNING_TOTAL, 0.2 if is_theirs else 0.7
+            )
 
 
 def frame_edit(query: Query, window: exp.Expr, part: Span, new: str, likelihood: float) -> Edit:
     frame, change = _frame(query, window), Change(*part, new)
     before, after = shown(query, frame), with_change(query, frame, change)
-    found = fault(query, FaultKind.FRAME, query.subject(window.this), before, after)
+    found = fault(query, MistakeKind.FRAME, query.subject(window.this), before, after)
     return edit(window, found, instead(after, before) if before else added(after), likelihood, change)
 
 
