@@ -12,12 +12,13 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.suite import Case
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import listed, msg
+from sqljury.core.messages import Words, listed, msg
 from sqljury.sessions.catalog import find_session, stored_paths
 from sqljury.sessions.compare_runs.changes import Changes
 from sqljury.sessions.compare_runs.runs import compare_runs, findings, paired_models
 from sqljury.sessions.scores.blocks import Note
 from sqljury.sessions.scores.chance import Share
+from sqljury.sessions.scores.remarks import flattery
 from sqljury.sessions.scores.tally import scored_rows
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import State
@@ -56,6 +57,7 @@ class PastRun:
     steps: dict[str, Step]  # by model
     took_part: bool = False  # it was run with --case, --tag or --limit
     is_partial: bool = False  # it lacks too many questions, so it is scored on its own and left out of the chart
+    flattery: dict[str, list[Words]] = field(default_factory=dict)  # by model, why its score is flattered
 
     @property
     def changed(self) -> list[str]:
@@ -155,7 +157,7 @@ def read_history(
             model: {key: _bare(one.outcome, one.ex) for key, row in rows.items() if (one := row.verdicts.get(model))}
             for model in state.models
         }
-        run = PastRun(summary, set(rows), verdicts, {}, state.plan.part is not None)
+        run = PastRun(summary, set(rows), verdicts, {}, state.plan.part is not None, flattery=flattery(state))
         run.steps = _steps(runs, run, state, state_of)
         runs.append(run)
     return History(runs, [question for alike in known.values() for question in alike], unread)

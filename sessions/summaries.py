@@ -15,10 +15,12 @@ from sqljury.core.files.home import home, home_folder
 from sqljury.core.files.text import write_text
 from sqljury.core.messages import COMMA, Words, joined, msg, plural
 from sqljury.sessions.scores.chance import Share
+from sqljury.sessions.scores.remarks import flattery
 from sqljury.sessions.scores.tally import Tally, scored_rows
 from sqljury.sessions.session import Session
 
 _CACHE = "summaries.json"
+_LAYOUT = 2  # raised when a summary gains a field, so that cached ones are read again
 _MOST_MODELS = 4
 
 _Stamp = tuple[int, ...]
@@ -35,6 +37,8 @@ class Summary(Record, frozen=True):
     unjudged: int = 0
     is_scripted: bool = False
     created: float = 0  # the time of its first event, which is finer than `started`
+    flattered: tuple[str, ...] = ()  # the columns whose score is
+    is_part: bool = False  # whether it took only some of its suite's questions
     error: str = ""  # why it does not open
 
     @property
@@ -54,18 +58,23 @@ class Summary(Record, frozen=True):
         """Its name, scores and size in one line. What a narrow screen may cut off comes last."""
         if self.error:
             return self.error
-        scores: list[Words] = [f"{model} {share.as_whole_percent}" for model, share in self.scores.items()]
+        scores: list[Words] = [self._score(model) for model in self.scores]
         if len(scores) > _MOST_MODELS:
             scores[_MOST_MODELS:] = [msg("{count} more", count=len(scores) - _MOST_MODELS)]
         parts = [
             f"“{self.name}”" if self.name else "",
             msg("scripted answers") if self.is_scripted else "",
+            msg("a part of the suite") if self.is_part else "",
             joined(COMMA, scores),
             plural(self.unjudged, "{count} not judged", "{count} not judged") if self.unjudged else "",
             f"{self.suite} v{self.version}",
             plural(self.questions, "{count} question", "{count} questions"),
         ]
         return joined(" · ", parts)
+
+    def _score(self, model: str) -> Words:
+        score = f"{model} {self.scores[model].as_whole_percent}"
+        return msg("{score} (flattered)", score=score) if model in self.flattered else score
 
 
 def summaries(paths: Iterable[Path]) -> list[Summary]:
@@ -96,7 +105,7 @@ def _read_cache() -> dict[str, tuple[_Stamp, Summary]]:
 
 def _stamp(path: Path) -> _Stamp:
     """What any write to the session changes. An empty -wal comes and goes with each reader."""
-    stamp: list[int] = []
+    stamp = [_LAYOUT]
     for file in (path, Path(f"{path.resolve()}-wal")):
         with suppress(OSError):
             if (stat := file.stat()).st_size:
@@ -123,4 +132,6 @@ def _summary(path: Path) -> Summary:
         sum(tally.unjudged + tally.waiting for tally in tallies),
         any(profile.kind is ModelKind.SCRIPTED for profile in plan.profiles),
         created,
+        tuple(flattery(state)),
+        plan.part is not None,
     )

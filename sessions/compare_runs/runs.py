@@ -22,6 +22,7 @@ from sqljury.sessions.compare_runs.changes import (
 from sqljury.sessions.compare_runs.sides import ExportedState
 from sqljury.sessions.scores.blocks import Figure, Note, Table, count
 from sqljury.sessions.scores.chance import LEVEL, Share, holm, p_text, paired_p
+from sqljury.sessions.scores.remarks import flattery
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow, State
 
@@ -50,6 +51,8 @@ class RunComparison(NamedTuple):
     undecided: tuple[int, int] = (0, 0)  # how many of the compared answers wait for review, before and after
     has_export: bool = False  # and so no settings to compare
     changed_golds: int = 0
+    flattered_before: Sequence[Words] = ()  # why the score is flattered, if it is
+    flattered_after: Sequence[Words] = ()
 
     @property
     def name(self) -> str:
@@ -115,8 +118,8 @@ def required_pairs(before: State, after: State) -> list[tuple[str, str]]:
         return pairs
     first, second = (listed(state.models, 20) for state in (before, after))
     text = msg("No model is in both runs: the first has {first}, and the second {second}.", first=first, second=second)
-    text = joined(" ", [*unclear_pairs(before, after, before.models)]) or text
-    raise SqlJuryError(text, msg("Choose one from each with --pair OLD NEW."))
+    unclear = joined(" ", unclear_pairs(before, after, before.models))
+    raise SqlJuryError(unclear or text, msg("Choose one from each with --pair OLD NEW."))
 
 
 def compare_runs(before: State, after: State, pairs: Sequence[tuple[str, str]]) -> list[RunComparison]:
@@ -126,7 +129,16 @@ def compare_runs(before: State, after: State, pairs: Sequence[tuple[str, str]]) 
                 raise SqlJuryError(f"The {word} run has no model {model}.", f"It has {listed(state.models, 20)}.")
     found = [_compare(before, after, *pair) for pair in pairs]
     adjusted = holm([compared.p for compared in found])
-    return [compared._replace(p=p, among=len(found)) for compared, p in zip(found, adjusted, strict=True)]
+    old, new = flattery(before), flattery(after)
+    return [
+        one._replace(
+            p=p,
+            among=len(found),
+            flattered_before=old.get(one.old_model, ()),
+            flattered_after=new.get(one.new_model, ()),
+        )
+        for one, p in zip(found, adjusted, strict=True)
+    ]
 
 
 def same_questions(before: State, after: State) -> list[tuple[GridRow, GridRow]]:
@@ -180,6 +192,8 @@ def _overview_row(compared: RunComparison) -> list[Figure]:
         result, tone = msg("the same"), "faint"
     elif compared.p >= LEVEL:
         result, tone = msg("could be chance"), ""
+    elif compared.fixed > compared.broken and compared.flattered_after:
+        result, tone = msg("better, but flattered"), "warning"
     elif compared.fixed > compared.broken:
         result, tone = msg("really better"), "good"
     else:
@@ -192,6 +206,11 @@ def _overview_row(compared: RunComparison) -> list[Figure]:
 def findings(compared: RunComparison, *, details: bool = True) -> Iterator[Note]:
     """Yields the comparison in words, the result first. Without `details`, it quotes no prompt, path or URL."""
     yield _result(compared)
+    old, new = compared.flattered_before, compared.flattered_after
+    for one in new:
+        text = msg("In both runs: {remark}", remark=one) if one in old else msg("After: {remark}", remark=one)
+        yield Note(str(text), "warning")
+    yield from (Note(str(msg("Before: {remark}", remark=said)), "warning") for said in old if said not in new)
     if any(compared.undecided):
         before, after = compared.undecided
         text = msg(
@@ -240,6 +259,8 @@ def _result(compared: RunComparison) -> Note:
     if compared.p >= LEVEL:
         return Note(f"{text}That could be chance ({test}).", "strong")
     is_better = after.passes > before.passes
+    if is_better and compared.flattered_after:
+        return Note(text + str(msg("It is better ({test}), but the score is flattered.", test=test)), "warning")
     return Note(f"{text}It is really {'better' if is_better else 'worse'} ({test}).", "good" if is_better else "bad")
 
 

@@ -37,18 +37,34 @@ def own_golds(state: State) -> dict[str, int]:
 def _own_golds(state: State, _: Measure) -> Iterator[Remark]:
     if not (counts := {model: count for model, count in own_golds(state).items() if count}):
         return
-    total = f"{len(scored_rows(state)):,}"
-    sentences: list[Words] = [
-        plural(
-            count,
-            "{model}: {count} of {total} golds is this model's SQL, which favours it.",
-            "{model}: {count} of {total} golds are this model's SQL, which favours it.",
-            model=model,
-            total=total,
-        )
-        for model, count in {state.columns[name].profile.name: count for name, count in counts.items()}.items()
-    ]
+    by_model = {state.columns[name].profile.name: count for name, count in counts.items()}
+    sentences = [_own_golds_sentence(model, count, len(scored_rows(state))) for model, count in by_model.items()]
     yield Remark(sentences, msg("golds that are its own SQL"), {m: f"{count:,}" for m, count in counts.items()})
+
+
+def _own_golds_sentence(model: str, count: int, total: int) -> Words:
+    return plural(
+        count,
+        "{model}: {count} of {total} golds is this model's SQL, which favours it.",
+        "{model}: {count} of {total} golds are this model's SQL, which favours it.",
+        model=model,
+        total=f"{total:,}",
+    )
+
+
+def flattery(state: State) -> dict[str, list[Words]]:
+    """Returns, for each column whose score is flattered, the sentences that say why."""
+    rows, own = scored_rows(state), own_golds(state)
+    found: dict[str, list[Words]] = {}
+    for name, column in state.columns.items():
+        # An export names a context without holding it.
+        context = state.plan.contexts.get(column.context, state.plan.suite.context)
+        said = [_own_golds_sentence(column.profile.name, own[name], len(rows))] if own[name] else []
+        if learnt := [row.case.id for row in rows if is_learnt_from(context, row.original)]:
+            said.append(_learnt_sentence(column.context, learnt, len(rows)))
+        if said:
+            found[name] = said
+    return found
 
 
 def tallies_before_edits(state: State) -> dict[str, Tally]:

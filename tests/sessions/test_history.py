@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from msgspec.structs import replace
 
@@ -99,3 +101,17 @@ def test_a_list_reads_only_changed_sessions_and_survives_a_damaged_cache(keep, h
         assert summaries(paths) == first
     (home / "cache" / "summaries.json").write_bytes(b"\xff[")
     assert summaries(paths) == first
+
+
+def test_a_flattered_score_is_marked_wherever_runs_are_compared(tmp_path):
+    plan = plan_of(["a"], 8)
+    context = replace(plan.suite.context, learnt_from=tuple(case.id for case in plan.suite.cases))
+    taught = replace(plan, suite=replace(plan.suite, context=context), part=Part(("q9",)))
+    old, new = stored(tmp_path / "old", {"a": "-" * 8}), stored(tmp_path / "new", {"a": "+" * 8}, taught)
+    outputs = [sqljury(command, old, new, "--headless").output for command in ("compare", "history")]
+    for report in (tmp_path / "compared.md", tmp_path / "compared.html"):
+        sqljury("compare", old, new, "-o", report)
+        outputs.append(report.read_text(encoding="utf-8"))
+    for output in outputs:
+        assert "learnt from all of these questions" in output and "really better" not in output
+    assert [(run.flattered, run.is_part) for run in summaries([Path(old), Path(new)])] == [((), False), (("a",), True)]

@@ -150,7 +150,8 @@ class RunTable:
     def line(self, index: int) -> Text:
         run = self._history.runs[index]
         when = f"{index + 1:>{self._number}}  {run.summary.time:%m-%d %H:%M} "
-        notes = [msg("only {count} asked", count=len(run.questions)) if run.is_partial else "", ", ".join(run.changed)]
+        partial = msg("only {count} asked", count=len(run.questions)) if run.is_partial else ""
+        notes = [msg("flattered") if run.flattery else "", partial, ", ".join(run.changed)]
         return Text.assemble(
             (when, colour("faint", self._dark)),
             fitted(plain(run.summary.name), self._label),
@@ -186,6 +187,7 @@ def step_lines(history: History, index: int, model: str, dark: bool) -> list[Tex
         lines += [Text.assemble((plain(note.text).plain, style_of(note.tone, dark))) for note in rest]
     else:
         lines.append(plain(msg("The first run of {model}: {score} passed.", model=model, score=share.as_count)))
+        lines += [plain(said, colour("warning", dark)) for said in run.flattery.get(model, ())]
     if run.is_partial:
         lines.insert(1, plain(msg("* It has too few of the shared questions, so it is scored on its own."), "dim"))
     if unjudged := len(history.asked(run)) - share.of:
@@ -232,7 +234,9 @@ def printed_lines(history: History) -> Iterator[Text]:
         for model, step in run.steps.items():
             for topic, details in step.changed.items():
                 said.setdefault(f"{topic} · {'; '.join(details)}", []).append(model)
-        yield from (Text(), plain(f"{index + 1} {run.summary.label}")) if said else ()
+        remarks = dict.fromkeys(str(remark) for remarks in run.flattery.values() for remark in remarks)
+        yield from (Text(), plain(f"{index + 1} {run.summary.label}")) if said or remarks else ()
+        yield from (plain(f"  {remark}") for remark in remarks)
         for change, models in said.items():
             yield plain(f"  {change}" if len(models) == len(run.steps) else f"  {change} ({', '.join(models)})")
 

@@ -12,6 +12,7 @@ from sqljury.sessions.improve.saving import FileChange
 from sqljury.sessions.improve.trial import TrialResult
 from sqljury.sessions.run.estimate import Estimate, RunEstimate
 from sqljury.sessions.scores.chance import LEVEL, p_text
+from sqljury.sessions.scores.remarks import flattery
 from sqljury.sessions.state import State
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, plain, wrapped
@@ -22,6 +23,7 @@ KINDS = {
     Kind.JOIN: msg("A join"),
     Kind.DEFINITION: msg("A definition"),
 }
+COUNTS_KEY = msg("answers: wrong ones that missed the lesson · fixes: those it is proven to fix")
 NO_LESSONS = msg("No lessons: no mistake that the context could prevent recurs in these questions.")
 
 
@@ -132,8 +134,11 @@ def result_lines(result: TrialResult, state: State, dark: bool, *, held_out: boo
         )
     else:
         where = msg("Tried on the questions that taught them, which flatters them:")
+    flattered = dict.fromkeys(str(said) for sentences in flattery(state).values() for said in sentences)
     if result.p >= LEVEL:
         finding, tone = msg("could be chance"), ""
+    elif result.fixed > result.broken and flattered:
+        finding, tone = msg("better, but flattered"), "warning"
     else:
         finding, tone = (msg("really better"), "good") if result.fixed > result.broken else (msg("really worse"), "bad")
     figures = msg(
@@ -153,4 +158,5 @@ def result_lines(result: TrialResult, state: State, dark: bool, *, held_out: boo
         plural(undecided, "{count} answer waits for review.", "{count} answers wait for review.") if undecided else "",
     ]
     lines = [plain(where), plain(figures, f"bold {colour(tone, dark)}" if tone else "bold")]
+    lines += [plain(said, colour("warning", dark)) for said in flattered]
     return [*lines, plain(joined(" ", remarks), "dim")] if any(remarks) else lines

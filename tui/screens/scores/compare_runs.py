@@ -99,12 +99,13 @@ class CompareRunsScreen(KeyScreen[None]):
     def __init__(
         self, before: Session, after: Session, pool: Pool, pairs: Sequence[tuple[str, str]] = (), model: str = ""
     ) -> None:
-        """With several pairs it opens on their overview, with the cursor on `model`."""
+        """With several pairs it opens on their overview, with the cursor on `model` or the one that changed most."""
         super().__init__()
         self._runs, self._pool = (before, after), pool
         self._sides = Side(before.path, before.state), Side(after.path, after.state)
         self._comparisons = compare_runs(before.state, after.state, pairs or paired_models(before.state, after.state))
-        self._at = next((n for n, one in enumerate(self._comparisons) if one.new_model == model), 0)
+        ranks = [(one.new_model == model, len(one.flips)) for one in self._comparisons]
+        self._at = max(range(len(ranks)), key=ranks.__getitem__, default=0)
         self._gold, self._wants_results, self._in_overview = False, False, len(self._comparisons) > 1
         self.overview = _Overview()
         self._loading = LatestLoader(self._load)

@@ -52,6 +52,7 @@ class Trial(NamedTuple):
 class ImproveScreen(KeyScreen[None]):
     DEFAULT_CSS = """
     ImproveScreen #title { height: 1; background: $panel; }
+    ImproveScreen #key { height: 1; }
     ImproveScreen #status { background: $boost; }
     """
     AUTO_FOCUS = "#lessons"
@@ -93,7 +94,8 @@ class ImproveScreen(KeyScreen[None]):
 
     def compose(self) -> ComposeResult:
         title = Caption(lambda width, _: [drawn.heading(self.opened.state.plan.suite.id, width)], id="title")
-        yield from (title, self._list, self._detail, self._diff, self._status, KeyHints())
+        key = Caption(lambda width, _: [fitted(Text.assemble(" ", plain(drawn.COUNTS_KEY, "dim")), width)], id="key")
+        yield from (title, key, self._list, self._detail, self._diff, self._status, KeyHints())
 
     def on_mount(self) -> None:
         self._start(self._learn())
@@ -235,7 +237,8 @@ class ImproveScreen(KeyScreen[None]):
         try:
             in_suite = await asyncio.to_thread(saving.suite_change, plan.suite, target)
         except SqlJuryError as error:
-            remarks = [plain(str(error), lines=True), Text()]
+            apart = msg("The context is saved as a file of its own, which later runs take with --context.")
+            remarks = [plain(apart if plan.suite.builtin else str(error), lines=True), Text()]
         else:
             options = [
                 Option(True, str(msg("Save it, and make the suite use it")), "u"),
