@@ -1,16 +1,20 @@
 import os
 
 import pytest
+from msgspec.structs import replace
 
 import sqljury
 from loopback import Loopback
 from made_lessons import GOLDS, reply, write_shop
+from made_runs import folded, plan_of, stored
 from person import opened
 from sqljury.core.config import consent
 from sqljury.sessions.improve.learning import material_of
+from sqljury.sessions.improve.trial import result_of
 from sqljury.sessions.scores.remarks import remarks_on
 from sqljury.sessions.session import Session
 from sqljury.suites.format.load import load_suite
+from sqljury.tui.render.lessons import COUNTS_KEY, result_lines
 from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
 from sqljury.tui.screens.session.case import CaseScreen
 
@@ -34,6 +38,7 @@ async def test_from_failures_to_a_suite_that_uses_the_lessons(tmp_path, server, 
         await person.until(lambda: screen.lessons and screen.check_action("try", ()))
         assert sorted(lesson.kind for lesson in screen.lessons) == ["code", "filter"]
         assert len(server.calls) == 16
+        await person.sees(str(COUNTS_KEY))
 
         await person.press("enter", "enter")
         assert isinstance(person.app.screen, CaseScreen)
@@ -103,3 +108,19 @@ async def test_too_few_questions_to_split_and_no_model_to_ask(session):
         await person.sees("too few")
         await person.press("space", "e", "enter", "t", "w", "c")
         assert person.app.screen is screen
+
+
+def test_a_trial_on_the_model_s_own_golds_is_called_flattered():
+    plan = plan_of(["a"], 8)
+    cases = tuple(replace(case, drafted_by="a") for case in plan.suite.cases)
+    plan = replace(plan, suite=replace(plan.suite, cases=cases))
+    before, after = (folded({"a": sign * 8}, plan) for sign in "-+")
+    text = " ".join(line.plain for line in result_lines(result_of(before, after), after, True, held_out=True))
+    assert "8 of 8 golds" in text and "really better" not in text
+
+
+async def test_a_comparison_opens_on_the_model_that_changed_most(tmp_path):
+    old, new = stored(tmp_path / "old", {"a": "++", "b": "++"}), stored(tmp_path / "new", {"a": "++", "b": "+-"})
+    with Session.open(old) as before, Session.open(new) as after:
+        assert CompareRunsScreen(before, after, None).compared.name == "b"
+        assert CompareRunsScreen(before, after, None, model="a").compared.name == "a"
