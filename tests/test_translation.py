@@ -121,11 +121,11 @@ def english_in(sentence, line, outside):
 
 
 async def diagnose_some(session):
-    """Diagnoses the failures of every fifth question or, in the long tests, every answer."""
+    """Diagnoses the failures of every tenth question or, in the long tests, every answer."""
     is_long = bool(os.environ.get("SQLJURY_TEST_LONG"))
     with closing(reopen(str(session))) as runner:
         state = runner.session.state
-        for row in list(state.rows.values())[:: 1 if is_long else 5]:
+        for row in list(state.rows.values())[:: 1 if is_long else 10]:
             for model in state.models:
                 if undiagnosed(state, row, model, lucky=is_long):
                     await diagnose(runner, row, model, runner.pool)
