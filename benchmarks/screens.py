@@ -103,7 +103,7 @@ def rescoring(folder: Path, spider: Path | None) -> Iterator[Figure]:
             return time.perf_counter() - start
 
         terminal.wait_for("custom EX")
-        terminal.press("n", "q06 · ")
+        terminal.press("n", "q01 · ")
         terminal.press("g", "Edit the gold")
         gold = until_judged("g")
         terminal.press("R", "column_order")
