@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
+from sqljury.core.domain.cells import normal
 from sqljury.core.domain.gold import text_of
 from sqljury.core.errors import SqlJuryError
 from sqljury.sessions.doubts import gold_doubt
@@ -115,10 +116,6 @@ _EACH_MUST_HOLD = {"is", *MODEL_KEYS}  # other keys take any of their values
 
 
 @lru_cache(maxsize=65536)
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
 class Filter:
     def __init__(self, state: State, text: str = "") -> None:
         self.text = text.strip()
@@ -129,11 +126,11 @@ class Filter:
         self._words: list[tuple[str, bool]] = []
         groups: dict[tuple[str, bool, str], set[str]] = {}
         for minus, key, written in _TERM.findall(self.text.translate(_NARROW)):
-            key, value = _folded(key), _unquoted(written)
+            key, value = normal(key), _unquoted(written)
             if key in (*QUESTION_KEYS, *ANSWER_KEYS, *MODEL_KEYS, "model"):
                 groups.setdefault((key, not minus, value if key in _EACH_MUST_HOLD else ""), set()).add(value)
             else:
-                self._words.append((_folded(f"{key}:{value}" if key else value), not minus))
+                self._words.append((normal(f"{key}:{value}" if key else value), not minus))
         for (key, wanted, _), values in groups.items():
             self._add(key, values, wanted)
 
@@ -143,7 +140,7 @@ class Filter:
 
     def shows(self, row: GridRow) -> bool:
         for values_of, values, wanted in self._of_questions:
-            if values.isdisjoint(map(_folded, values_of(self._state, row))) == wanted:
+            if values.isdisjoint(map(normal, values_of(self._state, row))) == wanted:
                 return False
         if self._words:
             sql = [row.answers[model].sql or "" for model in self.models if model in row.answers]
@@ -158,7 +155,7 @@ class Filter:
         return all(values.isdisjoint(of(row, model)) != wanted for of, values, wanted in self._of_answers)
 
     def _add(self, key: str, written: set[str], wanted: bool) -> None:
-        values = set(map(_folded, written))
+        values = set(map(normal, written))
         if key == "model":
             named = [name for value in written for name in self._models_named(value)]
             self.models = [model for model in self.models if (model in named) == wanted]
@@ -178,7 +175,7 @@ class Filter:
 
     def _models_named(self, value: str) -> list[str]:
         models = self._state.models
-        found = [value] if value in models else [model for model in models if _folded(value) in _folded(model)]
+        found = [value] if value in models else [model for model in models if normal(value) in normal(model)]
         if not found:
             raise SqlJuryError(f"No model is named {value}.")
         return found

@@ -1,9 +1,10 @@
 """Compares short texts: labels, headings and the names of columns."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+
+from sqljury.core.domain.cells import normal
 
 _SEPARATORS = re.compile(r"[\s_・]+|(?<=[^\W\d])[-/](?=[^\W\d])")
 _TOKEN = re.compile(r"[a-z]+|\d+|[^\W\x00-\x7f]+")
@@ -45,10 +46,6 @@ _ALIKE = (
     "existing returning repeat 既存 リピート",
 )
 _MEANINGS = {word: line.split()[0] for line in _ALIKE for word in line.split()}
-
-
-def normal(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def unspelt(text: str) -> str:

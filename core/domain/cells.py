@@ -1,5 +1,6 @@
 """How a value is written for a person."""
 
+import unicodedata
 from decimal import Decimal
 from typing import Any
 
@@ -55,6 +56,11 @@ def _type(value: Any) -> str:
 def first_difference(one: str, other: str) -> int:
     pairs = enumerate(zip(one, other, strict=False))
     return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
+
+
+def normal(text: str) -> str:
+    """The text without differences of letter case or width."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def counted(number: int, noun: str) -> str:

@@ -38,10 +38,6 @@ class Node:
             return [replace(word, start=self.written.start, end=self.written.end, folds_to=alias) for word in words]
         return words
 
-    @property
-    def lead_and_words(self) -> list[Word]:
-        return [self.lead, *self.words] if self.lead else self.words
-
     @cached_property
     def keys(self) -> tuple[str, ...]:
         return keys_of(self.words)

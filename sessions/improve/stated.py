@@ -1,9 +1,9 @@
 """Whether a question itself asks for a filter, in English or Japanese."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 
+from sqljury.core.domain.cells import normal
 from sqljury.core.domain.suite import Case
 from sqljury.sessions.improve.query_facts import Condition
 
@@ -18,10 +18,10 @@ def states(case: Case, condition: Condition, names: Iterable[str]) -> bool:
 
     `names` are the columns that the gold reads. A value within one of them, as paid is in paid_at, is not asked for.
     """
-    text = _folded("\n".join([case.question, case.evidence, *case.translations]))
+    text = normal("\n".join([case.question, case.evidence, *case.translations]))
     own = {field.column for field in condition.fields}
-    values = [_folded(value).strip("% ") for value in condition.texts] + list(condition.numbers)
-    for name in {_folded(name) for name in names if name not in own}.difference(values):
+    values = [normal(value).strip("% ") for value in condition.texts] + list(condition.numbers)
+    for name in {normal(name) for name in names if name not in own}.difference(values):
         text = text.replace(name, " ") if any(value in name for value in values if len(value) > 1) else text
     # A date is asked for by its year.
     telling = [re.sub(r"^(\d{4})-\d\d.*", r"\1", value) for value in values if value not in ("", "0", "1")]
@@ -36,7 +36,7 @@ def spells(case: Case, value: str) -> bool:
 
 
 def _words_of(name: str) -> list[str]:
-    words = _folded(re.sub("(?<=[a-z])(?=[A-Z])", "_", _TYPE_ENDING.sub("", name))).replace(" ", "_").split("_")
+    words = normal(re.sub("(?<=[a-z])(?=[A-Z])", "_", _TYPE_ENDING.sub("", name))).replace(" ", "_").split("_")
     return [word for word in words if word and word not in _TYPE_WORDS]
 
 
@@ -46,7 +46,3 @@ def _holds(text: str, word: str) -> bool:
         return word in text
     end = "" if len(word) >= _SHORTEST_STEM and word[-1].isalpha() else "(?![a-z0-9])"
     return bool(re.search(f"(?<![a-z0-9]){re.escape(word)}{end}", text))
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()

@@ -17,10 +17,9 @@ from sqljury.core.compare.forms.periods import (
 )
 from sqljury.core.compare.forms.reading import Reading
 from sqljury.core.compare.forms.reshaped import doubted
-from sqljury.core.compare.label_words import normal
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.settings import Settings
-from sqljury.core.domain.cells import quoted
+from sqljury.core.domain.cells import normal, quoted
 from sqljury.core.messages import listed, msg
 
 _YEARS = {"year", "fiscal"}

@@ -8,8 +8,8 @@ from typing import Any
 from sqlglot import exp
 
 from sqljury.core.compare.conversions import as_datetimes
-from sqljury.core.compare.label_words import normal
 from sqljury.core.compare.result import Column
+from sqljury.core.domain.cells import normal
 
 Period = dict[str, int]  # such as {"year": 2024, "month": 4}
 Periods = dict[Any, Period]  # for each value of a column

@@ -18,11 +18,11 @@ from sqljury.core.compare.forms.labels import unlisted
 from sqljury.core.compare.forms.periods import Period, period_named, periods_of
 from sqljury.core.compare.forms.reading import Reading, with_readings
 from sqljury.core.compare.forms.reshaped import Proposal, Reshaped, doubted, view_of
-from sqljury.core.compare.label_words import bounds, contains, crosses, likeness, likest, names_a_total, normal, tokens
+from sqljury.core.compare.label_words import bounds, contains, crosses, likeness, likest, names_a_total, tokens
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.rule import Match
 from sqljury.core.compare.settings import Settings
-from sqljury.core.domain.cells import quoted, shown
+from sqljury.core.domain.cells import normal, quoted, shown
 from sqljury.core.domain.view import NO_ROW, View, ViewColumn
 from sqljury.core.messages import listed, msg
 from sqljury.core.sql.origin import ValueKind

@@ -8,10 +8,10 @@ from sqljury.core.compare.column_pair import RuleUse, named
 from sqljury.core.compare.forms.keys import keys_of
 from sqljury.core.compare.forms.periods import periods_of
 from sqljury.core.compare.forms.reading import Reading, example, translated
-from sqljury.core.compare.label_words import names_a_total, negates, normal, unspelt
+from sqljury.core.compare.label_words import names_a_total, negates, unspelt
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.settings import Settings
-from sqljury.core.domain.cells import quoted
+from sqljury.core.domain.cells import normal, quoted
 from sqljury.core.messages import msg
 
 _LONGEST = 200

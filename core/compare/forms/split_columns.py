@@ -8,9 +8,10 @@ from typing import Any
 from sqljury.core.compare.column_pair import RuleUse, named
 from sqljury.core.compare.forms.reading import Reading, translated
 from sqljury.core.compare.forms.reshaped import doubted
-from sqljury.core.compare.label_words import likeness, normal
+from sqljury.core.compare.label_words import likeness
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.settings import Settings
+from sqljury.core.domain.cells import normal
 from sqljury.core.messages import listed, msg
 
 _RULE = "split_columns"

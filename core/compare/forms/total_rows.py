@@ -10,11 +10,11 @@ from sqlglot import exp
 from sqljury.core.compare.column_pair import ColumnPair, RuleUse, named
 from sqljury.core.compare.forms.keys import closest_pair, figure, figures_of, keys_of
 from sqljury.core.compare.forms.reshaped import Reshaped, doubted, with_rows_aside
-from sqljury.core.compare.label_words import beside_total, contains, names_a_total, normal
+from sqljury.core.compare.label_words import beside_total, contains, names_a_total
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.rule import Match
 from sqljury.core.compare.settings import Settings
-from sqljury.core.domain.cells import contrasted, quoted
+from sqljury.core.domain.cells import contrasted, normal, quoted
 from sqljury.core.domain.table import Row, Table
 from sqljury.core.messages import msg, plural
 from sqljury.core.sql.grouping import with_fewer_keys, without_rollups
