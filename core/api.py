@@ -1,4 +1,4 @@
-"""Judges answers from Python: `judge`, `Judge` and `extract_sql`. Whole runs are in `sessions/api.py`."""
+"""Judges answers from Python: `judge`, `Judge` and `extract_sql`. Whole runs are in `sessions/api/`."""
 
 import os
 import threading

@@ -9,8 +9,9 @@ if TYPE_CHECKING:
     from sqljury.core.domain.database import Limits, Source
     from sqljury.core.domain.outcome import Outcome
     from sqljury.core.errors import SqlJuryError
-    from sqljury.sessions.api import Run, run
-    from sqljury.sessions.api import open as open
+    from sqljury.sessions.api.start import open as open
+    from sqljury.sessions.api.start import run
+    from sqljury.sessions.api.stored_run import Run
 
 __version__ = "0.1.0"
 # Without `open`, which `from sqljury import *` must not put in place of the built-in one.
@@ -22,7 +23,8 @@ if os.path.isfile(f"{__path__[0]}/core"):  # noqa: PTH113 - pathlib is slow to i
 
 _HOMES = {
     **dict.fromkeys(["Judge", "Judgement", "extract_sql", "judge"], "core.api"),
-    **dict.fromkeys(["Run", "open", "run"], "sessions.api"),
+    **dict.fromkeys(["open", "run"], "sessions.api.start"),
+    "Run": "sessions.api.stored_run",
     **dict.fromkeys(["Limits", "Source"], "core.domain.database"),
     "Outcome": "core.domain.outcome",
     "SqlJuryError": "core.errors",

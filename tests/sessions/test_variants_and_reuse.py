@@ -11,7 +11,7 @@ from loopback import Loopback, Response, chat, error
 from sqljury.core.domain.model import Profile, Reply
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.workers.pool import Pool
-from sqljury.sessions.api import run as run_from_python
+from sqljury.sessions.api.start import run as run_from_python
 from sqljury.sessions.reports.lines import lines
 from sqljury.sessions.run.estimate import estimate_run
 from sqljury.sessions.run.resume import read_again

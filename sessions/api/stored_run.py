@@ -1,22 +1,21 @@
-"""Runs and sessions from Python: `run`, `open`, and the `Run` that both return."""
+"""`Run`: a stored session as Python reads, resumes, edits and exports it."""
 
 import logging
-from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Coroutine, Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import msgspec
 from msgspec import Meta
 
-from sqljury.core.api import PathText, Place, checked, known_metrics, known_rules, texts
+from sqljury.core.api import PathText, Place, checked, known_rules, texts
 from sqljury.core.config import consent
-from sqljury.core.errors import SqlJuryError, suggestion
+from sqljury.core.errors import SqlJuryError
 from sqljury.core.models.caller import Functions, function_name
 from sqljury.core.printable import printable
-from sqljury.core.tasks import jobs
-from sqljury.core.workers.pool import Pool
-from sqljury.sessions.catalog import as_argument, find_session, rename
+from sqljury.sessions.api.arguments import DOLLARS, TEXT, checked_path, one_of
+from sqljury.sessions.catalog import as_argument, rename
 from sqljury.sessions.compare_runs.sides import read_side
 from sqljury.sessions.reports import FORMATS
 from sqljury.sessions.reports.export import export, format_named_by
@@ -27,7 +26,6 @@ from sqljury.sessions.run.diagnosing import diagnose_all
 from sqljury.sessions.run.gate import Allowance, golds_note, require_no_regression, require_score
 from sqljury.sessions.run.resume import reopen, rescore
 from sqljury.sessions.run.runner import AskFor, Runner
-from sqljury.sessions.run.start import RunOptions, prepare
 from sqljury.sessions.run.to_suite import ToSuite
 from sqljury.sessions.scores.remarks import own_golds, remarks_on, tallies_before_edits
 from sqljury.sessions.scores.tally import Measure, Tally, metric_mean, scored_rows
@@ -36,30 +34,7 @@ from sqljury.sessions.state import GridRow, State
 from sqljury.sessions.wording import judge_warning, title
 from sqljury.suites.sources import DatabaseChoice
 
-Model = str | Callable[..., object]
-Models = Model | Iterable[Model] | Functions
-
-_log = logging.getLogger("sqljury")
-_TEXT = Annotated[str, Meta(pattern=r"^[^\ud800-\udfff]*$")]  # a lone surrogate cannot be stored
-_DOLLARS = Annotated[float, Meta(ge=0)] | None
-# The options that take one value or several, with their names in RunOptions.
-_REPEATED = {"prompt": "prompts", "context": "contexts", "cases": "cases", "tags": "tags", "reuse": "reuse"}
-# The options of `sqljury run` that `run` takes by keyword, and what each may be.
-_OPTIONS: dict[str, Any] = {
-    **dict.fromkeys(["api_base", "key_env", "language", "encoding", "instruction"], str | None),
-    **dict.fromkeys(["password_env", "transpile_from"], str | None),
-    **dict.fromkeys(["config", "database"], PathText | None),
-    **dict.fromkeys(["read_only_role", "smoke"], bool),
-    **dict.fromkeys(_REPEATED, Any),
-    "limit": Annotated[int, Meta(ge=1)] | None,
-    "columns": dict[Literal["sql", "case"], str],
-    "concurrency": int | None,
-    "name": _TEXT,
-    "repeats": Annotated[int, Meta(ge=1, le=100)],
-    "sampling": dict[str, Any],
-    "semantic_models": Literal["merged", "split", "both"] | None,
-    "tool_choice": Literal["auto", "required", "none"] | None,
-}
+log = logging.getLogger("sqljury")
 
 
 class Run:
@@ -117,29 +92,29 @@ class Run:
         if fail_under is not None:
             require_score(state, checked("fail_under", fail_under, Annotated[float, Meta(ge=0, le=100)]))
         if baseline is not None:
-            before = read_side(str(baseline.path if isinstance(baseline, Run) else _path("baseline", baseline)))
+            before = read_side(str(baseline.path if isinstance(baseline, Run) else checked_path("baseline", baseline)))
             notes = require_no_regression(before.state, state, chosen, allowance)
             for note in filter(None, [*notes, golds_note(before.state, state)]):
-                _log.warning(printable(str(note)))
+                log.warning(printable(str(note)))
 
     def rename(self, name: str) -> Self:
         """Names the run. An empty name takes its name away."""
-        rename(self.path, checked("name", name, _TEXT))
+        rename(self.path, checked("name", name, TEXT))
         return self
 
     def export(self, output: Place, format: str | None = None, *, rows: bool = True) -> None:
         """Writes a report, in the format that the file's name implies unless one is given."""
-        path = _path("output", output)
+        path = checked_path("output", output)
         form = checked("format", format, Literal[tuple(FORMATS)] | None) or format_named_by(path)
         export(self.path, form, path, checked("rows", rows, bool))
 
     def resume(self, *, max_cost: float | None = None, trust: bool = False) -> Self:
         """Asks only for the answers that are missing."""
-        return self._ask(AskFor("missing", max_cost=checked("max_cost", max_cost, _DOLLARS)), trust)
+        return self._ask(AskFor("missing", max_cost=checked("max_cost", max_cost, DOLLARS)), trust)
 
     def retry(self, *, max_cost: float | None = None, trust: bool = False) -> Self:
         """Asks again where a model was unreachable or held back."""
-        return self._ask(AskFor("unreachable", max_cost=checked("max_cost", max_cost, _DOLLARS)), trust)
+        return self._ask(AskFor("unreachable", max_cost=checked("max_cost", max_cost, DOLLARS)), trust)
 
     def rescore(
         self,
@@ -151,13 +126,13 @@ class Run:
         trust: bool = False,
     ) -> Self:
         """Judges the stored answers again, on the data as it is now. No model is called."""
-        file = None if suite is None else _path("suite", suite)
+        file = None if suite is None else checked_path("suite", suite)
         place = checked("database", database, PathText | None)
         rules, trust = (known_rules(rules_off), known_rules(rules_on)), checked("trust", trust, bool)
         with self._runner() as runner:
             for line in rescore(runner, file, DatabaseChoice(place), None, *rules, trust=trust):
-                _log.warning(printable(line))
-            _finish(runner, AskFor("nothing"))
+                log.warning(printable(line))
+            finish(runner, AskFor("nothing"))
         return self
 
     def diagnose(self, *, lucky: bool = False) -> Self:
@@ -177,7 +152,10 @@ class Run:
         from sqljury.sessions.improve import learning, saving  # slow to import
         from sqljury.sessions.improve.lessons import Lesson
 
-        path, overwrite = None if output is None else _path("output", output), checked("overwrite", overwrite, bool)
+        path, overwrite = (
+            None if output is None else checked_path("output", output),
+            checked("overwrite", overwrite, bool),
+        )
         lessons: list[Lesson] = []
 
         async def learn(runner: Runner, material: learning.Material) -> None:
@@ -199,17 +177,17 @@ class Run:
         ]
 
     def relabel(self, case: str, difficulty: str | None) -> Self:
-        label = checked("difficulty", difficulty, _TEXT | None) or None
+        label = checked("difficulty", difficulty, TEXT | None) or None
         return self._do(lambda runner: runner.edit(edits.relabel({_row(runner, case): label})))
 
     def override(self, case: str, model: str, passed: bool | None, note: str = "") -> Self:
         """Records your own verdict beside the machine's. None agrees with the machine."""
-        review = checked("passed", passed, bool | None), checked("note", note, _TEXT)
+        review = checked("passed", passed, bool | None), checked("note", note, TEXT)
         return self._do(lambda runner: runner.edit(edits.review(_row(runner, case), _model(runner, model), *review)))
 
     def note(self, case: str, model: str, text: str) -> Self:
         """Sets an answer's note, or with "" removes it. Any override stays."""
-        text = checked("text", text, _TEXT)
+        text = checked("text", text, TEXT)
         return self._do(lambda runner: runner.edit(edits.note(_row(runner, case), _model(runner, model), text)))
 
     def confirm_gold(self, case: str, right: bool = True) -> Self:
@@ -219,7 +197,7 @@ class Run:
 
     def reword(self, case: str, question: str) -> Self:
         """Rewords a question in the run's language. The stored answers stay those to the old wording."""
-        if not checked("question", question, _TEXT).strip():
+        if not checked("question", question, TEXT).strip():
             raise SqlJuryError("A question cannot be empty.")
         return self._do(lambda runner: runner.edit(edits.reword(_sql_row(runner, case), question)))
 
@@ -230,7 +208,7 @@ class Run:
             edited = ToSuite(session)
             planned = edited.plan()
             for line in (*planned.conflicts, *edited.cautions):
-                _log.warning(printable(str(line)))
+                log.warning(printable(str(line)))
             if not dry_run:
                 edited.write(planned)
         return planned.diff
@@ -265,7 +243,7 @@ class Run:
             for profile in runner.session.state.plan.profiles:
                 if function_name(profile):  # it can only ever be the caller's own
                     consent.grant(profile)
-            _finish(runner, work)
+            finish(runner, work)
         return self
 
     def _runner(self, *, trust: bool = False) -> "closing[Runner]":
@@ -276,65 +254,7 @@ class Run:
             return session.state
 
 
-def run(
-    suite: Place,
-    models: Models = (),
-    *,
-    predictions: Place | Iterable[Place] = (),
-    session: Place | None = None,
-    metrics: Iterable[str] = (),
-    max_cost: float | None = None,
-    **options: Any,
-) -> Run:
-    """Runs a suite against models, or scores files of their answers, and returns once all are judged.
-
-    A model is a name as `-m` takes it, or a function. `options` are those of `sqljury run`; see docs/python.md.
-    """
-    repeated = {field: _several(name, options.pop(name, None)) for name, field in _REPEATED.items()}
-    given = {name: checked(_one_of("option", name, _OPTIONS), value, _OPTIONS[name]) for name, value in options.items()}
-    given |= repeated | ({"config": _path("config", given["config"])} if given.get("config") else {})
-    choice = DatabaseChoice(**{name: given.pop(name) for name in vars(DatabaseChoice()) if name in given})
-    given |= {"database": choice, "gated": given.pop("smoke", True), "metrics": known_metrics(metrics)}
-    files = [_path("predictions", file) for file in texts("predictions", predictions)]
-    names, functions = _named(models)
-    _path("suite", suite)  # which stays text, since ./thelook is a file and thelook is built in
-    wanted = RunOptions(checked("suite", suite, PathText), names, files, functions=functions, **given)
-    path = None if session is None else _path("session", session)
-    max_cost = checked("max_cost", max_cost, _DOLLARS)
-    with ExitStack() as stack:
-        pool = stack.enter_context(Pool(jobs.WORKERS))
-        pool.start(jobs.JUDGING)
-        prepared = prepare(wanted, pool)
-        if prepared.caller:
-            stack.enter_context(prepared.caller)
-        if prepared.warning:
-            _log.warning(printable(prepared.warning))
-        runner = stack.enter_context(closing(prepared.start(path, max_cost)))
-        _finish(runner, AskFor(max_cost=max_cost))
-    return Run(runner.session.path, functions)
-
-
-def open(session: Place | None = None, models: Models = ()) -> Run:
-    """A session by its path or its name, or else the newest. `models` gives a run's functions again, to resume it."""
-    found = Run(find_session(None if session is None else str(_path("session", session))), _named(models)[1])
-    Session.open(found.path, from_start=True).store.close()  # so that a wrong name fails here
-    return found
-
-
-def _several(name: str, value: object) -> tuple[str | Path, ...]:
-    """One value or several. A Run stands for its file, and a Path stays one, since Path("suite") is a file."""
-    each = (
-        [] if value is None else list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    )
-    if name in ("cases", "tags"):
-        if value is not None and not each:  # or a filter that found nothing would pay for everything
-            raise SqlJuryError(f"The argument {name} is empty.", "Leave it out to run every question.")
-        return tuple(checked(name, one, str) for one in each)
-    paths = [(one, _path(name, one.path if isinstance(one, Run) else one)) for one in each if one != ""]
-    return tuple(one if isinstance(one, str) else path for one, path in paths)
-
-
-def _finish(runner: Runner, work: AskFor) -> None:
+def finish(runner: Runner, work: AskFor) -> None:
     try:
         run_blocking(runner.run(work))
     except (KeyboardInterrupt, SqlJuryError) as error:
@@ -342,25 +262,7 @@ def _finish(runner: Runner, work: AskFor) -> None:
         raise
     finally:
         for model, fault in runner.faults.items():
-            _log.warning(printable(f"{model} did not answer every question: {fault.message}"))
-
-
-def _named(models: Any) -> tuple[list[str], Functions]:
-    """Each model's name, and the functions among them by name."""
-    if isinstance(models, Mapping):
-        pairs = list(models.items())
-    else:
-        each = models if isinstance(models, Iterable) and not isinstance(models, str) else [models]
-        pairs = [
-            (getattr(one, "__name__", type(one).__name__).strip("<>"), one) if callable(one) else (one, None)
-            for one in each
-        ]
-    names = checked("models", [name for name, _ in pairs], list[PathText])
-    functions = {name: one for name, (_, one) in zip(names, pairs, strict=True) if callable(one)}
-    if (isinstance(models, Mapping) and len(functions) < len(names)) or any(names.count(n) > 1 for n in functions):
-        hint = 'Give a dict that holds only functions, such as {"a": first, "b": second}.'
-        raise SqlJuryError("Each of the models must be a name, or a function with a name of its own.", hint)
-    return names, functions
+            log.warning(printable(f"{model} did not answer every question: {fault.message}"))
 
 
 def _scores(state: State) -> dict[str, dict[str, Any]]:
@@ -389,7 +291,7 @@ def _remarks(state: State) -> list[str]:
 
 
 def _model(runner: Runner, model: str) -> str:
-    return _one_of("model", model, runner.session.state.models)
+    return one_of("model", model, runner.session.state.models)
 
 
 def _sql_row(runner: Runner, case: str) -> GridRow:
@@ -400,20 +302,4 @@ def _sql_row(runner: Runner, case: str) -> GridRow:
 
 def _row(runner: Runner, case: str) -> GridRow:
     rows = runner.session.state.rows
-    return rows[_one_of("question", case, rows)]
-
-
-def _path(name: str, value: object) -> Path:
-    path = Path(checked(name, value, PathText))
-    try:
-        path.exists()
-    except OSError as error:  # a name that is too long, or a folder that is closed
-        raise SqlJuryError(f"The argument {name} cannot be used: {error.strerror}.") from None
-    return path
-
-
-def _one_of(noun: str, name: str, known: Iterable[str]) -> str:
-    name = str(checked(noun, name, str))
-    if name not in known:
-        raise SqlJuryError(f"There is no {noun} named {name!r}.", suggestion(name, known))
-    return name
+    return rows[one_of("question", case, rows)]

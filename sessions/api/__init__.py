@@ -1,0 +1,1 @@
+"""Runs and sessions from Python."""
