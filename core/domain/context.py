@@ -59,6 +59,8 @@ class Context(Record, frozen=True):
     samples: dict[str, tuple[str, ...]] = {}  # by `table.column`; never read from the database
     semantic: SemanticModel | None = None
     learnt_from: tuple[str, ...] = ()  # the questions that taught its lessons (see learnt.py); never sent
+    tables: tuple[str, ...] = ()  # patterns of the only tables that a model sees (see prompt/scope.py)
+    exclude_tables: tuple[str, ...] = ()
 
 
 class Prompt(Record, frozen=True):

@@ -69,6 +69,8 @@ class Case(Record, frozen=True):
     added_from: tuple[str, ...] = ()  # for each gold after the first, the model whose answer it was, if any
     judgements: tuple[Judgement, ...] = ()
     gold_confirmed: str = ""  # the fingerprint of the golds that a person said are right
+    tables: tuple[str, ...] = ()  # in place of the context's
+    exclude_tables: tuple[str, ...] = ()  # beside the context's
 
     @property
     def authors(self) -> tuple[str, ...]:

@@ -72,6 +72,8 @@ def context_from(entry: ContextFile, file: OpenedFile, at: Location) -> Context:
         samples={name: tuple(values) for name, values in entry.samples.items()},
         semantic=semantic_model_from(semantic) if semantic else None,
         learnt_from=tuple(entry.learnt_from),
+        tables=tuple(entry.tables),
+        exclude_tables=tuple(entry.exclude_tables),
     )
 
 

@@ -88,6 +88,8 @@ class ExampleEntry(Section):
 
 
 class ContextFile(Section):
+    tables: Texts = Field([], description="The only tables that a model sees. * stands for any text.")
+    exclude_tables: Texts = Field([], description="Tables that a model does not see. * stands for any text.")
     keys: bool = Field(True, description="Whether the schema shows primary, unique and foreign keys.")
     comments: bool = Field(True, description="Whether the schema shows comments and descriptions.")
     descriptions: dict[str, str | None] = Field({}, description="Comments, by `table` or `table.column`.")
@@ -164,6 +166,8 @@ class CaseEntry(Section):
     rules_off: Rules = Field(default_factory=list, description="Rules of custom EX to switch off.")
     rules_on: Rules = Field(default_factory=list, description="Rules of custom EX to switch on.")
     database: Text | None = Field(None, description="In place of the suite's database.")
+    tables: Texts = Field(default_factory=list, description="In place of the context's `tables`.")
+    exclude_tables: Texts = Field(default_factory=list, description="Beside the context's `exclude_tables`.")
     drafted_by: str | None = Field(None, description="The model that drafted the gold.")
     added_from: dict[Annotated[int, Field(ge=2)], Text] = Field(
         default_factory=dict, description="By a later gold's number, the model whose answer it was."

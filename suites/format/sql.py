@@ -70,6 +70,8 @@ def _case(case: CaseEntry, suite: SuiteFile, language: str | None, file: OpenedF
         added_from=_added_from(case),
         judgements=tuple(map(_judgement, case.judgements)),
         gold_confirmed=case.gold_confirmed,
+        tables=tuple(case.tables),
+        exclude_tables=tuple(case.exclude_tables),
     )
 
 
