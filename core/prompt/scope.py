@@ -60,7 +60,9 @@ def matching(pattern: str, schema: Schema) -> tuple[int, ...]:
         if "*" not in glob and "?" not in glob:
             found = by_name.get(_folded(glob), [])
             spellings = {(schema.tables[n].namespace, schema.tables[n].name) for n in found}
-            return [n for n in found if schema.tables[n].name == glob or (schema.tables[n].namespace, glob) not in spellings]
+            return [
+                n for n in found if schema.tables[n].name == glob or (schema.tables[n].namespace, glob) not in spellings
+            ]
         return [n for folded in filter(_glob(glob).match, by_name) for n in by_name[folded]]
 
     found = named(name) if len(namespaces) < 2 else []

@@ -57,4 +57,4 @@ rows_of_step: "Callable[[Database, str], tuple[Layout, bool] | QueryFailure]"
 rows_of_step = _job("tasks.sql.stepping", "rows_of_step")
 judge_agent: "Callable[[Batch], JudgedBatch]" = _job("tasks.agent.judging", "judge_batch")
 run_confined: "Callable[[Database, tuple[TableInfo, ...], str, int], tuple[Table, int, str] | QueryFailure]"
-run_confined = _job("tasks.agent.confine", "run_confined")
+run_confined = _job("tasks.sql.confine", "run_confined")

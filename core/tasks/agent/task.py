@@ -1,6 +1,6 @@
 """Holds a case's conversation with an agent, turn by turn, and has a worker judge it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -10,14 +10,14 @@ from msgspec.structs import replace
 from sqljury.core.domain.agent import LOOPED, Call, Conversation, Need, Response
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Plan
-from sqljury.core.domain.model import Column, Fault, ModelKind, Reply, Request, ToolCall
+from sqljury.core.domain.model import Column, Fault, ModelKind, Request
 from sqljury.core.domain.suite import Case, Suite
-from sqljury.core.messages import msg, plural
+from sqljury.core.messages import msg
 from sqljury.core.models.replies.reasoning import without_reasoning
-from sqljury.core.tasks.agent.tools import Analyst, Search, Tool, ToolResult, analysts, definition, failed
+from sqljury.core.tasks.agent.tools import Analyst, Search, analysts
 from sqljury.core.tasks.jobs import in_worker, judge_agent
-from sqljury.core.tasks.smoke.scoring import is_call_as_text, json_object
 from sqljury.core.tasks.task import Ask, Batch, JudgedBatch
+from sqljury.core.tasks.tool_loop import ToolLoop
 from sqljury.core.workers.pool import Pool
 
 
@@ -63,97 +63,13 @@ class AgentTask:
             self._analysts[key] = analysts(suite, database, self._pool, column.split)
         return self._analysts[key]
 
-    def _loop(self, case: Case, column: Column) -> "ToolLoop":
-        return ToolLoop(self._plan.suite_for(column), case, [*self._analysts_for(case, column), *self._searches])
-
-
-_MOST_CALLS_IN_A_ROUND = 10
+    def _loop(self, case: Case, column: Column) -> ToolLoop:
+        suite, tools = self._suite, [*self._analysts_for(case, column), *self._searches]
+        return ToolLoop(case, tools, _opening(suite), suite.max_rounds, suite.tool_choice)
 
 
 def _opening(suite: Suite) -> list[dict[str, Any]]:
     return [{"role": "system", "content": suite.instruction}] if suite.instruction else []
-
-
-class ToolLoop:
-    """One conversation with a model that calls our tools until it answers, for a bounded number of rounds."""
-
-    def __init__(self, suite: Suite, case: Case, tools: Sequence[Tool]) -> None:
-        self._suite, self._case = suite, case
-        self._tools = {tool.name: tool for tool in tools}
-        self._messages = _opening(suite)
-        self._question = ""
-        self._queries = 0
-
-    def begin(self, question: str) -> Request:
-        self._question = question
-        self._messages.append({"role": "user", "content": question})
-        return self._request(self._suite.tool_choice)
-
-    async def respond(self, question: str, ask: Ask) -> tuple[Response, Fault | None]:
-        request, calls = self.begin(question), list[Call]()
-        for number in range(self._suite.max_rounds + 1):
-            reply = await ask(request)
-            if reply.fault:
-                return Response(tuple(calls)), reply.fault
-            if reply.truncated or not reply.tool_calls:
-                return self._final(reply, tuple(calls)), None
-            if len(reply.tool_calls) > _MOST_CALLS_IN_A_ROUND:
-                stopped = msg("it made more than {most} calls at once", most=_MOST_CALLS_IN_A_ROUND)
-                return Response(tuple(calls), stopped=stopped), None
-            if number == self._suite.max_rounds:
-                break
-            for wanted in self._note_calls(reply):
-                used = await self._use(wanted, ask)
-                calls.append(replace(used.call, round=number))
-                if used.fault:
-                    return Response(tuple(calls)), used.fault
-                self._messages.append({"role": "tool", "tool_call_id": wanted.id, "content": used.result})
-            # A model that had to call a tool every time could never answer.
-            request = self._request("auto")
-        rounds = self._suite.max_rounds
-        stopped = plural(
-            rounds, "it was still calling tools after {count} round", "it was still calling tools after {count} rounds"
-        )
-        return Response(tuple(calls), stopped=stopped), None
-
-    def _request(self, tool_choice: str | None) -> Request:
-        tools = tuple(map(definition, self._tools.values()))
-        return Request(tuple(self._messages), tools, tool_choice, self._case.id, self._question, self._case.database)
-
-    def _final(self, reply: Reply, calls: tuple[Call, ...]) -> Response:
-        text = without_reasoning(reply.text).strip()
-        self._messages.append({"role": "assistant", "content": text})
-        if reply.truncated:
-            return Response(calls, text, msg("the reply was cut off at the limit on output tokens"))
-        if is_call_as_text(text, self._tools) and not calls:
-            return Response(calls, text, msg("a call arrived as text; look first at the server's tool parser"))
-        return Response(calls, text, "" if text else msg("the reply is empty"))
-
-    def _note_calls(self, reply: Reply) -> list[ToolCall]:
-        position = len(self._messages)
-        calls = [replace(call, id=call.id or f"call_{position}_{n}") for n, call in enumerate(reply.tool_calls)]
-        # Servers refuse a history whose arguments do not parse, which would turn the model's slip into a fault.
-        functions = [{"name": c.name, "arguments": c.arguments if json_object(c.arguments) else "{}"} for c in calls]
-        noted = [
-            c.signed | {"id": c.id, "type": "function", "function": f} for c, f in zip(calls, functions, strict=True)
-        ]
-        message = reply.signed | {"role": "assistant", "content": reply.text or None, "tool_calls": noted}
-        self._messages.append(message | ({"reasoning_content": reply.reasoning} if reply.reasoning else {}))
-        return calls
-
-    async def _use(self, wanted: ToolCall, ask: Ask) -> ToolResult:
-        tool, call = self._tools.get(wanted.name), Call(wanted.name[:100], wanted.arguments[:1000])
-        if tool is None:
-            return failed(call, msg("there is no such tool; choose from {tools}", tools=", ".join(self._tools)))
-        text = (json_object(wanted.arguments) or {}).get(tool.parameter)
-        if not isinstance(text, str) or not text.strip():
-            return failed(call, msg('the arguments must be a JSON object with text in "{key}"', key=tool.parameter))
-        if isinstance(tool, Analyst):
-            self._queries += 1
-        # Under an id of its own, a script can tell the analyst's request from the agent's.
-        golds = tuple(gold for turn in self._case.conversation for gold in turn.golds)
-        case = replace(self._case, id=f"{self._case.id}/sql{self._queries}", golds=golds)
-        return await tool.use(text, case, ask)
 
 
 class HostedAgent:

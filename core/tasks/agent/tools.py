@@ -1,14 +1,11 @@
 """The agent's tools: an analyst for each semantic model, and a search for each collection."""
 
 import asyncio
-import csv
-import io
 import re
 import sqlite3
 import threading
 import unicodedata
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 from sqlglot import exp
@@ -16,45 +13,37 @@ from sqlglot import exp
 from sqljury.core.domain.agent import Call, Collection, Document, Need
 from sqljury.core.domain.context import LogicalTable, Relationship
 from sqljury.core.domain.database import Database, TableInfo
-from sqljury.core.domain.model import Fault, FaultKind
-from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.suite import Case, Suite
-from sqljury.core.domain.table import QueryFailure
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import Words, english, msg
+from sqljury.core.messages import msg
 from sqljury.core.models.replies.extract import extract_sql
 from sqljury.core.prompt.base_tables import physical_table
 from sqljury.core.prompt.build import Prompter
 from sqljury.core.sql.parse import parse
-from sqljury.core.tasks.jobs import in_worker, run_confined
+from sqljury.core.tasks.sandbox import Sandbox
 from sqljury.core.tasks.task import Ask
+from sqljury.core.tasks.tool_loop import Tool, ToolResult, failed
 from sqljury.core.workers.pool import Pool
 
-_MOST_ROWS = 50
 _MOST_DOCUMENTS = 4
 _LONGEST_DOCUMENT = 4000
 
 
-class ToolResult(NamedTuple):
-    call: Call
-    result: str = ""  # as the agent reads it
-    fault: Fault | None = None  # no fault of the agent's, so the case is not judged
-
-
-class Analyst:
+class Analyst(Tool):
     """Has the model under test write SQL for a question, shown only the columns in use, and holds the SQL to them."""
 
     parameter = "question"
+    asks_model = True
 
     def __init__(self, name: str, tables: Sequence[LogicalTable], suite: Suite, database: Database, pool: Pool) -> None:
         self.name = name
         self.description = "Answers a question in plain language by running SQL. It can read only these tables:\n"
         self.description += "\n".join(map(_described, tables))
-        self._database, self._pool = database, pool
         joins = suite.context.semantic.relationships if suite.context.semantic else ()
         found = [(table, _physical(table, suite, database)) for table in tables]
-        self._tables = visible(found, joins, database.schema.dialect)
-        shown = replace(database, schema=replace(database.schema, tables=self._tables))
+        readable = visible(found, joins, database.schema.dialect)
+        self._sandbox = Sandbox(database, readable, pool)
+        shown = replace(database, schema=replace(database.schema, tables=readable))
         self.prompter = Prompter(_narrowed(suite, tables), dict.fromkeys(suite.sources, shown))
 
     async def use(self, question: str, case: Case, ask: Ask) -> ToolResult:
@@ -67,20 +56,10 @@ class Analyst:
             return failed(call, msg("its SQL was cut off"))
         if not (sql := extract_sql(reply.text)):
             return failed(call, msg("no SQL was written: {reply}", reply=" ".join(reply.text[:300].split())))
-        call = replace(call, sql=sql)
-        found = await in_worker(self._pool, run_confined, self._database, self._tables, sql, _MOST_ROWS)
-        if isinstance(found, QueryFailure):
-            if found.outcome is Outcome.DATABASE_ERROR:
-                message = msg("The database failed: {why}", why=found.message)
-                return ToolResult(call, fault=Fault(FaultKind.SERVER, message))
-            return failed(call, found.message[:600] if isinstance(found.message, str) else found.message)
-        table, count, ran = found
-        rewritten = "" if ran == sql else ran
-        call = replace(call, columns=table.columns, rows=tuple(table.rows), row_count=count, ran=rewritten)
-        return ToolResult(call, _rows_text(call))
+        return await self._sandbox.use(replace(call, sql=sql))
 
 
-class Search:
+class Search(Tool):
     parameter = "query"
 
     def __init__(self, collection: Collection) -> None:
@@ -95,25 +74,12 @@ class Search:
         return ToolResult(call, text or "No document matches.")
 
 
-Tool = Analyst | Search
-
-
 def analysts(suite: Suite, database: Database, pool: Pool, split: bool) -> list[Analyst]:
     tables = suite.context.semantic.tables if suite.context.semantic else ()
     groups: dict[str, list[LogicalTable]] = {}
     for table in tables:
         groups.setdefault(Need(table.name, is_table=True).tool(split), []).append(table)
     return [Analyst(name, group, suite, database, pool) for name, group in groups.items()]
-
-
-def definition(tool: Tool) -> dict[str, Any]:
-    parameters = {"type": "object", "properties": {tool.parameter: {"type": "string"}}, "required": [tool.parameter]}
-    function = {"name": tool.name, "description": tool.description.strip(), "parameters": parameters}
-    return {"type": "function", "function": function}
-
-
-def failed(call: Call, error: Words) -> ToolResult:
-    return ToolResult(replace(call, error=error), f"Error: {english(error)}")
 
 
 def _described(table: LogicalTable) -> str:
@@ -137,15 +103,6 @@ def _narrowed(suite: Suite, tables: Sequence[LogicalTable]) -> Suite:
     # Examples, joins and derived metrics would speak of the other tables.
     model = replace(model, tables=tuple(tables), verified=(), metrics=())
     return replace(suite, context=replace(context, semantic=model, examples=(), relationships=()))
-
-
-def _rows_text(call: Call) -> str:
-    out = io.StringIO()
-    rows = (["NULL" if cell is None else cell for cell in row] for row in call.rows)
-    csv.writer(out, lineterminator="\n").writerows([call.columns, *rows])
-    if not 0 < call.row_count == len(call.rows):
-        out.write(f"({len(call.rows)} of {call.row_count} rows)")
-    return out.getvalue().strip()
 
 
 def visible(

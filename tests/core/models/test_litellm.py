@@ -13,12 +13,14 @@ import httpx
 import pytest
 
 from loopback import Loopback, Response, chat, dead_url, error
+from sqljury.core.domain.agent import Collection
 from sqljury.core.domain.model import FaultKind, Profile, Reply, Request, ToolCall
 from sqljury.core.models.caller import Caller
 from sqljury.core.models.kinds import Model
 from sqljury.core.models.queue import CallQueue
 from sqljury.core.models.transport.http_faults import failure_of
-from sqljury.core.tasks.agent.task import ToolLoop
+from sqljury.core.tasks.agent.tools import Search
+from sqljury.core.tasks.tool_loop import ToolLoop
 
 QUESTION = Request(({"role": "user", "content": "How many?"},))
 OWN_KEY = "own-key-0123456789/abc"
@@ -617,9 +619,9 @@ def calling(*path, **fields):
     ],
 )
 async def test_the_tool_loop_returns_signed_reasoning(caller, model, first, last):
-    suite = SimpleNamespace(instruction="", tool_choice="auto", max_rounds=2)
-    tool = SimpleNamespace(name="find", description="Finds.", parameter="query")
-    loop = ToolLoop(suite, SimpleNamespace(id="q", database="d"), [tool])
+    tool = Search(Collection("notes", "Finds.", ()))
+    tool.name = "find"
+    loop = ToolLoop(SimpleNamespace(id="q", database="d"), [tool], [], max_rounds=2)
     with Loopback(lambda call: last if call.number else first) as server:
         _, fault = await loop.respond("Who?", partial(caller.ask, on(server, model)))
     assert fault is None
