@@ -3,13 +3,12 @@
 import re
 import zlib
 
-from sqljury.core.domain.model import ModelKind
 from sqljury.core.domain.record import Record
 from sqljury.core.messages import Words
 
 ANALYST = "analyst"
+RUN_SQL = "run_sql"
 SCORES = ("tools", "sql", "retrieval", "answer")
-LOOPED = (ModelKind.LITELLM, ModelKind.SCRIPTED)  # other kinds bring their own tools
 
 
 class Document(Record, frozen=True):
@@ -68,6 +67,7 @@ class Call(Record, frozen=True):
     types: tuple[str, ...] | None = None  # Snowflake's, when the query ran there
     documents: tuple[Document, ...] = ()  # the best first; their text is in the transcript
     ran: str = ""  # the SQL as it was rewritten to hold it to the semantic model's columns
+    rows_unknown: bool = False  # the user's own system reported the step without its result
 
 
 class Response(Record, frozen=True):

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from sqljury.core.domain.agent import Call
 from sqljury.core.domain.record import Record
 from sqljury.core.messages import Words
 
@@ -18,6 +19,9 @@ class ModelKind(StrEnum):
     CORTEX = "cortex"  # a Snowflake Cortex agent
     SCRIPTED = "scripted"  # replies read from a file, for the demo
     PREDICTIONS = "predictions"  # answers made elsewhere; never called
+
+
+LOOPED = (ModelKind.LITELLM, ModelKind.SCRIPTED)  # other kinds bring their own tools
 
 
 class Profile(Record, frozen=True):
@@ -126,6 +130,10 @@ class Reply(Record, frozen=True):
     tries: int = 1  # 0 when the model was given up before this call's turn came
     reasoned_inline: bool = False  # the server left the reasoning in the text, and litellm moved it
     signed: dict[str, Any] = {}  # the message's signed reasoning, which must go back with its tools' results
+    # From the user's own function or endpoint. If it reports SQL, that is the text, and its words are the prose.
+    prose: str = ""
+    samples: tuple[str, ...] = ()  # further answers to the same request, after the text
+    steps: tuple[Call, ...] | None = None  # None if it does not say what it did
 
 
 class Exchange(Record, frozen=True):

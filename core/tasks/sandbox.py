@@ -5,7 +5,7 @@ import io
 
 from msgspec.structs import replace
 
-from sqljury.core.domain.agent import Call
+from sqljury.core.domain.agent import RUN_SQL, Call
 from sqljury.core.domain.database import Database, TableInfo
 from sqljury.core.domain.model import Fault, FaultKind
 from sqljury.core.domain.outcome import Outcome
@@ -15,7 +15,6 @@ from sqljury.core.tasks.jobs import in_worker, run_confined
 from sqljury.core.tasks.tool_loop import ToolResult, failed
 from sqljury.core.workers.pool import Pool
 
-RUN_SQL = "run_sql"
 MOST_ROWS = 50
 
 

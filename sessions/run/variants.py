@@ -9,10 +9,9 @@ from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from sqljury.core.domain.agent import LOOPED
 from sqljury.core.domain.context import Context, Prompt
 from sqljury.core.domain.events import Plan
-from sqljury.core.domain.model import OWN, Column, ModelKind, Profile
+from sqljury.core.domain.model import LOOPED, OWN, Column, ModelKind, Profile
 from sqljury.core.domain.suite import Suite
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import Words, msg

@@ -8,7 +8,7 @@ import pkgutil
 import sys
 import threading
 import traceback
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from operator import attrgetter
@@ -18,7 +18,9 @@ from typing import Any
 import msgspec
 
 from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply, Request
+from sqljury.core.messages import msg
 from sqljury.core.models.kinds import REPLY_LIMIT, TOO_LARGE, CallError, Model
+from sqljury.core.models.replies.report import read_report
 
 _OFFERED = (*Request.__struct_fields__, "sampling")
 
@@ -48,12 +50,7 @@ class PythonModel(Model):
             raise
         if inspect.isawaitable(answer):
             answer = await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(_finish(answer), _loop_of(os.getpid())))
-        if isinstance(answer, Fault):
-            return Reply(fault=answer)
-        if not isinstance(answer, str | None):
-            return Reply(fault=Fault(FaultKind.MALFORMED, f"The function returned {type(answer).__name__}, not text."))
-        text = answer or ""
-        return Reply(text) if len(text.encode(errors="replace")) <= REPLY_LIMIT else Reply(fault=TOO_LARGE)
+        return _reply(answer)
 
     async def _function(self) -> Callable[..., object]:
         if self._loading is None:
@@ -67,6 +64,25 @@ class PythonModel(Model):
             message = f"The function cannot be sent {', '.join(given)}. Give it a parameter named sampling."
             raise CallError(Fault(FaultKind.REJECTED, message))
         return loaded
+
+
+def _reply(answer: object) -> Reply:
+    """Reads what the function returned. A fault is returned too, since it concerns this call alone."""
+    if isinstance(answer, Fault):
+        return Reply(fault=answer)
+    if isinstance(answer, str | None):
+        answer = {"text": answer}
+    elif isinstance(answer, list | tuple):
+        answer = {"sql": answer}
+    if not isinstance(answer, Mapping):
+        message = msg("The function returned {type}, not text, a dict or a list.", type=type(answer).__name__)
+        return Reply(fault=Fault(FaultKind.MALFORMED, message))
+    try:
+        reply = read_report(answer)
+    except CallError as error:
+        return Reply(fault=error.fault)
+    texts = (reply.text, reply.prose, *reply.samples, *map(repr, reply.steps or ()))
+    return reply if sum(len(text.encode(errors="replace")) for text in texts) <= REPLY_LIMIT else Reply(fault=TOO_LARGE)
 
 
 @cache

@@ -4,12 +4,15 @@ import html
 import json
 import os
 import re
+from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from typing import Any
 from urllib.parse import quote
 
+import msgspec
 from msgspec.structs import replace
 
+from sqljury.core.domain.agent import Call
 from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply, ToolCall
 from sqljury.core.messages import map_plain_text, msg
 from sqljury.core.models.kinds import CallError
@@ -47,6 +50,9 @@ def reply_without_keys(reply: Reply, profile: Profile) -> Reply:
         reply,
         text=hide(reply.text),
         reasoning=hide(reply.reasoning),
+        prose=hide(reply.prose),
+        samples=tuple(map(hide, reply.samples)),
+        steps=reply.steps and msgspec.convert(_each_text(msgspec.to_builtins(reply.steps), hide), tuple[Call, ...]),
         tool_calls=tuple(
             ToolCall(hide(call.id), hide(call.name), hide(call.arguments), hide_within(call.signed))
             for call in reply.tool_calls
@@ -55,6 +61,14 @@ def reply_without_keys(reply: Reply, profile: Profile) -> Reply:
         fault=reply.fault and fault_without_keys(reply.fault, profile),
         sent={name: value if hide(str(value)) == str(value) else _MASK for name, value in reply.sent.items()},
     )
+
+
+def _each_text(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {name: _each_text(item, change) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_each_text(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def fault_without_keys(fault: Fault, profile: Profile) -> Fault:

@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from sqljury.core.domain.agent import LOOPED, Call, Conversation, Need, Response
+from sqljury.core.domain.agent import Call, Conversation, Need, Response
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Plan
-from sqljury.core.domain.model import Column, Fault, ModelKind, Request
+from sqljury.core.domain.model import LOOPED, Column, Fault, ModelKind, Request
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.messages import msg
 from sqljury.core.models.replies.reasoning import without_reasoning

@@ -1,6 +1,7 @@
 """Functions, endpoints and scripts as models, and the caller's own promises."""
 
 import asyncio
+import json
 import subprocess
 import sys
 import threading
@@ -14,7 +15,7 @@ from sqljury.core.domain.model import Fault, FaultKind, ModelKind, Profile, Requ
 from sqljury.core.models.caller import Caller
 
 PIPELINE = """
-import asyncio, os, sys, time
+import asyncio, json, os, sys, time
 
 def plain(text):
     print("noise")
@@ -27,6 +28,7 @@ async def curious(dialect, question, *, sampling, unrelated=1):
 def greedy(question, **more): return " ".join(sorted(more))
 def raises(question): raise KeyError("no index")
 def exits(question): sys.exit(3)
+def echo(question): return json.loads(question)
 def number(question): return 3
 def huge(question): return "x" * 10_000_000
 def needy(question, connection): return ""
@@ -129,6 +131,42 @@ async def test_an_endpoint_gets_the_question_and_may_report_usage(caller):
 async def test_an_endpoints_odd_answer_is_a_fault(caller, body):
     with Loopback(lambda call: Response(body)) as server:
         assert (await caller.ask(endpoint(server.url), question())).fault.kind is FaultKind.MALFORMED
+
+
+async def from_both(caller, function, fields):
+    """The replies of a function and of an endpoint that report the same fields."""
+    with Loopback(lambda call: Response(fields)) as server:
+        posted = await caller.ask(endpoint(server.url), question())
+    return await caller.ask(function("echo"), question(json.dumps(fields))), posted
+
+
+async def test_a_function_and_an_endpoint_report_alike(caller, function):
+    steps = ["plan", {"sql": "SELECT 2", "rows": [[2, None]]}, {"tool": "検索", "input": {"q": 1}, "documents": [7]}]
+    fields = {"sql": ["SELECT 1", None], "text": "One.", "input_tokens": 7, "cost": 0.25, "steps": steps, "host": "a"}
+    for reply in await from_both(caller, function, fields):
+        assert (reply.text, reply.samples, reply.prose) == ("SELECT 1", ("",), "One.")
+        assert (reply.usage.input_tokens, reply.usage.output_tokens, reply.usage.cost) == (7, None, 0.25)
+        assert [step.tool for step in reply.steps] == ["plan", "run_sql", "検索"]
+        assert (reply.steps[1].rows, reply.steps[2].documents[0].id) == ((("2", None),), "7")
+
+
+@pytest.mark.parametrize(
+    ("fields", "named"),
+    [
+        ({"SQL": "x"}, '"sql"'),
+        ({"query": "x"}, "query"),
+        ({"sql": "x", "inputTokens": 1}, "input_tokens"),
+        ({"sql": "x", "cots": 1}, '"cost"'),
+        ({"sql": "x", "cost": "0.1"}, "cost"),
+        ({"sql": "x", "cost": -1}, "cost"),
+        ({"sql": "x", "steps": [{"sql": 1}]}, "steps[0].sql"),
+        ({"sql": "x", "steps": [{"document": ["a"]}]}, '"documents"'),
+    ],
+)
+async def test_a_misspelt_or_ill_typed_field_is_named(caller, function, fields, named):
+    for reply in await from_both(caller, function, fields):
+        assert reply.fault.kind is FaultKind.MALFORMED
+        assert named in str(reply.fault.message)
 
 
 async def test_a_dead_endpoint(caller):
