@@ -3,13 +3,13 @@
 import os
 import threading
 import weakref
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar, cast
 
@@ -24,12 +24,14 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.suite import Case
 from sqljury.core.domain.table import Table
 from sqljury.core.domain.verdict import Step, Verdict
-from sqljury.core.engines.local_files import FileState, file_state
+from sqljury.core.engines.connect import borrowed
+from sqljury.core.engines.local_files import FileState, file_state, has_settled
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.gold_tables.from_python import golds_from
 from sqljury.core.pause_gc import gc_paused
 from sqljury.core.tasks import jobs
 from sqljury.core.tasks.task import Batch, CaseAnswers
+from sqljury.core.workers.capacity import most_workers
 from sqljury.core.workers.pool import Pool
 
 T = TypeVar("T")
@@ -38,8 +40,9 @@ Place = str | os.PathLike[str]
 # SQL, a CSV file, a number, a table, a data frame or rows; or a list of alternatives.
 Gold = Place | float | Decimal | Table | Iterable[Any]
 PathText = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]+$")]
+Access = Callable[[Source], AbstractContextManager[object]]  # what a worker enters while it uses the database
 
-_MOST_WORKERS = max(8, os.cpu_count() or 1)
+_MOST_WORKERS = max(8, most_workers())
 
 
 @dataclass(frozen=True, repr=False)
@@ -106,7 +109,7 @@ shared_workers = Workers()
 
 
 class Judge:
-    """Judges many answers on one database, which stays open between calls. The arguments are those of `judge`."""
+    """Judges many answers on one database, which stays open between calls."""
 
     def __init__(
         self,
@@ -128,12 +131,24 @@ class Judge:
         alike = checked("synonyms", synonyms, dict[str, Any] | None) or {}
         self._synonyms = {name: texts("synonyms", others) for name, others in alike.items()}
         self._metrics = known_metrics(metrics)
-        self._described: tuple[FileState, Database] | None = None
+        self._described: dict[FileState, Database] = {}
         self._workers = Workers()
+        self._access: Access = nullcontext
         weakref.finalize(self, self._workers.close)
 
     def __call__(self, gold: Gold, answer: str | None, question: str = "") -> Judgement:
-        return self._judge(gold, answer, question, self._workers, keep_open=True)
+        question = checked("question", question, str) or self._question
+        case = Case("", question, golds_from(gold, self._source.encoding), ordered=self._ordered)
+        is_missing = isinstance(answer, float) and answer != answer  # NaN, as pandas has for None
+        sql = "" if is_missing else (checked("answer", answer, str | None) or "").strip()
+        waiting = CaseAnswers(case, self._rules, {"": Answer(sql or None)})
+        with self._workers.borrowed() as worker:
+            batch = Batch((waiting,), {"": self._database(worker)}, self._synonyms, self._metrics)
+            verdict, comparison = worker.submit(_judge_one, batch, self._access).result()
+        if not verdict.outcome.judged:
+            raise SqlJuryError(f"The answer could not be judged: {verdict.reason}")
+        verdict = worded(verdict)
+        return Judgement(verdict, comparison, *(getattr(verdict, field.name) for field in fields(Judgement)[2:]))
 
     def many(self, pairs: Iterable[tuple[Gold, str | None] | tuple[Gold, str | None, str]]) -> list[Judgement]:
         """Judges each (gold, answer) or (gold, answer, question) side by side, and keeps their order."""
@@ -145,7 +160,8 @@ class Judge:
                 raise SqlJuryError(f"pairs[{position}]: {error.message}", error.hint) from None
 
         given = checked("pairs", pairs, list[Annotated[tuple[Any, ...], msgspec.Meta(min_length=2, max_length=3)]])
-        threads = ThreadPoolExecutor(jobs.WORKERS)
+        # A server does the work itself, and has others to serve.
+        threads = ThreadPoolExecutor(jobs.WORKERS if self._source.is_url else most_workers())
         try:
             return list(threads.map(judged, range(len(given)), given))
         finally:
@@ -161,49 +177,38 @@ class Judge:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _judge(self, gold: Gold, answer: str | None, question: str, workers: Workers, *, keep_open: bool) -> Judgement:
-        question = checked("question", question, str) or self._question
-        case = Case("", question, golds_from(gold, self._source.encoding), ordered=self._ordered)
-        is_missing = isinstance(answer, float) and answer != answer  # NaN, as pandas has for None
-        sql = "" if is_missing else (checked("answer", answer, str | None) or "").strip()
-        waiting = CaseAnswers(case, self._rules, {"": Answer(sql or None)})
-        with workers.borrowed() as worker:
-            batch = Batch((waiting,), {"": self._database(worker)}, self._synonyms, self._metrics)
-            verdict, comparison = worker.submit(_judge_one, batch, keep_open).result()
-        if not verdict.outcome.judged:
-            raise SqlJuryError(f"The answer could not be judged: {verdict.reason}")
-        verdict = worded(verdict)
-        return Judgement(verdict, comparison, *(getattr(verdict, field.name) for field in fields(Judgement)[2:]))
-
     def _database(self, worker: Pool) -> Database:
         """The database as it is now. It is described again only once its files have changed."""
-        now, known = file_state(self._source), self._described
-        if known is None or known[0] != now:
-            known = self._described = now, worker.submit(jobs.describe, self._source).result()
+        now = file_state(self._source)
+        if (known := self._described.get(now)) is None:
+            known = worker.submit(jobs.describe, self._source).result()
+            self._described.clear()
+            self._described[now] = known
         # Both queries must see one clock, and calls that share a clock can share a gold's result.
         minute = datetime.now(UTC).replace(second=0, microsecond=0).isoformat()
-        return replace(known[1], source=replace(known[1].source, started=minute))
+        return replace(known, source=replace(known.source, started=minute))
 
 
-def judge(
-    gold: Gold,
-    answer: str | None,
-    database: Place | Source,
-    *,
-    question: str = "",
-    ordered: bool | None = None,
-    rules_off: Iterable[str] = (),
-    rules_on: Iterable[str] = (),
-    synonyms: Mapping[str, Sequence[str]] | None = None,
-    metrics: Iterable[str] = (),
-) -> Judgement:
+def judge(gold: Gold, answer: str | None, database: Place | Source, **options: Any) -> Judgement:
     """Runs both queries in the sandbox, in a worker process, and compares their results.
 
     `database` is anything that a suite may name; a Source also sets limits, a clock or a password's variable.
+    The options are those of `Judge`: question, ordered, rules_off, rules_on, synonyms and metrics.
     Raises SqlJuryError when the database or a gold is at fault, since that says nothing about the answer.
     """
-    once = Judge(database, ordered=ordered, rules_off=rules_off, rules_on=rules_on, synonyms=synonyms, metrics=metrics)
-    return once._judge(gold, answer, question, shared_workers, keep_open=False)
+    once = Judge(database, **options)
+    once._workers = shared_workers
+    # The caller's next line may write to the database, so only what a write would visibly outdate is kept.
+    is_settled = has_settled(file_state(once._source))
+    once._access = partial(borrowed, may_stay_open=is_settled)
+    if is_settled:
+        once._described = _last_described(once._source)
+    return once(gold, answer)
+
+
+@lru_cache(maxsize=256)
+def _last_described(source: Source) -> dict[FileState, Database]:
+    return {}
 
 
 def extract_sql(reply: str | None) -> str | None:
@@ -213,17 +218,15 @@ def extract_sql(reply: str | None) -> str | None:
     return extract.extract_sql(checked("reply", reply, str | None) or "")
 
 
-def _judge_one(batch: Batch, keep_open: bool) -> tuple[Verdict, Comparison]:
+def _judge_one(batch: Batch, access: Access) -> tuple[Verdict, Comparison]:
     """Judges and times the batch's one answer. It runs in the worker."""
-    from sqljury.core.engines.connect import connect
     from sqljury.core.tasks.sql.results import forget
 
     source = batch.databases[""].source
     with ExitStack() as afterwards:
         if source.is_url:
             afterwards.callback(forget, source)
-        if not keep_open:  # the caller's next line may write to the database, which an open DuckDB file would block
-            afterwards.callback(lambda: connect(source).close())
+        afterwards.enter_context(access(source))
         with gc_paused():
             verdict, shown = jobs.judge_one(batch)
         if timed := [name for name in batch.metrics if name in TIMED_METRICS]:

@@ -11,8 +11,10 @@ from click.testing import CliRunner
 import sqljury
 from sqljury.core.api import shared_workers, worded
 from sqljury.core.domain.verdict import Step, Verdict
+from sqljury.core.engines.local_files import has_settled
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import msg
+from sqljury.core.workers.capacity import most_workers
 from sqljury.tui.cli.commands.judge import command
 
 GOLD = "SELECT count(age) / count(*) AS rate FROM members"
@@ -77,6 +79,49 @@ def test_a_database_can_change_between_two_calls(tmp_path, name, connect):
             connection.execute(change)
             connection.commit()
         assert sqljury.judge("SELECT count(*) FROM t", f"SELECT {count}", path)
+
+
+def test_a_duckdb_file_that_stays_open_between_calls_is_free_to_write_and_never_stale(tmp_path, monkeypatch):
+    monkeypatch.setattr("sqljury.core.api.has_settled", bool)
+    path, total = tmp_path / "t.duckdb", "SELECT sum(n) FROM t"
+    with duckdb.connect(path) as connection:
+        connection.execute("CREATE TABLE t AS SELECT 1 AS n")
+    assert sqljury.judge(total, "SELECT 1", path)
+    with duckdb.connect(path) as connection:
+        with pytest.raises(SqlJuryError, match="open for writing"):
+            sqljury.judge(total, "SELECT 1", path)
+        connection.execute("UPDATE t SET n = 2")
+    assert sqljury.judge(total, "SELECT 2", path)
+    with duckdb.connect(path) as connection:
+        connection.execute("UPDATE t SET n = 3")
+    assert not sqljury.judge(total, "SELECT 2", path)
+
+
+def test_a_file_written_a_moment_ago_may_change_unseen():
+    now = time.time_ns() | 1
+    assert has_settled(((1, 1, now - 10**9), ()))
+    assert not has_settled(((1, 1, now - 10**9), (2, 1, now + 10**9)))
+    assert not has_settled(((1, 1, now // 10**9 * 10**9),))
+
+
+@pytest.mark.parametrize(
+    ("limits", "workers"),
+    [
+        ({}, 16),
+        ({"cpu.max": "max 100000", "memory.max": "max"}, 16),
+        ({"cpu.max": "250000 100000"}, 3),
+        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 16),
+        ({"cpu/cpu.cfs_quota_us": "50000", "cpu/cpu.cfs_period_us": "100000"}, 1),
+        ({"memory.max": str(1 << 30)}, 2),
+    ],
+)
+def test_workers_keep_to_the_cores_and_the_limits_of_a_container(tmp_path, monkeypatch, limits, workers):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(16), raising=False)
+    monkeypatch.setattr("os.sysconf", lambda _: 1 << 20, raising=False)
+    (tmp_path / "cpu").mkdir()
+    for name, text in limits.items():
+        (tmp_path / name).write_text(text, encoding="ascii")
+    assert most_workers(tmp_path) == workers
 
 
 def run(*arguments):

@@ -1,6 +1,7 @@
 """Opens the engine for a source. Each engine's library is imported only when a source needs it."""
 
 import re
+import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator
@@ -95,6 +96,34 @@ def connect(source: Source) -> Engine:
         with guarded("connect", NO_LIMITS):
             engine = _engines[source] = _SharedEngine(_open(source), source)
     return engine
+
+
+@contextmanager
+def borrowed(source: Source, *, may_stay_open: bool) -> Iterator[None]:
+    """Leaves the database free for its owner to write to after the block.
+
+    DuckDB takes far longer to start than a query takes to run, so it stays open without its lock where it can.
+    Whoever reads through it next must first check that the files have not changed.
+    """
+    path = Path(source.location)
+    with _reading(source):
+        kind = kind_of(path) if may_stay_open and sys.platform != "win32" else None
+    if kind is LocalKind.DUCKDB:
+        import fcntl
+
+        # A process has one lock on a file, which DuckDB shares and which ends when any of its handles is closed.
+        with path.open("rb") as file:
+            try:
+                fcntl.lockf(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except OSError:
+                describe(source)  # which says who holds it
+            yield
+        return
+    try:
+        yield
+    finally:
+        if kind not in (LocalKind.SCRIPT, LocalKind.FOLDER) and (engine := _engines.get(source)):
+            engine.close()
 
 
 def describe(source: Source) -> Database:

@@ -4,6 +4,7 @@ import glob
 import hashlib
 import os
 import re
+import time
 from enum import Enum, auto
 from functools import lru_cache
 from pathlib import Path
@@ -15,6 +16,8 @@ from sqljury.core.files.text import is_utf_8, read_bytes, read_text
 
 _HASHED_WHOLE_BYTES = 128 << 20
 _HEAD_BYTES = 1 << 20
+_TICK_NS = 50 * 10**6
+_COARSE_TICK_NS = 2 * 10**9  # where times are whole seconds, as on FAT
 DATA_SUFFIXES = (".csv", ".tsv", ".parquet")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _WORKBOOK_HINT = "Workbooks are not read as tables. Save each sheet as a CSV file."
@@ -139,7 +142,7 @@ def _inside(file: Path, folder: Path) -> bool:
     return file.resolve().is_relative_to(folder.resolve())
 
 
-FileState = tuple[object, ...]
+FileState = tuple[tuple[int, ...], ...]
 
 
 def file_state(source: Source) -> FileState:
@@ -153,8 +156,14 @@ def file_state(source: Source) -> FileState:
         return (own,)
 
 
+def has_settled(state: FileState) -> bool:
+    """Whether any further write will change the state. One in the same tick of the file system's clock may not."""
+    times = [one for stat in state for one in stat[2:]]
+    return bool(times) and all(time.time_ns() - one > (_TICK_NS if one % 10**9 else _COARSE_TICK_NS) for one in times)
+
+
 @lru_cache(maxsize=1024)
-def _companions(source: Source, own: FileState) -> tuple[str, ...]:
+def _companions(source: Source, own: tuple[int, ...]) -> tuple[str, ...]:
     """Returns the other paths that hold its data. They are looked for again when its own state changes."""
     path = Path(source.location)
     if path.is_dir():
@@ -168,10 +177,11 @@ def _companions(source: Source, own: FileState) -> tuple[str, ...]:
     return f"{path.resolve()}-wal", f"{path.resolve()}.wal"
 
 
-def _stat(path: str) -> FileState:
+def _stat(path: str) -> tuple[int, ...]:
     try:
         found = os.stat(path)  # noqa: PTH116 - a Path would take longer than the call
     except OSError:
         return ()
-    # Readers of a SQLite file leave an empty log beside it.
-    return (found.st_ino, found.st_size, found.st_mtime_ns) if found.st_size or not path.endswith("wal") else ()
+    if path.endswith("wal"):  # readers of a SQLite file leave an empty log beside it, and may set a log's owner
+        return (found.st_ino, found.st_size, found.st_mtime_ns) if found.st_size else ()
+    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns  # a copy can keep the first three

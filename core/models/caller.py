@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -14,6 +13,7 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import msg
 from sqljury.core.models.providers.python import PythonModel
 from sqljury.core.models.queue import CallQueue
+from sqljury.core.workers.capacity import most_workers
 from sqljury.core.workers.child import Child
 
 STOPPED = Fault(FaultKind.SERVER, msg("The run was stopped."))
@@ -116,7 +116,7 @@ class Caller:
     def __init__(self, profiles: Sequence[Profile], functions: Functions | None = None) -> None:
         self._functions = {name: _LocalFunction(function) for name, function in (functions or {}).items()}
         in_flight = sum({one.name: one.concurrency for one in profiles if one.kind is ModelKind.LITELLM}.values())
-        self._litellm_workers = 2 if in_flight > _CALLS_FOR_ONE_PROCESS and (os.cpu_count() or 1) > 1 else 1
+        self._litellm_workers = 2 if in_flight > _CALLS_FOR_ONE_PROCESS and most_workers() > 1 else 1
         self._litellm_profiles: dict[str, int] = {}
         self._links: dict[tuple[ModelKind, object], WorkerProcess] = {}
         self._closed = False

@@ -4,11 +4,12 @@ A job is sent by name, so both processes import this module. Each job imports wh
 which keeps sqlglot and the engines out of the main process.
 """
 
-import os
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
+
+from sqljury.core.workers.capacity import most_workers
 
 if TYPE_CHECKING:
     from sqljury.core.domain.database import Database, Source, TableInfo
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
-WORKERS = min(os.cpu_count() or 1, 4)
+WORKERS = min(most_workers(), 4)  # for a session, whose workers all start at once
 
 # For Pool.start, so that workers import these while the main process is still busy.
 JUDGING = "sqljury.core.tasks.sql.judging"
