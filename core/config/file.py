@@ -31,6 +31,7 @@ class ProfileSection(BaseModel, extra="forbid"):
     key_env: Variable | None = None
     sampling: Annotated[dict[str, Any], _MAY_BE_EMPTY, AfterValidator(model_settings.checked_sampling)] = {}
     prices: PricesSection | None = None
+    context_window: Annotated[int, Field(gt=0)] | None = None
     concurrency: Annotated[int, AfterValidator(model_settings.checked_concurrency)] | None = None
     timeout: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
 
@@ -42,9 +43,10 @@ class ProfileSection(BaseModel, extra="forbid"):
         return values
 
     @model_validator(mode="after")
-    def _has_one_endpoint(self) -> Self:
-        if self.api_base and model_settings.kind_and_model(self.model, Path())[0] is not ModelKind.LITELLM:
-            raise ValueError("api_base is only for litellm models.\nRemove it from this profile.")
+    def _fits_its_kind(self) -> Self:
+        for name in ("api_base", "context_window"):
+            if getattr(self, name) and model_settings.kind_and_model(self.model, Path())[0] is not ModelKind.LITELLM:
+                raise ValueError(f"{name} is only for litellm models.\nRemove it from this profile.")
         return self
 
     def profile(self, name: str, folder: Path) -> Profile:

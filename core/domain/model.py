@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from sqljury.core.domain.agent import Call
+from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.record import Record
 from sqljury.core.messages import Words
 
@@ -37,6 +38,7 @@ class Profile(Record, frozen=True):
     timeout: float = 120.0
     input_price: float | None = None  # US dollars for a million tokens
     output_price: float | None = None
+    context_window: int | None = None  # in tokens, in place of the one in litellm's table
 
     @property
     def prices(self) -> tuple[float, float] | None:
@@ -87,6 +89,7 @@ class FaultKind(StrEnum):
     RATE_LIMIT = "rate_limit"
     QUOTA = "quota"
     REJECTED = "rejected"  # the server refused this request (HTTP 400 and the like)
+    TOO_LONG = "too_long"  # the request does not fit the model's context window
     SERVER = "server"
     MALFORMED = "malformed"  # the answer was not the protocol's
 
@@ -99,6 +102,17 @@ class Fault(Record, frozen=True):
     status: int | None = None
     body: str = ""  # the start of what the server sent, or a function's traceback
     held_back: bool = False  # the model was reached, and the smoke gate stopped it
+    window: int | None = None  # in tokens, if a server that found the request too long stated it
+
+    @property
+    def is_refusal(self) -> bool:
+        """Whether the server turned down this request, and may well take another."""
+        return self.kind in (FaultKind.REJECTED, FaultKind.TOO_LONG)
+
+    @property
+    def outcome(self) -> Outcome:
+        is_too_long = self.kind is FaultKind.TOO_LONG and not self.held_back
+        return Outcome.PROMPT_TOO_LONG if is_too_long else Outcome.UNREACHABLE
 
 
 class ToolCall(Record, frozen=True):

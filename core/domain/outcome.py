@@ -16,6 +16,7 @@ class Outcome(StrEnum):
     TRUNCATED = "truncated"
     BAD_REPLY = "bad_reply"  # a smoke or agent task was failed
     UNREACHABLE = "unreachable"
+    PROMPT_TOO_LONG = "prompt_too_long"  # for the model's context window
     GOLD_ERROR = "gold_error"
     NO_GOLD = "no_gold"  # a question typed on the spot
     DATABASE_ERROR = "database_error"  # the database, not the query, was at fault
@@ -31,4 +32,4 @@ class Outcome(StrEnum):
         return self.replace("_", " ").replace("sql", "SQL")
 
 
-_NOT_JUDGED = {Outcome.UNREACHABLE, Outcome.GOLD_ERROR, Outcome.NO_GOLD, Outcome.DATABASE_ERROR, Outcome.UNTRANSLATABLE}
+_NOT_JUDGED = {Outcome.UNREACHABLE, Outcome.PROMPT_TOO_LONG, Outcome.GOLD_ERROR, Outcome.NO_GOLD, Outcome.DATABASE_ERROR, Outcome.UNTRANSLATABLE}

@@ -13,6 +13,7 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import msg
 from sqljury.core.models.providers.python import PythonModel
 from sqljury.core.models.queue import CallQueue
+from sqljury.core.models.window import TokenCounts
 from sqljury.core.workers.capacity import most_workers
 from sqljury.core.workers.child import Child
 
@@ -145,6 +146,15 @@ class Caller:
         """The settings that are sent without the user's asking, if they are known. Nothing is sent anywhere."""
         answer = await self._call("defaults", profile)
         return answer if isinstance(answer, dict) else None
+
+    async def count_tokens(self, profile: Profile, texts: list[str]) -> TokenCounts | None:
+        """The tokens in each text, if the model has a tokenizer. Nothing is sent anywhere."""
+        answer = await self._call("count_tokens", profile, texts)
+        return answer if isinstance(answer, TokenCounts) else None
+
+    async def forget_window(self, profile: Profile) -> None:
+        """Has long requests sent again, since the server may have been given a larger window."""
+        await self._call("forget_window", profile)
 
     def close(self) -> None:
         self._closed = True

@@ -5,6 +5,7 @@ from typing import cast
 
 from sqljury.core.domain.model import Fault, FaultKind, ModelKind, Profile, Reply, Request
 from sqljury.core.messages import msg
+from sqljury.core.models.window import TokenCounts
 
 REPLY_LIMIT = 4_000_000  # bytes; several times the longest reply that a model can write
 TOO_LARGE = Fault(
@@ -47,6 +48,10 @@ class Model:
         await self.ask(PROBE)
 
     def prices(self) -> tuple[float, float] | None:
+        return None
+
+    def count_tokens(self, texts: list[str]) -> TokenCounts | None:
+        """The tokens in each text, or None if this kind of model has no tokenizer."""
         return None
 
     def defaults(self) -> dict[str, object] | None:

@@ -12,6 +12,7 @@ from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply, Request,
 from sqljury.core.messages import msg
 from sqljury.core.models.kinds import CallError, Model
 from sqljury.core.models.transport.keys import fault_without_keys, reply_without_keys
+from sqljury.core.models.window import TokenCounts, byte_size, exceeds, texts_of
 
 T = TypeVar("T")
 
@@ -30,11 +31,16 @@ class CallQueue:
         # Every call holds the future that was here when it joined. Giving up settles that future
         # and puts a new one here, so the calls that wait fail and later ones try again.
         self._given_up: asyncio.Future[Fault] = asyncio.Future()
+        self._overflow: tuple[int, Fault] | None = None  # the shortest request that was too long, in bytes
 
     async def ask(self, request: Request) -> Reply:
         given_up = self._given_up
         async with self._slots:
-            reply = await self._keep_trying(request, given_up)
+            reply = self._unsent(request) or await self._keep_trying(request, given_up)
+            if reply.fault and reply.fault.kind is FaultKind.TOO_LONG and reply.tries:
+                size = byte_size(request)
+                if not self._overflow or size < self._overflow[0]:
+                    self._overflow = size, reply.fault
         return reply_without_keys(reply, self._profile)
 
     async def served(self) -> Fault | None:
@@ -55,6 +61,28 @@ class CallQueue:
 
     async def defaults(self) -> dict[str, object] | None:
         return self._model.defaults()
+
+    async def count_tokens(self, texts: list[str]) -> TokenCounts | None:
+        return self._model.count_tokens(texts)
+
+    async def forget_window(self) -> None:
+        self._overflow = None
+
+    def _unsent(self, request: Request) -> Reply | None:
+        """Returns a fault if the server's refusal of another request shows that this one is too long as well."""
+        if not self._overflow:
+            return None
+        size, fault = self._overflow
+        if byte_size(request) < size and not self._is_past(fault.window, request):
+            return None
+        message = msg("Not sent, since the server refused a prompt like it. {fault}", fault=fault.message)
+        return Reply(fault=replace(fault, message=message), tries=0)
+
+    def _is_past(self, window: int | None, request: Request) -> bool:
+        if not window or byte_size(request) <= window:
+            return False
+        counts = self._model.count_tokens(texts_of(request))
+        return counts is not None and exceeds(sum(counts.each), window, exact=counts.exact)
 
     async def _keep_trying(self, request: Request, given_up: asyncio.Future[Fault]) -> Reply:
         tries = failures = limits = 0
@@ -120,7 +148,7 @@ class CallQueue:
 
     def _note_failure(self, error: CallError, given_up: asyncio.Future[Fault]) -> None:
         kind = error.fault.kind
-        if kind is FaultKind.REJECTED or given_up.done():
+        if error.fault.is_refusal or given_up.done():
             return
         self._failed_in_a_row += 1
         # From a model that has been answering, a 403 or a 404 may be a filter that dislikes one question.

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Answered
-from sqljury.core.domain.model import Column, Fault, ModelKind, Profile
+from sqljury.core.domain.model import Column, Fault, FaultKind, ModelKind, Profile
 from sqljury.core.domain.record import digest
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
@@ -21,6 +21,7 @@ from sqljury.core.files.home import home_folder, writing_home
 from sqljury.core.tasks.answering import answer_case
 from sqljury.core.tasks.task import Task
 from sqljury.sessions.catalog import as_argument
+from sqljury.sessions.run.fit import require_fit
 from sqljury.sessions.session import Session, pack_transcript
 from sqljury.sessions.state import State
 from sqljury.sessions.store import DiskFullError
@@ -74,9 +75,18 @@ class Asking:
         with self._disk_reserve():
             if self._max_cost is not None:
                 await require_prices([column.profile for column, _ in wanted], self._caller)
+            await require_fit(wanted, self._task, self._caller)
+            await self._forget_windows(wanted)
             await together(*(self._ask_model(column, deque(cases), gated) for column, cases in wanted))
         if self._stop:
             raise self._stop
+
+    async def _forget_windows(self, wanted: Wanted) -> None:
+        """Lets a retry send again what was too long."""
+        rows = self._session.state.rows
+        for column, cases in wanted:
+            if any(map(_was_too_long, (rows[case.id].answers.get(column.name) for case in cases))):
+                await self._caller.forget_window(column.profile)
 
     async def _ask_model(self, column: Column, queue: deque[Case], gated: bool) -> None:
         profile = column.profile
@@ -116,7 +126,7 @@ class Asking:
         self._store(Answered(column.name, {case.id: replace(answer, transcript=transcript)}), blobs)
         if answer.fault:
             self._faults.setdefault(column.name, answer.fault)
-        if answer.fault and exchanges and exchanges[-1].reply.tries == 0:
+        if answer.fault and exchanges and exchanges[-1].reply.tries == 0 and not _was_too_long(answer):
             self._give_up(column, queue, answer.fault)
         is_paid = column.profile.kind is ModelKind.LITELLM and column.profile.prices != (0, 0)
         if self._max_cost is not None and queue and is_paid and not answer.fault and answer.usage.cost is None:
@@ -152,6 +162,10 @@ class Asking:
             except OSError:
                 raise DiskFullError.of(self._session.path) from None
             yield
+
+
+def _was_too_long(answer: Answer | None) -> bool:
+    return bool(answer and answer.fault and answer.fault.kind is FaultKind.TOO_LONG)
 
 
 @contextmanager

@@ -29,6 +29,7 @@ from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import create_stored, find_session, naming
 from sqljury.sessions.model_files import model_files
 from sqljury.sessions.run.asking import Wanted, require_prices, run_blocking
+from sqljury.sessions.run.fit import require_fit
 from sqljury.sessions.run.part import part_of
 from sqljury.sessions.run.reuse import Reused, reuse
 from sqljury.sessions.run.runner import Runner
@@ -211,6 +212,8 @@ def prepare(options: RunOptions, pool: Pool) -> PreparedRun:
         if plan.is_varied:
             prepared.warn(identical_variants(plan, prepared.task))
         prepared.take_replies(earlier)
+        if caller:  # before there is a session to leave empty
+            run_blocking(require_fit(prepared.to_ask(), prepared.task, caller))
         on_error.pop_all()
     return prepared
 

@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager, suppress
 
 import click
 
+from sqljury.core.domain.outcome import Outcome
 from sqljury.core.errors import SqlJuryError
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.run.runner import AskFor, Runner
@@ -91,7 +92,9 @@ class _Progress:
     def show(self) -> None:
         runner = self._runner
         for model, fault in runner.faults.items():
-            self._tell(("model", model), f"{model} is {'' if fault.held_back else 'unreachable: '}{fault.message}")
+            said = f"{model} is {'' if fault.held_back else 'unreachable: '}{fault.message}"
+            is_too_long = fault.outcome is Outcome.PROMPT_TOO_LONG
+            self._tell(("model", model), f"{model}: {fault.message}" if is_too_long else said)
         if runner.hold_up and runner.asking:
             self._tell(("hold-up", runner.hold_up.message), f"Judging waits: {runner.hold_up.message}")
         if self._live or time.monotonic() > self._next_line:

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from rich.text import Text
 
+from sqljury.core.messages import msg
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.messages import listed
 from sqljury.core.tasks.smoke.scoring import failure_of, raw_reply
@@ -80,6 +81,14 @@ def _notes(session: Session, scores: Scores) -> Iterator[Note]:
     if HELD_BACK in endings:
         yield Note("A model that was held back is not judged. To leave the gate out of a run, add --no-smoke.")
         yield Note(f"Ask it now, skipping the gate: sqljury retry {path}")
+    if Outcome.PROMPT_TOO_LONG in endings:
+        narrow = msg(
+            "A prompt that is too long for the model's context window is not judged. Show fewer tables with"
+            " `tables` or `exclude_tables`, and run the suite again with {reuse}",
+            reuse=f"--reuse {path}",
+        )
+        yield Note(str(narrow))
+        yield Note(str(msg("Or give the server a larger window, and then: {command}", command=f"sqljury retry {path}")))
     if Outcome.UNREACHABLE in endings:
         if any(needs_new_run(answer) for row in scores.rows for answer in row.answers.values()):
             yield Note(f"Unreachable answers are not judged. {NEW_RUN}")

@@ -8,6 +8,7 @@ from contextlib import suppress
 from copy import deepcopy
 from datetime import datetime
 from functools import cached_property
+from importlib import import_module
 from typing import Any
 
 import httpx
@@ -24,6 +25,7 @@ from sqljury.core.models.providers.sampling import Settings, dropped, reasons
 from sqljury.core.models.transport.http_faults import error_in, failure_of, found_at, json_of, shown_url
 from sqljury.core.models.transport.http_guard import Exchange, take_turn, watched
 from sqljury.core.models.transport.keys import key_of
+from sqljury.core.models.window import TokenCounts
 
 # Without these, the import downloads prices and tokenizers, and loads any .env that it finds.
 os.environ.update(LITELLM_OFFLINE_MODE="true", LITELLM_LOCAL_MODEL_COST_MAP="True", LITELLM_MODE="PRODUCTION")
@@ -31,6 +33,7 @@ os.environ.update(LITELLM_OFFLINE_MODE="true", LITELLM_LOCAL_MODEL_COST_MAP="Tru
 os.environ["LITELLM_RUST"] = "false"
 
 import litellm
+import tiktoken
 from litellm.constants import openai_compatible_providers
 from litellm.litellm_core_utils.litellm_logging import Logging
 from litellm.types.utils import all_litellm_params
@@ -45,6 +48,7 @@ _INLINE_REASONING = re.compile(rb'"content":\s*"(<|\\u003c)(budget:)?think', re.
 _ABOUT_CREDENTIALS = re.compile(r"api[_ ]?key|credentials", re.I)
 _OUTPUT_LIMITS = {"max_tokens", "max_completion_tokens"}
 _UNLISTED_OUTPUT_LIMIT = 32_000
+_BUNDLED_ENCODINGS = {"cl100k_base", "o200k_base"}
 # How a server's refusal speaks of each of our defaults.
 _ABOUT_DEFAULT = {"temperature": "temperature", "max_tokens": r"max\w*.?tokens|max_gen_len|context length"}
 _WENT_ROUND = Fault(
@@ -84,7 +88,7 @@ class LitellmModel(Model):
             except CallError as error:
                 said = plain_text(error.fault.message)
                 refused = {name for name in defaults if re.search(_ABOUT_DEFAULT[name], said, re.I)}
-                if error.fault.kind is not FaultKind.REJECTED or not refused:
+                if not error.fault.is_refusal or not refused:
                     raise
                 defaults = {name: value for name, value in defaults.items() if name not in refused}
             else:
@@ -107,7 +111,7 @@ class LitellmModel(Model):
         try:
             await self._complete(PROBE, given | {"max_tokens": 16, "max_completion_tokens": None})
         except CallError as error:
-            if error.fault.kind is not FaultKind.REJECTED:
+            if not error.fault.is_refusal:
                 raise
 
     def prices(self) -> tuple[float, float] | None:
@@ -115,6 +119,20 @@ class LitellmModel(Model):
             if "input_cost_per_token" in self._listed:
                 return self._listed["input_cost_per_token"] * 1e6, self._listed.get("output_cost_per_token", 0) * 1e6
         return None
+
+    def count_tokens(self, texts: list[str]) -> TokenCounts:
+        name = self.profile.model.rpartition("/")[2]
+        try:
+            encoding, exact = tiktoken.encoding_name_for_model(name), True
+        except KeyError:
+            # Claude takes more tokens than the newer encoding does, above all for Japanese.
+            encoding, exact = "cl100k_base" if "claude" in name else "o200k_base", False
+        if encoding not in _BUNDLED_ENCODINGS:
+            encoding, exact = "o200k_base", encoding == "o200k_harmony"
+        # Importing this points tiktoken at litellm's own files, so that it downloads none.
+        import_module("litellm.litellm_core_utils.default_encoding")
+        encode = tiktoken.get_encoding(encoding).encode_ordinary
+        return TokenCounts([len(encode(text)) for text in texts], exact)
 
     def defaults(self) -> dict[str, object] | None:
         with suppress(CallError):
@@ -331,7 +349,7 @@ class LitellmModel(Model):
                     " AWS_BEDROCK_RUNTIME_ENDPOINT to sign calls with your AWS credentials."
                 )
             return msg("No key was sent: name its variable with --key-env or key_env.")
-        if fault.kind is FaultKind.REJECTED and self._context and "context" in plain_text(fault.message):
+        if fault.is_refusal and self._context and "context" in plain_text(fault.message):
             return msg("Raise num_ctx in sampling, if the model allows it.")
         if fault.kind is not FaultKind.NO_SUCH_MODEL:
             return ""

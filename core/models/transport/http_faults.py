@@ -35,7 +35,23 @@ _BY_WORDS = (
     (FaultKind.CREDENTIALS, r"api[_ ]key[_ ](not valid|invalid|expired)|(invalid|incorrect)[_ ]api[_ ]key"),
     (FaultKind.NO_SUCH_MODEL, r"model_not_found|invalid model (name|id)|not a valid model id"),
     # Waiting does not shrink a request, and llama.cpp refuses tools with a 500.
-    (FaultKind.REJECTED, r"request too large for|requires --jinja|exceeds the available context size"),
+    (FaultKind.REJECTED, r"request too large for|requires --jinja"),
+)
+# Each server has its own words for a request that its window cannot hold.
+_TOO_LONG = re.compile(
+    r"context_length_exceeded|maximum context (length|limit)|configured limit of \d+ tokens"  # OpenAI, vLLM, Mistral
+    r"|exceeds? (the |its )?(available |model's )?context[ _](size|length|limit|window)"  # llama.cpp, Ollama, Anthropic
+    r"|(prompt|input) (is )?too long|too many (total |input )tokens|prompt has too many tokens"  # Anthropic, Bedrock
+    r"|exceeds the maximum number of tokens allowed"  # Gemini
+    r"|longer than the (model's context|maximum model) length|maximum (input|prompt) length is"  # SGLang, vLLM, xAI
+    r"|`inputs` tokens \+ `max_new_tokens` must be|current length is \d+ while limit is"  # TGI, Cerebras
+    r"|reduce the length of the messages|greater than the context length|ContextWindowExceeded",  # Groq, LM Studio
+    re.I,
+)
+_STATED_WINDOW = re.compile(
+    r'(?:context (?:length|size|window)|model length|limit|tokens allowed|"n_ctx")(?: is| of|:)? ?\(?(\d{3,9})\b(?!,\d)'
+    r"|> (\d{3,9}) maximum",
+    re.I,
 )
 # OpenAI says this of an empty account. Gemini says it of a limit by the minute, and adds when to come back.
 _OVER_QUOTA = re.compile("exceeded your current quota", re.I)
@@ -56,6 +72,9 @@ def failure_of(
         status = int(code)
     retry_after = _retry_after(response)
     kind = next((kind for kind, pattern in _BY_WORDS if re.search(pattern, body[:10_000], re.I)), None)
+    # Bedrock's limit by the minute speaks of too many tokens too, and a 429 passes with time.
+    if kind is None and status != 429 and _TOO_LONG.search(body[:10_000]):
+        kind = FaultKind.TOO_LONG
     is_page = body.lstrip().startswith("<")
     advice: Words = ""
     if response.is_success and words is None:
@@ -75,12 +94,17 @@ def failure_of(
             message = msg("HTTP {status} from {url}: {cause}", status=status, url=url, cause=cause)
         else:
             message = msg("HTTP {status}: {cause}", status=status, cause=cause)
+        if kind is FaultKind.TOO_LONG:
+            message = msg("The prompt does not fit the model's context window. {fault}", fault=message)
         if retry_after:
             message = msg("{fault} (the server asks for a wait of {n} s)", fault=message, n=f"{retry_after:.3g}")
         advice = advise(Fault(kind, message, status, body)) if advise else ""
     # A proxy answers for itself with a page, where a model's server would send JSON.
     proxy = proxy_note(response.request.url) if content is None and status != 429 else ""
-    return CallError(Fault(kind, with_advice(message, advice, proxy), status, body), retry_after=retry_after)
+    stated = _STATED_WINDOW.search(body[:10_000]) if kind is FaultKind.TOO_LONG else None
+    window = int(stated[1] or stated[2]) if stated else None
+    fault = Fault(kind, with_advice(message, advice, proxy), status, body, window=window)
+    return CallError(fault, retry_after=retry_after)
 
 
 def with_advice(fault: Words, *advice: Words) -> Words:

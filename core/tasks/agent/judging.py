@@ -76,7 +76,7 @@ class _CaseJudge:
 
     def _verdict(self, model: str, answer: Answer, broken: QueryFailure | None) -> Verdict:
         if answer.fault:
-            return replace(_unjudged(Outcome.UNREACHABLE, answer.fault.message), held_back=answer.fault.held_back)
+            return replace(_unjudged(answer.fault.outcome, answer.fault.message), held_back=answer.fault.held_back)
         if broken:
             return _unjudged(*broken_gold(broken))
         settings = Settings.of(

@@ -66,6 +66,7 @@ _SUSPECTS = {
     FaultKind.CREDENTIALS: Suspect.CREDENTIALS,
     FaultKind.QUOTA: Suspect.CREDENTIALS,
     FaultKind.REJECTED: Suspect.SAMPLING,
+    FaultKind.TOO_LONG: Suspect.SAMPLING,  # the tasks are short, so the limit on output is too high
 }
 
 

@@ -74,7 +74,7 @@ async def _fault_at(case: Case, profile: Profile, caller: Caller) -> Fault | Non
         return None
     if answer.fault:
         # Only a model that was reached is held back.
-        if answer.fault.kind is not FaultKind.REJECTED:
+        if not answer.fault.is_refusal:
             return replace(answer.fault, message=failure.sentence)
         return replace(answer.fault, message=msg("held back: {why}", why=failure.sentence), held_back=True)
     message = msg("held back: it failed the smoke task {task}: {why}", task=case.id, why=failure.sentence)

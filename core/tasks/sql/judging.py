@@ -134,7 +134,7 @@ class _CaseJudge:
     def _decide(self, answer: Answer, found: Result | QueryFailure | None, settings: Settings) -> Verdict:
         failure = found if isinstance(found, QueryFailure) else None
         if answer.fault:
-            return Verdict(Outcome.UNREACHABLE, answer.fault.message, held_back=answer.fault.held_back)
+            return Verdict(answer.fault.outcome, answer.fault.message, held_back=answer.fault.held_back)
         if self._gold_failure:
             return Verdict(*broken_gold(self._gold_failure), failure=failure)
         if not self._golds:
