@@ -76,9 +76,15 @@ class Response(Record, frozen=True):
     calls: tuple[Call, ...] = ()
     text: str = ""
     stopped: Words = ""  # why it gave no final answer
+    sql: str = ""  # what the user's own system gave as its answer, so that no other query of the turn is judged
+
+    @property
+    def prose(self) -> str:
+        """The text without that SQL, whose names and literals state no fact."""
+        return self.text.replace(self.sql, " ") if self.sql else self.text
 
 
 class Conversation(Record, frozen=True):
     responses: tuple[Response, ...]  # fewer than the turns, if one of them was stopped
     split: bool = False  # whether each table had an analyst tool of its own
-    opaque: bool = False  # a function or an endpoint shows only its answers
+    opaque: bool = False  # a function or an endpoint did not report its steps

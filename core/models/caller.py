@@ -11,6 +11,7 @@ from typing import Self, cast
 from sqljury.core.domain.model import Fault, FaultKind, ModelKind, Profile, Reply, Request
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import msg
+from sqljury.core.models.own_queries import SQL_RUNNER, Query, RunSql
 from sqljury.core.models.providers.python import PythonModel
 from sqljury.core.models.queue import CallQueue
 from sqljury.core.models.window import TokenCounts
@@ -28,6 +29,7 @@ class WorkerProcess:
         self._outbox.put(kind)
         self._numbers = itertools.count()
         self._waiting: dict[int, asyncio.Future[object]] = {}
+        self._runners: dict[int, RunSql | None] = {}  # for the same calls
         threading.Thread(target=self._write, daemon=True).start()
         threading.Thread(target=self._read, daemon=True).start()
 
@@ -35,11 +37,12 @@ class WorkerProcess:
         """The worker's answer, or a Fault if it stops before it has answered."""
         number = next(self._numbers)
         self._waiting[number] = future = asyncio.get_running_loop().create_future()
+        self._runners[number] = SQL_RUNNER.get()
         try:
             # Checked after joining those who wait, so that a loss is seen either here or by _read.
             if self.lost:
                 return self.lost
-            self._outbox.put((number, action, profile, arguments))
+            self._outbox.put((number, action, profile, arguments, bool(self._runners[number])))
             return await future
         except asyncio.CancelledError:
             # All at once, or the slot that this call frees would go to one whose cancellation is on its way.
@@ -47,7 +50,7 @@ class WorkerProcess:
             self._outbox.put((number, "cancel", None, (number, *others)))
             raise
         finally:
-            del self._waiting[number]
+            del self._waiting[number], self._runners[number]
 
     def close(self) -> None:
         self.lost = self.lost or STOPPED
@@ -74,7 +77,14 @@ class WorkerProcess:
     def _deliver(self, number: int, answer: object) -> None:
         if future := self._waiting.get(number):
             with suppress(RuntimeError):  # Its event loop has closed.
-                future.get_loop().call_soon_threadsafe(_settle, future, answer)
+                if isinstance(answer, Query):
+                    asyncio.run_coroutine_threadsafe(self._run(number, answer), future.get_loop())
+                else:
+                    future.get_loop().call_soon_threadsafe(_settle, future, answer)
+
+    async def _run(self, number: int, query: Query) -> None:
+        run_sql = self._runners.get(number)
+        self._outbox.put((query.number, "result", None, (await run_sql(query.sql) if run_sql else STOPPED,)))
 
 
 def _settle(future: asyncio.Future[object], answer: object) -> None:
@@ -126,8 +136,9 @@ class Caller:
             if profile.kind is not ModelKind.PREDICTIONS:
                 self._link(profile)
 
-    async def ask(self, profile: Profile, request: Request) -> Reply:
+    async def ask(self, profile: Profile, request: Request, run_sql: RunSql | None = None) -> Reply:
         """The model's reply, or a reply that holds only a fault. Cancelling this cancels the call."""
+        SQL_RUNNER.set(run_sql)
         answer = await self._call("ask", profile, request)
         return Reply(fault=answer) if isinstance(answer, Fault) else cast(Reply, answer)
 

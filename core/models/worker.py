@@ -2,15 +2,19 @@
 
 import asyncio
 import gc
+import itertools
 import os
 import threading
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import msgspec
 
-from sqljury.core.domain.model import ModelKind, Profile
+from sqljury.core.domain.agent import Call
+from sqljury.core.domain.model import Fault, ModelKind, Profile
 from sqljury.core.models.kinds import Model, model_class
+from sqljury.core.models.own_queries import SQL_RUNNER, Query
 from sqljury.core.models.queue import CallQueue
 from sqljury.core.workers.child import Channel, parent
 
@@ -21,6 +25,8 @@ class Worker:
         self._kind = kind
         self._queues: dict[bytes, CallQueue] = {}
         self._tasks: dict[int, asyncio.Task[None]] = {}
+        self._query_numbers = itertools.count()
+        self._queries: dict[int, asyncio.Future[Call | Fault]] = {}
 
     def listen(self, loop: asyncio.AbstractEventLoop) -> None:
         with suppress(EOFError):
@@ -28,8 +34,14 @@ class Worker:
                 loop.call_soon_threadsafe(self._start, *self._channel.receive())
         os._exit(0)
 
-    def _start(self, number: int, action: str, profile: Profile, arguments: tuple[Any, ...]) -> None:
-        if action != "cancel":
+    def _start(
+        self, number: int, action: str, profile: Profile, arguments: tuple[Any, ...], runs_sql: bool = False
+    ) -> None:
+        if action == "result":
+            if (query := self._queries.get(number)) and not query.done():
+                query.set_result(*arguments)
+        elif action != "cancel":
+            SQL_RUNNER.set(partial(self._run_sql, number) if runs_sql else None)
             self._tasks[number] = task = asyncio.create_task(self._answer(number, action, profile, arguments))
             task.add_done_callback(lambda _: self._finished(number))
         else:
@@ -41,6 +53,16 @@ class Worker:
         if settings not in self._queues:
             self._queues[settings] = CallQueue(profile, self._kind(profile))
         self._channel.send((number, await getattr(self._queues[settings], action)(*arguments)))
+
+    async def _run_sql(self, call: int, sql: str) -> Call | Fault:
+        """Has the parent run the SQL, since it holds the databases."""
+        number = next(self._query_numbers)
+        self._queries[number] = asyncio.get_running_loop().create_future()
+        self._channel.send((call, Query(number, sql)))
+        try:
+            return await self._queries[number]
+        finally:
+            del self._queries[number]
 
     def _finished(self, number: int) -> None:
         task = self._tasks.pop(number)

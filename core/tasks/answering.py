@@ -5,17 +5,42 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from sqljury.core.domain.agent import Call
 from sqljury.core.domain.answer import Answer
-from sqljury.core.domain.model import Column, Exchange, Reply, Request, Usage
+from sqljury.core.domain.events import Plan
+from sqljury.core.domain.model import Column, Exchange, Fault, FaultKind, Reply, Request, Usage
 from sqljury.core.domain.suite import Case
+from sqljury.core.errors import SqlJuryError
 from sqljury.core.tasks.task import Ask, Task
+from sqljury.core.workers.pool import Pool
 
 if TYPE_CHECKING:
     from sqljury.core.models.caller import Caller
+    from sqljury.core.models.own_queries import RunSql
 
 
-async def answer_case(task: Task, caller: "Caller", case: Case, column: Column) -> tuple[Answer, list[Exchange]]:
-    return await answer_with(task, case, column, partial(caller.ask, column.profile))
+async def answer_case(
+    task: Task, caller: "Caller", case: Case, column: Column, run_sql: "RunSql | None" = None
+) -> tuple[Answer, list[Exchange]]:
+    return await answer_with(task, case, column, partial(caller.ask, column.profile, run_sql=run_sql))
+
+
+async def run_own_sql(plan: Plan, pool: Pool, case: Case, column: Column, sql: str) -> Call | Fault:
+    """Runs a function's query, held to the tables that the case shows, and to the columns that an analyst reads."""
+    from sqljury.core.prompt.scope import visible_schema
+    from sqljury.core.tasks.agent.tools import analysts
+    from sqljury.core.tasks.sandbox import Sandbox
+
+    suite, database = plan.suite_for(column), plan.database(case.database)
+    try:
+        tables = visible_schema(suite.context, case, database.schema).tables
+        if suite.has.tools and (merged := analysts(suite, database, pool, split=False)):
+            shown = {(table.namespace, table.name) for table in tables}
+            tables = tuple(table for table in merged[0].readable if (table.namespace, table.name) in shown)
+        found = await Sandbox(database, tables, pool).run(sql)
+    except SqlJuryError as error:
+        return Fault(FaultKind.SERVER, error.words)
+    return found.fault or found.call
 
 
 async def answer_with(task: Task, case: Case, column: Column, source: Ask) -> tuple[Answer, list[Exchange]]:

@@ -7,6 +7,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
@@ -18,8 +19,9 @@ from sqljury.core.domain.record import digest
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home_folder, writing_home
-from sqljury.core.tasks.answering import answer_case
+from sqljury.core.tasks.answering import answer_case, run_own_sql
 from sqljury.core.tasks.task import Task
+from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.run.fit import require_fit
 from sqljury.sessions.session import Session, pack_transcript
@@ -59,11 +61,17 @@ async def require_prices(profiles: Sequence[Profile], caller: "Caller") -> None:
 
 class Asking:
     def __init__(
-        self, session: Session, task: Task, caller: "Caller", max_cost: float | None, faults: dict[str, Fault]
+        self,
+        session: Session,
+        task: Task,
+        pool: Pool,
+        caller: "Caller",
+        max_cost: float | None,
+        faults: dict[str, Fault],
     ) -> None:
         self._faults = faults
         self._session, self._task, self._caller = session, task, caller
-        self._max_cost = max_cost
+        self._pool, self._max_cost = pool, max_cost
         self._spent = spent(session.state)
         self._stop: SqlJuryError | None = None
         self._slots: dict[str, asyncio.Semaphore] = {}  # by model, shared by its columns
@@ -120,7 +128,10 @@ class Asking:
             self._halt(f"Stopped, since --max-cost is ${self._max_cost:g}. Calls under way were finished.")
             return
         case = queue.popleft()
-        answer, exchanges = await answer_case(self._task, self._caller, case, column)
+        plan = self._session.state.plan
+        may_query = column.profile.kind is ModelKind.PYTHON and plan.suite.has.database
+        run_sql = partial(run_own_sql, plan, self._pool, case, column) if may_query else None
+        answer, exchanges = await answer_case(self._task, self._caller, case, column, run_sql)
         transcript, blobs = pack_transcript(exchanges)
         self._spent += answer.usage.cost or 0
         self._store(Answered(column.name, {case.id: replace(answer, transcript=transcript)}), blobs)

@@ -182,7 +182,7 @@ class Runner:
         self.faults.clear()
         # To retry is also how a model that was held back is let through.
         gated = work.gated and session.state.plan.gated and work.ask == "missing"
-        await Asking(session, self.task, self._caller, work.max_cost, self.faults).ask(wanted, gated=gated)
+        await Asking(session, self.task, self.pool, self._caller, work.max_cost, self.faults).ask(wanted, gated=gated)
 
     async def _judge_until(self, asking: "asyncio.Task[None]") -> None:
         arrived = asyncio.Event()

@@ -10,6 +10,7 @@ import threading
 import traceback
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
@@ -17,12 +18,14 @@ from typing import Any
 
 import msgspec
 
+from sqljury.core.domain.agent import RUN_SQL
 from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply, Request
 from sqljury.core.messages import msg
 from sqljury.core.models.kinds import REPLY_LIMIT, TOO_LARGE, CallError, Model
+from sqljury.core.models.own_queries import OwnQueries
 from sqljury.core.models.replies.report import read_report
 
-_OFFERED = (*Request.__struct_fields__, "sampling")
+_OFFERED = (*Request.__struct_fields__, "sampling", RUN_SQL)
 
 
 class PythonModel(Model):
@@ -39,7 +42,16 @@ class PythonModel(Model):
 
     async def ask(self, request: Request) -> Reply:
         function = await self._function()
-        offered = msgspec.structs.asdict(request) | {"sampling": dict(self.profile.sampling)}
+        if RUN_SQL not in inspect.signature(function).parameters:
+            return await self._ask(function, request, {})
+        with closing(OwnQueries()) as queries:
+            reply = await self._ask(
+                function, request, {RUN_SQL: queries.run_async if _is_async(function) else queries.run}
+            )
+            return queries.added_to(reply)
+
+    async def _ask(self, function: Callable[..., object], request: Request, more: dict[str, object]) -> Reply:
+        offered = more | msgspec.structs.asdict(request) | {"sampling": dict(self.profile.sampling)}
         # The smoke gate's requests are prompts with no question of their own.
         offered["question"] = request.question or (request.messages[-1]["content"] if request.messages else "")
         try:
@@ -130,6 +142,10 @@ def _arguments(function: Callable[..., object], offered: dict[str, Any]) -> insp
         named.pop(first.name, None)
         return signature.bind(offered["question"], **named)
     return signature.bind(**named)
+
+
+def _is_async(function: Callable[..., object]) -> bool:
+    return any(map(inspect.iscoroutinefunction, (function, inspect.unwrap(function), type(function).__call__)))
 
 
 def _takes(function: Callable[..., object], name: str) -> bool:

@@ -13,6 +13,11 @@ from sqljury.core.tasks.agent.facts import Mention, mention_of, normalised
 JudgeQuery = Callable[[Turn, Call], Verdict]
 
 _SCORE_NAMES = {"tools": msg("tools"), "sql": msg("SQL"), "retrieval": msg("retrieval"), "answer": msg("answer")}
+_UNSEEN = {
+    "tools": msg("its choice of tools cannot be checked, since it reports no steps"),
+    "sql": msg("it reports no SQL to hold against the gold"),
+    "retrieval": msg("the documents that it found cannot be checked, since it reports no steps"),
+}
 
 
 class _Score(NamedTuple):
@@ -22,6 +27,7 @@ class _Score(NamedTuple):
     why: Words = ""
     doubt: Words = ""
     needs_review: bool = False
+    is_unseen: bool = False  # what it needs was not reported, so it has no value
 
 
 def tool_names(needs: tuple[Need, ...], split: bool) -> list[str]:
@@ -33,16 +39,19 @@ def verdict_of(turns: tuple[Turn, ...], conversation: Conversation, judge_query:
     wrong: list[tuple[_Score, Place, Words]] = []
     flags: list[Words] = []
     if conversation.opaque:
-        flags.append(msg("only the answer was judged, since this model does not show its steps"))
+        flags.append(msg("only its SQL and its answer were judged, since this model does not report its steps"))
     for number, turn in enumerate(turns):
         reached = number < len(conversation.responses)
         response = conversation.responses[number] if reached else Response(stopped=msg("this turn was not reached"))
-        scores = [] if conversation.opaque else list(_of_calls(turn, response, conversation.split, judge_query))
+        scores = list(_of_calls(turn, response, conversation.split, judge_query))
+        if conversation.opaque:
+            scores = list(_without_steps(turn, response, scores))
         if turn.must or turn.must_not or response.stopped:
             scores.append(_answer(turn, response))
         # A reply that broke off is the cause of all that was left undone.
         for score in sorted(scores, key=lambda s: (s.step, not (response.stopped and s.name == "answer"))):
-            values[score.name].append(score.value)
+            if not score.is_unseen:
+                values[score.name].append(score.value)
             if score.doubt:
                 flags.append(_placed(score.doubt, Place(number), len(turns)))
             if score.value < 1 and reached:
@@ -76,9 +85,20 @@ def _of_calls(turn: Turn, response: Response, split: bool, judge_query: JudgeQue
         step, why = min(_wrong_choices(turn, response.calls, split), key=lambda wrong: wrong[0], default=(0, ""))
         yield _Score("tools", 0.0 if why else 1.0, step, why)
     if turn.golds:
-        yield _sql(turn, response.calls, judge_query)
+        yield _sql(turn, response, judge_query)
     if turn.documents:
         yield _retrieval(turn, response.calls)
+
+
+def _without_steps(turn: Turn, response: Response, scores: list[_Score]) -> Iterator[_Score]:
+    """The scores of a system that does not report its steps. What cannot be seen is left for a person."""
+    for score in scores:
+        is_seen_to_fail = score.value < 1 and score.step < len(response.calls)
+        if is_seen_to_fail or (score.value == 1 and score.name != "tools"):
+            yield score
+        # Where only tables are expected, SQL that is held against a gold shows more than the name of a tool would.
+        elif not (score.name == "tools" and turn.golds and tool_names(turn.tools or (), split=False) == [ANALYST]):
+            yield _Score(score.name, 0.0, len(response.calls), _UNSEEN[score.name], needs_review=True, is_unseen=True)
 
 
 def _wrong_choices(turn: Turn, calls: tuple[Call, ...], split: bool) -> Iterator[tuple[int, Words]]:
@@ -105,11 +125,13 @@ def _wrong_choices(turn: Turn, calls: tuple[Call, ...], split: bool) -> Iterator
         before, after_round = name, later[0]
 
 
-def _sql(turn: Turn, calls: tuple[Call, ...], judge_query: JudgeQuery) -> _Score:
-    """Scores the turn's SQL. Any one query may pass, since an agent can look around or mend an error."""
-    step, why = len(calls), msg("no SQL was run")
+def _sql(turn: Turn, response: Response, judge_query: JudgeQuery) -> _Score:
+    """Scores the turn's SQL. Unless one query is named as the answer any may pass, as an agent can look around."""
+    step, why = len(response.calls), msg("no SQL was run")
     for_review = None
-    for position, call in enumerate(calls):
+    for position, call in enumerate(response.calls):
+        if response.sql and call.sql != response.sql:
+            continue
         if call.sql and not call.error:
             verdict = judge_query(turn, call)
             if verdict.custom_ex:
@@ -136,8 +158,8 @@ def _retrieval(turn: Turn, calls: tuple[Call, ...]) -> _Score:
 
 
 def _answer(turn: Turn, response: Response) -> _Score:
-    text = normalised(response.text)
-    must = [(f"'{fact[0]}'", mention_of(text, fact)) for fact in turn.must]
+    text, prose = normalised(response.text), normalised(response.prose)
+    must = [(f"'{fact[0]}'", mention_of(prose, fact)) for fact in turn.must]
     must_not = [(f"'{fact}'", mention_of(text, [fact])) for fact in turn.must_not]
     why: Words = ""
     if response.stopped:

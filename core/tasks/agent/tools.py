@@ -42,6 +42,7 @@ class Analyst(Tool):
         joins = suite.context.semantic.relationships if suite.context.semantic else ()
         found = [(table, _physical(table, suite, database)) for table in tables]
         readable = visible(found, joins, database.schema.dialect)
+        self.readable = readable
         self._sandbox = Sandbox(database, readable, pool)
         shown = replace(database, schema=replace(database.schema, tables=readable))
         self.prompter = Prompter(_narrowed(suite, tables), dict.fromkeys(suite.sources, shown))

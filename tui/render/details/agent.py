@@ -126,7 +126,9 @@ class _Pane:
             yield block(call.sql)
         if call.error:
             yield block(f"✗ {call.error}", self._bad)
-        elif call.sql:
+        elif call.rows_unknown:
+            return
+        elif call.sql or call.columns:
             yield self._rows(call.columns, call.rows, call.row_count)
         else:
             yield block("\n".join(f"→ {d.id} {d.title}" for d in call.documents) or "→ nothing", self._faint)
@@ -143,7 +145,7 @@ class _Pane:
         text = normalised(response.text)
         yield Text("answer", "bold")
         for fact in turn.must:
-            yield self._ticked(mention_of(text, fact).holds, f"holds {' or '.join(fact)}")
+            yield self._ticked(mention_of(normalised(response.prose), fact).holds, f"holds {' or '.join(fact)}")
         for barred in turn.must_not:
             yield self._ticked(not mention_of(text, [barred]).holds, f"does not hold {barred}")
 

@@ -5,9 +5,8 @@ import io
 import pytest
 
 from loopback import Loopback, chat, error
-from sqljury.core.domain.model import ModelKind, Profile
+from sqljury.core.domain.model import Profile
 from sqljury.core.domain.outcome import Outcome
-from sqljury.core.models.caller import Caller
 from sqljury.sessions.reports import csv, html, jsonl, md
 from sqljury.tui.render.summary import print_summary
 
@@ -123,13 +122,3 @@ def test_a_model_that_calls_no_tools_is_held_back(play):
         str(verdict.reason)
     )
     assert "Aoi" not in str(sent)
-
-
-def test_a_function_is_judged_on_its_answer_and_flagged(run_case, tmp_path):
-    (tmp_path / "mine.py").write_text("def answer(question): return 'Gold'")
-    profile = Profile("m", f"{tmp_path / 'mine.py'}:answer", ModelKind.PYTHON)
-    with Caller([profile]) as own:
-        verdict = run_case(own, profile, "tier", gated=True)[1].verdicts["m"]
-    assert verdict.custom_ex
-    assert verdict.metrics == {"tools": None, "sql": None, "retrieval": None, "answer": 1}
-    assert "only the answer was judged" in str(verdict.flags[0])
