@@ -1,6 +1,6 @@
 """Sentences as a template with its arguments, worded in the reader's language only when they are shown.
 
-Build one with `msg` or `plural`, whose literal templates Babel extracts, and word it with `str`.
+Build one with `msg` or `plural`, whose literal templates Babel extracts, and word it with `str`. `tr` does both.
 In a template, `{name}` stands for an argument, and `{Name}` for the same with a capital first letter.
 """
 
@@ -26,7 +26,7 @@ class Message(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, 
     count: int = 0
 
     def __str__(self) -> str:
-        return _translated(self, CATALOGUES, os.environ.get("SQLJURY_LANG"))
+        return _translated(self, CATALOGUES, language())
 
     def __format__(self, spec: str) -> str:
         return format(str(self), spec)
@@ -44,6 +44,16 @@ def msg(template: str, /, **arguments: object) -> Message:
 def plural(count: int, one: str, many: str, /, **arguments: object) -> Message:
     """A message that depends on a number, which its templates name as `{count}`."""
     return Message(one, _pairs(arguments), many, count)
+
+
+def tr(template: str, /, **arguments: object) -> str:
+    """A sentence in the reader's language, for text that is shown at once and never stored."""
+    return str(Message(template, _pairs(arguments)))
+
+
+def language() -> str:
+    """The reader's language, such as "ja": SQLJURY_LANG, or else the locale's."""
+    return _language(os.environ.get("SQLJURY_LANG"))
 
 
 def joined(separator: Words, parts: Iterable[Words]) -> Words:
@@ -88,8 +98,14 @@ def _pairs(arguments: dict[str, object]) -> tuple[tuple[str, Words], ...]:
     return tuple([(name, value if isinstance(value, Message) else str(value)) for name, value in arguments.items()])
 
 
+@cache
+def _language(chosen: str | None) -> str:
+    names = [chosen, *map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))]  # in gettext's order
+    return next(filter(None, names), "en")[:2].lower()
+
+
 @lru_cache(maxsize=4096)  # a session says the same few things thousands of times
-def _translated(message: Message, folder: Path, language: str | None) -> str:
+def _translated(message: Message, folder: Path, language: str) -> str:
     return _worded(message, _catalogue(folder, language))
 
 
@@ -112,8 +128,8 @@ def _worded(words: Words, catalogue: gettext.NullTranslations) -> str:
 
 
 @cache
-def _catalogue(folder: Path, language: str | None) -> gettext.NullTranslations:
-    return gettext.translation("sqljury", folder, [language] if language else None, fallback=True)
+def _catalogue(folder: Path, language: str) -> gettext.NullTranslations:
+    return gettext.translation("sqljury", folder, [language], fallback=True)
 
 
 COMMA = msg(", ")

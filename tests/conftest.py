@@ -1,6 +1,10 @@
+import os
 from pathlib import Path
 
 import pytest
+
+# Before any import, since help and key names are worded when their modules load.
+os.environ["SQLJURY_LANG"] = "en"
 
 
 @pytest.fixture(autouse=True)

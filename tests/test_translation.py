@@ -32,12 +32,12 @@ WIDE_LETTERS = {ord(letter): ord(letter) + 0xFEE0 for letter in ascii_letters}
 
 
 def calls():
-    """The place, the template nodes and the names of the arguments of each call of `msg` or `plural`."""
+    """The place, the template nodes and the names of the arguments of each call that makes a sentence."""
     for path in (path for folder in FOLDERS for path in (ROOT / folder).rglob("*.py")):
         source = path.read_text(encoding="utf-8")
         for node in ast.walk(ast.parse(source)) if "messages" in source else ():
-            if isinstance(node, ast.Call) and (name := getattr(node.func, "id", "")) in ("msg", "plural"):
-                templates, given = (node.args, set()) if name == "msg" else (node.args[1:], {"count"})
+            if isinstance(node, ast.Call) and (name := getattr(node.func, "id", "")) in ("msg", "tr", "plural"):
+                templates, given = (node.args[1:], {"count"}) if name == "plural" else (node.args, set())
                 yield f"{path}:{node.lineno}", templates, given | {keyword.arg for keyword in node.keywords}
 
 

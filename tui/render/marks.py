@@ -43,6 +43,7 @@ _TONES = {
     "bad": ("#cf222e", "#ff7b72"),
     "warning": ("#9a6700", "#e3b341"),
     "faint": ("#656d76", "#8b949e"),
+    "accent": ("#0a7a82", "#4fd1c5"),  # the focus and the keys, never a verdict
 }
 
 

@@ -1,9 +1,11 @@
 """Rich text that stays text, fitted into cells, where a Japanese character takes two."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import zip_longest
 
+from rich.cells import cell_len
 from rich.console import Console, RenderableType
 from rich.text import Text
 
@@ -11,6 +13,10 @@ from sqljury.core.messages import Words
 from sqljury.core.printable import printable
 
 _WIDTH_IN_A_FILE = 120
+# A line may break around a wide character, but not after an opening bracket or before closing punctuation.
+_WIDE = "\u2e80-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff01-\uff60"
+_CLOSING = "、。，．・：；？！」』）】ー…ぁぃぅぇぉっゃゅょァィゥェォッャュョ"
+_WORD = re.compile(rf"\s*[「『（【]*(?:[^\s{_WIDE}]+|\S)[{_CLOSING}]*\s*")
 
 
 def console() -> Console:
@@ -41,13 +47,34 @@ def wrapped(texts: Iterable[Text], width: int, indent: int = 0) -> list[Text]:
     lines = []
     for text in texts:
         for paragraph in Text.assemble(text).split("\n", allow_blank=True):
-            first, *rest = paragraph.wrap(_console(), max(4, width))
-            if rest and indent:
-                start = len(paragraph) - len(paragraph.plain[len(first) :].lstrip())
-                hanging = paragraph[start:].wrap(_console(), max(4, width - indent))
-                rest = [Text.assemble(" " * indent, line) for line in hanging]
-            lines += [first, *rest]
+            paragraph.expand_tabs()
+            first, *rest = paragraph.divide(list(_breaks(paragraph.plain, max(4, width), max(4, width - indent))))
+            lines += [first, *(Text.assemble(" " * indent, line) for line in rest)]
+    for line in lines:
+        line.rstrip()
     return lines
+
+
+def _breaks(line: str, width: int, later_width: int) -> Iterator[int]:
+    """Where each line after the first begins. Rich breaks only at spaces, which Japanese lacks."""
+    used = 0
+    for word in _WORD.finditer(line):
+        cells, start = cell_len(word[0].rstrip()), word.start()
+        if used and used + cells > width:
+            yield start
+            used, width = 0, later_width
+        if cells > width:
+            for letter in word[0].rstrip():
+                if used and used + cell_len(letter) > width:
+                    yield start
+                    used, width = 0, later_width
+                used, start = used + cell_len(letter), start + 1
+        used += cell_len(line[start : word.end()])
+
+
+def key_hints(*hints: tuple[str, Words]) -> Text:
+    """Keys and what each does, on one line."""
+    return Text("   ").join(Text.assemble((key, "bold"), " ", plain(action)) for key, action in hints)
 
 
 def inset(texts: Iterable[Text], width: int, indent: int = 0) -> list[Text]:

@@ -12,8 +12,10 @@ from textual.screen import Screen
 from textual.timer import Timer
 from textual.widget import Widget
 
+from sqljury.core.messages import Words, tr
+from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, plain
-from sqljury.tui.screens.dialogs import ShowText
+from sqljury.tui.screens.dialogs import KeyMenu
 
 T = TypeVar("T")
 
@@ -59,7 +61,7 @@ class LatestLoader:
 class KeyScreen(Screen[T]):
     """A screen that builds its hints from its bindings' descriptions, and its help from their tooltips."""
 
-    BINDINGS = [Binding("?,f1", "help", "help", show=False, tooltip="List these keys")]
+    BINDINGS = [Binding("?,f1", "help", tr("help"), show=False, tooltip=tr("List these keys"))]
 
     def state_changed(self) -> None:
         """Called while this screen is on top, when the session has changed."""
@@ -85,15 +87,20 @@ class KeyScreen(Screen[T]):
     def refresh_hints(self) -> None:
         self.query(KeyHints).refresh()
 
-    def say(self, message: str) -> None:
+    def say(self, message: Words) -> None:
         for hints in self.query(KeyHints):
             hints.say(message)
 
     def action_help(self) -> None:
-        rows = [(b.key_display or " ".join(key_names(b)), b.tooltip or b.description) for _, b in self.actions()]
-        width = max(len(keys) for keys, _ in rows) + 2
-        lines = [Text.assemble((keys.ljust(width), "bold"), text) for keys, text in rows]
-        self.app.push_screen(ShowText("Keys", [*lines, *self.help_notes()], indent=width))
+        actions = list(self.actions())
+        rows = [(b.key_display or " ".join(key_names(b)), b.tooltip or b.description) for _, b in actions]
+
+        async def chosen(position: int | None) -> None:
+            if position is not None and actions[position][1].action != "help":
+                node, binding = actions[position]
+                await self.app.run_action(binding.action, node)
+
+        self.app.push_screen(KeyMenu(rows, self.help_notes()), chosen)
 
 
 class KeyHints(Widget):
@@ -108,8 +115,8 @@ class KeyHints(Widget):
         self._timer: Timer | None = None
         self._shown: list[tuple[DOMNode, Binding]] = []
 
-    def say(self, message: str) -> None:
-        self._message = message
+    def say(self, message: Words) -> None:
+        self._message = str(message)
         if self._timer:
             self._timer.stop()
         self._timer = self.set_timer(_MESSAGE_SECONDS, lambda: self.say("")) if message else None
@@ -122,7 +129,7 @@ class KeyHints(Widget):
         keys, urgent = (list(screen.actions()), screen.urgent_actions()) if isinstance(screen, KeyScreen) else ([], [])
         keys.sort(key=lambda pair: pair[1].action not in urgent)
         helps = [pair for pair in keys if pair[1].action == "help"]
-        self._shown, room = [], self.size.width - len(" ? help ")
+        self._shown, room = [], self.size.width - sum(self._hint(binding, 0).cell_len for _, binding in helps)
         for node, binding in keys:
             if (binding.show or binding.action in urgent) and (room := room - self._hint(binding, 0).cell_len) >= 0:
                 self._shown.append((node, binding))
@@ -136,4 +143,5 @@ class KeyHints(Widget):
 
     def _hint(self, binding: Binding, n: int) -> Text:
         key = binding.key_display or key_names(binding)[0]
-        return Text.assemble(" ", (key, "bold"), f" {binding.description} ", style=Style.from_meta({"hint": n}))
+        style = f"bold {colour('accent', self.app.current_theme.dark)}"
+        return Text.assemble(" ", (key, style), f" {binding.description} ", style=Style.from_meta({"hint": n}))

@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -19,26 +18,33 @@ from textual.widgets import Input
 
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home, home_folder
+from sqljury.core.messages import Words, tr
 from sqljury.core.printable import printable
 from sqljury.tui.screens.base import KeyScreen, key_names
 from sqljury.tui.screens.dialogs import EditSql
 from sqljury.tui.screens.typeahead import Typeahead
+from sqljury.tui.widgets import look
 
 T = TypeVar("T")
 A = TypeVar("A")
 
 _SECONDS_TO_READ = 1.0
-_QUITTING = "Quit. Everything is saved already"
+_QUITTING = tr("Quit. Everything is saved already")
 
 
 class KeyApp(App[T]):
     TITLE = "sqljury"
+    CSS = look.CSS
     BINDINGS = [
-        Binding("ctrl+p", "command_palette", "palette", show=False, priority=True, tooltip="Search these actions"),
-        Binding("ctrl+t", "flip_theme", "theme", show=False, tooltip="Flip between the light and the dark theme"),
+        Binding(
+            "ctrl+p", "command_palette", tr("palette"), show=False, priority=True, tooltip=tr("Search these actions")
+        ),
+        Binding(
+            "ctrl+t", "flip_theme", tr("theme"), show=False, tooltip=tr("Flip between the light and the dark theme")
+        ),
         # A dialog keeps all but priority keys from the app.
         Binding("ctrl+c", "copy_selection", show=False, priority=True),
-        Binding("ctrl+c,ctrl+q", "quit", "quit", show=False, priority=True, tooltip=_QUITTING),
+        Binding("ctrl+c,ctrl+q", "quit", tr("quit"), show=False, priority=True, tooltip=_QUITTING),
     ]
 
     def __init__(self) -> None:
@@ -48,9 +54,9 @@ class KeyApp(App[T]):
         self.farewell = ""  # printed once the screen has gone
         self._reported_at = 0.0
         self.animation_level = "none"
-        # On Textual's own grey, the colours of a diff are hard to tell apart.
-        light = self.available_themes["textual-light"]
-        self.register_theme(replace(light, background="#ffffff", surface="#f6f8fa", panel="#dde3ea"))
+        for theme in look.THEMES:
+            self.register_theme(theme)
+        self.mutate_reactive(App.theme)  # the default theme has kept its name and changed its colours
         with suppress(OSError):
             if (saved := (home() / "settings" / "theme").read_text()) in self.available_themes:
                 self.theme = saved
@@ -90,13 +96,13 @@ class KeyApp(App[T]):
 
         self.push_screen(dialog, answered)
 
-    def say(self, message: str) -> None:
+    def say(self, message: Words) -> None:
         if screens := [screen for screen in self.screen_stack if isinstance(screen, KeyScreen)]:
             screens[-1].say(message)
 
-    def warn(self, warning: str) -> None:
+    def warn(self, warning: Words) -> None:
         if warning:
-            self.notify(printable(warning), severity="warning", timeout=10, markup=False)
+            self.notify(printable(str(warning)), severity="warning", timeout=10, markup=False)
 
     def report(self, error: SqlJuryError) -> None:
         self._reported_at = time.monotonic()
@@ -136,6 +142,12 @@ class KeyApp(App[T]):
     async def action_quit(self) -> None:
         if not isinstance(self.screen, EditSql) or self.screen.may_discard("ctrl+c"):
             await super().action_quit()
+
+    def action_command_palette(self) -> None:
+        from textual.command import CommandPalette
+
+        if not CommandPalette.is_open(self):  # type: ignore[arg-type]
+            self.push_screen(CommandPalette(id="--command-palette", placeholder=tr("Search these actions")))
 
     def action_flip_theme(self) -> None:
         self.theme = "textual-light" if self.current_theme.dark else "textual-dark"

@@ -12,8 +12,10 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
+from sqljury.core.messages import Words, msg, tr
 from sqljury.core.printable import printable
-from sqljury.tui.render.text import plain, wrapped
+from sqljury.tui.render.marks import colour
+from sqljury.tui.render.text import key_hints, plain, wrapped
 from sqljury.tui.widgets.lines import Lines, Source
 
 T = TypeVar("T")
@@ -21,28 +23,36 @@ T = TypeVar("T")
 # Wrapping a reply of megabytes would freeze the screen. The session keeps it whole.
 _LONGEST_SHOWN = 200_000
 _SECONDS_OF_PAUSE = 0.1
+_FRAME_CELLS = 6  # that the corners and the margins of a frame's title take
+CANCEL = ("esc", msg("cancel"))
+CLOSE = ("esc", msg("close"))
 
 
 class Dialog(ModalScreen[T | None]):
     DEFAULT_CSS = """
     Dialog { align: center middle; background: $background 60%; }
     Dialog > Vertical { width: 100; max-width: 100%; height: auto; max-height: 100%; padding: 0 1;
-        border: round $primary; background: $surface; }
+        border: heavy $accent; border-title-color: $accent; border-title-style: bold reverse; background: $surface; }
+    Dialog Input, Dialog Input:focus { border: round $border-blurred; padding: 0 1; }
     Dialog.large { background: $background; }
     Dialog.large > Vertical { width: 160; height: 100%; }
     Dialog .hint { color: $text-muted; }
     """
     BINDINGS = [Binding("escape", "dismiss(None)", "close")]
 
-    def __init__(self, title: str, hint: str, classes: str = "") -> None:
+    def __init__(self, title: Words, hint: Words | Text, classes: str = "") -> None:
         super().__init__(classes=classes)
         self._heading, self._hint = title, hint
 
     def compose(self) -> ComposeResult:
-        with Vertical():
-            yield Static(plain(self._heading, "bold"))
+        with Vertical() as box:
+            heading = plain(self._heading, "bold")
+            if heading.cell_len <= min(100, self.app.size.width) - _FRAME_CELLS:
+                box.border_title = heading
+            else:
+                yield Static(heading)
             yield from self.body()
-            yield Static(plain(self._hint, lines=True), classes="hint")
+            yield Static(self._hint if isinstance(self._hint, Text) else plain(self._hint, lines=True), classes="hint")
 
     def body(self) -> ComposeResult:
         yield from ()
@@ -56,9 +66,10 @@ class AskText(Dialog[str]):
     """Asks for a line of text. `check` returns a line to show as it is typed, and whether it can be accepted."""
 
     def __init__(
-        self, title: str, value: str = "", hint: str = "", check: Callable[[str], tuple[str, bool]] | None = None
+        self, title: Words, value: str = "", hint: Words = "", check: Callable[[str], tuple[Words, bool]] | None = None
     ) -> None:
-        super().__init__(title, f"{hint}\nenter accept   esc cancel".strip())
+        keys = key_hints(("enter", msg("confirm")), CANCEL)
+        super().__init__(title, Text.assemble(plain(hint, lines=True), "\n", keys) if hint else keys)
         self._value, self._check = value, check
 
     def body(self) -> ComposeResult:
@@ -114,7 +125,7 @@ class EditSql(Dialog[str]):
 
 class Option(NamedTuple, Generic[T]):
     value: T
-    label: str
+    label: Words
     key: str = ""
 
 
@@ -123,8 +134,8 @@ class Choose(Dialog[T]):
 
     BINDINGS = [Binding("enter", "choose", "choose")]
 
-    def __init__(self, title: str, options: Sequence[Option[T]], hint: str = "") -> None:
-        super().__init__(title, hint or "enter choose   esc cancel")
+    def __init__(self, title: Words, options: Sequence[Option[T]], hint: Words | Text = "") -> None:
+        super().__init__(title, hint or key_hints(("enter", msg("choose")), CANCEL))
         self.options = options
         self.list = Lines(self._lines, cursor=True)
         self.list.styles.height = len(options)
@@ -155,8 +166,9 @@ class ShowText(Dialog[bool]):
 
     BINDINGS = [Binding("enter", "confirm", "confirm"), Binding("q", "dismiss(None)", "close")]
 
-    def __init__(self, title: str, text: Sequence[Text] | Source, *, confirm: str = "", indent: int = 0) -> None:
-        super().__init__(title, f"enter {confirm}   esc cancel" if confirm else "↑↓ scroll   esc close", "large")
+    def __init__(self, title: Words, text: Sequence[Text] | Source, *, confirm: Words = "", indent: int = 0) -> None:
+        keys = [("enter", confirm), CANCEL] if confirm else [("↑↓", msg("scroll")), CLOSE]
+        super().__init__(title, key_hints(*keys), "large")
         self._confirms = bool(confirm)
         self._text: Source = text if callable(text) else lambda width, _: wrapped(map(_bounded, text), width, indent)
 
@@ -167,6 +179,34 @@ class ShowText(Dialog[bool]):
         self.dismiss(self._confirms or None)
 
 
+class KeyMenu(Dialog[int]):
+    """Lists keys, and gives the position of the one that is chosen. An input method swallows letters, not arrows."""
+
+    BINDINGS = [Binding("enter", "choose", "choose"), Binding("q", "dismiss(None)", "close")]
+
+    def __init__(self, keys: Sequence[tuple[str, str]], notes: Sequence[Text]) -> None:
+        super().__init__(msg("Keys"), key_hints(("↑↓", msg("choose")), ("enter", msg("do it")), CLOSE), "large")
+        self._keys, self._notes = keys, notes
+        self._list = Lines(self._lines, cursor=True)
+        self._positions: list[int] = []  # of the key that each line describes
+
+    def body(self) -> ComposeResult:
+        yield self._list
+
+    def action_choose(self) -> None:
+        if self._list.cursor < len(self._positions):
+            self.dismiss(self._positions[self._list.cursor])
+
+    def _lines(self, width: int, dark: bool) -> list[Text]:
+        indent, style = max(len(keys) for keys, _ in self._keys) + 2, f"bold {colour('accent', dark)}"
+        texts = (Text.assemble((keys.ljust(indent), style), about) for keys, about in self._keys)
+        entries = [wrapped([text], width, indent) for text in texts]
+        self._positions = [position for position, lines in enumerate(entries) for _ in lines]
+        return [*(line for lines in entries for line in lines), *wrapped(self._notes, width, 3)]
+
+
 def _bounded(text: Text) -> Text:
     more = len(text) - _LONGEST_SHOWN
-    return Text.assemble(text[:_LONGEST_SHOWN], (f" … and {more:,} more characters", "dim")) if more > 0 else text
+    if more <= 0:
+        return text
+    return Text.assemble(text[:_LONGEST_SHOWN], " ", (tr("… and {more} more characters", more=f"{more:,}"), "dim"))

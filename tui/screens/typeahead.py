@@ -12,10 +12,12 @@ from typing import Any
 
 from textual import events
 from textual.app import App
+from textual.keys import _character_to_key
 from textual.message_pump import MessagePump
 
 # A node that is being removed never answers.
 _LONGEST_WAIT = 0.5
+_TYPED_AS = str.maketrans("あいうえおん・。、「」ー", "aiueon/.,[]-")
 
 
 class Typeahead:
@@ -59,9 +61,9 @@ def _as_text(event: events.Event) -> events.Event:
 
 
 def _narrowed(event: events.Event) -> events.Event:
-    """Reads the ｎ or １ of a Japanese input method as the command n or 1."""
+    """Reads the ｎ, １, ？ or あ of a Japanese input method as the command n, 1, ? or a."""
     if isinstance(event, events.Key) and event.character and not event.character.isascii():
-        narrow = unicodedata.normalize("NFKC", event.character)
-        if len(narrow) == 1 and narrow.isascii() and narrow.isalnum():
-            return events.Key(narrow, narrow)
+        narrow = unicodedata.normalize("NFKC", event.character).translate(_TYPED_AS)
+        if len(narrow) == 1 and narrow.isascii():
+            return events.Key(_character_to_key(narrow), narrow)
     return event

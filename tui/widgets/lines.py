@@ -13,6 +13,8 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
+from sqljury.core.messages import tr
+
 Source = Callable[[int, bool], Sequence[Text]]  # from a width, and whether the theme is dark
 
 _WHEEL_LINES = 3
@@ -33,12 +35,12 @@ class Lines(Widget, can_focus=True):
     ALLOW_SELECT = False
     DEFAULT_CSS = "Lines { height: 1fr; }"
     BINDINGS = [
-        Binding("up,k", "move(-1)", "up", show=False, tooltip="Up a line"),
-        Binding("down,j", "move(1)", "down", show=False, tooltip="Down a line"),
-        Binding("pageup", "page(-1)", "page up", show=False, tooltip="Up a page"),
-        Binding("pagedown", "page(1)", "page down", show=False, tooltip="Down a page"),
-        Binding("home", "edge(-1)", "top", show=False, tooltip="To the top"),
-        Binding("end", "edge(1)", "bottom", show=False, tooltip="To the bottom"),
+        Binding("up,k", "move(-1)", tr("up"), show=False, tooltip=tr("Up a line")),
+        Binding("down,j", "move(1)", tr("down"), show=False, tooltip=tr("Down a line")),
+        Binding("pageup", "page(-1)", tr("page up"), show=False, tooltip=tr("Up a page")),
+        Binding("pagedown", "page(1)", tr("page down"), show=False, tooltip=tr("Down a page")),
+        Binding("home", "edge(-1)", tr("top"), show=False, tooltip=tr("To the top")),
+        Binding("end", "edge(1)", tr("bottom"), show=False, tooltip=tr("To the bottom")),
     ]
 
     class Moved(Message):

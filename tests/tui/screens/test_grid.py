@@ -142,6 +142,13 @@ async def test_every_key_is_in_the_help_and_in_the_palette(session):
         await person.sees("▸ EX")
 
 
+async def test_actions_are_reached_while_an_input_method_is_on(session):
+    async with opened(session) as person:
+        position = [binding.action for _, binding in person.app.screen.actions()].index("flip")
+        await person.press("？", *["down"] * position, "enter")
+        await person.sees("▸ EX")
+
+
 async def test_a_figure_on_the_scores_screen_opens_its_cases(session):
     async with opened(session) as person:
         await person.press("s", "enter")
