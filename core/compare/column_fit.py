@@ -100,7 +100,7 @@ class Wanted:
         found = _size_gap(gold, answer) + 2 * (makeup.holds(gold) is not makeup.holds(answer))
         if not self.says_only_what_is_asked(answer):
             # Its name speaks of something else, and it does filter on something else or is made of it.
-            found += 2 * (not makeup.tested(answer) <= gold.result.derived(makeup.column_names))
+            found += 2 * (not answer.derived(makeup.tested) <= gold.result.derived(makeup.column_names))
             found += bool(gold.stored and answer.stored) and gold.stored.isdisjoint(answer.stored)
         if not self._has_sql or not answer.definitions:
             return found
@@ -111,7 +111,7 @@ class Wanted:
         elif not claimed and {makeup.counts(gold), makeup.counts(answer)} == {True, False}:
             found += 0.75
         found += bool((self._operations - answer.derived(makeup.operations) - claimed) & set(map(meaning_of, _STEPS)))
-        found += 0.4 * bool(makeup.filtered_on(gold) - makeup.filtered_on(answer))
+        found += 0.4 * bool(gold.derived(makeup.filtered_on) - answer.derived(makeup.filtered_on))
         ones, others = gold.derived(makeup.ingredients), answer.derived(makeup.ingredients)
         return found + 0.5 * len(ones ^ others) / len(ones | others) + 0.25 * (gold.source != answer.source)
 

@@ -48,6 +48,7 @@ _ALIKE = (
 _MEANINGS = {word: line.split()[0] for line in _ALIKE for word in line.split()}
 
 
+@lru_cache(maxsize=4096)
 def unspelt(text: str) -> str:
     """The text without what respelling changes: letter case, width, and what stands between words."""
     plain = _SEPARATORS.sub(lambda gap: " " if _between_digits(gap) else "", normal(text).strip())
@@ -58,6 +59,7 @@ def _between_digits(gap: re.Match[str]) -> bool:
     return gap.string[gap.start() - 1 : gap.start()].isdigit() and gap.string[gap.end() : gap.end() + 1].isdigit()
 
 
+@lru_cache(maxsize=4096)
 def negates(text: str) -> bool:
     return bool(_NEGATION.search(normal(text)))
 

@@ -154,7 +154,7 @@ class Column(Caching):
             found = inside(lineage, found, step) if lineage else ()
         return found
 
-    @property
+    @cached_property
     def given_name(self) -> str:
         """The name that the query gave it, or nothing if the engine made one up from the expression."""
         is_made_up = any(map(is_unnamed, self.result.definitions[self.position][:1]))
@@ -165,12 +165,12 @@ class Column(Caching):
         origins = self.result.origins
         return origins.of(self.definitions) if origins else self.result.stated_origin(self.position)
 
-    @property
+    @cached_property
     def stored(self) -> set[BaseColumn]:
         lineage = self.result.lineage
         return lineage.stored_in(self.definitions) if lineage else set()
 
-    @property
+    @cached_property
     def nodes(self) -> list[exp.Expr]:
         """Every part of the query that it is made of."""
         lineage = self.result.lineage

@@ -41,16 +41,19 @@ def is_known(meaning: str) -> bool:
     return meaning in meanings_in(vocabulary.OTHERS + vocabulary.STATES + vocabulary.DERIVED)
 
 
+@lru_cache(maxsize=4096)
 def initials(name: str) -> str:
     """The first letter of each English word: `nrr` for `net_revenue_retention`."""
     return "".join(token[0] for token in _TOKEN.findall(name) if token.isascii()).lower()
 
 
+@lru_cache(maxsize=4096)
 def meaning_of(word: str) -> str:
     """The meaning of one English word."""
     return _known().get(word) or _known().get(_stem(word), _stem(word))
 
 
+@lru_cache(maxsize=4096)
 def meanings(text: str) -> frozenset[str]:
     return frozenset(part for word in words(text) for part in word)
 

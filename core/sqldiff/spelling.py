@@ -9,6 +9,7 @@ from sqlglot import exp
 from sqljury.core.sqldiff.conditions import MIRRORED, all_of
 from sqljury.core.sqldiff.flat_query import EITHER, Filter, FlatQuery, JoinKind, Term
 
+_CHAINS = (exp.And, exp.Or, exp.Add, exp.Mul)
 _TIGHTNESS = ((exp.Or,), (exp.And,), (exp.Not,), (exp.Predicate,), (exp.Add, exp.Sub), (exp.Binary,))
 
 
@@ -69,6 +70,8 @@ class Spelling:
     def _spelt(self, term: Term) -> Term:
         if isinstance(term, exp.Column):
             return exp.column(term.name, self._labels.get(term.table, term.table) or None, quoted=False)
+        if isinstance(term, _CHAINS):  # as a whole, since to sort it again at each link takes quadratic time
+            return self._in_order(_chained(type(term), map(self._spelt, term.flatten(unnest=False))))
         node = type(term)(**{key: self._argument(value) for key, value in term.args.items()})
         if under := self.query.rows_under(term):
             node = self._with_conditions(node, [found for found in under.filters if found in self._partial])
@@ -98,11 +101,11 @@ class Spelling:
         """Sorts the operands whose order means nothing, and brackets those that need it."""
         if isinstance(node, exp.Paren):
             return node.unnest()
-        if isinstance(node, exp.And | exp.Or | exp.Add | exp.Mul):
-            kind, operands = type(node), list(node.flatten())
+        if isinstance(node, _CHAINS):
+            operands = list(node.flatten())
             operands = list(dict.fromkeys(operands)) if isinstance(node, exp.Connector) else operands
             operands.sort(key=lambda one: (one.is_number, self._sql(one)))
-            return reduce(lambda a, b: kind(this=a, expression=b), [_bracketed(one, node) for one in operands])
+            return _chained(type(node), [_bracketed(one, node) for one in operands])
         if isinstance(node, exp.Coalesce) and all(one == node.this for one in node.expressions):
             return node.this  # type: ignore[no-any-return]
         if isinstance(node, exp.Anonymous) and node.name == EITHER:
@@ -174,10 +177,12 @@ def without_form(term: Term) -> Term:
             if factor.is_number and factor.to_py() in (1, 100):
                 return without_form(other)
     if isinstance(term, exp.Add | exp.Sub | exp.Mul | exp.Div):
-        return type(term)(
-            **{**term.copy().args, "this": without_form(term.this), "expression": without_form(term.expression)}
-        )
+        return type(term)(**{**term.args, "this": without_form(term.this), "expression": without_form(term.expression)})
     return term.copy()
+
+
+def _chained(kind: type[Term], operands: Iterable[Term]) -> Term:
+    return reduce(lambda a, b: kind(this=a, expression=b), operands)
 
 
 def _bracketed(child: Term, parent: Term) -> Term:
