@@ -1,6 +1,8 @@
 """An open session: its file, the state that is kept in step with it, and its transcripts."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from zlib import crc32
 from pathlib import Path
 from typing import Any, Self
 
@@ -113,8 +115,13 @@ class Session:
         return comparison.as_judged(verdict) if verdict and not against else comparison
 
 
+_LARGEST_WHOLE_MESSAGE = 32 << 10  # bytes
+_PARAGRAPHS_IN_A_PIECE = 16  # on average
+_BLANK_LINE = rb"\n\n"  # as JSON writes it
+
+
 class _Stored(Record, frozen=True):
-    messages: tuple[str, ...]  # digests
+    messages: tuple[str | tuple[str, ...], ...]  # for each its digest, or those of its pieces
     exchange: Exchange  # without its messages
 
 
@@ -122,21 +129,46 @@ def pack_transcript(exchanges: Sequence[Exchange]) -> tuple[str, dict[str, bytes
     """The transcript's digest, and the blobs that it takes."""
     blobs: dict[str, bytes] = {}
 
-    def keep(value: object) -> str:
-        content = msgspec.json.encode(value)
+    def keep(content: bytes) -> str:
         blobs[name := digest(content)] = content
         return name
+
+    def keep_message(message: dict[str, Any]) -> str | tuple[str, ...]:
+        if len(content := msgspec.json.encode(message)) <= _LARGEST_WHOLE_MESSAGE:
+            return keep(content)
+        names, pieces = _pieces(content)
+        blobs.update(zip(names, pieces, strict=True))
+        return names
 
     stored = []
     for exchange in exchanges:
         bare = Exchange(replace(exchange.request, messages=()), exchange.reply)
-        stored.append(_Stored(tuple(map(keep, exchange.request.messages)), bare))
-    return keep(stored), blobs
+        stored.append(_Stored(tuple(map(keep_message, exchange.request.messages)), bare))
+    return keep(msgspec.json.encode(stored)), blobs
+
+
+@lru_cache(maxsize=4)
+def _pieces(content: bytes) -> tuple[tuple[str, ...], list[bytes]]:
+    """Cuts a message after some of its paragraphs, and returns the pieces' digests and the pieces.
+
+    A paragraph's own text decides, so prompts that differ in a question or a table share the rest of a large schema.
+    """
+    groups: list[list[bytes]] = [[]]
+    for paragraph in content.split(_BLANK_LINE):
+        groups[-1].append(paragraph)
+        if crc32(paragraph) % _PARAGRAPHS_IN_A_PIECE == 0:
+            groups.append([])
+    pieces = [_BLANK_LINE.join(group) for group in groups if group]
+    return tuple(map(digest, pieces)), pieces
 
 
 def unpack_transcript(name: str, blob: Callable[[str], bytes | None]) -> list[Exchange]:
+    def message(part: str | tuple[str, ...]) -> dict[str, Any]:
+        content = _BLANK_LINE.join(blob(piece) or b"" for piece in ([part] if isinstance(part, str) else part))
+        return msgspec.json.decode(content or b"{}", type=dict[str, Any])
+
     exchanges = []
     for stored in msgspec.json.decode(blob(name) or b"[]", type=list[_Stored]):
-        messages = tuple(msgspec.json.decode(blob(part) or b"{}", type=dict[str, Any]) for part in stored.messages)
+        messages = tuple(map(message, stored.messages))
         exchanges.append(Exchange(replace(stored.exchange.request, messages=messages), stored.exchange.reply))
     return exchanges

@@ -1,16 +1,21 @@
 """The request for a case: the suite's templates, filled in. It is the same for every model."""
 
 from datetime import datetime
+from functools import cache, lru_cache
 from zoneinfo import ZoneInfo
 
 from sqljury.core.domain.context import Example
 from sqljury.core.domain.database import Database, Schema
 from sqljury.core.domain.model import Request
 from sqljury.core.domain.suite import Case, Suite
+from sqljury.core.prompt.hidden import Hidden
 from sqljury.core.prompt.own_gold import examples_for, without_golds
-from sqljury.core.prompt.schema_text import schema_text, semantic_text
+from sqljury.core.prompt.schema_text import semantic_text, statement_writer
 from sqljury.core.prompt.templates import fill
 from sqljury.core.sql.dialects import dialect_named
+
+Patterns = tuple[str, ...]
+_SCOPES_KEPT = 64  # each holds the text of a schema
 
 
 class Prompter:
@@ -18,23 +23,27 @@ class Prompter:
         self._prompt = suite.prompt
         self._context = suite.context
         self._databases = databases
-        self._shared: dict[str, dict[str, str]] = {}
+        self._writer = cache(lambda name: statement_writer(databases[name].schema, suite.context))
+        self._shared = lru_cache(_SCOPES_KEPT)(self._values_for)
 
     def request(self, case: Case) -> Request:
         database = self._databases[case.database]
-        if case.database not in self._shared:
-            self._shared[case.database] = self._values_for(database)
-        shared = self._shared[case.database]
-        context = _paragraphs(shared["context"], *self._examples(case, database.schema))
+        hidden, shared = self._shared(case.database, case.tables, case.exclude_tables)
+        context = _paragraphs(shared["context"], *self._examples(case, database.schema, hidden))
         values = shared | {"question": case.question, "evidence": case.evidence, "context": context}
         templates = {"system": self._prompt.system, "user": self._prompt.user}
-        filled = {role: without_golds(fill(template, values), case) for role, template in templates.items()}
+        # Part by part, so that a large schema is prepared for the search once, and not with every question.
+        values = {name: without_golds(text, case) for name, text in values.items()}
+        filled = {role: fill(without_golds(template, case), values) for role, template in templates.items()}
         messages = tuple({"role": role, "content": content} for role, content in filled.items() if content)
         dialect = database.schema.dialect
         return Request(messages, case=case.id, question=case.question, database=case.database, dialect=dialect)
 
-    def _values_for(self, database: Database) -> dict[str, str]:
-        context, schema = self._context, database.schema
+    def _values_for(self, name: str, tables: Patterns, excluded: Patterns) -> tuple[Hidden, dict[str, str]]:
+        """Returns what is the same for all the cases that have this database and these patterns."""
+        database = self._databases[name]
+        hidden = Hidden(self._context, Case("", "", tables=tables, exclude_tables=excluded), database.schema)
+        context, schema = hidden.context, database.schema
         zone, clock = ZoneInfo(database.source.timezone), database.source.clock
         now = datetime.fromisoformat(clock) if clock else datetime.now(zone)
         today = (now.astimezone(zone) if now.tzinfo else now).date().isoformat()
@@ -47,13 +56,17 @@ class Prompter:
             f"Today is {today}." if clock else "",
         )
         dialect = dialect_named(schema.dialect).title
-        return {"dialect": dialect, "schema": schema_text(schema, context), "today": today, "context": told}
+        statements = _paragraphs(*map(hidden.masked_comments, map(self._writer(name), hidden.shown.tables)))
+        return hidden, {"dialect": dialect, "schema": statements, "today": today, "context": hidden.masked(told)}
 
-    def _examples(self, case: Case, schema: Schema) -> list[str]:
+    def _examples(self, case: Case, schema: Schema, hidden: Hidden) -> list[str]:
+        def shown(examples: tuple[Example, ...]) -> list[Example]:
+            return list(filter(hidden.shows, examples_for(case, examples, schema)))
+
         verified = self._context.semantic.verified if self._context.semantic else ()
         return [
-            _examples_text("Examples:", examples_for(case, self._context.examples, schema)),
-            _examples_text("Verified queries, in the semantic model's terms:", examples_for(case, verified, schema)),
+            _examples_text("Examples:", shown(self._context.examples)),
+            _examples_text("Verified queries, in the semantic model's terms:", shown(verified)),
         ]
 
 

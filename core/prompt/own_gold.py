@@ -10,6 +10,7 @@ from sqljury.core.domain.database import Schema
 from sqljury.core.domain.suite import Case
 from sqljury.core.sql.lexer import without_comments
 
+LEFT_OUT = "(left out)"
 _NOISE = r"""[\s;"`]"""
 # Anything shorter could be a run of ordinary words.
 _SHORTEST_QUERY = len("select*fromt")
@@ -36,7 +37,7 @@ def without_golds(text: str, case: Case) -> str:
     """Removes the case's golds from the text, unless the question itself spells them out."""
     for gold in (form(gold) for gold in case.queries for form in (_squeezed, _bare_sql)):
         if len(gold) >= _SHORTEST_QUERY and gold in _squeezed(text) and gold not in _squeezed(case.question):
-            text = re.sub(f"{_NOISE}*".join(map(re.escape, gold)), "(left out)", text, flags=re.IGNORECASE)
+            text = re.sub(f"{_NOISE}*".join(map(re.escape, gold)), LEFT_OUT, text, flags=re.IGNORECASE)
     return text
 
 
@@ -50,6 +51,6 @@ def _bare_sql(sql: str, dialect: str = "") -> str:
     return re.sub(_NOISE, "", without_comments(sql, dialect).lower())
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=32)
 def _squeezed(text: str) -> str:
     return re.sub(_NOISE, "", text.lower())

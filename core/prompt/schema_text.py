@@ -1,7 +1,8 @@
 """Writes a database's schema, as CREATE statements, and its semantic model as the text that a model reads."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache
 
 from sqljury.core.domain.context import Context, LogicalTable, SemanticModel, Term
 from sqljury.core.domain.database import Schema, TableInfo
@@ -11,9 +12,14 @@ from sqljury.core.sql.dialects import written
 
 
 def schema_text(schema: Schema, context: Context) -> str:
+    return "\n\n".join(map(statement_writer(schema, context), schema.tables))
+
+
+def statement_writer(schema: Schema, context: Context) -> Callable[[TableInfo], str]:
+    """Returns a function that gives a table's CREATE statement, and writes each only once."""
     remarks = {name.casefold(): text for name, text in context.descriptions.items()}
     samples = {name.casefold(): values for name, values in context.samples.items()}
-    return "\n\n".join(_create_statement(table, schema, context, remarks, samples) for table in schema.tables)
+    return cache(lambda table: _create_statement(table, schema, context, remarks, samples))
 
 
 def context_keys(table: TableInfo, *column: str) -> list[str]:

@@ -169,14 +169,21 @@ class Lineage:
         return self._columns[source]
 
     def tables_read(self) -> set[str]:
-        """Returns the names of the tables that the query reads. A CTE that nothing uses reads nothing."""
+        """Returns the names of the tables that the query reads."""
+        return {node.name.lower() for node in self.table_nodes()}
+
+    def table_of(self, node: exp.Table) -> TableInfo | None:
+        return self._table(node.name.lower(), node.db)
+
+    def table_nodes(self) -> list[exp.Table]:
+        """Returns each place where the query reads a table. A CTE that nothing uses reads nothing."""
         ctes = {id(one.node): one.query for scope in self.scopes.values() for one in self.sources(scope)}
-        read: set[str] = set()
+        read: list[exp.Table] = []
         queries: list[exp.Expr] = [self.tree]
         for query in queries:
             for node in filter(is_named_table, query.walk(prune=lambda node: isinstance(node, exp.With))):
                 if (cte := ctes.get(id(node))) is None:
-                    read.add(node.name.lower())
+                    read.append(node)
                 elif not any(cte is seen for seen in queries):
                     queries.append(cte)
         return read

@@ -40,6 +40,7 @@ from sqljury.sessions.run.variants import (
     columns_of,
     identical_variants,
     load_variants,
+    require_matching_patterns,
     with_variants,
 )
 from sqljury.sessions.session import Session
@@ -203,6 +204,7 @@ def prepare(options: RunOptions, pool: Pool) -> PreparedRun:
         suite, part = part_of(whole, options.cases, options.tags, options.limit)
         variants = load_variants(suite, options.prompts, options.contexts, options.encoding)
         databases = described(chosen_sources(suite.sources, options.database, config), pool)
+        require_matching_patterns(whole, variants, options.contexts, databases, options.encoding)
         files = _prediction_profiles(options.predictions, profiles)
         predictions = [_predictions(profile, whole, suite, options) for profile in files]
         plan = new_plan(suite, (*profiles, *files), databases, options.repeats, variants)

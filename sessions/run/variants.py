@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from sqljury.core.domain.context import Context, Prompt
+from sqljury.core.domain.database import Database
 from sqljury.core.domain.events import Plan
 from sqljury.core.domain.model import LOOPED, OWN, Column, ModelKind, Profile
 from sqljury.core.domain.suite import Suite
@@ -45,6 +46,21 @@ def load_variants(
         _by_name("--prompt", prompts, lambda path: load_prompt(path, encoding)),
         _by_name("--context", contexts, checked_context),
     )
+
+
+def require_matching_patterns(
+    suite: Suite,
+    variants: Variants,
+    choices: Sequence[ContextChoice],
+    databases: Mapping[str, Database],
+    encoding: str | None,
+) -> None:
+    """Refuses a pattern that matches no table, since a slip in one shows a model the wrong tables."""
+    from sqljury.suites.checks.scope import require_patterns
+
+    for choice, context in zip(choices or [OWN], variants.contexts.values(), strict=True):
+        file = None if isinstance(choice, tuple) or choice == OWN else Path(choice)
+        require_patterns(suite, context or suite.context, file, databases, encoding)
 
 
 def with_variants(plan: Plan, variants: Variants) -> Plan:

@@ -5,6 +5,7 @@ from pathlib import Path
 import yaml
 from msgspec.structs import replace
 
+from sqljury.core.messages import listed, msg
 from sqljury.core.compare.question import asks_for_order
 from sqljury.core.domain.database import Database
 from sqljury.core.domain.gold import Gold, GoldTable, queries_in
@@ -15,6 +16,8 @@ from sqljury.core.workers.pool import Pool
 from sqljury.suites.checks.context_names import unknown_names
 from sqljury.suites.checks.gold import UNASKED_ORDER, Finding
 from sqljury.suites.checks.repeats import repeats
+from sqljury.core.prompt.hidden import Hidden
+from sqljury.suites.checks.scope import pattern_faults
 from sqljury.suites.editing.yaml_edits import entry
 from sqljury.suites.versions import unversioned_change
 
@@ -40,6 +43,9 @@ def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> lis
     # The other kinds may open with the same words, and differ in their tools or their later turns.
     findings = list(repeats(suite.cases, lines)) if suite.has.golds else []
     findings += unknown_names(suite.context, databases.values(), context_line)
+    for fault in pattern_faults(suite.context, suite.cases, databases):
+        name, line = ("", context_line) if fault.case is None else (suite.cases[fault.case].id, lines[fault.case])
+        findings.append(Finding("table pattern", str(fault.cause), str(fault.fix), name, line))
     if unversioned_change(suite):
         cause = f"The suite has changed since version {suite.version} was first run, so runs of it do not compare."
         fix = f"Write `version: {suite.version + 1}`."
@@ -49,7 +55,8 @@ def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> lis
         golds = _golds(case)
         for number, one in enumerate(golds, 1):
             which = f"Gold {number}: " if len(golds) > 1 else ""
-            for finding in found.get((case.database, one), ()) if isinstance(one, str) else _in_table(one):
+            of_gold = found.get((case.database, one), []) if isinstance(one, str) else _in_table(one)
+            for finding in [*of_gold, *_reads_hidden(one, suite, case, databases)]:
                 if finding.kind == UNASKED_ORDER and _settles_order(case):
                     continue
                 findings.append(replace(finding, cause=which + finding.cause, case=case.id, line=line))
@@ -63,6 +70,16 @@ def _golds(case: Case) -> list[Gold]:
 def _settles_order(case: Case) -> bool:
     """Whether the case says if order counts, by `ordered` or in its question. An agent's case has no `ordered`."""
     return case.ordered is not None or bool(case.turns) or asks_for_order(case.question)
+
+
+def _reads_hidden(gold: Gold, suite: Suite, case: Case, databases: dict[str, Database]) -> list[Finding]:
+    if not isinstance(gold, str) or case.database not in databases:
+        return []
+    if not (tables := Hidden(suite.context, case, databases[case.database].schema).read_by(gold)):
+        return []
+    cause = msg("The query reads {tables}, which a model is not shown.", tables=listed(tables, 5))
+    fix = msg("Change `tables` or `exclude_tables`, or answer from the tables that are shown.")
+    return [Finding("hidden table", str(cause), str(fix))]
 
 
 def _in_table(gold: GoldTable) -> list[Finding]:

@@ -19,6 +19,7 @@ from sqljury.core.messages import msg
 from sqljury.core.models.replies.extract import extract_sql
 from sqljury.core.prompt.base_tables import physical_table
 from sqljury.core.prompt.build import Prompter
+from sqljury.core.prompt.hidden import Hidden
 from sqljury.core.sql.parse import parse
 from sqljury.core.tasks.sandbox import Sandbox
 from sqljury.core.tasks.task import Ask
@@ -76,6 +77,7 @@ class Search(Tool):
 
 
 def analysts(suite: Suite, database: Database, pool: Pool, split: bool) -> list[Analyst]:
+    suite = replace(suite, context=Hidden(suite.context, None, database.schema).context)
     tables = suite.context.semantic.tables if suite.context.semantic else ()
     groups: dict[str, list[LogicalTable]] = {}
     for table in tables:
