@@ -67,6 +67,8 @@ class Call(Record, frozen=True):
     types: tuple[str, ...] | None = None  # Snowflake's, when the query ran there
     documents: tuple[Document, ...] = ()  # the best first; their text is in the transcript
     ran: str = ""  # the SQL as it was rewritten to hold it to the semantic model's columns
+    has_more: bool = False  # whether counting stopped at `row_count`
+    output: str = ""  # what a tool that runs no query gave back
     rows_unknown: bool = False  # the user's own system reported the step without its result
 
 

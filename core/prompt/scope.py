@@ -13,7 +13,7 @@ from sqljury.core.domain.database import Schema, TableInfo
 from sqljury.core.domain.suite import Case
 
 # What a query calls the schema whose tables are stored with no namespace.
-_DEFAULT_NAMESPACES = {"duckdb": "main", "sqlite": "main", "postgres": "public", "snowflake": "public", "tsql": "dbo"}
+DEFAULT_NAMESPACES = {"duckdb": "main", "sqlite": "main", "postgres": "public", "snowflake": "public", "tsql": "dbo"}
 _PART = re.compile(r'"([^"]*)"|`([^`]*)`|([^.]+)')
 
 
@@ -53,7 +53,7 @@ def matching(pattern: str, schema: Schema) -> tuple[int, ...]:
     letter case, unless it spells out one of several tables that differ in nothing else.
     """
     *namespaces, name = ["".join(part) for part in _PART.findall(pattern)] or [""]
-    default = _DEFAULT_NAMESPACES.get(schema.dialect, "")
+    default = DEFAULT_NAMESPACES.get(schema.dialect, "")
     by_name = _by_name(schema)
 
     def named(glob: str) -> list[int]:

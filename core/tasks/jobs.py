@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from sqljury.core.tasks.task import Batch, JudgedBatch
     from sqljury.core.workers.pool import Pool
 
+    _Rows = tuple[Table, int, str]
+
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
@@ -57,5 +59,7 @@ count_step: "Callable[[Database, str], int | QueryFailure]" = _job("tasks.sql.st
 rows_of_step: "Callable[[Database, str], tuple[Layout, bool] | QueryFailure]"
 rows_of_step = _job("tasks.sql.stepping", "rows_of_step")
 judge_agent: "Callable[[Batch], JudgedBatch]" = _job("tasks.agent.judging", "judge_batch")
-run_confined: "Callable[[Database, tuple[TableInfo, ...], str, int], tuple[Table, int, str] | QueryFailure]"
-run_confined = _job("tasks.sql.confine", "run_confined")
+run_confined: "Callable[[Database, tuple[TableInfo, ...], str, int], _Rows | QueryFailure]"
+run_confined = _job("tasks.sql.first_rows", "run_confined")
+run_exploring: "Callable[[Database, tuple[TableInfo, ...], str, int, int], tuple[_Rows | QueryFailure, float]]"
+run_exploring = _job("tasks.sql.first_rows", "run_exploring")

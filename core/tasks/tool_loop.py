@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from math import inf
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -21,6 +22,7 @@ class ToolResult(NamedTuple):
     call: Call
     result: str = ""  # as the model reads it
     fault: Fault | None = None  # no fault of the model's, so the case is not judged
+    seconds: float = 0  # in the database
 
 
 class Tool(ABC):
@@ -46,6 +48,20 @@ def failed(call: Call, error: Words) -> ToolResult:
     return ToolResult(replace(call, error=error), f"Error: {english(error)}")
 
 
+class Bounds(NamedTuple):
+    """What a model may use on one question."""
+
+    rounds: int
+    characters: float = inf  # of the tools' results
+    seconds: float = inf  # in the database
+    # With this, a model that reaches a bound is told so and asked once more. Without, it is stopped.
+    last_call: str = ""
+
+    def is_reached(self, used: Sequence[ToolResult]) -> bool:
+        characters, seconds = sum(len(one.result) for one in used), sum(one.seconds for one in used)
+        return characters >= self.characters or seconds >= self.seconds
+
+
 class ToolLoop:
     """One conversation with a model that calls our tools until it answers, for a bounded number of rounds."""
 
@@ -54,46 +70,62 @@ class ToolLoop:
         case: Case,
         tools: Sequence[Tool],
         opening: Sequence[dict[str, Any]],
-        max_rounds: int,
+        bounds: Bounds,
         tool_choice: str = "auto",
     ) -> None:
-        self._case, self._max_rounds, self._tool_choice = case, max_rounds, tool_choice
+        self._case, self._bounds, self._tool_choice = case, bounds, tool_choice
         self._tools = {tool.name: tool for tool in tools}
         self._messages = list(opening)
         self._question = ""
         self._queries = 0
 
-    def begin(self, question: str) -> Request:
+    def begin(self, question: str, wording: str = "") -> Request:
+        """Adds the question to the conversation, in this wording if there is one, and returns the request."""
         self._question = question
-        self._messages.append({"role": "user", "content": question})
+        self._messages.append({"role": "user", "content": wording or question})
         return self._request(self._tool_choice)
 
-    async def respond(self, question: str, ask: Ask) -> tuple[Response, Fault | None]:
-        request, calls = self.begin(question), list[Call]()
-        for number in range(self._max_rounds + 1):
+    async def respond(self, question: str, ask: Ask, wording: str = "") -> tuple[Response, Fault | None]:
+        request, bounds, used = self.begin(question, wording), self._bounds, list[ToolResult]()
+        calls: tuple[Call, ...] = ()
+        number, is_over = 0, False
+        while True:
             reply = await ask(request)
             if reply.fault:
-                return Response(tuple(calls)), reply.fault
+                return Response(calls), reply.fault
             if reply.truncated or not reply.tool_calls:
-                return self._final(reply, tuple(calls)), None
-            if len(reply.tool_calls) > _MOST_CALLS_IN_A_ROUND:
+                return self._final(reply, calls), None
+            if len(reply.tool_calls) > _MOST_CALLS_IN_A_ROUND and not bounds.last_call:
                 stopped = msg("it made more than {most} calls at once", most=_MOST_CALLS_IN_A_ROUND)
-                return Response(tuple(calls), stopped=stopped), None
-            if number == self._max_rounds:
-                break
-            for wanted in self._note_calls(reply):
-                used = await self._use(wanted, ask)
-                calls.append(replace(used.call, round=number))
-                if used.fault:
-                    return Response(tuple(calls)), used.fault
-                self._messages.append({"role": "tool", "tool_call_id": wanted.id, "content": used.result})
+                return Response(calls, stopped=stopped), None
+            if is_over:
+                stopped = plural(
+                    number,
+                    "it was still calling tools after {count} round",
+                    "it was still calling tools after {count} rounds",
+                )
+                return Response(calls, stopped=stopped), None
+            for position, wanted in enumerate(self._note_calls(reply)):
+                used.append(result := await self._use(wanted, ask, self._why_not_now(position, used)))
+                calls += (replace(result.call, round=number),)
+                if result.fault:
+                    return Response(calls), result.fault
+                self._messages.append({"role": "tool", "tool_call_id": wanted.id, "content": result.result})
+            number += 1
+            is_over = number == bounds.rounds or bounds.is_reached(used)
             # A model that had to call a tool every time could never answer.
-            request = self._request("auto")
-        rounds = self._max_rounds
-        stopped = plural(
-            rounds, "it was still calling tools after {count} round", "it was still calling tools after {count} rounds"
-        )
-        return Response(tuple(calls), stopped=stopped), None
+            request = self._last_call() if is_over and bounds.last_call else self._request("auto")
+
+    def _why_not_now(self, position: int, used: Sequence[ToolResult]) -> Words:
+        if position >= _MOST_CALLS_IN_A_ROUND:
+            return msg("not run: at most {most} calls are run at once", most=_MOST_CALLS_IN_A_ROUND)
+        return msg("not run: the tools are used up for this question") if self._bounds.is_reached(used) else ""
+
+    def _last_call(self) -> Request:
+        # Said inside the last result, since some servers refuse a user's message straight after a tool's.
+        last = self._messages.pop()
+        self._messages.append(last | {"content": f"{last['content']}\n\n{self._bounds.last_call}"})
+        return self._request("none")
 
     def _request(self, tool_choice: str | None) -> Request:
         tools = tuple(tool.definition() for tool in self._tools.values())
@@ -120,8 +152,10 @@ class ToolLoop:
         self._messages.append(message | ({"reasoning_content": reply.reasoning} if reply.reasoning else {}))
         return calls
 
-    async def _use(self, wanted: ToolCall, ask: Ask) -> ToolResult:
+    async def _use(self, wanted: ToolCall, ask: Ask, why_not: Words) -> ToolResult:
         tool, call = self._tools.get(wanted.name), Call(wanted.name[:100], wanted.arguments[:1000])
+        if why_not:
+            return failed(call, why_not)
         if tool is None:
             return failed(call, msg("there is no such tool; choose from {tools}", tools=", ".join(self._tools)))
         text = (json_object(wanted.arguments) or {}).get(tool.parameter)

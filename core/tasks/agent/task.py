@@ -15,7 +15,7 @@ from sqljury.core.tasks.agent.hosted import HostedAgent
 from sqljury.core.tasks.agent.tools import Analyst, Search, analysts
 from sqljury.core.tasks.jobs import in_worker, judge_agent
 from sqljury.core.tasks.task import Ask, Batch, JudgedBatch
-from sqljury.core.tasks.tool_loop import ToolLoop
+from sqljury.core.tasks.tool_loop import Bounds, ToolLoop
 from sqljury.core.workers.pool import Pool
 
 
@@ -65,7 +65,7 @@ class AgentTask:
         if kind not in LOOPED:
             return HostedAgent(suite, case, kind, _opening(suite), self._plan.databases[case.database].schema.dialect)
         tools = [*self._analysts_for(case, column), *self._searches]
-        return ToolLoop(case, tools, _opening(suite), suite.max_rounds, suite.tool_choice)
+        return ToolLoop(case, tools, _opening(suite), Bounds(suite.max_rounds), suite.tool_choice)
 
 
 def _opening(suite: Suite) -> list[dict[str, Any]]:

@@ -58,7 +58,7 @@ class Analyst(Tool):
             return failed(call, msg("its SQL was cut off"))
         if not (sql := extract_sql(reply.text)):
             return failed(call, msg("no SQL was written: {reply}", reply=" ".join(reply.text[:300].split())))
-        return await self._sandbox.use(replace(call, sql=sql))
+        return await self._sandbox.run_as_analyst(replace(call, sql=sql))
 
 
 class Search(Tool):

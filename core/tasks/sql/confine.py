@@ -1,74 +1,84 @@
-"""In a worker: runs an analyst's query, held to its semantic model's tables and columns."""
+"""Holds a model's query to the tables and columns that it may read. To the query, no other table exists."""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import parse_qsl, unquote, urlsplit
 
-from sqlglot import exp
+from sqlglot import Dialect, exp
 
-from sqljury.core.domain.cells import shown
-from sqljury.core.domain.database import Database, Schema, TableInfo
-from sqljury.core.domain.outcome import Outcome
-from sqljury.core.domain.table import QueryFailure, Table
-from sqljury.core.messages import listed, msg
-from sqljury.core.sql.parse import SQLGLOT_FAULTS, parse
-from sqljury.core.tasks.sql.results import QueryRunner
+from sqljury.core.domain.database import Database, TableInfo
+from sqljury.core.prompt.scope import DEFAULT_NAMESPACES
 
-_MAKES_ROWS = {"range", "generate_series", "unnest", "json_each", "json_tree"}
-_READS_BY_NAME = re.compile(r"query(_table)?|\w+_to_xml\w*|dblink\w*|ts_stat|pragma_\w+|duckdb_\w+|histogram_values")
-_LONGEST_CELL = 500
-
-
-def run_confined(
-    database: Database, tables: tuple[TableInfo, ...], sql: str, most: int
-) -> tuple[Table, int, str] | QueryFailure:
-    """The first rows as text, how many there are, and the SQL that ran. `tables` have only the readable columns."""
-    schema = database.schema
-    tree = parse(sql, schema.dialect)
-    if tree is None:
-        return QueryFailure(Outcome.SQL_ERROR, msg("the SQL was refused: it does not parse as one query"))
-    own = {(table.namespace, table.name): table for table in tables}
-    allowed = {table: own[key] for table in schema.tables if (key := (table.namespace, table.name)) in own}
-    if outside := list(dict.fromkeys(_outside(tree, allowed, schema))):
-        message = msg(
-            "the SQL was refused: it reads {tables}, outside this tool's semantic model ({allowed})",
-            tables=listed(outside),
-            allowed=listed([table.name for table in tables], 8),
-        )
-        return QueryFailure(Outcome.SQL_ERROR, message)
-    narrowed = {whole: part for whole, part in allowed.items() if whole.columns != part.columns}
-    try:
-        if (shadowed := _shadowed(tree.copy(), narrowed, schema)) != tree:
-            sql = shadowed.sql(schema.dialect, comments=False)
-    except SQLGLOT_FAULTS:
-        message = msg("the SQL was refused: it cannot be held to the semantic model's columns")
-        return QueryFailure(Outcome.SQL_ERROR, message)
-    found = QueryRunner(database).run(sql)
-    if isinstance(found, QueryFailure):
-        return found
-    rows = [tuple(None if cell is None else shown(cell)[:_LONGEST_CELL] for cell in row) for row in found.rows[:most]]
-    return Table(found.columns, rows), len(found.rows), sql
+# The table functions that make rows of their arguments alone.
+_MAKES_ROWS = re.compile(
+    r"range|generate_\w+|generator|sequence|repeat|unnest|flatten|json_(tree|table)|regexp_matches"
+    r"|jsonb?_(each|array_elements|object_keys|to_record|path_query)\w*|\w*(split|string)_to_table"
+)
+# The functions that read a table or the catalog by a name or a number, wherever they stand.
+_READS_BY_NAME = re.compile(
+    r"query(_table)?|\w+_to_xml\w*|dblink\w*|ts_(stat|rewrite)|pragma_\w+|duckdb_\w+|histogram_values"
+    r"|pg_(?!typeof)\w+|(to_)?reg(class|type|proc)\w*|(obj|col|shobj)_description|has_\w+_privilege|format_type"
+    r"|get_ddl|system\$\w+|identifier|json_serialize_plan"
+)
+_CATALOGS = {"information_schema", "pg_catalog", "system", "temp"}
+_COMMENT_THAT_RUNS = re.compile(r"/\*M?!")  # in MySQL
 
 
-def _shadowed(tree: exp.Query, narrowed: dict[TableInfo, TableInfo], schema: Schema) -> exp.Query:
-    """Every mention of a narrowed table is pointed at a CTE of its readable columns, so nothing can reach the rest.
+class _Mention(NamedTuple):
+    node: exp.Expr
+    catalog: str
+    namespace: str
+    name: str
 
-    The query's own CTEs get new names too: one that is out of scope then means nothing, and never a real table.
+
+def outside(tree: exp.Query, sql: str, tables: tuple[TableInfo, ...], database: Database) -> Iterator[str]:
+    """Yields all that the query reads besides these tables and its own CTEs."""
+    allowed, dialect = {(table.namespace, table.name) for table in tables}, database.schema.dialect
+    for mention in _mentions(tree):
+        if not _cte_of(mention, dialect) and not _is_dual(mention, dialect):
+            meant = _meant(mention, database)
+            if not meant or any((table.namespace, table.name) not in allowed for table in meant):
+                yield ".".join(filter(None, mention[1:]))
+    for node in tree.walk():
+        if _is_an_odd_source(node) or (isinstance(node, exp.ObjectIdentifier) and node.name.casefold() != "oid"):
+            yield node.sql()
+        elif isinstance(node, exp.Func):
+            name = (node.name if isinstance(node, exp.Anonymous) else node.sql_name()).casefold()
+            is_source = isinstance(node.parent, exp.Table | exp.Lateral | exp.TableFromRows) and node.arg_key == "this"
+            makes_rows = _MAKES_ROWS.fullmatch(name) or isinstance(node, exp.GenerateSeries | exp.Explode)
+            if (is_source and not makes_rows) or _READS_BY_NAME.fullmatch(name):
+                yield f"{name}()"
+        elif isinstance(node, exp.DataType) and node.is_type("userdefined") and dialect == "postgres":
+            # Each table is also a type, which has its columns.
+            name = node.sql(dialect).rpartition(".")[2].strip('"').casefold()
+            hidden = (one for one in database.schema.tables if (one.namespace, one.name) not in allowed)
+            if _READS_BY_NAME.fullmatch(name) or any(table.name.casefold() == name for table in hidden):
+                yield name
+    if dialect == "mysql":
+        yield from _COMMENT_THAT_RUNS.findall(sql)
+
+
+def shadowed(tree: exp.Query, narrowed: dict[TableInfo, TableInfo], database: Database) -> exp.Query:
+    """Points every mention of a narrowed table at a CTE of its readable columns, so nothing can reach the rest.
+
+    The query's own CTEs get new names too, so that none stands in for a table inside the new ones.
     """
     ctes = list(tree.find_all(exp.CTE))
-    renamed = {cte.alias.casefold(): f"own_cte_{number}" for number, cte in enumerate(ctes)}
+    renamed = {id(cte): f"own_cte_{number}" for number, cte in enumerate(ctes)}
     shadows: dict[TableInfo, str] = {}
     written = set()
-    for node, namespace, name in list(_mentions(tree)):
-        meant = _meant(namespace.casefold(), name.casefold(), schema)
-        if not namespace and name.casefold() in renamed and (not meant or _follows_its_cte(node, ctes)):
-            new = renamed[name.casefold()]
-        elif hidden := [table for table in meant if table in narrowed]:
+    for mention in list(_mentions(tree)):
+        node = mention.node
+        if own := _cte_of(mention, database.schema.dialect):
+            new = renamed[id(own)]
+        elif hidden := [table for table in _meant(mention, database) if table in narrowed]:
             new = shadows.setdefault(hidden[0], f"readable_{len(shadows)}")
         else:
             continue
         if isinstance(node, exp.Table) and not node.alias:
             node.set("alias", exp.TableAlias(this=node.this.copy()))
-        written.add((namespace.casefold(), name.casefold()))
+        written.add((mention.namespace.casefold(), mention.name.casefold()))
         node.set("this", exp.to_identifier(new))
         for part in ("table", "db", "catalog"):
             node.set(part, None)
@@ -77,7 +87,7 @@ def _shadowed(tree: exp.Query, narrowed: dict[TableInfo, TableInfo], schema: Sch
             column.set("db", None)
             column.set("catalog", None)
     for cte in ctes:
-        cte.args["alias"].set("this", exp.to_identifier(renamed[cte.alias.casefold()]))
+        cte.args["alias"].set("this", exp.to_identifier(renamed[id(cte)]))
     for table, name in shadows.items():
         columns: list[exp.Expr] = [exp.column(column.name, quoted=True) for column in narrowed[table].columns]
         source = exp.table_(table.name, table.namespace or None, quoted=True)
@@ -89,61 +99,85 @@ def _shadowed(tree: exp.Query, narrowed: dict[TableInfo, TableInfo], schema: Sch
     return tree
 
 
-def _follows_its_cte(node: exp.Expr, ctes: list[exp.CTE]) -> bool:
-    """For a name that is both a table's and a CTE's. A wrong guess gives an error, and never a hidden column."""
-    for cte in ctes:
-        if cte.alias.casefold() == node.name.casefold() and cte.parent and cte.parent.parent:
-            earlier = cte.parent.expressions[: (cte.index or 0) + 1]
-            if _is_in(node, cte.parent.parent) and not any(_is_in(node, other) for other in earlier):
-                return True
-    return False
+def _cte_of(mention: _Mention, dialect: str) -> exp.CTE | None:
+    """The CTE that the name is sure to mean. In any doubt it counts as a table's, and is checked as one."""
+    node: exp.Expr | None = None if mention.namespace else mention.node
+    while node and (parent := node.parent):
+        in_scope: list[exp.CTE] = []
+        if isinstance(parent, exp.With) and isinstance(node, exp.CTE):
+            is_sqlite = dialect == "sqlite"  # which needs no RECURSIVE, and lets a CTE read a later one
+            recurs = (parent.recursive or is_sqlite) and _is_in_recursive_term(mention.node, node)
+            others = parent.expressions[: None if is_sqlite else node.index]
+            in_scope = [cte for cte in others if cte is not node] + [node] * recurs
+        elif (clause := parent.args.get("with_")) and clause is not node:
+            in_scope = clause.expressions
+        for cte in in_scope:
+            if _is_same_name(cte.args["alias"].this, mention.node.this, dialect):
+                return cte
+        node = parent
+    return None
 
 
-def _is_in(node: exp.Expr, outer: exp.Expr) -> bool:
-    return node is outer or (node.parent is not None and _is_in(node.parent, outer))
+def _is_in_recursive_term(node: exp.Expr, cte: exp.CTE) -> bool:
+    """Anywhere else in its own body, DuckDB takes a CTE's name for the table's."""
+    body = cte.this.unnest()
+    is_recursive = isinstance(body, exp.Union) and not body.args.get("by_name")
+    return is_recursive and any(inner is node for inner in body.expression.walk())
 
 
-def _outside(tree: exp.Query, tables: dict[TableInfo, TableInfo], schema: Schema) -> Iterator[str]:
-    own_names = {cte.alias.casefold() for cte in tree.find_all(exp.CTE)}
-    for namespace, name in _read(tree):
-        # A CTE that takes a real table's name counts as that table, since its body may read it.
-        meant = _meant(namespace.casefold(), name.casefold(), schema)
-        is_cte = not namespace and name.casefold() in own_names
-        if any(table not in tables for table in meant) or not (meant or is_cte):
-            yield name
+def _is_same_name(one: exp.Expr, other: exp.Expr, dialect: str) -> bool:
+    if not (isinstance(one, exp.Identifier) and isinstance(other, exp.Identifier)):
+        return False
+    return _stored(one, dialect) == _stored(other, dialect)
 
 
-def _mentions(tree: exp.Query) -> Iterator[tuple[exp.Expr, str, str]]:
+def _stored(name: exp.Identifier, dialect: str) -> str:
+    """The name as the engine looks it up. Most engines fold only ASCII letters."""
+    fold = Dialect.get_or_raise(dialect).normalize_identifier
+    return re.sub("[A-Za-z]+", lambda part: fold(exp.to_identifier(part[0], quoted=name.quoted)).name, name.name)
+
+
+def _is_dual(mention: _Mention, dialect: str) -> bool:
+    is_bare = not mention.namespace and not mention.node.this.args.get("quoted")
+    return dialect == "mysql" and is_bare and mention.name.casefold() == "dual"
+
+
+def _mentions(tree: exp.Query) -> Iterator[_Mention]:
     for node in tree.walk():
         if isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier):
-            yield node, node.db, node.name
+            yield _Mention(node, node.catalog, node.db, node.name)
         elif isinstance(node, exp.In) and isinstance(field := node.args.get("field"), exp.Column):
-            yield field, field.table, field.name  # SQLite's `x IN table`
-
-
-def _read(tree: exp.Query) -> Iterator[tuple[str, str]]:
-    yield from ((namespace, name) for _, namespace, name in _mentions(tree))
-    for node in tree.walk():
-        if _is_an_odd_source(node):
-            yield "", node.sql()
-        elif isinstance(node, exp.Func):
-            name = (node.name if isinstance(node, exp.Anonymous) else node.sql_name()).casefold()
-            is_source = isinstance(node.parent, exp.Table | exp.Lateral) and node.arg_key == "this"
-            makes_rows = name in _MAKES_ROWS or isinstance(node, exp.GenerateSeries | exp.Explode)
-            if (is_source and not makes_rows) or _READS_BY_NAME.fullmatch(name):
-                yield "", f"{name}()"
+            yield _Mention(field, "", field.table, field.name)  # SQLite's `x IN table`
 
 
 def _is_an_odd_source(node: exp.Expr) -> bool:
     """What stands in a table's place and is no plain name, such as a string, could be neither checked nor shadowed."""
     if isinstance(node.parent, exp.In) and node.arg_key == "field":
         return not isinstance(node, exp.Column | exp.Array)
-    takes_a_table = isinstance(node.parent, exp.Table | exp.Summarize | exp.Describe | exp.Pivot)
+    takes_a_table = isinstance(node.parent, exp.Table | exp.TableFromRows | exp.Summarize | exp.Describe | exp.Pivot)
     is_known = isinstance(node, exp.Identifier | exp.Func | exp.Table | exp.Query | exp.Values)
     return takes_a_table and node.arg_key == "this" and not is_known
 
 
-def _meant(namespace: str, name: str, schema: Schema) -> list[TableInfo]:
-    named = [table for table in schema.tables if table.name.casefold() == name]
-    exact = [table for table in named if table.namespace.casefold() == namespace]
-    return exact or [table for table in named if not table.namespace] or named
+def _meant(mention: _Mention, database: Database) -> list[TableInfo]:
+    """The tables that the name may mean."""
+    schema, namespace = database.schema, mention.namespace.casefold()
+    named = [table for table in schema.tables if table.name.casefold() == mention.name.casefold()]
+    if mention.catalog and not _is_own_place(mention.catalog, database):
+        return []
+    found = [table for table in named if table.namespace.casefold() == namespace]
+    if not found and (not namespace or _is_own_place(namespace, database)):
+        found = [table for table in named if not table.namespace] or named
+    if len(found) > 1 and isinstance(mention.node.this, exp.Identifier):  # they differ only in letter case
+        return [table for table in found if table.name == _stored(mention.node.this, schema.dialect)] or found
+    return found
+
+
+def _is_own_place(name: str, database: Database) -> bool:
+    """Whether a catalog's or a schema's name stands for the one whose tables are stored with no namespace."""
+    if not database.source.is_url:
+        return name.casefold() not in _CATALOGS
+    url = urlsplit(database.source.location)
+    parts = [url.netloc.rpartition("@")[2], *unquote(url.path).split("/"), *(text for _, text in parse_qsl(url.query))]
+    own = {word.casefold() for part in parts for word in re.split("[=,]", part) if word}
+    return name.casefold() in own | {DEFAULT_NAMESPACES.get(database.schema.dialect, "")}

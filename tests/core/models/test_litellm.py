@@ -20,7 +20,7 @@ from sqljury.core.models.kinds import Model
 from sqljury.core.models.queue import CallQueue
 from sqljury.core.models.transport.http_faults import failure_of
 from sqljury.core.tasks.agent.tools import Search
-from sqljury.core.tasks.tool_loop import ToolLoop
+from sqljury.core.tasks.tool_loop import Bounds, ToolLoop
 
 QUESTION = Request(({"role": "user", "content": "How many?"},))
 OWN_KEY = "own-key-0123456789/abc"
@@ -621,7 +621,7 @@ def calling(*path, **fields):
 async def test_the_tool_loop_returns_signed_reasoning(caller, model, first, last):
     tool = Search(Collection("notes", "Finds.", ()))
     tool.name = "find"
-    loop = ToolLoop(SimpleNamespace(id="q", database="d"), [tool], [], max_rounds=2)
+    loop = ToolLoop(SimpleNamespace(id="q", database="d"), [tool], [], Bounds(2))
     with Loopback(lambda call: last if call.number else first) as server:
         _, fault = await loop.respond("Who?", partial(caller.ask, on(server, model)))
     assert fault is None

@@ -15,7 +15,7 @@ from sqljury.core.domain.database import ColumnInfo, Source, TableInfo
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.engines.connect import describe
 from sqljury.core.tasks.agent.tools import visible
-from sqljury.core.tasks.sql.confine import run_confined
+from sqljury.core.tasks.sql.first_rows import run_confined
 from sqljury.core.tasks.sql.results import QueryRunner
 from sqljury.sessions.run.runner import AskFor
 from sqljury.sessions.run.start import RunOptions, prepare
