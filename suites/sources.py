@@ -11,6 +11,8 @@ from sqljury.core.config.profiles import Config
 from sqljury.core.config.url_secrets import holds_secret, without_sign_in
 from sqljury.core.domain.database import Source
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg
+from sqljury.core.option_names import option
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,18 @@ class DatabaseChoice:
 
 def chosen_sources(sources: dict[str, Source], choice: DatabaseChoice, config: Config) -> dict[str, Source]:
     if choice.database and len(sources) > 1 and "{name}" not in choice.database:
-        message = f"The suite has {len(sources)} databases, and --database names one."
+        message = msg(
+            "The suite has {count} databases, and {database} names one.",
+            count=len(sources),
+            database=option("--database"),
+        )
         raise SqlJuryError(message, "Write {name} in it where each database's own name goes.")
     if choice.password_env and not choice.database:
-        message = "--password-env needs --database: a password goes only to a URL that you give yourself."
+        message = msg(
+            "{password} needs {database}: a password goes only to a URL that you give yourself.",
+            password=option("--password-env"),
+            database=option("--database"),
+        )
         raise SqlJuryError(message, "Or list the URL with its password_env under databases in the config.")
     chosen = {name: _chosen(source, choice, config) for name, source in sources.items()}
     for source in chosen.values():

@@ -13,6 +13,8 @@ from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.domain.record import digest_of
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home, home_folder, writing_home
+from sqljury.core.messages import msg
+from sqljury.core.option_names import option
 
 
 def grant(named: Profile | Source) -> None:
@@ -37,7 +39,10 @@ def require(needed: Iterable[Profile | Source], plan: Plan) -> None:
     if not all(map(is_granted, needed)):
         unknown = dict.fromkeys(_action(named) for named in named_in(plan) if not is_granted(named))
         actions = "".join(f"\n  It {action}." for action in unknown)
-        hint = "A session may be someone else's. To allow all of that, give --trust to `resume`, `retry` or `rescore`."
+        hint = msg(
+            "A session may be someone else's. To allow all of that, give {trust} to `resume`, `retry` or `rescore`.",
+            trust=option("--trust"),
+        )
         raise SqlJuryError(f"This session names what you have not used here:{actions}", hint)
 
 

@@ -13,6 +13,8 @@ from sqljury.core.config import model_settings
 from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home
+from sqljury.core.messages import msg
+from sqljury.core.option_names import option
 
 _OWN_ENDPOINT = re.compile(r"(?!https?://)(.+?)@(https?://.*)")
 
@@ -64,8 +66,11 @@ def resolve_profiles(
     except ValueError as error:
         raise SqlJuryError(*str(error).split("\n", 1)) from None
     if api_base and not any(profile.api_base == api_base for profile in bare.values()):
-        hint = "It is for litellm models named with -m. A profile's endpoint is its api_base in the config."
-        raise SqlJuryError("--api-base applies to none of these models.", hint)
+        hint = msg(
+            "It is for litellm models named with {model}. A profile's endpoint is its api_base in the config.",
+            model=option("-m"),
+        )
+        raise SqlJuryError(msg("{option} applies to none of these models.", option=option("--api-base")), hint)
     if key_env:
         bare |= {name: replace(bare[name], key_env=key_env) for name in _key_holders(bare, api_base)}
     profiles = [bare.get(name) or config.profiles[name] for name in names]

@@ -9,6 +9,7 @@ from msgspec import Meta
 
 from sqljury.core.api import PathText, Place, checked, known_metrics, texts
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.option_names import as_keywords
 from sqljury.core.printable import printable
 from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
@@ -40,6 +41,7 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
+@as_keywords()
 def run(
     suite: Place,
     models: Models = (),

@@ -13,6 +13,7 @@ from sqljury.core.api import PathText, Place, checked, known_rules, texts
 from sqljury.core.config import consent
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.models.caller import Functions, function_name
+from sqljury.core.option_names import as_keywords
 from sqljury.core.printable import printable
 from sqljury.sessions.api.arguments import DOLLARS, TEXT, checked_path, one_of
 from sqljury.sessions.catalog import as_argument, rename
@@ -66,6 +67,7 @@ class Run:
         """What a reader must know beside the scores, such as whose SQL the golds are, and edits since the run."""
         return _remarks(self._state())
 
+    @as_keywords()
     def gate(
         self,
         fail_under: float | None = None,
@@ -102,6 +104,7 @@ class Run:
         rename(self.path, checked("name", name, TEXT))
         return self
 
+    @as_keywords()
     def export(self, output: Place, format: str | None = None, *, rows: bool = True) -> None:
         """Writes a report, in the format that the file's name implies unless one is given."""
         path = checked_path("output", output)
@@ -116,6 +119,7 @@ class Run:
         """Asks again where a model was unreachable or held back."""
         return self._ask(AskFor("unreachable", max_cost=checked("max_cost", max_cost, DOLLARS)), trust)
 
+    @as_keywords()
     def rescore(
         self,
         *,
@@ -232,11 +236,13 @@ class Run:
         """Takes back the last edit that still stands."""
         return self._do(lambda runner: runner.edit(None))
 
+    @as_keywords()
     def _do(self, work: Callable[[Runner], Coroutine[Any, Any, object]]) -> Self:
         with self._runner() as runner:
             run_blocking(work(runner))
         return self
 
+    @as_keywords()
     def _ask(self, work: AskFor, trust: bool) -> Self:
         with self._runner(trust=checked("trust", trust, bool)) as runner:
             runner.functions = self._functions

@@ -13,6 +13,8 @@ from sqljury.core.domain.events import Plan
 from sqljury.core.engines.local_files import DATA_SUFFIXES, WORKBOOKS
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import write_text
+from sqljury.core.messages import msg
+from sqljury.core.option_names import option
 from sqljury.sessions.reports import FORMATS
 from sqljury.sessions.session import Session
 
@@ -32,9 +34,9 @@ def format_named_by(output: Path | None) -> str:
     suffix = output.suffix[1:].lower() if output else ""
     if (form := _OTHER_SUFFIXES.get(suffix, suffix)) in FORMATS:
         return form
-    hint = "End the name in one of .html, .md, .csv, .jsonl, .xml, or give --format."
+    hint = msg("End the name in one of .html, .md, .csv, .jsonl, .xml, or give {format}.", format=option("--format"))
     if f".{suffix}" in WORKBOOKS:
-        hint = "End the name in .csv, which Excel opens."
+        hint = msg("End the name in .csv, which Excel opens.")
     raise SqlJuryError(f"{output}: there is no export in the format .{suffix}.", hint)
 
 

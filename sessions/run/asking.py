@@ -7,6 +7,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from contextvars import copy_context
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,8 @@ from sqljury.core.domain.record import digest
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home_folder, writing_home
+from sqljury.core.messages import Words, msg
+from sqljury.core.option_names import from_python, option
 from sqljury.core.tasks.answering import answer_case, run_own_sql
 from sqljury.core.tasks.task import Task
 from sqljury.core.workers.pool import Pool
@@ -55,7 +58,11 @@ def _wanted(state: State, cases_of: Callable[[str], list[Case]]) -> Wanted:
 async def require_prices(profiles: Sequence[Profile], caller: "Caller") -> None:
     for profile in profiles:
         if profile.kind is ModelKind.LITELLM and await caller.prices(profile) is None:
-            message = f"--max-cost cannot hold {profile.name} to a budget, because its prices are unknown."
+            message = msg(
+                "{limit} cannot hold {model} to a budget, because its prices are unknown.",
+                limit=option("--max-cost"),
+                model=profile.name,
+            )
             raise SqlJuryError(message, "Give it a profile with prices in the config (0 for a free one).")
 
 
@@ -125,7 +132,12 @@ class Asking:
             self._stop = self._session.store.full
             return
         if self._max_cost is not None and self._spent >= self._max_cost:
-            self._halt(f"Stopped, since --max-cost is ${self._max_cost:g}. Calls under way were finished.")
+            said = msg(
+                "Stopped, since {limit} is ${cost}. Calls under way were finished.",
+                limit=option("--max-cost"),
+                cost=f"{self._max_cost:g}",
+            )
+            self._halt(said)
             return
         case = queue.popleft()
         plan = self._session.state.plan
@@ -141,10 +153,19 @@ class Asking:
             self._give_up(column, queue, answer.fault)
         is_paid = column.profile.kind is ModelKind.LITELLM and column.profile.prices != (0, 0)
         if self._max_cost is not None and queue and is_paid and not answer.fault and answer.usage.cost is None:
-            self._halt(f"Stopped, since {column.name} reports no tokens and --max-cost cannot count its cost.")
+            said = msg(
+                "Stopped, since {model} reports no tokens and {limit} cannot count its cost.",
+                model=column.name,
+                limit=option("--max-cost"),
+            )
+            self._halt(said)
 
-    def _halt(self, message: str) -> None:
-        hint = f"Go on with it, with no limit or a new --max-cost: sqljury resume {as_argument(self._session.path)}"
+    def _halt(self, message: Words) -> None:
+        path = self._session.path
+        command = f"sqljury.open({str(path)!r}).resume()" if from_python() else f"sqljury resume {as_argument(path)}"
+        hint = msg(
+            "Go on with it, with no limit or a new {limit}: {command}", limit=option("--max-cost"), command=command
+        )
         self._stop = SqlJuryError(message, hint)
 
     def _give_up(self, column: Column, queue: deque[Case], fault: Fault) -> None:
@@ -217,7 +238,7 @@ def run_blocking(coroutine: Coroutine[Any, Any, object]) -> None:
 
     with ThreadPoolExecutor(1) as thread:
         try:
-            thread.submit(asyncio.run, until_interrupted()).result()
+            thread.submit(copy_context().run, asyncio.run, until_interrupted()).result()
         except KeyboardInterrupt:
             interrupted.set_result(None)
             raise

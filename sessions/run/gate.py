@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqljury.core.domain.cells import counted
 from sqljury.core.errors import SqlJuryError, suggestion
 from sqljury.core.messages import Words, joined, listed, msg, plural
+from sqljury.core.option_names import option
 from sqljury.sessions.compare_runs.runs import changed_golds, compare_runs, paired_models, same_questions, unclear_pairs
 from sqljury.sessions.scores.tally import Tally, scored_rows
 from sqljury.sessions.state import State
@@ -56,7 +57,13 @@ def require_no_regression(
         if pairs:
             notes.append(msg("Not among the chosen pairs: {models}.", models=names))
         else:
-            faults.append(msg("This run has no partner for {models}. Pair the models with --pair.", models=names))
+            faults.append(
+                msg(
+                    "This run has no partner for {models}. Pair the models with {pair}.",
+                    models=names,
+                    pair=option("--pair"),
+                )
+            )
             faults += unclear_pairs(before, after, lacking)
     if added := [model for model in after.models if model not in new_models]:
         notes.append(msg("Not compared with the baseline: {models}.", models=listed(added, _MOST_NAMED)))
@@ -70,7 +77,11 @@ def require_no_regression(
         if allowance.missing:
             notes.append(msg("In the baseline, but not in this run: {cases}.", cases=names))
         else:
-            text = msg("This run lacks or has replaced {cases}. Renew the baseline, or --allow-missing.", cases=names)
+            text = msg(
+                "This run lacks or has replaced {cases}. Renew the baseline, or {allow}.",
+                cases=names,
+                allow=option("--allow-missing"),
+            )
             faults.append(text)
     if new := [case for case in new_cases if case not in shared]:
         notes.append(msg("New since the baseline, and not gated: {cases}.", cases=listed(new, _MOST_NAMED)))

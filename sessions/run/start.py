@@ -21,8 +21,9 @@ from sqljury.core.domain.events import Answered, Event, Plan
 from sqljury.core.domain.model import OWN, ModelKind, Profile
 from sqljury.core.domain.suite import Features, Suite
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import Words
+from sqljury.core.messages import Words, msg
 from sqljury.core.models.caller import Caller, Functions, function_profile
+from sqljury.core.option_names import option
 from sqljury.core.tasks import jobs
 from sqljury.core.tasks.task import Task, task_for
 from sqljury.core.workers.pool import Pool
@@ -114,23 +115,23 @@ def chosen_suite(options: RunOptions, profiles: Sequence[Profile]) -> Suite:
     return suite
 
 
-def _misfits(has: Features, profiles: Sequence[Profile], options: RunOptions) -> Iterator[str]:
+def _misfits(has: Features, profiles: Sequence[Profile], options: RunOptions) -> Iterator[Words]:
     if not has.tools:
-        yield from (f"--{name.replace('_', '-')}" for name in _agent_settings(options))
+        yield from (option(f"--{name.replace('_', '-')}") for name in _agent_settings(options))
         yield from (f"The Cortex agent {profile.name}" for profile in profiles if profile.kind is ModelKind.CORTEX)
     if options.columns and not options.predictions:
-        yield "--column without --predictions"
+        yield msg("{one} without {other}", one=option("--column"), other=option("--predictions"))
     if not options.models and (len(options.prompts) > 1 or len(options.contexts) > 1):
-        yield "More than one --prompt or --context without --model"
+        yield msg("More than one prompt or context without {other}", other=option("--model"))
     if options.reuse and not options.models:
-        yield "--reuse without --model"
+        yield msg("{one} without {other}", one=option("--reuse"), other=option("--model"))
     if options.reuse and has.endpoint_checks:  # which are of the endpoint as it is now
-        yield "--reuse"
+        yield option("--reuse")
     if not has.golds and options.metrics:
-        yield "--metric"
+        yield option("--metric")
     if not has.database:
         given = {"--prompt": options.prompts, "--context": options.contexts, "--database": options.database.database}
-        yield from (flag for flag, value in given.items() if value)
+        yield from (option(flag) for flag, value in given.items() if value)
 
 
 def _agent_settings(options: RunOptions) -> dict[str, Any]:
@@ -191,7 +192,10 @@ class PreparedRun:
 
 def prepare(options: RunOptions, pool: Pool) -> PreparedRun:
     if not options.models and not options.predictions:
-        raise SqlJuryError("There is nothing to judge.", "Name a model with -m, or a file with --predictions.")
+        hint = msg(
+            "Name a model with {model}, or a file with {file}.", model=option("-m"), file=option("--predictions")
+        )
+        raise SqlJuryError("There is nothing to judge.", hint)
     refuse_garbled_names(options)
     name = naming(options.name).name
     earlier = [one if isinstance(one, Path) else find_session(one) for one in options.reuse]

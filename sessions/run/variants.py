@@ -16,6 +16,7 @@ from sqljury.core.domain.model import LOOPED, OWN, Column, ModelKind, Profile
 from sqljury.core.domain.suite import Suite
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import Words, msg
+from sqljury.core.option_names import option
 from sqljury.core.tasks.task import Task
 
 T = TypeVar("T", Prompt, Context)
@@ -43,8 +44,8 @@ def load_variants(
         return context
 
     return Variants(
-        _by_name("--prompt", prompts, lambda path: load_prompt(path, encoding)),
-        _by_name("--context", contexts, checked_context),
+        _by_name(option("--prompt"), prompts, lambda path: load_prompt(path, encoding)),
+        _by_name(option("--context"), contexts, checked_context),
     )
 
 
@@ -120,7 +121,8 @@ def _by_name(
             one if isinstance(one, tuple) else ("", None) if one == OWN else (names[Path(one)], load(Path(one)))
         )
         if name in found:
-            raise SqlJuryError(f"{flag} names {name or OWN} twice.", "To ask the same more than once, use --repeats.")
+            hint = msg("To ask the same more than once, use {repeats}.", repeats=option("--repeats"))
+            raise SqlJuryError(f"{flag} names {name or OWN} twice.", hint)
         found[name] = value
     return found
 

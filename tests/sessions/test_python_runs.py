@@ -171,3 +171,11 @@ def test_threads_that_start_in_the_same_second_get_a_session_each(suite):
 def test_a_folder_is_no_session(suite):
     with pytest.raises(SqlJuryError, match="exists already"):
         sqljury.run(suite, right, session=".")
+
+
+def test_errors_name_keywords_from_python_and_flags_on_the_command_line(suite):
+    with pytest.raises(SqlJuryError, match=r"models=.*predictions="):
+        sqljury.run(suite)
+    with pytest.raises(SqlJuryError, match=r"(?s)max_cost=.*\.resume\(\)"):
+        sqljury.run(suite, lambda question: {"sql": "SELECT 1", "cost": 1}, max_cost=1, concurrency=1)
+    assert "--predictions" in CliRunner().invoke(main, ["run", str(suite), "--headless"]).output
