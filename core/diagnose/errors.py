@@ -1,4 +1,4 @@
-"""An engine's error in plain words, with the nearest real name. For SQLite, DuckDB and PostgreSQL."""
+"""An engine's error in plain words, with the nearest real name. For SQLite, DuckDB, PostgreSQL and MySQL."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -22,13 +22,20 @@ _UNKNOWN = {
     r'"([^"]+)" does not have a column (?:named|with name) "(.+?)"': _COLUMN,
     r"\bcolumn (.+?) does not exist": _COLUMN,
     r"cannot join using column (.+?) - ": _COLUMN,
+    r"Unknown column '(.+?)' in '": _COLUMN,
+    r"Table '[^.]+\.(.+?)' doesn't exist": _TABLE,
+    r"Unknown table '(?:[^.]+\.)?(.+?)'": _ALIAS,
+    r"FUNCTION [^.]+\.(\S+) does not exist": _FUNCTION,
     r"no such table: (.+)": _TABLE,
     r"(?:Table with name|relation) (.+?) does not exist": _TABLE,
     r'(?:Referenced table|FROM-clause entry for table) "(.+?)"': _ALIAS,
     r"no such function: (.+)": _FUNCTION,
     r"Function with name (\S+) does not exist": _FUNCTION,
 }
-_AMBIGUOUS = r'ambiguous column name: (.+)|Ambiguous reference to column name "(.+?)"|reference "(.+?)" is ambig'
+_AMBIGUOUS = (
+    r'ambiguous column name: (.+)|Ambiguous reference to column name "(.+?)"|reference "(.+?)" is ambig'
+    r"|Column '(.+?)' in .+ is ambiguous"
+)
 
 
 def _syntax_error(text: str) -> Message:
@@ -38,23 +45,28 @@ def _syntax_error(text: str) -> Message:
 # The first group, where there is one, is the text to point at. With no wording, the engine's own stands.
 _OTHERS: tuple[tuple[str, Cause, Callable[[str], Message] | None], ...] = (
     (r'near "(.+?)": syntax error|syntax error at or near "(.+)"', Cause.SYNTAX, _syntax_error),
-    (r"incomplete input|syntax error at end of input", Cause.SYNTAX,
+    (r"incomplete input|syntax error at end of input|syntax to use near '' at line", Cause.SYNTAX,
         lambda _: msg("The query stops before it is complete.")),
+    (r"syntax to use near '(\S+?)(?:' at line \d+$|\s|$)", Cause.SYNTAX, _syntax_error),
     (r"""unrecognized token: "(['"`])|(unterminated)""", Cause.SYNTAX, lambda _: msg("A quote is never closed.")),
     (r'unrecognized token: "(.+)"', Cause.SYNTAX, _syntax_error),
-    (r'column "?(.+?)"? must appear in the GROUP BY', Cause.GROUPING,
+    (r"""column "?(.+?)"? must appear in the GROUP BY|nonaggregated column '(?:[^.']+\.(?=[^.']+\.))?(.+?)'""",
+        Cause.GROUPING,
         lambda name: msg("{column} is neither grouped nor aggregated.", column=name)),
     (r"misuse of (?:aliased )?aggregate(?: function)?:? (\w+)", Cause.AGGREGATION,
         lambda name: msg("{function} cannot be used there.", function=name)),
     (r"(?:cannot contain|not allowed in).*aggregate|aggregate func.*(?:nested|not allowed)", Cause.AGGREGATION, None),
+    (r"Invalid use of group function|cannot use the window function|Window function is allowed only",
+        Cause.AGGREGATION, None),
+    (r"have a different number of columns|Operand should contain", Cause.COLUMNS, None),
     (r"same number of (?:result )?columns|sub-?(?:select|query) (?:returns|has too|must ret)", Cause.COLUMNS, None),
-    (r"wrong number of arguments to function (\w+)", Cause.TYPE,
+    (r"wrong number of arguments to function (\w+)|parameter count in the call to native function '(\w+)", Cause.TYPE,
         lambda name: msg("{function} has the wrong number of arguments.", function=name)),
     (r"\bfunction (\w+)\(.*\) does not exist", Cause.UNKNOWN_NAME,
         lambda name: msg("No function {function} takes these arguments.", function=name)),
     (r"No function matches|Conversion Error|Cannot (?:compare|mix)|operator does not exist", Cause.TYPE, None),
-    (r"invalid input syntax|datatype mismatch|cannot be matched", Cause.TYPE, None),
-    (r"Parser Error|syntax error|clause should come after", Cause.SYNTAX, None),
+    (r"invalid input syntax|datatype mismatch|cannot be matched|Illegal mix of collations", Cause.TYPE, None),
+    (r"Parser Error|syntax error|clause should come after|must have its own alias", Cause.SYNTAX, None),
 )  # fmt: skip
 _CANDIDATES = r'(?:Candidate bindings|Perhaps you meant)[^"]*(".+")'
 _QUOTED = r'"(.+?)"'

@@ -29,10 +29,13 @@ IDLE_SECONDS = 3.0
 _SCHEMES = {
     "postgresql": ("postgres", "psycopg", "PostgresEngine"),
     "postgres": ("postgres", "psycopg", "PostgresEngine"),
+    "mysql": ("mysql", "pymysql", "MySQLEngine"),
+    "mariadb": ("mysql", "pymysql", "MySQLEngine"),
     "trino": ("trino", "trino", "TrinoEngine"),
     "bigquery": ("bigquery", "sqlalchemy_bigquery", "BigQueryEngine"),
     "snowflake": ("snowflake", "snowflake", "SnowflakeEngine"),
 }
+_SANDBOXED = ("postgres", "mysql")  # where we can hold a query to reading, and pin the clock
 
 _engines: dict[Source, Engine] = {}
 
@@ -132,7 +135,7 @@ def describe(source: Source) -> Database:
         stale.close()
     with closing(_open(source)) as engine:
         # Only a suite's own clock is refused: a run sets one for every source, and these do without.
-        if source.clock and source.is_url and not source.location.lower().startswith("postgres"):
+        if source.clock and source.is_url and engine.dialect not in _SANDBOXED:
             raise SqlJuryError(f"The clock cannot be pinned on {engine.dialect}.", "Remove the suite's clock.")
         if source.is_url:
             marks = tuple(sorted(cast("RemoteEngine", engine).marks().items()))
@@ -191,10 +194,10 @@ def _open_remote(source: Source) -> "RemoteEngine":
         raise SqlJuryError("The database's URL holds a password or a key, or names a file of them.", hint)
     scheme = re.split("[+:]", source.location)[0].lower()
     if scheme not in _SCHEMES:
-        hint = "Use a postgresql, trino, bigquery or snowflake URL. Give a DuckDB or SQLite file by its path."
+        hint = "Use a postgresql, mysql, trino, bigquery or snowflake URL. Give a DuckDB or SQLite file by its path."
         raise SqlJuryError(f"{scheme}:// databases are not supported.", hint)
     dialect, driver, class_name = _SCHEMES[scheme]
-    if dialect != "postgres" and not source.read_only_role:
+    if dialect not in _SANDBOXED and not source.read_only_role:
         hint = "Connect with a role that cannot write, and say so with --read-only-role."
         raise SqlJuryError(f"sqljury cannot make sure that a query on {dialect} only reads.", hint)
     if not (find_spec("sqlalchemy") and find_spec(driver)):

@@ -1,8 +1,6 @@
 """PostgreSQL as a sandbox: a cursor in a read-only transaction that is always rolled back, with exact values."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
@@ -19,7 +17,7 @@ from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.domain.values import RowValue, WrittenTime, interval
 from sqljury.core.engines import base
 from sqljury.core.engines.postgres_catalog import read_marks, read_schema
-from sqljury.core.engines.remote import RemoteEngine
+from sqljury.core.engines.remote import SnapshotEngine
 from sqljury.core.files.home import home
 from sqljury.core.messages import msg
 from sqljury.core.sql.lexer import replace_in_code
@@ -59,25 +57,10 @@ WHERE l.pid = pg_backend_pid() AND l.locktype = 'relation'
 """
 
 
-class PostgresEngine(RemoteEngine):
+class PostgresEngine(SnapshotEngine):
     def marks(self) -> dict[str, str]:
         with self._reading_catalog() as connection:
             return read_marks(connection)
-
-    @contextmanager
-    def snapshot(self) -> Iterator[bool]:
-        """Keeps one transaction open, with a savepoint around each query."""
-        shared = self._shared
-        with shared.lock:
-            outer, shared.in_snapshot = shared.in_snapshot, True
-        try:
-            yield True
-        finally:
-            if not outer:
-                with shared.lock:
-                    shared.in_snapshot, shared.lost = False, None
-                    if shared.connection is not None:
-                        self._undo(_driver(shared.connection))
 
     def _connect(self, url: sqlalchemy.URL) -> sqlalchemy.Connection:
         # Given both of these, libpq takes no password from PGPASSWORD, .pgpass or a service file.
@@ -122,20 +105,13 @@ class PostgresEngine(RemoteEngine):
         except psycopg.Error as error:
             return self._failure(error, driver, placed=sent == sql)
         finally:
-            self._undo(driver)
+            self._undo()
 
-    def _undo(self, driver: psycopg.Connection[Any]) -> None:
-        """Take back what a query set, and free the tables that it locked."""
-        try:
-            if self._shared.in_snapshot:
-                driver.execute("ROLLBACK TO query; RELEASE query")
-            else:
-                driver.rollback()
-        except psycopg.Error as error:
-            self._shared.drop()
-            if self._shared.in_snapshot:
-                message = msg("The connection was lost: {cause}", cause=self._cause(error))
-                self._shared.lost = QueryFailure(Outcome.DATABASE_ERROR, self._hidden(message))
+    def _roll_back(self, connection: sqlalchemy.Connection) -> None:
+        if self._shared.in_snapshot:
+            _driver(connection).execute("ROLLBACK TO query; RELEASE query")
+        else:
+            _driver(connection).rollback()
 
     def _settings(self) -> str:
         milliseconds = max(2, round(self._source.limits.seconds * 1000))

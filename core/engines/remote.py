@@ -143,6 +143,39 @@ class RemoteEngine(ABC):
         return map_plain_text(message, lambda text: text.replace(self._password, "***")) if self._password else message
 
 
+class SnapshotEngine(RemoteEngine):
+    """An engine whose queries can share one transaction, with a savepoint to return to after each."""
+
+    @contextmanager
+    def snapshot(self) -> Iterator[bool]:
+        shared = self._shared
+        with shared.lock:
+            outer, shared.in_snapshot = shared.in_snapshot, True
+        try:
+            yield True
+        finally:
+            if not outer:
+                with shared.lock:
+                    shared.in_snapshot, shared.lost = False, None
+                    self._undo()
+
+    @abstractmethod
+    def _roll_back(self, connection: sqlalchemy.Connection) -> None:
+        """Returns to the savepoint within a snapshot, and otherwise ends the transaction."""
+
+    def _undo(self) -> None:
+        """Takes back what a query set, and frees the tables that it locked."""
+        shared = self._shared
+        try:
+            if shared.connection is not None:
+                self._roll_back(shared.connection)
+        except Exception as error:  # noqa: BLE001 - drivers share no base class
+            shared.drop()
+            if shared.in_snapshot:
+                message = msg("The connection was lost: {cause}", cause=self._cause(error))
+                shared.lost = QueryFailure(Outcome.DATABASE_ERROR, self._hidden(message))
+
+
 def names_read(sql: str, dialect: str, known: Collection[str]) -> set[str]:
     """Returns the tables, views and functions that a query names. `known` has them in lower case, some as `a.b`."""
     tree = parse(sql, dialect)

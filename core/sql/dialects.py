@@ -43,6 +43,26 @@ deallocate delete describe drop escape except execute exists extract false for g
 json_exists json_object json_query json_table json_value like listagg localtime localtimestamp normalize
 prepare recursive rollup skip trim true uescape unnest
 """
+_MYSQL = """
+accessible add alter analyze asc asensitive before between bigint binary blob both call cascade change char character
+collate condition continue convert cross cube cume_dist current_role current_user cursor database databases day_hour
+day_microsecond day_minute day_second dec decimal declare delayed delete delete_domain_id dense_rank describe
+deterministic distinctrow div do_domain_ids double drop dual each elseif empty enclosed escaped except exists exit
+explain external false fetch first_value float float4 float8 for force foreign fulltext function generated get grant
+grouping groups high_priority hour_microsecond hour_minute hour_second if ignore ignore_domain_ids infile inner inout
+insensitive insert int int1 int2 int3 int4 int8 integer interval io_after_gtids io_before_gtids iterate json_table key
+keys kill lag last_value lateral lead leading leave left library like linear lines load localtime localtimestamp lock
+long longblob longtext loop low_priority manual master_bind master_ssl_verify_server_cert match maxvalue mediumblob
+mediumint mediumtext middleint minute_microsecond minute_second mod modifies natural no_write_to_binlog nth_value ntile
+numeric of offset optimize optimizer_costs option optionally out outer outfile over page_checksum parallel
+parse_vcol_expr partition percent_rank portion precision procedure purge qualify range rank read read_write reads real
+recursive ref_system_id regexp release rename repeat replace require resignal restrict return returning revoke right
+rlike row row_number rows schema schemas second_microsecond sensitive separator set show signal smallint spatial
+specific sql sql_big_result sql_calc_found_rows sql_small_result sqlexception sqlstate sqlwarning ssl starting
+stats_auto_recalc stats_persistent stats_sample_pages stored straight_join system tablesample terminated tinyblob
+tinyint tinytext trailing trigger true undo unlock unsigned update usage use utc_date utc_time utc_timestamp varbinary
+varchar varcharacter varying virtual while write xor year_month zerofill
+"""
 
 
 def _reserved(words: str) -> frozenset[str]:
@@ -62,12 +82,24 @@ class Dialect(NamedTuple):
     implicit_lateral: bool = False  # a subquery in FROM sees the tables before it
     bills_by_query: bool = False  # so a search that runs many queries waits until the user asks for it
     always_recursive: bool = False  # a CTE sees itself and later ones without RECURSIVE
+    collates_text: bool = False  # by default, texts that differ in case, accents or width may be equal
+    dollar_quotes: bool = True  # $$text$$ is a string
+    space_after_dashes: bool = False  # without one, -- is two minus signs and no comment
 
 
 _DIALECTS = {
     "bigquery": Dialect("BigQuery", _reserved(_BIGQUERY), quote="`", only_ascii_is_bare=True, bills_by_query=True),
     "duckdb": Dialect("DuckDB", _reserved(_DUCKDB), four_byte_float="FLOAT", implicit_lateral=True),
-    "mysql": Dialect("MySQL", quote="`"),
+    "mysql": Dialect(
+        "MySQL",
+        _reserved(_MYSQL),
+        quote="`",
+        four_byte_float="FLOAT",
+        ungrouped_columns=True,
+        collates_text=True,
+        dollar_quotes=False,
+        space_after_dashes=True,
+    ),
     "postgres": Dialect("PostgreSQL", folds_to_lower=True, four_byte_float="REAL"),
     "snowflake": Dialect("Snowflake", _reserved(_SNOWFLAKE), only_ascii_is_bare=True, bills_by_query=True),
     "sqlite": Dialect(

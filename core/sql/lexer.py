@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 
+from sqljury.core.sql.dialects import dialect_named
+
 
 class WordKind(StrEnum):
     KEYWORD = "keyword"
@@ -77,7 +79,11 @@ def _quoted_or_comment(dialect: str) -> str:
         from sqlglot import Dialect  # slow to import, and loading a suite needs no dialect
 
         tokenizer = Dialect.get_or_raise(dialect).tokenizer_class
-        line_comments = [mark for mark in tokenizer.COMMENTS if isinstance(mark, str)]
+        line_comments = [re.escape(mark) for mark in tokenizer.COMMENTS if isinstance(mark, str)]
+        if dialect_named(dialect).space_after_dashes:
+            line_comments[line_comments.index(re.escape("--"))] += r"(?![^\x00-\x20\x7f])"
+        if not dialect_named(dialect).dollar_quotes:
+            strings.pop()
         escape = r"\\.|" if "\\" in tokenizer.STRING_ESCAPES else ""
         quotes = sorted((mark for mark in tokenizer.QUOTES if isinstance(mark, str)), key=len, reverse=True)
         strings[:1] = [rf"(?:\b[ebxnr])?{q}(?:{escape}{q}{q}|(?!{q}).)*+(?:{q}|\Z)" for q in quotes]
@@ -85,7 +91,7 @@ def _quoted_or_comment(dialect: str) -> str:
             strings.insert(0, r"\be'(?:\\.|''|[^'])*+(?:'|\Z)")
         if ("[", "]") in tokenizer.IDENTIFIERS:
             names.append(r"\[[^\[\]]*\]")
-    comment = rf"(?:{'|'.join(map(re.escape, line_comments))})[^\n]*|/\*.*?(?:\*/|\Z)"
+    comment = rf"(?:{'|'.join(line_comments)})[^\n]*|/\*.*?(?:\*/|\Z)"
     return f"(?P<comment>{comment})|(?P<string>{'|'.join(strings)})|(?P<name>{'|'.join(names)})"
 
 

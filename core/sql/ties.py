@@ -1,7 +1,7 @@
 """Reads a query's ORDER BY and LIMIT, and rewrites it to show which of its rows tie."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from operator import itemgetter
@@ -51,10 +51,28 @@ class KeyedQuery(NamedTuple):
         """Whether its result has at least this many rows, and every sort key."""
         return len(table.rows) >= rows and max(self.keys) < len(table.columns)
 
-    def tie_groups(self, rows: Sequence[Row]) -> list[int]:
-        """Returns a number for each row of its result, counting from 0. Rows that tie share one."""
-        keys = map(itemgetter(*self.keys), rows)
+    def tie_groups(self, rows: Sequence[Row], ranks: Mapping[Row, object] | None = None) -> list[int]:
+        """Returns a number for each row of its result, counting from 0. Rows that tie share one.
+
+        Sort keys tie if they are equal, or if `ranks` gives them one rank.
+        """
+        keys: Iterable[object] = map(itemgetter(*self.keys), rows)
+        if ranks:
+            keys = (ranks.get(key, key) for key in (tuple(row[at] for at in self.keys) for row in rows))
         return list(accumulate((before != after for before, after in pairwise(keys)), initial=0))
+
+    def ranks_sql(self, limit: int, table: Table, dialect: str) -> str | None:
+        """Returns a query for the sort keys of its result `table`, each with its rank by the server's collation.
+
+        It is None where equal keys tell the ties, and where a COLLATE in ORDER BY overrides that of a column.
+        """
+        if not dialect_named(dialect).collates_text or self.tree.args["order"].find(exp.Collate):
+            return None
+        if not any(isinstance(row[at], str) for row in table.rows for at in self.keys):
+            return None
+        columns, keys = (", ".join(f"c{at}" for at in places) for places in (range(len(table.columns)), self.keys))
+        ranked = f"SELECT {keys}, DENSE_RANK() OVER (ORDER BY {keys}) FROM sorted_rows"
+        return f"WITH sorted_rows ({columns}) AS ({self.sql(limit, dialect)}) {ranked}"
 
     def from_the_top(self) -> tuple["KeyedQuery", int]:
         """Returns it without its OFFSET, since a tie can begin before that, and how many rows were skipped."""

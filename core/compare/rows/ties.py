@@ -37,7 +37,12 @@ def ties_of(gold: Result) -> Ties | None:
         if not isinstance(table, Table) or not keyed.fits(table, count):
             return None
         probe = Result(gold.sql, table, gold.schema)
-        groups = keyed.tie_groups(probe.rows)
+        ranking = keyed.ranks_sql(limit, table, gold.schema.dialect)
+        ranked = gold.run(ranking) if ranking else None
+        if isinstance(ranked, Table):  # MySQL ties 'a' with 'A'
+            groups = keyed.tie_groups(table.rows, {row[:-1]: row[-1] for row in ranked.rows})
+        else:
+            groups = keyed.tie_groups(probe.rows)
         if not keyed.has_limit or len(probe) < limit or groups[-1] != groups[count - 1]:
             break
         limit = count + (limit - count) * _GROWTH

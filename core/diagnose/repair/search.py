@@ -28,7 +28,7 @@ from sqljury.core.sql.dialects import written
 MOST_TRIES = 300
 _LEAST_TRIES = 60
 # Over all tries, so that large tables get fewer. Counting rows rather than seconds gives every machine the same result.
-_MOST_ROWS_READ = {"duckdb": 1_000_000_000, "sqlite": 40_000_000, "postgres": 100_000_000}
+_MOST_ROWS_READ = {"duckdb": 1_000_000_000, "sqlite": 40_000_000, "postgres": 100_000_000, "mysql": 40_000_000}
 _SHARES = (0.5, 0.35, 0.15)  # of the tries, for one edit, two and three
 _CHARACTERS_THAT_HALVE_MERIT = 80
 _MERIT_OF_A_LOST_SELECT = 0.3  # to mend a row, such as a total, is truer than to delete it

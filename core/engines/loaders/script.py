@@ -31,7 +31,7 @@ _DUMPS = {
     ),
     "MySQL": (
         r"-- (MySQL|MariaDB|phpMyAdmin SQL) dump|/\*M?!\d{5}|LOCK TABLES `|.*\) ?ENGINE ?=",
-        "sqljury does not run MySQL. Restore it there, export each table as CSV, and name the folder of those files.",
+        "Restore it with `mysql NAME < FILE`, and name the server: mysql://user@host/NAME.",
     ),
 }
 

@@ -365,4 +365,4 @@ def move_to_having(query: Query, select: exp.Expr) -> Iterator[Edit]:
 
 
 def _has_qualify(query: Query) -> bool:
-    return "qualify" in dialect_named(query.dialect).reserved and query.dialect != "postgres"
+    return "qualify" in dialect_named(query.dialect).reserved and query.dialect not in ("postgres", "mysql")
