@@ -25,6 +25,7 @@ _READING_PRAGMAS = _SCHEMA_PRAGMAS | {"data_version"}
 _UNSAFE_FUNCTIONS = {"load_extension", "fts3_tokenizer"}
 _LOCKED = {sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED}
 _DAMAGED = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN}
+_LETTER, _NOT_AFTER_A_LETTER = re.compile(r"\w"), re.compile(r"(?<!\w)")
 _CULPRIT = re.compile(r'near "(.+)": syntax error|(?:no such \w+|ambiguous column name): (.+)')
 
 
@@ -173,9 +174,11 @@ def _authorize(action: int, first: str | None, second: str | None, *_: str | Non
 def _position(message: str, sql: str) -> int | None:
     """Python does not pass on SQLite's offset, but the message often names a word that occurs only once."""
     if named := _CULPRIT.fullmatch(message):
-        places = list(re.finditer(rf"(?<!\w){re.escape(named[1] or named[2])}(?!\w)", sql))
+        word = named[1] or named[2]
+        starts = (start.end() for start in _NOT_AFTER_A_LETTER.finditer(sql))
+        places = [at for at in starts if sql.startswith(word, at) and not _LETTER.match(sql, at + len(word))]
         if len(places) == 1:
-            return places[0].start()
+            return places[0]
     return None
 
 

@@ -16,6 +16,7 @@ from sqljury.core.domain.database import Limits
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.workers.capacity import most_workers
 from sqljury.core.workers.child import Child
 from sqljury.core.workers.guard import IDLE, SLOT, Work, out_of_memory, timed_out
 
@@ -23,6 +24,7 @@ T = TypeVar("T")
 
 _WATCH_SECONDS = 0.02
 _UNGUARDED_TRIES = 3
+_NOTHING = pickle.dumps((bool, ()))  # a job whose answer shows that a worker has done its imports
 _CRASHED = QueryFailure(Outcome.SQL_ERROR, "The query crashed the process that ran it, twice.")
 _KILLED = QueryFailure(Outcome.OUT_OF_MEMORY, "The system killed the query twice, as it does for memory.")
 
@@ -91,6 +93,7 @@ class Pool(AbstractContextManager["Pool"]):
         self._fatal_work: list[tuple[bytes, QueryFailure]] = []
         self._lock = threading.RLock()
         self._closed = threading.Event()
+        self._one_has_started = threading.Event()
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -105,8 +108,9 @@ class Pool(AbstractContextManager["Pool"]):
             if self._threads or self._closed.is_set():
                 return
             self._modules = modules
-            workers = [self._launch() for _ in range(self._size)]
-            self._threads = [threading.Thread(target=self._serve, args=(w,), daemon=True) for w in workers]
+            # One core is left to the caller, which has no job for them until it has done its own part.
+            seats = [[self._launch()] if n < max(1, most_workers() - 1) else [] for n in range(self._size)]
+            self._threads = [threading.Thread(target=self._serve, args=(seat,), daemon=True) for seat in seats]
             for thread in (*self._threads, threading.Thread(target=self._watch, daemon=True)):
                 thread.start()
 
@@ -152,8 +156,14 @@ class Pool(AbstractContextManager["Pool"]):
             self._workers.discard(worker)
         return worker.bury()
 
-    def _serve(self, first: _Worker) -> None:
-        seat = [first]  # empty between a death and the next launch
+    def _serve(self, seat: list[_Worker]) -> None:
+        """Runs jobs in one worker. The seat is empty before its launch, and between a death and the next."""
+        with suppress(SqlJuryError, CancelledError, EOFError, OSError):  # the first job finds out
+            if not seat:
+                self._one_has_started.wait()
+                seat.append(self._launch())
+            seat[0].call(_NOTHING, [])
+        self._one_has_started.set()
         while job := self._jobs.get():
             future, call = job
             if self._closed.is_set():

@@ -37,6 +37,8 @@ def readings(gold: Column, answer: Result, settings: Settings) -> Iterator[Readi
     if not (found := gold.derived(keyed_table)):
         return
     table, key = found
+    if table.name.isalnum() and table.name.lower() not in base_of(answer).sql.lower():
+        return  # as `_names_in` would find, but without parsing the answer
     columns = [column for column in answer.columns if str in column.types and _names_in(column, table, key)]
     is_id_asked = asks_for_id(settings.question)
     if is_id_asked:  # then a name that the gold gives as well cannot stand for both
