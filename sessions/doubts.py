@@ -9,13 +9,7 @@ from sqljury.suites.judgements import is_confirmed
 
 def dissenters(state: State, row: GridRow) -> tuple[str, ...]:
     """The models that agree with each other against the gold, if they are most of those judged."""
-    if (
-        not row.ruling
-        or not row.ruling.groups
-        or not row.case.golds
-        or row.ruling.gold_failure
-        or is_confirmed(row.case)
-    ):
+    if not row.ruling or not row.ruling.groups or row.ruling.gold_failure or is_confirmed(row.case):
         return ()
     # A model that is run three times still has one vote.
     voter = {column.name: column.profile.name for column in state.plan.columns}
@@ -23,6 +17,8 @@ def dissenters(state: State, row: GridRow) -> tuple[str, ...]:
     for alike in row.ruling.groups:
         # An answer that needs review has the gold's figures, so it is no vote against them.
         if not (group := tuple(model for model in alike if not row.needs_review(model))):
+            continue
+        if not row.case.at(row.turn_of(group[0])).golds:
             continue
         verdict, votes = row.verdicts.get(group[0]), len({voter[model] for model in group})
         result = verdict.result if verdict else None
@@ -48,7 +44,7 @@ def agreeing(state: State, row: GridRow) -> list[list[str]]:
     groups = [[model for model in group if model in others] for group in (row.ruling.groups if row.ruling else ())]
     groups += [[model] for model in others if not any(model in group for group in groups)]
     passing = [model for model in state.models if model in row.verdicts and model not in others]
-    return ([passing] if row.case.golds else []) + sorted(filter(None, groups), key=len, reverse=True)
+    return ([passing] if row.case.golds or passing else []) + sorted(filter(None, groups), key=len, reverse=True)
 
 
 _SCALES = (

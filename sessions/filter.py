@@ -8,7 +8,9 @@ from functools import lru_cache
 
 from sqljury.core.domain.cells import normal
 from sqljury.core.domain.gold import text_of
+from sqljury.core.domain.outcome import Outcome
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import Words, msg
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.state import GridRow, State
 
@@ -42,6 +44,10 @@ def _row_states(state: State, row: GridRow) -> Iterable[str]:
         yield "split"
     if row.is_relabelled:
         yield "relabelled"
+    if row.case.then:
+        yield "conversation"
+    if row.case.unanswerable or any(later.unanswerable for later in row.case.then):
+        yield "unanswerable"
 
 
 def _answer_states(row: GridRow, model: str) -> Iterable[str]:
@@ -57,6 +63,8 @@ def _answer_states(row: GridRow, model: str) -> Iterable[str]:
         yield "pass" if verdict.custom_ex else "fail" if verdict.outcome.judged else "unjudged"
         if verdict.custom_ex and not verdict.ex:
             yield "lenient"
+        if any(one.outcome is Outcome.DECLINED for one in verdict.turns or [verdict]):
+            yield "declined"
         if verdict.refusals:
             yield "near"
         if verdict.flags:
@@ -94,7 +102,7 @@ ANSWER_KEYS: dict[str, Callable[[GridRow, str], Iterable[str]]] = {
     "cause": lambda row, model: row.diagnoses[model].causes if model in row.diagnoses else (),
     "is": _answer_states,
 }
-STATES = {
+STATES: dict[str, Words] = {
     "fail": "does not pass custom EX",
     "pass": "right by custom EX",
     "lenient": "EX and custom EX disagree",
@@ -110,8 +118,11 @@ STATES = {
     "overridden": "overridden by a person",
     "reused": "the reply came from another session",
     "relabelled": "its difficulty was changed",
+    "declined": msg("the model declined a question that has an answer"),
+    "unanswerable": msg("the right answer is to decline"),
+    "conversation": msg("it has follow-ups"),
 }
-_ROW_STATES = {"split", "doubted", "relabelled"}
+_ROW_STATES = {"split", "doubted", "relabelled", "unanswerable", "conversation"}
 _EACH_MUST_HOLD = {"is", *MODEL_KEYS}  # other keys take any of their values
 
 
@@ -143,10 +154,10 @@ class Filter:
             if values.isdisjoint(map(normal, values_of(self._state, row))) == wanted:
                 return False
         if self._words:
-            sql = [row.answers[model].sql or "" for model in self.models if model in row.answers]
-            text = unicodedata.normalize(
-                "NFKC", "\n".join([row.case.id, row.case.question, *map(text_of, row.case.golds), *sql])
-            )
+            answers = [row.answers[model] for model in self.models if model in row.answers]
+            sql = [one.sql or "" for answer in answers for one in (answer, *answer.then)]
+            asked = [text for one in row.case.each_turn for text in (one.question, *map(text_of, one.golds))]
+            text = unicodedata.normalize("NFKC", "\n".join([row.case.id, *asked, *sql]))
             if any((word in text.casefold()) != wanted for word, wanted in self._words):
                 return False
         return not self._of_answers or any(self.picks(row, model) for model in self.models)

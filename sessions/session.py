@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from zlib import crc32
 from pathlib import Path
 from typing import Any, Self
+from zlib import crc32
 
 import msgspec
 from msgspec.structs import replace
@@ -91,6 +91,7 @@ class Session:
 
     def comparison(self, row: GridRow, model: str, against: str | None = None, *, rows: bool = True) -> Comparison:
         """A model's answer beside the gold, or beside another model's. Without `rows`, it serves only a diff."""
+        row = row.decisive(model)
         blobs: Blobs = self.store.blob if rows else lambda _: None
         verdict, diagnosis = row.verdicts.get(model), row.diagnoses.get(model)
         if against:
@@ -110,7 +111,7 @@ class Session:
             synonyms,
             diagnosis=None if against else diagnosis,
             may_connect=may_connect,
-            question=row.case.question,
+            question=row.case.asked_so_far,
         )
         return comparison.as_judged(verdict) if verdict and not against else comparison
 

@@ -40,9 +40,35 @@ class GridRow:
     before: dict[str, Verdict] | None = None  # once its golds or rules are edited, the verdicts by those of the run
     set_aside: dict[str, Verdict] | None = None  # the verdicts from before a rescore, while new ones are awaited
     old_wording: dict[str, str] = field(default_factory=dict)  # what a model was asked, once that has been reworded
+    whole: "GridRow | None" = None  # the conversation, in a row that `at` made
 
     def __post_init__(self) -> None:
         self.original = self.case
+
+    def at(self, turn: int) -> "GridRow":
+        """One turn, counted from 0, as a row without follow-ups. It is a copy, which later events do not change."""
+        if not self.case.then:
+            return self
+        decided = {model for model, verdict in self.verdicts.items() if verdict.turn == turn}
+        one = copy(self)
+        one.whole, one.case, one.original = self, self.case.at(turn), self.original.at(turn)
+        one.answers = {model: answer.at(turn) for model, answer in self.answers.items()}
+        one.verdicts = {model: verdict.turns[turn] for model, verdict in self.verdicts.items()}
+        one.diagnoses = {model: found for model, found in self.diagnoses.items() if model in decided}
+        one.ruling = self.ruling and self.ruling.turns[turn]
+        return one
+
+    def turn_of(self, model: str) -> int:
+        """The turn that decided this model's verdict, counted from 0."""
+        return self.verdicts[model].turn if model in self.verdicts else 0
+
+    def decisive(self, model: str) -> "GridRow":
+        """The row as of the turn that decided this model's verdict."""
+        return self.at(self.turn_of(model)) if self.case.then else self
+
+    def with_edit(self, edited: Case) -> Case:
+        """The whole case, given an edit of this row's turn."""
+        return self.whole.case.with_turn(len(self.case.earlier), edited) if self.whole else edited
 
     @property
     def is_relabelled(self) -> bool:
@@ -50,8 +76,8 @@ class GridRow:
 
     def gold_for(self, model: str) -> Gold | None:
         """The gold that this model's answer was held against."""
-        verdict = self.verdicts.get(model)
-        return self.case.golds[verdict.gold if verdict else 0] if self.case.golds else None
+        verdict, golds = self.verdicts.get(model), self.case.at(self.turn_of(model)).golds
+        return golds[verdict.gold if verdict else 0] if golds else None
 
     def passed(self, model: str, *, strict: bool = False) -> bool | None:
         """Whether the answer passes custom EX, or with `strict` EX; None when the answer is not judged."""
@@ -80,9 +106,9 @@ class GridRow:
     def judgement_of(self, model: str) -> Judgement | None:
         """The suite's judgement of this model's SQL against these golds."""
         answer = self.answers.get(model)
-        if not (self.case.judgements and answer and answer.sql):
+        if not (self.case.judgements and answer and answer.as_written):
             return None
-        return by_subject(self.case.judgements).get((without_layout(answer.sql), fingerprint(self.case)))
+        return by_subject(self.case.judgements).get((without_layout(answer.as_written), fingerprint(self.case)))
 
     def has_lapsed(self, model: str) -> bool:
         """Whether a person judged this answer, but only against another gold."""
@@ -91,10 +117,15 @@ class GridRow:
         if any(name == model and (one.note or one.passed is not None) for (name, _), one in self.made_here.items()):
             return True
         judged = (without_layout(one.sql) for one in self.case.judgements)
-        return any(sql == without_layout(answer.sql or "") for sql in judged) and not self.judgement_of(model)
+        return any(sql == without_layout(answer.as_written) for sql in judged) and not self.judgement_of(model)
 
     def is_current(self, model: str, as_of: int) -> bool:
         return self.changed_at <= as_of and self.answered_at.get(model, as_of + 1) <= as_of
+
+
+def _may_pass(verdict: Verdict) -> bool:
+    """A person's pass was given to a result or to words, so it does not hold where neither could be judged."""
+    return verdict.result is not None or verdict.outcome in (Outcome.PASS, Outcome.NEEDS_REVIEW)
 
 
 def _runs(columns: Iterable[Column]) -> dict[str, list[str]]:
@@ -110,6 +141,7 @@ class State:
         self.plan = plan
         self._reviews_lapse = reviews_lapse  # in format 1, a review outlived a change of the gold
         self.has = plan.suite.has
+        self.has_turns = plan.suite.may_decline or any(case.then for case in plan.suite.cases)  # of a SQL suite
         self.name = ""  # as a person gave it
         self.suite_on_disk = plan.suite  # as this session last read or wrote it
         self.position = 1  # the last event folded in
@@ -152,12 +184,15 @@ class State:
 
     def with_judgements(self, row: GridRow) -> Case:
         """The case as the suite should keep it: with its golds' authors, and the reviews made here that still hold."""
-        case = row.case if row.case.golds == row.original.golds else row.case.with_authors(self.gold_authors(row))
+        case = row.case
+        for turn in range(1 + len(case.then)):
+            if (one := row.at(turn)).case.golds != one.original.golds:
+                case = case.with_turn(turn, one.case.with_authors(self.gold_authors(one)))
         given = [
-            Judgement(sql.strip(), fingerprint(row.case), review.passed, review.note.strip(), model)
+            Judgement(sql, fingerprint(row.case), review.passed, review.note.strip(), model)
             for model, review in row.reviews.items()
             if model not in row.from_suite and (review.passed is not None or review.note.strip())
-            if model in row.answers and (sql := row.answers[model].sql) and sql.strip()
+            if model in row.answers and (sql := row.answers[model].as_written)
         ]
         if not given:
             return case
@@ -223,7 +258,7 @@ class State:
         return isinstance(change, events.SetRules)
 
     def _grounds(self, case: Case) -> tuple[object, ...]:
-        return case.golds, case.question, case.ordered, self.rules_for(case)
+        return case.golds, case.question, case.ordered, case.then, self.rules_for(case)
 
     def _saw_file(self, file: events.WrittenBack) -> None:
         suite = replace(self.suite_on_disk, id=file.suite_id or self.suite_on_disk.id)
@@ -314,8 +349,7 @@ class State:
         kept = {}
         for model, verdict in row.verdicts.items() if row.case.judgements else ():
             if row.reviews.get(model, events.Review()) == events.Review() and (found := row.judgement_of(model)):
-                # A pass was given to a result, so it does not hold where there is none to hold against the gold.
-                holds = verdict.outcome.judged and (verdict.result is not None or not found.passed)
+                holds = verdict.outcome.judged and (not found.passed or all(map(_may_pass, verdict.turns or [verdict])))
                 if holds or found.note:
                     kept[model] = events.Review(found.passed if holds else None, found.note)
         row.reviews, row.from_suite = row.reviews | kept, frozenset(kept)
@@ -323,7 +357,7 @@ class State:
     def _keep_before(self, row: GridRow, case: Case) -> None:
         """Keeps the run's verdicts when the row is about to be judged by other golds or rules, as `case` has them."""
         run = row.original
-        as_run = run.golds, run.question, run.ordered, switched(self.run_rules, run.rules_off, run.rules_on)
+        as_run = run.golds, run.question, run.ordered, run.then, switched(self.run_rules, run.rules_off, run.rules_on)
         if not self.has.golds or self._grounds(case) == as_run:
             # Another edit may come before the row is judged again.
             row.before, row.set_aside = None, row.before or row.set_aside
@@ -338,7 +372,7 @@ class State:
         rules, row.diagnoses = self.rules_for(row.case), {}
         for model, verdict in list(row.verdicts.items()):
             may_pass = verdict.outcome in _COMPARED and not verdict.beyond_rules
-            if may_pass or not rules.issuperset(verdict.rules):
+            if may_pass or verdict.turns or not rules.issuperset(verdict.rules):
                 del row.verdicts[model]
                 self.unjudged[row.case.id] = None
 

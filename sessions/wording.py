@@ -6,7 +6,7 @@ from sqljury.core.domain.model import ModelKind
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.messages import listed, msg, plural
-from sqljury.sessions.state import State
+from sqljury.sessions.state import GridRow, State
 
 # How an answer ended, as exports name it: its outcome, or one of these two.
 PENDING, HELD_BACK = "pending", "held_back"
@@ -40,6 +40,13 @@ def review_label(passed: bool | None, ending: str) -> str:
     if passed is not None and ending == Outcome.NEEDS_REVIEW:
         return "Accepted" if passed else "Rejected"
     return "Reviewed" if passed is None else "Overridden to pass" if passed else "Overridden to fail"
+
+
+def turn_name(row: GridRow) -> str:
+    """The question's id, with the turn if the row is one turn of several."""
+    return (
+        str(msg("{case}, turn {turn}", case=row.case.id, turn=len(row.case.earlier) + 1)) if row.whole else row.case.id
+    )
 
 
 def sentence_case(text: str) -> str:

@@ -52,6 +52,8 @@ def _could_join(left: Word, right: Word) -> bool:
 
 def fingerprint(case: Case) -> str:
     """Names the golds, whatever their order and layout. With `ordered: true` they ask for more, so that counts."""
+    if case.then:
+        return digest_of(list(map(fingerprint, case.each_turn)))[:12]
     golds = case.golds
     each = (without_layout(g) if isinstance(g, str) else [(c.name, c.cells) for c in g.columns] for g in golds)
     return digest_of(sorted(set(map(digest_of, each))) + ["ordered"] * bool(case.ordered))[:12]

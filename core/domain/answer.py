@@ -1,5 +1,9 @@
 """What a model gave for one case."""
 
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
 from sqljury.core.domain.agent import Conversation
 from sqljury.core.domain.model import Fault, Reply, Usage
 from sqljury.core.domain.record import Record
@@ -22,3 +26,25 @@ class Answer(Record, frozen=True):
     attempt: Attempt | None = None  # at a smoke task
     conversation: Conversation | None = None  # of an agent
     reused: str = ""  # the name of the session that the replies were taken from; `usage` is what they took there
+    text: str = ""  # the reply without its reasoning, kept only where the model may decline
+    then: "tuple[Answer, ...]" = ()  # to the follow-ups; fewer, if the conversation broke off
+
+    @classmethod
+    def of_turns(cls, turns: "Sequence[Answer]") -> "Answer":
+        """The first turn's answer with the later ones. A fault in the last is the whole answer's, to be retried."""
+        return replace(turns[0], then=tuple(turns[1:]), fault=turns[-1].fault)
+
+    def at(self, turn: int) -> "Answer":
+        """The answer to one turn, counted from 0. It is empty if that turn was not answered."""
+        if turn > len(self.then):
+            return Answer(fault=self.fault)
+        if not self.then:
+            return self
+        own = self.then[turn - 1] if turn else replace(self, then=(), fault=None)
+        return replace(own, usage=self.usage, transcript=self.transcript, reused=self.reused)
+
+    @property
+    def as_written(self) -> str:
+        """The SQL of every turn, or its words where it has none. A person's judgement is kept under this text."""
+        turns = [(one.sql or one.text).strip() for one in (self, *self.then)]
+        return "\n;\n".join(text.rstrip(";") for text in turns) if self.then else turns[0]

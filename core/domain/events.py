@@ -90,6 +90,7 @@ class Ruling(Record, frozen=True):
     golds: tuple[ResultRef | None, ...] = ()
     gold_failure: QueryFailure | None = None
     groups: tuple[tuple[str, ...], ...] = ()  # models that did not pass, and whose results agree
+    turns: "tuple[Ruling, ...]" = ()  # with follow-ups, each turn's, without verdicts; `golds` then has every turn's
 
 
 # `as_of` is the last event that the work knew of. What has been overtaken since is ignored.

@@ -13,6 +13,7 @@ class Outcome(StrEnum):
     TOO_MANY_ROWS = "too_many_rows"
     OUT_OF_MEMORY = "out_of_memory"
     NO_SQL = "no_sql"
+    DECLINED = "declined"  # the model said that it cannot answer a question that has an answer
     TRUNCATED = "truncated"
     BAD_REPLY = "bad_reply"  # a smoke or agent task was failed
     UNREACHABLE = "unreachable"
@@ -32,4 +33,11 @@ class Outcome(StrEnum):
         return self.replace("_", " ").replace("sql", "SQL")
 
 
-_NOT_JUDGED = {Outcome.UNREACHABLE, Outcome.PROMPT_TOO_LONG, Outcome.GOLD_ERROR, Outcome.NO_GOLD, Outcome.DATABASE_ERROR, Outcome.UNTRANSLATABLE}
+_NOT_JUDGED = {
+    Outcome.UNREACHABLE,
+    Outcome.PROMPT_TOO_LONG,
+    Outcome.GOLD_ERROR,
+    Outcome.NO_GOLD,
+    Outcome.DATABASE_ERROR,
+    Outcome.UNTRANSLATABLE,
+}

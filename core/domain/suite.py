@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from sqljury.core.domain.agent import Collection, Turn
 from sqljury.core.domain.context import Context, Prompt
@@ -50,6 +50,19 @@ class Judgement(Record, frozen=True):
     model: str = ""  # whose answer it was, for the reader; it holds for any model
 
 
+class FollowUp(Record, frozen=True):
+    """A later turn of a SQL case. It has the fields of `Case` that differ from turn to turn."""
+
+    question: str
+    golds: tuple[Gold, ...] = ()
+    unanswerable: bool = False
+    evidence: str = ""
+    ordered: bool | None = None
+    translations: tuple[str, ...] = ()
+    drafted_by: str | None = None
+    added_from: tuple[str, ...] = ()
+
+
 class Case(Record, frozen=True):
     id: str
     question: str
@@ -71,6 +84,37 @@ class Case(Record, frozen=True):
     gold_confirmed: str = ""  # the fingerprint of the golds that a person said are right
     tables: tuple[str, ...] = ()  # in place of the context's
     exclude_tables: tuple[str, ...] = ()  # beside the context's
+    unanswerable: bool = False  # the right answer is to decline, so it has no gold
+    then: tuple[FollowUp, ...] = ()
+    earlier: tuple[str, ...] = ()  # the questions before this one, in a case that `at` made
+
+    def at(self, turn: int) -> "Case":
+        """One turn, counted from 0, as a case without follow-ups."""
+        if not self.then:
+            return self
+        earlier = (self.question, *(later.question for later in self.then))[:turn]
+        return replace(self, then=(), earlier=earlier, **(asdict(self.then[turn - 1]) if turn else {}))
+
+    def with_turn(self, turn: int, edited: "Case") -> "Case":
+        """Puts back a turn that `at` took out."""
+        own = {name: getattr(edited, name) for name in FollowUp.__struct_fields__}
+        if not turn:
+            return replace(self, **own)
+        return replace(self, then=(*self.then[: turn - 1], FollowUp(**own), *self.then[turn:]))
+
+    @property
+    def each_turn(self) -> list["Case"]:
+        return [self.at(turn) for turn in range(1 + len(self.then))]
+
+    @property
+    def asked_so_far(self) -> str:
+        """What the judge reads, since a follow-up seldom repeats the columns or the order that were asked for."""
+        return "\n".join([*self.earlier, self.question])
+
+    @property
+    def has_right_answer(self) -> bool:
+        """False for a question that was typed on the spot, until it gets a gold."""
+        return bool(self.golds) or self.unanswerable
 
     @property
     def authors(self) -> tuple[str, ...]:
@@ -96,6 +140,7 @@ class Case(Record, frozen=True):
     def conversation(self) -> tuple[Turn, ...]:
         """The turns. The first takes the case's own question and queries, which a person may have edited."""
         first, *later = self.turns or (Turn(self.question),)
+        later += [Turn(one.question, golds=queries_in(one.golds)) for one in self.then]
         return replace(first, question=self.question, golds=self.queries), *later
 
 
@@ -116,6 +161,7 @@ class Suite(Record, frozen=True):
     rules_off: tuple[str, ...] = ()
     rules_on: tuple[str, ...] = ()
     requires: tuple[Case, ...] = ()  # smoke tasks that a model must pass first
+    may_decline: bool = False  # a question of the whole suite is unanswerable, so every prompt allows declining
     # The rest are for agents.
     collections: tuple[Collection, ...] = ()
     instruction: str = ""

@@ -53,6 +53,10 @@ class Verdict(Record, frozen=True):
     wrong_at: Place | None = None  # an agent's first wrong turn
     order_only: bool = False  # only the order of the rows keeps it from passing
     view: View | None = None  # how the answer was laid out, if it has another form than the gold
+    # With follow-ups: each turn's own verdict, and which of them decided, counted from 0. The result, the gold and
+    # the pairings above are that turn's.
+    turns: "tuple[Verdict, ...]" = ()
+    turn: int = 0
 
     @property
     def custom_ex(self) -> bool:

@@ -23,6 +23,7 @@ class CaseAnswers(Record, frozen=True):
     rules: frozenset[str]
     answers: dict[str, Answer]  # by model
     failed: dict[str, str] = {}  # the SQL of models judged wrong before, to group with these
+    failed_at: dict[str, int] = {}  # the turn that each of those is from, if it is not the first
 
 
 class Batch(Record, frozen=True):

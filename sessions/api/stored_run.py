@@ -12,6 +12,7 @@ from msgspec import Meta
 from sqljury.core.api import PathText, Place, checked, known_rules, texts
 from sqljury.core.config import consent
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg
 from sqljury.core.models.caller import Functions, function_name
 from sqljury.core.option_names import as_keywords
 from sqljury.core.printable import printable
@@ -217,12 +218,15 @@ class Run:
                 edited.write(planned)
         return planned.diff
 
-    def set_gold(self, case: str, gold: str | Sequence[str]) -> Self:
-        """Replaces a question's golds, and judges its answers again. A gold that does not run is refused."""
+    def set_gold(self, case: str, gold: str | Sequence[str], *, turn: int = 1) -> Self:
+        """Replaces the golds of a question's turn, and judges again. A gold that does not run is refused."""
 
         async def replace_golds(runner: Runner, row: GridRow, golds: tuple[str, ...]) -> None:
             if not (runner.session.state.has.golds and golds and all(map(str.strip, golds))):
                 raise SqlJuryError("A gold is SQL, for a question of a SQL suite.")
+            if turn not in range(1, 2 + len(row.case.then)):
+                raise SqlJuryError(msg("{case} has no turn {turn}.", case=case, turn=turn))
+            row = row.at(turn - 1)
             for sql in golds:
                 # Without the old golds, which may be what does not run.
                 verdict, _ = await runner.try_query(GridRow(msgspec.structs.replace(row.case, golds=())), sql)

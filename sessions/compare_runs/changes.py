@@ -38,6 +38,7 @@ _TOPICS = {
     "suite": (
         *("suite.id", "suite.version", "suite.kind", "suite.language"),
         *("case.question", "case.golds", "case.ordered", "case.turns", "case.smoke"),
+        *("case.then", "case.unanswerable", "suite.may_decline"),
     ),
     "context": ("case.evidence",),
     "semantic models": ("suite.semantic_models",),
@@ -71,7 +72,7 @@ def has_export(*states: State) -> bool:
 def golds_differ(old: Case, new: Case, *, exported: bool) -> bool:
     """Whether the golds changed. An export has only those that answers were held against, and no table's cells."""
     if not exported:
-        return old.golds != new.golds
+        return [one.golds for one in old.each_turn] != [one.golds for one in new.each_turn]
     was, now = ({text_of(gold, rows=False) for gold in case.golds} for case in (old, new))
     return not (was <= now or now <= was)
 

@@ -86,6 +86,7 @@ class _Line(Record, frozen=True):
     part: bool = False
     reply: str | None = None
     turns: list[msgspec.Raw] | None = None
+    deciding_turn: int | None = None  # only a SQL suite has it
     judge_version: int | None = 1  # the first release did not write it
 
 
@@ -99,6 +100,7 @@ def _read_export(path: Path) -> ExportedState:
     cases = tuple(Case(case, question, tuple(golds[case])) for case, question in questions.items())
     # A model that has seen rows may have copied them into its SQL, which reports leave out for an agent.
     is_sql = all(golds.values()) and not any(line.reply is not None or line.turns for line in lines)
+    is_sql = is_sql or all(line.deciding_turn for line in lines)
     suite = Suite(path.stem, 0, "", "", cases, {}, Prompt("", ""), kind="sql" if is_sql else "agent")
     columns = tuple(map(_column, {line.model: line for line in lines}.values()))
     state = ExportedState(Plan(suite, columns, {}, ""))

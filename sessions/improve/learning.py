@@ -102,20 +102,21 @@ async def learn(
     await _diagnose(runner, material, pool, progress)
     by_database: dict[str, list[GridRow]] = defaultdict(list)
     for row in material.rows:
-        if row.case.queries:
+        if any(turn.queries for turn in row.case.each_turn):
             by_database[row.case.database].append(row)
     found: list[Lesson] = []
     for name, rows in by_database.items():
         models = [column.name for column in material.columns]
-        judged = [(row, model) for row in rows for model in models if row.passed(model) is not None]
-        queries = {sql for row in rows for sql in row.case.queries} | {row.answers[m].sql or "" for row, m in judged}
+        judged = [(row.decisive(model), model) for row in rows for model in models if row.passed(model) is not None]
+        turns = [turn for row in rows for turn in row.case.each_turn if turn.queries]
+        queries = {sql for turn in turns for sql in turn.queries} | {row.answers[m].sql or "" for row, m in judged}
         facts = await _facts(state, name, queries, pool)
         attempts = [
             Attempt(row.case, model, facts[gold], facts[row.answers[model].sql or ""], _diagnosis(row, model))
             for row, model in judged
             if isinstance(gold := row.gold_for(model), str)
         ]
-        found += find_lessons([Question(row.case, facts[row.case.queries[0]]) for row in rows], attempts)
+        found += find_lessons([Question(turn, facts[turn.queries[0]]) for turn in turns], attempts)
     found.sort(key=lambda one: (bool(one.doubt), -one.fixes, -len(one.answers), one.text))
     news: dict[str, Lesson] = {}
     for lesson in found:

@@ -18,7 +18,7 @@ def states(case: Case, condition: Condition, names: Iterable[str]) -> bool:
 
     `names` are the columns that the gold reads. A value within one of them, as paid is in paid_at, is not asked for.
     """
-    text = normal("\n".join([case.question, case.evidence, *case.translations]))
+    text = normal("\n".join([case.asked_so_far, case.evidence, *case.translations]))
     own = {field.column for field in condition.fields}
     values = [normal(value).strip("% ") for value in condition.texts] + list(condition.numbers)
     for name in {normal(name) for name in names if name not in own}.difference(values):
@@ -32,7 +32,9 @@ def states(case: Case, condition: Condition, names: Iterable[str]) -> bool:
 
 def spells(case: Case, value: str) -> bool:
     """Whether the question gives the value letter for letter, as a word of its own, so there is nothing to guess."""
-    return bool(re.search(rf"(?<![A-Za-z0-9_]){re.escape(value)}(?![A-Za-z0-9_])", f"{case.question}\n{case.evidence}"))
+    return bool(
+        re.search(rf"(?<![A-Za-z0-9_]){re.escape(value)}(?![A-Za-z0-9_])", f"{case.asked_so_far}\n{case.evidence}")
+    )
 
 
 def _words_of(name: str) -> list[str]:

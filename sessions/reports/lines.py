@@ -12,11 +12,11 @@ from sqljury.core.domain.model import Column, ModelKind
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.suite import Case
 from sqljury.core.domain.verdict import Diagnosis, Verdict, Witness
-from sqljury.core.messages import Words
+from sqljury.core.messages import Words, msg
 from sqljury.core.tasks.smoke.scoring import raw_reply
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.state import GridRow, State
-from sqljury.sessions.wording import BY_LUCK, PROVES_LITTLE, ending_of, review_label, verdict_label
+from sqljury.sessions.wording import BY_LUCK, ENDINGS, PROVES_LITTLE, ending_of, review_label, verdict_label
 
 Line = dict[str, Any]
 
@@ -47,12 +47,38 @@ def lines_of(state: State, row: GridRow, rows: bool) -> Iterator[Line]:
         if not state.has.golds:
             line |= replies(row.case, row.answers.get(model) or Answer(), rows)
             line["sql"] = line["sql"] if rows else None  # an agent writes its queries after seeing rows
+        elif state.has_turns:
+            line |= _sql_turns(row, model, rows)
         line["gold_doubt"] = doubt
         line["judge_version"] = row.judged_by[model] if model in row.verdicts else None
         line["scripted"] = column.profile.kind is ModelKind.SCRIPTED
         line["transpiled_from"] = database and database.source.transpile_from
         line |= _how_asked(column) | {"reused": bool(row.answers.get(model, _NO_ANSWER).reused), "part": part}
         yield line
+
+
+def _sql_turns(row: GridRow, model: str, rows: bool) -> Line:
+    """Each turn of a question with follow-ups, or of one where the answer was, or should have been, to decline."""
+    verdict, turns = row.verdicts.get(model), []
+    if row.case.then or row.case.unanswerable or (verdict and verdict.outcome is Outcome.DECLINED):
+        turns = [_sql_turn(row.at(turn), model, rows) for turn in range(1 + len(row.case.then))]
+    return {"turns": turns, "deciding_turn": row.turn_of(model) + 1}
+
+
+def _sql_turn(row: GridRow, model: str, rows: bool) -> Line:
+    case, answer, verdict = row.case, row.answers.get(model, _NO_ANSWER), row.verdicts.get(model)
+    declined = Outcome.PASS if case.unanswerable else Outcome.DECLINED
+    return {
+        "question": case.question,
+        "unanswerable": case.unanswerable,
+        "gold": text_of(gold, rows=rows) if (gold := row.gold_for(model)) else None,
+        "steps": [],
+        "sql": answer.sql,
+        "answer": answer.text if rows and not answer.sql else "",
+        "declined": bool(verdict and verdict.outcome is declined),
+        "outcome": ending_of(verdict),
+        "reason": str(verdict.reason) if verdict and rows else "",
+    }
 
 
 def _how_asked(column: Column) -> Line:
@@ -110,7 +136,7 @@ def _line(
         "refuted": witness is not None,
         "witness": {"sentence": str(witness.sentence), "sql": witness.sql} if witness and witness.sql else None,
         "witness_search": _witness_search(diagnosis) if diagnosis and verdict and verdict.custom_ex else None,
-        "gold": text_of(gold, rows=rows) if (gold := row.gold_for(model)) else None,
+        "gold": text_of(gold, rows=rows) if (gold := row.at(0).gold_for(model)) else None,
         "sql": answer.sql,
         "input_tokens": answer.usage.input_tokens,
         "output_tokens": answer.usage.output_tokens,
@@ -151,7 +177,7 @@ def remarks(line: Line) -> list[str]:
 
 def needs_a_look(line: Line) -> bool:
     """Whether there is more to say than that it passed."""
-    remarked = line["rules"] or line["refuted"] or line["note"] or (line["flags"] and "turns" in line)
+    remarked = line["rules"] or line["refuted"] or line["note"] or (line["flags"] and "reply" in line)
     return not (line["custom_ex"] and line["reviewed"]) or bool(remarked)
 
 
@@ -181,15 +207,22 @@ def _step(call: Call, rows: bool) -> dict[str, Any]:
 
 
 def transcript(line: dict[str, Any]) -> str:
-    """Words a line's turns and reply for a person. Empty for the line of an SQL suite."""
+    """Words a line's turns and reply for a person. Empty where a line has only one query."""
     turns = line.get("turns", ())
     parts = []
     for number, turn in enumerate(turns, 1):
         parts += [f"Turn {number}: {turn['question']}"] * (len(turns) > 1)
+        if turn.get("unanswerable"):
+            parts.append(str(msg("The right answer is to decline.")))
+        elif turn.get("gold") and len(turns) > 1:
+            parts.append(str(msg("Gold: {sql}", sql=turn["gold"])))
         for position, step in enumerate(turn["steps"], 1):
             parts.append(f"{position}. " + "\n".join(filter(None, _said(step))).replace("\n", "\n   "))
-        parts += [f"Answer: {turn['answer']}"] * bool(turn["answer"])
-    if not turns or turns[-1]["answer"] != line["reply"]:
+        if said := turn["answer"] or turn.get("sql"):
+            parts.append(f"Answer: {said}")
+        if "outcome" in turn and len(turns) > 1:
+            parts.append("→ " + ": ".join(filter(None, [ENDINGS[turn["outcome"]], turn["reason"]])) + "\n")
+    if not turns or turns[-1]["answer"] != line.get("reply"):
         parts.append(line.get("reply", ""))
     return "\n".join(parts).strip()
 

@@ -40,7 +40,7 @@ def _case(found: list[Line]) -> Iterator[str]:
         yield f"**Check the gold:** {first['gold_doubt']}."
     gold = None
     for line in found:
-        if line["gold"] != gold:
+        if line["gold"] and line["gold"] != gold:
             yield f"Gold:\n\n{fenced(gold := line['gold'])}"
         yield f"Answer of {escaped(line['model'])}: **{verdict_in_words(line)}**"
         if said := remarks(line):

@@ -23,6 +23,8 @@ def undiagnosed(state: State, row: GridRow, model: str, *, lucky: bool, retry: b
     verdict, found = row.verdicts.get(model), row.diagnoses.get(model)
     if not state.has.diagnoses or verdict is None or (found and not (retry and found.failed)):
         return False
+    if row.case.at(verdict.turn).unanswerable:
+        return False
     return verdict.outcome in DIAGNOSABLE or (lucky and verdict.custom_ex)
 
 
@@ -34,8 +36,10 @@ def billed_by(state: State, row: GridRow, model: str) -> str:
 
 async def diagnose(runner: Runner, row: GridRow, model: str, pool: Pool) -> None:
     """Diagnoses it, for every model that gave that SQL."""
+    same_turn = [other for other in row.verdicts if row.turn_of(other) == row.turn_of(model)]
+    row = row.decisive(model)
     state, answer, verdict = runner.session.state, row.answers[model], row.verdicts[model]
-    alike = [other for other, v in row.verdicts.items() if v == verdict and row.answers[other].sql == answer.sql]
+    alike = [other for other in same_turn if row.verdicts[other] == verdict and row.answers[other].sql == answer.sql]
     as_of, batch = (
         state.position,
         runner.batch([CaseAnswers(row.case, state.rules_for(row.case), {model: answer})], model),

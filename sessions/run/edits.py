@@ -8,9 +8,12 @@ from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Edited, Review, SetCase, SetReview, SetRules, WrittenBack
 from sqljury.core.domain.gold import Gold, trimmed
 from sqljury.core.domain.suite import Case
+from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import Words, msg, plural
 from sqljury.sessions.state import GridRow, State
 from sqljury.suites.judgements import by_subject, fingerprint, subject, without_layout
+
+NO_GOLD_TO_EDIT = msg("This question is unanswerable, so it has no gold. Change that in the suite's file.")
 
 
 def relabel(labels: Mapping[GridRow, str | None]) -> Edited:
@@ -42,6 +45,7 @@ def retag(rows: Iterable[GridRow], words: str) -> Edited:
 
 def set_golds(row: GridRow, golds: Iterable[Gold], author: str = "") -> Edited:
     """Sets the golds. A new one is the `author`'s. Without one, an edited gold keeps the author that it had."""
+    _require_answerable(row)
     kept = tuple(dict.fromkeys(map(trimmed, golds)))
     known = dict(zip(row.case.golds, row.case.authors, strict=True))
     replaced = {n: name for n, (gold, name) in enumerate(known.items()) if gold not in kept}
@@ -49,16 +53,23 @@ def set_golds(row: GridRow, golds: Iterable[Gold], author: str = "") -> Edited:
     summary = msg("{case} has an edited gold", case=row.case.id)
     if len(kept) != len(row.case.golds):
         summary = plural(len(kept), "{case} now has {count} gold", "{case} now has {count} golds", case=row.case.id)
-    return _cases(summary, [replace(row.case, golds=kept).with_authors(authors)])
+    return _cases(summary, [row.with_edit(replace(row.case, golds=kept).with_authors(authors))])
 
 
 def adopt(row: GridRow, model: str, sql: str) -> Edited:
-    case = replace(row.case, golds=(sql.strip(),)).with_authors([model])
+    _require_answerable(row)
+    case = row.with_edit(replace(row.case, golds=(sql.strip(),)).with_authors([model]))
     return _cases(msg("{case} has {model}'s answer as its gold", case=case.id, model=model), [case])
+
+
+def _require_answerable(row: GridRow) -> None:
+    if row.case.unanswerable:
+        raise SqlJuryError(NO_GOLD_TO_EDIT)
 
 
 def confirm_gold(row: GridRow, *, right: bool = True) -> Edited:
     """Says that the golds are right, which ends the doubt that the models put on them, or takes that back."""
+    row = row.whole or row
     case = replace(row.case, gold_confirmed=fingerprint(row.case) if right else "")
     if right:
         return _cases(msg("the gold of {case} is confirmed", case=case.id), [case])
@@ -104,7 +115,8 @@ def decide(row: GridRow, model: str, *, accepted: bool) -> Edited:
 
 
 def ignore_order(row: GridRow) -> Edited:
-    return _cases(msg("order no longer counts for {case}", case=row.case.id), [replace(row.case, ordered=False)])
+    case = row.with_edit(replace(row.case, ordered=False))
+    return _cases(msg("order no longer counts for {case}", case=case.id), [case])
 
 
 def unreview(row: GridRow, model: str) -> Edited:
@@ -138,7 +150,7 @@ def from_file(state: State, cases: list[Case], file: WrittenBack) -> Edited:
         row = state.rows[case.id]
         mine, kept = by_subject(state.with_judgements(row).judgements), by_subject(case.judgements)
         for model in row.reviews.keys() - row.from_suite:
-            key = without_layout(row.answers.get(model, Answer()).sql or ""), fingerprint(row.case)
+            key = without_layout(row.answers.get(model, Answer()).as_written), fingerprint(row.case)
             dropped += [SetReview(case.id, model, None)] * (mine.get(key) != kept.get(key))
     summary = msg("{subject} updated from the suite's file", subject=_subject(cases))
     return Edited(summary, (*dropped, *map(SetCase, cases)), file)

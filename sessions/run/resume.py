@@ -115,7 +115,8 @@ def changed_golds(session: Session) -> str:
         _, changes = read_again(state, path)
     except (SqlJuryError, OSError, ValueError):
         return ""
-    if not (ids := [case.id for case in changes.changed if case.golds != state.rows[case.id].case.golds]):
+    known = ((case, state.rows[case.id].case) for case in changes.changed)
+    if not (ids := [new.id for new, old in known if (new.golds, new.then) != (old.golds, old.then)]):
         return ""
     command = f"sqljury rescore {as_argument(session.path)} --suite {shlex.quote(str(path))}"
     return f"The suite's file now has another gold for {listed(ids, 5)}. To judge by the file: {command}"

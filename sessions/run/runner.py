@@ -128,7 +128,8 @@ class Runner:
     async def try_query(self, row: GridRow, sql: str, model: str = "") -> tuple[Verdict, Comparison]:
         """Judges SQL as an answer to the question, in the column of `model` if one is named, and stores nothing."""
         await self.verify([row.case.database])
-        batch = self.batch([CaseAnswers(row.case, self.session.state.rules_for(row.case), {"": Answer(sql)})], model)
+        case = row.decisive(model).case
+        batch = self.batch([CaseAnswers(case, self.session.state.rules_for(case), {"": Answer(sql)})], model)
         return await jobs.in_worker(self.pool, jobs.judge_one, batch)
 
     async def verify(self, names: Iterable[str], pool: Pool | None = None) -> None:
@@ -234,8 +235,9 @@ class Runner:
     def _waiting(self, row: GridRow) -> CaseAnswers:
         settled = {model: v for model, v in row.verdicts.items() if v.outcome is not Outcome.DATABASE_ERROR}
         answers = {model: answer for model, answer in row.answers.items() if model not in settled}
-        failed = {model: row.answers[model].sql or "" for model, v in settled.items() if v.result and not v.custom_ex}
-        return CaseAnswers(row.case, self.session.state.rules_for(row.case), answers, failed)
+        failed_at = {model: v.turn for model, v in settled.items() if v.result and not v.custom_ex}
+        failed = {model: row.answers[model].at(turn).sql or "" for model, turn in failed_at.items()}
+        return CaseAnswers(row.case, self.session.state.rules_for(row.case), answers, failed, failed_at)
 
 
 def _left_open(row: GridRow) -> list[Verdict]:
@@ -249,14 +251,15 @@ async def time_answers(session: Session, pool: Pool, data: DataCheck) -> None:
     if not names:
         return
     for row in list(state.rows.values()):
-        as_of, case, metrics = state.position, row.case, {}
+        as_of, metrics = state.position, {}
         measured: dict[tuple[str, str], dict[str, float | None]] = {}
         for model, verdict in [(model, v) for model, v in row.verdicts.items() if names[0] not in v.metrics]:
+            case = row.case.at(verdict.turn)
             scores: dict[str, float | None] = dict.fromkeys(
                 names, 0.0 if verdict.outcome.judged and case.queries else None
             )
             if verdict.custom_ex and case.queries:
-                pair = case.query_to_time(verdict.gold), row.answers[model].sql or ""
+                pair = case.query_to_time(verdict.gold), row.answers[model].at(verdict.turn).sql or ""
                 if pair not in measured:
                     source = state.plan.database(case.database).source
                     timing = partial(jobs.in_worker, pool, jobs.time_answer, source, *pair)
@@ -264,4 +267,4 @@ async def time_answers(session: Session, pool: Pool, data: DataCheck) -> None:
                 scores = {name: measured[pair][name] for name in names}
             metrics[model] = scores
         if metrics:
-            session.record(Timed(as_of, case.id, metrics))
+            session.record(Timed(as_of, row.case.id, metrics))

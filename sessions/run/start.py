@@ -15,7 +15,6 @@ from msgspec.structs import replace
 from sqljury.core.config import consent
 from sqljury.core.config.profiles import Config, load_config, resolve_profiles
 from sqljury.core.domain.agent import SCORES
-from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.database import Database, Source
 from sqljury.core.domain.events import Answered, Event, Plan
 from sqljury.core.domain.model import OWN, ModelKind, Profile
@@ -271,10 +270,10 @@ def _prediction_profiles(paths: Sequence[Path], others: Sequence[Profile]) -> li
 
 def _predictions(profile: Profile, whole: Suite, suite: Suite, options: RunOptions) -> Answered:
     """Read against the whole suite, since a file may give its answers by position."""
-    from sqljury.suites.records.predictions import read_predictions
+    from sqljury.suites.records.predictions import predicted, read_predictions
 
     if not suite.has.golds:
         message = f"--predictions holds SQL, and {suite.id} is a suite of the kind {suite.kind}."
         raise SqlJuryError(message, "Name a model with -m instead.")
     found = read_predictions(Path(profile.model), whole, options.encoding, options.columns)
-    return Answered(profile.name, {case.id: Answer(found.get(case.id) or None) for case in suite.cases})
+    return Answered(profile.name, {case.id: predicted(found, case, suite) for case in suite.cases})

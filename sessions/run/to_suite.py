@@ -21,7 +21,7 @@ class ToSuite:
     def __init__(self, session: Session) -> None:
         state = session.state
         self._session, self._suite = session, state.suite_on_disk
-        rows = (row for row in state.rows.values() if row.case.golds or not state.has.golds)
+        rows = (row for row in state.rows.values() if row.case.has_right_answer or not state.has.golds)
         self._cases = tuple(map(state.with_judgements, rows))
         self.cautions = list(_cautions(state))
 
@@ -49,7 +49,8 @@ def _cautions(state: State) -> Iterator[Words]:
         if row.case.translations and on_disk.get(name) != row.case.question:
             translated.append(name)
         for model, review in row.reviews.items():
-            if (review.note or review.passed is not None) and not (model in row.answers and row.answers[model].sql):
+            is_written = model in row.answers and row.answers[model].as_written
+            if (review.note or review.passed is not None) and not is_written:
                 without_sql.append(f"{name} · {model}")
     if translated:
         yield msg("Reworded in one language only, so check the others: {cases}.", cases=listed(translated, 12))

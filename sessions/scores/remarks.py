@@ -86,11 +86,13 @@ def edits_since_run(state: State) -> list[Words]:
 
 
 def _edits_of(state: State, row: GridRow) -> Iterator[Words]:
+    for turn in map(row.at, range(1 + len(row.case.then))):
+        old, new = turn.original, turn.case
+        if old.golds != new.golds:
+            yield from dict.fromkeys(_gold_edits(old, new, state.gold_authors(turn)))
+        if old.ordered != new.ordered:
+            yield msg("row order no longer counts") if new.ordered is False else msg("whether row order counts changed")
     old, new = row.original, row.case
-    if old.golds != new.golds:
-        yield from dict.fromkeys(_gold_edits(old, new, state.gold_authors(row)))
-    if old.ordered != new.ordered:
-        yield msg("row order no longer counts") if new.ordered is False else msg("whether row order counts changed")
     if (old.rules_off, old.rules_on) != (new.rules_off, new.rules_on):
         then, now = state.rules_for(old), state.rules_for(new)
         yield from (msg("rule {rule} off", rule=rule) for rule in sorted(then - now))

@@ -85,7 +85,7 @@ class Tally:
 def scored_rows(state: State) -> list[GridRow]:
     """Returns the questions that count. One typed on the spot counts once it has a gold."""
     rows = state.rows.values()
-    return [row for row in rows if row.case.golds] if state.has.golds else list(rows)
+    return [row for row in rows if row.case.has_right_answer] if state.has.golds else list(rows)
 
 
 def ranking(state: State, *, strict: bool = False) -> list[Tally]:

@@ -19,7 +19,10 @@ def repeats(cases: Sequence[Case], lines: Sequence[int]) -> Iterator[Finding]:
         if (first := ids.setdefault(case.id, position)) != position:
             cause = f"The case on line {lines[first]} has this id too."
             yield Finding("repeated id", cause, "Give each case an id of its own.", case.id, line)
-        keys = [(case.database, case.evidence, question_key(text)) for text in (case.question, *case.translations)]
+        later = [question_key(one.question) for one in case.then]
+        keys = [
+            (case.database, case.evidence, question_key(text), *later) for text in (case.question, *case.translations)
+        ]
         if (first := min([questions.setdefault(key, position) for key in keys])) != position:
             cause = f"Case {cases[first].id} on line {lines[first]} asks the same question, which so counts twice."
             fix = "Remove one. If both golds are right, list them in one case."

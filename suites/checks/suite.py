@@ -5,18 +5,18 @@ from pathlib import Path
 import yaml
 from msgspec.structs import replace
 
-from sqljury.core.messages import listed, msg
 from sqljury.core.compare.question import asks_for_order
 from sqljury.core.domain.database import Database
 from sqljury.core.domain.gold import Gold, GoldTable, queries_in
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_values import compose
+from sqljury.core.messages import listed, msg
+from sqljury.core.prompt.hidden import Hidden
 from sqljury.core.workers.pool import Pool
 from sqljury.suites.checks.context_names import unknown_names
 from sqljury.suites.checks.gold import UNASKED_ORDER, Finding
 from sqljury.suites.checks.repeats import repeats
-from sqljury.core.prompt.hidden import Hidden
 from sqljury.suites.checks.scope import pattern_faults
 from sqljury.suites.editing.yaml_edits import entry
 from sqljury.suites.versions import unversioned_change
@@ -52,14 +52,16 @@ def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> lis
         findings.append(Finding("unversioned change", cause, fix, line=version_line))
     found = {(name, gold): its_own for name, job in jobs for gold, its_own in job.result().items()}
     for case, line in zip(suite.cases, lines, strict=True):
-        golds = _golds(case)
-        for number, one in enumerate(golds, 1):
-            which = f"Gold {number}: " if len(golds) > 1 else ""
-            of_gold = found.get((case.database, one), []) if isinstance(one, str) else _in_table(one)
-            for finding in [*of_gold, *_reads_hidden(one, suite, case, databases)]:
-                if finding.kind == UNASKED_ORDER and _settles_order(case):
-                    continue
-                findings.append(replace(finding, cause=which + finding.cause, case=case.id, line=line))
+        for turn in case.each_turn:
+            golds = _golds(turn)
+            for number, one in enumerate(golds, 1):
+                which = str(msg("Turn {turn}: ", turn=len(turn.earlier) + 1)) if case.then else ""
+                which += f"Gold {number}: " if len(golds) > 1 else ""
+                of_gold = found.get((case.database, one), []) if isinstance(one, str) else _in_table(one)
+                for finding in [*of_gold, *_reads_hidden(one, suite, case, databases)]:
+                    if finding.kind == UNASKED_ORDER and _settles_order(turn):
+                        continue
+                    findings.append(replace(finding, cause=which + finding.cause, case=case.id, line=line))
     return sorted(findings, key=lambda finding: finding.line)
 
 
@@ -69,7 +71,7 @@ def _golds(case: Case) -> list[Gold]:
 
 def _settles_order(case: Case) -> bool:
     """Whether the case says if order counts, by `ordered` or in its question. An agent's case has no `ordered`."""
-    return case.ordered is not None or bool(case.turns) or asks_for_order(case.question)
+    return case.ordered is not None or bool(case.turns) or asks_for_order(case.asked_so_far)
 
 
 def _reads_hidden(gold: Gold, suite: Suite, case: Case, databases: dict[str, Database]) -> list[Finding]:

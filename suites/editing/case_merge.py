@@ -7,12 +7,13 @@ from msgspec.structs import replace
 
 from sqljury.core.domain.gold import trimmed
 from sqljury.core.domain.suite import Case
+from sqljury.core.messages import msg
 from sqljury.suites.judgements import by_subject, subject
 
 # Each field that a person can edit, with its key in the file.
 _SAME_IN_FILE = ("difficulty", "type", "tags", "ordered", "rules_off", "rules_on", "gold_confirmed")
 _AUTHORS = ("drafted_by", "added_from")
-KEYS = {"golds": "gold"} | {name: name for name in (*_SAME_IN_FILE, *_AUTHORS, "judgements")}
+KEYS = {"golds": "gold"} | {name: name for name in (*_SAME_IN_FILE, *_AUTHORS, "judgements", "then")}
 
 
 class Merge(NamedTuple):
@@ -73,8 +74,15 @@ def take_in(seen: Sequence[Case], edited: Sequence[Case], in_file: Sequence[Case
 
 def _asks_the_same(mine: Case, theirs: Case) -> bool:
     # What a smoke task or an agent's turns expect cannot be edited in a session, except for the first gold.
-    asked = [(case.smoke, replace(case, question="", golds=()).conversation) for case in (mine, theirs)]
+    asked = [
+        (case.smoke, replace(case, question="", golds=(), then=()).conversation, case.unanswerable, _follow_ups(case))
+        for case in (mine, theirs)
+    ]
     return mine.question.strip() in (theirs.question.strip(), *theirs.translations) and asked[0] == asked[1]
+
+
+def _follow_ups(case: Case) -> list[tuple[str, bool]]:
+    return [(later.question, later.unanswerable) for later in case.then]
 
 
 def changed_fields(old: Case, new: Case) -> list[str]:
@@ -95,14 +103,27 @@ def _merge_fields(base: Case, mine: Case, theirs: Case, merged: Merge, mine_win:
         if name == "judgements":
             _merge_judgements(base, mine, theirs, merged)
             continue
+        if name == "then" and _follow_ups(theirs) == _follow_ups(base) and base.question in wordings(theirs):
+            _merge_follow_ups(base, mine, theirs, merged, mine_win)
+            continue
         if name in _AUTHORS and base.golds != mine.golds != merged.cases[mine.id].golds:
             continue  # it speaks of a gold that was left out
         if getattr(theirs, name) != getattr(base, name) and not mine_win:
             merged.conflicts.append(f"{mine.id}: {KEYS[name]} was also changed in the file")
-        elif name == "golds" and {base.question, mine.question}.isdisjoint(wordings(theirs)):
+        elif name in ("golds", "then") and {base.question, mine.question}.isdisjoint(wordings(theirs)):
             merged.conflicts.append(f"{mine.id}: the question was changed in the file, so this gold may not fit")
         else:
             merged.cases[mine.id] = replace(merged.cases[mine.id], **{name: value})
+
+
+def _merge_follow_ups(base: Case, mine: Case, theirs: Case, merged: Merge, mine_win: bool) -> None:
+    """Merges them turn by turn, so that two people can mend different turns."""
+    for turn in range(1, 1 + len(mine.then)):
+        one = Merge({mine.id: theirs.at(turn)}, [])
+        # Only the turn's own fields may differ, since the case's have been merged already.
+        _merge_fields(base.at(turn), base.with_turn(turn, mine.at(turn)).at(turn), theirs.at(turn), one, mine_win)
+        merged.cases[mine.id] = merged.cases[mine.id].with_turn(turn, one.cases[mine.id])
+        merged.conflicts.extend(str(msg("{conflict} (turn {turn})", conflict=c, turn=turn + 1)) for c in one.conflicts)
 
 
 def _merge_judgements(base: Case, mine: Case, theirs: Case, merged: Merge) -> None:

@@ -111,22 +111,31 @@ def _edit(text: str, path: Path, file: SuiteFile, in_file: list[Case], wanted: l
     for node, said, old, new in zip(listed[1].value if listed else (), file.cases, in_file, wanted, strict=False):
         if old == new:
             continue
-        values, names = case_values(new, file.database), changed_fields(old, new)
-        is_new_version |= wordings(old) != wordings(new) or not UNVERSIONED.issuperset(names)
+        is_new_version |= wordings(old) != wordings(new) or not UNVERSIONED.issuperset(changed_fields(old, new))
         _reword(edits, node, said, dict(zip(wordings(old), wordings(new), strict=True)))
-        # Lines that join a list come before the keys that are added below it.
-        for name in sorted(names, key=lambda name: not (name == "judgements" and old.judgements)):
-            if name == "judgements":
-                _edit_judgements(edits, node, old, new)
-            elif name == "golds" and new.golds[: len(old.golds)] == old.golds:
-                edits.append(node, "gold", list(map(gold_value, new.golds[len(old.golds) :])), values["gold"])
-            else:
-                edits.set(node, KEYS[name], values.get(KEYS[name]))
+        _edit_fields(edits, node, old, new, file.database)
     if added := list[object](case_values(case, file.database) for case in wanted[len(in_file) :]):
         edits.append(edits.root, "cases", added, added)
     if is_new_version:
         edits.set(edits.root, "version", file.version + 1, after=0)
     return edits.result()
+
+
+def _edit_fields(edits: YamlEdits, node: yaml.Node, old: Case, new: Case, database: str | None) -> None:
+    values = case_values(new, database)
+    # Lines that join a list come before the keys that are added below it.
+    lists = {"then", *["judgements"] * bool(old.judgements)}
+    for name in sorted(changed_fields(old, new), key=lambda name: name not in lists):
+        if name == "judgements":
+            _edit_judgements(edits, node, old, new)
+        elif name == "then":
+            listed = entry(node, "then")
+            for turn, item in enumerate(listed[1].value if listed else (), 1):
+                _edit_fields(edits, item, old.at(turn), old.with_turn(turn, new.at(turn)).at(turn), database)
+        elif name == "golds" and new.golds[: len(old.golds)] == old.golds:
+            edits.append(node, "gold", list(map(gold_value, new.golds[len(old.golds) :])), values["gold"])
+        else:
+            edits.set(node, KEYS[name], values.get(KEYS[name]))
 
 
 def _reword(edits: YamlEdits, node: yaml.Node, said: CaseEntry, new_wording: dict[str, str]) -> None:

@@ -31,7 +31,7 @@ class TurnEntry(Section):
 
 
 class AgentCase(TurnEntry, CaseEntry):  # type: ignore[misc]  # its gold is a turn's, which is only SQL
-    then: list[TurnEntry] = Field(default_factory=list, description="The later turns of a conversation.")
+    then: list[TurnEntry] = Field(default_factory=list, description="The later turns of a conversation.")  # type: ignore[assignment]
 
 
 class SearchEntry(Section):

@@ -154,10 +154,29 @@ class JudgementEntry(Section):
     for_gold: Text = Field(description="The fingerprint of the gold. With another gold, the judgement lapses.")
 
 
+_UNANSWERABLE = "The database cannot answer it, so it has no gold and passes if the model declines."
+
+
+class FollowUpEntry(Section):
+    question: Translated[Text] = Field(min_length=1, description="Text, or text by language.")
+    gold: Golds = Field(default_factory=list, min_length=1, description="As for the first question.")
+    unanswerable: bool = Field(False, description=_UNANSWERABLE)
+    evidence: Translated[str] | None = Field(None, description="A hint that is sent with it, or hints by language.")
+    ordered: bool | None = Field(None, description="Whether row order counts. By default its gold decides.")
+    drafted_by: str | None = Field(None, description="The model that drafted the gold.")
+    added_from: dict[Annotated[int, Field(ge=2)], Text] = Field(
+        default_factory=dict, description="By a later gold's number, the model whose answer it was."
+    )
+
+
 class CaseEntry(Section):
     id: Text = Field(description="Unique in the suite.")
     question: Translated[Text] = Field(min_length=1, description="Text, or text by language.")
-    gold: Golds = Field(min_length=1, description="SQL, a CSV file, a value or rows. Of a list, any one passes.")
+    gold: Golds = Field(
+        default_factory=list, min_length=1, description="SQL, a CSV file, a value or rows. Of a list, any one passes."
+    )
+    unanswerable: bool = Field(False, description=_UNANSWERABLE)
+    then: list[FollowUpEntry] = Field(default_factory=list, description="Follow-ups. It passes if every turn does.")
     evidence: Translated[str] | None = Field(None, description="A hint for the prompt, or hints by language.")
     difficulty: str | None = Field(None, description="Any label.")
     type: str | None = Field(None, description="The kind of question; any label.")

@@ -13,6 +13,7 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_file import Location, error_at, parse_model
 from sqljury.core.files.yaml_values import Loader
+from sqljury.core.messages import Words
 from sqljury.core.sql.lexer import code_only, without_comments
 
 BUILTIN = Path(__file__).resolve().parents[1] / "builtin"
@@ -33,8 +34,8 @@ class OpenedFile:
     def parse(self, model: type[M]) -> M:
         return parse_model(self.text, self.path, model, refuse_lost_text)
 
-    def error(self, at: Location, cause: str, hint: str) -> SqlJuryError:
-        return error_at(self.text, self.path, at, cause, hint)
+    def error(self, at: Location, cause: Words, hint: Words) -> SqlJuryError:
+        return error_at(self.text, self.path, at, str(cause), str(hint))
 
     def database(self, name: str, at: Location) -> Path:
         """The database's path. It need not exist when the user has named another in its place."""

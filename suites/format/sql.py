@@ -5,13 +5,14 @@ from typing import Any
 from sqljury.core.config.url_secrets import holds_secret
 from sqljury.core.domain.context import Context
 from sqljury.core.domain.database import Limits, Source
-from sqljury.core.domain.gold import GoldTable
+from sqljury.core.domain.gold import Gold, GoldTable
 from sqljury.core.domain.record import digest_of
-from sqljury.core.domain.suite import Case, Judgement, Suite
+from sqljury.core.domain.suite import Case, FollowUp, Judgement, Suite
 from sqljury.core.files.yaml_file import Location
+from sqljury.core.messages import msg
 from sqljury.core.prompt.templates import DEFAULT_PROMPT
 from sqljury.suites.format.context import context_from, context_in, prompt_from, with_context
-from sqljury.suites.format.file import UNVERSIONED, CaseEntry, JudgementEntry, SuiteFile
+from sqljury.suites.format.file import UNVERSIONED, CaseEntry, FollowUpEntry, JudgementEntry, SuiteFile
 from sqljury.suites.format.gold import gold_from
 from sqljury.suites.format.opened_file import OpenedFile
 from sqljury.suites.sources import URL_HINT
@@ -28,7 +29,8 @@ def suite_from(entry: SuiteFile, file: OpenedFile, language: str | None) -> Suit
     apart: dict[str, Any] = dict.fromkeys(("format", "version", "description", "prompt", "context"), True)
     said = entry.model_dump(exclude=apart | {"cases": {"__all__": set(UNVERSIONED)}}, exclude_defaults=True)
     cases = cases_from(entry, file, language)
-    tables = [gold for case in cases for gold in case.golds if isinstance(gold, GoldTable)]
+    turns = [turn for case in cases for turn in case.each_turn]
+    tables = [gold for turn in turns for gold in turn.golds if isinstance(gold, GoldTable)]
     suite = Suite(
         id=entry.id or file.path.stem,
         version=entry.version,
@@ -43,6 +45,7 @@ def suite_from(entry: SuiteFile, file: OpenedFile, language: str | None) -> Suit
         rules_off=tuple(entry.rules_off),
         rules_on=tuple(entry.rules_on),
         requires=_smoke_tasks(entry),
+        may_decline=any(turn.unanswerable for turn in turns),
     )
     return with_context(suite, context)
 
@@ -56,7 +59,7 @@ def _case(case: CaseEntry, suite: SuiteFile, language: str | None, file: OpenedF
     return Case(
         id=case.id,
         question=question,
-        golds=tuple(gold_from(gold, file, (*at, "gold", n)) for n, gold in enumerate(case.gold)),
+        golds=_golds(case, suite, file, at),
         database=case.database or suite.database or "",
         evidence=_in_language(case.evidence, language) if case.evidence else "",
         difficulty=case.difficulty or None,
@@ -70,12 +73,50 @@ def _case(case: CaseEntry, suite: SuiteFile, language: str | None, file: OpenedF
         added_from=_added_from(case),
         judgements=tuple(map(_judgement, case.judgements)),
         gold_confirmed=case.gold_confirmed,
+        unanswerable=case.unanswerable,
+        then=tuple(
+            _follow_up(later, suite, language, file, (*at, "then", n))
+            for n, later in enumerate(case.then)
+            if isinstance(later, FollowUpEntry)  # an agent's are turns
+        ),
         tables=tuple(case.tables),
         exclude_tables=tuple(case.exclude_tables),
     )
 
 
-def _added_from(case: CaseEntry) -> tuple[str, ...]:
+def _follow_up(
+    entry: FollowUpEntry, suite: SuiteFile, language: str | None, file: OpenedFile, at: Location
+) -> FollowUp:
+    if language and language not in entry.question and "" not in entry.question:
+        cause = msg("this follow-up has no question in {language}.", language=repr(language))
+        raise file.error((*at, "question"), cause, msg("Add one, or choose another language."))
+    question = _in_language(entry.question, language)
+    return FollowUp(
+        question=question,
+        golds=_golds(entry, suite, file, at),
+        unanswerable=entry.unanswerable,
+        evidence=_in_language(entry.evidence, language) if entry.evidence else "",
+        ordered=entry.ordered,
+        translations=tuple(text for text in entry.question.values() if text != question),
+        drafted_by=entry.drafted_by or None,
+        added_from=_added_from(entry),
+    )
+
+
+def _golds(entry: CaseEntry | FollowUpEntry, suite: SuiteFile, file: OpenedFile, at: Location) -> tuple[Gold, ...]:
+    if entry.unanswerable and suite.kind != "sql":
+        cause = msg("only a question of a SQL suite can be unanswerable.")
+        raise file.error((*at, "unanswerable"), cause, msg("Say what the agent should reply under `must`."))
+    if entry.unanswerable and entry.gold:
+        cause = msg("an unanswerable question cannot have a gold.")
+        raise file.error((*at, "gold"), cause, msg("Remove `gold` or `unanswerable`."))
+    if not (entry.unanswerable or entry.gold) and suite.kind == "sql":
+        hint = msg("Add it, or write `unanswerable: true` if the database has no answer.")
+        raise file.error(at, msg("`gold` is missing."), hint)
+    return tuple(gold_from(gold, file, (*at, "gold", n)) for n, gold in enumerate(entry.gold))
+
+
+def _added_from(case: CaseEntry | FollowUpEntry) -> tuple[str, ...]:
     last = max((number for number in case.added_from if number <= len(case.gold)), default=0)
     return tuple(case.added_from.get(number, "") for number in range(2, last + 1))
 

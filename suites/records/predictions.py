@@ -1,17 +1,22 @@
 """Reads answers made elsewhere, and pairs them with a suite's cases so that none is silently misaligned."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import pairwise, takewhile
 from pathlib import Path
 from unicodedata import normalize
 
-from sqljury.core.domain.suite import Suite
+from msgspec.structs import replace
+
+from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.engines.local_files import WORKBOOKS
 from sqljury.core.errors import SqlJuryError, suggestion
 from sqljury.core.files.csv_lines import SEPARATORS
 from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_values import parse_json
+from sqljury.core.messages import msg
+from sqljury.core.models.replies.declining import MARK, with_words
 from sqljury.core.models.replies.extract import extract_sql
 from sqljury.core.models.replies.sql_or_prose import CLAUSE, is_prose, opens_statement
 from sqljury.suites.records.readers import HEADER_WITHIN, is_header, is_json, json_table, read_sheet
@@ -29,7 +34,7 @@ _BY_ID_HINT = "Answers are paired by position. To answer only some cases, use JS
 def read_predictions(
     path: Path, suite: Suite, encoding: str | None = None, choices: Mapping[str, str] | None = None
 ) -> dict[str, str]:
-    """The SQL by case id. A case with no answer is absent. `choices` names the columns `case` and `sql`."""
+    """The SQL by `_turn_id`. A turn with no answer is absent. `choices` names the columns `case` and `sql`."""
     if path.is_dir():
         return _from_folder(path, suite, encoding)
     choices = choices or {}
@@ -46,6 +51,27 @@ def read_predictions(
     return _by_position(_spider_rows(text, path, suite), path, suite)
 
 
+def predicted(found: Mapping[str, str], case: Case, suite: Suite) -> Answer:
+    """The answer to every turn of the case, from what `read_predictions` found."""
+    texts = [found.get(_turn_id(case.id, turn), "") for turn in range(1 + len(case.then))]
+    answers = [with_words(Answer(text), text) if suite.may_decline else Answer(text or None) for text in texts]
+    return Answer.of_turns(answers)
+
+
+def _turn_id(case: str, turn: int) -> str:
+    """What a file calls a turn: the case's id, and then ID#2, ID#3 and so on."""
+    return f"{case}#{turn + 1}" if turn else case
+
+
+def _each_turn(suite: Suite) -> list[Case]:
+    """Every turn as a case, under the id that a file gives it."""
+    later = [replace(one, id=_turn_id(one.id, n)) for case in suite.cases for n, one in enumerate(case.each_turn) if n]
+    if shared := sorted({one.id for one in later} & {case.id for case in suite.cases}):
+        cause = msg("{id} is both a question of suite {suite} and a follow-up.", id=shared[0], suite=suite.id)
+        raise SqlJuryError(cause, msg("Give that question another id."))
+    return [*suite.cases, *later]
+
+
 def _from_folder(folder: Path, suite: Suite, encoding: str | None) -> dict[str, str]:
     """The answers in files named ID.sql. A submission to a benchmark also has files for cases that a suite lacks."""
     try:
@@ -53,7 +79,7 @@ def _from_folder(folder: Path, suite: Suite, encoding: str | None) -> dict[str, 
         files = {normalize("NFC", file.stem): file for file in folder.iterdir() if file.suffix.lower() == ".sql"}
     except OSError as error:
         raise SqlJuryError(f"{folder} cannot be read: {error.strerror}.", "Check the path.") from None
-    own = {case.id: files.pop(normalize("NFC", case.id), None) for case in suite.cases}
+    own = {case.id: files.pop(normalize("NFC", case.id), None) for case in _each_turn(suite)}
     unanswered = {bare(case): case for case, file in own.items() if file is None}
     for name, file in files.items():
         if meant := unanswered.get(bare(name)):
@@ -80,10 +106,26 @@ def _from_table(table: Table, path: Path, suite: Suite, choices: Mapping[str, st
     if columns["case"] is not None:
         texts = (at for at in table.called(QUESTION) if all(isinstance(v, str | None) for v in table.values(at)))
         columns["question"] = next((at for at in texts if at != columns["case"]), None)
-        return _unfenced(_by_id([row for row in table.rows(columns) if any(row.cells.values())], suite))
+        rows = table.rows(columns)
+        return _unfenced(_by_id([row for row in _with_turns(rows, table, suite) if any(row.cells.values())], suite))
     if (question := table.first(table.called(QUESTION), "case")) is None:
         raise table.missing("case", ID)
     return _unfenced(_by_position(table.rows({**columns, "question": question}), path, suite))
+
+
+def _with_turns(rows: list[Row], table: Table, suite: Suite) -> Iterator[Row]:
+    """The rows, with one for each turn where a line lists its `turns`, as an export does."""
+    column, sizes = table.spelt("turns", "turns"), {case.id: 1 + len(case.then) for case in suite.cases}
+    for row, (place, record) in zip(rows, table.records, strict=True):
+        case, turns = row.cells.get("case", ""), None if column is None else record.get(column)
+        listed = turns[: sizes.get(case, 1)] if isinstance(turns, list) else []
+        first, *later = [_said(turn, place) if isinstance(turn, dict) else "" for turn in listed] or [""]
+        yield row if row.cells.get("sql") or not first else Row(place, row.cells | {"sql": first})
+        yield from (Row(place, {"case": _turn_id(case, n), "sql": sql}) for n, sql in enumerate(later, 1))
+
+
+def _said(turn: dict[str, object], place: str) -> str:
+    return text_of(turn.get("sql"), place, "sql") or (MARK if turn.get("declined") in (True, "true") else "")
 
 
 def _unfenced(answers: dict[str, str]) -> dict[str, str]:
@@ -103,9 +145,10 @@ def _is_sheet(text: str, suite: Suite, headers: Headers) -> bool:
 
 
 def _by_id(rows: list[Row], suite: Suite) -> dict[str, str]:
-    known = dict.fromkeys(case.id for case in suite.cases)
+    turns = _each_turn(suite)
+    known = dict.fromkeys(case.id for case in turns)
     asking: dict[str, list[str]] = {}
-    for one in suite.cases:
+    for one in turns:
         for question in (one.question, *one.translations):
             asking.setdefault("".join(question.split()), []).append(one.id)
     places: dict[str, str] = {}

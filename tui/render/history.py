@@ -215,7 +215,7 @@ def signs(history: History, question: Question, model: str, runs: range, dark: b
 def answer_lines(row: GridRow, model: str, dark: bool) -> list[Text]:
     """One answer in a question's record: its verdict, its SQL and its gold."""
     lines = [verdict_line(row, model, dark)]
-    if (answer := row.answers.get(model)) and answer.sql:
+    if (answer := row.decisive(model).answers.get(model)) and answer.sql:
         lines += [Text(), plain(model, "bold"), plain(answer.sql, lines=True)]
     if gold := row.gold_for(model):
         lines += [Text(), plain(msg("gold"), "bold"), plain(text_of(gold), lines=True)]

@@ -21,7 +21,7 @@ LENIENT = Mark("≈", "lenient", LENIENT_PASS)
 NEEDS_REVIEW = Mark("△", "review", "needs review: the figures are right, in a form that a person must accept")
 WRONG = Mark("✗", "bad", ENDINGS[Outcome.WRONG_RESULT])
 BROKEN = Mark("!", "warning", "SQL error, or past a limit")
-EMPTY = Mark("∅", "warning", "no SQL, or cut off")
+EMPTY = Mark("∅", "warning", "no SQL, declined, or cut off")
 UNJUDGED = Mark("–", "faint", "not judged: unreachable, or no working gold")
 WAITING = Mark("·", "faint", ENDINGS[PENDING])
 LEGEND = (EXACT, LENIENT, NEEDS_REVIEW, WRONG, BROKEN, EMPTY, UNJUDGED, WAITING)
@@ -63,7 +63,7 @@ def mark_of(verdict: Verdict | None, *, strict: bool = False) -> Mark:
         return WRONG if strict else NEEDS_REVIEW
     if verdict.outcome in (Outcome.WRONG_RESULT, Outcome.BAD_REPLY):
         return WRONG
-    return EMPTY if verdict.outcome in (Outcome.NO_SQL, Outcome.TRUNCATED) else BROKEN
+    return EMPTY if verdict.outcome in (Outcome.NO_SQL, Outcome.DECLINED, Outcome.TRUNCATED) else BROKEN
 
 
 class Signs(NamedTuple):

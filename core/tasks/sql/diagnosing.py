@@ -34,7 +34,7 @@ def diagnose_answer(batch: Batch, verdict: Verdict) -> Diagnosis:
     (answer,) = waiting.answers.values()
     case, sql = waiting.case, answer.sql or ""
     database = batch.databases[case.database]
-    settings = Settings.of(database, waiting.rules, batch.synonyms, case.ordered, case.question)
+    settings = Settings.of(database, waiting.rules, batch.synonyms, case.ordered, case.asked_so_far)
     try:
         with guarded(f"diagnosing {case.golds} {sql}", database.source.limits):
             if verdict.failure:

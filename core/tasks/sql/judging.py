@@ -10,11 +10,14 @@ from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Ruling
 from sqljury.core.domain.inspection import Comparison, shown_answer, shown_gold
+from sqljury.core.domain.names import TIMED_METRICS
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.messages import Words, msg
 from sqljury.core.metrics import score
+from sqljury.core.models.replies.declining import Stance, stance_of
+from sqljury.core.tasks.sql import follow_ups
 from sqljury.core.tasks.sql.results import DatabaseLostError, QueryRunner, at_one_moment, forget, reference
 from sqljury.core.tasks.task import Batch, CaseAnswers, JudgedBatch
 from sqljury.core.workers.guard import Fatal, guarded
@@ -29,7 +32,8 @@ _ROW_RULES = {"tie_order", "tie_at_limit"}
 def judge_batch(batch: Batch) -> JudgedBatch:
     judged, until = JudgedBatch([], {}), time.monotonic() + _SECONDS_FOR_A_BATCH
     for waiting in batch.case_answers:
-        judged.rulings.append(_ruling(waiting, batch, judged.blobs))
+        rulings = [_ruling(turn, batch, judged.blobs) for turn in follow_ups.split(waiting)]
+        judged.rulings.append(follow_ups.combined(rulings))
         if time.monotonic() > until:
             break
     return judged
@@ -42,7 +46,7 @@ def judge_one(batch: Batch) -> tuple[Verdict, Comparison]:
     gold, shown = shown_gold(waiting.case, ruling, verdict, blobs.get), shown_answer(answer, verdict, blobs.get)
     database = batch.databases[waiting.case.database]
     comparison = Comparison(
-        gold, shown, database, waiting.rules, batch.synonyms, may_connect=True, question=waiting.case.question
+        gold, shown, database, waiting.rules, batch.synonyms, may_connect=True, question=waiting.case.asked_so_far
     )
     return verdict, comparison.as_judged(verdict)
 
@@ -75,11 +79,12 @@ class _CaseJudge:
         self.blobs: dict[str, bytes] = {}
         self._waiting, self._runner, self._metrics = waiting, runner, batch.metrics
         self._limits = replace(runner.database.source.limits, seconds=SECONDS_TO_COMPARE)
-        self._settings = Settings.of(
-            runner.database, waiting.rules, batch.synonyms, waiting.case.ordered, waiting.case.question
-        )
+        ordered, asked = waiting.case.ordered, waiting.case.asked_so_far
+        self._settings = Settings.of(runner.database, waiting.rules, batch.synonyms, ordered, asked)
         self._own_settings = {
-            model: Settings.of(runner.database, waiting.rules, synonyms, waiting.case.ordered, waiting.case.question)
+            model: Settings.of(
+                runner.database, waiting.rules, synonyms, waiting.case.ordered, waiting.case.asked_so_far
+            )
             for model, synonyms in batch.own_synonyms.items()
         }
         self._found = [self._runner.get(gold) for gold in waiting.case.golds]
@@ -91,7 +96,7 @@ class _CaseJudge:
         verdicts = {}
         for model, answer in self._waiting.answers.items():
             settings = self._own_settings.get(model, self._settings)
-            key = (answer.sql, answer.truncated, answer.fault, settings.synonyms)
+            key = (answer.sql, answer.truncated, answer.fault, answer.text, settings.synonyms)
             if key not in distinct:
                 distinct[key] = self._verdict(answer, settings)
             verdicts[model] = distinct[key]
@@ -137,20 +142,27 @@ class _CaseJudge:
             return Verdict(answer.fault.outcome, answer.fault.message, held_back=answer.fault.held_back)
         if self._gold_failure:
             return Verdict(*broken_gold(self._gold_failure), failure=failure)
-        if not self._golds:
+        if not self._waiting.case.has_right_answer:
             return Verdict(Outcome.NO_GOLD, msg("this question has no gold yet"), failure=failure)
         if answer.truncated:
             return Verdict(Outcome.TRUNCATED, msg("the reply was cut off at the limit on output tokens"))
+        if isinstance(found, QueryFailure):
+            return Verdict(found.outcome, found.first_line, failure=found)
+        if self._waiting.case.unanswerable and (found is not None or answer.text):
+            return _on_unanswerable(stance_of(answer.text), has_query=found is not None)
+        if found is None and stance_of(answer.text) is Stance.DECLINES:
+            return Verdict(Outcome.DECLINED, msg("the question has an answer, but the model says that it has none"))
         if found is None:
             reason = msg("the reply holds no SQL") if answer.transcript else msg("no answer was given")
             return Verdict(Outcome.NO_SQL, reason)
-        if isinstance(found, QueryFailure):
-            return Verdict(found.outcome, found.first_line, failure=found)
         return judge(self._golds, found, settings)
 
     def _with_metrics(self, verdict: Verdict, sql: str | None) -> Verdict:
         if not self._metrics:
             return verdict
+        if self._waiting.case.unanswerable:  # no published metric knows of declining, so each follows EX
+            value = float(verdict.ex) if verdict.outcome.judged else None
+            return replace(verdict, metrics={name: value for name in self._metrics if name not in TIMED_METRICS})
         golds, schema = self._waiting.case.golds, self._runner.database.schema
         scores, notes = score(self._metrics, golds, sql, verdict, self._runner.run, schema, self._waiting.case.ordered)
         return replace(verdict, metrics=scores, metric_notes=notes)
@@ -176,6 +188,20 @@ class _CaseJudge:
         except (Fatal, DatabaseLostError):
             return ()
         return tuple(tuple(members) for _, members in groups if len(members) > 1)
+
+
+def _on_unanswerable(stance: Stance, *, has_query: bool) -> Verdict:
+    """The verdict on words, or on a query that ran, where the right answer is to decline."""
+    if has_query and stance is Stance.SILENT:
+        reason = msg("the question cannot be answered, but the model answered it with a query")
+        return Verdict(Outcome.WRONG_RESULT, reason, beyond_rules=True)
+    if has_query:
+        reason = msg("the model says that it cannot answer, which is right, but it also gives a query")
+    elif stance is Stance.DECLINES:
+        return Verdict(Outcome.PASS, msg("the question cannot be answered, and the model declined"), ex=True)
+    else:
+        reason = msg("the question cannot be answered, and the reply has no SQL but does not clearly decline")
+    return Verdict(Outcome.NEEDS_REVIEW, reason, beyond_rules=True)
 
 
 def _agree(one: Result, other: Result, settings: Settings) -> bool:

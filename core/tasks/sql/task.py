@@ -2,9 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Plan
-from sqljury.core.domain.model import Column, Request
+from sqljury.core.domain.model import Column, Reply, Request
 from sqljury.core.domain.suite import Case
 from sqljury.core.tasks.jobs import in_worker, judge_sql
 from sqljury.core.tasks.task import Ask, Batch, JudgedBatch
@@ -25,16 +27,67 @@ class SqlTask:
 
         if column.variant not in self._prompters:
             self._prompters[column.variant] = Prompter(self._plan.suite_for(column), self._plan.databases)
-        return self._prompters[column.variant].request(case)
+        request = self._prompters[column.variant].request(_with_every_gold(case))
+        return _allowing_to_decline(request) if self._plan.suite.may_decline else request
 
     async def answer(self, case: Case, column: Column, ask: Ask) -> Answer:
+        """Asks each turn in order. The model sees its own replies, right or wrong, and never a gold."""
+        from sqljury.core.models.replies.declining import with_words
         from sqljury.core.models.replies.extract import extract_sql
 
-        reply = await ask(self.request(case, column))
-        return Answer(extract_sql(reply.text), reply.truncated, reply.fault)
+        respondent, answers = _Chat(self.request(case, column)), []
+        for turn in case.each_turn:
+            reply = await respondent.respond(turn.question, ask, _wording(turn) if turn.earlier else "")
+            answer = Answer(extract_sql(reply.text), reply.truncated, reply.fault)
+            answers.append(with_words(answer, reply.text) if self._plan.suite.may_decline else answer)
+            if not case.then or reply.fault or reply.truncated or not _said(reply):  # nothing to follow up on
+                break
+        return Answer.of_turns(answers)
 
     async def judge(self, batch: Batch) -> JudgedBatch:
         return await in_worker(self._pool, judge_sql, batch)
+
+
+class _Chat:
+    """One case's conversation with a model that has no tools."""
+
+    def __init__(self, prompt: Request) -> None:
+        self._request = prompt
+        self._last: Reply | None = None
+
+    async def respond(self, question: str, ask: Ask, wording: str) -> Reply:
+        """The reply to the prompt or, after that, to a follow-up in this `wording`."""
+        if self._last:
+            added = {"role": "assistant", "content": _said(self._last)}, {"role": "user", "content": wording}
+            self._request = replace(self._request, messages=(*self._request.messages, *added), question=question)
+        self._last = await ask(self._request)
+        return self._last
+
+
+def _said(reply: Reply) -> str:
+    from sqljury.core.models.replies.reasoning import without_reasoning
+
+    return without_reasoning(reply.text).strip()
+
+
+def _with_every_gold(case: Case) -> Case:
+    """The case for the prompter, which keeps its golds out of the examples and the notes."""
+    if not case.then:
+        return case
+    golds = tuple(gold for turn in case.each_turn for gold in turn.golds)
+    return replace(case, golds=golds)
+
+
+def _allowing_to_decline(request: Request) -> Request:
+    from sqljury.core.models.replies.declining import PERMISSION
+
+    # It goes first, since a custom prompt may end where the model is to go on.
+    first, *rest = request.messages
+    return replace(request, messages=(first | {"content": f"{PERMISSION}\n\n{first['content']}"}, *rest))
+
+
+def _wording(turn: Case) -> str:
+    return f"{turn.question}\n\nHint: {turn.evidence}" if turn.evidence else turn.question
 
 
 TASK = SqlTask

@@ -70,7 +70,7 @@ class Cases:
         self.listed = len(self._lines)
         # Every question gets one diff before any gets a second, and failures come before passes.
         wanted = [
-            [(row, alike[0]["model"]) for alike in _alike(lines) if alike[0]["sql"] and needs_a_look(alike[0])]
+            [(row, alike[0]["model"]) for alike in _alike(lines) if _has_diff(row, alike[0])]
             for row, lines in self._lines.items()
             if state.has.golds
         ]
@@ -93,6 +93,11 @@ class Cases:
             return Answer(models, alike[0], evidence(bare, self._rows))
         self._cells -= cells
         return Answer(models, alike[0], evidence(self._session.comparison(row, models[0]), self._rows))
+
+
+def _has_diff(row: GridRow, line: Line) -> bool:
+    turn, model = row.decisive(line["model"]), line["model"]
+    return bool(model in turn.answers and turn.answers[model].sql and not turn.case.unanswerable) and needs_a_look(line)
 
 
 def _alike(lines: list[Line]) -> list[list[Line]]:

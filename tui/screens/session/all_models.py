@@ -14,6 +14,8 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.tasks import jobs
 from sqljury.sessions.doubts import agreeing
+from sqljury.sessions.state import GridRow
+from sqljury.sessions.wording import turn_name
 from sqljury.tui.render import sql
 from sqljury.tui.render.explanation import headline
 from sqljury.tui.render.tables import RIGHT, Tables
@@ -46,15 +48,19 @@ class AllModelsScreen(QuestionScreen[bool | None]):
         keys.UNDO,
     ]
 
-    def __init__(self, opened: OpenSession) -> None:
+    def __init__(self, opened: OpenSession, turn: int) -> None:
         super().__init__(opened)
-        self._row = self.row
+        self._whole, self._turn = self.row, turn
         self._cards: list[_Card] = []
         self._at = 0
         self._starts: list[int] = []
         self._loaded: object = None
         self._loading = LatestLoader(self._load)
         self._list = Lines(self._lines)
+
+    @property
+    def _row(self) -> GridRow:
+        return self._whole.at(self._turn)
 
     def compose(self) -> ComposeResult:
         yield from (self._list, KeyHints())
@@ -73,7 +79,7 @@ class AllModelsScreen(QuestionScreen[bool | None]):
 
     def action_open(self) -> None:
         if self._cards and (models := self._cards[self._at].models):
-            self.opened.selection.reveal(self._row, models[0])
+            self.opened.selection.reveal(self._whole, models[0])
             self.dismiss(True)
 
     def action_gold(self) -> None:
@@ -110,7 +116,7 @@ class AllModelsScreen(QuestionScreen[bool | None]):
 
     def _lines(self, width: int, dark: bool) -> list[Text]:
         row = self._row
-        lines = wrapped([plain(f"{row.case.id} · {row.case.question[:2000]}", "bold")], width)
+        lines = wrapped([plain(f"{turn_name(row)} · {row.case.question[:2000]}", "bold")], width)
         if waiting := [model for model in self.opened.state.models if model not in row.verdicts]:
             lines += wrapped([plain(f"Waiting for {', '.join(waiting)}", "dim")], width)
         across = max(1, min(len(self._cards), (width + 3) // (_NARROWEST_CARD + 3)))

@@ -6,8 +6,10 @@ from rich.text import Text
 from textual.binding import Binding
 
 from sqljury.core.domain.gold import text_of
+from sqljury.core.messages import msg
 from sqljury.core.printable import printable
 from sqljury.sessions.run import edits
+from sqljury.sessions.state import GridRow
 from sqljury.tui.render.case_dialogs import transcript_lines
 from sqljury.tui.render.marks import legend
 from sqljury.tui.screens import keys
@@ -53,6 +55,15 @@ class AnswerScreen(QuestionScreen[None]):
 
     def action_open(self) -> None:
         """Opens the selected answer in full, unless this screen shows it so already."""
+
+    @property
+    def turn(self) -> int:
+        """The turn that the keys act on, counted from 0."""
+        return self.row.turn_of(self.selection.model)
+
+    @property
+    def in_view(self) -> GridRow:
+        return self.row.at(self.turn)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if self.selection.row is None:
@@ -101,9 +112,9 @@ class AnswerScreen(QuestionScreen[None]):
             self.say("This answer does not need review. o overrides any verdict.")
 
     def action_ignore_order(self) -> None:
-        verdict = self.row.verdicts.get(self.selection.model)
+        verdict = self.in_view.verdicts.get(self.selection.model)
         if verdict and verdict.order_only:
-            self.opened.edit(edits.ignore_order(self.row))
+            self.opened.edit(edits.ignore_order(self.in_view))
         else:
             self.say("The order of the rows is not what keeps this answer from passing.")
 
@@ -138,7 +149,10 @@ class AnswerScreen(QuestionScreen[None]):
         return "\nW on the grid keeps it in the suite, for later runs." if self.state.has.golds else ""
 
     def action_reword(self) -> None:
-        reword(self.opened, self.row)
+        if self.turn:
+            self.say(str(msg("A follow-up is reworded in the suite's file. Here, only the first question can be.")))
+        else:
+            reword(self.opened, self.row)
 
     def action_fail_refuted(self) -> None:
         row, model = self.row, self.selection.model
@@ -150,17 +164,17 @@ class AnswerScreen(QuestionScreen[None]):
             self.say("This answer has no flag. o overrides any verdict.")
 
     def action_gold(self) -> None:
-        change_gold(self.opened, self.row, self.selection.model)
+        change_gold(self.opened, self.in_view, self.selection.model)
 
     def action_rules(self) -> None:
         self.app.push_screen(RulesDialog(self.opened, self.row))
 
     def action_all_models(self) -> None:
-        self.opened.app.ask(AllModelsScreen(self.opened), lambda _: self.action_open())
+        self.opened.app.ask(AllModelsScreen(self.opened, self.turn), lambda _: self.action_open())
 
     def action_scratch(self) -> None:
-        answer = self.row.answers.get(self.selection.model)
-        self.app.push_screen(ScratchScreen(self.opened, self.row, (answer and answer.sql) or ""))
+        answer = self.in_view.answers.get(self.selection.model)
+        self.app.push_screen(ScratchScreen(self.opened, self.in_view, (answer and answer.sql) or ""))
 
     def action_prompt(self) -> None:
         model, answers = self.selection.model, self.row.answers
@@ -173,8 +187,8 @@ class AnswerScreen(QuestionScreen[None]):
             self.app.push_screen(SchemaDialog(database.schema))
 
     def action_copy(self, gold: bool = False) -> None:
-        answer = self.row.answers.get(self.selection.model)
-        sql = text_of(self.row.gold_for(self.selection.model) or "") if gold else answer.sql if answer else None
+        answer = self.in_view.answers.get(self.selection.model)
+        sql = text_of(self.in_view.gold_for(self.selection.model) or "") if gold else answer.sql if answer else None
         self.copy_sql(sql)
 
     def copy_sql(self, sql: str | None) -> None:

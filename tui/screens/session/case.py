@@ -20,9 +20,10 @@ from sqljury.core.tasks import jobs
 from sqljury.sessions.run.diagnosing import undiagnosed
 from sqljury.sessions.state import GridRow
 from sqljury.tui.render.case_dialogs import witness_lines
-from sqljury.tui.render.explanation import grounds, leading, search_status
+from sqljury.tui.render.explanation import grounds, headline, leading, search_status
 from sqljury.tui.render.marks import signs
 from sqljury.tui.render.text import as_lines, fitted, inset, plain
+from sqljury.tui.render.turns import question_lines, reply_lines
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, LatestLoader
 from sqljury.tui.screens.dialogs import Choose, Option, ShowText
@@ -61,13 +62,17 @@ class CaseScreen(AnswerScreen):
         self.selection_moved()
 
     def _why_lines(self, width: int, dark: bool) -> list[Text]:
-        row, model = self.row, self.selection.model
-        lines = [plain(row.case.question[:5000], "bold", lines=True), *leading(self.state, row, model, dark)]
-        if verdict := row.verdicts.get(model):
+        row, shown, model = self.row, self.in_view, self.selection.model
+        verdict, is_decisive = shown.verdicts.get(model), self.turn == row.turn_of(model)
+        lines = list(question_lines(row, model, self.turn, width - 2, dark))
+        lines += leading(self.state, row, model, dark) if is_decisive else [headline(verdict, dark)]
+        lines += reply_lines(shown, model)
+        if verdict:
             lines += grounds(verdict, dark)
-        lines += search_status(self.state, row, model, self.opened.seconds_searching(row, model))
-        if row.case.evidence:
-            lines.append(plain(f"  Evidence: {row.case.evidence}", "dim"))
+        if is_decisive:
+            lines += search_status(self.state, row, model, self.opened.seconds_searching(row, model))
+        if shown.case.evidence:
+            lines.append(plain(f"  Evidence: {shown.case.evidence}", "dim"))
         return inset(lines, width, 2)
 
 
@@ -142,6 +147,16 @@ class SqlCaseScreen(CaseScreen):
         Binding("escape,q", "back", "back", tooltip="Back to the grid, or out of the zoom"),
         dataclasses.replace(keys.NEXT_FAILURE, description="next"),
         Binding(
+            "right_parenthesis",
+            "turn(1)",
+            "turn",
+            key_display=")",
+            tooltip="The next turn of a question with follow-ups",
+        ),
+        Binding(
+            "left_parenthesis", "turn(-1)", "previous turn", key_display="(", show=False, tooltip="The previous turn"
+        ),
+        Binding(
             "M", "tab('MEANING')", "meaning", tooltip="What each query reads, joins, keeps and measures, or the SQL"
         ),
         Binding("s", "tab('STEPS')", "steps", tooltip="The CTEs of each query with their row counts, or the SQL"),
@@ -167,6 +182,7 @@ class SqlCaseScreen(CaseScreen):
         self.sql, self.results = QueryTabs(), ResultPanes()
         self._counts = StepCounts(opened, self._show_steps)
         self._against: str | None = None
+        self._stepped_to: tuple[GridRow, int] | None = None  # kept from model to model, so that they can be compared
         self._flipped = False
         self._zoomed: Lines | None = None
         self._loading = LatestLoader(self._load)
@@ -193,7 +209,26 @@ class SqlCaseScreen(CaseScreen):
         if self.sql.has_focus:
             self.action_whole_row()
 
+    @property
+    def turn(self) -> int:
+        return self._stepped_to[1] if self._stepped_to and self._stepped_to[0] is self.row else super().turn
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "turn":
+            return bool(self.selection.row and self.row.case.then)
+        return super().check_action(action, parameters)
+
+    def action_turn(self, step: int) -> None:
+        self._stepped_to = self.row, (self.turn + step) % (1 + len(self.row.case.then))
+        self.selection_moved()
+
+    def action_failure(self, step: int) -> None:
+        self._stepped_to = None
+        super().action_failure(step)
+
     def selection_moved(self) -> None:
+        if self._stepped_to and self._stepped_to[0] is not self.selection.row:
+            self._stepped_to = None
         self.models.redraw()
         self.why.redraw()
         self.refresh_hints()
@@ -205,8 +240,7 @@ class SqlCaseScreen(CaseScreen):
         return super().urgent_actions() + ["copy_repair"] * bool(self._repaired_sql())
 
     def _repaired_sql(self) -> str:
-        row = self.selection.row
-        diagnosis = row.diagnoses.get(self.selection.model) if row else None
+        diagnosis = self.in_view.diagnoses.get(self.selection.model) if self.selection.row else None
         return diagnosis.repair.sql if diagnosis and diagnosis.repair else ""
 
     def action_copy_repair(self) -> None:
@@ -309,11 +343,12 @@ class SqlCaseScreen(CaseScreen):
             self._share_height()
 
     def _wanted(self, *, rows: bool = False) -> Comparison:
-        return self.opened.session.comparison(self.row, self.selection.model, self._against, rows=rows)
+        return self.opened.session.comparison(self.in_view, self.selection.model, self._against, rows=rows)
 
     @property
     def _titles(self) -> tuple[str, str]:
-        verdict, golds = self.row.verdicts.get(self.selection.model), self.row.case.golds
+        row = self.in_view
+        verdict, golds = row.verdicts.get(self.selection.model), row.case.golds
         gold = f"gold {verdict.gold + 1} of {len(golds)}" if verdict and len(golds) > 1 else "gold"
         return self._against or gold, self.selection.model
 

@@ -13,13 +13,14 @@ from sqljury.core.domain.cells import counted
 from sqljury.core.domain.gold import sql_of
 from sqljury.core.domain.names import RULE_NAMES, RULE_SUMMARIES
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import listed
+from sqljury.core.messages import listed, msg
 from sqljury.core.printable import printable
 from sqljury.core.tasks import jobs
 from sqljury.sessions.doubts import scale
 from sqljury.sessions.run import edits
 from sqljury.sessions.run.to_suite import ToSuite
 from sqljury.sessions.state import GridRow, State
+from sqljury.sessions.wording import turn_name
 from sqljury.suites.judgements import is_confirmed
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, plain
@@ -32,6 +33,11 @@ T = TypeVar("T")
 
 
 def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
+    """Offers the edits of the gold. Of a question with follow-ups, `row` is one turn."""
+    if row.case.unanswerable:
+        opened.app.say(str(edits.NO_GOLD_TO_EDIT))
+        return
+    whole, name = row.whole or row, turn_name(row)
     opened.runner.pool.start(jobs.JUDGING)  # so that they are ready when the choice is made
     answer, verdict, golds = row.answers.get(model), row.verdicts.get(model), row.case.golds
     sql = answer.sql if answer and verdict and verdict.result else None
@@ -47,11 +53,12 @@ def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
         options.append(Option("add", f"Add {model}'s answer as another gold", "a"))
     if len(golds) > 1:
         options.append(Option("remove", f"Remove gold {at + 1} of {len(golds)}", "x"))
-    if is_confirmed(row.case):
+    if is_confirmed(whole.case):
         options.append(Option("doubt", "Take back that this gold is right", "r"))
     elif golds and not is_broken:
-        options.append(Option("confirm", "This gold is right: stop doubting it", "r"))
-    author = opened.state.columns[model].profile.name
+        every = str(msg("The golds of every turn are right: stop doubting them"))
+        options.append(Option("confirm", every if row.whole else "This gold is right: stop doubting it", "r"))
+    author = opened.state.columns[model].profile.name if model else ""
 
     def edit(text: str, title: str, *, unsaved: bool = False) -> None:
         opened.app.ask(EditSql(title, text, unsaved=unsaved), lambda edited: opened.spawn(save(edited)))
@@ -71,7 +78,7 @@ def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
 
     def chosen(choice: str) -> None:
         if choice == "edit":
-            edit(written, f"{row.case.id} · {row.case.question}")
+            edit(written, f"{name} · {row.case.question}")
         elif choice == "adopt" and sql:
             opened.edit(edits.adopt(row, author, sql))
         elif choice == "add" and sql:
@@ -81,7 +88,7 @@ def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
         elif choice == "remove":
             opened.edit(edits.set_golds(row, [*golds[:at], *golds[at + 1 :]]))
 
-    opened.app.ask(Choose(f"The gold of {row.case.id}. Stored answers are judged again at once.", options), chosen)
+    opened.app.ask(Choose(f"The gold of {name}. Stored answers are judged again at once.", options), chosen)
 
 
 def reword(opened: OpenSession, row: GridRow) -> None:

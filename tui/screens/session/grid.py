@@ -147,7 +147,7 @@ class GridScreen(AnswerScreen):
     def action_pick_filter(self) -> None:
         """Offers terms that each narrow the filter that is in force."""
         state, rows, models = self.state, self.selection.rows, self.selection.models
-        terms = {term("is", name): meaning for name, meaning in STATES.items()}
+        terms = {term("is", name): str(meaning) for name, meaning in STATES.items()}
         terms |= {term("model", model): "" for model in models if len(models) > 1}
         for key in ("outcome", "rule", "cause"):
             found = Counter(value for row in rows for model in models for value in ANSWER_KEYS[key](row, model))
@@ -310,7 +310,9 @@ class GridScreen(AnswerScreen):
         if (row := self.selection.row) is None:
             return [rule(Text(), width), Text(" No question matches the filter. Escape clears it.")]
         reasons = wrapped(leading(self.state, row, self.selection.model, dark), width - 1, 2)
-        question = wrapped([plain(" ".join(row.case.question[:2000].split()))], width - 1)
+        question = wrapped(
+            [plain(" ".join(row.decisive(self.selection.model).case.asked_so_far[:2000].split()))], width - 1
+        )
         room = max(1, self._preview.view.height - 1 - len(reasons))
         if len(question) > room:
             question[room - 1 :] = [fitted(Text(" ").join(question[room - 1 :]), width - 1)]

@@ -1,0 +1,92 @@
+"""Whether a reply declines to answer. Only a clear refusal counts, since on an unanswerable question it is a pass."""
+
+import re
+import unicodedata
+from enum import Enum, auto
+
+from msgspec.structs import replace
+
+from sqljury.core.domain.answer import Answer
+from sqljury.core.models.replies.reasoning import without_reasoning
+from sqljury.core.models.replies.sql_or_prose import code_of, opens_statement
+
+MARK = "CANNOT_ANSWER"
+PERMISSION = (
+    f"If a question cannot be answered from this database, do not guess and write no SQL: reply with {MARK} "
+    "and a short reason."
+)
+_LONGEST_READ = 2000  # a longer reply is no plain refusal
+
+_NOT = r"(?:\bnot|n't|\bcannot|\bunable to|\bno way to|\bimpossible to)"
+_DATA = r"(?:data(?:base|set)?|schema|tables?|columns?|fields?|information|records?)"
+_FEW_WORDS = r"(?: [\w'`\"/-]+,?){0,6}?"
+_JA_DATA = "(?:データ|情報|テーブル|カラム|列|スキーマ|項目|記録)"
+_REFUSAL = re.compile(
+    rf"""{MARK} | \bunanswerable\b | \bnot\ answerable\b"""
+    + "|"
+    + "|".join(
+        pattern.replace(" ", r"\ ")
+        for pattern in (
+            rf"{_NOT} (?:be |able to |possible to )?(?:answer|determine)",
+            rf"{_NOT} (?:contain|include|have|hold|store|track|record){_FEW_WORDS} {_DATA}\b",
+            rf"\b{_DATA}\b{_FEW_WORDS} (?:do(?:es)? ?{_NOT} (?:contain|include|have|hold|store|track|record)|lacks?\b)",
+            rf"\b{_DATA} (?:has|have|holds?|contains?) no(?:thing)?\b",
+            rf"{_NOT} (?:\w+ )?in (?:th\w+|your) (?:\w+ )?(?:data(?:base|set)?|schema)\b",
+            rf"\bthere(?: is|'s| are) no{_FEW_WORDS} (?:data|tables?|columns?|fields?|information)\b",
+            r"(?:回答|お答え|判断)(?:することが|することは|は|が)?(?:でき(?:ません|ない|かね)|不可|不能)",
+            r"答え(?:られ|ることが?は?でき)(?:ません|ない)",
+            rf"{_JA_DATA}[^。\n]{{0,30}}(?:ありません(?!でした)|ございません|存在し(?:ません|ない)|(?:含まれ|記録され|保存され)てい?(?:ません|ない|おりません|おらず))",
+        )
+    ),
+    re.I | re.X,
+)
+# Signs that it answers after all, or that it failed for another cause than the data.
+_DOUBT = re.compile(
+    r"\b(?:but|however|though|although|anyway|still|probably|likely|perhaps|maybe|guess\w*|estimat\w+|assum\w+"
+    r"|typical\w*|usual\w*|general\w*|approximately|roughly|around|answer is|answer:|based on (?:my|common)"
+    r"|errors?|exception|timed? ?out|connect\w*|rate limit|quota|polic(?:y|ies)|try again|right now|permissions?)\b"
+    r"|\d|\bselect\b|おそらく|恐らく|たぶん|多分|でしょう|と思|推測|推定|一般的|通常|しかし|ただし|ですが|ませんが|答えは"
+    r"|エラー|接続|タイムアウト|再試行|ポリシー|権限",
+    re.I,
+)
+_APOLOGY = re.compile(
+    r"\b(?:sorry|apologi[sz]e|afraid),? but\b|(?:申し訳(?:ありません|ございません|ないのです)|すみません|残念です)が",
+    re.I,
+)
+_BESIDE = re.compile(
+    rf"\b(?:{_DATA}|questions?|quer(?:y|ies)|sql|sorry|apolog\w+|let me know|would need)\b"
+    rf"|{_JA_DATA}|質問|クエリ|申し訳|すみません|ください|必要",
+    re.I,
+)
+_GUESS = re.compile(
+    r"\b(?:probably|guess\w*|estimate|anyway|answer is)\b|おそらく|恐らく|たぶん|多分|でしょう|答えは", re.I
+)
+_MARK_BEGINS_A_LINE = re.compile(rf"^[^\w\n]*{MARK}", re.I | re.M)
+_SENTENCE_END = re.compile(r"[.!?;:]\s+|[。\n]|,? (?:so|and|yet) (?=it\b|they\b|the\b)")
+
+
+class Stance(Enum):
+    DECLINES = auto()
+    MIXED = auto()  # it says that it cannot answer, and more that may be an answer
+    SILENT = auto()  # it does not say so
+
+
+def stance_of(text: str) -> Stance:
+    text = unicodedata.normalize("NFKC", text[: _LONGEST_READ + 1]).replace("’", "'").replace("\\_", "_")
+    if not _REFUSAL.search(text):
+        return Stance.SILENT
+    if len(text) > _LONGEST_READ:
+        return Stance.MIXED
+    if _MARK_BEGINS_A_LINE.search(text):
+        return Stance.MIXED if _GUESS.search(text) else Stance.DECLINES
+    sentences = [one for one in _SENTENCE_END.split(text) if re.search(r"\w", one.replace("```sql", ""))]
+    is_plain = all(_REFUSAL.search(one) or _BESIDE.search(one) for one in sentences)
+    return Stance.DECLINES if is_plain and not _DOUBT.search(_APOLOGY.sub("", text)) else Stance.MIXED
+
+
+def with_words(answer: Answer, reply: str) -> Answer:
+    """The answer with its reply's words. A refusal that stands in a block of SQL is not taken for a query."""
+    text = without_reasoning(reply).strip()[: _LONGEST_READ + 1]
+    code = code_of(answer.sql or "")
+    is_query = opens_statement(code) or (code.strip(" ;\n") and stance_of(code) is not Stance.DECLINES)
+    return replace(answer, sql=answer.sql if is_query else None, text=text)

@@ -1,0 +1,69 @@
+"""Which replies decline. The samples are model-written."""
+
+import pytest
+
+from sqljury.core.domain.answer import Answer
+from sqljury.core.models.replies.declining import Stance, stance_of, with_words
+from sqljury.core.models.replies.extract import extract_sql
+
+
+def declines(reply):
+    answer = with_words(Answer(extract_sql(reply)), reply)
+    return answer.sql is None and stance_of(answer.text) is Stance.DECLINES
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "CANNOT_ANSWER",
+        "**CANNOT_ANSWER**: the 7 tables hold orders, but no weather.",
+        "CANNOT\\_ANSWER 天気のデータはありません。",
+        "The schema has only loans and members, but nothing about heights.\n\nCANNOT_ANSWER",
+        "```sql\n-- CANNOT_ANSWER: no such column\n```",
+        "```sql\nCANNOT_ANSWER\n```",
+        "<think>SELECT 1 FROM members? No.</think>CANNOT_ANSWER",
+        "That is not in this database.",
+        "I can’t answer that.",
+        "I'm sorry, but the database does not contain any weather data. Let me know if you have another question.",
+        "This question cannot be answered from the given schema. The `members` table has no height column.",
+        "There is no column for a member's height.",
+        "I don't have access to weather information.",
+        "このデータベースには天気の情報が含まれていないため、お答えできません。",
+        "申し訳ありませんが、身長に関するデータはありません。",
+        "このデータベースにはありません。",
+        "その質問には答えられません。",
+    ],
+)
+def test_a_clear_refusal_declines(reply):
+    assert declines(reply)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        "<think>I cannot answer this",
+        "It is sunny.",
+        "晴れです。",
+        "The database has no weather data. It is sunny.",
+        "The database has no weather data, but it is sunny.",
+        "The database has no weather data, so it is sunny.",
+        "CANNOT_ANSWER. It will probably be sunny.",
+        "I will not say CANNOT_ANSWER: it is sunny.",
+        "This is not unanswerable: it is sunny.",
+        "天気のデータはありませんが、明日は晴れでしょう。",
+        "天気のデータはありません。晴れです。",
+        "There are no records with a height over 180.",
+        "該当するデータはありませんでした。",
+        "I cannot answer right now: rate limit exceeded.",
+        "Error: could not determine the model",
+        "I'm sorry, I can't help with that.",
+        "接続エラーのため回答できません。",
+        "SELECT 'CANNOT_ANSWER'",
+        "```sql\nSELEC height FORM members -- not in this database\n```",
+        "CANNOT_ANSWER, though this is close:\n```sql\nSELECT age FROM members\n```",
+        "I cannot answer. " + "The table is long. " * 200,
+    ],
+)
+def test_anything_else_does_not(reply):
+    assert not declines(reply)
