@@ -2,14 +2,16 @@
 
 A session file records its models and databases, and may come from someone else. What it names is used
 again only if the user has named it here too, so opening it cannot run their code or send a key to them.
+The same holds for sending a database's rows to a model that explores.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from sqljury.core.domain.database import Source
 from sqljury.core.domain.events import Plan
-from sqljury.core.domain.model import ModelKind, Profile
+from sqljury.core.domain.model import Column, ModelKind, Profile
 from sqljury.core.domain.record import digest_of
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home, home_folder, writing_home
@@ -17,24 +19,45 @@ from sqljury.core.messages import msg
 from sqljury.core.option_names import option
 
 
-def grant(named: Profile | Source) -> None:
+class RowsSent(NamedTuple):
+    """A model that explores a database is sent the rows of its queries."""
+
+    source: Source
+    profile: Profile
+
+
+Named = Profile | Source | RowsSent
+
+
+def grant(named: Named) -> None:
     if not is_granted(named):
         with writing_home():
             home_folder("consent")
             _mark(named).touch()
 
 
-def is_granted(named: Profile | Source) -> bool:
+def is_granted(named: Named) -> bool:
     # A local file is only ever read, in the sandbox, and predictions are never called.
-    is_harmless = not named.is_url if isinstance(named, Source) else named.kind is ModelKind.PREDICTIONS
-    return is_harmless or _mark(named).exists()
+    is_local = isinstance(named, Source) and not named.is_url
+    return is_local or (isinstance(named, Profile) and named.kind is ModelKind.PREDICTIONS) or _mark(named).exists()
 
 
-def named_in(plan: Plan) -> list[Profile | Source]:
-    return [*plan.profiles, *(database.source for database in plan.databases.values())]
+def named_in(plan: Plan) -> list[Named]:
+    return [*plan.profiles, *(database.source for database in plan.databases.values()), *rows_sent(plan.columns, plan)]
 
 
-def require(needed: Iterable[Profile | Source], plan: Plan) -> None:
+def rows_sent(columns: Iterable[Column], plan: Plan) -> list[RowsSent]:
+    profiles = {column.profile.name: column.profile for column in columns if column.explores}
+    return [RowsSent(database.source, one) for one in profiles.values() for database in plan.databases.values()]
+
+
+def require_to_ask(columns: Sequence[Column], plan: Plan) -> None:
+    """Refuses unless the columns' models are granted and, where they explore, the databases and their rows."""
+    rows = rows_sent(columns, plan)
+    require([*(column.profile for column in columns), *rows, *(sent.source for sent in rows)], plan)
+
+
+def require(needed: Iterable[Named], plan: Plan) -> None:
     """Refuses what is not granted, listing all that --trust would allow so that nothing can hide."""
     if not all(map(is_granted, needed)):
         unknown = dict.fromkeys(_action(named) for named in named_in(plan) if not is_granted(named))
@@ -46,7 +69,10 @@ def require(needed: Iterable[Profile | Source], plan: Plan) -> None:
         raise SqlJuryError(f"This session names what you have not used here:{actions}", hint)
 
 
-def _action(named: Profile | Source) -> str:
+def _action(named: Named) -> str:
+    if isinstance(named, RowsSent):
+        place = f" at {named.profile.api_base}" if named.profile.api_base else ""
+        return f"sends rows of {named.source.location} to {named.profile.model}{place}, which explores it"
     if isinstance(named, Source):
         password = f" with the password in {named.password_env}" if named.password_env else ""
         return f"connects to {named.location}{password}"
@@ -57,7 +83,9 @@ def _action(named: Profile | Source) -> str:
     return f"calls {named.model}{place}{key}{f' with the settings {named.sampling}' if named.sampling else ''}"
 
 
-def _mark(named: Profile | Source) -> Path:
+def _mark(named: Named) -> Path:
+    if isinstance(named, RowsSent):
+        return home() / "consent" / digest_of([_mark(part).name for part in (named.source, named.profile)])
     if isinstance(named, Source):
         return home() / "consent" / digest_of([named.location, named.password_env, named.read_only_role])
     parts = [named.kind, named.model, named.api_base, named.key_env, named.sampling]

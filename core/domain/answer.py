@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from sqljury.core.domain.agent import Conversation
+from sqljury.core.domain.agent import Conversation, Response
 from sqljury.core.domain.model import Fault, Reply, Usage
 from sqljury.core.domain.record import Record
 
@@ -24,7 +24,7 @@ class Answer(Record, frozen=True):
     usage: Usage = Usage()
     transcript: str | None = None  # digest of the stored requests and raw replies
     attempt: Attempt | None = None  # at a smoke task
-    conversation: Conversation | None = None  # of an agent
+    conversation: Conversation | None = None  # of an agent, or this turn's of a model that explores
     reused: str = ""  # the name of the session that the replies were taken from; `usage` is what they took there
     text: str = ""  # the reply without its reasoning, kept only where the model may decline
     then: "tuple[Answer, ...]" = ()  # to the follow-ups; fewer, if the conversation broke off
@@ -42,6 +42,10 @@ class Answer(Record, frozen=True):
             return self
         own = self.then[turn - 1] if turn else replace(self, then=(), fault=None)
         return replace(own, usage=self.usage, transcript=self.transcript, reused=self.reused)
+
+    @property
+    def responses(self) -> tuple[Response, ...]:
+        return self.conversation.responses if self.conversation else ()
 
     @property
     def as_written(self) -> str:

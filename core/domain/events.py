@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.context import Context, Prompt
 from sqljury.core.domain.database import Database
-from sqljury.core.domain.model import OWN, Column, ModelKind, Profile
+from sqljury.core.domain.model import OWN, Column, ModelKind, Profile, Variant
 from sqljury.core.domain.names import DEFAULT_RULES, RULE_NAMES
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.suite import Case, Suite
@@ -49,8 +49,12 @@ class Plan(Record, frozen=True):
 
     @property
     def is_varied(self) -> bool:
-        """Whether models are asked with more than one prompt or context."""
-        return len({variant[:2] for variant in self.variant_labels()}) > 1
+        """Whether models are asked with more than one prompt or context, or both with tools to explore and without."""
+        return len({variant._replace(split=False) for variant in self.variant_labels()}) > 1
+
+    @property
+    def explores(self) -> bool:
+        return any(column.explores for column in self.columns)
 
     def suite_for(self, column: Column) -> Suite:
         """The suite with the column's prompt and context, from which its requests are built."""
@@ -59,10 +63,10 @@ class Plan(Record, frozen=True):
         synonyms = self.synonyms.get(column.context, self.suite.synonyms)
         return replace(self.suite, prompt=prompt, context=context, synonyms=synonyms)
 
-    def variant_labels(self) -> dict[tuple[str, str, bool], str]:
+    def variant_labels(self) -> dict[Variant, str]:
         """Each variant that a model is asked in, named by what sets it apart. The only one has an empty name."""
         variants = dict.fromkeys(c.variant for c in self.columns if c.profile.kind is not ModelKind.PREDICTIONS)
-        parts = [(context or OWN, prompt or OWN, "split" if split else "merged") for prompt, context, split in variants]
+        parts = [(v.context or OWN, v.prompt or OWN, "split" if v.split else "merged", v.tools) for v in variants]
         varies = [len(set(values)) > 1 for values in zip(*parts, strict=True)]
         return {variant: " + ".join(compress(own, varies)) for variant, own in zip(variants, parts, strict=True)}
 

@@ -1,7 +1,7 @@
 """A model under test, what it is sent, and what it returns."""
 
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -11,6 +11,7 @@ from sqljury.core.domain.record import Record
 from sqljury.core.messages import Words
 
 OWN = "suite"  # what the suite's own prompt or context is called, among others
+EXPLORE, NO_TOOLS = "explore", "no tools"  # the variants of --explore-both
 
 
 class ModelKind(StrEnum):
@@ -54,6 +55,20 @@ class Profile(Record, frozen=True):
         return replace(usage, cost=(tokens_in * self.prices[0] + usage.output_tokens * self.prices[1]) / 1e6)
 
 
+class Variant(NamedTuple):
+    """How a model is asked. Columns with the same variant are sent the same requests."""
+
+    prompt: str
+    context: str
+    split: bool
+    explores: bool
+
+    @property
+    def tools(self) -> str:
+        """Names what an exploring column is compared on."""
+        return EXPLORE if self.explores else NO_TOOLS
+
+
 class Column(Record, frozen=True):
     """One column of the grid: a model, and how it is asked. Answers and verdicts are stored under its name."""
 
@@ -63,11 +78,11 @@ class Column(Record, frozen=True):
     context: str = ""  # a key of Plan.contexts; empty for the suite's own
     split: bool = False  # whether an agent gets a semantic model for each table
     repeat: int = 1
+    explores: bool = False  # whether the model is given tools in place of the schema, and so is sent rows
 
     @property
-    def variant(self) -> tuple[str, str, bool]:
-        """Columns with the same variant are sent the same requests."""
-        return self.prompt, self.context, self.split
+    def variant(self) -> Variant:
+        return Variant(self.prompt, self.context, self.split, self.explores)
 
 
 class Request(Record, frozen=True):
@@ -102,6 +117,7 @@ class Fault(Record, frozen=True):
     status: int | None = None
     body: str = ""  # the start of what the server sent, or a function's traceback
     held_back: bool = False  # the model was reached, and the smoke gate stopped it
+    over_budget: bool = False  # --max-cost stopped the conversation, which `resume` goes on with
     window: int | None = None  # in tokens, if a server that found the request too long stated it
 
     @property

@@ -10,7 +10,7 @@ from sqljury.core.domain.model import Request
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.prompt.hidden import Hidden
 from sqljury.core.prompt.own_gold import examples_for, without_golds
-from sqljury.core.prompt.schema_text import semantic_text, statement_writer
+from sqljury.core.prompt.schema_text import overview, semantic_text, statement_writer
 from sqljury.core.prompt.templates import fill
 from sqljury.core.sql.dialects import dialect_named
 
@@ -19,7 +19,9 @@ _SCOPES_KEPT = 64  # each holds the text of a schema
 
 
 class Prompter:
-    def __init__(self, suite: Suite, databases: dict[str, Database]) -> None:
+    def __init__(self, suite: Suite, databases: dict[str, Database], *, names_only: bool = False) -> None:
+        """`names_only` is for a model that can look the tables up."""
+        self._names_only = names_only
         self._prompt = suite.prompt
         self._context = suite.context
         self._databases = databases
@@ -56,8 +58,9 @@ class Prompter:
             f"Today is {today}." if clock else "",
         )
         dialect = dialect_named(schema.dialect).title
-        statements = _paragraphs(*map(hidden.masked_comments, map(self._writer(name), hidden.shown.tables)))
-        return hidden, {"dialect": dialect, "schema": statements, "today": today, "context": hidden.masked(told)}
+        statements = map(hidden.masked_comments, map(self._writer(name), hidden.shown.tables))
+        described = overview(hidden.shown) if self._names_only else _paragraphs(*statements)
+        return hidden, {"dialect": dialect, "schema": described, "today": today, "context": hidden.masked(told)}
 
     def _examples(self, case: Case, schema: Schema, hidden: Hidden) -> list[str]:
         def shown(examples: tuple[Example, ...]) -> list[Example]:

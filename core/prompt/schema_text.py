@@ -10,6 +10,16 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.prompt.base_tables import physical_table
 from sqljury.core.sql.dialects import written
 
+_LONGEST_OVERVIEW = 2000  # characters, or about 100 names
+
+
+def overview(schema: Schema) -> str:
+    """Stands for the schema when a model explores: the tables' names while they are few, or else their number."""
+    names = ", ".join(written(schema, table.namespace, table.name) for table in schema.tables)
+    if len(names) <= _LONGEST_OVERVIEW:
+        return f"Tables: {names}"
+    return f"The database has {len(schema.tables)} tables. Find those that you need with list_tables."
+
 
 def schema_text(schema: Schema, context: Context) -> str:
     return "\n\n".join(map(statement_writer(schema, context), schema.tables))

@@ -1,8 +1,5 @@
 """Puts one case to one model, and keeps everything that was said."""
 
-from functools import partial
-from typing import TYPE_CHECKING
-
 from msgspec.structs import replace
 
 from sqljury.core.domain.agent import Call
@@ -13,16 +10,6 @@ from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.tasks.task import Ask, Task
 from sqljury.core.workers.pool import Pool
-
-if TYPE_CHECKING:
-    from sqljury.core.models.caller import Caller
-    from sqljury.core.models.own_queries import RunSql
-
-
-async def answer_case(
-    task: Task, caller: "Caller", case: Case, column: Column, run_sql: "RunSql | None" = None
-) -> tuple[Answer, list[Exchange]]:
-    return await answer_with(task, case, column, partial(caller.ask, column.profile, run_sql=run_sql))
 
 
 async def run_own_sql(plan: Plan, pool: Pool, case: Case, column: Column, sql: str) -> Call | Fault:

@@ -30,6 +30,8 @@ _OPTIONS: dict[str, Any] = {
     **dict.fromkeys(["config", "database"], PathText | None),
     **dict.fromkeys(["read_only_role", "smoke"], bool),
     **dict.fromkeys(_REPEATED, Any),
+    "explore": bool | Literal["both"],
+    "max_rounds": Annotated[int, Meta(ge=1, le=50)] | None,
     "limit": Annotated[int, Meta(ge=1)] | None,
     "columns": dict[Literal["sql", "case"], str],
     "concurrency": int | None,

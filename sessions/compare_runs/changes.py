@@ -115,6 +115,7 @@ def _settings(before: State, after: State, old_model: str, new_model: str) -> It
     plans = (replace(s.plan, suite=s.plan.suite_for(c)) for s, c in zip((before, after), columns, strict=True))
     yield from _differences((), *plans)
     yield from _differences(("suite", "semantic_models", "split"), columns[0].split, columns[1].split)
+    yield from _differences(("suite", "explore"), columns[0].explores, columns[1].explores)
     profiles = columns[0].profile, columns[1].profile
     for difference in _differences(("profile",), *profiles):
         # The path of a file of answers says nothing: its answers are compared instead.

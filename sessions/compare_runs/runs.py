@@ -85,6 +85,7 @@ def _partner(column: Column, before: State, after: State) -> str | None:
     alike = _of_same_model(column, after)
     if all(state.has_variants for state in (before, after) if isinstance(state, ExportedState)):
         alike = [one for one in alike if (one.prompt, one.context) == (column.prompt, column.context)]
+        alike = [one for one in alike if one.explores == column.explores] or alike
     if not has_export(before, after):  # an export does not record how an agent got its semantic models
         alike = [one for one in alike if one.split == column.split]
     return alike[0].name if len(alike) == 1 else None

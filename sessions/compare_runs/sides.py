@@ -82,6 +82,7 @@ class _Line(Record, frozen=True):
     base_model: str | None = None
     context: str | None = None
     prompt: str | None = None
+    explore: bool = False
     repeat: int = 1
     part: bool = False
     reply: str | None = None
@@ -119,7 +120,7 @@ def _read_export(path: Path) -> ExportedState:
 
 def _column(line: _Line) -> Column:
     profile = Profile(line.base_model or line.model, "", ModelKind.SCRIPTED if line.scripted else ModelKind.PREDICTIONS)
-    return Column(line.model, profile, line.prompt or "", line.context or "", repeat=line.repeat)
+    return Column(line.model, profile, line.prompt or "", line.context or "", repeat=line.repeat, explores=line.explore)
 
 
 def _lines(path: Path) -> list[_Line]:

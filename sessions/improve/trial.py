@@ -50,7 +50,7 @@ async def prepare_trial(runner: Runner, material: Material, context: Context, po
         cause = msg("These answers were made elsewhere, so there is no model to ask.")
         raise SqlJuryError(cause, msg("Save the context, and give it to whatever made them."))
     # Starting a run allows its models, and this session may be someone else's.
-    consent.require((column.profile for column in asked), plan)
+    consent.require_to_ask(asked, plan)
     names = {case.database for case in cases}
     await runner.verify(names)
     suite = replace(

@@ -47,8 +47,10 @@ def lines_of(state: State, row: GridRow, rows: bool) -> Iterator[Line]:
         if not state.has.golds:
             line |= replies(row.case, row.answers.get(model) or Answer(), rows)
             line["sql"] = line["sql"] if rows else None  # an agent writes its queries after seeing rows
-        elif state.has_turns:
-            line |= _sql_turns(row, model, rows)
+        elif state.has_turns or state.plan.explores:
+            line |= _sql_turns(row, model, rows, column.explores)
+        if column.explores and not rows:  # so does a model that explores
+            line |= {"sql": None, "repair": None, "turns": [turn | {"sql": None} for turn in line.get("turns", ())]}
         line["gold_doubt"] = doubt
         line["judge_version"] = row.judged_by[model] if model in row.verdicts else None
         line["scripted"] = column.profile.kind is ModelKind.SCRIPTED
@@ -57,10 +59,10 @@ def lines_of(state: State, row: GridRow, rows: bool) -> Iterator[Line]:
         yield line
 
 
-def _sql_turns(row: GridRow, model: str, rows: bool) -> Line:
-    """Each turn of a question with follow-ups, or of one where the answer was, or should have been, to decline."""
+def _sql_turns(row: GridRow, model: str, rows: bool, explores: bool) -> Line:
+    """Each turn of a question with follow-ups or exploring, or whose answer was, or should have been, to decline."""
     verdict, turns = row.verdicts.get(model), []
-    if row.case.then or row.case.unanswerable or (verdict and verdict.outcome is Outcome.DECLINED):
+    if explores or row.case.then or row.case.unanswerable or (verdict and verdict.outcome is Outcome.DECLINED):
         turns = [_sql_turn(row.at(turn), model, rows) for turn in range(1 + len(row.case.then))]
     return {"turns": turns, "deciding_turn": row.turn_of(model) + 1}
 
@@ -72,7 +74,7 @@ def _sql_turn(row: GridRow, model: str, rows: bool) -> Line:
         "question": case.question,
         "unanswerable": case.unanswerable,
         "gold": text_of(gold, rows=rows) if (gold := row.gold_for(model)) else None,
-        "steps": [],
+        "steps": [_step(call, rows) for response in answer.responses for call in response.calls],
         "sql": answer.sql,
         "answer": answer.text if rows and not answer.sql else "",
         "declined": bool(verdict and verdict.outcome is declined),
@@ -84,7 +86,7 @@ def _sql_turn(row: GridRow, model: str, rows: bool) -> Line:
 def _how_asked(column: Column) -> Line:
     """The parts of a column's name. A context or a prompt is None where it is the suite's own."""
     told = {"context": column.context or None, "prompt": column.prompt or None}
-    return {"base_model": column.profile.name, **told, "repeat": column.repeat}
+    return {"base_model": column.profile.name, **told, "explore": column.explores, "repeat": column.repeat}
 
 
 def _without_rows(
@@ -186,11 +188,12 @@ def verdict_in_words(line: Line) -> str:
 
 
 _ROWS_SHOWN = 10
+_LINES_SHOWN = 30
 
 
 def replies(case: Case, answer: Answer, rows: bool) -> dict[str, Any]:
     """Returns a smoke or agent answer's reply and turns. Without `rows`, it leaves out what may quote them."""
-    responses = answer.conversation.responses if answer.conversation else ()
+    responses = answer.responses
     turns = []
     for turn, said in zip(case.conversation, responses, strict=False):
         steps = [_step(call, rows) for call in said.calls]
@@ -202,8 +205,9 @@ def replies(case: Case, answer: Answer, rows: bool) -> dict[str, Any]:
 def _step(call: Call, rows: bool) -> dict[str, Any]:
     if not rows:
         return {"tool": call.tool}
-    fields = ("tool", "input", "sql", "error", "columns", "rows", "row_count")
-    return {name: getattr(call, name) for name in fields} | {"documents": [found.id for found in call.documents]}
+    fields = ("tool", "input", "sql", "error", "columns", "rows", "row_count", "has_more", "output")
+    step = {name: getattr(call, name) for name in fields}
+    return step | {"error": str(call.error), "documents": [found.id for found in call.documents]}
 
 
 def transcript(line: dict[str, Any]) -> str:
@@ -235,8 +239,12 @@ def _said(step: dict[str, Any]) -> Iterator[str]:
     if step["error"]:
         yield f"✗ {step['error']}"
     elif step["sql"]:
-        yield f"→ {counted(step['row_count'], 'row')}"
+        more = msg("→ more than {rows} rows", rows=f"{step['row_count'] or 0:,}")
+        yield str(more) if step["has_more"] else f"→ {counted(step['row_count'], 'row')}"
         for row in (step["columns"], *step["rows"][:_ROWS_SHOWN]):
             yield " | ".join("NULL" if cell is None else cell for cell in row)
+    elif step["output"]:
+        said = step["output"].splitlines()
+        yield from (*said[:_LINES_SHOWN], *["…"] * (len(said) > _LINES_SHOWN))
     else:
         yield f"→ {', '.join(step['documents']) or 'nothing'}"

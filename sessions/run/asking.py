@@ -22,10 +22,11 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home_folder, writing_home
 from sqljury.core.messages import Words, msg
 from sqljury.core.option_names import from_python, option
-from sqljury.core.tasks.answering import answer_case, run_own_sql
+from sqljury.core.tasks.answering import answer_with, run_own_sql
 from sqljury.core.tasks.task import Task
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import as_argument
+from sqljury.sessions.run.budget import Budget
 from sqljury.sessions.run.fit import require_fit
 from sqljury.sessions.session import Session, pack_transcript
 from sqljury.sessions.state import State
@@ -42,7 +43,11 @@ Wanted = list[tuple[Column, list[Case]]]
 
 def missing(state: State, only: str | None = None) -> Wanted:
     rows = [state.rows[only]] if only else state.rows.values()
-    return _wanted(state, lambda model: [row.case for row in rows if model not in row.answers])
+    return _wanted(state, lambda model: [row.case for row in rows if _is_missing(row.answers.get(model))])
+
+
+def _is_missing(answer: Answer | None) -> bool:
+    return answer is None or bool(answer.fault and answer.fault.over_budget)
 
 
 def unreachable(state: State) -> Wanted:
@@ -79,7 +84,7 @@ class Asking:
         self._faults = faults
         self._session, self._task, self._caller = session, task, caller
         self._pool, self._max_cost = pool, max_cost
-        self._spent = spent(session.state)
+        self._budget = Budget(max_cost, spent(session.state))
         self._stop: SqlJuryError | None = None
         self._slots: dict[str, asyncio.Semaphore] = {}  # by model, shared by its columns
         self._gating: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -131,34 +136,25 @@ class Asking:
         if self._session.store.full:
             self._stop = self._session.store.full
             return
-        if self._max_cost is not None and self._spent >= self._max_cost:
-            said = msg(
-                "Stopped, since {limit} is ${cost}. Calls under way were finished.",
-                limit=option("--max-cost"),
-                cost=f"{self._max_cost:g}",
-            )
-            self._halt(said)
+        if why := self._budget.why_stop:
+            self._halt(why)
             return
         case = queue.popleft()
         plan = self._session.state.plan
         may_query = column.profile.kind is ModelKind.PYTHON and plan.suite.has.database
         run_sql = partial(run_own_sql, plan, self._pool, case, column) if may_query else None
-        answer, exchanges = await answer_case(self._task, self._caller, case, column, run_sql)
+        row = self._session.state.rows[case.id]
+        paid_for = self._session.transcript(row, column.name) if _is_missing(row.answers.get(column.name)) else []
+        ask = self._budget.holding(partial(self._caller.ask, column.profile, run_sql=run_sql), column, paid_for)
+        answer, exchanges = await answer_with(self._task, case, column, ask)
         transcript, blobs = pack_transcript(exchanges)
-        self._spent += answer.usage.cost or 0
         self._store(Answered(column.name, {case.id: replace(answer, transcript=transcript)}), blobs)
-        if answer.fault:
+        if answer.fault and answer.fault.over_budget:
+            self._halt(answer.fault.message)
+        elif answer.fault:
             self._faults.setdefault(column.name, answer.fault)
         if answer.fault and exchanges and exchanges[-1].reply.tries == 0 and not _was_too_long(answer):
             self._give_up(column, queue, answer.fault)
-        is_paid = column.profile.kind is ModelKind.LITELLM and column.profile.prices != (0, 0)
-        if self._max_cost is not None and queue and is_paid and not answer.fault and answer.usage.cost is None:
-            said = msg(
-                "Stopped, since {model} reports no tokens and {limit} cannot count its cost.",
-                model=column.name,
-                limit=option("--max-cost"),
-            )
-            self._halt(said)
 
     def _halt(self, message: Words) -> None:
         path = self._session.path

@@ -8,6 +8,9 @@ from sqljury.core.models.caller import Caller
 from sqljury.sessions.run.start import PreparedRun
 
 REPLY_TOKENS = 200
+# What a model that explores is taken to use on a question.
+USUAL_ROUNDS = 3
+RESULT_TOKENS = 1000  # in each round
 
 
 class Estimate(NamedTuple):
@@ -27,7 +30,8 @@ async def estimate_run(prepared: PreparedRun) -> RunEstimate:
     columns, cases = {}, prepared.plan.suite.cases
     for column, to_ask in prepared.to_ask():
         requests = [prepared.task.request(case, column) for case in to_ask]
-        found = await estimate_calls(column.profile, requests, prepared.caller)
+        rounds = min(USUAL_ROUNDS, prepared.plan.suite.max_rounds) if column.explores else 0
+        found = await estimate_calls(column.profile, requests, prepared.caller, rounds)
         columns[column.name] = found._replace(reused=len(cases) - len(to_ask))
     each = columns.values()
     cost = None if any(one.cost is None for one in each) else sum(one.cost or 0.0 for one in each)
@@ -35,13 +39,17 @@ async def estimate_run(prepared: PreparedRun) -> RunEstimate:
     return RunEstimate(Estimate(calls, tokens, cost, sum(one.reused for one in each)), columns)
 
 
-async def estimate_calls(profile: Profile, requests: Sequence[Request], caller: Caller | None) -> Estimate:
+async def estimate_calls(
+    profile: Profile, requests: Sequence[Request], caller: Caller | None, rounds: int = 0
+) -> Estimate:
+    """Each round of tool calls adds a call, which holds the whole conversation so far."""
     if not requests:
         return Estimate(0, 0, 0.0)
-    tokens = sum(map(_tokens, requests))
+    calls, growth = len(requests) * (rounds + 1), sum(range(rounds + 1)) * (REPLY_TOKENS + RESULT_TOKENS)
+    tokens = sum(_tokens(request) * (rounds + 1) + growth for request in requests)
     prices = await caller.prices(profile) if caller else profile.prices
-    cost = (tokens * prices[0] + len(requests) * REPLY_TOKENS * prices[1]) / 1e6 if prices else None
-    return Estimate(len(requests), tokens, cost)
+    cost = (tokens * prices[0] + calls * REPLY_TOKENS * prices[1]) / 1e6 if prices else None
+    return Estimate(calls, tokens, cost)
 
 
 def _tokens(request: Request) -> int:

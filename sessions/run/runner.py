@@ -152,7 +152,8 @@ class Runner:
 
     def _has_work(self, row: GridRow, work: AskFor) -> bool:
         unfinished = len(row.verdicts) < len(self.session.state.models) or bool(_left_open(row))
-        return unfinished or (work.ask == "unreachable" and any(answer.fault for answer in row.answers.values()))
+        faults = [answer.fault for answer in row.answers.values() if answer.fault]
+        return unfinished or any(work.ask == "unreachable" or fault.over_budget for fault in faults)
 
     async def _ask_and_judge(self, work: AskFor) -> None:
         asking = asyncio.create_task(self._ask(work))
@@ -175,7 +176,7 @@ class Runner:
             self._lock = lock
         session.refresh()
         wanted = find(session.state)
-        consent.require((column.profile for column, _ in wanted), session.state.plan)
+        consent.require_to_ask([column for column, _ in wanted], session.state.plan)
         session.store.require_writable()
         from sqljury.core.models.caller import Caller  # slow, and a stored session needs none
 

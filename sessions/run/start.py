@@ -35,12 +35,14 @@ from sqljury.sessions.run.reuse import Reused, reuse
 from sqljury.sessions.run.runner import Runner
 from sqljury.sessions.run.variants import (
     ContextChoice,
+    Explore,
     PromptChoice,
     Variants,
     columns_of,
     identical_variants,
     load_variants,
     require_matching_patterns,
+    unable_to_explore,
     with_variants,
 )
 from sqljury.sessions.session import Session
@@ -71,6 +73,8 @@ class RunOptions:
     limit: int | None = None
     reuse: Sequence[str | Path] = ()  # sessions, by name or path
     metrics: Sequence[str] = ()
+    explore: Explore = False
+    max_rounds: int | None = None  # of tool calls, when a model explores or is an agent
     gated: bool = True
     name: str = ""
     # In place of an agent suite's own.
@@ -107,7 +111,9 @@ def chosen_suite(options: RunOptions, profiles: Sequence[Profile]) -> Suite:
         with_cases(suite, options.suite)
     # A built-in suite takes no encoding, but the data that stands in for its own may need one.
     sources = {name: replace(source, encoding=source.encoding or encoding) for name, source in suite.sources.items()}
-    suite = replace(suite, sources=sources, **_agent_settings(options))
+    suite = replace(
+        suite, sources=sources, max_rounds=options.max_rounds or suite.max_rounds, **_agent_settings(options)
+    )
     # A setting that would do nothing is refused, since two runs would seem to differ in it.
     for misfit in _misfits(suite.has, profiles, options):
         raise SqlJuryError(f"{misfit} does not apply to {suite.id}, a suite of the kind {suite.kind}.", "Leave it out.")
@@ -118,6 +124,10 @@ def _misfits(has: Features, profiles: Sequence[Profile], options: RunOptions) ->
     if not has.tools:
         yield from (option(f"--{name.replace('_', '-')}") for name in _agent_settings(options))
         yield from (f"The Cortex agent {profile.name}" for profile in profiles if profile.kind is ModelKind.CORTEX)
+    if options.explore and not has.golds:
+        yield option("--explore")
+    if options.max_rounds and not (options.explore or has.tools):
+        yield msg("{one} without {other}", one=option("--max-rounds"), other=option("--explore"))
     if options.columns and not options.predictions:
         yield msg("{one} without {other}", one=option("--column"), other=option("--predictions"))
     if not options.models and (len(options.prompts) > 1 or len(options.contexts) > 1):
@@ -176,8 +186,8 @@ class PreparedRun:
     def start(self, path: Path | None = None, max_cost: float | None = None) -> Runner:
         if max_cost is not None and self.caller:  # before there is a session to leave empty
             run_blocking(require_prices([column.profile for column, cases in self.to_ask() if cases], self.caller))
-        for profile in self.plan.profiles:
-            consent.grant(profile)
+        for named_here in (*self.plan.profiles, *consent.rows_sent(self.plan.columns, self.plan)):
+            consent.grant(named_here)
         named: list[Event] = [naming(self.name)] if self.name else []
         first = self.plan, [*named, *self.predictions]
         session = Session.create(path, *first) if path else create_stored(*first)
@@ -206,6 +216,8 @@ def prepare(options: RunOptions, pool: Pool) -> PreparedRun:
         whole = chosen_suite(options, profiles)
         suite, part = part_of(whole, options.cases, options.tags, options.limit)
         variants = load_variants(suite, options.prompts, options.contexts, options.encoding)
+        variants = variants._replace(explore=options.explore)
+        not_exploring = unable_to_explore(profiles) if options.explore else ""
         databases = described(chosen_sources(suite.sources, options.database, config), pool)
         require_matching_patterns(whole, variants, options.contexts, databases, options.encoding)
         files = _prediction_profiles(options.predictions, profiles)
@@ -214,6 +226,7 @@ def prepare(options: RunOptions, pool: Pool) -> PreparedRun:
         metrics = tuple(dict.fromkeys([*plan.metrics, *options.metrics]))
         plan = replace(plan, metrics=metrics, gated=options.gated, part=part, context_files=_files(options.contexts))
         prepared = PreparedRun(plan, pool, caller, predictions, unversioned_change(suite), name)
+        prepared.warn(not_exploring)
         if plan.is_varied:
             prepared.warn(identical_variants(plan, prepared.task))
         prepared.take_replies(earlier)

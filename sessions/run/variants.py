@@ -1,21 +1,21 @@
-"""The prompts and contexts that a run puts side by side, and the grid's columns for them."""
+"""The prompts, contexts and tools that a run puts side by side, and the grid's columns for them."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import combinations, product
 from os.path import realpath
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
 from sqljury.core.domain.context import Context, Prompt
 from sqljury.core.domain.database import Database
 from sqljury.core.domain.events import Plan
-from sqljury.core.domain.model import LOOPED, OWN, Column, ModelKind, Profile
+from sqljury.core.domain.model import EXPLORE, LOOPED, OWN, Column, ModelKind, Profile
 from sqljury.core.domain.suite import Suite
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import Words, msg
+from sqljury.core.messages import Words, listed, msg
 from sqljury.core.option_names import option
 from sqljury.core.tasks.task import Task
 
@@ -24,6 +24,7 @@ T = TypeVar("T", Prompt, Context)
 # A file, the text `suite` for the suite's own, or a name with one that is in no file.
 PromptChoice = Path | str | tuple[str, Prompt]
 ContextChoice = Path | str | tuple[str, Context]
+Explore = bool | Literal["both"]  # with `both`, a model has a column without tools and one with them
 
 
 class Variants(NamedTuple):
@@ -31,6 +32,7 @@ class Variants(NamedTuple):
 
     prompts: Mapping[str, Prompt | None] = {"": None}
     contexts: Mapping[str, Context | None] = {"": None}
+    explore: Explore = False
 
 
 def load_variants(
@@ -90,18 +92,36 @@ def columns_of(suite: Suite, profile: Profile, repeats: int, variants: Variants)
         varied = [
             key or OWN for key, keys in ((context, variants.contexts), (prompt, variants.prompts)) if len(keys) > 1
         ]
-        name = " + ".join([profile.name, *varied]) + (f" #{repeat}" if repeat > 1 else "")
-        yield Column(name, profile, prompt, context, split, repeat)
+        stem, number = " + ".join([profile.name, *varied]), f" #{repeat}" if repeat > 1 else ""
+        name, explore = stem + number, profile.kind in LOOPED and variants.explore
+        yield Column(name, profile, prompt, context, split, repeat, explores=explore is True)
+        if explore == "both":
+            yield Column(f"{stem} + {EXPLORE}{number}", profile, prompt, context, split, repeat, explores=True)
         if suite.semantic_models == "both" and profile.kind in LOOPED:
             yield Column(f"{name} split", profile, prompt, context, True, repeat)
+
+
+def unable_to_explore(profiles: Sequence[Profile]) -> Words:
+    """A warning for the models that cannot be given tools. Raises if none can."""
+    others = [profile.name for profile in profiles if profile.kind not in LOOPED]
+    flag = option("--explore")
+    if len(others) == len(profiles):
+        cause = msg("{flag} needs a litellm model. A function, an endpoint or a file cannot be given tools.", flag=flag)
+        raise SqlJuryError(cause, msg("Leave it out."))
+    if not others:
+        return ""
+    return msg(
+        "Asked without {flag}, since only litellm models take tools: {models}.", flag=flag, models=listed(others)
+    )
 
 
 def identical_variants(plan: Plan, task: Task) -> Words:
     """A warning if two variants send the same requests, as when a template has no place for the context."""
     asked = [column for column in plan.columns if column.profile.kind is not ModelKind.PREDICTIONS]
     of_one_model = [column for column in asked if column.profile == asked[0].profile and column.repeat == 1]
-    # An agent's context reaches its tools, which its first request does not show.
-    for one, other in () if plan.suite.has.tools else combinations(of_one_model, 2):
+    # A context also reaches the tools, which the first request does not show.
+    without_tools = [column for column in of_one_model if not (plan.suite.has.tools or column.explores)]
+    for one, other in combinations(without_tools, 2):
         if all(task.request(case, one) == task.request(case, other) for case in plan.suite.cases):
             return msg(
                 "{one} and {other} are sent the same requests, so any difference between their replies is chance.",

@@ -1,4 +1,4 @@
-"""What a context or a prompt changed, apart from the model.
+"""What a context, a prompt or exploring changed, apart from the model.
 
 The question is the unit of every test. Models and repeats tend to fail on the same questions, so counting each of
 their answers as evidence of its own would make chance look like an effect.
@@ -34,7 +34,7 @@ class Effect(NamedTuple):
 
 
 class Contrast(NamedTuple):
-    """Two variants that differ only in the context, or only in the prompt."""
+    """Two variants that differ only in the context, only in the prompt, or only in whether the model explores."""
 
     old: str
     new: str
@@ -43,7 +43,7 @@ class Contrast(NamedTuple):
 
 
 def contrasts(scores: Scores) -> list[Contrast]:
-    """Holds each context against the first under the same prompt, and each prompt against the first likewise."""
+    """Holds each context against the first under the same prompt, each prompt likewise, and tools against none."""
     found = _tested(scores)
     if not found or not (state := scores.state.before_edits()):
         return found
@@ -66,12 +66,17 @@ def _tested(scores: Scores) -> list[Contrast]:
     if not plan.is_varied:
         return []
     asked = [column for column in plan.columns if column.profile.kind is not ModelKind.PREDICTIONS]
-    at = {(column.profile.name, column.repeat, *column.variant): column for column in asked}
+    at = {(column.profile.name, column.repeat, column.variant): column for column in asked}
     groups: dict[tuple[str, str], dict[str, list[tuple[Column, Column]]]] = {}
     first, names = asked[0], _names(asked)
     for new in asked:
-        for prompt, context in ((new.prompt, first.context), (first.prompt, new.context)):
-            if (old := at.get((new.profile.name, new.repeat, prompt, context, new.split), new)) is not new:
+        own = new.variant
+        for base in (
+            own._replace(context=first.context),
+            own._replace(prompt=first.prompt),
+            own._replace(explores=False),
+        ):
+            if (old := at.get((new.profile.name, new.repeat, base), new)) is not new:
                 model = f"{new.profile.name} split" if new.split and not first.split else new.profile.name
                 groups.setdefault((names[old.name], names[new.name]), {}).setdefault(model, []).append((old, new))
     for (old_name, new_name), models in groups.items():
@@ -83,9 +88,9 @@ def _tested(scores: Scores) -> list[Contrast]:
 
 
 def _names(columns: Sequence[Column]) -> dict[str, str]:
-    """Each column's context and prompt, as far as they vary."""
-    varied = [field for field in ("context", "prompt") if len({getattr(column, field) for column in columns}) > 1]
-    return {column.name: " + ".join(getattr(column, field) or OWN for field in varied) for column in columns}
+    """Each column's context, prompt and tools, as far as they vary."""
+    varied = [part for part in ("context", "prompt", "tools") if len({getattr(c.variant, part) for c in columns}) > 1]
+    return {column.name: " + ".join(getattr(column.variant, part) or OWN for part in varied) for column in columns}
 
 
 def _effect(scores: Scores, twins: _Twins) -> Effect:

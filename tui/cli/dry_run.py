@@ -7,12 +7,20 @@ from collections.abc import Sequence
 import click
 
 from sqljury.core.domain.cells import counted
-from sqljury.core.domain.model import Column, ModelKind, Profile, Request
+from sqljury.core.domain.model import Column, ModelKind, Profile, Request, Variant
 from sqljury.core.domain.record import digest_of
+from sqljury.core.messages import listed, msg
 from sqljury.core.models.caller import Caller
 from sqljury.core.printable import printable
 from sqljury.core.tasks.agent.task import AgentTask
-from sqljury.sessions.run.estimate import REPLY_TOKENS, Estimate, estimate_calls, estimate_run
+from sqljury.sessions.run.estimate import (
+    REPLY_TOKENS,
+    RESULT_TOKENS,
+    USUAL_ROUNDS,
+    Estimate,
+    estimate_calls,
+    estimate_run,
+)
 from sqljury.sessions.run.start import PreparedRun
 from sqljury.sessions.wording import part_label
 
@@ -26,6 +34,13 @@ def print_dry_run(prepared: PreparedRun) -> None:
             print_messages(name, request)
         _echo("An agent's tools send data to the model: the rows of its queries, and the documents that it finds.")
         _echo("An analyst can read every column in its prompt above, and no other.")
+    if plan.explores:
+        models = listed(list(dict.fromkeys(column.profile.name for column in plan.columns if column.explores)), 20)
+        _echo(
+            str(
+                msg("Exploring sends rows of the database, from the queries that they run, to {models}.", models=models)
+            )
+        )
     for line in filter(None, [prepared.warning, part_label(plan)]):
         _echo(line)
     for column in plan.columns:
@@ -35,8 +50,18 @@ def print_dry_run(prepared: PreparedRun) -> None:
         _echo(f"First, each litellm model must pass: {', '.join(case.id for case in plan.suite.requires)}.")
     more = " at least" if plan.suite.has.tools else ""
     reused = f", and {counted(total.reused, 'answer')} reused" if total.reused else ""
-    _echo(f"{counted(total.calls, 'call')}{more} in all{reused}; nothing was sent.")
+    about = "About " if plan.explores else ""
+    _echo(f"{about}{counted(total.calls, 'call')}{more} in all{reused}; nothing was sent.")
     _echo(f"The estimate takes 4 ASCII characters or 1 other for a token, and {REPLY_TOKENS} tokens for a reply.")
+    if plan.explores:
+        assumed = msg(
+            "For exploring it assumes {rounds} of at most {most} rounds, with {tokens} tokens of results in each."
+            " Set a limit with --max-cost.",
+            rounds=min(USUAL_ROUNDS, plan.suite.max_rounds),
+            most=plan.suite.max_rounds,
+            tokens=f"{RESULT_TOKENS:,}",
+        )
+        _echo(str(assumed))
 
 
 def _print_requests(prepared: PreparedRun) -> None:
@@ -44,11 +69,11 @@ def _print_requests(prepared: PreparedRun) -> None:
     plan = prepared.plan
     # With predictions alone, the prompts are printed for a pipeline elsewhere to use.
     wanted = prepared.to_ask() or [(plan.columns[0], list(plan.suite.cases))]
-    by_case: dict[str, dict[tuple[str, str, bool], Column]] = {}
+    by_case: dict[str, dict[Variant, Column]] = {}
     for column, cases in wanted:
         for case in cases:
             by_case.setdefault(case.id, {}).setdefault(column.variant, column)
-    labels = plan.variant_labels()
+    labels, tools_shown = plan.variant_labels(), False
     for case in plan.suite.cases:
         distinct: dict[str, tuple[Request, list[str]]] = {}
         for variant, column in by_case.get(case.id, {}).items():
@@ -58,7 +83,8 @@ def _print_requests(prepared: PreparedRun) -> None:
         for request, variants in distinct.values():
             name = " · ".join(filter(None, [case.id, ", ".join(variants)]))
             print_messages(name, request)
-            if request.tools:
+            if request.tools and not tools_shown:
+                tools_shown = plan.explores  # those for exploring are the same in every request
                 tools = json.dumps(request.tools, ensure_ascii=False, indent=2)
                 _echo(f"── {name} · tools (tool_choice: {request.tool_choice or 'auto'}) ──\n{tools}\n")
 

@@ -12,7 +12,7 @@ from sqljury.core.prompt.scope import DEFAULT_NAMESPACES
 
 # The table functions that make rows of their arguments alone.
 _MAKES_ROWS = re.compile(
-    r"range|generate_\w+|generator|sequence|repeat|unnest|flatten|json_(tree|table)|regexp_matches"
+    r"range|generate_\w+|generator|sequence|repeat|unnest|flatten|json_tree|regexp_matches"
     r"|jsonb?_(each|array_elements|object_keys|to_record|path_query)\w*|\w*(split|string)_to_table"
 )
 # The functions that read a table or the catalog by a name or a number, wherever they stand.
@@ -46,10 +46,12 @@ def outside(tree: exp.Query, sql: str, tables: tuple[TableInfo, ...], database: 
         elif isinstance(node, exp.Func):
             name = (node.name if isinstance(node, exp.Anonymous) else node.sql_name()).casefold()
             is_source = isinstance(node.parent, exp.Table | exp.Lateral | exp.TableFromRows) and node.arg_key == "this"
-            makes_rows = _MAKES_ROWS.fullmatch(name) or isinstance(node, exp.GenerateSeries | exp.Explode)
+            makes_rows = _MAKES_ROWS.fullmatch(name) or isinstance(
+                node, exp.GenerateSeries | exp.Explode | exp.JSONTable
+            )
             if (is_source and not makes_rows) or _READS_BY_NAME.fullmatch(name):
                 yield f"{name}()"
-        elif isinstance(node, exp.DataType) and node.is_type("userdefined") and dialect == "postgres":
+        elif isinstance(node, exp.DataType) and node.this is exp.DType.USERDEFINED and dialect == "postgres":
             # Each table is also a type, which has its columns.
             name = node.sql(dialect).rpartition(".")[2].strip('"').casefold()
             hidden = (one for one in database.schema.tables if (one.namespace, one.name) not in allowed)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Plan
-from sqljury.core.domain.model import Column, Reply, Request
+from sqljury.core.domain.model import Column, Reply, Request, Variant
 from sqljury.core.domain.suite import Case
 from sqljury.core.tasks.jobs import in_worker, judge_sql
 from sqljury.core.tasks.task import Ask, Batch, JudgedBatch
@@ -14,31 +14,28 @@ from sqljury.core.workers.pool import Pool
 
 if TYPE_CHECKING:
     from sqljury.core.prompt.build import Prompter
+    from sqljury.core.tasks.sql.exploring import Explorer
 
 
 class SqlTask:
     def __init__(self, plan: Plan, pool: Pool) -> None:
         self._plan = plan
         self._pool = pool
-        self._prompters: dict[tuple[str, str, bool], Prompter] = {}
+        self._prompters: dict[Variant, Prompter] = {}
 
     def request(self, case: Case, column: Column) -> Request:
-        from sqljury.core.prompt.build import Prompter
-
-        if column.variant not in self._prompters:
-            self._prompters[column.variant] = Prompter(self._plan.suite_for(column), self._plan.databases)
-        request = self._prompters[column.variant].request(_with_every_gold(case))
-        return _allowing_to_decline(request) if self._plan.suite.may_decline else request
+        return self._explorer(case, column).first_request() if column.explores else self._prompt(case, column)
 
     async def answer(self, case: Case, column: Column, ask: Ask) -> Answer:
         """Asks each turn in order. The model sees its own replies, right or wrong, and never a gold."""
         from sqljury.core.models.replies.declining import with_words
         from sqljury.core.models.replies.extract import extract_sql
 
-        respondent, answers = _Chat(self.request(case, column)), []
+        respondent = self._explorer(case, column) if column.explores else _Chat(self._prompt(case, column))
+        answers = []
         for turn in case.each_turn:
             reply = await respondent.respond(turn.question, ask, _wording(turn) if turn.earlier else "")
-            answer = Answer(extract_sql(reply.text), reply.truncated, reply.fault)
+            answer = Answer(extract_sql(reply.text), reply.truncated, reply.fault, conversation=respondent.steps)
             answers.append(with_words(answer, reply.text) if self._plan.suite.may_decline else answer)
             if not case.then or reply.fault or reply.truncated or not _said(reply):  # nothing to follow up on
                 break
@@ -47,9 +44,26 @@ class SqlTask:
     async def judge(self, batch: Batch) -> JudgedBatch:
         return await in_worker(self._pool, judge_sql, batch)
 
+    def _prompt(self, case: Case, column: Column) -> Request:
+        from sqljury.core.prompt.build import Prompter
+
+        if column.variant not in self._prompters:
+            suite, databases = self._plan.suite_for(column), self._plan.databases
+            self._prompters[column.variant] = Prompter(suite, databases, names_only=column.explores)
+        request = self._prompters[column.variant].request(_with_every_gold(case))
+        return _allowing_to_decline(request) if self._plan.suite.may_decline else request
+
+    def _explorer(self, case: Case, column: Column) -> "Explorer":
+        from sqljury.core.tasks.sql.exploring import Explorer
+
+        suite, database = self._plan.suite_for(column), self._plan.database(case.database)
+        return Explorer(self._prompt(case, column), case, suite, database, self._pool)
+
 
 class _Chat:
     """One case's conversation with a model that has no tools."""
+
+    steps = None
 
     def __init__(self, prompt: Request) -> None:
         self._request = prompt

@@ -47,6 +47,18 @@ from sqljury.tui.cli import options
     help="Take this session's reply wherever the request, model and settings are the same. May be repeated.",
 )
 @click.option(
+    "--explore",
+    is_flag=True,
+    help="Give the models tools to list tables, describe them and run SQL. This sends them rows of the database.",
+)
+@click.option("--explore-both", is_flag=True, help="As --explore, beside a column for each model without tools.")
+@click.option(
+    "--max-rounds",
+    type=click.IntRange(1, 50),
+    metavar="N",
+    help="Allow this many rounds of tool calls for a question, when exploring or for an agent.",
+)
+@click.option(
     "--semantic-models",
     type=click.Choice(["merged", "split", "both"]),
     help="Give an agent one analyst tool, one for each table, or each in a column of its own.",
@@ -77,6 +89,8 @@ def command(session: Path | None, no_smoke: bool, dry_run: bool, max_cost: float
         if session and not dry_run:
             require_unused(session)
         ending = {name: given.pop(name) for name in ("headless", "fail_under")}
+        if given.pop("explore_both"):
+            given["explore"] = "both"
         choice, sampling = options.take_database(given), options.take_sampling(given)
         prepared = prepare(RunOptions(database=choice, sampling=sampling, gated=not no_smoke, **given), pool)
     if dry_run:

@@ -9,7 +9,6 @@ from rich.table import Table
 from rich.text import Text
 
 from sqljury.core.domain.agent import SCORES, Call, Conversation, Need, Response, Turn
-from sqljury.core.domain.cells import counted, shown
 from sqljury.core.domain.packing import unpack
 from sqljury.core.domain.table import ResultRef
 from sqljury.core.domain.verdict import Place, Verdict
@@ -21,8 +20,8 @@ from sqljury.sessions.state import GridRow
 from sqljury.tui.render.details import block, pane_of, section
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import plain
+from sqljury.tui.render.tool_calls import first_rows, step_parts
 
-_ROWS_SHOWN = 6
 _CELLS_WORTH_READING = 50_000  # a larger gold is only counted, so that the pane never waits
 
 
@@ -45,6 +44,7 @@ def detail(session: Session, row: GridRow, model: str, dark: bool) -> Renderable
 class _Pane:
     def __init__(self, session: Session, verdict: Verdict | None, conversation: Conversation, dark: bool) -> None:
         self._session, self._verdict, self._conversation = session, verdict, conversation
+        self._dark = dark
         self._good, self._bad, self._faint = (colour(tone, dark) for tone in ("good", "bad", "faint"))
         self._unmarked = verdict.wrong_at if verdict else None
 
@@ -116,30 +116,11 @@ class _Pane:
         if gold:
             is_small = gold.row_count * len(gold.columns) <= _CELLS_WORTH_READING
             packed = self._session.store.blob(gold.digest) if is_small else None
-            yield self._rows(gold.columns, unpack(packed) if packed else [], gold.row_count)
+            yield first_rows(gold.columns, unpack(packed) if packed else [], gold.row_count, self._dark)
 
     def _actual(self, call: Call, turn: int, step: int) -> Iterator[RenderableType]:
         yield Text("  ").join([plain(f"{step + 1}. {call.tool}", "bold"), *self._wrong_turn(turn, step)])
-        if call.input:
-            yield block(f"“{call.input}”", "italic", 1000)
-        if call.sql:
-            yield block(call.sql)
-        if call.error:
-            yield block(f"✗ {call.error}", self._bad)
-        elif call.rows_unknown:
-            return
-        elif call.sql or call.columns:
-            yield self._rows(call.columns, call.rows, call.row_count)
-        else:
-            yield block("\n".join(f"→ {d.id} {d.title}" for d in call.documents) or "→ nothing", self._faint)
-
-    def _rows(self, columns: Sequence[str], rows: Sequence[Sequence[object]], count: int) -> Group:
-        table = Table(box=None, pad_edge=False, header_style=f"underline {self._faint}")
-        for name in columns:
-            table.add_column(plain(name), overflow="fold")
-        for row in rows[:_ROWS_SHOWN]:
-            table.add_row(*(plain(shown(cell)[:200], self._faint if cell is None else "") for cell in row))
-        return Group(Text(f"→ {counted(count, 'row')}", self._faint), table)
+        yield from step_parts(call, self._dark)
 
     def _facts(self, turn: Turn, response: Response) -> Iterator[Text]:
         text = normalised(response.text)

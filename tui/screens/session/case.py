@@ -13,8 +13,10 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 
+from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.inspection import Comparison, Layout
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.tasks import jobs
 from sqljury.sessions.run.diagnosing import undiagnosed
@@ -23,6 +25,7 @@ from sqljury.tui.render.case_dialogs import witness_lines
 from sqljury.tui.render.explanation import grounds, headline, leading, search_status
 from sqljury.tui.render.marks import signs
 from sqljury.tui.render.text import as_lines, fitted, inset, plain
+from sqljury.tui.render.tool_calls import exploration_lines, exploration_summary
 from sqljury.tui.render.turns import question_lines, reply_lines
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, LatestLoader
@@ -71,6 +74,8 @@ class CaseScreen(AnswerScreen):
             lines += grounds(verdict, dark)
         if is_decisive:
             lines += search_status(self.state, row, model, self.opened.seconds_searching(row, model))
+        if self.state.columns[model].explores and model in shown.answers:
+            lines += exploration_summary(shown.answers[model].responses, dark)
         if shown.case.evidence:
             lines.append(plain(f"  Evidence: {shown.case.evidence}", "dim"))
         return inset(lines, width, 2)
@@ -160,6 +165,7 @@ class SqlCaseScreen(CaseScreen):
             "M", "tab('MEANING')", "meaning", tooltip="What each query reads, joins, keeps and measures, or the SQL"
         ),
         Binding("s", "tab('STEPS')", "steps", tooltip="The CTEs of each query with their row counts, or the SQL"),
+        Binding("x", "exploration", "explored", tooltip="The tools that the model called, and what they gave back"),
         Binding("ctrl+right", "next_tab(1)", "next tab", show=False, tooltip="The next of SQL, Meaning and Steps"),
         Binding("ctrl+left", "next_tab(-1)", "previous tab", show=False, tooltip="The previous of those tabs"),
         Binding("c", "count_steps", "count", show=False, tooltip="Count the steps: again, or where queries are billed"),
@@ -214,9 +220,20 @@ class SqlCaseScreen(CaseScreen):
         return self._stepped_to[1] if self._stepped_to and self._stepped_to[0] is self.row else super().turn
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "exploration":
+            return self.state.plan.explores
         if action == "turn":
             return bool(self.selection.row and self.row.case.then)
         return super().check_action(action, parameters)
+
+    def action_exploration(self) -> None:
+        row, model = self.row, self.selection.model
+        answer = row.answers.get(model, Answer())
+        turns = [(case.question, one) for n, case in enumerate(row.case.each_turn) for one in answer.at(n).responses]
+        if turns:
+            self.app.push_screen(ShowText(f"{row.case.id} · {model}", partial(exploration_lines, turns)))
+        else:
+            self.say(str(msg("This answer was given without exploring.")))
 
     def action_turn(self, step: int) -> None:
         self._stepped_to = self.row, (self.turn + step) % (1 + len(self.row.case.then))
