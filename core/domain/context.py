@@ -49,6 +49,42 @@ class SemanticModel(Record, frozen=True):
     metrics: tuple[Term, ...] = ()  # those derived from the tables' metrics
 
 
+class DbtClaim(Record, frozen=True):
+    """What a dbt test or constraint says of some columns."""
+
+    kind: str  # primary_key, unique, not_null, foreign_key or accepted_values
+    columns: tuple[str, ...]
+    values: tuple[str, ...] = ()  # those accepted, as SQL, or the columns referred to
+    target: str = ""  # the id of the table referred to
+    where: str = ""  # the rows that are tested
+    allows_exceptions: bool = False  # the test only warns, or lets some rows fail
+
+    @property
+    def always_holds(self) -> bool:
+        return not (self.where or self.allows_exceptions)
+
+
+class DbtTable(Record, frozen=True):
+    id: str  # dbt's
+    name: str  # in the warehouse
+    namespace: str = ""
+    description: str = ""
+    columns: tuple[tuple[str, str], ...] = ()  # each name in lower case, with its description
+    claims: tuple[DbtClaim, ...] = ()
+
+
+class DbtMetric(Record, frozen=True):
+    term: Term
+    reads: tuple[str, ...]  # the semantic models that it needs
+    unsaid: str = ""  # the part of its definition that cannot be expressed; the term then has no expression
+
+
+class DbtProject(Record, frozen=True, cache_hash=True):
+    tables: tuple[DbtTable, ...]
+    semantic: SemanticModel  # each logical table has the id of one of `tables` as its `table`
+    metrics: tuple[DbtMetric, ...] = ()
+
+
 class Context(Record, frozen=True):
     notes: str = ""
     examples: tuple[Example, ...] = ()
@@ -58,6 +94,8 @@ class Context(Record, frozen=True):
     descriptions: dict[str, str] = {}  # by `table` or `table.column`
     samples: dict[str, tuple[str, ...]] = {}  # by `table.column`; never read from the database
     semantic: SemanticModel | None = None
+    dbt: DbtProject | None = None
+    descriptions_by_database: dict[str, dict[str, str]] = {}  # by a key of Suite.sources
     learnt_from: tuple[str, ...] = ()  # the questions that taught its lessons (see learnt.py); never sent
     tables: tuple[str, ...] = ()  # patterns of the only tables that a model sees (see prompt/scope.py)
     exclude_tables: tuple[str, ...] = ()

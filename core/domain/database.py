@@ -32,6 +32,7 @@ class ColumnInfo(Record, frozen=True):
     type: str
     not_null: bool = False
     comment: str = ""
+    accepted: str = ""  # the values that a dbt project allows, as a prompt says it
 
 
 class ForeignKey(Record, frozen=True):

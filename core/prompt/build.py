@@ -4,10 +4,14 @@ from datetime import datetime
 from functools import cache, lru_cache
 from zoneinfo import ZoneInfo
 
+from msgspec.structs import replace
+
 from sqljury.core.domain.context import Example
 from sqljury.core.domain.database import Database, Schema
 from sqljury.core.domain.model import Request
 from sqljury.core.domain.suite import Case, Suite
+from sqljury.core.prompt.dbt import documented
+from sqljury.core.prompt.described import described_schema
 from sqljury.core.prompt.hidden import Hidden
 from sqljury.core.prompt.own_gold import examples_for, without_golds
 from sqljury.core.prompt.schema_text import overview, semantic_text, statement_writer
@@ -25,6 +29,7 @@ class Prompter:
         self._prompt = suite.prompt
         self._context = suite.context
         self._databases = databases
+        self._described = cache(lambda name: described_schema(suite.context, name, databases[name].schema))
         self._writer = cache(lambda name: statement_writer(databases[name].schema, suite.context))
         self._shared = lru_cache(_SCOPES_KEPT)(self._values_for)
 
@@ -44,12 +49,14 @@ class Prompter:
     def _values_for(self, name: str, tables: Patterns, excluded: Patterns) -> tuple[Hidden, dict[str, str]]:
         """Returns what is the same for all the cases that have this database and these patterns."""
         database = self._databases[name]
-        hidden = Hidden(self._context, Case("", "", tables=tables, exclude_tables=excluded), database.schema)
+        scope = Case("", "", tables=tables, exclude_tables=excluded)
+        dbt = documented(self._context.dbt, database.schema) if self._context.dbt else None
+        hidden = Hidden(self._context, scope, self._described(name))
         context, schema = hidden.context, database.schema
         zone, clock = ZoneInfo(database.source.timezone), database.source.clock
         now = datetime.fromisoformat(clock) if clock else datetime.now(zone)
         today = (now.astimezone(zone) if now.tzinfo else now).date().isoformat()
-        joins = [f"- {relationship}" for relationship in context.relationships]
+        joins = [f"- {join}" for join in (*context.relationships, *(dbt.relationships(hidden.shown) if dbt else ()))]
         told = _paragraphs(
             "\n".join(["Relationships:", *joins]) if joins else "",
             semantic_text(context.semantic, schema) if context.semantic else "",
@@ -60,7 +67,12 @@ class Prompter:
         dialect = dialect_named(schema.dialect).title
         statements = map(hidden.masked_comments, map(self._writer(name), hidden.shown.tables))
         described = overview(hidden.shown) if self._names_only else _paragraphs(*statements)
-        return hidden, {"dialect": dialect, "schema": described, "today": today, "context": hidden.masked(told)}
+        told = hidden.masked(told)
+        if dbt and (model := dbt.semantic(hidden.shown)):
+            # Masked by itself, since one of its names may also be that of a hidden table.
+            its_own = Hidden(replace(self._context, semantic=model), scope, schema)
+            told = _paragraphs(its_own.masked(semantic_text(model, schema)), told)
+        return hidden, {"dialect": dialect, "schema": described, "today": today, "context": told}
 
     def _examples(self, case: Case, schema: Schema, hidden: Hidden) -> list[str]:
         def shown(examples: tuple[Example, ...]) -> list[Example]:

@@ -49,17 +49,17 @@ def one_line(text: str) -> str:
 def _create_statement(
     table: TableInfo, schema: Schema, context: Context, remarks: dict[str, str], samples: dict[str, tuple[str, ...]]
 ) -> str:
-    def comment(own: str, *column: str) -> str:
+    def comment(own: str, *column: str, accepted: str = "") -> str:
         keys = context_keys(table, *column)
         described = next((remarks[key] for key in keys if key in remarks), own) if context.comments else ""
         values = next((samples[key] for key in keys if key in samples), ())
-        said = "; ".join(filter(None, [one_line(described), sample_text(values) if values else ""]))
+        said = "; ".join(filter(None, [one_line(described), sample_text(values) if values else accepted]))
         return f"  -- {said}" if said else ""
 
     parts = []
     for column in table.columns:
         declared = f"{written(schema, column.name)} {column.type}".strip() + (" NOT NULL" if column.not_null else "")
-        parts.append((declared, comment(column.comment, column.name)))
+        parts.append((declared, comment(column.comment, column.name, accepted=column.accepted)))
     if context.keys:
         parts += [(key, "") for key in _keys(table, schema)]
     lines = [f"  {part}{',' if n < len(parts) else ''}{said}" for n, (part, said) in enumerate(parts, 1)]

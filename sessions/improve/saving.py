@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sqljury.core.domain.context import Context, SemanticModel
+from sqljury.core.domain.context import Context, DbtProject, SemanticModel
 from sqljury.core.domain.events import Plan
 from sqljury.core.domain.suite import Suite
 from sqljury.core.errors import SqlJuryError
@@ -25,6 +25,7 @@ from sqljury.suites.format.context import context_from, context_values, is_seman
 from sqljury.suites.format.file import ContextFile, SuiteFile
 from sqljury.suites.format.load import builtin_suites
 from sqljury.suites.format.opened_file import OpenedFile, names_text_file
+from sqljury.suites.importers.output import relative_location
 
 
 class FileChange(NamedTuple):
@@ -108,7 +109,8 @@ def context_changes(plan: Plan, old: Context, new: Context, target: Path) -> lis
     if is_json(target):
         raise SqlJuryError(msg("A new context is written as YAML."), msg("Give it a name that ends in .yaml."))
     name, copies = _semantic_file(plan, old.semantic, target) if old.semantic else ("", [])
-    return [*copies, FileChange(target, before, yaml_text(context_values(new, name)), encoding)]
+    values = context_values(new, name, _dbt_path(plan, old.dbt, target) if old.dbt else "")
+    return [*copies, FileChange(target, before, yaml_text(values), encoding)]
 
 
 def is_used_by_suite(plan: Plan, target: Path) -> bool:
@@ -224,6 +226,18 @@ def _semantic_file(plan: Plan, model: SemanticModel, target: Path) -> tuple[str,
     return copy.name, [FileChange(copy, None, text, source=source)]
 
 
+def _dbt_path(plan: Plan, project: DbtProject, target: Path) -> str:
+    """The name by which `target` can reach the dbt project."""
+    from sqljury.suites.format.dbt import load_dbt
+
+    for folder, entry in _context_entries(plan):
+        with suppress(SqlJuryError):
+            if entry.dbt and load_dbt(path := folder / entry.dbt.replace("\\", "/")) == project:
+                return relative_location(target, str(path))
+    cause = msg("The dbt manifest has changed, or is no longer where the run found it.")
+    raise SqlJuryError(cause, msg("Put it back, or run the suite again."))
+
+
 def _suite_entry(plan: Plan) -> tuple[Path, ContextFile | str | None]:
     """The suite's folder, and its `context` as its file has it now."""
     suite = plan.suite
@@ -242,15 +256,19 @@ def _context_files(plan: Plan) -> Iterator[Path]:
 
 
 def _semantic_files(plan: Plan) -> Iterator[Path]:
+    yield from (path for path in _context_files(plan) if _is_semantic_model(path, plan))
+    for folder, entry in _context_entries(plan):
+        if entry.semantic_model:
+            yield folder / entry.semantic_model.replace("\\", "/")
+
+
+def _context_entries(plan: Plan) -> list[tuple[Path, ContextFile]]:
+    """Each context of the run as its file has it now, with that file's folder."""
     entries = [_suite_entry(plan)]
     for path in _context_files(plan):
-        if _is_semantic_model(path, plan):
-            yield path
         with suppress(SqlJuryError):
             entries.append((path.parent, parse_model(read_text(path, plan.suite.encoding), path, ContextFile)))
-    for folder, entry in entries:
-        if isinstance(entry, ContextFile) and entry.semantic_model:
-            yield folder / entry.semantic_model.replace("\\", "/")
+    return [(folder, entry) for folder, entry in entries if isinstance(entry, ContextFile)]
 
 
 def _holds(path: Path, context: Context, plan: Plan) -> bool:

@@ -229,11 +229,21 @@ def prepare(options: RunOptions, pool: Pool) -> PreparedRun:
         prepared.warn(not_exploring)
         if plan.is_varied:
             prepared.warn(identical_variants(plan, prepared.task))
+        prepared.warn(*_unused_dbt_projects(plan))
         prepared.take_replies(earlier)
         if caller:  # before there is a session to leave empty
             run_blocking(require_fit(prepared.to_ask(), prepared.task, caller))
         on_error.pop_all()
     return prepared
+
+
+def _unused_dbt_projects(plan: Plan) -> Iterator[Words]:
+    """A warning for each context whose dbt project has none of the databases' tables."""
+    for context in (plan.suite.context, *(one for one in plan.contexts.values() if one is not plan.suite.context)):
+        if context.dbt:
+            from sqljury.suites.checks.dbt import dbt_findings
+
+            yield from (one.cause for one in dbt_findings(context.dbt, plan.databases.values()) if not one.is_advice)
 
 
 def _files(contexts: Sequence[ContextChoice]) -> tuple[str, ...]:

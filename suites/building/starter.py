@@ -25,6 +25,7 @@ _CONTEXT_HEAD = """\
 # samples: {orders.status: [paid, cancelled]}
 # semantic_model: semantic_model.yaml
 """
+_DBT_HEAD = "\n# What this dbt project says of the database's tables is sent too.\n"
 _SAMPLES_HEAD = "\n# Values copied from the database. Delete any that must not leave it.\n"
 
 
@@ -40,7 +41,9 @@ def refuse_taken(suite: Path) -> None:
             raise SqlJuryError(f"{path} already exists, and nothing was written.", hint)
 
 
-def write_starter(suite: Path, database: Database, pool: Pool, sampled: tuple[str, ...] = ()) -> list[str]:
+def write_starter(
+    suite: Path, database: Database, pool: Pool, sampled: tuple[str, ...] = (), dbt: Path | None = None
+) -> list[str]:
     """Write both files, with values of the `sampled` columns and of no other. Returns those columns' names."""
     source = database.source
     if not database.schema.tables:
@@ -55,6 +58,7 @@ def write_starter(suite: Path, database: Database, pool: Pool, sampled: tuple[st
         "cases": (),
     }
     listed = _SAMPLES_HEAD + yaml_text({"samples": samples}) if samples else ""
+    listed += _DBT_HEAD + yaml_text({"dbt": relative_location(suite, str(dbt))}) if dbt else ""
     refuse_taken(suite)
     write_text(context_path(suite), _CONTEXT_HEAD + listed)
     write_text(suite, yaml_text(settings))

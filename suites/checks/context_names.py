@@ -1,6 +1,6 @@
 """Finds tables and columns that the context or its semantic model names and no database has."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from urllib.parse import urlsplit
 
 from sqlglot import exp
@@ -8,6 +8,7 @@ from sqlglot import exp
 from sqljury.core.domain.context import Context, LogicalTable, SemanticModel, Term
 from sqljury.core.domain.database import Database
 from sqljury.core.errors import SqlJuryError, suggestion
+from sqljury.core.messages import msg
 from sqljury.core.prompt.base_tables import physical_table
 from sqljury.core.prompt.defined_tables import defined_columns
 from sqljury.core.prompt.schema_text import context_keys
@@ -28,6 +29,15 @@ def unknown_names(context: Context, databases: Collection[Database], line: int) 
     if context.semantic and databases:
         for cause, fix in semantic_faults(context.semantic, list(databases)):
             yield Finding("unknown name", cause, fix, line=line)
+
+
+def unknown_by_database(context: Context, databases: Mapping[str, Database], line: int) -> Iterator[Finding]:
+    for name, descriptions in context.descriptions_by_database.items():
+        if name in databases:
+            yield from unknown_names(Context(descriptions=descriptions), [databases[name]], line)
+        else:
+            cause = msg("No question is on the database {name}, so its descriptions are never sent.", name=name)
+            yield Finding("unknown name", str(cause), suggestion(name, databases), line=line)
 
 
 def semantic_faults(model: SemanticModel, databases: Sequence[Database]) -> Iterator[tuple[str, str]]:

@@ -14,7 +14,8 @@ from sqljury.core.files.yaml_values import compose
 from sqljury.core.messages import listed, msg
 from sqljury.core.prompt.hidden import Hidden
 from sqljury.core.workers.pool import Pool
-from sqljury.suites.checks.context_names import unknown_names
+from sqljury.suites.checks.context_names import unknown_by_database, unknown_names
+from sqljury.suites.checks.dbt import dbt_findings
 from sqljury.suites.checks.gold import UNASKED_ORDER, Finding
 from sqljury.suites.checks.repeats import repeats
 from sqljury.suites.checks.scope import pattern_faults
@@ -46,6 +47,8 @@ def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> lis
     for fault in pattern_faults(suite.context, suite.cases, databases):
         name, line = ("", context_line) if fault.case is None else (suite.cases[fault.case].id, lines[fault.case])
         findings.append(Finding("table pattern", str(fault.cause), str(fault.fix), name, line))
+    findings += unknown_by_database(suite.context, databases, context_line)
+    findings += dbt_findings(suite.context.dbt, databases.values(), context_line) if suite.context.dbt else ()
     if unversioned_change(suite):
         cause = f"The suite has changed since version {suite.version} was first run, so runs of it do not compare."
         fix = f"Write `version: {suite.version + 1}`."

@@ -24,7 +24,7 @@ def case_values(case: Case, shared_database: str | None) -> dict[str, object]:
     fields["database"] = "" if case.database == shared_database else case.database
     fields["added_from"] = {number: model for number, model in enumerate(case.added_from, 2) if model}
     fields["judgements"] = list(map(judgement_values, case.judgements))
-    values = {name: fields[name] for name in (*names, "database", "drafted_by", *_JUDGED)}
+    values = {name: fields[name] for name in (*names, "database", "tables", "exclude_tables", "drafted_by", *_JUDGED)}
     return {key: value for key, value in values.items() if value or value is False}
 
 

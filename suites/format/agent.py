@@ -10,6 +10,7 @@ from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.suite import Suite
 from sqljury.core.errors import suggestion
 from sqljury.core.files.yaml_file import Location
+from sqljury.suites.format.evidence import documents_in
 from sqljury.suites.format.file import CaseEntry, Section, SuiteFile, Text, Texts, Translated, as_list
 from sqljury.suites.format.opened_file import OpenedFile
 from sqljury.suites.format.smoke import builtin_tasks
@@ -73,10 +74,11 @@ def load(file: OpenedFile, language: str | None) -> Suite:
         later = (reader.turn(turn, (*at, "then", number)) for number, turn in enumerate(written.then))
         cases.append(replace(case, turns=(reader.turn(written, at), *later)))
     said = entry.model_dump(exclude={"format", "version", "description"}, exclude_defaults=True)
+    evidence = documents_in(entry, file)
     return replace(
         suite,
         kind="agent",
-        content_hash=digest_of([said, suite.prompt, suite.context, reader.documents_as_written]),
+        content_hash=digest_of([said, suite.prompt, suite.context, reader.documents_as_written, *evidence]),
         cases=tuple(cases),
         requires=builtin_tasks(["tool_call", *entry.requires]),
         collections=reader.collections,

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from msgspec.structs import asdict, replace
 
-from sqljury.core.domain.context import Context, Example, Prompt
+from sqljury.core.domain.context import Context, DbtProject, Example, Prompt
 from sqljury.core.domain.suite import Suite
 from sqljury.core.errors import SqlJuryError, suggestion
 from sqljury.core.files.yaml_file import Location
 from sqljury.core.files.yaml_values import parse_values
+from sqljury.core.messages import msg
 from sqljury.core.prompt.templates import DEFAULT_PROMPT, PLACEHOLDERS, placeholders_in
 from sqljury.suites.format.file import ContextFile, PromptFile
 from sqljury.suites.format.opened_file import OpenedFile, names_text_file
@@ -30,6 +31,9 @@ def with_context(suite: Suite, context: Context) -> Suite:
 
 def context_in(file: OpenedFile) -> Context:
     """Reads a context, or a semantic model alone."""
+    if "dbt_schema_version" in file.text[:200] and file.path.suffix == ".json":
+        hint = msg("Write a context file that holds `dbt: {path}`, and name that.", path=file.path.name)
+        raise SqlJuryError(msg("{path} is a dbt manifest, not a context.", path=file.path), hint)
     if is_semantic_model(parse_values(file.text, file.path)):
         return Context(semantic=semantic_model_from(file))
     return context_from(file.parse(ContextFile), file, ())
@@ -39,8 +43,8 @@ def is_semantic_model(values: object) -> bool:
     return isinstance(values, dict) and "name" in values and "tables" in values
 
 
-def context_values(context: Context, semantic_model: str) -> dict[str, object]:
-    """The keys of a file that holds this context. `semantic_model` is the name of that model's own file."""
+def context_values(context: Context, semantic_model: str, dbt: str = "…") -> dict[str, object]:
+    """The keys of a file that holds this context. `semantic_model` and `dbt` are the names of their files."""
     plain = Context()
     values = {name: value for name, value in asdict(context).items() if value != getattr(plain, name)}
     forms: dict[str, object] = {
@@ -49,6 +53,7 @@ def context_values(context: Context, semantic_model: str) -> dict[str, object]:
         "examples": [{"question": one.question, "sql": one.sql} for one in context.examples],
         "relationships": list(context.relationships),
         "semantic": semantic_model,
+        "dbt": dbt,
     }
     return {"semantic_model" if name == "semantic" else name: forms.get(name, value) for name, value in values.items()}
 
@@ -71,10 +76,22 @@ def context_from(entry: ContextFile, file: OpenedFile, at: Location) -> Context:
         descriptions={name: text for name, text in entry.descriptions.items() if text},
         samples={name: tuple(values) for name, values in entry.samples.items()},
         semantic=semantic_model_from(semantic) if semantic else None,
+        dbt=_dbt_project(entry.dbt, file, (*at, "dbt")) if entry.dbt else None,
+        descriptions_by_database=entry.descriptions_by_database,
         learnt_from=tuple(entry.learnt_from),
         tables=tuple(entry.tables),
         exclude_tables=tuple(entry.exclude_tables),
     )
+
+
+def _dbt_project(name: str, file: OpenedFile, at: Location) -> DbtProject:
+    """It may lie anywhere, as a database may, since only what it says of the database's own tables is sent."""
+    from sqljury.suites.format.dbt import load_dbt
+
+    try:
+        return load_dbt(file.folder / name.replace("\\", "/"))
+    except SqlJuryError as error:
+        raise file.error(at, error.message, error.hint) from None
 
 
 _NO_QUESTION = "the prompt never states the question."

@@ -93,11 +93,15 @@ class ContextFile(Section):
     keys: bool = Field(True, description="Whether the schema shows primary, unique and foreign keys.")
     comments: bool = Field(True, description="Whether the schema shows comments and descriptions.")
     descriptions: dict[str, str | None] = Field({}, description="Comments, by `table` or `table.column`.")
+    descriptions_by_database: dict[str, dict[str, Text]] = Field(
+        {}, description="Descriptions for one database only, by its path or URL as the suite has it."
+    )
     samples: dict[str, Texts] = Field({}, description="Sample values, by `table.column`.")
     relationships: Texts = Field([], description="Joins that the keys do not show.")
     notes: Texts = Field([], description="Business notes, or a .txt or .md file.")
     examples: list[ExampleEntry] = Field([], description="Questions with their SQL.")
     semantic_model: Text | None = Field(None, description="A file in Snowflake's semantic model format.")
+    dbt: Text | None = Field(None, description="A dbt project's folder, or its manifest.json.")
     learnt_from: Texts = Field([], description="The questions that its lessons were learnt from. It is never sent.")
 
 
@@ -162,6 +166,7 @@ class FollowUpEntry(Section):
     gold: Golds = Field(default_factory=list, min_length=1, description="As for the first question.")
     unanswerable: bool = Field(False, description=_UNANSWERABLE)
     evidence: Translated[str] | None = Field(None, description="A hint that is sent with it, or hints by language.")
+    evidence_file: Translated[Text] | None = Field(None, description="A document that is sent with it.")
     ordered: bool | None = Field(None, description="Whether row order counts. By default its gold decides.")
     drafted_by: str | None = Field(None, description="The model that drafted the gold.")
     added_from: dict[Annotated[int, Field(ge=2)], Text] = Field(
@@ -178,6 +183,7 @@ class CaseEntry(Section):
     unanswerable: bool = Field(False, description=_UNANSWERABLE)
     then: list[FollowUpEntry] = Field(default_factory=list, description="Follow-ups. It passes if every turn does.")
     evidence: Translated[str] | None = Field(None, description="A hint for the prompt, or hints by language.")
+    evidence_file: Translated[Text] | None = Field(None, description="A document for the prompt, or one by language.")
     difficulty: str | None = Field(None, description="Any label.")
     type: str | None = Field(None, description="The kind of question; any label.")
     tags: Texts = Field(default_factory=list, description="Any labels.")

@@ -12,6 +12,7 @@ from sqljury.core.files.yaml_file import Location
 from sqljury.core.messages import msg
 from sqljury.core.prompt.templates import DEFAULT_PROMPT
 from sqljury.suites.format.context import context_from, context_in, prompt_from, with_context
+from sqljury.suites.format.evidence import document, documents_in
 from sqljury.suites.format.file import UNVERSIONED, CaseEntry, FollowUpEntry, JudgementEntry, SuiteFile
 from sqljury.suites.format.gold import gold_from
 from sqljury.suites.format.opened_file import OpenedFile
@@ -35,7 +36,7 @@ def suite_from(entry: SuiteFile, file: OpenedFile, language: str | None) -> Suit
         id=entry.id or file.path.stem,
         version=entry.version,
         path=str(file.path.resolve()),
-        content_hash=digest_of([said, prompt, context, *tables]),
+        content_hash=digest_of([said, prompt, context, *tables, *documents_in(entry, file)]),
         cases=cases,
         sources=_sources(entry, file),
         prompt=prompt or DEFAULT_PROMPT,
@@ -61,7 +62,7 @@ def _case(case: CaseEntry, suite: SuiteFile, language: str | None, file: OpenedF
         question=question,
         golds=_golds(case, suite, file, at),
         database=case.database or suite.database or "",
-        evidence=_in_language(case.evidence, language) if case.evidence else "",
+        evidence=_evidence(case, language, file, at),
         difficulty=case.difficulty or None,
         type=case.type or None,
         tags=tuple(case.tags),
@@ -95,7 +96,7 @@ def _follow_up(
         question=question,
         golds=_golds(entry, suite, file, at),
         unanswerable=entry.unanswerable,
-        evidence=_in_language(entry.evidence, language) if entry.evidence else "",
+        evidence=_evidence(entry, language, file, at),
         ordered=entry.ordered,
         translations=tuple(text for text in entry.question.values() if text != question),
         drafted_by=entry.drafted_by or None,
@@ -114,6 +115,13 @@ def _golds(entry: CaseEntry | FollowUpEntry, suite: SuiteFile, file: OpenedFile,
         hint = msg("Add it, or write `unanswerable: true` if the database has no answer.")
         raise file.error(at, msg("`gold` is missing."), hint)
     return tuple(gold_from(gold, file, (*at, "gold", n)) for n, gold in enumerate(entry.gold))
+
+
+def _evidence(entry: CaseEntry | FollowUpEntry, language: str | None, file: OpenedFile, at: Location) -> str:
+    hint = _in_language(entry.evidence, language) if entry.evidence else ""
+    if not entry.evidence_file:
+        return hint
+    return f"{hint}\n\n{document(_in_language(entry.evidence_file, language), file, (*at, 'evidence_file'))}".lstrip()
 
 
 def _added_from(case: CaseEntry | FollowUpEntry) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""Imports the questions of BIRD, Spider and defog's sql-eval."""
+"""Imports the questions of Spider and defog's sql-eval, and reads those of BIRD, whose files are alike."""
 
 from itertools import combinations, product
 from pathlib import Path
@@ -11,20 +11,15 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import read_text
 from sqljury.core.sql import lexer
 from sqljury.core.sql.parse import parse
-from sqljury.suites.importers.output import Databases, Imported, case_in, complete_rows, with_unique_ids
+from sqljury.suites.importers.output import Databases, Imported, case_in, complete_rows
 from sqljury.suites.records.readers import json_table, read_sheet
 from sqljury.suites.records.table import Table
 
 MAX_CHOICES = 8
 _REQUIRED = ("database", "question", "gold")
 _SPIDER = {"database": "db_id", "question": "question", "gold": "query"}
-_BIRD = _SPIDER | {"gold": "SQL", "id": "question_id", "evidence": "evidence", "difficulty": "difficulty"}
+BIRD = _SPIDER | {"gold": "SQL", "id": "question_id", "evidence": "evidence", "difficulty": "difficulty"}
 _DEFOG = _SPIDER | {"database": "db_name", "type": "query_category", "evidence": "instructions"}
-
-
-def bird_cases(path: Path, databases: Databases, encoding: str | None = None) -> Imported:
-    found, left_out = _cases(json_table(read_text(path, encoding), path), _BIRD, databases)
-    return Imported(with_unique_ids([case for case, _ in found]), left_out)
 
 
 def spider_cases(path: Path, databases: Databases, encoding: str | None = None) -> Imported:
@@ -39,17 +34,22 @@ def defog_cases(path: Path, databases: Databases, encoding: str | None = None) -
 
 
 def _cases(table: Table, names: dict[str, str], databases: Databases) -> tuple[list[tuple[Case, str]], list[str]]:
-    """Each case with its place, and why other rows are left out. A case with no id goes by its position."""
+    found, left_out = named_cases(table, names)
+    return [(replace(case, database=databases.locate(case.database, place)), place) for case, place in found], left_out
+
+
+def named_cases(table: Table, names: dict[str, str]) -> tuple[list[tuple[Case, str]], list[str]]:
+    """Each case with its place, and why other rows are left out.
+
+    A case has the benchmark's name for its database. One with no id goes by its position.
+    """
     columns = {field: table.spelt(name, field) for field, name in names.items()}
     for field in _REQUIRED:
         if table.records and columns[field] is None:
             hint = "For columns with other names, use `sqljury import sheet`."
             raise SqlJuryError(f"{table.place}: `{names[field]}` is missing.", hint)
     rows, left_out = complete_rows(table.rows(columns), *_REQUIRED)
-    found = []
-    for position, row in rows:
-        location = databases.locate(row.cells["database"], row.place)
-        found.append((case_in(row, row.cells.get("id") or str(position), location), row.place))
+    found = [(case_in(row, row.cells.get("id") or str(n), row.cells["database"]), row.place) for n, row in rows]
     return found, left_out
 
 

@@ -12,6 +12,7 @@ from sqljury.core.config.url_secrets import holds_secret
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import read_text, write_text
+from sqljury.core.messages import Words
 from sqljury.suites.editing.suite_text import case_values, suite_text
 from sqljury.suites.records.table import Row
 from sqljury.suites.sources import URL_HINT
@@ -24,6 +25,8 @@ class Imported(NamedTuple):
     left_out: Sequence[str]  # for each entry that gave no case, its place and the reason
     columns: Mapping[str, str] = {}  # of a sheet, the column that each field was read from
     copies: Mapping[Path, Path] = {}  # files that the suite needs in its folder, each with its original
+    context: Mapping[str, object] = {}  # the keys of the suite's context
+    warnings: Sequence[Words] = ()  # about what was imported all the same
 
 
 class Databases:
@@ -40,7 +43,8 @@ class Databases:
 
     def _search(self, name: str, place: str) -> str:
         if "://" in self._where and "{name}" not in self._where:
-            raise SqlJuryError("The URL must say where a database's name goes.", "End it with /{name}.")
+            hint = "End it with /{name}. For BIRD in one database that holds every table, use --database."
+            raise SqlJuryError("The URL must say where a database's name goes.", hint)
         if "{name}" in self._where:
             return database_location(self._where.replace("{name}", name))
         folder = Path(self._where)

@@ -176,7 +176,8 @@ def _by_position(rows: list[Row], path: Path, suite: Suite) -> dict[str, str]:
     for case, (place, cells) in zip(suite.cases, rows, strict=True):
         if "question" in cells and cells["question"].split() != case.question.split():
             raise SqlJuryError(f"{place}: this is not the question of case {case.id}.", _BY_ID_HINT)
-        if cells.get("database") and cells["database"] not in names[case.database]:
+        # Where one database holds every table, a tag has the benchmark's name for the question's own.
+        if cells.get("database") and cells["database"] not in (*names[case.database], *case.tags):
             wanted = names[case.database][0]
             cause = f"this answer is for database {cells['database']!r}, but case {case.id} is on {wanted!r}"
             raise SqlJuryError(f"{place}: {cause}.", _BY_ID_HINT)

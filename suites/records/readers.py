@@ -18,15 +18,24 @@ MAX_CELLS = 5_000_000
 HEADER_WITHIN = 30
 
 
-def read_sheet(path: Path, required: Headers, encoding: str | None = None) -> Table:
-    """The table whose header is the first row that names every required field."""
+def read_sheet(path: Path, required: Headers, encoding: str | None = None, *, ragged: bool = False) -> Table:
+    """The table whose header is the first row that names every required field.
+
+    With `ragged`, cells past the header join the last column, where they would otherwise be an error.
+    """
     workbook = path.suffix.lower() in WORKBOOKS
     found: list[Table] = []
     closest: list[str] = []
     for label, lines in _worksheets(path) if workbook else _readings(path, encoding):
         for number, cells in islice(lines, HEADER_WITHIN):
             if _is_header(cells, required):
-                found.append(Table(f"{label} {number}", cells, list(_records(lines, label, cells, workbook))))
+                found.append(
+                    Table(
+                        f"{label} {number}",
+                        cells,
+                        list(_records(_joined(lines, cells) if ragged else lines, label, cells, workbook)),
+                    )
+                )
                 break
             closest = max(closest, cells, key=lambda row: (-len(_lacking(row, required)), len(row) > 1))
         if found and not workbook:
@@ -52,6 +61,11 @@ def _is_header(cells: list[str], required: Headers) -> bool:
 def _lacking(cells: list[str], required: Headers) -> list[str]:
     own = set(map(bare, cells))
     return [field for field, names in required.items() if own.isdisjoint(map(bare, names))]
+
+
+def _joined(lines: Lines, header: list[str]) -> Lines:
+    last = max(position for position, cell in enumerate(header) if cell.strip())
+    return ((number, [*cells[:last], ", ".join(filter(None, cells[last:]))]) for number, cells in lines)
 
 
 def _records(lines: Lines, label: str, header: list[str], workbook: bool) -> Iterator[tuple[str, dict[int, object]]]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from sqljury.core.domain.cells import counted
+from sqljury.core.messages import plural
 from sqljury.suites.checks.gold import Finding
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import plain
@@ -27,7 +28,10 @@ def located(finding: Finding, file: str) -> Text:
 def closing_line(findings: Sequence[Finding], cases: int, golds: int) -> Text:
     checked = f"Checked {counted(cases, 'case')} and ran {counted(golds, 'gold')}"
     faults = [finding.kind for finding in findings if not finding.is_advice]
-    advice = f" There is advice on {counted(len(findings) - len(faults), 'gold')}." * (len(findings) > len(faults))
+    points = plural(
+        len(findings) - len(faults), "There is advice on {count} point.", "There is advice on {count} points."
+    )
+    advice = f" {points}" * (len(findings) > len(faults))
     if not faults:
         return plain(f"{checked}: nothing is wrong.{advice}", colour("good"))
     kinds = ", ".join(f"{kind} {number:,}" for kind, number in Counter(faults).most_common())

@@ -12,6 +12,7 @@ from sqljury.core.domain.database import Database, Schema, TableInfo
 from sqljury.core.domain.model import Reply, Request
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.messages import msg
+from sqljury.core.prompt.described import described_schema
 from sqljury.core.prompt.hidden import Hidden
 from sqljury.core.prompt.own_gold import without_golds
 from sqljury.core.prompt.schema_text import context_keys, one_line, schema_text
@@ -41,7 +42,7 @@ class Explorer:
     """One case's conversation. `prompt` is the suite's, with an overview for its schema."""
 
     def __init__(self, prompt: Request, case: Case, suite: Suite, database: Database, pool: Pool) -> None:
-        hidden = Hidden(suite.context, case, database.schema)
+        hidden = Hidden(suite.context, case, described_schema(suite.context, case.database, database.schema))
         self._tools = [
             _ListTables(hidden, suite.context),
             _DescribeTable(hidden, suite.context),

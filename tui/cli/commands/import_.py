@@ -29,18 +29,29 @@ def command() -> None:
 
 def _add_benchmark(name: str, about: str) -> None:
     def run(file: Path, databases: str, output: Path, force: bool, encoding: str | None) -> None:
-        from sqljury.suites.importers.benchmarks import bird_cases, defog_cases, spider_cases
+        from sqljury.suites.importers.benchmarks import defog_cases, spider_cases
         from sqljury.suites.importers.output import Databases
 
-        read = {"spider": spider_cases, "bird": bird_cases, "defog": defog_cases}[name]
+        read = {"spider": spider_cases, "defog": defog_cases}[name]
         _write(read(file, Databases(databases), encoding), f"{name}-{file.stem}", file, output, force)
 
     command.command(name, help=about)(_common(_databases(run)))
 
 
 _add_benchmark("spider", "Spider's dev.json. A case's id is its position, and its difficulty is Spider's hardness.")
-_add_benchmark("bird", "BIRD's JSON or JSON Lines, with evidence. A case's id is its question_id.")
 _add_benchmark("defog", "defog's sql-eval CSV. A case's id is its position, and its type is the query category.")
+
+
+@command.command()
+@_common
+@options.location("--databases", help=_DATABASES_HELP)
+@options.location("--database", help="One database that holds every table, as Mini-Dev has on PostgreSQL and MySQL.")
+@click.option("--no-descriptions", is_flag=True, help="Leave the column descriptions out of the prompt.")
+def bird(file: Path, output: Path, force: bool, no_descriptions: bool, **given: Any) -> None:
+    """BIRD's JSON or JSON Lines, with evidence and column descriptions. A case's id is its question_id."""
+    from sqljury.suites.importers.bird import bird_cases
+
+    _write(bird_cases(file, output, described=not no_descriptions, **given), f"bird-{file.stem}", file, output, force)
 
 
 @command.command()
@@ -86,25 +97,27 @@ def semantic_model(file: Path, database: str, output: Path, force: bool, encodin
     model = semantic_model_from(opened)
     cases, left_out = verified_cases(model, describe(Source(database_location(database))))
     context = {"semantic_model": copy_beside(output, file, opened.text, force)} if cases else {}
-    _write(Imported(cases, left_out), model.name, file, output, force, context=context)
+    _write(Imported(cases, left_out, context=context), model.name, file, output, force)
 
 
-def _write(imported: "Imported", suite_id: str, file: Path, output: Path, force: bool, **settings: object) -> None:
+def _write(imported: "Imported", suite_id: str, file: Path, output: Path, force: bool) -> None:
     from sqljury.core.domain.cells import counted
     from sqljury.suites.importers.output import copy_files, refuse_existing, write_suite
 
-    cases, left_out, columns, copies = imported
+    cases, left_out, columns, copies, context, warnings = imported
     if columns:
         used = ", ".join(f"{field}={name}" for field, name in columns.items())
         options.echo(f"Columns used: {used}", err=True)
     for reason in left_out:
         options.echo(f"Left out {reason}", err=True)
+    for warning in warnings:
+        options.echo(str(warning), err=True)
     if not cases:
         raise SqlJuryError(f"{file} holds no question to import.", "Check that it is the file you meant.")
     refuse_existing(output, force)
     if output.resolve() == file.resolve():
         raise SqlJuryError(f"{output} is the file that is being imported.", "Give -o another name.")
     copy_files(copies, force)
-    write_suite(output, suite_id, cases, settings)
+    write_suite(output, suite_id, cases, {"context": dict(context)} if context else {})
     rest = f", and left out {len(left_out):,}" if left_out else ""
     options.echo(f"Wrote {counted(len(cases), 'case')} to {output}{rest}.")
