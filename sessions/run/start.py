@@ -186,8 +186,10 @@ class PreparedRun:
     def start(self, path: Path | None = None, max_cost: float | None = None) -> Runner:
         if max_cost is not None and self.caller:  # before there is a session to leave empty
             run_blocking(require_prices([column.profile for column, cases in self.to_ask() if cases], self.caller))
-        for named_here in (*self.plan.profiles, *consent.rows_sent(self.plan.columns, self.plan)):
-            consent.grant(named_here)
+        for profile in self.plan.profiles:
+            consent.grant(profile)
+        for rows in consent.rows_sent(self.plan.columns, self.plan):
+            consent.grant(rows)
         named: list[Event] = [naming(self.name)] if self.name else []
         first = self.plan, [*named, *self.predictions]
         session = Session.create(path, *first) if path else create_stored(*first)

@@ -109,7 +109,7 @@ def _no_such_table(name: str, tables: tuple[TableInfo, ...]) -> QueryFailure:
 
 def _without_hidden_names(error: Words, sql: str, tables: tuple[TableInfo, ...], database: Database) -> Words:
     """An engine's error may suggest a table, or name one behind a view. Names that the model has already seen stay."""
-    known = {one.name.casefold() for table in tables for one in (table, *table.columns)}
+    known = {name.casefold() for table in tables for name in (table.name, *(one.name for one in table.columns))}
     hidden = sorted({table.name.casefold() for table in database.schema.tables} - known, key=len, reverse=True)
     if not hidden:
         return error

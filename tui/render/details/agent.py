@@ -18,9 +18,9 @@ from sqljury.core.tasks.agent.scoring import tool_names
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow
 from sqljury.tui.render.details import block, pane_of, section
+from sqljury.tui.render.details.tool_calls import first_rows, step_parts
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import plain
-from sqljury.tui.render.tool_calls import first_rows, step_parts
 
 _CELLS_WORTH_READING = 50_000  # a larger gold is only counted, so that the pane never waits
 

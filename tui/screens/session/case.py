@@ -22,10 +22,10 @@ from sqljury.core.tasks import jobs
 from sqljury.sessions.run.diagnosing import undiagnosed
 from sqljury.sessions.state import GridRow
 from sqljury.tui.render.case_dialogs import witness_lines
+from sqljury.tui.render.details.tool_calls import exploration_lines, exploration_summary
 from sqljury.tui.render.explanation import grounds, headline, leading, search_status
 from sqljury.tui.render.marks import signs
 from sqljury.tui.render.text import as_lines, fitted, inset, plain
-from sqljury.tui.render.tool_calls import exploration_lines, exploration_summary
 from sqljury.tui.render.turns import question_lines, reply_lines
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, LatestLoader
