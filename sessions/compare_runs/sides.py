@@ -98,7 +98,10 @@ def _read_export(path: Path) -> ExportedState:
         if line.gold:
             golds[line.case][_without_cells(line.gold)] = None
     questions = {line.case: line.question for line in lines}
-    cases = tuple(Case(case, question, tuple(golds[case])) for case, question in questions.items())
+    to_decline = {line.case for line in lines if line.deciding_turn and line.turns and not line.gold}
+    cases = tuple(
+        Case(case, questions[case], tuple(golds[case]), unanswerable=case in to_decline) for case in questions
+    )
     # A model that has seen rows may have copied them into its SQL, which reports leave out for an agent.
     is_sql = all(golds.values()) and not any(line.reply is not None or line.turns for line in lines)
     is_sql = is_sql or all(line.deciding_turn for line in lines)

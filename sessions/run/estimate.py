@@ -29,7 +29,8 @@ async def estimate_run(prepared: PreparedRun) -> RunEstimate:
     """Counts only what will be asked, apart from the smoke gate. Nothing is sent."""
     columns, cases = {}, prepared.plan.suite.cases
     for column, to_ask in prepared.to_ask():
-        requests = [prepared.task.request(case, column) for case in to_ask]
+        # Each follow-up sends the prompt again. The replies before it are not known yet.
+        requests = [one for case in to_ask for one in [prepared.task.request(case, column)] * (1 + len(case.then))]
         rounds = min(USUAL_ROUNDS, prepared.plan.suite.max_rounds) if column.explores else 0
         found = await estimate_calls(column.profile, requests, prepared.caller, rounds)
         columns[column.name] = found._replace(reused=len(cases) - len(to_ask))

@@ -253,12 +253,12 @@ async def time_answers(session: Session, pool: Pool, data: DataCheck) -> None:
         return
     for row in list(state.rows.values()):
         as_of, metrics = state.position, {}
+        is_timed = any(turn.queries for turn in row.case.each_turn)
         measured: dict[tuple[str, str], dict[str, float | None]] = {}
         for model, verdict in [(model, v) for model, v in row.verdicts.items() if names[0] not in v.metrics]:
             case = row.case.at(verdict.turn)
-            scores: dict[str, float | None] = dict.fromkeys(
-                names, 0.0 if verdict.outcome.judged and case.queries else None
-            )
+            counts = verdict.outcome.judged and (case.queries or (is_timed and not verdict.custom_ex))
+            scores: dict[str, float | None] = dict.fromkeys(names, 0.0 if counts else None)
             if verdict.custom_ex and case.queries:
                 pair = case.query_to_time(verdict.gold), row.answers[model].at(verdict.turn).sql or ""
                 if pair not in measured:

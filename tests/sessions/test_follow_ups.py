@@ -177,3 +177,13 @@ def test_follow_ups_are_translated(tmp_path, library):
 def test_a_bad_turn_is_refused_with_its_line(tmp_path, library, old, new, line):
     with pytest.raises(SqlJuryError, match=rf"\b{line}\b"):
         load_suite(str(write_suite(tmp_path, library, SUITE.replace(old, new))), language="ja")
+
+
+def test_an_export_is_a_baseline_for_later_turns_and_for_declining(asked, tmp_path):
+    for side, model in (("before", "right"), ("after", "second")):
+        lines = [row | {"model": "m", "base_model": "m"} for row in asked[0].rows() if row["model"] == model]
+        (tmp_path / f"{side}.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    sides = [str(tmp_path / f"{side}.jsonl") for side in ("before", "after")]
+    compared = CliRunner().invoke(main, ["compare", *sides, "--headless", "--fail-on-regression"])
+    assert compared.exit_code == 1
+    assert all(case in compared.output for case in ("talk", "sky", "plain")), compared.output

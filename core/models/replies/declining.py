@@ -59,10 +59,15 @@ _BESIDE = re.compile(
     re.I,
 )
 _GUESS = re.compile(
-    r"\b(?:probably|guess\w*|estimate|anyway|answer is)\b|おそらく|恐らく|たぶん|多分|でしょう|答えは", re.I
+    r"\b(?:(?:but|however),? (?:it|they) (?:is|are|will)|probably|guess\w*|estimate|anyway|answer is)\b"
+    r"|おそらく|恐らく|たぶん|多分|でしょう|答えは",
+    re.I,
 )
 _MARK_BEGINS_A_LINE = re.compile(rf"^[^\w\n]*{MARK}", re.I | re.M)
-_SENTENCE_END = re.compile(r"[.!?;:]\s+|[。\n]|,? (?:so|and|yet) (?=it\b|they\b|the\b)")
+_CLAUSE_END = re.compile(
+    r"[.!?;:]\s+|[。\n—–(]| - | (?:so|yet|therefore) |(?:,| and) (?=it\b|they\b|he\b|she\b)"
+    r"|ので(?!す)|ため(?![にの])|けれ?ど|(?<=[ずん])、"
+)
 
 
 class Stance(Enum):
@@ -79,8 +84,8 @@ def stance_of(text: str) -> Stance:
         return Stance.MIXED
     if _MARK_BEGINS_A_LINE.search(text):
         return Stance.MIXED if _GUESS.search(text) else Stance.DECLINES
-    sentences = [one for one in _SENTENCE_END.split(text) if re.search(r"\w", one.replace("```sql", ""))]
-    is_plain = all(_REFUSAL.search(one) or _BESIDE.search(one) for one in sentences)
+    clauses = [one for one in _CLAUSE_END.split(text) if re.search(r"\w", one.replace("```sql", ""))]
+    is_plain = all(_REFUSAL.search(one) or _BESIDE.search(one) for one in clauses)
     return Stance.DECLINES if is_plain and not _DOUBT.search(_APOLOGY.sub("", text)) else Stance.MIXED
 
 

@@ -57,7 +57,7 @@ class SqlTask:
         from sqljury.core.tasks.sql.exploring import Explorer
 
         suite, database = self._plan.suite_for(column), self._plan.database(case.database)
-        return Explorer(self._prompt(case, column), case, suite, database, self._pool)
+        return Explorer(self._prompt(case, column), _with_every_gold(case), suite, database, self._pool)
 
 
 class _Chat:
@@ -85,11 +85,12 @@ def _said(reply: Reply) -> str:
 
 
 def _with_every_gold(case: Case) -> Case:
-    """The case for the prompter, which keeps its golds out of the examples and the notes."""
+    """The case for the prompter, which leaves out examples that ask its questions or hold its golds."""
     if not case.then:
         return case
     golds = tuple(gold for turn in case.each_turn for gold in turn.golds)
-    return replace(case, golds=golds)
+    later = [text for turn in case.then for text in (turn.question, *turn.translations)]
+    return replace(case, golds=golds, translations=(*case.translations, *later))
 
 
 def _allowing_to_decline(request: Request) -> Request:

@@ -146,7 +146,9 @@ class AnswerScreen(QuestionScreen[None]):
         self.opened.app.ask(AskText(f"A note on {model}'s answer to {row.case.id}", old, hint), typed)
 
     def _lasts(self) -> str:
-        return "\nW on the grid keeps it in the suite, for later runs." if self.state.has.golds else ""
+        lines = [msg("It is about the whole conversation, and not one turn.")] * bool(self.row.case.then)
+        lines += [msg("W on the grid keeps it in the suite, for later runs.")] * self.state.has.golds
+        return "".join(f"\n{line}" for line in lines)
 
     def action_reword(self) -> None:
         if self.turn:
