@@ -58,6 +58,7 @@ _OTHERS: tuple[tuple[str, Cause, Callable[[str], Message] | None], ...] = (
     (r"(?:cannot contain|not allowed in).*aggregate|aggregate func.*(?:nested|not allowed)", Cause.AGGREGATION, None),
     (r"Invalid use of group function|cannot use the window function|Window function is allowed only",
         Cause.AGGREGATION, None),
+    (r"Not unique table/alias: '(.+)'", Cause.AMBIGUOUS_NAME, None),
     (r"have a different number of columns|Operand should contain", Cause.COLUMNS, None),
     (r"same number of (?:result )?columns|sub-?(?:select|query) (?:returns|has too|must ret)", Cause.COLUMNS, None),
     (r"wrong number of arguments to function (\w+)|parameter count in the call to native function '(\w+)", Cause.TYPE,

@@ -27,6 +27,8 @@ from sqljury.core.workers.guard import timed_out
 
 _ALL_ROWS = 2**64 - 1
 _LONGEST_CONCAT = 2**24  # MySQL's own default is 1,024 bytes
+# With the default of 4, a right ratio differs from the gold's double, and any ratio below 0.00005 equals 0.
+_DECIMALS_OF_DIVISION = 16
 _MOST_WARNINGS = 65_535
 _YEARS_OF_TIMESTAMP = range(1970, 2038)
 _OTHER_GRAMMARS = {"ORACLE", "MSSQL"}  # modes in which MariaDB reads quotes and names in ways that we do not
@@ -87,6 +89,7 @@ class MySQLEngine(SnapshotEngine):
             "character_set_results": "utf8mb4",
             "sql_mode": ",".join(sorted(modes)),
             "group_concat_max_len": _LONGEST_CONCAT,
+            "div_precision_increment": _DECIMALS_OF_DIVISION,
             "time_zone": self._zone(connection),
         }
         # Only one of the servers has some of these, and a user may lack the right to set others.
@@ -103,8 +106,7 @@ class MySQLEngine(SnapshotEngine):
                 loaded |= {name.lower() for (name,) in _ask(connection, query)}
         databases = {name for (name,) in _ask(connection, "SHOW DATABASES")} | {"mysql", "performance_schema"}
         others = {name for name in databases if name != own and not (ignores_case and name.lower() == own.lower())}
-        has_plain_backslashes = bool(modes & {"ANSI_QUOTES", "NO_BACKSLASH_ESCAPES"})
-        facts = ServerFacts(others, loaded - _HARMLESS, has_plain_backslashes, in_tokyo is not None)
+        facts = ServerFacts(others, loaded - _HARMLESS, modes, in_tokyo is not None)
         connection.info.update(
             is_mariadb="mariadb" in version.lower(), settings=settings, can_pin_clock=can_pin_clock, facts=facts
         )

@@ -30,13 +30,14 @@ _FORBIDDEN_FUNCTIONS = (
 )
 # The server and our parser disagree on whether a comment begins at these, and on whether a lone CR ends one.
 _UNCLEAR_DASHES = re.compile(r"--(?:[^\S\t-\r ]|[\x01-\x08\x0e-\x1f\x7f])")
+_CHANGED_BY_MODE = {"ANSI_QUOTES": '"..."', "NO_BACKSLASH_ESCAPES": "\\", "PIPES_AS_CONCAT": "||"}
 _OFFSET = re.compile(r"[+-]\d+:\d+|SYSTEM", re.IGNORECASE)
 
 
 class ServerFacts(NamedTuple):
     other_databases: Collection[str]
     loaded_functions: Collection[str]  # from plugins and libraries, which may do anything
-    has_plain_backslashes: bool  # whether sql_mode stops a backslash from escaping some quote
+    sql_modes: Collection[str]
     knows_zone_names: bool
 
 
@@ -71,13 +72,27 @@ def _unclear_quoting(sql: str, server: ServerFacts) -> Message | None:
     for kind, text in pieces(sql, "mysql"):
         if kind is WordKind.COMMENT and text.startswith(("/*!", "/*M!")):
             return msg("A comment that the server would run, /*! ... */, is not allowed.")
-        if kind is WordKind.STRING and server.has_plain_backslashes and re.search(r"\\['\"]", text):
-            return msg("With this server's sql_mode, a backslash before a quote is not allowed.")
+        if mode := _mode_that_changes(kind, text, server.sql_modes):
+            return msg(
+                "{text} is not allowed, because this server's sql_mode {mode} changes what it means.",
+                text=_CHANGED_BY_MODE[mode],
+                mode=mode,
+            )
         is_line_comment = kind is WordKind.COMMENT and not text.startswith("/*")
         begins_unclearly = _UNCLEAR_DASHES.search(text) if kind is None else _UNCLEAR_DASHES.match(text)
         if begins_unclearly or (is_line_comment and "\r" in text.rstrip()):
             return msg("A comment must begin with -- and a plain space, and end with a line feed.")
     return None
+
+
+def _mode_that_changes(kind: WordKind | None, text: str, modes: Collection[str]) -> str | None:
+    """Returns a mode under which the server would read this piece of a query otherwise than our parser does."""
+    is_changed = {
+        "ANSI_QUOTES": kind is WordKind.STRING and text.lstrip("ebxnrEBXNR").startswith('"'),
+        "NO_BACKSLASH_ESCAPES": kind is WordKind.STRING and "\\" in text,
+        "PIPES_AS_CONCAT": kind is None and "||" in text,
+    }
+    return next((mode for mode in is_changed if is_changed[mode] and mode in modes), None)
 
 
 def _named(word: Word, names: Collection[str]) -> str | None:

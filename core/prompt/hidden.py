@@ -86,7 +86,9 @@ class Hidden:
         tables = tuple(replace(one, terms=shown(one.terms)) for one in model.tables if one.name.casefold() not in gone)
         joins = tuple(one for one in model.relationships if not {one.left.casefold(), one.right.casefold()} & gone)
         verified, metrics = tuple(filter(self.shows, model.verified)), shown(model.metrics)
-        return replace(model, tables=tables, relationships=joins, verified=verified, metrics=metrics) if tables else None
+        return (
+            replace(model, tables=tables, relationships=joins, verified=verified, metrics=metrics) if tables else None
+        )
 
     def _draws_on_hidden(self, term: Term) -> bool:
         qualifiers = {name.casefold() for name in re.findall(r'(\w+)"?\.', term.expr)}
@@ -104,7 +106,9 @@ class Hidden:
         if physical := physical_table(logical, self._schema):
             return _full_name(physical) not in self._shown_names
         # Only the URL's schema is read from a warehouse, and the patterns hold for its other tables too.
-        elsewhere = replace(self._schema, tables=(TableInfo(logical.table.strip('"'), (), logical.namespace.strip('"')),))
+        elsewhere = replace(
+            self._schema, tables=(TableInfo(logical.table.strip('"'), (), logical.namespace.strip('"')),)
+        )
         return not visible_schema(self._context, self._case, elsewhere).tables
 
     def _mentions(self, text: str) -> "list[_Mention]":

@@ -83,6 +83,7 @@ class Dialect(NamedTuple):
     bills_by_query: bool = False  # so a search that runs many queries waits until the user asks for it
     always_recursive: bool = False  # a CTE sees itself and later ones without RECURSIVE
     collates_text: bool = False  # by default, texts that differ in case, accents or width may be equal
+    real_is_double: bool = False
     dollar_quotes: bool = True  # $$text$$ is a string
     space_after_dashes: bool = False  # without one, -- is two minus signs and no comment
 
@@ -97,6 +98,7 @@ _DIALECTS = {
         four_byte_float="FLOAT",
         ungrouped_columns=True,
         collates_text=True,
+        real_is_double=True,
         dollar_quotes=False,
         space_after_dashes=True,
     ),

@@ -45,6 +45,8 @@ def parse(sql: str, dialect: str) -> exp.Query | None:
         tokens = reader.tokenize(sql)
         if _nests_too_deeply(tokens):
             return None
+        if dialect_named(dialect).real_is_double:
+            _read_real_as_double(tokens)
         parser = reader.parser(max_nodes=_SPARE_NODES + _NODES_PER_TOKEN * len(tokens))
         statements = parser.parse(tokens, sql)
     except SQLGLOT_FAULTS:
@@ -62,6 +64,13 @@ def parse(sql: str, dialect: str) -> exp.Query | None:
 @cache
 def _reader(dialect: str) -> Dialect:
     return Dialect.get_or_raise(dialect)
+
+
+def _read_real_as_double(tokens: list[Token]) -> None:
+    """Stops sqlglot from writing REAL back as FLOAT, which has half the digits in MySQL."""
+    for token in tokens:
+        if token.token_type is TokenType.FLOAT and token.text.upper() == "REAL":
+            token.token_type = TokenType.DOUBLE
 
 
 def _keep_casts_as_written(tree: exp.Query) -> None:

@@ -62,13 +62,13 @@ class KeyedQuery(NamedTuple):
         return list(accumulate((before != after for before, after in pairwise(keys)), initial=0))
 
     def ranks_sql(self, limit: int, table: Table, dialect: str) -> str | None:
-        """Returns a query for the sort keys of its result `table`, each with its rank by the server's collation.
+        """Returns a query for the sort keys of its result `table`, each with its rank as the server sorts it.
 
         It is None where equal keys tell the ties, and where a COLLATE in ORDER BY overrides that of a column.
         """
         if not dialect_named(dialect).collates_text or self.tree.args["order"].find(exp.Collate):
             return None
-        if not any(isinstance(row[at], str) for row in table.rows for at in self.keys):
+        if not any(isinstance(row[at], str | float) for row in table.rows for at in self.keys):
             return None
         columns, keys = (", ".join(f"c{at}" for at in places) for places in (range(len(table.columns)), self.keys))
         ranked = f"SELECT {keys}, DENSE_RANK() OVER (ORDER BY {keys}) FROM sorted_rows"

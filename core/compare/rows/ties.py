@@ -40,7 +40,10 @@ def ties_of(gold: Result) -> Ties | None:
         ranking = keyed.ranks_sql(limit, table, gold.schema.dialect)
         ranked = gold.run(ranking) if ranking else None
         if isinstance(ranked, Table):  # MySQL ties 'a' with 'A'
-            groups = keyed.tie_groups(table.rows, {row[:-1]: row[-1] for row in ranked.rows})
+            ranks = {row[:-1]: row[-1] for row in ranked.rows}
+            if len(ranks) < len(set(ranked.rows)):
+                return None  # keys that differ look the same: it sends only six digits of a FLOAT
+            groups = keyed.tie_groups(table.rows, ranks)
         else:
             groups = keyed.tie_groups(probe.rows)
         if not keyed.has_limit or len(probe) < limit or groups[-1] != groups[count - 1]:

@@ -183,7 +183,18 @@ def test_rows_tie_as_the_collation_says(source):
     found = verdicts(database, gold.format(""), **{f"m{n}": f"SELECT id FROM words WHERE id = {n}" for n in (1, 2, 3)})
     assert [verdict.outcome == "pass" for verdict in found.values()] == [True, True, False]
     exact = "SELECT word FROM words ORDER BY word COLLATE utf8mb4_bin LIMIT 1"
+    near = "SELECT id FROM words ORDER BY CAST(1000000 + id AS {}) LIMIT 1"
+    for kind in ("FLOAT", "REAL" if MYSQLD else "DOUBLE"):
+        assert verdicts(database, near.format(kind), m="SELECT id FROM words WHERE id = 2")["m"].outcome != "pass"
     assert verdicts(database, exact, m="SELECT word FROM words WHERE id = 1")["m"].outcome != "pass"
+
+
+def test_division_keeps_its_digits(source):
+    gold = "SELECT CAST(count(*) AS DOUBLE) / 700000 FROM loans"
+    found = verdicts(describe(source), gold, right="SELECT count(*) / 700000 FROM loans")
+    assert found["right"].outcome == "pass"
+    gold = "SELECT count(*) / 700000 FROM loans"
+    assert verdicts(describe(source), gold, m="SELECT count(*) / 700000 FROM members")["m"].outcome == "wrong_result"
 
 
 def test_a_wrong_answer_is_repaired(source):
