@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 _LARGEST_BATCH = 32
 _SECONDS_BEFORE_JUDGING_AGAIN = 2.0
+_SECONDS_TO_GATHER = 0.1  # a batch of several replies costs little more than a batch of one
 
 
 class AskFor(NamedTuple):
@@ -203,6 +204,7 @@ class Runner:
                     return
                 arrived.clear()
                 await arrived.wait()
+                await asyncio.wait([asking], timeout=_SECONDS_TO_GATHER)
 
         self.session.listeners.append(arrived.set)
         try:

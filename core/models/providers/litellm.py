@@ -70,6 +70,16 @@ class _NoLog(Logging):
         return None
 
 
+class _TokenizerOnDemand:
+    """Stands in for the tokenizer that litellm loads for its first call, in 0.15 s, and that few providers use."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(import_module("litellm.litellm_core_utils.default_encoding").encoding, name)
+
+
+vars(litellm.main)["encoding"] = _TokenizerOnDemand()
+
+
 class LitellmModel(Model):
     def __init__(self, profile: Profile) -> None:
         super().__init__(profile)
