@@ -6,12 +6,14 @@ import shutil
 import pytest
 import yaml
 from click.testing import CliRunner
+from msgspec.structs import replace
 
 import sqljury
 from sqljury import SqlJuryError
 from sqljury.core.models.replies.declining import PERMISSION
 from sqljury.sessions.filter import Filter
 from sqljury.sessions.session import Session
+from sqljury.suites.editing.write_back import plan_write_back
 from sqljury.suites.format.load import load_suite
 from sqljury.tui.cli import main
 
@@ -187,3 +189,31 @@ def test_an_export_is_a_baseline_for_later_turns_and_for_declining(asked, tmp_pa
     compared = CliRunner().invoke(main, ["compare", *sides, "--headless", "--fail-on-regression"])
     assert compared.exit_code == 1
     assert all(case in compared.output for case in ("talk", "sky", "plain")), compared.output
+
+
+def test_a_fault_in_a_later_turn_is_not_judged_and_is_retried(tmp_path, library):
+    failing = {"Under 30.", "Weather."}
+
+    def flaky(question):
+        if question in failing:
+            raise RuntimeError("I cannot answer")
+        return RIGHT.get(question, "SELECT 1")
+
+    run = sqljury.run(write_suite(tmp_path, library), [flaky])
+    assert [(row["custom_ex"], row["deciding_turn"]) for row in run.rows()] == [(None, 2), (None, 1), (True, 1)]
+    failing.clear()
+    assert all(row["custom_ex"] for row in run.retry().rows())
+
+
+def test_two_people_mend_different_turns(tmp_path, library):
+    text = SUITE.replace("unanswerable: true}\n  - {id: sky", "gold: SELECT 3}\n  - {id: sky")
+    suite = load_suite(str(path := write_suite(tmp_path, library, text)))
+    talk = suite.cases[0]
+    mine = talk.with_turn(2, replace(talk.at(2), golds=("SELECT 3", "SELECT 4"), added_from=("ant",), ordered=False))
+    path.write_text(text.replace(f"gold: {YOUNG}", "gold: SELECT 2"), "utf-8")
+    plan_write_back(suite, [mine]).write()
+    second, third = load_suite(str(path)).cases[0].then
+    assert (second.golds, third) == (("SELECT 2",), mine.then[1])
+    clashing = talk.with_turn(1, replace(talk.at(1), golds=("SELECT 9",)))
+    planned = plan_write_back(suite, [clashing])
+    assert (len(planned.conflicts), planned.diff) == (1, "")
