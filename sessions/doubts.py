@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from sqljury.core.messages import msg
 from sqljury.sessions.state import GridRow, State
 from sqljury.suites.judgements import is_confirmed
 
@@ -31,11 +32,17 @@ def dissenters(state: State, row: GridRow) -> tuple[str, ...]:
 def gold_doubt(state: State, row: GridRow) -> str:
     """Why this question's gold should be checked, or nothing."""
     if row.ruling and row.ruling.gold_failure and row.ruling.gold_failure.outcome.judged:
-        return "the gold does not run"
+        broken = next((n for n, one in enumerate(row.ruling.turns) if one.gold_failure), 0)
+        return _of_turn(row, broken, "the gold does not run")
     if group := dissenters(state, row):
         judged = sum(verdict.outcome.judged for verdict in row.verdicts.values())
-        return f"{len(group)} of {judged} models agree with each other against the gold"
+        doubt = f"{len(group)} of {judged} models agree with each other against the gold"
+        return _of_turn(row, row.turn_of(group[0]), doubt)
     return ""
+
+
+def _of_turn(row: GridRow, turn: int, doubt: str) -> str:
+    return str(msg("{doubt} in turn {turn}", doubt=doubt, turn=turn + 1)) if row.case.then else doubt
 
 
 def agreeing(state: State, row: GridRow) -> list[list[str]]:

@@ -210,6 +210,11 @@ def _step(call: Call, rows: bool) -> dict[str, Any]:
     return step | {"error": str(call.error), "documents": [found.id for found in call.documents]}
 
 
+def lists_golds(line: Line) -> bool:
+    """Whether its transcript gives each turn's gold, so that the first must not stand above it as the only one."""
+    return "deciding_turn" in line and len(line["turns"]) > 1
+
+
 def transcript(line: dict[str, Any]) -> str:
     """Words a line's turns and reply for a person. Empty where a line has only one query."""
     turns = line.get("turns", ())

@@ -5,7 +5,16 @@ from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from sqljury.core.printable import printable
-from sqljury.sessions.reports.lines import Line, lines_of, needs_a_look, notice, remarks, transcript, verdict_in_words
+from sqljury.sessions.reports.lines import (
+    Line,
+    lines_of,
+    lists_golds,
+    needs_a_look,
+    notice,
+    remarks,
+    transcript,
+    verdict_in_words,
+)
 from sqljury.sessions.scores.blocks import Bars, Block, Heading, Note, Scatter, Table
 from sqljury.sessions.scores.pages import sections
 from sqljury.sessions.session import Session
@@ -40,7 +49,7 @@ def _case(found: list[Line]) -> Iterator[str]:
         yield f"**Check the gold:** {first['gold_doubt']}."
     gold = None
     for line in found:
-        if line["gold"] and line["gold"] != gold:
+        if line["gold"] and line["gold"] != gold and not lists_golds(line):
             yield f"Gold:\n\n{fenced(gold := line['gold'])}"
         yield f"Answer of {escaped(line['model'])}: **{verdict_in_words(line)}**"
         if said := remarks(line):

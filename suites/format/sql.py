@@ -28,7 +28,9 @@ def suite_from(entry: SuiteFile, file: OpenedFile, language: str | None) -> Suit
     prompt = prompt_from(entry.prompt, file, ("prompt",)) if entry.prompt else None
     context = _context(entry, file)
     apart: dict[str, Any] = dict.fromkeys(("format", "version", "description", "prompt", "context"), True)
-    said = entry.model_dump(exclude=apart | {"cases": {"__all__": set(UNVERSIONED)}}, exclude_defaults=True)
+    unversioned = dict.fromkeys(UNVERSIONED, True)
+    of_cases: dict[str, Any] = {"__all__": {**unversioned, "then": {"__all__": unversioned}}}
+    said = entry.model_dump(exclude=apart | {"cases": of_cases}, exclude_defaults=True)
     cases = cases_from(entry, file, language)
     turns = [turn for case in cases for turn in case.each_turn]
     tables = [gold for turn in turns for gold in turn.golds if isinstance(gold, GoldTable)]

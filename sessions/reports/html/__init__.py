@@ -10,7 +10,16 @@ from markupsafe import Markup
 from sqljury.core.printable import printable
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.reports.html.evidence import Evidence, evidence
-from sqljury.sessions.reports.lines import Line, lines_of, needs_a_look, notice, remarks, transcript, verdict_in_words
+from sqljury.sessions.reports.lines import (
+    Line,
+    lines_of,
+    lists_golds,
+    needs_a_look,
+    notice,
+    remarks,
+    transcript,
+    verdict_in_words,
+)
 from sqljury.sessions.scores.pages import sections
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow
@@ -28,6 +37,7 @@ def environment() -> Environment:
     )
     made.filters |= {"kind": lambda block: type(block).__name__, "remarks": remarks, "verdict": verdict_in_words}
     made.filters["transcript"] = transcript
+    made.tests["conversation"] = lists_golds
     return made
 
 
