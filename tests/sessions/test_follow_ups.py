@@ -1,6 +1,7 @@
 """Questions with follow-ups, and questions that have no answer, from the suite's file to the reports."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -16,6 +17,8 @@ from sqljury.sessions.session import Session
 from sqljury.suites.editing.write_back import plan_write_back
 from sqljury.suites.format.load import load_suite
 from sqljury.tui.cli import main
+
+long = pytest.mark.skipif(not os.environ.get("SQLJURY_TEST_LONG"), reason="it starts workers several times")
 
 ALL, YOUNG = "SELECT count(*) FROM members", "SELECT count(*) FROM members WHERE age < 30"
 OLD = YOUNG.replace("30", "90")
@@ -127,6 +130,7 @@ def test_an_export_and_ids_with_turns_serve_as_predictions(asked, tmp_path):
     }
 
 
+@long
 def test_diagnosis_and_reports_are_about_the_turn_that_failed(asked, tmp_path):
     run = sqljury.open(shutil.copy(asked[2] / "s", tmp_path / "s")).diagnose()
     assert "age < 30" in by_answer(run)["second", "talk"]["repair"]["sql"]
@@ -137,6 +141,7 @@ def test_diagnosis_and_reports_are_about_the_turn_that_failed(asked, tmp_path):
     assert "sunny" not in (tmp_path / "bare.jsonl").read_text("utf-8")
 
 
+@long
 def test_edits_reach_the_right_turn_of_the_file(tmp_path, library):
     suite, given = write_suite(tmp_path, library), tmp_path / "given"
     given.mkdir()
@@ -191,6 +196,7 @@ def test_an_export_is_a_baseline_for_later_turns_and_for_declining(asked, tmp_pa
     assert all(case in compared.output for case in ("talk", "sky", "plain")), compared.output
 
 
+@long
 def test_a_fault_in_a_later_turn_is_not_judged_and_is_retried(tmp_path, library):
     failing = {"Under 30.", "Weather."}
 
