@@ -305,9 +305,10 @@ class AskedColumns:
             # A figure and a label can only be exchanged if the answer named both itself.
             if not is_alike and not (self._is_renamed(other) and self._is_renamed(answer)):
                 continue
-            fit = self._name_fit(gold, other)
-            if (fit <= 0 and not self._is_the_stored_column(gold, other)) or self._is_homonym(gold, other, answer):
+            is_named = self._wanted[gold].may_fit(self._answer.columns[other]) and self._name_fit(gold, other) > 0
+            if not (is_named or self._is_the_stored_column(gold, other)) or self._is_homonym(gold, other, answer):
                 continue
+            fit = self._name_fit(gold, other)
             others = (n for n in self._unnamed if n != gold and self._are_alike(n, other))
             is_free = is_alike and all(self._name_fit(n, other) < max(fit, _SLIGHT) for n in others)
             if is_free or self._holder(gold, other) is not None:

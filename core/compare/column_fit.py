@@ -66,6 +66,13 @@ class Wanted:
         fit = sum(point * share if point > 0 else point for point in points)
         return fit + _OPPOSED / 2 if (meaning_of("total"),) in name and self._is_a_part_in(answer.result) else fit
 
+    def may_fit(self, answer: Column) -> bool:
+        """Whether `name_fit` can be above 0. It is far quicker, for results with hundreds of columns."""
+        name, own = answer.given_name, self._gold.given_name
+        if negates(name) or (own and (name.endswith(own) or own.lower() in initials(name))):
+            return True
+        return not self._grounds.isdisjoint(answer.derived(_parts_of_name, self._settings))
+
     def share_of_name(self, answer: Column) -> float:
         """How much of the gold's name the answer's name has."""
         said = {part for word in self._words(answer) for part in word}
@@ -168,6 +175,11 @@ class Wanted:
         return word[0] in _derived() and word[0] not in self._may_be
 
     @cached_property
+    def _grounds(self) -> frozenset[str]:
+        """Every meaning that can earn points."""
+        return self._named.union(self._asked, self._in_sql, self._operations, [meaning_of("per")])
+
+    @cached_property
     def _unfit_unit(self) -> str:
         """The vague word that cannot be said of it: an average is no sum, and a count no amount."""
         if self._gold.origin.kind in _NO_SUMS:
@@ -180,7 +192,7 @@ class Wanted:
 
     @cached_property
     def _named(self) -> frozenset[str]:
-        return frozenset(part for word in self._gold.derived(_name, self._settings) for part in word)
+        return self._gold.derived(_parts_of_name, self._settings)
 
     @cached_property
     def _asked(self) -> dict[str, float]:
@@ -279,6 +291,10 @@ def _name(column: Column, settings: Settings) -> tuple[Word, ...]:
         return tuple(word for one in settings.synonyms.spellings(name) for word in words(one))
     sources = (word for stored in sorted(column.stored) for word in words(stored.name))
     return (*((one,) for one in sorted(column.derived(makeup.operations))), *sources)
+
+
+def _parts_of_name(column: Column, settings: Settings) -> frozenset[str]:
+    return frozenset(part for word in column.derived(_name, settings) for part in word)
 
 
 def _size_gap(gold: Column, answer: Column) -> float:

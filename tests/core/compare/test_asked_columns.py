@@ -2,6 +2,7 @@
 
 import pytest
 
+from sqljury.core.compare.column_fit import Wanted
 from sqljury.core.compare.judge import judge, passes
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.outcome import Outcome
@@ -50,6 +51,15 @@ def test_the_asked_column_decides_wherever_the_golds_values_stand(
         assert (verdict.outcome, verdict.pairings[1].answer) == (outcome, 2), verdict.reason
         assert name in str(verdict.reason)
         assert passes(golds, query(sql), settings) == verdict.custom_ex
+
+
+def test_the_quick_test_of_a_name_rules_out_none_that_fits(query):
+    answer = query(by_month(*(pair for one in ANSWERS for pair in (one[2:4], one[4:6])), ("fee_per_loan", FEES)))
+    ruled_out = []
+    for question, gold_name, _, right, _, _ in ANSWERS:
+        wanted = Wanted(query(by_month((gold_name, right))).columns[1], Settings(question=question))
+        ruled_out += [wanted.name_fit(column) for column in answer.columns if not wanted.may_fit(column)]
+    assert max(ruled_out) <= 0
 
 
 def test_two_asked_columns_may_not_hold_each_others_values(query):
