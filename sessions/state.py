@@ -367,12 +367,12 @@ class State:
     def _rules_switched(self, row: GridRow) -> None:
         """Drops only the verdicts that could change, so that a switch is quick however long the queries take."""
         row.changed_at = self.position  # a verdict on its way was reached by the old rules
-        if all(verdict.ex for verdict in row.verdicts.values()):
+        if all(verdict.ex and not verdict.samples for verdict in row.verdicts.values()):
             return
         rules, row.diagnoses = self.rules_for(row.case), {}
         for model, verdict in list(row.verdicts.items()):
             may_pass = verdict.outcome in _COMPARED and not verdict.beyond_rules
-            if may_pass or verdict.turns or not rules.issuperset(verdict.rules):
+            if may_pass or verdict.turns or verdict.samples or not rules.issuperset(verdict.rules):
                 del row.verdicts[model]
                 self.unjudged[row.case.id] = None
 

@@ -8,6 +8,7 @@ from sqljury.core.messages import Words
 
 ANALYST = "analyst"
 RUN_SQL = "run_sql"
+NOTE = "note"  # a step that the user's own system reports without a tool or SQL
 SCORES = ("tools", "sql", "retrieval", "answer")
 
 

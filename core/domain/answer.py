@@ -28,6 +28,7 @@ class Answer(Record, frozen=True):
     reused: str = ""  # the name of the session that the replies were taken from; `usage` is what they took there
     text: str = ""  # the reply without its reasoning, kept only where the model may decline
     then: "tuple[Answer, ...]" = ()  # to the follow-ups; fewer, if the conversation broke off
+    samples: "tuple[Answer, ...]" = ()  # further answers in the same reply, for pass@k and the vote
 
     @classmethod
     def of_turns(cls, turns: "Sequence[Answer]") -> "Answer":
@@ -46,6 +47,11 @@ class Answer(Record, frozen=True):
     @property
     def responses(self) -> tuple[Response, ...]:
         return self.conversation.responses if self.conversation else ()
+
+    @property
+    def has_steps(self) -> bool:
+        """Whether a tool was used in any turn."""
+        return any(response.calls for turn in (self, *self.then) for response in turn.responses)
 
     @property
     def as_written(self) -> str:

@@ -57,6 +57,9 @@ class Verdict(Record, frozen=True):
     # the pairings above are that turn's.
     turns: "tuple[Verdict, ...]" = ()
     turn: int = 0
+    # Where a question gets several answers: what this one votes for, if anything, and the verdicts on its samples.
+    ballot: tuple[str, ...] = ()
+    samples: "tuple[Verdict, ...]" = ()
 
     @property
     def custom_ex(self) -> bool:

@@ -90,5 +90,6 @@ def _as_dict(found: Call | Fault) -> dict[str, Any]:
         "columns": list(call.columns),
         "rows": rows,
         "row_count": call.row_count,
+        "has_more": call.has_more,
         "error": english(call.error) or None,
     }

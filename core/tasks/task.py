@@ -34,6 +34,7 @@ class Batch(Record, frozen=True):
     synonyms: dict[str, tuple[str, ...]] = {}
     metrics: tuple[str, ...] = ()
     own_synonyms: dict[str, dict[str, tuple[str, ...]]] = {}  # by model, where its context has others
+    has_repeats: bool = False  # so that answers need ballots
 
     def synonyms_for(self, model: str) -> dict[str, tuple[str, ...]]:
         return self.own_synonyms.get(model, self.synonyms)

@@ -30,7 +30,8 @@ from sqljury.sessions.run.resume import reopen, rescore
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.run.to_suite import ToSuite
 from sqljury.sessions.scores.remarks import own_golds, remarks_on, tallies_before_edits
-from sqljury.sessions.scores.tally import Measure, Tally, metric_mean, scored_rows
+from sqljury.sessions.scores.samples import sampled
+from sqljury.sessions.scores.tally import Measure, Scores, Tally, metric_mean, scored_rows
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow, State
 from sqljury.sessions.wording import judge_warning, title
@@ -63,6 +64,14 @@ class Run:
     def scores(self) -> dict[str, dict[str, Any]]:
         """Each model's percentages, and how many of its answers were judged, were not, and wait for review."""
         return _scores(self._state())
+
+    def samples(self, *, strict: bool = False) -> dict[str, dict[str, Any]]:
+        """pass@k and the majority vote of each model with repeats or samples, by custom EX or, if `strict`, by EX."""
+        measure = Measure.EX if checked("strict", strict, bool) else Measure.CUSTOM_EX
+        return {
+            model: {"pass_at": one.pass_at, "majority_vote": one.vote and one.vote.percent, "ties": one.ties}
+            for model, one in sampled(Scores(self._state(), measure)).items()
+        }
 
     def remarks(self) -> list[str]:
         """What a reader must know beside the scores, such as whose SQL the golds are, and edits since the run."""

@@ -1,6 +1,7 @@
 """One plain record for each case and model, which the exports share."""
 
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any
 
 from sqljury.core.domain.agent import Call
@@ -44,25 +45,29 @@ def lines_of(state: State, row: GridRow, rows: bool) -> Iterator[Line]:
     for model, column in state.columns.items():
         found = row.verdicts.get(model), row.reviews.get(model), row.diagnoses.get(model)
         line = _line(row, model, *(found if rows else _without_rows(*found)), rows=rows)
+        answer = row.answers.get(model, _NO_ANSWER)
+        has_steps = column.explores or answer.has_steps
         if not state.has.golds:
-            line |= replies(row.case, row.answers.get(model) or Answer(), rows)
+            line |= replies(row.case, answer, rows)
             line["sql"] = line["sql"] if rows else None  # an agent writes its queries after seeing rows
-        elif state.has_turns or state.plan.explores:
-            line |= _sql_turns(row, model, rows, column.explores)
-        if column.explores and not rows:  # so does a model that explores
-            line |= {"sql": None, "repair": None, "turns": [turn | {"sql": None} for turn in line.get("turns", ())]}
+        elif state.has_turns or state.plan.explores or has_steps:
+            line |= _sql_turns(row, model, rows, has_steps)
+        if state.has.golds and has_steps and not rows:  # so does any model that took steps
+            line |= {"sql": None, "repair": None, "turns": [turn | {"sql": None} for turn in line["turns"]]}
+        if answer.samples:
+            line["samples"] = _samples(answer.samples, row.verdicts.get(model), with_sql=rows or not has_steps)
         line["gold_doubt"] = doubt
         line["judge_version"] = row.judged_by[model] if model in row.verdicts else None
         line["scripted"] = column.profile.kind is ModelKind.SCRIPTED
         line["transpiled_from"] = database and database.source.transpile_from
-        line |= _how_asked(column) | {"reused": bool(row.answers.get(model, _NO_ANSWER).reused), "part": part}
+        line |= _how_asked(column) | {"reused": bool(answer.reused), "part": part}
         yield line
 
 
-def _sql_turns(row: GridRow, model: str, rows: bool, explores: bool) -> Line:
-    """Each turn of a question with follow-ups or exploring, or whose answer was, or should have been, to decline."""
+def _sql_turns(row: GridRow, model: str, rows: bool, has_steps: bool) -> Line:
+    """Each turn of a question with follow-ups or steps, or whose answer was, or should have been, to decline."""
     verdict, turns = row.verdicts.get(model), []
-    if explores or row.case.then or row.case.unanswerable or (verdict and verdict.outcome is Outcome.DECLINED):
+    if has_steps or row.case.then or row.case.unanswerable or (verdict and verdict.outcome is Outcome.DECLINED):
         turns = [_sql_turn(row.at(turn), model, rows) for turn in range(1 + len(row.case.then))]
     return {"turns": turns, "deciding_turn": row.turn_of(model) + 1}
 
@@ -81,6 +86,14 @@ def _sql_turn(row: GridRow, model: str, rows: bool) -> Line:
         "outcome": ending_of(verdict),
         "reason": str(verdict.reason) if verdict and rows else "",
     }
+
+
+def _samples(samples: tuple[Answer, ...], verdict: Verdict | None, *, with_sql: bool) -> list[Line]:
+    """The answers after the first, where one reply held several."""
+    return [
+        {"sql": sample.sql if with_sql else None, "outcome": ending_of(one), "ex": one and one.ex, "custom_ex": one and one.custom_ex}
+        for sample, one in zip_longest(samples, verdict.samples if verdict else ())
+    ]
 
 
 def _how_asked(column: Column) -> Line:
@@ -207,6 +220,7 @@ def _step(call: Call, rows: bool) -> dict[str, Any]:
         return {"tool": call.tool}
     fields = ("tool", "input", "sql", "error", "columns", "rows", "row_count", "has_more", "output")
     step = {name: getattr(call, name) for name in fields}
+    step["row_count"] = None if call.rows_unknown else call.row_count
     return step | {"error": str(call.error), "documents": [found.id for found in call.documents]}
 
 
@@ -243,7 +257,9 @@ def _said(step: dict[str, Any]) -> Iterator[str]:
     yield step["sql"]
     if step["error"]:
         yield f"✗ {step['error']}"
-    elif step["sql"]:
+    elif step["row_count"] is None:
+        return
+    elif step["sql"] or step["columns"]:
         more = msg("→ more than {rows} rows", rows=f"{step['row_count'] or 0:,}")
         yield str(more) if step["has_more"] else f"→ {counted(step['row_count'], 'row')}"
         for row in (step["columns"], *step["rows"][:_ROWS_SHOWN]):

@@ -149,7 +149,8 @@ class Runner:
         consent.require((plan.databases[name].source for name in names), plan)
         own = {column.name: plan.synonyms[column.context] for column in plan.columns if column.context in plan.synonyms}
         databases = {name: plan.database(name) for name in names}
-        return Batch(case_answers, databases, own.get(model, plan.suite.synonyms), plan.metrics, own)
+        has_repeats = any(column.repeat > 1 for column in plan.columns)
+        return Batch(case_answers, databases, own.get(model, plan.suite.synonyms), plan.metrics, own, has_repeats)
 
     def _has_work(self, row: GridRow, work: AskFor) -> bool:
         unfinished = len(row.verdicts) < len(self.session.state.models) or bool(_left_open(row))

@@ -17,7 +17,7 @@ from sqljury.core.config.profiles import Config, load_config, resolve_profiles
 from sqljury.core.domain.agent import SCORES
 from sqljury.core.domain.database import Database, Source
 from sqljury.core.domain.events import Answered, Event, Plan
-from sqljury.core.domain.model import OWN, ModelKind, Profile
+from sqljury.core.domain.model import OWN, Column, ModelKind, Profile
 from sqljury.core.domain.suite import Features, Suite
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import Words, msg
@@ -31,6 +31,7 @@ from sqljury.sessions.model_files import model_files
 from sqljury.sessions.run.asking import Wanted, require_prices, run_blocking
 from sqljury.sessions.run.fit import require_fit
 from sqljury.sessions.run.part import part_of
+from sqljury.sessions.run.prediction_columns import prediction_columns
 from sqljury.sessions.run.reuse import Reused, reuse
 from sqljury.sessions.run.runner import Runner
 from sqljury.sessions.run.variants import (
@@ -222,9 +223,9 @@ def prepare(options: RunOptions, pool: Pool) -> PreparedRun:
         not_exploring = unable_to_explore(profiles) if options.explore else ""
         databases = described(chosen_sources(suite.sources, options.database, config), pool)
         require_matching_patterns(whole, variants, options.contexts, databases, options.encoding)
-        files = _prediction_profiles(options.predictions, profiles)
-        predictions = [_predictions(profile, whole, suite, options) for profile in files]
-        plan = new_plan(suite, (*profiles, *files), databases, options.repeats, variants)
+        given = _predictions(options, profiles, whole, suite)
+        files, predictions = [column for column, _ in given], [answered for _, answered in given]
+        plan = new_plan(suite, profiles, databases, options.repeats, variants, files)
         metrics = tuple(dict.fromkeys([*plan.metrics, *options.metrics]))
         plan = replace(plan, metrics=metrics, gated=options.gated, part=part, context_files=_files(options.contexts))
         prepared = PreparedRun(plan, pool, caller, predictions, unversioned_change(suite), name)
@@ -266,8 +267,10 @@ def new_plan(
     databases: dict[str, Database],
     repeats: int = 1,
     variants: Variants | None = None,
+    predicted: Sequence[Column] = (),
 ) -> Plan:
     columns = tuple(column for one in profiles for column in columns_of(suite, one, repeats, variants or Variants()))
+    columns += tuple(predicted)
     for name, count in Counter(column.name for column in columns).items():
         if count > 1:
             raise SqlJuryError(f"Two models would be named {name}.", "Rename that profile.")
@@ -282,23 +285,22 @@ def described(sources: dict[str, Source], pool: Pool) -> dict[str, Database]:
     return {name: future.result() for name, future in futures.items()}
 
 
-def _prediction_profiles(paths: Sequence[Path], others: Sequence[Profile]) -> list[Profile]:
-    own = [
-        Profile(path.resolve().name if path.is_dir() else path.stem, str(path), ModelKind.PREDICTIONS) for path in paths
-    ]
-    names = [profile.name for profile in (*others, *own)]
-    for one in own:
-        if names.count(one.name) > 1:
-            raise SqlJuryError(f"Two models would be named {one.name}.", f"Rename {one.model}, which names the model.")
-    return own
-
-
-def _predictions(profile: Profile, whole: Suite, suite: Suite, options: RunOptions) -> Answered:
+def _predictions(
+    options: RunOptions, models: Sequence[Profile], whole: Suite, suite: Suite
+) -> list[tuple[Column, Answered]]:
     """Read against the whole suite, since a file may give its answers by position."""
-    from sqljury.suites.records.predictions import predicted, read_predictions
+    if not options.predictions:
+        return []
+    from sqljury.suites.records.predictions import predicted, read_samples
 
     if not suite.has.golds:
-        message = f"--predictions holds SQL, and {suite.id} is a suite of the kind {suite.kind}."
-        raise SqlJuryError(message, "Name a model with -m instead.")
-    found = read_predictions(Path(profile.model), whole, options.encoding, options.columns)
-    return Answered(profile.name, {case.id: predicted(found, case, suite) for case in suite.cases})
+        message = f"{option('--predictions')} holds SQL, and {suite.id} is a suite of the kind {suite.kind}."
+        raise SqlJuryError(message, msg("Name a model with {model} instead.", model=option("-m")))
+
+    def read(path: Path, most: int) -> list[dict[str, str]]:
+        return read_samples(path, whole, options.encoding, options.columns, most)
+
+    return [
+        (column, Answered(column.name, {case.id: predicted(found, case, suite) for case in suite.cases}))
+        for column, found in prediction_columns(options.predictions, options.repeats, models, read)
+    ]

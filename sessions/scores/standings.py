@@ -15,6 +15,7 @@ from sqljury.sessions.scores.breakdowns import awaiting_review, bar
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.scores.differences import headlines, pairs
 from sqljury.sessions.scores.remarks import remarks_on
+from sqljury.sessions.scores.samples import sample_blocks
 from sqljury.sessions.scores.tally import Measure, Scores, Tally, metric_mean, ranks
 from sqljury.sessions.scores.variants import contrasts, variant_headlines
 from sqljury.sessions.wording import ENDINGS, HELD_BACK, judge_warning
@@ -24,6 +25,7 @@ def models_page(scores: Scores) -> Iterator[Block]:
     yield from unfinished(scores)
     yield score_table(scores)
     yield from remarks(scores)
+    yield from sample_blocks(scores)
     yield Heading("Outcomes")
     yield _outcome_table(scores)
     if scores.state.calls_models:

@@ -15,7 +15,7 @@ from sqljury.core.errors import SqlJuryError, suggestion
 from sqljury.core.files.csv_lines import SEPARATORS
 from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_values import parse_json
-from sqljury.core.messages import msg
+from sqljury.core.messages import msg, plural
 from sqljury.core.models.replies.declining import MARK, with_words
 from sqljury.core.models.replies.extract import extract_sql
 from sqljury.core.models.replies.sql_or_prose import CLAUSE, is_prose, opens_statement
@@ -35,20 +35,27 @@ def read_predictions(
     path: Path, suite: Suite, encoding: str | None = None, choices: Mapping[str, str] | None = None
 ) -> dict[str, str]:
     """The SQL by `_turn_id`. A turn with no answer is absent. `choices` names the columns `case` and `sql`."""
+    return read_samples(path, suite, encoding, choices, 1)[0]
+
+
+def read_samples(
+    path: Path, suite: Suite, encoding: str | None, choices: Mapping[str, str] | None, most: int
+) -> list[dict[str, str]]:
+    """Every case's first answer, then every case's second and so on, where a file may repeat an id `most` times."""
     if path.is_dir():
-        return _from_folder(path, suite, encoding)
+        return [_from_folder(path, suite, encoding)]
     choices = choices or {}
     headers = {field: [choices[field]] if field in choices else names for field, names in _HEADERS.items()}
     if path.suffix.lower() in (".csv", ".tsv", *WORKBOOKS):
-        return _from_table(read_sheet(path, headers, encoding), path, suite, choices)
+        return _from_table(read_sheet(path, headers, encoding), path, suite, choices, most)
     text = read_text(path, encoding)
     if re.match(r'\s*\{\s*"\d+"\s*:', text):
-        return _by_position(_bird_rows(text, path), path, suite)
+        return [_by_position(_bird_rows(text, path), path, suite)]
     if is_json(path, text):
-        return _from_table(json_table(text, path), path, suite, choices)
+        return _from_table(json_table(text, path), path, suite, choices, most)
     if _is_sheet(text, suite, headers):
-        return _from_table(read_sheet(path, headers, encoding), path, suite, choices)
-    return _by_position(_spider_rows(text, path, suite), path, suite)
+        return _from_table(read_sheet(path, headers, encoding), path, suite, choices, most)
+    return [_by_position(_spider_rows(text, path, suite), path, suite)]
 
 
 def predicted(found: Mapping[str, str], case: Case, suite: Suite) -> Answer:
@@ -90,7 +97,7 @@ def _from_folder(folder: Path, suite: Suite, encoding: str | None) -> dict[str, 
     return _unfenced({case: read_text(file, encoding).strip() for case, file in own.items() if file})
 
 
-def _from_table(table: Table, path: Path, suite: Suite, choices: Mapping[str, str]) -> dict[str, str]:
+def _from_table(table: Table, path: Path, suite: Suite, choices: Mapping[str, str], most: int) -> list[dict[str, str]]:
     if not table.records:
         raise SqlJuryError(f"{path} holds no answers.", "Each answer has a `case` and its `sql`.")
     columns = table.chosen(choices)
@@ -106,11 +113,11 @@ def _from_table(table: Table, path: Path, suite: Suite, choices: Mapping[str, st
     if columns["case"] is not None:
         texts = (at for at in table.called(QUESTION) if all(isinstance(v, str | None) for v in table.values(at)))
         columns["question"] = next((at for at in texts if at != columns["case"]), None)
-        rows = table.rows(columns)
-        return _unfenced(_by_id([row for row in _with_turns(rows, table, suite) if any(row.cells.values())], suite))
+        rows = [row for row in _with_turns(table.rows(columns), table, suite) if any(row.cells.values())]
+        return list(map(_unfenced, _by_id(rows, suite, most)))
     if (question := table.first(table.called(QUESTION), "case")) is None:
         raise table.missing("case", ID)
-    return _unfenced(_by_position(table.rows({**columns, "question": question}), path, suite))
+    return [_unfenced(_by_position(table.rows({**columns, "question": question}), path, suite))]
 
 
 def _with_turns(rows: list[Row], table: Table, suite: Suite) -> Iterator[Row]:
@@ -144,27 +151,46 @@ def _is_sheet(text: str, suite: Suite, headers: Headers) -> bool:
     return False
 
 
-def _by_id(rows: list[Row], suite: Suite) -> dict[str, str]:
+def _by_id(rows: list[Row], suite: Suite, most: int) -> list[dict[str, str]]:
     turns = _each_turn(suite)
     known = dict.fromkeys(case.id for case in turns)
     asking: dict[str, list[str]] = {}
     for one in turns:
         for question in (one.question, *one.translations):
             asking.setdefault("".join(question.split()), []).append(one.id)
-    places: dict[str, str] = {}
+    places: dict[str, list[str]] = {}
+    samples: list[dict[str, str]] = [{}]
     for place, cells in rows:
         case = cells.get("case", "")
         if case not in known:
             raise SqlJuryError(f"{place}: suite {suite.id} has no case {case[:80]!r}.", suggestion(case, known))
-        if case in places:
-            hint = f"Keep one answer for each case. The first is at {places[case]}."
-            raise SqlJuryError(f"{place}: case {case!r} is answered twice.", hint)
+        if len(earlier := places.setdefault(case, [])) == most:
+            raise _too_many(place, case, earlier)
         # A question that the suite lacks may have been reworded or translated.
         if case not in (owners := asking.get("".join(cells.get("question", "").split()), [case])):
             hint = "The file may have been sorted in part, or made for another suite. Mend its ids."
             raise SqlJuryError(f"{place}: the id is {case!r}, but the question is that of case {owners[0]!r}.", hint)
-        places[case] = place
-    return {cells["case"]: cells["sql"] for _, cells in rows if cells.get("sql")}
+        if len(earlier) == len(samples):
+            samples.append({})
+        if cells.get("sql"):
+            samples[len(earlier)][case] = cells["sql"]
+        earlier.append(place)
+    return samples
+
+
+def _too_many(place: str, case: str, earlier: list[str]) -> SqlJuryError:
+    message = plural(
+        len(earlier),
+        "{place}: case {case} is answered twice.",
+        "{place}: case {case} is answered more than {count} times.",
+        place=place,
+        case=repr(case),
+    )
+    hint = msg(
+        "The first answer is at {place}. Keep one or, if they are samples of one model, set repeats to their number.",
+        place=earlier[0],
+    )
+    return SqlJuryError(message, hint)
 
 
 def _by_position(rows: list[Row], path: Path, suite: Suite) -> dict[str, str]:

@@ -179,3 +179,25 @@ def test_errors_name_keywords_from_python_and_flags_on_the_command_line(suite):
     with pytest.raises(SqlJuryError, match=r"(?s)max_cost=.*\.resume\(\)"):
         sqljury.run(suite, lambda question: {"sql": "SELECT 1", "cost": 1}, max_cost=1, concurrency=1)
     assert "--predictions" in CliRunner().invoke(main, ["run", str(suite), "--headless"]).output
+
+
+def test_a_functions_steps_are_exported_and_its_queries_keep_to_the_visible_tables(tmp_path, library):
+    case = {"id": "q", "question": "Who?", "gold": "SELECT min(name) FROM members"}
+    suite = {"id": "s", "database": str(library), "context": {"exclude_tables": ["loans"]}, "cases": [case]}
+    (tmp_path / "suite.json").write_text(json.dumps(suite))
+    names = []
+
+    def system(question, run_sql):
+        assert run_sql("SELECT * FROM loans")["error"]
+        names.append(name := run_sql(case["gold"])["rows"][0][0])
+        return {"sql": [f"SELECT '{name}x'", f"SELECT '{name}'"], "steps": [f"found {name}"], "cost": 0.5}
+
+    run = sqljury.run(tmp_path / "suite.json", system)
+    [line] = run.rows()
+    steps = [(step["tool"], bool(step["error"]), step["row_count"]) for step in line["turns"][0]["steps"]]
+    assert (steps, line["cost"]) == ([("run_sql", True, 0), ("run_sql", False, 1), ("note", False, None)], 0.5)
+    for form in ("jsonl", "csv", "md", "html"):
+        run.export(whole := tmp_path / f"whole.{form}")
+        run.export(bare := tmp_path / f"bare.{form}", rows=False)
+        assert f"found {names[0]}" in whole.read_text("utf-8")
+        assert names[0] not in bare.read_text("utf-8")

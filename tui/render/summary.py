@@ -5,13 +5,13 @@ from itertools import groupby
 
 from rich.text import Text
 
-from sqljury.core.messages import msg
 from sqljury.core.domain.outcome import Outcome
-from sqljury.core.messages import listed
+from sqljury.core.messages import listed, msg
 from sqljury.core.tasks.smoke.scoring import failure_of, raw_reply
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.scores.blocks import Block, Figure, Note, Table
 from sqljury.sessions.scores.differences import repeats, stability_table
+from sqljury.sessions.scores.samples import sample_blocks
 from sqljury.sessions.scores.standings import cost_table, metric_table, remarks, unfinished
 from sqljury.sessions.scores.tally import Scores, Tally
 from sqljury.sessions.scores.variants import contrasts, variant_tables
@@ -65,6 +65,7 @@ def _tables(scores: Scores) -> Iterator[Block]:
         yield cost_table(scores)
     if repeats(scores.state):
         yield stability_table(scores)
+    yield from sample_blocks(scores)
 
 
 def _not_passed(found: Tally) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from sqljury.core.domain.agent import RUN_SQL, Call, Document
+from sqljury.core.domain.agent import NOTE, RUN_SQL, Call, Document
 from sqljury.core.domain.cells import shown
 from sqljury.core.domain.model import Fault, FaultKind, Reply, Usage
 from sqljury.core.messages import Words, listed, msg
@@ -78,11 +78,11 @@ def _slips(fields: Mapping[str, Any], shape: type[msgspec.Struct]) -> Iterator[W
 
 def _call(step: _Step | str) -> Call:
     if isinstance(step, str):
-        return Call(step, "", rows_unknown=True)
+        return Call(NOTE, step, rows_unknown=True)
     rows = step.rows or []
     width = max(map(len, [step.columns or [], *rows[:_MOST_ROWS]]))
     return Call(
-        step.tool or (RUN_SQL if step.sql else "step"),
+        step.tool or (RUN_SQL if step.sql else NOTE),
         "" if step.input is None else shown(step.input),
         error=step.error or "",
         sql=step.sql or "",
@@ -90,7 +90,7 @@ def _call(step: _Step | str) -> Call:
         rows=tuple(tuple(map(_cell, row)) for row in rows[:_MOST_ROWS]),
         row_count=max(step.row_count or 0, len(rows)),
         documents=tuple(Document(str(name)) for name in step.documents or ()),
-        rows_unknown=step.rows is step.row_count is step.documents is None,
+        rows_unknown=all(part is None for part in (step.rows, step.row_count, step.documents)),
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from statistics import fmean
 from typing import NamedTuple
 
-from sqljury.core.domain.agent import ANALYST, SCORES, Call, Conversation, Need, Response, Turn
+from sqljury.core.domain.agent import ANALYST, NOTE, SCORES, Call, Conversation, Need, Response, Turn
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Place, Verdict
 from sqljury.core.messages import Words, listed, msg, plural
@@ -105,7 +105,7 @@ def _wrong_choices(turn: Turn, calls: tuple[Call, ...], split: bool) -> Iterator
     expected, allowed = tool_names(turn.tools or (), split), tool_names(turn.may_use, split)
     # Otherwise an agent that called every tool would always pass.
     for step, call in enumerate(calls):
-        if call.tool in expected + allowed:
+        if call.tool in expected + allowed or (call.tool == NOTE and call.rows_unknown):
             continue
         if tools := listed(expected, 5):
             yield step, msg("{tool} was called, where {expected} should have been", tool=call.tool, expected=tools)

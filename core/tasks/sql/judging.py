@@ -18,6 +18,7 @@ from sqljury.core.messages import Words, msg
 from sqljury.core.metrics import score
 from sqljury.core.models.replies.declining import Stance, stance_of
 from sqljury.core.tasks.sql import follow_ups
+from sqljury.core.tasks.sql.ballots import DECLINED, ballot_of
 from sqljury.core.tasks.sql.results import DatabaseLostError, QueryRunner, at_one_moment, forget, reference
 from sqljury.core.tasks.task import Batch, CaseAnswers, JudgedBatch
 from sqljury.core.workers.guard import Fatal, guarded
@@ -78,6 +79,7 @@ class _CaseJudge:
     def __init__(self, waiting: CaseAnswers, batch: Batch, runner: QueryRunner) -> None:
         self.blobs: dict[str, bytes] = {}
         self._waiting, self._runner, self._metrics = waiting, runner, batch.metrics
+        self._has_repeats = batch.has_repeats
         self._limits = replace(runner.database.source.limits, seconds=SECONDS_TO_COMPARE)
         ordered, asked = waiting.case.ordered, waiting.case.asked_so_far
         self._settings = Settings.of(runner.database, waiting.rules, batch.synonyms, ordered, asked)
@@ -96,9 +98,10 @@ class _CaseJudge:
         verdicts = {}
         for model, answer in self._waiting.answers.items():
             settings = self._own_settings.get(model, self._settings)
-            key = (answer.sql, answer.truncated, answer.fault, answer.text, settings.synonyms)
+            key = (answer.sql, answer.truncated, answer.fault, answer.text, answer.samples, settings.synonyms)
             if key not in distinct:
-                distinct[key] = self._verdict(answer, settings)
+                is_one_of_several = self._has_repeats or answer.samples
+                distinct[key] = (self._with_samples if is_one_of_several else self._verdict)(answer, settings)
             verdicts[model] = distinct[key]
         failed = self._waiting.failed | {
             model: self._waiting.answers[model].sql or ""
@@ -110,7 +113,7 @@ class _CaseJudge:
 
     def why_unsteady(self) -> Words:
         """Why the answers may have seen other rows than the golds did."""
-        if self._gold_failure or not any(answer.sql for answer in self._waiting.answers.values()):
+        if self._gold_failure or not any(answer.sql or answer.samples for answer in self._waiting.answers.values()):
             return ""
         settings = self._settings._replace(rules=frozenset({"float_noise", *_ROW_RULES}))
         for gold in (gold for gold in self._golds if gold.sql):
@@ -135,6 +138,30 @@ class _CaseJudge:
             reason = msg("the results could not be compared: {error}", error=error.failure.message)
             verdict = self._with_metrics(Verdict(error.failure.outcome, reason), None)
         return replace(verdict, result=reference(found, self.blobs)) if isinstance(found, Result) else verdict
+
+    def _with_samples(self, answer: Answer, settings: Settings) -> Verdict:
+        """The verdict with its ballot, and with a short one for each further sample."""
+        verdict = self._verdict(answer, settings)
+        ballot, samples = self._ballot(answer), dict.fromkeys(answer.samples, verdict)
+        for sample in samples:
+            try:
+                found = self._runner.get(sample.sql) if sample.sql else None
+                with guarded(f"judging {self._waiting.case.golds} {sample.sql}", self._limits):
+                    whole = self._decide(sample, found, settings)
+            except (Fatal, DatabaseLostError) as error:
+                whole = Verdict(error.failure.outcome, error.failure.message)
+            if whole.outcome is Outcome.DATABASE_ERROR:  # so that all are judged again
+                return self._with_metrics(whole, None)
+            samples[sample] = Verdict(whole.outcome, whole.reason, whole.ex, ballot=self._ballot(sample))
+        return replace(verdict, ballot=ballot, samples=tuple(samples[sample] for sample in answer.samples))
+
+    def _ballot(self, answer: Answer) -> tuple[str, ...]:
+        if answer.truncated or answer.fault:
+            return ()
+        if not answer.sql:
+            return DECLINED if stance_of(answer.text) is Stance.DECLINES else ()
+        found = self._runner.get(answer.sql)
+        return found.derived(ballot_of) if isinstance(found, Result) else ()
 
     def _decide(self, answer: Answer, found: Result | QueryFailure | None, settings: Settings) -> Verdict:
         failure = found if isinstance(found, QueryFailure) else None

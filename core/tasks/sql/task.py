@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from sqljury.core.domain.agent import Conversation, Response
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Plan
 from sqljury.core.domain.model import Column, Reply, Request, Variant
@@ -28,21 +29,26 @@ class SqlTask:
 
     async def answer(self, case: Case, column: Column, ask: Ask) -> Answer:
         """Asks each turn in order. The model sees its own replies, right or wrong, and never a gold."""
-        from sqljury.core.models.replies.declining import with_words
-        from sqljury.core.models.replies.extract import extract_sql
-
         respondent = self._explorer(case, column) if column.explores else _Chat(self._prompt(case, column))
         answers = []
         for turn in case.each_turn:
             reply = await respondent.respond(turn.question, ask, _wording(turn) if turn.earlier else "")
-            answer = Answer(extract_sql(reply.text), reply.truncated, reply.fault, conversation=respondent.steps)
-            answers.append(with_words(answer, reply.text) if self._plan.suite.may_decline else answer)
+            # A conversation goes on from the first sample, so the others are no answers to the whole of it.
+            samples = () if case.then or reply.fault else tuple(self._read(Reply(text)) for text in reply.samples)
+            answers.append(replace(self._read(reply), conversation=respondent.steps or _reported(reply), samples=samples))
             if not case.then or reply.fault or reply.truncated or not _said(reply):  # nothing to follow up on
                 break
         return Answer.of_turns(answers)
 
     async def judge(self, batch: Batch) -> JudgedBatch:
         return await in_worker(self._pool, judge_sql, batch)
+
+    def _read(self, reply: Reply) -> Answer:
+        from sqljury.core.models.replies.declining import with_words
+        from sqljury.core.models.replies.extract import extract_sql
+
+        answer = Answer(extract_sql(reply.text), reply.truncated, reply.fault)
+        return with_words(answer, reply.text) if self._plan.suite.may_decline else answer
 
     def _prompt(self, case: Case, column: Column) -> Request:
         from sqljury.core.prompt.build import Prompter
@@ -76,6 +82,12 @@ class _Chat:
             self._request = replace(self._request, messages=(*self._request.messages, *added), question=question)
         self._last = await ask(self._request)
         return self._last
+
+
+def _reported(reply: Reply) -> Conversation | None:
+    """The steps that the user's own system reports."""
+    calls = tuple(replace(call, round=number) for number, call in enumerate(reply.steps or ()))
+    return Conversation((Response(calls, f"{reply.prose}\n\n{_said(reply)}".strip()),)) if calls else None
 
 
 def _said(reply: Reply) -> str:

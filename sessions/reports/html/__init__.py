@@ -107,7 +107,7 @@ class Cases:
 
 def _has_diff(row: GridRow, line: Line) -> bool:
     turn, model = row.decisive(line["model"]), line["model"]
-    if line["explore"] and not any(one["sql"] for one in line["turns"]):  # it was left out, as it may quote rows
+    if line.get("turns") and not any(one["sql"] for one in line["turns"]):  # it was left out, as it may quote rows
         return False
     return bool(model in turn.answers and turn.answers[model].sql and not turn.case.unanswerable) and needs_a_look(line)
 

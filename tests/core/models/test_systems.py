@@ -146,7 +146,7 @@ async def test_a_function_and_an_endpoint_report_alike(caller, function):
     for reply in await from_both(caller, function, fields):
         assert (reply.text, reply.samples, reply.prose) == ("SELECT 1", ("",), "One.")
         assert (reply.usage.input_tokens, reply.usage.output_tokens, reply.usage.cost) == (7, None, 0.25)
-        assert [step.tool for step in reply.steps] == ["plan", "run_sql", "検索"]
+        assert [step.tool for step in reply.steps] == ["note", "run_sql", "検索"]
         assert (reply.steps[1].rows, reply.steps[2].documents[0].id) == ((("2", None),), "7")
 
 

@@ -19,7 +19,12 @@ from sqljury.tui.cli import options
     help="Score answers made elsewhere: a file, or a folder of ID.sql files. May be repeated.",
 )
 @options.columns("sql", "case")
-@click.option("--repeats", type=click.IntRange(1, 100), default=1, help="Ask each model this many times.")
+@click.option(
+    "--repeats",
+    type=click.IntRange(1, 100),
+    default=1,
+    help="Ask each model this many times, or read as many samples of each from predictions.",
+)
 @options.metrics
 @click.option(
     "--prompt",

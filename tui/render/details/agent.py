@@ -8,7 +8,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from sqljury.core.domain.agent import SCORES, Call, Conversation, Need, Response, Turn
+from sqljury.core.domain.agent import NOTE, SCORES, Call, Conversation, Need, Response, Turn
 from sqljury.core.domain.packing import unpack
 from sqljury.core.domain.table import ResultRef
 from sqljury.core.domain.verdict import Place, Verdict
@@ -74,7 +74,7 @@ class _Pane:
         # What is expected of a tool stands beside its last call, which the earlier ones led up to.
         last = {call.tool: step for step, call in enumerate(response.calls)}
         for step, call in enumerate(response.calls):
-            is_stated = call.tool in waiting or call.tool in tool_names(turn.may_use, split) or turn.tools is None
+            is_stated = call.tool in (*waiting, NOTE) or call.tool in tool_names(turn.may_use, split) or turn.tools is None
             other = Text("(allowed)", self._faint) if is_stated else Text("(not this tool)", self._bad)
             left = expected.pop(call.tool, other) if last[call.tool] == step else other
             table.add_row(left, Group(*self._actual(call, number, step)))

@@ -3,6 +3,7 @@
 import asyncio
 import dataclasses
 from bisect import bisect_right
+from collections import Counter
 from functools import partial
 from importlib import import_module
 from itertools import accumulate
@@ -21,6 +22,8 @@ from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.tasks import jobs
 from sqljury.sessions.run.diagnosing import undiagnosed
 from sqljury.sessions.state import GridRow
+from sqljury.core.messages import COMMA, joined
+from sqljury.sessions.wording import ENDINGS, ending_of
 from sqljury.tui.render.case_dialogs import witness_lines
 from sqljury.tui.render.details.tool_calls import exploration_lines, exploration_summary
 from sqljury.tui.render.explanation import grounds, headline, leading, search_status
@@ -74,7 +77,11 @@ class CaseScreen(AnswerScreen):
             lines += grounds(verdict, dark)
         if is_decisive:
             lines += search_status(self.state, row, model, self.opened.seconds_searching(row, model))
-        if self.state.columns[model].explores and model in shown.answers:
+        if verdict and verdict.samples:
+            endings = Counter(ENDINGS[ending_of(sample)] for sample in verdict.samples).most_common()
+            counts = joined(COMMA, [f"{ending} ×{count}" for ending, count in endings])
+            lines.append(plain(f"  {msg('Its further samples: {outcomes}.', outcomes=counts)}", "dim"))
+        if model in shown.answers:
             lines += exploration_summary(shown.answers[model].responses, dark)
         if shown.case.evidence:
             lines.append(plain(f"  Evidence: {shown.case.evidence}", "dim"))
@@ -221,7 +228,8 @@ class SqlCaseScreen(CaseScreen):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "exploration":
-            return self.state.plan.explores
+            answers = self.row.answers.values() if self.selection.row else ()
+            return self.state.plan.explores or any(answer.has_steps for answer in answers)
         if action == "turn":
             return bool(self.selection.row and self.row.case.then)
         return super().check_action(action, parameters)

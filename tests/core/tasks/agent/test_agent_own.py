@@ -29,7 +29,7 @@ def play(run_case):
     [
         ({"sql": SQL, "text": "Gold"}, "pass", (None, 1, 1)),
         (f"Gold\n```sql\n{SQL}\n```", "pass", (None, 1, 1)),
-        ({"text": "Gold", "steps": [{"sql": WRONG}, {"sql": SQL}]}, "pass", (1, 1, 1)),
+        ({"text": "Gold", "steps": ["plan", {"sql": WRONG}, {"sql": SQL}]}, "pass", (1, 1, 1)),
         (WRONG, "bad_reply", (None, 0, 0)),
         ("SELECT 'Gold'", "bad_reply", (None, 1, 0)),
         ({"sql": WRONG, "text": "Gold"}, "bad_reply", (None, 0, 1)),
@@ -56,7 +56,7 @@ def test_run_sql_is_confined_and_bounded_and_its_calls_are_steps(play):
 
     verdict, given = play(answer)
     assert verdict.custom_ex
-    assert seen[0] == {"columns": ["tier"], "rows": [["Gold"]], "row_count": 1, "error": None}
+    assert seen[0] == {"columns": ["tier"], "rows": [["Gold"]], "row_count": 1, "has_more": False, "error": None}
     assert (len(seen[1]["rows"]), seen[1]["row_count"]) == (50, 80)
     assert all(found["error"] and not found["rows"] for found in seen[2:])
     assert [bool(call.error) for call in given.conversation.responses[0].calls] == [False, False, True, True]
