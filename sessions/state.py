@@ -151,6 +151,7 @@ class State:
         self.calls_models = any(one.kind not in (ModelKind.PREDICTIONS, ModelKind.SCRIPTED) for one in plan.profiles)
         self.rows = {case.id: GridRow(case) for case in plan.suite.cases}
         self.rules = switched(DEFAULT_RULES, plan.suite.rules_off, plan.suite.rules_on)
+        self.has_steps = self.has_samples = False  # in any answer so far
         self.run_rules = self.rules
         self.unjudged: dict[str, None] = {}  # cases with an answer that has no verdict, in order of arrival
         self.undo_stack: list[events.Edited] = []  # for each edit that stands, the edit that takes it back
@@ -281,6 +282,9 @@ class State:
         for case, answer in event.answers.items():
             row = self.rows[case]
             row.answers[model], row.answered_at[model] = answer, self.position
+            if answer.conversation or answer.then or answer.samples:
+                self.has_steps |= answer.has_steps
+                self.has_samples |= bool(answer.samples)
             if row.verdicts.pop(model, None):
                 row.diagnoses.pop(model, None)
                 row.made_here = {key: review for key, review in row.made_here.items() if key[0] != model}

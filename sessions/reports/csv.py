@@ -27,6 +27,8 @@ def write(session: Session, out: TextIO, rows: bool) -> None:
 def _flat(line: Line, metrics: tuple[str, ...]) -> Line:
     if "turns" in line:
         line["turns"] = transcript(line) if line["turns"] else ""
+    if "samples" in line:
+        line["samples"] = "\n".join(f"{one['outcome']}: {one['sql'] or ''}".strip() for one in line["samples"])
     repair, witness, scores = line["repair"] or {}, line["witness"] or {}, line.pop("metrics")
     line |= {"repair": repair.get("edits"), "witness": witness.get("sql"), "repaired_sql": repair.get("sql")}
     return line | {f"{name}_score" if name in line else name: scores.get(name) for name in metrics}

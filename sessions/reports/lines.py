@@ -50,11 +50,11 @@ def lines_of(state: State, row: GridRow, rows: bool) -> Iterator[Line]:
         if not state.has.golds:
             line |= replies(row.case, answer, rows)
             line["sql"] = line["sql"] if rows else None  # an agent writes its queries after seeing rows
-        elif state.has_turns or state.plan.explores or has_steps:
+        elif state.has_turns or state.plan.explores or state.has_steps:
             line |= _sql_turns(row, model, rows, has_steps)
         if state.has.golds and has_steps and not rows:  # so does any model that took steps
             line |= {"sql": None, "repair": None, "turns": [turn | {"sql": None} for turn in line["turns"]]}
-        if answer.samples:
+        if state.has_samples:
             line["samples"] = _samples(answer.samples, row.verdicts.get(model), with_sql=rows or not has_steps)
         line["gold_doubt"] = doubt
         line["judge_version"] = row.judged_by[model] if model in row.verdicts else None
@@ -91,7 +91,12 @@ def _sql_turn(row: GridRow, model: str, rows: bool) -> Line:
 def _samples(samples: tuple[Answer, ...], verdict: Verdict | None, *, with_sql: bool) -> list[Line]:
     """The answers after the first, where one reply held several."""
     return [
-        {"sql": sample.sql if with_sql else None, "outcome": ending_of(one), "ex": one and one.ex, "custom_ex": one and one.custom_ex}
+        {
+            "sql": sample.sql if with_sql else None,
+            "outcome": ending_of(one),
+            "ex": one and one.ex,
+            "custom_ex": one and one.custom_ex,
+        }
         for sample, one in zip_longest(samples, verdict.samples if verdict else ())
     ]
 

@@ -35,7 +35,9 @@ class SqlTask:
             reply = await respondent.respond(turn.question, ask, _wording(turn) if turn.earlier else "")
             # A conversation goes on from the first sample, so the others are no answers to the whole of it.
             samples = () if case.then or reply.fault else tuple(self._read(Reply(text)) for text in reply.samples)
-            answers.append(replace(self._read(reply), conversation=respondent.steps or _reported(reply), samples=samples))
+            answers.append(
+                replace(self._read(reply), conversation=respondent.steps or _reported(reply), samples=samples)
+            )
             if not case.then or reply.fault or reply.truncated or not _said(reply):  # nothing to follow up on
                 break
         return Answer.of_turns(answers)

@@ -74,7 +74,9 @@ class _Pane:
         # What is expected of a tool stands beside its last call, which the earlier ones led up to.
         last = {call.tool: step for step, call in enumerate(response.calls)}
         for step, call in enumerate(response.calls):
-            is_stated = call.tool in (*waiting, NOTE) or call.tool in tool_names(turn.may_use, split) or turn.tools is None
+            is_stated = (
+                call.tool in (*waiting, NOTE) or call.tool in tool_names(turn.may_use, split) or turn.tools is None
+            )
             other = Text("(allowed)", self._faint) if is_stated else Text("(not this tool)", self._bad)
             left = expected.pop(call.tool, other) if last[call.tool] == step else other
             table.add_row(left, Group(*self._actual(call, number, step)))

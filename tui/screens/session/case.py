@@ -17,12 +17,11 @@ from textual.binding import Binding
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.inspection import Comparison, Layout
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import msg
+from sqljury.core.messages import COMMA, joined, msg
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.tasks import jobs
 from sqljury.sessions.run.diagnosing import undiagnosed
 from sqljury.sessions.state import GridRow
-from sqljury.core.messages import COMMA, joined
 from sqljury.sessions.wording import ENDINGS, ending_of
 from sqljury.tui.render.case_dialogs import witness_lines
 from sqljury.tui.render.details.tool_calls import exploration_lines, exploration_summary
@@ -80,7 +79,8 @@ class CaseScreen(AnswerScreen):
         if verdict and verdict.samples:
             endings = Counter(ENDINGS[ending_of(sample)] for sample in verdict.samples).most_common()
             counts = joined(COMMA, [f"{ending} ×{count}" for ending, count in endings])
-            lines.append(plain(f"  {msg('Its further samples: {outcomes}.', outcomes=counts)}", "dim"))
+            said = msg("Its further samples: {outcomes}.", outcomes=counts)
+            lines.append(plain(f"  {said}", "dim"))
         if model in shown.answers:
             lines += exploration_summary(shown.answers[model].responses, dark)
         if shown.case.evidence:

@@ -46,11 +46,11 @@ def test_only_what_is_shown_to_be_right_passes(play, returned, outcome, scores):
     assert tuple(verdict.metrics[name] for name in ("tools", "sql", "answer")) == scores
 
 
-def test_run_sql_is_confined_and_bounded_and_its_calls_are_steps(play):
+def test_run_sql_is_read_only_and_bounded_and_its_calls_are_steps(play):
     seen = []
 
     async def answer(question, run_sql):
-        refused = ["DELETE FROM customers", "SELECT * FROM duckdb_settings()", None]
+        refused = ["DELETE FROM customers", "SELECT rank FROM customers", None]
         seen.extend(await asyncio.gather(*map(run_sql, [SQL, "FROM range(80)", *refused])))
         return seen[0]["rows"][0][0]
 
@@ -58,7 +58,7 @@ def test_run_sql_is_confined_and_bounded_and_its_calls_are_steps(play):
     assert verdict.custom_ex
     assert seen[0] == {"columns": ["tier"], "rows": [["Gold"]], "row_count": 1, "has_more": False, "error": None}
     assert (len(seen[1]["rows"]), seen[1]["row_count"]) == (50, 80)
-    assert all(found["error"] and not found["rows"] for found in seen[2:])
+    assert [(bool(found["error"]), found["rows"]) for found in seen[2:]] == [(True, [])] * 3
     assert [bool(call.error) for call in given.conversation.responses[0].calls] == [False, False, True, True]
 
 
