@@ -1,7 +1,7 @@
 """Opens a connection to MySQL or MariaDB from a URL, and reads its values exactly."""
 
 import ssl
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime, time, timedelta
 from pathlib import Path
 from typing import Any
@@ -9,8 +9,10 @@ from typing import Any
 import pymysql
 import sqlalchemy
 from pymysql import converters
-from pymysql.constants import FIELD_TYPE
+from pymysql.constants import FIELD_TYPE, FLAG
+from pymysql.cursors import Cursor
 
+from sqljury.core.domain.table import Row
 from sqljury.core.domain.values import WrittenTime
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import listed, msg
@@ -69,6 +71,24 @@ def _tls(options: dict[str, str]) -> dict[str, Any]:
     return {"ssl": context}
 
 
+def fetch_rows(cursor: Cursor, count: int) -> Sequence[Row]:
+    """Returns the next rows, with BIT values as numbers. Reading one takes its field, which no converter is given."""
+    rows = cursor.fetchmany(count)
+    fields = cursor._result.fields if rows else []  # type: ignore[attr-defined]
+    if all(field.type_code != FIELD_TYPE.BIT for field in fields):
+        return rows
+    return [tuple(map(_bits_as_number, row, fields)) for row in rows]
+
+
+def _bits_as_number(value: Any, field: Any) -> Any:
+    """The servers send a BIT column as bytes, but some expressions of one, such as COALESCE, as digits."""
+    if value is None or field.type_code != FIELD_TYPE.BIT:
+        return value
+    number = int.from_bytes(value)
+    fits = len(value) == (field.length + 7) // 8 and number.bit_length() <= field.length
+    return int(value) if value.isdigit() and (field.flags & FLAG.BINARY or not fits) else number
+
+
 def _or_written(kind: str, read: Callable[[str], object]) -> Callable[[str], object]:
     """Keeps a date that Python lacks, such as 0000-00-00, which the driver would give as plain text."""
     return lambda text: WrittenTime(kind, text) if isinstance(value := read(text), str) else value
@@ -81,7 +101,6 @@ def _time(text: str) -> time | timedelta | str:
 
 
 _READERS: dict[Any, Any] = {
-    FIELD_TYPE.BIT: int.from_bytes,
     FIELD_TYPE.TIME: _time,
     FIELD_TYPE.DATE: _or_written("date", converters.convert_date),
     FIELD_TYPE.DATETIME: _or_written("timestamp", converters.convert_datetime),

@@ -4,6 +4,7 @@ import re
 import time
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import pymysql
@@ -15,7 +16,7 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Row, Table
 from sqljury.core.engines import base
 from sqljury.core.engines.mysql_catalog import read_marks, read_schema
-from sqljury.core.engines.mysql_driver import open_driver
+from sqljury.core.engines.mysql_driver import fetch_rows, open_driver
 from sqljury.core.engines.mysql_refusals import ServerFacts, refusal
 from sqljury.core.engines.remote import SnapshotEngine
 from sqljury.core.errors import SqlJuryError
@@ -155,7 +156,7 @@ class MySQLEngine(SnapshotEngine):
         with _driver(connection).cursor(SSCursor) as cursor:
             cursor.execute(sql)
             columns = tuple(column[0] for column in cursor.description or ())
-            result = base.fetch(columns, cursor.fetchmany, limits, deadline)
+            result = base.fetch(columns, partial(fetch_rows, cursor), limits, deadline)
         if isinstance(result, QueryFailure):
             return result
         if time.monotonic() >= deadline:  # SLEEP and BENCHMARK, when stopped, return a value and no error

@@ -15,12 +15,15 @@ from sqljury.core.sql.lexer import Word, WordKind, code_only, pieces, read_words
 from sqljury.core.sql.parse import parse
 
 _BEGINS_A_QUERY = re.compile(r"[\s(]*(select|with|values)\b", re.IGNORECASE)
-# The server ends a number or \N where a keyword begins, as in 1e0INTO. It reads @ as a variable, which outlives the
-# query. Our parser would miss what TABLE names, and takes {# for a comment.
+# A variable outlives its query. Our parser would miss what TABLE names, and takes {# for a comment.
 _FORBIDDEN_CODE = re.compile(
-    r"(?:(?<![a-z_])|(?<=\\N))"
-    r"(?:into|for\s+(?:update|share)|lock\s+in\s+share\s+mode|(?:next|previous)\s+value\s+for)\b"
+    r"\b(?:into|for\s+(?:update|share)|lock\s+in\s+share\s+mode|(?:next|previous)\s+value\s+for)\b"
     r"|(?<=\()\s*table\b|\b(?:union|except|intersect|all|distinct)\s+table\b|(?<=\))\s*table\b|@+\w*|\{",
+    re.IGNORECASE | re.ASCII,
+)
+# The server reads 1e0INTO, 1.FROM and \NFROM as a value and a keyword, where we would see one name.
+_VALUE_RUNS_INTO_WORD = re.compile(
+    r"(?<![\w$\x80-\U0010ffff])(?:(?:\d++\.\d*+|\.\d++)(?:e[+-]?\d++)?+|\d++e[+-]?\d++)[a-z]+|\\N[a-z]+",
     re.IGNORECASE | re.ASCII,
 )
 # These read files, take locks, change sequences, or tell of the query before.
@@ -50,7 +53,7 @@ def refusal(sql: str, server: ServerFacts) -> QueryFailure | None:
         return base.NOT_A_QUERY
     if ";" in code.rstrip("; \t\r\n"):
         return base.SEVERAL_STATEMENTS
-    if found := _FORBIDDEN_CODE.search(code):
+    if found := _FORBIDDEN_CODE.search(code) or _VALUE_RUNS_INTO_WORD.search(code):
         message = msg("{text} is not allowed in a query.", text=" ".join(found[0].split()))
         return QueryFailure(Outcome.SQL_ERROR, message, found.start())
     words = [word for word in read_words(sql, "mysql") if word.kind is not WordKind.COMMENT]

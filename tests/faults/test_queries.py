@@ -5,6 +5,7 @@ import psutil
 import pytest
 
 from faults.rig import LONG, TABLE, gold, jury, long, processes
+from mysql import mysql  # noqa: F401 - a fixture
 
 ENDLESS = "WITH RECURSIVE c(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM c) SELECT max(x) FROM c"
 
@@ -19,12 +20,17 @@ def nested(depth):
     ]
 
 
-@pytest.mark.parametrize("engine", ["sqlite", "duckdb"] if LONG else ["sqlite"])
-def test_deep_or_odd_sql_harms_only_its_own_answer(rig, engine):
+@pytest.mark.parametrize("engine", ["sqlite", "duckdb", "mysql"] if LONG else ["sqlite"])
+def test_deep_or_odd_sql_harms_only_its_own_answer(rig, engine, request):
     depths = (30, 90, 400, 900, 5000) if LONG else (400, 5000)
     odd = [sql for depth in depths for sql in nested(depth)] + ["SELECT '\0'", "DROP TABLE t"]
     (rig.folder / "data.sql").write_text(TABLE)
     database = "data.sql" if engine == "duckdb" else rig.database.name
+    if engine == "mysql":
+        server = request.getfixturevalue("mysql")
+        server.execute(f"CREATE DATABASE odd; USE odd; {TABLE} CREATE USER odd@'127.0.0.1'")
+        server.execute("GRANT ALL ON odd.* TO odd@'127.0.0.1'")
+        database = server.url("odd", "odd")
     rig.write_suite(["SELECT 0.5"] * len(odd) + [gold(0)], database=database, limits={"seconds": 5})
     metrics = [word for name in ("em", "spider_ex", "soft_f1") for word in ("--metric", name)]
     rig.run(*rig.predictions("m", [*odd, "SELECT 6"]), *metrics)

@@ -36,7 +36,9 @@ def outside(tree: exp.Query, sql: str, tables: tuple[TableInfo, ...], database: 
     """Yields all that the query reads besides these tables and its own CTEs."""
     allowed, dialect = {(table.namespace, table.name) for table in tables}, database.schema.dialect
     for mention in _mentions(tree):
-        if not _cte_of(mention, dialect) and not _is_dual(mention, dialect):
+        # Inside an inner WITH, MariaDB takes the name of an outer CTE for a table's.
+        may_be_table = not _cte_of(mention, dialect) or (dialect == "mysql" and _meant(mention, database))
+        if may_be_table and not _is_dual(mention, dialect):
             meant = _meant(mention, database)
             if not meant or any((table.namespace, table.name) not in allowed for table in meant):
                 yield ".".join(filter(None, mention[1:]))

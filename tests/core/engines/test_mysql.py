@@ -9,14 +9,19 @@ from msgspec.structs import replace
 from mysql import MYSQLD, PASSWORD, mysql  # noqa: F401
 from sqljury.core.diagnose.errors import explain_error
 from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.context import Context
 from sqljury.core.domain.database import ForeignKey, Limits, Source
 from sqljury.core.domain.names import DEFAULT_RULES
 from sqljury.core.domain.suite import Case
+from sqljury.core.domain.table import QueryFailure
 from sqljury.core.domain.values import WrittenTime
 from sqljury.core.engines.connect import connect, describe, has_changed
 from sqljury.core.engines.mysql_engine import MySQLEngine
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.prompt.schema_text import schema_text
+from sqljury.core.sql.steps import steps_of
 from sqljury.core.tasks.sql.diagnosing import diagnose_answer
+from sqljury.core.tasks.sql.first_rows import run_confined
 from sqljury.core.tasks.sql.judging import judge_batch
 from sqljury.core.tasks.sql.results import at_one_moment
 from sqljury.core.tasks.task import Batch, CaseAnswers
@@ -77,6 +82,8 @@ def test_the_schema_has_comments_enums_and_keys(source, server, user):
     assert sales.foreign_keys == (ForeignKey(("member",), "members", ("id",)),)
     assert [column.type for column in sales.columns[1:4]] == ["INT", "ENUM('Paid','it''s 返品')", "SET('a','b')"]
     assert (sales.columns[2].comment, sales.columns[2].not_null) == ("5% の状態", True)
+    shown = schema_text(connect(source).schema(), Context())
+    assert all(text in shown for text in ("`key` INT", "日々の売上", "5% の状態", "'it''s 返品'", "REFERENCES members"))
     assert connect(source).run("SELECT CURDATE()").rows == [(date(2024, 4, 1),)]
 
 
@@ -88,6 +95,8 @@ def test_values_the_clock_and_the_zone(source):
         *(b"\xff\0", '["🍣"]', datetime(2024, 1, 2, 5), time(9, 30)),
     )
     assert run("SELECT NOW(), SYSDATE(), UTC_DATE()").rows == [(*[datetime(2024, 4, 1)] * 2, date(2024, 3, 31))]
+    bits = run("SELECT COALESCE(flags), IF(1, flags, flags), (SELECT max(flags) FROM 売上) FROM 売上")
+    assert bits.rows == [(257, 257, 257)]
     assert run("SELECT RAND()") == run("SELECT RAND()")
     assert run("SELECT CONVERT_TZ(NOW(), 'UTC', 'Asia/Tokyo')").outcome == "sql_error"
     assert run("SELECT HOUR(CONVERT_TZ(NOW(), '+00:00', '+09:00'))").rows == [(9,)]
@@ -103,7 +112,8 @@ def test_even_a_user_with_every_privilege_only_reads(source, server):
         *("DELETE FROM loans", "DROP TABLE loans", "WITH x AS (SELECT 1) DELETE FROM loans", "SELECT noted()"),
         *("INSERT INTO notes VALUES (1)", "CREATE TEMPORARY TABLE loans (n INT)", "SELECT 1; DROP TABLE loans"),
         *("SET GLOBAL max_connections = 9", "SET STATEMENT max_statement_time = 0 FOR SELECT 1", "USE staff"),
-        *(f"SELECT {value}INTO OUTFILE '{out}'" for value in ("1 ", "1e0", "1.", "\\N", "1--1 ", "'\\'' ", "1 $$ ")),
+        *(f"SELECT {value}INTO OUTFILE '{out}'" for value in ("1 ", "1e0", "1.", "1.5", ".5e+1", "-.5", "\\N")),
+        *(f"SELECT {value} INTO OUTFILE '{out}'" for value in ("1--1", "'\\''", "1 $$")),
         *(f"SELECT 1 /*{mark} INTO DUMPFILE '{out}' */" for mark in ("!", "!50000", "M!")),
         *(f"SELECT {name}('{known}')" for name in ("LOAD_FILE", "`load_file`", "load_file /**/ ", "lóad_file")),
         f"LOAD DATA LOCAL INFILE '{known}' INTO TABLE notes",
@@ -201,6 +211,35 @@ def test_a_wrong_answer_is_repaired(source):
     asked = describe(source), "SELECT id FROM loans WHERE fee > 21"
     answer = "SELECT `id` FROM `loans` WHERE `fee` >= 21 # over 21"
     assert "> 21" in diagnose_answer(batch(*asked, m=answer), verdicts(*asked, m=answer)["m"]).repair.sql
+
+
+def test_hidden_tables_and_columns_stay_out_of_reach(source):
+    database = describe(source)
+    members = next(table for table in database.schema.tables if table.name == "members")
+    readable = (replace(members, columns=members.columns[:2]),)
+    sql = 'SELECT * FROM lending.`members` WHERE name = "ren" # one'
+    assert run_confined(database, readable, sql, 5)[0].rows == [("1", "Ren")]
+    for sql in (
+        "SELECT card FROM members",
+        "SELECT (SELECT max(fee) * 1e0FROM loans)",
+        "SELECT 1--(SELECT max(fee) FROM loans)",
+        "SELECT 1 /* /* */ + (SELECT max(fee) FROM loans) -- */",
+        "SELECT 1 $$, (SELECT max(fee) FROM loans) $$",
+        "SELECT 1 FROM members STRAIGHT_JOIN loans",
+        "SELECT 1 FROM members, .loans",
+        "SELECT EXISTS (TABLE loans)",
+        "WITH loans AS (SELECT 1) SELECT * FROM (WITH a AS (SELECT max(fee) FROM loans) SELECT * FROM a) b",
+    ):
+        found = run_confined(database, readable if "card" in sql else (members,), sql, 5)
+        assert isinstance(found, QueryFailure), sql
+
+
+def test_each_step_runs_alone(source):
+    sql = """WITH RECURSIVE `n(` (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM `n(` WHERE i < 3), # it's (
+    `遅延` AS (SELECT id--1 AS id, 'it\\'s )' AS s FROM loans WHERE state = "late")
+    SELECT * FROM (WITH one AS (SELECT 1 AS id) SELECT * FROM one) AS inner_one, `n(`"""
+    counts = {step.name: connect(source).run(step.select("count(*)")).rows[0][0] for step in steps_of(sql, "mysql")}
+    assert counts == {"n(": 3, "遅延": 3, "one": 1, "inner_one": 1, "": 3}
 
 
 def test_a_snapshot_outlasts_errors_and_holds_no_lock(source, server):
