@@ -166,7 +166,7 @@ class _Definition:
 
     def _cumulative(self, metric: Metric, given: Parameters, filters: list[str]) -> str:
         own = given.cumulative_type_params or given
-        _refuse_dates([*filters, *_conditions(given.measure and given.measure.filter)])
+        _refuse_dates([*filters, *_conditions(given.measure.filter if given.measure else None)])
         window, grain = own.window or given.window, own.grain_to_date or given.grain_to_date
         rows = "all rows up to and including D"
         if window:
