@@ -104,8 +104,13 @@ def _sheet(file: Path, encoding: str | None, usual: str | None) -> Table:
     try:
         read_text(file, encoding)
     except SqlJuryError:
-        encoding = encoding or usual
-    return read_sheet(file, {_COLUMN[0]: _COLUMN}, encoding, ragged=True)
+        if usual is None:
+            raise
+        encoding = usual
+    try:
+        return read_sheet(file, {_COLUMN[0]: _COLUMN}, encoding, ragged=True)
+    except SqlJuryError as error:  # a sheet's hints name options that this import lacks
+        raise SqlJuryError(error.words, msg("Mend the file, and import again with --force.")) from None
 
 
 def _descriptions(sheet: Table, table: str) -> Iterator[tuple[str, str]]:

@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import pytest
 from msgspec.structs import replace
 
@@ -46,6 +49,14 @@ def test_the_saved_context_keeps_all_that_it_had(tmp_path, context, target):
     saving.save(plan, old, new, tmp_path / target, overwrite=False)
     assert new.semantic
     assert load_context(tmp_path / target) == new
+
+
+def test_the_saved_context_still_reaches_its_dbt_project(tmp_path):
+    shutil.copytree(Path(__file__).parents[2] / "fixtures" / "dbt", tmp_path / "analytics")
+    plan, old, new = plan_with(tmp_path / "suite", "{dbt: ../analytics, descriptions_by_database: {shop.sql: {t: x}}}")
+    saving.save(plan, old, new, tmp_path / "new.yaml", overwrite=False)
+    assert new.dbt
+    assert load_context(tmp_path / "new.yaml") == new
 
 
 def test_a_file_is_replaced_only_with_consent_and_keeps_its_comments(tmp_path):
