@@ -1,5 +1,6 @@
 """sqljury.judge and `sqljury judge`."""
 
+import pickle
 import sqlite3
 import time
 from contextlib import closing
@@ -7,6 +8,7 @@ from contextlib import closing
 import duckdb
 import pytest
 from click.testing import CliRunner
+from msgspec.structs import replace
 
 import sqljury
 from sqljury.core.api import shared_workers, worded
@@ -95,6 +97,14 @@ def test_a_duckdb_file_that_stays_open_between_calls_is_free_to_write_and_never_
     with duckdb.connect(path) as connection:
         connection.execute("UPDATE t SET n = 3")
     assert not sqljury.judge(total, "SELECT 2", path)
+
+
+def test_a_schema_is_read_once_however_often_it_is_sent(database):
+    schema = sqljury.judge(GOLD, GOLD, database).comparison.database.schema
+    sent = pickle.dumps(schema)
+    assert pickle.loads(sent) is pickle.loads(sent) == schema
+    narrowed = replace(schema, tables=schema.tables[:1])
+    assert pickle.loads(pickle.dumps(narrowed)) == narrowed != schema
 
 
 def test_a_file_written_a_moment_ago_may_change_unseen():

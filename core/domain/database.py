@@ -1,5 +1,10 @@
 """Where the data is, what it looks like, and what a query may cost."""
 
+import pickle
+from functools import cached_property, lru_cache
+
+from msgspec.structs import astuple
+
 from sqljury.core.domain.record import Record
 
 
@@ -53,10 +58,23 @@ class TableInfo(Record, frozen=True, cache_hash=True):
     is_view: bool = False
 
 
-class Schema(Record, frozen=True, cache_hash=True):
+class Schema(Record, frozen=True, cache_hash=True, dict=True):
     dialect: str  # sqlglot's name for the dialect that queries are written in
     tables: tuple[TableInfo, ...] = ()
     folds_to_upper: bool = False  # whether a bare name means its upper-case form: on Snowflake, but not on a copy
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickles it once and reads it once in each process. It goes with every job, and 500 tables take 20 ms."""
+        return _unpickled, (self._pickled,)
+
+    @cached_property
+    def _pickled(self) -> bytes:
+        return pickle.dumps(astuple(self), pickle.HIGHEST_PROTOCOL)
+
+
+@lru_cache(maxsize=64)
+def _unpickled(pickled: bytes) -> Schema:
+    return Schema(*pickle.loads(pickled))
 
 
 class Database(Record, frozen=True):
