@@ -134,6 +134,8 @@ def _tables(
         # A table may have no description file, and the questions that read it must still see it.
         read = (table for case in cases if case.database == name for table in _tables_read(case.queries[0]))
         names = listed.get(name) or ([*(file.stem.strip() for file in files[name]), *read] if files[name] else [])
+        # A run refuses a name that matches no table, and SQLite's own tables are in no copy.
+        names = [table for table in names if not table.startswith("sqlite_")]
         tables[name] = tuple({table.casefold(): table for table in names}.values())
         if not names:
             warnings.append(

@@ -80,7 +80,10 @@ def test_one_database_for_every_question(bird, save, refusal):
     assert "t.a" in suite.context.descriptions
     answers = {str(n): f"SELECT 1\t----- bird -----\t{name}" for n, name in enumerate(("one", "two"))}
     assert len(read_predictions(save("p.json", json.dumps(answers)), suite)) == 2
-    save("dev_databases/dev_tables.json", json.dumps([{"db_id": "one", "table_names_original": ["x", "y"]}]))
+    save(
+        "dev_databases/dev_tables.json",
+        json.dumps([{"db_id": "one", "table_names_original": ["x", "sqlite_sequence", "y"]}]),
+    )
     assert bird("--database", URL).cases[0].tables == ("x", "y")
     assert "password" in refusal(bird, "--database", "mysql://me:secret@localhost/bird")
 
