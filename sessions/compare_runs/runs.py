@@ -80,12 +80,16 @@ def paired_models(before: State, after: State) -> list[tuple[str, str]]:
 
 
 def _partner(column: Column, before: State, after: State) -> str | None:
-    if column.name in after.columns:
-        return column.name
     alike = _of_same_model(column, after)
+    # Where a run has a model both with tools and without, the plain name is the one without.
+    if any(len({one.explores for one in side}) > 1 for side in (_of_same_model(column, before), alike)):
+        alike = [one for one in alike if one.explores == column.explores]
+        if column.name in {one.name for one in alike}:
+            return column.name
+    elif column.name in after.columns:
+        return column.name
     if all(state.has_variants for state in (before, after) if isinstance(state, ExportedState)):
         alike = [one for one in alike if (one.prompt, one.context) == (column.prompt, column.context)]
-        alike = [one for one in alike if one.explores == column.explores] or alike
     if not has_export(before, after):  # an export does not record how an agent got its semantic models
         alike = [one for one in alike if one.split == column.split]
     return alike[0].name if len(alike) == 1 else None

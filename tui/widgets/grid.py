@@ -169,9 +169,10 @@ def _facets(plan: Plan) -> dict[str, dict[str, str]]:
         "context": {column.name: column.context or OWN for column in asked},
         "prompt": {column.name: column.prompt or OWN for column in asked},
         "tools": {column.name: "split" if column.split else "merged" for column in asked},
-        "explore": {column.name: column.variant.tools for column in asked},
         "repeat": {column.name: f"#{column.repeat}" for column in asked},
     }
+    if plan.explores:
+        facets["tools"] = {column.name: column.variant.tools for column in asked}
     return {label: names for label, names in facets.items() if len(set(names.values())) > 1}
 
 

@@ -17,6 +17,8 @@ from sqljury.core.domain.verdict import Verdict
 from sqljury.core.messages import Words, msg
 from sqljury.core.metrics import score
 from sqljury.core.models.replies.declining import Stance, stance_of
+from sqljury.core.sql.lineage import Lineage
+from sqljury.core.sql.parse import parse
 from sqljury.core.tasks.sql import follow_ups
 from sqljury.core.tasks.sql.ballots import DECLINED, ballot_of
 from sqljury.core.tasks.sql.results import DatabaseLostError, QueryRunner, at_one_moment, forget, reference
@@ -98,7 +100,8 @@ class _CaseJudge:
         verdicts = {}
         for model, answer in self._waiting.answers.items():
             settings = self._own_settings.get(model, self._settings)
-            key = (answer.sql, answer.truncated, answer.fault, answer.text, answer.samples, settings.synonyms)
+            explored = tuple(response.stopped for response in answer.responses)
+            key = (answer.sql, answer.truncated, answer.fault, answer.text, answer.samples, settings.synonyms, explored)
             if key not in distinct:
                 is_one_of_several = self._has_repeats or answer.samples
                 distinct[key] = (self._with_samples if is_one_of_several else self._verdict)(answer, settings)
@@ -181,8 +184,22 @@ class _CaseJudge:
             return Verdict(Outcome.DECLINED, msg("the question has an answer, but the model says that it has none"))
         if found is None:
             reason = msg("the reply holds no SQL") if answer.transcript else msg("no answer was given")
-            return Verdict(Outcome.NO_SQL, reason)
-        return judge(self._golds, found, settings)
+            return Verdict(Outcome.NO_SQL, next((one.stopped for one in answer.responses if one.stopped), reason))
+        verdict = judge(self._golds, found, settings)
+        if verdict.custom_ex and answer.responses and self._is_copied(found, self._golds[verdict.gold]):
+            reason = msg("the result is right, but the query reads no table: it only repeats values that the model saw")
+            return replace(verdict, outcome=Outcome.NEEDS_REVIEW, reason=reason, ex=False, beyond_rules=True)
+        return verdict
+
+    def _is_copied(self, answer: Result, gold: Result) -> bool:
+        """Whether a model that explored gave the rows that it saw, such as `SELECT 42`, in place of a query."""
+        schema = self._runner.database.schema
+
+        def reads_no_table(sql: str) -> bool:
+            tree = parse(sql, schema.dialect)
+            return tree is not None and not Lineage(tree, schema).tables_read() - {"", "dual"}
+
+        return reads_no_table(answer.sql) and not (gold.sql and reads_no_table(gold.sql))
 
     def _with_metrics(self, verdict: Verdict, sql: str | None) -> Verdict:
         if not self._metrics:

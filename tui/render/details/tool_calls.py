@@ -61,7 +61,8 @@ def exploration_summary(responses: Sequence[Response], dark: bool) -> list[Text]
         "Explored in {count} steps ({tools}); x shows them.",
         tools=tools,
     )
-    lines = [plain(f"  {said if calls else msg('It called no tool.')}", "dim")] if responses else []
+    said = said if calls else msg("It called no tool.")
+    lines = [plain(f"  {said}", "dim")] if responses else []
     stops = (msg("No final answer: {why}", why=one.stopped) for one in responses if one.stopped)
     return lines + [plain(f"  {stop}", colour("bad", dark)) for stop in stops]
 

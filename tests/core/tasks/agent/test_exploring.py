@@ -10,14 +10,17 @@ from importlib import import_module
 import pytest
 
 from loopback import Loopback, chat
+from person import opened
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home
+from sqljury.sessions.compare_runs.runs import paired_models
 from sqljury.sessions.reports.lines import lines
 from sqljury.sessions.run.estimate import estimate_run
 from sqljury.sessions.run.runner import AskFor
 from sqljury.sessions.run.start import RunOptions, prepare
 from sqljury.sessions.scores.tally import Scores
 from sqljury.sessions.scores.variants import contrasts
+from sqljury.sessions.state import State
 from sqljury.tui.cli.dry_run import print_dry_run
 
 SCRIPT = """CREATE TABLE payroll (id INT PRIMARY KEY);
@@ -121,6 +124,34 @@ def test_a_call_that_arrives_as_text_is_not_judged_as_the_answer(prepared):
         assert session.state.rows["q"].verdicts["m"].outcome == "no_sql"
 
 
+@pytest.mark.parametrize("sql", ["SELECT 2", "WITH users(n) AS (VALUES (2)) SELECT n FROM users"])
+def test_a_result_that_was_copied_into_the_query_does_not_pass(prepared, sql):
+    with Loopback(lambda call: sql if results(call) else LOOK) as server:
+        session = finished(prepared(server))
+    with closing(session.store):
+        verdict = session.state.rows["q"].verdicts["m"]
+    assert (verdict.outcome, verdict.ex, verdict.custom_ex) == ("needs_review", False, False)
+
+
+def test_runs_are_compared_like_with_like(prepared):
+    with Loopback(lambda _: COUNT) as server:
+        plain, only, both = (State(prepared(server, explore=how).plan) for how in (False, True, "both"))
+    assert paired_models(plain, only) == paired_models(plain, both) == [("m", "m")]
+    assert (paired_models(only, both), paired_models(both, only)) == ([("m", "m + explore")], [("m + explore", "m")])
+
+
+async def test_the_steps_are_on_the_answers_screen(prepared):
+    with Loopback(lambda call: COUNT if results(call) else LOOK) as server:
+        runner = await asyncio.to_thread(lambda: prepared(server).start())
+        with closing(runner.session.store):
+            await runner.run(AskFor())
+    async with opened(runner.session.path) as person:
+        await person.press("enter")
+        await person.sees("run_sql ×1")
+        await person.press("x")
+        await person.sees("SELECT name FROM users", "Chika")
+
+
 def test_max_cost_stops_a_conversation_and_resuming_pays_for_nothing_twice(prepared):
     with Loopback(lambda call: LOOK if len(results(call)) < 4 else COUNT) as server:
         runner = prepared(server).start()
@@ -157,7 +188,11 @@ def test_follow_ups_and_declining(prepared):
         {"id": "weather", "question": "What is the weather?", "unanswerable": True},
         {"id": "lost", "question": "What is the tide?", "unanswerable": True},
     ]
-    finals = {"How many users?": COUNT, "And twice those?": "SELECT 4", "What is the weather?": "CANNOT_ANSWER: none."}
+    finals = {
+        "How many users?": COUNT,
+        "And twice those?": "SELECT count(*) * 2 FROM users",
+        "What is the weather?": "CANNOT_ANSWER: none.",
+    }
 
     def reply(call):
         asked = [message["content"] for message in call.body["messages"] if message["role"] == "user"][-1]
