@@ -22,7 +22,10 @@ from sqljury.sessions.state import State
 from sqljury.sessions.wording import title
 
 # Markup anywhere, what would start a list, and what GitHub would make a link of.
-_MARKUP = re.compile(r"[\\`*\[\]<>|~&#$@]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|:(?=\S)|(?<=www)\.|(?<=\d)[.)](?= |$)")
+_MARKUP = re.compile(
+    r"(?<!pass)@|@(?!(?:\d+|k)(?: |$))"  # pass@k is neither an address nor a mention
+    r"|[\\`*\[\]<>|~&#$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|:(?=\S)|(?<=www)\.|(?<=\d)[.)](?= |$)"
+)
 
 
 def write(session: Session, out: TextIO, rows: bool) -> None:

@@ -27,7 +27,7 @@ class _Score(NamedTuple):
     why: Words = ""
     doubt: Words = ""
     needs_review: bool = False
-    is_unseen: bool = False  # what it needs was not reported, so it has no value
+    is_unseen: bool = False  # not all that it needs was reported, so it has no value
 
 
 def tool_names(needs: tuple[Need, ...], split: bool) -> list[str]:
@@ -95,7 +95,8 @@ def _without_steps(turn: Turn, response: Response, scores: list[_Score]) -> Iter
     for score in scores:
         is_seen_to_fail = score.value < 1 and score.step < len(response.calls)
         if is_seen_to_fail or (score.value == 1 and score.name != "tools"):
-            yield score
+            # A mean of the choices of tools would otherwise be one of the failures alone.
+            yield score._replace(is_unseen=score.name == "tools")
         # Where only tables are expected, SQL that is held against a gold shows more than the name of a tool would.
         elif not (score.name == "tools" and turn.golds and tool_names(turn.tools or (), split=False) == [ANALYST]):
             yield _Score(score.name, 0.0, len(response.calls), _UNSEEN[score.name], needs_review=True, is_unseen=True)

@@ -76,7 +76,7 @@ def test_a_list_of_sql_lines_and_files_give_the_same_figures(suite, tmp_path):
     assert [one["outcome"] for one in asked.rows()[0]["samples"]] == ["pass", "pass", "no_sql"]
     for name in ("report.md", "report.html"):
         asked.export(tmp_path / name)
-        assert "50.0% (3/6)" in (tmp_path / name).read_text("utf-8").replace("\\", "")
+        assert all(text in (tmp_path / name).read_text("utf-8") for text in ("pass@4", "83.3%", "50.0% (3/6"))
     asked.set_gold("outvoted", "SELECT 2")
     assert asked.samples()["listed"]["majority_vote"] == pytest.approx(100 * 4 / 6)
 

@@ -81,7 +81,7 @@ class CaseScreen(AnswerScreen):
             counts = joined(COMMA, [f"{ending} ×{count}" for ending, count in endings])
             said = msg("Its further samples: {outcomes}.", outcomes=counts)
             lines.append(plain(f"  {said}", "dim"))
-        if model in shown.answers:
+        if self.state.has.golds and model in shown.answers:  # an agent has a pane for its steps
             lines += exploration_summary(shown.answers[model].responses, dark)
         if shown.case.evidence:
             lines.append(plain(f"  Evidence: {shown.case.evidence}", "dim"))
