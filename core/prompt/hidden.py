@@ -57,7 +57,10 @@ class Hidden:
             names = _names_read(example.sql, self._schema.dialect)
             if any(name.removeprefix("__") in self._hidden_logical for name in names):
                 return False
-        return not self.read_by(example.sql)
+        if not (read := {name.rpartition(".")[2].casefold() for name in self.read_by(example.sql)}):
+            return True
+        is_verified = self._context.semantic and example in self._context.semantic.verified
+        return not (read - self._shown_logical if is_verified else read)
 
     @cached_property
     def context(self) -> Context:
@@ -129,9 +132,12 @@ class Hidden:
 
     @cached_property
     def _shown_spellings(self) -> set[str]:
+        return {name for table in self.shown.tables for name in _spellings(table)} | self._shown_logical
+
+    @cached_property
+    def _shown_logical(self) -> set[str]:
         tables = self._context.semantic.tables if self._context.semantic else ()
-        logical = {table.name.casefold() for table in tables} - self._hidden_logical
-        return {name for table in self.shown.tables for name in _spellings(table)} | logical
+        return {table.name.casefold() for table in tables} - self._hidden_logical
 
     @cached_property
     def _shown_terms(self) -> set[str]:

@@ -70,13 +70,14 @@ def test_nothing_in_the_context_names_a_hidden_table():
         "shop",
         (
             LogicalTable("sales", "orders", terms=(Term("fact", "kept", "id"), Term("fact", "x", "buyers.secret"))),
+            LogicalTable("データ", "受注明細"),
             LogicalTable("buyers", "STG_USERS"),
             LogicalTable("recent", "", definition="SELECT secret FROM stg_users"),
             LogicalTable("remote", "STG_ELSEWHERE", "other"),
         ),
         instructions="Never read stg_users.",
         relationships=(Relationship("sales", "buyers", (("user_id", "id"),)),),
-        verified=(Example("v1", "SELECT secret FROM __buyers"), Example("v2", "SELECT kept FROM sales")),
+        verified=(Example("v1", "SELECT secret FROM __buyers"), Example("v2", "SELECT kept FROM sales, データ")),
         metrics=(Term("metric", "ratio", "sales.kept / buyers.secret"),),
     )
     context = Context(
@@ -97,7 +98,7 @@ def test_nothing_in_the_context_names_a_hidden_table():
     )
     hidden = ("stg_", "STG_", "secret", "buyers", "recent", "raw_only", "受注.id", "受注_旧は", "REFERENCES")
     assert all(word in prompt(context) for word in hidden)
-    text = prompt(replace(context, exclude_tables=("stg_*", "raw.*", "受注", "受注_旧")))
+    text = prompt(replace(context, exclude_tables=("stg_*", "raw.*", "受注", "受注_旧", "データ")))
     assert [word for word in hidden if word in text] == []
     kept = ("fact kept", "v2", "e3", "受注明細.受注番号 = orders.id", "受注_旧番号は残る", "for all users")
     assert [words for words in kept if words not in text] == []
