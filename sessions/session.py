@@ -163,10 +163,15 @@ def _pieces(content: bytes) -> tuple[tuple[str, ...], list[bytes]]:
     return tuple(map(digest, pieces)), pieces
 
 
+@lru_cache(maxsize=4)  # so that many answers hold one copy of a schema's text
+def _decoded(message: bytes) -> dict[str, Any]:
+    return msgspec.json.decode(message or b"{}", type=dict[str, Any])
+
+
 def unpack_transcript(name: str, blob: Callable[[str], bytes | None]) -> list[Exchange]:
     def message(part: str | tuple[str, ...]) -> dict[str, Any]:
-        content = _BLANK_LINE.join(blob(piece) or b"" for piece in ([part] if isinstance(part, str) else part))
-        return msgspec.json.decode(content or b"{}", type=dict[str, Any])
+        pieces = [part] if isinstance(part, str) else part
+        return dict(_decoded(_BLANK_LINE.join(blob(piece) or b"" for piece in pieces)))
 
     exchanges = []
     for stored in msgspec.json.decode(blob(name) or b"[]", type=list[_Stored]):

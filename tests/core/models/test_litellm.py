@@ -631,3 +631,51 @@ async def test_the_tool_loop_returns_signed_reasoning(caller, model, first, last
 async def test_a_reply_that_went_round_the_guard_is_not_used(caller):
     reply, calls = await once(caller, chat("x"), sampling={"mock_response": "SELECT 1"})
     assert (reply.text, reply.fault.kind, calls) == ("", FaultKind.MALFORMED, [])
+
+
+OVERFLOWS = [
+    (400, "This model's maximum context length is 8192 tokens. However, your messages resulted in 9000 tokens.", 8192),
+    (400, "Your input exceeds the context window of this model. Please adjust your input and try again.", None),
+    (400, "Input tokens exceed the configured limit of 272000 tokens.", 272000),
+    (400, "prompt is too long: 210000 tokens > 200000 maximum", 200000),
+    (400, "input length and `max_tokens` exceed context limit: 199000 + 8192 > 200000", None),
+    (400, "The decoder prompt (length 5000) is longer than the maximum model length of 4096.", 4096),
+    (500, "request (5000 tokens) exceeds the available context size (4096 tokens), try increasing it", 4096),
+    (400, "The input token count (1200000) exceeds the maximum number of tokens allowed (1048576).", 1048576),
+    (400, "Input is too long for requested model.", None),
+    (400, "the input length exceeds the context length", None),
+]
+
+
+def fault_from(status, words):
+    request = httpx.Request("POST", "http://127.0.0.1/v1")
+    return failure_of(httpx.Response(status, json={"error": {"message": words}}, request=request)).fault
+
+
+@pytest.mark.parametrize(("status", "words", "window"), OVERFLOWS)
+def test_an_overflow_is_known_by_its_words(status, words, window):
+    fault = fault_from(status, words)
+    assert (fault.kind, fault.window) == (FaultKind.TOO_LONG, window)
+
+
+def test_too_many_tokens_in_a_minute_is_no_overflow():
+    assert fault_from(429, "Too many tokens, please wait before trying again.").kind is FaultKind.RATE_LIMIT
+
+
+async def test_tokens_are_counted_without_a_download(caller):
+    texts = ["顧客別の受注金額を教えて", "<|endoftext|>"]
+    old, new, other = [await caller.count_tokens(Profile("m", name), texts) for name in ("gpt-4", "gpt-4o", "xai/m")]
+    assert old.each[0] > len(texts[0]) and old.each[0] > new.each[0]
+    assert (old.exact, new.exact, other.exact) == (True, True, False)
+
+
+async def test_after_an_overflow_only_what_may_fit_is_sent(caller):
+    def reply(call):
+        return error(400, "maximum context length is 100 tokens") if len(call.prompt) > 500 else "SELECT 1"
+
+    with Loopback(reply) as server:
+        profile = on(server, concurrency=1)
+        requests = [Request(({"role": "user", "content": "word " * n},)) for n in (300, 400, 200, 90)]
+        replies = await asyncio.gather(*(caller.ask(profile, request) for request in requests))
+    assert kinds(replies[:3]) == {FaultKind.TOO_LONG: 3} and replies[3].text == "SELECT 1"
+    assert len(server.calls) == 2
