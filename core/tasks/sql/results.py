@@ -97,7 +97,8 @@ class QueryRunner:
 def at_one_moment(database: Database, scope: object = None) -> Iterator[QueryRunner]:
     """A runner whose results can be compared, though a server's rows may change at any time.
 
-    On PostgreSQL they come from one snapshot. A warehouse has none, and shares earlier results only within `scope`.
+    On PostgreSQL and MySQL they come from one snapshot. A warehouse has none, and shares earlier results only
+    within `scope`.
     """
     if not database.source.is_url:
         yield QueryRunner(database)
