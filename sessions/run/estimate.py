@@ -29,15 +29,10 @@ async def estimate_run(prepared: PreparedRun) -> RunEstimate:
     """Counts only what will be asked, apart from the smoke gate. Nothing is sent."""
     columns, cases = {}, prepared.plan.suite.cases
     for column, to_ask in prepared.to_ask():
-<<<<<<< HEAD
         # Each follow-up sends the prompt again. The replies before it are not known yet.
-        requests = [one for case in to_ask for one in [prepared.task.request(case, column)] * (1 + len(case.then))]
+        requests = (one for case in to_ask for one in [prepared.task.request(case, column)] * (1 + len(case.then)))
         rounds = min(USUAL_ROUNDS, prepared.plan.suite.max_rounds) if column.explores else 0
         found = await estimate_calls(column.profile, requests, prepared.caller, rounds)
-=======
-        requests = (prepared.task.request(case, column) for case in to_ask)  # each may hold a large schema
-        found = await estimate_calls(column.profile, requests, prepared.caller)
->>>>>>> 48c5ce5 (Document and test large schemas and context windows)
         columns[column.name] = found._replace(reused=len(cases) - len(to_ask))
     each = columns.values()
     cost = None if any(one.cost is None for one in each) else sum(one.cost or 0.0 for one in each)
@@ -45,27 +40,17 @@ async def estimate_run(prepared: PreparedRun) -> RunEstimate:
     return RunEstimate(Estimate(calls, tokens, cost, sum(one.reused for one in each)), columns)
 
 
-<<<<<<< HEAD
 async def estimate_calls(
-    profile: Profile, requests: Sequence[Request], caller: Caller | None, rounds: int = 0
+    profile: Profile, requests: Iterable[Request], caller: Caller | None, rounds: int = 0
 ) -> Estimate:
     """Each round of tool calls adds a call, which holds the whole conversation so far."""
-    if not requests:
+    if not (sizes := list(map(_tokens, requests))):  # one at a time, since each may hold a large schema
         return Estimate(0, 0, 0.0)
-    calls, growth = len(requests) * (rounds + 1), sum(range(rounds + 1)) * (REPLY_TOKENS + RESULT_TOKENS)
-    tokens = sum(_tokens(request) * (rounds + 1) + growth for request in requests)
+    calls, growth = len(sizes) * (rounds + 1), sum(range(rounds + 1)) * (REPLY_TOKENS + RESULT_TOKENS)
+    tokens = sum(size * (rounds + 1) + growth for size in sizes)
     prices = await caller.prices(profile) if caller else profile.prices
     cost = (tokens * prices[0] + calls * REPLY_TOKENS * prices[1]) / 1e6 if prices else None
     return Estimate(calls, tokens, cost)
-=======
-async def estimate_calls(profile: Profile, requests: Iterable[Request], caller: Caller | None) -> Estimate:
-    if not (sizes := list(map(_tokens, requests))):
-        return Estimate(0, 0, 0.0)
-    tokens = sum(sizes)
-    prices = await caller.prices(profile) if caller else profile.prices
-    cost = (tokens * prices[0] + len(sizes) * REPLY_TOKENS * prices[1]) / 1e6 if prices else None
-    return Estimate(len(sizes), tokens, cost)
->>>>>>> 48c5ce5 (Document and test large schemas and context windows)
 
 
 def _tokens(request: Request) -> int:
