@@ -223,8 +223,9 @@ def replies(case: Case, answer: Answer, rows: bool) -> dict[str, Any]:
 def _step(call: Call, rows: bool) -> dict[str, Any]:
     if not rows:
         return {"tool": call.tool}
-    fields = ("tool", "input", "sql", "error", "columns", "rows", "row_count", "has_more", "output")
+    fields = ("tool", "input", "sql", "error", "columns", "rows", "row_count")
     step = {name: getattr(call, name) for name in fields}
+    step |= {name: value for name in ("has_more", "output") if (value := getattr(call, name))}
     step["row_count"] = None if call.rows_unknown else call.row_count
     return step | {"error": str(call.error), "documents": [found.id for found in call.documents]}
 
@@ -266,10 +267,10 @@ def _said(step: dict[str, Any]) -> Iterator[str]:
         return
     elif step["sql"] or step["columns"]:
         more = msg("→ more than {rows} rows", rows=f"{step['row_count'] or 0:,}")
-        yield str(more) if step["has_more"] else f"→ {counted(step['row_count'], 'row')}"
+        yield str(more) if "has_more" in step else f"→ {counted(step['row_count'], 'row')}"
         for row in (step["columns"], *step["rows"][:_ROWS_SHOWN]):
             yield " | ".join("NULL" if cell is None else cell for cell in row)
-    elif step["output"]:
+    elif "output" in step:
         said = step["output"].splitlines()
         yield from (*said[:_LINES_SHOWN], *["…"] * (len(said) > _LINES_SHOWN))
     else:
