@@ -49,7 +49,8 @@ _TOO_LONG = re.compile(
     re.I,
 )
 _STATED_WINDOW = re.compile(
-    r'(?:context (?:length|size|window)|model length|limit|tokens allowed|"n_ctx")(?: is| of|:)? ?\(?(\d{3,9})\b(?!,\d| \+)'
+    r'(?:context (?:length|size|window)|model length|limit|tokens allowed|"n_ctx")'
+    r"(?: is| of|:)? ?\(?(\d{3,9})\b(?!,\d| \+)"
     r"|> (\d{3,9}) maximum",
     re.I,
 )
