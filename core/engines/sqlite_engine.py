@@ -43,7 +43,12 @@ def open_file(path: Path) -> sqlite3.Connection:
     frozen = not os.access(path.parent, os.W_OK) and not os.access(path, os.W_OK)
     option = "immutable=1" if frozen and not Path(f"{path}-wal").exists() else "mode=ro"
     return sqlite3.connect(
-        f"{path.as_uri()}?{option}", timeout=_LOCK_WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+        f"{path.as_uri()}?{option}",
+        timeout=_LOCK_WAIT_SECONDS,
+        isolation_level=None,
+        check_same_thread=False,
+        uri=True,
+        cached_statements=0,  # no query is run twice
     )
 
 

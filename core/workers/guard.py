@@ -10,8 +10,6 @@ import mmap
 import os
 import struct
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 from sqljury.core.domain.database import Limits
@@ -36,7 +34,6 @@ NO_LIMITS = Limits(seconds=math.inf, memory_mb=2**40)
 
 fatal_work: dict[bytes, QueryFailure] = {}
 slot: mmap.mmap | None = None  # set only in a pool's worker
-_current = IDLE
 
 
 class Fatal(Exception):
@@ -47,29 +44,29 @@ class Fatal(Exception):
         self.failure = failure
 
 
-@contextmanager
-def guarded(key: str, limits: Limits, grace: float = 0.0) -> Iterator[None]:
+class guarded:
     """Holds the block to `limits` within a pool's worker, and does nothing elsewhere.
 
     Time spent in an inner guard does not count against the outer one. `grace` is extra time, for work
     that normally stops itself at the limit.
     """
-    digest = hashlib.blake2b(key.encode(errors="surrogatepass"), digest_size=16).digest()
-    if digest in fatal_work:
-        raise Fatal(fatal_work[digest])
-    outer, began = _current, time.monotonic()
-    _publish(Work(digest, began + limits.seconds + grace, limits.seconds, limits.memory_mb, os.getpid()))
-    try:
-        yield
-    finally:
-        _publish(outer if outer is IDLE else outer._replace(deadline=outer.deadline + time.monotonic() - began))
 
+    def __init__(self, key: str, limits: Limits, grace: float = 0.0) -> None:
+        self._digest = hashlib.blake2b(key.encode(errors="surrogatepass"), digest_size=16).digest()
+        self._limits, self._grace = limits, grace
 
-def _publish(work: Work) -> None:
-    global _current
-    if slot is not None:
-        _current = work
-        slot[:] = SLOT.pack(*work)
+    def __enter__(self) -> None:
+        if self._digest in fatal_work:
+            raise Fatal(fatal_work[self._digest])
+        if slot is not None:
+            self._outer, self._began = SLOT.unpack(slot), time.monotonic()
+            seconds, memory_mb = self._limits.seconds, self._limits.memory_mb
+            slot[:] = SLOT.pack(self._digest, self._began + seconds + self._grace, seconds, memory_mb, os.getpid())
+
+    def __exit__(self, *_: object) -> None:
+        if slot is not None:
+            digest, deadline, *rest = self._outer
+            slot[:] = SLOT.pack(digest, deadline + time.monotonic() - self._began, *rest)
 
 
 def timed_out(limits: Limits) -> QueryFailure:
