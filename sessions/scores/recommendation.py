@@ -1,0 +1,193 @@
+"""Which model to use, and how sure the paired tests let us be, in words for a reader who knows no statistics."""
+
+from collections.abc import Iterator, Mapping
+from enum import Enum
+from itertools import combinations
+from statistics import fmean
+from typing import NamedTuple
+
+from sqljury.core.messages import Words, listed, msg, plural
+from sqljury.sessions.scores.chance import LEVEL, Share, holm, paired_p
+from sqljury.sessions.scores.remarks import flattery
+from sqljury.sessions.scores.tally import Measure, Results, Scores
+
+# On few questions even a wide gap could be chance, so only a model this near the leader is chosen for its price.
+_NEAR_POINTS = 5
+_LEAST_SAVING = 0.05
+_LEAST_PRICED = 0.9  # of a model's answers, for their mean to stand for all
+
+
+class Sureness(Enum):
+    CLEAR = "clear"  # it beats every other model by more than chance
+    PROVISIONAL = "provisional"  # so it does, but something other than chance could explain that
+    AHEAD = "ahead"  # well ahead, but it could be chance
+    CLOSE = "close"
+    ALONE = "alone"  # there is no other model to hold it against
+    NONE = "none"
+
+    @property
+    def label(self) -> Words:
+        return _LABELS[self]
+
+    @property
+    def tone(self) -> str:
+        return "good" if self is Sureness.CLEAR else "warning"
+
+
+_LABELS = {
+    Sureness.CLEAR: msg("A clear lead"),
+    Sureness.PROVISIONAL: msg("A lead, with reservations"),
+    Sureness.AHEAD: msg("Not sure yet"),
+    Sureness.CLOSE: msg("No clear winner"),
+    Sureness.ALONE: msg("No comparison"),
+    Sureness.NONE: msg("No recommendation"),
+}
+
+
+class Recommendation(NamedTuple):
+    sureness: Sureness
+    headline: Words
+    reasons: list[Words]
+    choice: str = ""  # the column to use, if the figures point to one
+    leader: str = ""  # the most accurate column
+    level_with: tuple[str, ...] = ()  # the columns that the tests cannot tell from the leader
+    behind: tuple[str, ...] = ()  # those that they can
+
+
+def cost_of_thousand(scores: Scores, model: str) -> float | None:
+    """What 1,000 such questions would cost in US dollars. None is unknown, which is not zero."""
+    costs = [answer.usage.cost for row in scores.rows if (answer := row.answers.get(model)) and not answer.fault]
+    known = [cost for cost in costs if cost is not None]
+    return 1000 * fmean(known) if known and len(known) >= _LEAST_PRICED * len(costs) else None
+
+
+def dollars(amount: float | None) -> Words:
+    if amount is None:
+        return msg("unknown")
+    return "< $0.01" if 0 < amount < 0.005 else f"${amount:,.2f}" if amount < 100 else f"${amount:,.0f}"
+
+
+def standings(scores: Scores, measure: Measure = Measure.REVIEWED) -> dict[str, Results]:
+    """Each option's results. A model in another context is another option, and a repeat is not."""
+    return {model: scores.results(model, measure) for model in scores.models if model in scores.state.runs}
+
+
+def recommendation(scores: Scores) -> Recommendation:
+    """Weighs the models by custom EX with a person's overrides, whichever measure `scores` shows."""
+    results = standings(scores)
+    most = max(len(one.judged) for one in results.values())
+    if not scores.has.ranks:
+        return _none(msg("This test shows whether a model can be reached, and not which is best."))
+    if not most:
+        return _none(msg("No answer has been judged, so no model can be recommended."))
+    # One that was barely judged would leave the others few questions to be compared on.
+    models = [model for model, one in results.items() if 2 * len(one.judged) >= most]
+    if not (common := set.intersection(*(results[model].judged for model in models))):
+        return _none(msg("The models were judged on different questions, so they cannot be compared."))
+    if not any(results[model].passed for model in models):
+        return _none(msg("No model answered any question correctly."))
+    shares = {model: results[model].within(common) for model in models}
+    leader, *others = sorted(models, key=lambda model: -shares[model].passes)
+    if not others:
+        headline = msg("{model} was right on {share} of the questions.", model=leader, share=shares[leader].as_percent)
+        alone = msg("No other model was judged on these questions, so this does not show that it is the best.")
+        return Recommendation(Sureness.ALONE, headline, [_expected(leader, shares[leader]), alone], leader=leader)
+    beaten = _beaten_by(leader, results)
+    level, behind = (tuple(model for model in others if (model in beaten) is side) for side in (False, True))
+    if level:
+        return _undecided(scores, shares, leader, level)._replace(leader=leader, level_with=level, behind=behind)
+    score = _score_against(leader, others[0], shares)
+    if doubts := list(_doubts(scores, results, leader, set(others))):
+        headline = msg("{model} is the most accurate, but its lead is not settled.", model=leader)
+        return Recommendation(Sureness.PROVISIONAL, headline, [score, *doubts], leader, leader, (), behind)
+    headline = msg("{model} is the most accurate.", model=leader)
+    sure = msg("Its lead is too large to be put down to chance.")
+    return Recommendation(Sureness.CLEAR, headline, [score, sure], leader, leader, (), behind)
+
+
+def _none(headline: Words) -> Recommendation:
+    return Recommendation(Sureness.NONE, headline, [])
+
+
+def _beaten_by(leader: str, results: Mapping[str, Results]) -> set[str]:
+    """The models that it really beats. The leader was picked for its score, so every pair counts as a test."""
+    tests = {}
+    for (one, first), (other, second) in combinations(results.items(), 2):
+        if first.judged & second.judged:
+            wins = len((first.passed - second.passed) & second.judged)
+            losses = len((second.passed - first.passed) & first.judged)
+            tests[(one, other) if wins > losses else (other, one)] = paired_p(wins, losses)
+    adjusted = zip(tests, holm(list(tests.values())), strict=True)
+    return {loser for (winner, loser), p in adjusted if winner == leader and p < LEVEL}
+
+
+def _doubts(scores: Scores, results: Mapping[str, Results], leader: str, others: set[str]) -> Iterator[Words]:
+    """Yields what, besides chance, could explain a lead over all the others."""
+
+    def holds(otherwise: Mapping[str, Results]) -> bool:
+        return others <= _beaten_by(leader, otherwise)
+
+    state = scores.state
+    if leader in flattery(state):
+        yield msg("Its score is flattered, since it wrote or was taught some of the correct answers.")
+    if (before := state.before_edits()) and not holds(standings(Scores(before))):
+        yield msg("The lead is clear only since correct answers or rules were edited after the run.")
+    if not holds(standings(scores, Measure.CUSTOM_EX)):
+        yield msg("The lead is clear only since a person changed some verdicts.")
+    accepted = {model: results[model].passed | scores.tally(model).undecided for model in others}
+    if not holds({model: one._replace(passed=accepted.get(model, one.passed)) for model, one in results.items()}):
+        yield msg("The answers that wait for review could close the gap.")
+    if any(scores.tally(model).waiting for model in results):
+        yield msg("The run is not finished.")
+    elif missing := [model for model in results if model != leader and model not in others]:
+        yield msg("Too few answers were judged to compare it with {models}.", models=listed(missing))
+
+
+def _undecided(scores: Scores, shares: Mapping[str, Share], leader: str, level: tuple[str, ...]) -> Recommendation:
+    best, runner_up = shares[leader], level[0]
+    near = [leader, *(model for model in level if 100 * (best.passes - shares[model].passes) <= _NEAR_POINTS * best.of)]
+    chance = msg("A gap of this size could be chance. More questions could settle it.")
+    if len(near) == 1:
+        headline = msg("{model} is ahead, but that could be chance.", model=leader)
+        return Recommendation(Sureness.AHEAD, headline, [_score_against(leader, runner_up, shares), chance], leader)
+    costs = {model: cost for model in near if (cost := cost_of_thousand(scores, model)) is not None}
+    if unpriced := [model for model in near if model not in costs]:
+        price = msg("Price cannot decide, since the cost of {models} is unknown.", models=listed(unpriced))
+        choice = ""
+    else:
+        cheapest, next_cheapest = sorted(near, key=costs.__getitem__)[:2]
+        choice = cheapest if costs[cheapest] < (1 - _LEAST_SAVING) * costs[next_cheapest] else ""
+        other = next_cheapest if cheapest == leader or not choice else leader
+        price = msg(
+            "For 1,000 questions, {model} costs {cost} and {other} {other_cost}.",
+            model=cheapest,
+            cost=dollars(costs[cheapest]),
+            other=other,
+            other_cost=dollars(costs[other]),
+        )
+    if choice:
+        headline = msg("Too close to call, and {model} is cheaper.", model=choice)
+    else:
+        headline = msg("Too close to call between {models}.", models=listed(near))
+    rival = choice if choice not in ("", leader) else runner_up
+    gap = [chance] if shares[rival].passes < best.passes else []
+    return Recommendation(Sureness.CLOSE, headline, [_score_against(leader, rival, shares), *gap, price], choice)
+
+
+def _score_against(leader: str, other: str, shares: Mapping[str, Share]) -> Words:
+    return plural(
+        shares[leader].of,
+        "Of {count} question, {model} got {right} right and {other} {other_right}.",
+        "Of {count} questions, {model} got {right} right and {other} {other_right}.",
+        model=leader,
+        right=f"{shares[leader].passes:,}",
+        other=other,
+        other_right=f"{shares[other].passes:,}",
+    )
+
+
+def _expected(model: str, share: Share) -> Words:
+    low, high = (f"{bound:.0f}%" for bound in share.interval)
+    return msg(
+        "On other questions like these, expect {model} to get {low} to {high} right.", model=model, low=low, high=high
+    )
