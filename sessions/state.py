@@ -142,7 +142,7 @@ class State:
         self._reviews_lapse = reviews_lapse  # in format 1, a review outlived a change of the gold
         self.has = plan.suite.has
         self.has_turns = plan.suite.may_decline or any(case.then for case in plan.suite.cases)  # of a SQL suite
-        self.name = ""  # as a person gave it
+        self.name = self.conclusion = ""  # as a person gave them
         self.suite_on_disk = plan.suite  # as this session last read or wrote it
         self.position = 1  # the last event folded in
         self.columns = {column.name: column for column in plan.columns}
@@ -323,6 +323,9 @@ class State:
                     row.made_here[key] = change.review
                 self._find_reviews(row)
                 return replace(change, review=before)
+            case events.SetConclusion():
+                earlier, self.conclusion = self.conclusion, change.text
+                return events.SetConclusion(earlier)
             case events.SetRules():
                 rules, self.rules = self.rules, change.in_force
                 for row in self.rows.values():

@@ -157,7 +157,13 @@ class SetRules(Record, frozen=True, tag="rules"):
         return DEFAULT_RULES.difference(self.known).union(self.rules)
 
 
-Change = SetCase | SetReview | SetRules
+class SetConclusion(Record, frozen=True, tag="conclusion"):
+    """What the person makes of the run, for the report's first page."""
+
+    text: str
+
+
+Change = SetCase | SetReview | SetRules | SetConclusion
 
 
 class WrittenBack(Record, frozen=True, tag="written_back"):

@@ -114,12 +114,17 @@ class Run:
         rename(self.path, checked("name", name, TEXT))
         return self
 
+    def conclude(self, text: str) -> Self:
+        """Sets your own conclusion, which a report's first page shows. With "", it removes it."""
+        edit = edits.conclude(checked("text", text, TEXT))
+        return self._do(lambda runner: runner.edit(edit))
+
     @as_keywords()
-    def export(self, output: Place, format: str | None = None, *, rows: bool = True) -> None:
+    def export(self, output: Place, format: str | None = None, *, rows: bool = True, page_only: bool = False) -> None:
         """Writes a report, in the format that the file's name implies unless one is given."""
         path = checked_path("output", output)
         form = checked("format", format, Literal[tuple(FORMATS)] | None) or format_named_by(path)
-        export(self.path, form, path, checked("rows", rows, bool))
+        export(self.path, form, path, checked("rows", rows, bool), checked("page_only", page_only, bool))
 
     def resume(self, *, max_cost: float | None = None, trust: bool = False) -> Self:
         """Asks only for the answers that are missing."""

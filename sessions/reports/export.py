@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
@@ -15,7 +16,7 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import write_text
 from sqljury.core.messages import msg
 from sqljury.core.option_names import option
-from sqljury.sessions.reports import FORMATS
+from sqljury.sessions.reports import FORMATS, MARK, PAGE_FORMATS
 from sqljury.sessions.session import Session
 
 _OTHER_SUFFIXES = {"": "jsonl", "json": "jsonl", "ndjson": "jsonl", "htm": "html", "markdown": "md", "xml": "junit"}
@@ -24,9 +25,11 @@ _HEAD_BYTES = 1 << 20
 _OPENINGS = (
     rb'\{"case":".*,"original_difficulty":',
     rb'\xef\xbb\xbf"case","model","question","difficulty","original_difficulty",',
+    rb'<\?xml [^>]*>\n<testsuites name="[^"]* v\d+ \xc2\xb7 ',
+    rb"(# .*\n|\s*<!doctype html>)\s*" + MARK.encode(),
+    # Those of the first release have no mark.
     rb"# .* v\d+ .*\n\n> This report (holds|was made) ",
     rb'(?s)\s*<!doctype html>.*<p class="notice">This report (holds|was made) ',
-    rb'<\?xml [^>]*>\n<testsuites name="[^"]* v\d+ \xc2\xb7 ',
 )
 
 
@@ -37,13 +40,16 @@ def format_named_by(output: Path | None) -> str:
     hint = msg("End the name in one of .html, .md, .csv, .jsonl, .xml, or give {format}.", format=option("--format"))
     if f".{suffix}" in WORKBOOKS:
         hint = msg("End the name in .csv, which Excel opens.")
-    raise SqlJuryError(f"{output}: there is no export in the format .{suffix}.", hint)
+    raise SqlJuryError(msg("{file}: there is no export in the format .{suffix}.", file=output, suffix=suffix), hint)
 
 
-def export(session: Path, form: str, output: Path | None, rows: bool) -> None:
-    write = importlib.import_module(f"sqljury.sessions.reports.{form}").write
+def export(session: Path, form: str, output: Path | None, rows: bool, page_only: bool = False) -> None:
+    if page_only and form not in PAGE_FORMATS:
+        raise SqlJuryError(msg("The decision page is exported as html or md, and not as {form}.", form=form))
+    module = importlib.import_module(f"sqljury.sessions.reports.{form}")
     with Session.open(session) as opened:
-        write_export(lambda out: write(opened, out, rows), output, [(opened.path, opened.state.plan)], _OPENINGS)
+        write = partial(module.write_page, opened) if page_only else partial(module.write, opened, rows=rows)
+        write_export(write, output, [(opened.path, opened.state.plan)], _OPENINGS)
 
 
 def write_export(
@@ -66,29 +72,30 @@ def write_export(
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise SqlJuryError(f"{output or 'The export'} cannot be written: {error.strerror}.") from None
+        cause = msg("{file} cannot be written: {why}.", file=output or msg("The export"), why=error.strerror)
+        raise SqlJuryError(cause) from None
 
 
 def _refuse_to_add_a_table(output: Path, plan: Plan) -> None:
     sources = [*plan.suite.sources.values(), *(database.source for database in plan.databases.values())]
     folders = {os.path.realpath(source.location) for source in sources}
     if output.suffix.lower() in DATA_SUFFIXES and os.path.realpath(output.parent) in folders:
-        cause = f"{output} is in the session's data folder, where it would be read as a table."
-        raise SqlJuryError(cause, "Export to another folder.")
+        cause = msg("{file} is in the session's data folder, where it would be read as a table.", file=output)
+        raise SqlJuryError(cause, msg("Export to another folder."))
 
 
 def _refuse_to_replace_data(output: Path, session: Path, plan: Plan, openings: Sequence[bytes]) -> None:
     """A slip of the fingers must not put a report in place of anything but an earlier one."""
-    hint = "It is left as it is. Choose another file for the export."
+    hint = msg("It is left as it is. Choose another file for the export.")
     if output.samefile(session):
-        raise SqlJuryError(f"{output} is the session itself.", hint)
+        raise SqlJuryError(msg("{file} is the session itself.", file=output), hint)
     # An export can serve as another run's predictions.
     if os.path.realpath(output) in {os.path.realpath(profile.model) for profile in plan.profiles}:
-        raise SqlJuryError(f"{output} is among the files that this session was made from.", hint)
+        raise SqlJuryError(msg("{file} is among the files that this session was made from.", file=output), hint)
     try:
         with output.open("rb") as file:
             head = file.read(_HEAD_BYTES)
     except OSError as error:
-        raise SqlJuryError(f"{output} cannot be read: {error.strerror}.", hint) from None
+        raise SqlJuryError(msg("{file} cannot be read: {why}.", file=output, why=error.strerror), hint) from None
     if head and not any(re.match(opening, head) for opening in openings):
-        raise SqlJuryError(f"{output} exists, and is not an earlier export.", hint)
+        raise SqlJuryError(msg("{file} exists, and is not an earlier export.", file=output), hint)

@@ -1,11 +1,12 @@
 """What a person can do to a session, each as one event that can be undone."""
 
 from collections.abc import Iterable, Mapping
+from unicodedata import east_asian_width
 
 from msgspec.structs import replace
 
 from sqljury.core.domain.answer import Answer
-from sqljury.core.domain.events import Edited, Review, SetCase, SetReview, SetRules, WrittenBack
+from sqljury.core.domain.events import Edited, Review, SetCase, SetConclusion, SetReview, SetRules, WrittenBack
 from sqljury.core.domain.gold import Gold, trimmed
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
@@ -14,6 +15,7 @@ from sqljury.sessions.state import GridRow, State
 from sqljury.suites.judgements import by_subject, fingerprint, subject, without_layout
 
 NO_GOLD_TO_EDIT = msg("This question is unanswerable, so it has no gold. Change that in the suite's file.")
+LONGEST_CONCLUSION = 600  # so that the report's first page stays one page
 
 
 def relabel(labels: Mapping[GridRow, str | None]) -> Edited:
@@ -131,6 +133,24 @@ def session_rules(rules: frozenset[str]) -> Edited:
 def case_rules(state: State, row: GridRow, rules: frozenset[str]) -> Edited:
     case = replace(row.case, rules_off=tuple(sorted(state.rules - rules)), rules_on=tuple(sorted(rules - state.rules)))
     return _cases(msg("{case} has its own rules", case=case.id), [case])
+
+
+def conclude(text: str) -> Edited:
+    """Sets the conclusion, as one paragraph. With no text, it removes it."""
+    text = " ".join(text.split())
+    if (length := printed_length(text)) > LONGEST_CONCLUSION:
+        cause = msg(
+            "The conclusion is {length} characters long, and the page has room for {most}.",
+            length=f"{length:,}",
+            most=LONGEST_CONCLUSION,
+        )
+        raise SqlJuryError(cause, msg("A full-width character counts as two."))
+    summary = msg("the conclusion is saved") if text else msg("the conclusion is removed")
+    return Edited(summary, (SetConclusion(text),))
+
+
+def printed_length(text: str) -> int:
+    return len(text) + sum(east_asian_width(character) in "WF" for character in text)
 
 
 def new_question(state: State, question: str, database: str) -> Case:

@@ -46,9 +46,9 @@ def command(
     BEFORE and AFTER are sessions, or files from `sqljury export --format jsonl`.
     """
     from sqljury.core.messages import joined, msg
-    from sqljury.sessions.compare_runs.report import Report, export_comparison
     from sqljury.sessions.compare_runs.runs import compare_runs, required_pairs, same_questions
     from sqljury.sessions.compare_runs.sides import read_side
+    from sqljury.sessions.reports.comparison import Report, export_comparison
     from sqljury.sessions.reports.export import format_named_by
     from sqljury.sessions.run.gate import Allowance, golds_note, require_no_regression
 

@@ -15,10 +15,10 @@ from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import unused_path
-from sqljury.sessions.compare_runs.report import Report, export_comparison
 from sqljury.sessions.compare_runs.runs import Flip, RunComparison, compare_runs, overview, paired_models, view
 from sqljury.sessions.compare_runs.sides import Side
 from sqljury.sessions.reports import COMPARISON_FORMATS, FORMATS
+from sqljury.sessions.reports.comparison import Report, export_comparison
 from sqljury.sessions.scores.blocks import Table
 from sqljury.sessions.session import Session
 from sqljury.sessions.wording import provenance
