@@ -131,5 +131,3 @@ def large_inputs(folder: Path, spider: Path | None) -> Iterator[Figure]:
         + " FROM range(9) t(i)"
     )
     yield against("`judge` of a 500-line query", lambda: judge(long, long.replace(">", ">= 1 +"), small), *floor)
-    million = "SELECT i, i % 97, 'n' || i FROM range(1000000) t(i)"
-    yield against("`judge` of a million rows", lambda: judge(million, million + " ORDER BY i DESC", small), *floor, 1)

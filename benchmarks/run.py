@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import commands
+import large_results
 import library
 import screens
 
@@ -15,6 +16,8 @@ BENCHMARKS = {
     "calls": commands.calls,
     "scale": commands.scale,
     "large": commands.large_inputs,
+    "rows": large_results.judging,
+    "rows-open": large_results.opening,
     "open": screens.opening,
     "keys": screens.keys,
     "live": screens.keys_in_a_live_run,

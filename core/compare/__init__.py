@@ -5,4 +5,5 @@ If two `Result`s are not equal, the `Matcher` looks for a `Match`. Each `Rule` m
 asked_columns.py says which of the answer's columns is meant for each of the gold's, whether or not they agree.
 explain_pass.py words a match. Without one, align.py lines the results up and explain_failure.py words the difference.
 Before that, forms/ proposes plainer views of the answer, which the matcher judges in the same way.
+Work on whole columns goes through core/domain/bulk.py, which keeps the same rules fast on a million rows.
 """

@@ -1,18 +1,18 @@
 """Lines up two results that need not be equal: columns with columns, and rows on their natural key."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress, repeat
-from operator import ne
 from typing import Any
 
 from sqljury.core.compare.asked_columns import AskedColumns
 from sqljury.core.compare.column_pair import ColumnPair
 from sqljury.core.compare.matcher import rewritings, with_presumed
-from sqljury.core.compare.result import Column, Result, as_number
-from sqljury.core.compare.rows.matching import Partners, match_rows, pair_equal
+from sqljury.core.compare.result import Column, Result
+from sqljury.core.compare.rows.matching import PairedValues, disagreeing, match_rows
 from sqljury.core.compare.settings import Settings
+from sqljury.core.domain import bulk
+from sqljury.core.domain.bulk import Partners
 from sqljury.core.domain.verdict import Pairing
 
 _LONGEST_KEY = 3
@@ -26,15 +26,25 @@ class Alignment:
     column_pairs: list[ColumnPair]  # one for each pairing
     key: list[ColumnPair]
     partners: Partners  # for each of the answer's rows, the gold's row that it stands for
-    changed: dict[int, list[ColumnPair]]  # for an answer's row that has a partner, the columns that differ
+    paired_by_key: Sequence[int] = ()  # the answer's rows that have a partner without being equal to it
+    differing: dict[int, Sequence[int]] = field(default_factory=dict)  # those that differ, by the gold's column
 
     @cached_property
-    def extra(self) -> list[int]:
-        return [row for row, partner in enumerate(self.partners) if partner is None]
+    def changed(self) -> dict[int, list[ColumnPair]]:
+        """For each of the answer's rows that is paired by its key, the columns that differ."""
+        changed: dict[int, list[ColumnPair]] = {row: [] for row in self.paired_by_key}
+        for pair in self.column_pairs:
+            for row in self.differing.get(pair.gold.position, ()):
+                changed[row].append(pair)
+        return changed
 
     @cached_property
-    def missing(self) -> list[int]:
-        return sorted(set(range(len(self.gold))).difference(self.partners))
+    def extra(self) -> Sequence[int]:
+        return bulk.without_partner(self.partners)
+
+    @cached_property
+    def missing(self) -> Sequence[int]:
+        return bulk.without_partner(bulk.inverse(self.partners, len(self.gold)))
 
 
 def align(gold: Result, answer: Result, settings: Settings, pairings: Sequence[Pairing] = ()) -> Alignment:
@@ -44,30 +54,30 @@ def align(gold: Result, answer: Result, settings: Settings, pairings: Sequence[P
         for pairing in pairings
     ]
     if not column_pairs or not gold or not answer:
-        return Alignment(gold, answer, pairings, column_pairs, [], [None] * len(answer), {})
+        return Alignment(gold, answer, pairings, column_pairs, [], [None] * len(answer))
     partners = match_rows([pair.paired for pair in column_pairs])
-    alignment = Alignment(gold, answer, pairings, column_pairs, _natural_key(column_pairs), partners, {})
-    answer_rows = [row for row, partner in enumerate(partners) if partner is None]
-    gold_rows = sorted(set(range(len(gold))).difference(partners)) if answer_rows else []
-    leftovers = zip(answer_rows, _pair_leftovers(alignment, answer_rows, gold_rows), strict=True)
-    gold_row_of = {row: gold_rows[found] for row, found in leftovers if found is not None}
-    for row, partner in gold_row_of.items():
-        partners[row], alignment.changed[row] = partner, []
-    for pair in column_pairs:
-        ones = map(pair.answer.values.__getitem__, gold_row_of)
-        others = map(pair.gold.values.__getitem__, gold_row_of.values())
-        for row in compress(gold_row_of, map(ne, ones, others)):
-            if not agrees(pair, row, gold_row_of[row]):
-                alignment.changed[row].append(pair)
+    alignment = Alignment(gold, answer, pairings, column_pairs, _natural_key(column_pairs), partners)
+    if answer_rows := bulk.without_partner(partners):
+        gold_rows = bulk.without_partner(bulk.inverse(partners, len(gold)))
+        found = _pair_leftovers(alignment, answer_rows, gold_rows)
+        paired = bulk.with_partner(found)
+        _add_changed(alignment, bulk.taken(answer_rows, paired), bulk.taken(gold_rows, bulk.taken(found, paired)))
     return alignment
 
 
+def _add_changed(alignment: Alignment, answer_rows: Sequence[int], gold_rows: Sequence[int]) -> None:
+    """Makes these rows partners, and notes the columns in which they differ."""
+    for row, partner in zip(answer_rows, gold_rows, strict=True):
+        alignment.partners[row] = partner
+    alignment.paired_by_key = answer_rows
+    for pair in alignment.column_pairs:
+        ones, others = bulk.taken(pair.answer.values, answer_rows), bulk.taken(pair.gold.values, gold_rows)
+        found = disagreeing(PairedValues(ones, others, pair.tolerance))
+        alignment.differing[pair.gold.position] = bulk.taken(answer_rows, found)
+
+
 def agrees(pair: ColumnPair, answer_row: int, gold_row: int) -> bool:
-    one, other = pair.answer.values[answer_row], pair.gold.values[gold_row]
-    if one == other or pair.tolerance is None:
-        return bool(one == other)
-    one, other = as_number(one), as_number(other)
-    return one is not None and other is not None and pair.tolerance.allows(one, other)
+    return not disagreeing(PairedValues([pair.answer.values[answer_row]], [pair.gold.values[gold_row]], pair.tolerance))
 
 
 def loosely(value: Any) -> Any:
@@ -84,7 +94,7 @@ def pair_columns(gold: Result, answer: Result, settings: Settings) -> list[Pairi
 
 
 def shared_values(gold: Column, answer: Column) -> int:
-    return len(gold.bag.keys() & answer.bag.keys())
+    return bulk.in_common(gold.values, answer.values, once=True)
 
 
 def _closest_pair(answer: Column, gold: Column, settings: Settings) -> tuple[ColumnPair, int]:
@@ -113,24 +123,25 @@ def _overlap(pair: ColumnPair) -> int:
     """How many of the column's cells can be paired."""
     gold, answer, tolerance = pair.gold, pair.answer, pair.tolerance
     if tolerance is None:
-        return _in_common(gold.bag, answer.bag)
-    count = _in_common(gold.non_numbers, answer.non_numbers)
+        if bulk.is_long(gold.values, answer.values):
+            return bulk.in_common(gold.values, answer.values)
+        return bulk.paired_count(gold.bag, answer.bag)
+    count = bulk.paired_count(gold.non_numbers, answer.non_numbers)
     if tolerance.allows_all(gold.numbers, answer.numbers):
         return count + len(gold.numbers)
-    ones, others = list(gold.numbers), list(answer.numbers)
+    ones, others = reversed(gold.numbers), reversed(answer.numbers)
+    one, other = next(ones, None), next(others, None)
     reach = tolerance.reach(max(gold.largest, answer.largest))
-    while ones and others:
-        gap = ones[-1] - others[-1]
-        if -reach <= gap <= reach and tolerance.allows(ones[-1], others[-1]):
+    while one is not None and other is not None:
+        gap = one - other
+        if not gap or (-reach <= gap <= reach and tolerance.allows(one, other)):
             count += 1
-            del ones[-1], others[-1]
+            one, other = next(ones, None), next(others, None)
+        elif gap > 0:
+            one = next(ones, None)
         else:
-            (ones if gap > 0 else others).pop()
+            other = next(others, None)
     return count
-
-
-def _in_common(one: dict[Any, int], other: dict[Any, int]) -> int:
-    return sum(map(min, one.values(), map(other.get, one, repeat(0))))
 
 
 def _natural_key(column_pairs: list[ColumnPair]) -> list[ColumnPair]:
@@ -141,10 +152,9 @@ def _natural_key(column_pairs: list[ColumnPair]) -> list[ColumnPair]:
     columns = labels + leading
     if leading and leading[0].gold.name.lower().endswith("id"):
         columns.insert(0, columns.pop(len(labels)))
-    count = len(column_pairs[0].gold.values)
     candidates = [[pair] for pair in columns] + [columns[:size] for size in range(2, _LONGEST_KEY + 1)]
     for key in candidates:
-        if 0 < len(key) < len(column_pairs) and len(set(zip(*(r.gold.values for r in key), strict=True))) == count:
+        if 0 < len(key) < len(column_pairs) and bulk.are_distinct(*(pair.gold.values for pair in key)):
             return key
     return labels if len(labels) < len(column_pairs) else []
 
@@ -156,13 +166,18 @@ def _may_identify(pair: ColumnPair) -> bool:
     )
 
 
-def _pair_leftovers(alignment: Alignment, answer_rows: list[int], gold_rows: list[int]) -> Partners:
+def _pair_leftovers(alignment: Alignment, answer_rows: Sequence[int], gold_rows: Sequence[int]) -> Partners:
     column_pairs, key = alignment.column_pairs, alignment.key or alignment.column_pairs
     if not gold_rows:
         return [None] * len(answer_rows)
     nothing_matched = len(answer_rows) == len(alignment.answer) == len(alignment.gold)
     if nothing_matched and (len(answer_rows) == 1 or (not alignment.key and all(r.gold.numbers for r in column_pairs))):
         return list(range(len(answer_rows)))
-    left = zip(*([loosely(pair.answer.values[row]) for row in answer_rows] for pair in key), strict=True)
-    right = zip(*([loosely(pair.gold.values[row]) for row in gold_rows] for pair in key), strict=True)
-    return pair_equal(left, list(right))
+    left = [_loose(pair.answer, answer_rows) for pair in key]
+    right = [_loose(pair.gold, gold_rows) for pair in key]
+    return bulk.pair_equal(*bulk.row_keys(left, right))
+
+
+def _loose(column: Column, rows: Sequence[int]) -> Sequence[Any]:
+    values = bulk.taken(column.values, rows)
+    return bulk.mapped(loosely, values) if str in column.types else values

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from sqljury.core.compare.column_pair import ColumnPair, RuleUse
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.rows.matching import PairedValues, agree_in_place, match_rows
+from sqljury.core.domain import bulk
+from sqljury.core.domain.table import ByColumn
 
-RowPairs = list[tuple[int, int]]  # (answer row, gold row)
+RowPairs = ByColumn  # (answer row, gold row)
 
 
 @dataclass(frozen=True)
@@ -32,8 +34,7 @@ class ExpectedRows:
             return same_values(pair)
         if tolerance is None:
             return gold.bag.keys() == answer.bag.keys()
-        ends = (numbers[:1] + numbers[-1:] for numbers in (gold.numbers, answer.numbers))
-        return gold.non_numbers.keys() == answer.non_numbers.keys() and tolerance.allows_all(*ends)
+        return gold.non_numbers.keys() == answer.non_numbers.keys() and tolerance.allows_all(gold.ends, answer.ends)
 
     def admits(self, columns: list[PairedValues]) -> bool:
         """Whether these columns, which are only some of the table's, leave a match possible."""
@@ -43,7 +44,7 @@ class ExpectedRows:
         if len(self.answer) == len(self.gold) and not any(column.tolerance for column in columns):
             places = [] if self.places is None else [self.places]
             lefts, rights, _ = zip(*columns, strict=True)
-            return _hashes(*places, *lefts) == _hashes(*places, *rights)
+            return bulk.have_same_values(*bulk.row_keys([*places, *lefts], [*places, *rights]))
         return self._match(columns) is not None
 
     def match(self, columns: list[PairedValues]) -> RowPairs | None:
@@ -51,7 +52,7 @@ class ExpectedRows:
 
     def _match(self, columns: list[PairedValues]) -> RowPairs | None:
         if len(self.answer) == len(self.gold) and agree_in_place(columns):
-            return list(enumerate(range(len(self.gold))))
+            return RowPairs(range(len(self.gold)), range(len(self.gold)))
         if self.places is not None:
             columns = [PairedValues(self.places[: len(self.answer)], self.places), *columns]
         partners = match_rows(columns)
@@ -62,7 +63,7 @@ class ExpectedRows:
             reverse = [PairedValues(gold[: self.required], answer, tolerance) for answer, gold, tolerance in columns]
             if None in match_rows(reverse):
                 return None
-        return list(enumerate(partners))  # type: ignore[arg-type]
+        return RowPairs(range(len(partners)), partners)
 
     def _match_sets(self, columns: list[PairedValues]) -> RowPairs | None:
         answer_rows = list(_first_rows([column.left for column in columns]).values())
@@ -77,20 +78,15 @@ class ExpectedRows:
             places = [self.places[row] for row in gold_rows]
             distinct.append(PairedValues(places, places))
         partners = match_rows(distinct)
-        pairs = [(answer_rows[n], gold_rows[row]) for n, row in enumerate(partners) if row is not None]
-        return pairs if len(pairs) == len(partners) else None
+        return None if None in partners else RowPairs(answer_rows, bulk.taken(gold_rows, partners))
 
 
 def same_values(pair: ColumnPair) -> bool:
     """Whether the two columns hold the same values, in any order."""
     gold, answer, tolerance = pair.gold, pair.answer, pair.tolerance
     if tolerance is None:
-        return gold.checksum == answer.checksum and gold.bag == answer.bag
+        return gold.has_values_of(answer)
     return gold.non_numbers.keys() == answer.non_numbers.keys() and tolerance.allows_all(gold.numbers, answer.numbers)
-
-
-def _hashes(*columns: Sequence[object]) -> list[int]:
-    return sorted(map(hash, zip(*columns, strict=True)))
 
 
 def _first_rows(columns: list[Sequence[object]]) -> dict[tuple[object, ...], int]:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -10,7 +11,9 @@ from typing import Any
 from sqljury.core.compare.align import Alignment, agrees, loosely, shared_values
 from sqljury.core.compare.column_pair import ColumnPair, named
 from sqljury.core.compare.result import Column, Result, as_number
+from sqljury.core.domain import bulk
 from sqljury.core.domain.cells import contrasted, quoted
+from sqljury.core.domain.table import ByColumn
 from sqljury.core.messages import SEMICOLON, Words, joined, listed, msg, plural
 
 _MOST_CLAUSES = 2
@@ -36,7 +39,7 @@ def difference(alignment: Alignment, ordered: bool) -> Words:
 
 
 def _mirror(gold: Sequence[Any], answer: Sequence[Any]) -> bool:
-    return list(gold) == list(answer[::-1]) != list(answer)
+    return len(gold) == len(answer) and not bulk.unequal(gold, answer[::-1]) and bool(bulk.unequal(gold, answer))
 
 
 def _clauses(alignment: Alignment) -> Iterator[Words]:
@@ -55,14 +58,14 @@ def _rows(alignment: Alignment) -> Iterator[Words]:
     gold_columns = [pair.gold for pair in alignment.column_pairs]
     answer_columns = [pair.answer for pair in alignment.column_pairs]
     sizes = msg("{rows} where the gold has {gold}", rows=_row_count(len(answer)), gold=f"{len(gold):,}")
-    if not alignment.changed and _distinct(gold_columns) == _distinct(answer_columns):
+    if not alignment.paired_by_key and _have_same_distinct_rows(gold_columns, answer_columns):
         if missing and extra:
             yield msg("the same rows, but not each as often")
         elif extra:
             yield msg("rows are repeated: {sizes}", sizes=sizes)
         else:
             yield msg("repeated rows are dropped: {sizes}", sizes=sizes)
-    elif all(pair.gold.bag == pair.answer.bag for pair in alignment.column_pairs):
+    elif all(pair.gold.has_values_of(pair.answer) for pair in alignment.column_pairs):
         yield msg(
             "each column has the right values, but they are combined wrongly in {rows}", rows=_row_count(len(extra))
         )
@@ -92,19 +95,22 @@ def _row_count(count: int) -> Words:
     return plural(count, "{count} row", "{count} rows")
 
 
-def _distinct(columns: list[Column]) -> set[tuple[Any, ...]]:
-    return set(zip(*(column.values for column in columns), strict=True))
+def _have_same_distinct_rows(ones: list[Column], others: list[Column]) -> bool:
+    left, right = bulk.row_keys([column.values for column in ones], [column.values for column in others])
+    return all(
+        bulk.in_common(keys, keys, once=True) == bulk.in_common(left, right, once=True) for keys in (left, right)
+    )
 
 
-def _which(result: Result, columns: list[Column], rows: list[int]) -> Words:
+def _which(result: Result, columns: list[Column], rows: Sequence[int]) -> Words:
     """What sets these rows apart from the others, or else a few of them by name."""
     if len(rows) > 1:
         for column in (*columns, *result.columns):
             value = column.values[rows[0]]
-            if column.bag[value] == len(rows) < len(result) and all(column.values[row] == value for row in rows):
+            if all(column.values[row] == value for row in rows) and column.bag[value] == len(rows) < len(result):
                 return msg(", all with {column} {value}", column=named(column), value=quoted(_raw(column, rows[0])))
     most = _MOST_NAMED if len(columns) == 1 else _MOST_NAMED - 1
-    keys = list(zip(*(map(column.values.__getitem__, rows) for column in columns), strict=True))
+    keys = list(zip(*(bulk.taken(column.values, rows) for column in columns), strict=True))
     alike = Counter(keys)
     names: list[Words] = []
     for key, times in islice(alike.items(), most):
@@ -118,18 +124,15 @@ def _which(result: Result, columns: list[Column], rows: list[int]) -> Words:
 
 
 def _cells(alignment: Alignment) -> Iterator[Words]:
-    rows_of: dict[int, list[int]] = {}
-    for row, differing in alignment.changed.items():
-        for pair in differing:
-            rows_of.setdefault(pair.gold.position, []).append(row)
     for pair in alignment.column_pairs:
-        if rows := rows_of.get(pair.gold.position):
-            yield _column(alignment, pair, [(row, alignment.partners[row] or 0) for row in rows])
+        if rows := alignment.differing.get(pair.gold.position):
+            yield _column(alignment, pair, ByColumn(rows, bulk.taken(alignment.partners, rows)))
 
 
-def _column(alignment: Alignment, pair: ColumnPair, rows: list[tuple[int, int]]) -> Words:
+def _column(alignment: Alignment, pair: ColumnPair, rows: ByColumn) -> Words:
+    """`rows` are the answer's and the gold's in which the column differs."""
     name, compared = _subject(pair), len(alignment.answer) - len(alignment.extra)
-    cells = [(pair.answer.values[answer], pair.gold.values[gold]) for answer, gold in rows]
+    cells = ByColumn(*map(bulk.taken, (pair.answer.values, pair.gold.values), rows.columns))
     raw = _raw(pair.answer, rows[0][0]), _raw(pair.gold, rows[0][1])
     # Raw values on two scales would not show which is the larger.
     one, other = contrasted(*(cells[0] if pair.gold.scale or pair.answer.scale else raw))
@@ -162,7 +165,8 @@ def _column(alignment: Alignment, pair: ColumnPair, rows: list[tuple[int, int]])
 
 def _scalable(alignment: Alignment, pair: ColumnPair) -> int:
     """How many of the compared cells a factor would change: 0 and NULL stay as they are."""
-    return sum(row is not None and bool(pair.gold.values[row]) for row in alignment.partners)
+    partners = alignment.partners
+    return sum(map(bool, bulk.taken(pair.gold.values, bulk.taken(partners, bulk.with_partner(partners)))))
 
 
 def _subject(pair: ColumnPair) -> Words:
@@ -176,15 +180,14 @@ def _raw(column: Column, row: int) -> Any:
     return column.result.table.rows[row][column.position]
 
 
-def _numbers(pairs: list[tuple[Any, Any]]) -> list[tuple[float, float]]:
-    numbers = [
-        (a, b) for one, other in pairs if (a := as_number(one)) is not None and (b := as_number(other)) is not None
-    ]
-    return numbers if len(numbers) == len(pairs) else []
+def _numbers(cells: ByColumn) -> ByColumn:
+    """The cells as numbers, or none unless they all are."""
+    numbers, others = zip(*(bulk.split(side, as_number) for side in cells.columns), strict=True)
+    return ByColumn(*numbers) if all(bulk.counts(side).keys() == {0} for side in others) else ByColumn((), ())
 
 
-def _common_factor(pairs: list[tuple[Any, Any]]) -> float | None:
-    factors = [answer / gold if gold else 0.0 for answer, gold in _numbers(pairs)]
+def _common_factor(pairs: ByColumn) -> float | None:
+    factors = array("d", (answer / gold if gold else 0.0 for answer, gold in _numbers(pairs)))
     if (
         factors
         and min(factors) > 0

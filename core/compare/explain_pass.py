@@ -1,8 +1,7 @@
 """Explains a pass that needed rules: one sentence, and a step for each use of a rule."""
 
 from collections.abc import Iterator, Sequence
-from itertools import compress, count, groupby
-from operator import itemgetter, ne
+from itertools import groupby
 from typing import Any
 
 from sqljury.core.compare.asked_columns import AskedColumns
@@ -11,6 +10,7 @@ from sqljury.core.compare.expected_rows import RowPairs
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.rows.matching import match_rows
 from sqljury.core.compare.rule import Match
+from sqljury.core.domain import bulk
 from sqljury.core.domain.cells import contrasted
 from sqljury.core.domain.verdict import Pairing, Step
 from sqljury.core.messages import COMMA, SEMICOLON, Words, joined, listed, msg
@@ -79,11 +79,13 @@ def _how_paired(pair: ColumnPair, pairing: Pairing) -> Words:
 
 def _column_steps(final: ColumnPair, pairing: Pairing, rows: RowPairs) -> Iterator[Step]:
     for part in final.parts:
-        pairs = [(row, partner) for row, partner in enumerate(match_rows([part.paired])) if partner is not None]
+        partners = match_rows([part.paired])
+        paired = bulk.with_partner(partners)
+        pairs = RowPairs(paired, bulk.taken(partners, paired))
         yield from _column_steps(part, pairing, pairs if part.gold.path else rows)
     for pair in () if final.parts else final.history():
         before, after = _before_and_after(pair, rows)
-        touched = list(compress(count(), map(ne, before, after)))
+        touched = bulk.unequal(before, after)
         if pair.use and touched:
             example = contrasted(before[touched[0]], after[touched[0]])
             yield Step(pair.use.rule, _how_paired(pair, pairing), pairing, *example, len(touched))
@@ -105,5 +107,5 @@ def _before_and_after(pair: ColumnPair, rows: RowPairs) -> tuple[Sequence[Any], 
     return _cells(before, pair.is_gold(before), rows), _cells(after, pair.is_gold(after), rows)
 
 
-def _cells(column: Column, of_gold: bool, rows: RowPairs) -> list[Any]:
-    return list(map(column.values.__getitem__, map(itemgetter(of_gold), rows)))
+def _cells(column: Column, of_gold: bool, rows: RowPairs) -> Sequence[Any]:
+    return bulk.taken(column.values, rows.columns[of_gold])

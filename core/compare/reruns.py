@@ -6,6 +6,7 @@ from sqljury.core.compare.column_pair import ColumnPair
 from sqljury.core.compare.result import Result, Run
 from sqljury.core.compare.rows.matching import agree_in_place
 from sqljury.core.compare.rule import Match, MatchContext
+from sqljury.core.domain.bulk import taken
 from sqljury.core.sql.precision import four_byte_nodes, with_doubles
 
 
@@ -53,7 +54,7 @@ def differing(
             return pair
     # The rows usually come back in the same order, which spares matching them again.
     if len(match.rows) == len(gold) == len(context.answer) == len(answer):
-        partners = [row for _, row in match.rows]
-        if agree_in_place([one._replace(right=list(map(one.right.__getitem__, partners))) for one in changed]):
+        partners = match.rows.columns[1]
+        if agree_in_place([one._replace(right=taken(one.right, partners)) for one in changed]):
             return None
     return match.column_pairs[0] if expected.match(columns) is None else None

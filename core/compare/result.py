@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from operator import itemgetter
 from typing import Any, TypeVar
 
 from sqlglot import exp
 
 from sqljury.core.compare.values import NUMBER_TYPES, comparable_column
+from sqljury.core.domain import bulk
 from sqljury.core.domain.database import Schema
-from sqljury.core.domain.table import QueryFailure, Row, Table
+from sqljury.core.domain.table import QueryFailure, Row, Table, column_of, rows_of
 from sqljury.core.sql.containers import Step, inside
 from sqljury.core.sql.lineage import BaseColumn, Definition, Lineage, is_unnamed
 from sqljury.core.sql.origin import Origin, Origins
@@ -57,16 +57,16 @@ class Result(Caching):
     def columns(self) -> list["Column"]:
         columns = []
         for position in range(len(self.table.columns)):
-            raw = tuple(map(itemgetter(position), self.table.rows))
-            types = set(map(type, raw))
+            raw = column_of(self.table.rows, position)
+            types = bulk.types_of(raw)
             columns.append(column := Column(self, position, comparable_column(raw, types), floating=float in types))
             if column.values is raw:
                 column.types = types
         return columns
 
     @cached_property
-    def rows(self) -> list[Row]:
-        return list(zip(*(column.values for column in self.columns), strict=True))
+    def rows(self) -> Sequence[Row]:
+        return rows_of([column.values for column in self.columns])
 
     @cached_property
     def bag(self) -> dict[Row, int]:
@@ -96,7 +96,9 @@ class Result(Caching):
         if len(self) != len(other) or len(self.columns) != len(other.columns):
             return False
         alike = all(one.checksum == two.checksum for one, two in zip(self.columns, other.columns, strict=True))
-        return alike and self.bag == other.bag
+        return alike and bulk.have_same_values(
+            *bulk.row_keys([column.values for column in self.columns], [column.values for column in other.columns])
+        )
 
     @cached_property
     def is_ordered(self) -> bool:
@@ -132,11 +134,18 @@ class Column(Caching):
     path: tuple[Step, ...] = ()  # where its values stand inside the nested values of the result's column
 
     def rewritten(self, values: Sequence[Any], *, floating: bool = False, scale: int = 0) -> "Column":
+        values = bulk.compact(values)
         return Column(self.result, self.position, values, self.floating or floating, self.scale + scale, self.path)
 
     def translated(self, new_for_old: Mapping[Any, Any]) -> "Column":
         """The column with values replaced. Those that the mapping lacks stay as they are."""
-        return self.rewritten(list(map(new_for_old.get, self.values, self.values)))
+        return self.rewritten(bulk.replaced(self.values, new_for_old))
+
+    def has_values_of(self, other: "Column") -> bool:
+        """Whether both have the same values, each as often, in any order."""
+        if self.checksum != other.checksum:
+            return False
+        return bulk.have_same_values(self.values, other.values) if bulk.is_long(self.values) else self.bag == other.bag
 
     @property
     def name(self) -> str:
@@ -197,30 +206,35 @@ class Column(Caching):
 
     @cached_property
     def types(self) -> set[type]:
-        return set(map(type, self.values))
+        return bulk.types_of(self.values)
 
     @cached_property
     def bag(self) -> dict[Any, int]:
-        return dict(Counter(self.values))
+        return bulk.counts(self.values)
 
     @cached_property
     def checksum(self) -> int:
         """A number that is equal for columns that hold the same values in any order."""
-        return sum(map(hash, self.values))
+        return bulk.checksum(self.values)
 
     @cached_property
-    def numbers(self) -> list[float]:
+    def numbers(self) -> Sequence[float]:
         """Its finite numbers, sorted."""
         if not self.types & NUMBER_TYPES:
             return []
-        if self.types <= {int, float}:
+        if self.types <= {int, float} and not bulk.is_long(self.values):
             return sorted(filter(math.isfinite, self.values))
-        return sorted(number for number in map(as_number, self.values) if number is not None)
+        return bulk.sorted_numbers(self.values, as_number)
 
     @cached_property
     def largest(self) -> float:
         """The size of its number that is furthest from zero."""
-        return max(map(abs, self.numbers[:1] + self.numbers[-1:]), default=0)
+        return max(map(abs, self.ends), default=0)
+
+    @property
+    def ends(self) -> list[float]:
+        """Its least and its greatest number."""
+        return [*self.numbers[:1], *self.numbers[-1:]]
 
     @cached_property
     def mean(self) -> float:
@@ -230,7 +244,8 @@ class Column(Caching):
     def non_numbers(self) -> dict[Any, int]:
         if len(self.numbers) == len(self.values):
             return {}
-        return {value: count for value, count in self.bag.items() if as_number(value) is None}
+        bag = bulk.counts(bulk.split(self.values, as_number)[1]) if bulk.is_long(self.values) else self.bag
+        return {value: count for value, count in bag.items() if as_number(value) is None}
 
 
 def as_number(value: Any) -> float | None:

@@ -1,9 +1,9 @@
 """Turns an alignment into lines and marked cells."""
 
+from array import array
 from bisect import bisect
-from collections.abc import Container, Sequence
-from datetime import datetime, time
-from typing import Any
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import chain, compress, count, repeat
 
 from msgspec.structs import replace
 
@@ -13,12 +13,25 @@ from sqljury.core.compare.forms.reshaped import Reshaped, as_stored
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import NUMBER_TYPES
-from sqljury.core.domain.cells import shown
-from sqljury.core.domain.inspection import ABSENT, CellMark, Layout, ShownColumn, Side
+from sqljury.core.domain import bulk
+from sqljury.core.domain.bulk import Partners
+from sqljury.core.domain.inspection import (
+    ABSENT,
+    CellMark,
+    Layout,
+    ShownColumn,
+    Side,
+    Texts,
+    as_normalised,
+    as_written,
+    texts_of,
+)
+from sqljury.core.domain.table import column_of
 from sqljury.core.domain.verdict import Pairing
 from sqljury.core.domain.view import View
 
 _START, _END = -2, -3  # in place of the row that a line follows
+_NORMALISED, _CHANGED = int(CellMark.NORMALISED), int(CellMark.CHANGED)
 
 
 def line_up(
@@ -55,7 +68,7 @@ def _as_written(layout: Layout, alignment: Alignment, answer: Reshaped) -> Layou
     positions += [position for position in range(len(answer.columns)) if position not in positions]
     columns = []
     for column, position in zip(right.columns, positions, strict=True):
-        cells, source = _cells(answer.written[position]), answer.view.columns[position]
+        cells, source = texts_of(as_written, answer.written[position]), answer.view.columns[position]
         plain = dict(zip(answer.kept, column.normalised or column.cells, strict=True))
         read = {row for row, cell in zip(answer.kept, column.cells, strict=True) if cell != cells[row]}
         column = replace(
@@ -70,97 +83,114 @@ def _as_written(layout: Layout, alignment: Alignment, answer: Reshaped) -> Layou
             column = replace(column, name=name, numeric=False, stands_for=title if title != name else "")
         columns.append(column)
     golds = tuple(replace(column, marks=marks(column, CellMark.ONLY)) for column in left.columns)
-    differing, count, returned = set(layout.differences), len(answer.all_rows), len(answer.base)
+    differing, size, returned = set(layout.differences), len(answer.all_rows), len(answer.base)
     return Layout(
         Side(golds, [ABSENT if line == ABSENT else left.rows[line] for line, _ in lines], left.row_count),
-        Side(tuple(columns), [row for _, row in lines], count, None if returned == count else returned),
+        Side(tuple(columns), [row for _, row in lines], size, None if returned == size else returned),
         [number for number, (line, _) in enumerate(lines) if line in differing],
     )
 
 
 def lay_out(alignment: Alignment) -> Layout:
-    gold_rows, answer_rows = _lines(alignment)
+    lines = _Lines(alignment)
     left, right = [], []
     for pair in alignment.column_pairs:
-        marks = _marks(alignment, pair, gold_rows, answer_rows)
-        gold, answer = _normalised(pair, marks, gold_rows, answer_rows)
+        marks = lines.marks(pair)
+        gold, answer = lines.normalised(pair, marks) if pair.use else (None, None)
         renamed = short(pair.gold.name) if pair.gold.name.lower() != pair.answer.name.lower() else ""
         left.append(_column(alignment.gold, pair.gold.position, gold, marks))
         right.append(_column(alignment.answer, pair.answer.position, answer, marks, renamed))
     left += _unpaired(alignment.gold, [pair.gold for pair in alignment.column_pairs])
     right += _unpaired(alignment.answer, [pair.answer for pair in alignment.column_pairs])
-    lines = enumerate(zip(gold_rows, answer_rows, strict=True))
     return Layout(
-        Side(tuple(left), gold_rows, len(alignment.gold)),
-        Side(tuple(right), answer_rows, len(alignment.answer)),
-        [line for line, rows in lines if _are_unpaired(alignment, *rows) or alignment.changed.get(rows[1])],
+        Side(tuple(left), lines.gold_rows, len(alignment.gold)),
+        Side(tuple(right), lines.answer_rows, len(alignment.answer)),
+        lines.differences(),
     )
 
 
 def alone(result: Result) -> Side:
     same = bytes(len(result))
     columns = tuple(_column(result, position, None, same) for position in range(len(result.columns)))
-    return Side(columns, list(range(len(result))), len(result))
+    return Side(columns, _kept(range(len(result))), len(result))
 
 
-def _lines(alignment: Alignment) -> tuple[list[int], list[int]]:
-    """The two rows on each line, in the gold's order. An extra row follows the one it follows in the answer."""
-    partner_of: dict[int, int] = {}
-    following: dict[int, list[int]] = {}
-    last = ABSENT
-    for row, partner in enumerate(alignment.partners):
-        if partner is None:
-            following.setdefault(last, []).append(row)
-        else:
-            partner_of[last := partner] = row
-    lines: list[tuple[int, int]] = []
-    extra = iter(following.get(ABSENT, ()))
-    for gold_row in range(len(alignment.gold)):
-        if gold_row in partner_of:
-            lines += [*((ABSENT, row) for row in extra), (gold_row, partner_of[gold_row])]
-            extra = iter(following.get(gold_row, ()))
-        else:
-            lines.append((gold_row, next(extra, ABSENT)))
-    lines += [(ABSENT, row) for row in extra]
-    return [line[0] for line in lines], [line[1] for line in lines]
+class _Lines:
+    """The two rows on each line. Only the rows that differ are visited one by one, since all may be very many."""
+
+    def __init__(self, alignment: Alignment) -> None:
+        self._alignment = alignment
+        self.gold_rows, self.answer_rows = map(_kept, _rows_on_lines(alignment))
+        self._gold_lines = bulk.inverse(self.gold_rows, len(alignment.gold))
+        self._answer_lines = bulk.inverse(self.answer_rows, len(alignment.answer))
+        self._only = bytearray(len(self.gold_rows))
+        for lines, rows in ((self._gold_lines, alignment.missing), (self._answer_lines, alignment.extra)):
+            for line in bulk.taken(lines, rows):
+                self._only[line] = CellMark.ONLY
+
+    def marks(self, pair: ColumnPair) -> bytes:
+        alignment, marks = self._alignment, self._only.copy()
+        if len(alignment.extra) == len(alignment.answer):
+            return bytes(marks)
+        gold = bulk.taken(alignment.gold.columns[pair.gold.position].values, self.gold_rows)
+        answer = bulk.taken(alignment.answer.columns[pair.answer.position].values, self.answer_rows)
+        for line in bulk.unequal(gold, answer):
+            marks[line] = marks[line] or _NORMALISED
+        for line in self._changed_lines(pair):
+            marks[line] = marks[line] and _CHANGED
+        return bytes(marks)
+
+    def normalised(self, pair: ColumnPair, marks: bytes) -> tuple[Texts, Texts]:
+        def side(own: Column, lines: Partners, other: Column, other_rows: Sequence[int]) -> Texts:
+            partners = bulk.taken(other.values, bulk.taken(other_rows, lines)) if other.values else own.values
+            both = (own.values, partners) if own is pair.gold else (partners, own.values)
+            return texts_of(as_normalised, bulk.taken(marks, lines), own.values, *both)
+
+        return (
+            side(pair.gold, self._gold_lines, pair.answer, self.answer_rows),
+            side(pair.answer, self._answer_lines, pair.gold, self.gold_rows),
+        )
+
+    def differences(self) -> Sequence[int]:
+        differs = self._only.copy()
+        for line in chain.from_iterable(map(self._changed_lines, self._alignment.column_pairs)):
+            differs[line] = True
+        return _kept(array("i", compress(count(), differs)))
+
+    def _changed_lines(self, pair: ColumnPair) -> Sequence[int]:
+        return bulk.taken(self._answer_lines, self._alignment.differing.get(pair.gold.position, ()))
 
 
-def _are_unpaired(alignment: Alignment, gold_row: int, answer_row: int) -> bool:
-    return answer_row == ABSENT or alignment.partners[answer_row] != gold_row
+def _kept(numbers: Sequence[int]) -> Sequence[int]:
+    return bulk.compact(numbers) if bulk.is_long(numbers) else list(numbers)
 
 
-def _marks(alignment: Alignment, pair: ColumnPair, gold_rows: list[int], answer_rows: list[int]) -> bytes:
-    gold = alignment.gold.columns[pair.gold.position].values
-    answer = alignment.answer.columns[pair.answer.position].values
-    changed = {row for row, column_pairs in alignment.changed.items() if any(pair is other for other in column_pairs)}
-
-    def mark(gold_row: int, answer_row: int) -> int:
-        if _are_unpaired(alignment, gold_row, answer_row):
-            return CellMark.ONLY
-        if gold[gold_row] == answer[answer_row]:
-            return 0
-        return CellMark.CHANGED if answer_row in changed else CellMark.NORMALISED
-
-    return bytes(map(mark, gold_rows, answer_rows))
-
-
-def _normalised(
-    pair: ColumnPair, marks: bytes, gold_rows: list[int], answer_rows: list[int]
-) -> tuple[list[str | None] | None, list[str | None] | None]:
-    if not pair.use:
-        return None, None
-    gold, answer = (_cells(list(map(_tidy, column.values))) for column in (pair.gold, pair.answer))
-    for mark, gold_row, answer_row in zip(marks, gold_rows, answer_rows, strict=True):
-        if mark == CellMark.NORMALISED:
-            # Within a tolerance the two count as one value, and the shorter is the rounded one.
-            gold[gold_row] = answer[answer_row] = min(gold[gold_row], answer[answer_row], key=lambda s: len(s or ""))
-    return gold, answer
+def _rows_on_lines(alignment: Alignment) -> tuple[Sequence[int], Sequence[int]]:
+    """The lines are in the gold's order. An extra row follows the one that it follows in the answer."""
+    size, partners = len(alignment.gold), alignment.partners
+    beside = array("i", (ABSENT if row is None else row for row in bulk.inverse(partners, size)))
+    gold_rows, answer_rows, done = array("i"), array("i"), 0
+    # Each run of extra rows, by the gold's row before which it begins.
+    runs = {(partners[run.start - 1] or 0) + 1 if run.start else 0: run for run in _runs(alignment.extra)}
+    for start, run in sorted(runs.items()):
+        end = start
+        while end < size and end - start < len(run) and beside[end] == ABSENT:  # it shares a line with a missing row
+            end += 1
+        gold_rows.extend(chain(range(done, end), repeat(ABSENT, len(run) - (end - start))))
+        answer_rows.extend(chain(beside[done:start], run))
+        done = end
+    gold_rows.extend(range(done, size))
+    return gold_rows, answer_rows + beside[done:]
 
 
-def _tidy(value: Any) -> Any:
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date()
-    return float(f"{value:.12g}") if isinstance(value, float) else value
+def _runs(rows: Iterable[int]) -> Iterator[range]:
+    start = end = 0
+    for row in rows:
+        if row != end:
+            yield from filter(None, [range(start, end)])
+            start = row
+        end = row + 1
+    yield from filter(None, [range(start, end)])
 
 
 def _unpaired(result: Result, paired: list[Column]) -> list[ShownColumn]:
@@ -169,15 +199,9 @@ def _unpaired(result: Result, paired: list[Column]) -> list[ShownColumn]:
 
 
 def _column(
-    result: Result, position: int, normalised: list[str | None] | None, marks: bytes | None, stands_for: str = ""
+    result: Result, position: int, normalised: Texts | None, marks: bytes | None, stands_for: str = ""
 ) -> ShownColumn:
     column = result.columns[position]
-    cells = _cells([row[position] for row in result.table.rows])
+    cells = texts_of(as_written, column_of(result.table.rows, position))
     numeric = str not in column.types and bool(column.types & NUMBER_TYPES)
     return ShownColumn(short(column.name), cells, numeric, normalised, marks, stands_for)
-
-
-def _cells(values: Sequence[Any]) -> list[str | None]:
-    if set(map(type, values)) <= {int, float, str}:
-        return list(map(str, values))
-    return [None if value is None else shown(value) for value in values]

@@ -1,13 +1,11 @@
 """When two values are equal for EX, and how far apart two numbers may be for the rules."""
 
-import operator
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
-from itertools import compress, count, repeat
-from operator import lt, sub
 from typing import Any, NamedTuple
 
+from sqljury.core.domain import bulk
 from sqljury.core.domain.values import RowValue
 
 
@@ -25,20 +23,24 @@ TRUE, FALSE, NAN = Sentinel("true"), Sentinel("false"), Sentinel("NaN")
 NUMBER_TYPES = frozenset({int, float, Decimal})
 # PostgreSQL's NUMERIC goes far beyond a double. As an int, such a value raises OverflowError wherever it meets a float.
 _MOST_DIGITS = 300
+_SURE_DIGITS = 15
 _AS_THEY_ARE = frozenset({type(None), int, float, str, bytes, date, datetime, time, timedelta})
 
 
 def comparable_column(values: Sequence[Any], types: set[type]) -> Sequence[Any]:
-    has_nan = float in types and any(map(operator.ne, values, values))
+    has_nan = float in types and bulk.has_nan(values)
     has_zone = datetime in types and _is_zoned(next(value for value in values if type(value) is datetime))
     if types <= _AS_THEY_ARE and not has_nan and not has_zone:
         return values
     if types <= {bool, type(None)}:
-        return tuple(map({True: TRUE, False: FALSE}.get, values))
-    return tuple(map(comparable, values))
+        return bulk.mapped({True: TRUE, False: FALSE}.get, values)
+    return bulk.mapped(comparable, values)
 
 
 def comparable(value: Any) -> Any:
+    # The usual decimal has so few digits that a double holds it, which spares the slow tests below.
+    if type(value) is Decimal and len(text := str(value)) <= _SURE_DIGITS and value.is_finite() and "E" not in text:
+        return int(number) if (number := float(text)).is_integer() else number
     if isinstance(value, bool):
         return TRUE if value else FALSE
     if isinstance(value, float | Decimal) and value != value:
@@ -94,8 +96,7 @@ class Tolerance(NamedTuple):
     def refused(self, ones: Sequence[float], others: Sequence[float]) -> Iterator[int]:
         """The positions at which the two are too far apart."""
         surely = self.half_unit + (_ABSOLUTE if self.noise else 0)
-        doubtful = compress(count(), map(lt, repeat(surely), map(abs, map(sub, ones, others))))
-        return (n for n in doubtful if not self.allows(ones[n], others[n]))
+        return (n for n, one, other in bulk.further_apart(ones, others, surely) if not self.allows(one, other))
 
     def allows_all(self, ones: Sequence[float], others: Sequence[float]) -> bool:
         return len(ones) == len(others) and next(self.refused(ones, others), None) is None

@@ -1,11 +1,15 @@
 """Two queries to be looked at side by side, and their results lined up."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from datetime import datetime, time
 from enum import IntEnum
+from typing import Any
 
 from msgspec.structs import replace
 
+from sqljury.core.domain import bulk
 from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.cells import shown
 from sqljury.core.domain.database import Database
 from sqljury.core.domain.events import Ruling
 from sqljury.core.domain.gold import GoldTable, sql_of
@@ -19,6 +23,7 @@ from sqljury.core.messages import Words, msg
 
 Blobs = Callable[[str], bytes | None]
 MOST_STEP_ROWS = 1000  # that are shown of one step
+_TEXTS_MEASURED = 500
 
 
 class ShownQuery(Record, frozen=True):
@@ -101,18 +106,62 @@ class CellMark(IntEnum):
     ONLY = 3  # its row or column is on this side alone
 
 
+Texts = Sequence[str | None]  # by row; None is NULL
+
+
+def texts_of(write: Callable[..., str | None], *columns: bulk.Values) -> Texts:
+    """What `write` makes of each row of the columns. A long result is written only as it is looked at."""
+    return _LongTexts(write, columns) if bulk.is_long(columns[0]) else list(map(write, *columns))
+
+
+class _LongTexts(Sequence[str | None]):
+    def __init__(self, write: Callable[..., str | None], columns: Sequence[bulk.Values]) -> None:
+        self._write, self._columns = write, tuple(map(bulk.compact, columns))
+        self.extremes = list(map(shown, bulk.extremes(self._columns[0])))
+
+    def __len__(self) -> int:
+        return len(self._columns[0])
+
+    def __getitem__(self, at: Any) -> Any:
+        found = [column[at] for column in self._columns]
+        return list(map(self._write, *found)) if isinstance(at, slice) else self._write(*found)
+
+
+def longest(texts: Texts) -> str:
+    """The longest text. Of very many, it is the longest of an even sample and of the least and greatest number."""
+    if isinstance(texts, _LongTexts):
+        texts = [*texts[:: 1 + len(texts) // _TEXTS_MEASURED], *texts.extremes]
+    return max(filter(None, texts), key=len, default="")
+
+
+def as_written(value: Any) -> str | None:
+    return None if value is None else shown(value)
+
+
+def as_normalised(mark: int, value: Any, gold: Any, answer: Any) -> str | None:
+    """Within a tolerance the gold's value and the answer's count as one, and the shorter is the rounded one."""
+    values = (gold, answer) if mark == CellMark.NORMALISED else (value,)
+    return min((as_written(_tidy(one)) for one in values), key=lambda text: len(text or ""))
+
+
+def _tidy(value: Any) -> Any:
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date()
+    return float(f"{value:.12g}") if isinstance(value, float) else value
+
+
 class ShownColumn(Record, frozen=True):
     name: str
-    cells: list[str | None]  # by row; None is NULL
+    cells: Texts
     numeric: bool = False
-    normalised: list[str | None] | None = None
+    normalised: Texts | None = None
     marks: bytes | None = None  # a CellMark for each line; None for a column that has no partner
     stands_for: str = ""  # the other side's column, where the name is another
 
 
 class Side(Record, frozen=True):
     columns: tuple[ShownColumn, ...]  # those with a partner first, in the same order on both sides
-    rows: list[int]  # the row on each line
+    rows: Sequence[int]  # the row on each line
     row_count: int
     rows_returned: int | None = None  # by the query, where undoing a pivot has changed their number
 
@@ -127,7 +176,7 @@ class Layout(Record, frozen=True):
 
     left: Side | None = None
     right: Side | None = None
-    differences: list[int] = []  # lines with a missing, extra or changed row
+    differences: Sequence[int] = []  # lines with a missing, extra or changed row
 
     @property
     def line_count(self) -> int:

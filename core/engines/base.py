@@ -1,20 +1,26 @@
 """What every engine offers, and the failures that they all report in the same words."""
 
+import gc
 import threading
 import time
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 from zoneinfo import ZoneInfo
 
+from sqljury.core.domain.bulk import is_long
 from sqljury.core.domain.database import Limits, Schema, Source
 from sqljury.core.domain.outcome import Outcome
-from sqljury.core.domain.table import QueryFailure, Row, Table
+from sqljury.core.domain.table import ByColumn, QueryFailure, Row, Table
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import msg
+from sqljury.core.pause_gc import gc_paused
 from sqljury.core.workers.guard import GRACE_SECONDS, Fatal, guarded, timed_out
 
-_BATCH_ROWS = 10_000
+if TYPE_CHECKING:
+    from sqljury.core.domain.vector import Builder
+
+_BATCH_ROWS = 4096
 
 NOT_A_QUERY = QueryFailure(Outcome.SQL_ERROR, msg("Only a query that reads data can be run."))
 SEVERAL_STATEMENTS = QueryFailure(Outcome.SQL_ERROR, msg("Only one statement can be run, and this is several."))
@@ -56,19 +62,32 @@ def unsendable(sql: str) -> QueryFailure | None:
     return QueryFailure(Outcome.SQL_ERROR, message, position)
 
 
+@gc_paused()
 def fetch(
     columns: tuple[str, ...], fetchmany: Callable[[int], Sequence[Row]], limits: Limits, deadline: float
 ) -> Table | QueryFailure:
     """Read a result, up to one row past the limit."""
     rows: list[Row] = []
-    while batch := fetchmany(min(_BATCH_ROWS, limits.rows + 1 - len(rows))):
+    builders: list[Builder] = []
+    fetched = 0
+    while batch := fetchmany(min(_BATCH_ROWS, limits.rows + 1 - fetched)):
         rows += batch
-        if len(rows) > limits.rows:
+        fetched += len(batch)
+        if fetched > limits.rows:
             message = msg("The result has more than {rows} rows.", rows=f"{limits.rows:,}")
             return QueryFailure(Outcome.TOO_MANY_ROWS, message)
         if time.monotonic() > deadline:
             return timed_out(limits)
-    return Table(columns, rows)
+        if not builders and is_long(rows):
+            from sqljury.core.domain import vector
+
+            builders = [vector.Builder() for _ in rows[0]]
+            gc.collect()  # an earlier long result is a few objects in a cycle, too few to set the collector off
+        if builders:
+            for builder, values in zip(builders, zip(*rows, strict=True), strict=True):
+                builder.add(values)
+            rows = []
+    return Table(columns, ByColumn(*(builder.finish() for builder in builders)) if builders else rows)
 
 
 def time_zone(source: Source) -> ZoneInfo:

@@ -7,14 +7,14 @@ A result that may hold such a value is fetched with the engine's own text beside
 import re
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
-from operator import itemgetter
 from typing import Any
 
 import duckdb
 from duckdb.sqltypes import DuckDBPyType
 
+from sqljury.core.domain.bulk import compact
 from sqljury.core.domain.database import Limits
-from sqljury.core.domain.table import QueryFailure, Table
+from sqljury.core.domain.table import QueryFailure, Table, column_of, rows_of
 from sqljury.core.domain.values import INFINITIES, RowValue, WrittenTime, interval
 from sqljury.core.engines import base
 
@@ -40,14 +40,14 @@ def fetch(cursor: duckdb.DuckDBPyConnection, sql: str, limits: Limits, deadline:
     table = base.fetch(names, cursor.fetchmany, limits, deadline)
     if not isinstance(table, Table) or not table.rows:
         return table
-    columns: list[Any] = list(zip(*table.rows, strict=True))
+    columns = [column_of(table.rows, n) for n in range(len(shown))]
     for (n, kind), texts in zip(lossy.items(), columns[len(names) :], strict=True):
-        columns[n] = _each(columns[n], texts, kind)
-    return Table(names, list(zip(*columns[: len(names)], strict=True)))
+        columns[n] = compact(_each(columns[n], texts, kind))
+    return Table(names, rows_of(columns[: len(names)]))
 
 
 def _has_an_end(table: Table, position: int, kind: DuckDBPyType) -> bool:
-    values = list(map(itemgetter(position), table.rows))
+    values = column_of(table.rows, position)
     return any(end in values for end in _ENDS[kind.id])
 
 

@@ -37,9 +37,9 @@ class Scoring(NamedTuple):
             return None
         if isinstance(self.gold, GoldTable):  # its cells have no types, so values are compared as EX does
             found = Result(self.answer, answer, self.schema)
-            return StoredResult(self.gold, self.schema).read_beside(found).rows, found.rows
+            return list(StoredResult(self.gold, self.schema).read_beside(found).rows), list(found.rows)
         gold = self.run(rewrite(self.gold))
-        return (_hashable(gold.rows), _hashable(answer.rows)) if isinstance(gold, Table) else None
+        return (_hashable(list(gold.rows)), _hashable(list(answer.rows))) if isinstance(gold, Table) else None
 
     def lacks_rules(self, *has: str) -> Words:
         """Why a metric fails a pass, given the rules that it has something like."""

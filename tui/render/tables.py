@@ -5,7 +5,7 @@ from rich.style import Style
 from rich.text import Text
 
 from sqljury.core.domain.cells import counted, first_difference
-from sqljury.core.domain.inspection import ABSENT, CellMark, Layout, ShownColumn
+from sqljury.core.domain.inspection import ABSENT, CellMark, Layout, ShownColumn, Texts, longest
 from sqljury.core.printable import printable
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, half_of
@@ -105,7 +105,7 @@ class Tables:
             text.append(" ").append_text(cell)
         return _on(fitted(text, width), _ONLY[side][dark]) if alone else text
 
-    def cells(self, column: ShownColumn) -> list[str | None]:
+    def cells(self, column: ShownColumn) -> Texts:
         return column.normalised if self.normalised and column.normalised else column.cells
 
     def _cell(self, column: ShownColumn, row: int, size: int, differs_from: str | None) -> Text:
@@ -123,8 +123,7 @@ class Tables:
 
     def _width(self, column: ShownColumn) -> int:
         cells = self.cells(column)
-        longest = max(filter(None, cells), key=len, default="")
-        widest = max(map(cell_len, [longest[:200], *(cell[:200] for cell in cells[:200] if cell)]))
+        widest = max(map(cell_len, [longest(cells)[:200], *(cell[:200] for cell in cells[:200] if cell)]))
         name = min(cell_len(column.name), _WIDEST_NAME)
         return max(4, name, widest if column.numeric else min(widest, _WIDEST_TEXT))
 

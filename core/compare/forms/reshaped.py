@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from sqljury.core.compare.column_pair import RuleUse
 from sqljury.core.compare.result import Result, Run
-from sqljury.core.compare.rows.matching import pair_equal
 from sqljury.core.compare.rule import Match
+from sqljury.core.domain.bulk import pair_equal
 from sqljury.core.domain.cells import shown
 from sqljury.core.domain.table import Row, Table
 from sqljury.core.domain.view import NO_ROW, View, ViewColumn

@@ -4,16 +4,16 @@ Being close is not transitive, so sorting and zipping is not enough: this is a b
 Numbers that are close to the same numbers are interchangeable, which leaves few kinds of row to match.
 """
 
+from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
-from itertools import repeat
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 from sqljury.core.compare.result import as_number
 from sqljury.core.compare.values import Tolerance
-
-Partners = list[int | None]
+from sqljury.core.domain import bulk
+from sqljury.core.domain.bulk import Partners, pair_equal, rows_by_key
 
 
 class PairedValues(NamedTuple):
@@ -46,7 +46,11 @@ def match_rows(columns: Sequence[PairedValues]) -> Partners:
         if not loose:
             return pair_equal(left, right)
         partners = _verified(pair_equal(left, right), loose)
-        if None not in partners or (len(set(right)) == len(right) and len(set(left)) == len(left)):
+        if None not in partners or (bulk.are_distinct(right) and bulk.are_distinct(left)):
+            return partners
+    if bulk.is_long(columns[0].left):  # finding the kinds is slow, and this order nearly always serves
+        partners = _verified(_in_rising_order(*_keys(exact or [_one_key(columns)]), loose[0]), loose)
+        if None not in partners:
             return partners
     overlapping = []
     for kinds in map(_kinds, loose):
@@ -55,40 +59,33 @@ def match_rows(columns: Sequence[PairedValues]) -> Partners:
             exact.append(PairedValues(list(map(near.__getitem__, kinds.left)), kinds.right))
         else:
             overlapping.append(kinds)
-    left, right = _keys(exact or [PairedValues([0] * len(columns[0].left), [0] * len(columns[0].right))])
+    left, right = _keys(exact or [_one_key(columns)])
     return _by_flow(left, right, overlapping) if overlapping else pair_equal(left, right)
 
 
 def agree_in_place(columns: Sequence[PairedValues]) -> bool:
     """Whether each left row matches the right row at its own position."""
     exact, loose = _separated(columns)
-    return all(list(left) == list(right) for left, right, _ in exact) and all(
+    return all(not bulk.unequal(left, right) for left, right, _ in exact) and all(
         tolerance.allows_all(left, right) for left, right, tolerance in loose
     )
 
 
-def pair_equal(left: Iterable[Any], right: Sequence[Any]) -> Partners:
-    """Pairs equal keys, first with first."""
-    only: dict[Any, int] = dict(zip(right, range(len(right)), strict=True))
-    if len(only) == len(right):
-        return list(map(only.pop, left, repeat(None)))
-    waiting = _rows_by_key(right)
-    return [rows.pop() if (rows := waiting.get(key)) else None for key in left]
+def disagreeing(column: PairedValues) -> Sequence[int]:
+    """The positions at which the two sides are neither equal nor close."""
+    exact, loose = _separated([column])
+    found: list[Sequence[int]] = [bulk.unequal(left, right) for left, right, _ in exact]
+    found += [array("i", tolerance.refused(left, right)) for left, right, tolerance in loose]
+    return sorted({*found[0], *found[1]}) if found[1:] and all(found) else max(found, key=len)
 
 
-def _rows_by_key(keys: Sequence[Any]) -> dict[Any, list[int]]:
-    """The last row first, so that they pop in order."""
-    rows = defaultdict(list)
-    for row in reversed(range(len(keys))):
-        rows[keys[row]].append(row)
-    return rows
+def _one_key(columns: Sequence[PairedValues]) -> PairedValues:
+    return PairedValues([0] * len(columns[0].left), [0] * len(columns[0].right))
 
 
 def _keys(exact: list[PairedValues]) -> tuple[Sequence[Any], Sequence[Any]]:
-    if len(exact) == 1:
-        return exact[0].left, exact[0].right
     lefts, rights, _ = zip(*exact, strict=True)
-    return list(zip(*lefts, strict=True)), list(zip(*rights, strict=True))
+    return bulk.row_keys(lefts, rights)
 
 
 def _separated(columns: Sequence[PairedValues]) -> tuple[list[PairedValues], list[_Loose]]:
@@ -101,27 +98,27 @@ def _separated(columns: Sequence[PairedValues]) -> tuple[list[PairedValues], lis
         elif _all_finite(left) and _all_finite(right):
             loose.append(_Loose(left, right, tolerance))
         else:
-            (left, left_others), (right, right_others) = _split(left), _split(right)
+            (left, left_others), (right, right_others) = bulk.split(left, as_number), bulk.split(right, as_number)
             loose.append(_Loose(left, right, tolerance))
             exact.append(PairedValues(left_others, right_others))
     return exact, loose
 
 
 def _all_finite(values: Sequence[Any]) -> bool:
-    return set(map(type, values)) <= {int, float} and as_number(sum(values)) is not None
+    return bulk.types_of(values) <= {int, float} and as_number(sum(values)) is not None
 
 
-def _split(values: Sequence[Any]) -> tuple[list[float], list[Any]]:
-    numbers = list(map(as_number, values))
-    others = [value if number is None else 0 for value, number in zip(values, numbers, strict=True)]
-    return [number or 0 for number in numbers], others
+def _in_rising_order(left: Sequence[Any], right: Sequence[Any], by: _Loose) -> Partners:
+    """Pairs the rows of each key, the least number with the least."""
+    left_rows, right_rows = bulk.order(by.left), bulk.order(by.right)
+    found = pair_equal(bulk.taken(left, left_rows), bulk.taken(right, right_rows))
+    return bulk.followed(bulk.inverse(left_rows, len(left)), bulk.followed(found, right_rows))
 
 
 def _verified(partners: Partners, loose: list[_Loose]) -> Partners:
-    rows = [row or 0 for row in partners]
     for left, right, tolerance in loose:
         if right:
-            for row in tolerance.refused(left, list(map(right.__getitem__, rows))):
+            for row in tolerance.refused(left, bulk.taken(right, partners)):
                 partners[row] = None
     return partners
 
@@ -155,8 +152,8 @@ def _kinds(column: _Loose) -> _Kinds:
 
 
 def _by_flow(left_keys: Sequence[Any], right_keys: Sequence[Any], columns: list[_Kinds]) -> Partners:
-    left = _rows_by_key(list(zip(left_keys, *(column.left for column in columns), strict=True)))
-    right = _rows_by_key(list(zip(right_keys, *(column.right for column in columns), strict=True)))
+    left = rows_by_key(list(zip(left_keys, *(column.left for column in columns), strict=True)))
+    right = rows_by_key(list(zip(right_keys, *(column.right for column in columns), strict=True)))
     # A tree with a level for each column, so that only combinations that occur are looked at.
     tree: dict[Any, Any] = {}
     for kind in right:

@@ -1,10 +1,10 @@
 """Finds which of a gold's rows tie on its sort keys, by running it again with the keys shown."""
 
 import re
-from collections import Counter
 from typing import NamedTuple
 
 from sqljury.core.compare.result import Result
+from sqljury.core.domain import bulk
 from sqljury.core.domain.table import Table
 from sqljury.core.sql.ties import is_distinct, with_sort_keys
 
@@ -51,10 +51,10 @@ def ties_of(gold: Result) -> Ties | None:
         limit = count + (limit - count) * _GROWTH
 
     # A gold that depends on chance, or that the added keys changed, tells nothing about ties.
-    shown = Counter(zip(groups, (row[:width] for row in probe.rows), strict=True))
-    if not Counter(zip(groups[skipped:], gold.rows, strict=False)) <= shown:
+    own, shown = ([column.values for column in result.columns[:width]] for result in (gold, probe))
+    if bulk.in_common(*bulk.row_keys([groups[skipped:count], *own], [groups, *shown])) < len(gold):
         return None
-    if is_distinct(keyed.tree) and len({row for _, row in shown}) < len(probe):
+    if is_distinct(keyed.tree) and not bulk.are_distinct(*shown):
         return None
     start = groups.index(groups[count - 1])
     end = start + groups.count(groups[start])
@@ -62,7 +62,7 @@ def ties_of(gold: Result) -> Ties | None:
     numbers = [group - groups[first] for group in groups[first:end]]
     if end - first == len(gold):
         return Ties(numbers, gold, cut=False)
-    rows = gold.table.rows[: start - first] + [row[:width] for row in table.rows[start:end]]
+    rows = [*gold.table.rows[: start - first], *(row[:width] for row in table.rows[start:end])]
     extended = Result(gold.sql, Table(gold.table.columns, rows), gold.schema)
     return Ties(numbers, extended, cut=True, all_tie=groups[-1] == 0)
 

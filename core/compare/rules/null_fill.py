@@ -37,7 +37,7 @@ class NullFill(Rule):
             if type(None) not in bare.types:
                 continue
             label, other = pair.label(filled), pair.label(bare)
-            if 0 in filled.bag:
+            if 0 in filled.values:
                 refusal = _zero_refusal(label, filled, bare) or _nothing_agrees(label, filled, bare, 0)
                 use = RuleUse(self.name, _effect(0, other), filled, refusal)
                 yield pair.then(use, filled.derived(_swapped, None, 0), bare.derived(_swapped, None, 0))
@@ -140,7 +140,7 @@ def _nothing_agrees(label: Words, filled: Column, bare: Column, fill: Any) -> Wo
 
 
 def _swapped(column: Column, old: Any, new: Any) -> Column:
-    return column.translated({old: new}) if old in column.bag else column
+    return column.translated({old: new}) if old in column.values else column
 
 
 RULE = NullFill()

@@ -55,7 +55,7 @@ def _rows(failure: Failure, table: TableInfo, key: ColumnInfo, values: list[Any]
     name, columns = written(schema, key.name), ", ".join(written(schema, one.name) for one in table.columns)
     source = f"{written(schema, table.namespace, table.name)} WHERE {name} IN ({', '.join(literals)})"
     found = failure.table(f"SELECT {name}, {columns} FROM {source}") if literals else None
-    return found.rows if found else []
+    return list(found.rows) if found else []
 
 
 def _traits(odd: list[Any], usual: list[Any]) -> Iterator[object]:

@@ -2,8 +2,11 @@
 
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Sequence
 
+from sqljury.core.compare.column_makeup import holds
 from sqljury.core.compare.result import Column, Result
+from sqljury.core.domain.bulk import is_long
 
 _SCALES = (1, 100, 0.01)  # a share may be given as a percentage
 _ROUNDING = 0.002
@@ -23,24 +26,37 @@ def agreement(gold: Column, answer: Column) -> float:
     if not gold.values or not answer.values:
         return 0
     if gold.numbers and answer.numbers:
-        return max(_numbers_agree(gold.numbers, answer.numbers, scale) for scale in _SCALES)
+        return max(_numbers_agree(gold, answer, scale) for scale in _SCALES)
+    if is_long(gold.values, answer.values):
+        if holds(gold) is not holds(answer):
+            return 0  # to write out every number would take longer than running the query
+        if gold.has_values_of(answer):
+            return 1
     shared = (gold.derived(_texts) & answer.derived(_texts)).total()
     return 2 * shared / (len(gold.values) + len(answer.values))
 
 
 def _texts(column: Column) -> Counter[str]:
-    return Counter(str(value).casefold() for value in column.values)
+    texts: Counter[str] = Counter()
+    for value, times in column.bag.items():
+        texts[str(value).casefold()] += times
+    return texts
 
 
-def _numbers_agree(wanted: list[float], found: list[float], scale: float) -> float:
+def _size(column: Column) -> float:
+    return sum(map(abs, column.numbers))
+
+
+def _numbers_agree(gold: Column, answer: Column, scale: float) -> float:
+    wanted, found = gold.numbers, answer.numbers
     sample = wanted[:: len(wanted) // _MOST_VALUES + 1]
     matched = sum(_holds(found, number * scale) for number in sample) / len(sample)
-    sizes = sorted(sum(map(abs, numbers)) * factor for numbers, factor in ((wanted, scale), (found, 1)))
+    sizes = sorted((gold.derived(_size) * scale, answer.derived(_size)))
     counts = sorted((len(wanted), len(found)))
     return 0.7 * matched * counts[0] / counts[1] + 0.3 * (sizes[0] / sizes[1] if sizes[1] else 1)
 
 
-def _holds(numbers: list[float], number: float) -> bool:
+def _holds(numbers: Sequence[float], number: float) -> bool:
     margin = 0 if number == int(number) else abs(number) * _ROUNDING
     at = bisect_left(numbers, number - margin)
     return at < len(numbers) and numbers[at] <= number + margin

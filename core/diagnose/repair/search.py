@@ -101,7 +101,7 @@ class _Search:
     def _by_relevance(self, edits: list[Edit]) -> list[Edit]:
         """Puts last the edits that only change columns which are right already, or which nobody asked for."""
         gold, answer, lineage = self._gold, self._answer, self._query.lineage
-        right = {p.answer for p in self._pairings if gold.columns[p.gold].bag == answer.columns[p.answer].bag}
+        right = {p.answer for p in self._pairings if gold.columns[p.gold].has_values_of(answer.columns[p.answer])}
         asked = {p.answer for p in self._pairings if p.by != "position"}
         suspects = (asked if len(asked) == len(gold.columns) else set(range(len(answer.columns)))) - right
         definitions = lineage.result_columns(answer.table.columns)

@@ -179,7 +179,7 @@ class Catalog:
         table = within_limits(self.engine.run(sql))
         if not isinstance(table, Table):
             raise NoSearch(table.first_line)
-        return table.rows
+        return list(table.rows)
 
     def _sample(self, info: TableInfo) -> TableSample:
         is_sqlite = self.schema.dialect == "sqlite"

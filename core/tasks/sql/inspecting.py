@@ -50,8 +50,10 @@ def layout_of(comparison: Comparison) -> Layout:
 
 
 def tables_of(comparison: Comparison) -> tuple[Table | None, Table | None]:
-    left, right = _results(comparison)
-    return None if left is None else left.table, None if right is None else right.table
+    left, right = (
+        None if one is None else replace(one.table, rows=list(one.table.rows)) for one in _results(comparison)
+    )
+    return left, right
 
 
 def _results(comparison: Comparison) -> tuple[Result | None, Result | None]:

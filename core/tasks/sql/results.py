@@ -13,8 +13,7 @@ from sqljury.core.compare.stored import StoredResult
 from sqljury.core.domain.database import Database, Source
 from sqljury.core.domain.gold import Gold, GoldTable
 from sqljury.core.domain.outcome import Outcome
-from sqljury.core.domain.packing import LARGEST_STORED_BYTES, pack
-from sqljury.core.domain.record import digest
+from sqljury.core.domain.packing import to_store
 from sqljury.core.domain.table import QueryFailure, ResultRef, Table
 from sqljury.core.engines.connect import connect, snapshot
 from sqljury.core.engines.local_files import FileState, file_state
@@ -131,8 +130,7 @@ def reference(result: Result, blobs: dict[str, bytes]) -> ResultRef:
 
 
 def _packed(result: Result) -> tuple[str, bytes | None]:
-    packed = pack(result.table.rows)
-    return digest(packed), packed if len(packed) <= LARGEST_STORED_BYTES else None
+    return to_store(result.table.rows)
 
 
 def _weight(found: Result | QueryFailure) -> int:
