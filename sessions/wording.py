@@ -1,18 +1,18 @@
 """A session and its verdicts in words, for the screens, the terminal and the reports alike."""
 
-from sqljury.core.domain.cells import counted
 from sqljury.core.domain.events import JUDGE_VERSION, Plan
 from sqljury.core.domain.model import ModelKind
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
-from sqljury.core.messages import listed, msg, plural
+from sqljury.core.messages import Message, listed, msg, plural, tr
 from sqljury.sessions.state import GridRow, State
 
 # How an answer ended, as exports name it: its outcome, or one of these two.
 PENDING, HELD_BACK = "pending", "held_back"
-ENDINGS = {outcome.value: outcome.label for outcome in Outcome} | {HELD_BACK: "held back", PENDING: "waiting"}
-LENIENT_PASS = "passes custom EX only"
-BY_LUCK, PROVES_LITTLE = "Right by luck", "Proves little"
+ENDINGS: dict[str, Message] = {outcome.value: outcome.label for outcome in Outcome}
+ENDINGS |= {HELD_BACK: msg("held back"), PENDING: msg("waiting")}
+LENIENT_PASS = msg("passes custom EX only")
+BY_LUCK, PROVES_LITTLE = msg("Right by luck"), msg("Proves little")
 
 
 def ending_of(verdict: Verdict | None) -> str:
@@ -23,23 +23,25 @@ def ending_of(verdict: Verdict | None) -> str:
 def verdict_label(ending: str, *, lenient: bool, lucky: bool) -> str:
     """A verdict in a few words, for a list."""
     words = LENIENT_PASS if lenient and ending == Outcome.PASS else ENDINGS[ending]
-    return f"{words}, by luck" if lucky else words
+    return tr("{verdict}, by luck", verdict=words) if lucky else str(words)
 
 
 def verdict_lead(verdict: Verdict, *, has_ex: bool) -> str:
-    """A verdict as the start of a sentence, which its reason ends."""
+    """A verdict as a title, or as the start of a sentence that its reason ends."""
+    if verdict.custom_ex and not has_ex:
+        return tr("Passes")
     if verdict.custom_ex:
-        return "Passes" if not has_ex else "EX and custom EX pass" if verdict.ex else "EX fails, custom EX passes"
+        return tr("EX and custom EX pass") if verdict.ex else tr("EX fails, custom EX passes")
+    words = sentence_case(str(ENDINGS[ending_of(verdict)]))
     if verdict.refused_by and verdict.outcome is not Outcome.NEEDS_REVIEW:
-        return f"Near miss ({verdict.refused_by[0]} refuses it)"
-    words = sentence_case(ENDINGS[ending_of(verdict)])
-    return words if verdict.outcome.judged else f"{words}, not judged"
+        return tr("{verdict}, though close", verdict=words)
+    return words if verdict.outcome.judged else tr("{verdict}, not judged", verdict=words)
 
 
 def review_label(passed: bool | None, ending: str) -> str:
     if passed is not None and ending == Outcome.NEEDS_REVIEW:
-        return "Accepted" if passed else "Rejected"
-    return "Reviewed" if passed is None else "Overridden to pass" if passed else "Overridden to fail"
+        return tr("Accepted") if passed else tr("Rejected")
+    return tr("Reviewed") if passed is None else tr("Overridden to pass") if passed else tr("Overridden to fail")
 
 
 def turn_name(row: GridRow) -> str:
@@ -57,13 +59,14 @@ def title(state: State, *, named: bool = True) -> str:
     """A session in one line."""
     suite = state.plan.suite
     is_whole_part = state.plan.part and len(state.rows) == len(suite.cases)  # its label has the number already
-    sizes = [] if is_whole_part else [counted(len(state.rows), "question")]
+    sizes = [] if is_whole_part else [str(plural(len(state.rows), "{count} question", "{count} questions"))]
     if state.plan.is_varied:
-        sizes.append(f"{counted(len(state.plan.profiles), 'model')} × {len(state.plan.variant_labels())} variants")
+        models = plural(len(state.plan.profiles), "{count} model", "{count} models")
+        sizes.append(tr("{models} × {number} variants", models=models, number=len(state.plan.variant_labels())))
     else:
-        sizes.append(counted(len(state.runs), "model"))
+        sizes.append(str(plural(len(state.runs), "{count} model", "{count} models")))
     if len(state.runs) < len(state.models):
-        sizes.append("with repeats")
+        sizes.append(tr("with repeats"))
     # What the answers are comes before how many, since a narrow screen cuts off the end.
     name = [f"“{state.name}”"] if named and state.name else []
     return " · ".join([f"{suite.id} v{suite.version}", *provenance(state), *name, *sizes])
@@ -73,11 +76,11 @@ def provenance(state: State) -> list[str]:
     """Returns what a reader must know before taking the scores for those of real models on the real engine."""
     scripted = any(profile.kind is ModelKind.SCRIPTED for profile in state.plan.profiles)
     dialects = {database.source.transpile_from or "" for database in state.plan.databases.values()} - {""}
-    labels = ["scripted answers"] if scripted else []
+    labels = [tr("scripted answers")] if scripted else []
     labels += filter(None, [part_label(state.plan)])
     if (judges := state.judges()) not in ([], [JUDGE_VERSION]):
-        labels.append("mixed judges" if len(judges) > 1 else f"judge v{judges[0]}")
-    return labels + [f"transpiled from {dialect}" for dialect in sorted(dialects)]
+        labels.append(tr("mixed judges") if len(judges) > 1 else tr("judge v{version}", version=judges[0]))
+    return labels + [tr("transpiled from {dialect}", dialect=dialect) for dialect in sorted(dialects)]
 
 
 def judge_warning(state: State, session: str = "SESSION") -> str:

@@ -1,5 +1,7 @@
 """The demos: thelook with a few planted flaws, the smoke and support suites, and scripted models that answer them."""
 
+from collections.abc import Sequence
+
 import msgspec
 from msgspec.structs import replace
 
@@ -10,6 +12,7 @@ from sqljury.core.files.yaml_file import read_yaml
 from sqljury.suites.format.load import load_suite
 from sqljury.suites.format.opened_file import BUILTIN
 
+_SQL_DEMO = "thelook-demo"
 _FOLDERS = {"sql": BUILTIN / "thelook", "smoke": BUILTIN / "smoke", "agent": BUILTIN / "support"}
 _MODELS = {
     "sql": ("scripted-heron", "scripted-otter", "scripted-lynx", "scripted-moth"),
@@ -32,7 +35,7 @@ def demo_suite(language: str | None = None, kind: str = "sql") -> Suite:
     overrides = msgspec.convert(read_yaml(_FOLDERS[kind] / "demo" / "overrides.yaml"), dict[str, _Override])
     language = suite.language or "en"
     cases = tuple(_overridden(case, overrides.get(case.id, _Override()), language) for case in suite.cases)
-    return replace(suite, id="thelook-demo", cases=cases, content_hash=digest_of((suite.content_hash, overrides)))
+    return replace(suite, id=_SQL_DEMO, cases=cases, content_hash=digest_of((suite.content_hash, overrides)))
 
 
 def demo_profiles(delay: float, kind: str = "sql", language: str | None = None) -> tuple[Profile, ...]:
@@ -42,6 +45,14 @@ def demo_profiles(delay: float, kind: str = "sql", language: str | None = None) 
         Profile(name, str(_FOLDERS[kind] / "demo" / (name + suffix)), ModelKind.SCRIPTED, sampling={"delay": delay})
         for name in _MODELS[kind]
     )
+
+
+def prepared_questions(suite: Suite, profiles: Sequence[Profile]) -> dict[str, str]:
+    """Returns, by id, the further questions that the SQL demo's scripts answer. Any other run has none."""
+    if suite.id != _SQL_DEMO or not all(profile.kind is ModelKind.SCRIPTED for profile in profiles):
+        return {}
+    questions = msgspec.convert(read_yaml(_FOLDERS["sql"] / "demo" / "prepared.yaml"), dict[str, dict[str, str]])
+    return {name: wordings[suite.language or "en"] for name, wordings in questions.items()}
 
 
 def _overridden(case: Case, override: _Override, language: str) -> Case:

@@ -3,6 +3,8 @@
 from enum import StrEnum
 from functools import cached_property
 
+from sqljury.core.messages import Message, msg
+
 
 class Outcome(StrEnum):
     PASS = "pass"
@@ -29,10 +31,29 @@ class Outcome(StrEnum):
         return self not in _NOT_JUDGED
 
     @property
-    def label(self) -> str:
-        return self.replace("_", " ").replace("sql", "SQL")
+    def label(self) -> Message:
+        return _LABELS[self]
 
 
+_LABELS = {
+    Outcome.PASS: msg("pass"),
+    Outcome.WRONG_RESULT: msg("wrong result"),
+    Outcome.NEEDS_REVIEW: msg("needs review"),
+    Outcome.SQL_ERROR: msg("SQL error"),
+    Outcome.TIMEOUT: msg("timeout"),
+    Outcome.TOO_MANY_ROWS: msg("too many rows"),
+    Outcome.OUT_OF_MEMORY: msg("out of memory"),
+    Outcome.NO_SQL: msg("no SQL"),
+    Outcome.DECLINED: msg("declined"),
+    Outcome.TRUNCATED: msg("truncated"),
+    Outcome.BAD_REPLY: msg("bad reply"),
+    Outcome.UNREACHABLE: msg("unreachable"),
+    Outcome.PROMPT_TOO_LONG: msg("prompt too long"),
+    Outcome.GOLD_ERROR: msg("gold error"),
+    Outcome.NO_GOLD: msg("no gold"),
+    Outcome.DATABASE_ERROR: msg("database error"),
+    Outcome.UNTRANSLATABLE: msg("untranslatable"),
+}
 _NOT_JUDGED = {
     Outcome.UNREACHABLE,
     Outcome.PROMPT_TOO_LONG,

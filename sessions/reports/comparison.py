@@ -130,4 +130,4 @@ def _words() -> dict[str, str]:
 def _said(answer: Line) -> str:
     """The verdict, and why a failure fails."""
     why = [] if answer["custom_ex"] else [answer["diagnosis"] or ", ".join(answer["causes"]), answer["reason"]]
-    return " · ".join(filter(None, [ENDINGS[answer["outcome"]], *why]))
+    return " · ".join(filter(None, [str(ENDINGS[answer["outcome"]]), *why]))

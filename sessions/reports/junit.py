@@ -38,9 +38,9 @@ def _testcase(line: Line, suite: str) -> Element:
     case = Element("testcase", classname=suite, name=_text(name), time=f"{line['seconds'] or 0:.3f}")
     outcome = line["outcome"]
     if outcome == Outcome.NO_GOLD:
-        SubElement(case, "skipped", message=ENDINGS[outcome])
+        SubElement(case, "skipped", message=str(ENDINGS[outcome]))
     elif not line["custom_ex"]:
-        said = [ENDINGS[outcome]]
+        said = [str(ENDINGS[outcome])]
         if line["causes"]:
             said.append(str(msg("Causes: {causes}", causes=", ".join(line["causes"]))))
         if line["reviewed"]:

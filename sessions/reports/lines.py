@@ -250,7 +250,7 @@ def transcript(line: dict[str, Any]) -> str:
         if said := turn["answer"] or turn.get("sql"):
             parts.append(f"Answer: {said}")
         if "outcome" in turn and len(turns) > 1:
-            parts.append("→ " + ": ".join(filter(None, [ENDINGS[turn["outcome"]], turn["reason"]])) + "\n")
+            parts.append("→ " + ": ".join(filter(None, [str(ENDINGS[turn["outcome"]]), turn["reason"]])) + "\n")
     if not turns or turns[-1]["answer"] != line.get("reply"):
         parts.append(line.get("reply", ""))
     return "\n".join(parts).strip()

@@ -149,7 +149,7 @@ def _outcome_table(scores: Scores) -> Table:
         [model_name(t.model), *(count(t.endings[e], ("model", t.model), ("outcome", outcomes[e])) for e in seen)]
         for t in scores.tallies
     ]
-    return Table(["model", *(ENDINGS[ending] for ending in seen)], rows)
+    return Table(["model", *(str(ENDINGS[ending]) for ending in seen)], rows)
 
 
 def cost_table(scores: Scores) -> Table:

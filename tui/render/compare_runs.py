@@ -43,7 +43,7 @@ def verdict_line(row: GridRow, model: str, dark: bool, *, rows: bool = True) -> 
     """An answer's sign and its reason. Without `rows`, only its outcome, since a reason may quote a cell."""
     verdict, diagnosis = row.verdicts.get(model), row.diagnoses.get(model)
     said = [_diagnosed(diagnosis) if diagnosis else "", str(verdict.reason) if verdict else ""] if rows else []
-    mark, text = mark_of(verdict), " · ".join(filter(None, said)) or ENDINGS[ending_of(verdict)]
+    mark, text = mark_of(verdict), " · ".join(filter(None, said)) or str(ENDINGS[ending_of(verdict)])
     return Text.assemble((mark.sign, colour(mark.tone, dark)), " ", plain(text))
 
 

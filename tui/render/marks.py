@@ -6,6 +6,7 @@ from rich.text import Text
 
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
+from sqljury.core.messages import Words
 from sqljury.sessions.state import GridRow
 from sqljury.sessions.wording import ENDINGS, LENIENT_PASS, PENDING
 
@@ -13,7 +14,7 @@ from sqljury.sessions.wording import ENDINGS, LENIENT_PASS, PENDING
 class Mark(NamedTuple):
     sign: str
     tone: str
-    meaning: str
+    meaning: Words
 
 
 EXACT = Mark("✓", "good", "passes EX")
@@ -89,5 +90,5 @@ def signs(row: GridRow, model: str, *, strict: bool = False) -> Signs:
 
 
 def legend(dark: bool) -> list[Text]:
-    marks = [Text.assemble((f"{mark.sign}  ", colour(mark.tone, dark)), mark.meaning) for mark in LEGEND]
+    marks = [Text.assemble((f"{mark.sign}  ", colour(mark.tone, dark)), str(mark.meaning)) for mark in LEGEND]
     return [Text(), *marks, *map(Text, _NOTES)]

@@ -71,7 +71,7 @@ def _tables(scores: Scores) -> Iterator[Block]:
 def _not_passed(found: Tally) -> str:
     undecided, decided = len(found.undecided), found.outcomes[Outcome.NEEDS_REVIEW] - len(found.undecided)
     endings = [*found.endings.most_common(), (PENDING, found.waiting)]
-    parts = [(ENDINGS[ending], n) for ending, n in endings if ending not in (Outcome.PASS, Outcome.NEEDS_REVIEW)]
+    parts = [(str(ENDINGS[ending]), n) for ending, n in endings if ending not in (Outcome.PASS, Outcome.NEEDS_REVIEW)]
     return ", ".join(f"{n} {words}" for words, n in [("to review", undecided), ("reviewed", decided), *parts] if n)
 
 

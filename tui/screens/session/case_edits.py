@@ -184,7 +184,7 @@ class _RuleList(Lines):
         for is_question, rules in ((False, state.rules), (True, state.rules_for(self._row.case))):
             style = "bold reverse" if here and is_question == self.for_question else ""
             line.append_text(fitted(Text("[x] on" if name in rules else "[ ] off", style), _BOX))
-        return line.append(RULE_SUMMARIES[name], "dim")
+        return line.append(str(RULE_SUMMARIES[name]), "dim")
 
     def click_column(self, x: int) -> bool:
         self.for_question = x >= _NAME + _BOX

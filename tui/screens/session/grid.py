@@ -23,7 +23,6 @@ from sqljury.sessions.catalog import stored_paths, unused_path
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.filter import ANSWER_KEYS, MODEL_KEYS, NONE, QUESTION_KEYS, STATES, Filter, term
 from sqljury.sessions.reports import FORMATS
-from sqljury.sessions.run import edits
 from sqljury.sessions.run.asking import missing, unreachable
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.session import Session
@@ -36,6 +35,7 @@ from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints
 from sqljury.tui.screens.dialogs import AskText, Choose, Option
 from sqljury.tui.screens.open_session import OpenSession
+from sqljury.tui.screens.session.all_models import ask_live
 from sqljury.tui.screens.session.answer import AnswerScreen
 from sqljury.tui.widgets.grid import Grid
 from sqljury.tui.widgets.lines import Caption
@@ -212,22 +212,7 @@ class GridScreen(AnswerScreen):
         self.opened.app.ask(dialog, lambda chosen: self.opened.spawn(write(*chosen)))
 
     def action_ask_live(self) -> None:
-        if not self.state.calls_models:
-            self.say("These answers were scripted or made elsewhere: there is no model to ask.")
-            return
-
-        def asked(question: str) -> None:
-            def added() -> None:
-                self.selection.reveal(self.state.rows[case.id])
-                self.opened.run(AskFor(gated=False, only=case.id))
-                self.action_all_models()
-
-            if question:
-                case = edits.new_question(self.state, question, self.row.case.database)
-                self.opened.edit(edits.add_case(case), then=added)
-
-        hint = "It is scored once you give it a gold."
-        self.opened.app.ask(AskText("A question for all the models", hint=hint), asked)
+        ask_live(self.opened, self.row.case.database, then=self.action_all_models)
 
     def action_compare(self) -> None:
         from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen

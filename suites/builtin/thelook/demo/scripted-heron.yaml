@@ -435,3 +435,23 @@ q60: |
     JOIN c b ON b.sales >= a.sales GROUP BY 1, 2)
   SELECT category, sales, cum_share FROM r WHERE cum_share <= 0.8 ORDER BY 2 DESC;
   ```
+live1: |
+  ```sql
+  SELECT SUM(sale_price) AS revenue
+  FROM order_items
+  WHERE status = 'Complete' AND created_at >= DATE '2024-10-01' AND created_at < DATE '2025-01-01'
+  ```
+live2: |
+  ```sql
+  SELECT u.country, COUNT(DISTINCT o.user_id) AS buyers
+  FROM orders AS o JOIN users AS u ON u.id = o.user_id
+  WHERE o.status <> 'Cancelled' AND YEAR(o.created_at) = 2024
+  GROUP BY u.country ORDER BY buyers DESC, u.country LIMIT 3
+  ```
+live3: |
+  ```sql
+  SELECT p.department, SUM(oi.sale_price - p.cost) / SUM(oi.sale_price) AS gross_margin
+  FROM order_items AS oi JOIN products AS p ON p.id = oi.product_id
+  WHERE oi.status = 'Complete'
+  GROUP BY p.department ORDER BY p.department
+  ```

@@ -119,3 +119,9 @@ q59: |
   {"sql": "WITH f AS (SELECT MIN(status) AS first_status, MIN(created_at) AS first_at, MAX(created_at) AS last_at FROM orders GROUP BY user_id) SELECT first_status, COUNT(*) AS user_count, AVG((last_at > first_at)::INT) AS comeback_rate FROM f WHERE YEAR(first_at) < 2024 AND first_status IN ('Complete', 'Returned') GROUP BY 1"}
 q60: |
   {"sql": "WITH c AS (SELECT p.category, SUM(i.sale_price) AS sales FROM products p JOIN order_items i ON i.product_id = p.id WHERE i.status = 'Complete' GROUP BY 1), r AS (SELECT a.category, a.sales, SUM(b.sales) / (SELECT SUM(sales) FROM c) AS cum_share FROM c a JOIN c b ON b.sales >= a.sales GROUP BY 1, 2) SELECT category, sales, cum_share FROM r WHERE cum_share <= (SELECT MIN(cum_share) FROM r WHERE cum_share >= 0.8) ORDER BY 2 DESC"}
+live1: |
+  {"sql": "SELECT SUM(sale_price) AS sales FROM order_items WHERE created_at >= '2024-10-01' AND created_at < '2025-01-01'"}
+live2: |
+  {"sql": "SELECT u.country, COUNT(DISTINCT u.id) AS n FROM users u JOIN orders o ON o.user_id = u.id WHERE o.status <> 'Cancelled' AND YEAR(o.created_at) = 2024 GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 3"}
+live3: |
+  {"sql": "SELECT p.department, AVG((i.sale_price - p.cost) / i.sale_price) AS margin FROM order_items i JOIN products p ON p.id = i.product_id WHERE i.status = 'Complete' GROUP BY 1 ORDER BY 1"}

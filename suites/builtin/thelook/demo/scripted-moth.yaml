@@ -359,3 +359,14 @@ q60:
         from cte)
       select category, revenue, so_far / total as cumulative_share from cte2 where so_far - revenue < 0.8 * total
       order by revenue desc;
+live1: |
+  <think>Completed orders from October on. The price is on the items.</think>
+  select sum(t2.sale_price * t1.num_of_item) as revenue from orders t1 join order_items t2 on t2.order_id = t1.order_id
+  where t1.status = 'Complete' and t1.created_at between '2024-10-01' and '2024-12-31';
+live2: |
+  select t1.country, count(*) as buyers from users t1 join orders t2 on t2.user_id = t1.id
+  where year(t2.created_at) = 2024 group by t1.country order by buyers desc, t1.country limit 3;
+live3: |
+  <think>Margin is price less cost, over price.</think>
+  select department, sum(sale_price - cost) / sum(sale_price) as margin from order_items
+  where status = 'Complete' group by department;

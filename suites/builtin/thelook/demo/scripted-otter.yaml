@@ -277,3 +277,25 @@ q60: |
     FROM base)
   SELECT category, revenue, so_far / total AS cumulative_share FROM step2 WHERE so_far - revenue < 0.8 * total
   ORDER BY revenue DESC
+live1: |
+  ```sql
+  SELECT ROUND(SUM(sale_price), 2) AS q4_revenue
+  FROM order_items
+  WHERE status = 'Complete' AND YEAR(created_at) = 2024 AND QUARTER(created_at) = 4;
+  ```
+live2: |
+  ```sql
+  WITH buyers AS (
+    SELECT DISTINCT user_id FROM orders WHERE status != 'Cancelled' AND EXTRACT(YEAR FROM created_at) = 2024
+  )
+  SELECT users.country, COUNT(*) AS buyer_count
+  FROM buyers JOIN users ON users.id = buyers.user_id
+  GROUP BY users.country ORDER BY buyer_count DESC, users.country LIMIT 3;
+  ```
+live3: |
+  ```sql
+  SELECT products.department, 1 - SUM(products.cost) / SUM(order_items.sale_price) AS margin
+  FROM order_items JOIN products ON products.id = order_items.product_id
+  WHERE order_items.status = 'Complete'
+  GROUP BY 1 ORDER BY 1;
+  ```
