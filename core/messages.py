@@ -15,7 +15,7 @@ import msgspec
 
 CATALOGUES = Path(__file__).with_name("locale")
 # Not str.format: a template may come from someone else's session, and must not reach attributes or set widths.
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_PLACEHOLDER = re.compile(r"( ?)\{(\w+)\}( ?)")
 _ENGLISH = gettext.NullTranslations()
 
 
@@ -120,11 +120,19 @@ def _worded(words: Words, catalogue: gettext.NullTranslations) -> str:
         template = catalogue.gettext(words.template)
 
     def filled(placeholder: re.Match[str]) -> str:
-        name = placeholder[1]
-        text = values.get(name.lower(), placeholder[0])
-        return text[:1].upper() + text[1:] if name[0].isupper() else text
+        before, name, after = placeholder.groups()
+        text = values.get(name.lower(), f"{{{name}}}")
+        text = text[:1].upper() + text[1:] if name[0].isupper() else text
+        # A Japanese template leaves spaces for a Latin name, and has no need of them around Japanese.
+        before = "" if _are_japanese(template[: placeholder.start()][-1:], text[:1]) else before
+        after = "" if _are_japanese(text[-1:], template[placeholder.end() :][:1]) else after
+        return before + text + after
 
     return _PLACEHOLDER.sub(filled, template)
+
+
+def _are_japanese(one: str, other: str) -> bool:
+    return "\u3001" <= one <= "\u9fff" and "\u3001" <= other <= "\u9fff"
 
 
 @cache

@@ -103,21 +103,21 @@ ANSWER_KEYS: dict[str, Callable[[GridRow, str], Iterable[str]]] = {
     "is": _answer_states,
 }
 STATES: dict[str, Words] = {
-    "fail": "does not pass custom EX",
-    "pass": "right by custom EX",
-    "lenient": "EX and custom EX disagree",
-    "undecided": "needs review, and nobody has decided",
-    "split": "the models disagree",
-    "doubted": "the gold is in doubt",
-    "near": "a guard refused a near miss",
-    "flagged": "a pass that proves little",
-    "refuted": "a pass that fails on other data",
-    "unjudged": "unreachable, or no working gold",
-    "unreviewed": "not reviewed yet",
-    "reviewed": "reviewed",
-    "overridden": "overridden by a person",
-    "reused": "the reply came from another session",
-    "relabelled": "its difficulty was changed",
+    "fail": msg("does not pass custom EX"),
+    "pass": msg("right by custom EX"),
+    "lenient": msg("EX and custom EX disagree"),
+    "undecided": msg("needs review, and nobody has decided"),
+    "split": msg("the models disagree"),
+    "doubted": msg("the gold is in doubt"),
+    "near": msg("almost right, but too different to pass"),
+    "flagged": msg("a pass that proves little"),
+    "refuted": msg("a lucky pass, which fails on other data"),
+    "unjudged": msg("unreachable, or no working gold"),
+    "unreviewed": msg("not reviewed yet"),
+    "reviewed": msg("a person has reviewed it"),
+    "overridden": msg("overridden by a person"),
+    "reused": msg("the reply came from another session"),
+    "relabelled": msg("its difficulty was changed"),
     "declined": msg("the model declined a question that has an answer"),
     "unanswerable": msg("the right answer is to decline"),
     "conversation": msg("it has follow-ups"),
@@ -126,7 +126,6 @@ _ROW_STATES = {"split", "doubted", "relabelled", "unanswerable", "conversation"}
 _EACH_MUST_HOLD = {"is", *MODEL_KEYS}  # other keys take any of their values
 
 
-@lru_cache(maxsize=65536)
 class Filter:
     def __init__(self, state: State, text: str = "") -> None:
         self.text = text.strip()
@@ -171,9 +170,9 @@ class Filter:
             named = [name for value in written for name in self._models_named(value)]
             self.models = [model for model in self.models if (model in named) == wanted]
             if not self.models:
-                raise SqlJuryError("That leaves no model to show.")
+                raise SqlJuryError(msg("That leaves no model to show."))
         elif key == "is" and not values <= STATES.keys():
-            raise SqlJuryError(f"is: takes one of {', '.join(STATES)}.")
+            raise SqlJuryError(msg("is: takes one of {states}.", states=", ".join(STATES)))
         elif key == "is" and values <= _ROW_STATES:
             self._of_questions.append((_row_states, values, wanted))
         elif key in MODEL_KEYS:
@@ -188,7 +187,7 @@ class Filter:
         models = self._state.models
         found = [value] if value in models else [model for model in models if normal(value) in normal(model)]
         if not found:
-            raise SqlJuryError(f"No model is named {value}.")
+            raise SqlJuryError(msg("No model is named {name}.", name=value))
         return found
 
 

@@ -23,7 +23,7 @@ KINDS = {
     Kind.JOIN: msg("A join"),
     Kind.DEFINITION: msg("A definition"),
 }
-COUNTS_KEY = msg("answers: wrong ones that missed the lesson · fixes: those it is proven to fix")
+COUNTS_KEY = msg("fixes: proven · answers: wrong ones that missed the lesson")
 NO_LESSONS = msg("No lessons: no mistake that the context could prevent recurs in these questions.")
 
 

@@ -1,39 +1,46 @@
 """The sign and the colour of each verdict. The sign alone is enough to tell them apart."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from rich.text import Text
 
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
-from sqljury.core.messages import Words
+from sqljury.core.messages import Words, msg
 from sqljury.sessions.state import GridRow
 from sqljury.sessions.wording import ENDINGS, LENIENT_PASS, PENDING
+from sqljury.tui.render.text import plain
 
 
 class Mark(NamedTuple):
     sign: str
     tone: str
     meaning: Words
+    brief: Words  # for the legend that stays in view
 
 
-EXACT = Mark("✓", "good", "passes EX")
-LENIENT = Mark("≈", "lenient", LENIENT_PASS)
-NEEDS_REVIEW = Mark("△", "review", "needs review: the figures are right, in a form that a person must accept")
-WRONG = Mark("✗", "bad", ENDINGS[Outcome.WRONG_RESULT])
-BROKEN = Mark("!", "warning", "SQL error, or past a limit")
-EMPTY = Mark("∅", "warning", "no SQL, declined, or cut off")
-UNJUDGED = Mark("–", "faint", "not judged: unreachable, or no working gold")
-WAITING = Mark("·", "faint", ENDINGS[PENDING])
+EXACT = Mark("✓", "good", msg("passes EX"), msg("passes"))
+LENIENT = Mark("≈", "lenient", LENIENT_PASS, msg("custom EX only"))
+NEEDS_REVIEW = Mark(
+    "△",
+    "review",
+    msg("needs review: the figures are right, in a form that a person must accept"),
+    msg("to review"),
+)
+WRONG = Mark("✗", "bad", ENDINGS[Outcome.WRONG_RESULT], msg("wrong"))
+BROKEN = Mark("!", "warning", msg("SQL error, or past a limit"), msg("error"))
+EMPTY = Mark("∅", "warning", msg("no SQL, declined, or cut off"), msg("no SQL"))
+UNJUDGED = Mark("–", "faint", msg("not judged: unreachable, or no working gold"), msg("not judged"))
+WAITING = Mark("·", "faint", ENDINGS[PENDING], ENDINGS[PENDING])
 LEGEND = (EXACT, LENIENT, NEEDS_REVIEW, WRONG, BROKEN, EMPTY, UNJUDGED, WAITING)
 REUSED = "↺"
 _NOTES = (
-    "⚑  a pass that proves little",
-    "•  reviewed",
-    "△✓ accepted, △✗ rejected",
-    "*  overridden or relabelled",
-    f"{REUSED}  the reply was reused from another session",
-    "?  the gold is in doubt",
+    Mark("⚑", "warning", msg("a pass that proves little"), msg("weak pass")),
+    Mark("•", "warning", msg("a person has reviewed it"), msg("reviewed")),
+    Mark("*", "warning", msg("overridden or relabelled"), msg("overridden")),
+    Mark(REUSED, "faint", msg("the reply came from another session"), msg("reused")),
+    Mark("?", "warning", msg("the gold is in doubt"), msg("check gold")),
 )
 
 # Each tone on a light background, and on a dark one.
@@ -90,5 +97,15 @@ def signs(row: GridRow, model: str, *, strict: bool = False) -> Signs:
 
 
 def legend(dark: bool) -> list[Text]:
-    marks = [Text.assemble((f"{mark.sign}  ", colour(mark.tone, dark)), str(mark.meaning)) for mark in LEGEND]
-    return [Text(), *marks, *map(Text, _NOTES)]
+    marks = [Text.assemble((f"{one.sign}  ", colour(one.tone, dark)), plain(one.meaning)) for one in LEGEND + _NOTES]
+    return [Text(), *marks, plain(msg("△✓ accepted, △✗ rejected"))]
+
+
+def short_legend(in_view: Collection[str], width: int, dark: bool) -> Text:
+    """Names the signs that are in view on one line, as many as fit."""
+    line = Text()
+    for mark in (mark for mark in LEGEND + _NOTES if mark.sign in in_view):
+        entry = Text.assemble("  " if line else "", (mark.sign, colour(mark.tone, dark)), " ", plain(mark.brief))
+        if line.cell_len + entry.cell_len <= width:
+            line.append_text(entry)
+    return line

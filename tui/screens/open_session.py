@@ -8,6 +8,7 @@ from typing import Any, TypeVar, TypeVarTuple
 
 from sqljury.core.domain.events import Edited
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg, tr
 from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.run.diagnosing import billed_by, diagnose, diagnose_all, undiagnosed
@@ -35,7 +36,7 @@ async def look(pool: Pool, job: Callable[[*Arguments], T], *arguments: *Argument
     except SqlJuryError:
         raise
     except Exception as error:
-        raise SqlJuryError(f"This cannot be shown. {type(error).__name__}: {error}") from error
+        raise SqlJuryError(msg("This cannot be shown. {error}", error=f"{type(error).__name__}: {error}")) from error
 
 
 class SessionsApp(KeyApp[None]):
@@ -117,7 +118,7 @@ class OpenSession:
 
     def diagnose_all(self) -> None:
         def progress(done: int, total: int) -> None:
-            self.activity = f"diagnosing {done}/{total}"
+            self.activity = tr("diagnosing {done}/{total}", done=done, total=total)
             self._changed.set()
 
         async def work() -> None:
@@ -130,13 +131,17 @@ class OpenSession:
                 self._changed.set()
 
         if not self.activity:
-            self.activity = "diagnosing"
+            self.activity = tr("diagnosing")
             self.spawn(work())
             self._changed.set()
 
     async def _edit(self, edit: Edited | None, then: Callable[[], object] | None) -> None:
         def saved(made: Edited) -> None:
-            self.app.say(f"{made.summary}. u undoes it." if edit else f"Took back “{made.summary}”.")
+            self.app.say(
+                msg("{edit}. u undoes it.", edit=made.summary)
+                if edit
+                else msg("Took back “{edit}”.", edit=made.summary)
+            )
             self._draw()
             if then:
                 then()
@@ -145,7 +150,7 @@ class OpenSession:
         if edit or self.state.undo_stack:
             await self.runner.edit(edit, saved)
         else:
-            self.app.say("There is nothing to undo.")
+            self.app.say(msg("There is nothing to undo."))
 
     async def _diagnose_in_view(self) -> None:
         wanted = self._in_view
@@ -176,7 +181,7 @@ class OpenSession:
 
     def _refuse_in_replay(self) -> None:
         if self.replay_speed is not None:
-            raise SqlJuryError("A replay cannot be changed while it plays.")
+            raise SqlJuryError(msg("A replay cannot be changed while it plays."))
 
     async def _keep_reading(self) -> None:
         """Plays a replay, and then follows whatever other processes add."""

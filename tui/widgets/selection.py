@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from sqljury.core.messages import Words, msg
 from sqljury.sessions.doubts import dissenters, gold_doubt, scale
 from sqljury.sessions.filter import Filter
 from sqljury.sessions.state import GridRow, State
 
 
 class Order(NamedTuple):
-    label: str
+    label: Words
     key: Callable[[GridRow], Any]
 
 
@@ -118,18 +119,20 @@ class Selection:
             return [verdict.custom_ex for verdict in row.verdicts.values() if verdict.outcome.judged]
 
         return [
-            Order("the suite's order", lambda row: 0),
-            Order("golds in doubt first", lambda row: not gold_doubt(state, row)),
-            Order("waiting for review first", lambda row: not any(map(row.is_undecided, state.models))),
-            Order("most failures first", lambda row: -passes(row).count(False)),
-            Order("where models disagree most", lambda row: -min(passes(row).count(False), passes(row).count(True))),
-            Order("where EX and custom EX disagree", lambda row: -lenient(row)),
-            Order("this model's outcome", lambda row: verdict_key(row, lambda v: (v.custom_ex, v.ex, v.outcome))),
-            Order("this model's rules", lambda row: verdict_key(row, lambda v: (not v.rules, v.rules))),
-            Order("hardest first", lambda row: -places.get(row.case.difficulty or "", -1)),
-            Order("question type", lambda row: (not row.case.type, row.case.type or "")),
-            Order("tag", lambda row: (not row.case.tags, row.case.tags)),
-            Order("question text", lambda row: row.case.question.casefold()),
+            Order(msg("the suite's order"), lambda row: 0),
+            Order(msg("golds in doubt first"), lambda row: not gold_doubt(state, row)),
+            Order(msg("waiting for review first"), lambda row: not any(map(row.is_undecided, state.models))),
+            Order(msg("most failures first"), lambda row: -passes(row).count(False)),
+            Order(
+                msg("where models disagree most"), lambda row: -min(passes(row).count(False), passes(row).count(True))
+            ),
+            Order(msg("where EX and custom EX disagree"), lambda row: -lenient(row)),
+            Order(msg("this model's outcome"), lambda row: verdict_key(row, lambda v: (v.custom_ex, v.ex, v.outcome))),
+            Order(msg("this model's rules"), lambda row: verdict_key(row, lambda v: (not v.rules, v.rules))),
+            Order(msg("hardest first"), lambda row: -places.get(row.case.difficulty or "", -1)),
+            Order(msg("question type"), lambda row: (not row.case.type, row.case.type or "")),
+            Order(msg("first tag"), lambda row: (not row.case.tags, row.case.tags)),
+            Order(msg("question text"), lambda row: row.case.question.casefold()),
         ]
 
     @property

@@ -1,7 +1,7 @@
 from textual import events
 from textual.command import CommandList
 
-from person import opened
+from person import ANSWERS, make_session, opened
 
 
 async def test_two_keys_lead_from_the_grid_to_a_reason_and_doubted_golds_come_first(session):
@@ -47,6 +47,21 @@ async def test_an_export_from_the_screen_never_overwrites(session, tmp_path, mon
         await person.sees("Wrote session-2.md")
     assert (tmp_path / "session.md").read_text() == "mine"
     assert "library v1" in (tmp_path / "session-2.md").read_text(encoding="utf-8")
+
+
+async def test_a_wide_terminal_previews_the_sql_and_results_of_the_answer_under_the_cursor(session):
+    async with opened(session, (200, 50)) as person:
+        await person.press("down", "down", "right")
+        await person.sees("SELECT nope", "late_rate")
+        await person.press("up")
+        assert "nope" not in person.screen()
+
+
+async def test_nine_models_fit_in_80_columns_with_a_readable_question_and_a_legend(tmp_path, library):
+    nine = make_session(tmp_path, library, answers={f"model-number-{n}": ANSWERS["ant"] for n in range(9)})
+    async with opened(nine, (80, 24)) as person:
+        await person.sees("I model", "What share of loans are", "✗ wrong")
+        assert next(line for line in person.screen().splitlines() if "How many" in line).count("✓") == 9
 
 
 async def test_one_key_flips_the_ranking_between_custom_ex_and_ex(session):

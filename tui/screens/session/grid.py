@@ -9,14 +9,15 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.containers import Container
 
-from sqljury.core.domain.cells import counted
 from sqljury.core.domain.model import OWN, ModelKind
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import msg
+from sqljury.core.messages import Words, joined, msg, plural, tr
 from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import stored_paths, unused_path
@@ -28,68 +29,78 @@ from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.session import Session
 from sqljury.sessions.summaries import summaries
 from sqljury.sessions.wording import spent, title
-from sqljury.tui.render.explanation import leading
 from sqljury.tui.render.marks import colour
-from sqljury.tui.render.text import fitted, plain, progress_bar, rule, wrapped
+from sqljury.tui.render.text import fitted, plain, progress_bar
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints
 from sqljury.tui.screens.dialogs import AskText, Choose, Option
 from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.screens.session.all_models import ask_live
 from sqljury.tui.screens.session.answer import AnswerScreen
+from sqljury.tui.screens.session.preview import Preview
 from sqljury.tui.widgets.grid import Grid
 from sqljury.tui.widgets.lines import Caption
 
 _BAR_CELLS = 12
 _MOST_OFFERED = 30  # sessions to compare with
 _SECONDS_BEFORE_WARMING = 0.05
-_FILTER_HINT = (
-    "Words search questions and SQL. A leading - excludes.\n"
-    f"{' '.join(f'{key}:' for key in ('model', *ANSWER_KEYS, *QUESTION_KEYS, *MODEL_KEYS) if key != 'is')}\n"
-    f"is:{'|'.join(STATES)}"
+_FILTER_HINT = joined(
+    "\n",
+    [
+        msg("Words search questions and SQL. A leading - excludes."),
+        " ".join(f"{key}:" for key in ("model", *ANSWER_KEYS, *QUESTION_KEYS, *MODEL_KEYS) if key != "is"),
+        f"is:{'|'.join(STATES)}",
+    ],
 )
+_WIDE = 150  # from this width on, the answer is previewed beside the grid
 
 
 class GridScreen(AnswerScreen):
     DEFAULT_CSS = """
-    GridScreen #title { height: 1; background: $panel; }
-    GridScreen #preview { height: 18%; min-height: 5; max-height: 7; }
+    GridScreen #panes { layout: vertical; }
+    GridScreen.wide #panes { layout: horizontal; }
+    GridScreen.wide Grid { width: 11fr; height: 100%; }
     """
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (_WIDE, "wide")]
     AUTO_FOCUS = "Grid"
     BINDINGS = [
         keys.OPEN,
         keys.NEXT_FAILURE.with_key("n,tab,ctrl+down"),
         keys.PREVIOUS_FAILURE.with_key("N,shift+tab,ctrl+up"),
-        Binding("/", "filter", "filter", tooltip="Filter by words and by terms such as is:fail or tag:finance"),
-        Binding("x", "flip", "EX", tooltip="Flip the grid between custom EX and EX"),
-        Binding("s", "scores", "scores", tooltip="Scores, breakdowns and whether models really differ"),
-        Binding("i,I", "improve", "improve", tooltip="Turn the failures into lessons for the context, and try them"),
-        Binding("L", "relabel", "relabel", tooltip="Each difficulty beside its observed pass rate"),
-        Binding("f", "pick_filter", "pick a filter", show=False, tooltip="Choose a filter from a list"),
-        Binding("S", "sort", "sort", show=False, tooltip="Sort the questions"),
-        Binding("r", "ask_again", "retry", show=False, tooltip="Ask for what is missing, unreachable or held back"),
-        Binding("+", "ask_live", "ask", show=False, tooltip="Put a new question to all the models"),
+        Binding("/", "filter", tr("filter"), tooltip=tr("Filter by words and by terms such as is:fail or tag:finance")),
+        Binding("x", "flip", tr("EX"), tooltip=tr("Flip the grid between custom EX and EX")),
+        Binding("s", "scores", tr("scores"), tooltip=tr("Scores, breakdowns and whether models really differ")),
+        Binding(
+            "i,I", "improve", tr("improve"), tooltip=tr("Turn the failures into lessons for the context, and try them")
+        ),
+        Binding("L", "relabel", tr("relabel"), tooltip=tr("Each difficulty beside its observed pass rate")),
+        Binding("f", "pick_filter", tr("pick a filter"), show=False, tooltip=tr("Choose a filter from a list")),
+        Binding("S", "sort", tr("sort"), show=False, tooltip=tr("Sort the questions")),
+        Binding(
+            "r", "ask_again", tr("retry"), show=False, tooltip=tr("Ask for what is missing, unreachable or held back")
+        ),
+        Binding("+", "ask_live", tr("ask live"), show=False, tooltip=tr("Put a new question to all the models")),
         keys.unhinted(keys.DIAGNOSE),
         keys.unhinted(keys.WRITE_BACK),
-        Binding("E", "export", "export", show=False, tooltip="Export a report to the current folder"),
-        Binding("c", "compare", "compare", show=False, tooltip="Compare this run with another"),
+        Binding("E", "export", tr("export"), show=False, tooltip=tr("Export a report to the current folder")),
+        Binding("c", "compare", tr("compare"), show=False, tooltip=tr("Compare this run with another")),
         keys.unhinted(keys.HISTORY),
         keys.unhinted(keys.NAME),
-        Binding("P", "replay", "replay", show=False, tooltip="Replay this run"),
-        Binding(">", "speed(2)", "faster", show=False, tooltip="Replay faster"),
-        Binding("<", "speed(0.5)", "slower", show=False, tooltip="Replay slower"),
-        Binding("escape", "back", "clear", show=False, tooltip="Clear the filter"),
-        Binding("q", "dismiss", "quit", show=False, tooltip="Leave the session. Everything is saved already"),
+        Binding("P", "replay", tr("replay"), show=False, tooltip=tr("Replay this run")),
+        Binding(">", "speed(2)", tr("faster"), show=False, tooltip=tr("Replay faster")),
+        Binding("<", "speed(0.5)", tr("slower"), show=False, tooltip=tr("Replay slower")),
+        Binding("escape", "back", tr("clear"), show=False, tooltip=tr("Clear the filter")),
+        Binding("q", "dismiss", tr("quit"), show=False, tooltip=tr("Leave the session. Everything is saved already")),
     ]
 
     def __init__(self, opened: OpenSession) -> None:
         super().__init__(opened)
         self._grid = Grid(self.selection)
-        self._title, self._preview = Caption(self._title_lines, id="title"), Caption(self._preview_lines, id="preview")
+        self._title, self._preview = Caption(self._title_lines).add_class("title-bar"), Preview(opened)
         self._counted, self._drawn = (self.state.position, self.selection.strict), self._status()
 
     def compose(self) -> ComposeResult:
-        yield from (self._title, self._grid, self._preview, KeyHints())
+        yield from (self._title, Container(self._grid, self._preview, id="panes"), KeyHints())
 
     def on_mount(self) -> None:
         self.call_after_refresh(self.set_timer, _SECONDS_BEFORE_WARMING, self._warm_up)
@@ -112,8 +123,11 @@ class GridScreen(AnswerScreen):
 
     def selection_moved(self) -> None:
         self._grid.follow()
-        self._preview.redraw()
+        self._preview.follow()
         self.refresh_hints()
+
+    def on_resize(self) -> None:
+        self.call_after_refresh(self.selection_moved)
 
     def on_lines_moved(self) -> None:
         self.selection.go_to(self._grid.cursor)
@@ -136,31 +150,41 @@ class GridScreen(AnswerScreen):
         self.state_changed()
 
     def action_filter(self) -> None:
-        def check(text: str) -> tuple[str, bool]:
+        def check(text: str) -> tuple[Words, bool]:
             try:
-                return counted(sum(map(Filter(self.state, text).shows, self.state.rows.values())), "question"), True
+                count = sum(map(Filter(self.state, text).shows, self.state.rows.values()))
             except SqlJuryError as error:
                 return error.message, False
+            return plural(count, "{count} question", "{count} questions"), True
 
-        self.opened.app.ask(AskText("Filter", self.selection.filter.text, _FILTER_HINT, check), self.apply_filter)
+        self.opened.app.ask(AskText(msg("Filter"), self.selection.filter.text, _FILTER_HINT, check), self.apply_filter)
 
     def action_pick_filter(self) -> None:
         """Offers terms that each narrow the filter that is in force."""
         state, rows, models = self.state, self.selection.rows, self.selection.models
-        terms = {term("is", name): str(meaning) for name, meaning in STATES.items()}
+        terms = {term("is", name): meaning for name, meaning in STATES.items()}
         terms |= {term("model", model): "" for model in models if len(models) > 1}
         for key in ("outcome", "rule", "cause"):
             found = Counter(value for row in rows for model in models for value in ANSWER_KEYS[key](row, model))
-            terms |= {term(key, value): counted(count, "answer") for value, count in found.most_common()}
+            terms |= {
+                term(key, value): plural(count, "{count} answer", "{count} answers")
+                for value, count in found.most_common()
+            }
         for key in ("difficulty", "type", "tag"):
             found = Counter(value for row in rows for value in QUESTION_KEYS[key](state, row) if value != NONE)
-            terms |= {term(key, value): counted(count, "question") for value, count in found.most_common()}
-        options = [Option(f"{self.selection.filter.text} {text}", f"{text:28} {note}") for text, note in terms.items()]
-        self.opened.app.ask(Choose("Narrow the grid to", options), self.apply_filter)
+            terms |= {
+                term(key, value): plural(count, "{count} question", "{count} questions")
+                for value, count in found.most_common()
+            }
+        options = [
+            Option(f"{self.selection.filter.text} {text}", f"{text}{' ' * (28 - cell_len(text))} {note}")
+            for text, note in terms.items()
+        ]
+        self.opened.app.ask(Choose(msg("Narrow the grid to"), options), self.apply_filter)
 
     def action_sort(self) -> None:
         options = [Option(position, order.label) for position, order in enumerate(self.selection.orders())]
-        self.opened.app.ask(Choose("Sort by", options), self.selection.set_order)
+        self.opened.app.ask(Choose(msg("Sort by"), options), self.selection.set_order)
 
     def action_scores(self) -> None:
         from sqljury.tui.screens.scores.screen import ScoresScreen
@@ -171,7 +195,7 @@ class GridScreen(AnswerScreen):
         from sqljury.tui.screens.session.improve import ImproveScreen
 
         if self.opened.runner.asking:
-            self.say(str(msg("Lessons can be found once the models have answered.")))
+            self.say(msg("Lessons can be found once the models have answered."))
             return
         column = self.state.columns[self.selection.model]
         context = None if column.profile.kind is ModelKind.PREDICTIONS else column.context or OWN
@@ -186,7 +210,7 @@ class GridScreen(AnswerScreen):
         if missing(self.state) and not self.opened.runner.asking:
             self.opened.run(AskFor("missing"))
         else:
-            self.say("Asking again." if unreachable(self.state) else "No answer is unreachable.")
+            self.say(msg("Asking again.") if unreachable(self.state) else msg("No answer is unreachable."))
             self.opened.run(AskFor("unreachable"))
 
     def action_diagnose(self) -> None:
@@ -228,9 +252,9 @@ class GridScreen(AnswerScreen):
         paths = [path for path in stored_paths() if path != self.opened.session.path][:_MOST_OFFERED]
         if paths:
             options = [Option(run.path, f"{run.path.stem}  {run.description}") for run in summaries(paths)]
-            self.opened.app.ask(Choose("Compare this run with", options), chosen)
+            self.opened.app.ask(Choose(msg("Compare this run with"), options), chosen)
         else:
-            self.say("There is no other stored session. `sqljury compare A B` takes any two files.")
+            self.say(msg("There is no other stored session. `sqljury compare A B` takes any two files."))
 
     def action_history(self) -> None:
         from sqljury.sessions.history import runs_beside
@@ -242,7 +266,9 @@ class GridScreen(AnswerScreen):
     def action_name(self) -> None:
         from sqljury.tui.screens.history.runs import ask_name
 
-        ask_name(self.opened.app, self.opened.session.path, self.state.name, lambda: self.say("The name is saved."))
+        ask_name(
+            self.opened.app, self.opened.session.path, self.state.name, lambda: self.say(msg("The name is saved."))
+        )
 
     def action_replay(self) -> None:
         with self.opened.app.reporting():
@@ -269,38 +295,31 @@ class GridScreen(AnswerScreen):
 
     def _title_lines(self, width: int, dark: bool) -> list[Text]:
         state, opened, (done, total) = self.state, self.opened, self.state.progress()
-        notes = [Text(f"replay ×{opened.replay_speed:g}")] if opened.replay_speed else []
+        notes = [Text(tr("replay ×{speed}", speed=f"{opened.replay_speed:g}"))] if opened.replay_speed else []
         is_stopped = done < total and not (opened.runner.asking or state.unjudged or opened.replay_speed)
         if done < total:
             notes.append(Text.assemble(f"{done:,}/{total:,} ", progress_bar(done, total, _BAR_CELLS)))
             if is_stopped:
-                notes.append(Text("r resumes"))
+                notes.append(Text(tr("r resumes")))
         if not is_stopped and any(answer.fault for row in state.rows.values() for answer in row.answers.values()):
-            notes.append(Text("r retries", colour("warning", dark)))
+            notes.append(Text(tr("r retries"), colour("warning", dark)))
         if doubted := sum(1 for row in state.rows.values() if gold_doubt(state, row)):
-            notes.append(Text(f"? {counted(doubted, 'gold')} to check", colour("warning", dark)))
+            to_check = plural(doubted, "{count} gold to check", "{count} golds to check")
+            notes.append(Text(f"? {to_check}", colour("warning", dark)))
         if opened.runner.hold_up:
-            notes.append(plain(f"judging waits: {opened.runner.hold_up.message}"[:60], colour("warning", dark)))
+            notes.append(
+                plain(tr("judging waits: {why}", why=opened.runner.hold_up.message)[:60], colour("warning", dark))
+            )
         if opened.activity:
             notes.append(Text(opened.activity))
         if cost := spent(state):
             notes.append(Text(f"${cost:.2f}"))
         right = Text("  ").join(notes)
-        left = f"sorted by {self.selection.orders()[order].label}" if (order := self.selection.order) else title(state)
+        order = self.selection.order
+        left = tr("sorted by {order}", order=self.selection.orders()[order].label) if order else str(title(state))
         if self.selection.filter.text:
-            left = f"{len(self.selection.rows):,} of {len(state.rows):,} · {self.selection.filter.text} · esc clears"
+            shown, total_rows = f"{len(self.selection.rows):,}", f"{len(state.rows):,}"
+            left = tr(
+                "{shown} of {all} · {terms} · esc clears", shown=shown, all=total_rows, terms=self.selection.filter.text
+            )
         return [Text.assemble(fitted(plain(f" {left}", "bold"), width - right.cell_len - 1), " ", right)]
-
-    def _preview_lines(self, width: int, dark: bool) -> list[Text]:
-        if (row := self.selection.row) is None:
-            return [rule(Text(), width), Text(" No question matches the filter. Escape clears it.")]
-        reasons = wrapped(leading(self.state, row, self.selection.model, dark), width - 1, 2)
-        question = wrapped(
-            [plain(" ".join(row.decisive(self.selection.model).case.asked_so_far[:2000].split()))], width - 1
-        )
-        room = max(1, self._preview.view.height - 1 - len(reasons))
-        if len(question) > room:
-            question[room - 1 :] = [fitted(Text(" ").join(question[room - 1 :]), width - 1)]
-        facts = [row.case.id, self.selection.model, row.case.type, *(f"#{tag}" for tag in row.case.tags)]
-        top = rule(plain(" · ".join(filter(None, facts)), "bold"), width)
-        return [top, *(Text.assemble(" ", line) for line in question + reasons)]

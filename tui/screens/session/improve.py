@@ -13,7 +13,7 @@ from textual.binding import Binding
 
 from sqljury.core.domain.context import Context
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import Words, msg, plural
+from sqljury.core.messages import Words, msg, plural, tr
 from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.improve import saving
@@ -26,7 +26,7 @@ from sqljury.sessions.session import Session
 from sqljury.sessions.state import State
 from sqljury.tui.render import lessons as drawn
 from sqljury.tui.render.marks import colour
-from sqljury.tui.render.text import fitted, inset, plain, progress_bar, rule, wrapped
+from sqljury.tui.render.text import fitted, inset, plain, progress_bar, wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.dialogs import AskText, Choose, Dialog, EditSql, Option, ShowText
@@ -34,6 +34,7 @@ from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
 from sqljury.tui.screens.session.case import open_case
 from sqljury.tui.widgets.lines import Caption, Lines
+from sqljury.tui.widgets.look import frame
 
 T = TypeVar("T")
 
@@ -50,21 +51,21 @@ class Trial(NamedTuple):
 
 
 class ImproveScreen(KeyScreen[None]):
-    DEFAULT_CSS = """
-    ImproveScreen #title { height: 1; background: $panel; }
-    ImproveScreen #key { height: 1; }
-    ImproveScreen #status { background: $boost; }
-    """
+    DEFAULT_CSS = "ImproveScreen #status { background: $surface; }"
     AUTO_FOCUS = "#lessons"
     BINDINGS = [
-        Binding("space", "tick", "tick", tooltip="Put this lesson in the context, or leave it out"),
-        Binding("e", "edit", "edit", tooltip="Reword this lesson"),
-        Binding("enter", "answers", "answers", tooltip="Open the wrong answers behind this lesson"),
-        Binding("t", "try", "try", tooltip="Ask the models again with the ticked lessons, after seeing the cost"),
-        Binding("c", "compare", "compare", tooltip="Walk through what the trial fixed and broke"),
-        Binding("w,W,ctrl+s", "save", "save", tooltip="Save the context, and make the suite use it"),
-        Binding("escape,q", "leave", "back", tooltip="Back to the grid"),
-        Binding("a", "flip_split", "all or half", tooltip="Learn from all the questions, or set half of them aside"),
+        Binding("space", "tick", tr("tick"), tooltip=tr("Put this lesson in the context, or leave it out")),
+        Binding("e", "edit", tr("edit"), tooltip=tr("Reword this lesson")),
+        Binding("enter", "answers", tr("wrong answers"), tooltip=tr("Open the wrong answers behind this lesson")),
+        Binding(
+            "t", "try", tr("try"), tooltip=tr("Ask the models again with the ticked lessons, after seeing the cost")
+        ),
+        Binding("c", "compare", tr("compare"), tooltip=tr("Walk through what the trial fixed and broke")),
+        Binding("w,W,ctrl+s", "save", tr("save"), tooltip=tr("Save the context, and make the suite use it")),
+        Binding("escape,q", "leave", tr("back"), tooltip=tr("Back to the grid")),
+        Binding(
+            "a", "flip_split", tr("all or half"), tooltip=tr("Learn from all the questions, or set half of them aside")
+        ),
         keys.unhinted(keys.NEXT_PANE),
     ]
 
@@ -93,9 +94,10 @@ class ImproveScreen(KeyScreen[None]):
         return taught(self.material, [self._wording(one) for one in self.lessons or () if self._is_ticked(one)])
 
     def compose(self) -> ComposeResult:
-        title = Caption(lambda width, _: [drawn.heading(self.opened.state.plan.suite.id, width)], id="title")
-        key = Caption(lambda width, _: [fitted(Text.assemble(" ", plain(drawn.COUNTS_KEY, "dim")), width)], id="key")
-        yield from (title, key, self._list, self._detail, self._diff, self._status, KeyHints())
+        title = Caption(lambda width, _: [drawn.heading(self.opened.state.plan.suite.id, width - 1)])
+        frame(self._list, msg("Lessons"), drawn.COUNTS_KEY)
+        frame(self._diff, msg("Your context"))
+        yield from (title.add_class("title-bar"), self._list, self._detail, self._diff, self._status, KeyHints())
 
     def on_mount(self) -> None:
         self._start(self._learn())
@@ -136,7 +138,7 @@ class ImproveScreen(KeyScreen[None]):
             self._wordings[lesson.text], self._ticks[lesson.text] = " ".join(text.split("\n")), True
             self._redraw()
 
-        self.opened.app.ask(EditSql(str(msg("What the model is told")), self._wording(lesson), "keep"), reworded)
+        self.opened.app.ask(EditSql(msg("What the model is told"), self._wording(lesson), "keep"), reworded)
 
     def action_answers(self) -> None:
         rows = self.opened.state.rows
@@ -149,7 +151,7 @@ class ImproveScreen(KeyScreen[None]):
             Option((case, model), f"{case}  {model}  {' '.join(rows[case].case.question[:200].split())}")
             for case, model in self._lesson.answers
         ]
-        self.opened.app.ask(Choose(str(msg("The wrong answers behind this lesson")), options), chosen)
+        self.opened.app.ask(Choose(msg("The wrong answers behind this lesson"), options), chosen)
 
     def action_flip_split(self) -> None:
         self._hold_out = not self._hold_out
@@ -178,8 +180,8 @@ class ImproveScreen(KeyScreen[None]):
         else:
             self.dismiss(None)
             return
-        options = [Option(False, str(msg("Stay")), "n"), Option(True, str(msg("Leave")), "y")]
-        self.opened.app.ask(Choose(str(question), options), lambda leaves: leaves and self.dismiss(None))
+        options = [Option(False, msg("Stay"), "n"), Option(True, msg("Leave"), "y")]
+        self.opened.app.ask(Choose(question, options), lambda leaves: leaves and self.dismiss(None))
 
     async def _learn(self) -> None:
         state = self.opened.state
@@ -192,7 +194,7 @@ class ImproveScreen(KeyScreen[None]):
                 "{count} answers must be diagnosed first, each with dozens of queries that {warehouse} may bill.",
                 warehouse=billed[0],
             )
-            if not await self._answer(ShowText(str(msg("Find lessons?")), [plain(cost)], confirm="diagnose")):
+            if not await self._answer(ShowText(msg("Find lessons?"), [plain(cost)], confirm=msg("diagnose"))):
                 return
         activity = msg("Diagnosing wrong answers. No model is called.")
         self._show_activity(activity)
@@ -210,7 +212,7 @@ class ImproveScreen(KeyScreen[None]):
             if prepared.caller:
                 stack.enter_context(prepared.caller)
             cost = drawn.cost_lines(before, material, await estimate_run(prepared))
-            if not await self._answer(ShowText(str(msg("Try the ticked lessons?")), cost, confirm="try")):
+            if not await self._answer(ShowText(msg("Try the ticked lessons?"), cost, confirm=msg("try"))):
                 return
             runner = stack.enter_context(closing(prepared.start()))
             after, activity = runner.session.state, msg("Asking the models again, with the lessons.")
@@ -229,7 +231,7 @@ class ImproveScreen(KeyScreen[None]):
     async def _save(self) -> None:
         plan, old, new = self.opened.state.plan, self.material.context, self.improved
         offered = self._output or await asyncio.to_thread(saving.usual_target, plan, old)
-        if not (typed := await self._answer(AskText(str(msg("Save the context as")), str(offered)))):
+        if not (typed := await self._answer(AskText(msg("Save the context as"), str(offered)))):
             return
         target = Path(os.path.expanduser(typed))  # noqa: PTH111 - Path.expanduser raises for an unknown user
         changes = await asyncio.to_thread(saving.context_changes, plan, old, new, target)
@@ -241,11 +243,11 @@ class ImproveScreen(KeyScreen[None]):
             remarks = [plain(apart if plan.suite.builtin else str(error), lines=True), Text()]
         else:
             options = [
-                Option(True, str(msg("Save it, and make the suite use it")), "u"),
-                Option(False, str(msg("Only save it")), "s"),
+                Option(True, msg("Save it, and make the suite use it"), "u"),
+                Option(False, msg("Only save it"), "s"),
             ]
             is_used = await asyncio.to_thread(saving.is_used_by_suite, plan, target) or await self._answer(
-                Choose(str(msg("Should later runs use it?")), options)
+                Choose(msg("Should later runs use it?"), options)
             )
             if is_used is None:
                 return
@@ -255,7 +257,7 @@ class ImproveScreen(KeyScreen[None]):
         def lines(width: int, dark: bool) -> list[Text]:
             return [*wrapped(remarks, width), *drawn.change_lines(changes, width, dark)]
 
-        if await self._answer(ShowText(str(msg("Write these changes?")), lines, confirm="write")):
+        if await self._answer(ShowText(msg("Write these changes?"), lines, confirm=msg("write"))):
             saving.write(changes)
             self._saved, self._output, self._usage = new, target, usage
             self._redraw()
@@ -292,15 +294,16 @@ class ImproveScreen(KeyScreen[None]):
 
     def _has_ticks(self) -> bool:
         if not (found := any(map(self._is_ticked, self.lessons or ()))):
-            self.say(str(msg("No lesson is ticked. Space ticks one.")))
+            self.say(msg("No lesson is ticked. Space ticks one."))
         return found
 
     def _redraw(self) -> None:
         if not self.is_attached:
             return
+        frame(self._detail, drawn.KINDS[self._lesson.kind] if self.lessons else "")
         for pane in (self._list, self._detail, self._status):
             pane.redraw()
-            pane.styles.height = max(1, min(pane.count(), self.app.size.height // 4 + 1))
+            pane.styles.height = max(1, min(pane.count(), self.app.size.height // 5)) + pane.gutter.height
         self._diff.redraw()
         self.refresh_hints()
 
@@ -323,14 +326,14 @@ class ImproveScreen(KeyScreen[None]):
             fitted(plain(f"   {case}  {' '.join(rows[case].case.question[:400].split())}", "dim"), width)
             for case in self._lesson.questions[: _EXAMPLES * is_tall]
         ]
-        return [rule(plain(drawn.KINDS[self._lesson.kind], "bold"), width), *inset(lines, width), *examples]
+        return [*inset(lines, width), *examples]
 
     def _diff_lines(self, width: int, dark: bool) -> Sequence[Text]:
         if not self.lessons:
             return []
         lines = drawn.diff_lines(saving.context_diff(self.material.context, self.improved), width - 1, dark)
         lines = lines or [plain(msg("No lesson is ticked. Space ticks one."), "dim")]
-        return [rule(plain(msg("Your context"), "bold"), width), *(Text.assemble(" ", line) for line in lines)]
+        return [Text.assemble(" ", line) for line in lines]
 
     def _status_lines(self, width: int, dark: bool) -> Sequence[Text]:
         if self._activity:
