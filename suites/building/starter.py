@@ -1,114 +1,172 @@
-"""Writes the two files that a new suite begins with, and shows what its database holds."""
+"""Writes the two files that a new suite begins with, from what was found in its database and what the user chose."""
 
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sqlglot import exp
 
 from sqljury.core.config.url_secrets import without_sign_in
-from sqljury.core.domain.cells import counted
-from sqljury.core.domain.database import Database, TableInfo
+from sqljury.core.domain.database import Database
 from sqljury.core.domain.table import Table
 from sqljury.core.engines.connect import connect
-from sqljury.core.engines.loaders.build import skipped_titles
 from sqljury.core.errors import SqlJuryError, suggestion
 from sqljury.core.files.text import write_text
-from sqljury.core.workers.pool import Pool
+from sqljury.core.messages import Words, msg
+from sqljury.core.printable import printable
+from sqljury.suites.building.joins import Join
+from sqljury.suites.building.survey import MOST_VALUES, Deletion, Survey, name_of, select_from
+from sqljury.suites.checks.time_zone import is_zoned, machine_zone
 from sqljury.suites.editing.suite_text import yaml_text
 from sqljury.suites.importers.output import relative_location, require_yaml
 
-_CONTEXT_HEAD = """\
-# What a model is told beside the schema. All of this file but its comments goes to the model's provider.
-
-# notes: Revenue leaves out cancelled orders. The fiscal year begins in April.
-# relationships: [orders.user_id = users.id]
+# Not the calendar module's, which follow the locale: these go to a model.
+_MONTHS = "January February March April May June July August September October November December"
+_EXAMPLES = """\
 # descriptions: {orders.amount: In yen and before tax}
-# samples: {orders.status: [paid, cancelled]}
 # semantic_model: semantic_model.yaml
 """
-_DBT_HEAD = "\n# What this dbt project says of the database's tables is sent too.\n"
-_SAMPLES_HEAD = "\n# Values copied from the database. Delete any that must not leave it.\n"
+
+
+@dataclass
+class Choices:
+    """What goes into a new suite."""
+
+    zone: str = "UTC"
+    fiscal_month: int | None = None  # in which the fiscal year begins
+    joins: list[Join] = field(default_factory=list)
+    deletions: list[Deletion] = field(default_factory=list)
+    samples: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+def safe_choices(found: Survey) -> Choices:
+    """Returns only what the data itself shows: no value of any row, and no business rule."""
+    return Choices(found.zone.name if found.zone else "UTC", joins=[join for join in found.joins if join.tried])
+
+
+def proposed_choices(found: Survey) -> Choices:
+    """Returns what a person is shown first: the safe choices, with this machine's zone if the data shows none."""
+    return replace(safe_choices(found), zone=found.zone.name if found.zone else machine_zone())
 
 
 def context_path(suite: Path) -> Path:
     return suite.with_name("context.yaml" if suite.stem == "suite" else f"{suite.stem}.context.yaml")
 
 
+def free_path(location: str) -> Path:
+    """Returns a name in this folder, after the database's, that neither file of a new suite has yet."""
+    stem = _stem(location) or "suite"
+    paths = (Path(f"{stem}-{number}.yaml" if number > 1 else f"{stem}.yaml") for number in range(1, 1 << 30))
+    return next(path for path in paths if not path.exists() and not context_path(path).exists())
+
+
 def refuse_taken(suite: Path) -> None:
     require_yaml(suite)
     for path in (suite, context_path(suite)):
         if path.exists():
-            hint = "Give the suite another name with -o."
-            raise SqlJuryError(f"{path} already exists, and nothing was written.", hint)
+            hint = msg("Give the suite another name with -o.")
+            raise SqlJuryError(msg("{path} already exists, and nothing was written.", path=path), hint)
 
 
-def write_starter(
-    suite: Path, database: Database, pool: Pool, sampled: tuple[str, ...] = (), dbt: Path | None = None
-) -> list[str]:
-    """Write both files, with values of the `sampled` columns and of no other. Returns those columns' names."""
-    source = database.source
+def require_tables(database: Database) -> None:
     if not database.schema.tables:
-        raise SqlJuryError(f"{source.location} holds no table.", "Check that it is the database you meant.")
-    samples = pool.submit(sample_values, database, sampled).result() if sampled else {}
+        cause = msg("{location} holds no table.", location=database.source.location)
+        raise SqlJuryError(cause, msg("Check that it is the database you meant."))
+
+
+def write_starter(suite: Path, database: Database, found: Survey, chosen: Choices, dbt: Path | None = None) -> None:
+    source = database.source
     settings = {
-        "id": Path(source.location.partition("?")[0]).resolve().stem if suite.stem == "suite" else suite.stem,
+        "id": _stem(source.location) if suite.stem == "suite" else suite.stem,
         "version": 0,
         "database": relative_location(suite, without_sign_in(source.location)),
         **({"encoding": source.encoding} if source.encoding else {}),
+        **({"timezone": chosen.zone} if chosen.zone != "UTC" else {}),
         "context": context_path(suite).name,
         "cases": (),
     }
-    listed = _SAMPLES_HEAD + yaml_text({"samples": samples}) if samples else ""
-    listed += _DBT_HEAD + yaml_text({"dbt": relative_location(suite, str(dbt))}) if dbt else ""
+    parts = [
+        _comment(
+            msg("What a model is told beside the schema. All of this file but its comments goes to its provider.")
+        ),
+        _section(
+            msg("Business rules, such as “Revenue leaves out cancelled orders.” The golds must follow them too."),
+            "notes",
+            [*_time_notes(database, found, chosen), *map(_deletion_note, chosen.deletions)],
+            [_deletion_note(one) for one in found.deletions if one not in chosen.deletions],
+        ),
+        _section(
+            msg("How the tables are joined, such as orders.user_id = users.id."),
+            "relationships",
+            [str(join) for join in found.joins if join in chosen.joins],
+            [str(join) for join in found.joins if join not in chosen.joins],
+        ),
+    ]
+    if chosen.samples:
+        head = _comment(msg("Values copied from the database. Delete any that must not leave it."))
+        parts.append(head + yaml_text({"samples": chosen.samples}))
+    else:
+        head = _comment(msg("Values that a model may be shown, so that it spells its filters rightly."))
+        parts.append(head + "# samples: {orders.status: [paid, cancelled]}\n")
+    if dbt:
+        head = _comment(msg("What this dbt project says of the database's tables is sent too."))
+        parts.append(head + yaml_text({"dbt": relative_location(suite, str(dbt))}))
+    parts.append(_comment(msg("More that you can add:")) + _EXAMPLES)
     refuse_taken(suite)
-    write_text(context_path(suite), _CONTEXT_HEAD + listed)
+    write_text(context_path(suite), "\n".join(parts))
     write_text(suite, yaml_text(settings))
-    return list(samples)
-
-
-def overview(database: Database) -> list[str]:
-    """In a worker: lines that show each table as it was loaded, so that a wrong header or type is seen at once."""
-    titles, lines = skipped_titles(database.source), []
-    for table in database.schema.tables:
-        name, size = name_of(table), _size(table, database)
-        lines += [f"{name}: {size}", "  " + ", ".join(f"{c.name} {c.type}".strip() for c in table.columns)]
-        lines += [f"  Skipped above the header: {title}" for title in titles.get(name, ())]
-    return lines
-
-
-MOST_VALUES = 20
 
 
 def sample_values(database: Database, asked: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
-    """The commonest values of each `table.column` that the user named."""
+    """In a worker: the commonest values of each `table.column` that the user named."""
     columns = {f"{name_of(table)}.{c.name}": (table, c.name) for table in database.schema.tables for c in table.columns}
     spelt = {name.lower(): name for name in columns}
     samples = {}
     for given in asked:
         if (name := given if given in columns else spelt.get(given.lower())) is None:
-            hint = f"Name a column as TABLE.COLUMN. {suggestion(given, columns).strip()}".strip()
-            raise SqlJuryError(f"The database has no column {given}, and nothing was written.", hint)
+            hint = msg("Name a column as TABLE.COLUMN. {suggestion}", suggestion=suggestion(given, columns))
+            raise SqlJuryError(msg("The database has no column {name}, and nothing was written.", name=given), hint)
         table, column = columns[name][0], exp.column(columns[name][1], quoted=True)
-        query = _from(table, column).where(column.is_(exp.null()).not_()).group_by(column)
+        query = select_from(table, column).where(column.is_(exp.null()).not_()).group_by(column)
         query = query.order_by("COUNT(*) DESC", column).limit(MOST_VALUES)
         found = connect(database.source).run(query.sql(database.schema.dialect))
         if not isinstance(found, Table):
-            raise SqlJuryError(f"{name} could not be read: {found.first_line}", "Leave it out of --sample.")
+            cause = msg("{name} could not be read: {error}", name=name, error=found.first_line)
+            raise SqlJuryError(cause, msg("Leave this column out."))
         samples[name] = tuple(sorted(str(value) for (value,) in found.rows))
     return samples
 
 
-def _size(table: TableInfo, database: Database) -> str:
-    """Counts a table's rows, but not those of a view or on a server, where counting may be slow or billed."""
-    if not table.is_view and not database.source.is_url:
-        found = connect(database.source).run(_from(table, "COUNT(*)").sql(database.schema.dialect))
-        if isinstance(found, Table):
-            return counted(int(str(found.rows[0][0])), "row")
-    return "view" if table.is_view else "table"
+def _stem(location: str) -> str:
+    return Path(location.partition("?")[0]).resolve().stem
 
 
-def name_of(table: TableInfo) -> str:
-    return ".".join(filter(None, (table.namespace, table.name)))
+def _time_notes(database: Database, found: Survey, chosen: Choices) -> list[str]:
+    notes = []
+    has_zones = found.zone or any(is_zoned(c.type) for table in database.schema.tables for c in table.columns)
+    if has_zones and chosen.zone != "UTC":
+        is_sqlite = database.schema.dialect == "sqlite"
+        how = "which the 'localtime' modifier gives" if is_sqlite else "which is the session's time zone"
+        notes.append(f"Days and months are counted in {chosen.zone}, {how}.")
+    if chosen.fiscal_month:
+        notes.append(f"The fiscal year begins on 1 {_MONTHS.split()[chosen.fiscal_month - 1]}.")
+    return notes
 
 
-def _from(table: TableInfo, item: exp.Expr | str) -> exp.Select:
-    return exp.select(item).from_(exp.table_(table.name, table.namespace or None, quoted=True))
+def _deletion_note(deletion: Deletion) -> str:
+    return (
+        f"Unless a question says otherwise, use only the rows of {name_of(deletion.place.table)} where {deletion.kept}."
+    )
+
+
+def _section(about: Words, key: str, chosen: list[str], others: list[str]) -> str:
+    """Returns a list of the context file, with what was proposed and not chosen as comments."""
+    text = _comment(about) + (yaml_text({key: chosen}) if chosen else "")
+    if others:
+        text += _comment(msg("Proposed, and not sent. To use a line, remove the # before it and before its key."))
+    if not chosen:
+        text += f"# {key}:\n"
+    return text + "".join(f"#  {line}\n" for line in yaml_text(list(map(printable, others))).splitlines() if others)
+
+
+def _comment(words: Words) -> str:
+    return f"# {words}\n"

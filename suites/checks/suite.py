@@ -1,5 +1,6 @@
 """Checks a whole suite, with its golds run by the workers."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import yaml
@@ -11,7 +12,7 @@ from sqljury.core.domain.gold import Gold, GoldTable, queries_in
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_values import compose
-from sqljury.core.messages import listed, msg
+from sqljury.core.messages import listed, msg, plural, tr
 from sqljury.core.prompt.hidden import Hidden
 from sqljury.core.workers.pool import Pool
 from sqljury.suites.checks.context_names import unknown_by_database, unknown_names
@@ -19,9 +20,11 @@ from sqljury.suites.checks.dbt import dbt_findings
 from sqljury.suites.checks.gold import UNASKED_ORDER, Finding
 from sqljury.suites.checks.repeats import repeats
 from sqljury.suites.checks.scope import pattern_faults
+from sqljury.suites.checks.time_zone import changed_by_zone, local_data_zone
 from sqljury.suites.editing.yaml_edits import entry
 from sqljury.suites.versions import unversioned_change
 
+TIME_ZONE = "time zone"
 _GOLDS_IN_A_JOB = 10  # each job carries the schema
 
 
@@ -40,7 +43,7 @@ def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> lis
         for name, golds in by_database.items()
         for start in range(0, len(golds), _GOLDS_IN_A_JOB)
     ]
-    version_line, context_line, lines = _lines(suite)
+    version_line, context_line, zone_line, lines = _lines(suite)
     # The other kinds may open with the same words, and differ in their tools or their later turns.
     findings = list(repeats(suite.cases, lines)) if suite.has.golds else []
     findings += unknown_names(suite.context, databases.values(), context_line)
@@ -50,22 +53,63 @@ def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> lis
     findings += unknown_by_database(suite.context, databases, context_line)
     findings += dbt_findings(suite.context.dbt, databases.values(), context_line) if suite.context.dbt else ()
     if unversioned_change(suite):
-        cause = f"The suite has changed since version {suite.version} was first run, so runs of it do not compare."
-        fix = f"Write `version: {suite.version + 1}`."
+        cause = tr(
+            "The suite has changed since version {version} was first run, so runs of it do not compare.",
+            version=suite.version,
+        )
+        fix = tr("Write `version: {version}`.", version=suite.version + 1)
         findings.append(Finding("unversioned change", cause, fix, line=version_line))
+    findings += _zone_findings(suite, by_database, databases, pool, zone_line)
     found = {(name, gold): its_own for name, job in jobs for gold, its_own in job.result().items()}
     for case, line in zip(suite.cases, lines, strict=True):
         for turn in case.each_turn:
             golds = _golds(turn)
             for number, one in enumerate(golds, 1):
-                which = str(msg("Turn {turn}: ", turn=len(turn.earlier) + 1)) if case.then else ""
-                which += f"Gold {number}: " if len(golds) > 1 else ""
+                which = tr("Turn {turn}: ", turn=len(turn.earlier) + 1) if case.then else ""
+                which += tr("Gold {number}: ", number=number) if len(golds) > 1 else ""
                 of_gold = found.get((case.database, one), []) if isinstance(one, str) else _in_table(one)
                 for finding in [*of_gold, *_reads_hidden(one, suite, case, databases)]:
                     if finding.kind == UNASKED_ORDER and _settles_order(turn):
                         continue
                     findings.append(replace(finding, cause=which + finding.cause, case=case.id, line=line))
     return sorted(findings, key=lambda finding: finding.line)
+
+
+def _zone_findings(
+    suite: Suite, golds: dict[str, list[str]], databases: dict[str, Database], pool: Pool, line: int
+) -> Iterator[Finding]:
+    """Yields a finding for each database whose timestamps are of another zone than its golds are worked out in."""
+    for name, job in [(name, pool.submit(local_data_zone, databases[name])) for name in golds]:
+        database, zone = databases[name], job.result()
+        own, is_sqlite = database.source.timezone, database.schema.dialect == "sqlite"
+        if zone is None or (zone.agrees_with(own) and not is_sqlite):
+            continue
+        changed = set(pool.submit(changed_by_zone, golds[name], database, zone).result())
+        ids = [case.id for case in suite.cases if case.database == name and changed & set(queries_in(_golds(case)))]
+        if not ids and zone.agrees_with(own):
+            continue
+        facts = {"columns": listed(zone.columns), "offset": zone.offset, "zone": zone.name, "own": own}
+        if is_sqlite:
+            cause = msg(
+                "The times in {columns} end in {offset}, but SQLite's date functions move them to UTC.", **facts
+            )
+            fix = msg("Set `timezone: {zone}` in the suite, and write date(column, 'localtime') in the golds.", **facts)
+        else:
+            cause = msg("The times in {columns} end in {offset}, but the suite counts days in {own}.", **facts)
+            fix = msg(
+                "Set `timezone: {zone}` in the suite. If a question does mean {own}, say so in it,"
+                " and write AT TIME ZONE '{own}' in its gold.",
+                **facts,
+            )
+        effect = plural(
+            len(ids),
+            "In {zone}, {count} question's gold gives another result: {ids}.",
+            "In {zone}, the golds of {count} questions give other results: {ids}.",
+            zone=zone.name,
+            ids=listed(ids, 30),
+        )
+        both = tr("{cause} {effect}", cause=cause, effect=effect if ids else msg("No gold changes with it so far."))
+        yield Finding(TIME_ZONE, both, str(fix), line=line, is_advice=not ids)
 
 
 def _golds(case: Case) -> list[Gold]:
@@ -90,8 +134,8 @@ def _reads_hidden(gold: Gold, suite: Suite, case: Case, databases: dict[str, Dat
 def _in_table(gold: GoldTable) -> list[Finding]:
     if any(any(column.plain or column.cells) for column in gold.columns):
         return []
-    cause = "The table holds only empty cells, and many wrong answers would give NULL too."
-    return [Finding("empty", cause, "Fill it in, or choose other `columns`.")]
+    cause = tr("The table holds only empty cells, and many wrong answers would give NULL too.")
+    return [Finding("empty", cause, tr("Fill it in, or choose other `columns`."))]
 
 
 def _examine_all(golds: list[str], database: Database) -> dict[str, list[Finding]]:
@@ -101,12 +145,13 @@ def _examine_all(golds: list[str], database: Database) -> dict[str, list[Finding
     return {gold: examine(gold, QueryRunner(database), with_order=True) for gold in golds}
 
 
-def _lines(suite: Suite) -> tuple[int, int, list[int]]:
-    """Returns the lines of the version and the context, and that of each case."""
+def _lines(suite: Suite) -> tuple[int, int, int, list[int]]:
+    """Returns the lines of the version, the context and the time zone, and that of each case."""
     path = Path(suite.path)
     root = compose(read_text(path, suite.encoding), path)
-    version, context, cases = (entry(root, key) if root else None for key in ("version", "context", "cases"))
+    keys = ("version", "context", "timezone", "cases")
+    *settings, cases = (entry(root, key) if root else None for key in keys)
     nodes = cases[1].value if cases and isinstance(cases[1], yaml.SequenceNode) else []
     lines = [node.start_mark.line + 1 for node in nodes]
-    version_line, context_line = (found[0].start_mark.line + 1 if found else 1 for found in (version, context))
-    return version_line, context_line, lines if len(lines) == len(suite.cases) else [1] * len(suite.cases)
+    version, context, zone = (found[0].start_mark.line + 1 if found else 1 for found in settings)
+    return version, context, zone, lines if len(lines) == len(suite.cases) else [1] * len(suite.cases)

@@ -1,0 +1,148 @@
+"""Looks at a database for what a new suite should settle: its time zone, joins, deleted rows and status columns."""
+
+import re
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from sqljury.core.domain.database import ColumnInfo, Database, TableInfo
+from sqljury.core.domain.table import Table
+from sqljury.core.engines.loaders.build import skipped_titles
+from sqljury.core.messages import Words, msg, plural
+from sqljury.core.sql.dialects import billing_server, needs_quotes
+from sqljury.core.tasks.sql.results import QueryRunner
+from sqljury.suites.building.joins import Join, Place, is_key, propose_joins, words_of
+from sqljury.suites.checks.time_zone import FIRST_ROWS, DataZone, FirstRows, data_zone, first_rows
+
+MOST_VALUES = 20
+_SECONDS_FOR_A_QUERY = 2
+_SECONDS_FOR_A_STEP = 5  # for reading first rows, for trying joins and for counting; the rest goes by names alone
+_DELETED = re.compile(
+    r"(is_)?(soft_)?(deleted?|del|removed|discarded|archived)(_?(at|on|date|time|flag|flg))?|_fivetran_deleted"
+    r"|(論理)?(削除|無効|取消)(済み?)?_?(フラグ|flg|区分|日時?|年月日)?"
+)
+_ACTIVE = re.compile(r"(is_)?(active|valid|enabled)(_?(flag|flg))?|有効_?(フラグ|flg)")
+_STATUS = re.compile(r"(^|_)(status|state|stage|kbn)($|_)|ステータス|状態|状況|区分")
+_NO = ("0", "n", "no", "f", "false", "無", "なし", "いいえ")
+_YES = ("1", "y", "yes", "t", "true", "有", "あり", "はい", "○", "済", "削除")
+
+
+class LoadedTable(NamedTuple):
+    info: TableInfo
+    size: Words
+    skipped: list[str]  # the lines above the header of its file
+
+    @property
+    def notes(self) -> list[Words]:
+        return [msg("Skipped above the header: {title}", title=title) for title in self.skipped]
+
+
+class Deletion(NamedTuple):
+    """A column that marks rows as deleted."""
+
+    place: Place
+    kept: str  # the condition that the other rows meet
+
+
+class Listable(NamedTuple):
+    """A column with few values, which a model would filter better for knowing."""
+
+    name: str  # as table.column
+    seen: tuple[str, ...]  # in the first rows
+    is_status: bool
+
+
+class Survey(NamedTuple):
+    tables: list[LoadedTable]
+    zone: DataZone | None
+    joins: list[Join]
+    deletions: list[Deletion]
+    listable: list[Listable]
+    billed_by: str  # the server, if no row was read because it bills each query
+
+
+def survey(database: Database) -> Survey:
+    """In a worker. It reads only the first rows of each table, and none on a server that bills for them."""
+    billed_by, tables = billing_server(database), database.schema.tables
+    results = QueryRunner(database).within(_SECONDS_FOR_A_QUERY, FIRST_ROWS)
+    step = _Step(results, 0 if billed_by else _SECONDS_FOR_A_STEP)
+    rows = {table: first_rows(table, results) for table in tables if step.has_time}
+    joins = propose_joins(database.schema, rows, _Step(results, step.seconds).run)
+    # Counting on a server may be slow.
+    counting = _Step(results, 0 if database.source.is_url else step.seconds)
+    titles = skipped_titles(database.source)
+    loaded = [LoadedTable(table, _size(table, counting), titles.get(table.name, [])) for table in tables]
+    deletions = [one for table in tables for one in _deletions(table, rows.get(table, {}), database)]
+    listable = [one for table in tables for one in _listable(table, rows.get(table, {}))]
+    listable.sort(key=lambda column: not column.is_status)
+    return Survey(loaded, data_zone(database, rows), joins, deletions, listable, billed_by)
+
+
+def name_of(table: TableInfo) -> str:
+    return ".".join(filter(None, (table.namespace, table.name)))
+
+
+def select_from(table: TableInfo, item: exp.Expr | str) -> exp.Select:
+    return exp.select(item).from_(exp.table_(table.name, table.namespace or None, quoted=True))
+
+
+class _Step:
+    """Runs queries until its time is up."""
+
+    def __init__(self, results: QueryRunner, seconds: float) -> None:
+        self._results, self.seconds, self._end = results, seconds, time.monotonic() + seconds
+
+    @property
+    def has_time(self) -> bool:
+        return time.monotonic() < self._end
+
+    def run(self, query: exp.Select) -> Table | None:
+        found = self._results.run(query.sql(self._results.database.schema.dialect)) if self.has_time else None
+        return found if isinstance(found, Table) else None
+
+
+def _size(table: TableInfo, step: _Step) -> Words:
+    if table.is_view:
+        return msg("a view")
+    found = step.run(select_from(table, "COUNT(*)"))
+    return plural(int(str(found.rows[0][0])), "{count} row", "{count} rows") if found else msg("rows not counted")
+
+
+def _deletions(table: TableInfo, rows: FirstRows, database: Database) -> Iterator[Deletion]:
+    for column in table.columns:
+        words = words_of(column.name)
+        if _DELETED.fullmatch(words) or _ACTIVE.fullmatch(words):
+            node = exp.column(column.name, quoted=needs_quotes(column.name, database.schema))
+            values = {value for value in rows.get(column.name, ()) if value is not None}
+            if kept := _kept(column, node.sql(database.schema.dialect), values, bool(_ACTIVE.fullmatch(words))):
+                yield Deletion(Place(table, column.name), kept)
+
+
+def _kept(column: ColumnInfo, name: str, values: set[object], marks_active: bool) -> str:
+    """Returns the condition for the rows that count, or nothing if the values do not show it."""
+    kind = column.type.lower()
+    if "bool" in kind:
+        return f"{name} IS TRUE" if marks_active else f"{name} IS NOT TRUE"
+    if "date" in kind or "time" in kind or re.search(r"(_at|_on|date|time|日|日時)$", words_of(column.name)):
+        return f"COALESCE({name}, '') = ''" if "" in values else f"{name} IS NULL"
+    if "int" in kind and values <= {0, 1}:
+        return f"{name} = 1" if marks_active else f"COALESCE({name}, 0) = 0"
+    yes, no = ([value for value in values if str(value).lower() in words] for words in (_YES, (*_NO, "")))
+    if len(yes) + len(no) < len(values) or len(yes) > 1 or len(no) > 1:
+        return ""
+    if marks_active:
+        return f"{name} = '{yes[0]}'" if yes else ""
+    if no:
+        return f"COALESCE({name}, '{no[0]}') = '{no[0]}'"
+    return f"{name} IS NULL" if yes else ""
+
+
+def _listable(table: TableInfo, rows: FirstRows) -> Iterator[Listable]:
+    for column in table.columns:
+        values = [value for value in rows.get(column.name, ()) if value is not None]
+        distinct, is_status = set(map(str, values)), bool(_STATUS.search(words_of(column.name)))
+        repeats = bool(values) and isinstance(values[0], str) and 2 * len(distinct) <= len(values)
+        if len(distinct) <= MOST_VALUES and (is_status or (repeats and not is_key(column.name))):
+            yield Listable(f"{name_of(table)}.{column.name}", tuple(sorted(distinct)), is_status)

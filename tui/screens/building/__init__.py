@@ -1,0 +1,1 @@
+"""The way from a database to a run: set-up, questions, models and cost."""
