@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import msg
+from sqljury.core.messages import COMMA, joined, msg
 from sqljury.sessions.compare_runs.runs import RunComparison, findings, overview, same_questions
 from sqljury.sessions.compare_runs.sides import Side
 from sqljury.sessions.reports import COMPARISON_FORMATS, jsonl, md
@@ -102,7 +102,7 @@ def _write_html(report: Report, out: TextIO) -> None:
     from sqljury.sessions.reports.html import environment  # Jinja is slow to import
 
     page = environment().get_template("comparison.html")
-    out.writelines(page.generate(report=report, words=_words(), said=_said))
+    out.writelines(page.generate(mark=_MARK, report=report, words=_words(), said=_said))
 
 
 def _write_markdown(report: Report, out: TextIO) -> None:
@@ -129,5 +129,5 @@ def _words() -> dict[str, str]:
 
 def _said(answer: Line) -> str:
     """The verdict, and why a failure fails."""
-    why = [] if answer["custom_ex"] else [answer["diagnosis"] or ", ".join(answer["causes"]), answer["reason"]]
+    why = [] if answer["custom_ex"] else [answer["diagnosis"] or str(joined(COMMA, answer["causes"])), answer["reason"]]
     return " · ".join(filter(None, [str(ENDINGS[answer["outcome"]]), *why]))

@@ -6,14 +6,13 @@ from typing import Any
 
 from sqljury.core.domain.agent import Call
 from sqljury.core.domain.answer import Answer
-from sqljury.core.domain.cells import counted
 from sqljury.core.domain.events import Review
 from sqljury.core.domain.gold import text_of
 from sqljury.core.domain.model import Column, ModelKind
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.suite import Case
 from sqljury.core.domain.verdict import Diagnosis, Verdict, Witness
-from sqljury.core.messages import Words, msg
+from sqljury.core.messages import COMMA, SEMICOLON, Words, joined, msg, plural, tr
 from sqljury.core.tasks.smoke.scoring import raw_reply
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.state import GridRow, State
@@ -28,10 +27,10 @@ _FREE_OF_ROWS = ("outcome", "ex", "rules", "gold", "metrics", "held_back")  # th
 def notice(state: State, rows: bool) -> str:
     """What a report tells its reader about the data in it."""
     if not state.has.database:
-        return "This report holds the models' raw replies and the servers' error messages."
+        return tr("This report holds the models' raw replies and the servers' error messages.")
     if rows:
-        return "This report holds result rows and values from the database. Share it as you would the data."
-    return "This report was made without result rows, so it also leaves out reasons, error messages and notes."
+        return tr("This report holds result rows and values from the database. Share it as you would the data.")
+    return tr("This report was made without result rows, so it also leaves out reasons, error messages and notes.")
 
 
 def lines(state: State, rows: bool) -> Iterator[Line]:
@@ -180,19 +179,27 @@ def _worded(sentences: tuple[Words, ...]) -> tuple[str, ...]:
 def remarks(line: Line) -> list[str]:
     """All that a line says of its answer, for a person."""
     repair = line["repair"]
-    diagnosis = line["diagnosis"] or (f"Passes with: {'; '.join(repair['edits'])}" if repair else "")
+    diagnosis = line["diagnosis"] or (
+        tr("It would pass with: {edits}", edits=joined(SEMICOLON, repair["edits"])) if repair else ""
+    )
     is_decided = line["reviewed"] != line["custom_ex"] or (
         line["outcome"] == Outcome.NEEDS_REVIEW and not line["undecided"]
     )
     found = [
-        f"{BY_LUCK}: {diagnosis or 'A small database refutes this pass.'}" if line["refuted"] else diagnosis,
         "" if line["ex"] else line["reason"],
-        f"Rules: {', '.join(line['rules'])}" if line["rules"] else "",
-        *(f"{PROVES_LITTLE}: {flag}" for flag in line["flags"]),
-        f"{review_label(line['reviewed'], line['outcome'])}." if is_decided else "",
-        f"Note: {line['note']}" if line["note"] else "",
+        _labelled(BY_LUCK, diagnosis or msg("On other rows, this answer would fail."))
+        if line["refuted"]
+        else diagnosis,
+        tr("Rules: {rules}", rules=joined(COMMA, line["rules"])) if line["rules"] else "",
+        *(_labelled(PROVES_LITTLE, flag) for flag in line["flags"]),
+        review_label(line["reviewed"], line["outcome"]) if is_decided else "",
+        tr("Note: {note}", note=line["note"]) if line["note"] else "",
     ]
     return list(dict.fromkeys(filter(None, found)))
+
+
+def _labelled(label: Words, text: Words) -> str:
+    return tr("{label}: {text}", label=label, text=text)
 
 
 def needs_a_look(line: Line) -> bool:
@@ -240,7 +247,7 @@ def transcript(line: dict[str, Any]) -> str:
     turns = line.get("turns", ())
     parts = []
     for number, turn in enumerate(turns, 1):
-        parts += [f"Turn {number}: {turn['question']}"] * (len(turns) > 1)
+        parts += [tr("Turn {number}: {question}", number=number, question=turn["question"])] * (len(turns) > 1)
         if turn.get("unanswerable"):
             parts.append(str(msg("The right answer is to decline.")))
         elif turn.get("gold") and len(turns) > 1:
@@ -248,7 +255,7 @@ def transcript(line: dict[str, Any]) -> str:
         for position, step in enumerate(turn["steps"], 1):
             parts.append(f"{position}. " + "\n".join(filter(None, _said(step))).replace("\n", "\n   "))
         if said := turn["answer"] or turn.get("sql"):
-            parts.append(f"Answer: {said}")
+            parts.append(tr("Answer: {answer}", answer=said))
         if "outcome" in turn and len(turns) > 1:
             parts.append("→ " + ": ".join(filter(None, [str(ENDINGS[turn["outcome"]]), turn["reason"]])) + "\n")
     if not turns or turns[-1]["answer"] != line.get("reply"):
@@ -267,11 +274,11 @@ def _said(step: dict[str, Any]) -> Iterator[str]:
         return
     elif step["sql"] or step["columns"]:
         more = msg("→ more than {rows} rows", rows=f"{step['row_count'] or 0:,}")
-        yield str(more) if "has_more" in step else f"→ {counted(step['row_count'], 'row')}"
+        yield str(more) if "has_more" in step else f"→ {plural(step['row_count'], '{count} row', '{count} rows')}"
         for row in (step["columns"], *step["rows"][:_ROWS_SHOWN]):
             yield " | ".join("NULL" if cell is None else cell for cell in row)
     elif "output" in step:
         said = step["output"].splitlines()
         yield from (*said[:_LINES_SHOWN], *["…"] * (len(said) > _LINES_SHOWN))
     else:
-        yield f"→ {', '.join(step['documents']) or 'nothing'}"
+        yield f"→ {', '.join(step['documents']) or tr('nothing found')}"

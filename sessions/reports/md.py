@@ -1,10 +1,13 @@
-"""Markdown, for a pull request or a wiki: the scores, then each answer that did not simply pass."""
+"""Markdown, for a pull request or a wiki: the decision page, the scores, then each answer that did not simply pass."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TextIO
 
+from sqljury.core.messages import Words, joined, msg, tr
 from sqljury.core.printable import printable
+from sqljury.sessions.decision.page import DecisionPage, decision_page
+from sqljury.sessions.reports import MARK
 from sqljury.sessions.reports.lines import (
     Line,
     lines_of,
@@ -15,8 +18,8 @@ from sqljury.sessions.reports.lines import (
     transcript,
     verdict_in_words,
 )
-from sqljury.sessions.scores.blocks import Bars, Block, Heading, Note, Scatter, Table
-from sqljury.sessions.scores.pages import sections
+from sqljury.sessions.reports.sections import evidence_sections
+from sqljury.sessions.scores.blocks import Bars, Block, Heading, Note, Plot, Table
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import State
 from sqljury.sessions.wording import title
@@ -29,17 +32,58 @@ _MARKUP = re.compile(
 
 
 def write(session: Session, out: TextIO, rows: bool) -> None:
-    for number, text in enumerate(_paragraphs(session.state, rows)):
-        out.write("\n" * bool(number) + text + "\n")
+    write_page(session, out)
+    out.writelines(f"\n{text}\n" for text in _evidence(session.state, rows))
 
 
-def _paragraphs(state: State, rows: bool) -> Iterator[str]:
-    yield f"# {escaped(title(state))}"
+def write_page(session: Session, out: TextIO) -> None:
+    out.write("\n\n".join([f"# {escaped(title(session.state))}", MARK, *_decision(decision_page(session))]) + "\n")
+
+
+def _decision(page: DecisionPage) -> Iterator[str]:
+    yield f"## {tr('Which model to use')}"
+    yield f"**{escaped(page.verdict.headline)}**"
+    yield _points([page.verdict.sureness.label, *page.verdict.reasons, page.run])
+    if page.highlights:
+        labels, figures, notes = zip(*page.highlights, strict=True)
+        yield _table(labels, [figures, notes])
+    if page.conclusion:
+        yield from (_heading(msg("The author's conclusion")), f"> {escaped(page.conclusion)}")
+    yield _heading(msg("Accuracy and cost"))
+    options = ([joined(" · ", [one.name, one.model]), one.share.as_percent, one.cost] for one in page.options)
+    yield _table([msg("Model"), msg("Right answers"), msg("Cost of 1,000 questions")], options)
+    if failures := page.failures:
+        yield from (_heading(msg("Where {model} fails", model=failures.model)), escaped(failures.summary))
+        kinds = [[kind, msg("{wrong} of {all}", wrong=one.passes, all=one.of)] for kind, one in failures.kinds]
+        causes = [[cause, f"{number:,}"] for cause, number in failures.causes]
+        tables = (msg("Kind of question"), kinds), (msg("What goes wrong"), causes)
+        yield from (_table([head, msg("Wrong answers")], rows) for head, rows in tables if rows)
+    lists = {
+        msg("Since the last run"): page.changes,
+        msg("Who wrote the correct answers"): page.golds,
+        msg("Before you decide"): page.cautions,
+        msg("How it was tested"): [msg("{label}: {text}", label=label, text=text) for label, text in page.setting],
+    }
+    for heading, sentences in lists.items():
+        yield from (_heading(heading), _points(sentences)) if sentences else ()
+    yield from filter(None, [escaped(page.method)])
+
+
+def _heading(text: Words) -> str:
+    return f"### {escaped(text)}"
+
+
+def _points(sentences: Iterable[Words]) -> str:
+    return "\n".join(f"- {escaped(sentence)}" for sentence in sentences)
+
+
+def _evidence(state: State, rows: bool) -> Iterator[str]:
+    yield f"## {tr('The evidence')}"
     yield f"> {notice(state, rows)}"
-    for _, heading, blocks in sections(state):
-        yield f"## {heading}"
+    for _, heading, blocks in evidence_sections(state):
+        yield f"## {escaped(heading)}"
         yield from map(paragraph, blocks)
-    yield "## Answers that did not simply pass"
+    yield f"## {tr('Answers that did not simply pass')}"
     for row in state.rows.values():
         if found := list(filter(needs_a_look, lines_of(state, row, rows))):
             yield from _case(found)
@@ -49,14 +93,14 @@ def _case(found: list[Line]) -> Iterator[str]:
     first = found[0]
     yield f"### {escaped(first['case'])} · {escaped(first['question'])}"
     if first["gold_doubt"]:
-        yield f"**Check the gold:** {first['gold_doubt']}."
+        yield f"**{escaped(msg('Check the gold: {why}.', why=first['gold_doubt']))}**"
     gold = None
     for line in found:
         if line["gold"] and line["gold"] != gold and not lists_golds(line):
-            yield f"Gold:\n\n{fenced(gold := line['gold'])}"
-        yield f"Answer of {escaped(line['model'])}: **{verdict_in_words(line)}**"
+            yield f"{tr('Gold:')}\n\n{fenced(gold := line['gold'])}"
+        yield tr("Answer of {model}: {verdict}", model=escaped(line["model"]), verdict=f"**{verdict_in_words(line)}**")
         if said := remarks(line):
-            yield "\n".join(f"- {escaped(remark)}" for remark in said)
+            yield _points(said)
         if text := transcript(line):
             yield fenced(text, "text")
         elif line["sql"]:
@@ -66,14 +110,13 @@ def _case(found: list[Line]) -> Iterator[str]:
 def paragraph(block: Block) -> str:
     match block:
         case Heading():
-            return f"### {escaped(block.text)}"
+            return _heading(block.text)
         case Note():
             return escaped(block.text)
         case Table():
             return _table(block.head, ([figure.text for figure in row] for row in block.rows))
-        case Scatter():
-            points = ([point.label, f"{point.ex:.1f}%", f"{point.custom_ex:.1f}%"] for point in block.points)
-            return _table(["model", "EX", "custom EX"], points)
+        case Plot():
+            return paragraph(block.as_table())
         case Bars():
             any_waits = block.any_undecided
             rows = (
@@ -82,16 +125,19 @@ def paragraph(block: Block) -> str:
                 for name, bars in block.groups
                 for n, bar in enumerate(bars)
             )
-            return _table(["", "model", "score", "passed", "95% CI"] + ["to review"] * any_waits, rows)
+            return _table(
+                ["", msg("model"), msg("score"), msg("passed"), msg("95% interval"), *[msg("to review")] * any_waits],
+                rows,
+            )
 
 
-def _table(head: list[str], rows: Iterable[list[str]]) -> str:
+def _table(head: Sequence[Words], rows: Iterable[Sequence[Words]]) -> str:
     lines = [map(escaped, head), ["---", *["--:"] * (len(head) - 1)], *(map(escaped, row) for row in rows)]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
-def escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", printable(" ".join(text.split())))
+def escaped(text: Words) -> str:
+    return _MARKUP.sub(r"\\\g<0>", printable(" ".join(str(text).split())))
 
 
 def fenced(text: str, language: str = "sql") -> str:

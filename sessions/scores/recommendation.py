@@ -3,18 +3,17 @@
 from collections.abc import Iterator, Mapping
 from enum import Enum
 from itertools import combinations
-from statistics import fmean
 from typing import NamedTuple
 
 from sqljury.core.messages import Words, listed, msg, plural
 from sqljury.sessions.scores.chance import LEVEL, Share, holm, paired_p
+from sqljury.sessions.scores.plots import cost_per_thousand, dollars
 from sqljury.sessions.scores.remarks import flattery
 from sqljury.sessions.scores.tally import Measure, Results, Scores
 
 # On few questions even a wide gap could be chance, so only a model this near the leader is chosen for its price.
 _NEAR_POINTS = 5
 _LEAST_SAVING = 0.05
-_LEAST_PRICED = 0.9  # of a model's answers, for their mean to stand for all
 
 
 class Sureness(Enum):
@@ -52,19 +51,6 @@ class Recommendation(NamedTuple):
     leader: str = ""  # the most accurate column
     level_with: tuple[str, ...] = ()  # the columns that the tests cannot tell from the leader
     behind: tuple[str, ...] = ()  # those that they can
-
-
-def cost_of_thousand(scores: Scores, model: str) -> float | None:
-    """What 1,000 such questions would cost in US dollars. None is unknown, which is not zero."""
-    costs = [answer.usage.cost for row in scores.rows if (answer := row.answers.get(model)) and not answer.fault]
-    known = [cost for cost in costs if cost is not None]
-    return 1000 * fmean(known) if known and len(known) >= _LEAST_PRICED * len(costs) else None
-
-
-def dollars(amount: float | None) -> Words:
-    if amount is None:
-        return msg("unknown")
-    return "< $0.01" if 0 < amount < 0.005 else f"${amount:,.2f}" if amount < 100 else f"${amount:,.0f}"
 
 
 def standings(scores: Scores, measure: Measure = Measure.REVIEWED) -> dict[str, Results]:
@@ -136,7 +122,7 @@ def _doubts(scores: Scores, results: Mapping[str, Results], leader: str, others:
         yield msg("The lead is clear only since a person changed some verdicts.")
     accepted = {model: results[model].passed | scores.tally(model).undecided for model in others}
     if not holds({model: one._replace(passed=accepted.get(model, one.passed)) for model, one in results.items()}):
-        yield msg("The answers that wait for review could close the gap.")
+        yield msg("Some answers wait for review. If they are accepted, the lead could be down to chance.")
     if any(scores.tally(model).waiting for model in results):
         yield msg("The run is not finished.")
     elif missing := [model for model in results if model != leader and model not in others]:
@@ -150,7 +136,7 @@ def _undecided(scores: Scores, shares: Mapping[str, Share], leader: str, level: 
     if len(near) == 1:
         headline = msg("{model} is ahead, but that could be chance.", model=leader)
         return Recommendation(Sureness.AHEAD, headline, [_score_against(leader, runner_up, shares), chance], leader)
-    costs = {model: cost for model in near if (cost := cost_of_thousand(scores, model)) is not None}
+    costs = {model: cost for model in near if (cost := cost_per_thousand(scores, model)) is not None}
     if unpriced := [model for model in near if model not in costs]:
         price = msg("Price cannot decide, since the cost of {models} is unknown.", models=listed(unpriced))
         choice = ""

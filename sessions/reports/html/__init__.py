@@ -7,9 +7,14 @@ from typing import Any, NamedTuple, TextIO
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from sqljury.core.messages import Message, language, plural, tr
 from sqljury.core.printable import printable
+from sqljury.sessions.decision.page import decision_page
 from sqljury.sessions.doubts import gold_doubt
+from sqljury.sessions.reports import MARK
 from sqljury.sessions.reports.html.evidence import Evidence, evidence
+from sqljury.sessions.reports.html.fit import printed_size
+from sqljury.sessions.reports.html.plot import spots
 from sqljury.sessions.reports.lines import (
     Line,
     lines_of,
@@ -20,10 +25,10 @@ from sqljury.sessions.reports.lines import (
     transcript,
     verdict_in_words,
 )
-from sqljury.sessions.scores.pages import sections
+from sqljury.sessions.reports.sections import evidence_sections
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow
-from sqljury.sessions.wording import provenance, title
+from sqljury.sessions.wording import title
 
 
 def environment() -> Environment:
@@ -36,19 +41,28 @@ def environment() -> Environment:
         lstrip_blocks=True,
     )
     made.filters |= {"kind": lambda block: type(block).__name__, "remarks": remarks, "verdict": verdict_in_words}
-    made.filters["transcript"] = transcript
+    made.filters |= {"transcript": transcript, "printed_size": printed_size}
+    made.filters["numbers"] = lambda plot: {dot.label: number for number, dot in enumerate(plot.dots, 1)}
+    made.globals |= {"tr": tr, "plural": plural, "spots": spots, "mark": MARK}
+    made.globals["language"] = "ja" if language() == "ja" else "en"
     made.tests["conversation"] = lists_golds
     return made
 
 
 def write(session: Session, out: TextIO, rows: bool) -> None:
     state = session.state
-    head = {"title": title(state), "provenance": provenance(state), "plan": state.plan, "notice": notice(state, rows)}
+    head = {"page": decision_page(session), "title": title(state), "plan": state.plan, "notice": notice(state, rows)}
     template = environment().get_template("report.html")
-    out.writelines(template.generate(head, sections=list(sections(state)), cases=Cases(session, rows)))
+    out.writelines(template.generate(head, sections=list(evidence_sections(state)), cases=Cases(session, rows)))
+
+
+def write_page(session: Session, out: TextIO) -> None:
+    out.writelines(environment().get_template("decision.html").generate(page=decision_page(session)))
 
 
 def _printable(value: Any) -> Any:
+    if isinstance(value, Message):
+        value = str(value)
     return printable(value, lines=True) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 

@@ -3,9 +3,8 @@
 from itertools import groupby
 from typing import NamedTuple
 
-from sqljury.core.domain.cells import counted
 from sqljury.core.domain.inspection import ABSENT, CellMark, Comparison, Layout, ShownColumn, Side
-from sqljury.core.messages import Words
+from sqljury.core.messages import Words, msg, plural
 from sqljury.core.printable import printable
 from sqljury.core.sql.lexer import WordKind
 from sqljury.core.sqldiff.records import Line, Mark, MeaningRow
@@ -30,7 +29,7 @@ class SqlLine(NamedTuple):
 
 
 class Grid(NamedTuple):
-    caption: str
+    caption: Words
     head: list[Span]
     rows: list[list[Span] | None]  # None where this side lacks the row
 
@@ -40,25 +39,27 @@ class Evidence(NamedTuple):
     meaning: tuple[MeaningRow, ...]  # empty unless a row differs
     notes: tuple[Words, ...]
     grids: tuple[Grid | None, ...] = ()
-    remark: str = ""
+    remark: Words = ""
 
 
 def evidence(comparison: Comparison, rows: bool) -> Evidence:
     diff = diff_of(comparison)
-    cut = [f"only the first {_MOST_SQL_LINES} lines are shown"] * (len(diff.rows) > _MOST_SQL_LINES)
+    cut = [msg("only the first {lines} lines are shown", lines=_MOST_SQL_LINES)] * (len(diff.rows) > _MOST_SQL_LINES)
     sql = [(_sql(row.left), _sql(row.right)) for row in diff.rows[:_MOST_SQL_LINES]]
     found = Evidence(sql, diff.meaning if diff.differences else (), tuple(filter(None, (diff.summary, *cut))))
     if not rows:
         return found
     # A result that was not stored would have to be run again, and an export leaves the database alone.
     if any(side.result and side.packed is None for side in (comparison.left, comparison.right)):
-        return found._replace(remark="The results are too large for this report.")
+        return found._replace(remark=msg("The results are too large for this report."))
     layout = layout_of(comparison)
     lines = _lines(layout)
-    remark = ""
+    remark: Words = ""
     if len(lines) < layout.line_count:
-        which = ", those that differ first" if layout.differences else ""
-        remark = f"{len(lines)} of {layout.line_count:,} rows are shown{which}."
+        sizes = {"shown": len(lines), "all": f"{layout.line_count:,}"}
+        remark = msg("{shown} of {all} rows are shown.", **sizes)
+        if layout.differences:
+            remark = msg("{shown} of {all} rows are shown, those that differ first.", **sizes)
     grids = tuple(_grid(side, lines) if side else None for side in (layout.left, layout.right))
     return found._replace(grids=grids, remark=remark)
 
@@ -78,9 +79,9 @@ def _lines(layout: Layout) -> list[int]:
 
 def _grid(side: Side, lines: list[int]) -> Grid:
     columns = side.columns[:_MOST_COLUMNS]
-    caption = counted(side.row_count, "row")
+    caption = plural(side.row_count, "{count} row", "{count} rows")
     if len(columns) < len(side.columns):
-        caption += f", {len(columns)} of {len(side.columns)} columns"
+        caption = msg("{rows}, {shown} of {all} columns", rows=caption, shown=len(columns), all=len(side.columns))
     names = [column.name + f" (= {column.stands_for})" * bool(column.stands_for) for column in columns]
     head = [Span(name, "num" * column.numeric) for name, column in zip(names, columns, strict=True)]
     rows = [None if side.rows[n] == ABSENT else [_cell(column, n, side.rows[n]) for column in columns] for n in lines]

@@ -19,11 +19,9 @@ from sqljury.core.domain.model import OWN, ModelKind
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import Words, joined, msg, plural, tr
 from sqljury.core.tasks import jobs
-from sqljury.core.workers.pool import Pool
-from sqljury.sessions.catalog import stored_paths, unused_path
+from sqljury.sessions.catalog import stored_paths
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.filter import ANSWER_KEYS, MODEL_KEYS, NONE, QUESTION_KEYS, STATES, Filter, term
-from sqljury.sessions.reports import FORMATS
 from sqljury.sessions.run.asking import missing, unreachable
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.session import Session
@@ -217,23 +215,9 @@ class GridScreen(AnswerScreen):
         self.opened.diagnose_all()
 
     def action_export(self) -> None:
-        from sqljury.sessions.reports.export import export
+        from sqljury.tui.screens.export import export_session
 
-        async def write(form: str, rows: bool) -> None:
-            output = unused_path(Path.cwd(), self.opened.session.path.stem, ".xml" if form == "junit" else f".{form}")
-            self.say("Exporting…")
-            with Pool(1) as pool:
-                await jobs.in_worker(pool, export, self.opened.session.path, form, output, rows)
-            self.say(f"Wrote {output.name}")
-
-        options = [
-            Option((form, rows), f"{name}, {'with' if rows else 'without'} values from the database's rows")
-            for rows in (True, False)
-            for form, name in FORMATS.items()
-            if not (rows and form == "junit")  # which never has any
-        ]
-        dialog = Choose("Export to the current folder", options)
-        self.opened.app.ask(dialog, lambda chosen: self.opened.spawn(write(*chosen)))
+        export_session(self.opened)
 
     def action_ask_live(self) -> None:
         ask_live(self.opened, self.row.case.database, then=self.action_all_models)
