@@ -53,7 +53,7 @@ _BY_MISTAKE: dict[str, Words] = {
 }
 _CAUSE_OF = {kind.value: kind.cause for kind in MistakeKind}
 _BY_OUTCOME: dict[Outcome, Words] = {
-    Outcome.PASS: msg("Marked wrong by a person"),
+    Outcome.PASS: msg("Judged wrong by a person"),
     Outcome.SQL_ERROR: _DOES_NOT_RUN,
     Outcome.TIMEOUT: _TOO_HEAVY,
     Outcome.TOO_MANY_ROWS: _TOO_HEAVY,
