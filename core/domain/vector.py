@@ -19,6 +19,7 @@ Array = NDArray[Any]
 _CHUNK = 4096  # values that are Python objects at one time
 _LARGEST_SAFE_INT = 2**52  # such ints, and the gaps between them, are exact as doubles
 _LARGEST_KEY = 2**62
+_FIRST_NAN = 0x7FF8 << 48  # no number has these bits, or any greater ones
 # Equal values of these types cannot be told apart. Not so 1 and 1.0, 6.9 and 6.90, or one instant in two zones.
 _SHARED = frozenset({type(None), str, bytes, date, int})
 
@@ -155,6 +156,8 @@ class Vector(Sequence[Any]):
         return found
 
     def checksum(self) -> int:
+        if self.entries is None and self.items.dtype in (np.int16, np.int32):
+            return int(self.items.sum(dtype=np.int64) - (self.items == -1).sum())  # only -1 is not its own hash
         if self.entries is None or len(self.entries) > len(self) // 4:
             return sum(map(hash, self))
         times = np.bincount(self.items).tolist()
@@ -279,14 +282,33 @@ def _narrowed(ints: Array) -> Array:
 
 def _keys(one: Vector, other: Vector) -> tuple[Array, Array]:
     """Two arrays of one type, whose numbers are equal just where the values are."""
-    if one.entries is other.entries is None:
-        if one.items.dtype.kind == other.items.dtype.kind:
-            return one.items, other.items
-        if (ones := one.floats()) is not None and (others := other.floats()) is not None:
-            return ones, others
+    if one.entries is other.entries is None and one.items.dtype.kind == other.items.dtype.kind:
+        return one.items, other.items
+    if _has_numbers(one) or _has_numbers(other):
+        codes: dict[Any, int] = defaultdict(count(_FIRST_NAN).__next__)
+        if (lefts := _bits(one, codes)) is not None and (rights := _bits(other, codes)) is not None:
+            return lefts, rights
     (ones, left), (others, right) = one.coded(), other.coded()
     lefts, rights = left.codes_with(right)
     return lefts[ones], rights[others]
+
+
+def _has_numbers(column: Vector) -> bool:
+    return column.entries is None or not column.entries.types.isdisjoint((int, float))
+
+
+def _bits(column: Vector, codes: dict[Any, int]) -> Array | None:
+    """The bits of each number as a double, and the code of each other value. None if a double cannot hold them."""
+    entries = column.entries
+    doubles = column.floats() if entries is None else entries.floats
+    if doubles is None or (entries and not entries.types.isdisjoint((Decimal, bool))):
+        return None
+    bits = (doubles + 0.0).view(np.int64)  # the sum turns -0.0 into 0.0
+    if entries is None:
+        return bits
+    others = np.flatnonzero(np.isnan(doubles))
+    bits[others] = np.fromiter(map(codes.__getitem__, Vector(others, entries)), np.int64, len(others))
+    return bits[column.items]
 
 
 def _from_zero(keys: Array, most: int) -> tuple[Array, int]:
@@ -307,12 +329,15 @@ def row_keys(lefts: Sequence[Vector], rights: Sequence[Vector]) -> tuple[Vector,
     cut = len(lefts[0])
     keys, bound = np.zeros(cut + len(rights[0]), np.int64), 1
     for left, right in zip(lefts, rights, strict=True):
-        column, size = _from_zero(np.concatenate(_keys(left, right)), len(keys))
+        ones, others = _keys(left, right)
+        is_same = np.array_equal(ones, others)
+        column, size = _from_zero(ones if is_same else np.concatenate((ones, others)), len(keys))
         if bound * size > _LARGEST_KEY:
             ranks, bound = _from_zero(keys, 0)
             keys[:] = ranks
         keys *= size
-        keys += column
+        keys[:cut] += column[:cut]
+        keys[cut:] += column if is_same else column[cut:]
         bound *= size
     return Vector(keys[:cut]), Vector(keys[cut:])
 
@@ -334,6 +359,8 @@ def further_apart(one: Vector, other: Vector, gap: float) -> Vector:
 
 def in_common(one: Vector, other: Vector, *, once: bool) -> int:
     ones, others = map(np.sort, _keys(one, other))
+    if not once and np.array_equal(ones, others):
+        return len(ones)
     found = np.searchsorted(others, ones, "right")
     found -= np.searchsorted(others, ones)
     earlier = _earlier_equals(ones)
