@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from sqljury.core.compare.column_pair import ColumnPair, RuleUse
 from sqljury.core.compare.result import Result
-from sqljury.core.compare.rows.matching import PairedValues, agree_in_place, match_rows
+from sqljury.core.compare.rows.matching import PairedValues, agree_in_place, match_rows, row_keys
 from sqljury.core.domain import bulk
 from sqljury.core.domain.table import ByColumn
 
@@ -33,18 +33,17 @@ class ExpectedRows:
         if not self.as_sets:
             return same_values(pair)
         if tolerance is None:
-            return gold.bag.keys() == answer.bag.keys()
+            return bulk.have_same_distinct(gold.values, answer.values)
         return gold.non_numbers.keys() == answer.non_numbers.keys() and tolerance.allows_all(gold.ends, answer.ends)
 
     def admits(self, columns: list[PairedValues]) -> bool:
         """Whether these columns, which are only some of the table's, leave a match possible."""
         if self.as_sets:
             exact = [column for column in columns if column.tolerance is None]
-            return _first_rows([c.left for c in exact]).keys() == _first_rows([c.right for c in exact]).keys()
+            return not exact or bulk.have_same_distinct(*row_keys(exact))
         if len(self.answer) == len(self.gold) and not any(column.tolerance for column in columns):
-            places = [] if self.places is None else [self.places]
-            lefts, rights, _ = zip(*columns, strict=True)
-            return bulk.have_same_values(*bulk.row_keys([*places, *lefts], [*places, *rights]))
+            places = [] if self.places is None else [PairedValues(self.places, self.places)]
+            return bulk.have_same_values(*row_keys([*places, *columns]))
         return self._match(columns) is not None
 
     def match(self, columns: list[PairedValues]) -> RowPairs | None:
@@ -66,16 +65,15 @@ class ExpectedRows:
         return RowPairs(range(len(partners)), partners)
 
     def _match_sets(self, columns: list[PairedValues]) -> RowPairs | None:
-        answer_rows = list(_first_rows([column.left for column in columns]).values())
-        gold_rows = list(_first_rows([column.right for column in columns]).values())
+        answer_rows, gold_rows = map(bulk.first_rows, row_keys(columns))
         if len(answer_rows) != len(gold_rows):
             return None
         distinct = [
-            PairedValues([left[row] for row in answer_rows], [right[row] for row in gold_rows], tolerance)
+            PairedValues(bulk.taken(left, answer_rows), bulk.taken(right, gold_rows), tolerance)
             for left, right, tolerance in columns
         ]
         if self.places is not None:
-            places = [self.places[row] for row in gold_rows]
+            places = bulk.taken(self.places, gold_rows)
             distinct.append(PairedValues(places, places))
         partners = match_rows(distinct)
         return None if None in partners else RowPairs(answer_rows, bulk.taken(gold_rows, partners))
@@ -87,10 +85,3 @@ def same_values(pair: ColumnPair) -> bool:
     if tolerance is None:
         return gold.has_values_of(answer)
     return gold.non_numbers.keys() == answer.non_numbers.keys() and tolerance.allows_all(gold.numbers, answer.numbers)
-
-
-def _first_rows(columns: list[Sequence[object]]) -> dict[tuple[object, ...], int]:
-    first: dict[tuple[object, ...], int] = {}
-    for position, row in enumerate(zip(*columns, strict=True)):
-        first.setdefault(row, position)
-    return first

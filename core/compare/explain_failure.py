@@ -11,6 +11,7 @@ from typing import Any
 from sqljury.core.compare.align import Alignment, agrees, loosely, shared_values
 from sqljury.core.compare.column_pair import ColumnPair, named
 from sqljury.core.compare.result import Column, Result, as_number
+from sqljury.core.compare.rows.matching import row_keys
 from sqljury.core.domain import bulk
 from sqljury.core.domain.cells import contrasted, quoted
 from sqljury.core.domain.table import ByColumn
@@ -55,10 +56,10 @@ def _rows(alignment: Alignment) -> Iterator[Words]:
     gold, answer, missing, extra = alignment.gold, alignment.answer, alignment.missing, alignment.extra
     if not missing and not extra:
         return
-    gold_columns = [pair.gold for pair in alignment.column_pairs]
-    answer_columns = [pair.answer for pair in alignment.column_pairs]
     sizes = msg("{rows} where the gold has {gold}", rows=_row_count(len(answer)), gold=f"{len(gold):,}")
-    if not alignment.paired_by_key and _have_same_distinct_rows(gold_columns, answer_columns):
+    if not alignment.paired_by_key and bulk.have_same_distinct(
+        *row_keys([pair.paired for pair in alignment.column_pairs])
+    ):
         if missing and extra:
             yield msg("the same rows, but not each as often")
         elif extra:
@@ -93,13 +94,6 @@ def _rows(alignment: Alignment) -> Iterator[Words]:
 
 def _row_count(count: int) -> Words:
     return plural(count, "{count} row", "{count} rows")
-
-
-def _have_same_distinct_rows(ones: list[Column], others: list[Column]) -> bool:
-    left, right = bulk.row_keys([column.values for column in ones], [column.values for column in others])
-    return all(
-        bulk.in_common(keys, keys, once=True) == bulk.in_common(left, right, once=True) for keys in (left, right)
-    )
 
 
 def _which(result: Result, columns: list[Column], rows: Sequence[int]) -> Words:

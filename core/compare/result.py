@@ -72,6 +72,10 @@ class Result(Caching):
     def bag(self) -> dict[Row, int]:
         return dict(Counter(self.rows))  # a plain dict compares much faster than a Counter
 
+    @cached_property
+    def has_distinct_rows(self) -> bool:
+        return bulk.are_distinct(*(column.values for column in self.columns))
+
     def read_beside(self, answer: "Result") -> "Result":
         """The gold to hold this answer against. Only a stored table, whose cells have no types, depends on it."""
         return self

@@ -3,6 +3,8 @@
 from array import array
 from bisect import bisect
 from collections.abc import Container, Iterable, Iterator, Sequence
+from datetime import datetime
+from decimal import Decimal
 from itertools import chain, compress, count, repeat
 
 from msgspec.structs import replace
@@ -202,6 +204,10 @@ def _column(
     result: Result, position: int, normalised: Texts | None, marks: bytes | None, stands_for: str = ""
 ) -> ShownColumn:
     column = result.columns[position]
-    cells = texts_of(as_written, column_of(result.table.rows, position))
+    values = column_of(result.table.rows, position)
+    # A long column of these is sent to the screen several times as fast once it is text.
+    if bulk.is_long(values) and bulk.types_of(values) & {Decimal, datetime}:
+        values = bulk.mapped(as_written, values)
+    cells = texts_of(as_written, values)
     numeric = str not in column.types and bool(column.types & NUMBER_TYPES)
     return ShownColumn(short(column.name), cells, numeric, normalised, marks, stands_for)

@@ -125,6 +125,23 @@ def have_same_values(one: Values, other: Values) -> bool:
     return one == other or counts(one) == counts(other)
 
 
+def have_same_distinct(one: Values, other: Values) -> bool:
+    """Whether both have the same values, however often."""
+    if is_long(one, other):
+        return vector.have_same_distinct(vector.Vector.of(one), vector.Vector.of(other))
+    return set(one) == set(other)
+
+
+def first_rows(values: Values) -> Sequence[int]:
+    """The rows whose value is in no earlier row."""
+    if is_long(values):
+        return vector.first_rows(vector.Vector.of(values))
+    first: dict[Any, int] = {}
+    for row, value in enumerate(values):
+        first.setdefault(value, row)
+    return list(first.values())
+
+
 def in_common(one: Values, other: Values, *, once: bool = False) -> int:
     """How many values can be paired with an equal one. With `once`, a value that repeats counts as one."""
     if is_long(one, other):

@@ -372,6 +372,15 @@ def have_same_values(one: Vector, other: Vector) -> bool:
     return np.array_equal(np.sort(ones), np.sort(others))
 
 
+def have_same_distinct(one: Vector, other: Vector) -> bool:
+    ones, others = (keys[_earlier_equals(keys) == 0] for keys in map(np.sort, _keys(one, other)))
+    return np.array_equal(ones, others)
+
+
+def first_rows(column: Vector) -> Vector:
+    return Vector(_narrowed(np.sort(np.unique(_keys(column, column)[0], return_index=True)[1])))
+
+
 def order(numbers: Vector) -> Vector:
     doubles = numbers.floats()
     return Vector(np.argsort(np.array(list(numbers), object) if doubles is None else doubles, kind="stable"))

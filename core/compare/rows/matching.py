@@ -42,14 +42,14 @@ def match_rows(columns: Sequence[PairedValues]) -> Partners:
     """Each left row's partner, in a matching that leaves as few as possible without one."""
     exact, loose = _separated(columns)
     if exact:
-        left, right = _keys(exact)
+        left, right = row_keys(exact)
         if not loose:
             return pair_equal(left, right)
         partners = _verified(pair_equal(left, right), loose)
         if None not in partners or (bulk.are_distinct(right) and bulk.are_distinct(left)):
             return partners
     if bulk.is_long(columns[0].left):  # finding the kinds is slow, and this order nearly always serves
-        partners = _verified(_in_rising_order(*_keys(exact or [_one_key(columns)]), loose[0]), loose)
+        partners = _verified(_in_rising_order(*row_keys(exact or [_one_key(columns)]), loose[0]), loose)
         if None not in partners:
             return partners
     overlapping = []
@@ -59,7 +59,7 @@ def match_rows(columns: Sequence[PairedValues]) -> Partners:
             exact.append(PairedValues(list(map(near.__getitem__, kinds.left)), kinds.right))
         else:
             overlapping.append(kinds)
-    left, right = _keys(exact or [_one_key(columns)])
+    left, right = row_keys(exact or [_one_key(columns)])
     return _by_flow(left, right, overlapping) if overlapping else pair_equal(left, right)
 
 
@@ -83,7 +83,8 @@ def _one_key(columns: Sequence[PairedValues]) -> PairedValues:
     return PairedValues([0] * len(columns[0].left), [0] * len(columns[0].right))
 
 
-def _keys(exact: list[PairedValues]) -> tuple[Sequence[Any], Sequence[Any]]:
+def row_keys(exact: list[PairedValues]) -> tuple[Sequence[Any], Sequence[Any]]:
+    """A key for each row on either side, which is equal just for equal rows."""
     lefts, rights, _ = zip(*exact, strict=True)
     return bulk.row_keys(lefts, rights)
 

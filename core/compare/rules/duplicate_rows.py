@@ -13,7 +13,7 @@ class DuplicateRows(Rule):
 
     def widen(self, expected: ExpectedRows, context: MatchContext) -> ExpectedRows | None:
         gold = context.gold
-        if expected.gold is not gold or len(context.answer) <= len(gold) == len(gold.bag):
+        if expected.gold is not gold or (len(context.answer) <= len(gold) and gold.has_distinct_rows):
             return None
         effect = msg(
             "the rows are the same but for repeats ({rows} where the gold has {gold})",

@@ -19,7 +19,7 @@ from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import NAN, TRUE
 from sqljury.core.domain import bulk, packing
 from sqljury.core.domain.inspection import longest
-from sqljury.core.domain.names import DEFAULT_RULES
+from sqljury.core.domain.names import DEFAULT_RULES, switched
 from sqljury.core.domain.table import ByColumn
 from sqljury.core.engines import base
 
@@ -80,7 +80,7 @@ def test_each_operation_gives_the_same(seed, monkeypatch):
             [n for n, a, b in bulk.further_apart(*numbers, 0.5) if abs(a - b) > 0.5],
             (bulk.in_common(one, other), bulk.in_common(one, other, once=True)),
             (bulk.have_same_values(one, other), bulk.have_same_values(*keys)),
-            bulk.are_distinct(*lefts),
+            (bulk.are_distinct(*lefts), bulk.have_same_distinct(one, other), list(bulk.first_rows(one))),
             (list(partners), None in partners, partners[0], partners[1:4]),
             list(bulk.pair_equal(one, other[:7])),
             list(bulk.without_partner(partners)),
@@ -93,7 +93,8 @@ def test_each_operation_gives_the_same(seed, monkeypatch):
 
 @pytest.mark.parametrize("case", CASES if IS_LONG else CASES[::30])
 def test_a_case_gets_the_same_verdict_and_marks(case, query, monkeypatch):
-    settings = Settings(DEFAULT_RULES, case.get("ordered"), question=case.get("question", ""))
+    rules = switched(DEFAULT_RULES, case.get("rules_off", ()), case.get("rules_on", ()))
+    settings = Settings(rules, case.get("ordered"), question=case.get("question", ""))
 
     def work():
         gold, answer = (query(case[key], case.get("database", "duckdb")) for key in ("gold", "answer"))
