@@ -20,7 +20,7 @@ from sqljury.sessions.scores.tally import Tally, scored_rows
 from sqljury.sessions.session import Session
 
 _CACHE = "summaries.json"
-_LAYOUT = 2  # raised when a summary gains a field, so that cached ones are read again
+_LAYOUT = 3  # raised when a summary gains a field, so that cached ones are read again
 _MOST_MODELS = 4
 
 _Stamp = tuple[int, ...]
@@ -40,6 +40,8 @@ class Summary(Record, frozen=True):
     flattered: tuple[str, ...] = ()  # the columns whose score is
     is_part: bool = False  # whether it took only some of its suite's questions
     error: str = ""  # why it does not open
+    suite_file: str = ""
+    is_builtin: bool = False
 
     @property
     def path(self) -> Path:
@@ -54,6 +56,16 @@ class Summary(Record, frozen=True):
         return datetime.fromisoformat(self.started).astimezone()
 
     @property
+    def is_whole(self) -> bool:
+        """Whether every question of its suite was judged for every model, so that it belongs in a trend."""
+        return bool(self.scores) and not (self.is_part or self.unjudged)
+
+    @property
+    def facts(self) -> list[Words]:
+        """Its name, what its scores must be read with, and its size."""
+        return [*self._before_scores, *self._after_scores]
+
+    @property
     def description(self) -> Words:
         """Its name, scores and size in one line. What a narrow screen may cut off comes last."""
         if self.error:
@@ -61,16 +73,29 @@ class Summary(Record, frozen=True):
         scores: list[Words] = [self._score(model) for model in self.scores]
         if len(scores) > _MOST_MODELS:
             scores[_MOST_MODELS:] = [msg("{count} more", count=len(scores) - _MOST_MODELS)]
-        parts = [
+        return joined(" · ", [*self._before_scores, joined(COMMA, scores), *self._after_scores])
+
+    def is_of_suite_of(self, other: "Summary") -> bool:
+        return (self.suite_file, self.is_scripted) == (other.suite_file, other.is_scripted)
+
+    def model_label(self, model: str) -> Words:
+        return msg("{score} (flattered)", score=model) if model in self.flattered else model
+
+    @property
+    def _before_scores(self) -> list[Words]:
+        return [
             f"“{self.name}”" if self.name else "",
             msg("scripted answers") if self.is_scripted else "",
             msg("a part of the suite") if self.is_part else "",
-            joined(COMMA, scores),
+        ]
+
+    @property
+    def _after_scores(self) -> list[Words]:
+        return [
             plural(self.unjudged, "{count} not judged", "{count} not judged") if self.unjudged else "",
             f"{self.suite} v{self.version}",
             plural(self.questions, "{count} question", "{count} questions"),
         ]
-        return joined(" · ", parts)
 
     def _score(self, model: str) -> Words:
         score = f"{model} {self.scores[model].as_whole_percent}"
@@ -134,4 +159,6 @@ def _summary(path: Path) -> Summary:
         created,
         tuple(flattery(state)),
         plan.part is not None,
+        suite_file=plan.suite.path,
+        is_builtin=plan.suite.builtin,
     )

@@ -5,6 +5,7 @@ from functools import partial
 
 from textual.screen import Screen
 
+from sqljury.core.messages import tr
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.wording import judge_warning
@@ -70,6 +71,9 @@ class JuryApp(SessionsApp):
     def _close_session(self) -> None:
         opened = self.open_sessions.pop()
         done, total = opened.state.progress()
-        command = "Go on with it: sqljury resume" if done < total and not opened.replay_speed else "Saved: sqljury open"
-        self.farewell = f"{command} {as_argument(opened.session.path)}"
+        session = as_argument(opened.session.path)
+        if done < total and not opened.replay_speed:
+            self.farewell = tr("Go on with it: sqljury resume {session}", session=session)
+        else:
+            self.farewell = tr("Saved: sqljury open {session}", session=session)
         opened.close()

@@ -57,6 +57,7 @@ class RunOptions:
     models: Sequence[str] = ()
     predictions: Sequence[Path] = ()
     functions: Functions = field(default_factory=dict)  # what some names in `models` stand for
+    profiles: dict[str, Profile] = field(default_factory=dict)  # and others, beside the config's
     columns: dict[str, str] = field(default_factory=dict)  # in the files of predictions, by field
     api_base: str | None = None
     key_env: str | None = None
@@ -95,7 +96,7 @@ def refuse_garbled_names(options: RunOptions) -> None:
 
 
 def chosen_profiles(options: RunOptions, config: Config) -> tuple[Profile, ...]:
-    config = Config(config.profiles | {name: function_profile(name) for name in options.functions})
+    config = Config(config.profiles | options.profiles | {name: function_profile(name) for name in options.functions})
     given = {name: getattr(options, name) for name in ("api_base", "key_env", "concurrency", "sampling")}
     return resolve_profiles(options.models, config, **given)
 

@@ -1,7 +1,6 @@
-"""What `sqljury` alone shows: the demo, suites to run, and stored sessions."""
+"""What `sqljury` alone shows: ways to start, the suites with their latest scores, and recent runs."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -10,149 +9,220 @@ from typing import NamedTuple
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
 
-from sqljury.core.config.profiles import load_config
-from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import plural
-from sqljury.core.tasks import jobs
-from sqljury.core.workers.pool import Pool
+from sqljury.core.engines.local_files import DATA_SUFFIXES
+from sqljury.core.messages import Words, language, msg, plural, tr
 from sqljury.sessions.catalog import stored_paths
 from sqljury.sessions.history import runs_beside, runs_named
 from sqljury.sessions.run import DEMOS, SECONDS_FOR_A_REPLY
-from sqljury.sessions.run.runner import AskFor, Runner
-from sqljury.sessions.run.start import PreparedRun, prepare, prepare_demo
+from sqljury.sessions.run.runner import Runner
+from sqljury.sessions.run.start import prepare_demo
 from sqljury.sessions.summaries import Summary, summaries
-from sqljury.suites.format.load import suites_nearby
-from sqljury.tui.render.text import plain
+from sqljury.suites.format.load import builtin_suites, load_suite, suites_nearby
+from sqljury.tui.render.marks import colour
+from sqljury.tui.render.standings import score_chart, standing
+from sqljury.tui.render.text import inset, plain
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
-from sqljury.tui.screens.dialogs import AskText
+from sqljury.tui.screens.building.pick_path import PickPath
+from sqljury.tui.screens.building.starting import Steps, new_suite, start_run
+from sqljury.tui.screens.building.suite import SuiteScreen
+from sqljury.tui.screens.dialogs import Choose, Option
 from sqljury.tui.screens.history.runs import HistoryScreen, ask_name
 from sqljury.tui.screens.open_session import SessionsApp
-from sqljury.tui.screens.typed_run import OPTIONS_HINT, typed_run
-from sqljury.tui.widgets.lines import Caption, Lines
+from sqljury.tui.widgets.lines import Caption
+from sqljury.tui.widgets.look import frame
+from sqljury.tui.widgets.menu import Item, Menu, title_bar
 
-_MOST_SESSIONS = 30
-_TITLE = Text.assemble((" sqljury", "bold"), "  Judge text-to-SQL on your data")
+_MOST_RUNS = 30
+_DATABASES = (".duckdb", ".db", ".sqlite", ".sqlite3", ".sql")
 
 
-class _Choice(NamedTuple):
-    verb: str
-    name: str
-    note: str
-    take: Callable[[], object]
-    runs: Callable[[], list[Path]] | None = None  # finds those of its suite
-    session: Summary | None = None
+class _Listed(NamedTuple):
+    name: str  # as `sqljury run` takes it
+    is_builtin: bool
+    runs: list[Summary]  # newest first
 
 
 class HomeScreen(KeyScreen[None]):
-    DEFAULT_CSS = "HomeScreen #title { height: 2; }"
-    AUTO_FOCUS = "#choices"
+    DEFAULT_CSS = """
+    HomeScreen #start { height: 6; }
+    HomeScreen #preview { display: none; }
+    HomeScreen.wide #lists { width: 5fr; }
+    HomeScreen.wide #preview { display: block; width: 4fr; }
+    """
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (140, "wide")]
+    AUTO_FOCUS = "#start"
     BINDINGS = [
-        Binding("enter", "choose", "open", tooltip="Play the demo, run the suite or open the session"),
+        Binding("enter", "choose", tr("open"), tooltip=tr("Start this, or open the suite or the run")),
         keys.HISTORY,
         keys.NAME,
-        Binding("q,escape", "app.quit", "quit", tooltip="Quit"),
+        keys.NEXT_PANE,
+        Binding("q,escape", "app.quit", tr("quit"), tooltip=tr("Quit")),
     ]
 
     def __init__(self, app: SessionsApp) -> None:
         super().__init__()
-        self._jury = app
-        self._choices: list[_Choice] = []
-        self._list = Lines(self._lines, cursor=True, id="choices")
-        self._starting = False
+        self._jury, self._steps = app, Steps(app, self)
+        self._suites: list[_Listed] = []
+        self._runs: list[Summary] = []
+        self._ticked: list[str] = []  # the models that were chosen last
+        self._start = Menu(self._start_items, id="start")
+        self._suite_menu, self._run_menu = Menu(self._suite_items), Menu(self._run_items)
+        self._preview = Caption(self._preview_lines, id="preview")
 
     def compose(self) -> ComposeResult:
-        title = Caption(lambda *_: [_TITLE], id="title")
-        yield from (title, self._list, KeyHints())
+        yield title_bar("", msg("Judge text-to-SQL on your data"))
+        with Horizontal():
+            with Vertical(id="lists"):
+                yield from (self._start, self._suite_menu, self._run_menu)
+            yield self._preview
+        yield KeyHints()
+
+    def on_mount(self) -> None:
+        frame(self._start, msg("Get started"))
+        frame(self._preview, msg("Details"))
 
     async def on_screen_resume(self) -> None:
-        self._choices = await asyncio.to_thread(self._gather)
-        self._list.redraw()
+        self._runs = await asyncio.to_thread(lambda: summaries(stored_paths()))
+        self._suites = await asyncio.to_thread(_suites, self._runs)
+        frame(self._suite_menu, msg("Suites"), msg("the best model's custom EX, and its trend"))
+        frame(self._run_menu, msg("Recent runs"), plural(len(self._runs), "{count} run", "{count} runs"))
+        self._run_menu.reload()
+        self.on_resize()
+        self.state_changed()
+
+    def state_changed(self) -> None:
+        self._suite_menu.reload()
+
+    def on_resize(self) -> None:
+        self._suite_menu.styles.height = 2 + min(len(self._suites), max(3, (self.size.height - 12) // 2))
+
+    def on_lines_moved(self) -> None:
+        self._preview.redraw()
         self.refresh_hints()
 
     def action_choose(self) -> None:
-        if self._choices and not self._starting:
-            with self._jury.reporting():
-                self._choices[self._list.cursor].take()
+        with self._jury.reporting():
+            if isinstance(self.focused, Menu):
+                self.focused.choose()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        if action == "name":
-            return bool(self._choices and self._choices[self._list.cursor].session)
-        return action != "history" or any(choice.session for choice in self._choices)
-
-    def on_lines_moved(self) -> None:
-        self.refresh_hints()
+        return bool(self._run if action == "name" else self._runs if action == "history" else True)
 
     def action_history(self) -> None:
-        """Shows the history of the suite or session under the cursor, or else of the newest session."""
-        choice = self._choices[self._list.cursor]
-        self._history(choice.runs or partial(runs_named, []), choice.session.path if choice.session else None)
+        """Shows the history of the suite or run under the cursor, or else of the newest run."""
+        find: Callable[[], list[Path]] = partial(runs_named, [self._suite.name] if self._suite else [])
+        if run := self._run:
+            find = partial(runs_beside, run.path)
+        self.app.push_screen(HistoryScreen(self._jury, find, run.path if run else None))
 
     def action_name(self) -> None:
-        if run := self._choices[self._list.cursor].session:
+        if run := self._run:
             ask_name(self._jury, run.path, run.name, lambda: self.run_worker(self.on_screen_resume()))
 
-    def _history(self, find: Callable[[], list[Path]], at: Path | None = None) -> None:
-        self.app.push_screen(HistoryScreen(self._jury, find, at))
+    @property
+    def _run(self) -> Summary | None:
+        return self._runs[self._run_menu.cursor] if self._runs and self.focused is self._run_menu else None
 
-    def _gather(self) -> list[_Choice]:
-        runs = summaries(stored_paths())
-        choices = [_Choice("Demo", kind, text, partial(self._demo, kind)) for kind, text in DEMOS.items()]
-        for name, note in suites_nearby().items():
-            choices.append(_Choice("Run", name, note, partial(self._ask_models, name), partial(runs_named, [name])))
-        choices.append(
-            _Choice("Run", "another suite…", "", lambda: self._jury.ask(AskText("The suite's file"), self._ask_models))
+    @property
+    def _suite(self) -> _Listed | None:
+        return self._suites[self._suite_menu.cursor] if self._suites and self.focused is self._suite_menu else None
+
+    def _start_items(self) -> list[Item]:
+        start = self._steps.start
+        demo = msg("Watch answers being judged, then open a failure to see why it failed. It needs no key or network.")
+        own = msg(
+            "Choose your data, and confirm its time zone, joins and deleted rows."
+            " Then write, import or draft questions, choose models, see the cost and run."
         )
-        for suite, count in Counter(run.suite for run in runs if not run.error).items():
-            if count > 1:
-                find = partial(runs_beside, next(run.path for run in runs if run.suite == suite))
-                note = str(plural(count, "{count} run", "{count} runs"))
-                choices.append(_Choice("History", suite, note, partial(self._history, find), find))
-        for run in runs[:_MOST_SESSIONS]:
-            take, find = partial(self._open, run.path), partial(runs_beside, run.path)
-            choices.append(_Choice("Open", run.path.stem, str(run.description), take, find, run))
-        return choices
+        other = msg("A suite is a YAML file of questions. Those in this folder are listed already.")
+        return [
+            Item(
+                msg("Watch the demo"),
+                msg("four scripted models, no key needed"),
+                lambda: start(self._demo("sql")),
+                demo,
+            ),
+            Item(
+                msg("Start with your own data"),
+                msg("a folder of CSV files, or a database"),
+                lambda: start(self._new()),
+                own,
+            ),
+            Item(msg("Open another suite…"), "", lambda: start(self._open_other(other)), other),
+            Item(msg("Other demos…"), msg("agents, and the smoke test"), lambda: start(self._demo()), demo),
+        ]
 
-    def _lines(self, width: int, dark: bool) -> list[Text]:
-        lines = []
-        for n, (verb, name, note, *_) in enumerate(self._choices):
-            is_first = n == 0 or self._choices[n - 1].verb != verb
-            lead = Text.assemble("▌" if n == self._list.cursor else " ", ((verb if is_first else "").ljust(8), "bold"))
-            lines.append(Text.assemble(lead, plain(f"{name:8}"), "  ", plain(note, "dim")))
-        return lines
+    def _suite_items(self) -> list[Item]:
+        dark, items = self.app.current_theme.dark, []
+        for name, is_builtin, runs in self._suites:
+            note = plain(msg("built in"), colour("faint", dark)) if is_builtin and not runs else standing(runs, dark)
+            about = msg("Open it to see its questions, and to run it.")
+            items.append(Item(name if len(name) < 30 else Path(name).name, note, partial(self._open_soon, name), about))
+        return items
 
-    def _open(self, path: Path) -> None:
+    def _run_items(self) -> list[Item]:
+        items = []
+        for run in self._runs[:_MOST_RUNS]:
+            label = run.path.stem if run.error else f"{run.time:%m-%d %H:%M}"
+            items.append(Item(label, plain(run.description), partial(self._open_run, run.path), run.error))
+        return items or [Item(msg("None yet. Watch the demo, or start with your own data."))]
+
+    def _preview_lines(self, width: int, dark: bool) -> list[Text]:
+        if (run := self._run) and not run.error:
+            earlier = [one for one in self._runs if one.is_of_suite_of(run) and one.created <= run.created]
+            return inset(score_chart(run, earlier, width, dark), width)
+        if (suite := self._suite) and suite.runs:
+            latest = next((one for one in suite.runs if one.is_whole), suite.runs[0])
+            return inset(score_chart(latest, suite.runs, width, dark), width)
+        lines = [plain(self.focused.about if isinstance(self.focused, Menu) else "")]
+        if self.focused is self._start and (last := next((one for one in self._runs if not one.error), None)):
+            lines += [Text(), Text(), plain(msg("The latest run"), f"bold {colour('accent', dark)}")]
+            lines += score_chart(last, [one for one in self._runs if one.is_of_suite_of(last)], width, dark)
+        return inset(lines, width)
+
+    def _open_run(self, path: Path) -> None:
         self._jury.open_session(Runner.open(path))
 
-    def _demo(self, kind: str) -> None:
-        self._launch(lambda pool: prepare_demo(pool, kind, None, SECONDS_FOR_A_REPLY))
+    def _open_soon(self, name: str) -> None:
+        self._steps.start(self._open(name))
 
-    def _ask_models(self, suite: str, typed: str = "") -> None:
-        def chosen(text: str) -> None:
-            if text:
-                self._launch(lambda pool: prepare(typed_run(suite, text), pool), partial(self._ask_models, suite, text))
+    async def _open(self, name: str) -> None:
+        suite = await asyncio.to_thread(load_suite, name)
+        self.app.push_screen(SuiteScreen(self._jury, name, suite, self._ticked))
 
-        hint = "Separate them by spaces: a litellm model, MODEL@URL, a file of predictions"
-        hint += f", or a profile ({', '.join(profiles)})." if (profiles := load_config(None).profiles) else "."
-        hint += f"\n{OPTIONS_HINT}"
-        self._jury.ask(AskText(f"Models to run on {suite}", typed, hint), chosen)
+    async def _open_other(self, hint: Words) -> None:
+        if name := await self._steps.ask(PickPath(msg("The suite's file"), hint, (".yaml", ".yml", ".json"))):
+            await self._open(name)
 
-    def _launch(self, make: Callable[[Pool], PreparedRun], try_again: Callable[[], object] | None = None) -> None:
-        async def start() -> None:
-            pool = Pool(jobs.WORKERS)
-            try:
-                pool.start(jobs.JUDGING)
-                prepared = await asyncio.to_thread(make, pool)
-                self._jury.open_session(prepared.start(), AskFor(), prepared.warning)
-            except SqlJuryError as error:
-                pool.close()
-                self._jury.report(error)
-                if try_again:
-                    try_again()
-            finally:
-                self._starting = False
+    async def _new(self) -> None:
+        hint = msg("A folder of CSV or Parquet files, a DuckDB or SQLite file, or a database's URL.")
+        location = await self._steps.ask(PickPath(msg("Where is your data?"), hint, _DATABASES, DATA_SUFFIXES))
+        if location and (path := await new_suite(self._steps, location)):
+            await self._open(str(path))
 
-        self._starting = True
-        self.say("Starting…")
-        self.run_worker(start())
+    async def _demo(self, kind: str | None = None) -> None:
+        options = [Option(name, about) for name, about in DEMOS.items()]
+        if chosen := kind or await self._steps.ask(Choose(msg("Demos"), options)):
+            spoken = "ja" if language() == "ja" and chosen == "sql" else None  # the others are in English only
+            await start_run(self._steps, lambda pool: prepare_demo(pool, chosen, spoken, SECONDS_FOR_A_REPLY))
+
+
+def _file_of(run: Summary, builtin: dict[str, Path]) -> Path:
+    """A built-in suite goes by its name, since its file moves when sqljury is installed again."""
+    file = Path(run.suite_file)
+    return (builtin.get(file.parent.name, file) if run.is_builtin else file).resolve()
+
+
+def _suites(runs: list[Summary]) -> list[_Listed]:
+    """Returns the suites in this folder, those that were run from elsewhere, and the built-in ones."""
+    builtin, real = builtin_suites(), [run for run in runs if not run.error and not run.is_scripted]
+    files = {name: (builtin.get(name) or Path(name)).resolve() for name in suites_nearby()}
+    by_file: dict[Path, list[Summary]] = {}
+    for run in sorted(real, key=lambda run: -run.created):
+        by_file.setdefault(_file_of(run, builtin), []).append(run)
+    files |= {str(file): file for file in by_file if file not in files.values() and file.is_file()}
+    listed = [_Listed(name, name in builtin, by_file.get(file, [])) for name, file in files.items()]
+    return sorted(listed, key=lambda one: (one.is_builtin, -one.runs[0].created if one.runs else 0))

@@ -1,0 +1,152 @@
+"""Starts what takes several steps from a screen: a new suite, a run, and drafting."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from textual.app import ComposeResult
+from textual.screen import Screen
+from textual.widgets import Static
+from textual.worker import Worker
+
+from sqljury.core.config.profiles import Config, load_config, resolve_profiles
+from sqljury.core.domain.database import Source
+from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import Words, language, msg, plural
+from sqljury.core.models.caller import Caller
+from sqljury.core.tasks import jobs
+from sqljury.core.workers.pool import Pool
+from sqljury.sessions.run.estimate import estimate_calls, estimate_run
+from sqljury.sessions.run.runner import AskFor
+from sqljury.sessions.run.start import PreparedRun, described
+from sqljury.suites.building import starter
+from sqljury.suites.building.assessment import DraftChecker
+from sqljury.suites.building.drafting import QUESTIONS_IN_A_CALL, Drafter
+from sqljury.suites.building.drafts import Draft, DraftFile
+from sqljury.suites.building.survey import survey
+from sqljury.suites.sources import DatabaseChoice, chosen_sources
+from sqljury.tui.render.text import key_hints, plain
+from sqljury.tui.screens.building.models import ConfirmCost, Models
+from sqljury.tui.screens.building.setup import SetupScreen, Start
+from sqljury.tui.screens.dialogs import Dialog
+from sqljury.tui.screens.open_session import SessionsApp
+
+T = TypeVar("T")
+
+
+class Waiting(Dialog[None]):
+    """Says what is under way. Escape stops it."""
+
+    def __init__(self, what: Words, stop: Callable[[], object]) -> None:
+        super().__init__(msg("One moment"), key_hints(("esc", msg("stop waiting"))))
+        self._stop, self._text = stop, Static(plain(what))
+
+    def body(self) -> ComposeResult:
+        yield self._text
+
+    def say(self, what: Words) -> None:
+        self._text.update(plain(what))
+
+    async def action_dismiss(self, result: None = None) -> None:
+        self._stop()
+
+
+class Steps:
+    """Runs one series of steps at a time, as a coroutine that waits for dialogs. Its error is shown."""
+
+    def __init__(self, app: SessionsApp, screen: Screen[Any]) -> None:
+        self.app, self._screen = app, screen
+        self._worker: Worker[None] | None = None
+
+    def start(self, steps: Coroutine[Any, Any, object]) -> None:
+        async def reported() -> None:
+            with self.app.reporting():
+                await steps
+
+        if self._worker and not self._worker.is_finished:
+            steps.close()
+        else:
+            self._worker = self._screen.run_worker(reported())
+
+    async def ask(self, dialog: Screen[T]) -> T:
+        return await self.app.push_screen_wait(dialog)
+
+    @contextmanager
+    def waiting(self, what: Words) -> Iterator[Waiting]:
+        self.app.push_screen(dialog := Waiting(what, lambda: self._worker and self._worker.cancel()))
+        try:
+            yield dialog
+        finally:
+            if self.app.screen_stack and self.app.screen is dialog:
+                self.app.pop_screen()
+
+
+async def new_suite(steps: Steps, location: str) -> Path | None:
+    """Sets up a suite for the database, and returns its file unless the user cancels."""
+    with Pool(1) as pool:
+        with steps.waiting(msg("Reading {location}…", location=location)):
+            sources = chosen_sources({"": Source(location)}, DatabaseChoice(location), load_config(None))
+            database = (await asyncio.to_thread(described, sources, pool))[""]
+            starter.require_tables(database)
+            found = await jobs.in_worker(pool, survey, database)
+        start = Start(starter.free_path(location), database, found, starter.proposed_choices(found), pool)
+        if (chosen := await steps.ask(SetupScreen(steps.app, start))) is None:
+            return None
+    starter.write_starter(start.suite, database, found, chosen)
+    return start.suite
+
+
+async def start_run(steps: Steps, make: Callable[[Pool], PreparedRun]) -> None:
+    """Prepares a run and opens it. If it would call a model, the user first sees the cost."""
+    with ExitStack() as unless_started:
+        pool = unless_started.enter_context(Pool(jobs.WORKERS))
+        pool.start(jobs.JUDGING)
+        with steps.waiting(msg("Preparing the run. Nothing is sent yet.")):
+            prepared = await asyncio.to_thread(make, pool)
+            if prepared.caller:
+                unless_started.enter_context(prepared.caller)
+            estimates = (await estimate_run(prepared)).columns if prepared.caller else {}
+        if any(one.calls for one in estimates.values()):
+            has_tools = prepared.plan.suite.has.tools
+            sent = msg("The questions, the schema and the context are sent. No result of a query is.")
+            more = msg("An agent makes further calls, and its tools send it rows of the database.")
+            note = more if has_tools else sent if prepared.plan.suite.has.database else ""
+            if not await steps.ask(ConfirmCost(estimates, note, prepared.warning)):
+                return
+        runner = prepared.start()
+        unless_started.pop_all()
+    steps.app.open_session(runner, AskFor(), prepared.warning)
+
+
+async def draft(steps: Steps, checker: DraftChecker, models: Models, count: int) -> None:
+    """Has the models draft `count` more questions with their SQL, once the user has seen the cost."""
+    profiles, file = resolve_profiles(list(models), Config(models)), DraftFile(checker.suite)
+    # The first questions are in the user's language, and later ones in that of the earlier.
+    drafter = Drafter(checker, file, profiles, language=None if checker.suite.cases else language())
+    with Caller(profiles) as caller:
+        with steps.waiting(msg("Working out the cost. Nothing is sent yet.")):
+            estimates = {}
+            for profile in profiles:
+                calls = [drafter.sql_request(one) for one in file.waiting if drafter.needs_sql(one, profile)]
+                calls += [drafter.sql_request(Draft("", "", ""))] * count
+                if profile is profiles[0]:
+                    calls += [drafter.question_request(count)] * -(-count // QUESTIONS_IN_A_CALL)
+                estimates[profile.name] = await estimate_calls(profile, calls, caller)
+        sent = msg("The schema and the context are sent, and no result of a query. A query that fails adds a call.")
+        if not await steps.ask(ConfirmCost(estimates, sent)):
+            return
+        file.save()  # so that a folder which cannot be written costs no call
+        done: list[Draft] = []
+        with steps.waiting(msg("{model} is proposing questions…", model=profiles[0].name)) as waiting:
+
+            def report(one: Draft) -> None:
+                done.append(one)
+                waiting.say(plural(len(done), "{count} draft: {last}", "{count} drafts: {last}", last=one.question))
+
+            await drafter.run(caller, len(file.waiting) + count, report)
+    for model, fault in drafter.totals.faults.items():
+        steps.app.report(SqlJuryError(msg("{model} did not answer every call: {fault}", model=model, fault=fault)))
+    if drafter.totals.ran_dry:
+        steps.app.warn(msg("{model} gave no more new questions.", model=profiles[0].name))
