@@ -9,7 +9,7 @@ from textual.strip import Strip
 
 from sqljury.core.messages import Words
 from sqljury.tui.render.marks import colour
-from sqljury.tui.render.text import fitted, plain
+from sqljury.tui.render.text import fitted, plain, rule
 from sqljury.tui.widgets.lines import Caption, Lines
 
 
@@ -60,8 +60,10 @@ class Menu(Lines):
 
     def line(self, index: int) -> Text:
         item, accent = self.items[index], colour("accent", self.dark)
+        if item.take is None and item.label and len(self.items) > 1:
+            return rule(plain(item.label, "bold"), self.width)
         if item.take is None:
-            return fitted(Text.assemble(" ", plain(item.label, "bold")), self.width)
+            return fitted(Text.assemble(" ", plain(item.label, colour("faint", self.dark))), self.width)
         pointer = ("▌" if index == self.cursor and self.has_focus else " ", accent)
         box = Text() if item.ticked is None else Text("[x] ", f"bold {accent}") if item.ticked else Text("[ ] ")
         label = fitted(plain(item.label), min(self._label_cells[index], 2 * self.width // 3))

@@ -12,7 +12,7 @@ async def test_from_home_through_the_history_to_a_comparison_and_its_export(home
     stored(home / "sessions" / "one.sqljury", {"a": "+--+", "b": "++++"})
     last = stored(home / "sessions" / "two.sqljury", {"a": "+++-", "b": "++++"})
     async with using(JuryApp(), (80, 24)) as person:
-        await person.sees("History shop")
+        await person.sees("shop v")
         await person.press("H")
         await person.sees("2 runs", "75% +2 −1")
         await person.press("ctrl+n")

@@ -8,6 +8,7 @@ from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import stored_paths
 from sqljury.sessions.run.runner import AskFor
 from sqljury.sessions.run.start import RunOptions, prepare, prepare_demo
+from sqljury.suites.format.load import builtin_suites
 from sqljury.tui.app import JuryApp
 
 
@@ -74,8 +75,10 @@ async def test_a_broken_config_is_reported_after_a_suite_is_typed_on_the_home_sc
     (home / "config.yaml").write_text("no_such_setting: 1")
     async with using(JuryApp()) as person:
         await person.sees("another suite")
-        await person.press("end", "enter")
-        await person.type("thelook")
+        await person.press("down", "down", "enter")
+        await person.type(str(builtin_suites()["thelook"]))
+        await person.sees("Run it")
+        await person.press("f5")
         await person.sees("no_such_setting")
 
 
@@ -83,16 +86,23 @@ async def test_the_home_screen_starts_runs_and_opens_them_and_two_runs_are_compa
     make_session(tmp_path / "run", library)
     monkeypatch.chdir(tmp_path / "run")
     async with using(JuryApp()) as person:
-        await person.sees("Demo", "suite.yaml", "thelook")
+        await person.sees("demo", "suite.yaml", "thelook")
+        await person.press("tab")
         for model, score in (("ant", "60%"), ("bee", "40%")):
-            await person.press("home", "down", "down", "down", "enter")
+            await person.press("enter")
+            await person.sees("Run it")
+            await person.press("enter")
+            await person.sees("Type it instead")
+            await person.press("end", "enter")
+            await person.sees("Separate them")
             await person.type(f"{model}.jsonl")
             await person.sees("library v1", score)
             await person.until(lambda: person.state.progress() == (5, 5))
-            await person.press("q")
+            await person.press("q", "q")
             await person.sees(f"{model} {score} · library v1 · 5 questions")
         assert len(stored_paths()) == 2
-        await person.press("end", "enter")
+        await person.sees("2 runs")
+        await person.press("tab", "end", "enter")
         await person.sees("60%")
         await person.press("c", "enter")
         await person.sees("ant", "bee", "fixed", "broken")
@@ -100,7 +110,7 @@ async def test_the_home_screen_starts_runs_and_opens_them_and_two_runs_are_compa
 
 async def test_the_demo_starts_from_the_home_screen_and_says_that_it_is_scripted():
     async with using(JuryApp()) as person:
-        await person.sees("Demo")
+        await person.sees("demo")
         await person.press("enter")
         await person.sees("scripted answers", "Orders by status", "≈")
 

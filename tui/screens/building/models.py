@@ -16,7 +16,7 @@ from sqljury.core.messages import Words, joined, msg, plural, tr
 from sqljury.sessions.known_models import Entered, forget, known_models, missing_key, remember
 from sqljury.sessions.run.estimate import REPLY_TOKENS, Estimate
 from sqljury.tui.render.marks import colour
-from sqljury.tui.render.text import fitted, key_hints, plain
+from sqljury.tui.render.text import fitted, key_hints, plain, wrapped
 from sqljury.tui.screens.base_app import KeyApp
 from sqljury.tui.screens.dialogs import CANCEL, Dialog
 from sqljury.tui.widgets.menu import Item, Menu
@@ -146,17 +146,17 @@ class AskKey(Dialog[bool]):
 
     def __init__(self, profile: Profile) -> None:
         self._variable = missing_key(profile)
-        why = tr(
+        self._why = tr(
             "Its key is read from the environment variable {variable}, which is not set."
             " Paste the key here to use it until you quit; it is not saved."
             " To be spared this, set {variable} before you start sqljury.",
             variable=self._variable,
         )
-        hint = Text.assemble(plain(why), "\n", key_hints(("enter", msg("confirm")), CANCEL))
+        hint = key_hints(("enter", msg("confirm")), CANCEL)
         super().__init__(msg("{model} needs a key", model=profile.name), hint)
 
     def body(self) -> ComposeResult:
-        yield Input(password=True)
+        yield from (_paragraphs([plain(self._why)], self.app.size.width), Input(password=True))
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         if (key := event.value.strip()) and key.isprintable():
@@ -196,7 +196,12 @@ class ConfirmCost(Dialog[bool]):
             )
         assumed = msg("This is an estimate, with {tokens} tokens for each reply.", tokens=REPLY_TOKENS)
         notes = [plain(note) for note in self._notes if note]
-        yield Static(Text("\n").join([*lines, Text(), *notes, plain(assumed, "dim"), Text()]))
+        yield _paragraphs([*lines, Text(), *notes, plain(assumed, "dim"), Text()], self.app.size.width)
+
+
+def _paragraphs(texts: list[Text], screen_width: int) -> Static:
+    """Wraps them for a dialog. Textual would break only at spaces, which Japanese lacks."""
+    return Static(Text("\n").join(wrapped(texts, min(100, screen_width) - 4)))
 
 
 def _dollars(cost: float) -> str:

@@ -27,7 +27,7 @@ class _Entries(Caption):
 class PickPath(Dialog[str]):
     """Offers files with these `suffixes`, and folders that hold files with the suffixes `in_folder`."""
 
-    DEFAULT_CSS = "PickPath > Vertical { height: 24; }"
+    DEFAULT_CSS = "PickPath > Vertical { height: 24; } PickPath Input { border-title-color: $foreground; }"
     BINDINGS = [
         Binding("up", "move(-1)"),
         Binding("down", "move(1)"),

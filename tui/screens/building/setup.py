@@ -30,6 +30,8 @@ from sqljury.tui.widgets.menu import Item, Menu, title_bar
 
 T = TypeVar("T")
 
+_SHORT = 24  # lines, at which a blank one would push a choice out of view
+
 
 def ask_zone(zone: str) -> AskText:
     def check(name: str) -> tuple[Words, bool]:
@@ -103,11 +105,12 @@ class SetupScreen(KeyScreen[Choices | None]):
     def _items(self) -> list[Item]:
         found, chosen = self._found, self._chosen
         month = _month(chosen.fiscal_month)
+        zone = Text.assemble(plain(chosen.zone, "bold"), "  ", plain(self._zone_reason(), "dim"))
         zone_about = msg("It decides on which day, and in which month, a time falls. A wrong zone makes wrong golds.")
         year_about = msg("Models are told this, so that “last fiscal year” means the same to them as to you.")
         items = [
-            Item(msg("Time zone"), joined("  ", [chosen.zone, self._zone_reason()]), self._ask_zone, zone_about),
-            Item(msg("Fiscal year"), month, self._ask_month, year_about),
+            Item(msg("Time zone"), zone, self._ask_zone, zone_about),
+            Item(msg("Fiscal year"), plain(month, "bold"), self._ask_month, year_about),
         ]
         if found.joins:
             items += [Item(msg("Joins to tell the models")), *map(self._join_item, found.joins)]
@@ -124,7 +127,11 @@ class SetupScreen(KeyScreen[Choices | None]):
         sent = plural(len(chosen.samples), "values of {count} column are sent", "values of {count} columns are sent")
         about = msg("Writes {path} and its context file. No model is called yet.", path=self._suite.absolute())
         note = sent if chosen.samples else msg("no value of any row is sent")
-        return [*items, Item(""), Item(msg("▶ Create the suite"), note, self.action_create, about)]
+        return [
+            *items,
+            *([Item("")] if self.app.size.height > _SHORT else []),
+            Item(msg("▶ Create the suite"), note, self.action_create, about),
+        ]
 
     def _zone_reason(self) -> Words:
         if zone := self._found.zone:

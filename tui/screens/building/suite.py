@@ -86,7 +86,7 @@ class SuiteScreen(KeyScreen[None]):
         yield KeyHints()
 
     def on_mount(self) -> None:
-        frame(self._menu, msg("Steps"))
+        frame(self._menu, msg("What to do"))
         frame(self._about, msg("Details"))
         with self._jury.reporting():
             self._show()
