@@ -35,7 +35,8 @@ async def test_from_csv_files_to_a_suite_with_questions(tmp_path, monkeypatch):
         await person.sees("A new question")
         await person.type("受注の数は")
         await person.sees("ctrl+s")
-        await person.type("SELECT count(*) FROM 受注", "ctrl+s")
+        person.app.focused.insert("SELECT count(*) FROM 受注")
+        await person.press("ctrl+s")
         await person.sees("2 questions")
     suite = load_suite("売上.yaml")
     assert [(case.id, case.question) for case in suite.cases] == [("q01", "社員の数は"), ("q02", "受注の数は")]

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -243,7 +244,7 @@ class SuiteScreen(KeyScreen[None]):
         if path := await self._steps.ask(PickPath(msg("A sheet of questions"), hint, _SHEETS)):
             location = next(iter(self._suite.sources.values())).location
             imported = await asyncio.to_thread(sheet_cases, Path(path), location, None, None, {})
-            await self._add(list(imported.cases))
+            await self._add([one if "id" in imported.columns else replace(one, id="") for one in imported.cases])
             if notes := [plain(note) for note in (*imported.left_out, *imported.warnings)]:
                 await self._steps.ask(ShowText(msg("Rows that were left out"), notes))
 
