@@ -1,14 +1,18 @@
 """Result tables: paired columns at the same widths, with each kind of difference marked in its own way."""
 
+from collections.abc import Iterable, Sequence
+
 from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 
-from sqljury.core.domain.cells import counted, first_difference
+from sqljury.core.domain.cells import first_difference
 from sqljury.core.domain.inspection import ABSENT, CellMark, Layout, ShownColumn, Texts, longest
+from sqljury.core.domain.numbers import NumberFormat, number_format
+from sqljury.core.messages import msg, plural, tr
 from sqljury.core.printable import printable
 from sqljury.tui.render.marks import colour
-from sqljury.tui.render.text import fitted, half_of
+from sqljury.tui.render.text import fitted, half_of, plain
 
 LEFT, RIGHT = 0, 1
 _WIDEST_TEXT = 36
@@ -16,27 +20,55 @@ _WIDEST_NAME = 22
 _NARROWEST_TEXT = 8
 _GAP = 2  # a space, and the sign of the cell that follows
 
-# Each on a light background, and on a dark one.
-_ONLY = (
-    (Style(bgcolor="#cfe6ff"), Style(bgcolor="#17345c")),
-    (Style(bgcolor="#fff1bd"), Style(bgcolor="#3d3110")),
-)
-_CHANGED = (Style(bgcolor="#ffe58a", bold=True), Style(bgcolor="#5c4500", bold=True))
+_ROWS_SAMPLED = 24  # of a column of numbers, to choose its format
+_DIFFERENCES_SAMPLED = 4  # to size the columns before any row is in view
+
+# By tone, each on a light background and on a dark one.
+_ONLY = {
+    "lenient": (Style(bgcolor="#cfe6ff"), Style(bgcolor="#17345c")),
+    "warning": (Style(bgcolor="#fff1bd"), Style(bgcolor="#3d3110")),
+    "good": (Style(bgcolor="#e2fbe8"), Style(bgcolor="#12301d")),
+    "bad": (Style(bgcolor="#ffebe9"), Style(bgcolor="#3a1d20")),
+}
+_CHANGED = {
+    "lenient": (Style(bgcolor="#b9dcff", bold=True), Style(bgcolor="#1c4478", bold=True)),
+    "warning": (Style(bgcolor="#ffe58a", bold=True), Style(bgcolor="#5c4500", bold=True)),
+    "good": (Style(bgcolor="#a6edb8", bold=True), Style(bgcolor="#175228", bold=True)),
+    "bad": (Style(bgcolor="#ffc4c2", bold=True), Style(bgcolor="#78262b", bold=True)),
+}
 _SIGNS = {CellMark.NORMALISED: "≈", CellMark.CHANGED: "≠"}
 
 
 class Tables:
-    """Draws a layout a line at a time."""
+    """Draws a layout a line at a time. If the right side `is_wrong`, its faults are red and the left green."""
 
-    def __init__(self, layout: Layout, *, normalised: bool = False) -> None:
+    def __init__(self, layout: Layout, *, normalised: bool = False, is_wrong: bool = False) -> None:
         self.layout = layout
         self.normalised = normalised
+        self.is_wrong = is_wrong
         self.first_column = 1  # the first column is the key, and stays in view
         self._sides = (layout.left, layout.right)
-        self._widths = [[self._width(column) for column in side.columns] if side else [] for side in self._sides]
+        columns = [side.columns if side else () for side in self._sides]
+        self._formats = [[self._format(column) for column in side] for side in columns]
+        self._widths = [list(map(self._width, *side)) for side in zip(columns, self._formats, strict=True)]
+        self._gap_widths = [0] * len(columns[RIGHT])  # the part of a column's width that says how far off it is
         self.column_count = max(map(len, self._widths))
         self._row_digits = len(str(max((side.row_count for side in self._sides if side), default=0)))
         self._gutter = 1 + self._row_digits
+        self._numbers: dict[tuple[int, int, int], tuple[str, str]] = {}
+        for side in (LEFT, RIGHT):
+            self._make_room(side, range(len(columns[side])), layout.differences[:_DIFFERENCES_SAMPLED])
+
+    def make_room(self, lines: Iterable[int], widths: tuple[int, int] | None = None) -> bool:
+        """Widens columns until the numbers on these lines are whole, and returns whether any grew.
+
+        With the `widths` of the two tables, only the columns in view are measured.
+        """
+        before, lines = [list(side) for side in self._widths], list(lines)
+        for side in (LEFT, RIGHT):
+            columns = dict(self._visible(side, widths[side])) if widths else range(len(self._widths[side]))
+            self._make_room(side, columns, lines)
+        return before != self._widths
 
     def full_width(self, side: int) -> int:
         return self._gutter + sum(self._widths[side]) + _GAP * len(self._widths[side])
@@ -63,50 +95,104 @@ class Tables:
     def title(self, side: int, width: int, *, scrolls: bool = True) -> str:
         table = self._sides[side]
         if table is None:
-            return "no result"
+            return tr("no result")
         hidden = len(table.columns) - len(self._visible(side, width))
-        keys = " ⇧←→" if scrolls else ""
-        rows = counted(table.row_count, "row")
+        rows = plural(table.row_count, "{count} row", "{count} rows")
         if table.rows_returned is not None:
-            rows = f"{counted(table.rows_returned, 'row')}, laid out as {table.row_count:,}"
-        return rows + (f" · {counted(hidden, 'more column')}{keys}" if hidden else "")
+            returned = plural(table.rows_returned, "{count} row", "{count} rows")
+            rows = msg("{rows}, laid out as {number}", rows=returned, number=f"{table.row_count:,}")
+        if not hidden:
+            return str(rows)
+        return f"{rows} · {plural(hidden, '{count} more column', '{count} more columns')}{' ⇧←→' if scrolls else ''}"
 
     def header(self, side: int, width: int, dark: bool) -> Text:
         line, table = Text(" " * self._gutter), self._sides[side]
         if table is None:
             return line
-        for n, size in self._visible(side, width):
-            column = table.columns[n]
+        for n, whole in self._visible(side, width):
+            column, size = table.columns[n], whole
             name = Text(printable(column.name), "bold")
+            gap = self._gap_width(side, n, size)
+            size -= gap if name.cell_len <= size - gap else 0
             if column.stands_for and cell_len(f"{name} (= {column.stands_for})") <= size:
                 name.append(f" (= {printable(column.stands_for)})", "not bold dim")
             sign = " " if column.marks is not None else "-+"[side]
             cell = Text.assemble(sign, fitted(name, size, right=column.numeric))
-            line.append(" ").append_text(cell if column.marks is not None else _on(cell, _ONLY[side][dark]))
+            if column.marks is None:  # a further column is no fault of the answer, but a missing one is
+                _on(cell, _ONLY[self._tone(LEFT) if side == LEFT else "warning"][dark])
+            line.append(" ").append_text(fitted(cell, 1 + whole))
         return line
 
     def row(self, side: int, line: int, width: int, dark: bool) -> Text:
         table = self._sides[side]
         if table is None or (row := table.rows[line]) == ABSENT:
             return Text()
-        other = self._sides[1 - side]
-        alone = table.is_alone_at(line)
+        alone, tone = table.is_alone_at(line), self._tone(side)
         text = Text.assemble("-+"[side] if alone else " ", (f"{row + 1:>{self._row_digits}}", "dim"))
         for n, size in self._visible(side, width):
             column = table.columns[n]
             mark = column.marks[line] if column.marks else CellMark.SAME
-            is_changed = mark == CellMark.CHANGED
-            counterpart = self.cells(other.columns[n])[other.rows[line]] if other and is_changed else None
-            cell = Text.assemble(_SIGNS.get(CellMark(mark), " "), self._cell(column, row, size, counterpart))
-            if is_changed:
-                cell = _on(cell, _CHANGED[dark])
+            gap_width, gap = self._gap_width(side, n, size), ""
+            if column.numeric and self.cells(column)[row]:
+                number, gap = self._number(side, n, line)
+                cell = fitted(plain(number), size - gap_width, right=True)
+            else:
+                cell = self._cell(column, row, size - gap_width, self._differs_from(side, n, line))
+            cell = Text.assemble(_SIGNS.get(CellMark(mark), " "), cell)
+            if mark == CellMark.CHANGED:
+                cell = _on(cell, _CHANGED[tone][dark])
             elif mark == CellMark.NORMALISED:
                 cell.stylize(colour("lenient", dark))
             text.append(" ").append_text(cell)
-        return _on(fitted(text, width), _ONLY[side][dark]) if alone else text
+            if gap_width:
+                text.append(gap.rjust(gap_width), colour(tone, dark))
+        return _on(fitted(text, width), _ONLY[tone][dark]) if alone else text
 
     def cells(self, column: ShownColumn) -> Texts:
         return column.normalised if self.normalised and column.normalised else column.cells
+
+    def _tone(self, side: int) -> str:
+        return (("good", "bad") if self.is_wrong else ("lenient", "warning"))[side]
+
+    def _differs_from(self, side: int, n: int, line: int) -> str | None:
+        """The other side's cell, if it differs from this one."""
+        other = self._sides[1 - side]
+        marks = other.columns[n].marks if other and n < len(other.columns) else None
+        if other and marks and marks[line] == CellMark.CHANGED:
+            return self.cells(other.columns[n])[other.rows[line]]
+        return None
+
+    def _number(self, side: int, n: int, line: int) -> tuple[str, str]:
+        """A number as it is shown, and on the right side how far it is from the left's."""
+        if (side, n, line) not in self._numbers:
+            table, form = self._sides[side], self._formats[side][n]
+            assert table
+            value, other = self.cells(table.columns[n])[table.rows[line]], self._differs_from(side, n, line)
+            has_gap = side == RIGHT and other is not None and self._formats[LEFT][n].is_quantity
+            self._numbers[side, n, line] = form.written(value, other), form.difference(other, value) if has_gap else ""
+        return self._numbers[side, n, line]
+
+    def _make_room(self, side: int, columns: Iterable[int], lines: Sequence[int]) -> None:
+        if (table := self._sides[side]) is None:
+            return
+        lines = [line for line in lines if table.rows[line] != ABSENT]
+        for n in columns:
+            if table.columns[n].numeric and lines:
+                numbers, gaps = zip(*(self._number(side, n, line) for line in lines), strict=True)
+                had = self._gap_widths[n] if side == RIGHT else 0
+                gap_width = max(had, *(len(gap) + 1 if gap else 0 for gap in gaps))
+                self._widths[side][n] = max(self._widths[side][n] - had, *map(len, numbers)) + gap_width
+                if side == RIGHT:
+                    self._gap_widths[n] = gap_width
+
+    def _gap_width(self, side: int, n: int, size: int) -> int:
+        """Where a column is cut short, its numbers come before their differences."""
+        return self._gap_widths[n] if side == RIGHT and size >= self._widths[side][n] else 0
+
+    def _format(self, column: ShownColumn) -> NumberFormat:
+        if not column.numeric:
+            return NumberFormat(is_quantity=False)
+        return number_format(column.name, self.cells(column)[:_ROWS_SAMPLED])
 
     def _cell(self, column: ShownColumn, row: int, size: int, differs_from: str | None) -> Text:
         value = self.cells(column)[row]
@@ -121,11 +207,13 @@ class Tables:
             shown = shown.rstrip(" ") + "␣" * (len(shown) - len(shown.rstrip(" ")))
         return fitted(Text(shown), size, right=column.numeric)
 
-    def _width(self, column: ShownColumn) -> int:
-        cells = self.cells(column)
+    def _width(self, column: ShownColumn, form: NumberFormat) -> int:
+        cells, name = self.cells(column), min(cell_len(column.name), _WIDEST_NAME)
+        if column.numeric:
+            largest = max(filter(None, cells[:200]), key=lambda cell: len(cell.partition(".")[0]), default="")
+            return max(4, name, len(form.written(largest)))
         widest = max(map(cell_len, [longest(cells)[:200], *(cell[:200] for cell in cells[:200] if cell)]))
-        name = min(cell_len(column.name), _WIDEST_NAME)
-        return max(4, name, widest if column.numeric else min(widest, _WIDEST_TEXT))
+        return max(4, name, min(widest, _WIDEST_TEXT))
 
     def _visible(self, side: int, width: int) -> list[tuple[int, int]]:
         """Columns and their widths. A column of numbers is shown whole or not at all."""
@@ -133,7 +221,11 @@ class Tables:
         if table is None or not widths:
             return []
         shown: list[tuple[int, int]] = []
-        wider = list(map(_with_partner, table.columns, widths))
+        gaps = self._gap_widths if side == RIGHT else [0] * len(widths)
+        wider = [
+            _with_partner(column, size - gap) + gap
+            for column, size, gap in zip(table.columns, widths, gaps, strict=True)
+        ]
         if sum(wider) + _GAP * len(wider) <= room:
             widths = wider
         for n in (0, *range(self.first_column, len(widths))):

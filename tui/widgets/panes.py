@@ -7,25 +7,70 @@ from rich.text import Text
 from textual.binding import Binding
 
 from sqljury.core.domain.inspection import ABSENT, Layout
+from sqljury.core.messages import Words, msg, tr
 from sqljury.core.sqldiff.records import DiffLine, Mark, SqlDiff
 from sqljury.tui.render.meaning import change_lines
 from sqljury.tui.render.sql import WIDE, painted
 from sqljury.tui.render.tables import LEFT, RIGHT, Tables
-from sqljury.tui.render.text import beside, half_of, plain, rule
-from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.render.text import beside, fitted, half_of, plain, rule
+from sqljury.tui.widgets.lines import Lines, Source
+from sqljury.tui.widgets.look import frame
 
 
 class _Titled(Lines):
-    """A pane whose titles show whether it has the focus."""
+    """A pane of one or two titled sides. If it is `framed`, the titles stand in its frame and take no line."""
+
+    def __init__(self, source: Source | None = None, *, cursor: bool = False, framed: bool = False) -> None:
+        super().__init__(source, cursor=cursor)
+        self.is_framed = framed
+        self._framed_title = Text()
+        if framed:
+            frame(self, "")
+            self.styles.border_title_style = "bold"  # only the names are filled, and not the line between them
+
+    def titles(self) -> list[tuple[Text, int]]:
+        """Each side's title and width."""
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        super().redraw()
+        self._title_frame()
 
     def watch_has_focus(self, value: bool) -> None:
         super().watch_has_focus(value)
         self.redraw()
 
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        if self.is_mounted and self.dark != self.app.current_theme.dark:
+            self.call_later(self.redraw)
+
+    def _name_of(self, name: Words) -> Text:
+        return plain(name, "bold reverse" if self.has_focus else "bold")
+
+    def _title_lines(self) -> list[Text]:
+        if self.is_framed:
+            return []
+        titles = self.titles()
+        return beside([[rule(title, width)] for title, width in titles], [width for _, width in titles])
+
+    def _title_frame(self) -> None:
+        if not self.is_framed:
+            return
+        (title, width), *others = self.titles()
+        for other, _ in others:
+            # The joint stands over the line that divides the two sides.
+            line, joint = "━┯" if self.has_focus else "─┬"
+            style = "not bold" if self.has_focus else f"not bold {self.styles.border_top[1].hex6}"
+            title = fitted(title, min(title.cell_len, width - 2))
+            title = Text.assemble(title, " ", (line * (width - 2 - title.cell_len) + joint + line, style), " ", other)
+        if title != self._framed_title:  # setting it repaints the pane
+            self.border_title = self._framed_title = title
+
 
 class SqlPanes(_Titled):
-    def __init__(self) -> None:
-        super().__init__(self.body)
+    def __init__(self, *, framed: bool = False) -> None:
+        super().__init__(self.body, framed=framed)
         self.diff = SqlDiff()
         self._titles = ("", "")
         self._unified: bool | None = None  # None follows the width
@@ -60,17 +105,17 @@ class SqlPanes(_Titled):
         """What stands before the titles."""
         return Text()
 
-    def header(self) -> Sequence[Text]:
+    def titles(self) -> list[tuple[Text, int]]:
         lead = self.lead()
-        left, right = (
-            plain(title, "bold reverse" if self.has_focus and not lead else "bold") for title in self._titles
-        )
+        left, right = (plain(title, "bold") if lead else self._name_of(title) for title in self._titles)
         if self._is_one_after_the_other:
-            return [rule(Text.assemble(lead, right), self.width)]
+            return [(Text.assemble(lead, right), self.width)]
         if self.is_unified:
-            return [rule(Text.assemble(lead, "- ", left, "  + ", right), self.width)]
-        half = half_of(self.width)
-        return beside([[rule(Text.assemble(lead, left), half)], [rule(right, half)]], half)
+            return [(Text.assemble(lead, "- ", left, "  + ", right), self.width)]
+        return [(Text.assemble(lead, left), half_of(self.width)), (right, half_of(self.width))]
+
+    def header(self) -> Sequence[Text]:
+        return self._title_lines()
 
     @property
     def is_unified(self) -> bool:
@@ -93,37 +138,43 @@ class SqlPanes(_Titled):
 
 
 _ALWAYS_BESIDE = 120
-_HEAD_LINES = 2
+_HEAD_LINES = 2  # a title, and the names of the columns
 _FEWEST_STACKED_ROWS = 3
 
 
 class ResultPanes(_Titled):
     BINDINGS = [
-        Binding("shift+left,H", "pan(-1)", "columns left", show=False, tooltip="Earlier columns of the results"),
-        Binding("shift+right,L", "pan(1)", "columns right", show=False, tooltip="Later columns of the results"),
+        Binding(
+            "shift+left,H", "pan(-1)", tr("columns left"), show=False, tooltip=tr("Earlier columns of the results")
+        ),
+        Binding("shift+right,L", "pan(1)", tr("columns right"), show=False, tooltip=tr("Later columns of the results")),
     ]
 
-    def __init__(self) -> None:
-        super().__init__(cursor=True)
+    def __init__(self, *, framed: bool = False) -> None:
+        super().__init__(cursor=True, framed=framed)
         self.tables = Tables(Layout())
         self.differences_only = False
         self._titles = ("", "")
         self._note = ""
 
-    def show_layout(self, layout: Layout, left: str, right: str, note: str = "") -> None:
-        """Shows the results. A side with no name is left out, and `note` stands in for missing results."""
+    def show_layout(self, layout: Layout, left: str, right: str, note: str = "", *, is_wrong: bool = False) -> None:
+        """Shows the results. A side with no name is left out, and `note` stands in for missing results.
+
+        With `is_wrong`, the left is the gold and the right fails against it.
+        """
         if layout is not self.tables.layout:
             self.tables = Tables(layout, normalised=self.tables.normalised)
             self.cursor = self.top = 0
-        self._titles, self._note = (left, right), note
+        self._titles, self._note, self.tables.is_wrong = (left, right), note, is_wrong
         self.redraw()
 
-    def retitle(self, left: str, right: str) -> None:
-        self.show_layout(self.tables.layout, left, right, self._note)
+    def retitle(self, left: str, right: str, *, is_wrong: bool = False) -> None:
+        self.show_layout(self.tables.layout, left, right, self._note, is_wrong=is_wrong)
 
     def flip_normalised(self) -> None:
-        first, self.tables = self.tables.first_column, Tables(self.tables.layout, normalised=not self.tables.normalised)
-        self.tables.first_column = first
+        old = self.tables
+        self.tables = Tables(old.layout, normalised=not old.normalised, is_wrong=old.is_wrong)
+        self.tables.first_column = old.first_column
         self.redraw()
 
     def flip_differences_only(self) -> None:
@@ -156,7 +207,7 @@ class ResultPanes(_Titled):
         sides = (self.tables.layout.left, self.tables.layout.right)
         for title, side in zip(self._titles, sides, strict=True) if self._shown else ():
             if side and (row := side.rows[self._shown[self.cursor]]) != ABSENT:
-                lines.append(plain(f"{title}, row {row + 1:,}", "bold underline"))
+                lines.append(plain(msg("{side}, row {number}", side=title, number=f"{row + 1:,}"), "bold underline"))
                 for column in side.columns:
                     value = column.cells[row]
                     cell = plain(value, lines=True) if value else Text("NULL" if value is None else "''", "dim italic")
@@ -172,32 +223,52 @@ class ResultPanes(_Titled):
         return len(self._shown)
 
     def wanted_height(self) -> int:
-        return (_HEAD_LINES + self.count()) * (2 if self._would_stack else 1)
+        return (_HEAD_LINES + self.count()) * (2 if self._would_stack else 1) - self.is_framed
 
     @property
     def page(self) -> int:
-        return max(1, (self.view.height // 2 if self._stacked else self.view.height) - _HEAD_LINES)
+        return max(1, (self._height // 2 if self._stacked else self._height) - _HEAD_LINES)
+
+    def titles(self) -> list[tuple[Text, int]]:
+        return [(self._title_of(side), self._width_of(side)) for side in self._sides_across]
 
     def header(self) -> Sequence[Text]:
-        return self._across([self._head_of(side) for side in self._sides[: 1 if self._stacked else 2]])
+        return [*self._title_lines(), *self._across([[self._names_of(side)] for side in self._sides_across])]
 
     def line(self, index: int) -> Text:
-        sides = self._sides[: 1 if self._stacked else 2]
-        return self._across([[self._row_of(side, index)] for side in sides])[0]
+        return self._across([[self._row_of(side, index)] for side in self._sides_across])[0]
 
     def index_at(self, y: int) -> int | None:
-        if self._stacked and y >= self.view.height // 2:
-            y -= self.view.height // 2
-        return super().index_at(y) if y < _HEAD_LINES + self.page else None
+        if self._stacked and y + self.is_framed >= self._height // 2:
+            y -= self._height // 2
+        return super().index_at(y) if y + self.is_framed < _HEAD_LINES + self.page else None
 
     def text_at(self, y: int) -> Text:
-        half = self.view.height // 2
-        if not self._stacked or y < half:
+        below = y + self.is_framed - self._height // 2
+        if not self._stacked or below < 0:
             return super().text_at(y)
-        if y - half < _HEAD_LINES:
-            return self._head_of(RIGHT)[y - half]
+        if below < _HEAD_LINES:
+            return self._names_of(RIGHT) if below else rule(self._title_of(RIGHT), self.width)
         index = self.index_at(y)
         return Text() if index is None else self._row_of(RIGHT, index)
+
+    def _scroll(self, top: int) -> None:
+        super()._scroll(top)
+        # Wider numbers can move the columns, and so bring others into view.
+        while self.tables.make_room(
+            self._shown[self.top : self.top + self.page], (self._width_of(LEFT), self._width_of(RIGHT))
+        ):
+            self._header = None
+            self._title_frame()
+
+    @property
+    def _height(self) -> int:
+        """The lines for titles and tables, of which a frame holds the first."""
+        return self.view.height + self.is_framed
+
+    @property
+    def _sides_across(self) -> list[int]:
+        return self._sides[: 1 if self._stacked else 2]
 
     @property
     def _shown(self) -> Sequence[int]:
@@ -219,7 +290,7 @@ class ResultPanes(_Titled):
     @property
     def _stacked(self) -> bool:
         """Whether one result stands above the other. With hardly any rows in view, paging columns is better."""
-        return self._would_stack and self.view.height // 2 - _HEAD_LINES >= min(self.count(), _FEWEST_STACKED_ROWS)
+        return self._would_stack and self._height // 2 - _HEAD_LINES >= min(self.count(), _FEWEST_STACKED_ROWS)
 
     def _width_of(self, side: int) -> int:
         return self.width if self._stacked or len(self._sides) == 1 else self.tables.shares(self.width)[side]
@@ -230,12 +301,18 @@ class ResultPanes(_Titled):
     def _row_of(self, side: int, index: int) -> Text:
         return self.tables.row(side, self._shown[index], self._width_of(side), self.dark)
 
-    def _head_of(self, side: int) -> list[Text]:
-        layout, width = self.tables.layout, self._width_of(side)
-        has_result = (layout.left, layout.right)[side] is not None
-        modes = ["normalised"] * self.tables.normalised + ["differences only"] * self.differences_only
-        facts = [self.tables.title(side, width), *(modes if side == self._sides[0] else ())]
-        title = Text.assemble(plain(self._titles[side], "bold reverse" if self.has_focus else "bold"), " ")
-        title.append(" · ".join(facts) if has_result or not self._note else "", "dim")
-        names = self.tables.header(side, width, self.dark) if has_result else plain(self._note, "dim")
-        return [rule(title, width), names]
+    def _title_of(self, side: int) -> Text:
+        facts = [self.tables.title(side, self._width_of(side))] if self._has_result(side) or not self._note else []
+        if facts and side == self._sides[0] and self.tables.normalised:
+            facts.append(tr("as compared"))
+        if facts and side == self._sides[0] and self.differences_only:
+            facts.append(tr("differences only"))
+        return Text.assemble(self._name_of(self._titles[side]), *((f" · {fact}", "not bold") for fact in facts))
+
+    def _names_of(self, side: int) -> Text:
+        if self._has_result(side):
+            return self.tables.header(side, self._width_of(side), self.dark)
+        return plain(f" {self._note}", "dim")
+
+    def _has_result(self, side: int) -> bool:
+        return (self.tables.layout.left, self.tables.layout.right)[side] is not None

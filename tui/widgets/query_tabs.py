@@ -12,7 +12,7 @@ from sqljury.core.messages import Words, msg
 from sqljury.core.sqldiff.records import Likeness, SqlDiff
 from sqljury.tui.render.meaning import meaning_lines
 from sqljury.tui.render.steps import CountedStep, step_lines
-from sqljury.tui.render.text import inset, plain, rule
+from sqljury.tui.render.text import inset, plain
 from sqljury.tui.widgets.panes import SqlPanes
 
 
@@ -31,7 +31,7 @@ class QueryTabs(SqlPanes):
             self.tab = tab
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(framed=True)
         self.tab = Tab.SQL
         self._steps: Sequence[CountedStep] = ()
         self._is_counting = False
@@ -77,17 +77,19 @@ class QueryTabs(SqlPanes):
                 before = SqlDiff(meaning=self.diff.meaning[: self.diff.meaning.index(first) + 1])
                 self.bring_into_view(len(meaning_lines(before, self.width, self.dark, unified=self.is_unified)) - 2)
 
-    def header(self) -> Sequence[Text]:
+    def titles(self) -> list[tuple[Text, int]]:
         if self.tab is not Tab.STEPS:
-            return super().header()
-        title = Text.assemble(self.lead(), plain(msg("enter opens a step's rows"), "dim"))
-        return [rule(title, self.width), *inset([plain(self._note, lines=True)] if self._note else [], self.width)]
+            return super().titles()
+        return [(Text.assemble(self.lead(), plain(msg("enter opens a step's rows"), "not bold dim")), self.width)]
+
+    def header(self) -> Sequence[Text]:
+        return inset([plain(self._note, lines=True)] if self._note and self.tab is Tab.STEPS else [], self.width)
 
     def lead(self) -> Text:
         names: dict[Tab, Words] = {Tab.SQL: "SQL", Tab.MEANING: msg("Meaning"), Tab.STEPS: msg("Steps")}
         titles = []
         for tab, name in names.items():
-            look = ("bold reverse" if self.has_focus else "bold") if tab is self.tab else ""
+            look = ("bold reverse" if self.has_focus else "bold") if tab is self.tab else "not bold"
             title = plain(f"[{name}]" if tab is self.tab else name, look)
             title.stylize(Style.from_meta({"tab": int(tab)}))
             titles.append(title)

@@ -12,7 +12,7 @@ from sqljury.core.domain.agent import NOTE, SCORES, Call, Conversation, Need, Re
 from sqljury.core.domain.packing import unpack
 from sqljury.core.domain.table import ResultRef
 from sqljury.core.domain.verdict import Place, Verdict
-from sqljury.core.messages import listed
+from sqljury.core.messages import joined, listed, msg, tr
 from sqljury.core.tasks.agent.facts import mention_of, normalised
 from sqljury.core.tasks.agent.scoring import tool_names
 from sqljury.sessions.session import Session
@@ -23,6 +23,7 @@ from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import plain
 
 _CELLS_WORTH_READING = 50_000  # a larger gold is only counted, so that the pane never waits
+_SCORE_LABELS = {"tools": msg("tools"), "sql": "SQL", "retrieval": msg("retrieval"), "answer": msg("answer")}
 
 
 def detail(session: Session, row: GridRow, model: str, dark: bool) -> RenderableType:
@@ -31,11 +32,14 @@ def detail(session: Session, row: GridRow, model: str, dark: bool) -> Renderable
     pane = _Pane(session, verdict, conversation, dark)
     parts: list[RenderableType] = [pane.scores()]
     if answer and answer.fault and answer.fault.body:
-        parts += section("What came back", block(answer.fault.body))
+        parts += section(msg("What came back"), block(answer.fault.body))
     results = iter(row.ruling.golds if row.ruling else ())
     for number, turn in enumerate(turns):
         if len(turns) > 1:
-            parts += [Text(), block(f"Turn {number + 1}: {turn.question}", "bold")]
+            parts += [
+                Text(),
+                block(msg("Turn {number}: {question}", number=number + 1, question=turn.question), "bold"),
+            ]
         golds = list(islice(results, len(turn.golds)))
         parts.append(pane.turn(number, turn, golds[0] if golds else None))
     return pane_of(parts)
@@ -51,20 +55,23 @@ class _Pane:
     def scores(self) -> Text:
         parts = []
         for name in SCORES:
+            label = _SCORE_LABELS[name]
             value = self._verdict.metrics.get(name) if self._verdict else None
             if value is None:
-                parts.append(Text(f"– {name}", self._faint))
+                parts.append(Text(f"– {label}", self._faint))
             else:
-                parts.append(self._ticked(value == 1, name + (f" {value:.0%}" if 0 < value < 1 else "")))
-        models = "a semantic model for each table" if self._conversation.split else "one merged semantic model"
-        said = "its steps are not shown" if self._conversation.opaque else models
+                parts.append(self._ticked(value == 1, str(label) + (f" {value:.0%}" if 0 < value < 1 else "")))
+        models = (
+            msg("a semantic model for each table") if self._conversation.split else msg("one merged semantic model")
+        )
+        said = msg("its steps are not shown") if self._conversation.opaque else models
         return Text("  ").join([*parts, Text(f"· {said}" if self._conversation.responses else "", self._faint)])
 
     def turn(self, number: int, turn: Turn, gold: ResultRef | None) -> Table:
         responses, split = self._conversation.responses, self._conversation.split
-        response = responses[number] if number < len(responses) else Response(stopped="(no answer)")
-        table = Table(box=box.ROUNDED, expand=True, show_lines=True, border_style=self._faint)
-        for name in ("expected", "actual"):
+        response = responses[number] if number < len(responses) else Response(stopped=tr("(no answer)"))
+        table = Table(box=box.SQUARE, show_edge=False, expand=True, show_lines=True, border_style=self._faint)
+        for name in (tr("expected"), tr("actual")):
             table.add_column(name, ratio=1, overflow="fold")
         needs = turn.tools or ()
         waiting = {name: [need for need in needs if need.tool(split) == name] for name in tool_names(needs, split)}
@@ -77,17 +84,17 @@ class _Pane:
             is_stated = (
                 call.tool in (*waiting, NOTE) or call.tool in tool_names(turn.may_use, split) or turn.tools is None
             )
-            other = Text("(allowed)", self._faint) if is_stated else Text("(not this tool)", self._bad)
+            other = Text(tr("(allowed)"), self._faint) if is_stated else Text(tr("(not this tool)"), self._bad)
             left = expected.pop(call.tool, other) if last[call.tool] == step else other
             table.add_row(left, Group(*self._actual(call, number, step)))
         for left in expected.values():
             is_unknown = self._conversation.opaque or not responses
-            absent = Text("(not shown)", self._faint) if is_unknown else Text("✗ never called", self._bad)
+            absent = Text(tr("(not shown)"), self._faint) if is_unknown else Text(tr("✗ never called"), self._bad)
             marks = [] if response.stopped else self._wrong_turn(number, None)
             table.add_row(left, Group(absent, *marks))
         said = [block(response.text), *([block(response.stopped, self._bad)] if response.stopped else [])]
         marks = self._wrong_turn(number, None)
-        table.add_row(Group(*self._facts(turn, response)), Group(Text("answer", "bold"), *marks, *said))
+        table.add_row(Group(*self._facts(turn, response)), Group(Text(tr("answer"), "bold"), *marks, *said))
         return table
 
     def _wrong_turn(self, turn: int, step: int | None) -> list[Text]:
@@ -95,16 +102,16 @@ class _Pane:
         if self._unmarked != Place(turn, step):
             return []
         self._unmarked = None
-        return [Text("▶ first wrong turn", f"bold reverse {self._bad}")]
+        return [Text(tr("▶ first wrong turn"), f"bold reverse {self._bad}")]
 
     def _expected(
         self, tool: str, needs: Sequence[Need], turn: Turn, response: Response, gold: ResultRef | None
     ) -> Group:
         order = tool_names(turn.order, self._conversation.split)
-        after = f"  after {order[order.index(tool) - 1]}" if tool in order[1:] else ""
+        after = "  " + tr("after {tool}", tool=order[order.index(tool) - 1]) if tool in order[1:] else ""
         parts: list[RenderableType] = [plain(tool, "bold") + plain(after, f"not bold {self._faint}")]
         if needs[0].is_table:
-            parts.append(block(f"over {listed([need.name for need in needs], 8)}", self._faint))
+            parts.append(block(msg("over {tables}", tables=listed([need.name for need in needs], 8)), self._faint))
             last = [need for need in turn.tools or () if need.is_table][-1]
             return Group(*parts, *(self._gold(turn, gold) if last in needs else ()))
         found = {d.id for call in response.calls for d in call.documents}
@@ -126,11 +133,13 @@ class _Pane:
 
     def _facts(self, turn: Turn, response: Response) -> Iterator[Text]:
         text = normalised(response.text)
-        yield Text("answer", "bold")
+        yield Text(tr("answer"), "bold")
         for fact in turn.must:
-            yield self._ticked(mention_of(normalised(response.prose), fact).holds, f"holds {' or '.join(fact)}")
+            yield self._ticked(
+                mention_of(normalised(response.prose), fact).holds, tr("holds {words}", words=joined(msg(" or "), fact))
+            )
         for barred in turn.must_not:
-            yield self._ticked(not mention_of(text, [barred]).holds, f"does not hold {barred}")
+            yield self._ticked(not mention_of(text, [barred]).holds, tr("does not hold {words}", words=barred))
 
     def _ticked(self, passed: bool, text: str) -> Text:
         return Text.assemble(("✓ ", self._good) if passed else ("✗ ", self._bad), plain(text))

@@ -1,4 +1,4 @@
-"""Every model's SQL and result for one question, side by side and grouped by equal results."""
+"""Every model's answer to one question, grouped by equal results and above their SQL. It shows a live question too."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,31 +9,34 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from sqljury.core.domain.cells import counted
 from sqljury.core.domain.inspection import Layout, ShownQuery
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import msg, tr
+from sqljury.core.messages import COMMA, Words, joined, msg, plural, tr
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.tasks import jobs
 from sqljury.sessions.doubts import agreeing
 from sqljury.sessions.run import edits
 from sqljury.sessions.run.runner import AskFor
 from sqljury.sessions.state import GridRow
-from sqljury.sessions.wording import turn_name
+from sqljury.sessions.wording import provenance, turn_name
 from sqljury.tui.render import sql
 from sqljury.tui.render.explanation import headline
+from sqljury.tui.render.marks import colour
 from sqljury.tui.render.tables import RIGHT, Tables
-from sqljury.tui.render.text import beside, key_hints, plain, rule, wrapped
+from sqljury.tui.render.text import beside, fitted, inset, key_hints, plain, rule
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, LatestLoader
 from sqljury.tui.screens.dialogs import CANCEL, AskText, Choose, Option
 from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.screens.session.case_edits import QuestionScreen, change_gold
-from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.widgets.lines import Caption, Lines
+from sqljury.tui.widgets.look import frame
 
-_NARROWEST_CARD = 38
+_NARROWEST_CARD, _WIDE_CARD = 22, 36
 _ROWS_SHOWN = 8
+_FRAME = 2  # the lines that a pane's frame takes
+_FEWEST_SQL_LINES = 3
 
 
 def ask_live(opened: OpenSession, database: str, then: Callable[[], object]) -> None:
@@ -85,10 +88,11 @@ class AllModelsScreen(QuestionScreen[bool | None]):
     """Dismisses with True when an answer was chosen to be opened. The selection is then on it."""
 
     BINDINGS = [
-        Binding("escape,q,a", "dismiss", "back", tooltip="Back"),
-        *keys.sideways("card", "group"),
-        Binding("enter", "open", "open", tooltip="Open the first answer of this group"),
-        Binding("g", "gold", "gold", tooltip="Edit the gold, or adopt or add this group's answer as one"),
+        Binding("escape,q,a", "dismiss", tr("back"), tooltip=tr("Back")),
+        *keys.sideways("card", msg("group")),
+        Binding("enter", "open", tr("open"), tooltip=tr("Open the first answer of this group")),
+        Binding("g", "gold", tr("gold"), tooltip=tr("Edit the gold, or adopt or add this group's answer as one")),
+        keys.NEXT_PANE,
         keys.UNDO,
     ]
 
@@ -100,25 +104,33 @@ class AllModelsScreen(QuestionScreen[bool | None]):
         self._starts: list[int] = []
         self._loaded: object = None
         self._loading = LatestLoader(self._load)
-        self._list = Lines(self._lines)
+        self._title = Caption(self._title_lines).add_class("title-bar")
+        self._question, self._list = Caption(self._question_lines), Lines(self._answer_lines)
+        self._sql = Lines(self._sql_lines)
+        frame(self._list, msg("Answers"))
+        frame(self._sql, "SQL")
 
     @property
     def _row(self) -> GridRow:
         return self._whole.at(self._turn)
 
     def compose(self) -> ComposeResult:
-        yield from (self._list, KeyHints())
+        yield from (self._title, self._question, self._list, self._sql, KeyHints())
+
+    def on_resize(self) -> None:
+        self._redraw()
 
     def state_changed(self) -> None:
         if self._loaded != (now := (self._row.case, dict(self._row.verdicts))):
             self._loaded = now
             self.opened.spawn(self._loading.request())
-        self._list.redraw()
+        self._redraw()
 
     def action_card(self, step: int) -> None:
         if self._cards:
             self._at = (self._at + step) % len(self._cards)
-            self._list.redraw()
+            self._sql.top = 0
+            self._redraw()
             self._list.go_to(self._starts[self._at])
 
     def action_open(self) -> None:
@@ -136,7 +148,7 @@ class AllModelsScreen(QuestionScreen[bool | None]):
         cards = [await self._card(models, has_gold and n == 0) for n, models in enumerate(groups)]
         if self.is_attached:
             self._cards, self._at = cards, max(0, min(self._at, len(cards) - 1))
-            self._list.redraw()
+            self._redraw()
 
     async def _card(self, models: list[str], has_gold: bool) -> _Card:
         opened, row = self.opened, self._row
@@ -144,7 +156,7 @@ class AllModelsScreen(QuestionScreen[bool | None]):
         shown = both.left if has_gold else both.right
         alone = replace(both, left=ShownQuery(), right=shown, pairings=(), diagnosis=None)
         texts = [
-            ("gold", gold) if isinstance(gold, str) else (f"gold: {gold.description}", "")
+            (tr("gold"), gold) if isinstance(gold, str) else (f"{msg('gold')}: {gold.description}", "")
             for gold in row.case.golds
             if has_gold
         ]
@@ -156,32 +168,86 @@ class AllModelsScreen(QuestionScreen[bool | None]):
         layout = Layout()
         with suppress(SqlJuryError):
             layout = await opened.look(jobs.layout, alone)
-        return _Card(models, has_gold, queries, Tables(layout))
+        tables = Tables(layout)
+        tables.make_room(range(min(layout.line_count, _ROWS_SHOWN)))
+        return _Card(models, has_gold, queries, tables)
 
-    def _lines(self, width: int, dark: bool) -> list[Text]:
-        row = self._row
-        lines = wrapped([plain(f"{turn_name(row)} · {row.case.question[:2000]}", "bold")], width)
-        if waiting := [model for model in self.opened.state.models if model not in row.verdicts]:
-            lines += wrapped([plain(f"Waiting for {', '.join(waiting)}", "dim")], width)
-        across = max(1, min(len(self._cards), (width + 3) // (_NARROWEST_CARD + 3)))
-        size, self._starts = (width + 3) // across - 3, []
+    def _redraw(self) -> None:
+        """The answers take the height that they need, and the SQL what is left."""
+        for pane in (self._title, self._question, self._list, self._sql):
+            pane.redraw()
+        frame(self._list, self._agreement())
+        room = self.app.size.height - 2
+        self._question.styles.height = question = min(self._question.wanted_height(), room // 5)
+        most = room - question - _FRAME - _FEWEST_SQL_LINES
+        self._list.styles.height = min(max(1, self._list.wanted_height()) + _FRAME, most)
+
+    def _agreement(self) -> Words:
+        """The title of the answers, which says how far the models agree."""
+        row, total = self._row, len(self.opened.state.models)
+        if len(row.verdicts) < total or not self._cards or total < 2:
+            return msg("Answers")
+        if row.case.golds:
+            return msg("Answers · {some} of {all} match the gold", some=len(self._cards[0].models), all=total)
+        most = max((len(card.models) for card in self._cards if card.tables.layout.right), default=0)
+        if most < 2:
+            return msg("Answers · no two models agree")
+        return msg("Answers · {some} of {all} models agree, which does not make them right", some=most, all=total)
+
+    def _title_lines(self, width: int, dark: bool) -> list[Text]:
+        facts = [turn_name(self._row), tr("all models"), *provenance(self.opened.state)]
+        return [fitted(plain(" " + " · ".join(facts), "bold"), width)]
+
+    def _question_lines(self, width: int, dark: bool) -> list[Text]:
+        return inset([plain(self._row.case.question[:2000], "bold")], width)
+
+    def _across(self, width: int) -> tuple[int, int]:
+        """How many cards stand side by side, and how wide each is."""
+        wanted = max((card.tables.full_width(RIGHT) for card in self._cards), default=0)
+        narrowest = max(_NARROWEST_CARD, min(wanted, _WIDE_CARD))
+        across = max(1, min(len(self._cards), (width + 3) // (narrowest + 3)))
+        return across, (width + 3) // across - 3
+
+    def _answer_lines(self, width: int, dark: bool) -> list[Text]:
+        (across, size), lines, self._starts = self._across(width), [], []
         for first in range(0, len(self._cards), across):
             numbers = range(first, min(first + across, len(self._cards)))
-            self._starts += [len(lines) if first else 0] * len(numbers)
-            lines += [*beside([self._drawn(n, size, dark) for n in numbers], size), Text()]
+            lines += [Text()] if first else []
+            self._starts += [len(lines)] * len(numbers)
+            lines += beside([self._answer(n, size, dark) for n in numbers], size)
+        if waiting := [model for model in self.opened.state.models if model not in self._row.verdicts]:
+            lines += inset([plain(msg("Waiting for {models}", models=joined(COMMA, waiting)), "dim")], width)
         return lines
 
-    def _drawn(self, number: int, width: int, dark: bool) -> list[Text]:
+    def _sql_lines(self, width: int, dark: bool) -> list[Text]:
+        """Each group's SQL under its answer if there is room, or else that of the chosen group."""
+        across, size = self._across(width)
+        if self._cards and across == len(self._cards) and size >= _WIDE_CARD:
+            return beside([_queries(card, size, dark) for card in self._cards], size)
+        return _queries(self._cards[self._at], width, dark) if self._cards else []
+
+    def _answer(self, number: int, width: int, dark: bool) -> list[Text]:
         card, here = self._cards[number], number == self._at
-        members = card.models if len(card.models) < 2 else [counted(len(card.models), "model")]
-        names = " + ".join(["gold"] * card.has_gold + members)
-        lines = [rule(plain(f"▸ {names}", "bold reverse") if here else plain(names, "bold"), width)]
-        if (card.models and not card.has_gold and self._row.case.golds) or not card.tables.layout.right:
-            lines += wrapped([headline(self._row.verdicts.get(card.models[0]), dark)] if card.models else [], width, 2)
+        members = (
+            card.models if len(card.models) < 2 else [str(plural(len(card.models), "{count} model", "{count} models"))]
+        )
+        names = " + ".join([tr("gold"), *members] if card.has_gold else members)
+        title = plain(f"▸ {names}", f"bold reverse {colour('accent', dark)}") if here else plain(names, "bold")
+        lines = [rule(title, width)]
         if side := card.tables.layout.right:
             lines.append(card.tables.header(RIGHT, width, dark))
             lines += [card.tables.row(RIGHT, line, width, dark) for line in range(min(side.row_count, _ROWS_SHOWN))]
-            lines.append(Text(f" {card.tables.title(RIGHT, width, scrolls=False)}", "dim"))
-        for authors, diff in card.queries:
-            lines += wrapped([plain(authors, "bold")] * (authors != names), width) + sql.highlighted(diff, width, dark)
+            if not 0 < side.row_count <= _ROWS_SHOWN or card.tables.full_width(RIGHT) > width:
+                lines.append(Text(f" {card.tables.title(RIGHT, width, scrolls=False)}", "dim"))
+        if card.models and (not side or (self._row.case.golds and not card.has_gold)):
+            lines += inset([headline(self._row.verdicts.get(card.models[0]), dark)], width, 2)
+        if len(card.models) > 1:
+            lines += inset([plain(joined(COMMA, card.models), "dim")], width)
         return lines
+
+
+def _queries(card: _Card, width: int, dark: bool) -> list[Text]:
+    lines = []
+    for authors, diff in card.queries:
+        lines += inset([plain(authors, "bold")], width) + sql.highlighted(diff, width, dark)
+    return lines

@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.binding import Binding
 
 from sqljury.core.domain.gold import text_of
-from sqljury.core.messages import msg
+from sqljury.core.messages import Words, joined, msg, tr
 from sqljury.core.printable import printable
 from sqljury.sessions.run import edits
 from sqljury.sessions.state import GridRow
@@ -25,28 +25,44 @@ _WITHOUT_AN_ANSWER = {"help", "undo", "scores", "filter", "pick_filter", "back",
 
 class AnswerScreen(QuestionScreen[None]):
     BINDINGS = [
-        *keys.sideways("model", "model"),
+        *keys.sideways("model", msg("model")),
         keys.NEXT_FAILURE,
         keys.PREVIOUS_FAILURE,
-        Binding("space", "reviewed", "reviewed", show=False, tooltip="Mark as reviewed and go on, or clear the review"),
-        Binding("A", "decide(True)", "accept", show=False, tooltip="Accept an answer that needs review, and go on"),
-        Binding("X", "decide(False)", "reject", show=False, tooltip="Reject an answer that needs review, and go on"),
-        Binding("O", "ignore_order", "ignore order", show=False, tooltip="Make row order not count for this question"),
-        Binding("o", "override", "override", tooltip="Override the verdict, with a note"),
-        Binding("C", "note", "note", show=False, tooltip="Write a note on this answer, with no override"),
-        Binding("e", "reword", "reword", show=False, tooltip="Reword the question"),
-        Binding("F", "fail_refuted", "fail", show=False, tooltip="Override a flagged pass to a fail"),
-        Binding("g", "gold", "gold", tooltip="Edit or confirm the gold, or adopt or add this answer as one"),
+        Binding(
+            "space",
+            "reviewed",
+            tr("reviewed"),
+            show=False,
+            tooltip=tr("Mark as reviewed and go on, or clear the review"),
+        ),
+        Binding(
+            "A", "decide(True)", tr("accept"), show=False, tooltip=tr("Accept an answer that needs review, and go on")
+        ),
+        Binding(
+            "X", "decide(False)", tr("reject"), show=False, tooltip=tr("Reject an answer that needs review, and go on")
+        ),
+        Binding(
+            "O",
+            "ignore_order",
+            tr("ignore order"),
+            show=False,
+            tooltip=tr("Make row order not count for this question"),
+        ),
+        Binding("o", "override", tr("override"), tooltip=tr("Override the verdict, with a note")),
+        Binding("C", "note", tr("note"), show=False, tooltip=tr("Write a note on this answer, with no override")),
+        Binding("e", "reword", tr("reword"), show=False, tooltip=tr("Reword the question")),
+        Binding("F", "fail_refuted", tr("fail"), show=False, tooltip=tr("Count a pass with a ⚑ as a fail")),
+        Binding("g", "gold", tr("gold"), tooltip=tr("Edit or confirm the gold, or adopt or add this answer as one")),
         *keys.LABELS,
-        Binding("a", "all_models", "all models", tooltip="All models for this question, grouped by result"),
-        Binding("p", "prompt", "prompt", tooltip="The request as sent, and the raw reply"),
-        Binding("y", "copy", "copy", show=False, tooltip="Copy the answer's SQL"),
-        Binding("Y", "copy(True)", "copy gold", show=False, tooltip="Copy the gold's SQL"),
+        Binding("a", "all_models", tr("all models"), tooltip=tr("All models for this question, grouped by result")),
+        Binding("p", "prompt", tr("prompt"), tooltip=tr("The request as sent, and the raw reply")),
+        Binding("y", "copy", tr("copy"), show=False, tooltip=tr("Copy the answer's SQL")),
+        Binding("Y", "copy(True)", tr("copy gold"), show=False, tooltip=tr("Copy the gold's SQL")),
         keys.unhinted(keys.TAGS),
         keys.unhinted(keys.TYPE),
-        Binding("R", "rules", "rules", show=False, tooltip="Switch rules, for the session or this question"),
-        Binding("b", "schema", "schema", show=False, tooltip="Browse the schema"),
-        Binding(":", "scratch", "query", show=False, tooltip="Try a query of your own against the gold"),
+        Binding("R", "rules", tr("rules"), show=False, tooltip=tr("Switch rules, for the session or this question")),
+        Binding("b", "schema", tr("schema"), show=False, tooltip=tr("Browse the schema")),
+        Binding(":", "scratch", tr("query"), show=False, tooltip=tr("Try a query of your own against the gold")),
         keys.unhinted(keys.UNDO),
     ]
 
@@ -86,9 +102,9 @@ class AnswerScreen(QuestionScreen[None]):
     def action_failure(self, step: int) -> None:
         before = self.selection.round
         if not self.selection.step_to_failure(step):
-            self.say("No unreviewed failure is left.")
+            self.say(tr("No unreviewed failure is left."))
         elif self.selection.round is Round.DOUBTS and before is not Round.DOUBTS:
-            self.say("Golds in doubt come before failures. Move away to go on from there.")
+            self.say(tr("Golds in doubt come before failures. Move away to go on from there."))
         self.selection_moved()
 
     def action_reviewed(self) -> None:
@@ -96,7 +112,7 @@ class AnswerScreen(QuestionScreen[None]):
         if model in row.reviews:
             self.opened.edit(edits.unreview(row, model))
         elif row.is_undecided(model):
-            self.say("This answer waits for your decision: A accepts it, and X rejects it.")
+            self.say(tr("This answer waits for your decision: A accepts it, and X rejects it."))
         else:
             self.opened.edit(edits.review(row, model, None), then=partial(self.action_failure, 1))
 
@@ -109,32 +125,34 @@ class AnswerScreen(QuestionScreen[None]):
         if row.needs_review(model):
             self.opened.edit(edits.decide(row, model, accepted=accepted), then=go_on)
         else:
-            self.say("This answer does not need review. o overrides any verdict.")
+            self.say(tr("This answer does not need review. o overrides any verdict."))
 
     def action_ignore_order(self) -> None:
         verdict = self.in_view.verdicts.get(self.selection.model)
         if verdict and verdict.order_only:
             self.opened.edit(edits.ignore_order(self.in_view))
         else:
-            self.say("The order of the rows is not what keeps this answer from passing.")
+            self.say(tr("The order of the rows is not what keeps this answer from passing."))
 
     def action_override(self) -> None:
         row, model = self.row, self.selection.model
         verdict, review = row.verdicts.get(model), row.reviews.get(model)
         if verdict is None:
-            self.say("This answer has no verdict yet.")
+            self.say(tr("This answer has no verdict yet."))
             return
         passed = not verdict.custom_ex
-        title = f"Count {model} on {row.case.id} as a {'pass' if passed else 'fail'}. Why?"
-        dialog = AskText(
-            title, review.note if review else "", "The machine's verdict is kept beside yours." + self._lasts()
-        )
+        if passed:
+            title = msg("Count {model} on {case} as a pass. Why?", model=model, case=row.case.id)
+        else:
+            title = msg("Count {model} on {case} as a fail. Why?", model=model, case=row.case.id)
+        hint = self._hint(msg("The machine's verdict is kept beside yours."))
+        dialog = AskText(title, review.note if review else "", hint)
         self.opened.app.ask(dialog, lambda note: self.opened.edit(edits.review(row, model, passed, note)))
 
     def action_note(self) -> None:
         row, model = self.row, self.selection.model
         if model not in row.verdicts:
-            self.say("This answer has no verdict yet.")
+            self.say(tr("This answer has no verdict yet."))
             return
         old = row.reviews[model].note if model in row.reviews else ""
 
@@ -142,17 +160,21 @@ class AnswerScreen(QuestionScreen[None]):
             if text != old:
                 self.opened.edit(edits.note(row, model, text))
 
-        hint = "It changes no score." + self._lasts()
-        self.opened.app.ask(AskText(f"A note on {model}'s answer to {row.case.id}", old, hint), typed)
+        title = msg("A note on {model}'s answer to {case}", model=model, case=row.case.id)
+        self.opened.app.ask(AskText(title, old, self._hint(msg("It changes no score."))), typed)
 
-    def _lasts(self) -> str:
-        lines = [msg("It is about the whole conversation, and not one turn.")] * bool(self.row.case.then)
-        lines += [msg("W on the grid keeps it in the suite, for later runs.")] * self.state.has.golds
-        return "".join(f"\n{line}" for line in lines)
+    def _hint(self, first: Words) -> Words:
+        """What a review does, and then what it covers and how long it lasts."""
+        lines = [first]
+        if self.row.case.then:
+            lines.append(msg("It is about the whole conversation, and not one turn."))
+        if self.state.has.golds:
+            lines.append(msg("W on the grid keeps it in the suite, for later runs."))
+        return joined("\n", lines)
 
     def action_reword(self) -> None:
         if self.turn:
-            self.say(str(msg("A follow-up is reworded in the suite's file. Here, only the first question can be.")))
+            self.say(tr("A follow-up is reworded in the suite's file. Here, only the first question can be."))
         else:
             reword(self.opened, self.row)
 
@@ -163,7 +185,7 @@ class AnswerScreen(QuestionScreen[None]):
         if flags:
             self.opened.edit(edits.review(row, model, False, str(flags[0])))
         else:
-            self.say("This answer has no flag. o overrides any verdict.")
+            self.say(tr("This answer has no ⚑. o overrides any verdict."))
 
     def action_gold(self) -> None:
         change_gold(self.opened, self.in_view, self.selection.model)
@@ -196,4 +218,4 @@ class AnswerScreen(QuestionScreen[None]):
     def copy_sql(self, sql: str | None) -> None:
         if sql:
             self.app.copy_to_clipboard(printable(sql, lines=True))
-        self.say("Copied, if your terminal allows it (OSC 52)." if sql else "There is no SQL to copy.")
+        self.say(tr("Copied, if your terminal allows it (OSC 52).") if sql else tr("There is no SQL to copy."))

@@ -4,9 +4,11 @@ import asyncio
 import dataclasses
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Iterator
 from functools import partial
 from importlib import import_module
 from itertools import accumulate
+from math import ceil
 
 from msgspec.structs import replace
 from rich.text import Text
@@ -16,18 +18,28 @@ from textual.binding import Binding
 
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.inspection import Comparison, Layout
+from sqljury.core.domain.outcome import Outcome
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import COMMA, joined, msg
+from sqljury.core.messages import COMMA, joined, msg, tr
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.tasks import jobs
 from sqljury.sessions.run.diagnosing import undiagnosed
 from sqljury.sessions.state import GridRow
-from sqljury.sessions.wording import ENDINGS, ending_of
+from sqljury.sessions.wording import BY_LUCK, ENDINGS, ending_of
 from sqljury.tui.render.case_dialogs import witness_lines
 from sqljury.tui.render.details.tool_calls import exploration_lines, exploration_summary
-from sqljury.tui.render.explanation import grounds, headline, leading, search_status
-from sqljury.tui.render.marks import signs
-from sqljury.tui.render.text import as_lines, fitted, inset, plain
+from sqljury.tui.render.explanation import (
+    aside,
+    cautions,
+    finding,
+    grounds,
+    next_steps,
+    reason_of,
+    search_status,
+    verdict_title,
+)
+from sqljury.tui.render.marks import colour, mark_of, signs
+from sqljury.tui.render.text import as_lines, fitted, inset, key_hints, plain
 from sqljury.tui.render.turns import question_lines, reply_lines
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, LatestLoader
@@ -36,8 +48,13 @@ from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.screens.session.answer import AnswerScreen
 from sqljury.tui.screens.session.steps import StepCounts, StepRowsScreen
 from sqljury.tui.widgets.lines import Caption, Lines
+from sqljury.tui.widgets.look import frame
 from sqljury.tui.widgets.panes import ResultPanes
 from sqljury.tui.widgets.query_tabs import QueryTabs, Tab
+
+_FRAME = 2  # the lines, and the columns, that a pane's frame takes
+# How long a diagnosis usually is.
+_DIAGNOSIS_CELLS = {Outcome.WRONG_RESULT: 210, Outcome.SQL_ERROR: 110, Outcome.PASS: 110}
 
 
 def open_case(opened: OpenSession) -> None:
@@ -47,17 +64,27 @@ def open_case(opened: OpenSession) -> None:
 class CaseScreen(AnswerScreen):
     """The part that every kind of task shares."""
 
-    DEFAULT_CSS = "CaseScreen #models { height: 1; background: $panel; }"
+    DEFAULT_CSS = """
+    CaseScreen #why.good:blur { border: round $success; }
+    CaseScreen #why.bad:blur { border: round $error; }
+    CaseScreen #why.warning:blur { border: round $warning; }
+    """
     BINDINGS = [
-        Binding("escape,q", "dismiss", "back", tooltip="Back to the grid"),
-        Binding("],shift+down", "question(1)", "next question", show=False, tooltip="The next question"),
-        Binding("[,shift+up", "question(-1)", "previous question", show=False, tooltip="The previous question"),
+        Binding("escape,q", "dismiss", tr("back"), tooltip=tr("Back to the grid")),
+        Binding("],shift+down", "question(1)", tr("next question"), show=False, tooltip=tr("The next question")),
+        Binding("[,shift+up", "question(-1)", tr("previous question"), show=False, tooltip=tr("The previous question")),
     ]
 
     def __init__(self, opened: OpenSession) -> None:
         super().__init__(opened)
         self.models = _ModelStrip(self)
+        self.question = Lines(self._question_lines, id="question")
+        self.question.can_focus = False
         self.why = Lines(self._why_lines, id="why")
+        frame(self.why, "")
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self._show_conclusion())
 
     def state_changed(self) -> None:
         self.selection_moved()
@@ -66,26 +93,69 @@ class CaseScreen(AnswerScreen):
         self.selection.go_to(self.selection.index + step)
         self.selection_moved()
 
+    def _show_conclusion(self) -> None:
+        for pane in (self.models, self.question, self.why):
+            pane.redraw()
+        dark, model = self.app.current_theme.dark, self.selection.model
+        verdict, diagnosis = self.in_view.verdicts.get(model), self.in_view.diagnoses.get(model)
+        title, tone = verdict_title(verdict, dark, has_ex=self.state.has.golds), mark_of(verdict).tone
+        if diagnosis and diagnosis.witness:
+            title, tone = Text.assemble(title, plain(f" ⚑ {BY_LUCK}", f"bold {colour('warning', dark)}")), "warning"
+            note = key_hints(("!", msg("shows the rows on which it fails")))
+        else:
+            note = key_hints(("r", msg("copies the repaired SQL"))) if diagnosis and diagnosis.repair else Text()
+        frame(self.why, Text.assemble(title), note)
+        for name in ("good", "bad", "warning"):
+            self.why.set_class(name == tone, name)
+
+    def _size_conclusion(self) -> int:
+        """Sizes the question and the conclusion, and returns the lines that they leave.
+
+        Room is kept for a diagnosis, so that no pane moves when it arrives.
+        """
+        room, width = self.app.size.height - 2, self.app.size.width - _FRAME - 1
+        question = min(self.question.wanted_height(), max(2, room // (4 if self.row.case.then else 7)))
+        self.question.can_focus = question < self.question.wanted_height()
+        why = len(inset(self._conclusion(self.why.dark, diagnosed=False), width, 2))
+        verdict = self.in_view.verdicts.get(self.selection.model)
+        if self.state.has.diagnoses and verdict and verdict.outcome in _DIAGNOSIS_CELLS:
+            why += ceil(_DIAGNOSIS_CELLS[verdict.outcome] / width)
+        why = min(max(why, 1) + _FRAME, max(_FRAME + 1, room // 3))
+        self.question.styles.height, self.why.styles.height = question, why
+        return room - question - why
+
+    def _question_lines(self, width: int, dark: bool) -> list[Text]:
+        lines = list(question_lines(self.row, self.selection.model, self.turn, width - 2, dark))
+        if evidence := self.in_view.case.evidence:
+            lines.append(plain(msg("Evidence: {text}", text=evidence), "dim"))
+        return inset(lines, width)
+
     def _why_lines(self, width: int, dark: bool) -> list[Text]:
+        return inset(self._conclusion(dark, diagnosed=True), width, 2)
+
+    def _conclusion(self, dark: bool, *, diagnosed: bool) -> Iterator[Text]:
+        """Yields what is wrong, then what would make it pass, and then the grounds."""
         row, shown, model = self.row, self.in_view, self.selection.model
         verdict, is_decisive = shown.verdicts.get(model), self.turn == row.turn_of(model)
-        lines = list(question_lines(row, model, self.turn, width - 2, dark))
-        lines += leading(self.state, row, model, dark) if is_decisive else [headline(verdict, dark)]
-        lines += reply_lines(shown, model)
-        if verdict:
-            lines += grounds(verdict, dark)
         if is_decisive:
-            lines += search_status(self.state, row, model, self.opened.seconds_searching(row, model))
+            yield from cautions(self.state, row, model, dark)
+        if verdict:
+            yield reason_of(verdict)
+        if is_decisive and diagnosed:
+            yield from finding(row, model, dark)
+        if is_decisive:
+            yield from next_steps(row, model, dark)
+        yield from reply_lines(shown, model)
+        if verdict:
+            yield from grounds(verdict, dark)
         if verdict and verdict.samples:
             endings = Counter(ENDINGS[ending_of(sample)] for sample in verdict.samples).most_common()
             counts = joined(COMMA, [f"{ending} ×{count}" for ending, count in endings])
-            said = msg("Its further samples: {outcomes}.", outcomes=counts)
-            lines.append(plain(f"  {said}", "dim"))
-        if self.state.has.golds and model in shown.answers:  # an agent has a pane for its steps
-            lines += exploration_summary(shown.answers[model].responses, dark)
-        if shown.case.evidence:
-            lines.append(plain(f"  Evidence: {shown.case.evidence}", "dim"))
-        return inset(lines, width, 2)
+            yield aside(msg("Its further samples: {outcomes}.", outcomes=counts))
+        if model in shown.answers:
+            yield from exploration_summary(shown.answers[model].responses, dark)
+        if is_decisive and diagnosed:
+            yield from search_status(self.state, row, model, self.opened.seconds_searching(row, model))
 
 
 class DetailScreen(CaseScreen):
@@ -96,22 +166,27 @@ class DetailScreen(CaseScreen):
     def __init__(self, opened: OpenSession) -> None:
         super().__init__(opened)
         self._detail = Lines(self._detail_lines, id="detail")
+        frame(self._detail, msg("Details"))
         self._shown: tuple[GridRow, str] | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self.models, self._detail, KeyHints())
+        yield from (self.models, self.question, self.why, self._detail, KeyHints())
+
+    def on_resize(self) -> None:
+        self.selection_moved()
 
     def selection_moved(self) -> None:
         if self._shown != (now := (self.row, self.selection.model)):
             self._shown, self._detail.top = now, 0
-        self.models.redraw()
+        self._show_conclusion()
+        self._size_conclusion()
         self._detail.redraw()
         self.refresh_hints()
 
     def _detail_lines(self, width: int, dark: bool) -> list[Text]:
         detail = import_module(f"sqljury.tui.render.details.{self.state.plan.suite.kind}").detail
         pane = detail(self.opened.session, self.row, self.selection.model, dark)
-        return [*self._why_lines(width, dark), Text(), *as_lines(pane, width)]
+        return as_lines(pane, width)
 
 
 class _ModelStrip(Caption):
@@ -119,6 +194,7 @@ class _ModelStrip(Caption):
 
     def __init__(self, screen: CaseScreen) -> None:
         super().__init__(self._signs, id="models")
+        self.add_class("title-bar")
         self._case = screen
         self._ends: list[int] = []
 
@@ -131,9 +207,11 @@ class _ModelStrip(Caption):
 
     def _signs(self, width: int, dark: bool) -> list[Text]:
         row, selection = self._case.row, self._case.selection
-        relabelled = f" (was {row.original.difficulty or 'unlabelled'})" if row.is_relabelled else ""
+        difficulty = row.case.difficulty or ""
+        if row.is_relabelled:
+            difficulty = tr("{new} (was {old})", new=difficulty, old=row.original.difficulty or msg("unlabelled"))
         tags = (f"#{tag}" for tag in row.case.tags)
-        facts = [row.case.id, (row.case.difficulty or "") + relabelled, row.case.type, *tags]
+        facts = [row.case.id, difficulty, row.case.type, *tags]
         left = plain(" " + " · ".join(filter(None, facts)), "bold")
         cells = [self._cell(model, dark, named=True) for model in selection.models]
         if sum(cell.cell_len for cell in cells) + min(left.cell_len, 20) > width:
@@ -156,43 +234,84 @@ _SECONDS_BEFORE_OPENING = 0.025
 class SqlCaseScreen(CaseScreen):
     AUTO_FOCUS = "ResultPanes"
     BINDINGS = [
-        Binding("escape,q", "back", "back", tooltip="Back to the grid, or out of the zoom"),
-        dataclasses.replace(keys.NEXT_FAILURE, description="next"),
+        Binding("escape,q", "back", tr("back"), tooltip=tr("Back to the grid, or out of the zoom")),
+        dataclasses.replace(keys.NEXT_FAILURE, description=tr("next")),
         Binding(
             "right_parenthesis",
             "turn(1)",
-            "turn",
+            tr("turn"),
             key_display=")",
-            tooltip="The next turn of a question with follow-ups",
+            tooltip=tr("The next turn of a question with follow-ups"),
         ),
         Binding(
-            "left_parenthesis", "turn(-1)", "previous turn", key_display="(", show=False, tooltip="The previous turn"
+            "left_parenthesis",
+            "turn(-1)",
+            tr("previous turn"),
+            key_display="(",
+            show=False,
+            tooltip=tr("The previous turn"),
         ),
         Binding(
-            "M", "tab('MEANING')", "meaning", tooltip="What each query reads, joins, keeps and measures, or the SQL"
+            "M",
+            "tab('MEANING')",
+            tr("meaning"),
+            tooltip=tr("What each query reads, joins, keeps and measures, or the SQL"),
         ),
-        Binding("s", "tab('STEPS')", "steps", tooltip="The CTEs of each query with their row counts, or the SQL"),
-        Binding("x", "exploration", "explored", tooltip="The tools that the model called, and what they gave back"),
-        Binding("ctrl+right", "next_tab(1)", "next tab", show=False, tooltip="The next of SQL, Meaning and Steps"),
-        Binding("ctrl+left", "next_tab(-1)", "previous tab", show=False, tooltip="The previous of those tabs"),
-        Binding("c", "count_steps", "count", show=False, tooltip="Count the steps: again, or where queries are billed"),
-        Binding("d", "differences_only", "differences", tooltip="Show only the rows that differ"),
-        Binding("v", "normalised", "raw/normalised", tooltip="Flip the results between raw and normalised"),
-        Binding("z", "zoom", "zoom", tooltip="Zoom the pane in focus"),
+        Binding(
+            "s", "tab('STEPS')", tr("steps"), tooltip=tr("The CTEs of each query with their row counts, or the SQL")
+        ),
+        Binding(
+            "x", "exploration", tr("explored"), tooltip=tr("The tools that the model called, and what they gave back")
+        ),
+        Binding(
+            "ctrl+right", "next_tab(1)", tr("next tab"), show=False, tooltip=tr("The next of SQL, Meaning and Steps")
+        ),
+        Binding("ctrl+left", "next_tab(-1)", tr("previous tab"), show=False, tooltip=tr("The previous of those tabs")),
+        Binding(
+            "c",
+            "count_steps",
+            tr("count rows"),
+            show=False,
+            tooltip=tr("Count the steps: again, or where queries are billed"),
+        ),
+        Binding("d", "differences_only", tr("differences"), tooltip=tr("Show only the rows that differ")),
+        Binding(
+            "v", "normalised", tr("as compared"), tooltip=tr("Flip the results between as returned and as compared")
+        ),
+        Binding("z", "zoom", tr("zoom"), tooltip=tr("Zoom the pane in focus")),
         keys.unhinted(keys.NEXT_PANE),
         keys.unhinted(keys.NEXT_DIFFERENCE),
         keys.PREVIOUS_DIFFERENCE,
-        Binding("enter", "whole_row", "row", show=False, tooltip="Every cell of this row, or the rows of this step"),
-        Binding("w", "as_written", "as written", show=False, tooltip="Flip the SQL between formatted and as written"),
-        Binding("U", "unified", "unified", show=False, tooltip="Flip the diff between side by side and unified"),
-        Binding("m", "against", "compare", show=False, tooltip="Compare with another model instead of the gold"),
-        Binding("r", "copy_repair", "copy repair", show=False, tooltip="Copy the answer's SQL with its repair made"),
-        Binding("!", "witness", "witness", show=False, tooltip="The rows on which this pass fails, or diagnose it"),
+        Binding(
+            "enter",
+            "whole_row",
+            tr("full values"),
+            tooltip=tr("Every cell of this row in full, or the rows of this step"),
+        ),
+        Binding(
+            "w", "as_written", tr("as written"), show=False, tooltip=tr("Flip the SQL between formatted and as written")
+        ),
+        Binding(
+            "U", "unified", tr("unified"), show=False, tooltip=tr("Flip the diff between side by side and unified")
+        ),
+        Binding(
+            "m", "against", tr("compare"), show=False, tooltip=tr("Compare with another model instead of the gold")
+        ),
+        Binding(
+            "r", "copy_repair", tr("copy repair"), show=False, tooltip=tr("Copy the answer's SQL with its repair made")
+        ),
+        Binding(
+            "!",
+            "witness",
+            tr("where it fails"),
+            show=False,
+            tooltip=tr("The rows on which this pass fails, or diagnose it"),
+        ),
     ]
 
     def __init__(self, opened: OpenSession) -> None:
         super().__init__(opened)
-        self.sql, self.results = QueryTabs(), ResultPanes()
+        self.sql, self.results = QueryTabs(), ResultPanes(framed=True)
         self._counts = StepCounts(opened, self._show_steps)
         self._against: str | None = None
         self._stepped_to: tuple[GridRow, int] | None = None  # kept from model to model, so that they can be compared
@@ -201,9 +320,10 @@ class SqlCaseScreen(CaseScreen):
         self._loading = LatestLoader(self._load)
         self._diff_of: tuple[Comparison, bool] | None = None
         self._layout_of: Comparison | None = None
+        self._sql_height: tuple[object, int] = (None, 0)
 
     def compose(self) -> ComposeResult:
-        yield from (self.models, self.why, self.sql, self.results, KeyHints())
+        yield from (self.models, self.question, self.why, self.sql, self.results, KeyHints())
 
     async def on_mount(self) -> None:
         # Waiting a moment for the panes saves painting the whole screen twice.
@@ -213,6 +333,7 @@ class SqlCaseScreen(CaseScreen):
         self._counts.close()
 
     def on_resize(self) -> None:
+        self.question.redraw()
         self._share_height()
 
     def on_query_tabs_picked(self, event: QueryTabs.Picked) -> None:
@@ -241,7 +362,7 @@ class SqlCaseScreen(CaseScreen):
         if turns:
             self.app.push_screen(ShowText(f"{row.case.id} · {model}", partial(exploration_lines, turns)))
         else:
-            self.say(str(msg("This answer was given without exploring.")))
+            self.say(tr("This answer was given without exploring."))
 
     def action_turn(self, step: int) -> None:
         self._stepped_to = self.row, (self.turn + step) % (1 + len(self.row.case.then))
@@ -254,8 +375,7 @@ class SqlCaseScreen(CaseScreen):
     def selection_moved(self) -> None:
         if self._stepped_to and self._stepped_to[0] is not self.selection.row:
             self._stepped_to = None
-        self.models.redraw()
-        self.why.redraw()
+        self._show_conclusion()
         self.refresh_hints()
         self._share_height()
         self.opened.diagnose(self.row, self.selection.model)
@@ -272,7 +392,7 @@ class SqlCaseScreen(CaseScreen):
         if sql := self._repaired_sql():
             self.copy_sql(sql)
         else:
-            self.say("This answer has no repair to copy.")
+            self.say(tr("This answer has no repair to copy."))
 
     def action_back(self) -> None:
         if self._zoomed:
@@ -304,7 +424,7 @@ class SqlCaseScreen(CaseScreen):
 
     def action_difference(self, step: int) -> None:
         if not self.results.to_difference(step):
-            self.say("No row differs.")
+            self.say(tr("No row differs."))
 
     def action_unified(self) -> None:
         self.sql.flip_unified()
@@ -327,23 +447,26 @@ class SqlCaseScreen(CaseScreen):
         def chosen(name: str) -> None:
             self._against = name or None
 
-        options = [Option("", "the gold", "g"), *(Option(m, m) for m in self.state.models if m != self.selection.model)]
-        self.opened.app.ask(Choose(f"Compare {self.selection.model} with", options), chosen)
+        options = [
+            Option("", msg("the gold"), "g"),
+            *(Option(m, m) for m in self.state.models if m != self.selection.model),
+        ]
+        self.opened.app.ask(Choose(msg("Compare {model} with", model=self.selection.model), options), chosen)
 
     def action_witness(self) -> None:
         row, model = self.row, self.selection.model
         if (diagnosis := row.diagnoses.get(model)) and (witness := diagnosis.witness):
-            title = f"{row.case.id} · {model} passes on your data, but not on this"
+            title = msg("{case} · {model} passes on your data, but not on this", case=row.case.id, model=model)
             lines = partial(witness_lines, witness, model)
-            dialog = ShowText(title, lambda width, _: lines(width), confirm="count it as a fail")
+            dialog = ShowText(title, lambda width, _: lines(width), confirm=msg("count it as a fail"))
             self.opened.app.ask(dialog, lambda _: self.action_fail_refuted())
         elif undiagnosed(self.state, row, model, lucky=True, retry=True):
-            self.say("Diagnosing this answer.")
+            self.say(tr("Diagnosing this answer."))
             self.opened.diagnose(row, model, asked=True)
         elif diagnosis and diagnosis.impossible:
             self.say(str(diagnosis.sentence))
         else:
-            self.say("No database has been found on which this answer fails.")
+            self.say(tr("No database has been found on which this answer fails."))
 
     def _switch_to(self, tab: Tab) -> None:
         self.sql.switch_to(tab)
@@ -374,7 +497,9 @@ class SqlCaseScreen(CaseScreen):
     def _titles(self) -> tuple[str, str]:
         row = self.in_view
         verdict, golds = row.verdicts.get(self.selection.model), row.case.golds
-        gold = f"gold {verdict.gold + 1} of {len(golds)}" if verdict and len(golds) > 1 else "gold"
+        gold = tr("gold")
+        if verdict and len(golds) > 1:
+            gold = tr("gold {number} of {all}", number=verdict.gold + 1, all=len(golds))
         return self._against or gold, self.selection.model
 
     async def _load(self) -> None:
@@ -395,7 +520,7 @@ class SqlCaseScreen(CaseScreen):
         await asyncio.wait([layout], timeout=_SECONDS_BEFORE_CLEARING)
         if not layout.done() and self.is_attached:
             self._diff_of = None
-            self._show(diff.result() if diff.done() else SqlDiff(), "Loading…")
+            self._show(diff.result() if diff.done() else SqlDiff(), tr("Loading…"))
         try:
             return await diff, await layout
         except SqlJuryError as error:
@@ -406,14 +531,16 @@ class SqlCaseScreen(CaseScreen):
         self.sql.show_diff(diff, *self._titles)
         self._counts.list_steps(self.row.case.database, self._wanted(), diff, self._titles)
         self._count_if_in_view()
+        verdict = self.in_view.verdicts.get(self.selection.model)
+        is_wrong = not self._against and verdict is not None and verdict.outcome is Outcome.WRONG_RESULT
         if isinstance(layout, str):
             self._layout_of = None
             self.results.show_layout(Layout(), *self._titles, note=layout)
         elif layout:
             self._layout_of = replace(self._wanted(), diagnosis=None)
-            self.results.show_layout(layout, *self._titles)
+            self.results.show_layout(layout, *self._titles, is_wrong=is_wrong)
         else:
-            self.results.retitle(*self._titles)
+            self.results.retitle(*self._titles, is_wrong=is_wrong)
         self._share_height()
         if is_new:
             self.call_after_refresh(self.sql.reveal_change)
@@ -421,12 +548,21 @@ class SqlCaseScreen(CaseScreen):
             self.call_after_refresh(self.results.to_difference, 0)
 
     def _share_height(self) -> None:
-        """Gives each pane the height that it needs. When that is too much, the reason comes first."""
-        panes, room = (self.why, self.sql, self.results), self.app.size.height - 2
-        why = min(self.why.wanted_height(), room * 2 // 5)
-        least = (room - why) // (2 if self.sql.tab is Tab.SQL else 3)
-        results = min(self.results.wanted_height(), max(least, room - why - self.sql.wanted_height()))
-        sql = min(self.sql.wanted_height(), room - why - results)
-        for pane, height in zip(panes, (why, sql, room - why - sql), strict=True):
+        """Gives each pane the height that it needs. When that is too much, the conclusion comes first."""
+        room, wants_sql = self._size_conclusion(), self._wanted_by_sql()
+        least = room // 2 if self.sql.tab is Tab.SQL else max(_FRAME + 2, room // 3)
+        results = min(self.results.wanted_height() + _FRAME, max(least, room - wants_sql))
+        sql = min(wants_sql, room - results)
+        self.sql.styles.height, self.results.styles.height = sql, room - sql
+        for pane in (self.question, self.why, self.sql, self.results):
             pane.display = self._zoomed in (None, pane)
-            pane.styles.height = room if self._zoomed else height
+        if self._zoomed:
+            self._zoomed.styles.height = self.app.size.height - 2
+
+    def _wanted_by_sql(self) -> int:
+        """The height for the queries. A diagnosis marks them anew, which must not move the results."""
+        sql, of = self.sql, self._diff_of
+        view = of and (replace(of[0], diagnosis=None), of[1], sql.tab, sql.width, sql.is_unified)
+        if not view or sql.tab is Tab.STEPS or view != self._sql_height[0]:
+            self._sql_height = view, max(1, sql.wanted_height()) + _FRAME
+        return self._sql_height[1]

@@ -9,11 +9,10 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from sqljury.core.domain.cells import counted
 from sqljury.core.domain.gold import sql_of
-from sqljury.core.domain.names import RULE_NAMES, RULE_SUMMARIES
+from sqljury.core.domain.names import RULE_LABELS, RULE_NAMES, RULE_SUMMARIES
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import listed, msg
+from sqljury.core.messages import COMMA, Words, joined, listed, msg, plural, tr
 from sqljury.core.printable import printable
 from sqljury.core.tasks import jobs
 from sqljury.sessions.doubts import scale
@@ -23,11 +22,11 @@ from sqljury.sessions.state import GridRow, State
 from sqljury.sessions.wording import turn_name
 from sqljury.suites.judgements import is_confirmed
 from sqljury.tui.render.marks import colour
-from sqljury.tui.render.text import fitted, plain
+from sqljury.tui.render.text import fitted, key_hints, plain
 from sqljury.tui.screens.base import KeyScreen
-from sqljury.tui.screens.dialogs import AskText, Choose, Dialog, EditSql, Option, ShowText
+from sqljury.tui.screens.dialogs import CLOSE, AskText, Choose, Dialog, EditSql, Option, ShowText
 from sqljury.tui.screens.open_session import OpenSession
-from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.widgets.lines import Caption, Lines
 
 T = TypeVar("T")
 
@@ -45,19 +44,19 @@ def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
     # The gold to change is the first that does not run, or else the one that the answer was held against.
     at = row.ruling.golds.index(None) if row.ruling and is_broken else verdict.gold if verdict else 0
     written = sql_of(golds[at]) if golds else ""
-    editing = "Edit the gold" if written else "Write SQL in place of the gold's table" if golds else "Write a gold"
-    options = [Option("edit", editing, "e")]
+    writing = msg("Write SQL in place of the gold's table") if golds else msg("Write a gold")
+    options = [Option("edit", msg("Edit the gold") if written else writing, "e")]
     if sql:
-        options.append(Option("adopt", f"Use {model}'s answer as the gold", "g"))
+        options.append(Option("adopt", msg("Use {model}'s answer as the gold", model=model), "g"))
     if sql and golds and not is_broken:  # while any gold fails, no answer is judged
-        options.append(Option("add", f"Add {model}'s answer as another gold", "a"))
+        options.append(Option("add", msg("Add {model}'s answer as another gold", model=model), "a"))
     if len(golds) > 1:
-        options.append(Option("remove", f"Remove gold {at + 1} of {len(golds)}", "x"))
+        options.append(Option("remove", msg("Remove gold {number} of {all}", number=at + 1, all=len(golds)), "x"))
     if is_confirmed(whole.case):
-        options.append(Option("doubt", "Take back that this gold is right", "r"))
+        options.append(Option("doubt", msg("Take back that this gold is right"), "r"))
     elif golds and not is_broken:
-        every = str(msg("The golds of every turn are right: stop doubting them"))
-        options.append(Option("confirm", every if row.whole else "This gold is right: stop doubting it", "r"))
+        every = msg("The golds of every turn are right: stop doubting them")
+        options.append(Option("confirm", every if row.whole else msg("This gold is right: stop doubting it"), "r"))
     author = opened.state.columns[model].profile.name if model else ""
 
     def edit(text: str, title: str, *, unsaved: bool = False) -> None:
@@ -68,7 +67,7 @@ def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
             return
         try:
             failure = (await opened.runner.try_query(row, text))[0].failure
-            problem = failure and f"It does not run: {str(failure.message).splitlines()[0]}"
+            problem = failure and tr("It does not run: {why}", why=failure.first_line)
         except SqlJuryError as error:
             problem = error.message
         if problem:
@@ -88,7 +87,8 @@ def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
         elif choice == "remove":
             opened.edit(edits.set_golds(row, [*golds[:at], *golds[at + 1 :]]))
 
-    opened.app.ask(Choose(f"The gold of {name}. Stored answers are judged again at once.", options), chosen)
+    title = msg("The gold of {case}. Stored answers are judged again at once.", case=name)
+    opened.app.ask(Choose(title, options), chosen)
 
 
 def reword(opened: OpenSession, row: GridRow) -> None:
@@ -98,57 +98,72 @@ def reword(opened: OpenSession, row: GridRow) -> None:
         if question and question not in (old, printable(old)):
             opened.edit(edits.reword(row, question))
 
-    hint = "No model is asked again: the stored answers were to the old wording."
+    hint = tr("No model is asked again: the stored answers were to the old wording.")
     if row.case.translations:
-        hint += "\nThe question's other languages are not changed. Reword them in the suite's file."
-    title = f"Reword {row.case.id}"
+        hint += "\n" + tr("The question's other languages are not changed. Reword them in the suite's file.")
+    title = tr("Reword {case}", case=row.case.id)
     opened.app.ask(
-        EditSql(f"{title}. {' '.join(hint.split())}", old) if "\n" in old else AskText(title, old, hint), typed
+        EditSql(f"{title} · {' '.join(hint.split())}", old) if "\n" in old else AskText(title, old, hint), typed
     )
 
 
-def _subject(rows: list[GridRow]) -> str:
-    return rows[0].case.id if len(rows) == 1 else counted(len(rows), "question")
+def _subject(rows: list[GridRow]) -> Words:
+    return rows[0].case.id if len(rows) == 1 else plural(len(rows), "{count} question", "{count} questions")
 
 
 def _values(values: Iterable[str]) -> str:
-    return str(listed(sorted(set(filter(None, values))), 12)) or "none"
+    return str(listed(sorted(set(filter(None, values))), 12)) or tr("none")
 
 
 async def write_back(opened: OpenSession) -> None:
     edited = ToSuite(opened.session)
     planned = await asyncio.to_thread(edited.plan)
     if not planned.diff and not planned.conflicts and not edited.cautions:
-        opened.app.say("This session has no edit that the suite lacks.")
+        opened.app.say(tr("This session has no edit that the suite lacks."))
         return
     dark = opened.app.current_theme.dark
-    tones = {"+": colour("good", dark), "-": colour("bad", dark), "@": "dim"}
-    lines = [plain(f"Left as it is: {conflict}", colour("warning", dark)) for conflict in planned.conflicts]
+    tones = {"+": colour("good", dark), "-": colour("faint", dark), "@": "dim"}  # a gold is never red
+    lines = [
+        plain(msg("Left as it is: {conflict}", conflict=conflict), colour("warning", dark))
+        for conflict in planned.conflicts
+    ]
     lines += [plain(caution, colour("warning", dark)) for caution in edited.cautions]
     lines += [Text()] * bool(lines) + [plain(line, tones.get(line[:1], "")) for line in planned.diff.split("\n")]
 
     def confirmed(_: bool) -> None:
         edited.write(planned)
-        opened.app.say(f"Wrote {planned.target}")
+        opened.app.say(tr("Wrote {path}", path=planned.target))
 
-    opened.app.ask(ShowText(f"Write to {planned.target}?", lines, confirm="write" if planned.diff else ""), confirmed)
+    title = msg("Write to {path}?", path=planned.target)
+    opened.app.ask(ShowText(title, lines, confirm=msg("write") if planned.diff else ""), confirmed)
 
 
-_NAME, _BOX = 17, 10
-_FRAME = 4  # the lines of a dialog's border, title and hint
+_NAME, _BOX = 26, 11
+_FRAME = 4  # the lines of a dialog's border, its hint and the line on the rule under the cursor
 
 
 class RulesDialog(Dialog[None]):
     BINDINGS = [Binding("left,h", "scope(False)"), Binding("right,l", "scope(True)"), Binding("space,enter", "switch")]
 
     def __init__(self, opened: OpenSession, row: GridRow) -> None:
-        super().__init__("Rules of custom EX. No model is called.", "space switch   ←→ session or question   esc close")
+        hints = key_hints(("enter", msg("switch")), ("←→", msg("session or question")), CLOSE)
+        super().__init__(msg("Rules of custom EX. No model is called."), hints)
         self._opened, self._row = opened, row
         self._list = _RuleList(opened.state, row)
+        self._about = Caption(self._about_lines)
+        self._about.styles.height = 1
         opened.runner.pool.start(jobs.JUDGING)
 
     def body(self) -> ComposeResult:
         yield self._list
+        yield self._about
+
+    def on_lines_moved(self) -> None:
+        self._about.redraw()
+
+    def _about_lines(self, width: int, dark: bool) -> list[Text]:
+        name = RULE_NAMES[self._list.cursor]
+        return [Text.assemble(plain(f" {name}", f"bold {colour('lenient', dark)}"), plain(f": {RULE_SUMMARIES[name]}"))]
 
     def on_resize(self) -> None:
         self._list.styles.height = min(len(RULE_NAMES) + 1, self.size.height - _FRAME)
@@ -172,19 +187,20 @@ class _RuleList(Lines):
         self._session_state, self._row, self.for_question = state, row, False
 
     def header(self) -> list[Text]:
-        question = fitted(plain(self._row.case.id), _BOX)
-        return [Text.assemble(" " * _NAME, "session".ljust(_BOX), question, "forgives", style="bold")]
+        boxes = (fitted(plain(name), _BOX) for name in (msg("session"), self._row.case.id))
+        return [Text.assemble(" " * _NAME, *boxes, tr("forgives"), style="bold")]
 
     def count(self) -> int:
         return len(RULE_NAMES)
 
     def line(self, index: int) -> Text:
         state, name, here = self._session_state, RULE_NAMES[index], index == self.cursor
-        line = fitted(Text(("▌" if here else " ") + name), _NAME)
+        line = fitted(plain(f"{'▌' if here else ' '}{RULE_LABELS[name]}"), _NAME)
         for is_question, rules in ((False, state.rules), (True, state.rules_for(self._row.case))):
             style = "bold reverse" if here and is_question == self.for_question else ""
-            line.append_text(fitted(Text("[x] on" if name in rules else "[ ] off", style), _BOX))
-        return line.append(str(RULE_SUMMARIES[name]), "dim")
+            box = tr("[x] on") if name in rules else tr("[ ] off")
+            line.append_text(fitted(Text(box, style), _BOX))
+        return fitted(line.append(str(RULE_SUMMARIES[name]), "dim"), self.width)
 
     def click_column(self, x: int) -> bool:
         self.for_question = x >= _NAME + _BOX
@@ -214,7 +230,8 @@ class QuestionScreen(KeyScreen[T]):
         """Sets the difficulty, and returns whether there is one with this number."""
         labels = scale(self.state)
         if number > len(labels):
-            self.say("The difficulties are " + ", ".join(f"{n} {label}" for n, label in enumerate(labels, 1)))
+            numbered = joined(COMMA, [f"{n} {label}" for n, label in enumerate(labels, 1)])
+            self.say(tr("The difficulties are {labels}", labels=numbered))
         else:
             self.opened.edit(edits.relabel({self.row: labels[number - 1] if number else self.row.original.difficulty}))
         return number <= len(labels)
@@ -225,15 +242,16 @@ class QuestionScreen(KeyScreen[T]):
                 if words:
                     self.opened.edit(edits.retag(rows, re.sub("[,、，]", " ", words)))
 
-            hint = f"A word adds a tag, and -word removes it. Now: {_values(tag for r in rows for tag in r.case.tags)}"
-            self.opened.app.ask(AskText(f"Tags of {_subject(rows)}", hint=hint), typed)
+            now = _values(tag for row in rows for tag in row.case.tags)
+            hint = msg("A word adds a tag, and -word removes it. Now: {tags}", tags=now)
+            self.opened.app.ask(AskText(msg("Tags of {questions}", questions=_subject(rows)), hint=hint), typed)
 
         self._one_or_many(ask)
 
     def action_type(self) -> None:
         def ask(rows: list[GridRow]) -> None:
-            hint = f"In this suite: {_values(r.case.type or '' for r in self.state.rows.values())}"
-            dialog = AskText(f"Type of {_subject(rows)}", self.row.case.type or "", hint)
+            hint = msg("In this suite: {types}", types=_values(r.case.type or "" for r in self.state.rows.values()))
+            dialog = AskText(msg("Type of {questions}", questions=_subject(rows)), self.row.case.type or "", hint)
             self.opened.app.ask(dialog, lambda kind: self.opened.edit(edits.set_type(rows, kind)))
 
         self._one_or_many(ask)
@@ -246,5 +264,8 @@ class QuestionScreen(KeyScreen[T]):
         if not self.selection.filter.text or len(shown) < 2:
             then([row])
             return
-        options = [Option([row], f"Only {row.case.id}", "o"), Option(shown, f"All {len(shown):,} that are shown", "a")]
-        self.opened.app.ask(Choose("Which questions?", options), then)
+        options = [
+            Option([row], msg("Only {case}", case=row.case.id), "o"),
+            Option(shown, msg("All {number} that are shown", number=f"{len(shown):,}"), "a"),
+        ]
+        self.opened.app.ask(Choose(msg("Which questions?"), options), then)

@@ -10,7 +10,7 @@ from sqljury.core.domain.database import Database
 from sqljury.core.domain.inspection import MOST_STEP_ROWS, Comparison, Layout, ShownQuery
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import Words, joined, msg
+from sqljury.core.messages import Words, joined, msg, tr
 from sqljury.core.sql.dialects import billing_server
 from sqljury.core.sqldiff.records import ShownStep, SqlDiff
 from sqljury.core.tasks import jobs
@@ -112,9 +112,9 @@ class StepRowsScreen(KeyScreen[None]):
     AUTO_FOCUS = "ResultPanes"
     DEFAULT_CSS = "StepRowsScreen Caption { height: 1; }"
     BINDINGS = [
-        Binding("escape,q", "dismiss", "back", tooltip="Back to the steps"),
-        Binding("enter", "whole_row", "row", tooltip="Every cell of this row, whole"),
-        Binding("w", "sql", "SQL", tooltip="The query that gave these rows"),
+        Binding("escape,q", "dismiss", tr("back"), tooltip=tr("Back to the steps")),
+        Binding("enter", "whole_row", tr("full values"), tooltip=tr("Every cell of this row in full")),
+        Binding("w", "sql", tr("SQL"), tooltip=tr("The query that gave these rows")),
     ]
 
     def __init__(self, opened: OpenSession, database: str, counted: CountedStep) -> None:
@@ -122,11 +122,12 @@ class StepRowsScreen(KeyScreen[None]):
         self._opened, self._database, self._counted = opened, database, counted
         self._title = f"{counted.owner} · {counted.step.name}"
         self._status: Words = msg("Running…")
-        self._caption, self._rows = Caption(self._caption_lines), ResultPanes()
+        self._caption, self._rows = Caption(self._caption_lines), ResultPanes(framed=True)
         self._pool = Pool(1)  # closing it ends a query that is no longer wanted
 
     def compose(self) -> ComposeResult:
-        yield from (self._caption, self._rows, KeyHints())
+        bar = Caption(lambda *_: [plain(f" {msg('The rows of one step')}", "bold")])
+        yield from (bar.add_class("title-bar"), self._caption, self._rows, KeyHints())
 
     def on_mount(self) -> None:
         self._rows.show_layout(Layout(), "", self._title, note=" ")
