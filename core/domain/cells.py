@@ -39,6 +39,8 @@ def quoted(value: Any) -> str:
 
 def contrasted(one: Any, other: Any) -> tuple[str, str]:
     """Two values for a sentence, with enough of each to tell them apart."""
+    if _is_amount(one) and _is_amount(other) and f"{one:.2f}" != f"{other:.2f}":
+        return f"{one:,.2f}", f"{other:,.2f}"
     if quoted(one) != quoted(other):
         return quoted(one), quoted(other)
     if shown(one) == shown(other):
@@ -47,6 +49,11 @@ def contrasted(one: Any, other: Any) -> tuple[str, str]:
         start = first_difference(one, other) - 10
         return quoted("…" + one[start:]), quoted("…" + other[start:])
     return shown(one)[:200], shown(other)[:200]
+
+
+def _is_amount(value: Any) -> bool:
+    """Whether it is a large number with a fraction. A whole one could be a year or an id, which takes no separator."""
+    return isinstance(value, float | Decimal) and 1000 <= abs(float(value)) < 1e15 and value % 1 != 0
 
 
 def _type(value: Any) -> str:

@@ -24,10 +24,13 @@ def diff_meaning(
 ) -> tuple[MeaningRow, ...]:
     """`pairings` are the judge's, of the result's columns. `repaired` and `blames` belong to the right query."""
 
+    def is_blamed(new: Fact | None) -> bool:
+        return any(blame.start <= at < blame.end for blame in blames for at in (new.places if new else ()))
+
     def is_fault(old: Fact | None, new: Fact | None) -> bool:
         if repaired is not None:
             return (old in repaired and old not in right) or (new is not None and new not in repaired)
-        return any(blame.start <= at < blame.end for blame in blames for at in (new.places if new else ()))
+        return is_blamed(new)
 
     found: list[tuple[Aspect, Fact | None, Fact | None, Likeness]] = []
     for aspect in Aspect:
@@ -47,7 +50,12 @@ def diff_meaning(
     for aspect, old, new, likeness in found:
         is_effect = likeness is Likeness.FAULT and _stage(aspect, old) > first
         shown = _shown(old, new, left), _shown(new, old, right)
-        rows.append(MeaningRow(aspect, *shown, Likeness.DIFFERS if is_effect else likeness))
+        if first and repaired is not None and aspect is Aspect.JOINS and is_blamed(new):
+            # A join that repeats rows keeps its condition when it is repaired, so only the measures change.
+            join = msg("{join}; the repair changes the rows that it joins", join=shown[1])
+            rows.append(MeaningRow(aspect, shown[0], join, Likeness.FAULT))
+        else:
+            rows.append(MeaningRow(aspect, *shown, Likeness.DIFFERS if is_effect else likeness))
     return tuple(rows)
 
 

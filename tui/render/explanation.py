@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
+from sqljury.core.domain.agent import SCORES
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.model import FaultKind
 from sqljury.core.domain.names import rule_label
@@ -12,7 +13,7 @@ from sqljury.core.messages import Words, msg, plural, tr
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.run.diagnosing import billed_by, undiagnosed
 from sqljury.sessions.state import GridRow, State
-from sqljury.sessions.wording import BY_LUCK, PROVES_LITTLE, ending_of, review_label, verdict_lead
+from sqljury.sessions.wording import BY_LUCK, PROVES_LITTLE, ending_of, review_label, sentence_case, verdict_lead
 from sqljury.suites.judgements import is_confirmed
 from sqljury.tui.render.marks import colour, mark_of
 from sqljury.tui.render.text import key_hints, plain
@@ -32,8 +33,8 @@ def reason_of(verdict: Verdict) -> Text:
     """Returns why the answer got its verdict, as a sentence of its own."""
     if verdict.held_back:
         return plain(msg("{Reason} (r lets it through)", reason=verdict.reason))
-    # It keeps its small letter, since it often begins with a column's name.
-    return plain(_sentence(verdict.reason))
+    sentence = _sentence(verdict.reason)
+    return plain(sentence_case(str(sentence)) if _begins_with_our_word(verdict.reason) else sentence)
 
 
 def headline(verdict: Verdict | None, dark: bool, *, has_ex: bool = True) -> Text:
@@ -41,7 +42,7 @@ def headline(verdict: Verdict | None, dark: bool, *, has_ex: bool = True) -> Tex
     title = verdict_title(verdict, dark, has_ex=has_ex)
     if verdict and verdict.held_back:
         return Text.assemble(f"{mark_of(verdict).sign} ", reason_of(verdict), style=colour("warning", dark))
-    return Text.assemble(title, (": ", title.style), reason_of(verdict)) if verdict else title
+    return Text.assemble(title, (": ", title.style), plain(_sentence(verdict.reason))) if verdict else title
 
 
 def leading(state: State, row: GridRow, model: str, dark: bool) -> list[Text]:
@@ -128,17 +129,27 @@ def grounds(verdict: Verdict, dark: bool) -> Iterator[Text]:
         # The line that an engine quotes, with its carets, is marked in the diff instead.
         more = str(verdict.failure.message).partition("\n\nLINE ")[0].split("\n")[1:4]
         yield from (aside(msg("The engine adds: {line}", line=line[:_LONGEST_REASON])) for line in more if line.strip())
-    if scores := [f"{name} {value:.3g}" for name, value in verdict.metrics.items() if value is not None]:
+    metrics = {name: value for name, value in verdict.metrics.items() if name not in SCORES}  # in an agent's pane
+    if scores := [f"{name} {value:.3g}" for name, value in metrics.items() if value is not None]:
         yield Text("  " + " · ".join(scores), "dim")
     yield from map(aside, verdict.metric_notes)
 
 
 def _step(step: Step, dark: bool) -> Text:
-    line = Text.assemble(plain(f"≈ {rule_label(step.rule)}: ", colour("lenient", dark)), plain(step.text))
-    if step.cells:
-        line.append_text(plain(f": {step.before} → {step.after}", "bold"))
-        line.append(f" ({plural(step.cells, '{count} cell', '{count} cells')})", "dim")
-    return line
+    """What one rule forgave: an example first, if there is one."""
+    label = plain(f"≈ {rule_label(step.rule)}: ", colour("lenient", dark))
+    if not step.cells:
+        return Text.assemble(label, plain(step.text))
+    where = plain(f" · {plural(step.cells, '{count} cell', '{count} cells')} · {step.text}", "dim")
+    return Text.assemble(label, plain(f"{step.before} → {step.after}", "bold"), where)
+
+
+def _begins_with_our_word(words: Words) -> bool:
+    """Whether the first letter may become a capital, which that of a column's name may not."""
+    if isinstance(words, str):
+        return False
+    first = next((value for name, value in words.arguments if words.template.startswith(f"{{{name}}}")), None)
+    return first is None or _begins_with_our_word(first)
 
 
 def _sentence(clause: Words) -> Words:

@@ -16,6 +16,9 @@ CSS = """
     border-title-style: bold;
     border-subtitle-color: $text-muted;
 }
+.pane.good { border: round $success; }
+.pane.bad { border: round $error; }
+.pane.warning { border: round $warning; }
 .pane:focus, .pane:focus-within {
     border: heavy $accent;
     border-title-color: $accent;

@@ -93,7 +93,7 @@ class QueryTabs(SqlPanes):
             title = plain(f"[{name}]" if tab is self.tab else name, look)
             title.stylize(Style.from_meta({"tab": int(tab)}))
             titles.append(title)
-        return Text.assemble(Text(" · ").join(titles), (" ─ ", "dim"))
+        return Text.assemble(Text(" · ").join(titles), (" │ ", "not bold dim"))
 
     def on_click(self, event: events.Click) -> None:
         if (tab := event.style.meta.get("tab")) is not None:

@@ -137,6 +137,14 @@ def test_the_fault_is_told_from_other_differences():
     assert (first.likeness, first.right) == (Likeness.FAULT, "sales.fee > 0")
 
 
+def test_a_join_that_repeats_rows_is_marked_and_the_sorting_is_not():
+    answer = "SELECT city, sum(parent) AS n FROM shops JOIN sales USING (shop) GROUP BY city ORDER BY n"
+    repaired = answer.replace("JOIN sales", "JOIN (SELECT shop FROM sales GROUP BY shop) AS s")
+    gold, at = repaired.removesuffix(" ORDER BY n"), answer.index("sales")
+    rows = diff_sql(gold, answer, SCHEMA, repaired=repaired, blames=[Blame(at, at + 5, "")]).differences
+    assert {row.aspect.value for row in rows if row.likeness is Likeness.FAULT} == {"joins", "measures"}
+
+
 def test_a_filter_that_moved_into_an_aggregate_is_not_called_missing():
     answer = "SELECT sum(fee) FILTER (WHERE kind = 'a') FROM sales"
     rows = diff_sql("SELECT sum(fee) FROM sales WHERE kind = 'a'", answer, SCHEMA).differences

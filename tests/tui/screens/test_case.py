@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from person import HOSTILE, make_session, opened
 
 
@@ -7,7 +9,7 @@ async def test_a_wrong_answer_shows_its_repair_diff_and_the_missing_rows(session
     async with opened(session) as person:
         await person.press("down", "enter")
         await person.sees(
-            "2 rows are missing", "- LEFT JOIN loans", "+ JOIN loans", "gold 7 rows", "ant 5 rows", "Sora"
+            "2 rows are missing", "✓ LEFT JOIN loans", "✗ JOIN loans", "gold · 7 rows", "ant · 5 rows", "Sora"
         )
         await person.sees("Fails, but", "INNER JOIN")
         await person.press("d")
@@ -26,21 +28,40 @@ async def test_a_wrong_answer_shows_its_repair_diff_and_the_missing_rows(session
         assert person.app.clipboard.startswith("SELECT name, count(*) AS n")
 
 
+@pytest.mark.parametrize("size", [(80, 24), (200, 50)])
+async def test_no_pane_moves_when_the_diagnosis_arrives(session, size):
+    async with opened(session, size) as person:
+        await person.press("down", "enter")
+        await person.sees("Fails, but", "Omar")
+        await person.settled()
+        screen, diagnoses = person.app.screen, person.app.screen.row.diagnoses
+        places = [pane.region for pane in (screen.why, screen.sql, screen.results)]
+        assert person.screen().index("Wrong result") < person.screen().index("Fails, but")
+        screen.opened.diagnose = lambda *_: None
+        diagnoses.clear()
+        screen.selection_moved()
+        await person.sees_no("Fails, but")
+        await person.settled()
+        assert [pane.region for pane in (screen.why, screen.sql, screen.results)] == places
+
+
 async def test_a_lenient_pass_lists_its_steps_and_flips_to_normalised(session):
     async with opened(session, (80, 24)) as person:
         await person.press("down", "down", "enter")
-        await person.sees("EX fails, custom EX passes", "× 100", "0.333333 → 33.333333 (1 cell)", "0.3333333333333333")
-        await person.press("v")
-        await person.sees_no("0.3333333333333333")
-        assert person.screen().split("normalised")[1].count("33.3") == 2
+        await person.sees("EX fails, custom EX passes", "× 100", "Percent or fraction: 0.333333 → 33.333333", "0.3333 ")
+        await person.press("enter")
+        await person.sees("0.3333333333333333")
+        await person.press("escape", "v")
+        await person.sees_no("0.3333 ")
+        assert person.screen().split("as compared")[1].count("33.3") == 2
         await person.press("right")
-        await person.sees("SQL error: no such column: nope", "! SELECT nope")
+        await person.sees("! SQL error", "no such column: nope", "! SELECT nope")
 
 
 async def test_two_models_are_compared_and_all_are_grouped_by_result(session):
     async with opened(session) as person:
         await person.press("end", "enter", "m", "down", "enter")
-        await person.sees("bee 7 rows", "ant 7 rows", "REN")
+        await person.sees("bee · 7 rows", "ant · 7 rows", "REN")
         await person.press("shift+up", "a")
         await person.sees("▸ gold", "2 models", "age <= 29", "age < 30")
 
@@ -82,7 +103,7 @@ async def test_a_differing_digit_is_never_cut_off_and_null_is_not_empty_text(tmp
     answers = {"ant": {"q": f"SELECT {wide}, 123456789012345679 AS n, '' AS z"}}
     async with opened(make_session(tmp_path, library, suite, answers), (80, 24)) as person:
         await person.press("enter", "z")
-        await person.sees("≠123456789012345678", "≠123456789012345679", "≠NULL", "≠''")
+        await person.sees("≠123,456,789,012,345,678", "≠123,456,789,012,345,679 +1", "≠NULL", "≠''")
 
 
 async def test_a_hundred_thousand_rows_scroll_and_the_one_difference_is_found(tmp_path, library):
@@ -93,7 +114,7 @@ async def test_a_hundred_thousand_rows_scroll_and_the_one_difference_is_found(tm
     answers = {"ant": {"q": rows.format("iif(i = 76543, -1, i)")}}
     async with opened(make_session(tmp_path, library, suite, answers)) as person:
         await person.press("enter")
-        await person.sees("100,000 rows", "≠ 76543", "≠    -1")
+        await person.sees("100,000 rows", "≠76,543", "≠    -1 -76,544")
         await person.press("end")
         await person.sees("99999")
 

@@ -90,4 +90,4 @@ async def test_a_pivot_says_that_its_rows_were_laid_out_anew(tmp_path, library):
         await person.press("enter")
         await person.sees("1 row, laid out as 4")
         await person.press("R", "end")
-        await person.sees(f"▌{RULE_NAMES[-1]}", "esc close")  # there are more rules than lines
+        await person.sees(f"{RULE_NAMES[-1]}: ", "esc close")  # there are more rules than lines

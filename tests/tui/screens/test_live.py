@@ -115,6 +115,17 @@ async def test_the_demo_starts_from_the_home_screen_and_says_that_it_is_scripted
         await person.sees("scripted answers", "Orders by status", "≈")
 
 
+async def test_the_demo_offers_prepared_live_questions_and_shows_the_figures_above_the_sql():
+    prepared = prepare_demo(Pool(1), "sql", "en", 0).start()
+    async with using(JuryApp(prepared, AskFor(only="q01"))) as person:
+        await person.sees("≈")
+        await person.press("+")
+        await person.sees("real model")
+        await person.press("enter")
+        await person.sees("2 of 4 models agree", "36,423.65", "SELECT")
+        assert person.screen().index("36,423.65") < person.screen().index("SELECT")
+
+
 @pytest.mark.parametrize(("kind", "detail"), [("smoke", "look first"), ("agent", "first wrong turn")])
 async def test_smoke_and_agent_runs_use_the_same_grid_with_a_pane_of_their_own(kind, detail):
     async with using(JuryApp(prepare_demo(Pool(1), kind, None, 0).start(), AskFor()), (120, 50)) as person:

@@ -84,7 +84,7 @@ class _Pane:
             is_stated = (
                 call.tool in (*waiting, NOTE) or call.tool in tool_names(turn.may_use, split) or turn.tools is None
             )
-            other = Text(tr("(allowed)"), self._faint) if is_stated else Text(tr("(not this tool)"), self._bad)
+            other = Text(tr("(allowed)"), self._faint) if is_stated else Text(tr("(not this tool)"))
             left = expected.pop(call.tool, other) if last[call.tool] == step else other
             table.add_row(left, Group(*self._actual(call, number, step)))
         for left in expected.values():

@@ -37,6 +37,7 @@ _NARROWEST_CARD, _WIDE_CARD = 22, 36
 _ROWS_SHOWN = 8
 _FRAME = 2  # the lines that a pane's frame takes
 _FEWEST_SQL_LINES = 3
+_WIDEST_HINT = 100  # as wide as a dialog
 
 
 def ask_live(opened: OpenSession, database: str, then: Callable[[], object]) -> None:
@@ -69,7 +70,8 @@ def ask_live(opened: OpenSession, database: str, then: Callable[[], object]) -> 
             "The demo's models are scripted: their replies to these questions are model-written and prepared. "
             "The SQL really runs. A question of your own needs a real model."
         )
-        hint = Text.assemble("\n", plain(why), "\n", key_hints(("enter", msg("choose")), CANCEL))
+        lines = wrapped([Text(), plain(why)], min(opened.app.size.width, _WIDEST_HINT) - 2 * _FRAME)
+        hint = Text("\n").join([*lines, key_hints(("enter", msg("choose")), CANCEL)])
         opened.app.ask(Choose(title, [Option(case, case.question) for case in cases], hint), add)
     elif prepared:
         opened.app.say(tr("Every prepared question has been asked. Others need a real model."))

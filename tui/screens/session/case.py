@@ -64,11 +64,6 @@ def open_case(opened: OpenSession) -> None:
 class CaseScreen(AnswerScreen):
     """The part that every kind of task shares."""
 
-    DEFAULT_CSS = """
-    CaseScreen #why.good:blur { border: round $success; }
-    CaseScreen #why.bad:blur { border: round $error; }
-    CaseScreen #why.warning:blur { border: round $warning; }
-    """
     BINDINGS = [
         Binding("escape,q", "dismiss", tr("back"), tooltip=tr("Back to the grid")),
         Binding("],shift+down", "question(1)", tr("next question"), show=False, tooltip=tr("The next question")),
@@ -550,7 +545,7 @@ class SqlCaseScreen(CaseScreen):
     def _share_height(self) -> None:
         """Gives each pane the height that it needs. When that is too much, the conclusion comes first."""
         room, wants_sql = self._size_conclusion(), self._wanted_by_sql()
-        least = room // 2 if self.sql.tab is Tab.SQL else max(_FRAME + 2, room // 3)
+        least = room // 2 if self.sql.tab is Tab.SQL else max(_FRAME + 4, room // 3)
         results = min(self.results.wanted_height() + _FRAME, max(least, room - wants_sql))
         sql = min(wants_sql, room - results)
         self.sql.styles.height, self.results.styles.height = sql, room - sql
