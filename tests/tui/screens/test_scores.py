@@ -89,7 +89,7 @@ async def test_walking_through_two_runs(run):
             await person.press("g")
             await person.sees("- gold  + before")
             await person.press("r")
-            await person.sees("gold 3 rows")
+            await person.sees("gold · 3 rows")
             await person.press("enter")
             await person.sees("library v1")
             await person.press("escape", "q")

@@ -33,7 +33,7 @@ async def test_each_end_of_a_search_is_shown_and_exported(rig):
         await person.sees("the rows of pets")
         assert "7" in person.screen().split("the rows of pets")[1].split("the whole script")[0]
         await person.press("escape", "]")
-        await person.sees("No sign of luck")
+        await person.sees("no mistake showed")
         await person.press("]")
         await person.sees("The gold reads no table")
 

@@ -24,7 +24,7 @@ from sqljury.tui.render import sql
 from sqljury.tui.render.explanation import headline
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.tables import RIGHT, Tables
-from sqljury.tui.render.text import beside, fitted, inset, key_hints, plain, rule
+from sqljury.tui.render.text import beside, fitted, inset, key_hints, plain, rule, wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, LatestLoader
 from sqljury.tui.screens.dialogs import CANCEL, AskText, Choose, Option
