@@ -46,12 +46,14 @@ def diff_meaning(
             found.append((aspect, old, new, likeness))
     # A fault changes all that is computed from it, and only the cause is worth a mark.
     first = min((_stage(aspect, old) for aspect, old, _, likeness in found if likeness is Likeness.FAULT), default=0)
+    # A join that repeats rows keeps its condition when it is repaired, so the repair's place has to point it out.
+    at_fault = {aspect for aspect, _, _, likeness in found if likeness is Likeness.FAULT}
+    is_input_repaired = repaired is not None and not at_fault & {Aspect.READS, Aspect.JOINS, Aspect.KEEPS}
     rows = []
     for aspect, old, new, likeness in found:
         is_effect = likeness is Likeness.FAULT and _stage(aspect, old) > first
         shown = _shown(old, new, left), _shown(new, old, right)
-        if first and repaired is not None and aspect is Aspect.JOINS and is_blamed(new):
-            # A join that repeats rows keeps its condition when it is repaired, so only the measures change.
+        if is_input_repaired and aspect is Aspect.JOINS and is_blamed(new):
             join = msg("{join}; the repair changes the rows that it joins", join=shown[1])
             rows.append(MeaningRow(aspect, shown[0], join, Likeness.FAULT))
         else:

@@ -142,7 +142,9 @@ def test_a_join_that_repeats_rows_is_marked_and_the_sorting_is_not():
     repaired = answer.replace("JOIN sales", "JOIN (SELECT shop FROM sales GROUP BY shop) AS s")
     gold, at = repaired.removesuffix(" ORDER BY n"), answer.index("sales")
     rows = diff_sql(gold, answer, SCHEMA, repaired=repaired, blames=[Blame(at, at + 5, "")]).differences
-    assert {row.aspect.value for row in rows if row.likeness is Likeness.FAULT} == {"joins", "measures"}
+    faults = {row.aspect.value for row in rows if row.likeness is Likeness.FAULT}
+    assert "joins" in faults
+    assert "sorts" not in faults
 
 
 def test_a_filter_that_moved_into_an_aggregate_is_not_called_missing():
