@@ -12,7 +12,7 @@ from sqljury.core.sqldiff.records import DiffLine, Mark, SqlDiff
 from sqljury.tui.render.meaning import change_lines
 from sqljury.tui.render.sql import WIDE, painted
 from sqljury.tui.render.tables import LEFT, RIGHT, Tables
-from sqljury.tui.render.text import beside, fitted, half_of, plain, rule
+from sqljury.tui.render.text import beside, fitted, half_of, key_hints, plain, rule
 from sqljury.tui.widgets.lines import Lines, Source
 from sqljury.tui.widgets.look import frame
 
@@ -152,6 +152,8 @@ class ResultPanes(_Titled):
 
     def __init__(self, *, framed: bool = False) -> None:
         super().__init__(cursor=True, framed=framed)
+        if framed:
+            self.border_subtitle = key_hints(("enter", msg("full values")))
         self.tables = Tables(Layout())
         self.differences_only = False
         self._titles = ("", "")

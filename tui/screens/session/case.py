@@ -78,7 +78,7 @@ class CaseScreen(AnswerScreen):
         self.why = Lines(self._why_lines, id="why")
         frame(self.why, "")
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda _: self._show_conclusion())
 
     def state_changed(self) -> None:
@@ -281,6 +281,7 @@ class SqlCaseScreen(CaseScreen):
             "enter",
             "whole_row",
             tr("full values"),
+            show=False,
             tooltip=tr("Every cell of this row in full, or the rows of this step"),
         ),
         Binding(
