@@ -52,7 +52,7 @@ def tr(template: str, /, **arguments: object) -> str:
 
 
 def language() -> str:
-    """The reader's language, such as "ja": SQLJURY_LANG, or else the locale's."""
+    """The reader's language, such as "ja": SQLJURY_LANG, or else the locale's. English if it has no catalogue."""
     return _language(os.environ.get("SQLJURY_LANG"))
 
 
@@ -101,7 +101,8 @@ def _pairs(arguments: dict[str, object]) -> tuple[tuple[str, Words], ...]:
 @cache
 def _language(chosen: str | None) -> str:
     names = [chosen, *map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))]  # in gettext's order
-    return next(filter(None, names), "en")[:2].lower()
+    code = next(filter(None, names), "en")[:2].lower()
+    return code if code.isalpha() and (CATALOGUES / code).is_dir() else "en"
 
 
 @lru_cache(maxsize=4096)  # a session says the same few things thousands of times

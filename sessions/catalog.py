@@ -71,7 +71,9 @@ def find_session(name: str | None) -> Path:
     """A file, a stored session by its file's stem or its run's name, or the newest session."""
     if name is None:
         if not (paths := stored_paths()):
-            raise SqlJuryError("There are no sessions yet.", "Try `sqljury demo`, or `sqljury run SUITE -m MODEL`.")
+            raise SqlJuryError(
+                msg("There are no sessions yet."), msg("Try `sqljury demo`, or `sqljury run SUITE -m MODEL`.")
+            )
         return paths[0]
     if os.path.lexists(path := _file_named(name)) and not path.is_dir():
         return path

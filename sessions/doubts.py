@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqljury.core.messages import msg
+from sqljury.core.messages import msg, tr
 from sqljury.sessions.state import GridRow, State
 from sqljury.suites.judgements import is_confirmed
 
@@ -33,10 +33,10 @@ def gold_doubt(state: State, row: GridRow) -> str:
     """Why this question's gold should be checked, or nothing."""
     if row.ruling and row.ruling.gold_failure and row.ruling.gold_failure.outcome.judged:
         broken = next((n for n, one in enumerate(row.ruling.turns) if one.gold_failure), 0)
-        return _of_turn(row, broken, "the gold does not run")
+        return _of_turn(row, broken, tr("the gold does not run"))
     if group := dissenters(state, row):
         judged = sum(verdict.outcome.judged for verdict in row.verdicts.values())
-        doubt = f"{len(group)} of {judged} models agree with each other against the gold"
+        doubt = tr("{some} of {all} models agree with each other against the gold", some=len(group), all=judged)
         return _of_turn(row, row.turn_of(group[0]), doubt)
     return ""
 

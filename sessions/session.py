@@ -15,6 +15,7 @@ from sqljury.core.domain.inspection import Blobs, Comparison, shown_answer, show
 from sqljury.core.domain.model import Exchange
 from sqljury.core.domain.record import Record, digest
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg
 from sqljury.core.pause_gc import gc_paused
 from sqljury.sessions.format_1 import upgraded
 from sqljury.sessions.state import GridRow, State
@@ -46,7 +47,7 @@ class Session:
         try:
             first = next(store.entries(most=1), None)
             if not first or not isinstance(first.event, Started):
-                raise store.damaged("its first event is missing")
+                raise store.damaged(msg("its first event is missing"))
             session = cls(store, first.event)
             if not from_start:
                 session.refresh()
@@ -81,7 +82,9 @@ class Session:
         try:
             self.state.fold(entry.id, upgraded(entry.event) if self.format == 1 else entry.event)
         except KeyError as error:
-            raise self.store.damaged(f"event {entry.id} names {error}, which the run does not have") from None
+            raise self.store.damaged(
+                msg("event {id} names {error}, which the run does not have", id=entry.id, error=error)
+            ) from None
         for listener in self.listeners:
             listener()
 

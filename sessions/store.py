@@ -18,6 +18,7 @@ from sqljury.core.domain.events import Event
 from sqljury.core.domain.record import digest
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import draft_path
+from sqljury.core.messages import Words, msg, tr
 from sqljury.core.printable import printable
 from sqljury.sessions.format_1 import with_columns
 
@@ -42,8 +43,10 @@ _NEEDS_WAL = "needs_wal"
 class DiskFullError(SqlJuryError):
     @classmethod
     def of(cls, path: Path) -> Self:
-        hint = f"What was stored is intact. Free some space, then go on: sqljury resume {shlex.quote(str(path))}"
-        return cls(f"The disk that holds {path} is full or cannot be written.", hint)
+        hint = msg(
+            "What was stored is intact. Free some space, then go on: sqljury resume {path}", path=shlex.quote(str(path))
+        )
+        return cls(msg("The disk that holds {path} is full or cannot be written.", path=path), hint)
 
 
 def require_unused(path: Path) -> None:
@@ -63,8 +66,8 @@ def is_sqlite(path: Path) -> bool:
 class NameTakenError(SqlJuryError):
     @classmethod
     def of(cls, path: Path) -> Self:
-        hint = "Choose another name, or go on with that session by `sqljury resume`."
-        return cls(f"{path} exists already, and is left as it is.", hint)
+        hint = msg("Choose another name, or go on with that session by `sqljury resume`.")
+        return cls(msg("{path} exists already, and is left as it is.", path=path), hint)
 
 
 class Entry(NamedTuple):
@@ -114,26 +117,42 @@ class Store:
             finally:
                 draft.unlink(missing_ok=True)
         except DiskFullError:
-            raise SqlJuryError(f"The session {path} cannot be made: the disk is full.", "Free some space.") from None
+            raise SqlJuryError(
+                msg("The session {path} cannot be made: the disk is full.", path=path), msg("Free some space.")
+            ) from None
         except OSError as error:
             if os.path.lexists(path):
                 raise NameTakenError.of(path) from None
-            raise SqlJuryError(f"The session {path} cannot be made in {path.parent}: {error.strerror}.") from None
+            raise SqlJuryError(
+                msg(
+                    "The session {path} cannot be made in {parent}: {strerror}.",
+                    path=path,
+                    parent=path.parent,
+                    strerror=error.strerror,
+                )
+            ) from None
         return cls(path), entries
 
     @classmethod
     def open(cls, path: Path) -> Self:
         if not path.is_file():
-            raise SqlJuryError(f"There is no session at {path}.", "`sqljury sessions` lists them.")
+            raise SqlJuryError(msg("There is no session at {path}.", path=path), msg("`sqljury sessions` lists them."))
         with ExitStack() as on_error:
             store = on_error.enter_context(closing(cls(path)))
             with store._explained():
                 found = store._db.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
             if found[0] != _APPLICATION_ID:
-                raise SqlJuryError(f"{path} is not a sqljury session.", "`sqljury sessions` lists them.")
+                raise SqlJuryError(
+                    msg("{path} is not a sqljury session.", path=path), msg("`sqljury sessions` lists them.")
+                )
             if found[1] > FORMAT:
-                message = f"{path} is a session of format {found[1]}, and this release reads up to {FORMAT}."
-                raise SqlJuryError(message, "Upgrade sqljury.")
+                message = msg(
+                    "{path} is a session of format {found}, and this release reads up to {format}.",
+                    path=path,
+                    found=found[1],
+                    format=FORMAT,
+                )
+                raise SqlJuryError(message, msg("Upgrade sqljury."))
             store._format = found[1]
             store._warn_of_missing_wal()
             on_error.pop_all()
@@ -148,16 +167,20 @@ class Store:
             with suppress(sqlite3.Error):
                 self._db.execute(f"DROP VIEW IF EXISTS {_NEEDS_WAL}")
             return
-        self.warning = (
-            f"{self.path} lacks its newest replies and verdicts: it was copied during a run, without {wal.name}. "
-            "Copy it again once the run has stopped."
+        self.warning = tr(
+            "{path} lacks its newest replies and verdicts: it was copied during a run, without {name}. Copy "
+            "it again once the run has stopped.",
+            path=self.path,
+            name=wal.name,
         )
         logging.getLogger("sqljury").warning(printable(self.warning))
 
     def require_writable(self) -> None:
         if not self._is_writable:
-            message = f"The session {self.path} or its folder is read-only, so nothing can be added to it."
-            raise SqlJuryError(message, "Copy it to a folder of your own, with its -wal file if it has one.")
+            message = msg(
+                "The session {path} or its folder is read-only, so nothing can be added to it.", path=self.path
+            )
+            raise SqlJuryError(message, msg("Copy it to a folder of your own, with its -wal file if it has one."))
 
     def append(self, events: Sequence[Event], blobs: Mapping[str, bytes]) -> list[Entry]:
         """Adds all or nothing."""
@@ -214,18 +237,18 @@ class Store:
             found = self._db.execute(query, (after, most)).fetchall()
         for expected, (number, when, body) in enumerate(found, after + 1):
             if number != expected:
-                raise self.damaged(f"event {expected} is missing")
+                raise self.damaged(msg("event {expected} is missing", expected=expected))
             try:
                 event = _DECODER.decode(with_columns(body) if number == 1 else body)
             except (msgspec.DecodeError, UnicodeError, TypeError, RecursionError) as error:
-                raise self.damaged(f"event {number} cannot be read ({error})") from None
+                raise self.damaged(msg("event {number} cannot be read ({error})", number=number, error=error)) from None
             yield Entry(number, when, event)
 
     def blob(self, name: str) -> bytes | None:
         with self._explained():
             found = self._db.execute("SELECT CAST(content AS BLOB) FROM blobs WHERE digest = ?", (name,)).fetchone()
         if found and digest(found[0] or b"") != name:
-            raise self.damaged("a stored result or reply is not as it was written")
+            raise self.damaged(msg("a stored result or reply is not as it was written"))
         return found[0] if found else None
 
     def close(self) -> None:
@@ -242,13 +265,17 @@ class Store:
                 self.full = DiskFullError.of(self.path)
                 raise self.full from None
             if name == "SQLITE_NOTADB":
-                raise SqlJuryError(f"{self.path} is not a sqljury session, or its start is damaged.") from None
+                raise SqlJuryError(
+                    msg("{path} is not a sqljury session, or its start is damaged.", path=self.path)
+                ) from None
             if name.startswith("SQLITE_CORRUPT") or name == "SQLITE_ERROR":
                 raise self.damaged(str(error)) from None
-            raise SqlJuryError(f"The session {self.path} cannot be used: {error}.") from None
+            raise SqlJuryError(
+                msg("The session {path} cannot be used: {error}.", path=self.path, error=error)
+            ) from None
         except UnicodeDecodeError:  # SQLite's own message quotes the damage
-            raise self.damaged("its schema cannot be read") from None
+            raise self.damaged(msg("its schema cannot be read")) from None
 
-    def damaged(self, cause: str) -> SqlJuryError:
-        hint = "It was left as it is. The sqlite3 shell's .recover command can often save most of such a file."
-        return SqlJuryError(f"The session {self.path} is damaged: {cause}.", hint)
+    def damaged(self, cause: Words) -> SqlJuryError:
+        hint = msg("It was left as it is. The sqlite3 shell's .recover command can often save most of such a file.")
+        return SqlJuryError(msg("The session {path} is damaged: {cause}.", path=self.path, cause=cause), hint)

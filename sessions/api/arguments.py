@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from sqljury.core.api import PathText, checked
 from sqljury.core.errors import SqlJuryError, suggestion
+from sqljury.core.messages import Words, msg
 from sqljury.core.models.caller import Functions
 
 Model = str | Callable[..., object]
@@ -29,8 +30,8 @@ def named_models(models: Any) -> tuple[list[str], Functions]:
     names = checked("models", [name for name, _ in pairs], list[PathText])
     functions = {name: one for name, (_, one) in zip(names, pairs, strict=True) if callable(one)}
     if (isinstance(models, Mapping) and len(functions) < len(names)) or any(names.count(n) > 1 for n in functions):
-        hint = 'Give a dict that holds only functions, such as {"a": first, "b": second}.'
-        raise SqlJuryError("Each of the models must be a name, or a function with a name of its own.", hint)
+        hint = msg('Give a dict that holds only functions, such as {"a": first, "b": second}.')
+        raise SqlJuryError(msg("Each of the models must be a name, or a function with a name of its own."), hint)
     return names, functions
 
 
@@ -39,12 +40,16 @@ def checked_path(name: str, value: object) -> Path:
     try:
         path.exists()
     except OSError as error:  # a name that is too long, or a folder that is closed
-        raise SqlJuryError(f"The argument {name} cannot be used: {error.strerror}.") from None
+        raise SqlJuryError(
+            msg("The argument {name} cannot be used: {strerror}.", name=name, strerror=error.strerror)
+        ) from None
     return path
 
 
-def one_of(noun: str, name: str, known: Iterable[str]) -> str:
-    name = str(checked(noun, name, str))
+def one_of(noun: Words, name: str, known: Iterable[str]) -> str:
+    name = str(checked(str(noun), name, str))
     if name not in known:
-        raise SqlJuryError(f"There is no {noun} named {name!r}.", suggestion(name, known))
+        raise SqlJuryError(
+            msg("There is no {noun} named {name}.", noun=noun, name=f"{name!r}"), suggestion(name, known)
+        )
     return name

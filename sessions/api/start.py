@@ -9,6 +9,7 @@ from msgspec import Meta
 
 from sqljury.core.api import PathText, Place, checked, known_metrics, texts
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg
 from sqljury.core.option_names import as_keywords
 from sqljury.core.printable import printable
 from sqljury.core.tasks import jobs
@@ -59,7 +60,9 @@ def run(
     A model is a name as `-m` takes it, or a function. `options` are those of `sqljury run`; see docs/python.md.
     """
     repeated = {field: _several(name, options.pop(name, None)) for name, field in _REPEATED.items()}
-    given = {name: checked(one_of("option", name, _OPTIONS), value, _OPTIONS[name]) for name, value in options.items()}
+    given = {
+        name: checked(one_of(msg("option"), name, _OPTIONS), value, _OPTIONS[name]) for name, value in options.items()
+    }
     given |= repeated | ({"config": checked_path("config", given["config"])} if given.get("config") else {})
     choice = DatabaseChoice(**{name: given.pop(name) for name in vars(DatabaseChoice()) if name in given})
     given |= {"database": choice, "gated": given.pop("smoke", True), "metrics": known_metrics(metrics)}
@@ -98,7 +101,9 @@ def _several(name: str, value: object) -> tuple[str | Path, ...]:
     )
     if name in ("cases", "tags"):
         if value is not None and not each:  # or a filter that found nothing would pay for everything
-            raise SqlJuryError(f"The argument {name} is empty.", "Leave it out to run every question.")
+            raise SqlJuryError(
+                msg("The argument {name} is empty.", name=name), msg("Leave it out to run every question.")
+            )
         return tuple(checked(name, one, str) for one in each)
     paths = [(one, checked_path(name, one.path if isinstance(one, Run) else one)) for one in each if one != ""]
     return tuple(one if isinstance(one, str) else path for one, path in paths)

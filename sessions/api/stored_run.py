@@ -12,7 +12,7 @@ from msgspec import Meta
 from sqljury.core.api import PathText, Place, checked, known_rules, texts
 from sqljury.core.config import consent
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import msg
+from sqljury.core.messages import msg, tr
 from sqljury.core.models.caller import Functions, function_name
 from sqljury.core.option_names import as_keywords
 from sqljury.core.printable import printable
@@ -99,7 +99,7 @@ class Run:
             checked("allow_missing", allow_missing, bool),
         )
         if baseline is None and (fail_under is None or chosen or any(allowance)):
-            raise SqlJuryError("A gate needs fail_under or a baseline, and the other arguments need a baseline.")
+            raise SqlJuryError(msg("A gate needs fail_under or a baseline, and the other arguments need a baseline."))
         state = self._state()
         if fail_under is not None:
             require_score(state, checked("fail_under", fail_under, Annotated[float, Meta(ge=0, le=100)]))
@@ -217,7 +217,7 @@ class Run:
     def reword(self, case: str, question: str) -> Self:
         """Rewords a question in the run's language. The stored answers stay those to the old wording."""
         if not checked("question", question, TEXT).strip():
-            raise SqlJuryError("A question cannot be empty.")
+            raise SqlJuryError(msg("A question cannot be empty."))
         return self._do(lambda runner: runner.edit(edits.reword(_sql_row(runner, case), question)))
 
     def write_back(self, *, dry_run: bool = False) -> str:
@@ -237,7 +237,7 @@ class Run:
 
         async def replace_golds(runner: Runner, row: GridRow, golds: tuple[str, ...]) -> None:
             if not (runner.session.state.has.golds and golds and all(map(str.strip, golds))):
-                raise SqlJuryError("A gold is SQL, for a question of a SQL suite.")
+                raise SqlJuryError(msg("A gold is SQL, for a question of a SQL suite."))
             if turn not in range(1, 2 + len(row.case.then)):
                 raise SqlJuryError(msg("{case} has no turn {turn}.", case=case, turn=turn))
             row = row.at(turn - 1)
@@ -245,7 +245,7 @@ class Run:
                 # Without the old golds, which may be what does not run.
                 verdict, _ = await runner.try_query(GridRow(msgspec.structs.replace(row.case, golds=())), sql)
                 if verdict.failure:
-                    raise SqlJuryError(f"The gold does not run: {verdict.failure.message}")
+                    raise SqlJuryError(msg("The gold does not run: {error}", error=verdict.failure.message))
             await runner.edit(edits.set_golds(row, golds))
 
         return self._do(lambda runner: replace_golds(runner, _row(runner, case), texts("gold", gold)))
@@ -282,11 +282,13 @@ def finish(runner: Runner, work: AskFor) -> None:
     try:
         run_blocking(runner.run(work))
     except (KeyboardInterrupt, SqlJuryError) as error:
-        error.add_note(f"Every reply so far is kept: sqljury.open({str(runner.session.path)!r})")
+        error.add_note(tr("Every reply so far is kept: sqljury.open({path})", path=f"{str(runner.session.path)!r}"))
         raise
     finally:
         for model, fault in runner.faults.items():
-            log.warning(printable(f"{model} did not answer every question: {fault.message}"))
+            log.warning(
+                printable(tr("{model} did not answer every question: {message}", model=model, message=fault.message))
+            )
 
 
 def _scores(state: State) -> dict[str, dict[str, Any]]:
@@ -315,15 +317,15 @@ def _remarks(state: State) -> list[str]:
 
 
 def _model(runner: Runner, model: str) -> str:
-    return one_of("model", model, runner.session.state.models)
+    return one_of(msg("model"), model, runner.session.state.models)
 
 
 def _sql_row(runner: Runner, case: str) -> GridRow:
     if not runner.session.state.has.golds:
-        raise SqlJuryError("This can be done only to a question of a SQL suite.")
+        raise SqlJuryError(msg("This can be done only to a question of a SQL suite."))
     return _row(runner, case)
 
 
 def _row(runner: Runner, case: str) -> GridRow:
     rows = runner.session.state.rows
-    return rows[one_of("question", case, rows)]
+    return rows[one_of(msg("question"), case, rows)]

@@ -68,7 +68,7 @@ async def require_prices(profiles: Sequence[Profile], caller: "Caller") -> None:
                 limit=option("--max-cost"),
                 model=profile.name,
             )
-            raise SqlJuryError(message, "Give it a profile with prices in the config (0 for a free one).")
+            raise SqlJuryError(message, msg("Give it a profile with prices in the config (0 for a free one)."))
 
 
 class Asking:
@@ -205,8 +205,8 @@ def sole_asker(session: Session) -> Iterator[None]:
         try:
             lock = FileLock(home_folder("locks") / digest(bytes(session.path.resolve()))).acquire(blocking=False)
         except Timeout:
-            message = f"Another process is already asking the models for {session.path}."
-            raise SqlJuryError(message, "`sqljury open` follows it as it goes.") from None
+            message = msg("Another process is already asking the models for {path}.", path=session.path)
+            raise SqlJuryError(message, msg("`sqljury open` follows it as it goes.")) from None
     with lock:
         yield
 

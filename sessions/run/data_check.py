@@ -8,6 +8,7 @@ from sqljury.core.config import consent
 from sqljury.core.domain.database import Database
 from sqljury.core.engines.local_files import FileState, file_state
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg
 from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import as_argument
@@ -67,15 +68,23 @@ class DataCheck:
         except SqlJuryError as error:
             raise perhaps_moved(error, self._session) from None
         if changed:
-            hint = f"Every reply is kept. To judge them all on the data as it is now: sqljury rescore {path}\n"
-            hint += "To ask the models as well, add --rescore to `resume` or `retry`."
-            raise SqlJuryError(f"The data in {database.source.location} has changed since this run began.", hint)
+            hint = msg(
+                "Every reply is kept. To judge them all on the data as it is now: sqljury rescore {path}\n"
+                "To ask the models as well, add --rescore to `resume` or `retry`.",
+                path=path,
+            )
+            raise SqlJuryError(
+                msg("The data in {location} has changed since this run began.", location=database.source.location), hint
+            )
         self._file_states[_key(database)] = before
 
 
 def perhaps_moved(error: SqlJuryError, session: Session) -> SqlJuryError:
     """The error of a database that does not open, with the way out."""
-    hint = f"Every reply is kept. If it has moved: sqljury rescore {as_argument(session.path)} --database NEW_PLACE"
+    hint = msg(
+        "Every reply is kept. If it has moved: sqljury rescore {path} --database NEW_PLACE",
+        path=as_argument(session.path),
+    )
     return SqlJuryError(error.message, f"{error.hint}\n{hint}".strip())
 
 

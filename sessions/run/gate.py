@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sqljury.core.domain.cells import counted
 from sqljury.core.errors import SqlJuryError, suggestion
-from sqljury.core.messages import Words, joined, listed, msg, plural
+from sqljury.core.messages import SEMICOLON, Words, joined, listed, msg, plural
 from sqljury.core.option_names import option
 from sqljury.sessions.compare_runs.runs import changed_golds, compare_runs, paired_models, same_questions, unclear_pairs
 from sqljury.sessions.scores.tally import Tally, scored_rows
@@ -17,16 +16,33 @@ _MOST_NAMED = 20
 def require_score(state: State, least: float) -> None:
     """Raises unless every answer was judged, and each model's custom EX is at least this percentage."""
     rows = scored_rows(state)
-    faults = [] if rows else ["No question has a gold"]
+    faults = [] if rows else [msg("No question has a gold")]
     for model in state.models:
         found = Tally(rows, model)
         if left_out := found.unjudged + found.waiting:
-            faults.append(f"{left_out:,} of {model}'s answers could not be judged")
+            faults.append(
+                msg("{left_out} of {model}'s answers could not be judged", left_out=f"{left_out:,}", model=model)
+            )
         if (score := found.percent(found.custom_ex)) is not None and score < least:
-            waiting = f", with {counted(len(found.undecided), 'answer')} waiting for review" if found.undecided else ""
-            faults.append(f"{model}'s custom EX is {score:.2f}%, under {least:g}%{waiting}")
+            waiting = (
+                msg(
+                    ", with {answers} waiting for review",
+                    answers=plural(len(found.undecided), "{count} answer", "{count} answers"),
+                )
+                if found.undecided
+                else ""
+            )
+            faults.append(
+                msg(
+                    "{model}'s custom EX is {score}%, under {least}%{waiting}",
+                    model=model,
+                    score=f"{score:.2f}",
+                    least=f"{least:g}",
+                    waiting=waiting,
+                )
+            )
     if faults:
-        raise SqlJuryError("; ".join(faults) + ".")
+        raise SqlJuryError(msg("{clause}.", clause=joined(SEMICOLON, faults)))
 
 
 class Allowance(NamedTuple):

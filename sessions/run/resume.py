@@ -12,7 +12,7 @@ from sqljury.core.domain.events import WrittenBack
 from sqljury.core.domain.names import switched
 from sqljury.core.domain.suite import Suite
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import listed
+from sqljury.core.messages import listed, msg, tr
 from sqljury.sessions.catalog import as_argument, find_session
 from sqljury.sessions.run import edits
 from sqljury.sessions.run.data_check import perhaps_moved
@@ -74,9 +74,9 @@ def accept_data(runner: Runner, sources: dict[str, Source]) -> None:
 _MOST_BYTES_UNASKED = 8 << 20
 _MOST_NAMED = 50
 _LEFT = {
-    "changed": "Left as run, since the question has changed",
-    "added": "Left out, since the run has no answer",
-    "removed": "Left as run, though no longer in the file",
+    "changed": msg("Left as run, since the question has changed"),
+    "added": msg("Left out, since the run has no answer"),
+    "removed": msg("Left as run, though no longer in the file"),
 }
 
 
@@ -87,8 +87,8 @@ def read_again(state: State, path: Path) -> tuple[Suite, FileChanges]:
     run = state.plan.suite
     suite = load_suite(path, language=run.language, encoding=run.encoding, data_elsewhere=True)
     if suite.kind != run.kind or not (changes := _file_changes(state, suite)).shared:
-        hint = "Name the suite that was run, or start a new run."
-        raise SqlJuryError(f"{path} has no question of this session.", hint)
+        hint = msg("Name the suite that was run, or start a new run.")
+        raise SqlJuryError(msg("{path} has no question of this session.", path=path), hint)
     return suite, changes
 
 
@@ -119,7 +119,11 @@ def changed_golds(session: Session) -> str:
     if not (ids := [new.id for new, old in known if (new.golds, new.then) != (old.golds, old.then)]):
         return ""
     command = f"sqljury rescore {as_argument(session.path)} --suite {shlex.quote(str(path))}"
-    return f"The suite's file now has another gold for {listed(ids, 5)}. To judge by the file: {command}"
+    return tr(
+        "The suite's file now has another gold for {ids}. To judge by the file: {command}",
+        ids=listed(ids, 5),
+        command=command,
+    )
 
 
 def _file_changes(state: State, suite: Suite) -> FileChanges:
@@ -131,9 +135,13 @@ def _file_changes(state: State, suite: Suite) -> FileChanges:
 
 def _told(changes: FileChanges, suite: Suite) -> Iterator[str]:
     if ids := [case.id for case in changes.changed]:
-        yield f"Updated from {suite.path}: {listed(ids, _MOST_NAMED)}. In `sqljury open`, u takes that back."
+        yield tr(
+            "Updated from {path}: {ids}. In `sqljury open`, u takes that back.",
+            path=suite.path,
+            ids=listed(ids, _MOST_NAMED),
+        )
     else:
-        yield f"{suite.path} has no new gold, label, rule or judgement for these questions."
+        yield tr("{path} has no new gold, label, rule or judgement for these questions.", path=suite.path)
     for conflict in changes.conflicts:
-        yield f"{conflict}, so the file's replaces this session's edit."
+        yield tr("{conflict}, so the file's replaces this session's edit.", conflict=conflict)
     yield from (f"{_LEFT[why]}: {listed(ids, _MOST_NAMED)}." for why, ids in changes.left.items() if ids)

@@ -125,7 +125,7 @@ def _transcripts(session: Session, column: Column) -> Iterator[tuple[str, str, l
             try:
                 exchanges = unpack_transcript(answer.transcript, blob)
             except msgspec.DecodeError:
-                raise session.store.damaged(f"the reply to {case} cannot be read") from None
+                raise session.store.damaged(msg("the reply to {case} cannot be read", case=case)) from None
             if exchanges and not any(exchange.reply.fault for exchange in exchanges):
                 yield case, answer.transcript, exchanges
 

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 from sqljury.core.config import consent
 from sqljury.core.domain.answer import Answer
-from sqljury.core.domain.cells import counted
 from sqljury.core.domain.database import Database
 from sqljury.core.domain.events import JUDGE_VERSION, DataAccepted, Edited, Judged, SetCase, Timed, Undone
 from sqljury.core.domain.inspection import Comparison
@@ -19,6 +18,7 @@ from sqljury.core.domain.names import TIMED_METRICS
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg, plural
 from sqljury.core.tasks import jobs
 from sqljury.core.tasks.task import Batch, CaseAnswers, Task, task_for
 from sqljury.core.workers.pool import Pool
@@ -81,7 +81,7 @@ class Runner:
         """Asks the models, and judges their replies as they arrive."""
         # A retry or a new question may join a run, since neither asks for what the run does.
         if self.asking and not work.only and (work.ask == "missing" or work in self.asking):
-            raise SqlJuryError("The models are still being asked.", "Wait until they have answered.")
+            raise SqlJuryError(msg("The models are still being asked."), msg("Wait until they have answered."))
         rows = self.session.state.rows
         self.session.store.full = None
         self.asking.append(work)
@@ -99,8 +99,18 @@ class Runner:
         self._again.update(case for case, row in rows.items() if _left_open(row))
         await self.judge()
         if left := [verdict for row in rows.values() for verdict in _left_open(row)]:
-            hint = f"That is not held against a model. Judge again: sqljury resume {as_argument(self.session.path)}"
-            raise SqlJuryError(f"The database failed on {counted(len(left), 'answer')}: {left[0].reason}", hint)
+            hint = msg(
+                "That is not held against a model. Judge again: sqljury resume {path}",
+                path=as_argument(self.session.path),
+            )
+            raise SqlJuryError(
+                msg(
+                    "The database failed on {answers}: {reason}",
+                    answers=plural(len(left), "{count} answer", "{count} answers"),
+                    reason=left[0].reason,
+                ),
+                hint,
+            )
 
     async def judge(self) -> None:
         """Brings the verdicts up to date after an edit. No model is called."""
@@ -115,7 +125,7 @@ class Runner:
         async with self._editing:
             self.session.refresh()
             if not edit and not state.undo_stack:
-                raise SqlJuryError("There is nothing to undo.")
+                raise SqlJuryError(msg("There is nothing to undo."))
             made = edit or state.undo_stack[-1]
             if stale := [change for change in made.changes if state.rejudges(change)]:
                 # Checked first: without the data, the old verdicts would be gone and no new ones could come.

@@ -92,7 +92,9 @@ def refuse_garbled_names(options: RunOptions) -> None:
         try:
             (os.path.realpath(name) if os.path.lexists(name) else name).encode()
         except UnicodeEncodeError as error:
-            raise SqlJuryError(f"The path {error.object} is not UTF-8.", "Rename the file or its folder.") from None
+            raise SqlJuryError(
+                msg("The path {path} is not UTF-8.", path=error.object), msg("Rename the file or its folder.")
+            ) from None
 
 
 def chosen_profiles(options: RunOptions, config: Config) -> tuple[Profile, ...]:
@@ -118,14 +120,26 @@ def chosen_suite(options: RunOptions, profiles: Sequence[Profile]) -> Suite:
     )
     # A setting that would do nothing is refused, since two runs would seem to differ in it.
     for misfit in _misfits(suite.has, profiles, options):
-        raise SqlJuryError(f"{misfit} does not apply to {suite.id}, a suite of the kind {suite.kind}.", "Leave it out.")
+        raise SqlJuryError(
+            msg(
+                "{misfit} does not apply to {id}, a suite of the kind {kind}.",
+                misfit=misfit,
+                id=suite.id,
+                kind=suite.kind,
+            ),
+            msg("Leave it out."),
+        )
     return suite
 
 
 def _misfits(has: Features, profiles: Sequence[Profile], options: RunOptions) -> Iterator[Words]:
     if not has.tools:
         yield from (option(f"--{name.replace('_', '-')}") for name in _agent_settings(options))
-        yield from (f"The Cortex agent {profile.name}" for profile in profiles if profile.kind is ModelKind.CORTEX)
+        yield from (
+            msg("The Cortex agent {name}", name=profile.name)
+            for profile in profiles
+            if profile.kind is ModelKind.CORTEX
+        )
     if options.explore and not has.golds:
         yield option("--explore")
     if options.max_rounds and not (options.explore or has.tools):
@@ -208,7 +222,7 @@ def prepare(options: RunOptions, pool: Pool) -> PreparedRun:
         hint = msg(
             "Name a model with {model}, or a file with {file}.", model=option("-m"), file=option("--predictions")
         )
-        raise SqlJuryError("There is nothing to judge.", hint)
+        raise SqlJuryError(msg("There is nothing to judge."), hint)
     refuse_garbled_names(options)
     name = naming(options.name).name
     earlier = [one if isinstance(one, Path) else find_session(one) for one in options.reuse]
@@ -274,7 +288,7 @@ def new_plan(
     columns += tuple(predicted)
     for name, count in Counter(column.name for column in columns).items():
         if count > 1:
-            raise SqlJuryError(f"Two models would be named {name}.", "Rename that profile.")
+            raise SqlJuryError(msg("Two models would be named {name}.", name=name), msg("Rename that profile."))
     started = datetime.now(UTC).isoformat(timespec="seconds")
     files = {profile.name: found for profile in profiles if (found := model_files(profile))}
     plan = Plan(suite, columns, databases, started, SCORES if suite.has.tools else (), model_files=files)
@@ -295,7 +309,12 @@ def _predictions(
     from sqljury.suites.records.predictions import predicted, read_samples
 
     if not suite.has.golds:
-        message = f"{option('--predictions')} holds SQL, and {suite.id} is a suite of the kind {suite.kind}."
+        message = msg(
+            "{option} holds SQL, and {id} is a suite of the kind {kind}.",
+            option=option("--predictions"),
+            id=suite.id,
+            kind=suite.kind,
+        )
         raise SqlJuryError(message, msg("Name a model with {model} instead.", model=option("-m")))
 
     def read(path: Path, most: int) -> list[dict[str, str]]:

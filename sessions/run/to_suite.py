@@ -31,8 +31,11 @@ class ToSuite:
         suite = self._suite
         if suite.has.golds and not suite.builtin and not Path(suite.path).is_file():
             command = f"sqljury rescore {as_argument(self._session.path)} --suite NEW_PLACE"
-            hint = f"If it has moved: {command}\nAdd --database if the data has moved too. Then press W again."
-            raise SqlJuryError(f"The suite is no longer at {suite.path}.", hint)
+            hint = msg(
+                "If it has moved: {command}\nAdd --database if the data has moved too. Then press W again.",
+                command=command,
+            )
+            raise SqlJuryError(msg("The suite is no longer at {path}.", path=suite.path), hint)
         return plan_write_back(suite, self._cases)
 
     def write(self, planned: "WriteBack") -> None:

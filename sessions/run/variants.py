@@ -142,7 +142,7 @@ def _by_name(
         )
         if name in found:
             hint = msg("To ask the same more than once, use {repeats}.", repeats=option("--repeats"))
-            raise SqlJuryError(f"{flag} names {name or OWN} twice.", hint)
+            raise SqlJuryError(msg("{flag} names {name} twice.", flag=flag, name=name or OWN), hint)
         found[name] = value
     return found
 
@@ -165,5 +165,10 @@ def _require_tables(suite: Suite, context: Context, path: Path) -> None:
     given = {table.name for table in context.semantic.tables} if context.semantic else set()
     needed = {need.name for case in suite.cases for turn in case.turns for need in turn.tools or () if need.is_table}
     if lacking := sorted(needed - given):
-        message = f"{suite.id} expects the table {lacking[0]}, and {path} has no semantic model with it."
-        raise SqlJuryError(message, "Add it there, under the same name.")
+        message = msg(
+            "{id} expects the table {lacking}, and {path} has no semantic model with it.",
+            id=suite.id,
+            lacking=lacking[0],
+            path=path,
+        )
+        raise SqlJuryError(message, msg("Add it there, under the same name."))

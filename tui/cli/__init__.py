@@ -13,9 +13,11 @@ import click
 
 import sqljury
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import tr
 from sqljury.core.printable import printable
 from sqljury.tui.cli import commands
 from sqljury.tui.cli.options import has_terminal
+from sqljury.tui.cli.translation import translate_click
 
 
 class _Commands(click.Group):
@@ -24,6 +26,7 @@ class _Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+        translate_click()
         return super().main(*args, **kwargs)
 
     def resolve_command(
@@ -56,21 +59,31 @@ def _refuse_repeats(context: click.Context, arguments: list[str]) -> None:
     _, rest, given = command.make_parser(context).parse_args(list(arguments))
     for option, times in Counter(given).items():
         if times > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag or option.count):
-            context.fail(f"{max(option.opts, key=len)} takes one value, and was given {times} times. Keep one.")
+            context.fail(
+                tr(
+                    "{len} takes one value, and was given {times} times. Keep one.",
+                    len=max(option.opts, key=len),
+                    times=times,
+                )
+            )
     if isinstance(command, click.Group) and rest and (inner := command.get_command(context, rest[0])):
         _refuse_repeats(click.Context(inner, context, rest[0], **inner.context_settings), rest[1:])
 
 
 @click.group(
-    "sqljury", cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
+    "sqljury",
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    help=tr(
+        "Judge text-to-SQL models on your own data.\n\nWith no command, it offers the demo, your suites and"
+        " your sessions."
+    ),
 )
 @click.version_option(sqljury.__version__, prog_name="sqljury")
 @click.pass_context
 def main(context: click.Context) -> None:
-    """Judge text-to-SQL models on your own data.
 
-    With no command, it offers the demo, your suites and your sessions.
-    """
     if context.invoked_subcommand:
         return
     if has_terminal():

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 
 import click
 
-from sqljury.core.domain.cells import counted
 from sqljury.core.domain.model import Column, ModelKind, Profile, Request, Variant
 from sqljury.core.domain.record import digest_of
-from sqljury.core.messages import listed, msg
+from sqljury.core.messages import listed, msg, plural, tr
 from sqljury.core.models.caller import Caller
 from sqljury.core.printable import printable
 from sqljury.core.tasks.agent.task import AgentTask
@@ -32,8 +31,8 @@ def print_dry_run(prepared: PreparedRun) -> None:
     if isinstance(task, AgentTask) and total.calls:
         for name, request in {digest_of(named): named for named in task.analyst_requests()}.values():
             print_messages(name, request)
-        _echo("An agent's tools send data to the model: the rows of its queries, and the documents that it finds.")
-        _echo("An analyst can read every column in its prompt above, and no other.")
+        _echo(tr("An agent's tools send data to the model: the rows of its queries, and the documents that it finds."))
+        _echo(tr("An analyst can read every column in its prompt above, and no other."))
     if plan.explores:
         models = listed(list(dict.fromkeys(column.profile.name for column in plan.columns if column.explores)), 20)
         _echo(
@@ -47,12 +46,26 @@ def print_dry_run(prepared: PreparedRun) -> None:
         if column.name in by_column:
             _echo(_line(column.name, column.profile, by_column[column.name]))
     if plan.gated and plan.suite.requires and total.calls:
-        _echo(f"First, each litellm model must pass: {', '.join(case.id for case in plan.suite.requires)}.")
-    more = " at least" if plan.suite.has.tools else ""
-    reused = f", and {counted(total.reused, 'answer')} reused" if total.reused else ""
-    about = "About " if plan.explores else ""
-    _echo(f"{about}{counted(total.calls, 'call')}{more} in all{reused}; nothing was sent.")
-    _echo(f"The estimate takes 4 ASCII characters or 1 other for a token, and {REPLY_TOKENS} tokens for a reply.")
+        _echo(
+            tr(
+                "First, each litellm model must pass: {requires}.",
+                requires=", ".join(case.id for case in plan.suite.requires),
+            )
+        )
+    calls = plural(total.calls, "{count} call", "{count} calls")
+    if plan.explores or plan.suite.has.tools:
+        calls = msg("About {calls}", calls=calls) if plan.explores else msg("{calls} at least", calls=calls)
+    if total.reused:
+        reused = plural(total.reused, "{count} answer", "{count} answers")
+        _echo(tr("{calls} in all, and {answers} reused; nothing was sent.", calls=calls, answers=reused))
+    else:
+        _echo(tr("{calls} in all; nothing was sent.", calls=calls))
+    _echo(
+        tr(
+            "The estimate takes 4 ASCII characters or 1 other for a token, and {reply_tokens} tokens for a reply.",
+            reply_tokens=REPLY_TOKENS,
+        )
+    )
     if plan.explores:
         assumed = msg(
             "For exploring it assumes {rounds} of at most {most} rounds, with {tokens} tokens of results in each."
@@ -95,11 +108,19 @@ def estimate(profile: Profile, requests: Sequence[Request], caller: Caller | Non
 
 
 def _line(name: str, profile: Profile, found: Estimate) -> str:
-    cost = "cost unknown" if found.cost is None else f"about ${found.cost:.4f}"
-    parts = [profile.model, profile.api_base, profile.key_env and f"key from {profile.key_env}"]
+    cost = tr("cost unknown") if found.cost is None else tr("about ${dollars}", dollars=f"{found.cost:.4f}")
+    parts = [profile.model, profile.api_base, profile.key_env and tr("key from {key_env}", key_env=profile.key_env)]
     settings = ", ".join(filter(None, parts + [f"{name} {value}" for name, value in profile.sampling.items()]))
-    reused = f", {found.reused:,} reused" if found.reused else ""
-    return f"{name} ({settings}): {counted(found.calls, 'call')}, about {found.tokens:,} tokens in, {cost}{reused}"
+    reused = tr(", {reused} reused", reused=f"{found.reused:,}") if found.reused else ""
+    return tr(
+        "{name} ({settings}): {calls}, about {tokens} tokens in, {cost}{reused}",
+        name=name,
+        settings=settings,
+        calls=plural(found.calls, "{count} call", "{count} calls"),
+        tokens=f"{found.tokens:,}",
+        cost=cost,
+        reused=reused,
+    )
 
 
 def print_messages(name: str, request: Request) -> None:

@@ -10,6 +10,7 @@ import click
 
 from sqljury.core.domain.names import METRIC_NAMES, RULE_NAMES
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import tr
 from sqljury.core.printable import printable
 
 if TYPE_CHECKING:
@@ -38,11 +39,13 @@ def columns(*fields: str) -> Callable[[F], F]:
         names: dict[str, str] = {}
         for field, _, name in (choice.partition("=") for choice in given):
             if field not in fields or field in names or not name:
-                raise click.BadParameter(f"Write FIELD=NAME, once for each field. The fields are {', '.join(fields)}.")
+                raise click.BadParameter(
+                    tr("Write FIELD=NAME, once for each field. The fields are {fields}.", fields=", ".join(fields))
+                )
             names[field] = name
         return names
 
-    about = f"Name the file's column for a field: {', '.join(fields)}. May be repeated."
+    about = tr("Name the file's column for a field: {fields}. May be repeated.", fields=", ".join(fields))
     return click.option("--column", "columns", metavar="FIELD=NAME", multiple=True, callback=by_field, help=about)
 
 
@@ -70,52 +73,56 @@ def suite_names(context: click.Context, parameter: click.Parameter, typed: str) 
 
 location = partial(click.option, metavar="PATH|URL", shell_complete=file_names)
 session_argument = click.argument("session", required=False, shell_complete=session_names)
-headless = click.option("--headless", is_flag=True, help="Print progress and a summary instead of opening the screen.")
-session_file = click.option("--session", type=FILE, help="Keep the session in this file.")
-language = click.option("--language", metavar="CODE", help="The language of the questions, such as en or ja.")
-encoding = click.option(
-    "--encoding", metavar="NAME", help="The encoding of the files that are not UTF-8, such as cp932."
+headless = click.option(
+    "--headless", is_flag=True, help=tr("Print progress and a summary instead of opening the screen.")
 )
-trust = click.option("--trust", is_flag=True, help="Use the endpoints, keys, code and URLs that the session names.")
-config = click.option("--config", type=FILE, help="Read profiles and databases from this file.")
-dry_run = click.option("--dry-run", is_flag=True, help="Print what would be sent, and send nothing.")
-no_smoke = click.option("--no-smoke", is_flag=True, help="Leave out the smoke gate.")
-rescore = click.option("--rescore", is_flag=True, help="Accept data that has changed, and judge every answer again.")
+session_file = click.option("--session", type=FILE, help=tr("Keep the session in this file."))
+language = click.option("--language", metavar="CODE", help=tr("The language of the questions, such as en or ja."))
+encoding = click.option(
+    "--encoding", metavar="NAME", help=tr("The encoding of the files that are not UTF-8, such as cp932.")
+)
+trust = click.option("--trust", is_flag=True, help=tr("Use the endpoints, keys, code and URLs that the session names."))
+config = click.option("--config", type=FILE, help=tr("Read profiles and databases from this file."))
+dry_run = click.option("--dry-run", is_flag=True, help=tr("Print what would be sent, and send nothing."))
+no_smoke = click.option("--no-smoke", is_flag=True, help=tr("Leave out the smoke gate."))
+rescore = click.option(
+    "--rescore", is_flag=True, help=tr("Accept data that has changed, and judge every answer again.")
+)
 _METRIC = click.Choice(METRIC_NAMES, case_sensitive=False)
-metrics = click.option("--metric", "metrics", type=_METRIC, multiple=True, help="Also score by this.")
+metrics = click.option("--metric", "metrics", type=_METRIC, multiple=True, help=tr("Also score by this."))
 suite_output = click.option(
-    "-o", "--output", type=FILE, default="suite.yaml", show_default=True, help="The suite file to write."
+    "-o", "--output", type=FILE, default="suite.yaml", show_default=True, help=tr("The suite file to write.")
 )
 password_env = click.option(
-    "--password-env", metavar="VARIABLE", help="The environment variable that holds the URL's password."
+    "--password-env", metavar="VARIABLE", help=tr("The environment variable that holds the URL's password.")
 )
-read_only_role = click.option("--read-only-role", is_flag=True, help="State that the URL's role cannot write.")
+read_only_role = click.option("--read-only-role", is_flag=True, help=tr("State that the URL's role cannot write."))
 rules = all_of(
-    click.option("--rule-off", "off", type=_RULE, multiple=True, metavar="RULE", help="Turn it off."),
-    click.option("--rule-on", "on", type=_RULE, multiple=True, metavar="RULE", help="Turn it on."),
+    click.option("--rule-off", "off", type=_RULE, multiple=True, metavar="RULE", help=tr("Turn it off.")),
+    click.option("--rule-on", "on", type=_RULE, multiple=True, metavar="RULE", help=tr("Turn it on.")),
 )
 models = all_of(
-    click.option("-m", "--model", "models", multiple=True, help="A litellm model or a profile. May be repeated."),
-    click.option("--api-base", metavar="URL", help="The endpoint of the models named with -m."),
-    click.option("--key-env", metavar="VARIABLE", help="The environment variable that holds their key."),
-    click.option("--concurrency", type=click.IntRange(1), help="Calls at a time, for each model."),
-    click.option("--temperature", type=float, help="0 by default, except for models that reason."),
-    click.option("--max-tokens", type=click.IntRange(1), help="The longest reply."),
+    click.option("-m", "--model", "models", multiple=True, help=tr("A litellm model or a profile. May be repeated.")),
+    click.option("--api-base", metavar="URL", help=tr("The endpoint of the models named with -m.")),
+    click.option("--key-env", metavar="VARIABLE", help=tr("The environment variable that holds their key.")),
+    click.option("--concurrency", type=click.IntRange(1), help=tr("Calls at a time, for each model.")),
+    click.option("--temperature", type=float, help=tr("0 by default, except for models that reason.")),
+    click.option("--max-tokens", type=click.IntRange(1), help=tr("The longest reply.")),
     config,
 )
 database = all_of(
-    location("--database", help="A database file, folder or URL, or a name in the config."),
+    location("--database", help=tr("A database file, folder or URL, or a name in the config.")),
     password_env,
     read_only_role,
-    click.option("--transpile-from", metavar="DIALECT", help="Run bigquery or snowflake SQL on a DuckDB copy."),
+    click.option("--transpile-from", metavar="DIALECT", help=tr("Run bigquery or snowflake SQL on a DuckDB copy.")),
 )
 ending = all_of(
-    click.option("--max-cost", type=click.FloatRange(0), metavar="DOLLARS", help="Stop asking at this total."),
+    click.option("--max-cost", type=click.FloatRange(0), metavar="DOLLARS", help=tr("Stop asking at this total.")),
     click.option(
         "--fail-under",
         type=click.FloatRange(0, 100),
         metavar="PERCENT",
-        help="Exit 1 if a model's custom EX is lower, or an answer could not be judged. Implies --headless.",
+        help=tr("Exit 1 if a model's custom EX is lower, or an answer could not be judged. Implies --headless."),
     ),
     headless,
 )
@@ -155,4 +162,4 @@ def has_terminal() -> bool:
 
 def require_terminal() -> None:
     if not has_terminal():
-        raise SqlJuryError("This command opens a screen, so it needs a terminal.")
+        raise SqlJuryError(tr("This command opens a screen, so it needs a terminal."))

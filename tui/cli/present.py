@@ -12,6 +12,7 @@ import click
 
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import tr
 from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.tui.cli.options import echo, has_terminal
@@ -45,12 +46,16 @@ def run_headless(runner: Runner, work: AskFor, fail_under: float | None = None, 
         asyncio.run(_watch(runner, work, signals))
     except KeyboardInterrupt:
         with suppress(OSError):  # the terminal may be what has gone
-            echo(f"Stopped. Every reply so far is kept: {command}", err=True)
+            echo(tr("Stopped. Every reply so far is kept: {command}", command=command), err=True)
         sys.exit(128 + (signals[0] if signals else signal.SIGINT))
     except SqlJuryError as error:
         rows = session.state.rows.values()
         is_news = any(row.answers for row in rows) and name not in str(error) and str(session.path) not in str(error)
-        hint = f"{error.hint}\nEvery reply so far is kept: {command}" if is_news else error.hint
+        hint = (
+            tr("{hint}\nEvery reply so far is kept: {command}", hint=error.hint, command=command)
+            if is_news
+            else error.hint
+        )
         stopped = SqlJuryError(error.message, hint.strip())
         if not any(row.verdicts for row in rows):
             raise stopped from None
@@ -92,15 +97,20 @@ class _Progress:
     def show(self) -> None:
         runner = self._runner
         for model, fault in runner.faults.items():
-            said = f"{model} is {'' if fault.held_back else 'unreachable: '}{fault.message}"
+            if fault.held_back:
+                said = tr("{model} is {held_back}", model=model, held_back=fault.message)
+            else:
+                said = tr("{model} is unreachable: {why}", model=model, why=fault.message)
             is_too_long = fault.outcome is Outcome.PROMPT_TOO_LONG
             self._tell(("model", model), f"{model}: {fault.message}" if is_too_long else said)
         if runner.hold_up and runner.asking:
-            self._tell(("hold-up", runner.hold_up.message), f"Judging waits: {runner.hold_up.message}")
+            self._tell(
+                ("hold-up", runner.hold_up.message), tr("Judging waits: {message}", message=runner.hold_up.message)
+            )
         if self._live or time.monotonic() > self._next_line:
             self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
             done, total = runner.session.state.progress()
-            line = f"{done:,} of {total:,} answers judged"
+            line = tr("{done} of {total} answers judged", done=f"{done:,}", total=f"{total:,}")
             bar = "━" * (30 * done // max(total, 1))
             click.echo(f"\r{bar:┄<30} {line}" if self._live else line, nl=not self._live, err=True)
 

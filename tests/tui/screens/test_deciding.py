@@ -51,10 +51,10 @@ async def test_n_visits_them_first_and_one_key_decides_each(path):
         await person.press("A")
         await person.until(lambda: person.cursor == ("ages", "bee"))
         await person.press("X")
-        await person.sees_no("△ to review")
+        await person.until(lambda: not any(map(row.is_undecided, ANSWERS)))
         assert [row.reviewed_pass(model) for model in ANSWERS] == [True, False]
         await person.press("u")
-        await person.sees("△ to review")
+        await person.until(lambda: row.is_undecided("bee"))
         assert [row.is_undecided(model) for model in ANSWERS] == [False, True]
     summary = (await asyncio.to_thread(sqljury, "resume", path, "--headless")).output
     assert summary.count("1 to review") == 1 and "bee 1" in summary

@@ -112,7 +112,7 @@ async def test_an_override_stands_beside_the_machines_verdict(session):
     async with opened(session) as person:
         await person.press("down", "o")
         await person.type("members without loans do not matter")
-        await person.sees("Overridden to pass: members without loans do not matter", "reviewed", "80%", "#1 60%")
+        await person.sees("Overridden to pass: members without loans do not matter", "after review", "80%", "#1 60%")
         assert not person.state.rows["loans"].verdicts["ant"].custom_ex
 
 
@@ -132,7 +132,7 @@ async def test_tags_and_types_for_one_question_or_all_that_are_shown(session):
 
 async def test_the_mouse_moves_the_cursor_and_opens_a_case(session):
     async with opened(session) as person:
-        x, y = person.screen().split("\n")[6].index("!"), 6
+        x, y = person.screen().split("\n")[7].index("!"), 7
         await person.pilot.click(offset=(x, y))
         await person.until(lambda: person.cursor == ("late", "bee"))
         await person.pilot.click(offset=(x, y))

@@ -5,19 +5,23 @@ from typing import Any
 
 import click
 
+from sqljury.core.messages import tr
 from sqljury.tui.cli import options
 
 
-@click.command("check")
+@click.command(
+    "check",
+    help=tr(
+        "Run every gold, and report those that a score should not rest on.\n\nSUITE is a file, or a "
+        "built-in name such as thelook. Exits 1 if anything is found, other than advice."
+    ),
+)
 @click.argument("name", metavar="SUITE", type=click.Path(), shell_complete=options.suite_names)
 @options.encoding
 @options.database
 @options.config
 def command(name: str, encoding: str | None, config: Path | None, **given: Any) -> None:
-    """Run every gold, and report those that a score should not rest on.
 
-    SUITE is a file, or a built-in name such as thelook. Exits 1 if anything is found, other than advice.
-    """
     pool = options.started_pool()
 
     from sqljury.core.config.profiles import load_config

@@ -5,28 +5,37 @@ from pathlib import Path
 import click
 
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import tr
 from sqljury.sessions.reports import COMPARISON_FORMATS
 from sqljury.tui.cli import options
 
 
-@click.command("compare")
+@click.command(
+    "compare",
+    help=tr(
+        "Show what changed between two runs, and what it fixed and broke.\n\nBEFORE and AFTER are sessions,"
+        " or files from `sqljury export --format jsonl`."
+    ),
+)
 @click.argument("before", shell_complete=options.session_names)
 @click.argument("after", shell_complete=options.session_names)
 @click.option(
-    "--pair", "pairs", nargs=2, multiple=True, metavar="OLD NEW", help="A model from each run. May be repeated."
+    "--pair", "pairs", nargs=2, multiple=True, metavar="OLD NEW", help=tr("A model from each run. May be repeated.")
 )
 @click.option(
     "--fail-on-regression",
     "gates",
     is_flag=True,
-    help="Exit 1 if a question broke, an answer is not judged, or a model or question of BEFORE is missing.",
+    help=tr("Exit 1 if a question broke, an answer is not judged, or a model or question of BEFORE is missing."),
 )
-@click.option("--allow-broken", type=click.IntRange(0), metavar="COUNT", help="Let each model break this many.")
-@click.option("--flaky", multiple=True, metavar="ID", help="Let this question break. May be repeated.")
-@click.option("--allow-missing", is_flag=True, help="Let AFTER lack some of the questions.")
-@click.option("--format", "form", type=click.Choice(COMPARISON_FORMATS), help="Export it. By default as -o is named.")
-@click.option("--no-rows", is_flag=True, help="Leave out everything that comes from the database's rows.")
-@click.option("-o", "--output", type=options.FILE, help="Export it to this file.")
+@click.option("--allow-broken", type=click.IntRange(0), metavar="COUNT", help=tr("Let each model break this many."))
+@click.option("--flaky", multiple=True, metavar="ID", help=tr("Let this question break. May be repeated."))
+@click.option("--allow-missing", is_flag=True, help=tr("Let AFTER lack some of the questions."))
+@click.option(
+    "--format", "form", type=click.Choice(COMPARISON_FORMATS), help=tr("Export it. By default as -o is named.")
+)
+@click.option("--no-rows", is_flag=True, help=tr("Leave out everything that comes from the database's rows."))
+@click.option("-o", "--output", type=options.FILE, help=tr("Export it to this file."))
 @options.headless
 def command(
     before: str,
@@ -41,10 +50,7 @@ def command(
     output: Path | None,
     headless: bool,
 ) -> None:
-    """Show what changed between two runs, and what it fixed and broke.
 
-    BEFORE and AFTER are sessions, or files from `sqljury export --format jsonl`.
-    """
     from sqljury.core.messages import joined, msg
     from sqljury.sessions.compare_runs.runs import compare_runs, required_pairs, same_questions
     from sqljury.sessions.compare_runs.sides import read_side
@@ -53,12 +59,15 @@ def command(
     from sqljury.sessions.run.gate import Allowance, golds_note, require_no_regression
 
     if not gates and (allow_broken is not None or flaky or allow_missing):
-        raise click.UsageError("--allow-broken, --flaky and --allow-missing need --fail-on-regression.")
+        raise click.UsageError(tr("--allow-broken, --flaky and --allow-missing need --fail-on-regression."))
     form = form or (format_named_by(output) if output else None)
     output = None if output == Path("-") else output
     old, new = read_side(before), read_side(after)
     if not same_questions(old.state, new.state):
-        raise SqlJuryError(f"{old.path} and {new.path} share no question.", "Compare two runs of the same suite.")
+        raise SqlJuryError(
+            tr("{path} and {path2} share no question.", path=old.path, path2=new.path),
+            tr("Compare two runs of the same suite."),
+        )
     if options.has_terminal() and not (headless or gates or form or no_rows or old.is_export or new.is_export):
         _show(old.path, new.path, pairs)
         return

@@ -4,20 +4,24 @@ from pathlib import Path
 
 import click
 
+from sqljury.core.messages import tr
 from sqljury.sessions.run import DEMOS, SECONDS_FOR_A_REPLY
 from sqljury.tui.cli import options
 
 
-@click.command("demo")
+@click.command(
+    "demo",
+    help=tr(
+        "Play scripted answers through the real judge. Needs no key.\n\nIn the agent demo, each script runs"
+        " on one merged semantic model and on split ones."
+    ),
+)
 @click.argument("kind", type=click.Choice(list(DEMOS)), default="sql")
 @options.language
 @options.session_file
 @options.headless
 def command(kind: str, language: str | None, session: Path | None, headless: bool) -> None:
-    """Play scripted answers through the real judge. Needs no key.
 
-    In the agent demo, each script runs on one merged semantic model and on split ones.
-    """
     pool = options.started_pool()
 
     from sqljury.sessions.run.runner import AskFor

@@ -3,19 +3,23 @@
 import click
 
 from sqljury.core.errors import SqlJuryError, suggestion
+from sqljury.core.messages import tr
 from sqljury.tui.cli import options
 
 
-@click.command("history")
+@click.command(
+    "history",
+    help=tr(
+        "Chart each model across a suite's runs, and show what changed between them.\n\nA suite is a file "
+        "or an id, and stands for all its stored runs. By default it is the suite of the newest session."
+    ),
+)
 @click.argument("names", metavar="[SUITE|SESSION]...", nargs=-1, shell_complete=options.session_names)
-@click.option("--last", type=click.IntRange(1), metavar="COUNT", help="Only this many of the newest runs.")
-@click.option("--case", metavar="ID", help="Print this question's record across the runs.")
+@click.option("--last", type=click.IntRange(1), metavar="COUNT", help=tr("Only this many of the newest runs."))
+@click.option("--case", metavar="ID", help=tr("Print this question's record across the runs."))
 @options.headless
 def command(names: tuple[str, ...], last: int | None, case: str | None, headless: bool) -> None:
-    """Chart each model across a suite's runs, and show what changed between them.
 
-    A suite is a file or an id, and stands for all its stored runs. By default it is the suite of the newest session.
-    """
     from sqljury.sessions.history import read_history, runs_named
 
     paths = runs_named(names)
@@ -35,4 +39,6 @@ def command(names: tuple[str, ...], last: int | None, case: str | None, headless
     elif found := [question for question in history.questions if question.id == case]:
         options.echo(*(line.plain for question in found for line in printed_record(history, question)))
     else:
-        raise SqlJuryError(f"No run has a question {case}.", suggestion(case, [one.id for one in history.questions]))
+        raise SqlJuryError(
+            tr("No run has a question {case}.", case=case), suggestion(case, [one.id for one in history.questions])
+        )

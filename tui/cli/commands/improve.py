@@ -4,29 +4,36 @@ from pathlib import Path
 
 import click
 
+from sqljury.core.messages import tr
 from sqljury.tui.cli import options
 
 
-@click.command("improve")
+@click.command(
+    "improve",
+    help=tr(
+        "Turn a run's failures into lessons for its context, and try them.\n\nFinding the lessons runs SQL "
+        "and calls no model."
+    ),
+)
 @options.session_argument
 @click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="The file for the context with the lessons."
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help=tr("The file for the context with the lessons."),
 )
-@click.option("--force", is_flag=True, help="Replace that file if it exists.")
-@click.option("--context", metavar="NAME", help="Which of the run's contexts to improve. By default, the first.")
+@click.option("--force", is_flag=True, help=tr("Replace that file if it exists."))
+@click.option("--context", metavar="NAME", help=tr("Which of the run's contexts to improve. By default, the first."))
 @click.option(
     "--hold-out/--no-hold-out",
     default=None,
-    help="Set half of the questions aside, to try the lessons on. By default only the screen does.",
+    help=tr("Set half of the questions aside, to try the lessons on. By default only the screen does."),
 )
 @options.headless
 def command(
     session: str | None, output: Path | None, force: bool, context: str | None, hold_out: bool | None, headless: bool
 ) -> None:
-    """Turn a run's failures into lessons for its context, and try them.
 
-    Finding the lessons runs SQL and calls no model.
-    """
     import asyncio
     from contextlib import closing
     from functools import partial

@@ -5,27 +5,30 @@ from typing import Any
 
 import click
 
+from sqljury.core.messages import tr
 from sqljury.tui.cli import options
 
 _MOST_ROWS = 100_000
 
 
-@click.command("judge")
+@click.command(
+    "judge",
+    help=tr(
+        "Compare one answer with one gold on --database.\n\nGOLD and ANSWER are SQL, or .sql files. GOLD "
+        "may be a .csv file. Exits 0 if custom EX passes, and 1 if it does not."
+    ),
+)
 @click.argument("gold", shell_complete=options.file_names)
 @click.argument("answer", shell_complete=options.file_names)
 @options.database
 @options.config
-@click.option("--question", default="", help="The question, which helps to tell which column is the answer.")
+@click.option("--question", default="", help=tr("The question, which helps to tell which column is the answer."))
 @options.rules
-@click.option("--ordered/--unordered", default=None, help="Whether order counts, whatever the gold's ORDER BY.")
+@click.option("--ordered/--unordered", default=None, help=tr("Whether order counts, whatever the gold's ORDER BY."))
 @options.metrics
 @options.encoding
 def command(gold: str, answer: str, config: Path | None, encoding: str | None, **given: Any) -> None:
-    """Compare one answer with one gold on --database.
 
-    GOLD and ANSWER are SQL, or .sql files. GOLD may be a .csv file.
-    Exits 0 if custom EX passes, and 1 if it does not.
-    """
     from sqljury.core import api
     from sqljury.core.tasks import jobs
 
@@ -39,7 +42,7 @@ def command(gold: str, answer: str, config: Path | None, encoding: str | None, *
 
     choice = options.take_database(given)
     if not choice.database:
-        raise click.UsageError("Missing option '--database'.")
+        raise click.UsageError(tr("Missing option '--database'."))
     source = chosen_sources({"": Source("", encoding=encoding)}, choice, load_config(config))[""]
     queries = _sql(gold, encoding), _sql(answer, encoding)
     found = api.judge(*queries, source, rules_off=given.pop("off"), rules_on=given.pop("on"), **given)

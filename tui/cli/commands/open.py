@@ -2,14 +2,15 @@
 
 import click
 
+from sqljury.core.messages import tr
 from sqljury.core.pause_gc import kept_for_good
 from sqljury.tui.cli import options
 
 
-@click.command("open")
+@click.command("open", help=tr("Browse a session; the newest if none is named."))
 @options.session_argument
 def command(session: str | None) -> None:
-    """Browse a session; the newest if none is named."""
+
     with kept_for_good():
         from sqljury.sessions.catalog import find_session
         from sqljury.sessions.run.runner import Runner

@@ -2,14 +2,15 @@
 
 import click
 
+from sqljury.core.messages import tr
 from sqljury.tui.cli import options
 
 
-@click.command("replay")
+@click.command("replay", help=tr("Play a stored run again, with no model call."))
 @options.session_argument
-@click.option("--speed", type=click.FloatRange(0.001), default=1.0, help="How many times as fast as it happened.")
+@click.option("--speed", type=click.FloatRange(0.001), default=1.0, help=tr("How many times as fast as it happened."))
 def command(session: str | None, speed: float) -> None:
-    """Play a stored run again, with no model call."""
+
     from sqljury.sessions.catalog import find_session
     from sqljury.sessions.run.runner import Runner
     from sqljury.tui.app import JuryApp

@@ -4,10 +4,11 @@ from typing import Any
 
 import click
 
+from sqljury.core.messages import tr
 from sqljury.tui.cli import options
 
 
-@click.command("resume")
+@click.command("resume", help=tr("Go on with a stopped run, asking only for what is missing."))
 @options.session_argument
 @options.trust
 @options.rescore
@@ -16,7 +17,7 @@ from sqljury.tui.cli import options
 def command(
     session: str | None, trust: bool, rescore: bool, no_smoke: bool, max_cost: float | None, **ending: Any
 ) -> None:
-    """Go on with a stopped run, asking only for what is missing."""
+
     from sqljury.sessions.run.resume import reopen
     from sqljury.sessions.run.runner import AskFor
     from sqljury.tui.cli.present import present

@@ -4,16 +4,17 @@ from typing import Any
 
 import click
 
+from sqljury.core.messages import tr
 from sqljury.tui.cli import options
 
 
-@click.command("retry")
+@click.command("retry", help=tr("Ask again where a model was unreachable or held back."))
 @options.session_argument
 @options.trust
 @options.rescore
 @options.ending
 def command(session: str | None, trust: bool, rescore: bool, max_cost: float | None, **ending: Any) -> None:
-    """Ask again where a model was unreachable or held back."""
+
     from sqljury.sessions.run.resume import reopen
     from sqljury.sessions.run.runner import AskFor
     from sqljury.tui.cli.present import present
