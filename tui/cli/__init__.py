@@ -61,8 +61,8 @@ def _refuse_repeats(context: click.Context, arguments: list[str]) -> None:
         if times > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag or option.count):
             context.fail(
                 tr(
-                    "{len} takes one value, and was given {times} times. Keep one.",
-                    len=max(option.opts, key=len),
+                    "{option} takes one value, and was given {times} times. Keep one.",
+                    option=max(option.opts, key=len),
                     times=times,
                 )
             )

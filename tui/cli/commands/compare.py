@@ -65,7 +65,7 @@ def command(
     old, new = read_side(before), read_side(after)
     if not same_questions(old.state, new.state):
         raise SqlJuryError(
-            tr("{path} and {path2} share no question.", path=old.path, path2=new.path),
+            tr("{path} and {other} share no question.", path=old.path, other=new.path),
             tr("Compare two runs of the same suite."),
         )
     if options.has_terminal() and not (headless or gates or form or no_rows or old.is_export or new.is_export):
