@@ -80,7 +80,7 @@ def _refuse_repeats(context: click.Context, arguments: list[str]) -> None:
         " your sessions."
     ),
 )
-@click.version_option(sqljury.__version__, prog_name="sqljury")
+@click.version_option(sqljury.__version__, prog_name="sqljury", help=tr("Show the version and exit."))
 @click.pass_context
 def main(context: click.Context) -> None:
 
