@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
-from unicodedata import normalize
 
 from sqlglot import exp
 
 from sqljury.core.domain.database import Schema, TableInfo
 from sqljury.core.domain.table import Table
+from sqljury.suites.checks.deleted_rows import words_of
 from sqljury.suites.checks.time_zone import FirstRows
 
 _VALUES_TRIED = 50
@@ -37,12 +37,6 @@ class Join(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.child} = {self.parent}"
-
-
-def words_of(name: str) -> str:
-    """Returns a name in lower case with _ between its words, so that CustomerID and ｃｕｓｔｏｍｅｒ id are alike."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", normalize("NFKC", name))
-    return spaced.lower()
 
 
 def is_key(name: str) -> bool:

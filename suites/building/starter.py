@@ -14,7 +14,8 @@ from sqljury.core.files.text import write_text
 from sqljury.core.messages import Words, msg
 from sqljury.core.printable import printable
 from sqljury.suites.building.joins import Join
-from sqljury.suites.building.survey import MOST_VALUES, Deletion, Survey, name_of, select_from
+from sqljury.suites.building.survey import MOST_VALUES, Survey, name_of, select_from
+from sqljury.suites.checks.deleted_rows import Deletion
 from sqljury.suites.checks.time_zone import is_zoned, machine_zone
 from sqljury.suites.editing.suite_text import yaml_text
 from sqljury.suites.importers.output import relative_location, require_yaml
@@ -153,9 +154,7 @@ def _time_notes(database: Database, found: Survey, chosen: Choices) -> list[str]
 
 
 def _deletion_note(deletion: Deletion) -> str:
-    return (
-        f"Unless a question says otherwise, use only the rows of {name_of(deletion.place.table)} where {deletion.kept}."
-    )
+    return f"Unless a question says otherwise, use only the rows of {name_of(deletion.table)} where {deletion.kept}."
 
 
 def _section(about: Words, key: str, chosen: list[str], others: list[str]) -> str:
@@ -164,7 +163,7 @@ def _section(about: Words, key: str, chosen: list[str], others: list[str]) -> st
     if others:
         text += _comment(msg("Proposed, and not sent. To use a line, remove the # before it and before its key."))
     if not chosen:
-        text += f"# {key}:\n"
+        text += f"#{key}:\n"  # with no space, which would indent it once the # is gone
     return text + "".join(f"#  {line}\n" for line in yaml_text(list(map(printable, others))).splitlines() if others)
 
 

@@ -7,26 +7,20 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from sqljury.core.domain.database import ColumnInfo, Database, TableInfo
+from sqljury.core.domain.database import Database, TableInfo
 from sqljury.core.domain.table import Table
 from sqljury.core.engines.loaders.build import skipped_titles
 from sqljury.core.messages import Words, msg, plural
-from sqljury.core.sql.dialects import billing_server, needs_quotes
+from sqljury.core.sql.dialects import billing_server
 from sqljury.core.tasks.sql.results import QueryRunner
-from sqljury.suites.building.joins import Join, Place, is_key, propose_joins, words_of
+from sqljury.suites.building.joins import Join, is_key, propose_joins
+from sqljury.suites.checks.deleted_rows import Deletion, deletions_in, words_of
 from sqljury.suites.checks.time_zone import FIRST_ROWS, DataZone, FirstRows, data_zone, first_rows
 
 MOST_VALUES = 20
 _SECONDS_FOR_A_QUERY = 2
 _SECONDS_FOR_A_STEP = 5  # for reading first rows, for trying joins and for counting; the rest goes by names alone
-_DELETED = re.compile(
-    r"(is_)?(soft_)?(deleted?|del|removed|discarded|archived)(_?(at|on|date|time|flag|flg))?|_fivetran_deleted"
-    r"|(論理)?(削除|無効|取消)(済み?)?_?(フラグ|flg|区分|日時?|年月日)?"
-)
-_ACTIVE = re.compile(r"(is_)?(active|valid|enabled)(_?(flag|flg))?|有効_?(フラグ|flg)")
 _STATUS = re.compile(r"(^|_)(status|state|stage|kbn)($|_)|ステータス|状態|状況|区分")
-_NO = ("0", "n", "no", "f", "false", "無", "なし", "いいえ")
-_YES = ("1", "y", "yes", "t", "true", "有", "あり", "はい", "○", "済", "削除")
 
 
 class LoadedTable(NamedTuple):
@@ -37,13 +31,6 @@ class LoadedTable(NamedTuple):
     @property
     def notes(self) -> list[Words]:
         return [msg("Skipped above the header: {title}", title=title) for title in self.skipped]
-
-
-class Deletion(NamedTuple):
-    """A column that marks rows as deleted."""
-
-    place: Place
-    kept: str  # the condition that the other rows meet
 
 
 class Listable(NamedTuple):
@@ -74,7 +61,7 @@ def survey(database: Database) -> Survey:
     counting = _Step(results, 0 if database.source.is_url else step.seconds)
     titles = skipped_titles(database.source)
     loaded = [LoadedTable(table, _size(table, counting), titles.get(table.name, [])) for table in tables]
-    deletions = [one for table in tables for one in _deletions(table, rows.get(table, {}), database)]
+    deletions = [one for table in tables for one in deletions_in(table, rows.get(table, {}), database)]
     listable = [one for table in tables for one in _listable(table, rows.get(table, {}))]
     listable.sort(key=lambda column: not column.is_status)
     return Survey(loaded, data_zone(database, rows), joins, deletions, listable, billed_by)
@@ -108,35 +95,6 @@ def _size(table: TableInfo, step: _Step) -> Words:
         return msg("a view")
     found = step.run(select_from(table, "COUNT(*)"))
     return plural(int(str(found.rows[0][0])), "{count} row", "{count} rows") if found else msg("rows not counted")
-
-
-def _deletions(table: TableInfo, rows: FirstRows, database: Database) -> Iterator[Deletion]:
-    for column in table.columns:
-        words = words_of(column.name)
-        if _DELETED.fullmatch(words) or _ACTIVE.fullmatch(words):
-            node = exp.column(column.name, quoted=needs_quotes(column.name, database.schema))
-            values = {value for value in rows.get(column.name, ()) if value is not None}
-            if kept := _kept(column, node.sql(database.schema.dialect), values, bool(_ACTIVE.fullmatch(words))):
-                yield Deletion(Place(table, column.name), kept)
-
-
-def _kept(column: ColumnInfo, name: str, values: set[object], marks_active: bool) -> str:
-    """Returns the condition for the rows that count, or nothing if the values do not show it."""
-    kind = column.type.lower()
-    if "bool" in kind:
-        return f"{name} IS TRUE" if marks_active else f"{name} IS NOT TRUE"
-    if "date" in kind or "time" in kind or re.search(r"(_at|_on|date|time|日|日時)$", words_of(column.name)):
-        return f"COALESCE({name}, '') = ''" if "" in values else f"{name} IS NULL"
-    if "int" in kind and values <= {0, 1}:
-        return f"{name} = 1" if marks_active else f"COALESCE({name}, 0) = 0"
-    yes, no = ([value for value in values if str(value).lower() in words] for words in (_YES, (*_NO, "")))
-    if len(yes) + len(no) < len(values) or len(yes) > 1 or len(no) > 1:
-        return ""
-    if marks_active:
-        return f"{name} = '{yes[0]}'" if yes else ""
-    if no:
-        return f"COALESCE({name}, '{no[0]}') = '{no[0]}'"
-    return f"{name} IS NULL" if yes else ""
 
 
 def _listable(table: TableInfo, rows: FirstRows) -> Iterator[Listable]:

@@ -17,6 +17,7 @@ from sqljury.core.prompt.hidden import Hidden
 from sqljury.core.workers.pool import Pool
 from sqljury.suites.checks.context_names import unknown_by_database, unknown_names
 from sqljury.suites.checks.dbt import dbt_findings
+from sqljury.suites.checks.deleted_rows import counts_deleted_rows
 from sqljury.suites.checks.gold import UNASKED_ORDER, Finding
 from sqljury.suites.checks.repeats import repeats
 from sqljury.suites.checks.scope import pattern_faults
@@ -39,7 +40,7 @@ def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> lis
     for name, gold in dict.fromkeys(golds_to_run(suite)):
         by_database.setdefault(name, []).append(gold)
     jobs = [
-        (name, pool.submit(_examine_all, golds[start : start + _GOLDS_IN_A_JOB], databases[name]))
+        (name, pool.submit(_examine_all, golds[start : start + _GOLDS_IN_A_JOB], databases[name], suite.context.notes))
         for name, golds in by_database.items()
         for start in range(0, len(golds), _GOLDS_IN_A_JOB)
     ]
@@ -138,11 +139,13 @@ def _in_table(gold: GoldTable) -> list[Finding]:
     return [Finding("empty", cause, tr("Fill it in, or choose other `columns`."))]
 
 
-def _examine_all(golds: list[str], database: Database) -> dict[str, list[Finding]]:
+def _examine_all(golds: list[str], database: Database, notes: str) -> dict[str, list[Finding]]:
     from sqljury.core.tasks.sql.results import QueryRunner
     from sqljury.suites.checks.examine import examine
 
-    return {gold: examine(gold, QueryRunner(database), with_order=True) for gold in golds}
+    found = {gold: examine(gold, QueryRunner(database), with_order=True) for gold in golds}
+    deleted = counts_deleted_rows(golds, database, notes)
+    return {gold: found[gold] + deleted.get(gold, []) for gold in golds}
 
 
 def _lines(suite: Suite) -> tuple[int, int, int, list[int]]:

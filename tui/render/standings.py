@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
-from sqljury.core.messages import joined, msg, plural
+from sqljury.core.messages import Words, joined, msg, plural
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.summaries import Summary
 from sqljury.tui.render.marks import colour
@@ -20,7 +20,7 @@ def standing(runs: Sequence[Summary], dark: bool) -> Text:
     if not (whole := [run for run in runs if run.is_whole]):
         return plain(msg("no finished run yet") if runs else msg("not run yet"), colour("faint", dark))
     model, share = _ranked(whole[0])[0]
-    facts = [f"{whole[0].time:%Y-%m-%d}", plural(len(runs), "{count} run", "{count} runs")]
+    facts: list[Words] = [f"{whole[0].time:%Y-%m-%d}", plural(len(runs), "{count} run", "{count} runs")]
     parts = [fitted(Text(share.as_whole_percent, "bold"), 4, right=True), _trend(model, whole, dark)]
     return Text(" ").join(
         [*parts, plain(whole[0].model_label(model)), plain(joined(" · ", facts), colour("faint", dark))]

@@ -94,3 +94,15 @@ def test_no_row_is_read_where_queries_are_billed(tmp_path, monkeypatch):
     found = survey(surveyed(tmp_path, SHOP))
     assert [join.tried for join in found.joins] == [0, 0]
     assert [(one.name, one.seen) for one in found.listable] == [("items.status", ())]
+
+
+def test_a_gold_that_counts_the_rows_which_models_are_told_to_leave_out(sqljury, tmp_path):
+    surveyed(tmp_path, "CREATE TABLE t (n INT, deleted_at DATE); INSERT INTO t VALUES (1, NULL), (2, '2024-01-01')")
+    golds = {
+        "all": "SELECT sum(x.n) FROM t x",
+        "same": "SELECT min(n) FROM t",
+        "asks": "SELECT count(deleted_at) FROM t",
+    }
+    output = checked(sqljury, "t.db", golds, "context: {notes: Use t only where deleted_at IS NULL}").output
+    assert [line.split(": ")[1] for line in output.splitlines() if line.startswith("s.yaml")] == ["all"]
+    assert "deleted_at" not in checked(sqljury, "t.db", golds).output

@@ -144,7 +144,7 @@ def _choices(found: "Survey", chosen: "Choices", context: Path) -> Iterator[Word
             yield msg("The time zone is {zone}, although the times in {columns} end in {offset}.", **facts)
     if chosen.joins:
         yield msg("Models are told these joins: {joins}.", joins=listed(list(map(str, chosen.joins)), 10))
-    if marks := [str(one.place) for one in found.deletions if one not in chosen.deletions]:
+    if marks := [f"{one.table.name}.{one.column}" for one in found.deletions if one not in chosen.deletions]:
         yield msg(
             "Deleted rows seem to be marked in {columns}. They count unless you turn on the rule in {context}.",
             columns=listed(marks, 10),

@@ -119,7 +119,7 @@ class SetupScreen(KeyScreen[Choices | None]):
         about = msg("Models are told to leave the other rows out. Tick it only if your golds will do the same.")
         for one in found.deletions:
             flip = partial(self._flip, chosen.deletions, one)
-            items.append(Item(name_of(one.place.table), one.kept, flip, about, one in chosen.deletions))
+            items.append(Item(name_of(one.table), one.kept, flip, about, one in chosen.deletions))
         offered = {column.name for column in found.listable}
         named = [Listable(name, values, False) for name, values in chosen.samples.items() if name not in offered]
         if columns := [*found.listable, *named]:

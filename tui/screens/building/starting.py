@@ -70,12 +70,16 @@ class Steps:
         else:
             self._worker = self._screen.run_worker(reported())
 
+    def _stop(self) -> None:
+        if self._worker:
+            self._worker.cancel()
+
     async def ask(self, dialog: Screen[T]) -> T:
         return await self.app.push_screen_wait(dialog)
 
     @contextmanager
     def waiting(self, what: Words) -> Iterator[Waiting]:
-        self.app.push_screen(dialog := Waiting(what, lambda: self._worker and self._worker.cancel()))
+        self.app.push_screen(dialog := Waiting(what, self._stop))
         try:
             yield dialog
         finally:

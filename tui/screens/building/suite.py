@@ -16,13 +16,15 @@ from sqljury.core.config.profiles import load_config
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import Words, joined, msg, plural, tr
+from sqljury.core.tasks.jobs import in_worker
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.run.start import RunOptions, described, prepare
 from sqljury.suites.building.assessment import DraftChecker
 from sqljury.suites.building.by_hand import add_questions, change_gold, change_zone
 from sqljury.suites.building.drafts import Candidate, Draft, DraftFile, Status
 from sqljury.suites.building.review import ReviewQueue
-from sqljury.suites.checks.gold import Finding
+from sqljury.suites.checks.deleted_rows import counts_deleted_rows
+from sqljury.suites.checks.gold import UNASKED_ORDER, Finding
 from sqljury.suites.checks.repeats import question_key
 from sqljury.suites.checks.suite import check_suite
 from sqljury.suites.format.load import load_suite
@@ -156,12 +158,12 @@ class SuiteScreen(KeyScreen[None]):
         if self._findings is None:
             return msg("not checked yet")
         dark = self.app.current_theme.dark
-        if faults := sum(not finding.is_advice for finding in self._findings):
+        if faults := len(self._findings):
             return plain(plural(faults, "! {count} finding", "! {count} findings"), colour("warning", dark))
         return plain(msg("✓ nothing is wrong"), colour("good", dark))
 
     def _question_items(self) -> list[Item]:
-        flagged = {finding.case for finding in self._findings or () if not finding.is_advice}
+        flagged = {finding.case for finding in self._findings or ()}
         items = []
         for case in self._suite.cases:
             label = f"{case.id} !" if case.id in flagged else case.id
@@ -224,10 +226,12 @@ class SuiteScreen(KeyScreen[None]):
             one = Draft("", case.question, case.database, edit=Candidate(edited, (), edited=True))
             with self._steps.waiting(msg("Running the SQL…")):
                 checked = (await checker.assess(one)).checked[0]
-            if not checked.findings:
+                notes = self._suite.context.notes
+                deleted = await in_worker(self._pool, counts_deleted_rows, [edited], checker.database(one), notes)
+            if not (findings := [*checked.findings, *deleted.get(edited, ())]):
                 return edited
             keep = "" if checked.group is None else msg("keep it all the same")
-            if await self._steps.ask(ShowText(case.question, self._finding_lines([*checked.findings]), confirm=keep)):
+            if await self._steps.ask(ShowText(case.question, self._finding_lines(findings), confirm=keep)):
                 return edited
         return None
 
@@ -272,14 +276,14 @@ class SuiteScreen(KeyScreen[None]):
         self.say(plural(len(added), "Added {count} question.", "Added {count} questions."))
 
     async def _check(self, confirm: Words = "") -> bool:
-        """Shows the findings, and returns whether to go on. With `confirm`, advice alone is not shown."""
+        """Shows the findings, and returns whether to go on. With `confirm`, advice on order is left out."""
         checker = await self._checker()
         if not self._suite.cases:
             raise SqlJuryError(msg("No question yet. Add some with step 1."))
         with self._steps.waiting(msg("Running every gold…")):
             self._findings = await asyncio.to_thread(check_suite, self._suite, checker.databases, self._pool)
         self._show()
-        if not (shown := [finding for finding in self._findings if not (confirm and finding.is_advice)]):
+        if not (shown := [finding for finding in self._findings if not (confirm and finding.kind == UNASKED_ORDER)]):
             return True
         lines = self._finding_lines(shown)
         lines.append(plain(msg("To edit a gold, choose its question. The time zone is under step 2."), "bold"))
