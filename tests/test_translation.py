@@ -15,6 +15,7 @@ import pytest
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from click.testing import CliRunner
+from jinja2 import Environment, nodes
 
 from sqljury.core import messages
 from sqljury.core.domain.events import Answered, Judged
@@ -39,6 +40,12 @@ def calls():
             if isinstance(node, ast.Call) and (name := getattr(node.func, "id", "")) in ("msg", "tr", "plural"):
                 templates, given = (node.args[1:], {"count"}) if name == "plural" else (node.args, set())
                 yield f"{path}:{node.lineno}", templates, given | {keyword.arg for keyword in node.keywords}
+    for path in (path for folder in FOLDERS for path in (ROOT / folder).rglob("*.html")):
+        for call in Environment().parse(path.read_text(encoding="utf-8")).find_all(nodes.Call):
+            if (name := getattr(call.node, "name", "")) in ("tr", "plural"):
+                templates, given = (call.args[1:], {"count"}) if name == "plural" else (call.args, set())
+                literals = [ast.Constant(one.value) if isinstance(one, nodes.Const) else one for one in templates]
+                yield f"{path}:{call.lineno}", literals, given | {keyword.key for keyword in call.kwargs}
 
 
 @pytest.fixture(scope="module")
@@ -53,9 +60,9 @@ def catalogue(tmp_path_factory):
 def test_each_template_is_a_literal_that_babel_finds_and_has_its_arguments(catalogue):
     found = list(calls())
     assert len(found) > 100
-    for place, nodes, given in found:
-        assert all(isinstance(node, ast.Constant) for node in nodes), f"{place}: not a literal"
-        templates = [node.value for node in nodes]
+    for place, literals, given in found:
+        assert all(isinstance(node, ast.Constant) for node in literals), f"{place}: not a literal"
+        templates = [node.value for node in literals]
         assert templates[0] in catalogue, f"{place}: Babel does not find it"
         wanted = {name.lower() for template in templates for name in PLACEHOLDER.findall(template)}
         assert wanted <= given or None in given, f"{place}: lacks an argument"

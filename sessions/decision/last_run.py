@@ -82,12 +82,13 @@ def _result(compared: RunComparison) -> Words:
 
 
 def _earlier_runs(session: Session) -> list[Path]:
-    """The suite's runs that are stored or lie in the session's folder, the latest first. Only their plans are read."""
-    own, found = _began(session), {}
+    """The suite's runs in this language that are stored or lie in the session's folder, the latest first."""
+    suite, own, found = session.state.plan.suite, _began(session), {}
     for path in {path.resolve() for path in (*stored_paths(), *session.path.parent.glob(f"*{SUFFIX}"))}:
         if path != session.path.resolve():
             with suppress(SqlJuryError), Session.open(path, from_start=True) as other:
-                if other.state.plan.suite.id == session.state.plan.suite.id and (began := _began(other)) < own:
+                theirs = other.state.plan.suite
+                if (theirs.id, theirs.language) == (suite.id, suite.language) and (began := _began(other)) < own:
                     found[path] = began
     return sorted(found, key=lambda path: (found[path], path), reverse=True)
 

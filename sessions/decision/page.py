@@ -10,6 +10,7 @@ from sqljury.sessions.scores.blocks import Plot
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.scores.plots import cost_per_thousand, cost_plot, dollars
 from sqljury.sessions.scores.recommendation import Recommendation, recommendation, standings
+from sqljury.sessions.scores.remarks import flattery
 from sqljury.sessions.scores.tally import Measure, Scores
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import State
@@ -100,9 +101,7 @@ def _options(scores: Scores, verdict: Recommendation) -> list[Option]:
     shares = {name: scores.tally(name).share(Measure.REVIEWED) for name in standings(scores)}
     # One that was barely judged comes last, whatever its share.
     compared = {verdict.leader, *verdict.level_with, *verdict.behind}
-    order = sorted(
-        shares, key=lambda name: (name != verdict.leader, name not in compared, -(shares[name].percent or 0))
-    )
+    order = sorted(shares, key=lambda name: (name not in compared, -(shares[name].percent or 0)))
     return [
         Option(
             number,
@@ -123,6 +122,8 @@ def _cost(scores: Scores, model: str) -> Words:
 
 def _highlights(scores: Scores, option: Option) -> list[Highlight]:
     share, is_priced = option.share, cost_per_thousand(scores, option.name) is not None
+    is_flattered = option.name in flattery(scores.state)
+    expected = msg("or less, since the score is flattered") if is_flattered else msg("on questions like these")
     low, high = (f"{bound:.0f}" for bound in share.interval)
     return [
         Highlight(
@@ -130,7 +131,7 @@ def _highlights(scores: Scores, option: Option) -> list[Highlight]:
             share.as_percent,
             msg("{right} of {all} questions", right=f"{share.passes:,}", all=f"{share.of:,}"),
         ),
-        Highlight(msg("To expect in use"), msg("{low}–{high}%", low=low, high=high), msg("on questions like these")),
+        Highlight(msg("To expect in use"), msg("{low}–{high}%", low=low, high=high), expected),
         Highlight(
             msg("Cost of 1,000 questions"),
             option.cost,

@@ -274,11 +274,11 @@ def _said(step: dict[str, Any]) -> Iterator[str]:
         return
     elif step["sql"] or step["columns"]:
         more = msg("→ more than {rows} rows", rows=f"{step['row_count'] or 0:,}")
-        yield str(more) if "has_more" in step else f"→ {plural(step['row_count'], '{count} row', '{count} rows')}"
+        yield str(more) if "has_more" in step else "→ " + str(plural(step["row_count"], "{count} row", "{count} rows"))
         for row in (step["columns"], *step["rows"][:_ROWS_SHOWN]):
             yield " | ".join("NULL" if cell is None else cell for cell in row)
     elif "output" in step:
         said = step["output"].splitlines()
         yield from (*said[:_LINES_SHOWN], *["…"] * (len(said) > _LINES_SHOWN))
     else:
-        yield f"→ {', '.join(step['documents']) or tr('nothing found')}"
+        yield "→ " + (", ".join(step["documents"]) or tr("nothing found"))

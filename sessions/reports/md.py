@@ -41,7 +41,7 @@ def write_page(session: Session, out: TextIO) -> None:
 
 
 def _decision(page: DecisionPage) -> Iterator[str]:
-    yield f"## {tr('Which model to use')}"
+    yield _heading(msg("Which model to use"), 2)
     yield f"**{escaped(page.verdict.headline)}**"
     yield _points([page.verdict.sureness.label, *page.verdict.reasons, page.run])
     if page.highlights:
@@ -69,8 +69,8 @@ def _decision(page: DecisionPage) -> Iterator[str]:
     yield from filter(None, [escaped(page.method)])
 
 
-def _heading(text: Words) -> str:
-    return f"### {escaped(text)}"
+def _heading(text: Words, level: int = 3) -> str:
+    return f"{'#' * level} {escaped(text)}"
 
 
 def _points(sentences: Iterable[Words]) -> str:
@@ -78,12 +78,12 @@ def _points(sentences: Iterable[Words]) -> str:
 
 
 def _evidence(state: State, rows: bool) -> Iterator[str]:
-    yield f"## {tr('The evidence')}"
+    yield _heading(msg("The evidence"), 2)
     yield f"> {notice(state, rows)}"
     for _, heading, blocks in evidence_sections(state):
-        yield f"## {escaped(heading)}"
+        yield _heading(heading, 2)
         yield from map(paragraph, blocks)
-    yield f"## {tr('Answers that did not simply pass')}"
+    yield _heading(msg("Answers that did not simply pass"), 2)
     for row in state.rows.values():
         if found := list(filter(needs_a_look, lines_of(state, row, rows))):
             yield from _case(found)
@@ -93,11 +93,11 @@ def _case(found: list[Line]) -> Iterator[str]:
     first = found[0]
     yield f"### {escaped(first['case'])} · {escaped(first['question'])}"
     if first["gold_doubt"]:
-        yield f"**{escaped(msg('Check the gold: {why}.', why=first['gold_doubt']))}**"
+        yield "**" + escaped(msg("Check the gold: {why}.", why=first["gold_doubt"])) + "**"
     gold = None
     for line in found:
         if line["gold"] and line["gold"] != gold and not lists_golds(line):
-            yield f"{tr('Gold:')}\n\n{fenced(gold := line['gold'])}"
+            yield from (tr("Gold:"), fenced(gold := line["gold"]))
         yield tr("Answer of {model}: {verdict}", model=escaped(line["model"]), verdict=f"**{verdict_in_words(line)}**")
         if said := remarks(line):
             yield _points(said)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from enum import Enum
+from fractions import Fraction
 from itertools import combinations
 from typing import NamedTuple
 
@@ -66,23 +67,23 @@ def recommendation(scores: Scores) -> Recommendation:
         return _none(msg("This test shows whether a model can be reached, and not which is best."))
     if not most:
         return _none(msg("No answer has been judged, so no model can be recommended."))
-    # One that was barely judged would leave the others few questions to be compared on.
+    # One that was barely judged could lead on a handful of questions.
     models = [model for model, one in results.items() if 2 * len(one.judged) >= most]
-    if not (common := set.intersection(*(results[model].judged for model in models))):
+    if not all(results[one].judged & results[other].judged for one, other in combinations(models, 2)):
         return _none(msg("The models were judged on different questions, so they cannot be compared."))
     if not any(results[model].passed for model in models):
         return _none(msg("No model answered any question correctly."))
-    shares = {model: results[model].within(common) for model in models}
-    leader, *others = sorted(models, key=lambda model: -shares[model].passes)
+    leader, *others = sorted(models, key=lambda model: -sum(_gap(results, model, other) for other in models))
     if not others:
-        headline = msg("{model} was right on {share} of the questions.", model=leader, share=shares[leader].as_percent)
+        share = scores.tally(leader).share(Measure.REVIEWED)
+        headline = msg("{model} was right on {share} of the questions.", model=leader, share=share.as_percent)
         alone = msg("No other model was judged on these questions, so this does not show that it is the best.")
-        return Recommendation(Sureness.ALONE, headline, [_expected(leader, shares[leader]), alone], leader=leader)
+        return Recommendation(Sureness.ALONE, headline, [_expected(leader, share), alone], leader=leader)
     beaten = _beaten_by(leader, results)
     level, behind = (tuple(model for model in others if (model in beaten) is side) for side in (False, True))
     if level:
-        return _undecided(scores, shares, leader, level)._replace(leader=leader, level_with=level, behind=behind)
-    score = _score_against(leader, others[0], shares)
+        return _undecided(scores, results, leader, level)._replace(leader=leader, level_with=level, behind=behind)
+    score = _score_against(leader, others[0], results)
     if doubts := list(_doubts(scores, results, leader, set(others))):
         headline = msg("{model} is the most accurate, but its lead is not settled.", model=leader)
         return Recommendation(Sureness.PROVISIONAL, headline, [score, *doubts], leader, leader, (), behind)
@@ -93,6 +94,12 @@ def recommendation(scores: Scores) -> Recommendation:
 
 def _none(headline: Words) -> Recommendation:
     return Recommendation(Sureness.NONE, headline, [])
+
+
+def _gap(results: Mapping[str, Results], one: str, other: str) -> Fraction:
+    """By how many points the one leads the other, on the questions judged for both."""
+    both = results[one].judged & results[other].judged
+    return Fraction(100 * (len(results[one].passed & both) - len(results[other].passed & both)), len(both))
 
 
 def _beaten_by(leader: str, results: Mapping[str, Results]) -> set[str]:
@@ -129,13 +136,13 @@ def _doubts(scores: Scores, results: Mapping[str, Results], leader: str, others:
         yield msg("Too few answers were judged to compare it with {models}.", models=listed(missing))
 
 
-def _undecided(scores: Scores, shares: Mapping[str, Share], leader: str, level: tuple[str, ...]) -> Recommendation:
-    best, runner_up = shares[leader], level[0]
-    near = [leader, *(model for model in level if 100 * (best.passes - shares[model].passes) <= _NEAR_POINTS * best.of)]
+def _undecided(scores: Scores, results: Mapping[str, Results], leader: str, level: tuple[str, ...]) -> Recommendation:
+    runner_up = level[0]
+    near = [leader, *(model for model in level if _gap(results, leader, model) <= _NEAR_POINTS)]
     chance = msg("A gap of this size could be chance. More questions could settle it.")
     if len(near) == 1:
         headline = msg("{model} is ahead, but that could be chance.", model=leader)
-        return Recommendation(Sureness.AHEAD, headline, [_score_against(leader, runner_up, shares), chance], leader)
+        return Recommendation(Sureness.AHEAD, headline, [_score_against(leader, runner_up, results), chance], leader)
     costs = {model: cost for model in near if (cost := cost_per_thousand(scores, model)) is not None}
     if unpriced := [model for model in near if model not in costs]:
         price = msg("Price cannot decide, since the cost of {models} is unknown.", models=listed(unpriced))
@@ -156,19 +163,20 @@ def _undecided(scores: Scores, shares: Mapping[str, Share], leader: str, level: 
     else:
         headline = msg("Too close to call between {models}.", models=listed(near))
     rival = choice if choice not in ("", leader) else runner_up
-    gap = [chance] if shares[rival].passes < best.passes else []
-    return Recommendation(Sureness.CLOSE, headline, [_score_against(leader, rival, shares), *gap, price], choice)
+    gap = [chance] if _gap(results, leader, rival) else []
+    return Recommendation(Sureness.CLOSE, headline, [_score_against(leader, rival, results), *gap, price], choice)
 
 
-def _score_against(leader: str, other: str, shares: Mapping[str, Share]) -> Words:
+def _score_against(leader: str, other: str, results: Mapping[str, Results]) -> Words:
+    both = results[leader].judged & results[other].judged
     return plural(
-        shares[leader].of,
+        len(both),
         "Of {count} question, {model} got {right} right and {other} {other_right}.",
         "Of {count} questions, {model} got {right} right and {other} {other_right}.",
         model=leader,
-        right=f"{shares[leader].passes:,}",
+        right=f"{results[leader].within(both).passes:,}",
         other=other,
-        other_right=f"{shares[other].passes:,}",
+        other_right=f"{results[other].within(both).passes:,}",
     )
 
 

@@ -105,6 +105,7 @@ class ExportDialog(Dialog[tuple[str, Output | None]]):
         self._state, self._shown = state, printable(state.conclusion)
         self._text = Paragraph(self._shown, placeholder=tr("What do you recommend, and why? It may be left empty."))
         self._list = Lines(self._lines, cursor=True)
+        self._warned_of = ""
 
     def body(self) -> ComposeResult:
         yield Static(plain(recommendation(Scores(self._state)).headline, "bold"))
@@ -124,17 +125,22 @@ class ExportDialog(Dialog[tuple[str, Output | None]]):
         self._count()
 
     def action_export(self) -> None:
-        self._leave(OUTPUTS[self._list.cursor])
-
-    def action_close(self) -> None:
-        self._leave(None)
-
-    def _leave(self, output: Output | None) -> None:
-        if edits.printed_length(self._conclusion) <= edits.LONGEST_CONCLUSION:
-            self.dismiss((self._conclusion, output))
+        if self._fits:
+            self.dismiss((self._conclusion, OUTPUTS[self._list.cursor]))
         else:
             self._text.focus()
-            self.app.bell()
+
+    def action_close(self) -> None:
+        if self._fits or self._warned_of == self._conclusion:
+            self.dismiss((self._conclusion, None) if self._fits else None)
+            return
+        self._warned_of = self._conclusion
+        warning = msg("The conclusion is too long to save. Shorten it, or press esc again to discard it.")
+        self.query_one(".hint", Static).update(plain(warning, "bold"))
+
+    @property
+    def _fits(self) -> bool:
+        return edits.printed_length(self._conclusion) <= edits.LONGEST_CONCLUSION
 
     @property
     def _conclusion(self) -> str:

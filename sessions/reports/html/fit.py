@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterable
+from unicodedata import east_asian_width
 
 from sqljury.core.messages import Words
 from sqljury.sessions.decision.page import DecisionPage
-from sqljury.sessions.run.edits import printed_length
 
 # In CSS pixels within the margins: the width of A4 and the height of Letter, so that both hold it.
 _WIDTH, _HEIGHT = 695, 965
@@ -38,14 +38,18 @@ def _height(page: DecisionPage, width: float) -> float:
 
 
 def _options(page: DecisionPage, width: float) -> float:
-    room = 0.78 * (0.54 * width if page.plot else width) - 13
+    room = (0.535 * (width - 2.2) if page.plot else 0.64 * width) - 16
+    chart = 0.465 * width * (0.9 if len(page.options) > 12 else 0.59) + 1.5 if page.plot else 0
     if len(page.options) > 6:
-        table = sum(0.3 + 0.85 * _text([f"{one.name} {one.model}"], room + 1, 0.9) for one in page.options)
+        table = sum(0.3 + 0.85 * _text([f"{one.name} {one.model}"], room + 2, 0.85) for one in page.options)
     else:
         table = sum(0.4 + _text([one.name], room) + 0.85 * _text([one.model], room, 0.85) for one in page.options)
-    return 3.2 + max(table + 1.6, min(0.25 * width, 17) + 2.4 if page.plot else 0)
+    return 3.2 + max(table + 1.6, chart)
 
 
 def _text(paragraphs: Iterable[Words], width: float, size: float = 1) -> float:
-    lines = sum(math.ceil(printed_length(str(text)) * _LETTER * size / width) for text in paragraphs)
-    return lines * size * _LINE
+    return sum(math.ceil(em_width(text) * size / width) for text in paragraphs) * size * _LINE
+
+
+def em_width(text: Words) -> float:
+    return sum(1 if east_asian_width(letter) in "WF" else _LETTER for letter in str(text))

@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from sqljury.sessions.run.edits import printed_length
+from sqljury.sessions.reports.html.fit import em_width
 from sqljury.sessions.scores.blocks import Dot, Plot
 
 _MOST_NAMED = 6  # with more dots, or longer names, each is labelled by its number in the table beside it
-_LONGEST_NAME = 22
-_LETTER, _LINE, _RADIUS = 6.2, 11, 5
+_LONGEST_NAME = 12  # em
+_FONT, _LINE, _RADIUS = 11, 11, 5
 _DISTANCES = (8, 20, 32, 44, 60)
 
 _Box = tuple[float, float, float, float]  # left, top, right, bottom
@@ -27,7 +27,7 @@ class Spot(NamedTuple):
 
 def spots(plot: Plot, width: int, height: int, numbers: Mapping[str, int]) -> list[Spot]:
     """Gives each label the nearest place that covers no dot and no other label."""
-    is_named = len(plot.dots) <= _MOST_NAMED and all(printed_length(dot.label) <= _LONGEST_NAME for dot in plot.dots)
+    is_named = len(plot.dots) <= _MOST_NAMED and all(em_width(dot.label) <= _LONGEST_NAME for dot in plot.dots)
     centres = [(width * plot.x.place(dot.x), height * (1 - plot.y.place(dot.y))) for dot in plot.dots]
     taken = [(x - _RADIUS, y - _RADIUS, x + _RADIUS, y + _RADIUS) for x, y in centres]
     found = []
@@ -35,7 +35,7 @@ def spots(plot: Plot, width: int, height: int, numbers: Mapping[str, int]) -> li
         label = dot.label if is_named else str(numbers[dot.label])
         inside = [
             (distance, box)
-            for distance, box in _places(x, y, _LETTER * printed_length(label))
+            for distance, box in _places(x, y, _FONT * em_width(label))
             if box[0] >= 0 and box[2] <= width + 14 and box[1] >= -20 and box[3] <= height
         ]
         distance, box = min(inside, key=lambda place: sum(_overlap(place[1], other) for other in taken))

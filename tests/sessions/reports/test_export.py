@@ -216,3 +216,11 @@ def test_an_export_never_becomes_a_table(tmp_path, monkeypatch):
     assert [file.name for file in data.iterdir()] == ["t.csv"]
     for _ in range(2):
         assert sqljury("export", session, "-o", "report.md").exit_code == 0
+
+
+@pytest.mark.parametrize("form", ["md", "html"])
+def test_the_decision_page_holds_no_cell_no_question_and_no_sql(export, form):
+    page, whole = export(form, "--page-only"), export(form)
+    assert [secret for secret in [*SECRETS, "SELECT", "INSERT", "people", "alert"] if secret in page] == []
+    assert "other" in page and "Hush" in whole
+    assert whole.startswith(page) if form == "md" else page[page.index("<article") : page.index("</article>")] in whole

@@ -43,10 +43,21 @@ async def test_an_export_from_the_screen_never_overwrites(session, tmp_path, mon
     monkeypatch.chdir(tmp_path)
     (tmp_path / "session.md").write_text("mine")
     async with opened(session) as person:
-        await person.press("E", "down", "enter")
+        await person.press("E", "enter", "down", "down", "down", "enter")
         await person.sees("Wrote session-2.md")
     assert (tmp_path / "session.md").read_text() == "mine"
     assert "library v1" in (tmp_path / "session-2.md").read_text(encoding="utf-8")
+
+
+async def test_the_conclusion_outlasts_escape_and_goes_on_the_page(session, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with opened(session) as person:
+        await person.press("E", *"Buy", "escape")
+        await person.sees("the conclusion is saved")
+        await person.press("E", "enter", "enter")
+        await person.sees("Wrote session-decision.html")
+    page = (tmp_path / "session-decision.html").read_text(encoding="utf-8")
+    assert "<p>Buy</p>" in page and "SELECT" not in page
 
 
 async def test_a_wide_terminal_previews_the_sql_and_results_of_the_answer_under_the_cursor(session):
