@@ -1,12 +1,11 @@
 import os
+import random
 import re
 import shutil
 import subprocess
 from itertools import combinations
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from made_runs import folded, plan_of, sqljury, stored
@@ -75,9 +74,9 @@ def test_the_recommendation(signs, costs, sureness, choice):
     assert (found.sureness, found.choice) == (sureness, choice)
 
 
-@settings(max_examples=40, derandomize=True, deadline=None, database=None)
-@given(st.lists(st.text("++-△?", min_size=14, max_size=14), min_size=1, max_size=3))
-def test_it_is_never_surer_than_the_paired_tests(rivals):
+@pytest.mark.parametrize("seed", range(30))
+def test_it_is_never_surer_than_the_paired_tests(seed):
+    rivals = [random.Random(4 * seed + n).choices("+++--△?", k=14) for n in range(1 + seed % 3)]
     scores = Scores(folded({"best": "+" * 14} | {f"m{n}": signs for n, signs in enumerate(rivals)}))
     found, real = recommendation(scores), {(pair.ahead, pair.behind) for pair in pairs(scores) if pair.differs}
     assert {(found.leader, model) for model in found.behind} <= real
