@@ -189,6 +189,8 @@ class AllModelsScreen(QuestionScreen[bool | None]):
         row, total = self._row, len(self.opened.state.models)
         if len(row.verdicts) < total or not self._cards or total < 2:
             return msg("Answers")
+        if row.case.golds and not any(verdict.outcome.judged for verdict in row.verdicts.values()):
+            return msg("Answers")
         if row.case.golds:
             return msg("Answers · {some} of {all} match the gold", some=len(self._cards[0].models), all=total)
         most = max((len(card.models) for card in self._cards if card.tables.layout.right), default=0)
@@ -234,7 +236,7 @@ class AllModelsScreen(QuestionScreen[bool | None]):
             card.models if len(card.models) < 2 else [str(plural(len(card.models), "{count} model", "{count} models"))]
         )
         names = " + ".join([tr("gold"), *members] if card.has_gold else members)
-        title = plain(f"▸ {names}", f"bold reverse {colour('accent', dark)}") if here else plain(names, "bold")
+        title = plain(f"▸ {names}", f"bold underline {colour('accent', dark)}") if here else plain(names, "bold")
         lines = [rule(title, width)]
         if side := card.tables.layout.right:
             lines.append(card.tables.header(RIGHT, width, dark))
