@@ -22,8 +22,8 @@ def transcript_lines(exchanges: Sequence[Exchange], reused: str = "") -> list[Te
     for n, exchange in enumerate(exchanges, 1):
         call = f" {n}/{len(exchanges)}" if len(exchanges) > 1 else ""
         # The reply comes first, since the prompt is long and much the same each time.
-        lines += [Text(f" {msg('Reply')}{call} ", "bold reverse"), *_reply(exchange.reply), Text()]
-        lines += [Text(f" {msg('Request')}{call} ", "bold reverse"), plain(_json(exchange.reply.sent), "dim")]
+        lines += [Text(tr("Reply") + call, "bold reverse"), *_reply(exchange.reply), Text()]
+        lines += [Text(tr("Request") + call, "bold reverse"), plain(_json(exchange.reply.sent), "dim")]
         for message in exchange.request.messages:
             content = message.get("content") or _json(message.get("tool_calls"))
             lines += [plain(str(message.get("role")), "bold"), plain(str(content), lines=True), Text()]

@@ -60,7 +60,7 @@ def cautions(state: State, row: GridRow, model: str, dark: bool) -> Iterator[Tex
         label = tr("{review} (kept in the suite)", review=label) if model in row.from_suite else label
         yield _tagged(f"{'•' if review.passed is None else '*'} {label}", note, "lenient", dark)
     if doubt := gold_doubt(state, row):
-        yield _tagged(f"? {msg('Check the gold')}", _sentence(doubt), "warning", dark)
+        yield _tagged("? " + tr("Check the gold"), _sentence(doubt), "warning", dark)
 
 
 def finding(row: GridRow, model: str, dark: bool) -> Iterator[Text]:
@@ -84,7 +84,7 @@ def next_steps(row: GridRow, model: str, dark: bool) -> Iterator[Text]:
     if model not in row.reviews and row.has_lapsed(model):
         yield aside(msg("An earlier judgement of this SQL has lapsed, since the gold has changed."))
     if asked := row.was_asked(model):
-        yield _tagged(f"  {msg('It answered the old wording')}", " ".join(asked.split()), "warning", dark)
+        yield _tagged("  " + tr("It answered the old wording"), " ".join(asked.split()), "warning", dark)
     if is_confirmed(row.case):
         yield aside(msg("A person confirmed this gold."))
 
@@ -122,7 +122,7 @@ def grounds(verdict: Verdict, dark: bool) -> Iterator[Text]:
     for step in verdict.steps:
         yield _step(step, dark)
     for refusal in verdict.refusals[1:]:
-        yield _tagged(f"  {msg('Also not accepted')}", refusal, "bad", dark)
+        yield _tagged("  " + tr("Also not accepted"), refusal, "bad", dark)
     for flag in verdict.flags:
         yield _tagged(f"⚑ {PROVES_LITTLE}", _sentence(flag), "warning", dark)
     if verdict.failure:
@@ -140,7 +140,8 @@ def _step(step: Step, dark: bool) -> Text:
     label = plain(f"≈ {rule_label(step.rule)}: ", colour("lenient", dark))
     if not step.cells:
         return Text.assemble(label, plain(step.text))
-    where = plain(f" · {plural(step.cells, '{count} cell', '{count} cells')} · {step.text}", "dim")
+    cells = plural(step.cells, "{count} cell", "{count} cells")
+    where = plain(f" · {cells} · {step.text}", "dim")
     return Text.assemble(label, plain(f"{step.before} → {step.after}", "bold"), where)
 
 

@@ -103,7 +103,8 @@ class Tables:
             rows = msg("{rows}, laid out as {number}", rows=returned, number=f"{table.row_count:,}")
         if not hidden:
             return str(rows)
-        return f"{rows} · {plural(hidden, '{count} more column', '{count} more columns')}{' ⇧←→' if scrolls else ''}"
+        more = plural(hidden, "{count} more column", "{count} more columns")
+        return f"{rows} · {more} ⇧←→" if scrolls else f"{rows} · {more}"
 
     def header(self, side: int, width: int, dark: bool) -> Text:
         line, table = Text(" " * self._gutter), self._sides[side]

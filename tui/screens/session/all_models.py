@@ -158,7 +158,7 @@ class AllModelsScreen(QuestionScreen[bool | None]):
         shown = both.left if has_gold else both.right
         alone = replace(both, left=ShownQuery(), right=shown, pairings=(), diagnosis=None)
         texts = [
-            (tr("gold"), gold) if isinstance(gold, str) else (f"{msg('gold')}: {gold.description}", "")
+            (tr("gold"), gold) if isinstance(gold, str) else (tr("gold") + f": {gold.description}", "")
             for gold in row.case.golds
             if has_gold
         ]

@@ -126,7 +126,7 @@ class StepRowsScreen(KeyScreen[None]):
         self._pool = Pool(1)  # closing it ends a query that is no longer wanted
 
     def compose(self) -> ComposeResult:
-        bar = Caption(lambda *_: [plain(f" {msg('The rows of one step')}", "bold")])
+        bar = Caption(lambda *_: [plain(" " + tr("The rows of one step"), "bold")])
         yield from (bar.add_class("title-bar"), self._caption, self._rows, KeyHints())
 
     def on_mount(self) -> None:
