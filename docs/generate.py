@@ -8,6 +8,8 @@ import click
 from sqljury.tui.cli import main
 from sqljury.tui.screens.base import KeyScreen, key_names
 from sqljury.tui.screens.base_app import KeyApp
+from sqljury.tui.screens.editor.catalog import Catalog
+from sqljury.tui.screens.editor.screen import SqlEditor
 from sqljury.tui.screens.history.base import ByModelScreen
 from sqljury.tui.screens.history.questions import QuestionsScreen, RecordScreen
 from sqljury.tui.screens.history.runs import HistoryScreen
@@ -20,7 +22,6 @@ from sqljury.tui.screens.session.case import CaseScreen, SqlCaseScreen
 from sqljury.tui.screens.session.grid import GridScreen
 from sqljury.tui.screens.session.improve import ImproveScreen
 from sqljury.tui.screens.session.relabel import RelabelScreen
-from sqljury.tui.screens.session.scratch import ScratchScreen
 from sqljury.tui.widgets.lines import Lines
 from sqljury.tui.widgets.panes import ResultPanes
 
@@ -31,7 +32,7 @@ _SCREENS = {
     "The grid": (GridScreen,),
     "A case": (SqlCaseScreen, CaseScreen, ResultPanes),
     "All models for a question": (AllModelsScreen,),
-    "A scratch query": (ScratchScreen,),
+    "The SQL editor": (SqlEditor, Catalog),
     "Relabelling": (RelabelScreen,),
     "Lessons": (ImproveScreen,),
     "Scores": (ScoresScreen,),

@@ -24,6 +24,14 @@ from sqljury.core.messages import Words, msg
 Blobs = Callable[[str], bytes | None]
 MOST_STEP_ROWS = 1000  # that are shown of one step
 _TEXTS_MEASURED = 500
+MOST_VALUES = 8  # that are shown of one column
+ROWS_SAMPLED = 100_000  # to find them
+
+
+class CommonValue(Record, frozen=True):
+    text: str
+    literal: str  # as a query writes it; empty for a value that is too long to carry
+    count: int
 
 
 class ShownQuery(Record, frozen=True):

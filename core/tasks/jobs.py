@@ -13,9 +13,10 @@ from sqljury.core.workers.capacity import most_workers
 
 if TYPE_CHECKING:
     from sqljury.core.domain.database import Database, Source, TableInfo
-    from sqljury.core.domain.inspection import Comparison, Layout
+    from sqljury.core.domain.inspection import CommonValue, Comparison, Layout
     from sqljury.core.domain.table import QueryFailure, Table
     from sqljury.core.domain.verdict import Diagnosis, Verdict
+    from sqljury.core.messages import Words
     from sqljury.core.sqldiff.records import SqlDiff
     from sqljury.core.tasks.task import Batch, JudgedBatch
     from sqljury.core.workers.pool import Pool
@@ -58,6 +59,10 @@ tables: "Callable[[Comparison], tuple[Table | None, Table | None]]" = _job("task
 count_step: "Callable[[Database, str], int | QueryFailure]" = _job("tasks.sql.stepping", "count_step")
 rows_of_step: "Callable[[Database, str], tuple[Layout, bool] | QueryFailure]"
 rows_of_step = _job("tasks.sql.stepping", "rows_of_step")
+count_rows: "Callable[[Database, TableInfo], int | QueryFailure]" = _job("tasks.sql.browsing", "count_rows")
+common_values: "Callable[[Database, TableInfo, str], list[CommonValue] | QueryFailure]"
+common_values = _job("tasks.sql.browsing", "common_values")
+locate_error: "Callable[[str, Words], int | None]" = _job("diagnose.errors", "locate_error")
 judge_agent: "Callable[[Batch], JudgedBatch]" = _job("tasks.agent.judging", "judge_batch")
 run_confined: "Callable[[Database, tuple[TableInfo, ...], str, int], _Rows | QueryFailure]"
 run_confined = _job("tasks.sql.first_rows", "run_confined")

@@ -109,6 +109,11 @@ def _paint(line: Line | None, side: str, width: int, dark: bool, *, differs: boo
     return painted
 
 
+def word_style(kind: WordKind, dark: bool, *, is_error: bool = False) -> Style:
+    """Returns the style of a word in a query that is compared with no other."""
+    return _style(kind, Mark.ERROR if is_error else Mark.SAME, "+", dark)
+
+
 @cache
 def _style(kind: WordKind, mark: Mark, side: str, dark: bool) -> Style:
     syntax = Style(color=_SYNTAX[kind][dark]) if kind in _SYNTAX else Style()

@@ -21,7 +21,7 @@ from sqljury.core.files.home import home, home_folder
 from sqljury.core.messages import Words, tr
 from sqljury.core.printable import printable
 from sqljury.tui.screens.base import KeyScreen, key_names
-from sqljury.tui.screens.dialogs import EditSql
+from sqljury.tui.screens.dialogs import Editor
 from sqljury.tui.screens.typeahead import Typeahead
 from sqljury.tui.widgets import look
 
@@ -140,7 +140,7 @@ class KeyApp(App[T]):
         self.copy_to_clipboard(text)
 
     async def action_quit(self) -> None:
-        if not isinstance(self.screen, EditSql) or self.screen.may_discard("ctrl+c"):
+        if all(screen.may_discard("ctrl+c") for screen in self.screen_stack if isinstance(screen, Editor)):
             await super().action_quit()
 
     def action_command_palette(self) -> None:

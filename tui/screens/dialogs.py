@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar, runtime_checkable
 
 from rich.text import Text
 from textual import events, widgets  # which imports the slow TextArea only when it is used
@@ -90,37 +90,51 @@ class AskText(Dialog[str]):
             self.dismiss(event.value.strip())
 
 
-class EditSql(Dialog[str]):
-    DEFAULT_CSS = "EditSql TextArea { height: 1fr; }"
+class UnsavedEdit:
+    """Decides when leaving an editor needs a warning: once for each text that would be lost."""
+
+    def __init__(self, saved: str) -> None:
+        self._saved = self._warned_of = saved
+
+    def warning(self, text: str, key: str) -> Words:
+        is_safe, self._warned_of = text in (self._saved, self._warned_of), text
+        return "" if is_safe else msg("{key} again discards your edit", key=key)
+
+
+@runtime_checkable
+class Editor(Protocol):
+    def may_discard(self, key: str) -> bool:
+        """Whether the text is unchanged or the user has been warned. If neither, this warns them."""
+
+
+class EditText(Dialog[str]):
+    """Asks for prose of several lines."""
+
+    DEFAULT_CSS = "EditText TextArea { height: 1fr; }"
     # Not priority keys, which would overtake text that is still on its way to the editor.
     BINDINGS = [Binding("ctrl+s,ctrl+j,f5", "save", "save"), Binding("escape", "cancel", "cancel")]
 
-    def __init__(self, title: str, sql: str = "", verb: str = "save", *, unsaved: bool = False) -> None:
-        """With `unsaved`, `sql` is itself an edit, which leaving would lose."""
-        super().__init__(title, f"ctrl+s {verb}   esc cancel", "large")
-        self._sql, self._verb = sql, verb
-        self._shown = printable(sql, lines=True)
-        self._kept = None if unsaved else self._shown
-        self._warned_of: str | None = None
+    def __init__(self, title: Words, text: str = "") -> None:
+        super().__init__(title, key_hints(("ctrl+s", msg("save")), CANCEL), "large")
+        self._text, self._shown = text, printable(text, lines=True)
+        self._unsaved = UnsavedEdit(self._shown)
 
     def body(self) -> ComposeResult:
-        yield widgets.TextArea(self._shown, show_line_numbers=True)
+        yield widgets.TextArea(self._shown)
 
     def action_save(self) -> None:
         text = self.query_one(widgets.TextArea).text
-        self.dismiss((self._sql if text == self._shown else text).strip() or None)
+        self.dismiss((self._text if text == self._shown else text).strip() or None)
 
     def action_cancel(self) -> None:
         if self.may_discard("esc"):
             self.dismiss(None)
 
     def may_discard(self, key: str) -> bool:
-        """Whether the text is unchanged or the user has been warned. If neither, this warns them."""
-        if (text := self.query_one(widgets.TextArea).text) in (self._kept, self._warned_of):
-            return True
-        self._warned_of = text
-        self.query_one(".hint", Static).update(f"[b]{key} again discards your edit[/]   ctrl+s {self._verb}")
-        return False
+        if warning := self._unsaved.warning(self.query_one(widgets.TextArea).text, key):
+            hint = Text.assemble(plain(warning, "bold"), "   ", key_hints(("ctrl+s", msg("save"))))
+            self.query_one(".hint", Static).update(hint)
+        return not warning
 
 
 class Option(NamedTuple, Generic[T]):

@@ -25,7 +25,7 @@ from sqljury.tui.render.text import fitted, inset, plain, progress_bar, rule
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.base_app import KeyApp
-from sqljury.tui.screens.dialogs import AskText, Choose, Dialog, EditSql, Option, ShowText
+from sqljury.tui.screens.dialogs import AskText, Choose, Dialog, Option, ShowText
 from sqljury.tui.screens.open_session import look
 from sqljury.tui.widgets.lines import Caption, Lines
 from sqljury.tui.widgets.panes import ResultPanes, SqlPanes
@@ -130,6 +130,7 @@ class ReviewScreen(KeyScreen[None]):
     def __init__(self, review: ReviewQueue, checker: DraftChecker) -> None:
         super().__init__()
         self._review, self._loader, suite = review, DraftLoader(checker), checker.suite.id
+        self._checker = checker
         self.draft: Draft | None = None
         self.view: View | None = None
         self._loading: asyncio.Task[None] | None = None
@@ -194,6 +195,8 @@ class ReviewScreen(KeyScreen[None]):
             self.say(error.message)
 
     def action_edit(self) -> None:
+        from sqljury.tui.screens.editor.screen import SqlEditor
+
         def edited(sql: str | None) -> None:
             if sql and not (picked and sql == picked.sql):
                 self._decide(self._review.edit, sql, picked, stay=True)
@@ -201,7 +204,9 @@ class ReviewScreen(KeyScreen[None]):
         if draft := self.draft:
             shown = self.view.picked if self.view else None
             picked = shown.candidate if shown else next(iter(draft.candidates), None)
-            self.app.push_screen(EditSql(draft.question, picked.sql if picked else "", "run"), edited)
+            self.app.push_screen(
+                SqlEditor(draft.question, self._checker.database(draft), picked.sql if picked else ""), edited
+            )
 
     def action_reword(self) -> None:
         if self.draft:

@@ -81,8 +81,8 @@ async def test_a_lucky_pass_is_flagged_and_one_key_makes_that_an_override(sessio
 async def test_the_schema_and_a_scratch_query(session):
     async with opened(session) as person:
         await person.press("b")
-        await person.sees("members", "→ members.id")
-        await person.type("city", then="end")
+        await person.type("member_id", then="end")
+        await person.sees("9 rows", "→ members.id")
         await person.sees_no("lent_at")
         await person.press("escape", ":")
         person.app.focused.text = "SELECT city FROM members WHERE id = 4"
@@ -90,7 +90,7 @@ async def test_the_schema_and_a_scratch_query(session):
         await person.sees("神戸")
         person.app.focused.text = "DELETE FROM members"
         await person.press("ctrl+r")
-        await person.sees("SQL error")
+        await person.sees("It does not run")
         person.app.focused.text = "SELECT 7"
         await person.press("ctrl+r")
         await person.sees("EX and custom EX pass")

@@ -30,7 +30,7 @@ async def test_adopting_adding_and_editing_a_gold_rescore_at_once_and_undo(sessi
         await person.press("home", "g", "e")
         person.app.focused.text = "SELECT nope FROM members"
         await person.press("ctrl+s")
-        await person.sees("It does not run: no such column: nope")
+        await person.sees("It does not run", "no such column: nope")
         person.app.focused.text = "SELECT count(age) FROM members"
         await person.press("ctrl+s")
         await person.until(lambda: passes(person, "count") == {"ant": False, "bee": False})

@@ -39,7 +39,7 @@ from sqljury.tui.screens.building.models import ChooseModels
 from sqljury.tui.screens.building.pick_path import PickPath
 from sqljury.tui.screens.building.setup import ask_zone
 from sqljury.tui.screens.building.starting import Steps, draft, start_run
-from sqljury.tui.screens.dialogs import AskText, Choose, EditSql, Option, ShowText
+from sqljury.tui.screens.dialogs import AskText, Choose, Option, ShowText
 from sqljury.tui.screens.open_session import SessionsApp
 from sqljury.tui.screens.review import ReviewScreen
 from sqljury.tui.screens.typed_run import OPTIONS_HINT, typed_run
@@ -221,8 +221,11 @@ class SuiteScreen(KeyScreen[None]):
 
     async def _working_sql(self, checker: DraftChecker, case: Case, sql: str) -> str | None:
         """Opens the editor until the SQL runs and the user has seen what `check` finds in it, or gives up."""
+        from sqljury.tui.screens.editor.screen import SqlEditor
+
         edited: str | None = sql
-        while edited := await self._steps.ask(EditSql(case.question, edited or "", unsaved=edited != sql)):
+        database = checker.database(Draft("", case.question, case.database))
+        while edited := await self._steps.ask(SqlEditor(case.question, database, edited or "", unsaved=edited != sql)):
             one = Draft("", case.question, case.database, edit=Candidate(edited, (), edited=True))
             with self._steps.waiting(msg("Running the SQL…")):
                 checked = (await checker.assess(one)).checked[0]

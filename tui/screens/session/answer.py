@@ -16,7 +16,7 @@ from sqljury.tui.screens import keys
 from sqljury.tui.screens.dialogs import AskText, ShowText
 from sqljury.tui.screens.session.all_models import AllModelsScreen
 from sqljury.tui.screens.session.case_edits import QuestionScreen, RulesDialog, change_gold, reword
-from sqljury.tui.screens.session.scratch import SchemaDialog, ScratchScreen
+from sqljury.tui.screens.session.scratch import sql_editor
 from sqljury.tui.widgets.selection import Round
 
 _NEED_GOLDS = {"gold", "rules", "all_models", "scratch", "fail_refuted", "ignore_order", "reword"}
@@ -198,7 +198,7 @@ class AnswerScreen(QuestionScreen[None]):
 
     def action_scratch(self) -> None:
         answer = self.in_view.answers.get(self.selection.model)
-        self.app.push_screen(ScratchScreen(self.opened, self.in_view, (answer and answer.sql) or ""))
+        self.app.push_screen(sql_editor(self.opened, self.in_view, (answer and answer.sql) or "", saves=False))
 
     def action_prompt(self) -> None:
         model, answers = self.selection.model, self.row.answers
@@ -207,8 +207,8 @@ class AnswerScreen(QuestionScreen[None]):
         self.app.push_screen(ShowText(f"{self.row.case.id} · {self.selection.model}", lines))
 
     def action_schema(self) -> None:
-        if database := self.state.plan.databases.get(self.row.case.database):
-            self.app.push_screen(SchemaDialog(database.schema))
+        if self.row.case.database in self.state.plan.databases:
+            self.app.push_screen(sql_editor(self.opened, self.in_view, "", saves=False, browse=True))
 
     def action_copy(self, gold: bool = False) -> None:
         answer = self.in_view.answers.get(self.selection.model)

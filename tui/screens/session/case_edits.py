@@ -11,7 +11,6 @@ from textual.binding import Binding
 
 from sqljury.core.domain.gold import sql_of
 from sqljury.core.domain.names import RULE_LABELS, RULE_NAMES, RULE_SUMMARIES
-from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import COMMA, Words, joined, listed, msg, plural, tr
 from sqljury.core.printable import printable
 from sqljury.core.tasks import jobs
@@ -24,8 +23,9 @@ from sqljury.suites.judgements import is_confirmed
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, key_hints, plain
 from sqljury.tui.screens.base import KeyScreen
-from sqljury.tui.screens.dialogs import CLOSE, AskText, Choose, Dialog, EditSql, Option, ShowText
+from sqljury.tui.screens.dialogs import CLOSE, AskText, Choose, Dialog, EditText, Option, ShowText
 from sqljury.tui.screens.open_session import OpenSession
+from sqljury.tui.screens.session.scratch import sql_editor
 from sqljury.tui.widgets.lines import Caption, Lines
 
 T = TypeVar("T")
@@ -59,25 +59,13 @@ def change_gold(opened: OpenSession, row: GridRow, model: str) -> None:
         options.append(Option("confirm", every if row.whole else msg("This gold is right: stop doubting it"), "r"))
     author = opened.state.columns[model].profile.name if model else ""
 
-    def edit(text: str, title: str, *, unsaved: bool = False) -> None:
-        opened.app.ask(EditSql(title, text, unsaved=unsaved), lambda edited: opened.spawn(save(edited)))
-
-    async def save(text: str) -> None:
-        if golds[at : at + 1] == (text,):
-            return
-        try:
-            failure = (await opened.runner.try_query(row, text))[0].failure
-            problem = failure and tr("It does not run: {why}", why=failure.first_line)
-        except SqlJuryError as error:
-            problem = error.message
-        if problem:
-            edit(text, problem, unsaved=True)
-        else:
+    def save(text: str) -> None:
+        if golds[at : at + 1] != (text,):
             opened.edit(edits.set_golds(row, [*golds[:at], text, *golds[at + 1 :]]))
 
     def chosen(choice: str) -> None:
         if choice == "edit":
-            edit(written, f"{name} · {row.case.question}")
+            opened.app.ask(sql_editor(opened, row, written, saves=True), save)
         elif choice == "adopt" and sql:
             opened.edit(edits.adopt(row, author, sql))
         elif choice == "add" and sql:
@@ -103,7 +91,7 @@ def reword(opened: OpenSession, row: GridRow) -> None:
         hint += "\n" + tr("The question's other languages are not changed. Reword them in the suite's file.")
     title = tr("Reword {case}", case=row.case.id)
     opened.app.ask(
-        EditSql(f"{title} · {' '.join(hint.split())}", old) if "\n" in old else AskText(title, old, hint), typed
+        EditText(f"{title} · {' '.join(hint.split())}", old) if "\n" in old else AskText(title, old, hint), typed
     )
 
 

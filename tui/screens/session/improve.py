@@ -29,7 +29,7 @@ from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, inset, plain, progress_bar, wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
-from sqljury.tui.screens.dialogs import AskText, Choose, Dialog, EditSql, Option, ShowText
+from sqljury.tui.screens.dialogs import AskText, Choose, Dialog, EditText, Option, ShowText
 from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
 from sqljury.tui.screens.session.case import open_case
@@ -138,7 +138,7 @@ class ImproveScreen(KeyScreen[None]):
             self._wordings[lesson.text], self._ticks[lesson.text] = " ".join(text.split("\n")), True
             self._redraw()
 
-        self.opened.app.ask(EditSql(msg("What the model is told"), self._wording(lesson), "keep"), reworded)
+        self.opened.app.ask(EditText(msg("What the model is told"), self._wording(lesson)), reworded)
 
     def action_answers(self) -> None:
         rows = self.opened.state.rows
