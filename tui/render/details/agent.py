@@ -23,6 +23,7 @@ from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import plain
 
 _CELLS_WORTH_READING = 50_000  # a larger gold is only counted, so that the pane never waits
+_OR = msg(" or ")
 _SCORE_LABELS = {"tools": msg("tools"), "sql": "SQL", "retrieval": msg("retrieval"), "answer": msg("answer")}
 
 
@@ -136,7 +137,7 @@ class _Pane:
         yield Text(tr("answer"), "bold")
         for fact in turn.must:
             yield self._ticked(
-                mention_of(normalised(response.prose), fact).holds, tr("holds {words}", words=joined(msg(" or "), fact))
+                mention_of(normalised(response.prose), fact).holds, tr("holds {words}", words=joined(_OR, fact))
             )
         for barred in turn.must_not:
             yield self._ticked(not mention_of(text, [barred]).holds, tr("does not hold {words}", words=barred))
