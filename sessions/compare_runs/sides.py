@@ -53,7 +53,7 @@ class Side(NamedTuple):
         if isinstance(self.state, ExportedState) and self.state.is_part:
             one = msg("{export}, a part of the suite", export=one)
         is_scripted = any(profile.kind is ModelKind.SCRIPTED for profile in self.state.plan.profiles)
-        return f"{self.label} · {one} · {msg('scripted answers')}" if is_scripted else f"{self.label} · {one}"
+        return f"{self.label} · {one} · " + str(msg("scripted answers")) if is_scripted else f"{self.label} · {one}"
 
 
 def read_side(name: str) -> Side:

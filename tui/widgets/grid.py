@@ -99,7 +99,7 @@ class Grid(Lines):
         row, here = selection.rows[index], index == self.cursor
         relabelled = "*" if row.is_relabelled else ""
         label = set_cell_size(row.case.difficulty or "", self._label_width - 1).rstrip()
-        doubt = Text(f" ? {tr('check gold')}" if self._question_width > 60 else " ?", f"bold {colour('warning', dark)}")
+        doubt = Text(" ? " + tr("check gold") if self._question_width > 60 else " ?", f"bold {colour('warning', dark)}")
         doubt = doubt if gold_doubt(selection.state, row) else Text()
         lead = Text.assemble(
             "▌" if here else " ",
@@ -199,7 +199,7 @@ class Grid(Lines):
         if any(t.undecided for t in tallies):
             style = colour(NEEDS_REVIEW.tone, self.dark)
             counts = [Text(str(len(t.undecided) or ""), style) for t in tallies]
-            yield self._labelled(Text(f"{NEEDS_REVIEW.sign} {tr('to review')}", style), counts)
+            yield self._labelled(Text(f"{NEEDS_REVIEW.sign} {NEEDS_REVIEW.brief}", style), counts)
         if any(t.unjudged for t in tallies):
             style = colour("warning", self.dark)
             yield self._labelled(Text(tr("not judged"), style), [Text(str(t.unjudged or ""), style) for t in tallies])

@@ -53,7 +53,8 @@ class Preview(Vertical):
         facts = [row.case.id, model, row.case.type, *(f"#{tag}" for tag in row.case.tags)] if row else []
         frame(self._verdict, " · ".join(filter(None, facts)))
         self._verdict.redraw()
-        if self.screen.has_class("wide") and self._opened.state.has.golds and self._wanted() != self._shown:
+        is_wide = self.is_attached and self.screen.has_class("wide")
+        if is_wide and self._opened.state.has.golds and self._wanted() != self._shown:
             self._clear()
             self._opened.spawn(self._loader.request())
 
@@ -75,7 +76,13 @@ class Preview(Vertical):
     async def _load(self) -> None:
         wanted = self._wanted()
         await asyncio.sleep(_SECONDS_AT_REST)
-        if not wanted or wanted == self._shown or wanted != self._wanted() or not self.screen.is_current:
+        if (
+            not wanted
+            or wanted == self._shown
+            or wanted != self._wanted()
+            or not self.is_attached
+            or not self.screen.is_current
+        ):
             return
         sql, results = self._panes or await self._mount_panes()
         layout, note = Layout(), tr("The result is large. Enter opens it.")
