@@ -1,6 +1,9 @@
 """What the models' results put in doubt: golds that most of them disagree with, and difficulty labels."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, lru_cache, partial
+from itertools import accumulate
+from math import isclose
 from typing import NamedTuple
 
 from sqljury.core.messages import msg, tr
@@ -66,12 +69,27 @@ _SCALES = (
 )
 
 
+_SURE_ENOUGH = 2 / 3  # a label is suggested when it is twice as likely as all the others together
+_STEPS = 40  # in each label's band, to add up the chance
+
+
 class Suggestion(NamedTuple):
+    """What the models' results say of a question's difficulty. Its own label has no part in that."""
+
     row: GridRow
-    passes: int
+    passes: float  # how many models pass. One that was run several times counts once, by its share of passes
     judged: int
-    label: str
-    mismatch: float  # how far the failure rate lies outside the band of the question's label
+    chances: Mapping[str, float]  # that each label is the right one, the easiest first
+    likely: Sequence[str]  # the fewest labels that are sure enough to hold the right one
+
+    @property
+    def label(self) -> str | None:
+        """The label to suggest, or None if the results cannot tell."""
+        return self.likely[0] if len(self.likely) == 1 else None
+
+    @property
+    def differs(self) -> bool:
+        return self.label not in (None, self.row.case.difficulty)
 
 
 def scale(state: State) -> list[str]:
@@ -85,22 +103,37 @@ def scale(state: State) -> list[str]:
 
 
 def suggestions(state: State, rows: Iterable[GridRow]) -> list[Suggestion]:
-    """Suggests a label for each question, the largest mismatch first. Each takes an equal band of the failure rate."""
-    labels, found = scale(state), []
+    """Weighs each question's difficulty. Labels to change come first, and then the least likely of the others."""
+    labels, found = tuple(scale(state)), []
+    profiles = {column.name: column.profile.name for column in state.plan.columns}
+    weigh = cache(partial(_weighed, labels, list(profiles.values())))  # many questions have the same results
     for row in rows:
-        decided = (model for model in state.models if not row.is_undecided(model))
-        results = [passed for model in decided if (passed := row.reviewed_pass(model)) is not None]
-        if not results or gold_doubt(state, row):
-            continue
-        position = len(labels) * results.count(False) / len(results)
-        band = min(int(position), len(labels) - 1)
-        mismatch = float(len(labels))
-        if row.case.difficulty in labels:
-            own = labels.index(row.case.difficulty)
-            mismatch = max(own - position, position - own - 1, 0)
-            band = band if mismatch else own
-        found.append(Suggestion(row, sum(results), len(results), labels[band], mismatch))
-    return sorted(found, key=lambda suggestion: -suggestion.mismatch)
+        results = tuple([None if row.is_undecided(model) else row.reviewed_pass(model) for model in profiles])
+        if (evidence := weigh(results)) and not gold_doubt(state, row):
+            found.append(Suggestion(row, *evidence))
+    return sorted(found, key=lambda one: (not one.differs, one.chances.get(one.row.case.difficulty or "", 0)))
+
+
+def _weighed(
+    labels: tuple[str, ...], models: list[str], results: tuple[bool | None, ...]
+) -> tuple[float, int, Mapping[str, float], Sequence[str]] | None:
+    by_model: dict[str, list[bool]] = {}
+    for model, passed in zip(models, results, strict=True):
+        if passed is not None:
+            by_model.setdefault(model, []).append(passed)
+    passes = round(sum([sum(own) / len(own) for own in by_model.values()]), 6)
+    return (passes, len(by_model), *_chances(passes, len(by_model), labels)) if by_model else None
+
+
+@lru_cache(maxsize=1024)
+def _chances(passes: float, judged: int, labels: tuple[str, ...]) -> tuple[Mapping[str, float], Sequence[str]]:
+    """Each label has an equal band of the failure rate. Before any result, every rate is taken to be as likely."""
+    rates = [(step + 0.5) / (len(labels) * _STEPS) for step in range(len(labels) * _STEPS)]
+    weights = [rate ** (judged - passes) * (1 - rate) ** passes for rate in rates]
+    chances = {label: sum(weights[n * _STEPS : (n + 1) * _STEPS]) / sum(weights) for n, label in enumerate(labels)}
+    falling = sorted(chances.values(), reverse=True)
+    least = next(chance for chance, total in zip(falling, accumulate(falling), strict=True) if total >= _SURE_ENOUGH)
+    return chances, [label for label, chance in chances.items() if chance > least or isclose(chance, least)]
 
 
 def _number(label: str) -> tuple[int, ...]:

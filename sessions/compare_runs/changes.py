@@ -12,7 +12,7 @@ from sqljury.core.domain.cells import contrasted
 from sqljury.core.domain.gold import text_of
 from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.domain.suite import Case
-from sqljury.core.messages import listed
+from sqljury.core.messages import Words, joined, listed, msg
 from sqljury.sessions.compare_runs.sides import ExportedState
 from sqljury.sessions.state import GridRow, State
 
@@ -46,9 +46,21 @@ _TOPICS = {
     "data": ("database.fingerprint", "database.schema"),
 }
 _TOPIC_OF = {field: topic for topic, fields in _TOPICS.items() for field in fields}
+# Exports keep the English keys. A setting that is not here goes by its name in the suite or the profile.
+_TOPIC_LABELS = {
+    "model": msg("model"),
+    "sampling": msg("sampling"),
+    "prompt": msg("prompt"),
+    "context": msg("context"),
+    "suite": msg("suite"),
+    "semantic models": msg("semantic models"),
+    "rules": msg("rules"),
+    "judge": msg("judge"),
+    "data": msg("data"),
+}
 _LONGEST_VALUE = 60
 
-Changes = dict[str, list[str]]  # each thing that changed, with the details
+Changes = dict[str, list[Words]]  # each thing that changed, with the details
 _Difference = tuple[tuple[str, ...], Any, Any]
 
 
@@ -65,6 +77,10 @@ def changes(before: State, after: State, old_model: str, new_model: str) -> Chan
     return {topic: list(dict.fromkeys(details)) for topic, details in found.items()}
 
 
+def topic_label(topic: str) -> Words:
+    return _TOPIC_LABELS.get(topic, topic)
+
+
 def has_export(*states: State) -> bool:
     return any(isinstance(state, ExportedState) for state in states)
 
@@ -77,26 +93,38 @@ def golds_differ(old: Case, new: Case, *, exported: bool) -> bool:
     return not (was <= now or now <= was)
 
 
-def _models(before: State, after: State, old_model: str, new_model: str) -> Iterator[tuple[str, str]]:
+def _models(before: State, after: State, old_model: str, new_model: str) -> Iterator[tuple[str, Words]]:
     for path, old, new in _settings(before, after, old_model, new_model):
         yield _topic(path), _detail(path, old, new)
     profiles = before.columns[old_model].profile, after.columns[new_model].profile
     old_files, new_files = _files(before, old_model), _files(after, new_model)
     for name, content in old_files.items():
         if new_files.get(name, content) != content:
-            yield "model", f"{name} differs"
+            yield "model", msg("{name} differs", name=name)
     if _are_other_answers(*profiles):
         shared = shared_rows(before, after)
         answers = [(old.answers.get(old_model), new.answers.get(new_model)) for old, new in shared]
         if differing := sum(1 for old, new in answers if old and new and old.sql != new.sql):
-            yield "model", f"the given answers differ in {differing:,} of {len(shared):,} questions"
+            yield (
+                "model",
+                msg(
+                    "the given answers differ in {some} of {all} questions",
+                    some=f"{differing:,}",
+                    all=f"{len(shared):,}",
+                ),
+            )
 
 
-def _judges(before: State, after: State, old_model: str, new_model: str) -> Iterator[tuple[str, str]]:
+def _judges(before: State, after: State, old_model: str, new_model: str) -> Iterator[tuple[str, Words]]:
     judges = before.judges(old_model), after.judges(new_model)
     if all(judges) and judges[0] != judges[1]:
         was, now = (listed(list(map(str, versions))) for versions in judges)
-        yield "judge", f"version {was} → {now}. To compare under one judge, `sqljury rescore` the older run."
+        yield (
+            "judge",
+            msg(
+                "version {was} → {now}. To compare under one judge, `sqljury rescore` the older run.", was=was, now=now
+            ),
+        )
 
 
 def is_opaque(state: State, model: str) -> bool:
@@ -146,16 +174,16 @@ def _topic(path: tuple[str, ...]) -> str:
     return _TOPIC_OF.get(".".join(path[:2])) or path[:2][-1].replace("_", " ")
 
 
-def _detail(path: tuple[str, ...], old: Any, new: Any) -> str:
+def _detail(path: tuple[str, ...], old: Any, new: Any) -> Words:
     name = ".".join(path[2:] or path[-1:])
     if path == ("database", "fingerprint"):
-        return "the database's content differs"
+        return msg("the database's content differs")
     is_text = path[0] == "suite" and isinstance(old, str) and isinstance(new, str)  # shown where the two part
     if not (is_text or all(map(_is_short, (old, new)))):
-        return f"{name} differs"
+        return msg("{name} differs", name=name)
     one, other = contrasted(old, new)
-    unset = "the default" if path[-1] == "temperature" else "not set"
-    return f"{name}: {unset if old is None else one} → {unset if new is None else other}"
+    unset = msg("the default") if path[-1] == "temperature" else msg("not set")
+    return joined(": ", [name, joined(" → ", [unset if old is None else one, unset if new is None else other])])
 
 
 def _is_short(value: Any) -> bool:
@@ -164,32 +192,38 @@ def _is_short(value: Any) -> bool:
     return value is None or isinstance(value, int | float)
 
 
-def _added_and_removed(before: State, after: State) -> Iterator[tuple[str, str]]:
-    for word, one, other in (("removed", before, after), ("added", after, before)):
+def _added_and_removed(before: State, after: State) -> Iterator[tuple[str, Words]]:
+    for one, other in ((before, after), (after, before)):
         # A question that a run of a part left out is still in its suite.
         known = {*other.rows, *(other.plan.part.left_out if other.plan.part else ())}
         if ids := [case for case in one.rows if case not in known]:
-            yield "suite", f"{word}: {listed(ids, 5)}"
+            named = listed(ids, 5)
+            yield "suite", msg("removed: {ids}", ids=named) if one is before else msg("added: {ids}", ids=named)
 
 
-def _exported_cases(before: State, after: State) -> Iterator[tuple[str, str]]:
+def _exported_cases(before: State, after: State) -> Iterator[tuple[str, Words]]:
     yield from _added_and_removed(before, after)
     cases = [(old.case, new.case) for old, new in shared_rows(before, after)]
     fields = {
         "question": [new.id for old, new in cases if old.question != new.question],
         "golds": [new.id for old, new in cases if golds_differ(old, new, exported=True)],
     }
-    yield from (("suite", f"{field} changed: {listed(ids, 5)}") for field, ids in fields.items() if ids)
+    yield from (("suite", _changed_in(field, ids)) for field, ids in fields.items() if ids)
 
 
-def _cases(before: State, after: State) -> Iterator[tuple[str, str]]:
+def _cases(before: State, after: State) -> Iterator[tuple[str, Words]]:
     yield from _added_and_removed(before, after)
     fields = defaultdict(list)
     for old, new in shared_rows(before, after):
         for path, _, _ in _differences(("case",), _as_judged(old.case), _as_judged(new.case)):
             fields[path[:2]].append(new.case.id)
     for path, ids in fields.items():
-        yield _topic(path), f"{path[1]} changed: {listed(ids, 5)}"
+        yield _topic(path), _changed_in(path[1], ids)
+
+
+def _changed_in(field: str, ids: list[str]) -> Words:
+    labels = {"question": msg("question"), "golds": msg("golds"), "evidence": msg("evidence")}
+    return msg("{field} changed: {ids}", field=labels.get(field, field), ids=listed(ids, 5))
 
 
 def _as_judged(case: Case) -> Case:
@@ -197,15 +231,16 @@ def _as_judged(case: Case) -> Case:
     return replace(case, turns=case.conversation) if case.turns else case
 
 
-def _rules(before: State, after: State) -> Iterator[tuple[str, str]]:
+def _rules(before: State, after: State) -> Iterator[tuple[str, Words]]:
     switched = defaultdict(list)
     shared = shared_rows(before, after)
     for old, new in shared:
         now = after.rules_for(new.case)
         for rule in sorted(before.rules_for(old.case) ^ now):
-            switched[f"{rule} is now {'on' if rule in now else 'off'}"].append(new.case.id)
+            what = msg("{rule} is now on", rule=rule) if rule in now else msg("{rule} is now off", rule=rule)
+            switched[what].append(new.case.id)
     for what, ids in switched.items():
-        yield "rules", what if len(ids) == len(shared) else f"{what} for {listed(ids, 5)}"
+        yield "rules", what if len(ids) == len(shared) else msg("{change} for {ids}", change=what, ids=listed(ids, 5))
 
 
 def shared_rows(before: State, after: State) -> list[tuple[GridRow, GridRow]]:

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sqljury.core.domain.cells import counted
 from sqljury.core.domain.inspection import Comparison
 from sqljury.core.domain.model import Column
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import Words, joined, listed, msg, plural
+from sqljury.core.messages import SEMICOLON, Words, joined, listed, msg, plural, tr
 from sqljury.sessions.compare_runs.changes import (
     Changes,
     changes,
@@ -18,10 +17,11 @@ from sqljury.sessions.compare_runs.changes import (
     is_opaque,
     lacks_files,
     shared_rows,
+    topic_label,
 )
 from sqljury.sessions.compare_runs.sides import ExportedState
 from sqljury.sessions.scores.blocks import Figure, Note, Table, count
-from sqljury.sessions.scores.chance import LEVEL, Share, holm, p_text, paired_p
+from sqljury.sessions.scores.chance import LEVEL, Share, holm, method, paired_p
 from sqljury.sessions.scores.remarks import flattery
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow, State
@@ -129,9 +129,14 @@ def required_pairs(before: State, after: State) -> list[tuple[str, str]]:
 
 def compare_runs(before: State, after: State, pairs: Sequence[tuple[str, str]]) -> list[RunComparison]:
     for pair in pairs:
-        for word, state, model in zip(("first", "second"), (before, after), pair, strict=True):
+        for which, state, model in zip(
+            (msg("the first run"), msg("the second run")), (before, after), pair, strict=True
+        ):
             if model not in state.models:
-                raise SqlJuryError(f"The {word} run has no model {model}.", f"It has {listed(state.models, 20)}.")
+                raise SqlJuryError(
+                    msg("{Run} has no model {model}.", run=which, model=model),
+                    msg("It has {models}.", models=listed(state.models, 20)),
+                )
     found = [_compare(before, after, *pair) for pair in pairs]
     adjusted = holm([compared.p for compared in found])
     old, new = flattery(before), flattery(after)
@@ -182,12 +187,12 @@ def _compare(before: State, after: State, old_model: str, new_model: str) -> Run
 
 def overview(before: State, after: State, found: list[RunComparison]) -> tuple[Table, list[Note]]:
     """Returns a table with a row for each pair of models, and a note on any models that have no partner."""
-    head = [msg("model"), msg("before"), msg("after"), msg("fixed"), msg("broken"), msg("result")]
-    table = Table(list(map(str, head)), list(map(_overview_row, found)), ends_in_words=True)
+    head: list[Words] = [msg("model"), msg("before"), msg("after"), msg("fixed"), msg("broken"), msg("conclusion")]
+    table = Table(head, list(map(_overview_row, found)), ends_in_words=True)
     old, new = {one.old_model for one in found}, {one.new_model for one in found}
     others = [model for model in before.models if model not in old] + [m for m in after.models if m not in new]
     text = msg("Not compared: {models}.", models=listed(list(dict.fromkeys(others)), 20))
-    return table, [Note(str(text), "warning")] if others else []
+    return table, [Note(text, "warning")] if others else []
 
 
 def _overview_row(compared: RunComparison) -> list[Figure]:
@@ -205,7 +210,7 @@ def _overview_row(compared: RunComparison) -> list[Figure]:
         result, tone = msg("really worse"), "bad"
     scores = [Figure(compared.before.as_percent), Figure(compared.after.as_percent)]
     flips = [count(compared.fixed, tone="good"), count(compared.broken, tone="bad")]
-    return [Figure(compared.name), *scores, *flips, Figure(str(result), tone=tone)]
+    return [Figure(compared.name), *scores, *flips, Figure(result, tone=tone)]
 
 
 def findings(compared: RunComparison, *, details: bool = True) -> Iterator[Note]:
@@ -214,59 +219,81 @@ def findings(compared: RunComparison, *, details: bool = True) -> Iterator[Note]
     old, new = compared.flattered_before, compared.flattered_after
     for one in new:
         text = msg("In both runs: {remark}", remark=one) if one in old else msg("After: {remark}", remark=one)
-        yield Note(str(text), "warning")
-    yield from (Note(str(msg("Before: {remark}", remark=said)), "warning") for said in old if said not in new)
+        yield Note(text, "warning")
+    yield from (Note(msg("Before: {remark}", remark=said), "warning") for said in old if said not in new)
     if any(compared.undecided):
         before, after = compared.undecided
         text = msg(
             "Waiting for review, and not counted as passes: {before} before, {after} after.", before=before, after=after
         )
-        yield Note(str(text), "review")
+        yield Note(text, "review")
     if compared.left_out:
-        yield Note(f"Left out: {counted(compared.left_out, 'question')} not judged in both runs.", "faint")
+        text = plural(
+            compared.left_out,
+            "Left out: {count} question not judged in both runs.",
+            "Left out: {count} questions not judged in both runs.",
+        )
+        yield Note(text, "faint")
     if len(compared.changes) > 1:
-        things = f"{len(compared.changes)} things changed ({listed(list(compared.changes), 9)})"
-        yield Note(f"Warning: {things}, so the result cannot be put down to any one of them.", "warning")
+        text = msg(
+            "Warning: {number} things changed ({things}), so the result cannot be put down to any one of them.",
+            number=len(compared.changes),
+            things=listed(list(map(topic_label, compared.changes)), 9),
+        )
+        yield Note(text, "warning")
     elif not (compared.changes or compared.has_export):
         yield Note(_no_change(compared))
     for topic, said in compared.changes.items():
-        yield Note(f"Changed {topic} · {'; '.join(said)}" if details or topic in _QUOTE_NOTHING else f"Changed {topic}")
+        quoted = joined(SEMICOLON, said) if details or topic in _QUOTE_NOTHING else ""
+        yield Note(joined(" · ", [msg("Changed {topic}", topic=topic_label(topic)), quoted]))
     if compared.has_export:
-        yield Note(str(msg("An export records no settings, so only questions and judges were compared.")), "faint")
+        yield Note(msg("An export records no settings, so only questions and judges were compared."), "faint")
+    if compared.flips:
+        yield Note(method(compared.p, compared.among), "faint")
 
 
-def _no_change(compared: RunComparison) -> str:
+def _no_change(compared: RunComparison) -> Words:
     if compared.lacks_files:
-        return "The model's files may have changed: one of the runs did not record them. The settings are the same."
+        return msg(
+            "The model's files may have changed: one of the runs did not record them. The settings are the same."
+        )
     if not compared.flips:
-        return "No setting changed."
+        return msg("No setting changed.")
     if compared.is_opaque:
-        return "The recorded settings are the same. Either the model varies, or something that it uses has changed."
-    return "No setting changed. What differs is the model's own variation."
+        return msg(
+            "The recorded settings are the same. Either the model varies, or something that it uses has changed."
+        )
+    return msg("No setting changed. What differs is the model's own variation.")
 
 
 def _result(compared: RunComparison) -> Note:
     before, after = compared.before, compared.after
     if not before.of:
-        return Note("No question was judged in both runs.", "warning")
-    text = f"{before.as_percent} → {after.as_percent} on {counted(before.of, 'question')}: "
+        return Note(msg("No question was judged in both runs."), "warning")
+    change = f"{before.as_percent} → {after.as_percent}"
+    scores = plural(before.of, "{change} on {count} question", "{change} on {count} questions", change=change)
     if not compared.flips and compared.changed_golds:
         same = plural(
             compared.changed_golds,
-            "every verdict is the same, but {count} gold changed.",
-            "every verdict is the same, but {count} golds changed.",
+            "{scores}: every verdict is the same, but {count} gold changed.",
+            "{scores}: every verdict is the same, but {count} golds changed.",
+            scores=scores,
         )
-        return Note(text + str(same), "warning")
+        return Note(same, "warning")
     if not compared.flips:
-        return Note(text + "every verdict is the same.", "strong")
-    text += f"{compared.fixed:,} fixed, {compared.broken:,} broken. "
-    test = p_text(compared.p, compared.among)
+        return Note(msg("{scores}: every verdict is the same.", scores=scores), "strong")
     if compared.p >= LEVEL:
-        return Note(f"{text}That could be chance ({test}).", "strong")
-    is_better = after.passes > before.passes
-    if is_better and compared.flattered_after:
-        return Note(text + str(msg("It is better ({test}), but the score is flattered.", test=test)), "warning")
-    return Note(f"{text}It is really {'better' if is_better else 'worse'} ({test}).", "good" if is_better else "bad")
+        verdict, tone = msg("That could be chance."), "strong"
+    elif after.passes < before.passes:
+        verdict, tone = msg("It is really worse."), "bad"
+    elif compared.flattered_after:
+        verdict, tone = msg("It is better, but the score is flattered."), "warning"
+    else:
+        verdict, tone = msg("It is really better."), "good"
+    counts = {"fixed": f"{compared.fixed:,}", "broken": f"{compared.broken:,}"}
+    return Note(
+        msg("{scores}: {fixed} fixed, {broken} broken. {verdict}", scores=scores, verdict=verdict, **counts), tone
+    )
 
 
 class View(NamedTuple):
@@ -280,6 +307,6 @@ def view(before: Session, after: Session, compared: RunComparison, flip: Flip, *
     old = before.comparison(flip.before, compared.old_model, rows=rows)
     new = after.comparison(flip.after, compared.new_model, rows=rows)
     if gold:
-        return View(old, "gold", "before") if flip.fixed else View(new, "gold", "after")
+        return View(old, tr("gold"), tr("before")) if flip.fixed else View(new, tr("gold"), tr("after"))
     # The earlier answer must not be run again on the later run's data.
-    return View(replace(new, left=old.right, pairings=(), diagnosis=None, may_connect=False), "before", "after")
+    return View(replace(new, left=old.right, pairings=(), diagnosis=None, may_connect=False), tr("before"), tr("after"))

@@ -54,23 +54,6 @@ class Bars(NamedTuple):
         return any(bar.undecided for _, bars in self.groups for bar in bars)
 
 
-class Point(NamedTuple):
-    label: str
-    ex: float
-    custom_ex: float
-    cases: Terms
-
-
-class Scatter(NamedTuple):
-    points: list[Point]
-
-    @property
-    def span(self) -> tuple[int, int]:
-        """The range of both axes, so that equal scores lie on the diagonal."""
-        low = min(int(min(point.ex for point in self.points) // 10) * 10, 80)
-        return low - low % 20, 100
-
-
 class Axis(NamedTuple):
     title: Words
     ticks: dict[float, str]  # evenly spaced, from one end to the other, each with its label
@@ -88,7 +71,7 @@ class Dot(NamedTuple):
     label: str
     x: float
     y: float
-    figures: tuple[str, str]  # x and y, as they are shown
+    figures: tuple[Words, Words]  # x and y, as they are shown
     cases: Terms
     is_marked: bool = False  # the plot's `marked` says what that means
 
@@ -107,7 +90,7 @@ class Plot(NamedTuple):
         return Table([msg("model"), self.x.title, self.y.title], rows)
 
 
-Block = Heading | Note | Table | Bars | Scatter | Plot
+Block = Heading | Note | Table | Bars | Plot
 
 
 def model_name(model: str) -> Figure:

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from sqljury.core.domain.cells import counted
-from sqljury.core.messages import listed, plural
+from sqljury.core.messages import Words, joined, listed, msg, plural
 from sqljury.sessions.doubts import scale
 from sqljury.sessions.filter import NONE
 from sqljury.sessions.scores.blocks import Bar, Bars, Block, Figure, Note
@@ -21,33 +20,43 @@ def relabelled(scores: Scores) -> int:
 
 def difficulty_page(scores: Scores) -> Iterator[Block]:
     if changed := relabelled(scores):
-        labels = counted(changed, "label")
         if scores.original_labels:
-            yield Note(f"By the original labels, as they were before {labels} changed.")
+            yield Note(
+                plural(
+                    changed,
+                    "By the original labels, as they were before {count} label changed.",
+                    "By the original labels, as they were before {count} labels changed.",
+                )
+            )
         else:
-            text = f"{labels} changed after this run. A label chosen from these results makes these scores circular."
+            text = plural(
+                changed,
+                "{count} label changed after this run. A label chosen from these results makes these scores circular.",
+                "{count} labels changed after this run. A label chosen from these results makes these scores circular.",
+            )
             yield Note(text, "warning")
     key = "original" if scores.original_labels else "difficulty"
     groups = _grouped(scores, lambda row: [(row.original if scores.original_labels else row.case).difficulty])
     known = {label: place for place, label in enumerate(scale(scores.state))}
     order = sorted(groups, key=lambda label: (known.get(label, len(known)), label))
-    yield from _bars(scores, key, {label: groups[label] for label in order}, "a difficulty")
+    yield from _bars(scores, key, {label: groups[label] for label in order}, msg("a difficulty"))
 
 
 def type_page(scores: Scores) -> Iterator[Block]:
-    return _bars(scores, "type", _grouped(scores, lambda row: [row.case.type]), "a type")
+    return _bars(scores, "type", _grouped(scores, lambda row: [row.case.type]), msg("a type"))
 
 
 def tag_page(scores: Scores) -> Iterator[Block]:
-    return _bars(scores, "tag", _grouped(scores, lambda row: row.case.tags), "a tag")
+    return _bars(scores, "tag", _grouped(scores, lambda row: row.case.tags), msg("a tag"))
 
 
 def clause_page(scores: Scores) -> Iterator[Block]:
     if (clauses := scores.clauses) is None:
-        yield Note("Reading the golds…", "faint")
+        yield Note(msg("Reading the golds…"), "faint")
     else:
-        yield Note("A question counts under every clause that its gold uses.", "faint")
-        yield from _bars(scores, "clause", _grouped(scores, lambda row: clauses.get(row.case.id, ())), "these clauses")
+        yield Note(msg("A question counts under every clause that its gold uses."), "faint")
+        groups = _grouped(scores, lambda row: clauses.get(row.case.id, ()))
+        yield from _bars(scores, "clause", groups, msg("these clauses"))
 
 
 def _grouped(scores: Scores, labels_of: Callable[[GridRow], Iterable[str | None]]) -> dict[str, set[GridRow]]:
@@ -60,20 +69,28 @@ def _grouped(scores: Scores, labels_of: Callable[[GridRow], Iterable[str | None]
     return dict(sorted(groups.items(), key=lambda group: -len(group[1])))
 
 
-def _bars(scores: Scores, key: str, groups: dict[str, set[GridRow]], noun: str) -> Iterator[Block]:
+def _bars(scores: Scores, key: str, groups: dict[str, set[GridRow]], label_kind: Words) -> Iterator[Block]:
     if not groups:
-        yield Note(f"No question has {noun}.")
+        yield Note(msg("No question has {label}.", label=label_kind))
         return
     drawn = []
     for label, rows in list(groups.items())[:_MOST_GROUPS]:
-        size = counted(len(rows), "question") + (", too few to tell much" if len(rows) < _FEW else "")
+        size = plural(len(rows), "{count} question", "{count} questions")
+        if len(rows) < _FEW:
+            size = msg("{questions}, too few to tell much", questions=size)
         bars = [bar(scores, model, rows, (key, label)) for model in scores.models]
-        drawn.append((Figure(f"{label} · {size}", ((key, label),)), bars))
+        drawn.append((Figure(joined(" · ", [label, size]), ((key, label),)), bars))
     yield Bars(drawn)
     if len(groups) > _MOST_GROUPS:
-        yield Note(f"{len(groups) - _MOST_GROUPS:,} more are not drawn.", "faint")
+        yield Note(msg("{more} more are not drawn.", more=f"{len(groups) - _MOST_GROUPS:,}"), "faint")
     if rest := len(scores.rows) - len(set[GridRow]().union(*groups.values())):
-        yield Note(f"Not shown: {counted(rest, 'question')} without {noun}.", "faint", ((key, NONE),))
+        text = plural(
+            rest,
+            "Not shown: {count} question without {label}.",
+            "Not shown: {count} questions without {label}.",
+            label=label_kind,
+        )
+        yield Note(text, "faint", ((key, NONE),))
 
 
 def awaiting_review(scores: Scores) -> Iterator[Note]:
@@ -85,7 +102,7 @@ def awaiting_review(scores: Scores) -> Iterator[Note]:
             "{count} answers wait for review, and do not count as passes: {models}.",
             models=listed([f"{model} {number:,}" for model, number in counts.items()], 8),
         )
-        yield Note(str(text), "review", (("is", "undecided"),))
+        yield Note(text, "review", (("is", "undecided"),))
 
 
 def bar(scores: Scores, model: str, rows: set[GridRow], *group: tuple[str, str]) -> Bar:

@@ -1,15 +1,45 @@
 """Why answers failed or passed: diagnosed causes, lucky passes, and the rules that part custom EX from EX."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from sqljury.core.domain.cells import counted
-from sqljury.core.messages import listed
-from sqljury.sessions.scores.blocks import Block, Figure, Heading, Note, Point, Scatter, Table, count, model_name
+from sqljury.core.diagnose import Cause
+from sqljury.core.domain.names import rule_label
+from sqljury.core.messages import Words, listed, msg, plural
+from sqljury.sessions.scores.blocks import Block, Figure, Heading, Note, Table, count, model_name
 from sqljury.sessions.scores.breakdowns import awaiting_review
 from sqljury.sessions.scores.chance import Share
+from sqljury.sessions.scores.plots import rules_plot
 from sqljury.sessions.scores.tally import Scores
 from sqljury.sessions.state import DIAGNOSABLE
+
+_CAUSES: dict[str, Words] = {
+    Cause.FILTER_VALUE: msg("wrong value in a filter"),
+    Cause.FILTER_CONDITION: msg("wrong filter condition"),
+    Cause.MISSING_FILTER: msg("missing filter"),
+    Cause.EXTRA_FILTER: msg("extra filter"),
+    Cause.JOIN: msg("wrong join"),
+    Cause.TABLE: msg("wrong table"),
+    Cause.AGGREGATION: msg("wrong aggregation"),
+    Cause.GROUPING: msg("wrong grouping"),
+    Cause.ORDER: msg("wrong order"),
+    Cause.LIMIT: msg("wrong limit"),
+    Cause.DISTINCT: msg("missing or extra DISTINCT"),
+    Cause.COLUMNS: msg("wrong columns"),
+    Cause.CALCULATION: msg("wrong calculation"),
+    Cause.SET_OPERATION: msg("wrong set operation"),
+    Cause.UNKNOWN_NAME: msg("unknown name"),
+    Cause.AMBIGUOUS_NAME: msg("ambiguous name"),
+    Cause.TYPE: msg("type error"),
+    Cause.SYNTAX: msg("syntax error"),
+    Cause.OTHER_ERROR: msg("other error"),
+    Cause.ANOTHER_APPROACH: msg("another approach"),
+}
+
+
+def cause_label(cause: str) -> Words:
+    """Returns a user's words for a cause. A session of another version may name one that is unknown here."""
+    return _CAUSES.get(cause, cause)
 
 
 def causes_page(scores: Scores) -> Iterator[Block]:
@@ -34,63 +64,81 @@ def causes_page(scores: Scores) -> Iterator[Block]:
     all_failures = sum(wrong.values())
     all_passes = sum(found.custom_ex for found in scores.tallies)
     failures_left, passes_left = all_failures - failures.total(), all_passes - passes.total() - untestable.total()
-    left = [f"{failures_left:,} of {counted(all_failures, 'wrong answer')}"] * bool(failures_left)
-    left += [f"{passes_left:,} of {counted(all_passes, 'passing answer')}"] * bool(passes_left)
-    if left:
-        yield Note(f"Not yet diagnosed: {listed(left)}.", "warning")
+    left = [
+        plural(
+            all_failures, "{left} of {count} wrong answer", "{left} of {count} wrong answers", left=f"{failures_left:,}"
+        )
+        if failures_left
+        else "",
+        plural(
+            all_passes, "{left} of {count} passing answer", "{left} of {count} passing answers", left=f"{passes_left:,}"
+        )
+        if passes_left
+        else "",
+    ]
+    if any(left):
+        yield Note(msg("Not yet diagnosed: {answers}.", answers=listed(list(filter(None, left)))), "warning")
     if causes:
-        yield by_model(scores, "cause", Counter(dict(sorted(causes.items()))))
-        yield Note("An answer with two causes counts under both.", "faint")
+        yield _by_model(scores, "cause", msg("cause"), Counter(dict(sorted(causes.items()))), cause_label)
+        yield Note(msg("An answer with two causes counts under both."), "faint")
     elif not all_failures:
-        yield Note("No answer gave a wrong result or an SQL error.")
+        yield Note(msg("No answer gave a wrong result or an SQL error."))
 
-    yield Heading("Passes refuted by a small database on which they fail")
+    yield Heading(msg("Lucky passes: right on this data, but wrong on other rows"))
     rows = []
     for found in scores.tallies:
         model, tried = found.model, passes[found.model]
         lucky = count(refuted[model], ("model", model), ("is", "refuted"), tone="strong")
         counts = (tried, found.custom_ex - tried - untestable[model], wrong[model] - failures[model])
         rows.append([model_name(model), lucky, Figure(Share(refuted[model], tried).as_percent), *map(count, counts)])
-    yield Table(["model", "refuted", "share", "passes tried", "passes left", "failures left"], rows)
+    head = (
+        msg("lucky passes"),
+        msg("of those checked"),
+        msg("passes checked"),
+        msg("passes unchecked"),
+        msg("failures unchecked"),
+    )
+    yield Table([msg("model"), *head], rows)
     if untestable:
-        yield Note(f"{counted(untestable.total(), 'passing answer')} could not be tested. Each case says why.", "faint")
-    yield Note("A refuted pass still counts as a pass, since the gold may be at fault.", "faint")
+        text = plural(
+            untestable.total(),
+            "{count} passing answer could not be tested. Open it to see why.",
+            "{count} passing answers could not be tested. Open one to see why.",
+        )
+        yield Note(text, "faint")
+    yield Note(msg("A lucky pass still counts as a pass, since the gold may be at fault."), "faint")
 
 
 def rules_page(scores: Scores) -> Iterator[Block]:
-    points = [
-        Point(found.model, ex, custom_ex, (("model", found.model), ("is", "lenient")) if custom_ex > ex else ())
-        for found in scores.tallies
-        if (ex := found.percent(found.ex)) is not None and (custom_ex := found.percent(found.custom_ex)) is not None
-    ]
-    if points:
-        yield Scatter(points)
+    yield from rules_plot(scores)
     yield from awaiting_review(scores)
-    yield Heading("Answers that each rule rescued")
+    yield Heading(msg("Answers that pass thanks to each rule"))
     lenient = [(model, v) for row in scores.rows for model, v in row.verdicts.items() if v.rules and v.custom_ex]
     used = Counter([(rule, model) for model, verdict in lenient for rule in verdict.rules])
     if not used:
-        yield Note("No answer needed a rule.")
+        yield Note(msg("No answer needed a rule."))
         return
     rescued = [count(found.custom_ex - found.ex, ("model", found.model), ("is", "lenient")) for found in scores.tallies]
     total = count(sum(found.custom_ex - found.ex for found in scores.tallies), ("is", "lenient"), tone="strong")
-    table = by_model(scores, "rule", used)
-    table.rows.append([Figure("any rule", total.cases), total, *rescued])
+    table = _by_model(scores, "rule", msg("rule"), used, rule_label)
+    table.rows.append([Figure(msg("any rule"), total.cases), total, *rescued])
     yield table
-    yield Note("An answer that needed two rules counts under both.", "faint")
+    yield Note(msg("An answer that needed two rules counts under both."), "faint")
 
 
-def by_model(scores: Scores, key: str, counts: Counter[tuple[str, str]]) -> Table:
+def _by_model(
+    scores: Scores, key: str, title: Words, counts: Counter[tuple[str, str]], named: Callable[[str], Words]
+) -> Table:
     """A row for each value of the key, the commonest first. `counts` is by value and model."""
     totals: Counter[str] = Counter()
     for (value, _), number in counts.items():
         totals[value] += number
     rows = [
         [
-            Figure(value, ((key, value),)),
+            Figure(named(value), ((key, value),)),
             count(total, (key, value), tone="strong"),
             *(count(counts[value, model], ("model", model), (key, value)) for model in scores.models),
         ]
         for value, total in totals.most_common()
     ]
-    return Table([key, "all", *scores.models], rows)
+    return Table([title, msg("total"), *scores.models], rows)

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from sqljury.core.messages import Words, msg
+
 LEVEL = 0.05
 _Z = 1.959963984540054  # leaves half of LEVEL in each tail
 
@@ -64,6 +66,16 @@ def holm(values: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def p_text(p: float, among: int = 1) -> str:
-    text = "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
-    return f"{text}, allowing for {among} pairs" if among > 1 else text
+def p_text(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
+
+
+def method(p: float, among: int) -> Words:
+    """Names the test behind a verdict on two scores. `among` is the number of comparisons that were made at once."""
+    if among > 1:
+        return msg(
+            "Method: McNemar's exact test, {p}, corrected for making {among} comparisons (Holm).",
+            p=p_text(p),
+            among=among,
+        )
+    return msg("Method: McNemar's exact test, {p}.", p=p_text(p))

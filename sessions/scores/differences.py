@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from sqljury.core.domain.cells import counted
+from sqljury.core.messages import Words, joined, msg, plural
 from sqljury.sessions.scores.blocks import Bars, Block, Figure, Heading, Note, Table, count, model_name
 from sqljury.sessions.scores.breakdowns import awaiting_review, bar
 from sqljury.sessions.scores.chance import LEVEL, Share, holm, p_text, paired_p
@@ -20,7 +20,7 @@ class Pair(NamedTuple):
     losses: int
     common: int
     p: float  # allowing for the other pairs
-    before_edits: str = ""  # if it is a real lead only since golds or rules were edited: how it stood before
+    before_edits: Words = ""  # if it is a real lead only since golds or rules were edited: how it stood before
 
     @property
     def differs(self) -> bool:
@@ -35,13 +35,18 @@ def pairs(scores: Scores) -> list[Pair]:
     return [pair._replace(before_edits=_before(pair, before.get(frozenset(pair[:2])))) for pair in found]
 
 
-def _before(pair: Pair, then: Pair | None) -> str:
+def _before(pair: Pair, then: Pair | None) -> Words:
     if not pair.differs or (then and then.differs and then.ahead == pair.ahead):
         return ""
     if then is None:
-        return "no question was judged for both"
+        return msg("no question was judged for both")
     wins, losses = (then.wins, then.losses) if then.ahead == pair.ahead else (then.losses, then.wins)
-    return f"it won on {counted(wins, 'question')} and lost on {losses:,} ({p_text(then.p)})"
+    return plural(
+        wins,
+        "it won on {count} question and lost on {losses}",
+        "it won on {count} questions and lost on {losses}",
+        losses=f"{losses:,}",
+    )
 
 
 def _tested(scores: Scores) -> list[Pair]:
@@ -59,40 +64,55 @@ def _tested(scores: Scores) -> list[Pair]:
     return [pair._replace(p=p) for pair, p in zip(found, holm([pair.p for pair in found]), strict=True)]
 
 
-def headlines(state: State, found: list[Pair]) -> list[str]:
+def headlines(state: State, found: list[Pair]) -> list[Words]:
     """Says whether the two leading models of each variant really differ."""
     leading = (next((pair for pair in found if pair.ahead in group), None) for group in rivals(state))
-    return [_headline(pair, len(found)) for pair in leading if pair]
+    return [_headline(pair) for pair in leading if pair]
 
 
-def _headline(pair: Pair, among: int) -> str:
+def _headline(pair: Pair) -> Words:
+    names = {"ahead": pair.ahead, "behind": pair.behind}
     if not pair.wins:
-        return f"{pair.ahead} and {pair.behind} pass the same questions."
-    test = p_text(pair.p, among)
-    counts = f"it wins on {counted(pair.wins, 'question')} and loses on {pair.losses:,} ({test})"
+        return msg("{ahead} and {behind} pass the same questions.", **names)
+    counts = plural(
+        pair.wins,
+        "it wins on {count} question and loses on {losses}",
+        "it wins on {count} questions and loses on {losses}",
+        losses=f"{pair.losses:,}",
+    )
     if pair.before_edits:
-        lead = f"{pair.ahead} is better than {pair.behind} only after the edits"
-        return f"{lead}: {counts}. Before them, {pair.before_edits}."
+        return msg(
+            "{ahead} is better than {behind} only after the edits: {counts}. Before them, {before}.",
+            counts=counts,
+            before=pair.before_edits,
+            **names,
+        )
     if pair.differs:
-        return f"{pair.ahead} is better than {pair.behind}: {counts}."
-    return f"{pair.ahead}'s lead over {pair.behind} could be chance: {counts}."
+        return msg("{ahead} is better than {behind}: {counts}.", counts=counts, **names)
+    return msg("{ahead}'s lead over {behind} could be chance: {counts}.", counts=counts, **names)
 
 
 def pairs_page(scores: Scores) -> Iterator[Block]:
     if not (found := pairs(scores)):
-        yield Note("It takes two models that were judged on the same questions.")
+        yield Note(msg("It takes two models that were judged on the same questions."))
         return
     yield from (Note(text, "strong") for text in headlines(scores.state, found))
-    yield from (Note(str(said), "warning") for remark in remarks_on(scores.state) for said in remark.sentences)
+    yield from (Note(said, "warning") for remark in remarks_on(scores.state) for said in remark.sentences)
     yield from awaiting_review(scores)
-    method = "McNemar's exact test, on the questions that only one of the two passes."
-    if len(found) > 1:
-        method += f" Among {len(found)} pairs some would differ by luck, so each p is raised to allow for that (Holm)."
-    yield Note(f"{method} “Could be chance” does not mean that they are equal.", "faint")
+    head = msg("model"), msg("lead in points"), msg("wins"), msg("losses"), msg("p-value"), msg("conclusion")
     for model in scores.models:
         if rows := [_row(scores, pair) for pair in found if pair.ahead == model]:
-            yield Heading(f"{model} against")
-            yield Table(["model", "lead", "wins", "losses", "test", "verdict"], rows, ends_in_words=True)
+            yield Heading(msg("{model} against", model=model))
+            yield Table(list(head), rows, ends_in_words=True)
+    yield Heading(msg("How it is tested"))
+    yield Note(msg("“Could be chance” does not mean that they are equal."), "faint")
+    yield Note(msg("The test is McNemar's exact test, on the questions that only one of the two passes."), "faint")
+    if len(found) > 1:
+        holm_note = msg(
+            "Among {among} comparisons some would differ by luck, so each p-value is raised for that (Holm).",
+            among=len(found),
+        )
+        yield Note(holm_note, "faint")
 
 
 def _row(scores: Scores, pair: Pair) -> list[Figure]:
@@ -100,14 +120,18 @@ def _row(scores: Scores, pair: Pair) -> list[Figure]:
         exact = [(f"passes{scores.measure.value}", passing), (f"fails{scores.measure.value}", failing)]
         return count(number, ("model", passing), ("model", failing), *exact)
 
-    real = Figure("only after edits", tone="warning") if pair.before_edits else Figure("a real lead", tone="good")
+    real = (
+        Figure(msg("only after edits"), tone="warning")
+        if pair.before_edits
+        else Figure(msg("a real lead"), tone="good")
+    )
     return [
         model_name(pair.behind),
         Figure(f"+{100 * (pair.wins - pair.losses) / pair.common:.1f}"),
         alone(pair.wins, pair.ahead, pair.behind),
         alone(pair.losses, pair.behind, pair.ahead),
         Figure(p_text(pair.p), tone="faint"),
-        real if pair.differs else Figure("could be chance"),
+        real if pair.differs else Figure(msg("could be chance")),
     ]
 
 
@@ -130,14 +154,16 @@ def stability_table(scores: Scores) -> Table:
         failing = count(len(common) - ever, *shown, *(("fails", run) for run in runs))
         worst, best = (Figure(Share(size, len(common)).as_percent) for size in (sizes[0], sizes[-1]))
         rows.append([Figure(model, tuple(shown)), stable, passing, varying, failing, worst, best])
-    return Table(["model", "stable", "always pass", "vary", "never pass", "worst run", "best run"], rows)
+    counts = msg("always pass"), msg("vary"), msg("never pass")
+    return Table([msg("model"), msg("stable"), *counts, msg("worst run"), msg("best run")], rows)
 
 
 def repeats_page(scores: Scores) -> Iterator[Block]:
     yield stability_table(scores)
-    yield Note("Of the questions judged in every run, the stable ones get the same verdict each time.", "faint")
-    yield Heading("Each run")
+    yield Note(msg("Of the questions judged in every run, the stable ones get the same verdict each time."), "faint")
+    yield Heading(msg("Each run"))
     rows = set(scores.rows)
     runs = repeats(scores.state)
-    titles = {model: Figure(f"{model} · {counted(len(runs[model]), 'run')}") for model in runs}
+    sizes = {model: plural(len(runs[model]), "{count} run", "{count} runs") for model in runs}
+    titles = {model: Figure(joined(" · ", [model, size])) for model, size in sizes.items()}
     yield Bars([(titles[model], [bar(scores, run, rows) for run in runs[model]]) for model in runs])

@@ -39,7 +39,7 @@ def cost_plot(scores: Scores) -> Iterator[Plot | Note]:
     if dots:
         dots = [dot._replace(is_marked=not any(_beats(other, dot) for other in dots)) for dot in dots]
         accuracy = Axis(scores.name_of(scores.measure), _percent_ticks([dot.y for dot in dots]))
-        marked = msg("none scores more for less")
+        marked = msg("best value: none scores more for less")
         yield Plot(_cost_axis([dot.x for dot in dots]), accuracy, _highest_first(dots), marked=marked)
     if unknown:
         yield Note(msg("Not plotted, since the cost is unknown: {models}.", models=listed(unknown, 8)), "warning")

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from sqljury.core.domain.verdict import Verdict
-from sqljury.core.messages import msg, plural
+from sqljury.core.messages import Words, msg, plural
 from sqljury.sessions.scores.blocks import Block, Figure, Heading, Note, Table, count
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.scores.tally import Measure, Scores
@@ -100,23 +100,21 @@ def sample_blocks(scores: Scores) -> Iterator[Block]:
         return
     mosts = {max(one.pass_at) for one in found.values()}
     ks = sorted(mosts.union(k for k in _USUAL_KS if k < max(mosts)))
-    head = [str(msg("model")), str(msg("answers")), *(f"pass@{k}" for k in ks)]
-    head += [str(msg("majority vote")), str(msg("ties"))] if scores.has.golds else []
-    yield Heading(str(msg("Several answers to each question: {score}", score=scores.name_of(scores.measure))))
+    head: list[Words] = [msg("model"), msg("answers"), *(f"pass@{k}" for k in ks)]
+    head += [msg("majority vote"), msg("ties")] if scores.has.golds else []
+    yield Heading(msg("Several answers to each question: {score}", score=scores.name_of(scores.measure)))
     yield Table(head, [_row(model, one, ks)[: len(head)] for model, one in found.items()])
-    yield Note(
-        str(msg("pass@k is the chance that any of k answers passes, so it takes the gold to choose one.")), "faint"
-    )
+    yield Note(msg("pass@k is the chance that any of k answers passes, so it takes the gold to choose one."), "faint")
     if scores.has.golds:
         rule = msg("The vote takes the commonest result. Errors do not vote, and a tie with a wrong result fails.")
-        yield Note(str(rule), "faint")
+        yield Note(rule, "faint")
         if unknown := sum(one.vote is None for one in found.values()):
             said = plural(
                 unknown,
                 "{count} model was judged by a release that took no votes. Rescore the run to see its vote.",
                 "{count} models were judged by a release that took no votes. Rescore the run to see their votes.",
             )
-            yield Note(str(said), "warning")
+            yield Note(said, "warning")
 
 
 def _row(model: str, one: Sampled, ks: Sequence[int]) -> list[Figure]:

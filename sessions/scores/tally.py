@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from sqljury.core.domain.model import ModelKind
 from sqljury.core.domain.outcome import Outcome
+from sqljury.core.messages import Words, msg
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.state import GridRow, State
 from sqljury.sessions.wording import HELD_BACK
@@ -161,10 +162,10 @@ class Scores:
         wanted = {Measure.CUSTOM_EX: True, Measure.EX: self.has.golds, Measure.REVIEWED: overridden}
         return [measure for measure, has in wanted.items() if has]
 
-    def name_of(self, measure: Measure) -> str:
+    def name_of(self, measure: Measure) -> Words:
         if measure is Measure.CUSTOM_EX:
-            return "custom EX" if self.has.golds else "pass rate"
-        return "EX" if measure is Measure.EX else "reviewed score"
+            return msg("custom EX") if self.has.golds else msg("pass rate")
+        return "EX" if measure is Measure.EX else msg("reviewed score")
 
     def tally(self, model: str) -> Tally:
         return self.tallies[self.models.index(model)]

@@ -118,19 +118,18 @@ def _allowing_for_each_other(found: list[Contrast]) -> list[Contrast]:
 
 
 def variant_headlines(found: Sequence[Contrast]) -> Iterator[Note]:
-    return (Note(str(_headline(contrast, len(found)))) for contrast in found)
+    return (Note(_headline(contrast)) for contrast in found)
 
 
-def _headline(contrast: Contrast, among: int) -> Words:
+def _headline(contrast: Contrast) -> Words:
     effect, names = contrast.pooled, {"new": contrast.new, "old": contrast.old}
     if not effect.fixed and not effect.broken:
         return msg("{new} fixes no question and breaks none, against {old}.", **names)
     counts = plural(
         effect.fixed,
-        "it fixes {count} question and breaks {broken} ({test})",
-        "it fixes {count} questions and breaks {broken} ({test})",
+        "it fixes {count} question and breaks {broken}",
+        "it fixes {count} questions and breaks {broken}",
         broken=f"{effect.broken:,}",
-        test=p_text(effect.p, among),
     )
     if len(contrast.by_model) > 1:
         counts = msg("over {models} models, {counts}", models=len(contrast.by_model), counts=counts)
@@ -145,30 +144,31 @@ def _headline(contrast: Contrast, among: int) -> Words:
 
 def variants_page(scores: Scores) -> Iterator[Block]:
     if not (found := contrasts(scores)):
-        yield Note(str(msg("It takes a model that was judged on the same questions in two variants.")))
+        yield Note(msg("It takes a model that was judged on the same questions in two variants."))
         return
     yield from (note._replace(tone="strong") for note in variant_headlines(found))
     yield from awaiting_review(scores)
     yield from variant_tables(scores, found)
-    yield Heading(str(msg("How it is tested")))
+    yield Heading(msg("How it is tested"))
     method = msg(
         "Each question counts once, however many models and repeats answered it: as fixed if more of its answers pass"
         " than before, and as broken if fewer do. The test is the exact sign test on those, which for one run is"
-        " McNemar's. Each p is raised to allow for the others like it (Holm)."
+        " McNemar's. Each p-value is raised to make up for the number of comparisons (Holm)."
     )
-    yield Note(str(method), "faint")
+    yield Note(method, "faint")
 
 
 def variant_tables(scores: Scores, found: Sequence[Contrast]) -> Iterator[Block]:
+    head = msg("model"), msg("before"), msg("after"), msg("fixed"), msg("broken"), msg("p-value"), msg("conclusion")
     for contrast in found:
         rows = [_row(scores, model, effect) for model, effect in contrast.by_model.items()]
         if len(rows) > 1:
-            rows.append(_row(scores, str(msg("all models")), contrast.pooled))
+            rows.append(_row(scores, msg("all models"), contrast.pooled))
         yield Heading(f"{contrast.old} → {contrast.new}")
-        yield Table(["model", "before", "after", "fixed", "broken", "test", "verdict"], rows, ends_in_words=True)
+        yield Table(list(head), rows, ends_in_words=True)
 
 
-def _row(scores: Scores, name: str, effect: Effect) -> list[Figure]:
+def _row(scores: Scores, name: Words, effect: Effect) -> list[Figure]:
     shown: Terms = tuple(("model", column.name) for twin in effect.twins for column in twin)
 
     def flipped(number: int, passing: Column, failing: Column, tone: str) -> Figure:
@@ -178,13 +178,13 @@ def _row(scores: Scores, name: str, effect: Effect) -> list[Figure]:
 
     old, new = effect.twins[0]
     if not effect.is_real:
-        verdict = Figure(str(msg("could be chance")))
+        verdict = Figure(msg("could be chance"))
     elif effect.only_after_edits:
-        verdict = Figure(str(msg("only after edits")), tone="warning")
+        verdict = Figure(msg("only after edits"), tone="warning")
     elif effect.fixed > effect.broken:
-        verdict = Figure(str(msg("a real gain")), tone="good")
+        verdict = Figure(msg("a real gain"), tone="good")
     else:
-        verdict = Figure(str(msg("a real loss")), tone="bad")
+        verdict = Figure(msg("a real loss"), tone="bad")
     return [
         Figure(name, shown),
         Figure(effect.before.as_percent),

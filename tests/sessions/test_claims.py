@@ -65,7 +65,8 @@ def test_compare_names_the_changed_files_of_a_function(rig, monkeypatch, place):
     before, after = run("before", ""), run("after", "# changed")
     pair = [("answer", "answer")]
     assert compare_runs(before, before, pair)[0].changes == {}
-    assert compare_runs(before, after, pair)[0].changes == {"model": [f"{file} differs" for file in sorted(FILES)]}
+    ((topic, details),) = compare_runs(before, after, pair)[0].changes.items()
+    assert (topic, list(map(str, details))) == ("model", [f"{file} differs" for file in sorted(FILES)])
     assert not compare_runs(before, after, pair)[0].lacks_files
     before.plan = replace(before.plan, model_files={})  # as an earlier release stored it
     assert compare_runs(before, after, pair)[0].lacks_files

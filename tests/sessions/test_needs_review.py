@@ -52,7 +52,7 @@ def test_only_undecided_answers_wait_and_none_passes_custom_ex():
 
 
 def test_every_page_of_scores_counts_them():
-    pages = {name: blocks for name, _, blocks in sections(folded({"a": "△△+-", "a #2": "△++-", "b": "++--"}))}
+    pages = {str(name): blocks for name, _, blocks in sections(folded({"a": "△△+-", "a #2": "△++-", "b": "++--"}))}
     for name in ("Models", "Rules", "Pairs"):
         assert any(isinstance(block, Note) and block.cases == (("is", "undecided"),) for block in pages[name]), name
     for name in ("Models", "Difficulty", "Repeats"):

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from sqljury.core.domain.verdict import Diagnosis
-from sqljury.core.messages import listed
+from sqljury.core.messages import listed, tr
 from sqljury.core.printable import printable
 from sqljury.sessions.compare_runs.changes import golds_differ
 from sqljury.sessions.compare_runs.runs import Flip, RunComparison, findings, overview
@@ -23,20 +24,26 @@ _PRINTED_WIDTH = 120
 
 def finding_lines(compared: RunComparison, dark: bool, *, details: bool = True) -> list[Text]:
     notes = findings(compared, details=details)
-    return [Text.assemble((printable(note.text), style_of(note.tone, dark))) for note in notes]
+    return [Text.assemble((printable(str(note.text)), style_of(note.tone, dark))) for note in notes]
 
 
 def flip_line(flip: Flip, dark: bool) -> Text:
-    word, tone = ("fixed ", "good") if flip.fixed else ("broken", "bad")
+    fixed, broken = _aligned(tr("fixed"), tr("broken"))
+    word, tone = (fixed, "good") if flip.fixed else (broken, "bad")
     case = flip.after.case
     return Text.assemble((word, colour(tone, dark)), " ", plain(case.id, "bold"), " ", plain(case.question))
 
 
+def _aligned(*words: str) -> list[str]:
+    return [set_cell_size(word, max(map(cell_len, words))) for word in words]
+
+
 def reason_lines(compared: RunComparison, flip: Flip, dark: bool, *, rows: bool = True) -> Iterator[Text]:
-    for word, row, model in (("before", flip.before, compared.old_model), ("after ", flip.after, compared.new_model)):
+    before, after = _aligned(tr("before"), tr("after"))
+    for word, row, model in ((before, flip.before, compared.old_model), (after, flip.after, compared.new_model)):
         yield Text.assemble((f"{word} ", "bold"), verdict_line(row, model, dark, rows=rows))
     if golds_differ(flip.before.case, flip.after.case, exported=compared.has_export):
-        yield Text("The gold of this question changed between the runs.", colour("warning", dark))
+        yield Text(tr("The gold of this question changed between the runs."), colour("warning", dark))
 
 
 def verdict_line(row: GridRow, model: str, dark: bool, *, rows: bool = True) -> Text:
@@ -50,12 +57,12 @@ def verdict_line(row: GridRow, model: str, dark: bool, *, rows: bool = True) -> 
 def _diagnosed(diagnosis: Diagnosis) -> str:
     """Words a diagnosis to stand with no headline, where its bare sentence would read as the opposite verdict."""
     if diagnosis.repair and not diagnosis.faults:  # stored before the sentence itself said that the answer fails
-        return f"Fails as written. {diagnosis.sentence}"
+        return tr("Fails as written. {repair}", repair=diagnosis.sentence)
     return f"{BY_LUCK}: {diagnosis.sentence!s}" if diagnosis.witness else str(diagnosis.sentence)
 
 
 def run_lines(before: Side, after: Side) -> Iterator[Text]:
-    for word, side in (("before", before), ("after ", after)):
+    for word, side in zip(_aligned(tr("before"), tr("after")), (before, after), strict=True):
         yield plain(f"{word} {side.description}")
 
 
@@ -72,4 +79,5 @@ def printed_lines(before: Side, after: Side, found: list[RunComparison], *, rows
                 yield Text.assemble("  ", flip_line(flip, True))
                 yield from (Text.assemble("    ", line) for line in reason_lines(compared, flip, True, rows=rows))
             if rest := [flip.after.case.id for flip in flips[_MOST_EXPLAINED:]]:
-                yield plain(f"  also {'fixed' if fixed else 'broken'}: {listed(rest, _MOST_LISTED)}")
+                ids = listed(rest, _MOST_LISTED)
+                yield plain("  " + (tr("also fixed: {ids}", ids=ids) if fixed else tr("also broken: {ids}", ids=ids)))

@@ -8,12 +8,14 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from sqljury.core.domain.gold import text_of
-from sqljury.core.messages import Words, joined, msg, plural
+from sqljury.core.messages import COMMA, SEMICOLON, Words, joined, msg, plural
+from sqljury.sessions.compare_runs.changes import topic_label
 from sqljury.sessions.history import History, PastRun, Question, read_state
 from sqljury.sessions.state import GridRow
 from sqljury.tui.render.compare_runs import verdict_line
 from sqljury.tui.render.marks import colour, mark_of
-from sqljury.tui.render.scores import shortened, style_of
+from sqljury.tui.render.scores import style_of
+from sqljury.tui.render.spans import shortened
 from sqljury.tui.render.text import fitted, plain
 
 CHANGED = "▲"
@@ -37,6 +39,10 @@ def heading(history: History) -> Words:
 def letter(history: History, model: str) -> str:
     place = history.models.index(model)
     return ascii_uppercase[place] if place < len(ascii_uppercase) else "+"
+
+
+def changed_topics(run: PastRun) -> Words:
+    return joined(COMMA, map(topic_label, run.changed))
 
 
 def window(count: int, at: int, room: int) -> range:
@@ -151,7 +157,7 @@ class RunTable:
         run = self._history.runs[index]
         when = f"{index + 1:>{self._number}}  {run.summary.time:%m-%d %H:%M} "
         partial = msg("only {count} asked", count=len(run.questions)) if run.is_partial else ""
-        notes = [msg("flattered") if run.flattery else "", partial, ", ".join(run.changed)]
+        notes = [msg("flattered") if run.flattery else "", partial, changed_topics(run)]
         return Text.assemble(
             (when, colour("faint", self._dark)),
             fitted(plain(run.summary.name), self._label),
@@ -233,12 +239,12 @@ def printed_lines(history: History) -> Iterator[Text]:
         said: dict[str, list[str]] = {}
         for model, step in run.steps.items():
             for topic, details in step.changed.items():
-                said.setdefault(f"{topic} · {'; '.join(details)}", []).append(model)
+                said.setdefault(f"{topic_label(topic)} · {joined(SEMICOLON, details)}", []).append(model)
         remarks = dict.fromkeys(str(remark) for remarks in run.flattery.values() for remark in remarks)
         yield from (Text(), plain(f"{index + 1} {run.summary.label}")) if said or remarks else ()
         yield from (plain(f"  {remark}") for remark in remarks)
         for change, models in said.items():
-            yield plain(f"  {change}" if len(models) == len(run.steps) else f"  {change} ({', '.join(models)})")
+            yield plain(f"  {change}" if len(models) == len(run.steps) else f"  {change} ({joined(COMMA, models)})")
 
 
 def printed_record(history: History, question: Question) -> Iterator[Text]:

@@ -40,8 +40,12 @@ def compared(after, before=PLAN, signs="++--"):
     return compare_runs(*states, paired_models(*states))[0]
 
 
+def details(found):
+    return {topic: list(map(str, said)) for topic, said in found.changes.items()}
+
+
 def said(found):
-    return "\n".join(note.text for note in findings(found))
+    return "\n".join(str(note.text) for note in findings(found))
 
 
 @pytest.mark.parametrize(
@@ -68,7 +72,7 @@ def said(found):
 )
 def test_one_change_is_named_without_a_warning(after, topic, detail):
     found = compared(after)
-    assert found.changes == {topic: [detail]}
+    assert details(found) == {topic: [detail]}
     assert "Warning" not in said(found)
 
 
@@ -85,13 +89,13 @@ def test_a_setting_added_later_shows_by_itself():
         best_of: int = 1
 
     before = Later(**msgspec.structs.asdict(PLAN))
-    assert compared(replace(before, best_of=5), before).changes == {"best of": ["best_of: 1 → 5"]}
+    assert details(compared(replace(before, best_of=5), before)) == {"best of": ["best_of: 1 → 5"]}
 
 
 def test_rules_switched_after_the_run_are_a_change():
     before, after = folded({"a": "++"}), folded({"a": "++"})
     after.fold(4, edits.session_rules(after.rules | {"duplicate_rows"}))
-    assert compare_runs(before, after, [("a", "a")])[0].changes == {"rules": ["duplicate_rows is now on"]}
+    assert details(compare_runs(before, after, [("a", "a")])[0]) == {"rules": ["duplicate_rows is now on"]}
 
 
 def test_two_changes_are_warned_of():

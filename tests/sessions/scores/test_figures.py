@@ -15,23 +15,23 @@ from sqljury.sessions.run import edits
 from sqljury.sessions.scores.blocks import Bars, Note, Table
 from sqljury.sessions.scores.chance import Share, holm, paired_p
 from sqljury.sessions.scores.differences import headlines, pairs, stability_table
-from sqljury.sessions.scores.pages import CAUSES, DIFFICULTY, MODELS, PAIRS, RULES, pages_of
+from sqljury.sessions.scores.pages import CAUSES, COST, DIFFICULTY, MODELS, PAIRS, RULES, pages_of
 from sqljury.sessions.scores.standings import cost_table, score_table
 from sqljury.sessions.scores.tally import Measure, Scores
 from sqljury.tui.render.scores import lay_out, paint
 
 
 def cells(table):
-    return [[figure.text for figure in row] for row in table.rows]
+    return [[str(figure.text) for figure in row] for row in table.rows]
 
 
 def notes(page, scores):
-    return " ".join(block.text for block in page.blocks(scores) if isinstance(block, Note))
+    return " ".join(str(block.text) for block in page.blocks(scores) if isinstance(block, Note))
 
 
 def bars(scores):
     (chart,) = (block for block in DIFFICULTY.blocks(scores) if isinstance(block, Bars))
-    return [(title.text.split()[0], *(bar.share for bar in group)) for title, group in chart.groups]
+    return [(str(title.text).split()[0], *(bar.share for bar in group)) for title, group in chart.groups]
 
 
 @pytest.mark.parametrize("share", [Share(81, 263), Share(1, 29), Share(0, 20), Share(20, 20)])
@@ -73,8 +73,8 @@ def test_overrides_give_a_third_score_and_leave_the_machines():
     for case in ("q1", "q2"):
         state.fold(4, edits.review(state.rows[case], "a", True))
     table = score_table(Scores(state))
-    shown = dict(zip(table.head, cells(table)[0], strict=True))
-    assert (shown["custom EX"], shown["reviewed"]) == ("33.3%", "75.0%")
+    shown = dict(zip(map(str, table.head), cells(table)[0], strict=True))
+    assert (shown["custom EX"], shown["reviewed score"]) == ("33.3%", "75.0%")
     assert bars(Scores(state, Measure.REVIEWED)) == [("easy", Share(1, 2)), ("hard", Share(2, 2))]
 
 
@@ -100,7 +100,7 @@ def test_a_lead_must_hold_up_among_all_the_pairs():
     two = {"a": "++++++", "b": "------"}
     for signs, said in (two, "a is better than b"), (two | {"c": "------"}, "could be chance"):
         state = folded(signs)
-        assert said in headlines(state, pairs(Scores(state)))[0]
+        assert said in str(headlines(state, pairs(Scores(state)))[0])
     assert len(pairs(Scores(folded(two | {"a #2": "++++++"})))) == 1
 
 
@@ -115,7 +115,7 @@ def test_causes_say_what_is_not_yet_diagnosed():
     state.fold(4, Diagnosed(3, "q0", {"a": Diagnosis("", ("join", "order"))}))
     state.fold(5, Diagnosed(3, "q3", {"a": Diagnosis(witness=Witness("CREATE", "two rows"))}))
     causes, refuted = (block for block in CAUSES.blocks(Scores(state)) if isinstance(block, Table))
-    assert cells(causes) == [["join", "1", "1"], ["order", "1", "1"]]
+    assert cells(causes) == [["wrong join", "1", "1"], ["wrong order", "1", "1"]]
     assert cells(refuted) == [["a", "1", "100.0%", "1", "1", "2"]]
     assert "2 of 3 wrong answers and 1 of 2 passing answers" in notes(CAUSES, Scores(state))
 
@@ -124,7 +124,9 @@ def test_every_count_is_what_its_filter_finds():
     chance = random.Random(4)
     state = folded({name: chance.choices("++~-!?", k=60) for name in ("gpt", "gpt mini", 'a"b')})
     tables = [(page, b) for page in (MODELS, RULES, PAIRS) for b in page.blocks(Scores(state)) if isinstance(b, Table)]
-    counts = [(page, f) for page, table in tables for row in table.rows for f in row if f.cases and f.text.isdigit()]
+    counts = [
+        (page, f) for page, table in tables for row in table.rows for f in row if f.cases and str(f.text).isdigit()
+    ]
     assert len(counts) > 25
     for page, figure in counts:
         chosen = Filter(state, " ".join(term(*pair) for pair in figure.cases))
@@ -138,7 +140,7 @@ def test_other_suites_have_one_score(kind):
     plan = plan_of(["a", "b"], 2, kind)
     plan = replace(plan, suite=replace(plan.suite, cases=tuple(replace(c, golds=()) for c in plan.suite.cases)))
     state = folded({"a": "++", "b": "+-"}, plan)
-    assert [page.name for page in pages_of(state)] == ["Models", "Difficulty", *["Pairs"] * (kind == "agent")]
+    assert pages_of(state) == [MODELS, COST, DIFFICULTY, *[PAIRS] * (kind == "agent")]
     lines = [line for page in pages_of(state) for line in lay_out(page.blocks(Scores(state)), 80)]
     text = "\n".join(paint(line, True).plain for line in lines)
     assert "pass rate" in text and "50.0%" in text and "EX" not in text

@@ -63,7 +63,7 @@ async def test_relabelling_puts_the_largest_mismatch_first_and_writes_back_twice
     suite = tmp_path / "run" / "suite.yaml"
     async with opened(path) as person:
         await person.press("L")
-        await person.sees("3 of 4 differ", "Left out: 1 question", "circular", "▌count", "→ easy")
+        await person.sees("To change: 1", "cannot tell: 3", "Left out: 1 question", "circular", "▌count", "→ easy")
         await person.press("space", "W")
         await person.sees("-    difficulty: hard", "+    difficulty: easy", "+version: 2")
         assert suite.read_text(encoding="utf-8") == SUITE
@@ -72,10 +72,14 @@ async def test_relabelling_puts_the_largest_mismatch_first_and_writes_back_twice
         expected = SUITE.replace("difficulty: hard", "difficulty: easy").replace("version: 1", "version: 2")
         assert suite.read_text(encoding="utf-8") == expected
 
-        await person.press("A", "home", "2", "W")
+        await person.press("home", "2", "W")
         await person.sees("+version: 3")
         await person.press("enter")
-        await person.until(lambda: suite.read_text(encoding="utf-8").count("difficulty: medium") == 4)
+        await person.until(lambda: suite.read_text(encoding="utf-8").count("difficulty: medium") == 2)
+        await person.press("A")
+        await person.sees("To change: 0")
+        labels = [person.state.rows[case].case.difficulty for case in ("count", "late", "loans")]
+        assert labels == ["easy", "easy", "medium"]
 
 
 async def test_an_edit_is_not_lost_to_one_escape_or_to_a_quick_save(session):

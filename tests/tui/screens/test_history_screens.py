@@ -24,7 +24,7 @@ async def test_from_home_through_the_history_to_a_comparison_and_its_export(home
         await person.press("E", "end", "enter")
         await person.sees("two-compared.jsonl")
         await person.press("enter")
-        await person.sees("1 of 3 changed verdicts")
+        await person.sees("Changed verdicts", "1/3")
         await person.press("escape")
         await person.sees("All models")
         await person.press("escape", "down", "o")

@@ -33,7 +33,8 @@ async def scores(run):
 async def test_enter_on_a_figure_gives_its_cases(run):
     async with scores(run) as (person, _, chosen):
         await person.sees("[b]poor one", "75.0%")
-        await person.press("down", "right", "right", "enter")
+        await person.sees("Conclusion", "In detail")
+        await person.press("down", "down", "down", "right", "right", "enter")
     assert chosen == ['model:"[b]poor one" is:pass -is:lenient']
 
 

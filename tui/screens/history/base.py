@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from rich.text import Text
 from textual.binding import Binding
 
-from sqljury.core.messages import Words
+from sqljury.core.messages import Words, msg, tr
 from sqljury.tui.render.marks import legend
 from sqljury.tui.render.text import fitted, plain
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyScreen
 from sqljury.tui.screens.open_session import SessionsApp
-from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.widgets.lines import Caption, Lines, Source
 
 
 class PointedTable(Lines):
@@ -34,9 +34,12 @@ class PointedTable(Lines):
 class ByModelScreen(KeyScreen[None]):
     """A screen with a title and a table, which shows one model at a time."""
 
-    DEFAULT_CSS = "ByModelScreen > #title { height: 1; background: $panel; }"
+    DEFAULT_CSS = "ByModelScreen > #title { height: 1; }"
     AUTO_FOCUS = "PointedTable"
-    BINDINGS = [*keys.sideways("turn", "model"), Binding("escape,q", "dismiss(None)", "back", tooltip="Go back")]
+    BINDINGS = [
+        *keys.sideways("turn", msg("model")),
+        Binding("escape,q", "dismiss(None)", tr("back"), tooltip=tr("Go back")),
+    ]
 
     def __init__(self, app: SessionsApp, models: Sequence[str] = (), model: str = "") -> None:
         super().__init__()
@@ -56,6 +59,10 @@ class ByModelScreen(KeyScreen[None]):
 
     def help_notes(self) -> list[Text]:
         return legend(self.app.current_theme.dark)
+
+
+def title_bar(source: Source) -> Caption:
+    return Caption(source, id="title").add_class("title-bar")
 
 
 def title_line(text: Words, width: int) -> list[Text]:

@@ -8,23 +8,24 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import msg
+from sqljury.core.messages import joined, msg, tr
 from sqljury.sessions.history import History, Question, read_state
 from sqljury.sessions.run.runner import Runner
 from sqljury.tui.render import history as render
-from sqljury.tui.render.scores import shortened
-from sqljury.tui.render.text import fitted, inset, plain, rule
+from sqljury.tui.render.spans import shortened
+from sqljury.tui.render.text import fitted, inset, plain
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints
-from sqljury.tui.screens.history.base import ByModelScreen, PointedTable, title_line
+from sqljury.tui.screens.history.base import ByModelScreen, PointedTable, title_bar, title_line
 from sqljury.tui.screens.open_session import SessionsApp
-from sqljury.tui.widgets.lines import Caption, Lines
+from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.widgets.look import frame
 
 
 class QuestionsScreen(ByModelScreen):
     BINDINGS = [
-        Binding("enter", "record", "record", tooltip="This question's answers in every run"),
-        Binding("tab", "dismiss(None)", "runs", tooltip="Back to the chart"),
+        Binding("enter", "record", tr("record"), tooltip=tr("This question's answers in every run")),
+        Binding("tab", "dismiss(None)", tr("runs"), tooltip=tr("Back to the chart")),
     ]
 
     def __init__(self, app: SessionsApp, history: History, model: str) -> None:
@@ -35,7 +36,14 @@ class QuestionsScreen(ByModelScreen):
         self.table = PointedTable(self._head, lambda: len(self._questions), self._line)
 
     def compose(self) -> ComposeResult:
-        yield from (Caption(self._title_lines, id="title"), self.table, KeyHints())
+        yield from (title_bar(self._title_lines), self.table, KeyHints())
+
+    def on_mount(self) -> None:
+        self.state_changed()
+
+    def state_changed(self) -> None:
+        frame(self.table, msg("{model} on each question, the least steady first", model=self.model))
+        super().state_changed()
 
     def action_turn(self, step: int) -> None:
         super().action_turn(step)
@@ -56,14 +64,14 @@ class QuestionsScreen(ByModelScreen):
         return render.window(count, count, self.table.width // 3)
 
     def _title_lines(self, width: int, dark: bool) -> list[Text]:
-        text = msg(
-            "{suite} · {model} on each question, the least steady first", suite=self._history.suite, model=self.model
-        )
-        return title_line(text, width)
+        return title_line(joined(" · ", [msg("History"), render.heading(self._history)]), width)
 
     def _head(self) -> Text:
         return self._columns(
-            plain(f"{self._shown.start + 1}→{self._shown.stop}"), plain(msg("flips")), Text(), style="dim"
+            plain(f"{self._shown.start + 1}→{self._shown.stop}"),
+            plain(msg("flips")),
+            plain(msg("question")),
+            style="dim",
         )
 
     def _line(self, index: int) -> Text:
@@ -74,14 +82,14 @@ class QuestionsScreen(ByModelScreen):
 
     def _columns(self, signs: Text, flips: Text, question: Text, style: str = "") -> Text:
         return Text.assemble(
-            fitted(signs, max(len(self._shown), 4)), fitted(flips, 6, right=True), "  ", question, style=style
+            fitted(signs, max(len(self._shown), 5)), fitted(flips, 9, right=True), "  ", question, style=style
         )
 
 
 class RecordScreen(ByModelScreen):
     DEFAULT_CSS = "RecordScreen > #answer { height: 1fr; }"
     BINDINGS = [
-        Binding("enter", "open", "open", tooltip="Open this answer in its run"),
+        Binding("enter", "open", tr("open"), tooltip=tr("Open this answer in its run")),
         keys.unhinted(keys.NEXT_PANE),
     ]
 
@@ -90,12 +98,19 @@ class RecordScreen(ByModelScreen):
         self._history, self._question = history, question
         self._runs = [(index, run) for index, run in enumerate(history.runs) if question in run.questions][::-1]
         self._state_of = lru_cache(4)(read_state)
+        self._answer = Lines(self._answer_lines, id="answer")
         self.table = PointedTable(self._head, lambda: len(self._runs), self._line)
 
     def compose(self) -> ComposeResult:
-        self.table.styles.height, self.table.styles.max_height = len(self._runs) + 1, "40%"
-        title = Caption(lambda width, _: title_line(f"{self._question.id} {self._question.text}", width), id="title")
-        yield from (title, self.table, Lines(self._answer_lines, id="answer"), KeyHints())
+        self.table.styles.height, self.table.styles.max_height = len(self._runs) + 3, "40%"
+        frame(self.table, msg("Its verdict in each run"))
+        title = title_bar(lambda width, _: title_line(f"{self._question.id} {self._question.text}", width))
+        yield from (title, self.table, self._answer, KeyHints())
+
+    def state_changed(self) -> None:
+        index, run = self._runs[self.table.cursor]
+        frame(self._answer, f"{index + 1} {run.summary.label} · {self.model}")
+        super().state_changed()
 
     def on_screen_resume(self) -> None:
         self._state_of.cache_clear()
@@ -121,16 +136,15 @@ class RecordScreen(ByModelScreen):
         one = range(index, index + 1)
         signs = (render.signs(self._history, self._question, model, one, self.table.dark) for model in self._shown)
         return Text.assemble(
-            fitted(label, 32), " ", *(fitted(sign, 13) for sign in signs), plain(", ".join(run.changed))
+            fitted(label, 32), " ", *(fitted(sign, 13) for sign in signs), plain(render.changed_topics(run))
         )
 
     def _answer_lines(self, width: int, dark: bool) -> list[Text]:
-        index, run = self._runs[self.table.cursor]
-        top = rule(plain(f"{index + 1} {run.summary.label} · {self.model}", "bold"), width)
+        _, run = self._runs[self.table.cursor]
         if self.model not in run.verdicts:
-            return [top, *inset([plain(msg("{model} was not in this run.", model=self.model))], width)]
+            return inset([plain(msg("{model} was not in this run.", model=self.model))], width)
         try:
             row = self._state_of(run.summary.path).rows[self._question.id]
         except SqlJuryError as error:
-            return [top, *inset([plain(error.message)], width)]
-        return [top, *inset([plain(row.case.question, lines=True), *render.answer_lines(row, self.model, dark)], width)]
+            return inset([plain(error.message)], width)
+        return inset([plain(row.case.question, lines=True), *render.answer_lines(row, self.model, dark)], width)

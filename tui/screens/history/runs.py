@@ -13,7 +13,7 @@ from textual.binding import Binding
 from textual.worker import get_current_worker
 
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import Words, msg
+from sqljury.core.messages import Words, joined, msg, tr
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import rename
 from sqljury.sessions.history import History, PastRun, read_history
@@ -21,17 +21,16 @@ from sqljury.sessions.run.runner import Runner
 from sqljury.sessions.session import Session
 from sqljury.sessions.summaries import summaries
 from sqljury.tui.render import history as render
-from sqljury.tui.render.text import fitted, inset, plain, rule
+from sqljury.tui.render.text import fitted, inset, plain
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints
 from sqljury.tui.screens.dialogs import AskText, Choose, Option, ShowText
-from sqljury.tui.screens.history.base import ByModelScreen, PointedTable, title_line
+from sqljury.tui.screens.history.base import ByModelScreen, PointedTable, title_bar, title_line
 from sqljury.tui.screens.history.questions import QuestionsScreen
 from sqljury.tui.screens.open_session import SessionsApp
 from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
 from sqljury.tui.widgets.lines import Caption
-
-_TALL = 30
+from sqljury.tui.widgets.look import frame
 
 
 def ask_name(app: SessionsApp, path: Path, name: str, then: Callable[[], object]) -> None:
@@ -46,16 +45,18 @@ def ask_name(app: SessionsApp, path: Path, name: str, then: Callable[[], object]
 
 class HistoryScreen(ByModelScreen):
     DEFAULT_CSS = """
-    HistoryScreen > #chart { height: 42%; max-height: 24; }
-    HistoryScreen > #step { height: 22%; min-height: 4; }
+    HistoryScreen > #chart { height: 42%; max-height: 26; }
+    HistoryScreen > #step { height: 22%; min-height: 5; max-height: 8; }
     """
     BINDINGS = [
-        Binding("enter", "choose", "go on", tooltip="Choose what to do with this run"),
-        Binding("c", "compare", "compare", tooltip="Compare this run with the model's run before"),
-        Binding("C", "compare_with", "compare with", show=False, tooltip="Compare this run with any other"),
-        Binding("o", "open", "open", show=False, tooltip="Open this run"),
-        Binding("tab", "questions", "questions", tooltip="Each question across the runs, the least steady first"),
-        Binding("d", "details", "details", show=False, tooltip="Read all that changed before this run"),
+        Binding("enter", "choose", tr("go on"), tooltip=tr("Choose what to do with this run")),
+        Binding("c", "compare", tr("compare"), tooltip=tr("Compare this run with the model's run before")),
+        Binding("C", "compare_with", tr("compare with"), show=False, tooltip=tr("Compare this run with any other")),
+        Binding("o", "open", tr("open"), show=False, tooltip=tr("Open this run")),
+        Binding(
+            "tab", "questions", tr("questions"), tooltip=tr("Each question across the runs, the least steady first")
+        ),
+        Binding("d", "details", tr("details"), show=False, tooltip=tr("Read all that changed before this run")),
         keys.NAME,
     ]
 
@@ -74,8 +75,17 @@ class HistoryScreen(ByModelScreen):
         )
 
     def compose(self) -> ComposeResult:
-        yield from (Caption(self._title_lines, id="title"), Caption(self._chart_lines, id="chart"), self.table)
-        yield from (Caption(self._step_lines, id="step"), KeyHints())
+        yield from (title_bar(self._title_lines), Caption(self._step_lines, id="step"))
+        yield from (Caption(self._chart_lines, id="chart"), self.table, KeyHints())
+
+    def state_changed(self) -> None:
+        if self.history:
+            frame(self.query_one("#step"), f"{self._index + 1} {self._run.summary.label} · {self.model}")
+            key = render.key_line(self.history, self.table.dark, self.model, self.app.size.width - 6)
+            key.rstrip()
+            frame(self.query_one("#chart"), msg("Custom EX over the runs"), key)
+            frame(self.table, msg("Runs, the newest first"), msg("+ fixed  − broken"))
+        super().state_changed()
 
     def on_screen_resume(self) -> None:
         self._load()
@@ -195,21 +205,18 @@ class HistoryScreen(ByModelScreen):
         self.refresh_hints()
 
     def _title_lines(self, width: int, dark: bool) -> list[Text]:
-        return title_line(self._waiting or render.heading(self._loaded), width)
+        return title_line(joined(" · ", [msg("History"), self._waiting or render.heading(self._loaded)]), width)
 
     def _chart_lines(self, width: int, dark: bool) -> list[Text]:
         if not self.history:
             return []
-        is_tall = self.app.size.height >= _TALL  # and so has room for a gap above the table
-        height = max(self.query_one("#chart", Caption).view.height - 3 - is_tall, 2)
-        key = render.key_line(self.history, dark, self.model, width - 6)
-        return [*render.chart(self.history, width, height, dark, self._index, self.model), Text.assemble(" " * 6, key)]
+        height = max(self.query_one("#chart", Caption).view.height - 2, 2)
+        return render.chart(self.history, width, height, dark, self._index, self.model)
 
     def _step_lines(self, width: int, dark: bool) -> list[Text]:
         if not self.history:
             return []
-        top = rule(plain(f"{self._index + 1} {self._run.summary.label} · {self.model}", "bold"), width)
         lines = inset(render.step_lines(self.history, self._index, self.model, dark), width)
-        if len(lines) > (room := max(self.query_one("#step", Caption).view.height - 1, 1)):
+        if len(lines) > (room := max(self.query_one("#step", Caption).view.height, 1)):
             lines[room - 1 :] = [Text.assemble(fitted(lines[room - 1], width - 5), (" (d)", "dim"))]
-        return [top, *lines]
+        return lines

@@ -10,7 +10,7 @@ from textual.widgets import Static
 
 from sqljury.core.domain.inspection import Layout
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import msg
+from sqljury.core.messages import joined, msg, tr
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
@@ -24,16 +24,18 @@ from sqljury.sessions.session import Session
 from sqljury.sessions.wording import provenance
 from sqljury.tui.render.compare_runs import finding_lines, flip_line, reason_lines, run_lines
 from sqljury.tui.render.scores import lay_out, paint
-from sqljury.tui.render.text import fitted, plain, rule, wrapped
+from sqljury.tui.render.text import fitted, plain, wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen, LatestLoader
 from sqljury.tui.screens.base_app import KeyApp
 from sqljury.tui.screens.dialogs import Choose, Option, ShowText
 from sqljury.tui.screens.open_session import look
 from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.widgets.look import frame
 from sqljury.tui.widgets.panes import ResultPanes, SqlPanes
 
 _TALL = 36  # from this height on, the SQL and the results are both shown
+_FRAME = 2  # lines, and columns
 _UNWRAPPED = 1000  # a width at which a table keeps to one line for each row
 
 
@@ -41,9 +43,6 @@ class _Flips(Lines):
     def __init__(self) -> None:
         super().__init__(cursor=True)
         self.flips: list[Flip] = []
-
-    def header(self) -> Sequence[Text]:
-        return [rule(Text(f"{self.cursor + 1:,} of {len(self.flips):,} changed verdicts", "bold"), self.width)]
 
     def count(self) -> int:
         return len(self.flips)
@@ -75,24 +74,31 @@ class _Overview(Lines):
 
 class CompareRunsScreen(KeyScreen[None]):
     DEFAULT_CSS = """
-    CompareRunsScreen > #title { height: 1; background: $panel; text-wrap: nowrap; text-overflow: ellipsis; }
+    CompareRunsScreen > #title { text-wrap: nowrap; text-overflow: ellipsis; }
     CompareRunsScreen > #findings, CompareRunsScreen > #reasons { height: auto; padding: 0 1; }
-    CompareRunsScreen > #reasons { background: $panel; }
+    CompareRunsScreen > #changed { height: 1fr; padding: 0 1; }
     """
     BINDINGS = [
-        Binding("n", "walk(1)", "next", show=False, tooltip="The next fixed or broken question"),
-        Binding("N", "walk(-1)", "previous", show=False, tooltip="The previous fixed or broken question"),
-        Binding("enter", "details", "details", tooltip="Open the pair, or read all that changed and both reasons"),
-        Binding("r", "results", "results", tooltip="Flip between the SQL and the results"),
+        Binding("n", "walk(1)", tr("next"), show=False, tooltip=tr("The next fixed or broken question")),
+        Binding("N", "walk(-1)", tr("previous"), show=False, tooltip=tr("The previous fixed or broken question")),
         Binding(
-            "g", "gold", "gold", tooltip="Hold the answer that failed against its gold, or against the other answer"
+            "enter", "details", tr("details"), tooltip=tr("Open the pair, or read all that changed and both reasons")
         ),
-        Binding("right,l", "turn(1)", "next model", tooltip="The next pair of models"),
-        Binding("left,h", "turn(-1)", "previous model", show=False, tooltip="The previous pair of models"),
-        Binding("m", "choose", "pair", tooltip="Choose a model from each run"),
-        Binding("escape", "back", "back", tooltip="Back to the overview of all models, or leave the comparison"),
-        Binding("E", "export", "export", tooltip="Export the comparison to the current folder"),
-        Binding("q", "dismiss(None)", "leave", show=False, tooltip="Leave the comparison"),
+        Binding("r", "results", tr("results"), tooltip=tr("Flip between the SQL and the results")),
+        Binding(
+            "g",
+            "gold",
+            tr("gold"),
+            tooltip=tr("Hold the answer that failed against its gold, or against the other answer"),
+        ),
+        Binding("right,l", "turn(1)", tr("next model"), tooltip=tr("The next pair of models")),
+        Binding("left,h", "turn(-1)", tr("previous model"), show=False, tooltip=tr("The previous pair of models")),
+        Binding("m", "choose", tr("pair"), tooltip=tr("Choose a model from each run")),
+        Binding(
+            "escape", "back", tr("back"), tooltip=tr("Back to the overview of all models, or leave the comparison")
+        ),
+        Binding("E,ctrl+e", "export", tr("export"), tooltip=tr("Export the comparison to the current folder")),
+        Binding("q", "dismiss(None)", tr("leave"), show=False, tooltip=tr("Leave the comparison")),
         keys.unhinted(keys.NEXT_PANE),
     ]
 
@@ -121,8 +127,8 @@ class CompareRunsScreen(KeyScreen[None]):
         return self.list.flips[self.list.cursor] if self.list.flips and not self._in_overview else None
 
     def compose(self) -> ComposeResult:
-        yield from (Static(id="title"), self.overview, Static(id="findings"), self.list, Static(id="reasons"))
-        yield from (self.sql, self.results, KeyHints())
+        yield from (Static(id="title", classes="title-bar"), self.overview, Static(id="findings"), self.list)
+        yield from (Static(id="changed"), Static(id="reasons"), self.sql, self.results, KeyHints())
 
     def on_mount(self) -> None:
         self._pool.start(jobs.INSPECTING)
@@ -208,9 +214,13 @@ class CompareRunsScreen(KeyScreen[None]):
 
     async def _choose(self) -> None:
         pair = []
-        for word, run in zip(("before", "after"), self._runs, strict=True):
+        titles = (
+            tr("The model before, in {run}", run=self._runs[0].path.stem),
+            tr("The model after, in {run}", run=self._runs[1].path.stem),
+        )
+        for title, run in zip(titles, self._runs, strict=True):
             options = [Option(model, model) for model in run.state.models]
-            model = await self.app.push_screen_wait(Choose(f"The model {word}, in {run.path.stem}", options))
+            model = await self.app.push_screen_wait(Choose(title, options))
             if model is None:
                 return
             pair.append(model)
@@ -222,40 +232,49 @@ class CompareRunsScreen(KeyScreen[None]):
 
     def state_changed(self) -> None:
         compared, flip, dark, height = self.compared, self.flip, self.list.dark, self.app.size.height
-        place = f" ({self._at + 1} of {len(self._comparisons)})" * (len(self._comparisons) > 1)
         labels = dict.fromkeys(label for run in self._runs for label in provenance(run.state))
-        top = [compared.name + place if compared else "Two runs", *labels, " → ".join(s.label for s in self._sides)]
-        if self._in_overview:
-            top[0] = str(msg("All models"))
-        self.query_one("#title", Static).update(plain(f" {' · '.join(top)}", "bold"))
-        said = finding_lines(compared, dark) if compared else [Text("No model is in both runs. m chooses a pair.")]
+        top = joined(" · ", [msg("Two runs"), *labels, " → ".join(side.label for side in self._sides)])
+        self.query_one("#title", Static).update(plain(f" {top}", "bold"))
         self.overview.display = self._in_overview
+        self.query_one("#changed").display = self._in_overview and bool(self.list.flips)
         if self._in_overview and compared:
-            self.overview.table, others = overview(self._runs[0].state, self._runs[1].state, self._comparisons)
-            self.overview.styles.height = min(self.overview.count() + 1, height // 2)
-            self.overview.redraw()
-            self.overview.go_to(self._at)
-            flips = [fitted(flip_line(one, dark), self.app.size.width - 2) for one in compared.flips[:height]]
-            top_lines = [*(plain(note.text, "dim") for note in others), Text(), plain(compared.name, "bold")]
-            self._put(
-                "#findings", [[*top_lines, *said, Text(), *flips]], height - 3 - min(self.overview.count(), height // 2)
-            )
-        else:
-            self._put("#findings", [said], height // 4 if flip else height - 2)
+            self._show_all_models(compared)
+        self._show_findings(height // 6 if flip else height // 4 if self._in_overview else height - 4)
         self._put("#reasons", [[line] for line in reason_lines(compared, flip, dark)] if compared and flip else [], 2)
         has_sql = self.check_action("gold", ())
         self.list.display = self.query_one("#reasons").display = flip is not None
-        self.list.styles.height = 1 + min(self.list.count(), height // 6 if has_sql else height // 2)
+        self.list.styles.height = _FRAME + min(self.list.count(), max(height // 8, 1) if has_sql else height // 2)
         self.list.redraw()
+        frame(self.list, msg("Changed verdicts"), f"{self.list.cursor + 1:,}/{self.list.count():,}")
         self.sql.display = has_sql and (height >= _TALL or not self._wants_results)
         self.results.display = has_sql and (height >= _TALL or self._wants_results)
-        self.query_one(KeyHints).refresh()
+        self.refresh_hints()
         if has_sql:
             self.run_worker(self._loading.request())
 
+    def _show_all_models(self, compared: RunComparison) -> None:
+        width, height = self.app.size
+        self.overview.table, others = overview(self._runs[0].state, self._runs[1].state, self._comparisons)
+        frame(self.overview, msg("All models"), joined(" ", [note.text for note in others]))
+        self.overview.styles.height = _FRAME + min(self.overview.count() + 1, height // 2 - _FRAME)
+        self.overview.redraw()
+        self.overview.go_to(self._at)
+        flips = [fitted(flip_line(one, self.list.dark), width - 4) for one in compared.flips[:height]]
+        changed = self.query_one("#changed", Static)
+        frame(changed, msg("Changed verdicts"), msg("enter opens all {number}", number=f"{len(compared.flips):,}"))
+        changed.update(Text("\n").join(flips))
+
+    def _show_findings(self, room: int) -> None:
+        if compared := self.compared:
+            place = f"{self._at + 1}/{len(self._comparisons)}" if len(self._comparisons) > 1 else ""
+            frame(self.query_one("#findings"), joined(" · ", [msg("Conclusion"), compared.name]), place)
+            self._put("#findings", [finding_lines(compared, self.list.dark)], room)
+        else:
+            self._put("#findings", [[plain(msg("No model is in both runs. m chooses a pair."))]], room)
+
     def _put(self, where: str, parts: list[list[Text]], room: int) -> None:
         """Each part gets `room` lines at most. Enter shows them whole."""
-        width, lines = self.app.size.width - 2, []
+        width, lines, room = self.app.size.width - 2 - _FRAME, [], max(room, 1)
         for part in parts:
             found = wrapped(part, width)
             if len(found) > room:
@@ -271,7 +290,7 @@ class CompareRunsScreen(KeyScreen[None]):
     async def _show(self, compared: RunComparison | None, flip: Flip | None, gold: bool, rows: bool) -> None:
         if not compared or not flip:
             return
-        self.results.show_layout(Layout(), "results", "", "…")
+        self.results.show_layout(Layout(), tr("results"), "", "…")
         try:
             seen = view(*self._runs, compared, flip, gold=gold, rows=rows)
             diff = await look(self._pool, jobs.diff, seen.comparison, False)
@@ -284,9 +303,9 @@ class CompareRunsScreen(KeyScreen[None]):
         try:
             layout = await look(self._pool, jobs.layout, seen.comparison) if rows else Layout()
         except SqlJuryError as error:
-            self.results.show_layout(Layout(), "results", "", error.message)
+            self.results.show_layout(Layout(), tr("results"), "", error.message)
         else:
-            self.results.show_layout(layout, seen.left, seen.right, "no result")
+            self.results.show_layout(layout, seen.left, seen.right, tr("no result"))
             self.results.to_difference(0)
 
 

@@ -1,5 +1,7 @@
-"""The scores, a page at a time. It is dismissed with a filter for the cases behind the chosen figure."""
+"""The scores, a page at a time. It is dismissed with a filter for the questions behind the chosen figure."""
 
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import accumulate
 
 from rich.cells import cell_len
@@ -8,57 +10,85 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.geometry import Size
 from textual.widgets import Static
 
+from sqljury.core.messages import joined, msg, tr
 from sqljury.sessions.filter import term
-from sqljury.sessions.scores.blocks import Block, Terms
+from sqljury.sessions.scores.blocks import Block, Note, Plot, Terms
 from sqljury.sessions.scores.breakdowns import Golds, clauses_by_case, golds_of
-from sqljury.sessions.scores.pages import CAUSES, CLAUSE, DIFFICULTY, MODELS, RULES, Page, pages_of
+from sqljury.sessions.scores.pages import CAUSES, CLAUSE, COST, DIFFICULTY, MODELS, RULES, Page, pages_of
+from sqljury.sessions.scores.plots import cost_plot, rules_plot
+from sqljury.sessions.scores.recommendation import recommendation
 from sqljury.sessions.scores.tally import Measure, Scores
 from sqljury.sessions.wording import title
-from sqljury.tui.render.scores import Line, lay_out, paint
-from sqljury.tui.render.text import plain, rule
+from sqljury.tui.render.plot import plot_lines
+from sqljury.tui.render.scores import conclusion_lines, lay_out, paint
+from sqljury.tui.render.spans import Line
+from sqljury.tui.render.text import plain
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.open_session import OpenSession
-from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.widgets.lines import Caption, Lines
+from sqljury.tui.widgets.look import frame
 
 _GOLDS_AT_A_TIME = 300  # so that leaving the screen frees the worker soon
+_WIDE, _TALL = 150, 40  # from this size on, the first page has the plots beside it
 
 
 class ScoresScreen(KeyScreen[str | None]):
     DEFAULT_CSS = """
     ScoresScreen > Static { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }
-    ScoresScreen > #title { background: $panel; }
-    ScoresScreen > #filter { color: $text-muted; background: $surface; }
+    ScoresScreen > #conclusion { padding-left: 1; max-height: 50%; }
+    ScoresScreen Figures { width: 6fr; }
+    ScoresScreen #plots { width: 5fr; }
     """
+    AUTO_FOCUS = "Figures"
     BINDINGS = [
-        Binding("enter", "open", "cases", tooltip="Show the cases behind this figure"),
-        Binding("tab,]", "turn(1)", "page", key_display="tab", tooltip="The next page, or 1 to 9 for any"),
-        Binding("shift+tab,[", "turn(-1)", "page", key_display="shift+tab", show=False, tooltip="The previous page"),
-        Binding("x", "measure", "other score", tooltip="Flip between custom EX, EX and the reviewed score"),
-        Binding("o", "labels", "original labels", tooltip="Flip between the current and the original difficulty"),
+        Binding("enter", "open", tr("questions"), tooltip=tr("Show the questions behind this figure")),
+        Binding("tab,]", "turn(1)", tr("page"), key_display="tab", tooltip=tr("The next page, or 1 to 9 for any")),
+        Binding(
+            "shift+tab,[", "turn(-1)", tr("page"), key_display="shift+tab", show=False, tooltip=tr("The previous page")
+        ),
+        Binding(
+            "x,space", "measure", tr("other score"), tooltip=tr("Flip between custom EX, EX and the reviewed score")
+        ),
+        Binding(
+            "o", "labels", tr("original labels"), tooltip=tr("Flip between the current and the original difficulty")
+        ),
+        Binding("E,ctrl+e", "export", tr("export"), tooltip=tr("Export a report to the current folder")),
         keys.DIAGNOSE,
-        Binding("escape,q,s", "dismiss(None)", "back", tooltip="Back to the grid"),
+        Binding("escape,q,s", "dismiss(None)", tr("back"), tooltip=tr("Back to the grid")),
     ]
 
     def __init__(self, opened: OpenSession) -> None:
         super().__init__()
         self.opened, self.page = opened, MODELS
         self.figures = Figures()
+        self._title, self._tabs = Static(classes="title-bar"), Static()
+        self._conclusion = Caption(id="conclusion")
+        self._plot_panes = [_PlotPane(RULES, rules_plot), _PlotPane(COST, cost_plot)]
+        self._plots = Vertical(*self._plot_panes, id="plots")
         self._pages = pages_of(opened.state)
         self._scores, self._position = Scores(opened.state), opened.state.position
         self._golds: Golds | None = None  # those whose clauses have been asked for
+        self._drawn_for = Size()
+        self._is_opening = True  # the conclusion and the chart are drawn first, and the rest a frame later
 
     def compose(self) -> ComposeResult:
-        yield from (Static(id=name) for name in ("title", "pages", "heading"))
-        yield from (self.figures, Static(id="filter"), KeyHints())
-
-    def on_mount(self) -> None:
-        self._show(from_top=True)
+        self._show(from_top=True)  # before the panes are mounted, so that they are laid out once
+        yield from (self._title, self._tabs, self._conclusion, Horizontal(self.figures, self._plots), KeyHints())
 
     def on_resize(self) -> None:
-        self._show_frame()
+        if self._is_opening:
+            self.call_after_refresh(self._finish_opening)
+        elif self.app.size != self._drawn_for:
+            self._show(from_top=True)
+
+    def _finish_opening(self) -> None:
+        self._is_opening = False
+        self._show(from_top=False)
 
     def state_changed(self) -> None:
         if self._position == self.opened.state.position:
@@ -87,6 +117,11 @@ class ScoresScreen(KeyScreen[str | None]):
         self._scores.original_labels = not self._scores.original_labels
         self._show(from_top=True)
 
+    def action_export(self) -> None:
+        from sqljury.tui.screens.export import export_session
+
+        export_session(self.opened)
+
     def action_diagnose(self) -> None:
         self.opened.diagnose_all()
         self._turn_to(CAUSES)
@@ -100,7 +135,8 @@ class ScoresScreen(KeyScreen[str | None]):
             self._turn_to(self._pages[place])
 
     def on_lines_moved(self) -> None:
-        self.query_one("#filter", Static).update(plain(f" enter: {self._filter()}" if self.figures.cases else ""))
+        note = msg("enter shows the questions behind this figure") if self.figures.cases else ""
+        frame(self.figures, self.page.heading(self._scores), note)
 
     def _filter(self) -> str:
         return " ".join(term(key, value) for key, value in self.figures.cases)
@@ -122,24 +158,54 @@ class ScoresScreen(KeyScreen[str | None]):
         if self.page is CLAUSE and (golds := golds_of(self.opened.state)) != self._golds:
             self._golds, self._scores.clauses = golds, None
             self.opened.spawn(self._read_clauses(golds))
-        self.figures.show_blocks(list(self.page.blocks(self._scores)), from_top=from_top)
+        blocks = self.page.blocks(self._scores)
+        self.figures.show_blocks(list(_to_first_chart(blocks) if self._is_opening else blocks), from_top=from_top)
+        self._drawn_for = self.app.size
         self._show_frame()
+        self._show_conclusion()
+        self._show_plots()
         self.on_lines_moved()
-        self.query_one(KeyHints).refresh()
+        self.refresh_hints()
 
     def _show_frame(self) -> None:
-        width = self.app.size.width
+        top = joined(" · ", [msg("Scores"), self.opened.activity, title(self.opened.state)])
+        self._title.update(plain(f" {top}", "bold"), layout=False)
+        self._tabs.update(self._page_names(self.app.size.width), layout=False)
+
+    def _page_names(self, width: int) -> Text:
+        """The pages' names. Without room they lose their numbers, and then those far before the current one go."""
         names = [f" {number} {page.name} " for number, page in enumerate(self._pages, 1)]
-        if sum(map(len, names)) > width:
+        if cell_len("".join(names)) > width:
             names = [f" {page.name} " for page in self._pages]
+        at = self._pages.index(self.page)
+        first = next((n for n in range(at) if cell_len("".join(names[n : at + 2])) < width), at)
         tabs = [
-            (name, Style(bold=page is self.page, reverse=page is self.page, meta={"page": place}))
-            for place, (name, page) in enumerate(zip(names, self._pages, strict=True))
+            (name, Style(bold=place == at, reverse=place == at, meta={"page": place}))
+            for place, name in enumerate(names)
         ]
-        top = " · ".join(filter(None, ["Scores", self.opened.activity, title(self.opened.state)]))
-        self.query_one("#title", Static).update(plain(f" {top}", "bold"))
-        self.query_one("#pages", Static).update(Text.assemble(*tabs))
-        self.query_one("#heading", Static).update(rule(plain(self.page.heading(self._scores), "bold"), width))
+        return Text.assemble("…" if first else "", *tabs[first:])
+
+    def _show_conclusion(self) -> None:
+        scores, pane = self._scores, self._conclusion
+        pane.display = self.page is MODELS and scores.has.ranks
+        if pane.display:
+            found = recommendation(scores)
+            basis = Measure.REVIEWED if Measure.REVIEWED in scores.measures else Measure.CUSTOM_EX
+            heading = joined(" · ", [msg("Conclusion"), found.sureness.label])
+            frame(pane, heading, msg("by {score}", score=scores.name_of(basis)))
+            pane.styles.height = 2 + len(conclusion_lines(found, self.app.size.width - 4, True))
+            pane.show(partial(conclusion_lines, found))
+
+    def _show_plots(self) -> None:
+        width, height = self.app.size
+        has_room = self.page is MODELS and self._scores.has.ranks and width >= _WIDE and height >= _TALL
+        for pane in self._plot_panes:
+            pane.display = has_room and pane.scores_page in self._pages
+            if pane.display:
+                frame(pane, pane.scores_page.heading(self._scores))
+            if pane.display and not self._is_opening:
+                pane.show_plot(self._scores)
+        self._plots.display = any(pane.display for pane in self._plot_panes)
 
     async def _read_clauses(self, golds: Golds) -> None:
         waiting, found = list(golds.items()), dict[str, tuple[str, ...]]()
@@ -152,21 +218,45 @@ class ScoresScreen(KeyScreen[str | None]):
             self._show(from_top=True)
 
 
+def _to_first_chart(blocks: Iterator[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        if not isinstance(block, Note):
+            return
+
+
 _MARGIN = " "
+
+
+class _PlotPane(Caption):
+    """The plot of another page, to be seen at a glance."""
+
+    def __init__(self, page: Page, blocks: Callable[[Scores], Iterator[Plot | Note]]) -> None:
+        super().__init__()
+        self.scores_page, self._blocks = page, blocks
+
+    def show_plot(self, scores: Scores) -> None:
+        self.show(partial(self._drawn, list(self._blocks(scores))))
+
+    def _drawn(self, blocks: list[Plot | Note], width: int, dark: bool) -> list[Text]:
+        warnings = lay_out([note for note in blocks if isinstance(note, Note) and note.tone == "warning"], width - 1)
+        room = self.view.height - len(warnings)
+        lines = [line for plot in blocks if isinstance(plot, Plot) for line in plot_lines(plot, width - 1, room)]
+        return [Text.assemble(_MARGIN, paint(line, dark)) for line in (*lines, *warnings)]
 
 
 class Figures(Lines):
     BINDINGS = [
-        Binding("up,k", "step(-1)", "up", show=False, tooltip="The figure above"),
-        Binding("down,j", "step(1)", "down", show=False, tooltip="The figure below"),
-        Binding("left,h", "across(-1)", "left", show=False, tooltip="The figure to the left"),
-        Binding("right,l", "across(1)", "right", show=False, tooltip="The figure to the right"),
+        Binding("up,k", "step(-1)", tr("up"), show=False, tooltip=tr("The figure above")),
+        Binding("down,j", "step(1)", tr("down"), show=False, tooltip=tr("The figure below")),
+        Binding("left,h", "across(-1)", tr("left"), show=False, tooltip=tr("The figure to the left")),
+        Binding("right,l", "across(1)", tr("right"), show=False, tooltip=tr("The figure to the right")),
     ]
 
     def __init__(self) -> None:
         super().__init__(cursor=True)
         self._blocks: list[Block] = []
-        self._laid_out: dict[int, list[Line]] = {}  # by width
+        self._laid_out: dict[tuple[int, int], list[Line]] = {}  # by size
         self._x = 0  # where the cursor would like to be, so that it keeps its column over shorter lines
 
     @property
@@ -177,10 +267,10 @@ class Figures(Lines):
 
     def show_blocks(self, blocks: list[Block], *, from_top: bool) -> None:
         self._blocks, self._laid_out = blocks, {}
+        self.redraw()
         if from_top:
             self.top = self._x = 0
             self.cursor = next((index for index in range(min(self.count(), self.page)) if self._stops(index)), 0)
-        self.redraw()
 
     def count(self) -> int:
         return len(self._page)
@@ -213,9 +303,9 @@ class Figures(Lines):
 
     @property
     def _page(self) -> list[Line]:
-        if self.width not in self._laid_out:
-            self._laid_out = {self.width: lay_out(self._blocks, self.width - len(_MARGIN))}
-        return self._laid_out[self.width]
+        if (size := (self.width - len(_MARGIN), self.view.height)) not in self._laid_out:
+            self._laid_out = {size: lay_out(self._blocks, *size) if self.view.height else []}
+        return self._laid_out[size]
 
     def _aim(self, x: int) -> None:
         self._x = x

@@ -127,7 +127,7 @@ async def test_each_export_holds_the_raw_reply(caller):
             form.write(session, out := io.StringIO(), rows)
             assert "Gladly, here it is" in out.getvalue()
             assert "from the database" not in out.getvalue()
-            assert "95% CI" not in out.getvalue()
+            assert "95%" not in out.getvalue()
 
 
 async def test_the_pane_shows_the_raw_reply_as_text(caller):
@@ -188,7 +188,7 @@ def test_the_command_exits_1_on_a_fault_and_prints_it():
     for text in ("m: 2 of 3 passed", "✓ coding", "✗ tool_call", '│ {"error"', "down: not judged", "worth its cost"):
         assert text in done.stdout
     assert done.stdout.splitlines()[2] == "m: 2 of 3 passed"
-    assert not [text for text in ("95% CI", "chance", "Ranked") if text in done.stdout]
+    assert not [text for text in ("95%", "chance", "Ranked") if text in done.stdout]
 
 
 def test_a_users_suite_exits_0_when_it_passes_and_a_dry_run_sends_nothing(tmp_path):
