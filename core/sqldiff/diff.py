@@ -27,6 +27,7 @@ def diff_sql(
     schema: Schema,
     *,
     flipped: bool = False,
+    by_meaning: bool = True,
     error_at: int | None = None,
     repaired: str | None = None,
     blames: Sequence[Blame] = (),
@@ -37,7 +38,7 @@ def diff_sql(
     Queries that are alike are formatted, and others are shown as written. `flipped` asks for the other way.
     """
     is_same, is_cut = left == right, max(len(left), len(right)) > MAX_CHARACTERS
-    meaning, note = _meaning(left, right, schema, pairings, repaired, blames)
+    meaning, note = _meaning(left, right, schema, pairings, repaired, blames) if by_meaning else ((), "")
     if is_cut and not is_same:
         note = msg("only the first {most} characters are compared", most=f"{MAX_CHARACTERS:,}")
     left, right = left[:MAX_CHARACTERS], right[:MAX_CHARACTERS]

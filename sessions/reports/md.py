@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import TextIO
 
 from sqljury.core.messages import Words, joined, msg, tr
@@ -32,12 +33,17 @@ _MARKUP = re.compile(
 
 
 def write(session: Session, out: TextIO, rows: bool) -> None:
-    write_page(session, out)
-    out.writelines(f"\n{text}\n" for text in _evidence(session.state, rows))
+    state = session.state
+    _write(state, chain([f"> {notice(state, rows)}"], _decision(decision_page(session)), _evidence(state, rows)), out)
 
 
 def write_page(session: Session, out: TextIO) -> None:
-    out.write("\n\n".join([f"# {escaped(title(session.state))}", MARK, *_decision(decision_page(session))]) + "\n")
+    _write(session.state, _decision(decision_page(session)), out)
+
+
+def _write(state: State, paragraphs: Iterable[str], out: TextIO) -> None:
+    out.write(f"# {escaped(title(state))}\n\n{MARK}\n")
+    out.writelines(f"\n{text}\n" for text in paragraphs)
 
 
 def _decision(page: DecisionPage) -> Iterator[str]:
@@ -58,7 +64,7 @@ def _decision(page: DecisionPage) -> Iterator[str]:
         causes = [[cause, f"{number:,}"] for cause, number in failures.causes]
         tables = (msg("Kind of question"), kinds), (msg("What goes wrong"), causes)
         yield from (_table([head, msg("Wrong answers")], rows) for head, rows in tables if rows)
-    lists = {
+    lists: dict[Words, Sequence[Words]] = {
         msg("Since the last run"): page.changes,
         msg("Who wrote the correct answers"): page.golds,
         msg("Before you decide"): page.cautions,
@@ -78,8 +84,7 @@ def _points(sentences: Iterable[Words]) -> str:
 
 
 def _evidence(state: State, rows: bool) -> Iterator[str]:
-    yield _heading(msg("The evidence"), 2)
-    yield f"> {notice(state, rows)}"
+    yield "---"
     for _, heading, blocks in evidence_sections(state):
         yield _heading(heading, 2)
         yield from map(paragraph, blocks)

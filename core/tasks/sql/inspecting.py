@@ -17,7 +17,7 @@ from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.sqldiff.shown_steps import shown_steps
 
 
-def diff_of(comparison: Comparison, flipped: bool = False) -> SqlDiff:
+def diff_of(comparison: Comparison, flipped: bool = False, by_meaning: bool = True) -> SqlDiff:
     right, error_at = comparison.right, None
     if right.failure:
         position = right.failure.position
@@ -28,6 +28,7 @@ def diff_of(comparison: Comparison, flipped: bool = False) -> SqlDiff:
         right.sql,
         comparison.database.schema,
         flipped=flipped,
+        by_meaning=by_meaning,
         error_at=error_at,
         repaired=repair.sql if repair else None,
         blames=comparison.blames,

@@ -68,6 +68,7 @@ def _printable(value: Any) -> Any:
 
 MOST_ANSWERS = 10_000  # listed, in whole questions
 MOST_DIFFS = 600
+_MOST_BY_MEANING = 100
 MOST_CELLS = 2_000_000  # read to line results up, in all
 _MOST_CELLS_AT_ONCE = 200_000
 
@@ -100,6 +101,7 @@ class Cases:
         ]
         in_turn = list(filter(None, chain.from_iterable(zip_longest(*wanted))))
         self._diffed = set(in_turn[:MOST_DIFFS])
+        self._by_meaning = set(in_turn[:_MOST_BY_MEANING])
         self.diffs, self.diffs_wanted = len(self._diffed), len(in_turn)
 
     def __iter__(self) -> Iterator[Question]:
@@ -111,12 +113,14 @@ class Cases:
         models = [line["model"] for line in alike]
         if (row, models[0]) not in self._diffed:
             return Answer(models, alike[0], None)
-        bare = self._session.comparison(row, models[0], rows=False)
-        cells = sum(ref.row_count * len(ref.columns) for ref in (bare.left.result, bare.right.result) if ref)
-        if not self._rows or cells > min(self._cells, _MOST_CELLS_AT_ONCE):
-            return Answer(models, alike[0], evidence(bare, self._rows))
-        self._cells -= cells
-        return Answer(models, alike[0], evidence(self._session.comparison(row, models[0]), self._rows))
+        by_meaning = (row, models[0]) in self._by_meaning
+        comparison = self._session.comparison(row, models[0], rows=False)
+        results = filter(None, (comparison.left.result, comparison.right.result))
+        cells = sum(result.row_count * len(result.columns) for result in results)
+        if self._rows and cells <= min(self._cells, _MOST_CELLS_AT_ONCE):
+            self._cells -= cells
+            comparison = self._session.comparison(row, models[0])
+        return Answer(models, alike[0], evidence(comparison, self._rows, by_meaning=by_meaning))
 
 
 def _has_diff(row: GridRow, line: Line) -> bool:

@@ -1,9 +1,11 @@
 """An answer's SQL diff and its lined-up results, cut down to what a page can hold."""
 
+from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
 from sqljury.core.domain.inspection import ABSENT, CellMark, Comparison, Layout, ShownColumn, Side
+from sqljury.core.domain.numbers import number_format
 from sqljury.core.messages import Words, msg, plural
 from sqljury.core.printable import printable
 from sqljury.core.sql.lexer import WordKind
@@ -42,11 +44,15 @@ class Evidence(NamedTuple):
     remark: Words = ""
 
 
-def evidence(comparison: Comparison, rows: bool) -> Evidence:
-    diff = diff_of(comparison)
+def evidence(comparison: Comparison, rows: bool, *, by_meaning: bool) -> Evidence:
+    """The diff by meaning doubles the time. Without `by_meaning`, only queries too unlike to pair up get one."""
+    diff = diff_of(comparison, by_meaning=by_meaning)
+    if diff.apart and not by_meaning:
+        diff = diff_of(comparison)
+    summary = diff.summary if by_meaning or diff.apart else diff.note  # only a search can find no difference
     cut = [msg("only the first {lines} lines are shown", lines=_MOST_SQL_LINES)] * (len(diff.rows) > _MOST_SQL_LINES)
     sql = [(_sql(row.left), _sql(row.right)) for row in diff.rows[:_MOST_SQL_LINES]]
-    found = Evidence(sql, diff.meaning if diff.differences else (), tuple(filter(None, (diff.summary, *cut))))
+    found = Evidence(sql, diff.meaning if diff.differences else (), tuple(filter(None, (summary, *cut))))
     if not rows:
         return found
     # A result that was not stored would have to be run again, and an export leaves the database alone.
@@ -60,7 +66,8 @@ def evidence(comparison: Comparison, rows: bool) -> Evidence:
         remark = msg("{shown} of {all} rows are shown.", **sizes)
         if layout.differences:
             remark = msg("{shown} of {all} rows are shown, those that differ first.", **sizes)
-    grids = tuple(_grid(side, lines) if side else None for side in (layout.left, layout.right))
+    sides = (layout.left, layout.right), (layout.right, layout.left)
+    grids = tuple(_grid(side, other, lines) if side else None for side, other in sides)
     return found._replace(grids=grids, remark=remark)
 
 
@@ -77,20 +84,32 @@ def _lines(layout: Layout) -> list[int]:
     return sorted(list(wanted)[:_MOST_ROWS])
 
 
-def _grid(side: Side, lines: list[int]) -> Grid:
+def _grid(side: Side, other: Side | None, lines: list[int]) -> Grid:
     columns = side.columns[:_MOST_COLUMNS]
     caption = plural(side.row_count, "{count} row", "{count} rows")
     if len(columns) < len(side.columns):
         caption = msg("{rows}, {shown} of {all} columns", rows=caption, shown=len(columns), all=len(side.columns))
     names = [column.name + f" (= {column.stands_for})" * bool(column.stands_for) for column in columns]
     head = [Span(name, "num" * column.numeric) for name, column in zip(names, columns, strict=True)]
-    rows = [None if side.rows[n] == ABSENT else [_cell(column, n, side.rows[n]) for column in columns] for n in lines]
-    return Grid(caption, head, rows)
+    present = [line for line in lines if side.rows[line] != ABSENT]
+    cells = [dict(zip(present, _cells(side, other, place, present), strict=True)) for place in range(len(columns))]
+    return Grid(caption, head, [[column[line] for column in cells] if line in present else None for line in lines])
 
 
-def _cell(column: ShownColumn, line: int, row: int) -> Span:
-    text = column.cells[row]
-    mark = CellMark.ONLY if column.marks is None else CellMark(column.marks[line])
+def _cells(side: Side, other: Side | None, place: int, lines: list[int]) -> Iterator[Span]:
+    """Yields one column's cells. A number that differs gets enough digits to show that it does."""
+    column = side.columns[place]
+    texts = [column.cells[side.rows[line]] for line in lines]
+    form = number_format(column.name, texts) if column.numeric else None
+    for line, text in zip(lines, texts, strict=True):
+        mark = CellMark.ONLY if column.marks is None else CellMark(column.marks[line])
+        opposite = None
+        if mark and other and column.marks is not None and other.rows[line] != ABSENT:
+            opposite = other.columns[place].cells[other.rows[line]]
+        yield _cell(column, form.written(text, opposite) if form and text is not None else text, mark)
+
+
+def _cell(column: ShownColumn, text: str | None, mark: CellMark) -> Span:
     classes = ["num"] * column.numeric + ["null"] * (text is None) + [mark.name.lower()] * bool(mark)
     text = "NULL" if text is None else printable(text[:_LONGEST_CELL]) + "…" * (len(text) > _LONGEST_CELL)
     return Span(text, " ".join(classes))

@@ -24,7 +24,7 @@ DATA = f"""
 CREATE TABLE people (id INTEGER PRIMARY KEY, name TEXT, pay DOUBLE, remark TEXT);
 INSERT INTO people VALUES (1, 'Hush1', 73519.246, '{NASTY}'), (2, 'Hush2', 86421.357, NULL), (3, 'Hush3', 91.5, '');
 """
-SECRETS = ["Hush", "73519", "86421"]
+SECRETS = ["Hush", "73519", "86421", "73,519", "86,421"]
 # Each kind of sentence that quotes a cell: a reason, a rule's example, an engine's error and a witness.
 PAIRS = [
     ("SELECT name, remark FROM people", f"SELECT name, remark FROM people WHERE id > 1 /*\n```\n{NASTY} */"),
@@ -114,7 +114,7 @@ def test_html_is_self_contained_and_keeps_text_as_text(export):
     page = Page(html)
     assert not page.tags & {"script", "img", "link", "iframe"} and "svg" in page.tags
     assert all(link.startswith("#") for link in page.links) and "default-src 'none'" in html
-    assert {SHOWN, f"Note: {SHOWN}", MODEL, "Hush1", "no such row", "NULL"} <= set(page.texts)
+    assert {SHOWN, f"Note: {SHOWN}", MODEL, "Hush1", "73,519.25", "no such row", "NULL"} <= set(page.texts)
 
 
 def test_html_says_what_it_had_no_room_for(export, monkeypatch):
@@ -223,4 +223,5 @@ def test_the_decision_page_holds_no_cell_no_question_and_no_sql(export, form):
     page, whole = export(form, "--page-only"), export(form)
     assert [secret for secret in [*SECRETS, "SELECT", "INSERT", "people", "alert"] if secret in page] == []
     assert "other" in page and "Hush" in whole
-    assert whole.startswith(page) if form == "md" else page[page.index("<article") : page.index("</article>")] in whole
+    body = page[page.index("## ") :] if form == "md" else page[page.index("<article") : page.index("</article>")]
+    assert whole.index("holds result rows") < whole.index(body) < whole.index("Hush")
