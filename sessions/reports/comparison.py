@@ -13,6 +13,7 @@ from sqljury.sessions.reports import COMPARISON_FORMATS, jsonl, md
 from sqljury.sessions.reports.export import write_export
 from sqljury.sessions.reports.lines import Line, lines_of, notice
 from sqljury.sessions.scores.blocks import Block, Note
+from sqljury.sessions.scores.causes import cause_label
 from sqljury.sessions.state import GridRow
 from sqljury.sessions.wording import ENDINGS
 
@@ -129,5 +130,9 @@ def _words() -> dict[str, str]:
 
 def _said(answer: Line) -> str:
     """The verdict, and why a failure fails."""
-    why = [] if answer["custom_ex"] else [answer["diagnosis"] or str(joined(COMMA, answer["causes"])), answer["reason"]]
+    why = (
+        []
+        if answer["custom_ex"]
+        else [answer["diagnosis"] or str(joined(COMMA, map(cause_label, answer["causes"]))), answer["reason"]]
+    )
     return " · ".join(filter(None, [str(ENDINGS[answer["outcome"]]), *why]))

@@ -9,6 +9,7 @@ from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Review
 from sqljury.core.domain.gold import text_of
 from sqljury.core.domain.model import Column, ModelKind
+from sqljury.core.domain.names import rule_label
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.suite import Case
 from sqljury.core.domain.verdict import Diagnosis, Verdict, Witness
@@ -190,7 +191,7 @@ def remarks(line: Line) -> list[str]:
         _labelled(BY_LUCK, diagnosis or msg("On other rows, this answer would fail."))
         if line["refuted"]
         else diagnosis,
-        tr("Rules: {rules}", rules=joined(COMMA, line["rules"])) if line["rules"] else "",
+        tr("Rules: {rules}", rules=joined(COMMA, map(rule_label, line["rules"]))) if line["rules"] else "",
         *(_labelled(PROVES_LITTLE, flag) for flag in line["flags"]),
         review_label(line["reviewed"], line["outcome"]) if is_decided else "",
         tr("Note: {note}", note=line["note"]) if line["note"] else "",
