@@ -103,9 +103,14 @@ def _is_no_accident(failure: Failure, gold: Query, result: Result, edits: int) -
 
 def may_match_by_chance(gold: Result, answer: Result) -> bool:
     """Whether the values that the answer lacks are so few and short that an unrelated edit could give them."""
+    return len(gold) == len(answer) and 0 < detail_lacking(gold, answer) < LEAST_DETAIL
+
+
+def detail_lacking(gold: Result, answer: Result) -> int:
+    """How much an edit has to get right: the detail of the values that the answer lacks, and the rows it is off by."""
     held = {value for column in answer.columns for value in column.bag}
     lacking = {value for column in gold.read_beside(answer).columns for value in column.bag} - held
-    return len(gold) == len(answer) and 0 < sum(map(detail, lacking)) < LEAST_DETAIL
+    return sum(map(detail, lacking)) + abs(len(gold) - len(answer))
 
 
 def detail(value: object) -> int:

@@ -7,7 +7,7 @@ from sqlglot import exp
 from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.repair.edit import Edit
 from sqljury.core.diagnose.repair.query import Query, conjuncts, is_outermost
-from sqljury.core.diagnose.repair.search import Proven
+from sqljury.core.diagnose.repair.search import Candidate
 from sqljury.core.diagnose.repair.wording import consequence, repair_sentences
 from sqljury.core.domain.table import Table
 from sqljury.core.domain.verdict import Diagnosis, Repair
@@ -15,7 +15,7 @@ from sqljury.core.messages import Words, msg, plural
 from sqljury.core.sql.layout import NotInTextError, Span
 
 
-def diagnosis_of(proven: Proven, doubt: Words = "") -> Diagnosis:
+def diagnosis_of(proven: Candidate, doubt: Words = "") -> Diagnosis:
     edits = sorted(proven.edits, key=lambda edit: min(change.start for change in edit.changes))
     chief = max(edits, key=lambda edit: edit.likelihood)
     wordings = tuple(edit.wording for edit in edits)

@@ -3,10 +3,10 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from itertools import combinations
+from itertools import combinations, islice, takewhile
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -22,17 +22,20 @@ from sqljury.core.diagnose.repair.query import Query, read_query
 from sqljury.core.diagnose.repair.rules import propose
 from sqljury.core.diagnose.repair.rules.windows import group_keys, selected
 from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.record import digest
 from sqljury.core.domain.table import Table
 from sqljury.core.sql.dialects import written
 
-MOST_TRIES = 300
+MOST_TRIES = 240
 _LEAST_TRIES = 60
 # Over all tries, so that large tables get fewer. Counting rows rather than seconds gives every machine the same result.
 _MOST_ROWS_READ = {"duckdb": 1_000_000_000, "sqlite": 40_000_000, "postgres": 100_000_000, "mysql": 40_000_000}
-_SHARES = (0.5, 0.35, 0.15)  # of the tries, for one edit, two and three
+_SHARES = (0.5, 0.4, 0.1)  # of the tries, for one edit, two and three
 _CHARACTERS_THAT_HALVE_MERIT = 80
 _MERIT_OF_A_LOST_SELECT = 0.3  # to mend a row, such as a total, is truer than to delete it
 _RIVALS = 20  # further tries after the first repair, since a less likely edit may be a smaller one
+_HAS_THE_VALUES = 0.999  # the closeness of a result that lacks at most an order or a name
+_TRIES_WITH_THE_VALUES = 25  # for each number of edits, once a try has such a result
 _MOST_TIMEOUTS = 4  # some queries, such as self-joins, run for ever after almost any edit
 _MOST_WORDS = 5_000
 _NOISE = 0.02  # a result that is this little further off has not really moved
@@ -43,38 +46,42 @@ _CLOSE_TO_GOLD = 0.7
 Edits = tuple[Edit, ...]
 
 
-class Proven(NamedTuple):
-    """Edits that were run and passed."""
+class Candidate(NamedTuple):
+    """Edits of a query, and the SQL that they give."""
 
     query: Query
     edits: Edits
     sql: str
-    merit: float
 
 
 def find_repairs(
     golds: Sequence[Result], answer: Result, settings: Settings, run: Run, tries: int | None = None
-) -> list[Proven]:
+) -> Iterator[Candidate]:
     """Repairs with the fewest edits, best first. `tries` is how many edited queries to run, or else suits the data."""
     gold = max((one.read_beside(answer) for one in golds), key=lambda one: closeness(one, answer), default=None)
     if gold is None or passes(golds, answer, settings):
-        return []
+        return
     other = read_query(gold.sql, gold.schema) if gold.sql else None
     query = read_query(answer.sql, answer.schema, other, run)
     if query is None or max(len(one.words) for one in (query, other or query)) > _MOST_WORDS:
-        return []
-    return _Search(query, golds, gold, answer, settings, run).run(tries or tries_for(query, run))
+        return
+    yield from _Search(query, golds, gold, answer, settings, run).run(tries or tries_for(query, run))
 
 
 def tries_for(query: Query, run: Run) -> int:
     if query.dialect not in _MOST_ROWS_READ:
         return _LEAST_TRIES  # on a warehouse, each takes a second or so and may be billed
+    return max(_LEAST_TRIES, min(MOST_TRIES, _MOST_ROWS_READ[query.dialect] // (rows_read(query, run) + 1)))
+
+
+def rows_read(query: Query, run: Run) -> int:
+    """The rows in the tables that the query reads, as many times as it names each."""
     uses = Counter(source.table for select in query.selects for source in query.sources(select) if source.table)
-    rows = 1
+    rows = 0
     for table, times in uses.items():
         found = run(f"SELECT COUNT(*) FROM {written(query.schema, table.namespace, table.name)}")
         rows += times * int(found.rows[0][0]) if isinstance(found, Table) else 0
-    return max(_LEAST_TRIES, min(MOST_TRIES, _MOST_ROWS_READ[query.dialect] // rows))
+    return rows
 
 
 class _Search:
@@ -87,16 +94,20 @@ class _Search:
         self._start = closeness(gold, answer)
         self._tried: set[str] = set()
         self._timeouts = 0
+        self._has_found_the_values = False
         self._gains: dict[Edits, float | None] = {}  # how much closer each try came; None if it did not run
+        self._wrong = {_fingerprint(answer.table): 0.0}  # the same for each wrong result, since many tries give one
+        self._echoes: set[Edits] = set()  # tries that changed the result just as a likelier one had
 
-    def run(self, tries: int) -> list[Proven]:
+    def run(self, tries: int) -> Iterator[Candidate]:
         edits = self._by_relevance(propose(self._query))
         singles, pairs, triples = (round(tries * share) for share in _SHARES)
-        return (
-            self._first(((edit,) for edit in edits), singles)
-            or self._first(self._pairs(edits[:singles]), pairs)
-            or self._first(self._triples(edits[:singles]), triples)
-        )
+        for combined, most in ((_singles, singles), (self._pairs, pairs), (self._triples, triples)):
+            repairs = self._repairs(combined(edits[:singles]), most)
+            if best := next(repairs, None):
+                yield best
+                yield from repairs
+                return
 
     def _by_relevance(self, edits: list[Edit]) -> list[Edit]:
         """Puts last the edits that only change columns which are right already, or which nobody asked for."""
@@ -120,8 +131,8 @@ class _Search:
     def _promise(self, edits: Edits) -> float:
         """How likely these edits are to be part of a repair, now that they have been tried."""
         gain = self._gains.get(edits)
-        factor = 0.15 if gain is None else 1 + 40 * gain if gain > -_NOISE else 0.4
-        return _likelihood(edits) * factor
+        factor = 0.15 if gain is None else 1 + 40 * gain if gain > -_NOISE else 0.25
+        return _likelihood(edits) * factor * (0.4 if edits in self._echoes else 1)
 
     def _pairs(self, edits: list[Edit]) -> list[Edits]:
         promise = {edit: self._promise((edit,)) for edit in edits}
@@ -132,43 +143,49 @@ class _Search:
         triples = [(*pair, edit) for pair in pairs[:_EXTENDED] for edit in edits if edit not in pair]
         return sorted(triples, key=lambda triple: -self._promise(triple[:2]) * self._promise(triple[2:]))
 
-    def _first(self, options: Iterable[Edits], tries: int) -> list[Proven]:
-        """The first option that passes, and those soon after it that do."""
-        found: list[Proven] = []
-        for edits in options:
-            if (
-                tries <= 0
-                or self._timeouts >= _MOST_TIMEOUTS
-                or (found and _likelihood(edits) < max(one.merit for one in found) / 2)
-            ):
-                break
-            sql = edited(self._query.sql, edits)
-            if sql is None or sql in self._tried:
-                continue
-            self._tried.add(sql)
-            tries -= 1
-            if (merit := self._merit(edits, sql)) > 0:
-                found.append(Proven(self._query, edits, sql, merit))
-                tries = min(tries, _RIVALS)
-        return sorted(found, key=lambda one: -one.merit)
+    def _repairs(self, options: Iterable[Edits], tries: int) -> Iterator[Candidate]:
+        """The first option that passes and those soon after it that do, by merit. Each is run only when asked for."""
+        untried = self._untried(options)
+        first = next(filter(self._passes, islice(untried, tries)), None)
+        if first:
+            rivals = takewhile(lambda one: _likelihood(one.edits) >= _merit(first) / 2, islice(untried, _RIVALS))
+            yield from (
+                one for one in sorted([first, *rivals], key=_merit, reverse=True) if one is first or self._passes(one)
+            )
 
-    def _merit(self, edits: Edits, sql: str) -> float:
-        """Runs the edited query. The merit is 0 unless it is a repair, and is greater for a small, likely one."""
+    def _untried(self, options: Iterable[Edits]) -> Iterator[Candidate]:
+        tries_left = _TRIES_WITH_THE_VALUES
+        for edits in options:
+            if self._timeouts >= _MOST_TIMEOUTS or not tries_left:
+                return
+            if (sql := edited(self._query.sql, edits)) and sql not in self._tried:
+                self._tried.add(sql)
+                tries_left -= self._has_found_the_values
+                yield Candidate(self._query, edits, sql)
+
+    def _passes(self, option: Candidate) -> bool:
+        """Runs the edited query, and notes how much closer it came if it is no repair."""
+        _, edits, sql = option
         table = self._run(sql)
         if not isinstance(table, Table):
             self._gains[edits] = None
             self._timeouts += table.outcome is Outcome.TIMEOUT
-            return 0
+            return False
+        if (seen := _fingerprint(table)) in self._wrong:
+            self._gains[edits] = self._wrong[seen]
+            if self._wrong[seen]:
+                self._echoes.add(edits)
+            return False
         result = Result(sql, table, self._answer.schema, self._answer.run)
-        is_unchanged = table.rows == self._answer.table.rows
-        if is_unchanged or not passes(self._golds, result, self._settings):
-            self._gains[edits] = 0 if is_unchanged else closeness(self._gold, result) - self._start
-            return 0
-        if not self._mends_what_was_asked(result) or _is_merely_the_gold(self._answer.sql, self._gold.sql, sql):
-            return 0
-        size = sum(len(change.text) + change.end - change.start for edit in edits for change in edit.changes)
-        share = _MERIT_OF_A_LOST_SELECT if any(map(_drops_a_select, edits)) else 1
-        return share * _likelihood(edits) / (1 + size / _CHARACTERS_THAT_HALVE_MERIT)
+        if not passes(self._golds, result, self._settings):
+            near = closeness(self._gold, result)
+            self._gains[edits] = gain = near - self._start
+            if near < _HAS_THE_VALUES:  # otherwise the judge may object to the SQL, and take these rows from another
+                self._wrong[seen] = gain
+            elif gain > _NOISE:
+                self._has_found_the_values = True
+            return False
+        return self._mends_what_was_asked(result) and not _is_merely_the_gold(self._answer.sql, self._gold.sql, sql)
 
     def _mends_what_was_asked(self, result: Result) -> bool:
         """Whether it passes by the columns that were meant as the answer, not by one that only came with them."""
@@ -193,6 +210,22 @@ def _deciding_rows(select: exp.Select) -> Iterable[exp.Expr]:
     keys = [*group_keys(select), *(selected(select, one.this) for one in select.find_all(exp.Ordered))]
     skipped = {"with_"} if is_compared or select.args.get("distinct") else {"with_", "expressions"}
     return [*keys, *(part for part in select.iter_expressions() if part.arg_key not in skipped)]
+
+
+def _fingerprint(table: Table) -> str:
+    return digest(repr((table.columns, list(table.rows))).encode())
+
+
+def _singles(edits: list[Edit]) -> list[Edits]:
+    return [(edit,) for edit in edits]
+
+
+def _merit(candidate: Candidate) -> float:
+    """How good a repair it would be: the smaller and likelier, the better."""
+    edits = candidate.edits
+    size = sum(len(change.text) + change.end - change.start for edit in edits for change in edit.changes)
+    share = _MERIT_OF_A_LOST_SELECT if any(map(_drops_a_select, edits)) else 1
+    return share * _likelihood(edits) / (1 + size / _CHARACTERS_THAT_HALVE_MERIT)
 
 
 def _drops_a_select(edit: Edit) -> bool:

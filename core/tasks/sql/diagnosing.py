@@ -1,15 +1,16 @@
 """In a worker: looks for the repair of a wrong answer, or a witness against a passing one."""
 
 import math
+from itertools import chain, islice
 
 from sqljury.core.compare.judge import flags
 from sqljury.core.compare.result import Result, Run
 from sqljury.core.compare.settings import Settings
 from sqljury.core.diagnose.errors import explain_error
-from sqljury.core.diagnose.evidence.edits import may_match_by_chance
+from sqljury.core.diagnose.evidence.edits import LEAST_DETAIL, detail_lacking, may_match_by_chance
 from sqljury.core.diagnose.evidence.search import find_evidence
 from sqljury.core.diagnose.repair.report import diagnosis_of
-from sqljury.core.diagnose.repair.search import find_repairs
+from sqljury.core.diagnose.repair.search import Candidate, find_repairs, rows_read
 from sqljury.core.diagnose.witness.search import find_witness, is_refutable
 from sqljury.core.domain.gold import Gold, queries_in
 from sqljury.core.domain.outcome import Outcome
@@ -24,8 +25,8 @@ from sqljury.core.workers.guard import Fatal, guarded
 # An edited query's time limit. A warehouse may queue it or wake up for it, however quickly it gave the gold.
 _TIMES_AS_LONG = 20
 _LEAST_SECONDS, _LEAST_SECONDS_ON_A_SERVER = 3, 15
-_MOST_ROWS_KEPT = 1000
 _REPAIRS_TESTED = 3  # on other rows, where several pass on these
+_MANY_ROWS = 100  # among fewer, two conditions often pick the same rows
 
 
 def diagnose_answer(batch: Batch, verdict: Verdict) -> Diagnosis:
@@ -50,20 +51,29 @@ def diagnose_answer(batch: Batch, verdict: Verdict) -> Diagnosis:
 
 
 def repair_of(golds: tuple[Gold, ...], sql: str, results: QueryRunner, settings: Settings) -> Diagnosis:
-    wanted = [gold for gold in (_result(results, gold) for gold in golds) if gold is not None]
+    wanted = [gold for gold in (_result(results, gold) for gold in golds) if isinstance(gold, Result)]
     answer, source = _result(results, sql), results.database.source
-    if answer is None or not wanted:
+    if not isinstance(answer, Result) or not wanted:
         return Diagnosis(msg("The answer or its gold no longer runs."), failed=True)
     run = _runner_for_candidates(results, (*golds, sql), rows=max(map(len, (*wanted, answer))))
     repairs = find_repairs(wanted, answer, settings, run)
-    if not repairs:
+    if not (best := next(repairs, None)):
         return find_evidence(wanted, answer, settings, run)
-    # A repair can pass by coincidence, as any answer can.
+    needs_test = _needs_other_rows(wanted, answer, best, run)
     doubts = [_doubt(gold, answer) for gold in wanted]
-    for repair in repairs[:_REPAIRS_TESTED]:
-        if not is_refutable(_for_witnesses(golds), repair.sql, connect(source), source, settings):
+    for repair in islice(chain([best], repairs), _REPAIRS_TESTED):
+        if not needs_test or not is_refutable(_for_witnesses(golds), repair.sql, connect(source), source, settings):
             return diagnosis_of(repair, msg("which proves little: {why}", why=doubts[0]) if all(doubts) else "")
-    return diagnosis_of(repairs[0], msg("though other rows would still fail it"))
+    return diagnosis_of(best, msg("though other rows would still fail it"))
+
+
+def _needs_other_rows(golds: list[Result], answer: Result, repair: Candidate, run: Run) -> bool:
+    """Whether to test a repair on small databases, since it can pass by coincidence as any answer can.
+
+    On DuckDB that takes several times as long as finding it, so a detailed match on many rows is taken as proof.
+    """
+    is_detailed = all(detail_lacking(gold, answer) >= LEAST_DETAIL for gold in golds)
+    return not (repair.query.dialect == "duckdb" and is_detailed and rows_read(repair.query, run) >= _MANY_ROWS)
 
 
 def _doubt(gold: Result, answer: Result) -> Words:
@@ -85,24 +95,17 @@ def _runner_for_candidates(results: QueryRunner, queries: tuple[Gold, ...], rows
     """Runs edited queries within generous limits, which are there for one that is a cross join by accident."""
     least = _LEAST_SECONDS_ON_A_SERVER if results.database.source.is_url else _LEAST_SECONDS
     seconds = least * max(1, math.ceil(_TIMES_AS_LONG * max(map(results.seconds, queries)) / least))
-    candidates = results.within(seconds, rows=1000 + 100 * rows)
-    known: dict[str, Table | QueryFailure] = {}  # the search for evidence asks again for much that was tried
+    candidates = results.within(seconds, rows=1000 + 10 * rows)
 
     def run(sql: str) -> Table | QueryFailure:
-        if sql in known:
-            return known[sql]
-        found = candidates.afresh(sql)
-        if isinstance(found, QueryFailure) and found.outcome is Outcome.DATABASE_ERROR:
-            raise DatabaseLostError(found)
-        if isinstance(found, QueryFailure):
-            return known.setdefault(sql, found)
-        return known.setdefault(sql, found.table) if len(found) <= _MOST_ROWS_KEPT else found.table
+        found = _result(candidates, sql)  # kept, since the search for evidence and other models' answers ask again
+        return found.table if isinstance(found, Result) else found
 
     return run
 
 
-def _result(results: QueryRunner, sql: Gold) -> Result | None:
+def _result(results: QueryRunner, sql: Gold) -> Result | QueryFailure:
     found = results.get(sql)
     if isinstance(found, QueryFailure) and found.outcome is Outcome.DATABASE_ERROR:
         raise DatabaseLostError(found)  # which says nothing of whether there is a repair
-    return found if isinstance(found, Result) else None
+    return found

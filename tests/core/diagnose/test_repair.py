@@ -58,10 +58,10 @@ def diagnose(shop, gold, answer, *, with_sql=True, **options):
     wanted = shop.afresh(gold)
     if not with_sql:
         wanted.sql = ""
-    repairs = find_repairs([wanted], shop.get(answer), Settings(), shop.run, **options)
-    if not repairs:
+    repair = next(find_repairs([wanted], shop.get(answer), Settings(), shop.run, **options), None)
+    if not repair:
         return None
-    diagnosis = diagnosis_of(repairs[0])
+    diagnosis = diagnosis_of(repair)
     assert passes([wanted], shop.get(diagnosis.repair.sql), Settings())
     assert len(str(diagnosis.sentence)) <= LONGEST_DIAGNOSIS
     return diagnosis
@@ -193,7 +193,7 @@ def test_the_search_ends_after_its_tries(shop):
     ran = []
     answer = shop.get(f"SELECT 氏名, COUNT(*) {JOINED} WHERE amount > 50 GROUP BY 1 ORDER BY 2 LIMIT 2")
     gold = shop.get("SELECT SUM(amount) * 7 FROM refunds")
-    assert not find_repairs([gold], answer, Settings(), lambda sql: ran.append(sql) or shop.run(sql), tries=20)
+    assert not any(find_repairs([gold], answer, Settings(), lambda sql: ran.append(sql) or shop.run(sql), tries=20))
     assert len(ran) == 20
 
 
