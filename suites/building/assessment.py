@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqljury.core.compare.judge import passes
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
+from sqljury.core.domain import cells
 from sqljury.core.domain.database import Database, Schema
 from sqljury.core.domain.inspection import ShownQuery
 from sqljury.core.domain.names import DEFAULT_RULES, switched
@@ -23,6 +24,8 @@ from sqljury.suites.building.drafts import Agreement, Candidate, Draft
 from sqljury.suites.checks.examine import examine, run_gold
 from sqljury.suites.checks.gold import Finding
 
+_FIRST_ROWS, _LONGEST_CELL = 12, 80
+
 
 class CheckedQuery(Record, frozen=True):
     candidate: Candidate
@@ -30,6 +33,7 @@ class CheckedQuery(Record, frozen=True):
     group: int | None  # shared by candidates that pass as answers to each other; None if it does not run
     findings: tuple[Finding, ...]
     ordered: bool  # whether, as a gold, it would hold answers to its order
+    first_rows: tuple[tuple[str, ...], ...] = ()  # as text, cut short, for a line that sums the result up
 
 
 class Assessment(Record, frozen=True):
@@ -114,9 +118,13 @@ def _assess(candidates: list[Candidate], results: QueryRunner, settings: Setting
         shown = ShownQuery(candidate.sql, stored, blobs.get(stored.digest))
         # An answer may have more columns than its gold but never fewer, so the narrowest gold is the fairest.
         merit = (-votes(groups[group]), len(findings), -votes(passing[position]), len(stored.columns))
-        checked = CheckedQuery(candidate, shown, group, findings, settings.order_counts(result))
+        checked = CheckedQuery(candidate, shown, group, findings, settings.order_counts(result), _first_rows(result))
         ranked.append(((not candidate.edited, False, *merit, len(candidate.sql)), checked))
     return Assessment(tuple(checked for _, checked in sorted(ranked, key=lambda pair: pair[0])))
+
+
+def _first_rows(result: Result) -> tuple[tuple[str, ...], ...]:
+    return tuple(tuple(cells.shown(value)[:_LONGEST_CELL] for value in row) for row in result.table.rows[:_FIRST_ROWS])
 
 
 def _groups(passing: dict[int, set[int]]) -> list[list[int]]:

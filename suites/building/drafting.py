@@ -10,6 +10,7 @@ from sqljury.core.domain.model import Profile, Reply, Request, Usage
 from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg
 from sqljury.core.models.caller import Caller
 from sqljury.core.models.replies.extract import extract_sql
 from sqljury.core.prompt.build import Prompter
@@ -46,7 +47,7 @@ class Drafter:
         self._history, self._language = history, language
         suite = checker.suite
         if not suite.sources:
-            raise SqlJuryError(f"{suite.path} names no database.", "Add `database:` to it.")
+            raise SqlJuryError(msg("{path} names no database.", path=suite.path), msg("Add `database:` to it."))
         self._database = next(iter(suite.sources))
         self._for_sql = Prompter(suite, checker.databases)
         self._for_questions = Prompter(replace(suite, prompt=PROMPT), checker.databases)

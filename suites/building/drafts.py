@@ -9,12 +9,11 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from sqljury.core.domain.cells import counted
 from sqljury.core.domain.model import Usage
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import Words, msg
+from sqljury.core.messages import Words, msg, plural
 from sqljury.suites.format.load import load_suite
 
 
@@ -107,9 +106,10 @@ class DraftFile:
 
     def __init__(self, suite: Suite) -> None:
         if suite.builtin or not suite.has.golds:
-            what = "is built in" if suite.builtin else f"is a suite of the kind {suite.kind}"
-            hint = "Begin your own with `sqljury init DATABASE`."
-            raise SqlJuryError(f"{suite.id} {what}, and takes no drafts.", hint)
+            cause = msg("{suite} is a suite of the kind {kind}, and takes no drafts.", suite=suite.id, kind=suite.kind)
+            if suite.builtin:
+                cause = msg("{suite} is built in, and takes no drafts.", suite=suite.id)
+            raise SqlJuryError(cause, msg("Begin your own with `sqljury init DATABASE`."))
         self.path = Path(suite.path).with_suffix(".drafts.jsonl")
         self.drafts: dict[str, Draft] = {}
         self.proposals = 0
@@ -135,7 +135,8 @@ class DraftFile:
                     file.write(b"\n")
                 file.write(msgspec.json.Encoder().encode_lines(records))
         except OSError as error:
-            raise SqlJuryError(f"{self.path} cannot be written: {error.strerror}.", "What it holds is kept.") from None
+            cause = msg("{path} cannot be written: {reason}.", path=self.path, reason=error.strerror)
+            raise SqlJuryError(cause, msg("What it holds is kept.")) from None
         self._catch_up()
 
     def _catch_up(self) -> bytes:
@@ -150,11 +151,16 @@ class DraftFile:
             self._bytes_read = self._lines_read = 0
             return b""
         except OSError as error:
-            raise SqlJuryError(f"{self.path} cannot be read: {error.strerror}.", "Check the file.") from None
+            cause = msg("{path} cannot be read: {reason}.", path=self.path, reason=error.strerror)
+            raise SqlJuryError(cause, msg("Check the file.")) from None
         for line in lines:
             if line.strip() and not self._take(line):
-                place = f"{self.path}, line {self._lines_read + 1}"
-                raise SqlJuryError(f"{place}: this is not a draft as sqljury saves it.", "Mend the line, or remove it.")
+                cause = msg(
+                    "{path}, line {line}: this is not a draft as sqljury saves it.",
+                    path=self.path,
+                    line=self._lines_read + 1,
+                )
+                raise SqlJuryError(cause, msg("Mend the line, or remove it."))
             self._bytes_read += len(line) + 1
             self._lines_read += 1
         self._take(unended)  # an editor may have dropped the last line end
@@ -187,9 +193,17 @@ def with_cases(suite: Suite, name: str) -> Suite:
     drafts = DraftFile(suite).drafts.values() if suite.has.golds else ()
     quoted = shlex.quote(name)
     if accepted := sum(draft.status is Status.ACCEPTED for draft in drafts):
-        cause = f"{name} has no cases yet: a review ended before it wrote {counted(accepted, 'accepted draft')}."
-        raise SqlJuryError(cause, f"Nothing is lost. Run `sqljury review {quoted}`, and finish it with q.")
-    first = f"Draft some with `sqljury draft {quoted} -m MODEL`, and accept them"
+        cause = plural(
+            accepted,
+            "{name} has no questions yet: a review ended before it wrote {count} accepted draft.",
+            "{name} has no questions yet: a review ended before it wrote {count} accepted drafts.",
+            name=name,
+        )
+        hint = msg("Nothing is lost. Run `sqljury review {suite}`, and finish it with q.", suite=quoted)
+        raise SqlJuryError(cause, hint)
+    hint = msg(
+        "Draft some with `sqljury draft {suite} -m MODEL`, and accept them with `sqljury review {suite}`.", suite=quoted
+    )
     if any(draft.waits for draft in drafts):
-        first = "Accept its drafts"
-    raise SqlJuryError(f"{name} has no cases yet.", f"{first} with `sqljury review {quoted}`.")
+        hint = msg("Accept its drafts with `sqljury review {suite}`.", suite=quoted)
+    raise SqlJuryError(msg("{name} has no questions yet.", name=name), hint)

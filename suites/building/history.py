@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import read_text
+from sqljury.core.messages import msg
 from sqljury.core.models.replies.extract import statements
 
 _CHARACTERS_READ = 5_000_000
@@ -34,7 +35,8 @@ def read_history(path: Path, encoding: str | None) -> list[str]:
         cells = (cell for row in csv.reader(io.StringIO(text)) for cell in row)
         parts = list(map(_without_comments, cells)) if is_csv else _parts(_without_comments(text))
     except csv.Error as error:
-        raise SqlJuryError(f"{path} cannot be read as CSV: {error}.", "Export it again, or as a .sql file.") from None
+        cause = msg("{path} cannot be read as CSV: {error}.", path=path, error=error)
+        raise SqlJuryError(cause, msg("Export it again, or as a .sql file.")) from None
     examples: dict[str, str] = {}
     counts: Counter[str] = Counter()
     for sql in (sql for part in parts for sql in statements(part)):
@@ -43,7 +45,10 @@ def read_history(path: Path, encoding: str | None) -> list[str]:
             examples.setdefault(shape, sql)
             counts[shape] += 1
     if not counts:
-        raise SqlJuryError(f"{path} holds no SELECT query.", "Give a .sql file, or a CSV file with a column of SQL.")
+        raise SqlJuryError(
+            msg("{path} holds no SELECT query.", path=path),
+            msg("Give a .sql file, or a CSV file with a column of SQL."),
+        )
     return [examples[shape] for shape, _ in counts.most_common()]
 
 

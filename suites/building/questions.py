@@ -9,11 +9,11 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from sqljury.core.domain.cells import counted
 from sqljury.core.domain.context import Prompt
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import read_text
+from sqljury.core.messages import msg
 from sqljury.core.models.replies.reasoning import without_reasoning
 from sqljury.suites.checks.repeats import question_key
 
@@ -57,7 +57,7 @@ class Proposed(NamedTuple):
 def read_questions(path: Path, encoding: str | None) -> list[str]:
     lines = (line.strip() for line in read_text(path, encoding).split("\n"))
     if not (questions := list(filter(None, lines))):
-        raise SqlJuryError(f"{path} holds no question.", "Write one on each line.")
+        raise SqlJuryError(msg("{path} holds no question.", path=path), msg("Write one on each line."))
     return questions
 
 
@@ -71,10 +71,11 @@ def instruction(
         tongue = "the language of the questions so far" if earlier else "English"
     asked = [f"- {' '.join(case.question.split())}" for case in earlier[-_EARLIER_SHOWN:]]
     lead = "Queries that people have run, which show what matters to them:"
+    wanted = "1 new question" if count == 1 else f"{count} new questions"
     parts = [
         "\n".join([lead, "```sql", *history, "```"]) if history else "",
         "\n".join(["The questions so far. Do not ask these again:", *asked]) if asked else "",
-        f"Write {counted(count, 'new question')} that an analyst would really ask of this data, in {tongue}.",
+        f"Write {wanted} that an analyst would really ask of this data, in {tongue}.",
     ]
     slots = "\n".join(f"{difficulty} | {kind} |" for difficulty, kind in _slots(count, earlier))
     return "\n\n".join(filter(None, [*parts, *([_SIMPLY] if simply else [_GUIDANCE, slots])]))

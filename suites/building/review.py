@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import joined, msg
 from sqljury.suites.building.drafts import Agreement, Candidate, Draft, DraftFile, Status
 from sqljury.suites.checks.repeats import question_key
 from sqljury.suites.editing.write_back import plan_write_back
@@ -56,7 +57,7 @@ class ReviewQueue:
         others = [d.case for d in self._file.drafts.values() if d.key != draft.key and d.status is not Status.REJECTED]
         asked = (text for case in (*self._suite.cases, *others) for text in (case.question, *case.translations))
         if question_key(question) in map(question_key, asked):
-            raise SqlJuryError("Another case or draft already asks this.")
+            raise SqlJuryError(msg("Another question or draft already asks this."))
         self._change(draft, question=question.strip())
 
     def undo(self) -> str | None:
@@ -76,8 +77,8 @@ class ReviewQueue:
         try:
             added = self._add_to_suite(accepted)
         except SqlJuryError as error:
-            hint = f"{error.hint} Your decisions are kept, and the next `sqljury review` writes them."
-            raise SqlJuryError(error.message, hint.strip()) from None
+            hint = msg("Your decisions are kept, and the next `sqljury review` writes them.")
+            raise SqlJuryError(error.words, joined(" ", [error.hint, hint])) from None
         self._file.save(*(replace(draft, status=Status.WRITTEN) for draft in accepted))
         return added
 
@@ -95,7 +96,13 @@ class ReviewQueue:
                 added.append(replace(case, golds=(draft.gold.sql,), drafted_by=next(iter(draft.gold.models), None)))
         plan = plan_write_back(suite, [*suite.cases, *added])
         if plan.conflicts:
-            raise SqlJuryError(f"{suite.path} changed while it was being written: {plan.conflicts[0]}.")
+            raise SqlJuryError(
+                msg(
+                    "{path} changed while it was being written: {conflict}.",
+                    path=suite.path,
+                    conflict=plan.conflicts[0],
+                )
+            )
         plan.write()
         return added
 

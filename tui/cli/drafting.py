@@ -4,9 +4,12 @@ import asyncio
 import math
 import shlex
 from collections import Counter
+from collections.abc import Iterator
 
-from sqljury.core.domain.cells import counted
+from rich.cells import set_cell_size
+
 from sqljury.core.domain.model import Request
+from sqljury.core.messages import COMMA, Words, joined, msg, plural, tr
 from sqljury.core.models.caller import Caller
 from sqljury.core.tasks.answering import total_usage
 from sqljury.suites.building.drafting import QUESTIONS_IN_A_CALL, Drafter
@@ -14,31 +17,55 @@ from sqljury.suites.building.drafts import Agreement, Draft
 from sqljury.tui.cli.dry_run import estimate, print_messages
 from sqljury.tui.cli.options import echo
 
+_LABEL_CELLS = 14
+
 
 def run_drafting(drafter: Drafter, caller: Caller, count: int, suite: str) -> None:
     file, totals = drafter.file, drafter.totals
+
+    def report(draft: Draft) -> None:
+        echo(f"{set_cell_size(str(draft.agreement.label), _LABEL_CELLS)}  {draft.question}")
+
     try:
-        asyncio.run(drafter.run(caller, count, lambda draft: echo(f"{draft.agreement.label!s:<14}  {draft.question}")))
+        asyncio.run(drafter.run(caller, count, report))
     except KeyboardInterrupt:
-        echo("Stopped. Every reply so far is saved, and the same command goes on from there.")
+        echo(tr("Stopped. Every reply so far is saved, and the same command goes on from there."))
         raise SystemExit(130) from None
-    agreements = Counter(draft.agreement for draft in file.waiting)
-    kinds = ", ".join(f"{agreements[one]} {one.label}" for one in Agreement if agreements[one])
-    cost = total_usage(totals.usages).cost
-    echo(f"{counted(len(file.waiting), 'draft')} to review in {file.path.name}" + (f": {kinds}." if kinds else "."))
-    echo(f"{counted(len(totals.usages), 'call')}, {'cost unknown' if cost is None else f'${cost:.4f}'}.")
-    if totals.duplicates:
-        echo(f"Dropped {counted(totals.duplicates, 'near-duplicate question')}.")
-    if cut := sum(attempt.cut_at is not None for draft in file.waiting for attempt in draft.latest.values()):
-        echo(f"Cut off: {counted(cut, 'answer')}. A run with a higher --max-tokens asks again.")
-    if totals.ran_dry:
-        echo(f"{drafter.profiles[0].name} gave no more new questions. Name another model first, or use --questions.")
-    for model, message in totals.faults.items():
-        echo(f"{model} did not answer every call: {message} The same command asks for what is missing.")
-    if file.waiting:
-        echo(f"Next: sqljury review {shlex.quote(suite)}")
+    echo(*map(str, _summary(drafter, suite)))
     if totals.faults or (totals.ran_dry and not file.waiting):
         raise SystemExit(1)
+
+
+def _summary(drafter: Drafter, suite: str) -> Iterator[Words]:
+    file, totals = drafter.file, drafter.totals
+    agreements = Counter(draft.agreement for draft in file.waiting)
+    kinds = [
+        msg("{drafts} {standing}", drafts=agreements[one], standing=one.label) for one in Agreement if agreements[one]
+    ]
+    drafts, name = plural(len(file.waiting), "{count} draft", "{count} drafts"), file.path.name
+    if kinds:
+        yield msg("{drafts} to review in {file}: {kinds}.", drafts=drafts, file=name, kinds=joined(COMMA, kinds))
+    else:
+        yield msg("{drafts} to review in {file}.", drafts=drafts, file=name)
+    cost = total_usage(totals.usages).cost
+    spent = msg("cost unknown") if cost is None else f"${cost:.4f}"
+    yield plural(len(totals.usages), "{count} call, {cost}.", "{count} calls, {cost}.", cost=spent)
+    if dropped := totals.duplicates:
+        yield plural(dropped, "Dropped {count} near-duplicate question.", "Dropped {count} near-duplicate questions.")
+    if cut := sum(attempt.cut_at is not None for draft in file.waiting for attempt in draft.latest.values()):
+        answers = plural(cut, "{count} answer", "{count} answers")
+        yield msg("Cut off: {answers}. A run with a higher --max-tokens asks again.", answers=answers)
+    if totals.ran_dry:
+        first = drafter.profiles[0].name
+        yield msg("{model} gave no more new questions. Name another model first, or use --questions.", model=first)
+    for model, fault in totals.faults.items():
+        yield msg(
+            "{model} did not answer every call: {fault} The same command asks for what is missing.",
+            model=model,
+            fault=fault,
+        )
+    if file.waiting:
+        yield msg("Next: sqljury review {suite}", suite=shlex.quote(suite))
 
 
 def print_drafting_plan(drafter: Drafter, caller: Caller, waiting: list[Draft], count: int) -> None:
@@ -47,11 +74,11 @@ def print_drafting_plan(drafter: Drafter, caller: Caller, waiting: list[Draft], 
     for_new = [drafter.sql_request(Draft("", "(each proposed question)", ""))] * missing
     needed = [draft for draft in waiting if any(drafter.needs_sql(draft, profile) for profile in drafter.profiles)]
     for_sql = {draft.key: drafter.sql_request(draft) for draft in needed}
-    for title, requests in (("questions", for_questions[:1]), ("SQL", [*for_sql.values(), *for_new[:1]])):
+    for title, requests in ((tr("questions"), for_questions[:1]), ("SQL", [*for_sql.values(), *for_new[:1]])):
         for request in requests:
             print_messages(title, request)
     for profile in drafter.profiles:
         calls: list[Request] = [for_sql[draft.key] for draft in needed if drafter.needs_sql(draft, profile)]
         calls += for_new + for_questions * (profile is drafter.profiles[0])
         echo(estimate(profile, calls, caller))
-    echo("Each query that fails adds a call, and so may near-duplicate questions. Nothing was sent.")
+    echo(tr("Each query that fails adds a call, and so may near-duplicate questions. Nothing was sent."))

@@ -1,33 +1,35 @@
 """The queue of drafts, in which a person decides what becomes gold."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 
-from sqljury.core.domain.cells import counted
 from sqljury.core.domain.inspection import Comparison, Layout, ShownQuery
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import Words, joined, msg, tr
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.tasks import jobs
 from sqljury.suites.building.assessment import Assessment, CheckedQuery, DraftChecker
-from sqljury.suites.building.drafts import Agreement, Candidate, Draft, Status
+from sqljury.suites.building.drafts import Candidate, Draft, Status
 from sqljury.suites.building.questions import DIFFICULTIES
 from sqljury.suites.building.review import ReviewQueue
+from sqljury.tui.render.drafts import candidate_lines, conclusion, progress_line, writers
 from sqljury.tui.render.findings import finding_text
-from sqljury.tui.render.marks import colour
 from sqljury.tui.render.sql import highlighted
-from sqljury.tui.render.text import fitted, inset, plain, progress_bar, rule
+from sqljury.tui.render.text import inset, key_hints, plain, rule
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.base_app import KeyApp
 from sqljury.tui.screens.dialogs import AskText, Choose, Dialog, Option, ShowText
 from sqljury.tui.screens.open_session import look
 from sqljury.tui.widgets.lines import Caption, Lines
+from sqljury.tui.widgets.look import frame
 from sqljury.tui.widgets.panes import ResultPanes, SqlPanes
 
 
@@ -37,9 +39,10 @@ class View(NamedTuple):
     rival: CheckedQuery | None = None  # the likeliest candidate with another result
     diff: SqlDiff = SqlDiff()
     layout: Layout = Layout()
+    others: tuple[tuple[CheckedQuery, SqlDiff], ...] = ()  # the remaining candidates, each with its SQL
 
     def title_of(self, checked: CheckedQuery | None) -> str:
-        return f"{self.assessment.checked.index(checked) + 1} {_writers(checked)}" if checked else ""
+        return f"{self.assessment.checked.index(checked) + 1} {writers(checked)}" if checked else ""
 
 
 class DraftLoader:
@@ -78,52 +81,41 @@ class DraftLoader:
         )
         pool = checker.pool
         diff, layout = await asyncio.gather(look(pool, jobs.diff, both, False), look(pool, jobs.layout, both))
-        return View(assessment, picked, rival, diff, layout)
+        rest = [checked for checked in assessment.checked if checked is not picked and checked is not rival]
+        alone = (replace(both, left=ShownQuery(), right=checked.shown) for checked in rest)
+        texts = await asyncio.gather(*(look(pool, jobs.diff, one, False) for one in alone))
+        return View(assessment, picked, rival, diff, layout, tuple(zip(rest, texts, strict=True)))
 
 
-_BAR = 16
-_AGREEMENTS = {
-    Agreement.DISPUTED: ("bad", "the results differ"),
-    Agreement.WARNED: ("warning", "a query has a warning"),
-    Agreement.BROKEN: ("warning", "write it, or reject the question"),
-    Agreement.ALONE: ("lenient", "no other model confirms it"),
-    Agreement.AGREED: ("good", "the results agree"),
-}
-
-
-def progress_line(suite: str, counts: Counter[Status], width: int) -> Text:
-    accepted = counts[Status.ACCEPTED] + counts[Status.WRITTEN]
-    done, total = accepted + counts[Status.REJECTED], counts.total()
-    tail = f"  {accepted} accepted · {counts[Status.REJECTED]} rejected · {counts[Status.DEFERRED]} deferred"
-    rest = Text.assemble(f" · {done}/{total} ", progress_bar(done, total, _BAR), tail)
-    name = plain(f" {suite}", "bold")
-    return Text.assemble(fitted(name, max(8, min(name.cell_len, width - rest.cell_len))), rest)
-
-
-def _writers(checked: CheckedQuery) -> str:
-    return "your edit" if checked.candidate.edited else ", ".join(checked.candidate.models)
-
-
-_DONE = " Every draft is reviewed. q writes the accepted ones into the suite."
+_SCRATCH = msg("Try a query of your own, beside the schema")
+_TALL = 36  # lines from which the SQL of the remaining candidates has room too
 
 
 class ReviewScreen(KeyScreen[None]):
-    DEFAULT_CSS = "ReviewScreen #progress { height: 1; background: $panel; }"
     AUTO_FOCUS = "#candidates"
     BINDINGS = [
-        Binding("a,enter", "accept", "accept", tooltip="Accept the picked query as this question's gold"),
-        Binding("e,f2", "edit", "edit", tooltip="Edit the picked query, and run it again"),
-        Binding("w,f3", "reword", "reword", tooltip="Reword the question"),
-        Binding("x,delete", "reject", "reject", tooltip="Reject the question"),
-        Binding("s,right", "defer", "defer", tooltip="Defer it to the end of the queue"),
-        Binding("u,left", "undo", "undo", tooltip="Undo the last decision"),
-        Binding("q", "app.quit", "finish", tooltip="Write the accepted drafts into the suite, and quit"),
-        Binding("d,f4", "difficulty", "difficulty", tooltip="Set the difficulty"),
+        Binding("enter", "choose", tr("accept as gold"), tooltip=tr("Accept the picked query, or open the line below")),
+        Binding(
+            "a",
+            "accept",
+            tr("accept as gold"),
+            show=False,
+            tooltip=tr("Accept the picked query as this question's gold"),
+        ),
+        Binding("e,f2", "edit", tr("edit"), tooltip=tr("Edit the picked query, and run it again")),
+        Binding("w,f3", "reword", tr("reword"), show=False, tooltip=tr("Reword the question")),
+        Binding("x,delete", "reject", tr("reject"), tooltip=tr("Reject the question")),
+        Binding("right,s", "defer", tr("defer"), tooltip=tr("Defer it to the end of the queue")),
+        Binding("left,u", "undo", tr("undo"), tooltip=tr("Undo the last decision")),
+        Binding("q", "app.quit", tr("finish"), tooltip=tr("Write the accepted drafts into the suite, and quit")),
+        Binding(":,f5", "scratch", tr("query"), tooltip=str(_SCRATCH)),
+        Binding("b,f6", "schema", tr("schema"), tooltip=tr("Browse the schema")),
+        Binding("d,f4", "difficulty", tr("difficulty"), tooltip=tr("Set the difficulty")),
         keys.NEXT_DIFFERENCE,
         keys.PREVIOUS_DIFFERENCE,
-        Binding("v", "row", "whole row", tooltip="Every cell of this row, whole"),
+        Binding("v", "row", tr("whole row"), tooltip=tr("Every cell of this row, whole")),
         keys.NEXT_PANE,
-        Binding("1", "pick(0)", "pick", show=False, key_display="1-9", tooltip="Pick a candidate"),
+        Binding("1", "pick(0)", tr("pick"), show=False, key_display="1-9", tooltip=tr("Pick a candidate")),
         *(Binding(str(n), f"pick({n - 1})", show=False) for n in range(2, 10)),
     ]
 
@@ -137,14 +129,18 @@ class ReviewScreen(KeyScreen[None]):
         self._trouble = ""
         self._position = 0  # of the candidate that is shown, or about to be
         self._progress = Caption(lambda width, _: [progress_line(suite, review.counts, width)], id="progress")
+        self._progress.add_class("title-bar")
         self._question = Lines(self._question_lines)
         self._candidates = Lines(self._candidate_lines, cursor=True, id="candidates")
-        self._warnings = Lines(self._warning_lines)
-        self._sql, self._diff, self._results = Lines(self._sql_lines), SqlPanes(), ResultPanes()
+        self._others = Lines(self._other_lines)
+        self._sql, self._diff, self._results = Lines(self._sql_lines), SqlPanes(framed=True), ResultPanes(framed=True)
+        frame(self._candidates, msg("Candidates"), msg("the same letter is the same result"))
+        self._results.border_subtitle = key_hints(("v", msg("full values")))  # enter accepts here
+        frame(self._others, msg("The other candidates"))
 
     def compose(self) -> ComposeResult:
-        yield from (self._progress, self._question, self._candidates, self._warnings)
-        yield from (self._sql, self._diff, self._results, KeyHints())
+        yield from (self._progress, self._question, self._candidates)
+        yield from (self._sql, self._diff, self._others, self._results, KeyHints())
 
     def on_mount(self) -> None:
         self._go_on()
@@ -156,26 +152,28 @@ class ReviewScreen(KeyScreen[None]):
         self.call_after_refresh(self._share_height)
 
     def on_lines_moved(self) -> None:
-        if self.view and self._candidates.cursor != self._position:
+        if self.view and not self._is_on_menu and self._candidates.cursor != self._position:
             self._load()
 
     def on_lines_chosen(self, event: Lines.Chosen) -> None:
         event.stop()  # a click must not accept a gold
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self.draft is not None or action in ("undo", "help", "app.quit")
+        return self.draft is not None or action in ("undo", "help", "app.quit", "choose")
 
     def action_pick(self, position: int) -> None:
-        if position < self._candidates.count():
+        if position < len(self._checked):
             self._candidates.go_to(position)
 
     def action_accept(self) -> None:
         draft, picked = self.draft, self.view and self.view.picked
         # Only what is on the screen can be accepted, however fast the keys come.
-        if not draft or not self.view or self._loading or self._candidates.cursor != self._position:
-            self.say(self._trouble or "Its SQL is still running.")
+        if self._checked and self._is_on_menu:
+            self.say(msg("Pick a candidate first."))
+        elif not draft or not self.view or self._loading or self._candidates.cursor != self._position:
+            self.say(self._trouble or msg("Its SQL is still running."))
         elif not picked or picked.group is None:
-            self.say("Only a query that runs can be gold. Edit it with e.")
+            self.say(msg("Only a query that runs can be gold. Edit it with e."))
         else:
             self._decide(self._review.accept, picked.candidate)
 
@@ -190,39 +188,85 @@ class ReviewScreen(KeyScreen[None]):
             if key := self._review.undo():
                 self._go_on(key)
             else:
-                self.say("There is nothing to undo.")
+                self.say(msg("There is nothing to undo."))
         except SqlJuryError as error:
             self.say(error.message)
 
-    def action_edit(self) -> None:
-        from sqljury.tui.screens.editor.screen import SqlEditor
+    def action_choose(self) -> None:
+        """Accepts the candidate under the cursor or, on the line below them, offers every other action."""
+        if not self.draft:
+            self.app.simulate_key("q")
+        elif self._is_on_menu:
+            self._offer_actions()
+        else:
+            self.action_accept()
 
+    def action_edit(self, position: int | None = None) -> None:
         def edited(sql: str | None) -> None:
             if sql and not (picked and sql == picked.sql):
                 self._decide(self._review.edit, sql, picked, stay=True)
 
-        if draft := self.draft:
-            shown = self.view.picked if self.view else None
-            picked = shown.candidate if shown else next(iter(draft.candidates), None)
-            self.app.push_screen(
-                SqlEditor(draft.question, self._checker.database(draft), picked.sql if picked else ""), edited
-            )
+        picked = self._candidate(position)
+        self._open_editor(picked, edited)
+
+    def action_scratch(self) -> None:
+        self._open_editor(self._candidate(None), None)
+
+    def action_schema(self) -> None:
+        self._open_editor(None, None, browse=True)
 
     def action_reword(self) -> None:
         if self.draft:
-            self._amend(AskText("Question", self.draft.question), self._review.reword, self.draft.question)
+            self._amend(AskText(msg("Question"), self.draft.question), self._review.reword, self.draft.question)
 
     def action_difficulty(self) -> None:
         options = [Option(label, label, str(number)) for number, label in enumerate(DIFFICULTIES, 1)]
-        self._amend(Choose("Difficulty", options), self._review.set_difficulty)
+        self._amend(Choose(msg("Difficulty"), options), self._review.set_difficulty)
 
     def action_difference(self, step: int) -> None:
         if not self.view or not self.view.rival or not self._results.to_difference(step):
-            self.say("No row differs.")
+            self.say(msg("No row differs."))
 
     def action_row(self) -> None:
         if self.view and (row := self._results.current_row()):
-            self.app.push_screen(ShowText("Row", row))
+            self.app.push_screen(ShowText(msg("Row"), row))
+
+    @property
+    def _checked(self) -> Sequence[CheckedQuery]:
+        return self.view.assessment.checked if self.view else ()
+
+    @property
+    def _is_on_menu(self) -> bool:
+        return bool(self.view or self._trouble) and self._candidates.cursor >= len(self._checked)
+
+    def _candidate(self, position: int | None) -> Candidate | None:
+        if self._checked:
+            return self._checked[self._position if position is None else position].candidate
+        return next(iter(self.draft.candidates), None) if self.draft else None
+
+    def _open_editor(
+        self, candidate: Candidate | None, save: Callable[[str | None], None] | None, *, browse: bool = False
+    ) -> None:
+        from sqljury.tui.screens.editor.screen import SqlEditor
+
+        if draft := self.draft:
+            database, sql = self._checker.database(draft), candidate.sql if candidate else ""
+            self.app.push_screen(SqlEditor(draft.question, database, sql, saves=bool(save), browse=browse), save)
+
+    def _offer_actions(self) -> None:
+        options: list[Option[Callable[[], object]]] = [
+            Option(partial(self.action_edit, at), msg("Edit {number}: {who}", number=at + 1, who=writers(checked)))
+            for at, checked in enumerate(self._checked)
+        ]
+        options = options or [Option(self.action_edit, msg("Write the SQL"))]
+        options += [
+            Option(self.action_scratch, _SCRATCH),
+            Option(self.action_reword, msg("Reword the question")),
+            Option(self.action_difficulty, msg("Set the difficulty")),
+            Option(self.action_reject, msg("Reject the question")),
+            Option(partial(self.call_later, self.app.simulate_key, "q"), msg("Finish, and write the accepted drafts")),
+        ]
+        self.app.push_screen(Choose(msg("What next?"), options), lambda action: action() if action else None)
 
     def _amend(self, dialog: Dialog[str], save: Callable[[Draft, str], None], old: str = "") -> None:
         self.app.push_screen(dialog, lambda new: self._decide(save, new, stay=True) if new and new != old else None)
@@ -262,7 +306,8 @@ class ReviewScreen(KeyScreen[None]):
             self.view, self._trouble = None, str(error)
         else:
             picked, rival = view.title_of(view.picked), view.title_of(view.rival)
-            self._diff.show_diff(view.diff, rival, f"{picked} (picked)")
+            self._diff.show_diff(view.diff, rival, tr("{name} (picked)", name=picked))
+            frame(self._sql, f"SQL · {picked}")
             self._results.show_layout(view.layout, rival, picked)
             self._sql.top = 0
             if rival:
@@ -273,61 +318,63 @@ class ReviewScreen(KeyScreen[None]):
     def _draw(self) -> None:
         picked, rival = (self.view.picked, self.view.rival) if self.view else (None, None)
         self._sql.display, self._diff.display = bool(picked and not rival), bool(rival)
+        self._candidates.display = self.draft is not None
+        self._frame_question()
         self._results.display = bool(picked and picked.shown.result)
-        for lines in (self._progress, self._question, self._candidates, self._warnings, self._sql):
+        for lines in (self._progress, self._question, self._candidates, self._others, self._sql):
             lines.redraw()
         self._share_height()
-        if self.focused is None or not self.focused.display:
+        if self.draft and (self.focused is None or not self.focused.display):
             self._candidates.focus()
 
     def _share_height(self) -> None:
         """Sets the panes' heights. The results take what is left, and yield to long SQL where they are short."""
         height = self.size.height
         room = height - 2
-        for lines, part in ((self._question, 4), (self._candidates, 5), (self._warnings, 6)):
-            lines.styles.height = taken = min(lines.wanted_height(), height // part)
-            lines.can_focus = lines is self._candidates or lines.wanted_height() > taken
-            room -= taken
-        for_results = min(self._results.wanted_height(), room // 2) if self._results.display else 0
+        self._others.display = bool(self.view and self.view.others) and height >= _TALL
+        for lines, part in ((self._question, 3), (self._candidates, 3), (self._others, 4)):
+            if lines.display:
+                lines.styles.height = taken = min(lines.wanted_height() + 2, height // part)
+                lines.can_focus = lines is self._candidates or lines.wanted_height() + 2 > taken
+                room -= taken
+        for_results = min(self._results.wanted_height() + 2, room // 2) if self._results.display else 0
         for lines in (self._sql, self._diff):
-            lines.styles.height = max(1, min(lines.wanted_height(), room - for_results))
+            lines.styles.height = max(3, min(lines.wanted_height() + 2, room - for_results))
+
+    def _frame_question(self) -> None:
+        labels: list[Words] = []
+        if draft := self.draft:
+            labels = [draft.difficulty or msg("no difficulty"), draft.type or ""]
+            labels += [msg("deferred")] if draft.status is Status.DEFERRED else []
+        frame(self._question, msg("Question"), joined(" · ", labels))
 
     def _question_lines(self, width: int, dark: bool) -> list[Text]:
         if not self.draft:
-            return [Text(), Text(_DONE)]
-        draft, agreement = self.draft, Text("running…", "dim")
+            return inset([plain(msg("Every draft is reviewed. enter writes the accepted ones into the suite."))], width)
+        lines = [plain(self.draft.question, "bold", lines=True)]
         if self.view:
-            found = self.view.assessment.agreement
-            tone, meaning = _AGREEMENTS[found]
-            agreement = Text.assemble((str(found.label), f"bold {colour(tone, dark)}"), f": {meaning}")
-        labels = [draft.difficulty or "no difficulty", draft.type, draft.status is Status.DEFERRED and "deferred"]
-        facts = Text.assemble(agreement, plain("".join(f" · {label}" for label in labels if label), "dim"))
-        lines = inset([plain(draft.question, "bold", lines=True), facts], width)
-        return [*lines[:-1], *(plain(f" {line}") for line in self._trouble.split("\n"))] if self._trouble else lines
+            lines.append(conclusion(self.view.assessment, dark))
+            findings = self.view.picked.findings if self.view.picked else ()
+            lines += [Text.assemble(finding_text(one, dark), " ", plain(one.fix, "dim")) for one in findings]
+        else:
+            lines.append(plain(self._trouble, lines=True) if self._trouble else plain(msg("Running…"), "dim"))
+        return inset(lines, width, 2)
 
     def _candidate_lines(self, width: int, dark: bool) -> list[Text]:
-        candidates = self.view.assessment.checked if self.view else ()
-        groups = list(dict.fromkeys(checked.group for checked in candidates if checked.group is not None))
-        names = min(width // 3, max((plain(_writers(checked)).cell_len for checked in candidates), default=0))
-        lines = []
-        for position, checked in enumerate(candidates):
-            line = Text.assemble("▌" if position == self._candidates.cursor else " ", (f"{position + 1} ", "bold"))
-            line += fitted(plain(_writers(checked)), names)
-            if (result := checked.shown.result) and checked.group is not None:
-                size = f"{counted(result.row_count, 'row')} × {counted(len(result.columns), 'column')}"
-                letter = chr(ord("A") + groups.index(checked.group))
-                line.append(f"  result {letter} · {size}{', in order' if checked.ordered else ''}")
-            if kinds := dict.fromkeys(finding.kind for finding in checked.findings):
-                line.append(f"  ! {', '.join(kinds)}", colour("warning", dark))
-            lines.append(fitted(line, width))
-        return lines
-
-    def _warning_lines(self, width: int, dark: bool) -> list[Text]:
-        findings = self.view.picked.findings if self.view and self.view.picked else ()
-        return inset([Text.assemble(finding_text(f, dark), " ", plain(f.fix, "dim")) for f in findings], width)
+        lines = candidate_lines(self._checked, width - 1, dark)
+        if self.view or self._trouble:
+            lines.append(plain(msg("… Something else: edit, try a query, reword, reject or finish"), "dim"))
+        return [Text("▌" if at == self._candidates.cursor else " ") + line for at, line in enumerate(lines)]
 
     def _sql_lines(self, width: int, dark: bool) -> list[Text]:
-        return [rule(Text("SQL"), width), *highlighted(self.view.diff, width, dark)] if self.view else []
+        return highlighted(self.view.diff, width, dark) if self.view else []
+
+    def _other_lines(self, width: int, dark: bool) -> list[Text]:
+        lines: list[Text] = []
+        for checked, diff in self.view.others if self.view else ():
+            title = self.view.title_of(checked) if self.view else ""
+            lines += [rule(plain(title, "bold"), width), *highlighted(diff, width, dark)]
+        return lines
 
 
 class ReviewApp(KeyApp[None]):

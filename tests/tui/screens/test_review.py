@@ -42,7 +42,9 @@ async def sitting(path, pool):
 async def test_a_sitting_from_dispute_to_suite(suite, pool):
     async with sitting(suite, pool) as (app, press):
         shown = await press()
-        assert all(part in shown for part in ("0/4", "状態別の料金は？", "disputed", "result A", "result B", "AVG"))
+        assert all(
+            part in shown for part in ("0/4", "状態別の料金は？", "The results differ", "result A", "result B", "AVG")
+        )
         await press("2")
         await press("d", "3")
         assert "▌2 two" in await press()
@@ -50,8 +52,12 @@ async def test_a_sitting_from_dispute_to_suite(suite, pool):
 
         await press("e")
         app.screen.query_one(TextArea).text = "SELECT id\nFROM loans WHERE state = 'Late'"
-        shown = await press("ctrl+s")
-        assert "▌1 your edit  result A · 3 rows" in shown
+        await press("ctrl+s")
+        async with asyncio.timeout(30):
+            while app.screen is not app.queue:
+                await asyncio.sleep(0.01)
+        shown = await press()
+        assert "▌1 your edit   A  3 rows" in shown
         await press("w")
         app.screen.query_one(Input).value = "Which loans are late?"
         await press("enter")
@@ -101,3 +107,17 @@ async def test_a_job_that_fails_is_reported_and_the_review_goes_on(suite, pool, 
             await press("a")
         assert "result A" in await press("u")
     assert len(reopened(suite).queue) == 4
+
+
+async def test_arrows_and_enter_alone_reject_accept_and_finish(suite, pool):
+    async with sitting(suite, pool) as (app, press):
+        await press()
+        for _ in range(3):
+            await press("end", "enter")
+            shown = await press("end", "up", "enter")
+        assert "one and two give 7" in shown
+        await press("enter")
+        await app.queue.run_action("choose")
+        await press()
+        assert app.return_code == 0
+    assert [case.question for case in reopened(suite).finish()] == ["How many [/b] members?"]

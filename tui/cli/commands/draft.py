@@ -6,30 +6,36 @@ from typing import Any
 import click
 
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg, tr
 from sqljury.tui.cli import options
 
 _COUNT = 20
 
 
-@click.command("draft")
+@click.command(
+    "draft",
+    help=tr("Have the first model propose questions, and every model write SQL for them.")
+    + "\n\n"
+    + tr("Drafts are kept beside SUITE until `sqljury review` accepts them. A second run goes on from the first."),
+)
 @click.argument("name", metavar="SUITE", type=click.Path())
 @options.models
 @click.option(
     "--count",
     type=click.IntRange(0, 1000),
-    help=f"Propose questions until this many drafts wait for review. {_COUNT} by default, or 0 with --questions.",
+    help=tr(
+        "Propose questions until this many drafts wait for review. {n} by default, or 0 with --questions.", n=_COUNT
+    ),
 )
-@click.option("--questions", type=options.FILE, help="Draft SQL for your own questions, one on each line.")
-@click.option("--history", type=options.FILE, help="Past SQL to base the questions on. It is sent to the first model.")
+@click.option("--questions", type=options.FILE, help=tr("Draft SQL for your own questions, one on each line."))
+@click.option(
+    "--history", type=options.FILE, help=tr("Past SQL to base the questions on. It is sent to the first model.")
+)
 @options.language
 @options.encoding
 @options.database
 @options.dry_run
 def command(name: str, count: int | None, questions: Path | None, history: Path | None, **given: Any) -> None:
-    """Have the first model propose questions, and every model write SQL for them.
-
-    Drafts are kept beside SUITE until `sqljury review` accepts them. A second run goes on from the first.
-    """
     pool = options.started_pool()
 
     from sqljury.core.config.profiles import load_config, resolve_profiles
@@ -39,7 +45,9 @@ def command(name: str, count: int | None, questions: Path | None, history: Path 
     choice, sampling = options.take_database(given), options.take_sampling(given)
     config = load_config(given.pop("config"))
     if not (profiles := resolve_profiles(given.pop("models"), config, sampling=sampling, **given)):
-        raise SqlJuryError("There is no model to draft with.", "Name one with -m. Two show where drafts disagree.")
+        raise SqlJuryError(
+            msg("There is no model to draft with."), msg("Name one with -m. Two show where drafts disagree.")
+        )
     caller = click.get_current_context().with_resource(Caller(profiles))
 
     from sqljury.sessions.run.start import described

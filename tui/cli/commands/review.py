@@ -6,20 +6,19 @@ from typing import Any
 
 import click
 
+from sqljury.core.messages import msg, plural, tr
 from sqljury.tui.cli import options
 
 
-@click.command("review")
+@click.command("review", help=tr("Go through a suite's drafts, and accept those that are right as its golds."))
 @click.argument("name", metavar="SUITE", type=click.Path())
 @options.encoding
 @options.database
 @options.config
 def command(name: str, encoding: str | None, config: Path | None, **given: Any) -> None:
-    """Go through a suite's drafts, and accept those that are right as its golds."""
     pool = options.started_pool()
 
     from sqljury.core.config.profiles import load_config
-    from sqljury.core.domain.cells import counted
     from sqljury.sessions.run.start import described
     from sqljury.suites.building.assessment import DraftChecker
     from sqljury.suites.building.drafts import DraftFile
@@ -36,11 +35,12 @@ def command(name: str, encoding: str | None, config: Path | None, **given: Any) 
         sources = chosen_sources(suite.sources, options.take_database(given), load_config(config))
         ReviewApp(review, DraftChecker(suite, described(sources, pool), pool)).show()
     added, left, quoted = review.finish(), len(review.queue), shlex.quote(name)
-    lines = [f"Wrote {counted(len(added), 'case')} to {name}."] if added else []
+    wrote = plural(len(added), "Wrote {count} question to {name}.", "Wrote {count} questions to {name}.", name=name)
     if left:
-        lines.append(f"{counted(left, 'draft')} still to review: sqljury review {quoted}")
+        drafts = plural(left, "{count} draft", "{count} drafts")
+        then = msg("{drafts} still to review: sqljury review {suite}", drafts=drafts, suite=quoted)
     elif added:
-        lines.append(f"Next: sqljury check {quoted}, then sqljury run {quoted} -m MODEL")
+        then = msg("Next: sqljury check {suite}, then sqljury run {suite} -m MODEL", suite=quoted)
     else:
-        lines.append(f"No draft is waiting. Make some with: sqljury draft {quoted} -m MODEL")
-    options.echo(*lines)
+        then = msg("No draft is waiting. Make some with: sqljury draft {suite} -m MODEL", suite=quoted)
+    options.echo(*map(str, [wrote, then] if added else [then]))

@@ -276,7 +276,9 @@ class SqlEditor(KeyScreen[str | None]):
 
     def _frame_outcome(self) -> None:
         is_stale = self._found is not None and self._ran != self.text.text
-        frame(self._outcome, msg("Result"), msg("from before your last edit") if is_stale else "")
+        note = msg("from before your last edit") if is_stale else ""
+        frame(self._outcome, msg("Result"), note)
+        self._results.border_subtitle = plain(note)
 
     def _title_lines(self, width: int, dark: bool) -> list[Text]:
         return [fitted(line, width) for line in inset([plain(" ".join(str(self._heading).split()), "bold")], width)]
@@ -296,10 +298,6 @@ class SqlEditor(KeyScreen[str | None]):
         elif found.verdict:
             lines = [headline(found.verdict, dark)]
         else:
-            rows = found.layout.right.row_count if found.layout.right else 0
-            said = plural(rows, "It runs, and gives {count} row.", "It runs, and gives {count} rows.")
-            said = (
-                msg("It runs. Its first {rows} rows are shown.", rows=f"{MOST_STEP_ROWS:,}") if found.is_cut else said
-            )
-            lines = [plain(f"{'✓' if rows else '!'} {said}", colour("good" if rows else "warning", dark))]
+            cut = msg("Only the first {rows} rows are shown.", rows=f"{MOST_STEP_ROWS:,}")
+            lines = [plain(cut, "dim")] if found.is_cut else []
         return inset(filter(None, lines), width, 2)
