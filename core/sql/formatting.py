@@ -26,7 +26,7 @@ class _Level:
 
 def formatted(sql: str, dialect: str) -> str | None:
     """Returns the query with a line for each clause, column and condition, or None if it would then read otherwise."""
-    words, reserved = read_words(sql, dialect), dialect_named(dialect).reserved
+    words, reserved = read_words(sql, dialect), dialect_named(dialect).reserved | {"between"}
     parts: list[str] = []
     for at, (word, depth) in enumerate(zip(words, _line_depths(sql, words), strict=True)):
         text = sql[word.start : word.end]

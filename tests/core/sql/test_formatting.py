@@ -8,7 +8,7 @@ def test_clauses_columns_and_conditions_get_lines_and_comments_stay():
     sql = "with t as (select a,b from x -- 元\n) select * from t where a between 1 and 2 and b='a  b'"
     assert formatted(sql, "duckdb").split("\n") == [
         *("WITH t AS (", "  SELECT", "    a,", "    b", "  FROM x -- 元", ")"),
-        *("SELECT *", "FROM t", "WHERE a between 1 AND 2", "  AND b = 'a  b'"),
+        *("SELECT *", "FROM t", "WHERE a BETWEEN 1 AND 2", "  AND b = 'a  b'"),
     ]
 
 

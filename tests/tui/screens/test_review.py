@@ -117,7 +117,6 @@ async def test_arrows_and_enter_alone_reject_accept_and_finish(suite, pool):
             shown = await press("end", "up", "enter")
         assert "one and two give 7" in shown
         await press("enter")
-        await app.queue.run_action("choose")
-        await press()
+        await press("enter")
         assert app.return_code == 0
     assert [case.question for case in reopened(suite).finish()] == ["How many [/b] members?"]

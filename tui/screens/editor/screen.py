@@ -264,7 +264,7 @@ class SqlEditor(KeyScreen[str | None]):
         self._outcome.display = wanted > 0
         self._outcome.styles.height = taken = min(wanted + 2, height // (5 if has_rows else 2)) if wanted else 0
         self._outcome.can_focus = wanted + 2 > taken
-        self._results.styles.height = max(5, min(self._results.wanted_height() + 2, height // 2 - taken))
+        self._results.styles.height = max(height // 4, min(self._results.wanted_height() + 2, height // 2 - taken))
         self._frame_outcome()
 
     def _frame_text(self, warning: Words = "") -> None:

@@ -65,7 +65,7 @@ class SqlText(TextArea):
         self._line_starts: list[int] = []
         self._fault: int | None = None
         self.choices = Choices()
-        super().__init__(printable(sql, lines=True), show_line_numbers=True)
+        super().__init__(printable(sql, lines=True), show_line_numbers=True, highlight_cursor_line=False)
         self.cursor_blink = False
 
     def on_mount(self) -> None:
