@@ -145,9 +145,11 @@ def _time_notes(database: Database, found: Survey, chosen: Choices) -> list[str]
     notes = []
     has_zones = found.zone or any(is_zoned(c.type) for table in database.schema.tables for c in table.columns)
     if has_zones and chosen.zone != "UTC":
-        is_sqlite = database.schema.dialect == "sqlite"
-        how = "which the 'localtime' modifier gives" if is_sqlite else "which is the session's time zone"
-        notes.append(f"Days and months are counted in {chosen.zone}, {how}.")
+        # The zone is not named, so that the note stays true when the suite's zone is changed.
+        if database.schema.dialect == "sqlite":
+            notes.append("For times that end in an offset, count days and months with the 'localtime' modifier.")
+        else:
+            notes.append("Days and months are counted in the session's time zone, which is already the local one.")
     if chosen.fiscal_month:
         notes.append(f"The fiscal year begins on 1 {_MONTHS.split()[chosen.fiscal_month - 1]}.")
     return notes

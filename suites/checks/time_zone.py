@@ -36,7 +36,7 @@ _LIKELIEST = (
     *("Europe/London", "Europe/Berlin", "Europe/Athens", "Europe/Moscow", "Pacific/Auckland", "America/Sao_Paulo"),
     *("America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles"),
 )
-_OTHER_THAN_TEXT = re.compile(r"int|real|floa|doub|num|dec|bool|date|time", re.IGNORECASE)
+_NUMBER_OR_TIME = re.compile(r"\w*(int|real|floa|doub|num|dec|bool|date|time)[^\[]*$", re.IGNORECASE)
 _TEXT = re.compile(r"(n?(var)?char|character|\w*text|string|enum)[^\[]*$", re.IGNORECASE)
 
 FirstRows = dict[str, list[object]]  # by column
@@ -82,7 +82,7 @@ def first_rows(table: TableInfo, results: QueryRunner) -> FirstRows:
         if _TEXT.match(column.type):
             text = exp.cast(node, "text") if column.type.lower().startswith("enum") else node
             items[column.name] = exp.Substring(this=text, start=exp.convert(1), length=exp.convert(_LONGEST_VALUE))
-        elif column.type.lower() in ("", "uuid") or (_OTHER_THAN_TEXT.search(column.type) and "[" not in column.type):
+        elif column.type.lower() in ("", "uuid") or _NUMBER_OR_TIME.match(column.type):
             items[column.name] = node
     if not items or table.is_view:  # a view may compute all its rows to give the first
         return {}

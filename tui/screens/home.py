@@ -36,6 +36,7 @@ from sqljury.tui.widgets.look import frame
 from sqljury.tui.widgets.menu import Item, Menu, title_bar
 
 _MOST_RUNS = 30
+_MOST_CHARTS = 5
 _DATABASES = (".duckdb", ".db", ".sqlite", ".sqlite3", ".sql")
 
 
@@ -175,8 +176,12 @@ class HomeScreen(KeyScreen[None]):
             earlier = [one for one in self._runs if one.is_of_suite_of(run) and one.created <= run.created]
             return inset(score_chart(run, earlier, width, dark), width)
         if (suite := self._suite) and suite.runs:
-            latest = next((one for one in suite.runs if one.is_whole), suite.runs[0])
-            return inset(score_chart(latest, suite.runs, width, dark), width)
+            latest, *before = [one for one in suite.runs if one.is_whole][:_MOST_CHARTS] or suite.runs[:1]
+            charts = [
+                score_chart(latest, suite.runs, width, dark),
+                *(score_chart(one, [], width, dark) for one in before),
+            ]
+            return inset([line for chart in charts for line in (*chart, Text(), Text())], width)
         lines = [plain(self.focused.about if isinstance(self.focused, Menu) else "")]
         if self.focused is self._start and (last := next((one for one in self._runs if not one.error), None)):
             lines += [Text(), Text(), plain(msg("The latest run"), f"bold {colour('accent', dark)}")]

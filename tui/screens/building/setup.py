@@ -104,13 +104,14 @@ class SetupScreen(KeyScreen[Choices | None]):
 
     def _items(self) -> list[Item]:
         found, chosen = self._found, self._chosen
-        month = _month(chosen.fiscal_month)
+        asked = plain(msg("When does your fiscal year begin?"), colour("warning", self.app.current_theme.dark))
+        month = plain(_month(chosen.fiscal_month), "bold") if chosen.fiscal_month else asked
         zone = Text.assemble(plain(chosen.zone, "bold"), "  ", plain(self._zone_reason(), "dim"))
         zone_about = msg("It decides on which day, and in which month, a time falls. A wrong zone makes wrong golds.")
         year_about = msg("Models are told this, so that “last fiscal year” means the same to them as to you.")
         items = [
             Item(msg("Time zone"), zone, self._ask_zone, zone_about),
-            Item(msg("Fiscal year"), plain(month, "bold"), self._ask_month, year_about),
+            Item(msg("Fiscal year"), month, self._ask_month, year_about),
         ]
         if found.joins:
             items += [Item(msg("Joins to tell the models")), *map(self._join_item, found.joins)]

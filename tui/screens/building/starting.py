@@ -42,12 +42,22 @@ class Waiting(Dialog[None]):
     def __init__(self, what: Words, stop: Callable[[], object]) -> None:
         super().__init__(msg("One moment"), key_hints(("esc", msg("stop waiting"))))
         self._stop, self._text = stop, Static(plain(what))
+        self._is_over = False
 
     def body(self) -> ComposeResult:
         yield self._text
 
     def say(self, what: Words) -> None:
         self._text.update(plain(what))
+
+    def end(self) -> None:
+        """Closes it now or, if the palette lies on top of it, when that has gone."""
+        self._is_over = True
+        self.on_screen_resume()
+
+    def on_screen_resume(self) -> None:
+        if self._is_over and self.app.screen_stack and self.app.screen is self:
+            self.app.pop_screen()
 
     async def action_dismiss(self, result: None = None) -> None:
         self._stop()
@@ -83,8 +93,7 @@ class Steps:
         try:
             yield dialog
         finally:
-            if self.app.screen_stack and self.app.screen is dialog:
-                self.app.pop_screen()
+            dialog.end()
 
 
 async def new_suite(steps: Steps, location: str) -> Path | None:

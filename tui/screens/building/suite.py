@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Container
+from textual.containers import Container, Vertical
 
 from sqljury.core.config.profiles import load_config
 from sqljury.core.domain.suite import Case, Suite
@@ -58,9 +58,8 @@ class _Review(ReviewScreen):
 class SuiteScreen(KeyScreen[None]):
     DEFAULT_CSS = """
     SuiteScreen #about { height: 6; }
-    SuiteScreen.wide #panes { layout: grid; grid-size: 2 2; grid-columns: 2fr 3fr; grid-rows: auto 1fr; }
-    SuiteScreen.wide #questions { row-span: 2; }
-    SuiteScreen.wide #about { height: 1fr; }
+    SuiteScreen.wide #panes { layout: horizontal; }
+    SuiteScreen.wide #about { width: 1fr; height: 1fr; }
     """
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (140, "wide")]
     AUTO_FOCUS = "#steps"
@@ -85,7 +84,8 @@ class SuiteScreen(KeyScreen[None]):
     def compose(self) -> ComposeResult:
         yield title_bar(self._suite.id, "" if self._suite.builtin else self._given)
         with Container(id="panes"):
-            yield from (self._menu, self._questions, self._about)
+            yield Vertical(self._menu, self._questions)
+            yield self._about
         yield KeyHints()
 
     def on_mount(self) -> None:
@@ -172,7 +172,9 @@ class SuiteScreen(KeyScreen[None]):
 
     def _about_lines(self, width: int, dark: bool) -> list[Text]:
         if self._shown is self._menu or not self._suite.cases:
-            return inset([plain(self._menu.about)], width)
+            notes = [plain(line, "dim") for line in self._suite.context.notes.splitlines()]
+            told = [Text(), plain(msg("What models are told, and the golds must follow"), "bold")] if notes else []
+            return inset([plain(self._menu.about), *told, *notes], width)
         case = self._suite.cases[self._questions.cursor]
         findings = [finding for finding in self._findings or () if finding.case == case.id]
         golds = [plain(line) for sql in case.queries[:1] for line in sql.splitlines()]
@@ -182,7 +184,8 @@ class SuiteScreen(KeyScreen[None]):
         lines = []
         for finding in findings:
             place = plain(f"{finding.case}  " if finding.case else "", "bold")
-            lines += [place + finding_text(finding, self.app.current_theme.dark), plain(finding.fix, "dim"), Text()]
+            cause = Text.assemble(place, finding_text(finding, self.app.current_theme.dark))
+            lines += [cause, plain(finding.fix, "dim"), Text()]
         return lines
 
     async def _reload(self) -> None:
