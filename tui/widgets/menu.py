@@ -83,7 +83,11 @@ class Menu(Lines):
         super().action_move(lines)
         menus = [menu for menu in self.screen.query(Menu) if menu is self or any(item.take for item in menu.items)]
         if self.cursor == before and abs(lines) == 1 and 0 <= (beside := menus.index(self) + lines) < len(menus):
-            menus[beside].focus()
+            menus[beside].focus().action_edge(-lines)
+
+    def action_edge(self, side: int) -> None:
+        choosable = [n for n, item in enumerate(self.items) if item.take] or [0]
+        super().go_to(choosable[0 if side < 0 else -1])
 
     def on_focus(self) -> None:
         self.post_message(self.Moved())

@@ -9,6 +9,7 @@ from tests.person import using
 from sqljury.core.errors import SqlJuryError
 from sqljury.sessions.known_models import Entered, known_models, missing_key, remember
 from sqljury.suites.building.by_hand import change_zone
+from sqljury.suites.building.drafts import Draft, DraftFile, SqlReply
 from sqljury.suites.format.load import load_suite
 from sqljury.tui.app import JuryApp
 
@@ -78,3 +79,21 @@ def test_an_entered_model_is_kept_without_a_key(monkeypatch):
     remember(Entered("openai/a"))
     remember(Entered("openai/a", "http://127.0.0.1:1/v1"))
     assert list(map(missing_key, known_models().values())) == ["OPENAI_API_KEY", ""]
+
+
+async def test_a_review_that_is_opened_from_a_suite_goes_back_to_it(tmp_path, monkeypatch, library):
+    monkeypatch.chdir(tmp_path)
+    Path("s.yaml").write_text(f"database: {library}\ncases: []\n")
+    reply = SqlReply("ant", "", "SELECT 7 AS seven")
+    DraftFile(load_suite("s.yaml")).save(Draft("k", "How many?", str(library), attempts=(reply,)))
+    async with using(JuryApp(), (80, 24)) as person:
+        await person.sees("s.yaml")
+        await person.press("end", "down", "enter")
+        await person.sees("Review the drafts")
+        await person.press("down", "down", "down", "enter")
+        await person.sees("seven")
+        await person.press("enter")
+        await person.sees_no("seven")
+        await person.press("escape")
+        await person.sees("What to do", "1 question")
+    assert load_suite("s.yaml").cases[0].drafted_by == "ant"

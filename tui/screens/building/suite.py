@@ -54,6 +54,9 @@ _DRAFTS = (5, 10, 20, 50)
 class _Review(ReviewScreen):
     BINDINGS = [Binding("q,escape", "dismiss", tr("finish"), tooltip=tr("Add the accepted drafts to the suite"))]
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action == "dismiss" or bool(super().check_action(action, parameters))
+
 
 class SuiteScreen(KeyScreen[None]):
     DEFAULT_CSS = """
