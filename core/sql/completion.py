@@ -137,7 +137,9 @@ class Completer:
         if not namespace and name in ctes:
             return ctes[name]
         table = self._tables.get((namespace, name)) or self._tables.get(("", name))
-        return table and _Relation(Choice(table.name, "", True), [Choice(c.name, c.type) for c in table.columns])
+        if table is None:
+            return None
+        return _Relation(Choice(table.name, "", True), [Choice(c.name, c.type) for c in table.columns])
 
     def _outputs(self, query: _Bracket, ctes: _Relations) -> list[Choice]:
         """Returns the columns of a subquery that have a name."""

@@ -81,7 +81,7 @@ async def test_a_lucky_pass_is_flagged_and_one_key_makes_that_an_override(sessio
 async def test_the_schema_and_a_scratch_query(session):
     async with opened(session) as person:
         await person.press("b")
-        await person.type("member_id", then="end")
+        await person.press(*"member_id", "end")
         await person.sees("9 rows", "→ members.id")
         await person.sees_no("lent_at")
         await person.press("escape", ":")

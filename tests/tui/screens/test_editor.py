@@ -28,14 +28,14 @@ def asked(monkeypatch):
 
 
 async def test_a_query_is_completed_formatted_mended_and_saved(database):
-    saved, editor = [], SqlEditor("Where?", database, "select  from members m where nope")
+    saved, editor = [], SqlEditor("Where?", database, "select 1 from members m where nope")
     async with using(KeyApp(), (80, 24)) as person:
         await person.app.push_screen(editor, saved.append)
         await person.sees("It does not run")
-        assert editor.text.cursor_location == (0, 29)
+        assert editor.text.cursor_location == (0, 30)
         await person.until(lambda: editor.text._completer)
-        editor.text.move_cursor((0, 7))
-        await person.press(*"m.ci", "enter")
+        editor.text.move_cursor((0, 8))
+        await person.press("backspace", *"m.ci", "enter")
         assert editor.text.text.startswith("select m.ci\n")
         await person.press("backspace", "t", "tab", "f4")
         assert editor.text.text == "SELECT\n  m.city\nFROM members m\nWHERE nope"

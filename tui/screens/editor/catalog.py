@@ -1,6 +1,7 @@
 """The schema beside the editor: tables with their row counts, their columns, and each column's commonest values."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from rich.text import Text
@@ -24,6 +25,7 @@ from sqljury.tui.render.text import fitted, plain, wrapped
 from sqljury.tui.screens.base import LatestLoader
 from sqljury.tui.widgets.lines import Lines
 
+_MOST_FOUND = 3000  # lines of a search; one letter can match every column of a warehouse
 _FEW_COLUMNS = 60  # in all, with which every table starts open
 
 
@@ -157,7 +159,7 @@ class Catalog(Lines):
         self.app.cursor_position = self.content_region.offset + Offset(2 + plain(self._typed).cell_len, 0)
 
     def _rebuild(self, keep: Entry | None) -> None:
-        self._entries = list(self._tree())
+        self._entries = list(islice(self._tree(), _MOST_FOUND if self._typed else None))
         self.cursor = self._entries.index(keep) if keep in self._entries else self.cursor if keep else 0
         self.redraw()
         self.go_to(self.cursor)
