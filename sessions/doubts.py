@@ -6,6 +6,7 @@ from itertools import accumulate
 from math import isclose
 from typing import NamedTuple
 
+from sqljury.core.domain.outcome import Outcome
 from sqljury.core.messages import msg, tr
 from sqljury.sessions.state import GridRow, State
 from sqljury.suites.judgements import is_confirmed
@@ -70,6 +71,7 @@ _SCALES = (
 
 
 _SURE_ENOUGH = 2 / 3  # a label is suggested when it is twice as likely as all the others together
+_DECIDED = {one: one is Outcome.PASS for one in Outcome if one.judged and one is not Outcome.NEEDS_REVIEW}
 _STEPS = 40  # in each label's band, to add up the chance
 
 
@@ -108,8 +110,9 @@ def suggestions(state: State, rows: Iterable[GridRow]) -> list[Suggestion]:
     profiles = {column.name: column.profile.name for column in state.plan.columns}
     weigh = cache(partial(_weighed, labels, list(profiles.values())))  # many questions have the same results
     for row in rows:
-        results = tuple([None if row.is_undecided(model) else row.reviewed_pass(model) for model in profiles])
-        if (evidence := weigh(results)) and not gold_doubt(state, row):
+        results = {model: _DECIDED.get(verdict.outcome) for model, verdict in row.verdicts.items()}
+        results |= {model: review.passed for model, review in row.reviews.items() if review.passed is not None}
+        if (evidence := weigh(tuple(map(results.get, profiles)))) and not gold_doubt(state, row):
             found.append(Suggestion(row, *evidence))
     return sorted(found, key=lambda one: (not one.differs, one.chances.get(one.row.case.difficulty or "", 0)))
 

@@ -47,9 +47,13 @@ def cost_plot(scores: Scores) -> Iterator[Plot | Note]:
 
 def cost_per_thousand(scores: Scores, model: str) -> float | None:
     """Returns what 1,000 such questions would cost in dollars, or None unless every answer's cost is known."""
-    costs = [answer.usage.cost for row in scores.rows if (answer := row.answers.get(model)) and not answer.fault]
-    known = [cost for cost in costs if cost is not None]
-    return 1000 * fmean(known) if known and len(known) == len(costs) else None
+    costs = []
+    for row in scores.rows:
+        if (answer := row.answers.get(model)) and not answer.fault:
+            if answer.usage.cost is None:
+                return None
+            costs.append(answer.usage.cost)
+    return 1000 * fmean(costs) if costs else None
 
 
 def dollars(amount: float) -> str:

@@ -50,8 +50,9 @@ class Tally:
         self.judged = sum(self.outcomes[outcome] for outcome in _JUDGED)
         self.unjudged, self.waiting = len(verdicts) - self.judged, len(rows) - len(verdicts)
         self.overrides = len(self._overrides)
-        has_any = self.outcomes[Outcome.NEEDS_REVIEW]
-        self.undecided = {row for row in rows if row.is_undecided(model)} if has_any else set()
+        to_review, answered = Outcome.NEEDS_REVIEW, compress(self._rows, self._cells)
+        marked = compress(answered, [v.outcome is to_review for v in verdicts]) if self.outcomes[to_review] else ()
+        self.undecided = {row for row in marked if row.is_undecided(model)}
 
     @cached_property
     def endings(self) -> Counter[str]:
@@ -91,10 +92,12 @@ def scored_rows(state: State) -> list[GridRow]:
 
 def ranking(state: State, *, strict: bool = False) -> list[Tally]:
     """Returns each model's tally on the questions judged for all, the best first. `strict` ranks by EX."""
-    judged = {row: [m for m, verdict in row.verdicts.items() if verdict.outcome.judged] for row in scored_rows(state)}
-    reached = set[str]().union(*judged.values())
-    common = [row for row, models in judged.items() if len(models) == len(reached)]
-    tallies = [Tally(common, model) for model in state.models if model in reached and common]
+    rows = scored_rows(state)
+    tallies = [found for model in state.models if (found := Tally(rows, model)).judged]
+    if any(found.judged < len(rows) for found in tallies):
+        judged = set(rows).intersection(*(found.results[Measure.CUSTOM_EX].judged for found in tallies))
+        common = [row for row in rows if row in judged]
+        tallies = [Tally(common, found.model) for found in tallies if common]
     return sorted(tallies, key=lambda t: (-t.ex, -t.custom_ex) if strict else (-t.custom_ex, -t.ex))
 
 

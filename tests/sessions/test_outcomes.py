@@ -136,7 +136,7 @@ def test_the_summary_says_why_each_gold_is_in_doubt(rig):
     assert "Check the gold of q1: most models agree with each other against it.\n" in printed
 
 
-def test_markdown_names_a_lucky_pass_and_gives_the_overall_scores_a_heading(rig):
+def test_markdown_names_a_lucky_pass(rig):
     rig.write_suite(["SELECT n FROM t"])
     rig.run(*rig.predictions("m", ["SELECT DISTINCT n FROM t"]))
     jury("diagnose", rig.session, "--lucky")
@@ -144,4 +144,4 @@ def test_markdown_names_a_lucky_pass_and_gives_the_overall_scores_a_heading(rig)
         jury("export", rig.session, "-o", rig.folder / "report.md", *options)
         report = (rig.folder / "report.md").read_text("utf-8")
         assert "**pass, by luck**\n\n- Right by luck: " in report
-        assert "### Overall\n\n|  | model | score |" in report
+        assert "Each model's custom EX" in report

@@ -20,7 +20,7 @@ from sqljury.tui.render.text import fitted, plain
 
 CHANGED = "▲"
 _AXIS = 6  # cells left of the plot
-_WIDEST_STEP = 32
+_WIDEST_STEP = 64
 _LONGEST_LABEL = 28
 _PRINTED_WIDTH, _PRINTED_HEIGHT = 110, 11
 

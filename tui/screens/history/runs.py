@@ -78,10 +78,16 @@ class HistoryScreen(ByModelScreen):
         yield from (title_bar(self._title_lines), Caption(self._step_lines, id="step"))
         yield from (Caption(self._chart_lines, id="chart"), self.table, KeyHints())
 
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.state_changed())
+
+    def on_resize(self) -> None:
+        self.state_changed()
+
     def state_changed(self) -> None:
         if self.history:
             frame(self.query_one("#step"), f"{self._index + 1} {self._run.summary.label} · {self.model}")
-            key = render.key_line(self.history, self.table.dark, self.model, self.app.size.width - 6)
+            key = render.key_line(self.history, self.app.current_theme.dark, self.model, self.app.size.width - 6)
             key.rstrip()
             frame(self.query_one("#chart"), msg("Custom EX over the runs"), key)
             frame(self.table, msg("Runs, the newest first"), msg("+ fixed  − broken"))

@@ -116,7 +116,7 @@ class CompareRunsScreen(KeyScreen[None]):
         self.overview = _Overview()
         self._loading = LatestLoader(self._load)
         self._shown: tuple[object, ...] = ()
-        self.list, self.sql, self.results = _Flips(), SqlPanes(), ResultPanes()
+        self.list, self.sql, self.results = _Flips(), SqlPanes(framed=True), ResultPanes(framed=True)
 
     @property
     def compared(self) -> RunComparison | None:
@@ -132,6 +132,7 @@ class CompareRunsScreen(KeyScreen[None]):
 
     def on_mount(self) -> None:
         self._pool.start(jobs.INSPECTING)
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.state_changed())
         self._show_overview(self._in_overview)
         if not self._comparisons:
             self.action_choose()
@@ -203,7 +204,7 @@ class CompareRunsScreen(KeyScreen[None]):
         if self._in_overview and self.list.flips:
             self._show_overview(False)
         elif compared := self.compared:
-            dark = self.list.dark
+            dark = self.app.current_theme.dark
             lines = [*run_lines(*self._sides), Text(), *finding_lines(compared, dark)]
             if flip := self.flip:
                 lines += [Text(), flip_line(flip, dark), *reason_lines(compared, flip, dark)]
@@ -231,7 +232,7 @@ class CompareRunsScreen(KeyScreen[None]):
         self._show_overview(False)
 
     def state_changed(self) -> None:
-        compared, flip, dark, height = self.compared, self.flip, self.list.dark, self.app.size.height
+        compared, flip, dark, height = self.compared, self.flip, self.app.current_theme.dark, self.app.size.height
         labels = dict.fromkeys(label for run in self._runs for label in provenance(run.state))
         top = joined(" · ", [msg("Two runs"), *labels, " → ".join(side.label for side in self._sides)])
         self.query_one("#title", Static).update(plain(f" {top}", "bold"))
@@ -259,7 +260,7 @@ class CompareRunsScreen(KeyScreen[None]):
         self.overview.styles.height = _FRAME + min(self.overview.count() + 1, height // 2 - _FRAME)
         self.overview.redraw()
         self.overview.go_to(self._at)
-        flips = [fitted(flip_line(one, self.list.dark), width - 4) for one in compared.flips[:height]]
+        flips = [fitted(flip_line(one, self.app.current_theme.dark), width - 4) for one in compared.flips[:height]]
         changed = self.query_one("#changed", Static)
         frame(changed, msg("Changed verdicts"), msg("enter opens all {number}", number=f"{len(compared.flips):,}"))
         changed.update(Text("\n").join(flips))
@@ -268,7 +269,7 @@ class CompareRunsScreen(KeyScreen[None]):
         if compared := self.compared:
             place = f"{self._at + 1}/{len(self._comparisons)}" if len(self._comparisons) > 1 else ""
             frame(self.query_one("#findings"), joined(" · ", [msg("Conclusion"), compared.name]), place)
-            self._put("#findings", [finding_lines(compared, self.list.dark)], room)
+            self._put("#findings", [finding_lines(compared, self.app.current_theme.dark)], room)
         else:
             self._put("#findings", [[plain(msg("No model is in both runs. m chooses a pair."))]], room)
 

@@ -1,6 +1,7 @@
 """The scores, a page at a time. It is dismissed with a filter for the questions behind the chosen figure."""
 
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from functools import partial
 from itertools import accumulate
 
@@ -15,6 +16,7 @@ from textual.geometry import Size
 from textual.widgets import Static
 
 from sqljury.core.messages import joined, msg, tr
+from sqljury.core.pause_gc import gc_paused
 from sqljury.sessions.filter import term
 from sqljury.sessions.scores.blocks import Block, Note, Plot, Terms
 from sqljury.sessions.scores.breakdowns import Golds, clauses_by_case, golds_of
@@ -57,9 +59,9 @@ class ScoresScreen(KeyScreen[str | None]):
         Binding(
             "o", "labels", tr("original labels"), tooltip=tr("Flip between the current and the original difficulty")
         ),
+        Binding("escape,q,s", "dismiss(None)", tr("back"), tooltip=tr("Back to the grid")),
         Binding("E,ctrl+e", "export", tr("export"), tooltip=tr("Export a report to the current folder")),
         keys.DIAGNOSE,
-        Binding("escape,q,s", "dismiss(None)", tr("back"), tooltip=tr("Back to the grid")),
     ]
 
     def __init__(self, opened: OpenSession) -> None:
@@ -75,8 +77,10 @@ class ScoresScreen(KeyScreen[str | None]):
         self._golds: Golds | None = None  # those whose clauses have been asked for
         self._drawn_for = Size()
         self._is_opening = True  # the conclusion and the chart are drawn first, and the rest a frame later
+        self._until_drawn = ExitStack()
 
     def compose(self) -> ComposeResult:
+        self._until_drawn.enter_context(gc_paused())  # a collection would add half to the time of opening
         self._show(from_top=True)  # before the panes are mounted, so that they are laid out once
         yield from (self._title, self._tabs, self._conclusion, Horizontal(self.figures, self._plots), KeyHints())
 
@@ -86,8 +90,12 @@ class ScoresScreen(KeyScreen[str | None]):
         elif self.app.size != self._drawn_for:
             self._show(from_top=True)
 
+    def on_unmount(self) -> None:
+        self._until_drawn.close()
+
     def _finish_opening(self) -> None:
         self._is_opening = False
+        self._until_drawn.close()
         self._show(from_top=False)
 
     def state_changed(self) -> None:
@@ -101,6 +109,9 @@ class ScoresScreen(KeyScreen[str | None]):
         if action == "measure":
             return len(self._scores.measures) > 1 and self.page not in (RULES, CAUSES)
         return {"labels": self.page is DIFFICULTY, "diagnose": self._scores.has.diagnoses}.get(action, True)
+
+    def urgent_actions(self) -> list[str]:
+        return ["diagnose"] if self.page is CAUSES else []
 
     def action_open(self) -> None:
         if self.figures.cases:

@@ -1,6 +1,7 @@
 """Each question's difficulty beside its observed pass rate and a suggested label."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -10,6 +11,7 @@ from textual.containers import Container
 from textual.widgets import Static
 
 from sqljury.core.messages import Words, joined, listed, msg, plural, tr
+from sqljury.core.pause_gc import gc_paused
 from sqljury.sessions.doubts import Suggestion, scale, suggestions
 from sqljury.sessions.run import edits
 from sqljury.sessions.state import GridRow
@@ -26,6 +28,7 @@ from sqljury.tui.widgets.look import frame
 
 _ID, _LABEL, _BAR, _CHANCE_BAR = 7, 12, 6, 20
 _ENOUGH_MODELS = 8  # with fewer, only results near all or none settle a label
+_UNLIKELY = 0.15
 _WIDE = 150  # from this width on, the reasons stand beside the list
 
 
@@ -52,6 +55,7 @@ class RelabelScreen(QuestionScreen[None]):
     def __init__(self, opened: OpenSession) -> None:
         super().__init__(opened)
         self._list = _Suggestions(opened)
+        self._until_drawn = ExitStack()
         self._why = Caption(self._why_lines, id="why")
         self._conclusion, self._body = (
             Caption(self._conclusion_lines, id="conclusion"),
@@ -63,12 +67,17 @@ class RelabelScreen(QuestionScreen[None]):
         return self._list.found[self._list.cursor].row
 
     def compose(self) -> ComposeResult:
+        self._until_drawn.enter_context(gc_paused())  # a collection would add half to the time of opening
         self._arrange()  # before the panes are mounted, so that they are laid out once
-        top = plain(f" {joined(' · ', [msg('Relabel'), title(self.opened.state)])}", "bold")
+        top = plain(" " + " · ".join([tr("Relabel"), title(self.opened.state)]), "bold")
         yield from (Static(top, classes="title-bar"), self._conclusion, self._body, KeyHints())
 
     def on_resize(self) -> None:
         self._arrange()
+        self.call_after_refresh(self._until_drawn.close)
+
+    def on_unmount(self) -> None:
+        self._until_drawn.close()
 
     def on_lines_moved(self) -> None:
         self._show_why()
@@ -171,7 +180,10 @@ def _reason(found: Suggestion) -> Words:
     )
     if found.label:
         return msg("{passed}, so it is probably {label}.", passed=passed, label=found.label)
-    return msg("{passed}, which cannot tell {labels} apart.", passed=passed, labels=listed(found.likely, 9))
+    unsure = msg("{passed}, which cannot tell {labels} apart.", passed=passed, labels=listed(found.likely, 9))
+    if found.chances.get(own := found.row.case.difficulty or "", 1) < _UNLIKELY:
+        return msg("{unsure} But {label} is unlikely.", unsure=unsure, label=own)
+    return unsure
 
 
 def _chance_lines(found: Suggestion, dark: bool) -> Iterator[Text]:
@@ -220,7 +232,7 @@ class _Suggestions(Lines):
         if found.differs:
             suggested = plain(f"→ {found.label}", f"bold {colour('warning', self.dark)}")
         else:
-            suggested = plain(f"= {found.label}" if found.label else f"? {tr('cannot tell')}", "dim")
+            suggested = plain(f"= {found.label}" if found.label else "? " + tr("cannot tell"), "dim")
         return self._cells(
             Text("▌" if index == self.cursor else " "),
             plain(row.case.id, "dim"),
