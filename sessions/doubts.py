@@ -71,7 +71,9 @@ _SCALES = (
 
 
 _SURE_ENOUGH = 2 / 3  # a label is suggested when it is twice as likely as all the others together
-_DECIDED = {one: one is Outcome.PASS for one in Outcome if one.judged and one is not Outcome.NEEDS_REVIEW}
+_DECIDED: dict[Outcome, bool] = {
+    one: one is Outcome.PASS for one in Outcome if one.judged and one is not Outcome.NEEDS_REVIEW
+}
 _STEPS = 40  # in each label's band, to add up the chance
 
 

@@ -93,7 +93,7 @@ class RelabelScreen(QuestionScreen[None]):
         labels, (width, height) = self._list.labels, self.app.size
         self._conclusion.styles.height = min(len(self._conclusion_lines(width - 1, True)), height // 4)
         self._body.set_class(width >= _WIDE, "wide")
-        self._why.styles.height = "1fr" if width >= _WIDE else min(len(labels) + 4, height // 3)
+        self._why.styles.height = "1fr" if width >= _WIDE else min(len(labels) + 5, height // 3)
         frame(self._list, msg("Difficulty"), "  ".join(f"{n} {label}" for n, label in enumerate(labels, 1)))
         self._show_why()
 
