@@ -6,17 +6,39 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from sqljury.core.domain.cells import counted
-from sqljury.core.messages import plural
+from sqljury.core.messages import msg, plural
 from sqljury.suites.checks.gold import Finding
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import plain
 
+_KINDS = {
+    "fails": msg("fails"),
+    "empty": msg("empty"),
+    "cut tie": msg("cut tie"),
+    "unordered limit": msg("unordered limit"),
+    "unasked order": msg("unasked order"),
+    "clock": msg("clock"),
+    "chance": msg("chance"),
+    "text sort": msg("text sort"),
+    "absent value": msg("absent value"),
+    "total row": msg("total row"),
+    "footnote": msg("footnote"),
+    "time zone": msg("time zone"),
+    "deleted rows": msg("deleted rows"),
+    "unknown name": msg("unknown name"),
+    "hidden table": msg("hidden table"),
+    "table pattern": msg("table pattern"),
+    "repeated id": msg("repeated id"),
+    "repeated question": msg("repeated question"),
+    "unversioned change": msg("unversioned change"),
+}
+
 
 def finding_text(finding: Finding, dark: bool = True) -> Text:
     tone = "bad" if finding.kind == "fails" else "faint" if finding.is_advice else "warning"
-    return Text.assemble(
-        plain(f"{finding.kind}{' (advice)' * finding.is_advice}: ", f"bold {colour(tone, dark)}"), plain(finding.cause)
-    )
+    kind = _KINDS.get(finding.kind, finding.kind)
+    label = msg("{kind} (advice)", kind=kind) if finding.is_advice else kind
+    return Text.assemble(plain(f"{label}: ", f"bold {colour(tone, dark)}"), plain(finding.cause))
 
 
 def located(finding: Finding, file: str) -> Text:
