@@ -28,6 +28,7 @@ from sqljury.core.engines.connect import borrowed
 from sqljury.core.engines.local_files import FileState, file_state, has_settled
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.gold_tables.from_python import golds_from
+from sqljury.core.messages import joined, msg
 from sqljury.core.pause_gc import gc_paused
 from sqljury.core.tasks import jobs
 from sqljury.core.tasks.task import Batch, CaseAnswers
@@ -146,7 +147,7 @@ class Judge:
             batch = Batch((waiting,), {"": self._database(worker)}, self._synonyms, self._metrics)
             verdict, comparison = worker.submit(_judge_one, batch, self._access).result()
         if not verdict.outcome.judged:
-            raise SqlJuryError(f"The answer could not be judged: {verdict.reason}")
+            raise SqlJuryError(msg("The answer could not be judged: {reason}", reason=verdict.reason))
         verdict = worded(verdict)
         return Judgement(verdict, comparison, *(getattr(verdict, field.name) for field in fields(Judgement)[2:]))
 
@@ -157,7 +158,7 @@ class Judge:
             try:
                 return self(*pair)
             except SqlJuryError as error:
-                raise SqlJuryError(f"pairs[{position}]: {error.message}", error.hint) from None
+                raise SqlJuryError(joined(": ", [f"pairs[{position}]", error.words]), error.hint) from None
 
         given = checked("pairs", pairs, list[Annotated[tuple[Any, ...], msgspec.Meta(min_length=2, max_length=3)]])
         # A server does the work itself, and has others to serve.
@@ -253,7 +254,7 @@ def checked(name: str, value: object, kind: Any) -> Any:
     try:
         return msgspec.convert(msgspec.to_builtins(value, builtin_types=[bytes], enc_hook=_plain), kind, strict=False)
     except (msgspec.ValidationError, TypeError, UnicodeError, RecursionError) as error:
-        raise SqlJuryError(f"The argument {name} cannot be used: {error}.") from None
+        raise SqlJuryError(msg("The argument {name} cannot be used: {error}.", name=name, error=error)) from None
 
 
 def _plain(value: Any) -> object:
@@ -267,18 +268,26 @@ def _plain(value: Any) -> object:
 
 
 def known_rules(names: Iterable[str]) -> tuple[str, ...]:
-    return _known(names, RULE_NAMES, "rule")
+    return _known(names, RULE_NAMES, "rules")
 
 
 def known_metrics(names: Iterable[str]) -> tuple[str, ...]:
-    return _known(names, METRIC_NAMES, "metric")
+    return _known(names, METRIC_NAMES, "metrics")
 
 
-def _known(names: Iterable[str], known: tuple[str, ...], noun: str) -> tuple[str, ...]:
-    given = texts(f"for {noun}s", names)
+def _known(names: Iterable[str], known: tuple[str, ...], argument: str) -> tuple[str, ...]:
+    given = texts(argument, names)
     for name in given:
         if name not in known:
-            raise SqlJuryError(f"There is no {noun} named {name!r}.", f"The {noun}s are {', '.join(known)}.")
+            if known is METRIC_NAMES:
+                raise SqlJuryError(
+                    msg("There is no metric named {name}.", name=repr(name)),
+                    msg("The metrics are {names}.", names=", ".join(known)),
+                )
+            raise SqlJuryError(
+                msg("There is no rule named {name}.", name=repr(name)),
+                msg("The rules are {names}.", names=", ".join(known)),
+            )
     return given
 
 

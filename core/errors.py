@@ -1,8 +1,9 @@
-"""The one exception that users are meant to see, and the hint for a mistyped name."""
+"""The exception that users are meant to see, with the words for a mistyped name and for the system's faults."""
 
+import errno
 from collections.abc import Iterable
 
-from sqljury.core.messages import Words, tr
+from sqljury.core.messages import Message, Words, msg
 
 
 class SqlJuryError(Exception):
@@ -18,10 +19,32 @@ class SqlJuryError(Exception):
         return f"{self.message}\n{self.hint}" if self.hint else self.message
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
+class BadValueError(SqlJuryError, ValueError):
+    """A value that a validator refuses. Pydantic catches it, and the reader of the file adds its line."""
+
+
+_OS_CAUSES = {
+    errno.ENOENT: msg("No such file or directory"),
+    errno.EACCES: msg("Permission denied"),
+    errno.EPERM: msg("Operation not permitted"),
+    errno.EISDIR: msg("Is a directory"),
+    errno.ENOTDIR: msg("Not a directory"),
+    errno.EEXIST: msg("File exists"),
+    errno.ENOSPC: msg("No space left on device"),
+    errno.EROFS: msg("Read-only file system"),
+    errno.ENAMETOOLONG: msg("File name too long"),
+}
+
+
+def os_cause(error: OSError) -> Words:
+    """Why the system refused, in words that can be translated if the cause is a common one."""
+    return _OS_CAUSES.get(error.errno or 0) or error.strerror or str(error)
+
+
+def suggestion(word: str, known: Iterable[str]) -> Message:
     from difflib import get_close_matches
 
     names = list(known)
     close = get_close_matches(word[:100].lower(), names, n=1)
     listed = ", ".join(names[:30]) + (", ..." if len(names) > 30 else "")
-    return tr("Did you mean {name}?", name=repr(close[0])) if close else tr("Choose from: {names}.", names=listed)
+    return msg("Did you mean {name}?", name=repr(close[0])) if close else msg("Choose from: {names}.", names=listed)

@@ -76,6 +76,11 @@ def listed(items: Sequence[Words], most: int = 3) -> Words:
     return items[0] if items else ""
 
 
+def either(items: Iterable[Words]) -> Words:
+    """The items as "a or b or c"."""
+    return joined(msg(" or "), items)
+
+
 def english(words: Words) -> str:
     """The words in English whatever the reader's language, for what is sent to a model."""
     return _worded(words, _ENGLISH)

@@ -32,14 +32,14 @@ def chosen_sources(sources: dict[str, Source], choice: DatabaseChoice, config: C
             count=len(sources),
             database=option("--database"),
         )
-        raise SqlJuryError(message, "Write {name} in it where each database's own name goes.")
+        raise SqlJuryError(message, msg("Write {name} in it where each database's own name goes.", name="{name}"))
     if choice.password_env and not choice.database:
         message = msg(
             "{password} needs {database}: a password goes only to a URL that you give yourself.",
             password=option("--password-env"),
             database=option("--database"),
         )
-        raise SqlJuryError(message, "Or list the URL with its password_env under databases in the config.")
+        raise SqlJuryError(message, msg("Or list the URL with its password_env under databases in the config."))
     chosen = {name: _chosen(source, choice, config) for name, source in sources.items()}
     for source in chosen.values():
         consent.grant(source)
@@ -52,8 +52,8 @@ def _chosen(source: Source, choice: DatabaseChoice, config: Config) -> Source:
         name = short_names(source)[0]
         location, checked = (url.replace("{name}", name) for url in (choice.database, without_sign_in(choice.database)))
     if holds_secret(checked):
-        hint = "Put it in a variable: --password-env."
-        raise SqlJuryError("The database's URL holds a password, a key or a plugin.", hint)
+        hint = msg("Put it in a variable: --password-env.")
+        raise SqlJuryError(msg("The database's URL holds a password, a key or a plugin."), hint)
     entries = config.databases
     entry = entries.get(location) or next((entry for entry in entries.values() if entry.url == location), None)
     location = entry.url if entry else location
@@ -66,7 +66,7 @@ def _chosen(source: Source, choice: DatabaseChoice, config: Config) -> Source:
     )
 
 
-URL_HINT = "A suite is shared, so it holds no secret. Give the password in the environment when you run it."
+URL_HINT = msg("A suite is shared, so it holds no secret. Give the password in the environment when you run it.")
 
 
 @lru_cache(maxsize=1024)  # each file of predictions asks again

@@ -6,6 +6,7 @@ from pathlib import Path
 from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.suite import Suite
 from sqljury.core.files.home import home, home_folder
+from sqljury.core.messages import Words, msg
 
 
 def remember_version(suite: Suite) -> None:
@@ -16,11 +17,15 @@ def remember_version(suite: Suite) -> None:
             _mark(suite).write_text(suite.content_hash)
 
 
-def unversioned_change(suite: Suite) -> str:
+def unversioned_change(suite: Suite) -> Words:
     mark = _mark(suite)
     if not mark.exists() or mark.read_text() in (suite.content_hash, ""):
         return ""
-    return f"{suite.path} has changed since version {suite.version} was first run. Raise its version."
+    return msg(
+        "{path} has changed since version {version} was first run. Raise its version.",
+        path=suite.path,
+        version=suite.version,
+    )
 
 
 def _mark(suite: Suite) -> Path:

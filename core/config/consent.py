@@ -15,7 +15,7 @@ from sqljury.core.domain.model import Column, ModelKind, Profile
 from sqljury.core.domain.record import digest_of
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home, home_folder, writing_home
-from sqljury.core.messages import msg
+from sqljury.core.messages import Words, joined, msg
 from sqljury.core.option_names import option
 
 
@@ -61,26 +61,41 @@ def require(needed: Iterable[Named], plan: Plan) -> None:
     """Refuses what is not granted, listing all that --trust would allow so that nothing can hide."""
     if not all(map(is_granted, needed)):
         unknown = dict.fromkeys(_action(named) for named in named_in(plan) if not is_granted(named))
-        actions = "".join(f"\n  It {action}." for action in unknown)
+        actions = joined("\n  ", unknown)
         hint = msg(
             "A session may be someone else's. To allow all of that, give {trust} to `resume`, `retry` or `rescore`.",
             trust=option("--trust"),
         )
-        raise SqlJuryError(f"This session names what you have not used here:{actions}", hint)
+        raise SqlJuryError(msg("This session names what you have not used here:\n  {actions}", actions=actions), hint)
 
 
-def _action(named: Named) -> str:
+def _action(named: Named) -> Words:
     if isinstance(named, RowsSent):
-        place = f" at {named.profile.api_base}" if named.profile.api_base else ""
-        return f"sends rows of {named.source.location} to {named.profile.model}{place}, which explores it"
+        return msg(
+            "It sends rows of {location} to {profile}, which explores it.",
+            location=named.source.location,
+            profile=_model_at(named.profile),
+        )
     if isinstance(named, Source):
-        password = f" with the password in {named.password_env}" if named.password_env else ""
-        return f"connects to {named.location}{password}"
+        if named.password_env:
+            return msg(
+                "It connects to {location} with the password in {password_env}.",
+                location=named.location,
+                password_env=named.password_env,
+            )
+        return msg("It connects to {location}.", location=named.location)
     if named.kind is ModelKind.PYTHON:
-        return f"runs the Python code {named.model}"
-    place = f" at {named.api_base}" if named.api_base else ""
-    key = f" with the key in {named.key_env}" if named.key_env else ""
-    return f"calls {named.model}{place}{key}{f' with the settings {named.sampling}' if named.sampling else ''}"
+        return msg("It runs the Python code {model}.", model=named.model)
+    model = _model_at(named)
+    if named.key_env:
+        model = msg("{model} with the key in {key_env}", model=model, key_env=named.key_env)
+    if named.sampling:
+        model = msg("{model} with the settings {sampling}", model=model, sampling=named.sampling)
+    return msg("It calls {model}.", model=model)
+
+
+def _model_at(profile: Profile) -> Words:
+    return msg("{model} at {url}", model=profile.model, url=profile.api_base) if profile.api_base else profile.model
 
 
 def _mark(named: Named) -> Path:

@@ -8,6 +8,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, field_va
 from sqljury.core.config import model_settings
 from sqljury.core.config.url_secrets import CREDENTIAL, holds_secret
 from sqljury.core.domain.model import ModelKind, Profile
+from sqljury.core.errors import BadValueError
+from sqljury.core.messages import msg
 
 Variable = Annotated[str, AfterValidator(model_settings.checked_variable)]
 Price = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -39,14 +41,16 @@ class ProfileSection(BaseModel, extra="forbid"):
     @classmethod
     def _holds_no_key(cls, values: object) -> object:
         if isinstance(values, dict) and "api_key" in values:
-            raise ValueError(f"This profile holds an api_key.\n{model_settings.USE_KEY_ENV}")
+            raise BadValueError(msg("This profile holds an api_key."), model_settings.USE_KEY_ENV)
         return values
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
         for name in ("api_base", "context_window"):
             if getattr(self, name) and model_settings.kind_and_model(self.model, Path())[0] is not ModelKind.LITELLM:
-                raise ValueError(f"{name} is only for litellm models.\nRemove it from this profile.")
+                raise BadValueError(
+                    msg("{name} is only for litellm models.", name=name), msg("Remove it from this profile.")
+                )
         return self
 
     def profile(self, name: str, folder: Path) -> Profile:
@@ -66,8 +70,8 @@ class DatabaseSection(BaseModel, extra="forbid"):
     @classmethod
     def _holds_no_password(cls, url: str) -> str:
         if holds_secret(url, CREDENTIAL):
-            hint = "Put it in an environment variable named by password_env."
-            raise ValueError(f"The database's URL holds a password or a key.\n{hint}")
+            hint = msg("Put it in an environment variable named by password_env.")
+            raise BadValueError(msg("The database's URL holds a password or a key."), hint)
         return url
 
 

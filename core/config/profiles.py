@@ -13,7 +13,7 @@ from sqljury.core.config import model_settings
 from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home
-from sqljury.core.messages import msg
+from sqljury.core.messages import listed, msg
 from sqljury.core.option_names import option
 
 _OWN_ENDPOINT = re.compile(r"(?!https?://)(.+?)@(https?://.*)")
@@ -56,15 +56,12 @@ def resolve_profiles(
     sampling: Mapping[str, Any] | None = None,
 ) -> tuple[Profile, ...]:
     """A profile for each name. `api_base` and `key_env` leave the config's profiles as they are."""
-    try:
-        api_base = model_settings.checked_url(api_base) if api_base is not None else None
-        key_env = model_settings.checked_variable(key_env) if key_env is not None else None
-        given = {name: value for name, value in (sampling or {}).items() if value is not None}
-        overrides = model_settings.checked_sampling(given)
-        limit = {} if concurrency is None else {"concurrency": model_settings.checked_concurrency(concurrency)}
-        bare = {name: _bare(name, api_base) for name in names if name not in config.profiles}
-    except ValueError as error:
-        raise SqlJuryError(*str(error).split("\n", 1)) from None
+    api_base = model_settings.checked_url(api_base) if api_base is not None else None
+    key_env = model_settings.checked_variable(key_env) if key_env is not None else None
+    given = {name: value for name, value in (sampling or {}).items() if value is not None}
+    overrides = model_settings.checked_sampling(given)
+    limit = {} if concurrency is None else {"concurrency": model_settings.checked_concurrency(concurrency)}
+    bare = {name: _bare(name, api_base) for name in names if name not in config.profiles}
     if api_base and not any(profile.api_base == api_base for profile in bare.values()):
         hint = msg(
             "It is for litellm models named with {model}. A profile's endpoint is its api_base in the config.",
@@ -98,8 +95,10 @@ def _key_holders(bare: dict[str, Profile], api_base: str | None) -> list[str]:
         return [name for name, profile in bare.items() if profile.api_base == api_base]
     places = {name: _place(profile) for name, profile in bare.items() if profile.kind is not ModelKind.PYTHON}
     if len(distinct := sorted(set(places.values()))) != 1:
-        cause = f"would send one key to {' and '.join(distinct)}" if distinct else "applies to none of these models"
-        raise SqlJuryError(f"--key-env {cause}.", "Give each model a profile with its own key_env in the config.")
+        hint = msg("Give each model a profile with its own key_env in the config.")
+        if not distinct:
+            raise SqlJuryError(msg("{option} applies to none of these models.", option="--key-env"), hint)
+        raise SqlJuryError(msg("--key-env would send one key to {places}.", places=listed(distinct, 30)), hint)
     return list(places)
 
 

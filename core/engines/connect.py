@@ -18,7 +18,8 @@ from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines.base import Engine, GuardedEngine
 from sqljury.core.engines.local_files import LocalKind, content_digest, kind_of
-from sqljury.core.errors import SqlJuryError
+from sqljury.core.errors import SqlJuryError, os_cause
+from sqljury.core.messages import msg
 from sqljury.core.workers.guard import NO_LIMITS, guarded
 
 if TYPE_CHECKING:
@@ -136,7 +137,10 @@ def describe(source: Source) -> Database:
     with closing(_open(source)) as engine:
         # Only a suite's own clock is refused: a run sets one for every source, and these do without.
         if source.clock and source.is_url and engine.dialect not in _SANDBOXED:
-            raise SqlJuryError(f"The clock cannot be pinned on {engine.dialect}.", "Remove the suite's clock.")
+            raise SqlJuryError(
+                msg("The clock cannot be pinned on {dialect}.", dialect=engine.dialect),
+                msg("Remove the suite's clock."),
+            )
         if source.is_url:
             marks = tuple(sorted(cast("RemoteEngine", engine).marks().items()))
             return Database(source, engine.schema(), digest_of([engine.schema(), marks]), marks)
@@ -190,19 +194,21 @@ def _open(source: Source) -> Engine:
 
 def _open_remote(source: Source) -> "RemoteEngine":
     if holds_secret(without_sign_in(source.location), DRIVER_SECRET):
-        hint = "Take it out of the URL. Put the password in a variable, and name that with --password-env."
-        raise SqlJuryError("The database's URL holds a password or a key, or names a file of them.", hint)
+        hint = msg("Take it out of the URL. Put the password in a variable, and name that with --password-env.")
+        raise SqlJuryError(msg("The database's URL holds a password or a key, or names a file of them."), hint)
     scheme = re.split("[+:]", source.location)[0].lower()
     if scheme not in _SCHEMES:
-        hint = "Use a postgresql, mysql, trino, bigquery or snowflake URL. Give a DuckDB or SQLite file by its path."
-        raise SqlJuryError(f"{scheme}:// databases are not supported.", hint)
+        hint = msg(
+            "Use a postgresql, mysql, trino, bigquery or snowflake URL. Give a DuckDB or SQLite file by its path."
+        )
+        raise SqlJuryError(msg("{scheme}:// databases are not supported.", scheme=scheme), hint)
     dialect, driver, class_name = _SCHEMES[scheme]
     if dialect not in _SANDBOXED and not source.read_only_role:
-        hint = "Connect with a role that cannot write, and say so with --read-only-role."
-        raise SqlJuryError(f"sqljury cannot make sure that a query on {dialect} only reads.", hint)
+        hint = msg("Connect with a role that cannot write, and say so with --read-only-role.")
+        raise SqlJuryError(msg("sqljury cannot make sure that a query on {dialect} only reads.", dialect=dialect), hint)
     if not (find_spec("sqlalchemy") and find_spec(driver)):
-        hint = f"In its clone: uv tool install '.[{dialect}]'"
-        raise SqlJuryError(f"The driver for {dialect} is not installed.", hint)
+        hint = msg("In its clone: uv tool install '.[{dialect}]'", dialect=dialect)
+        raise SqlJuryError(msg("The driver for {dialect} is not installed.", dialect=dialect), hint)
     engine: type[RemoteEngine] = getattr(import_module(f"sqljury.core.engines.{dialect}_engine"), class_name)
     return engine(source, dialect)
 
@@ -230,5 +236,5 @@ def _reading(source: Source) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        message = f"{error.filename or source.location}: {error.strerror or error}."
-        raise SqlJuryError(message, "Check the file's permissions, and that the disk has room.") from error
+        message = msg("{path}: {cause}.", path=error.filename or source.location, cause=os_cause(error))
+        raise SqlJuryError(message, msg("Check the file's permissions, and that the disk has room.")) from error

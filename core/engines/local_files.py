@@ -13,6 +13,7 @@ from sqljury.core.domain.database import Source
 from sqljury.core.domain.record import digest_of
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import is_utf_8, read_bytes, read_text
+from sqljury.core.messages import Words, msg
 
 _HASHED_WHOLE_BYTES = 128 << 20
 _HEAD_BYTES = 1 << 20
@@ -20,10 +21,10 @@ _TICK_NS = 50 * 10**6
 _COARSE_TICK_NS = 2 * 10**9  # where times are whole seconds, as on FAT
 DATA_SUFFIXES = (".csv", ".tsv", ".parquet")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_WORKBOOK_HINT = "Workbooks are not read as tables. Save each sheet as a CSV file."
+_WORKBOOK_HINT = msg("Workbooks are not read as tables. Save each sheet as a CSV file.")
 _BETWEEN_QUOTES = re.compile(r"""['"]([^'"\n\0]{1,400})(?=['"])""")
 _PATTERN = re.compile(r"[*?\[].*\.[A-Za-z]|\w/.*\*")
-KINDS = "A database is a DuckDB or SQLite file, a .sql script, a folder of CSV or Parquet files, or a URL."
+KINDS = msg("A database is a DuckDB or SQLite file, a .sql script, a folder of CSV or Parquet files, or a URL.")
 
 
 class LocalKind(Enum):
@@ -37,7 +38,9 @@ def kind_of(path: Path) -> LocalKind:
     if path.is_dir():
         return LocalKind.FOLDER
     if not path.is_file():
-        raise SqlJuryError(f"The database {path} does not exist.", "Correct the path, or put the file back.")
+        raise SqlJuryError(
+            msg("The database {path} does not exist.", path=path), msg("Correct the path, or put the file back.")
+        )
     with path.open("rb") as file:
         head = file.read(16)
     if head == b"SQLite format 3\0":
@@ -47,10 +50,18 @@ def kind_of(path: Path) -> LocalKind:
     if path.suffix.lower() == ".sql":
         return LocalKind.SCRIPT
     if path.suffix.lower() in DATA_SUFFIXES:
-        raise SqlJuryError(f"{path} is one table, not a database.", "Name the folder that holds it.")
+        raise SqlJuryError(
+            msg("{path} is one table, not a database.", path=path), msg("Name the folder that holds it.")
+        )
     if path.suffix.lower() in WORKBOOKS:
-        raise SqlJuryError(f"{path} is a workbook, not a database.", f"{_WORKBOOK_HINT} Then name their folder.")
-    raise SqlJuryError(f"{path} is {'damaged, or is not a database' if head else 'empty'}.", KINDS)
+        raise SqlJuryError(
+            msg("{path} is a workbook, not a database.", path=path),
+            msg("{workbook_hint} Then name their folder.", workbook_hint=_WORKBOOK_HINT),
+        )
+    raise SqlJuryError(
+        msg("{path} is damaged, or is not a database.", path=path) if head else msg("{path} is empty.", path=path),
+        KINDS,
+    )
 
 
 def data_files(folder: Path) -> list[Path]:
@@ -58,20 +69,26 @@ def data_files(folder: Path) -> list[Path]:
     files = _files(folder, DATA_SUFFIXES)
     if not files:
         hint = _WORKBOOK_HINT if _files(folder, WORKBOOKS) else KINDS
-        raise SqlJuryError(f"The folder {folder} holds no CSV or Parquet file.", hint)
+        raise SqlJuryError(msg("The folder {folder} holds no CSV or Parquet file.", folder=folder), hint)
     for file in files:
         if not _inside(file, folder):
-            raise SqlJuryError(f"{file} is a link that leads out of its folder.", "Copy the file there.")
+            raise SqlJuryError(
+                msg("{file} is a link that leads out of its folder.", file=file), msg("Copy the file there.")
+            )
     return files
 
 
-def unread_workbooks(source: Source) -> list[str]:
+def unread_workbooks(source: Source) -> list[Words]:
     """A note on each workbook in a data folder, unless a table has its name already."""
     folder = Path(source.location)
     if source.is_url or not folder.is_dir():
         return []
     tables = {file.stem for file in _files(folder, DATA_SUFFIXES)}
-    return [f"{file} is left out. {_WORKBOOK_HINT}" for file in _files(folder, WORKBOOKS) if file.stem not in tables]
+    return [
+        msg("{file} is left out. {workbook_hint}", file=file, workbook_hint=_WORKBOOK_HINT)
+        for file in _files(folder, WORKBOOKS)
+        if file.stem not in tables
+    ]
 
 
 def named_files(script: str, folder: Path) -> dict[str, list[Path]]:

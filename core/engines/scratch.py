@@ -13,12 +13,13 @@ from sqljury.core.domain.record import digest
 from sqljury.core.engines.base import Engine, GuardedEngine
 from sqljury.core.engines.sqlite_engine import SQLiteEngine
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg
 
 if TYPE_CHECKING:
     from sqljury.core.engines.duckdb_engine import Attachment
     from sqljury.core.engines.duckdb_sandbox import Connection
 
-_NAME = "The scratch database's script"
+_NAME = msg("The scratch database's script")
 _numbers = count()
 _MAY_DEFINE_A_QUERY = re.compile("view|macro|function")
 
@@ -50,7 +51,7 @@ def _fill_sqlite(script: str) -> sqlite3.Connection:
         connection.executescript(script)
     except (sqlite3.Error, ValueError) as error:
         connection.close()
-        raise SqlJuryError(f"{_NAME} failed: {error}") from error
+        raise SqlJuryError(msg("{name} failed: {error}", name=_NAME, error=error)) from error
     return connection
 
 

@@ -11,7 +11,7 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.engines import base
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import msg, plain_text
+from sqljury.core.messages import either, msg, plain_text
 from sqljury.core.sql.parse import SQLGLOT_FAULTS, parse
 
 # What DuckDB lacks, the warehouse may well have.
@@ -21,10 +21,15 @@ _DUCKDB_LACKS = re.compile(r"Parser Error|Not implemented|(Function|Type) with n
 class TranspiledEngine:
     def __init__(self, local: base.Engine, dialect: str) -> None:
         if local.dialect != "duckdb":
-            raise SqlJuryError("Transpiled queries run only on DuckDB.", "Name a DuckDB copy of the data.")
+            raise SqlJuryError(msg("Transpiled queries run only on DuckDB."), msg("Name a DuckDB copy of the data."))
         if dialect not in MENDED_DIALECTS:
-            hint = f"--transpile-from takes {' or '.join(MENDED_DIALECTS)}. Judge other SQL on its own engine."
-            message = f"SQL in {dialect!r} cannot be judged on a DuckDB copy: it may give other results there."
+            hint = msg(
+                "--transpile-from takes {names}. Judge other SQL on its own engine.", names=either(MENDED_DIALECTS)
+            )
+            message = msg(
+                "SQL in {dialect} cannot be judged on a DuckDB copy: it may give other results there.",
+                dialect=repr(dialect),
+            )
             raise SqlJuryError(message, hint)
         self.dialect = dialect
         self._local = local

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import MAX_BYTES
+from sqljury.core.messages import msg
 
 SEPARATORS = ",;\t|"
 Lines = Iterator[tuple[int, list[str]]]
@@ -23,6 +24,9 @@ def csv_lines(text: str, separator: str, path: Path, *, spaced: bool = True) -> 
         if cells == ["\0"]:
             return
         if cells and cells[-1].endswith("\0"):
-            raise SqlJuryError(f"{path}, line {number}: a quote is never closed.", 'Write " inside a cell as "".')
+            raise SqlJuryError(
+                msg("{path}, line {line}: a quote is never closed.", path=path, line=number),
+                msg('Write " inside a cell as "".'),
+            )
         yield number, cells
         number = reader.line_num + 1

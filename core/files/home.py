@@ -7,7 +7,8 @@ from pathlib import Path
 
 import platformdirs
 
-from sqljury.core.errors import SqlJuryError
+from sqljury.core.errors import SqlJuryError, os_cause
+from sqljury.core.messages import msg
 
 
 def home() -> Path:
@@ -26,5 +27,5 @@ def writing_home() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        message = f"{home()} cannot be written: {error.strerror}."
-        raise SqlJuryError(message, "Set SQLJURY_HOME to a folder that can.") from None
+        message = msg("{home} cannot be written: {cause}.", home=home(), cause=os_cause(error))
+        raise SqlJuryError(message, msg("Set SQLJURY_HOME to a folder that can.")) from None

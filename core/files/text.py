@@ -7,7 +7,8 @@ import shutil
 from itertools import islice
 from pathlib import Path
 
-from sqljury.core.errors import SqlJuryError
+from sqljury.core.errors import SqlJuryError, os_cause
+from sqljury.core.messages import either, msg
 
 MAX_BYTES = 256 * 2**20
 # Among all code pages, a short Shift-JIS file is often taken for Big5 or Central European.
@@ -16,7 +17,7 @@ _CANDIDATES = ["cp932", "cp1252"]
 _WORD = re.compile(rb"(?<![@-\x7f])[@-\x7f]*+[\x80-\xff][@-\xff]*")
 _WORDS_READ = 5000
 _CLEAR_LEAD = 0.45  # in the library's measure of how garbled a reading is
-_ENCODING_HINT = "Save it as UTF-8, or name its encoding with --encoding (cp932 for Shift-JIS)."
+_ENCODING_HINT = msg("Save it as UTF-8, or name its encoding with --encoding (cp932 for Shift-JIS).")
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
@@ -36,12 +37,17 @@ def read_as_saved(path: Path, encoding: str | None = None) -> tuple[str, str]:
         encoding = "utf-8" if is_utf_8(content) else encoding or _detected(content, path)
         text = content.decode(encoding)
     except LookupError:
-        raise SqlJuryError(f"{path}: there is no encoding named {encoding!r}.", _ENCODING_HINT) from None
+        raise SqlJuryError(
+            msg("{path}: there is no encoding named {encoding}.", path=path, encoding=repr(encoding)), _ENCODING_HINT
+        ) from None
     except UnicodeError as error:
         line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise SqlJuryError(f"{path}, line {line}: this is not {encoding} text.", _ENCODING_HINT) from None
+        raise SqlJuryError(
+            msg("{path}, line {line}: this is not {encoding} text.", path=path, line=line, encoding=encoding),
+            _ENCODING_HINT,
+        ) from None
     if "\0" in text:
-        raise SqlJuryError(f"{path} is not a text file, or is UTF-16 without a BOM.", _ENCODING_HINT)
+        raise SqlJuryError(msg("{path} is not a text file, or is UTF-16 without a BOM.", path=path), _ENCODING_HINT)
     return text, encoding
 
 
@@ -52,9 +58,14 @@ def read_bytes(path: Path) -> bytes:
             too_large = os.fstat(file.fileno()).st_size > MAX_BYTES
             content = b"" if too_large else file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise SqlJuryError(f"{path} cannot be read: {error.strerror}.", "Check the path.") from None
+        raise SqlJuryError(
+            msg("{path} cannot be read: {cause}.", path=path, cause=os_cause(error)), msg("Check the path.")
+        ) from None
     if too_large or len(content) > MAX_BYTES:
-        raise SqlJuryError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB.", "Split the file.")
+        raise SqlJuryError(
+            msg("{path} is larger than the limit of {max_bytes} MB.", path=path, max_bytes=MAX_BYTES >> 20),
+            msg("Split the file."),
+        )
     return content
 
 
@@ -76,11 +87,11 @@ def _detected(content: bytes, path: Path) -> str:
     words = dict.fromkeys(word[0] for word in islice(_WORD.finditer(content), _WORDS_READ))
     readings = from_bytes(b" ".join(words), cp_isolation=_CANDIDATES, threshold=99, preemptive_behaviour=False)
     if not readings or readings[0].chaos >= 1:
-        raise SqlJuryError(f"{path} is not text in an encoding that can be recognised.", _ENCODING_HINT)
+        raise SqlJuryError(msg("{path} is not text in an encoding that can be recognised.", path=path), _ENCODING_HINT)
     if len(readings) > 1 and readings[1].chaos - readings[0].chaos <= _CLEAR_LEAD:
-        choices = " or ".join(f"--encoding {name}" for name in sorted(one.encoding for one in readings))
-        hint = f"Save it as UTF-8, or say which with {choices}. Shift-JIS is cp932."
-        raise SqlJuryError(f"{path} can be read in more than one encoding.", hint)
+        choices = either(f"--encoding {name}" for name in sorted(one.encoding for one in readings))
+        hint = msg("Save it as UTF-8, or say which with {choices}. Shift-JIS is cp932.", choices=choices)
+        raise SqlJuryError(msg("{path} can be read in more than one encoding.", path=path), hint)
     return readings[0].encoding
 
 
@@ -100,7 +111,10 @@ def write_text(path: Path, text: str, encoding: str = "utf-8", *, private: bool 
         content = text.encode(encoding)
     except UnicodeEncodeError as error:
         character = error.object[error.start]
-        raise SqlJuryError(f"{path}: {encoding} cannot hold {character!r}.", "Save it as UTF-8.") from None
+        raise SqlJuryError(
+            msg("{path}: {encoding} cannot hold {character}.", path=path, encoding=encoding, character=repr(character)),
+            msg("Save it as UTF-8."),
+        ) from None
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -115,4 +129,6 @@ def write_text(path: Path, text: str, encoding: str = "utf-8", *, private: bool 
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise SqlJuryError(f"{path} cannot be written: {error.strerror}.", "Nothing was changed.") from None
+        raise SqlJuryError(
+            msg("{path} cannot be written: {cause}.", path=path, cause=os_cause(error)), msg("Nothing was changed.")
+        ) from None

@@ -9,6 +9,7 @@ import yaml
 from sqljury.core.errors import SqlJuryError, suggestion
 from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_values import Check, as_value, compose, parse_values
+from sqljury.core.messages import Words, either, msg
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -18,12 +19,12 @@ M = TypeVar("M", bound="BaseModel")
 Location = Sequence[str | int]  # the keys and list positions that lead to a value
 
 _EXPECTED = {
-    "string_type": "text",
-    **dict.fromkeys(["dict_type", "model_type"], "a mapping of `key: value` lines"),
-    **dict.fromkeys(["list_type", "tuple_type"], "a list, such as [a, b]"),
-    **dict.fromkeys(["int_parsing", "int_from_float"], "a whole number"),
-    "bool_parsing": "true or false",
-    "float_parsing": "a number",
+    "string_type": msg("text"),
+    **dict.fromkeys(["dict_type", "model_type"], msg("a mapping of `key: value` lines")),
+    **dict.fromkeys(["list_type", "tuple_type"], msg("a list, such as [a, b]")),
+    **dict.fromkeys(["int_type", "int_parsing", "int_from_float"], msg("a whole number")),
+    **dict.fromkeys(["bool_type", "bool_parsing"], msg("true or false")),
+    **dict.fromkeys(["float_type", "float_parsing", "finite_number"], msg("a number")),
 }
 
 
@@ -60,11 +61,12 @@ def parse_model(text: str, path: Path, model: type[M], check: Check | None = Non
         beside = (other for other in faults if other["loc"][:-1] == faults[0]["loc"][:-1])
         fault = next((other for other in beside if other["type"] == "extra_forbidden"), fault)
     cause, hint = _explain(fault, model)
-    more = f" ({len(faults) - 1} more to mend after this.)" if len(faults) > 2 else ""
-    raise error_at(text, path, fault["loc"], cause, hint + more)
+    if len(faults) > 2:
+        hint = msg("{hint} ({others} more to mend after this.)", hint=hint, others=len(faults) - 1)
+    raise error_at(text, path, fault["loc"], cause, hint)
 
 
-def error_at(text: str, path: Path, location: Location, cause: str, hint: str) -> SqlJuryError:
+def error_at(text: str, path: Path, location: Location, cause: Words, hint: Words) -> SqlJuryError:
     """Makes an error with its line. That is looked up only now, to keep a good file quick."""
     node, line = compose(text, path), 0
     for part in location:
@@ -75,7 +77,7 @@ def error_at(text: str, path: Path, location: Location, cause: str, hint: str) -
             for key, value in node.value:
                 if key.value == part:
                     node, line = value, key.start_mark.line
-    return SqlJuryError(f"{path}, line {line + 1}: {cause}", hint)
+    return SqlJuryError(msg("{path}, line {line}: {cause}", path=path, line=line + 1, cause=cause), hint)
 
 
 def _restore_text(values: Any, typed: Any, location: Location) -> None:
@@ -89,28 +91,43 @@ def _restore_text(values: Any, typed: Any, location: Location) -> None:
             values, typed = values[part], typed[part]
 
 
-def _explain(fault: "ErrorDetails", model: "type[BaseModel]") -> tuple[str, str]:
+def _explain(fault: "ErrorDetails", model: "type[BaseModel]") -> tuple[Words, Words]:
     kind, location = fault["type"], fault["loc"]
     if kind == "extra_forbidden":
         key = str(location[-1])
-        return f"{key!r} is not a known key.", suggestion(key, _keys_at(model, location[:-1]))
+        return msg("{key} is not a known key.", key=repr(key)), suggestion(key, _keys_at(model, location[:-1]))
     names = [part for part in location if isinstance(part, str) and part.isidentifier()]
     names = [name for name in names if name not in ("str", "int", "float", "bool")]
-    name = f"`{names[-1]}`" if names else "the file"
+    name: Words = f"`{names[-1]}`" if names else msg("the file")
     if kind == "model_type" and location and isinstance(location[-1], int):
-        name = f"each item of {name}"
+        name = msg("each item of {name}", name=name)
     if kind == "missing":
-        return f"{name} is missing.", f"Add {name} here."
-    if kind == "value_error":
-        # A validator's ValueError holds the cause and, on a second line, the fix.
-        cause, _, hint = fault["msg"].removeprefix("Value error, ").partition("\n")
-        return cause, hint or f"Change {name}."
+        return msg("{name} is missing.", name=name), msg("Add {name} here.", name=name)
+    if isinstance(error := fault.get("ctx", {}).get("error"), SqlJuryError):
+        return error.words, error.hint
     if fault["input"] is None or kind in ("string_too_short", "too_short"):
-        return f"{name} is empty.", "Give it a value."
+        return msg("{name} is empty.", name=name), msg("Give it a value.")
     if kind in _EXPECTED:
-        hint = "Put it in quotes." if kind == "string_type" else f"Write {_EXPECTED[kind]}."
-        return f"{name} must be {_EXPECTED[kind]}.", hint
-    return f"{name} is not valid.", f"{fault['msg']}."
+        hint = msg("Put it in quotes.") if kind == "string_type" else msg("Write {expected}.", expected=_EXPECTED[kind])
+        return msg("{name} must be {expected}.", name=name, expected=_EXPECTED[kind]), hint
+    return msg("{name} is not valid.", name=name), _wanted(fault)
+
+
+def _wanted(fault: "ErrorDetails") -> Words:
+    """What a value of the right type must also be. Only a rare rule is left in pydantic's words."""
+    rule = fault.get("ctx", {})
+    match fault["type"]:
+        case "literal_error":
+            return msg("Input should be {choices}.", choices=either(rule["expected"].split(" or ")))
+        case "greater_than":
+            return msg("Input should be greater than {limit}.", limit=f"{rule['gt']:.16g}")
+        case "greater_than_equal":
+            return msg("Input should be greater than or equal to {limit}.", limit=f"{rule['ge']:.16g}")
+        case "less_than_equal":
+            return msg("Input should be less than or equal to {limit}.", limit=f"{rule['le']:.16g}")
+        case "string_pattern_mismatch":
+            return msg("String should match pattern {pattern}.", pattern=repr(rule["pattern"]))
+    return f"{fault['msg']}."
 
 
 def _keys_at(model: "type[BaseModel]", location: Location) -> list[str]:

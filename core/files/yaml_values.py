@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import Words, msg
 
 MAX_DEPTH = 64
 Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -26,7 +27,19 @@ _WHOLE = re.compile(r"[-+]?[0-9]{1,100}")
 _DECIMAL = re.compile(r"[-+]?([0-9]{1,100}(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _TAGS = {None, "!", *(f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map"))}
 _FULL_WIDTH_SYNTAX = re.compile(r"^[ -]*(\u3000|[a-z_]+(：|:\u3000))", re.MULTILINE)
-_QUOTE_HINT = "Indent with spaces, not tabs. Put text that holds ': ' or starts with a symbol in quotes, or under `|`."
+_QUOTE_HINT = msg(
+    "Indent with spaces, not tabs. Put text that holds ': ' or starts with a symbol in quotes, or under `|`."
+)
+# The parser's errors have no codes, so they are told apart by their text, in which its C and Python forms differ.
+_PROBLEMS = {
+    "unknown escape|hexa?decimal": msg("a backslash between double quotes must be written twice"),
+    "quoted scalar": msg("a quote is never closed"),
+    "a flow (sequence|mapping|node)": msg("a bracket is not closed, or a comma is missing"),
+    "mapping values are not allowed": msg("the line is indented too far, or its text holds ': '"),
+    "expected ':'": msg("a key has no ': ' after it"),
+    "a block (mapping|collection)": msg("the indentation does not line up, or text follows a closing quote"),
+    "cannot start any token": msg("a value starts with a symbol"),
+}
 
 
 def as_value(text: str) -> object:
@@ -68,9 +81,9 @@ def parse_json(text: str, path: Path, reading: Reading = as_typed, *, line: int 
     try:
         return json.loads(text, object_pairs_hook=unique, parse_int=reading, parse_float=reading, strict=False)
     except json.JSONDecodeError as error:
-        place = f"{path}, line {line + error.lineno - 1}"
-        hint = f"Look for a missing or extra comma, quote or bracket near column {error.colno}."
-        raise SqlJuryError(f"{place}: this is not valid JSON ({error.msg}).", hint) from None
+        place = msg("{path}, line {line}", path=path, line=line + error.lineno - 1)
+        hint = msg("Look for a missing or extra comma, quote or bracket near column {colno}.", colno=error.colno)
+        raise SqlJuryError(msg("{place}: this is not valid JSON ({msg}).", place=place, msg=error.msg), hint) from None
     except RecursionError:
         raise _too_deep(path, line) from None
 
@@ -93,16 +106,33 @@ def _parse_yaml(text: str, path: Path, reading: Reading, check: Check | None) ->
     except yaml.MarkedYAMLError as error:
         if wide := _FULL_WIDTH_SYNTAX.search(text):
             line = text.count("\n", 0, wide.start()) + 1
-            cause = "a full-width space or colon stands where YAML needs a plain one"
-            raise SqlJuryError(f"{path}, line {line}: {cause}.", "Type it again with the input method off.") from None
+            cause: Words = msg("a full-width space or colon stands where YAML needs a plain one")
+            raise SqlJuryError(
+                msg("{path}, line {line}: {cause}.", path=path, line=line, cause=cause),
+                msg("Type it again with the input method off."),
+            ) from None
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         start = error.context_mark.line + 1 if error.context_mark else line
-        within = f", {error.context} that starts on line {start}" if start != line else ""
-        cause = f"this is not valid YAML ({error.problem}{within})"
-        raise SqlJuryError(f"{path}, line {line}: {cause}.", _QUOTE_HINT) from None
+        cause = _problem(error, text)
+        if start != line:
+            cause = msg("{cause}, in the part that starts on line {line}", cause=cause, line=start)
+        raise SqlJuryError(
+            msg("{path}, line {line}: this is not valid YAML ({cause}).", path=path, line=line, cause=cause),
+            _QUOTE_HINT,
+        ) from None
     except yaml.reader.ReaderError as error:
         line = text.encode().count(b"\n", 0, error.position) + 1
-        raise SqlJuryError(f"{path}, line {line}: YAML allows no control character.", "Remove it.") from None
+        raise SqlJuryError(
+            msg("{path}, line {line}: YAML allows no control character.", path=path, line=line), msg("Remove it.")
+        ) from None
+
+
+def _problem(error: yaml.MarkedYAMLError, text: str) -> Words:
+    """Why the parser stopped. Only a rare cause is left in its own words."""
+    if error.problem_mark and text.startswith("\t", error.problem_mark.index):
+        return msg("a tab stands where YAML needs spaces")
+    said = f"{error.context}: {error.problem}"
+    return next((cause for pattern, cause in _PROBLEMS.items() if re.search(pattern, said)), error.problem or "")
 
 
 class _Builder:
@@ -128,7 +158,7 @@ class _Builder:
         if isinstance(self.next(), yaml.DocumentStartEvent):
             following = self.next()
             if getattr(following, "value", None) != "":
-                raise self.error(following, "a second YAML document starts here", "Remove the `---` line.")
+                raise self.error(following, msg("a second YAML document starts here"), msg("Remove the `---` line."))
         return value
 
     def value(self, event: Any, depth: int) -> object:
@@ -136,7 +166,9 @@ class _Builder:
         if kind is yaml.AliasEvent:
             return self.alias(event)
         if event.tag not in _TAGS:
-            raise self.error(event, f"the tag {event.tag!r} is not allowed", "Remove it, or quote the text.")
+            raise self.error(
+                event, msg("the tag {tag} is not allowed", tag=repr(event.tag)), msg("Remove it, or quote the text.")
+            )
         before = self.size
         self.size += 1
         value: object
@@ -162,7 +194,7 @@ class _Builder:
         while type(key := self.next()) is not yaml.MappingEndEvent:
             line = key.start_mark.line + 1
             if type(key) is not yaml.ScalarEvent:
-                raise self.error(key, "a key must be plain text", _QUOTE_HINT)
+                raise self.error(key, msg("a key must be plain text"), _QUOTE_HINT)
             if key.value in mapping:
                 raise _repeated(self.path, line, key.value)
             self.size += len(key.value)
@@ -173,27 +205,36 @@ class _Builder:
             merged = mapping.pop("<<")
             for defaults in merged if isinstance(merged, list) else [merged]:
                 if not isinstance(defaults, dict):
-                    raise self.error(key, "`<<` takes a mapping", "Write `<<: *name`.")
+                    raise self.error(key, msg("`<<` takes a mapping"), msg("Write `<<: *name`."))
                 mapping = defaults | mapping
         return mapping
 
     def alias(self, event: Any) -> object:
         if event.anchor not in self.anchors:
-            raise self.error(event, f"*{event.anchor} refers to nothing above it", _QUOTE_HINT)
+            raise self.error(event, msg("*{anchor} refers to nothing above it", anchor=event.anchor), _QUOTE_HINT)
         value, size = self.anchors[event.anchor]
         self.size += size
         if self.size > self.max_size:
-            raise self.error(event, "aliases make this file far larger than it looks", "Use fewer aliases.")
+            raise self.error(event, msg("aliases make this file far larger than it looks"), msg("Use fewer aliases."))
         return value
 
-    def error(self, event: Any, cause: str, hint: str) -> SqlJuryError:
-        return SqlJuryError(f"{self.path}, line {event.start_mark.line + 1}: {cause}.", hint)
+    def error(self, event: Any, cause: Words, hint: Words) -> SqlJuryError:
+        return SqlJuryError(
+            msg("{path}, line {line}: {cause}.", path=self.path, line=event.start_mark.line + 1, cause=cause), hint
+        )
 
 
 def _repeated(path: Path, line: int | None, key: str) -> SqlJuryError:
-    place = f"{path}, line {line}" if line else path
-    return SqlJuryError(f"{place}: the key {key!r} is given twice.", "Keep one of them.")
+    place = msg("{path}, line {line}", path=path, line=line) if line else path
+    return SqlJuryError(
+        msg("{place}: the key {key} is given twice.", place=place, key=repr(key)), msg("Keep one of them.")
+    )
 
 
 def _too_deep(path: Path, line: int) -> SqlJuryError:
-    return SqlJuryError(f"{path}, line {line}: nested more than {MAX_DEPTH} levels deep.", "Flatten it.")
+    return SqlJuryError(
+        msg(
+            "{path}, line {line}: nested more than {max_depth} levels deep.", path=path, line=line, max_depth=MAX_DEPTH
+        ),
+        msg("Flatten it."),
+    )

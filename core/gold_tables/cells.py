@@ -9,6 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from sqljury.core.domain.gold import CellType, GoldColumn
+from sqljury.core.messages import Words
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -26,7 +27,7 @@ _TYPES = {
 }
 
 
-def read_column(name: str, cells: Sequence[str], delimiter: str, place: str) -> GoldColumn:
+def read_column(name: str, cells: Sequence[str], delimiter: str, place: Words) -> GoldColumn:
     """Raises SqlJuryError for cells that can be read in two ways, such as 01/02/2025."""
     stripped = [cell.strip() for cell in cells]
     kind, plain = _read([cell for cell in dict.fromkeys(stripped) if cell], delimiter, place)
@@ -34,7 +35,7 @@ def read_column(name: str, cells: Sequence[str], delimiter: str, place: str) -> 
     return GoldColumn(name, written, kind, () if read == written else read)
 
 
-def _read(texts: list[str], delimiter: str, place: str) -> tuple[CellType, dict[str, str]]:
+def _read(texts: list[str], delimiter: str, place: Words) -> tuple[CellType, dict[str, str]]:
     """The type that fits every text, and the plain form of each."""
     # Most columns need no engine, and a suite may have hundreds of them.
     if not any(map(_MAY_BE_TYPED.search, texts)):
@@ -52,7 +53,7 @@ def _read(texts: list[str], delimiter: str, place: str) -> tuple[CellType, dict[
     return kind, dict(zip(texts, values, strict=True))
 
 
-def _typed(texts: list[str], delimiter: str, place: str) -> tuple[CellType, list[str]]:
+def _typed(texts: list[str], delimiter: str, place: Words) -> tuple[CellType, list[str]]:
     from sqljury.core.engines.loaders.csv_types import typed
 
     with _engine().cursor() as connection:

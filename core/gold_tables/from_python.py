@@ -11,8 +11,9 @@ from sqljury.core.domain.gold import Gold
 from sqljury.core.domain.table import Table
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.gold_tables.read import GivenRow, csv_sheet, given_sheet, is_a_figure, names_a_table
+from sqljury.core.messages import msg
 
-_PLACE = "The argument gold cannot be used"
+_PLACE = msg("The argument gold cannot be used")
 
 
 def golds_from(given: Any, encoding: str | None = None) -> tuple[Gold, ...]:
@@ -40,8 +41,8 @@ def _gold(given: Any, encoding: str | None) -> Gold:
     elif isinstance(given, Number) and not isinstance(given, bool) and given == given:
         rows = [given]
     elif not _is_list(given):
-        hint = "Give SQL, a CSV file, a number, or rows."
-        raise SqlJuryError(f"{_PLACE}: it is of type {type(given).__name__}.", hint)
+        hint = msg("Give SQL, a CSV file, a number, or rows.")
+        raise SqlJuryError(msg("{place}: it is of type {type}.", place=_PLACE, type=type(given).__name__), hint)
     return given_sheet(list(map(_row, rows)), list(map(str, names)), _PLACE).gold()
 
 

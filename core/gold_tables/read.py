@@ -13,12 +13,13 @@ from sqljury.core.errors import SqlJuryError, suggestion
 from sqljury.core.files.csv_lines import SEPARATORS, csv_lines
 from sqljury.core.files.text import read_text
 from sqljury.core.gold_tables.cells import read_column
+from sqljury.core.messages import COMMA, Words, joined, msg, plural
 
 MAX_CELLS = 1_000_000
 _LINES_TO_LOOK_AT = 200
 _FIGURE = re.compile(r"[-+−▲△]?[¥￥$€£]?\d[\d.,]*[%％円]?")
 _THOUSANDS = re.compile(r"[0-9]{3}(?![0-9])")
-_WIDTH_HINT = "Give each row as many cells as the header, and put a value that holds a comma in double quotes."
+_WIDTH_HINT = msg("Give each row as many cells as the header, and put a value that holds a comma in double quotes.")
 
 # A mapping of names to cells, the cells in order, or the one cell. None is an empty cell.
 GivenRow = Mapping[str, str | None] | Sequence[str | None] | str | None
@@ -27,7 +28,7 @@ GivenRow = Mapping[str, str | None] | Sequence[str | None] | str | None
 class Sheet(NamedTuple):
     """Cells as they were written."""
 
-    place: str
+    place: Words
     names: Sequence[str]
     rows: Sequence[Sequence[str]]
     lines: Sequence[int] = ()  # of each row, in a file
@@ -36,24 +37,31 @@ class Sheet(NamedTuple):
     def position(self, column: str) -> int:
         """The position of the column with this name, or else with this number from 1."""
         if self.names.count(column) > 1:
-            raise SqlJuryError(f"{self.place}: two columns are named {column!r}.", "Give its number, counting from 1.")
+            raise SqlJuryError(
+                msg("{place}: two columns are named {column}.", place=self.place, column=repr(column)),
+                msg("Give its number, counting from 1."),
+            )
         if column in self.names:
             return self.names.index(column)
         if column in map(str, range(1, len(self.names) + 1)):
             return int(column) - 1
-        raise SqlJuryError(f"{self.place}: no column is named {column!r}.", suggestion(column, self.names))
+        raise SqlJuryError(
+            msg("{place}: no column is named {column}.", place=self.place, column=repr(column)),
+            suggestion(column, self.names),
+        )
 
     def column(self, position: int, *, as_text: bool = False) -> GoldColumn:
         name, cells = self.names[position], tuple(row[position] for row in self.rows)
         if as_text:
             return GoldColumn(name, cells)
         try:
-            return read_column(name, cells, self.delimiter, f"column {name}")
+            return read_column(name, cells, self.delimiter, msg("column {name}", name=name))
         except SqlJuryError as error:
             blamed = (n for n, cell in zip(self.lines, cells, strict=False) if repr(cell.strip()) in error.message)
             line = next(blamed, self.lines[0] if self.lines else None)
-            hint = f"{error.hint} If the column is text, name it under the gold's `text`."
-            raise SqlJuryError(f"{self.place}{f', line {line}' if line else ''}, {error.message}", hint) from None
+            place = msg("{place}, line {line}", place=self.place, line=line) if line else self.place
+            hint = msg("{hint} If the column is text, name it under the gold's `text`.", hint=error.hint)
+            raise SqlJuryError(joined(COMMA, [place, error.words]), hint) from None
 
     def gold(
         self, columns: Sequence[str] = (), text: Sequence[str] = (), *, file: str = "", entry: object = None
@@ -87,14 +95,16 @@ def csv_sheet(path: Path, encoding: str | None = None) -> Sheet:
         _refuse_too_many(cells_read, str(path))  # one row behind, which leaves out the header
         cells_read += max(1, len(cells))
     if not any("".join(cells).strip() for _, cells in lines):
-        raise SqlJuryError(f"{path}, line 1: the file is empty.", "Give it a header, and the rows below it.")
+        raise SqlJuryError(
+            msg("{path}, line 1: the file is empty.", path=path), msg("Give it a header, and the rows below it.")
+        )
     at = _header_at([[cell.strip() for cell in cells] for _, cells in lines[:_LINES_TO_LOOK_AT]], path)
     start, header = lines[at]
     width = max(position for position, cell in enumerate(header, 1) if cell.strip())
     rows = list(_rows(lines[at + 1 :], width, path))
     if not rows:
-        hint = "The first row names the columns, and the right answer's rows follow it."
-        raise SqlJuryError(f"{path}, line {start}: there is no row below the header.", hint)
+        hint = msg("The first row names the columns, and the right answer's rows follow it.")
+        raise SqlJuryError(msg("{path}, line {line}: there is no row below the header.", path=path, line=start), hint)
     names = [name.strip() for name in header[:width]]
     return Sheet(str(path), names, [cells for _, cells in rows], [number for number, _ in rows], delimiter)
 
@@ -123,12 +133,17 @@ def _header_at(rows: list[list[str]], path: Path) -> int:
     from sqljury.core.engines.loaders.csv_layout import header_at, is_data  # slow to import
 
     if not any(map(any, rows)):
-        raise SqlJuryError(f"{path}, line 1: the file begins with many empty lines.", "Remove them.")
+        raise SqlJuryError(
+            msg("{path}, line 1: the file begins with many empty lines.", path=path), msg("Remove them.")
+        )
     at = first if is_whole else header_at(rows, path)
     if at != first and len(rows[first]) == 1 and any(rows[at - 1]) and not _is_wordy(rows[at], rows[at + 1 :]):
         return first  # one column with a comma in a value, which is refused with its line
     if is_data(rows[at], rows[at + 1 :]):
-        raise SqlJuryError(f"{path}, line {at + 1}: this row is like those below it.", "Add a row of column names.")
+        raise SqlJuryError(
+            msg("{path}, line {line}: this row is like those below it.", path=path, line=at + 1),
+            msg("Add a row of column names."),
+        )
     return at
 
 
@@ -146,15 +161,20 @@ def _rows(lines: list[tuple[int, list[str]]], width: int, path: Path) -> Iterato
         if not cells or is_left_over:
             continue
         if len(cells) < width or "".join(cells[width:]).strip():
-            cause = f"the header has {width} {'cell' if width == 1 else 'cells'}, and this row has {len(cells)}"
-            raise SqlJuryError(f"{path}, line {number}: {cause}.", _WIDTH_HINT)
+            cause = plural(
+                width,
+                "the header has {count} cell, and this row has {cells}",
+                "the header has {count} cells, and this row has {cells}",
+                cells=len(cells),
+            )
+            raise SqlJuryError(msg("{path}, line {line}: {cause}.", path=path, line=number, cause=cause), _WIDTH_HINT)
         yield number, cells[:width]
 
 
-def given_sheet(rows: Sequence[GivenRow], names: Sequence[str], place: str) -> Sheet:
+def given_sheet(rows: Sequence[GivenRow], names: Sequence[str], place: Words) -> Sheet:
     """The sheet of rows that are mappings, or that are lists whose columns `names` may name."""
     if not rows:
-        raise SqlJuryError(f"{place}: there are no rows.", "Give the right answer's rows.")
+        raise SqlJuryError(msg("{place}: there are no rows.", place=place), msg("Give the right answer's rows."))
     first = rows[0]
     if isinstance(first, Mapping):
         names = list(first)
@@ -163,15 +183,27 @@ def given_sheet(rows: Sequence[GivenRow], names: Sequence[str], place: str) -> S
         names = ["value"] if width == 1 else [f"column{number}" for number in range(1, width + 1)]
     _refuse_too_many(len(rows) * len(names), place)
     found = []
-    hint = "Give every row the same columns, and put a value that holds a comma in quotes."
+    hint = msg("Give every row the same columns, and put a value that holds a comma in quotes.")
     for number, row in enumerate(rows, 1):
         if isinstance(row, Mapping):
             # In {total: 1,200} YAML sees a second key, 200.
             if row.keys() != set(names) or any(row[key] is None for key in filter(_THOUSANDS.match, row)):
-                raise SqlJuryError(f"{place}: row {number} has the columns {', '.join(row)}.", hint)
+                raise SqlJuryError(
+                    msg("{place}: row {row} has the columns {names}.", place=place, row=number, names=", ".join(row)),
+                    hint,
+                )
             row = [row[name] for name in names]
         if len(cells := _cells(row)) != len(names) or not names:
-            raise SqlJuryError(f"{place}: row {number} has {len(cells)} cells for {len(names)} columns.", hint)
+            raise SqlJuryError(
+                msg(
+                    "{place}: row {row} has {cells} cells for {names} columns.",
+                    place=place,
+                    row=number,
+                    cells=len(cells),
+                    names=len(names),
+                ),
+                hint,
+            )
         found.append(cells)
     return Sheet(place, list(names), found)
 
@@ -180,6 +212,13 @@ def _cells(row: Sequence[str | None] | str | None) -> list[str]:
     return [row or ""] if isinstance(row, str | None) else [cell or "" for cell in row]
 
 
-def _refuse_too_many(cells: int, place: str) -> None:
+def _refuse_too_many(cells: int, place: Words) -> None:
     if cells > MAX_CELLS:
-        raise SqlJuryError(f"{place}: a gold table may have at most {MAX_CELLS:,} cells.", "Write this gold as SQL.")
+        raise SqlJuryError(
+            msg(
+                "{place}: a gold table may have at most {max_cells} cells.",
+                place=place,
+                max_cells=format(MAX_CELLS, ","),
+            ),
+            msg("Write this gold as SQL."),
+        )

@@ -184,8 +184,13 @@ class Caller:
     def _link(self, profile: Profile) -> WorkerProcess | _LocalFunction:
         if name := function_name(profile):
             if name not in self._functions:
-                hint = f"Give it again, from Python: sqljury.open(SESSION, models={{{name!r}: FUNCTION}}).resume()"
-                raise SqlJuryError(f"The model {name} was a Python function, which a session does not store.", hint)
+                hint = msg(
+                    "Give it again, from Python: {code}",
+                    code=f"sqljury.open(SESSION, models={{{name!r}: FUNCTION}}).resume()",
+                )
+                raise SqlJuryError(
+                    msg("The model {name} was a Python function, which a session does not store.", name=name), hint
+                )
             return self._functions[name]
         place = (profile.kind, self._share(profile))
         if place not in self._links or self._links[place].lost:

@@ -6,6 +6,7 @@ from sqlglot.optimizer.qualify import qualify
 from sqljury.core.domain.context import LogicalTable
 from sqljury.core.domain.database import ColumnInfo, Schema, TableInfo
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg
 from sqljury.core.prompt.base_tables import table_named
 from sqljury.core.sql.dialects import needs_quotes
 from sqljury.core.sql.parse import SQLGLOT_FAULTS, parse
@@ -28,7 +29,9 @@ def defined_columns(table: LogicalTable, schema: Schema) -> tuple[ColumnInfo, ..
         # As DuckDB, which ignores letter case.
         names = qualify(query, dialect="duckdb", schema=known, validate_qualify_columns=False).named_selects
     except SQLGLOT_FAULTS as error:
-        raise SqlJuryError(f"the definition of {table.name} cannot be read: {error}") from None
+        raise SqlJuryError(
+            msg("the definition of {table} cannot be read: {error}", table=table.name, error=error)
+        ) from None
     return tuple(column for name in names if (column := aliases.get(name.lower()) or stored.get(name.lower())))
 
 
@@ -39,14 +42,20 @@ def identifier(name: str, schema: Schema) -> exp.Identifier:
 def _localised(table: LogicalTable, schema: Schema) -> tuple[exp.Query, list[TableInfo]]:
     parsed = parse(table.definition, "snowflake")
     if parsed is None:
-        raise SqlJuryError(f"the definition of {table.name} is not a single query in Snowflake's SQL")
+        raise SqlJuryError(msg("the definition of {table} is not a single query in Snowflake's SQL", table=table.name))
     query, sources = parsed.copy(), []
     ctes = {cte.alias.lower() for cte in query.find_all(exp.CTE)}
     for node in query.find_all(exp.Table):
         if not isinstance(node.this, exp.Identifier) or (not node.db and node.name.lower() in ctes):
             continue
         if (source := table_named(node.name, node.db, schema)) is None:
-            raise SqlJuryError(f"the definition of {table.name} reads {node.name}, which the database does not have")
+            raise SqlJuryError(
+                msg(
+                    "the definition of {table} reads {node}, which the database does not have",
+                    table=table.name,
+                    node=node.name,
+                )
+            )
         sources.append(source)
         node.set("this", identifier(source.name, schema))
         node.set("db", identifier(source.namespace, schema) if source.namespace else None)

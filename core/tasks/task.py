@@ -11,6 +11,7 @@ from sqljury.core.domain.model import Column, Reply, Request
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.suite import KINDS, Case
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg
 from sqljury.core.workers.pool import Pool
 
 Ask = Callable[[Request], Awaitable[Reply]]
@@ -59,6 +60,9 @@ class Task(Protocol):
 def task_for(plan: Plan, pool: Pool) -> Task:
     """Each kind is a package whose `task` module has a class `TASK(plan, pool)`."""
     if plan.suite.kind not in KINDS:
-        raise SqlJuryError(f"This release does not know suites of the kind {plan.suite.kind!r}.", "Upgrade sqljury.")
+        raise SqlJuryError(
+            msg("This release does not know suites of the kind {kind}.", kind=repr(plan.suite.kind)),
+            msg("Upgrade sqljury."),
+        )
     task: Task = import_module(f"sqljury.core.tasks.{plan.suite.kind}.task").TASK(plan, pool)
     return task

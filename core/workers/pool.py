@@ -16,6 +16,7 @@ from sqljury.core.domain.database import Limits
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import joined, msg
 from sqljury.core.workers.capacity import most_workers
 from sqljury.core.workers.child import Child
 from sqljury.core.workers.guard import IDLE, SLOT, Work, out_of_memory, timed_out
@@ -25,8 +26,8 @@ T = TypeVar("T")
 _WATCH_SECONDS = 0.02
 _UNGUARDED_TRIES = 3
 _NOTHING = pickle.dumps((bool, ()))  # a job whose answer shows that a worker has done its imports
-_CRASHED = QueryFailure(Outcome.SQL_ERROR, "The query crashed the process that ran it, twice.")
-_KILLED = QueryFailure(Outcome.OUT_OF_MEMORY, "The system killed the query twice, as it does for memory.")
+_CRASHED = QueryFailure(Outcome.SQL_ERROR, msg("The query crashed the process that ran it, twice."))
+_KILLED = QueryFailure(Outcome.OUT_OF_MEMORY, msg("The system killed the query twice, as it does for memory."))
 
 
 class _Worker:
@@ -146,8 +147,8 @@ class Pool(AbstractContextManager["Pool"]):
             try:
                 worker = _Worker(self._modules)
             except OSError as error:
-                message = f"Could not start a process to run SQL: {error}"
-                raise SqlJuryError(message, "Free some memory or disk space.") from error
+                message = msg("Could not start a process to run SQL: {error}", error=error)
+                raise SqlJuryError(message, msg("Free some memory or disk space.")) from error
             self._workers.add(worker)
             return worker
 
@@ -197,9 +198,13 @@ class Pool(AbstractContextManager["Pool"]):
             if digest and deaths[digest] >= 2:
                 self._condemn(digest, _KILLED if code == -9 else _CRASHED)
             if deaths[None] >= _UNGUARDED_TRIES:
-                message = f"The process that runs SQL died {_UNGUARDED_TRIES} times in a row (exit code {code})."
-                hint = "Check that the machine has memory to spare and that nothing is killing the process."
-                raise SqlJuryError(f"{message} {last_words}".strip(), hint)
+                message = msg(
+                    "The process that runs SQL died {unguarded_tries} times in a row (exit code {code}).",
+                    unguarded_tries=_UNGUARDED_TRIES,
+                    code=code,
+                )
+                hint = msg("Check that the machine has memory to spare and that nothing is killing the process.")
+                raise SqlJuryError(joined(" ", [message, last_words.strip()]), hint)
 
     def _condemn(self, digest: bytes, failure: QueryFailure) -> None:
         with self._lock:

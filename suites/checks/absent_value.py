@@ -6,6 +6,7 @@ from rapidfuzz import fuzz, process, utils
 from sqlglot import exp
 
 from sqljury.core.domain.cells import quoted
+from sqljury.core.messages import Words, msg
 from sqljury.suites.checks.gold import Finding, Gold, StoredColumn
 
 _WRAPPERS = (exp.Lower, exp.Upper, exp.Trim, exp.Paren)
@@ -25,8 +26,13 @@ def absent_value(gold: Gold) -> Iterator[Finding]:
         found = gold.run(column.select(test(this=probed, expression=value.copy())).limit(1))
         if found is not None and not len(found):
             name = str(column) if inner is subject else gold.text(subject)
-            verb = "holds" if test is exp.EQ else "matches"
-            yield Finding("absent value", f"{name} never {verb} {gold.text(value)}.", _fix(gold, column, value))
+            shown = gold.text(value)
+            cause = (
+                msg("{name} never holds {shown}.", name=name, shown=shown)
+                if test is exp.EQ
+                else msg("{name} never matches {shown}.", name=name, shown=shown)
+            )
+            yield Finding("absent value", cause, _fix(gold, column, value))
 
 
 def _tests(gold: Gold) -> Iterator[tuple[type[exp.Expr], exp.Expr, exp.Expr]]:
@@ -74,12 +80,14 @@ def _is_merged(column: exp.Column) -> bool:
     return any(join.side in ("FULL", "RIGHT") and (join.args.get("using") or join.method) for join in joins)
 
 
-def _fix(gold: Gold, column: StoredColumn, value: exp.Expr) -> str:
+def _fix(gold: Gold, column: StoredColumn, value: exp.Expr) -> Words:
     if value.is_string:
         texts = [text for text in gold.some_values(column) if isinstance(text, str)]
         near = process.extractOne(
             value.name, texts, scorer=fuzz.ratio, processor=utils.default_process, score_cutoff=_NEAR_ENOUGH
         )
         if near:
-            return f"The nearest value in the data is {quoted(near[0])}. Use the value that the question means."
-    return "Use a value that this column holds, or drop the test."
+            return msg(
+                "The nearest value in the data is {near}. Use the value that the question means.", near=quoted(near[0])
+            )
+    return msg("Use a value that this column holds, or drop the test.")

@@ -8,7 +8,7 @@ from sqlglot import exp
 from sqljury.core.domain.context import Context, LogicalTable, SemanticModel, Term
 from sqljury.core.domain.database import Database
 from sqljury.core.errors import SqlJuryError, suggestion
-from sqljury.core.messages import msg
+from sqljury.core.messages import Words, msg
 from sqljury.core.prompt.base_tables import physical_table
 from sqljury.core.prompt.defined_tables import defined_columns
 from sqljury.core.prompt.schema_text import context_keys
@@ -24,7 +24,9 @@ def unknown_names(context: Context, databases: Collection[Database], line: int) 
     for part, names in (("descriptions", context.descriptions), ("samples", context.samples)):
         for name in names:
             if name.casefold() not in known:
-                cause = f"{name} in the context's `{part}` is no table or column, so it is never sent."
+                cause = msg(
+                    "{name} in the context's `{part}` is no table or column, so it is never sent.", name=name, part=part
+                )
                 yield Finding("unknown name", cause, suggestion(name, known), line=line)
     if context.semantic and databases:
         for cause, fix in semantic_faults(context.semantic, list(databases)):
@@ -37,10 +39,10 @@ def unknown_by_database(context: Context, databases: Mapping[str, Database], lin
             yield from unknown_names(Context(descriptions=descriptions), [databases[name]], line)
         else:
             cause = msg("No question is on the database {name}, so its descriptions are never sent.", name=name)
-            yield Finding("unknown name", str(cause), suggestion(name, databases), line=line)
+            yield Finding("unknown name", cause, suggestion(name, databases), line=line)
 
 
-def semantic_faults(model: SemanticModel, databases: Sequence[Database]) -> Iterator[tuple[str, str]]:
+def semantic_faults(model: SemanticModel, databases: Sequence[Database]) -> Iterator[tuple[Words, Words]]:
     """Yields the cause and the fix of each unknown name. A table has to be in only one of the databases."""
     columns: dict[str, set[str]] = {}
     for table in model.tables:
@@ -49,21 +51,33 @@ def semantic_faults(model: SemanticModel, databases: Sequence[Database]) -> Iter
         try:
             columns[table.name.casefold()] = _columns(table, databases)
         except SqlJuryError as error:
-            yield f"In the semantic model, {error.message}.", error.hint or "Correct its base_table."
+            yield (
+                msg("In the semantic model, {cause}.", cause=error.words),
+                error.hint or msg("Correct its base_table."),
+            )
     names = _Names(model, columns)
     dialects = ["snowflake", *(database.schema.dialect for database in databases)]
     checked = [table for table in model.tables if table.name.casefold() in columns]
     for table in checked:
         for term in table.terms:
-            yield from names.faults(f"{term.kind} {table.name}.{term.name}", term.expr, table, dialects, term)
+            yield from names.faults(_named(term, f"{table.name}.{term.name}"), term.expr, table, dialects, term)
         for key in table.primary_key:
-            yield from names.faults(f"the primary key of {table.name}", key, table, dialects)
+            yield from names.faults(msg("the primary key of {table}", table=table.name), key, table, dialects)
         for join in model.relationships:
             for side, name in enumerate((join.left, join.right)):
                 for pair in join.columns if name.casefold() == table.name.casefold() else ():
-                    yield from names.faults(f"the join of {join.left} to {join.right}", pair[side], table, dialects)
+                    yield from names.faults(
+                        msg("the join of {left} to {right}", left=join.left, right=join.right),
+                        pair[side],
+                        table,
+                        dialects,
+                    )
     for term in model.metrics:
-        yield from names.faults(f"metric {term.name}", term.expr, None, dialects, term)
+        yield from names.faults(_named(term, term.name), term.expr, None, dialects, term)
+
+
+def _named(term: Term, name: str) -> str:
+    return f"{term.kind} {name}"  # the kind is the file's own key
 
 
 def _is_elsewhere(table: LogicalTable, database: Database) -> bool:
@@ -75,7 +89,11 @@ def _is_elsewhere(table: LogicalTable, database: Database) -> bool:
 
 def _columns(table: LogicalTable, databases: Sequence[Database]) -> set[str]:
     known = [found.name for database in databases for found in database.schema.tables]
-    cause = f"table {table.name} stands for {table.table}, which the database does not have"
+    cause = msg(
+        "table {table} stands for {other_table}, which the database does not have",
+        table=table.name,
+        other_table=table.table,
+    )
     error, names = SqlJuryError(cause, suggestion(table.table.lower(), known)), set[str]()
     for database in databases:
         if physical := physical_table(table, database.schema):
@@ -98,8 +116,8 @@ class _Names:
         self._tables = {table.name.casefold(): table for table in model.tables}
 
     def faults(
-        self, what: str, text: str, table: LogicalTable | None, dialects: list[str], term: Term | None = None
-    ) -> Iterator[tuple[str, str]]:
+        self, what: Words, text: str, table: LogicalTable | None, dialects: list[str], term: Term | None = None
+    ) -> Iterator[tuple[Words, Words]]:
         own = self._of(table, term)
         if text.casefold() in own:  # a name with spaces is often left without quotes
             return
@@ -112,7 +130,11 @@ class _Names:
                     continue
                 name, known = (rest[0], self._of(owner, term)) if owner else (first, set(self._tables))
             if name.casefold() not in known:
-                cause = f"In the semantic model, {what} names {'.'.join([first, *rest])}, which is no column or term."
+                cause = msg(
+                    "In the semantic model, {what} names {names}, which is no column or term.",
+                    what=what,
+                    names=".".join([first, *rest]),
+                )
                 yield cause, suggestion(name.casefold(), sorted(known))
 
     def _of(self, table: LogicalTable | None, but: Term | None) -> set[str]:

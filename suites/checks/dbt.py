@@ -18,7 +18,7 @@ def dbt_findings(project: DbtProject, databases: Collection[Database], line: int
     if databases and not found:
         cause = msg("The database has none of the dbt project's tables.")
         fix = msg("Run `dbt build`, or name the database that the project builds.")
-        yield Finding(_KIND, str(cause), str(fix), line=line)
+        yield Finding(_KIND, cause, fix, line=line)
         return
     lacking = [".".join(filter(None, (one.namespace, one.name))) for one in project.tables if one.id not in found]
     shown = {metric.term.name: metric for one, schema in documented for metric in one.metrics(schema)}
@@ -40,7 +40,7 @@ def dbt_findings(project: DbtProject, databases: Collection[Database], line: int
                 part=metric.unsaid,
             )
             advice.append((cause, msg("If questions need it, define it in the context's `notes`.")))
-    yield from (Finding(_KIND, str(cause), str(fix), line=line, is_advice=True) for cause, fix in advice)
+    yield from (Finding(_KIND, cause, fix, line=line, is_advice=True) for cause, fix in advice)
 
 
 def dbt_summary(project: DbtProject, database: Database) -> Words:

@@ -8,6 +8,7 @@ from sqljury.core.domain.database import Schema
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import english, msg
 from sqljury.core.tasks.sql.results import DatabaseLostError, QueryRunner
 from sqljury.suites.checks.absent_value import absent_value
 from sqljury.suites.checks.gold import Finding, Gold
@@ -37,25 +38,35 @@ def examine(sql: str, results: QueryRunner, *, with_order: bool = False) -> list
 
 
 def _lost(failure: QueryFailure) -> SqlJuryError:
-    return SqlJuryError(failure.message, "Run the command again when the database can be read.")
+    return SqlJuryError(failure.message, msg("Run the command again when the database can be read."))
 
 
 _LIMITS = {Outcome.TIMEOUT: "seconds", Outcome.TOO_MANY_ROWS: "rows", Outcome.OUT_OF_MEMORY: "memory_mb"}
 
 
 def failure_finding(sql: str, failure: QueryFailure, schema: Schema) -> Finding:
-    cause = str(failure.first_line)
+    cause = failure.first_line
     if limit := _LIMITS.get(failure.outcome):
-        return Finding("fails", cause, f"Narrow the query, or raise `{limit}` under the suite's `limits`.")
-    cause = str(explain_error(sql, failure, schema).sentence) or cause
-    return Finding("fails", cause if cause.endswith((".", "?", "!")) else f"{cause}.", "Mend the query.")
+        return Finding(
+            "fails", cause, msg("Narrow the query, or raise `{limit}` under the suite's `limits`.", limit=limit)
+        )
+    cause = explain_error(sql, failure, schema).sentence or cause
+    return Finding(
+        "fails",
+        cause if english(cause).endswith((".", "?", "!")) else msg("{sentence}.", sentence=cause),
+        msg("Mend the query."),
+    )
 
 
 def _empty(gold: Gold) -> Iterator[Finding]:
     rows = gold.result.table.rows
     if len(rows) <= 1 and all(value is None for row in rows for value in row):
-        cause = f"The query returns {'only NULL' if rows else 'no rows'}, and so would many wrong answers."
-        yield Finding("empty", cause, "Check its filters and joins, or ask about something that the data holds.")
+        cause = (
+            msg("The query returns only NULL, and so would many wrong answers.")
+            if rows
+            else msg("The query returns no rows, and so would many wrong answers.")
+        )
+        yield Finding("empty", cause, msg("Check its filters and joins, or ask about something that the data holds."))
 
 
 _CHECKS = (absent_value, _empty, clock, chance, unordered_limit, cut_tie, text_sort, total_rows)

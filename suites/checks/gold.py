@@ -8,6 +8,7 @@ from sqlglot import exp
 from sqljury.core.compare.result import Result
 from sqljury.core.domain.database import ColumnInfo, TableInfo
 from sqljury.core.domain.record import Record
+from sqljury.core.messages import Words
 from sqljury.core.sql.lineage import Definition
 from sqljury.core.tasks.sql.results import QueryRunner
 
@@ -16,8 +17,8 @@ UNASKED_ORDER = "unasked order"
 
 class Finding(Record, frozen=True):
     kind: str
-    cause: str
-    fix: str
+    cause: Words
+    fix: Words
     case: str = ""  # empty when it is about the suite, or about a draft
     line: int = 1
     is_advice: bool = False  # worth a look, but no reason for `check` to fail

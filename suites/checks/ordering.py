@@ -10,6 +10,7 @@ from sqlglot import exp
 from sqljury.core.compare.judge import passes
 from sqljury.core.compare.rows.ties import ties_of
 from sqljury.core.compare.settings import Settings
+from sqljury.core.messages import msg
 from sqljury.core.sql.ties import break_ties, outermost, row_limit, standing_alone, with_sort_keys
 from sqljury.suites.checks.gold import UNASKED_ORDER, Finding, Gold
 
@@ -20,8 +21,10 @@ def unasked_order(gold: Gold) -> Iterator[Finding]:
         return
     query = outermost(queries[0])
     if (order := query.args.get("order")) and not (query.args.get("limit") or query.args.get("offset")):
-        cause = f"{gold.text(order).strip()} makes order count, but the question does not seem to ask for one."
-        fix = "Write `ordered: false`, or say the order in the question. Until then, another order needs review."
+        cause = msg(
+            "{sql} makes order count, but the question does not seem to ask for one.", sql=gold.text(order).strip()
+        )
+        fix = msg("Write `ordered: false`, or say the order in the question. Until then, another order needs review.")
         yield Finding(UNASKED_ORDER, cause, fix, is_advice=True)
 
 
@@ -29,8 +32,8 @@ def unordered_limit(gold: Gold) -> Iterator[Finding]:
     for query in gold.nodes(exp.Query):
         limit = query.args.get("limit")
         if limit and not _is_ordered(query) and not isinstance(query.parent, exp.Exists) and _may_cut(gold, query):
-            cause = f"{gold.text(limit).strip()} has no ORDER BY, so the engine chooses the rows."
-            yield Finding("unordered limit", cause, "Order by what the question ranks by, or drop the limit.")
+            cause = msg("{sql} has no ORDER BY, so the engine chooses the rows.", sql=gold.text(limit).strip())
+            yield Finding("unordered limit", cause, msg("Order by what the question ranks by, or drop the limit."))
 
 
 def _is_ordered(query: exp.Expr) -> bool:
@@ -47,7 +50,7 @@ def _may_cut(gold: Gold, query: exp.Query) -> bool:
     return found is None or len(found) > most
 
 
-_FIX = "Break the tie in ORDER BY and say how in the question, or return every tied row."
+_FIX = msg("Break the tie in ORDER BY and say how in the question, or return every tied row.")
 _SAME_ROWS = Settings(frozenset({"float_noise"}), ordered=False)
 
 
@@ -61,13 +64,22 @@ def cut_tie(gold: Gold) -> Iterator[Finding]:
         ties = gold.result.derived(ties_of) if is_outer and not query.args.get("offset") else None
         if ties is None:
             if _choice_matters(gold, query):
-                place = "" if is_outer else " in a subquery"
-                cause = f"{clause}{place} cuts through a tie, and the result depends on which rows stay."
+                place = clause if is_outer else msg("{clause} in a subquery", clause=clause)
+                cause = msg("{place} cuts through a tie, and the result depends on which rows stay.", place=place)
                 yield Finding("cut tie", cause, _FIX)
         # Tied rows that look the same leave nothing to choose.
         elif ties.cut and len(set(tied := ties.extended.rows[ties.above :])) > 1:
             kept = len(gold.result) - ties.above
-            yield Finding("cut tie", f"{clause} keeps {kept:,} of {len(tied):,} rows that tie.", _FIX)
+            yield Finding(
+                "cut tie",
+                msg(
+                    "{clause} keeps {kept} of {tied} rows that tie.",
+                    clause=clause,
+                    kept=format(kept, ","),
+                    tied=format(len(tied), ","),
+                ),
+                _FIX,
+            )
 
 
 def _choice_matters(gold: Gold, query: exp.Query) -> bool:
@@ -92,8 +104,13 @@ def text_sort(gold: Gold) -> Iterator[Finding]:
         name, values = _values_of(gold, node, meant)
         if name not in reported and (pair := _out_of_order(values)) and _changes_result(gold, node, meant):
             reported.add(name)
-            cause = f"{name} holds numbers as text ('{pair[0]}' < '{pair[1]}'), which changes the result."
-            yield Finding("text sort", cause, f"Write {gold.text(exp.cast(_uncast(meant), 'double'))}.")
+            cause = msg(
+                "{name} holds numbers as text ('{pair}' < '{other_pair}'), which changes the result.",
+                name=name,
+                pair=pair[0],
+                other_pair=pair[1],
+            )
+            yield Finding("text sort", cause, msg("Write {sql}.", sql=gold.text(exp.cast(_uncast(meant), "double"))))
 
 
 def _ordered_values(gold: Gold) -> Iterator[exp.Expr]:

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from sqljury.core.domain.suite import Case
+from sqljury.core.messages import msg
 from sqljury.suites.checks.gold import Finding
 
 
@@ -17,13 +18,17 @@ def repeats(cases: Sequence[Case], lines: Sequence[int]) -> Iterator[Finding]:
     questions: dict[tuple[str, ...], int] = {}
     for position, (case, line) in enumerate(zip(cases, lines, strict=True)):
         if (first := ids.setdefault(case.id, position)) != position:
-            cause = f"The case on line {lines[first]} has this id too."
-            yield Finding("repeated id", cause, "Give each case an id of its own.", case.id, line)
+            cause = msg("The question on line {line} has this id too.", line=lines[first])
+            yield Finding("repeated id", cause, msg("Give each question an id of its own."), case.id, line)
         later = [question_key(one.question) for one in case.then]
         keys = [
             (case.database, case.evidence, question_key(text), *later) for text in (case.question, *case.translations)
         ]
         if (first := min([questions.setdefault(key, position) for key in keys])) != position:
-            cause = f"Case {cases[first].id} on line {lines[first]} asks the same question, which so counts twice."
-            fix = "Remove one. If both golds are right, list them in one case."
+            cause = msg(
+                "Question {id} on line {line} asks the same question, which so counts twice.",
+                id=cases[first].id,
+                line=lines[first],
+            )
+            fix = msg("Remove one. If both golds are right, list them under one question.")
             yield Finding("repeated question", cause, fix, case.id, line)

@@ -60,7 +60,7 @@ def require_patterns(
             values = parse_values(read_text(path, encoding), path)
             named = values.get("context") if isinstance(values, dict) else None
             path, at = (path.parent / named, at) if isinstance(named, str) else (path, ("context", *at))
-        raise error_at(read_text(path, encoding), path, at, str(fault.cause), str(fault.fix))
+        raise error_at(read_text(path, encoding), path, at, fault.cause, fault.fix)
 
 
 def _unmatched(owner: Context | Case, schemas: Sequence[Schema], case: int | None) -> Iterator[PatternFault]:

@@ -12,7 +12,7 @@ from sqljury.core.domain.gold import Gold, GoldTable, queries_in
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_values import compose
-from sqljury.core.messages import listed, msg, plural, tr
+from sqljury.core.messages import joined, listed, msg, plural, tr
 from sqljury.core.prompt.hidden import Hidden
 from sqljury.core.workers.pool import Pool
 from sqljury.suites.checks.context_names import unknown_by_database, unknown_names
@@ -50,7 +50,7 @@ def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> lis
     findings += unknown_names(suite.context, databases.values(), context_line)
     for fault in pattern_faults(suite.context, suite.cases, databases):
         name, line = ("", context_line) if fault.case is None else (suite.cases[fault.case].id, lines[fault.case])
-        findings.append(Finding("table pattern", str(fault.cause), str(fault.fix), name, line))
+        findings.append(Finding("table pattern", fault.cause, fault.fix, name, line))
     findings += unknown_by_database(suite.context, databases, context_line)
     findings += dbt_findings(suite.context.dbt, databases.values(), context_line) if suite.context.dbt else ()
     if unversioned_change(suite):
@@ -72,7 +72,7 @@ def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> lis
                 for finding in [*of_gold, *_reads_hidden(one, suite, case, databases)]:
                     if finding.kind == UNASKED_ORDER and _settles_order(turn):
                         continue
-                    findings.append(replace(finding, cause=which + finding.cause, case=case.id, line=line))
+                    findings.append(replace(finding, cause=joined("", [which, finding.cause]), case=case.id, line=line))
     return sorted(findings, key=lambda finding: finding.line)
 
 

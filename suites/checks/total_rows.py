@@ -12,7 +12,7 @@ from sqljury.core.compare.judge import passes
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.database import TableInfo
 from sqljury.core.engines.base import identifier, literal
-from sqljury.core.messages import listed
+from sqljury.core.messages import listed, msg
 from sqljury.suites.checks.gold import Finding, Gold
 
 # These words name nothing else. The next may: Total is a company, and 時計 a watch.
@@ -52,9 +52,14 @@ def total_rows(gold: Gold) -> Iterator[Finding]:
             labels = [label for label in _totals(groups) if label.lower() not in texts]
             kept = f"{_label(column.name)} NOT IN ({', '.join(map(literal, labels))})"
             if labels and any(_changes_result(gold, node, kept) for node in nodes):
-                which = listed([literal(label) if label else "empty" for label in labels[:5]])
-                cause = f"{table.name} has total rows, where {column.name} is {which}, and they change the result."
-                yield Finding("total row", cause, "Leave them out with WHERE, or delete them from the file.")
+                which = listed([literal(label) if label else msg("an empty cell") for label in labels[:5]])
+                cause = msg(
+                    "{table} has total rows, where {column} is {which}, and they change the result.",
+                    table=table.name,
+                    column=column.name,
+                    which=which,
+                )
+                yield Finding("total row", cause, msg("Leave them out with WHERE, or delete them from the file."))
                 break
 
 
@@ -67,8 +72,12 @@ def _footnotes(gold: Gold, table: TableInfo, nodes: list[exp.Table]) -> Iterator
     found = gold.run(parse_one(sql, "duckdb"))
     notes = [literal(str(note)) for (note,) in found.table.rows] if found else []
     if notes and any(_changes_result(gold, node, f"{first} NOT IN ({', '.join(notes)})") for node in nodes):
-        cause = f"{table.name} ends with a note, {notes[0]}, which counts as a row and changes the result."
-        yield Finding("footnote", cause, "Delete it from the file.")
+        cause = msg(
+            "{table} ends with a note, {notes}, which counts as a row and changes the result.",
+            table=table.name,
+            notes=notes[0],
+        )
+        yield Finding("footnote", cause, msg("Delete it from the file."))
 
 
 def _label(column: str) -> str:

@@ -6,10 +6,11 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from sqljury.core.compare.result import Result
+from sqljury.core.messages import msg
 from sqljury.core.tasks.sql.results import QueryRunner
 from sqljury.suites.checks.gold import Finding, Gold
 
-_FIX = "Pin the date with `clock:` in the suite, or write the date in the question and the query."
+_FIX = msg("Pin the date with `clock:` in the suite, or write the date in the question and the query.")
 _NODES = exp.CurrentDate, exp.CurrentDatetime, exp.CurrentTime, exp.CurrentTimestamp, exp.Localtime, exp.Localtimestamp
 _CLOCK_FUNCTIONS = {
     "now", "today", "ago", "getdate", "sysdate", "curdate", "get_current_time", "get_current_timestamp",
@@ -25,9 +26,11 @@ def clock(gold: Gold) -> Iterator[Finding]:
     if gold.database.source.clock:
         return
     if reader := next((node for node in gold.nodes(exp.Func) if _reads_clock(node)), None):
-        yield Finding("clock", f"{gold.text(reader)} makes the result depend on when the query runs.", _FIX)
+        yield Finding(
+            "clock", msg("{sql} makes the result depend on when the query runs.", sql=gold.text(reader)), _FIX
+        )
     elif _changes_through_a_view(gold):
-        yield Finding("clock", "The query reads a view whose rows depend on when it runs.", _FIX)
+        yield Finding("clock", msg("The query reads a view whose rows depend on when it runs."), _FIX)
 
 
 def _reads_clock(node: exp.Func) -> bool:
@@ -59,6 +62,6 @@ def chance(gold: Gold) -> Iterator[Finding]:
     for node in gold.nodes(exp.Expr):
         is_named = isinstance(node, exp.Anonymous) and node.name.lower() in _RANDOM_FUNCTIONS
         if is_named or isinstance(node, exp.Rand | exp.Randn | exp.Uuid | exp.TableSample):
-            cause = f"{gold.text(node).strip()} makes the result depend on chance."
-            yield Finding("chance", cause, "Ask for particular rows, such as the first by id.")
+            cause = msg("{sql} makes the result depend on chance.", sql=gold.text(node).strip())
+            yield Finding("chance", cause, msg("Ask for particular rows, such as the first by id."))
             return

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from sqljury.core.domain.gold import trimmed
 from sqljury.core.domain.suite import Case
-from sqljury.core.messages import msg
+from sqljury.core.messages import Words, msg
 from sqljury.suites.judgements import by_subject, subject
 
 # Each field that a person can edit, with its key in the file.
@@ -18,7 +18,7 @@ KEYS = {"golds": "gold"} | {name: name for name in (*_SAME_IN_FILE, *_AUTHORS, "
 
 class Merge(NamedTuple):
     cases: dict[str, Case]  # what the file should hold, in its order
-    conflicts: list[str]
+    conflicts: list[Words]
 
 
 def merge(seen: Sequence[Case], edited: Sequence[Case], in_file: Sequence[Case], *, mine_win: bool = False) -> Merge:
@@ -30,11 +30,11 @@ def merge(seen: Sequence[Case], edited: Sequence[Case], in_file: Sequence[Case],
             merged.cases[mine.id] = mine
         elif base is None and theirs:
             if theirs.question != mine.question or changed_fields(theirs, mine):
-                merged.conflicts.append(f"{mine.id}: the file now has another case with this id")
+                merged.conflicts.append(msg("{id}: the file now has another question with this id", id=mine.id))
         elif base and theirs:
             _merge_fields(_as_it_would_load(base), mine, theirs, merged, mine_win)
         elif base and (changed_fields(_as_it_would_load(base), mine) or base.question.strip() != mine.question):
-            merged.conflicts.append(f"{mine.id}: the case is no longer in the file")
+            merged.conflicts.append(msg("{id}: the question is no longer in the file", id=mine.id))
     return merged
 
 
@@ -43,7 +43,7 @@ class FileChanges(NamedTuple):
 
     changed: list[Case]  # the session's cases that change, as they become
     seen: tuple[Case, ...]  # the base of the next merge
-    conflicts: list[str]  # where the file's value replaces an edit
+    conflicts: list[Words]  # where the file's value replaces an edit
     left: dict[str, list[str]]  # ids, by why they are left as they are
     shared: int  # how many cases are in both, and ask the same
 
@@ -95,7 +95,7 @@ def _merge_fields(base: Case, mine: Case, theirs: Case, merged: Merge, mine_win:
             question, *others = (mine.question if text == base.question else text for text in wordings(theirs))
             merged.cases[mine.id] = replace(theirs, question=question, translations=tuple(others))
         else:
-            merged.conflicts.append(f"{mine.id}: question was also changed in the file")
+            merged.conflicts.append(msg("{id}: question was also changed in the file", id=mine.id))
     for name in changed_fields(base, mine):
         value = getattr(mine, name)
         if getattr(theirs, name) == value:
@@ -109,9 +109,11 @@ def _merge_fields(base: Case, mine: Case, theirs: Case, merged: Merge, mine_win:
         if name in _AUTHORS and base.golds != mine.golds != merged.cases[mine.id].golds:
             continue  # it speaks of a gold that was left out
         if getattr(theirs, name) != getattr(base, name) and not mine_win:
-            merged.conflicts.append(f"{mine.id}: {KEYS[name]} was also changed in the file")
+            merged.conflicts.append(msg("{id}: {keys} was also changed in the file", id=mine.id, keys=KEYS[name]))
         elif name in ("golds", "then") and {base.question, mine.question}.isdisjoint(wordings(theirs)):
-            merged.conflicts.append(f"{mine.id}: the question was changed in the file, so this gold may not fit")
+            merged.conflicts.append(
+                msg("{id}: the question was changed in the file, so this gold may not fit", id=mine.id)
+            )
         else:
             merged.cases[mine.id] = replace(merged.cases[mine.id], **{name: value})
 
@@ -123,7 +125,7 @@ def _merge_follow_ups(base: Case, mine: Case, theirs: Case, merged: Merge, mine_
         # Only the turn's own fields may differ, since the case's have been merged already.
         _merge_fields(base.at(turn), base.with_turn(turn, mine.at(turn)).at(turn), theirs.at(turn), one, mine_win)
         merged.cases[mine.id] = merged.cases[mine.id].with_turn(turn, one.cases[mine.id])
-        merged.conflicts.extend(str(msg("{conflict} (turn {turn})", conflict=c, turn=turn + 1)) for c in one.conflicts)
+        merged.conflicts.extend(msg("{conflict} (turn {turn})", conflict=c, turn=turn + 1) for c in one.conflicts)
 
 
 def _merge_judgements(base: Case, mine: Case, theirs: Case, merged: Merge) -> None:
@@ -134,7 +136,7 @@ def _merge_judgements(base: Case, mine: Case, theirs: Case, merged: Merge) -> No
         if (new := wanted.get(key)) in (before.get(key), found.get(key)):
             continue
         if found.get(key) != before.get(key):
-            merged.conflicts.append(f"{mine.id}: the judgement of an answer was also changed in the file")
+            merged.conflicts.append(msg("{id}: the judgement of an answer was also changed in the file", id=mine.id))
             continue
         at = next((n for n, one in enumerate(kept) if subject(one) == key), len(kept))
         kept[at:] = [*filter(None, [new]), *(one for one in kept[at:] if subject(one) != key)]

@@ -13,6 +13,7 @@ from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import read_as_saved, write_text
 from sqljury.core.files.yaml_file import parse_model
+from sqljury.core.messages import Words, msg
 from sqljury.suites.editing.case_merge import KEYS, changed_fields, merge, wordings
 from sqljury.suites.editing.suite_text import case_values, gold_value, judgement_values
 from sqljury.suites.editing.yaml_edits import YamlEdits, block_items, entry
@@ -52,7 +53,7 @@ class WriteBack:
     target: Path
     suite_id: str  # as the target has it
     diff: str  # empty when there is nothing to write
-    conflicts: tuple[str, ...]  # the edits that are left out, each with its reason
+    conflicts: tuple[Words, ...]  # the edits that are left out, each with its reason
     _source: Path  # the target, or the built-in suite that it is about to be copied from
     _before: str
     _after: str
@@ -63,8 +64,8 @@ class WriteBack:
         if not self.diff or now == self._after:
             return
         if now != (self._before if self._source == self.target else None):
-            cause = f"{self.target} has changed since this diff was made."
-            raise SqlJuryError(cause, "Nothing was written. Ask for the diff again.")
+            cause = msg("{target} has changed since this diff was made.", target=self.target)
+            raise SqlJuryError(cause, msg("Nothing was written. Ask for the diff again."))
         if self._source != self.target:
             _copy_companions(self._source, self.target)
         write_text(self.target, self._after, self._encoding)
@@ -73,8 +74,14 @@ class WriteBack:
 def plan_write_back(suite: Suite, edited: Sequence[Case]) -> WriteBack:
     """Plans writing the `edited` cases into the file of `suite`, which is as the run saw it."""
     if not suite.has.golds:
-        message = f"Edits are written back only to SQL suites, and {suite.id} is of the kind {suite.kind}."
-        raise SqlJuryError(message, f"They are kept in the session. To change the suite, edit {suite.path}.")
+        message = msg(
+            "Edits are written back only to SQL suites, and {suite} is of the kind {kind}.",
+            suite=suite.id,
+            kind=suite.kind,
+        )
+        raise SqlJuryError(
+            message, msg("They are kept in the session. To change the suite, edit {path}.", path=suite.path)
+        )
     source = target = Path(suite.path)
     if suite.builtin:
         source = builtin_suites().get(suite.id, source)
@@ -84,7 +91,15 @@ def plan_write_back(suite: Suite, edited: Sequence[Case]) -> WriteBack:
     text = before.removeprefix("\ufeff")
     file = parse_model(text, source, SuiteFile)
     if file.id not in (None, suite.id, target.parent.name if suite.builtin else None):
-        raise SqlJuryError(f"{source} now holds the suite {file.id!r}, not {suite.id!r}.", "Move it away.")
+        raise SqlJuryError(
+            msg(
+                "{source} now holds the suite {file}, not {suite}.",
+                source=source,
+                file=repr(file.id),
+                suite=repr(suite.id),
+            ),
+            msg("Move it away."),
+        )
     in_file = _cases(file, source, suite)
     # Nobody has edited a built-in file. Where it differs from the run, that is the demo's doing.
     merged = merge(suite.cases, edited, in_file, mine_win=source != target)
@@ -100,7 +115,9 @@ def plan_write_back(suite: Suite, edited: Sequence[Case]) -> WriteBack:
 def _cases(file: SuiteFile, path: Path, suite: Suite) -> list[Case]:
     cases = list(cases_from(file, OpenedFile(path, suite.encoding), suite.language))
     if len({case.id for case in cases}) < len(cases):
-        raise SqlJuryError(f"{suite.path} now repeats an id.", "Run `sqljury check` on it to see where.")
+        raise SqlJuryError(
+            msg("{path} now repeats an id.", path=suite.path), msg("Run `sqljury check` on it to see where.")
+        )
     return cases
 
 
@@ -169,11 +186,11 @@ def _edit_judgements(edits: YamlEdits, node: yaml.Node, old: Case, new: Case) ->
 
 def _verify(text: str, path: Path, old: SuiteFile, suite: Suite, wanted: list[Case]) -> None:
     """Read the new text back, so that a layout which defeats the edit can never damage the file."""
-    hint = "Nothing was written. A value that others share by an anchor (&name) has to be changed by hand."
+    hint = msg("Nothing was written. A value that others share by an anchor (&name) has to be changed by hand.")
     try:
         new = parse_model(text, path, SuiteFile)
     except SqlJuryError as error:
-        raise SqlJuryError(f"These edits would break the suite: {error.message}", hint) from None
+        raise SqlJuryError(msg("These edits would break the suite: {cause}", cause=error.words), hint) from None
     found = _cases(new, path, suite)
     same_cases = [case.id for case in found] == [case.id for case in wanted] and not any(
         set(wordings(one)) != set(wordings(other)) or changed_fields(one, other)
@@ -181,7 +198,7 @@ def _verify(text: str, path: Path, old: SuiteFile, suite: Suite, wanted: list[Ca
     )
     settings = {"cases", "version"}
     if not same_cases or new.model_dump(exclude=settings) != old.model_dump(exclude=settings):
-        raise SqlJuryError(f"{path} cannot take these edits without changing something else.", hint)
+        raise SqlJuryError(msg("{path} cannot take these edits without changing something else.", path=path), hint)
 
 
 def _copy_companions(source: Path, target: Path) -> None:
@@ -190,6 +207,8 @@ def _copy_companions(source: Path, target: Path) -> None:
     copies = {target.with_name(path.name): read_as_saved(path, "utf-8")[0] for path in files}
     for copy, text in copies.items():
         if copy.exists() and read_as_saved(copy)[0] != text:
-            raise SqlJuryError(f"{copy} is in the way of the suite's copy.", "Move it, or work in another folder.")
+            raise SqlJuryError(
+                msg("{copy} is in the way of the suite's copy.", copy=copy), msg("Move it, or work in another folder.")
+            )
     for copy, text in copies.items():
         write_text(copy, text)

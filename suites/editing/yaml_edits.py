@@ -10,6 +10,7 @@ import yaml
 
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.yaml_values import compose, is_json
+from sqljury.core.messages import msg
 from sqljury.suites.editing.suite_text import indented, yaml_text
 
 _ALIAS = re.compile(r"\s*:\s*\*[^\s,\]}]+")
@@ -22,7 +23,9 @@ class YamlEdits:
     def __init__(self, text: str, path: Path) -> None:
         root = compose(text, path)
         if not isinstance(root, yaml.MappingNode):
-            raise SqlJuryError(f"{path} is laid out in a way that cannot be edited.", "Change it by hand.")
+            raise SqlJuryError(
+                msg("{path} is laid out in a way that cannot be edited.", path=path), msg("Change it by hand.")
+            )
         self.root = root
         self._text = text
         self._json = is_json(path)

@@ -10,6 +10,7 @@ from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.suite import Suite
 from sqljury.core.errors import suggestion
 from sqljury.core.files.yaml_file import Location
+from sqljury.core.messages import msg
 from sqljury.suites.format.evidence import documents_in
 from sqljury.suites.format.file import CaseEntry, Section, SuiteFile, Text, Texts, Translated, as_list
 from sqljury.suites.format.opened_file import OpenedFile
@@ -66,7 +67,9 @@ def load(file: OpenedFile, language: str | None) -> Suite:
     suite = suite_from(entry.model_copy(update={"database": database}), file, language)
     for position, case in enumerate(suite.cases):
         if case.golds != case.queries:
-            raise file.error(("cases", position, "gold"), "an agent's gold must be SQL.", "Put figures under `must`.")
+            raise file.error(
+                ("cases", position, "gold"), msg("an agent's gold must be SQL."), msg("Put figures under `must`.")
+            )
     reader = _Reader(entry, suite, file, language)
     cases = []
     for position, (case, written) in enumerate(zip(suite.cases, entry.cases, strict=True)):
@@ -98,17 +101,19 @@ class _Reader:
         self._needs = {table.name.casefold(): Need(table.name, is_table=True) for table in tables}
         self.collections = tuple(self._collection(name, entry) for name in entry.search)
         if not self._needs:
-            hint = "Add `context: {semantic_model: FILE}`, `search:`, or both."
-            raise file.error(("kind",), "the agent has no tool.", hint)
+            hint = msg("Add `context: {semantic_model: FILE}`, `search:`, or both.")
+            raise file.error(("kind",), msg("the agent has no tool."), hint)
 
     def turn(self, entry: TurnEntry, at: Location) -> Turn:
         tools = self._named(entry.tools or [], (*at, "tools"))
         order = self._named(entry.order, (*at, "order"))
         if stray := [need.name for need in order if need not in tools]:
-            raise self._file.error((*at, "order"), f"{stray[0]!r} is not among `tools`.", "Add it there.")
+            raise self._file.error(
+                (*at, "order"), msg("{stray} is not among `tools`.", stray=repr(stray[0])), msg("Add it there.")
+            )
         for name in entry.documents:
             if name not in self._homes:
-                cause = f"there is no document with the id {name!r}."
+                cause = msg("there is no document with the id {name}.", name=repr(name))
                 raise self._file.error((*at, "documents"), cause, suggestion(name, self._homes))
         question = self.translated(entry.question, "", (*at, "question"))
         may_use, documents = self._named(entry.may_use, (*at, "may_use")), tuple(dict.fromkeys(entry.documents))
@@ -117,7 +122,9 @@ class _Reader:
         needed = None if entry.tools is None else tools
         turn = Turn(question, needed, may_use, order, tuple(entry.gold), documents, must, must_not)
         if turn.tools is None and not (turn.golds or turn.documents or turn.must or turn.must_not):
-            raise self._file.error(at, "this question expects nothing.", "Add `tools`, `must`, `gold` or `documents`.")
+            raise self._file.error(
+                at, msg("this question expects nothing."), msg("Add `tools`, `must`, `gold` or `documents`.")
+            )
         return turn
 
     def translated(self, texts: dict[str, T], default: T, at: Location, file: OpenedFile | None = None) -> T:
@@ -125,27 +132,37 @@ class _Reader:
         if not texts or self._language is None:
             return next(iter(texts.values()), default)
         if self._language not in texts and "" not in texts:
-            raise (file or self._file).error(at, f"`{at[-1]}` has nothing in {self._language!r}.", "Add it.")
+            raise (file or self._file).error(
+                at, msg("`{at}` has nothing in {language}.", at=at[-1], language=repr(self._language)), msg("Add it.")
+            )
         return texts[self._language if self._language in texts else ""]
 
     def _named(self, names: list[str], at: Location) -> tuple[Need, ...]:
         for name in names:
             if name.casefold() not in self._needs:
-                cause = f"{name!r} is no table of the semantic model, and no collection under `search`."
+                cause = msg(
+                    "{name} is no table of the semantic model, and no collection under `search`.", name=repr(name)
+                )
                 raise self._file.error(at, cause, suggestion(name, self._needs))
         return tuple(dict.fromkeys(self._needs[name.casefold()] for name in names))
 
     def _collection(self, name: str, entry: AgentFile) -> Collection:
         at, search = ("search", name), entry.search[name]
         if name.casefold() in self._needs:
-            raise self._file.error(at, f"{name!r} names a table or another collection already.", "Rename it.")
+            raise self._file.error(
+                at, msg("{name} names a table or another collection already.", name=repr(name)), msg("Rename it.")
+            )
         self._needs[name.casefold()] = Need(name)
         file = self._file.open(search.documents, (*at, "documents"))
         documents = []
         for position, written in enumerate(file.parse(RootModel[list[DocumentEntry]]).root):
             if written.id in self._homes:
-                cause = f"the id {written.id!r} is used in {self._homes[written.id]} already."
-                raise file.error((position, "id"), cause, "Give each document an id of its own.")
+                cause = msg(
+                    "the id {written} is used in {homes} already.",
+                    written=repr(written.id),
+                    homes=self._homes[written.id],
+                )
+                raise file.error((position, "id"), cause, msg("Give each document an id of its own."))
             self._homes[written.id] = name
             self.documents_as_written.append((written.id, written.title, written.text))
             title = self.translated(written.title, "", (position, "title"), file)

@@ -10,7 +10,7 @@ from sqljury.core.domain.suite import Suite
 from sqljury.core.errors import SqlJuryError, suggestion
 from sqljury.core.files.yaml_file import Location
 from sqljury.core.files.yaml_values import parse_values
-from sqljury.core.messages import msg
+from sqljury.core.messages import Words, msg
 from sqljury.core.prompt.templates import DEFAULT_PROMPT, PLACEHOLDERS, placeholders_in
 from sqljury.suites.format.file import ContextFile, PromptFile
 from sqljury.suites.format.opened_file import OpenedFile, names_text_file
@@ -61,7 +61,11 @@ def context_values(context: Context, semantic_model: str, dbt: str = "…") -> d
 def context_from(entry: ContextFile, file: OpenedFile, at: Location) -> Context:
     for name in entry.samples:
         if "." not in name:
-            raise file.error((*at, "samples", name), f"{name!r} names no table.", f"Write `table.{name}`.")
+            raise file.error(
+                (*at, "samples", name),
+                msg("{name} names no table.", name=repr(name)),
+                msg("Write `table.{name}`.", name=name),
+            )
     semantic = file.open(entry.semantic_model, (*at, "semantic_model")) if entry.semantic_model else None
     notes = [
         file.open(note, (*at, "notes", position)).text.strip() if names_text_file(note) else note
@@ -91,11 +95,11 @@ def _dbt_project(name: str, file: OpenedFile, at: Location) -> DbtProject:
     try:
         return load_dbt(file.folder / name.replace("\\", "/"))
     except SqlJuryError as error:
-        raise file.error(at, error.message, error.hint) from None
+        raise file.error(at, error.words, error.hint) from None
 
 
-_NO_QUESTION = "the prompt never states the question."
-_NO_QUESTION_HINT = "Add {question} to it."
+_NO_QUESTION = msg("the prompt never states the question.")
+_NO_QUESTION_HINT = msg("Add {question} to it.", question="{question}")
 
 
 def load_prompt(path: Path, encoding: str | None = None) -> Prompt:
@@ -105,7 +109,7 @@ def load_prompt(path: Path, encoding: str | None = None) -> Prompt:
         return prompt_from(file.parse(PromptFile), file, ())
     template = _template_in(file)
     if "question" not in placeholders_in(template):
-        raise SqlJuryError(f"{path}: {_NO_QUESTION}", _NO_QUESTION_HINT)
+        raise SqlJuryError(msg("{path}: {no_question}", path=path, no_question=_NO_QUESTION), _NO_QUESTION_HINT)
     return Prompt(system="", user=template)
 
 
@@ -127,13 +131,13 @@ def _template(value: str, file: OpenedFile, at: Location) -> str:
 
 def _template_in(file: OpenedFile) -> str:
     for line, cause, hint in _faults(file.text):
-        raise SqlJuryError(f"{file.path}, line {line}: {cause}", hint)
+        raise SqlJuryError(msg("{path}, line {line}: {cause}", path=file.path, line=line, cause=cause), hint)
     return file.text.strip()
 
 
-def _faults(template: str) -> Iterator[tuple[int, str, str]]:
+def _faults(template: str) -> Iterator[tuple[int, Words, Words]]:
     for number, line in enumerate(template.split("\n"), 1):
         for name in placeholders_in(line):
             if name not in PLACEHOLDERS:
-                cause = f"{name!r} is not a placeholder, and a template only fills in text."
+                cause = msg("{name} is not a placeholder, and a template only fills in text.", name=repr(name))
                 yield number, cause, suggestion(name, PLACEHOLDERS)

@@ -26,13 +26,13 @@ def documents_in(suite: SuiteFile, file: OpenedFile) -> list[str]:
 
 def document(name: str, file: OpenedFile, at: Location) -> str:
     """The text of a file in the suite's folder."""
-    path = file.within(name, at, "A file that goes into a prompt")
+    path = file.within(name, at, msg("A file that goes into a prompt"))
     if not {Path(name).suffix.lower(), path.suffix.lower()}.issubset(_SUFFIXES):
         hint = msg("Save it as text, with one of these endings: {endings}.", endings=", ".join(_SUFFIXES))
-        raise file.error(at, str(msg("{name} is not a text document.", name=name)), str(hint))
+        raise file.error(at, msg("{name} is not a text document.", name=name), hint)
     if path.stat().st_size > MOST_KB * 1024:
         cause = msg("{name} is larger than the limit of {size} KB for evidence.", name=name, size=MOST_KB)
-        raise file.error(at, str(cause), str(msg("Keep only the part that the question needs.")))
+        raise file.error(at, cause, msg("Keep only the part that the question needs."))
     if not (text := read_text(path, file.encoding).strip()):
-        raise file.error(at, str(msg("{name} is empty.", name=name)), str(msg("Fill it in, or remove this key.")))
+        raise file.error(at, msg("{name} is empty.", name=name), msg("Fill it in, or remove this key."))
     return text

@@ -7,7 +7,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Dis
 
 from sqljury.core.domain.database import Limits
 from sqljury.core.domain.names import RULE_NAMES
-from sqljury.core.errors import suggestion
+from sqljury.core.errors import BadValueError, suggestion
+from sqljury.core.messages import msg
 
 FORMAT = 1
 # The keys of a case that change no score of the machine's, and so neither the suite's hash nor its version.
@@ -25,13 +26,16 @@ def _by_language(value: object) -> object:
 
 def _known_rule(name: str) -> str:
     if name not in RULE_NAMES:
-        raise ValueError(f"there is no rule named {name!r}.\n{suggestion(name, RULE_NAMES)}")
+        raise BadValueError(msg("there is no rule named {name}.", name=repr(name)), suggestion(name, RULE_NAMES))
     return name
 
 
 def _not_newer(stated: int) -> int:
     if stated > FORMAT:
-        raise ValueError(f"this suite has format {stated}, and this release reads {FORMAT}.\nUpgrade sqljury.")
+        raise BadValueError(
+            msg("this suite has format {stated}, and this release reads {format}.", stated=stated, format=FORMAT),
+            msg("Upgrade sqljury."),
+        )
     return stated
 
 
@@ -39,7 +43,9 @@ def _moment(text: str) -> str:
     try:
         return datetime.fromisoformat(text).isoformat()
     except ValueError:
-        raise ValueError(f"{text!r} is not a date or a time.\nWrite it like 2025-01-31T09:00:00.") from None
+        raise BadValueError(
+            msg("{text} is not a date or a time.", text=repr(text)), msg("Write it like 2025-01-31T09:00:00.")
+        ) from None
 
 
 def _known_zone(name: str) -> str:
@@ -48,7 +54,9 @@ def _known_zone(name: str) -> str:
     try:
         ZoneInfo(name)
     except (KeyError, ValueError, OSError):
-        raise ValueError(f"there is no time zone named {name!r}.\nWrite it like Asia/Tokyo or UTC.") from None
+        raise BadValueError(
+            msg("there is no time zone named {name}.", name=repr(name)), msg("Write it like Asia/Tokyo or UTC.")
+        ) from None
     return name
 
 
@@ -137,7 +145,9 @@ class TableEntry(Section):
     @model_validator(mode="after")
     def _has_one_source(self) -> "TableEntry":
         if sum(given is not None for given in (self.file, self.rows, self.value)) != 1:
-            raise ValueError("a gold that is not SQL needs one of `file`, `rows` and `value`.\nGive exactly one.")
+            raise BadValueError(
+                msg("a gold that is not SQL needs one of `file`, `rows` and `value`."), msg("Give exactly one.")
+            )
         return self
 
 

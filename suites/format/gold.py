@@ -6,6 +6,7 @@ from sqljury.core.domain.gold import Gold, GoldTable
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.yaml_file import Location
 from sqljury.core.gold_tables.read import csv_sheet, given_sheet, is_a_figure, names_a_table
+from sqljury.core.messages import msg
 from sqljury.suites.format.file import TableEntry
 from sqljury.suites.format.opened_file import OpenedFile
 
@@ -24,8 +25,8 @@ def _table(entry: TableEntry, said: object, file: OpenedFile, at: Location) -> G
         return sheet.gold(entry.columns, entry.text, file=entry.file, entry=said)
     rows = [entry.value] if entry.rows is None else entry.rows
     try:
-        sheet = given_sheet(rows, entry.columns, "in the gold")
+        sheet = given_sheet(rows, entry.columns, msg("in the gold"))
         # Rows that are lists take their names from `columns`, and so all of them count.
         return sheet.gold(entry.columns if isinstance(rows[0], Mapping) else (), entry.text, entry=said)
     except SqlJuryError as error:
-        raise file.error(at, error.message, error.hint) from None
+        raise file.error(at, error.words, error.hint) from None

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from sqljury.core.domain.suite import KINDS, Suite
 from sqljury.core.errors import SqlJuryError, suggestion
 from sqljury.core.files.yaml_values import parse_values
+from sqljury.core.messages import msg, tr
 from sqljury.suites.format.opened_file import BUILTIN, OpenedFile
 
 _MAY_NAME_A_KIND = re.compile(r"""kind["']?\s*:""")
@@ -45,9 +46,14 @@ def _find(name_or_path: str | Path) -> Path:
     if path.is_dir():
         path /= "suite.yaml"
     if not path.exists():
-        raise SqlJuryError(f"There is no suite at {path}.", f"Name a suite file, or one of: {', '.join(builtin)}.")
+        raise SqlJuryError(
+            msg("There is no suite at {path}.", path=path),
+            msg("Name a suite file, or one of: {names}.", names=", ".join(builtin)),
+        )
     if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xls", ".ods"):
-        raise SqlJuryError(f"{path} is a sheet, not a suite.", "Make a suite of it with `sqljury import sheet`.")
+        raise SqlJuryError(
+            msg("{path} is a sheet, not a suite.", path=path), msg("Make a suite of it with `sqljury import sheet`.")
+        )
     return path
 
 
@@ -56,7 +62,9 @@ def _kind_of(file: OpenedFile) -> str:
     values = parse_values(file.text, file.path) if _MAY_NAME_A_KIND.search(file.text) else None
     kind = str(values.get("kind") or "sql") if isinstance(values, dict) else "sql"
     if kind not in KINDS:
-        raise file.error(("kind",), f"there is no kind of suite named {kind!r}.", suggestion(kind, KINDS))
+        raise file.error(
+            ("kind",), msg("there is no kind of suite named {kind}.", kind=repr(kind)), suggestion(kind, KINDS)
+        )
     return kind
 
 
@@ -64,8 +72,8 @@ def _refuse_repeated_ids(suite: Suite, file: OpenedFile) -> None:
     seen: set[str] = set()
     for position, case in enumerate(suite.cases):
         if case.id in seen:
-            cause = f"the id {case.id!r} is repeated."
-            raise file.error(("cases", position, "id"), cause, "Give each case an id of its own.")
+            cause = msg("the id {case} is repeated.", case=repr(case.id))
+            raise file.error(("cases", position, "id"), cause, msg("Give each question an id of its own."))
         seen.add(case.id)
 
 
@@ -79,5 +87,5 @@ def suites_nearby() -> dict[str, str]:
     for path in sorted(path for suffix in ("yaml", "yml", "json") for path in Path().glob(f"*.{suffix}")):
         with suppress(OSError), path.open("rb") as file:
             if _CASES.search(file.read(_BYTES_TO_LOOK_AT)):
-                found[path.name] = "in this folder"
-    return found | dict.fromkeys(builtin_suites(), "built in")
+                found[path.name] = tr("in this folder")
+    return found | dict.fromkeys(builtin_suites(), tr("built in"))

@@ -13,7 +13,7 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_file import Location, error_at, parse_model
 from sqljury.core.files.yaml_values import Loader
-from sqljury.core.messages import Words
+from sqljury.core.messages import Words, msg
 from sqljury.core.sql.lexer import code_only, without_comments
 
 BUILTIN = Path(__file__).resolve().parents[1] / "builtin"
@@ -35,7 +35,7 @@ class OpenedFile:
         return parse_model(self.text, self.path, model, refuse_lost_text)
 
     def error(self, at: Location, cause: Words, hint: Words) -> SqlJuryError:
-        return error_at(self.text, self.path, at, str(cause), str(hint))
+        return error_at(self.text, self.path, at, cause, hint)
 
     def database(self, name: str, at: Location) -> Path:
         """The database's path. It need not exist when the user has named another in its place."""
@@ -43,16 +43,16 @@ class OpenedFile:
 
     def open(self, name: str, at: Location) -> "OpenedFile":
         """Opens a file whose text will reach a model, so only one within the suite's folder."""
-        return OpenedFile(self.within(name, at, "A file that goes into a prompt"), self.encoding, self.root)
+        return OpenedFile(self.within(name, at, msg("A file that goes into a prompt")), self.encoding, self.root)
 
-    def within(self, name: str, at: Location, what: str) -> Path:
+    def within(self, name: str, at: Location, what: Words) -> Path:
         """The path of a file that must lie in the suite's folder. `what` says what kind of file it is."""
         path = self._existing(name, at)
         if not path.is_relative_to(self.root):
-            hint = f"{what} must lie within that folder. Copy it there."
-            raise self.error(at, f"{name!r} is outside {self.root}.", hint)
+            hint = msg("{what} must lie within that folder. Copy it there.", what=what)
+            raise self.error(at, msg("{name} is outside {root}.", name=repr(name), root=self.root), hint)
         if not path.is_file():
-            raise self.error(at, f"{name!r} is not a file.", "Name a file.")
+            raise self.error(at, msg("{name} is not a file.", name=repr(name)), msg("Name a file."))
         return path
 
     def _beside(self, name: str) -> Path:
@@ -62,7 +62,11 @@ class OpenedFile:
         try:
             return Path(os.path.realpath(self._beside(name), strict=True))
         except (OSError, ValueError):
-            raise self.error(at, f"{name!r} does not exist.", f"Paths are relative to {self.folder}.") from None
+            raise self.error(
+                at,
+                msg("{name} does not exist.", name=repr(name)),
+                msg("Paths are relative to {folder}.", folder=self.folder),
+            ) from None
 
 
 def names_text_file(value: str) -> bool:
@@ -85,14 +89,20 @@ def refuse_lost_text(text: str, path: Path, keys: Sequence[str], scalar: Any) ->
         return
     is_sql = field in _SQL_FIELDS
     if cut and (cut[2] or cut[1].startswith("# of ") or (is_sql and _ends_in_a_string(scalar.value))):
-        cause = f"YAML takes {cut[1][:40]!r} for a comment, and cuts it from `{field}`"
-        hint = "Put the text in quotes, or under `|`. If it is a comment, put a space after the #."
-        raise SqlJuryError(f"{path}, line {scalar.end_mark.line + 1}: {cause}.", hint)
+        cause = msg("YAML takes {cut} for a comment, and cuts it from `{field}`", cut=repr(cut[1][:40]), field=field)
+        hint = msg("Put the text in quotes, or under `|`. If it is a comment, put a space after the #.")
+        raise SqlJuryError(
+            msg("{path}, line {line}: {cause}.", path=path, line=scalar.end_mark.line + 1, cause=cause), hint
+        )
     is_folded = may_fold and is_sql and scalar.start_mark.line < scalar.end_mark.line
     if is_folded and _code(_as_written(text, scalar)) != _code(scalar.value):
-        cause = f"YAML joins the lines of `{field}` into one, so its -- comment swallows the SQL after it"
-        hint = f"Write `{field}: |`, with the SQL on the lines below and no quotes around it."
-        raise SqlJuryError(f"{path}, line {scalar.start_mark.line + 1}: {cause}.", hint)
+        cause = msg(
+            "YAML joins the lines of `{field}` into one, so its -- comment swallows the SQL after it", field=field
+        )
+        hint = msg("Write `{field}: |`, with the SQL on the lines below and no quotes around it.", field=field)
+        raise SqlJuryError(
+            msg("{path}, line {line}: {cause}.", path=path, line=scalar.start_mark.line + 1, cause=cause), hint
+        )
 
 
 def _field(keys: Sequence[str]) -> str | None:

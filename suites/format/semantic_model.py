@@ -6,6 +6,7 @@ from pydantic import Field
 
 from sqljury.core.domain.context import Example, LogicalTable, Relationship, SemanticModel, Term
 from sqljury.core.errors import suggestion
+from sqljury.core.messages import msg
 from sqljury.suites.format.file import Section, Text
 from sqljury.suites.format.opened_file import OpenedFile
 
@@ -88,13 +89,15 @@ def semantic_model_from(file: OpenedFile) -> SemanticModel:
     names = [table.name.lower() for table in model.tables]
     for position, table in enumerate(model.tables):
         if (base := table.base_table) and bool(base.table.strip()) == bool(base.definition.strip()):
-            cause = "a base table needs either `table` or `definition`."
-            raise file.error(("tables", position, "base_table"), cause, "Name a table, or write the query.")
+            cause = msg("a base table needs either `table` or `definition`.")
+            raise file.error(("tables", position, "base_table"), cause, msg("Name a table, or write the query."))
     for position, join in enumerate(model.relationships):
         for key, name in (("left_table", join.left_table), ("right_table", join.right_table)):
             if name.lower() not in names:
                 at = ("relationships", position, key)
-                raise file.error(at, f"the model has no table named {name!r}.", suggestion(name, names))
+                raise file.error(
+                    at, msg("the model has no table named {name}.", name=repr(name)), suggestion(name, names)
+                )
     for_sql = model.module_custom_instructions.sql_generation if model.module_custom_instructions else ""
     verified = enumerate(model.verified_queries, 1)
     return SemanticModel(

@@ -8,7 +8,8 @@ from pydantic import Field, model_validator
 from sqljury.core.domain.context import Prompt
 from sqljury.core.domain.record import digest_of
 from sqljury.core.domain.suite import Case, SmokeCheck, Suite
-from sqljury.core.errors import suggestion
+from sqljury.core.errors import BadValueError, suggestion
+from sqljury.core.messages import msg
 from sqljury.core.tasks.smoke.scoring import tokens
 from sqljury.suites.format.file import Section, SmokeTask, SuiteHead, Text, Texts
 from sqljury.suites.format.opened_file import BUILTIN, OpenedFile
@@ -40,15 +41,26 @@ class _Case(Section):
     def _suits_its_scorer(self) -> Self:
         for scorer, keys in _OWN_KEYS.items():
             if scorer != self.scorer and (stray := keys & self.model_fields_set):
-                raise ValueError(f"`{min(stray)}` is for the scorer {scorer}, not {self.scorer}.\nRemove it.")
+                raise BadValueError(
+                    msg(
+                        "`{stray}` is for the scorer {scorer}, not {other_scorer}.",
+                        stray=min(stray),
+                        scorer=scorer,
+                        other_scorer=self.scorer,
+                    ),
+                    msg("Remove it."),
+                )
         if self.scorer == "coding" and not self.function.isidentifier():
-            raise ValueError("a coding task needs the name of its function.\nAdd `function: NAME`.")
+            raise BadValueError(msg("a coding task needs the name of its function."), msg("Add `function: NAME`."))
         if self.scorer == "coding" and (odd := [text for text in self.required + self.forbidden if not tokens(text)]):
-            raise ValueError(f"{odd[0]!r} holds no code, and comments are not searched.\nName a piece of Python.")
+            raise BadValueError(
+                msg("{odd} holds no code, and comments are not searched.", odd=repr(odd[0])),
+                msg("Name a piece of Python."),
+            )
         names = [tool.name for tool in self.tools]
         if self.scorer == "tool_call" and self.tool not in names:
-            hint = suggestion(self.tool, names) if names else "Add `tools:`, each with its name and parameters."
-            raise ValueError(f"`tool` must name the one of `tools` that should be called.\n{hint}")
+            hint = suggestion(self.tool, names) if names else msg("Add `tools:`, each with its name and parameters.")
+            raise BadValueError(msg("`tool` must name the one of `tools` that should be called."), hint)
         return self
 
     def case(self) -> Case:

@@ -143,8 +143,8 @@ def choose_language(entry: SuiteFile, wanted: str | None, file: OpenedFile) -> s
     language = wanted or offered[0]
     for position, case in enumerate(entry.cases):
         if language not in case.question and "" not in case.question:
-            cause = f"case {case.id!r} has no question in {language!r}."
-            hint = f"Add one, or choose another language: {', '.join(case.question)}."
+            cause = msg("question {case} has no text in {language}.", case=repr(case.id), language=repr(language))
+            hint = msg("Add one, or choose another language: {names}.", names=", ".join(case.question))
             raise file.error(("cases", position, "question"), cause, hint)
     return language
 
@@ -173,14 +173,14 @@ def _sources(entry: SuiteFile, file: OpenedFile) -> dict[str, Source]:
         if case.database:
             places.setdefault(case.database, ("cases", position, "database"))
         elif not entry.database:
-            cause = f"case {case.id!r} has no database."
-            raise file.error(("cases", position), cause, "Add `database:` to the suite or to the case.")
+            cause = msg("question {case} has no database.", case=repr(case.id))
+            raise file.error(("cases", position), cause, msg("Add `database:` to the suite or to the question."))
     limits = Limits(**entry.limits.model_dump()) if entry.limits else Limits()
     encoding = entry.encoding or file.encoding
     sources = {}
     for name, at in places.items():
         if holds_secret(name):
-            raise file.error(at, "the database's URL holds a password, a key or a plugin.", URL_HINT)
+            raise file.error(at, msg("the database's URL holds a password, a key or a plugin."), URL_HINT)
         location = name if "://" in name else str(file.database(name, at))
         sources[name] = Source(location, entry.clock, entry.timezone, limits, encoding)
     return sources

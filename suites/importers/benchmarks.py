@@ -9,6 +9,7 @@ from sqlglot import exp
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import read_text
+from sqljury.core.messages import Words, msg
 from sqljury.core.sql import lexer
 from sqljury.core.sql.parse import parse
 from sqljury.suites.importers.output import Databases, Imported, case_in, complete_rows
@@ -46,8 +47,8 @@ def named_cases(table: Table, names: dict[str, str]) -> tuple[list[tuple[Case, s
     columns = {field: table.spelt(name, field) for field, name in names.items()}
     for field in _REQUIRED:
         if table.records and columns[field] is None:
-            hint = "For columns with other names, use `sqljury import sheet`."
-            raise SqlJuryError(f"{table.place}: `{names[field]}` is missing.", hint)
+            hint = msg("For columns with other names, use `sqljury import sheet`.")
+            raise SqlJuryError(msg("{place}: `{names}` is missing.", place=table.place, names=names[field]), hint)
     rows, left_out = complete_rows(table.rows(columns), *_REQUIRED)
     found = [(case_in(row, row.cells.get("id") or str(n), row.cells["database"]), row.place) for n, row in rows]
     return found, left_out
@@ -104,16 +105,16 @@ def _tokens(sql: str) -> list[str]:
     return [token for kind, text in lexer.pieces(sql) for token in ([text] if kind else text)]
 
 
-def _golds(cell: str, place: str) -> tuple[str, ...]:
+def _golds(cell: str, place: Words) -> tuple[str, ...]:
     """Every alternative gold in one of defog's cells."""
     queries = _split(_tokens(cell), ";")
     golds = tuple(dict.fromkeys(gold for query in queries for gold in _expand(query, place)))
     if not golds:
-        raise SqlJuryError(f"{place}: the query is empty.", "Fill it in, or remove this row.")
+        raise SqlJuryError(msg("{place}: the query is empty.", place=place), msg("Fill it in, or remove this row."))
     return golds
 
 
-def _expand(query: str, place: str) -> list[str]:
+def _expand(query: str, place: Words) -> list[str]:
     """The queries meant: {a, b} stands for each non-empty subset, and a later {} for the same subset."""
     pieces: list[list[str]] = [[]]  # by turns outside and inside braces
     for token in _tokens(query):
@@ -123,9 +124,14 @@ def _expand(query: str, place: str) -> list[str]:
             pieces[-1].append(token)
     groups = [_split(piece, ",") for piece in pieces[1::2]]
     if len(pieces) % 2 == 0 or (groups and not groups[0]):
-        raise SqlJuryError(f"{place}: the braces do not pair up.", "Write {a, b} first, and {} after it.")
+        raise SqlJuryError(
+            msg("{place}: the braces do not pair up.", place=place), msg("Write {a, b} first, and {} after it.")
+        )
     if sum(map(len, groups)) > MAX_CHOICES:
-        raise SqlJuryError(f"{place}: braces hold over {MAX_CHOICES} columns.", "List the golds, separated by `;`.")
+        raise SqlJuryError(
+            msg("{place}: braces hold over {max_choices} columns.", place=place, max_choices=MAX_CHOICES),
+            msg("List the golds, separated by `;`."),
+        )
     golds = []
     for choice in product(*(_subsets(group) or [""] for group in groups)):
         text, latest = "".join(pieces[0]), ""

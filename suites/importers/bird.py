@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sqlglot import exp
 
 from sqljury.core.domain.suite import Case
-from sqljury.core.errors import SqlJuryError
+from sqljury.core.errors import SqlJuryError, os_cause
 from sqljury.core.files.text import read_text
 from sqljury.core.messages import Words, msg
 from sqljury.core.sql.parse import parse
@@ -93,7 +93,7 @@ def _description_files(home: Path | None) -> list[Path]:
     except (FileNotFoundError, NotADirectoryError):
         return []
     except OSError as error:
-        raise SqlJuryError(msg("{path} cannot be read: {cause}.", path=error.filename, cause=error.strerror)) from None
+        raise SqlJuryError(msg("{path} cannot be read: {cause}.", path=error.filename, cause=os_cause(error))) from None
     return [file for file in files if file.suffix.lower() == ".csv" and not file.name.startswith(".")]
 
 

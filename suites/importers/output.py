@@ -12,7 +12,7 @@ from sqljury.core.config.url_secrets import holds_secret
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import read_text, write_text
-from sqljury.core.messages import Words
+from sqljury.core.messages import Words, msg
 from sqljury.suites.editing.suite_text import case_values, suite_text
 from sqljury.suites.records.table import Row
 from sqljury.suites.sources import URL_HINT
@@ -22,7 +22,7 @@ _SUFFIXES = (".sqlite", ".duckdb", ".db", ".sqlite3", ".sql")
 
 class Imported(NamedTuple):
     cases: Sequence[Case]
-    left_out: Sequence[str]  # for each entry that gave no case, its place and the reason
+    left_out: Sequence[Words]  # for each entry that gave no case, its place and the reason
     columns: Mapping[str, str] = {}  # of a sheet, the column that each field was read from
     copies: Mapping[Path, Path] = {}  # files that the suite needs in its folder, each with its original
     context: Mapping[str, object] = {}  # the keys of the suite's context
@@ -36,15 +36,17 @@ class Databases:
         self._where = where
         self._found: dict[str, str] = {}
 
-    def locate(self, name: str, place: str) -> str:
+    def locate(self, name: str, place: Words) -> str:
         if name not in self._found:
             self._found[name] = self._search(name, place)
         return self._found[name]
 
-    def _search(self, name: str, place: str) -> str:
+    def _search(self, name: str, place: Words) -> str:
         if "://" in self._where and "{name}" not in self._where:
-            hint = "End it with /{name}. For BIRD in one database that holds every table, use --database."
-            raise SqlJuryError("The URL must say where a database's name goes.", hint)
+            hint = msg(
+                "End it with /{name}. For BIRD in one database that holds every table, use --database.", name="{name}"
+            )
+            raise SqlJuryError(msg("The URL must say where a database's name goes."), hint)
         if "{name}" in self._where:
             return database_location(self._where.replace("{name}", name))
         folder = Path(self._where)
@@ -52,26 +54,29 @@ class Databases:
         for path in [*files, folder / name]:
             if os.path.exists(path):  # noqa: PTH110  # Path.exists raises on a name that is too long
                 return str(path.absolute())
-        hint = "--databases names the folder that holds NAME/NAME.sqlite, or NAME.duckdb and the like."
-        raise SqlJuryError(f"{place}: there is no database {name[:80]!r} in {folder}.", hint)
+        hint = msg("--databases names the folder that holds NAME/NAME.sqlite, or NAME.duckdb and the like.")
+        raise SqlJuryError(
+            msg("{place}: there is no database {name} in {folder}.", place=place, name=repr(name[:80]), folder=folder),
+            hint,
+        )
 
 
 def database_location(given: str) -> str:
     if holds_secret(given):
-        raise SqlJuryError("The database's URL holds a password, a key or a plugin.", URL_HINT)
+        raise SqlJuryError(msg("The database's URL holds a password, a key or a plugin."), URL_HINT)
     if "://" in given:
         return given
     if not os.path.exists(given):  # noqa: PTH110
-        raise SqlJuryError(f"There is no database at {given}.", "Check the path.")
+        raise SqlJuryError(msg("There is no database at {given}.", given=given), msg("Check the path."))
     return str(Path(given).absolute())
 
 
-def complete_rows(rows: Sequence[Row], *required: str) -> tuple[list[tuple[int, Row]], list[str]]:
+def complete_rows(rows: Sequence[Row], *required: str) -> tuple[list[tuple[int, Row]], list[Words]]:
     """The rows that have every required cell, each with its position among all, and why the others are left out."""
-    complete, left_out = [], []
+    complete, left_out = [], list[Words]()
     for position, row in enumerate(rows):
         if empty := next((field for field in required if not row.cells.get(field)), None):
-            left_out.append(f"{row.place}: the {empty} is empty.")
+            left_out.append(msg("{place}: the {empty} is empty.", place=row.place, empty=empty))
         else:
             complete.append((position, row))
     return complete, left_out
@@ -106,13 +111,17 @@ def with_unique_ids(cases: Sequence[Case]) -> list[Case]:
 
 def require_yaml(output: Path) -> None:
     if output.suffix.lower() not in (".yaml", ".yml"):
-        raise SqlJuryError(f"{output}: the suite is written as YAML.", "Give -o a name that ends in .yaml.")
+        raise SqlJuryError(
+            msg("{output}: the suite is written as YAML.", output=output), msg("Give -o a name that ends in .yaml.")
+        )
 
 
 def refuse_existing(output: Path, force: bool) -> None:
     require_yaml(output)
     if output.exists() and not force:
-        raise SqlJuryError(f"{output} already exists.", "Choose another name, or replace it with --force.")
+        raise SqlJuryError(
+            msg("{output} already exists.", output=output), msg("Choose another name, or replace it with --force.")
+        )
 
 
 def write_suite(
@@ -132,7 +141,10 @@ def copy_beside(output: Path, file: Path, text: str, force: bool) -> str:
         return relative_location(output, str(file))
     copy = output.with_name(file.name)
     if copy == output or (copy.exists() and not force and read_text(copy) != text):
-        raise SqlJuryError(f"{copy} is in the way of a copy of {file}.", "Write the suite to another folder.")
+        raise SqlJuryError(
+            msg("{copy} is in the way of a copy of {file}.", copy=copy, file=file),
+            msg("Write the suite to another folder."),
+        )
     write_text(copy, text)
     return copy.name
 
@@ -141,7 +153,10 @@ def copy_files(copies: Mapping[Path, Path], force: bool) -> None:
     texts = {copy: read_text(original) for copy, original in copies.items()}
     for copy, text in texts.items():
         if copy.exists() and not force and read_text(copy) != text:
-            raise SqlJuryError(f"{copy} is in the way of a copy of {copies[copy]}.", "Move it, or add --force.")
+            raise SqlJuryError(
+                msg("{copy} is in the way of a copy of {copies}.", copy=copy, copies=copies[copy]),
+                msg("Move it, or add --force."),
+            )
     for copy, text in texts.items():
         write_text(copy, text)
 

@@ -7,6 +7,7 @@ from sqljury.core.domain.suite import Case
 from sqljury.core.engines.local_files import WORKBOOKS
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import read_text
+from sqljury.core.messages import either, msg
 from sqljury.suites.importers.output import Databases, Imported, case_in, complete_rows, database_location
 from sqljury.suites.records.readers import is_json, json_table, read_sheet
 from sqljury.suites.records.table import ANSWER, EITHER, GOLD, ID, QUESTION, Table, bare
@@ -38,10 +39,12 @@ def sheet_cases(
     rows = table.rows(columns)
     named = {row.cells.get("database") for row in rows} - {None, ""}
     if not databases and len(named) > 1:
-        raise SqlJuryError(f"{path}: its rows name several databases.", "Give their folder with --databases.")
+        raise SqlJuryError(
+            msg("{path}: its rows name several databases.", path=path), msg("Give their folder with --databases.")
+        )
     if rows and not shared and not (databases and named):
-        hint = "Give it with --database, or add a `database` column and give --databases."
-        raise SqlJuryError(f"{rows[0].place}: this question has no database.", hint)
+        hint = msg("Give it with --database, or add a `database` column and give --databases.")
+        raise SqlJuryError(msg("{place}: this question has no database.", place=rows[0].place), hint)
     complete, left_out = complete_rows(rows, *_REQUIRED, *([] if shared else ["database"]))
     cases: dict[str, Case] = {}
     for position, row in complete:
@@ -49,7 +52,10 @@ def sheet_cases(
         location = databases.locate(name, row.place) if databases and name else str(shared)
         case = case_in(row, row.cells.get("id") or f"q{position + 1:02}", location)
         if cases.setdefault(case.id, case) is not case:
-            raise SqlJuryError(f"{row.place}: the id {case.id!r} is repeated.", "Give each row an id of its own.")
+            raise SqlJuryError(
+                msg("{place}: the id {case} is repeated.", place=row.place, case=repr(case.id)),
+                msg("Give each row an id of its own."),
+            )
     return Imported(list(cases.values()), left_out, {field: table.names[at] for field, at in columns.items()})
 
 
@@ -76,8 +82,11 @@ def _refuse_other_golds(table: Table, columns: Mapping[str, int]) -> None:
     others = set(named if gold in named else range(len(table.names))) - {*columns.values(), *table.called(ANSWER)}
     golds = [value or "" for value in table.values(gold)]
     if rivals := [at for at in sorted(others) if table.holds_sql(at) and [v or "" for v in table.values(at)] != golds]:
-        names = " or ".join(f"`{table.names[at]}`" for at in [gold, *rivals][:10])
-        raise SqlJuryError(f"{table.place}: the gold could be in {names}.", "Choose with --column gold=NAME.")
+        names = either(f"`{table.names[at]}`" for at in [gold, *rivals][:10])
+        raise SqlJuryError(
+            msg("{place}: the gold could be in {names}.", place=table.place, names=names),
+            msg("Choose with --column gold=NAME."),
+        )
 
 
 def _golds(table: Table, columns: list[int]) -> list[int]:

@@ -12,12 +12,13 @@ from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import read_text
 from sqljury.core.gold_tables.read import Sheet, csv_sheet
+from sqljury.core.messages import msg
 from sqljury.suites.importers.output import Databases, Imported, complete_rows, relative_location
 from sqljury.suites.records.readers import json_table
 from sqljury.suites.records.table import Row
 
 _FIELDS = {"id": "instance_id", "database": "db", "question": "question", "document": "external_knowledge"}
-_LAYOUT_HINT = "Keep Spider 2.0's folders evaluation_suite and resource beside the file, as they are published."
+_LAYOUT_HINT = msg("Keep Spider 2.0's folders evaluation_suite and resource beside the file, as they are published.")
 
 
 class _Standard(msgspec.Struct):
@@ -35,7 +36,9 @@ def spider2_cases(path: Path, databases: Databases, output: Path, encoding: str 
     rows, left_out = complete_rows(table.rows(columns), "id", "database", "question")
     local = [row for _, row in rows if row.cells["id"].startswith("local")]
     if others := len(rows) - len(local):
-        left_out.append(f"{path}: {others} of its cases, which run on BigQuery or Snowflake.")
+        left_out.append(
+            msg("{path}: {others} of its questions, which run on BigQuery or Snowflake.", path=path, others=others)
+        )
     gold_folder = path.parent / "evaluation_suite" / "gold"
     standards = _standards(gold_folder / "spider2lite_eval.jsonl") if local else {}
     files = sorted((gold_folder / "exec_result").glob("*.csv"))
@@ -45,7 +48,11 @@ def spider2_cases(path: Path, databases: Databases, output: Path, encoding: str 
         database = databases.locate(row.cells["database"], row.place)
         own = [file for file in files if name in (file.stem, file.stem.rpartition("_")[0])]
         if not own or name not in standards:
-            left_out.append(f"{row.place}: {name} has no gold in {gold_folder}.")
+            left_out.append(
+                msg(
+                    "{place}: {name} has no gold in {gold_folder}.", place=row.place, name=name, gold_folder=gold_folder
+                )
+            )
             continue
         golds = []
         for file, positions in zip(own, _counted(standards[name], len(own)), strict=True):
@@ -66,7 +73,7 @@ def spider2_cases(path: Path, databases: Databases, output: Path, encoding: str 
 
 def _standards(path: Path) -> dict[str, _Standard]:
     if not path.is_file():
-        raise SqlJuryError(f"{path} is missing.", _LAYOUT_HINT)
+        raise SqlJuryError(msg("{path} is missing.", path=path), _LAYOUT_HINT)
     found = {}
     for number, line in enumerate(read_text(path).split("\n"), 1):
         try:
@@ -74,7 +81,10 @@ def _standards(path: Path) -> dict[str, _Standard]:
                 standard = msgspec.json.decode(line, type=_Standard)
                 found[standard.instance_id] = standard
         except msgspec.MsgspecError as error:
-            raise SqlJuryError(f"{path}, line {number}: {error}.", "Use the file as it is published.") from None
+            raise SqlJuryError(
+                msg("{path}, line {line}: {error}.", path=path, line=number, error=error),
+                msg("Use the file as it is published."),
+            ) from None
     return found
 
 
@@ -89,7 +99,9 @@ def _counted(standard: _Standard, golds: int) -> Iterator[list[Any]]:
 def _gold(sheet: Sheet, file: str, positions: list[Any]) -> GoldTable:
     everything = range(len(sheet.names))
     if strays := [position for position in positions if position not in everything]:
-        raise SqlJuryError(f"{sheet.place}: condition_cols names column {strays[0]}, which it lacks.")
+        raise SqlJuryError(
+            msg("{place}: condition_cols names column {strays}, which it lacks.", place=sheet.place, strays=strays[0])
+        )
     labels = [name if name and sheet.names.count(name) == 1 else str(n) for n, name in enumerate(sheet.names, 1)]
     columns = [labels[position] for position in positions]
     # A query wrote these cells, so what reads as no one number or date was text in its result.
@@ -118,5 +130,8 @@ def _document(row: Row, path: Path) -> str:
     folder = path.parent / "resource" / "documents"
     # Its text is sent to a model, so the name must not lead elsewhere.
     if not (folder / name).is_file() or not (folder / name).resolve().is_relative_to(folder.resolve()):
-        raise SqlJuryError(f"{row.place}: there is no document {name!r} in {folder}.", _LAYOUT_HINT)
+        raise SqlJuryError(
+            msg("{place}: there is no document {name} in {folder}.", place=row.place, name=repr(name), folder=folder),
+            _LAYOUT_HINT,
+        )
     return read_text(folder / name).strip()

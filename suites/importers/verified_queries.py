@@ -12,6 +12,7 @@ from sqljury.core.domain.table import QueryFailure
 from sqljury.core.engines.connect import connect
 from sqljury.core.engines.transpiled import mended
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg
 from sqljury.core.prompt.base_tables import physical_table, table_named
 from sqljury.core.prompt.defined_tables import defined_columns, defining_query, identifier
 from sqljury.core.sql.parse import parse
@@ -41,7 +42,7 @@ def physical_sql(sql: str, model: SemanticModel, schema: Schema) -> str:
     """Each logical table that the query reads becomes a CTE, with the terms that the query uses."""
     parsed = parse(sql, _DIALECT)
     if parsed is None:
-        raise SqlJuryError("it is not a single query in Snowflake's SQL")
+        raise SqlJuryError(msg("it is not a single query in Snowflake's SQL"))
     query = parsed.copy()
     logical = {table.name.lower(): table for table in model.tables}
     names = {found.name.lower(): found for found in query.find_all(exp.Identifier)}
@@ -72,7 +73,9 @@ def physical_sql(sql: str, model: SemanticModel, schema: Schema) -> str:
         query = query if schema.dialect == _DIALECT else mended(query, _DIALECT)
         return query.sql(schema.dialect, pretty=True, unsupported_level=ErrorLevel.RAISE)
     except SqlglotError as error:
-        raise SqlJuryError(f"it cannot be written in {schema.dialect}: {error}") from None
+        raise SqlJuryError(
+            msg("it cannot be written in {dialect}: {error}", dialect=schema.dialect, error=error)
+        ) from None
 
 
 def _cte_body(
@@ -93,7 +96,7 @@ def _cte_body(
         """The term's expression over physical columns alone. It may be written over other terms."""
         parsed = parse(f"SELECT {term.expr}", _DIALECT)
         if not isinstance(parsed, exp.Select) or len(parsed.selects) != 1 or len(within) > 8:
-            raise SqlJuryError(f"the expression of {term.name} cannot be read")
+            raise SqlJuryError(msg("the expression of {term} cannot be read", term=term.name))
         within = (*within, term.name.lower())
 
         def resolve(node: exp.Expr) -> exp.Expr:
@@ -101,11 +104,20 @@ def _cte_body(
                 return node
             name = node.name.lower()
             if node.table.lower() in others:
-                raise SqlJuryError(f"{term.name} needs a join, to read {node.table}.{node.name}")
+                raise SqlJuryError(
+                    msg("{term} needs a join, to read {table}.{node}", term=term.name, table=node.table, node=node.name)
+                )
             if name not in columns and name in terms and name not in within:
                 return exp.paren(meaning_of(terms[name], within))
             if name not in columns:
-                raise SqlJuryError(f"{term.name} needs {node.name}, which table {table.table} does not have")
+                raise SqlJuryError(
+                    msg(
+                        "{term} needs {node}, which table {table} does not have",
+                        term=term.name,
+                        node=node.name,
+                        table=table.table,
+                    )
+                )
             return exp.column(identifier(columns[name].name, schema))
 
         meaning = parsed.selects[0].transform(resolve)
@@ -133,7 +145,7 @@ def _named(value: exp.Expr, name: exp.Identifier) -> exp.Expr:
 def _physical(table: LogicalTable, schema: Schema) -> TableInfo:
     if physical := physical_table(table, schema):
         return physical
-    raise SqlJuryError(f"the database has no table {table.table}")
+    raise SqlJuryError(msg("the database has no table {table}", table=table.table))
 
 
 def _table(physical: TableInfo, alias: str, schema: Schema) -> exp.Table:

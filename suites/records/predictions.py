@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.engines.local_files import WORKBOOKS
-from sqljury.core.errors import SqlJuryError, suggestion
+from sqljury.core.errors import SqlJuryError, os_cause, suggestion
 from sqljury.core.files.csv_lines import SEPARATORS
 from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_values import parse_json
-from sqljury.core.messages import msg, plural
+from sqljury.core.messages import Words, msg, plural
 from sqljury.core.models.replies.declining import MARK, with_words
 from sqljury.core.models.replies.extract import extract_sql
 from sqljury.core.models.replies.sql_or_prose import CLAUSE, is_prose, opens_statement
@@ -28,7 +28,9 @@ _BIRD_MARK = "\t----- bird -----\t"
 # It ends in a set operator, or is a WITH that has no query yet.
 _SET_OPERATORS = (" union", " union all", " except", " intersect")
 _ONLY_CTES = re.compile(r"with\b(?!.*\)\s*(select|from)\b).*\)", re.IGNORECASE)
-_BY_ID_HINT = "Answers are paired by position. To answer only some cases, use JSON Lines with `case` and `sql`."
+_BY_ID_HINT = msg(
+    "Answers are paired by position. To answer only some questions, use JSON Lines with `case` and `sql`."
+)
 
 
 def read_predictions(
@@ -85,29 +87,40 @@ def _from_folder(folder: Path, suite: Suite, encoding: str | None) -> dict[str, 
         # macOS writes ガ as two characters.
         files = {normalize("NFC", file.stem): file for file in folder.iterdir() if file.suffix.lower() == ".sql"}
     except OSError as error:
-        raise SqlJuryError(f"{folder} cannot be read: {error.strerror}.", "Check the path.") from None
+        raise SqlJuryError(
+            msg("{folder} cannot be read: {cause}.", folder=folder, cause=os_cause(error)), msg("Check the path.")
+        ) from None
     own = {case.id: files.pop(normalize("NFC", case.id), None) for case in _each_turn(suite)}
     unanswered = {bare(case): case for case, file in own.items() if file is None}
     for name, file in files.items():
         if meant := unanswered.get(bare(name)):
-            raise SqlJuryError(f"{file}: suite {suite.id} has no case {name!r}.", f"Did you mean {meant}.sql?")
+            raise SqlJuryError(
+                msg("{file}: suite {suite} has no question {name}.", file=file, suite=suite.id, name=repr(name)),
+                msg("Did you mean {meant}.sql?", meant=meant),
+            )
     if not any(own.values()):
-        hint = f"Name each answer's file after its case, such as {next(iter(own), 'ID')}.sql."
-        raise SqlJuryError(f"{folder} holds no answer to a case of suite {suite.id}.", hint)
+        example = next(iter(own), "ID")
+        hint = msg("Name each answer's file after its question, such as {example}.sql.", example=example)
+        raise SqlJuryError(
+            msg("{folder} holds no answer to a question of suite {suite}.", folder=folder, suite=suite.id), hint
+        )
     return _unfenced({case: read_text(file, encoding).strip() for case, file in own.items() if file})
 
 
 def _from_table(table: Table, path: Path, suite: Suite, choices: Mapping[str, str], most: int) -> list[dict[str, str]]:
     if not table.records:
-        raise SqlJuryError(f"{path} holds no answers.", "Each answer has a `case` and its `sql`.")
+        raise SqlJuryError(msg("{path} holds no answers.", path=path), msg("Each answer has a `case` and its `sql`."))
     columns = table.chosen(choices)
     if "sql" not in columns:
         columns["sql"] = answer_column(table, suite)
     similar = table.called((*ANSWER, *EITHER))
     for place, record in table.records:
         if columns["sql"] not in record and any(column in record for column in similar):
-            cause = f"`{table.names[columns['sql'] or 0]}` is missing"
-            raise SqlJuryError(f"{place}: {cause}.", "Use one name throughout, with an empty value for no answer.")
+            cause = msg("`{names}` is missing", names=table.names[columns["sql"] or 0])
+            raise SqlJuryError(
+                msg("{place}: {cause}.", place=place, cause=cause),
+                msg("Use one name throughout, with an empty value for no answer."),
+            )
     if "case" not in columns:
         columns["case"] = table.first(table.called(ID), "case")
     if columns["case"] is not None:
@@ -131,7 +144,7 @@ def _with_turns(rows: list[Row], table: Table, suite: Suite) -> Iterator[Row]:
         yield from (Row(place, {"case": _turn_id(case, n), "sql": sql}) for n, sql in enumerate(later, 1))
 
 
-def _said(turn: dict[str, object], place: str) -> str:
+def _said(turn: dict[str, object], place: Words) -> str:
     return text_of(turn.get("sql"), place, "sql") or (MARK if turn.get("declined") in (True, "true") else "")
 
 
@@ -158,18 +171,31 @@ def _by_id(rows: list[Row], suite: Suite, most: int) -> list[dict[str, str]]:
     for one in turns:
         for question in (one.question, *one.translations):
             asking.setdefault("".join(question.split()), []).append(one.id)
-    places: dict[str, list[str]] = {}
+    places: dict[str, list[Words]] = {}
     samples: list[dict[str, str]] = [{}]
     for place, cells in rows:
         case = cells.get("case", "")
         if case not in known:
-            raise SqlJuryError(f"{place}: suite {suite.id} has no case {case[:80]!r}.", suggestion(case, known))
+            raise SqlJuryError(
+                msg(
+                    "{place}: suite {suite} has no question {case}.", place=place, suite=suite.id, case=repr(case[:80])
+                ),
+                suggestion(case, known),
+            )
         if len(earlier := places.setdefault(case, [])) == most:
             raise _too_many(place, case, earlier)
         # A question that the suite lacks may have been reworded or translated.
         if case not in (owners := asking.get("".join(cells.get("question", "").split()), [case])):
-            hint = "The file may have been sorted in part, or made for another suite. Mend its ids."
-            raise SqlJuryError(f"{place}: the id is {case!r}, but the question is that of case {owners[0]!r}.", hint)
+            hint = msg("The file may have been sorted in part, or made for another suite. Mend its ids.")
+            raise SqlJuryError(
+                msg(
+                    "{place}: the id is {case}, but the text is that of question {owners}.",
+                    place=place,
+                    case=repr(case),
+                    owners=repr(owners[0]),
+                ),
+                hint,
+            )
         if len(earlier) == len(samples):
             samples.append({})
         if cells.get("sql"):
@@ -178,11 +204,11 @@ def _by_id(rows: list[Row], suite: Suite, most: int) -> list[dict[str, str]]:
     return samples
 
 
-def _too_many(place: str, case: str, earlier: list[str]) -> SqlJuryError:
+def _too_many(place: Words, case: str, earlier: list[Words]) -> SqlJuryError:
     message = plural(
         len(earlier),
-        "{place}: case {case} is answered twice.",
-        "{place}: case {case} is answered more than {count} times.",
+        "{place}: question {case} is answered twice.",
+        "{place}: question {case} is answered more than {count} times.",
         place=place,
         case=repr(case),
     )
@@ -195,18 +221,31 @@ def _too_many(place: str, case: str, earlier: list[str]) -> SqlJuryError:
 
 def _by_position(rows: list[Row], path: Path, suite: Suite) -> dict[str, str]:
     if len(rows) != len(suite.cases):
-        cause = f"{path} has {len(rows)} answers, and suite {suite.id} has {len(suite.cases)} cases."
+        cause = msg(
+            "{path} has {rows} answers, and suite {suite} has {cases} questions.",
+            path=path,
+            rows=len(rows),
+            suite=suite.id,
+            cases=len(suite.cases),
+        )
         raise SqlJuryError(cause, _BY_ID_HINT)
     names = {key: short_names(source) for key, source in suite.sources.items()}
     answers = {}
     for case, (place, cells) in zip(suite.cases, rows, strict=True):
         if "question" in cells and cells["question"].split() != case.question.split():
-            raise SqlJuryError(f"{place}: this is not the question of case {case.id}.", _BY_ID_HINT)
+            raise SqlJuryError(
+                msg("{place}: this is not the text of question {case}.", place=place, case=case.id), _BY_ID_HINT
+            )
         # Where one database holds every table, a tag has the benchmark's name for the question's own.
         if cells.get("database") and cells["database"] not in (*names[case.database], *case.tags):
             wanted = names[case.database][0]
-            cause = f"this answer is for database {cells['database']!r}, but case {case.id} is on {wanted!r}"
-            raise SqlJuryError(f"{place}: {cause}.", _BY_ID_HINT)
+            cause = msg(
+                "this answer is for database {cells}, but question {case} is on {wanted}",
+                cells=repr(cells["database"]),
+                case=case.id,
+                wanted=repr(wanted),
+            )
+            raise SqlJuryError(msg("{place}: {cause}.", place=place, cause=cause), _BY_ID_HINT)
         if cells.get("sql"):
             answers[case.id] = cells["sql"]
     return answers
@@ -218,8 +257,10 @@ def _bird_rows(text: str, path: Path) -> list[Row]:
     rows = []
     for key in map(str, range(len(answers))):
         if key not in answers:
-            raise SqlJuryError(f'{path}: the keys must count from 0, and "{key}" is missing.', _BY_ID_HINT)
-        place = f'{path}, key "{key}"'
+            raise SqlJuryError(
+                msg('{path}: the keys must count from 0, and "{key}" is missing.', path=path, key=key), _BY_ID_HINT
+            )
+        place = msg('{path}, key "{key}"', path=path, key=key)
         # Padded, because the mark begins with a tab that an empty answer would lose.
         sql, _, database = f"\t{text_of(answers[key], place, key)}\t".partition(_BIRD_MARK)
         rows.append(Row(place, {"sql": sql.strip(), "database": database.strip()}))
@@ -237,11 +278,13 @@ def _spider_rows(text: str, path: Path, suite: Suite) -> list[Row]:
     rows = []
     for number, (line, (sql, tab, name)) in enumerate(zip(lines, tails, strict=True), 1):
         sql, name = (sql, name) if tab and (named or name in known) else (line, "")
-        rows.append(Row(f"{path}, line {number}", {"sql": sql.strip(), "database": name}))
+        rows.append(Row(msg("{path}, line {line}", path=path, line=number), {"sql": sql.strip(), "database": name}))
     for above, row in pairwise(row for row in rows if row.cells["sql"]):
         if _continues(above.cells["sql"], row.cells["sql"]):
-            hint = "Put each query on one line, or use JSON Lines with `case` and `sql`."
-            raise SqlJuryError(f"{row.place}: this continues the query above, but each line is one answer.", hint)
+            hint = msg("Put each query on one line, or use JSON Lines with `case` and `sql`.")
+            raise SqlJuryError(
+                msg("{place}: this continues the query above, but each line is one answer.", place=row.place), hint
+            )
     return rows
 
 
@@ -277,8 +320,11 @@ def answer_column(table: Table, suite: Suite) -> int:
     else:
         raise table.missing("sql", ("sql", *ANSWER))
     if len(likely) > 1:
-        names = " or ".join(f"`{table.names[column]}`" for column in likely[:10])
-        raise SqlJuryError(f"{table.place}: the answers could be in {names}.", "Choose with --column sql=NAME.")
+        names = either(f"`{table.names[column]}`" for column in likely[:10])
+        raise SqlJuryError(
+            msg("{place}: the answers could be in {names}.", place=table.place, names=names),
+            msg("Choose with --column sql=NAME."),
+        )
     return likely[0]
 
 
@@ -296,8 +342,12 @@ def _rivals(table: Table, column: int, golds: set[str]) -> list[int]:
     with_sql = [other for other in others if table.holds_sql(other) or (is_suspect and _mentions_sql(table, other))]
     rivals = twins + [other for other in with_sql if is_copy or not _copies(table, other, golds)]
     if is_copy and has_questions and not gold and not rivals:
-        hint = f"Name the column of answers with --column sql=NAME. If it is this one, give --column sql={name}."
-        raise SqlJuryError(f"{table.place}: `{name}` holds the suite's golds, and not answers.", hint)
+        hint = msg(
+            "Name the column of answers with --column sql=NAME. If it is this one, give --column sql={name}.", name=name
+        )
+        raise SqlJuryError(
+            msg("{place}: `{name}` holds the suite's golds, and not answers.", place=table.place, name=name), hint
+        )
     return rivals
 
 

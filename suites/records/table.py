@@ -8,6 +8,7 @@ from itertools import product
 from typing import NamedTuple
 
 from sqljury.core.errors import SqlJuryError, suggestion
+from sqljury.core.messages import Words, either, msg
 from sqljury.core.models.replies.sql_or_prose import opens_statement
 
 
@@ -37,15 +38,15 @@ Headers = Mapping[str, Sequence[str]]
 
 
 class Row(NamedTuple):
-    place: str  # the file and the line, for a message
+    place: Words  # the file and the line, for a message
     cells: dict[str, str]  # by field; a field with no column, or no key in this record, is absent
 
 
 @dataclass(frozen=True)
 class Table:
-    place: str
+    place: Words
     names: list[str]  # of the columns, as they were written
-    records: list[tuple[str, dict[int, object]]]  # each one's place, and its values by column
+    records: list[tuple[Words, dict[int, object]]]  # each one's place, and its values by column
 
     def called(self, names: Sequence[str]) -> list[int]:
         """The columns that have one of these names in any spelling, in the order of the names."""
@@ -65,8 +66,15 @@ class Table:
         name = bare(self.names[columns[0]])
         for other in columns[1:]:
             if bare(self.names[other]) == name and self.values(other) != self.values(columns[0]):
-                cause = f"two columns are named {self.names[columns[0]]!r} and {self.names[other]!r}"
-                raise SqlJuryError(f"{self.place}: {cause}.", f"Rename one, or choose with --column {field}=NAME.")
+                cause = msg(
+                    "two columns are named {names} and {other_names}",
+                    names=repr(self.names[columns[0]]),
+                    other_names=repr(self.names[other]),
+                )
+                raise SqlJuryError(
+                    msg("{place}: {cause}.", place=self.place, cause=cause),
+                    msg("Rename one, or choose with --column {field}=NAME.", field=field),
+                )
         return columns[0]
 
     def spelt(self, name: str, field: str) -> int | None:
@@ -79,11 +87,19 @@ class Table:
         columns = {field: self.spelt(name, field) for field, name in choices.items()}
         for field, name in choices.items():
             if columns[field] is None:
-                raise SqlJuryError(f"{self.place}: no column is named {name!r}.", suggestion(name, self.names))
+                raise SqlJuryError(
+                    msg("{place}: no column is named {name}.", place=self.place, name=repr(name)),
+                    suggestion(name, self.names),
+                )
         return columns
 
     def missing(self, field: str, usual: Sequence[str]) -> SqlJuryError:
-        cause = f"{self.place}: `{field}` is missing. The columns are: {', '.join(self.names)[:300]}."
+        cause = msg(
+            "{place}: `{field}` is missing. The columns are: {names}.",
+            place=self.place,
+            field=field,
+            names=", ".join(self.names)[:300],
+        )
         return SqlJuryError(cause, column_hint(field, usual))
 
     def rows(self, columns: Mapping[str, int | None]) -> list[Row]:
@@ -100,12 +116,16 @@ def bare(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name[:100]).casefold()) or name.strip()
 
 
-def column_hint(field: str, usual: Sequence[str]) -> str:
-    return f"Call the column {' or '.join(usual[:2])}, or give its name with --column {field}=NAME."
+def column_hint(field: str, usual: Sequence[str]) -> Words:
+    return msg(
+        "Call the column {names}, or give its name with --column {field}=NAME.", names=either(usual[:2]), field=field
+    )
 
 
-def text_of(value: object, place: str, name: str) -> str:
+def text_of(value: object, place: Words, name: str) -> str:
     if not isinstance(value, str | None):
-        raise SqlJuryError(f"{place}: `{name}` must be text.", "Write it as a JSON string.")
+        raise SqlJuryError(
+            msg("{place}: `{name}` must be text.", place=place, name=name), msg("Write it as a JSON string.")
+        )
     # Half of a surrogate pair, as in a reply that was cut off, could not be stored.
     return (value or "").encode(errors="replace").decode().strip()

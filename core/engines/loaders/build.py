@@ -12,6 +12,7 @@ from sqljury.core.domain.record import digest_of
 from sqljury.core.engines.local_files import LocalKind, content_digest, kind_of, read_script
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home_folder
+from sqljury.core.messages import joined, msg
 from sqljury.core.workers.guard import Fatal, guarded
 
 BUILD_SECONDS = 600.0
@@ -75,11 +76,15 @@ def _build(source: Source, target: Path, limits: Limits) -> None:
                 _build_script(source, target)
         target.with_name(_TITLES).write_text(json.dumps(titles), "utf-8")
     except Fatal as fatal:
-        hint = "Load it into a database file yourself, and name that file."
-        raise SqlJuryError(f"{source.location} could not be loaded. {fatal.failure.message}", hint) from None
+        hint = msg("Load it into a database file yourself, and name that file.")
+        raise SqlJuryError(
+            msg("{location} could not be loaded. {cause}", location=source.location, cause=fatal.failure.message), hint
+        ) from None
     except duckdb.Error as error:
-        message = f"{source.location} could not be loaded: {duckdb_sandbox.explain(error)[0]}"
-        raise SqlJuryError(message, f"Check that there is room in {target.parent.parent}.") from None
+        message = msg(
+            "{location} could not be loaded: {error}", location=source.location, error=duckdb_sandbox.explain(error)[0]
+        )
+        raise SqlJuryError(message, msg("Check that there is room in {parent}.", parent=target.parent.parent)) from None
 
 
 def _build_script(source: Source, target: Path) -> None:
@@ -105,5 +110,5 @@ def _build_script(source: Source, target: Path) -> None:
             if on_sqlite.line <= on_duckdb.line:
                 raise on_duckdb from None
             # The engine that got further is most likely the one that the script was written for.
-            other = f"As DuckDB's, it fails on line {on_duckdb.line}: {on_duckdb.cause}"
-            raise SqlJuryError(on_sqlite.message, f"{on_sqlite.hint}\n{other}") from None
+            other = msg("As DuckDB's, it fails on line {line}: {cause}", line=on_duckdb.line, cause=on_duckdb.cause)
+            raise SqlJuryError(on_sqlite.words, joined("\n", [on_sqlite.hint, other])) from None

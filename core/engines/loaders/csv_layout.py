@@ -13,8 +13,9 @@ import duckdb
 from sqljury.core.engines.duckdb_sandbox import Connection
 from sqljury.core.engines.loaders.csv_types import MISSING
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import msg
 
-HEADER_HINT = "Remove any rows above the header, and name every column, in one row."
+HEADER_HINT = msg("Remove any rows above the header, and name every column, in one row.")
 _SAMPLE_CHARACTERS = 1_000_000
 _SAMPLE_ROWS = 200
 _TITLE_ROWS = 30
@@ -34,20 +35,29 @@ def layout_of(connection: Connection, utf8: Path, shown: Path) -> tuple[str, Row
     delimiter = _delimiter(connection, utf8, sample)
     rows = _rows(sample, delimiter)
     if not any(map(any, rows)):
-        raise SqlJuryError(f"{shown} is empty.", "Give it a header row, or remove it.")
+        raise SqlJuryError(msg("{shown} is empty.", shown=shown), msg("Give it a header row, or remove it."))
     at = header_at(rows, shown)
     if at and all(len(row) == 1 for row in rows[:at]) and not _headed(rows[at], rows[at + 1 :]):
         if delimiter in ";|" and at == 1 and not any(map(_is_typed, zip(*rows[2:], strict=False))):
             return ",", [], rows[0]  # one column of lists, such as Action|Drama
         if delimiter == "," and ", " in sample.split("\n")[at]:
-            hint = "Put values that hold a comma in double quotes. If it is a title, add an empty row below it."
-            raise SqlJuryError(f"{shown}: row 1 is a title, or the header of one column with commas in it.", hint)
+            hint = msg("Put values that hold a comma in double quotes. If it is a title, add an empty row below it.")
+            raise SqlJuryError(
+                msg("{shown}: row 1 is a title, or the header of one column with commas in it.", shown=shown), hint
+            )
     if is_data(rows[at], rows[at + 1 :]):
-        hint = "Add a row of column names above it. If it is the header, put a letter in each name that is a number."
-        raise SqlJuryError(f"{shown} has no header: row {at + 1} is like the rows below it.", hint)
+        hint = msg(
+            "Add a row of column names above it. If it is the header, put a letter in each name that is a number."
+        )
+        raise SqlJuryError(
+            msg("{shown} has no header: row {row} is like the rows below it.", shown=shown, row=at + 1), hint
+        )
     names = [name.lower() for name in rows[at] if name]
     if repeated := [name for name in rows[at] if names.count(name.lower()) > 1]:
-        raise SqlJuryError(f"{shown}: two columns are named {repeated[0]!r}.", "Rename one of them.")
+        raise SqlJuryError(
+            msg("{shown}: two columns are named {repeated}.", shown=shown, repeated=repr(repeated[0])),
+            msg("Rename one of them."),
+        )
     return delimiter, rows[:at], rows[at]
 
 
@@ -87,7 +97,15 @@ def header_at(rows: Rows, shown: Path) -> int:
         if is_apart and _headed(rows[later], rows[later + 1 :]) > 1 > _headed(rows[first], rows[first + 1 : later]):
             return later
         if is_apart or _YEAR.search("".join(rows[first])):
-            raise SqlJuryError(f"{shown}: row {later + 1} looks like the header, as does row {first + 1}.", HEADER_HINT)
+            raise SqlJuryError(
+                msg(
+                    "{shown}: row {row} looks like the header, as does row {other_row}.",
+                    shown=shown,
+                    row=later + 1,
+                    other_row=first + 1,
+                ),
+                HEADER_HINT,
+            )
     # Rows of one cell on both sides of a row of text are data, beside a column that is mostly empty.
     lone = [at for at, row in enumerate(rows) if len(row) == width and any(row) and at not in wide]
     if lone and lone[0] < first < lone[-1] and not _headed(rows[first], rows[first + 1 :]):
@@ -96,7 +114,10 @@ def header_at(rows: Rows, shown: Path) -> int:
         return first
     if sure:
         return sure[0]
-    raise SqlJuryError(f"{shown}: row {first + 1} is a title, or a header that leaves a column unnamed.", HEADER_HINT)
+    raise SqlJuryError(
+        msg("{shown}: row {row} is a title, or a header that leaves a column unnamed.", shown=shown, row=first + 1),
+        HEADER_HINT,
+    )
 
 
 def _headed(row: list[str], below: Rows) -> int:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqljury.core.engines.base import literal
 from sqljury.core.engines.duckdb_sandbox import Connection
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import Words, msg
 
 MISSING = ("", "NA", "N/A", "#N/A", "NULL", "NAN", "\\N", "-", "－", "―", "—", "–", "#DIV/0!", "#VALUE!")
 # 007 is an id, +815550100 a telephone, and a longer number would lose digits.
@@ -36,13 +37,13 @@ _DAYS = {
     r"\d\d?-[A-Za-z]{3}-\d\d\b": [["%d-%b-%y"]],
 }
 _TIMES = ["", *map("".join, product(" T", ["%H:%M:%S", "%H:%M", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p"]))]
-_NUMBER_HINT = "Write numbers as 1234.5, with no mark between the thousands."
+_NUMBER_HINT = msg("Write numbers as 1234.5, with no mark between the thousands.")
 
 
 class _Column(NamedTuple):
     connection: Connection
     value: str  # an expression over temp.cells
-    place: str
+    place: Words
 
     def first(self, condition: str = "true") -> str | None:
         sql = f"FROM (SELECT {self.value} AS v FROM temp.cells) WHERE v IS NOT NULL AND ({condition}) LIMIT 1"
@@ -52,11 +53,18 @@ class _Column(NamedTuple):
     def matches(self, pattern: str) -> bool:
         return self.first(f"NOT regexp_full_match(v, {literal(pattern)})") is None
 
-    def ambiguous(self, example: str | None, fix: str) -> SqlJuryError:
-        return SqlJuryError(f"{self.place}: {example!r} is read differently from country to country.", fix)
+    def ambiguous(self, example: str | None, fix: Words) -> SqlJuryError:
+        return SqlJuryError(
+            msg(
+                "{place}: {example} is read differently from country to country.",
+                place=self.place,
+                example=repr(example),
+            ),
+            fix,
+        )
 
 
-def typed(connection: Connection, field: str, delimiter: str, place: str) -> str:
+def typed(connection: Connection, field: str, delimiter: str, place: Words) -> str:
     """An expression that gives a field of temp.cells its type. Text stays as it is, NA included."""
     plain = f"translate(trim({field}), '０１２３４５６７８９．，－／：', '0123456789.,-/:')"
     present = f"CASE WHEN upper(trim({field})) NOT IN ({', '.join(map(literal, MISSING))}) THEN {plain} END"
@@ -126,13 +134,17 @@ def _other(column: _Column, first: str) -> str | None:
             fitting = [one for one in formats if not column.first(f"try_strptime(v, {one}) IS NULL")]
             for other in fitting[1:]:
                 if example := column.first(f"strptime(v, {fitting[0]}) <> strptime(v, {other})"):
-                    raise column.ambiguous(example, "Write dates with the year first, as 2025-01-31.")
+                    raise column.ambiguous(example, msg("Write dates with the year first, as 2025-01-31."))
             if fitting:
                 # DuckDB puts the years 30 to 68 in this century, and Excel in the last.
                 unsure = f"year(strptime(v, {fitting[0]})) BETWEEN 2030 AND 2068"
                 if "%y" in fitting[0] and (example := column.first(unsure)):
-                    cause = f"{column.place}: {example!r} could be in either of two centuries."
-                    raise SqlJuryError(cause, "Write years with four digits.")
+                    cause = msg(
+                        "{place}: {example} could be in either of two centuries.",
+                        place=column.place,
+                        example=repr(example),
+                    )
+                    raise SqlJuryError(cause, msg("Write years with four digits."))
                 type_ = "TIMESTAMP" if column.first("v LIKE '%:%'") else "DATE"
                 return f"strptime({column.value}, {fitting[0]})::{type_}"
     return None

@@ -17,6 +17,7 @@ from sqljury.core.engines.loaders.csv_types import typed
 from sqljury.core.engines.local_files import data_files
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import MAX_BYTES, read_text
+from sqljury.core.messages import Words, msg
 
 
 def load_folder(connection: Connection, source: Source, workshop: Path) -> dict[str, list[str]]:
@@ -29,7 +30,10 @@ def load_folder(connection: Connection, source: Source, workshop: Path) -> dict[
     for file in data_files(Path(source.location)):
         name = unicodedata.normalize("NFC", file.stem)  # macOS writes ガ as two characters
         if (other := loaded.setdefault(name.lower(), file)) != file:
-            raise SqlJuryError(f"{other} and {file.name} would both be the table {name}.", "Rename one.")
+            raise SqlJuryError(
+                msg("{other} and {file} would both be the table {name}.", other=other, file=file.name, name=name),
+                msg("Rename one."),
+            )
         try:
             if file.suffix.lower() == ".parquet":
                 reader = f"read_parquet({literal(glob.escape(str(file)))}, hive_partitioning = false)"
@@ -37,12 +41,16 @@ def load_folder(connection: Connection, source: Source, workshop: Path) -> dict[
             else:
                 titles[name] = load_csv(connection, name, file, source.encoding, workshop)
         except UnicodeDecodeError:
-            raise SqlJuryError(f"{file} is too large to be read in its encoding.", "Save it as UTF-8.") from None
+            raise SqlJuryError(
+                msg("{file} is too large to be read in its encoding.", file=file), msg("Save it as UTF-8.")
+            ) from None
         except duckdb.Error as error:
             if os.strerror(errno.ENOSPC) in str(error):
                 raise  # no fault of the file's
             cause = sandbox.explain(error)[0].partition("\nPossible ")[0].strip()
-            raise SqlJuryError(f"{file} cannot be read: {cause}", "Mend the file, or export it again.") from None
+            raise SqlJuryError(
+                msg("{file} cannot be read: {cause}", file=file, cause=cause), msg("Mend the file, or export it again.")
+            ) from None
     return titles
 
 
@@ -63,7 +71,7 @@ def load_csv(connection: Connection, table: str, file: Path, encoding: str | Non
     )
     _refuse_broken_rows(connection, file)
     columns = [
-        f"{typed(connection, field, delimiter, f'{file}, column {name or field}')} AS {identifier(name or field)}"
+        f"{typed(connection, field, delimiter, _column_of(file, name or field))} AS {identifier(name or field)}"
         for field, name in zip(fields, names, strict=True)
         if name or connection.execute(f"FROM temp.cells WHERE trim({field}) <> '' LIMIT 1").fetchall()
     ]
@@ -72,11 +80,15 @@ def load_csv(connection: Connection, table: str, file: Path, encoding: str | Non
     return [" ".join(filter(None, row)) for row in above if any(row)]
 
 
+def _column_of(file: Path, name: str) -> Words:
+    return msg("{file}, column {name}", file=file, name=name)
+
+
 def _refuse_broken_rows(connection: Connection, file: Path) -> None:
     """Of the lines that DuckDB set aside, only those of nothing but spaces and delimiters may be left out."""
     first_broken = r"""SELECT line, error_message FROM temp.reject_errors
         WHERE NOT regexp_full_match(csv_line, '[\s　,;|]*') ORDER BY line LIMIT 1"""
     if broken := connection.execute(first_broken).fetchone():
-        hint = "Give the row as many cells as the header, with its quotes closed, or remove it if it is a note."
-        raise SqlJuryError(f"{file}, row {broken[0]}: {broken[1]}", hint)
+        hint = msg("Give the row as many cells as the header, with its quotes closed, or remove it if it is a note.")
+        raise SqlJuryError(msg("{file}, row {row}: {broken}", file=file, row=broken[0], broken=broken[1]), hint)
     connection.execute("DROP TABLE temp.reject_errors; DROP TABLE temp.reject_scans")

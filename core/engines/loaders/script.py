@@ -16,22 +16,23 @@ from sqljury.core.engines import duckdb_sandbox as sandbox
 from sqljury.core.engines.duckdb_sandbox import Connection
 from sqljury.core.engines.local_files import named_files, read_script
 from sqljury.core.errors import SqlJuryError
+from sqljury.core.messages import Words, msg
 from sqljury.core.sql.lexer import WordKind, pieces
 
 _ALLOWED = {
     *("SELECT", "CREATE", "CREATE_FUNC", "ALTER", "DROP", "INSERT", "UPDATE", "DELETE", "MERGE_INTO", "COPY"),
     *("MULTI", "TRANSACTION", "ANALYZE", "VACUUM", "SET", "VARIABLE_SET"),
 }
-_RULE = "A script may create and fill tables. It may read files in its own folder, named in quotes."
+_RULE = msg("A script may create and fill tables. It may read files in its own folder, named in quotes.")
 # What each server's dump program writes, with the command that restores it.
 _DUMPS = {
     "PostgreSQL": (
         r"-- PostgreSQL database|COPY .* FROM stdin;|SELECT pg_catalog\.set_config",
-        "Restore it with `psql -d NAME -f FILE`, and name the server: postgresql://user@host/NAME.",
+        msg("Restore it with `psql -d NAME -f FILE`, and name the server: postgresql://user@host/NAME."),
     ),
     "MySQL": (
         r"-- (MySQL|MariaDB|phpMyAdmin SQL) dump|/\*M?!\d{5}|LOCK TABLES `|.*\) ?ENGINE ?=",
-        "Restore it with `mysql NAME < FILE`, and name the server: mysql://user@host/NAME.",
+        msg("Restore it with `mysql NAME < FILE`, and name the server: mysql://user@host/NAME."),
     ),
 }
 
@@ -39,18 +40,22 @@ _DUMPS = {
 class ScriptError(SqlJuryError):
     """A statement that failed. It is `bad_data` if the engine understood it, and refused its values."""
 
-    def __init__(self, name: str, script: str, position: int, cause: str, hint: str, bad_data: bool = False) -> None:
+    def __init__(
+        self, name: Words, script: str, position: int, cause: Words, hint: Words, bad_data: bool = False
+    ) -> None:
         self.line, self.cause, self.bad_data = script.count("\n", 0, position) + 1, cause, bad_data
-        super().__init__(f"{name}, line {self.line}: {cause}", hint)
+        super().__init__(msg("{name}, line {line}: {cause}", name=name, line=self.line, cause=cause), hint)
 
-    def __reduce__(self) -> tuple[type[SqlJuryError], tuple[str, str]]:
-        return SqlJuryError, (self.message, self.hint)
+    def __reduce__(self) -> tuple[type[SqlJuryError], tuple[Words, str]]:
+        return SqlJuryError, (self.words, self.hint)
 
 
-def refuse_dump(script: str, name: str) -> None:
+def refuse_dump(script: str, name: Words) -> None:
     for server, (mark, hint) in _DUMPS.items():
         if re.search(f"^({mark})", script, re.MULTILINE | re.IGNORECASE):
-            raise SqlJuryError(f"{name} is a {server} dump, which only {server} can load.", hint)
+            raise SqlJuryError(
+                msg("{name} is a {server} dump, which only {server} can load.", name=name, server=server), hint
+            )
 
 
 def load_script(connection: Connection, source: Source) -> None:
@@ -70,11 +75,11 @@ def load_script(connection: Connection, source: Source) -> None:
             connection.execute(f"CREATE TABLE {view} AS FROM sqljury_view")
 
 
-def run_script(connection: Connection, script: str, name: str) -> None:
+def run_script(connection: Connection, script: str, name: Words) -> None:
     fault = partial(ScriptError, name, script)
-    mend = "Correct the statement. A script is written in DuckDB's SQL or in SQLite's."
+    mend = msg("Correct the statement. A script is written in DuckDB's SQL or in SQLite's.")
     if failure := base.unsendable(script):
-        raise fault(failure.position or 0, str(failure.message), mend)
+        raise fault(failure.position or 0, failure.message, mend)
     try:
         statements = connection.extract_statements(script)
     except duckdb.Error as error:
@@ -86,7 +91,7 @@ def run_script(connection: Connection, script: str, name: str) -> None:
         start = max(script.find(sql, end), end)
         end = start + len(sql)
         if statement.type.name not in _ALLOWED or _writes_a_file(sql) or sandbox.administrative_call(sql):
-            raise fault(start + first_word(sql), "this statement is not allowed in a script.", _RULE)
+            raise fault(start + first_word(sql), msg("this statement is not allowed in a script."), _RULE)
         try:
             connection.execute(sql)
         except duckdb.Error as error:
@@ -155,7 +160,7 @@ def load_sqlite_script(script: str, source: Source, target: Path) -> None:
                 try:
                     connection.execute(sql).close()
                 except sqlite3.Error as error:
-                    hint = "Correct the statement. The script was read as SQLite's SQL."
+                    hint = msg("Correct the statement. The script was read as SQLite's SQL.")
                     raise ScriptError(source.location, script, start + first_word(sql), str(error), hint) from None
                 start = end
         connection.commit()

@@ -20,7 +20,7 @@ import msgspec
 
 from sqljury.core.domain.agent import RUN_SQL
 from sqljury.core.domain.model import Fault, FaultKind, Profile, Reply, Request
-from sqljury.core.messages import msg
+from sqljury.core.messages import Words, joined, msg
 from sqljury.core.models.kinds import REPLY_LIMIT, TOO_LARGE, CallError, Model
 from sqljury.core.models.own_queries import OwnQueries
 from sqljury.core.models.replies.report import read_report
@@ -73,7 +73,9 @@ class PythonModel(Model):
             raise CallError(loaded)
         given = [name for name, value in self.profile.sampling.items() if value is not None]
         if given and not _takes(loaded, "sampling"):
-            message = f"The function cannot be sent {', '.join(given)}. Give it a parameter named sampling."
+            message = msg(
+                "The function cannot be sent {names}. Give it a parameter named sampling.", names=", ".join(given)
+            )
             raise CallError(Fault(FaultKind.REJECTED, message))
         return loaded
 
@@ -111,7 +113,7 @@ def _load(target: str, given: Callable[..., object] | None) -> Callable[..., obj
         function: Callable[..., object] = attrgetter(name)(_import(place)) if given is None else given
         _arguments(function, dict.fromkeys(_OFFERED))
     except BaseException as error:  # noqa: BLE001 - the user's code, which may even call sys.exit
-        return _fault(FaultKind.NO_SUCH_MODEL, f"Cannot load {target}:", error)
+        return _fault(FaultKind.NO_SUCH_MODEL, msg("Cannot load {target}:", target=target), error)
     return function
 
 
@@ -158,16 +160,16 @@ def _call(function: Callable[..., object], offered: dict[str, Any]) -> object:
         bound = _arguments(function, offered)
         return function(*bound.args, **bound.kwargs)
     except BaseException as error:  # noqa: BLE001 - the user's code
-        return _fault(FaultKind.SERVER, "The function raised", error)
+        return _fault(FaultKind.SERVER, msg("The function raised"), error)
 
 
 async def _finish(answer: Awaitable[object]) -> object:
     try:
         return await answer
     except BaseException as error:  # noqa: BLE001 - the user's code; after a cancellation nobody reads this
-        return _fault(FaultKind.SERVER, "The function raised", error)
+        return _fault(FaultKind.SERVER, msg("The function raised"), error)
 
 
-def _fault(kind: FaultKind, lead: str, error: BaseException) -> Fault:
+def _fault(kind: FaultKind, lead: Words, error: BaseException) -> Fault:
     trace = "".join(traceback.format_exception(error, limit=-4, chain=False))
-    return Fault(kind, f"{lead} {type(error).__name__}: {error}", body=trace)
+    return Fault(kind, joined(" ", [lead, f"{type(error).__name__}: {error}"]), body=trace)

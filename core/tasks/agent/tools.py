@@ -93,10 +93,19 @@ def _physical(table: LogicalTable, suite: Suite, database: Database) -> TableInf
     if found := physical_table(table, database.schema):
         return found
     if table.definition:
-        message = f"{suite.path}: an agent's tool cannot be held to {table.name}, which a query defines."
-        raise SqlJuryError(message, "Make that query a view, and name the view as its base_table.")
-    message = f"{suite.path}: the semantic model reads {table.table}, which is not in {database.source.location}."
-    raise SqlJuryError(message, "Correct its base_table, or name another database with --database.")
+        message = msg(
+            "{path}: an agent's tool cannot be held to {table}, which a query defines.",
+            path=suite.path,
+            table=table.name,
+        )
+        raise SqlJuryError(message, msg("Make that query a view, and name the view as its base_table."))
+    message = msg(
+        "{path}: the semantic model reads {table}, which is not in {location}.",
+        path=suite.path,
+        table=table.table,
+        location=database.source.location,
+    )
+    raise SqlJuryError(message, msg("Correct its base_table, or name another database with --database."))
 
 
 def _narrowed(suite: Suite, tables: Sequence[LogicalTable]) -> Suite:

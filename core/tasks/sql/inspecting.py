@@ -74,15 +74,15 @@ def _result(query: ShownQuery, comparison: Comparison) -> Result | None:
     from sqljury.core.engines.connect import has_changed
     from sqljury.core.tasks.sql.results import QueryRunner
 
-    why = f"A result over {LARGEST_STORED_BYTES >> 20} MB is not stored"
+    why = msg("A result over {largest_stored_bytes} MB is not stored", largest_stored_bytes=LARGEST_STORED_BYTES >> 20)
     if not comparison.may_connect:
-        raise SqlJuryError(f"{why}, and it is not run again from here.")
+        raise SqlJuryError(msg("{why}, and it is not run again from here.", why=why))
     if has_changed(database, [query.sql]):
-        raise SqlJuryError(f"{why}, and the data that it came from is no longer there as it was.")
+        raise SqlJuryError(msg("{why}, and the data that it came from is no longer there as it was.", why=why))
     found = QueryRunner(database).get(query.sql)
     if not isinstance(found, Result):
-        raise SqlJuryError(f"{why}, and running it again failed: {found.message}")
+        raise SqlJuryError(msg("{why}, and running it again failed: {cause}", why=why, cause=found.message))
     # A server's fingerprint can lag behind its rows, and it may return the same rows in another order.
     if len(found) != query.result.row_count:
-        raise SqlJuryError(f"{why}, and running it again gave another result.")
+        raise SqlJuryError(msg("{why}, and running it again gave another result.", why=why))
     return found
