@@ -20,6 +20,7 @@ from jinja2 import Environment, nodes
 from sqljury.core import messages
 from sqljury.core.domain.events import Answered, Judged
 from sqljury.core.domain.names import RULE_NAMES
+from sqljury.core.errors import SqlJuryError
 from sqljury.sessions.run.diagnosing import diagnose, undiagnosed
 from sqljury.sessions.run.resume import reopen
 from sqljury.sessions.store import Store
@@ -153,3 +154,42 @@ def test_a_session_made_in_english_is_exported_in_another_language(kind, in_wide
     assert kind != "sql" or any(line["repair"] for line in lines)
     assert [sentence for sentence in found if sentence.isascii()] == []
     assert [(words, text) for text, line in found.items() if (words := english_in(text, line, outside))] == []
+
+
+TRANSLATED_ERRORS = ("core", "suites")
+ENGLISH = re.compile(r"[A-Za-z]{2,} [a-z]{2,}|^[A-Z][a-z]{2,}[ .:]")
+
+
+def literals_in(node, scope, seen=()):
+    """The text of a string or an f-string, also where a variable, `+` or a condition leads to it."""
+    match node:
+        case ast.Constant(str(text)):
+            yield text
+        case ast.JoinedStr(parts):
+            yield "".join(part.value if isinstance(part, ast.Constant) else "0" for part in parts)
+        case ast.BinOp(one, _, other) | ast.IfExp(_, one, other) | ast.BoolOp(_, [one, other]):
+            yield from (*literals_in(one, scope, seen), *literals_in(other, scope, seen))
+        case ast.Name(name) if name not in seen:
+            for other in ast.walk(scope):
+                if isinstance(other, ast.Assign) and getattr(other.targets[0], "id", "") == name:
+                    yield from literals_in(other.value, scope, (*seen, name))
+
+
+def untranslated_errors(source):
+    """The English literals that are given to SqlJuryError, to a subclass, or to a file's `error` method."""
+    tree, family = ast.parse(source), [SqlJuryError]
+    for kind in family:
+        family += kind.__subclasses__()
+    makers = {"error", "error_at", *(kind.__name__ for kind in family)}
+    for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
+        if getattr(call.func, "id", getattr(call.func, "attr", "")) in makers:
+            for argument in (*call.args, *(keyword.value for keyword in call.keywords)):
+                yield from filter(ENGLISH.search, literals_in(argument, tree))
+
+
+def test_no_error_is_given_english_that_is_not_a_template():
+    bad = 'hint = "Mend it."\nraise BadValueError(f"{path} is empty.", hint) from SqlJuryError(msg("All is well."))'
+    assert list(untranslated_errors(bad)) == ["0 is empty.", "Mend it."]
+    sources = {path: path.read_text("utf-8") for folder in TRANSLATED_ERRORS for path in (ROOT / folder).rglob("*.py")}
+    raising = {path: source for path, source in sources.items() if "errors import" in source or ".error(" in source}
+    assert [(path.name, text) for path, source in raising.items() for text in untranslated_errors(source)] == []

@@ -243,7 +243,7 @@ def prepare(options: RunOptions, pool: Pool) -> PreparedRun:
         plan = new_plan(suite, profiles, databases, options.repeats, variants, files)
         metrics = tuple(dict.fromkeys([*plan.metrics, *options.metrics]))
         plan = replace(plan, metrics=metrics, gated=options.gated, part=part, context_files=_files(options.contexts))
-        prepared = PreparedRun(plan, pool, caller, predictions, unversioned_change(suite), name)
+        prepared = PreparedRun(plan, pool, caller, predictions, str(unversioned_change(suite)), name)
         prepared.warn(not_exploring)
         if plan.is_varied:
             prepared.warn(identical_variants(plan, prepared.task))

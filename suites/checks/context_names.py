@@ -29,8 +29,8 @@ def unknown_names(context: Context, databases: Collection[Database], line: int) 
                 )
                 yield Finding("unknown name", cause, suggestion(name, known), line=line)
     if context.semantic and databases:
-        for cause, fix in semantic_faults(context.semantic, list(databases)):
-            yield Finding("unknown name", cause, fix, line=line)
+        for fault in semantic_faults(context.semantic, list(databases)):
+            yield Finding("unknown name", *fault, line=line)
 
 
 def unknown_by_database(context: Context, databases: Mapping[str, Database], line: int) -> Iterator[Finding]:

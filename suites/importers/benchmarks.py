@@ -34,12 +34,12 @@ def defog_cases(path: Path, databases: Databases, encoding: str | None = None) -
     return Imported([replace(case, golds=_golds(case.queries[0], place)) for case, place in found], left_out)
 
 
-def _cases(table: Table, names: dict[str, str], databases: Databases) -> tuple[list[tuple[Case, str]], list[str]]:
+def _cases(table: Table, names: dict[str, str], databases: Databases) -> tuple[list[tuple[Case, Words]], list[Words]]:
     found, left_out = named_cases(table, names)
     return [(replace(case, database=databases.locate(case.database, place)), place) for case, place in found], left_out
 
 
-def named_cases(table: Table, names: dict[str, str]) -> tuple[list[tuple[Case, str]], list[str]]:
+def named_cases(table: Table, names: dict[str, str]) -> tuple[list[tuple[Case, Words]], list[Words]]:
     """Each case with its place, and why other rows are left out.
 
     A case has the benchmark's name for its database. One with no id goes by its position.

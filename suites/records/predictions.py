@@ -15,7 +15,7 @@ from sqljury.core.errors import SqlJuryError, os_cause, suggestion
 from sqljury.core.files.csv_lines import SEPARATORS
 from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_values import parse_json
-from sqljury.core.messages import Words, msg, plural
+from sqljury.core.messages import Words, either, msg, plural
 from sqljury.core.models.replies.declining import MARK, with_words
 from sqljury.core.models.replies.extract import extract_sql
 from sqljury.core.models.replies.sql_or_prose import CLAUSE, is_prose, opens_statement
@@ -311,11 +311,11 @@ _SHARE_OF_A_COPY = 0.8
 
 def answer_column(table: Table, suite: Suite) -> int:
     """The column of answers. Raises if it could be the gold, or if another column could be the answers."""
-    named, either = table.called(ANSWER), table.called(EITHER)
+    named, plain = table.called(ANSWER), table.called(EITHER)
     if named:
-        likely = list(filter(table.holds_sql, named)) or [*named, *either]
-    elif either:
-        column = next(filter(table.holds_sql, either), either[0])
+        likely = list(filter(table.holds_sql, named)) or [*named, *plain]
+    elif plain:
+        column = next(filter(table.holds_sql, plain), plain[0])
         likely = [column, *_rivals(table, column, {_squeezed(gold) for case in suite.cases for gold in case.queries})]
     else:
         raise table.missing("sql", ("sql", *ANSWER))
