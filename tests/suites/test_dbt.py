@@ -219,8 +219,8 @@ def test_a_manifest_that_cannot_be_used(load, save, refusal):
 def test_check_names_what_is_not_sent(shop):
     findings = list(dbt_findings(load_dbt(PROJECT), [shop]))
     assert [finding.is_advice for finding in findings] == [True, True]
-    assert "main.salaries" in findings[0].cause
-    assert "reorder_rate" in findings[1].cause
+    assert "main.salaries" in str(findings[0].cause)
+    assert "reorder_rate" in str(findings[1].cause)
     (fault,) = dbt_findings(load_dbt(PROJECT), [replace(shop, schema=Schema("duckdb"))])
     assert not fault.is_advice
 

@@ -96,7 +96,7 @@ def test_errors_in_json_have_lines_too(save, refusal):
 
 
 def test_a_language_that_a_case_lacks(load, refusal):
-    assert "no question in 'ja'" in refusal(load, case="{id: a, question: {en: q}, gold: x}", language="ja")
+    assert "no text in 'ja'" in refusal(load, case="{id: a, question: {en: q}, gold: x}", language="ja")
 
 
 @pytest.mark.parametrize("url", ["me:hunter2@db/x", "me:hun/ter2@db/x", "db/x?password=hunter2", "db/x?plugin=p"])

@@ -65,7 +65,7 @@ def test_half_a_surrogate_pair_can_be_stored(read):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("a.sql", "a\nb\n", "has 2 answers, and suite suite has 3 cases"),
+        ("a.sql", "a\nb\n", "has 2 answers, and suite suite has 3 questions"),
         ("a.sql", "SELECT 1;\nSELECT a\nFROM t;\n", "line 3: this continues the query above"),
         ("a.sql", "SELECT a FROM t\n  where b\nSELECT 1", "line 2: this continues"),
         ("a.sql", "SELECT 1;\nSELECT a,\nb FROM t;", "line 3: this continues"),
@@ -77,8 +77,8 @@ def test_half_a_surrogate_pair_can_be_stored(read):
         ("a.json", json.dumps({"1": "a", "2": "b", "3": "c"}), "the keys must count from 0"),
         ("a.json", json.dumps({"0": "a", "1": "b", "2": f"c{BIRD}shop"}), "database 'shop'"),
         ("a.json", '{"0": "a", "1": "b", "1": "b", "2": "c"}', "given twice"),
-        ("a.jsonl", '{"case": 1, "sql": "a"}\n{"case": 1, "sql": "b"}', "line 2: case '1' is answered twice"),
-        ("a.jsonl", '{"case": 4, "sql": "a"}', "line 1: suite suite has no case '4'"),
+        ("a.jsonl", '{"case": 1, "sql": "a"}\n{"case": 1, "sql": "b"}', "line 2: question '1' is answered twice"),
+        ("a.jsonl", '{"case": 4, "sql": "a"}', "line 1: suite suite has no question '4'"),
         ("a.jsonl", '{"case": 1, "sql": "a"}\n{"case": 2', "line 2: this is not valid JSON"),
         ("a.jsonl", '{"case": 1}', "`sql` is missing"),
         ("a.jsonl", '{"case": 1, "sql": ["a"]}', "must be text"),
@@ -153,7 +153,7 @@ def test_the_golds_can_be_scored_on_purpose(read_record):
 
 
 def test_records_without_ids_must_repeat_the_questions(read_record, refusal):
-    assert "case 1" in refusal(read_record, {"question": "another", "prediction": ANSWER})
+    assert "question 1" in refusal(read_record, {"question": "another", "prediction": ANSWER})
 
 
 def test_an_answer_is_taken_out_of_its_fence(read):

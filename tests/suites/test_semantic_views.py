@@ -77,7 +77,7 @@ def test_golds_spell_names_as_the_database_does(context):
 
 
 def causes(context, *databases):
-    return [finding.cause for finding in unknown_names(context, databases, 1)]
+    return [str(finding.cause) for finding in unknown_names(context, databases, 1)]
 
 
 @pytest.mark.parametrize(

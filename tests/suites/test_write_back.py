@@ -124,7 +124,7 @@ def test_edits_made_meanwhile_are_merged_or_left_alone(save):
     path = save("suite.yaml", meanwhile)
     changes = {"a": {"difficulty": "hard", "type": "count"}, "c": {"type": "u"}, "d": {"golds": ("x",)}}
     plan = plan_write_back(suite, [*edit(suite, **changes), Case("z", "other", ("y",))])
-    assert [conflict.split(":")[0] for conflict in plan.conflicts] == ["a", "c", "d", "z"]
+    assert [str(conflict).split(":")[0] for conflict in plan.conflicts] == ["a", "c", "d", "z"]
     plan.write()
     assert path.read_text() == meanwhile.replace("  4 ", "5 ").replace("checked\n", "checked\n    type: count\n")
 

@@ -248,7 +248,7 @@ def _finished(call: Call, result: _Tool) -> Call:
             found = tuple(Document(str(entry.doc_id), entry.doc_title) for entry in output.search_results)
             call = replace(call, sql=output.sql or call.sql, documents=call.documents + found)
             call = _with_rows(call, output.result_set)
-    return replace(call, error="the tool reported an error") if result.status == "error" else call
+    return replace(call, error=msg("the tool reported an error")) if result.status == "error" else call
 
 
 def _with_rows(call: Call, result: _ResultSet | None) -> Call:
@@ -276,5 +276,5 @@ def _add_cited(calls: dict[str, Call], last_search: str, citations: list[_Found]
 
 def _checked(call: Call) -> Call:
     if call.tool == ANALYST and call.types is None and not call.error:
-        return replace(call, error="Snowflake returned no result")
+        return replace(call, error=msg("Snowflake returned no result"))
     return call

@@ -110,13 +110,13 @@ def test_what_is_found_in_a_gold(engines, engine, sql, kinds):
 
 def test_an_absent_value_comes_with_the_nearest_one(engines):
     [finding] = examine("SELECT COUNT(*) FROM loans WHERE state = 'returned'", QueryRunner(engines["duckdb"]))
-    assert finding.cause == "loans.state never holds 'returned'."
-    assert "'Returned'" in finding.fix
+    assert str(finding.cause) == "loans.state never holds 'returned'."
+    assert "'Returned'" in str(finding.fix)
 
 
 def test_an_engines_own_words_end_as_a_sentence(engines):
     [finding] = examine("SELECT CAST(name AS INTEGER) FROM members", QueryRunner(engines["duckdb"]))
-    assert finding.cause.endswith("name.")
+    assert str(finding.cause).endswith("name.")
 
 
 @pytest.fixture(scope="module")
@@ -161,11 +161,11 @@ def test_each_finding_has_its_file_line_cause_and_fix(check, tmp_path, library):
     )
     result = check(path)
     assert result.exit_code == 1
-    assert f"{path}:5: b: repeated question: Case a on line 4 " in result.output
+    assert f"{path}:5: b: repeated question: Question a on line 4 " in result.output
     assert f"{path}:5: b: fails: Gold 2: " in result.output
     assert "name" in result.output.split("Gold 2")[1].splitlines()[0]
     assert f"{path}:6: [red]␛: unordered limit" in result.output
-    assert f"{path}:7: a: repeated id: The case on line 4 " in result.output
+    assert f"{path}:7: a: repeated id: The question on line 4 " in result.output
     assert "4 findings" in result.output
 
 
