@@ -147,4 +147,5 @@ def _plot(scores: Scores, options: list[Option]) -> Plot | None:
         dots := [dot._replace(is_marked=chosen[dot.label]) for dot in plot.dots if dot.label in chosen]
     ):
         return None
-    return plot._replace(y=plot.y._replace(title=msg("Right answers")), dots=dots, marked="")
+    x, y = plot.x._replace(title=msg("Cost of 1,000 questions")), plot.y._replace(title=msg("Right answers"))
+    return Plot(x, y, dots)

@@ -208,5 +208,5 @@ def test_a_crowded_page_prints_on_one_sheet(tmp_path, monkeypatch, models, langu
         out.write(f"<style>@page {{ size: {paper} }}</style>")
     quiet = ["--no-sandbox", "--disable-gpu", "--disable-background-networking", "--disable-component-update"]
     files = [f"--user-data-dir={tmp_path / 'browser'}", f"--print-to-pdf={printed}", page]
-    subprocess.run(["chromium", "--headless", "--no-first-run", *quiet, *files], check=True, capture_output=True)
+    subprocess.run(["chromium", "--headless", "--no-first-run", *quiet, *files], check=True, timeout=60)
     assert len(re.findall(rb"/Type\s*/Page\b", printed.read_bytes())) == 1

@@ -44,7 +44,7 @@ def _options(page: DecisionPage, width: float) -> float:
         table = sum(0.3 + 0.85 * _text([f"{one.name} {one.model}"], room + 2, 0.85) for one in page.options)
     else:
         table = sum(0.4 + _text([one.name], room) + 0.85 * _text([one.model], room, 0.85) for one in page.options)
-    return 3.2 + max(table + 1.6, chart)
+    return 3.2 + max(table + (1.6 if page.plot else 3), chart)
 
 
 def _text(paragraphs: Iterable[Words], width: float, size: float = 1) -> float:
