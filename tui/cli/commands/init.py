@@ -89,6 +89,8 @@ def command(
         found, asks = pool.submit(survey, database).result(), options.has_terminal() and not headless
         chosen = starter.proposed_choices(found) if asks else starter.safe_choices(found)
         chosen.zone, chosen.fiscal_month = timezone or chosen.zone, fiscal_year_start
+        if project:  # which states its own joins
+            chosen.joins = []
         chosen.samples = pool.submit(starter.sample_values, database, sample).result() if sample else {}
         if asks:
             from sqljury.tui.screens.building.setup import SetupApp, Start
