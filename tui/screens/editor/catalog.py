@@ -109,7 +109,7 @@ class Catalog(Lines):
         trouble = rows.first_line if isinstance(rows, QueryFailure) else self._refusal
         facts = _column_facts(table, column) if column else ["VIEW" * table.is_view, table.comment, trouble]
         name = plain(column.name if column else _full_name(table), "bold")
-        return wrapped([Text.assemble(name, " ", plain(joined(" · ", facts), "dim"))], width)
+        return wrapped([name, plain(joined(" · ", facts), "dim")], width)
 
     def render_lines(self, crop: Region) -> list[Strip]:
         if not self._loader and self._next_unread():

@@ -52,7 +52,7 @@ class SqlEditor(KeyScreen[str | None]):
     SqlEditor { layers: default choices; }
     SqlEditor #heading { height: 1; }
     SqlEditor #schema { width: 28%; min-width: 32; max-width: 48; }
-    SqlEditor #details { height: 4; border-top: solid $border-blurred; }
+    SqlEditor #details { height: 5; border-top: solid $border-blurred; }
     SqlEditor SqlText { height: 1fr; min-height: 5; }
     SqlEditor #outcome { height: 3; }
     SqlEditor ResultPanes { display: none; }
