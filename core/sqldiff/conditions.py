@@ -96,15 +96,6 @@ def conjuncts(node: exp.Expr, type_of: TypeOf, *, negated: bool = False) -> list
     return [exp.Not(this=node.copy()) if negated else node]
 
 
-def split(clause: exp.Expr | None) -> list[exp.Expr]:
-    """Returns the conditions that a clause joins with AND, as they are written."""
-    if isinstance(clause, exp.Where | exp.Having | exp.Qualify | exp.Paren):
-        return split(clause.this)
-    if isinstance(clause, exp.And):
-        return split(clause.this) + split(clause.expression)
-    return [clause] if clause else []
-
-
 def all_of(conditions: list[exp.Expr]) -> exp.Expr:
     return reduce(lambda a, b: exp.And(this=a, expression=b), [c.copy() for c in conditions] or [exp.true()])
 

@@ -7,9 +7,10 @@ from datetime import date
 from sqlglot import exp
 
 from sqljury.core.domain.database import TableInfo
+from sqljury.core.sql.conditions import bare_conjuncts
 from sqljury.core.sql.lineage import Lineage, Source, is_named_table
 from sqljury.core.sqldiff.aggregates import Aggregates, is_fresh
-from sqljury.core.sqldiff.conditions import all_of, conjuncts, simplified, split
+from sqljury.core.sqldiff.conditions import all_of, conjuncts, simplified
 from sqljury.core.sqldiff.flat_query import (
     EITHER,
     RANKS,
@@ -133,7 +134,7 @@ class _Reader:
         late = {
             clause: [
                 self.aggregates.computed(self._term(node, scope), before, per)
-                for node in split(select.args.get(clause))
+                for node in bare_conjuncts(select.args.get(clause))
             ]
             for clause in ("having", "qualify")
         }
@@ -148,7 +149,7 @@ class _Reader:
             if clause == "qualify":
                 everything = [*terms, *(term for _, term in rows.outputs)]
                 rows.windows = [*rows.windows, *(w for term in everything for w in term.find_all(exp.Window))]
-            for term, node in zip(terms, split(select.args.get(clause)), strict=True):
+            for term, node in zip(terms, bare_conjuncts(select.args.get(clause)), strict=True):
                 self._keep(rows, term, node, None)
         if distinct := select.args.get("distinct"):
             if on := distinct.args.get("on"):
@@ -189,7 +190,7 @@ class _Reader:
         return Join(kind, frozenset().union(*(rows.uses for rows in scope.values())), frozenset(), node)
 
     def _restrict(self, rows: Rows, clause: exp.Expr | None, scope: _Scope, link: Join | None) -> None:
-        for node in split(clause):
+        for node in bare_conjuncts(clause):
             test, is_negated = (node.this.unnest(), True) if isinstance(node, exp.Not) else (node, False)
             if _is_membership(test):
                 anti = JoinKind.NOT_IN if isinstance(test, exp.In) else JoinKind.ANTI

@@ -11,9 +11,9 @@ from sqlglot import exp
 
 from sqljury.core.domain.database import Schema
 from sqljury.core.messages import Words, msg
+from sqljury.core.sql.conditions import bare_conjuncts
 from sqljury.core.sql.lineage import BaseColumn, Lineage
 from sqljury.core.sql.parse import SQLGLOT_FAULTS, parse
-from sqljury.core.sqldiff.conditions import split
 from sqljury.core.sqldiff.flat_query import Filter, FlatQuery, Join, JoinKind, Term, TooLargeError, Top
 from sqljury.core.sqldiff.flatten import flatten
 from sqljury.core.sqldiff.records import Aspect
@@ -138,7 +138,7 @@ class _Facts:
     def _conditions(self, terms: Iterable[Term]) -> frozenset[str]:
         wheres = [one.expression.this for term in terms for one in term.find_all(exp.Filter)]
         tests = wheres + [one.this for term in terms for one in term.find_all(exp.If)]
-        return frozenset(self.spelling.text(condition) for test in tests for condition in split(test))
+        return frozenset(self.spelling.text(condition) for test in tests for condition in bare_conjuncts(test))
 
     def _columns(self, terms: Iterable[Term]) -> frozenset[BaseColumn]:
         columns = [column for term in terms for column in term.find_all(exp.Column) if self.query.column_info(column)]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from sqljury.core.domain.database import Schema
+from sqljury.core.sql.conditions import bare_conjuncts
 from sqljury.core.sql.dialects import written
 from sqljury.core.sql.lineage import Lineage
 from sqljury.core.sql.parse import SQLGLOT_FAULTS, parse
@@ -77,7 +78,7 @@ class _Reader:
         tree, read = self._tree, self._lineage.tables_read()
         clauses = [where.this for where in tree.find_all(exp.Where) if isinstance(where.parent, exp.Select)]
         clauses += [join.args["on"] for join in tree.find_all(exp.Join) if join.args.get("on")]
-        tests = [test for clause in clauses for test in _conjuncts(clause)]
+        tests = [test for clause in clauses for test in bare_conjuncts(clause)]
         shown = [item.unalias() for item in tree.selects] + [k for g in tree.find_all(exp.Group) for k in g.expressions]
         return Facts(
             frozenset(table.name for table in self._schema.tables if table.name.lower() in read),
@@ -153,11 +154,6 @@ class _Reader:
             fields = [field for side in test.iter_expressions() if (field := self._fields.get(id(side)))]
             if len(fields) == 1 and not test.find(exp.Query):
                 yield from ((fields[0], text) for text in self._texts_in(test))
-
-
-def _conjuncts(node: exp.Expr) -> Iterator[exp.Expr]:
-    node = node.unnest()
-    return (part for side in node.flatten() for part in _conjuncts(side)) if isinstance(node, exp.And) else iter([node])
 
 
 def _usual_form(node: exp.Expr, dialect: str) -> str:

@@ -8,15 +8,19 @@ from sqlglot import exp
 
 from sqljury.core.compare.column_pair import named
 from sqljury.core.diagnose import MistakeKind
-from sqljury.core.diagnose.evidence.failure import Failure, Finding, edits_of, in_step, span_of, uses, with_steps
-from sqljury.core.diagnose.evidence.repeated_rows import from_clause
+from sqljury.core.diagnose.evidence.failure import Failure, Finding, edits_of, in_step, span_of, uses
 from sqljury.core.diagnose.repair.closeness import closeness
-from sqljury.core.diagnose.repair.query import Query, conjuncts, is_outermost
+from sqljury.core.diagnose.repair.joined_rows import (
+    joined_as,
+    with_steps,
+)
+from sqljury.core.diagnose.repair.query import Query, is_outermost
 from sqljury.core.diagnose.repair.rules.filters import is_link
 from sqljury.core.diagnose.repair.rules.making import fault, table_behind
 from sqljury.core.diagnose.repair.rules.windows import group_keys, selected
 from sqljury.core.domain.verdict import Mistake
 from sqljury.core.messages import Words, listed, msg, plural
+from sqljury.core.sql.conditions import conjuncts
 from sqljury.core.sql.dialects import written
 from sqljury.core.sql.layout import NotInTextError, Span
 from sqljury.core.sql.lineage import BaseColumn, Definition, is_named_table
@@ -332,9 +336,9 @@ def unmatched_joins(failure: Failure) -> Iterator[Finding]:
             continue
         if select and (result := failure.changed_by(answer, edit)) and closeness(failure.gold, result) > start:
             with suppress(NotInTextError):
-                before, clause = answer.text(from_clause(answer, select, join.index or 0)), answer.join(join)
+                clause = answer.join(join)
                 kept, matched = (
-                    failure.row(with_steps(answer, select, "COUNT(*)", f"{before} {kind} {answer.text(clause.body)}"))
+                    failure.row(with_steps(answer, select, "COUNT(*)", joined_as(answer, select, join, kind)))
                     for kind in ("LEFT JOIN", "JOIN")
                 )
                 if kept and matched and kept[0] > matched[0]:

@@ -1,7 +1,6 @@
 """A wrong result beside its gold, the queries that may still be run about it, and what a finding is."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -122,12 +121,6 @@ def step_name(query: Query, span: Span | None) -> str:
 def in_step(query: Query, span: Span | None, part: Words) -> Words:
     name = step_name(query, span)
     return msg("{part} in {step}", part=part, step=name) if name else part
-
-
-def with_steps(query: Query, select: exp.Expr, items: str, source: str) -> str:
-    """`SELECT items FROM source`, after the CTEs that this SELECT of the query can read."""
-    step = step_at(steps_of(query.sql, query.dialect), query.span(select).start)
-    return replace(step, source=source).select(items) if step else ""
 
 
 def uses(query: Query, table: str, column: str) -> Iterator[exp.Expr]:

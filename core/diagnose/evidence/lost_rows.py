@@ -20,17 +20,21 @@ from sqljury.core.diagnose.evidence.failure import (
     row_names,
     span_of,
     span_of_edit,
+)
+from sqljury.core.diagnose.repair.edit import Edit, edited
+from sqljury.core.diagnose.repair.joined_rows import (
+    filtered,
+    from_clause,
     with_steps,
 )
-from sqljury.core.diagnose.evidence.repeated_rows import from_clause
-from sqljury.core.diagnose.repair.edit import Edit, edited
-from sqljury.core.diagnose.repair.query import Query, conjuncts, is_outermost
+from sqljury.core.diagnose.repair.query import Query, is_outermost
 from sqljury.core.diagnose.repair.rules.filters import conditions_of
 from sqljury.core.diagnose.repair.rules.making import fault, shown, table_behind
 from sqljury.core.domain.cells import quoted
 from sqljury.core.domain.table import Row
 from sqljury.core.domain.verdict import Change, Mistake
 from sqljury.core.messages import Words, listed, msg, plural
+from sqljury.core.sql.conditions import conjuncts
 from sqljury.core.sql.dialects import written
 from sqljury.core.sql.layout import NotInTextError
 from sqljury.core.sql.lineage import base_column_of
@@ -122,8 +126,7 @@ def _emptied(failure: Failure, query: Query, select: exp.Select, is_empty: bool)
     joins, tests = select.args.get("joins") or [], conjuncts(select.args.get("where"))
 
     def count(tables: int, conditions: list[exp.Expr]) -> int | None:
-        where = " AND ".join(f"({query.text(one)})" for one in conditions)
-        source = query.text(from_clause(query, select, tables)) + (f" WHERE {where}" if where else "")
+        source = filtered(query.text(from_clause(query, select, tables)), map(query.text, conditions))
         found = failure.row(with_steps(query, select, "COUNT(*)", source))
         return int(found[0]) if found else None
 

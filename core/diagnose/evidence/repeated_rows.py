@@ -8,14 +8,21 @@ from sqlglot import exp
 
 from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.evidence.differences import chief_difference, is_too_high
-from sqljury.core.diagnose.evidence.failure import Failure, Finding, in_step, span_of, with_steps
-from sqljury.core.diagnose.repair.query import Query, conjuncts, is_aggregate, is_grouped, own_nodes
+from sqljury.core.diagnose.evidence.failure import Failure, Finding, in_step, span_of
+from sqljury.core.diagnose.repair.joined_rows import (
+    filtered,
+    filters_within,
+    from_clause,
+    reads_only,
+    with_steps,
+)
+from sqljury.core.diagnose.repair.query import Query, is_aggregate, is_grouped, own_nodes
 from sqljury.core.diagnose.repair.rules.making import table_behind
 from sqljury.core.diagnose.repair.rules.windows import group_keys
 from sqljury.core.domain.verdict import Mistake
 from sqljury.core.messages import msg
 from sqljury.core.sql.dialects import written
-from sqljury.core.sql.layout import NotInTextError, Span
+from sqljury.core.sql.layout import NotInTextError
 from sqljury.core.sql.lineage import Source
 
 _ROW = "sqljury_row"
@@ -160,20 +167,12 @@ def _count(failure: Failure, query: Query, counted: _Counted, joins: int) -> tup
         text = f"{query.sql[tables.start : start]}{numbered} {'' if node.alias else name}{query.sql[end : tables.end]}"
         identity = [f"{name}.{_ROW}" if name else _ROW]
     joined = query.sources(select)[: joins + 1]
-    tests = [query.text(one) for one in conjuncts(select.args.get("where")) if _reads_only(query, one, joined)]
-    where = " AND ".join(f"({test})" for test in [*tests, f"{identity[0]} IS NOT NULL"])
-    groups = [one for key in counted.groups for one in _unaliased(query, key) if _reads_only(query, one, joined)]
+    text = filtered(text, [*filters_within(query, select, joins), f"{identity[0]} IS NOT NULL"])
+    groups = [one for key in counted.groups for one in _unaliased(query, key) if reads_only(query, one, joined)]
     keys = ", ".join([*identity, *(query.text(key) for key in groups if key.find(exp.Column))])
-    rows = f"(SELECT COUNT(*) AS n FROM {text} WHERE {where} GROUP BY {keys}) AS counted"
+    rows = f"(SELECT COUNT(*) AS n FROM {text} GROUP BY {keys}) AS counted"
     found = failure.row(with_steps(query, select, "COUNT(*), SUM(n)", rows))
     return (int(found[0]), int(found[1])) if found and found[0] else None
-
-
-def from_clause(query: Query, select: exp.Expr, joins: int) -> Span:
-    """What follows FROM, up to the end of so many joins."""
-    if not (first := query.clause(select, "FROM")):
-        raise NotInTextError
-    return Span(first.body.start, (query.join(select.args["joins"][joins - 1]) if joins else first).span.end)
 
 
 def _is_primary_key(query: Query, column: exp.Column) -> bool:
@@ -184,11 +183,6 @@ def _is_primary_key(query: Query, column: exp.Column) -> bool:
 def _unaliased(query: Query, key: exp.Expr) -> list[exp.Expr]:
     item = query.lineage.refers_to(key).item if isinstance(key, exp.Column) else None
     return [item.unalias() if item else key]
-
-
-def _reads_only(query: Query, node: exp.Expr, sources: list[Source]) -> bool:
-    columns = (one for one in own_nodes(node) if isinstance(one, exp.Column) and not query.lineage.is_string(one))
-    return all(query.source_of(column) in sources for column in columns)
 
 
 def _name(source: Source, beside: Source | None = None) -> str:

@@ -281,17 +281,6 @@ def may_join(query: Query, one: Meaning, other: Meaning, replacing: tuple[object
     return not are_ids and replacing not in declared
 
 
-def conjuncts(condition: exp.Expr | None) -> list[exp.Expr]:
-    """The conditions that AND joins. A clause stands for its condition."""
-    if isinstance(condition, exp.Where | exp.Having | exp.Qualify):
-        condition = condition.this
-    if isinstance(condition, exp.And):
-        return conjuncts(condition.this) + conjuncts(condition.expression)
-    if isinstance(condition, exp.Paren) and isinstance(condition.this, exp.And):
-        return conjuncts(condition.this)
-    return [condition] if condition else []
-
-
 def own_nodes(node: exp.Expr) -> Iterator[exp.Expr]:
     """The node and its parts, outside any query within it."""
     return node.walk(bfs=False, prune=lambda part: part is not node and isinstance(part, exp.Query | exp.With))

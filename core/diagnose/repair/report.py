@@ -6,13 +6,20 @@ from sqlglot import exp
 
 from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.repair.edit import Edit
-from sqljury.core.diagnose.repair.query import Query, conjuncts, is_outermost
+from sqljury.core.diagnose.repair.joined_rows import (
+    filtered,
+    filters_within,
+    from_clause,
+    joined_as,
+    with_steps,
+)
+from sqljury.core.diagnose.repair.query import Query
 from sqljury.core.diagnose.repair.search import Candidate
 from sqljury.core.diagnose.repair.wording import consequence, repair_sentences
 from sqljury.core.domain.table import Table
 from sqljury.core.domain.verdict import Diagnosis, Repair
 from sqljury.core.messages import Words, msg, plural
-from sqljury.core.sql.layout import NotInTextError, Span
+from sqljury.core.sql.layout import NotInTextError
 
 
 def diagnosis_of(proven: Candidate, doubt: Words = "") -> Diagnosis:
@@ -28,17 +35,14 @@ def diagnosis_of(proven: Candidate, doubt: Words = "") -> Diagnosis:
 def _measured(query: Query, edit: Edit) -> Words:
     """What a join at fault does to the rows that the query's filters keep. Nothing if that cannot be counted."""
     join, table = edit.node, edit.fault.table
-    if not isinstance(join, exp.Join) or not join.parent or not table:
+    if not isinstance(join, exp.Join) or not (select := join.parent) or not table:
         return ""
     with suppress(NotInTextError):
-        clause, start = query.join(join), query.clause(join.parent, "FROM")
-        if not start:
-            return ""
-        before = query.text(Span(start.span.start, clause.span.start))
-        left, inner = (f"{before} {keyword} {query.text(clause.body)}" for keyword in ("LEFT JOIN", "JOIN"))
+        left, inner = (joined_as(query, select, join, keyword) for keyword in ("LEFT JOIN", "JOIN"))
         if edit.fault.kind in (MistakeKind.JOIN_MULTIPLIES_ROWS, MistakeKind.EXTRA_JOIN):
-            filters = _filters_before(query, join)
-            rows, joined = _count(query, before + filters), _count(query, left + filters)
+            before = query.text(from_clause(query, select, join.index or 0))
+            filters = filters_within(query, select, join.index or 0)
+            rows, joined = (_count(query, select, filtered(tables, filters)) for tables in (before, left))
             if rows and joined and joined > rows:
                 return msg(
                     "Rows are counted more than once: the join to {table} turns {rows} rows into {joined}.",
@@ -47,9 +51,9 @@ def _measured(query: Query, edit: Edit) -> Words:
                     joined=f"{joined:,}",
                 )
         if edit.fault.right == "LEFT JOIN" or (edit.fault.kind == MistakeKind.EXTRA_JOIN and not join.side):
-            where = query.clause(join.parent, "WHERE")
-            rest = query.sql[clause.span.end : where.span.end if where else query.place_for(join.parent, "WHERE")]
-            kept, matched = _count(query, left + rest), _count(query, inner + rest)
+            where = query.clause(select, "WHERE")
+            rest = query.sql[query.join(join).span.end : where.span.end if where else query.place_for(select, "WHERE")]
+            kept, matched = (_count(query, select, tables + rest) for tables in (left, inner))
             if kept and matched is not None and kept > matched:
                 return plural(
                     kept - matched,
@@ -60,20 +64,6 @@ def _measured(query: Query, edit: Edit) -> Words:
     return ""
 
 
-def _filters_before(query: Query, join: exp.Join) -> str:
-    """A WHERE with those of the SELECT's conditions that need neither this join nor a later one."""
-    select, sources = join.parent, query.sources(join.parent)
-    later = sources[sources.index(joined) :] if (joined := query.joined(join)) else sources
-    conditions = [
-        f"({query.text(one)})"
-        for one in conjuncts(select.args.get("where") if select else None)
-        if not any(query.source_of(column) in later for column in one.find_all(exp.Column))
-    ]
-    return f" WHERE {' AND '.join(conditions)}" if conditions else ""
-
-
-def _count(query: Query, from_clause: str) -> int | None:
-    first = next((select for select in query.selects if is_outermost(select)), None)
-    ctes = query.sql[: query.span(first).start] if first else ""
-    found = query.run(f"{ctes} SELECT COUNT(*) {from_clause}") if query.run else None
+def _count(query: Query, select: exp.Expr, source: str) -> int | None:
+    found = query.run(with_steps(query, select, "COUNT(*)", source)) if query.run else None
     return int(found.rows[0][0]) if isinstance(found, Table) else None

@@ -9,7 +9,7 @@ from sqlglot import exp
 from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.repair.borrow import Borrowed, borrowed, borrowed_from
 from sqljury.core.diagnose.repair.edit import Edit
-from sqljury.core.diagnose.repair.query import Query, Readable, conjuncts, foreign_keys, is_grouped, own_nodes
+from sqljury.core.diagnose.repair.query import Query, Readable, foreign_keys, is_grouped, own_nodes
 from sqljury.core.diagnose.repair.rules.dates import shifts_zone
 from sqljury.core.diagnose.repair.rules.making import (
     CLAUSE_KEYS,
@@ -33,6 +33,7 @@ from sqljury.core.domain.database import ColumnInfo, TableInfo
 from sqljury.core.domain.table import Table
 from sqljury.core.domain.verdict import Change
 from sqljury.core.messages import msg
+from sqljury.core.sql.conditions import conjuncts
 from sqljury.core.sql.dialects import dialect_named, written
 from sqljury.core.sql.lineage import BaseColumn, base_column_of
 

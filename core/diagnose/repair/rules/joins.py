@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from sqljury.core.diagnose import MistakeKind
 from sqljury.core.diagnose.repair.edit import Edit
-from sqljury.core.diagnose.repair.query import Query, conjuncts, may_join
+from sqljury.core.diagnose.repair.query import Query, may_join
 from sqljury.core.diagnose.repair.rules.filters import conditions_of, is_link
 from sqljury.core.diagnose.repair.rules.making import (
     and_also,
@@ -24,6 +24,7 @@ from sqljury.core.diagnose.repair.rules.windows import group_keys
 from sqljury.core.diagnose.repair.wording import added, instead, removed
 from sqljury.core.domain.verdict import Change, Mistake
 from sqljury.core.messages import msg
+from sqljury.core.sql.conditions import conjuncts
 from sqljury.core.sql.dialects import written
 from sqljury.core.sql.layout import Span
 from sqljury.core.sql.lineage import Source
