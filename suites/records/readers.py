@@ -53,7 +53,7 @@ def read_sheet(path: Path, required: Headers, encoding: str | None = None, *, ra
         if closest:
             cause = msg("{cause} The closest row is: {names}.", cause=cause, names=", ".join(closest)[:200])
         hints = (column_hint(field, required[field]) for field in _lacking(closest, required) or required)
-        raise SqlJuryError(cause, joined(" ", hints))
+        raise SqlJuryError(cause, joined("\n", hints))
     return found[0]
 
 
