@@ -212,10 +212,10 @@ class ScoresScreen(KeyScreen[str | None]):
         has_room = self.page is MODELS and self._scores.has.ranks and width >= _WIDE and height >= _TALL
         for pane in self._plot_panes:
             pane.display = has_room and pane.scores_page in self._pages
-            if pane.display:
-                frame(pane, pane.scores_page.heading(self._scores))
             if pane.display and not self._is_opening:
+                frame(pane, pane.scores_page.heading(self._scores))
                 pane.show_plot(self._scores)
+        self._plots.visible = not self._is_opening  # its room is kept meanwhile
         self._plots.display = any(pane.display for pane in self._plot_panes)
 
     async def _read_clauses(self, golds: Golds) -> None:
