@@ -89,7 +89,8 @@ def candidate_lines(candidates: Sequence[CheckedQuery], width: int, dark: bool) 
             line.append(" !" * bool(checked.findings), f"bold {colour('warning', dark)}")
             rows = plural(result.row_count, "{count} row", "{count} rows")
             if result.row_count != 1:
-                line += plain(f" {msg('{rows}, in order', rows=rows) if checked.ordered else rows}", "dim")
+                size = msg("{rows}, in order", rows=rows) if checked.ordered else rows
+                line += plain(f" {size}", "dim")
             line += plain(f" {figures(checked, candidates)}", "bold")
         lines.append(fitted(line, width))
     return lines
