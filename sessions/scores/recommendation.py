@@ -77,7 +77,7 @@ def recommendation(scores: Scores) -> Recommendation:
     if not others:
         share = scores.tally(leader).share(Measure.REVIEWED)
         headline = msg("{model} was right on {share} of the questions.", model=leader, share=share.as_percent)
-        alone = msg("No other model was judged on these questions, so this does not show that it is the best.")
+        alone = msg("There is no other model with enough judged answers, so this does not show that it is the best.")
         return Recommendation(Sureness.ALONE, headline, [_expected(leader, share), alone], leader=leader)
     beaten = _beaten_by(leader, results)
     level, behind = (tuple(model for model in others if (model in beaten) is side) for side in (False, True))
