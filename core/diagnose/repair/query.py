@@ -62,6 +62,7 @@ class Query(Layout, Caching):
         self.selects = [node for node in self.nodes if isinstance(node, exp.Select)]
         self._meanings: dict[int, Meaning] = {}
         self._readable: dict[int, list[Readable]] = {}
+        self._types: dict[BaseColumn | int, str] = {}
         self._plain: dict[int, str] = {}
 
     def meaning(self, node: Definition) -> Meaning:
@@ -124,17 +125,9 @@ class Query(Layout, Caching):
 
     def type_of(self, node: Definition) -> str:
         """One of timestamp, date, boolean, text and number, or nothing when that is not plain to see."""
-        seen: set[int] = set()
-        while isinstance(node, (exp.Column, *_KEEP_THEIR_TYPE)) and id(node) not in seen:
-            seen.add(id(node))
-            node = next(iter(self.lineage.resolve(node)), node) if isinstance(node, exp.Column) else node.this
-        if isinstance(node, BaseColumn):
-            declared = found[1].type if (found := self.column_info(node)) else ""
-        elif isinstance(node, exp.Cast):
-            declared = node.to.sql()
-        else:
-            return "number" if isinstance(node, _NUMERIC) or node.is_number else ""
-        return next((name for name, words in _TYPE_WORDS.items() if any(w in declared.upper() for w in words)), "")
+        if (key := node if isinstance(node, BaseColumn) else id(node)) not in self._types:
+            self._types[key] = self._find_type(node)
+        return self._types[key]
 
     def sources(self, select: exp.Expr | None) -> list[Source]:
         scope = self.lineage.scopes.get(id(select))
@@ -198,6 +191,19 @@ class Query(Layout, Caching):
     def table_named(self, column: BaseColumn) -> TableInfo | None:
         tables = tables_by_name(self.schema)
         return tables.get(f"{column.namespace}.{column.table}") or tables.get(column.table)
+
+    def _find_type(self, node: Definition) -> str:
+        seen: set[int] = set()
+        while isinstance(node, (exp.Column, *_KEEP_THEIR_TYPE)) and id(node) not in seen:
+            seen.add(id(node))
+            node = next(iter(self.lineage.resolve(node)), node) if isinstance(node, exp.Column) else node.this
+        if isinstance(node, BaseColumn):
+            declared = found[1].type if (found := self.column_info(node)) else ""
+        elif isinstance(node, exp.Cast):
+            declared = node.to.sql()
+        else:
+            return "number" if isinstance(node, _NUMERIC) or node.is_number else ""
+        return next((name for name, words in _TYPE_WORDS.items() if any(w in declared.upper() for w in words)), "")
 
     def _find_meaning(self, node: exp.Expr) -> Meaning:
         if isinstance(node, _TRANSPARENT) or (isinstance(node, exp.Cast) and isinstance(node.this, exp.Literal)):

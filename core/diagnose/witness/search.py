@@ -40,13 +40,13 @@ class _Effort(NamedTuple):
     sizes: tuple[int, ...]  # of each random try, in rows of a parent table
     more_for_rankings: tuple[int, ...]  # few databases change which group comes first and yet make no tie
     loads: int  # of a scratch database, for each of searching, shrinking and explaining
+    loads_for_a_repair: int  # most coincidences show in the first few
 
 
 _EFFORTS = {
-    "sqlite": _Effort(60, (3, 4, 6, 2, 5) * 18, (6, 8, 5) * 60, loads=700),
-    "duckdb": _Effort(28, (4, 8, 12) * 10, (), loads=70),
+    "sqlite": _Effort(60, (3, 4, 6, 2, 5) * 18, (6, 8, 5) * 60, loads=700, loads_for_a_repair=140),
+    "duckdb": _Effort(28, (4, 8, 12) * 10, (), loads=70, loads_for_a_repair=8),
 }
-_SHORT_SEARCH = 5  # times fewer loads
 _SECONDS_BEFORE_GIVING_UP = 600
 _MOST_PROOFS = 3
 _MOST_FILLS = 4
@@ -71,7 +71,7 @@ def is_refutable(golds: Sequence[str], answer: str, engine: Engine, source: Sour
     try:
         with _unhurried(golds, answer, source):
             if tester := _tester(golds, answer, engine, source, settings):
-                tester.allow(_EFFORTS[tester.inputs.engine_dialect].loads // _SHORT_SEARCH)
+                tester.allow(_EFFORTS[tester.inputs.engine_dialect].loads_for_a_repair)
                 return any(map(tester.proof, filter(tester.refutes, _tries(tester))))
     except (NoSearch, TooSlow):
         pass

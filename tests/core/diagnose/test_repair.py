@@ -220,6 +220,33 @@ def test_a_repair_that_may_be_a_coincidence_says_so(shop, gold, answer, doubt):
     assert doubt in str(repair_of((gold,), answer, shop, Settings()).sentence)
 
 
+def test_a_lesser_repair_is_run_only_when_it_is_asked_for(shop):
+    ran = []
+    answer = shop.get(SHIPPED.replace("= '発送済'", "<> '発送済'"))
+    repairs = find_repairs([shop.get(SHIPPED)], answer, Settings(), lambda sql: ran.append(sql) or shop.run(sql))
+    assert next(repairs).sql == SHIPPED
+    needed = len(ran)
+    list(repairs)
+    assert len(ran) > needed
+
+
+@pytest.mark.parametrize(
+    ("figure", "rows", "is_tested"), [("SUM(n)", 500, False), ("SUM(n) % 97", 500, True), ("SUM(n * 777)", 60, True)]
+)
+def test_on_duckdb_only_a_match_that_may_be_chance_is_tried_on_other_rows(tmp_path, figure, rows, is_tested):
+    import duckdb
+
+    source = Source(str(tmp_path / "numbers.duckdb"))
+    with duckdb.connect(source.location) as database:
+        database.execute(f"CREATE TABLE t AS SELECT n, IF(n % 9 < 4, 'low', 'high') AS kind FROM range({rows}) r(n)")
+    answer = f"SELECT {figure} FROM t WHERE kind = 'high'"
+    gold = f"SELECT {figure} FROM t WHERE kind = 'low' AND n < 9000"
+    with closing(connect(source)) as engine:
+        diagnosis = repair_of((gold,), answer, QueryRunner(Database(source, engine.schema(), "")), Settings())
+    assert diagnosis.repair.sql == answer.replace("high", "low")
+    assert ("other rows" in str(diagnosis.sentence)) == is_tested
+
+
 def test_becoming_the_gold_is_no_repair(shop):
     assert diagnose(shop, "SELECT SUM(amount) FROM refunds", "SELECT 氏名 FROM 顧客") is None
 

@@ -92,8 +92,9 @@ RULES: tuple[Rule, ...] = (
 def propose(query: Query) -> list[Edit]:
     """Every edit that the rules have for the query, likeliest first. Of edits with the same SQL, the first rule's."""
     found: list[Edit] = []
+    nodes = [node for node in query.nodes if not isinstance(node, exp.Identifier | exp.TableAlias)]
     for rule in RULES:
-        for node in query.nodes:
+        for node in nodes:
             with suppress(NotInTextError):
                 found.extend(rule(query, node))
     by_sql: dict[str | None, Edit] = {}
