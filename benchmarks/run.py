@@ -1,4 +1,4 @@
-"""Prints the table of docs/speed.md: `uv run python benchmarks/run.py [NAME ...] [--spider FOLDER]`."""
+"""Prints the table of docs/reference/speed.md: `uv run python benchmarks/run.py [NAME ...] [--spider FOLDER]`."""
 
 import argparse
 import os

@@ -12,22 +12,41 @@ from click.shell_completion import ShellComplete
 from sqljury.tui.cli import main
 
 ROOT = Path(__file__).parent.parent
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
+REFERENCE = ROOT / "docs" / "reference"
+
+
+def prose(page):
+    return re.sub(r"(?ms)^```.*?^```", "", page.read_text(encoding="utf-8"))
+
+
+def links(page):
+    """The file and the anchor of each link within the repository."""
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page))
+    return [((page.parent / target).resolve() if target else page, anchor) for target, anchor in found]
+
+
+def anchors(page):
+    """The anchors that GitHub gives to a page's headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 def test_the_generated_references_are_in_step_with_the_code(tmp_path):
+    (tmp_path / "reference").mkdir()
     # A new process, since click caches a command's help option as the first test to call it left it.
     subprocess.run([sys.executable, shutil.copy(ROOT / "docs" / "generate.py", tmp_path)], check=True)
     for name in ("cli.md", "keys.md"):
-        made, kept = ((folder / name).read_text(encoding="utf-8") for folder in (tmp_path, ROOT / "docs"))
+        made, kept = ((folder / name).read_text(encoding="utf-8") for folder in (tmp_path / "reference", REFERENCE))
         assert kept == made, "run docs/generate.py"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere_and_commands_take_the_options_shown(page):
     text = page.read_text(encoding="utf-8")
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
-        assert (page.parent / target).exists(), target
+    for target, anchor in links(page):
+        assert target.exists(), target
+        assert not anchor or anchor in anchors(target), f"{target.name}#{anchor}"
     blocks = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).replace("\\\n", " ")
     for line in re.findall(r"^(?:uv run )?sqljury (\w[^\n]*)", blocks, re.MULTILINE):
         words, command = shlex.split(line, comments=True), main
@@ -38,9 +57,12 @@ def test_links_lead_somewhere_and_commands_take_the_options_shown(page):
         assert {word for word in words if re.fullmatch(r"--?[a-z-]+", word)} <= known, line
 
 
-def test_the_readme_lists_every_page():
-    readme = (ROOT / "README.md").read_text(encoding="utf-8")
-    assert [page.name for page in PAGES if page.parent.name == "docs" and f"docs/{page.name}" not in readme] == []
+@pytest.mark.parametrize(
+    ("index", "folder"), [(ROOT / "README.md", ROOT / "docs"), (REFERENCE / "README.md", REFERENCE)]
+)
+def test_the_readme_lists_the_manual_and_the_index_lists_the_reference(index, folder):
+    listed = {index, *(target for target, _ in links(index))}
+    assert [page.name for page in folder.glob("*.md") if page not in listed] == []
 
 
 @pytest.mark.parametrize(

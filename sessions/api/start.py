@@ -57,7 +57,7 @@ def run(
 ) -> Run:
     """Runs a suite against models, or scores files of their answers, and returns once all are judged.
 
-    A model is a name as `-m` takes it, or a function. `options` are those of `sqljury run`; see docs/python.md.
+    A model is a name as `-m` takes it, or a function. `options` are those of `sqljury run`.
     """
     repeated = {field: _several(name, options.pop(name, None)) for name, field in _REPEATED.items()}
     given = {

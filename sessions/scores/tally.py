@@ -1,4 +1,4 @@
-"""Each model's score, counted as docs/scores.md says."""
+"""Each model's score, counted as docs/reference/scores.md says."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence

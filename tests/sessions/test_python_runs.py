@@ -1,4 +1,4 @@
-"""sqljury.run, sqljury.open and the examples of docs/python.md."""
+"""sqljury.run, sqljury.open and the examples of docs/reference/python.md."""
 
 import asyncio
 import json
@@ -40,7 +40,7 @@ def column(run, name):
 def test_the_examples_in_the_docs(monkeypatch, tmp_path):
     monkeypatch.chdir(ROOT)
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    blocks = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"))
+    blocks = re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/reference/python.md").read_text("utf-8"))
     exec("\n".join(blocks), names := {})
     assert (names["folder"] / "report.html").stat().st_size
 

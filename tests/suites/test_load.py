@@ -13,6 +13,7 @@ from sqljury.suites.format.json_schema import json_schema
 from sqljury.suites.format.load import builtin_suites, load_suite
 
 DOCS = Path(__file__).parents[2] / "docs"
+REFERENCE = DOCS / "reference"
 
 
 def test_a_suite_of_format_1_still_opens(library):
@@ -163,13 +164,13 @@ def test_the_json_schema_is_in_step():
     ],
 )
 def test_the_docs_list_every_key(page, heading, names):
-    section = (DOCS / page).read_text(encoding="utf-8").split(f"# {heading}\n")[1].split("\n#")[0]
+    section = (REFERENCE / page).read_text(encoding="utf-8").split(f"# {heading}\n")[1].split("\n#")[0]
     assert set(re.findall(r"^\| `(\S+)`", section, re.MULTILINE)) == set(names)
 
 
 def test_the_docs_examples_load(save):
     def example(page):
-        return re.search(r"```yaml\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)[1]
+        return re.search(r"```yaml\n(.*?)```", (REFERENCE / page).read_text(encoding="utf-8"), re.DOTALL)[1]
 
     save("shop.duckdb", "")
     assert len(load_suite(save("suite.yaml", example("suite-file.md"))).cases) == 2

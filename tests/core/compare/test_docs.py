@@ -1,4 +1,4 @@
-"""The examples in docs/rules.md do what they say."""
+"""The examples in docs/reference/rules.md do what they say."""
 
 import re
 from pathlib import Path
@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[3]
 
 @pytest.mark.parametrize("rule", RULE_NAMES)
 def test_rule_example(rule, query):
-    section = (ROOT / "docs/rules.md").read_text("utf-8").split(f"### {rule}\n")[1].split("\n#")[0]
+    section = (ROOT / "docs/reference/rules.md").read_text("utf-8").split(f"### {rule}\n")[1].split("\n#")[0]
     sql = {role: text for text, role in re.findall(r"^(.+); +-- (\w+)$", section, re.MULTILINE)}
     golds, settings = [query(sql["gold"])], Settings(DEFAULT_RULES | {rule})
     settings = settings._replace(question="What are the figures?") if "waits" in sql else settings

@@ -177,7 +177,7 @@ def test_junit_is_valid_whatever_the_text_and_quotes_nothing(run, tmp_path):
 
 
 def test_the_workflow_in_the_manual_fails_on_a_regression(tmp_path, library, monkeypatch):
-    page = (ROOT / "docs" / "ci.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/ci.md").read_text(encoding="utf-8")
     (making, allowing), (workflow,), (program,) = (
         re.findall(rf"(?s)```{language}\n(.*?)```", page) for language in ("sh", "yaml", "python")
     )

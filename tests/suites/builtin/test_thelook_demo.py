@@ -62,7 +62,7 @@ def test_every_model_answers_every_question(replies):
 
 
 def test_the_ranking_changes_between_ex_and_custom_ex(verdicts):
-    """docs/thelook.md shows these figures."""
+    """docs/reference/thelook.md shows these figures."""
     scores = {}
     for model in MODELS:
         own = [verdict for (_, name), verdict in verdicts.items() if name == model]

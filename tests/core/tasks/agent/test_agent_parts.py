@@ -186,7 +186,7 @@ def test_the_examples_in_the_docs_load(tmp_path):
 
 
 def examples(page):
-    return re.findall(r"```yaml\n(.*?)```", (Path(__file__).parents[4] / "docs" / page).read_text(), re.S)
+    return re.findall(r"```yaml\n(.*?)```", (Path(__file__).parents[4] / "docs/reference" / page).read_text(), re.S)
 
 
 def test_the_language_is_no_change_of_content():
