@@ -55,7 +55,7 @@ def checksum(rows_of, schema):
 
 def test_the_data_has_not_changed(thelook, shop):
     """Scores are comparable only on the same rows: with new data, raise the suite's version."""
-    assert (thelook.version, checksum(lambda sql: shop.run(sql).rows, shop.schema())) == (1, CHECKSUM)
+    assert (thelook.version, checksum(lambda sql: list(shop.run(sql).rows), shop.schema())) == (1, CHECKSUM)
 
 
 def test_the_script_needs_no_files_and_leaves_only_its_tables(thelook, shop):
