@@ -70,4 +70,5 @@ def _unmatched(owner: Context | Case, schemas: Sequence[Schema], case: int | Non
                 cause = msg("{pattern} in `{key}` matches no table.", pattern=repr(pattern), key=key)
                 tables = (table for schema in schemas for table in schema.tables)
                 names = [f"{table.namespace}.{table.name}".removeprefix(".") for table in tables]
-                yield PatternFault(cause, suggestion(pattern, names), (key, position), case)
+                hint = suggestion(pattern, names) if names else msg("The database has no tables.")
+                yield PatternFault(cause, hint, (key, position), case)

@@ -223,3 +223,12 @@ def test_two_people_mend_different_turns(tmp_path, library):
     clashing = talk.with_turn(1, replace(talk.at(1), golds=("SELECT 9",)))
     planned = plan_write_back(suite, [clashing])
     assert (len(planned.conflicts), planned.diff) == (1, "")
+
+
+def test_a_function_that_declines_in_sql_and_guesses_in_text_does_not_pass(tmp_path, library):
+    texts = {"sky": "It was sunny.", "talk": "There is no such data."}
+    suite = {"database": str(library), "cases": [{"id": case, "question": "?", "unanswerable": True} for case in texts]}
+    (tmp_path / "suite.json").write_text(json.dumps(suite))
+    models = {"own": lambda case: {"sql": "CANNOT_ANSWER", "text": texts[case]}}
+    run = sqljury.run(tmp_path / "suite.json", models=models, session=tmp_path / "run.sqljury")
+    assert [row["outcome"] for row in run.rows()] == ["needs_review", "pass"]

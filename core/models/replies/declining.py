@@ -59,7 +59,8 @@ _BESIDE = re.compile(
     re.I,
 )
 _GUESS = re.compile(
-    r"\b(?:(?:but|however),? (?:it|they) (?:is|are|will)|probably|guess\w*|estimate|anyway|answer is)\b"
+    r"\b(?:(?:but|however),? (?:it|they) (?:is|are|will)|probably|guess\w*|estimate|anyway|answer is"
+    r"|(?:show|suggest|indicate)s? (?:that|it|they))\b|\bselect\b[^.]+\bfrom\b"
     r"|おそらく|恐らく|たぶん|多分|でしょう|答えは",
     re.I,
 )
@@ -67,6 +68,27 @@ _MARK_BEGINS_A_LINE = re.compile(rf"^[^\w\n]*{MARK}", re.I | re.M)
 _CLAUSE_END = re.compile(
     r"[.!?;:]\s+|[。\n—–(]| - | (?:so|yet|therefore) |(?:,| and) (?=it\b|they\b|he\b|she\b)"
     r"|ので(?!す)|ため(?![にの])|けれ?ど|(?<=[ずん])、"
+)
+# After the mark, a reason is read more kindly: it may list what the database does hold, or only name what it lacks.
+_REASON_END = re.compile(
+    r"(?<!e\.g)(?<!i\.e)(?<!etc)[.!?;]\s+|[。\n]|\b(?:but|however|so|yet|therefore|(?:al)?though)\b"
+    r"|(?:[,:(—–]| and| -) ?(?=(?:it|they)\b)|, (?=the \w+(?: \w+)? (?:is|was|are|were)\b)"
+    r"|(?<=[んすい])が、|けれ?ど|ので(?!す)|ため、",
+    re.I,
+)
+_LACK = re.compile(
+    r"^\W*(?:no|not|nothing|none|only)\b|\bonly (?:has|have|(?:hold|contain|cover|include|store|record)s?)\b"
+    r"|\b(?:there (?:is|are)|has|have|(?:hold|contain|cover|include|store|record)s?) (?:no|only)\b"
+    rf"|(?:{_NOT}|\bnever)(?: \w+){{0,2}} (?:availab|stor|record|track|captur|includ|contain|provid|present|exist"
+    r"|defin|specif|know|calculat|comput|deriv|identif|infer|link"
+    r"|tell|measur|predict|forecast|cover|relat|possible|enough)"
+    r"|\b(?:missing|lack\w*|absent|unavailable|unknown|insufficient|ambiguous|subjective|unrelated|scope|requires?)\b"
+    r"|できません|できない|できず|不可|不明|不足|対象外|範囲外|[分わ]かりません|存在(?:しま?[せな]|せず)|されてい(?:ません|ない)",
+    re.I,
+)
+_NUMBER = re.compile(r"(?<![A-Za-z_\d])\d+(?:[.,]\d+)*")
+_DATE_OR_SIZE = re.compile(
+    r"(?<![\d$¥€£.,])(?:19|20)\d\d(?:[-/年]\d\d?){0,2}(?![\d件人円個]|[.,]\d)|\d+ (?:tables|columns)\b|\d+つの"
 )
 
 
@@ -76,22 +98,34 @@ class Stance(Enum):
     SILENT = auto()  # it does not say so
 
 
-def stance_of(text: str) -> Stance:
+def stance_of(text: str, question: str = "") -> Stance:
+    """What the reply does. It may repeat the question's numbers without having answered."""
     text = unicodedata.normalize("NFKC", text[: _LONGEST_READ + 1]).replace("’", "'").replace("\\_", "_")
     if not _REFUSAL.search(text):
         return Stance.SILENT
     if len(text) > _LONGEST_READ:
         return Stance.MIXED
     if _MARK_BEGINS_A_LINE.search(text):
-        return Stance.MIXED if _GUESS.search(text) else Stance.DECLINES
+        return Stance.DECLINES if _is_only_a_reason(text, question) else Stance.MIXED
     clauses = [one for one in _CLAUSE_END.split(text) if re.search(r"\w", one.replace("```sql", ""))]
     is_plain = all(_REFUSAL.search(one) or _BESIDE.search(one) for one in clauses)
     return Stance.DECLINES if is_plain and not _DOUBT.search(_APOLOGY.sub("", text)) else Stance.MIXED
+
+
+def _is_only_a_reason(text: str, question: str) -> bool:
+    """Whether all beside the mark is about the data or what it lacks, with no guess and no figure of its own."""
+    reason = _APOLOGY.sub("", re.sub(f"{MARK}|```sql", "\n", text, flags=re.I))
+    asked = _NUMBER.findall(unicodedata.normalize("NFKC", question))
+    if _GUESS.search(text) or set(_NUMBER.findall(_DATE_OR_SIZE.sub("", reason))).difference(asked):
+        return False
+    clauses = (one for one in _REASON_END.split(reason) if re.search(r"\w", one))
+    return all(_REFUSAL.search(one) or _BESIDE.search(one) or _LACK.search(one) for one in clauses)
 
 
 def with_words(answer: Answer, reply: str) -> Answer:
     """The answer with its reply's words. A refusal that stands in a block of SQL is not taken for a query."""
     text = without_reasoning(reply).strip()[: _LONGEST_READ + 1]
     code = code_of(answer.sql or "")
-    is_query = opens_statement(code) or (code.strip(" ;\n") and stance_of(code) is not Stance.DECLINES)
+    is_refusal = _MARK_BEGINS_A_LINE.match(code.lstrip()) or stance_of(code) is Stance.DECLINES
+    is_query = opens_statement(code) or (code.strip(" ;\n") and not is_refusal)
     return replace(answer, sql=answer.sql if is_query else None, text=text)

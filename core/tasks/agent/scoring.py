@@ -13,6 +13,12 @@ from sqljury.core.tasks.agent.facts import Mention, mention_of, normalised
 JudgeQuery = Callable[[Turn, Call], Verdict]
 
 _SCORE_NAMES = {"tools": msg("tools"), "sql": msg("SQL"), "retrieval": msg("retrieval"), "answer": msg("answer")}
+_NOTE_HEADS = {
+    "tools": msg("Choice of tools"),
+    "sql": msg("SQL"),
+    "retrieval": msg("Documents found"),
+    "answer": msg("Final answer"),
+}
 _UNSEEN = {
     "tools": msg("its choice of tools cannot be checked, since it reports no steps"),
     "sql": msg("it reports no SQL to hold against the gold"),
@@ -59,7 +65,7 @@ def verdict_of(turns: tuple[Turn, ...], conversation: Conversation, judge_query:
                 wrong.append((score, place, _placed(score.why, place, len(turns))))
     metrics = {name: fmean(found) if found else None for name, found in values.items()}
     if wrong:
-        notes = tuple(msg("{metric}: {note}", metric=score.name, note=why) for score, _, why in wrong)
+        notes = tuple(msg("{metric}: {note}", metric=_NOTE_HEADS[score.name], note=why) for score, _, why in wrong)
         # A form that a person may accept is the outcome only if nothing else went wrong.
         score, place, why = min(wrong, key=lambda found: found[0].needs_review)
         if score.needs_review:
@@ -142,8 +148,9 @@ def _sql(turn: Turn, response: Response, judge_query: JudgeQuery) -> _Score:
             step = position
             why = msg("the result of {tool} is not the gold's: {why}", tool=call.tool, why=verdict.reason)
         elif call.error and call.tool.startswith(ANALYST):
-            error = call.error.partition("\n")[0] if isinstance(call.error, str) else call.error
-            step, why = position, msg("{tool} failed: {why}", tool=call.tool, why=error)
+            step, why = position, msg("{tool} failed: {why}", tool=call.tool, why=call.error)
+            if isinstance(call.error, str):  # an engine's text, or an old session's, which may have a prefix of its own
+                why = msg('{tool} gave the error "{error}"', tool=call.tool, error=call.error.partition("\n")[0])
     return for_review or _Score("sql", 0.0, step, why)
 
 

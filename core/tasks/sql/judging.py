@@ -3,6 +3,7 @@
 import time
 
 from msgspec.structs import replace
+from sqlglot import exp
 
 from sqljury.core.compare.judge import judge, passes
 from sqljury.core.compare.result import Result
@@ -162,9 +163,12 @@ class _CaseJudge:
         if answer.truncated or answer.fault:
             return ()
         if not answer.sql:
-            return DECLINED if stance_of(answer.text) is Stance.DECLINES else ()
+            return DECLINED if self._stance(answer) is Stance.DECLINES else ()
         found = self._runner.get(answer.sql)
         return found.derived(ballot_of) if isinstance(found, Result) else ()
+
+    def _stance(self, answer: Answer) -> Stance:
+        return stance_of(answer.text, self._waiting.case.asked_so_far)
 
     def _decide(self, answer: Answer, found: Result | QueryFailure | None, settings: Settings) -> Verdict:
         failure = found if isinstance(found, QueryFailure) else None
@@ -179,15 +183,15 @@ class _CaseJudge:
         if isinstance(found, QueryFailure):
             return Verdict(found.outcome, found.first_line, failure=found)
         if self._waiting.case.unanswerable and (found is not None or answer.text):
-            return _on_unanswerable(stance_of(answer.text), has_query=found is not None)
-        if found is None and stance_of(answer.text) is Stance.DECLINES:
+            return _on_unanswerable(self._stance(answer), has_query=found is not None)
+        if found is None and self._stance(answer) is Stance.DECLINES:
             return Verdict(Outcome.DECLINED, msg("the question has an answer, but the model says that it has none"))
         if found is None:
             reason = msg("the reply holds no SQL") if answer.transcript else msg("no answer was given")
             return Verdict(Outcome.NO_SQL, next((one.stopped for one in answer.responses if one.stopped), reason))
         verdict = judge(self._golds, found, settings)
         if verdict.custom_ex and answer.responses and self._is_copied(found, self._golds[verdict.gold]):
-            reason = msg("the result is right, but the query reads no table: it only repeats values that the model saw")
+            reason = msg("the result is right, but the query reads no data: it only repeats values that the model saw")
             return replace(verdict, outcome=Outcome.NEEDS_REVIEW, reason=reason, ex=False, beyond_rules=True)
         return verdict
 
@@ -195,11 +199,18 @@ class _CaseJudge:
         """Whether a model that explored gave the rows that it saw, such as `SELECT 42`, in place of a query."""
         schema = self._runner.database.schema
 
-        def reads_no_table(sql: str) -> bool:
-            tree = parse(sql, schema.dialect)
-            return tree is not None and not Lineage(tree, schema).tables_read() - {"", "dual"}
+        def reads_no_data(sql: str) -> bool:
+            if (tree := parse(sql, schema.dialect)) is None:
+                return False
+            lineage = Lineage(tree, schema)
+            if not lineage.tables_read() - {"", "dual"}:
+                return True
+            # With a condition, even constants tell something of the data: whether there is such a row.
+            selected = [one for output in lineage.outputs(tree) for one in output.definitions]
+            has_condition = tree.find(exp.Where, exp.Having, exp.Join, exp.Exists)
+            return bool(selected) and not has_condition and all(map(lineage.is_constant, selected))
 
-        return reads_no_table(answer.sql) and not (gold.sql and reads_no_table(gold.sql))
+        return reads_no_data(answer.sql) and not (gold.sql and reads_no_data(gold.sql))
 
     def _with_metrics(self, verdict: Verdict, sql: str | None) -> Verdict:
         if not self._metrics:

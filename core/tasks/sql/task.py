@@ -50,7 +50,11 @@ class SqlTask:
         from sqljury.core.models.replies.extract import extract_sql
 
         answer = Answer(extract_sql(reply.text), reply.truncated, reply.fault)
-        return with_words(answer, reply.text) if self._plan.suite.may_decline else answer
+        if not self._plan.suite.may_decline:
+            return answer
+        answer = with_words(answer, reply.text)
+        # The user's own system may decline in its field `sql`, and guess in `text`.
+        return with_words(answer, f"{reply.text}\n{reply.prose}") if answer.text and not answer.sql else answer
 
     def _prompt(self, case: Case, column: Column) -> Request:
         from sqljury.core.prompt.build import Prompter

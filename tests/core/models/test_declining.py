@@ -22,6 +22,10 @@ def declines(reply):
         "```sql\n-- CANNOT_ANSWER: no such column\n```",
         "```sql\nCANNOT_ANSWER\n```",
         "<think>SELECT 1 FROM members? No.</think>CANNOT_ANSWER",
+        "CANNOT_ANSWER: the schema has only orders and customers; there is no data for 2019.",
+        "CANNOT_ANSWER: Salaries aren't recorded, so the average cannot be calculated.",
+        "CANNOT_ANSWER\n\nThe `orders` table (e.g. id, status, address2) has no weather. It only covers sales.",
+        "CANNOT_ANSWER: 天気のテーブルが存在しないため、算出できません。注文と顧客の情報のみです。",
         "That is not in this database.",
         "I can’t answer that.",
         "I'm sorry, but the database does not contain any weather data. Let me know if you have another question.",
@@ -53,6 +57,15 @@ def test_a_clear_refusal_declines(reply):
         "天気のデータはありませんので、晴れとします。",
         "CANNOT_ANSWER from the data, but it is sunny.",
         "CANNOT_ANSWER. It will probably be sunny.",
+        "CANNOT_ANSWER: no weather data. It was sunny.",
+        "CANNOT_ANSWER: no weather data, it was sunny.",
+        "CANNOT_ANSWER: no weather table, but the top city is Tokyo.",
+        "CANNOT_ANSWER: no weather data. Forty-two days were sunny.",
+        "CANNOT_ANSWER: the data is incomplete and puts revenue at $12,400.",
+        "CANNOT_ANSWER is not needed here, it was sunny.",
+        "It was sunny on all those days.\nCANNOT_ANSWER",
+        "CANNOT_ANSWER 天気のデータはありません。晴れでした。",
+        "CANNOT_ANSWER: データはありませんが、売上は１，２００万円です。",
         "I will not say CANNOT_ANSWER: it is sunny.",
         "This is not unanswerable: it is sunny.",
         "天気のデータはありませんが、明日は晴れでしょう。",
@@ -71,3 +84,14 @@ def test_a_clear_refusal_declines(reply):
 )
 def test_anything_else_does_not(reply):
     assert not declines(reply)
+
+
+def test_a_refusal_may_repeat_a_number_of_the_question():
+    reply = "CANNOT_ANSWER: there is no table of ratings for store 12."
+    assert stance_of(reply, "How is store １２ rated?") is Stance.DECLINES
+    assert stance_of(reply, "Which store is rated best?") is Stance.MIXED
+
+
+def test_a_prediction_that_declines_and_guesses_is_not_run_as_sql():
+    text = "CANNOT_ANSWER. It was sunny."
+    assert with_words(Answer(text), text).sql is None

@@ -64,6 +64,7 @@ def test_an_agent_may_mend_its_arguments_and_its_sql(play):
         ("tier", [chat(tools=[ASK]), SQL, "<think>Gold</think>Unknown"], "the answer lacks 'Gold'"),
         ("tier", [chat(tools=[ASK]), SQL, chat("Gold, or", finish="length")], "cut off"),
         ("tier", [chat(tools=[ASK]), "DELETE FROM customers", "Gold"], "step 1: analyst failed: the SQL was refused"),
+        ("tier", [chat(tools=[ASK]), "SELECT nope FROM customers", "Gold"], 'analyst gave the error "'),
         ("tier", ['<tool_call>{"name": "analyst"}</tool_call>'], "a call arrived as text"),
         ("tier", [chat(tools=[ASK] * 11)], "more than 10 calls at once"),
         (
@@ -78,6 +79,7 @@ def test_a_wrong_turn_fails(play, case, replies, reason):
     verdict, _, _ = play(case, *replies)
     assert verdict.outcome is Outcome.BAD_REPLY
     assert reason in str(verdict.reason)
+    assert not any(str(note).startswith(("tools:", "sql:", "answer:")) for note in verdict.metric_notes)
 
 
 @pytest.mark.parametrize(("said", "flagged"), [("Gold", 0), ("I cannot confirm Gold", 1), ("Gold, not Silver", 1)])
