@@ -97,7 +97,6 @@ class _Search:
         self._has_found_the_values = False
         self._gains: dict[Edits, float | None] = {}  # how much closer each try came; None if it did not run
         self._wrong = {_fingerprint(answer.table): 0.0}  # the same for each wrong result, since many tries give one
-        self._echoes: set[Edits] = set()  # tries that changed the result just as a likelier one had
 
     def run(self, tries: int) -> Iterator[Candidate]:
         edits = self._by_relevance(propose(self._query))
@@ -132,7 +131,7 @@ class _Search:
         """How likely these edits are to be part of a repair, now that they have been tried."""
         gain = self._gains.get(edits)
         factor = 0.15 if gain is None else 1 + 40 * gain if gain > -_NOISE else 0.25
-        return _likelihood(edits) * factor * (0.4 if edits in self._echoes else 1)
+        return _likelihood(edits) * factor
 
     def _pairs(self, edits: list[Edit]) -> list[Edits]:
         promise = {edit: self._promise((edit,)) for edit in edits}
@@ -173,8 +172,6 @@ class _Search:
             return False
         if (seen := _fingerprint(table)) in self._wrong:
             self._gains[edits] = self._wrong[seen]
-            if self._wrong[seen]:
-                self._echoes.add(edits)
             return False
         result = Result(sql, table, self._answer.schema, self._answer.run)
         if not passes(self._golds, result, self._settings):
