@@ -33,6 +33,12 @@ def test_a_pattern_that_matches_nothing_is_named_with_its_line(rig):
         run(rig.suite, models=["http://127.0.0.1:9/never"], context=context)
 
 
+def test_a_pattern_on_an_empty_database_offers_no_empty_choice(rig):
+    rig.change("DROP TABLE t")
+    rig.write_suite(["SELECT 1"], context={"tables": ["t"]})
+    assert "The database has no tables." in jury("check", rig.suite, code=1)
+
+
 def test_check_reports_patterns_and_hidden_tables(rig):
     rig.change("CREATE VIEW v AS SELECT n FROM t")
     rig.write_suite(["SELECT sum(n) FROM v", "SELECT sum(n) FROM t"], context={"exclude_tables": ["t", "x*"]})

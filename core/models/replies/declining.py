@@ -60,7 +60,7 @@ _BESIDE = re.compile(
 )
 _GUESS = re.compile(
     r"\b(?:(?:but|however),? (?:it|they) (?:is|are|will)|probably|guess\w*|estimate|anyway|answer is"
-    r"|(?:show|suggest|indicate)s? (?:that|it|they))\b|\bselect\b[^.]+\bfrom\b"
+    r"|suggests|typical\w*|(?:show|indicate)s? (?:that|it|they))\b|\bselect\b[^.]+\bfrom\b"
     r"|おそらく|恐らく|たぶん|多分|でしょう|答えは",
     re.I,
 )
@@ -72,8 +72,9 @@ _CLAUSE_END = re.compile(
 # After the mark, a reason is read more kindly: it may list what the database does hold, or only name what it lacks.
 _REASON_END = re.compile(
     r"(?<!e\.g)(?<!i\.e)(?<!etc)[.!?;]\s+|[。\n]|\b(?:but|however|so|yet|therefore|(?:al)?though)\b"
-    r"|(?:[,:(—–]| and| -) ?(?=(?:it|they)\b)|, (?=the \w+(?: \w+)? (?:is|was|are|were)\b)"
-    r"|(?<=[んすい])が、|けれ?ど|ので(?!す)|ため、",
+    r"|(?:[,:(—–]| and| -) ?(?=(?:it|they)\b)"
+    r"|(?:[,:(—–]| -) ?(?=(?!which|that|as |since|because)(?:\w+ ){1,3}(?:is|was|are|were)\b)"
+    r"|(?<=[んすい])が、|けれ?ど|ので(?!す)|(?:ため|なく|[らせ]ず)、",
     re.I,
 )
 _LACK = re.compile(
@@ -83,7 +84,7 @@ _LACK = re.compile(
     r"|defin|specif|know|calculat|comput|deriv|identif|infer|link"
     r"|tell|measur|predict|forecast|cover|relat|possible|enough)"
     r"|\b(?:missing|lack\w*|absent|unavailable|unknown|insufficient|ambiguous|subjective|unrelated|scope|requires?)\b"
-    r"|できません|できない|できず|不可|不明|不足|対象外|範囲外|[分わ]かりません|存在(?:しま?[せな]|せず)|されてい(?:ません|ない)",
+    r"|できません|できない|できず|不可|不明|不足|しか(?:な|あり)|対象外|範囲外|[分わ]かりません|存在(?:しま?[せな]|せず)|されてい(?:ません|ない)",
     re.I,
 )
 _NUMBER = re.compile(r"(?<![A-Za-z_\d])\d+(?:[.,]\d+)*")
