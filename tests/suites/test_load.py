@@ -157,7 +157,7 @@ def test_the_json_schema_is_in_step():
     [
         ("suite-file.md", "Suite keys", SuiteFile.model_fields),
         ("suite-file.md", "Case keys", CaseEntry.model_fields),
-        ("suite-file.md", "Limits", LimitsEntry.model_fields),
+        ("limits.md", "Each query", LimitsEntry.model_fields),
         ("context.md", "Context keys", ContextFile.model_fields),
         ("context.md", "Prompt", PromptFile.model_fields),
         ("context.md", "Placeholders", [f"{{{name}}}" for name in PLACEHOLDERS]),
