@@ -73,6 +73,17 @@ class Vector(Sequence[Any]):
             builder.add(values[start : start + _CHUNK])
         return builder.finish()
 
+    @staticmethod
+    def of_array(values: Array) -> "Vector":
+        """The values of a NumPy array, with None for those that it masks."""
+        if values.dtype.kind in "if" and not np.ma.is_masked(values):
+            items = np.asarray(values)
+            return Vector(_narrowed(items) if items.dtype.kind == "i" else items)
+        builder = Builder()
+        for start in range(0, len(values), _CHUNK):
+            builder.add(values[start : start + _CHUNK].tolist())
+        return builder.finish()
+
     def __len__(self) -> int:
         return len(self.items)
 
@@ -115,6 +126,10 @@ class Vector(Sequence[Any]):
         """Each value as a position in a list, and the list."""
         if self.entries is not None:
             return self.items, self.entries
+        if self.items.dtype == np.int16:  # so few values need no sorting
+            places = self.items.astype(np.int32) + 2**15
+            is_used = np.bincount(places) > 0
+            return _narrowed(np.cumsum(is_used) - 1)[places], Entries((np.flatnonzero(is_used) - 2**15).tolist())
         entries, items = np.unique(self.items, return_inverse=True)
         return _narrowed(items), Entries(entries.tolist())
 
@@ -358,7 +373,10 @@ def further_apart(one: Vector, other: Vector, gap: float) -> Vector:
 
 
 def in_common(one: Vector, other: Vector, *, once: bool) -> int:
-    ones, others = map(np.sort, _keys(one, other))
+    ones, others = _keys(one, other)
+    if not once and np.array_equal(ones, others):
+        return len(ones)
+    ones, others = np.sort(ones), np.sort(others)
     if not once and np.array_equal(ones, others):
         return len(ones)
     found = np.searchsorted(others, ones, "right")

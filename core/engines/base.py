@@ -3,7 +3,9 @@
 import gc
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime
 from typing import TYPE_CHECKING, Protocol
 from zoneinfo import ZoneInfo
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from sqljury.core.domain.vector import Builder
 
 _BATCH_ROWS = 4096
+is_fetching_whole = ContextVar("is_fetching_whole", default=False)
 
 NOT_A_QUERY = QueryFailure(Outcome.SQL_ERROR, msg("Only a query that reads data can be run."))
 SEVERAL_STATEMENTS = QueryFailure(Outcome.SQL_ERROR, msg("Only one statement can be run, and this is several."))
@@ -63,6 +66,16 @@ def unsendable(sql: str) -> QueryFailure | None:
 
 
 @gc_paused()
+@contextmanager
+def fetching_whole() -> Iterator[None]:
+    """Lets an engine fetch results at once, which is only for long ones that are known to be within the limits."""
+    token = is_fetching_whole.set(True)
+    try:
+        yield
+    finally:
+        is_fetching_whole.reset(token)
+
+
 def fetch(
     columns: tuple[str, ...], fetchmany: Callable[[int], Sequence[Row]], limits: Limits, deadline: float
 ) -> Table | QueryFailure:

@@ -30,6 +30,13 @@ _NANOSECONDS = re.compile(r"\.\d{6}0*[1-9]")
 def fetch(cursor: duckdb.DuckDBPyConnection, sql: str, limits: Limits, deadline: float) -> Table | QueryFailure:
     """Reads the result of `sql`, which the cursor has just executed."""
     names = tuple(column[0] for column in cursor.description)
+    if base.is_fetching_whole.get():
+        from sqljury.core.engines import duckdb_columns  # it imports NumPy
+
+        if duckdb_columns.can_fetch(cursor):
+            if rows := duckdb_columns.fetch(cursor):
+                return Table(names, rows)
+            cursor.execute(sql)
     lossy = {n: column[1] for n, column in enumerate(cursor.description) if _is_lossy(column[1])}
     if all(kind.id in _ENDS for kind in lossy.values()):
         table = base.fetch(names, cursor.fetchmany, limits, deadline)

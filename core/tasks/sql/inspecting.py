@@ -1,5 +1,7 @@
 """The diff and the lined-up results of two queries. It needs no database, unless a result was not stored."""
 
+from contextlib import nullcontext
+
 from msgspec.structs import replace
 
 from sqljury.core.compare.result import Result
@@ -7,6 +9,7 @@ from sqljury.core.compare.result_layout import alone, line_up
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.stored import StoredResult
 from sqljury.core.diagnose.errors import locate_error
+from sqljury.core.domain.bulk import LONG
 from sqljury.core.domain.inspection import Comparison, Layout, ShownQuery
 from sqljury.core.domain.packing import LARGEST_STORED_BYTES, unpack
 from sqljury.core.domain.table import Table
@@ -71,6 +74,7 @@ def _result(query: ShownQuery, comparison: Comparison) -> Result | None:
     if query.packed is not None:
         return Result(query.sql, Table(query.result.columns, unpack(query.packed)), database.schema)
 
+    from sqljury.core.engines.base import fetching_whole
     from sqljury.core.engines.connect import has_changed
     from sqljury.core.tasks.sql.results import QueryRunner
 
@@ -79,7 +83,8 @@ def _result(query: ShownQuery, comparison: Comparison) -> Result | None:
         raise SqlJuryError(msg("{why}, and it is not run again from here.", why=why))
     if has_changed(database, [query.sql]):
         raise SqlJuryError(msg("{why}, and the data that it came from is no longer there as it was.", why=why))
-    found = QueryRunner(database).get(query.sql)
+    with fetching_whole() if query.result.row_count >= LONG else nullcontext():
+        found = QueryRunner(database).get(query.sql)
     if not isinstance(found, Result):
         raise SqlJuryError(msg("{why}, and running it again failed: {cause}", why=why, cause=found.message))
     # A server's fingerprint can lag behind its rows, and it may return the same rows in another order.

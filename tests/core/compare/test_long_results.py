@@ -132,6 +132,27 @@ def test_fetching_and_storing_keep_each_value_as_it_is(engine, values, query, mo
     assert long[1:] == plain[1:]
 
 
+@pytest.mark.parametrize(
+    "columns",
+    [
+        "i - 2, i * 40000, i / 3, 'n' || i % 2, i > 1, DATE '1969-12-30' + i::INT",
+        "nullif(i, 1) AS n, nullif(i / 3, 0), nullif(i::TEXT, '2'), nullif(i > 1, true), DATE '2020-01-01' + n::INT",
+        "i AS a, -i AS a, 'nan'::DOUBLE AS a_1, -0.0::DOUBLE, 9223372036854775807 - i, NULL::DATE",
+        "if(i = 2, DATE 'infinity', DATE '2020-01-01')",
+        "DATE '0001-01-02' - i::INT",
+        "i, (i / 4)::DECIMAL(9, 2)",
+    ],
+)
+def test_a_result_that_is_fetched_whole_is_the_same(columns, query):
+    sql = f"SELECT {columns} FROM range(4) t(i)"
+    by_row = query(sql).table
+    with base.fetching_whole():
+        whole = query(f"{sql} ").table
+
+    assert isinstance(whole.rows, ByColumn) == (len(whole.columns) > 2)
+    assert (whole.columns, repr(list(whole.rows))) == (by_row.columns, repr(by_row.rows))
+
+
 def test_results_too_large_to_store_differ_in_their_digests(query, monkeypatch):
     monkeypatch.setattr(bulk, "LONG", 2)
     monkeypatch.setattr(packing, "LARGEST_STORED_BYTES", 100)
