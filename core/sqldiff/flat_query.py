@@ -19,6 +19,7 @@ from sqljury.core.sqldiff.conditions import MIRRORED
 Term = exp.Expr
 EITHER = "ONE_OF"  # the function that stands for a column of a UNION
 _MOST_NODES = 60_000  # a CTE is read again at each use, which can double the work at each level
+_MOST_GROWTH = 1_000  # nodes by which one term may exceed its whole query, since it can double in the same way
 RANKS = (exp.RowNumber, exp.Rank, exp.DenseRank)
 
 
@@ -132,6 +133,7 @@ class FlatQuery:
         self.twins: set[str] = set()  # uses that are joined to another use of their table
         self.dates_are_text = dialect_named(lineage.schema.dialect).loose_types
         self._nodes = 0
+        self._largest_term = _size(lineage.tree) + _MOST_GROWTH
         self.result = Rows()
 
     def column_info(self, term: Term) -> ColumnInfo | None:
@@ -183,13 +185,19 @@ class FlatQuery:
         return date if name == "DATE" else int if name.endswith(("INT", "INTEGER", "INT64")) else None
 
     def copy(self, term: Term) -> Term:
-        self.spend(sum(1 for _ in term.walk()))
+        if (size := _size(term)) > self._largest_term:
+            raise TooLargeError
+        self.spend(size)
         return term.copy()
 
     def spend(self, nodes: int) -> None:
         self._nodes += nodes
         if self._nodes > _MOST_NODES:
             raise TooLargeError
+
+
+def _size(term: Term) -> int:
+    return sum(1 for _ in term.walk())
 
 
 def column_of(name: str, use: str) -> exp.Column:
