@@ -56,6 +56,12 @@ class Grid(Lines):
         self.redraw()
         self.go_to(self._selection.index)
 
+    def go_to(self, index: int) -> None:
+        super().go_to(index)
+        # At once, since a verdict that arrives before `Moved` is handled would take the cursor back.
+        if self.cursor != self._selection.index:
+            self._selection.go_to(self.cursor)
+
     def _refresh_frame(self) -> None:
         """Counts the questions in the frame's title, and names the signs in view at its foot."""
         selection = self._selection

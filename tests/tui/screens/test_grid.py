@@ -39,6 +39,14 @@ async def test_keys_that_arrive_in_one_burst_or_at_full_width_do_what_they_would
         await person.sees("1 of 5", "loans is now hard")
 
 
+async def test_a_move_is_kept_when_a_verdict_arrives_at_the_same_moment(session):
+    async with opened(session) as person:
+        person.app.screen.query_one("Grid").action_move(1)
+        person.app.state_changed()
+        await person.settled()
+        assert person.cursor[0] == list(person.state.rows)[1]
+
+
 async def test_an_export_from_the_screen_never_overwrites(session, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "session.md").write_text("mine")
