@@ -27,7 +27,7 @@ def published(folder: Path, spider: Path | None) -> tuple[Path, list[Path]]:
     return folder / "spider.yaml", sorted((spider / "predictions").iterdir())
 
 
-def endpoint() -> str:
+def endpoint(latency: float = LATENCY) -> str:
     """An OpenAI-style server that waits, and costs next to nothing itself."""
 
     async def serve(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
@@ -35,7 +35,7 @@ def endpoint() -> str:
             while True:
                 lines = (await reader.readuntil(b"\r\n\r\n")).decode().lower().split("\r\n")
                 await reader.readexactly(sum(int(line[15:]) for line in lines if line.startswith("content-length:")))
-                await asyncio.sleep(LATENCY)
+                await asyncio.sleep(latency)
                 writer.write(b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n")
                 writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(_BODY), _BODY))
 

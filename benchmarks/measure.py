@@ -43,8 +43,10 @@ def against(work: str, action: Callable[[], object], floor: str, base: Callable[
     return Figure(work, statistics.median(a for a, _ in pairs), floor, statistics.median(b for _, b in pairs))
 
 
-def command(*arguments: object) -> None:
-    subprocess.run([SQLJURY, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+def command(*arguments: object, exits: tuple[int, ...] = (0,)) -> None:
+    done = subprocess.run([SQLJURY, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    if done.returncode not in exits:
+        raise RuntimeError(f"sqljury {arguments[0]} exited with {done.returncode}: {done.stderr[-1000:]}")
 
 
 @contextmanager
@@ -62,6 +64,21 @@ def peak_memory() -> Iterator[list[int]]:
         yield peak
     finally:
         done.set()
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu: float  # of the processes that ended meanwhile
+    megabytes: int
+
+
+def cost_of(action: Callable[[], object]) -> Cost:
+    before = os.times()
+    with peak_memory() as peak:
+        seconds = timed(action)
+    after = os.times()
+    cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    return Cost(seconds, cpu, peak[0])
 
 
 class Terminal:

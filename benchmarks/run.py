@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import commands
+import growth
 import large_results
 import library
 import screens
@@ -16,6 +17,12 @@ BENCHMARKS = {
     "calls": commands.calls,
     "scale": commands.scale,
     "large": commands.large_inputs,
+    "questions": growth.questions,
+    "samples": growth.samples,
+    "variants": growth.variants,
+    "history": growth.history,
+    "long-query": growth.long_query,
+    "tables": growth.tables,
     "rows": large_results.judging,
     "rows-open": large_results.opening,
     "open": screens.opening,
