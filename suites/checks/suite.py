@@ -80,7 +80,7 @@ def _zone_findings(
     suite: Suite, golds: dict[str, list[str]], databases: dict[str, Database], pool: Pool, line: int
 ) -> Iterator[Finding]:
     """Yields a finding for each database whose timestamps are of another zone than its golds are worked out in."""
-    for name, job in [(name, pool.submit(local_data_zone, databases[name])) for name in golds]:
+    for name, job in [(name, pool.submit(local_data_zone, databases[name], golds[name])) for name in golds]:
         database, zone = databases[name], job.result()
         own, is_sqlite = database.source.timezone, database.schema.dialect == "sqlite"
         if zone is None or (zone.agrees_with(own) and not is_sqlite):

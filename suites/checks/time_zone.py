@@ -17,10 +17,12 @@ from sqljury.core.compare.result import Result
 from sqljury.core.domain.database import Database, TableInfo
 from sqljury.core.domain.table import Table
 from sqljury.core.engines.local_files import LocalKind, data_files, kind_of
+from sqljury.core.sql.parse import parse
 from sqljury.core.tasks.sql.results import QueryRunner
 from sqljury.suites.checks.gold import Gold
 
 FIRST_ROWS = 200
+_FIRST_TABLES = 100  # past these, a check reads only the tables that a gold names
 _LONGEST_VALUE = 60
 _BYTES_AT_EACH_END = 1 << 16
 _LEAST_FIT = 0.9  # of the timestamps with an offset, for one zone to be theirs
@@ -110,12 +112,17 @@ def data_zone(database: Database, rows: dict[TableInfo, FirstRows]) -> DataZone 
     return DataZone(zone, max(sorted(set(offsets)), key=offsets.count), tuple(columns), tuple(stamps))
 
 
-def local_data_zone(database: Database) -> DataZone | None:
+def local_data_zone(database: Database, golds: Sequence[str]) -> DataZone | None:
     """In a worker: the zone of a local database's timestamps. A server is sent no query."""
     if database.source.is_url:
         return None
-    results = QueryRunner(database)
-    return data_zone(database, {table: first_rows(table, results) for table in database.schema.tables})
+    results, schema = QueryRunner(database), database.schema
+    tables = list(schema.tables[:_FIRST_TABLES])
+    if others := schema.tables[_FIRST_TABLES:]:
+        trees = filter(None, (parse(sql, schema.dialect) for sql in golds))
+        named = {table.name.lower() for tree in trees for table in tree.find_all(exp.Table)}
+        tables += [table for table in others if table.name.lower() in named]
+    return data_zone(database, {table: first_rows(table, results) for table in tables})
 
 
 def changed_by_zone(golds: Sequence[str], database: Database, zone: DataZone) -> list[str]:

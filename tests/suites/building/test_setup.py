@@ -55,6 +55,13 @@ def test_sqlite_moves_offsets_to_utc_in_any_suite(sqljury):
     assert ": bare and month." in checked(sqljury, "t.db", golds, "timezone: Asia/Tokyo").output
 
 
+def test_the_zone_is_found_in_a_gold_s_table_after_many_others(sqljury):
+    with sqlite3.connect("t.db") as connection:
+        connection.executescript("BEGIN;" + "".join(f"CREATE TABLE a{n} (n INT);" for n in range(100)))
+        connection.executescript("CREATE TABLE Z (at TEXT); INSERT INTO z VALUES ('2024-04-01T01:00:00+09:00')")
+    assert "+09:00" in checked(sqljury, "t.db", {"day": "SELECT date(at) FROM z"}).output
+
+
 def surveyed(tmp_path, script):
     with sqlite3.connect(tmp_path / "t.db") as connection:
         connection.executescript(script)
