@@ -138,19 +138,20 @@ def borrow_expression(query: Query, node: exp.Expr) -> Iterator[Edit]:
     may_aggregate = aggregates or (
         isinstance(node.parent, exp.Ordered | exp.Select | exp.Alias | exp.Div) and is_grouped(select)
     )
+    own_place, own_type, is_definition = _place(node), query.type_of(node), _definition(query, node) is node
     for (wanted, place), theirs in other.derived(_values).items():
         if wanted == meaning or (isinstance(theirs, exp.Column) and isinstance(node, exp.Column) and len(wanted) == 1):
             continue
         is_wrapped = any(other.meaning(part) == meaning for part in theirs.iter_expressions())
-        is_same_place = _place(node) == place != ()
+        is_same_place, their_type = own_place == place != (), other.type_of(theirs)
         likelihood = 0.4 * likeness(meaning, wanted) + 0.3 * is_same_place + 0.15 * is_wrapped
-        if not is_shared and wanted not in query.meanings and query.type_of(node) == other.type_of(theirs):
+        if not is_shared and wanted not in query.meanings and own_type == their_type:
             likelihood += 0.1 + 0.15 * (not query.stored.issuperset(other.stored_in(theirs)))
-        likelihood *= 1 if _definition(query, node) is node else 0.5  # better mended where it is worked out
+        likelihood *= 1 if is_definition else 0.5  # better mended where it is worked out
         likelihood *= 0.25 if ("100" in meaning) != ("100" in wanted) else 1  # a percentage should stay one
         likelihood *= (0.6 if is_wrapped else 0.15) if is_shared else 1
         likelihood *= 0.3 if wanted in query.meanings and not isinstance(theirs, exp.Column) else 1
-        likelihood *= 0.3 if len({query.type_of(node), other.type_of(theirs)} - {"", "timestamp"}) > 1 else 1
+        likelihood *= 0.3 if len({own_type, their_type} - {"", "timestamp"}) > 1 else 1
         if likelihood < 2 * _LEAST_LIKELY or isinstance(node, exp.Subquery) > isinstance(theirs, exp.Subquery):
             continue
         for way in borrowed(query, select, other, theirs):
