@@ -1,6 +1,6 @@
 """Paints a diff of two queries. Syntax sets the foreground, and change the background."""
 
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby, zip_longest
 
 from rich.cells import cell_len, chop_cells
@@ -42,6 +42,7 @@ _ERROR = Style(color="#ffffff", bgcolor="#c4202e", bold=True, underline=True)
 WIDE = 100  # columns from which two queries fit side by side
 _GUTTER = 2
 _HANG = 4
+_LINES_KEPT = 4000  # painted, since a gold is shown beside each model and again with each diagnosis
 
 
 def side_by_side(diff: SqlDiff, width: int, dark: bool) -> tuple[list[Text], list[Text]]:
@@ -89,6 +90,7 @@ def _marks(line: Line | None) -> set[Mark]:
     return {token.mark for token in line or ()} - {Mark.SAME}
 
 
+@lru_cache(_LINES_KEPT)
 def _paint(line: Line | None, side: str, width: int, dark: bool, *, differs: bool = False) -> list[Text]:
     if line is None:
         return []

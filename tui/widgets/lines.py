@@ -176,12 +176,14 @@ class Lines(Widget, can_focus=True):
         style = self._base
         if self.has_cursor and index == self.cursor:
             style += Style(bold=True, underline=True) if self.app.no_color else _CURSOR[self.dark]
-        own = None if index is None else self.line_key(index)
-        key = (own, style, self.view, y in self._bar)
-        if own is None or key not in self._strips:
+        has_bar, own = y in self._bar, None if index is None else self.line_key(index)
+        if own is None and (text := self.text_at(y)):
+            return self._strip(text, style, has_bar)
+        key = (own, style, self.view, has_bar)  # all empty lines are alike
+        if key not in self._strips:
             if len(self._strips) > _KEPT_STRIPS:
                 self._strips.clear()
-            self._strips[key] = self._strip(self.text_at(y), style, y in self._bar)
+            self._strips[key] = self._strip(self.text_at(y), style, has_bar)
         return self._strips[key]
 
     def _strip(self, text: Text, style: Style, has_bar: bool) -> Strip:

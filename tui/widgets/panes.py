@@ -74,6 +74,7 @@ class SqlPanes(_Titled):
         self.diff = SqlDiff()
         self._titles = ("", "")
         self._unified: bool | None = None  # None follows the width
+        self._body: tuple[object, list[Text]] | None = None
 
     def show_diff(self, diff: SqlDiff, left: str, right: str) -> None:
         if diff is self.diff and (left, right) == self._titles:
@@ -130,11 +131,11 @@ class SqlPanes(_Titled):
         return self._is_alone or (self.diff.apart and self.is_unified)
 
     def body(self, width: int, dark: bool) -> list[Text]:
-        text, changes = (
-            painted(self.diff, width, dark, self.is_unified, self._titles[0]),
-            change_lines(self.diff, width),
-        )
-        return text + changes if self.diff.has_both else changes + text
+        wanted = (self.diff, width, dark, self.is_unified, self._titles[0])
+        if self._body is None or self._body[0] != wanted:  # a new height or focus changes no line
+            text, changes = painted(*wanted), change_lines(self.diff, width)
+            self._body = wanted, text + changes if self.diff.has_both else changes + text
+        return self._body[1]
 
 
 _ALWAYS_BESIDE = 120
@@ -171,7 +172,8 @@ class ResultPanes(_Titled):
         self.redraw()
 
     def retitle(self, left: str, right: str, *, is_wrong: bool = False) -> None:
-        self.show_layout(self.tables.layout, left, right, self._note, is_wrong=is_wrong)
+        if (left, right, is_wrong) != (*self._titles, self.tables.is_wrong):
+            self.show_layout(self.tables.layout, left, right, self._note, is_wrong=is_wrong)
 
     def flip_normalised(self) -> None:
         old = self.tables
@@ -198,9 +200,12 @@ class ResultPanes(_Titled):
             # A long run of missing rows would leave the answer's side blank.
             right = self.tables.layout.right
             line = next((n for n in differences if right and right.rows[n] != ABSENT), differences[0])
+        first_column = self.tables.first_column
         self.tables.reveal_difference(line, (self._width_of(LEFT), self._width_of(RIGHT)))
-        self.redraw()
-        self.go_to(bisect_left(self._shown, line))
+        index = bisect_left(self._shown, line)
+        if index or self.cursor or self.top or self.tables.first_column != first_column:  # else it is in view as it is
+            self.redraw()
+            self.go_to(index)
         return True
 
     def current_row(self) -> list[Text]:
