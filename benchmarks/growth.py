@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from commands import endpoint
-from measure import SQLJURY, Cost, Figure, Terminal, command, cost_of
+from measure import SQLJURY, Cost, Figure, Terminal, against, command, cost_of
 from workloads import scoring, write_long_query, write_warehouse, write_workload
 
 _LEAST_CPU = 0.05  # seconds; a screen that is still open has none to report
@@ -134,3 +134,26 @@ def tables(folder: Path, size: int) -> Steps:
         yield f"dry run{name}", _command("run", suite, "-m", "hosted_vllm/model", "--api-base", endpoint(), "--dry-run")
     yield "run", _command(*scoring(suite, [answers], folder / "s"))
     yield "`improve`", _command("improve", folder / "s", "--headless")
+
+
+def refusals(folder: Path, spider: Path | None) -> Iterator[Figure]:
+    """Files of 4 GB, which is past every limit. They are sparse, and so take no room."""
+    suite, files = write_workload(folder / "work", 10, 1)
+
+    def huge(name: str) -> Path:
+        with (folder / name).open("wb") as file:
+            file.truncate(4 << 30)
+        return folder / name
+
+    def usual() -> None:
+        command(*scoring(suite, files, folder / "s"))
+
+    score = ["run", suite, "--headless", "--predictions"]
+    for name, arguments in {
+        "a suite": ["check", huge("suite.yaml")],
+        "predictions": [*score, huge("model.jsonl")],
+        "a context": [*score, *files, "--context", huge("context.yaml")],
+        "a dbt manifest": ["init", suite.with_name("shops.sqlite"), "--dbt", huge("manifest.json"), "--headless"],
+        "a run to compare": ["compare", huge("before.jsonl"), huge("after.jsonl"), "--headless"],
+    }.items():
+        yield against(f"Refuse 4 GB as {name}", _command(*arguments, exits=(1, 2)), "scoring 10 answers", usual, 1)

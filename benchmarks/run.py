@@ -23,6 +23,7 @@ BENCHMARKS = {
     "history": growth.history,
     "long-query": growth.long_query,
     "tables": growth.tables,
+    "refusals": growth.refusals,
     "rows": large_results.judging,
     "rows-open": large_results.opening,
     "open": screens.opening,
