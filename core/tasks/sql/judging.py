@@ -1,6 +1,7 @@
 """In a worker: from an answer's text to its verdict."""
 
 import time
+from functools import cache
 
 from msgspec.structs import replace
 from sqlglot import exp
@@ -9,6 +10,7 @@ from sqljury.core.compare.judge import judge, passes
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.domain.answer import Answer
+from sqljury.core.domain.database import Database
 from sqljury.core.domain.events import Ruling
 from sqljury.core.domain.inspection import Comparison, shown_answer, shown_gold
 from sqljury.core.domain.names import TIMED_METRICS
@@ -27,6 +29,7 @@ from sqljury.core.tasks.task import Batch, CaseAnswers, JudgedBatch
 from sqljury.core.workers.guard import Fatal, guarded
 
 _SECONDS_FOR_A_BATCH = 0.25  # so that slow cases still show up one by one
+_SECONDS_TO_RUN_AHEAD = 0.05  # too short to fetch more rows than the recent results can hold
 SECONDS_TO_COMPARE = 300.0
 _TRIES_ON_A_SERVER = 3
 # Ties are the gold's to declare, and finding them costs a query.
@@ -35,10 +38,11 @@ _ROW_RULES = {"tie_order", "tie_at_limit"}
 
 def judge_batch(batch: Batch) -> JudgedBatch:
     judged, until = JudgedBatch([], {}), time.monotonic() + _SECONDS_FOR_A_BATCH
-    for waiting in batch.case_answers:
-        rulings = [_ruling(turn, batch, judged.blobs) for turn in follow_ups.split(waiting)]
-        judged.rulings.append(follow_ups.combined(rulings))
-        if time.monotonic() > until:
+    cases = [list(follow_ups.split(waiting)) for waiting in batch.case_answers]
+    begun = _run_ahead(cases, batch.databases)
+    for turns in cases:
+        judged.rulings.append(follow_ups.combined([_ruling(turn, batch, judged.blobs) for turn in turns]))
+        if len(judged.rulings) >= begun and time.monotonic() > until:
             break
     return judged
 
@@ -59,6 +63,27 @@ def broken_gold(failure: QueryFailure) -> tuple[Outcome, Words]:
     """The outcome and the reason for every answer to a case whose gold failed."""
     outcome = Outcome.GOLD_ERROR if failure.outcome.judged else failure.outcome
     return outcome, msg("the gold does not run: {error}", error=failure.first_line)
+
+
+def _run_ahead(cases: list[list[CaseAnswers]], databases: dict[str, Database]) -> int:
+    """Runs the first cases' queries for a moment, so that their results are at hand. Returns how many it began.
+
+    An engine is about twice as quick when the judge does not push it out of the processor's caches between queries.
+    """
+    if any(database.source.is_url for database in databases.values()):
+        return 0  # each case has a snapshot of its own
+    runner_for, until = cache(lambda name: QueryRunner(databases[name])), time.monotonic() + _SECONDS_TO_RUN_AHEAD
+    for begun, turns in enumerate(cases, 1):
+        for turn in turns:
+            for sql in filter(None, (*turn.case.queries, *map(_query_of, turn.answers.values()))):
+                runner_for(turn.case.database).get(sql)
+                if time.monotonic() > until:
+                    return begun
+    return len(cases)
+
+
+def _query_of(answer: Answer) -> str | None:
+    return None if answer.truncated or answer.fault else answer.sql
 
 
 def _ruling(waiting: CaseAnswers, batch: Batch, blobs: dict[str, bytes]) -> Ruling:
@@ -133,7 +158,7 @@ class _CaseJudge:
         return ""
 
     def _verdict(self, answer: Answer, settings: Settings) -> Verdict:
-        sql = None if answer.truncated or answer.fault else answer.sql
+        sql = _query_of(answer)
         found = self._runner.get(sql) if sql else None
         try:
             with guarded(f"judging {self._waiting.case.golds} {sql}", self._limits):

@@ -60,14 +60,14 @@ class QueryRunner:
         if key in _recent:
             _recent.move_to_end(key)
             return _recent[key]
+        while _cells > _MOST_CELLS and len(_recent) >= _ALWAYS_KEPT:
+            _cells -= _weight(_recent.popitem(last=False)[1].found)
         began = time.monotonic()
         found = self.afresh(sql)
         run = _Run(found, time.monotonic() - began)
         if isinstance(found, Result) or found.outcome is not Outcome.DATABASE_ERROR:
             _recent[key] = run
             _cells += _weight(found)
-        while _cells > _MOST_CELLS and len(_recent) > _ALWAYS_KEPT:
-            _cells -= _weight(_recent.popitem(last=False)[1].found)
         return run
 
     def run(self, sql: str) -> Table | QueryFailure:
@@ -122,15 +122,17 @@ def forget(source: Source) -> None:
 
 def reference(result: Result, blobs: dict[str, bytes]) -> ResultRef:
     """Adds the result's rows to `blobs`, unless they are too large to store."""
-    name, packed = result.derived(_packed)
+    ref, packed = result.derived(_packed)
     if packed is not None:
-        blobs[name] = packed
-    is_all_zero = bool(result) and all(value is None or value == 0 for row in result.table.rows for value in row)
-    return ResultRef(name, result.table.columns, len(result), is_all_zero)
+        blobs[ref.digest] = packed
+    return ref
 
 
-def _packed(result: Result) -> tuple[str, bytes | None]:
-    return to_store(result.table.rows)
+def _packed(result: Result) -> tuple[ResultRef, bytes | None]:
+    rows = result.table.rows
+    name, packed = to_store(rows)
+    is_all_zero = bool(rows) and all(value is None or value == 0 for row in rows for value in row)
+    return ResultRef(name, result.table.columns, len(rows), is_all_zero), packed
 
 
 def _weight(found: Result | QueryFailure) -> int:
