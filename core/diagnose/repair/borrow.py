@@ -11,6 +11,7 @@ from sqljury.core.sql.layout import NotInTextError
 from sqljury.core.sql.lineage import BaseColumn, Source
 
 _LONGEST = 600  # characters; anything longer is a rewrite, and explains nothing
+_DEEPEST = 10  # steps whose definitions are written one inside another, for the same reason
 
 
 class Borrowed(NamedTuple):
@@ -61,8 +62,8 @@ class _Writer:
         self.aggregates = self.has_window = False
 
     def write(self, node: exp.Expr) -> str:
-        if any(node is one for one in self._open):
-            raise _UnreadableError  # a recursive CTE
+        if len(self._open) == _DEEPEST or any(node is one for one in self._open):  # the latter in a recursive CTE
+            raise _UnreadableError
         self._open.append(node)
         position, end = self._lender.span(node)
         text = ""

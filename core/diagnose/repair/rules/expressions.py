@@ -1,6 +1,8 @@
 """Edits that put one value in the place of another: a sibling column, a part of itself, or the other query's."""
 
 from collections.abc import Iterator
+from heapq import nlargest
+from operator import itemgetter
 
 from sqlglot import exp
 
@@ -39,6 +41,7 @@ _WRAPPERS = (
 )
 _SIGNS: dict[type[exp.Expr], str] = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/"}
 _LEAST_LIKELY = 0.03
+_MOST_OFFERS = 12  # for one expression, since two long queries have far more pairs of values than can be tried
 
 
 def use_sibling_column(query: Query, node: exp.Expr) -> Iterator[Edit]:
@@ -133,11 +136,27 @@ def borrow_expression(query: Query, node: exp.Expr) -> Iterator[Edit]:
     """Puts an expression that only the other query has in the place of a similar one."""
     if not (other := query.other) or not _is_value(query, node) or not (select := node.parent_select):
         return
-    meaning, aggregates = query.meaning(node), any(map(is_aggregate, own_nodes(node)))
-    is_shared = meaning in other.meanings
+    aggregates = any(map(is_aggregate, own_nodes(node)))
     may_aggregate = aggregates or (
         isinstance(node.parent, exp.Ordered | exp.Select | exp.Alias | exp.Div) and is_grouped(select)
     )
+    for likelihood, theirs, is_same_place in nlargest(_MOST_OFFERS, _offers(query, node, other), key=itemgetter(0)):
+        for way in borrowed(query, select, other, theirs):
+            is_valid = (
+                (may_aggregate or (not is_grouped(select) and is_same_place))
+                if way.aggregates
+                else not aggregates or is_same_place
+            )
+            if is_valid and way.sql != query.text(node) and not (way.has_window and node.find_ancestor(exp.AggFunc)):
+                stored = query.subject(node) or other.subject(theirs)
+                found = fault(query, _kind(query, node, other, theirs), stored, query.plain(node), other.plain(theirs))
+                yield swap(query, node, way.sql, found, likelihood * brevity(way.sql))
+
+
+def _offers(query: Query, node: exp.Expr, other: Query) -> Iterator[tuple[float, exp.Expr, bool]]:
+    """Yields the other query's values that may replace the node: how likely, which, and whether in the same place."""
+    meaning = query.meaning(node)
+    is_shared = meaning in other.meanings
     own_place, own_type, is_definition = _place(node), query.type_of(node), _definition(query, node) is node
     for (wanted, place), theirs in other.derived(_values).items():
         if wanted == meaning or (isinstance(theirs, exp.Column) and isinstance(node, exp.Column) and len(wanted) == 1):
@@ -152,18 +171,8 @@ def borrow_expression(query: Query, node: exp.Expr) -> Iterator[Edit]:
         likelihood *= (0.6 if is_wrapped else 0.15) if is_shared else 1
         likelihood *= 0.3 if wanted in query.meanings and not isinstance(theirs, exp.Column) else 1
         likelihood *= 0.3 if len({own_type, their_type} - {"", "timestamp"}) > 1 else 1
-        if likelihood < 2 * _LEAST_LIKELY or isinstance(node, exp.Subquery) > isinstance(theirs, exp.Subquery):
-            continue
-        for way in borrowed(query, select, other, theirs):
-            is_valid = (
-                (may_aggregate or (not is_grouped(select) and is_same_place))
-                if way.aggregates
-                else not aggregates or is_same_place
-            )
-            if is_valid and way.sql != query.text(node) and not (way.has_window and node.find_ancestor(exp.AggFunc)):
-                stored = query.subject(node) or other.subject(theirs)
-                found = fault(query, _kind(query, node, other, theirs), stored, query.plain(node), other.plain(theirs))
-                yield swap(query, node, way.sql, found, likelihood * brevity(way.sql))
+        if likelihood >= 2 * _LEAST_LIKELY and isinstance(node, exp.Subquery) <= isinstance(theirs, exp.Subquery):
+            yield likelihood, theirs, is_same_place
 
 
 def add_term(query: Query, node: exp.Expr) -> Iterator[Edit]:
