@@ -113,7 +113,7 @@ def long_query(folder: Path, size: int) -> Steps:
     yield "`check`", _command("check", suite, exits=(0, 1))
     with Terminal(SQLJURY, "open", folder / "s") as terminal:
         terminal.wait_for("custom EX")
-        yield "its diff on the screen", partial(terminal.press, "\r", "WHERE")
+        yield "its diff on the screen", partial(terminal.press, "\r", "[SQL]", "WHERE")
     yield "`diagnose`", _command("diagnose", folder / "s")
     yield "HTML, with its diff, meaning and steps", _command("export", folder / "s", "--format", "html")
 

@@ -17,6 +17,7 @@ from typing import NamedTuple
 import psutil
 
 SQLJURY = str(Path(sys.executable).with_name("sqljury"))
+_LONGEST_WAIT = 120  # seconds, for a text on a screen
 
 
 class Figure(NamedTuple):
@@ -98,22 +99,25 @@ class Terminal:
         self._process.wait()
         os.close(self._ours)
 
-    def wait_for(self, text: str) -> None:
-        seen = b""
-        while text.encode() not in seen:
-            if not select.select([self._ours], [], [], 60)[0]:
-                raise TimeoutError(f"{text!r} was never shown")
-            seen = seen[-200:] + os.read(self._ours, 1 << 16)
+    def wait_for(self, *texts: str) -> None:
+        """Returns once the texts have been written, in this order."""
+        seen, until = b"", time.monotonic() + _LONGEST_WAIT
+        for text in texts:
+            while text.encode() not in seen:
+                if (left := until - time.monotonic()) < 0 or not select.select([self._ours], [], [], left)[0]:
+                    raise TimeoutError(f"{text!r} was never shown")
+                seen = seen[-200:] + os.read(self._ours, 1 << 16)
+            seen = seen.partition(text.encode())[2]
 
     def send(self, key: str) -> None:
         os.write(self._ours, key.encode())
 
-    def press(self, key: str, text: str) -> float:
-        """Seconds from the key to the moment that `text` is written to the screen."""
+    def press(self, key: str, *texts: str) -> float:
+        """Seconds from the key to the moment that the last of `texts` is written to the screen."""
         self.settle()
         start = time.perf_counter()
         self.send(key)
-        self.wait_for(text)
+        self.wait_for(*texts)
         return time.perf_counter() - start
 
     def settle(self, quiet: float = 0.06, longest: float = 0.3) -> None:

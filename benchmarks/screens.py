@@ -4,6 +4,7 @@ import statistics
 import sys
 import time
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from commands import calling, published
@@ -11,6 +12,7 @@ from measure import SQLJURY, Figure, Terminal, against, command
 from workloads import scoring, write_workload
 
 from sqljury.sessions.session import Session
+from sqljury.sessions.state import GridRow, State
 
 _BARE = """
 from textual.app import App
@@ -27,6 +29,7 @@ Bare().run()
 """
 _BARE_KEY = "a key in a one-label Textual app"
 _KEYS = 40
+_CASE = ("[SQL]", " row")  # the grid's preview counts rows too
 
 
 def _slowest_twentieth(seconds: list[float]) -> float:
@@ -39,10 +42,15 @@ def _bare_key() -> float:
         return _slowest_twentieth([terminal.press("j", f"press {n + 1}.") for n in range(_KEYS)])
 
 
-def _stored(folder: Path, spider: Path | None) -> tuple[Path, list[str]]:
+def _stored(folder: Path, spider: Path | None) -> tuple[Path, State]:
     command(*scoring(*published(folder, spider), folder / "session"))
     with Session.open(folder / "session") as session:
-        return session.path, list(session.state.rows)
+        return session.path, session.state
+
+
+def _row_counts(row: GridRow, model: str) -> list[int]:
+    """The gold's, and then the answer's if it has a result."""
+    return [result.row_count for result in (row.ruling.golds[0], row.verdicts[model].result) if result]
 
 
 def _shown(text: str, *arguments: object) -> None:
@@ -57,17 +65,25 @@ def opening(folder: Path, spider: Path | None) -> Iterator[Figure]:
 
 
 def keys(folder: Path, spider: Path | None) -> Iterator[Figure]:
-    session, ids = _stored(folder, spider)
+    session, state = _stored(folder, spider)
+    ids, rows = list(state.rows), list(state.rows.values())
     with Terminal(SQLJURY, "open", session) as terminal:
         terminal.wait_for("custom EX")
         terminal.settle(1.5, 2)
         times = {"move on the grid": [terminal.press("j", f"{case} · ") for case in ids[1 : _KEYS + 1]]}
-        for _ in range(_KEYS // 2):
-            times.setdefault("open a case, with its results", []).append(terminal.press("\r", " row"))
+        opened = _KEYS + _KEYS // 2
+        for case in ids[_KEYS + 1 : opened + 1]:
+            times.setdefault("open a case, with its results", []).append(terminal.press("\r", *_CASE))
             times.setdefault("back to the grid", []).append(terminal.press("q", "custom EX"))
-            terminal.press("j", " · ")
-        terminal.press("\r", " row")
-        times["next failure, with its results"] = [terminal.press("n", "•") for _ in range(_KEYS)]
+            terminal.press("j", f"{case} · ")
+        terminal.press("\r", *_CASE)
+        for last, row in pairwise(rows[opened : opened + 2 * _KEYS]):
+            # The last question's results may be painted once more, so only a new row count shows that these have come.
+            count, *_ = _row_counts(row, state.models[0])
+            if count in _row_counts(last, state.models[0]):
+                terminal.press("]", f" {row.case.id} · ")
+            else:
+                times.setdefault("next question, with its results", []).append(terminal.press("]", f" · {count:,} row"))
         terminal.press("q", "custom EX")
         for name, key, text in (("scores", "s", "95%"), ("relabelling", "L", "Relabel"), ("help", "?", "Keys")):
             for _ in range(_KEYS // 2):
@@ -81,7 +97,7 @@ def keys(folder: Path, spider: Path | None) -> Iterator[Figure]:
 def keys_in_a_live_run(folder: Path, spider: Path | None) -> Iterator[Figure]:
     suite, _ = write_workload(folder / "work", 1000, 0)
     with Terminal(SQLJURY, *calling(suite, 8)) as terminal:
-        terminal.wait_for("%")
+        terminal.wait_for("custom EX", "%")
         seconds = [terminal.press("j", f"q{n + 1} · ") for n in range(_KEYS)]
     yield Figure(
         "Key: move on the grid in a live run", _slowest_twentieth(seconds), _BARE_KEY, _bare_key(), "95th percentile"
