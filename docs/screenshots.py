@@ -175,7 +175,7 @@ async def draw_set_up(pool: Pool) -> None:
     database = described({"": Source(str(DOCS / "sample" / "sales"))}, pool)[""]
     found = pool.submit(survey, database).result()
     app = SetupApp(Start(Path("suite.yaml"), database, found, proposed_choices(found), pool))
-    async with app.run_test(size=(100, 22)) as pilot:
+    async with app.run_test(size=(100, 24)) as pilot:
         await Camera(pilot).take("set-up", showing="+09:00")
 
 
