@@ -343,8 +343,14 @@ def row_keys(lefts: Sequence[Vector], rights: Sequence[Vector]) -> tuple[Vector,
     """An int for each row of two tables, which is equal just for equal rows."""
     cut = len(lefts[0])
     keys, bound = np.zeros(cut + len(rights[0]), np.int64), 1
+    beside = None
     for left, right in zip(lefts, rights, strict=True):
         ones, others = _keys(left, right)
+        if beside is not None:
+            # Each row has only one row that it can still equal, so this column needs no sorting.
+            differing = np.flatnonzero(ones != others[beside])
+            keys[differing] = bound + differing
+            continue
         is_same = np.array_equal(ones, others)
         column, size = _from_zero(ones if is_same else np.concatenate((ones, others)), len(keys))
         if bound * size > _LARGEST_KEY:
@@ -354,7 +360,19 @@ def row_keys(lefts: Sequence[Vector], rights: Sequence[Vector]) -> tuple[Vector,
         keys[:cut] += column[:cut]
         keys[cut:] += column if is_same else column[cut:]
         bound *= size
+        beside = _only_match(keys[:cut], keys[cut:], bound)
     return Vector(keys[:cut]), Vector(keys[cut:])
+
+
+def _only_match(ones: Array, others: Array, bound: int) -> Array | None:
+    """Where each key stands among the others, and 0 if it does not. None unless keys are dense and none repeats."""
+    if not len(others) or bound > len(ones) + len(others):
+        return None
+    if any(np.bincount(keys).max(initial=0) > 1 for keys in (ones, others)):
+        return None
+    places = np.zeros(bound, np.int32)
+    places[others] = np.arange(len(others), dtype=np.int32)
+    return places[ones]
 
 
 def unequal(one: Vector, other: Vector) -> Vector:

@@ -60,6 +60,8 @@ def test_each_operation_gives_the_same(seed, monkeypatch):
     if seed % 3 == 0:
         rows = rng.sample(range(12), 12)
         rights = [[column[row] for row in rows] for column in lefts]
+    if seed % 4 == 1:  # an id tells the rows apart, on one side or on both
+        lefts[0], rights[0] = rng.sample(range(14), 12), (rng.sample if seed % 8 == 1 else rng.choices)(range(14), k=12)
     one, other = lefts[0], rights[0]
 
     def work():
