@@ -1,5 +1,6 @@
 """The diff and the lined-up results of two queries. It needs no database, unless a result was not stored."""
 
+import gc
 from contextlib import nullcontext
 
 from msgspec.structs import replace
@@ -46,6 +47,13 @@ def diff_of(comparison: Comparison, flipped: bool = False, by_meaning: bool = Tr
 
 
 def layout_of(comparison: Comparison) -> Layout:
+    layout = _laid_out(comparison)
+    if layout.line_count >= LONG:
+        gc.collect()  # a long result is a few objects in a cycle, too few to set the collector off
+    return layout
+
+
+def _laid_out(comparison: Comparison) -> Layout:
     left, right = _results(comparison)
     if left is None or right is None:
         return Layout(None if left is None else alone(left), None if right is None else alone(right))
@@ -83,8 +91,11 @@ def _result(query: ShownQuery, comparison: Comparison) -> Result | None:
         raise SqlJuryError(msg("{why}, and it is not run again from here.", why=why))
     if has_changed(database, [query.sql]):
         raise SqlJuryError(msg("{why}, and the data that it came from is no longer there as it was.", why=why))
+    results = QueryRunner(database)
+    # A server's result is kept for the next model's answer. A file's is soon read again, and would hold much memory.
+    run = results.get if database.source.is_url else results.afresh
     with fetching_whole() if query.result.row_count >= LONG else nullcontext():
-        found = QueryRunner(database).get(query.sql)
+        found = run(query.sql)
     if not isinstance(found, Result):
         raise SqlJuryError(msg("{why}, and running it again failed: {cause}", why=why, cause=found.message))
     # A server's fingerprint can lag behind its rows, and it may return the same rows in another order.

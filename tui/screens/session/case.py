@@ -374,7 +374,6 @@ class SqlCaseScreen(CaseScreen):
         self._show_conclusion()
         self.refresh_hints()
         self._share_height()
-        self.opened.diagnose(self.row, self.selection.model)
         self.opened.spawn(self._loading.request())
 
     def urgent_actions(self) -> list[str]:
@@ -506,6 +505,8 @@ class SqlCaseScreen(CaseScreen):
                 self._show(diff, layout)
         elif self.is_attached:
             self._show(self.sql.diff, None)
+        if self.is_attached:  # only now, so that two workers do not fetch large results at once
+            self.opened.diagnose(self.row, self.selection.model)
 
     async def _fetch(self, wanted: Comparison, flipped: bool) -> tuple[SqlDiff, Layout | str | None]:
         """Returns the diff and the layout, which is None when it is the one on show, and text when it cannot be had."""
