@@ -57,6 +57,11 @@ class TableInfo(Record, frozen=True, cache_hash=True):
     comment: str = ""
     is_view: bool = False
 
+    @property
+    def full_name(self) -> str:
+        """The name after its namespace, if it has one, and without quotes. `written` gives it for a query."""
+        return f"{self.namespace}.{self.name}" if self.namespace else self.name
+
 
 class Schema(Record, frozen=True, cache_hash=True, dict=True):
     dialect: str  # sqlglot's name for the dialect that queries are written in

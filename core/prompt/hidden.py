@@ -37,7 +37,7 @@ class Hidden:
         read = _tables_read(sql, self._schema.dialect, self._schema)
         if read is None:
             return list(dict.fromkeys(mention.name for mention in self._mentions(sql)))
-        return [_full_name(table) for table in read if _full_name(table) not in self._shown_names]
+        return [table.full_name for table in read if table.full_name not in self._shown_names]
 
     def masked(self, text: str) -> str:
         """Returns prose without the names of hidden tables. One such as `users` may be a plain word, and stays."""
@@ -105,9 +105,9 @@ class Hidden:
     def _hides(self, logical: LogicalTable) -> bool:
         if logical.definition:
             read = _tables_read(logical.definition, "snowflake", self._schema) if self else ()
-            return any(_full_name(table) not in self._shown_names for table in read or ())
+            return any(table.full_name not in self._shown_names for table in read or ())
         if physical := physical_table(logical, self._schema):
-            return _full_name(physical) not in self._shown_names
+            return physical.full_name not in self._shown_names
         # Only the URL's schema is read from a warehouse, and the patterns hold for its other tables too.
         elsewhere = replace(
             self._schema, tables=(TableInfo(logical.table.strip('"'), (), logical.namespace.strip('"')),)
@@ -128,7 +128,7 @@ class Hidden:
 
     @cached_property
     def _shown_names(self) -> set[str]:
-        return set(map(_full_name, self.shown.tables))
+        return {table.full_name for table in self.shown.tables}
 
     @cached_property
     def _shown_spellings(self) -> set[str]:
@@ -149,12 +149,8 @@ class Hidden:
         return {name.casefold() for name in columns | {term.name for term in terms}}
 
 
-def _full_name(table: TableInfo) -> str:
-    return f"{table.namespace}.{table.name}".removeprefix(".")
-
-
 def _spellings(table: TableInfo) -> set[str]:
-    return {table.name.casefold(), _full_name(table).casefold()}
+    return {table.name.casefold(), table.full_name.casefold()}
 
 
 @lru_cache(maxsize=4096)

@@ -334,6 +334,11 @@ def base_column_of(table: TableInfo, column: ColumnInfo) -> BaseColumn:
     return BaseColumn(table.name.lower(), column.name.lower(), table.namespace.lower())
 
 
+def table_node(table: TableInfo) -> exp.Table:
+    """Returns the table as it stands in the FROM of a query of our own."""
+    return exp.table_(table.name, table.namespace or None, quoted=True)
+
+
 def is_named_table(node: exp.Expr) -> TypeGuard[exp.Table]:
     return isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier)
 

@@ -67,7 +67,7 @@ class _Reader:
     def _table(self, node: exp.Expr, table: TableInfo | None, names: Sequence[str]) -> Rows:
         number = str(len(self.flat.uses))
         if table or is_named_table(node):
-            name = ".".join(filter(None, (table.namespace, table.name))) if table else node.name.lower()
+            name = table.full_name if table else node.name.lower()
             self.flat.uses[number] = Use(name, table, node)
         else:
             made = node.this if isinstance(node, exp.Table | exp.Lateral) else node

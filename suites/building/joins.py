@@ -9,8 +9,9 @@ from sqlglot import exp
 
 from sqljury.core.domain.database import Schema, TableInfo
 from sqljury.core.domain.table import Table
+from sqljury.core.sql.lineage import table_node
 from sqljury.suites.checks.deleted_rows import words_of
-from sqljury.suites.checks.time_zone import FirstRows
+from sqljury.suites.checks.first_rows import FirstRows
 
 _VALUES_TRIED = 50
 _LEAST_FOUND = 0.9
@@ -26,7 +27,7 @@ class Place(NamedTuple):
     column: str
 
     def __str__(self) -> str:
-        return ".".join(filter(None, (self.table.namespace, self.table.name, self.column)))
+        return f"{self.table.full_name}.{self.column}"
 
 
 class Join(NamedTuple):
@@ -118,7 +119,7 @@ def _tried(child: Place, parent: Place, rows: dict[TableInfo, FirstRows], run: R
     key = exp.column(parent.column, quoted=True)
     wanted = [exp.Literal(this=str(value), is_string=not isinstance(value, int | float)) for value in values]
     query = exp.select(exp.Count(this=exp.Distinct(expressions=[key])), "COUNT(*)").where(key.isin(*wanted))
-    counts = run(query.from_(exp.table_(parent.table.name, parent.table.namespace or None, quoted=True)))
+    counts = run(query.from_(table_node(parent.table)))
     if counts is None:
         return Join(child, parent)
     found, matches = (int(str(count)) for count in counts.rows[0])

@@ -13,8 +13,9 @@ from sqljury.core.errors import SqlJuryError, suggestion
 from sqljury.core.files.text import write_text
 from sqljury.core.messages import Words, msg
 from sqljury.core.printable import printable
+from sqljury.core.sql.lineage import table_node
 from sqljury.suites.building.joins import Join
-from sqljury.suites.building.survey import MOST_VALUES, Survey, name_of, select_from
+from sqljury.suites.building.survey import MOST_VALUES, Survey
 from sqljury.suites.checks.deleted_rows import Deletion
 from sqljury.suites.checks.time_zone import is_zoned, machine_zone
 from sqljury.suites.editing.suite_text import yaml_text
@@ -119,7 +120,9 @@ def write_starter(suite: Path, database: Database, found: Survey, chosen: Choice
 
 def sample_values(database: Database, asked: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
     """In a worker: the commonest values of each `table.column` that the user named."""
-    columns = {f"{name_of(table)}.{c.name}": (table, c.name) for table in database.schema.tables for c in table.columns}
+    columns = {
+        f"{table.full_name}.{c.name}": (table, c.name) for table in database.schema.tables for c in table.columns
+    }
     spelt = {name.lower(): name for name in columns}
     samples = {}
     for given in asked:
@@ -127,7 +130,7 @@ def sample_values(database: Database, asked: tuple[str, ...]) -> dict[str, tuple
             hint = msg("Name a column as TABLE.COLUMN. {suggestion}", suggestion=suggestion(given, columns))
             raise SqlJuryError(msg("The database has no column {name}, and nothing was written.", name=given), hint)
         table, column = columns[name][0], exp.column(columns[name][1], quoted=True)
-        query = select_from(table, column).where(column.is_(exp.null()).not_()).group_by(column)
+        query = exp.select(column).from_(table_node(table)).where(column.is_(exp.null()).not_()).group_by(column)
         query = query.order_by("COUNT(*) DESC", column).limit(MOST_VALUES)
         found = connect(database.source).run(query.sql(database.schema.dialect))
         if not isinstance(found, Table):
@@ -156,7 +159,7 @@ def _time_notes(database: Database, found: Survey, chosen: Choices) -> list[str]
 
 
 def _deletion_note(deletion: Deletion) -> str:
-    return f"Unless a question says otherwise, use only the rows of {name_of(deletion.table)} where {deletion.kept}."
+    return f"Unless a question says otherwise, use only the rows of {deletion.table.full_name} where {deletion.kept}."
 
 
 def _section(about: Words, key: str, chosen: list[str], others: list[str]) -> str:

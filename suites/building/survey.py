@@ -12,10 +12,12 @@ from sqljury.core.domain.table import Table
 from sqljury.core.engines.loaders.build import skipped_titles
 from sqljury.core.messages import Words, msg, plural
 from sqljury.core.sql.dialects import billing_server
+from sqljury.core.sql.lineage import table_node
 from sqljury.core.tasks.sql.results import QueryRunner
 from sqljury.suites.building.joins import Join, is_key, propose_joins
 from sqljury.suites.checks.deleted_rows import Deletion, deletions_in, words_of
-from sqljury.suites.checks.time_zone import FIRST_ROWS, DataZone, FirstRows, data_zone, first_rows
+from sqljury.suites.checks.first_rows import FIRST_ROWS, FirstRows, first_rows
+from sqljury.suites.checks.time_zone import DataZone, data_zone
 
 MOST_VALUES = 20
 _SECONDS_FOR_A_QUERY = 2
@@ -67,14 +69,6 @@ def survey(database: Database) -> Survey:
     return Survey(loaded, data_zone(database, rows), joins, deletions, listable, billed_by)
 
 
-def name_of(table: TableInfo) -> str:
-    return ".".join(filter(None, (table.namespace, table.name)))
-
-
-def select_from(table: TableInfo, item: exp.Expr | str) -> exp.Select:
-    return exp.select(item).from_(exp.table_(table.name, table.namespace or None, quoted=True))
-
-
 class _Step:
     """Runs queries until its time is up."""
 
@@ -93,7 +87,7 @@ class _Step:
 def _size(table: TableInfo, step: _Step) -> Words:
     if table.is_view:
         return msg("a view")
-    found = step.run(select_from(table, "COUNT(*)"))
+    found = step.run(exp.select("COUNT(*)").from_(table_node(table)))
     return plural(int(str(found.rows[0][0])), "{count} row", "{count} rows") if found else msg("rows not counted")
 
 
@@ -103,4 +97,4 @@ def _listable(table: TableInfo, rows: FirstRows) -> Iterator[Listable]:
         distinct, is_status = set(map(str, values)), bool(_STATUS.search(words_of(column.name)))
         repeats = bool(values) and isinstance(values[0], str) and 2 * len(distinct) <= len(values)
         if len(distinct) <= MOST_VALUES and (is_status or (repeats and not is_key(column.name))):
-            yield Listable(f"{name_of(table)}.{column.name}", tuple(sorted(distinct)), is_status)
+            yield Listable(f"{table.full_name}.{column.name}", tuple(sorted(distinct)), is_status)

@@ -9,11 +9,11 @@ from sqlglot import exp
 
 from sqljury.core.compare.result import Result
 from sqljury.core.domain.database import ColumnInfo, Database, TableInfo
-from sqljury.core.messages import tr
+from sqljury.core.messages import msg
 from sqljury.core.sql.dialects import billing_server, needs_quotes
 from sqljury.core.tasks.sql.results import QueryRunner
+from sqljury.suites.checks.first_rows import FirstRows, first_rows
 from sqljury.suites.checks.gold import Finding, Gold
-from sqljury.suites.checks.time_zone import FirstRows, first_rows
 
 _DELETED = re.compile(
     r"(is_)?(soft_)?(deleted?|del|removed|discarded|archived)(_?(at|on|date|time|flag|flg))?|_fivetran_deleted"
@@ -87,14 +87,7 @@ def counts_deleted_rows(golds: Sequence[str], database: Database, notes: str) ->
 def _ignores(gold: Gold, rule: Deletion) -> bool:
     if any(column.name.lower() == rule.column.lower() for column in gold.nodes(exp.Column)):
         return False
-
-    def kept_rows(table: exp.Table) -> exp.Expr:
-        bare = exp.Table(this=table.this, db=table.args.get("db"), catalog=table.args.get("catalog"))
-        alias = table.args["alias"].this if table.alias else table.this.copy()
-        return exp.select("*").from_(bare).where(rule.kept, dialect=gold.dialect).subquery(alias)
-
-    tables = [table for table in gold.nodes(exp.Table) if table.name.lower() == rule.table.name.lower()]
-    results = (gold.run_changed(table, kept_rows) for table in tables)
+    results = (gold.run_filtered(use, rule.kept) for use in gold.uses_of(rule.table))
     return any(
         one is not None and (len(one) != len(gold.result) or not gold.result.has_rows_of(one)) for one in results
     )
@@ -102,6 +95,6 @@ def _ignores(gold: Gold, rule: Deletion) -> bool:
 
 def _finding(rule: Deletion) -> Finding:
     facts = {"table": rule.table.name, "condition": rule.kept}
-    cause = tr("Models are told to use only the rows of {table} where {condition}, and this gold uses all.", **facts)
-    fix = tr("Add that condition to the gold, or say in the question that deleted rows count.")
+    cause = msg("Models are told to use only the rows of {table} where {condition}, and this gold uses all.", **facts)
+    fix = msg("Add that condition to the gold, or say in the question that deleted rows count.")
     return Finding("deleted rows", cause, fix, is_advice=True)

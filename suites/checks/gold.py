@@ -9,7 +9,7 @@ from sqljury.core.compare.result import Result
 from sqljury.core.domain.database import ColumnInfo, TableInfo
 from sqljury.core.domain.record import Record
 from sqljury.core.messages import Words
-from sqljury.core.sql.lineage import Definition
+from sqljury.core.sql.lineage import Definition, table_node
 from sqljury.core.tasks.sql.results import QueryRunner
 
 UNASKED_ORDER = "unasked order"
@@ -41,8 +41,7 @@ class StoredColumn(NamedTuple):
         return exp.column(self.info.name, quoted=True)
 
     def select(self, condition: exp.Expr) -> exp.Select:
-        table = exp.table_(self.table.name, self.table.namespace or None, quoted=True)
-        return exp.select(self.node).from_(table).where(condition)
+        return exp.select(self.node).from_(table_node(self.table)).where(condition)
 
 
 class Gold:
@@ -55,6 +54,11 @@ class Gold:
     def nodes(self, *kinds: type[N]) -> list[N]:
         """Returns the gold's nodes of these kinds, or none if the engine takes it and the parser does not."""
         return list(self.result.lineage.tree.find_all(*kinds)) if self.result.lineage else []
+
+    def uses_of(self, table: TableInfo) -> list[exp.Table]:
+        """Returns each place where the gold reads the table."""
+        lineage = self.result.lineage
+        return [node for node in lineage.table_nodes() if lineage.table_of(node) == table] if lineage else []
 
     def text(self, node: exp.Expr) -> str:
         return node.sql(self.dialect, comments=False)
@@ -71,6 +75,16 @@ class Gold:
         changed = change(node.copy())
         twin.replace(changed)
         return self.run(changed if twin is copy else copy)
+
+    def run_filtered(self, use: exp.Table, condition: str) -> Result | None:
+        """Returns the result of the whole query, where one use of a table gives only the rows that meet a condition."""
+
+        def kept_rows(table: exp.Table) -> exp.Expr:
+            bare = exp.Table(this=table.this, db=table.args.get("db"), catalog=table.args.get("catalog"))
+            alias = table.args["alias"].this if table.alias else table.this.copy()
+            return exp.select("*").from_(bare).where(condition, dialect=self.dialect).subquery(alias)
+
+        return self.run_changed(use, kept_rows)
 
     def stored(self, node: Definition) -> StoredColumn | None:
         """Returns the table's column that the node stands for unchanged."""

@@ -68,7 +68,6 @@ def _unmatched(owner: Context | Case, schemas: Sequence[Schema], case: int | Non
         for position, pattern in enumerate(patterns):
             if not any(matching(pattern, schema) for schema in schemas):
                 cause = msg("{pattern} in `{key}` matches no table.", pattern=repr(pattern), key=key)
-                tables = (table for schema in schemas for table in schema.tables)
-                names = [f"{table.namespace}.{table.name}".removeprefix(".") for table in tables]
+                names = [table.full_name for schema in schemas for table in schema.tables]
                 hint = suggestion(pattern, names) if names else msg("The database has no tables.")
                 yield PatternFault(cause, hint, (key, position), case)

@@ -12,7 +12,7 @@ from sqljury.core.domain.gold import Gold, GoldTable, queries_in
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_values import compose
-from sqljury.core.messages import joined, listed, msg, plural, tr
+from sqljury.core.messages import joined, listed, msg
 from sqljury.core.prompt.hidden import Hidden
 from sqljury.core.workers.pool import Pool
 from sqljury.suites.checks.context_names import unknown_by_database, unknown_names
@@ -21,11 +21,10 @@ from sqljury.suites.checks.deleted_rows import counts_deleted_rows
 from sqljury.suites.checks.gold import UNASKED_ORDER, Finding
 from sqljury.suites.checks.repeats import repeats
 from sqljury.suites.checks.scope import pattern_faults
-from sqljury.suites.checks.time_zone import changed_by_zone, local_data_zone
+from sqljury.suites.checks.time_zone import changed_by_zone, local_data_zone, zone_finding
 from sqljury.suites.editing.yaml_edits import entry
 from sqljury.suites.versions import unversioned_change
 
-TIME_ZONE = "time zone"
 _GOLDS_IN_A_JOB = 10  # each job carries the schema
 
 
@@ -54,11 +53,11 @@ def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> lis
     findings += unknown_by_database(suite.context, databases, context_line)
     findings += dbt_findings(suite.context.dbt, databases.values(), context_line) if suite.context.dbt else ()
     if unversioned_change(suite):
-        cause = tr(
+        cause = msg(
             "The suite has changed since version {version} was first run, so runs of it do not compare.",
             version=suite.version,
         )
-        fix = tr("Write `version: {version}`.", version=suite.version + 1)
+        fix = msg("Write `version: {version}`.", version=suite.version + 1)
         findings.append(Finding("unversioned change", cause, fix, line=version_line))
     findings += _zone_findings(suite, by_database, databases, pool, zone_line)
     found = {(name, gold): its_own for name, job in jobs for gold, its_own in job.result().items()}
@@ -66,13 +65,15 @@ def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> lis
         for turn in case.each_turn:
             golds = _golds(turn)
             for number, one in enumerate(golds, 1):
-                which = tr("Turn {turn}: ", turn=len(turn.earlier) + 1) if case.then else ""
-                which += tr("Gold {number}: ", number=number) if len(golds) > 1 else ""
+                which = [msg("Turn {turn}: ", turn=len(turn.earlier) + 1)] if case.then else []
+                which += [msg("Gold {number}: ", number=number)] if len(golds) > 1 else []
                 of_gold = found.get((case.database, one), []) if isinstance(one, str) else _in_table(one)
                 for finding in [*of_gold, *_reads_hidden(one, suite, case, databases)]:
                     if finding.kind == UNASKED_ORDER and _settles_order(turn):
                         continue
-                    findings.append(replace(finding, cause=joined("", [which, finding.cause]), case=case.id, line=line))
+                    findings.append(
+                        replace(finding, cause=joined("", [*which, finding.cause]), case=case.id, line=line)
+                    )
     return sorted(findings, key=lambda finding: finding.line)
 
 
@@ -82,35 +83,13 @@ def _zone_findings(
     """Yields a finding for each database whose timestamps are of another zone than its golds are worked out in."""
     for name, job in [(name, pool.submit(local_data_zone, databases[name], golds[name])) for name in golds]:
         database, zone = databases[name], job.result()
-        own, is_sqlite = database.source.timezone, database.schema.dialect == "sqlite"
-        if zone is None or (zone.agrees_with(own) and not is_sqlite):
+        agrees = zone is None or zone.agrees_with(database.source.timezone)
+        if zone is None or (agrees and database.schema.dialect != "sqlite"):
             continue
         changed = set(pool.submit(changed_by_zone, golds[name], database, zone).result())
         ids = [case.id for case in suite.cases if case.database == name and changed & set(queries_in(_golds(case)))]
-        if not ids and zone.agrees_with(own):
-            continue
-        facts = {"columns": listed(zone.columns), "offset": zone.offset, "zone": zone.name, "own": own}
-        if is_sqlite:
-            cause = msg(
-                "The times in {columns} end in {offset}, but SQLite's date functions move them to UTC.", **facts
-            )
-            fix = msg("Set `timezone: {zone}` in the suite, and write date(column, 'localtime') in the golds.", **facts)
-        else:
-            cause = msg("The times in {columns} end in {offset}, but the suite counts days in {own}.", **facts)
-            fix = msg(
-                "Set `timezone: {zone}` in the suite. If a question does mean {own}, say so in it,"
-                " and write AT TIME ZONE '{own}' in its gold.",
-                **facts,
-            )
-        effect = plural(
-            len(ids),
-            "In {zone}, {count} question's gold gives another result: {ids}.",
-            "In {zone}, the golds of {count} questions give other results: {ids}.",
-            zone=zone.name,
-            ids=listed(ids, 30),
-        )
-        both = tr("{cause} {effect}", cause=cause, effect=effect if ids else msg("No gold changes with it so far."))
-        yield Finding(TIME_ZONE, both, str(fix), line=line, is_advice=not ids)
+        if ids or not agrees:
+            yield zone_finding(zone, database, ids, line)
 
 
 def _golds(case: Case) -> list[Gold]:
@@ -129,14 +108,14 @@ def _reads_hidden(gold: Gold, suite: Suite, case: Case, databases: dict[str, Dat
         return []
     cause = msg("The query reads {tables}, which a model is not shown.", tables=listed(tables, 5))
     fix = msg("Change `tables` or `exclude_tables`, or answer from the tables that are shown.")
-    return [Finding("hidden table", str(cause), str(fix))]
+    return [Finding("hidden table", cause, fix)]
 
 
 def _in_table(gold: GoldTable) -> list[Finding]:
     if any(any(column.plain or column.cells) for column in gold.columns):
         return []
-    cause = tr("The table holds only empty cells, and many wrong answers would give NULL too.")
-    return [Finding("empty", cause, tr("Fill it in, or choose other `columns`."))]
+    cause = msg("The table holds only empty cells, and many wrong answers would give NULL too.")
+    return [Finding("empty", cause, msg("Fill it in, or choose other `columns`."))]
 
 
 def _examine_all(golds: list[str], database: Database, notes: str) -> dict[str, list[Finding]]:

@@ -17,13 +17,14 @@ from sqljury.core.compare.result import Result
 from sqljury.core.domain.database import Database, TableInfo
 from sqljury.core.domain.table import Table
 from sqljury.core.engines.local_files import LocalKind, data_files, kind_of
+from sqljury.core.messages import listed, msg, plural
+from sqljury.core.sql.lineage import Lineage
 from sqljury.core.sql.parse import parse
 from sqljury.core.tasks.sql.results import QueryRunner
-from sqljury.suites.checks.gold import Gold
+from sqljury.suites.checks.first_rows import FIRST_ROWS, FirstRows, first_rows
+from sqljury.suites.checks.gold import Finding, Gold
 
-FIRST_ROWS = 200
 _FIRST_TABLES = 100  # past these, a check reads only the tables that a gold names
-_LONGEST_VALUE = 60
 _BYTES_AT_EACH_END = 1 << 16
 _LEAST_FIT = 0.9  # of the timestamps with an offset, for one zone to be theirs
 _LEAST_WITH_OFFSET = 0.2  # among timestamps that are otherwise in UTC
@@ -38,10 +39,6 @@ _LIKELIEST = (
     *("Europe/London", "Europe/Berlin", "Europe/Athens", "Europe/Moscow", "Pacific/Auckland", "America/Sao_Paulo"),
     *("America/New_York", "America/Chicago", "America/Denver", "America/Los_Angeles"),
 )
-_NUMBER_OR_TIME = re.compile(r"\w*(int|real|floa|doub|num|dec|bool|date|time)[^\[]*$", re.IGNORECASE)
-_TEXT = re.compile(r"(n?(var)?char|character|\w*text|string|enum)[^\[]*$", re.IGNORECASE)
-
-FirstRows = dict[str, list[object]]  # by column
 
 
 class DataZone(NamedTuple):
@@ -75,25 +72,6 @@ def is_zoned(type_name: str) -> bool:
     return bool(re.match(r"timestamp(tz|_[l]?tz|.* with time zone)", type_name, re.IGNORECASE))
 
 
-def first_rows(table: TableInfo, results: QueryRunner) -> FirstRows:
-    """Reads a table's first rows, with long text cut and without blobs or nested values. It is empty on a failure."""
-    dialect = results.database.schema.dialect
-    items: dict[str, exp.Expr] = {}
-    for column in table.columns:
-        node = exp.column(column.name, quoted=True)
-        if _TEXT.match(column.type):
-            text = exp.cast(node, "text") if column.type.lower().startswith("enum") else node
-            items[column.name] = exp.Substring(this=text, start=exp.convert(1), length=exp.convert(_LONGEST_VALUE))
-        elif column.type.lower() in ("", "uuid") or _NUMBER_OR_TIME.match(column.type):
-            items[column.name] = node
-    if not items or table.is_view:  # a view may compute all its rows to give the first
-        return {}
-    query = exp.select(*items.values()).from_(exp.table_(table.name, table.namespace or None, quoted=True))
-    found = results.afresh(query.limit(FIRST_ROWS).sql(dialect))
-    rows = found.table.rows if isinstance(found, Result) else []
-    return dict(zip(items, map(list, zip(*rows, strict=True)), strict=False))
-
-
 def data_zone(database: Database, rows: dict[TableInfo, FirstRows]) -> DataZone | None:
     """Returns the one zone that fits the offsets in the data. UTC says nothing of where a business's day begins."""
     columns: list[str] = []
@@ -120,7 +98,7 @@ def local_data_zone(database: Database, golds: Sequence[str]) -> DataZone | None
     tables = list(schema.tables[:_FIRST_TABLES])
     if others := schema.tables[_FIRST_TABLES:]:
         trees = filter(None, (parse(sql, schema.dialect) for sql in golds))
-        named = {table.name.lower() for tree in trees for table in tree.find_all(exp.Table)}
+        named = {name for tree in trees for name in Lineage(tree, schema).tables_read()}
         tables += [table for table in others if table.name.lower() in named]
     return data_zone(database, {table: first_rows(table, results) for table in tables})
 
@@ -136,6 +114,31 @@ def changed_by_zone(golds: Sequence[str], database: Database, zone: DataZone) ->
         changed = [sql for sql in golds if _differ(own.run(sql), other.run(sql))]
     # A gold that differs from itself, as one that reads the clock does, shows nothing about the zone.
     return [sql for sql in changed if _is_steady(sql, own)]
+
+
+def zone_finding(zone: DataZone, database: Database, ids: Sequence[str], line: int) -> Finding:
+    """Returns the finding that the suite counts days in another zone. `ids` are the questions that this changes."""
+    own = database.source.timezone
+    facts = {"columns": listed(zone.columns), "offset": zone.offset, "zone": zone.name, "own": own}
+    if database.schema.dialect == "sqlite":
+        cause = msg("The times in {columns} end in {offset}, but SQLite's date functions move them to UTC.", **facts)
+        fix = msg("Set `timezone: {zone}` in the suite, and write date(column, 'localtime') in the golds.", **facts)
+    else:
+        cause = msg("The times in {columns} end in {offset}, but the suite counts days in {own}.", **facts)
+        fix = msg(
+            "Set `timezone: {zone}` in the suite. If a question does mean {own}, say so in it,"
+            " and write AT TIME ZONE '{own}' in its gold.",
+            **facts,
+        )
+    effect = plural(
+        len(ids),
+        "In {zone}, {count} question's gold gives another result: {ids}.",
+        "In {zone}, the golds of {count} questions give other results: {ids}.",
+        zone=zone.name,
+        ids=listed(ids, 30),
+    )
+    both = msg("{cause} {effect}", cause=cause, effect=effect if ids else msg("No gold changes with it so far."))
+    return Finding("time zone", both, fix, line=line, is_advice=not ids)
 
 
 def _reads_utc(gold: Gold, zone: DataZone) -> bool:

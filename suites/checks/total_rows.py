@@ -42,7 +42,7 @@ def total_rows(gold: Gold) -> Iterator[Finding]:
     adds_or_ranks = gold.nodes(exp.AggFunc, exp.Limit)
     used = {node.name.lower() for node in gold.nodes(exp.Column)}
     for table in gold.database.schema.tables:
-        nodes = [node for node in gold.nodes(exp.Table) if node.name.lower() == table.name.lower()]
+        nodes = gold.uses_of(table)
         if nodes and len(table.columns) > 1:
             yield from _footnotes(gold, table, nodes)
         numeric = [column.name for column in table.columns if _NUMERIC.search(column.type)]
@@ -121,9 +121,7 @@ def _adds_up(totals: list[_Group], parts: list[_Group], tolerance: float) -> boo
 
 
 def _changes_result(gold: Gold, node: exp.Table, kept: str) -> bool:
-    rows = exp.select("*").from_(exp.table_(node.name, "main", quoted=True)).where(kept, dialect="duckdb")
-    alias = exp.to_identifier(node.alias_or_name, quoted=True)
-    without = gold.run_changed(node, lambda _: rows.subquery(alias))
+    without = gold.run_filtered(node, kept)
     # A gold that is left with nothing was asking for the total itself.
     is_left = without is not None and any(value is not None for row in without.table.rows for value in row)
     return without is not None and is_left and not passes([gold.result], without, _SAME_VALUES)

@@ -49,7 +49,7 @@ def _reads_clock(node: exp.Func) -> bool:
 def _changes_through_a_view(gold: Gold) -> bool:
     database = gold.database
     views = {table.name.lower() for table in database.schema.tables if table.is_view}
-    if database.source.is_url or not any(table.name.lower() in views for table in gold.nodes(exp.Table)):
+    if database.source.is_url or views.isdisjoint(gold.result.tables):
         return False
     then = QueryRunner(replace(database, source=replace(database.source, clock=_LONG_AGO))).get(gold.result.sql)
     return isinstance(then, Result) and then.bag != gold.result.bag

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
-from sqlglot import exp
 
+from sqljury.core.domain.database import Schema
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError, os_cause
 from sqljury.core.files.text import read_text
 from sqljury.core.messages import Words, msg
+from sqljury.core.sql.lineage import Lineage
 from sqljury.core.sql.parse import parse
 from sqljury.suites.importers.benchmarks import BIRD, named_cases
 from sqljury.suites.importers.output import Databases, Imported, database_location, relative_location, with_unique_ids
@@ -159,6 +160,4 @@ def _listed(path: Path) -> dict[str, list[str]]:
 
 def _tables_read(gold: str) -> list[str]:
     query = parse(gold, "sqlite") or parse(gold, "postgres") or parse(gold, "mysql")
-    steps = {step.alias.casefold() for step in query.find_all(exp.CTE)} if query else set()
-    tables = query.find_all(exp.Table) if query else ()
-    return [table.name for table in tables if table.name and table.name.casefold() not in steps]
+    return [table.name for table in Lineage(query, Schema("sqlite")).table_nodes()] if query else []

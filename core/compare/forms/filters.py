@@ -9,14 +9,14 @@ from sqlglot import exp
 
 from sqljury.core.compare.conversions import as_datetimes
 from sqljury.core.compare.forms.keys import figures_of
-from sqljury.core.compare.forms.name_for_id import is_a_name, referred_to, table_node
+from sqljury.core.compare.forms.name_for_id import is_a_name, referred_to
 from sqljury.core.compare.forms.periods import first_day, period_named
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
 from sqljury.core.compare.values import comparable
 from sqljury.core.domain.database import ColumnInfo, TableInfo
 from sqljury.core.domain.table import Row, Table
-from sqljury.core.sql.lineage import BaseColumn, Definition, Lineage
+from sqljury.core.sql.lineage import BaseColumn, Definition, Lineage, table_node
 from sqljury.core.sql.ties import outermost, row_limit
 
 Base = tuple[TableInfo, ColumnInfo]

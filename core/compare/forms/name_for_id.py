@@ -19,6 +19,7 @@ from sqljury.core.domain.cells import quoted
 from sqljury.core.domain.database import Schema, TableInfo
 from sqljury.core.domain.table import Table
 from sqljury.core.messages import listed, msg
+from sqljury.core.sql.lineage import table_node
 
 _RULE = "name_for_id"
 _NAME = re.compile(r"name|title|label|^(family|given)$|名|姓|タイトル", re.IGNORECASE)
@@ -104,10 +105,6 @@ def _names_in(column: Column, table: TableInfo, key: str) -> list[str]:
     stored = column.stored
     is_own = all(one.table == table.name.lower() and one.name in own for one in stored)
     return [own[one.name] for one in stored] if is_own and len(stored) <= _MOST_PARTS else []
-
-
-def table_node(table: TableInfo) -> exp.Table:
-    return exp.table_(table.name, db=table.namespace or None, quoted=True)
 
 
 def _ids_by_name(

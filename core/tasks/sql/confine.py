@@ -9,6 +9,7 @@ from sqlglot import Dialect, exp
 
 from sqljury.core.domain.database import Database, TableInfo
 from sqljury.core.prompt.scope import DEFAULT_NAMESPACES
+from sqljury.core.sql.lineage import table_node
 
 # The table functions that make rows of their arguments alone.
 _MAKES_ROWS = re.compile(
@@ -94,8 +95,7 @@ def shadowed(tree: exp.Query, narrowed: dict[TableInfo, TableInfo], database: Da
         cte.args["alias"].set("this", exp.to_identifier(renamed[id(cte)]))
     for table, name in shadows.items():
         columns: list[exp.Expr] = [exp.column(column.name, quoted=True) for column in narrowed[table].columns]
-        source = exp.table_(table.name, table.namespace or None, quoted=True)
-        query = exp.select(*columns or [exp.null().as_("nothing", quoted=True)]).from_(source)
+        query = exp.select(*columns or [exp.null().as_("nothing", quoted=True)]).from_(table_node(table))
         clause = tree.args.get("with_") or exp.With()
         shadow = exp.CTE(this=query, alias=exp.TableAlias(this=exp.to_identifier(name)))
         clause.set("expressions", [shadow, *clause.expressions])
@@ -112,7 +112,7 @@ def _cte_of(mention: _Mention, dialect: str) -> exp.CTE | None:
             is_sqlite = dialect == "sqlite"  # which needs no RECURSIVE, and lets a CTE read a later one
             recurs = (parent.recursive or is_sqlite) and _is_in_recursive_term(mention.node, node)
             others = parent.expressions[: None if is_sqlite else node.index]
-            in_scope = [cte for cte in others if cte is not node] + [node] * recurs
+            in_scope = [cte for cte in others if cte is not node] + ([node] if recurs else [])
         elif (clause := parent.args.get("with_")) and clause is not node:
             in_scope = clause.expressions
         for cte in in_scope:

@@ -126,10 +126,9 @@ def command(
 
 def _tables(found: "Survey") -> Iterator[Words]:
     """Shows each table as it was loaded, so that a wrong header or type is seen at once."""
-    from sqljury.suites.building.survey import name_of
 
     for table in found.tables:
-        yield f"{name_of(table.info)}: {table.size}"
+        yield f"{table.info.full_name}: {table.size}"
         yield "  " + ", ".join(f"{column.name} {column.type}".strip() for column in table.info.columns)
         yield from (f"  {note}" for note in table.notes)
 

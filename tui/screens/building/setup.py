@@ -16,7 +16,7 @@ from sqljury.core.tasks.jobs import in_worker
 from sqljury.core.workers.pool import Pool
 from sqljury.suites.building.joins import Join
 from sqljury.suites.building.starter import Choices, sample_values
-from sqljury.suites.building.survey import MOST_VALUES, Listable, Survey, name_of
+from sqljury.suites.building.survey import MOST_VALUES, Listable, Survey
 from sqljury.suites.checks.time_zone import is_zone, machine_zone
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import inset, plain
@@ -120,7 +120,7 @@ class SetupScreen(KeyScreen[Choices | None]):
         about = msg("Models are told to leave the other rows out. Tick it only if your golds will do the same.")
         for one in found.deletions:
             flip = partial(self._flip, chosen.deletions, one)
-            items.append(Item(name_of(one.table), one.kept, flip, about, one in chosen.deletions))
+            items.append(Item(one.table.full_name, one.kept, flip, about, one in chosen.deletions))
         offered = {column.name for column in found.listable}
         named = [Listable(name, values, False) for name, values in chosen.samples.items() if name not in offered]
         if columns := [*found.listable, *named]:
@@ -202,7 +202,7 @@ class SetupScreen(KeyScreen[Choices | None]):
         lines = [plain(note, colour("warning", dark)) for note in unread_workbooks(self._database.source)]
         for table in self._found.tables:
             columns = (Text.assemble(plain(c.name), " ", plain(c.type, "dim")) for c in table.info.columns)
-            head = Text.assemble(plain(name_of(table.info), "bold"), "  ", plain(table.size))
+            head = Text.assemble(plain(table.info.full_name, "bold"), "  ", plain(table.size))
             lines += [head, Text.assemble("  ", Text(", ").join(columns))]
             lines += [Text.assemble("  ", plain(note, colour("warning", dark))) for note in table.notes]
         return inset(lines, width, 2)
