@@ -68,7 +68,3 @@ def first_difference(one: str, other: str) -> int:
 def normal(text: str) -> str:
     """The text without differences of letter case or width."""
     return unicodedata.normalize("NFKC", text).casefold()
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")

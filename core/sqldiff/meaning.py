@@ -92,11 +92,13 @@ class _Facts:
             left, right = (self.spelling.labels(uses & side) for side in (join.left, join.right))
             texts: dict[JoinKind, Words] = {
                 JoinKind.INNER: on,
-                JoinKind.LEFT: msg("{on}, keeping {left} with no match", on=on, left=left),
-                JoinKind.FULL: msg("{on}, keeping both sides with no match", on=on),
-                JoinKind.SEMI: msg("{on}, only to see that {right} has a match", on=on, right=right),
-                JoinKind.ANTI: msg("{on}, keeping only {left} with no match", on=on, left=left),
-                JoinKind.NOT_IN: msg("{on}, by NOT IN, which keeps no row if {right} gives a NULL", on=on, right=right),
+                JoinKind.LEFT: msg("{on} (keeping {left} with no match)", on=on, left=left),
+                JoinKind.FULL: msg("{on} (keeping both sides with no match)", on=on),
+                JoinKind.SEMI: msg("{on} (only to see that {right} has a match)", on=on, right=right),
+                JoinKind.ANTI: msg("{on} (keeping only {left} with no match)", on=on, left=left),
+                JoinKind.NOT_IN: msg(
+                    "{on} (by NOT IN, which keeps no row if {right} gives a NULL)", on=on, right=right
+                ),
             }
             remark = msg("a later condition undoes its outer join") if join.was_outer else ""
             columns, places = self._columns([condition]), _places([join.node])

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from sqljury.core.domain.cells import counted
-from sqljury.core.messages import msg, plural
+from sqljury.core.messages import COMMA, joined, msg, plural
 from sqljury.suites.checks.gold import Finding
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import plain
@@ -48,13 +47,20 @@ def located(finding: Finding, file: str) -> Text:
 
 
 def closing_line(findings: Sequence[Finding], cases: int, golds: int) -> Text:
-    checked = f"Checked {counted(cases, 'case')} and ran {counted(golds, 'gold')}"
-    faults = [finding.kind for finding in findings if not finding.is_advice]
-    points = plural(
-        len(findings) - len(faults), "There is advice on {count} point.", "There is advice on {count} points."
-    )
-    advice = f" {points}" * (len(findings) > len(faults))
+    questions = plural(cases, "{count} question", "{count} questions")
+    ran = plural(golds, "{count} gold", "{count} golds")
+    faults = Counter(finding.kind for finding in findings if not finding.is_advice)
+    points = len(findings) - faults.total()
+    advice = plural(points, "There is advice on {count} point.", "There is advice on {count} points.") if points else ""
     if not faults:
-        return plain(f"{checked}: nothing is wrong.{advice}", colour("good"))
-    kinds = ", ".join(f"{kind} {number:,}" for kind, number in Counter(faults).most_common())
-    return plain(f"{checked}: {counted(len(faults), 'finding')} ({kinds}).{advice}", "bold")
+        fine = msg("Checked {questions} and ran {golds}: nothing is wrong.", questions=questions, golds=ran)
+        return plain(joined(" ", [fine, advice]), colour("good"))
+    found = plural(
+        faults.total(),
+        "Checked {questions} and ran {golds}: {count} finding ({kinds}).",
+        "Checked {questions} and ran {golds}: {count} findings ({kinds}).",
+        questions=questions,
+        golds=ran,
+        kinds=joined(COMMA, [joined(" ", [_KINDS.get(kind, kind), f"{n:,}"]) for kind, n in faults.most_common()]),
+    )
+    return plain(joined(" ", [found, advice]), "bold")

@@ -141,7 +141,7 @@ def suite_file(folder, database, *cases, settings=""):
 
 def test_thelook_is_clean(check):
     result = check("thelook")
-    assert (result.exit_code, result.output) == (0, "Checked 60 cases and ran 60 golds: nothing is wrong.\n")
+    assert (result.exit_code, result.output) == (0, "Checked 60 questions and ran 60 golds: nothing is wrong.\n")
 
 
 @pytest.mark.parametrize("name", ["smoke", "support"])
