@@ -24,6 +24,7 @@ from click.testing import CliRunner
 
 import sqljury
 from loopback import Loopback
+from person import Person
 from sqljury.core.models import caller
 from sqljury.core.workers.pool import Pool
 from sqljury.suites.format.load import load_suite
@@ -85,9 +86,10 @@ def reviewer(monkeypatch):
     """Stands in for the person at the only screen that has no printed form, and accepts one draft."""
 
     async def accept_one(pilot):
-        while "FROM" not in pilot.app.export_screenshot():
-            await pilot.pause(0.05)
-        await pilot.press("a", "q")
+        person = Person(pilot.app, pilot)
+        await person.sees("FROM")
+        await person.press("a")
+        await pilot.press("q")
 
     monkeypatch.setattr(options, "require_terminal", lambda: None)
     monkeypatch.setattr(ReviewApp, "show", lambda app: app.run(headless=True, auto_pilot=accept_one))
