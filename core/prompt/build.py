@@ -10,9 +10,9 @@ from sqljury.core.domain.context import Example
 from sqljury.core.domain.database import Database, Schema
 from sqljury.core.domain.model import Request
 from sqljury.core.domain.suite import Case, Suite
-from sqljury.core.prompt.dbt import documented
+from sqljury.core.prompt.dbt import dbt_database
 from sqljury.core.prompt.described import described_schema
-from sqljury.core.prompt.hidden import Hidden
+from sqljury.core.prompt.hidden import HiddenTables
 from sqljury.core.prompt.own_gold import examples_for, without_golds
 from sqljury.core.prompt.schema_text import overview, semantic_text, statement_writer
 from sqljury.core.prompt.templates import fill
@@ -46,12 +46,16 @@ class Prompter:
         dialect = database.schema.dialect
         return Request(messages, case=case.id, question=case.question, database=case.database, dialect=dialect)
 
-    def _values_for(self, name: str, tables: Patterns, excluded: Patterns) -> tuple[Hidden, dict[str, str]]:
+    def hidden(self, case: Case) -> HiddenTables:
+        """Returns what the case hides of its database. The tables that it shows have the context's descriptions."""
+        return self._shared(case.database, case.tables, case.exclude_tables)[0]
+
+    def _values_for(self, name: str, tables: Patterns, excluded: Patterns) -> tuple[HiddenTables, dict[str, str]]:
         """Returns what is the same for all the cases that have this database and these patterns."""
         database = self._databases[name]
         scope = Case("", "", tables=tables, exclude_tables=excluded)
-        dbt = documented(self._context.dbt, database.schema) if self._context.dbt else None
-        hidden = Hidden(self._context, scope, self._described(name))
+        dbt = dbt_database(self._context.dbt, database.schema) if self._context.dbt else None
+        hidden = HiddenTables(self._context, scope, self._described(name))
         context, schema = hidden.context, database.schema
         zone, clock = ZoneInfo(database.source.timezone), database.source.clock
         now = datetime.fromisoformat(clock) if clock else datetime.now(zone)
@@ -70,11 +74,11 @@ class Prompter:
         told = hidden.masked(told)
         if dbt and (model := dbt.semantic(hidden.shown)):
             # Masked by itself, since one of its names may also be that of a hidden table.
-            its_own = Hidden(replace(self._context, semantic=model), scope, schema)
+            its_own = HiddenTables(replace(self._context, semantic=model), scope, schema)
             told = _paragraphs(its_own.masked(semantic_text(model, schema)), told)
         return hidden, {"dialect": dialect, "schema": described, "today": today, "context": told}
 
-    def _examples(self, case: Case, schema: Schema, hidden: Hidden) -> list[str]:
+    def _examples(self, case: Case, schema: Schema, hidden: HiddenTables) -> list[str]:
         def shown(examples: tuple[Example, ...]) -> list[Example]:
             return list(filter(hidden.shows, examples_for(case, examples, schema)))
 

@@ -17,7 +17,7 @@ _METRICS_NOTE = (
 _UNSAID = "(its definition is not given here)"
 
 
-class Documented:
+class DbtDatabase:
     """A whole database with what a dbt project says of it.
 
     Tables are paired before any is hidden, so that one never takes on the words of a hidden namesake.
@@ -104,8 +104,8 @@ class Documented:
 
 
 @lru_cache(maxsize=16)
-def documented(project: DbtProject, schema: Schema) -> Documented:
-    return Documented(project, schema)
+def dbt_database(project: DbtProject, schema: Schema) -> DbtDatabase:
+    return DbtDatabase(project, schema)
 
 
 def _paired(project: DbtProject, schema: Schema) -> dict[str, TableInfo]:

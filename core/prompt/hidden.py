@@ -20,7 +20,7 @@ _COMMENT = re.compile(r"  -- .*")
 _ASCII_WORD = re.compile(r"\w", re.ASCII)
 
 
-class Hidden:
+class HiddenTables:
     """The tables of a schema that a case does not show. It is false if there are none."""
 
     def __init__(self, context: Context, case: Case | None, schema: Schema) -> None:

@@ -27,9 +27,8 @@ def schema_text(schema: Schema, context: Context) -> str:
 
 def statement_writer(schema: Schema, context: Context) -> Callable[[TableInfo], str]:
     """Returns a function that gives a table's CREATE statement, and writes each only once."""
-    remarks = {name.casefold(): text for name, text in context.descriptions.items()}
     samples = {name.casefold(): values for name, values in context.samples.items()}
-    return cache(lambda table: _create_statement(table, schema, context, remarks, samples))
+    return cache(lambda table: _create_statement(table, schema, context, samples))
 
 
 def context_keys(table: TableInfo, *column: str) -> list[str]:
@@ -46,14 +45,11 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def _create_statement(
-    table: TableInfo, schema: Schema, context: Context, remarks: dict[str, str], samples: dict[str, tuple[str, ...]]
-) -> str:
+def _create_statement(table: TableInfo, schema: Schema, context: Context, samples: dict[str, tuple[str, ...]]) -> str:
     def comment(own: str, *column: str, accepted: str = "") -> str:
-        keys = context_keys(table, *column)
-        described = next((remarks[key] for key in keys if key in remarks), own) if context.comments else ""
-        values = next((samples[key] for key in keys if key in samples), ())
-        said = "; ".join(filter(None, [one_line(described), sample_text(values) if values else accepted]))
+        described = one_line(own) if context.comments else ""
+        values = next((samples[key] for key in context_keys(table, *column) if key in samples), ())
+        said = "; ".join(filter(None, [described, sample_text(values) if values else accepted]))
         return f"  -- {said}" if said else ""
 
     parts = []

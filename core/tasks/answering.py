@@ -15,7 +15,7 @@ from sqljury.core.workers.pool import Pool
 async def run_own_sql(plan: Plan, pool: Pool, case: Case, column: Column, sql: str) -> Call | Fault:
     """Runs a function's query, held to the tables that the case shows, and to the columns that an analyst reads."""
     from sqljury.core.prompt.scope import visible_schema
-    from sqljury.core.tasks.agent.tools import analysts
+    from sqljury.core.tasks.agent.analyst import analysts
     from sqljury.core.tasks.sandbox import Sandbox
 
     suite, database = plan.suite_for(column), plan.database(case.database)

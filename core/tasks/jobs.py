@@ -65,6 +65,6 @@ common_values = _job("tasks.sql.browsing", "common_values")
 locate_error: "Callable[[str, Words], int | None]" = _job("diagnose.errors", "locate_error")
 judge_agent: "Callable[[Batch], JudgedBatch]" = _job("tasks.agent.judging", "judge_batch")
 run_confined: "Callable[[Database, tuple[TableInfo, ...], str, int], _Rows | QueryFailure]"
-run_confined = _job("tasks.sql.first_rows", "run_confined")
+run_confined = _job("tasks.sql.tried_queries", "run_confined")
 run_exploring: "Callable[[Database, tuple[TableInfo, ...], str, int, int], tuple[_Rows | QueryFailure, float]]"
-run_exploring = _job("tasks.sql.first_rows", "run_exploring")
+run_exploring = _job("tasks.sql.tried_queries", "run_exploring")

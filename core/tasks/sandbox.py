@@ -73,5 +73,6 @@ def _rows_text(call: Call) -> str:
     rows = (["NULL" if cell is None else cell for cell in row] for row in call.rows)
     csv.writer(out, lineterminator="\n").writerows([call.columns, *rows])
     if not 0 < call.row_count == len(call.rows):
-        out.write(f"({len(call.rows)} of {'more than ' * call.has_more}{call.row_count} rows)")
+        count = f"more than {call.row_count}" if call.has_more else call.row_count
+        out.write(f"({len(call.rows)} of {count} rows)")
     return out.getvalue().strip()

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from sqljury.core.domain.context import DbtProject
 from sqljury.core.domain.database import Database
 from sqljury.core.messages import Words, listed, msg
-from sqljury.core.prompt.dbt import Documented
+from sqljury.core.prompt.dbt import DbtDatabase
 from sqljury.suites.checks.gold import Finding
 
 _KIND = "dbt"
@@ -13,15 +13,15 @@ _KIND = "dbt"
 
 def dbt_findings(project: DbtProject, databases: Collection[Database], line: int = 1) -> Iterator[Finding]:
     """All but a project that fits no table are advice, since a database often holds only a part of one."""
-    documented = [(Documented(project, database.schema), database.schema) for database in databases]
-    found = {key for one, _ in documented for key in one.tables}
+    paired = [(DbtDatabase(project, database.schema), database.schema) for database in databases]
+    found = {key for one, _ in paired for key in one.tables}
     if databases and not found:
         cause = msg("The database has none of the dbt project's tables.")
         fix = msg("Run `dbt build`, or name the database that the project builds.")
         yield Finding(_KIND, cause, fix, line=line)
         return
     lacking = [".".join(filter(None, (one.namespace, one.name))) for one in project.tables if one.id not in found]
-    shown = {metric.term.name: metric for one, schema in documented for metric in one.metrics(schema)}
+    shown = {metric.term.name: metric for one, schema in paired for metric in one.metrics(schema)}
     absent = [metric.term.name for metric in project.metrics if metric.term.name not in shown]
     advice: list[tuple[Words, Words]] = []
     if lacking:
@@ -44,9 +44,9 @@ def dbt_findings(project: DbtProject, databases: Collection[Database], line: int
 
 
 def dbt_summary(project: DbtProject, database: Database) -> Words:
-    documented = Documented(project, database.schema)
+    paired = DbtDatabase(project, database.schema)
     return msg(
         "Tables found in the dbt project: {tables}. Metrics: {metrics}. Models are sent what it says of them.",
-        tables=len(documented.tables),
-        metrics=len(documented.metrics(database.schema)),
+        tables=len(paired.tables),
+        metrics=len(paired.metrics(database.schema)),
     )

@@ -13,7 +13,7 @@ from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_values import compose
 from sqljury.core.messages import joined, listed, msg
-from sqljury.core.prompt.hidden import Hidden
+from sqljury.core.prompt.hidden import HiddenTables
 from sqljury.core.workers.pool import Pool
 from sqljury.suites.checks.context_names import unknown_by_database, unknown_names
 from sqljury.suites.checks.dbt import dbt_findings
@@ -104,7 +104,7 @@ def _settles_order(case: Case) -> bool:
 def _reads_hidden(gold: Gold, suite: Suite, case: Case, databases: dict[str, Database]) -> list[Finding]:
     if not isinstance(gold, str) or case.database not in databases:
         return []
-    if not (tables := Hidden(suite.context, case, databases[case.database].schema).read_by(gold)):
+    if not (tables := HiddenTables(suite.context, case, databases[case.database].schema).read_by(gold)):
         return []
     cause = msg("The query reads {tables}, which a model is not shown.", tables=listed(tables, 5))
     fix = msg("Change `tables` or `exclude_tables`, or answer from the tables that are shown.")

@@ -11,7 +11,7 @@ from sqljury.core.domain.context import Context, DbtProject, DbtTable, SemanticM
 from sqljury.core.domain.database import Schema, Source, TableInfo
 from sqljury.core.engines.connect import describe
 from sqljury.core.prompt.build import Prompter
-from sqljury.core.prompt.dbt import Documented
+from sqljury.core.prompt.dbt import DbtDatabase
 from sqljury.suites.checks.dbt import dbt_findings
 from sqljury.suites.format.context import load_context
 from sqljury.suites.format.dbt import load_dbt
@@ -120,7 +120,7 @@ def test_a_semantic_model_may_share_a_hidden_tables_name(prompt, shop):
 def test_pairing(in_dbt, in_database, pairs):
     said = tuple(DbtTable(name, *reversed(name.split("."))) for name in in_dbt.split())
     tables = tuple(TableInfo(name.split(".")[1], (), name.split(".")[0]) for name in in_database.split())
-    found = Documented(DbtProject(said, SemanticModel("", ())), Schema("duckdb", tables)).tables
+    found = DbtDatabase(DbtProject(said, SemanticModel("", ())), Schema("duckdb", tables)).tables
     assert {name: table.namespace for name, table in found.items()} == pairs
 
 

@@ -11,8 +11,9 @@ from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Plan
 from sqljury.core.domain.model import LOOPED, Column, Request
 from sqljury.core.domain.suite import Case, Suite
+from sqljury.core.tasks.agent.analyst import Analyst, analysts
 from sqljury.core.tasks.agent.hosted import HostedAgent
-from sqljury.core.tasks.agent.tools import Analyst, Search, analysts
+from sqljury.core.tasks.agent.search import Search
 from sqljury.core.tasks.jobs import in_worker, judge_agent
 from sqljury.core.tasks.task import Ask, Batch, JudgedBatch
 from sqljury.core.tasks.tool_loop import Bounds, ToolLoop

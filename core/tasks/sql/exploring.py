@@ -1,22 +1,21 @@
 """A model that explores: it is given tools in place of the schema, looks around, and then answers."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from sqljury.core.domain.agent import RUN_SQL, Call, Conversation
+from sqljury.core.domain.cells import normal
 from sqljury.core.domain.context import Context
-from sqljury.core.domain.database import Database, Schema, TableInfo
+from sqljury.core.domain.database import ColumnInfo, Database, Schema, TableInfo
 from sqljury.core.domain.model import Reply, Request
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.messages import msg
-from sqljury.core.prompt.described import described_schema
-from sqljury.core.prompt.hidden import Hidden
+from sqljury.core.prompt.hidden import HiddenTables
 from sqljury.core.prompt.own_gold import without_golds
-from sqljury.core.prompt.schema_text import context_keys, one_line, schema_text
-from sqljury.core.prompt.scope import matching
+from sqljury.core.prompt.schema_text import one_line, schema_text
+from sqljury.core.prompt.scope import matching, visible_schema
 from sqljury.core.sql.dialects import written
 from sqljury.core.tasks.sandbox import LONGEST_RESULT, MOST_ROWS, Sandbox
 from sqljury.core.tasks.smoke.scoring import is_call_as_text
@@ -41,12 +40,13 @@ _LAST_CALL = "No more tools can be called for this question. Give your final ans
 class Explorer:
     """One case's conversation. `prompt` is the suite's, with an overview for its schema."""
 
-    def __init__(self, prompt: Request, case: Case, suite: Suite, database: Database, pool: Pool) -> None:
-        hidden = Hidden(suite.context, case, described_schema(suite.context, case.database, database.schema))
+    def __init__(
+        self, prompt: Request, hidden: HiddenTables, case: Case, suite: Suite, database: Database, pool: Pool
+    ) -> None:
         self._tools = [
             _ListTables(hidden, suite.context),
             _DescribeTable(hidden, suite.context),
-            _RunSql(Sandbox(database, hidden.shown.tables, pool)),
+            _RunSql(Sandbox(database, visible_schema(suite.context, case, database.schema).tables, pool)),
         ]
         said = {message["role"]: message["content"] for message in prompt.messages}
         how = _HOW_TO_EXPLORE.format(rounds="1 round" if suite.max_rounds == 1 else f"{suite.max_rounds} rounds")
@@ -92,27 +92,24 @@ class _ListTables(Tool):
     parameter = "search"
     needs_text = False
 
-    def __init__(self, hidden: Hidden, context: Context) -> None:
+    def __init__(self, hidden: HiddenTables, context: Context) -> None:
         self._hidden, self._schema, self._context = hidden, hidden.shown, context
 
     async def use(self, search: str, case: Case, ask: Ask) -> ToolResult:
-        remarks = {name.casefold(): text for name, text in self._context.descriptions.items()}
-
-        def remark(table: TableInfo, own: str, *column: str) -> str:
-            described = next((remarks[key] for key in context_keys(table, *column) if key in remarks), own)
-            return self._hidden.masked(one_line(described)) if self._context.comments else ""
+        def remark(about: TableInfo | ColumnInfo) -> str:
+            return self._hidden.masked(one_line(about.comment)) if self._context.comments else ""
 
         def score(table: TableInfo) -> tuple[int, int]:
-            parts = (f"{column.name} {remark(table, column.comment, column.name)}" for column in table.columns)
-            name, rest = _folded(f"{table.namespace}.{table.name}"), [remark(table, table.comment), *parts]
-            return sum(word in name for word in words), sum(map(_folded(" ".join(rest)).__contains__, words))
+            columns = (f"{column.name} {remark(column)}" for column in table.columns)
+            name, rest = normal(table.full_name), normal(" ".join([remark(table), *columns]))
+            return sum(word in name for word in words), sum(word in rest for word in words)
 
-        words, tables = re.findall(r"\w+", _folded(search[:200])), list(self._schema.tables)
+        words, tables = re.findall(r"\w+", normal(search[:200])), list(self._schema.tables)
         if words:
             scores = {table: found for table in tables if any(found := score(table))}
             tables = sorted(scores, key=scores.__getitem__, reverse=True)
         names = [_name(table, self._schema) for table in tables]
-        said = [remark(table, table.comment)[:_LONGEST_REMARK] for table in tables]
+        said = [remark(table)[:_LONGEST_REMARK] for table in tables]
         text = "\n".join(f"{name}  -- {about}" if about else name for name, about in zip(names, said, strict=True))
         text = without_golds(text if len(text) <= LONGEST_RESULT else _as_many_as_fit(names), case)
         text = text or "No table matches. Try other words, or none."
@@ -124,7 +121,7 @@ class _DescribeTable(Tool):
     description = "Gives one table's columns, with their types, keys and descriptions."
     parameter = "table"
 
-    def __init__(self, hidden: Hidden, context: Context) -> None:
+    def __init__(self, hidden: HiddenTables, context: Context) -> None:
         self._hidden, self._schema, self._context = hidden, hidden.shown, context
 
     async def use(self, name: str, case: Case, ask: Ask) -> ToolResult:
@@ -153,10 +150,6 @@ class _RunSql(Tool):
 
 def _name(table: TableInfo, schema: Schema) -> str:
     return written(schema, table.namespace, table.name)
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def _as_many_as_fit(names: Sequence[str]) -> str:

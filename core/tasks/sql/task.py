@@ -56,20 +56,24 @@ class SqlTask:
         # The user's own system may decline in its field `sql`, and guess in `text`.
         return with_words(answer, f"{reply.text}\n{reply.prose}") if answer.text and not answer.sql else answer
 
-    def _prompt(self, case: Case, column: Column) -> Request:
+    def _prompter(self, column: Column) -> "Prompter":
         from sqljury.core.prompt.build import Prompter
 
         if column.variant not in self._prompters:
             suite, databases = self._plan.suite_for(column), self._plan.databases
             self._prompters[column.variant] = Prompter(suite, databases, names_only=column.explores)
-        request = self._prompters[column.variant].request(_with_every_gold(case))
+        return self._prompters[column.variant]
+
+    def _prompt(self, case: Case, column: Column) -> Request:
+        request = self._prompter(column).request(_with_every_gold(case))
         return _allowing_to_decline(request) if self._plan.suite.may_decline else request
 
     def _explorer(self, case: Case, column: Column) -> "Explorer":
         from sqljury.core.tasks.sql.exploring import Explorer
 
         suite, database = self._plan.suite_for(column), self._plan.database(case.database)
-        return Explorer(self._prompt(case, column), _with_every_gold(case), suite, database, self._pool)
+        hidden = self._prompter(column).hidden(case)
+        return Explorer(self._prompt(case, column), hidden, _with_every_gold(case), suite, database, self._pool)
 
 
 class _Chat:

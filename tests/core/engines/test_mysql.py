@@ -21,9 +21,9 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.prompt.schema_text import schema_text
 from sqljury.core.sql.steps import steps_of
 from sqljury.core.tasks.sql.diagnosing import diagnose_answer
-from sqljury.core.tasks.sql.first_rows import run_confined
 from sqljury.core.tasks.sql.judging import judge_batch
 from sqljury.core.tasks.sql.results import at_one_moment
+from sqljury.core.tasks.sql.tried_queries import run_confined
 from sqljury.core.tasks.task import Batch, CaseAnswers
 
 MORE = """

@@ -19,7 +19,7 @@ from sqljury.core.models.caller import Caller
 from sqljury.core.models.kinds import Model
 from sqljury.core.models.queue import CallQueue
 from sqljury.core.models.transport.http_faults import failure_of
-from sqljury.core.tasks.agent.tools import Search
+from sqljury.core.tasks.agent.search import Search
 from sqljury.core.tasks.tool_loop import Bounds, ToolLoop
 
 QUESTION = Request(({"role": "user", "content": "How many?"},))

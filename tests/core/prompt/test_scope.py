@@ -5,7 +5,7 @@ from sqljury.core.domain.context import Context, Example, LogicalTable, Relation
 from sqljury.core.domain.database import ColumnInfo, Database, ForeignKey, Schema, Source, TableInfo
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.prompt.build import Prompter
-from sqljury.core.prompt.hidden import Hidden
+from sqljury.core.prompt.hidden import HiddenTables
 from sqljury.core.prompt.scope import visible_schema
 from sqljury.core.prompt.templates import DEFAULT_PROMPT
 
@@ -116,4 +116,4 @@ def test_nothing_in_the_context_names_a_hidden_table():
     ],
 )
 def test_hidden_tables_that_a_query_reads(sql, expected):
-    assert Hidden(Context(exclude_tables=("stg_*", "raw.*")), None, SCHEMA).read_by(sql) == expected
+    assert HiddenTables(Context(exclude_tables=("stg_*", "raw.*")), None, SCHEMA).read_by(sql) == expected

@@ -14,9 +14,9 @@ from sqljury.core.domain.context import LogicalTable, Relationship, Term
 from sqljury.core.domain.database import ColumnInfo, Source, TableInfo
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.engines.connect import describe
-from sqljury.core.tasks.agent.tools import visible
-from sqljury.core.tasks.sql.first_rows import run_confined
+from sqljury.core.tasks.agent.analyst import readable_tables
 from sqljury.core.tasks.sql.results import QueryRunner
+from sqljury.core.tasks.sql.tried_queries import run_confined
 from sqljury.sessions.run.runner import AskFor
 from sqljury.sessions.run.start import RunOptions, prepare
 from sqljury.tui.cli.dry_run import print_dry_run
@@ -36,7 +36,9 @@ def databases(tmp_path_factory):
 
 
 def confined(database, sql):
-    return run_confined(database, visible([(ORDERS, database.schema.tables[0])], (), database.schema.dialect), sql, 9)
+    return run_confined(
+        database, readable_tables([(ORDERS, database.schema.tables[0])], (), database.schema.dialect), sql, 9
+    )
 
 
 @pytest.mark.parametrize(
@@ -93,7 +95,7 @@ def test_keys_and_joins_open_their_columns_and_a_terms_name_does_not():
     table = TableInfo("t", tuple(ColumnInfo(name, "") for name in ("id", "parent", "name", "alias", "total")))
     terms = (Term("dimension", "name", "UPPER(alias)"), Term("metric", "m", "SUM(other.total)"))
     logical = LogicalTable("t", "t", primary_key=("id", "name"), terms=terms)
-    (found,) = visible([(logical, table)], [Relationship("other", "t", (("total", "parent"),))], "duckdb")
+    (found,) = readable_tables([(logical, table)], [Relationship("other", "t", (("total", "parent"),))], "duckdb")
     assert [column.name for column in found.columns] == ["id", "parent", "alias"]
 
 

@@ -16,8 +16,8 @@ from sqljury.core.domain.table import QueryFailure
 from sqljury.core.engines.connect import describe
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.tasks.agent.facts import Mention, mention_of, normalised
-from sqljury.core.tasks.agent.tools import Index
-from sqljury.core.tasks.sql.first_rows import run_confined
+from sqljury.core.tasks.agent.search import Index
+from sqljury.core.tasks.sql.tried_queries import run_confined
 from sqljury.sessions.run.start import RunOptions, prepare
 from sqljury.suites.format.load import BUILTIN, load_suite
 

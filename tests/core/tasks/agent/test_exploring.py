@@ -38,9 +38,9 @@ def results(call):
 
 @pytest.fixture
 def prepared(tmp_path, pool, caller):
-    def make(server, cases=(CASE,), script=SCRIPT, **options):
+    def make(server, cases=(CASE,), script=SCRIPT, context=None, **options):
         (tmp_path / "a.sql").write_text(script)
-        suite = {"database": "a.sql", "context": {"exclude_tables": ["payroll"]}, "cases": list(cases)}
+        suite = {"database": "a.sql", "context": context or {"exclude_tables": ["payroll"]}, "cases": list(cases)}
         (tmp_path / "s.yaml").write_text(json.dumps(suite))
         config = tmp_path / "config.yaml"
         profile = {"model": "hosted_vllm/m", "api_base": server.url, "prices": {"input": 10_000, "output": 0}}
@@ -90,6 +90,20 @@ def test_a_model_looks_sees_its_error_and_answers_beside_itself_without_tools(pr
                 is_shown = rows and kind != "junit"
                 assert ("Chika" in out.getvalue(), "nme" in out.getvalue()) == (is_shown, is_shown), kind
                 assert ("describe_table" in out.getvalue()) is (kind != "junit"), kind
+
+
+@pytest.mark.parametrize("key", ["descriptions", "descriptions_by_database"])
+def test_a_description_finds_a_table_and_leaves_its_queries_as_written(prepared, key):
+    said = {"users.name": "A nickname"}
+    context = {key: said if key == "descriptions" else {"a.sql": said}}
+    script = [
+        chat(tools=[("list_tables", {"search": "nickname"}), ("run_sql", {"sql": "SELECT max(rowid) FROM users"})]),
+        COUNT,
+    ]
+    with Loopback(lambda call: script[call.number]) as server:
+        finished(prepared(server, context=context)).store.close()
+    listed, rows = results(server.calls[1])
+    assert (listed.split()[0], rows) == ("users", "max(rowid)\n1")
 
 
 def test_the_first_prompt_stays_small_and_a_table_is_found_by_a_column(prepared, capsys):

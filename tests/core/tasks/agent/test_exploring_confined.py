@@ -13,8 +13,8 @@ from sqljury.core.engines.connect import describe
 from sqljury.core.sql.parse import parse
 from sqljury.core.tasks.sandbox import LONGEST_RESULT, Sandbox
 from sqljury.core.tasks.sql.confine import outside
-from sqljury.core.tasks.sql.first_rows import run_exploring
 from sqljury.core.tasks.sql.results import QueryRunner
+from sqljury.core.tasks.sql.tried_queries import run_exploring
 
 SCRIPT = """CREATE TABLE orders (id INT, region TEXT, amount INT, day DATE);
 INSERT INTO orders VALUES (1, '東', 10, '2024-01-05'), (2, '西', 25, '2024-02-06'), (3, '東', 30, '2024-02-07');

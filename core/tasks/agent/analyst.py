@@ -1,16 +1,11 @@
-"""The agent's tools: an analyst for each semantic model, and a search for each collection."""
+"""The agent's analyst tool, which turns a question into SQL over a semantic model's tables and columns."""
 
-import asyncio
-import re
-import sqlite3
-import threading
-import unicodedata
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 from sqlglot import exp
 
-from sqljury.core.domain.agent import Call, Collection, Document, Need
+from sqljury.core.domain.agent import Call, Need
 from sqljury.core.domain.context import LogicalTable, Relationship
 from sqljury.core.domain.database import Database, TableInfo
 from sqljury.core.domain.suite import Case, Suite
@@ -19,15 +14,12 @@ from sqljury.core.messages import msg
 from sqljury.core.models.replies.extract import extract_sql
 from sqljury.core.prompt.base_tables import physical_table
 from sqljury.core.prompt.build import Prompter
-from sqljury.core.prompt.hidden import Hidden
+from sqljury.core.prompt.hidden import HiddenTables
 from sqljury.core.sql.parse import parse
 from sqljury.core.tasks.sandbox import Sandbox
 from sqljury.core.tasks.task import Ask
 from sqljury.core.tasks.tool_loop import Tool, ToolResult, failed
 from sqljury.core.workers.pool import Pool
-
-_MOST_DOCUMENTS = 4
-_LONGEST_DOCUMENT = 4000
 
 
 class Analyst(Tool):
@@ -42,10 +34,9 @@ class Analyst(Tool):
         self.description += "\n".join(map(_described, tables))
         joins = suite.context.semantic.relationships if suite.context.semantic else ()
         found = [(table, _physical(table, suite, database)) for table in tables]
-        readable = visible(found, joins, database.schema.dialect)
-        self.readable = readable
-        self._sandbox = Sandbox(database, readable, pool)
-        shown = replace(database, schema=replace(database.schema, tables=readable))
+        self.readable = readable_tables(found, joins, database.schema.dialect)
+        self._sandbox = Sandbox(database, self.readable, pool)
+        shown = replace(database, schema=replace(database.schema, tables=self.readable))
         self.prompter = Prompter(_narrowed(suite, tables), dict.fromkeys(suite.sources, shown))
 
     async def use(self, question: str, case: Case, ask: Ask) -> ToolResult:
@@ -61,23 +52,8 @@ class Analyst(Tool):
         return await self._sandbox.run_as_analyst(replace(call, sql=sql))
 
 
-class Search(Tool):
-    parameter = "query"
-
-    def __init__(self, collection: Collection) -> None:
-        self.name = Need(collection.name).tool(split=False)
-        self.description = f"Full-text search that returns the best {_MOST_DOCUMENTS}. {collection.description}"
-        self._index = Index(collection.documents)
-
-    async def use(self, query: str, case: Case, ask: Ask) -> ToolResult:
-        found = await asyncio.to_thread(self._index.search, query, _MOST_DOCUMENTS)
-        text = "\n\n".join(f"[{d.id}] {d.title}\n{d.text[:_LONGEST_DOCUMENT]}" for d in found)
-        call = Call(self.name, query, documents=tuple(Document(d.id, d.title) for d in found))
-        return ToolResult(call, text or "No document matches.")
-
-
 def analysts(suite: Suite, database: Database, pool: Pool, split: bool) -> list[Analyst]:
-    suite = replace(suite, context=Hidden(suite.context, None, database.schema).context)
+    suite = replace(suite, context=HiddenTables(suite.context, None, database.schema).context)
     tables = suite.context.semantic.tables if suite.context.semantic else ()
     groups: dict[str, list[LogicalTable]] = {}
     for table in tables:
@@ -117,7 +93,7 @@ def _narrowed(suite: Suite, tables: Sequence[LogicalTable]) -> Suite:
     return replace(suite, context=replace(context, semantic=model, examples=(), relationships=()))
 
 
-def visible(
+def readable_tables(
     tables: Sequence[tuple[LogicalTable, TableInfo]], joins: Sequence[Relationship], dialect: str
 ) -> tuple[TableInfo, ...]:
     used: dict[TableInfo, set[str]] = {}
@@ -157,50 +133,3 @@ def _used(table: LogicalTable, joins: Sequence[Relationship], dialect: str) -> I
             keys += [pair[side] for pair in join.columns if name.casefold() == table.name.casefold()]
     # A key that names a term stands for that term's expression, and not for a column of the same name.
     yield from set(map(str.casefold, keys)) - {term.name.casefold() for term in table.terms}
-
-
-_MOST_QUERY_TERMS = 200
-_KANJI = "\u3005\u3400-\u9fff\uf900-\ufaff"
-# Japanese has no spaces, so a run of kanji, of katakana or of hiragana is the nearest thing to a word.
-_RUN = re.compile(f"([{_KANJI}]+)|([\u30a1-\u30fa\u30fc]+)|([\u3041-\u3096]+)")
-
-
-class Index:
-    """Built by the first search. Safe to share between threads."""
-
-    def __init__(self, documents: Sequence[Document]) -> None:
-        self._documents = documents
-        self._connection: sqlite3.Connection | None = None
-        self._lock = threading.Lock()
-
-    def search(self, query: str, most: int) -> list[Document]:
-        words = list(dict.fromkeys(re.findall(r"\w+", terms(query))))[:_MOST_QUERY_TERMS]
-        if not words:
-            return []
-        with self._lock:
-            self._connection = self._connection or self._build()
-            # Quoted, so that no word is read as one of FTS5's operators.
-            found = self._connection.execute(
-                "SELECT rowid FROM documents(?) ORDER BY bm25(documents, 2, 1), rowid LIMIT ?",
-                (" OR ".join(f'"{word}"' for word in words), most),
-            )
-            return [self._documents[position] for (position,) in found]
-
-    def _build(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(":memory:", check_same_thread=False)
-        connection.execute("CREATE VIRTUAL TABLE documents USING fts5(title, text, content='', tokenize='porter')")
-        rows = ((position, terms(d.title), terms(d.text)) for position, d in enumerate(self._documents))
-        with connection:
-            connection.executemany("INSERT INTO documents (rowid, title, text) VALUES (?, ?, ?)", rows)
-        return connection
-
-
-def terms(text: str) -> str:
-    """Japanese as pairs of characters, and each kanji alone too. FTS5's own trigrams would miss 返品."""
-    return _RUN.sub(_pairs, unicodedata.normalize("NFKC", text))
-
-
-def _pairs(run: re.Match[str]) -> str:
-    text = run[0]
-    pairs = [text[start : start + 2] for start in range(len(text) - 1)]
-    return f" {' '.join([*pairs, *(run[1] or '')])} "

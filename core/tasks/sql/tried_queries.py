@@ -102,7 +102,7 @@ def _no_such_table(name: str, tables: tuple[TableInfo, ...]) -> QueryFailure:
     message = msg(
         "the SQL was refused: {name} is not among the tables that can be read. The nearest are {nearest}.",
         name=name[:100],
-        nearest=listed([".".join(filter(None, (t.namespace, t.name))) for t in nearest[:_NAMES_SUGGESTED]], 5),
+        nearest=listed([table.full_name for table in nearest[:_NAMES_SUGGESTED]], _NAMES_SUGGESTED),
     )
     return _refused(message)
 
