@@ -33,7 +33,7 @@ def flags(gold: Result, asked: AskedColumns | None) -> Iterator[Words]:
         yield msg("both results are empty")
     elif gold.table.rows in ([(None,)], [(0,)]) and not isinstance(gold.table.rows[0][0], bool):
         yield msg("the result is a single {value}", value="NULL" if gold.table.rows[0][0] is None else 0)
-    if gold and asked and width > 1 and any(asked.misnamed(n, n) is not None for n in range(width)):
+    if gold and asked and any(asked.misnamed(n, n) is not None for n in range(width)):
         yield msg("the columns agree by position, but their names are swapped")
     if (ties := cut_tie(gold)) and ties.all_tie:
         yield msg("every row that the gold's LIMIT chose from ties")
@@ -61,7 +61,7 @@ def judge(golds: Sequence[Result], answer: Result, settings: Settings) -> Verdic
     golds = [gold.read_beside(answer) for gold in golds]
     for index, gold in enumerate(golds):
         if passes_ex(gold, answer, settings):
-            doubts = tuple(flags(gold, AskedColumns(gold, answer, settings)))
+            doubts = tuple(flags(gold, AskedColumns(gold, answer, settings) if len(gold.columns) > 1 else None))
             return Verdict(Outcome.PASS, _EQUAL, ex=True, flags=doubts, gold=index)
     verdicts = [_with_rules(Matcher(gold, answer, settings), index) for index, gold in enumerate(golds)]
     best = min(

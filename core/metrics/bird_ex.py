@@ -8,7 +8,7 @@ from sqljury.core.metrics.scoring import TRUE_IS_ONE, Scoring
 
 def score(scoring: Scoring) -> float:
     rows = scoring.rows()
-    return int(rows is not None and set(rows[0]) == set(rows[1]))
+    return int(rows is not None and (rows[0] == rows[1] or set(rows[0]) == set(rows[1])))
 
 
 def why_it_passes(scoring: Scoring) -> Words:

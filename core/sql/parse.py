@@ -43,7 +43,7 @@ def parse(sql: str, dialect: str) -> exp.Query | None:
     reader = _reader(dialect)
     try:
         tokens = reader.tokenize(sql)
-        if _nests_too_deeply(tokens):
+        if len(tokens) > MAX_BRACKETS and _nests_too_deeply(tokens):
             return None
         if dialect_named(dialect).real_is_double:
             _read_real_as_double(tokens)

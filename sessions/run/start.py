@@ -236,9 +236,9 @@ def prepare(options: RunOptions, pool: Pool) -> PreparedRun:
         variants = load_variants(suite, options.prompts, options.contexts, options.encoding)
         variants = variants._replace(explore=options.explore)
         not_exploring = unable_to_explore(profiles) if options.explore else ""
+        given = _predictions(options, profiles, whole, suite)  # first, since the workers may still be starting
         databases = described(chosen_sources(suite.sources, options.database, config), pool)
         require_matching_patterns(whole, variants, options.contexts, databases, options.encoding)
-        given = _predictions(options, profiles, whole, suite)
         files, predictions = [column for column, _ in given], [answered for _, answered in given]
         plan = new_plan(suite, profiles, databases, options.repeats, variants, files)
         metrics = tuple(dict.fromkeys([*plan.metrics, *options.metrics]))

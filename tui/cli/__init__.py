@@ -1,5 +1,6 @@
 """The `sqljury` command: finds the subcommands and reports errors."""
 
+import atexit
 import gc
 import importlib
 import io
@@ -47,6 +48,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # Imports and sessions make many objects and few cycles, so the default looks for garbage in vain.
         gc.set_threshold(30_000)
+        atexit.register(gc.freeze)  # and it would take a session apart, object by object, on the way out
         try:
             return super().invoke(ctx)
         except SqlJuryError as error:

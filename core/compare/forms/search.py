@@ -32,7 +32,7 @@ from sqljury.core.messages import msg
 
 # Forms are for tables that a person reads, and a verdict keeps a position for each cell that was read.
 MOST_ROWS = 5000
-_READERS = (labels.readings, respelling.readings, split_columns.readings, name_for_id.readings)
+_READERS_OF_TEXT = (respelling.readings, split_columns.readings, name_for_id.readings)
 
 
 class Attempt(NamedTuple):
@@ -147,10 +147,11 @@ def _read(proposal: Proposal, settings: Settings) -> Proposal:
 
 
 def _best_reading(gold: Column, answer: Result, earlier: list[Reading], settings: Settings) -> Reading | None:
-    found = [one for reader in _READERS for one in reader(gold, answer, settings) if one.use.rule in settings.rules]
     # A column that bears the gold's name is the one that the answer means.
-    namesakes = {one for one in answer.columns if one.name.lower() == gold.name.lower()}
-    found = [one for one in found if not namesakes or not namesakes.isdisjoint(one.sources)]
+    meant = {one for one in answer.columns if one.name.lower() == gold.name.lower()} or set(answer.columns)
+    readers = [labels.readings, *(_READERS_OF_TEXT if any(str in one.types for one in meant) else ())]
+    found = [one for reader in readers for one in reader(gold, answer, settings)]
+    found = [one for one in found if one.use.rule in settings.rules and not meant.isdisjoint(one.sources)]
     if not found:
         return None
     taken = {source for one in earlier if one.use.rule != "split_columns" for source in one.sources}
@@ -164,7 +165,7 @@ def _best_reading(gold: Column, answer: Result, earlier: list[Reading], settings
             likeness(one.sources[-1].name, gold.name),
         ),
     )
-    unread = max(one.derived(closest_pair, gold, settings)[1] for one in namesakes or answer.columns)
+    unread = max(one.derived(closest_pair, gold, settings)[1] for one in meant)
     return best if best.shared > unread else None
 
 
