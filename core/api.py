@@ -158,7 +158,7 @@ class Judge:
             try:
                 return self(*pair)
             except SqlJuryError as error:
-                raise SqlJuryError(joined(": ", [f"pairs[{position}]", error.words]), error.hint) from None
+                raise SqlJuryError(joined(": ", [f"pairs[{position}]", error.words]), error.hint_words) from None
 
         given = checked("pairs", pairs, list[Annotated[tuple[Any, ...], msgspec.Meta(min_length=2, max_length=3)]])
         # A server does the work itself, and has others to serve.

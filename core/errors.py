@@ -11,7 +11,7 @@ class SqlJuryError(Exception):
 
     def __init__(self, message: Words, hint: Words = "") -> None:
         super().__init__(message, hint)
-        self.words = message  # for a session, which words it when it is shown
+        self.words, self.hint_words = message, hint  # for a session, which words them when they are shown
         self.message = str(message)
         self.hint = str(hint)
 

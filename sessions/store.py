@@ -14,6 +14,7 @@ from typing import NamedTuple, Self
 
 import msgspec
 
+from sqljury.core.errors import os_cause
 from sqljury.core.domain.events import Event
 from sqljury.core.domain.record import digest
 from sqljury.core.errors import SqlJuryError
@@ -128,7 +129,7 @@ class Store:
                     "The session {path} cannot be made in {parent}: {strerror}.",
                     path=path,
                     parent=path.parent,
-                    strerror=error.strerror,
+                    strerror=os_cause(error),
                 )
             ) from None
         return cls(path), entries

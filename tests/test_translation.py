@@ -156,7 +156,7 @@ def test_a_session_made_in_english_is_exported_in_another_language(kind, in_wide
     assert [(words, text) for text, line in found.items() if (words := english_in(text, line, outside))] == []
 
 
-TRANSLATED_ERRORS = ("core", "suites")
+TRANSLATED_ERRORS = ("core", "suites", "sessions", "tui")
 ENGLISH = re.compile(r"[A-Za-z]{2,} [a-z]{2,}|^[A-Z][a-z]{2,}[ .:]")
 
 

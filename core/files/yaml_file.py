@@ -104,7 +104,7 @@ def _explain(fault: "ErrorDetails", model: "type[BaseModel]") -> tuple[Words, Wo
     if kind == "missing":
         return msg("{name} is missing.", name=name), msg("Add {name} here.", name=name)
     if isinstance(error := fault.get("ctx", {}).get("error"), SqlJuryError):
-        return error.words, error.hint
+        return error.words, error.hint_words
     if fault["input"] is None or kind in ("string_too_short", "too_short"):
         return msg("{name} is empty.", name=name), msg("Give it a value.")
     if kind in _EXPECTED:

@@ -60,7 +60,7 @@ class Sheet(NamedTuple):
             blamed = (n for n, cell in zip(self.lines, cells, strict=False) if repr(cell.strip()) in error.message)
             line = next(blamed, self.lines[0] if self.lines else None)
             place = msg("{place}, line {line}", place=self.place, line=line) if line else self.place
-            hint = msg("{hint} If the column is text, name it under the gold's `text`.", hint=error.hint)
+            hint = msg("{hint} If the column is text, name it under the gold's `text`.", hint=error.hint_words)
             raise SqlJuryError(joined(COMMA, [place, error.words]), hint) from None
 
     def gold(

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
+from sqljury.core.errors import os_cause
 from sqljury.core.api import PathText, checked
 from sqljury.core.errors import SqlJuryError, suggestion
 from sqljury.core.messages import Words, msg
@@ -41,7 +42,7 @@ def checked_path(name: str, value: object) -> Path:
         path.exists()
     except OSError as error:  # a name that is too long, or a folder that is closed
         raise SqlJuryError(
-            msg("The argument {name} cannot be used: {strerror}.", name=name, strerror=error.strerror)
+            msg("The argument {name} cannot be used: {strerror}.", name=name, strerror=os_cause(error))
         ) from None
     return path
 

@@ -159,7 +159,7 @@ def _as_it_is_now(plan: Plan, context: Context, target: Path | None = None) -> t
             return None, context
     except SqlJuryError as error:
         cause = msg("{path} has changed since the run, and cannot be read.", path=own or plan.suite.path)
-        raise SqlJuryError(cause, error.message) from None
+        raise SqlJuryError(cause, error.words) from None
     # A trial's context has lessons that may be in no file yet.
     return (own, now) if set(context.learnt_from) <= set(now.learnt_from) else (None, context)
 

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
+from sqljury.core.errors import os_cause
 from sqljury.core.domain.events import Plan
 from sqljury.core.engines.local_files import DATA_SUFFIXES, WORKBOOKS
 from sqljury.core.errors import SqlJuryError
@@ -72,7 +73,7 @@ def write_export(
     except BrokenPipeError:
         raise
     except OSError as error:
-        cause = msg("{file} cannot be written: {why}.", file=output or msg("The export"), why=error.strerror)
+        cause = msg("{file} cannot be written: {why}.", file=output or msg("The export"), why=os_cause(error))
         raise SqlJuryError(cause) from None
 
 
@@ -96,6 +97,6 @@ def _refuse_to_replace_data(output: Path, session: Path, plan: Plan, openings: S
         with output.open("rb") as file:
             head = file.read(_HEAD_BYTES)
     except OSError as error:
-        raise SqlJuryError(msg("{file} cannot be read: {why}.", file=output, why=error.strerror), hint) from None
+        raise SqlJuryError(msg("{file} cannot be read: {why}.", file=output, why=os_cause(error)), hint) from None
     if head and not any(re.match(opening, head) for opening in openings):
         raise SqlJuryError(msg("{file} exists, and is not an earlier export.", file=output), hint)

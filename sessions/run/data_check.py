@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Collection, Iterable
 from typing import TypeVar
 
+from sqljury.core.messages import joined
 from sqljury.core.config import consent
 from sqljury.core.domain.database import Database
 from sqljury.core.engines.local_files import FileState, file_state
@@ -85,7 +86,7 @@ def perhaps_moved(error: SqlJuryError, session: Session) -> SqlJuryError:
         "Every reply is kept. If it has moved: sqljury rescore {path} --database NEW_PLACE",
         path=as_argument(session.path),
     )
-    return SqlJuryError(error.message, f"{error.hint}\n{hint}".strip())
+    return SqlJuryError(error.words, joined("\n", [error.hint_words, hint]))
 
 
 def _key(database: Database) -> tuple[str, str]:

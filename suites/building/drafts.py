@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from sqljury.core.errors import os_cause
 from sqljury.core.domain.model import Usage
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.suite import Case, Suite
@@ -135,7 +136,7 @@ class DraftFile:
                     file.write(b"\n")
                 file.write(msgspec.json.Encoder().encode_lines(records))
         except OSError as error:
-            cause = msg("{path} cannot be written: {reason}.", path=self.path, reason=error.strerror)
+            cause = msg("{path} cannot be written: {reason}.", path=self.path, reason=os_cause(error))
             raise SqlJuryError(cause, msg("What it holds is kept.")) from None
         self._catch_up()
 
@@ -151,7 +152,7 @@ class DraftFile:
             self._bytes_read = self._lines_read = 0
             return b""
         except OSError as error:
-            cause = msg("{path} cannot be read: {reason}.", path=self.path, reason=error.strerror)
+            cause = msg("{path} cannot be read: {reason}.", path=self.path, reason=os_cause(error))
             raise SqlJuryError(cause, msg("Check the file.")) from None
         for line in lines:
             if line.strip() and not self._take(line):

@@ -78,7 +78,7 @@ class ReviewQueue:
             added = self._add_to_suite(accepted)
         except SqlJuryError as error:
             hint = msg("Your decisions are kept, and the next `sqljury review` writes them.")
-            raise SqlJuryError(error.words, joined(" ", [error.hint, hint])) from None
+            raise SqlJuryError(error.words, joined(" ", [error.hint_words, hint])) from None
         self._file.save(*(replace(draft, status=Status.WRITTEN) for draft in accepted))
         return added
 

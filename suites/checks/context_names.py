@@ -53,7 +53,7 @@ def semantic_faults(model: SemanticModel, databases: Sequence[Database]) -> Iter
         except SqlJuryError as error:
             yield (
                 msg("In the semantic model, {cause}.", cause=error.words),
-                error.hint or msg("Correct its base_table."),
+                error.hint_words or msg("Correct its base_table."),
             )
     names = _Names(model, columns)
     dialects = ["snowflake", *(database.schema.dialect for database in databases)]

@@ -95,7 +95,7 @@ def _dbt_project(name: str, file: OpenedFile, at: Location) -> DbtProject:
     try:
         return load_dbt(file.folder / name.replace("\\", "/"))
     except SqlJuryError as error:
-        raise file.error(at, error.words, error.hint) from None
+        raise file.error(at, error.words, error.hint_words) from None
 
 
 _NO_QUESTION = msg("the prompt never states the question.")

@@ -29,4 +29,4 @@ def _table(entry: TableEntry, said: object, file: OpenedFile, at: Location) -> G
         # Rows that are lists take their names from `columns`, and so all of them count.
         return sheet.gold(entry.columns if isinstance(rows[0], Mapping) else (), entry.text, entry=said)
     except SqlJuryError as error:
-        raise file.error(at, error.words, error.hint) from None
+        raise file.error(at, error.words, error.hint_words) from None

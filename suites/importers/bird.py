@@ -67,7 +67,7 @@ def bird_cases(
             try:
                 said = dict(_descriptions(_sheet(file, encoding, usual), file.stem))
             except SqlJuryError as error:
-                warnings.append(msg("Descriptions left out: {cause} {hint}", cause=error.words, hint=error.hint))
+                warnings.append(msg("Descriptions left out: {cause} {hint}", cause=error.words, hint=error.hint_words))
                 continue
             descriptions.setdefault(relative_location(output, locations[name]), {}).update(said)
     context: dict[str, object] = {"descriptions_by_database": descriptions}

@@ -111,4 +111,4 @@ def _build_script(source: Source, target: Path) -> None:
                 raise on_duckdb from None
             # The engine that got further is most likely the one that the script was written for.
             other = msg("As DuckDB's, it fails on line {line}: {cause}", line=on_duckdb.line, cause=on_duckdb.cause)
-            raise SqlJuryError(on_sqlite.words, joined("\n", [on_sqlite.hint, other])) from None
+            raise SqlJuryError(on_sqlite.words, joined("\n", [on_sqlite.hint_words, other])) from None

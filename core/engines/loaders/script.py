@@ -47,7 +47,7 @@ class ScriptError(SqlJuryError):
         super().__init__(msg("{name}, line {line}: {cause}", name=name, line=self.line, cause=cause), hint)
 
     def __reduce__(self) -> tuple[type[SqlJuryError], tuple[Words, str]]:
-        return SqlJuryError, (self.words, self.hint)
+        return SqlJuryError, (self.words, self.hint_words)
 
 
 def refuse_dump(script: str, name: Words) -> None:

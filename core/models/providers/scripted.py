@@ -73,7 +73,7 @@ class ScriptedModel(Model):
         try:
             return read_model(Path(self.profile.model), RootModel[_Entries]).root
         except SqlJuryError as error:
-            raise CallError(Fault(FaultKind.NO_SUCH_MODEL, joined("\n", (error.words, error.hint)))) from None
+            raise CallError(Fault(FaultKind.NO_SUCH_MODEL, joined("\n", (error.words, error.hint_words)))) from None
 
 
 def _reply(turn: _Turn, number: int, request: Request) -> Reply:
