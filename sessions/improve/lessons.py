@@ -14,7 +14,7 @@ from sqljury.core.domain.suite import Case
 from sqljury.core.domain.verdict import Diagnosis, Mistake
 from sqljury.core.messages import Words, listed, msg, plural
 from sqljury.sessions.improve.query_facts import Condition, Facts, Field, Formula, Link
-from sqljury.sessions.improve.stated import spells, states
+from sqljury.sessions.improve.stated import bounds_a_period, spells, states
 
 _USUAL = 2 / 3  # of the golds that could follow a rule, the share that must
 _MOST_CODES = 12
@@ -276,7 +276,8 @@ def _applies(query: Facts, condition: Condition) -> bool:
 
 
 def _states(case: Case, gold: Facts, condition: Condition) -> bool:
-    return states(case, condition, [*gold.tables, *(field.column for field in gold.fields)])
+    names = [*gold.tables, *(field.column for field in gold.fields)]
+    return bounds_a_period(condition, gold.conditions) or states(case, condition, names)
 
 
 def _texts(query: Facts, field: Field) -> list[str]:

@@ -11,6 +11,7 @@ from sqljury.sessions.improve.query_facts import Condition
 _TYPE_WORDS = {"is", "has", "at", "on", "flag", "flg", "date", "time", "id"}
 _TYPE_ENDING = re.compile("(フラグ|日時|日付|区分|日)$")
 _SHORTEST_STEM = 4
+_DAY = re.compile(r"\d{4}[-/]\d\d")
 
 
 def states(case: Case, condition: Condition, names: Iterable[str]) -> bool:
@@ -28,6 +29,15 @@ def states(case: Case, condition: Condition, names: Iterable[str]) -> bool:
     if telling:
         return any(_holds(text, value.replace("_", " ")) or _holds(text, value) for value in telling)
     return any((words := _words_of(name)) and all(_holds(text, word) for word in words) for name in own)
+
+
+def bounds_a_period(condition: Condition, conditions: Iterable[Condition]) -> bool:
+    """Whether it is one end of a period that has two.
+
+    Such a period is the question's own, however that words it: "2024年度" names no day, nor the year in which it ends.
+    """
+    days = {text for one in conditions if one.fields == condition.fields for text in one.texts if _DAY.match(text)}
+    return len(days) > 1 and not days.isdisjoint(condition.texts)
 
 
 def spells(case: Case, value: str) -> bool:

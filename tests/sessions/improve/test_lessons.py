@@ -48,6 +48,7 @@ SETS = {
     "slip": forgetting("tier = 'S'", "How many silver customers?"),
     "asked": forgetting("region = 'east'", "How many in the East?", "eastの顧客IDの合計は?"),
     "flag": forgetting("is_test = 0", "How many, without test accounts?", "Add the ids. Leave out tests."),
+    "period": forgetting("day >= '2024-04-01' AND day < '2025-04-01'", "2024年度の件数は?", "令和6年度のIDの合計は?", table="sales"),
     "reworded": [
         *forgetting("region = 'west'", "関西の顧客数は?", "関西の顧客IDの合計は?"),
         *((f"Figure {n}", f"SELECT max(id) + {n} FROM customers", None) for n in range(3)),
@@ -95,7 +96,7 @@ def test_a_guess_is_shown_and_never_taught(lessons_of):
     assert "Silver" not in lesson["text"]
 
 
-@pytest.mark.parametrize("name", ["slip", "asked", "flag"])
+@pytest.mark.parametrize("name", ["slip", "asked", "flag", "period"])
 def test_a_slip_or_a_filter_that_is_asked_for_is_no_lesson(lessons_of, name):
     assert lessons_of(name) == []
 
