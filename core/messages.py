@@ -138,7 +138,7 @@ def _worded(words: Words, catalogue: gettext.NullTranslations) -> str:
 
 
 def _are_japanese(one: str, other: str) -> bool:
-    return "\u3001" <= one <= "\u9fff" and "\u3001" <= other <= "\u9fff"
+    return all("\u3001" <= letter <= "\u9fff" or "\uff01" <= letter <= "\uff60" for letter in (one, other))
 
 
 @cache

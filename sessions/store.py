@@ -14,10 +14,9 @@ from typing import NamedTuple, Self
 
 import msgspec
 
-from sqljury.core.errors import os_cause
 from sqljury.core.domain.events import Event
 from sqljury.core.domain.record import digest
-from sqljury.core.errors import SqlJuryError
+from sqljury.core.errors import SqlJuryError, os_cause
 from sqljury.core.files.text import draft_path
 from sqljury.core.messages import Words, msg, tr
 from sqljury.core.printable import printable

@@ -13,6 +13,23 @@ ENDINGS: dict[str, Message] = {outcome.value: outcome.label for outcome in Outco
 ENDINGS |= {HELD_BACK: msg("held back"), PENDING: msg("waiting")}
 LENIENT_PASS = msg("passes custom EX only")
 BY_LUCK, PROVES_LITTLE = msg("Right by luck"), msg("Proves little")
+# The difficulties and types of drafts and of the built-in suites.
+_LABELS = {
+    "easy": msg("easy"),
+    "medium": msg("medium"),
+    "hard": msg("hard"),
+    "aggregation": msg("aggregation"),
+    "cohort": msg("cohort"),
+    "funnel": msg("funnel"),
+    "ranking": msg("ranking"),
+    "segmentation": msg("segmentation"),
+    "time_series": msg("time_series"),
+}
+
+
+def label_text(label: str | None) -> str:
+    """A difficulty or a type as it is shown. A label of the user's own stays, and files and filters keep the code."""
+    return str(_LABELS.get(label or "", label or ""))
 
 
 def ending_of(verdict: Verdict | None) -> str:

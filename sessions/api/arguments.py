@@ -6,9 +6,8 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from sqljury.core.errors import os_cause
 from sqljury.core.api import PathText, checked
-from sqljury.core.errors import SqlJuryError, suggestion
+from sqljury.core.errors import SqlJuryError, os_cause, suggestion
 from sqljury.core.messages import Words, msg
 from sqljury.core.models.caller import Functions
 

@@ -10,10 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
-from sqljury.core.errors import os_cause
 from sqljury.core.domain.events import Plan
 from sqljury.core.engines.local_files import DATA_SUFFIXES, WORKBOOKS
-from sqljury.core.errors import SqlJuryError
+from sqljury.core.errors import SqlJuryError, os_cause
 from sqljury.core.files.text import write_text
 from sqljury.core.messages import msg
 from sqljury.core.option_names import option

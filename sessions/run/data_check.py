@@ -4,12 +4,11 @@ import asyncio
 from collections.abc import Awaitable, Callable, Collection, Iterable
 from typing import TypeVar
 
-from sqljury.core.messages import joined
 from sqljury.core.config import consent
 from sqljury.core.domain.database import Database
 from sqljury.core.engines.local_files import FileState, file_state
 from sqljury.core.errors import SqlJuryError
-from sqljury.core.messages import msg
+from sqljury.core.messages import joined, msg
 from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.catalog import as_argument

@@ -9,6 +9,7 @@ from sqljury.sessions.filter import NONE
 from sqljury.sessions.scores.blocks import Bar, Bars, Block, Figure, Note
 from sqljury.sessions.scores.tally import Measure, Scores
 from sqljury.sessions.state import GridRow, State
+from sqljury.sessions.wording import label_text
 
 _MOST_GROUPS = 60
 _FEW = 10
@@ -79,7 +80,8 @@ def _bars(scores: Scores, key: str, groups: dict[str, set[GridRow]], label_kind:
         if len(rows) < _FEW:
             size = msg("{questions}, too few to tell much", questions=size)
         bars = [bar(scores, model, rows, (key, label)) for model in scores.models]
-        drawn.append((Figure(joined(" · ", [label, size]), ((key, label),)), bars))
+        shown = label if key in ("tag", "clause") else label_text(label)
+        drawn.append((Figure(joined(" · ", [shown, size]), ((key, label),)), bars))
     yield Bars(drawn)
     if len(groups) > _MOST_GROUPS:
         yield Note(msg("{more} more are not drawn.", more=f"{len(groups) - _MOST_GROUPS:,}"), "faint")

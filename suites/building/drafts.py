@@ -9,11 +9,10 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from sqljury.core.errors import os_cause
 from sqljury.core.domain.model import Usage
 from sqljury.core.domain.record import Record
 from sqljury.core.domain.suite import Case, Suite
-from sqljury.core.errors import SqlJuryError
+from sqljury.core.errors import SqlJuryError, os_cause
 from sqljury.core.messages import Words, msg, plural
 from sqljury.suites.format.load import load_suite
 

@@ -33,7 +33,7 @@ def progress_line(suite: str, counts: Counter[Status], width: int) -> Text:
     )
     rest = Text.assemble(f" · {done}/{total} ", progress_bar(done, total, _BAR), "  ", plain(tail))
     name = plain(f" {suite}", "bold")
-    return Text.assemble(fitted(name, max(8, min(name.cell_len, width - rest.cell_len))), rest)
+    return Text.assemble(fitted(name, min(name.cell_len, max(8, width - rest.cell_len))), rest)
 
 
 def writers(checked: CheckedQuery) -> Words:

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 
-from sqljury.core.messages import tr
+from sqljury.core.messages import language, tr
 from sqljury.core.printable import printable
 from sqljury.sessions.scores.blocks import Bar, Bars, Block, Heading, Note, Plot, Table
 from sqljury.sessions.scores.recommendation import Recommendation
@@ -64,7 +64,7 @@ def conclusion_lines(found: Recommendation, width: int, dark: bool) -> list[Text
     headline = plain(found.headline, f"bold {colour(found.sureness.tone, dark)}")
     reasons = list(map(plain, found.reasons))
     if any(reason.cell_len > width for reason in reasons):  # as one paragraph they take fewer lines
-        reasons = [Text(" ").join(reasons)]
+        reasons = [Text("" if language() == "ja" else " ").join(reasons)]
     return wrapped([headline, *reasons], width)
 
 

@@ -15,6 +15,7 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import Words, joined, msg, tr
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.tasks import jobs
+from sqljury.sessions.wording import label_text
 from sqljury.suites.building.assessment import Assessment, CheckedQuery, DraftChecker
 from sqljury.suites.building.drafts import Candidate, Draft, Status
 from sqljury.suites.building.questions import DIFFICULTIES
@@ -220,7 +221,7 @@ class ReviewScreen(KeyScreen[None]):
             self._amend(AskText(msg("Question"), self.draft.question), self._review.reword, self.draft.question)
 
     def action_difficulty(self) -> None:
-        options = [Option(label, label, str(number)) for number, label in enumerate(DIFFICULTIES, 1)]
+        options = [Option(label, label_text(label), str(number)) for number, label in enumerate(DIFFICULTIES, 1)]
         self._amend(Choose(msg("Difficulty"), options), self._review.set_difficulty)
 
     def action_difference(self, step: int) -> None:
@@ -344,7 +345,7 @@ class ReviewScreen(KeyScreen[None]):
     def _frame_question(self) -> None:
         labels: list[Words] = []
         if draft := self.draft:
-            labels = [draft.difficulty or msg("no difficulty"), draft.type or ""]
+            labels = [label_text(draft.difficulty) or msg("no difficulty"), label_text(draft.type)]
             labels += [msg("deferred")] if draft.status is Status.DEFERRED else []
         frame(self._question, msg("Question"), joined(" · ", labels))
 

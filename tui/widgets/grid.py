@@ -15,6 +15,7 @@ from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.scores.remarks import remarks_on
 from sqljury.sessions.scores.tally import Measure, Tally, ranks, scored_rows
+from sqljury.sessions.wording import label_text
 from sqljury.tui.render.marks import NEEDS_REVIEW, Signs, colour, short_legend, signs
 from sqljury.tui.render.text import fitted, plain
 from sqljury.tui.widgets.lines import Lines
@@ -47,7 +48,7 @@ class Grid(Lines):
         self._ranks = ranks(state, list(self._tallies.values()), strict=self._selection.strict)
         self._remarks = remarks_on(state, Measure.EX if self._selection.strict else Measure.CUSTOM_EX)
         self._longest_id = min(_WIDEST_ID, max(map(cell_len, state.rows), default=0))
-        labels = {row.case.difficulty or "" for row in state.rows.values()}
+        labels = map(label_text, {row.case.difficulty for row in state.rows.values()})
         self._facets = _facets(state.plan)
         self._longest_label = min(_WIDEST_LABEL, max(map(cell_len, labels), default=0)) + 1
 
@@ -104,7 +105,7 @@ class Grid(Lines):
         selection, dark = self._selection, self.dark
         row, here = selection.rows[index], index == self.cursor
         relabelled = "*" if row.is_relabelled else ""
-        label = set_cell_size(row.case.difficulty or "", self._label_width - 1).rstrip()
+        label = set_cell_size(label_text(row.case.difficulty), self._label_width - 1).rstrip()
         doubt = Text(" ? " + tr("check gold") if self._question_width > 60 else " ?", f"bold {colour('warning', dark)}")
         doubt = doubt if gold_doubt(selection.state, row) else Text()
         lead = Text.assemble(

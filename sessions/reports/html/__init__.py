@@ -28,7 +28,7 @@ from sqljury.sessions.reports.lines import (
 from sqljury.sessions.reports.sections import evidence_sections
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow
-from sqljury.sessions.wording import title
+from sqljury.sessions.wording import label_text, title
 
 
 def environment() -> Environment:
@@ -41,7 +41,7 @@ def environment() -> Environment:
         lstrip_blocks=True,
     )
     made.filters |= {"kind": lambda block: type(block).__name__, "remarks": remarks, "verdict": verdict_in_words}
-    made.filters |= {"transcript": transcript, "printed_size": printed_size}
+    made.filters |= {"transcript": transcript, "printed_size": printed_size, "label": label_text}
     made.filters["numbers"] = lambda plot: {dot.label: number for number, dot in enumerate(plot.dots, 1)}
     made.globals |= {"tr": tr, "plural": plural, "spots": spots, "mark": MARK}
     made.globals["language"] = "ja" if language() == "ja" else "en"

@@ -25,7 +25,7 @@ from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.tasks import jobs
 from sqljury.sessions.run.diagnosing import undiagnosed
 from sqljury.sessions.state import GridRow
-from sqljury.sessions.wording import BY_LUCK, ENDINGS, ending_of
+from sqljury.sessions.wording import BY_LUCK, ENDINGS, ending_of, label_text
 from sqljury.tui.render.case_dialogs import witness_lines
 from sqljury.tui.render.details.tool_calls import exploration_lines, exploration_summary
 from sqljury.tui.render.explanation import (
@@ -202,11 +202,13 @@ class _ModelStrip(Caption):
 
     def _signs(self, width: int, dark: bool) -> list[Text]:
         row, selection = self._case.row, self._case.selection
-        difficulty = row.case.difficulty or ""
+        difficulty = label_text(row.case.difficulty)
         if row.is_relabelled:
-            difficulty = tr("{new} (was {old})", new=difficulty, old=row.original.difficulty or msg("unlabelled"))
+            difficulty = tr(
+                "{new} (was {old})", new=difficulty, old=label_text(row.original.difficulty) or msg("unlabelled")
+            )
         tags = (f"#{tag}" for tag in row.case.tags)
-        facts = [row.case.id, difficulty, row.case.type, *tags]
+        facts = [row.case.id, difficulty, label_text(row.case.type), *tags]
         left = plain(" " + " · ".join(filter(None, facts)), "bold")
         cells = [self._cell(model, dark, named=True) for model in selection.models]
         if sum(cell.cell_len for cell in cells) + min(left.cell_len, 20) > width:

@@ -18,7 +18,7 @@ from sqljury.sessions.doubts import scale
 from sqljury.sessions.run import edits
 from sqljury.sessions.run.to_suite import ToSuite
 from sqljury.sessions.state import GridRow, State
-from sqljury.sessions.wording import turn_name
+from sqljury.sessions.wording import label_text, turn_name
 from sqljury.suites.judgements import is_confirmed
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, key_hints, plain
@@ -218,7 +218,7 @@ class QuestionScreen(KeyScreen[T]):
         """Sets the difficulty, and returns whether there is one with this number."""
         labels = scale(self.state)
         if number > len(labels):
-            numbered = joined(COMMA, [f"{n} {label}" for n, label in enumerate(labels, 1)])
+            numbered = joined(COMMA, [f"{n} {label_text(label)}" for n, label in enumerate(labels, 1)])
             self.say(tr("The difficulties are {labels}", labels=numbered))
         else:
             self.opened.edit(edits.relabel({self.row: labels[number - 1] if number else self.row.original.difficulty}))

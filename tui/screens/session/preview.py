@@ -12,6 +12,7 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import msg, tr
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.tasks import jobs
+from sqljury.sessions.wording import label_text
 from sqljury.tui.render.explanation import leading
 from sqljury.tui.render.text import fitted, plain, wrapped
 from sqljury.tui.screens.base import LatestLoader
@@ -50,7 +51,7 @@ class Preview(Vertical):
 
     def follow(self) -> None:
         row, model = self._selection.row, self._selection.model
-        facts = [row.case.id, model, row.case.type, *(f"#{tag}" for tag in row.case.tags)] if row else []
+        facts = [row.case.id, model, label_text(row.case.type), *(f"#{tag}" for tag in row.case.tags)] if row else []
         frame(self._verdict, " · ".join(filter(None, facts)))
         self._verdict.redraw()
         is_wide = self.is_attached and self.screen.has_class("wide")

@@ -15,7 +15,7 @@ from sqljury.core.pause_gc import gc_paused
 from sqljury.sessions.doubts import Suggestion, scale, suggestions
 from sqljury.sessions.run import edits
 from sqljury.sessions.state import GridRow
-from sqljury.sessions.wording import title
+from sqljury.sessions.wording import label_text, title
 from sqljury.tui.render.marks import colour, signs
 from sqljury.tui.render.text import fitted, inset, plain, wrapped
 from sqljury.tui.screens import keys
@@ -94,7 +94,7 @@ class RelabelScreen(QuestionScreen[None]):
         self._conclusion.styles.height = min(len(self._conclusion_lines(width - 1, True)), height // 4)
         self._body.set_class(width >= _WIDE, "wide")
         self._why.styles.height = "1fr" if width >= _WIDE else min(len(labels) + 5, height // 3)
-        frame(self._list, msg("Difficulty"), "  ".join(f"{n} {label}" for n, label in enumerate(labels, 1)))
+        frame(self._list, msg("Difficulty"), "  ".join(f"{n} {label_text(label)}" for n, label in enumerate(labels, 1)))
         self._show_why()
 
     def _conclusion_lines(self, width: int, dark: bool) -> list[Text]:
@@ -179,21 +179,22 @@ def _reason(found: Suggestion) -> Words:
         passes=_rounded(found.passes),
     )
     if found.label:
-        return msg("{passed}, so it is probably {label}.", passed=passed, label=found.label)
-    unsure = msg("{passed}, which cannot tell {labels} apart.", passed=passed, labels=listed(found.likely, 9))
+        return msg("{passed}, so it is probably {label}.", passed=passed, label=label_text(found.label))
+    likely = listed(list(map(label_text, found.likely)), 9)
+    unsure = msg("{passed}, which cannot tell {labels} apart.", passed=passed, labels=likely)
     if found.chances.get(own := found.row.case.difficulty or "", 1) < _UNLIKELY:
-        return msg("{unsure} But {label} is unlikely.", unsure=unsure, label=own)
+        return msg("{unsure} But {label} is unlikely.", unsure=unsure, label=label_text(own))
     return unsure
 
 
 def _chance_lines(found: Suggestion, dark: bool) -> Iterator[Text]:
     """A bar for each label: how likely it is, and which pass rates it stands for."""
-    count, widest = len(found.chances), min(max(map(cell_len, found.chances)), _LABEL)
+    count, widest = len(found.chances), min(max(cell_len(label_text(label)) for label in found.chances), _LABEL)
     for place, (label, chance) in enumerate(found.chances.items()):
         filled, faint = round(_CHANCE_BAR * chance), colour("faint", dark)
         low, high = (round(100 * (count - place - edge) / count) for edge in (1, 0))
         yield Text.assemble(
-            fitted(plain(label, "bold" if label == found.label else ""), widest + 1),
+            fitted(plain(label_text(label), "bold" if label == found.label else ""), widest + 1),
             ("▇" * filled, colour("lenient", dark) if label in found.likely else faint),
             ("·" * (_CHANCE_BAR - filled), faint),
             " ",
@@ -210,7 +211,7 @@ class _Suggestions(Lines):
         self.found = suggestions(opened.state, opened.selection.rows)
         self.left_out = len(opened.selection.rows) - len(self.found)
         self.labels = scale(opened.state)
-        self._label_width = min(_LABEL, max(6, *map(cell_len, self.labels))) + 1
+        self._label_width = min(_LABEL, max(6, *(cell_len(label_text(label)) for label in self.labels))) + 1
         rates = {(one.passes, one.judged) for one in self.found}
         self._rate_width = _BAR + 3 + max((len(f"{_rounded(passes)}/{of}") for passes, of in rates), default=3)
 
@@ -230,15 +231,15 @@ class _Suggestions(Lines):
         was = row.original.difficulty
         bar = Text.assemble(("▇" * filled, colour("good", self.dark)), ("·" * (_BAR - filled), "dim"))
         if found.differs:
-            suggested = plain(f"→ {found.label}", f"bold {colour('warning', self.dark)}")
+            suggested = plain(f"→ {label_text(found.label)}", f"bold {colour('warning', self.dark)}")
         else:
-            suggested = plain(f"= {found.label}" if found.label else "? " + tr("cannot tell"), "dim")
+            suggested = plain(f"= {label_text(found.label)}" if found.label else "? " + tr("cannot tell"), "dim")
         return self._cells(
             Text("▌" if index == self.cursor else " "),
             plain(row.case.id, "dim"),
             plain(" ".join(row.case.question[:400].split())),
-            plain((was or "–") if was != row.case.difficulty else "", "dim"),
-            plain(row.case.difficulty or "–"),
+            plain((label_text(was) or "–") if was != row.case.difficulty else "", "dim"),
+            plain(label_text(row.case.difficulty) or "–"),
             bar.append(f" {_rounded(found.passes)}/{found.judged}"),
             suggested,
         )
