@@ -21,7 +21,9 @@ from sqljury.core.diagnose.repair.edit import Edit, edited
 from sqljury.core.diagnose.repair.query import Query, read_query
 from sqljury.core.diagnose.repair.rules import propose
 from sqljury.core.diagnose.repair.rules.windows import group_keys, selected
+from sqljury.core.domain.bulk import is_long
 from sqljury.core.domain.outcome import Outcome
+from sqljury.core.domain.packing import to_store
 from sqljury.core.domain.record import digest
 from sqljury.core.domain.table import Table
 from sqljury.core.sql.dialects import written
@@ -210,7 +212,8 @@ def _deciding_rows(select: exp.Select) -> Iterable[exp.Expr]:
 
 
 def _fingerprint(table: Table) -> str:
-    return digest(repr((table.columns, list(table.rows))).encode())
+    rows = to_store(table.rows)[0] if is_long(table.rows) else list(table.rows)  # too many to write out
+    return digest(repr((table.columns, rows)).encode())
 
 
 def _singles(edits: list[Edit]) -> list[Edits]:
