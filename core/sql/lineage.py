@@ -177,6 +177,10 @@ class Lineage:
 
     def table_nodes(self) -> list[exp.Table]:
         """Returns each place where the query reads a table. A CTE that nothing uses reads nothing."""
+        return list(self._table_nodes)
+
+    @cached_property
+    def _table_nodes(self) -> list[exp.Table]:
         ctes = {id(one.node): one.query for scope in self.scopes.values() for one in self.sources(scope)}
         read: list[exp.Table] = []
         queries: list[exp.Expr] = [self.tree]

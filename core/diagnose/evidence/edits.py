@@ -108,8 +108,9 @@ def may_match_by_chance(gold: Result, answer: Result) -> bool:
 
 def detail_lacking(gold: Result, answer: Result) -> int:
     """How much an edit has to get right: the detail of the values that the answer lacks, and the rows it is off by."""
-    held = {value for column in answer.columns for value in column.bag}
-    lacking = {value for column in gold.read_beside(answer).columns for value in column.bag} - held
+    unmatched = [one for one in gold.read_beside(answer).columns if not any(map(one.has_values_of, answer.columns))]
+    lacking = {value for column in unmatched for value in column.values}
+    lacking.difference_update(*(column.values for column in answer.columns))
     return sum(map(detail, lacking)) + abs(len(gold) - len(answer))
 
 
