@@ -34,7 +34,7 @@ from sqljury.tui.screens.review import ReviewApp
 ROOT = Path(__file__).parent.parent
 PAGES = ("first-run", "your-suite", "triage", "improve-and-decide", "ci-and-python")
 TOURS = {"en": ["README.md", *(f"docs/{page}.md" for page in PAGES)], "ja": ["README.ja.md"]}
-RUN_BY_CI = ("uv tool install .", "uv run sqljury demo", "uv run pytest")
+RUN_BY_CI = ("uv tool install .", "uv run sqljury demo", "uv run sqljury demo --language ja", "uv run pytest")
 DRAFTS = {
     "Which regions have customers?": "SELECT DISTINCT region FROM customers",
     "Count the customers.": "SELECT count(*) FROM customers",
@@ -109,7 +109,7 @@ class Reader:
             match shlex.split(line, comments=True):
                 case words if " ".join(words) in RUN_BY_CI:
                     pass
-                case ["sqljury", *arguments] | ["uv", "run", "sqljury", *arguments]:
+                case ["sqljury", *arguments]:
                     result = CliRunner().invoke(main, arguments, catch_exceptions=False)
                     self.printed = result.output
                     assert result.exit_code == bool(re.search("# (exits|終了コード) 1", line)), (line, result.output)
