@@ -65,7 +65,6 @@ def unsendable(sql: str) -> QueryFailure | None:
     return QueryFailure(Outcome.SQL_ERROR, message, position)
 
 
-@gc_paused()
 @contextmanager
 def fetching_whole() -> Iterator[None]:
     """Lets an engine fetch results at once, which is only for long ones that are known to be within the limits."""
@@ -76,6 +75,7 @@ def fetching_whole() -> Iterator[None]:
         is_fetching_whole.reset(token)
 
 
+@gc_paused()
 def fetch(
     columns: tuple[str, ...], fetchmany: Callable[[int], Sequence[Row]], limits: Limits, deadline: float
 ) -> Table | QueryFailure:
