@@ -23,6 +23,16 @@ class BadValueError(SqlJuryError, ValueError):
     """A value that a validator refuses. Pydantic catches it, and the reader of the file adds its line."""
 
 
+def line_of(path: object, line: int) -> Message:
+    """Returns the words for a place in a file."""
+    return msg("{path}, line {line}", path=path, line=line)
+
+
+def error_on_line(path: object, line: int, cause: Words, hint: Words) -> SqlJuryError:
+    """Returns the error for a line of a file. `cause` is a clause, with no full stop."""
+    return SqlJuryError(msg("{path}, line {line}: {cause}.", path=path, line=line, cause=cause), hint)
+
+
 _OS_CAUSES = {
     errno.ENOENT: msg("No such file or directory"),
     errno.EACCES: msg("Permission denied"),

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from sqljury.core.errors import SqlJuryError
+from sqljury.core.errors import SqlJuryError, error_on_line, line_of
 from sqljury.core.messages import Words, msg
 
 MAX_DEPTH = 64
@@ -81,7 +81,7 @@ def parse_json(text: str, path: Path, reading: Reading = as_typed, *, line: int 
     try:
         return json.loads(text, object_pairs_hook=unique, parse_int=reading, parse_float=reading, strict=False)
     except json.JSONDecodeError as error:
-        place = msg("{path}, line {line}", path=path, line=line + error.lineno - 1)
+        place = line_of(path, line + error.lineno - 1)
         hint = msg("Look for a missing or extra comma, quote or bracket near column {colno}.", colno=error.colno)
         raise SqlJuryError(msg("{place}: this is not valid JSON ({msg}).", place=place, msg=error.msg), hint) from None
     except RecursionError:
@@ -107,10 +107,7 @@ def _parse_yaml(text: str, path: Path, reading: Reading, check: Check | None) ->
         if wide := _FULL_WIDTH_SYNTAX.search(text):
             line = text.count("\n", 0, wide.start()) + 1
             cause: Words = msg("a full-width space or colon stands where YAML needs a plain one")
-            raise SqlJuryError(
-                msg("{path}, line {line}: {cause}.", path=path, line=line, cause=cause),
-                msg("Type it again with the input method off."),
-            ) from None
+            raise error_on_line(path, line, cause, msg("Type it again with the input method off.")) from None
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         start = error.context_mark.line + 1 if error.context_mark else line
         cause = _problem(error, text)
@@ -219,13 +216,11 @@ class _Builder:
         return value
 
     def error(self, event: Any, cause: Words, hint: Words) -> SqlJuryError:
-        return SqlJuryError(
-            msg("{path}, line {line}: {cause}.", path=self.path, line=event.start_mark.line + 1, cause=cause), hint
-        )
+        return error_on_line(self.path, event.start_mark.line + 1, cause, hint)
 
 
 def _repeated(path: Path, line: int | None, key: str) -> SqlJuryError:
-    place = msg("{path}, line {line}", path=path, line=line) if line else path
+    place = line_of(path, line) if line else path
     return SqlJuryError(
         msg("{place}: the key {key} is given twice.", place=place, key=repr(key)), msg("Keep one of them.")
     )

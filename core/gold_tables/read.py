@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sqljury.core.domain.gold import GoldColumn, GoldTable
-from sqljury.core.errors import SqlJuryError, suggestion
+from sqljury.core.errors import SqlJuryError, error_on_line, suggestion
 from sqljury.core.files.csv_lines import SEPARATORS, csv_lines
 from sqljury.core.files.text import read_text
 from sqljury.core.gold_tables.cells import read_column
@@ -167,7 +167,7 @@ def _rows(lines: list[tuple[int, list[str]]], width: int, path: Path) -> Iterato
                 "the header has {count} cells, and this row has {cells}",
                 cells=len(cells),
             )
-            raise SqlJuryError(msg("{path}, line {line}: {cause}.", path=path, line=number, cause=cause), _WIDTH_HINT)
+            raise error_on_line(path, number, cause, _WIDTH_HINT)
         yield number, cells[:width]
 
 

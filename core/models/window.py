@@ -48,6 +48,13 @@ def byte_size(request: Request) -> int:
     return sum(len(text) if text.isascii() else len(text.encode(errors="replace")) for text in texts_of(request))
 
 
+def rough_tokens(request: Request) -> int:
+    """Returns a guess that needs no tokenizer: a token for 4 ASCII characters, or for 1 other."""
+    text = "".join(texts_of(request))
+    narrow = len(text.encode("ascii", "ignore"))
+    return narrow // 4 + len(text) - narrow
+
+
 def exceeds(tokens: int, limit: int, *, exact: bool) -> bool:
     return tokens > (limit if exact else limit * _DOUBT)
 

@@ -1,10 +1,10 @@
 """Keeps a case's own gold out of what is sent for it."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
+from sqljury.core.domain.cells import normal
 from sqljury.core.domain.context import Example
 from sqljury.core.domain.database import Schema
 from sqljury.core.domain.suite import Case
@@ -43,7 +43,7 @@ def without_golds(text: str, case: Case) -> str:
 
 @lru_cache(maxsize=4096)
 def _bare_question(question: str) -> str:
-    return re.sub(r"[\s?!.,。、]", "", unicodedata.normalize("NFKC", question).casefold())
+    return re.sub(r"[\s?!.,。、]", "", normal(question))
 
 
 @lru_cache(maxsize=4096)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqljury.core.domain.model import Profile, Request
 from sqljury.core.models.caller import Caller
+from sqljury.core.models.window import rough_tokens
 from sqljury.sessions.run.start import PreparedRun
 
 REPLY_TOKENS = 200
@@ -44,17 +45,10 @@ async def estimate_calls(
     profile: Profile, requests: Iterable[Request], caller: Caller | None, rounds: int = 0
 ) -> Estimate:
     """Each round of tool calls adds a call, which holds the whole conversation so far."""
-    if not (sizes := list(map(_tokens, requests))):  # one at a time, since each may hold a large schema
+    if not (sizes := list(map(rough_tokens, requests))):  # one at a time, since each may hold a large schema
         return Estimate(0, 0, 0.0)
     calls, growth = len(sizes) * (rounds + 1), sum(range(rounds + 1)) * (REPLY_TOKENS + RESULT_TOKENS)
     tokens = sum(size * (rounds + 1) + growth for size in sizes)
     prices = await caller.prices(profile) if caller else profile.prices
     cost = (tokens * prices[0] + calls * REPLY_TOKENS * prices[1]) / 1e6 if prices else None
     return Estimate(calls, tokens, cost)
-
-
-def _tokens(request: Request) -> int:
-    """Takes 4 ASCII characters, or 1 other, for a token."""
-    text = "".join(str(message["content"]) for message in request.messages) + "".join(map(str, request.tools))
-    narrow = len(text.encode("ascii", "ignore"))
-    return narrow // 4 + len(text) - narrow

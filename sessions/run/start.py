@@ -306,7 +306,7 @@ def _predictions(
     """Read against the whole suite, since a file may give its answers by position."""
     if not options.predictions:
         return []
-    from sqljury.suites.records.predictions import predicted, read_samples
+    from sqljury.suites.records.predictions import predicted, read_predictions
 
     if not suite.has.golds:
         message = msg(
@@ -318,7 +318,7 @@ def _predictions(
         raise SqlJuryError(message, msg("Name a model with {model} instead.", model=option("-m")))
 
     def read(path: Path, most: int) -> list[dict[str, str]]:
-        return read_samples(path, whole, options.encoding, options.columns, most)
+        return read_predictions(path, whole, options.encoding, options.columns, most)
 
     return [
         (column, Answered(column.name, {case.id: predicted(found, case, suite) for case in suite.cases}))

@@ -2,13 +2,13 @@
 
 import json
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+from sqljury.core.domain.cells import normal
 from sqljury.core.domain.context import Prompt
 from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
@@ -165,6 +165,6 @@ class KnownQuestions:
 
 
 def _gist(question: str) -> tuple[str, ...]:
-    words = _WORD.findall(unicodedata.normalize("NFKC", question).casefold())
+    words = _WORD.findall(normal(question))
     stems = {re.sub(r"ies$", "y", word).removesuffix("s") for word in words if not _FILLER.fullmatch(word)}
     return tuple(sorted(stems))

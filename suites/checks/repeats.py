@@ -1,8 +1,8 @@
 """Finds cases that share an id, or that ask the same question of the same database."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 
+from sqljury.core.domain.cells import normal
 from sqljury.core.domain.suite import Case
 from sqljury.core.messages import msg
 from sqljury.suites.checks.gold import Finding
@@ -10,7 +10,7 @@ from sqljury.suites.checks.gold import Finding
 
 def question_key(question: str) -> str:
     """Returns a key that is equal for questions that differ only in case, spacing, width or closing punctuation."""
-    return "".join(unicodedata.normalize("NFKC", question).casefold().split()).rstrip("?!.。")
+    return "".join(normal(question).split()).rstrip("?!.。")
 
 
 def repeats(cases: Sequence[Case], lines: Sequence[int]) -> Iterator[Finding]:

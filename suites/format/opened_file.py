@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel
 
-from sqljury.core.errors import SqlJuryError
+from sqljury.core.errors import SqlJuryError, error_on_line
 from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_file import Location, error_at, parse_model
 from sqljury.core.files.yaml_values import Loader
@@ -91,18 +91,14 @@ def refuse_lost_text(text: str, path: Path, keys: Sequence[str], scalar: Any) ->
     if cut and (cut[2] or cut[1].startswith("# of ") or (is_sql and _ends_in_a_string(scalar.value))):
         cause = msg("YAML takes {cut} for a comment, and cuts it from `{field}`", cut=repr(cut[1][:40]), field=field)
         hint = msg("Put the text in quotes, or under `|`. If it is a comment, put a space after the #.")
-        raise SqlJuryError(
-            msg("{path}, line {line}: {cause}.", path=path, line=scalar.end_mark.line + 1, cause=cause), hint
-        )
+        raise error_on_line(path, scalar.end_mark.line + 1, cause, hint)
     is_folded = may_fold and is_sql and scalar.start_mark.line < scalar.end_mark.line
     if is_folded and _code(_as_written(text, scalar)) != _code(scalar.value):
         cause = msg(
             "YAML joins the lines of `{field}` into one, so its -- comment swallows the SQL after it", field=field
         )
         hint = msg("Write `{field}: |`, with the SQL on the lines below and no quotes around it.", field=field)
-        raise SqlJuryError(
-            msg("{path}, line {line}: {cause}.", path=path, line=scalar.start_mark.line + 1, cause=cause), hint
-        )
+        raise error_on_line(path, scalar.start_mark.line + 1, cause, hint)
 
 
 def _field(keys: Sequence[str]) -> str | None:

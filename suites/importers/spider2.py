@@ -9,7 +9,7 @@ import msgspec
 
 from sqljury.core.domain.gold import GoldTable
 from sqljury.core.domain.suite import Case
-from sqljury.core.errors import SqlJuryError
+from sqljury.core.errors import SqlJuryError, error_on_line
 from sqljury.core.files.text import read_text
 from sqljury.core.gold_tables.read import Sheet, csv_sheet
 from sqljury.core.messages import msg
@@ -81,10 +81,7 @@ def _standards(path: Path) -> dict[str, _Standard]:
                 standard = msgspec.json.decode(line, type=_Standard)
                 found[standard.instance_id] = standard
         except msgspec.MsgspecError as error:
-            raise SqlJuryError(
-                msg("{path}, line {line}: {error}.", path=path, line=number, error=error),
-                msg("Use the file as it is published."),
-            ) from None
+            raise error_on_line(path, number, str(error), msg("Use the file as it is published.")) from None
     return found
 
 

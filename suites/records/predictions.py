@@ -11,16 +11,17 @@ from msgspec.structs import replace
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.engines.local_files import WORKBOOKS
-from sqljury.core.errors import SqlJuryError, os_cause, suggestion
+from sqljury.core.errors import SqlJuryError, line_of, os_cause, suggestion
 from sqljury.core.files.csv_lines import SEPARATORS
 from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_values import parse_json
-from sqljury.core.messages import Words, either, msg, plural
+from sqljury.core.messages import Words, msg, plural
 from sqljury.core.models.replies.declining import MARK, with_words
 from sqljury.core.models.replies.extract import extract_sql
 from sqljury.core.models.replies.sql_or_prose import CLAUSE, is_prose, opens_statement
+from sqljury.suites.records.answer_column import answer_column
 from sqljury.suites.records.readers import HEADER_WITHIN, is_header, is_json, json_table, read_sheet
-from sqljury.suites.records.table import ANSWER, EITHER, GOLD, ID, QUESTION, Headers, Row, Table, bare, text_of
+from sqljury.suites.records.table import ANSWER, EITHER, ID, QUESTION, Headers, Row, Table, bare, text_of
 from sqljury.suites.sources import short_names
 
 _HEADERS = {"case": (*ID, *QUESTION), "sql": ("sql", *ANSWER, *EITHER)}
@@ -34,16 +35,12 @@ _BY_ID_HINT = msg(
 
 
 def read_predictions(
-    path: Path, suite: Suite, encoding: str | None = None, choices: Mapping[str, str] | None = None
-) -> dict[str, str]:
-    """The SQL by `_turn_id`. A turn with no answer is absent. `choices` names the columns `case` and `sql`."""
-    return read_samples(path, suite, encoding, choices, 1)[0]
-
-
-def read_samples(
-    path: Path, suite: Suite, encoding: str | None, choices: Mapping[str, str] | None, most: int
+    path: Path, suite: Suite, encoding: str | None = None, choices: Mapping[str, str] | None = None, most: int = 1
 ) -> list[dict[str, str]]:
-    """Every case's first answer, then every case's second and so on, where a file may repeat an id `most` times."""
+    """Every case's first answer, then every case's second and so on, where a file may repeat an id `most` times.
+
+    Each holds SQL by `_turn_id`, and lacks a turn with no answer. `choices` names the columns `case` and `sql`.
+    """
     if path.is_dir():
         return [_from_folder(path, suite, encoding)]
     choices = choices or {}
@@ -61,7 +58,7 @@ def read_samples(
 
 
 def predicted(found: Mapping[str, str], case: Case, suite: Suite) -> Answer:
-    """The answer to every turn of the case, from what `read_predictions` found."""
+    """The answer to every turn of the case, from one of the samples that `read_predictions` found."""
     texts = [found.get(_turn_id(case.id, turn), "") for turn in range(1 + len(case.then))]
     answers = [with_words(Answer(text), text) if suite.may_decline else Answer(text or None) for text in texts]
     return Answer.of_turns(answers)
@@ -278,7 +275,7 @@ def _spider_rows(text: str, path: Path, suite: Suite) -> list[Row]:
     rows = []
     for number, (line, (sql, tab, name)) in enumerate(zip(lines, tails, strict=True), 1):
         sql, name = (sql, name) if tab and (named or name in known) else (line, "")
-        rows.append(Row(msg("{path}, line {line}", path=path, line=number), {"sql": sql.strip(), "database": name}))
+        rows.append(Row(line_of(path, number), {"sql": sql.strip(), "database": name}))
     for above, row in pairwise(row for row in rows if row.cells["sql"]):
         if _continues(above.cells["sql"], row.cells["sql"]):
             hint = msg("Put each query on one line, or use JSON Lines with `case` and `sql`.")
@@ -303,71 +300,3 @@ def _continues(above: str, line: str) -> bool:
 
 def _is_unfinished(sql: str) -> bool:
     return sql[-12:].lower().replace(")", " ").endswith(_SET_OPERATORS) or bool(_ONLY_CTES.fullmatch(sql))
-
-
-# Not all of them, since a gold may have been mended after the import.
-_SHARE_OF_A_COPY = 0.8
-
-
-def answer_column(table: Table, suite: Suite) -> int:
-    """The column of answers. Raises if it could be the gold, or if another column could be the answers."""
-    named, plain = table.called(ANSWER), table.called(EITHER)
-    if named:
-        likely = list(filter(table.holds_sql, named)) or [*named, *plain]
-    elif plain:
-        column = next(filter(table.holds_sql, plain), plain[0])
-        likely = [column, *_rivals(table, column, {_squeezed(gold) for case in suite.cases for gold in case.queries})]
-    else:
-        raise table.missing("sql", ("sql", *ANSWER))
-    if len(likely) > 1:
-        names = either(f"`{table.names[column]}`" for column in likely[:10])
-        raise SqlJuryError(
-            msg("{place}: the answers could be in {names}.", place=table.place, names=names),
-            msg("Choose with --column sql=NAME."),
-        )
-    return likely[0]
-
-
-def _rivals(table: Table, column: int, golds: set[str]) -> list[int]:
-    """The other columns that could hold the answers, if this one, with a name such as `sql`, holds the gold."""
-    name, gold = table.names[column], table.called(GOLD)
-    namesakes = [other for other in table.called([name]) if other != column]
-    twins = [other for other in namesakes if any(isinstance(value, str) for value in table.values(other))]
-    others = [other for other in range(len(table.names)) if other not in (column, *gold, *twins)]
-    others = [other for other in others if not _quotes(table, other, column)]
-    is_copy, has_questions = _copies(table, column, golds), bool(table.called(QUESTION))
-    if gold and not is_copy:
-        return twins  # beside a column that is named as the gold, the plain name is the answer
-    is_suspect = not gold and (is_copy or has_questions)
-    with_sql = [other for other in others if table.holds_sql(other) or (is_suspect and _mentions_sql(table, other))]
-    rivals = twins + [other for other in with_sql if is_copy or not _copies(table, other, golds)]
-    if is_copy and has_questions and not gold and not rivals:
-        hint = msg(
-            "Name the column of answers with --column sql=NAME. If it is this one, give --column sql={name}.", name=name
-        )
-        raise SqlJuryError(
-            msg("{place}: `{name}` holds the suite's golds, and not answers.", place=table.place, name=name), hint
-        )
-    return rivals
-
-
-def _copies(table: Table, column: int, golds: set[str]) -> bool:
-    """Whether the column repeats the golds word for word, which a model hardly does."""
-    texts = [_squeezed(value) for value in table.values(column) if isinstance(value, str) and value.strip()]
-    return sum(text in golds for text in texts) > _SHARE_OF_A_COPY * len(texts)
-
-
-def _quotes(table: Table, column: int, answers: int) -> bool:
-    """Whether each value holds its row's answer, as the reply that it was taken from does."""
-    pairs = zip(table.values(column), table.values(answers), strict=True)
-    return all(_squeezed(str(answer or "")) in _squeezed(str(value)) for value, answer in pairs)
-
-
-def _mentions_sql(table: Table, column: int) -> bool:
-    """Whether SQL may be anywhere in the column, such as in a fence or a list."""
-    is_question = column in table.called(QUESTION)
-    return not is_question and any(re.search(r"(?i)select\s", str(value)) for value in table.values(column))
-
-
-def _squeezed(sql: str) -> str:
-    return "".join(sql.split()).rstrip(";")

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from sqljury.core.engines.local_files import WORKBOOKS
-from sqljury.core.errors import SqlJuryError
+from sqljury.core.errors import SqlJuryError, line_of
 from sqljury.core.files.csv_lines import SEPARATORS, Lines, csv_lines
 from sqljury.core.files.text import read_bytes, read_text
 from sqljury.core.files.yaml_values import parse_json
@@ -96,7 +96,7 @@ def _readings(path: Path, encoding: str | None) -> Iterator[tuple[_Places, Lines
     """The file as each separator would split it. The right one is the one that shows the headers."""
     text = read_text(path, encoding)
     for separator in SEPARATORS:
-        yield partial(_line, path), csv_lines(text, separator, path)
+        yield partial(line_of, path), csv_lines(text, separator, path)
 
 
 def _worksheets(path: Path) -> Iterator[tuple[_Places, Lines]]:
@@ -125,10 +125,6 @@ def _worksheets(path: Path) -> Iterator[tuple[_Places, Lines]]:
             msg("{path} cannot be read as a workbook: {error}.", path=path, error=error),
             msg("Save it again, or as CSV."),
         ) from None
-
-
-def _line(path: Path, number: int) -> Words:
-    return msg("{path}, line {line}", path=path, line=number)
 
 
 def _row(path: Path, sheet: str, number: int) -> Words:
@@ -166,7 +162,7 @@ def json_table(text: str, path: Path) -> Table:
 def _objects(text: str, path: Path) -> list[tuple[Words, object]]:
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if not lines or (len(lines) > 1 and re.match(r'\s*\{\s*"', lines[0][1]) and not lines[0][1].rstrip().endswith("[")):
-        return [(_line(path, n), parse_json(line, path, str, line=n)) for n, line in lines]
+        return [(line_of(path, n), parse_json(line, path, str, line=n)) for n, line in lines]
     whole = parse_json(text, path, str)
     if isinstance(whole, dict):
         # A list under a key, as in {"questions": [...]}, unless the object is itself a record.
@@ -175,5 +171,5 @@ def _objects(text: str, path: Path) -> list[tuple[Words, object]]:
         if len(lists) == 1 and own.isdisjoint(map(bare, (*QUESTION, ID[0], "sql"))):
             whole = lists[0]
     if not isinstance(whole, list):
-        return [(_line(path, lines[0][0]), whole)]
+        return [(line_of(path, lines[0][0]), whole)]
     return [(msg("{path}, item {number}", path=path, number=number), item) for number, item in enumerate(whole, 1)]

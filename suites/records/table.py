@@ -1,12 +1,12 @@
 """The records of a sheet or a JSON file, the usual names of their columns, and which column means what."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
+from sqljury.core.domain.cells import normal
 from sqljury.core.errors import SqlJuryError, suggestion
 from sqljury.core.messages import Words, either, msg
 from sqljury.core.models.replies.sql_or_prose import opens_statement
@@ -113,7 +113,7 @@ class Table:
 
 def bare(name: str) -> str:
     """A column's name without its case, width, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name[:100]).casefold()) or name.strip()
+    return re.sub(r"[\W_]", "", normal(name[:100])) or name.strip()
 
 
 def column_hint(field: str, usual: Sequence[str]) -> Words:

@@ -79,7 +79,7 @@ def test_one_database_for_every_question(bird, save, refusal):
     assert [case.tables for case in suite.cases] == [("t", "one_u"), ("t", "two_u")]
     assert "t.a" in suite.context.descriptions
     answers = {str(n): f"SELECT 1\t----- bird -----\t{name}" for n, name in enumerate(("one", "two"))}
-    assert len(read_predictions(save("p.json", json.dumps(answers)), suite)) == 2
+    assert len(read_predictions(save("p.json", json.dumps(answers)), suite)[0]) == 2
     save(
         "dev_databases/dev_tables.json",
         json.dumps([{"db_id": "one", "table_names_original": ["x", "sqlite_sequence", "y"]}]),

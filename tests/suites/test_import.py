@@ -242,7 +242,7 @@ def test_spider_has_the_published_hardness(imported, public):
     suite = imported("spider", public / "spider/dev.json", "--databases", public / "spider/database")
     with (public / "spider/hardness.csv").open() as file:
         assert [[case.id, case.difficulty] for case in suite.cases] == list(csv.reader(file))[1:]
-    assert {len(read_predictions(path, suite)) for path in public.glob("spider/predictions/*")} == {972}
+    assert {len(read_predictions(path, suite)[0]) for path in public.glob("spider/predictions/*")} == {972}
 
 
 def test_the_revenue_model_covers_all_of_december(imported, public):

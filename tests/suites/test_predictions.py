@@ -17,7 +17,7 @@ def read(load, save):
     )
     return lambda name, text, encoding="utf-8", **columns: read_predictions(
         save(name, text, encoding), suite, None, columns
-    )
+    )[0]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp932", "utf-16"])
@@ -104,7 +104,7 @@ def read_record(request, load, save):
         sheet = io.StringIO()
         csv.writer(sheet).writerows([record, record.values()])
         text = {"a.json": json.dumps([record]), "a.jsonl": json.dumps(record), "a.csv": sheet.getvalue()}
-        return read_predictions(save(request.param, text[request.param]), suite, None, columns)
+        return read_predictions(save(request.param, text[request.param]), suite, None, columns)[0]
 
     return read
 
@@ -166,4 +166,4 @@ def test_an_id_with_the_question_of_another_case_is_refused(load, save, refusal)
     suite = load("  - {id: 2, question: Who, gold: x}", "{id: 1, question: When, gold: x}")
     sheet = "id,question,prediction\n1,{},SELECT 1\n2,Who,SELECT 2\n"
     assert "line 2" in refusal(read_predictions, save("a.csv", sheet.format("Who")), suite)
-    assert len(read_predictions(save("a.csv", sheet.format("At what time")), suite)) == 2
+    assert len(read_predictions(save("a.csv", sheet.format("At what time")), suite)[0]) == 2
