@@ -1,9 +1,13 @@
 """The models that the screens offer: the config's profiles, and those that the user has entered before."""
 
+import math
 import os
+import re
+import unicodedata
 from contextlib import suppress
 
 import msgspec
+from msgspec.structs import replace
 
 from sqljury.core.config.profiles import Config, load_config, resolve_profiles
 from sqljury.core.domain.model import ModelKind, Profile
@@ -11,6 +15,7 @@ from sqljury.core.domain.record import Record
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home, home_folder
 from sqljury.core.files.text import write_text
+from sqljury.core.messages import msg
 
 _FILE = "models.json"
 # Where litellm looks for the key of a model whose name begins so, if it has no address or variable of its own.
@@ -27,13 +32,44 @@ class Entered(Record, frozen=True):
     model: str
     address: str = ""
     key_env: str = ""
+    prices: tuple[float, float] | None = None  # US dollars for a million tokens in, and for a million out
 
     @property
     def key(self) -> str:
         return f"{self.model}@{self.address}" if self.address else self.model
 
     def profile(self) -> Profile:
-        return resolve_profiles([self.key], Config(), key_env=self.key_env or None)[0]
+        profile = resolve_profiles([self.key], Config(), key_env=self.key_env or None)[0]
+        return replace(profile, input_price=self.prices[0], output_price=self.prices[1]) if self.prices else profile
+
+
+def typed_models(names: str, address: str, key_env: str, prices: str) -> list[Entered]:
+    """Reads the fields of the form, which an input method may have filled with full-width letters."""
+    address, key_env = (unicodedata.normalize("NFKC", text).strip() for text in (address, key_env))
+    listed, priced = _parts(names), _prices(_parts(prices))
+    if priced and len(listed) > 1:
+        raise SqlJuryError(msg("Prices are for one model. Add these models one at a time."))
+    return [Entered(_with_provider(name) if address else name, address, key_env, priced) for name in listed]
+
+
+def _parts(text: str) -> list[str]:
+    return re.findall(r"[^\s,、]+", unicodedata.normalize("NFKC", text))
+
+
+def _with_provider(name: str) -> str:
+    """A server of one's own mostly speaks OpenAI's protocol, and litellm refuses a name that it cannot place."""
+    is_placed = "/" in name or any(name.startswith(starts) for starts in _USUAL_KEYS)
+    return name if is_placed else f"hosted_vllm/{name}"
+
+
+def _prices(parts: list[str]) -> tuple[float, float] | None:
+    if not parts:
+        return None
+    with suppress(ValueError):
+        sent, received = (float(part.removeprefix("$")) for part in parts)
+        if 0 <= sent < math.inf and 0 <= received < math.inf:
+            return sent, received
+    raise SqlJuryError(msg("Give two prices, for input and for output, as in 2.5 10."))
 
 
 def known_models() -> dict[str, Profile]:

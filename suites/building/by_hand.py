@@ -1,4 +1,4 @@
-"""Changes that a person makes to a suite's file from the screens: new questions, another gold, the time zone."""
+"""Changes that a person makes to a suite's file from the screens: questions, their golds, the time zone."""
 
 import re
 from collections.abc import Sequence
@@ -9,10 +9,12 @@ from msgspec.structs import replace
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import read_as_saved, write_text
+from sqljury.core.files.yaml_file import parse_model
 from sqljury.core.messages import msg
 from sqljury.suites.checks.repeats import question_key
 from sqljury.suites.editing.write_back import plan_write_back
-from sqljury.suites.editing.yaml_edits import YamlEdits
+from sqljury.suites.editing.yaml_edits import YamlEdits, block_items
+from sqljury.suites.format.file import SuiteFile
 
 
 def add_questions(suite: Suite, cases: Sequence[Case]) -> list[Case]:
@@ -34,6 +36,43 @@ def add_questions(suite: Suite, cases: Sequence[Case]) -> list[Case]:
 def change_gold(suite: Suite, case: Case, sql: str) -> None:
     """Puts the SQL in place of the question's first gold."""
     _write(suite, [replace(one, golds=(sql, *one.golds[1:])) if one.id == case.id else one for one in suite.cases])
+
+
+def reword(suite: Suite, case: Case, question: str) -> None:
+    _write(suite, [replace(one, question=question) if one.id == case.id else one for one in suite.cases])
+
+
+def remove_question(suite: Suite, case: Case) -> None:
+    """Takes the question out with its golds and judgements, and raises the version."""
+    path = Path(suite.path)
+    saved, encoding = read_as_saved(path, suite.encoding)
+    before = saved.removeprefix("\ufeff")
+    edits, kept = YamlEdits(before, path), parse_model(before, path, SuiteFile).model_dump()
+    items, place = block_items(edits.root, "cases"), suite.cases.index(case)
+    by_hand = SqlJuryError(
+        msg("{id} cannot be deleted without changing something else in {path}.", id=case.id, path=path),
+        msg("Nothing was written. Delete it in an editor."),
+    )
+    if len(items) != len(suite.cases):
+        raise by_hand
+    if len(items) > 1:
+        edits.remove_item(items[place])
+    else:
+        edits.set(edits.root, "cases", [])
+    edits = YamlEdits(_readable(edits.result(), path, by_hand), path)
+    edits.set(edits.root, "version", suite.version + 1, after=0)
+    del kept["cases"][place]
+    if parse_model(edits.result(), path, SuiteFile).model_dump() != kept | {"version": suite.version + 1}:
+        raise by_hand
+    write_text(path, saved.removesuffix(before) + edits.result(), encoding)
+
+
+def _readable(text: str, path: Path, otherwise: SqlJuryError) -> str:
+    try:
+        parse_model(text, path, SuiteFile)
+    except SqlJuryError:  # as when another question shares a value of the one that went
+        raise otherwise from None
+    return text
 
 
 def change_zone(suite: Suite, zone: str) -> None:

@@ -154,7 +154,9 @@ def _begins_with_our_word(words: Words) -> bool:
 
 
 def _sentence(clause: Words) -> Words:
-    return msg("{clause}.", clause=str(clause)[:_LONGEST_REASON].rstrip(".!。"))
+    text = str(clause)[:_LONGEST_REASON].rstrip(".!。")
+    is_foreign = isinstance(clause, str) and text[-1:].isascii()  # such as an engine's error, which stays English
+    return f"{text}." if is_foreign else msg("{clause}.", clause=text)
 
 
 def _tagged(tag: str, text: Words, tone: str, dark: bool) -> Text:

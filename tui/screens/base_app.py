@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
 
+from rich.text import Text
 from textual import events, widgets
 from textual.actions import SkipAction
 from textual.app import App, SystemCommand
@@ -20,6 +21,7 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.home import home, home_folder
 from sqljury.core.messages import Words, tr
 from sqljury.core.printable import printable
+from sqljury.tui.render.text import plain, wrapped
 from sqljury.tui.screens.base import KeyScreen, key_names
 from sqljury.tui.screens.dialogs import Editor
 from sqljury.tui.screens.typeahead import Typeahead
@@ -29,6 +31,7 @@ T = TypeVar("T")
 A = TypeVar("A")
 
 _SECONDS_TO_READ = 1.0
+_TOAST_CELLS, _TOAST_MARGINS = 57, 6
 _QUITTING = tr("Quit. Everything is saved already")
 
 
@@ -102,11 +105,16 @@ class KeyApp(App[T]):
 
     def warn(self, warning: Words) -> None:
         if warning:
-            self.notify(printable(str(warning)), severity="warning", timeout=10, markup=False)
+            self.notify(self._in_lines(plain(warning)), severity="warning", timeout=10, markup=False)
 
     def report(self, error: SqlJuryError) -> None:
         self._reported_at = time.monotonic()
-        self.notify(printable(str(error), lines=True), severity="error", timeout=10, markup=False)
+        self.notify(self._in_lines(plain(str(error), lines=True)), severity="error", timeout=10, markup=False)
+
+    def _in_lines(self, notice: Text) -> str:
+        """Wraps a notice for a toast. Textual would break only at spaces, which Japanese lacks."""
+        width = min(_TOAST_CELLS, self.size.width - _TOAST_MARGINS)
+        return notice.plain if notice.plain.isascii() else "\n".join(line.plain for line in wrapped([notice], width))
 
     @contextmanager
     def reporting(self) -> Iterator[None]:

@@ -180,8 +180,12 @@ class ShowText(Dialog[bool]):
 
     BINDINGS = [Binding("enter", "confirm", "confirm"), Binding("q", "dismiss(None)", "close")]
 
-    def __init__(self, title: Words, text: Sequence[Text] | Source, *, confirm: Words = "", indent: int = 0) -> None:
-        keys = [("enter", confirm), CANCEL] if confirm else [("↑↓", msg("scroll")), CLOSE]
+    def __init__(
+        self, title: Words, text: Sequence[Text] | Source, *, confirm: Words = "", back: Words = "", indent: int = 0
+    ) -> None:
+        """`back` says what escape leads to."""
+        escape = ("esc", back) if back else CANCEL if confirm else CLOSE
+        keys = [("enter", confirm) if confirm else ("↑↓", msg("scroll")), escape]
         super().__init__(title, key_hints(*keys), "large")
         self._confirms = bool(confirm)
         self._text: Source = text if callable(text) else lambda width, _: wrapped(map(_bounded, text), width, indent)

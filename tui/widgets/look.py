@@ -25,6 +25,7 @@ CSS = """
     border-title-style: bold reverse;
 }
 .title-bar { height: 1; background: $panel; }
+Toast { max-width: 100%; }
 """
 
 

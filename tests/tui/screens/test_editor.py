@@ -59,3 +59,9 @@ async def test_a_billed_or_unknown_server_is_not_read(database, asked, monkeypat
         await person.press("right", "down", "right")
         await person.sees("Rows are not read")
     assert asked == []
+
+
+async def test_punctuation_of_an_input_method_is_named(database):
+    async with using(KeyApp(), (80, 24)) as person:
+        await person.app.push_screen(SqlEditor("Where?", database, "select 1 from members where city = \u2019a\u2019"))
+        await person.sees("Full-width punctuation may be the cause: \u2019")

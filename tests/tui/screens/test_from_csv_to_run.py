@@ -7,8 +7,8 @@ from tests.made_sales import write_sales
 from tests.person import using
 
 from sqljury.core.errors import SqlJuryError
-from sqljury.sessions.known_models import Entered, known_models, missing_key, remember
-from sqljury.suites.building.by_hand import change_zone
+from sqljury.sessions.known_models import Entered, known_models, missing_key, remember, typed_models
+from sqljury.suites.building.by_hand import change_zone, remove_question
 from sqljury.suites.building.drafts import Draft, DraftFile, SqlReply
 from sqljury.suites.format.load import load_suite
 from sqljury.tui.app import JuryApp
@@ -39,8 +39,19 @@ async def test_from_csv_files_to_a_suite_with_questions(tmp_path, monkeypatch):
         person.app.focused.insert("SELECT count(*) FROM 受注")
         await person.press("ctrl+s")
         await person.sees("2 questions")
+        await person.press("tab", "f2", "end")
+        await person.type("?")
+        await person.sees("q01  社員の数は?")
+        await person.press("delete")
+        await person.sees("Delete q01")
+        await person.press("escape")
+        assert len(load_suite("売上.yaml").cases) == 2
+        await person.press("delete")
+        await person.sees("Delete q01")
+        await person.press("enter")
+        await person.until(lambda: len(load_suite("売上.yaml").cases) == 1)
     suite = load_suite("売上.yaml")
-    assert [(case.id, case.question) for case in suite.cases] == [("q01", "社員の数は"), ("q02", "受注の数は")]
+    assert [(case.id, case.question) for case in suite.cases] == [("q02", "受注の数は")]
     assert list(suite.context.samples) == ["受注.ステータス"] and "削除" not in suite.context.notes
     change_zone(suite, "UTC")
     changed = load_suite("売上.yaml")
@@ -79,6 +90,32 @@ def test_an_entered_model_is_kept_without_a_key(monkeypatch):
     remember(Entered("openai/a"))
     remember(Entered("openai/a", "http://127.0.0.1:1/v1"))
     assert list(map(missing_key, known_models().values())) == ["OPENAI_API_KEY", ""]
+
+
+def test_models_are_read_as_a_person_types_them():
+    address = "http://127.0.0.1:1/v1"
+    typed = typed_models("\uff41、b, ollama_chat/c", address, "", "")
+    assert [one.model for one in typed] == ["hosted_vllm/a", "hosted_vllm/b", "ollama_chat/c"]
+    remember(*typed_models("a", address, "", "\uff12.5 $10"))
+    assert [one.prices for one in known_models().values()] == [(2.5, 10)]
+    for names, prices in (("a", "1"), ("a", "-1 2"), ("a", "nan 2"), ("a b", "1 2")):
+        with pytest.raises(SqlJuryError):
+            typed_models(names, address, "", prices)
+
+
+def test_deleting_a_question_changes_no_other(tmp_path, library):
+    path, second = tmp_path / "s.yaml", "  # kept\n  - {id: b, question: r, gold: %s}\n"
+    start = f"database: {library}\ncases:\n  - id: a\n    question: q\n    gold: &g SELECT 1\n"
+    path.write_text(shared := start + second % "*g")
+    with pytest.raises(SqlJuryError):
+        remove_question(suite := load_suite(str(path)), suite.cases[0])
+    assert path.read_text() == shared
+    path.write_text(start + second % "SELECT 2")
+    for left in (["b"], []):
+        assert "# kept" in path.read_text()
+        remove_question(suite := load_suite(str(path)), suite.cases[0])
+        after = load_suite(str(path))
+        assert ([case.id for case in after.cases], after.version) == (left, suite.version + 1)
 
 
 async def test_a_review_that_is_opened_from_a_suite_goes_back_to_it(tmp_path, monkeypatch, library):

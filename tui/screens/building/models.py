@@ -13,7 +13,7 @@ from textual.widgets import Input, Static
 from sqljury.core.domain.model import Profile
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import Words, joined, msg, plural, tr
-from sqljury.sessions.known_models import Entered, forget, known_models, missing_key, remember
+from sqljury.sessions.known_models import Entered, forget, known_models, missing_key, remember, typed_models
 from sqljury.sessions.run.estimate import REPLY_TOKENS, Estimate
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, key_hints, plain, wrapped
@@ -89,9 +89,9 @@ class ChooseModels(Dialog[Models]):
         self._reload()
 
     def _add(self) -> None:
-        def added(model: Entered) -> None:
+        def added(models: list[Entered]) -> None:
             self._known = known_models()
-            self._ticked[:] = dict.fromkeys([*self._ticked, model.key])
+            self._ticked[:] = dict.fromkeys([*self._ticked, *(model.key for model in models)])
             self._reload(to_end=True)
 
         self._jury.ask(EnterModel(), added)
@@ -102,7 +102,7 @@ class ChooseModels(Dialog[Models]):
             self._type_instead()
 
 
-class EnterModel(Dialog[Entered]):
+class EnterModel(Dialog[list[Entered]]):
     DEFAULT_CSS = (
         "EnterModel Input { border-title-color: $foreground; } EnterModel Input:focus { border: round $accent; }"
     )
@@ -111,9 +111,12 @@ class EnterModel(Dialog[Entered]):
     def __init__(self) -> None:
         super().__init__(msg("Add a model"), key_hints(("enter", msg("next field, then add")), CANCEL))
         self._fields = [
-            _field(msg("Model"), "openai/gpt-4o, anthropic/claude-sonnet-4-5, ollama_chat/qwen3"),
+            _field(
+                msg("Model, or several with commas"), "openai/gpt-4o, anthropic/claude-sonnet-4-5, ollama_chat/qwen3"
+            ),
             _field(msg("Address, if it is a server of your own"), "http://localhost:8000/v1"),
             _field(msg("The variable that holds its key, if it needs one (not the key itself)"), "MY_API_KEY"),
+            _field(msg("Dollars for a million tokens in and out, if it has prices of its own"), "2.5 10"),
         ]
         self._trouble = Static()
 
@@ -121,18 +124,19 @@ class EnterModel(Dialog[Entered]):
         yield from (*self._fields, self._trouble)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        model = Entered(*(field.value.strip() for field in self._fields))
-        if not model.model:
+        if not self._fields[0].value.strip():
             self._fields[0].focus()
         elif event.input is not self._fields[-1]:
             self.focus_next()
         else:
             try:
-                remember(model)
+                models = typed_models(*(field.value for field in self._fields))
+                for model in models:
+                    remember(model)
             except SqlJuryError as error:
                 self._trouble.update(plain(str(error), colour("bad", self.app.current_theme.dark), lines=True))
             else:
-                self.dismiss(model)
+                self.dismiss(models)
 
 
 def _field(title: Words, example: str) -> Input:

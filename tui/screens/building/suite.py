@@ -20,7 +20,7 @@ from sqljury.core.tasks.jobs import in_worker
 from sqljury.core.workers.pool import Pool
 from sqljury.sessions.run.start import RunOptions, described, prepare
 from sqljury.suites.building.assessment import DraftChecker
-from sqljury.suites.building.by_hand import add_questions, change_gold, change_zone
+from sqljury.suites.building.by_hand import add_questions, change_gold, change_zone, remove_question, reword
 from sqljury.suites.building.drafts import Candidate, Draft, DraftFile, Status
 from sqljury.suites.building.review import ReviewQueue
 from sqljury.suites.checks.deleted_rows import counts_deleted_rows
@@ -39,7 +39,7 @@ from sqljury.tui.screens.building.models import ChooseModels
 from sqljury.tui.screens.building.pick_path import PickPath
 from sqljury.tui.screens.building.setup import ask_zone
 from sqljury.tui.screens.building.starting import Steps, draft, start_run
-from sqljury.tui.screens.dialogs import AskText, Choose, Option, ShowText
+from sqljury.tui.screens.dialogs import AskText, Choose, EditText, Option, ShowText
 from sqljury.tui.screens.open_session import SessionsApp
 from sqljury.tui.screens.review import ReviewScreen
 from sqljury.tui.screens.typed_run import OPTIONS_HINT, typed_run
@@ -69,6 +69,8 @@ class SuiteScreen(KeyScreen[None]):
     BINDINGS = [
         Binding("enter", "choose", tr("choose"), tooltip=tr("Take this step, or edit this question's gold")),
         Binding("f5", "run", tr("run it"), tooltip=tr("Choose models, see the cost and run the suite")),
+        Binding("f2", "reword", tr("reword"), tooltip=tr("Reword the question")),
+        Binding("delete", "remove", tr("delete it"), tooltip=tr("Delete this question from the suite's file")),
         keys.NEXT_PANE,
         Binding("escape,q", "dismiss", tr("home"), tooltip=tr("Back to the home screen")),
     ]
@@ -113,6 +115,16 @@ class SuiteScreen(KeyScreen[None]):
 
     def action_run(self) -> None:
         self._steps.start(self._run())
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        is_on_question = self._is_editable and self.focused is self._questions and bool(self._suite.cases)
+        return is_on_question or action not in ("reword", "remove")
+
+    def action_reword(self) -> None:
+        self._steps.start(self._reword(self._suite.cases[self._questions.cursor]))
+
+    def action_remove(self) -> None:
+        self._steps.start(self._remove(self._suite.cases[self._questions.cursor]))
 
     def _show(self) -> None:
         drafts = DraftFile(self._suite).drafts.values() if self._is_editable else ()
@@ -204,14 +216,38 @@ class SuiteScreen(KeyScreen[None]):
             sources = chosen_sources(self._suite.sources, DatabaseChoice(), load_config(None))
             return DraftChecker(self._suite, await asyncio.to_thread(described, sources, self._pool), self._pool)
 
-    async def _write(self) -> None:
+    async def _ask_question(self, title: Words, was: str = "") -> str | None:
+        others = {question_key(case.question) for case in self._suite.cases} - {question_key(was)}
+
         def is_new(text: str) -> tuple[Words, bool]:
-            is_asked = question_key(text) in {question_key(case.question) for case in self._suite.cases}
+            is_asked = question_key(text) in others
             return msg("The suite already asks this.") if is_asked else "", not is_asked
 
-        checker = await self._checker()
         hint = msg("Word it as someone in your business would ask it.")
-        if question := await self._steps.ask(AskText(msg("A new question"), "", hint, is_new)):
+        return await self._steps.ask(AskText(title, was, hint, is_new))
+
+    async def _reword(self, case: Case) -> None:
+        if "\n" in case.question:  # a field of one line would join them
+            question = await self._steps.ask(EditText(msg("Question"), case.question))
+        else:
+            question = await self._ask_question(msg("Question"), case.question)
+        if question and question != case.question:
+            reword(self._suite, case, question)
+            await self._reload()
+
+    async def _remove(self, case: Case) -> None:
+        lines = [plain(case.question, "bold", lines=True), *(plain(sql, lines=True) for sql in case.queries)]
+        title = msg("Delete {id} and its gold? This cannot be undone", id=case.id)
+        if await self._steps.ask(ShowText(title, lines, confirm=msg("delete it"))):
+            await self._reload()
+            if case not in self._suite.cases:
+                raise SqlJuryError(msg("{id}: question was also changed in the file", id=case.id))
+            remove_question(self._suite, case)
+            await self._reload()
+
+    async def _write(self) -> None:
+        checker = await self._checker()
+        if question := await self._ask_question(msg("A new question")):
             case = Case("", question, database=next(iter(self._suite.sources)))
             if sql := await self._working_sql(checker, case, ""):
                 await self._add([Case("", question, (sql,))])
@@ -240,7 +276,9 @@ class SuiteScreen(KeyScreen[None]):
             if not (findings := [*checked.findings, *deleted.get(edited, ())]):
                 return edited
             keep = "" if checked.group is None else msg("keep it all the same")
-            if await self._steps.ask(ShowText(case.question, self._finding_lines(findings), confirm=keep)):
+            if await self._steps.ask(
+                ShowText(case.question, self._finding_lines(findings), confirm=keep, back=msg("mend the SQL"))
+            ):
                 return edited
         return None
 

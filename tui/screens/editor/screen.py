@@ -30,6 +30,7 @@ from sqljury.tui.widgets.lines import Caption, Lines
 from sqljury.tui.widgets.look import frame
 from sqljury.tui.widgets.panes import ResultPanes
 
+_FULL_WIDTH = "‘’“”，、．（）＝＜＞＊＋；"
 _WIDE = 100  # columns from which the schema starts in view
 
 
@@ -92,6 +93,7 @@ class SqlEditor(KeyScreen[str | None]):
         self._heading, self._database, self._sql = title, database, sql
         self._saves, self._judge, self._browses = saves, judge, browse
         self.text = SqlText(sql, database.schema)
+        self._is_resumed = unsaved
         self._shown, self._unsaved = self.text.text, UnsavedEdit("" if unsaved else self.text.text)
         self._catalog = Catalog(database, may_connect=may_connect)
         self._details = Caption(self._catalog.details, id="details")
@@ -115,6 +117,8 @@ class SqlEditor(KeyScreen[str | None]):
         self.set_focus(self._catalog if self._browses else self.text)
         self._frame_text()
         self._draw()
+        if self._is_resumed:
+            self.text.move_cursor(self.text.document.end)
         if not self._saves:
             self.text.select_all()  # so that typing replaces the query, and an arrow keeps it
         elif self._sql and not self._database.source.is_url:
@@ -269,7 +273,7 @@ class SqlEditor(KeyScreen[str | None]):
 
     def _frame_text(self, warning: Words = "") -> None:
         dialect = dialect_named(self._database.schema.dialect).title
-        is_edited = self._saves and self.text.text != self._shown
+        is_edited = self._saves and (self._is_resumed or self.text.text != self._shown)
         note = plain(msg("{dialect} · not saved", dialect=dialect) if is_edited else dialect)
         alarm = f"bold reverse {colour('warning', self.app.current_theme.dark)}"
         frame(self.text, "SQL" if self._saves else msg("Scratch query"), plain(warning, alarm) if warning else note)
@@ -294,10 +298,23 @@ class SqlEditor(KeyScreen[str | None]):
             if failure.position is not None:
                 line = (self._ran or "").count("\n", 0, failure.position) + 1
                 lead = msg("It does not run, because of line {line}", line=line)
-            lines = [plain(f"✗ {lead}", bad), plain(str(failure.message).partition("\n\nLINE ")[0], lines=True)]
+            cause = str(failure.message).partition("\n\nLINE ")[0]
+            lines = [
+                plain(f"✗ {lead}", bad),
+                plain(_full_width_advice(cause, self._ran or "")),
+                plain(cause, lines=True),
+            ]
         elif found.verdict:
             lines = [headline(found.verdict, dark)]
         else:
             cut = msg("Only the first {rows} rows are shown.", rows=f"{MOST_STEP_ROWS:,}")
             lines = [plain(cut, "dim")] if found.is_cut else []
         return inset(filter(None, lines), width, 2)
+
+
+def _full_width_advice(error: str, sql: str) -> Words:
+    """Names the full-width punctuation of the query that the engine's error quotes, since it looks almost right."""
+    marks = " ".join(mark for mark in _FULL_WIDTH if mark in sql and mark in error.partition("\n")[0])
+    return (
+        msg("Full-width punctuation may be the cause: {marks}. SQL needs it half-width.", marks=marks) if marks else ""
+    )
