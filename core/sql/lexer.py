@@ -31,15 +31,12 @@ class Word:
     kind: WordKind
     text: str  # as it is shown
     key: str  # as it is compared; empty for what is never a difference
-    code: str  # as it is run
     start: int = -1
     end: int = -1
-    # Of a column, its table; of a table, itself. Spelled as `key`, `text` and `code` are.
+    # Of a column, its table; of a table, itself. Spelled as `key` and `text` are.
     table: str = ""
     table_text: str = ""
-    table_code: str = ""
     qualified: bool = False  # a reader needs the table to tell which column this is
-    written_with_table: bool = False
     stands_for: int | None = None  # an alias's place in the SELECT list
     folds_to: "Word | None" = None  # the alias that was written for the expression that this is part of
 
@@ -49,7 +46,7 @@ class Word:
 
 
 def plain(text: str, kind: WordKind = WordKind.KEYWORD, start: int = -1, end: int = -1) -> Word:
-    return Word(kind, text, text, text, start, end)
+    return Word(kind, text, text, start, end)
 
 
 _KEYWORDS = frozenset(
@@ -149,7 +146,7 @@ def read_words(sql: str, dialect: str) -> list[Word]:
         elif group == "bare" and sql[end : end + 2].lstrip().startswith("("):
             word = plain(raw.upper(), WordKind.FUNCTION)
         elif group in ("bare", "name"):
-            word = Word(WordKind.NAME, raw, (raw if group == "bare" else raw[1:-1]).lower(), raw)
+            word = Word(WordKind.NAME, raw, (raw if group == "bare" else raw[1:-1]).lower())
         else:
             word = plain(_SYNONYMS.get(raw, raw), WordKind(group))
         word.start, word.end = start, end

@@ -12,7 +12,6 @@ _PLAINLY_ALIKE = 0.5
 class Name:
     key: str  # as it is compared
     text: str  # as it is shown
-    code: str  # as it is run
 
 
 @dataclass
@@ -54,12 +53,12 @@ class Counterparts:
         ]
 
     def _renamed(self, own: Name, other: Name) -> Name:
-        return Name(other.key, other.text if self.shows_their_names else own.text, other.code or own.code)
+        return Name(other.key, other.text if self.shows_their_names else own.text)
 
 
 def _made_distinct(own: Name, taken: set[str]) -> Name:
     """Adds a suffix where a name with no counterpart would pass for one that has."""
-    return Name(f"{own.key}_b", own.text, own.code and f"{own.key}_b") if own.key in taken else own
+    return Name(f"{own.key}_b", own.text) if own.key in taken else own
 
 
 def _matched_outputs(own: NamedQuery, other: NamedQuery) -> dict[int, int]:

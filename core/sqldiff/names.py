@@ -23,8 +23,7 @@ class _Spelling:
     def label(self) -> Name:
         if self.copy == 1:
             return self.name
-        key, text = (f"{name}_{self.copy}" for name in (self.name.key, self.name.text))
-        return Name(key, text, key if key.isidentifier() else f"copy_{self.copy}")
+        return Name(f"{self.name.key}_{self.copy}", f"{self.name.text}_{self.copy}")
 
 
 @dataclass
@@ -58,26 +57,25 @@ class Names:
             self._label_tables(scope)
         for word, source in self._uses:
             label = source.label
-            word.table, word.table_text, word.table_code = label.key, label.text, label.code
+            word.table, word.table_text = label.key, label.text
             word.key = f"{label.key}.{word.key}"
 
     def _name(self, node: exp.Expr, spelling: str = "") -> Name:
         raw = self.sql[node.meta["start"] : node.meta["end"] + 1] if "start" in node.meta else node.name
         if dialect_named(self.lineage.schema.dialect).quoted_name_may_be_string and raw.startswith('"'):
-            # SQLite takes a misplaced "name" for a string. So the quotes are shown, but not run: they hide mistakes.
-            return Name(node.name.lower(), _shown(spelling) if spelling else raw, f"`{node.name}`")
-        return Name(node.name.lower(), _shown(spelling or node.name), raw)
+            # SQLite takes a misplaced "name" for a string. So the quotes are shown: they hide mistakes.
+            return Name(node.name.lower(), _shown(spelling) if spelling else raw)
+        return Name(node.name.lower(), _shown(spelling or node.name))
 
     def _put(self, kind: WordKind, name: Name, first: exp.Expr, last: exp.Expr | None = None) -> Word:
-        word = Word(kind, name.text, name.key, name.code)
+        word = Word(kind, name.text, name.key)
         if "start" in first.meta and "end" in (last or first).meta:
             word.start, word.end = first.meta["start"], (last or first).meta["end"] + 1
             self.spans[word.start] = [word]
         return word
 
     def _alias(self, name: Name, node: exp.Expr) -> Word:
-        text, code = (spelling and f"AS {spelling}" for spelling in (name.text, name.code))
-        return self._put(WordKind.ALIAS, Name("", text, code), node)
+        return self._put(WordKind.ALIAS, Name("", f"AS {name.text}" if name.text else ""), node)
 
     def _aliases(self, select: exp.Select) -> None:
         for item in select.expressions:
@@ -90,9 +88,9 @@ class Names:
             if id(source.query) in self._results:
                 spelling = _Spelling(*self._results[id(source.query)])
             elif not is_named_table(node) or node.alias_column_names:
-                spelling = _Spelling(Name(source.alias.lower(), source.alias, source.alias), {})
+                spelling = _Spelling(Name(source.alias.lower(), source.alias), {})
             elif table:
-                columns = {c.name.lower(): Name(c.name.lower(), _shown(c.name), "") for c in table.columns}
+                columns = {c.name.lower(): Name(c.name.lower(), _shown(c.name)) for c in table.columns}
                 spelling = _Spelling(self._name(node.this, table.name), columns)
             else:
                 spelling = _Spelling(self._name(node.this), {})
@@ -105,7 +103,7 @@ class Names:
             names = [name.lower() for name in query.named_selects]
             if column.name.lower() in names:
                 ordinal = str(names.index(column.name.lower()) + 1)
-                self._put(WordKind.NAME, Name(ordinal, column.name, ordinal), parts[0], parts[-1])
+                self._put(WordKind.NAME, Name(ordinal, column.name), parts[0], parts[-1])
                 return
         found, own = self.lineage.refers_to(column), self.lineage.sources(scope)
         if len(found.sources) == 1:
@@ -120,7 +118,7 @@ class Names:
                 self._put(WordKind.NAME, replace(written, key=str(place + 1)), column.this).stands_for = place
         elif self.lineage.is_string(column) and self.sql.startswith('"', column.this.meta.get("start", -1)):
             literal = "'" + column.name.replace("'", "''") + "'"
-            self._put(WordKind.STRING, Name(literal, literal, literal), column.this)
+            self._put(WordKind.STRING, Name(literal, literal), column.this)
         elif len(own) == 1 and not self.lineage.columns_of(own[0]):
             self._use(column, column.this, own[0], scope)
 
@@ -128,11 +126,10 @@ class Names:
         source, owner = self._spelling(used), used.scope
         written, sources = self._name(part), list(map(self._spelling, self.lineage.sources(scope)))
         known = source.columns.get(written.key, written)
-        word = self._put(WordKind.NAME, replace(known, code=known.code or written.code), column.parts[0], part)
+        word = self._put(WordKind.NAME, known, column.parts[0], part)
         if part.is_star and len(sources) == 1 and owner is scope:
             word.kind = WordKind.OPERATOR
             return
-        word.written_with_table = part is not column.parts[0]
         word.qualified = (
             owner is not scope
             or (len(sources) > 1 and written.key not in source.columns)
@@ -162,13 +159,13 @@ class Names:
         query = first = scope.expression
         holder = query.find_ancestor(exp.CTE, exp.Subquery)
         alias = holder.args.get("alias") if holder else None
-        name = self._name(alias.this) if alias and alias.this else Name("subquery", "", "")
+        name = self._name(alias.this) if alias and alias.this else Name("subquery", "")
         while isinstance(first, exp.SetOperation | exp.Subquery):
             first = first.this
         items = (alias and alias.columns) or [item for item in first.expressions if not item.is_star]
         labels = [item.args.get("alias") or (item.this if isinstance(item, exp.Column) else item) for item in items]
         outputs = [
-            (self._name(label) if isinstance(label, exp.Identifier) else Name("", "", ""), self._made_of(item))
+            (self._name(label) if isinstance(label, exp.Identifier) else Name("", ""), self._made_of(item))
             for item, label in zip(items, labels, strict=True)
         ]
         own = NamedQuery(name, self._made_of(query), outputs)
@@ -187,8 +184,6 @@ class Names:
                 self._alias(new, label).key = new.key if is_recursive else ""
             elif isinstance(item, exp.Identifier):
                 self._put(WordKind.NAME, new, label)
-            elif (words := self._words_of(item)) and new.key != words[0].key:
-                words.append(Word(WordKind.ALIAS, "", "", f"AS {new.code}"))
         if alias and alias.this and isinstance(holder, exp.CTE):
             self._put(WordKind.TABLE, name, alias.this)
         elif alias and alias.this:
@@ -212,9 +207,9 @@ class Names:
             word = self._put(WordKind.TABLE, source.name, table.args["db"] if is_in_main else table.this, table.this)
             word.table = label.key
             if table.alias:
-                self._alias(Name("", "", ""), table.args["alias"].this)
+                self._alias(Name("", ""), table.args["alias"].this)
             if source.copy > 1 and word.start in self.spans:
-                self.spans[word.start].append(Word(WordKind.TABLE, f"AS {label.text}", label.key, f"AS {label.code}"))
+                self.spans[word.start].append(Word(WordKind.TABLE, f"AS {label.text}", label.key))
 
 
 def _shown(name: str) -> str:

@@ -68,7 +68,7 @@ def _with_names(words: list[Word], spans: dict[int, list[Word]]) -> list[Word]:
             end = named[0].end
             if named[0].kind is WordKind.ALIAS and result and keyword(result[-1]) == "AS":
                 result.pop()
-            result += [name for name in named if name.text or name.code]
+            result += [name for name in named if name.text or name.key]
         elif word.kind is WordKind.NAME and word.text.isidentifier():
             # The parser saw no name here, so it is a type, a unit or the like.
             result.append(plain(word.text.upper(), WordKind.KEYWORD, word.start, word.end))
