@@ -29,7 +29,7 @@ from sqljury.core.tasks.task import Batch, CaseAnswers, JudgedBatch
 from sqljury.core.workers.guard import Fatal, guarded
 
 _SECONDS_FOR_A_BATCH = 0.25  # so that slow cases still show up one by one
-_SECONDS_TO_RUN_AHEAD = 0.05  # too short to fetch more rows than the recent results can hold
+_SECONDS_TO_RUN_AHEAD = 0.05  # brief, so that the recent results can hold what is fetched
 SECONDS_TO_COMPARE = 300.0
 _TRIES_ON_A_SERVER = 3
 # Ties are the gold's to declare, and finding them costs a query.
