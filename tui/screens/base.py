@@ -63,6 +63,11 @@ class KeyScreen(Screen[T]):
 
     BINDINGS = [Binding("?,f1", "help", tr("help"), show=False, tooltip=tr("List these keys"))]
 
+    def on_compose(self) -> None:
+        # Textual sets the class for the width only after a first layout, so the screen would be painted twice.
+        width = self.app.size.width
+        self.add_class(*[name for least, name in self.HORIZONTAL_BREAKPOINTS or () if width >= least][-1:])
+
     def state_changed(self) -> None:
         """Called while this screen is on top, when the session has changed."""
 
