@@ -26,7 +26,7 @@ from sqljury.sessions.catalog import as_argument
 from sqljury.sessions.run.asking import Asking, missing, sole_asker, together, unreachable
 from sqljury.sessions.run.data_check import DataCheck
 from sqljury.sessions.session import Session
-from sqljury.sessions.state import GridRow
+from sqljury.sessions.state import GridRow, State
 
 if TYPE_CHECKING:
     from sqljury.core.models.caller import Caller, Functions
@@ -43,6 +43,20 @@ class AskFor(NamedTuple):
     gated: bool = True
     max_cost: float | None = None
     only: str | None = None  # a question typed on the spot, which may be asked while a run goes on
+
+
+def progress_of(state: State, work: AskFor) -> Callable[[], tuple[int, int]]:
+    """Returns a count of the answers judged, and of all. One that `work` asks for again is not yet done."""
+    wanted = unreachable(state) if work.ask == "unreachable" else missing(state) if work.ask == "missing" else []
+    again = [(state.rows[case.id], column.name) for column, cases in wanted for case in cases]
+    faults = [(row, model, row.answers[model]) for row, model in again if model in row.answers]
+
+    def count() -> tuple[int, int]:
+        done, total = state.progress()
+        waiting = sum(model in row.verdicts and row.answers[model] is old for row, model, old in faults)
+        return done - waiting, total
+
+    return count
 
 
 class Runner:

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import re
 import sqlite3
@@ -6,6 +7,7 @@ from contextlib import closing
 
 from faults.rig import asked, gold, jury, long, right, until
 from loopback import Loopback, Response, chat, dead_url, error
+from sqljury.sessions.run.runner import AskFor, Runner, progress_of
 from sqljury.sessions.scores.tally import ranking
 from sqljury.sessions.session import Session
 
@@ -145,3 +147,20 @@ def test_markdown_names_a_lucky_pass(rig):
         report = (rig.folder / "report.md").read_text("utf-8")
         assert "**pass, by luck**\n\n- Right by luck: " in report
         assert "Each model's custom EX" in report
+
+
+def test_a_retry_does_not_count_an_answer_that_it_has_yet_to_get(rig):
+    rig.write_suite(3)
+    is_mended, counts = False, []
+
+    def reply(call):
+        if is_mended:
+            counts.append(count())
+        return right(call) if is_mended or asked(call) < 2 else error(400)
+
+    with Loopback(reply) as server:
+        rig.run("-m", f"{server.url}/m")
+        with closing(Runner.open(rig.session)) as runner:
+            is_mended, count = True, progress_of(runner.session.state, AskFor("unreachable"))
+            asyncio.run(runner.run(AskFor("unreachable")))
+            assert [*counts, count()] == [(2, 3), (3, 3)]

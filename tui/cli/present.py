@@ -14,7 +14,7 @@ from sqljury.core.domain.outcome import Outcome
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import tr
 from sqljury.sessions.catalog import as_argument
-from sqljury.sessions.run.runner import AskFor, Runner
+from sqljury.sessions.run.runner import AskFor, Runner, progress_of
 from sqljury.tui.cli.options import echo, has_terminal
 
 
@@ -72,7 +72,7 @@ def run_headless(runner: Runner, work: AskFor, fail_under: float | None = None, 
 
 
 async def _watch(runner: Runner, work: AskFor, signals: list[int]) -> None:
-    running, progress = asyncio.create_task(runner.run(work)), _Progress(runner)
+    progress, running = _Progress(runner, work), asyncio.create_task(runner.run(work))
     try:
         with on_termination(signals.append):
             while not running.done() and not signals:
@@ -88,8 +88,8 @@ async def _watch(runner: Runner, work: AskFor, signals: list[int]) -> None:
 
 
 class _Progress:
-    def __init__(self, runner: Runner) -> None:
-        self._runner = runner
+    def __init__(self, runner: Runner, work: AskFor) -> None:
+        self._runner, self._count = runner, progress_of(runner.session.state, work)
         self._told: set[object] = set()
         self._live = sys.stderr.isatty()
         self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
@@ -109,7 +109,7 @@ class _Progress:
             )
         if self._live or time.monotonic() > self._next_line:
             self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
-            done, total = runner.session.state.progress()
+            done, total = self._count()
             line = tr("{done} of {total} answers judged", done=f"{done:,}", total=f"{total:,}")
             bar = "━" * (30 * done // max(total, 1))
             click.echo(f"\r{bar:┄<30} {line}" if self._live else line, nl=not self._live, err=True)
