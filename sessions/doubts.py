@@ -7,7 +7,7 @@ from math import isclose
 from typing import NamedTuple
 
 from sqljury.core.domain.outcome import Outcome
-from sqljury.core.messages import msg, tr
+from sqljury.core.messages import tr
 from sqljury.sessions.state import GridRow, State
 from sqljury.suites.judgements import is_confirmed
 
@@ -46,7 +46,7 @@ def gold_doubt(state: State, row: GridRow) -> str:
 
 
 def _of_turn(row: GridRow, turn: int, doubt: str) -> str:
-    return str(msg("{doubt} in turn {turn}", doubt=doubt, turn=turn + 1)) if row.case.then else doubt
+    return tr("{doubt} in turn {turn}", doubt=doubt, turn=turn + 1) if row.case.then else doubt
 
 
 def agreeing(state: State, row: GridRow) -> list[list[str]]:

@@ -63,9 +63,7 @@ def review_label(passed: bool | None, ending: str) -> str:
 
 def turn_name(row: GridRow) -> str:
     """The question's id, with the turn if the row is one turn of several."""
-    return (
-        str(msg("{case}, turn {turn}", case=row.case.id, turn=len(row.case.earlier) + 1)) if row.whole else row.case.id
-    )
+    return tr("{case}, turn {turn}", case=row.case.id, turn=len(row.case.earlier) + 1) if row.whole else row.case.id
 
 
 def sentence_case(text: str) -> str:
@@ -121,7 +119,7 @@ def part_label(plan: Plan) -> str:
     if not plan.part:
         return ""
     taken = len(plan.suite.cases)
-    return str(msg("part: {taken} of {all} questions", taken=f"{taken:,}", all=f"{taken + len(plan.part.left_out):,}"))
+    return tr("part: {taken} of {all} questions", taken=f"{taken:,}", all=f"{taken + len(plan.part.left_out):,}")
 
 
 def spent(state: State) -> float:

@@ -15,7 +15,7 @@ from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.files.text import read_text
-from sqljury.core.messages import Words, msg, plural
+from sqljury.core.messages import Words, msg, plural, tr
 from sqljury.sessions.catalog import find_session
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import State
@@ -53,7 +53,7 @@ class Side(NamedTuple):
         if isinstance(self.state, ExportedState) and self.state.is_part:
             one = msg("{export}, a part of the suite", export=one)
         is_scripted = any(profile.kind is ModelKind.SCRIPTED for profile in self.state.plan.profiles)
-        return f"{self.label} · {one} · " + str(msg("scripted answers")) if is_scripted else f"{self.label} · {one}"
+        return f"{self.label} · {one} · " + tr("scripted answers") if is_scripted else f"{self.label} · {one}"
 
 
 def read_side(name: str) -> Side:

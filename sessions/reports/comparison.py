@@ -43,13 +43,13 @@ class Report(NamedTuple):
         before = msg("Before: {run}", run=self.before.description)
         after = msg("After: {run}", run=self.after.description)
         table, notes = overview(self.before.state, self.after.state, self.found)
-        return [Note(str(before)), Note(str(after)), table, *notes]
+        return [Note(before), Note(after), table, *notes]
 
     def notes(self, compared: RunComparison) -> list[Note]:
         notes = list(findings(compared, details=self.rows))
         if len(compared.flips) > _MOST_SHOWN:
             text = msg("The first {count} changed verdicts follow. JSON Lines has them all.", count=_MOST_SHOWN)
-            notes.append(Note(str(text), "faint"))
+            notes.append(Note(text, "faint"))
         return notes
 
     def flips(self, compared: RunComparison) -> list[Line]:

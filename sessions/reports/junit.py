@@ -8,7 +8,7 @@ from typing import TextIO
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from sqljury.core.domain.outcome import Outcome
-from sqljury.core.messages import msg
+from sqljury.core.messages import tr
 from sqljury.core.printable import printable
 from sqljury.sessions.reports.lines import Line, lines
 from sqljury.sessions.session import Session
@@ -42,7 +42,7 @@ def _testcase(line: Line, suite: str) -> Element:
     elif not line["custom_ex"]:
         said = [str(ENDINGS[outcome])]
         if line["causes"]:
-            said.append(str(msg("Causes: {causes}", causes=", ".join(line["causes"]))))
+            said.append(tr("Causes: {causes}", causes=", ".join(line["causes"])))
         if line["reviewed"]:
             said.append(review_label(True, outcome))
         tag = "error" if line["custom_ex"] is None else "failure"

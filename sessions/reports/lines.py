@@ -248,11 +248,12 @@ def transcript(line: dict[str, Any]) -> str:
     turns = line.get("turns", ())
     parts = []
     for number, turn in enumerate(turns, 1):
-        parts += [tr("Turn {number}: {question}", number=number, question=turn["question"])] * (len(turns) > 1)
+        if len(turns) > 1:
+            parts.append(tr("Turn {number}: {question}", number=number, question=turn["question"]))
         if turn.get("unanswerable"):
-            parts.append(str(msg("The right answer is to decline.")))
+            parts.append(tr("The right answer is to decline."))
         elif turn.get("gold") and len(turns) > 1:
-            parts.append(str(msg("Gold: {sql}", sql=turn["gold"])))
+            parts.append(tr("Gold: {sql}", sql=turn["gold"]))
         for position, step in enumerate(turn["steps"], 1):
             parts.append(f"{position}. " + "\n".join(filter(None, _said(step))).replace("\n", "\n   "))
         if said := turn["answer"] or turn.get("sql"):
@@ -280,6 +281,8 @@ def _said(step: dict[str, Any]) -> Iterator[str]:
             yield " | ".join("NULL" if cell is None else cell for cell in row)
     elif "output" in step:
         said = step["output"].splitlines()
-        yield from (*said[:_LINES_SHOWN], *["…"] * (len(said) > _LINES_SHOWN))
+        yield from said[:_LINES_SHOWN]
+        if len(said) > _LINES_SHOWN:
+            yield "…"
     else:
         yield "→ " + (", ".join(step["documents"]) or tr("nothing found"))

@@ -123,17 +123,19 @@ def paragraph(block: Block) -> str:
         case Plot():
             return paragraph(block.as_table())
         case Bars():
-            any_waits = block.any_undecided
-            rows = (
-                ["" if n else name.text, bar.label, bar.share.as_percent, bar.share.as_count, bar.share.as_interval]
-                + [str(bar.undecided or "")] * any_waits
-                for name, bars in block.groups
-                for n, bar in enumerate(bars)
-            )
-            return _table(
-                ["", msg("model"), msg("score"), msg("passed"), msg("95% interval"), *[msg("to review")] * any_waits],
-                rows,
-            )
+            return _bar_table(block)
+
+
+def _bar_table(chart: Bars) -> str:
+    head: list[Words] = ["", msg("model"), msg("score"), msg("passed"), msg("95% interval")]
+    if chart.any_undecided:
+        head.append(msg("to review"))
+    rows = []
+    for name, bars in chart.groups:
+        for n, bar in enumerate(bars):
+            figures = bar.share.as_percent, bar.share.as_count, bar.share.as_interval, str(bar.undecided or "")
+            rows.append(["" if n else name.text, bar.label, *figures][: len(head)])
+    return _table(head, rows)
 
 
 def _table(head: Sequence[Words], rows: Iterable[Sequence[Words]]) -> str:

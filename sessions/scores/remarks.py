@@ -136,7 +136,7 @@ def _edited(state: State, measure: Measure) -> Iterator[Remark]:
 def _change(then: Tally, now: Tally, measure: Measure) -> str:
     shares = then.share(measure), now.share(measure)
     # Over other questions, two percentages alone would mislead.
-    return " → ".join(s.as_percent + f" ({s.as_count})" * (then.judged != now.judged) for s in shares)
+    return " → ".join(s.as_percent if then.judged == now.judged else f"{s.as_percent} ({s.as_count})" for s in shares)
 
 
 def _learnt(state: State, measure: Measure) -> Iterator[Remark]:

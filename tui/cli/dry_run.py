@@ -35,11 +35,7 @@ def print_dry_run(prepared: PreparedRun) -> None:
         _echo(tr("An analyst can read every column in its prompt above, and no other."))
     if plan.explores:
         models = listed(list(dict.fromkeys(column.profile.name for column in plan.columns if column.explores)), 20)
-        _echo(
-            str(
-                msg("Exploring sends rows of the database, from the queries that they run, to {models}.", models=models)
-            )
-        )
+        _echo(tr("Exploring sends rows of the database, from the queries that they run, to {models}.", models=models))
     for line in filter(None, [prepared.warning, part_label(plan)]):
         _echo(line)
     for column in plan.columns:
@@ -67,14 +63,14 @@ def print_dry_run(prepared: PreparedRun) -> None:
         )
     )
     if plan.explores:
-        assumed = msg(
+        assumed = tr(
             "For exploring it assumes {rounds} of at most {most} rounds, with {tokens} tokens of results in each."
             " Set a limit with --max-cost.",
             rounds=min(USUAL_ROUNDS, plan.suite.max_rounds),
             most=plan.suite.max_rounds,
             tokens=f"{RESULT_TOKENS:,}",
         )
-        _echo(str(assumed))
+        _echo(assumed)
 
 
 def _print_requests(prepared: PreparedRun) -> None:

@@ -86,7 +86,8 @@ def candidate_lines(candidates: Sequence[CheckedQuery], width: int, dark: bool) 
             line += plain(f"✗ {checked.shown.failure.first_line}", colour("bad", dark))
         elif result := checked.shown.result:
             line.append(f" {_letter(groups.index(checked.group))} ", "bold reverse")
-            line.append(" !" * bool(checked.findings), f"bold {colour('warning', dark)}")
+            if checked.findings:
+                line.append(" !", f"bold {colour('warning', dark)}")
             rows = plural(result.row_count, "{count} row", "{count} rows")
             if result.row_count != 1:
                 size = msg("{rows}, in order", rows=rows) if checked.ordered else rows

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from sqljury.core.domain.gold import text_of
-from sqljury.core.messages import COMMA, SEMICOLON, Words, joined, msg, plural
+from sqljury.core.messages import COMMA, SEMICOLON, Words, joined, msg, plural, tr
 from sqljury.sessions.compare_runs.changes import topic_label
 from sqljury.sessions.history import History, PastRun, Question, read_state
 from sqljury.sessions.state import GridRow
@@ -121,7 +121,7 @@ def key_line(history: History, dark: bool, chosen: str | None = None, width: int
     first, at = 0, history.models.index(chosen) if chosen else 0
     while width and first < at and sum(part.cell_len + 2 for part in parts[first : at + 1]) > width:
         first += 1
-    changed = Text.assemble((CHANGED, colour("warning", dark)), " ", str(msg("something changed")))
+    changed = Text.assemble((CHANGED, colour("warning", dark)), " ", tr("something changed"))
     line = Text("  ").join([*parts[first:], changed])
     return fitted(line, width) if width else line
 
@@ -151,7 +151,7 @@ class RunTable:
         for model in self.models:
             name = f"{letter(self._history, model)} {shortened(model, self._cell - 4)}  "
             text.append(name, f"bold {colour('lenient', self._dark)}" if model == self._chosen else faint)
-        return text.append(str(msg("changed")))
+        return text.append(tr("changed"))
 
     def line(self, index: int) -> Text:
         run = self._history.runs[index]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rich.text import Text
 
-from sqljury.core.messages import Words, joined, listed, msg, plural
+from sqljury.core.messages import Words, joined, listed, msg, plural, tr
 from sqljury.sessions.improve.learning import Material, split_note
 from sqljury.sessions.improve.lessons import Kind, Lesson
 from sqljury.sessions.improve.saving import FileChange
@@ -40,7 +40,7 @@ def printed_lines(
             plural(count, "Wrote {path}, with {count} lesson.", "Wrote {path}, with {count} lessons.", path=output)
         )
     elif lessons:
-        yield str(msg("Write the context with the ticked lessons: add -o context.yaml"))
+        yield tr("Write the context with the ticked lessons: add -o context.yaml")
 
 
 def reach(lesson: Lesson) -> Words:

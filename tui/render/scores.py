@@ -175,13 +175,17 @@ def _table(table: Table, width: int) -> Iterator[Line]:
         for column in columns:
             text = shortened(cells[column].text, sizes[column]).rstrip()
             space = " " * (sizes[column] - cell_len(text))
-            is_left = column == 0 or (table.ends_in_words and column == len(sizes) - 1)
-            found += [Span(" " * _GAP * bool(column) + space * (not is_left)), cells[column]._replace(text=text)]
-            found += [Span(space)] * (column == 0)
+            is_left = table.ends_in_words and column == len(sizes) - 1
+            cell = cells[column]._replace(text=text)
+            if column == 0:
+                found += [cell, Span(space)]
+            else:
+                found += [Span(" " * _GAP + ("" if is_left else space)), cell]
         return found
 
     for number, columns in enumerate(parts):
-        yield from [[]] * bool(number)
+        if number:
+            yield []
         for level in range(-max(len(heads[column]) for column in columns), 0):
             yield line([Span(head[level] if len(head) >= -level else "", tone="faint") for head in heads], columns)
         yield from (line(row, columns) for row in rows)

@@ -34,5 +34,5 @@ def reply_lines(row: GridRow, model: str) -> Iterator[Text]:
     answer = row.answers.get(model)
     if answer and answer.text and (row.case.unanswerable or not answer.sql):
         words = " ".join(answer.text.split())
-        words = words[:_LONGEST_REPLY] + "…" * (len(words) > _LONGEST_REPLY)
+        words = words[:_LONGEST_REPLY] + ("…" if len(words) > _LONGEST_REPLY else "")
         yield Text.assemble("  ", plain(msg("The reply: {words}", words=words)))

@@ -58,7 +58,7 @@ def export_session(opened: OpenSession) -> None:
         from sqljury.sessions.reports.export import export
 
         suffix = ".xml" if output.form == "junit" else f".{output.form}"
-        path = unused_path(Path.cwd(), opened.session.path.stem + "-decision" * output.page_only, suffix)
+        path = unused_path(Path.cwd(), opened.session.path.stem + ("-decision" if output.page_only else ""), suffix)
         opened.app.say(msg("Exporting…"))
         with Pool(1) as pool:
             await jobs.in_worker(pool, export, opened.session.path, output.form, path, output.rows, output.page_only)

@@ -50,7 +50,8 @@ def evidence(comparison: Comparison, rows: bool, *, by_meaning: bool) -> Evidenc
     if diff.apart and not by_meaning:
         diff = diff_of(comparison)
     summary = diff.summary if by_meaning or diff.apart else diff.note  # only a search can find no difference
-    cut = [msg("only the first {lines} lines are shown", lines=_MOST_SQL_LINES)] * (len(diff.rows) > _MOST_SQL_LINES)
+    is_cut = len(diff.rows) > _MOST_SQL_LINES
+    cut = [msg("only the first {lines} lines are shown", lines=_MOST_SQL_LINES)] if is_cut else []
     sql = [(_sql(row.left), _sql(row.right)) for row in diff.rows[:_MOST_SQL_LINES]]
     found = Evidence(sql, diff.meaning if diff.differences else (), tuple(filter(None, (summary, *cut))))
     if not rows:
@@ -89,7 +90,7 @@ def _grid(side: Side, other: Side | None, lines: list[int]) -> Grid:
     caption = plural(side.row_count, "{count} row", "{count} rows")
     if len(columns) < len(side.columns):
         caption = msg("{rows}, {shown} of {all} columns", rows=caption, shown=len(columns), all=len(side.columns))
-    names = [column.name + f" (= {column.stands_for})" * bool(column.stands_for) for column in columns]
+    names = [f"{one.name} (= {one.stands_for})" if one.stands_for else one.name for one in columns]
     head = [Span(name, "num" * column.numeric) for name, column in zip(names, columns, strict=True)]
     present = [line for line in lines if side.rows[line] != ABSENT]
     cells = [dict(zip(present, _cells(side, other, place, present), strict=True)) for place in range(len(columns))]
@@ -110,6 +111,7 @@ def _cells(side: Side, other: Side | None, place: int, lines: list[int]) -> Iter
 
 
 def _cell(column: ShownColumn, text: str | None, mark: CellMark) -> Span:
-    classes = ["num"] * column.numeric + ["null"] * (text is None) + [mark.name.lower()] * bool(mark)
-    text = "NULL" if text is None else printable(text[:_LONGEST_CELL]) + "…" * (len(text) > _LONGEST_CELL)
+    applies = {"num": column.numeric, "null": text is None, mark.name.lower(): bool(mark)}
+    classes = [name for name in applies if applies[name]]
+    text = "NULL" if text is None else printable(text[:_LONGEST_CELL]) + ("…" if len(text) > _LONGEST_CELL else "")
     return Span(text, " ".join(classes))

@@ -11,7 +11,7 @@ from rich.text import Text
 
 from sqljury.core.domain.agent import Call, Response
 from sqljury.core.domain.numbers import NumberFormat, number_format
-from sqljury.core.messages import COMMA, joined, msg, plural
+from sqljury.core.messages import COMMA, joined, msg, plural, tr
 from sqljury.tui.render.details import block
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import as_lines, plain
@@ -53,7 +53,7 @@ def first_rows(
         cells = zip(formats, row, strict=False)
         table.add_row(*(plain(form.written(cell)[:200], faint if cell is None else "") for form, cell in cells))
     if has_more:
-        return Group(Text(str(msg("→ more than {rows} rows", rows=f"{count:,}")), faint), table)
+        return Group(Text(tr("→ more than {rows} rows", rows=f"{count:,}"), faint), table)
     return Group(Text(str(plural(count, "→ {count} row", "→ {count} rows")), faint), table)
 
 
@@ -82,8 +82,8 @@ def exploration_lines(turns: Sequence[tuple[str, Response]], width: int, dark: b
         parts += [block(question, "bold"), Text()]
         for number, call in enumerate(response.calls, 1):
             head = plain(f"{number}. {call.tool}  ", "bold")
-            head += Text(str(msg("round {number}", number=call.round + 1)), f"not bold {colour('faint', dark)}")
+            head += Text(tr("round {number}", number=call.round + 1), f"not bold {colour('faint', dark)}")
             parts += [head, Padding(Group(*step_parts(call, dark)), (0, 0, 1, 3))]
         said = [block(response.text), *([block(response.stopped, colour("bad", dark))] if response.stopped else [])]
-        parts += [Text(str(msg("Final reply")), "bold"), Padding(Group(*said), (0, 0, 1, 3))]
+        parts += [Text(tr("Final reply"), "bold"), Padding(Group(*said), (0, 0, 1, 3))]
     return as_lines(Group(*parts), width)

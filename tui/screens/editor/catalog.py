@@ -90,7 +90,7 @@ class Catalog(Lines):
         elif column:
             name, fact = Text.assemble((f"  {sign} ", faint), plain(column.name)), column.type.lower()
         else:
-            name, rows = Text.assemble(f"{sign} ", plain(_full_name(table), "bold")), self._counts.get(table)
+            name, rows = Text.assemble(f"{sign} ", plain(table.full_name, "bold")), self._counts.get(table)
             fact = str(plural(rows, "{count} row", "{count} rows")) if isinstance(rows, int) else ""
         note = plain(f" {fact}", faint)
         room = max(self.width - note.cell_len, min(name.cell_len, self.width * 2 // 3))
@@ -107,8 +107,9 @@ class Catalog(Lines):
             return wrapped([plain(value.text), plain(_SAMPLED, "dim")], width)
         rows = self._counts.get(table)
         trouble = rows.first_line if isinstance(rows, QueryFailure) else self._refusal
-        facts = _column_facts(table, column) if column else ["VIEW" * table.is_view, table.comment, trouble]
-        name = plain(column.name if column else _full_name(table), "bold")
+        kind = "VIEW" if table.is_view else ""
+        facts = _column_facts(table, column) if column else [kind, table.comment, trouble]
+        name = plain(column.name if column else table.full_name, "bold")
         return wrapped([name, plain(joined(" · ", facts), "dim")], width)
 
     def render_lines(self, crop: Region) -> list[Strip]:
@@ -169,7 +170,7 @@ class Catalog(Lines):
         """Yields the tables whose name holds what is typed, and then the columns that do, under their tables."""
         typed, others = normal(self._typed.strip()), []
         for table in self._database.schema.tables:
-            if not typed or typed in normal(_full_name(table)):
+            if not typed or typed in normal(table.full_name):
                 yield from self._branch(table, table.columns if Entry(table) in self._open else ())
             else:
                 others.append(table)
@@ -219,10 +220,6 @@ class Catalog(Lines):
 
 
 _SAMPLED = msg("Counted in the first {rows} rows at most.", rows=f"{ROWS_SAMPLED:,}")
-
-
-def _full_name(table: TableInfo) -> str:
-    return ".".join(filter(None, (table.namespace, table.name)))
 
 
 def _column_facts(table: TableInfo, column: ColumnInfo) -> list[Words]:

@@ -40,7 +40,7 @@ def ask_name(app: SessionsApp, path: Path, name: str, then: Callable[[], object]
         rename(path, text)
         then()
 
-    app.ask(AskText(str(msg("The run's name")), name), named)
+    app.ask(AskText(msg("The run's name"), name), named)
 
 
 class HistoryScreen(ByModelScreen):
@@ -108,13 +108,13 @@ class HistoryScreen(ByModelScreen):
         return [Text(), *map(plain, notes)]
 
     def action_choose(self) -> None:
-        options = [Option(self.action_open, str(msg("Open this run")), "o")]
+        options = [Option(self.action_open, msg("Open this run"), "o")]
         if step := self._run.steps.get(self.model) or next(iter(self._run.steps.values()), None):
             text = msg("Compare it with run {number}", number=step.since + 1)
             options.insert(0, Option(self.action_compare, str(text), "c"))
         if self._count() > 1:
-            options.append(Option(self.action_compare_with, str(msg("Compare it with another run…")), "C"))
-        options.append(Option(self.action_details, str(msg("Read all that changed")), "d"))
+            options.append(Option(self.action_compare_with, msg("Compare it with another run…"), "C"))
+        options.append(Option(self.action_details, msg("Read all that changed"), "d"))
         self.jury.ask(Choose(self._run.summary.label, options), lambda action: action())
 
     def action_open(self) -> None:
@@ -126,7 +126,7 @@ class HistoryScreen(ByModelScreen):
         if step := steps.get(self.model) or next(iter(steps.values()), None):
             self._compare(step.since)
         else:
-            self.say(str(msg("No earlier run has these models. C compares this run with any other.")))
+            self.say(msg("No earlier run has these models. C compares this run with any other."))
 
     def action_compare_with(self) -> None:
         options = [
@@ -135,7 +135,7 @@ class HistoryScreen(ByModelScreen):
             if run is not self._run
         ]
         if options:
-            self.jury.ask(Choose(str(msg("Compare this run with")), options[::-1]), self._compare)
+            self.jury.ask(Choose(msg("Compare this run with"), options[::-1]), self._compare)
 
     def action_questions(self) -> None:
         self.app.push_screen(QuestionsScreen(self.jury, self._loaded, self.model))

@@ -170,22 +170,20 @@ class CompareRunsScreen(KeyScreen[None]):
         def write(chosen: tuple[str, bool]) -> None:
             output = unused_path(Path.cwd(), f"{self._runs[1].path.stem}-compared", f".{chosen[0]}")
             export_comparison(Report(*self._sides, self._comparisons, chosen[1]), chosen[0], output)
-            self.say(str(msg("Wrote {file}", file=output.name)))
+            self.say(msg("Wrote {file}", file=output.name))
 
         options = [
             Option(
                 (form, rows),
-                str(
-                    msg("{form}, with values from the database's rows", form=FORMATS[form])
-                    if rows
-                    else msg("{form}, without values from the database's rows", form=FORMATS[form])
-                ),
+                msg("{form}, with values from the database's rows", form=FORMATS[form])
+                if rows
+                else msg("{form}, without values from the database's rows", form=FORMATS[form]),
             )
             for rows in (True, False)
             for form in COMPARISON_FORMATS
         ]
         if isinstance(self.app, KeyApp):
-            self.app.ask(Choose(str(msg("Export to the current folder")), options), write)
+            self.app.ask(Choose(msg("Export to the current folder"), options), write)
 
     def action_turn(self, step: int) -> None:
         self._at = (self._at + step) % max(len(self._comparisons), 1)

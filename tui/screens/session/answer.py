@@ -90,7 +90,8 @@ class AnswerScreen(QuestionScreen[None]):
         row, model = self.selection.row, self.selection.model
         if not (row and (verdict := row.verdicts.get(model))):
             return []
-        return ["decide(True)", "decide(False)"] * row.is_undecided(model) + ["ignore_order"] * verdict.order_only
+        actions = ["decide(True)", "decide(False)"] if row.is_undecided(model) else []
+        return [*actions, "ignore_order"] if verdict.order_only else actions
 
     def help_notes(self) -> list[Text]:
         return legend(self.app.current_theme.dark)

@@ -379,7 +379,7 @@ class SqlCaseScreen(CaseScreen):
         self.opened.spawn(self._loading.request())
 
     def urgent_actions(self) -> list[str]:
-        return super().urgent_actions() + ["copy_repair"] * bool(self._repaired_sql())
+        return super().urgent_actions() + (["copy_repair"] if self._repaired_sql() else [])
 
     def _repaired_sql(self) -> str:
         diagnosis = self.in_view.diagnoses.get(self.selection.model) if self.selection.row else None

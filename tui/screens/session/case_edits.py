@@ -116,7 +116,9 @@ async def write_back(opened: OpenSession) -> None:
         for conflict in planned.conflicts
     ]
     lines += [plain(caution, colour("warning", dark)) for caution in edited.cautions]
-    lines += [Text()] * bool(lines) + [plain(line, tones.get(line[:1], "")) for line in planned.diff.split("\n")]
+    if lines:
+        lines.append(Text())
+    lines += [plain(line, tones.get(line[:1], "")) for line in planned.diff.split("\n")]
 
     def confirmed(_: bool) -> None:
         edited.write(planned)

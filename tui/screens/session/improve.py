@@ -346,6 +346,8 @@ class ImproveScreen(KeyScreen[None]):
         else:
             tone = "" if self.material.held_out else colour("warning", dark)
             lines = [plain(split_note(self.material, wanted=self._hold_out), tone)]
-            lines += [plain(msg("The lessons have changed since the trial."), "dim")] * bool(trial)
-        lines += [plain(self._usage, colour("good", dark))] * (self._saved == improved)
+            if trial:
+                lines.append(plain(msg("The lessons have changed since the trial."), "dim"))
+        if self._saved == improved:
+            lines.append(plain(self._usage, colour("good", dark)))
         return inset(lines, width)
