@@ -29,7 +29,7 @@ def without_layout(sql: str) -> str:
     for word in (word for word in words if word.kind is not WordKind.COMMENT):
         if last and last.end < word.start and _could_join(last, word):
             parts.append(" ")
-        is_field = last is not None and last.code in (".", ":")
+        is_field = last is not None and last.text in (".", ":")
         folds = word.kind in (WordKind.KEYWORD, WordKind.FUNCTION) and not is_field
         parts.append(word.text if folds else sql[word.start : word.end])
         last = word
@@ -38,14 +38,14 @@ def without_layout(sql: str) -> str:
 
 def _is_unsure(word: Word) -> bool:
     if word.kind is WordKind.COMMENT:
-        return bool(_UNSURE_COMMENT.match(word.code))
-    is_quoted = len(word.code) > 1 and word.code.startswith(_QUOTES)
-    return not is_quoted and bool(_UNSURE_IN_CODE.search(word.code))
+        return bool(_UNSURE_COMMENT.match(word.text))
+    is_quoted = len(word.text) > 1 and word.text.startswith(_QUOTES)
+    return not is_quoted and bool(_UNSURE_IN_CODE.search(word.text))
 
 
 def _could_join(left: Word, right: Word) -> bool:
     """Whether the two could be read as one word if the space between them were gone."""
-    if left.code in "(),;" or right.code in "(),;":
+    if left.text in "(),;" or right.text in "(),;":
         return False
     return (left.kind is WordKind.OPERATOR) == (right.kind is WordKind.OPERATOR)
 
