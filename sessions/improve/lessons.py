@@ -12,12 +12,13 @@ from typing import NamedTuple
 from sqljury.core.diagnose import Cause, MistakeKind
 from sqljury.core.domain.suite import Case
 from sqljury.core.domain.verdict import Diagnosis, Mistake
-from sqljury.core.messages import Words, listed, msg, plural
+from sqljury.core.messages import Words, either, english, joined, listed, msg, plural
 from sqljury.sessions.improve.query_facts import Condition, Facts, Field, Formula, Link
 from sqljury.sessions.improve.stated import bounds_a_period, spells, states
 
 _USUAL = 2 / 3  # of the golds that could follow a rule, the share that must
 _MOST_CODES = 12
+_AND = msg(" and ")
 _CAUSES = {kind.value: kind.cause for kind in MistakeKind}
 _OF_FILTERS = {Cause.MISSING_FILTER, Cause.FILTER_CONDITION, Cause.FILTER_VALUE, Cause.EXTRA_FILTER}
 _OF_JOINS = {MistakeKind.JOIN_KEY, MistakeKind.MISSING_JOIN}
@@ -34,11 +35,16 @@ class Kind(StrEnum):
 @dataclass(frozen=True)
 class Lesson:
     kind: Kind
-    text: str  # as a model is told it
+    words: Words  # as the reader is shown it
     answers: tuple[tuple[str, str], ...]  # the question and the model of each wrong answer behind it
     fixes: int  # how many of them passed once it was applied, with any other edits of their repair
     grounds: Words
     doubt: Words = ""  # why it may be no general rule; such a lesson is left out unless a person ticks it
+
+    @property
+    def text(self) -> str:
+        """The lesson as a model is told it."""
+        return english(self.words)
 
     @property
     def questions(self) -> tuple[str, ...]:
@@ -107,13 +113,22 @@ def _filter_lesson(
     applying = [one for one in questions if _applies(one.gold, condition)]
     unasked = [one for one in applying if not _states(one.case, one.gold, condition)]
     without = [one for one in questions if table in one.gold.tables and not _is_about(one.gold, condition)]
-    text = f"Whenever you read {table}, keep only the rows where {condition.sql}, unless the question says otherwise."
+    text = msg(
+        "Whenever you read {table}, keep only the rows where {condition}, unless the question says otherwise.",
+        table=table,
+        condition=condition.sql,
+    )
     # A rule may hold for one figure only, as when revenue leaves out what a count of orders includes.
     figures = frozenset.intersection(*(one.gold.measured for one in unasked)) if unasked else frozenset()
     for field in () if _is_usual(len(unasked), len(without)) else sorted(figures):
         if len(unasked) > 2 and not any(field in one.gold.measured for one in without):
-            text = f"For any figure from {field.sql}, keep only the rows where {condition.sql}"
-            text, without = f"{text}, unless the question says otherwise.", []
+            text = msg(
+                "For any figure from {column}, keep only the rows where {condition},"
+                " unless the question says otherwise.",
+                column=field.sql,
+                condition=condition.sql,
+            )
+            without = []
             break
     grounds = plural(
         len(unasked),
@@ -174,7 +189,8 @@ def _codes(questions: Sequence[Question], wrong: list[Attempt]) -> Iterator[Less
         wrote = listed([_quoted(text) for text, _ in guessed[field].most_common()])
         grounds = msg("Models guessed {values}.", values=wrote) if wrote else msg("Models guessed other values.")
         doubt = "" if _recurs(misses) else msg("Only one question shows it.")
-        yield _lesson(Kind.CODE, f"Values of {field.sql} include {values}, spelt exactly so.", misses, grounds, doubt)
+        words = msg("Values of {column} include {values}, spelt exactly so.", column=field.sql, values=values)
+        yield _lesson(Kind.CODE, words, misses, grounds, doubt)
 
 
 def _joins(questions: Sequence[Question], wrong: list[Attempt]) -> Iterator[Lesson]:
@@ -190,7 +206,7 @@ def _joins(questions: Sequence[Question], wrong: list[Attempt]) -> Iterator[Less
             ways = Counter(way == link for one in questions for way in one.gold.links if way.tables == link.tables)
             grounds = plural(ways[True], "{count} gold joins them so.", "{count} golds join them so.")
             doubt = "" if _is_usual(ways[True], ways[False]) else msg("Other golds join these tables in another way.")
-            text = f"Join {' and '.join(sorted(link.tables))} on {link.sql}."
+            text = msg("Join {tables} on {condition}.", tables=joined(_AND, sorted(link.tables)), condition=link.sql)
             yield _lesson(Kind.JOIN, text, misses, grounds, doubt)
 
 
@@ -211,10 +227,12 @@ def _definitions(questions: Sequence[Question], wrong: list[Attempt]) -> Iterato
         names = [name for rank, (name, times) in enumerate(named) if not rank or times > 1]
         fields = set(same[0].fields)
         rivals = [f for f in formulas if f.sql != sql and (f.name in names if names else fields & set(f.fields))]
-        subject = " or ".join(names) or f"a figure from {' and '.join(field.sql for field in same[0].fields)}"
+        columns = joined(_AND, [field.sql for field in same[0].fields])
+        subject = either(names) or msg("a figure from {columns}", columns=columns)
         grounds = plural(len(same), "{count} gold calculates it so.", "{count} golds calculate it so.")
         doubt = "" if _is_usual(len(same), len(rivals)) else msg("Other golds calculate it in another way.")
-        yield _lesson(Kind.DEFINITION, f"Calculate {subject} from {sql}.", misses, grounds, doubt)
+        text = msg("Calculate {subject} from {formula}.", subject=subject, formula=sql)
+        yield _lesson(Kind.DEFINITION, text, misses, grounds, doubt)
 
 
 def _concerns(fault: Mistake, formula: Formula) -> bool:
@@ -243,11 +261,13 @@ def _substitutes(questions: Sequence[Question], wrong: list[Attempt]) -> Iterato
         if _recurs(misses):
             grounds = plural(uses[wanted], "{count} gold uses {name}.", "{count} golds use {name}.", name=wanted)
             doubt = "" if _is_usual(uses[wanted], uses[other]) else msg("Other golds use {name}.", name=other)
-            text = f"Use {wanted} rather than {other}, unless the question says otherwise."
+            text = msg(
+                "Use {wanted} rather than {other}, unless the question says otherwise.", wanted=wanted, other=other
+            )
             yield _lesson(Kind.DEFINITION, text, misses, grounds, doubt)
 
 
-def _lesson(kind: Kind, text: str, misses: list[_Miss], grounds: Words, doubt: Words) -> Lesson:
+def _lesson(kind: Kind, text: Words, misses: list[_Miss], grounds: Words, doubt: Words) -> Lesson:
     answers = {(miss.attempt.case.id, miss.attempt.model): miss.is_proven for miss in misses}
     return Lesson(kind, text, tuple(answers), sum(answers.values()), grounds, doubt)
 

@@ -31,7 +31,7 @@ def printed_lines(
     material: Material, lessons: Sequence[Lesson], output: Path | None, *, wanted_split: bool
 ) -> Iterator[str]:
     for lesson in lessons:
-        yield f"[{' ' if lesson.doubt else 'x'}] {lesson.text}"
+        yield f"[{' ' if lesson.doubt else 'x'}] {lesson.words}"
         yield from (f"    {words}" for words in (reach(lesson), lesson.grounds, lesson.doubt) if words)
     yield str(split_note(material, wanted=wanted_split) if lessons else NO_LESSONS)
     if output:
@@ -61,8 +61,13 @@ def heading(suite: str, width: int) -> Text:
 
 def lesson_line(lesson: Lesson, text: str, width: int, *, ticked: bool) -> Text:
     counts = _counts(*(f"{count:,}" for count in (lesson.fixes, len(lesson.answers), len(lesson.questions))))
-    line = Text.assemble("[x] " if ticked else "[ ] ", plain(text, "" if ticked else "dim"))
+    line = Text.assemble("[x] " if ticked else "[ ] ", plain(_shown(lesson, text), "" if ticked else "dim"))
     return Text.assemble(fitted(line, width - counts.cell_len), counts)
+
+
+def _shown(lesson: Lesson, text: str) -> Words:
+    """The lesson in the reader's language, unless they have reworded it. The diff shows what models are sent."""
+    return lesson.words if text == lesson.text else text
 
 
 def _counts(*figures: Words) -> Text:
@@ -72,7 +77,7 @@ def _counts(*figures: Words) -> Text:
 
 
 def detail_lines(lesson: Lesson, text: str, dark: bool) -> list[Text]:
-    lines = [plain(text, "bold"), plain(reach(lesson)), plain(lesson.grounds)]
+    lines = [plain(_shown(lesson, text), "bold"), plain(reach(lesson)), plain(lesson.grounds)]
     doubt = msg("It may be no general rule. {why}", why=lesson.doubt)
     return [*lines, plain(doubt, colour("warning", dark))] if lesson.doubt else lines
 

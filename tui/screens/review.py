@@ -96,6 +96,7 @@ class ReviewScreen(KeyScreen[None]):
     AUTO_FOCUS = "#candidates"
     BINDINGS = [
         Binding("enter", "choose", tr("accept as gold"), tooltip=tr("Accept the picked query, or open the line below")),
+        Binding("enter", "finish", show=False),  # once no draft is left
         Binding(
             "a",
             "accept",
@@ -160,7 +161,7 @@ class ReviewScreen(KeyScreen[None]):
         event.stop()  # a click must not accept a gold
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self.draft is not None or action in ("undo", "help", "app.quit", "choose")
+        return self.draft is not None or action in ("undo", "help", "app.quit", "finish")
 
     def action_pick(self, position: int) -> None:
         if position < len(self._checked):
@@ -195,12 +196,13 @@ class ReviewScreen(KeyScreen[None]):
 
     def action_choose(self) -> None:
         """Accepts the candidate under the cursor or, on the line below them, offers every other action."""
-        if not self.draft:
-            self.app.simulate_key("q")
-        elif self._is_on_menu:
+        if self._is_on_menu:
             self._offer_actions()
         else:
             self.action_accept()
+
+    def action_finish(self) -> None:
+        self.app.simulate_key("q")
 
     def action_edit(self, position: int | None = None) -> None:
         def edited(sql: str | None) -> None:
@@ -321,6 +323,7 @@ class ReviewScreen(KeyScreen[None]):
         self._sql.display, self._diff.display = bool(picked and not rival), bool(rival)
         self._candidates.display = self.draft is not None
         self._frame_question()
+        self.refresh_hints()
         self._results.display = bool(picked and picked.shown.result)
         for lines in (self._progress, self._question, self._candidates, self._others, self._sql):
             lines.redraw()

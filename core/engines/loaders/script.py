@@ -46,7 +46,7 @@ class ScriptError(SqlJuryError):
         self.line, self.cause, self.bad_data = script.count("\n", 0, position) + 1, cause, bad_data
         super().__init__(msg("{name}, line {line}: {cause}", name=name, line=self.line, cause=cause), hint)
 
-    def __reduce__(self) -> tuple[type[SqlJuryError], tuple[Words, str]]:
+    def __reduce__(self) -> tuple[type[SqlJuryError], tuple[Words, Words]]:
         return SqlJuryError, (self.words, self.hint_words)
 
 

@@ -13,7 +13,6 @@ from textual.worker import Worker
 
 from sqljury.core.config.profiles import Config, load_config, resolve_profiles
 from sqljury.core.domain.database import Source
-from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import Words, language, msg, plural
 from sqljury.core.models.caller import Caller
 from sqljury.core.tasks import jobs
@@ -30,7 +29,7 @@ from sqljury.suites.sources import DatabaseChoice, chosen_sources
 from sqljury.tui.render.text import key_hints, plain
 from sqljury.tui.screens.building.models import ConfirmCost, Models
 from sqljury.tui.screens.building.setup import SetupScreen, Start
-from sqljury.tui.screens.dialogs import Dialog
+from sqljury.tui.screens.dialogs import Dialog, ShowText
 from sqljury.tui.screens.open_session import SessionsApp
 
 T = TypeVar("T")
@@ -159,7 +158,11 @@ async def draft(steps: Steps, checker: DraftChecker, models: Models, count: int)
                 waiting.say(plural(len(done), "{count} draft: {last}", "{count} drafts: {last}", last=one.question))
 
             await drafter.run(caller, len(file.waiting) + count, report)
-    for model, fault in drafter.totals.faults.items():
-        steps.app.report(SqlJuryError(msg("{model} did not answer every call: {fault}", model=model, fault=fault)))
+    # Drafting takes long enough to look away, and a notice would be gone by then.
+    if faults := [
+        plain(msg("{model} did not answer every call: {fault}", model=model, fault=fault), lines=True)
+        for model, fault in drafter.totals.faults.items()
+    ]:
+        await steps.ask(ShowText(msg("Some calls failed"), faults))
     if drafter.totals.ran_dry:
         steps.app.warn(msg("{model} gave no more new questions.", model=profiles[0].name))

@@ -109,6 +109,9 @@ class SuiteScreen(KeyScreen[None]):
         self._about.top = 0
         self._about.redraw()
 
+    def on_descendant_focus(self) -> None:
+        self.refresh_hints()
+
     def action_choose(self) -> None:
         if isinstance(self.focused, Menu):
             self.focused.choose()
