@@ -11,14 +11,13 @@ _TOKEN = re.compile(r"[a-z]+|\d+|[^\W\x00-\x7f]+")
 _NEGATION = re.compile(
     r"(?<![a-z])(not?|non|un|never|without|except|excl\w*|other)(?![a-z])|以外|[非未不無]|な[しい]|除"
 )
-_TOTAL = re.compile(
-    r"(?<![a-z])((sub|grand)?totals?|overall|all|sum|combined)(?![a-z])|計[)】\]]?$|[合小総]計|^[(【\[]?全|すべて|総合|通[年期]|年間"
-)
+_TOTAL_IN_ENGLISH = "(sub|grand)?totals?|overall|all|sum|combined"
+_TOTAL_IN_JAPANESE = "[合小総]計|すべて|総合|通[年期]|年間"
+_TOTAL = re.compile(rf"(?<![a-z])({_TOTAL_IN_ENGLISH})(?![a-z])|{_TOTAL_IN_JAPANESE}|計[)】\]]?$|^[(【\[]?全")
 _PARTIAL = re.compile("other|excl|except|without|以外|その他|除")
 _BARE_TOTAL = re.compile(r"\W*((grand)?total|overall|all|[合総]?計|全体|すべて)\W*")
 _TOTAL_WORDS = re.compile(
-    r"(?<![a-z])((sub|grand|row)?totals?|grand|row|overall|all|sum|combined|of)(?![a-z])"
-    r"|[合小総]?計|全[体国社店]?|すべて|総合?|通[年期]|年間"
+    rf"(?<![a-z])({_TOTAL_IN_ENGLISH}|row(totals?)?|grand|of)(?![a-z])|{_TOTAL_IN_JAPANESE}|計|全[体国社店]?|総"
 )
 _NUMBER = r"(\d[\d,]*(?:\.\d+)?)"
 _ABOVE = re.compile(

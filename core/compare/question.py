@@ -1,7 +1,8 @@
 """What the words of a question ask for, in English and Japanese."""
 
 import re
-import unicodedata
+
+from sqljury.core.domain.cells import normal
 
 _ENDS = (
     "highest|lowest|largest|smallest|biggest|most|least|fewest|best|worst|newest|oldest|latest|earliest|youngest|"
@@ -33,24 +34,20 @@ _JAPANESE_COUNTS = "一二三四五六七八九十"
 
 def asks_for_order(question: str) -> bool:
     """Whether the question says how rows are to be ordered. With no question, order counts."""
-    return not question.strip() or bool(_ORDER.search(_plain(question)))
+    return not question.strip() or bool(_ORDER.search(normal(question)))
 
 
 def asks_which(question: str) -> bool:
     """Whether it asks which things there are, so that their names alone may answer it."""
-    return bool(_WHICH.search(_plain(question)))
+    return bool(_WHICH.search(normal(question)))
 
 
 def asks_for_id(question: str) -> bool:
     """Whether it names an id other than to order rows or break ties by."""
-    return bool(_ID.search(_ORDERING.sub("", _plain(question))))
+    return bool(_ID.search(_ORDERING.sub("", normal(question))))
 
 
 def names_count(question: str, count: int) -> bool:
     """Whether the question holds this number, in digits or as a word."""
     words = [rf"\b{_COUNTS[count - 1]}\b", _JAPANESE_COUNTS[count - 1]] if 0 < count <= len(_COUNTS) else []
-    return bool(re.search("|".join([rf"(?<!\d){count}(?!\d)", *words]), _plain(question)))
-
-
-def _plain(question: str) -> str:
-    return unicodedata.normalize("NFKC", question).casefold()
+    return bool(re.search("|".join([rf"(?<!\d){count}(?!\d)", *words]), normal(question)))

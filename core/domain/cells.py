@@ -1,5 +1,6 @@
 """How a value is written for a person."""
 
+import re
 import unicodedata
 from decimal import Decimal
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from sqljury.core.domain.values import RowValue, WrittenTime
 
 _LONGEST_QUOTE = 40
+_ENGLISH_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 
 def shown(value: Any) -> str:
@@ -68,3 +70,8 @@ def first_difference(one: str, other: str) -> int:
 def normal(text: str) -> str:
     """The text without differences of letter case or width."""
     return unicodedata.normalize("NFKC", text).casefold()
+
+
+def english_words(name: str) -> list[str]:
+    """The English words of a name in lower case, whether it is written as order_id or as OrderID."""
+    return [word.lower() for word in _ENGLISH_WORD.findall(name)]

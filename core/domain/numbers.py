@@ -9,7 +9,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal, InvalidOperation
 from itertools import islice
 from typing import Any, NamedTuple
 
-from sqljury.core.domain.cells import shown
+from sqljury.core.domain.cells import english_words, shown
 
 _SAMPLE = 200  # values of a column that decide how it is written
 _SIGNIFICANT, _FEWEST_PLACES = 4, 2
@@ -17,7 +17,6 @@ _MOST_SHARED_PLACES = 6  # one tiny value must not lengthen its whole column
 _MOST_DIGITS = 40  # on either side of the point; a number with more keeps its exponent
 _EXACT = Context(prec=4 * _MOST_DIGITS, rounding=ROUND_HALF_UP)
 
-_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _CODE_WORDS = {"id", "code", "cd", "key", "sk", "no", "number", "zip", "zipcode", "postcode", "phone", "sku", "isbn"}
 _CODE_ENDINGS = ("番号", "コード", "ＩＤ")
 _PERIOD_NAME = re.compile(r"year|yr|fy|yy|ym|month|week|quarter|date|day|period|[年月週日期]", re.IGNORECASE)
@@ -71,7 +70,7 @@ def written(name: str, value: Any) -> str:
 
 
 def _names_a_code(name: str) -> bool:
-    words = [word.lower() for word in _NAME_WORD.findall(name)]
+    words = english_words(name)
     ends_in_word = name[-1:].isascii() and not name.endswith(")")  # count(id) and ID数 are quantities
     return name.endswith(_CODE_ENDINGS) or (ends_in_word and bool(words) and words[-1] in _CODE_WORDS)
 

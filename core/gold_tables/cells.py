@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from sqljury.core.domain.gold import CellType, GoldColumn
 from sqljury.core.messages import Words
+from sqljury.core.sql.vocabulary import CURRENCY_SIGN
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,40})(\.[0-9]{1,40})?([eE][-+][0-9]{1,2})?")
 _MAY_BE_TYPED = re.compile(r"\d|\A(true|false)\Z", re.IGNORECASE)
 _PERCENT_SIGN = re.compile(r"\s?[%％](?=\)?\Z)")
-_CURRENCY_SIGN = re.compile(r"[¥￥\\$€£円]")
+_CURRENCY_SIGN = re.compile(CURRENCY_SIGN)
 _TYPES = {
     "BIGINT": CellType.NUMBER,
     "DOUBLE": CellType.NUMBER,

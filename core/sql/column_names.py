@@ -1,9 +1,9 @@
 """What a column's name says: which names mean the same, and which speak of a ratio."""
 
-import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+
+from sqljury.core.domain.cells import english_words, normal
 
 # Kept to words with one meaning: a name binds a pairing, so "total" or "n" would do harm.
 _BUILT_IN = (
@@ -22,14 +22,13 @@ _BUILT_IN = (
     ("user_count", "num_users", "ユーザー数"),
     ("return_rate", "返品率"),
 )
-_RATIO_WORDS = {"rate", "ratio", "share", "pct", "percent", "percentage"}
 _PERCENT_WORDS = {"pct", "percent", "percentage"}
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_RATIO_WORDS = {"rate", "ratio", "share", *_PERCENT_WORDS}
 
 
 @lru_cache(maxsize=4096)
 def folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold().replace(" ", "_")
+    return normal(name).replace(" ", "_")
 
 
 class Synonyms:
@@ -78,4 +77,4 @@ def names_a_percentage(name: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _words(name: str) -> set[str]:
-    return {word.lower() for word in _WORD.findall(name)}
+    return set(english_words(name))

@@ -110,7 +110,7 @@ class Lineage:
             if len(found) != 1:
                 return None
             node = found[0]
-        if isinstance(node, BaseColumn) and (table := self._table(node.table, node.namespace)):
+        if isinstance(node, BaseColumn) and (table := self.table_named(node.table, node.namespace)):
             return next(((table, column) for column in table.columns if column.name.lower() == node.name), None)
         return None
 
@@ -172,8 +172,12 @@ class Lineage:
         """Returns the names of the tables that the query reads."""
         return {node.name.lower() for node in self.table_nodes()}
 
+    def table_named(self, name: str, namespace: str) -> TableInfo | None:
+        """Returns the schema's table with this lower-case name, in the namespace if that has one."""
+        return self._tables.get(f"{namespace}.{name}".lower()) or self._tables.get(name)
+
     def table_of(self, node: exp.Table) -> TableInfo | None:
-        return self._table(node.name.lower(), node.db)
+        return self.table_named(node.name.lower(), node.db)
 
     def table_nodes(self) -> list[exp.Table]:
         """Returns each place where the query reads a table. A CTE that nothing uses reads nothing."""
@@ -280,7 +284,7 @@ class Lineage:
                 alias, node, scope, node, None, node.alias_column_names or (inner.outer_columns if inner else ())
             )
         name, renamed = node.name.lower(), node.alias_column_names
-        table, around = self._table(name, node.db), node.find_ancestor(exp.CTE)
+        table, around = self.table_named(name, node.db), node.find_ancestor(exp.CTE)
         # Within a recursive CTE, for which SQLite needs no RECURSIVE, its name stands for its first branch.
         own = around if around and around.alias.lower() == name and isinstance(around.this, exp.Union) else None
         cte = None if node.db else {key.lower(): cte for key, cte in scope.cte_sources.items()}.get(name)
@@ -289,9 +293,6 @@ class Lineage:
         if isinstance(cte, Scope):
             return Source(alias, node, scope, cte.expression, None, renamed or cte.outer_columns)
         return Source(alias, node, scope, None, table, renamed)
-
-    def _table(self, name: str, namespace: str) -> TableInfo | None:
-        return self._tables.get(f"{namespace}.{name}".lower()) or self._tables.get(name)
 
     @cached_property
     def _tables(self) -> dict[str, TableInfo]:

@@ -1,6 +1,7 @@
 """Words that mean the same or the opposite in a column's name or a question, in English and Japanese.
 
-Each line is one meaning, named by its first word. Words after `|` mean the opposite. `_` joins a phrase.
+In the long lists, each line is one meaning, named by its first word. Words after `|` mean the opposite, and
+`_` joins a phrase.
 """
 
 # Figures that are worked out from another figure, so that `cumulative_sales` is not the sales.
@@ -137,3 +138,9 @@ ignore ignoring 未 非 不 無
 """
 NEGATING_LAST = "excluded left_out 除 以外 抜 なし ない なかった ず"
 NEGATING_LAST_PHRASE = "を除 は除 を含めな は含めな を含まな"
+
+# The power of ten that a word after a number stands for. Each reader's own pattern says which of them it takes.
+POWERS = {"百": 2, "千": 3, "万": 4, "百万": 6, "千万": 7, "億": 8, "兆": 12}
+POWERS |= {"hundred": 2, "thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+POWERS |= {"k": 3, "m": 6, "mm": 6, "mn": 6, "b": 9, "bn": 9}
+CURRENCY_SIGN = r"[¥￥\\$€£円]"  # Shift-JIS keeps the yen sign where ASCII has the backslash

@@ -74,8 +74,8 @@ class _Worker:
                 return work.digest, out_of_memory(limits)
         return None
 
-    def bury(self) -> str:
-        """Make sure that the process is gone, and return its last words."""
+    def end(self) -> str:
+        """Make sure that the process is gone, and return the last line that it printed."""
         self.child.kill()
         assert self.child.process.stdout
         self.child.process.stdout.close()
@@ -152,10 +152,10 @@ class Pool(AbstractContextManager["Pool"]):
             self._workers.add(worker)
             return worker
 
-    def _bury(self, worker: _Worker) -> str:
+    def _remove(self, worker: _Worker) -> str:
         with self._lock:
             self._workers.discard(worker)
-        return worker.bury()
+        return worker.end()
 
     def _serve(self, seat: list[_Worker]) -> None:
         """Runs jobs in one worker. The seat is empty before its launch, and between a death and the next."""
@@ -180,7 +180,7 @@ class Pool(AbstractContextManager["Pool"]):
             else:
                 future.set_exception(error)
         for worker in seat:
-            self._bury(worker)
+            self._remove(worker)
 
     def _run(self, call: bytes, seat: list[_Worker]) -> bytes:
         deaths: Counter[bytes | None] = Counter()
@@ -190,13 +190,13 @@ class Pool(AbstractContextManager["Pool"]):
             with suppress(EOFError, OSError):
                 return seat[0].call(call, self._fatal_work)
             worker = seat.pop()
-            last_words = self._bury(worker)
+            last_line = self._remove(worker)
             work, code = worker.work(), worker.child.process.returncode
             digest = work.digest if work else None
             deaths[digest] += 1
             # One death may be someone's kill -9. The work is blamed only when it happens again.
             if digest and deaths[digest] >= 2:
-                self._condemn(digest, _KILLED if code == -9 else _CRASHED)
+                self._mark_fatal(digest, _KILLED if code == -9 else _CRASHED)
             if deaths[None] >= _UNGUARDED_TRIES:
                 message = msg(
                     "The process that runs SQL died {unguarded_tries} times in a row (exit code {code}).",
@@ -204,9 +204,9 @@ class Pool(AbstractContextManager["Pool"]):
                     code=code,
                 )
                 hint = msg("Check that the machine has memory to spare and that nothing is killing the process.")
-                raise SqlJuryError(joined(" ", [message, last_words.strip()]), hint)
+                raise SqlJuryError(joined(" ", [message, last_line.strip()]), hint)
 
-    def _condemn(self, digest: bytes, failure: QueryFailure) -> None:
+    def _mark_fatal(self, digest: bytes, failure: QueryFailure) -> None:
         with self._lock:
             if all(digest != known for known, _ in self._fatal_work):
                 self._fatal_work.append((digest, failure))
@@ -217,5 +217,5 @@ class Pool(AbstractContextManager["Pool"]):
                 workers = list(self._workers)
             for worker in workers:
                 if overrun := worker.overrun():
-                    self._condemn(*overrun)
+                    self._mark_fatal(*overrun)
                     worker.child.process.kill()

@@ -15,6 +15,7 @@ from sqljury.core.compare.values import comparable
 from sqljury.core.domain.cells import quoted
 from sqljury.core.messages import Words, msg
 from sqljury.core.sql.origin import ValueKind
+from sqljury.core.sql.vocabulary import POWERS
 
 _AMOUNT = re.compile(
     r"(?P<sign>[-+−▲△(]?) ?(?P<currency>(?:US)?[$¥€£]|USD|JPY|EUR|GBP|) ?(?P<minus>-?)"
@@ -22,9 +23,6 @@ _AMOUNT = re.compile(
     r"(?P<scale>百万|千万|[百千万億兆]|(?i:thousands?|millions?|billions?|mm|mn|bn|[kmb])(?![A-Za-z])|) ?"
     r"(?P<unit>[$¥€£]|[^\W\d]{1,14}(?:/[^\W\d]{1,8})?|)\)?"
 )
-_POWERS = {"": 0, "百": 2, "万": 4, "千万": 7, "億": 8, "兆": 12}
-_POWERS |= dict.fromkeys(("千", "k", "thousand"), 3) | dict.fromkeys(("b", "bn", "billion"), 9)
-_POWERS |= dict.fromkeys(("百万", "m", "mm", "mn", "million"), 6)
 # These change what the number means, and other rules read some of them.
 _NO_UNITS = re.compile(
     r"割|分の.*|パーセント|percent|pct|bps?|cents?|銭|年度?|月[度分]?|時台?|.*(以上|以下|未満|超|代|台後半)|[ap]m"
@@ -41,7 +39,7 @@ def amount(text: str) -> Amount | None:
     found = _AMOUNT.fullmatch(unicodedata.normalize("NFKC", text).strip())
     if not found or _NO_UNITS.fullmatch(found["unit"].lower()) or (found["sign"] == "(") != found[0].endswith(")"):
         return None
-    power = _POWERS[found["scale"].lower().removesuffix("s")]
+    power = POWERS[found["scale"].lower().removesuffix("s")] if found["scale"] else 0
     number = Decimal(found["number"].replace(",", "")).scaleb(power)
     is_negative = found["sign"] not in ("", "+") or found["minus"]
     return Amount(comparable(-number if is_negative else number), (found["currency"] + found["unit"]).lower(), power)

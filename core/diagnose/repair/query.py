@@ -11,7 +11,7 @@ from sqljury.core.domain.database import ColumnInfo, Schema, TableInfo
 from sqljury.core.domain.verdict import Change
 from sqljury.core.sql.dialects import written
 from sqljury.core.sql.layout import Layout
-from sqljury.core.sql.lineage import BaseColumn, Definition, Lineage, Source, base_column_of, tables_by_name
+from sqljury.core.sql.lineage import BaseColumn, Definition, Lineage, Source, base_column_of
 from sqljury.core.sql.parse import parse
 
 # Equal for expressions that compute the same thing from the same base columns, whatever their aliases and CTEs.
@@ -189,8 +189,7 @@ class Query(Layout, Caching):
         return f"{found[0].name}.{found[1].name}" if found else ""
 
     def table_named(self, column: BaseColumn) -> TableInfo | None:
-        tables = tables_by_name(self.schema)
-        return tables.get(f"{column.namespace}.{column.table}") or tables.get(column.table)
+        return self.lineage.table_named(column.table, column.namespace)
 
     def _find_type(self, node: Definition) -> str:
         seen: set[int] = set()

@@ -8,6 +8,7 @@ from sqljury.core.engines.base import literal
 from sqljury.core.engines.duckdb_sandbox import Connection
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import Words, msg
+from sqljury.core.sql.vocabulary import CURRENCY_SIGN
 
 MISSING = ("", "NA", "N/A", "#N/A", "NULL", "NAN", "\\N", "-", "－", "―", "—", "–", "#DIV/0!", "#VALUE!")
 # 007 is an id, +815550100 a telephone, and a longer number would lose digits.
@@ -17,8 +18,7 @@ _WITH_COMMA = rf"({_WHOLE}|[-+]?[1-9]\d{{0,2}}(\.\d{{3}}){{1,5}})(,\d+)?"  # 1.2
 _SPACE = "[ \u00a0\u202f]"
 _WITH_SPACES = rf"-?(0|[1-9]\d{{0,2}}({_SPACE}\d{{3}})*)([.,]\d+)?"  # 1 234,5
 _TRIPLES = r"\d{3}( \d{3})+"
-_CURRENCY = r"[¥￥\\$€£円]"  # Shift-JIS keeps the yen sign where ASCII has the backslash
-_MONEY = rf"([-+−▲△()\d.,]|{_SPACE}|{_CURRENCY})+"
+_MONEY = rf"([-+−▲△()\d.,]|{_SPACE}|{CURRENCY_SIGN})+"
 _NEGATIVE = r"^(?:[−▲△] ?(.*)|\((.*)\)|(.*)-)$"
 _DAY, _TIME = r"\d{4}[-/]\d\d?[-/]\d\d?", r"[ T]\d\d?:\d\d(:\d\d(\.\d+)?)?"
 # What a cast reads, which is several times faster than trying formats.
@@ -118,7 +118,7 @@ def _plain_amounts(column: _Column) -> _Column:
     if column.first("v LIKE '%▲%'") and column.first("v LIKE '%△%'"):  # together they mean down and up
         return column
     value = column.value
-    if found := re.search(_CURRENCY, column.first(f"regexp_matches(v, {literal(_CURRENCY)})") or ""):
+    if found := re.search(CURRENCY_SIGN, column.first(f"regexp_matches(v, {literal(CURRENCY_SIGN)})") or ""):
         sign = rf"^([-+−▲△(]?){re.escape(found[0])}{_SPACE}*|{_SPACE}*{re.escape(found[0])}([-)]?)$"
         value = rf"regexp_replace({value}, {literal(sign)}, '\1\2')"
     return column._replace(value=rf"nullif(regexp_replace({value}, {literal(_NEGATIVE)}, '-\1\2\3'), '-')")

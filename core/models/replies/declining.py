@@ -19,6 +19,7 @@ _LONGEST_READ = 2000  # a longer reply is no plain refusal
 
 _NOT = r"(?:\bnot|n't|\bcannot|\bunable to|\bno way to|\bimpossible to)"
 _DATA = r"(?:data(?:base|set)?|schema|tables?|columns?|fields?|information|records?)"
+_HOLD = "(?:contain|include|have|hold|store|track|record)"
 _FEW_WORDS = r"(?: [\w'`\"/-]+,?){0,6}?"
 _JA_DATA = "(?:データ|情報|テーブル|カラム|列|スキーマ|項目|記録)"
 _REFUSAL = re.compile(
@@ -28,8 +29,8 @@ _REFUSAL = re.compile(
         pattern.replace(" ", r"\ ")
         for pattern in (
             rf"{_NOT} (?:be |able to |possible to )?(?:answer|determine)",
-            rf"{_NOT} (?:contain|include|have|hold|store|track|record){_FEW_WORDS} {_DATA}\b",
-            rf"\b{_DATA}\b{_FEW_WORDS} (?:do(?:es)? ?{_NOT} (?:contain|include|have|hold|store|track|record)|lacks?\b)",
+            rf"{_NOT} {_HOLD}{_FEW_WORDS} {_DATA}\b",
+            rf"\b{_DATA}\b{_FEW_WORDS} (?:do(?:es)? ?{_NOT} {_HOLD}|lacks?\b)",
             rf"\b{_DATA} (?:has|have|holds?|contains?) no(?:thing)?\b",
             rf"{_NOT} (?:\w+ )?in (?:th\w+|your) (?:\w+ )?(?:data(?:base|set)?|schema)\b",
             rf"\bthere(?: is|'s| are) no{_FEW_WORDS} (?:data|tables?|columns?|fields?|information)\b",
@@ -40,12 +41,13 @@ _REFUSAL = re.compile(
     ),
     re.I | re.X,
 )
+_GUESSING = r"\b(?:probably|guess\w*|anyway|answer is|typical\w*)\b|おそらく|恐らく|たぶん|多分|でしょう|答えは"
 # Signs that it answers after all, or that it failed for another cause than the data.
 _DOUBT = re.compile(
-    r"\b(?:but|however|though|although|anyway|still|probably|likely|perhaps|maybe|guess\w*|estimat\w+|assum\w+"
-    r"|typical\w*|usual\w*|general\w*|approximately|roughly|around|answer is|answer:|based on (?:my|common)"
+    rf"{_GUESSING}|\b(?:but|however|though|although|still|likely|perhaps|maybe|estimat\w+|assum\w+"
+    r"|usual\w*|general\w*|approximately|roughly|around|answer:|based on (?:my|common)"
     r"|errors?|exception|timed? ?out|connect\w*|rate limit|quota|polic(?:y|ies)|try again|right now|permissions?)\b"
-    r"|\d|\bselect\b|おそらく|恐らく|たぶん|多分|でしょう|と思|推測|推定|一般的|通常|しかし|ただし|ですが|ませんが|答えは"
+    r"|\d|\bselect\b|と思|推測|推定|一般的|通常|しかし|ただし|ですが|ませんが"
     r"|エラー|接続|タイムアウト|再試行|ポリシー|権限",
     re.I,
 )
@@ -53,15 +55,15 @@ _APOLOGY = re.compile(
     r"\b(?:sorry|apologi[sz]e|afraid),? but\b|(?:申し訳(?:ありません|ございません|ないのです)|すみません|残念です)が",
     re.I,
 )
+# What may stand beside a refusal: a clause about the data or the question, or a courtesy.
 _BESIDE = re.compile(
     rf"\b(?:{_DATA}|questions?|quer(?:y|ies)|sql|sorry|apolog\w+|let me know|would need)\b"
     rf"|{_JA_DATA}|質問|クエリ|申し訳|すみません|ください|必要",
     re.I,
 )
 _GUESS = re.compile(
-    r"\b(?:(?:but|however),? (?:it|they) (?:is|are|will)|probably|guess\w*|estimate|anyway|answer is"
-    r"|suggests|typical\w*|(?:show|indicate)s? (?:that|it|they))\b|\bselect\b[^.]+\bfrom\b"
-    r"|おそらく|恐らく|たぶん|多分|でしょう|答えは",
+    rf"{_GUESSING}|\b(?:(?:but|however),? (?:it|they) (?:is|are|will)|estimate|suggests"
+    r"|(?:show|indicate)s? (?:that|it|they))\b|\bselect\b[^.]+\bfrom\b",
     re.I,
 )
 _MARK_BEGINS_A_LINE = re.compile(rf"^[^\w\n]*{MARK}", re.I | re.M)
