@@ -23,7 +23,7 @@ class ModelKind(StrEnum):
     PREDICTIONS = "predictions"  # answers made elsewhere; never called
 
 
-LOOPED = (ModelKind.LITELLM, ModelKind.SCRIPTED)  # other kinds bring their own tools
+TAKE_OUR_TOOLS = (ModelKind.LITELLM, ModelKind.SCRIPTED)  # other kinds bring their own tools
 
 
 class Profile(Record, frozen=True):

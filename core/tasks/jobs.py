@@ -56,9 +56,9 @@ diagnose: "Callable[[Batch, Verdict], Diagnosis]" = _job("tasks.sql.diagnosing",
 diff: "Callable[[Comparison, bool], SqlDiff]" = _job("tasks.sql.inspecting", "diff_of")
 layout: "Callable[[Comparison], Layout]" = _job("tasks.sql.inspecting", "layout_of")
 tables: "Callable[[Comparison], tuple[Table | None, Table | None]]" = _job("tasks.sql.inspecting", "tables_of")
-count_step: "Callable[[Database, str], int | QueryFailure]" = _job("tasks.sql.stepping", "count_step")
+count_step: "Callable[[Database, str], int | QueryFailure]" = _job("tasks.sql.browsing", "count_step")
 rows_of_step: "Callable[[Database, str], tuple[Layout, bool] | QueryFailure]"
-rows_of_step = _job("tasks.sql.stepping", "rows_of_step")
+rows_of_step = _job("tasks.sql.browsing", "rows_of_step")
 count_rows: "Callable[[Database, TableInfo], int | QueryFailure]" = _job("tasks.sql.browsing", "count_rows")
 common_values: "Callable[[Database, TableInfo, str], list[CommonValue] | QueryFailure]"
 common_values = _job("tasks.sql.browsing", "common_values")

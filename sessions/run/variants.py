@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from sqljury.core.domain.context import Context, Prompt
 from sqljury.core.domain.database import Database
 from sqljury.core.domain.events import Plan
-from sqljury.core.domain.model import EXPLORE, LOOPED, OWN, Column, ModelKind, Profile
+from sqljury.core.domain.model import EXPLORE, OWN, TAKE_OUR_TOOLS, Column, ModelKind, Profile
 from sqljury.core.domain.suite import Suite
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import Words, listed, msg
@@ -93,17 +93,17 @@ def columns_of(suite: Suite, profile: Profile, repeats: int, variants: Variants)
             key or OWN for key, keys in ((context, variants.contexts), (prompt, variants.prompts)) if len(keys) > 1
         ]
         stem, number = " + ".join([profile.name, *varied]), f" #{repeat}" if repeat > 1 else ""
-        name, explore = stem + number, profile.kind in LOOPED and variants.explore
+        name, explore = stem + number, profile.kind in TAKE_OUR_TOOLS and variants.explore
         yield Column(name, profile, prompt, context, split, repeat, explores=explore is True)
         if explore == "both":
             yield Column(f"{stem} + {EXPLORE}{number}", profile, prompt, context, split, repeat, explores=True)
-        if suite.semantic_models == "both" and profile.kind in LOOPED:
+        if suite.semantic_models == "both" and profile.kind in TAKE_OUR_TOOLS:
             yield Column(f"{name} split", profile, prompt, context, True, repeat)
 
 
 def unable_to_explore(profiles: Sequence[Profile]) -> Words:
     """A warning for the models that cannot be given tools. Raises if none can."""
-    others = [profile.name for profile in profiles if profile.kind not in LOOPED]
+    others = [profile.name for profile in profiles if profile.kind not in TAKE_OUR_TOOLS]
     flag = option("--explore")
     if len(others) == len(profiles):
         cause = msg("{flag} needs a litellm model. A function, an endpoint or a file cannot be given tools.", flag=flag)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from sqljury.core.domain.agent import Conversation, Response
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Plan
-from sqljury.core.domain.model import LOOPED, Column, Request
+from sqljury.core.domain.model import TAKE_OUR_TOOLS, Column, Request
 from sqljury.core.domain.suite import Case, Suite
 from sqljury.core.tasks.agent.analyst import Analyst, analysts
 from sqljury.core.tasks.agent.hosted import HostedAgent
@@ -63,7 +63,7 @@ class AgentTask:
 
     def _agent(self, case: Case, column: Column) -> ToolLoop | HostedAgent:
         suite, kind = self._suite, column.profile.kind
-        if kind not in LOOPED:
+        if kind not in TAKE_OUR_TOOLS:
             return HostedAgent(suite, case, kind, _opening(suite), self._plan.databases[case.database].schema.dialect)
         tools = [*self._analysts_for(case, column), *self._searches]
         return ToolLoop(case, tools, _opening(suite), Bounds(suite.max_rounds), suite.tool_choice)

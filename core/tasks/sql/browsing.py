@@ -1,4 +1,4 @@
-"""Counts a table's rows and lists a column's commonest values, within limits that suit a glance."""
+"""In a worker: the small queries that a screen asks for, about a table, a column or one step of a query."""
 
 import math
 from decimal import Decimal
@@ -6,14 +6,15 @@ from decimal import Decimal
 from sqlglot import exp
 
 from sqljury.core.compare.result import Result
+from sqljury.core.compare.result_layout import alone
 from sqljury.core.domain.cells import shown
 from sqljury.core.domain.database import Database, TableInfo
-from sqljury.core.domain.inspection import MOST_VALUES, ROWS_SAMPLED, CommonValue
-from sqljury.core.domain.table import QueryFailure
+from sqljury.core.domain.inspection import MOST_STEP_ROWS, MOST_VALUES, ROWS_SAMPLED, CommonValue, Layout
+from sqljury.core.domain.table import QueryFailure, Table
 from sqljury.core.sql.dialects import written
 from sqljury.core.tasks.sql.results import QueryRunner
 
-_SECONDS = 3
+_SECONDS = 3  # for a table or a column, which is only glanced at
 _LONGEST_VALUE = 200
 
 
@@ -44,3 +45,17 @@ def _value(value: object, count: int, dialect: str) -> CommonValue:
 
 def _glance(database: Database, sql: str) -> Result | QueryFailure:
     return QueryRunner(database).within(_SECONDS, MOST_VALUES + 1).afresh(sql)
+
+
+def count_step(database: Database, sql: str) -> int | QueryFailure:
+    found = QueryRunner(database).afresh(sql)
+    return int(found.table.rows[0][0]) if isinstance(found, Result) else found
+
+
+def rows_of_step(database: Database, sql: str) -> tuple[Layout, bool] | QueryFailure:
+    """Returns the first rows, and whether there are more."""
+    found = QueryRunner(database).afresh(sql)
+    if not isinstance(found, Result):
+        return found
+    first = Table(found.table.columns, found.table.rows[:MOST_STEP_ROWS])
+    return Layout(None, alone(Result(sql, first, database.schema))), len(found) > MOST_STEP_ROWS
