@@ -1,10 +1,30 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 # Before any import, since help and key names are worded when their modules load.
 os.environ["SQLJURY_LANG"] = "en"
+
+pytest_plugins = ["made_runs", "mysql", "postgres"]  # for their fixtures, which an import would make anew in each file
+
+
+@pytest.fixture(scope="session", autouse=True)
+def forked_workers():
+    from forking import Forker
+
+    with pytest.MonkeyPatch.context() as patch, Forker() as forker:
+        if sys.platform == "linux" and not os.environ.get("SQLJURY_TEST_LONG"):
+            forker.install(patch)
+        yield
+
+
+@pytest.fixture
+def fresh_workers(monkeypatch):
+    """Has workers do their own imports, as children of this process."""
+    monkeypatch.setattr("sqljury.core.workers.child.subprocess", subprocess)
 
 
 @pytest.fixture(autouse=True)

@@ -1,4 +1,4 @@
-"""A private MariaDB server, or MySQL if SQLJURY_TEST_MYSQLD names its mysqld. Import it: `from mysql import mysql`."""
+"""A private MariaDB server, or MySQL if SQLJURY_TEST_MYSQLD names its mysqld."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""A private PostgreSQL server. Import the fixture: `from postgres import postgres`."""
+"""A private PostgreSQL server."""
 
 import os
 import shutil

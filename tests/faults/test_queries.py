@@ -5,7 +5,6 @@ import psutil
 import pytest
 
 from faults.rig import LONG, TABLE, gold, jury, long, processes
-from mysql import mysql  # noqa: F401 - a fixture
 
 ENDLESS = "WITH RECURSIVE c(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM c) SELECT max(x) FROM c"
 

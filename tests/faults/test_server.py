@@ -14,14 +14,13 @@ from sqlglot import exp
 
 from faults.rig import TABLE, asked, gold, jury, long, right, until
 from loopback import Loopback, Response
-from postgres import postgres  # noqa: F401 - a fixture
 from sqljury.suites.format.load import load_suite
 
 TRINO = os.environ.get("SQLJURY_TEST_TRINO")  # such as trino://me@localhost:8080/tpch/tiny
 
 
 @pytest.fixture
-def server(postgres, monkeypatch):  # noqa: F811
+def server(postgres, monkeypatch):
     monkeypatch.setenv("DB_PASSWORD", postgres.password)
     monkeypatch.setenv("PGPASSWORD", postgres.password)
     execute(postgres, f"DROP TABLE IF EXISTS t; {TABLE} SELECT pg_stat_force_next_flush()")

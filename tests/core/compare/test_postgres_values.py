@@ -1,6 +1,5 @@
 """Verdicts on the values that PostgreSQL's driver would change."""
 
-from postgres import postgres  # noqa: F401
 from sqljury.core.compare.judge import judge
 from sqljury.core.compare.result import Result
 from sqljury.core.compare.settings import Settings
@@ -26,7 +25,7 @@ CASES = [
 ]
 
 
-def test_verdicts(postgres, monkeypatch):  # noqa: F811
+def test_verdicts(postgres, monkeypatch):
     with postgres.admin() as admin:
         admin.execute("CREATE DATABASE fees")
     server = postgres._replace(url=postgres.url.removesuffix("postgres") + "fees")

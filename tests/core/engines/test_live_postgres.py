@@ -5,7 +5,6 @@ import threading
 import pytest
 from msgspec.structs import replace
 
-from postgres import postgres  # noqa: F401
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.database import Limits, Source
 from sqljury.core.domain.names import DEFAULT_RULES
@@ -31,7 +30,7 @@ FLIP = "UPDATE jobs SET state = CASE state WHEN 'idle' THEN 'busy' ELSE 'idle' E
 
 
 @pytest.fixture(scope="module")
-def server(postgres):  # noqa: F811
+def server(postgres):
     with postgres.admin() as admin:
         admin.execute("CREATE DATABASE live")
     return postgres._replace(url=postgres.url.removesuffix("postgres") + "live")

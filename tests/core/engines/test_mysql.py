@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 from msgspec.structs import replace
 
-from mysql import MYSQLD, PASSWORD, mysql  # noqa: F401
+from mysql import MYSQLD, PASSWORD
 from sqljury.core.diagnose.errors import explain_error
 from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.context import Context
@@ -46,7 +46,7 @@ MANY = "FROM " + ", ".join(f"loans {alias}" for alias in "abcdefghijkl")
 
 
 @pytest.fixture(scope="module")
-def server(mysql, library):  # noqa: F811
+def server(mysql, library):
     mysql.execute(f"CREATE DATABASE lending; USE lending; {library.read_text()} {MORE}")
     if not MYSQLD:
         mysql.execute("CREATE SEQUENCE lending.numbers")

@@ -3,14 +3,13 @@ import datetime
 import pytest
 from msgspec.structs import replace
 
-from postgres import postgres  # noqa: F401
 from sqljury.core.domain.database import Limits, Source
 from sqljury.core.engines.connect import connect, describe
 from sqljury.core.errors import SqlJuryError
 
 
 @pytest.fixture(scope="module")
-def server(postgres, library):  # noqa: F811
+def server(postgres, library):
     with postgres.admin() as admin:
         admin.execute("CREATE DATABASE library")
     server = postgres._replace(url=postgres.url.removesuffix("postgres") + "library")

@@ -11,7 +11,6 @@ import duckdb
 import pytest
 from sqlglot import Dialect
 
-from postgres import postgres  # noqa: F401
 from sqljury.core.domain.context import Context
 from sqljury.core.domain.database import ForeignKey, Schema, Source
 from sqljury.core.engines.connect import connect, describe
@@ -78,7 +77,7 @@ CREATE TABLE crm.customer (
 );"""
 
 
-def test_postgres_shows_what_the_role_can_read(postgres, monkeypatch):  # noqa: F811
+def test_postgres_shows_what_the_role_can_read(postgres, monkeypatch):
     with postgres.admin() as admin:
         admin.execute("CREATE DATABASE shown")
         reserved = [word for (word,) in admin.execute("SELECT word FROM pg_get_keywords() WHERE catcode IN ('R', 'T')")]

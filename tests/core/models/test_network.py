@@ -16,6 +16,8 @@ from sqljury.core.models.transport.keys import fault_without_keys
 
 QUESTION = Request(({"role": "user", "content": "How many?"},))
 
+pytestmark = pytest.mark.usefixtures("fresh_workers")  # libraries read some of these variables as they are imported
+
 
 @pytest.fixture(autouse=True)
 def plain_environment(monkeypatch):

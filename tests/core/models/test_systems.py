@@ -106,7 +106,7 @@ async def test_a_crashed_worker_gives_a_fault_and_is_replaced(caller, function):
     assert (await caller.ask(profile, question("safe"))).text == "safe"
 
 
-async def test_closing_answers_those_who_wait_and_leaves_no_process(function):
+async def test_closing_answers_those_who_wait_and_leaves_no_process(function, fresh_workers):
     before = set(psutil.Process().children())
     with Caller([function("slow")]) as caller:
         [worker] = set(psutil.Process().children()) - before

@@ -1,7 +1,6 @@
 """Which candidate is offered first, which agree, and whom `drafted_by` names."""
 
 from itertools import permutations
-from types import SimpleNamespace
 
 import pytest
 from msgspec.structs import replace
@@ -10,6 +9,7 @@ from sqljury.core.domain.database import Source
 from sqljury.core.domain.names import DEFAULT_RULES
 from sqljury.core.engines.connect import describe
 from sqljury.sessions.run import edits
+from sqljury.sessions.state import GridRow
 from sqljury.suites.building.assessment import assess
 from sqljury.suites.building.drafts import Agreement, Draft, DraftFile, SqlReply
 from sqljury.suites.building.review import ReviewQueue
@@ -73,7 +73,7 @@ def drafted(starter):
 
 
 def written_back(suite, edit):
-    plan = plan_write_back(suite, [change.case for change in edit(SimpleNamespace(case=suite.cases[0])).changes])
+    plan = plan_write_back(suite, [change.case for change in edit(GridRow(suite.cases[0])).changes])
     plan.write()
     return load_suite(suite.path).cases[0], plan.conflicts
 

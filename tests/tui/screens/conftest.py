@@ -3,11 +3,10 @@ import shutil
 import pytest
 
 from made_drafts import drafted  # noqa: F401 - a fixture
-from made_runs import library_run, run  # noqa: F401 - fixtures
 from person import make_session
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def scored(tmp_path_factory, library):
     folder = tmp_path_factory.mktemp("scored")
     with pytest.MonkeyPatch.context() as patch:
