@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
@@ -10,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from sqljury.core.domain.agent import Call, Response
-from sqljury.core.domain.numbers import NumberFormat, number_format
+from sqljury.core.domain.cells import shown
 from sqljury.core.messages import COMMA, joined, msg, plural, tr
 from sqljury.tui.render.details import block
 from sqljury.tui.render.marks import colour
@@ -39,19 +38,13 @@ def step_parts(call: Call, dark: bool) -> Iterator[RenderableType]:
 def first_rows(
     columns: Sequence[str], rows: Sequence[Sequence[object]], count: int, dark: bool, *, has_more: bool = False
 ) -> Group:
+    """Returns the first rows, written as the model was shown them. So is a gold, which stands beside a call."""
     faint = colour("faint", dark)
     table = Table(box=None, pad_edge=False, header_style=f"underline {faint}")
-    rows, formats = rows[:_ROWS_SHOWN], []
-    for n, name in enumerate(columns[:_COLUMNS_SHOWN]):
-        values = [row[n] for row in rows if n < len(row) and row[n] is not None]
-        is_numeric = bool(values) and all(isinstance(value, int | float | Decimal) for value in values)
-        formats.append(number_format(name, values) if is_numeric else NumberFormat(is_quantity=False))
-        table.add_column(plain(name), overflow="fold", justify="right" if is_numeric else "left")
-    if len(columns) > _COLUMNS_SHOWN:
-        table.add_column("…")
-    for row in rows:
-        cells = zip(formats, row, strict=False)
-        table.add_row(*(plain(form.written(cell)[:200], faint if cell is None else "") for form, cell in cells))
+    for name in [*columns[:_COLUMNS_SHOWN], *["…"] * (len(columns) > _COLUMNS_SHOWN)]:
+        table.add_column(plain(name), overflow="fold")
+    for row in rows[:_ROWS_SHOWN]:
+        table.add_row(*(plain(shown(cell)[:200], faint if cell is None else "") for cell in row[:_COLUMNS_SHOWN]))
     if has_more:
         return Group(Text(tr("→ more than {rows} rows", rows=f"{count:,}"), faint), table)
     return Group(Text(str(plural(count, "→ {count} row", "→ {count} rows")), faint), table)
