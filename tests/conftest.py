@@ -1,7 +1,9 @@
+import gc
 import os
 import subprocess
 import sys
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 
@@ -9,6 +11,14 @@ import pytest
 os.environ["SQLJURY_LANG"] = "en"
 
 pytest_plugins = ["made_runs", "mysql", "postgres"]  # for their fixtures, which an import would make anew in each file
+
+
+def pytest_configure():
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the modules and the tests all stay, so looking for garbage among them is wasted
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -28,9 +38,12 @@ def fresh_workers(monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(request, tmp_path_factory, monkeypatch):
     """Keep every test away from the user's own sessions and config."""
-    folder = tmp_path / "home"
+    if "tmp_path" in request.fixturenames:
+        folder = request.getfixturevalue("tmp_path") / "home"
+    else:  # to number a new tmp_path, pytest lists all the earlier ones
+        folder = tmp_path_factory.getbasetemp() / f"home-{uuid4().hex}"
     monkeypatch.setenv("SQLJURY_HOME", str(folder))
     return folder
 

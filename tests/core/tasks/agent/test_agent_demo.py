@@ -105,5 +105,4 @@ def test_the_pane_marks_one_wrong_turn_in_each_failure(demo):
             assert max(map(cell_len, shown.splitlines())) <= 78
     shown = pane(demo, "total", "scripted-newt")
     assert "1. analyst  ▶ first wrong turn" in shown
-    assert any("145600" in line and "│ 145600" in line for line in shown.splitlines())
-    assert "155400" in shown
+    assert ["145600", "│", "155400"] in map(str.split, shown.splitlines()), shown

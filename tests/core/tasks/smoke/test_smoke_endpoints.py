@@ -19,6 +19,7 @@ from sqljury.core.workers.pool import Pool
 from sqljury.sessions.reports import csv, html, jsonl, md
 from sqljury.sessions.run.runner import AskFor
 from sqljury.sessions.run.start import PreparedRun, described, new_plan
+from sqljury.sessions.session import Session
 from sqljury.suites.format.load import load_suite
 from sqljury.tui.render.details.smoke import detail
 
@@ -121,10 +122,11 @@ async def test_a_fault_is_never_a_bad_reply(caller, reply, models, what, where):
 
 async def test_each_export_holds_the_raw_reply(caller):
     with endpoint(json_schema="Gladly, here it is") as server:
-        session = await smoke(caller, profile(server.url))
+        path = (await smoke(caller, profile(server.url))).path
     for form in (csv, html, jsonl, md):
         for rows in (True, False):
-            form.write(session, out := io.StringIO(), rows)
+            with Session.open(path) as session:
+                form.write(session, out := io.StringIO(), rows)
             assert "Gladly, here it is" in out.getvalue()
             assert "from the database" not in out.getvalue()
             assert "95%" not in out.getvalue()
