@@ -56,7 +56,7 @@ def fingerprint(case: Case) -> str:
         return digest_of(list(map(fingerprint, case.each_turn)))[:12]
     golds = case.golds
     each = (without_layout(g) if isinstance(g, str) else [(c.name, c.cells) for c in g.columns] for g in golds)
-    return digest_of(sorted(set(map(digest_of, each))) + ["ordered"] * bool(case.ordered))[:12]
+    return digest_of(sorted(set(map(digest_of, each))) + (["ordered"] if case.ordered else []))[:12]
 
 
 def subject(judgement: Judgement) -> tuple[str, str]:

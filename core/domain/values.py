@@ -23,7 +23,7 @@ class Interval:
         years = int(self.months / 12)
         units = (("year", years), ("month", self.months - 12 * years))
         parts = [f"{count} {unit}{'s' * (abs(count) != 1)}" for unit, count in units if count]
-        return " ".join(parts + [str(self.rest)] * bool(self.rest))
+        return " ".join([*parts, str(self.rest)] if self.rest else parts)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,7 @@
 """What a column's name says: which names mean the same, and which speak of a ratio."""
 
+import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
@@ -29,6 +31,12 @@ _RATIO_WORDS = {"rate", "ratio", "share", *_PERCENT_WORDS}
 @lru_cache(maxsize=4096)
 def folded(name: str) -> str:
     return normal(name).replace(" ", "_")
+
+
+def snake_case(name: str) -> str:
+    """Returns a name in lower case with _ between its words, so that CustomerID and ｃｕｓｔｏｍｅｒ id are alike."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", unicodedata.normalize("NFKC", name))
+    return spaced.lower()
 
 
 class Synonyms:

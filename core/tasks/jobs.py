@@ -64,7 +64,7 @@ common_values: "Callable[[Database, TableInfo, str], list[CommonValue] | QueryFa
 common_values = _job("tasks.sql.browsing", "common_values")
 locate_error: "Callable[[str, Words], int | None]" = _job("diagnose.errors", "locate_error")
 judge_agent: "Callable[[Batch], JudgedBatch]" = _job("tasks.agent.judging", "judge_batch")
-run_confined: "Callable[[Database, tuple[TableInfo, ...], str, int], _Rows | QueryFailure]"
-run_confined = _job("tasks.sql.tried_queries", "run_confined")
+run_for_analyst: "Callable[[Database, tuple[TableInfo, ...], str, int], _Rows | QueryFailure]"
+run_for_analyst = _job("tasks.sql.tried_queries", "run_for_analyst")
 run_exploring: "Callable[[Database, tuple[TableInfo, ...], str, int, int], tuple[_Rows | QueryFailure, float]]"
 run_exploring = _job("tasks.sql.tried_queries", "run_exploring")

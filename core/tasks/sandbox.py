@@ -11,7 +11,7 @@ from sqljury.core.domain.model import Fault, FaultKind
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.table import QueryFailure
 from sqljury.core.messages import map_plain_text, msg
-from sqljury.core.tasks.jobs import in_worker, run_confined, run_exploring
+from sqljury.core.tasks.jobs import in_worker, run_exploring, run_for_analyst
 from sqljury.core.tasks.tool_loop import ToolResult, failed
 from sqljury.core.workers.pool import Pool
 
@@ -53,7 +53,7 @@ class Sandbox:
 
     async def run_as_analyst(self, call: Call) -> ToolResult:
         """Runs the call's SQL to its last row, and words a refusal in terms of the semantic model."""
-        found = await in_worker(self._pool, run_confined, self._database, self._tables, call.sql, MOST_ROWS)
+        found = await in_worker(self._pool, run_for_analyst, self._database, self._tables, call.sql, MOST_ROWS)
         if isinstance(found, QueryFailure):
             return _failure(call, found)
         table, count, ran = found

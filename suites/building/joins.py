@@ -9,8 +9,8 @@ from sqlglot import exp
 
 from sqljury.core.domain.database import Schema, TableInfo
 from sqljury.core.domain.table import Table
+from sqljury.core.sql.column_names import snake_case
 from sqljury.core.sql.lineage import table_node
-from sqljury.suites.checks.deleted_rows import words_of
 from sqljury.suites.checks.first_rows import FirstRows
 
 _VALUES_TRIED = 50
@@ -71,12 +71,12 @@ def propose_joins(schema: Schema, rows: dict[TableInfo, FirstRows], run: Run) ->
 
 def _stem(name: str) -> str | None:
     """Returns what a key is the key of, such as 顧客 for 顧客コード, or None if the name is not that of a key."""
-    words = words_of(name)
+    words = snake_case(name)
     return words[: found.start()].rstrip("_") if (found := _KEY_ENDING.search(words)) else None
 
 
 def _subject(table: TableInfo) -> str:
-    name = _TABLE_AFFIX.sub("", words_of(table.name))
+    name = _TABLE_AFFIX.sub("", snake_case(table.name))
     return re.sub(r"(?<=ss|us|ch|sh)es$|(?<=x)es$|(?<![su])s$", "", re.sub("ies$", "y", name))
 
 

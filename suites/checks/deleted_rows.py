@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
-from unicodedata import normalize
 
 from sqlglot import exp
 
 from sqljury.core.compare.result import Result
 from sqljury.core.domain.database import ColumnInfo, Database, TableInfo
 from sqljury.core.messages import msg
+from sqljury.core.sql.column_names import snake_case
 from sqljury.core.sql.dialects import billing_server, needs_quotes
 from sqljury.core.tasks.sql.results import QueryRunner
 from sqljury.suites.checks.first_rows import FirstRows, first_rows
@@ -32,16 +32,10 @@ class Deletion(NamedTuple):
     kept: str  # the condition that the other rows meet
 
 
-def words_of(name: str) -> str:
-    """Returns a name in lower case with _ between its words, so that CustomerID and ｃｕｓｔｏｍｅｒ id are alike."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", normalize("NFKC", name))
-    return spaced.lower()
-
-
 def deletions_in(table: TableInfo, rows: FirstRows, database: Database) -> Iterator[Deletion]:
     """Yields the columns whose names and values show them to mark deleted rows."""
     for column in table.columns:
-        words = words_of(column.name)
+        words = snake_case(column.name)
         if _is_mark(column.name):
             node = exp.column(column.name, quoted=needs_quotes(column.name, database.schema))
             values = {value for value in rows.get(column.name, ()) if value is not None}
@@ -50,7 +44,7 @@ def deletions_in(table: TableInfo, rows: FirstRows, database: Database) -> Itera
 
 
 def _is_mark(name: str) -> bool:
-    return bool(_DELETED.fullmatch(words_of(name)) or _ACTIVE.fullmatch(words_of(name)))
+    return bool(_DELETED.fullmatch(snake_case(name)) or _ACTIVE.fullmatch(snake_case(name)))
 
 
 def _kept(column: ColumnInfo, name: str, values: set[object], marks_active: bool) -> str:
@@ -58,7 +52,7 @@ def _kept(column: ColumnInfo, name: str, values: set[object], marks_active: bool
     kind = column.type.lower()
     if "bool" in kind:
         return f"{name} IS TRUE" if marks_active else f"{name} IS NOT TRUE"
-    if "date" in kind or "time" in kind or re.search(r"(_at|_on|date|time|日|日時)$", words_of(column.name)):
+    if "date" in kind or "time" in kind or re.search(r"(_at|_on|date|time|日|日時)$", snake_case(column.name)):
         return f"COALESCE({name}, '') = ''" if "" in values else f"{name} IS NULL"
     if "int" in kind and values <= {0, 1}:
         return f"{name} = 1" if marks_active else f"COALESCE({name}, 0) = 0"

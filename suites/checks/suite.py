@@ -14,6 +14,7 @@ from sqljury.core.files.text import read_text
 from sqljury.core.files.yaml_values import compose
 from sqljury.core.messages import joined, listed, msg
 from sqljury.core.prompt.hidden import HiddenTables
+from sqljury.core.tasks.sql.results import QueryRunner
 from sqljury.core.workers.pool import Pool
 from sqljury.suites.checks.context_names import unknown_by_database, unknown_names
 from sqljury.suites.checks.dbt import dbt_findings
@@ -71,9 +72,8 @@ def check_suite(suite: Suite, databases: dict[str, Database], pool: Pool) -> lis
                 for finding in [*of_gold, *_reads_hidden(one, suite, case, databases)]:
                     if finding.kind == UNASKED_ORDER and _settles_order(turn):
                         continue
-                    findings.append(
-                        replace(finding, cause=joined("", [*which, finding.cause]), case=case.id, line=line)
-                    )
+                    placed = replace(finding, cause=joined("", [*which, finding.cause]), case=case.id, line=line)
+                    findings.append(placed)
     return sorted(findings, key=lambda finding: finding.line)
 
 
@@ -119,8 +119,7 @@ def _in_table(gold: GoldTable) -> list[Finding]:
 
 
 def _examine_all(golds: list[str], database: Database, notes: str) -> dict[str, list[Finding]]:
-    from sqljury.core.tasks.sql.results import QueryRunner
-    from sqljury.suites.checks.examine import examine
+    from sqljury.suites.checks.examine import examine  # slow, and only a worker needs it
 
     found = {gold: examine(gold, QueryRunner(database), with_order=True) for gold in golds}
     deleted = counts_deleted_rows(golds, database, notes)

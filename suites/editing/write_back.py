@@ -141,7 +141,7 @@ def _edit(text: str, path: Path, file: SuiteFile, in_file: list[Case], wanted: l
 def _edit_fields(edits: YamlEdits, node: yaml.Node, old: Case, new: Case, database: str | None) -> None:
     values = case_values(new, database)
     # Lines that join a list come before the keys that are added below it.
-    lists = {"then", *["judgements"] * bool(old.judgements)}
+    lists = {"then", "judgements"} if old.judgements else {"then"}
     for name in sorted(changed_fields(old, new), key=lambda name: name not in lists):
         if name == "judgements":
             _edit_judgements(edits, node, old, new)

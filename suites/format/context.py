@@ -49,7 +49,7 @@ def context_values(context: Context, semantic_model: str, dbt: str = "…") -> d
     values = {name: value for name, value in asdict(context).items() if value != getattr(plain, name)}
     forms: dict[str, object] = {
         # The line end keeps a note from being taken for the name of a file.
-        "notes": context.notes + "\n" * names_text_file(context.notes),
+        "notes": f"{context.notes}\n" if names_text_file(context.notes) else context.notes,
         "examples": [{"question": one.question, "sql": one.sql} for one in context.examples],
         "relationships": list(context.relationships),
         "semantic": semantic_model,

@@ -25,7 +25,8 @@ def _where_they_differ(new: list[str], old: list[str]) -> list[str]:
     """Both texts without most of the words that they begin and end with alike."""
     start = max(Prefix.similarity(new, old) - _WORDS_AROUND, 0)
     end = max(Postfix.similarity(new[start:], old[start:]) - _WORDS_AROUND, 0)
-    return [" ".join(["…"] * bool(start) + words[start : len(words) - end] + ["…"] * bool(end)) for words in (new, old)]
+    before, after = ["…"] if start else [], ["…"] if end else []
+    return [" ".join(before + words[start : len(words) - end] + after) for words in (new, old)]
 
 
 def added(sql: str) -> Message:

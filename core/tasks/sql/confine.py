@@ -33,7 +33,7 @@ class _Mention(NamedTuple):
     name: str
 
 
-def outside(tree: exp.Query, sql: str, tables: tuple[TableInfo, ...], database: Database) -> Iterator[str]:
+def forbidden_reads(tree: exp.Query, sql: str, tables: tuple[TableInfo, ...], database: Database) -> Iterator[str]:
     """Yields all that the query reads besides these tables and its own CTEs."""
     allowed, dialect = {(table.namespace, table.name) for table in tables}, database.schema.dialect
     for mention in _mentions(tree):
@@ -64,7 +64,7 @@ def outside(tree: exp.Query, sql: str, tables: tuple[TableInfo, ...], database: 
         yield from _COMMENT_THAT_RUNS.findall(sql)
 
 
-def shadowed(tree: exp.Query, narrowed: dict[TableInfo, TableInfo], database: Database) -> exp.Query:
+def with_readable_columns(tree: exp.Query, narrowed: dict[TableInfo, TableInfo], database: Database) -> exp.Query:
     """Points every mention of a narrowed table at a CTE of its readable columns, so nothing can reach the rest.
 
     The query's own CTEs get new names too, so that none stands in for a table inside the new ones.

@@ -14,7 +14,7 @@ from sqljury.core.engines.transpiled import why_not_a_query
 from sqljury.core.messages import Words, listed, map_plain_text, msg
 from sqljury.core.sql.lexer import without_comments
 from sqljury.core.sql.parse import SQLGLOT_FAULTS, parse
-from sqljury.core.tasks.sql.confine import outside, shadowed
+from sqljury.core.tasks.sql.confine import forbidden_reads, with_readable_columns
 from sqljury.core.tasks.sql.results import QueryRunner
 
 _LONGEST_CELL = 500
@@ -23,13 +23,13 @@ _NAMES_SUGGESTED = 5
 Rows = tuple[Table, int, str]  # the first rows, how many there are, and the SQL that ran
 
 
-def run_confined(database: Database, tables: tuple[TableInfo, ...], sql: str, most: int) -> Rows | QueryFailure:
+def run_for_analyst(database: Database, tables: tuple[TableInfo, ...], sql: str, most: int) -> Rows | QueryFailure:
     """Runs an analyst's query. `tables` have only the readable columns."""
     schema = database.schema
     tree = parse(sql, schema.dialect)
     if tree is None:
         return _refused(msg("the SQL was refused: it does not parse as one query"))
-    if others := list(dict.fromkeys(outside(tree, sql, tables, database))):
+    if others := list(dict.fromkeys(forbidden_reads(tree, sql, tables, database))):
         message = msg(
             "the SQL was refused: it reads {tables}, outside this tool's semantic model ({allowed})",
             tables=listed(others),
@@ -50,7 +50,7 @@ def run_exploring(
     if database.source.is_url or tables != database.schema.tables:
         if tree is None:
             return why_not_a_query(sql, dialect), 0
-        if other := next(outside(tree, sql, tables, database), None):
+        if other := next(forbidden_reads(tree, sql, tables, database), None):
             return _no_such_table(other, tables), 0
         if isinstance(held := _held_to_columns(tree, sql, tables, database), QueryFailure):
             return held, 0
@@ -72,7 +72,7 @@ def _held_to_columns(
     parts = ((whole, own.get((whole.namespace, whole.name), whole)) for whole in database.schema.tables)
     narrowed = {whole: part for whole, part in parts if whole.columns != part.columns}
     try:
-        if narrowed and (held := shadowed(tree.copy(), narrowed, database)) != tree:
+        if narrowed and (held := with_readable_columns(tree.copy(), narrowed, database)) != tree:
             return held.sql(database.schema.dialect, comments=False)
     except SQLGLOT_FAULTS:
         return _refused(msg("the SQL was refused: it cannot be held to the semantic model's columns"))

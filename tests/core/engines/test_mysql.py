@@ -23,7 +23,7 @@ from sqljury.core.sql.steps import steps_of
 from sqljury.core.tasks.sql.diagnosing import diagnose_answer
 from sqljury.core.tasks.sql.judging import judge_batch
 from sqljury.core.tasks.sql.results import at_one_moment
-from sqljury.core.tasks.sql.tried_queries import run_confined
+from sqljury.core.tasks.sql.tried_queries import run_for_analyst
 from sqljury.core.tasks.task import Batch, CaseAnswers
 
 MORE = """
@@ -218,7 +218,7 @@ def test_hidden_tables_and_columns_stay_out_of_reach(source):
     members = next(table for table in database.schema.tables if table.name == "members")
     readable = (replace(members, columns=members.columns[:2]),)
     sql = 'SELECT * FROM lending.`members` WHERE name = "ren" # one'
-    assert run_confined(database, readable, sql, 5)[0].rows == [("1", "Ren")]
+    assert run_for_analyst(database, readable, sql, 5)[0].rows == [("1", "Ren")]
     for sql in (
         "SELECT card FROM members",
         "SELECT (SELECT max(fee) * 1e0FROM loans)",
@@ -230,7 +230,7 @@ def test_hidden_tables_and_columns_stay_out_of_reach(source):
         "SELECT EXISTS (TABLE loans)",
         "WITH loans AS (SELECT 1) SELECT * FROM (WITH a AS (SELECT max(fee) FROM loans) SELECT * FROM a) b",
     ):
-        found = run_confined(database, readable if "card" in sql else (members,), sql, 5)
+        found = run_for_analyst(database, readable if "card" in sql else (members,), sql, 5)
         assert isinstance(found, QueryFailure), sql
 
 

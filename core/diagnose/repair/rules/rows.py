@@ -85,7 +85,7 @@ def borrow_order(query: Query, select: exp.Expr) -> Iterator[Edit]:
         if not keys or not all(ways):
             continue
         sql = "ORDER BY " + ", ".join(
-            way[0].sql + " DESC" * bool(key.args.get("desc")) for way, key in zip(ways, keys, strict=True)
+            way[0].sql + (" DESC" if key.args.get("desc") else "") for way, key in zip(ways, keys, strict=True)
         )
         found = fault(query, MistakeKind.SORT_KEY, other.subject(selected(theirs, keys[0].this)), right=sql)
         if own:

@@ -16,7 +16,7 @@ from sqljury.core.domain.table import QueryFailure
 from sqljury.core.engines.connect import describe
 from sqljury.core.tasks.agent.analyst import readable_tables
 from sqljury.core.tasks.sql.results import QueryRunner
-from sqljury.core.tasks.sql.tried_queries import run_confined
+from sqljury.core.tasks.sql.tried_queries import run_for_analyst
 from sqljury.sessions.run.runner import AskFor
 from sqljury.sessions.run.start import RunOptions, prepare
 from sqljury.tui.cli.dry_run import print_dry_run
@@ -36,7 +36,7 @@ def databases(tmp_path_factory):
 
 
 def confined(database, sql):
-    return run_confined(
+    return run_for_analyst(
         database, readable_tables([(ORDERS, database.schema.tables[0])], (), database.schema.dialect), sql, 9
     )
 

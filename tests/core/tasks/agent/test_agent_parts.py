@@ -17,7 +17,7 @@ from sqljury.core.engines.connect import describe
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.tasks.agent.facts import Mention, mention_of, normalised
 from sqljury.core.tasks.agent.search import Index
-from sqljury.core.tasks.sql.tried_queries import run_confined
+from sqljury.core.tasks.sql.tried_queries import run_for_analyst
 from sqljury.sessions.run.start import RunOptions, prepare
 from sqljury.suites.format.load import BUILTIN, load_suite
 
@@ -39,7 +39,7 @@ def databases(tmp_path_factory):
 
 def confined(database, sql):
     own = tuple(table for table in database.schema.tables if (table.namespace, table.name) == ("", "customers"))
-    return run_confined(database, own, sql, 3)
+    return run_for_analyst(database, own, sql, 3)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from sqljury.core.domain.table import QueryFailure
 from sqljury.core.engines.connect import describe
 from sqljury.core.sql.parse import parse
 from sqljury.core.tasks.sandbox import LONGEST_RESULT, Sandbox
-from sqljury.core.tasks.sql.confine import outside
+from sqljury.core.tasks.sql.confine import forbidden_reads
 from sqljury.core.tasks.sql.results import QueryRunner
 from sqljury.core.tasks.sql.tried_queries import run_exploring
 
@@ -139,7 +139,7 @@ def test_a_server_is_read_only_where_its_visible_tables_are(dialect, sql, is_all
     tables = tuple(TableInfo(name, (ColumnInfo("id", "INT"),)) for name in ("users", "payroll"))
     database = Database(Source(f"{dialect}://me@127.0.0.1/shop"), Schema(dialect, tables), "")
     tree = parse(sql, dialect)
-    assert (tree is not None and not list(outside(tree, sql, tables[:1], database))) is is_allowed
+    assert (tree is not None and not list(forbidden_reads(tree, sql, tables[:1], database))) is is_allowed
 
 
 def test_rows_cells_and_the_whole_result_are_bounded(databases, pool):
