@@ -1,5 +1,7 @@
 """A session and its verdicts in words, for the screens, the terminal and the reports alike."""
 
+import math
+
 from sqljury.core.domain.events import JUDGE_VERSION, Plan
 from sqljury.core.domain.model import ModelKind
 from sqljury.core.domain.outcome import Outcome
@@ -120,6 +122,11 @@ def part_label(plan: Plan) -> str:
         return ""
     taken = len(plan.suite.cases)
     return tr("part: {taken} of {all} questions", taken=f"{taken:,}", all=f"{taken + len(plan.part.left_out):,}")
+
+
+def dollars(amount: float) -> str:
+    """To the cent, or to two digits if that would read as nothing."""
+    return f"${amount:,.{1 - math.floor(math.log10(amount)) if 0 < amount < 0.01 else 2}f}"
 
 
 def spent(state: State) -> float:

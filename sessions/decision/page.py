@@ -8,13 +8,13 @@ from sqljury.sessions.decision.grounds import cautions, gold_origins, real_model
 from sqljury.sessions.decision.last_run import since_last_run
 from sqljury.sessions.scores.blocks import Plot
 from sqljury.sessions.scores.chance import Share
-from sqljury.sessions.scores.plots import cost_per_thousand, cost_plot, dollars
+from sqljury.sessions.scores.plots import cost_per_thousand, cost_plot
 from sqljury.sessions.scores.recommendation import Recommendation, recommendation, standings
 from sqljury.sessions.scores.remarks import flattery
 from sqljury.sessions.scores.tally import Measure, Scores
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import State
-from sqljury.sessions.wording import provenance
+from sqljury.sessions.wording import dollars, provenance
 
 _METHOD = msg(
     "An answer is right if its result matches that of the correct answer, apart from harmless differences such as"

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from sqljury.core.domain.model import Profile, Request
+from sqljury.core.messages import Words, msg
 from sqljury.core.models.caller import Caller
 from sqljury.core.models.window import rough_tokens
 from sqljury.sessions.run.start import PreparedRun
@@ -19,6 +20,10 @@ class Estimate(NamedTuple):
     tokens: int  # going in
     cost: float | None  # in US dollars; None if a model that will be asked has no known prices
     reused: int = 0  # answers that need no call
+
+    @property
+    def cost_in_words(self) -> Words:
+        return msg("cost unknown") if self.cost is None else msg("about ${dollars}", dollars=f"{self.cost:.4f}")
 
 
 class RunEstimate(NamedTuple):

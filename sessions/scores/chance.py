@@ -27,15 +27,11 @@ class Share(NamedTuple):
 
     @property
     def as_percent(self) -> str:
-        return self._rounded(1)
+        return percent_text(self.percent)
 
     @property
     def as_whole_percent(self) -> str:
-        return self._rounded(0)
-
-    def _rounded(self, digits: int) -> str:
-        least = 0.1**digits if 0 < self.passes < self.of else 0  # one miss in 10,000 must not read as none
-        return "–" if self.percent is None else f"{min(max(self.percent, least), 100 - least):.{digits}f}%"
+        return percent_text(self.percent, 0)
 
     @property
     def as_interval(self) -> str:
@@ -44,6 +40,14 @@ class Share(NamedTuple):
     @property
     def as_count(self) -> str:
         return f"{self.passes}/{self.of}"
+
+
+def percent_text(percent: float | None, digits: int = 1) -> str:
+    """Never 0 or 100 unless it is, since one miss in 10,000 must not read as none."""
+    if percent is None:
+        return "–"
+    least = 0.1**digits if 0 < percent < 100 else 0
+    return f"{min(max(percent, least), 100 - least):.{digits}f}%"
 
 
 def paired_p(wins: int, losses: int) -> float:

@@ -7,6 +7,7 @@ from statistics import fmean
 from sqljury.core.messages import listed, msg
 from sqljury.sessions.scores.blocks import Axis, Dot, Note, Plot
 from sqljury.sessions.scores.tally import Measure, Scores
+from sqljury.sessions.wording import dollars
 
 _LOGARITHMIC_FROM = 20  # times the cheapest; past it, the cheap models would share one spot
 
@@ -54,11 +55,6 @@ def cost_per_thousand(scores: Scores, model: str) -> float | None:
                 return None
             costs.append(answer.usage.cost)
     return 1000 * fmean(costs) if costs else None
-
-
-def dollars(amount: float) -> str:
-    """To the cent, or to two digits if that would read as nothing."""
-    return f"${amount:,.{1 - math.floor(math.log10(amount)) if 0 < amount < 0.01 else 2}f}"
 
 
 def _beats(one: Dot, other: Dot) -> bool:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from sqljury.core.messages import Words, listed, msg, plural
 from sqljury.sessions.scores.chance import LEVEL, Share, holm, paired_p
-from sqljury.sessions.scores.plots import cost_per_thousand, dollars
+from sqljury.sessions.scores.plots import cost_per_thousand
 from sqljury.sessions.scores.remarks import flattery
 from sqljury.sessions.scores.tally import Measure, Results, Scores
+from sqljury.sessions.wording import dollars
 
 # On few questions even a wide gap could be chance, so only a model this near the leader is chosen for its price.
 _NEAR_POINTS = 5

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sqljury.core.domain.verdict import Verdict
 from sqljury.core.messages import Words, msg, plural
 from sqljury.sessions.scores.blocks import Block, Figure, Heading, Note, Table, count
-from sqljury.sessions.scores.chance import Share
+from sqljury.sessions.scores.chance import Share, percent_text
 from sqljury.sessions.scores.tally import Measure, Scores
 from sqljury.sessions.state import GridRow
 
@@ -122,12 +122,7 @@ def _row(model: str, one: Sampled, ks: Sequence[int]) -> list[Figure]:
     return [
         Figure(model, tuple(("model", run) for run in one.runs)),
         Figure(str(most) if one.fewest == most else f"{one.fewest}–{most}"),
-        *(Figure(_percent(one.pass_at[k]) if k <= most else "–") for k in ks),
+        *(Figure(percent_text(one.pass_at.get(k))) for k in ks),
         Figure(f"{one.vote.as_percent} ({one.vote.as_count})" if one.vote else "–", tone="strong"),
         count(one.ties),
     ]
-
-
-def _percent(value: float) -> str:
-    """To one place, and never 0 or 100 unless it is."""
-    return f"{min(max(value, 0.1), 99.9) if 0 < value < 100 else value:.1f}%"

@@ -1,6 +1,7 @@
 """Has models propose questions and write SQL for them. Each reply is saved as it arrives, and never asked for twice."""
 
 import asyncio
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -20,6 +21,7 @@ from sqljury.suites.building.history import excerpt
 from sqljury.suites.building.questions import PROMPT, KnownQuestions, Proposed, instruction, questions_in
 
 QUESTIONS_IN_A_CALL = 10
+NOT_YET_PROPOSED = Draft("", "(each proposed question)", "")
 _BARREN_CALLS = 2  # in a row, after which a model is taken to have no more questions
 _SEND_BACK = "That query failed:\n{error}\n\nReply with a corrected query, in a ```sql block."
 
@@ -70,6 +72,14 @@ class Drafter:
     def needs_sql(self, draft: Draft, profile: Profile) -> bool:
         last = draft.latest.get(profile.name)
         return last is None or (not last.corrects and last.cut_at not in (None, _token_limit(profile)))
+
+    def expected_requests(self, profile: Profile, waiting: Sequence[Draft], more: int) -> list[Request]:
+        """What the model would be sent to complete `waiting` and draft `more`, if no query failed."""
+        requests = [self.sql_request(draft) for draft in waiting if self.needs_sql(draft, profile)]
+        requests += [self.sql_request(NOT_YET_PROPOSED)] * more
+        if profile is self.profiles[0]:
+            requests += [self.question_request(more)] * math.ceil(more / QUESTIONS_IN_A_CALL)
+        return requests
 
     async def run(self, caller: Caller, count: int, report: Callable[[Draft], None]) -> None:
         """Proposes until `count` drafts wait for review, while the SQL of earlier ones is being written."""

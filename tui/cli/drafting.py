@@ -1,18 +1,16 @@
 """What `sqljury draft` prints: its progress and its summary, or what it would send."""
 
 import asyncio
-import math
 import shlex
 from collections import Counter
 from collections.abc import Iterator
 
 from rich.cells import set_cell_size
 
-from sqljury.core.domain.model import Request
 from sqljury.core.messages import COMMA, Words, joined, msg, plural, tr
 from sqljury.core.models.caller import Caller
 from sqljury.core.tasks.answering import total_usage
-from sqljury.suites.building.drafting import QUESTIONS_IN_A_CALL, Drafter
+from sqljury.suites.building.drafting import NOT_YET_PROPOSED, Drafter
 from sqljury.suites.building.drafts import Agreement, Draft
 from sqljury.tui.cli.dry_run import estimate, print_messages
 from sqljury.tui.cli.options import echo
@@ -70,15 +68,12 @@ def _summary(drafter: Drafter, suite: str) -> Iterator[Words]:
 
 def print_drafting_plan(drafter: Drafter, caller: Caller, waiting: list[Draft], count: int) -> None:
     missing = max(0, count - len(waiting))
-    for_questions = [drafter.question_request(missing)] * math.ceil(missing / QUESTIONS_IN_A_CALL)
-    for_new = [drafter.sql_request(Draft("", "(each proposed question)", ""))] * missing
-    needed = [draft for draft in waiting if any(drafter.needs_sql(draft, profile) for profile in drafter.profiles)]
-    for_sql = {draft.key: drafter.sql_request(draft) for draft in needed}
-    for title, requests in ((tr("questions"), for_questions[:1]), ("SQL", [*for_sql.values(), *for_new[:1]])):
-        for request in requests:
-            print_messages(title, request)
+    shown = [draft for draft in waiting if any(drafter.needs_sql(draft, profile) for profile in drafter.profiles)]
+    if missing:
+        print_messages(tr("questions"), drafter.question_request(missing))
+        shown.append(NOT_YET_PROPOSED)
+    for draft in shown:
+        print_messages("SQL", drafter.sql_request(draft))
     for profile in drafter.profiles:
-        calls: list[Request] = [for_sql[draft.key] for draft in needed if drafter.needs_sql(draft, profile)]
-        calls += for_new + for_questions * (profile is drafter.profiles[0])
-        echo(estimate(profile, calls, caller))
+        echo(estimate(profile, drafter.expected_requests(profile, waiting, missing), caller))
     echo(tr("Each query that fails adds a call, and so may near-duplicate questions. Nothing was sent."))

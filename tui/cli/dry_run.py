@@ -104,7 +104,6 @@ def estimate(profile: Profile, requests: Sequence[Request], caller: Caller | Non
 
 
 def _line(name: str, profile: Profile, found: Estimate) -> str:
-    cost = tr("cost unknown") if found.cost is None else tr("about ${dollars}", dollars=f"{found.cost:.4f}")
     parts = [profile.model, profile.api_base, profile.key_env and tr("key from {key_env}", key_env=profile.key_env)]
     settings = ", ".join(filter(None, parts + [f"{name} {value}" for name, value in profile.sampling.items()]))
     reused = tr(", {reused} reused", reused=f"{found.reused:,}") if found.reused else ""
@@ -114,7 +113,7 @@ def _line(name: str, profile: Profile, found: Estimate) -> str:
         settings=settings,
         calls=plural(found.calls, "{count} call", "{count} calls"),
         tokens=f"{found.tokens:,}",
-        cost=cost,
+        cost=found.cost_in_words,
         reused=reused,
     )
 

@@ -10,7 +10,7 @@ from sqljury.core.messages import COMMA, SEMICOLON, Words, joined, listed, msg, 
 from sqljury.suites.building.assessment import Assessment, CheckedQuery
 from sqljury.suites.building.drafts import Agreement, Status
 from sqljury.tui.render.marks import colour
-from sqljury.tui.render.text import fitted, plain, progress_bar
+from sqljury.tui.render.text import fitted, lettered, plain, progress_bar
 
 _BAR = 12
 _SIGNS = {
@@ -44,7 +44,7 @@ def conclusion(assessment: Assessment, dark: bool) -> Text:
     """Returns who agrees with whom and, where the result is one figure, on what."""
     groups, agreement = _groups(assessment.checked), assessment.agreement
     views = []
-    for letter, members in zip(map(_letter, range(len(groups))), groups, strict=True):
+    for letter, members in zip(map(lettered, range(len(groups))), groups, strict=True):
         names, result = _names(members), members[0].shown.result
         is_one_figure = result and result.row_count == len(result.columns) == 1
         what = figures(members[0], assessment.checked) if is_one_figure else msg("result {letter}", letter=letter)
@@ -85,7 +85,7 @@ def candidate_lines(candidates: Sequence[CheckedQuery], width: int, dark: bool) 
         if checked.shown.failure:
             line += plain(f"✗ {checked.shown.failure.first_line}", colour("bad", dark))
         elif result := checked.shown.result:
-            line.append(f" {_letter(groups.index(checked.group))} ", "bold reverse")
+            line.append(f" {lettered(groups.index(checked.group))} ", "bold reverse")
             if checked.findings:
                 line.append(" !", f"bold {colour('warning', dark)}")
             rows = plural(result.row_count, "{count} row", "{count} rows")
@@ -104,7 +104,3 @@ def _groups(candidates: Sequence[CheckedQuery]) -> list[list[CheckedQuery]]:
 
 def _names(members: list[CheckedQuery]) -> list[Words]:
     return [name for one in members for name in ([writers(one)] if one.candidate.edited else one.candidate.models)]
-
-
-def _letter(position: int) -> str:
-    return chr(ord("A") + position)

@@ -15,8 +15,7 @@ from sqljury.sessions.state import GridRow
 from sqljury.tui.render.compare_runs import verdict_line
 from sqljury.tui.render.marks import colour, mark_of
 from sqljury.tui.render.scores import style_of
-from sqljury.tui.render.spans import shortened
-from sqljury.tui.render.text import fitted, plain
+from sqljury.tui.render.text import fitted, plain, shortened
 
 CHANGED = "▲"
 _AXIS = 6  # cells left of the plot
@@ -149,7 +148,7 @@ class RunTable:
         ]
         text = Text.assemble(*start, style=faint)
         for model in self.models:
-            name = f"{letter(self._history, model)} {shortened(model, self._cell - 4)}  "
+            name = f"{letter(self._history, model)} {shortened(model, self._cell - 4, pad=True)}  "
             text.append(name, f"bold {colour('lenient', self._dark)}" if model == self._chosen else faint)
         return text.append(tr("changed"))
 

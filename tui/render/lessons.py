@@ -118,13 +118,12 @@ def cost_lines(state: State, material: Material, estimate: RunEstimate) -> list[
 def _cost(state: State, estimate: Estimate) -> Words:
     if not state.calls_models:
         return plural(estimate.calls, "{count} scripted reply, at no cost", "{count} scripted replies, at no cost")
-    cost = msg("cost unknown") if estimate.cost is None else msg("about ${dollars}", dollars=f"{estimate.cost:.4f}")
     return plural(
         estimate.calls,
         "{count} call, about {tokens} tokens in, {cost}",
         "{count} calls, about {tokens} tokens in, {cost}",
         tokens=f"{estimate.tokens:,}",
-        cost=cost,
+        cost=estimate.cost_in_words,
     )
 
 

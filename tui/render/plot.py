@@ -7,7 +7,8 @@ from rich.cells import cell_len
 
 from sqljury.core.messages import listed, tr
 from sqljury.sessions.scores.blocks import Dot, Plot
-from sqljury.tui.render.spans import Line, Span, shortened, width_of
+from sqljury.tui.render.spans import Line, Span, width_of
+from sqljury.tui.render.text import shortened
 
 _Cell = tuple[int, int]  # column and row
 _Canvas = dict[_Cell, Span]  # a wide span stands in its first cell, and `_COVERED` in the others
@@ -42,7 +43,7 @@ def plot_lines(plot: Plot, width: int, height: int) -> list[Line]:
     lines += _x_axis(plot, across)
     if unnamed:
         text = tr("Too crowded to name: {models}", models=listed(unnamed))
-        lines.append([Span(shortened(text, width).rstrip(), tone="warning")])
+        lines.append([Span(shortened(text, width), tone="warning")])
     return lines
 
 
@@ -51,7 +52,7 @@ def _key(plot: Plot, width: int) -> Line:
     for sign, meaning in ((_DIAGONAL._replace(text="···"), plot.diagonal), (_MARKED, plot.marked)):
         if meaning:
             line += [Span("    "), sign]
-            line.append(Span(shortened(f" {meaning}", width - width_of(line)).rstrip(), tone="faint"))
+            line.append(Span(shortened(f" {meaning}", width - width_of(line)), tone="faint"))
     return line
 
 
@@ -85,7 +86,7 @@ def _named(placed: Sequence[tuple[Dot, _Cell]], width: int, height: int) -> tupl
 
 def _name(canvas: _Canvas, dot: Dot, at: _Cell, longest: int, width: int, height: int) -> bool:
     """Writes the name in the nearest free place. Returns whether there was one."""
-    name, (x, y) = shortened(dot.label, longest).rstrip(), at
+    name, (x, y) = shortened(dot.label, longest), at
     size = cell_len(name)
     for row, rightwards in ((row, side) for row in _rows(canvas, at, height) for side in (True, False)):
         start = x + 2 if rightwards else x - 1 - size

@@ -13,8 +13,8 @@ from sqljury.sessions.scores.blocks import Bar, Bars, Block, Heading, Note, Plot
 from sqljury.sessions.scores.recommendation import Recommendation
 from sqljury.tui.render.marks import NEEDS_REVIEW, colour
 from sqljury.tui.render.plot import plot_lines
-from sqljury.tui.render.spans import Line, Span, shortened, width_of
-from sqljury.tui.render.text import plain, wrapped
+from sqljury.tui.render.spans import Line, Span, width_of
+from sqljury.tui.render.text import plain, shortened, wrapped
 
 _STRICT, _LENIENT, _REST = "▇", "▒", "·"
 _CHART_WIDTH = 72  # at least, before charts stand side by side
@@ -93,7 +93,7 @@ def _bar_charts(chart: Bars, width: int) -> list[Line]:
         drawn = []
         for title, group in chart.groups[start : start + across]:
             room = each if start else names + length + 8
-            name = shortened(str(title.text), room).rstrip()
+            name = shortened(str(title.text), room)
             heading = [
                 Span(name, title.cases, "strong"),
                 *([] if start else [Span(" " * (room - cell_len(name))), heads]),
@@ -121,7 +121,7 @@ def _bar(bar: Bar, names: int, length: int, counts: int, ranges: int) -> Line:
     strict = filled if bar.strict is None else round(length * bar.strict / (share.of or 1))
     undecided = Span(f"{NEEDS_REVIEW.sign}{bar.undecided:,}", (*bar.cases, ("is", "undecided")), NEEDS_REVIEW.tone)
     return [
-        Span(f"{shortened(bar.label, names)} "),
+        Span(f"{shortened(bar.label, names, pad=True)} "),
         Span(_STRICT * strict, tone="good"),
         Span(_LENIENT * (filled - strict), tone="lenient"),
         Span(_REST * (length - filled) + " ", tone="faint"),
@@ -173,7 +173,7 @@ def _table(table: Table, width: int) -> Iterator[Line]:
     def line(cells: list[Span], columns: list[int]) -> Line:
         found = []
         for column in columns:
-            text = shortened(cells[column].text, sizes[column]).rstrip()
+            text = shortened(cells[column].text, sizes[column])
             space = " " * (sizes[column] - cell_len(text))
             is_left = table.ends_in_words and column == len(sizes) - 1
             cell = cells[column]._replace(text=text)

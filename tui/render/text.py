@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import zip_longest
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.console import Console, RenderableType
 from rich.text import Text
 
@@ -40,6 +40,21 @@ def fitted(text: Text, width: int, *, right: bool = False) -> Text:
     text.truncate(max(0, width), overflow="ellipsis" if width > 0 else "crop")
     gap = " " * (width - text.cell_len)
     return Text.assemble(gap, text) if right else Text.assemble(text, gap)
+
+
+def shortened(text: str, width: int, *, pad: bool = False) -> str:
+    """Cuts a name to `width` cells. The middle gives way, since models' names differ at their ends."""
+    text = printable(text)
+    if cell_len(text) > width:
+        start = set_cell_size(text, max(width - 1, 0) // 2).rstrip()
+        text = start + "…" + set_cell_size(text[::-1], max(width - 1 - cell_len(start), 0)).rstrip()[::-1]
+    text = set_cell_size(text, width)
+    return text if pad else text.rstrip()
+
+
+def lettered(position: int) -> str:
+    """A, B and so on, then AA, as in a spreadsheet."""
+    return (lettered(position // 26 - 1) if position >= 26 else "") + chr(ord("A") + position % 26)
 
 
 def wrapped(texts: Iterable[Text], width: int, indent: int = 0) -> list[Text]:

@@ -170,7 +170,7 @@ class Choose(Dialog[T]):
 
     def _lines(self, width: int, dark: bool) -> list[Text]:
         return [
-            Text.assemble("▌" if n == self.list.cursor else " ", (f"{option.key:2}", "bold"), plain(option.label))
+            Text.assemble(self.list.pointer(n), (f"{option.key:2}", "bold"), plain(option.label))
             for n, option in enumerate(self.options)
         ]
 

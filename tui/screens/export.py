@@ -160,7 +160,7 @@ class ExportDialog(Dialog[tuple[str, Output | None]]):
         widest = max(label.cell_len for label in labels)
         return [
             Text.assemble(
-                "▌" if n == self._list.cursor else " ",
+                self._list.pointer(n),
                 label,
                 " " * (widest - label.cell_len + 2),
                 plain(output.note(), colour("warning" if output.rows else "faint", dark)),

@@ -29,8 +29,8 @@ from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.base_app import KeyApp
 from sqljury.tui.screens.dialogs import AskText, Choose, Dialog, Option, ShowText
 from sqljury.tui.screens.open_session import look
-from sqljury.tui.widgets.lines import Caption, Lines
-from sqljury.tui.widgets.look import frame
+from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.widgets.look import FRAME, TitleBar, frame
 from sqljury.tui.widgets.panes import ResultPanes, SqlPanes
 
 
@@ -130,8 +130,7 @@ class ReviewScreen(KeyScreen[None]):
         self._loading: asyncio.Task[None] | None = None
         self._trouble = ""
         self._position = 0  # of the candidate that is shown, or about to be
-        self._progress = Caption(lambda width, _: [progress_line(suite, review.counts, width)], id="progress")
-        self._progress.add_class("title-bar")
+        self._progress = TitleBar(lambda width, _: [progress_line(suite, review.counts, width)], id="progress")
         self._question = Lines(self._question_lines)
         self._candidates = Lines(self._candidate_lines, cursor=True, id="candidates")
         self._others = Lines(self._other_lines)
@@ -338,12 +337,12 @@ class ReviewScreen(KeyScreen[None]):
         self._others.display = bool(self.view and self.view.others) and height >= _TALL
         for lines, part in ((self._question, 3), (self._candidates, 3), (self._others, 4)):
             if lines.display:
-                lines.styles.height = taken = min(lines.wanted_height() + 2, height // part)
-                lines.can_focus = lines is self._candidates or lines.wanted_height() + 2 > taken
+                lines.styles.height = taken = min(lines.wanted_height() + FRAME, height // part)
+                lines.can_focus = lines is self._candidates or lines.wanted_height() + FRAME > taken
                 room -= taken
-        for_results = min(self._results.wanted_height() + 2, room // 2) if self._results.display else 0
+        for_results = min(self._results.wanted_height() + FRAME, room // 2) if self._results.display else 0
         for lines in (self._sql, self._diff):
-            lines.styles.height = max(3, min(lines.wanted_height() + 2, room - for_results))
+            lines.styles.height = max(3, min(lines.wanted_height() + FRAME, room - for_results))
 
     def _frame_question(self) -> None:
         labels: list[Words] = []
@@ -368,7 +367,7 @@ class ReviewScreen(KeyScreen[None]):
         lines = candidate_lines(self._checked, width - 1, dark)
         if self.view or self._trouble:
             lines.append(plain(msg("… Something else: edit, try a query, reword, reject or finish"), "dim"))
-        return [Text("▌" if at == self._candidates.cursor else " ") + line for at, line in enumerate(lines)]
+        return [Text(self._candidates.pointer(at)) + line for at, line in enumerate(lines)]
 
     def _sql_lines(self, width: int, dark: bool) -> list[Text]:
         return highlighted(self.view.diff, width, dark) if self.view else []

@@ -17,7 +17,7 @@ from sqljury.sessions.scores.remarks import remarks_on
 from sqljury.sessions.scores.tally import Measure, Tally, ranks, scored_rows
 from sqljury.sessions.wording import label_text
 from sqljury.tui.render.marks import NEEDS_REVIEW, Signs, colour, short_legend, signs
-from sqljury.tui.render.text import fitted, plain
+from sqljury.tui.render.text import fitted, lettered, plain, shortened
 from sqljury.tui.widgets.lines import Lines
 from sqljury.tui.widgets.look import frame
 from sqljury.tui.widgets.selection import Selection
@@ -110,7 +110,7 @@ class Grid(Lines):
         doubt = doubt if gold_doubt(selection.state, row) else Text()
         lead = Text.assemble(
             "▌" if here else " ",
-            fitted(plain(_shortened(row.case.id, self._id_width), "dim"), self._id_width),
+            fitted(plain(shortened(row.case.id, self._id_width), "dim"), self._id_width),
             " ",
             fitted(plain(label + relabelled, "dim"), self._label_width),
         )
@@ -154,7 +154,7 @@ class Grid(Lines):
     def _letters(self) -> Iterator[Text]:
         """Yields a letter for each column that is too narrow for its name, under a key to the letters."""
         models, current = self._selection.models, self._selection.model
-        letters = {model: _letter(models.index(model)) for model in self._models}
+        letters = {model: lettered(models.index(model)) for model in self._models}
         most_lines = 2 if self.view.height < 30 else 5
         for longest in range(min(self.width - 5, max(_SHORTEST_NAME, *map(cell_len, letters))), 0, -1):
             key = self._key(letters, longest)
@@ -167,7 +167,7 @@ class Grid(Lines):
     def _key(self, letters: dict[str, str], longest: int) -> list[Text]:
         lines = [Text()]
         for model, letter in letters.items():
-            name = plain(_shortened(model, longest), "bold reverse" if model == self._selection.model else "")
+            name = plain(shortened(model, longest), "bold reverse" if model == self._selection.model else "")
             entry = Text.assemble((f" {letter} ", f"bold {colour('accent', self.dark)}"), name, " ")
             if lines[-1].cell_len + entry.cell_len > self.width + 1:
                 lines.append(Text())
@@ -253,18 +253,6 @@ def _cell(cell: Signs, is_current: bool, width: int, dark: bool) -> Text:
 
 def _centred(text: Text, width: int) -> Text:
     return fitted(Text.assemble(" " * ((width - text.cell_len + 1) // 2), text), width)
-
-
-def _letter(position: int) -> str:
-    """A, B and so on, then AA, as in a spreadsheet."""
-    return (_letter(position // 26 - 1) if position >= 26 else "") + chr(ord("A") + position % 26)
-
-
-def _shortened(name: str, width: int) -> str:
-    """The name without its middle, since names that begin alike differ at the end."""
-    if cell_len(name) <= width:
-        return name
-    return set_cell_size(name, (width - 1) // 2).rstrip() + "…" + set_cell_size(name[::-1], width // 2).rstrip()[::-1]
 
 
 def _halves(name: str, width: int) -> tuple[str, str]:

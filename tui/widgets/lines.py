@@ -101,6 +101,10 @@ class Lines(Widget, can_focus=True):
     def line(self, index: int) -> Text:
         return self._lines()[index]
 
+    def pointer(self, index: int) -> str:
+        """The first cell of a line, which shows the cursor without colour too."""
+        return "▌" if index == self.cursor else " "
+
     def line_key(self, index: int) -> object:
         """All that a line's look depends on, if it is costly enough to keep between redraws."""
         return None

@@ -6,7 +6,10 @@ from textual.widget import Widget
 
 from sqljury.core.messages import Words
 from sqljury.tui.render.marks import colour
-from sqljury.tui.render.text import plain
+from sqljury.tui.render.text import fitted, plain
+from sqljury.tui.widgets.lines import Caption, Source
+
+FRAME = 2  # the lines, and the columns, that a pane's frame takes
 
 # A heavy frame and a filled title mark the focus, so that it shows without colour too.
 CSS = """
@@ -59,3 +62,15 @@ def frame(widget: Widget, title: Words | Text, note: Words | Text = "") -> None:
     # As Text, since Textual would read a str as markup.
     widget.border_title = title if isinstance(title, Text) else plain(title)
     widget.border_subtitle = note if isinstance(note, Text) else plain(note)
+
+
+class TitleBar(Caption):
+    """Line one of a screen."""
+
+    def __init__(self, source: Source, id: str | None = None) -> None:
+        super().__init__(source, id=id)
+        self.add_class("title-bar")
+
+
+def title_line(text: Words, width: int) -> list[Text]:
+    return [fitted(plain(f" {text}", "bold"), width)]

@@ -10,7 +10,8 @@ from textual.strip import Strip
 from sqljury.core.messages import Words
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, plain, rule
-from sqljury.tui.widgets.lines import Caption, Lines
+from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.widgets.look import TitleBar
 
 
 class Item(NamedTuple):
@@ -64,7 +65,7 @@ class Menu(Lines):
             return rule(plain(item.label, "bold"), self.width)
         if item.take is None:
             return fitted(Text.assemble(" ", plain(item.label, colour("faint", self.dark))), self.width)
-        pointer = ("▌" if index == self.cursor and self.has_focus else " ", accent)
+        pointer = (self.pointer(index) if self.has_focus else " ", accent)
         box = Text() if item.ticked is None else Text("[x] ", f"bold {accent}") if item.ticked else Text("[ ] ")
         label = fitted(plain(item.label), min(self._label_cells[index], 2 * self.width // 3))
         note = item.note if isinstance(item.note, Text) else plain(item.note, colour("faint", self.dark))
@@ -104,9 +105,9 @@ class Menu(Lines):
             self.has_cursor = True
 
 
-def title_bar(title: Words, note: Words = "") -> Caption:
+def title_bar(title: Words, note: Words = "") -> TitleBar:
     def lines(width: int, dark: bool) -> list[Text]:
         name = (" sqljury", f"bold {colour('accent', dark)}")
         return [fitted(Text.assemble(name, "  ", plain(title, "bold"), "  ", plain(note)), width)]
 
-    return Caption(lines).add_class("title-bar")
+    return TitleBar(lines)

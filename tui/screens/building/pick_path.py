@@ -19,11 +19,6 @@ from sqljury.tui.widgets.lines import Caption
 _MOST_ENTRIES = 2000
 
 
-class _Entries(Caption):
-    def on_mount(self) -> None:
-        self.has_cursor = True
-
-
 class PickPath(Dialog[str]):
     """Offers files with these `suffixes`, and folders that hold files with the suffixes `in_folder`."""
 
@@ -42,7 +37,7 @@ class PickPath(Dialog[str]):
         self._suffixes, self._in_folder = suffixes, in_folder
         self._folder = Path.cwd()
         self._entries: list[tuple[str, Path, int]] = []  # each with the number of data files in it
-        self._list = _Entries(self._lines)
+        self._list = Caption(self._lines, cursor=True)
 
     def body(self) -> ComposeResult:
         yield from (Input(placeholder=tr("Or type a path")), self._list)
@@ -95,7 +90,7 @@ class PickPath(Dialog[str]):
     def _lines(self, width: int, dark: bool) -> list[Text]:
         return [
             Text.assemble(
-                ("▌" if n == self._list.cursor else " ", colour("accent", dark)),
+                (self._list.pointer(n), colour("accent", dark)),
                 plain(name),
                 "  ",
                 plain(plural(count, "{count} data file", "{count} data files") if count else "", colour("faint", dark)),

@@ -22,7 +22,7 @@ from sqljury.sessions.run.runner import AskFor
 from sqljury.sessions.run.start import PreparedRun, described
 from sqljury.suites.building import starter
 from sqljury.suites.building.assessment import DraftChecker
-from sqljury.suites.building.drafting import QUESTIONS_IN_A_CALL, Drafter
+from sqljury.suites.building.drafting import Drafter
 from sqljury.suites.building.drafts import Draft, DraftFile
 from sqljury.suites.building.survey import survey
 from sqljury.suites.sources import DatabaseChoice, chosen_sources
@@ -141,10 +141,7 @@ async def draft(steps: Steps, checker: DraftChecker, models: Models, count: int)
         with steps.waiting(msg("Working out the cost. Nothing is sent yet.")):
             estimates = {}
             for profile in profiles:
-                calls = [drafter.sql_request(one) for one in file.waiting if drafter.needs_sql(one, profile)]
-                calls += [drafter.sql_request(Draft("", "", ""))] * count
-                if profile is profiles[0]:
-                    calls += [drafter.question_request(count)] * -(-count // QUESTIONS_IN_A_CALL)
+                calls = drafter.expected_requests(profile, file.waiting, count)
                 estimates[profile.name] = await estimate_calls(profile, calls, caller)
         sent = msg("The schema and the context are sent, and no result of a query. A query that fails adds a call.")
         if not await steps.ask(ConfirmCost(estimates, sent)):

@@ -27,7 +27,7 @@ from sqljury.tui.screens.dialogs import ShowText, UnsavedEdit
 from sqljury.tui.screens.editor.catalog import Catalog
 from sqljury.tui.screens.editor.text import SqlText
 from sqljury.tui.widgets.lines import Caption, Lines
-from sqljury.tui.widgets.look import frame
+from sqljury.tui.widgets.look import FRAME, TitleBar, frame
 from sqljury.tui.widgets.panes import ResultPanes
 
 _FULL_WIDTH = "‘’“”，、．（）＝＜＞＊＋；"
@@ -51,7 +51,6 @@ class SqlEditor(KeyScreen[str | None]):
 
     DEFAULT_CSS = """
     SqlEditor { layers: default choices; }
-    SqlEditor #heading { height: 1; }
     SqlEditor #schema { width: 28%; min-width: 32; max-width: 48; }
     SqlEditor #details { height: 5; border-top: solid $border-blurred; }
     SqlEditor SqlText { height: 1fr; min-height: 5; }
@@ -98,7 +97,7 @@ class SqlEditor(KeyScreen[str | None]):
         self._catalog = Catalog(database, may_connect=may_connect)
         self._details = Caption(self._catalog.details, id="details")
         self._schema = Vertical(self._catalog, self._details, id="schema")
-        self._title = Caption(self._title_lines, id="heading").add_class("title-bar")
+        self._title = TitleBar(self._title_lines)
         self._outcome, self._results = Lines(self._outcome_lines, id="outcome"), ResultPanes(framed=True)
         self._pool = Pool(1)
         self._query: asyncio.Task[None] | None = None
@@ -266,9 +265,9 @@ class SqlEditor(KeyScreen[str | None]):
         self._title.styles.height = min(self._title.wanted_height(), 2 if height < 30 else 4)
         wanted = self._outcome.wanted_height()
         self._outcome.display = wanted > 0
-        self._outcome.styles.height = taken = min(wanted + 2, height // (5 if has_rows else 2)) if wanted else 0
-        self._outcome.can_focus = wanted + 2 > taken
-        self._results.styles.height = max(height // 4, min(self._results.wanted_height() + 2, height // 2 - taken))
+        self._outcome.styles.height = taken = min(wanted + FRAME, height // (5 if has_rows else 2)) if wanted else 0
+        self._outcome.can_focus = wanted + FRAME > taken
+        self._results.styles.height = max(height // 4, min(self._results.wanted_height() + FRAME, height // 2 - taken))
         self._frame_outcome()
 
     def _frame_text(self, warning: Words = "") -> None:

@@ -49,7 +49,7 @@ class Choices(Lines, can_focus=False):
     def _choice_lines(self, width: int, dark: bool) -> list[Text]:
         lines = []
         for at, choice in enumerate(self.completion.choices if self.completion else ()):
-            pointer = ("▌" if at == self.cursor else " ", colour("accent", dark))
+            pointer = (self.pointer(at), colour("accent", dark))
             name = Text.assemble(pointer, "▦ " if choice.is_table else "  ", plain(choice.name), " ")
             lines.append(name + fitted(plain(choice.detail, colour("faint", dark)), width - name.cell_len, right=True))
         return lines

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from rich.text import Text
 from textual.binding import Binding
 
-from sqljury.core.messages import Words, msg, tr
+from sqljury.core.messages import msg, tr
 from sqljury.tui.render.marks import legend
-from sqljury.tui.render.text import fitted, plain
+from sqljury.tui.render.text import fitted
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyScreen
 from sqljury.tui.screens.open_session import SessionsApp
-from sqljury.tui.widgets.lines import Caption, Lines, Source
+from sqljury.tui.widgets.lines import Lines
 
 
 class PointedTable(Lines):
@@ -28,13 +28,12 @@ class PointedTable(Lines):
         return self._parts[1]()
 
     def line(self, index: int) -> Text:
-        return fitted(Text.assemble("▌" if index == self.cursor else " ", self._parts[2](index)), self.width)
+        return fitted(Text.assemble(self.pointer(index), self._parts[2](index)), self.width)
 
 
 class ByModelScreen(KeyScreen[None]):
     """A screen with a title and a table, which shows one model at a time."""
 
-    DEFAULT_CSS = "ByModelScreen > #title { height: 1; }"
     AUTO_FOCUS = "PointedTable"
     BINDINGS = [
         *keys.sideways("turn", msg("model")),
@@ -59,11 +58,3 @@ class ByModelScreen(KeyScreen[None]):
 
     def help_notes(self) -> list[Text]:
         return legend(self.app.current_theme.dark)
-
-
-def title_bar(source: Source) -> Caption:
-    return Caption(source, id="title").add_class("title-bar")
-
-
-def title_line(text: Words, width: int) -> list[Text]:
-    return [fitted(plain(f" {text}", "bold"), width)]

@@ -12,14 +12,13 @@ from sqljury.core.messages import joined, msg, tr
 from sqljury.sessions.history import History, Question, read_state
 from sqljury.sessions.run.runner import Runner
 from sqljury.tui.render import history as render
-from sqljury.tui.render.spans import shortened
-from sqljury.tui.render.text import fitted, inset, plain
+from sqljury.tui.render.text import fitted, inset, plain, shortened
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints
-from sqljury.tui.screens.history.base import ByModelScreen, PointedTable, title_bar, title_line
+from sqljury.tui.screens.history.base import ByModelScreen, PointedTable
 from sqljury.tui.screens.open_session import SessionsApp
 from sqljury.tui.widgets.lines import Lines
-from sqljury.tui.widgets.look import frame
+from sqljury.tui.widgets.look import TitleBar, frame, title_line
 
 
 class QuestionsScreen(ByModelScreen):
@@ -36,7 +35,7 @@ class QuestionsScreen(ByModelScreen):
         self.table = PointedTable(self._head, lambda: len(self._questions), self._line)
 
     def compose(self) -> ComposeResult:
-        yield from (title_bar(self._title_lines), self.table, KeyHints())
+        yield from (TitleBar(self._title_lines), self.table, KeyHints())
 
     def on_mount(self) -> None:
         self.state_changed()
@@ -104,7 +103,7 @@ class RecordScreen(ByModelScreen):
     def compose(self) -> ComposeResult:
         self.table.styles.height, self.table.styles.max_height = len(self._runs) + 3, "40%"
         frame(self.table, msg("Its verdict in each run"))
-        title = title_bar(lambda width, _: title_line(f"{self._question.id} {self._question.text}", width))
+        title = TitleBar(lambda width, _: title_line(f"{self._question.id} {self._question.text}", width))
         yield from (title, self.table, self._answer, KeyHints())
 
     def state_changed(self) -> None:
@@ -127,7 +126,9 @@ class RecordScreen(ByModelScreen):
         return [self.models[place] for place in places]
 
     def _head(self) -> Text:
-        names = ((f"{shortened(model, 12)} ", "bold" if model == self.model else "dim") for model in self._shown)
+        names = (
+            (f"{shortened(model, 12, pad=True)} ", "bold" if model == self.model else "dim") for model in self._shown
+        )
         return Text.assemble(" " * 33, *names, plain(msg("changed"), "dim"))
 
     def _line(self, place: int) -> Text:

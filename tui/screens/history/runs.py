@@ -25,12 +25,12 @@ from sqljury.tui.render.text import fitted, inset, plain
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints
 from sqljury.tui.screens.dialogs import AskText, Choose, Option, ShowText
-from sqljury.tui.screens.history.base import ByModelScreen, PointedTable, title_bar, title_line
+from sqljury.tui.screens.history.base import ByModelScreen, PointedTable
 from sqljury.tui.screens.history.questions import QuestionsScreen
 from sqljury.tui.screens.open_session import SessionsApp
 from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
 from sqljury.tui.widgets.lines import Caption
-from sqljury.tui.widgets.look import frame
+from sqljury.tui.widgets.look import TitleBar, frame, title_line
 
 
 def ask_name(app: SessionsApp, path: Path, name: str, then: Callable[[], object]) -> None:
@@ -75,7 +75,7 @@ class HistoryScreen(ByModelScreen):
         )
 
     def compose(self) -> ComposeResult:
-        yield from (title_bar(self._title_lines), Caption(self._step_lines, id="step"))
+        yield from (TitleBar(self._title_lines), Caption(self._step_lines, id="step"))
         yield from (Caption(self._chart_lines, id="chart"), self.table, KeyHints())
 
     def on_mount(self) -> None:
@@ -190,7 +190,7 @@ class HistoryScreen(ByModelScreen):
             if worker.is_cancelled:  # or leaving would wait for the reading to end
                 raise asyncio.CancelledError
             self._waiting = msg("Reading run {number} of {total}…", number=done + 1, total=total)
-            loop.call_soon_threadsafe(self.query_one("#title", Caption).redraw)
+            loop.call_soon_threadsafe(self.query_one(TitleBar).redraw)
 
         try:
             paths = await asyncio.to_thread(self._find)

@@ -31,11 +31,10 @@ from sqljury.tui.screens.base_app import KeyApp
 from sqljury.tui.screens.dialogs import Choose, Option, ShowText
 from sqljury.tui.screens.open_session import look
 from sqljury.tui.widgets.lines import Lines
-from sqljury.tui.widgets.look import frame
+from sqljury.tui.widgets.look import FRAME, frame
 from sqljury.tui.widgets.panes import ResultPanes, SqlPanes
 
 _TALL = 36  # from this height on, the SQL and the results are both shown
-_FRAME = 2  # lines, and columns
 _UNWRAPPED = 1000  # a width at which a table keeps to one line for each row
 
 
@@ -48,8 +47,7 @@ class _Flips(Lines):
         return len(self.flips)
 
     def line(self, index: int) -> Text:
-        pointer = "▌" if index == self.cursor else " "
-        return fitted(Text.assemble(pointer, flip_line(self.flips[index], self.dark)), self.width)
+        return fitted(Text.assemble(self.pointer(index), flip_line(self.flips[index], self.dark)), self.width)
 
 
 class _Overview(Lines):
@@ -66,7 +64,7 @@ class _Overview(Lines):
         return len(self.table.rows)
 
     def line(self, index: int) -> Text:
-        return Text.assemble("▌" if index == self.cursor else " ", self._drawn()[index - len(self.table.rows)])
+        return Text.assemble(self.pointer(index), self._drawn()[index - len(self.table.rows)])
 
     def _drawn(self) -> list[Text]:
         return [paint(line, self.dark) for line in lay_out([self.table], _UNWRAPPED)] if self.table.rows else []
@@ -242,7 +240,7 @@ class CompareRunsScreen(KeyScreen[None]):
         self._put("#reasons", [[line] for line in reason_lines(compared, flip, dark)] if compared and flip else [], 2)
         has_sql = self.check_action("gold", ())
         self.list.display = self.query_one("#reasons").display = flip is not None
-        self.list.styles.height = _FRAME + min(self.list.count(), max(height // 8, 1) if has_sql else height // 2)
+        self.list.styles.height = FRAME + min(self.list.count(), max(height // 8, 1) if has_sql else height // 2)
         self.list.redraw()
         frame(self.list, msg("Changed verdicts"), f"{self.list.cursor + 1:,}/{self.list.count():,}")
         self.sql.display = has_sql and (height >= _TALL or not self._wants_results)
@@ -255,7 +253,7 @@ class CompareRunsScreen(KeyScreen[None]):
         width, height = self.app.size
         self.overview.table, others = overview(self._runs[0].state, self._runs[1].state, self._comparisons)
         frame(self.overview, msg("All models"), joined(" ", [note.text for note in others]))
-        self.overview.styles.height = _FRAME + min(self.overview.count() + 1, height // 2 - _FRAME)
+        self.overview.styles.height = FRAME + min(self.overview.count() + 1, height // 2 - FRAME)
         self.overview.redraw()
         self.overview.go_to(self._at)
         flips = [fitted(flip_line(one, self.app.current_theme.dark), width - 4) for one in compared.flips[:height]]
@@ -273,7 +271,7 @@ class CompareRunsScreen(KeyScreen[None]):
 
     def _put(self, where: str, parts: list[list[Text]], room: int) -> None:
         """Each part gets `room` lines at most. Enter shows them whole."""
-        width, lines, room = self.app.size.width - 2 - _FRAME, [], max(room, 1)
+        width, lines, room = self.app.size.width - 2 - FRAME, [], max(room, 1)
         for part in parts:
             found = wrapped(part, width)
             if len(found) > room:

@@ -24,18 +24,17 @@ from sqljury.tui.render import sql
 from sqljury.tui.render.explanation import headline
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.tables import RIGHT, Tables
-from sqljury.tui.render.text import beside, fitted, inset, key_hints, plain, rule, wrapped
+from sqljury.tui.render.text import beside, inset, key_hints, plain, rule, wrapped
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, LatestLoader
 from sqljury.tui.screens.dialogs import CANCEL, AskText, Choose, Option
 from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.screens.session.case_edits import QuestionScreen, change_gold
 from sqljury.tui.widgets.lines import Caption, Lines
-from sqljury.tui.widgets.look import frame
+from sqljury.tui.widgets.look import FRAME, TitleBar, frame, title_line
 
 _NARROWEST_CARD, _WIDE_CARD = 22, 36
 _ROWS_SHOWN = 8
-_FRAME = 2  # the lines that a pane's frame takes
 _FEWEST_SQL_LINES = 3
 _WIDEST_HINT = 100  # as wide as a dialog
 
@@ -70,7 +69,7 @@ def ask_live(opened: OpenSession, database: str, then: Callable[[], object]) -> 
             "The demo's models are scripted: their replies to these questions are model-written and prepared. "
             "The SQL really runs. A question of your own needs a real model."
         )
-        lines = wrapped([Text(), plain(why)], min(opened.app.size.width, _WIDEST_HINT) - 2 * _FRAME)
+        lines = wrapped([Text(), plain(why)], min(opened.app.size.width, _WIDEST_HINT) - 2 * FRAME)
         hint = Text("\n").join([*lines, key_hints(("enter", msg("choose")), CANCEL)])
         opened.app.ask(Choose(title, [Option(case, case.question) for case in cases], hint), add)
     elif prepared:
@@ -106,7 +105,7 @@ class AllModelsScreen(QuestionScreen[bool | None]):
         self._starts: list[int] = []
         self._loaded: object = None
         self._loading = LatestLoader(self._load)
-        self._title = Caption(self._title_lines).add_class("title-bar")
+        self._title = TitleBar(self._title_lines)
         self._question, self._list = Caption(self._question_lines), Lines(self._answer_lines)
         self._sql = Lines(self._sql_lines)
         frame(self._list, msg("Answers"))
@@ -181,8 +180,8 @@ class AllModelsScreen(QuestionScreen[bool | None]):
         frame(self._list, self._agreement())
         room = self.app.size.height - 2
         self._question.styles.height = question = min(self._question.wanted_height(), room // 5)
-        most = room - question - _FRAME - _FEWEST_SQL_LINES
-        self._list.styles.height = min(max(1, self._list.wanted_height()) + _FRAME, most)
+        most = room - question - FRAME - _FEWEST_SQL_LINES
+        self._list.styles.height = min(max(1, self._list.wanted_height()) + FRAME, most)
 
     def _agreement(self) -> Words:
         """The title of the answers, which says how far the models agree."""
@@ -200,7 +199,7 @@ class AllModelsScreen(QuestionScreen[bool | None]):
 
     def _title_lines(self, width: int, dark: bool) -> list[Text]:
         facts = [turn_name(self._row), tr("all models"), *provenance(self.opened.state)]
-        return [fitted(plain(" " + " · ".join(facts), "bold"), width)]
+        return title_line(" · ".join(facts), width)
 
     def _question_lines(self, width: int, dark: bool) -> list[Text]:
         return inset([plain(self._row.case.question[:2000], "bold")], width)

@@ -47,12 +47,11 @@ from sqljury.tui.screens.dialogs import Choose, Option, ShowText
 from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.screens.session.answer import AnswerScreen
 from sqljury.tui.screens.session.steps import StepCounts, StepRowsScreen
-from sqljury.tui.widgets.lines import Caption, Lines
-from sqljury.tui.widgets.look import frame
+from sqljury.tui.widgets.lines import Lines
+from sqljury.tui.widgets.look import FRAME, TitleBar, frame
 from sqljury.tui.widgets.panes import ResultPanes
 from sqljury.tui.widgets.query_tabs import QueryTabs, Tab
 
-_FRAME = 2  # the lines, and the columns, that a pane's frame takes
 # How long a diagnosis usually is.
 _DIAGNOSIS_CELLS = {Outcome.WRONG_RESULT: 210, Outcome.SQL_ERROR: 110, Outcome.PASS: 110}
 
@@ -108,14 +107,14 @@ class CaseScreen(AnswerScreen):
 
         Room is kept for a diagnosis, so that no pane moves when it arrives.
         """
-        room, width = self.app.size.height - 2, self.app.size.width - _FRAME - 1
+        room, width = self.app.size.height - 2, self.app.size.width - FRAME - 1
         question = min(self.question.wanted_height(), max(2, room // (4 if self.row.case.then else 7)))
         self.question.can_focus = question < self.question.wanted_height()
         why = len(inset(self._conclusion(self.why.dark, diagnosed=False), width, 2))
         verdict = self.in_view.verdicts.get(self.selection.model)
         if self.state.has.diagnoses and verdict and verdict.outcome in _DIAGNOSIS_CELLS:
             why += ceil(_DIAGNOSIS_CELLS[verdict.outcome] / width)
-        why = min(max(why, 1) + _FRAME, max(_FRAME + 1, room // 3))
+        why = min(max(why, 1) + FRAME, max(FRAME + 1, room // 3))
         self.question.styles.height, self.why.styles.height = question, why
         return room - question - why
 
@@ -184,12 +183,11 @@ class DetailScreen(CaseScreen):
         return as_lines(pane, width)
 
 
-class _ModelStrip(Caption):
+class _ModelStrip(TitleBar):
     """The question's id and labels, and every model's sign. Names show as far as there is room."""
 
     def __init__(self, screen: CaseScreen) -> None:
         super().__init__(self._signs, id="models")
-        self.add_class("title-bar")
         self._case = screen
         self._ends: list[int] = []
 
@@ -549,8 +547,8 @@ class SqlCaseScreen(CaseScreen):
     def _share_height(self) -> None:
         """Gives each pane the height that it needs. When that is too much, the conclusion comes first."""
         room, wants_sql = self._size_conclusion(), self._wanted_by_sql()
-        least = room // 2 if self.sql.tab is Tab.SQL else max(_FRAME + 4, room // 3)
-        results = min(self.results.wanted_height() + _FRAME, max(least, room - wants_sql))
+        least = room // 2 if self.sql.tab is Tab.SQL else max(FRAME + 4, room // 3)
+        results = min(self.results.wanted_height() + FRAME, max(least, room - wants_sql))
         sql = min(wants_sql, room - results)
         self.sql.styles.height, self.results.styles.height = sql, room - sql
         for pane in (self.question, self.why, self.sql, self.results):
@@ -563,5 +561,5 @@ class SqlCaseScreen(CaseScreen):
         sql, of = self.sql, self._diff_of
         view = of and (replace(of[0], diagnosis=None), of[1], sql.tab, sql.width, sql.is_unified)
         if not view or sql.tab is Tab.STEPS or view != self._sql_height[0]:
-            self._sql_height = view, max(1, sql.wanted_height()) + _FRAME
+            self._sql_height = view, max(1, sql.wanted_height()) + FRAME
         return self._sql_height[1]

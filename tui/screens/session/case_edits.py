@@ -129,7 +129,7 @@ async def write_back(opened: OpenSession) -> None:
 
 
 _NAME, _BOX = 26, 11
-_FRAME = 4  # the lines of a dialog's border, its hint and the line on the rule under the cursor
+_OTHER_LINES = 4  # the lines of a dialog's border, its hint and the line on the rule under the cursor
 
 
 class RulesDialog(Dialog[None]):
@@ -156,7 +156,7 @@ class RulesDialog(Dialog[None]):
         return [Text.assemble(plain(f" {name}", f"bold {colour('lenient', dark)}"), plain(f": {RULE_SUMMARIES[name]}"))]
 
     def on_resize(self) -> None:
-        self._list.styles.height = min(len(RULE_NAMES) + 1, self.size.height - _FRAME)
+        self._list.styles.height = min(len(RULE_NAMES) + 1, self.size.height - _OTHER_LINES)
 
     def action_scope(self, for_question: bool) -> None:
         self._list.for_question = for_question

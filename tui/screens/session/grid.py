@@ -26,7 +26,7 @@ from sqljury.sessions.run.asking import missing, unreachable
 from sqljury.sessions.run.runner import AskFor, Runner
 from sqljury.sessions.session import Session
 from sqljury.sessions.summaries import summaries
-from sqljury.sessions.wording import spent, title
+from sqljury.sessions.wording import dollars, spent, title
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, plain, progress_bar
 from sqljury.tui.screens import keys
@@ -37,7 +37,7 @@ from sqljury.tui.screens.session.all_models import ask_live
 from sqljury.tui.screens.session.answer import AnswerScreen
 from sqljury.tui.screens.session.preview import Preview
 from sqljury.tui.widgets.grid import Grid
-from sqljury.tui.widgets.lines import Caption
+from sqljury.tui.widgets.look import TitleBar
 
 _BAR_CELLS = 12
 _MOST_OFFERED = 30  # sessions to compare with
@@ -94,7 +94,7 @@ class GridScreen(AnswerScreen):
     def __init__(self, opened: OpenSession) -> None:
         super().__init__(opened)
         self._grid = Grid(self.selection)
-        self._title, self._preview = Caption(self._title_lines).add_class("title-bar"), Preview(opened)
+        self._title, self._preview = TitleBar(self._title_lines), Preview(opened)
         self._counted, self._drawn = (self.state.position, self.selection.strict), self._status()
 
     def compose(self) -> ComposeResult:
@@ -297,7 +297,7 @@ class GridScreen(AnswerScreen):
         if opened.activity:
             notes.append(Text(opened.activity))
         if cost := spent(state):
-            notes.append(Text(f"${cost:.2f}"))
+            notes.append(Text(dollars(cost)))
         right = Text("  ").join(notes)
         order = self.selection.order
         left = tr("sorted by {order}", order=self.selection.orders()[order].label) if order else str(title(state))

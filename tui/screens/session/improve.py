@@ -34,7 +34,7 @@ from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
 from sqljury.tui.screens.session.case import open_case
 from sqljury.tui.widgets.lines import Caption, Lines
-from sqljury.tui.widgets.look import frame
+from sqljury.tui.widgets.look import TitleBar, frame
 
 T = TypeVar("T")
 
@@ -94,10 +94,10 @@ class ImproveScreen(KeyScreen[None]):
         return taught(self.material, [self._wording(one) for one in self.lessons or () if self._is_ticked(one)])
 
     def compose(self) -> ComposeResult:
-        title = Caption(lambda width, _: [drawn.heading(self.opened.state.plan.suite.id, width - 1)])
+        title = TitleBar(lambda width, _: [drawn.heading(self.opened.state.plan.suite.id, width - 1)])
         frame(self._list, msg("Lessons"), drawn.COUNTS_KEY)
         frame(self._diff, msg("Your context"))
-        yield from (title.add_class("title-bar"), self._list, self._detail, self._diff, self._status, KeyHints())
+        yield from (title, self._list, self._detail, self._diff, self._status, KeyHints())
 
     def on_mount(self) -> None:
         self._start(self._learn())
@@ -310,7 +310,7 @@ class ImproveScreen(KeyScreen[None]):
     def _lesson_lines(self, width: int, dark: bool) -> Sequence[Text]:
         return [
             Text.assemble(
-                "▌" if at == self._list.cursor else " ",
+                self._list.pointer(at),
                 drawn.lesson_line(lesson, self._wording(lesson), width - 1, ticked=self._is_ticked(lesson)),
             )
             for at, lesson in enumerate(self.lessons or ())

@@ -8,7 +8,6 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container
-from textual.widgets import Static
 
 from sqljury.core.messages import Words, joined, listed, msg, plural, tr
 from sqljury.core.pause_gc import gc_paused
@@ -24,7 +23,7 @@ from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.screens.session.case import open_case
 from sqljury.tui.screens.session.case_edits import QuestionScreen
 from sqljury.tui.widgets.lines import Caption, Lines
-from sqljury.tui.widgets.look import frame
+from sqljury.tui.widgets.look import TitleBar, frame, title_line
 
 _ID, _LABEL, _BAR, _CHANCE_BAR = 7, 12, 6, 20
 _ENOUGH_MODELS = 8  # with fewer, only results near all or none settle a label
@@ -34,7 +33,6 @@ _WIDE = 150  # from this width on, the reasons stand beside the list
 
 class RelabelScreen(QuestionScreen[None]):
     DEFAULT_CSS = """
-    RelabelScreen > Static { text-wrap: nowrap; text-overflow: ellipsis; }
     RelabelScreen #why { padding-left: 1; }
     RelabelScreen #body.wide { layout: horizontal; }
     RelabelScreen #body.wide > #why { width: 64; }
@@ -69,8 +67,8 @@ class RelabelScreen(QuestionScreen[None]):
     def compose(self) -> ComposeResult:
         self._until_drawn.enter_context(gc_paused())  # a collection would add half to the time of opening
         self._arrange()  # before the panes are mounted, so that they are laid out once
-        top = plain(" " + " · ".join([tr("Relabel"), title(self.opened.state)]), "bold")
-        yield from (Static(top, classes="title-bar"), self._conclusion, self._body, KeyHints())
+        top = joined(" · ", [msg("Relabel"), title(self.opened.state)])
+        yield from (TitleBar(lambda width, _: title_line(top, width)), self._conclusion, self._body, KeyHints())
 
     def on_resize(self) -> None:
         self._arrange()
@@ -235,7 +233,7 @@ class _Suggestions(Lines):
         else:
             suggested = plain(f"= {label_text(found.label)}" if found.label else "? " + tr("cannot tell"), "dim")
         return self._cells(
-            Text("▌" if index == self.cursor else " "),
+            Text(self.pointer(index)),
             plain(row.case.id, "dim"),
             plain(" ".join(row.case.question[:400].split())),
             plain((label_text(was) or "–") if was != row.case.difficulty else "", "dim"),

@@ -22,6 +22,7 @@ from sqljury.tui.screens.base import KeyHints, KeyScreen, LatestLoader
 from sqljury.tui.screens.dialogs import ShowText
 from sqljury.tui.screens.open_session import OpenSession, look
 from sqljury.tui.widgets.lines import Caption
+from sqljury.tui.widgets.look import TitleBar, title_line
 from sqljury.tui.widgets.panes import ResultPanes
 
 
@@ -126,8 +127,8 @@ class StepRowsScreen(KeyScreen[None]):
         self._pool = Pool(1)  # closing it ends a query that is no longer wanted
 
     def compose(self) -> ComposeResult:
-        bar = Caption(lambda *_: [plain(" " + tr("The rows of one step"), "bold")])
-        yield from (bar.add_class("title-bar"), self._caption, self._rows, KeyHints())
+        bar = TitleBar(lambda width, _: title_line(msg("The rows of one step"), width))
+        yield from (bar, self._caption, self._rows, KeyHints())
 
     def on_mount(self) -> None:
         self._rows.show_layout(Layout(), "", self._title, note=" ")
