@@ -12,10 +12,11 @@ from pathlib import Path
 from string import ascii_letters
 
 import pytest
-from babel.messages.mofile import write_mo
+from babel.messages.mofile import read_mo, write_mo
 from babel.messages.pofile import read_po
 from click.testing import CliRunner
 from jinja2 import Environment, nodes
+from rich.cells import cell_len
 
 from sqljury.core import messages
 from sqljury.core.domain.events import Answered, Judged
@@ -193,3 +194,38 @@ def test_no_error_is_given_english_that_is_not_a_template():
     sources = {path: path.read_text("utf-8") for folder in TRANSLATED_ERRORS for path in (ROOT / folder).rglob("*.py")}
     raising = {path: source for path, source in sources.items() if "errors import" in source or ".error(" in source}
     assert [(path.name, text) for path, source in raising.items() for text in untranslated_errors(source)] == []
+
+
+def japanese(domain, suffix):
+    with (ROOT / "core" / "locale" / "ja" / "LC_MESSAGES" / f"{domain}.{suffix}").open("rb") as file:
+        entries = read_po(file) if suffix == "po" else read_mo(file)
+    return {forms(entry.id)[0]: forms(entry.string)[0] for entry in entries if entry.id and not entry.fuzzy}
+
+
+def forms(text):
+    return [text] if isinstance(text, str) else text
+
+
+def placeholders(*templates):
+    return {name.lower() for template in templates for name in PLACEHOLDER.findall(template)} - {"count"}
+
+
+def test_every_template_has_japanese_with_the_same_placeholders(catalogue):
+    written, templates = japanese("sqljury", "po"), [forms(entry.id) for entry in catalogue if entry.id]
+    assert [one for one, *_ in templates if not written.get(one)] == [], "see docs/translating.md"
+    assert [each for each in templates if placeholders(*each) != placeholders(written[each[0]])] == []
+    assert len(written) == len(templates), "the catalogue has entries that nothing uses"
+
+
+@pytest.mark.parametrize("domain", ["sqljury", "click"])
+def test_the_compiled_catalogue_is_the_written_one(domain):
+    assert japanese(domain, "mo") == japanese(domain, "po"), "run pybabel compile"
+
+
+def test_help_and_usage_errors_follow_the_locale_and_fit_the_terminal():
+    environment = {name: value for name, value in os.environ.items() if "LANG" not in name and "LC_" not in name}
+    program = "from sqljury.tui.cli import main; main(['run', '--help'], standalone_mode=False); main(['run', '--no'])"
+    environment |= {"LANG": "ja_JP.UTF-8", "COLUMNS": "80"}
+    done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, encoding="utf-8")
+    assert done.stdout.startswith("使い方") and "評価セット" in done.stdout and "エラー" in done.stderr
+    assert max(map(cell_len, done.stdout.splitlines())) <= 80
