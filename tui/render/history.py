@@ -121,7 +121,7 @@ def key_line(history: History, dark: bool, chosen: str | None = None, width: int
     while width and first < at and sum(part.cell_len + 2 for part in parts[first : at + 1]) > width:
         first += 1
     changed = Text.assemble((CHANGED, colour("warning", dark)), " ", tr("something changed"))
-    line = Text("  ").join([*parts[first:], changed])
+    line = Text("  ").join([*parts[first:], changed] if any(run.changed for run in history.runs) else parts[first:])
     return fitted(line, width) if width else line
 
 

@@ -50,6 +50,10 @@ class Tables:
         self._sides = (layout.left, layout.right)
         columns = [side.columns if side else () for side in self._sides]
         self._formats = [[self._format(column) for column in side] for side in columns]
+        for n, (left, right) in enumerate(zip(*self._formats, strict=False)):
+            if (marks := columns[RIGHT][n].marks) and CellMark.CHANGED in marks[:_ROWS_SAMPLED]:
+                places = max(left.places, right.places)  # so that wrong figures line up with the right ones
+                self._formats[LEFT][n], self._formats[RIGHT][n] = (one._replace(places=places) for one in (left, right))
         self._widths = [list(map(self._width, *side)) for side in zip(columns, self._formats, strict=True)]
         self._gap_widths = [0] * len(columns[RIGHT])  # the part of a column's width that says how far off it is
         self.column_count = max(map(len, self._widths))
