@@ -86,7 +86,8 @@ def diff_lines(diff: str, width: int, dark: bool) -> list[Text]:
     """Added and removed lines are wrapped. The rest, and the long record of questions, are cut to one line each."""
     tones, lines = {"+": colour("good", dark), "-": colour("bad", dark), "@": "dim"}, []
     for line in diff.splitlines():
-        text, is_record = plain(line, tones.get(line[:1], "")), line[1:].startswith("learnt_from:")
+        is_record = line[1:].startswith("learnt_from:")
+        text = plain(line, "dim" if is_record else tones.get(line[:1], ""))
         lines += wrapped([text], width, 3) if line[:1] in "+-" and not is_record else [fitted(text, width)]
     return lines
 

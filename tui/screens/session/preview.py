@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.containers import Vertical
 
 from sqljury.core.domain.inspection import Comparison, Layout
+from sqljury.core.domain.outcome import Outcome
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import msg, tr
 from sqljury.core.sqldiff.records import SqlDiff
@@ -96,17 +97,22 @@ class Preview(Vertical):
         if wanted == self._wanted():
             self._shown = wanted
             sql.show_diff(diff, *self._titles)
-            results.show_layout(layout, *self._titles, note=note)
+            results.show_layout(layout, *self._titles, note=note, is_wrong=self._is_wrong)
             self.call_after_refresh(sql.reveal_change)
 
     async def _mount_panes(self) -> "tuple[SqlPanes, ResultPanes]":
         from sqljury.tui.widgets.panes import ResultPanes, SqlPanes  # the grid is drawn without them
 
-        self._panes = (SqlPanes(), ResultPanes())
+        self._panes = (SqlPanes(framed=True), ResultPanes(framed=True))
         for pane in self._panes:
             pane.can_focus = pane.has_cursor = False
             await self.mount(pane.add_class("evidence"))
         return self._panes
+
+    @property
+    def _is_wrong(self) -> bool:
+        verdict = self._selection.row and self._selection.row.verdicts.get(self._selection.model)
+        return bool(verdict and verdict.outcome is Outcome.WRONG_RESULT)
 
     @property
     def _is_small(self) -> bool:
