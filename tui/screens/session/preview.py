@@ -106,6 +106,7 @@ class Preview(Vertical):
         self._panes = (SqlPanes(framed=True), ResultPanes(framed=True))
         for pane in self._panes:
             pane.can_focus = pane.has_cursor = False
+            pane.border_subtitle = ""  # its keys work only once the answer is open
             await self.mount(pane.add_class("evidence"))
         return self._panes
 
