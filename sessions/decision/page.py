@@ -9,7 +9,7 @@ from sqljury.sessions.decision.last_run import since_last_run
 from sqljury.sessions.scores.blocks import Plot
 from sqljury.sessions.scores.chance import Share
 from sqljury.sessions.scores.plots import cost_per_thousand, cost_plot
-from sqljury.sessions.scores.recommendation import Recommendation, recommendation, standings
+from sqljury.sessions.scores.recommendation import Recommendation, recommendation, results_by_option
 from sqljury.sessions.scores.remarks import flattery
 from sqljury.sessions.scores.tally import Measure, Scores
 from sqljury.sessions.session import Session
@@ -22,7 +22,7 @@ _METHOD = msg(
 )
 
 
-class Option(NamedTuple):
+class ModelOption(NamedTuple):
     """A model, as it was asked."""
 
     number: int
@@ -46,7 +46,7 @@ class DecisionPage(NamedTuple):
     verdict: Recommendation
     highlights: list[Highlight]
     conclusion: str
-    options: list[Option]  # the most accurate first
+    options: list[ModelOption]  # the most accurate first
     plot: Plot | None  # None if no cost is known
     failures: Failures | None
     changes: list[Words]
@@ -97,13 +97,13 @@ def _run(state: State, questions: int) -> Words:
     )
 
 
-def _options(scores: Scores, verdict: Recommendation) -> list[Option]:
-    shares = {name: scores.tally(name).share(Measure.REVIEWED) for name in standings(scores)}
+def _options(scores: Scores, verdict: Recommendation) -> list[ModelOption]:
+    shares = {name: scores.tally(name).share(Measure.REVIEWED) for name in results_by_option(scores)}
     # One that was barely judged comes last, whatever its share.
     compared = {verdict.leader, *verdict.level_with, *verdict.behind}
     order = sorted(shares, key=lambda name: (name not in compared, -(shares[name].percent or 0)))
     return [
-        Option(
+        ModelOption(
             number,
             name,
             real_model(scores.state.columns[name]),
@@ -120,7 +120,7 @@ def _cost(scores: Scores, model: str) -> Words:
     return msg("unknown") if cost is None else dollars(cost)
 
 
-def _highlights(scores: Scores, option: Option) -> list[Highlight]:
+def _highlights(scores: Scores, option: ModelOption) -> list[Highlight]:
     share, is_priced = option.share, cost_per_thousand(scores, option.name) is not None
     is_flattered = option.name in flattery(scores.state)
     expected = msg("or less, since the score is flattered") if is_flattered else msg("on questions like these")
@@ -140,7 +140,7 @@ def _highlights(scores: Scores, option: Option) -> list[Highlight]:
     ]
 
 
-def _plot(scores: Scores, options: list[Option]) -> Plot | None:
+def _plot(scores: Scores, options: list[ModelOption]) -> Plot | None:
     plot = next((block for block in cost_plot(scores) if isinstance(block, Plot)), None)
     chosen = {one.name: one.is_chosen for one in options}
     if not plot or not (

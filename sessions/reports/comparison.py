@@ -11,7 +11,8 @@ from sqljury.sessions.compare_runs.runs import RunComparison, findings, overview
 from sqljury.sessions.compare_runs.sides import Side
 from sqljury.sessions.reports import COMPARISON_FORMATS, jsonl, md
 from sqljury.sessions.reports.export import write_export
-from sqljury.sessions.reports.lines import Line, lines_of, notice
+from sqljury.sessions.reports.lines import Line, lines_of
+from sqljury.sessions.reports.prose import notice
 from sqljury.sessions.scores.blocks import Block, Note
 from sqljury.sessions.scores.causes import cause_label
 from sqljury.sessions.state import GridRow

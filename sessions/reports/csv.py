@@ -4,7 +4,8 @@ import csv
 from typing import Any, TextIO
 
 from sqljury.core.printable import printable
-from sqljury.sessions.reports.lines import Line, lines, transcript
+from sqljury.sessions.reports.lines import Line, lines
+from sqljury.sessions.reports.prose import transcript
 from sqljury.sessions.session import Session
 
 # Japanese Excel takes the full-width signs for a formula too.

@@ -9,29 +9,19 @@ from sqljury.core.domain.answer import Answer
 from sqljury.core.domain.events import Review
 from sqljury.core.domain.gold import text_of
 from sqljury.core.domain.model import Column, ModelKind
-from sqljury.core.domain.names import rule_label
 from sqljury.core.domain.outcome import Outcome
 from sqljury.core.domain.suite import Case
 from sqljury.core.domain.verdict import Diagnosis, Verdict, Witness
-from sqljury.core.messages import COMMA, SEMICOLON, Words, joined, msg, plural, tr
+from sqljury.core.messages import Words
 from sqljury.core.tasks.smoke.scoring import raw_reply
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.state import GridRow, State
-from sqljury.sessions.wording import BY_LUCK, ENDINGS, PROVES_LITTLE, ending_of, review_label, verdict_label
+from sqljury.sessions.wording import ending_of
 
 Line = dict[str, Any]
 
 _NO_ANSWER = Answer()
 _FREE_OF_ROWS = ("outcome", "ex", "rules", "gold", "metrics", "held_back")  # the fields of a verdict
-
-
-def notice(state: State, rows: bool) -> str:
-    """What a report tells its reader about the data in it."""
-    if not state.has.database:
-        return tr("This report holds the models' raw replies and the servers' error messages.")
-    if rows:
-        return tr("This report holds result rows and values from the database. Share it as you would the data.")
-    return tr("This report was made without result rows, so it also leaves out reasons, error messages and notes.")
 
 
 def lines(state: State, rows: bool) -> Iterator[Line]:
@@ -177,46 +167,6 @@ def _worded(sentences: tuple[Words, ...]) -> tuple[str, ...]:
     return tuple(map(str, sentences))
 
 
-def remarks(line: Line) -> list[str]:
-    """All that a line says of its answer, for a person."""
-    repair = line["repair"]
-    diagnosis = line["diagnosis"] or (
-        tr("It would pass with: {edits}", edits=joined(SEMICOLON, repair["edits"])) if repair else ""
-    )
-    is_decided = line["reviewed"] != line["custom_ex"] or (
-        line["outcome"] == Outcome.NEEDS_REVIEW and not line["undecided"]
-    )
-    found = [
-        "" if line["ex"] else line["reason"],
-        _labelled(BY_LUCK, diagnosis or msg("On other rows, this answer would fail."))
-        if line["refuted"]
-        else diagnosis,
-        tr("Rules: {rules}", rules=joined(COMMA, map(rule_label, line["rules"]))) if line["rules"] else "",
-        *(_labelled(PROVES_LITTLE, flag) for flag in line["flags"]),
-        review_label(line["reviewed"], line["outcome"]) if is_decided else "",
-        tr("Note: {note}", note=line["note"]) if line["note"] else "",
-    ]
-    return list(dict.fromkeys(filter(None, found)))
-
-
-def _labelled(label: Words, text: Words) -> str:
-    return tr("{label}: {text}", label=label, text=text)
-
-
-def needs_a_look(line: Line) -> bool:
-    """Whether there is more to say than that it passed."""
-    remarked = line["rules"] or line["refuted"] or line["note"] or (line["flags"] and "reply" in line)
-    return not (line["custom_ex"] and line["reviewed"]) or bool(remarked)
-
-
-def verdict_in_words(line: Line) -> str:
-    return verdict_label(line["outcome"], lenient=bool(line["rules"]), lucky=line["refuted"])
-
-
-_ROWS_SHOWN = 10
-_LINES_SHOWN = 30
-
-
 def replies(case: Case, answer: Answer, rows: bool) -> dict[str, Any]:
     """Returns a smoke or agent answer's reply and turns. Without `rows`, it leaves out what may quote them."""
     responses = answer.responses
@@ -236,53 +186,3 @@ def _step(call: Call, rows: bool) -> dict[str, Any]:
     step |= {name: value for name in ("has_more", "output") if (value := getattr(call, name))}
     step["row_count"] = None if call.rows_unknown else call.row_count
     return step | {"error": str(call.error), "documents": [found.id for found in call.documents]}
-
-
-def lists_golds(line: Line) -> bool:
-    """Whether its transcript gives each turn's gold, so that the first must not stand above it as the only one."""
-    return "deciding_turn" in line and len(line["turns"]) > 1
-
-
-def transcript(line: dict[str, Any]) -> str:
-    """Words a line's turns and reply for a person. Empty where a line has only one query."""
-    turns = line.get("turns", ())
-    parts = []
-    for number, turn in enumerate(turns, 1):
-        if len(turns) > 1:
-            parts.append(tr("Turn {number}: {question}", number=number, question=turn["question"]))
-        if turn.get("unanswerable"):
-            parts.append(tr("The right answer is to decline."))
-        elif turn.get("gold") and len(turns) > 1:
-            parts.append(tr("Gold: {sql}", sql=turn["gold"]))
-        for position, step in enumerate(turn["steps"], 1):
-            parts.append(f"{position}. " + "\n".join(filter(None, _said(step))).replace("\n", "\n   "))
-        if said := turn["answer"] or turn.get("sql"):
-            parts.append(tr("Answer: {answer}", answer=said))
-        if "outcome" in turn and len(turns) > 1:
-            parts.append("→ " + ": ".join(filter(None, [str(ENDINGS[turn["outcome"]]), turn["reason"]])) + "\n")
-    if not turns or turns[-1]["answer"] != line.get("reply"):
-        parts.append(line.get("reply", ""))
-    return "\n".join(parts).strip()
-
-
-def _said(step: dict[str, Any]) -> Iterator[str]:
-    yield step["tool"] + (f": {step['input']}" if step.get("input") else "")
-    if "sql" not in step:
-        return
-    yield step["sql"]
-    if step["error"]:
-        yield f"✗ {step['error']}"
-    elif step["row_count"] is None:
-        return
-    elif step["sql"] or step["columns"]:
-        more = msg("→ more than {rows} rows", rows=f"{step['row_count'] or 0:,}")
-        yield str(more) if "has_more" in step else "→ " + str(plural(step["row_count"], "{count} row", "{count} rows"))
-        for row in (step["columns"], *step["rows"][:_ROWS_SHOWN]):
-            yield " | ".join("NULL" if cell is None else cell for cell in row)
-    elif "output" in step:
-        said = step["output"].splitlines()
-        yield from said[:_LINES_SHOWN]
-        if len(said) > _LINES_SHOWN:
-            yield "…"
-    else:
-        yield "→ " + (", ".join(step["documents"]) or tr("nothing found"))

@@ -9,16 +9,8 @@ from sqljury.core.messages import Words, joined, msg, tr
 from sqljury.core.printable import printable
 from sqljury.sessions.decision.page import DecisionPage, decision_page
 from sqljury.sessions.reports import MARK
-from sqljury.sessions.reports.lines import (
-    Line,
-    lines_of,
-    lists_golds,
-    needs_a_look,
-    notice,
-    remarks,
-    transcript,
-    verdict_in_words,
-)
+from sqljury.sessions.reports.lines import Line, lines_of
+from sqljury.sessions.reports.prose import lists_golds, needs_a_look, notice, remarks, transcript, verdict_in_words
 from sqljury.sessions.reports.sections import evidence_sections
 from sqljury.sessions.scores.blocks import Bars, Block, Heading, Note, Plot, Table
 from sqljury.sessions.session import Session

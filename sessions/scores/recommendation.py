@@ -55,14 +55,14 @@ class Recommendation(NamedTuple):
     behind: tuple[str, ...] = ()  # those that they can
 
 
-def standings(scores: Scores, measure: Measure = Measure.REVIEWED) -> dict[str, Results]:
+def results_by_option(scores: Scores, measure: Measure = Measure.REVIEWED) -> dict[str, Results]:
     """Each option's results. A model in another context is another option, and a repeat is not."""
     return {model: scores.results(model, measure) for model in scores.models if model in scores.state.runs}
 
 
 def recommendation(scores: Scores) -> Recommendation:
     """Weighs the models by custom EX with a person's overrides, whichever measure `scores` shows."""
-    results = standings(scores)
+    results = results_by_option(scores)
     most = max(len(one.judged) for one in results.values())
     if not scores.has.ranks:
         return _none(msg("This test shows whether a model can be reached, and not which is best."))
@@ -124,9 +124,9 @@ def _doubts(scores: Scores, results: Mapping[str, Results], leader: str, others:
     state = scores.state
     if leader in flattery(state):
         yield msg("Its score is flattered, since it wrote or was taught some of the correct answers.")
-    if (before := state.before_edits()) and not holds(standings(Scores(before))):
+    if (before := state.before_edits()) and not holds(results_by_option(Scores(before))):
         yield msg("The lead is clear only since correct answers or rules were edited after the run.")
-    if not holds(standings(scores, Measure.CUSTOM_EX)):
+    if not holds(results_by_option(scores, Measure.CUSTOM_EX)):
         yield msg("The lead is clear only since a person changed some verdicts.")
     accepted = {model: results[model].passed | scores.tally(model).undecided for model in others}
     if not holds({model: one._replace(passed=accepted.get(model, one.passed)) for model, one in results.items()}):

@@ -21,19 +21,20 @@ from sqljury.sessions.run.start import prepare_demo
 from sqljury.sessions.summaries import Summary, summaries
 from sqljury.suites.format.load import builtin_suites, load_suite, suites_nearby
 from sqljury.tui.render.marks import colour
-from sqljury.tui.render.standings import score_chart, standing
 from sqljury.tui.render.text import inset, plain
+from sqljury.tui.render.trends import score_chart, standing
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.building.pick_path import PickPath
-from sqljury.tui.screens.building.starting import Steps, new_suite, start_run
+from sqljury.tui.screens.building.starting import new_suite, start_run
 from sqljury.tui.screens.building.suite import SuiteScreen
+from sqljury.tui.screens.building.wizard import Wizard
 from sqljury.tui.screens.dialogs import Choose, Option
 from sqljury.tui.screens.history.runs import HistoryScreen, ask_name
 from sqljury.tui.screens.open_session import SessionsApp
 from sqljury.tui.widgets.lines import Caption
-from sqljury.tui.widgets.look import frame
-from sqljury.tui.widgets.menu import Item, Menu, title_bar
+from sqljury.tui.widgets.look import frame, named_title_bar
+from sqljury.tui.widgets.menu import Item, Menu
 
 _MOST_RUNS = 30
 _MOST_CHARTS = 5
@@ -65,7 +66,7 @@ class HomeScreen(KeyScreen[None]):
 
     def __init__(self, app: SessionsApp) -> None:
         super().__init__()
-        self._jury, self._steps = app, Steps(app, self)
+        self._jury, self._wizard = app, Wizard(app, self)
         self._suites: list[_Listed] = []
         self._runs: list[Summary] = []
         self._ticked: list[str] = []  # the models that were chosen last
@@ -74,7 +75,7 @@ class HomeScreen(KeyScreen[None]):
         self._preview = Caption(self._preview_lines, id="preview")
 
     def compose(self) -> ComposeResult:
-        yield title_bar("", msg("Judge text-to-SQL on your data"))
+        yield named_title_bar("", msg("Judge text-to-SQL on your data"))
         with Horizontal():
             with Vertical(id="lists"):
                 yield from (self._start, self._suite_menu, self._run_menu)
@@ -132,7 +133,7 @@ class HomeScreen(KeyScreen[None]):
         return self._suites[self._suite_menu.cursor] if self._suites and self.focused is self._suite_menu else None
 
     def _start_items(self) -> list[Item]:
-        start = self._steps.start
+        start = self._wizard.start
         demo = msg("Watch answers being judged, then open a failure to see why it failed. It needs no key or network.")
         own = msg(
             "Choose your data, and confirm its time zone, joins and deleted rows."
@@ -192,27 +193,27 @@ class HomeScreen(KeyScreen[None]):
         self._jury.open_session(Runner.open(path))
 
     def _open_soon(self, name: str) -> None:
-        self._steps.start(self._open(name))
+        self._wizard.start(self._open(name))
 
     async def _open(self, name: str) -> None:
         suite = await asyncio.to_thread(load_suite, name)
         self.app.push_screen(SuiteScreen(self._jury, name, suite, self._ticked))
 
     async def _open_other(self, hint: Words) -> None:
-        if name := await self._steps.ask(PickPath(msg("The suite's file"), hint, (".yaml", ".yml", ".json"))):
+        if name := await self._wizard.ask(PickPath(msg("The suite's file"), hint, (".yaml", ".yml", ".json"))):
             await self._open(name)
 
     async def _new(self) -> None:
         hint = msg("A folder of CSV or Parquet files, a DuckDB or SQLite file, or a database's URL.")
-        location = await self._steps.ask(PickPath(msg("Where is your data?"), hint, _DATABASES, DATA_SUFFIXES))
-        if location and (path := await new_suite(self._steps, location)):
+        location = await self._wizard.ask(PickPath(msg("Where is your data?"), hint, _DATABASES, DATA_SUFFIXES))
+        if location and (path := await new_suite(self._wizard, location)):
             await self._open(str(path))
 
     async def _demo(self, kind: str | None = None) -> None:
         options = [Option(name, about) for name, about in DEMOS.items()]
-        if chosen := kind or await self._steps.ask(Choose(msg("Demos"), options)):
+        if chosen := kind or await self._wizard.ask(Choose(msg("Demos"), options)):
             spoken = "ja" if language() == "ja" and chosen == "sql" else None  # the others are in English only
-            await start_run(self._steps, lambda pool: prepare_demo(pool, chosen, spoken, SECONDS_FOR_A_REPLY))
+            await start_run(self._wizard, lambda pool: prepare_demo(pool, chosen, spoken, SECONDS_FOR_A_REPLY))
 
 
 def _file_of(run: Summary, builtin: dict[str, Path]) -> Path:

@@ -74,3 +74,13 @@ class TitleBar(Caption):
 
 def title_line(text: Words, width: int) -> list[Text]:
     return [fitted(plain(f" {text}", "bold"), width)]
+
+
+def named_title_bar(title: Words, note: Words = "") -> TitleBar:
+    """A title bar that begins with the product's name, for the screens outside a session."""
+
+    def lines(width: int, dark: bool) -> list[Text]:
+        name = (" sqljury", f"bold {colour('accent', dark)}")
+        return [fitted(Text.assemble(name, "  ", plain(title, "bold"), "  ", plain(note)), width)]
+
+    return TitleBar(lines)

@@ -1,4 +1,4 @@
-"""A list of things to choose or tick, under headings, and the title bar of the screens that are made of such lists."""
+"""A list of things to choose or tick, under headings."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -11,7 +11,6 @@ from sqljury.core.messages import Words
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, plain, rule
 from sqljury.tui.widgets.lines import Lines
-from sqljury.tui.widgets.look import TitleBar
 
 
 class Item(NamedTuple):
@@ -103,11 +102,3 @@ class Menu(Lines):
             return super().render_line(y)
         finally:
             self.has_cursor = True
-
-
-def title_bar(title: Words, note: Words = "") -> TitleBar:
-    def lines(width: int, dark: bool) -> list[Text]:
-        name = (" sqljury", f"bold {colour('accent', dark)}")
-        return [fitted(Text.assemble(name, "  ", plain(title, "bold"), "  ", plain(note)), width)]
-
-    return TitleBar(lines)

@@ -13,18 +13,10 @@ from sqljury.sessions.decision.page import decision_page
 from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.reports import MARK
 from sqljury.sessions.reports.html.evidence import Evidence, evidence
-from sqljury.sessions.reports.html.fit import printed_size
 from sqljury.sessions.reports.html.plot import spots
-from sqljury.sessions.reports.lines import (
-    Line,
-    lines_of,
-    lists_golds,
-    needs_a_look,
-    notice,
-    remarks,
-    transcript,
-    verdict_in_words,
-)
+from sqljury.sessions.reports.html.print_size import printed_size
+from sqljury.sessions.reports.lines import Line, lines_of
+from sqljury.sessions.reports.prose import lists_golds, needs_a_look, notice, remarks, transcript, verdict_in_words
 from sqljury.sessions.reports.sections import evidence_sections
 from sqljury.sessions.session import Session
 from sqljury.sessions.state import GridRow

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from sqljury.sessions.reports.html.fit import em_width
+from sqljury.sessions.reports.html.print_size import em_width
 from sqljury.sessions.scores.blocks import Dot, Plot
 
 _MOST_NAMED = 6  # with more dots, or longer names, each is labelled by its number in the table beside it

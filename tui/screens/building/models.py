@@ -15,6 +15,7 @@ from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import Words, joined, msg, plural, tr
 from sqljury.sessions.known_models import Entered, forget, known_models, missing_key, remember, typed_models
 from sqljury.sessions.run.estimate import REPLY_TOKENS, Estimate
+from sqljury.sessions.wording import dollars
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.text import fitted, key_hints, plain, wrapped
 from sqljury.tui.screens.base_app import KeyApp
@@ -178,7 +179,7 @@ class ConfirmCost(Dialog[bool]):
     def body(self) -> ComposeResult:
         each = self._estimates.values()
         calls = plural(sum(one.calls for one in each), "{count} call", "{count} calls")
-        known = _dollars(sum(one.cost or 0 for one in each))
+        known = dollars(sum(one.cost or 0 for one in each))
         if all(one.cost is not None for one in each):
             total = msg("About {cost} for {calls}", cost=known, calls=calls)
         elif any(one.cost for one in each):
@@ -194,7 +195,7 @@ class ConfirmCost(Dialog[bool]):
                 "{count} calls, {tokens} tokens in",
                 tokens=f"{one.tokens:,}",
             )
-            cost = plain(msg("price not known") if one.cost is None else _dollars(one.cost))
+            cost = plain(msg("price not known") if one.cost is None else dollars(one.cost))
             lines.append(
                 Text("  ").join([fitted(plain(name), cells), fitted(cost, 15, right=True), plain(size, "dim")])
             )
@@ -206,7 +207,3 @@ class ConfirmCost(Dialog[bool]):
 def _paragraphs(texts: list[Text], screen_width: int) -> Static:
     """Wraps them for a dialog. Textual would break only at spaces, which Japanese lacks."""
     return Static(Text("\n").join(wrapped(texts, min(100, screen_width) - 4)))
-
-
-def _dollars(cost: float) -> str:
-    return f"${cost:,.2f}" if cost >= 0.1 or not cost else f"${cost:.4f}"

@@ -25,11 +25,12 @@ from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.base_app import KeyApp
 from sqljury.tui.screens.dialogs import AskText, Choose, Option
 from sqljury.tui.widgets.lines import Caption, Lines
-from sqljury.tui.widgets.look import frame
-from sqljury.tui.widgets.menu import Item, Menu, title_bar
+from sqljury.tui.widgets.look import frame, named_title_bar
+from sqljury.tui.widgets.menu import Item, Menu
 
 T = TypeVar("T")
 
+ABOUT_ZONE = msg("It decides on which day, and in which month, a time falls. A wrong zone makes wrong golds.")
 _SHORT = 24  # lines, at which a blank one would push a choice out of view
 
 
@@ -78,7 +79,7 @@ class SetupScreen(KeyScreen[Choices | None]):
         self._about = Caption(lambda width, _: inset([plain(self._menu.about)], width), id="about")
 
     def compose(self) -> ComposeResult:
-        yield title_bar(msg("Set-up"), Path(self._database.source.location).name)
+        yield named_title_bar(msg("Set-up"), Path(self._database.source.location).name)
         with Container(id="panes"):
             yield from (self._menu, self._tables)
         yield from (self._about, KeyHints())
@@ -107,10 +108,9 @@ class SetupScreen(KeyScreen[Choices | None]):
         asked = plain(msg("When does your fiscal year begin?"), colour("warning", self.app.current_theme.dark))
         month = plain(_month(chosen.fiscal_month), "bold") if chosen.fiscal_month else asked
         zone = Text.assemble(plain(chosen.zone, "bold"), "  ", plain(self._zone_reason(), "dim"))
-        zone_about = msg("It decides on which day, and in which month, a time falls. A wrong zone makes wrong golds.")
         year_about = msg("Models are told this, so that “last fiscal year” means the same to them as to you.")
         items = [
-            Item(msg("Time zone"), zone, self._ask_zone, zone_about),
+            Item(msg("Time zone"), zone, self._ask_zone, ABOUT_ZONE),
             Item(msg("Fiscal year"), month, self._ask_month, year_about),
         ]
         if found.joins:

@@ -1,19 +1,13 @@
 """Starts what takes several steps from a screen: a new suite, a run, and drafting."""
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, TypeVar
-
-from textual.app import ComposeResult
-from textual.screen import Screen
-from textual.widgets import Static
-from textual.worker import Worker
 
 from sqljury.core.config.profiles import Config, load_config, resolve_profiles
 from sqljury.core.domain.database import Source
-from sqljury.core.messages import Words, language, msg, plural
+from sqljury.core.messages import language, msg, plural
 from sqljury.core.models.caller import Caller
 from sqljury.core.tasks import jobs
 from sqljury.core.workers.pool import Pool
@@ -26,96 +20,34 @@ from sqljury.suites.building.drafting import Drafter
 from sqljury.suites.building.drafts import Draft, DraftFile
 from sqljury.suites.building.survey import survey
 from sqljury.suites.sources import DatabaseChoice, chosen_sources
-from sqljury.tui.render.text import key_hints, plain
+from sqljury.tui.render.text import plain
 from sqljury.tui.screens.building.models import ConfirmCost, Models
 from sqljury.tui.screens.building.setup import SetupScreen, Start
-from sqljury.tui.screens.dialogs import Dialog, ShowText
-from sqljury.tui.screens.open_session import SessionsApp
-
-T = TypeVar("T")
+from sqljury.tui.screens.building.wizard import Wizard
+from sqljury.tui.screens.dialogs import ShowText
 
 
-class Waiting(Dialog[None]):
-    """Says what is under way. Escape stops it."""
-
-    def __init__(self, what: Words, stop: Callable[[], object]) -> None:
-        super().__init__(msg("One moment"), key_hints(("esc", msg("stop waiting"))))
-        self._stop, self._text = stop, Static(plain(what))
-        self._is_over = False
-
-    def body(self) -> ComposeResult:
-        yield self._text
-
-    def say(self, what: Words) -> None:
-        self._text.update(plain(what))
-
-    def end(self) -> None:
-        """Closes it now or, if the palette lies on top of it, when that has gone."""
-        self._is_over = True
-        self.on_screen_resume()
-
-    def on_screen_resume(self) -> None:
-        if self._is_over and self.app.screen_stack and self.app.screen is self:
-            self.app.pop_screen()
-
-    async def action_dismiss(self, result: None = None) -> None:
-        self._stop()
-
-
-class Steps:
-    """Runs one series of steps at a time, as a coroutine that waits for dialogs. Its error is shown."""
-
-    def __init__(self, app: SessionsApp, screen: Screen[Any]) -> None:
-        self.app, self._screen = app, screen
-        self._worker: Worker[None] | None = None
-
-    def start(self, steps: Coroutine[Any, Any, object]) -> None:
-        async def reported() -> None:
-            with self.app.reporting():
-                await steps
-
-        if self._worker and not self._worker.is_finished:
-            steps.close()
-        else:
-            self._worker = self._screen.run_worker(reported())
-
-    def _stop(self) -> None:
-        if self._worker:
-            self._worker.cancel()
-
-    async def ask(self, dialog: Screen[T]) -> T:
-        return await self.app.push_screen_wait(dialog)
-
-    @contextmanager
-    def waiting(self, what: Words) -> Iterator[Waiting]:
-        self.app.push_screen(dialog := Waiting(what, self._stop))
-        try:
-            yield dialog
-        finally:
-            dialog.end()
-
-
-async def new_suite(steps: Steps, location: str) -> Path | None:
+async def new_suite(wizard: Wizard, location: str) -> Path | None:
     """Sets up a suite for the database, and returns its file unless the user cancels."""
     with Pool(1) as pool:
-        with steps.waiting(msg("Reading {location}…", location=location)):
+        with wizard.waiting(msg("Reading {location}…", location=location)):
             sources = chosen_sources({"": Source(location)}, DatabaseChoice(location), load_config(None))
             database = (await asyncio.to_thread(described, sources, pool))[""]
             starter.require_tables(database)
             found = await jobs.in_worker(pool, survey, database)
         start = Start(starter.free_path(location), database, found, starter.proposed_choices(found), pool)
-        if (chosen := await steps.ask(SetupScreen(steps.app, start))) is None:
+        if (chosen := await wizard.ask(SetupScreen(wizard.app, start))) is None:
             return None
     starter.write_starter(start.suite, database, found, chosen)
     return start.suite
 
 
-async def start_run(steps: Steps, make: Callable[[Pool], PreparedRun]) -> None:
+async def start_run(wizard: Wizard, make: Callable[[Pool], PreparedRun]) -> None:
     """Prepares a run and opens it. If it would call a model, the user first sees the cost."""
     with ExitStack() as unless_started:
         pool = unless_started.enter_context(Pool(jobs.WORKERS))
         pool.start(jobs.JUDGING)
-        with steps.waiting(msg("Preparing the run. Nothing is sent yet.")):
+        with wizard.waiting(msg("Preparing the run. Nothing is sent yet.")):
             prepared = await asyncio.to_thread(make, pool)
             if prepared.caller:
                 unless_started.enter_context(prepared.caller)
@@ -125,30 +57,30 @@ async def start_run(steps: Steps, make: Callable[[Pool], PreparedRun]) -> None:
             sent = msg("The questions, the schema and the context are sent. No result of a query is.")
             more = msg("An agent makes further calls, and its tools send it rows of the database.")
             note = more if has_tools else sent if prepared.plan.suite.has.database else ""
-            if not await steps.ask(ConfirmCost(estimates, note, prepared.warning)):
+            if not await wizard.ask(ConfirmCost(estimates, note, prepared.warning)):
                 return
         runner = prepared.start()
         unless_started.pop_all()
-    steps.app.open_session(runner, AskFor(), prepared.warning)
+    wizard.app.open_session(runner, AskFor(), prepared.warning)
 
 
-async def draft(steps: Steps, checker: DraftChecker, models: Models, count: int) -> None:
+async def draft(wizard: Wizard, checker: DraftChecker, models: Models, count: int) -> None:
     """Has the models draft `count` more questions with their SQL, once the user has seen the cost."""
     profiles, file = resolve_profiles(list(models), Config(models)), DraftFile(checker.suite)
     # The first questions are in the user's language, and later ones in that of the earlier.
     drafter = Drafter(checker, file, profiles, language=None if checker.suite.cases else language())
     with Caller(profiles) as caller:
-        with steps.waiting(msg("Working out the cost. Nothing is sent yet.")):
+        with wizard.waiting(msg("Working out the cost. Nothing is sent yet.")):
             estimates = {}
             for profile in profiles:
                 calls = drafter.expected_requests(profile, file.waiting, count)
                 estimates[profile.name] = await estimate_calls(profile, calls, caller)
         sent = msg("The schema and the context are sent, and no result of a query. A query that fails adds a call.")
-        if not await steps.ask(ConfirmCost(estimates, sent)):
+        if not await wizard.ask(ConfirmCost(estimates, sent)):
             return
         file.save()  # so that a folder which cannot be written costs no call
         done: list[Draft] = []
-        with steps.waiting(msg("{model} is proposing questions…", model=profiles[0].name)) as waiting:
+        with wizard.waiting(msg("{model} is proposing questions…", model=profiles[0].name)) as waiting:
 
             def report(one: Draft) -> None:
                 done.append(one)
@@ -160,6 +92,6 @@ async def draft(steps: Steps, checker: DraftChecker, models: Models, count: int)
         plain(msg("{model} did not answer every call: {fault}", model=model, fault=fault), lines=True)
         for model, fault in drafter.totals.faults.items()
     ]:
-        await steps.ask(ShowText(msg("Some calls failed"), faults))
+        await wizard.ask(ShowText(msg("Some calls failed"), faults))
     if drafter.totals.ran_dry:
-        steps.app.warn(msg("{model} gave no more new questions.", model=profiles[0].name))
+        wizard.app.warn(msg("{model} gave no more new questions.", model=profiles[0].name))

@@ -37,17 +37,19 @@ from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, KeyScreen
 from sqljury.tui.screens.building.models import ChooseModels
 from sqljury.tui.screens.building.pick_path import PickPath
-from sqljury.tui.screens.building.setup import ask_zone
-from sqljury.tui.screens.building.starting import Steps, draft, start_run
+from sqljury.tui.screens.building.setup import ABOUT_ZONE, ask_zone
+from sqljury.tui.screens.building.starting import draft, start_run
+from sqljury.tui.screens.building.wizard import Wizard
 from sqljury.tui.screens.dialogs import AskText, Choose, EditText, Option, ShowText
 from sqljury.tui.screens.open_session import SessionsApp
 from sqljury.tui.screens.review import ReviewScreen
 from sqljury.tui.screens.typed_run import OPTIONS_HINT, typed_run
 from sqljury.tui.widgets.lines import Lines
-from sqljury.tui.widgets.look import frame
-from sqljury.tui.widgets.menu import Item, Menu, title_bar
+from sqljury.tui.widgets.look import frame, named_title_bar
+from sqljury.tui.widgets.menu import Item, Menu
 
 _SHEETS = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".json", ".jsonl")
+_SHEET_HINT = msg("It needs a column of questions and one of SQL, headed question and SQL, or 質問 and 正解SQL.")
 _DRAFTS = (5, 10, 20, 50)
 
 
@@ -78,7 +80,7 @@ class SuiteScreen(KeyScreen[None]):
     def __init__(self, app: SessionsApp, name: str, suite: Suite, ticked: list[str]) -> None:
         super().__init__()
         self._jury, self._given, self._suite, self._ticked = app, name, suite, ticked
-        self._steps, self._pool = Steps(app, self), Pool(1)
+        self._wizard, self._pool = Wizard(app, self), Pool(1)
         self._is_editable = suite.has.golds and not suite.builtin and bool(suite.sources)
         self._drafts = 0  # that wait for review, or for being written
         self._findings: list[Finding] | None = None  # None until the suite as it is now has been checked
@@ -87,7 +89,7 @@ class SuiteScreen(KeyScreen[None]):
         self._shown = self._menu
 
     def compose(self) -> ComposeResult:
-        yield title_bar(self._suite.id, "" if self._suite.builtin else self._given)
+        yield named_title_bar(self._suite.id, "" if self._suite.builtin else self._given)
         with Container(id="panes"):
             yield Vertical(self._menu, self._questions)
             yield self._about
@@ -117,17 +119,17 @@ class SuiteScreen(KeyScreen[None]):
             self.focused.choose()
 
     def action_run(self) -> None:
-        self._steps.start(self._run())
+        self._wizard.start(self._run())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         is_on_question = self._is_editable and self.focused is self._questions and bool(self._suite.cases)
         return is_on_question or action not in ("reword", "remove")
 
     def action_reword(self) -> None:
-        self._steps.start(self._reword(self._suite.cases[self._questions.cursor]))
+        self._wizard.start(self._reword(self._suite.cases[self._questions.cursor]))
 
     def action_remove(self) -> None:
-        self._steps.start(self._remove(self._suite.cases[self._questions.cursor]))
+        self._wizard.start(self._remove(self._suite.cases[self._questions.cursor]))
 
     def _show(self) -> None:
         drafts = DraftFile(self._suite).drafts.values() if self._is_editable else ()
@@ -143,26 +145,24 @@ class SuiteScreen(KeyScreen[None]):
         def step(
             label: Words, note: Words | Text, take: Callable[[], Coroutine[Any, Any, object]], about: Words
         ) -> Item:
-            return Item(label, note, lambda: self._steps.start(take()), about)
+            return Item(label, note, lambda: self._wizard.start(take()), about)
 
         items = []
         if self._is_editable:
             write = msg("Type a question, then the SQL that answers it rightly. The SQL is run before it is kept.")
-            sheet = msg("It needs a column of questions and one of SQL, headed question and SQL, or 質問 and 正解SQL.")
             drafts = msg("Models propose questions and write SQL. You review each before it becomes a gold.")
             items += [
                 step(_numbered("1", msg("Write a question")), msg("with its gold"), self._write, write),
-                step(_numbered(" ", msg("Import a sheet")), msg("CSV or Excel"), self._import, sheet),
+                step(_numbered(" ", msg("Import a sheet")), msg("CSV or Excel"), self._import, _SHEET_HINT),
                 step(_numbered(" ", msg("Have models draft some")), msg("for you to review"), self._draft, drafts),
             ]
             if self._drafts:
                 waiting = plural(self._drafts, "{count} waits", "{count} wait")
                 about = msg("Accept the drafts whose SQL is right. Only those join the suite.")
                 items.append(step(_numbered(" ", msg("Review the drafts")), waiting, self._review, about))
-            zone = msg("It decides on which day, and in which month, a time falls. A wrong zone makes wrong golds.")
             check = msg("Runs every gold, and finds those that a score should not rest on.")
             items.append(step(_numbered("2", msg("Check the golds")), self._check_note(), self._check, check))
-            items.append(step(_numbered(" ", msg("Change the time zone")), self._zone, self._change_zone, zone))
+            items.append(step(_numbered(" ", msg("Change the time zone")), self._zone, self._change_zone, ABOUT_ZONE))
         about = msg("Choose models, see the cost, and run. In the grid that opens, E exports the report.")
         label = _numbered("3", msg("Run it")) if self._is_editable else _numbered("▶", msg("Run it"))
         note = msg("choose models and see the cost") if self._suite.cases else msg("once it has a question")
@@ -214,7 +214,7 @@ class SuiteScreen(KeyScreen[None]):
         self._show()
 
     async def _checker(self) -> DraftChecker:
-        with self._steps.waiting(msg("Opening the database…")):
+        with self._wizard.waiting(msg("Opening the database…")):
             await self._reload()
             sources = chosen_sources(self._suite.sources, DatabaseChoice(), load_config(None))
             return DraftChecker(self._suite, await asyncio.to_thread(described, sources, self._pool), self._pool)
@@ -227,11 +227,11 @@ class SuiteScreen(KeyScreen[None]):
             return msg("The suite already asks this.") if is_asked else "", not is_asked
 
         hint = msg("Word it as someone in your business would ask it.")
-        return await self._steps.ask(AskText(title, was, hint, is_new))
+        return await self._wizard.ask(AskText(title, was, hint, is_new))
 
     async def _reword(self, case: Case) -> None:
         if "\n" in case.question:  # a field of one line would join them
-            question = await self._steps.ask(EditText(msg("Question"), case.question))
+            question = await self._wizard.ask(EditText(msg("Question"), case.question))
         else:
             question = await self._ask_question(msg("Question"), case.question)
         if question and question != case.question:
@@ -241,7 +241,7 @@ class SuiteScreen(KeyScreen[None]):
     async def _remove(self, case: Case) -> None:
         lines = [plain(case.question, "bold", lines=True), *(plain(sql, lines=True) for sql in case.queries)]
         title = msg("Delete {id} and its gold? This cannot be undone", id=case.id)
-        if await self._steps.ask(ShowText(title, lines, confirm=msg("delete it"))):
+        if await self._wizard.ask(ShowText(title, lines, confirm=msg("delete it"))):
             await self._reload()
             if case not in self._suite.cases:
                 raise SqlJuryError(msg("{id}: question was also changed in the file", id=case.id))
@@ -262,7 +262,7 @@ class SuiteScreen(KeyScreen[None]):
                 await self._reload()
 
         if self._is_editable and case.queries and case.queries[0] == case.golds[0]:
-            self._steps.start(edit())
+            self._wizard.start(edit())
 
     async def _working_sql(self, checker: DraftChecker, case: Case, sql: str) -> str | None:
         """Opens the editor until the SQL runs and the user has seen what `check` finds in it, or gives up."""
@@ -270,16 +270,16 @@ class SuiteScreen(KeyScreen[None]):
 
         edited: str | None = sql
         database = checker.database(Draft("", case.question, case.database))
-        while edited := await self._steps.ask(SqlEditor(case.question, database, edited or "", unsaved=edited != sql)):
+        while edited := await self._wizard.ask(SqlEditor(case.question, database, edited or "", unsaved=edited != sql)):
             one = Draft("", case.question, case.database, edit=Candidate(edited, (), edited=True))
-            with self._steps.waiting(msg("Running the SQL…")):
+            with self._wizard.waiting(msg("Running the SQL…")):
                 checked = (await checker.assess(one)).checked[0]
                 notes = self._suite.context.notes
                 deleted = await in_worker(self._pool, counts_deleted_rows, [edited], checker.database(one), notes)
             if not (findings := [*checked.findings, *deleted.get(edited, ())]):
                 return edited
             keep = "" if checked.group is None else msg("keep it all the same")
-            if await self._steps.ask(
+            if await self._wizard.ask(
                 ShowText(case.question, self._finding_lines(findings), confirm=keep, back=msg("mend the SQL"))
             ):
                 return edited
@@ -294,23 +294,22 @@ class SuiteScreen(KeyScreen[None]):
             self._jury.warn(plural(repeated, "{count} was in the suite already.", "{count} were in the suite already."))
 
     async def _import(self) -> None:
-        hint = msg("It needs a column of questions and one of SQL, headed question and SQL, or 質問 and 正解SQL.")
-        if path := await self._steps.ask(PickPath(msg("A sheet of questions"), hint, _SHEETS)):
+        if path := await self._wizard.ask(PickPath(msg("A sheet of questions"), _SHEET_HINT, _SHEETS)):
             location = next(iter(self._suite.sources.values())).location
             imported = await asyncio.to_thread(sheet_cases, Path(path), location, None, None, {})
             await self._add([one if "id" in imported.columns else replace(one, id="") for one in imported.cases])
             if notes := [plain(note) for note in (*imported.left_out, *imported.warnings)]:
-                await self._steps.ask(ShowText(msg("Rows that were left out"), notes))
+                await self._wizard.ask(ShowText(msg("Rows that were left out"), notes))
 
     async def _draft(self) -> None:
         title = msg("Models to draft with. Two show where a question is in doubt")
-        if not (models := await self._steps.ask(ChooseModels(self._jury, title, self._ticked))):
+        if not (models := await self._wizard.ask(ChooseModels(self._jury, title, self._ticked))):
             return
         options = [Option(count, plural(count, "{count} question", "{count} questions")) for count in _DRAFTS]
-        if count := await self._steps.ask(Choose(msg("How many should they draft?"), options)):
+        if count := await self._wizard.ask(Choose(msg("How many should they draft?"), options)):
             before = self._drafts
             try:
-                await draft(self._steps, await self._checker(), models, count)
+                await draft(self._wizard, await self._checker(), models, count)
             finally:
                 self._show()
             if self._drafts > before:
@@ -320,7 +319,7 @@ class SuiteScreen(KeyScreen[None]):
         checker = await self._checker()
         review = ReviewQueue(self._suite, DraftFile(self._suite))
         if review.queue:
-            await self._steps.ask(_Review(review, checker))
+            await self._wizard.ask(_Review(review, checker))
         added = review.finish()
         await self._reload()
         self.say(plural(len(added), "Added {count} question.", "Added {count} questions."))
@@ -330,18 +329,18 @@ class SuiteScreen(KeyScreen[None]):
         checker = await self._checker()
         if not self._suite.cases:
             raise SqlJuryError(msg("No question yet. Add some with step 1."))
-        with self._steps.waiting(msg("Running every gold…")):
+        with self._wizard.waiting(msg("Running every gold…")):
             self._findings = await asyncio.to_thread(check_suite, self._suite, checker.databases, self._pool)
         self._show()
         if not (shown := [finding for finding in self._findings if not (confirm and finding.kind == UNASKED_ORDER)]):
             return True
         lines = self._finding_lines(shown)
         lines.append(plain(msg("To edit a gold, choose its question. The time zone is under step 2."), "bold"))
-        return bool(await self._steps.ask(ShowText(msg("What the check found"), lines, confirm=confirm)))
+        return bool(await self._wizard.ask(ShowText(msg("What the check found"), lines, confirm=confirm)))
 
     async def _change_zone(self) -> None:
         await self._reload()
-        if (zone := await self._steps.ask(ask_zone(self._zone))) and zone != self._zone:
+        if (zone := await self._wizard.ask(ask_zone(self._zone))) and zone != self._zone:
             change_zone(self._suite, zone)
             await self._reload()
 
@@ -355,17 +354,17 @@ class SuiteScreen(KeyScreen[None]):
         wants_to_type: list[bool] = []
         title = msg("Models to run on {suite}", suite=self._suite.id)
         dialog = ChooseModels(self._jury, title, self._ticked, partial(wants_to_type.append, True))
-        if models := await self._steps.ask(dialog):
-            await start_run(self._steps, partial(prepare, RunOptions(self._given, list(models), profiles=models)))
+        if models := await self._wizard.ask(dialog):
+            await start_run(self._wizard, partial(prepare, RunOptions(self._given, list(models), profiles=models)))
         elif wants_to_type:
             await self._run_typed(title)
 
     async def _run_typed(self, title: Words) -> None:
         kinds = msg("Separate them by spaces: a litellm model, MODEL@URL, a file of predictions, or a profile.")
         typed: str | None = ""
-        while typed := await self._steps.ask(AskText(title, typed or "", joined("\n", [kinds, OPTIONS_HINT]))):
+        while typed := await self._wizard.ask(AskText(title, typed or "", joined("\n", [kinds, OPTIONS_HINT]))):
             with self._jury.reporting():
-                await start_run(self._steps, partial(prepare, typed_run(self._given, typed)))
+                await start_run(self._wizard, partial(prepare, typed_run(self._given, typed)))
                 return
 
 

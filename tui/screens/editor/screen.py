@@ -34,7 +34,7 @@ _FULL_WIDTH = "‘’“”，、．（）＝＜＞＊＋；"
 _WIDE = 100  # columns from which the schema starts in view
 
 
-class Preview(NamedTuple):
+class QueryRun(NamedTuple):
     """What running a query gave. With a verdict, the left of the layout is the gold's result, if it has a left."""
 
     layout: Layout = Layout()
@@ -78,7 +78,7 @@ class SqlEditor(KeyScreen[str | None]):
         sql: str = "",
         *,
         saves: bool = True,
-        judge: Callable[[str], Awaitable[Preview]] | None = None,
+        judge: Callable[[str], Awaitable[QueryRun]] | None = None,
         may_connect: bool = True,
         browse: bool = False,
         unsaved: bool = False,
@@ -102,7 +102,7 @@ class SqlEditor(KeyScreen[str | None]):
         self._pool = Pool(1)
         self._query: asyncio.Task[None] | None = None
         self._ran: str | None = None  # the text that `_found` is of
-        self._found: Preview | SqlJuryError | None = None
+        self._found: QueryRun | SqlJuryError | None = None
 
     def compose(self) -> ComposeResult:
         yield self._title
@@ -181,7 +181,7 @@ class SqlEditor(KeyScreen[str | None]):
             self.say(msg("Write a query first."))
 
     def action_save(self) -> None:
-        if isinstance(self._found, Preview) and not self._found.failure and self._ran == self.text.text:
+        if isinstance(self._found, QueryRun) and not self._found.failure and self._ran == self.text.text:
             self.dismiss(self._as_written(self._ran).strip())
         else:
             self.action_run_query(save=True)
@@ -231,7 +231,7 @@ class SqlEditor(KeyScreen[str | None]):
     async def _run(self, text: str, *, save: bool) -> None:
         sql = self._as_written(text)
         try:
-            found = await (self._judge or self._preview)(sql)
+            found = await (self._judge or self._run_unjudged)(sql)
             if (failure := found.failure) and failure.position is None:
                 position = await jobs.in_worker(self._pool, jobs.locate_error, sql, failure.message)
                 found = found._replace(failure=QueryFailure(failure.outcome, failure.message, position))
@@ -249,14 +249,14 @@ class SqlEditor(KeyScreen[str | None]):
         self._query = None
         self._draw()
 
-    async def _preview(self, sql: str) -> Preview:
+    async def _run_unjudged(self, sql: str) -> QueryRun:
         found = await jobs.in_worker(self._pool, jobs.rows_of_step, self._database, sql)
-        return Preview(failure=found) if isinstance(found, QueryFailure) else Preview(found[0], is_cut=found[1])
+        return QueryRun(failure=found) if isinstance(found, QueryFailure) else QueryRun(found[0], is_cut=found[1])
 
     def _draw(self) -> None:
         """Shares out the height. The query keeps half of it, and the title and the outcome take what they need."""
         found, height = self._found, self.app.size.height
-        has_rows = isinstance(found, Preview) and not found.failure
+        has_rows = isinstance(found, QueryRun) and not found.failure
         if self.focused in (self._results, self._outcome):
             self.set_focus(self.text)
         self._results.display = has_rows

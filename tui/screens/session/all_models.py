@@ -1,6 +1,5 @@
-"""Every model's answer to one question, grouped by equal results and above their SQL. It shows a live question too."""
+"""Every model's answer to one question, grouped by equal results and above their SQL."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,24 +9,20 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 
 from sqljury.core.domain.inspection import Layout, ShownQuery
-from sqljury.core.domain.suite import Case
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.messages import COMMA, Words, joined, msg, plural, tr
 from sqljury.core.sqldiff.records import SqlDiff
 from sqljury.core.tasks import jobs
 from sqljury.sessions.doubts import agreeing
-from sqljury.sessions.run import edits
-from sqljury.sessions.run.runner import AskFor
 from sqljury.sessions.state import GridRow
 from sqljury.sessions.wording import provenance, turn_name
 from sqljury.tui.render import sql
 from sqljury.tui.render.explanation import headline
 from sqljury.tui.render.marks import colour
 from sqljury.tui.render.tables import RIGHT, Tables
-from sqljury.tui.render.text import beside, inset, key_hints, plain, rule, wrapped
+from sqljury.tui.render.text import beside, inset, plain, rule
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints, LatestLoader
-from sqljury.tui.screens.dialogs import CANCEL, AskText, Choose, Option
 from sqljury.tui.screens.open_session import OpenSession
 from sqljury.tui.screens.session.case_edits import QuestionScreen, change_gold
 from sqljury.tui.widgets.lines import Caption, Lines
@@ -36,46 +31,6 @@ from sqljury.tui.widgets.look import FRAME, TitleBar, frame, title_line
 _NARROWEST_CARD, _WIDE_CARD = 22, 36
 _ROWS_SHOWN = 8
 _FEWEST_SQL_LINES = 3
-_WIDEST_HINT = 100  # as wide as a dialog
-
-
-def ask_live(opened: OpenSession, database: str, then: Callable[[], object]) -> None:
-    """Takes a new question, puts it to all the models and selects it. The demo offers prepared ones."""
-    state = opened.state
-
-    def add(case: Case) -> None:
-        def added() -> None:
-            opened.selection.reveal(state.rows[case.id])
-            opened.run(AskFor(gated=False, only=case.id))
-            then()
-
-        opened.edit(edits.add_case(case), then=added)
-
-    def typed(question: str) -> None:
-        if question:
-            add(edits.new_question(state, question, database))
-
-    title = msg("A question for all the models")
-    if state.calls_models:
-        opened.app.ask(AskText(title, hint=msg("It is scored once you give it a gold.")), typed)
-        return
-
-    from sqljury.suites.demo import prepared_questions  # which loads the suite's format, and is slow to import
-
-    prepared = prepared_questions(state.plan.suite, state.plan.profiles)
-    cases = [Case(name, question, database=database) for name, question in prepared.items() if name not in state.rows]
-    if cases:
-        why = msg(
-            "The demo's models are scripted: their replies to these questions are model-written and prepared. "
-            "The SQL really runs. A question of your own needs a real model."
-        )
-        lines = wrapped([Text(), plain(why)], min(opened.app.size.width, _WIDEST_HINT) - 2 * FRAME)
-        hint = Text("\n").join([*lines, key_hints(("enter", msg("choose")), CANCEL)])
-        opened.app.ask(Choose(title, [Option(case, case.question) for case in cases], hint), add)
-    elif prepared:
-        opened.app.say(tr("Every prepared question has been asked. Others need a real model."))
-    else:
-        opened.app.say(tr("These answers were scripted or made elsewhere: there is no model to ask."))
 
 
 class _Card(NamedTuple):

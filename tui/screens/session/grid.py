@@ -33,8 +33,8 @@ from sqljury.tui.screens import keys
 from sqljury.tui.screens.base import KeyHints
 from sqljury.tui.screens.dialogs import AskText, Choose, Option
 from sqljury.tui.screens.open_session import OpenSession
-from sqljury.tui.screens.session.all_models import ask_live
 from sqljury.tui.screens.session.answer import AnswerScreen
+from sqljury.tui.screens.session.ask_live import ask_live
 from sqljury.tui.screens.session.preview import Preview
 from sqljury.tui.widgets.grid import Grid
 from sqljury.tui.widgets.look import TitleBar

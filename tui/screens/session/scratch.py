@@ -14,7 +14,7 @@ from sqljury.sessions.wording import turn_name
 from sqljury.tui.screens.open_session import OpenSession
 
 if TYPE_CHECKING:
-    from sqljury.tui.screens.editor.screen import Preview, SqlEditor
+    from sqljury.tui.screens.editor.screen import QueryRun, SqlEditor
 
 
 def sql_editor(opened: OpenSession, row: GridRow, sql: str, *, saves: bool, browse: bool = False) -> "SqlEditor":
@@ -34,15 +34,15 @@ def sql_editor(opened: OpenSession, row: GridRow, sql: str, *, saves: bool, brow
     )
 
 
-async def _judged(opened: OpenSession, row: GridRow, sql: str, *, is_gold: bool) -> "Preview":
-    from sqljury.tui.screens.editor.screen import Preview
+async def _judged(opened: OpenSession, row: GridRow, sql: str, *, is_gold: bool) -> "QueryRun":
+    from sqljury.tui.screens.editor.screen import QueryRun
 
     verdict, comparison = await opened.runner.try_query(row, sql)
     if verdict.failure:
-        return Preview(failure=verdict.failure)
+        return QueryRun(failure=verdict.failure)
     # A query that only looks around is no answer, and lining it up with the gold would garble it.
     is_paired = any(pairing.by != "position" for pairing in verdict.pairings)
     is_answer = is_paired or verdict.outcome in (Outcome.PASS, Outcome.NEEDS_REVIEW)
     shown = comparison if is_answer else replace(comparison, left=ShownQuery(), pairings=())
     # A new gold is not wrong for differing from the old one.
-    return Preview(await opened.look(jobs.layout, shown), verdict=None if is_gold else verdict)
+    return QueryRun(await opened.look(jobs.layout, shown), verdict=None if is_gold else verdict)
