@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec.structs import replace
 
+from sqljury.core import messages
 from sqljury.core.domain.model import ModelKind, Profile
 from sqljury.core.domain.record import Record, digest_of
 from sqljury.core.domain.suite import Case, Suite
@@ -29,6 +30,9 @@ class _Override(Record, frozen=True, forbid_unknown_fields=True):
 
 
 def demo_suite(language: str | None = None, kind: str = "sql") -> Suite:
+    """By default its questions are in the reader's language. The smoke tasks have only one."""
+    if language is None and kind != "smoke" and messages.language() == "ja":
+        language = "ja"
     suite = load_suite(_FOLDERS[kind], language=language)
     if kind != "sql":
         return replace(suite, semantic_models="both") if kind == "agent" else suite

@@ -12,7 +12,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 
 from sqljury.core.engines.local_files import DATA_SUFFIXES
-from sqljury.core.messages import Words, language, msg, plural, tr
+from sqljury.core.messages import Words, msg, plural, tr
 from sqljury.sessions.catalog import stored_paths
 from sqljury.sessions.history import runs_beside, runs_named
 from sqljury.sessions.run import DEMOS, SECONDS_FOR_A_REPLY
@@ -212,8 +212,7 @@ class HomeScreen(KeyScreen[None]):
     async def _demo(self, kind: str | None = None) -> None:
         options = [Option(name, about) for name, about in DEMOS.items()]
         if chosen := kind or await self._wizard.ask(Choose(msg("Demos"), options)):
-            spoken = "ja" if language() == "ja" and chosen == "sql" else None  # the others are in English only
-            await start_run(self._wizard, lambda pool: prepare_demo(pool, chosen, spoken, SECONDS_FOR_A_REPLY))
+            await start_run(self._wizard, lambda pool: prepare_demo(pool, chosen, None, SECONDS_FOR_A_REPLY))
 
 
 def _file_of(run: Summary, builtin: dict[str, Path]) -> Path:

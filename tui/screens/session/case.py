@@ -146,7 +146,7 @@ class CaseScreen(AnswerScreen):
             endings = Counter(ENDINGS[ending_of(sample)] for sample in verdict.samples).most_common()
             counts = joined(COMMA, [f"{ending} ×{count}" for ending, count in endings])
             yield aside(msg("Its further samples: {outcomes}.", outcomes=counts))
-        if model in shown.answers:
+        if model in shown.answers and not self.state.has.tools:  # an agent's steps are in view already
             yield from exploration_summary(shown.answers[model].responses, dark)
         if is_decisive and diagnosed:
             yield from search_status(self.state, row, model, self.opened.seconds_searching(row, model))

@@ -65,9 +65,14 @@ class GridScreen(AnswerScreen):
         keys.OPEN,
         keys.NEXT_FAILURE.with_key("n,tab,ctrl+down"),
         keys.PREVIOUS_FAILURE.with_key("N,shift+tab,ctrl+up"),
-        Binding("/", "filter", tr("filter"), tooltip=tr("Filter by words and by terms such as is:fail or tag:finance")),
+        Binding(
+            "/,ctrl+f",
+            "filter",
+            tr("filter"),
+            tooltip=tr("Filter by words and by terms such as is:fail or tag:finance"),
+        ),
         Binding("x", "flip", tr("EX"), tooltip=tr("Flip the grid between custom EX and EX")),
-        Binding("s", "scores", tr("scores"), tooltip=tr("Scores, breakdowns and whether models really differ")),
+        Binding("s,ctrl+s", "scores", tr("scores"), tooltip=tr("Scores, breakdowns and whether models really differ")),
         Binding(
             "i,I", "improve", tr("improve"), tooltip=tr("Turn the failures into lessons for the context, and try them")
         ),
@@ -80,7 +85,7 @@ class GridScreen(AnswerScreen):
         Binding("+", "ask_live", tr("ask live"), show=False, tooltip=tr("Put a new question to all the models")),
         keys.unhinted(keys.DIAGNOSE),
         keys.unhinted(keys.WRITE_BACK),
-        Binding("E", "export", tr("export"), show=False, tooltip=tr("Export a report to the current folder")),
+        Binding("E,ctrl+e", "export", tr("export"), show=False, tooltip=tr("Export a report to the current folder")),
         Binding("c", "compare", tr("compare"), show=False, tooltip=tr("Compare this run with another")),
         keys.unhinted(keys.HISTORY),
         keys.unhinted(keys.NAME),
