@@ -61,6 +61,11 @@ class QueryFailure(Record, frozen=True):
         """An engine's own message may go on to quote the query."""
         return self.message.partition("\n")[0] if isinstance(self.message, str) else self.message
 
+    @property
+    def without_quote(self) -> str:
+        """The message without the line of the query that an engine quotes, for a screen that marks that place."""
+        return str(self.message).partition("\n\nLINE ")[0]
+
 
 class ResultRef(Record, frozen=True):
     """A table whose rows are stored apart, once, under `digest`."""

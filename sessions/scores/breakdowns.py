@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from sqljury.core.messages import Words, joined, listed, msg, plural
-from sqljury.sessions.doubts import scale
+from sqljury.sessions.difficulty import scale
 from sqljury.sessions.filter import NONE
 from sqljury.sessions.scores.blocks import Bar, Bars, Block, Figure, Note
 from sqljury.sessions.scores.tally import Measure, Scores

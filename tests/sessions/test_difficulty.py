@@ -1,7 +1,7 @@
 import pytest
 
 from made_runs import folded
-from sqljury.sessions.doubts import suggestions
+from sqljury.sessions.difficulty import suggestions
 
 
 def suggested(signs):

@@ -16,7 +16,8 @@ from sqljury.core.domain.table import ResultRef
 from sqljury.core.errors import SqlJuryError
 from sqljury.core.tasks.agent.scoring import verdict_of
 from sqljury.sessions.compare_runs.runs import compare_runs
-from sqljury.sessions.doubts import gold_doubt, suggestions
+from sqljury.sessions.difficulty import suggestions
+from sqljury.sessions.doubts import gold_doubt
 from sqljury.sessions.filter import Filter
 from sqljury.sessions.reports.lines import lines
 from sqljury.sessions.run import edits

@@ -126,8 +126,7 @@ def grounds(verdict: Verdict, dark: bool) -> Iterator[Text]:
     for flag in verdict.flags:
         yield _tagged(f"⚑ {PROVES_LITTLE}", _sentence(flag), "warning", dark)
     if verdict.failure:
-        # The line that an engine quotes, with its carets, is marked in the diff instead.
-        more = str(verdict.failure.message).partition("\n\nLINE ")[0].split("\n")[1:4]
+        more = verdict.failure.without_quote.split("\n")[1:4]
         yield from (aside(msg("The engine adds: {line}", line=line[:_LONGEST_REASON])) for line in more if line.strip())
     metrics = {name: value for name, value in verdict.metrics.items() if name not in SCORES}  # in an agent's pane
     if scores := [f"{name} {value:.3g}" for name, value in metrics.items() if value is not None]:

@@ -149,7 +149,9 @@ class Grid(Lines):
         cells = [(name, len(own), "bold reverse" if current in own else "bold") for name, own in spans]
         yield from self._heading(self._more, cells)
         for label, names in self._facets.items():
-            yield from self._heading(label, [(names.get(m, ""), 1, "reverse" * (m == current)) for m in self._models])
+            yield from self._heading(
+                label, [(names.get(m, ""), 1, "reverse" if m == current else "") for m in self._models]
+            )
 
     def _letters(self) -> Iterator[Text]:
         """Yields a letter for each column that is too narrow for its name, under a key to the letters."""
@@ -215,11 +217,8 @@ class Grid(Lines):
         cells = []
         for found, count in passes:
             rank = self._ranks.get(found.model) if is_shown and len(self._ranks) > 1 else None
-            lead = (
-                f"#{rank} "
-                if rank and self._model_width >= 8
-                else "★" * (rank == 1 and self._model_width > _NARROWEST_MODEL)
-            )
+            star = "★" if rank == 1 and self._model_width > _NARROWEST_MODEL else ""
+            lead = f"#{rank} " if rank and self._model_width >= 8 else star
             style = "dim" if not is_shown else f"bold {colour('good', self.dark)}" if rank == 1 else "bold"
             cells.append(Text(lead + Share(count, found.judged).as_whole_percent, style))
         name = tr("{score} (of all questions)", score=name) if self._selection.filter.text else name

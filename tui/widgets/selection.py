@@ -5,7 +5,8 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from sqljury.core.messages import Words, msg
-from sqljury.sessions.doubts import dissenters, gold_doubt, scale
+from sqljury.sessions.difficulty import scale
+from sqljury.sessions.doubts import dissenters, gold_doubt
 from sqljury.sessions.filter import Filter
 from sqljury.sessions.state import GridRow, State
 

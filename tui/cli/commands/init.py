@@ -126,7 +126,6 @@ def command(
 
 def _tables(found: "Survey") -> Iterator[Words]:
     """Shows each table as it was loaded, so that a wrong header or type is seen at once."""
-
     for table in found.tables:
         yield f"{table.info.full_name}: {table.size}"
         yield "  " + ", ".join(f"{column.name} {column.type}".strip() for column in table.info.columns)

@@ -41,7 +41,7 @@ def first_rows(
     """Returns the first rows, written as the model was shown them. So is a gold, which stands beside a call."""
     faint = colour("faint", dark)
     table = Table(box=None, pad_edge=False, header_style=f"underline {faint}")
-    for name in [*columns[:_COLUMNS_SHOWN], *["…"] * (len(columns) > _COLUMNS_SHOWN)]:
+    for name in [*columns[:_COLUMNS_SHOWN], "…"] if len(columns) > _COLUMNS_SHOWN else columns:
         table.add_column(plain(name), overflow="fold")
     for row in rows[:_ROWS_SHOWN]:
         table.add_row(*(plain(shown(cell)[:200], faint if cell is None else "") for cell in row[:_COLUMNS_SHOWN]))

@@ -297,7 +297,7 @@ class SqlEditor(KeyScreen[str | None]):
             if failure.position is not None:
                 line = (self._ran or "").count("\n", 0, failure.position) + 1
                 lead = msg("It does not run, because of line {line}", line=line)
-            cause = str(failure.message).partition("\n\nLINE ")[0]
+            cause = failure.without_quote
             lines = [
                 plain(f"✗ {lead}", bad),
                 plain(_full_width_advice(cause, self._ran or "")),

@@ -14,7 +14,7 @@ from sqljury.core.domain.names import RULE_LABELS, RULE_NAMES, RULE_SUMMARIES
 from sqljury.core.messages import COMMA, Words, joined, listed, msg, plural, tr
 from sqljury.core.printable import printable
 from sqljury.core.tasks import jobs
-from sqljury.sessions.doubts import scale
+from sqljury.sessions.difficulty import scale
 from sqljury.sessions.run import edits
 from sqljury.sessions.run.to_suite import ToSuite
 from sqljury.sessions.state import GridRow, State

@@ -11,7 +11,7 @@ from textual.containers import Container
 
 from sqljury.core.messages import Words, joined, listed, msg, plural, tr
 from sqljury.core.pause_gc import gc_paused
-from sqljury.sessions.doubts import Suggestion, scale, suggestions
+from sqljury.sessions.difficulty import Suggestion, scale, suggestions
 from sqljury.sessions.run import edits
 from sqljury.sessions.state import GridRow
 from sqljury.sessions.wording import label_text, title
