@@ -97,7 +97,8 @@ class Forker(ExitStack):
 
 def _start_up_settings():
     """What Python reads only as it starts."""
-    return sys.executable, {name: os.environ[name] for name in os.environ if name.startswith(("PYTHON", "LC_", "LANG"))}
+    names = [name for name in os.environ if name.startswith(("PYTHON", "LC_")) or name == "LANG"]
+    return sys.executable, {name: os.environ[name] for name in names}
 
 
 def _serve(name):
