@@ -29,7 +29,7 @@ BUSY = "SELECT count(*) FROM jobs WHERE state = 'busy'"
 FLIP = "UPDATE jobs SET state = CASE state WHEN 'idle' THEN 'busy' ELSE 'idle' END WHERE id = 1"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")  # a worker may come back to this file, and the database would be there already
 def server(postgres):
     with postgres.admin() as admin:
         admin.execute("CREATE DATABASE live")

@@ -45,7 +45,7 @@ CREATE USER reader@'127.0.0.1'; GRANT SELECT ON lending.* TO reader@'127.0.0.1'
 MANY = "FROM " + ", ".join(f"loans {alias}" for alias in "abcdefghijkl")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")  # a worker may come back to this file, and the database would be there already
 def server(mysql, library):
     mysql.execute(f"CREATE DATABASE lending; USE lending; {library.read_text()} {MORE}")
     if not MYSQLD:

@@ -8,7 +8,7 @@ from sqljury.core.engines.connect import connect, describe
 from sqljury.core.errors import SqlJuryError
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")  # a worker may come back to this file, and the database would be there already
 def server(postgres, library):
     with postgres.admin() as admin:
         admin.execute("CREATE DATABASE library")
