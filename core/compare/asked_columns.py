@@ -9,7 +9,7 @@ from functools import cached_property
 
 from sqljury.core.compare.column_conditions import has_plain_name, is_a_part, support_for_names
 from sqljury.core.compare.column_fit import Wanted
-from sqljury.core.compare.column_makeup import Holds, are_one_kind, holds, is_aggregated, look_alike
+from sqljury.core.compare.column_makeup import Holds, are_one_kind, holds, is_aggregated, is_typed_in, look_alike
 from sqljury.core.compare.column_pair import named
 from sqljury.core.compare.result import Column, Result
 from sqljury.core.compare.settings import Settings
@@ -24,6 +24,7 @@ from sqljury.core.sql.origin import ValueKind
 _CLEAR = 1.0  # the lead by which a column is the asked one, whatever another holds
 _SLIGHT = 0.2  # a lead below this tells nothing
 _SMALL = 100  # among a few counts below this, one is likely to be right by chance
+_MANY = 8  # among this many other numbers, one of any size may be right by chance
 _MOST_TRIED = 8  # columns, when pairing one by its values
 
 # The share of a gold column's cells that an answer's column agrees with.
@@ -64,9 +65,15 @@ class AskedColumns:
 
     def doubt(self, gold: int, answer: int, spare: list[int], agrees: Callable[[int, int], bool]) -> Words:
         """Why only a person can say whether this is the asked column. `spare` are the columns left unpaired."""
-        if answer in self.namesakes[gold]:
-            return ""
         wanted, found = self._gold.columns[gold], self._answer.columns[answer]
+        if answer in self.namesakes[gold]:
+            # Two tables may each have a `name`, but a query that gives two figures one name has not chosen.
+            twins = (n for n in self.namesakes[gold] if n in spare and not self._answer.columns[n].has_stored_name)
+            if any(not agrees(gold, n) and not self._is_the_stored_column(gold, answer) for n in twins):
+                return msg(
+                    "several columns are named as the gold's {gold}, and only one has its values", gold=named(wanted)
+                )
+            return ""
         others = [n for n in spare if self._are_alike(gold, n) or holds(self._answer.columns[n]) is holds(found)]
         for other in others:
             if self._is_homonym(gold, other, answer):
@@ -334,9 +341,12 @@ class AskedColumns:
         return self._is_the_stored_column(gold, answer) and self._answer.columns[other].has_stored_name
 
     def _is_guess(self, gold: int, answer: int, others: list[int]) -> bool:
-        """Whether only a small whole number ties the column to the gold's, with other numbers beside it."""
+        """Whether only its value ties the column to the gold's, and the answer had a fair chance of hitting that."""
         if not self.rests_on_one_value(gold, answer, others):
             return False
+        figures = [self._answer.columns[n] for n in (answer, *others) if self._holds[1][n] is Holds.FIGURES]
+        if len(figures) > _MANY or (len(figures) > 2 and is_typed_in(figures[0])):
+            return True
         numbers = self._gold.columns[gold].numbers or self._answer.columns[answer].numbers
         return all(value < _SMALL and value == int(value) for value in numbers)
 

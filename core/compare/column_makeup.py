@@ -125,6 +125,12 @@ def is_aggregated(column: Column) -> bool:
     return any(isinstance(node, exp.AggFunc) for node in column.nodes)
 
 
+def is_typed_in(column: Column) -> bool:
+    """Whether the query states its value and reads no data for it."""
+    lineage = column.result.lineage
+    return bool(lineage and column.definitions and all(map(lineage.is_constant, column.definitions)))
+
+
 def are_one_kind(one: Column, other: Column) -> bool:
     """Whether both are counts, both sums, both ratios or the like, so that only their names tell them apart."""
     kinds = {kind_of(one), kind_of(other)}

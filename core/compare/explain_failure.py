@@ -166,6 +166,8 @@ def _scalable(alignment: Alignment, pair: ColumnPair) -> int:
 def _subject(pair: ColumnPair) -> Words:
     """The answer's column, with the gold's name for it where that is another."""
     gold, answer = named(pair.gold), named(pair.answer)
+    if not any(map(str.isalpha, pair.answer.name)) and not pair.answer.given_name:
+        return gold  # `SELECT 0.5` names its column after the value
     bare = {re.sub(r"\w+\.|\s", "", name.casefold()) if isinstance(name, str) else name for name in (gold, answer)}
     return answer if len(bare) == 1 else msg("{column} (for {gold})", column=answer, gold=gold)
 
