@@ -56,6 +56,10 @@ async def test_n_visits_them_first_and_one_key_decides_each(path):
         await person.press("u")
         await person.until(lambda: row.is_undecided("bee"))
         assert [row.is_undecided(model) for model in ANSWERS] == [False, True]
+        await person.press("u")
+        await person.until(lambda: person.cursor == ("ages", "ant"))  # so that the next key decides the same answer
+        await person.press("A")
+        await person.until(lambda: not row.is_undecided("ant"))
     summary = (await asyncio.to_thread(sqljury, "resume", path, "--headless")).output
     assert summary.count("1 to review") == 1 and "bee 1" in summary
     sqljury("export", path, "-o", report := path.with_suffix(".html"))

@@ -25,7 +25,7 @@ def rig(tmp_path):
 
 async def test_each_end_of_a_search_is_shown_and_exported(rig):
     summary = await asyncio.to_thread(jury, "diagnose", rig.session, "--lucky")
-    assert "1 of 2 passes refuted; 1 more not tested" in summary
+    assert "1 of 2 passes were luck; 1 more not tested" in summary
     lines = rig.lines()
     assert [line["witness_search"] for line in lines] == ["found", "none_found", "impossible"]
     async with opened(rig.session) as person:

@@ -53,7 +53,7 @@ def _summary(state: "State", model: str, *, lucky: bool) -> Words:
     refuted = [bool(one.witness) for verdict, one in found if verdict.custom_ex and not one.impossible]
     parts = [msg("{n} of {total} wrong results repaired", n=sum(repaired), total=len(repaired))]
     if lucky:
-        parts.append(msg("{n} of {total} passes refuted", n=sum(refuted), total=len(refuted)))
+        parts.append(msg("{n} of {total} passes were luck", n=sum(refuted), total=len(refuted)))
     counts = joined(COMMA, parts)
     if causes := Counter(cause for _, one in found for cause in one.causes):  # by the names that `cause:` takes
         commonest = joined(COMMA, [f"{cause} {n}" for cause, n in causes.most_common(4)])

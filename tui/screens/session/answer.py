@@ -5,6 +5,7 @@ from functools import partial
 from rich.text import Text
 from textual.binding import Binding
 
+from sqljury.core.domain.events import SetReview
 from sqljury.core.domain.gold import text_of
 from sqljury.core.messages import Words, joined, msg, tr
 from sqljury.core.printable import printable
@@ -105,7 +106,7 @@ class AnswerScreen(QuestionScreen[None]):
         if not self.selection.step_to_failure(step):
             self.say(tr("No unreviewed failure is left."))
         elif self.selection.round is Round.DOUBTS and before is not Round.DOUBTS:
-            self.say(tr("Golds in doubt come before failures. Move away to go on from there."))
+            self.say(tr("Golds in doubt come first. To skip to the failures, move to another question."))
         self.selection_moved()
 
     def action_reviewed(self) -> None:
@@ -127,6 +128,20 @@ class AnswerScreen(QuestionScreen[None]):
             self.opened.edit(edits.decide(row, model, accepted=accepted), then=go_on)
         else:
             self.say(tr("This answer does not need review. o overrides any verdict."))
+
+    def action_undo(self) -> None:
+        """Also returns to an answer whose review is taken back, since reviewing it had moved the cursor on."""
+        changes = self.state.undo_stack[-1].changes if self.state.undo_stack else ()
+
+        def go_back() -> None:
+            match changes:
+                case [SetReview(case=case, model=model)] if self.state.rows[case] in self.selection.rows:
+                    under_way = self.selection.round
+                    self.selection.reveal(self.state.rows[case], model)
+                    self.selection.round = under_way
+                    self.selection_moved()
+
+        self.opened.edit(None, then=go_back)
 
     def action_ignore_order(self) -> None:
         verdict = self.in_view.verdicts.get(self.selection.model)
