@@ -39,7 +39,7 @@ def line_with(person, text):
 async def test_the_fault_is_marked_in_the_meaning_and_in_the_steps_whose_rows_open(session):
     async with opened(session, (80, 24)) as person:
         await person.press("enter", "M")
-        await person.sees("[Meaning]", "✗ loans.member_id = members.id", "✓ loans.member_id = members.id, keeping")
+        await person.sees("[Meaning]", "✗ loans.member_id = members.id", "✓ loans.member_id = members.id (keeping")
         await person.press("s")
         await person.sees("✗ 貸出", "LEFT JOIN")
         await person.sees_no("…")
