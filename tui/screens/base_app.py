@@ -59,7 +59,9 @@ class KeyApp(App[T]):
         self.animation_level = "none"
         for theme in look.THEMES:
             self.register_theme(theme)
-        self.mutate_reactive(App.theme)  # the default theme has kept its name and changed its colours
+        self.stylesheet.set_variables(
+            self.get_css_variables()
+        )  # the default theme has kept its name and changed its colours
         with suppress(OSError):
             if (saved := (home() / "settings" / "theme").read_text()) in self.available_themes:
                 self.theme = saved

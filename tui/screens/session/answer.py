@@ -15,7 +15,6 @@ from sqljury.tui.render.case_dialogs import transcript_lines
 from sqljury.tui.render.marks import legend
 from sqljury.tui.screens import keys
 from sqljury.tui.screens.dialogs import AskText, ShowText
-from sqljury.tui.screens.session.all_models import AllModelsScreen
 from sqljury.tui.screens.session.case_edits import QuestionScreen, RulesDialog, change_gold, reword
 from sqljury.tui.screens.session.scratch import sql_editor
 from sqljury.tui.widgets.selection import Round
@@ -210,6 +209,8 @@ class AnswerScreen(QuestionScreen[None]):
         self.app.push_screen(RulesDialog(self.opened, self.row))
 
     def action_all_models(self) -> None:
+        from sqljury.tui.screens.session.all_models import AllModelsScreen  # the grid is drawn without it
+
         self.opened.app.ask(AllModelsScreen(self.opened, self.turn), lambda _: self.action_open())
 
     def action_scratch(self) -> None:

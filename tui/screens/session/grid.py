@@ -5,7 +5,7 @@ Its actions import the screens that they open, so that the grid is drawn first.
 
 import gc
 from collections import Counter
-from functools import partial
+from functools import lru_cache, partial
 from importlib import import_module
 from pathlib import Path
 
@@ -100,6 +100,7 @@ class GridScreen(AnswerScreen):
         super().__init__(opened)
         self._grid = Grid(self.selection)
         self._title, self._preview = TitleBar(self._title_lines), Preview(opened)
+        self._latest_notes = lru_cache(maxsize=1)(self._notes)
         self._counted, self._drawn = (self.state.position, self.selection.strict), self._status()
 
     def compose(self) -> ComposeResult:
@@ -275,14 +276,15 @@ class GridScreen(AnswerScreen):
 
     def _warm_up(self) -> None:
         """Does now what would make the first use of each screen slow."""
-        for screen in ("session.case", "scores.screen"):
+        for screen in ("session.case", "session.all_models", "session.relabel", "scores.screen"):
             import_module(f"sqljury.tui.screens.{screen}")
         if self.selection.row and self.state.has.golds:
             comparison = self.opened.session.comparison(self.row, self.selection.model, rows=False)
             self.opened.spawn(self.opened.look(jobs.diff, comparison, False))
         gc.freeze()  # or each full collection would walk the whole session, between two keys
 
-    def _title_lines(self, width: int, dark: bool) -> list[Text]:
+    def _notes(self, status: tuple[object, ...], dark: bool) -> Text:
+        """What the title says at its right, which is the same for as long as the status is."""
         state, opened, (done, total) = self.state, self.opened, self.state.progress()
         notes = [Text(tr("replay ×{speed}", speed=f"{opened.replay_speed:g}"))] if opened.replay_speed else []
         is_stopped = done < total and not (opened.runner.asking or state.unjudged or opened.replay_speed)
@@ -303,7 +305,10 @@ class GridScreen(AnswerScreen):
             notes.append(Text(opened.activity))
         if cost := spent(state):
             notes.append(Text(dollars(cost)))
-        right = Text("  ").join(notes)
+        return Text("  ").join(notes)
+
+    def _title_lines(self, width: int, dark: bool) -> list[Text]:
+        state, right = self.state, self._latest_notes(self._status(), dark)
         order = self.selection.order
         left = tr("sorted by {order}", order=self.selection.orders()[order].label) if order else str(title(state))
         if self.selection.filter.text:
