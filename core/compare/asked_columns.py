@@ -345,7 +345,7 @@ class AskedColumns:
         if not self.rests_on_one_value(gold, answer, others):
             return False
         figures = [self._answer.columns[n] for n in (answer, *others) if self._holds[1][n] is Holds.FIGURES]
-        if len(figures) > _MANY or (len(figures) > 2 and is_typed_in(figures[0])):
+        if len(figures) > _MANY or is_typed_in(figures[0]):
             return True
         numbers = self._gold.columns[gold].numbers or self._answer.columns[answer].numbers
         return all(value < _SMALL and value == int(value) for value in numbers)

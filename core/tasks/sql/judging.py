@@ -4,7 +4,6 @@ import time
 from functools import cache
 
 from msgspec.structs import replace
-from sqlglot import exp
 
 from sqljury.core.compare.judge import judge, passes
 from sqljury.core.compare.result import Result
@@ -230,10 +229,8 @@ class _CaseJudge:
             lineage = Lineage(tree, schema)
             if not lineage.tables_read() - {"", "dual"}:
                 return True
-            # With a condition, even constants tell something of the data: whether there is such a row.
             selected = [one for output in lineage.outputs(tree) for one in output.definitions]
-            has_condition = tree.find(exp.Where, exp.Having, exp.Join, exp.Exists)
-            return bool(selected) and not has_condition and all(map(lineage.is_constant, selected))
+            return bool(selected) and all(map(lineage.is_constant, selected))
 
         return reads_no_data(answer.sql) and not (gold.sql and reads_no_data(gold.sql))
 

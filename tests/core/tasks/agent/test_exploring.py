@@ -139,7 +139,13 @@ def test_a_call_that_arrives_as_text_is_not_judged_as_the_answer(prepared):
 
 
 @pytest.mark.parametrize(
-    "sql", ["SELECT 2", "SELECT max(2) FROM users", "WITH users(n) AS (VALUES (2)) SELECT n FROM users"]
+    "sql",
+    [
+        "SELECT 2",
+        "SELECT 2 FROM users WHERE id > 0 LIMIT 1",
+        "SELECT max(2) FROM users",
+        "WITH users(n) AS (VALUES (2)) SELECT n FROM users",
+    ],
 )
 def test_a_result_that_was_copied_into_the_query_does_not_pass(prepared, sql):
     with Loopback(lambda call: sql if results(call) else LOOK) as server:
