@@ -18,10 +18,11 @@ from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
 from sqljury.tui.screens.scores.screen import ScoresScreen
 from sqljury.tui.screens.session.all_models import AllModelsScreen
 from sqljury.tui.screens.session.answer import AnswerScreen
-from sqljury.tui.screens.session.case import CaseScreen, SqlCaseScreen
+from sqljury.tui.screens.session.case_base import CaseScreen
 from sqljury.tui.screens.session.grid import GridScreen
 from sqljury.tui.screens.session.improve import ImproveScreen
 from sqljury.tui.screens.session.relabel import RelabelScreen
+from sqljury.tui.screens.session.sql_case import SqlCaseScreen
 from sqljury.tui.widgets.lines import Lines
 from sqljury.tui.widgets.panes import ResultPanes
 

@@ -16,7 +16,7 @@ from sqljury.sessions.session import Session
 from sqljury.suites.format.load import load_suite
 from sqljury.tui.render.lessons import COUNTS_KEY, result_lines
 from sqljury.tui.screens.scores.compare_runs import CompareRunsScreen
-from sqljury.tui.screens.session.case import CaseScreen
+from sqljury.tui.screens.session.case_base import CaseScreen
 
 
 @pytest.fixture
