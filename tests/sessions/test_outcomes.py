@@ -128,7 +128,7 @@ def test_data_that_never_reads_the_clock_is_built_once(rig, home):
     (tables / "t.csv").write_text("n\n1\n2\n3\n")
     rig.write_suite(1, database="tables")
     rig.run(*rig.predictions("a", ["SELECT 6"]), "--fail-under", 100)
-    assert len(list(home.glob("databases/*.duckdb"))) == 1
+    assert len(list(home.glob("databases/*.db"))) == 1
 
 
 def test_the_summary_says_why_each_gold_is_in_doubt(rig):

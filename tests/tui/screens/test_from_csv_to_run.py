@@ -63,7 +63,8 @@ async def test_no_call_is_made_before_the_cost_is_seen_and_a_pasted_key_is_not_s
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ITS_KEY", "")
     Path("s.yaml").write_text(
-        f"database: {write_sales(tmp_path)}\ncases: [{{id: a, question: q, gold: SELECT 1}}]", "utf-8"
+        f"database: {write_sales(tmp_path)}\ntimezone: Asia/Tokyo\ncases: [{{id: a, question: q, gold: SELECT 1}}]",
+        "utf-8",
     )
     with Loopback() as server:
         remember(Entered("openai/local", server.url, "ITS_KEY"))
