@@ -3,17 +3,16 @@
 import asyncio
 import json
 import re
-import sqlite3
 from contextlib import closing
 
 import pytest
 
 from loopback import Loopback, chat
+from made_databases import on_both_engines
 from sqljury.core.domain.agent import Need
 from sqljury.core.domain.context import LogicalTable, Relationship, Term
-from sqljury.core.domain.database import ColumnInfo, Source, TableInfo
+from sqljury.core.domain.database import ColumnInfo, TableInfo
 from sqljury.core.domain.table import QueryFailure
-from sqljury.core.engines.connect import describe
 from sqljury.core.tasks.agent.analyst import readable_tables
 from sqljury.core.tasks.sql.results import QueryRunner
 from sqljury.core.tasks.sql.tried_queries import run_for_analyst
@@ -28,11 +27,7 @@ ORDERS = LogicalTable("注文", "注文", terms=(Term("dimension", "地域", "�
 
 @pytest.fixture(scope="module")
 def databases(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("clinic")
-    (folder / "a.sql").write_text(SCRIPT)
-    with closing(sqlite3.connect(folder / "a.sqlite")) as connection:
-        connection.executescript(SCRIPT)
-    return [describe(Source(str(folder / name))) for name in ("a.sql", "a.sqlite")]
+    return on_both_engines(tmp_path_factory.mktemp("clinic"), SCRIPT)
 
 
 def confined(database, sql):

@@ -1,15 +1,13 @@
 """What a model's own queries can and cannot read. The queries are model-written."""
 
 import asyncio
-import sqlite3
-from contextlib import closing
 
 import pytest
 from msgspec.structs import replace
 
+from made_databases import on_both_engines
 from sqljury.core.domain.database import ColumnInfo, Database, Schema, Source, TableInfo
 from sqljury.core.domain.table import QueryFailure
-from sqljury.core.engines.connect import describe
 from sqljury.core.sql.parse import parse
 from sqljury.core.tasks.sandbox import LONGEST_RESULT, Sandbox
 from sqljury.core.tasks.sql.confine import forbidden_reads
@@ -27,11 +25,7 @@ HIDDEN = ("payroll", "payroll_view", "z")
 
 @pytest.fixture(scope="module")
 def databases(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("firm")
-    (folder / "a.sql").write_text(SCRIPT)
-    with closing(sqlite3.connect(folder / "a.sqlite")) as connection:
-        connection.executescript(SCRIPT)
-    return [describe(Source(str(folder / name))) for name in ("a.sql", "a.sqlite")]
+    return on_both_engines(tmp_path_factory.mktemp("firm"), SCRIPT)
 
 
 def shown(database):
